@@ -1,0 +1,63 @@
+#include "base/alloc.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+static void (*failure_handler)(void);
+
+void alloc_set_failure_handler(void (*handler)(void))
+{
+    failure_handler = handler;
+}
+
+void alloc_fail(void)
+{
+    if (failure_handler)
+        failure_handler();
+    abort();
+}
+
+void *alloc_check(void *pointer)
+{
+    if (!pointer)
+        alloc_fail();
+    return pointer;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+    return alloc_check(calloc(count ? count : 1, size));
+}
+
+void *alloc_resize(void *pointer, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        alloc_fail();
+    return alloc_check(realloc(pointer, bytes ? bytes : 1));
+}
+
+void *alloc_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    *capacity = MAXIMUM(needed, 2 * *capacity + 4);
+    return alloc_resize(items, *capacity, size);
+}
+
+char *alloc_text(const char *text)
+{
+    return alloc_check(strdup(text));
+}
+
+char *alloc_printf(const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        alloc_fail();
+    return text;
+}

@@ -1,0 +1,28 @@
+/* map.h - a hash table from 64-bit keys to 32-bit values. Empty when zeroed. */
+#ifndef TRACEPEAK_BASE_MAP_H
+#define TRACEPEAK_BASE_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Stands for "absent", so it cannot be stored. */
+#define MAP_NONE UINT32_MAX
+
+struct map {
+    struct map_slot *slots;
+    size_t count, slot_count;
+};
+
+uint32_t map_get(const struct map *map, uint64_t key);
+/* Both give the value that the key had. */
+uint32_t map_put(struct map *map, uint64_t key, uint32_t value);
+uint32_t map_remove(struct map *map, uint64_t key);
+/* Leaves the map empty. */
+void map_free(struct map *map);
+
+static inline uint64_t map_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+#endif
