@@ -45,6 +45,11 @@ void *alloc_grow(void *items, size_t *capacity, size_t needed, size_t size)
     return alloc_resize(items, *capacity, size);
 }
 
+int alloc_compare_int64(const void *a, const void *b)
+{
+    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
+}
+
 char *alloc_text(const char *text)
 {
     return alloc_check(strdup(text));

@@ -24,6 +24,8 @@ char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2))
 /* -1, 0 or 1, for qsort. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+int alloc_compare_int64(const void *a, const void *b);
+
 /* An array is empty when zeroed; its owner frees `items`. Growing it moves the items. */
 #define ARRAY(type) struct { type *items; size_t count, capacity; }
 

@@ -40,10 +40,7 @@ void store_add(struct store *store, const struct record *records, size_t count)
     *ARRAY_PUSH(store->segments) = segment;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
-}
+
 
 /* The most segments that a cursor must hold open at once. */
 static size_t widest_overlap(const struct store *store)
@@ -54,8 +51,8 @@ static size_t widest_overlap(const struct store *store)
         firsts[i] = store->segments.items[i].first_time;
         lasts[i] = store->segments.items[i].last_time;
     }
-    qsort(firsts, count, sizeof *firsts, compare_times);
-    qsort(lasts, count, sizeof *lasts, compare_times);
+    qsort(firsts, count, sizeof *firsts, alloc_compare_int64);
+    qsort(lasts, count, sizeof *lasts, alloc_compare_int64);
     for (size_t opened = 0, closed = 0; opened < count; opened++) {
         while (lasts[closed] < firsts[opened])
             closed++;

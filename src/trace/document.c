@@ -8,7 +8,7 @@
 
 enum { CHUNK_BYTES = 1 << 17, RANGE_BYTES = 2 << 20 };
 
-enum place { IN_KEYS, IN_EVENTS, AFTER_DOCUMENT, AT_END, AT_FAILURE };
+enum place { IN_KEYS, IN_EVENTS, AFTER_DOCUMENT, FINISHED, REFUSED };
 
 struct parser {
     struct event_reader reader;
@@ -54,7 +54,7 @@ static enum place read_events(struct parser *parser)
     }
     parser->document->cut = status == EVENTS_CUT || parser->form == CONTENT_OBJECT;
     parser->document->unclosed = status == EVENTS_ENDED && parser->form == CONTENT_ARRAY;
-    return status == EVENTS_FAILED ? AT_FAILURE : AT_END;
+    return status == EVENTS_FAILED ? REFUSED : FINISHED;
 }
 
 /* The bracket that opens the events, if their key stands at `at`. */
@@ -98,7 +98,7 @@ static enum place recover(struct parser *parser)
     parser->tape->next = next;
     parser->comma_due = false;
     if (!foothold && view.whole)
-        return AT_END;
+        return FINISHED;
     return foothold && *foothold == '{' ? IN_EVENTS : IN_KEYS;
 }
 
@@ -121,7 +121,7 @@ static enum place skip_large_value(struct parser *parser)
             return IN_KEYS;
     }
     sax_refuse_depth(here(parser), parser->error);
-    return AT_FAILURE;
+    return REFUSED;
 }
 
 static enum place read_value(struct parser *parser)
@@ -140,21 +140,21 @@ static enum place read_value(struct parser *parser)
     }
     if (status == SAX_TOO_DEEP) {
         sax_refuse_depth(tape_offset(parser->tape, stop), parser->error);
-        return AT_FAILURE;
+        return REFUSED;
     }
     if (status == SAX_SHORT && !view.whole && !slice_holds(text, "\"traceEvents\""))
         return skip_large_value(parser);
     if (view.start < view.end)
         return recover(parser);
     tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
-    return AT_END;
+    return FINISHED;
 }
 
 static enum place open_events(struct parser *parser, const char *bracket)
 {
     if (parser->events_seen) {
         error_format(parser->error, "a second list of traceEvents starts at byte %" PRIu64 ", as if two traces were joined; keep each in a file of its own", here(parser));
-        return AT_FAILURE;
+        return REFUSED;
     }
     parser->tape->next = bracket + 1;
     return IN_EVENTS;
@@ -171,7 +171,7 @@ static enum place read_key(struct parser *parser)
     parser->key.length = 0;
     if (!tape_held(tape)) {
         tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
-        return AT_END;
+        return FINISHED;
     }
     if (*tape->next == '}') {
         tape->next++;
@@ -200,7 +200,7 @@ static enum place read_after_document(struct parser *parser)
 {
     view_pass_separators(parser->tape);
     if (!tape_held(parser->tape))
-        return AT_END;
+        return FINISHED;
     struct view view = view_of(parser->tape);
     bool event, key;
     do {
@@ -223,14 +223,14 @@ static enum place read_start(struct parser *parser)
     struct slice head = source_head(tape->source);
     parser->form = sniff_content(head, parser->error);
     if (parser->form == CONTENT_TEXT || parser->form == CONTENT_REFUSED)
-        return AT_FAILURE;
+        return REFUSED;
     while (tape_held(tape) < sniff_mark_length(head) && !tape->ended)
         tape_more(tape);
     tape->next += MINIMUM(sniff_mark_length(head), tape_held(tape));
     view_pass_separators(tape);
     if (!tape_held(tape)) {
         error_format(parser->error, "it is empty; the job may have ended before the profiler wrote it, so record it again");
-        return AT_FAILURE;
+        return REFUSED;
     }
     if (*tape->next == '[')
         parser->form = CONTENT_ARRAY;
@@ -263,11 +263,11 @@ bool document_read(struct source *source, const struct read_options *options, st
     parser.tape = &parser.reader.tape;
     tape_open(parser.tape, source, settled.chunk_bytes);
     enum place place = read_start(&parser);
-    while (place != AT_END && place != AT_FAILURE && !parser.tape->failed)
+    while (place != FINISHED && place != REFUSED && !parser.tape->failed)
         place = place == IN_KEYS ? read_key(&parser) : place == IN_EVENTS ? read_events(&parser) : read_after_document(&parser);
     if (parser.tape->failed)
         *error = parser.tape->failure;
-    bool ok = place == AT_END && !parser.tape->failed;
+    bool ok = place == FINISHED && !parser.tape->failed;
     document->size = parser.tape->end_offset;
     document->cut |= ok && source_is_cut(source);
     ok = ok && check_is_trace(&parser, error);
