@@ -17,6 +17,7 @@ struct layers {
     size_t count;
     const char *names[MOST_LAYERS]; /* borrowed from the owners */
     int64_t at_moment[MOST_LAYERS];
+    size_t colours[MOST_LAYERS]; /* for whoever draws them, so that an owner looks the same in every run */
     ARRAY(struct column) columns; /* the caller frees the items */
     double to;
 };

@@ -139,7 +139,7 @@ static void write_counter(struct writer *writer, size_t number, int64_t time, st
 
 static void write_memory(struct writer *writer, bool with_events)
 {
-    const struct export_job *job = writer->export;
+    const struct export_job *job = writer->job;
     struct levels levels;
     levels_open(&levels, job->trace);
     levels_skip_to(&levels, job->window.from);
