@@ -55,14 +55,19 @@ char *alloc_text(const char *text)
     return alloc_check(strdup(text));
 }
 
+char *alloc_vprintf(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        alloc_fail();
+    return text;
+}
+
 char *alloc_printf(const char *format, ...)
 {
     va_list arguments;
-    char *text;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = alloc_vprintf(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        alloc_fail();
     return text;
 }

@@ -3,6 +3,7 @@
 #ifndef TRACEPEAK_BASE_ALLOC_H
 #define TRACEPEAK_BASE_ALLOC_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ void *alloc_zeroed(size_t count, size_t size);
 void *alloc_resize(void *pointer, size_t count, size_t size);
 char *alloc_text(const char *text);
 char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+char *alloc_vprintf(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 #define COUNT_OF(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))

@@ -40,12 +40,10 @@ void error_prefix(struct error *error, const char *format, ...)
 
 void notes_add(note_list *notes, enum note_level level, const char *format, ...)
 {
-    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    *ARRAY_PUSH(*notes) = (struct note){level, alloc_vprintf(format, arguments)};
     va_end(arguments);
-    *ARRAY_PUSH(*notes) = (struct note){level, buffer_text(&text)};
 }
 
 void notes_free(note_list *notes)

@@ -119,6 +119,16 @@ bool outfile_commit(struct outfile *file, struct error *error)
     return !file->failure || failed(file->path, file->failure, error);
 }
 
+bool outfile_finish(struct outfile *file, struct slice bytes, struct error *error)
+{
+    if (!file)
+        return false;
+    outfile_write(file, bytes.data, bytes.length);
+    bool ok = outfile_commit(file, error);
+    outfile_free(file);
+    return ok;
+}
+
 void outfile_free(struct outfile *file)
 {
     if (!file)

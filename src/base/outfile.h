@@ -4,6 +4,7 @@
 #ifndef TRACEPEAK_BASE_OUTFILE_H
 #define TRACEPEAK_BASE_OUTFILE_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 struct outfile;
@@ -13,6 +14,8 @@ struct outfile *outfile_begin(const char *path, struct error *error);
 /* After a failure, later writes do nothing and outfile_commit reports it. Returns whether all is well. */
 bool outfile_write(struct outfile *file, const void *data, size_t length);
 bool outfile_commit(struct outfile *file, struct error *error);
+/* Writes, commits and frees. A NULL file, from a failed outfile_begin, gives false. */
+bool outfile_finish(struct outfile *file, struct slice bytes, struct error *error);
 /* Removes the temporary file unless it was committed. Accepts NULL. */
 void outfile_free(struct outfile *file);
 

@@ -6,6 +6,7 @@
 #include <cairo-svg.h>
 #include <math.h>
 #include <png.h>
+#include <stdint.h>
 
 static cairo_status_t collect(void *out, const unsigned char *data, unsigned length)
 {

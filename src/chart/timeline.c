@@ -20,12 +20,11 @@ enum {
 
 const char *timeline_text(struct timeline *figure, const char *format, ...)
 {
-    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    *ARRAY_PUSH(figure->texts) = alloc_vprintf(format, arguments);
     va_end(arguments);
-    return *ARRAY_PUSH(figure->texts) = buffer_text(&text);
+    return ARRAY_LAST(figure->texts);
 }
 
 uint32_t timeline_layer_colour(const struct layers *layers, size_t layer)
@@ -118,7 +117,7 @@ static void draw_capacity(const struct frame *frame, int64_t capacity)
 static void draw_panel(const struct timeline *figure, const struct panel *panel, struct frame frame)
 {
     plotting_range(panel, &frame.low, &frame.high);
-    bool near_capacity = panel->capacity > 0 && frame.high >= 0.7 * (double)panel->capacity;
+    bool near_capacity = panel->capacity > 0 && (panel->near_capacity || frame.high >= 0.7 * (double)panel->capacity);
     if (near_capacity)
         frame.high = MAXIMUM(frame.high, (double)panel->capacity);
     /* Panels of stacked areas are there to be compared, so they share a scale. */
