@@ -93,7 +93,7 @@ void compare_profile(struct trace *trace, struct window window, const struct sum
 {
     reading_list readings = {0};
     record_list spans = {0};
-    *profile = (struct profile){.whole.gpu_busy = UNKNOWN, .gpu_work = trace->kinds[RECORD_GPU]};
+    *profile = (struct profile){.whole.gpu_busy = UNKNOWN, .gpu_work = trace->kinds[RECORD_GPU], .devices = summary->devices.count};
     window_find_spans(trace, window, NULL, SIZE_MAX, &spans);
     while (spans.count && ARRAY_LAST(spans).span.end - 1 > window.to)
         spans.count--;

@@ -17,6 +17,7 @@ struct profile {
     ARRAY(struct stretch) phases; /* in order of first appearance */
     bool per_step;                /* the whole run's time is its median step */
     bool gpu_work;
+    size_t devices; /* the length of each phase's lists */
 };
 
 /* `pattern` chooses the phases, and may be NULL. */

@@ -3,7 +3,7 @@
 #include "analysis/stacks.h"
 #include "base/decimal.h"
 
-#include <stdio.h>
+
 
 struct owner *owners_row(struct owners *owners, struct slice name)
 {
@@ -33,11 +33,11 @@ void owners_rank(struct owners *owners, bool by_magnitude)
     ARRAY_SORT(owners->rows, by_magnitude ? compare_magnitudes : compare_values);
 }
 
-struct owner owners_rest(const struct owners *owners, size_t first, char name[static 40])
+struct owner owners_rest(const struct owners *owners, size_t first, struct figure *name)
 {
-    struct owner rest = {.name = name};
+    struct owner rest = {.name = name->text};
     size_t count = owners->rows.count - first;
-    snprintf(name, 40, "(%zu other%s)", count, count == 1 ? "" : "s");
+    *name = units_others(count);
     for (const struct owner *row = owners->rows.items + first; count--; row++) {
         rest.bytes += row->bytes;
         rest.reference_bytes += row->reference_bytes;

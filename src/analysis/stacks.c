@@ -18,6 +18,8 @@ unsigned stacks_wants(enum grouping by)
 enum grouping stacks_settle(const struct trace *trace, enum grouping by, note_list *notes)
 {
     bool frames = trace->kinds[RECORD_FRAME];
+    if (!frames && !trace->kinds[RECORD_OPERATOR] && !trace->kinds[RECORD_OTHER] && by != BY_PHASE)
+        notes_add(notes, NOTE_HINT, "it has no operators, as after a small export; try --by phase, or record with ProfilerActivity.CPU");
     if (by == BY_DEFAULT)
         return frames ? BY_FRAME : BY_OP;
     if (!frames && (by == BY_MODULE || by == BY_FRAME)) {

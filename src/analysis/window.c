@@ -14,7 +14,7 @@ bool window_is_requested(const struct window_request *request)
 
 unsigned window_wants(const struct window_request *request)
 {
-    return (request->step != UNKNOWN ? WANT_STEPS : 0) | (request->within ? WANT_HOST : 0);
+    return (window_is_requested(request) ? WANT_STEPS : 0) | (request->within ? WANT_HOST : 0);
 }
 
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most, record_list *spans)
@@ -62,7 +62,7 @@ static bool narrow_to_step(struct trace *trace, int64_t step, struct window *win
 
 bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window, struct error *error)
 {
-    *window = (struct window){-LATEST_TIME, LATEST_TIME, window_is_requested(request)};
+    *window = (struct window){-LATEST_TIME, LATEST_TIME};
     if (request->step != UNKNOWN && !narrow_to_step(trace, request->step, window, error))
         return false;
     if (request->within && !narrow_to_span(trace, request->within, window))
@@ -74,10 +74,8 @@ bool window_resolve(struct trace *trace, const struct window_request *request, s
         window->from = MAXIMUM(window->from, origin + request->from);
     if (request->to != UNKNOWN)
         window->to = MINIMUM(window->to, origin + request->to);
-    /* Spans count only where they are the subject, so that reading more of them changes no outcome. */
     struct extent all = trace->memory;
-    if (trace->wants & WANT_GPU || request->within || request->step != UNKNOWN)
-        extent_merge(&all, trace->work);
+    extent_merge(&all, trace->work);
     if (window->from > window->to || window->from > all.end || window->to < all.start)
         return error_set(error, "nothing lies in that window: the run ends at %s; change --from or --to", units_time(all.end - origin).text);
     return true;
@@ -102,6 +100,14 @@ bool window_selects_device(const char *list, const struct device *device)
     bool selected = !list;
     while (list && !selected)
         selected = token_selects(next_token(&list), device->name);
+    return selected;
+}
+
+bool window_selects_gpus(const char *list)
+{
+    bool selected = !list;
+    while (list && !selected)
+        selected = !token_selects(next_token(&list), "cpu");
     return selected;
 }
 

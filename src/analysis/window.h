@@ -15,7 +15,7 @@ struct window_request {
 /* On the trace's clock, both ends included. */
 struct window {
     int64_t from, to;
-    bool given;
+    
 };
 
 bool window_is_requested(const struct window_request *request);
@@ -29,6 +29,8 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
 
 /* `list` is the argument of --device; NULL selects all. */
 bool window_selects_device(const char *list, const struct device *device);
+/* Whether the list names any accelerator. */
+bool window_selects_gpus(const char *list);
 bool window_check_devices(const char *list, struct error *error);
 
 #endif

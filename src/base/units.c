@@ -79,6 +79,13 @@ struct figure units_amount(int64_t count, const char *noun)
     return figure;
 }
 
+struct figure units_others(size_t count)
+{
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "(%zu others)", count);
+    return figure;
+}
+
 static bool parse(const char *text, const struct unit *units, size_t count, int64_t *result)
 {
     enum { SCALE = 9 };

@@ -3,6 +3,7 @@
 #define TRACEPEAK_BASE_UNITS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define KIB INT64_C(1024)
@@ -21,6 +22,8 @@ struct figure units_time(int64_t nanoseconds);  /* 12.3 ms */
 struct figure units_count(int64_t count);       /* 1,234 */
 struct figure units_percent(double fraction);   /* 12.3% */
 struct figure units_amount(int64_t count, const char *noun); /* 1 event, 2 events */
+
+struct figure units_others(size_t count); /* (3 others), the row for the rest of a ranked table */
 
 /* 70GiB, 1.5GB, 512B. A unit is required, except for 0 and whole bytes. */
 bool units_parse_bytes(const char *text, int64_t *bytes);

@@ -93,7 +93,7 @@ static void order_and_label(const struct session *session, const struct method *
 {
     const struct experiment *experiment = group->experiment;
     bool labelled = session->args->input.labels.count, ranked = false;
-    if (experiment->of_workers || (experiment->of_files && method->orders_ranks && !labelled)) {
+    if (experiment->of_workers || (experiment->of_files && method->kinship == RUNS_BY_RANK && !labelled)) {
         ARRAY_SORT(group->runs, compare_ranks);
         ranked = has_distinct_ranks(group->runs.items, group->runs.count, experiment->of_workers);
         if (!ranked && (experiment->of_workers || group->runs.count <= MANY_RUNS))
@@ -136,7 +136,7 @@ void group_arrange(const struct session *session, const struct method *method, s
             *ARRAY_PUSH(group->runs) = job;
     }
     /* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
-    if (group->left_out && !experiment->of_workers && experiment->runs.count <= MANY_RUNS)
+    if (group->left_out && method->kinship != RUNS_APART && !experiment->of_workers && experiment->runs.count <= MANY_RUNS)
         group->runs.count = 0;
     order_and_label(session, method, group);
     judge_cpu(session, group);

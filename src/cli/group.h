@@ -18,9 +18,16 @@ struct group {
     int64_t cpu_peak;
 };
 
+/* How a command takes an experiment's runs. */
+enum kinship {
+    RUNS_AGAINST_FIRST, /* they keep their order */
+    RUNS_BY_RANK,       /* files may be put in the order of their ranks */
+    RUNS_APART,         /* the failure of one does not touch the others */
+};
+
 struct method {
     size_t result_size;
-    bool orders_ranks; /* files are shown by rank: no run is a reference for the others */
+    enum kinship kinship;
     /* On any thread. It opens the reading, which the caller closes. */
     bool (*analyse)(const struct session *session, struct job *job, struct reading *reading, struct error *error);
     /* In order, for each experiment that has runs to show. */

@@ -55,7 +55,7 @@ static void present(struct session *session, struct group *group)
         session_fail(session, "%s", outcome->error.text);
 }
 
-static const struct method method = {sizeof(struct curves), true, analyse, present, release};
+static const struct method method = {sizeof(struct curves), RUNS_BY_RANK, analyse, present, release};
 
 struct reader_task {
     struct plotter *plotter;
@@ -131,9 +131,7 @@ static bool run(struct session *session, struct error *error)
     const char *folder = args->output.folder ? args->output.folder : "output";
     size_t count = session->experiments.count;
     struct plotter plotter = {.session = session, .threads = MAXIMUM(session->jobs / count, 1)};
-    if (args->output.file && count > 1)
-        return error_set(error, "-o names one picture, but there are %zu experiments; name one of them first, or use --output-dir", count);
-    if (!session_picture(session, args->output.file, &plotter.picture, error) || (!args->output.file && !files_make_folder(folder, error)))
+    if (!session_check_one_picture(session, error) || !session_picture(session, args->output.file, &plotter.picture, error) || (!args->output.file && !files_make_folder(folder, error)))
         return false;
     plotter.outcomes = alloc_zeroed(count, sizeof *plotter.outcomes);
     for (size_t i = 0; i < count; i++)

@@ -81,6 +81,15 @@ void session_wrote(const struct session *session, const char *path)
     free(text);
 }
 
+void session_exceed(struct session *session, const char *text)
+{
+    session->exceeded = true;
+    notes_add(&session->warnings, NOTE_WARNING, "%s", text);
+    /* Text on a terminal says it already. */
+    if (session->page.style == PAGE_HIDDEN || !isatty(STDOUT_FILENO))
+        terminal_say("exceeded", text);
+}
+
 void session_fail(struct session *session, const char *format, ...)
 {
     va_list arguments;
@@ -161,6 +170,12 @@ bool session_picture(const struct session *session, const char *file, struct pic
     if (MAXIMUM(picture->width, picture->height) * picture->dpi > LONGEST_SIDE)
         return error_set(error, "the picture would have a side of more than %d pixels; lower --size or --dpi", LONGEST_SIDE);
     return true;
+}
+
+bool session_check_one_picture(const struct session *session, struct error *error)
+{
+    return !session->args->output.file || session->experiments.count == 1 ||
+           error_set(error, "-o names one picture, but there are %zu experiments; put the name of one before the folders", session->experiments.count);
 }
 
 const char *session_picture_ending(const struct picture *picture)

@@ -115,7 +115,7 @@ static bool run(struct session *session, struct error *error)
 {
     (void)error;
     devices_add_tables(session);
-    group_run_all(session, &(struct method){.orders_ranks = true, .analyse = analyse, .present = devices_present});
+    group_run_all(session, &(struct method){.kinship = RUNS_BY_RANK, .analyse = analyse, .present = devices_present});
     return true;
 }
 

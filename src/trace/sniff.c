@@ -57,6 +57,15 @@ static enum content sniff_object(struct view *view, struct error *error)
     return CONTENT_TEXT;
 }
 
+bool sniff_is_log(struct slice head)
+{
+    struct error unused;
+    enum content content = sniff_content(head, &unused);
+    if (slice_holds(head, "\"traceEvents\"") || slice_holds(head, "\"ph\""))
+        return false;
+    return content == CONTENT_TEXT || (content != CONTENT_REFUSED && slice_holds(head, "Vulkan Timings:"));
+}
+
 enum content sniff_content(struct slice head, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
