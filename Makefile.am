@@ -31,10 +31,10 @@ libread_a_SOURCES = \
 	src/trace/header.h src/trace/log_lines.c src/trace/logs.c src/trace/logs.h src/trace/ranges.c \
 	src/trace/resync.c src/trace/resync.h src/trace/salvage.c src/trace/salvage.h src/trace/saved.c \
 	src/trace/saved.h src/trace/sax.c src/trace/sax.h src/trace/scan.c src/trace/scan.h \
-	src/trace/scan_avx2.c src/trace/scan_fields.h src/trace/scan_kernel.h src/trace/scan_neon.c \
-	src/trace/scan_portable.c src/trace/scan_shifts.h src/trace/sniff.c src/trace/sniff.h \
-	src/trace/tally.c src/trace/tally.h src/trace/trace.c src/trace/trace.h src/trace/view.c \
-	src/trace/view.h
+	src/trace/scan_avx2.c src/trace/scan_fields.h src/trace/scan_kernel.h src/trace/scan_memo.h \
+	src/trace/scan_neon.c src/trace/scan_portable.c src/trace/scan_shifts.h src/trace/sniff.c \
+	src/trace/sniff.h src/trace/tally.c src/trace/tally.h src/trace/trace.c src/trace/trace.h \
+	src/trace/view.c src/trace/view.h
 libchart_a_SOURCES = \
 	src/chart/canvas.c src/chart/canvas.h src/chart/picture.h src/chart/plotting.c \
 	src/chart/plotting.h src/chart/ranking.c src/chart/ranking.h src/chart/style.c src/chart/style.h \

@@ -172,7 +172,7 @@ void explain_run(struct trace *trace, struct window window, const struct summary
         guessed |= subject->blocks.by_size && device->events;
     }
     if (guessed)
-        notes_add(notes, NOTE_WARNING, "it has no addresses, so frees are paired with allocations by size and owners are an estimate; profile_memory=True records addresses from PyTorch 1.10 on");
+        notes_add(notes, NOTE_WARNING, "it has no addresses, so frees are paired with allocations by size and owners are an estimate; a current PyTorch records addresses with profile_memory=True");
     find_live_blocks(trace, window, request->at, subjects, summary->devices.count);
 
     probe_list probes = {0};

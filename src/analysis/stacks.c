@@ -11,7 +11,7 @@ struct thread_stack {
 
 unsigned stacks_wants(enum grouping by)
 {
-    unsigned always = WANT_STEPS | WANT_PHASES | WANT_OPERATORS;
+    unsigned always = WANT_BLOCKS | WANT_STEPS | WANT_PHASES | WANT_OPERATORS;
     return by == BY_OP || by == BY_OUTER_OP || by == BY_PHASE ? always : always | WANT_FRAMES;
 }
 

@@ -120,7 +120,7 @@ void summary_describe(const struct summary *summary, note_list *notes)
                       units_count(device->jumps).text, units_amount(device->events, "event").text);
     }
     if (summed)
-        notes_add(notes, NOTE_WARNING, "it has no totals, so levels are sums from 0 and leave out what was allocated before; PyTorch 1.10 and later record totals");
+        notes_add(notes, NOTE_WARNING, "it has no totals, so levels are sums from 0 and leave out what was allocated before; a current PyTorch records totals");
 }
 
 const struct device_summary *summary_leader(const struct summary *summary)

@@ -117,10 +117,29 @@ static int compare_shapes(const void *a, const void *b)
     return order ? order : ORDER(first->name, second->name);
 }
 
+int64_t timing_leading(const struct total_time *total)
+{
+    return total->wall == UNKNOWN ? total->gpu_busy : total->wall;
+}
+
+static int compare_totals(const void *a, const void *b)
+{
+    const struct total_time *first = a, *second = b;
+    if ((first->section == SECTION_ALL) != (second->section == SECTION_ALL))
+        return first->section == SECTION_ALL ? -1 : 1;
+    if (first->state != second->state)
+        return ORDER(first->state, second->state);
+    if (first->record != second->record)
+        return ORDER(first->record, second->record);
+    int order = ORDER(timing_leading(second), timing_leading(first));
+    return order ? order : ORDER(first->section, second->section);
+}
+
 void timing_rank(struct timing *timing, const rule_list *rules)
 {
     rank_operators(timing);
     rank_phases(timing, rules);
+    ARRAY_SORT(timing->totals, compare_totals);
     ARRAY_SORT(timing->shapes, compare_shapes);
 }
 

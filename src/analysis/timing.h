@@ -66,6 +66,8 @@ void timing_close_phases(struct timing *timing, size_t first, enum state state, 
 /* Adds the section `all` and the categories, and ranks every table. Operators then stand section by
  * section, the CPU's before the GPU's. */
 void timing_rank(struct timing *timing, const rule_list *rules);
+/* The time by which totals are ranked and compared: the wall's, or else the GPU's. */
+int64_t timing_leading(const struct total_time *total);
 void timing_free(struct timing *timing);
 
 void timing_from_trace(struct timing *timing, struct trace *trace, struct window window, const struct timing_request *request);

@@ -28,11 +28,14 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
     bool *matches = alloc_zeroed(names_count(&trace->names), sizeof *matches);
     for (uint32_t i = 0; i < names_count(&trace->names); i++)
         matches[i] = text_matches(pattern, names_text(&trace->names, i));
-    struct cursor *cursor = cursor_open(&trace->piles[PILE_HOST]);
-    for (const struct record *span; spans->count < most && (span = cursor_next(cursor)) && span->time <= window.to;)
-        if (matches[span->span.name] && span->time >= window.from && span->kind != RECORD_IGNORED)
-            *ARRAY_PUSH(*spans) = *span;
-    cursor_close(cursor);
+    /* A pattern such as *ward is meant for the annotations, not for every Python method called forward. */
+    for (int frames = 0; frames <= (trace->kinds[RECORD_FRAME] > 0) && !spans->count; frames++) {
+        struct cursor *cursor = cursor_open(&trace->piles[PILE_HOST]);
+        for (const struct record *span; spans->count < most && (span = cursor_next(cursor)) && span->time <= window.to;)
+            if (matches[span->span.name] && span->time >= window.from && span->kind != RECORD_IGNORED && (span->kind == RECORD_FRAME) == frames)
+                *ARRAY_PUSH(*spans) = *span;
+        cursor_close(cursor);
+    }
     free(matches);
 }
 

@@ -23,8 +23,8 @@ bool window_is_requested(const struct window_request *request);
 unsigned window_wants(const struct window_request *request);
 bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window, struct error *error);
 
-/* Appends the host spans that start in the window and match, or the steps if `pattern` is NULL, up to
- * `most` of them. The caller frees the list. */
+/* Fills an empty list with the host spans that start in the window and match, or the steps if `pattern`
+ * is NULL, up to `most` of them. Python frames match only if nothing else does. */
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most, record_list *spans);
 
 /* `list` is the argument of --device; NULL selects all. */

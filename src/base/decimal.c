@@ -4,30 +4,14 @@
 
 #include <errno.h>
 
-enum { SAFE_DIGITS = 19, LARGEST_EXPONENT = 100000 };
+enum { LARGEST_EXPONENT = 100000 };
 
-static uint64_t value_of_eight(const char *text)
+static struct slice take_digits(const char **at, const char *end)
 {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    word &= 0x0f0f0f0f0f0f0f0fu;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffu;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffu;
-    return (word * 10000 + (word >> 32)) & 0xffffffffu;
-}
-
-/* Passes over digits and folds them into `value`, which wraps if there are too many. */
-static inline struct slice take_digits(const char **at, const char *end, uint64_t *value)
-{
-    const char *start = *at, *p = start;
-    uint64_t sum = *value;
-    for (; end - p >= 8 && decimal_eight_digits(p); p += 8)
-        sum = sum * 100000000u + value_of_eight(p);
-    for (; p < end && decimal_is_digit(*p); p++)
-        sum = sum * 10 + (uint64_t)(*p - '0');
-    *value = sum;
-    *at = p;
-    return slice_between(start, p);
+    const char *start = *at;
+    while (*at < end && decimal_is_digit(**at))
+        ++*at;
+    return slice_between(start, *at);
 }
 
 static bool take_exponent(const char *p, const char *end, long *exponent)
@@ -52,7 +36,7 @@ static unsigned digit_at(struct slice whole, struct slice fraction, long positio
     return (unsigned)((i < whole.length ? whole.data[i] : fraction.data[i - whole.length]) - '0');
 }
 
-/* The general case: the digits with the point moved right by `shift`. */
+/* The digits with the point moved right by `shift`. */
 static bool shift_and_round(struct slice whole, struct slice fraction, long shift, uint64_t *value, bool *exact)
 {
     long point = (long)whole.length + shift;
@@ -71,7 +55,7 @@ static bool shift_and_round(struct slice whole, struct slice fraction, long shif
     return true;
 }
 
-static inline bool parse(struct slice text, int scale, int64_t *result, bool *exact)
+static bool parse(struct slice text, int scale, int64_t *result, bool *exact)
 {
     if (!text.length)
         return false;
@@ -79,26 +63,17 @@ static inline bool parse(struct slice text, int scale, int64_t *result, bool *ex
     bool negative = *p == '-';
     p += negative;
     uint64_t value = 0;
-    struct slice whole = take_digits(&p, end, &value), fraction = {p, 0};
+    struct slice whole = take_digits(&p, end), fraction = {p, 0};
     if (p < end && *p == '.') {
         p++;
-        fraction = take_digits(&p, end, &value);
+        fraction = take_digits(&p, end);
         if (!fraction.length)
             return false;
     }
     if (!whole.length && !fraction.length)
         return false;
-    *exact = true;
-    if (p == end && fraction.length <= (size_t)scale && whole.length + (size_t)scale <= SAFE_DIGITS) {
-        for (size_t i = fraction.length; i < (size_t)scale; i++)
-            value *= 10;
-    } else {
-        long exponent = 0;
-        if ((p < end && !take_exponent(p, end, &exponent)) ||
-            !shift_and_round(whole, fraction, exponent + scale, &value, exact))
-            return false;
-    }
-    if (value > INT64_MAX)
+    long exponent = 0;
+    if ((p < end && !take_exponent(p, end, &exponent)) || !shift_and_round(whole, fraction, exponent + scale, &value, exact) || value > INT64_MAX)
         return false;
     *result = negative ? -(int64_t)value : (int64_t)value;
     return true;
@@ -123,7 +98,7 @@ bool decimal_integer(struct slice text, int64_t *result)
 bool decimal_address(struct slice text, uint64_t *result)
 {
     int64_t value;
-    if (decimal_integer(text, &value)) {
+    if (decimal_quick_integer(text, &value)) {
         *result = (uint64_t)value;
         return true;
     }

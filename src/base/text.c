@@ -105,7 +105,8 @@ void text_shorten(struct buffer *out, const char *text, size_t width)
         buffer_add(out, text);
         return;
     }
-    size_t kept = width > 3 ? width - 3 : 0, head = kept / 2, tail_start = whole - (kept - head);
+    /* Of a Python frame, the file, line and function at its end matter most. */
+    size_t kept = width > 3 ? width - 3 : 0, head = strstr(text, ".py(") ? 0 : kept / 2, tail_start = whole - (kept - head);
     size_t column = 0;
     bool elided = false;
     for (struct slice rest = slice_of(text); rest.length;) {

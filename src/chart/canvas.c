@@ -234,6 +234,28 @@ void canvas_fill_sector(struct canvas *canvas, struct spot centre, double radius
     canvas_fill(canvas, spots, count, colour);
 }
 
+static bool has_glyphs(struct canvas *canvas, struct slice text)
+{
+    pango_layout_set_text(canvas->layout, text.data, (int)text.length);
+    return !pango_layout_get_unknown_glyphs_count(canvas->layout);
+}
+
+/* For a character that no font has, Pango would draw a box far larger than the text. */
+static void replace_missing_glyphs(struct canvas *canvas, struct buffer *text)
+{
+    struct slice rest = buffer_slice(text);
+    if (text_width(rest.data) == rest.length || has_glyphs(canvas, rest))
+        return;
+    for (text->length = 0; rest.length;) {
+        uint32_t character;
+        struct slice one = {rest.data, text_decode(rest, &character)};
+        rest = (struct slice){rest.data + one.length, rest.length - one.length};
+        one = has_glyphs(canvas, one) ? one : slice_of("?");
+        memmove(text->data + text->length, one.data, one.length);
+        text->length += one.length;
+    }
+}
+
 /* Leaves the text as it will be drawn in `canvas->text`. */
 double canvas_measure(struct canvas *canvas, const char *text, struct font font, double room)
 {
@@ -248,6 +270,7 @@ double canvas_measure(struct canvas *canvas, const char *text, struct font font,
     for (size_t columns = MINIMUM(text_width(clean), LONGEST_TEXT);;) {
         canvas->text.length = 0;
         text_shorten(&canvas->text, clean, columns);
+        replace_missing_glyphs(canvas, &canvas->text);
         double width = width_of(canvas->layout, buffer_text(&canvas->text), font);
         if (width <= room || columns <= 4)
             return width;

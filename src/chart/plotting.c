@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LABEL_SPACING = 12, LABEL_GAP = 6 };
+enum { LABEL_SPACING = 12, LABEL_GAP = 8 };
 
 static const series *series_of(const struct line *line)
 {
@@ -184,10 +184,8 @@ static void draw_callouts(const struct frame *frame, callout_list *callouts, boo
         canvas_text(frame->canvas, (struct spot){box->right + LABEL_GAP, callout->label_y}, units_bytes(callout->level).text,
                     (struct font){10.5, callout->colour, true}, ALIGN_LEFT, canvas_page(frame->canvas).right - box->right - LABEL_GAP);
     }
-    ARRAY_EACH (callout, *callouts) {
-        canvas_fill_sector(frame->canvas, callout->at, 4.4, 0, 1, COLOUR_PAPER);
+    ARRAY_EACH (callout, *callouts)
         canvas_fill_sector(frame->canvas, callout->at, 3.2, 0, 1, callout->colour);
-    }
 }
 
 void plotting_draw(const struct frame *frame, const struct panel *panel)

@@ -105,19 +105,19 @@ static void draw_horizontal_axis(const struct timeline *figure, const struct fra
     free(name);
 }
 
-static void draw_capacity(const struct frame *frame, int64_t capacity)
+static void draw_capacity(const struct frame *frame, const struct panel *panel)
 {
-    double y = frame_y(frame, (double)capacity);
-    char *label = alloc_printf("capacity %s", units_bytes(capacity).text);
+    double y = frame_y(frame, (double)panel->capacity);
+    char *label = alloc_printf("capacity %s%s%s", units_bytes(panel->capacity).text, panel->capacity_of ? " of " : "", panel->capacity_of ? panel->capacity_of : "");
     canvas_line(frame->canvas, (struct spot){frame->box.left, y}, (struct spot){frame->box.right, y}, (struct pen){COLOUR_ALARM, 0.9, DASH_LONG});
-    canvas_text(frame->canvas, (struct spot){frame->box.left + 6, y - 8}, label, (struct font){9, COLOUR_ALARM, false}, ALIGN_LEFT, INFINITY);
+    canvas_text(frame->canvas, (struct spot){frame->box.left + 6, y - 8}, label, (struct font){9, COLOUR_ALARM, false}, ALIGN_LEFT, frame->box.right - frame->box.left);
     free(label);
 }
 
 static void draw_panel(const struct timeline *figure, const struct panel *panel, struct frame frame)
 {
     plotting_range(panel, &frame.low, &frame.high);
-    bool near_capacity = panel->capacity > 0 && (panel->near_capacity || frame.high >= 0.7 * (double)panel->capacity);
+    bool near_capacity = panel->capacity > 0 ;
     if (near_capacity)
         frame.high = MAXIMUM(frame.high, (double)panel->capacity);
     /* Panels of stacked areas are there to be compared, so they share a scale. */
@@ -135,7 +135,7 @@ static void draw_panel(const struct timeline *figure, const struct panel *panel,
     draw_vertical_axis(figure, panel, &frame);
     draw_horizontal_axis(figure, &frame, panel == &ARRAY_LAST(figure->panels));
     if (near_capacity)
-        draw_capacity(&frame, panel->capacity);
+        draw_capacity(&frame, panel);
     plotting_draw(&frame, panel);
 }
 

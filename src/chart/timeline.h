@@ -23,8 +23,8 @@ struct line {
 struct panel {
     const char *title, *remark; /* `remark` may be NULL */
     bool thin;
-    int64_t capacity; /* 0 if there is none */
-    bool near_capacity; /* known to be, whatever the levels say */
+    int64_t capacity; /* 0 if none is drawn */
+    const char *capacity_of; /* whose it is, where the runs differ; else NULL */
     ARRAY(struct line) lines;
     const struct layers *layers; /* stacked areas, in place of lines */
     struct point moment;         /* the moment that the layers explain */

@@ -191,12 +191,14 @@ static void show(struct session *session, const struct group *group, const side_
         complete &= side->complete;
         per_step &= !side->profile || side->profile->per_step;
     }
-    page_heading(page, "%s%s%s%s", group->experiment->name, referenced ? ", against " : "", referenced ? sides->items->label : "", complete ? "" : " (incomplete trace)");
+    const char *name = group->experiment->name, *against = referenced ? sides->items->label : NULL;
+    bool repeats = against && strcmp(name, against) == 0;
+    page_heading(page, "%s%s%s%s", repeats ? "" : name, repeats ? "Against " : against ? ", against " : "", against ? against : "", complete ? "" : " (incomplete trace)");
     for (size_t i = 0; i < 2; i++) {
         const char *lead = i ? "run phase" : "run";
         char *memory = alloc_printf("%s device peak_bytes reference_peak_bytes peak_change_bytes peak_ratio %s verdict %s", lead,
                                     session->args->relative ? "rise_bytes reference_rise_bytes" : "", complete ? "" : "complete");
-        char *time = alloc_printf("%s device? time_ns reference_time_ns speedup gpu_busy_ns reference_gpu_busy_ns %s", lead, i ? "" : "samples_per_s samples_per_s_ratio");
+        char *time = alloc_printf("=%s time_ns reference_time_ns speedup gpu_busy_ns reference_gpu_busy_ns %s", lead, i ? "" : "samples_per_s samples_per_s_ratio");
         page_table(page, &session->tables[i], first_rows[i], memory);
         page_table(page, &session->tables[i], first_rows[i], time);
         free(memory);

@@ -20,7 +20,7 @@ static void add_panel(const struct session *session, const struct job *job, size
     struct panel panel = {
         .title = timeline_text(figure, "%s, %s", job->label, device->name),
         .remark = timeline_text(figure, "%s: %s at %s", explained_moment(&session->args->at), units_bytes(explanation->level).text, units_time(explanation->time).text),
-        .capacity = MAXIMUM(device->capacity, 0),
+        .capacity = table_ratio(device->peak, device->capacity) >= NEAR_CAPACITY ? device->capacity : 0,
         .layers = layers,
         .moment = {(double)explanation->time, explanation->level},
         .scale = !device->key.type,

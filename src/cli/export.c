@@ -33,7 +33,7 @@ static bool write_export(const struct session *session, struct job *job, struct 
     /* A window of a trace is worth having without memory events too. */
     bool needs_memory = exporter->csv || !windowed || args->around_peak != UNKNOWN;
     if (!job_open(session, job, windowed && !exporter->csv, reading, error) ||
-        !job_load(session, job, exporter->csv ? WANT_MEMORY : export_wants(windowed), needs_memory, reading, error) || job->facts.unselected)
+        !job_load(session, job, exporter->csv ? WANT_MEMORY | WANT_BLOCKS : export_wants(windowed), needs_memory, reading, error) || job->facts.unselected)
         return false;
     if (!needs_memory)
         summary_measure(&reading->trace, reading->window, args->input.devices, &job->summary);

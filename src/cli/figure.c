@@ -165,6 +165,28 @@ static void add_band(const struct composer *composer, struct panel *panel, const
                                                        timeline_text(composer->figure, "the lowest %s", describe_peak(composer, best, false))};
 }
 
+/* Of the devices that come near their capacity, the fullest. */
+static void choose_capacity(const struct composer *composer, const member_list *members, struct panel *panel)
+{
+    const struct member *fullest = NULL;
+    double most = NEAR_CAPACITY;
+    ARRAY_EACH (member, *members) {
+        const struct device_summary *device = member->device;
+        int64_t shown = composer->args->chart.reserved ? MAXIMUM(device->peak, device->peak_reserved) : device->peak;
+        double fullness = table_ratio(shown, device->capacity) + (device->failures > 0);
+        if (fullness >= most) {
+            most = fullness;
+            fullest = member;
+        }
+    }
+    if (!fullest)
+        return;
+    panel->capacity = fullest->device->capacity;
+    ARRAY_EACH (member, *members)
+        if (member->device->capacity != panel->capacity)
+            panel->capacity_of = timeline_text(composer->figure, "%s, %s", fullest->job->label, fullest->device->name);
+}
+
 static void add_panel(struct composer *composer, const member_list *members)
 {
     struct panel panel = {.thin = composer->group->minor_cpu && !members->items->device->key.type};
@@ -174,10 +196,9 @@ static void add_panel(struct composer *composer, const member_list *members)
         reserved |= member->curve->reserved.count > 0;
         failures |= member->device->failures > 0;
         summed |= !member->device->absolute;
-        if (member->device->capacity != UNKNOWN && !composer->args->relative && (!panel.capacity || member->device->capacity < panel.capacity))
-            panel.capacity = member->device->capacity;
-        panel.near_capacity |= member->device->failures > 0;
-    }
+        }
+    if (!composer->args->relative)
+        choose_capacity(composer, members, &panel);
     if (summed)
         panel.remark = "the trace has no totals: levels are sums from 0";
     if (panel.thin)
@@ -234,6 +255,10 @@ bool figure_compose(const struct session *session, const struct group *group, st
         const struct curves *curves = (*job)->result;
         figure->from = MINIMUM(figure->from, curves->from);
         figure->to = MAXIMUM(figure->to, curves->to);
+    }
+    if (figure->axis == AXIS_STEP) {
+        figure->from = floor(figure->from);
+        figure->to = ceil(figure->to);
     }
     figure_head(session, group, args->relative ? "Memory allocated by PyTorch, less each device's baseline" : "Memory allocated by PyTorch", figure);
     gather(&composer, true);

@@ -5,6 +5,9 @@
 #include "chart/timeline.h"
 #include "cli/group.h"
 
+/* The capacity is drawn once the data reach this part of it. */
+#define NEAR_CAPACITY 0.7
+
 /* Each job's result is a struct curves, which the figure borrows. The caller frees the figure. */
 bool figure_compose(const struct session *session, const struct group *group, struct timeline *figure, note_list *notes, struct error *error);
 /* Sets the title, the window and the caveat. */

@@ -64,10 +64,7 @@ static uint32_t in_first(const struct names *own, const struct names *first, uin
     return names_find(first, names_slice(own, number));
 }
 
-static int64_t leading_time(const struct total_time *total)
-{
-    return total->wall == UNKNOWN ? total->gpu_busy : total->wall;
-}
+
 
 static void list_totals(struct lister *lister)
 {
@@ -78,12 +75,12 @@ static void list_totals(struct lister *lister)
         shown = session_top(lister->session, shown);
     for (const struct total_time *total = timing->totals.items; total && total < timing->totals.items + shown; total++) {
         uint32_t section = in_first(&timing->sections, &lister->first->sections, total->section);
-        int64_t before = timing == lister->first ? leading_time(total) : UNKNOWN;
+        int64_t before = timing == lister->first ? timing_leading(total) : UNKNOWN;
         for (size_t i = 0; timing != lister->first && i < lister->first->totals.count; i++)
             if (lister->first->totals.items[i].section == section && lister->first->totals.items[i].state == total->state)
-                before = leading_time(&lister->first->totals.items[i]);
+                before = timing_leading(&lister->first->totals.items[i]);
         TABLE_ADD(table, RUN_CELLS(lister->job), TEXT(names_text(&timing->sections, total->section)), TEXT(time_state_name(total->state)), INTEGER(total->wall),
-                  INTEGER(total->cpu), INTEGER(total->gpu_busy), INTEGER(total->record), REAL(table_ratio(leading_time(total), before)), COMPLETE_CELL(lister->job),
+                  INTEGER(total->cpu), INTEGER(total->gpu_busy), INTEGER(total->record), REAL(table_ratio(timing_leading(total), before)), COMPLETE_CELL(lister->job),
                   TEXT(total->details == NAME_NONE ? NULL : names_text(&timing->names, total->details)));
     }
     page_table(page_for(lister, TABLE_TOTALS), table, first_row, "section state record wall_ns cpu_ns gpu_busy_ns _details");
@@ -199,6 +196,9 @@ static void list_operator_block(struct lister *lister, const struct operator_tim
                      whole ? "" : names_text(&lister->timing->sections, rows->section));
     if (whole && kept > BIGGEST)
         page_line(page, "Biggest: %s.", buffer_text(&text));
+    struct slice leader = names_slice(&lister->timing->names, rows->name);
+    if (whole && kept && !rows->gpu && (slice_is(leader, "ProfilerStep*") || names_find(&lister->timing->sections, leader) != NAME_NONE))
+        page_line(page, "The self time of a step or a phase is Python, and waiting for the GPU or for other threads.");
     page_table(page, &session->tables[TABLE_OPERATORS], first_row, rows->gpu ? "name count self_ns mean_ns share#" : "name count self_ns total_ns mean_ns share#");
     buffer_free(&text);
 }

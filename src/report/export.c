@@ -18,7 +18,7 @@ struct writer {
 
 unsigned export_wants(bool windowed)
 {
-    return WANT_MEMORY | WANT_HEADER | (windowed ? WANT_PAIRS : WANT_STEPS | WANT_PHASES);
+    return WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | (windowed ? WANT_PAIRS : WANT_STEPS | WANT_PHASES);
 }
 
 static struct writer open_writer(const struct export_job *job)

@@ -188,6 +188,7 @@ static void choose_columns(const struct page *page, const struct table *table, s
     for (size_t i = 0; !keys && i < table->column_count; i++)
         show(page, table, first, (struct shown){.column = i}, list);
     for (; keys && *keys; keys += strspn(keys, " ?#")) {
+        keys += *keys == '=';
         struct slice key = {keys, strcspn(keys, " ?#")};
         size_t column = 0;
         while (!slice_is(key, table->columns[column].key))
@@ -266,9 +267,15 @@ void page_table(struct page *page, const struct table *table, size_t first, cons
     buffer_add(&page->out, colour ? "\x1b[0m\n" : markdown ? "\n|" : "\n");
     for (size_t i = 0; markdown && i < list.count; i++)
         buffer_printf(&page->out, " %s |%s", list.items[i].left ? "---" : "---:", i + 1 == list.count ? "\n" : "");
+    struct names seen = {0};
     for (size_t row = first; row < table->row_count; row++) {
+        size_t start = page->out.length;
+        uint32_t distinct = names_count(&seen);
         put_row(page, table, &list, row);
         buffer_add(&page->out, "\n");
+        if (keys && *keys == '=' && names_add(&seen, (struct slice){page->out.data + start, page->out.length - start}) < distinct)
+            page->out.length = start;
     }
+    names_free(&seen);
     free(list.items);
 }

@@ -19,7 +19,8 @@ void page_heading(struct page *page, const char *format, ...) __attribute__((for
 void page_line(struct page *page, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Shows the rows from `first` on, in the columns whose keys `keys` lists, separated by spaces. A column
  * with no value is left out, as is one whose key ends in '?' when the text would be too wide. A key that
- * ends in '#' gets a bar beside its shares. NULL means every column. */
+ * ends in '#' gets a bar beside its shares. NULL means every column. After a leading '=', a row that repeats
+ * an earlier one in those columns is left out. */
 void page_table(struct page *page, const struct table *table, size_t first, const char *keys);
 
 #endif

@@ -10,7 +10,8 @@
 
 uint32_t batch_fields_wanted(unsigned wants)
 {
-    return (wants & WANT_SPANS ? FIELDS_OF_EVENT : 0) | (wants & WANT_SHAPES ? FIELD_BIT(FIELD_SHAPES) : 0) |
+    const uint32_t of_blocks = FIELD_BIT(FIELD_PID) | FIELD_BIT(FIELD_TID) | FIELD_BIT(FIELD_ADDRESS);
+    return (wants & WANT_SPANS ? FIELDS_OF_EVENT : 0) | (wants & WANT_BLOCKS ? of_blocks : 0) | (wants & WANT_SHAPES ? FIELD_BIT(FIELD_SHAPES) : 0) |
            ((wants & WANT_LAUNCHES) && (wants & WANT_GPU) ? FIELD_BIT(FIELD_CORRELATION) : 0);
 }
 
@@ -42,7 +43,7 @@ void batch_note_work(struct tally *tally, const struct record *span, bool untime
 
 bool batch_parse_time(struct slice text, int64_t *time)
 {
-    return decimal_scaled(text, 3, time) && llabs(*time) <= LATEST_TIME;
+    return decimal_quick_thousandths(text, time) && llabs(*time) <= LATEST_TIME;
 }
 
 static bool take_time(struct tally *tally, const struct fields *fields, int64_t *time)
@@ -55,13 +56,21 @@ static bool take_time(struct tally *tally, const struct fields *fields, int64_t 
     return true;
 }
 
-/* take_time for an event that is not kept: most such times need no parsing to be known as large. */
+/* Eleven digits or more, and no negative exponent after them. */
+static bool is_plainly_large(struct slice text)
+{
+    if (text.length < 11 || text.length > 19 || text.data[0] == '0')
+        return false;
+    uint64_t tail = decimal_load(text.data + text.length - 8, 8) ^ 0x2d2d2d2d2d2d2d2du;
+    bool minus = (tail - 0x0101010101010101u) & ~tail & 0x8080808080808080u;
+    return !minus && decimal_all_digits(decimal_load(text.data, 8)) && decimal_all_digits(decimal_load(text.data + 3, 8));
+}
+
+/* take_time for an event that is not kept: most such times need no parsing. */
 static void glance_at_time(struct tally *tally, const struct fields *fields)
 {
-    struct slice text = fields_get(fields, FIELD_TS);
     int64_t time;
-    if (!tally->large_time || text.length < 11 || text.data[0] == '0' || !decimal_eight_digits(text.data) ||
-        !decimal_eight_digits(text.data + 3) || text.data[text.length - 2] == '-')
+    if (!tally->large_time || !is_plainly_large(fields_get(fields, FIELD_TS)))
         take_time(tally, fields, &time);
 }
 
@@ -87,15 +96,15 @@ static uint16_t device_of(struct batch *batch, struct device_key key)
     return (uint16_t)batch->last_device; /* a batch with too many is refused before its records are used */
 }
 
-static void keep(struct batch *batch, const struct record *record)
+static inline void keep(struct batch *batch, const struct record *record)
 {
     record_list *pile = &batch->piles[record->time ? batch_pile_of(record) : PILE_UNTIMED];
     *ARRAY_PUSH(*pile) = *record;
 }
 
-static bool take_integer(const struct fields *fields, enum field field, int64_t largest, int64_t *value)
+static inline __attribute__((always_inline)) bool take_integer(const struct fields *fields, enum field field, int64_t largest, int64_t *value)
 {
-    return decimal_integer(fields_get(fields, field), value) && llabs(*value) <= largest;
+    return decimal_quick_integer(fields_get(fields, field), value) && llabs(*value) <= largest;
 }
 
 static bool take_totals(const struct fields *fields, bool salvaged, struct record *record)
@@ -122,9 +131,9 @@ static bool add_memory(struct batch *batch, unsigned wants, const struct fields 
         tally_note(&batch->tally, INCIDENT_UNTIMED, 1, offset);
     if (!(wants & WANT_MEMORY))
         return true;
-    if (decimal_address(fields_get(fields, FIELD_ADDRESS), &record.memory.address))
+    if (wants & WANT_BLOCKS && decimal_address(fields_get(fields, FIELD_ADDRESS), &record.memory.address))
         record.flags = RECORD_HAS_ADDRESS;
-    record.thread = thread_of(batch, fields);
+    record.thread = wants & WANT_BLOCKS ? thread_of(batch, fields) : NAME_NONE;
     record.device = device_of(batch, (struct device_key){(int32_t)type, type ? (int32_t)id : -1});
     keep(batch, &record);
     return true;
@@ -149,7 +158,7 @@ static enum record_kind kind_of(struct slice category)
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].length == category.length && (category.data[0] | 0x20) == known[i].name[0] &&
-            strncasecmp(category.data, known[i].name, category.length) == 0)
+            (memcmp(category.data, known[i].name, category.length) == 0 || strncasecmp(category.data, known[i].name, category.length) == 0))
             return known[i].kind;
     return RECORD_OTHER;
 }
@@ -211,7 +220,7 @@ static void add_span(struct batch *batch, unsigned wants, const struct fields *f
     if (extras & FIELD_BIT(FIELD_SHAPES))
         record.span.shapes = names_add(&batch->shapes, fields->value[FIELD_SHAPES]);
     if (extras & FIELD_BIT(FIELD_CORRELATION))
-        decimal_integer(fields->value[FIELD_CORRELATION], &record.span.correlation);
+        decimal_quick_integer(fields->value[FIELD_CORRELATION], &record.span.correlation);
     keep(batch, &record);
 }
 
@@ -225,8 +234,8 @@ bool batch_add(struct batch *batch, unsigned wants, const struct fields *fields,
         tally_note(&batch->tally, INCIDENT_LOST, !kept, offset);
         return kept;
     }
-    char type = fields_type(fields);
-    if ((wants & WANT_SPANS) && (type == 'X' || type == 'B' || type == 'E'))
+    char type = wants & WANT_SPANS ? fields_type(fields) : '\0';
+    if (type == 'X' || type == 'B' || type == 'E')
         add_span(batch, wants, fields, type, offset);
     else
         glance_at_time(&batch->tally, fields);

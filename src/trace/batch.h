@@ -20,6 +20,7 @@ enum want {
     WANT_SHAPES = 1 << 7,
     WANT_PAIRS = 1 << 8, /* every span that is written as a B and an E event */
     WANT_HEADER = 1 << 9,
+    WANT_BLOCKS = 1 << 10, /* the address and thread of each memory event */
     WANT_HOST = WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_FRAMES | WANT_LAUNCHES,
     WANT_SPANS = WANT_HOST | WANT_GPU | WANT_PAIRS,
 };
@@ -51,7 +52,7 @@ enum { MOST_DEVICES = 1024 };
 /* Keeps the difference of any two times within 64 bits. */
 #define LATEST_TIME INT64_C(4000000000000000000)
 
-/* The fields that batch_add needs of an event that is not a memory event. */
+/* The fields that batch_add needs besides those that the scanner always gives. */
 uint32_t batch_fields_wanted(unsigned wants);
 bool batch_wants_span(unsigned wants, const struct record *span);
 /* The pile of a record whose time is known to be real. */

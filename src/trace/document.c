@@ -259,9 +259,9 @@ bool document_read(struct source *source, const struct read_options *options, st
     struct read_options settled = *options;
     settled.chunk_bytes = options->chunk_bytes ? options->chunk_bytes : CHUNK_BYTES;
     settled.range_bytes = options->range_bytes ? options->range_bytes : RANGE_BYTES;
-    struct parser parser = {.reader.options = &settled, .sink = sink, .document = document, .error = error};
+    struct parser parser = {.sink = sink, .document = document, .error = error};
     parser.tape = &parser.reader.tape;
-    tape_open(parser.tape, source, settled.chunk_bytes);
+    events_open(&parser.reader, &settled, source);
     enum place place = read_start(&parser);
     while (place != FINISHED && place != REFUSED && !parser.tape->failed)
         place = place == IN_KEYS ? read_key(&parser) : place == IN_EVENTS ? read_events(&parser) : read_after_document(&parser);
@@ -271,8 +271,7 @@ bool document_read(struct source *source, const struct read_options *options, st
     document->size = parser.tape->end_offset;
     document->cut |= ok && source_is_cut(source);
     ok = ok && check_is_trace(&parser, error);
-    tape_close(parser.tape);
-    field_space_free(&parser.reader.space);
+    events_close(&parser.reader);
     buffer_free(&parser.key);
     return ok;
 }

@@ -136,13 +136,26 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
         if (event && offset >= until)
             return EVENTS_PAUSED;
         struct fields fields;
-        size_t length = event && options->scan ? options->scan(tape->next, wanted, &fields) : 0;
+        size_t length = event && options->scan ? options->scan(slice_between(tape->next, tape->end), wanted, &fields, reader->memo) : 0;
         if (length)
             take(reader, batch, &fields, tape->next + length, false);
         else
             status = event ? read_with_yajl(reader, batch, error) : read_other(reader, batch);
     }
     return status;
+}
+
+void events_open(struct event_reader *reader, const struct read_options *options, struct source *source)
+{
+    *reader = (struct event_reader){.options = options, .memo = scan_memo_new()};
+    tape_open(&reader->tape, source, options->chunk_bytes);
+}
+
+void events_close(struct event_reader *reader)
+{
+    tape_close(&reader->tape);
+    field_space_free(&reader->space);
+    free(reader->memo);
 }
 
 enum events_status events_read(struct event_reader *reader, uint64_t until, struct batch *batch, struct error *error)

@@ -32,7 +32,11 @@ struct event_reader {
     bool comma_due;
     struct tape tape;
     struct field_space space;
+    struct scan_memo *memo;
 };
+
+void events_open(struct event_reader *reader, const struct read_options *options, struct source *source);
+void events_close(struct event_reader *reader);
 
 /* Reads the events that start before the offset `until`. */
 enum events_status events_read(struct event_reader *reader, uint64_t until, struct batch *batch, struct error *error);

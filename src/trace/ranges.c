@@ -94,8 +94,9 @@ static void work(void *context, size_t thread)
 {
     (void)thread;
     struct ranges *ranges = context;
-    struct event_reader reader = {.options = ranges->model->options, .lines = ranges->model->lines};
-    tape_open(&reader.tape, ranges->model->tape.source, reader.options->chunk_bytes);
+    struct event_reader reader;
+    events_open(&reader, ranges->model->options, ranges->model->tape.source);
+    reader.lines = ranges->model->lines;
     pthread_mutex_lock(&ranges->mutex);
     while (!ranges->done) {
         uint64_t index = ranges->handed_over;
@@ -121,8 +122,7 @@ static void work(void *context, size_t thread)
         }
     }
     pthread_mutex_unlock(&ranges->mutex);
-    tape_close(&reader.tape);
-    field_space_free(&reader.space);
+    events_close(&reader);
 }
 
 static void read_in_parallel(struct ranges *ranges, size_t threads)

@@ -1,5 +1,6 @@
 #include "trace/scan.h"
 
+#include "base/alloc.h"
 #include "trace/scan_fields.h"
 
 #include <pthread.h>
@@ -46,6 +47,15 @@ static void prepare(void)
     scanners[count++] = (struct scanner){"neon", scan_neon};
 #endif
     scanners[count] = (struct scanner){"portable", scan_portable};
+}
+
+struct scan_memo *scan_memo_new(void)
+{
+    /* The patterns are left untouched, so that a small trace does not pay for their pages. */
+    struct scan_memo *memo = alloc_resize(NULL, 1, sizeof *memo);
+    memset(memo->slots, 0, sizeof memo->slots);
+    memo->used = 0;
+    return memo;
 }
 
 const struct scanner *scan_available(void)

@@ -6,9 +6,25 @@
 
 #include "trace/fields.h"
 
+enum { MEMO_SLOTS = 1 << 14, MEMO_BYTES = 2 << 20 };
+
+struct memo_slot {
+    uint32_t tag, offset;
+};
+
+/* What a scanner remembers of earlier events. It serves one scanner and one `wanted`. */
+struct scan_memo {
+    struct memo_slot slots[MEMO_SLOTS];
+    size_t used;
+    uint64_t patterns[MEMO_BYTES / sizeof(uint64_t)];
+};
+
 /* `text` starts at the event's brace and has the margins of a tape. Fills at least the `wanted` fields
- * (name and ts always), and all fields of a memory event. Returns the event's length, or 0 to decline. */
-typedef size_t scan_function(const char *text, uint32_t wanted, struct fields *fields);
+ * (name and ts always), and a memory event's device, size and totals. Returns the event's length, or 0 to decline. */
+typedef size_t scan_function(struct slice text, uint32_t wanted, struct fields *fields, struct scan_memo *memo);
+
+/* The caller frees it. */
+struct scan_memo *scan_memo_new(void);
 
 struct scanner {
     const char *name;

@@ -4,7 +4,7 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define SCAN_TARGET __attribute__((target("avx2,bmi,bmi2,pclmul")))
+#define SCAN_TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
 #include "trace/scan_fields.h"
 
 struct block {
@@ -47,10 +47,11 @@ SCAN_INLINE uint64_t prefix_xor(uint64_t mask)
     return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)mask), _mm_set1_epi8(-1), 0));
 }
 
-#include "trace/scan_kernel.h"
+#define VECTOR_BYTES 32
+#include "trace/scan_memo.h"
 
-SCAN_TARGET size_t scan_avx2(const char *text, uint32_t wanted, struct fields *fields)
+SCAN_TARGET size_t scan_avx2(struct slice text, uint32_t wanted, struct fields *fields, struct scan_memo *memo)
 {
-    return scan_event(text, wanted, fields);
+    return scan_remembering(text, wanted, fields, memo);
 }
 #endif

@@ -147,7 +147,9 @@ SCAN_INLINE bool scan_fields(const char *text, const struct outline *outline, ui
     if (!take_values(text, outline, colons, found & always, fields))
         return false;
     if (fields_name_memory(fields))
-        wanted = FIELD_BIT(FIELD_PID) | FIELD_BIT(FIELD_TID) | FIELDS_OF_ARGS;
+        wanted |= FIELDS_OF_ARGS & ~FIELD_BIT(FIELD_ADDRESS);
+    else
+        wanted &= ~FIELD_BIT(FIELD_ADDRESS);
     if ((wanted & FIELDS_OF_ARGS) && (found & FIELD_BIT(FIELD_ARGS)))
         found |= find_args(text, outline, colons, &repeated);
     return !(repeated & ~FIELD_BIT(FIELD_NONE)) && take_values(text, outline, colons, found & wanted & ~always, fields);

@@ -47,10 +47,11 @@ SCAN_INLINE uint64_t block_spaces(struct block block)
     return mask_of(block.bytes);
 }
 
-#include "trace/scan_kernel.h"
+#define VECTOR_BYTES 16
+#include "trace/scan_memo.h"
 
-size_t scan_neon(const char *text, uint32_t wanted, struct fields *fields)
+size_t scan_neon(struct slice text, uint32_t wanted, struct fields *fields, struct scan_memo *memo)
 {
-    return scan_event(text, wanted, fields);
+    return scan_remembering(text, wanted, fields, memo);
 }
 #endif

@@ -50,9 +50,10 @@ SCAN_INLINE uint64_t block_spaces(struct block block)
     return block_equal(block, ' ') | block_equal(block, '\n') | block_equal(block, '\r') | block_equal(block, '\t');
 }
 
-#include "trace/scan_kernel.h"
+#define VECTOR_BYTES 16
+#include "trace/scan_memo.h"
 
-size_t scan_portable(const char *text, uint32_t wanted, struct fields *fields)
+size_t scan_portable(struct slice text, uint32_t wanted, struct fields *fields, struct scan_memo *memo)
 {
-    return scan_event(text, wanted, fields);
+    return scan_remembering(text, wanted, fields, memo);
 }

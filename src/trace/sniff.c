@@ -47,9 +47,10 @@ static enum content sniff_object(struct view *view, struct error *error)
     struct fields fields;
     struct field_space space = {0};
     salvage_event(view, &fields, &space);
-    field_space_free(&space);
     bool listed = slice_holds(text, "\"traceEvents\"");
-    if (fields_have(&fields, FIELD_PH) || (!listed && fields_name_memory(&fields)))
+    bool event = fields_have(&fields, FIELD_PH) || (!listed && fields_name_memory(&fields));
+    field_space_free(&space);
+    if (event)
         return CONTENT_LINES;
     if (listed || !slice_holds(text, "\"total_s\""))
         return CONTENT_OBJECT;

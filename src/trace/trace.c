@@ -140,7 +140,8 @@ static bool take_batch(void *context, struct batch *batch, struct error *error)
     renumber(loader, &batch->threads, &trace->threads, NULL, &loader->threads);
     for (enum pile pile = 0; pile < PILE_COUNT; pile++) {
         ARRAY_EACH (record, batch->piles[pile]) {
-            record->thread = loader->threads.items[record->thread];
+            if (record->thread != NAME_NONE)
+                record->thread = loader->threads.items[record->thread];
             if (!record_is_span(record)) {
                 record->device = (uint16_t)loader->devices.items[record->device];
                 continue;
