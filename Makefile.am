@@ -3,6 +3,7 @@ AM_CFLAGS = -std=c17 -pthread $(STRICT_CFLAGS)
 ARFLAGS = cr
 
 bin_PROGRAMS = tracepeak
+# Everything below the charts, which the unit tests, the fuzzer and the Arm build link without PLplot.
 noinst_LIBRARIES = libread.a libchart.a
 
 libread_a_SOURCES = \
@@ -49,3 +50,68 @@ tracepeak_SOURCES = \
 	src/cli/time.c src/cli/time.h src/cli/time_beside.c src/cli/time_charts.c src/cli/time_tables.c \
 	src/cli/workers.c src/cli/workers.h
 tracepeak_LDADD = libchart.a libread.a $(READ_LIBS) $(DRAW_LIBS)
+
+man1_MANS = tracepeak.1
+CLEANFILES = tracepeak.1 fuzz-readers unit-neon
+tracepeak.1: tracepeak$(EXEEXT) $(srcdir)/build-aux/make-manual
+	$(AM_V_GEN)AWK='$(AWK)' $(srcdir)/build-aux/make-manual ./tracepeak$(EXEEXT) > $@.new && mv $@.new $@
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = build-aux/completion/tracepeak
+dist_doc_DATA = README.md LICENSE
+
+EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md bootstrap environment.yml docs output/README.md \
+	traces build-aux/check-includes build-aux/make-manual build-aux/run_docs.py \
+	tests/bench tests/cli tests/fixtures tests/fuzz tests/run-cli
+
+# Tests
+
+check_PROGRAMS = tests/unit/run
+tests_unit_run_SOURCES = \
+	tests/unit/digest.c tests/unit/digest.h tests/unit/generate.c tests/unit/generate.h \
+	tests/unit/main.c tests/unit/suite.h tests/unit/test_base.c tests/unit/test_property.c \
+	tests/unit/test_scanner.c tests/unit/test_store.c
+tests_unit_run_CFLAGS = -std=c17 -pthread -Wall $(CMOCKA_CFLAGS)
+tests_unit_run_LDADD = libread.a $(READ_LIBS) $(CMOCKA_LIBS)
+TESTS = tests/unit/run tests/run-cli
+TESTS_ENVIRONMENT = TRACEPEAK_BUILD='$(abs_builddir)'
+
+# Tools for developers; CONTRIBUTING.md says what each needs.
+
+in_source = $(patsubst %,$(srcdir)/%,$(filter %.c,$(1)))
+FUZZ_SECONDS = 1200
+NEON_CC = aarch64-linux-gnu-gcc
+PYTHON = python3
+
+fuzz-readers: $(libread_a_SOURCES) tests/fuzz/readers.c tests/unit/digest.c
+	clang -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -O1 -g -fsanitize=fuzzer,address,undefined \
+	    -fno-sanitize-recover=all $(READ_CFLAGS) $(call in_source,$(libread_a_SOURCES) \
+	    tests/fuzz/readers.c tests/unit/digest.c) $(READ_LIBS) -lm -o $@
+
+fuzz: fuzz-readers
+	$(MKDIR_P) fuzz-corpus
+	./fuzz-readers fuzz-corpus $(srcdir)/tests/fuzz/seeds -dict=$(srcdir)/tests/fuzz/json.dict \
+	    -max_len=2000 -max_total_time=$(FUZZ_SECONDS)
+
+unit-neon: $(libread_a_SOURCES) $(tests_unit_run_SOURCES)
+	$(NEON_CC) -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -O2 -pthread \
+	    $(call in_source,$(libread_a_SOURCES) $(tests_unit_run_SOURCES)) \
+	    -lyajl -lisal -lzstd -lcmocka -lm -o $@
+
+check-neon: unit-neon
+	qemu-aarch64 ./unit-neon
+
+coverage:
+	$(MKDIR_P) coverage-build
+	cd coverage-build && $(abs_srcdir)/configure -q CFLAGS='-O0 --coverage -fprofile-update=atomic'
+	find coverage-build -name '*.gcda' -delete
+	$(MAKE) -C coverage-build check
+	gcovr --root $(abs_srcdir) --filter '$(realpath $(srcdir))/src/' --fail-under-line 90 coverage-build
+
+bench: tracepeak$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/tests/bench/bench.py ./tracepeak$(EXEEXT) $(BENCH_FLAGS)
+
+docs: tracepeak$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/build-aux/run_docs.py --update ./tracepeak$(EXEEXT)
+
+.PHONY: fuzz check-neon coverage bench docs

@@ -2,7 +2,10 @@
 
 void blocks_open(struct blocks *blocks, const struct device *device)
 {
-    *blocks = (struct blocks){.free_slot = MAP_NONE, .by_size = !device->addressed, .absolute = levels_are_absolute(device), .older = levels_baseline(device)};
+    *blocks = (struct blocks){.free_slot = MAP_NONE,
+                              .by_size = !device->addressed,
+                              .absolute = levels_are_absolute(device),
+                              .older = levels_baseline(device)};
 }
 
 static struct block release(struct blocks *blocks, uint64_t key)
@@ -27,7 +30,12 @@ static void claim(struct blocks *blocks, uint64_t key, const struct record *even
     } else {
         blocks->free_slot = blocks->slots.items[slot].next;
     }
-    blocks->slots.items[slot] = (struct block){event->time, event->memory.bytes, event->memory.address, event->thread, tag, map_put(&blocks->index, key, slot)};
+    blocks->slots.items[slot] = (struct block){event->time,
+                                               event->memory.bytes,
+                                               event->memory.address,
+                                               event->thread,
+                                               tag,
+                                               map_put(&blocks->index, key, slot)};
 }
 
 struct block blocks_apply(struct blocks *blocks, const struct change *change, uint32_t tag)

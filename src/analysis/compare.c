@@ -33,7 +33,8 @@ static void take_readings(struct trace *trace, reading_list *readings, struct pr
             busy += MAXIMUM(work->span.end - MAXIMUM(work->time, busy_until), 0);
             busy_until = MAXIMUM(busy_until, work->span.end);
         }
-        struct stretch *stretch = reading->phase == SIZE_MAX ? &profile->whole : &profile->phases.items[reading->phase];
+        struct stretch *stretch =
+            reading->phase == SIZE_MAX ? &profile->whole : &profile->phases.items[reading->phase];
         int64_t so_far = busy - MAXIMUM(busy_until - reading->time, 0);
         stretch->gpu_busy = (stretch->gpu_busy == UNKNOWN ? 0 : stretch->gpu_busy) + reading->sign * so_far;
     }
@@ -56,7 +57,8 @@ static int64_t plan_median(record_list *spans, size_t phase, reading_list *readi
     return median->span.end - median->time;
 }
 
-static void profile_phases(struct trace *trace, const record_list *spans, const struct summary *summary, struct profile *profile, reading_list *readings)
+static void profile_phases(struct trace *trace, const record_list *spans, const struct summary *summary,
+                           struct profile *profile, reading_list *readings)
 {
     size_t devices = summary->devices.count;
     struct step_levels *levels = steps_measure(trace, summary, spans);
@@ -66,8 +68,9 @@ static void profile_phases(struct trace *trace, const record_list *spans, const 
         const struct record *span = &spans->items[i];
         bool first = !phase_of[span->span.name];
         if (first) {
-            *ARRAY_PUSH(profile->phases) = (struct stretch){alloc_text(trace_span_name(trace, span)), UNKNOWN, UNKNOWN,
-                                                            alloc_zeroed(devices, sizeof(int64_t)), alloc_zeroed(devices, sizeof(int64_t))};
+            *ARRAY_PUSH(profile->phases) = (struct stretch){alloc_text(trace_span_name(trace, span)), UNKNOWN,
+                                                            UNKNOWN, alloc_zeroed(devices, sizeof(int64_t)),
+                                                            alloc_zeroed(devices, sizeof(int64_t))};
             *ARRAY_PUSH(calls) = (record_list){0};
             phase_of[span->span.name] = calls.count;
         }
@@ -89,11 +92,13 @@ static void profile_phases(struct trace *trace, const record_list *spans, const 
     free(levels);
 }
 
-void compare_profile(struct trace *trace, struct window window, const struct summary *summary, const char *pattern, struct profile *profile)
+void compare_profile(struct trace *trace, struct window window, const struct summary *summary,
+                     const char *pattern, struct profile *profile)
 {
     reading_list readings = {0};
     record_list spans = {0};
-    *profile = (struct profile){.whole.gpu_busy = UNKNOWN, .gpu_work = trace->kinds[RECORD_GPU], .devices = summary->devices.count};
+    *profile = (struct profile){
+        .whole.gpu_busy = UNKNOWN, .gpu_work = trace->kinds[RECORD_GPU], .devices = summary->devices.count};
     window_find_spans(trace, window, NULL, SIZE_MAX, &spans);
     while (spans.count && ARRAY_LAST(spans).span.end - 1 > window.to)
         spans.count--;
@@ -150,7 +155,8 @@ int64_t compare_allowance(const struct limits *limits, int64_t reference)
     return (int64_t)MINIMUM(allowance, INT64_MAX);
 }
 
-unsigned compare_judge(const struct limits *limits, const struct device_summary *device, const struct device_summary *reference)
+unsigned compare_judge(const struct limits *limits, const struct device_summary *device,
+                       const struct device_summary *reference)
 {
     int64_t figure = compare_limited(limits, device);
     unsigned breaches = limits->peak != UNKNOWN && figure > limits->peak ? BREACH_PEAK : 0;

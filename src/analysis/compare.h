@@ -21,7 +21,8 @@ struct profile {
 };
 
 /* `pattern` chooses the phases, and may be NULL. */
-void compare_profile(struct trace *trace, struct window window, const struct summary *summary, const char *pattern, struct profile *profile);
+void compare_profile(struct trace *trace, struct window window, const struct summary *summary,
+                     const char *pattern, struct profile *profile);
 void compare_free(struct profile *profile);
 
 /* Each limit is UNKNOWN when not given. */
@@ -40,6 +41,7 @@ int64_t compare_limited(const struct limits *limits, const struct device_summary
 /* The largest increase over `reference` that the limit allows. */
 int64_t compare_allowance(const struct limits *limits, int64_t reference);
 /* A set of breaches. `reference` may be NULL. */
-unsigned compare_judge(const struct limits *limits, const struct device_summary *device, const struct device_summary *reference);
+unsigned compare_judge(const struct limits *limits, const struct device_summary *device,
+                       const struct device_summary *reference);
 
 #endif

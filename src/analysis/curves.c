@@ -44,14 +44,18 @@ static int compare_edges(const void *a, const void *b)
     return ORDER(((const struct edge *)a)->time, ((const struct edge *)b)->time);
 }
 
-static void find_marks(struct trace *trace, struct window window, struct tracer *tracer, struct curves *curves, note_list *notes)
+static void find_marks(struct trace *trace, struct window window, struct tracer *tracer,
+                       struct curves *curves, note_list *notes)
 {
     record_list spans = {0};
     window_find_spans(trace, window, tracer->request->mark, MOST_MARKS, &spans);
     if (!spans.count)
-        notes_add(notes, NOTE_WARNING, "no host span matches --mark '%s'; `tracepeak time` lists the names", tracer->request->mark);
+        notes_add(notes, NOTE_WARNING, "no host span matches --mark '%s'; `tracepeak time` lists the names",
+                  tracer->request->mark);
     if (spans.count == MOST_MARKS)
-        notes_add(notes, NOTE_WARNING, "--mark shades only the first %d matching spans; narrow the pattern or the window", MOST_MARKS);
+        notes_add(notes, NOTE_WARNING,
+                  "--mark shades only the first %d matching spans; narrow the pattern or the window",
+                  MOST_MARKS);
     ARRAY_RESERVE(curves->marks, spans.count);
     ARRAY_EACH (span, spans) {
         struct mark *mark = ARRAY_PUSH(curves->marks);
@@ -65,17 +69,21 @@ static void find_marks(struct trace *trace, struct window window, struct tracer 
 
 static double advance(struct tracer *tracer, int64_t time)
 {
-    for (; tracer->edges_placed < tracer->edges.count && tracer->edges.items[tracer->edges_placed].time <= time; tracer->edges_placed++) {
+    for (;
+         tracer->edges_placed < tracer->edges.count && tracer->edges.items[tracer->edges_placed].time <= time;
+         tracer->edges_placed++) {
         const struct edge *edge = &tracer->edges.items[tracer->edges_placed];
         *edge->place = place_of(&tracer->axis, edge->time);
     }
     return place_of(&tracer->axis, time);
 }
 
-static void add_level(const struct curve_request *request, struct curve *curve, double x, struct level level, bool last)
+static void add_level(const struct curve_request *request, struct curve *curve, double x, struct level level,
+                      bool last)
 {
     series_add(&curve->allocated, request->columns, x, level.allocated);
-    if (request->reserved && level.reserved > 0 && (last || !curve->reserved.count || ARRAY_LAST(curve->reserved).y != level.reserved))
+    if (request->reserved && level.reserved > 0 &&
+        (last || !curve->reserved.count || ARRAY_LAST(curve->reserved).y != level.reserved))
         series_add(&curve->reserved, request->columns, x, level.reserved);
     if (curve->allocated.count == 1 || level.allocated > curve->peak.y)
         curve->peak = (struct point){x, level.allocated};
@@ -86,7 +94,8 @@ static void sweep(struct trace *trace, struct window window, struct tracer *trac
     struct levels levels;
     levels_open(&levels, trace);
     levels_skip_to(&levels, window.from);
-    int64_t start = MAXIMUM(window.from, trace->memory.start), end = MAXIMUM(start, MINIMUM(window.to, trace->memory.end));
+    int64_t start = MAXIMUM(window.from, trace->memory.start),
+            end = MAXIMUM(start, MINIMUM(window.to, trace->memory.end));
     curves->from = advance(tracer, start);
     for (size_t i = 0; i < trace->devices.count; i++)
         if (tracer->by_device[i])
@@ -111,11 +120,14 @@ static void sweep(struct trace *trace, struct window window, struct tracer *trac
     levels_close(&levels);
 }
 
-bool curves_trace(struct trace *trace, struct window window, const struct summary *summary, const struct curve_request *request,
-                  struct curves *curves, note_list *notes, struct error *error)
+bool curves_trace(struct trace *trace, struct window window, const struct summary *summary,
+                  const struct curve_request *request, struct curves *curves, note_list *notes,
+                  struct error *error)
 {
     if (request->axis == AXIS_STEP && !trace->steps.count)
-        return error_set(error, "it has no steps for --x step; record with schedule= and call prof.step(), or use --x events");
+        return error_set(
+            error,
+            "it has no steps for --x step; record with schedule= and call prof.step(), or use --x events");
     struct tracer tracer = {.axis = {.kind = request->axis, .trace = trace}, .request = request};
     tracer.by_device = alloc_zeroed(trace->devices.count, sizeof(struct curve *));
     ARRAY_RESERVE(curves->devices, summary->devices.count);

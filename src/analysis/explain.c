@@ -19,15 +19,18 @@ struct probe {
 typedef ARRAY(struct probe) probe_list;
 
 /* Returns whether the subject's moment has come. */
-static bool follow(struct subject *subject, const struct change *change, uint64_t position, enum moment_kind kind, struct window window)
+static bool follow(struct subject *subject, const struct change *change, uint64_t position,
+                   enum moment_kind kind, struct window window)
 {
     struct explanation *explanation = subject->explanation;
     if (kind == AT_PEAK && position > subject->summary->peak_position)
         return true;
     blocks_apply(&subject->blocks, change, 0);
     explanation->level = change->after;
-    bool caused = kind == AT_PEAK ? position == subject->summary->peak_position && summary_rise(subject->summary) > 0
-                                  : kind == AT_FAILURE && change->kind == CHANGE_FAILED && change->event.time >= window.from;
+    bool caused =
+        kind == AT_PEAK
+            ? position == subject->summary->peak_position && summary_rise(subject->summary) > 0
+            : kind == AT_FAILURE && change->kind == CHANGE_FAILED && change->event.time >= window.from;
     if (caused) {
         explanation->cause = change->event;
         explanation->found = true;
@@ -35,7 +38,8 @@ static bool follow(struct subject *subject, const struct change *change, uint64_
     return caused;
 }
 
-static void find_live_blocks(struct trace *trace, struct window window, struct moment at, struct subject *subjects, size_t waiting)
+static void find_live_blocks(struct trace *trace, struct window window, struct moment at,
+                             struct subject *subjects, size_t waiting)
 {
     int64_t origin = trace_origin(trace), until = at.kind == AT_TIME ? origin + at.time : window.to;
     struct levels levels;
@@ -69,7 +73,8 @@ static void name_cause(struct stacks *stacks, struct explanation *explanation)
 {
     const struct record *cause = &explanation->cause;
     const struct trace *trace = stacks->trace;
-    explanation->phase = names_add(&explanation->texts, stacks_owner(stacks, cause->thread, cause->time, BY_PHASE));
+    explanation->phase =
+        names_add(&explanation->texts, stacks_owner(stacks, cause->thread, cause->time, BY_PHASE));
     const record_list *spans = stacks_at(stacks, cause->thread, cause->time);
     ARRAY_EACH (span, *spans) {
         struct slice name = names_slice(&trace->names, span->span.name);
@@ -85,7 +90,8 @@ static void count_block(struct owners *owners, struct slice name, const struct b
     row->blocks++;
 }
 
-static void name_block(struct stacks *stacks, const struct explain_request *request, const struct block *block, struct explanation *explanation)
+static void name_block(struct stacks *stacks, const struct explain_request *request,
+                       const struct block *block, struct explanation *explanation)
 {
     struct slice op = stacks_owner(stacks, block->thread, block->time, BY_OP);
     struct slice owner = stacks_owner(stacks, block->thread, block->time, request->by);
@@ -93,12 +99,14 @@ static void name_block(struct stacks *stacks, const struct explain_request *requ
     count_block(&explanation->owners, owner, block);
     if (!request->list_blocks)
         return;
-    struct listed_block listed = {block->size, block->time - trace_origin(stacks->trace), block->address, .shapes = NAME_NONE};
+    struct listed_block listed = {block->size, block->time - trace_origin(stacks->trace), block->address,
+                                  .shapes = NAME_NONE};
     listed.owner = names_add(&explanation->texts, owner);
     listed.op = names_add(&explanation->texts, op);
     const struct record *span = stacks_operator(stacks->trace, stacks_at(stacks, block->thread, block->time));
     if (span && span->span.shapes != NAME_NONE)
-        listed.shapes = names_add(&explanation->texts, names_slice(&stacks->trace->shapes, span->span.shapes));
+        listed.shapes =
+            names_add(&explanation->texts, names_slice(&stacks->trace->shapes, span->span.shapes));
     *ARRAY_PUSH(explanation->blocks) = listed;
 }
 
@@ -142,7 +150,8 @@ static int compare_blocks(const void *a, const void *b)
     const struct listed_block *first = a, *second = b;
     if (first->size != second->size)
         return ORDER(second->size, first->size);
-    return first->time != second->time ? ORDER(first->time, second->time) : ORDER(first->address, second->address);
+    return first->time != second->time ? ORDER(first->time, second->time)
+                                       : ORDER(first->address, second->address);
 }
 
 static void conclude(struct subject *subject, bool whole)
@@ -158,8 +167,8 @@ static void conclude(struct subject *subject, bool whole)
     blocks_close(&subject->blocks);
 }
 
-void explain_run(struct trace *trace, struct window window, const struct summary *summary, const struct explain_request *request,
-                 struct explanation *explanations, note_list *notes)
+void explain_run(struct trace *trace, struct window window, const struct summary *summary,
+                 const struct explain_request *request, struct explanation *explanations, note_list *notes)
 {
     struct subject *subjects = alloc_zeroed(trace->devices.count, sizeof *subjects);
     bool guessed = false;
@@ -168,11 +177,14 @@ void explain_run(struct trace *trace, struct window window, const struct summary
         struct subject *subject = &subjects[device->number];
         *subject = (struct subject){.summary = device, .explanation = &explanations[i]};
         blocks_open(&subject->blocks, &trace->devices.items[device->number]);
-        explanations[i] = (struct explanation){.level = subject->blocks.older, .addressed = !subject->blocks.by_size, .phase = NAME_NONE};
+        explanations[i] = (struct explanation){
+            .level = subject->blocks.older, .addressed = !subject->blocks.by_size, .phase = NAME_NONE};
         guessed |= subject->blocks.by_size && device->events;
     }
     if (guessed)
-        notes_add(notes, NOTE_WARNING, "it has no addresses, so frees are paired with allocations by size and owners are an estimate; a current PyTorch records addresses with profile_memory=True");
+        notes_add(notes, NOTE_WARNING,
+                  "it has no addresses, so frees are paired with allocations by size and owners are an "
+                  "estimate; a current PyTorch records addresses with profile_memory=True");
     find_live_blocks(trace, window, request->at, subjects, summary->devices.count);
 
     probe_list probes = {0};

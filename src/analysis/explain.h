@@ -35,7 +35,7 @@ struct explanation {
     bool addressed;
     int64_t time, level;
     struct owners owners;
-    struct owners operators; /* the same by operator, to set beside a run that has no frames */
+    struct owners operators;           /* the same by operator, to set beside a run that has no frames */
     ARRAY(struct listed_block) blocks; /* largest first */
     struct names texts;
 
@@ -46,8 +46,8 @@ struct explanation {
 };
 
 /* Fills one explanation for each device of the summary. */
-void explain_run(struct trace *trace, struct window window, const struct summary *summary, const struct explain_request *request,
-                 struct explanation *explanations, note_list *notes);
+void explain_run(struct trace *trace, struct window window, const struct summary *summary,
+                 const struct explain_request *request, struct explanation *explanations, note_list *notes);
 void explain_free(struct explanation *explanation);
 
 #endif

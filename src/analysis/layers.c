@@ -37,11 +37,13 @@ static struct column snapshot(const struct layers *layers, struct column now, do
     return now;
 }
 
-void layers_trace(struct trace *trace, struct window window, uint32_t device, enum grouping by, const struct owners *owners, size_t columns, struct layers *layers)
+void layers_trace(struct trace *trace, struct window window, uint32_t device, enum grouping by,
+                  const struct owners *owners, size_t columns, struct layers *layers)
 {
     choose_layers(owners, layers);
     int64_t origin = trace_origin(trace), start = MAXIMUM(window.from, trace->memory.start);
-    int64_t end = MAXIMUM(start, MINIMUM(window.to, trace->memory.end)), width = (end - start) / (int64_t)columns + 1;
+    int64_t end = MAXIMUM(start, MINIMUM(window.to, trace->memory.end)),
+            width = (end - start) / (int64_t)columns + 1;
     struct levels levels;
     struct blocks blocks;
     struct stacks stacks;
@@ -57,7 +59,8 @@ void layers_trace(struct trace *trace, struct window window, uint32_t device, en
             if (event->device != device || change.kind != CHANGE_REAL)
                 continue;
             bool tracked = event->memory.bytes > 0 && (blocks.by_size || event->flags & RECORD_HAS_ADDRESS);
-            uint32_t layer = tracked ? layer_of(layers, stacks_owner(&stacks, event->thread, event->time, by)) : 0;
+            uint32_t layer =
+                tracked ? layer_of(layers, stacks_owner(&stacks, event->thread, event->time, by)) : 0;
             struct block ended = blocks_apply(&blocks, &change, layer);
             now.bytes[ended.tag] -= ended.size;
             now.bytes[layer] += event->memory.bytes;
@@ -67,7 +70,8 @@ void layers_trace(struct trace *trace, struct window window, uint32_t device, en
                 highest = now;
         }
         highest = snapshot(layers, highest, x);
-        if (!layers->columns.count || memcmp(highest.bytes, ARRAY_LAST(layers->columns).bytes, sizeof highest.bytes) != 0)
+        if (!layers->columns.count ||
+            memcmp(highest.bytes, ARRAY_LAST(layers->columns).bytes, sizeof highest.bytes) != 0)
             *ARRAY_PUSH(layers->columns) = highest;
     }
     layers->to = (double)(end + width - origin);

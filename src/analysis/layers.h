@@ -17,12 +17,13 @@ struct layers {
     size_t count;
     const char *names[MOST_LAYERS]; /* borrowed from the owners */
     int64_t at_moment[MOST_LAYERS];
-    size_t colours[MOST_LAYERS]; /* for whoever draws them, so that an owner looks the same in every run */
+    size_t colours[MOST_LAYERS];  /* for whoever draws them, so that an owner looks the same in every run */
     ARRAY(struct column) columns; /* the caller frees the items */
     double to;
 };
 
 /* Names the largest of the ranked `owners`. */
-void layers_trace(struct trace *trace, struct window window, uint32_t device, enum grouping by, const struct owners *owners, size_t columns, struct layers *layers);
+void layers_trace(struct trace *trace, struct window window, uint32_t device, enum grouping by,
+                  const struct owners *owners, size_t columns, struct layers *layers);
 
 #endif

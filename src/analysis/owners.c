@@ -3,8 +3,6 @@
 #include "analysis/stacks.h"
 #include "base/decimal.h"
 
-
-
 struct owner *owners_row(struct owners *owners, struct slice name)
 {
     uint32_t number = names_add(&owners->names, name);
@@ -16,13 +14,15 @@ struct owner *owners_row(struct owners *owners, struct slice name)
 static int compare_values(const void *a, const void *b)
 {
     const struct owner *first = a, *second = b;
-    return first->bytes != second->bytes ? ORDER(second->bytes, first->bytes) : strcmp(first->name, second->name);
+    return first->bytes != second->bytes ? ORDER(second->bytes, first->bytes)
+                                         : strcmp(first->name, second->name);
 }
 
 static int compare_magnitudes(const void *a, const void *b)
 {
     const struct owner *first = a, *second = b;
-    int order = ORDER(llabs(second->bytes - second->reference_bytes), llabs(first->bytes - first->reference_bytes));
+    int order =
+        ORDER(llabs(second->bytes - second->reference_bytes), llabs(first->bytes - first->reference_bytes));
     return order ? order : compare_values(a, b);
 }
 

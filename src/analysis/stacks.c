@@ -19,15 +19,20 @@ enum grouping stacks_settle(const struct trace *trace, enum grouping by, note_li
 {
     bool frames = trace->kinds[RECORD_FRAME];
     if (!frames && !trace->kinds[RECORD_OPERATOR] && !trace->kinds[RECORD_OTHER] && by != BY_PHASE)
-        notes_add(notes, NOTE_HINT, "it has no operators, as after a small export; try --by phase, or record with ProfilerActivity.CPU");
+        notes_add(notes, NOTE_HINT,
+                  "it has no operators, as after a small export; try --by phase, or record with "
+                  "ProfilerActivity.CPU");
     if (by == BY_DEFAULT)
         return frames ? BY_FRAME : BY_OP;
     if (!frames && (by == BY_MODULE || by == BY_FRAME)) {
-        notes_add(notes, NOTE_WARNING, "it has no Python frames, so owners are operators; record with with_stack=True for --by %s", by == BY_MODULE ? "module" : "frame");
+        notes_add(notes, NOTE_WARNING,
+                  "it has no Python frames, so owners are operators; record with with_stack=True for --by %s",
+                  by == BY_MODULE ? "module" : "frame");
         return BY_OP;
     }
     if (!frames && by == BY_STACK)
-        notes_add(notes, NOTE_HINT, "its stacks have no Python frames; record with with_stack=True to add them");
+        notes_add(notes, NOTE_HINT,
+                  "its stacks have no Python frames; record with with_stack=True to add them");
     return by;
 }
 
@@ -69,8 +74,9 @@ const record_list *stacks_at(struct stacks *stacks, uint32_t thread, int64_t tim
 
 static bool is_allocation_helper(const char *name)
 {
-    static const char *const helpers[] = {"aten::empty", "aten::empty_strided", "aten::empty_like", "aten::new_empty",
-                                          "aten::new_empty_strided", "aten::resize_", "aten::resize_as_"};
+    static const char *const helpers[] = {"aten::empty",     "aten::empty_strided",     "aten::empty_like",
+                                          "aten::new_empty", "aten::new_empty_strided", "aten::resize_",
+                                          "aten::resize_as_"};
     for (size_t i = 0; i < COUNT_OF(helpers); i++)
         if (strcmp(name, helpers[i]) == 0)
             return true;
@@ -97,13 +103,15 @@ static bool is_backward(const struct trace *trace, const struct record *span)
 
 static bool is_module(const struct trace *trace, const struct record *span)
 {
-    return span->kind == RECORD_FRAME && slice_starts(names_slice(&trace->names, span->span.name), MODULE_PREFIX);
+    return span->kind == RECORD_FRAME &&
+           slice_starts(names_slice(&trace->names, span->span.name), MODULE_PREFIX);
 }
 
 bool stacks_is_own_frame(const struct trace *trace, const struct record *span)
 {
     const char *name = trace_span_name(trace, span);
-    if (span->kind != RECORD_FRAME || is_module(trace, span) || strncmp(name, "<built-in", 9) == 0 || strncmp(name, "<frozen", 7) == 0)
+    if (span->kind != RECORD_FRAME || is_module(trace, span) || strncmp(name, "<built-in", 9) == 0 ||
+        strncmp(name, "<frozen", 7) == 0)
         return false;
     /* PyTorch's files stand as torch/..., or under the folder of installed packages. */
     const char *packages = strstr(name, "-packages"), *path = packages && packages[9] ? packages + 10 : name;

@@ -15,7 +15,7 @@ struct stacks {
     struct cursor *cursor;
     const struct record *next;
     struct thread_stack *threads;
-    
+
     struct buffer text;
 };
 

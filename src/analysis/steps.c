@@ -45,7 +45,8 @@ static void close_until(struct sweep *sweep, int64_t time)
     }
 }
 
-struct step_levels *steps_measure(struct trace *trace, const struct summary *summary, const record_list *spans)
+struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
+                                  const record_list *spans)
 {
     struct sweep sweep = {.summary = summary, .spans = spans};
     sweep.result = alloc_zeroed(summary->devices.count * spans->count, sizeof *sweep.result);
@@ -92,6 +93,8 @@ struct growth steps_growth(const struct step_levels *steps, size_t count)
     growth.median = steps_median(changes, count - 1);
     free(changes);
     if (count >= 3)
-        growth.verdict = 4 * growth.rising > 3 * growth.steps ? VERDICT_GROWING : growth.net >= MIB ? VERDICT_UNEVEN : VERDICT_STEADY;
+        growth.verdict = 4 * growth.rising > 3 * growth.steps ? VERDICT_GROWING
+                         : growth.net >= MIB                  ? VERDICT_UNEVEN
+                                                              : VERDICT_STEADY;
     return growth;
 }

@@ -10,7 +10,8 @@ struct step_levels {
 
 /* `spans` are ordered by start and may overlap. The result, which the caller frees, holds the spans of
  * the summary's first device, then those of its second, and so on. */
-struct step_levels *steps_measure(struct trace *trace, const struct summary *summary, const record_list *spans);
+struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
+                                  const record_list *spans);
 
 enum verdict { VERDICT_STEADY, VERDICT_GROWING, VERDICT_UNEVEN, VERDICT_TOO_FEW };
 

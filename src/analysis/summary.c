@@ -3,7 +3,8 @@
 #include "analysis/levels.h"
 #include "base/units.h"
 
-static void start_device(struct device_summary *summary, const struct trace *trace, uint32_t number, struct level level, const struct levels *levels)
+static void start_device(struct device_summary *summary, const struct trace *trace, uint32_t number,
+                         struct level level, const struct levels *levels)
 {
     const struct device *device = &trace->devices.items[number];
     *summary = (struct device_summary){
@@ -32,7 +33,8 @@ static void carry_spark(struct device_summary *device, size_t part)
         device->spark[i - 1] = device->end;
 }
 
-static inline void apply(struct device_summary *device, const struct change *change, int64_t time, size_t part, uint64_t position)
+static inline void apply(struct device_summary *device, const struct change *change, int64_t time,
+                         size_t part, uint64_t position)
 {
     if (change->kind == CHANGE_FAILED) {
         device->failures++;
@@ -63,7 +65,8 @@ static inline void apply(struct device_summary *device, const struct change *cha
 
 static int compare_devices(const void *a, const void *b)
 {
-    const struct device_key *first = &((const struct device_summary *)a)->key, *second = &((const struct device_summary *)b)->key;
+    const struct device_key *first = &((const struct device_summary *)a)->key,
+                            *second = &((const struct device_summary *)b)->key;
     /* Less one, the CPU's type wraps round to the largest. */
     int by_type = ORDER((uint32_t)first->type - 1, (uint32_t)second->type - 1);
     return by_type ? by_type : ORDER(first->id, second->id);
@@ -113,14 +116,19 @@ void summary_describe(const struct summary *summary, note_list *notes)
     ARRAY_EACH (device, summary->devices) {
         summed |= !device->absolute;
         if (device->strays)
-            notes_add(notes, NOTE_HINT, "%s: %s from another allocator (a total of 0 in mid-run) did not change the level", device->name,
-                      units_amount(device->strays, "stray event").text);
+            notes_add(notes, NOTE_HINT,
+                      "%s: %s from another allocator (a total of 0 in mid-run) did not change the level",
+                      device->name, units_amount(device->strays, "stray event").text);
         if (device->jumps)
-            notes_add(notes, NOTE_HINT, "%s: at %s of %s the total is not the one before plus Bytes; levels follow the totals", device->name,
-                      units_count(device->jumps).text, units_amount(device->events, "event").text);
+            notes_add(notes, NOTE_HINT,
+                      "%s: at %s of %s the total is not the one before plus Bytes; levels follow the totals",
+                      device->name, units_count(device->jumps).text,
+                      units_amount(device->events, "event").text);
     }
     if (summed)
-        notes_add(notes, NOTE_WARNING, "it has no totals, so levels are sums from 0 and leave out what was allocated before; a current PyTorch records totals");
+        notes_add(notes, NOTE_WARNING,
+                  "it has no totals, so levels are sums from 0 and leave out what was allocated before; a "
+                  "current PyTorch records totals");
 }
 
 const struct device_summary *summary_leader(const struct summary *summary)
@@ -132,7 +140,8 @@ const struct device_summary *summary_leader(const struct summary *summary)
     return leader;
 }
 
-const struct device_summary *summary_counterpart(const struct summary *summary, const struct summary *other, const struct device_summary *device)
+const struct device_summary *summary_counterpart(const struct summary *summary, const struct summary *other,
+                                                 const struct device_summary *device)
 {
     size_t place = device->key.type ? (size_t)(device - other->devices.items) : summary->devices.count - 1;
     if (place >= summary->devices.count || !summary->devices.items[place].key.type != !device->key.type)

@@ -45,6 +45,7 @@ static inline int64_t summary_difference(int64_t a, int64_t b)
 /* The accelerator with the highest peak, or else the CPU; NULL if there is no device. */
 const struct device_summary *summary_leader(const struct summary *summary);
 /* The CPU, or the n-th accelerator: what pairs with `device` of `other`. NULL if there is none. */
-const struct device_summary *summary_counterpart(const struct summary *summary, const struct summary *other, const struct device_summary *device);
+const struct device_summary *summary_counterpart(const struct summary *summary, const struct summary *other,
+                                                 const struct device_summary *device);
 
 #endif

@@ -34,7 +34,9 @@ void timing_close_phases(struct timing *timing, size_t first, enum state state, 
     for (size_t i = first; i < timing->phases.count; i++)
         rest -= timing->phases.items[i].total;
     if (rest)
-        *ARRAY_PUSH(timing->phases) = (struct phase_time){state, record, names_add(&timing->names, slice_of(PHASE_UNACCOUNTED)), .count = UNKNOWN, .total = rest};
+        *ARRAY_PUSH(timing->phases) =
+            (struct phase_time){state, record, names_add(&timing->names, slice_of(PHASE_UNACCOUNTED)),
+                                .count = UNKNOWN, .total = rest};
     for (size_t i = first; i < timing->phases.count; i++)
         timing->phases.items[i].share = share_of(timing->phases.items[i].total, (double)wall);
 }
@@ -83,7 +85,8 @@ static int compare_phases(const void *a, const void *b)
         return ORDER(first->state, second->state);
     if (first->record != second->record)
         return ORDER(first->record, second->record);
-    return first->total != second->total ? ORDER(second->total, first->total) : ORDER(first->name, second->name);
+    return first->total != second->total ? ORDER(second->total, first->total)
+                                         : ORDER(first->name, second->name);
 }
 
 static void rank_phases(struct timing *timing, const rule_list *rules)
@@ -93,12 +96,15 @@ static void rank_phases(struct timing *timing, const rule_list *rules)
     ARRAY_EACH (phase, timing->phases) {
         const char *name = names_text(&timing->names, phase->name);
         size_t rule = rules_match(rules, name);
-        const char *label = strcmp(name, PHASE_UNACCOUNTED) == 0 ? PHASE_UNACCOUNTED : rule < rules->count ? rules->items[rule].label : "Other";
+        const char *label = strcmp(name, PHASE_UNACCOUNTED) == 0 ? PHASE_UNACCOUNTED
+                            : rule < rules->count                ? rules->items[rule].label
+                                                                 : "Other";
         phase->category = names_add(&timing->names, slice_of(label));
         uint64_t key = map_pair(phase->state, phase->category);
         if (map_get(&rows, key) == MAP_NONE) {
             map_put(&rows, key, (uint32_t)timing->categories.count);
-            *ARRAY_PUSH(timing->categories) = (struct phase_time){phase->state, UNKNOWN, phase->category, phase->category, UNKNOWN, 0, 0};
+            *ARRAY_PUSH(timing->categories) =
+                (struct phase_time){phase->state, UNKNOWN, phase->category, phase->category, UNKNOWN, 0, 0};
         }
         timing->categories.items[map_get(&rows, key)].total += phase->total;
         walls[phase->state] += (double)phase->total;

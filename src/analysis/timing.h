@@ -70,7 +70,8 @@ void timing_rank(struct timing *timing, const rule_list *rules);
 int64_t timing_leading(const struct total_time *total);
 void timing_free(struct timing *timing);
 
-void timing_from_trace(struct timing *timing, struct trace *trace, struct window window, const struct timing_request *request);
+void timing_from_trace(struct timing *timing, struct trace *trace, struct window window,
+                       const struct timing_request *request);
 
 /* Give timing_take_entry and this as its context to logs_read, then call timing_end_log. */
 struct timing_log {

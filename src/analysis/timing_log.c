@@ -35,13 +35,16 @@ static void take_record(struct timing_log *log, struct log_entry *entry)
     size_t first = timing->phases.count;
     ARRAY_EACH (row, entry->rows) {
         if (first + row->name == timing->phases.count)
-            *ARRAY_PUSH(timing->phases) = (struct phase_time){.state = state, .record = record, .name = adopt_name(timing, entry, row)};
+            *ARRAY_PUSH(timing->phases) =
+                (struct phase_time){.state = state, .record = record, .name = adopt_name(timing, entry, row)};
         timing->phases.items[first + row->name].count++;
         timing->phases.items[first + row->name].total += row->total;
     }
     timing_close_phases(timing, first, state, record, entry->total);
-    uint32_t details = entry->details.length ? names_add(&timing->names, buffer_slice(&entry->details)) : NAME_NONE;
-    *ARRAY_PUSH(timing->totals) = (struct total_time){SECTION_ALL, state, record, entry->total, UNKNOWN, UNKNOWN, details};
+    uint32_t details =
+        entry->details.length ? names_add(&timing->names, buffer_slice(&entry->details)) : NAME_NONE;
+    *ARRAY_PUSH(timing->totals) =
+        (struct total_time){SECTION_ALL, state, record, entry->total, UNKNOWN, UNKNOWN, details};
 }
 
 static void take_block(struct timing_log *log, const struct log_entry *entry)
@@ -80,9 +83,12 @@ void timing_end_log(struct timing_log *log, note_list *notes)
 {
     struct timing *timing = log->timing;
     for (uint32_t i = 0; i < log->section_times.count; i++)
-        *ARRAY_PUSH(timing->totals) = (struct total_time){i, STATE_NONE, UNKNOWN, UNKNOWN, UNKNOWN, log->section_times.items[i], NAME_NONE};
+        *ARRAY_PUSH(timing->totals) = (struct total_time){
+            i, STATE_NONE, UNKNOWN, UNKNOWN, UNKNOWN, log->section_times.items[i], NAME_NONE};
     free(log->section_times.items);
     ARRAY_EACH (phase, timing->phases)
         if (phase->total < 0)
-            notes_add(notes, NOTE_WARNING, "the phases of record %" PRId64 " add up to %s more than its total_s; they may overlap", phase->record, units_time(-phase->total).text);
+            notes_add(notes, NOTE_WARNING,
+                      "the phases of record %" PRId64 " add up to %s more than its total_s; they may overlap",
+                      phase->record, units_time(-phase->total).text);
 }

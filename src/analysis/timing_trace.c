@@ -40,7 +40,7 @@ struct sweep {
     struct host_thread *threads;
     uint32_t main_thread, outside, before;
     struct name_facts *facts;
-    struct map shapes_seen; /* whether the pair of name and shapes was seen in the window */
+    struct map shapes_seen;              /* whether the pair of name and shapes was seen in the window */
     struct map launches, older_launches; /* a correlation's row, times two, plus whether it is early */
     struct cursor *gpu;
     const struct record *work;
@@ -52,8 +52,13 @@ static struct name_facts *facts_of(struct sweep *sweep, const struct record *spa
     struct name_facts *facts = &sweep->facts[span->span.name];
     if (!facts->known) {
         const char *name = span->flags & RECORD_STEP ? "ProfilerStep*" : trace_span_name(sweep->trace, span);
-        *facts = (struct name_facts){true, stacks_starts_backward(name), strstr(name, "Query") || strstr(name, "Get"),
-                                     names_add(&sweep->timing->names, slice_of(name)), MAP_NONE, MAP_NONE, 0};
+        *facts = (struct name_facts){true,
+                                     stacks_starts_backward(name),
+                                     strstr(name, "Query") || strstr(name, "Get"),
+                                     names_add(&sweep->timing->names, slice_of(name)),
+                                     MAP_NONE,
+                                     MAP_NONE,
+                                     0};
     }
     return facts;
 }
@@ -73,18 +78,24 @@ static void give_self_time(struct sweep *sweep, struct host_thread *thread, int6
     thread->clock = time;
 }
 
-static struct context context_of(struct sweep *sweep, struct host_thread *thread, const struct record *span, bool backward)
+static struct context context_of(struct sweep *sweep, struct host_thread *thread, const struct record *span,
+                                 bool backward)
 {
     struct wall *wall = &sweep->wall;
     if (span->flags & RECORD_STEP)
         return wall_claim_unnamed(wall, NULL, span);
     if (span->flags & RECORD_PHASE && thread->phase.until <= span->time)
-        thread->phase = (struct claim){wall_claim_phase(wall, trace_span_name(sweep->trace, span), span, span->thread == sweep->main_thread), span->span.end, false};
+        thread->phase = (struct claim){wall_claim_phase(wall, trace_span_name(sweep->trace, span), span,
+                                                        span->thread == sweep->main_thread),
+                                       span->span.end, false};
     if (backward)
         thread->backward_until = MAXIMUM(thread->backward_until, span->span.end);
-    const struct claim *phase = thread->phase.until > span->time || span->flags & RECORD_PHASE ? &thread->phase : &sweep->threads[sweep->main_thread].phase;
+    const struct claim *phase = thread->phase.until > span->time || span->flags & RECORD_PHASE
+                                    ? &thread->phase
+                                    : &sweep->threads[sweep->main_thread].phase;
     if (phase->until <= span->time && !(span->flags & RECORD_PHASE))
-        return wall_claim_unnamed(wall, thread->backward_until > span->time ? &wall->backward : &wall->forward, span);
+        return wall_claim_unnamed(
+            wall, thread->backward_until > span->time ? &wall->backward : &wall->forward, span);
     struct context context = phase->context;
     if (wall->has_steps)
         context.early = wall_claim_unnamed(wall, NULL, span).early;
@@ -135,7 +146,8 @@ static void take_span(struct sweep *sweep, const struct record *span, bool is_op
     row->total += wall_clip(&sweep->wall, uncounted_from(thread, facts->number, span->time), span->span.end);
     if (is_operator && span->span.shapes != NAME_NONE)
         count_shapes(sweep, facts, span);
-    *ARRAY_PUSH(thread->open) = (struct open_span){span->span.end, facts->number, facts->last_row, context, is_operator};
+    *ARRAY_PUSH(thread->open) =
+        (struct open_span){span->span.end, facts->number, facts->last_row, context, is_operator};
 }
 
 static void take_launch(struct sweep *sweep, const struct record *launch)
@@ -156,7 +168,8 @@ static void take_launch(struct sweep *sweep, const struct record *launch)
         sweep->older_launches = sweep->launches;
         sweep->launches = (struct map){0};
     }
-    map_put(&sweep->launches, (uint64_t)launch->span.correlation, 2 * timing_operator(sweep->timing, context.section, name, true) + context.early);
+    map_put(&sweep->launches, (uint64_t)launch->span.correlation,
+            2 * timing_operator(sweep->timing, context.section, name, true) + context.early);
     sweep->waited++;
 }
 
@@ -164,7 +177,8 @@ static void take_work(struct sweep *sweep, const struct record *work, uint32_t l
 {
     struct timing *timing = sweep->timing;
     struct context context = wall_claim_unnamed(&sweep->wall, NULL, work);
-    uint32_t row = launch == MAP_NONE ? timing_operator(timing, SECTION_ALL, sweep->before, true) : launch / 2;
+    uint32_t row =
+        launch == MAP_NONE ? timing_operator(timing, SECTION_ALL, sweep->before, true) : launch / 2;
     if (launch != MAP_NONE)
         context = (struct context){timing->operators.items[row].section, launch % 2};
     if (sweep->kernels)
@@ -182,7 +196,8 @@ static void take_work_before(struct sweep *sweep, int64_t time)
         uint32_t launch = map_get(&sweep->launches, correlation);
         if (launch == MAP_NONE)
             launch = map_get(&sweep->older_launches, correlation);
-        if (launch == MAP_NONE && time < sweep->work->time + PATIENCE_TIME && sweep->waited < PATIENCE_LAUNCHES)
+        if (launch == MAP_NONE && time < sweep->work->time + PATIENCE_TIME &&
+            sweep->waited < PATIENCE_LAUNCHES)
             return;
         if (launch != MAP_NONE)
             sweep->waited = 0;
@@ -191,9 +206,13 @@ static void take_work_before(struct sweep *sweep, int64_t time)
     sweep->waited = 0;
 }
 
-void timing_from_trace(struct timing *timing, struct trace *trace, struct window window, const struct timing_request *request)
+void timing_from_trace(struct timing *timing, struct trace *trace, struct window window,
+                       const struct timing_request *request)
 {
-    struct sweep sweep = {.timing = timing, .trace = trace, .kernels = request->kernels, .main_thread = trace_main_thread(trace)};
+    struct sweep sweep = {.timing = timing,
+                          .trace = trace,
+                          .kernels = request->kernels,
+                          .main_thread = trace_main_thread(trace)};
     size_t threads = names_count(&trace->threads);
     wall_open(&sweep.wall, timing, trace, window);
     sweep.threads = alloc_zeroed(threads, sizeof *sweep.threads);

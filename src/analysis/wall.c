@@ -43,7 +43,9 @@ static const struct claim *strongest_claim(struct wall *wall)
             best = claim;
     if (best)
         return best;
-    return wall->backward.until > wall->clock ? &wall->backward : wall->forward.until > wall->clock ? &wall->forward : NULL;
+    return wall->backward.until > wall->clock  ? &wall->backward
+           : wall->forward.until > wall->clock ? &wall->forward
+                                               : NULL;
 }
 
 static void share_until(struct wall *wall, int64_t time)
@@ -55,7 +57,8 @@ static void share_until(struct wall *wall, int64_t time)
         if (wall->cold_from < wall->cold_to && wall->clock < wall->cold_to)
             next = MINIMUM(next, wall->clock < wall->cold_from ? wall->cold_from : wall->cold_to);
         if (claim) {
-            struct context context = {claim->context.section, wall->has_steps ? is_cold(wall, wall->clock) : claim->context.early};
+            struct context context = {claim->context.section,
+                                      wall->has_steps ? is_cold(wall, wall->clock) : claim->context.early};
             wall_account(wall, context)->wall_share += next - wall->clock;
         }
         wall->clock = next;
@@ -89,7 +92,8 @@ static int64_t cover(const struct wall *wall, struct coverage *coverage, const s
 {
     if (coverage->any && span->span.end <= coverage->until)
         return 0;
-    int64_t added = wall_clip(wall, coverage->any ? MAXIMUM(span->time, coverage->until) : span->time, span->span.end);
+    int64_t added =
+        wall_clip(wall, coverage->any ? MAXIMUM(span->time, coverage->until) : span->time, span->span.end);
     *coverage = (struct coverage){true, span->span.end, coverage->length + added};
     return added;
 }
@@ -121,17 +125,25 @@ static void write_state(struct wall *wall, enum state state, int64_t length, boo
 {
     struct timing *timing = wall->timing;
     size_t first_phase = timing->phases.count, whole = timing->totals.count;
-    *ARRAY_PUSH(timing->totals) = (struct total_time){SECTION_ALL, state, UNKNOWN, length, 0, has_gpu ? 0 : UNKNOWN, NAME_NONE};
+    *ARRAY_PUSH(timing->totals) =
+        (struct total_time){SECTION_ALL, state, UNKNOWN, length, 0, has_gpu ? 0 : UNKNOWN, NAME_NONE};
     for (uint32_t i = 0; i < wall->sections.count; i++) {
         const struct account *account = wall_account(wall, (struct context){i, state == STATE_COLD});
         timing->totals.items[whole].cpu += account->cpu;
         timing->totals.items[whole].gpu_busy += account->gpu_share;
         if (i != SECTION_ALL && (account->host.length || account->gpu.length))
-            *ARRAY_PUSH(timing->totals) = (struct total_time){i, state, UNKNOWN, account->host.length, account->cpu, has_gpu ? account->gpu.length : UNKNOWN, NAME_NONE};
+            *ARRAY_PUSH(timing->totals) = (struct total_time){i,
+                                                              state,
+                                                              UNKNOWN,
+                                                              account->host.length,
+                                                              account->cpu,
+                                                              has_gpu ? account->gpu.length : UNKNOWN,
+                                                              NAME_NONE};
         if (account->wall_share || account->calls) {
             uint32_t name = names_add(&timing->names, names_slice(&timing->sections, i));
             int64_t calls = wall->sections.items[i].calls_ever ? account->calls : UNKNOWN;
-            *ARRAY_PUSH(timing->phases) = (struct phase_time){state, UNKNOWN, name, .count = calls, .total = account->wall_share};
+            *ARRAY_PUSH(timing->phases) =
+                (struct phase_time){state, UNKNOWN, name, .count = calls, .total = account->wall_share};
         }
     }
     timing_close_phases(timing, first_phase, state, UNKNOWN, length);

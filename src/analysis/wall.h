@@ -57,7 +57,8 @@ static inline int64_t wall_clip(const struct wall *wall, int64_t from, int64_t t
 
 static inline bool wall_sees(const struct wall *wall, const struct record *span)
 {
-    return span->span.end > span->time ? wall_clip(wall, span->time, span->span.end) > 0 : span->time >= wall->from && span->time <= wall->to;
+    return span->span.end > span->time ? wall_clip(wall, span->time, span->span.end) > 0
+                                       : span->time >= wall->from && span->time <= wall->to;
 }
 
 static inline struct account *wall_account(struct wall *wall, struct context context)

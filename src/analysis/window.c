@@ -17,7 +17,8 @@ unsigned window_wants(const struct window_request *request)
     return (window_is_requested(request) ? WANT_STEPS : 0) | (request->within ? WANT_HOST : 0);
 }
 
-void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most, record_list *spans)
+void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
+                       record_list *spans)
 {
     if (!pattern) {
         ARRAY_EACH (step, trace->steps)
@@ -31,8 +32,10 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
     /* A pattern such as *ward is meant for the annotations, not for every Python method called forward. */
     for (int frames = 0; frames <= (trace->kinds[RECORD_FRAME] > 0) && !spans->count; frames++) {
         struct cursor *cursor = cursor_open(&trace->piles[PILE_HOST]);
-        for (const struct record *span; spans->count < most && (span = cursor_next(cursor)) && span->time <= window.to;)
-            if (matches[span->span.name] && span->time >= window.from && span->kind != RECORD_IGNORED && (span->kind == RECORD_FRAME) == frames)
+        for (const struct record *span;
+             spans->count < most && (span = cursor_next(cursor)) && span->time <= window.to;)
+            if (matches[span->span.name] && span->time >= window.from && span->kind != RECORD_IGNORED &&
+                (span->kind == RECORD_FRAME) == frames)
                 *ARRAY_PUSH(*spans) = *span;
         cursor_close(cursor);
     }
@@ -59,17 +62,20 @@ static bool narrow_to_step(struct trace *trace, int64_t step, struct window *win
         return true;
     if (!trace->steps.count)
         return error_set(error, "it has no steps for --step; record with schedule= and call prof.step()");
-    return error_set(error, "it has no %s; its steps run from %s to %s", name, trace_span_name(trace, trace->steps.items),
+    return error_set(error, "it has no %s; its steps run from %s to %s", name,
+                     trace_span_name(trace, trace->steps.items),
                      trace_span_name(trace, &ARRAY_LAST(trace->steps)));
 }
 
-bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window, struct error *error)
+bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,
+                    struct error *error)
 {
     *window = (struct window){-LATEST_TIME, LATEST_TIME};
     if (request->step != UNKNOWN && !narrow_to_step(trace, request->step, window, error))
         return false;
     if (request->within && !narrow_to_span(trace, request->within, window))
-        return error_set(error, "no host span matches --within '%s'; `tracepeak time` lists the names", request->within);
+        return error_set(error, "no host span matches --within '%s'; `tracepeak time` lists the names",
+                         request->within);
     if (request->from == UNKNOWN && request->to == UNKNOWN)
         return true;
     int64_t origin = trace_origin(trace);
@@ -80,7 +86,8 @@ bool window_resolve(struct trace *trace, const struct window_request *request, s
     struct extent all = trace->memory;
     extent_merge(&all, trace->work);
     if (window->from > window->to || window->from > all.end || window->to < all.start)
-        return error_set(error, "nothing lies in that window: the run ends at %s; change --from or --to", units_time(all.end - origin).text);
+        return error_set(error, "nothing lies in that window: the run ends at %s; change --from or --to",
+                         units_time(all.end - origin).text);
     return true;
 }
 
@@ -88,7 +95,8 @@ static bool token_selects(struct slice token, const char *name)
 {
     if (token.length == 3 && strncasecmp(token.data, "gpu", 3) == 0)
         return strcmp(name, "cpu") != 0;
-    return strncasecmp(token.data, name, token.length) == 0 && (!name[token.length] || name[token.length] == ':');
+    return strncasecmp(token.data, name, token.length) == 0 &&
+           (!name[token.length] || name[token.length] == ':');
 }
 
 static struct slice next_token(const char **list)
@@ -127,7 +135,8 @@ static bool is_device_name(struct slice token)
         if (token_selects(token, name))
             return true;
     }
-    return slice_starts(token, "type") && decimal_integer(slice_between(token.data + 4, colon ? colon : end), &id);
+    return slice_starts(token, "type") &&
+           decimal_integer(slice_between(token.data + 4, colon ? colon : end), &id);
 }
 
 bool window_check_devices(const char *list, struct error *error)
@@ -135,7 +144,9 @@ bool window_check_devices(const char *list, struct error *error)
     while (list) {
         struct slice token = next_token(&list);
         if (!is_device_name(token))
-            return error_set(error, "--device: '%.*s' is no device; use names such as cpu, gpu, cuda, cuda:1 or hip:0", (int)token.length, token.data);
+            return error_set(
+                error, "--device: '%.*s' is no device; use names such as cpu, gpu, cuda, cuda:1 or hip:0",
+                (int)token.length, token.data);
     }
     return true;
 }

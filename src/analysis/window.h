@@ -15,17 +15,18 @@ struct window_request {
 /* On the trace's clock, both ends included. */
 struct window {
     int64_t from, to;
-    
 };
 
 bool window_is_requested(const struct window_request *request);
 /* What must be read for the request to be resolved. */
 unsigned window_wants(const struct window_request *request);
-bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window, struct error *error);
+bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,
+                    struct error *error);
 
 /* Fills an empty list with the host spans that start in the window and match, or the steps if `pattern`
  * is NULL, up to `most` of them. Python frames match only if nothing else does. */
-void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most, record_list *spans);
+void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
+                       record_list *spans);
 
 /* `list` is the argument of --device; NULL selects all. */
 bool window_selects_device(const char *list, const struct device *device);

@@ -30,18 +30,25 @@ char *alloc_vprintf(const char *format, va_list arguments) __attribute__((format
 int alloc_compare_int64(const void *a, const void *b);
 
 /* An array is empty when zeroed; its owner frees `items`. Growing it moves the items. */
-#define ARRAY(type) struct { type *items; size_t count, capacity; }
+#define ARRAY(type)                                                                                          \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
 
 void *alloc_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
-#define ARRAY_RESERVE(array, needed) \
-    ((needed) > (array).capacity ? (void)((array).items = alloc_grow((array).items, &(array).capacity, needed, sizeof *(array).items)) : (void)0)
+#define ARRAY_RESERVE(array, needed)                                                                         \
+    ((needed) > (array).capacity ? (void)((array).items = alloc_grow((array).items, &(array).capacity,       \
+                                                                     needed, sizeof *(array).items))         \
+                                 : (void)0)
 /* Appends an item that is not initialised, and gives its address. */
 #define ARRAY_PUSH(array) (ARRAY_RESERVE(array, (array).count + 1), &(array).items[(array).count++])
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
-#define ARRAY_EACH(item, array) \
-    for (__typeof__(*(array).items) *item = (array).items; (item) && (item) < (array).items + (array).count; (item)++)
-#define ARRAY_SORT(array, compare) \
+#define ARRAY_EACH(item, array)                                                                              \
+    for (__typeof__(*(array).items) *item = (array).items; (item) && (item) < (array).items + (array).count; \
+         (item)++)
+#define ARRAY_SORT(array, compare)                                                                           \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 
 #endif

@@ -48,7 +48,8 @@ void buffer_append(struct buffer *buffer, const void *data, size_t length);
 void buffer_add(struct buffer *buffer, const char *text);
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times);
 void buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 /* The contents with a NUL after them, valid until the next change. */
 char *buffer_text(struct buffer *buffer);
 struct slice buffer_slice(struct buffer *buffer);

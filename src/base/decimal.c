@@ -37,7 +37,8 @@ static unsigned digit_at(struct slice whole, struct slice fraction, long positio
 }
 
 /* The digits with the point moved right by `shift`. */
-static bool shift_and_round(struct slice whole, struct slice fraction, long shift, uint64_t *value, bool *exact)
+static bool shift_and_round(struct slice whole, struct slice fraction, long shift, uint64_t *value,
+                            bool *exact)
 {
     long point = (long)whole.length + shift;
     *value = 0;
@@ -73,7 +74,8 @@ static bool parse(struct slice text, int scale, int64_t *result, bool *exact)
     if (!whole.length && !fraction.length)
         return false;
     long exponent = 0;
-    if ((p < end && !take_exponent(p, end, &exponent)) || !shift_and_round(whole, fraction, exponent + scale, &value, exact) || value > INT64_MAX)
+    if ((p < end && !take_exponent(p, end, &exponent)) ||
+        !shift_and_round(whole, fraction, exponent + scale, &value, exact) || value > INT64_MAX)
         return false;
     *result = negative ? -(int64_t)value : (int64_t)value;
     return true;

@@ -52,11 +52,14 @@ static inline uint64_t decimal_pad(uint64_t word, size_t length)
 }
 
 /* True for one to sixteen digits and nothing else. */
-static inline __attribute__((always_inline)) bool decimal_plain(const char *text, size_t length, uint64_t *value)
+static inline __attribute__((always_inline)) bool decimal_plain(const char *text, size_t length,
+                                                                uint64_t *value)
 {
     if (length - 1 < 8) {
-        uint64_t word = length >= 4 ? decimal_load(text, 4) | decimal_load(text + length - 4, 4) << 8 * (length - 4)
-                                    : decimal_load(text, 1) | decimal_load(text + length / 2, 1) << 8 * (length / 2) | decimal_load(text + length - 1, 1) << 8 * (length - 1);
+        uint64_t word = length >= 4
+                            ? decimal_load(text, 4) | decimal_load(text + length - 4, 4) << 8 * (length - 4)
+                            : decimal_load(text, 1) | decimal_load(text + length / 2, 1) << 8 * (length / 2) |
+                                  decimal_load(text + length - 1, 1) << 8 * (length - 1);
         word = decimal_pad(word, length);
         *value = decimal_value(word);
         return decimal_all_digits(word);
@@ -86,7 +89,8 @@ static inline bool decimal_quick_thousandths(struct slice text, int64_t *result)
     while (decimals && (text.length <= decimals || text.data[text.length - decimals - 1] != '.'))
         decimals--;
     uint64_t whole, fraction = 0;
-    if (!decimal_plain(text.data, text.length - decimals - (decimals > 0), &whole) || whole >= INT64_MAX / 1000 ||
+    if (!decimal_plain(text.data, text.length - decimals - (decimals > 0), &whole) ||
+        whole >= INT64_MAX / 1000 ||
         (decimals && !decimal_plain(text.data + text.length - decimals, decimals, &fraction)))
         return decimal_scaled(text, 3, result);
     *result = (int64_t)(whole * 1000 + fraction * (decimals == 1 ? 100 : decimals == 2 ? 10 : 1));

@@ -37,7 +37,8 @@ struct note {
 /* Empty when zeroed. */
 typedef ARRAY(struct note) note_list;
 
-void notes_add(note_list *notes, enum note_level level, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void notes_add(note_list *notes, enum note_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 void notes_free(note_list *notes);
 
 #endif

@@ -82,8 +82,8 @@ bool files_make_folder(const char *path, struct error *error)
         *slash = '\0';
         int cause = mkdir(partial, 0777) == 0 ? 0 : errno;
         if (cause && !files_is_folder(partial))
-            ok = error_set(error, "cannot make the folder %s: %s; choose another place for the output", partial,
-                           strerror(cause));
+            ok = error_set(error, "cannot make the folder %s: %s; choose another place for the output",
+                           partial, strerror(cause));
         *slash = '/';
     }
     free(partial);

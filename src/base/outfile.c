@@ -50,9 +50,11 @@ void outfile_abandon_all(void)
 static bool failed(const char *path, int cause, struct error *error)
 {
     bool full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
-    return error_set(error, "cannot write %s: %s; %s", strcmp(path, "-") == 0 ? "standard output" : path, strerror(cause),
-                     full ? "free some space or write elsewhere"
-                     : cause == ENOENT ? "make its folder first or choose another path" : "choose another path");
+    return error_set(error, "cannot write %s: %s; %s", strcmp(path, "-") == 0 ? "standard output" : path,
+                     strerror(cause),
+                     full              ? "free some space or write elsewhere"
+                     : cause == ENOENT ? "make its folder first or choose another path"
+                                       : "choose another path");
 }
 
 static void open_temporary(struct outfile *file, const struct stat *older)
@@ -67,7 +69,8 @@ static void open_temporary(struct outfile *file, const struct stat *older)
         char *name = alloc_printf("%.*s.tracepeak-%ld-%u", folder, file->target, (long)getpid(), serial++);
         sigset_t saved;
         lock(&saved);
-        file->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, older ? older->st_mode & 0777 : 0666);
+        file->descriptor =
+            open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, older ? older->st_mode & 0777 : 0666);
         file->failure = file->descriptor < 0 ? errno : 0;
         if (!file->failure) {
             file->temporary = name;

@@ -13,7 +13,11 @@ size_t text_decode(struct slice text, uint32_t *character)
     *character = bytes[0];
     if (bytes[0] < 0x80)
         return 1;
-    size_t length = bytes[0] >= 0xf8 ? 0 : bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : bytes[0] >= 0xc0 ? 2 : 0;
+    size_t length = bytes[0] >= 0xf8   ? 0
+                    : bytes[0] >= 0xf0 ? 4
+                    : bytes[0] >= 0xe0 ? 3
+                    : bytes[0] >= 0xc0 ? 2
+                                       : 0;
     if (!length || length > text.length)
         return 0;
     uint32_t value = bytes[0] & (0x7fu >> length);
@@ -60,8 +64,8 @@ void text_repair(struct buffer *out, struct slice text)
 /* Includes the characters that break lines or reorder text, and those that XML forbids. */
 static bool is_control(uint32_t c)
 {
-    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ||
-           (c >= 0xfdd0 && c <= 0xfdef) || (c & 0xfffe) == 0xfffe;
+    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069) || (c >= 0xfdd0 && c <= 0xfdef) || (c & 0xfffe) == 0xfffe;
 }
 
 void text_printable(struct buffer *out, const char *text, bool ascii)
@@ -82,8 +86,9 @@ static size_t width_of(uint32_t c)
 {
     if ((c >= 0x300 && c <= 0x36f) || (c >= 0x200b && c <= 0x200f) || (c >= 0xfe00 && c <= 0xfe0f))
         return 0;
-    bool wide = (c >= 0x1100 && c <= 0x115f) || (c >= 0x2e80 && c <= 0xa4cf) || (c >= 0xac00 && c <= 0xd7a3) ||
-                (c >= 0xf900 && c <= 0xfaff) || (c >= 0xff00 && c <= 0xff60) || (c >= 0x1f300 && c <= 0x3fffd);
+    bool wide = (c >= 0x1100 && c <= 0x115f) || (c >= 0x2e80 && c <= 0xa4cf) ||
+                (c >= 0xac00 && c <= 0xd7a3) || (c >= 0xf900 && c <= 0xfaff) ||
+                (c >= 0xff00 && c <= 0xff60) || (c >= 0x1f300 && c <= 0x3fffd);
     return wide ? 2 : 1;
 }
 
@@ -106,7 +111,8 @@ void text_shorten(struct buffer *out, const char *text, size_t width)
         return;
     }
     /* Of a Python frame, the file, line and function at its end matter most. */
-    size_t kept = width > 3 ? width - 3 : 0, head = strstr(text, ".py(") ? 0 : kept / 2, tail_start = whole - (kept - head);
+    size_t kept = width > 3 ? width - 3 : 0, head = strstr(text, ".py(") ? 0 : kept / 2,
+           tail_start = whole - (kept - head);
     size_t column = 0;
     bool elided = false;
     for (struct slice rest = slice_of(text); rest.length;) {

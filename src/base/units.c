@@ -16,11 +16,13 @@ struct unit {
 /* The units that are printed come first, in rising order. */
 enum { PRINTED_SIZES = 7, PRINTED_TIMES = 4 };
 static const struct unit sizes[] = {
-    {"B", 1}, {"KiB", KIB}, {"MiB", MIB}, {"GiB", GIB}, {"TiB", KIB * GIB}, {"PiB", MIB * GIB}, {"EiB", GIB * GIB},
-    {"", 1}, {"K", KIB}, {"M", MIB}, {"G", GIB}, {"kB", 1000}, {"MB", 1000000}, {"GB", 1000000000}, {"TB", 1000000000000},
+    {"B", 1},          {"KiB", KIB},      {"MiB", MIB},    {"GiB", GIB},       {"TiB", KIB *GIB},
+    {"PiB", MIB *GIB}, {"EiB", GIB *GIB}, {"", 1},         {"K", KIB},         {"M", MIB},
+    {"G", GIB},        {"kB", 1000},      {"MB", 1000000}, {"GB", 1000000000}, {"TB", 1000000000000},
 };
 static const struct unit times[] = {
-    {"ns", 1}, {"us", 1000}, {"ms", 1000000}, {"s", SECOND}, {"µs", 1000}, {"min", 60 * SECOND}, {"h", 3600 * SECOND},
+    {"ns", 1},    {"us", 1000},         {"ms", 1000000},      {"s", SECOND},
+    {"µs", 1000}, {"min", 60 * SECOND}, {"h", 3600 * SECOND},
 };
 
 static struct figure scaled(int64_t value, const char *sign, const struct unit *units, size_t count)
@@ -32,7 +34,8 @@ static struct figure scaled(int64_t value, const char *sign, const struct unit *
         i++;
     size /= (double)units[i].size;
     int decimals = i == 0 ? 0 : size < 99.995 ? 2 : 1;
-    snprintf(figure.text, sizeof figure.text, "%s%.*f %s", value < 0 ? "-" : sign, decimals, size, units[i].name);
+    snprintf(figure.text, sizeof figure.text, "%s%.*f %s", value < 0 ? "-" : sign, decimals, size,
+             units[i].name);
     return figure;
 }
 

@@ -16,11 +16,11 @@ struct figure {
     char text[48];
 };
 
-struct figure units_bytes(int64_t bytes);       /* 1.50 GiB */
-struct figure units_change(int64_t bytes);      /* +1.50 GiB */
-struct figure units_time(int64_t nanoseconds);  /* 12.3 ms */
-struct figure units_count(int64_t count);       /* 1,234 */
-struct figure units_percent(double fraction);   /* 12.3% */
+struct figure units_bytes(int64_t bytes);                    /* 1.50 GiB */
+struct figure units_change(int64_t bytes);                   /* +1.50 GiB */
+struct figure units_time(int64_t nanoseconds);               /* 12.3 ms */
+struct figure units_count(int64_t count);                    /* 1,234 */
+struct figure units_percent(double fraction);                /* 12.3% */
 struct figure units_amount(int64_t count, const char *noun); /* 1 event, 2 events */
 
 struct figure units_others(size_t count); /* (3 others), the row for the rest of a ranked table */

@@ -45,7 +45,6 @@ static cairo_t *open_cairo(cairo_surface_t *surface, double units_per_inch)
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
-    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
     cairo_set_font_options(cairo, options);
     cairo_font_options_destroy(options);
     cairo_set_source_rgb(cairo, 1, 1, 1);
@@ -104,7 +103,8 @@ static bool start_plplot(struct canvas *canvas)
     }
     struct box page = canvas_page(canvas);
     plsdev("extcairo");
-    plspage(0, 0, (PLINT)lround(page.right * UNITS_PER_POINT), (PLINT)lround(page.bottom * UNITS_PER_POINT), 0, 0);
+    plspage(0, 0, (PLINT)lround(page.right * UNITS_PER_POINT), (PLINT)lround(page.bottom * UNITS_PER_POINT),
+            0, 0);
     plinit();
     pl_cmd(PLESC_DEVINIT, canvas->cairo);
     pladv(0);
@@ -133,14 +133,19 @@ struct canvas *canvas_open(const struct picture *picture, struct error *error)
     struct canvas *canvas = alloc_zeroed(1, sizeof *canvas);
     canvas->picture = *picture;
     canvas->surface = surface_open(picture, &canvas->bytes);
-    canvas->cairo = open_cairo(canvas->surface, picture->format == IMAGE_PNG ? picture->dpi : POINTS_PER_INCH);
+    canvas->cairo =
+        open_cairo(canvas->surface, picture->format == IMAGE_PNG ? picture->dpi : POINTS_PER_INCH);
     if (cairo_status(canvas->cairo) != CAIRO_STATUS_SUCCESS) {
-        error_format(error, "cannot draw the picture: %s; try a smaller --size or --dpi", cairo_status_to_string(cairo_status(canvas->cairo)));
+        error_format(error, "cannot draw the picture: %s; try a smaller --size or --dpi",
+                     cairo_status_to_string(cairo_status(canvas->cairo)));
     } else {
         canvas->layout = pango_cairo_create_layout(canvas->cairo);
         if (start_plplot(canvas))
             return canvas;
-        error_format(error, "cannot start PLplot's extcairo driver%s%s; install it (on Debian and Ubuntu: plplot-driver-cairo)", *complaint ? ": " : "", complaint);
+        error_format(error,
+                     "cannot start PLplot's extcairo driver%s%s; install it (on Debian and Ubuntu: "
+                     "plplot-driver-cairo)",
+                     *complaint ? ": " : "", complaint);
     }
     free_canvas(canvas);
     return NULL;
@@ -161,7 +166,8 @@ bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *err
 
 struct box canvas_page(const struct canvas *canvas)
 {
-    return (struct box){0, 0, canvas->picture.width * POINTS_PER_INCH, canvas->picture.height * POINTS_PER_INCH};
+    return (struct box){0, 0, canvas->picture.width * POINTS_PER_INCH,
+                        canvas->picture.height * POINTS_PER_INCH};
 }
 
 double canvas_pixel(const struct canvas *canvas)
@@ -188,8 +194,10 @@ static void load_spots(struct canvas *canvas, const struct spot *spots, size_t c
 void canvas_stroke(struct canvas *canvas, const struct spot *spots, size_t count, struct pen pen)
 {
     /* PLplot would write each dash as a line of its own; cairo dashes one line. */
-    static const double patterns[][2] = {[DASH_LONG] = {6, 3}, [DASH_SHORT] = {3, 2}, [DASH_DOTTED] = {1, 2.5}};
-    const double dashes[] = {patterns[pen.dash][0] * UNITS_PER_POINT, patterns[pen.dash][1] * UNITS_PER_POINT};
+    static const double patterns[][2] = {
+        [DASH_LONG] = {6, 3}, [DASH_SHORT] = {3, 2}, [DASH_DOTTED] = {1, 2.5}};
+    const double dashes[] = {patterns[pen.dash][0] * UNITS_PER_POINT,
+                             patterns[pen.dash][1] * UNITS_PER_POINT};
     if (count < 2)
         return;
     load_spots(canvas, spots, count);
@@ -217,10 +225,15 @@ void canvas_fill(struct canvas *canvas, const struct spot *spots, size_t count, 
 
 void canvas_fill_box(struct canvas *canvas, struct box box, uint32_t colour)
 {
-    canvas_fill(canvas, (struct spot[]){{box.left, box.top}, {box.right, box.top}, {box.right, box.bottom}, {box.left, box.bottom}}, 4, colour);
+    canvas_fill(
+        canvas,
+        (struct spot[]){
+            {box.left, box.top}, {box.right, box.top}, {box.right, box.bottom}, {box.left, box.bottom}},
+        4, colour);
 }
 
-void canvas_fill_sector(struct canvas *canvas, struct spot centre, double radius, double from, double to, uint32_t colour)
+void canvas_fill_sector(struct canvas *canvas, struct spot centre, double radius, double from, double to,
+                        uint32_t colour)
 {
     enum { MOST_CORNERS = 180 };
     struct spot spots[MOST_CORNERS + 2];
@@ -262,7 +275,8 @@ double canvas_measure(struct canvas *canvas, const char *text, struct font font,
     canvas->scratch.length = 0;
     text_printable(&canvas->scratch, text, false);
     /* Combining marks have no width, so the bytes need a bound of their own. */
-    if (canvas->scratch.length > 2 * (size_t)LONGEST_TEXT && text_width(buffer_text(&canvas->scratch)) < canvas->scratch.length / 4) {
+    if (canvas->scratch.length > 2 * (size_t)LONGEST_TEXT &&
+        text_width(buffer_text(&canvas->scratch)) < canvas->scratch.length / 4) {
         canvas->scratch.length = 0;
         text_printable(&canvas->scratch, text, true);
     }
@@ -278,7 +292,8 @@ double canvas_measure(struct canvas *canvas, const char *text, struct font font,
     }
 }
 
-double canvas_text(struct canvas *canvas, struct spot at, const char *text, struct font font, enum align align, double room)
+double canvas_text(struct canvas *canvas, struct spot at, const char *text, struct font font,
+                   enum align align, double room)
 {
     double width = canvas_measure(canvas, text, font, room);
     canvas->scratch.length = 0;
@@ -290,6 +305,7 @@ double canvas_text(struct canvas *canvas, struct spot at, const char *text, stru
     plsfont(PL_FCI_SANS, PL_FCI_UPRIGHT, font.bold ? PL_FCI_BOLD : PL_FCI_MEDIUM);
     plschr(font.size * UNITS_PER_POINT / UNITS_PER_FONT_MILLIMETRE, 1);
     bool upright = align == ALIGN_UPRIGHT;
-    plptex(at.x, at.y, upright ? 0 : 1, upright ? -1 : 0, upright ? 0.5 : 0.5 * align, buffer_text(&canvas->scratch));
+    plptex(at.x, at.y, upright ? 0 : 1, upright ? -1 : 0, upright ? 0.5 : 0.5 * align,
+           buffer_text(&canvas->scratch));
     return width;
 }

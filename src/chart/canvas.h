@@ -53,11 +53,13 @@ void canvas_line(struct canvas *canvas, struct spot from, struct spot to, struct
 void canvas_fill(struct canvas *canvas, const struct spot *spots, size_t count, uint32_t colour);
 void canvas_fill_box(struct canvas *canvas, struct box box, uint32_t colour);
 /* Angles are turns, clockwise from the top. */
-void canvas_fill_sector(struct canvas *canvas, struct spot centre, double radius, double from, double to, uint32_t colour);
+void canvas_fill_sector(struct canvas *canvas, struct spot centre, double radius, double from, double to,
+                        uint32_t colour);
 
 /* Any bytes will do as text. It is drawn with its middle at the spot's height, and shortened to `room`.
  * Both return the width that it takes. */
 double canvas_measure(struct canvas *canvas, const char *text, struct font font, double room);
-double canvas_text(struct canvas *canvas, struct spot at, const char *text, struct font font, enum align align, double room);
+double canvas_text(struct canvas *canvas, struct spot at, const char *text, struct font font,
+                   enum align align, double room);
 
 #endif

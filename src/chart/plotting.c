@@ -40,7 +40,8 @@ static void add_corner(spot_list *path, struct spot spot)
     if (last && last->x == spot.x && last->y == spot.y)
         return;
     bool level = before && before->y == last->y && last->y == spot.y;
-    bool onward = before && before->x == last->x && last->x == spot.x && (before->y < last->y) == (last->y < spot.y);
+    bool onward =
+        before && before->x == last->x && last->x == spot.x && (before->y < last->y) == (last->y < spot.y);
     if (level || onward)
         *last = spot;
     else
@@ -71,7 +72,8 @@ static void draw_steps(const struct frame *frame, const struct line *line)
 }
 
 /* Fills between two edges, which both run from left to right. */
-static void fill_between(const struct frame *frame, const spot_list *upper, const spot_list *lower, uint32_t colour)
+static void fill_between(const struct frame *frame, const spot_list *upper, const spot_list *lower,
+                         uint32_t colour)
 {
     spot_list outline = {0};
     ARRAY_EACH (spot, *upper)
@@ -100,9 +102,12 @@ static void widen_band(const struct frame *frame, const struct line *line, struc
     for (size_t i = 0; i < points->count; i++) {
         int64_t level = points->items[i].y - line->offset;
         size_t first = (size_t)((frame_x(frame, points->items[i].x) - frame->box.left) / pixel);
-        size_t last = (size_t)((frame_x(frame, points->items[MINIMUM(i + 1, points->count - 1)].x) - frame->box.left) / pixel);
+        size_t last =
+            (size_t)((frame_x(frame, points->items[MINIMUM(i + 1, points->count - 1)].x) - frame->box.left) /
+                     pixel);
         for (struct spread *column = columns + first; column <= columns + last; column++)
-            *column = (struct spread){true, column->any ? MINIMUM(column->low, level) : level, column->any ? MAXIMUM(column->high, level) : level};
+            *column = (struct spread){true, column->any ? MINIMUM(column->low, level) : level,
+                                      column->any ? MAXIMUM(column->high, level) : level};
     }
 }
 
@@ -131,7 +136,8 @@ static void draw_band(const struct frame *frame, const struct panel *panel)
 static void draw_layers(const struct frame *frame, const struct layers *layers)
 {
     spot_list edges[2] = {{0}};
-    add_ledge(&edges[1], frame_x(frame, layers->columns.items[0].x), frame_x(frame, layers->to), frame_y(frame, 0));
+    add_ledge(&edges[1], frame_x(frame, layers->columns.items[0].x), frame_x(frame, layers->to),
+              frame_y(frame, 0));
     for (size_t layer = 0; layer < layers->count; layer++) {
         spot_list *upper = &edges[layer % 2];
         bool any = false;
@@ -161,9 +167,11 @@ struct callout {
 
 typedef ARRAY(struct callout) callout_list;
 
-static void add_callout(const struct frame *frame, struct point point, int64_t offset, uint32_t colour, callout_list *callouts)
+static void add_callout(const struct frame *frame, struct point point, int64_t offset, uint32_t colour,
+                        callout_list *callouts)
 {
-    struct callout callout = {{frame_x(frame, point.x), frame_y(frame, (double)(point.y - offset))}, 0, point.y - offset, colour};
+    struct callout callout = {
+        {frame_x(frame, point.x), frame_y(frame, (double)(point.y - offset))}, 0, point.y - offset, colour};
     size_t place = callouts->count;
     (void)ARRAY_PUSH(*callouts);
     for (; place && callouts->items[place - 1].level < callout.level; place--)
@@ -175,14 +183,18 @@ static void add_callout(const struct frame *frame, struct point point, int64_t o
 static void draw_callouts(const struct frame *frame, callout_list *callouts, bool labelled)
 {
     const struct box *box = &frame->box;
-    size_t count = labelled ? MINIMUM(callouts->count, (size_t)((box->bottom - box->top) / LABEL_SPACING)) : 0;
+    size_t count =
+        labelled ? MINIMUM(callouts->count, (size_t)((box->bottom - box->top) / LABEL_SPACING)) : 0;
     for (size_t i = 0; i < count; i++) {
         struct callout *callout = &callouts->items[i];
         double lowest = box->bottom - LABEL_SPACING * (double)(count - 1 - i);
-        callout->label_y = MINIMUM(MAXIMUM(callout->at.y, i ? callout[-1].label_y + LABEL_SPACING : box->top), lowest);
-        canvas_line(frame->canvas, callout->at, (struct spot){box->right, callout->at.y}, (struct pen){callout->colour, 0.6, DASH_DOTTED});
-        canvas_text(frame->canvas, (struct spot){box->right + LABEL_GAP, callout->label_y}, units_bytes(callout->level).text,
-                    (struct font){10.5, callout->colour, true}, ALIGN_LEFT, canvas_page(frame->canvas).right - box->right - LABEL_GAP);
+        callout->label_y =
+            MINIMUM(MAXIMUM(callout->at.y, i ? callout[-1].label_y + LABEL_SPACING : box->top), lowest);
+        canvas_line(frame->canvas, callout->at, (struct spot){box->right, callout->at.y},
+                    (struct pen){callout->colour, 0.6, DASH_DOTTED});
+        canvas_text(frame->canvas, (struct spot){box->right + LABEL_GAP, callout->label_y},
+                    units_bytes(callout->level).text, (struct font){10.5, callout->colour, true}, ALIGN_LEFT,
+                    canvas_page(frame->canvas).right - box->right - LABEL_GAP);
     }
     ARRAY_EACH (callout, *callouts)
         canvas_fill_sector(frame->canvas, callout->at, 3.2, 0, 1, callout->colour);
@@ -209,7 +221,10 @@ void plotting_draw(const struct frame *frame, const struct panel *panel)
     ARRAY_EACH (line, panel->lines)
         for (size_t i = 0; line->role != LINE_RESERVED && i < line->curve->failures.count; i++) {
             struct point failure = line->curve->failures.items[i];
-            style_cross(frame->canvas, (struct spot){frame_x(frame, failure.x), frame_y(frame, (double)(failure.y - line->offset))}, COLOUR_ALARM);
+            style_cross(
+                frame->canvas,
+                (struct spot){frame_x(frame, failure.x), frame_y(frame, (double)(failure.y - line->offset))},
+                COLOUR_ALARM);
         }
     free(callouts.items);
 }

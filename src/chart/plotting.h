@@ -18,7 +18,8 @@ static inline double frame_x(const struct frame *frame, double x)
 
 static inline double frame_y(const struct frame *frame, double level)
 {
-    return frame->box.bottom - (level - frame->low) / (frame->high - frame->low) * (frame->box.bottom - frame->box.top);
+    return frame->box.bottom -
+           (level - frame->low) / (frame->high - frame->low) * (frame->box.bottom - frame->box.top);
 }
 
 /* The lowest and highest level that the panel draws, 0 included. */

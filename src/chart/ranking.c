@@ -17,16 +17,19 @@ static void draw_time_axis(struct canvas *canvas, struct box box, double longest
     char label[32];
     for (long i = 0; i <= ticks.last; i++) {
         double x = box.left + (double)i * ticks.step / longest * (box.right - box.left);
-        canvas_line(canvas, (struct spot){x, box.top}, (struct spot){x, box.bottom}, (struct pen){i ? COLOUR_GRID : COLOUR_FRAME, 0.6, DASH_SOLID});
+        canvas_line(canvas, (struct spot){x, box.top}, (struct spot){x, box.bottom},
+                    (struct pen){i ? COLOUR_GRID : COLOUR_FRAME, 0.6, DASH_SOLID});
         style_tick_label(&ticks, i, label);
         canvas_text(canvas, (struct spot){x, box.bottom + 11}, label, FONT_MUTED, ALIGN_CENTRE, INFINITY);
     }
     char *name = alloc_printf("Time (%s)", ticks.unit_name);
-    canvas_text(canvas, (struct spot){(box.left + box.right) / 2, box.bottom + 30}, name, FONT_LABEL, ALIGN_CENTRE, INFINITY);
+    canvas_text(canvas, (struct spot){(box.left + box.right) / 2, box.bottom + 30}, name, FONT_LABEL,
+                ALIGN_CENTRE, INFINITY);
     free(name);
 }
 
-bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, struct buffer *bytes, struct error *error)
+bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
+                       struct error *error)
 {
     double rows = 0, longest = 1, labels = 0;
     ARRAY_EACH (item, ranking->items) {
@@ -44,22 +47,27 @@ bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, st
         double width = canvas_measure(canvas, item->label, FONT_LABEL, room);
         labels = MAXIMUM(labels, width);
     }
-    struct box box = {MARGIN + labels + LABEL_GAP, style_heading(canvas, ranking->heading), page.right - MARGIN - VALUE_ROOM, page.bottom - AXIS_HEIGHT};
+    struct box box = {MARGIN + labels + LABEL_GAP, style_heading(canvas, ranking->heading),
+                      page.right - MARGIN - VALUE_ROOM, page.bottom - AXIS_HEIGHT};
     double height = (box.bottom - box.top) / MAXIMUM(rows, 1), y = box.top - height / 2;
     draw_time_axis(canvas, box, longest);
     ARRAY_EACH (item, ranking->items) {
         if (item->group)
-            canvas_text(canvas, (struct spot){box.left - LABEL_GAP, y += height}, item->group, FONT_STRONG, ALIGN_RIGHT, INFINITY);
+            canvas_text(canvas, (struct spot){box.left - LABEL_GAP, y += height}, item->group, FONT_STRONG,
+                        ALIGN_RIGHT, INFINITY);
         y += height;
-        double right = box.left + (double)MAXIMUM(item->time, 0) / longest * (box.right - box.left), half = MINIMUM(height * 0.34, 14);
+        double right = box.left + (double)MAXIMUM(item->time, 0) / longest * (box.right - box.left),
+               half = MINIMUM(height * 0.34, 14);
         char *value = describe(item);
         canvas_fill_box(canvas, (struct box){box.left, y - half, right, y + half}, item->colour);
-        canvas_text(canvas, (struct spot){box.left - LABEL_GAP, y}, item->label, FONT_LABEL, ALIGN_RIGHT, room);
+        canvas_text(canvas, (struct spot){box.left - LABEL_GAP, y}, item->label, FONT_LABEL, ALIGN_RIGHT,
+                    room);
         canvas_text(canvas, (struct spot){right + 6, y}, value, FONT_LABEL, ALIGN_LEFT, INFINITY);
         free(value);
     }
     return canvas_close(canvas, bytes, error) &&
-           (height >= FONT_LABEL.size || error_set(error, "the picture is too low for its bars; give a higher --size or a lower --top"));
+           (height >= FONT_LABEL.size ||
+            error_set(error, "the picture is too low for its bars; give a higher --size or a lower --top"));
 }
 
 static struct spot on_circle(struct spot centre, double radius, double turn)
@@ -67,7 +75,8 @@ static struct spot on_circle(struct spot centre, double radius, double turn)
     return (struct spot){centre.x + radius * sin(2 * M_PI * turn), centre.y - radius * cos(2 * M_PI * turn)};
 }
 
-static void draw_slices(struct canvas *canvas, const struct ranking *ranking, struct spot centre, double radius)
+static void draw_slices(struct canvas *canvas, const struct ranking *ranking, struct spot centre,
+                        double radius)
 {
     double whole = 0, turn = 0;
     ARRAY_EACH (item, ranking->items)
@@ -76,14 +85,17 @@ static void draw_slices(struct canvas *canvas, const struct ranking *ranking, st
         double part = (double)MAXIMUM(item->time, 0) / MAXIMUM(whole, 1);
         canvas_fill_sector(canvas, centre, radius, turn, turn + part, item->colour);
         if (part < 1)
-            canvas_line(canvas, centre, on_circle(centre, radius, turn), (struct pen){COLOUR_PAPER, 1.2, DASH_SOLID});
+            canvas_line(canvas, centre, on_circle(centre, radius, turn),
+                        (struct pen){COLOUR_PAPER, 1.2, DASH_SOLID});
         if (part >= 0.035)
-            canvas_text(canvas, on_circle(centre, radius + 24, turn + part / 2), units_percent(item->share).text, FONT_LABEL, ALIGN_CENTRE, INFINITY);
+            canvas_text(canvas, on_circle(centre, radius + 24, turn + part / 2),
+                        units_percent(item->share).text, FONT_LABEL, ALIGN_CENTRE, INFINITY);
         turn += part;
     }
 }
 
-bool ranking_draw_pie(const struct ranking *ranking, struct picture picture, struct buffer *bytes, struct error *error)
+bool ranking_draw_pie(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
+                      struct error *error)
 {
     if (picture.height == 0)
         picture.height = picture.width / 2;
@@ -98,7 +110,8 @@ bool ranking_draw_pie(const struct ranking *ranking, struct picture picture, str
     ARRAY_EACH (item, ranking->items) {
         char *value = describe(item);
         struct legend_entry entry = {SWATCH_AREA, {.colour = item->colour}, item->label, value};
-        y += 4 + style_legend(canvas, &(legend){&entry, 1, 1}, (struct box){page.right / 2 + MARGIN, y, page.right - MARGIN, 0}, true);
+        y += 4 + style_legend(canvas, &(legend){&entry, 1, 1},
+                              (struct box){page.right / 2 + MARGIN, y, page.right - MARGIN, 0}, true);
         free(value);
     }
     return canvas_close(canvas, bytes, error);

@@ -18,7 +18,9 @@ struct ranking {
 };
 
 /* Both append the picture's file to `bytes`. */
-bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, struct buffer *bytes, struct error *error);
-bool ranking_draw_pie(const struct ranking *ranking, struct picture picture, struct buffer *bytes, struct error *error);
+bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
+                       struct error *error);
+bool ranking_draw_pie(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
+                      struct error *error);
 
 #endif

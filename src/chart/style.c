@@ -10,7 +10,8 @@ enum { SWATCH_WIDTH = 20, SWATCH_GAP = 6, DETAIL_GAP = 7, ENTRY_GAP = 20 };
 uint32_t style_colour(size_t index)
 {
     /* Okabe and Ito's palette, with a darker yellow that shows on white. */
-    static const uint32_t palette[PALETTE_SIZE] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x333333, 0x9c9414};
+    static const uint32_t palette[PALETTE_SIZE] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
+                                                   0xe69f00, 0x56b4e9, 0x333333, 0x9c9414};
     return style_tint(palette[index % PALETTE_SIZE], index / PALETTE_SIZE % 2 ? 0.5 : 0);
 }
 
@@ -27,12 +28,15 @@ uint32_t style_tint(uint32_t colour, double amount)
 double style_heading(struct canvas *canvas, struct heading heading)
 {
     double room = canvas_page(canvas).right - 2 * MARGIN, y = MARGIN + 6;
-    canvas_text(canvas, (struct spot){MARGIN, y}, heading.title, (struct font){17, COLOUR_INK, true}, ALIGN_LEFT, room);
+    canvas_text(canvas, (struct spot){MARGIN, y}, heading.title, (struct font){17, COLOUR_INK, true},
+                ALIGN_LEFT, room);
     y += 5;
     if (heading.subtitle)
-        canvas_text(canvas, (struct spot){MARGIN, y += LINE_HEIGHT}, heading.subtitle, FONT_MUTED, ALIGN_LEFT, room);
+        canvas_text(canvas, (struct spot){MARGIN, y += LINE_HEIGHT}, heading.subtitle, FONT_MUTED, ALIGN_LEFT,
+                    room);
     if (heading.warning)
-        canvas_text(canvas, (struct spot){MARGIN, y += LINE_HEIGHT}, heading.warning, (struct font){10.5, COLOUR_ALARM, true}, ALIGN_LEFT, room);
+        canvas_text(canvas, (struct spot){MARGIN, y += LINE_HEIGHT}, heading.warning,
+                    (struct font){10.5, COLOUR_ALARM, true}, ALIGN_LEFT, room);
     return y + LINE_HEIGHT;
 }
 
@@ -41,21 +45,27 @@ void style_cross(struct canvas *canvas, struct spot at, uint32_t colour)
     const double arm = 4;
     const struct pen pens[] = {{COLOUR_PAPER, 4.5, DASH_SOLID}, {colour, 2.2, DASH_SOLID}};
     for (size_t i = 0; i < COUNT_OF(pens); i++) {
-        canvas_line(canvas, (struct spot){at.x - arm, at.y - arm}, (struct spot){at.x + arm, at.y + arm}, pens[i]);
-        canvas_line(canvas, (struct spot){at.x - arm, at.y + arm}, (struct spot){at.x + arm, at.y - arm}, pens[i]);
+        canvas_line(canvas, (struct spot){at.x - arm, at.y - arm}, (struct spot){at.x + arm, at.y + arm},
+                    pens[i]);
+        canvas_line(canvas, (struct spot){at.x - arm, at.y + arm}, (struct spot){at.x + arm, at.y - arm},
+                    pens[i]);
     }
 }
 
 /* Returns the entry's width. */
-static double put_entry(struct canvas *canvas, const struct legend_entry *entry, struct spot at, double room, bool draw)
+static double put_entry(struct canvas *canvas, const struct legend_entry *entry, struct spot at, double room,
+                        bool draw)
 {
-    double detail = entry->detail ? DETAIL_GAP + canvas_measure(canvas, entry->detail, FONT_MUTED, room * 0.6) : 0;
+    double detail =
+        entry->detail ? DETAIL_GAP + canvas_measure(canvas, entry->detail, FONT_MUTED, room * 0.6) : 0;
     double label_room = room - SWATCH_WIDTH - SWATCH_GAP - detail + 0.01;
     struct spot text = {at.x + SWATCH_WIDTH + SWATCH_GAP, at.y};
     if (!draw)
-        return SWATCH_WIDTH + SWATCH_GAP + canvas_measure(canvas, entry->label, FONT_LABEL, label_room) + detail;
+        return SWATCH_WIDTH + SWATCH_GAP + canvas_measure(canvas, entry->label, FONT_LABEL, label_room) +
+               detail;
     if (entry->swatch == SWATCH_AREA)
-        canvas_fill_box(canvas, (struct box){at.x, at.y - 5, at.x + SWATCH_WIDTH, at.y + 5}, entry->pen.colour);
+        canvas_fill_box(canvas, (struct box){at.x, at.y - 5, at.x + SWATCH_WIDTH, at.y + 5},
+                        entry->pen.colour);
     else if (entry->swatch == SWATCH_CROSS)
         style_cross(canvas, (struct spot){at.x + SWATCH_WIDTH / 2.0, at.y}, entry->pen.colour);
     else
@@ -85,7 +95,8 @@ double style_legend(struct canvas *canvas, const legend *entries, struct box box
     size_t count = entries->count, columns = count;
     if (!count)
         return 0;
-    double width = box.right - box.left, room = count > MOST_ROWS_OF_ONE && width > 500 ? (width - ENTRY_GAP) / 2 - 0.1 : width;
+    double width = box.right - box.left,
+           room = count > MOST_ROWS_OF_ONE && width > 500 ? (width - ENTRY_GAP) / 2 - 0.1 : width;
     double *widths = alloc_zeroed(2 * count, sizeof *widths), *by_column = widths + count;
     for (size_t i = 0; i < count; i++)
         widths[i] = put_entry(canvas, &entries->items[i], (struct spot){0, 0}, room, false);
@@ -94,7 +105,8 @@ double style_legend(struct canvas *canvas, const legend *entries, struct box box
     struct spot at = {box.left, box.top + LINE_HEIGHT / 2.0};
     for (size_t i = 0; draw && i < count; i++) {
         put_entry(canvas, &entries->items[i], at, room, true);
-        at = (i + 1) % columns ? (struct spot){at.x + by_column[i % columns] + ENTRY_GAP, at.y} : (struct spot){box.left, at.y + LINE_HEIGHT};
+        at = (i + 1) % columns ? (struct spot){at.x + by_column[i % columns] + ENTRY_GAP, at.y}
+                               : (struct spot){box.left, at.y + LINE_HEIGHT};
     }
     free(widths);
     return ceil((double)count / (double)columns) * LINE_HEIGHT;
@@ -102,15 +114,17 @@ double style_legend(struct canvas *canvas, const legend *entries, struct box box
 
 struct ticks style_ticks(enum quantity quantity, double from, double to, double wanted)
 {
-    static const char *const names[][7] = {
-        [QUANTITY_BYTES] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}, [QUANTITY_TIME] = {"ns", "µs", "ms", "s"}, [QUANTITY_COUNT] = {""}};
+    static const char *const names[][7] = {[QUANTITY_BYTES] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"},
+                                           [QUANTITY_TIME] = {"ns", "µs", "ms", "s"},
+                                           [QUANTITY_COUNT] = {""}};
     double base = quantity == QUANTITY_BYTES ? 1024 : 1000, size = MAXIMUM(fabs(from), fabs(to));
     struct ticks ticks = {.unit = 1, .unit_name = names[quantity][0]};
     for (size_t i = 1; i < COUNT_OF(names[0]) && names[quantity][i] && size >= ticks.unit * base; i++) {
         ticks.unit *= base;
         ticks.unit_name = names[quantity][i];
     }
-    double rough = MAXIMUM((to - from) / MAXIMUM(wanted, 1), 1) / ticks.unit, power = pow(10, floor(log10(rough)));
+    double rough = MAXIMUM((to - from) / MAXIMUM(wanted, 1), 1) / ticks.unit,
+           power = pow(10, floor(log10(rough)));
     double round = power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
     ticks.decimals = (int)MAXIMUM(0, -floor(log10(round) + 1e-9));
     ticks.step = round * ticks.unit;

@@ -18,7 +18,8 @@ cairo_surface_t *surface_open(const struct picture *picture, struct buffer *out)
 {
     double width = picture->width * POINTS_PER_INCH, height = picture->height * POINTS_PER_INCH;
     if (picture->format == IMAGE_PNG)
-        return cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)lround(picture->width * picture->dpi), (int)lround(picture->height * picture->dpi));
+        return cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)lround(picture->width * picture->dpi),
+                                          (int)lround(picture->height * picture->dpi));
     if (picture->format == IMAGE_SVG) {
         cairo_surface_t *svg = cairo_svg_surface_create_for_stream(collect, out, width, height);
         cairo_svg_surface_set_document_unit(svg, CAIRO_SVG_UNIT_PT);
@@ -34,7 +35,8 @@ cairo_surface_t *surface_open(const struct picture *picture, struct buffer *out)
 /* ISA-L deflates the rows several times as fast as libpng's zlib, so libpng gets them as a finished chunk. */
 static void deflate_rows(cairo_surface_t *surface, struct buffer *packed)
 {
-    size_t width = (size_t)cairo_image_surface_get_width(surface), height = (size_t)cairo_image_surface_get_height(surface);
+    size_t width = (size_t)cairo_image_surface_get_width(surface),
+           height = (size_t)cairo_image_surface_get_height(surface);
     size_t stride = (size_t)cairo_image_surface_get_stride(surface), length = 1 + 3 * width;
     const unsigned char *pixels = cairo_image_surface_get_data(surface);
     char *row = alloc_zeroed(length + 1, 1), *unchanged = alloc_zeroed(length, 1);
@@ -77,8 +79,9 @@ static void encode_png(cairo_surface_t *surface, int dpi, struct buffer *out)
     png_infop info = alloc_check(png_create_info_struct(png));
     png_uint_32 per_metre = (png_uint_32)lround(dpi / 0.0254);
     png_set_write_fn(png, out, write_bytes, NULL);
-    png_set_IHDR(png, info, (png_uint_32)cairo_image_surface_get_width(surface), (png_uint_32)cairo_image_surface_get_height(surface), 8,
-                 PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(png, info, (png_uint_32)cairo_image_surface_get_width(surface),
+                 (png_uint_32)cairo_image_surface_get_height(surface), 8, PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_pHYs(png, info, per_metre, per_metre, PNG_RESOLUTION_METER);
     png_write_info(png, info);
     png_write_chunk(png, (png_const_bytep) "IDAT", (png_const_bytep)packed.data, packed.length);
@@ -87,13 +90,15 @@ static void encode_png(cairo_surface_t *surface, int dpi, struct buffer *out)
     buffer_free(&packed);
 }
 
-bool surface_finish(cairo_surface_t *surface, const struct picture *picture, struct buffer *out, struct error *error)
+bool surface_finish(cairo_surface_t *surface, const struct picture *picture, struct buffer *out,
+                    struct error *error)
 {
     if (picture->format != IMAGE_PNG)
         cairo_surface_finish(surface);
     cairo_status_t status = cairo_surface_status(surface);
     if (status != CAIRO_STATUS_SUCCESS)
-        return error_set(error, "cannot draw the picture: %s; try a smaller --size or --dpi", cairo_status_to_string(status));
+        return error_set(error, "cannot draw the picture: %s; try a smaller --size or --dpi",
+                         cairo_status_to_string(status));
     if (picture->format == IMAGE_PNG)
         encode_png(surface, picture->dpi, out);
     return true;

@@ -11,6 +11,7 @@
 
 /* `out` must outlive the surface, which the caller destroys. */
 cairo_surface_t *surface_open(const struct picture *picture, struct buffer *out);
-bool surface_finish(cairo_surface_t *surface, const struct picture *picture, struct buffer *out, struct error *error);
+bool surface_finish(cairo_surface_t *surface, const struct picture *picture, struct buffer *out,
+                    struct error *error);
 
 #endif

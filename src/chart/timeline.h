@@ -8,9 +8,9 @@
 #include "chart/style.h"
 
 enum line_role {
-    LINE_LEVEL,    /* with its peak marked */
+    LINE_LEVEL, /* with its peak marked */
     LINE_RESERVED,
-    LINE_IN_BAND,  /* drawn only as part of the panel's band */
+    LINE_IN_BAND, /* drawn only as part of the panel's band */
 };
 
 struct line {
@@ -23,7 +23,7 @@ struct line {
 struct panel {
     const char *title, *remark; /* `remark` may be NULL */
     bool thin;
-    int64_t capacity; /* 0 if none is drawn */
+    int64_t capacity;        /* 0 if none is drawn */
     const char *capacity_of; /* whose it is, where the runs differ; else NULL */
     ARRAY(struct line) lines;
     const struct layers *layers; /* stacked areas, in place of lines */
@@ -46,10 +46,12 @@ enum { MOST_PANELS = 16 };
 #define BAND_COLOUR 0xc5d9ea
 
 /* Formats a text that lives as long as the figure. */
-const char *timeline_text(struct timeline *figure, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *timeline_text(struct timeline *figure, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 uint32_t timeline_layer_colour(const struct layers *layers, size_t layer);
 /* Appends the picture's file to `bytes`. */
-bool timeline_draw(const struct timeline *figure, struct picture picture, struct buffer *bytes, struct error *error);
+bool timeline_draw(const struct timeline *figure, struct picture picture, struct buffer *bytes,
+                   struct error *error);
 void timeline_free(struct timeline *figure);
 
 #endif

@@ -16,12 +16,14 @@ struct command {
     bool (*run)(struct session *session, struct error *error);
 };
 
-extern const struct command command_plot, command_summary, command_explain, command_steps, command_compare, command_time, command_export;
+extern const struct command command_plot, command_summary, command_explain, command_steps, command_compare,
+    command_time, command_export;
 /* Ends with NULL. */
 extern const struct command *const commands[];
 
 /* `command` is NULL if the line names none. The caller frees `args`, also after a failure. */
-bool command_parse(int argc, char **argv, const struct command **command, struct args *args, struct error *error);
+bool command_parse(int argc, char **argv, const struct command **command, struct args *args,
+                   struct error *error);
 /* The command that a word is probably a slip for, or NULL. */
 const struct command *command_nearest(const char *word);
 

@@ -12,7 +12,8 @@ struct explained {
 };
 
 /* Appends the picture's file to `bytes`: an axis of stacked areas for each run and device. */
-bool explained_draw(const struct session *session, const struct group *group, struct picture picture, struct buffer *bytes, struct error *error);
+bool explained_draw(const struct session *session, const struct group *group, struct picture picture,
+                    struct buffer *bytes, struct error *error);
 /* "peak", "end", ... */
 const char *explained_moment(const struct moment *at);
 

@@ -9,8 +9,10 @@
 #define NEAR_CAPACITY 0.7
 
 /* Each job's result is a struct curves, which the figure borrows. The caller frees the figure. */
-bool figure_compose(const struct session *session, const struct group *group, struct timeline *figure, note_list *notes, struct error *error);
+bool figure_compose(const struct session *session, const struct group *group, struct timeline *figure,
+                    note_list *notes, struct error *error);
 /* Sets the title, the window and the caveat. */
-void figure_head(const struct session *session, const struct group *group, const char *subject, struct timeline *figure);
+void figure_head(const struct session *session, const struct group *group, const char *subject,
+                 struct timeline *figure);
 
 #endif

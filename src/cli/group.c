@@ -12,11 +12,15 @@ struct group *groups_open(struct session *session, const struct method *method, 
     uint64_t bytes = 0;
     bool sizes_known = true;
     ARRAY_EACH (experiment, session->experiments) {
-        *group = (struct group){.experiment = experiment, .jobs = alloc_zeroed(experiment->runs.count, sizeof *group->jobs)};
+        *group = (struct group){.experiment = experiment,
+                                .jobs = alloc_zeroed(experiment->runs.count, sizeof *group->jobs)};
         for (size_t i = 0; i < experiment->runs.count; i++) {
             const struct run *run = &experiment->runs.items[i];
             struct stat status;
-            group->jobs[i] = (struct job){.experiment = experiment, .run = run, .facts.rank = UNKNOWN, .result = alloc_zeroed(method->result_size, 1)};
+            group->jobs[i] = (struct job){.experiment = experiment,
+                                          .run = run,
+                                          .facts.rank = UNKNOWN,
+                                          .result = alloc_zeroed(method->result_size, 1)};
             if (run->path && stat(run->path, &status) == 0 && S_ISREG(status.st_mode))
                 bytes += (uint64_t)status.st_size;
             else if (run->path)
@@ -24,7 +28,8 @@ struct group *groups_open(struct session *session, const struct method *method, 
         }
         group++;
     }
-    session->progress = progress_start(session->args->quiet, sizes_known ? bytes : 0, counts_experiments ? session->experiments.count : 0);
+    session->progress = progress_start(session->args->quiet, sizes_known ? bytes : 0,
+                                       counts_experiments ? session->experiments.count : 0);
     return groups;
 }
 
@@ -44,10 +49,13 @@ static void run_job(void *context, size_t index)
     /* A store that failed ends its sweeps early, which can look like another fault. */
     ok = trace_check(&reading.trace, error) && ok;
     job_close(&reading);
-    job->facts.state = ok ? JOB_DONE : error->foreign && job->run->found_by_search ? JOB_PASSED_OVER : JOB_FAILED;
+    job->facts.state = ok                                            ? JOB_DONE
+                       : error->foreign && job->run->found_by_search ? JOB_PASSED_OVER
+                                                                     : JOB_FAILED;
 }
 
-void groups_read(const struct session *session, const struct method *method, struct group *groups, size_t count, size_t threads)
+void groups_read(const struct session *session, const struct method *method, struct group *groups,
+                 size_t count, size_t threads)
 {
     struct pool pool = {.session = session, .method = method};
     for (struct group *group = groups; group < groups + count; group++)
@@ -55,7 +63,8 @@ void groups_read(const struct session *session, const struct method *method, str
             if (group->jobs[i].run->path)
                 *ARRAY_PUSH(pool.jobs) = &group->jobs[i];
     /* With few runs, the last would be left alone on one core unless each can use two. */
-    size_t each = threads < 2 || pool.jobs.count >= 4 * threads ? 1 : MAXIMUM(2, threads / MAXIMUM(pool.jobs.count, 1));
+    size_t each =
+        threads < 2 || pool.jobs.count >= 4 * threads ? 1 : MAXIMUM(2, threads / MAXIMUM(pool.jobs.count, 1));
     ARRAY_EACH (job, pool.jobs)
         (*job)->threads = each;
     threads_for_each(pool.jobs.count, threads, run_job, &pool);
@@ -136,7 +145,8 @@ void group_arrange(const struct session *session, const struct method *method, s
             *ARRAY_PUSH(group->runs) = job;
     }
     /* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
-    if (group->left_out && method->kinship != RUNS_APART && !experiment->of_workers && experiment->runs.count <= MANY_RUNS)
+    if (group->left_out && method->kinship != RUNS_APART && !experiment->of_workers &&
+        experiment->runs.count <= MANY_RUNS)
         group->runs.count = 0;
     order_and_label(session, method, group);
     judge_cpu(session, group);
@@ -159,7 +169,8 @@ static void report_notes(struct session *session, const struct group *group)
         session->incomplete |= !(*job)->facts.complete;
     }
     if (group->runs.count > MANY_RUNS && hinted > MOST_HINTED_RUNS)
-        session_say(session, NOTE_HINT, "notes on %s are not shown; read a run alone to see its own", units_amount(hinted - MOST_HINTED_RUNS, "more run").text);
+        session_say(session, NOTE_HINT, "notes on %s are not shown; read a run alone to see its own",
+                    units_amount(hinted - MOST_HINTED_RUNS, "more run").text);
 }
 
 /* Returns whether there is anything to present. */
@@ -172,12 +183,15 @@ static bool report(struct session *session, const struct group *group)
         if (state == JOB_FAILED)
             session_fail(session, "%s: %s", job_source_name(job), job->facts.error.text);
         if (state == JOB_PASSED_OVER)
-            session_say(session, NOTE_HINT, "passed over %s: %.*s", job->run->path, (int)strcspn(job->facts.error.text, ";"), job->facts.error.text);
+            session_say(session, NOTE_HINT, "passed over %s: %.*s", job->run->path,
+                        (int)strcspn(job->facts.error.text, ";"), job->facts.error.text);
         if ((state == JOB_MISSING || state == JOB_PASSED_OVER) && group->runs.count)
-            session_say(session, NOTE_WARNING, "the folder %s has no trace of the experiment %s", job->run->label, group->experiment->name);
+            session_say(session, NOTE_WARNING, "the folder %s has no trace of the experiment %s",
+                        job->run->label, group->experiment->name);
     }
     if (group->runs.count && !devices) {
-        session_fail(session, "%s: %s", job_source_name(group->runs.items[0]), group->runs.items[0]->facts.error.text);
+        session_fail(session, "%s: %s", job_source_name(group->runs.items[0]),
+                     group->runs.items[0]->facts.error.text);
         return false;
     }
     report_notes(session, group);
@@ -212,7 +226,8 @@ void groups_present(struct session *session, const struct method *method, struct
     }
     free(groups);
     if (!any && !session->errors.count)
-        session_fail(session, "no file in %s is a trace; name a folder with the profiler's .json files", session->args->operands.items[0]);
+        session_fail(session, "no file in %s is a trace; name a folder with the profiler's .json files",
+                     session->args->operands.items[0]);
 }
 
 void group_run_all(struct session *session, const struct method *method)
@@ -222,7 +237,8 @@ void group_run_all(struct session *session, const struct method *method)
     groups_present(session, method, groups);
 }
 
-bool group_hides(const struct session *session, const struct group *group, const struct device_summary *device)
+bool group_hides(const struct session *session, const struct group *group,
+                 const struct device_summary *device)
 {
     return group->minor_cpu && !device->key.type && session->page.style != PAGE_HIDDEN;
 }
@@ -231,14 +247,16 @@ void group_note_minor_cpu(struct session *session, const struct group *group)
 {
     session->page.in_lines = false;
     if (group->minor_cpu)
-        page_line(&session->page, "cpu: never above %s; --device cpu shows it", units_bytes(group->cpu_peak).text);
+        page_line(&session->page, "cpu: never above %s; --device cpu shows it",
+                  units_bytes(group->cpu_peak).text);
 }
 
 void group_heading(struct session *session, const struct job *job, const char *device)
 {
     bool same = strcmp(job->experiment->name, job->label) == 0;
-    page_heading(&session->page, "%s%s%s%s%s%s", same ? "" : job->experiment->name, same ? "" : ": ", job->label, device ? ", " : "",
-                 device ? device : "", job->facts.complete ? "" : " (incomplete trace)");
+    page_heading(&session->page, "%s%s%s%s%s%s", same ? "" : job->experiment->name, same ? "" : ": ",
+                 job->label, device ? ", " : "", device ? device : "",
+                 job->facts.complete ? "" : " (incomplete trace)");
 }
 
 char *group_caveat(const struct group *group)
@@ -246,8 +264,11 @@ char *group_caveat(const struct group *group)
     struct buffer text = {0};
     ARRAY_EACH (job, group->runs)
         if (!(*job)->facts.complete)
-            buffer_printf(&text, "%s%s", text.length ? ", " : "Incomplete, so the true figures may be higher: ", (*job)->label);
+            buffer_printf(
+                &text, "%s%s",
+                text.length ? ", " : "Incomplete, so the true figures may be higher: ", (*job)->label);
     if (group->left_out)
-        buffer_printf(&text, "%s%s could not be read.", text.length ? ". " : "", units_amount((int64_t)group->left_out, "run").text);
+        buffer_printf(&text, "%s%s could not be read.", text.length ? ". " : "",
+                      units_amount((int64_t)group->left_out, "run").text);
     return text.length ? buffer_text(&text) : NULL;
 }

@@ -7,7 +7,8 @@ const char *job_source_name(const struct job *job)
     return strcmp(job->run->path, "-") == 0 ? "standard input" : job->run->path;
 }
 
-bool job_open(const struct session *session, struct job *job, bool rewindable, struct reading *reading, struct error *error)
+bool job_open(const struct session *session, struct job *job, bool rewindable, struct reading *reading,
+              struct error *error)
 {
     struct source_options options = {job->threads > 1, rewindable, &session->progress->bytes_read};
     reading->source = source_open(job->run->path, &options, error);
@@ -16,22 +17,31 @@ bool job_open(const struct session *session, struct job *job, bool rewindable, s
 
 bool job_refuse_damage(struct job *job, struct error *error)
 {
-    return error_set(error, "refused by --strict: %.*s; without --strict the rest is used", (int)strcspn(job->notes.items[0].text, ";"), job->notes.items[0].text);
+    return error_set(error, "refused by --strict: %.*s; without --strict the rest is used",
+                     (int)strcspn(job->notes.items[0].text, ";"), job->notes.items[0].text);
 }
 
 static bool refuse_no_memory(const struct job *job, const struct trace *trace, struct error *error)
 {
     if (trace_is_complete(trace))
-        return error_set(error, "it has no memory events among its %s; record with profile(profile_memory=True), or try `tracepeak time`", units_amount(job->facts.events, "event").text);
-    return error_set(error, "it has no usable memory events: %.*s; record it again, with profile(profile_memory=True)", (int)strcspn(job->notes.items[0].text, ";"), job->notes.items[0].text);
+        return error_set(error,
+                         "it has no memory events among its %s; record with profile(profile_memory=True), or "
+                         "try `tracepeak time`",
+                         units_amount(job->facts.events, "event").text);
+    return error_set(
+        error, "it has no usable memory events: %.*s; record it again, with profile(profile_memory=True)",
+        (int)strcspn(job->notes.items[0].text, ";"), job->notes.items[0].text);
 }
 
-bool job_load(const struct session *session, struct job *job, unsigned wants, bool needs_memory, struct reading *reading, struct error *error)
+bool job_load(const struct session *session, struct job *job, unsigned wants, bool needs_memory,
+              struct reading *reading, struct error *error)
 {
     const struct args *args = session->args;
     struct trace *trace = &reading->trace;
-    reading->options = (struct read_options){.wants = wants | window_wants(&args->input.window), .scan = session->scan, .threads = job->threads};
-    if ((!reading->source && !job_open(session, job, false, reading, error)) || !trace_load(trace, reading->source, &reading->options, error))
+    reading->options = (struct read_options){
+        .wants = wants | window_wants(&args->input.window), .scan = session->scan, .threads = job->threads};
+    if ((!reading->source && !job_open(session, job, false, reading, error)) ||
+        !trace_load(trace, reading->source, &reading->options, error))
         return false;
     const struct header *header = &trace->document.header;
     job->facts.complete = trace_is_complete(trace);
@@ -52,7 +62,8 @@ bool job_load(const struct session *session, struct job *job, unsigned wants, bo
         struct buffer names = {0};
         ARRAY_EACH (device, trace->devices)
             buffer_printf(&names, "%s%s", names.length ? ", " : "", device->name);
-        error_format(error, "no device matches --device %s; its devices are: %s", args->input.devices, buffer_text(&names));
+        error_format(error, "no device matches --device %s; its devices are: %s", args->input.devices,
+                     buffer_text(&names));
         buffer_free(&names);
     }
     return true;

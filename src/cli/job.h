@@ -37,10 +37,12 @@ struct reading {
 /* The run's path for messages. */
 const char *job_source_name(const struct job *job);
 
-bool job_open(const struct session *session, struct job *job, bool rewindable, struct reading *reading, struct error *error);
+bool job_open(const struct session *session, struct job *job, bool rewindable, struct reading *reading,
+              struct error *error);
 /* Reads what is wanted and what the window needs, opening the run if need be. With `needs_memory`, a
  * trace without memory events is refused, and the job gets its summary. */
-bool job_load(const struct session *session, struct job *job, unsigned wants, bool needs_memory, struct reading *reading, struct error *error);
+bool job_load(const struct session *session, struct job *job, unsigned wants, bool needs_memory,
+              struct reading *reading, struct error *error);
 /* Turns the job's first warning into the error of --strict, and returns false. */
 bool job_refuse_damage(struct job *job, struct error *error);
 void job_close(struct reading *reading);

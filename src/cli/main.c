@@ -22,7 +22,8 @@ static void on_signal(int number)
 
 static void on_no_memory(void)
 {
-    static const char message[] = "tracepeak: error: out of memory; raise the limit, or try -j 1 or a smaller --dpi\n";
+    static const char message[] =
+        "tracepeak: error: out of memory; raise the limit, or try -j 1 or a smaller --dpi\n";
     outfile_abandon_all();
     workers_stop();
     files_write(STDERR_FILENO, message, sizeof message - 1);
@@ -57,7 +58,8 @@ static const struct scanner *choose_scanner(struct error *error)
     for (const struct scanner *scanner = scan_available(); scanner->name; scanner++)
         if (!wanted || !*wanted || strcmp(wanted, scanner->name) == 0)
             return scanner;
-    error_format(error, "this processor has no scanner '%s'; unset TRACEPEAK_SCANNER or set it to portable", wanted);
+    error_format(error, "this processor has no scanner '%s'; unset TRACEPEAK_SCANNER or set it to portable",
+                 wanted);
     return NULL;
 }
 
@@ -67,7 +69,8 @@ static enum exit_status refuse(const struct error *error)
     return STATUS_ERROR;
 }
 
-static enum exit_status inform(const struct command *command, const struct args *args, const struct scanner *scanner)
+static enum exit_status inform(const struct command *command, const struct args *args,
+                               const struct scanner *scanner)
 {
     struct buffer text = {0};
     struct error error;
@@ -79,7 +82,8 @@ static enum exit_status inform(const struct command *command, const struct args 
     if (!args->help && !args->version)
         files_write(STDERR_FILENO, text.data, text.length);
     else
-        status = outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error) ? STATUS_DONE : refuse(&error);
+        status = outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error) ? STATUS_DONE
+                                                                                         : refuse(&error);
     buffer_free(&text);
     return status;
 }
@@ -90,15 +94,18 @@ static void suggest_command(const struct args *args, struct error *error)
     const char *word = args->operands.count ? args->operands.items[0] : NULL;
     const struct command *nearest = word && !files_exists(word) ? command_nearest(word) : NULL;
     if (nearest)
-        error_prefix(error, "'%s' is no command; did you mean `tracepeak %s`? Taken as an operand of plot", word, nearest->name);
+        error_prefix(error, "'%s' is no command; did you mean `tracepeak %s`? Taken as an operand of plot",
+                     word, nearest->name);
 }
 
-static enum exit_status run(const struct command *named, const struct args *args, const struct scanner *scanner)
+static enum exit_status run(const struct command *named, const struct args *args,
+                            const struct scanner *scanner)
 {
     const struct command *command = named ? named : &command_plot;
     struct session session;
     struct error error;
-    bool opened = session_open(&session, command, args, args->input.reader == READER_SAX ? NULL : scanner->scan, &error);
+    bool opened = session_open(&session, command, args,
+                               args->input.reader == READER_SAX ? NULL : scanner->scan, &error);
     if (!opened && !named)
         suggest_command(args, &error);
     return session_close(&session, opened && command->run(&session, &error) ? NULL : &error);
@@ -114,7 +121,7 @@ int main(int argc, char **argv)
     if (!parsed && !command)
         suggest_command(&args, &error);
     const struct scanner *scanner = parsed ? choose_scanner(&error) : NULL;
-    enum exit_status status = !scanner                               ? refuse(&error)
+    enum exit_status status = !scanner                                ? refuse(&error)
                               : args.help || args.version || argc < 2 ? inform(command, &args, scanner)
                                                                       : run(command, &args, scanner);
     options_free(&args);

@@ -5,8 +5,9 @@
 
 #include <getopt.h>
 
-const struct command *const commands[] = {&command_plot, &command_summary, &command_explain, &command_steps,
-                                          &command_compare, &command_time, &command_export, NULL};
+const struct command *const commands[] = {
+    &command_plot,    &command_summary, &command_explain, &command_steps,
+    &command_compare, &command_time,    &command_export,  NULL};
 
 enum { OPERAND = 1, FIRST_LONG_OPTION = 256 };
 
@@ -48,16 +49,19 @@ static void split_words(int argc, char **argv, word_list *operands, given_list *
     for (const struct option_row *row = option_rows; row->name; row++) {
         if (find_row(row->name, FOR_ALL) != row)
             continue;
-        *ARRAY_PUSH(longs) = (struct option){row->name, row->value ? required_argument : no_argument, NULL, FIRST_LONG_OPTION + (int)(row - option_rows)};
+        *ARRAY_PUSH(longs) = (struct option){row->name, row->value ? required_argument : no_argument, NULL,
+                                             FIRST_LONG_OPTION + (int)(row - option_rows)};
         if (row->letter)
             buffer_printf(&letters, "%c%s", row->letter, row->value ? ":" : "");
     }
     *ARRAY_PUSH(longs) = (struct option){0};
-    for (int code, at = optind; (code = getopt_long(argc, argv, buffer_text(&letters), longs.items, NULL)) != -1; at = optind) {
+    for (int code, at = optind;
+         (code = getopt_long(argc, argv, buffer_text(&letters), longs.items, NULL)) != -1; at = optind) {
         if (code == OPERAND)
             *ARRAY_PUSH(*operands) = optarg;
         else if (code == '?' || code == ':')
-            *ARRAY_PUSH(*options) = (struct given){argv[at], code == ':' ? row_for_code(optopt, argv[at]) : NULL, NULL};
+            *ARRAY_PUSH(*options) =
+                (struct given){argv[at], code == ':' ? row_for_code(optopt, argv[at]) : NULL, NULL};
         else
             *ARRAY_PUSH(*options) = (struct given){argv[at], row_for_code(code, argv[at]), optarg};
     }
@@ -86,7 +90,8 @@ static bool refuse_unknown(const char *word, const struct command *command, stru
     return error_set(error, "unknown option '%s'; see `tracepeak %s --help`", word, command->name);
 }
 
-static bool apply(const struct given *given, const struct command *command, struct args *args, struct error *error)
+static bool apply(const struct given *given, const struct command *command, struct args *args,
+                  struct error *error)
 {
     if (!given->row)
         return refuse_unknown(given->word, command, error);
@@ -95,14 +100,16 @@ static bool apply(const struct given *given, const struct command *command, stru
         const struct command *const *owner = commands;
         while (!find_row(given->row->name, (*owner)->bit))
             owner++;
-        return error_set(error, "--%s is an option of `tracepeak %s`, not of `%s`; see `tracepeak %s --help`", given->row->name, (*owner)->name, command->name, command->name);
+        return error_set(error, "--%s is an option of `tracepeak %s`, not of `%s`; see `tracepeak %s --help`",
+                         given->row->name, (*owner)->name, command->name, command->name);
     }
     void *target = (char *)args + row->offset;
     if (!row->value)
         return *(bool *)target = true;
     if (!given->value)
         return error_set(error, "--%s needs a value: %s", row->name, options_expected(row));
-    return row->parse(row, given->value, target) || error_set(error, "--%s cannot be '%s'; give %s", row->name, given->value, options_expected(row));
+    return row->parse(row, given->value, target) ||
+           error_set(error, "--%s cannot be '%s'; give %s", row->name, given->value, options_expected(row));
 }
 
 static bool names_table(const char *tables, const char *name)
@@ -119,7 +126,8 @@ static bool check(const struct command *command, const struct args *args, struct
 {
     const struct window_request *window = &args->input.window;
     if (args->output.table && !names_table(command->tables, args->output.table))
-        return error_set(error, "`%s` has no table '%s'; give one of: %s", command->name, args->output.table, command->tables);
+        return error_set(error, "`%s` has no table '%s'; give one of: %s", command->name, args->output.table,
+                         command->tables);
     if (window->to != UNKNOWN && window->from > window->to)
         return error_set(error, "--from is later than --to; swap them");
     if (args->output.file && args->output.folder)
@@ -138,7 +146,8 @@ static const struct command *take_command(word_list *operands)
     return NULL;
 }
 
-bool command_parse(int argc, char **argv, const struct command **command, struct args *args, struct error *error)
+bool command_parse(int argc, char **argv, const struct command **command, struct args *args,
+                   struct error *error)
 {
     given_list options = {0};
     *args = options_defaults();
@@ -163,7 +172,9 @@ const struct command *command_nearest(const char *word)
     const struct command *nearest = NULL;
     size_t least = 3;
     for (const struct command *const *command = commands; *command; command++) {
-        size_t distance = strlen(word) > 2 && strncmp((*command)->name, word, strlen(word)) == 0 ? 1 : text_distance(word, (*command)->name);
+        size_t distance = strlen(word) > 2 && strncmp((*command)->name, word, strlen(word)) == 0
+                              ? 1
+                              : text_distance(word, (*command)->name);
         if (distance < least) {
             nearest = *command;
             least = distance;

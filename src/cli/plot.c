@@ -22,19 +22,24 @@ struct plotter {
     size_t threads; /* for each experiment */
 };
 
-static bool analyse(const struct session *session, struct job *job, struct reading *reading, struct error *error)
+static bool analyse(const struct session *session, struct job *job, struct reading *reading,
+                    struct error *error)
 {
     /* With hundreds of runs, fewer columns each keep the memory flat. Extremes are kept all the same. */
     enum { COLUMNS_OF_ALL_RUNS = 300000, FEWEST_COLUMNS = 64 };
     const struct args *args = session->args;
-    size_t fine = (size_t)(2 * args->chart.picture.width * args->chart.picture.dpi), fair = COLUMNS_OF_ALL_RUNS / job->experiment->runs.count;
-    struct curve_request request = {(enum axis_kind)args->chart.axis, MINIMUM(fine, MAXIMUM(fair, FEWEST_COLUMNS)), args->chart.reserved, NULL};
+    size_t fine = (size_t)(2 * args->chart.picture.width * args->chart.picture.dpi),
+           fair = COLUMNS_OF_ALL_RUNS / job->experiment->runs.count;
+    struct curve_request request = {(enum axis_kind)args->chart.axis,
+                                    MINIMUM(fine, MAXIMUM(fair, FEWEST_COLUMNS)), args->chart.reserved, NULL};
     /* Which run comes first is known only once all are read. */
     if (job->experiment->runs.count <= MANY_RUNS || job->run == job->experiment->runs.items)
         request.mark = args->chart.mark;
-    unsigned wants = WANT_MEMORY | (request.axis == AXIS_STEP ? WANT_STEPS : 0) | (request.mark ? WANT_HOST : 0);
+    unsigned wants =
+        WANT_MEMORY | (request.axis == AXIS_STEP ? WANT_STEPS : 0) | (request.mark ? WANT_HOST : 0);
     return job_load(session, job, wants, true, reading, error) &&
-           curves_trace(&reading->trace, reading->window, &job->summary, &request, job->result, &job->notes, error);
+           curves_trace(&reading->trace, reading->window, &job->summary, &request, job->result, &job->notes,
+                        error);
 }
 
 static void release(struct job *job)
@@ -89,8 +94,9 @@ static void draw_experiment(struct plotter *plotter, size_t index)
 
     struct timeline figure = {0};
     struct buffer bytes = {0};
-    if (group->runs.count && figure_compose(plotter->session, group, &figure, &outcome->notes, &outcome->error) && figure.panels.count &&
-        timeline_draw(&figure, plotter->picture, &bytes, &outcome->error))
+    if (group->runs.count &&
+        figure_compose(plotter->session, group, &figure, &outcome->notes, &outcome->error) &&
+        figure.panels.count && timeline_draw(&figure, plotter->picture, &bytes, &outcome->error))
         outcome->written = outfile_finish(file, buffer_slice(&bytes), &outcome->error);
     else
         outfile_free(file);
@@ -122,7 +128,9 @@ static void collect(void *context, size_t index, const struct slice *result, con
     if (result)
         carry(plotter, index, &(struct parcel){.rest = *result});
     else
-        outcome->refused = !error_set(&outcome->error, "the worker for %s failed (%s); try that experiment alone, or -j 1", outcome->path, cause);
+        outcome->refused =
+            !error_set(&outcome->error, "the worker for %s failed (%s); try that experiment alone, or -j 1",
+                       outcome->path, cause);
 }
 
 static bool run(struct session *session, struct error *error)
@@ -131,12 +139,16 @@ static bool run(struct session *session, struct error *error)
     const char *folder = args->output.folder ? args->output.folder : "output";
     size_t count = session->experiments.count;
     struct plotter plotter = {.session = session, .threads = MAXIMUM(session->jobs / count, 1)};
-    if (!session_check_one_picture(session, error) || !session_picture(session, args->output.file, &plotter.picture, error) || (!args->output.file && !files_make_folder(folder, error)))
+    if (!session_check_one_picture(session, error) ||
+        !session_picture(session, args->output.file, &plotter.picture, error) ||
+        (!args->output.file && !files_make_folder(folder, error)))
         return false;
     plotter.outcomes = alloc_zeroed(count, sizeof *plotter.outcomes);
     for (size_t i = 0; i < count; i++)
-        plotter.outcomes[i].path = args->output.file ? alloc_text(args->output.file)
-                                                     : session_output_path(session, folder, session->experiments.items[i].name, session_picture_ending(&plotter.picture));
+        plotter.outcomes[i].path =
+            args->output.file ? alloc_text(args->output.file)
+                              : session_output_path(session, folder, session->experiments.items[i].name,
+                                                    session_picture_ending(&plotter.picture));
     session->context = &plotter;
     devices_add_tables(session);
     plotter.groups = groups_open(session, &method, count > 1);
@@ -157,7 +169,10 @@ static bool run(struct session *session, struct error *error)
 }
 
 const struct command command_plot = {
-    "plot", FOR_PLOT, "draw the memory timelines, and print the summary", "devices spread",
+    "plot",
+    FOR_PLOT,
+    "draw the memory timelines, and print the summary",
+    "devices spread",
     "  tracepeak plot transformer baseline checkpointed leaky\n"
     "  tracepeak plot synthetic-gpu fp32 mixed --reserved -o gpu.pdf\n"
     "  tracepeak plot transformer baseline checkpointed --x step --mark backward\n"

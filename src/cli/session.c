@@ -19,10 +19,12 @@ static bool apply_labels(struct session *session, struct error *error)
         size_t folders = ARRAY_LAST(experiment->runs).folder + 1;
         bool each_run = labels->count == experiment->runs.count;
         if (!each_run && labels->count != folders)
-            return error_set(error, "there are %zu of --label for %zu runs; give it once for each run", labels->count, folders);
+            return error_set(error, "there are %zu of --label for %zu runs; give it once for each run",
+                             labels->count, folders);
         ARRAY_EACH (run, experiment->runs) {
             free(run->label);
-            run->label = alloc_text(labels->items[each_run ? (size_t)(run - experiment->runs.items) : run->folder]);
+            run->label =
+                alloc_text(labels->items[each_run ? (size_t)(run - experiment->runs.items) : run->folder]);
             if (each_run) {
                 free(run->worker);
                 run->worker = NULL;
@@ -32,19 +34,26 @@ static bool apply_labels(struct session *session, struct error *error)
     return true;
 }
 
-bool session_open(struct session *session, const struct command *command, const struct args *args, scan_function *scan, struct error *error)
+bool session_open(struct session *session, const struct command *command, const struct args *args,
+                  scan_function *scan, struct error *error)
 {
     int format = args->output.format;
     size_t cores = threads_available();
     *session = (struct session){.args = args, .scan = scan, .csv_table = args->output.table};
-    session->jobs = args->input.jobs == UNKNOWN ? MINIMUM(cores, DEFAULT_MOST_JOBS) : (size_t)MINIMUM(args->input.jobs, MOST_JOBS);
-    session->page.style = format == FORMAT_MARKDOWN ? PAGE_MARKDOWN : format <= FORMAT_TEXT ? PAGE_TEXT : PAGE_HIDDEN;
+    session->jobs = args->input.jobs == UNKNOWN ? MINIMUM(cores, DEFAULT_MOST_JOBS)
+                                                : (size_t)MINIMUM(args->input.jobs, MOST_JOBS);
+    session->page.style = format == FORMAT_MARKDOWN ? PAGE_MARKDOWN
+                          : format <= FORMAT_TEXT   ? PAGE_TEXT
+                                                    : PAGE_HIDDEN;
     session->page.ascii = terminal_is_ascii();
     session->page.colour = terminal_has_colour(STDOUT_FILENO);
     if (!args->operands.count)
-        return error_set(error, "name a trace, a folder, or an experiment and its folders; see `tracepeak %s --help`", command->name);
+        return error_set(
+            error, "name a trace, a folder, or an experiment and its folders; see `tracepeak %s --help`",
+            command->name);
 
-    struct run_query query = {args->operands.items, args->operands.count, args->input.traces_folder, command->bit == FOR_TIME};
+    struct run_query query = {args->operands.items, args->operands.count, args->input.traces_folder,
+                              command->bit == FOR_TIME};
     note_list notes = {0};
     bool ok = runs_find(&query, &session->experiments, &notes, error) && apply_labels(session, error);
     for (size_t i = 0; ok && i < notes.count; i++)
@@ -130,7 +139,8 @@ struct outfile *session_begin_output(const struct session *session, const char *
             is_input = is_input || is_same_file(run->path, &output);
     if (!is_input)
         return outfile_begin(path, error);
-    error_format(error, "the output %s is one of the inputs, and would replace it; choose another path", path);
+    error_format(error, "the output %s is one of the inputs, and would replace it; choose another path",
+                 path);
     return NULL;
 }
 
@@ -153,29 +163,36 @@ char *session_output_path(struct session *session, const char *folder, const cha
     return path;
 }
 
-static const char *const picture_endings[] = {[IMAGE_PNG] = ".png", [IMAGE_SVG] = ".svg", [IMAGE_PDF] = ".pdf"};
+static const char *const picture_endings[] = {
+    [IMAGE_PNG] = ".png", [IMAGE_SVG] = ".svg", [IMAGE_PDF] = ".pdf"};
 
-bool session_picture(const struct session *session, const char *file, struct picture *picture, struct error *error)
+bool session_picture(const struct session *session, const char *file, struct picture *picture,
+                     struct error *error)
 {
     enum { LONGEST_SIDE = 16384 };
     int asked = session->args->chart.format, format = file ? -1 : MAXIMUM(asked, IMAGE_PNG);
     for (int i = 0; file && i < (int)COUNT_OF(picture_endings); i++)
         format = text_ends(file, picture_endings[i]) ? i : format;
     if (format < 0)
-        return error_set(error, "cannot tell a picture's format from '%s'; end it in .png, .svg or .pdf", file);
+        return error_set(error, "cannot tell a picture's format from '%s'; end it in .png, .svg or .pdf",
+                         file);
     if (asked >= 0 && asked != format)
         return error_set(error, "--image-format and the ending of '%s' differ; leave the option out", file);
     *picture = session->args->chart.picture;
     picture->format = (enum image_format)format;
     if (MAXIMUM(picture->width, picture->height) * picture->dpi > LONGEST_SIDE)
-        return error_set(error, "the picture would have a side of more than %d pixels; lower --size or --dpi", LONGEST_SIDE);
+        return error_set(error, "the picture would have a side of more than %d pixels; lower --size or --dpi",
+                         LONGEST_SIDE);
     return true;
 }
 
 bool session_check_one_picture(const struct session *session, struct error *error)
 {
     return !session->args->output.file || session->experiments.count == 1 ||
-           error_set(error, "-o names one picture, but there are %zu experiments; put the name of one before the folders", session->experiments.count);
+           error_set(
+               error,
+               "-o names one picture, but there are %zu experiments; put the name of one before the folders",
+               session->experiments.count);
 }
 
 const char *session_picture_ending(const struct picture *picture)
@@ -198,7 +215,8 @@ static void print_results(struct session *session)
     if (session->args->output.format == FORMAT_CSV) {
         exact_csv(out, &session->tables[chosen]);
         if (rows && !session->tables[chosen].row_count && !session->csv_table)
-            session_say(session, NOTE_HINT, "the table %s is empty for this input; --table picks another", session->tables[chosen].name);
+            session_say(session, NOTE_HINT, "the table %s is empty for this input; --table picks another",
+                        session->tables[chosen].name);
     }
     struct error error;
     if (!outfile_finish(outfile_begin("-", &error), buffer_slice(out), &error))
@@ -213,7 +231,10 @@ enum exit_status session_close(struct session *session, const struct error *fail
         print_results(session);
     ARRAY_EACH (error, session->errors)
         terminal_say("error", error->text);
-    enum exit_status status = session->errors.count ? STATUS_ERROR : session->exceeded ? STATUS_EXCEEDED : session->incomplete ? STATUS_INCOMPLETE : STATUS_DONE;
+    enum exit_status status = session->errors.count ? STATUS_ERROR
+                              : session->exceeded   ? STATUS_EXCEEDED
+                              : session->incomplete ? STATUS_INCOMPLETE
+                                                    : STATUS_DONE;
     for (size_t i = 0; i < session->table_count; i++)
         table_free(&session->tables[i]);
     runs_free(&session->experiments);

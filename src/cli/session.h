@@ -31,13 +31,15 @@ struct session {
 };
 
 /* The caller calls session_close, also after a failure. */
-bool session_open(struct session *session, const struct command *command, const struct args *args, scan_function *scan, struct error *error);
+bool session_open(struct session *session, const struct command *command, const struct args *args,
+                  scan_function *scan, struct error *error);
 /* Prints the results, unless `failure` is given, and then the errors. */
 enum exit_status session_close(struct session *session, const struct error *failure);
 
 /* Prints a note at once. `subject` may be NULL. */
 void session_note(struct session *session, const char *subject, const struct note *note);
-void session_say(struct session *session, enum note_level level, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void session_say(struct session *session, enum note_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 void session_wrote(const struct session *session, const char *path);
 /* Reports a limit that a run went over. */
 void session_exceed(struct session *session, const char *text);
@@ -53,7 +55,8 @@ struct outfile *session_begin_output(const struct session *session, const char *
 /* A harmless path that no earlier call gave. The caller frees it. */
 char *session_output_path(struct session *session, const char *folder, const char *name, const char *ending);
 /* The picture that the options ask for, in the format of `file`, which may be NULL. */
-bool session_picture(const struct session *session, const char *file, struct picture *picture, struct error *error);
+bool session_picture(const struct session *session, const char *file, struct picture *picture,
+                     struct error *error);
 /* Fails if -o names one picture for several experiments. */
 bool session_check_one_picture(const struct session *session, struct error *error);
 const char *session_picture_ending(const struct picture *picture);

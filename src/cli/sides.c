@@ -9,8 +9,10 @@ static bool absorb(struct side *side, const struct summary *worker, const struct
     const struct summary *fuller = worker->devices.count > before.devices.count ? worker : &before;
     side->summary = (struct summary){0};
     ARRAY_EACH (device, fuller->devices) {
-        const struct device_summary *other = summary_counterpart(fuller == worker ? &before : worker, fuller, device);
-        *ARRAY_PUSH(side->summary.devices) = other && compare_limited(limits, other) > compare_limited(limits, device) ? *other : *device;
+        const struct device_summary *other =
+            summary_counterpart(fuller == worker ? &before : worker, fuller, device);
+        *ARRAY_PUSH(side->summary.devices) =
+            other && compare_limited(limits, other) > compare_limited(limits, device) ? *other : *device;
     }
     free(before.devices.items);
     const struct device_summary *leader = summary_leader(worker);
@@ -26,7 +28,8 @@ void sides_from_group(const struct group *group, const struct limits *limits, si
     ARRAY_EACH (place, group->runs) {
         const struct job *job = *place;
         if (sides->count == first || ARRAY_LAST(*sides).folder != job->run->folder)
-            *ARRAY_PUSH(*sides) = (struct side){.label = job->run->label, .complete = true, .folder = job->run->folder};
+            *ARRAY_PUSH(*sides) =
+                (struct side){.label = job->run->label, .complete = true, .folder = job->run->folder};
         struct side *side = &ARRAY_LAST(*sides);
         side->complete &= job->facts.complete;
         if (absorb(side, &job->summary, limits))
@@ -58,7 +61,8 @@ static void add_saved_device(const struct saved_device *row, const char *devices
     }
 }
 
-bool sides_from_saved(const saved_summary *saved, const char *experiment, const char *devices, const struct limits *limits, side_list *sides)
+bool sides_from_saved(const saved_summary *saved, const char *experiment, const char *devices,
+                      const struct limits *limits, side_list *sides)
 {
     const struct saved_device *first = NULL;
     bool several = false;
@@ -73,11 +77,13 @@ bool sides_from_saved(const saved_summary *saved, const char *experiment, const 
     struct side side = {.label = first->run, .complete = true};
     struct summary worker = {0};
     ARRAY_EACH (row, *saved) {
-        if (strcmp(row->experiment, first->experiment) != 0 || (prefix ? strncmp(row->run, first->run, prefix) : strcmp(row->run, first->run)) != 0)
+        if (strcmp(row->experiment, first->experiment) != 0 ||
+            (prefix ? strncmp(row->run, first->run, prefix) : strcmp(row->run, first->run)) != 0)
             continue;
         side.complete &= row->complete;
         add_saved_device(row, devices, &worker);
-        if (row == &ARRAY_LAST(*saved) || strcmp(row[1].run, row->run) != 0 || strcmp(row[1].experiment, row->experiment) != 0) {
+        if (row == &ARRAY_LAST(*saved) || strcmp(row[1].run, row->run) != 0 ||
+            strcmp(row[1].experiment, row->experiment) != 0) {
             if (absorb(&side, &worker, limits))
                 side.label = row->run;
             worker.devices.count = 0;

@@ -19,7 +19,8 @@ typedef ARRAY(struct side) side_list;
 /* Appends a side for each of the group's folders or files. Each job's result is a struct profile. */
 void sides_from_group(const struct group *group, const struct limits *limits, side_list *sides);
 /* Appends the saved experiment's first run, if the file has that experiment or only one. */
-bool sides_from_saved(const saved_summary *saved, const char *experiment, const char *devices, const struct limits *limits, side_list *sides);
+bool sides_from_saved(const saved_summary *saved, const char *experiment, const char *devices,
+                      const struct limits *limits, side_list *sides);
 void sides_free(side_list *sides);
 
 #endif

@@ -46,12 +46,15 @@ static void add_device(struct table *table, const struct job *job, const struct 
     for (size_t i = 0; i < SPARK_LENGTH; i++)
         floor = MINIMUM(floor, device->spark[i]);
     for (size_t i = 0; i < SPARK_LENGTH; i++)
-        spark[i] = (char)('0' + lround(7 * (double)(device->spark[i] - floor) / (double)MAXIMUM(device->peak - floor, 1)));
-    TABLE_ADD(table, RUN_CELLS(job), TEXT(device->name), INTEGER(device->events), INTEGER(device->baseline), INTEGER(device->peak),
-              INTEGER(device->peak_time), INTEGER(summary_rise(device)), INTEGER(device->end), INTEGER(device->peak_reserved),
-              INTEGER(summary_difference(device->peak_reserved, device->first_reserved)), INTEGER(device->capacity),
-              INTEGER(summary_difference(device->capacity, device->peak_reserved)), INTEGER(device->failures), INTEGER(job->summary.duration),
-              INTEGER(job->facts.rank), INTEGER(device->absolute), COMPLETE_CELL(job), INTEGER(job->facts.events), TEXT(spark));
+        spark[i] = (char)('0' + lround(7 * (double)(device->spark[i] - floor) /
+                                       (double)MAXIMUM(device->peak - floor, 1)));
+    TABLE_ADD(table, RUN_CELLS(job), TEXT(device->name), INTEGER(device->events), INTEGER(device->baseline),
+              INTEGER(device->peak), INTEGER(device->peak_time), INTEGER(summary_rise(device)),
+              INTEGER(device->end), INTEGER(device->peak_reserved),
+              INTEGER(summary_difference(device->peak_reserved, device->first_reserved)),
+              INTEGER(device->capacity), INTEGER(summary_difference(device->capacity, device->peak_reserved)),
+              INTEGER(device->failures), INTEGER(job->summary.duration), INTEGER(job->facts.rank),
+              INTEGER(device->absolute), COMPLETE_CELL(job), INTEGER(job->facts.events), TEXT(spark));
 }
 
 static int compare_peaks(const void *a, const void *b)
@@ -74,7 +77,8 @@ static void add_spread(struct session *session, const struct group *group)
     for (size_t i = 0; runs.count && i < COUNT_OF(places); i++) {
         const struct job *job = runs.items[i * (runs.count - 1) / 2];
         const struct device_summary *device = summary_leader(&job->summary);
-        TABLE_ADD(table, RUN_CELLS(job), TEXT(device->name), TEXT(places[i]), INTEGER(device->peak), COMPLETE_CELL(job));
+        TABLE_ADD(table, RUN_CELLS(job), TEXT(device->name), TEXT(places[i]), INTEGER(device->peak),
+                  COMPLETE_CELL(job));
     }
     page_table(&session->page, table, first_row, "place peak_bytes run device");
     free(runs.items);
@@ -96,8 +100,10 @@ void devices_present(struct session *session, struct group *group)
             summed |= !device->absolute;
         }
     }
-    char *keys = alloc_printf("run device peak_bytes %s %s %s %s peak_reserved_bytes? headroom_bytes? peak_time_ns? end_bytes? events? _spark",
-                              failures ? "oom_events" : "", summed ? "absolute" : "", incomplete ? "complete" : "", baselines ? "baseline_bytes rise_bytes?" : "");
+    char *keys = alloc_printf("run device peak_bytes %s %s %s %s peak_reserved_bytes? headroom_bytes? "
+                              "peak_time_ns? end_bytes? events? _spark",
+                              failures ? "oom_events" : "", summed ? "absolute" : "",
+                              incomplete ? "complete" : "", baselines ? "baseline_bytes rise_bytes?" : "");
     page_heading(&session->page, "%s%s", group->experiment->name, incomplete ? " (incomplete trace)" : "");
     page_table(&session->page, table, first_row, keys);
     free(keys);
@@ -106,7 +112,8 @@ void devices_present(struct session *session, struct group *group)
     group_note_minor_cpu(session, group);
 }
 
-static bool analyse(const struct session *session, struct job *job, struct reading *reading, struct error *error)
+static bool analyse(const struct session *session, struct job *job, struct reading *reading,
+                    struct error *error)
 {
     return job_load(session, job, WANT_MEMORY, true, reading, error);
 }
@@ -115,12 +122,16 @@ static bool run(struct session *session, struct error *error)
 {
     (void)error;
     devices_add_tables(session);
-    group_run_all(session, &(struct method){.kinship = RUNS_BY_RANK, .analyse = analyse, .present = devices_present});
+    group_run_all(session,
+                  &(struct method){.kinship = RUNS_BY_RANK, .analyse = analyse, .present = devices_present});
     return true;
 }
 
 const struct command command_summary = {
-    "summary", FOR_SUMMARY, "print the peak, baseline and headroom of each device", "devices spread",
+    "summary",
+    FOR_SUMMARY,
+    "print the peak, baseline and headroom of each device",
+    "devices spread",
     "  tracepeak summary transformer baseline checkpointed\n"
     "  tracepeak summary transformer baseline --step 2\n"
     "  tracepeak summary transformer baseline --format json > reference.json\n",

@@ -62,9 +62,11 @@ static void show(const struct progress *progress, struct buffer *line)
     line->length = 0;
     buffer_printf(line, "\rread %s", units_bytes((int64_t)done).text);
     if (progress->bytes)
-        buffer_printf(line, " (%.0f%%)", 100 * (double)MINIMUM(done, progress->bytes) / (double)progress->bytes);
+        buffer_printf(line, " (%.0f%%)",
+                      100 * (double)MINIMUM(done, progress->bytes) / (double)progress->bytes);
     if (progress->experiments)
-        buffer_printf(line, ", drawn %" PRIu64 " of %" PRIu64, (uint64_t)progress->experiments_done, progress->experiments);
+        buffer_printf(line, ", drawn %" PRIu64 " of %" PRIu64, (uint64_t)progress->experiments_done,
+                      progress->experiments);
     buffer_add(line, "\x1b[K");
     files_write(STDERR_FILENO, line->data, line->length);
 }
@@ -84,12 +86,14 @@ static void *run_meter(void *argument)
 
 struct progress *progress_start(bool quiet, uint64_t bytes, uint64_t experiments)
 {
-    struct meter *meter = mmap(NULL, sizeof *meter, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct meter *meter =
+        mmap(NULL, sizeof *meter, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (meter == MAP_FAILED)
         alloc_fail();
     meter->progress.bytes = bytes;
     meter->progress.experiments = experiments;
-    meter->running = !quiet && is_capable(STDERR_FILENO) && pipe(meter->stop) == 0 && threads_start(&meter->thread, run_meter, meter);
+    meter->running = !quiet && is_capable(STDERR_FILENO) && pipe(meter->stop) == 0 &&
+                     threads_start(&meter->thread, run_meter, meter);
     return &meter->progress;
 }
 

@@ -19,6 +19,7 @@ void time_present_side_by_side(struct session *session, const struct group *grou
 /* Whether text shows the table, which it does unless --table names another. */
 bool time_shows(const struct session *session, const char *table);
 
-bool time_draw_charts(struct session *session, const struct group *group, const struct job *job, struct picture picture, struct error *error);
+bool time_draw_charts(struct session *session, const struct group *group, const struct job *job,
+                      struct picture picture, struct error *error);
 
 #endif

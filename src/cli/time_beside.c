@@ -35,7 +35,8 @@ static void put(struct beside *beside, size_t run, const char *name, const char 
 static int compare_rows(const void *a, const void *b)
 {
     const struct beside_row *first = a, *second = b;
-    return first->largest != second->largest ? ORDER(second->largest, first->largest) : ORDER(first->name, second->name);
+    return first->largest != second->largest ? ORDER(second->largest, first->largest)
+                                             : ORDER(first->name, second->name);
 }
 
 static void add_row(struct table *table, const char *name, const int64_t *times, size_t runs)
@@ -48,10 +49,13 @@ static void add_row(struct table *table, const char *name, const int64_t *times,
     table_add(table, cells, 2 * runs);
 }
 
-static void show(struct session *session, const struct group *group, const char *title, struct beside *beside, bool ranked)
+static void show(struct session *session, const struct group *group, const char *title, struct beside *beside,
+                 bool ranked)
 {
-    size_t runs = group->runs.count, top = ranked ? session_top(session, beside->rows.count) : beside->rows.count;
-    struct table_column columns[2 * MANY_RUNS] = {{"", title, COLUMN_TEXT}, {"", group->runs.items[0]->label, COLUMN_TIME}};
+    size_t runs = group->runs.count,
+           top = ranked ? session_top(session, beside->rows.count) : beside->rows.count;
+    struct table_column columns[2 * MANY_RUNS] = {{"", title, COLUMN_TEXT},
+                                                  {"", group->runs.items[0]->label, COLUMN_TIME}};
     for (size_t run = 1; run < runs; run++) {
         columns[2 * run] = (struct table_column){"", group->runs.items[run]->label, COLUMN_TIME};
         columns[2 * run + 1] = (struct table_column){"", "ratio", COLUMN_RATIO};
@@ -88,20 +92,23 @@ static void gather(const struct args *args, const struct timing *timing, size_t 
         put(&parts[TOTALS], run, "GPU busy", state, total->gpu_busy);
     }
     ARRAY_EACH (phase, timing->phases)
-        put(&parts[PHASES], run, names_text(&timing->names, phase->name), time_state_name(phase->state), phase->total);
+        put(&parts[PHASES], run, names_text(&timing->names, phase->name), time_state_name(phase->state),
+            phase->total);
     ARRAY_EACH (category, timing->categories)
         if (args->time.rules || args->output.table)
-            put(&parts[CATEGORIES], run, names_text(&timing->names, category->name), time_state_name(category->state), category->total);
+            put(&parts[CATEGORIES], run, names_text(&timing->names, category->name),
+                time_state_name(category->state), category->total);
     ARRAY_EACH (row, timing->operators)
         if (row->section == SECTION_ALL && time_keeps(args, timing, row))
-            put(&parts[row->gpu ? GPU_OPERATORS : CPU_OPERATORS], run, names_text(&timing->names, row->name), NULL, row->self);
+            put(&parts[row->gpu ? GPU_OPERATORS : CPU_OPERATORS], run, names_text(&timing->names, row->name),
+                NULL, row->self);
 }
 
 void time_present_side_by_side(struct session *session, const struct group *group)
 {
     static const char *const titles[PART_COUNT][2] = {
-        {"totals", "total"}, {"totals", "GPU busy by section"}, {"phases", "phase"}, {"categories", "category"},
-        {"operators", "CPU self time"}, {"operators", "GPU time"},
+        {"totals", "total"},        {"totals", "GPU busy by section"}, {"phases", "phase"},
+        {"categories", "category"}, {"operators", "CPU self time"},    {"operators", "GPU time"},
     };
     struct beside parts[PART_COUNT] = {0};
     char *caveat = group_caveat(group);

@@ -39,21 +39,28 @@ static void fold(struct ranking *ranking, size_t first, size_t most, struct figu
     ranking->items.count = first + most + 1;
 }
 
-static bool draw(struct painter *painter, const char *chart, const char *subtitle, bool pie, struct error *error)
+static bool draw(struct painter *painter, const char *chart, const char *subtitle, bool pie,
+                 struct error *error)
 {
     struct session *session = painter->session;
     const struct job *job = painter->job;
     if (!painter->ranking.items.count)
         return true;
-    bool several_runs = painter->group->runs.count > 1, several = session->experiments.count > 1, labelled = strcmp(job->label, job->experiment->name) != 0;
-    char *name = alloc_printf("%s%s%s%s%s", several ? job->experiment->name : "", several ? "." : "", several_runs ? job->label : "", several_runs ? "." : "", chart);
-    char *path = session_output_path(session, session->args->time.charts, name, session_picture_ending(&painter->picture));
-    char *title = alloc_printf("%s%s%s", labelled ? job->experiment->name : "", labelled ? ": " : "", job->label);
-    painter->ranking.heading = (struct heading){session->args->chart.title ? session->args->chart.title : title, subtitle,
-                                                job->facts.complete ? NULL : "Incomplete, so the true figures may be higher"};
+    bool several_runs = painter->group->runs.count > 1, several = session->experiments.count > 1,
+         labelled = strcmp(job->label, job->experiment->name) != 0;
+    char *name = alloc_printf("%s%s%s%s%s", several ? job->experiment->name : "", several ? "." : "",
+                              several_runs ? job->label : "", several_runs ? "." : "", chart);
+    char *path = session_output_path(session, session->args->time.charts, name,
+                                     session_picture_ending(&painter->picture));
+    char *title =
+        alloc_printf("%s%s%s", labelled ? job->experiment->name : "", labelled ? ": " : "", job->label);
+    painter->ranking.heading =
+        (struct heading){session->args->chart.title ? session->args->chart.title : title, subtitle,
+                         job->facts.complete ? NULL : "Incomplete, so the true figures may be higher"};
     struct buffer bytes = {0};
-    bool ok = (pie ? ranking_draw_pie : ranking_draw_bars)(&painter->ranking, painter->picture, &bytes, error) &&
-              outfile_finish(session_begin_output(session, path, error), buffer_slice(&bytes), error);
+    bool ok =
+        (pie ? ranking_draw_pie : ranking_draw_bars)(&painter->ranking, painter->picture, &bytes, error) &&
+        outfile_finish(session_begin_output(session, path, error), buffer_slice(&bytes), error);
     if (ok)
         session_wrote(session, path);
     painter->ranking.items.count = 0;
@@ -77,14 +84,18 @@ static bool draw_phases(struct painter *painter, enum state state, bool pie, str
     for (size_t i = 0; i < count; i++) {
         if (rows[i].state != state || rows[i].record != record)
             continue;
-        struct slice key = names_slice(&timing->names, painter->session->args->time.rules ? rows[i].category : rows[i].name);
-        uint32_t colour = slice_is(key, PHASE_UNACCOUNTED) ? COLOUR_NEUTRAL : style_colour(names_add(&painter->colours, key));
-        *ARRAY_PUSH(painter->ranking.items) = (struct ranked){names_text(&timing->names, rows[i].name), NULL, rows[i].total, rows[i].share, colour};
+        struct slice key =
+            names_slice(&timing->names, painter->session->args->time.rules ? rows[i].category : rows[i].name);
+        uint32_t colour = slice_is(key, PHASE_UNACCOUNTED) ? COLOUR_NEUTRAL
+                                                           : style_colour(names_add(&painter->colours, key));
+        *ARRAY_PUSH(painter->ranking.items) = (struct ranked){names_text(&timing->names, rows[i].name), NULL,
+                                                              rows[i].total, rows[i].share, colour};
         whole += rows[i].total;
     }
     fold(&painter->ranking, 0, pie ? PALETTE_SIZE : most_bars(painter), &painter->rests[0]);
     char *chart = alloc_printf("%s_%s", pie ? "category" : "phases", time_state_name(state));
-    char *subtitle = alloc_printf("Wall time by %s, %s: %s in all", by_category ? "category" : "phase", time_state_name(state), units_time(whole).text);
+    char *subtitle = alloc_printf("Wall time by %s, %s: %s in all", by_category ? "category" : "phase",
+                                  time_state_name(state), units_time(whole).text);
     bool ok = draw(painter, chart, subtitle, pie, error);
     free(chart);
     free(subtitle);
@@ -97,18 +108,23 @@ static bool draw_operators(struct painter *painter, struct error *error)
     for (size_t gpu = 0; gpu < 2; gpu++) {
         size_t first = ranking->items.count;
         ARRAY_EACH (row, painter->timing->operators)
-            if (row->section == SECTION_ALL && row->gpu == gpu && time_keeps(painter->session->args, painter->timing, row))
-                *ARRAY_PUSH(ranking->items) = (struct ranked){names_text(&painter->timing->names, row->name), NULL, row->self, row->share, style_colour(gpu)};
+            if (row->section == SECTION_ALL && row->gpu == gpu &&
+                time_keeps(painter->session->args, painter->timing, row))
+                *ARRAY_PUSH(ranking->items) = (struct ranked){names_text(&painter->timing->names, row->name),
+                                                              NULL, row->self, row->share, style_colour(gpu)};
         if (ranking->items.count > first)
             ranking->items.items[first].group = gpu ? "GPU" : "CPU";
         fold(ranking, first, most_bars(painter), &painter->rests[gpu]);
     }
-    return draw(painter, "operators", "Self time by operator; shares are of the CPU's or the GPU's own sum", false, error);
+    return draw(painter, "operators", "Self time by operator; shares are of the CPU's or the GPU's own sum",
+                false, error);
 }
 
-bool time_draw_charts(struct session *session, const struct group *group, const struct job *job, struct picture picture, struct error *error)
+bool time_draw_charts(struct session *session, const struct group *group, const struct job *job,
+                      struct picture picture, struct error *error)
 {
-    struct painter painter = {.session = session, .group = group, .job = job, .timing = job->result, .picture = picture};
+    struct painter painter = {
+        .session = session, .group = group, .job = job, .timing = job->result, .picture = picture};
     bool ok = true;
     for (enum state state = STATE_COLD; ok && state <= STATE_WARM; state++)
         ok = draw_phases(&painter, state, false, error) && draw_phases(&painter, state, true, error);

@@ -78,7 +78,8 @@ static bool drain(struct crew *crew, size_t slot)
     waitpid(children[slot], &status, 0);
     children[slot] = 0;
     struct slice result = buffer_slice(&crew->results[slot]);
-    crew->tasks->collect(crew->tasks->context, crew->indices[slot], status ? NULL : &result, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "out of memory");
+    crew->tasks->collect(crew->tasks->context, crew->indices[slot], status ? NULL : &result,
+                         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "out of memory");
     buffer_free(&crew->results[slot]);
     return true;
 }

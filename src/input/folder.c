@@ -19,14 +19,15 @@ size_t folder_stem_length(const char *file, bool logs, bool *known)
 {
     size_t length = strlen(file);
     (void)(strip(file, &length, ".gz") || strip(file, &length, ".zst"));
-    *known = strip(file, &length, ".pt.trace.json") || strip(file, &length, ".json") || strip(file, &length, ".jsonl") ||
+    *known = strip(file, &length, ".pt.trace.json") || strip(file, &length, ".json") ||
+             strip(file, &length, ".jsonl") ||
              (logs && (strip(file, &length, ".log") || strip(file, &length, ".txt")));
     return length;
 }
 
 static char *worker_of(const char *file, const char *name)
 {
-    
+
     const char *dot = strrchr(name, '.');
     size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
     if (!digits || dot[1 + digits] || strncmp(file + strlen(name), ".pt.trace.json", 14) != 0)
@@ -45,7 +46,8 @@ bool folder_list(const char *path, bool logs, folder_listing *listing, note_list
 {
     DIR *folder = opendir(path);
     if (!folder)
-        return error_set(error, "cannot list the folder %s: %s; check its permissions", path, strerror(errno));
+        return error_set(error, "cannot list the folder %s: %s; check its permissions", path,
+                         strerror(errno));
     char *example = NULL;
     int64_t others = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -65,7 +67,8 @@ bool folder_list(const char *path, bool logs, folder_listing *listing, note_list
     closedir(folder);
     ARRAY_SORT(*listing, compare_entries);
     if (others && notes)
-        notes_add(notes, NOTE_HINT, "%s: passed over %s not named like a trace (%s%s)", path, units_amount(others, "file").text, example, others > 1 ? ", ..." : "");
+        notes_add(notes, NOTE_HINT, "%s: passed over %s not named like a trace (%s%s)", path,
+                  units_amount(others, "file").text, example, others > 1 ? ", ..." : "");
     free(example);
     return true;
 }

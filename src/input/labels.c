@@ -48,8 +48,9 @@ void labels_shorten(char *const *paths, size_t count, char **labels)
     for (size_t i = 0; i < count; i++) {
         struct slice label = last_parts(cut[i], parts);
         uint32_t before = names_count(&seen);
-        labels[i] = names_add(&seen, label) == before ? alloc_printf("%.*s", (int)label.length, label.data)
-                                                      : alloc_printf("%.*s (%zu)", (int)label.length, label.data, i + 1);
+        labels[i] = names_add(&seen, label) == before
+                        ? alloc_printf("%.*s", (int)label.length, label.data)
+                        : alloc_printf("%.*s (%zu)", (int)label.length, label.data, i + 1);
     }
     names_free(&seen);
     free(cut);

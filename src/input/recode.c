@@ -33,7 +33,8 @@ static ssize_t read_recoded(struct stream *stream, char *data, size_t size, stru
 {
     struct recode *recode = (struct recode *)stream;
     while (recode->given == recode->ready) {
-        ssize_t got = stream->below->read(stream->below, recode->input + recode->held, INPUT_BYTES - recode->held, error);
+        ssize_t got = stream->below->read(stream->below, recode->input + recode->held,
+                                          INPUT_BYTES - recode->held, error);
         if (got <= 0)
             return got;
         recode->held += (size_t)got;

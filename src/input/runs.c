@@ -43,10 +43,12 @@ static struct experiment *add_experiment(struct search *search, const char *name
 }
 
 /* `entry` may be NULL. */
-static struct run *add_run(struct search *search, struct experiment *experiment, size_t folder, const struct folder_entry *entry)
+static struct run *add_run(struct search *search, struct experiment *experiment, size_t folder,
+                           const struct folder_entry *entry)
 {
     struct run *run = ARRAY_PUSH(experiment->runs);
-    *run = (struct run){entry ? files_join(search->paths[folder], entry->file) : NULL, alloc_text(search->labels[folder]), NULL, folder, false};
+    *run = (struct run){entry ? files_join(search->paths[folder], entry->file) : NULL,
+                        alloc_text(search->labels[folder]), NULL, folder, false};
     return run;
 }
 
@@ -57,7 +59,8 @@ static const struct folder_entry *find_entry(struct search *search, size_t folde
         if (strcmp(entry->name, name) != 0 && strcmp(entry->file, name) != 0)
             continue;
         if (found)
-            notes_add(search->notes, NOTE_WARNING, "%s holds both %s and %s; the first is used", search->paths[folder], found->file, entry->file);
+            notes_add(search->notes, NOTE_WARNING, "%s holds both %s and %s; the first is used",
+                      search->paths[folder], found->file, entry->file);
         else
             found = entry;
     }
@@ -73,8 +76,10 @@ static bool refuse_missing(struct search *search, size_t folder, const char *nam
         buffer_printf(&names, "%s%s", i ? ", " : "its experiments are: ", listing->items[i].name);
     if (listing->count > MOST_LISTED)
         buffer_printf(&names, " and %zu more", listing->count - MOST_LISTED);
-    error_format(search->error, "there is no file or folder '%s', nor an experiment of that name in %s; %s", name, search->paths[folder],
-                 listing->count ? buffer_text(&names) : "it holds no traces, so name a folder with .json files");
+    error_format(search->error, "there is no file or folder '%s', nor an experiment of that name in %s; %s",
+                 name, search->paths[folder],
+                 listing->count ? buffer_text(&names)
+                                : "it holds no traces, so name a folder with .json files");
     buffer_free(&names);
     return false;
 }
@@ -115,8 +120,9 @@ static void add_workers(struct search *search, struct experiment *experiment, si
         ARRAY_LAST(experiment->runs).worker = NULL;
     }
     if (earlier)
-        notes_add(search->notes, NOTE_HINT, "%s: each worker's last cycle is used, and %s left out; name a file to read it", search->paths[folder],
-                  units_amount(earlier, "earlier cycle").text);
+        notes_add(search->notes, NOTE_HINT,
+                  "%s: each worker's last cycle is used, and %s left out; name a file to read it",
+                  search->paths[folder], units_amount(earlier, "earlier cycle").text);
 }
 
 static void add_worker_experiment(struct search *search)
@@ -141,7 +147,10 @@ static bool find_all(struct search *search)
     for (size_t folder = 0; folder < search->count; folder++) {
         if (!search->listings[folder].count) {
             names_free(&names);
-            return error_set(search->error, "the folder %s holds no traces; name one with .json, .json.gz or .json.zst files", search->paths[folder]);
+            return error_set(
+                search->error,
+                "the folder %s holds no traces; name one with .json, .json.gz or .json.zst files",
+                search->paths[folder]);
         }
         ARRAY_EACH (entry, search->listings[folder]) {
             workers |= entry->worker != NULL;
@@ -152,7 +161,8 @@ static bool find_all(struct search *search)
     for (uint32_t i = 0; i < names_count(&names); i++) {
         struct experiment *experiment = add_experiment(search, names_text(&names, i));
         for (size_t folder = 0; folder < search->count; folder++)
-            add_run(search, experiment, folder, find_entry(search, folder, experiment->name))->found_by_search = true;
+            add_run(search, experiment, folder, find_entry(search, folder, experiment->name))
+                ->found_by_search = true;
     }
     names_free(&names);
     if (workers)
@@ -165,7 +175,8 @@ static bool find_in_folders(struct search *search, const char *name)
 {
     labels_shorten(search->paths, search->count, search->labels);
     for (size_t i = 0; i < search->count; i++)
-        if (!folder_list(search->paths[i], search->query->logs, &search->listings[i], name ? NULL : search->notes, search->error))
+        if (!folder_list(search->paths[i], search->query->logs, &search->listings[i],
+                         name ? NULL : search->notes, search->error))
             return false;
     return name ? find_named(search, name) : find_all(search);
 }
@@ -198,26 +209,33 @@ static bool locate_all(struct search *search, char *const *operands, const char 
         search->paths[i] = locate(search->query, operands[i]);
         bool folder = search->paths[i] && strcmp(operands[i], "-") != 0 && files_is_folder(search->paths[i]);
         if (!search->paths[i] || (name && !folder))
-            return error_set(search->error, "there is no %s '%s', here or under %s; check the path or --traces-dir",
-                             name && !search->paths[i] ? "folder" : "file or folder", search->paths[i] ? name : operands[i], search->query->traces_folder);
+            return error_set(search->error,
+                             "there is no %s '%s', here or under %s; check the path or --traces-dir",
+                             name && !search->paths[i] ? "folder" : "file or folder",
+                             search->paths[i] ? name : operands[i], search->query->traces_folder);
         if (i && folder != *folders)
-            return error_set(search->error, "'%s' and '%s' mix a folder and a file; give only folders or only files", operands[0], operands[i]);
+            return error_set(search->error,
+                             "'%s' and '%s' mix a folder and a file; give only folders or only files",
+                             operands[0], operands[i]);
         *folders = folder;
     }
     return true;
 }
 
-bool runs_find(const struct run_query *query, experiment_list *experiments, note_list *notes, struct error *error)
+bool runs_find(const struct run_query *query, experiment_list *experiments, note_list *notes,
+               struct error *error)
 {
     char *first = locate(query, query->operands[0]);
     const char *name = !first && query->count > 1 ? query->operands[0] : NULL;
     free(first);
-    struct search search = {query, query->count - (name != NULL), .experiments = experiments, .notes = notes, .error = error};
+    struct search search = {query, query->count - (name != NULL), .experiments = experiments, .notes = notes,
+                            .error = error};
     search.paths = alloc_zeroed(search.count, sizeof *search.paths);
     search.labels = alloc_zeroed(search.count, sizeof *search.labels);
     search.listings = alloc_zeroed(search.count, sizeof *search.listings);
     bool folders = false;
-    bool ok = locate_all(&search, query->operands + (name != NULL), name, &folders) && (folders ? find_in_folders(&search, name) : find_files(&search));
+    bool ok = locate_all(&search, query->operands + (name != NULL), name, &folders) &&
+              (folders ? find_in_folders(&search, name) : find_files(&search));
     for (size_t i = 0; i < search.count; i++) {
         free(search.paths[i]);
         free(search.labels[i]);

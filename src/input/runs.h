@@ -30,7 +30,8 @@ struct run_query {
 };
 
 /* There is at least one experiment if it succeeds. */
-bool runs_find(const struct run_query *query, experiment_list *experiments, note_list *notes, struct error *error);
+bool runs_find(const struct run_query *query, experiment_list *experiments, note_list *notes,
+               struct error *error);
 void runs_free(experiment_list *experiments);
 
 #endif

@@ -17,7 +17,8 @@ bool small_file_read(const char *path, struct buffer *text, struct error *error)
     if (tape.failed)
         *error = tape.failure;
     else if (!ok)
-        error_format(error, tape.ended ? "it is cut short; copy it again" : "it is larger than 64 MiB; check that it is the right file");
+        error_format(error, tape.ended ? "it is cut short; copy it again"
+                                       : "it is larger than 64 MiB; check that it is the right file");
     tape.next += slice_starts(slice_between(tape.next, tape.end), "\xef\xbb\xbf") ? 3 : 0;
     buffer_append(text, tape.next, ok ? tape_held(&tape) : 0);
     tape_close(&tape);

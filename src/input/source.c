@@ -33,7 +33,8 @@ static ssize_t count_progress(struct source *source, size_t length)
     return (ssize_t)length;
 }
 
-static ssize_t read_regular(struct source *source, uint64_t offset, char *data, size_t size, struct error *error)
+static ssize_t read_regular(struct source *source, uint64_t offset, char *data, size_t size,
+                            struct error *error)
 {
     size_t length = offset < source->size ? (size_t)MINIMUM(size, source->size - offset) : 0;
     if (files_read_at(source->descriptor, data, length, source->start + offset))

@@ -4,7 +4,8 @@ enum { SMALL_READ = 4096 };
 
 void tape_open(struct tape *tape, struct source *source, size_t chunk)
 {
-    *tape = (struct tape){.source = source, .chunk = chunk, .capacity = 2 * chunk, .wanted_until = UINT64_MAX};
+    *tape =
+        (struct tape){.source = source, .chunk = chunk, .capacity = 2 * chunk, .wanted_until = UINT64_MAX};
     tape->storage = alloc_zeroed(tape->capacity + 2 * (size_t)TAPE_MARGIN, 1);
     tape_seek(tape, 0);
 }

@@ -12,7 +12,7 @@ struct tape {
     bool ended;             /* nothing follows `end` */
     bool failed;            /* it ended because of `failure` */
     struct error failure;
-    uint64_t wanted_until;  /* a hint: little is needed past this offset */
+    uint64_t wanted_until; /* a hint: little is needed past this offset */
     uint64_t end_offset;
     struct source *source;
     char *storage;

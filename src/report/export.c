@@ -23,7 +23,8 @@ unsigned export_wants(bool windowed)
 
 static struct writer open_writer(const struct export_job *job)
 {
-    struct writer writer = {.job = job, .deflater = job->gzip ? deflate_new(DEFLATE_GZIP) : NULL, .healthy = true};
+    struct writer writer = {
+        .job = job, .deflater = job->gzip ? deflate_new(DEFLATE_GZIP) : NULL, .healthy = true};
     writer.shown = alloc_zeroed(job->trace->devices.count, sizeof *writer.shown);
     ARRAY_EACH (device, job->summary->devices)
         writer.shown[device->number] = true;
@@ -57,7 +58,8 @@ void export_csv(const struct export_job *job)
     struct writer writer = open_writer(job);
     struct buffer *out = &writer.text;
     bool complete = trace_is_complete(job->trace);
-    buffer_printf(out, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address%s\n", complete ? "" : ",complete");
+    buffer_printf(out, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address%s\n",
+                  complete ? "" : ",complete");
     struct levels levels;
     levels_open(&levels, job->trace);
     levels_skip_to(&levels, job->window.from);
@@ -65,8 +67,9 @@ void export_csv(const struct export_job *job)
         const struct record *event = &change.event;
         if (change.kind == CHANGE_FAILED || !writer.shown[event->device])
             continue;
-        buffer_printf(out, "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",", job->trace->devices.items[event->device].name,
-                      event->time - trace_origin(job->trace), event->memory.bytes, change.after);
+        buffer_printf(out, "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",",
+                      job->trace->devices.items[event->device].name, event->time - trace_origin(job->trace),
+                      event->memory.bytes, change.after);
         if (event->memory.reserved != UNKNOWN)
             buffer_printf(out, "%" PRId64, event->memory.reserved);
         buffer_add(out, ",");
@@ -82,7 +85,8 @@ static void open_document(struct writer *writer)
 {
     const struct trace *trace = writer->job->trace;
     const struct buffer *header = &trace->document.header.text;
-    buffer_printf(&writer->text, "{\n\"tracepeak\":{\"schema\":%d,\"complete\":%s},\n", HEADER_EXPORT_SCHEMA, trace_is_complete(trace) ? "true" : "false");
+    buffer_printf(&writer->text, "{\n\"tracepeak\":{\"schema\":%d,\"complete\":%s},\n", HEADER_EXPORT_SCHEMA,
+                  trace_is_complete(trace) ? "true" : "false");
     buffer_append(&writer->text, header->data, header->length);
     buffer_add(&writer->text, "\"traceEvents\":[");
 }
@@ -113,8 +117,12 @@ static void write_memory_event(struct writer *writer, const struct record *event
 {
     struct buffer *out = &writer->text;
     struct device_key key = writer->job->trace->devices.items[event->device].key;
-    open_event(writer, 'i', event->kind == RECORD_MEMORY ? "[memory]" : "[OutOfMemory]", event->thread, event->time);
-    buffer_printf(out, ",\"cat\":\"cpu_instant_event\",\"s\":\"t\",\"args\":{\"Device Type\":%d,\"Device Id\":%d,\"Bytes\":%" PRId64, key.type, key.id, event->memory.bytes);
+    open_event(writer, 'i', event->kind == RECORD_MEMORY ? "[memory]" : "[OutOfMemory]", event->thread,
+               event->time);
+    buffer_printf(out,
+                  ",\"cat\":\"cpu_instant_event\",\"s\":\"t\",\"args\":{\"Device Type\":%d,\"Device "
+                  "Id\":%d,\"Bytes\":%" PRId64,
+                  key.type, key.id, event->memory.bytes);
     if (event->flags & RECORD_HAS_ADDRESS)
         buffer_printf(out, ",\"Addr\":%" PRId64, (int64_t)event->memory.address);
     if (event->memory.total != UNKNOWN)
@@ -162,7 +170,8 @@ static void open_span(struct writer *writer, char type, const struct record *spa
         [RECORD_OPERATOR] = "cpu_op", [RECORD_FRAME] = "python_function", [RECORD_LAUNCH] = "cuda_runtime",
         [RECORD_GPU] = "kernel",      [RECORD_IGNORED] = "Trace",
     };
-    const char *category = span->flags & (RECORD_STEP | RECORD_PHASE) ? "user_annotation" : categories[span->kind];
+    const char *category =
+        span->flags & (RECORD_STEP | RECORD_PHASE) ? "user_annotation" : categories[span->kind];
     open_event(writer, type, trace_span_name(writer->job->trace, span), span->thread, time);
     if (category)
         buffer_printf(&writer->text, ",\"cat\":\"%s\"", category);
@@ -214,7 +223,8 @@ static bool copy_batch(void *context, struct batch *batch, struct error *error)
     return flush(writer, false) || outfile_commit(writer->job->file, error);
 }
 
-bool export_window(const struct export_job *job, struct source *source, const struct read_options *options, struct error *error)
+bool export_window(const struct export_job *job, struct source *source, const struct read_options *options,
+                   struct error *error)
 {
     struct writer writer = open_writer(job);
     record_list unended = {0};
@@ -227,7 +237,8 @@ bool export_window(const struct export_job *job, struct source *source, const st
     struct document document = {0};
     again.wants = 0;
     again.excerpt = &excerpt;
-    bool ok = source_rewind(source, error) && document_read(source, &again, (struct batch_sink){copy_batch, &writer}, &document, error);
+    bool ok = source_rewind(source, error) &&
+              document_read(source, &again, (struct batch_sink){copy_batch, &writer}, &document, error);
     if (ok && document.tally.events != job->trace->document.tally.events)
         ok = error_set(error, "the file changed while it was read; try again when nothing is writing it");
     header_free(&document.header);

@@ -5,8 +5,7 @@
 #include "analysis/summary.h"
 #include "base/outfile.h"
 
-struct export_job
-{
+struct export_job {
     struct trace *trace;
     struct window window;
     const struct summary *summary; /* its devices are the ones written */
@@ -22,6 +21,7 @@ void export_csv(const struct export_job *job);
 /* The header, memory events, steps, annotations and counters. */
 void export_slim_trace(const struct export_job *job);
 /* Every event that overlaps the window, for which it reads `source` again, and the counters. */
-bool export_window(const struct export_job *job, struct source *source, const struct read_options *options, struct error *error);
+bool export_window(const struct export_job *job, struct source *source, const struct read_options *options,
+                   struct error *error);
 
 #endif

@@ -5,7 +5,14 @@
 
 #include <inttypes.h>
 
-enum { PAGE_WIDTH = 100, GAP = 2, BAR_WIDTH = 16, NARROWEST_TEXT = 12, WIDEST_MARKDOWN_CELL = 120, WIDEST_LINE = 400 };
+enum {
+    PAGE_WIDTH = 100,
+    GAP = 2,
+    BAR_WIDTH = 16,
+    NARROWEST_TEXT = 12,
+    WIDEST_MARKDOWN_CELL = 120,
+    WIDEST_LINE = 400
+};
 
 /* A column as it is shown. */
 struct shown {
@@ -19,7 +26,8 @@ static void escape_markdown(struct buffer *out, const char *text)
 {
     for (const char *at = text; *at; at++) {
         /* An underscore between letters or digits is not emphasis. */
-        bool inside_word = at > text && at[-1] >= '0' && at[-1] != '_' && at[1] >= '0' && at[1] != '_' && !strchr(":;<=>?@[\\]^`{|}~", at[-1]);
+        bool inside_word = at > text && at[-1] >= '0' && at[-1] != '_' && at[1] >= '0' && at[1] != '_' &&
+                           !strchr(":;<=>?@[\\]^`{|}~", at[-1]);
         if (*at == '<' || *at == '>' || *at == '&')
             buffer_add(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
         else if (strchr("\\`*[]|~$", *at) || (*at == '_' && !inside_word) || (at == text && *at == '#'))
@@ -69,7 +77,8 @@ static void put_wrapped(struct page *page, char *text)
     }
 }
 
-static void __attribute__((format(printf, 2, 0))) put_formatted(struct page *page, const char *format, va_list arguments)
+static void __attribute__((format(printf, 2, 0)))
+put_formatted(struct page *page, const char *format, va_list arguments)
 {
     struct buffer raw = {0}, clean = {0};
     buffer_vprintf(&raw, format, arguments);
@@ -131,7 +140,8 @@ static void format_bar(const struct page *page, struct buffer *out, double share
     buffer_add(out, page->ascii ? "" : eighths[length % 8]);
 }
 
-static const char *format_cell(const struct page *page, const struct table *table, size_t row, const struct shown *shown, struct buffer *out)
+static const char *format_cell(const struct page *page, const struct table *table, size_t row,
+                               const struct shown *shown, struct buffer *out)
 {
     union cell cell = table_cell(table, row, shown->column);
     enum column_type type = table->columns[shown->column].type;
@@ -155,18 +165,21 @@ static const char *format_cell(const struct page *page, const struct table *tabl
                          : type == COLUMN_COUNT  ? units_count(cell.integer)
                          : type == COLUMN_BYTES  ? units_bytes(cell.integer)
                          : type == COLUMN_CHANGE ? units_change(cell.integer)
-                                                 : units_time(cell.integer)).text);
+                                                 : units_time(cell.integer))
+                            .text);
     return buffer_text(out);
 }
 
-static const char *format_heading(const struct page *page, const struct table *table, const struct shown *shown, struct buffer *out)
+static const char *format_heading(const struct page *page, const struct table *table,
+                                  const struct shown *shown, struct buffer *out)
 {
     out->length = 0;
     text_printable(out, shown->bar ? "" : table->columns[shown->column].heading, page->ascii);
     return buffer_text(out);
 }
 
-static void show(const struct page *page, const struct table *table, size_t first, struct shown shown, shown_list *list)
+static void show(const struct page *page, const struct table *table, size_t first, struct shown shown,
+                 shown_list *list)
 {
     struct buffer text = {0};
     enum column_type type = table->columns[shown.column].type;
@@ -183,7 +196,8 @@ static void show(const struct page *page, const struct table *table, size_t firs
     buffer_free(&text);
 }
 
-static void choose_columns(const struct page *page, const struct table *table, size_t first, const char *keys, shown_list *list)
+static void choose_columns(const struct page *page, const struct table *table, size_t first, const char *keys,
+                           shown_list *list)
 {
     for (size_t i = 0; !keys && i < table->column_count; i++)
         show(page, table, first, (struct shown){.column = i}, list);
@@ -210,7 +224,8 @@ static void fit_columns(const struct table *table, shown_list *list)
         struct shown *widest = NULL, *optional = NULL;
         ARRAY_EACH (shown, *list) {
             total += shown->width + GAP;
-            if (table->columns[shown->column].type == COLUMN_TEXT && (!widest || shown->width > widest->width))
+            if (table->columns[shown->column].type == COLUMN_TEXT &&
+                (!widest || shown->width > widest->width))
                 widest = shown;
             optional = shown->optional ? shown : optional;
         }
@@ -220,7 +235,8 @@ static void fit_columns(const struct table *table, shown_list *list)
             widest->width = MINIMUM(widest->width - 1, PAGE_WIDTH);
         } else if (optional) {
             list->count--;
-            memmove(optional, optional + 1, (size_t)(list->items + list->count - optional) * sizeof *optional);
+            memmove(optional, optional + 1,
+                    (size_t)(list->items + list->count - optional) * sizeof *optional);
         } else {
             return;
         }
@@ -233,7 +249,8 @@ static void put_row(struct page *page, const struct table *table, const shown_li
     struct buffer scratch = {0};
     size_t owed = 0; /* spaces are written only when something follows them */
     ARRAY_EACH (shown, *list) {
-        const char *text = row == SIZE_MAX ? format_heading(page, table, shown, &scratch) : format_cell(page, table, row, shown, &scratch);
+        const char *text = row == SIZE_MAX ? format_heading(page, table, shown, &scratch)
+                                           : format_cell(page, table, row, shown, &scratch);
         if (page->style == PAGE_MARKDOWN) {
             buffer_add(&page->out, shown == list->items ? "| " : " ");
             put(page, text, WIDEST_MARKDOWN_CELL);
@@ -266,14 +283,16 @@ void page_table(struct page *page, const struct table *table, size_t first, cons
     put_row(page, table, &list, SIZE_MAX);
     buffer_add(&page->out, colour ? "\x1b[0m\n" : markdown ? "\n|" : "\n");
     for (size_t i = 0; markdown && i < list.count; i++)
-        buffer_printf(&page->out, " %s |%s", list.items[i].left ? "---" : "---:", i + 1 == list.count ? "\n" : "");
+        buffer_printf(&page->out, " %s |%s",
+                      list.items[i].left ? "---" : "---:", i + 1 == list.count ? "\n" : "");
     struct names seen = {0};
     for (size_t row = first; row < table->row_count; row++) {
         size_t start = page->out.length;
         uint32_t distinct = names_count(&seen);
         put_row(page, table, &list, row);
         buffer_add(&page->out, "\n");
-        if (keys && *keys == '=' && names_add(&seen, (struct slice){page->out.data + start, page->out.length - start}) < distinct)
+        if (keys && *keys == '=' &&
+            names_add(&seen, (struct slice){page->out.data + start, page->out.length - start}) < distinct)
             page->out.length = start;
     }
     names_free(&seen);

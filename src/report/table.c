@@ -31,7 +31,8 @@ bool table_is_null(const struct table *table, size_t row, size_t column)
 {
     union cell cell = table->cells.items[row * table->column_count + column];
     enum column_type type = table->columns[column].type;
-    return type == COLUMN_SHARE || type == COLUMN_RATIO || type == COLUMN_REAL ? !isfinite(cell.real) : cell.integer == UNKNOWN;
+    return type == COLUMN_SHARE || type == COLUMN_RATIO || type == COLUMN_REAL ? !isfinite(cell.real)
+                                                                               : cell.integer == UNKNOWN;
 }
 
 void table_free(struct table *table)

@@ -46,8 +46,12 @@ struct table {
     struct names texts;
 };
 
-#define TABLE_OF(table_name, column_array) {.name = (table_name), .columns = (column_array), .column_count = COUNT_OF(column_array)}
-#define TABLE_ADD(table, ...) table_add(table, (const union cell[]){__VA_ARGS__}, COUNT_OF(((const union cell[]){__VA_ARGS__})))
+#define TABLE_OF(table_name, column_array)                                                                   \
+    {                                                                                                        \
+        .name = (table_name), .columns = (column_array), .column_count = COUNT_OF(column_array)              \
+    }
+#define TABLE_ADD(table, ...)                                                                                \
+    table_add(table, (const union cell[]){__VA_ARGS__}, COUNT_OF(((const union cell[]){__VA_ARGS__})))
 
 /* Copies the texts. `count` must be the number of columns. */
 void table_add(struct table *table, const union cell *cells, size_t count);

@@ -25,7 +25,8 @@ struct cursor {
 
 static int compare_first_times(const void *a, const void *b)
 {
-    return ORDER(((const struct lane *)a)->segment->first_time, ((const struct lane *)b)->segment->first_time);
+    return ORDER(((const struct lane *)a)->segment->first_time,
+                 ((const struct lane *)b)->segment->first_time);
 }
 
 static bool lane_before(const struct lane *a, const struct lane *b)
@@ -67,7 +68,8 @@ static bool refill(struct cursor *cursor, struct lane *lane)
 static void open_next_lane(struct cursor *cursor)
 {
     struct lane *lane = &cursor->lanes[cursor->opened++];
-    cursor->next_opening = cursor->opened < cursor->store->segments.count ? lane[1].segment->first_time : INT64_MAX;
+    cursor->next_opening =
+        cursor->opened < cursor->store->segments.count ? lane[1].segment->first_time : INT64_MAX;
     if (!refill(cursor, lane))
         return;
     size_t i = cursor->heap.count;

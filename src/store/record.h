@@ -1,4 +1,5 @@
-/* record.h - one event, in the fixed size in which it is stored. Times are nanoseconds on the trace's clock. */
+/* record.h - one event, in the fixed size in which it is stored. Times are nanoseconds on the trace's clock.
+ */
 #ifndef TRACEPEAK_STORE_RECORD_H
 #define TRACEPEAK_STORE_RECORD_H
 

@@ -34,13 +34,12 @@ void store_add(struct store *store, const struct record *records, size_t count)
         return;
     struct segment segment = {NULL, store->file_size, count, records[0].time, records[count - 1].time};
     if (claim_memory(count * sizeof *records))
-        segment.records = memcpy(alloc_resize(NULL, count, sizeof *records), records, count * sizeof *records);
+        segment.records =
+            memcpy(alloc_resize(NULL, count, sizeof *records), records, count * sizeof *records);
     else
         spill(store, records, count);
     *ARRAY_PUSH(store->segments) = segment;
 }
-
-
 
 /* The most segments that a cursor must hold open at once. */
 static size_t widest_overlap(const struct store *store)

@@ -11,7 +11,8 @@
 uint32_t batch_fields_wanted(unsigned wants)
 {
     const uint32_t of_blocks = FIELD_BIT(FIELD_PID) | FIELD_BIT(FIELD_TID) | FIELD_BIT(FIELD_ADDRESS);
-    return (wants & WANT_SPANS ? FIELDS_OF_EVENT : 0) | (wants & WANT_BLOCKS ? of_blocks : 0) | (wants & WANT_SHAPES ? FIELD_BIT(FIELD_SHAPES) : 0) |
+    return (wants & WANT_SPANS ? FIELDS_OF_EVENT : 0) | (wants & WANT_BLOCKS ? of_blocks : 0) |
+           (wants & WANT_SHAPES ? FIELD_BIT(FIELD_SHAPES) : 0) |
            ((wants & WANT_LAUNCHES) && (wants & WANT_GPU) ? FIELD_BIT(FIELD_CORRELATION) : 0);
 }
 
@@ -21,8 +22,9 @@ bool batch_wants_span(unsigned wants, const struct record *span)
         [RECORD_OPERATOR] = WANT_OPERATORS, [RECORD_OTHER] = WANT_OPERATORS, [RECORD_FRAME] = WANT_FRAMES,
         [RECORD_LAUNCH] = WANT_LAUNCHES,    [RECORD_GPU] = WANT_GPU,
     };
-    return wants & (by_kind[span->kind] | (span->flags & RECORD_STEP ? WANT_STEPS : 0) |
-                    (span->flags & RECORD_PHASE ? WANT_PHASES : 0) | (span->flags & RECORD_JOINED ? WANT_PAIRS : 0));
+    return wants &
+           (by_kind[span->kind] | (span->flags & RECORD_STEP ? WANT_STEPS : 0) |
+            (span->flags & RECORD_PHASE ? WANT_PHASES : 0) | (span->flags & RECORD_JOINED ? WANT_PAIRS : 0));
 }
 
 enum pile batch_pile_of(const struct record *record)
@@ -63,7 +65,8 @@ static bool is_plainly_large(struct slice text)
         return false;
     uint64_t tail = decimal_load(text.data + text.length - 8, 8) ^ 0x2d2d2d2d2d2d2d2du;
     bool minus = (tail - 0x0101010101010101u) & ~tail & 0x8080808080808080u;
-    return !minus && decimal_all_digits(decimal_load(text.data, 8)) && decimal_all_digits(decimal_load(text.data + 3, 8));
+    return !minus && decimal_all_digits(decimal_load(text.data, 8)) &&
+           decimal_all_digits(decimal_load(text.data + 3, 8));
 }
 
 /* take_time for an event that is not kept: most such times need no parsing. */
@@ -91,7 +94,8 @@ static uint32_t thread_of(struct batch *batch, const struct fields *fields)
 
 static uint16_t device_of(struct batch *batch, struct device_key key)
 {
-    if (!names_count(&batch->devices) || memcmp(names_text(&batch->devices, batch->last_device), &key, sizeof key) != 0)
+    if (!names_count(&batch->devices) ||
+        memcmp(names_text(&batch->devices, batch->last_device), &key, sizeof key) != 0)
         batch->last_device = names_add(&batch->devices, (struct slice){(const char *)&key, sizeof key});
     return (uint16_t)batch->last_device; /* a batch with too many is refused before its records are used */
 }
@@ -102,7 +106,8 @@ static inline void keep(struct batch *batch, const struct record *record)
     *ARRAY_PUSH(*pile) = *record;
 }
 
-static inline __attribute__((always_inline)) bool take_integer(const struct fields *fields, enum field field, int64_t largest, int64_t *value)
+static inline __attribute__((always_inline)) bool take_integer(const struct fields *fields, enum field field,
+                                                               int64_t largest, int64_t *value)
 {
     return decimal_quick_integer(fields_get(fields, field), value) && llabs(*value) <= largest;
 }
@@ -118,13 +123,17 @@ static bool take_totals(const struct fields *fields, bool salvaged, struct recor
            (!reserved || take_integer(fields, FIELD_RESERVED, LARGEST_SIZE, &record->memory.reserved));
 }
 
-static bool add_memory(struct batch *batch, unsigned wants, const struct fields *fields, bool salvaged, uint64_t offset)
+static bool add_memory(struct batch *batch, unsigned wants, const struct fields *fields, bool salvaged,
+                       uint64_t offset)
 {
-    struct record record = {.kind = slice_is(fields->value[FIELD_NAME], "[memory]") ? RECORD_MEMORY : RECORD_FAILURE};
+    struct record record = {.kind = slice_is(fields->value[FIELD_NAME], "[memory]") ? RECORD_MEMORY
+                                                                                    : RECORD_FAILURE};
     int64_t type, id;
-    if (!take_time(&batch->tally, fields, &record.time) || !take_integer(fields, FIELD_DEVICE_TYPE, INT32_MAX, &type) ||
+    if (!take_time(&batch->tally, fields, &record.time) ||
+        !take_integer(fields, FIELD_DEVICE_TYPE, INT32_MAX, &type) ||
         !take_integer(fields, FIELD_DEVICE_ID, INT32_MAX, &id) ||
-        !take_integer(fields, FIELD_BYTES, record.kind == RECORD_MEMORY ? LARGEST_SIZE : INT64_MAX, &record.memory.bytes) ||
+        !take_integer(fields, FIELD_BYTES, record.kind == RECORD_MEMORY ? LARGEST_SIZE : INT64_MAX,
+                      &record.memory.bytes) ||
         !take_totals(fields, salvaged, &record))
         return false;
     if (!record.time)
@@ -141,24 +150,37 @@ static bool add_memory(struct batch *batch, unsigned wants, const struct fields 
 
 static enum record_kind kind_of(struct slice category)
 {
-#define CATEGORY(name, kind) {name, sizeof(name) - 1, kind}
+#define CATEGORY(name, kind)                                                                                 \
+    {                                                                                                        \
+        name, sizeof(name) - 1, kind                                                                         \
+    }
     static const struct {
         const char *name;
         size_t length;
         enum record_kind kind;
     } known[] = {
-        CATEGORY("cpu_op", RECORD_OPERATOR), CATEGORY("python_function", RECORD_FRAME),
-        CATEGORY("cuda_runtime", RECORD_LAUNCH), CATEGORY("kernel", RECORD_GPU),
-        CATEGORY("user_annotation", RECORD_ANNOTATION), CATEGORY("operator", RECORD_OPERATOR),
-        CATEGORY("gpu_memcpy", RECORD_GPU), CATEGORY("gpu_memset", RECORD_GPU),
-        CATEGORY("memcpy", RECORD_GPU), CATEGORY("memset", RECORD_GPU),
-        CATEGORY("cuda_driver", RECORD_LAUNCH), CATEGORY("xpu_runtime", RECORD_LAUNCH),
-        CATEGORY("runtime", RECORD_LAUNCH), CATEGORY("gpu_user_annotation", RECORD_IGNORED),
-        CATEGORY("trace", RECORD_IGNORED), CATEGORY("cuda_sync", RECORD_IGNORED), CATEGORY("overhead", RECORD_IGNORED),
+        CATEGORY("cpu_op", RECORD_OPERATOR),
+        CATEGORY("python_function", RECORD_FRAME),
+        CATEGORY("cuda_runtime", RECORD_LAUNCH),
+        CATEGORY("kernel", RECORD_GPU),
+        CATEGORY("user_annotation", RECORD_ANNOTATION),
+        CATEGORY("operator", RECORD_OPERATOR),
+        CATEGORY("gpu_memcpy", RECORD_GPU),
+        CATEGORY("gpu_memset", RECORD_GPU),
+        CATEGORY("memcpy", RECORD_GPU),
+        CATEGORY("memset", RECORD_GPU),
+        CATEGORY("cuda_driver", RECORD_LAUNCH),
+        CATEGORY("xpu_runtime", RECORD_LAUNCH),
+        CATEGORY("runtime", RECORD_LAUNCH),
+        CATEGORY("gpu_user_annotation", RECORD_IGNORED),
+        CATEGORY("trace", RECORD_IGNORED),
+        CATEGORY("cuda_sync", RECORD_IGNORED),
+        CATEGORY("overhead", RECORD_IGNORED),
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].length == category.length && (category.data[0] | 0x20) == known[i].name[0] &&
-            (memcmp(category.data, known[i].name, category.length) == 0 || strncasecmp(category.data, known[i].name, category.length) == 0))
+            (memcmp(category.data, known[i].name, category.length) == 0 ||
+             strncasecmp(category.data, known[i].name, category.length) == 0))
             return known[i].kind;
     return RECORD_OTHER;
 }
@@ -175,7 +197,8 @@ static uint8_t role_of(enum record_kind kind, struct slice name)
         if (i == name.length)
             return RECORD_STEP;
     }
-    bool phase = kind == RECORD_ANNOTATION || slice_starts(name, "Optimizer.") || slice_starts(name, "enumerate(DataLoader)");
+    bool phase = kind == RECORD_ANNOTATION || slice_starts(name, "Optimizer.") ||
+                 slice_starts(name, "enumerate(DataLoader)");
     return phase ? RECORD_PHASE : 0;
 }
 
@@ -191,17 +214,21 @@ static struct slice without_address(struct slice name)
 static bool take_extent(struct tally *tally, const struct fields *fields, char type, struct record *record)
 {
     int64_t duration = 0;
-    if (!take_time(tally, fields, &record->time) || (type == 'X' && !batch_parse_time(fields_get(fields, FIELD_DUR), &duration)))
+    if (!take_time(tally, fields, &record->time) ||
+        (type == 'X' && !batch_parse_time(fields_get(fields, FIELD_DUR), &duration)))
         return false;
     record->span.end = record->time + MAXIMUM(duration, 0);
     return record->span.end <= LATEST_TIME;
 }
 
-static void add_span(struct batch *batch, unsigned wants, const struct fields *fields, char type, uint64_t offset)
+static void add_span(struct batch *batch, unsigned wants, const struct fields *fields, char type,
+                     uint64_t offset)
 {
     struct slice name = fields_get(fields, FIELD_NAME);
     enum record_kind kind = kind_of(fields_get(fields, FIELD_CAT));
-    struct record record = {.kind = (uint8_t)kind, .flags = role_of(kind, name), .span = {.correlation = UNKNOWN, .shapes = NAME_NONE}};
+    struct record record = {.kind = (uint8_t)kind,
+                            .flags = role_of(kind, name),
+                            .span = {.correlation = UNKNOWN, .shapes = NAME_NONE}};
     if (!take_extent(&batch->tally, fields, type, &record)) {
         tally_note(&batch->tally, INCIDENT_BAD_SPAN, 1, offset);
         return;
@@ -224,7 +251,8 @@ static void add_span(struct batch *batch, unsigned wants, const struct fields *f
     keep(batch, &record);
 }
 
-bool batch_add(struct batch *batch, unsigned wants, const struct fields *fields, bool salvaged, uint64_t offset)
+bool batch_add(struct batch *batch, unsigned wants, const struct fields *fields, bool salvaged,
+               uint64_t offset)
 {
     batch->tally.events++;
     bool named = fields_name_memory(fields);

@@ -63,7 +63,8 @@ void batch_note_work(struct tally *tally, const struct record *span, bool untime
 bool batch_parse_time(struct slice text, int64_t *time);
 
 /* `offset` is the event's, for messages. Returns false if it is a memory event that is lost. */
-bool batch_add(struct batch *batch, unsigned wants, const struct fields *fields, bool salvaged, uint64_t offset);
+bool batch_add(struct batch *batch, unsigned wants, const struct fields *fields, bool salvaged,
+               uint64_t offset);
 void batch_sort(struct batch *batch);
 /* Empties the batch and keeps its memory. */
 void batch_clear(struct batch *batch);

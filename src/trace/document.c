@@ -40,11 +40,13 @@ static bool take_batch(void *context, struct batch *batch, struct error *error)
 
 static enum place read_events(struct parser *parser)
 {
-    /* Only damage leads back here, and starting threads for each such return would cost more than it gains. */
+    /* Only damage leads back here, and starting threads for each such return would cost more than it gains.
+     */
     bool parallel = !parser->events_seen;
     parser->events_seen = true;
     parser->reader.lines = parser->form == CONTENT_LINES;
-    enum events_status status = events_read_all(&parser->reader, parallel, (struct batch_sink){take_batch, parser}, parser->error);
+    enum events_status status =
+        events_read_all(&parser->reader, parallel, (struct batch_sink){take_batch, parser}, parser->error);
     if (status == EVENTS_CLOSED) {
         parser->comma_due = true;
         if (!tape_held(parser->tape))
@@ -153,7 +155,10 @@ static enum place read_value(struct parser *parser)
 static enum place open_events(struct parser *parser, const char *bracket)
 {
     if (parser->events_seen) {
-        error_format(parser->error, "a second list of traceEvents starts at byte %" PRIu64 ", as if two traces were joined; keep each in a file of its own", here(parser));
+        error_format(parser->error,
+                     "a second list of traceEvents starts at byte %" PRIu64
+                     ", as if two traces were joined; keep each in a file of its own",
+                     here(parser));
         return REFUSED;
     }
     parser->tape->next = bracket + 1;
@@ -229,7 +234,8 @@ static enum place read_start(struct parser *parser)
     tape->next += MINIMUM(sniff_mark_length(head), tape_held(tape));
     view_pass_separators(tape);
     if (!tape_held(tape)) {
-        error_format(parser->error, "it is empty; the job may have ended before the profiler wrote it, so record it again");
+        error_format(parser->error,
+                     "it is empty; the job may have ended before the profiler wrote it, so record it again");
         return REFUSED;
     }
     if (*tape->next == '[')
@@ -242,19 +248,25 @@ static bool check_is_trace(const struct parser *parser, struct error *error)
 {
     const struct document *document = parser->document;
     bool has_events = parser->form == CONTENT_OBJECT ? parser->events_seen
-                      : document->tally.any_time || document->cut || document->unclosed || !document->tally.events;
+                                                     : document->tally.any_time || document->cut ||
+                                                           document->unclosed || !document->tally.events;
     if (has_events)
         return true;
     bool whole = parser->closed || parser->form != CONTENT_OBJECT;
     if (whole)
-        error_format(error, "it is JSON, but has no traceEvents; write a trace with prof.export_chrome_trace()");
+        error_format(error,
+                     "it is JSON, but has no traceEvents; write a trace with prof.export_chrome_trace()");
     else
-        error_format(error, "it ends at byte %" PRIu64 ", before any traceEvents; it was cut short, so copy or record it again", document->size);
+        error_format(error,
+                     "it ends at byte %" PRIu64
+                     ", before any traceEvents; it was cut short, so copy or record it again",
+                     document->size);
     error->foreign = whole && !parser->profiler_keys;
     return false;
 }
 
-bool document_read(struct source *source, const struct read_options *options, struct batch_sink sink, struct document *document, struct error *error)
+bool document_read(struct source *source, const struct read_options *options, struct batch_sink sink,
+                   struct document *document, struct error *error)
 {
     struct read_options settled = *options;
     settled.chunk_bytes = options->chunk_bytes ? options->chunk_bytes : CHUNK_BYTES;
@@ -264,7 +276,9 @@ bool document_read(struct source *source, const struct read_options *options, st
     events_open(&parser.reader, &settled, source);
     enum place place = read_start(&parser);
     while (place != FINISHED && place != REFUSED && !parser.tape->failed)
-        place = place == IN_KEYS ? read_key(&parser) : place == IN_EVENTS ? read_events(&parser) : read_after_document(&parser);
+        place = place == IN_KEYS     ? read_key(&parser)
+                : place == IN_EVENTS ? read_events(&parser)
+                                     : read_after_document(&parser);
     if (parser.tape->failed)
         *error = parser.tape->failure;
     bool ok = place == FINISHED && !parser.tape->failed;

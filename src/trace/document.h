@@ -14,6 +14,7 @@ struct document {
 };
 
 /* `document` must be zeroed; the caller frees its header, also after a failure. */
-bool document_read(struct source *source, const struct read_options *options, struct batch_sink sink, struct document *document, struct error *error);
+bool document_read(struct source *source, const struct read_options *options, struct batch_sink sink,
+                   struct document *document, struct error *error);
 
 #endif

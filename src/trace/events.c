@@ -9,12 +9,14 @@
 /* The outcome of one step, after which the reader goes on unless told otherwise. */
 #define EVENTS_GO_ON EVENTS_PAUSED
 
-static inline void take(struct event_reader *reader, struct batch *batch, const struct fields *fields, const char *end, bool salvaged)
+static inline void take(struct event_reader *reader, struct batch *batch, const struct fields *fields,
+                        const char *end, bool salvaged)
 {
     struct tape *tape = &reader->tape;
     const struct read_options *options = reader->options;
     if (batch_add(batch, options->wants, fields, salvaged, tape_offset(tape, tape->next)) && options->excerpt)
-        excerpt_event(&batch->excerpt, options->excerpt, fields, slice_between(tape->next, salvaged ? tape->next : end));
+        excerpt_event(&batch->excerpt, options->excerpt, fields,
+                      slice_between(tape->next, salvaged ? tape->next : end));
     tape->next = end;
     reader->comma_due = true;
 }
@@ -23,7 +25,8 @@ static inline void take(struct event_reader *reader, struct batch *batch, const 
 static bool is_usable_span(const struct fields *fields)
 {
     const uint32_t needed = FIELDS_OF_EVENT & ~FIELD_BIT(FIELD_CAT);
-    return (fields->present & needed) == needed && !fields_name_memory(fields) && !fields_have(fields, FIELD_DEVICE_TYPE);
+    return (fields->present & needed) == needed && !fields_name_memory(fields) &&
+           !fields_have(fields, FIELD_DEVICE_TYPE);
 }
 
 /* Passes over text that has no structure, up to the next event. */
@@ -78,7 +81,8 @@ static enum events_status read_damaged(struct event_reader *reader, struct batch
     return EVENTS_GO_ON;
 }
 
-static enum events_status read_with_yajl(struct event_reader *reader, struct batch *batch, struct error *error)
+static enum events_status read_with_yajl(struct event_reader *reader, struct batch *batch,
+                                         struct error *error)
 {
     struct tape *tape = &reader->tape;
     struct view view = view_of(tape);
@@ -101,7 +105,9 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     if (status == SAX_TOO_DEEP)
         sax_refuse_depth(tape_offset(tape, stop), error);
     else
-        error_format(error, "the event at byte %" PRIu64 " is larger than 16 MiB, which is the limit for one event; remove it from the trace",
+        error_format(error,
+                     "the event at byte %" PRIu64
+                     " is larger than 16 MiB, which is the limit for one event; remove it from the trace",
                      tape_offset(tape, view.start));
     return EVENTS_FAILED;
 }
@@ -116,7 +122,8 @@ static enum events_status read_other(struct event_reader *reader, struct batch *
     return closing ? EVENTS_CLOSED : skip_wreck(reader, batch);
 }
 
-static enum events_status read_until(struct event_reader *reader, uint64_t until, struct batch *batch, struct error *error)
+static enum events_status read_until(struct event_reader *reader, uint64_t until, struct batch *batch,
+                                     struct error *error)
 {
     const struct read_options *options = reader->options;
     const uint32_t wanted = options->excerpt ? FIELDS_OF_EVENT : batch_fields_wanted(options->wants);
@@ -136,7 +143,9 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
         if (event && offset >= until)
             return EVENTS_PAUSED;
         struct fields fields;
-        size_t length = event && options->scan ? options->scan(slice_between(tape->next, tape->end), wanted, &fields, reader->memo) : 0;
+        size_t length = event && options->scan ? options->scan(slice_between(tape->next, tape->end), wanted,
+                                                               &fields, reader->memo)
+                                               : 0;
         if (length)
             take(reader, batch, &fields, tape->next + length, false);
         else
@@ -158,7 +167,8 @@ void events_close(struct event_reader *reader)
     free(reader->memo);
 }
 
-enum events_status events_read(struct event_reader *reader, uint64_t until, struct batch *batch, struct error *error)
+enum events_status events_read(struct event_reader *reader, uint64_t until, struct batch *batch,
+                               struct error *error)
 {
     enum events_status status = read_until(reader, until, batch, error);
     if (reader->tape.failed) {

@@ -39,7 +39,8 @@ void events_open(struct event_reader *reader, const struct read_options *options
 void events_close(struct event_reader *reader);
 
 /* Reads the events that start before the offset `until`. */
-enum events_status events_read(struct event_reader *reader, uint64_t until, struct batch *batch, struct error *error);
+enum events_status events_read(struct event_reader *reader, uint64_t until, struct batch *batch,
+                               struct error *error);
 
 /* Gets each batch, sorted, in the order of the file, on one thread at a time. */
 struct batch_sink {
@@ -49,6 +50,7 @@ struct batch_sink {
 
 /* Reads to the end of the list, where it leaves the reader's tape. With `parallel`, threads share a
  * plain file's ranges. */
-enum events_status events_read_all(struct event_reader *reader, bool parallel, struct batch_sink sink, struct error *error);
+enum events_status events_read_all(struct event_reader *reader, bool parallel, struct batch_sink sink,
+                                   struct error *error);
 
 #endif

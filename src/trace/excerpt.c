@@ -64,12 +64,14 @@ static bool overlaps(const struct excerpt *excerpt, const struct fields *fields)
     if (!memory && fields_type(fields) == 'M')
         return true;
     if (!batch_parse_time(fields_get(fields, FIELD_TS), &time) || (!time && excerpt->zero_is_unknown) ||
-        (!memory && fields_type(fields) == 'X' && !batch_parse_time(fields_get(fields, FIELD_DUR), &duration)))
+        (!memory && fields_type(fields) == 'X' &&
+         !batch_parse_time(fields_get(fields, FIELD_DUR), &duration)))
         return false;
     return time <= excerpt->to && (time >= excerpt->from || time + duration > excerpt->from);
 }
 
-void excerpt_event(struct buffer *out, const struct excerpt *excerpt, const struct fields *fields, struct slice valid)
+void excerpt_event(struct buffer *out, const struct excerpt *excerpt, const struct fields *fields,
+                   struct slice valid)
 {
     if (!overlaps(excerpt, fields))
         return;

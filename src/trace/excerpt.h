@@ -11,7 +11,8 @@ struct excerpt {
 
 /* Appends ",\n" and the event, if it overlaps or is metadata. `valid` is its text, or empty if it had to
  * be salvaged; then only its known fields are written. */
-void excerpt_event(struct buffer *out, const struct excerpt *excerpt, const struct fields *fields, struct slice valid);
+void excerpt_event(struct buffer *out, const struct excerpt *excerpt, const struct fields *fields,
+                   struct slice valid);
 /* Appends valid JSON without its white space, and with its strings in strict UTF-8. */
 void excerpt_compact(struct buffer *out, struct slice valid);
 /* Appends a number if the text is a whole one, and else a string. */

@@ -21,7 +21,8 @@ const char *const field_keys[FIELD_NONE] = {
 
 enum field field_for_key(struct slice key, bool in_args)
 {
-    for (enum field field = in_args ? FIELD_BYTES : FIELD_NAME; field < (in_args ? FIELD_NONE : FIELD_BYTES); field++)
+    for (enum field field = in_args ? FIELD_BYTES : FIELD_NAME; field < (in_args ? FIELD_NONE : FIELD_BYTES);
+         field++)
         if (key.length && key.data[0] == field_keys[field][0] && slice_is(key, field_keys[field]))
             return field;
     return FIELD_NONE;

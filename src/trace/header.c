@@ -10,7 +10,8 @@ enum { LARGEST_KEPT_TEXT = 1 << 20 };
 
 bool header_knows(struct slice key)
 {
-    return slice_is(key, "deviceProperties") || slice_is(key, "distributedInfo") || slice_is(key, "baseTimeNanoseconds") || slice_is(key, "tracepeak");
+    return slice_is(key, "deviceProperties") || slice_is(key, "distributedInfo") ||
+           slice_is(key, "baseTimeNanoseconds") || slice_is(key, "tracepeak");
 }
 
 static void take_capacities(struct header *header, yajl_val devices)
@@ -66,10 +67,12 @@ void header_salvage(struct header *header, struct slice key, struct slice damage
         buffer_printf(&rebuilt, "{\"rank\":%" PRId64 "}", number);
     } else if (slice_is(key, "deviceProperties")) {
         const char *end = damaged.data + damaged.length;
-        for (const char *at = damaged.data, *close; (close = memchr(at, '}', (size_t)(end - at))); at = close + 1) {
+        for (const char *at = damaged.data, *close; (close = memchr(at, '}', (size_t)(end - at)));
+             at = close + 1) {
             struct slice device = slice_between(at, close + 1);
             if (find_number(device, "\"id\"", &number) && find_number(device, "\"totalGlobalMem\"", &bytes))
-                buffer_printf(&rebuilt, "%s{\"id\":%" PRId64 ",\"totalGlobalMem\":%" PRId64 "}", rebuilt.length ? "," : "[", number, bytes);
+                buffer_printf(&rebuilt, "%s{\"id\":%" PRId64 ",\"totalGlobalMem\":%" PRId64 "}",
+                              rebuilt.length ? "," : "[", number, bytes);
         }
         buffer_add(&rebuilt, rebuilt.length ? "]" : "");
     }

@@ -26,7 +26,9 @@ static void describe_other_keys(yajl_val record, struct buffer *details)
     for (size_t i = 0; i < record->u.object.len; i++) {
         const char *key = record->u.object.keys[i];
         yajl_val value = record->u.object.values[i];
-        const char *text = YAJL_IS_TRUE(value) ? "true" : YAJL_IS_FALSE(value) ? "false" : sax_text(value).data;
+        const char *text = YAJL_IS_TRUE(value)    ? "true"
+                           : YAJL_IS_FALSE(value) ? "false"
+                                                  : sax_text(value).data;
         if (*text && strcmp(key, "kind") != 0 && strcmp(key, "total_s") != 0)
             buffer_printf(details, "%s%s=%s", details->length ? ", " : "", key, text);
     }
@@ -46,7 +48,8 @@ static const char *take_record(yajl_val record, struct log_entry *entry)
     for (size_t i = 0; i < phases->u.array.len; i++) {
         struct slice name = sax_text(sax_member(phases->u.array.values[i], "name"));
         int64_t time;
-        if (!name.length || !parse_duration(sax_text(sax_member(phases->u.array.values[i], "secs")), 9, &time))
+        if (!name.length ||
+            !parse_duration(sax_text(sax_member(phases->u.array.values[i], "secs")), 9, &time))
             return "a phase lacks its \"name\" or its \"secs\"";
         add_row(entry, name, 1, time);
     }
@@ -74,7 +77,8 @@ static struct slice next_word(struct slice *rest)
 static bool next_time(struct slice *rest, int finer, int64_t *time)
 {
     struct slice number = next_word(rest), unit = next_word(rest);
-    return (slice_is(unit, "us") || slice_is(unit, "ms")) && parse_duration(number, (*unit.data == 'u' ? 3 : 6) + finer, time);
+    return (slice_is(unit, "us") || slice_is(unit, "ms")) &&
+           parse_duration(number, (*unit.data == 'u' ? 3 : 6) + finer, time);
 }
 
 const char *logs_parse_vulkan_row(struct slice line, struct log_entry *entry)

@@ -48,7 +48,8 @@ static void end_block(struct log_reader *reader)
 static struct slice without_prefix(const struct buffer *prefix, struct slice line)
 {
     size_t length = prefix->length, tail = MINIMUM(length, 2);
-    if (!length || line.length <= length || memcmp(line.data + length - tail, prefix->data + length - tail, tail) != 0)
+    if (!length || line.length <= length ||
+        memcmp(line.data + length - tail, prefix->data + length - tail, tail) != 0)
         return line;
     return (struct slice){line.data + length, line.length - length};
 }
@@ -65,7 +66,8 @@ static const char *read_line(struct log_reader *reader, struct slice line)
         return NULL;
     }
     const char *brace = memchr(line.data, '{', line.length);
-    if (brace && (slice_holds(line, "\"total_s\"") || slice_holds(line, "\"phases\"") || (brace == line.data && !reader->in_block))) {
+    if (brace && (slice_holds(line, "\"total_s\"") || slice_holds(line, "\"phases\"") ||
+                  (brace == line.data && !reader->in_block))) {
         clear_entry(&reader->record);
         const char *fault = logs_parse_record(slice_between(brace, line.data + line.length), &reader->record);
         if (!fault)
@@ -85,7 +87,9 @@ static bool read_lines(struct log_reader *reader, struct tape *tape, struct erro
     while (!tape->failed && (tape_held(tape) || !tape->ended)) {
         const char *end = memchr(tape->next, '\n', tape_held(tape));
         if (!end && tape_held(tape) > LARGEST_EVENT)
-            return error_set(error, "line %" PRIu64 " is longer than 16 MiB, which is the limit; remove it from the log", reader->line + 1);
+            return error_set(
+                error, "line %" PRIu64 " is longer than 16 MiB, which is the limit; remove it from the log",
+                reader->line + 1);
         if (!end && !tape->ended) {
             tape_more(tape);
             continue;
@@ -93,7 +97,8 @@ static bool read_lines(struct log_reader *reader, struct tape *tape, struct erro
         struct slice line = text_trim(slice_between(tape->next, end ? end : tape->end));
         /* A progress bar that returns to the start of the line is overwritten by what follows. */
         const char *redrawn = memrchr(line.data, '\r', line.length);
-        const char *fault = read_line(reader, redrawn ? slice_between(redrawn + 1, line.data + line.length) : line);
+        const char *fault =
+            read_line(reader, redrawn ? slice_between(redrawn + 1, line.data + line.length) : line);
         reader->line++;
         if (fault && ++reader->bad_lines <= MOST_WARNINGS)
             notes_add(reader->notes, NOTE_WARNING, "line %" PRIu64 " is left out: %s", reader->line, fault);
@@ -105,18 +110,21 @@ static bool read_lines(struct log_reader *reader, struct tape *tape, struct erro
     return !tape->failed;
 }
 
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, note_list *notes, struct error *error)
+bool logs_read(struct source *source, struct log_sink sink, bool *damaged, note_list *notes,
+               struct error *error)
 {
     struct log_reader reader = {.sink = sink, .block.vulkan = true, .notes = notes};
     struct tape tape;
     tape_open(&tape, source, CHUNK_BYTES);
     bool ok = read_lines(&reader, &tape, error);
     if (reader.bad_lines > MOST_WARNINGS)
-        notes_add(notes, NOTE_WARNING, "%s left out", units_amount((int64_t)(reader.bad_lines - MOST_WARNINGS), "more bad line").text);
+        notes_add(notes, NOTE_WARNING, "%s left out",
+                  units_amount((int64_t)(reader.bad_lines - MOST_WARNINGS), "more bad line").text);
     *damaged = reader.bad_lines;
     if (ok && !reader.entries) {
-        ok = error_set(error, "it has no traceEvents, no usable timings record and no \"Vulkan Timings:\" block; "
-                              "name a Chrome trace, a timings.jsonl, or a log made with GGML_VK_PERF_LOGGER=1");
+        ok = error_set(error,
+                       "it has no traceEvents, no usable timings record and no \"Vulkan Timings:\" block; "
+                       "name a Chrome trace, a timings.jsonl, or a log made with GGML_VK_PERF_LOGGER=1");
         error->foreign = true;
     }
     tape_close(&tape);

@@ -26,7 +26,8 @@ struct log_sink {
 
 /* Each bad line gets a warning with its number, up to a handful, and `damaged` is set. Fails if there
  * is no entry at all. */
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, note_list *notes, struct error *error);
+bool logs_read(struct source *source, struct log_sink sink, bool *damaged, note_list *notes,
+               struct error *error);
 
 /* The two formats. Each adds to the entry, and returns NULL or what is wrong with the line. */
 const char *logs_parse_record(struct slice line, struct log_entry *entry);

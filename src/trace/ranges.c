@@ -37,7 +37,8 @@ struct ranges {
 
 static uint64_t range_end(const struct ranges *ranges, uint64_t index)
 {
-    return index + 1 == ranges->count ? UINT64_MAX : ranges->origin + (index + 1) * ranges->model->options->range_bytes;
+    return index + 1 == ranges->count ? UINT64_MAX
+                                      : ranges->origin + (index + 1) * ranges->model->options->range_bytes;
 }
 
 static void read_range(struct event_reader *reader, uint64_t until, struct slot *slot)
@@ -139,14 +140,20 @@ static void read_in_parallel(struct ranges *ranges, size_t threads)
     free(ranges->slots);
 }
 
-enum events_status events_read_all(struct event_reader *reader, bool parallel, struct batch_sink sink, struct error *error)
+enum events_status events_read_all(struct event_reader *reader, bool parallel, struct batch_sink sink,
+                                   struct error *error)
 {
     struct tape *tape = &reader->tape;
     const struct read_options *options = reader->options;
     uint64_t origin = tape_offset(tape, tape->next), size = source_plain_size(tape->source);
     uint64_t count = size > origin ? (size - origin) / options->range_bytes + 1 : 0;
     if (parallel && options->threads > 1 && count > 1) {
-        struct ranges ranges = {.model = reader, .sink = sink, .origin = origin, .count = count, .position = origin, .error = error};
+        struct ranges ranges = {.model = reader,
+                                .sink = sink,
+                                .origin = origin,
+                                .count = count,
+                                .position = origin,
+                                .error = error};
         read_in_parallel(&ranges, (size_t)MINIMUM(options->threads, count));
         tape_seek(tape, ranges.position);
         return ranges.status;

@@ -47,7 +47,8 @@ bool resync_is_event(struct view *view, const char *at)
     size_t depth = 1;
     for (const char *p = at + 1; view_has(view, p) && head_at(view, p) == STANDS_INSIDE; p++) {
         struct slice key;
-        typed = typed || (*p == '"' && view_peek(view, p + 1) == 'p' && view_key(view, p, &key) && slice_is(key, "ph"));
+        typed = typed || (*p == '"' && view_peek(view, p + 1) == 'p' && view_key(view, p, &key) &&
+                          slice_is(key, "ph"));
         if (typed && standing == STANDS_BETWEEN)
             return true;
         /* An object amid other text may be part of a name, unless an event's surroundings follow it. */
@@ -106,7 +107,8 @@ uint64_t resync_count(struct slice text, const char *needle)
 uint64_t resync_count_memory(struct slice text)
 {
     uint64_t by_name = resync_count(text, "\"[memory]\"") + resync_count(text, "\"[OutOfMemory]\"");
-    uint64_t by_device = resync_count(text, "\"Device Type\""), by_total = resync_count(text, "\"Total Allocated\"");
+    uint64_t by_device = resync_count(text, "\"Device Type\""),
+             by_total = resync_count(text, "\"Total Allocated\"");
     return MAXIMUM(by_name, MAXIMUM(by_device, by_total));
 }
 

@@ -23,7 +23,8 @@ static bool key_at(struct salvage *salvage, const char *at, bool any)
     if (!view_key(salvage->view, at, &key))
         return false;
     enum field field = field_for_key(key, false);
-    return any || (field != FIELD_NONE && !(salvage->seen & FIELD_BIT(field))) || slice_is(key, "s") || slice_is(key, "id");
+    return any || (field != FIELD_NONE && !(salvage->seen & FIELD_BIT(field))) || slice_is(key, "s") ||
+           slice_is(key, "id");
 }
 
 /* Whether the brace at `at` can be the end of the object being read. */
@@ -62,7 +63,8 @@ static const char *container_end(struct salvage *salvage, const char *start)
         if (*at == '"' && in_string) {
             const char *next = view_skip_space(salvage->view, at + 1);
             char c = view_peek(salvage->view, next);
-            bool item_follows = c == ',' && view_peek(salvage->view, view_skip_space(salvage->view, next + 1)) == '"';
+            bool item_follows =
+                c == ',' && view_peek(salvage->view, view_skip_space(salvage->view, next + 1)) == '"';
             in_string = !(c == ']' || item_follows || (at[-1] != '\\' && (c == ',' || c == ':' || c == '}')));
         } else if (*at == '"') {
             in_string = true;
@@ -111,8 +113,9 @@ static struct slice clean_string(struct slice quoted, struct buffer *out)
 static const char *take_value(struct salvage *salvage, const char *at, enum field field)
 {
     char first = view_peek(salvage->view, at);
-    const char *end = first == '"' ? string_end(salvage, at)
-                      : first == '{' || first == '[' ? container_end(salvage, at) : word_end(salvage, at);
+    const char *end = first == '"'                   ? string_end(salvage, at)
+                      : first == '{' || first == '[' ? container_end(salvage, at)
+                                                     : word_end(salvage, at);
     if (!end || field == FIELD_NONE || field == FIELD_ARGS)
         return end;
     struct slice value = slice_between(at, end);

@@ -22,7 +22,8 @@ static bool place_keys(struct key_table *table, enum field first, enum field end
         struct key_slot *slot = &table->slots[key_hash(table, tail)];
         if (slot->field != FIELD_NONE)
             return false;
-        *slot = (struct key_slot){tail, quoted >= 8 ? UINT64_MAX : UINT64_MAX << 8 * (8 - quoted), field, (uint32_t)length};
+        *slot = (struct key_slot){tail, quoted >= 8 ? UINT64_MAX : UINT64_MAX << 8 * (8 - quoted), field,
+                                  (uint32_t)length};
     }
     return true;
 }

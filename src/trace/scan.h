@@ -20,8 +20,10 @@ struct scan_memo {
 };
 
 /* `text` starts at the event's brace and has the margins of a tape. Fills at least the `wanted` fields
- * (name and ts always), and a memory event's device, size and totals. Returns the event's length, or 0 to decline. */
-typedef size_t scan_function(struct slice text, uint32_t wanted, struct fields *fields, struct scan_memo *memo);
+ * (name and ts always), and a memory event's device, size and totals. Returns the event's length, or 0 to
+ * decline. */
+typedef size_t scan_function(struct slice text, uint32_t wanted, struct fields *fields,
+                             struct scan_memo *memo);
 
 /* The caller frees it. */
 struct scan_memo *scan_memo_new(void);

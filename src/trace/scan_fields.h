@@ -82,7 +82,8 @@ SCAN_INLINE size_t next_bit(const uint64_t *words, size_t from)
 }
 
 /* False for a value that only yajl can give. */
-SCAN_INLINE bool take_value(const char *text, const struct outline *outline, size_t colon, struct slice *value)
+SCAN_INLINE bool take_value(const char *text, const struct outline *outline, size_t colon,
+                            struct slice *value)
 {
     size_t start = colon + 1, end;
     while ((unsigned char)text[start] <= ' ')
@@ -99,7 +100,8 @@ SCAN_INLINE bool take_value(const char *text, const struct outline *outline, siz
     return !outline->escapes || !memchr(value->data, '\\', value->length);
 }
 
-SCAN_INLINE bool take_values(const char *text, const struct outline *outline, const uint32_t *colons, uint32_t chosen, struct fields *fields)
+SCAN_INLINE bool take_values(const char *text, const struct outline *outline, const uint32_t *colons,
+                             uint32_t chosen, struct fields *fields)
 {
     fields->present |= chosen;
     for (; chosen; chosen &= chosen - 1) {
@@ -111,7 +113,8 @@ SCAN_INLINE bool take_values(const char *text, const struct outline *outline, co
 }
 
 /* Notes the colon of each known key among `mask`, and returns the set of their fields. */
-SCAN_INLINE uint32_t find_keys(const char *text, size_t block, uint64_t mask, bool in_args, uint32_t *colons, uint32_t *repeated, uint32_t found)
+SCAN_INLINE uint32_t find_keys(const char *text, size_t block, uint64_t mask, bool in_args, uint32_t *colons,
+                               uint32_t *repeated, uint32_t found)
 {
     for (; mask; mask &= mask - 1) {
         size_t colon = block * BLOCK_BYTES + (size_t)__builtin_ctzll(mask);
@@ -124,7 +127,8 @@ SCAN_INLINE uint32_t find_keys(const char *text, size_t block, uint64_t mask, bo
 }
 
 /* The inner colons between that of "args" and the event's next own colon. */
-SCAN_INLINE uint32_t find_args(const char *text, const struct outline *outline, uint32_t *colons, uint32_t *repeated)
+SCAN_INLINE uint32_t find_args(const char *text, const struct outline *outline, uint32_t *colons,
+                               uint32_t *repeated)
 {
     uint32_t found = 0;
     uint64_t after = ~UINT64_C(1) << colons[FIELD_ARGS] % BLOCK_BYTES, next_key = 0;
@@ -137,7 +141,8 @@ SCAN_INLINE uint32_t find_args(const char *text, const struct outline *outline, 
     return found;
 }
 
-SCAN_INLINE bool scan_fields(const char *text, const struct outline *outline, uint32_t wanted, struct fields *fields)
+SCAN_INLINE bool scan_fields(const char *text, const struct outline *outline, uint32_t wanted,
+                             struct fields *fields)
 {
     const uint32_t always = FIELD_BIT(FIELD_NAME) | FIELD_BIT(FIELD_TS);
     uint32_t colons[FIELD_NONE + 1], found = 0, repeated = 0;
@@ -152,7 +157,8 @@ SCAN_INLINE bool scan_fields(const char *text, const struct outline *outline, ui
         wanted &= ~FIELD_BIT(FIELD_ADDRESS);
     if ((wanted & FIELDS_OF_ARGS) && (found & FIELD_BIT(FIELD_ARGS)))
         found |= find_args(text, outline, colons, &repeated);
-    return !(repeated & ~FIELD_BIT(FIELD_NONE)) && take_values(text, outline, colons, found & wanted & ~always, fields);
+    return !(repeated & ~FIELD_BIT(FIELD_NONE)) &&
+           take_values(text, outline, colons, found & wanted & ~always, fields);
 }
 
 #endif

@@ -112,7 +112,8 @@ SCAN_INLINE uint64_t check_words(const char *text, uint64_t mask)
 
 /* The functions below return the bytes that are wrong, or that are left to yajl. */
 
-SCAN_INLINE uint64_t find_tokens(const char *text, struct block block, struct carries *carries, struct tokens *t)
+SCAN_INLINE uint64_t find_tokens(const char *text, struct block block, struct carries *carries,
+                                 struct tokens *t)
 {
     uint64_t bad = 0;
     t->quotes = block_equal(block, '"');
@@ -139,12 +140,14 @@ SCAN_INLINE uint64_t find_tokens(const char *text, struct block block, struct ca
     t->close_brackets = block_equal(block, ']') & outside;
     t->colons = block_equal(block, ':') & outside;
     t->commas = block_equal(block, ',') & outside;
-    t->scalars = outside & ~(t->spaces | t->open_braces | t->close_braces | t->open_brackets | t->close_brackets | t->colons | t->commas);
+    t->scalars = outside & ~(t->spaces | t->open_braces | t->close_braces | t->open_brackets |
+                             t->close_brackets | t->colons | t->commas);
     return bad;
 }
 
 /* Numbers without exponents, and the three words. */
-SCAN_INLINE uint64_t check_scalars(const char *text, struct block block, uint64_t scalars, uint64_t starts, struct carries *carries)
+SCAN_INLINE uint64_t check_scalars(const char *text, struct block block, uint64_t scalars, uint64_t starts,
+                                   struct carries *carries)
 {
     uint64_t digits = block_between(block, '0', '9') & scalars;
     uint64_t minuses = block_equal(block, '-') & scalars, points = block_equal(block, '.') & scalars;
@@ -159,7 +162,8 @@ SCAN_INLINE uint64_t check_scalars(const char *text, struct block block, uint64_
 }
 
 /* Each token against the one before it. Objects inside arrays are left to yajl. */
-SCAN_INLINE uint64_t check_order(const struct tokens *t, uint64_t scalar_starts, uint64_t in_arrays, struct carries *carries)
+SCAN_INLINE uint64_t check_order(const struct tokens *t, uint64_t scalar_starts, uint64_t in_arrays,
+                                 struct carries *carries)
 {
     uint64_t closers = t->close_braces | t->close_brackets, separators = t->colons | t->commas;
     uint64_t value_starts = t->opening_quotes | scalar_starts | t->open_braces | t->open_brackets;
@@ -186,7 +190,8 @@ SCAN_INLINE size_t scan_event(const char *event, uint32_t wanted, struct fields 
         uint64_t bad = find_tokens(text, block, &carries, &t);
         bad |= nest(t.open_braces, t.close_braces, &carries.braces);
         bad |= nest(t.open_brackets, t.close_brackets, &carries.brackets);
-        uint64_t ends = t.close_braces & ~(carries.braces.low | carries.braces.high), live = ends ^ (ends - 1);
+        uint64_t ends = t.close_braces & ~(carries.braces.low | carries.braces.high),
+                 live = ends ^ (ends - 1);
         uint64_t in_arrays = carries.brackets.low | carries.brackets.high;
         t.scalars &= live;
         uint64_t scalar_starts = t.scalars & ~behind(t.scalars, &carries.scalar);

@@ -106,7 +106,8 @@ SCAN_INLINE bool fits(const char *text, const struct pattern *pattern)
 }
 
 /* Returns where the pattern is in the memo. */
-SCAN_INLINE uint32_t remember(struct scan_memo *memo, const char *text, size_t length, const struct fields *fields)
+SCAN_INLINE uint32_t remember(struct scan_memo *memo, const char *text, size_t length,
+                              const struct fields *fields)
 {
     size_t size = sizeof(struct pattern) + (length + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
     if (memo->used + size > sizeof memo->patterns) {
@@ -124,7 +125,8 @@ SCAN_INLINE uint32_t remember(struct scan_memo *memo, const char *text, size_t l
     }
     for (size_t at = 0; at < length; at += VECTOR_BYTES) {
         bytes actual = bytes_load(text + at), before = bytes_load(text + at - 1), digits = digits_of(actual);
-        bytes leads = ~digits_of(before) & (before != '.') & digits_of(bytes_load(text + at + 1)) & (actual != '0');
+        bytes leads =
+            ~digits_of(before) & (before != '.') & digits_of(bytes_load(text + at + 1)) & (actual != '0');
         bytes general = (actual & ~digits) | (digits & ('0' + (leads & 1)));
         memcpy(pattern->text + at, &general, sizeof general);
     }
@@ -132,24 +134,28 @@ SCAN_INLINE uint32_t remember(struct scan_memo *memo, const char *text, size_t l
     return (uint32_t)(memo->used - size);
 }
 
-static __attribute__((noinline)) SCAN_TARGET size_t scan_anew(const char *text, uint32_t wanted, struct fields *fields)
+static __attribute__((noinline)) SCAN_TARGET size_t scan_anew(const char *text, uint32_t wanted,
+                                                              struct fields *fields)
 {
     return scan_event(text, wanted, fields);
 }
 
-SCAN_INLINE size_t scan_remembering(struct slice text, uint32_t wanted, struct fields *fields, struct scan_memo *memo)
+SCAN_INLINE size_t scan_remembering(struct slice text, uint32_t wanted, struct fields *fields,
+                                    struct scan_memo *memo)
 {
     uint64_t hash = 0;
     size_t guess = fingerprint(text, &hash);
     uint32_t tag = (uint32_t)(hash >> 16) | 1;
     /* Two slots for each hash, so that two frequent events do not keep evicting each other. */
-    struct memo_slot *slots = &memo->slots[(hash >> 48) % (MEMO_SLOTS / 2) * 2], *slot = &slots[slots[0].tag != tag];
+    struct memo_slot *slots = &memo->slots[(hash >> 48) % (MEMO_SLOTS / 2) * 2],
+                     *slot = &slots[slots[0].tag != tag];
     const struct pattern *pattern = (const struct pattern *)((const char *)memo->patterns + slot->offset);
     if (slot->tag == tag && pattern->length == guess && fits(text.data, pattern)) {
         size_t count = 0;
         fields->present = pattern->present;
         for (uint32_t rest = pattern->present; rest; rest &= rest - 1, count++)
-            fields->value[__builtin_ctz(rest)] = (struct slice){text.data + pattern->places[count][0], pattern->places[count][1]};
+            fields->value[__builtin_ctz(rest)] =
+                (struct slice){text.data + pattern->places[count][0], pattern->places[count][1]};
         return guess;
     }
     size_t length = scan_anew(text.data, wanted, fields);

@@ -18,7 +18,8 @@ SCAN_INLINE struct block block_load(const char *text)
 
 SCAN_INLINE uint64_t mask_of(uint8x16x4_t hits)
 {
-    uint8x16_t four = vsriq_n_u8(vsriq_n_u8(hits.val[3], hits.val[2], 1), vsriq_n_u8(hits.val[1], hits.val[0], 1), 2);
+    uint8x16_t four =
+        vsriq_n_u8(vsriq_n_u8(hits.val[3], hits.val[2], 1), vsriq_n_u8(hits.val[1], hits.val[0], 1), 2);
     uint8x8_t eight = vshrn_n_u16(vreinterpretq_u16_u8(vsriq_n_u8(four, four, 4)), 4);
     return vget_lane_u64(vreinterpret_u64_u8(eight), 0);
 }
@@ -33,7 +34,8 @@ SCAN_INLINE uint64_t block_equal(struct block block, char c)
 SCAN_INLINE uint64_t block_between(struct block block, char first, char last)
 {
     for (int i = 0; i < 4; i++)
-        block.bytes.val[i] = vcleq_u8(vsubq_u8(block.bytes.val[i], vdupq_n_u8((uint8_t)first)), vdupq_n_u8((uint8_t)(last - first)));
+        block.bytes.val[i] = vcleq_u8(vsubq_u8(block.bytes.val[i], vdupq_n_u8((uint8_t)first)),
+                                      vdupq_n_u8((uint8_t)(last - first)));
     return mask_of(block.bytes);
 }
 
@@ -42,7 +44,8 @@ SCAN_INLINE uint64_t block_spaces(struct block block)
     static const uint8_t by_low_half[16] = {' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0};
     for (int i = 0; i < 4; i++) {
         uint8x16_t bytes = block.bytes.val[i];
-        block.bytes.val[i] = vceqq_u8(vqtbl1q_u8(vld1q_u8(by_low_half), vandq_u8(bytes, vdupq_n_u8(15))), bytes);
+        block.bytes.val[i] =
+            vceqq_u8(vqtbl1q_u8(vld1q_u8(by_low_half), vandq_u8(bytes, vdupq_n_u8(15))), bytes);
     }
     return mask_of(block.bytes);
 }

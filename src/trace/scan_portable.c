@@ -47,7 +47,8 @@ SCAN_INLINE uint64_t block_between(struct block block, char first, char last)
 
 SCAN_INLINE uint64_t block_spaces(struct block block)
 {
-    return block_equal(block, ' ') | block_equal(block, '\n') | block_equal(block, '\r') | block_equal(block, '\t');
+    return block_equal(block, ' ') | block_equal(block, '\n') | block_equal(block, '\r') |
+           block_equal(block, '\t');
 }
 
 #define VECTOR_BYTES 16

@@ -15,7 +15,10 @@ static const struct signature signatures[] = {
     {0, "PK\x03\x04", "it is a zip archive (or a torch.save file); unzip it and name the trace inside", true},
     {257, "ustar", "it is a tar archive; unpack it and name the trace inside", true},
     {0, "BZh", "it is bzip2 data; pipe it in with `bzcat FILE | tracepeak summary -`", true},
-    {0, "\xfd" "7zXZ", "it is xz data; pipe it in with `xzcat FILE | tracepeak summary -`", true},
+    {0,
+     "\xfd"
+     "7zXZ",
+     "it is xz data; pipe it in with `xzcat FILE | tracepeak summary -`", true},
     {0, "\x04\x22\x4d\x18", "it is lz4 data; pipe it in with `lz4cat FILE | tracepeak summary -`", true},
     {0, "SQLite format 3", "it is an SQLite database, such as Nsight Systems writes; " EXPORT_ADVICE, false},
     {0, "\x89PNG", "it is a picture, not a trace; name the .json file that the profiler wrote", false},
@@ -71,7 +74,8 @@ enum content sniff_content(struct slice head, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
         const struct signature *known = &signatures[i];
-        if (head.length > known->offset && slice_starts(slice_between(head.data + known->offset, head.data + head.length), known->bytes))
+        if (head.length > known->offset &&
+            slice_starts(slice_between(head.data + known->offset, head.data + head.length), known->bytes))
             return refuse(error, !known->holds_trace, known->meaning);
     }
     struct view view = {head.data + sniff_mark_length(head), head.data + head.length, false, true};
@@ -85,17 +89,27 @@ enum content sniff_content(struct slice head, struct error *error)
     if (*view.start == '[' && (next == '{' || next == ']' || second == view.end))
         return CONTENT_ARRAY;
     if (*view.start == '[' && next == '[')
-        return refuse(error, true, "it looks like the output of export_memory_timeline(), which holds no events; " EXPORT_ADVICE);
+        return refuse(
+            error, true,
+            "it looks like the output of export_memory_timeline(), which holds no events; " EXPORT_ADVICE);
     if (head.length > 1 && head.data[0] == '\x80' && head.data[1] >= 2 && head.data[1] <= 5)
-        return refuse(error, true, "it is a Python pickle, probably a CUDA memory snapshot; open that at pytorch.org/memory_viz, or " EXPORT_ADVICE);
+        return refuse(error, true,
+                      "it is a Python pickle, probably a CUDA memory snapshot; open that at "
+                      "pytorch.org/memory_viz, or " EXPORT_ADVICE);
     if (head.data[0] == '\n' && is_binary(head))
-        return refuse(error, true, "it looks like a Perfetto protobuf trace; convert it with `traceconv json`, or " EXPORT_ADVICE);
+        return refuse(
+            error, true,
+            "it looks like a Perfetto protobuf trace; convert it with `traceconv json`, or " EXPORT_ADVICE);
     if (!head.data[0])
-        return refuse(error, false, "it starts with zero bytes, as a file does that was never fully written; copy or record the trace again");
+        return refuse(error, false,
+                      "it starts with zero bytes, as a file does that was never fully written; copy or "
+                      "record the trace again");
     if (is_binary(head))
         return refuse(error, true, "it is binary data, not a JSON trace; " EXPORT_ADVICE);
-    refuse(error, true, slice_holds(head, "Vulkan Timings:") ? "it is a ggml Vulkan log, which has no traceEvents; `tracepeak time` reads it"
-                                                             : "it is not a JSON trace with traceEvents; " EXPORT_ADVICE);
+    refuse(error, true,
+           slice_holds(head, "Vulkan Timings:")
+               ? "it is a ggml Vulkan log, which has no traceEvents; `tracepeak time` reads it"
+               : "it is not a JSON trace with traceEvents; " EXPORT_ADVICE);
     error->foreign = !slice_holds(head, "\"traceEvents\"");
     return CONTENT_TEXT;
 }

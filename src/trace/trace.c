@@ -20,8 +20,9 @@ struct loader {
 
 void trace_name_device(struct device_key key, char *name, size_t size)
 {
-    static const char *const types[] = {"cpu", "cuda", "mkldnn", "opengl", "opencl", "ideep", "hip", "fpga", "maia", "xla", "vulkan",
-                                        "metal", "xpu", "mps", "meta", "hpu", "ve", "lazy", "ipu", "mtia", "privateuse1"};
+    static const char *const types[] = {"cpu",  "cuda", "mkldnn", "opengl", "opencl", "ideep", "hip",
+                                        "fpga", "maia", "xla",    "vulkan", "metal",  "xpu",   "mps",
+                                        "meta", "hpu",  "ve",     "lazy",   "ipu",    "mtia",  "privateuse1"};
     if (!key.type)
         snprintf(name, size, "%s", types[0]);
     else if ((size_t)key.type < COUNT_OF(types))
@@ -55,7 +56,8 @@ static void clean_shapes(struct buffer *out, struct slice shapes)
             buffer_append(out, &shapes.data[i], 1);
 }
 
-static void renumber(struct loader *loader, const struct names *from, struct names *to, void (*clean)(struct buffer *, struct slice), number_list *numbers)
+static void renumber(struct loader *loader, const struct names *from, struct names *to,
+                     void (*clean)(struct buffer *, struct slice), number_list *numbers)
 {
     numbers->count = 0;
     for (uint32_t i = 0; i < names_count(from); i++) {
@@ -95,7 +97,8 @@ static void note_host_span(struct trace *trace, const struct record *span)
     bool leads = span->kind == RECORD_OPERATOR || span->kind == RECORD_ANNOTATION;
     bool led = trace->has_main_thread && trace->first_host_span.kind != RECORD_OTHER;
     if ((leads || span->kind == RECORD_OTHER) &&
-        (!trace->has_main_thread || leads > led || (leads == led && span->time < trace->first_host_span.time))) {
+        (!trace->has_main_thread || leads > led ||
+         (leads == led && span->time < trace->first_host_span.time))) {
         trace->first_host_span = *span;
         trace->has_main_thread = true;
     }
@@ -119,7 +122,8 @@ static bool adopt_devices(struct loader *loader, const struct batch *batch, stru
     struct trace *trace = loader->trace;
     renumber(loader, &batch->devices, &trace->device_keys, NULL, &loader->devices);
     if (names_count(&trace->device_keys) > MOST_DEVICES)
-        return error_set(error, "it has more than 1,024 devices, which is the limit for one run; check the Device Id of its memory events");
+        return error_set(error, "it has more than 1,024 devices, which is the limit for one run; check the "
+                                "Device Id of its memory events");
     for (uint32_t i = (uint32_t)trace->devices.count; i < names_count(&trace->device_keys); i++) {
         struct device device = {0};
         memcpy(&device.key, names_text(&trace->device_keys, i), sizeof device.key);
@@ -244,15 +248,19 @@ static void finish(struct loader *loader)
     }
 }
 
-bool trace_load(struct trace *trace, struct source *source, const struct read_options *options, struct error *error)
+bool trace_load(struct trace *trace, struct source *source, const struct read_options *options,
+                struct error *error)
 {
     struct loader loader = {.trace = trace};
     trace->wants = options->wants;
-    bool ok = document_read(source, options, (struct batch_sink){take_batch, &loader}, &trace->document, error);
+    bool ok =
+        document_read(source, options, (struct batch_sink){take_batch, &loader}, &trace->document, error);
     if (ok)
         finish(&loader);
     if (ok && trace->bytes_moved >= MOST_BYTES_MOVED)
-        ok = error_set(error, "its memory events move more than 4 EiB in all, which cannot be added up; check their Bytes");
+        ok = error_set(
+            error,
+            "its memory events move more than 4 EiB in all, which cannot be added up; check their Bytes");
     free(loader.names.items);
     free(loader.shapes.items);
     free(loader.threads.items);
@@ -298,5 +306,6 @@ uint32_t trace_main_thread(const struct trace *trace)
 bool trace_is_operator(const struct trace *trace, const struct record *span)
 {
     return !(span->flags & RECORD_STEP) &&
-           (span->kind == RECORD_OPERATOR || (span->kind == RECORD_OTHER && !trace->document.tally.operator_category));
+           (span->kind == RECORD_OPERATOR ||
+            (span->kind == RECORD_OTHER && !trace->document.tally.operator_category));
 }

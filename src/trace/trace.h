@@ -32,7 +32,8 @@ struct trace {
 };
 
 /* The caller calls trace_free, also after a failure. */
-bool trace_load(struct trace *trace, struct source *source, const struct read_options *options, struct error *error);
+bool trace_load(struct trace *trace, struct source *source, const struct read_options *options,
+                struct error *error);
 /* Whether the stores gave all their records. Call it before any result of a sweep is used. */
 bool trace_check(const struct trace *trace, struct error *error);
 void trace_free(struct trace *trace);

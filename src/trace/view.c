@@ -5,7 +5,8 @@ enum { LONGEST_KEY = 4096 };
 struct view view_of(const struct tape *tape)
 {
     size_t held = tape_held(tape);
-    return (struct view){tape->next, tape->next + MINIMUM(held, LARGEST_EVENT), false, tape->ended && held <= LARGEST_EVENT};
+    return (struct view){tape->next, tape->next + MINIMUM(held, LARGEST_EVENT), false,
+                         tape->ended && held <= LARGEST_EVENT};
 }
 
 bool view_widen(struct view *view, struct tape *tape)

@@ -45,7 +45,8 @@ static inline size_t view_pass_separators(struct tape *tape)
     size_t commas = 0;
     for (;;) {
         const char *at = tape->next;
-        const uint64_t separators = UINT64_C(1) << ' ' | UINT64_C(1) << ',' | 1 << '\n' | 1 << '\r' | 1 << '\t';
+        const uint64_t separators =
+            UINT64_C(1) << ' ' | UINT64_C(1) << ',' | 1 << '\n' | 1 << '\r' | 1 << '\t';
         for (; (unsigned char)*at <= ',' && (separators >> *at & 1); at++)
             commas += *at == ',';
         tape->next = at;

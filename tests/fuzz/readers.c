@@ -15,7 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (const struct scanner *scanner = scan_available(); scanner->name; scanner++) {
         options.scan = scanner->scan;
         char *actual = digest_of(text, options);
-        /* Of corrupt compressed data, how much is read before the fault shows depends on the size of a read. */
+        /* Of corrupt compressed data, how much is read before the fault shows depends on the size of a read.
+         */
         bool both_refuse = strncmp(expected, "refused", 7) == 0 && strncmp(actual, "refused", 7) == 0;
         if (strcmp(expected, actual) != 0 && !both_refuse) {
             fprintf(stderr, "yajl:\n%s\n%s:\n%s\n", expected, scanner->name, actual);

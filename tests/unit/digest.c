@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-bool digest_load(struct slice text, const struct read_options *options, struct trace *trace, struct error *error)
+bool digest_load(struct slice text, const struct read_options *options, struct trace *trace,
+                 struct error *error)
 {
     char path[64];
     int descriptor = memfd_create("trace", 0);
@@ -16,7 +17,8 @@ bool digest_load(struct slice text, const struct read_options *options, struct t
         abort();
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     *trace = (struct trace){0};
-    struct source *source = source_open(path, &(struct source_options){.prefetch = options->threads > 1}, error);
+    struct source *source =
+        source_open(path, &(struct source_options){.prefetch = options->threads > 1}, error);
     bool ok = source && trace_load(trace, source, options, error);
     source_close(source);
     close(descriptor);
@@ -29,18 +31,22 @@ static void write_record(struct buffer *out, const struct trace *trace, const st
     if (record->thread != NAME_NONE)
         text_json(out, names_slice(&trace->threads, record->thread));
     if (record_is_span(record))
-        buffer_printf(out, " %s %" PRId64 " %" PRId64 " %s\n", trace_span_name(trace, record), record->span.end, record->span.correlation,
-                      record->span.shapes == NAME_NONE ? "-" : names_text(&trace->shapes, record->span.shapes));
+        buffer_printf(out, " %s %" PRId64 " %" PRId64 " %s\n", trace_span_name(trace, record),
+                      record->span.end, record->span.correlation,
+                      record->span.shapes == NAME_NONE ? "-"
+                                                       : names_text(&trace->shapes, record->span.shapes));
     else
-        buffer_printf(out, " %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRIu64 "\n", trace->devices.items[record->device].name,
-                      record->memory.bytes, record->memory.total, record->memory.reserved, record->memory.address);
+        buffer_printf(out, " %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRIu64 "\n",
+                      trace->devices.items[record->device].name, record->memory.bytes, record->memory.total,
+                      record->memory.reserved, record->memory.address);
 }
 
 static void write_trace(struct buffer *out, struct trace *trace)
 {
     note_list notes = {0};
     trace_describe_damage(trace, &notes);
-    buffer_printf(out, "%" PRIu64 " events, complete %d\n%s", trace->document.tally.events, trace_is_complete(trace), buffer_text(&trace->document.header.text));
+    buffer_printf(out, "%" PRIu64 " events, complete %d\n%s", trace->document.tally.events,
+                  trace_is_complete(trace), buffer_text(&trace->document.header.text));
     ARRAY_EACH (note, notes)
         buffer_printf(out, "%s\n", note->text);
     notes_free(&notes);

@@ -1,0 +1,26 @@
+# Everything that tracepeak needs to build, for machines without root. See docs/install.md.
+name: tracepeak
+channels:
+  - conda-forge
+dependencies:
+  - c-compiler
+  - make
+  - autoconf
+  - automake
+  - pkg-config
+  - yajl
+  - isa-l
+  - zstd
+  - plplot
+  - cairo
+  - pango
+  - libpng
+  - font-ttf-dejavu-sans-mono
+  - fonts-conda-forge
+  # The .pc files of cairo and pango name these.
+  - glib
+  - expat
+  - zlib
+  - freetype
+  - harfbuzz
+  - xorg-xorgproto

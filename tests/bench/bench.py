@@ -1,0 +1,135 @@
+"""Times tracepeak and its peers in turn, from the page cache, and checks that all find the same peak."""
+
+import argparse
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import shapes
+
+HERE = Path(__file__).resolve().parent
+JQ = "jq '[.traceEvents[] | select(.name == \"[memory]\") | .args.\"Total Allocated\"] | max'"
+SLOW_SECONDS = 3
+
+
+def printed(output):
+    return int(output)
+
+
+def summarised(output):
+    return max(row["peak_bytes"] for row in json.loads(output)["devices"])
+
+
+def explained(output):
+    return max(row["allocated_bytes"] for row in json.loads(output)["moments"])
+
+
+def measure(command):
+    with tempfile.NamedTemporaryFile("r") as usage:
+        start = time.perf_counter()
+        output = subprocess.check_output(["/usr/bin/time", "-f", "%M", "-o", usage.name, "sh", "-c", command])
+        return time.perf_counter() - start, int(usage.read()) / 1024, output
+
+
+def contest(title, entries, rounds):
+    """Each entry is a name, a command, and how to read the peak from its output. Ratios are to the first."""
+    times, memory, peaks = {name: [] for name, _, _ in entries}, {}, {}
+    os.sync()
+    measure(entries[0][1])
+    for _ in range(rounds):
+        for name, command, read_peak in entries:
+            if times[name] and times[name][0] > SLOW_SECONDS:
+                continue
+            seconds, resident, output = measure(command)
+            times[name].append(seconds)
+            memory[name] = max(resident, memory.get(name, 0))
+            if read_peak:
+                peaks[name] = read_peak(output)
+    if len(set(peaks.values())) != 1:
+        sys.exit(f"{title}: the peaks differ: {peaks}")
+    print(f"\n{title}; all find a peak of {max(peaks.values()):,} bytes")
+    for name, taken in times.items():
+        median = statistics.median(taken)
+        ratio = median / statistics.median(times[entries[0][0]])
+        print(f"  {name:26} {median:8.3f} s {ratio:8.2f}x {memory[name]:8.0f} MiB  ({len(taken)} runs)", flush=True)
+
+
+class Bench:
+    def __init__(self, args, folder):
+        self.args, self.folder, self.program = args, folder, shlex.quote(str(args.program.resolve()))
+        self.simdjson = folder / "simdjson"
+        subprocess.check_call(["g++", "-std=c++17", "-O3", "-march=native", "-DNDEBUG", HERE / "simdjson_peak.cpp",
+                               "-lsimdjson", "-o", self.simdjson])
+
+    def own(self, command, path):
+        return f"{self.program} {command} {path} -q --format json"
+
+    def pictures(self, paths):
+        python = f"{self.args.python} {HERE}/baseline.py {self.folder}/peer.png 150 {paths}"
+        return [("tracepeak plot", self.own(f"plot -o {self.folder}/own.png", paths), summarised),
+                ("json.load, matplotlib", python, printed)]
+
+    def plain(self, name, path, with_jq):
+        summary = self.own("summary", path)
+        entries = [("tracepeak summary", summary, summarised),
+                   ("dd", f"dd if={path} bs=256k of=/dev/null status=none", None),
+                   ("simdjson On-Demand", f"{self.simdjson} {path}", printed),
+                   ("json_verify -q -u", f"json_verify -q -u < {path}", None),
+                   ("tracepeak explain", self.own("explain", path), explained),
+                   ("tracepeak time", self.own("time", path), None),
+                   ("summary, portable scanner", f"TRACEPEAK_SCANNER=portable {summary}", summarised),
+                   ("summary, --reader sax", f"{summary} --reader sax", summarised),
+                   *self.pictures(path)[:1 if self.args.quick else 2]]
+        if with_jq and not self.args.quick:
+            entries.append(("jq", f"{JQ} {path}", printed))
+        contest(f"{name}, {os.path.getsize(path) / 1e6:.0f} MB", entries, self.args.rounds)
+
+    def streams(self, name, path):
+        packed = self.folder / "packed"
+        for kind, pack, peer in (("gzip", "gzip -c", "igzip -t -c"), ("zstd", "zstd -qc", "zstd -qt")):
+            subprocess.check_call(f"{pack} {path} > {packed}", shell=True)
+            contest(f"{name}, {kind}", [("tracepeak summary", self.own("summary", packed), summarised),
+                                        (peer, f"{peer} < {packed}", None)], self.args.rounds)
+        contest(f"{name}, a pipe", [("tracepeak summary", f"cat {path} | " + self.own("summary", "-"), summarised),
+                                    ("dd", f"cat {path} | dd bs=256k of=/dev/null status=none", None)],
+                self.args.rounds)
+
+    def small(self):
+        paths = [self.folder / f"small-{number}.json" for number in range(3)]
+        for path, run in zip(paths, ("baseline", "leaky", "baseline")):
+            path.write_text(shapes.sample(run))
+        contest("three runs of 6.4 MB", self.pictures(" ".join(map(str, paths))), self.args.rounds)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=7, help=f"a peer slower than {SLOW_SECONDS} s runs once")
+    parser.add_argument("--quick", action="store_true", help="leave out Python and jq on the large traces")
+    parser.add_argument("--trace", action="append", help="use this plain trace in place of the made ones")
+    parser.add_argument("--python", default="/usr/bin/python3", help="one that has matplotlib")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        bench = Bench(args, Path(name))
+        for path in args.trace or []:
+            bench.plain(Path(path).name, path, False)
+        if args.trace:
+            return
+        bench.small()
+        for shape, make in shapes.ALL.items():
+            path = Path(name, "large.json")
+            make(path, args.megabytes * 10**6)
+            bench.plain(shape, path, shape == "dense")
+            if shape == "dense":
+                bench.streams(shape, path)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Makes large traces from the samples."""
+
+import gzip
+import json
+import random
+import re
+from pathlib import Path
+
+SAMPLES = Path(__file__).resolve().parents[2] / "traces"
+
+
+def sample(run):
+    return gzip.decompress((SAMPLES / run / "transformer.json.gz").read_bytes()).decode()
+
+
+def split_events(text):
+    """The text of each event, as PyTorch laid it out."""
+    decoder, at, events = json.JSONDecoder(), text.index("[", text.index('"traceEvents"')), []
+    while (found := re.compile(r"[{\]]").search(text, at))[0] == "{":
+        at = decoder.raw_decode(text, found.start())[1]
+        events.append(text[found.start():at])
+    return events
+
+
+def write(path, events, size, separator=",\n  ", vary=None):
+    """Repeats the events, each round later than the one before, until the file has that size."""
+    pieces = re.split(r'(?<="ts":) ?(\d+)', separator.join(events))
+    times = [int(piece) for piece in pieces[1::2]]
+    period = max(times) - min(times) + 100
+    with path.open("w") as file:
+        file.write('{"traceEvents": [')
+        shift = 0
+        while file.tell() < size:
+            pieces[1::2] = [str(time + shift) for time in times]
+            text = "".join(pieces)
+            file.write((separator if shift else "") + (vary(text) if vary else text))
+            shift += period
+        file.write("]}\n")
+
+
+def dense(path, size):
+    write(path, [event for event in split_events(sample("baseline")) if "python_function" not in event], size)
+
+
+def frames(path, size):
+    write(path, split_events(sample("checkpointed")), size)
+
+
+def one_line(path, size):
+    events = json.loads(sample("baseline"))["traceEvents"]
+    write(path, [json.dumps(event, separators=(",", ":")) for event in events], size, ",")
+
+
+def unrepeated(path, size):
+    """The scanner's worst case: no event looks like an earlier one."""
+    letters = random.Random(0)
+
+    def vary(text):
+        return re.sub('"ph"', lambda _: '"%s": 0, "ph"' % "".join(letters.choices("ABCDEFGHIJKLMNOPQRSTUV", k=6)), text)
+
+    write(path, split_events(sample("baseline")), size, vary=vary)
+
+
+ALL = {"dense": dense, "frames": frames, "one-line": one_line, "unrepeated": unrepeated}

@@ -1,0 +1,164 @@
+#!/usr/bin/env bats
+load helpers
+
+# The peak is 1000: 100 older, 300 and 50 by the main thread, 500 by the backward thread, 50 from a jump.
+model() {
+    {
+        span user_annotation 'ProfilerStep#1' 1 99
+        span user_annotation train 2 30
+        span python_function "train.py(${2:-10}): step" 3 20
+        span python_function 'nn.Module: Linear_3' 4 18
+        span python_function 'torch/nn/linear.py(5): forward' 5 16
+        span python_function '<built-in method linear of type object at 0x7f01>' 6 14
+        span cpu_op aten::linear 7 10
+        span cpu_op aten::addmm 8 8 '"Input Dims": [[2, 3], []]'
+        span cpu_op aten::empty 9 2
+        TID=2 span cpu_op 'autograd::engine::evaluate_function: MmBackward0' 40 10
+        TID=2 span cpu_op aten::mm 41 5
+        memory 5 -20 100 99
+        memory 10 "$1" $((100 + $1)) 1
+        memory 17 50 $((150 + $1)) 2
+        TID=2 memory 42 500 $((700 + $1)) 3
+        RESERVED=2000 EVENT='[OutOfMemory]' memory 43 4000 $((700 + $1))
+        memory 60 -500 $((200 + $1)) 3
+    }
+}
+
+owners() {
+    gives '[.owners[] | "\(.owner)=\(.bytes)"] | join(" ")' "\"$1\""
+}
+
+@test "each grouping names the owners, and the rows add up to the peak" {
+    model 300 | trace t.json
+    by() { tp 0 explain t.json --format json "$@"; }
+    by --by op
+    owners "aten::mm=500 aten::addmm=300 (before the trace)=100 (outside any operator)=50 (unaccounted)=50"
+    by --by outer-op --top 2
+    owners "autograd::engine::evaluate_function: MmBackward0=500 aten::linear=300 (3 others)=200"
+    by --by phase
+    owners "(backward)=500 train=350 (before the trace)=100 (unaccounted)=50"
+    by --by module
+    owners "(outside any module)=500 Linear=350 (before the trace)=100 (unaccounted)=50"
+    by
+    owners "aten::mm=500 train.py(10): step=350 (before the trace)=100 (unaccounted)=50"
+    gives '[.owners[1].blocks, .owners[1].share, .moments[0].held_ns]' '[2,0.35,18000]'
+    tp 0 explain t.json --format folded
+    shows ';torch/nn/linear.py(5): forward;<built-in method linear of type object>;aten::linear;aten::addmm;aten::empty 300'
+}
+
+@test "the backward thread takes the main thread's annotation" {
+    { model 300; span user_annotation backward 39 20; } | trace t.json
+    tp 0 explain t.json --by phase --top 1 --format json
+    owners "backward=500 (3 others)=500"
+}
+
+@test "--at picks the moment" {
+    model 300 | trace t.json '"deviceProperties":[{"id":0,"totalGlobalMem":4096}]'
+    tp 0 explain t.json --by op --at 5us --format json
+    owners "aten::addmm=300 (before the trace)=100"
+    tp 0 explain t.json --at end --format json
+    gives '[.owners[].bytes] | add' 500
+    tp 0 explain t.json --at oom --format json
+    gives '.moments[0] | [.requested_bytes, .allocated_bytes, .reserved_unused_bytes, .capacity_bytes]' '[4000,1000,1000,4096]'
+    tp 0 explain t.json --at oom
+    shows "The request for 3.91 KiB came in:"
+    refuses "outside the run" explain t.json --at 1s
+    peak calm.json 1
+    tp 2 explain calm.json --at oom
+    says "no out-of-memory event"
+}
+
+@test "--blocks lists size, age, operator and shapes" {
+    model 300 | trace t.json
+    tp 0 explain t.json --blocks --format json --top 2
+    gives '[.blocks[] | [.bytes, .age_ns, .operator, .shapes]]' '[[500,0,"aten::mm",null],[300,32000,"aten::addmm","[[2,3],[]]"],[50,null,"(1 others)",null]]'
+}
+
+@test "differences add up to the change, and frames match without line numbers" {
+    model 300 10 | trace old.json
+    model 120 14 | trace new.json
+    tp 0 explain old.json new.json --format json
+    gives '[.differences[] | select(.change_bytes != 0) | [.owner, .bytes, .reference_bytes, .change_bytes]]' '[["train.py: step",170,350,-180]]'
+    model 120 | grep -v python_function | trace bare.json
+    tp 0 explain old.json bare.json
+    shows "Only one run has Python frames"
+    [[ $output =~ aten::addmm\ +300\ B\ +120\ B\ +-180\ B ]]
+}
+
+@test "B/E pairs, crossing spans and reused addresses are ordinary" {
+    edge() { printf '{"ph":"%s","name":"%s","pid":1,"tid":"1","ts":%s}\n' "$@"; }
+    { edge E '' 1; edge B outer 2; edge B inner 2; edge E '' 5; edge E '' 5; span '' first 10 10; span '' second 15 10; edge B open 30
+      memory 3 1 1 1; memory 5 2 3 2; memory 16 4 7 3; memory 22 8 15 4; memory 31 16 29 2; } | trace t.json
+    tp 0 explain t.json --format json
+    owners "open=16 second=12 inner=1"
+}
+
+@test "a span with a damaged name keeps its blocks" {
+    { span python_function 'C:\Users\m.py(1): f("x")' 1 5; span python_function 'torch\nn\functional.py(2): g' 2 3; memory 3 8 8; } | trace t.json
+    tp 0 explain t.json --format json
+    gives '.owners[0].owner' '"C:\\Users\\m.py(1): f(\"x\")"'
+}
+
+@test "what a trace lacks is named with the option that records it" {
+    { span cpu_op a 1 2; span cpu_op b 3 2; memory 1 8 8; memory 3 8 16; memory 5 -8 8; memory 6 9 17; } | sed 's/"Addr":1,//' | trace t.json
+    tp 0 explain t.json --by module --blocks --format json
+    owners "(outside any operator)=9 a=8"
+    says with_stack=True
+    says record_shapes=True
+    says "no addresses"
+}
+
+@test "-o draws the owners as areas in proportion" {
+    model 300 | trace t.json
+    tp 0 explain t.json t.json --by op -o two.svg
+    tp 0 explain t.json --by op -o t.png
+    thickness() { python3 "$ROOT/tests/cli/pixels.py" t.png "$1" | jq '.columns[] | select(.x == 1400) | .bottom - .top + 1'; }
+    older=$(thickness b8bec6)
+    [ $(((10 * $(thickness 0072b2) + 5 * older) / (10 * older))) = 5 ]
+    [ $(((10 * $(thickness d55e00) + 5 * older) / (10 * older))) = 3 ]
+}
+
+# steps GROWTH...: a step for each, in MiB, which also has a short-lived 100 MiB.
+steps() {
+    local level=0 number=0 growth
+    for growth; do
+        number=$((number + 1))
+        span user_annotation "ProfilerStep#$number" "${number}00" 100
+        span user_annotation keep "${number}50" 10
+        memory "${number}00" $((100 * MIB)) $(((level + 100) * MIB)) 1
+        memory "${number}20" $((-100 * MIB)) $((level * MIB)) 1
+        level=$((level + growth))
+        ((growth == 0)) || memory "${number}55" $((growth * MIB)) $((level * MIB)) "1$number"
+    done | trace t.json
+}
+
+@test "steps finds a leak and who allocated it" {
+    steps 50 4 2 3 9
+    tp 0 steps t.json --by phase --format json
+    gives '.steps[1] | [.step, .start_time_ns, .duration_ns, ((.start_bytes, .peak_bytes, .end_bytes, .growth_bytes) / 1048576)]' '["ProfilerStep#2",100000,100000,50,150,54,4]'
+    gives '.growth[0] | [.steps, .median_growth_bytes / 1048576, .net_growth_bytes / 1048576, .growing]' '[4,3,18,true]'
+    gives '[.survivors[] | [.owner, .bytes / 1048576, .blocks]]' '[["keep",59,4]]'
+    tp 0 steps t.json --span 'ke*'
+    shows "Growing: after the first, 4 of 4 spans"
+}
+
+@test "warm-up is not a leak, and a leak in every second step is not healthy" {
+    steps 50 0 0 0
+    tp 0 steps t.json --format json
+    gives '[.growth[0].growing, .survivors]' '[false,[]]'
+    steps 0 4 0 4 0
+    tp 0 steps t.json --format json
+    gives '[.growth[0].growing, .survivors[0].blocks]' '[null,2]'
+    says "only 2 of 4 steps"
+}
+
+@test "too few steps say what to record" {
+    steps 1 1
+    tp 0 steps t.json --format json
+    gives '.growth[0].growing' null
+    says "three or more"
+    peak none.json 5
+    tp 0 steps none.json
+    says "prof.step()"
+    refuses "no host span matches" steps none.json --span x
+}

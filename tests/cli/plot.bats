@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+load helpers
+
+pixels() {
+    run -0 python3 "$ROOT/tests/cli/pixels.py" "$@"
+}
+
+@test "a one-event spike among a million reaches its height in the pixels" {
+    # Levels of 200, with one event each at 1000 (the peak), 600 and 0. Only the peak gets a dot.
+    awk 'BEGIN { for (i = 1; i <= 1000000; i++) printf "{\"ph\":\"i\",\"name\":\"[memory]\",\"ts\":%d,\"args\":{\"Device Type\":1,\"Device Id\":0,\"Bytes\":0,\"Total Allocated\":%d}}\n", i, (i == 900001 ? 1000 : i == 500001 ? 600 : i == 700001 ? 0 : 200) }' >t.json
+    tp 0 plot t.json -o t.png --label x
+    pixels t.png 0072b2
+    # The frame runs from x = 150 to 1625, so the spikes stand at 887, 1182 and 1477.
+    # shellcheck disable=SC2016
+    gives 'def near($x): [.columns[] | select(.x - $x | fabs <= 2)];
+        (near(1182) | map(.bottom) | max) as $zero | (near(600)[0] | (.top + .bottom) / 2) as $level |
+        (($zero - $level) / 200) as $scale | (near(887) | map(.top) | min) as $spike | (near(1477) | map(.top) | min) as $dot |
+        [$scale > 0.5, ($zero - 600 * $scale - $spike | fabs <= 3), ($zero - 1000 * $scale - $dot - 6 | fabs <= 5), (near(880) | map(.top) | min) > $level - 3]' '[true,true,true,true]'
+}
+
+@test "two axes make 1800 by 1500 pixels, with a colour for each run" {
+    tp 0 synthetic-gpu fp32 mixed --traces-dir "$SAMPLES" --reserved
+    shows "13.20 GiB"
+    says "wrote output/synthetic-gpu.png"
+    for colour in 0072b2 d55e00; do
+        pixels output/synthetic-gpu.png $colour
+        gives '[.width, .height, (.columns | map(.top) | min < 400), (.columns | map(.bottom) | max > 1300)]' '[1800,1500,true,true]'
+    done
+    tp 0 synthetic-gpu "$SAMPLES/fp32" --size 6x5 --dpi 100 -o small.png
+    pixels small.png 0072b2
+    gives '[.width, .height]' '[600,500]'
+}
+
+@test "the same input gives the same bytes in each format" {
+    for format in png:PNG svg:'<svg' pdf:%PDF; do
+        tp 0 synthetic-gpu "$SAMPLES/fp32" -o "a.${format%:*}" -j 1
+        tp 0 synthetic-gpu "$SAMPLES/fp32" -o "b.${format%:*}" -j 3 --reader sax
+        cmp "a.${format%:*}" "b.${format%:*}"
+        head -c 100 "a.${format%:*}" | grep -qa "${format#*:}"
+    done
+}
+
+@test "--x step lays runs of different speed on top of each other" {
+    for pace in 1 3; do
+        { span user_annotation 'ProfilerStep#1' 0 $((100 * pace)); span user_annotation phase $((20 * pace)) $((30 * pace)); memory $((20 * pace)) 9 9; memory $((70 * pace)) -9 0; } | trace $pace.json
+    done
+    for axis in step events; do
+        tp 0 1.json 3.json --x $axis -o t.png
+        pixels t.png 0072b2
+        gives '[.columns[] | select(.bottom > 400)] | length' 0
+    done
+    tp 0 1.json 3.json --mark 'pha*' -o t.png
+    pixels t.png 0072b2
+    gives '[.columns[] | select(.bottom > 400)] | length > 0' true
+    pixels t.png fdf3dc
+    gives '.columns | (last.x - first.x) / 1475 * 150 | round' 30
+    peak flat.json 1
+    refuses "schedule=" flat.json --x step
+}
+
+@test "notes suggest --split and --relative, and failures and capacity are marked" {
+    peak small.json 100
+    { memory 1 1 5000; memory 2 1 5001; } | trace large.json
+    tp 0 small.json large.json
+    says "--split run"
+    says "--relative"
+    says "no CPU memory events"
+    tp 0 small.json large.json --split run --relative -o t.png
+    [[ $stderr != *--* ]]
+    pixels t.png b3001b
+    gives '[.height, .columns]' '[1500,[]]'
+    tp 0 synthetic-oom "$SAMPLES/fp32" --split device -o t.png
+    pixels t.png b3001b
+    gives '.columns | length > 700' true
+}
+
+@test "an incomplete trace says so in the picture" {
+    many 3 | head -c -20 >t.json
+    tp 3 t.json -o t.png
+    pixels t.png b3001b
+    gives '.columns | length > 100 and (map(.bottom) | max < 170)' true
+}
+
+@test "many runs become a band and the highest" {
+    for rank in {1..12}; do peak "rank$rank.json" $((rank * 100)); done
+    tp 0 rank*.json -o t.png --format json
+    gives '[.devices[1, 9].run]' '["rank2","rank10"]'
+    pixels t.png c5d9ea
+    gives '[.columns[] | select(.bottom - .top > 400)] | length > 1400' true
+    pixels t.png 009e73
+    gives .columns '[]'
+}
+
+@test "any text can be a label, and no name leaves the output folder" {
+    peak $'in/-.a%n\e.json' 1
+    tp 0 in --title $'#u#(2)<b>&\xff\xef\xbf\xbe模' --label "$(printf '&#\xcc\x81%.0s' {1..1500})" --device gpu
+    [ "$stderr" = "tracepeak: wrote output/_.a%n_.png" ]
+    [ -s 'output/_.a%n_.png' ]
+}
+
+@test "a batch gives the same on any number of workers, and lists a bad trace at the end" {
+    for number in 1 2 3 10; do peak "a/e$number.json" "$number"; peak "b/e$number.json" 7; done
+    echo '{"traceEvents": []}' >b/e2.json
+    for jobs in 1 3; do
+        tp 2 a b -j $jobs --output-dir "out/$jobs" --image-format svg --format json
+        gives '[.devices[] | select(.run == "a") | .peak_bytes]' '[1,3,10]'
+        [[ ${stderr_lines[-1]} == *"error: b/e2.json: it has no memory events"* ]]
+    done
+    diff -r out/1 out/3
+    [ "$(ls -A out/1)" = $'e1.svg\ne10.svg\ne3.svg' ]
+    refuses "-o names one picture" a b -o one.png
+}

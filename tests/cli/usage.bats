@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+load helpers
+
+COMMANDS=(plot summary explain steps compare time export)
+
+@test "a slip gets the nearest right word" {
+    peak t.json 1
+    refuses 'did you mean `tracepeak summary`' sumary t.json
+    refuses 'did you mean `tracepeak explain`' explian t.json --by op
+    refuses "did you mean --format" summary t.json --fromat csv
+    refuses "did you mean --reserved" t.json --res
+    refuses 'an option of `tracepeak explain`' summary t.json --blocks
+    refuses "see \`tracepeak plot --help\`" t.json -Z
+    refuses "text|markdown|csv|json" summary t.json --format xml
+    refuses "needs a value" t.json -j
+    refuses "with its unit" summary t.json --from 5
+    refuses "give one of: devices spread" summary t.json --table owners
+    refuses "name a trace" summary
+}
+
+@test "help fits two screens and ends in examples that work" {
+    ln -s "$SAMPLES" traces
+    for command in "${COMMANDS[@]}"; do
+        tp 0 "$command" --help
+        [ "${#lines[@]}" -le 50 ]
+        [ "$(wc -L <<<"$output")" -le 100 ]
+        [[ ${lines[-1]} == "  tracepeak $command "* ]]
+        sed '1,/^Examples:/d' <<<"$output" | bash -e >/dev/null
+    done
+    tp 0 --help
+    shows Commands:
+    tp 2
+    says Usage:
+}
+
+@test "--version names the libraries and the scanner" {
+    TRACEPEAK_SCANNER=portable tp 0 --version
+    shows "scanner: portable"
+    [[ $output =~ yajl\ [0-9].*plplot\ [0-9] ]]
+}
+
+@test "the man page and the completions have every option" {
+    # shellcheck source=build-aux/completion/tracepeak
+    source "$ROOT/build-aux/completion/tracepeak"
+    complete_line() {
+        COMP_WORDS=(tracepeak "$@") COMP_CWORD=$#
+        _tracepeak tracepeak || true
+        echo "${COMPREPLY[*]}"
+    }
+    for command in "${COMMANDS[@]}"; do
+        offered=" $(complete_line "$command" --) "
+        for option in $(tracepeak "$command" --help | sed '/^Examples/,$d' | grep -oE '^  (-., |    )--[a-z-]+' | grep -o -- '--.*'); do
+            grep -qE -- "^.fB.*${option//-/\\\\-}( |.fR)" "$TRACEPEAK_BUILD/tracepeak.1"
+            [[ $offered == *" $option "* ]]
+        done
+    done
+    [ "$(complete_line ex)" = "explain export" ]
+    [ "$(complete_line explain --by o)" = "op outer-op" ]
+    [ "$(complete_line steps --table = s)" = "steps survivors" ]
+}
+
+@test "the commands in the manual give the output that it shows" {
+    python3 -B "$ROOT/build-aux/run_docs.py" "$TRACEPEAK_BUILD/tracepeak"
+}
