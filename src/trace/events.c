@@ -1,5 +1,6 @@
 #include "trace/events.h"
 
+#include "base/decimal.h"
 #include "trace/resync.h"
 #include "trace/salvage.h"
 #include "trace/sax.h"
@@ -19,6 +20,14 @@ static inline void take(struct event_reader *reader, struct batch *batch, const 
                       slice_between(tape->next, salvaged ? tape->next : end));
     tape->next = end;
     reader->comma_due = true;
+}
+
+/* Whether what follows an event's last brace shows that it was the real one. A stray brace in a name or a
+ * number leaves valid JSON before it. `end` must be in view, or the end of the text. */
+static inline bool ends_there(const struct fields *fields, const char *end)
+{
+    return *end == ',' || text_is_space(*end) || *end == ']' || *end == '{' || !*end ||
+           (fields_name_memory(fields) && !decimal_is_digit(end[-2]));
 }
 
 /* Whether all that a span needs was read before its event broke down. */
@@ -89,19 +98,22 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     struct fields fields;
     const char *stop;
     enum sax_status status;
-    do
+    do {
         status = sax_read(&view, view.start, &fields, &reader->space, &stop);
-    while (view_widen(&view, tape));
-    if (status == SAX_VALID) {
+        view.starved |= status == SAX_VALID && stop == tape->end;
+    } while (view_widen(&view, tape));
+    if (status == SAX_VALID && ends_there(&fields, stop)) {
         take(reader, batch, &fields, stop, false);
         return EVENTS_GO_ON;
     }
-    if (status == SAX_INVALID || (status == SAX_SHORT && view.whole))
+    if (status == SAX_VALID || status == SAX_INVALID)
         return read_damaged(reader, batch);
     /* A bracket left open makes the events after it look like part of this one. */
     view.end = stop;
     if (resync_next_event(&view, view.start + 1))
         return read_damaged(reader, batch);
+    if (status == SAX_SHORT && view.whole)
+        return skip_wreck(reader, batch);
     if (status == SAX_TOO_DEEP)
         sax_refuse_depth(tape_offset(tape, stop), error);
     else
@@ -146,7 +158,7 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
         size_t length = event && options->scan ? options->scan(slice_between(tape->next, tape->end), wanted,
                                                                &fields, reader->memo)
                                                : 0;
-        if (length)
+        if (length && length < tape_held(tape) && ends_there(&fields, tape->next + length))
             take(reader, batch, &fields, tape->next + length, false);
         else
             status = event ? read_with_yajl(reader, batch, error) : read_other(reader, batch);

@@ -35,7 +35,10 @@ static bool closes_at(struct salvage *salvage, const char *at)
     const char *next = view_skip_separators(salvage->view, at + 1);
     if (!view_has(salvage->view, next))
         return true;
-    return salvage->in_args ? *next == '}' || key_at(salvage, next, true) : *next == '{' || *next == ']';
+    if (salvage->in_args)
+        return *next == '}' || key_at(salvage, next, true);
+    const char *inside = view_skip_space(salvage->view, next + 1);
+    return *next == ']' || (*next == '{' && (view_peek(salvage->view, inside) == '"' || !view_has(salvage->view, inside)));
 }
 
 /* A quote ends its string only if the event goes on after it. Once a string has shown a bare quote it may

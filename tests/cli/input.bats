@@ -77,7 +77,8 @@ figures() {
 }
 
 @test "a memory event that has lost its structure or a key is counted as lost" {
-    for edit in 's/^{//' 's/Total Allocated/Total Allo?ated/' 's/"Bytes":1,/"Bytes":1 /' 's/\[memory\]/[mem"ory]/' 's/"args".*//'; do
+    for edit in 's/^{//' 's/Total Allocated/Total Allo?ated/' 's/"Bytes":1,/"Bytes":1 /' 's/\[memory\]/[mem"ory]/' 's/"args".*//' \
+        's/"ts":2,//; s/}$/,"ts":2}5}/'; do
         { memory 1 1 1; memory 2 1 2 | sed "$edit"; memory 3 1 3; } | trace t.json
         tp 3 summary t.json --format json
         figures '[2,3]'
@@ -110,6 +111,7 @@ figures() {
     check "tracepeak time" '{"kind": "cold", "total_s": 1}'
     check profile_memory=True '{"traceEvents": [{"ph": "X", "name": "a", "ts": 1, "dur": 1}]}'
     check profile_memory=True '[{"ph": "i", "name": "[memory]", "ts": 1, "args": {}}]'
+    check "other text stands before" 'starting\n{"traceEvents": []}'
     check "two traces" '{"traceEvents": []}{"traceEvents": []}'
     tar cf archive file
     refuses "tar archive" summary archive

@@ -2,10 +2,13 @@
 #ifndef TRACEPEAK_TESTS_UNIT_SUITE_H
 #define TRACEPEAK_TESTS_UNIT_SUITE_H
 
+#include "base/alloc.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 

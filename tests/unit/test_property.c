@@ -6,6 +6,7 @@
 #include "generate.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 struct expected {
     int64_t events, baseline, peak, end;
@@ -57,10 +58,11 @@ static void check(const struct made_trace *made, size_t length, struct read_opti
     ARRAY_EACH (event, made->events)
         spans += !event->memory && event->end <= length;
     if (memcmp(actual, expected, sizeof actual) != 0 ||
-        trace_is_complete(&trace) != expect_complete(made, length) || trace.kinds[RECORD_OPERATOR] != spans)
-        fail_msg("%" PRId64 " of %" PRId64 " events, %" PRIu64 " of %" PRIu64 " spans, complete %d: %.*s",
-                 actual[0].events + actual[1].events, expected[0].events + expected[1].events,
-                 trace.kinds[RECORD_OPERATOR], spans, trace_is_complete(&trace), (int)length, text.data);
+        trace_is_complete(&trace) != expect_complete(made, length) || trace.kinds[RECORD_OPERATOR] != spans) {
+        fprintf(stderr, "%.*s\n%s", (int)length, text.data, digest_of(text, options));
+        fail_msg("expected %" PRId64 " memory events and %" PRIu64 " spans, complete %d",
+                 expected[0].events + expected[1].events, spans, expect_complete(made, length));
+    }
     free(summary.devices.items);
     trace_free(&trace);
 }
