@@ -111,7 +111,7 @@ coverage:
 bench: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py ./tracepeak$(EXEEXT) $(BENCH_FLAGS)
 
-docs: tracepeak$(EXEEXT)
+manual: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/build-aux/run_docs.py --update ./tracepeak$(EXEEXT)
 
-.PHONY: fuzz check-neon coverage bench docs
+.PHONY: fuzz check-neon coverage bench manual

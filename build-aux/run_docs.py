@@ -38,7 +38,7 @@ def run_page(page: Path, program: Path, update: bool) -> bool:
         for shared in ("traces", "docs"):
             (folder / shared).symlink_to(ROOT / shared)
         after = BLOCK.sub(lambda block: run_block(block[0], folder, environment), before)
-        for picture in re.findall(r"images/([\w.-]+)\)", before):
+        for picture in re.findall(r"images/([\w-]+\.png)", before):
             drawn = next(folder.glob(f"*/{picture}"), folder / picture)
             if not drawn.exists():
                 print(f"{page.name}: no command draws {picture}")

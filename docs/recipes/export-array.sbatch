@@ -7,6 +7,7 @@
 set -eu
 list=$1 slim=$2
 trace=$(sed -n "${SLURM_ARRAY_TASK_ID}p" "$list")
+name=$(basename "$trace")
 mkdir -p "$slim"
 # Exit status 3 is an incomplete trace. Its export stays marked, and so does the picture.
-tracepeak export -q "$trace" -o "$slim/$SLURM_ARRAY_TASK_ID-$(basename "${trace%.*}").json.gz" || [ $? = 3 ]
+tracepeak export -q "$trace" -o "$slim/$SLURM_ARRAY_TASK_ID-${name%.json*}.json.gz" || [ $? = 3 ]
