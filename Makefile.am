@@ -61,7 +61,8 @@ dist_completion_DATA = build-aux/completion/tracepeak
 dist_doc_DATA = README.md LICENSE
 
 EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md bootstrap environment.yml docs output/README.md \
-	traces build-aux/check-includes build-aux/make-manual build-aux/run_docs.py \
+	traces build-aux/check-includes build-aux/fetch-arm-libraries build-aux/make-manual \
+	build-aux/run_docs.py \
 	tests/bench tests/cli tests/fixtures tests/fuzz tests/run-cli
 
 # Tests
@@ -81,6 +82,7 @@ TESTS_ENVIRONMENT = TRACEPEAK_BUILD='$(abs_builddir)'
 in_source = $(patsubst %,$(srcdir)/%,$(filter %.c,$(1)))
 FUZZ_SECONDS = 1200
 NEON_CC = aarch64-linux-gnu-gcc
+arm_lib_path = arm/usr/lib/aarch64-linux-gnu
 PYTHON = python3
 
 fuzz-readers: $(libread_a_SOURCES) tests/fuzz/readers.c tests/unit/digest.c
@@ -93,13 +95,16 @@ fuzz: fuzz-readers
 	./fuzz-readers fuzz-corpus $(srcdir)/tests/fuzz/seeds -dict=$(srcdir)/tests/fuzz/json.dict \
 	    -max_len=2000 -max_total_time=$(FUZZ_SECONDS)
 
-unit-neon: $(libread_a_SOURCES) $(tests_unit_run_SOURCES)
-	$(NEON_CC) -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -O2 -pthread \
+arm/usr:
+	$(srcdir)/build-aux/fetch-arm-libraries arm
+
+unit-neon: arm/usr $(libread_a_SOURCES) $(tests_unit_run_SOURCES)
+	$(NEON_CC) -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -O2 -pthread -Iarm/usr/include -L$(arm_lib_path) \
 	    $(call in_source,$(libread_a_SOURCES) $(tests_unit_run_SOURCES)) \
 	    -lyajl -lisal -lzstd -lcmocka -lm -o $@
 
 check-neon: unit-neon
-	qemu-aarch64 ./unit-neon
+	qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(arm_lib_path) ./unit-neon
 
 coverage:
 	$(MKDIR_P) coverage-build

@@ -12,7 +12,9 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_AWK
 AC_SEARCH_LIBS([floor], [m])
-AC_SEARCH_LIBS([iconv_open], [iconv])
+# Where GNU libiconv's header comes first, as under conda, the C library's iconv does not serve.
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[return iconv_close(iconv_open("", ""));]])],
+               [], [LIBS="-liconv $LIBS"])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is missing; install it and run autoreconf -i again])])
 PKG_CHECK_MODULES([READ], [yajl >= 2.1 libisal libzstd])

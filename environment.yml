@@ -15,7 +15,6 @@ dependencies:
   - cairo
   - pango
   - libpng
-  - font-ttf-dejavu-sans-mono
   - fonts-conda-forge
   # The .pc files of cairo and pango name these.
   - glib
