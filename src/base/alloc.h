@@ -36,12 +36,13 @@ int alloc_compare_int64(const void *a, const void *b);
         size_t count, capacity;                                                                              \
     }
 
-void *alloc_grow(void *items, size_t *capacity, size_t needed, size_t size);
+void *alloc_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
 
 #define ARRAY_RESERVE(array, needed)                                                                         \
-    ((needed) > (array).capacity ? (void)((array).items = alloc_grow((array).items, &(array).capacity,       \
-                                                                     needed, sizeof *(array).items))         \
-                                 : (void)0)
+    ((needed) > (array).capacity || !(array).items                                                           \
+         ? (void)((array).items =                                                                            \
+                      alloc_grow((array).items, &(array).capacity, needed, sizeof *(array).items))           \
+         : (void)0)
 /* Appends an item that is not initialised, and gives its address. */
 #define ARRAY_PUSH(array) (ARRAY_RESERVE(array, (array).count + 1), &(array).items[(array).count++])
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])

@@ -289,10 +289,11 @@ bool figure_compose(const struct session *session, const struct group *group, st
     figure->level_name = args->relative         ? "Above the baseline"
                          : args->chart.reserved ? "Memory"
                                                 : "Allocated";
-    figure->marked = group->runs.items[0]->result;
-    figure->from = figure->marked->from;
+    figure->from = INFINITY;
     ARRAY_EACH (job, group->runs) {
         const struct curves *curves = (*job)->result;
+        if (curves->marks.count)
+            figure->marked = curves;
         figure->from = MINIMUM(figure->from, curves->from);
         figure->to = MAXIMUM(figure->to, curves->to);
     }

@@ -32,8 +32,10 @@ static bool analyse(const struct session *session, struct job *job, struct readi
            fair = COLUMNS_OF_ALL_RUNS / job->experiment->runs.count;
     struct curve_request request = {(enum axis_kind)args->chart.axis,
                                     MINIMUM(fine, MAXIMUM(fair, FEWEST_COLUMNS)), args->chart.reserved, NULL};
-    /* Which run comes first is known only once all are read. */
-    if (job->experiment->runs.count <= MANY_RUNS || job->run == job->experiment->runs.items)
+    const struct run *first = job->experiment->runs.items;
+    while (!first->path)
+        first++;
+    if (job->run == first)
         request.mark = args->chart.mark;
     unsigned wants =
         WANT_MEMORY | (request.axis == AXIS_STEP ? WANT_STEPS : 0) | (request.mark ? WANT_HOST : 0);

@@ -40,8 +40,9 @@ static bool start(struct crew *crew, size_t slot, size_t index)
     sigset_t all, saved;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &saved);
-    pid_t child = children[slot] = fork();
+    pid_t child = fork();
     int cause = errno;
+    children[slot] = child;
     for (size_t i = 0; !child && i < MOST_WORKERS; i++)
         children[i] = 0;
     pthread_sigmask(SIG_SETMASK, &saved, NULL);

@@ -262,8 +262,8 @@ bool batch_add(struct batch *batch, unsigned wants, const struct fields *fields,
         tally_note(&batch->tally, INCIDENT_LOST, !kept, offset);
         return kept;
     }
-    char type = wants & WANT_SPANS ? fields_type(fields) : '\0';
-    if (type == 'X' || type == 'B' || type == 'E')
+    char type = fields_type(fields);
+    if ((wants & WANT_SPANS) && (type == 'X' || type == 'B' || type == 'E'))
         add_span(batch, wants, fields, type, offset);
     else
         glance_at_time(&batch->tally, fields);

@@ -38,7 +38,8 @@ static bool closes_at(struct salvage *salvage, const char *at)
     if (salvage->in_args)
         return *next == '}' || key_at(salvage, next, true);
     const char *inside = view_skip_space(salvage->view, next + 1);
-    return *next == ']' || (*next == '{' && (view_peek(salvage->view, inside) == '"' || !view_has(salvage->view, inside)));
+    return *next == ']' ||
+           (*next == '{' && (view_peek(salvage->view, inside) == '"' || !view_has(salvage->view, inside)));
 }
 
 /* A quote ends its string only if the event goes on after it. Once a string has shown a bare quote it may

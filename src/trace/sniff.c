@@ -107,10 +107,12 @@ enum content sniff_content(struct slice head, struct error *error)
     if (is_binary(head))
         return refuse(error, true, "it is binary data, not a JSON trace; " EXPORT_ADVICE);
     if (slice_holds(head, "\"traceEvents\""))
-        return refuse(error, false, "other text stands before the trace's JSON; remove it, so that the file starts with {");
-    refuse(error, true, slice_holds(head, "Vulkan Timings:")
+        return refuse(error, false,
+                      "other text stands before the trace's JSON; remove it, so that the file starts with {");
+    refuse(error, true,
+           slice_holds(head, "Vulkan Timings:")
                ? "it is a ggml Vulkan log, which has no traceEvents; `tracepeak time` reads it"
                : "it is not a JSON trace with traceEvents; " EXPORT_ADVICE);
-    
+
     return CONTENT_TEXT;
 }

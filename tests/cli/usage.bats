@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the messages hold backquotes
 load helpers
 
 COMMANDS=(plot summary explain steps compare time export)
