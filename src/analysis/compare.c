@@ -66,7 +66,8 @@ static void profile_phases(struct trace *trace, const record_list *spans, const 
     ARRAY(record_list) calls = {0};
     for (size_t i = 0; i < spans->count; i++) {
         const struct record *span = &spans->items[i];
-        bool first = !phase_of[span->span.name];
+        size_t place = phase_of[span->span.name] ? phase_of[span->span.name] - 1 : calls.count;
+        bool first = place >= calls.count;
         if (first) {
             *ARRAY_PUSH(profile->phases) = (struct stretch){alloc_text(trace_span_name(trace, span)), UNKNOWN,
                                                             UNKNOWN, alloc_zeroed(devices, sizeof(int64_t)),
@@ -74,7 +75,6 @@ static void profile_phases(struct trace *trace, const record_list *spans, const 
             *ARRAY_PUSH(calls) = (record_list){0};
             phase_of[span->span.name] = calls.count;
         }
-        size_t place = phase_of[span->span.name] - 1;
         struct stretch *phase = &profile->phases.items[place];
         *ARRAY_PUSH(calls.items[place]) = *span;
         for (size_t device = 0; device < devices; device++) {

@@ -160,7 +160,7 @@ static void draw_layers(const struct frame *frame, const struct layers *layers)
 /* A level that gets a dot, a guide to the right edge, and its value in the margin. */
 struct callout {
     struct spot at;
-    double label_y;
+
     int64_t level;
     uint32_t colour;
 };
@@ -171,7 +171,7 @@ static void add_callout(const struct frame *frame, struct point point, int64_t o
                         callout_list *callouts)
 {
     struct callout callout = {
-        {frame_x(frame, point.x), frame_y(frame, (double)(point.y - offset))}, 0, point.y - offset, colour};
+        {frame_x(frame, point.x), frame_y(frame, (double)(point.y - offset))}, point.y - offset, colour};
     size_t place = callouts->count;
     (void)ARRAY_PUSH(*callouts);
     for (; place && callouts->items[place - 1].level < callout.level; place--)
@@ -185,14 +185,15 @@ static void draw_callouts(const struct frame *frame, callout_list *callouts, boo
     const struct box *box = &frame->box;
     size_t count =
         labelled ? MINIMUM(callouts->count, (size_t)((box->bottom - box->top) / LABEL_SPACING)) : 0;
-    for (size_t i = 0; i < count; i++) {
-        struct callout *callout = &callouts->items[i];
-        double lowest = box->bottom - LABEL_SPACING * (double)(count - 1 - i);
-        callout->label_y =
-            MINIMUM(MAXIMUM(callout->at.y, i ? callout[-1].label_y + LABEL_SPACING : box->top), lowest);
+    double label_y = box->top - LABEL_SPACING;
+    ARRAY_EACH (callout, *callouts) {
+        if (!count)
+            break;
+        double lowest = box->bottom - LABEL_SPACING * (double)--count;
+        label_y = MINIMUM(MAXIMUM(callout->at.y, label_y + LABEL_SPACING), lowest);
         canvas_line(frame->canvas, callout->at, (struct spot){box->right, callout->at.y},
                     (struct pen){callout->colour, 0.6, DASH_DOTTED});
-        canvas_text(frame->canvas, (struct spot){box->right + LABEL_GAP, callout->label_y},
+        canvas_text(frame->canvas, (struct spot){box->right + LABEL_GAP, label_y},
                     units_bytes(callout->level).text, (struct font){10.5, callout->colour, true}, ALIGN_LEFT,
                     canvas_page(frame->canvas).right - box->right - LABEL_GAP);
     }

@@ -76,7 +76,7 @@ static void draw_vertical_axis(const struct timeline *figure, const struct panel
 {
     const struct box *box = &frame->box;
     struct ticks ticks = style_ticks(QUANTITY_BYTES, frame->low, frame->high,
-                                     MINIMUM(MAXIMUM((box->bottom - box->top) / 30, 2.5), 10));
+                                     MINIMUM(MAXIMUM((box->bottom - box->top) / 20, 2.5), 10));
     char label[32];
     for (long i = ticks.first; i <= ticks.last; i++) {
         double y = frame_y(frame, (double)i * ticks.step);

@@ -274,6 +274,10 @@ static size_t present_run(struct session *session, const struct group *group, co
         present_moment(session, job, device, explanation, result->by);
         owner_rows_present(session, explainer->owners, job, device->name, &explanation->owners,
                            explanation->level);
+        if (result->by == BY_FRAME && explanation->owners.rows.count < 3 &&
+            explanation->operators.rows.count > explanation->owners.rows.count)
+            page_line(&session->page,
+                      "Few frames of your own allocate here; --by module or --by op says more.");
         present_blocks(session, job, device->name, explanation, result->by);
         if (session->args->output.format == FORMAT_FOLDED)
             write_folded(session, group, job, device->name, &explanation->owners);

@@ -253,7 +253,8 @@ void group_note_minor_cpu(struct session *session, const struct group *group)
 
 void group_heading(struct session *session, const struct job *job, const char *device)
 {
-    bool same = strcmp(job->experiment->name, job->label) == 0;
+    /* An experiment of files is only named after the first of them. */
+    bool same = job->experiment->of_files || strcmp(job->experiment->name, job->label) == 0;
     page_heading(&session->page, "%s%s%s%s%s%s", same ? "" : job->experiment->name, same ? "" : ": ",
                  job->label, device ? ", " : "", device ? device : "",
                  job->facts.complete ? "" : " (incomplete trace)");

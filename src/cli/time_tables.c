@@ -196,6 +196,11 @@ static void list_phase_block(struct lister *lister, const struct phase_time *row
                  category ? "Categories" : "Phases", time_state_name(rows->state), rows->record);
     if (!category && count > BIGGEST)
         page_line(page, "Biggest: %s.", buffer_text(&text));
+    if (!category && rows->record == UNKNOWN &&
+        strcmp(names_text(&lister->timing->names, rows->name), PHASE_UNACCOUNTED) == 0)
+        page_line(
+            page,
+            "Unaccounted time lies in no phase or operator: Python, or waiting. record_function names it.");
     page_table(page, &lister->session->tables[index], first_row,
                category ? "category total_ns share#"
                : ruled  ? "name category count total_ns share#"

@@ -87,7 +87,7 @@ SCAN_INLINE size_t fingerprint(struct slice text, uint64_t *result)
 SCAN_INLINE bytes mismatches(const char *text, const char *pattern)
 {
     bytes actual = bytes_load(text), least = bytes_load(pattern);
-    bytes greatest = least + (((least | 1) == '1') & ('9' - least));
+    bytes open = (least | 1) == '1', greatest = (least & ~open) | (open & '9');
     return (actual < least) | (actual > greatest);
 }
 

@@ -46,6 +46,12 @@ owners() {
     shows ';torch/nn/linear.py(5): forward;<built-in method linear of type object>;aten::linear;aten::addmm;aten::empty 300'
 }
 
+@test "a frame that holds everything comes with a hint to split it" {
+    { span python_function 'm.py(1): f' 1 9; span cpu_op a 2 1; span cpu_op b 4 1; memory 2 1 1 1; memory 4 1 2 2; } | trace t.json
+    tp 0 explain t.json
+    shows "--by module or --by op says more"
+}
+
 @test "the backward thread takes the main thread's annotation" {
     { model 300; span user_annotation backward 39 20; } | trace t.json
     tp 0 explain t.json --by phase --top 1 --format json
