@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void (*failure_handler)(void);
 
@@ -24,6 +25,12 @@ void *alloc_check(void *pointer)
     if (!pointer)
         alloc_fail();
     return pointer;
+}
+
+bool alloc_has_room(size_t bytes)
+{
+    void *trial = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
 
 void *alloc_zeroed(size_t count, size_t size)

@@ -4,6 +4,7 @@
 #define TRACEPEAK_BASE_ALLOC_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -12,6 +13,8 @@ void alloc_set_failure_handler(void (*handler)(void));
 /* For a library that reports its own failed allocation. */
 _Noreturn void alloc_fail(void);
 void *alloc_check(void *pointer);
+/* Whether the process could still get that much. Safe in a signal handler. */
+bool alloc_has_room(size_t bytes);
 
 /* The caller frees each result with free(). */
 void *alloc_zeroed(size_t count, size_t size);

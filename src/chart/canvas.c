@@ -41,6 +41,8 @@ static int on_exit_request(const char *message)
 
 static cairo_t *open_cairo(cairo_surface_t *surface, double units_per_inch)
 {
+    if (!alloc_has_room(CANVAS_HEADROOM))
+        alloc_fail();
     cairo_t *cairo = cairo_create(surface);
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);

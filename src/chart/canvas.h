@@ -35,6 +35,9 @@ struct font {
 
 enum align { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT, ALIGN_UPRIGHT /* centred, reading upwards */ };
 
+/* The font libraries do not survive a failed allocation, so drawing starts only with this much to spare. */
+enum { CANVAS_HEADROOM = 48 << 20 };
+
 struct canvas;
 
 /* Loads the fonts, which takes longer than drawing. Optional: call it while other threads read. */

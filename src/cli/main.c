@@ -2,23 +2,12 @@
 #include "cli/workers.h"
 
 #include "base/files.h"
+#include "chart/canvas.h"
 
 #include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
-
-static void on_signal(int number)
-{
-    outfile_abandon_all();
-    workers_stop();
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    signal(number, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
-    raise(number);
-}
 
 static void on_no_memory(void)
 {
@@ -30,14 +19,28 @@ static void on_no_memory(void)
     _exit(STATUS_ERROR);
 }
 
+static void on_signal(int number)
+{
+    /* This is how the font libraries end when memory runs out. */
+    if ((number == SIGABRT || number == SIGTRAP || number == SIGSEGV) && !alloc_has_room(CANVAS_HEADROOM))
+        on_no_memory();
+    outfile_abandon_all();
+    workers_stop();
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
+
 static void prepare_process(void)
 {
-    /* GLib, under Pango, ends the process with one of the last two when it runs out of memory. */
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGTRAP};
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGTRAP, SIGSEGV};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction action = {.sa_handler = on_signal}, before;
         sigfillset(&action.sa_mask);
-        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(fatal[i], &action, NULL);
     }
     signal(SIGXFSZ, SIG_IGN); /* the write then fails with a cause that can be reported */

@@ -101,6 +101,22 @@ only() {
     only t.json
 }
 
+@test "at any limit on memory, a plot is whole or ends with a message" {
+    skip_under_sanitizers
+    tracepeak synthetic-gpu "$SAMPLES/fp32" -o ../whole.png
+    for kibibytes in {4000..100000..6000}; do
+        run bash -c "ulimit -d $kibibytes; tracepeak synthetic-gpu '$SAMPLES/fp32' -o t.png"
+        if [ "$status" = 0 ]; then
+            cmp t.png ../whole.png
+            rm t.png
+        else
+            [ "$status" = 2 ]
+            shows "out of memory"
+        fi
+        only
+    done
+}
+
 @test "progress shows on a terminal only, and colour not with NO_COLOR" {
     peak t.json 1
     on_terminal() { run -0 python3 -c 'import pty, sys; pty.spawn(["bash", "-c", sys.argv[1]])' "$1"; }

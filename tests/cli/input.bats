@@ -16,6 +16,7 @@ figures() {
     jq -S . t.json >sorted.json
     jq -c .traceEvents t.json >array.json
     many 9000 >lines.json
+    many 9000 | sed 's/"ph":"i",//' >untyped-lines.json
     { echo '{"schemaVersion": 1}'; many 9000; } >headed-lines.json
     sed -E 's/"(ts|Bytes|Total Allocated)":([0-9]+)/"\1":"\2"/g' t.json >strings.json
     for file in *.json; do
