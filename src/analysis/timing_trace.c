@@ -154,6 +154,7 @@ static void take_launch(struct sweep *sweep, const struct record *launch)
 {
     if (launch->span.correlation == UNKNOWN || facts_of(sweep, launch)->polls)
         return;
+    map_prefetch(&sweep->launches, (uint64_t)launch->span.correlation);
     struct host_thread *thread = &sweep->threads[launch->thread];
     give_self_time(sweep, thread, launch->time);
     uint32_t name = sweep->outside;

@@ -33,6 +33,15 @@ static inline uint64_t decimal_load(const char *text, size_t size)
     return word;
 }
 
+/* One to eight bytes, without a loop and without reading past them. */
+static inline uint64_t decimal_load_short(const char *text, size_t length)
+{
+    if (length >= 4)
+        return decimal_load(text, 4) | decimal_load(text + length - 4, 4) << 8 * (length - 4);
+    return decimal_load(text, 1) | decimal_load(text + length / 2, 1) << 8 * (length / 2) |
+           decimal_load(text + length - 1, 1) << 8 * (length - 1);
+}
+
 static inline bool decimal_all_digits(uint64_t word)
 {
     return !(((word + 0x4646464646464646u) | (word - DECIMAL_ZEROS)) & 0x8080808080808080u);
@@ -56,11 +65,7 @@ static inline __attribute__((always_inline)) bool decimal_plain(const char *text
                                                                 uint64_t *value)
 {
     if (length - 1 < 8) {
-        uint64_t word = length >= 4
-                            ? decimal_load(text, 4) | decimal_load(text + length - 4, 4) << 8 * (length - 4)
-                            : decimal_load(text, 1) | decimal_load(text + length / 2, 1) << 8 * (length / 2) |
-                                  decimal_load(text + length - 1, 1) << 8 * (length - 1);
-        word = decimal_pad(word, length);
+        uint64_t word = decimal_pad(decimal_load_short(text, length), length);
         *value = decimal_value(word);
         return decimal_all_digits(word);
     }

@@ -66,6 +66,12 @@ uint32_t map_remove(struct map *map, uint64_t key)
     return value;
 }
 
+void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->slot_count)
+        __builtin_prefetch(&map->slots[home_of(map, key)], 1);
+}
+
 void map_free(struct map *map)
 {
     free(map->slots);

@@ -17,6 +17,8 @@ uint32_t map_get(const struct map *map, uint64_t key);
 /* Both give the value that the key had. */
 uint32_t map_put(struct map *map, uint64_t key, uint32_t value);
 uint32_t map_remove(struct map *map, uint64_t key);
+/* Starts to load the key's slot, for a map too large for the processor's cache. */
+void map_prefetch(const struct map *map, uint64_t key);
 /* Leaves the map empty. */
 void map_free(struct map *map);
 

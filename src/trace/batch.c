@@ -77,19 +77,30 @@ static void glance_at_time(struct tally *tally, const struct fields *fields)
         take_time(tally, fields, &time);
 }
 
+/* A text of up to seven bytes as a number that no other text has; 0 for a longer one. */
+static inline uint64_t pack(struct slice text)
+{
+    if (text.length > 7)
+        return 0;
+    return (text.length ? decimal_load_short(text.data, text.length) << 8 : 0) | (text.length + 1);
+}
+
 static uint32_t thread_of(struct batch *batch, const struct fields *fields)
 {
     struct slice process = fields_get(fields, FIELD_PID), thread = fields_get(fields, FIELD_TID);
+    struct recent_thread sought = {pack(process), pack(thread), 0};
+    struct recent_thread *recent = &batch->recent_threads[sought.thread % COUNT_OF(batch->recent_threads)];
+    if (sought.process && sought.thread && recent->process == sought.process &&
+        recent->thread == sought.thread)
+        return recent->number;
     struct buffer *key = &batch->thread_key;
-    if (key->length == process.length + 1 + thread.length && !key->data[process.length] &&
-        memcmp(key->data, process.data, process.length) == 0 &&
-        memcmp(key->data + process.length + 1, thread.data, thread.length) == 0)
-        return batch->last_thread;
     key->length = 0;
     buffer_append(key, process.data, process.length);
     buffer_append(key, "", 1);
     buffer_append(key, thread.data, thread.length);
-    return batch->last_thread = names_add(&batch->threads, buffer_slice(key));
+    sought.number = names_add(&batch->threads, buffer_slice(key));
+    *recent = sought;
+    return sought.number;
 }
 
 static uint16_t device_of(struct batch *batch, struct device_key key)
@@ -284,7 +295,8 @@ void batch_clear(struct batch *batch)
     names_clear(&batch->shapes);
     names_clear(&batch->devices);
     names_clear(&batch->threads);
-    batch->thread_key.length = batch->excerpt.length = 0;
+    memset(batch->recent_threads, 0, sizeof batch->recent_threads);
+    batch->excerpt.length = 0;
     batch->tally = (struct tally){0};
 }
 

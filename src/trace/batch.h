@@ -39,12 +39,18 @@ struct device_key {
     int32_t type, id;
 };
 
+struct recent_thread {
+    uint64_t process, thread;
+    uint32_t number;
+};
+
 struct batch {
     record_list piles[PILE_COUNT], spare;
     struct names names, shapes, devices;
     struct names threads; /* pid, a NUL, tid */
     struct buffer thread_key, excerpt;
-    uint32_t last_thread, last_device;
+    struct recent_thread recent_threads[31];
+    uint32_t last_device;
     struct tally tally;
 };
 
