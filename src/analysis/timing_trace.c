@@ -47,6 +47,16 @@ struct sweep {
     size_t waited;
 };
 
+/* Runtime calls that only ask or wait. Programs make them by the million. */
+static bool launches_nothing(const char *name)
+{
+    static const char *const parts[] = {"Query", "Get", "Event", "Capturing", "Synchronize"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(name, parts[i]))
+            return true;
+    return false;
+}
+
 static struct name_facts *facts_of(struct sweep *sweep, const struct record *span)
 {
     struct name_facts *facts = &sweep->facts[span->span.name];
@@ -54,7 +64,7 @@ static struct name_facts *facts_of(struct sweep *sweep, const struct record *spa
         const char *name = span->flags & RECORD_STEP ? "ProfilerStep*" : trace_span_name(sweep->trace, span);
         *facts = (struct name_facts){true,
                                      stacks_starts_backward(name),
-                                     strstr(name, "Query") || strstr(name, "Get"),
+                                     launches_nothing(name),
                                      names_add(&sweep->timing->names, slice_of(name)),
                                      MAP_NONE,
                                      MAP_NONE,
