@@ -19,7 +19,8 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[return iconv_close(ico
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is missing; install it and run autoreconf -i again])])
 PKG_CHECK_MODULES([READ], [yajl >= 2.1 libisal libzstd])
 PKG_CHECK_MODULES([DRAW], [plplot >= 5.13 cairo >= 1.16 pangocairo libpng])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([cmocka is missing, so make check will not build])])
+# Only `make check` needs cmocka, so it may be installed later.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 
 versions=
 for library in yajl plplot cairo pangocairo libpng libisal libzstd; do
