@@ -69,7 +69,9 @@ static double put_entry(struct canvas *canvas, const struct legend_entry *entry,
     else if (entry->swatch == SWATCH_CROSS)
         style_cross(canvas, (struct spot){at.x + SWATCH_WIDTH / 2.0, at.y}, entry->pen.colour);
     else
-        canvas_line(canvas, at, (struct spot){at.x + SWATCH_WIDTH, at.y}, entry->pen);
+        /* Of three points, since PLplot gives a single segment round ends, which close the dashes' gaps. */
+        canvas_stroke(canvas, (struct spot[]){at, {at.x + 1, at.y}, {at.x + SWATCH_WIDTH, at.y}}, 3,
+                      entry->pen);
     text.x += canvas_text(canvas, text, entry->label, FONT_LABEL, ALIGN_LEFT, label_room) + DETAIL_GAP;
     if (entry->detail)
         canvas_text(canvas, text, entry->detail, FONT_MUTED, ALIGN_LEFT, room * 0.6);

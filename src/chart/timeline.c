@@ -40,25 +40,19 @@ static struct ticks horizontal_ticks(const struct timeline *figure, const struct
                        (frame->box.right - frame->box.left) / 70);
 }
 
-static size_t first_of_name(const struct curves *marked, size_t index)
-{
-    size_t distinct = 0;
-    for (size_t i = 0; strcmp(marked->marks.items[i].name, marked->marks.items[index].name) != 0; i++)
-        distinct++;
-    return distinct;
-}
-
 static void draw_marks(const struct curves *marked, const struct frame *frame, bool named)
 {
     static const uint32_t shades[] = {0xfdf3dc, 0xeceaf7, 0xe6f3ec, 0xf0f1f3};
     const struct font font = {9, COLOUR_MUTED, false};
+    struct names seen = {0};
     double free_from = 0;
     for (size_t i = 0; marked && i < marked->marks.count; i++) {
         const struct mark *mark = &marked->marks.items[i];
         struct box box = {frame_x(frame, mark->from), frame->box.top, frame_x(frame, mark->to),
                           frame->box.bottom};
         box.right = MAXIMUM(box.right, box.left + canvas_pixel(frame->canvas));
-        canvas_fill_box(frame->canvas, box, shades[first_of_name(marked, i) % COUNT_OF(shades)]);
+        canvas_fill_box(frame->canvas, box,
+                        shades[names_add(&seen, slice_of(mark->name)) % COUNT_OF(shades)]);
         double middle = (box.left + box.right) / 2, room = MAXIMUM(box.right - box.left, 110);
         if (!named || middle < free_from)
             continue;
@@ -69,6 +63,7 @@ static void draw_marks(const struct curves *marked, const struct frame *frame, b
             free_from = middle + width / 2 + 6;
         }
     }
+    names_free(&seen);
 }
 
 static void draw_vertical_axis(const struct timeline *figure, const struct panel *panel,
