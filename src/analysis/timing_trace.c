@@ -26,7 +26,7 @@ struct host_thread {
 
 /* What is worked out once for each of the trace's names. */
 struct name_facts {
-    bool known, backward, polls;
+    bool known, backward, launches_nothing;
     uint32_t number;    /* in the timing's names */
     uint32_t shape_row; /* or MAP_NONE */
     uint32_t last_section, last_row;
@@ -162,7 +162,7 @@ static void take_span(struct sweep *sweep, const struct record *span, bool is_op
 
 static void take_launch(struct sweep *sweep, const struct record *launch)
 {
-    if (launch->span.correlation == UNKNOWN || facts_of(sweep, launch)->polls)
+    if (launch->span.correlation == UNKNOWN || facts_of(sweep, launch)->launches_nothing)
         return;
     map_prefetch(&sweep->launches, (uint64_t)launch->span.correlation);
     struct host_thread *thread = &sweep->threads[launch->thread];

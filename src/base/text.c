@@ -191,6 +191,11 @@ size_t text_distance(const char *first, const char *second)
     return cost[rows][columns];
 }
 
+size_t text_mark_length(struct slice text)
+{
+    return slice_starts(text, "\xef\xbb\xbf") ? 3 : 0;
+}
+
 struct slice text_trim(struct slice text)
 {
     while (text.length && text_is_space(text.data[0]))

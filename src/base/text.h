@@ -34,5 +34,7 @@ static inline bool text_is_space(char c)
 }
 
 struct slice text_trim(struct slice text);
+/* The length of the UTF-8 byte order mark that starts the text, or 0. */
+size_t text_mark_length(struct slice text);
 
 #endif

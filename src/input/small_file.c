@@ -1,5 +1,6 @@
 #include "input/small_file.h"
 
+#include "base/text.h"
 #include "input/tape.h"
 
 enum { CHUNK_BYTES = 1 << 16, LARGEST = 64 << 20 };
@@ -19,7 +20,7 @@ bool small_file_read(const char *path, struct buffer *text, struct error *error)
     else if (!ok)
         error_format(error, tape.ended ? "it is cut short; copy it again"
                                        : "it is larger than 64 MiB; check that it is the right file");
-    tape.next += slice_starts(slice_between(tape.next, tape.end), "\xef\xbb\xbf") ? 3 : 0;
+    tape.next += text_mark_length(slice_between(tape.next, tape.end));
     buffer_append(text, tape.next, ok ? tape_held(&tape) : 0);
     tape_close(&tape);
     source_close(source);

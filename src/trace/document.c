@@ -229,9 +229,9 @@ static enum place read_start(struct parser *parser)
     parser->form = sniff_content(head, parser->error);
     if (parser->form == CONTENT_TEXT || parser->form == CONTENT_REFUSED)
         return REFUSED;
-    while (tape_held(tape) < sniff_mark_length(head) && !tape->ended)
+    while (tape_held(tape) < text_mark_length(head) && !tape->ended)
         tape_more(tape);
-    tape->next += MINIMUM(sniff_mark_length(head), tape_held(tape));
+    tape->next += MINIMUM(text_mark_length(head), tape_held(tape));
     view_pass_separators(tape);
     if (!tape_held(tape)) {
         error_format(parser->error,

@@ -1,7 +1,6 @@
 #include "trace/logs.h"
 
 #include "base/units.h"
-#include "trace/sniff.h"
 #include "trace/view.h"
 
 #include <inttypes.h>
@@ -83,7 +82,7 @@ static const char *read_line(struct log_reader *reader, struct slice line)
 static bool read_lines(struct log_reader *reader, struct tape *tape, struct error *error)
 {
     tape_more(tape);
-    tape->next += sniff_mark_length(slice_between(tape->next, tape->end));
+    tape->next += text_mark_length(slice_between(tape->next, tape->end));
     while (!tape->failed && (tape_held(tape) || !tape->ended)) {
         const char *end = memchr(tape->next, '\n', tape_held(tape));
         if (!end && tape_held(tape) > LARGEST_EVENT)

@@ -24,11 +24,6 @@ static const struct signature signatures[] = {
     {0, "\x89PNG", "it is a picture, not a trace; name the .json file that the profiler wrote", false},
 };
 
-size_t sniff_mark_length(struct slice head)
-{
-    return slice_starts(head, "\xef\xbb\xbf") ? 3 : 0;
-}
-
 static enum content refuse(struct error *error, bool foreign, const char *meaning)
 {
     error_format(error, "%s", meaning);
@@ -78,7 +73,7 @@ enum content sniff_content(struct slice head, struct error *error)
             slice_starts(slice_between(head.data + known->offset, head.data + head.length), known->bytes))
             return refuse(error, !known->holds_trace, known->meaning);
     }
-    struct view view = {head.data + sniff_mark_length(head), head.data + head.length, false, true};
+    struct view view = {head.data + text_mark_length(head), head.data + head.length, false, true};
     view.start = view_skip_space(&view, view.start);
     if (view.start == view.end)
         return CONTENT_OBJECT; /* the reader finds what follows, or that it is empty */

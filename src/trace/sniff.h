@@ -17,7 +17,5 @@ enum content {
 enum content sniff_content(struct slice head, struct error *error);
 /* Whether it is text for the log reader rather than a trace, or something to refuse. */
 bool sniff_is_log(struct slice head);
-/* The length of a UTF-8 byte order mark, or 0. */
-size_t sniff_mark_length(struct slice head);
 
 #endif
