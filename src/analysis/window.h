@@ -3,7 +3,7 @@
 #define TRACEPEAK_ANALYSIS_WINDOW_H
 
 #include "base/decimal.h"
-#include "trace/trace.h"
+#include "model/trace.h"
 
 /* Each part is UNKNOWN or NULL when it was not given. The parts narrow one another. */
 struct window_request {

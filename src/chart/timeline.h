@@ -3,8 +3,8 @@
 #ifndef TRACEPEAK_CHART_TIMELINE_H
 #define TRACEPEAK_CHART_TIMELINE_H
 
-#include "analysis/curves.h"
-#include "analysis/layers.h"
+#include "analysis/memory/curves.h"
+#include "analysis/memory/owners/layers.h"
 #include "chart/style.h"
 
 enum line_role {

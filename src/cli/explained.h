@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_CLI_EXPLAINED_H
 #define TRACEPEAK_CLI_EXPLAINED_H
 
-#include "analysis/layers.h"
+#include "analysis/memory/owners/layers.h"
 #include "cli/group.h"
 
 struct explained {

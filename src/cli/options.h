@@ -3,9 +3,9 @@
 #ifndef TRACEPEAK_CLI_OPTIONS_H
 #define TRACEPEAK_CLI_OPTIONS_H
 
-#include "analysis/compare.h"
-#include "analysis/curves.h"
-#include "analysis/explain.h"
+#include "analysis/compare/profile.h"
+#include "analysis/memory/curves.h"
+#include "analysis/memory/owners/explain.h"
 #include "chart/picture.h"
 
 enum command_bit {

@@ -5,8 +5,8 @@
 #include "base/outfile.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "input/runs.h"
 #include "report/page.h"
+#include "runs/runs.h"
 
 enum exit_status { STATUS_DONE, STATUS_EXCEEDED, STATUS_ERROR, STATUS_INCOMPLETE };
 enum { MOST_TABLES = 5 };

@@ -3,7 +3,7 @@
 #define TRACEPEAK_CLI_SIDES_H
 
 #include "cli/group.h"
-#include "trace/saved.h"
+#include "read/saved_summary.h"
 
 struct side {
     const char *label;

@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_CLI_TIME_H
 #define TRACEPEAK_CLI_TIME_H
 
-#include "analysis/timing.h"
+#include "analysis/time/timing.h"
 #include "cli/group.h"
 
 /* NULL for STATE_NONE. */

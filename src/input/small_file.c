@@ -1,7 +1,7 @@
 #include "input/small_file.h"
 
 #include "base/text.h"
-#include "input/tape.h"
+#include "input/read_buffer.h"
 
 enum { CHUNK_BYTES = 1 << 16, LARGEST = 64 << 20 };
 

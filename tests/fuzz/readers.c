@@ -1,6 +1,6 @@
 /* libFuzzer target: whatever the input, each scanner must give what yajl alone gives, at any size of read
  * and range and on several threads. */
-#include "../unit/digest.h"
+#include "unit/read/digest.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "suite.h"
+#include "unit/suite.h"
 
 int main(void)
 {

@@ -1,0 +1,59 @@
+/* lookahead.h - looking ahead on a tape, with a result that does not depend on how the input was cut into
+ * reads. A function that reaches the end of its view marks it starved. Its caller then widens the view and
+ * calls it again, until the answer is settled, the text ends, or the limit of one event is reached. */
+#ifndef TRACEPEAK_JSON_LOOKAHEAD_H
+#define TRACEPEAK_JSON_LOOKAHEAD_H
+
+#include "base/text.h"
+#include "input/read_buffer.h"
+
+enum { LARGEST_EVENT = 16 << 20, DEEPEST_NESTING = 1000 };
+
+struct view {
+    const char *start, *end;
+    bool starved;
+    bool whole; /* the text ends at `end` */
+};
+
+struct view view_of(const struct tape *tape);
+/* Whether the view was starved and has become wider; if so, earlier pointers into it are stale. */
+bool view_widen(struct view *view, struct tape *tape);
+
+static inline bool view_has(struct view *view, const char *at)
+{
+    view->starved |= at >= view->end;
+    return at < view->end;
+}
+
+/* NUL past the end. */
+static inline char view_peek(struct view *view, const char *at)
+{
+    if (!view_has(view, at))
+        return '\0';
+    return *at;
+}
+
+const char *view_skip_space(struct view *view, const char *at);
+/* White space and commas. */
+const char *view_skip_separators(struct view *view, const char *at);
+/* If `"KEY":` stands at `at`, gives the key and returns what follows the colon; else NULL. */
+const char *view_key(struct view *view, const char *at, struct slice *key);
+
+/* Moves the tape past any amount of white space and commas, and returns the number of commas. */
+static inline size_t view_pass_separators(struct tape *tape)
+{
+    size_t commas = 0;
+    for (;;) {
+        const char *at = tape->next;
+        const uint64_t separators =
+            UINT64_C(1) << ' ' | UINT64_C(1) << ',' | 1 << '\n' | 1 << '\r' | 1 << '\t';
+        for (; (unsigned char)*at <= ',' && (separators >> *at & 1); at++)
+            commas += *at == ',';
+        tape->next = at;
+        if (at < tape->end || tape->ended)
+            return commas;
+        tape_more(tape);
+    }
+}
+
+#endif
