@@ -30,8 +30,8 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
     for (uint32_t i = 0; i < names_count(&trace->names); i++)
         matches[i] = text_matches(pattern, names_text(&trace->names, i));
     /* A pattern such as *ward is meant for the annotations, not for every Python method called forward. */
-    for (int frames = 0; frames <= (trace->kinds[RECORD_FRAME] > 0) && !spans->count; frames++) {
-        struct cursor *cursor = cursor_open(&trace->piles[PILE_HOST]);
+    for (int frames = 0; frames <= trace->has.frames && !spans->count; frames++) {
+        struct cursor *cursor = trace_open_host_spans(trace);
         for (const struct record *span;
              spans->count < most && (span = cursor_next(cursor)) && span->time <= window.to;)
             if (matches[span->span.name] && span->time >= window.from && span->kind != RECORD_IGNORED &&
@@ -61,10 +61,11 @@ static bool narrow_to_step(struct trace *trace, int64_t step, struct window *win
     if (narrow_to_span(trace, name, window))
         return true;
     if (!trace->steps.count)
-        return error_set(error, "it has no steps for --step; record with schedule= and call prof.step()");
-    return error_set(error, "it has no %s; its steps run from %s to %s", name,
-                     trace_span_name(trace, trace->steps.items),
-                     trace_span_name(trace, &ARRAY_LAST(trace->steps)));
+        return error_set_joined(error,
+                                "it has no steps for --step; record with schedule= and call prof.step()");
+    return error_set_joined(error, "it has no %s; its steps run from %s to %s", name,
+                            trace_span_name(trace, trace->steps.items),
+                            trace_span_name(trace, &ARRAY_LAST(trace->steps)));
 }
 
 bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,
@@ -74,8 +75,8 @@ bool window_resolve(struct trace *trace, const struct window_request *request, s
     if (request->step != UNKNOWN && !narrow_to_step(trace, request->step, window, error))
         return false;
     if (request->within && !narrow_to_span(trace, request->within, window))
-        return error_set(error, "no host span matches --within '%s'; `tracepeak time` lists the names",
-                         request->within);
+        return error_set_joined(error, "no host span matches --within '%s'; `tracepeak time` lists the names",
+                                request->within);
     if (request->from == UNKNOWN && request->to == UNKNOWN)
         return true;
     int64_t origin = trace_origin(trace);
@@ -86,8 +87,9 @@ bool window_resolve(struct trace *trace, const struct window_request *request, s
     struct extent all = trace->memory;
     extent_merge(&all, trace->work);
     if (window->from > window->to || window->from > all.end || window->to < all.start)
-        return error_set(error, "nothing lies in that window: the run ends at %s; change --from or --to",
-                         units_time(all.end - origin).text);
+        return error_set_joined(error,
+                                "nothing lies in that window: the run ends at %s; change --from or --to",
+                                units_time(all.end - origin).text);
     return true;
 }
 
@@ -144,7 +146,7 @@ bool window_check_devices(const char *list, struct error *error)
     while (list) {
         struct slice token = next_token(&list);
         if (!is_device_name(token))
-            return error_set(
+            return error_set_joined(
                 error, "--device: '%.*s' is no device; use names such as cpu, gpu, cuda, cuda:1 or hip:0",
                 (int)token.length, token.data);
     }

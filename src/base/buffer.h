@@ -38,6 +38,15 @@ static inline bool slice_holds(struct slice slice, const char *part)
     return slice.length && memmem(slice.data, slice.length, part, strlen(part));
 }
 
+/* The last place of `byte`, or NULL. */
+static inline const char *slice_find_last(struct slice slice, char byte)
+{
+    for (size_t i = slice.length; i > 0; i--)
+        if (slice.data[i - 1] == byte)
+            return &slice.data[i - 1];
+    return NULL;
+}
+
 /* Owned bytes; empty when zeroed. Set `length` to 0 to use it again. */
 struct buffer {
     char *data;

@@ -3,11 +3,9 @@
 #define TRACEPEAK_BASE_DECIMAL_H
 
 #include "base/buffer.h"
+#include "base/unknown.h"
 
 #include <stdint.h>
-
-/* Stands for a figure that the input does not give. No parse yields it. */
-#define UNKNOWN INT64_MIN
 
 /* The number times 10^scale, rounded half to even. Takes a sign, a fraction and an exponent.
  * False if the text is anything else or the result does not fit. */

@@ -1,55 +1,55 @@
 #include "base/error.h"
 
-#include "base/buffer.h"
+#include "base/alloc.h"
 
 #include <stdio.h>
+#include <string.h>
 
-/* A text too long to keep loses its middle, since the remedy stands at its end. */
-static void keep(struct error *error, struct buffer *text)
+/* A long path stands in the middle of a message, and what went wrong at its ends, so the ends are kept. */
+static void copy_shortened(char *field, size_t size, const char *text)
 {
-    const size_t half = sizeof error->text / 2 - 4;
-    const char *whole = buffer_text(text);
-    if (text->length < sizeof error->text)
-        memcpy(error->text, whole, text->length + 1);
-    else
-        snprintf(error->text, sizeof error->text, "%.*s...%s", (int)half, whole, whole + text->length - half);
-    buffer_free(text);
+    size_t length = strlen(text);
+    if (length < size) {
+        memcpy(field, text, length + 1);
+        return;
+    }
+    size_t half = size / 2 - sizeof "...";
+    snprintf(field, size, "%.*s...%s", (int)half, text, text + length - half);
 }
 
-void error_format(struct error *error, const char *format, ...)
+void error_set(struct error *error, const char *format, ...)
 {
-    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    char *cause = alloc_vprintf(format, arguments);
     va_end(arguments);
+
+    copy_shortened(error->cause, sizeof error->cause, cause);
+    error->remedy[0] = '\0';
     error->foreign = false;
-    keep(error, &text);
+    free(cause);
+}
+
+void error_advise(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *remedy = alloc_vprintf(format, arguments);
+    va_end(arguments);
+
+    copy_shortened(error->remedy, sizeof error->remedy, remedy);
+    free(remedy);
 }
 
 void error_prefix(struct error *error, const char *format, ...)
 {
-    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    char *context = alloc_vprintf(format, arguments);
     va_end(arguments);
-    buffer_printf(&text, ": %s", error->text);
-    keep(error, &text);
-}
 
-void notes_add(note_list *notes, enum note_level level, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    *ARRAY_PUSH(*notes) = (struct note){level, alloc_vprintf(format, arguments)};
-    va_end(arguments);
-}
-
-void notes_free(note_list *notes)
-{
-    ARRAY_EACH (note, *notes)
-        free(note->text);
-    free(notes->items);
-    *notes = (note_list){0};
+    char *cause = alloc_printf("%s: %s", context, error->cause);
+    copy_shortened(error->cause, sizeof error->cause, cause);
+    free(cause);
+    free(context);
 }

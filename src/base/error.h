@@ -1,44 +1,31 @@
-/* error.h - what went wrong, and what the user should know, as text.
- * The failing layer says the cause and the remedy, its callers add where, and cli prints it. */
+/* error.h - why a function failed, and what the user can do about it.
+ * The layer that fails states the cause and the remedy, its callers add where it happened, and cli prints it:
+ *
+ *     error_set(error, "cannot open it: %s", strerror(errno));
+ *     error_advise(error, "check the path and its permissions");
+ *     return false;
+ */
 #ifndef TRACEPEAK_BASE_ERROR_H
 #define TRACEPEAK_BASE_ERROR_H
 
-#include "base/alloc.h"
-
 #include <stdbool.h>
 
+/* Plain data that needs no freeing. A text too long for its field loses its middle. */
 struct error {
-    bool foreign; /* the input is some other kind of file, which a search of a folder passes over */
-    char text[1536];
+    char cause[1536];
+    char remedy[512]; /* empty if there is none */
+    bool foreign;     /* the input is some other kind of file, which a search of a folder passes over */
 };
 
-void error_format(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Puts "CONTEXT: " before the text. */
+/* Starts a new error with this cause. It has no remedy and is not foreign. */
+void error_set(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Sets the remedy. Call it after error_set. */
+void error_advise(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Puts "CONTEXT: " before the cause. */
 void error_prefix(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Both give false, for `return error_set(...)`. */
-static inline bool error_false(void)
-{
-    return false;
-}
-#define error_set(...) (error_format(__VA_ARGS__), error_false())
-#define error_wrap(...) (error_prefix(__VA_ARGS__), error_false())
-
-enum note_level {
-    NOTE_HINT,    /* --quiet hides it */
-    NOTE_WARNING, /* it bears on the figures */
-};
-
-struct note {
-    enum note_level level;
-    char *text;
-};
-
-/* Empty when zeroed. */
-typedef ARRAY(struct note) note_list;
-
-void notes_add(note_list *notes, enum note_level level, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void notes_free(note_list *notes);
+#include "base/joined.h"
 
 #endif

@@ -41,8 +41,9 @@ static const char *scratch_folder(void)
 
 bool files_scratch_failed(struct error *error)
 {
-    return error_set(error, "cannot keep a scratch file in %s: %s; set TMPDIR to a folder with free space",
-                     scratch_folder(), strerror(errno));
+    return error_set_joined(error,
+                            "cannot keep a scratch file in %s: %s; set TMPDIR to a folder with free space",
+                            scratch_folder(), strerror(errno));
 }
 
 int files_open_scratch(struct error *error)
@@ -82,8 +83,8 @@ bool files_make_folder(const char *path, struct error *error)
         *slash = '\0';
         int cause = mkdir(partial, 0777) == 0 ? 0 : errno;
         if (cause && !files_is_folder(partial))
-            ok = error_set(error, "cannot make the folder %s: %s; choose another place for the output",
-                           partial, strerror(cause));
+            ok = error_set_joined(error, "cannot make the folder %s: %s; choose another place for the output",
+                                  partial, strerror(cause));
         *slash = '/';
     }
     free(partial);

@@ -50,11 +50,11 @@ void outfile_abandon_all(void)
 static bool failed(const char *path, int cause, struct error *error)
 {
     bool full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
-    return error_set(error, "cannot write %s: %s; %s", strcmp(path, "-") == 0 ? "standard output" : path,
-                     strerror(cause),
-                     full              ? "free some space or write elsewhere"
-                     : cause == ENOENT ? "make its folder first or choose another path"
-                                       : "choose another path");
+    return error_set_joined(error, "cannot write %s: %s; %s",
+                            strcmp(path, "-") == 0 ? "standard output" : path, strerror(cause),
+                            full              ? "free some space or write elsewhere"
+                            : cause == ENOENT ? "make its folder first or choose another path"
+                                              : "choose another path");
 }
 
 static void open_temporary(struct outfile *file, const struct stat *older)

@@ -62,7 +62,7 @@ void text_repair(struct buffer *out, struct slice text)
 }
 
 /* Includes the characters that break lines or reorder text, and those that XML forbids. */
-static bool is_control(uint32_t c)
+bool text_is_control(uint32_t c)
 {
     return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
            (c >= 0x2066 && c <= 0x2069) || (c >= 0xfdd0 && c <= 0xfdef) || (c & 0xfffe) == 0xfffe;
@@ -75,7 +75,7 @@ void text_printable(struct buffer *out, const char *text, bool ascii)
         struct slice taken = take(&rest, &character);
         if (character < 0x80 && text_is_space((char)character))
             taken = slice_of(" ");
-        else if (is_control(character) || (ascii && character >= 0x80))
+        else if (text_is_control(character) || (ascii && character >= 0x80))
             taken = slice_of("?");
         buffer_append(out, taken.data, taken.length);
     }
@@ -136,7 +136,7 @@ void text_json(struct buffer *out, struct slice text)
         struct slice taken = take(&text, &character);
         if (character == '"' || character == '\\')
             buffer_printf(out, "\\%c", (int)character);
-        else if (character <= 0xffff && is_control(character))
+        else if (character <= 0xffff && text_is_control(character))
             buffer_printf(out, "\\u%04x", character);
         else
             buffer_append(out, taken.data, taken.length);
@@ -152,12 +152,17 @@ void text_file_name(struct buffer *out, const char *text)
         uint32_t c;
         struct slice taken = take(&rest, &c);
         bool hides_or_flags = out->length == start && (c == '.' || c == '-');
-        if (hides_or_flags || is_control(c) || c == '/' || c == '\\' || c == 0xfffd)
+        if (hides_or_flags || text_is_control(c) || c == '/' || c == '\\' || c == 0xfffd)
             taken = slice_of("_");
         buffer_append(out, taken.data, taken.length);
     }
     if (out->length == start)
         buffer_add(out, "_");
+}
+
+int text_compare_natural(const char *first, const char *second)
+{
+    return strverscmp(first, second);
 }
 
 bool text_ends(const char *text, const char *suffix)

@@ -21,6 +21,10 @@ void text_json(struct buffer *out, struct slice text);
 /* One harmless part of a path, short enough to take a suffix. */
 void text_file_name(struct buffer *out, const char *text);
 
+/* Whether the character steers a terminal, breaks a line or reorders text. */
+bool text_is_control(uint32_t character);
+/* Like strcmp, but runs of digits compare as numbers: rank2 comes before rank10. */
+int text_compare_natural(const char *first, const char *second);
 size_t text_width(const char *text);
 bool text_ends(const char *text, const char *suffix);
 /* A shell pattern; a name also matches itself, whatever brackets it holds. */

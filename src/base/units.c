@@ -25,9 +25,9 @@ static const struct unit times[] = {
     {"µs", 1000}, {"min", 60 * SECOND}, {"h", 3600 * SECOND},
 };
 
-static struct figure scaled(int64_t value, const char *sign, const struct unit *units, size_t count)
+static struct short_text scaled(int64_t value, const char *sign, const struct unit *units, size_t count)
 {
-    struct figure figure;
+    struct short_text figure;
     double size = fabs((double)value);
     size_t i = 0;
     while (i + 1 < count && size >= (double)units[i + 1].size * 0.99995)
@@ -39,24 +39,24 @@ static struct figure scaled(int64_t value, const char *sign, const struct unit *
     return figure;
 }
 
-struct figure units_bytes(int64_t bytes)
+struct short_text units_bytes(int64_t bytes)
 {
     return scaled(bytes, "", sizes, PRINTED_SIZES);
 }
 
-struct figure units_change(int64_t bytes)
+struct short_text units_change(int64_t bytes)
 {
     return scaled(bytes, bytes ? "+" : "", sizes, PRINTED_SIZES);
 }
 
-struct figure units_time(int64_t nanoseconds)
+struct short_text units_time(int64_t nanoseconds)
 {
     return scaled(nanoseconds, "", times, PRINTED_TIMES);
 }
 
-struct figure units_count(int64_t count)
+struct short_text units_count(int64_t count)
 {
-    struct figure figure = {{0}};
+    struct short_text figure = {{0}};
     char digits[24];
     int length = snprintf(digits, sizeof digits, "%" PRId64, count);
     for (int i = 0, used = 0; i < length; i++) {
@@ -67,24 +67,24 @@ struct figure units_count(int64_t count)
     return figure;
 }
 
-struct figure units_percent(double fraction)
+struct short_text units_percent(double fraction)
 {
-    struct figure figure;
+    struct short_text figure;
     snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * fraction);
     return figure;
 }
 
-struct figure units_amount(int64_t count, const char *noun)
+struct short_text units_amount(int64_t count, const char *noun)
 {
-    struct figure figure = units_count(count);
+    struct short_text figure = units_count(count);
     size_t used = strlen(figure.text);
     snprintf(figure.text + used, sizeof figure.text - used, " %s%s", noun, count == 1 ? "" : "s");
     return figure;
 }
 
-struct figure units_others(size_t count)
+struct short_text units_others(size_t count)
 {
-    struct figure figure;
+    struct short_text figure;
     snprintf(figure.text, sizeof figure.text, "(%zu others)", count);
     return figure;
 }

@@ -12,18 +12,18 @@
 #define SECOND INT64_C(1000000000)
 
 /* Returned by value, so that `units_bytes(n).text` can stand among printf's arguments. */
-struct figure {
+struct short_text {
     char text[48];
 };
 
-struct figure units_bytes(int64_t bytes);                    /* 1.50 GiB */
-struct figure units_change(int64_t bytes);                   /* +1.50 GiB */
-struct figure units_time(int64_t nanoseconds);               /* 12.3 ms */
-struct figure units_count(int64_t count);                    /* 1,234 */
-struct figure units_percent(double fraction);                /* 12.3% */
-struct figure units_amount(int64_t count, const char *noun); /* 1 event, 2 events */
+struct short_text units_bytes(int64_t bytes);                    /* 1.50 GiB */
+struct short_text units_change(int64_t bytes);                   /* +1.50 GiB */
+struct short_text units_time(int64_t nanoseconds);               /* 12.3 ms */
+struct short_text units_count(int64_t count);                    /* 1,234 */
+struct short_text units_percent(double fraction);                /* 12.3% */
+struct short_text units_amount(int64_t count, const char *noun); /* 1 event, 2 events */
 
-struct figure units_others(size_t count); /* (3 others), the row for the rest of a ranked table */
+struct short_text units_others(size_t count); /* (3 others), the row for the rest of a ranked table */
 
 /* 70GiB, 1.5GB, 512B. A unit is required, except for 0 and whole bytes. */
 bool units_parse_bytes(const char *text, int64_t *bytes);

@@ -138,16 +138,16 @@ struct canvas *canvas_open(const struct picture *picture, struct error *error)
     canvas->cairo =
         open_cairo(canvas->surface, picture->format == IMAGE_PNG ? picture->dpi : POINTS_PER_INCH);
     if (cairo_status(canvas->cairo) != CAIRO_STATUS_SUCCESS) {
-        error_format(error, "cannot draw the picture: %s; try a smaller --size or --dpi",
-                     cairo_status_to_string(cairo_status(canvas->cairo)));
+        error_set_joined(error, "cannot draw the picture: %s; try a smaller --size or --dpi",
+                         cairo_status_to_string(cairo_status(canvas->cairo)));
     } else {
         canvas->layout = pango_cairo_create_layout(canvas->cairo);
         if (start_plplot(canvas))
             return canvas;
-        error_format(error,
-                     "cannot start PLplot's extcairo driver%s%s; install it (on Debian and Ubuntu: "
-                     "plplot-driver-cairo)",
-                     *complaint ? ": " : "", complaint);
+        error_set_joined(error,
+                         "cannot start PLplot's extcairo driver%s%s; install it (on Debian and Ubuntu: "
+                         "plplot-driver-cairo)",
+                         *complaint ? ": " : "", complaint);
     }
     free_canvas(canvas);
     return NULL;
@@ -158,8 +158,9 @@ bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *err
     plend1();
     if (!*complaint && cairo_status(canvas->cairo) != CAIRO_STATUS_SUCCESS)
         on_abort(cairo_status_to_string(cairo_status(canvas->cairo)));
-    bool ok = *complaint ? error_set(error, "cannot draw the picture: %s; try another --size", complaint)
-                         : surface_finish(canvas->surface, &canvas->picture, &canvas->bytes, error);
+    bool ok = *complaint
+                  ? error_set_joined(error, "cannot draw the picture: %s; try another --size", complaint)
+                  : surface_finish(canvas->surface, &canvas->picture, &canvas->bytes, error);
     if (ok)
         buffer_append(bytes, canvas->bytes.data, canvas->bytes.length);
     free_canvas(canvas);

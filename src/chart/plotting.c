@@ -21,7 +21,7 @@ void plotting_range(const struct panel *panel, double *low, double *high)
         }
     }
     for (size_t i = 0; panel->layers && i < panel->layers->columns.count; i++) {
-        const struct column *column = &panel->layers->columns.items[i];
+        const struct layer_column *column = &panel->layers->columns.items[i];
         int64_t sum = 0;
         for (size_t layer = 0; layer < panel->layers->count; layer++) {
             sum += column->bytes[layer];

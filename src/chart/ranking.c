@@ -67,7 +67,8 @@ bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, st
     }
     return canvas_close(canvas, bytes, error) &&
            (height >= FONT_LABEL.size ||
-            error_set(error, "the picture is too low for its bars; give a higher --size or a lower --top"));
+            error_set_joined(error,
+                             "the picture is too low for its bars; give a higher --size or a lower --top"));
 }
 
 static struct spot on_circle(struct spot centre, double radius, double turn)

@@ -97,8 +97,8 @@ bool surface_finish(cairo_surface_t *surface, const struct picture *picture, str
         cairo_surface_finish(surface);
     cairo_status_t status = cairo_surface_status(surface);
     if (status != CAIRO_STATUS_SUCCESS)
-        return error_set(error, "cannot draw the picture: %s; try a smaller --size or --dpi",
-                         cairo_status_to_string(status));
+        return error_set_joined(error, "cannot draw the picture: %s; try a smaller --size or --dpi",
+                                cairo_status_to_string(status));
     if (picture->format == IMAGE_PNG)
         encode_png(surface, picture->dpi, out);
     return true;

@@ -182,7 +182,8 @@ static bool draw_figure(struct canvas *canvas, const struct timeline *figure, st
         full += !panel->thin;
     }
     if (spare < full * LEAST_HEIGHT)
-        return error_set(error, "the picture is too low for its axes and legends; give a higher --size");
+        return error_set_joined(error,
+                                "the picture is too low for its axes and legends; give a higher --size");
     ARRAY_EACH (panel, figure->panels) {
         top += draw_caption(canvas, figure, panel, top, true);
         struct box box = {LEFT_EDGE, top, page.right - RIGHT_MARGIN,

@@ -23,7 +23,7 @@ static void add_panel(const struct session *session, const struct job *job, size
         .title = timeline_text(figure, "%s, %s", job->label, device->name),
         .remark = timeline_text(figure, "%s: %s at %s", explained_moment(&session->args->at),
                                 units_bytes(explanation->level).text, units_time(explanation->time).text),
-        .capacity = table_ratio(device->peak, device->capacity) >= NEAR_CAPACITY ? device->capacity : 0,
+        .capacity = unknown_ratio(device->peak, device->capacity) >= NEAR_CAPACITY ? device->capacity : 0,
         .layers = layers,
         .moment = {(double)explanation->time, explanation->level},
         .scale = !device->key.type,
@@ -66,9 +66,9 @@ bool explained_draw(const struct session *session, const struct group *group, st
     bool ok =
         figure.panels.count <= MOST_PANELS
             ? timeline_draw(&figure, picture, bytes, error)
-            : error_set(error,
-                        "the picture would have %zu axes, and %d is the most; choose fewer runs or devices",
-                        figure.panels.count, MOST_PANELS);
+            : error_set_joined(
+                  error, "the picture would have %zu axes, and %d is the most; choose fewer runs or devices",
+                  figure.panels.count, MOST_PANELS);
     timeline_free(&figure);
     names_free(&known);
     return ok;

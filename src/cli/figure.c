@@ -199,7 +199,7 @@ static void choose_capacity(const struct composer *composer, const member_list *
         const struct device_summary *device = member->device;
         int64_t shown =
             composer->args->chart.reserved ? MAXIMUM(device->peak, device->peak_reserved) : device->peak;
-        double fullness = table_ratio(shown, device->capacity) + (device->failures > 0);
+        double fullness = unknown_ratio(shown, device->capacity) + (device->failures > 0);
         if (fullness >= most) {
             most = fullness;
             fullest = member;
@@ -244,7 +244,7 @@ static void add_panel(struct composer *composer, const member_list *members)
     *ARRAY_PUSH(composer->figure->panels) = panel;
 }
 
-static void advise(const struct composer *composer, note_list *notes)
+static void advise(const struct composer *composer, finding_list *notes)
 {
     bool flat = false, uneven = false, same_run = true, kinds[2] = {false, false}, reserved = false;
     ARRAY_EACH (members, composer->panels) {
@@ -267,21 +267,23 @@ static void advise(const struct composer *composer, note_list *notes)
         }
     }
     if (kinds[false] != kinds[true] && !composer->args->input.devices)
-        notes_add(notes, NOTE_HINT, "there are no %s memory events, so that axis is left out",
-                  kinds[true] ? "CPU" : "GPU");
+        findings_add_joined(notes, SEVERITY_NOTE, "there are no %s memory events, so that axis is left out",
+                            kinds[true] ? "CPU" : "GPU");
     if (uneven && composer->group->runs.count <= MANY_RUNS)
-        notes_add(notes, NOTE_HINT,
-                  "the peaks differ twentyfold or more; --split %s gives each its own scale",
-                  same_run ? "device" : "run");
+        findings_add_joined(notes, SEVERITY_NOTE,
+                            "the peaks differ twentyfold or more; --split %s gives each its own scale",
+                            same_run ? "device" : "run");
     if (flat && !composer->args->relative)
-        notes_add(notes, NOTE_HINT,
-                  "the rise is under 5%% of the peak; --relative subtracts the baseline to show it");
+        findings_add_joined(
+            notes, SEVERITY_NOTE,
+            "the rise is under 5%% of the peak; --relative subtracts the baseline to show it");
     if (composer->args->chart.reserved && !reserved)
-        notes_add(notes, NOTE_HINT, "--reserved adds nothing, since no device here reports Total Reserved");
+        findings_add_joined(notes, SEVERITY_NOTE,
+                            "--reserved adds nothing, since no device here reports Total Reserved");
 }
 
 bool figure_compose(const struct session *session, const struct group *group, struct timeline *figure,
-                    note_list *notes, struct error *error)
+                    finding_list *notes, struct error *error)
 {
     const struct args *args = session->args;
     struct composer composer = {.args = args, .group = group, .figure = figure};
@@ -307,9 +309,9 @@ bool figure_compose(const struct session *session, const struct group *group, st
                 figure);
     gather(&composer, true);
     gather(&composer, false);
-    bool ok =
-        composer.panels.count <= MOST_PANELS ||
-        error_set(error, "--split would make %zu axes, and %d is the most; choose fewer runs or devices",
+    bool ok = composer.panels.count <= MOST_PANELS ||
+              error_set_joined(
+                  error, "--split would make %zu axes, and %d is the most; choose fewer runs or devices",
                   composer.panels.count, MOST_PANELS);
     if (ok)
         advise(&composer, notes);

@@ -10,7 +10,7 @@
 
 /* Each job's result is a struct curves, which the figure borrows. The caller frees the figure. */
 bool figure_compose(const struct session *session, const struct group *group, struct timeline *figure,
-                    note_list *notes, struct error *error);
+                    finding_list *notes, struct error *error);
 /* Sets the title, the window and the caveat. */
 void figure_head(const struct session *session, const struct group *group, const char *subject,
                  struct timeline *figure);

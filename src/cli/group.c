@@ -1,5 +1,6 @@
 #include "cli/group.h"
 
+#include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
 
@@ -78,7 +79,7 @@ static int compare_ranks(const void *a, const void *b)
         return ORDER(first->run->folder, second->run->folder);
     if (first->facts.rank != second->facts.rank)
         return ORDER(first->facts.rank, second->facts.rank);
-    int order = strverscmp(first->run->label, second->run->label);
+    int order = text_compare_natural(first->run->label, second->run->label);
     return order ? order : ORDER(first, second);
 }
 
@@ -159,17 +160,18 @@ static void report_notes(struct session *session, const struct group *group)
     ARRAY_EACH (job, group->runs) {
         bool hints = false, crowded = group->runs.count > MANY_RUNS && hinted >= MOST_HINTED_RUNS;
         ARRAY_EACH (note, (*job)->notes) {
-            hints |= note->level == NOTE_HINT;
-            if (note->level == NOTE_WARNING || !crowded)
+            hints |= note->severity == SEVERITY_NOTE;
+            if (note->severity == SEVERITY_WARNING || !crowded)
                 session_note(session, job_source_name(*job), note);
         }
         if ((*job)->facts.unselected)
-            session_say(session, NOTE_WARNING, "%s: %s", job_source_name(*job), (*job)->facts.error.text);
+            session_say(session, SEVERITY_WARNING, "%s: %s", job_source_name(*job),
+                        joined_text((*job)->facts.error.cause, (*job)->facts.error.remedy).text);
         hinted += hints;
         session->incomplete |= !(*job)->facts.complete;
     }
     if (group->runs.count > MANY_RUNS && hinted > MOST_HINTED_RUNS)
-        session_say(session, NOTE_HINT, "notes on %s are not shown; read a run alone to see its own",
+        session_say(session, SEVERITY_NOTE, "notes on %s are not shown; read a run alone to see its own",
                     units_amount(hinted - MOST_HINTED_RUNS, "more run").text);
 }
 
@@ -181,17 +183,20 @@ static bool report(struct session *session, const struct group *group)
         enum job_state state = job->facts.state;
         devices |= state == JOB_DONE && !job->facts.unselected;
         if (state == JOB_FAILED)
-            session_fail(session, "%s: %s", job_source_name(job), job->facts.error.text);
+            session_fail(session, "%s: %s", job_source_name(job),
+                         joined_text(job->facts.error.cause, job->facts.error.remedy).text);
         if (state == JOB_PASSED_OVER)
-            session_say(session, NOTE_HINT, "passed over %s: %.*s", job->run->path,
-                        (int)strcspn(job->facts.error.text, ";"), job->facts.error.text);
+            session_say(session, SEVERITY_NOTE, "passed over %s: %.*s", job->run->path,
+                        (int)strlen(job->facts.error.cause), job->facts.error.cause);
         if ((state == JOB_MISSING || state == JOB_PASSED_OVER) && group->runs.count)
-            session_say(session, NOTE_WARNING, "the folder %s has no trace of the experiment %s",
+            session_say(session, SEVERITY_WARNING, "the folder %s has no trace of the experiment %s",
                         job->run->label, group->experiment->name);
     }
     if (group->runs.count && !devices) {
-        session_fail(session, "%s: %s", job_source_name(group->runs.items[0]),
-                     group->runs.items[0]->facts.error.text);
+        session_fail(
+            session, "%s: %s", job_source_name(group->runs.items[0]),
+            joined_text(group->runs.items[0]->facts.error.cause, group->runs.items[0]->facts.error.remedy)
+                .text);
         return false;
     }
     report_notes(session, group);
@@ -206,7 +211,7 @@ static void free_group(const struct method *method, struct group *group)
         free(job->result);
         free(job->label);
         free(job->summary.devices.items);
-        notes_free(&job->notes);
+        findings_free(&job->notes);
     }
     free(group->jobs);
     free(group->runs.items);

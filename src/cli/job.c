@@ -17,20 +17,21 @@ bool job_open(const struct session *session, struct job *job, bool rewindable, s
 
 bool job_refuse_damage(struct job *job, struct error *error)
 {
-    return error_set(error, "refused by --strict: %.*s; without --strict the rest is used",
-                     (int)strcspn(job->notes.items[0].text, ";"), job->notes.items[0].text);
+    return error_set_joined(error, "refused by --strict: %.*s; without --strict the rest is used",
+                            (int)strlen(job->notes.items[0].cause), job->notes.items[0].cause);
 }
 
 static bool refuse_no_memory(const struct job *job, const struct trace *trace, struct error *error)
 {
     if (trace_is_complete(trace))
-        return error_set(error,
-                         "it has no memory events among its %s; record with profile(profile_memory=True), or "
-                         "try `tracepeak time`",
-                         units_amount(job->facts.events, "event").text);
-    return error_set(
+        return error_set_joined(
+            error,
+            "it has no memory events among its %s; record with profile(profile_memory=True), or "
+            "try `tracepeak time`",
+            units_amount(job->facts.events, "event").text);
+    return error_set_joined(
         error, "it has no usable memory events: %.*s; record it again, with profile(profile_memory=True)",
-        (int)strcspn(job->notes.items[0].text, ";"), job->notes.items[0].text);
+        (int)strlen(job->notes.items[0].cause), job->notes.items[0].cause);
 }
 
 bool job_load(const struct session *session, struct job *job, unsigned wants, bool needs_memory,
@@ -41,7 +42,7 @@ bool job_load(const struct session *session, struct job *job, unsigned wants, bo
     reading->options = (struct read_options){
         .wants = wants | window_wants(&args->input.window), .scan = session->scan, .threads = job->threads};
     if ((!reading->source && !job_open(session, job, false, reading, error)) ||
-        !trace_load(trace, reading->source, &reading->options, error))
+        !read_trace(trace, reading->source, &reading->options, error))
         return false;
     const struct header *header = &trace->document.header;
     job->facts.complete = trace_is_complete(trace);
@@ -62,8 +63,8 @@ bool job_load(const struct session *session, struct job *job, unsigned wants, bo
         struct buffer names = {0};
         ARRAY_EACH (device, trace->devices)
             buffer_printf(&names, "%s%s", names.length ? ", " : "", device->name);
-        error_format(error, "no device matches --device %s; its devices are: %s", args->input.devices,
-                     buffer_text(&names));
+        error_set_joined(error, "no device matches --device %s; its devices are: %s", args->input.devices,
+                         buffer_text(&names));
         buffer_free(&names);
     }
     return true;

@@ -3,6 +3,7 @@
 #define TRACEPEAK_CLI_JOB_H
 
 #include "cli/session.h"
+#include "read/formats.h"
 
 enum job_state { JOB_MISSING, JOB_FAILED, JOB_PASSED_OVER, JOB_DONE };
 
@@ -21,7 +22,7 @@ struct job {
     size_t threads;
     struct job_facts facts;
     struct summary summary;
-    note_list notes;
+    finding_list notes;
     char *label;  /* set once the ranks are known */
     void *result; /* the command's own, zeroed at first */
 };

@@ -61,14 +61,14 @@ static const struct scanner *choose_scanner(struct error *error)
     for (const struct scanner *scanner = scan_available(); scanner->name; scanner++)
         if (!wanted || !*wanted || strcmp(wanted, scanner->name) == 0)
             return scanner;
-    error_format(error, "this processor has no scanner '%s'; unset TRACEPEAK_SCANNER or set it to portable",
-                 wanted);
+    error_set_joined(
+        error, "this processor has no scanner '%s'; unset TRACEPEAK_SCANNER or set it to portable", wanted);
     return NULL;
 }
 
 static enum exit_status refuse(const struct error *error)
 {
-    terminal_say("error", error->text);
+    terminal_say("error", joined_text(error->cause, error->remedy).text);
     return STATUS_ERROR;
 }
 

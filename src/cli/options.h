@@ -3,6 +3,7 @@
 #ifndef TRACEPEAK_CLI_OPTIONS_H
 #define TRACEPEAK_CLI_OPTIONS_H
 
+#include "analysis/compare/limits.h"
 #include "analysis/compare/profile.h"
 #include "analysis/memory/curves.h"
 #include "analysis/memory/owners/explain.h"

@@ -20,11 +20,11 @@ void owner_rows_present(struct session *session, struct table *table, const stru
 {
     size_t first_row = table->row_count, top = session_top(session, owners->rows.count), longest = 0;
     for (size_t i = 0; i < MINIMUM(top + 1, owners->rows.count); i++) {
-        struct figure name;
+        struct short_text name;
         struct owner row = i < top ? owners->rows.items[i] : owners_rest(owners, top, &name);
         longest = MAXIMUM(longest, strlen(row.name));
         TABLE_ADD(table, RUN_CELLS(job), TEXT(device), TEXT(row.name), INTEGER(row.bytes),
-                  INTEGER(row.blocks), REAL(table_ratio(row.bytes, whole)), COMPLETE_CELL(job));
+                  INTEGER(row.blocks), REAL(unknown_ratio(row.bytes, whole)), COMPLETE_CELL(job));
     }
     /* A frame's file, line and function are worth more than a bar. */
     page_table(&session->page, table, first_row,

@@ -13,17 +13,19 @@ void parcel_bytes(struct parcel *parcel, void *data, size_t size)
     }
 }
 
-void parcel_notes(struct parcel *parcel, note_list *notes)
+void parcel_notes(struct parcel *parcel, finding_list *notes)
 {
     size_t count = notes->count;
     parcel_bytes(parcel, &count, sizeof count);
     for (size_t i = 0; i < count; i++) {
-        size_t size = parcel->packed ? strlen(notes->items[i].text) + 1 : 0;
-        parcel_bytes(parcel, &size, sizeof size);
+        struct joined whole = {0};
+        enum severity severity = parcel->packed ? notes->items[i].severity : SEVERITY_NOTE;
+        if (parcel->packed)
+            whole = joined_text(notes->items[i].cause, notes->items[i].remedy);
+        parcel_bytes(parcel, &severity, sizeof severity);
+        parcel_bytes(parcel, &whole, sizeof whole);
         if (!parcel->packed)
-            *ARRAY_PUSH(*notes) = (struct note){.text = alloc_zeroed(size, 1)};
-        parcel_bytes(parcel, &notes->items[i].level, sizeof notes->items[i].level);
-        parcel_bytes(parcel, notes->items[i].text, size);
+            findings_add_joined(notes, severity, "%s", whole.text);
     }
 }
 

@@ -11,7 +11,7 @@ struct parcel {
 };
 
 void parcel_bytes(struct parcel *parcel, void *data, size_t size);
-void parcel_notes(struct parcel *parcel, note_list *notes);
+void parcel_notes(struct parcel *parcel, finding_list *notes);
 /* All of each job but its label and the command's own result. */
 void parcel_jobs(struct parcel *parcel, struct group *group);
 

@@ -86,8 +86,8 @@ static bool refuse_unknown(const char *word, const struct command *command, stru
     }
     free(name);
     if (nearest)
-        return error_set(error, "unknown option '%s'; did you mean --%s?", word, nearest->name);
-    return error_set(error, "unknown option '%s'; see `tracepeak %s --help`", word, command->name);
+        return error_set_joined(error, "unknown option '%s'; did you mean --%s?", word, nearest->name);
+    return error_set_joined(error, "unknown option '%s'; see `tracepeak %s --help`", word, command->name);
 }
 
 static bool apply(const struct given *given, const struct command *command, struct args *args,
@@ -100,16 +100,18 @@ static bool apply(const struct given *given, const struct command *command, stru
         const struct command *const *owner = commands;
         while (!find_row(given->row->name, (*owner)->bit))
             owner++;
-        return error_set(error, "--%s is an option of `tracepeak %s`, not of `%s`; see `tracepeak %s --help`",
-                         given->row->name, (*owner)->name, command->name, command->name);
+        return error_set_joined(error,
+                                "--%s is an option of `tracepeak %s`, not of `%s`; see `tracepeak %s --help`",
+                                given->row->name, (*owner)->name, command->name, command->name);
     }
     void *target = (char *)args + row->offset;
     if (!row->value)
         return *(bool *)target = true;
     if (!given->value)
-        return error_set(error, "--%s needs a value: %s", row->name, options_expected(row));
+        return error_set_joined(error, "--%s needs a value: %s", row->name, options_expected(row));
     return row->parse(row, given->value, target) ||
-           error_set(error, "--%s cannot be '%s'; give %s", row->name, given->value, options_expected(row));
+           error_set_joined(error, "--%s cannot be '%s'; give %s", row->name, given->value,
+                            options_expected(row));
 }
 
 static bool names_table(const char *tables, const char *name)
@@ -126,12 +128,12 @@ static bool check(const struct command *command, const struct args *args, struct
 {
     const struct window_request *window = &args->input.window;
     if (args->output.table && !names_table(command->tables, args->output.table))
-        return error_set(error, "`%s` has no table '%s'; give one of: %s", command->name, args->output.table,
-                         command->tables);
+        return error_set_joined(error, "`%s` has no table '%s'; give one of: %s", command->name,
+                                args->output.table, command->tables);
     if (window->to != UNKNOWN && window->from > window->to)
-        return error_set(error, "--from is later than --to; swap them");
+        return error_set_joined(error, "--from is later than --to; swap them");
     if (args->output.file && args->output.folder)
-        return error_set(error, "-o and --output-dir both say where to write; give one of them");
+        return error_set_joined(error, "-o and --output-dir both say where to write; give one of them");
     return window_check_devices(args->input.devices, error);
 }
 

@@ -19,8 +19,8 @@ static bool apply_labels(struct session *session, struct error *error)
         size_t folders = ARRAY_LAST(experiment->runs).folder + 1;
         bool each_run = labels->count == experiment->runs.count;
         if (!each_run && labels->count != folders)
-            return error_set(error, "there are %zu of --label for %zu runs; give it once for each run",
-                             labels->count, folders);
+            return error_set_joined(error, "there are %zu of --label for %zu runs; give it once for each run",
+                                    labels->count, folders);
         ARRAY_EACH (run, experiment->runs) {
             free(run->label);
             run->label =
@@ -48,38 +48,39 @@ bool session_open(struct session *session, const struct command *command, const 
     session->page.ascii = terminal_is_ascii();
     session->page.colour = terminal_has_colour(STDOUT_FILENO);
     if (!args->operands.count)
-        return error_set(
+        return error_set_joined(
             error, "name a trace, a folder, or an experiment and its folders; see `tracepeak %s --help`",
             command->name);
 
     struct run_query query = {args->operands.items, args->operands.count, args->input.traces_folder,
                               command->bit == FOR_TIME};
-    note_list notes = {0};
+    finding_list notes = {0};
     bool ok = runs_find(&query, &session->experiments, &notes, error) && apply_labels(session, error);
     for (size_t i = 0; ok && i < notes.count; i++)
         session_note(session, NULL, &notes.items[i]);
-    notes_free(&notes);
+    findings_free(&notes);
     return ok;
 }
 
-void session_note(struct session *session, const char *subject, const struct note *note)
+void session_note(struct session *session, const char *subject, const struct finding *note)
 {
-    char *text = alloc_printf("%s%s%s", subject ? subject : "", subject ? ": " : "", note->text);
-    if (note->level == NOTE_WARNING)
-        notes_add(&session->warnings, NOTE_WARNING, "%s", text);
-    if (note->level == NOTE_WARNING || !session->args->quiet)
-        terminal_say(note->level == NOTE_WARNING ? "warning" : "note", text);
+    char *text = alloc_printf("%s%s%s", subject ? subject : "", subject ? ": " : "",
+                              joined_text(note->cause, note->remedy).text);
+    if (note->severity == SEVERITY_WARNING)
+        findings_add_joined(&session->warnings, SEVERITY_WARNING, "%s", text);
+    if (note->severity == SEVERITY_WARNING || !session->args->quiet)
+        terminal_say(note->severity == SEVERITY_WARNING ? "warning" : "note", text);
     free(text);
 }
 
-void session_say(struct session *session, enum note_level level, const char *format, ...)
+void session_say(struct session *session, enum severity level, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    struct note note = {level, alloc_vprintf(format, arguments)};
+    struct finding note = {level, alloc_vprintf(format, arguments), NULL};
     va_end(arguments);
     session_note(session, NULL, &note);
-    free(note.text);
+    free(note.cause);
 }
 
 void session_wrote(const struct session *session, const char *path)
@@ -93,7 +94,7 @@ void session_wrote(const struct session *session, const char *path)
 void session_exceed(struct session *session, const char *text)
 {
     session->exceeded = true;
-    notes_add(&session->warnings, NOTE_WARNING, "%s", text);
+    findings_add_joined(&session->warnings, SEVERITY_WARNING, "%s", text);
     /* Text on a terminal says it already. */
     if (session->page.style == PAGE_HIDDEN || !isatty(STDOUT_FILENO))
         terminal_say("exceeded", text);
@@ -103,9 +104,9 @@ void session_fail(struct session *session, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    *ARRAY_PUSH(session->errors) = (struct note){NOTE_WARNING, alloc_vprintf(format, arguments)};
+    *ARRAY_PUSH(session->errors) = (struct finding){SEVERITY_WARNING, alloc_vprintf(format, arguments), NULL};
     va_end(arguments);
-    notes_add(&session->warnings, NOTE_WARNING, "%s", ARRAY_LAST(session->errors).text);
+    findings_add_joined(&session->warnings, SEVERITY_WARNING, "%s", ARRAY_LAST(session->errors).cause);
 }
 
 struct table *session_add_table(struct session *session, struct table empty)
@@ -139,8 +140,8 @@ struct outfile *session_begin_output(const struct session *session, const char *
             is_input = is_input || is_same_file(run->path, &output);
     if (!is_input)
         return outfile_begin(path, error);
-    error_format(error, "the output %s is one of the inputs, and would replace it; choose another path",
-                 path);
+    error_set_joined(error, "the output %s is one of the inputs, and would replace it; choose another path",
+                     path);
     return NULL;
 }
 
@@ -174,22 +175,24 @@ bool session_picture(const struct session *session, const char *file, struct pic
     for (int i = 0; file && i < (int)COUNT_OF(picture_endings); i++)
         format = text_ends(file, picture_endings[i]) ? i : format;
     if (format < 0)
-        return error_set(error, "cannot tell a picture's format from '%s'; end it in .png, .svg or .pdf",
-                         file);
+        return error_set_joined(
+            error, "cannot tell a picture's format from '%s'; end it in .png, .svg or .pdf", file);
     if (asked >= 0 && asked != format)
-        return error_set(error, "--image-format and the ending of '%s' differ; leave the option out", file);
+        return error_set_joined(error, "--image-format and the ending of '%s' differ; leave the option out",
+                                file);
     *picture = session->args->chart.picture;
     picture->format = (enum image_format)format;
     if (MAXIMUM(picture->width, picture->height) * picture->dpi > LONGEST_SIDE)
-        return error_set(error, "the picture would have a side of more than %d pixels; lower --size or --dpi",
-                         LONGEST_SIDE);
+        return error_set_joined(error,
+                                "the picture would have a side of more than %d pixels; lower --size or --dpi",
+                                LONGEST_SIDE);
     return true;
 }
 
 bool session_check_one_picture(const struct session *session, struct error *error)
 {
     return !session->args->output.file || session->experiments.count == 1 ||
-           error_set(
+           error_set_joined(
                error,
                "-o names one picture, but there are %zu experiments; put the name of one before the folders",
                session->experiments.count);
@@ -215,22 +218,22 @@ static void print_results(struct session *session)
     if (session->args->output.format == FORMAT_CSV) {
         exact_csv(out, &session->tables[chosen]);
         if (rows && !session->tables[chosen].row_count && !session->csv_table)
-            session_say(session, NOTE_HINT, "the table %s is empty for this input; --table picks another",
+            session_say(session, SEVERITY_NOTE, "the table %s is empty for this input; --table picks another",
                         session->tables[chosen].name);
     }
     struct error error;
     if (!outfile_finish(outfile_begin("-", &error), buffer_slice(out), &error))
-        session_fail(session, "%s", error.text);
+        session_fail(session, "%s", joined_text(error.cause, error.remedy).text);
 }
 
 enum exit_status session_close(struct session *session, const struct error *failure)
 {
     if (failure)
-        session_fail(session, "%s", failure->text);
+        session_fail(session, "%s", joined_text(failure->cause, failure->remedy).text);
     else
         print_results(session);
     ARRAY_EACH (error, session->errors)
-        terminal_say("error", error->text);
+        terminal_say("error", joined_text(error->cause, error->remedy).text);
     enum exit_status status = session->errors.count ? STATUS_ERROR
                               : session->exceeded   ? STATUS_EXCEEDED
                               : session->incomplete ? STATUS_INCOMPLETE
@@ -239,8 +242,8 @@ enum exit_status session_close(struct session *session, const struct error *fail
         table_free(&session->tables[i]);
     runs_free(&session->experiments);
     buffer_free(&session->page.out);
-    notes_free(&session->warnings);
-    notes_free(&session->errors);
+    findings_free(&session->warnings);
+    findings_free(&session->errors);
     names_free(&session->outputs);
     return status;
 }

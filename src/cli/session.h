@@ -25,7 +25,7 @@ struct session {
     const char *csv_table; /* NULL for the first */
     bool prints_nothing;   /* standard output is the command's own */
 
-    note_list warnings, errors;
+    finding_list warnings, errors;
     struct names outputs; /* the paths given out so far */
     bool exceeded, incomplete;
 };
@@ -37,8 +37,8 @@ bool session_open(struct session *session, const struct command *command, const 
 enum exit_status session_close(struct session *session, const struct error *failure);
 
 /* Prints a note at once. `subject` may be NULL. */
-void session_note(struct session *session, const char *subject, const struct note *note);
-void session_say(struct session *session, enum note_level level, const char *format, ...)
+void session_note(struct session *session, const char *subject, const struct finding *note);
+void session_say(struct session *session, enum severity level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void session_wrote(const struct session *session, const char *path);
 /* Reports a limit that a run went over. */

@@ -6,7 +6,7 @@
 #include "cli/group.h"
 
 /* NULL for STATE_NONE. */
-const char *time_state_name(enum state state);
+const char *time_state_name(enum timing_state state);
 /* Whether --name and --device keep the row. */
 bool time_keeps(const struct args *args, const struct timing *timing, const struct operator_time *row);
 

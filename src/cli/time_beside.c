@@ -44,7 +44,7 @@ static void add_row(struct table *table, const char *name, const int64_t *times,
     union cell cells[2 * MANY_RUNS] = {TEXT(name), INTEGER(times[0])};
     for (size_t run = 1; run < runs; run++) {
         cells[2 * run] = INTEGER(times[run]);
-        cells[2 * run + 1] = REAL(table_ratio(times[run], times[0]));
+        cells[2 * run + 1] = REAL(unknown_ratio(times[run], times[0]));
     }
     table_add(table, cells, 2 * runs);
 }

@@ -13,8 +13,8 @@ struct painter {
     const struct timing *timing;
     struct picture picture;
     struct ranking ranking;
-    struct names colours;   /* categories, so that each looks the same in every chart */
-    struct figure rests[2]; /* the labels of the rows for the rest */
+    struct names colours;       /* categories, so that each looks the same in every chart */
+    struct short_text rests[2]; /* the labels of the rows for the rest */
 };
 
 static size_t most_bars(const struct painter *painter)
@@ -24,7 +24,7 @@ static size_t most_bars(const struct painter *painter)
 }
 
 /* The items from `first + most` on become one. */
-static void fold(struct ranking *ranking, size_t first, size_t most, struct figure *label)
+static void fold(struct ranking *ranking, size_t first, size_t most, struct short_text *label)
 {
     if (ranking->items.count <= first + most + 1)
         return;
@@ -71,7 +71,7 @@ static bool draw(struct painter *painter, const char *chart, const char *subtitl
     return ok;
 }
 
-static bool draw_phases(struct painter *painter, enum state state, bool pie, struct error *error)
+static bool draw_phases(struct painter *painter, enum timing_state state, bool pie, struct error *error)
 {
     const struct timing *timing = painter->timing;
     /* Without rules every phase is Other, so a pie of the phases themselves says more. */
@@ -126,7 +126,7 @@ bool time_draw_charts(struct session *session, const struct group *group, const 
     struct painter painter = {
         .session = session, .group = group, .job = job, .timing = job->result, .picture = picture};
     bool ok = true;
-    for (enum state state = STATE_COLD; ok && state <= STATE_WARM; state++)
+    for (enum timing_state state = STATE_COLD; ok && state <= STATE_WARM; state++)
         ok = draw_phases(&painter, state, false, error) && draw_phases(&painter, state, true, error);
     ok = ok && draw_operators(&painter, error);
     free(painter.ranking.items.items);

@@ -124,7 +124,7 @@ static void list_totals(struct lister *lister)
         TABLE_ADD(table, RUN_CELLS(lister->job), TEXT(names_text(&timing->sections, total->section)),
                   TEXT(time_state_name(total->state)), INTEGER(total->wall), INTEGER(total->cpu),
                   INTEGER(total->gpu_busy), INTEGER(total->record),
-                  REAL(table_ratio(timing_leading(total), before)), COMPLETE_CELL(lister->job),
+                  REAL(unknown_ratio(timing_leading(total), before)), COMPLETE_CELL(lister->job),
                   TEXT(total->details == NAME_NONE ? NULL : names_text(&timing->names, total->details)));
     }
     page_table(page_for(lister, TABLE_TOTALS), table, first_row,
@@ -147,10 +147,10 @@ static double phase_ratio(const struct lister *lister, const struct phase_time *
     const struct phase_time *rows = category ? first->categories.items : first->phases.items;
     uint32_t name = in_first(&lister->timing->names, &first->names, phase->name);
     if (first == lister->timing)
-        return table_ratio(phase->total, phase->total);
+        return unknown_ratio(phase->total, phase->total);
     for (size_t i = category ? first->categories.count : first->phases.count; i > 0; i--)
         if (rows[i - 1].name == name && rows[i - 1].state == phase->state)
-            return table_ratio(phase->total, rows[i - 1].total);
+            return unknown_ratio(phase->total, rows[i - 1].total);
     return NAN;
 }
 
@@ -232,7 +232,7 @@ static double operator_ratio(const struct lister *lister, const struct operator_
     uint32_t place = map_get(&lister->first_operators,
                              map_pair(section << 1 | row->gpu,
                                       in_first(&lister->timing->names, &lister->first->names, row->name)));
-    return place == MAP_NONE ? NAN : table_ratio(row->self, lister->first->operators.items[place].self);
+    return place == MAP_NONE ? NAN : unknown_ratio(row->self, lister->first->operators.items[place].self);
 }
 
 /* The rows are those of one section and kind. */

@@ -65,10 +65,11 @@ static ssize_t read_gzip(struct stream *stream, char *data, size_t size, struct 
         state->avail_out = (uint32_t)MINIMUM(size, UINT32_MAX);
         int status = isal_inflate(state);
         if (status != ISAL_DECOMP_OK) {
-            error_format(error,
-                         "the gzip data is corrupt (%s), so no figure from it can be trusted; copy or record "
-                         "the trace again",
-                         status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it does not inflate");
+            error_set_joined(
+                error,
+                "the gzip data is corrupt (%s), so no figure from it can be trusted; copy or record "
+                "the trace again",
+                status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it does not inflate");
             return -1;
         }
         gzip->in_member = state->block_state != ISAL_BLOCK_FINISH;

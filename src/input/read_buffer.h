@@ -5,9 +5,9 @@
 #include "input/source.h"
 
 /* So many bytes before the text can be read, and so many after it are NUL. */
-enum { TAPE_MARGIN = 128 };
+enum { READ_BUFFER_MARGIN = 128 };
 
-struct tape {
+struct read_buffer {
     const char *next, *end; /* the text in view; the parser moves `next` */
     bool ended;             /* nothing follows `end` */
     bool failed;            /* it ended because of `failure` */
@@ -20,20 +20,20 @@ struct tape {
 };
 
 /* `chunk` is the size of a read. The view starts empty. */
-void tape_open(struct tape *tape, struct source *source, size_t chunk);
+void read_buffer_open(struct read_buffer *tape, struct source *source, size_t chunk);
 /* Keeps the text from `next` and at least doubles it, so that parsing an item again and again until it
  * is whole takes linear time. Pointers into the old view go stale. */
-void tape_more(struct tape *tape);
+void read_buffer_more(struct read_buffer *tape);
 /* Only for a plain file. */
-void tape_seek(struct tape *tape, uint64_t offset);
-void tape_close(struct tape *tape);
+void read_buffer_seek(struct read_buffer *tape, uint64_t offset);
+void read_buffer_close(struct read_buffer *tape);
 
-static inline uint64_t tape_offset(const struct tape *tape, const char *at)
+static inline uint64_t read_buffer_offset(const struct read_buffer *tape, const char *at)
 {
     return tape->end_offset - (uint64_t)(tape->end - at);
 }
 
-static inline size_t tape_held(const struct tape *tape)
+static inline size_t read_buffer_held(const struct read_buffer *tape)
 {
     return (size_t)(tape->end - tape->next);
 }

@@ -55,7 +55,8 @@ struct stream *stream_recode(struct stream *below, const char *encoding, struct 
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1) {
-        error_format(error, "it is %s text, which this system cannot convert; save it as UTF-8", encoding);
+        error_set_joined(error, "it is %s text, which this system cannot convert; save it as UTF-8",
+                         encoding);
         return NULL;
     }
     struct recode *recode = alloc_zeroed(1, sizeof *recode);

@@ -22,7 +22,7 @@ struct source {
 
 static ssize_t read_failed(struct error *error)
 {
-    error_format(error, "cannot read it: %s; check the file and the disk that holds it", strerror(errno));
+    error_set_joined(error, "cannot read it: %s; check the file and the disk that holds it", strerror(errno));
     return -1;
 }
 
@@ -42,7 +42,7 @@ static ssize_t read_regular(struct source *source, uint64_t offset, char *data, 
     struct stat status;
     if (fstat(source->descriptor, &status) != 0 || (uint64_t)status.st_size >= source->start + source->size)
         return read_failed(error);
-    error_format(error, "the file shrank while it was read; try again when nothing is writing it");
+    error_set_joined(error, "the file shrank while it was read; try again when nothing is writing it");
     return -1;
 }
 
@@ -181,9 +181,10 @@ static bool open_descriptor(struct source *source, const char *path, struct erro
     struct stat status;
     source->descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
-        return error_set(error, "cannot open it: %s; check the path and its permissions", strerror(errno));
+        return error_set_joined(error, "cannot open it: %s; check the path and its permissions",
+                                strerror(errno));
     if (isatty(source->descriptor))
-        return error_set(error, "it is a terminal; pipe a trace in or name a file");
+        return error_set_joined(error, "it is a terminal; pipe a trace in or name a file");
     off_t position = S_ISREG(status.st_mode) ? lseek(source->descriptor, 0, SEEK_CUR) : -1;
     if (position >= 0 && position < status.st_size) {
         source->start = (uint64_t)position;

@@ -30,10 +30,11 @@ static ssize_t read_zstd(struct stream *stream, char *data, size_t size, struct 
         if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
             alloc_fail();
         if (ZSTD_isError(status)) {
-            error_format(error,
-                         "the zstd data is corrupt (%s), so no figure from it can be trusted; copy or record "
-                         "the trace again",
-                         ZSTD_getErrorName(status));
+            error_set_joined(
+                error,
+                "the zstd data is corrupt (%s), so no figure from it can be trusted; copy or record "
+                "the trace again",
+                ZSTD_getErrorName(status));
             return -1;
         }
         zstd->in_frame = status != 0;

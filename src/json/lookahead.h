@@ -9,38 +9,38 @@
 
 enum { LARGEST_EVENT = 16 << 20, DEEPEST_NESTING = 1000 };
 
-struct view {
+struct lookahead {
     const char *start, *end;
     bool starved;
     bool whole; /* the text ends at `end` */
 };
 
-struct view view_of(const struct tape *tape);
+struct lookahead lookahead_of(const struct read_buffer *tape);
 /* Whether the view was starved and has become wider; if so, earlier pointers into it are stale. */
-bool view_widen(struct view *view, struct tape *tape);
+bool lookahead_widen(struct lookahead *view, struct read_buffer *tape);
 
-static inline bool view_has(struct view *view, const char *at)
+static inline bool lookahead_has(struct lookahead *view, const char *at)
 {
     view->starved |= at >= view->end;
     return at < view->end;
 }
 
 /* NUL past the end. */
-static inline char view_peek(struct view *view, const char *at)
+static inline char lookahead_peek(struct lookahead *view, const char *at)
 {
-    if (!view_has(view, at))
+    if (!lookahead_has(view, at))
         return '\0';
     return *at;
 }
 
-const char *view_skip_space(struct view *view, const char *at);
+const char *lookahead_skip_space(struct lookahead *view, const char *at);
 /* White space and commas. */
-const char *view_skip_separators(struct view *view, const char *at);
+const char *lookahead_skip_separators(struct lookahead *view, const char *at);
 /* If `"KEY":` stands at `at`, gives the key and returns what follows the colon; else NULL. */
-const char *view_key(struct view *view, const char *at, struct slice *key);
+const char *lookahead_key(struct lookahead *view, const char *at, struct slice *key);
 
 /* Moves the tape past any amount of white space and commas, and returns the number of commas. */
-static inline size_t view_pass_separators(struct tape *tape)
+static inline size_t lookahead_pass_separators(struct read_buffer *tape)
 {
     size_t commas = 0;
     for (;;) {
@@ -52,7 +52,7 @@ static inline size_t view_pass_separators(struct tape *tape)
         tape->next = at;
         if (at < tape->end || tape->ended)
             return commas;
-        tape_more(tape);
+        read_buffer_more(tape);
     }
 }
 

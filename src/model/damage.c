@@ -21,28 +21,29 @@ bool trace_is_complete(const struct trace *trace)
            !document->header.from_incomplete;
 }
 
-static void describe(note_list *notes, struct incidents incidents, const char *noun, const char *what,
+static void describe(finding_list *notes, struct incidents incidents, const char *noun, const char *what,
                      const char *consequence)
 {
     if (incidents.count)
-        notes_add(notes, NOTE_WARNING, "%s %s (%sat byte %" PRIu64 "); %s",
-                  units_amount((int64_t)incidents.count, noun).text, what,
-                  incidents.count > 1 ? "the first " : "", incidents.first_offset, consequence);
+        findings_add_joined(notes, SEVERITY_WARNING, "%s %s (%sat byte %" PRIu64 "); %s",
+                            units_amount((int64_t)incidents.count, noun).text, what,
+                            incidents.count > 1 ? "the first " : "", incidents.first_offset, consequence);
 }
 
-bool trace_describe_damage(const struct trace *trace, note_list *notes)
+bool trace_describe_damage(const struct trace *trace, finding_list *notes)
 {
     const struct document *document = &trace->document;
     const struct incidents *incidents = document->tally.incidents;
     size_t before = notes->count;
     if (document->cut)
-        notes_add(notes, NOTE_WARNING,
-                  "cut short at byte %" PRIu64
-                  ", after %s; the figures leave out whatever followed, so copy or record the trace again",
-                  document->size, units_amount((int64_t)document->tally.events, "whole event").text);
+        findings_add_joined(
+            notes, SEVERITY_WARNING,
+            "cut short at byte %" PRIu64
+            ", after %s; the figures leave out whatever followed, so copy or record the trace again",
+            document->size, units_amount((int64_t)document->tally.events, "whole event").text);
     if (document->header.from_incomplete)
-        notes_add(notes, NOTE_WARNING,
-                  "it was exported from an incomplete trace; the true peak may be higher");
+        findings_add_joined(notes, SEVERITY_WARNING,
+                            "it was exported from an incomplete trace; the true peak may be higher");
     describe(notes, lost_events(trace), "memory event", "lost to an unreadable time, device, size or total",
              "the figures are those of the rest");
     describe(notes, incidents[INCIDENT_HOLE], "place", "overwritten with binary data",
@@ -53,8 +54,9 @@ bool trace_describe_damage(const struct trace *trace, note_list *notes)
              "such spans are left out");
     bool damaged = notes->count > before;
     if (document->unclosed && !document->cut)
-        notes_add(notes, NOTE_WARNING,
-                  "the array of events is not closed; the format allows that, but a killed job leaves the "
-                  "same, so check that the run is all there");
+        findings_add_joined(
+            notes, SEVERITY_WARNING,
+            "the array of events is not closed; the format allows that, but a killed job leaves the "
+            "same, so check that the run is all there");
     return damaged;
 }

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/text.h"
+#include "read/formats.h"
 
 #include <stdio.h>
 
@@ -122,7 +123,8 @@ static bool adopt_devices(struct loader *loader, const struct batch *batch, stru
     struct trace *trace = loader->trace;
     renumber(loader, &batch->devices, &trace->device_keys, NULL, &loader->devices);
     if (names_count(&trace->device_keys) > MOST_DEVICES)
-        return error_set(error, "it has more than 1,024 devices, which is the limit for one run; check the "
+        return error_set_joined(error,
+                                "it has more than 1,024 devices, which is the limit for one run; check the "
                                 "Device Id of its memory events");
     for (uint32_t i = (uint32_t)trace->devices.count; i < names_count(&trace->device_keys); i++) {
         struct device device = {0};
@@ -238,6 +240,18 @@ static void finish(struct loader *loader)
         store_seal(&trace->piles[pile]);
     }
     record_sort(&trace->steps, &loader->spare);
+    const struct header *header = &trace->document.header;
+    trace->has = (struct trace_contents){
+        .operators = trace->kinds[RECORD_OPERATOR] || trace->kinds[RECORD_OTHER],
+        .frames = trace->kinds[RECORD_FRAME],
+        .shapes = names_count(&trace->shapes),
+        .gpu_work = trace->kinds[RECORD_GPU],
+    };
+    trace->rank = header->has_rank ? header->rank : UNKNOWN;
+    trace->event_count = (int64_t)tally->events;
+    trace->unranked_spans = tally->operator_category ? (int64_t)trace->kinds[RECORD_OTHER] : 0;
+    ARRAY_EACH (device, trace->devices)
+        device->capacity = device_is_cpu(device->key) ? UNKNOWN : header_capacity(header, device->key.id);
     for (int unknown = 0; unknown <= !tally->operator_category; unknown++)
         for (int untimed = 0; untimed <= !trace->zero_is_unknown; untimed++)
             extent_merge(&trace->work, tally->work[unknown][untimed]);
@@ -248,7 +262,7 @@ static void finish(struct loader *loader)
     }
 }
 
-bool trace_load(struct trace *trace, struct source *source, const struct read_options *options,
+bool read_trace(struct trace *trace, struct source *source, const struct read_options *options,
                 struct error *error)
 {
     struct loader loader = {.trace = trace};
@@ -258,7 +272,7 @@ bool trace_load(struct trace *trace, struct source *source, const struct read_op
     if (ok)
         finish(&loader);
     if (ok && trace->bytes_moved >= MOST_BYTES_MOVED)
-        ok = error_set(
+        ok = error_set_joined(
             error,
             "its memory events move more than 4 EiB in all, which cannot be added up; check their Bytes");
     free(loader.names.items);
@@ -291,6 +305,21 @@ void trace_free(struct trace *trace)
     free(trace->devices.items);
     free(trace->steps.items);
     header_free(&trace->document.header);
+}
+
+struct cursor *trace_open_memory_events(struct trace *trace)
+{
+    return cursor_open(&trace->piles[PILE_MEMORY]);
+}
+
+struct cursor *trace_open_host_spans(struct trace *trace)
+{
+    return cursor_open(&trace->piles[PILE_HOST]);
+}
+
+struct cursor *trace_open_gpu_spans(struct trace *trace)
+{
+    return cursor_open(&trace->piles[PILE_GPU]);
 }
 
 int64_t trace_origin(const struct trace *trace)

@@ -9,14 +9,27 @@
 struct device {
     struct device_key key;
     char name[32];
+    int64_t capacity;           /* bytes; UNKNOWN if the trace does not say */
     uint64_t events, addressed; /* memory events, and those among them with an address */
     /* The earliest memory event, the earliest that gives the baseline, and the earliest failed request. */
     struct record first, anchor, first_failure;
     bool has_anchor, has_failure;
 };
 
+/* What a trace has, of the parts that were wanted. Analyses ask this, and never which format it came from. */
+struct trace_contents {
+    bool operators; /* spans that can own a block: PyTorch's operators, or spans of no known category */
+    bool frames;    /* Python calls */
+    bool shapes;    /* operators' input shapes */
+    bool gpu_work;  /* kernels, copies or fills */
+};
+
 /* Empty when zeroed. */
 struct trace {
+    struct trace_contents has;
+    int64_t rank;           /* in a distributed job; UNKNOWN if the trace does not say */
+    int64_t event_count;    /* of all kinds, kept or not */
+    int64_t unranked_spans; /* spans of no known category, in a trace that also has PyTorch's operators */
     struct store piles[PILE_COUNT];
     struct names names, shapes, threads, device_keys;
     ARRAY(struct device) devices;
@@ -31,12 +44,14 @@ struct trace {
     struct record first_host_span;
 };
 
-/* The caller calls trace_free, also after a failure. */
-bool trace_load(struct trace *trace, struct source *source, const struct read_options *options,
-                struct error *error);
 /* Whether the stores gave all their records. Call it before any result of a sweep is used. */
 bool trace_check(const struct trace *trace, struct error *error);
 void trace_free(struct trace *trace);
+
+/* Each gives a cursor over those records in time order, which the caller closes. */
+struct cursor *trace_open_memory_events(struct trace *trace);
+struct cursor *trace_open_host_spans(struct trace *trace);
+struct cursor *trace_open_gpu_spans(struct trace *trace);
 
 /* Time zero: the first memory event, or without one the start of the work. */
 int64_t trace_origin(const struct trace *trace);
@@ -53,6 +68,6 @@ static inline const char *trace_span_name(const struct trace *trace, const struc
 /* Whether every memory event was read. */
 bool trace_is_complete(const struct trace *trace);
 /* Adds a warning for each kind of damage. Returns whether there was any that --strict refuses. */
-bool trace_describe_damage(const struct trace *trace, note_list *notes);
+bool trace_describe_damage(const struct trace *trace, finding_list *notes);
 
 #endif

@@ -33,16 +33,16 @@ static bool take_document(yajl_val document, saved_summary *saved, struct error 
     int64_t schema;
     yajl_val rows = sax_member(document, "devices");
     if (!decimal_integer(sax_text(sax_member(document, "schema")), &schema) || schema < 1)
-        return error_set(error, "it is not a saved summary; " ADVICE);
+        return error_set_joined(error, "it is not a saved summary; " ADVICE);
     if (schema > SAVED_SCHEMA)
-        return error_set(error,
-                         "it has schema %" PRId64 ", and this version reads up to %d; use a newer tracepeak",
-                         schema, SAVED_SCHEMA);
+        return error_set_joined(
+            error, "it has schema %" PRId64 ", and this version reads up to %d; use a newer tracepeak",
+            schema, SAVED_SCHEMA);
     if (!YAJL_IS_ARRAY(rows) || !rows->u.array.len)
-        return error_set(error, "it has no rows of devices; " ADVICE);
+        return error_set_joined(error, "it has no rows of devices; " ADVICE);
     for (size_t i = 0; i < rows->u.array.len; i++)
         if (!take_row(rows->u.array.values[i], saved))
-            return error_set(
+            return error_set_joined(
                 error, "row %zu of its devices lacks device, baseline_bytes or peak_bytes; " ADVICE, i + 1);
     return true;
 }
@@ -50,8 +50,8 @@ static bool take_document(yajl_val document, saved_summary *saved, struct error 
 bool saved_parse(struct slice text, saved_summary *saved, struct error *error)
 {
     yajl_val document = sax_tree(text_trim(text));
-    bool ok =
-        document ? take_document(document, saved, error) : error_set(error, "it is not valid JSON; " ADVICE);
+    bool ok = document ? take_document(document, saved, error)
+                       : error_set_joined(error, "it is not valid JSON; " ADVICE);
     yajl_tree_free(document);
     return ok;
 }

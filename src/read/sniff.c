@@ -26,7 +26,7 @@ static const struct signature signatures[] = {
 
 static enum content refuse(struct error *error, bool foreign, const char *meaning)
 {
-    error_format(error, "%s", meaning);
+    error_set_joined(error, "%s", meaning);
     error->foreign = foreign;
     return CONTENT_REFUSED;
 }
@@ -39,7 +39,7 @@ static bool is_binary(struct slice head)
     return false;
 }
 
-static enum content sniff_object(struct view *view, struct error *error)
+static enum content sniff_object(struct lookahead *view, struct error *error)
 {
     struct slice text = slice_between(view->start, view->end);
     struct fields fields;
@@ -73,12 +73,12 @@ enum content sniff_content(struct slice head, struct error *error)
             slice_starts(slice_between(head.data + known->offset, head.data + head.length), known->bytes))
             return refuse(error, !known->holds_trace, known->meaning);
     }
-    struct view view = {head.data + text_mark_length(head), head.data + head.length, false, true};
-    view.start = view_skip_space(&view, view.start);
+    struct lookahead view = {head.data + text_mark_length(head), head.data + head.length, false, true};
+    view.start = lookahead_skip_space(&view, view.start);
     if (view.start == view.end)
         return CONTENT_OBJECT; /* the reader finds what follows, or that it is empty */
-    const char *second = view_skip_separators(&view, view.start + 1);
-    char next = view_peek(&view, second);
+    const char *second = lookahead_skip_separators(&view, view.start + 1);
+    char next = lookahead_peek(&view, second);
     if (*view.start == '{' && (next == '"' || next == '}' || second == view.end))
         return sniff_object(&view, error);
     if (*view.start == '[' && (next == '{' || next == ']' || second == view.end))

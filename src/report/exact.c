@@ -87,12 +87,12 @@ static void write_json_row(struct buffer *out, const struct table *table, size_t
     buffer_add(out, "}");
 }
 
-void exact_json(struct buffer *out, const struct table *tables, size_t count, const note_list *warnings)
+void exact_json(struct buffer *out, const struct table *tables, size_t count, const finding_list *warnings)
 {
     buffer_printf(out, "{\n  \"schema\": %d,\n  \"warnings\": [", REPORT_SCHEMA);
     for (size_t i = 0; i < warnings->count; i++) {
         buffer_add(out, i ? ",\n    " : "\n    ");
-        text_json(out, slice_of(warnings->items[i].text));
+        text_json(out, slice_of(joined_text(warnings->items[i].cause, warnings->items[i].remedy).text));
     }
     buffer_add(out, warnings->count ? "\n  ]" : "]");
     for (const struct table *table = tables; table < tables + count; table++) {

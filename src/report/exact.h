@@ -9,6 +9,6 @@
 enum { REPORT_SCHEMA = 1 };
 
 void exact_csv(struct buffer *out, const struct table *table);
-void exact_json(struct buffer *out, const struct table *tables, size_t count, const note_list *warnings);
+void exact_json(struct buffer *out, const struct table *tables, size_t count, const finding_list *warnings);
 
 #endif

@@ -59,9 +59,4 @@ union cell table_cell(const struct table *table, size_t row, size_t column);
 bool table_is_null(const struct table *table, size_t row, size_t column);
 void table_free(struct table *table);
 
-static inline double table_ratio(int64_t value, int64_t reference)
-{
-    return value == UNKNOWN || reference <= 0 ? NAN : (double)value / (double)reference;
-}
-
 #endif

@@ -38,16 +38,17 @@ static char *worker_of(const char *file, const char *name)
 static int compare_entries(const void *a, const void *b)
 {
     const struct folder_entry *first = a, *second = b;
-    int order = strverscmp(first->name, second->name);
+    int order = text_compare_natural(first->name, second->name);
     return order ? order : strcmp(first->file, second->file);
 }
 
-bool folder_list(const char *path, bool logs, folder_listing *listing, note_list *notes, struct error *error)
+bool folder_list(const char *path, bool logs, folder_listing *listing, finding_list *notes,
+                 struct error *error)
 {
     DIR *folder = opendir(path);
     if (!folder)
-        return error_set(error, "cannot list the folder %s: %s; check its permissions", path,
-                         strerror(errno));
+        return error_set_joined(error, "cannot list the folder %s: %s; check its permissions", path,
+                                strerror(errno));
     char *example = NULL;
     int64_t others = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -67,8 +68,8 @@ bool folder_list(const char *path, bool logs, folder_listing *listing, note_list
     closedir(folder);
     ARRAY_SORT(*listing, compare_entries);
     if (others && notes)
-        notes_add(notes, NOTE_HINT, "%s: passed over %s not named like a trace (%s%s)", path,
-                  units_amount(others, "file").text, example, others > 1 ? ", ..." : "");
+        findings_add_joined(notes, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s%s)", path,
+                            units_amount(others, "file").text, example, others > 1 ? ", ..." : "");
     free(example);
     return true;
 }

@@ -13,7 +13,7 @@ struct search {
     char **paths, **labels;
     folder_listing *listings;
     experiment_list *experiments;
-    note_list *notes;
+    finding_list *notes;
     struct error *error;
 };
 
@@ -59,8 +59,8 @@ static const struct folder_entry *find_entry(struct search *search, size_t folde
         if (strcmp(entry->name, name) != 0 && strcmp(entry->file, name) != 0)
             continue;
         if (found)
-            notes_add(search->notes, NOTE_WARNING, "%s holds both %s and %s; the first is used",
-                      search->paths[folder], found->file, entry->file);
+            findings_add_joined(search->notes, SEVERITY_WARNING, "%s holds both %s and %s; the first is used",
+                                search->paths[folder], found->file, entry->file);
         else
             found = entry;
     }
@@ -76,10 +76,10 @@ static bool refuse_missing(struct search *search, size_t folder, const char *nam
         buffer_printf(&names, "%s%s", i ? ", " : "its experiments are: ", listing->items[i].name);
     if (listing->count > MOST_LISTED)
         buffer_printf(&names, " and %zu more", listing->count - MOST_LISTED);
-    error_format(search->error, "there is no file or folder '%s', nor an experiment of that name in %s; %s",
-                 name, search->paths[folder],
-                 listing->count ? buffer_text(&names)
-                                : "it holds no traces, so name a folder with .json files");
+    error_set_joined(
+        search->error, "there is no file or folder '%s', nor an experiment of that name in %s; %s", name,
+        search->paths[folder],
+        listing->count ? buffer_text(&names) : "it holds no traces, so name a folder with .json files");
     buffer_free(&names);
     return false;
 }
@@ -120,9 +120,9 @@ static void add_workers(struct search *search, struct experiment *experiment, si
         ARRAY_LAST(experiment->runs).worker = NULL;
     }
     if (earlier)
-        notes_add(search->notes, NOTE_HINT,
-                  "%s: each worker's last cycle is used, and %s left out; name a file to read it",
-                  search->paths[folder], units_amount(earlier, "earlier cycle").text);
+        findings_add_joined(search->notes, SEVERITY_NOTE,
+                            "%s: each worker's last cycle is used, and %s left out; name a file to read it",
+                            search->paths[folder], units_amount(earlier, "earlier cycle").text);
 }
 
 static void add_worker_experiment(struct search *search)
@@ -137,7 +137,7 @@ static void add_worker_experiment(struct search *search)
 
 static int compare_experiments(const void *a, const void *b)
 {
-    return strverscmp(((const struct experiment *)a)->name, ((const struct experiment *)b)->name);
+    return text_compare_natural(((const struct experiment *)a)->name, ((const struct experiment *)b)->name);
 }
 
 static bool find_all(struct search *search)
@@ -147,7 +147,7 @@ static bool find_all(struct search *search)
     for (size_t folder = 0; folder < search->count; folder++) {
         if (!search->listings[folder].count) {
             names_free(&names);
-            return error_set(
+            return error_set_joined(
                 search->error,
                 "the folder %s holds no traces; name one with .json, .json.gz or .json.zst files",
                 search->paths[folder]);
@@ -200,7 +200,8 @@ static bool find_files(struct search *search)
         free(stems[i]);
     }
     free(stems);
-    return piped < 2 || error_set(search->error, "standard input can be read only once; give '-' once");
+    return piped < 2 ||
+           error_set_joined(search->error, "standard input can be read only once; give '-' once");
 }
 
 static bool locate_all(struct search *search, char *const *operands, const char *name, bool *folders)
@@ -209,20 +210,20 @@ static bool locate_all(struct search *search, char *const *operands, const char 
         search->paths[i] = locate(search->query, operands[i]);
         bool folder = search->paths[i] && strcmp(operands[i], "-") != 0 && files_is_folder(search->paths[i]);
         if (!search->paths[i] || (name && !folder))
-            return error_set(search->error,
-                             "there is no %s '%s', here or under %s; check the path or --traces-dir",
-                             name && !search->paths[i] ? "folder" : "file or folder",
-                             search->paths[i] ? name : operands[i], search->query->traces_folder);
+            return error_set_joined(search->error,
+                                    "there is no %s '%s', here or under %s; check the path or --traces-dir",
+                                    name && !search->paths[i] ? "folder" : "file or folder",
+                                    search->paths[i] ? name : operands[i], search->query->traces_folder);
         if (i && folder != *folders)
-            return error_set(search->error,
-                             "'%s' and '%s' mix a folder and a file; give only folders or only files",
-                             operands[0], operands[i]);
+            return error_set_joined(search->error,
+                                    "'%s' and '%s' mix a folder and a file; give only folders or only files",
+                                    operands[0], operands[i]);
         *folders = folder;
     }
     return true;
 }
 
-bool runs_find(const struct run_query *query, experiment_list *experiments, note_list *notes,
+bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *notes,
                struct error *error)
 {
     char *first = locate(query, query->operands[0]);

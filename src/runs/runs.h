@@ -30,7 +30,7 @@ struct run_query {
 };
 
 /* There is at least one experiment if it succeeds. */
-bool runs_find(const struct run_query *query, experiment_list *experiments, note_list *notes,
+bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *notes,
                struct error *error);
 void runs_free(experiment_list *experiments);
 

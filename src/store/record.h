@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Keeps the difference of any two times within 64 bits. */
+#define LATEST_TIME INT64_C(4000000000000000000)
+
 enum record_kind {
     RECORD_MEMORY,
     RECORD_FAILURE, /* [OutOfMemory] */

@@ -12,10 +12,17 @@
 
 #include <cmocka.h>
 
-int run_base_tests(void);
-int run_store_tests(void);
-int run_scanner_tests(void);
-int run_property_tests(void);
+/* A suite returns the number of its tests that failed. */
+void suite_register(const char *name, int (*run)(void));
+
+/* Stands in place of the head of a suite's function, and makes the test program run it. */
+#define UNIT_SUITE(name)                                                                                     \
+    static int run_##name(void);                                                                             \
+    __attribute__((constructor)) static void register_##name(void)                                           \
+    {                                                                                                        \
+        suite_register(#name, run_##name);                                                                   \
+    }                                                                                                        \
+    static int run_##name(void)
 
 /* A seeded generator, so that every failure can be had again. */
 static inline uint32_t random_below(uint64_t *state, uint32_t bound)

@@ -24,7 +24,7 @@ static int compare_readings(const void *a, const void *b)
 /* Busy time is the union of all GPU work, so streams that overlap count once. */
 static void take_readings(struct trace *trace, reading_list *readings, struct profile *profile)
 {
-    struct cursor *cursor = cursor_open(&trace->piles[PILE_GPU]);
+    struct cursor *cursor = trace_open_gpu_spans(trace);
     const struct record *work = cursor_next(cursor);
     int64_t busy = 0, busy_until = -LATEST_TIME;
     ARRAY_SORT(*readings, compare_readings);
@@ -92,13 +92,13 @@ static void profile_phases(struct trace *trace, const record_list *spans, const 
     free(levels);
 }
 
-void compare_profile(struct trace *trace, struct window window, const struct summary *summary,
+void profile_measure(struct trace *trace, struct window window, const struct summary *summary,
                      const char *pattern, struct profile *profile)
 {
     reading_list readings = {0};
     record_list spans = {0};
     *profile = (struct profile){
-        .whole.gpu_busy = UNKNOWN, .gpu_work = trace->kinds[RECORD_GPU], .devices = summary->devices.count};
+        .whole.gpu_busy = UNKNOWN, .gpu_work = trace->has.gpu_work, .devices = summary->devices.count};
     window_find_spans(trace, window, NULL, SIZE_MAX, &spans);
     while (spans.count && ARRAY_LAST(spans).span.end - 1 > window.to)
         spans.count--;
@@ -122,7 +122,7 @@ void compare_profile(struct trace *trace, struct window window, const struct sum
     free(spans.items);
 }
 
-void compare_free(struct profile *profile)
+void profile_free(struct profile *profile)
 {
     ARRAY_EACH (phase, profile->phases) {
         free(phase->name);
@@ -130,40 +130,4 @@ void compare_free(struct profile *profile)
         free(phase->rises);
     }
     free(profile->phases.items);
-}
-
-bool compare_limits_increase(const struct limits *limits)
-{
-    return limits->increase_bytes != UNKNOWN || limits->increase_millionths != UNKNOWN;
-}
-
-bool compare_has_limits(const struct limits *limits)
-{
-    return compare_limits_increase(limits) || limits->peak != UNKNOWN;
-}
-
-int64_t compare_limited(const struct limits *limits, const struct device_summary *device)
-{
-    return limits->relative ? summary_rise(device) : device->peak;
-}
-
-int64_t compare_allowance(const struct limits *limits, int64_t reference)
-{
-    if (limits->increase_bytes != UNKNOWN)
-        return limits->increase_bytes;
-    __int128 allowance = (__int128)MAXIMUM(reference, 0) * limits->increase_millionths / 100000000;
-    return (int64_t)MINIMUM(allowance, INT64_MAX);
-}
-
-unsigned compare_judge(const struct limits *limits, const struct device_summary *device,
-                       const struct device_summary *reference)
-{
-    int64_t figure = compare_limited(limits, device);
-    unsigned breaches = limits->peak != UNKNOWN && figure > limits->peak ? BREACH_PEAK : 0;
-    if (reference && compare_limits_increase(limits)) {
-        int64_t before = compare_limited(limits, reference);
-        if (figure - before >= limits->ignore_below && figure - before > compare_allowance(limits, before))
-            breaches |= BREACH_INCREASE;
-    }
-    return breaches;
 }

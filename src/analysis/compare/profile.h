@@ -1,4 +1,4 @@
-/* profile.h - the figures by which runs are compared, and the limits that they are held to. */
+/* profile.h - the figures by which runs are compared. */
 #ifndef TRACEPEAK_ANALYSIS_COMPARE_PROFILE_H
 #define TRACEPEAK_ANALYSIS_COMPARE_PROFILE_H
 
@@ -21,27 +21,8 @@ struct profile {
 };
 
 /* `pattern` chooses the phases, and may be NULL. */
-void compare_profile(struct trace *trace, struct window window, const struct summary *summary,
+void profile_measure(struct trace *trace, struct window window, const struct summary *summary,
                      const char *pattern, struct profile *profile);
-void compare_free(struct profile *profile);
-
-/* Each limit is UNKNOWN when not given. */
-struct limits {
-    int64_t increase_bytes, increase_millionths; /* of a percent */
-    int64_t peak, ignore_below;
-    bool relative;
-};
-
-enum breach { BREACH_INCREASE = 1, BREACH_PEAK = 2 };
-
-bool compare_limits_increase(const struct limits *limits);
-bool compare_has_limits(const struct limits *limits);
-/* The figure that the limits apply to. */
-int64_t compare_limited(const struct limits *limits, const struct device_summary *device);
-/* The largest increase over `reference` that the limit allows. */
-int64_t compare_allowance(const struct limits *limits, int64_t reference);
-/* A set of breaches. `reference` may be NULL. */
-unsigned compare_judge(const struct limits *limits, const struct device_summary *device,
-                       const struct device_summary *reference);
+void profile_free(struct profile *profile);
 
 #endif

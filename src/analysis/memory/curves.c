@@ -45,17 +45,18 @@ static int compare_edges(const void *a, const void *b)
 }
 
 static void find_marks(struct trace *trace, struct window window, struct tracer *tracer,
-                       struct curves *curves, note_list *notes)
+                       struct curves *curves, finding_list *notes)
 {
     record_list spans = {0};
     window_find_spans(trace, window, tracer->request->mark, MOST_MARKS, &spans);
     if (!spans.count)
-        notes_add(notes, NOTE_WARNING, "no host span matches --mark '%s'; `tracepeak time` lists the names",
-                  tracer->request->mark);
+        findings_add_joined(notes, SEVERITY_WARNING,
+                            "no host span matches --mark '%s'; `tracepeak time` lists the names",
+                            tracer->request->mark);
     if (spans.count == MOST_MARKS)
-        notes_add(notes, NOTE_WARNING,
-                  "--mark shades only the first %d matching spans; narrow the pattern or the window",
-                  MOST_MARKS);
+        findings_add_joined(
+            notes, SEVERITY_WARNING,
+            "--mark shades only the first %d matching spans; narrow the pattern or the window", MOST_MARKS);
     ARRAY_RESERVE(curves->marks, spans.count);
     ARRAY_EACH (span, spans) {
         struct mark *mark = ARRAY_PUSH(curves->marks);
@@ -120,12 +121,12 @@ static void sweep(struct trace *trace, struct window window, struct tracer *trac
     levels_close(&levels);
 }
 
-bool curves_trace(struct trace *trace, struct window window, const struct summary *summary,
-                  const struct curve_request *request, struct curves *curves, note_list *notes,
-                  struct error *error)
+bool curves_measure(struct trace *trace, struct window window, const struct summary *summary,
+                    const struct curve_request *request, struct curves *curves, finding_list *notes,
+                    struct error *error)
 {
     if (request->axis == AXIS_STEP && !trace->steps.count)
-        return error_set(
+        return error_set_joined(
             error,
             "it has no steps for --x step; record with schedule= and call prof.step(), or use --x events");
     struct tracer tracer = {.axis = {.kind = request->axis, .trace = trace}, .request = request};

@@ -36,9 +36,9 @@ struct curves {
     double from, to;
 };
 
-bool curves_trace(struct trace *trace, struct window window, const struct summary *summary,
-                  const struct curve_request *request, struct curves *curves, note_list *notes,
-                  struct error *error);
+bool curves_measure(struct trace *trace, struct window window, const struct summary *summary,
+                    const struct curve_request *request, struct curves *curves, finding_list *notes,
+                    struct error *error);
 void curves_free(struct curves *curves);
 
 #endif

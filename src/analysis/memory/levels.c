@@ -16,7 +16,7 @@ int64_t levels_baseline(const struct device *device)
 
 void levels_open(struct levels *levels, struct trace *trace)
 {
-    *levels = (struct levels){.trace = trace, .cursor = cursor_open(&trace->piles[PILE_MEMORY])};
+    *levels = (struct levels){.trace = trace, .cursor = trace_open_memory_events(trace)};
     levels->now = alloc_zeroed(trace->devices.count, sizeof *levels->now);
     for (size_t i = 0; i < trace->devices.count; i++)
         levels->now[i] = (struct level){levels_baseline(&trace->devices.items[i]), UNKNOWN};

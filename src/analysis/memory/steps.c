@@ -79,7 +79,7 @@ int64_t steps_median(int64_t *values, size_t count)
 
 struct growth steps_growth(const struct step_levels *steps, size_t count)
 {
-    struct growth growth = {.median = UNKNOWN, .net = UNKNOWN, .verdict = VERDICT_TOO_FEW};
+    struct growth growth = {.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};
     if (count < 2)
         return growth;
     int64_t *changes = alloc_zeroed(count - 1, sizeof *changes);
@@ -93,8 +93,8 @@ struct growth steps_growth(const struct step_levels *steps, size_t count)
     growth.median = steps_median(changes, count - 1);
     free(changes);
     if (count >= 3)
-        growth.verdict = 4 * growth.rising > 3 * growth.steps ? VERDICT_GROWING
-                         : growth.net >= MIB                  ? VERDICT_UNEVEN
-                                                              : VERDICT_STEADY;
+        growth.verdict = 4 * growth.rising > 3 * growth.steps ? GROWTH_GROWING
+                         : growth.net >= MIB                  ? GROWTH_UNEVEN
+                                                              : GROWTH_STEADY;
     return growth;
 }

@@ -13,13 +13,13 @@ struct step_levels {
 struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
                                   const record_list *spans);
 
-enum verdict { VERDICT_STEADY, VERDICT_GROWING, VERDICT_UNEVEN, VERDICT_TOO_FEW };
+enum growth_verdict { GROWTH_STEADY, GROWTH_GROWING, GROWTH_UNEVEN, GROWTH_TOO_FEW };
 
 /* All figures leave out the first step, which is warm-up. */
 struct growth {
     int64_t steps, rising;
     int64_t median, net; /* UNKNOWN without a second step */
-    enum verdict verdict;
+    enum growth_verdict verdict;
 };
 
 struct growth steps_growth(const struct step_levels *steps, size_t count);

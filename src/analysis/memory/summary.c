@@ -19,7 +19,7 @@ static void start_device(struct device_summary *summary, const struct trace *tra
         .peak_position = levels->applied,
         .first_reserved = level.reserved,
         .peak_reserved = level.reserved,
-        .capacity = device->key.type ? header_capacity(&trace->document.header, device->key.id) : UNKNOWN,
+        .capacity = device->capacity,
     };
     memcpy(summary->name, device->name, sizeof summary->name);
     for (size_t i = 0; i < SPARK_LENGTH; i++)
@@ -110,25 +110,27 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
     ARRAY_SORT(summary->devices, compare_devices);
 }
 
-void summary_describe(const struct summary *summary, note_list *notes)
+void summary_describe(const struct summary *summary, finding_list *notes)
 {
     bool summed = false;
     ARRAY_EACH (device, summary->devices) {
         summed |= !device->absolute;
         if (device->strays)
-            notes_add(notes, NOTE_HINT,
-                      "%s: %s from another allocator (a total of 0 in mid-run) did not change the level",
-                      device->name, units_amount(device->strays, "stray event").text);
+            findings_add_joined(
+                notes, SEVERITY_NOTE,
+                "%s: %s from another allocator (a total of 0 in mid-run) did not change the level",
+                device->name, units_amount(device->strays, "stray event").text);
         if (device->jumps)
-            notes_add(notes, NOTE_HINT,
-                      "%s: at %s of %s the total is not the one before plus Bytes; levels follow the totals",
-                      device->name, units_count(device->jumps).text,
-                      units_amount(device->events, "event").text);
+            findings_add_joined(
+                notes, SEVERITY_NOTE,
+                "%s: at %s of %s the total is not the one before plus Bytes; levels follow the totals",
+                device->name, units_count(device->jumps).text, units_amount(device->events, "event").text);
     }
     if (summed)
-        notes_add(notes, NOTE_WARNING,
-                  "it has no totals, so levels are sums from 0 and leave out what was allocated before; a "
-                  "current PyTorch records totals");
+        findings_add_joined(
+            notes, SEVERITY_WARNING,
+            "it has no totals, so levels are sums from 0 and leave out what was allocated before; a "
+            "current PyTorch records totals");
 }
 
 const struct device_summary *summary_leader(const struct summary *summary)

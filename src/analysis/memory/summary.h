@@ -29,17 +29,11 @@ struct summary {
 /* `devices` is the argument of --device, or NULL. The caller frees `summary->devices.items`. */
 void summary_measure(struct trace *trace, struct window window, const char *devices, struct summary *summary);
 /* Adds notes on whatever makes the figures less than they seem. */
-void summary_describe(const struct summary *summary, note_list *notes);
+void summary_describe(const struct summary *summary, finding_list *notes);
 
 static inline int64_t summary_rise(const struct device_summary *device)
 {
     return device->peak - device->baseline;
-}
-
-/* The difference of two figures, either of which may be UNKNOWN. */
-static inline int64_t summary_difference(int64_t a, int64_t b)
-{
-    return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : a - b;
 }
 
 /* The accelerator with the highest peak, or else the CPU; NULL if there is no device. */

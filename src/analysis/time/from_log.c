@@ -11,7 +11,7 @@ static uint32_t adopt_name(struct timing *timing, const struct log_entry *entry,
     return names_add(&timing->names, names_slice(&entry->names, row->name));
 }
 
-static void forget_state(struct timing *timing, enum state state)
+static void forget_state(struct timing *timing, enum timing_state state)
 {
     size_t phases = 0, totals = 0;
     ARRAY_EACH (phase, timing->phases)
@@ -27,7 +27,7 @@ static void forget_state(struct timing *timing, enum state state)
 static void take_record(struct timing_log *log, struct log_entry *entry)
 {
     struct timing *timing = log->timing;
-    enum state state = entry->cold ? STATE_COLD : STATE_WARM;
+    enum timing_state state = entry->cold ? STATE_COLD : STATE_WARM;
     int64_t record = ++log->records;
     if (!log->request->all_records)
         forget_state(timing, state);
@@ -79,7 +79,7 @@ void timing_take_entry(void *log, struct log_entry *entry)
         take_record(log, entry);
 }
 
-void timing_end_log(struct timing_log *log, note_list *notes)
+void timing_end_log(struct timing_log *log, finding_list *notes)
 {
     struct timing *timing = log->timing;
     for (uint32_t i = 0; i < log->section_times.count; i++)
@@ -88,7 +88,8 @@ void timing_end_log(struct timing_log *log, note_list *notes)
     free(log->section_times.items);
     ARRAY_EACH (phase, timing->phases)
         if (phase->total < 0)
-            notes_add(notes, NOTE_WARNING,
-                      "the phases of record %" PRId64 " add up to %s more than its total_s; they may overlap",
-                      phase->record, units_time(-phase->total).text);
+            findings_add_joined(notes, SEVERITY_WARNING,
+                                "the phases of record %" PRId64
+                                " add up to %s more than its total_s; they may overlap",
+                                phase->record, units_time(-phase->total).text);
 }

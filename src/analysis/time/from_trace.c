@@ -232,10 +232,10 @@ void timing_from_trace(struct timing *timing, struct trace *trace, struct window
     sweep.facts = alloc_zeroed(names_count(&trace->names), sizeof *sweep.facts);
     sweep.outside = names_add(&timing->names, slice_of(OUTSIDE_OPERATORS));
     sweep.before = names_add(&timing->names, slice_of("(launched before the trace)"));
-    sweep.gpu = cursor_open(&trace->piles[PILE_GPU]);
+    sweep.gpu = trace_open_gpu_spans(trace);
     sweep.work = cursor_next(sweep.gpu);
 
-    struct cursor *host = cursor_open(&trace->piles[PILE_HOST]);
+    struct cursor *host = trace_open_host_spans(trace);
     for (const struct record *span; (span = cursor_next(host));) {
         bool is_operator = trace_is_operator(trace, span);
         take_work_before(&sweep, span->time);
@@ -250,7 +250,7 @@ void timing_from_trace(struct timing *timing, struct trace *trace, struct window
         give_self_time(&sweep, &sweep.threads[i], LATEST_TIME);
         free(sweep.threads[i].open.items);
     }
-    wall_close(&sweep.wall, trace->kinds[RECORD_GPU]);
+    wall_close(&sweep.wall, trace->has.gpu_work);
     cursor_close(sweep.gpu);
     free(sweep.threads);
     free(sweep.facts);

@@ -121,7 +121,7 @@ static void warm_single_calls(struct wall *wall)
     }
 }
 
-static void write_state(struct wall *wall, enum state state, int64_t length, bool has_gpu)
+static void write_state(struct wall *wall, enum timing_state state, int64_t length, bool has_gpu)
 {
     struct timing *timing = wall->timing;
     size_t first_phase = timing->phases.count, whole = timing->totals.count;

@@ -28,7 +28,8 @@ static double share_of(int64_t part, double whole)
     return whole > 0 ? (double)part / whole : 0;
 }
 
-void timing_close_phases(struct timing *timing, size_t first, enum state state, int64_t record, int64_t wall)
+void timing_close_phases(struct timing *timing, size_t first, enum timing_state state, int64_t record,
+                         int64_t wall)
 {
     int64_t rest = wall;
     for (size_t i = first; i < timing->phases.count; i++)

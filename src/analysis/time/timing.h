@@ -10,7 +10,7 @@
 
 #define PHASE_UNACCOUNTED "(unaccounted)"
 
-enum state { STATE_COLD, STATE_WARM, STATE_NONE };
+enum timing_state { STATE_COLD, STATE_WARM, STATE_NONE };
 /* Time that belongs to no section of its own counts in SECTION_ALL directly. */
 enum { SECTION_ALL = 0 };
 
@@ -23,7 +23,7 @@ struct operator_time {
 
 struct total_time {
     uint32_t section;
-    enum state state;
+    enum timing_state state;
     int64_t record; /* of a timings log, from 1 */
     int64_t wall, cpu, gpu_busy;
     uint32_t details; /* the record's other keys, or NAME_NONE */
@@ -31,7 +31,7 @@ struct total_time {
 
 /* Also a category, which has no record or count. */
 struct phase_time {
-    enum state state;
+    enum timing_state state;
     int64_t record;
     uint32_t name, category;
     int64_t count, total;
@@ -62,7 +62,8 @@ uint32_t timing_section(struct timing *timing, const char *name);
 /* The place of a row in `operators`, new if need be. */
 uint32_t timing_operator(struct timing *timing, uint32_t section, uint32_t name, bool gpu);
 /* Adds what is left of `wall` as a phase, after the phases from `first` on, and gives each its share. */
-void timing_close_phases(struct timing *timing, size_t first, enum state state, int64_t record, int64_t wall);
+void timing_close_phases(struct timing *timing, size_t first, enum timing_state state, int64_t record,
+                         int64_t wall);
 /* Adds the section `all` and the categories, and ranks every table. Operators then stand section by
  * section, the CPU's before the GPU's. */
 void timing_rank(struct timing *timing, const rule_list *rules);
@@ -82,6 +83,6 @@ struct timing_log {
 };
 
 void timing_take_entry(void *log, struct log_entry *entry);
-void timing_end_log(struct timing_log *log, note_list *notes);
+void timing_end_log(struct timing_log *log, finding_list *notes);
 
 #endif

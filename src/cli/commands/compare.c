@@ -33,7 +33,7 @@ struct match {
     struct session *session;
     const struct group *group;
     const struct side *run, *reference;
-    note_list *verdicts;
+    finding_list *verdicts;
 };
 
 static bool analyse(const struct session *session, struct job *job, struct reading *reading,
@@ -44,24 +44,25 @@ static bool analyse(const struct session *session, struct job *job, struct readi
     if (!job_load(session, job, WANT_MEMORY | WANT_STEPS | WANT_GPU | (pattern ? WANT_HOST : 0), true,
                   reading, error))
         return false;
-    compare_profile(&reading->trace, reading->window, &job->summary, pattern, profile);
+    profile_measure(&reading->trace, reading->window, &job->summary, pattern, profile);
     if (pattern && !profile->phases.count)
-        notes_add(&job->notes, NOTE_WARNING,
-                  "no host span matches --span '%s'; `tracepeak time` lists the names", pattern);
+        findings_add_joined(&job->notes, SEVERITY_WARNING,
+                            "no host span matches --span '%s'; `tracepeak time` lists the names", pattern);
     bool gpu_memory = false;
     ARRAY_EACH (device, reading->trace.devices)
         gpu_memory |= device->key.type && device->events;
     if (!profile->gpu_work || gpu_memory || !window_selects_gpus(session->args->input.devices))
         return true;
-    error_format(error, "it has GPU work but no GPU memory events, as with the cudaMallocAsync allocator; "
-                        "record with the native one, or give --device cpu");
-    notes_add(&job->notes, NOTE_WARNING, "%s", error->text);
+    error_set_joined(error,
+                     "it has GPU work but no GPU memory events, as with the cudaMallocAsync allocator; "
+                     "record with the native one, or give --device cpu");
+    findings_add_joined(&job->notes, SEVERITY_WARNING, "%s", joined_text(error->cause, error->remedy).text);
     return !compare_has_limits(&session->args->limits);
 }
 
 static void release(struct job *job)
 {
-    compare_free(job->result);
+    profile_free(job->result);
 }
 
 static double throughput(double samples, int64_t time)
@@ -83,13 +84,13 @@ static void add_row(const struct match *match, const char *phase, const char *de
         TEXT(device),
         INTEGER(now.peak),
         INTEGER(before.peak),
-        INTEGER(summary_difference(now.peak, before.peak)),
-        REAL(table_ratio(now.peak, before.peak)),
+        INTEGER(unknown_difference(now.peak, before.peak)),
+        REAL(unknown_ratio(now.peak, before.peak)),
         INTEGER(now.rise),
         INTEGER(before.rise),
         INTEGER(now.time),
         INTEGER(before.time),
-        REAL(table_ratio(before.time, now.time)),
+        REAL(unknown_ratio(before.time, now.time)),
         INTEGER(now.gpu_busy),
         INTEGER(before.gpu_busy),
         TEXT(verdict),
@@ -141,19 +142,21 @@ static const char *judge(const struct match *match, const struct device_summary 
     unsigned breaches = compare_judge(limits, device, twin);
     int64_t now = compare_limited(limits, device);
     if (breaches & BREACH_PEAK)
-        notes_add(match->verdicts, NOTE_WARNING, "%s: %s, %s: the %s of %s is %s over --max-peak %s",
-                  experiment, match->run->label, device->name, figure, units_bytes(now).text,
-                  units_bytes(now - limits->peak).text, units_bytes(limits->peak).text);
+        findings_add_joined(match->verdicts, SEVERITY_WARNING,
+                            "%s: %s, %s: the %s of %s is %s over --max-peak %s", experiment,
+                            match->run->label, device->name, figure, units_bytes(now).text,
+                            units_bytes(now - limits->peak).text, units_bytes(limits->peak).text);
     if (breaches & BREACH_INCREASE) {
         int64_t before = compare_limited(limits, twin), allowed = compare_allowance(limits, before);
         char *limit = limits->increase_bytes == UNKNOWN
                           ? alloc_printf("%g%%", (double)limits->increase_millionths / 1e6)
                           : alloc_text(units_bytes(allowed).text);
-        notes_add(match->verdicts, NOTE_WARNING,
-                  "%s: %s, %s: the %s grew by %s (%s) from %s, which is %s over --max-increase %s",
-                  experiment, match->run->label, device->name, figure, units_bytes(now - before).text,
-                  before > 0 ? units_percent(table_ratio(now - before, before)).text : "from nothing",
-                  match->reference->label, units_bytes(now - before - allowed).text, limit);
+        findings_add_joined(
+            match->verdicts, SEVERITY_WARNING,
+            "%s: %s, %s: the %s grew by %s (%s) from %s, which is %s over --max-increase %s", experiment,
+            match->run->label, device->name, figure, units_bytes(now - before).text,
+            before > 0 ? units_percent(unknown_ratio(now - before, before)).text : "from nothing",
+            match->reference->label, units_bytes(now - before - allowed).text, limit);
         free(limit);
     }
     return breaches || (!twin && compare_limits_increase(limits)) ? "failed" : "ok";
@@ -169,7 +172,7 @@ static void note_absence(const struct match *match, const struct side *lacking, 
                      "%s, so the limit cannot be checked; record it again, or choose devices with --device",
                      text);
     else
-        session_say(match->session, NOTE_WARNING, "%s", text);
+        session_say(match->session, SEVERITY_WARNING, "%s", text);
     free(text);
 }
 
@@ -187,12 +190,12 @@ static void compare_sides(const struct match *match)
                      "%s: %s has none of the chosen devices, so the limit cannot be checked; change --device",
                      match->group->experiment->name, run->label);
     if (reference && reference->profile && reference->profile->per_step != run->profile->per_step)
-        session_say(match->session, NOTE_WARNING,
+        session_say(match->session, SEVERITY_WARNING,
                     "only one of %s and %s has steps, so a step is set against a whole run; their times do "
                     "not compare",
                     run->label, reference->label);
     if (reference && run->workers != reference->workers)
-        session_say(match->session, NOTE_WARNING, "%s has %zu workers, and %s has %zu", run->label,
+        session_say(match->session, SEVERITY_WARNING, "%s has %zu workers, and %s has %zu", run->label,
                     run->workers, reference->label, reference->workers);
     ARRAY_EACH (device, run->summary.devices) {
         const struct device_summary *twin =
@@ -231,9 +234,9 @@ static bool find_reference(struct session *session, const struct group *group, s
                      "%s has no experiment %s, so the limit cannot be checked; save the reference again",
                      args->reference, name);
     else if (args->reference && !saved)
-        session_say(session, NOTE_WARNING, "%s has no experiment %s", args->reference, name);
+        session_say(session, SEVERITY_WARNING, "%s has no experiment %s", args->reference, name);
     if (saved && !sides->items->complete) {
-        session_say(session, NOTE_WARNING,
+        session_say(session, SEVERITY_WARNING,
                     "%s was saved from an incomplete trace; its true peak may be higher", args->reference);
         session->incomplete = true;
     }
@@ -279,7 +282,7 @@ static void show(struct session *session, const struct group *group, const side_
 static void present(struct session *session, struct group *group)
 {
     side_list sides = {0};
-    note_list verdicts = {0};
+    finding_list verdicts = {0};
     bool skip, referenced = find_reference(session, group, &sides, &skip);
     size_t first_rows[] = {session->tables[0].row_count, session->tables[1].row_count};
     for (size_t i = referenced; !skip && i < sides.count; i++)
@@ -288,10 +291,10 @@ static void present(struct session *session, struct group *group)
     if (!skip)
         show(session, group, &sides, referenced, first_rows);
     ARRAY_EACH (verdict, verdicts) {
-        page_line(&session->page, "Failed: %s.", verdict->text);
-        session_exceed(session, verdict->text);
+        page_line(&session->page, "Failed: %s.", joined_text(verdict->cause, verdict->remedy).text);
+        session_exceed(session, joined_text(verdict->cause, verdict->remedy).text);
     }
-    notes_free(&verdicts);
+    findings_free(&verdicts);
     sides_free(&sides);
 }
 
@@ -313,8 +316,8 @@ static void check_all_were_run(struct session *session, const saved_summary *sav
                          "save the reference again",
                          names_text(&names, i), session->args->reference);
         else
-            session_say(session, NOTE_WARNING, "the experiment %s of %s has no run", names_text(&names, i),
-                        session->args->reference);
+            session_say(session, SEVERITY_WARNING, "the experiment %s of %s has no run",
+                        names_text(&names, i), session->args->reference);
     }
     names_free(&names);
 }
@@ -324,14 +327,14 @@ static bool run(struct session *session, struct error *error)
     const struct args *args = session->args;
     if (!args->reference && !ARRAY_LAST(session->experiments.items->runs).folder &&
         (args->limits.peak == UNKNOWN || compare_limits_increase(&args->limits)))
-        return error_set(error, "there is only one run to compare; give another, a saved summary with "
-                                "--reference, or only --max-peak");
+        return error_set_joined(error, "there is only one run to compare; give another, a saved summary with "
+                                       "--reference, or only --max-peak");
     saved_summary saved = {0};
     struct buffer text = {0};
     bool ok =
         !args->reference ||
         (small_file_read(args->reference, &text, error) && saved_parse(buffer_slice(&text), &saved, error)) ||
-        error_wrap(error, "%s", args->reference);
+        error_prefix_failed(error, "%s", args->reference);
     buffer_free(&text);
     if (ok) {
         session->context = &saved;

@@ -68,22 +68,23 @@ static bool analyse(const struct session *session, struct job *job, struct readi
     if (args->at.kind == AT_TIME &&
         (at < reading->window.from ||
          at > MINIMUM(reading->window.to, MAXIMUM(trace->memory.end, trace->work.end))))
-        return error_set(error, "--at lies outside the run or its window; the last memory event is at %s",
-                         units_time(trace->memory.end - trace_origin(trace)).text);
+        return error_set_joined(error,
+                                "--at lies outside the run or its window; the last memory event is at %s",
+                                units_time(trace->memory.end - trace_origin(trace)).text);
     if (explainer->lists_blocks && !names_count(&trace->shapes))
-        notes_add(&job->notes, NOTE_HINT,
-                  "it has no input shapes; record with record_shapes=True to see them");
+        findings_add_joined(&job->notes, SEVERITY_NOTE,
+                            "it has no input shapes; record with record_shapes=True to see them");
     size_t count = job->summary.devices.count;
     result->by = stacks_settle(trace, by, &job->notes);
     result->devices = alloc_zeroed(count, sizeof *result->devices);
-    explain_run(trace, reading->window, &job->summary,
-                &(struct explain_request){args->at, result->by, explainer->lists_blocks, NULL},
-                result->devices, &job->notes);
+    explain_devices(trace, reading->window, &job->summary,
+                    &(struct explain_request){args->at, result->by, explainer->lists_blocks, NULL},
+                    result->devices, &job->notes);
     result->layers = explainer->file ? alloc_zeroed(count, sizeof *result->layers) : NULL;
     for (size_t i = 0; result->layers && i < count; i++)
-        layers_trace(trace, reading->window, job->summary.devices.items[i].number, result->by,
-                     &result->devices[i].owners, (size_t)(explainer->picture.width * POINTS_PER_INCH),
-                     &result->layers[i]);
+        layers_measure(trace, reading->window, job->summary.devices.items[i].number, result->by,
+                       &result->devices[i].owners, (size_t)(explainer->picture.width * POINTS_PER_INCH),
+                       &result->layers[i]);
     return true;
 }
 
@@ -197,7 +198,7 @@ static void write_folded(struct session *session, const struct group *group, con
                            job->summary.devices.count > 1 ? device : NULL};
     ARRAY_EACH (row, owners->rows) {
         if (row->bytes < 0) {
-            session_say(session, NOTE_WARNING,
+            session_say(session, SEVERITY_WARNING,
                         "%s, %s: the row %s of %" PRId64
                         " bytes is negative, and left out of the folded stacks",
                         job->label, device, row->name, row->bytes);
@@ -222,8 +223,8 @@ static void present_difference(struct session *session, const struct job *job, s
     const struct explanation *now = &result->devices[index],
                              *before = twin ? &reference->devices[twin - first->summary.devices.items] : NULL;
     if (!before || !before->found) {
-        session_say(session, NOTE_HINT, "%s has nothing to set beside %s of %s", first->label, device->name,
-                    job->label);
+        session_say(session, SEVERITY_NOTE, "%s has nothing to set beside %s of %s", first->label,
+                    device->name, job->label);
         return;
     }
     bool alike = result->by == reference->by;
@@ -236,7 +237,7 @@ static void present_difference(struct session *session, const struct job *job, s
         changed--;
     size_t top = session_top(session, changed);
     for (size_t i = 0; i < MINIMUM(top + 1, changes.rows.count); i++) {
-        struct figure name;
+        struct short_text name;
         struct owner row = i < top ? changes.rows.items[i] : owners_rest(&changes, top, &name);
         TABLE_ADD(table, RUN_CELLS(job), TEXT(device->name), TEXT(row.name), INTEGER(row.bytes),
                   INTEGER(row.reference_bytes), INTEGER(row.bytes - row.reference_bytes),
@@ -311,7 +312,7 @@ static void present(struct session *session, struct group *group)
         (outfile_write(explainer->file, bytes.data, bytes.length), outfile_commit(explainer->file, &error)))
         session_wrote(session, session->args->output.file);
     else
-        session_fail(session, "%s", error.text);
+        session_fail(session, "%s", joined_text(error.cause, error.remedy).text);
     buffer_free(&bytes);
 }
 

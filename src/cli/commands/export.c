@@ -83,10 +83,10 @@ static bool choose_format(const struct args *args, struct exporter *exporter, st
     exporter->gzip = text_ends(file, ".gz");
     exporter->csv = text_ends(file, exporter->gzip ? ".csv.gz" : ".csv");
     if (!exporter->csv && !text_ends(file, exporter->gzip ? ".json.gz" : ".json"))
-        return error_set(error, "cannot tell an export's format from '%s'; end it in .csv, .json or .json.gz",
-                         file);
+        return error_set_joined(
+            error, "cannot tell an export's format from '%s'; end it in .csv, .json or .json.gz", file);
     return format != (exporter->csv ? FORMAT_JSON : FORMAT_CSV) ||
-           error_set(error, "--format and the ending of '%s' differ; leave the option out", file);
+           error_set_joined(error, "--format and the ending of '%s' differ; leave the option out", file);
 }
 
 static char *name_output(struct session *session, const struct job *job)
@@ -113,9 +113,9 @@ static bool run(struct session *session, struct error *error)
     struct exporter exporter;
     if (!args->output.folder &&
         (session->experiments.count > 1 || session->experiments.items->runs.count > 1))
-        return error_set(error, "there are several runs, and each needs a file; give --output-dir");
+        return error_set_joined(error, "there are several runs, and each needs a file; give --output-dir");
     if (args->around_peak != UNKNOWN && args->around_peak < 0)
-        return error_set(error, "--around-peak cannot be negative; give a time such as 50ms");
+        return error_set_joined(error, "--around-peak cannot be negative; give a time such as 50ms");
     if (!choose_format(args, &exporter, error) ||
         (args->output.folder && !files_make_folder(args->output.folder, error)))
         return false;

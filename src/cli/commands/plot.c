@@ -11,7 +11,7 @@ struct outcome {
     char *path;
     bool written, refused; /* `refused`: the path was found unusable before any run was read */
     struct error error;
-    note_list notes;
+    finding_list notes;
 };
 
 struct plotter {
@@ -40,8 +40,8 @@ static bool analyse(const struct session *session, struct job *job, struct readi
     unsigned wants =
         WANT_MEMORY | (request.axis == AXIS_STEP ? WANT_STEPS : 0) | (request.mark ? WANT_HOST : 0);
     return job_load(session, job, wants, true, reading, error) &&
-           curves_trace(&reading->trace, reading->window, &job->summary, &request, job->result, &job->notes,
-                        error);
+           curves_measure(&reading->trace, reading->window, &job->summary, &request, job->result, &job->notes,
+                          error);
 }
 
 static void release(struct job *job)
@@ -59,7 +59,7 @@ static void present(struct session *session, struct group *group)
     if (outcome->written)
         session_wrote(session, outcome->path);
     else
-        session_fail(session, "%s", outcome->error.text);
+        session_fail(session, "%s", joined_text(outcome->error.cause, outcome->error.remedy).text);
 }
 
 static const struct method method = {sizeof(struct curves), RUNS_BY_RANK, analyse, present, release};
@@ -130,9 +130,9 @@ static void collect(void *context, size_t index, const struct slice *result, con
     if (result)
         carry(plotter, index, &(struct parcel){.rest = *result});
     else
-        outcome->refused =
-            !error_set(&outcome->error, "the worker for %s failed (%s); try that experiment alone, or -j 1",
-                       outcome->path, cause);
+        outcome->refused = !error_set_joined(
+            &outcome->error, "the worker for %s failed (%s); try that experiment alone, or -j 1",
+            outcome->path, cause);
 }
 
 static bool run(struct session *session, struct error *error)
@@ -160,11 +160,12 @@ static bool run(struct session *session, struct error *error)
         draw_experiment(&plotter, 0);
     for (size_t i = 0; i < count; i++)
         if (plotter.outcomes[i].refused)
-            session_fail(session, "%s", plotter.outcomes[i].error.text);
+            session_fail(session, "%s",
+                         joined_text(plotter.outcomes[i].error.cause, plotter.outcomes[i].error.remedy).text);
     groups_present(session, &method, plotter.groups);
     for (size_t i = 0; i < count; i++) {
         free(plotter.outcomes[i].path);
-        notes_free(&plotter.outcomes[i].notes);
+        findings_free(&plotter.outcomes[i].notes);
     }
     free(plotter.outcomes);
     return true;

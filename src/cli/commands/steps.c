@@ -48,7 +48,7 @@ static void find_survivors(const struct session *session, struct job *job, struc
     struct stepped *result = job->result;
     bool steady = true;
     for (size_t i = 0; i < job->summary.devices.count; i++)
-        steady &= growth_of(result, i).verdict == VERDICT_STEADY;
+        steady &= growth_of(result, i).verdict == GROWTH_STEADY;
     if (steady)
         return;
     /* Without steps, the whole run stands in for those before the last. */
@@ -57,28 +57,29 @@ static void find_survivors(const struct session *session, struct job *job, struc
                                               : (record_list){&whole, 1, 0};
     result->by = stacks_settle(&reading->trace, (enum grouping)session->args->by, &job->notes);
     result->survivors = alloc_zeroed(job->summary.devices.count, sizeof *result->survivors);
-    explain_run(&reading->trace, reading->window, &job->summary,
-                &(struct explain_request){{AT_END, 0}, result->by, false, &earlier}, result->survivors,
-                &job->notes);
+    explain_devices(&reading->trace, reading->window, &job->summary,
+                    &(struct explain_request){{AT_END, 0}, result->by, false, &earlier}, result->survivors,
+                    &job->notes);
 }
 
 static void explain_verdicts(struct job *job)
 {
     const struct stepped *result = job->result;
     if (!result->spans.count)
-        notes_add(
-            &job->notes, NOTE_WARNING,
+        findings_add_joined(
+            &job->notes, SEVERITY_WARNING,
             "it has no steps, so growth cannot be judged; record with schedule=torch.profiler.schedule(...) "
             "and call prof.step(), or name other spans with --span");
     else if (result->spans.count < 3)
-        notes_add(&job->notes, NOTE_WARNING,
-                  "%s cannot show growth; record three or more, with schedule(active=5) and prof.step()",
-                  units_amount((int64_t)result->spans.count, "step").text);
+        findings_add_joined(
+            &job->notes, SEVERITY_WARNING,
+            "%s cannot show growth; record three or more, with schedule(active=5) and prof.step()",
+            units_amount((int64_t)result->spans.count, "step").text);
     for (size_t i = 0; i < job->summary.devices.count; i++) {
         struct growth growth = growth_of(result, i);
-        if (growth.verdict == VERDICT_UNEVEN)
-            notes_add(
-                &job->notes, NOTE_WARNING,
+        if (growth.verdict == GROWTH_UNEVEN)
+            findings_add_joined(
+                &job->notes, SEVERITY_WARNING,
                 "%s grew by %s, but in only %" PRId64 " of %" PRId64
                 " steps; record more steps, with schedule(active=...), to tell a leak from late warm-up",
                 job->summary.devices.items[i].name, units_bytes(growth.net).text, growth.rising,
@@ -98,10 +99,10 @@ static bool analyse(const struct session *session, struct job *job, struct readi
         return false;
     window_find_spans(trace, reading->window, pattern, SIZE_MAX, &result->spans);
     if (pattern && !result->spans.count)
-        return error_set(error,
-                         "no host span matches --span '%s'; `tracepeak time` lists the names, and "
-                         "record_function adds your own",
-                         pattern);
+        return error_set_joined(error,
+                                "no host span matches --span '%s'; `tracepeak time` lists the names, and "
+                                "record_function adds your own",
+                                pattern);
     result->levels = steps_measure(trace, &job->summary, &result->spans);
     find_survivors(session, job, reading);
     explain_verdicts(job);
@@ -127,9 +128,9 @@ static void release(struct job *job)
 static void describe_growth(struct page *page, const struct growth *growth, const char *unit)
 {
     static const char *const verdicts[] = {
-        [VERDICT_STEADY] = "Not growing", [VERDICT_GROWING] = "Growing", [VERDICT_UNEVEN] = "Unclear"};
+        [GROWTH_STEADY] = "Not growing", [GROWTH_GROWING] = "Growing", [GROWTH_UNEVEN] = "Unclear"};
     page->in_lines = false;
-    if (growth->verdict == VERDICT_TOO_FEW)
+    if (growth->verdict == GROWTH_TOO_FEW)
         page_line(page, "Unclear: there are too few %ss to judge growth.", unit);
     else
         page_line(page,
@@ -157,7 +158,7 @@ static void present_device(struct session *session, const struct job *job, size_
     struct growth growth = growth_of(result, index);
     TABLE_ADD(&session->tables[TABLE_GROWTH], RUN_CELLS(job), TEXT(device->name), INTEGER(growth.steps),
               INTEGER(growth.median), INTEGER(growth.net),
-              INTEGER(growth.verdict <= VERDICT_GROWING ? growth.verdict == VERDICT_GROWING : UNKNOWN),
+              INTEGER(growth.verdict <= GROWTH_GROWING ? growth.verdict == GROWTH_GROWING : UNKNOWN),
               COMPLETE_CELL(job));
     group_heading(session, job, device->name);
     page_table(&session->page, steps, first_row,
@@ -168,7 +169,7 @@ static void present_device(struct session *session, const struct job *job, size_
         page_line(&session->page, "The run has no steps. It starts at %s, peaks at %s and ends at %s.",
                   units_bytes(device->baseline).text, units_bytes(device->peak).text,
                   units_bytes(device->end).text);
-    if (growth.verdict == VERDICT_STEADY)
+    if (growth.verdict == GROWTH_STEADY)
         return;
     const struct owners *owners = &result->survivors[index].owners;
     int64_t whole = 0;

@@ -1,6 +1,7 @@
 /* tracepeak summary, and its table. */
 #include "cli/devices.h"
 
+#include "base/text.h"
 #include "base/units.h"
 
 static const struct table_column device_columns[] = {
@@ -51,8 +52,8 @@ static void add_device(struct table *table, const struct job *job, const struct 
     TABLE_ADD(table, RUN_CELLS(job), TEXT(device->name), INTEGER(device->events), INTEGER(device->baseline),
               INTEGER(device->peak), INTEGER(device->peak_time), INTEGER(summary_rise(device)),
               INTEGER(device->end), INTEGER(device->peak_reserved),
-              INTEGER(summary_difference(device->peak_reserved, device->first_reserved)),
-              INTEGER(device->capacity), INTEGER(summary_difference(device->capacity, device->peak_reserved)),
+              INTEGER(unknown_difference(device->peak_reserved, device->first_reserved)),
+              INTEGER(device->capacity), INTEGER(unknown_difference(device->capacity, device->peak_reserved)),
               INTEGER(device->failures), INTEGER(job->summary.duration), INTEGER(job->facts.rank),
               INTEGER(device->absolute), COMPLETE_CELL(job), INTEGER(job->facts.events), TEXT(spark));
 }
@@ -61,7 +62,7 @@ static int compare_peaks(const void *a, const void *b)
 {
     const struct job *first = *(struct job *const *)a, *second = *(struct job *const *)b;
     int order = ORDER(summary_leader(&first->summary)->peak, summary_leader(&second->summary)->peak);
-    return order ? order : strverscmp(second->label, first->label);
+    return order ? order : text_compare_natural(second->label, first->label);
 }
 
 static void add_spread(struct session *session, const struct group *group)

@@ -12,7 +12,7 @@ struct timer {
     struct picture picture;
 };
 
-const char *time_state_name(enum state state)
+const char *time_state_name(enum timing_state state)
 {
     return state == STATE_COLD ? "cold" : state == STATE_WARM ? "warm" : NULL;
 }
@@ -39,19 +39,19 @@ static bool read_log(const struct session *session, struct job *job, struct sour
         ok = logs_read(source, (struct log_sink){timing_take_entry, &log}, &damaged, &job->notes, error);
     job->facts.complete = !source_is_cut(source);
     if (!job->facts.complete)
-        notes_add(
-            &job->notes, NOTE_WARNING,
+        findings_add_joined(
+            &job->notes, SEVERITY_WARNING,
             "its compressed data is cut short; the figures leave out whatever followed, so copy it again");
     timing_end_log(&log, &job->notes);
     if (ok && window_is_requested(&session->args->input.window))
-        return error_set(
+        return error_set_joined(
             error,
             "it is a log, which has no clock for a window; leave out --from, --to, --step and --within");
     return ok &&
            !(session->args->strict && (damaged || !job->facts.complete) && !job_refuse_damage(job, error));
 }
 
-static bool read_trace(const struct session *session, struct job *job, struct reading *reading,
+static bool time_trace(const struct session *session, struct job *job, struct reading *reading,
                        const struct timing_request *request, struct error *error)
 {
     const struct window_request *window = &session->args->input.window;
@@ -62,16 +62,17 @@ static bool read_trace(const struct session *session, struct job *job, struct re
     if (!job_load(session, job, wants, false, reading, error))
         return false;
     if (!trace->work.any)
-        return error_set(
+        return error_set_joined(
             error, "it has no spans of work among its %s; record with activities=[ProfilerActivity.CPU]",
             units_amount(job->facts.events, "event").text);
     if (trace->kinds[RECORD_OTHER] && trace->document.tally.operator_category)
-        notes_add(&job->notes, NOTE_HINT,
-                  "%s of other categories than PyTorch's operators, annotations and GPU work are not ranked",
-                  units_amount((int64_t)trace->kinds[RECORD_OTHER], "span").text);
+        findings_add_joined(
+            &job->notes, SEVERITY_NOTE,
+            "%s of other categories than PyTorch's operators, annotations and GPU work are not ranked",
+            units_amount((int64_t)trace->kinds[RECORD_OTHER], "span").text);
     if (!names_count(&trace->shapes) && session->args->output.table && time_shows(session, "shapes"))
-        notes_add(&job->notes, NOTE_HINT,
-                  "it has no input shapes; record with record_shapes=True to see them");
+        findings_add_joined(&job->notes, SEVERITY_NOTE,
+                            "it has no input shapes; record with record_shapes=True to see them");
     timing_from_trace(job->result, trace, reading->window, request);
     return true;
 }
@@ -87,14 +88,15 @@ static bool analyse(const struct session *session, struct job *job, struct readi
         return false;
     bool ok = sniff_is_log(source_head(reading->source))
                   ? read_log(session, job, reading->source, &request, error)
-                  : read_trace(session, job, reading, &request, error);
+                  : time_trace(session, job, reading, &request, error);
     timing_rank(timing, &timer->rules);
     bool kept = !session->args->time.names.count;
     ARRAY_EACH (row, timing->operators)
         kept = kept || time_keeps(session->args, timing, row);
     if (!kept)
-        notes_add(&job->notes, NOTE_WARNING,
-                  "no operator matches --name; a pattern must match a whole name, as 'aten::*mm' does");
+        findings_add_joined(
+            &job->notes, SEVERITY_WARNING,
+            "no operator matches --name; a pattern must match a whole name, as 'aten::*mm' does");
     return ok;
 }
 
@@ -111,7 +113,7 @@ static void present(struct session *session, struct group *group)
         time_present_run(session, *job, group->runs.items[0],
                          group->runs.count == 1 || group->runs.count > MANY_RUNS);
         if (session->args->time.charts && !time_draw_charts(session, group, *job, timer->picture, &error))
-            session_fail(session, "%s", error.text);
+            session_fail(session, "%s", joined_text(error.cause, error.remedy).text);
     }
     if (group->runs.count > 1 && group->runs.count <= MANY_RUNS)
         time_present_side_by_side(session, group);
@@ -125,7 +127,7 @@ static bool run(struct session *session, struct error *error)
     bool ok =
         !rules ||
         (small_file_read(rules, &text, error) && rules_parse(buffer_slice(&text), &timer.rules, error)) ||
-        error_wrap(error, "%s", rules);
+        error_prefix_failed(error, "%s", rules);
     ok = ok && (!charts ||
                 (session_picture(session, NULL, &timer.picture, error) && files_make_folder(charts, error)));
     buffer_free(&text);

@@ -216,7 +216,7 @@ static uint8_t role_of(enum record_kind kind, struct slice name)
 /* Without the " at 0x7f..." of a built-in method's object, of which there is no end. */
 static struct slice without_address(struct slice name)
 {
-    const char *at = name.length && name.data[0] == '<' ? memrchr(name.data, ' ', name.length) : NULL;
+    const char *at = name.length && name.data[0] == '<' ? slice_find_last(name, ' ') : NULL;
     if (!at || at - name.data < 3 || !slice_starts(slice_between(at - 3, name.data + name.length), " at 0x"))
         return name;
     return slice_between(name.data, at - 3);

@@ -4,26 +4,11 @@
 #define TRACEPEAK_READ_CHROME_BATCH_H
 
 #include "base/names.h"
+#include "model/device.h"
 #include "model/tally.h"
+#include "model/wants.h"
 #include "read/chrome/fields.h"
 #include "store/record.h"
-
-/* What a command needs. Other events are checked and counted, but not decoded. */
-enum want {
-    WANT_MEMORY = 1 << 0,
-    WANT_STEPS = 1 << 1,
-    WANT_PHASES = 1 << 2,
-    WANT_OPERATORS = 1 << 3,
-    WANT_FRAMES = 1 << 4,
-    WANT_LAUNCHES = 1 << 5,
-    WANT_GPU = 1 << 6,
-    WANT_SHAPES = 1 << 7,
-    WANT_PAIRS = 1 << 8, /* every span that is written as a B and an E event */
-    WANT_HEADER = 1 << 9,
-    WANT_BLOCKS = 1 << 10, /* the address and thread of each memory event */
-    WANT_HOST = WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_FRAMES | WANT_LAUNCHES,
-    WANT_SPANS = WANT_HOST | WANT_GPU | WANT_PAIRS,
-};
 
 enum pile {
     PILE_MEMORY,
@@ -32,11 +17,6 @@ enum pile {
     PILE_EDGES,   /* B and E events, until they are joined */
     PILE_UNTIMED, /* ts 0, until the rest of the file shows what that means */
     PILE_COUNT,
-};
-
-/* In `devices`, a name is the bytes of this. */
-struct device_key {
-    int32_t type, id;
 };
 
 struct recent_thread {
@@ -55,8 +35,6 @@ struct batch {
 };
 
 enum { MOST_DEVICES = 1024 };
-/* Keeps the difference of any two times within 64 bits. */
-#define LATEST_TIME INT64_C(4000000000000000000)
 
 /* The fields that batch_add needs besides those that the scanner always gives. */
 uint32_t batch_fields_wanted(unsigned wants);

@@ -12,7 +12,7 @@ enum place { IN_KEYS, IN_EVENTS, AFTER_DOCUMENT, FINISHED, REFUSED };
 
 struct parser {
     struct event_reader reader;
-    struct tape *tape;
+    struct read_buffer *tape;
     enum content form;
     bool events_seen, closed, profiler_keys, comma_due;
     struct batch_sink sink;
@@ -23,7 +23,7 @@ struct parser {
 
 static uint64_t here(const struct parser *parser)
 {
-    return tape_offset(parser->tape, parser->tape->next);
+    return read_buffer_offset(parser->tape, parser->tape->next);
 }
 
 static bool keeps_header(const struct parser *parser)
@@ -49,9 +49,9 @@ static enum place read_events(struct parser *parser)
         events_read_all(&parser->reader, parallel, (struct batch_sink){take_batch, parser}, parser->error);
     if (status == EVENTS_CLOSED) {
         parser->comma_due = true;
-        if (!tape_held(parser->tape))
-            tape_more(parser->tape);
-        parser->tape->next += tape_held(parser->tape) > 0;
+        if (!read_buffer_held(parser->tape))
+            read_buffer_more(parser->tape);
+        parser->tape->next += read_buffer_held(parser->tape) > 0;
         return parser->form == CONTENT_OBJECT ? IN_KEYS : AFTER_DOCUMENT;
     }
     parser->document->cut = status == EVENTS_CUT || parser->form == CONTENT_OBJECT;
@@ -60,22 +60,22 @@ static enum place read_events(struct parser *parser)
 }
 
 /* The bracket that opens the events, if their key stands at `at`. */
-static const char *events_at(struct view *view, const char *at)
+static const char *events_at(struct lookahead *view, const char *at)
 {
     struct slice key;
-    const char *value = view_key(view, at, &key);
+    const char *value = lookahead_key(view, at, &key);
     if (!value || !slice_is(key, "traceEvents"))
         return NULL;
-    value = view_skip_space(view, value);
-    return view_peek(view, value) == '[' ? value : NULL;
+    value = lookahead_skip_space(view, value);
+    return lookahead_peek(view, value) == '[' ? value : NULL;
 }
 
 /* The next key that matters, or the next event if the damage may have ended the events too early. */
-static const char *find_foothold(const struct parser *parser, struct view *view)
+static const char *find_foothold(const struct parser *parser, struct lookahead *view)
 {
-    for (const char *at = view->start + 1; view_has(view, at); at++) {
+    for (const char *at = view->start + 1; lookahead_has(view, at); at++) {
         struct slice key;
-        if (*at == '"' && (events_at(view, at) || (view_key(view, at, &key) && header_knows(key))))
+        if (*at == '"' && (events_at(view, at) || (lookahead_key(view, at, &key) && header_knows(key))))
             return at;
         if (*at == '{' && parser->events_seen && resync_is_event(view, at))
             return at;
@@ -85,11 +85,11 @@ static const char *find_foothold(const struct parser *parser, struct view *view)
 
 static enum place recover(struct parser *parser)
 {
-    struct view view = view_of(parser->tape);
+    struct lookahead view = lookahead_of(parser->tape);
     const char *foothold;
     do
         foothold = find_foothold(parser, &view);
-    while (view_widen(&view, parser->tape));
+    while (lookahead_widen(&view, parser->tape));
     const char *next = foothold ? foothold : view.whole ? view.end : view.start + LARGEST_EVENT / 2;
     struct slice skipped = slice_between(view.start, next);
     struct tally *tally = &parser->document->tally;
@@ -107,12 +107,12 @@ static enum place recover(struct parser *parser)
 /* Passes over a value too large to hold, such as a table of stack frames. */
 static enum place skip_large_value(struct parser *parser)
 {
-    struct tape *tape = parser->tape;
+    struct read_buffer *tape = parser->tape;
     bool in_string = false, escaped = false;
     for (long depth = 0; depth <= DEEPEST_NESTING;) {
-        if (!tape_held(tape) && !tape->ended)
-            tape_more(tape);
-        if (!tape_held(tape))
+        if (!read_buffer_held(tape) && !tape->ended)
+            read_buffer_more(tape);
+        if (!read_buffer_held(tape))
             return IN_KEYS;
         char c = *tape->next++;
         in_string ^= c == '"' && !escaped;
@@ -128,12 +128,12 @@ static enum place skip_large_value(struct parser *parser)
 
 static enum place read_value(struct parser *parser)
 {
-    struct view view = view_of(parser->tape);
+    struct lookahead view = lookahead_of(parser->tape);
     const char *stop;
     enum sax_status status;
     do
         status = sax_read(&view, view.start, NULL, NULL, &stop);
-    while (view_widen(&view, parser->tape));
+    while (lookahead_widen(&view, parser->tape));
     struct slice text = slice_between(view.start, stop);
     if (status == SAX_VALID) {
         header_take(&parser->document->header, buffer_slice(&parser->key), text, keeps_header(parser));
@@ -141,7 +141,7 @@ static enum place read_value(struct parser *parser)
         return IN_KEYS;
     }
     if (status == SAX_TOO_DEEP) {
-        sax_refuse_depth(tape_offset(parser->tape, stop), parser->error);
+        sax_refuse_depth(read_buffer_offset(parser->tape, stop), parser->error);
         return REFUSED;
     }
     if (status == SAX_SHORT && !view.whole && !slice_holds(text, "\"traceEvents\""))
@@ -155,10 +155,10 @@ static enum place read_value(struct parser *parser)
 static enum place open_events(struct parser *parser, const char *bracket)
 {
     if (parser->events_seen) {
-        error_format(parser->error,
-                     "a second list of traceEvents starts at byte %" PRIu64
-                     ", as if two traces were joined; keep each in a file of its own",
-                     here(parser));
+        error_set_joined(parser->error,
+                         "a second list of traceEvents starts at byte %" PRIu64
+                         ", as if two traces were joined; keep each in a file of its own",
+                         here(parser));
         return REFUSED;
     }
     parser->tape->next = bracket + 1;
@@ -167,14 +167,14 @@ static enum place open_events(struct parser *parser, const char *bracket)
 
 static enum place read_key(struct parser *parser)
 {
-    struct tape *tape = parser->tape;
-    size_t commas = view_pass_separators(tape);
+    struct read_buffer *tape = parser->tape;
+    size_t commas = lookahead_pass_separators(tape);
     /* Before a key or the closing brace; anything else is damage in itself. */
     if (*tape->next == '}' ? commas > 0 : *tape->next == '"' && commas != parser->comma_due)
         tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
     parser->comma_due = true;
     parser->key.length = 0;
-    if (!tape_held(tape)) {
+    if (!read_buffer_held(tape)) {
         tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
         return FINISHED;
     }
@@ -183,14 +183,14 @@ static enum place read_key(struct parser *parser)
         parser->closed = true;
         return AFTER_DOCUMENT;
     }
-    struct view view = view_of(tape);
+    struct lookahead view = lookahead_of(tape);
     struct slice key;
     const char *value, *bracket;
     do {
         bracket = events_at(&view, view.start);
-        value = view_key(&view, view.start, &key);
-        value = value ? view_skip_space(&view, value) : NULL;
-    } while (view_widen(&view, tape));
+        value = lookahead_key(&view, view.start, &key);
+        value = value ? lookahead_skip_space(&view, value) : NULL;
+    } while (lookahead_widen(&view, tape));
     if (bracket)
         return open_events(parser, bracket);
     if (!value)
@@ -203,15 +203,15 @@ static enum place read_key(struct parser *parser)
 
 static enum place read_after_document(struct parser *parser)
 {
-    view_pass_separators(parser->tape);
-    if (!tape_held(parser->tape))
+    lookahead_pass_separators(parser->tape);
+    if (!read_buffer_held(parser->tape))
         return FINISHED;
-    struct view view = view_of(parser->tape);
+    struct lookahead view = lookahead_of(parser->tape);
     bool event, key;
     do {
         event = resync_is_event(&view, view.start);
         key = events_at(&view, view.start) != NULL;
-    } while (view_widen(&view, parser->tape));
+    } while (lookahead_widen(&view, parser->tape));
     parser->key.length = 0;
     if (!event && !key)
         return recover(parser);
@@ -224,18 +224,19 @@ static enum place read_after_document(struct parser *parser)
 
 static enum place read_start(struct parser *parser)
 {
-    struct tape *tape = parser->tape;
+    struct read_buffer *tape = parser->tape;
     struct slice head = source_head(tape->source);
     parser->form = sniff_content(head, parser->error);
     if (parser->form == CONTENT_TEXT || parser->form == CONTENT_REFUSED)
         return REFUSED;
-    while (tape_held(tape) < text_mark_length(head) && !tape->ended)
-        tape_more(tape);
-    tape->next += MINIMUM(text_mark_length(head), tape_held(tape));
-    view_pass_separators(tape);
-    if (!tape_held(tape)) {
-        error_format(parser->error,
-                     "it is empty; the job may have ended before the profiler wrote it, so record it again");
+    while (read_buffer_held(tape) < text_mark_length(head) && !tape->ended)
+        read_buffer_more(tape);
+    tape->next += MINIMUM(text_mark_length(head), read_buffer_held(tape));
+    lookahead_pass_separators(tape);
+    if (!read_buffer_held(tape)) {
+        error_set_joined(
+            parser->error,
+            "it is empty; the job may have ended before the profiler wrote it, so record it again");
         return REFUSED;
     }
     if (*tape->next == '[')
@@ -254,13 +255,13 @@ static bool check_is_trace(const struct parser *parser, struct error *error)
         return true;
     bool whole = parser->closed || parser->form != CONTENT_OBJECT;
     if (whole)
-        error_format(error,
-                     "it is JSON, but has no traceEvents; write a trace with prof.export_chrome_trace()");
+        error_set_joined(error,
+                         "it is JSON, but has no traceEvents; write a trace with prof.export_chrome_trace()");
     else
-        error_format(error,
-                     "it ends at byte %" PRIu64
-                     ", before any traceEvents; it was cut short, so copy or record it again",
-                     document->size);
+        error_set_joined(error,
+                         "it ends at byte %" PRIu64
+                         ", before any traceEvents; it was cut short, so copy or record it again",
+                         document->size);
     error->foreign = whole && !parser->profiler_keys;
     return false;
 }

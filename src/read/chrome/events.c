@@ -13,9 +13,10 @@
 static inline void take(struct event_reader *reader, struct batch *batch, const struct fields *fields,
                         const char *end, bool salvaged)
 {
-    struct tape *tape = &reader->tape;
+    struct read_buffer *tape = &reader->tape;
     const struct read_options *options = reader->options;
-    if (batch_add(batch, options->wants, fields, salvaged, tape_offset(tape, tape->next)) && options->excerpt)
+    if (batch_add(batch, options->wants, fields, salvaged, read_buffer_offset(tape, tape->next)) &&
+        options->excerpt)
         excerpt_event(&batch->excerpt, options->excerpt, fields,
                       slice_between(tape->next, salvaged ? tape->next : end));
     tape->next = end;
@@ -41,12 +42,12 @@ static bool is_usable_span(const struct fields *fields)
 /* Passes over text that has no structure, up to the next event. */
 static enum events_status skip_wreck(struct event_reader *reader, struct batch *batch)
 {
-    struct tape *tape = &reader->tape;
-    struct view view = view_of(tape);
+    struct read_buffer *tape = &reader->tape;
+    struct lookahead view = lookahead_of(tape);
     const char *next;
     do
         next = resync_next_event(&view, view.start + 1);
-    while (view_widen(&view, tape));
+    while (lookahead_widen(&view, tape));
     enum events_status status = EVENTS_GO_ON;
     if (!next && view.whole) {
         next = resync_closing(&view);
@@ -56,7 +57,7 @@ static enum events_status skip_wreck(struct event_reader *reader, struct batch *
         next = view.whole ? view.end : view.start + LARGEST_EVENT / 2;
 
     struct slice wreck = slice_between(view.start, next);
-    uint64_t offset = tape_offset(tape, view.start), lost = resync_count_memory(wreck);
+    uint64_t offset = read_buffer_offset(tape, view.start), lost = resync_count_memory(wreck);
     tally_note(&batch->tally, INCIDENT_LOST, lost, offset);
     if (status != EVENTS_CUT) {
         bool event = *view.start == '{';
@@ -76,16 +77,16 @@ static enum events_status skip_wreck(struct event_reader *reader, struct batch *
 
 static enum events_status read_damaged(struct event_reader *reader, struct batch *batch)
 {
-    struct tape *tape = &reader->tape;
-    struct view view = view_of(tape);
+    struct read_buffer *tape = &reader->tape;
+    struct lookahead view = lookahead_of(tape);
     struct fields fields;
     const char *end;
     do
         end = salvage_event(&view, &fields, &reader->space);
-    while (view_widen(&view, tape));
+    while (lookahead_widen(&view, tape));
     if (!end || resync_is_hole(slice_between(view.start, end), true))
         return skip_wreck(reader, batch);
-    tally_note(&batch->tally, INCIDENT_DAMAGE, 1, tape_offset(tape, view.start));
+    tally_note(&batch->tally, INCIDENT_DAMAGE, 1, read_buffer_offset(tape, view.start));
     take(reader, batch, &fields, end, true);
     return EVENTS_GO_ON;
 }
@@ -93,15 +94,15 @@ static enum events_status read_damaged(struct event_reader *reader, struct batch
 static enum events_status read_with_yajl(struct event_reader *reader, struct batch *batch,
                                          struct error *error)
 {
-    struct tape *tape = &reader->tape;
-    struct view view = view_of(tape);
+    struct read_buffer *tape = &reader->tape;
+    struct lookahead view = lookahead_of(tape);
     struct fields fields;
     const char *stop;
     enum sax_status status;
     do {
         status = sax_read(&view, view.start, &fields, &reader->space, &stop);
         view.starved |= status == SAX_VALID && stop == tape->end;
-    } while (view_widen(&view, tape));
+    } while (lookahead_widen(&view, tape));
     if (status == SAX_VALID && ends_there(&fields, stop)) {
         take(reader, batch, &fields, stop, false);
         return EVENTS_GO_ON;
@@ -115,22 +116,22 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     if (status == SAX_SHORT && view.whole)
         return skip_wreck(reader, batch);
     if (status == SAX_TOO_DEEP)
-        sax_refuse_depth(tape_offset(tape, stop), error);
+        sax_refuse_depth(read_buffer_offset(tape, stop), error);
     else
-        error_format(error,
-                     "the event at byte %" PRIu64
-                     " is larger than 16 MiB, which is the limit for one event; remove it from the trace",
-                     tape_offset(tape, view.start));
+        error_set_joined(error,
+                         "the event at byte %" PRIu64
+                         " is larger than 16 MiB, which is the limit for one event; remove it from the trace",
+                         read_buffer_offset(tape, view.start));
     return EVENTS_FAILED;
 }
 
 static enum events_status read_other(struct event_reader *reader, struct batch *batch)
 {
-    struct view view = view_of(&reader->tape);
+    struct lookahead view = lookahead_of(&reader->tape);
     bool closing;
     do
         closing = *view.start == ']' && resync_is_closing(&view, view.start);
-    while (view_widen(&view, &reader->tape));
+    while (lookahead_widen(&view, &reader->tape));
     return closing ? EVENTS_CLOSED : skip_wreck(reader, batch);
 }
 
@@ -139,15 +140,15 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
 {
     const struct read_options *options = reader->options;
     const uint32_t wanted = options->excerpt ? FIELDS_OF_EVENT : batch_fields_wanted(options->wants);
-    struct tape *tape = &reader->tape;
+    struct read_buffer *tape = &reader->tape;
     enum events_status status = EVENTS_GO_ON;
     reader->comma_due = false;
     while (status == EVENTS_GO_ON) {
-        size_t commas = view_pass_separators(tape);
+        size_t commas = lookahead_pass_separators(tape);
         if (tape->next == tape->end)
             return EVENTS_ENDED;
         bool event = *tape->next == '{';
-        uint64_t offset = tape_offset(tape, tape->next);
+        uint64_t offset = read_buffer_offset(tape, tape->next);
         bool comma_due = reader->comma_due;
         reader->comma_due = false;
         if (commas != (event && comma_due) && !reader->lines && (event || *tape->next == ']'))
@@ -158,7 +159,7 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
         size_t length = event && options->scan ? options->scan(slice_between(tape->next, tape->end), wanted,
                                                                &fields, reader->memo)
                                                : 0;
-        if (length && length < tape_held(tape) && ends_there(&fields, tape->next + length))
+        if (length && length < read_buffer_held(tape) && ends_there(&fields, tape->next + length))
             take(reader, batch, &fields, tape->next + length, false);
         else
             status = event ? read_with_yajl(reader, batch, error) : read_other(reader, batch);
@@ -169,12 +170,12 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
 void events_open(struct event_reader *reader, const struct read_options *options, struct source *source)
 {
     *reader = (struct event_reader){.options = options, .memo = scan_memo_new()};
-    tape_open(&reader->tape, source, options->chunk_bytes);
+    read_buffer_open(&reader->tape, source, options->chunk_bytes);
 }
 
 void events_close(struct event_reader *reader)
 {
-    tape_close(&reader->tape);
+    read_buffer_close(&reader->tape);
     field_space_free(&reader->space);
     free(reader->memo);
 }

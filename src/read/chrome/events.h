@@ -30,7 +30,7 @@ struct event_reader {
     const struct read_options *options;
     bool lines; /* JSON Lines need no commas */
     bool comma_due;
-    struct tape tape;
+    struct read_buffer tape;
     struct field_space space;
     struct scan_memo *memo;
 };

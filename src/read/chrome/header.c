@@ -47,15 +47,16 @@ void header_take(struct header *header, struct slice key, struct slice valid, bo
 /* The whole number that follows the first `quoted_key` in the text. */
 static bool find_number(struct slice text, const char *quoted_key, int64_t *number)
 {
-    struct view view = {text.data, text.data + text.length, false, true};
+    struct lookahead view = {text.data, text.data + text.length, false, true};
     struct slice key;
     const char *at = memmem(text.data, text.length, quoted_key, strlen(quoted_key));
-    const char *start = at ? view_key(&view, at, &key) : NULL, *end = start;
+    const char *start = at ? lookahead_key(&view, at, &key) : NULL, *end = start;
     if (!start)
         return false;
-    while (view_has(&view, end) && *end != ',' && *end != '}')
+    while (lookahead_has(&view, end) && *end != ',' && *end != '}')
         end++;
-    bool closed = view_peek(&view, end) == '}' || view_peek(&view, view_skip_separators(&view, end)) == '"';
+    bool closed = lookahead_peek(&view, end) == '}' ||
+                  lookahead_peek(&view, lookahead_skip_separators(&view, end)) == '"';
     return closed && decimal_integer(text_trim(slice_between(start, end)), number);
 }
 

@@ -43,22 +43,23 @@ static uint64_t range_end(const struct ranges *ranges, uint64_t index)
 
 static void read_range(struct event_reader *reader, uint64_t until, struct slot *slot)
 {
-    slot->start = tape_offset(&reader->tape, reader->tape.next);
+    slot->start = read_buffer_offset(&reader->tape, reader->tape.next);
     batch_clear(&slot->batch);
     slot->status = events_read(reader, until, &slot->batch, &slot->error);
-    slot->end = tape_offset(&reader->tape, reader->tape.next);
+    slot->end = read_buffer_offset(&reader->tape, reader->tape.next);
 }
 
 /* Moves the tape to the first event at or after `offset`, as far as can be told from there. */
-static bool guess_start(struct tape *tape, uint64_t offset, uint64_t until)
+static bool guess_start(struct read_buffer *tape, uint64_t offset, uint64_t until)
 {
     size_t behind = (size_t)MINIMUM(offset, LOOK_BEHIND);
-    tape_seek(tape, offset - behind);
-    struct view view = view_of(tape);
+    read_buffer_seek(tape, offset - behind);
+    struct lookahead view = lookahead_of(tape);
     const char *start;
     do
-        start = view_has(&view, view.start + behind) ? resync_next_event(&view, view.start + behind) : NULL;
-    while (tape->end_offset < until && view_widen(&view, tape));
+        start =
+            lookahead_has(&view, view.start + behind) ? resync_next_event(&view, view.start + behind) : NULL;
+    while (tape->end_offset < until && lookahead_widen(&view, tape));
     if (start)
         tape->next = start;
     return start != NULL;
@@ -69,7 +70,7 @@ static void read_ahead(struct ranges *ranges, struct event_reader *reader, uint6
     uint64_t until = reader->tape.wanted_until = range_end(ranges, index);
     slot->start = NO_GUESS;
     if (!index)
-        tape_seek(&reader->tape, ranges->origin);
+        read_buffer_seek(&reader->tape, ranges->origin);
     if (!index || guess_start(&reader->tape, range_end(ranges, index - 1), until))
         read_range(reader, until, slot);
 }
@@ -80,7 +81,7 @@ static void hand_over(struct ranges *ranges, struct event_reader *reader, uint64
     if (ranges->position >= until)
         return;
     if (slot->start != ranges->position) {
-        tape_seek(&reader->tape, ranges->position);
+        read_buffer_seek(&reader->tape, ranges->position);
         read_range(reader, until, slot);
     }
     ranges->position = slot->end;
@@ -143,9 +144,9 @@ static void read_in_parallel(struct ranges *ranges, size_t threads)
 enum events_status events_read_all(struct event_reader *reader, bool parallel, struct batch_sink sink,
                                    struct error *error)
 {
-    struct tape *tape = &reader->tape;
+    struct read_buffer *tape = &reader->tape;
     const struct read_options *options = reader->options;
-    uint64_t origin = tape_offset(tape, tape->next), size = source_plain_size(tape->source);
+    uint64_t origin = read_buffer_offset(tape, tape->next), size = source_plain_size(tape->source);
     uint64_t count = size > origin ? (size - origin) / options->range_bytes + 1 : 0;
     if (parallel && options->threads > 1 && count > 1) {
         struct ranges ranges = {.model = reader,
@@ -155,14 +156,15 @@ enum events_status events_read_all(struct event_reader *reader, bool parallel, s
                                 .position = origin,
                                 .error = error};
         read_in_parallel(&ranges, (size_t)MINIMUM(options->threads, count));
-        tape_seek(tape, ranges.position);
+        read_buffer_seek(tape, ranges.position);
         return ranges.status;
     }
     struct batch batch = {0};
     enum events_status status = EVENTS_PAUSED;
     while (status == EVENTS_PAUSED) {
         batch_clear(&batch);
-        status = events_read(reader, tape_offset(tape, tape->next) + options->range_bytes, &batch, error);
+        status =
+            events_read(reader, read_buffer_offset(tape, tape->next) + options->range_bytes, &batch, error);
         if (status != EVENTS_FAILED && !sink.take(sink.context, &batch, error))
             status = EVENTS_FAILED;
     }

@@ -132,8 +132,8 @@ static enum sax_status run(struct walk *walk, struct slice text, const char **st
     return status == yajl_status_ok ? SAX_SHORT : SAX_INVALID;
 }
 
-enum sax_status sax_read(struct view *view, const char *at, struct fields *fields, struct field_space *space,
-                         const char **stop)
+enum sax_status sax_read(struct lookahead *view, const char *at, struct fields *fields,
+                         struct field_space *space, const char **stop)
 {
     struct walk walk = {.fields = fields, .space = space};
     if (fields)
@@ -153,10 +153,10 @@ bool sax_unquote(struct slice quoted, struct buffer *out)
 
 bool sax_refuse_depth(uint64_t offset, struct error *error)
 {
-    return error_set(error,
-                     "the JSON nests more than %d levels deep at byte %" PRIu64
-                     ", which is the limit; remove that value from the trace",
-                     DEEPEST_NESTING, offset);
+    return error_set_joined(error,
+                            "the JSON nests more than %d levels deep at byte %" PRIu64
+                            ", which is the limit; remove that value from the trace",
+                            DEEPEST_NESTING, offset);
 }
 
 yajl_val sax_tree(struct slice text)

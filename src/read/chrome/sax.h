@@ -16,8 +16,8 @@ enum sax_status {
 
 /* Reads the value that starts at `at`, and sets `stop` to where it ended or failed. If the value is an
  * object and `fields` is not NULL, it is taken as an event. */
-enum sax_status sax_read(struct view *view, const char *at, struct fields *fields, struct field_space *space,
-                         const char **stop);
+enum sax_status sax_read(struct lookahead *view, const char *at, struct fields *fields,
+                         struct field_space *space, const char **stop);
 /* Whether `quoted` is exactly one valid JSON string; if so, `out` is set to its contents. */
 bool sax_unquote(struct slice quoted, struct buffer *out);
 /* Words the refusal for SAX_TOO_DEEP, and returns false. */

@@ -13,7 +13,7 @@ struct log_reader {
     bool in_block;
     struct buffer prefix; /* what a logger put before the block's heading */
     uint64_t line, entries, bad_lines;
-    note_list *notes;
+    finding_list *notes;
 };
 
 static void clear_entry(struct log_entry *entry)
@@ -79,28 +79,29 @@ static const char *read_line(struct log_reader *reader, struct slice line)
     return reader->in_block ? logs_parse_vulkan_row(line, &reader->block) : NULL;
 }
 
-static bool read_lines(struct log_reader *reader, struct tape *tape, struct error *error)
+static bool read_lines(struct log_reader *reader, struct read_buffer *tape, struct error *error)
 {
-    tape_more(tape);
+    read_buffer_more(tape);
     tape->next += text_mark_length(slice_between(tape->next, tape->end));
-    while (!tape->failed && (tape_held(tape) || !tape->ended)) {
-        const char *end = memchr(tape->next, '\n', tape_held(tape));
-        if (!end && tape_held(tape) > LARGEST_EVENT)
-            return error_set(
+    while (!tape->failed && (read_buffer_held(tape) || !tape->ended)) {
+        const char *end = memchr(tape->next, '\n', read_buffer_held(tape));
+        if (!end && read_buffer_held(tape) > LARGEST_EVENT)
+            return error_set_joined(
                 error, "line %" PRIu64 " is longer than 16 MiB, which is the limit; remove it from the log",
                 reader->line + 1);
         if (!end && !tape->ended) {
-            tape_more(tape);
+            read_buffer_more(tape);
             continue;
         }
         struct slice line = text_trim(slice_between(tape->next, end ? end : tape->end));
         /* A progress bar that returns to the start of the line is overwritten by what follows. */
-        const char *redrawn = memrchr(line.data, '\r', line.length);
+        const char *redrawn = slice_find_last(line, '\r');
         const char *fault =
             read_line(reader, redrawn ? slice_between(redrawn + 1, line.data + line.length) : line);
         reader->line++;
         if (fault && ++reader->bad_lines <= MOST_WARNINGS)
-            notes_add(reader->notes, NOTE_WARNING, "line %" PRIu64 " is left out: %s", reader->line, fault);
+            findings_add_joined(reader->notes, SEVERITY_WARNING, "line %" PRIu64 " is left out: %s",
+                                reader->line, fault);
         tape->next = end ? end + 1 : tape->end;
     }
     end_block(reader);
@@ -109,24 +110,24 @@ static bool read_lines(struct log_reader *reader, struct tape *tape, struct erro
     return !tape->failed;
 }
 
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, note_list *notes,
+bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *notes,
                struct error *error)
 {
     struct log_reader reader = {.sink = sink, .block.vulkan = true, .notes = notes};
-    struct tape tape;
-    tape_open(&tape, source, CHUNK_BYTES);
+    struct read_buffer tape;
+    read_buffer_open(&tape, source, CHUNK_BYTES);
     bool ok = read_lines(&reader, &tape, error);
     if (reader.bad_lines > MOST_WARNINGS)
-        notes_add(notes, NOTE_WARNING, "%s left out",
-                  units_amount((int64_t)(reader.bad_lines - MOST_WARNINGS), "more bad line").text);
+        findings_add_joined(notes, SEVERITY_WARNING, "%s left out",
+                            units_amount((int64_t)(reader.bad_lines - MOST_WARNINGS), "more bad line").text);
     *damaged = reader.bad_lines;
     if (ok && !reader.entries) {
-        ok = error_set(error,
-                       "it has no traceEvents, no usable timings record and no \"Vulkan Timings:\" block; "
-                       "name a Chrome trace, a timings.jsonl, or a log made with GGML_VK_PERF_LOGGER=1");
+        ok = error_set_joined(
+            error, "it has no traceEvents, no usable timings record and no \"Vulkan Timings:\" block; "
+                   "name a Chrome trace, a timings.jsonl, or a log made with GGML_VK_PERF_LOGGER=1");
         error->foreign = true;
     }
-    tape_close(&tape);
+    read_buffer_close(&tape);
     free_entry(&reader.block);
     free_entry(&reader.record);
     buffer_free(&reader.prefix);

@@ -26,7 +26,7 @@ struct log_sink {
 
 /* Each bad line gets a warning with its number, up to a handful, and `damaged` is set. Fails if there
  * is no entry at all. */
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, note_list *notes,
+bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *notes,
                struct error *error);
 
 /* The two formats. Each adds to the entry, and returns NULL or what is wrong with the line. */

@@ -26,8 +26,8 @@ bool rules_parse(struct slice text, rule_list *rules, struct error *error)
             if (*at == '=' && text_is_space(at[-1]) && text_is_space(at[1]))
                 equals = at;
         if (!equals)
-            return error_set(error,
-                             "line %zu is no rule; write PATTERN = LABEL, with spaces around the =", number);
+            return error_set_joined(
+                error, "line %zu is no rule; write PATTERN = LABEL, with spaces around the =", number);
         *ARRAY_PUSH(*rules) =
             (struct rule){copy_trimmed(line.data, equals), copy_trimmed(equals + 1, line_end)};
     }

@@ -181,7 +181,7 @@ void export_slim_trace(const struct export_job *job)
 {
     struct writer writer = open_writer(job);
     open_document(&writer);
-    struct cursor *cursor = cursor_open(&job->trace->piles[PILE_HOST]);
+    struct cursor *cursor = trace_open_host_spans(job->trace);
     for (const struct record *span; flush(&writer, false) && (span = cursor_next(cursor));) {
         open_span(&writer, 'X', span, span->time);
         buffer_add(&writer.text, ",\"dur\":");
@@ -240,7 +240,8 @@ bool export_window(const struct export_job *job, struct source *source, const st
     bool ok = source_rewind(source, error) &&
               document_read(source, &again, (struct batch_sink){copy_batch, &writer}, &document, error);
     if (ok && document.tally.events != job->trace->document.tally.events)
-        ok = error_set(error, "the file changed while it was read; try again when nothing is writing it");
+        ok = error_set_joined(error,
+                              "the file changed while it was read; try again when nothing is writing it");
     header_free(&document.header);
 
     for (size_t i = unended.count; i > 0; i--) {

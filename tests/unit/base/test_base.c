@@ -119,7 +119,7 @@ static void a_map_agrees_with_an_array(void **state)
     map_free(&map);
 }
 
-int run_base_tests(void)
+UNIT_SUITE(base)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_keep_all_nineteen_digits),

@@ -19,7 +19,7 @@ bool digest_load(struct slice text, const struct read_options *options, struct t
     *trace = (struct trace){0};
     struct source *source =
         source_open(path, &(struct source_options){.prefetch = options->threads > 1}, error);
-    bool ok = source && trace_load(trace, source, options, error);
+    bool ok = source && read_trace(trace, source, options, error);
     source_close(source);
     close(descriptor);
     return ok;
@@ -43,13 +43,13 @@ static void write_record(struct buffer *out, const struct trace *trace, const st
 
 static void write_trace(struct buffer *out, struct trace *trace)
 {
-    note_list notes = {0};
+    finding_list notes = {0};
     trace_describe_damage(trace, &notes);
     buffer_printf(out, "%" PRIu64 " events, complete %d\n%s", trace->document.tally.events,
                   trace_is_complete(trace), buffer_text(&trace->document.header.text));
     ARRAY_EACH (note, notes)
-        buffer_printf(out, "%s\n", note->text);
-    notes_free(&notes);
+        buffer_printf(out, "%s\n", note->cause);
+    findings_free(&notes);
     for (enum pile pile = PILE_MEMORY; pile <= PILE_GPU; pile++) {
         struct cursor *cursor = cursor_open(&trace->piles[pile]);
         for (const struct record *record; (record = cursor_next(cursor));)
@@ -66,7 +66,7 @@ char *digest_of(struct slice text, struct read_options options)
     if (digest_load(text, &options, &trace, &error))
         write_trace(&out, &trace);
     else
-        buffer_printf(&out, "refused: %s", error.text);
+        buffer_printf(&out, "refused: %s; %s", error.cause, error.remedy);
     trace_free(&trace);
     return buffer_text(&out);
 }

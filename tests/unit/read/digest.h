@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_TESTS_UNIT_READ_DIGEST_H
 #define TRACEPEAK_TESTS_UNIT_READ_DIGEST_H
 
-#include "model/trace.h"
+#include "read/formats.h"
 
 #define WANT_EVERYTHING (WANT_MEMORY | WANT_BLOCKS | WANT_SPANS | WANT_SHAPES | WANT_HEADER)
 

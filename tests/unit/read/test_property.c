@@ -48,7 +48,7 @@ static void check(const struct made_trace *made, size_t length, struct read_opti
     struct error error;
     struct summary summary;
     if (!digest_load(text, &options, &trace, &error))
-        fail_msg("%s: %.*s", error.text, (int)length, text.data);
+        fail_msg("%s: %.*s", error.cause, (int)length, text.data);
     summary_measure(&trace, (struct window){-LATEST_TIME, LATEST_TIME}, NULL, &summary);
     struct expected actual[2] = {{0}}, expected[2] = {expect(made, length, 0), expect(made, length, 1)};
     ARRAY_EACH (device, summary.devices)
@@ -155,7 +155,7 @@ static void readers_agree_on_random_wreckage(void **state)
     }
 }
 
-int run_property_tests(void)
+UNIT_SUITE(property)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_gives_the_known_figures),

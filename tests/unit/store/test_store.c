@@ -84,11 +84,11 @@ static void a_scratch_file_that_loses_data_is_an_error(void **state)
         continue;
     cursor_close(cursor);
     assert_false(store_check(&store, &error));
-    assert_non_null(strstr(error.text, "TMPDIR"));
+    assert_non_null(strstr(error.remedy, "TMPDIR"));
     store_free(&store);
 }
 
-int run_store_tests(void)
+UNIT_SUITE(store)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_come_back_by_time_and_ties_keep_their_order),

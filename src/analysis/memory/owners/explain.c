@@ -167,8 +167,9 @@ static void conclude(struct subject *subject, bool whole)
     blocks_close(&subject->blocks);
 }
 
-void explain_run(struct trace *trace, struct window window, const struct summary *summary,
-                 const struct explain_request *request, struct explanation *explanations, note_list *notes)
+void explain_devices(struct trace *trace, struct window window, const struct summary *summary,
+                     const struct explain_request *request, struct explanation *explanations,
+                     finding_list *notes)
 {
     struct subject *subjects = alloc_zeroed(trace->devices.count, sizeof *subjects);
     bool guessed = false;
@@ -182,9 +183,10 @@ void explain_run(struct trace *trace, struct window window, const struct summary
         guessed |= subject->blocks.by_size && device->events;
     }
     if (guessed)
-        notes_add(notes, NOTE_WARNING,
-                  "it has no addresses, so frees are paired with allocations by size and owners are an "
-                  "estimate; a current PyTorch records addresses with profile_memory=True");
+        findings_add_joined(
+            notes, SEVERITY_WARNING,
+            "it has no addresses, so frees are paired with allocations by size and owners are an "
+            "estimate; a current PyTorch records addresses with profile_memory=True");
     find_live_blocks(trace, window, request->at, subjects, summary->devices.count);
 
     probe_list probes = {0};

@@ -46,8 +46,9 @@ struct explanation {
 };
 
 /* Fills one explanation for each device of the summary. */
-void explain_run(struct trace *trace, struct window window, const struct summary *summary,
-                 const struct explain_request *request, struct explanation *explanations, note_list *notes);
+void explain_devices(struct trace *trace, struct window window, const struct summary *summary,
+                     const struct explain_request *request, struct explanation *explanations,
+                     finding_list *notes);
 void explain_free(struct explanation *explanation);
 
 #endif

@@ -28,7 +28,7 @@ static uint32_t layer_of(const struct layers *layers, struct slice owner)
     return layer;
 }
 
-static struct column snapshot(const struct layers *layers, struct column now, double x)
+static struct layer_column snapshot(const struct layers *layers, struct layer_column now, double x)
 {
     now.x = x;
     now.bytes[layers->count - 1] = now.level;
@@ -37,8 +37,8 @@ static struct column snapshot(const struct layers *layers, struct column now, do
     return now;
 }
 
-void layers_trace(struct trace *trace, struct window window, uint32_t device, enum grouping by,
-                  const struct owners *owners, size_t columns, struct layers *layers)
+void layers_measure(struct trace *trace, struct window window, uint32_t device, enum grouping by,
+                    const struct owners *owners, size_t columns, struct layers *layers)
 {
     choose_layers(owners, layers);
     int64_t origin = trace_origin(trace), start = MAXIMUM(window.from, trace->memory.start);
@@ -50,10 +50,10 @@ void layers_trace(struct trace *trace, struct window window, uint32_t device, en
     levels_open(&levels, trace);
     blocks_open(&blocks, &trace->devices.items[device]);
     stacks_open(&stacks, trace);
-    struct column now = {.level = blocks.older, .bytes = {blocks.older}};
+    struct layer_column now = {.level = blocks.older, .bytes = {blocks.older}};
     for (int64_t from = start; from <= end; from += width) {
         double x = (double)(from - origin);
-        struct column highest = now;
+        struct layer_column highest = now;
         for (struct change change; levels_step(&levels, MINIMUM(from + width - 1, end), &change);) {
             const struct record *event = &change.event;
             if (event->device != device || change.kind != CHANGE_REAL)

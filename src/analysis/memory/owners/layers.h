@@ -8,7 +8,7 @@
 enum { MOST_NAMED_LAYERS = 7, MOST_LAYERS = MOST_NAMED_LAYERS + 2 };
 
 /* The layers from `x` on, at the highest level that the column reached. */
-struct column {
+struct layer_column {
     double x;
     int64_t level, bytes[MOST_LAYERS];
 };
@@ -17,13 +17,13 @@ struct layers {
     size_t count;
     const char *names[MOST_LAYERS]; /* borrowed from the owners */
     int64_t at_moment[MOST_LAYERS];
-    size_t colours[MOST_LAYERS];  /* for whoever draws them, so that an owner looks the same in every run */
-    ARRAY(struct column) columns; /* the caller frees the items */
+    size_t colours[MOST_LAYERS]; /* for whoever draws them, so that an owner looks the same in every run */
+    ARRAY(struct layer_column) columns; /* the caller frees the items */
     double to;
 };
 
 /* Names the largest of the ranked `owners`. */
-void layers_trace(struct trace *trace, struct window window, uint32_t device, enum grouping by,
-                  const struct owners *owners, size_t columns, struct layers *layers);
+void layers_measure(struct trace *trace, struct window window, uint32_t device, enum grouping by,
+                    const struct owners *owners, size_t columns, struct layers *layers);
 
 #endif

@@ -33,7 +33,7 @@ void owners_rank(struct owners *owners, bool by_magnitude)
     ARRAY_SORT(owners->rows, by_magnitude ? compare_magnitudes : compare_values);
 }
 
-struct owner owners_rest(const struct owners *owners, size_t first, struct figure *name)
+struct owner owners_rest(const struct owners *owners, size_t first, struct short_text *name)
 {
     struct owner rest = {.name = name->text};
     size_t count = owners->rows.count - first;

@@ -25,7 +25,7 @@ struct owner *owners_row(struct owners *owners, struct slice name);
 /* Orders the rows by the size of `bytes` less `reference_bytes`, largest first. */
 void owners_rank(struct owners *owners, bool by_magnitude);
 /* The rows of a ranked list from `first` on as one, whose name is kept in `name`. */
-struct owner owners_rest(const struct owners *owners, size_t first, struct figure *name);
+struct owner owners_rest(const struct owners *owners, size_t first, struct short_text *name);
 /* Ranks what changed from `reference` to `run`, both ranked. Owners match without their line numbers. */
 void owners_subtract(const struct owners *run, const struct owners *reference, struct owners *changes);
 void owners_free(struct owners *owners);

@@ -15,24 +15,25 @@ unsigned stacks_wants(enum grouping by)
     return by == BY_OP || by == BY_OUTER_OP || by == BY_PHASE ? always : always | WANT_FRAMES;
 }
 
-enum grouping stacks_settle(const struct trace *trace, enum grouping by, note_list *notes)
+enum grouping stacks_settle(const struct trace *trace, enum grouping by, finding_list *notes)
 {
-    bool frames = trace->kinds[RECORD_FRAME];
-    if (!frames && !trace->kinds[RECORD_OPERATOR] && !trace->kinds[RECORD_OTHER] && by != BY_PHASE)
-        notes_add(notes, NOTE_HINT,
-                  "it has no operators, as after a small export; try --by phase, or record with "
-                  "ProfilerActivity.CPU");
+    bool frames = trace->has.frames;
+    if (!frames && !trace->has.operators && by != BY_PHASE)
+        findings_add_joined(notes, SEVERITY_NOTE,
+                            "it has no operators, as after a small export; try --by phase, or record with "
+                            "ProfilerActivity.CPU");
     if (by == BY_DEFAULT)
         return frames ? BY_FRAME : BY_OP;
     if (!frames && (by == BY_MODULE || by == BY_FRAME)) {
-        notes_add(notes, NOTE_WARNING,
-                  "it has no Python frames, so owners are operators; record with with_stack=True for --by %s",
-                  by == BY_MODULE ? "module" : "frame");
+        findings_add_joined(
+            notes, SEVERITY_WARNING,
+            "it has no Python frames, so owners are operators; record with with_stack=True for --by %s",
+            by == BY_MODULE ? "module" : "frame");
         return BY_OP;
     }
     if (!frames && by == BY_STACK)
-        notes_add(notes, NOTE_HINT,
-                  "its stacks have no Python frames; record with with_stack=True to add them");
+        findings_add_joined(notes, SEVERITY_NOTE,
+                            "its stacks have no Python frames; record with with_stack=True to add them");
     return by;
 }
 
@@ -44,7 +45,7 @@ bool stacks_starts_backward(const char *operator_name)
 
 void stacks_open(struct stacks *stacks, struct trace *trace)
 {
-    *stacks = (struct stacks){.trace = trace, .cursor = cursor_open(&trace->piles[PILE_HOST])};
+    *stacks = (struct stacks){.trace = trace, .cursor = trace_open_host_spans(trace)};
     stacks->threads = alloc_zeroed(names_count(&trace->threads), sizeof *stacks->threads);
     stacks->next = cursor_next(stacks->cursor);
 }

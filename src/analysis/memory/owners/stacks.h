@@ -22,7 +22,7 @@ struct stacks {
 /* What a command must read for a grouping. */
 unsigned stacks_wants(enum grouping by);
 /* The grouping that the trace can serve for `by`, with a warning if it is another. */
-enum grouping stacks_settle(const struct trace *trace, enum grouping by, note_list *notes);
+enum grouping stacks_settle(const struct trace *trace, enum grouping by, finding_list *notes);
 bool stacks_starts_backward(const char *operator_name);
 
 void stacks_open(struct stacks *stacks, struct trace *trace);

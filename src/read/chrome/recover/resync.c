@@ -4,7 +4,7 @@
 
 enum standing { STANDS_INSIDE, STANDS_ANYWHERE, STANDS_BETWEEN };
 
-static const char *skip_space_backwards(const struct view *view, const char *at)
+static const char *skip_space_backwards(const struct lookahead *view, const char *at)
 {
     while (at > view->start && text_is_space(at[-1]))
         at--;
@@ -12,7 +12,7 @@ static const char *skip_space_backwards(const struct view *view, const char *at)
 }
 
 /* What the text before a brace says of it. */
-static enum standing standing_of(const struct view *view, const char *brace)
+static enum standing standing_of(const struct lookahead *view, const char *brace)
 {
     const char *at = skip_space_backwards(view, brace);
     if (at == view->start)
@@ -29,53 +29,53 @@ static enum standing standing_of(const struct view *view, const char *brace)
 }
 
 /* STANDS_INSIDE unless an object that could be an event opens at `at`. */
-static enum standing head_at(struct view *view, const char *at)
+static enum standing head_at(struct lookahead *view, const char *at)
 {
     struct slice key;
-    if (*at != '{' || !view_key(view, view_skip_space(view, at + 1), &key))
+    if (*at != '{' || !lookahead_key(view, lookahead_skip_space(view, at + 1), &key))
         return STANDS_INSIDE;
     enum standing standing = standing_of(view, at);
     return standing == STANDS_ANYWHERE && field_for_key(key, false) == FIELD_NONE ? STANDS_INSIDE : standing;
 }
 
-bool resync_is_event(struct view *view, const char *at)
+bool resync_is_event(struct lookahead *view, const char *at)
 {
     enum standing standing = head_at(view, at);
     if (standing == STANDS_INSIDE)
         return false;
     bool typed = false;
     size_t depth = 1;
-    for (const char *p = at + 1; view_has(view, p) && head_at(view, p) == STANDS_INSIDE; p++) {
+    for (const char *p = at + 1; lookahead_has(view, p) && head_at(view, p) == STANDS_INSIDE; p++) {
         struct slice key;
-        typed = typed || (*p == '"' && view_peek(view, p + 1) == 'p' && view_key(view, p, &key) &&
+        typed = typed || (*p == '"' && lookahead_peek(view, p + 1) == 'p' && lookahead_key(view, p, &key) &&
                           slice_is(key, "ph"));
         if (typed && standing == STANDS_BETWEEN)
             return true;
         /* An object amid other text may be part of a name, unless an event's surroundings follow it. */
         depth += *p == '{';
         if (*p == '}' && standing == STANDS_ANYWHERE && --depth == 0) {
-            const char *next = view_skip_separators(view, p + 1);
-            return typed && (!view_has(view, next) || *next == '{' || *next == ']');
+            const char *next = lookahead_skip_separators(view, p + 1);
+            return typed && (!lookahead_has(view, next) || *next == '{' || *next == ']');
         }
     }
     return false;
 }
 
-const char *resync_next_event(struct view *view, const char *from)
+const char *resync_next_event(struct lookahead *view, const char *from)
 {
-    for (const char *at = from; view_has(view, at); at++)
+    for (const char *at = from; lookahead_has(view, at); at++)
         if (*at == '{' && resync_is_event(view, at))
             return at;
     return NULL;
 }
 
-bool resync_is_closing(struct view *view, const char *at)
+bool resync_is_closing(struct lookahead *view, const char *at)
 {
-    const char *next = view_skip_separators(view, at + 1);
-    return !view_has(view, next) || *next == '}' || *next == '"';
+    const char *next = lookahead_skip_separators(view, at + 1);
+    return !lookahead_has(view, next) || *next == '}' || *next == '"';
 }
 
-const char *resync_closing(struct view *view)
+const char *resync_closing(struct lookahead *view)
 {
     if (*view->start == ']')
         return view->start;

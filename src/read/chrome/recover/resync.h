@@ -6,13 +6,13 @@
 #include "json/lookahead.h"
 
 /* Whether the brace at `at` starts an event: it stands where one can, and a "ph" key follows it. */
-bool resync_is_event(struct view *view, const char *at);
+bool resync_is_event(struct lookahead *view, const char *at);
 /* The first event that starts at or after `from`, or NULL. */
-const char *resync_next_event(struct view *view, const char *from);
+const char *resync_next_event(struct lookahead *view, const char *from);
 /* Whether the bracket at `at` is followed by what can follow the array of events. */
-bool resync_is_closing(struct view *view, const char *at);
+bool resync_is_closing(struct lookahead *view, const char *at);
 /* In a view that runs to the end of the text, the bracket that closes the events; else NULL. */
-const char *resync_closing(struct view *view);
+const char *resync_closing(struct lookahead *view);
 
 /* How often `needle` occurs. */
 uint64_t resync_count(struct slice text, const char *needle);

@@ -4,7 +4,7 @@
 #include "read/chrome/sax.h"
 
 struct salvage {
-    struct view *view;
+    struct lookahead *view;
     struct fields *fields;
     struct field_space *space;
     uint32_t seen;
@@ -14,13 +14,13 @@ struct salvage {
 /* False at the end of the view, and where the next event begins. */
 static bool within_event(struct salvage *salvage, const char *at)
 {
-    return view_has(salvage->view, at) && !(*at == '{' && resync_is_event(salvage->view, at));
+    return lookahead_has(salvage->view, at) && !(*at == '{' && resync_is_event(salvage->view, at));
 }
 
 static bool key_at(struct salvage *salvage, const char *at, bool any)
 {
     struct slice key;
-    if (!view_key(salvage->view, at, &key))
+    if (!lookahead_key(salvage->view, at, &key))
         return false;
     enum field field = field_for_key(key, false);
     return any || (field != FIELD_NONE && !(salvage->seen & FIELD_BIT(field))) || slice_is(key, "s") ||
@@ -30,16 +30,16 @@ static bool key_at(struct salvage *salvage, const char *at, bool any)
 /* Whether the brace at `at` can be the end of the object being read. */
 static bool closes_at(struct salvage *salvage, const char *at)
 {
-    if (view_peek(salvage->view, at) != '}')
+    if (lookahead_peek(salvage->view, at) != '}')
         return false;
-    const char *next = view_skip_separators(salvage->view, at + 1);
-    if (!view_has(salvage->view, next))
+    const char *next = lookahead_skip_separators(salvage->view, at + 1);
+    if (!lookahead_has(salvage->view, next))
         return true;
     if (salvage->in_args)
         return *next == '}' || key_at(salvage, next, true);
-    const char *inside = view_skip_space(salvage->view, next + 1);
-    return *next == ']' ||
-           (*next == '{' && (view_peek(salvage->view, inside) == '"' || !view_has(salvage->view, inside)));
+    const char *inside = lookahead_skip_space(salvage->view, next + 1);
+    return *next == ']' || (*next == '{' && (lookahead_peek(salvage->view, inside) == '"' ||
+                                             !lookahead_has(salvage->view, inside)));
 }
 
 /* A quote ends its string only if the event goes on after it. Once a string has shown a bare quote it may
@@ -50,7 +50,7 @@ static const char *string_end(struct salvage *salvage, const char *start)
     for (const char *at = start + 1; within_event(salvage, at); at++) {
         if (*at != '"')
             continue;
-        const char *next = view_skip_separators(salvage->view, at + 1);
+        const char *next = lookahead_skip_separators(salvage->view, at + 1);
         bool comma = memchr(at, ',', (size_t)(next - at));
         if (key_at(salvage, next, comma && (salvage->in_args || !bare_quotes)) || closes_at(salvage, next))
             return bare_quotes && slice_holds(slice_between(start, at), "\"Device Type\"") ? NULL : at + 1;
@@ -65,10 +65,11 @@ static const char *container_end(struct salvage *salvage, const char *start)
     bool in_string = false;
     for (const char *at = start; within_event(salvage, at); at++) {
         if (*at == '"' && in_string) {
-            const char *next = view_skip_space(salvage->view, at + 1);
-            char c = view_peek(salvage->view, next);
+            const char *next = lookahead_skip_space(salvage->view, at + 1);
+            char c = lookahead_peek(salvage->view, next);
             bool item_follows =
-                c == ',' && view_peek(salvage->view, view_skip_space(salvage->view, next + 1)) == '"';
+                c == ',' &&
+                lookahead_peek(salvage->view, lookahead_skip_space(salvage->view, next + 1)) == '"';
             in_string = !(c == ']' || item_follows || (at[-1] != '\\' && (c == ',' || c == ':' || c == '}')));
         } else if (*at == '"') {
             in_string = true;
@@ -89,8 +90,8 @@ static const char *word_end(struct salvage *salvage, const char *start)
     size_t braces = 0;
     for (const char *at = start; within_event(salvage, at); at++) {
         if (*at == ',') {
-            const char *next = view_skip_separators(salvage->view, at);
-            if (!braces && (view_peek(salvage->view, next) == '}' || key_at(salvage, next, true)))
+            const char *next = lookahead_skip_separators(salvage->view, at);
+            if (!braces && (lookahead_peek(salvage->view, next) == '}' || key_at(salvage, next, true)))
                 return at;
             at = next - 1;
         } else if (!braces && (*at == '}' || key_at(salvage, at, true))) {
@@ -116,7 +117,7 @@ static struct slice clean_string(struct slice quoted, struct buffer *out)
 
 static const char *take_value(struct salvage *salvage, const char *at, enum field field)
 {
-    char first = view_peek(salvage->view, at);
+    char first = lookahead_peek(salvage->view, at);
     const char *end = first == '"'                   ? string_end(salvage, at)
                       : first == '{' || first == '[' ? container_end(salvage, at)
                                                      : word_end(salvage, at);
@@ -125,7 +126,7 @@ static const char *take_value(struct salvage *salvage, const char *at, enum fiel
     struct slice value = slice_between(at, end);
     if (first == '"')
         value = clean_string(value, &salvage->space->text[field]);
-    else if (view_peek(salvage->view, end) == '"')
+    else if (lookahead_peek(salvage->view, end) == '"')
         value.length = 0; /* the damage that took its comma may have taken digits too */
     else
         value = text_trim(value);
@@ -133,13 +134,13 @@ static const char *take_value(struct salvage *salvage, const char *at, enum fiel
     return end;
 }
 
-const char *salvage_event(struct view *view, struct fields *fields, struct field_space *space)
+const char *salvage_event(struct lookahead *view, struct fields *fields, struct field_space *space)
 {
     struct salvage salvage = {view, fields, space, 0, false};
     fields->present = 0;
     for (const char *at = view->start + 1; at;) {
-        at = view_skip_separators(view, at);
-        if (view_peek(view, at) == '}') {
+        at = lookahead_skip_separators(view, at);
+        if (lookahead_peek(view, at) == '}') {
             if (!closes_at(&salvage, at) && fields_name_memory(fields))
                 return NULL;
             if (!salvage.in_args)
@@ -149,15 +150,15 @@ const char *salvage_event(struct view *view, struct fields *fields, struct field
             continue;
         }
         struct slice key;
-        at = view_key(view, at, &key);
+        at = lookahead_key(view, at, &key);
         if (!at)
             return NULL;
         enum field field = field_for_key(key, salvage.in_args);
         if (field != FIELD_NONE && (salvage.seen & FIELD_BIT(field)))
             return NULL; /* two events have run together */
         salvage.seen |= FIELD_BIT(field);
-        at = view_skip_space(view, at);
-        if (field == FIELD_ARGS && view_peek(view, at) == '{') {
+        at = lookahead_skip_space(view, at);
+        if (field == FIELD_ARGS && lookahead_peek(view, at) == '{') {
             salvage.in_args = true;
             at++;
         } else {

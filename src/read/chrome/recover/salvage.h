@@ -9,6 +9,6 @@
 
 /* Reads the event at the start of the view and returns its end. Returns NULL if the event has lost its
  * structure; `fields` then holds what came before the break. */
-const char *salvage_event(struct view *view, struct fields *fields, struct field_space *space);
+const char *salvage_event(struct lookahead *view, struct fields *fields, struct field_space *space);
 
 #endif

@@ -21,14 +21,14 @@ static const char *const members[] = {
 /* Returns whether the scanner took the event. Whatever it takes, yajl must take in the same way. */
 static bool check(const struct scanner *scanner, struct scan_memo *memo, struct slice event)
 {
-    char padded[1024] = {0}, *text = padded + TAPE_MARGIN;
+    char padded[1024] = {0}, *text = padded + READ_BUFFER_MARGIN;
     memcpy(text, event.data, event.length);
     struct fields fast, slow;
     size_t length =
         scanner->scan((struct slice){text, event.length}, FIELDS_OF_EVENT | FIELDS_OF_ARGS, &fast, memo);
     if (!length)
         return false;
-    struct view view = {text, text + event.length, false, true};
+    struct lookahead view = {text, text + event.length, false, true};
     struct field_space space = {0};
     const char *stop;
     if (sax_read(&view, text, &slow, &space, &stop) != SAX_VALID || stop != text + length)
@@ -108,7 +108,7 @@ static void no_soup_of_tokens_gets_past_the_scanner(void **state)
     }
 }
 
-int run_scanner_tests(void)
+UNIT_SUITE(scanner)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plain_events_are_taken_at_every_offset),
