@@ -1,5 +1,4 @@
-/* Feeds the timing model from the entries of a log. */
-#include "analysis/time/timing.h"
+#include "analysis/time/from_log.h"
 
 #include "base/units.h"
 

@@ -1,5 +1,4 @@
-/* Feeds the timing model from a trace, in one sweep over its host spans with the GPU's work alongside. */
-#include "analysis/time/timing.h"
+#include "analysis/time/from_trace.h"
 
 #include "analysis/memory/owners/stacks.h"
 #include "analysis/time/phase_shares.h"

@@ -5,7 +5,6 @@
 
 #include "analysis/window.h"
 #include "base/map.h"
-#include "read/logs/logs.h"
 #include "read/logs/rules.h"
 
 #define PHASE_UNACCOUNTED "(unaccounted)"
@@ -43,12 +42,17 @@ struct shape_time {
     int64_t shapes, first_calls, first, steady_calls, steady;
 };
 
+typedef ARRAY(struct operator_time) operator_time_list;
+typedef ARRAY(struct total_time) total_time_list;
+typedef ARRAY(struct phase_time) phase_time_list;
+typedef ARRAY(struct shape_time) shape_time_list;
+
 struct timing {
     struct names sections, names;
-    ARRAY(struct operator_time) operators;
-    ARRAY(struct total_time) totals;
-    ARRAY(struct phase_time) phases, categories;
-    ARRAY(struct shape_time) shapes;
+    operator_time_list operators;
+    total_time_list totals;
+    phase_time_list phases, categories;
+    shape_time_list shapes;
     struct map operator_rows;
 };
 
@@ -70,19 +74,5 @@ void timing_rank(struct timing *timing, const rule_list *rules);
 /* The time by which totals are ranked and compared: the wall's, or else the GPU's. */
 int64_t timing_leading(const struct total_time *total);
 void timing_free(struct timing *timing);
-
-void timing_from_trace(struct timing *timing, struct trace *trace, struct window window,
-                       const struct timing_request *request);
-
-/* Give timing_take_entry and this as its context to logs_read, then call timing_end_log. */
-struct timing_log {
-    struct timing *timing;
-    const struct timing_request *request;
-    int64_t records, blocks;
-    ARRAY(int64_t) section_times;
-};
-
-void timing_take_entry(void *log, struct log_entry *entry);
-void timing_end_log(struct timing_log *log, finding_list *notes);
 
 #endif

@@ -1,6 +1,8 @@
 /* tracepeak time */
 #include "cli/time.h"
 
+#include "analysis/time/from_log.h"
+#include "analysis/time/from_trace.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "base/units.h"
