@@ -1,37 +1,63 @@
-/* window.h - the part of a run that a command looks at: a stretch of time, spans by name, and devices. */
+/* window.h - the stretch of a run's time that a command looks at, and the spans that start in it.
+ * Times are nanoseconds. Looking for spans by name costs a sweep over the host spans, or two. */
 #ifndef TRACEPEAK_ANALYSIS_WINDOW_H
 #define TRACEPEAK_ANALYSIS_WINDOW_H
 
-#include "base/decimal.h"
+#include "base/error.h"
+#include "base/unknown.h"
 #include "model/trace.h"
 
-/* Each part is UNKNOWN or NULL when it was not given. The parts narrow one another. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What the user asked for. Each part is UNKNOWN or NULL when it was not given. The parts narrow one another.
+ */
 struct window_request {
-    int64_t from, to; /* since time zero */
-    int64_t step;
-    const char *within;
+    int64_t from;       /* since time zero */
+    int64_t to;         /* likewise */
+    int64_t step;       /* the N of ProfilerStep#N */
+    const char *within; /* a shell pattern, for the first host span that matches it */
 };
 
 /* On the trace's clock, both ends included. */
 struct window {
-    int64_t from, to;
+    int64_t from;
+    int64_t to;
 };
 
+/* The window that holds all of any run. */
+#define WINDOW_WHOLE ((struct window){.from = -LATEST_TIME, .to = LATEST_TIME})
+
+/* Whether any part of the request was given. */
 bool window_is_requested(const struct window_request *request);
-/* What must be read for the request to be resolved. */
+
+/* The WANT_ flags with which a trace must be read for window_resolve. */
 unsigned window_wants(const struct window_request *request);
+
+/* Sets `window` to what the request means in this trace: WINDOW_WHOLE if it asks for nothing.
+ * Returns false and fills `error` if the trace has no such step or span, or nothing at those times. */
 bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,
                     struct error *error);
 
-/* Fills an empty list with the host spans that start in the window and match, or the steps if `pattern`
- * is NULL, up to `most` of them. Python frames match only if nothing else does. */
+/* Narrows the window to the time from the trace's first memory event to its last. If the two do not meet, the
+ * result is the one instant at which the later starts. */
+struct window window_around_memory(const struct trace *trace, struct window window);
+
+/* Fills the empty list `spans`, whose items the caller frees, with the first `most` host spans that start in
+ * the window and match the shell pattern, or with the steps if `pattern` is NULL. They are ordered by start.
+ * Python frames match only if nothing else does. */
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans);
 
-/* `list` is the argument of --device; NULL selects all. */
-bool window_selects_device(const char *list, const struct device *device);
-/* Whether the list names any accelerator. */
-bool window_selects_gpus(const char *list);
-bool window_check_devices(const char *list, struct error *error);
+/* TRANSITION: use analysis/device_choice.h, and include base/decimal.h where it is used */
+#include "analysis/device_choice.h"
+#include "base/decimal.h"
+#define window_selects_gpus device_choice_includes_gpus
+#define window_check_devices device_choice_check
+static inline bool window_selects_device(const char *choice, const struct device *device)
+{
+    return device_choice_includes(choice, device->name);
+}
 
 #endif

@@ -110,6 +110,12 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
     ARRAY_SORT(summary->devices, compare_devices);
 }
 
+void summary_free(struct summary *summary)
+{
+    free(summary->devices.items);
+    *summary = (struct summary){0};
+}
+
 void summary_describe(const struct summary *summary, finding_list *notes)
 {
     bool summed = false;

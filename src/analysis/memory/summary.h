@@ -28,6 +28,8 @@ struct summary {
 
 /* `devices` is the argument of --device, or NULL. The caller frees `summary->devices.items`. */
 void summary_measure(struct trace *trace, struct window window, const char *devices, struct summary *summary);
+/* Leaves the summary empty. */
+void summary_free(struct summary *summary);
 /* Adds notes on whatever makes the figures less than they seem. */
 void summary_describe(const struct summary *summary, finding_list *notes);
 

@@ -79,3 +79,9 @@ void layers_measure(struct trace *trace, struct window window, uint32_t device, 
     blocks_close(&blocks);
     levels_close(&levels);
 }
+
+void layers_free(struct layers *layers)
+{
+    free(layers->columns.items);
+    *layers = (struct layers){0};
+}

@@ -25,5 +25,7 @@ struct layers {
 /* Names the largest of the ranked `owners`. */
 void layers_measure(struct trace *trace, struct window window, uint32_t device, enum grouping by,
                     const struct owners *owners, size_t columns, struct layers *layers);
+/* Leaves the layers empty. */
+void layers_free(struct layers *layers);
 
 #endif

@@ -37,12 +37,6 @@ enum grouping stacks_settle(const struct trace *trace, enum grouping by, finding
     return by;
 }
 
-bool stacks_starts_backward(const char *operator_name)
-{
-    static const char prefix[] = "autograd::engine::evaluate_function";
-    return strncmp(operator_name, prefix, sizeof prefix - 1) == 0;
-}
-
 void stacks_open(struct stacks *stacks, struct trace *trace)
 {
     *stacks = (struct stacks){.trace = trace, .cursor = trace_open_host_spans(trace)};

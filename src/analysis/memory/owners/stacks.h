@@ -2,13 +2,10 @@
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_STACKS_H
 #define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_STACKS_H
 
+#include "analysis/pytorch.h"
 #include "model/trace.h"
 
 enum grouping { BY_DEFAULT = -1, BY_OP, BY_OUTER_OP, BY_PHASE, BY_MODULE, BY_FRAME, BY_STACK };
-
-#define PHASE_BACKWARD "(backward)"
-#define PHASE_FORWARD "(forward and other)"
-#define OUTSIDE_OPERATORS "(outside any operator)"
 
 struct stacks {
     const struct trace *trace;
@@ -23,7 +20,8 @@ struct stacks {
 unsigned stacks_wants(enum grouping by);
 /* The grouping that the trace can serve for `by`, with a warning if it is another. */
 enum grouping stacks_settle(const struct trace *trace, enum grouping by, finding_list *notes);
-bool stacks_starts_backward(const char *operator_name);
+/* TRANSITION: use pytorch_starts_backward */
+#define stacks_starts_backward pytorch_starts_backward
 
 void stacks_open(struct stacks *stacks, struct trace *trace);
 /* The spans around `time` on a thread, outermost first. Times must not fall from call to call. */

@@ -1,0 +1,113 @@
+#include "analysis/device_choice.h"
+
+#include "base/buffer.h"
+#include "base/decimal.h"
+#include "base/text.h"
+#include "model/trace.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define CPU_NAME "cpu"
+#define ANY_GPU "gpu"
+/* Device types from this one on have no name of their own, and are called "type21:0". */
+enum { FIRST_UNNAMED_TYPE = 21 };
+#define UNNAMED_TYPE_PREFIX "type"
+
+/* Gives the first item of `*rest`, and moves `*rest` past it: to NULL after the last. */
+static struct slice take_item(const char **rest)
+{
+    const char *start = *rest;
+    const char *comma = strchr(start, ',');
+    if (!comma) {
+        *rest = NULL;
+        return text_trim(slice_of(start));
+    }
+    *rest = comma + 1;
+    return text_trim(slice_between(start, comma));
+}
+
+static bool item_includes(struct slice item, const char *device_name)
+{
+    if (item.length == strlen(ANY_GPU) && strncasecmp(item.data, ANY_GPU, item.length) == 0)
+        return strcmp(device_name, CPU_NAME) != 0;
+    if (strncasecmp(item.data, device_name, item.length) != 0)
+        return false;
+    /* "cuda" takes in cuda:1, but "cuda:1" does not take in cuda:10. */
+    char next = device_name[item.length];
+    return next == '\0' || next == ':';
+}
+
+bool device_choice_includes(const char *choice, const char *device_name)
+{
+    if (!choice)
+        return true;
+    const char *rest = choice;
+    while (rest) {
+        struct slice item = take_item(&rest);
+        if (item_includes(item, device_name))
+            return true;
+    }
+    return false;
+}
+
+bool device_choice_includes_gpus(const char *choice)
+{
+    if (!choice)
+        return true;
+    const char *rest = choice;
+    while (rest) {
+        struct slice item = take_item(&rest);
+        if (!item_includes(item, CPU_NAME))
+            return true;
+    }
+    return false;
+}
+
+static bool includes_a_named_type(struct slice item, int32_t id)
+{
+    for (int32_t type = 0; type < FIRST_UNNAMED_TYPE; type++) {
+        struct device device = {.key = {.type = type, .id = id}};
+        trace_name_device(device.key, device.name, sizeof device.name);
+        if (item_includes(item, device.name))
+            return true;
+    }
+    return false;
+}
+
+/* "type21" */
+static bool is_unnamed_type(struct slice type)
+{
+    if (!slice_starts(type, UNNAMED_TYPE_PREFIX))
+        return false;
+    struct slice digits = slice_between(type.data + strlen(UNNAMED_TYPE_PREFIX), type.data + type.length);
+    int64_t number;
+    return decimal_integer(digits, &number);
+}
+
+static bool could_name_a_device(struct slice item)
+{
+    struct slice type = item;
+    int64_t id = 0;
+    const char *colon = memchr(item.data, ':', item.length);
+    if (colon) {
+        type = slice_between(item.data, colon);
+        if (!decimal_integer(slice_between(colon + 1, item.data + item.length), &id))
+            return false;
+    }
+    return includes_a_named_type(item, (int32_t)id) || is_unnamed_type(type);
+}
+
+bool device_choice_check(const char *choice, struct error *error)
+{
+    const char *rest = choice;
+    while (rest) {
+        struct slice item = take_item(&rest);
+        if (!could_name_a_device(item)) {
+            error_set(error, "--device: '%.*s' is no device", (int)item.length, item.data);
+            error_advise(error, "use names such as cpu, gpu, cuda, cuda:1 or hip:0");
+            return false;
+        }
+    }
+    return true;
+}
