@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "chart/figure.h"
 #include "chart/picture.h"
 
 #include <stdint.h>
@@ -17,14 +18,6 @@ typedef ARRAY(struct spot) spot_list;
 
 struct box {
     double left, top, right, bottom;
-};
-
-enum dash { DASH_SOLID, DASH_LONG, DASH_SHORT, DASH_DOTTED };
-
-struct pen {
-    uint32_t colour; /* 0xRRGGBB */
-    double width;
-    enum dash dash;
 };
 
 struct font {

@@ -133,8 +133,9 @@ static void draw_band(const struct frame *frame, const struct panel *panel)
     free(columns);
 }
 
-static void draw_layers(const struct frame *frame, const struct layers *layers)
+static void draw_layers(const struct frame *frame, const struct panel *panel)
 {
+    const struct layers *layers = panel->layers;
     spot_list edges[2] = {{0}};
     add_ledge(&edges[1], frame_x(frame, layers->columns.items[0].x), frame_x(frame, layers->to),
               frame_y(frame, 0));
@@ -151,7 +152,7 @@ static void draw_layers(const struct frame *frame, const struct layers *layers)
             add_ledge(upper, frame_x(frame, column->x), frame_x(frame, until), frame_y(frame, (double)sum));
         }
         if (any)
-            fill_between(frame, upper, &edges[!(layer % 2)], timeline_layer_colour(layers, layer));
+            fill_between(frame, upper, &edges[!(layer % 2)], panel->layer_colours[layer]);
     }
     free(edges[0].items);
     free(edges[1].items);
@@ -205,7 +206,7 @@ void plotting_draw(const struct frame *frame, const struct panel *panel)
 {
     callout_list callouts = {0};
     if (panel->layers) {
-        draw_layers(frame, panel->layers);
+        draw_layers(frame, panel);
         add_callout(frame, panel->moment, 0, COLOUR_INK, &callouts);
     }
     draw_band(frame, panel);

@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_CHART_PLOTTING_H
 #define TRACEPEAK_CHART_PLOTTING_H
 
-#include "chart/timeline.h"
+#include "chart/style.h"
 
 struct frame {
     struct canvas *canvas;

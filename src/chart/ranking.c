@@ -1,6 +1,8 @@
 #include "chart/ranking.h"
 
 #include "base/units.h"
+#include "chart/style.h"
+#include "chart/ticks.h"
 
 #include <math.h>
 
@@ -13,14 +15,14 @@ static char *describe(const struct ranked *item)
 
 static void draw_time_axis(struct canvas *canvas, struct box box, double longest)
 {
-    struct ticks ticks = style_ticks(QUANTITY_TIME, 0, longest, (box.right - box.left) / 70);
-    char label[32];
+    struct ticks ticks = ticks_choose(QUANTITY_TIME, 0, longest, (box.right - box.left) / 70);
     for (long i = 0; i <= ticks.last; i++) {
         double x = box.left + (double)i * ticks.step / longest * (box.right - box.left);
         canvas_line(canvas, (struct spot){x, box.top}, (struct spot){x, box.bottom},
                     (struct pen){i ? COLOUR_GRID : COLOUR_FRAME, 0.6, DASH_SOLID});
-        style_tick_label(&ticks, i, label);
-        canvas_text(canvas, (struct spot){x, box.bottom + 11}, label, FONT_MUTED, ALIGN_CENTRE, INFINITY);
+        struct short_text label = ticks_label(&ticks, i);
+        canvas_text(canvas, (struct spot){x, box.bottom + 11}, label.text, FONT_MUTED, ALIGN_CENTRE,
+                    INFINITY);
     }
     char *name = alloc_printf("Time (%s)", ticks.unit_name);
     canvas_text(canvas, (struct spot){(box.left + box.right) / 2, box.bottom + 30}, name, FONT_LABEL,

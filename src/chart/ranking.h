@@ -1,25 +1,23 @@
-/* ranking.h - ranked times as horizontal bars or as a pie. Everything is borrowed. */
+/* ranking.h - draws ranked times as horizontal bars or as a pie.
+ * The cost follows the size of the picture and the number of items. One picture at a time: see canvas.h. */
 #ifndef TRACEPEAK_CHART_RANKING_H
 #define TRACEPEAK_CHART_RANKING_H
 
-#include "chart/style.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "chart/figure.h"
+#include "chart/picture.h"
 
-struct ranked {
-    const char *label;
-    const char *group; /* starts a new group of bars under this title; may be NULL */
-    int64_t time;
-    double share;
-    uint32_t colour;
-};
+#include <stdbool.h>
 
-struct ranking {
-    struct heading heading;
-    ARRAY(struct ranked) items;
-};
-
-/* Both append the picture's file to `bytes`. */
+/* Appends the file of a picture with a bar for each item to `bytes`. Returns false and fills `error` if the
+ * picture is too low for the bars or the libraries cannot draw it; whatever was appended is then of no use.
+ */
 bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
                        struct error *error);
+
+/* Appends the file of a pie and its legend to `bytes`; groups are ignored. Returns false and fills `error` if
+ * the libraries cannot draw it. */
 bool ranking_draw_pie(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
                       struct error *error);
 

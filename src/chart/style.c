@@ -7,24 +7,6 @@
 
 enum { SWATCH_WIDTH = 20, SWATCH_GAP = 6, DETAIL_GAP = 7, ENTRY_GAP = 20 };
 
-uint32_t style_colour(size_t index)
-{
-    /* Okabe and Ito's palette, with a darker yellow that shows on white. */
-    static const uint32_t palette[PALETTE_SIZE] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
-                                                   0xe69f00, 0x56b4e9, 0x333333, 0x9c9414};
-    return style_tint(palette[index % PALETTE_SIZE], index / PALETTE_SIZE % 2 ? 0.5 : 0);
-}
-
-uint32_t style_tint(uint32_t colour, double amount)
-{
-    uint32_t tinted = 0;
-    for (int shift = 0; shift < 24; shift += 8) {
-        double channel = colour >> shift & 0xff;
-        tinted |= (uint32_t)lround(channel + (255 - channel) * amount) << shift;
-    }
-    return tinted;
-}
-
 double style_heading(struct canvas *canvas, struct heading heading)
 {
     double room = canvas_page(canvas).right - 2 * MARGIN, y = MARGIN + 6;
@@ -112,34 +94,4 @@ double style_legend(struct canvas *canvas, const legend *entries, struct box box
     }
     free(widths);
     return ceil((double)count / (double)columns) * LINE_HEIGHT;
-}
-
-struct ticks style_ticks(enum quantity quantity, double from, double to, double wanted)
-{
-    static const char *const names[][7] = {[QUANTITY_BYTES] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"},
-                                           [QUANTITY_TIME] = {"ns", "µs", "ms", "s"},
-                                           [QUANTITY_COUNT] = {""}};
-    double base = quantity == QUANTITY_BYTES ? 1024 : 1000, size = MAXIMUM(fabs(from), fabs(to));
-    struct ticks ticks = {.unit = 1, .unit_name = names[quantity][0]};
-    for (size_t i = 1; i < COUNT_OF(names[0]) && names[quantity][i] && size >= ticks.unit * base; i++) {
-        ticks.unit *= base;
-        ticks.unit_name = names[quantity][i];
-    }
-    double rough = MAXIMUM((to - from) / MAXIMUM(wanted, 1), 1) / ticks.unit,
-           power = pow(10, floor(log10(rough)));
-    double round = power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
-    ticks.decimals = (int)MAXIMUM(0, -floor(log10(round) + 1e-9));
-    ticks.step = round * ticks.unit;
-    ticks.first = lround(ceil(from / ticks.step - 1e-9));
-    ticks.last = lround(floor(to / ticks.step + 1e-9));
-    return ticks;
-}
-
-void style_tick_label(const struct ticks *ticks, long index, char label[static 32])
-{
-    double value = (double)index * ticks->step / ticks->unit;
-    if (ticks->decimals)
-        snprintf(label, 32, "%.*f", index ? ticks->decimals : 0, value);
-    else
-        snprintf(label, 32, "%.31s", units_count(llround(value)).text);
 }

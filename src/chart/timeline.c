@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "chart/plotting.h"
+#include "chart/ticks.h"
 
 #include <math.h>
 
@@ -18,31 +19,14 @@ enum {
     TICK_LENGTH = 3,
 };
 
-const char *timeline_text(struct timeline *figure, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    *ARRAY_PUSH(figure->texts) = alloc_vprintf(format, arguments);
-    va_end(arguments);
-    return ARRAY_LAST(figure->texts);
-}
-
-uint32_t timeline_layer_colour(const struct layers *layers, size_t layer)
-{
-    return !layer                       ? COLOUR_NEUTRAL
-           : layer + 1 == layers->count ? 0xdfe2e6
-                                        : style_colour(layers->colours[layer]);
-}
-
 static struct ticks horizontal_ticks(const struct timeline *figure, const struct frame *frame)
 {
-    return style_ticks(figure->axis == AXIS_TIME ? QUANTITY_TIME : QUANTITY_COUNT, frame->from, frame->to,
-                       (frame->box.right - frame->box.left) / 70);
+    return ticks_choose(figure->axis == AXIS_TIME ? QUANTITY_TIME : QUANTITY_COUNT, frame->from, frame->to,
+                        (frame->box.right - frame->box.left) / 70);
 }
 
 static void draw_marks(const struct curves *marked, const struct frame *frame, bool named)
 {
-    static const uint32_t shades[] = {0xfdf3dc, 0xeceaf7, 0xe6f3ec, 0xf0f1f3};
     const struct font font = {9, COLOUR_MUTED, false};
     struct names seen = {0};
     double free_from = 0;
@@ -51,8 +35,7 @@ static void draw_marks(const struct curves *marked, const struct frame *frame, b
         struct box box = {frame_x(frame, mark->from), frame->box.top, frame_x(frame, mark->to),
                           frame->box.bottom};
         box.right = MAXIMUM(box.right, box.left + canvas_pixel(frame->canvas));
-        canvas_fill_box(frame->canvas, box,
-                        shades[names_add(&seen, slice_of(mark->name)) % COUNT_OF(shades)]);
+        canvas_fill_box(frame->canvas, box, palette_mark_shade(names_add(&seen, slice_of(mark->name))));
         double middle = (box.left + box.right) / 2, room = MAXIMUM(box.right - box.left, 110);
         if (!named || middle < free_from)
             continue;
@@ -70,15 +53,14 @@ static void draw_vertical_axis(const struct timeline *figure, const struct panel
                                const struct frame *frame)
 {
     const struct box *box = &frame->box;
-    struct ticks ticks = style_ticks(QUANTITY_BYTES, frame->low, frame->high,
-                                     MINIMUM(MAXIMUM((box->bottom - box->top) / 20, 2.5), 10));
-    char label[32];
+    struct ticks ticks = ticks_choose(QUANTITY_BYTES, frame->low, frame->high,
+                                      MINIMUM(MAXIMUM((box->bottom - box->top) / 20, 2.5), 10));
     for (long i = ticks.first; i <= ticks.last; i++) {
         double y = frame_y(frame, (double)i * ticks.step);
         canvas_line(frame->canvas, (struct spot){box->left, y}, (struct spot){box->right, y},
                     (struct pen){i ? COLOUR_GRID : COLOUR_FRAME, 0.6, DASH_SOLID});
-        style_tick_label(&ticks, i, label);
-        canvas_text(frame->canvas, (struct spot){box->left - 7, y}, label, FONT_MUTED, ALIGN_RIGHT,
+        struct short_text label = ticks_label(&ticks, i);
+        canvas_text(frame->canvas, (struct spot){box->left - 7, y}, label.text, FONT_MUTED, ALIGN_RIGHT,
                     LEFT_EDGE);
     }
     char *name = alloc_printf("%s (%s)", figure->level_name, ticks.unit_name);
@@ -94,17 +76,16 @@ static void draw_horizontal_axis(const struct timeline *figure, const struct fra
     const struct box *box = &frame->box;
     const struct pen axis = {COLOUR_FRAME, 0.8, DASH_SOLID};
     struct ticks ticks = horizontal_ticks(figure, frame);
-    char label[32];
     for (long i = ticks.first; i <= ticks.last; i++) {
         double x = frame_x(frame, (double)i * ticks.step);
         canvas_line(frame->canvas, (struct spot){x, box->top}, (struct spot){x, box->bottom},
                     (struct pen){COLOUR_GRID, 0.6, DASH_SOLID});
         canvas_line(frame->canvas, (struct spot){x, box->bottom}, (struct spot){x, box->bottom + TICK_LENGTH},
                     axis);
-        style_tick_label(&ticks, i, label);
+        struct short_text label = ticks_label(&ticks, i);
         if (labelled)
-            canvas_text(frame->canvas, (struct spot){x, box->bottom + 13}, label, FONT_MUTED, ALIGN_CENTRE,
-                        INFINITY);
+            canvas_text(frame->canvas, (struct spot){x, box->bottom + 13}, label.text, FONT_MUTED,
+                        ALIGN_CENTRE, INFINITY);
     }
     canvas_stroke(frame->canvas,
                   (struct spot[]){{box->left, box->top}, {box->left, box->bottom}, {box->right, box->bottom}},
@@ -206,16 +187,4 @@ bool timeline_draw(const struct timeline *figure, struct picture picture, struct
         return false;
     bool drawn = draw_figure(canvas, figure, error);
     return canvas_close(canvas, bytes, error) && drawn;
-}
-
-void timeline_free(struct timeline *figure)
-{
-    ARRAY_EACH (panel, figure->panels) {
-        free(panel->lines.items);
-        free(panel->entries.items);
-    }
-    ARRAY_EACH (text, figure->texts)
-        free(*text);
-    free(figure->panels.items);
-    free(figure->texts.items);
 }

@@ -30,13 +30,14 @@ static void add_panel(const struct session *session, const struct job *job, size
     };
     for (size_t i = 0; i < layers->count; i++) {
         bool named = i && i + 1 < layers->count, present = false;
-        layers->colours[i] = named ? names_add(known, slice_of(layers->names[i])) : 0;
+        size_t owner_number = named ? names_add(known, slice_of(layers->names[i])) : 0;
+        panel.layer_colours[i] = palette_layer_colour(i, layers->count, owner_number);
         ARRAY_EACH (column, layers->columns)
             present |= column->bytes[i] != 0;
         if (present)
             *ARRAY_PUSH(panel.entries) =
                 (struct legend_entry){SWATCH_AREA,
-                                      {.colour = timeline_layer_colour(layers, i)},
+                                      {.colour = panel.layer_colours[i]},
                                       layers->names[i],
                                       timeline_text(figure, "%s", units_bytes(layers->at_moment[i]).text)};
     }

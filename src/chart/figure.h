@@ -1,0 +1,111 @@
+/* figure.h - charts described as data, which views/ composes and timeline.h and ranking.h draw.
+ * Nothing here needs a drawing library. Colours are those of palette.h, and lengths are points. */
+#ifndef TRACEPEAK_CHART_FIGURE_H
+#define TRACEPEAK_CHART_FIGURE_H
+
+#include "analysis/memory/curves.h"
+#include "analysis/memory/owners/layers.h"
+#include "analysis/memory/series.h"
+#include "base/alloc.h"
+#include "chart/palette.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What all figures share */
+
+enum dash { DASH_SOLID, DASH_LONG, DASH_SHORT, DASH_DOTTED };
+
+struct pen {
+    uint32_t colour;
+    double width;
+    enum dash dash;
+};
+
+/* The lines at the top of a picture. */
+struct heading {
+    const char *title;
+    const char *subtitle; /* may be NULL */
+    const char *warning;  /* may be NULL */
+};
+
+/* The sample that stands before a legend's text. */
+enum swatch { SWATCH_LINE, SWATCH_AREA, SWATCH_CROSS };
+
+struct legend_entry {
+    enum swatch swatch;
+    struct pen pen; /* an area or a cross uses only its colour */
+    const char *label;
+    const char *detail; /* muted, after the label; may be NULL */
+};
+
+typedef ARRAY(struct legend_entry) legend;
+
+/* Timelines: memory over time, in panels that stand above one another */
+
+enum line_role {
+    LINE_LEVEL,    /* the curve's allocated bytes, with the peak marked */
+    LINE_RESERVED, /* its reserved bytes */
+    LINE_IN_BAND,  /* its allocated bytes, drawn only as part of the panel's band */
+};
+
+struct line {
+    enum line_role role;
+    const struct curve *curve;
+    int64_t offset; /* bytes taken off every level */
+    struct pen pen;
+};
+
+/* One pair of axes. It shows either lines or layers. */
+struct panel {
+    const char *title;
+    const char *remark;      /* muted, after the title; may be NULL */
+    bool thin;               /* a low strip, for a device that hardly matters */
+    int64_t capacity;        /* bytes; 0 if none is drawn */
+    const char *capacity_of; /* whose it is, where the runs differ; else NULL */
+    ARRAY(struct line) lines;
+    const struct layers *layers;         /* stacked areas, with at least one column; may be NULL */
+    uint32_t layer_colours[MOST_LAYERS]; /* see palette_layer_colour */
+    struct point moment;                 /* the moment that the layers explain */
+    int scale;                           /* panels of layers with the same number share their scale */
+    legend entries;
+};
+
+enum { MOST_PANELS = 16 };
+
+/* Owns its panels' arrays and whatever is in `texts`, and borrows all else. Empty when zeroed. */
+struct timeline {
+    struct heading heading;
+    enum axis_kind axis;
+    const char *level_name; /* what the vertical axes show */
+    double from;            /* the horizontal range, in the units of `axis` */
+    double to;
+    const struct curves *marked; /* whose marks are shaded; may be NULL */
+    ARRAY(struct panel) panels;
+    ARRAY(char *) texts;
+};
+
+/* Formats a text that lives as long as the figure. */
+const char *timeline_text(struct timeline *figure, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Frees what the figure owns, but not the struct itself. */
+void timeline_free(struct timeline *figure);
+
+/* Rankings: times as bars or as a pie */
+
+struct ranked {
+    const char *label;
+    const char *group; /* starts a new group of bars under this title; may be NULL */
+    int64_t time;      /* nanoseconds */
+    double share;      /* a fraction of 1, as it is printed beside the time */
+    uint32_t colour;
+};
+
+/* Borrows its texts. Whoever fills `items` frees them. */
+struct ranking {
+    struct heading heading;
+    ARRAY(struct ranked) items;
+};
+
+#endif
