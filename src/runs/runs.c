@@ -248,6 +248,49 @@ bool runs_find(const struct run_query *query, experiment_list *experiments, find
     return ok;
 }
 
+static void relabel(struct run *run, const char *label)
+{
+    free(run->label);
+    run->label = alloc_text(label);
+}
+
+static void label_each_run(struct experiment *experiment, char *const *labels)
+{
+    for (size_t i = 0; i < experiment->runs.count; i++) {
+        struct run *run = &experiment->runs.items[i];
+        relabel(run, labels[i]);
+        /* The label alone now tells the run from the others. */
+        free(run->worker);
+        run->worker = NULL;
+    }
+}
+
+static void label_each_operand(struct experiment *experiment, char *const *labels)
+{
+    ARRAY_EACH (run, experiment->runs)
+        relabel(run, labels[run->folder]);
+}
+
+bool runs_apply_labels(experiment_list *experiments, char *const *labels, size_t label_count,
+                       struct error *error)
+{
+    if (label_count == 0)
+        return true;
+    ARRAY_EACH (experiment, *experiments) {
+        size_t operand_count = ARRAY_LAST(experiment->runs).folder + 1;
+        if (label_count == experiment->runs.count) {
+            label_each_run(experiment, labels);
+        } else if (label_count == operand_count) {
+            label_each_operand(experiment, labels);
+        } else {
+            error_set(error, "there are %zu of --label for %zu runs", label_count, operand_count);
+            error_advise(error, "give it once for each run");
+            return false;
+        }
+    }
+    return true;
+}
+
 void runs_free(experiment_list *experiments)
 {
     ARRAY_EACH (experiment, *experiments) {

@@ -32,6 +32,13 @@ struct run_query {
 /* There is at least one experiment if it succeeds. */
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *notes,
                struct error *error);
+
+/* Gives the runs the user's labels, which are copied. An experiment takes one label for each of its runs,
+ * which then lose their workers' names, or else one for each operand. With no labels, nothing changes.
+ * Returns false and fills `error` if their number fits an experiment in neither way. */
+bool runs_apply_labels(experiment_list *experiments, char *const *labels, size_t label_count,
+                       struct error *error);
+
 void runs_free(experiment_list *experiments);
 
 #endif
