@@ -1,125 +1,209 @@
 #include "base/outfile.h"
 
+#include "base/alloc.h"
 #include "base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { NEW_FILE_MODE = 0666, PERMISSION_BITS = 0777 };
+
 struct outfile {
     char *path;      /* as the user gave it */
-    char *target;    /* with links followed */
+    char *target;    /* with links followed; NULL when writing directly */
     char *temporary; /* NULL when writing directly */
-    int descriptor, failure;
-    struct outfile *next;
+    int descriptor;
+    int failure;          /* the first errno, or 0 */
+    struct outfile *next; /* in `pending` */
 };
 
-/* The files that have a temporary. A thread holds `busy` only with its signals blocked, so that a
- * handler can wait for it. */
+/* The files that have a temporary. A signal handler cannot take a mutex, so a flag guards the list. A thread
+ * holds the flag only with its signals blocked, so a handler never waits for the thread that it runs on. */
 static struct outfile *pending;
-static atomic_flag busy = ATOMIC_FLAG_INIT;
+static atomic_flag pending_is_locked = ATOMIC_FLAG_INIT;
 
-static void lock(sigset_t *saved)
+/* Returns the signal mask for unlock_pending to restore. */
+static sigset_t lock_pending(void)
 {
     sigset_t all;
+    sigset_t saved;
     sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, saved);
-    while (atomic_flag_test_and_set(&busy))
+    pthread_sigmask(SIG_BLOCK, &all, &saved);
+    while (atomic_flag_test_and_set(&pending_is_locked))
         sched_yield();
+    return saved;
 }
 
-static void unlock(const sigset_t *saved)
+static void unlock_pending(const sigset_t *saved)
 {
-    atomic_flag_clear(&busy);
+    atomic_flag_clear(&pending_is_locked);
     pthread_sigmask(SIG_SETMASK, saved, NULL);
 }
 
 void outfile_abandon_all(void)
 {
-    sigset_t saved;
-    lock(&saved); /* for good: no thread may start another file */
+    /* The lock is never given back, so that no thread starts another file before the process ends. */
+    lock_pending();
     for (const struct outfile *file = pending; file; file = file->next)
         unlink(file->temporary);
 }
 
-static bool failed(const char *path, int cause, struct error *error)
+void outfile_disown_all(void)
 {
-    bool full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
-    return error_set_joined(error, "cannot write %s: %s; %s",
-                            strcmp(path, "-") == 0 ? "standard output" : path, strerror(cause),
-                            full              ? "free some space or write elsewhere"
-                            : cause == ENOENT ? "make its folder first or choose another path"
-                                              : "choose another path");
+    pending = NULL;
+    /* Another thread may have held the lock at the fork, and the child has no such thread to give it back. */
+    atomic_flag_clear(&pending_is_locked);
 }
 
-static void open_temporary(struct outfile *file, const struct stat *older)
+static bool is_standard_output(const char *path)
 {
-    static atomic_uint serial;
-    file->target = older ? realpath(file->path, NULL) : NULL;
+    return strcmp(path, "-") == 0;
+}
+
+static void describe_failure(const struct outfile *file, struct error *error)
+{
+    const char *name = is_standard_output(file->path) ? "standard output" : file->path;
+    error_set(error, "cannot write %s: %s", name, strerror(file->failure));
+    if (file->failure == ENOSPC || file->failure == EDQUOT || file->failure == EFBIG)
+        error_advise(error, "free some space or write elsewhere");
+    else if (file->failure == ENOENT)
+        error_advise(error, "make its folder first or choose another path");
+    else
+        error_advise(error, "choose another path");
+}
+
+/* A hidden name in the target's folder, since a rename cannot leave its file system. */
+static char *name_temporary(const char *target)
+{
+    static atomic_uint next_serial;
+    unsigned serial = atomic_fetch_add(&next_serial, 1);
+
+    int folder_length = 0;
+    const char *slash = strrchr(target, '/');
+    if (slash)
+        folder_length = (int)(slash + 1 - target);
+    return alloc_printf("%.*s.tracepeak-%ld-%u", folder_length, target, (long)getpid(), serial);
+}
+
+/* Makes the file and lists it under one lock, so that no signal finds it made but not listed. */
+static void create_temporary(struct outfile *file, mode_t mode)
+{
+    char *name = name_temporary(file->target);
+    sigset_t saved = lock_pending();
+    file->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file->descriptor < 0) {
+        file->failure = errno;
+        unlock_pending(&saved);
+        free(name);
+        return;
+    }
+    file->temporary = name;
+    file->next = pending;
+    pending = file;
+    unlock_pending(&saved);
+}
+
+static void open_temporary(struct outfile *file, mode_t mode)
+{
+    /* realpath fails for a file that is still to be made. */
+    file->target = realpath(file->path, NULL);
     if (!file->target)
         file->target = alloc_text(file->path);
-    const char *slash = strrchr(file->target, '/');
-    int folder = slash ? (int)(slash + 1 - file->target) : 0;
+
+    /* A process of the same number, killed earlier or on another machine, may have taken a name. */
     do {
-        char *name = alloc_printf("%.*s.tracepeak-%ld-%u", folder, file->target, (long)getpid(), serial++);
-        sigset_t saved;
-        lock(&saved);
-        file->descriptor =
-            open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, older ? older->st_mode & 0777 : 0666);
-        file->failure = file->descriptor < 0 ? errno : 0;
-        if (!file->failure) {
-            file->temporary = name;
-            file->next = pending;
-            pending = file;
-        }
-        unlock(&saved);
-        if (file->failure)
-            free(name);
+        file->failure = 0;
+        create_temporary(file, mode);
     } while (file->failure == EEXIST);
+}
+
+static void remove_temporary(struct outfile *file)
+{
+    sigset_t saved = lock_pending();
+    struct outfile **link = &pending;
+    while (*link && *link != file)
+        link = &(*link)->next;
+    /* A file that is not listed was disowned. */
+    if (*link) {
+        unlink(file->temporary);
+        *link = file->next;
+    }
+    unlock_pending(&saved);
+}
+
+/* Takes the result of open or dup. */
+static void write_directly(struct outfile *file, int descriptor)
+{
+    file->descriptor = descriptor;
+    if (descriptor < 0)
+        file->failure = errno;
+}
+
+static void open_descriptor(struct outfile *file)
+{
+    struct stat older;
+    if (is_standard_output(file->path))
+        write_directly(file, dup(STDOUT_FILENO));
+    else if (stat(file->path, &older) != 0)
+        open_temporary(file, NEW_FILE_MODE);
+    else if (!S_ISREG(older.st_mode))
+        write_directly(file, open(file->path, O_WRONLY | O_CLOEXEC));
+    else if (access(file->path, W_OK) != 0)
+        file->failure = errno; /* a rename would replace even a file that is write-protected */
+    else
+        open_temporary(file, older.st_mode & PERMISSION_BITS);
 }
 
 struct outfile *outfile_begin(const char *path, struct error *error)
 {
     struct outfile *file = alloc_zeroed(1, sizeof *file);
-    struct stat status;
-    bool standard = strcmp(path, "-") == 0, exists = !standard && stat(path, &status) == 0;
     file->path = alloc_text(path);
     file->descriptor = -1;
-    if (standard || (exists && !S_ISREG(status.st_mode))) {
-        file->descriptor = standard ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
-        file->failure = file->descriptor < 0 ? errno : 0;
-    } else if (exists && access(path, W_OK) != 0) {
-        file->failure = errno;
-    } else {
-        open_temporary(file, exists ? &status : NULL);
+    open_descriptor(file);
+    if (file->failure) {
+        describe_failure(file, error);
+        outfile_free(file);
+        return NULL;
     }
-    if (!file->failure)
-        return file;
-    failed(path, file->failure, error);
-    outfile_free(file);
-    return NULL;
+    return file;
 }
 
 bool outfile_write(struct outfile *file, const void *data, size_t length)
 {
-    if (!file->failure && !files_write(file->descriptor, data, length))
+    if (file->failure)
+        return false;
+    if (!files_write(file->descriptor, data, length)) {
         file->failure = errno;
-    return !file->failure;
+        return false;
+    }
+    return true;
 }
 
 bool outfile_commit(struct outfile *file, struct error *error)
 {
-    if (close(file->descriptor) != 0 && !file->failure)
-        file->failure = errno;
+    /* A network file system may report a full disk only now. */
+    int closed = close(file->descriptor);
     file->descriptor = -1;
-    if (!file->failure && file->temporary && rename(file->temporary, file->target) != 0)
+    if (closed != 0 && !file->failure)
         file->failure = errno;
-    return !file->failure || failed(file->path, file->failure, error);
+
+    if (file->temporary && !file->failure) {
+        if (rename(file->temporary, file->target) != 0)
+            file->failure = errno;
+    }
+    if (file->failure) {
+        describe_failure(file, error);
+        return false;
+    }
+    return true;
 }
 
 bool outfile_finish(struct outfile *file, struct slice bytes, struct error *error)
@@ -127,9 +211,9 @@ bool outfile_finish(struct outfile *file, struct slice bytes, struct error *erro
     if (!file)
         return false;
     outfile_write(file, bytes.data, bytes.length);
-    bool ok = outfile_commit(file, error);
+    bool committed = outfile_commit(file, error);
     outfile_free(file);
-    return ok;
+    return committed;
 }
 
 void outfile_free(struct outfile *file)
@@ -138,16 +222,8 @@ void outfile_free(struct outfile *file)
         return;
     if (file->descriptor >= 0)
         close(file->descriptor);
-    if (file->temporary) {
-        sigset_t saved;
-        lock(&saved);
-        unlink(file->temporary);
-        struct outfile **link = &pending;
-        while (*link != file)
-            link = &(*link)->next;
-        *link = file->next;
-        unlock(&saved);
-    }
+    if (file->temporary)
+        remove_temporary(file);
     free(file->temporary);
     free(file->target);
     free(file->path);
