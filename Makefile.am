@@ -65,9 +65,11 @@ arm/usr:
 	$(srcdir)/build-aux/fetch-arm-libraries arm
 
 unit-neon: arm/usr $(libcore_a_SOURCES) $(tests_unit_run_SOURCES)
-	$(NEON_CC) -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests -O2 -pthread -Iarm/usr/include -L$(arm_lib_path) \
+	$(NEON_CC) -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests -O2 -pthread \
+	    -Iarm/usr/include -Iarm/usr/include/glib-2.0 -I$(arm_lib_path)/glib-2.0/include \
+	    -L$(arm_lib_path) -Wl,-rpath-link,$(arm_lib_path) \
 	    $(call in_source,$(libcore_a_SOURCES) $(tests_unit_run_SOURCES)) \
-	    -lyajl -lisal -lzstd -lcmocka -lm -o $@
+	    -lyajl -lisal -lzstd -lglib-2.0 -lcmocka -lm -o $@
 
 check-neon: unit-neon
 	qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(arm_lib_path) ./unit-neon

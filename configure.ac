@@ -17,7 +17,7 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[return iconv_close(ico
                [], [LIBS="-liconv $LIBS"])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is missing; install it and run autoreconf -i again])])
-PKG_CHECK_MODULES([READ], [yajl >= 2.1 libisal libzstd])
+PKG_CHECK_MODULES([READ], [yajl >= 2.1 libisal libzstd glib-2.0 >= 2.56])
 PKG_CHECK_MODULES([DRAW], [plplot >= 5.13 cairo >= 1.16 pangocairo libpng])
 # Only `make check` needs cmocka, so it may be installed later.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])

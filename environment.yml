@@ -11,13 +11,13 @@ dependencies:
   - yajl
   - isa-l
   - zstd
+  - glib
   - plplot
   - cairo
   - pango
   - libpng
   - fonts-conda-forge
   # The .pc files of cairo and pango name these.
-  - glib
   - expat
   - zlib
   - freetype

@@ -1,4 +1,5 @@
-/* buffer.h - borrowed and growing runs of bytes. */
+/* buffer.h - runs of bytes: a slice borrows them, a buffer owns them and grows.
+ * A buffer doubles its room, so appending costs constant time for each byte. */
 #ifndef TRACEPEAK_BASE_BUFFER_H
 #define TRACEPEAK_BASE_BUFFER_H
 
@@ -7,35 +8,46 @@
 #include <stddef.h>
 #include <string.h>
 
-/* Borrowed bytes, not NUL-terminated. */
+/* Borrowed bytes, not NUL-terminated. `data` may be NULL if the length is 0. */
 struct slice {
     const char *data;
     size_t length;
 };
 
+/* The text without its NUL. */
 static inline struct slice slice_of(const char *text)
 {
-    return (struct slice){text, strlen(text)};
+    return (struct slice){.data = text, .length = strlen(text)};
 }
 
+/* The bytes from `start` up to `end`, which is not one of them. */
 static inline struct slice slice_between(const char *start, const char *end)
 {
-    return (struct slice){start, (size_t)(end - start)};
+    return (struct slice){.data = start, .length = (size_t)(end - start)};
 }
 
+/* What follows the first `count` bytes. The slice must have that many. */
+static inline struct slice slice_after(struct slice slice, size_t count)
+{
+    return (struct slice){.data = slice.data + count, .length = slice.length - count};
+}
+
+/* Whether the slice starts with `prefix`. */
 static inline bool slice_starts(struct slice slice, const char *prefix)
 {
     return slice.length >= strlen(prefix) && memcmp(slice.data, prefix, strlen(prefix)) == 0;
 }
 
+/* Whether the slice is exactly `text`. */
 static inline bool slice_is(struct slice slice, const char *text)
 {
     return slice.length == strlen(text) && slice_starts(slice, text);
 }
 
+/* Whether `part`, which must not be empty, occurs in the slice. */
 static inline bool slice_holds(struct slice slice, const char *part)
 {
-    return slice.length && memmem(slice.data, slice.length, part, strlen(part));
+    return slice.length > 0 && memmem(slice.data, slice.length, part, strlen(part)) != NULL;
 }
 
 /* The last place of `byte`, or NULL. */
@@ -47,21 +59,38 @@ static inline const char *slice_find_last(struct slice slice, char byte)
     return NULL;
 }
 
-/* Owned bytes; empty when zeroed. Set `length` to 0 to use it again. */
+/* Owned bytes; empty when zeroed. Set `length` to 0 to use it again. Appending may move `data`, so what is
+ * appended must not lie in the same buffer. */
 struct buffer {
     char *data;
-    size_t length, capacity;
+    size_t length;
+    size_t capacity;
 };
 
+/* Appends any bytes. `data` may be NULL if the length is 0. */
 void buffer_append(struct buffer *buffer, const void *data, size_t length);
+
+/* Appends the bytes of a slice. */
+static inline void buffer_add_slice(struct buffer *buffer, struct slice slice)
+{
+    buffer_append(buffer, slice.data, slice.length);
+}
+
+/* Appends the text without its NUL. */
 void buffer_add(struct buffer *buffer, const char *text);
+
+/* Appends the text that many times. */
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times);
+
+/* Both append what printf would print. */
 void buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
-/* The contents with a NUL after them, valid until the next change. */
+
+/* Both give the contents with a NUL after them: never NULL, and valid until the next change. */
 char *buffer_text(struct buffer *buffer);
 struct slice buffer_slice(struct buffer *buffer);
+
 /* Leaves the buffer empty. */
 void buffer_free(struct buffer *buffer);
 

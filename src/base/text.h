@@ -1,44 +1,42 @@
-/* text.h - makes names from files and users safe to show, and compares them. */
+/* text.h - makes names from files and users safe to show: valid UTF-8, harmless, and of a known width.
+ * Each function is linear in its text, and none depends on the locale. Those that take `out` append to it. */
 #ifndef TRACEPEAK_BASE_TEXT_H
 #define TRACEPEAK_BASE_TEXT_H
 
 #include "base/buffer.h"
+#include "base/text_match.h" /* TRANSITION: include base/text_match.h where its functions are used */
 
 #include <stdint.h>
 
-/* The length of the valid UTF-8 character that starts the text, or 0. */
+/* Decodes the character that starts `text`, which must not be empty, and returns its length in bytes.
+ * Returns 0, with U+FFFD as the character, if the text does not start with valid UTF-8. NUL is valid. */
 size_t text_decode(struct slice text, uint32_t *character);
 
-/* These append to `out`. */
-/* Valid UTF-8 without NUL: other bytes become U+FFFD. */
+/* Whether the character steers a terminal, breaks a line, reorders text or is forbidden in XML. */
+bool text_is_control(uint32_t character);
+
+/* Valid UTF-8 without NUL: each other byte becomes one U+FFFD. */
 void text_repair(struct buffer *out, struct slice text);
-/* One line without control characters; with `ascii`, other characters become '?'. */
+
+/* One repaired line: white space becomes ' ' and other control characters become '?'.
+ * With `ascii`, so does each character beyond ASCII. */
 void text_printable(struct buffer *out, const char *text, bool ascii);
-/* Valid UTF-8 cut to `width` terminal columns by dropping its middle. */
+
+/* The terminal columns that the text takes: two for East Asian letters and emoji, none for combining marks.
+ */
+size_t text_width(const char *text);
+
+/* Valid UTF-8 cut to `width` columns, with "..." in place of its middle, or of the start of a Python frame.
+ * The dots stay even if `width` is below 3. */
 void text_shorten(struct buffer *out, const char *text, size_t width);
-/* A JSON string, quotes included. */
-void text_json(struct buffer *out, struct slice text);
-/* One harmless part of a path, short enough to take a suffix. */
+
+/* One harmless part of a path: never empty, hidden or like an option, and short enough to take a suffix. */
 void text_file_name(struct buffer *out, const char *text);
 
-/* Whether the character steers a terminal, breaks a line or reorders text. */
-bool text_is_control(uint32_t character);
-/* Like strcmp, but runs of digits compare as numbers: rank2 comes before rank10. */
-int text_compare_natural(const char *first, const char *second);
-size_t text_width(const char *text);
-bool text_ends(const char *text, const char *suffix);
-/* A shell pattern; a name also matches itself, whatever brackets it holds. */
-bool text_matches(const char *pattern, const char *name);
-/* The number of edits between two words, for suggestions. */
-size_t text_distance(const char *first, const char *second);
+/* TRANSITION: use json/writer.h */
+void text_json(struct buffer *out, struct slice text);
 
-static inline bool text_is_space(char c)
-{
-    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
-}
-
-struct slice text_trim(struct slice text);
-/* The length of the UTF-8 byte order mark that starts the text, or 0. */
+/* TRANSITION: drop the call, as input/source.h drops the mark */
 size_t text_mark_length(struct slice text);
 
 #endif
