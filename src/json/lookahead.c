@@ -1,46 +1,78 @@
 #include "json/lookahead.h"
 
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* Keeps a search for keys in damaged text from running on at each stray quote. */
 enum { LONGEST_KEY = 4096 };
 
-struct lookahead lookahead_of(const struct read_buffer *tape)
+struct lookahead lookahead_of(const struct read_buffer *input)
 {
-    size_t held = read_buffer_held(tape);
-    return (struct lookahead){tape->next, tape->next + MINIMUM(held, LARGEST_EVENT), false,
-                              tape->ended && held <= LARGEST_EVENT};
+    size_t held = read_buffer_held(input);
+    return (struct lookahead){
+        .start = input->next,
+        .end = input->next + MINIMUM(held, LARGEST_EVENT),
+        .whole = input->ended && held <= LARGEST_EVENT,
+    };
 }
 
-bool lookahead_widen(struct lookahead *view, struct read_buffer *tape)
+struct lookahead lookahead_of_whole(struct slice text)
 {
-    if (!view->starved || tape->ended || read_buffer_held(tape) > LARGEST_EVENT)
+    return (struct lookahead){.start = text.data, .end = text.data + text.length, .whole = true};
+}
+
+bool lookahead_widen(struct lookahead *ahead, struct read_buffer *input)
+{
+    if (!ahead->starved)
         return false;
-    read_buffer_more(tape);
-    *view = lookahead_of(tape);
+    if (input->ended || read_buffer_held(input) > LARGEST_EVENT)
+        return false;
+    read_buffer_more(input);
+    *ahead = lookahead_of(input);
     return true;
 }
 
-const char *lookahead_skip_space(struct lookahead *view, const char *at)
+const char *lookahead_skip_space(struct lookahead *ahead, const char *at)
 {
-    while (text_is_space(lookahead_peek(view, at)))
+    while (text_is_space(lookahead_peek(ahead, at)))
         at++;
     return at;
 }
 
-const char *lookahead_skip_separators(struct lookahead *view, const char *at)
+const char *lookahead_skip_separators(struct lookahead *ahead, const char *at)
 {
-    while (text_is_space(lookahead_peek(view, at)) || lookahead_peek(view, at) == ',')
+    while (lookahead_is_separator(lookahead_peek(ahead, at)))
         at++;
     return at;
 }
 
-const char *lookahead_key(struct lookahead *view, const char *at, struct slice *key)
+/* NULL if what opens at `opening` cannot be a key. */
+static const char *find_closing_quote(struct lookahead *ahead, const char *opening)
 {
-    if (lookahead_peek(view, at) != '"')
-        return NULL;
-    const char *end = at + 1;
-    for (char c; (c = lookahead_peek(view, end)) != '"'; end += c == '\\' ? 2 : 1)
-        if ((unsigned char)c < ' ' || end - at > LONGEST_KEY)
+    const char *at = opening + 1;
+    for (;;) {
+        char byte = lookahead_peek(ahead, at);
+        if (byte == '"')
+            return at;
+        /* The end of the lookahead reads as NUL, and so ends the search here too. */
+        if ((unsigned char)byte < ' ' || at - opening > LONGEST_KEY)
             return NULL;
-    *key = slice_between(at + 1, end);
-    end = lookahead_skip_space(view, end + 1);
-    return lookahead_peek(view, end) == ':' ? end + 1 : NULL;
+        if (byte == '\\')
+            at++;
+        at++;
+    }
+}
+
+const char *lookahead_key(struct lookahead *ahead, const char *at, struct slice *key)
+{
+    if (lookahead_peek(ahead, at) != '"')
+        return NULL;
+    const char *closing = find_closing_quote(ahead, at);
+    if (!closing)
+        return NULL;
+    *key = slice_between(at + 1, closing);
+    const char *colon = lookahead_skip_space(ahead, closing + 1);
+    if (lookahead_peek(ahead, colon) != ':')
+        return NULL;
+    return colon + 1;
 }

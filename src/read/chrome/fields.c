@@ -1,6 +1,6 @@
 #include "read/chrome/fields.h"
 
-const char *const field_keys[FIELD_NONE] = {
+const char *const field_keys[FIELD_COUNT] = {
     [FIELD_NAME] = "name",
     [FIELD_TS] = "ts",
     [FIELD_PH] = "ph",
@@ -19,17 +19,31 @@ const char *const field_keys[FIELD_NONE] = {
     [FIELD_SHAPES] = "Input Dims",
 };
 
-enum field field_for_key(struct slice key, bool in_args)
+static enum field find_key(struct slice key, uint32_t candidates)
 {
-    for (enum field field = in_args ? FIELD_BYTES : FIELD_NAME; field < (in_args ? FIELD_NONE : FIELD_BYTES);
-         field++)
-        if (key.length && key.data[0] == field_keys[field][0] && slice_is(key, field_keys[field]))
+    if (key.length == 0)
+        return FIELD_NONE;
+    for (uint32_t rest = candidates; rest; rest = field_set_rest(rest)) {
+        enum field field = field_set_first(rest);
+        /* The first letter rules out most keys, and saves measuring them. */
+        if (key.data[0] == field_keys[field][0] && slice_is(key, field_keys[field]))
             return field;
+    }
     return FIELD_NONE;
+}
+
+enum field field_of_event_key(struct slice key)
+{
+    return find_key(key, FIELDS_WITH_EVENT_KEYS);
+}
+
+enum field field_of_args_key(struct slice key)
+{
+    return find_key(key, FIELDS_OF_ARGS);
 }
 
 void field_space_free(struct field_space *space)
 {
-    for (size_t i = 0; i < FIELD_NONE; i++)
+    for (size_t i = 0; i < FIELD_COUNT; i++)
         buffer_free(&space->text[i]);
 }

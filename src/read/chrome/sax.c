@@ -1,183 +1,97 @@
 #include "read/chrome/sax.h"
 
-#include <inttypes.h>
-#include <yajl/yajl_parse.h>
+#include "base/buffer.h"
 
-/* Callbacks return 0 to stop yajl, which they do at the end of the value. */
-struct walk {
-    yajl_handle parser;
-    const char *text, *container; /* where the open container that is a field's value began */
+#include <stdbool.h>
+
+/* The depths of an event's own members, and of those of its "args". */
+enum { EVENT_DEPTH = 1, ARGS_DEPTH = 2 };
+
+struct event_walk {
     struct fields *fields;
     struct field_space *space;
-    struct buffer *scalar; /* gets a value that stands alone */
-    int depth;
-    bool in_args;
-    enum field field; /* of the value to come */
-    int field_depth;
+    bool in_args;        /* the event's latest key was "args" */
+    enum field awaited;  /* the field whose value comes next or is open; else FIELD_NONE */
+    int awaited_depth;   /* where that value stands */
+    const char *opening; /* its first bracket, if it is an object or an array */
 };
 
-static const char *position(const struct walk *walk)
+static void await_value(struct event_walk *walk, enum field field, int depth)
 {
-    return walk->text + yajl_get_bytes_consumed(walk->parser);
+    walk->awaited = field;
+    walk->awaited_depth = depth;
 }
 
-static int on_scalar(struct walk *walk, const char *data, size_t length)
+static bool is_awaited(const struct event_walk *walk, int depth)
 {
-    if (!walk->depth && walk->scalar)
-        buffer_append(walk->scalar, data, length);
-    if (walk->field != FIELD_NONE && walk->depth == walk->field_depth) {
-        struct buffer *copy = &walk->space->text[walk->field];
-        copy->length = 0;
-        buffer_append(copy, data, length);
-        fields_set(walk->fields, walk->field, buffer_slice(copy));
-        walk->field = FIELD_NONE;
-    }
-    return walk->depth > 0;
+    return walk->awaited != FIELD_NONE && depth == walk->awaited_depth;
 }
 
-static int on_null(void *walk)
+static void take_value(struct event_walk *walk, struct slice value)
 {
-    return on_scalar(walk, "null", 4);
+    fields_set(walk->fields, walk->awaited, value);
+    walk->awaited = FIELD_NONE;
 }
 
-static int on_boolean(void *walk, int value)
+static void on_event_key(struct event_walk *walk, struct slice key)
 {
-    return value ? on_scalar(walk, "true", 4) : on_scalar(walk, "false", 5);
-}
-
-static int on_number(void *walk, const char *text, size_t length)
-{
-    return on_scalar(walk, text, length);
-}
-
-static int on_string(void *walk, const unsigned char *text, size_t length)
-{
-    return on_scalar(walk, (const char *)text, length);
-}
-
-static int on_key(void *context, const unsigned char *text, size_t length)
-{
-    struct walk *walk = context;
-    if (!walk->fields || walk->depth > 2 || (walk->depth == 2 && !walk->in_args))
-        return 1;
-    walk->field = field_for_key((struct slice){(const char *)text, length}, walk->depth == 2);
-    walk->field_depth = walk->depth;
-    if (walk->depth == 1)
-        walk->in_args = walk->field == FIELD_ARGS;
-    if (walk->field == FIELD_ARGS) {
+    enum field field = field_of_event_key(key);
+    walk->in_args = field == FIELD_ARGS;
+    if (walk->in_args) {
+        /* A second "args" replaces the first as a whole. */
         walk->fields->present &= ~FIELDS_OF_ARGS;
-        walk->field = FIELD_NONE;
+        walk->awaited = FIELD_NONE;
+    } else {
+        await_value(walk, field, EVENT_DEPTH);
     }
-    return 1;
 }
 
-static int on_open(void *context)
+static void on_key(void *context, int depth, struct slice key)
 {
-    struct walk *walk = context;
-    if (walk->field != FIELD_NONE && walk->depth == walk->field_depth)
-        walk->container = position(walk) - 1;
-    return ++walk->depth <= DEEPEST_NESTING;
+    struct event_walk *walk = context;
+    if (depth == EVENT_DEPTH)
+        on_event_key(walk, key);
+    else if (depth == ARGS_DEPTH && walk->in_args)
+        await_value(walk, field_of_args_key(key), ARGS_DEPTH);
 }
 
-static int on_close(void *context)
+static void on_scalar(void *context, int depth, struct slice text)
 {
-    struct walk *walk = context;
-    if (--walk->depth == walk->field_depth && walk->field != FIELD_NONE) {
-        fields_set(walk->fields, walk->field, slice_between(walk->container, position(walk)));
-        walk->field = FIELD_NONE;
-    }
-    return walk->depth > 0;
+    struct event_walk *walk = context;
+    if (!is_awaited(walk, depth))
+        return;
+    /* The text may lie in yajl's own memory, which the next string overwrites. */
+    struct buffer *copy = &walk->space->text[walk->awaited];
+    copy->length = 0;
+    buffer_append(copy, text.data, text.length);
+    take_value(walk, buffer_slice(copy));
 }
 
-/* yajl does not check its allocations. */
-static void *resize(void *context, void *pointer, size_t size)
+static void on_open(void *context, int depth, const char *bracket)
 {
-    (void)context;
-    return alloc_resize(pointer, size, 1);
+    struct event_walk *walk = context;
+    if (is_awaited(walk, depth))
+        walk->opening = bracket;
 }
 
-static void *allocate(void *context, size_t size)
+static void on_close(void *context, int depth, const char *bracket)
 {
-    return resize(context, NULL, size);
+    struct event_walk *walk = context;
+    if (is_awaited(walk, depth))
+        take_value(walk, slice_between(walk->opening, bracket + 1));
 }
 
-static void release(void *context, void *pointer)
+enum json_status sax_read_event(struct lookahead *ahead, struct fields *fields, struct field_space *space,
+                                const char **stop)
 {
-    (void)context;
-    free(pointer);
-}
-
-static enum sax_status run(struct walk *walk, struct slice text, const char **stop)
-{
-    static const yajl_callbacks callbacks = {
-        .yajl_null = on_null,
-        .yajl_boolean = on_boolean,
-        .yajl_number = on_number,
-        .yajl_string = on_string,
-        .yajl_map_key = on_key,
-        .yajl_start_map = on_open,
-        .yajl_start_array = on_open,
-        .yajl_end_map = on_close,
-        .yajl_end_array = on_close,
+    struct event_walk walk = {.fields = fields, .space = space, .awaited = FIELD_NONE};
+    const struct json_visitor visitor = {
+        .key = on_key,
+        .scalar = on_scalar,
+        .open = on_open,
+        .close = on_close,
+        .context = &walk,
     };
-    yajl_alloc_funcs memory = {allocate, resize, release, NULL};
-    walk->text = text.data;
-    walk->field = FIELD_NONE;
-    walk->parser = yajl_alloc(&callbacks, &memory, walk);
-    yajl_status status = yajl_parse(walk->parser, (const unsigned char *)text.data, text.length);
-    *stop = position(walk);
-    yajl_free(walk->parser);
-    if (status == yajl_status_client_canceled)
-        return walk->depth ? SAX_TOO_DEEP : SAX_VALID;
-    return status == yajl_status_ok ? SAX_SHORT : SAX_INVALID;
-}
-
-enum sax_status sax_read(struct lookahead *view, const char *at, struct fields *fields,
-                         struct field_space *space, const char **stop)
-{
-    struct walk walk = {.fields = fields, .space = space};
-    if (fields)
-        fields->present = 0;
-    enum sax_status status = run(&walk, slice_between(at, view->end), stop);
-    view->starved |= status == SAX_SHORT;
-    return status;
-}
-
-bool sax_unquote(struct slice quoted, struct buffer *out)
-{
-    struct walk walk = {.scalar = out};
-    const char *stop;
-    out->length = 0;
-    return run(&walk, quoted, &stop) == SAX_VALID && stop == quoted.data + quoted.length;
-}
-
-bool sax_refuse_depth(uint64_t offset, struct error *error)
-{
-    return error_set_joined(error,
-                            "the JSON nests more than %d levels deep at byte %" PRIu64
-                            ", which is the limit; remove that value from the trace",
-                            DEEPEST_NESTING, offset);
-}
-
-yajl_val sax_tree(struct slice text)
-{
-    struct walk walk = {0};
-    const char *stop;
-    if (run(&walk, text, &stop) != SAX_VALID || stop != text.data + text.length)
-        return NULL;
-    char *copy = alloc_check(strndup(text.data, text.length));
-    yajl_val tree = yajl_tree_parse(copy, NULL, 0);
-    free(copy);
-    return alloc_check(tree);
-}
-
-yajl_val sax_member(yajl_val object, const char *key)
-{
-    const char *path[] = {key, NULL};
-    return YAJL_IS_OBJECT(object) ? yajl_tree_get(object, path, yajl_t_any) : NULL;
-}
-
-struct slice sax_text(yajl_val value)
-{
-    return slice_of(YAJL_IS_STRING(value) ? value->u.string : YAJL_IS_NUMBER(value) ? value->u.number.r : "");
+    fields->present = 0;
+    return json_parse(ahead, &visitor, stop);
 }

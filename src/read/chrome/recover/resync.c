@@ -35,7 +35,7 @@ static enum standing head_at(struct lookahead *view, const char *at)
     if (*at != '{' || !lookahead_key(view, lookahead_skip_space(view, at + 1), &key))
         return STANDS_INSIDE;
     enum standing standing = standing_of(view, at);
-    return standing == STANDS_ANYWHERE && field_for_key(key, false) == FIELD_NONE ? STANDS_INSIDE : standing;
+    return standing == STANDS_ANYWHERE && field_of_event_key(key) == FIELD_NONE ? STANDS_INSIDE : standing;
 }
 
 bool resync_is_event(struct lookahead *view, const char *at)

@@ -22,7 +22,7 @@ static bool key_at(struct salvage *salvage, const char *at, bool any)
     struct slice key;
     if (!lookahead_key(salvage->view, at, &key))
         return false;
-    enum field field = field_for_key(key, false);
+    enum field field = field_of_event_key(key);
     return any || (field != FIELD_NONE && !(salvage->seen & FIELD_BIT(field))) || slice_is(key, "s") ||
            slice_is(key, "id");
 }
@@ -153,7 +153,7 @@ const char *salvage_event(struct lookahead *view, struct fields *fields, struct 
         at = lookahead_key(view, at, &key);
         if (!at)
             return NULL;
-        enum field field = field_for_key(key, salvage.in_args);
+        enum field field = salvage.in_args ? field_of_args_key(key) : field_of_event_key(key);
         if (field != FIELD_NONE && (salvage.seen & FIELD_BIT(field)))
             return NULL; /* two events have run together */
         salvage.seen |= FIELD_BIT(field);
