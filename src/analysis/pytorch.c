@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define MODULE_PREFIX "nn.Module: "
+#define MODULE_NAME "nn.Module"
+#define MODULE_PREFIX MODULE_NAME ": "
 #define PACKAGES_SUFFIX "-packages"
 #define STEP_NAME "ProfilerStep"
 
@@ -78,6 +79,11 @@ bool pytorch_is_user_frame(const char *frame_name)
     /* The separator keeps torchvision/ apart from torch/. */
     const char *path = path_within_packages(frame_name);
     return !starts_with(path, "torch/") && !starts_with(path, "torch\\");
+}
+
+bool pytorch_is_internal_frame(const char *frame_name)
+{
+    return !starts_with(frame_name, MODULE_NAME) && !pytorch_is_user_frame(frame_name);
 }
 
 /* The length of "(41)" if `at` is that part of "train.py(41): step", or else 0. */

@@ -30,6 +30,9 @@ struct slice pytorch_module_class(const char *frame_name);
  * the interpreter. */
 bool pytorch_is_user_frame(const char *frame_name);
 
+/* Whether this frame is a part of PyTorch or of the interpreter. A module's call is not. */
+bool pytorch_is_internal_frame(const char *frame_name);
+
 /* Appends `name` without the numbers that differ between two runs of much the same code:
  * "ProfilerStep#7;train.py(41): step" becomes "ProfilerStep;train.py: step". */
 void pytorch_strip_numbers(struct buffer *out, const char *name);

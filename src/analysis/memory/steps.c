@@ -1,100 +1,138 @@
 #include "analysis/memory/steps.h"
 
 #include "analysis/memory/levels.h"
+#include "base/alloc.h"
 #include "base/units.h"
+#include "base/unknown.h"
 
-struct sweep {
+#include <stdlib.h>
+
+/* Not counting the first. One step that ends higher could be anything. */
+enum { FEWEST_JUDGED_STEPS = 2 };
+#define SMALLEST_UNEVEN_GROWTH MIB
+
+struct step_sweep {
     const struct summary *summary;
     const record_list *spans;
-    struct step_levels *result;
     struct levels levels;
-    size_t *place; /* of each device in the summary, or SIZE_MAX */
-    ARRAY(size_t) open;
+    struct step_levels **rows; /* by the trace's number of a device: its part of the result, or NULL */
+    ARRAY(size_t) open; /* the places in `spans` of those that have started and not ended, in no order */
 };
 
-static struct step_levels *cell(const struct sweep *sweep, size_t device, size_t span)
+/* No span may start or end before `time` that has not yet been opened or closed. */
+static void apply_events_before(struct step_sweep *sweep, int64_t time)
 {
-    return &sweep->result[device * sweep->spans->count + span];
-}
-
-static void apply_before(struct sweep *sweep, int64_t time)
-{
-    for (struct change change; levels_step(&sweep->levels, time - 1, &change);) {
-        size_t device = sweep->place[change.event.device];
-        for (size_t i = 0; device != SIZE_MAX && i < sweep->open.count; i++) {
-            struct step_levels *step = cell(sweep, device, sweep->open.items[i]);
+    struct change change;
+    while (levels_step(&sweep->levels, time - 1, &change)) {
+        struct step_levels *row = sweep->rows[change.event.device];
+        if (!row)
+            continue;
+        ARRAY_EACH (span_index, sweep->open) {
+            struct step_levels *step = &row[*span_index];
             step->peak = MAXIMUM(step->peak, change.after);
             step->end = change.after;
         }
     }
 }
 
-/* Closes the open spans that end by `time`, in the order of their ends. */
-static void close_until(struct sweep *sweep, int64_t time)
+static int64_t end_of_open_span(const struct step_sweep *sweep, size_t place)
 {
-    const struct record *spans = sweep->spans->items;
-    while (sweep->open.count) {
-        size_t *first = sweep->open.items;
-        ARRAY_EACH (open, sweep->open)
-            if (spans[*open].span.end < spans[*first].span.end)
-                first = open;
-        if (spans[*first].span.end > time)
+    size_t span_index = sweep->open.items[place];
+    return sweep->spans->items[span_index].span.end;
+}
+
+/* The place in `open`, which must not be empty, of the span that ends first. */
+static size_t first_to_end(const struct step_sweep *sweep)
+{
+    size_t first = 0;
+    for (size_t place = 1; place < sweep->open.count; place++)
+        if (end_of_open_span(sweep, place) < end_of_open_span(sweep, first))
+            first = place;
+    return first;
+}
+
+static void close_spans_until(struct step_sweep *sweep, int64_t time)
+{
+    while (sweep->open.count > 0) {
+        size_t first = first_to_end(sweep);
+        int64_t end = end_of_open_span(sweep, first);
+        if (end > time)
             return;
-        apply_before(sweep, spans[*first].span.end);
-        *first = sweep->open.items[--sweep->open.count];
+        apply_events_before(sweep, end);
+        sweep->open.items[first] = ARRAY_LAST(sweep->open);
+        sweep->open.count--;
     }
+}
+
+static void open_span(struct step_sweep *sweep, size_t span_index)
+{
+    int64_t start = sweep->spans->items[span_index].time;
+    close_spans_until(sweep, start);
+    apply_events_before(sweep, start);
+    ARRAY_EACH (device, sweep->summary->devices) {
+        int64_t level = sweep->levels.now[device->number].allocated;
+        struct step_levels *row = sweep->rows[device->number];
+        row[span_index] = (struct step_levels){.start = level, .peak = level, .end = level};
+    }
+    *ARRAY_PUSH(sweep->open) = span_index;
 }
 
 struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
                                   const record_list *spans)
 {
-    struct sweep sweep = {.summary = summary, .spans = spans};
-    sweep.result = alloc_zeroed(summary->devices.count * spans->count, sizeof *sweep.result);
-    sweep.place = alloc_zeroed(trace->devices.count, sizeof *sweep.place);
-    memset(sweep.place, 0xff, trace->devices.count * sizeof *sweep.place);
-    for (size_t i = 0; i < summary->devices.count; i++)
-        sweep.place[summary->devices.items[i].number] = i;
-    levels_open(&sweep.levels, trace);
-    for (size_t span = 0; span < spans->count; span++) {
-        close_until(&sweep, spans->items[span].time);
-        apply_before(&sweep, spans->items[span].time);
-        for (size_t i = 0; i < summary->devices.count; i++) {
-            int64_t level = sweep.levels.now[summary->devices.items[i].number].allocated;
-            *cell(&sweep, i, span) = (struct step_levels){level, level, level};
-        }
-        *ARRAY_PUSH(sweep.open) = span;
+    struct step_levels *result = alloc_zeroed(summary->devices.count * spans->count, sizeof *result);
+    struct step_sweep sweep = {
+        .summary = summary,
+        .spans = spans,
+        .rows = alloc_zeroed(trace->devices.count, sizeof *sweep.rows),
+    };
+    for (size_t i = 0; i < summary->devices.count; i++) {
+        uint32_t number = summary->devices.items[i].number;
+        sweep.rows[number] = &result[i * spans->count];
     }
-    close_until(&sweep, LATEST_TIME);
+
+    levels_open(&sweep.levels, trace);
+    for (size_t i = 0; i < spans->count; i++)
+        open_span(&sweep, i);
+    close_spans_until(&sweep, LATEST_TIME);
     levels_close(&sweep.levels);
-    free(sweep.place);
+
+    free(sweep.rows);
     free(sweep.open.items);
-    return sweep.result;
+    return result;
 }
 
-int64_t steps_median(int64_t *values, size_t count)
+static enum growth_verdict judge(const struct growth *growth)
 {
-    qsort(values, count, sizeof *values, alloc_compare_int64);
-    return values[(count - 1) / 2];
+    if (growth->steps < FEWEST_JUDGED_STEPS)
+        return GROWTH_TOO_FEW;
+    /* A leak shows in nearly every step, however small it is. */
+    bool over_three_in_four_rise = 4 * growth->rising > 3 * growth->steps;
+    if (over_three_in_four_rise)
+        return GROWTH_GROWING;
+    if (growth->net >= SMALLEST_UNEVEN_GROWTH)
+        return GROWTH_UNEVEN;
+    return GROWTH_STEADY;
 }
 
 struct growth steps_growth(const struct step_levels *steps, size_t count)
 {
-    struct growth growth = {.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};
-    if (count < 2)
-        return growth;
-    int64_t *changes = alloc_zeroed(count - 1, sizeof *changes);
-    growth.steps = (int64_t)count - 1;
-    growth.net = 0;
-    for (size_t i = 1; i < count; i++) {
-        changes[i - 1] = steps[i].end - steps[i].start;
-        growth.net += changes[i - 1];
-        growth.rising += changes[i - 1] > 0;
+    if (count <= 1)
+        return (struct growth){.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};
+    const struct step_levels *judged = steps + 1;
+    size_t judged_count = count - 1;
+
+    struct growth growth = {.steps = (int64_t)judged_count};
+    int64_t *changes = alloc_zeroed(judged_count, sizeof *changes);
+    for (size_t i = 0; i < judged_count; i++) {
+        changes[i] = judged[i].end - judged[i].start;
+        growth.net += changes[i];
+        if (changes[i] > 0)
+            growth.rising++;
     }
-    growth.median = steps_median(changes, count - 1);
+    qsort(changes, judged_count, sizeof *changes, alloc_compare_int64);
+    growth.median = changes[(judged_count - 1) / 2];
     free(changes);
-    if (count >= 3)
-        growth.verdict = 4 * growth.rising > 3 * growth.steps ? GROWTH_GROWING
-                         : growth.net >= MIB                  ? GROWTH_UNEVEN
-                                                              : GROWTH_STEADY;
+    growth.verdict = judge(&growth);
     return growth;
 }

@@ -1,29 +1,45 @@
-/* steps.h - memory during each of a list of spans, and whether it grows from one to the next. */
+/* steps.h - memory during each of a list of spans, and whether it grows from one to the next.
+ * One sweep over the memory events, each of which costs as much as there are spans open at its time. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_STEPS_H
 #define TRACEPEAK_ANALYSIS_MEMORY_STEPS_H
 
 #include "analysis/memory/summary.h"
+#include "model/trace.h"
 
+#include <stddef.h>
+#include <stdint.h>
+
+/* One device's allocated bytes in one span. An event at the span's start is inside it, and one at its end is
+ * not. */
 struct step_levels {
-    int64_t start, peak, end;
+    int64_t start; /* before the first event inside */
+    int64_t peak;  /* at least `start` */
+    int64_t end;   /* after the last */
 };
 
-/* `spans` are ordered by start and may overlap. The result, which the caller frees, holds the spans of
- * the summary's first device, then those of its second, and so on. */
+/* `spans` are on the trace's clock and ordered by start, and may overlap. The result, which the caller frees,
+ * holds all spans for the summary's first device, then all for its second, and so on.
+ * Call trace_check before using it. */
 struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
                                   const record_list *spans);
 
-enum growth_verdict { GROWTH_STEADY, GROWTH_GROWING, GROWTH_UNEVEN, GROWTH_TOO_FEW };
+enum growth_verdict {
+    GROWTH_STEADY,
+    GROWTH_GROWING, /* more than three steps in four ended higher than they started */
+    GROWTH_UNEVEN,  /* fewer did, but by 1 MiB or more in all: a leak, or late warm-up */
+    GROWTH_TOO_FEW, /* there are fewer than three steps, the first included */
+};
 
-/* All figures leave out the first step, which is warm-up. */
+/* All figures leave out the first step, which is warm-up. A step's growth is its end less its start. */
 struct growth {
-    int64_t steps, rising;
-    int64_t median, net; /* UNKNOWN without a second step */
+    int64_t steps;
+    int64_t rising; /* the steps whose growth is above 0 */
+    int64_t median; /* the lower median, in bytes; UNKNOWN without a second step */
+    int64_t net;    /* the sum, likewise */
     enum growth_verdict verdict;
 };
 
+/* Judges one device's `count` steps, of which there may be none. */
 struct growth steps_growth(const struct step_levels *steps, size_t count);
-/* The lower median. Reorders the values, of which there must be one. */
-int64_t steps_median(int64_t *values, size_t count);
 
 #endif

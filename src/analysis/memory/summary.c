@@ -1,13 +1,27 @@
 #include "analysis/memory/summary.h"
 
+#include "analysis/device_choice.h"
 #include "analysis/memory/levels.h"
 #include "base/units.h"
+#include "base/unknown.h"
 
-static void start_device(struct device_summary *summary, const struct trace *trace, uint32_t number,
-                         struct level level, const struct levels *levels)
+#include <stdlib.h>
+#include <string.h>
+
+/* Where in the window an event lies. */
+struct place {
+    int64_t time;      /* since time zero */
+    size_t spark_part; /* below SPARK_LENGTH */
+    uint64_t position; /* as device_summary's peak_position */
+};
+
+/* The summary of a device before the window's first event, which is where `levels` must stand. */
+static struct device_summary start_device(const struct trace *trace, uint32_t number,
+                                          const struct levels *levels)
 {
     const struct device *device = &trace->devices.items[number];
-    *summary = (struct device_summary){
+    struct level level = levels->now[number];
+    struct device_summary summary = {
         .key = device->key,
         .number = number,
         .absolute = levels_are_absolute(device),
@@ -21,90 +35,140 @@ static void start_device(struct device_summary *summary, const struct trace *tra
         .peak_reserved = level.reserved,
         .capacity = device->capacity,
     };
-    memcpy(summary->name, device->name, sizeof summary->name);
+    memcpy(summary.name, device->name, sizeof summary.name);
     for (size_t i = 0; i < SPARK_LENGTH; i++)
-        summary->spark[i] = UNKNOWN;
+        summary.spark[i] = UNKNOWN;
+    return summary;
 }
 
-/* Parts of the sparkline without an event keep the level from before. */
-static void carry_spark(struct device_summary *device, size_t part)
+/* Starts each part up to `last_part` that has had no event at the level that the device has held since. */
+static void carry_spark(struct device_summary *device, size_t last_part)
 {
-    for (size_t i = part + 1; i > 0 && device->spark[i - 1] == UNKNOWN; i--)
-        device->spark[i - 1] = device->end;
-}
-
-static inline void apply(struct device_summary *device, const struct change *change, int64_t time,
-                         size_t part, uint64_t position)
-{
-    if (change->kind == CHANGE_FAILED) {
-        device->failures++;
-        return;
+    size_t filled_from = last_part + 1;
+    while (filled_from > 0 && device->spark[filled_from - 1] == UNKNOWN) {
+        filled_from--;
+        device->spark[filled_from] = device->end;
     }
-    if (!device->events++)
-        device->peak_time = time;
+}
+
+static void follow_peak(struct device_summary *device, int64_t level, struct place place)
+{
+    if (level > device->peak) {
+        device->peak = level;
+        device->peak_time = place.time;
+        device->peak_position = place.position;
+        device->peak_held = UNKNOWN;
+    } else if (level < device->peak && device->peak_held == UNKNOWN) {
+        device->peak_held = place.time - device->peak_time;
+    }
+}
+
+static void follow_reserved(struct device_summary *device, int64_t reserved)
+{
+    if (device->first_reserved == UNKNOWN)
+        device->first_reserved = reserved;
+    /* UNKNOWN is below every size, so it never wins. */
+    device->peak_reserved = MAXIMUM(device->peak_reserved, reserved);
+}
+
+/* Takes in an allocation or a free. */
+static void count_event(struct device_summary *device, const struct change *change, struct place place)
+{
+    /* Until an event rises above it, the peak is the baseline, which dates from here. */
+    if (device->events == 0)
+        device->peak_time = place.time;
+    device->events++;
     if (change->kind == CHANGE_STRAY) {
         device->strays++;
         return;
     }
-    device->jumps += change->after != change->before + change->event.memory.bytes;
-    if (change->after > device->peak) {
-        device->peak = change->after;
-        device->peak_time = time;
-        device->peak_position = position;
-        device->peak_held = UNKNOWN;
-    } else if (device->peak_held == UNKNOWN && change->after < device->peak) {
-        device->peak_held = time - device->peak_time;
-    }
-    if (device->first_reserved == UNKNOWN)
-        device->first_reserved = change->event.memory.reserved;
-    device->peak_reserved = MAXIMUM(device->peak_reserved, change->event.memory.reserved);
-    carry_spark(device, part);
-    device->spark[part] = MAXIMUM(device->spark[part], change->after);
+    if (change->after != change->before + change->event.memory.bytes)
+        device->jumps++;
+    follow_peak(device, change->after, place);
+    follow_reserved(device, change->event.memory.reserved);
+    carry_spark(device, place.spark_part);
+    device->spark[place.spark_part] = MAXIMUM(device->spark[place.spark_part], change->after);
     device->end = change->after;
+}
+
+/* Takes the window's events into `devices`, which go by the trace's numbers. Returns the summary's duration.
+ */
+static int64_t sweep(const struct trace *trace, struct window window, struct levels *levels,
+                     struct device_summary *devices)
+{
+    int64_t origin = trace_origin(trace);
+    struct window sparked = window_around_memory(trace, window);
+    /* Rounded up, so that the last event falls within the last part. */
+    int64_t part_length = (sparked.to - sparked.from) / SPARK_LENGTH + 1;
+    int64_t part_end = sparked.from + part_length;
+    size_t part = 0;
+    struct extent seen = {0};
+    struct change change;
+    while (levels_step(levels, window.to, &change)) {
+        struct device_summary *device = &devices[change.event.device];
+        if (change.kind == CHANGE_FAILED) {
+            device->failures++;
+            continue;
+        }
+        int64_t time = change.event.time;
+        while (time >= part_end && part + 1 < SPARK_LENGTH) {
+            part++;
+            part_end += part_length;
+        }
+        extent_add(&seen, time, time);
+        struct place place = {.time = time - origin, .spark_part = part, .position = levels->applied};
+        count_event(device, &change, place);
+    }
+    return seen.end - seen.start;
+}
+
+/* `start_time` is when the window's memory events start, since time zero. */
+static void finish_device(struct device_summary *device, int64_t start_time)
+{
+    carry_spark(device, SPARK_LENGTH - 1);
+    if (device->peak_time == UNKNOWN)
+        device->peak_time = start_time;
+    /* The CPU's allocator reserves nothing, and writes 0. */
+    if (device->peak_reserved <= 0)
+        device->peak_reserved = UNKNOWN;
 }
 
 static int compare_devices(const void *a, const void *b)
 {
-    const struct device_key *first = &((const struct device_summary *)a)->key,
-                            *second = &((const struct device_summary *)b)->key;
-    /* Less one, the CPU's type wraps round to the largest. */
-    int by_type = ORDER((uint32_t)first->type - 1, (uint32_t)second->type - 1);
-    return by_type ? by_type : ORDER(first->id, second->id);
+    struct device_key first = ((const struct device_summary *)a)->key;
+    struct device_key second = ((const struct device_summary *)b)->key;
+    if (first.type == second.type)
+        return ORDER(first.id, second.id);
+    if (device_is_cpu(first))
+        return 1;
+    if (device_is_cpu(second))
+        return -1;
+    /* Unsigned, so that a negative type, which no real device has, follows the real ones. */
+    return ORDER((uint32_t)first.type, (uint32_t)second.type);
 }
 
-void summary_measure(struct trace *trace, struct window window, const char *devices, struct summary *summary)
+void summary_measure(struct trace *trace, struct window window, const char *device_choice,
+                     struct summary *summary)
 {
     struct levels levels;
     levels_open(&levels, trace);
     levels_skip_to(&levels, window.from);
     struct device_summary *all = alloc_zeroed(trace->devices.count, sizeof *all);
     for (uint32_t i = 0; i < trace->devices.count; i++)
-        start_device(&all[i], trace, i, levels.now[i], &levels);
-
-    int64_t origin = trace_origin(trace), start = MAXIMUM(window.from, trace->memory.start);
-    int64_t part_length = MAXIMUM(MINIMUM(window.to, trace->memory.end) - start, 0) / SPARK_LENGTH + 1;
-    struct extent seen = {0};
-    size_t part = 0;
-    for (struct change change; levels_step(&levels, window.to, &change);) {
-        int64_t time = change.event.time;
-        while (part + 1 < SPARK_LENGTH && time - start >= (int64_t)(part + 1) * part_length)
-            part++;
-        if (change.kind != CHANGE_FAILED)
-            extent_add(&seen, time, time);
-        apply(&all[change.event.device], &change, time - origin, part, levels.applied);
-    }
+        all[i] = start_device(trace, i, &levels);
+    int64_t duration = sweep(trace, window, &levels, all);
     levels_close(&levels);
 
-    *summary = (struct summary){.duration = seen.end - seen.start};
+    *summary = (struct summary){.duration = duration};
+    int64_t start_time = window_around_memory(trace, window).from - trace_origin(trace);
     for (size_t i = 0; i < trace->devices.count; i++) {
         const struct device *device = &trace->devices.items[i];
-        carry_spark(&all[i], SPARK_LENGTH - 1);
-        if (all[i].peak_time == UNKNOWN)
-            all[i].peak_time = start - origin;
-        if (all[i].peak_reserved <= 0)
-            all[i].peak_reserved = UNKNOWN;
-        if ((device->events || device->has_failure) && window_selects_device(devices, device))
-            *ARRAY_PUSH(summary->devices) = all[i];
+        /* A device is left with neither if all its events were dropped for having no time. */
+        bool has_records = device->events > 0 || device->has_failure;
+        if (!has_records || !device_choice_includes(device_choice, device->name))
+            continue;
+        finish_device(&all[i], start_time);
+        *ARRAY_PUSH(summary->devices) = all[i];
     }
     free(all);
     ARRAY_SORT(summary->devices, compare_devices);
@@ -116,43 +180,67 @@ void summary_free(struct summary *summary)
     *summary = (struct summary){0};
 }
 
-void summary_describe(const struct summary *summary, finding_list *notes)
+static void describe_device(const struct device_summary *device, finding_list *findings)
 {
-    bool summed = false;
-    ARRAY_EACH (device, summary->devices) {
-        summed |= !device->absolute;
-        if (device->strays)
-            findings_add_joined(
-                notes, SEVERITY_NOTE,
-                "%s: %s from another allocator (a total of 0 in mid-run) did not change the level",
-                device->name, units_amount(device->strays, "stray event").text);
-        if (device->jumps)
-            findings_add_joined(
-                notes, SEVERITY_NOTE,
-                "%s: at %s of %s the total is not the one before plus Bytes; levels follow the totals",
-                device->name, units_count(device->jumps).text, units_amount(device->events, "event").text);
+    if (device->strays > 0)
+        findings_add(findings, SEVERITY_NOTE,
+                     "%s: %s from another allocator (a total of 0 in mid-run) did not change the level",
+                     device->name, units_amount(device->strays, "stray event").text);
+    if (device->jumps > 0) {
+        findings_add(findings, SEVERITY_NOTE, "%s: at %s of %s the total is not the one before plus Bytes",
+                     device->name, units_count(device->jumps).text,
+                     units_amount(device->events, "event").text);
+        findings_advise(findings, "levels follow the totals");
     }
-    if (summed)
-        findings_add_joined(
-            notes, SEVERITY_WARNING,
-            "it has no totals, so levels are sums from 0 and leave out what was allocated before; a "
-            "current PyTorch records totals");
+}
+
+void summary_describe(const struct summary *summary, finding_list *findings)
+{
+    bool lacks_totals = false;
+    ARRAY_EACH (device, summary->devices) {
+        describe_device(device, findings);
+        if (!device->absolute)
+            lacks_totals = true;
+    }
+    if (lacks_totals) {
+        findings_add(findings, SEVERITY_WARNING,
+                     "it has no totals, so levels are sums from 0 and leave out what was allocated before");
+        findings_advise(findings, "a current PyTorch records totals");
+    }
 }
 
 const struct device_summary *summary_leader(const struct summary *summary)
 {
-    const struct device_summary *leader = NULL;
+    if (summary->devices.count == 0)
+        return NULL;
+    /* The CPU comes last, so it is the first only if it is alone. */
+    const struct device_summary *leader = &summary->devices.items[0];
     ARRAY_EACH (device, summary->devices)
-        if (!leader || (device->key.type && device->peak > leader->peak))
+        if (!device_is_cpu(device->key) && device->peak > leader->peak)
             leader = device;
     return leader;
+}
+
+static const struct device_summary *find_cpu(const struct summary *summary)
+{
+    if (summary->devices.count == 0)
+        return NULL;
+    const struct device_summary *last = &ARRAY_LAST(summary->devices);
+    return device_is_cpu(last->key) ? last : NULL;
+}
+
+static const struct device_summary *find_accelerator(const struct summary *summary, size_t index)
+{
+    if (index >= summary->devices.count)
+        return NULL;
+    const struct device_summary *device = &summary->devices.items[index];
+    return device_is_cpu(device->key) ? NULL : device;
 }
 
 const struct device_summary *summary_counterpart(const struct summary *summary, const struct summary *other,
                                                  const struct device_summary *device)
 {
-    size_t place = device->key.type ? (size_t)(device - other->devices.items) : summary->devices.count - 1;
-    if (place >= summary->devices.count || !summary->devices.items[place].key.type != !device->key.type)
-        return NULL;
-    return &summary->devices.items[place];
+    if (device_is_cpu(device->key))
+        return find_cpu(summary);
+    return find_accelerator(summary, (size_t)(device - other->devices.items));
 }

@@ -1,85 +1,68 @@
 #include "analysis/memory/owners/explain.h"
 
-#include "analysis/memory/owners/blocks.h"
+#include "analysis/memory/owners/frames.h"
+#include "analysis/memory/owners/lifetimes.h"
+#include "analysis/pytorch.h"
+#include "base/buffer.h"
+#include "base/unknown.h"
 
-struct subject {
-    const struct device_summary *summary; /* NULL if the device is not asked about */
-    struct explanation *explanation;
-    struct blocks blocks;
-    bool stopped;
-};
+#include <stdlib.h>
 
-/* A question to the stacks: whose is this block, or without one, who caused the moment? */
-struct probe {
+/* Whose is this block, or who caused this moment? Frames can be found only in time order, so the questions of
+ * all devices are gathered and sorted first. */
+struct question {
     int64_t time;
-    const struct block *block;
-    struct subject *subject;
+    const struct block *block; /* NULL to ask about the explanation's cause */
+    struct explanation *explanation;
 };
 
-typedef ARRAY(struct probe) probe_list;
+typedef ARRAY(struct question) question_list;
 
-/* Returns whether the subject's moment has come. */
-static bool follow(struct subject *subject, const struct change *change, uint64_t position,
-                   enum moment_kind kind, struct window window)
+/* Tells whether times, which must not fall, lie inside any of a list of spans. */
+struct span_cover {
+    const record_list *spans; /* by start; NULL covers every time */
+    size_t started;           /* how many of them have */
+    int64_t until;            /* the latest end among those */
+};
+
+/* What it takes to answer questions. */
+struct namer {
+    const struct explain_request *request;
+    int64_t origin;
+    struct frame_finder *finder;
+    struct buffer scratch;
+};
+
+static bool is_covered(struct span_cover *cover, int64_t time)
 {
-    struct explanation *explanation = subject->explanation;
-    if (kind == AT_PEAK && position > subject->summary->peak_position)
+    if (!cover->spans)
         return true;
-    blocks_apply(&subject->blocks, change, 0);
-    explanation->level = change->after;
-    bool caused =
-        kind == AT_PEAK
-            ? position == subject->summary->peak_position && summary_rise(subject->summary) > 0
-            : kind == AT_FAILURE && change->kind == CHANGE_FAILED && change->event.time >= window.from;
-    if (caused) {
-        explanation->cause = change->event;
-        explanation->found = true;
+    while (cover->started < cover->spans->count) {
+        const struct record *span = &cover->spans->items[cover->started];
+        if (span->time > time)
+            break;
+        cover->until = MAXIMUM(cover->until, span->span.end);
+        cover->started++;
     }
-    return caused;
+    return time < cover->until;
 }
 
-static void find_live_blocks(struct trace *trace, struct window window, struct moment at,
-                             struct subject *subjects, size_t waiting)
+/* PyTorch's own Python calls are many, and say nothing that the modules and operators do not. */
+static bool is_worth_showing(const struct stack_frame *frame)
 {
-    int64_t origin = trace_origin(trace), until = at.kind == AT_TIME ? origin + at.time : window.to;
-    struct levels levels;
-    levels_open(&levels, trace);
-    for (struct change change; waiting && levels_step(&levels, until, &change);) {
-        struct subject *subject = &subjects[change.event.device];
-        if (subject->summary && !subject->stopped) {
-            subject->stopped = follow(subject, &change, levels.applied, at.kind, window);
-            waiting -= subject->stopped;
-        }
-    }
-    levels_close(&levels);
-    for (struct subject *subject = subjects; subject < subjects + trace->devices.count; subject++) {
-        if (!subject->summary)
+    return frame->kind != STACK_FRAME_PYTHON || !pytorch_is_internal_frame(frame->name);
+}
+
+static void name_cause(struct namer *namer, struct explanation *explanation)
+{
+    struct frames frames = frames_at(namer->finder, lifetimes_occasion(&explanation->cause));
+    struct slice phase = grouping_owner(BY_PHASE, frames, &namer->scratch);
+    explanation->phase = names_add(&explanation->texts, phase);
+    ARRAY_EACH (frame, *frames.own) {
+        if (!is_worth_showing(frame))
             continue;
-        struct explanation *explanation = subject->explanation;
-        explanation->found |= at.kind != AT_FAILURE;
-        explanation->time = at.kind == AT_PEAK      ? subject->summary->peak_time
-                            : at.kind == AT_TIME    ? at.time
-                            : at.kind == AT_FAILURE ? explanation->cause.time - origin
-                                                    : MINIMUM(window.to, trace->memory.end) - origin;
-    }
-}
-
-static int compare_probes(const void *a, const void *b)
-{
-    return ORDER(((const struct probe *)a)->time, ((const struct probe *)b)->time);
-}
-
-static void name_cause(struct stacks *stacks, struct explanation *explanation)
-{
-    const struct record *cause = &explanation->cause;
-    const struct trace *trace = stacks->trace;
-    explanation->phase =
-        names_add(&explanation->texts, stacks_owner(stacks, cause->thread, cause->time, BY_PHASE));
-    const record_list *spans = stacks_at(stacks, cause->thread, cause->time);
-    ARRAY_EACH (span, *spans) {
-        struct slice name = names_slice(&trace->names, span->span.name);
-        if (span->kind != RECORD_FRAME || stacks_is_own_frame(trace, span) || slice_starts(name, "nn.Module"))
-            *ARRAY_PUSH(explanation->stack) = names_add(&explanation->texts, name);
+        uint32_t name = names_add(&explanation->texts, slice_of(frame->name));
+        *ARRAY_PUSH(explanation->stack) = name;
     }
 }
 
@@ -90,119 +73,151 @@ static void count_block(struct owners *owners, struct slice name, const struct b
     row->blocks++;
 }
 
-static void name_block(struct stacks *stacks, const struct explain_request *request,
-                       const struct block *block, struct explanation *explanation)
+/* NAME_NONE if there is no operator, or the trace does not give its shapes. */
+static uint32_t add_shapes(struct names *texts, struct frames frames)
 {
-    struct slice op = stacks_owner(stacks, block->thread, block->time, BY_OP);
-    struct slice owner = stacks_owner(stacks, block->thread, block->time, request->by);
+    const struct stack_frame *op = grouping_operator(frames);
+    if (!op || !op->shapes)
+        return NAME_NONE;
+    return names_add(texts, slice_of(op->shapes));
+}
+
+static void name_block(struct namer *namer, const struct block *block, struct explanation *explanation)
+{
+    struct frames frames = frames_at(namer->finder, block->birth);
+    /* An operator's name never lies in the scratch space, so it outlasts the second call. */
+    struct slice op = grouping_owner(BY_OP, frames, &namer->scratch);
+    struct slice owner = grouping_owner(namer->request->by, frames, &namer->scratch);
     count_block(&explanation->operators, op, block);
     count_block(&explanation->owners, owner, block);
-    if (!request->list_blocks)
+    if (!namer->request->list_blocks)
         return;
-    struct listed_block listed = {block->size, block->time - trace_origin(stacks->trace), block->address,
-                                  .shapes = NAME_NONE};
+    struct listed_block listed = {
+        .size = block->size,
+        .time = block->birth.time - namer->origin,
+        .address = block->address,
+    };
     listed.owner = names_add(&explanation->texts, owner);
     listed.op = names_add(&explanation->texts, op);
-    const struct record *span = stacks_operator(stacks->trace, stacks_at(stacks, block->thread, block->time));
-    if (span && span->span.shapes != NAME_NONE)
-        listed.shapes =
-            names_add(&explanation->texts, names_slice(&stacks->trace->shapes, span->span.shapes));
+    listed.shapes = add_shapes(&explanation->texts, frames);
     *ARRAY_PUSH(explanation->blocks) = listed;
 }
 
-static void answer_probes(struct trace *trace, const struct explain_request *request, probe_list *probes)
+static void add_questions(question_list *questions, const struct device_moment *moment,
+                          struct explanation *explanation)
 {
-    const record_list *within = request->allocated_in;
-    size_t entered = 0;
-    int64_t covered_until = -LATEST_TIME;
-    struct stacks stacks;
-    stacks_open(&stacks, trace);
-    ARRAY_SORT(*probes, compare_probes);
-    ARRAY_EACH (probe, *probes) {
-        for (; within && entered < within->count && within->items[entered].time <= probe->time; entered++)
-            covered_until = MAXIMUM(covered_until, within->items[entered].span.end);
-        if (!probe->block)
-            name_cause(&stacks, probe->subject->explanation);
-        else if (!within || probe->time < covered_until)
-            name_block(&stacks, request, probe->block, probe->subject->explanation);
+    if (moment->cause.memory.bytes != 0)
+        *ARRAY_PUSH(*questions) = (struct question){.time = moment->cause.time, .explanation = explanation};
+    ARRAY_EACH (block, moment->live.blocks)
+        *ARRAY_PUSH(*questions) =
+            (struct question){.time = block->birth.time, .block = block, .explanation = explanation};
+}
+
+static int compare_questions(const void *a, const void *b)
+{
+    const struct question *first = a;
+    const struct question *second = b;
+    return ORDER(first->time, second->time);
+}
+
+static void answer_questions(struct trace *trace, const struct explain_request *request,
+                             question_list *questions)
+{
+    struct span_cover counted = {.spans = request->allocated_in, .until = -LATEST_TIME};
+    struct namer namer = {.request = request, .origin = trace_origin(trace), .finder = frames_open(trace)};
+    ARRAY_SORT(*questions, compare_questions);
+    ARRAY_EACH (question, *questions) {
+        if (!question->block)
+            name_cause(&namer, question->explanation);
+        else if (is_covered(&counted, question->time))
+            name_block(&namer, question->block, question->explanation);
     }
-    stacks_close(&stacks);
+    frames_close(namer.finder);
+    buffer_free(&namer.scratch);
+}
+
+static void add_bytes_without_blocks(struct owners *owners, const char *name, int64_t bytes)
+{
+    if (bytes == 0)
+        return;
+    struct owner *row = owners_row(owners, slice_of(name));
+    row->bytes += bytes;
+    row->blocks = UNKNOWN;
 }
 
 /* Adds the rows that make the owners add up to the level. */
-static void balance(struct owners *owners, int64_t level, int64_t older)
+static void balance(struct owners *owners, const struct device_moment *moment)
 {
-    int64_t rest = level - older;
+    int64_t unaccounted = moment->level - moment->live.older;
     ARRAY_EACH (row, owners->rows)
-        rest -= row->bytes;
-    const struct owner extras[] = {{OWNER_OLDER, .bytes = older}, {OWNER_UNACCOUNTED, .bytes = rest}};
-    for (size_t i = 0; i < COUNT_OF(extras); i++) {
-        if (extras[i].bytes) {
-            struct owner *row = owners_row(owners, slice_of(extras[i].name));
-            row->bytes += extras[i].bytes;
-            row->blocks = UNKNOWN;
-        }
-    }
+        unaccounted -= row->bytes;
+    add_bytes_without_blocks(owners, OWNER_OLDER, moment->live.older);
+    add_bytes_without_blocks(owners, OWNER_UNACCOUNTED, unaccounted);
 }
 
 static int compare_blocks(const void *a, const void *b)
 {
-    const struct listed_block *first = a, *second = b;
+    const struct listed_block *first = a;
+    const struct listed_block *second = b;
     if (first->size != second->size)
         return ORDER(second->size, first->size);
-    return first->time != second->time ? ORDER(first->time, second->time)
-                                       : ORDER(first->address, second->address);
+    if (first->time != second->time)
+        return ORDER(first->time, second->time);
+    return ORDER(first->address, second->address);
 }
 
-static void conclude(struct subject *subject, bool whole)
+static void conclude(const struct explain_request *request, const struct device_moment *moment,
+                     struct explanation *explanation)
 {
-    struct explanation *explanation = subject->explanation;
-    if (whole && explanation->found) {
-        balance(&explanation->owners, explanation->level, subject->blocks.older);
-        balance(&explanation->operators, explanation->level, subject->blocks.older);
+    if (!request->allocated_in) {
+        balance(&explanation->owners, moment);
+        balance(&explanation->operators, moment);
     }
-    owners_rank(&explanation->owners, false);
-    owners_rank(&explanation->operators, false);
+    owners_rank(&explanation->owners);
+    owners_rank(&explanation->operators);
     ARRAY_SORT(explanation->blocks, compare_blocks);
-    blocks_close(&subject->blocks);
+}
+
+static void warn_of_guesses(const struct trace *trace, const struct summary *summary, finding_list *findings)
+{
+    ARRAY_EACH (device, summary->devices) {
+        if (device->events == 0 || !lifetimes_are_guessed(&trace->devices.items[device->number]))
+            continue;
+        findings_add(
+            findings, SEVERITY_WARNING,
+            "it has no addresses, so frees are paired with allocations by size and owners are an estimate");
+        findings_advise(findings, "a current PyTorch records addresses with profile_memory=True");
+        return;
+    }
 }
 
 void explain_devices(struct trace *trace, struct window window, const struct summary *summary,
                      const struct explain_request *request, struct explanation *explanations,
-                     finding_list *notes)
+                     finding_list *findings)
 {
-    struct subject *subjects = alloc_zeroed(trace->devices.count, sizeof *subjects);
-    bool guessed = false;
-    for (size_t i = 0; i < summary->devices.count; i++) {
-        const struct device_summary *device = &summary->devices.items[i];
-        struct subject *subject = &subjects[device->number];
-        *subject = (struct subject){.summary = device, .explanation = &explanations[i]};
-        blocks_open(&subject->blocks, &trace->devices.items[device->number]);
-        explanations[i] = (struct explanation){
-            .level = subject->blocks.older, .addressed = !subject->blocks.by_size, .phase = NAME_NONE};
-        guessed |= subject->blocks.by_size && device->events;
-    }
-    if (guessed)
-        findings_add_joined(
-            notes, SEVERITY_WARNING,
-            "it has no addresses, so frees are paired with allocations by size and owners are an "
-            "estimate; a current PyTorch records addresses with profile_memory=True");
-    find_live_blocks(trace, window, request->at, subjects, summary->devices.count);
+    warn_of_guesses(trace, summary, findings);
+    size_t count = summary->devices.count;
+    struct device_moment *moments = moment_find(trace, window, summary, request->at);
 
-    probe_list probes = {0};
-    ARRAY_EACH (device, summary->devices) {
-        struct subject *subject = &subjects[device->number];
-        if (subject->explanation->cause.memory.bytes)
-            *ARRAY_PUSH(probes) = (struct probe){subject->explanation->cause.time, NULL, subject};
-        ARRAY_EACH (block, subject->blocks.slots)
-            if (block->size && subject->explanation->found)
-                *ARRAY_PUSH(probes) = (struct probe){block->time, block, subject};
+    question_list questions = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct device *device = &trace->devices.items[summary->devices.items[i].number];
+        explanations[i] = (struct explanation){
+            .found = moments[i].found,
+            .addressed = !lifetimes_are_guessed(device),
+            .time = moments[i].time,
+            .level = moments[i].level,
+            .cause = moments[i].cause,
+            .phase = NAME_NONE,
+        };
+        add_questions(&questions, &moments[i], &explanations[i]);
     }
-    answer_probes(trace, request, &probes);
-    ARRAY_EACH (device, summary->devices)
-        conclude(&subjects[device->number], !request->allocated_in);
-    free(probes.items);
-    free(subjects);
+    answer_questions(trace, request, &questions);
+    free(questions.items);
+
+    for (size_t i = 0; i < count; i++)
+        conclude(request, &moments[i], &explanations[i]);
+    moment_free(moments, count);
 }
 
 void explain_free(struct explanation *explanation)
@@ -212,4 +227,5 @@ void explain_free(struct explanation *explanation)
     names_free(&explanation->texts);
     free(explanation->blocks.items);
     free(explanation->stack.items);
+    *explanation = (struct explanation){0};
 }

@@ -1,54 +1,71 @@
-/* explain.h - what is live on each device at one moment, and who allocated it.
- * One sweep over the memory events finds the live blocks; one over the spans names the owners of just
- * those. Empty when zeroed. */
+/* explain.h - who allocated what is live on each device at one moment.
+ * One pass over the memory events finds the live blocks; one over the spans names the owners of just those.
+ * Sizes are bytes, and times are nanoseconds since time zero. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_EXPLAIN_H
 #define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_EXPLAIN_H
 
+#include "analysis/memory/owners/grouping.h"
+#include "analysis/memory/owners/moment.h"
 #include "analysis/memory/owners/owners.h"
-#include "analysis/memory/owners/stacks.h"
+#include "analysis/memory/owners/stacks.h" /* TRANSITION: use grouping.h */
 #include "analysis/memory/summary.h"
+#include "analysis/window.h"
+#include "base/alloc.h"
+#include "base/finding.h"
+#include "base/names.h"
+#include "model/trace.h"
 
-enum moment_kind { AT_PEAK, AT_END, AT_FAILURE, AT_TIME };
-
-struct moment {
-    enum moment_kind kind;
-    int64_t time; /* since time zero */
-};
+#include <stdbool.h>
+#include <stdint.h>
 
 struct explain_request {
     struct moment at;
-    enum grouping by;
-    bool list_blocks;
-    /* If given, only blocks allocated inside one of these, which are ordered by start, are counted. */
+    enum grouping by; /* as grouping_settle gave it */
+    bool list_blocks; /* whether each block is wanted, besides the sums */
+    /* NULL, or spans on the trace's clock, ordered by start. Only blocks allocated inside one of them then
+     * count, and the owners do not add up to the level. */
     const record_list *allocated_in;
 };
 
 /* The texts are numbers in the explanation's `texts`. */
 struct listed_block {
-    int64_t size, time;
+    int64_t size;
+    int64_t time; /* of its allocation */
     uint64_t address;
-    uint32_t owner, op, shapes; /* `shapes` may be NAME_NONE */
+    uint32_t owner;
+    uint32_t op;     /* its owner under BY_OP */
+    uint32_t shapes; /* of that operator's inputs, or NAME_NONE */
 };
 
+/* One device. Empty when zeroed. It borrows nothing from the trace. */
 struct explanation {
-    bool found; /* false if the device has no such moment */
-    bool addressed;
-    int64_t time, level;
+    bool found;     /* false if the device has no such moment, and so no time, level or owners */
+    bool addressed; /* whether the blocks' addresses are known */
+    int64_t time;
+    int64_t level;
+
+    /* Both are ranked, and add up to the level with the rows OWNER_OLDER and OWNER_UNACCOUNTED. */
     struct owners owners;
-    struct owners operators;           /* the same by operator, to set beside a run that has no frames */
-    ARRAY(struct listed_block) blocks; /* largest first */
+    struct owners operators; /* the same under BY_OP, to set beside a run that has no Python frames */
+
+    ARRAY(struct listed_block) blocks; /* largest first, then oldest first */
     struct names texts;
 
-    /* The allocation that set the peak, or the request that failed. Its size is 0 if there is none. */
+    /* The event that set the peak, or the request that failed, on the trace's clock. Its bytes are 0 if there
+     * is none, and then `phase` is NAME_NONE and `stack` is empty. */
     struct record cause;
-    uint32_t phase;
-    ARRAY(uint32_t) stack; /* outermost first, without PyTorch's own frames */
+    uint32_t phase;        /* in `texts` */
+    ARRAY(uint32_t) stack; /* in `texts`, outermost first, without PyTorch's own Python calls */
 };
 
-/* Fills one explanation for each device of the summary. */
+/* Overwrites one of `explanations` for each device of the summary, which must be of this trace and window.
+ * The trace must have been read with what grouping_wants asks for. Adds a warning if owners are only an
+ * estimate. Free each with explain_free, and call trace_check before using them. */
 void explain_devices(struct trace *trace, struct window window, const struct summary *summary,
                      const struct explain_request *request, struct explanation *explanations,
-                     finding_list *notes);
+                     finding_list *findings);
+
+/* Leaves the explanation empty. */
 void explain_free(struct explanation *explanation);
 
 #endif

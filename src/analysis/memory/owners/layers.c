@@ -1,83 +1,143 @@
 #include "analysis/memory/owners/layers.h"
 
-#include "analysis/memory/owners/blocks.h"
+#include "analysis/memory/levels.h"
+#include "analysis/memory/owners/frames.h"
+#include "analysis/memory/owners/lifetimes.h"
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REST_NAME "(all others)"
+enum { OLDER_LAYER = 0, FIRST_NAMED_LAYER = 1 };
+
+struct layer_sweep {
+    uint32_t device;
+    enum grouping by;
+    const struct layers *layers;
+    struct lifetimes lifetimes; /* each block's tag is its layer */
+    struct frame_finder *finder;
+    struct buffer scratch;
+    struct layer_column now; /* after the events so far; its last layer holds only known blocks */
+};
+
+static uint32_t rest_layer(const struct layers *layers)
+{
+    return (uint32_t)layers->count - 1;
+}
+
+static void add_layer(struct layers *layers, const char *name, int64_t bytes)
+{
+    layers->names[layers->count] = name;
+    layers->at_moment[layers->count] = bytes;
+    layers->count++;
+}
 
 static void choose_layers(const struct owners *owners, struct layers *layers)
 {
-    *layers = (struct layers){.count = 1, .names = {OWNER_OLDER}};
+    add_layer(layers, OWNER_OLDER, 0);
     int64_t rest = 0;
     ARRAY_EACH (row, owners->rows) {
-        if (strcmp(row->name, OWNER_OLDER) == 0) {
-            layers->at_moment[0] = row->bytes;
-        } else if (layers->count <= MOST_NAMED_LAYERS && strcmp(row->name, OWNER_UNACCOUNTED) != 0) {
-            layers->at_moment[layers->count] = row->bytes;
-            layers->names[layers->count++] = row->name;
-        } else {
+        bool has_room = layers->count < FIRST_NAMED_LAYER + MOST_NAMED_LAYERS;
+        if (strcmp(row->name, OWNER_OLDER) == 0)
+            layers->at_moment[OLDER_LAYER] = row->bytes;
+        else if (has_room && strcmp(row->name, OWNER_UNACCOUNTED) != 0)
+            add_layer(layers, row->name, row->bytes);
+        else
             rest += row->bytes;
-        }
     }
-    layers->at_moment[layers->count] = rest;
-    layers->names[layers->count++] = "(all others)";
+    add_layer(layers, REST_NAME, rest);
 }
 
-static uint32_t layer_of(const struct layers *layers, struct slice owner)
+static uint32_t layer_of(struct layer_sweep *sweep, const struct block *block)
 {
-    uint32_t layer = 1;
-    while (layer + 1 < layers->count && !slice_is(owner, layers->names[layer]))
-        layer++;
-    return layer;
+    struct frames frames = frames_at(sweep->finder, block->birth);
+    struct slice owner = grouping_owner(sweep->by, frames, &sweep->scratch);
+    uint32_t rest = rest_layer(sweep->layers);
+    for (uint32_t layer = FIRST_NAMED_LAYER; layer < rest; layer++)
+        if (slice_is(owner, sweep->layers->names[layer]))
+            return layer;
+    return rest;
 }
 
-static struct layer_column snapshot(const struct layers *layers, struct layer_column now, double x)
+/* Applies the events up to and at `until`. Returns the state with the highest level, counting the one before
+ * them. */
+static struct layer_column sweep_until(struct layer_sweep *sweep, int64_t until)
 {
-    now.x = x;
-    now.bytes[layers->count - 1] = now.level;
-    for (size_t i = 0; i + 1 < layers->count; i++)
-        now.bytes[layers->count - 1] -= now.bytes[i];
-    return now;
+    struct layer_column *now = &sweep->now;
+    struct layer_column highest = *now;
+    struct lifetime_event event;
+    while (lifetimes_step(&sweep->lifetimes, until, &event)) {
+        if (event.change.event.device != sweep->device)
+            continue;
+        if (event.died)
+            now->bytes[event.died->tag] -= event.died->size;
+        if (event.born) {
+            event.born->tag = layer_of(sweep, event.born);
+            now->bytes[event.born->tag] += event.born->size;
+        }
+        now->bytes[OLDER_LAYER] = lifetimes_older(&sweep->lifetimes, sweep->device);
+        now->level = event.change.after;
+        if (now->level > highest.level)
+            highest = *now;
+    }
+    return highest;
+}
+
+/* Gives the last layer all that the others leave of the level, so that the areas reach the allocator's total.
+ */
+static void balance(const struct layers *layers, struct layer_column *column)
+{
+    uint32_t rest = rest_layer(layers);
+    column->bytes[rest] = column->level;
+    for (uint32_t layer = 0; layer < rest; layer++)
+        column->bytes[rest] -= column->bytes[layer];
+}
+
+static bool repeats_last_column(const struct layers *layers, const struct layer_column *column)
+{
+    if (layers->columns.count == 0)
+        return false;
+    return memcmp(column->bytes, ARRAY_LAST(layers->columns).bytes, sizeof column->bytes) == 0;
 }
 
 void layers_measure(struct trace *trace, struct window window, uint32_t device, enum grouping by,
                     const struct owners *owners, size_t columns, struct layers *layers)
 {
+    *layers = (struct layers){0};
     choose_layers(owners, layers);
-    int64_t origin = trace_origin(trace), start = MAXIMUM(window.from, trace->memory.start);
-    int64_t end = MAXIMUM(start, MINIMUM(window.to, trace->memory.end)),
-            width = (end - start) / (int64_t)columns + 1;
-    struct levels levels;
-    struct blocks blocks;
-    struct stacks stacks;
-    levels_open(&levels, trace);
-    blocks_open(&blocks, &trace->devices.items[device]);
-    stacks_open(&stacks, trace);
-    struct layer_column now = {.level = blocks.older, .bytes = {blocks.older}};
-    for (int64_t from = start; from <= end; from += width) {
-        double x = (double)(from - origin);
-        struct layer_column highest = now;
-        for (struct change change; levels_step(&levels, MINIMUM(from + width - 1, end), &change);) {
-            const struct record *event = &change.event;
-            if (event->device != device || change.kind != CHANGE_REAL)
-                continue;
-            bool tracked = event->memory.bytes > 0 && (blocks.by_size || event->flags & RECORD_HAS_ADDRESS);
-            uint32_t layer =
-                tracked ? layer_of(layers, stacks_owner(&stacks, event->thread, event->time, by)) : 0;
-            struct block ended = blocks_apply(&blocks, &change, layer);
-            now.bytes[ended.tag] -= ended.size;
-            now.bytes[layer] += event->memory.bytes;
-            now.bytes[0] = blocks.older;
-            now.level = change.after;
-            if (event->time < start || now.level > highest.level)
-                highest = now;
-        }
-        highest = snapshot(layers, highest, x);
-        if (!layers->columns.count ||
-            memcmp(highest.bytes, ARRAY_LAST(layers->columns).bytes, sizeof highest.bytes) != 0)
-            *ARRAY_PUSH(layers->columns) = highest;
+
+    int64_t baseline = levels_baseline(&trace->devices.items[device]);
+    struct layer_sweep sweep = {
+        .device = device,
+        .by = by,
+        .layers = layers,
+        .finder = frames_open(trace),
+        .now = {.level = baseline, .bytes = {[OLDER_LAYER] = baseline}},
+    };
+    lifetimes_open(&sweep.lifetimes, trace);
+    lifetimes_follow(&sweep.lifetimes, device);
+
+    int64_t origin = trace_origin(trace);
+    struct window drawn = window_around_memory(trace, window);
+    /* Rounded up, so that the last event falls within the last column. */
+    int64_t width = (drawn.to - drawn.from) / (int64_t)columns + 1;
+    /* Blocks from before the window are live in it, but a peak from before it must not show. */
+    sweep_until(&sweep, drawn.from - 1);
+    for (int64_t start = drawn.from; start <= drawn.to; start += width) {
+        int64_t end = MINIMUM(start + width - 1, drawn.to);
+        struct layer_column column = sweep_until(&sweep, end);
+        column.x = (double)(start - origin);
+        balance(layers, &column);
+        if (!repeats_last_column(layers, &column))
+            *ARRAY_PUSH(layers->columns) = column;
     }
-    layers->to = (double)(end + width - origin);
-    stacks_close(&stacks);
-    blocks_close(&blocks);
-    levels_close(&levels);
+    layers->to = (double)(drawn.to + width - origin);
+
+    lifetimes_close(&sweep.lifetimes);
+    frames_close(sweep.finder);
+    buffer_free(&sweep.scratch);
 }
 
 void layers_free(struct layers *layers)

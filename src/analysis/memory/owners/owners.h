@@ -1,33 +1,50 @@
-/* owners.h - bytes by owner. Empty when zeroed. */
+/* owners.h - bytes by owner: a list that is first filled, then ranked, and after that only read.
+ * Memory follows the number of distinct names. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_OWNERS_H
 #define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_OWNERS_H
 
+#include "base/alloc.h"
+#include "base/buffer.h"
 #include "base/names.h"
-#include "base/units.h"
 
+#include <stdint.h>
+
+/* Memory that was allocated before the recording started. */
 #define OWNER_OLDER "(before the trace)"
+/* What the allocator's total holds beyond all that the events explain. It may be negative. */
 #define OWNER_UNACCOUNTED "(unaccounted)"
 
 struct owner {
-    const char *name; /* set by owners_rank, and borrowed from the list */
-    uint32_t number;
-    int64_t bytes, blocks; /* `blocks` is UNKNOWN where the bytes are not known as blocks */
-    int64_t reference_bytes;
+    const char *name; /* NULL until the list is ranked, and then borrowed from it */
+    uint32_t number;  /* of the name, in the list's `names` */
+    int64_t bytes;
+    int64_t blocks;          /* UNKNOWN where the bytes are not known as blocks */
+    int64_t reference_bytes; /* 0, except in the result of owners_subtract */
 };
 
+/* Empty when zeroed. */
 struct owners {
     struct names names;
     ARRAY(struct owner) rows;
 };
 
-/* The row of that name, new if need be. Only before owners_rank. */
+/* The row of that name, added with zeros if it is new, and valid until the next call. Only before
+ * owners_rank. */
 struct owner *owners_row(struct owners *owners, struct slice name);
-/* Orders the rows by the size of `bytes` less `reference_bytes`, largest first. */
-void owners_rank(struct owners *owners, bool by_magnitude);
-/* The rows of a ranked list from `first` on as one, whose name is kept in `name`. */
-struct owner owners_rest(const struct owners *owners, size_t first, struct short_text *name);
-/* Ranks what changed from `reference` to `run`, both ranked. Owners match without their line numbers. */
+
+/* Gives the rows their names, and orders them by bytes, largest first, and then by name. */
+void owners_rank(struct owners *owners);
+
+/* Fills the empty `changes` with a row for each owner of two ranked lists: its `bytes` in `run`, and its
+ * `reference_bytes` in `reference`. Owners match without their line and step numbers, and blocks are not
+ * counted. The result is ranked by the size of the change, whether up or down. */
 void owners_subtract(const struct owners *run, const struct owners *reference, struct owners *changes);
+
+/* Leaves the list empty. */
 void owners_free(struct owners *owners);
+
+/* TRANSITION: use report/'s "top N and the rest". The rows of a ranked list from `first` on as one. */
+#include "base/units.h"
+struct owner owners_rest(const struct owners *owners, size_t first, struct short_text *name);
 
 #endif
