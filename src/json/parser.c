@@ -22,6 +22,11 @@ static const char *position(const struct parse *parse)
     return parse->text + yajl_get_bytes_consumed(parse->handle);
 }
 
+static bool is_visited(const struct parse *parse)
+{
+    return parse->depth <= parse->visitor.deepest;
+}
+
 /* Left to itself, yajl would go on past the outermost value and refuse what follows it. */
 static int after_value(const struct parse *parse)
 {
@@ -30,7 +35,7 @@ static int after_value(const struct parse *parse)
 
 static int visit_scalar(struct parse *parse, struct slice text)
 {
-    if (parse->visitor.scalar)
+    if (is_visited(parse) && parse->visitor.scalar)
         parse->visitor.scalar(parse->visitor.context, parse->depth, text);
     return after_value(parse);
 }
@@ -59,7 +64,7 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 {
     struct parse *parse = context;
     struct slice key = {.data = (const char *)text, .length = length};
-    if (parse->visitor.key)
+    if (is_visited(parse) && parse->visitor.key)
         parse->visitor.key(parse->visitor.context, parse->depth, key);
     return GO_ON;
 }
@@ -67,7 +72,7 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 static int on_open(void *context)
 {
     struct parse *parse = context;
-    if (parse->visitor.open)
+    if (is_visited(parse) && parse->visitor.open)
         parse->visitor.open(parse->visitor.context, parse->depth, position(parse) - 1);
     parse->depth++;
     return parse->depth > JSON_DEEPEST_NESTING ? STOP : GO_ON;
@@ -77,7 +82,7 @@ static int on_close(void *context)
 {
     struct parse *parse = context;
     parse->depth--;
-    if (parse->visitor.close)
+    if (is_visited(parse) && parse->visitor.close)
         parse->visitor.close(parse->visitor.context, parse->depth, position(parse) - 1);
     return after_value(parse);
 }

@@ -29,6 +29,7 @@ struct json_visitor {
     void (*open)(void *context, int depth, const char *bracket);
     void (*close)(void *context, int depth, const char *bracket);
     void *context;
+    int deepest; /* parts that lie deeper are checked, but cost no call */
 };
 
 /* Reads the value at the start of `ahead`, and ignores what follows it. Sets `stop` to just after the value,

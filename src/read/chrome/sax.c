@@ -51,7 +51,7 @@ static void on_key(void *context, int depth, struct slice key)
     struct event_walk *walk = context;
     if (depth == EVENT_DEPTH)
         on_event_key(walk, key);
-    else if (depth == ARGS_DEPTH && walk->in_args)
+    else if (walk->in_args)
         await_value(walk, field_of_args_key(key), ARGS_DEPTH);
 }
 
@@ -91,6 +91,7 @@ enum json_status sax_read_event(struct lookahead *ahead, struct fields *fields, 
         .open = on_open,
         .close = on_close,
         .context = &walk,
+        .deepest = ARGS_DEPTH,
     };
     fields->present = 0;
     return json_parse(ahead, &visitor, stop);
