@@ -1,10 +1,11 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+
+enum { FIRST_CAPACITY = 4 };
 
 static void (*failure_handler)(void);
 
@@ -29,32 +30,34 @@ void *alloc_check(void *pointer)
 
 bool alloc_has_room(size_t bytes)
 {
+    /* malloc is not safe in a signal handler. The pages are never touched, so they cost nothing. */
     void *trial = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return trial != MAP_FAILED && munmap(trial, bytes) == 0;
+    if (trial == MAP_FAILED)
+        return false;
+    munmap(trial, bytes);
+    return true;
 }
 
 void *alloc_zeroed(size_t count, size_t size)
 {
-    return alloc_check(calloc(count ? count : 1, size));
+    /* For no bytes, calloc may return NULL, which would look like a failure. */
+    return alloc_check(calloc(MAXIMUM(count, 1), size));
 }
 
 void *alloc_resize(void *pointer, size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
+    bool overflows = __builtin_mul_overflow(count, size, &bytes);
+    if (overflows)
         alloc_fail();
-    return alloc_check(realloc(pointer, bytes ? bytes : 1));
+    /* For no bytes, realloc may free the block and return NULL. */
+    return alloc_check(realloc(pointer, MAXIMUM(bytes, 1)));
 }
 
 void *alloc_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
-    *capacity = MAXIMUM(needed, 2 * *capacity + 4);
+    *capacity = MAXIMUM(needed, 2 * *capacity + FIRST_CAPACITY);
     return alloc_resize(items, *capacity, size);
-}
-
-int alloc_compare_int64(const void *a, const void *b)
-{
-    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 char *alloc_text(const char *text)
@@ -65,7 +68,8 @@ char *alloc_text(const char *text)
 char *alloc_vprintf(const char *format, va_list arguments)
 {
     char *text;
-    if (vasprintf(&text, format, arguments) < 0)
+    int length = vasprintf(&text, format, arguments);
+    if (length < 0)
         alloc_fail();
     return text;
 }

@@ -4,17 +4,22 @@
 
 #include <stdio.h>
 
+/* Enough for nearly every printf, so that it runs only once. */
+enum { USUAL_PRINTF_BYTES = 128 };
+
 /* Also keeps room for the NUL of buffer_text. */
 static void reserve(struct buffer *buffer, size_t more)
 {
-    if (!buffer->data || buffer->length + more >= buffer->capacity)
-        buffer->data = alloc_grow(buffer->data, &buffer->capacity, buffer->length + more + 1, 1);
+    size_t needed = buffer->length + more + 1;
+    if (!buffer->data || needed > buffer->capacity)
+        buffer->data = alloc_grow(buffer->data, &buffer->capacity, needed, 1);
 }
 
 void buffer_append(struct buffer *buffer, const void *data, size_t length)
 {
     reserve(buffer, length);
-    if (length)
+    /* memcpy forbids NULL even for no bytes. */
+    if (length > 0)
         memcpy(buffer->data + buffer->length, data, length);
     buffer->length += length;
 }
@@ -30,21 +35,28 @@ void buffer_repeat(struct buffer *buffer, const char *text, size_t times)
         buffer_add(buffer, text);
 }
 
-void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+/* Prints as much as fits after the contents, and returns the length of the whole text. */
+__attribute__((format(printf, 2, 0))) static size_t print_into_room(struct buffer *buffer, const char *format,
+                                                                    va_list arguments)
 {
-    va_list again;
-    va_copy(again, arguments);
-    reserve(buffer, 128);
-    size_t room = buffer->capacity - buffer->length;
-    int length = vsnprintf(buffer->data + buffer->length, room, format, arguments);
-    if (length >= 0 && (size_t)length >= room) {
-        reserve(buffer, (size_t)length);
-        length = vsnprintf(buffer->data + buffer->length, (size_t)length + 1, format, again);
-    }
-    va_end(again);
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(buffer->data + buffer->length, buffer->capacity - buffer->length, format, copy);
+    va_end(copy);
     if (length < 0)
         alloc_fail();
-    buffer->length += (size_t)length;
+    return (size_t)length;
+}
+
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+{
+    reserve(buffer, USUAL_PRINTF_BYTES);
+    size_t length = print_into_room(buffer, format, arguments);
+    if (buffer->length + length >= buffer->capacity) {
+        reserve(buffer, length);
+        print_into_room(buffer, format, arguments);
+    }
+    buffer->length += length;
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
@@ -64,7 +76,7 @@ char *buffer_text(struct buffer *buffer)
 
 struct slice buffer_slice(struct buffer *buffer)
 {
-    return (struct slice){buffer_text(buffer), buffer->length};
+    return (struct slice){.data = buffer_text(buffer), .length = buffer->length};
 }
 
 void buffer_free(struct buffer *buffer)

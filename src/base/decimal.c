@@ -1,99 +1,156 @@
 #include "base/decimal.h"
 
-#include "base/alloc.h"
+#include "base/order.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { LARGEST_EXPONENT = 100000 };
+enum {
+    LARGEST_EXPONENT = 100000, /* larger ones count as this, which bounds the work and cannot overflow */
+    LONGEST_ADDRESS = 23,
+};
 
-static struct slice take_digits(const char **at, const char *end)
+/* -12.50e3 is negative, with the digits 12 and 50 and the exponent 3. */
+struct number {
+    bool negative;
+    struct slice whole;
+    struct slice fraction;
+    long exponent;
+};
+
+struct rounded {
+    int64_t value;
+    bool exact;
+};
+
+/* Takes `byte` off the front if it is there. */
+static bool take_byte(struct slice *text, char byte)
 {
-    const char *start = *at;
-    while (*at < end && decimal_is_digit(**at))
-        ++*at;
-    return slice_between(start, *at);
-}
-
-static bool take_exponent(const char *p, const char *end, long *exponent)
-{
-    if ((*p != 'e' && *p != 'E') || ++p == end)
+    if (text->length == 0 || text->data[0] != byte)
         return false;
-    bool negative = *p == '-';
-    if ((negative || *p == '+') && ++p == end)
-        return false;
-    for (; p < end && decimal_is_digit(*p); p++)
-        *exponent = MINIMUM(*exponent * 10 + (*p - '0'), LARGEST_EXPONENT);
-    if (negative)
-        *exponent = -*exponent;
-    return p == end;
-}
-
-static unsigned digit_at(struct slice whole, struct slice fraction, long position)
-{
-    size_t i = (size_t)position;
-    if (position < 0 || i >= whole.length + fraction.length)
-        return 0;
-    return (unsigned)((i < whole.length ? whole.data[i] : fraction.data[i - whole.length]) - '0');
-}
-
-/* The digits with the point moved right by `shift`. */
-static bool shift_and_round(struct slice whole, struct slice fraction, long shift, uint64_t *value,
-                            bool *exact)
-{
-    long point = (long)whole.length + shift;
-    *value = 0;
-    for (long i = 0; i < point; i++) {
-        if (*value > INT64_MAX / 10)
-            return false;
-        *value = *value * 10 + digit_at(whole, fraction, i);
-    }
-    unsigned first_dropped = digit_at(whole, fraction, point);
-    bool more = false;
-    for (long i = MAXIMUM(point + 1, 0); i < (long)(whole.length + fraction.length); i++)
-        more |= digit_at(whole, fraction, i) != 0;
-    *exact = !first_dropped && !more;
-    *value += first_dropped > 5 || (first_dropped == 5 && (more || *value % 2));
+    *text = slice_after(*text, 1);
     return true;
 }
 
-static bool parse(struct slice text, int scale, int64_t *result, bool *exact)
+static struct slice take_digits(struct slice *text)
 {
-    if (!text.length)
+    struct slice digits = {.data = text->data};
+    while (digits.length < text->length && decimal_is_digit(text->data[digits.length]))
+        digits.length++;
+    *text = slice_after(*text, digits.length);
+    return digits;
+}
+
+/* Reads e3, E+3 or e-3. The text must not be empty. */
+static bool read_exponent(struct slice text, long *exponent)
+{
+    if (text.data[0] != 'e' && text.data[0] != 'E')
         return false;
-    const char *p = text.data, *end = p + text.length;
-    bool negative = *p == '-';
-    p += negative;
-    uint64_t value = 0;
-    struct slice whole = take_digits(&p, end), fraction = {p, 0};
-    if (p < end && *p == '.') {
-        p++;
-        fraction = take_digits(&p, end);
-        if (!fraction.length)
+    text = slice_after(text, 1);
+    bool negative = take_byte(&text, '-');
+    if (!negative)
+        take_byte(&text, '+');
+    struct slice digits = take_digits(&text);
+    if (digits.length == 0 || text.length > 0)
+        return false;
+
+    long size = 0;
+    for (size_t i = 0; i < digits.length; i++)
+        size = MINIMUM(size * 10 + (digits.data[i] - '0'), LARGEST_EXPONENT);
+    *exponent = negative ? -size : size;
+    return true;
+}
+
+/* Takes .5 and 007, which JSON does not, but refuses 5. as JSON does. */
+static bool split_number(struct slice text, struct number *number)
+{
+    if (text.length == 0)
+        return false;
+    *number = (struct number){0};
+    number->negative = take_byte(&text, '-');
+    number->whole = take_digits(&text);
+    bool has_point = take_byte(&text, '.');
+    if (has_point)
+        number->fraction = take_digits(&text);
+
+    struct slice required = has_point ? number->fraction : number->whole;
+    if (required.length == 0)
+        return false;
+    if (text.length == 0)
+        return true;
+    return read_exponent(text, &number->exponent);
+}
+
+/* Counts through the whole part and on into the fraction. There are zeros without end on both sides. */
+static unsigned digit_at(const struct number *number, long position)
+{
+    if (position < 0)
+        return 0;
+    size_t index = (size_t)position;
+    if (index < number->whole.length)
+        return (unsigned)(number->whole.data[index] - '0');
+    index -= number->whole.length;
+    if (index < number->fraction.length)
+        return (unsigned)(number->fraction.data[index] - '0');
+    return 0;
+}
+
+static bool only_zeros_from(const struct number *number, long position)
+{
+    long digit_count = (long)(number->whole.length + number->fraction.length);
+    for (long i = MAXIMUM(position, 0); i < digit_count; i++)
+        if (digit_at(number, i) != 0)
             return false;
+    return true;
+}
+
+static bool read_rounded(struct slice text, int scale, struct rounded *rounded)
+{
+    struct number number;
+    if (!split_number(text, &number))
+        return false;
+
+    /* The exponent and the scale only move the point. The digits before it are the result. */
+    long point = (long)number.whole.length + number.exponent + scale;
+    uint64_t size = 0;
+    for (long i = 0; i < point; i++) {
+        if (size > INT64_MAX / 10)
+            return false;
+        size = size * 10 + digit_at(&number, i);
     }
-    if (!whole.length && !fraction.length)
+
+    unsigned first_dropped = digit_at(&number, point);
+    bool rest_is_zero = only_zeros_from(&number, point + 1);
+    bool is_tie = first_dropped == 5 && rest_is_zero;
+    bool is_even = size % 2 == 0;
+    if (first_dropped >= 5 && !(is_tie && is_even))
+        size++;
+    if (size > INT64_MAX)
         return false;
-    long exponent = 0;
-    if ((p < end && !take_exponent(p, end, &exponent)) ||
-        !shift_and_round(whole, fraction, exponent + scale, &value, exact) || value > INT64_MAX)
-        return false;
-    *result = negative ? -(int64_t)value : (int64_t)value;
+
+    rounded->value = number.negative ? -(int64_t)size : (int64_t)size;
+    rounded->exact = first_dropped == 0 && rest_is_zero;
     return true;
 }
 
 bool decimal_scaled(struct slice text, int scale, int64_t *result)
 {
-    bool exact;
-    return parse(text, scale, result, &exact);
+    struct rounded rounded;
+    if (!read_rounded(text, scale, &rounded))
+        return false;
+    *result = rounded.value;
+    return true;
 }
 
 bool decimal_integer(struct slice text, int64_t *result)
 {
-    bool exact;
-    int64_t value;
-    if (!parse(text, 0, &value, &exact) || !exact)
+    struct rounded rounded;
+    if (!read_rounded(text, 0, &rounded))
         return false;
-    *result = value;
+    if (!rounded.exact)
+        return false;
+    *result = rounded.value;
     return true;
 }
 
@@ -104,11 +161,16 @@ bool decimal_address(struct slice text, uint64_t *result)
         *result = (uint64_t)value;
         return true;
     }
-    char copy[24] = {0}, *end;
-    if (!text.length || text.length >= sizeof copy || !decimal_is_digit(text.data[0]))
+
+    /* strtoull needs a NUL at the end, and would pass over white space and a sign at the start. */
+    if (text.length == 0 || text.length > LONGEST_ADDRESS || !decimal_is_digit(text.data[0]))
         return false;
+    char copy[LONGEST_ADDRESS + 1] = {0};
     memcpy(copy, text.data, text.length);
+
+    int base = slice_starts(text, "0x") ? 16 : 10;
+    char *end;
     errno = 0;
-    *result = strtoull(copy, &end, slice_starts(text, "0x") ? 16 : 10);
-    return !errno && end == copy + text.length;
+    *result = strtoull(copy, &end, base);
+    return errno == 0 && end == copy + text.length;
 }

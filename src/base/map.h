@@ -1,4 +1,6 @@
-/* map.h - a hash table from 64-bit keys to 32-bit values. Empty when zeroed. */
+/* map.h - a hash table from 64-bit keys to 32-bit values. Empty when zeroed; one thread at a time.
+ * Each call takes constant time on average. Memory is 32 to 64 bytes a key at the fullest that it has been.
+ */
 #ifndef TRACEPEAK_BASE_MAP_H
 #define TRACEPEAK_BASE_MAP_H
 
@@ -10,18 +12,26 @@
 
 struct map {
     struct map_slot *slots;
-    size_t count, slot_count;
+    size_t count;      /* of keys */
+    size_t slot_count; /* a power of two, or 0 */
 };
 
+/* The key's value, or MAP_NONE. */
 uint32_t map_get(const struct map *map, uint64_t key);
-/* Both give the value that the key had. */
+
+/* Sets the key's value. Returns the one that it had, or MAP_NONE. */
 uint32_t map_put(struct map *map, uint64_t key, uint32_t value);
+
+/* Removes the key. Returns the value that it had, or MAP_NONE. */
 uint32_t map_remove(struct map *map, uint64_t key);
-/* Starts to load the key's slot, for a map too large for the processor's cache. */
+
+/* Starts to load the key's slot, for a map too large for the processor's cache. Only a matter of speed. */
 void map_prefetch(const struct map *map, uint64_t key);
+
 /* Leaves the map empty. */
 void map_free(struct map *map);
 
+/* One key for two numbers. */
 static inline uint64_t map_pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;

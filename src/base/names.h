@@ -1,5 +1,6 @@
 /* names.h - gives each distinct run of bytes a number, counting from 0 in order of first sight.
- * Empty when zeroed. One thread at a time. */
+ * Empty when zeroed; one thread at a time. A look-up takes time in the length of the name, and memory is the
+ * names themselves and about 40 bytes for each. */
 #ifndef TRACEPEAK_BASE_NAMES_H
 #define TRACEPEAK_BASE_NAMES_H
 
@@ -8,35 +9,41 @@
 
 #include <stdint.h>
 
+/* The number of no name. */
 #define NAME_NONE UINT32_MAX
 
 struct name_entry {
-    size_t offset;
-    uint32_t length, hash;
+    size_t offset; /* in `text` */
+    uint32_t length;
+    uint32_t hash;
 };
 
 struct names {
-    ARRAY(struct name_entry) entries;
-    struct buffer text;
-    uint32_t *slots; /* number + 1, or 0 */
-    size_t slot_count;
+    ARRAY(struct name_entry) entries; /* by number */
+    struct buffer text;               /* all names, each with a NUL after it */
+    uint32_t *slots;                  /* a hash table of number + 1; 0 is a free slot */
+    size_t slot_count;                /* a power of two, or 0 */
 };
 
+/* The name's number; a new name is copied. It may be empty or hold NUL, and must be under 4 GiB. */
 uint32_t names_add(struct names *names, struct slice name);
-/* NAME_NONE if it was never added. */
+
+/* The name's number, or NAME_NONE if it was never added. */
 uint32_t names_find(const struct names *names, struct slice name);
 
-/* NUL-terminated, and valid until the next names_add. */
+/* The name that has this number: NUL-terminated, and valid until the next names_add. */
 static inline const char *names_text(const struct names *names, uint32_t number)
 {
     return names->text.data + names->entries.items[number].offset;
 }
 
+/* The same, with its length. */
 static inline struct slice names_slice(const struct names *names, uint32_t number)
 {
-    return (struct slice){names_text(names, number), names->entries.items[number].length};
+    return (struct slice){.data = names_text(names, number), .length = names->entries.items[number].length};
 }
 
+/* How many names there are, which is also the number that the next new one gets. */
 static inline uint32_t names_count(const struct names *names)
 {
     return (uint32_t)names->entries.count;
@@ -44,6 +51,8 @@ static inline uint32_t names_count(const struct names *names)
 
 /* Forgets the names and keeps the memory. */
 void names_clear(struct names *names);
+
+/* Leaves the table empty. */
 void names_free(struct names *names);
 
 #endif

@@ -1,7 +1,7 @@
 #include "base/text_match.h"
 
-#include "base/alloc.h"
 #include "base/decimal.h"
+#include "base/order.h"
 
 #include <fnmatch.h>
 #include <string.h>

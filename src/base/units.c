@@ -1,122 +1,202 @@
 #include "base/units.h"
 
-#include "base/alloc.h"
+#include "base/buffer.h"
 #include "base/decimal.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
+/* Far from overflow when added to any timestamp. */
+#define LONGEST_TIME (SECOND * 3600 * 24 * 366)
+
 struct unit {
-    const char *name;
+    const char *name; /* NULL ends a table */
     int64_t size;
+    bool printed; /* else it is only read */
 };
 
-/* The units that are printed come first, in rising order. */
-enum { PRINTED_SIZES = 7, PRINTED_TIMES = 4 };
-static const struct unit sizes[] = {
-    {"B", 1},          {"KiB", KIB},      {"MiB", MIB},    {"GiB", GIB},       {"TiB", KIB *GIB},
-    {"PiB", MIB *GIB}, {"EiB", GIB *GIB}, {"", 1},         {"K", KIB},         {"M", MIB},
-    {"G", GIB},        {"kB", 1000},      {"MB", 1000000}, {"GB", 1000000000}, {"TB", 1000000000000},
-};
-static const struct unit times[] = {
-    {"ns", 1},    {"us", 1000},         {"ms", 1000000},      {"s", SECOND},
-    {"µs", 1000}, {"min", 60 * SECOND}, {"h", 3600 * SECOND},
+/* In each table, the units that are printed rise in size from the first. */
+static const struct unit size_units[] = {
+    {.name = "B", .size = 1, .printed = true},
+    {.name = "KiB", .size = KIB, .printed = true},
+    {.name = "MiB", .size = MIB, .printed = true},
+    {.name = "GiB", .size = GIB, .printed = true},
+    {.name = "TiB", .size = 1024 * GIB, .printed = true},
+    {.name = "PiB", .size = 1024 * GIB * 1024, .printed = true},
+    {.name = "EiB", .size = 1024 * GIB * 1024 * 1024, .printed = true},
+    {.name = "", .size = 1},
+    {.name = "K", .size = KIB},
+    {.name = "M", .size = MIB},
+    {.name = "G", .size = GIB},
+    {.name = "kB", .size = 1000},
+    {.name = "MB", .size = 1000000},
+    {.name = "GB", .size = 1000000000},
+    {.name = "TB", .size = 1000000000000},
+    {.name = NULL},
 };
 
-static struct short_text scaled(int64_t value, const char *sign, const struct unit *units, size_t count)
+static const struct unit time_units[] = {
+    {.name = "ns", .size = 1, .printed = true},
+    {.name = "us", .size = 1000, .printed = true},
+    {.name = "ms", .size = 1000000, .printed = true},
+    {.name = "s", .size = SECOND, .printed = true},
+    {.name = "µs", .size = 1000},
+    {.name = "min", .size = 60 * SECOND},
+    {.name = "h", .size = 3600 * SECOND},
+    {.name = NULL},
+};
+
+static const struct unit *largest_unit_in(double amount, const struct unit *units)
 {
-    struct short_text figure;
-    double size = fabs((double)value);
-    size_t i = 0;
-    while (i + 1 < count && size >= (double)units[i + 1].size * 0.99995)
-        i++;
-    size /= (double)units[i].size;
-    int decimals = i == 0 ? 0 : size < 99.995 ? 2 : 1;
-    snprintf(figure.text, sizeof figure.text, "%s%.*f %s", value < 0 ? "-" : sign, decimals, size,
-             units[i].name);
-    return figure;
+    /* What would be rounded up to a unit counts as reaching it: 1.00 ms, not 1000.0 us. */
+    const double nearly = 0.99995;
+    const struct unit *largest = units;
+    for (const struct unit *unit = units; unit->name; unit++)
+        if (unit->printed && amount >= (double)unit->size * nearly)
+            largest = unit;
+    return largest;
+}
+
+static int decimals_for(double number, const struct unit *unit)
+{
+    const double rounds_to_hundred = 99.995;
+    if (unit->size == 1)
+        return 0;
+    return number < rounds_to_hundred ? 2 : 1;
+}
+
+static struct short_text with_unit(int64_t value, const char *sign_unless_negative, const struct unit *units)
+{
+    double amount = fabs((double)value);
+    const struct unit *unit = largest_unit_in(amount, units);
+    double number = amount / (double)unit->size;
+    const char *sign = value < 0 ? "-" : sign_unless_negative;
+
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, "%s%.*f %s", sign, decimals_for(number, unit), number,
+             unit->name);
+    return result;
 }
 
 struct short_text units_bytes(int64_t bytes)
 {
-    return scaled(bytes, "", sizes, PRINTED_SIZES);
+    return with_unit(bytes, "", size_units);
 }
 
 struct short_text units_change(int64_t bytes)
 {
-    return scaled(bytes, bytes ? "+" : "", sizes, PRINTED_SIZES);
+    if (bytes == 0)
+        return units_bytes(0);
+    return with_unit(bytes, "+", size_units);
 }
 
 struct short_text units_time(int64_t nanoseconds)
 {
-    return scaled(nanoseconds, "", times, PRINTED_TIMES);
+    return with_unit(nanoseconds, "", time_units);
 }
 
 struct short_text units_count(int64_t count)
 {
-    struct short_text figure = {{0}};
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRId64, count);
-    for (int i = 0, used = 0; i < length; i++) {
-        if (i > (count < 0) && (length - i) % 3 == 0)
-            figure.text[used++] = ',';
-        figure.text[used++] = digits[i];
+    /* printf's own grouping depends on the locale. */
+    char plain[sizeof "-9223372036854775808"];
+    int length = snprintf(plain, sizeof plain, "%" PRId64, count);
+
+    struct short_text result = {0};
+    size_t used = 0;
+    for (int i = 0; i < length; i++) {
+        result.text[used] = plain[i];
+        used++;
+        int digits_left = length - i - 1;
+        if (plain[i] != '-' && digits_left > 0 && digits_left % 3 == 0) {
+            result.text[used] = ',';
+            used++;
+        }
     }
-    return figure;
+    return result;
 }
 
 struct short_text units_percent(double fraction)
 {
-    struct short_text figure;
-    snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * fraction);
-    return figure;
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, "%.1f%%", 100 * fraction);
+    return result;
 }
 
 struct short_text units_amount(int64_t count, const char *noun)
 {
-    struct short_text figure = units_count(count);
-    size_t used = strlen(figure.text);
-    snprintf(figure.text + used, sizeof figure.text - used, " %s%s", noun, count == 1 ? "" : "s");
-    return figure;
+    struct short_text result = units_count(count);
+    size_t used = strlen(result.text);
+    const char *ending = count == 1 ? "" : "s";
+    snprintf(result.text + used, sizeof result.text - used, " %s%s", noun, ending);
+    return result;
 }
 
 struct short_text units_others(size_t count)
 {
-    struct short_text figure;
-    snprintf(figure.text, sizeof figure.text, "(%zu others)", count);
-    return figure;
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, "(%zu others)", count);
+    return result;
 }
 
-static bool parse(const char *text, const struct unit *units, size_t count, int64_t *result)
+static const struct unit *find_unit(const char *name, const struct unit *units)
 {
-    enum { SCALE = 9 };
-    size_t length = strspn(text, "-0123456789.");
-    struct slice number = {text, length};
-    const char *name = text + length + (text[length] == ' ');
-    for (size_t i = 0; i < count; i++) {
-        int64_t value;
-        if (strcasecmp(name, units[i].name) != 0)
-            continue;
-        if (decimal_integer(number, &value))
-            return !__builtin_mul_overflow(value, units[i].size, result);
-        if (units[i].size == 1 || !decimal_scaled(number, SCALE, &value))
-            return false;
-        return !__builtin_add_overflow((__int128)value * units[i].size / SECOND, 0, result);
+    for (const struct unit *unit = units; unit->name; unit++)
+        if (strcasecmp(name, unit->name) == 0)
+            return unit;
+    return NULL;
+}
+
+/* The number times the unit's size, without the part of a byte or nanosecond that may be left over. */
+static bool multiply(struct slice number, const struct unit *unit, int64_t *result)
+{
+    enum { BILLION = 1000000000, BILLION_ZEROS = 9 };
+    __int128 product;
+    int64_t whole;
+    int64_t billionths;
+    if (decimal_integer(number, &whole))
+        product = (__int128)whole * unit->size;
+    else if (unit->size == 1)
+        return false; /* 1.5B is more likely a slip than a size */
+    else if (decimal_scaled(number, BILLION_ZEROS, &billionths))
+        product = (__int128)billionths * unit->size / BILLION;
+    else
+        return false;
+
+    if (product < -INT64_MAX || product > INT64_MAX)
+        return false;
+    *result = (int64_t)product;
+    return true;
+}
+
+static bool parse(const char *text, const struct unit *units, int64_t *result)
+{
+    if (strcmp(text, "0") == 0) {
+        *result = 0;
+        return true;
     }
-    *result = 0;
-    return strcmp(text, "0") == 0;
+    struct slice number = {.data = text, .length = strspn(text, "-0123456789.")};
+    const char *name = text + number.length;
+    if (*name == ' ')
+        name++;
+    const struct unit *unit = find_unit(name, units);
+    if (!unit)
+        return false;
+    return multiply(number, unit, result);
 }
 
 bool units_parse_bytes(const char *text, int64_t *bytes)
 {
-    return parse(text, sizes, COUNT_OF(sizes), bytes) && *bytes >= 0;
+    if (!parse(text, size_units, bytes))
+        return false;
+    return *bytes >= 0;
 }
 
 bool units_parse_time(const char *text, int64_t *nanoseconds)
 {
-    /* A year: far from overflow when added to any timestamp. */
-    const int64_t longest = SECOND * 3600 * 24 * 366;
-    return parse(text, times, COUNT_OF(times), nanoseconds) && llabs(*nanoseconds) <= longest;
+    if (!parse(text, time_units, nanoseconds))
+        return false;
+    return *nanoseconds >= -LONGEST_TIME && *nanoseconds <= LONGEST_TIME;
 }

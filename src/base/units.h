@@ -1,4 +1,4 @@
-/* units.h - sizes and times as people write and read them. */
+/* units.h - sizes and times as people write and read them. Nothing here allocates. */
 #ifndef TRACEPEAK_BASE_UNITS_H
 #define TRACEPEAK_BASE_UNITS_H
 
@@ -6,28 +6,48 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* In bytes. */
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
+
+/* In nanoseconds. */
 #define SECOND INT64_C(1000000000)
 
-/* Returned by value, so that `units_bytes(n).text` can stand among printf's arguments. */
+/* Returned by value, so that `units_bytes(n).text` can stand among printf's arguments. A pointer to the text
+ * of such a result is stale after that statement. */
 struct short_text {
     char text[48];
 };
 
-struct short_text units_bytes(int64_t bytes);                    /* 1.50 GiB */
-struct short_text units_change(int64_t bytes);                   /* +1.50 GiB */
-struct short_text units_time(int64_t nanoseconds);               /* 12.3 ms */
-struct short_text units_count(int64_t count);                    /* 1,234 */
-struct short_text units_percent(double fraction);                /* 12.3% */
-struct short_text units_amount(int64_t count, const char *noun); /* 1 event, 2 events */
+/* In the largest unit that it reaches, with two decimals below 100 and one above: 512 B, 1.50 GiB, 128.0 MiB.
+ */
+struct short_text units_bytes(int64_t bytes);
 
-struct short_text units_others(size_t count); /* (3 others), the row for the rest of a ranked table */
+/* The same with a sign, unless it is 0: +1.50 GiB. */
+struct short_text units_change(int64_t bytes);
 
-/* 70GiB, 1.5GB, 512B. A unit is required, except for 0 and whole bytes. */
+/* Likewise, in units up to seconds: 12.30 ms. */
+struct short_text units_time(int64_t nanoseconds);
+
+/* With commas between thousands: 1,234. */
+struct short_text units_count(int64_t count);
+
+/* With one decimal: 0.123 is 12.3%. */
+struct short_text units_percent(double fraction);
+
+/* A count and a short noun whose plural ends in "s": 1 event, 2 events. */
+struct short_text units_amount(int64_t count, const char *noun);
+
+/* The name of the row for the rest of a ranked table: (3 others). */
+struct short_text units_others(size_t count);
+
+/* Reads 70GiB, 1.5 GB, 4k or 512. The unit's capitals do not matter, and a number without one is whole bytes.
+ * Returns false for other text and for a size below 0 or too large; `*bytes` then means nothing. */
 bool units_parse_bytes(const char *text, int64_t *bytes);
-/* 1.5s, 200ms, 30us, 2min. A unit is required, except for 0. */
+
+/* Reads 1.5s, -200ms, 30us or 2min. A unit is required, except for 0.
+ * Returns false for other text and for more than a year; `*nanoseconds` then means nothing. */
 bool units_parse_time(const char *text, int64_t *nanoseconds);
 
 #endif
