@@ -1,32 +1,42 @@
 #include "base/files.h"
 
+#include "base/alloc.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { PRIVATE_FILE_MODE = 0600, NEW_FOLDER_MODE = 0777 };
+
 bool files_write(int descriptor, const void *data, size_t length)
 {
-    for (const char *next = data; length;) {
-        ssize_t done = write(descriptor, next, length);
-        if (done < 0 && errno != EINTR)
+    const char *bytes = data;
+    size_t done = 0;
+    while (done < length) {
+        ssize_t written = write(descriptor, bytes + done, length - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
             return false;
-        if (done > 0) {
-            next += done;
-            length -= (size_t)done;
-        }
     }
     return true;
 }
 
 bool files_read_at(int descriptor, void *data, size_t length, uint64_t offset)
 {
-    for (size_t have = 0; have < length;) {
-        ssize_t done = pread(descriptor, (char *)data + have, length - have, (off_t)(offset + have));
-        if (done == 0)
+    char *bytes = data;
+    size_t done = 0;
+    while (done < length) {
+        ssize_t got = pread(descriptor, bytes + done, length - done, (off_t)(offset + done));
+        if (got == 0) {
             errno = EIO;
-        if (done > 0)
-            have += (size_t)done;
+            return false;
+        }
+        if (got > 0)
+            done += (size_t)got;
         else if (errno != EINTR)
             return false;
     }
@@ -36,38 +46,42 @@ bool files_read_at(int descriptor, void *data, size_t length, uint64_t offset)
 static const char *scratch_folder(void)
 {
     const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
+    if (!folder || folder[0] == '\0')
+        return "/tmp";
+    return folder;
 }
 
-bool files_scratch_failed(struct error *error)
+void files_describe_scratch_failure(struct error *error)
 {
-    return error_set_joined(error,
-                            "cannot keep a scratch file in %s: %s; set TMPDIR to a folder with free space",
-                            scratch_folder(), strerror(errno));
+    const char *cause = strerror(errno);
+    error_set(error, "cannot keep a scratch file in %s: %s", scratch_folder(), cause);
+    error_advise(error, "set TMPDIR to a folder with free space");
 }
 
 int files_open_scratch(struct error *error)
 {
-    int descriptor = -1;
 #ifdef O_TMPFILE
-    descriptor = open(scratch_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    /* This file never has a name, not even for a moment. Not every file system can make one. */
+    int nameless = open(scratch_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, PRIVATE_FILE_MODE);
+    if (nameless >= 0)
+        return nameless;
 #endif
-    if (descriptor < 0) {
-        char *path = files_join(scratch_folder(), "tracepeak-XXXXXX");
-        descriptor = mkstemp(path);
-        if (descriptor < 0)
-            files_scratch_failed(error);
-        else
-            unlink(path);
-        free(path);
-    }
+    char *path = files_join(scratch_folder(), "tracepeak-XXXXXX");
+    int descriptor = mkstemp(path);
+    if (descriptor < 0)
+        files_describe_scratch_failure(error);
+    else
+        unlink(path);
+    free(path);
     return descriptor;
 }
 
 bool files_is_folder(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (stat(path, &status) != 0)
+        return false;
+    return S_ISDIR(status.st_mode);
 }
 
 bool files_exists(const char *path)
@@ -75,24 +89,39 @@ bool files_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+static bool make_one_folder(const char *path, struct error *error)
+{
+    if (mkdir(path, NEW_FOLDER_MODE) == 0)
+        return true;
+    /* A folder that exists does not always give EEXIST, as on a disk that is read-only. */
+    int cause = errno;
+    if (files_is_folder(path))
+        return true;
+    error_set(error, "cannot make the folder %s: %s", path, strerror(cause));
+    error_advise(error, "choose another place for the output");
+    return false;
+}
+
 bool files_make_folder(const char *path, struct error *error)
 {
-    char *partial = alloc_printf("%s/", path);
-    bool ok = true;
-    for (char *slash = strchr(partial + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        int cause = mkdir(partial, 0777) == 0 ? 0 : errno;
-        if (cause && !files_is_folder(partial))
-            ok = error_set_joined(error, "cannot make the folder %s: %s; choose another place for the output",
-                                  partial, strerror(cause));
-        *slash = '/';
+    /* Each slash ends a folder, except for one at the very start. */
+    size_t length = strlen(path);
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        char *folder = alloc_check(strndup(path, end));
+        bool made = make_one_folder(folder, error);
+        free(folder);
+        if (!made)
+            return false;
     }
-    free(partial);
-    return ok;
+    return true;
 }
 
 char *files_join(const char *folder, const char *name)
 {
     size_t length = strlen(folder);
-    return alloc_printf("%s%s%s", folder, length && folder[length - 1] != '/' ? "/" : "", name);
+    if (length == 0 || folder[length - 1] == '/')
+        return alloc_printf("%s%s", folder, name);
+    return alloc_printf("%s/%s", folder, name);
 }

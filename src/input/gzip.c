@@ -1,91 +1,137 @@
-/* The gzip layer: any number of members, each checked against its checksum. */
-#include "input/stream.h"
+#include "input/gzip.h"
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/order.h"
+#include "input/signature.h"
 
 #include <isa-l/igzip_lib.h>
+#include <stdint.h>
+#include <string.h>
 
-enum { INPUT_BYTES = 1 << 17 };
+enum {
+    INPUT_BYTES = 128 << 10,
+    /* ISA-L mishandles a header that is split between calls, so a member starts with this much at hand. */
+    HEADER_BYTES = 16 << 10,
+};
+
+enum gzip_place { BETWEEN_MEMBERS, IN_MEMBER, AT_END };
 
 struct gzip {
     struct stream stream;
     struct inflate_state state;
-    bool in_member, drained, ended;
+    enum gzip_place place;
+    bool below_has_ended;
     uint8_t input[INPUT_BYTES];
 };
 
-/* Tops the input up. ISA-L mishandles a header that is split between calls, so each member starts
- * with a generous amount. */
-static bool load(struct gzip *gzip, size_t least, struct error *error)
+/* Makes sure of `least` bytes of input, unless it ends before that. */
+static bool load_input(struct gzip *gzip, size_t least, struct error *error)
 {
     size_t held = gzip->state.avail_in;
-    if (held >= least || gzip->drained)
+    if (held >= least || gzip->below_has_ended)
         return true;
-    if (held)
+    if (held > 0)
         memmove(gzip->input, gzip->state.next_in, held);
-    ssize_t got = stream_fill(gzip->stream.below, (char *)gzip->input + held, INPUT_BYTES - held, error);
+
+    size_t room = INPUT_BYTES - held;
+    ssize_t got = stream_fill(gzip->stream.below, (char *)gzip->input + held, room, error);
     if (got < 0)
         return false;
-    gzip->drained = (size_t)got < INPUT_BYTES - held;
+    gzip->below_has_ended = (size_t)got < room;
     gzip->state.next_in = gzip->input;
     gzip->state.avail_in = (uint32_t)(held + (size_t)got);
     return true;
 }
 
-static bool start_member(struct gzip *gzip, struct error *error)
+/* Tools that write in blocks fill the last one with zeros. */
+static bool skip_padding(struct gzip *gzip, struct error *error)
 {
     struct inflate_state *state = &gzip->state;
-    /* Zeros after a member are padding. */
-    for (;; state->next_in++, state->avail_in--) {
-        if (!load(gzip, INPUT_BYTES / 8, error))
+    for (;;) {
+        if (!load_input(gzip, HEADER_BYTES, error))
             return false;
-        if (!state->avail_in || *state->next_in)
-            break;
+        if (state->avail_in == 0 || *state->next_in != 0)
+            return true;
+        state->next_in++;
+        state->avail_in--;
     }
-    if (state->avail_in < 2 || state->next_in[0] != 0x1f || state->next_in[1] != 0x8b) {
-        gzip->stream.cut = state->avail_in > 0;
-        gzip->ended = true;
+}
+
+/* Moves into the next member, or to the end. */
+static bool find_member(struct gzip *gzip, struct error *error)
+{
+    if (!skip_padding(gzip, error))
+        return false;
+
+    struct slice rest = {.data = (const char *)gzip->state.next_in, .length = gzip->state.avail_in};
+    if (signature_find(rest)->wrapping != WRAPPING_GZIP) {
+        /* Other bytes may be a member that has lost its header. */
+        gzip->stream.cut = rest.length > 0;
+        gzip->place = AT_END;
         return true;
     }
-    isal_inflate_reset(state);
-    state->crc_flag = ISAL_GZIP;
-    gzip->in_member = true;
+    isal_inflate_reset(&gzip->state);
+    gzip->state.crc_flag = ISAL_GZIP;
+    gzip->place = IN_MEMBER;
     return true;
+}
+
+static void describe_corruption(int status, struct error *error)
+{
+    const char *reason = status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it does not inflate";
+    error_set(error, "the gzip data is corrupt (%s), so no figure from it can be trusted", reason);
+    error_advise(error, "copy or record the trace again");
+}
+
+/* Returns the number of bytes that came out, which may be 0 before the end, or -1 on failure. */
+static ssize_t inflate_some(struct gzip *gzip, char *data, size_t size, struct error *error)
+{
+    if (!load_input(gzip, 1, error))
+        return -1;
+
+    /* ISA-L may hold output back, so it is called even without input. */
+    struct inflate_state *state = &gzip->state;
+    bool had_input = state->avail_in > 0;
+    state->next_out = (uint8_t *)data;
+    state->avail_out = (uint32_t)MINIMUM(size, UINT32_MAX);
+    int status = isal_inflate(state);
+    if (status != ISAL_DECOMP_OK) {
+        describe_corruption(status, error);
+        return -1;
+    }
+
+    ssize_t inflated = state->next_out - (uint8_t *)data;
+    if (state->block_state == ISAL_BLOCK_FINISH) {
+        gzip->place = BETWEEN_MEMBERS;
+    } else if (inflated == 0 && !had_input) {
+        gzip->stream.cut = true;
+        gzip->place = AT_END;
+    }
+    return inflated;
 }
 
 static ssize_t read_gzip(struct stream *stream, char *data, size_t size, struct error *error)
 {
     struct gzip *gzip = (struct gzip *)stream;
-    struct inflate_state *state = &gzip->state;
-    while (!gzip->ended) {
-        if (!(gzip->in_member ? load(gzip, 1, error) : start_member(gzip, error)))
-            return -1;
-        if (gzip->ended)
-            break;
-        bool starved = !state->avail_in;
-        state->next_out = (uint8_t *)data;
-        state->avail_out = (uint32_t)MINIMUM(size, UINT32_MAX);
-        int status = isal_inflate(state);
-        if (status != ISAL_DECOMP_OK) {
-            error_set_joined(
-                error,
-                "the gzip data is corrupt (%s), so no figure from it can be trusted; copy or record "
-                "the trace again",
-                status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it does not inflate");
+    while (gzip->place != AT_END) {
+        if (gzip->place == IN_MEMBER) {
+            ssize_t inflated = inflate_some(gzip, data, size, error);
+            if (inflated != 0)
+                return inflated;
+        } else if (!find_member(gzip, error)) {
             return -1;
         }
-        gzip->in_member = state->block_state != ISAL_BLOCK_FINISH;
-        if (state->next_out > (uint8_t *)data)
-            return state->next_out - (uint8_t *)data;
-        if (starved && gzip->in_member)
-            stream->cut = gzip->ended = true;
     }
     return 0;
 }
 
-struct stream *stream_gzip(struct stream *below)
+struct stream *gzip_open(struct stream *below)
 {
     struct gzip *gzip = alloc_zeroed(1, sizeof *gzip);
     gzip->stream.read = read_gzip;
     gzip->stream.below = below;
+    gzip->place = BETWEEN_MEMBERS;
     isal_inflate_init(&gzip->state);
     return &gzip->stream;
 }

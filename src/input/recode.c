@@ -1,69 +1,91 @@
-/* The layer that turns UTF-16 or UTF-32 into UTF-8, through iconv. */
-#include "input/stream.h"
+#include "input/recode.h"
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/order.h"
 
 #include <errno.h>
 #include <iconv.h>
+#include <stdint.h>
+#include <string.h>
 
-enum { INPUT_BYTES = 1 << 15 };
+#define NEVER_UTF8 '\xff'
+
+enum {
+    INPUT_BYTES = 32 << 10,
+    /* Two bytes become at most three, so iconv never runs out of room. */
+    OUTPUT_BYTES = 2 * INPUT_BYTES,
+};
 
 struct recode {
     struct stream stream;
     iconv_t converter;
-    size_t unit, held, ready, given;
-    char input[INPUT_BYTES], output[2 * INPUT_BYTES];
+    size_t unit_bytes;
+    size_t held;         /* bytes of `input` that are not converted yet */
+    struct slice unread; /* part of `output` */
+    char input[INPUT_BYTES];
+    char output[OUTPUT_BYTES];
 };
 
+/* Converts all of the input but an unfinished character at its end, which moves to the front. */
 static void convert(struct recode *recode)
 {
-    char *in = recode->input, *out = recode->output;
+    char *in = recode->input;
+    char *out = recode->output;
     size_t room = sizeof recode->output;
-    while (iconv(recode->converter, &in, &recode->held, &out, &room) == (size_t)-1 && errno == EILSEQ) {
-        /* A byte that is never UTF-8, so that the reader sees the damage. */
-        *out++ = '\xff';
+    for (;;) {
+        size_t status = iconv(recode->converter, &in, &recode->held, &out, &room);
+        bool at_bad_unit = status == (size_t)-1 && errno == EILSEQ;
+        if (!at_bad_unit)
+            break;
+        /* One bad unit is damage to one event, which the reader must see. Failing here would lose the whole
+         * trace, and iconv's //IGNORE would hide it. */
+        *out = NEVER_UTF8;
+        out++;
         room--;
-        in += recode->unit;
-        recode->held -= recode->unit;
+        in += recode->unit_bytes;
+        recode->held -= recode->unit_bytes;
     }
     memmove(recode->input, in, recode->held);
-    recode->ready = (size_t)(out - recode->output);
-    recode->given = 0;
+    recode->unread = slice_between(recode->output, out);
 }
 
 static ssize_t read_recoded(struct stream *stream, char *data, size_t size, struct error *error)
 {
     struct recode *recode = (struct recode *)stream;
-    while (recode->given == recode->ready) {
-        ssize_t got = stream->below->read(stream->below, recode->input + recode->held,
-                                          INPUT_BYTES - recode->held, error);
+    struct stream *below = stream->below;
+    while (recode->unread.length == 0) {
+        ssize_t got = below->read(below, recode->input + recode->held, INPUT_BYTES - recode->held, error);
         if (got <= 0)
             return got;
         recode->held += (size_t)got;
         convert(recode);
     }
-    size_t count = MINIMUM(size, recode->ready - recode->given);
-    memcpy(data, recode->output + recode->given, count);
-    recode->given += count;
+    size_t count = MINIMUM(size, recode->unread.length);
+    memcpy(data, recode->unread.data, count);
+    recode->unread = slice_after(recode->unread, count);
     return (ssize_t)count;
 }
 
-static void release_recoder(struct stream *stream)
+static void release_recode(struct stream *stream)
 {
-    iconv_close(((struct recode *)stream)->converter);
+    struct recode *recode = (struct recode *)stream;
+    iconv_close(recode->converter);
 }
 
-struct stream *stream_recode(struct stream *below, const char *encoding, struct error *error)
+struct stream *recode_open(struct stream *below, struct encoding encoding, struct error *error)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    iconv_t converter = iconv_open("UTF-8", encoding.name);
     if ((intptr_t)converter == -1) {
-        error_set_joined(error, "it is %s text, which this system cannot convert; save it as UTF-8",
-                         encoding);
+        error_set(error, "it is %s text, which this system cannot convert", encoding.name);
+        error_advise(error, "save it as UTF-8");
         return NULL;
     }
     struct recode *recode = alloc_zeroed(1, sizeof *recode);
     recode->stream.read = read_recoded;
-    recode->stream.release = release_recoder;
+    recode->stream.release = release_recode;
     recode->stream.below = below;
     recode->converter = converter;
-    recode->unit = strstr(encoding, "32") ? 4 : 2;
+    recode->unit_bytes = encoding.unit_bytes;
     return &recode->stream;
 }

@@ -1,5 +1,7 @@
 #include "input/stream.h"
 
+#include <stdlib.h>
+
 ssize_t stream_fill(struct stream *stream, char *data, size_t size, struct error *error)
 {
     size_t have = 0;
@@ -7,7 +9,7 @@ ssize_t stream_fill(struct stream *stream, char *data, size_t size, struct error
         ssize_t got = stream->read(stream, data + have, size - have, error);
         if (got < 0)
             return -1;
-        if (!got)
+        if (got == 0)
             break;
         have += (size_t)got;
     }
@@ -16,15 +18,18 @@ ssize_t stream_fill(struct stream *stream, char *data, size_t size, struct error
 
 bool stream_is_cut(const struct stream *stream)
 {
-    while (stream && !stream->cut)
-        stream = stream->below;
-    return stream != NULL;
+    for (const struct stream *layer = stream; layer; layer = layer->below)
+        if (layer->cut)
+            return true;
+    return false;
 }
 
 void stream_free(struct stream *stream)
 {
+    /* All layers are told first: the top one joins its thread, which may be waiting in the lowest. */
     for (struct stream *layer = stream; layer; layer = layer->below)
         layer->abandoned = true;
+
     while (stream) {
         struct stream *below = stream->below;
         if (stream->release)
@@ -32,31 +37,4 @@ void stream_free(struct stream *stream)
         free(stream);
         stream = below;
     }
-}
-
-struct replay {
-    struct stream stream;
-    size_t length, given;
-    char head[];
-};
-
-static ssize_t read_replay(struct stream *stream, char *data, size_t size, struct error *error)
-{
-    struct replay *replay = (struct replay *)stream;
-    size_t count = MINIMUM(size, replay->length - replay->given);
-    if (!count)
-        return stream->below->read(stream->below, data, size, error);
-    memcpy(data, replay->head + replay->given, count);
-    replay->given += count;
-    return (ssize_t)count;
-}
-
-struct stream *stream_replay(struct stream *below, struct slice head)
-{
-    struct replay *replay = alloc_zeroed(1, sizeof *replay + head.length);
-    replay->stream.read = read_replay;
-    replay->stream.below = below;
-    replay->length = head.length;
-    memcpy(replay->head, head.data, head.length);
-    return &replay->stream;
 }

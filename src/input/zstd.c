@@ -1,58 +1,82 @@
-/* The zstd layer: any number of frames, each checked against its checksum if it has one. */
-#include "input/stream.h"
+#include "input/zstd.h"
+
+#include "base/alloc.h"
+#include "base/error.h"
 
 #include <zstd.h>
 #include <zstd_errors.h>
 
-/* What `zstd --long=31` needs. Memory is taken only for the window that a frame asks for. */
-enum { LARGEST_WINDOW_LOG = 31 };
+enum {
+    INPUT_BYTES = 128 << 10,
+    LARGEST_WINDOW_LOG = 31, /* what `zstd --long=31` needs */
+};
 
 struct zstd {
     struct stream stream;
     ZSTD_DCtx *context;
-    ZSTD_inBuffer pending;
+    ZSTD_inBuffer pending; /* part of `input` */
     bool in_frame;
-    char input[1 << 17];
+    char input[INPUT_BYTES];
 };
+
+/* Leaves `pending` empty only at the end of the input. */
+static bool load_input(struct zstd *zstd, struct error *error)
+{
+    if (zstd->pending.pos < zstd->pending.size)
+        return true;
+    struct stream *below = zstd->stream.below;
+    ssize_t got = below->read(below, zstd->input, sizeof zstd->input, error);
+    if (got < 0)
+        return false;
+    zstd->pending = (ZSTD_inBuffer){.src = zstd->input, .size = (size_t)got};
+    return true;
+}
+
+static bool decompress_some(struct zstd *zstd, ZSTD_outBuffer *out, struct error *error)
+{
+    size_t status = ZSTD_decompressStream(zstd->context, out, &zstd->pending);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        alloc_fail();
+    if (ZSTD_isError(status)) {
+        error_set(error, "the zstd data is corrupt (%s), so no figure from it can be trusted",
+                  ZSTD_getErrorName(status));
+        error_advise(error, "copy or record the trace again");
+        return false;
+    }
+    /* The status is 0 once a frame is whole and all of its output has been given. */
+    zstd->in_frame = status != 0;
+    return true;
+}
 
 static ssize_t read_zstd(struct stream *stream, char *data, size_t size, struct error *error)
 {
     struct zstd *zstd = (struct zstd *)stream;
-    ZSTD_outBuffer out = {data, size, 0};
-    while (!out.pos) {
-        if (zstd->pending.pos == zstd->pending.size) {
-            ssize_t got = stream->below->read(stream->below, zstd->input, sizeof zstd->input, error);
-            if (got < 0 || (!got && !zstd->in_frame))
-                return got;
-            zstd->pending = (ZSTD_inBuffer){zstd->input, (size_t)got, 0};
-        }
-        size_t status = ZSTD_decompressStream(zstd->context, &out, &zstd->pending);
-        if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
-            alloc_fail();
-        if (ZSTD_isError(status)) {
-            error_set_joined(
-                error,
-                "the zstd data is corrupt (%s), so no figure from it can be trusted; copy or record "
-                "the trace again",
-                ZSTD_getErrorName(status));
+    ZSTD_outBuffer out = {.dst = data, .size = size};
+    while (!stream->cut) {
+        if (!load_input(zstd, error))
             return -1;
-        }
-        zstd->in_frame = status != 0;
-        if (!out.pos && !zstd->pending.size) {
-            stream->cut = zstd->in_frame;
-            zstd->in_frame = false;
-            break;
-        }
+        bool has_input = zstd->pending.size > 0;
+        if (!has_input && !zstd->in_frame)
+            return 0;
+
+        /* zstd may hold output back, so within a frame it is called even without input. */
+        if (!decompress_some(zstd, &out, error))
+            return -1;
+        if (out.pos > 0)
+            return (ssize_t)out.pos;
+        if (!has_input && zstd->in_frame)
+            stream->cut = true;
     }
-    return (ssize_t)out.pos;
+    return 0;
 }
 
 static void release_zstd(struct stream *stream)
 {
-    ZSTD_freeDCtx(((struct zstd *)stream)->context);
+    struct zstd *zstd = (struct zstd *)stream;
+    ZSTD_freeDCtx(zstd->context);
 }
 
-struct stream *stream_zstd(struct stream *below)
+struct stream *zstd_open(struct stream *below)
 {
     struct zstd *zstd = alloc_zeroed(1, sizeof *zstd);
     zstd->stream.read = read_zstd;

@@ -1,119 +1,167 @@
-/* Merges a store's segments. A segment is opened only when the merge reaches its first time, so a trace
- * that is nearly in order, or in reverse, has few open at once however long it is. */
-#include "store/store.h"
+#include "store/cursor.h"
 
-#include "base/files.h"
+#include "base/alloc.h"
+#include "base/order.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The first few lanes read many records at a time. The others read few, since there may be hundreds. */
 enum { FEW_LANES = 16, WIDE_READ = 1024, NARROW_READ = 160 };
 
-/* The reading position in one segment. */
+/* The position in one sorted run. */
 struct lane {
-    const struct record *next, *end;
-    const struct segment *segment;
-    struct record *buffer;
-    size_t buffer_count, loaded;
+    const struct record *next; /* the loaded records that are still to come */
+    const struct record *end;
+    const struct sorted_run *run;
+    size_t loaded;         /* records of the run, so far */
+    struct record *buffer; /* for a run in the file, while the lane is open */
+    size_t buffer_count;
 };
 
 struct cursor {
-    struct store *store;
+    struct spill_file *file;
     struct lane *lanes; /* by first time */
-    size_t opened;
-    int64_t next_opening;
-    ARRAY(struct lane *) heap;
-    bool started;
+    size_t lane_count;
+    size_t opened;             /* the lanes before this one are open or finished */
+    int64_t next_opening;      /* the first time of that lane */
+    ARRAY(struct lane *) heap; /* the open lanes; the top one holds the record that was given last */
 };
 
 static int compare_first_times(const void *a, const void *b)
 {
-    return ORDER(((const struct lane *)a)->segment->first_time,
-                 ((const struct lane *)b)->segment->first_time);
+    const struct lane *first = a;
+    const struct lane *second = b;
+    return ORDER(first->run->first_time, second->run->first_time);
 }
 
-static bool lane_before(const struct lane *a, const struct lane *b)
+static inline bool lane_before(const struct lane *a, const struct lane *b)
 {
     if (a->next->time != b->next->time)
         return a->next->time < b->next->time;
-    return a->segment < b->segment ? !record_before(b->next, a->next) : record_before(a->next, b->next);
+    /* The earlier run wins a tie, so it comes first unless the other must. */
+    if (a->run < b->run)
+        return !record_before(b->next, a->next);
+    return record_before(a->next, b->next);
 }
 
-/* False at the segment's end. */
-static bool refill(struct cursor *cursor, struct lane *lane)
+/* Loads more of the lane's run. Returns false at its end, or if the file has failed. */
+static bool load_records(struct cursor *cursor, struct lane *lane)
 {
-    const struct segment *segment = lane->segment;
-    struct store *store = cursor->store;
-    size_t count = segment->count - lane->loaded;
-    if (count && segment->records) {
-        lane->next = segment->records;
-    } else if (count && !store->failed) {
-        if (!lane->buffer) {
-            lane->buffer_count = cursor->heap.count < FEW_LANES ? WIDE_READ : NARROW_READ;
-            lane->buffer = alloc_resize(NULL, lane->buffer_count, sizeof *lane->buffer);
-        }
-        count = MINIMUM(count, lane->buffer_count);
-        if (!files_read_at(store->descriptor, lane->buffer, count * sizeof *lane->buffer,
-                           segment->offset + lane->loaded * sizeof *lane->buffer))
-            store->failed = !files_scratch_failed(&store->failure);
-        lane->next = lane->buffer;
-    }
-    if (!count || store->failed) {
-        free(lane->buffer);
-        lane->buffer = NULL;
+    const struct sorted_run *run = lane->run;
+    size_t count = run->count - lane->loaded;
+    if (count == 0 || cursor->file->failed)
         return false;
+
+    if (run->records) {
+        lane->next = run->records;
+    } else {
+        count = MINIMUM(count, lane->buffer_count);
+        if (!spill_file_read(cursor->file, run->place_in_file + lane->loaded, count, lane->buffer))
+            return false;
+        lane->next = lane->buffer;
     }
     lane->end = lane->next + count;
     lane->loaded += count;
     return true;
 }
 
-static void open_next_lane(struct cursor *cursor)
+static void add_to_heap(struct cursor *cursor, struct lane *lane)
 {
-    struct lane *lane = &cursor->lanes[cursor->opened++];
-    cursor->next_opening =
-        cursor->opened < cursor->store->segments.count ? lane[1].segment->first_time : INT64_MAX;
-    if (!refill(cursor, lane))
-        return;
-    size_t i = cursor->heap.count;
+    size_t place = cursor->heap.count;
     *ARRAY_PUSH(cursor->heap) = lane;
-    for (; i && lane_before(lane, cursor->heap.items[(i - 1) / 2]); i = (i - 1) / 2)
-        cursor->heap.items[i] = cursor->heap.items[(i - 1) / 2];
-    cursor->heap.items[i] = lane;
+    struct lane **heap = cursor->heap.items;
+    while (place > 0) {
+        size_t parent = (place - 1) / 2;
+        if (!lane_before(lane, heap[parent]))
+            break;
+        heap[place] = heap[parent];
+        place = parent;
+    }
+    heap[place] = lane;
 }
 
-static void advance(struct cursor *cursor)
+/* Puts `lane` at the top, and lets it sink to its place. */
+static void replace_top_of_heap(struct cursor *cursor, struct lane *lane)
 {
-    struct lane **heap = cursor->heap.items, *lane = heap[0];
-    if (++lane->next == lane->end && !refill(cursor, lane))
-        lane = heap[--cursor->heap.count];
-    size_t i = 0;
-    for (size_t child; (child = 2 * i + 1) < cursor->heap.count; i = child) {
-        child += child + 1 < cursor->heap.count && lane_before(heap[child + 1], heap[child]);
+    struct lane **heap = cursor->heap.items;
+    size_t count = cursor->heap.count;
+    size_t place = 0;
+    for (size_t child = 1; child < count; child = 2 * place + 1) {
+        if (child + 1 < count && lane_before(heap[child + 1], heap[child]))
+            child++;
         if (!lane_before(heap[child], lane))
             break;
-        heap[i] = heap[child];
+        heap[place] = heap[child];
+        place = child;
     }
-    heap[i] = lane;
+    heap[place] = lane;
 }
 
-struct cursor *cursor_open(struct store *store)
+static void open_next_lane(struct cursor *cursor)
 {
+    struct lane *lane = &cursor->lanes[cursor->opened];
+    cursor->opened++;
+    if (cursor->opened < cursor->lane_count)
+        cursor->next_opening = cursor->lanes[cursor->opened].run->first_time;
+
+    if (!lane->run->records) {
+        lane->buffer_count = cursor->heap.count < FEW_LANES ? WIDE_READ : NARROW_READ;
+        lane->buffer = alloc_resize(NULL, lane->buffer_count, sizeof *lane->buffer);
+    }
+    if (load_records(cursor, lane))
+        add_to_heap(cursor, lane);
+    else
+        free(lane->buffer);
+}
+
+/* Whether a lane that is not open yet may hold the next record. */
+static bool must_open_lane(const struct cursor *cursor)
+{
+    if (cursor->opened == cursor->lane_count)
+        return false;
+    if (cursor->heap.count == 0)
+        return true;
+    return cursor->next_opening <= cursor->heap.items[0]->next->time;
+}
+
+/* Moves past the record that was given last. */
+static void advance(struct cursor *cursor)
+{
+    struct lane *lane = cursor->heap.items[0];
+    lane->next++;
+    if (lane->next == lane->end) {
+        if (!load_records(cursor, lane)) {
+            free(lane->buffer);
+            lane = ARRAY_LAST(cursor->heap);
+            cursor->heap.count--;
+        }
+    }
+    replace_top_of_heap(cursor, lane);
+}
+
+struct cursor *cursor_over_runs(const struct sorted_run *runs, size_t count, struct spill_file *file)
+{
+    struct lane *lanes = alloc_zeroed(count, sizeof *lanes);
+    for (size_t i = 0; i < count; i++)
+        lanes[i].run = &runs[i];
+    qsort(lanes, count, sizeof *lanes, compare_first_times);
+
     struct cursor *cursor = alloc_zeroed(1, sizeof *cursor);
-    cursor->store = store;
-    cursor->lanes = alloc_zeroed(store->segments.count, sizeof *cursor->lanes);
-    for (size_t i = 0; i < store->segments.count; i++)
-        cursor->lanes[i].segment = &store->segments.items[i];
-    qsort(cursor->lanes, store->segments.count, sizeof *cursor->lanes, compare_first_times);
+    *cursor = (struct cursor){.file = file, .lanes = lanes, .lane_count = count};
     return cursor;
 }
 
 const struct record *cursor_next(struct cursor *cursor)
 {
-    if (cursor->started && cursor->heap.count)
+    /* The heap is empty at the first call, and at the end. */
+    if (cursor->heap.count > 0)
         advance(cursor);
-    cursor->started = true;
-    while (cursor->opened < cursor->store->segments.count &&
-           (!cursor->heap.count || cursor->next_opening <= cursor->heap.items[0]->next->time))
+    while (must_open_lane(cursor))
         open_next_lane(cursor);
-    return cursor->heap.count ? cursor->heap.items[0]->next : NULL;
+    if (cursor->heap.count == 0)
+        return NULL;
+    return cursor->heap.items[0]->next;
 }
 
 void cursor_close(struct cursor *cursor)

@@ -1,5 +1,5 @@
-/* record.h - one event, in the fixed size in which it is stored. Times are nanoseconds on the trace's clock.
- */
+/* record.h - one event, in the 48 bytes in which it is stored, and the order of events.
+ * Times are nanoseconds on the trace's clock. Names, threads and devices are numbers that the trace gives. */
 #ifndef TRACEPEAK_STORE_RECORD_H
 #define TRACEPEAK_STORE_RECORD_H
 
@@ -12,63 +12,75 @@
 #define LATEST_TIME INT64_C(4000000000000000000)
 
 enum record_kind {
-    RECORD_MEMORY,
-    RECORD_FAILURE, /* [OutOfMemory] */
-    RECORD_OPERATOR,
-    RECORD_ANNOTATION,
-    RECORD_FRAME,   /* a Python call */
-    RECORD_LAUNCH,  /* a call into the GPU's runtime */
-    RECORD_GPU,     /* a kernel, copy or fill */
-    RECORD_OTHER,   /* a span of no known category */
-    RECORD_IGNORED, /* a span that is not work */
+    RECORD_MEMORY,     /* an allocation or a free */
+    RECORD_FAILURE,    /* a request that was refused: [OutOfMemory] */
+    RECORD_OPERATOR,   /* such as aten::mm */
+    RECORD_ANNOTATION, /* a range that the program named */
+    RECORD_FRAME,      /* a Python call */
+    RECORD_LAUNCH,     /* a call into the GPU's runtime */
+    RECORD_GPU,        /* a kernel, copy or fill */
+    RECORD_OTHER,      /* a span of no known category */
+    RECORD_IGNORED,    /* a span that is not work */
 };
 
 enum record_flag {
-    RECORD_HAS_ADDRESS = 1 << 0,
-    RECORD_STEP = 1 << 1,
-    RECORD_PHASE = 1 << 2,
-    RECORD_BEGIN = 1 << 3, /* one end of a B/E pair, until the two are joined */
-    RECORD_END = 1 << 4,
-    RECORD_JOINED = 1 << 5,
+    RECORD_HAS_ADDRESS = 1 << 0, /* `memory.address` is known */
+    RECORD_STEP = 1 << 1,        /* the span is a step of the loop */
+    RECORD_PHASE = 1 << 2,       /* the span can be a phase of a step */
+    RECORD_BEGIN = 1 << 3,       /* the first half of a B/E pair, until the two are joined */
+    RECORD_END = 1 << 4,         /* the second half */
+    RECORD_JOINED = 1 << 5,      /* the span was made from such a pair */
 };
 
 struct record {
-    int64_t time;
+    int64_t time; /* of a span, its start */
+    /* record_is_span tells which of the two is in use. */
     union {
         struct {
-            int64_t bytes, total, reserved; /* the last two may be UNKNOWN */
+            int64_t bytes;    /* below 0 for a free */
+            int64_t total;    /* bytes allocated on the device afterwards; may be UNKNOWN */
+            int64_t reserved; /* bytes that its allocator holds; may be UNKNOWN */
             uint64_t address;
         } memory;
         struct {
             int64_t end;
-            int64_t correlation;   /* ties GPU work to its launch; may be UNKNOWN */
-            uint32_t name, shapes; /* `shapes` may be NAME_NONE */
-            uint32_t depth;        /* of a joined pair, which orders pairs with equal times */
+            int64_t correlation; /* ties GPU work to its launch; may be UNKNOWN */
+            uint32_t name;
+            uint32_t shapes; /* the name of its input shapes; may be NAME_NONE */
+            uint32_t depth;  /* of a joined pair, which orders pairs with equal times */
         } span;
     };
     uint32_t thread;
     uint16_t device;
-    uint8_t kind, flags;
+    uint8_t kind;  /* an enum record_kind */
+    uint8_t flags; /* any of enum record_flag */
 };
 
 typedef ARRAY(struct record) record_list;
 
+/* Whether the record lasts for a time, as opposed to a memory event. */
 static inline bool record_is_span(const struct record *record)
 {
-    return record->kind > RECORD_FAILURE;
+    return record->kind != RECORD_MEMORY && record->kind != RECORD_FAILURE;
 }
 
-/* By time, and a span before those inside it. Records that tie keep their order in the file. */
+/* Whether `a` must come before `b`: by time, and a span before what lies inside it. False for a tie. */
 static inline bool record_before(const struct record *a, const struct record *b)
 {
     if (a->time != b->time)
         return a->time < b->time;
-    if (!record_is_span(a) || !record_is_span(b))
-        return record_is_span(a) && !record_is_span(b);
-    return a->span.end != b->span.end ? a->span.end > b->span.end : a->span.depth < b->span.depth;
+    if (!record_is_span(a))
+        return false;
+    if (!record_is_span(b))
+        return true;
+    if (a->span.end != b->span.end)
+        return a->span.end > b->span.end;
+    return a->span.depth < b->span.depth;
 }
 
-/* A stable sort that is linear on input in order. `spare` is scratch space that the caller keeps. */
+/* Sorts by record_before; ties keep their order. Linear on input that is in order already.
+ * `spare` is scratch space that the caller keeps between calls and frees. The two lists may swap their items.
+ */
 void record_sort(record_list *list, record_list *spare);
 
 #endif

@@ -64,7 +64,7 @@ static void records_come_back_by_time_and_ties_keep_their_order(void **state)
             struct store store = {0};
             store_limits = limits[i];
             fill(&store, order);
-            assert_int_equal(store.has_file, i > 0);
+            assert_int_equal(store.file.is_open, i > 0);
             assert_in_order(&store);
             assert_in_order(&store);
             store_free(&store);
@@ -78,7 +78,7 @@ static void a_scratch_file_that_loses_data_is_an_error(void **state)
     struct error error;
     store_limits.memory_bytes = 0;
     fill(&store, RISING);
-    assert_int_equal(ftruncate(store.descriptor, 100000), 0);
+    assert_int_equal(ftruncate(store.file.descriptor, 100000), 0);
     struct cursor *cursor = cursor_open(&store);
     while (cursor_next(cursor))
         continue;
