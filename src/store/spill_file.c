@@ -1,6 +1,6 @@
 #include "store/spill_file.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 
 #include <unistd.h>
 

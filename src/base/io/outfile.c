@@ -1,7 +1,7 @@
-#include "base/outfile.h"
+#include "base/io/outfile.h"
 
 #include "base/alloc.h"
-#include "base/files.h"
+#include "base/io/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

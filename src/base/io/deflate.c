@@ -1,4 +1,4 @@
-#include "base/deflate.h"
+#include "base/io/deflate.h"
 
 #include "base/alloc.h"
 

@@ -1,4 +1,4 @@
-#include "base/files.h"
+#include "base/io/files.h"
 
 #include "base/alloc.h"
 
