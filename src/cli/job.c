@@ -44,10 +44,9 @@ bool job_load(const struct session *session, struct job *job, unsigned wants, bo
     if ((!reading->source && !job_open(session, job, false, reading, error)) ||
         !read_trace(trace, reading->source, &reading->options, error))
         return false;
-    const struct header *header = &trace->document.header;
     job->facts.complete = trace_is_complete(trace);
-    job->facts.rank = header->has_rank ? header->rank : UNKNOWN;
-    job->facts.events = (int64_t)trace->document.tally.events;
+    job->facts.rank = trace->rank;
+    job->facts.events = trace->event_count;
     if (trace_describe_damage(trace, &job->notes) && args->strict)
         return job_refuse_damage(job, error);
     if (needs_memory && !trace->memory.any)

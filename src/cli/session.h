@@ -5,6 +5,7 @@
 #include "base/outfile.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "read/chrome/scan/scan.h"
 #include "report/page.h"
 #include "runs/runs.h"
 

@@ -1,20 +1,26 @@
 /* trace.h - a trace that has been read: its records in time order, and what is known of it as a whole.
- * Memory follows the number of distinct names, devices and steps; the records are in stores. */
+ * It is the same for every format; model/builder.h fills it. Memory follows the number of distinct names,
+ * devices and steps, since the records are in stores. One thread at a time.
+ * Times are nanoseconds on the trace's clock. */
 #ifndef TRACEPEAK_MODEL_TRACE_H
 #define TRACEPEAK_MODEL_TRACE_H
 
-#include "read/chrome/document.h"
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/finding.h"
+#include "base/names.h"
+#include "base/unknown.h"
+#include "model/damage.h"
+#include "model/device.h"
+#include "model/extent.h"
+#include "model/thread.h"
+#include "model/wants.h"
+#include "store/record.h"
 #include "store/store.h"
 
-struct device {
-    struct device_key key;
-    char name[32];
-    int64_t capacity;           /* bytes; UNKNOWN if the trace does not say */
-    uint64_t events, addressed; /* memory events, and those among them with an address */
-    /* The earliest memory event, the earliest that gives the baseline, and the earliest failed request. */
-    struct record first, anchor, first_failure;
-    bool has_anchor, has_failure;
-};
+#include <stdbool.h>
+#include <stdint.h>
 
 /* What a trace has, of the parts that were wanted. Analyses ask this, and never which format it came from. */
 struct trace_contents {
@@ -24,28 +30,43 @@ struct trace_contents {
     bool gpu_work;  /* kernels, copies or fills */
 };
 
+/* The first member of a struct in which a reader keeps what only its own format has a use for. */
+struct trace_annex {
+    void (*release)(struct trace_annex *annex); /* frees the whole struct */
+};
+
 /* Empty when zeroed. */
 struct trace {
     struct trace_contents has;
     int64_t rank;           /* in a distributed job; UNKNOWN if the trace does not say */
     int64_t event_count;    /* of all kinds, kept or not */
     int64_t unranked_spans; /* spans of no known category, in a trace that also has PyTorch's operators */
-    struct store piles[PILE_COUNT];
-    struct names names, shapes, threads, device_keys;
+
+    /* Records refer to these by number. */
+    struct names names;
+    struct names shapes;
+    struct names threads;
     ARRAY(struct device) devices;
-    record_list steps; /* by start */
-    struct document document;
-    unsigned wants;
-    uint64_t bytes_moved;
-    uint64_t kinds[RECORD_IGNORED + 1]; /* the records kept, by kind */
-    struct extent memory, work;         /* of memory events; of all spans that are work */
-    bool zero_is_unknown;               /* records with ts 0 were left out */
-    bool has_main_thread;
-    struct record first_host_span;
+
+    record_list steps;    /* by start */
+    struct extent memory; /* of allocations and frees; without any, of each device's first failed request */
+    struct extent work;   /* of all spans that are work, kept or not */
+
+    /* The rest is for the functions below. */
+    struct store memory_events;
+    struct store host_spans;
+    struct store gpu_spans;
+    struct damage damage;
+    uint32_t main_thread;
+    bool marks_operators;      /* the file tells PyTorch's operators from other spans */
+    struct trace_annex *annex; /* may be NULL */
 };
 
-/* Whether the stores gave all their records. Call it before any result of a sweep is used. */
+/* Whether the stores gave all their records; if not, it fills `error`. Call it before any result of a sweep
+ * is used. */
 bool trace_check(const struct trace *trace, struct error *error);
+
+/* Frees what the trace holds, and leaves it empty. Its cursors must be closed. */
 void trace_free(struct trace *trace);
 
 /* Each gives a cursor over those records in time order, which the caller closes. */
@@ -55,11 +76,19 @@ struct cursor *trace_open_gpu_spans(struct trace *trace);
 
 /* Time zero: the first memory event, or without one the start of the work. */
 int64_t trace_origin(const struct trace *trace);
-/* The thread with the steps, else the one that starts first. */
-uint32_t trace_main_thread(const struct trace *trace);
-bool trace_is_operator(const struct trace *trace, const struct record *span);
-void trace_name_device(struct device_key key, char *name, size_t size);
 
+/* The thread of the first step. Without steps, that of the first operator or annotation; without those, that
+ * of the first span of no known category; and else 0. */
+uint32_t trace_main_thread(const struct trace *trace);
+
+/* The name of the thread with that number, borrowed from the trace. */
+struct thread_name trace_thread_name(const struct trace *trace, uint32_t thread);
+
+/* Whether the span is one of PyTorch's operators or, in a trace without those, of no known category.
+ * A step never is. */
+bool trace_is_operator(const struct trace *trace, const struct record *span);
+
+/* Valid UTF-8, borrowed from the trace. */
 static inline const char *trace_span_name(const struct trace *trace, const struct record *span)
 {
     return names_text(&trace->names, span->span.name);
@@ -67,7 +96,10 @@ static inline const char *trace_span_name(const struct trace *trace, const struc
 
 /* Whether every memory event was read. */
 bool trace_is_complete(const struct trace *trace);
-/* Adds a warning for each kind of damage. Returns whether there was any that --strict refuses. */
-bool trace_describe_damage(const struct trace *trace, finding_list *notes);
+
+/* Appends a warning for each kind of damage. Returns whether there was any that --strict refuses. */
+bool trace_describe_damage(const struct trace *trace, finding_list *findings);
+
+#define trace_name_device device_write_name /* TRANSITION: use device_write_name */
 
 #endif

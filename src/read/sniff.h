@@ -1,21 +1,13 @@
-/* sniff.h - tells what a file is from its first bytes. */
+/* sniff.h - tells a log from a trace by its first bytes, for a command that reads both. */
 #ifndef TRACEPEAK_READ_SNIFF_H
 #define TRACEPEAK_READ_SNIFF_H
 
 #include "base/buffer.h"
-#include "base/error.h"
 
-enum content {
-    CONTENT_OBJECT, /* {"traceEvents": [...]} */
-    CONTENT_ARRAY,  /* a bare array of events */
-    CONTENT_LINES,  /* JSON Lines of events */
-    CONTENT_TEXT,   /* other text, which may be a log */
-    CONTENT_REFUSED,
-};
+#include <stdbool.h>
 
-/* For the last two, `error` says what the file is and what to do instead. */
-enum content sniff_content(struct slice head, struct error *error);
-/* Whether it is text for the log reader rather than a trace, or something to refuse. */
+/* Whether a text that starts with `head` (source_head) is for the reader of logs. If not, it is for
+ * read_trace, which also words the refusal of a file that is neither. */
 bool sniff_is_log(struct slice head);
 
 #endif

@@ -67,11 +67,11 @@ static bool time_trace(const struct session *session, struct job *job, struct re
         return error_set_joined(
             error, "it has no spans of work among its %s; record with activities=[ProfilerActivity.CPU]",
             units_amount(job->facts.events, "event").text);
-    if (trace->kinds[RECORD_OTHER] && trace->document.tally.operator_category)
+    if (trace->unranked_spans)
         findings_add_joined(
             &job->notes, SEVERITY_NOTE,
             "%s of other categories than PyTorch's operators, annotations and GPU work are not ranked",
-            units_amount((int64_t)trace->kinds[RECORD_OTHER], "span").text);
+            units_amount(trace->unranked_spans, "span").text);
     if (!names_count(&trace->shapes) && session->args->output.table && time_shows(session, "shapes"))
         findings_add_joined(&job->notes, SEVERITY_NOTE,
                             "it has no input shapes; record with record_shapes=True to see them");

@@ -1,292 +1,457 @@
 #include "read/chrome/document.h"
 
+#include "base/buffer.h"
+#include "input/read_buffer.h"
+#include "model/wants.h"
+#include "read/chrome/events/ranges.h"
+#include "read/chrome/form.h"
 #include "read/chrome/recover/resync.h"
-#include "read/chrome/sax.h"
-#include "read/sniff.h"
+#include "read/foreign.h"
+#include "json/lookahead.h"
+#include "json/parser.h"
 
 #include <inttypes.h>
 
-enum { CHUNK_BYTES = 1 << 17, RANGE_BYTES = 2 << 20 };
-
-enum place { IN_KEYS, IN_EVENTS, AFTER_DOCUMENT, FINISHED, REFUSED };
+/* Where the input stands. Each function that reads a part of the text returns the place that it leads to.
+ *
+ *     {  "schemaVersion": 1,  "traceEvents": [  {...}, {...} ],  "traceName": "a"  }
+ *       ^ BEFORE_MEMBER                        ^ IN_EVENTS     ^ BEFORE_MEMBER      ^ AFTER_DOCUMENT
+ */
+enum place {
+    BEFORE_MEMBER,
+    IN_EVENTS,
+    AFTER_DOCUMENT,
+    FINISHED,
+    REFUSED, /* the error is filled */
+};
 
 struct parser {
     struct event_reader reader;
-    struct read_buffer *tape;
-    enum content form;
-    bool events_seen, closed, profiler_keys, comma_due;
+    struct read_buffer *input; /* the reader's */
     struct batch_sink sink;
     struct document *document;
-    struct buffer key;
     struct error *error;
+
+    enum chrome_form form;
+    struct buffer key; /* of the member that is being read; empty between members */
+    bool comma_due;    /* before the next key */
+    bool events_seen;
+    bool object_closed;
+    bool has_profiler_keys; /* so it was meant to be a trace, even if it has no events */
 };
 
 static uint64_t here(const struct parser *parser)
 {
-    return read_buffer_offset(parser->tape, parser->tape->next);
+    return read_buffer_offset(parser->input, parser->input->next);
 }
 
-static bool keeps_header(const struct parser *parser)
+static bool holds_text(const struct parser *parser)
 {
-    return parser->reader.options->wants & WANT_HEADER;
+    return read_buffer_held(parser->input) > 0;
 }
 
-static bool take_batch(void *context, struct batch *batch, struct error *error)
+static void note_invalid_json(struct parser *parser)
 {
-    struct parser *parser = context;
-    tally_merge(&parser->document->tally, &batch->tally);
-    return parser->sink.take(parser->sink.context, batch, error);
+    incidents_add(&parser->document->counts.invalid_json, 1, here(parser));
 }
 
-static enum place read_events(struct parser *parser)
-{
-    /* Only damage leads back here, and starting threads for each such return would cost more than it gains.
-     */
-    bool parallel = !parser->events_seen;
-    parser->events_seen = true;
-    parser->reader.lines = parser->form == CONTENT_LINES;
-    enum events_status status =
-        events_read_all(&parser->reader, parallel, (struct batch_sink){take_batch, parser}, parser->error);
-    if (status == EVENTS_CLOSED) {
-        parser->comma_due = true;
-        if (!read_buffer_held(parser->tape))
-            read_buffer_more(parser->tape);
-        parser->tape->next += read_buffer_held(parser->tape) > 0;
-        return parser->form == CONTENT_OBJECT ? IN_KEYS : AFTER_DOCUMENT;
-    }
-    parser->document->cut = status == EVENTS_CUT || parser->form == CONTENT_OBJECT;
-    parser->document->unclosed = status == EVENTS_ENDED && parser->form == CONTENT_ARRAY;
-    return status == EVENTS_FAILED ? REFUSED : FINISHED;
-}
-
-/* The bracket that opens the events, if their key stands at `at`. */
-static const char *events_at(struct lookahead *view, const char *at)
+/* The bracket that opens the events, if their key stands at `at`; else NULL. */
+static const char *events_bracket(struct lookahead *ahead, const char *at)
 {
     struct slice key;
-    const char *value = lookahead_key(view, at, &key);
-    if (!value || !slice_is(key, "traceEvents"))
+    const char *after_colon = lookahead_key(ahead, at, &key);
+    if (!after_colon || !slice_is(key, "traceEvents"))
         return NULL;
-    value = lookahead_skip_space(view, value);
-    return lookahead_peek(view, value) == '[' ? value : NULL;
+    const char *value = lookahead_skip_space(ahead, after_colon);
+    return lookahead_peek(ahead, value) == '[' ? value : NULL;
 }
 
-/* The next key that matters, or the next event if the damage may have ended the events too early. */
-static const char *find_foothold(const struct parser *parser, struct lookahead *view)
+/* Damage outside the list of events */
+
+static bool is_useful_key(struct lookahead *ahead, const char *quote)
 {
-    for (const char *at = view->start + 1; lookahead_has(view, at); at++) {
-        struct slice key;
-        if (*at == '"' && (events_at(view, at) || (lookahead_key(view, at, &key) && header_knows(key))))
+    if (events_bracket(ahead, quote))
+        return true;
+    struct slice key;
+    if (!lookahead_key(ahead, quote, &key))
+        return false;
+    return header_knows(key);
+}
+
+/* Where to go on: at the next key that matters, as in
+ *     "INFO": ["opened "a.json"", ], "distributedInfo": {"rank": 3}
+ * or at the next event, since a stray bracket may have ended their list too early, as in
+ *     {"ph": "X", ...}], "oops", {"ph": "X", ...}
+ * NULL if the lookahead has neither. */
+static const char *find_restart(const struct parser *parser, struct lookahead *ahead)
+{
+    for (const char *at = ahead->start + 1; lookahead_has(ahead, at); at++) {
+        if (*at == '"' && is_useful_key(ahead, at))
             return at;
-        if (*at == '{' && parser->events_seen && resync_is_event(view, at))
+        if (*at == '{' && parser->events_seen && resync_is_event(ahead, at))
             return at;
     }
     return NULL;
 }
 
+/* Moves the input on to `end`, and keeps what can be had from the damaged text before it. */
+static void pass_damage(struct parser *parser, const char *end)
+{
+    struct slice damaged = slice_between(parser->input->next, end);
+    note_invalid_json(parser);
+    /* Once the list has begun, this text may be a part of it. Only memory events have this key. */
+    if (parser->events_seen) {
+        uint64_t lost = resync_count(damaged, "\"Device Type\"");
+        incidents_add(&parser->document->counts.lost_memory, lost, here(parser));
+    }
+    header_salvage(&parser->document->header, buffer_slice(&parser->key), damaged);
+    parser->input->next = end;
+    parser->comma_due = false;
+}
+
 static enum place recover(struct parser *parser)
 {
-    struct lookahead view = lookahead_of(parser->tape);
-    const char *foothold;
-    do
-        foothold = find_foothold(parser, &view);
-    while (lookahead_widen(&view, parser->tape));
-    const char *next = foothold ? foothold : view.whole ? view.end : view.start + LARGEST_EVENT / 2;
-    struct slice skipped = slice_between(view.start, next);
-    struct tally *tally = &parser->document->tally;
-    tally_note(tally, INCIDENT_DAMAGE, 1, here(parser));
-    if (parser->events_seen)
-        tally_note(tally, INCIDENT_LOST, resync_count(skipped, "\"Device Type\""), here(parser));
-    header_salvage(&parser->document->header, buffer_slice(&parser->key), skipped, keeps_header(parser));
-    parser->tape->next = next;
-    parser->comma_due = false;
-    if (!foothold && view.whole)
+    struct lookahead ahead = lookahead_of(parser->input);
+    const char *restart;
+    do {
+        restart = find_restart(parser, &ahead);
+    } while (lookahead_widen(&ahead, parser->input));
+
+    if (restart) {
+        pass_damage(parser, restart);
+        return *restart == '{' ? IN_EVENTS : BEFORE_MEMBER;
+    }
+    if (ahead.whole) {
+        pass_damage(parser, ahead.end);
         return FINISHED;
-    return foothold && *foothold == '{' ? IN_EVENTS : IN_KEYS;
+    }
+    /* Only half of it, since a key or an event may begin in the lookahead and end beyond it. */
+    pass_damage(parser, ahead.start + LARGEST_EVENT / 2);
+    return BEFORE_MEMBER;
+}
+
+/* The header's members */
+
+/* Follows strings and brackets a byte at a time, and checks nothing else. */
+struct nesting {
+    int depth;
+    bool in_string;
+    bool escaped;
+};
+
+static void follow_byte(struct nesting *nesting, char byte)
+{
+    if (nesting->escaped)
+        nesting->escaped = false;
+    else if (byte == '"')
+        nesting->in_string = !nesting->in_string;
+    else if (nesting->in_string)
+        nesting->escaped = byte == '\\';
+    else if (byte == '{' || byte == '[')
+        nesting->depth++;
+    else if (byte == '}' || byte == ']')
+        nesting->depth--;
 }
 
 /* Passes over a value too large to hold, such as a table of stack frames. */
 static enum place skip_large_value(struct parser *parser)
 {
-    struct read_buffer *tape = parser->tape;
-    bool in_string = false, escaped = false;
-    for (long depth = 0; depth <= DEEPEST_NESTING;) {
-        if (!read_buffer_held(tape) && !tape->ended)
-            read_buffer_more(tape);
-        if (!read_buffer_held(tape))
-            return IN_KEYS;
-        char c = *tape->next++;
-        in_string ^= c == '"' && !escaped;
-        escaped = in_string && c == '\\' && !escaped;
-        if (!in_string)
-            depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-        if (!in_string && depth <= 0)
-            return IN_KEYS;
+    struct read_buffer *input = parser->input;
+    struct nesting nesting = {0};
+    while (nesting.depth <= JSON_DEEPEST_NESTING) {
+        if (!holds_text(parser) && !input->ended)
+            read_buffer_more(input);
+        if (!holds_text(parser))
+            return BEFORE_MEMBER;
+        follow_byte(&nesting, *input->next);
+        input->next++;
+        if (!nesting.in_string && nesting.depth <= 0)
+            return BEFORE_MEMBER;
     }
-    sax_refuse_depth(here(parser), parser->error);
+    json_refuse_depth(here(parser), parser->error);
     return REFUSED;
 }
 
+/* Reads the value of `parser->key`. */
 static enum place read_value(struct parser *parser)
 {
-    struct lookahead view = lookahead_of(parser->tape);
+    struct read_buffer *input = parser->input;
+    struct lookahead ahead = lookahead_of(input);
     const char *stop;
-    enum sax_status status;
-    do
-        status = sax_read(&view, view.start, NULL, NULL, &stop);
-    while (lookahead_widen(&view, parser->tape));
-    struct slice text = slice_between(view.start, stop);
-    if (status == SAX_VALID) {
-        header_take(&parser->document->header, buffer_slice(&parser->key), text, keeps_header(parser));
-        parser->tape->next = stop;
-        return IN_KEYS;
+    enum json_status status;
+    do {
+        status = json_check(&ahead, &stop);
+    } while (lookahead_widen(&ahead, input));
+    struct slice text = slice_between(ahead.start, stop);
+
+    if (status == JSON_VALID) {
+        header_take(&parser->document->header, buffer_slice(&parser->key), text);
+        input->next = stop;
+        return BEFORE_MEMBER;
     }
-    if (status == SAX_TOO_DEEP) {
-        sax_refuse_depth(read_buffer_offset(parser->tape, stop), parser->error);
+    if (status == JSON_TOO_DEEP) {
+        json_refuse_depth(read_buffer_offset(input, stop), parser->error);
         return REFUSED;
     }
-    if (status == SAX_SHORT && !view.whole && !slice_holds(text, "\"traceEvents\""))
+    /* A brace left open makes the events part of a value that only seems large: "a": {"traceEvents": [ */
+    if (status == JSON_SHORT && !ahead.whole && !slice_holds(text, "\"traceEvents\""))
         return skip_large_value(parser);
-    if (view.start < view.end)
-        return recover(parser);
-    tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
-    return FINISHED;
+    if (ahead.start == ahead.end) {
+        note_invalid_json(parser);
+        return FINISHED;
+    }
+    return recover(parser);
 }
 
 static enum place open_events(struct parser *parser, const char *bracket)
 {
     if (parser->events_seen) {
-        error_set_joined(parser->error,
-                         "a second list of traceEvents starts at byte %" PRIu64
-                         ", as if two traces were joined; keep each in a file of its own",
-                         here(parser));
+        error_set(parser->error,
+                  "a second list of traceEvents starts at byte %" PRIu64 ", as if two traces were joined",
+                  here(parser));
+        error_advise(parser->error, "keep each in a file of its own");
         return REFUSED;
     }
-    parser->tape->next = bracket + 1;
+    parser->input->next = bracket + 1;
     return IN_EVENTS;
 }
 
-static enum place read_key(struct parser *parser)
+static enum place read_key_and_value(struct parser *parser)
 {
-    struct read_buffer *tape = parser->tape;
-    size_t commas = lookahead_pass_separators(tape);
-    /* Before a key or the closing brace; anything else is damage in itself. */
-    if (*tape->next == '}' ? commas > 0 : *tape->next == '"' && commas != parser->comma_due)
-        tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
-    parser->comma_due = true;
-    parser->key.length = 0;
-    if (!read_buffer_held(tape)) {
-        tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
-        return FINISHED;
-    }
-    if (*tape->next == '}') {
-        tape->next++;
-        parser->closed = true;
-        return AFTER_DOCUMENT;
-    }
-    struct lookahead view = lookahead_of(tape);
+    struct lookahead ahead = lookahead_of(parser->input);
+    const char *bracket;
+    const char *value;
     struct slice key;
-    const char *value, *bracket;
     do {
-        bracket = events_at(&view, view.start);
-        value = lookahead_key(&view, view.start, &key);
-        value = value ? lookahead_skip_space(&view, value) : NULL;
-    } while (lookahead_widen(&view, tape));
+        bracket = events_bracket(&ahead, ahead.start);
+        value = lookahead_key(&ahead, ahead.start, &key);
+        if (value)
+            value = lookahead_skip_space(&ahead, value);
+    } while (lookahead_widen(&ahead, parser->input));
+
     if (bracket)
         return open_events(parser, bracket);
     if (!value)
         return recover(parser);
-    parser->profiler_keys |= header_knows(key) || slice_is(key, "schemaVersion");
+    if (header_knows(key) || slice_is(key, "schemaVersion"))
+        parser->has_profiler_keys = true;
+    /* A copy, since reading the value may move the text. */
     buffer_append(&parser->key, key.data, key.length);
-    tape->next = value;
+    parser->input->next = value;
     return read_value(parser);
 }
 
+/* Whether that many commas may stand before the input's next byte. */
+static bool commas_are_right(const struct parser *parser, size_t commas)
+{
+    switch (*parser->input->next) {
+    case '}':
+        return commas == 0;
+    case '"':
+        return commas == (parser->comma_due ? 1 : 0);
+    default:
+        return true; /* the byte is damage in itself, and is counted as that */
+    }
+}
+
+static enum place read_member(struct parser *parser)
+{
+    struct read_buffer *input = parser->input;
+    size_t commas = lookahead_pass_separators(input);
+    if (!holds_text(parser)) {
+        note_invalid_json(parser);
+        return FINISHED;
+    }
+    if (!commas_are_right(parser, commas))
+        note_invalid_json(parser);
+    parser->comma_due = true;
+    parser->key.length = 0;
+
+    if (*input->next == '}') {
+        input->next++;
+        parser->object_closed = true;
+        return AFTER_DOCUMENT;
+    }
+    return read_key_and_value(parser);
+}
+
+/* The list of events */
+
+static bool take_batch(void *context, struct batch *batch, struct error *error)
+{
+    struct parser *parser = context;
+    counts_merge(&parser->document->counts, &batch->counts);
+    return parser->sink.take(parser->sink.context, batch, error);
+}
+
+static enum place close_events(struct parser *parser)
+{
+    /* After other threads have read the list, the input stands at its bracket but holds nothing yet. */
+    if (!holds_text(parser))
+        read_buffer_more(parser->input);
+    if (holds_text(parser))
+        parser->input->next++;
+    parser->comma_due = true;
+    return parser->form == CHROME_OBJECT ? BEFORE_MEMBER : AFTER_DOCUMENT;
+}
+
+static enum place read_events(struct parser *parser)
+{
+    struct batch_sink sink = {.take = take_batch, .context = parser};
+    parser->reader.needs_commas = parser->form != CHROME_LINES;
+    enum events_status status;
+    /* Only damage leads back here, and starting threads at each return would cost more than it gains. */
+    if (parser->events_seen)
+        status = ranges_read_in_turn(&parser->reader, sink, parser->error);
+    else
+        status = ranges_read_in_parallel(&parser->reader, sink, parser->error);
+    parser->events_seen = true;
+
+    if (status == EVENTS_FAILED)
+        return REFUSED;
+    if (status == EVENTS_CLOSED)
+        return close_events(parser);
+    /* Lines end between events, and the format lets a bare array do so too. */
+    if (status == EVENTS_CUT || parser->form == CHROME_OBJECT)
+        parser->document->cut = true;
+    else if (parser->form == CHROME_ARRAY)
+        parser->document->unclosed = true;
+    return FINISHED;
+}
+
+/* The whole text */
+
 static enum place read_after_document(struct parser *parser)
 {
-    lookahead_pass_separators(parser->tape);
-    if (!read_buffer_held(parser->tape))
+    lookahead_pass_separators(parser->input);
+    if (!holds_text(parser))
         return FINISHED;
-    struct lookahead view = lookahead_of(parser->tape);
-    bool event, key;
+    struct lookahead ahead = lookahead_of(parser->input);
+    bool at_event;
+    const char *bracket;
     do {
-        event = resync_is_event(&view, view.start);
-        key = events_at(&view, view.start) != NULL;
-    } while (lookahead_widen(&view, parser->tape));
+        at_event = resync_is_event(&ahead, ahead.start);
+        bracket = events_bracket(&ahead, ahead.start);
+    } while (lookahead_widen(&ahead, parser->input));
     parser->key.length = 0;
-    if (!event && !key)
-        return recover(parser);
-    if (event && !parser->events_seen)
-        parser->form = CONTENT_LINES; /* the first line was a header */
-    else
-        tally_note(&parser->document->tally, INCIDENT_DAMAGE, 1, here(parser));
-    return event ? IN_EVENTS : IN_KEYS;
+
+    /* The object was only the first of JSON Lines: {"schemaVersion": 1} {"ph": "X", ...} */
+    if (at_event && !parser->events_seen) {
+        parser->form = CHROME_LINES;
+        return IN_EVENTS;
+    }
+    /* A stray brace or bracket ended it too early: {"schemaVersion": 1}, "traceEvents": [ */
+    if (at_event || bracket) {
+        note_invalid_json(parser);
+        return at_event ? IN_EVENTS : BEFORE_MEMBER;
+    }
+    return recover(parser);
 }
 
 static enum place read_start(struct parser *parser)
 {
-    struct read_buffer *tape = parser->tape;
-    struct slice head = source_head(tape->source);
-    parser->form = sniff_content(head, parser->error);
-    if (parser->form == CONTENT_TEXT || parser->form == CONTENT_REFUSED)
-        return REFUSED;
-    while (read_buffer_held(tape) < text_mark_length(head) && !tape->ended)
-        read_buffer_more(tape);
-    tape->next += MINIMUM(text_mark_length(head), read_buffer_held(tape));
-    lookahead_pass_separators(tape);
-    if (!read_buffer_held(tape)) {
-        error_set_joined(
-            parser->error,
-            "it is empty; the job may have ended before the profiler wrote it, so record it again");
+    struct read_buffer *input = parser->input;
+    struct slice head = source_head(input->source);
+    parser->form = form_of(head);
+    if (parser->form == CHROME_NONE) {
+        foreign_refuse(head, parser->error);
         return REFUSED;
     }
-    if (*tape->next == '[')
-        parser->form = CONTENT_ARRAY;
-    tape->next += parser->form != CONTENT_LINES;
-    return parser->form == CONTENT_OBJECT ? IN_KEYS : IN_EVENTS;
+    lookahead_pass_separators(input);
+    if (!holds_text(parser)) {
+        error_set(parser->error, "it is empty");
+        error_advise(parser->error,
+                     "the job may have ended before the profiler wrote it, so record it again");
+        return REFUSED;
+    }
+
+    /* The head may have been all white space. */
+    if (*input->next == '[')
+        parser->form = CHROME_ARRAY;
+    if (parser->form == CHROME_LINES)
+        return IN_EVENTS;
+    input->next++;
+    return parser->form == CHROME_OBJECT ? BEFORE_MEMBER : IN_EVENTS;
 }
 
-static bool check_is_trace(const struct parser *parser, struct error *error)
+static bool read_text(struct parser *parser)
 {
-    const struct document *document = parser->document;
-    bool has_events = parser->form == CONTENT_OBJECT ? parser->events_seen
-                                                     : document->tally.any_time || document->cut ||
-                                                           document->unclosed || !document->tally.events;
-    if (has_events)
-        return true;
-    bool whole = parser->closed || parser->form != CONTENT_OBJECT;
-    if (whole)
-        error_set_joined(error,
-                         "it is JSON, but has no traceEvents; write a trace with prof.export_chrome_trace()");
-    else
-        error_set_joined(error,
-                         "it ends at byte %" PRIu64
-                         ", before any traceEvents; it was cut short, so copy or record it again",
-                         document->size);
-    error->foreign = whole && !parser->profiler_keys;
+    enum place place = read_start(parser);
+    /* A failed read ends the text, and whatever was made of that early end does not count. */
+    while (!parser->input->failed) {
+        switch (place) {
+        case BEFORE_MEMBER:
+            place = read_member(parser);
+            break;
+        case IN_EVENTS:
+            place = read_events(parser);
+            break;
+        case AFTER_DOCUMENT:
+            place = read_after_document(parser);
+            break;
+        case FINISHED:
+            return true;
+        case REFUSED:
+            return false;
+        }
+    }
+    *parser->error = parser->input->failure;
     return false;
 }
 
-bool document_read(struct source *source, const struct read_options *options, struct batch_sink sink,
+static bool is_trace(const struct parser *parser)
+{
+    const struct document *document = parser->document;
+    if (parser->form == CHROME_OBJECT)
+        return parser->events_seen;
+    /* Objects without any time, such as [{"loss": 0.3}], are other data. An empty or broken list gets the
+     * benefit of the doubt. */
+    return document->counts.has_time || document->counts.events == 0 || document->cut || document->unclosed;
+}
+
+static void refuse_without_events(const struct parser *parser)
+{
+    struct error *error = parser->error;
+    if (parser->form == CHROME_OBJECT && !parser->object_closed) {
+        error_set(error, "it ends at byte %" PRIu64 ", before any traceEvents", parser->document->size);
+        error_advise(error, "it was cut short, so copy or record it again");
+        return;
+    }
+    error_set(error, "it is JSON, but has no traceEvents");
+    error_advise(error, "write a trace with prof.export_chrome_trace()");
+    error->foreign = !parser->has_profiler_keys;
+}
+
+static bool read_trace_text(struct parser *parser)
+{
+    if (!read_text(parser))
+        return false;
+    parser->document->size = parser->input->end_offset;
+    /* Compressed data can end early at a place where the text looks whole. */
+    if (source_is_cut(parser->input->source))
+        parser->document->cut = true;
+    if (!is_trace(parser)) {
+        refuse_without_events(parser);
+        return false;
+    }
+    return true;
+}
+
+bool document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
                    struct document *document, struct error *error)
 {
-    struct read_options settled = *options;
-    settled.chunk_bytes = options->chunk_bytes ? options->chunk_bytes : CHUNK_BYTES;
-    settled.range_bytes = options->range_bytes ? options->range_bytes : RANGE_BYTES;
+    document->header.keeps_members = (request->options.wants & WANT_HEADER) != 0;
     struct parser parser = {.sink = sink, .document = document, .error = error};
-    parser.tape = &parser.reader.tape;
-    events_open(&parser.reader, &settled, source);
-    enum place place = read_start(&parser);
-    while (place != FINISHED && place != REFUSED && !parser.tape->failed)
-        place = place == IN_KEYS     ? read_key(&parser)
-                : place == IN_EVENTS ? read_events(&parser)
-                                     : read_after_document(&parser);
-    if (parser.tape->failed)
-        *error = parser.tape->failure;
-    bool ok = place == FINISHED && !parser.tape->failed;
-    document->size = parser.tape->end_offset;
-    document->cut |= ok && source_is_cut(source);
-    ok = ok && check_is_trace(&parser, error);
+    events_open(&parser.reader, request, source);
+    parser.input = &parser.reader.input;
+    bool ok = read_trace_text(&parser);
     events_close(&parser.reader);
     buffer_free(&parser.key);
     return ok;
+}
+
+void document_free(struct document *document)
+{
+    header_free(&document->header);
+    *document = (struct document){0};
 }

@@ -1,20 +1,34 @@
-/* document.h - reads a whole trace: the keys around its events, and through events.h the events. */
+/* document.h - walks the whole text of a Chrome trace: the header's members, and the list of events between
+ * them. It reads on after damage, and counts it. Time is linear, and no more than one member is held. */
 #ifndef TRACEPEAK_READ_CHROME_DOCUMENT_H
 #define TRACEPEAK_READ_CHROME_DOCUMENT_H
 
-#include "read/chrome/events.h"
+#include "base/error.h"
+#include "input/source.h"
+#include "read/chrome/events/batch.h"
+#include "read/chrome/events/counts.h"
+#include "read/chrome/events/events.h"
 #include "read/chrome/header.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All that a text holds besides its batches. Empty when zeroed. */
 struct document {
     struct header header;
-    struct tally tally; /* of the whole file */
-    uint64_t size;      /* of the text */
-    bool cut;           /* it ends before its events do */
-    bool unclosed;      /* a bare array without its last bracket */
+    struct event_counts counts; /* of all batches, and the damage around them */
+    uint64_t size;              /* of the text, in bytes */
+    bool cut;                   /* it ends before its events do */
+    bool unclosed;              /* a bare array without its last bracket */
 };
 
-/* `document` must be zeroed; the caller frees its header, also after a failure. */
-bool document_read(struct source *source, const struct read_options *options, struct batch_sink sink,
+/* Reads `source` from its start, gives its batches to `sink`, and fills `document`, which must be empty.
+ * Returns false and fills `error` if the source or the sink fails, or if the text is no trace, is two of them
+ * or passes a limit. The caller calls document_free, also after a failure. */
+bool document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
                    struct document *document, struct error *error);
+
+/* Leaves it empty. */
+void document_free(struct document *document);
 
 #endif

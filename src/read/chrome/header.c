@@ -1,85 +1,173 @@
 #include "read/chrome/header.h"
 
 #include "base/decimal.h"
-#include "read/chrome/excerpt.h"
-#include "read/chrome/sax.h"
+#include "base/text.h"
+#include "base/unknown.h"
+#include "read/chrome/values.h"
+#include "json/lookahead.h"
+#include "json/tree.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { LARGEST_KEPT_TEXT = 1 << 20 };
+#define DEVICES_KEY "deviceProperties" /* [{"id": 0, "name": "A100", "totalGlobalMem": 85899345920}] */
+#define JOB_KEY "distributedInfo"      /* {"backend": "nccl", "rank": 3, "world_size": 8} */
+#define EXPORT_KEY "tracepeak"         /* {"schema": 1, "complete": true} */
+
+enum { EXPORT_SCHEMA = 1 };
+enum { MOST_EXPORT_BYTES = 1 << 20 };
 
 bool header_knows(struct slice key)
 {
-    return slice_is(key, "deviceProperties") || slice_is(key, "distributedInfo") ||
-           slice_is(key, "baseTimeNanoseconds") || slice_is(key, "tracepeak");
+    return slice_is(key, DEVICES_KEY) || slice_is(key, JOB_KEY) || slice_is(key, EXPORT_KEY) ||
+           slice_is(key, "baseTimeNanoseconds");
+}
+
+static void keep_member(struct header *header, struct slice key, struct slice valid)
+{
+    if (header->export_bytes + valid.length > MOST_EXPORT_BYTES)
+        return;
+    struct buffer *members = &header->members;
+    size_t length_before = members->length;
+    text_repair(members, key);
+    buffer_append(members, "", 1);
+    values_append_compact(members, valid);
+    buffer_append(members, "", 1);
+
+    /* In an export, two quotes, a colon, a comma and a line break stand in place of the two NULs. */
+    enum { MORE_PUNCTUATION = 3 };
+    header->export_bytes += members->length - length_before + MORE_PUNCTUATION;
+}
+
+static bool take_integer(yajl_val object, const char *key, int64_t *number)
+{
+    return decimal_integer(json_tree_text(json_tree_member(object, key)), number);
 }
 
 static void take_capacities(struct header *header, yajl_val devices)
 {
-    for (size_t i = 0; YAJL_IS_ARRAY(devices) && i < devices->u.array.len; i++) {
+    if (!YAJL_IS_ARRAY(devices))
+        return;
+    for (size_t i = 0; i < devices->u.array.len; i++) {
         yajl_val device = devices->u.array.values[i];
-        struct capacity capacity;
-        if (decimal_integer(sax_text(sax_member(device, "id")), &capacity.id) &&
-            decimal_integer(sax_text(sax_member(device, "totalGlobalMem")), &capacity.bytes))
-            *ARRAY_PUSH(header->capacities) = capacity;
+        struct header_capacity capacity;
+        if (!take_integer(device, "id", &capacity.id))
+            continue;
+        if (!take_integer(device, "totalGlobalMem", &capacity.bytes))
+            continue;
+        *ARRAY_PUSH(header->capacities) = capacity;
     }
 }
 
-void header_take(struct header *header, struct slice key, struct slice valid, bool keep_text)
+void header_take(struct header *header, struct slice key, struct slice valid)
 {
-    bool own = slice_is(key, "tracepeak");
-    if (keep_text && !own && header->text.length + valid.length <= LARGEST_KEPT_TEXT) {
-        text_json(&header->text, key);
-        buffer_add(&header->text, ":");
-        excerpt_compact(&header->text, valid);
-        buffer_add(&header->text, ",\n");
-    }
-    yajl_val value = header_knows(key) ? sax_tree(valid) : NULL;
-    if (own)
-        header->from_incomplete = YAJL_IS_FALSE(sax_member(value, "complete"));
-    else if (slice_is(key, "deviceProperties"))
+    /* An export of an export gets a mark of its own. */
+    if (header->keeps_members && !slice_is(key, EXPORT_KEY))
+        keep_member(header, key, valid);
+    if (!header_knows(key))
+        return;
+
+    yajl_val value = json_tree_parse(valid);
+    if (slice_is(key, DEVICES_KEY)) {
         take_capacities(header, value);
-    else if (slice_is(key, "distributedInfo"))
-        header->has_rank = decimal_integer(sax_text(sax_member(value, "rank")), &header->rank);
+    } else if (slice_is(key, JOB_KEY)) {
+        header->has_rank = take_integer(value, "rank", &header->rank);
+    } else if (slice_is(key, EXPORT_KEY)) {
+        yajl_val complete = json_tree_member(value, "complete");
+        header->from_incomplete = YAJL_IS_FALSE(complete);
+    }
     yajl_tree_free(value);
 }
 
 /* The whole number that follows the first `quoted_key` in the text. */
 static bool find_number(struct slice text, const char *quoted_key, int64_t *number)
 {
-    struct lookahead view = {text.data, text.data + text.length, false, true};
+    const char *quote = memmem(text.data, text.length, quoted_key, strlen(quoted_key));
+    if (!quote)
+        return false;
+    struct lookahead ahead = lookahead_of_whole(text);
     struct slice key;
-    const char *at = memmem(text.data, text.length, quoted_key, strlen(quoted_key));
-    const char *start = at ? lookahead_key(&view, at, &key) : NULL, *end = start;
+    const char *start = lookahead_key(&ahead, quote, &key);
     if (!start)
         return false;
-    while (lookahead_has(&view, end) && *end != ',' && *end != '}')
+    const char *end = start;
+    while (lookahead_has(&ahead, end) && *end != ',' && *end != '}')
         end++;
-    bool closed = lookahead_peek(&view, end) == '}' ||
-                  lookahead_peek(&view, lookahead_skip_separators(&view, end)) == '"';
-    return closed && decimal_integer(text_trim(slice_between(start, end)), number);
+
+    /* Else the number may be only a part of itself, as in "totalGlobalMem": 858,99345920 */
+    bool ends_object = lookahead_peek(&ahead, end) == '}';
+    bool precedes_key = lookahead_peek(&ahead, lookahead_skip_separators(&ahead, end)) == '"';
+    if (!ends_object && !precedes_key)
+        return false;
+    return decimal_integer(text_trim(slice_between(start, end)), number);
 }
 
-void header_salvage(struct header *header, struct slice key, struct slice damaged, bool keep_text)
+/* {"backend": nccl, "rank": 3, "world_size": 8} gives {"rank":3}. Returns whether it found the rank. */
+static bool rebuild_job(struct json_writer *writer, struct slice damaged)
 {
-    struct buffer rebuilt = {0};
-    int64_t number, bytes;
-    if (slice_is(key, "distributedInfo") && find_number(damaged, "\"rank\"", &number)) {
-        buffer_printf(&rebuilt, "{\"rank\":%" PRId64 "}", number);
-    } else if (slice_is(key, "deviceProperties")) {
-        const char *end = damaged.data + damaged.length;
-        for (const char *at = damaged.data, *close; (close = memchr(at, '}', (size_t)(end - at)));
-             at = close + 1) {
-            struct slice device = slice_between(at, close + 1);
-            if (find_number(device, "\"id\"", &number) && find_number(device, "\"totalGlobalMem\"", &bytes))
-                buffer_printf(&rebuilt, "%s{\"id\":%" PRId64 ",\"totalGlobalMem\":%" PRId64 "}",
-                              rebuilt.length ? "," : "[", number, bytes);
-        }
-        buffer_add(&rebuilt, rebuilt.length ? "]" : "");
+    int64_t rank;
+    if (!find_number(damaged, "\"rank\"", &rank))
+        return false;
+    json_begin_object(writer);
+    json_write_text(writer, "rank");
+    json_write_integer(writer, rank);
+    json_end_object(writer);
+    return true;
+}
+
+/* Returns whether it found both figures, and so wrote the device. */
+static bool rebuild_device(struct json_writer *writer, struct slice damaged)
+{
+    struct header_capacity capacity;
+    if (!find_number(damaged, "\"id\"", &capacity.id))
+        return false;
+    if (!find_number(damaged, "\"totalGlobalMem\"", &capacity.bytes))
+        return false;
+    json_begin_object(writer);
+    json_write_text(writer, "id");
+    json_write_integer(writer, capacity.id);
+    json_write_text(writer, "totalGlobalMem");
+    json_write_integer(writer, capacity.bytes);
+    json_end_object(writer);
+    return true;
+}
+
+/* [{"id": 0, "name": "A"100", "totalGlobalMem": 1024}] gives [{"id":0,"totalGlobalMem":1024}]. Devices hold
+ * no objects, so each closing brace ends one. Returns whether it found any. */
+static bool rebuild_devices(struct json_writer *writer, struct slice damaged)
+{
+    bool found = false;
+    const char *start = damaged.data;
+    json_begin_array(writer);
+    for (const char *at = damaged.data; at < damaged.data + damaged.length; at++) {
+        if (*at != '}')
+            continue;
+        if (rebuild_device(writer, slice_between(start, at + 1)))
+            found = true;
+        start = at + 1;
     }
-    if (rebuilt.length)
-        header_take(header, key, buffer_slice(&rebuilt), keep_text);
-    buffer_free(&rebuilt);
+    json_end_array(writer);
+    return found;
+}
+
+static void take_rebuilt(struct header *header, struct slice key, struct slice damaged,
+                         bool (*rebuild)(struct json_writer *writer, struct slice damaged))
+{
+    struct buffer valid = {0};
+    struct json_writer *writer = json_writer_new(&valid, JSON_COMPACT);
+    if (rebuild(writer, damaged))
+        header_take(header, key, buffer_slice(&valid));
+    json_writer_free(writer);
+    buffer_free(&valid);
+}
+
+/* The figures go by way of valid JSON, so that an export has them too. */
+void header_salvage(struct header *header, struct slice key, struct slice damaged)
+{
+    if (slice_is(key, JOB_KEY))
+        take_rebuilt(header, key, damaged, rebuild_job);
+    else if (slice_is(key, DEVICES_KEY))
+        take_rebuilt(header, key, damaged, rebuild_devices);
 }
 
 int64_t header_capacity(const struct header *header, int64_t id)
@@ -93,5 +181,33 @@ int64_t header_capacity(const struct header *header, int64_t id)
 void header_free(struct header *header)
 {
     free(header->capacities.items);
-    buffer_free(&header->text);
+    buffer_free(&header->members);
+    *header = (struct header){0};
+}
+
+void header_write_export_mark(struct json_writer *writer, bool complete)
+{
+    json_break_line(writer, 0);
+    json_write_text(writer, EXPORT_KEY);
+    json_begin_object(writer);
+    json_write_text(writer, "schema");
+    json_write_integer(writer, EXPORT_SCHEMA);
+    json_write_text(writer, "complete");
+    json_write_flag(writer, complete);
+    json_end_object(writer);
+}
+
+void header_write_members(const struct buffer *members, struct json_writer *writer)
+{
+    size_t offset = 0;
+    while (offset < members->length) {
+        struct slice key = slice_of(members->data + offset);
+        offset += key.length + 1;
+        struct slice value = slice_of(members->data + offset);
+        offset += value.length + 1;
+
+        json_break_line(writer, 0);
+        json_write_slice(writer, key);
+        json_write_valid(writer, value);
+    }
 }

@@ -1,34 +1,53 @@
-/* header.h - what a trace says of itself outside its events. Empty when zeroed. */
+/* header.h - what a trace says of itself outside its events: the members of its outermost object.
+ * Empty when zeroed. Each function borrows its key, which is the text between the quotes. */
 #ifndef TRACEPEAK_READ_CHROME_HEADER_H
 #define TRACEPEAK_READ_CHROME_HEADER_H
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "json/writer.h"
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* The version of the "tracepeak" key that exports carry. */
-enum { HEADER_EXPORT_SCHEMA = 1 };
-
-struct capacity {
-    int64_t id, bytes;
+struct header_capacity {
+    int64_t id;
+    int64_t bytes;
 };
 
 struct header {
-    ARRAY(struct capacity) capacities;
+    ARRAY(struct header_capacity) capacities;
     bool has_rank;
     int64_t rank;
     bool from_incomplete; /* it is the export of an incomplete trace */
-    struct buffer text;   /* `"key":value,\n` for each small, valid key, if they were asked for */
+
+    bool keeps_members;    /* set it before the first member, to have the next two filled */
+    struct buffer members; /* for header_write_members: keys and values in turn, each ended by a NUL */
+    size_t export_bytes;   /* what they will take in an export; a member that would pass 1 MiB is left out */
 };
 
-/* Whether the key is worth finding again after damage. */
+/* Whether the key is one that PyTorch or an export writes, and worth finding again after damage. */
 bool header_knows(struct slice key);
-void header_take(struct header *header, struct slice key, struct slice valid, bool keep_text);
-/* Picks what figures it can out of a value that is not valid JSON. */
-void header_salvage(struct header *header, struct slice key, struct slice damaged, bool keep_text);
-/* Of the accelerator with that id; UNKNOWN if the trace does not say. */
+
+/* Takes one member, whose value is valid JSON. */
+void header_take(struct header *header, struct slice key, struct slice valid);
+
+/* Picks what figures it can out of a value that is not valid JSON. It never guesses at a number. */
+void header_salvage(struct header *header, struct slice key, struct slice damaged);
+
+/* In bytes, of the accelerator with that id; UNKNOWN if the trace does not say. */
 int64_t header_capacity(const struct header *header, int64_t id);
+
+/* Leaves it empty. */
 void header_free(struct header *header);
+
+/* These two write into an open object, with each member on a line of its own. */
+
+/* The member by which an export says whether its source was complete. */
+void header_write_export_mark(struct json_writer *writer, bool complete);
+
+/* The `members` of a header, which never include that mark. */
+void header_write_members(const struct buffer *members, struct json_writer *writer);
 
 #endif

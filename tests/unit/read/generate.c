@@ -3,134 +3,252 @@
 #include "unit/suite.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-#define PICK(list) ((list)[random_below(&maker->seed, COUNT_OF(list))])
+#define PICK(maker, list) ((list)[random_below(&(maker)->seed, COUNT_OF(list))])
+
+#define FIRST_TIME INT64_C(1700000000000000001)
+enum { TIME_STEP = 500, BLOCK_UNIT = 512 };
+
+/* What stands around and between the events. */
+struct layout {
+    enum chrome_form form;
+    const char *opening;
+    const char *separator;
+    const char *closing;
+    const char *ending;
+};
+
+static const struct layout layouts[] = {
+    {.form = CHROME_OBJECT,
+     .opening = "{\"schemaVersion\": 1, \"traceEvents\": [",
+     .separator = ",",
+     .closing = "]",
+     .ending = ", \"traceName\": \"synthetic\"}\n"},
+    {.form = CHROME_ARRAY, .opening = "[", .separator = ",", .closing = "]", .ending = ""},
+    {.form = CHROME_LINES, .opening = "", .separator = "\n", .closing = "\n", .ending = ""},
+};
+
+static const char *const gaps[] = {"", " ", " \t"};
+static const char *const line_breaks[] = {"", " ", "\n    ", "\r\n\t"};
+
+static const char *const garbled_figures[] = {
+    "10?48", "10 48", "10,48", "10\"48", "", "nan", "0x1f", "1.5", "null", "10}48",
+};
+
+/* Valid, but made to look like structure. */
+static const char *const sound_names[] = {
+    "aten::mm", "k<{lambda()#1}>", "[memory] {", "a\\\"}, {\\\"ph\\\": 1", "é模",
+};
+static const char *const sound_notes[] = {
+    "[[8, 16], []]",
+    "{\"name\": \"[memory]\", \"ts\": 5}",
+    "\"}\"",
+    "18446744073709551615",
+};
+
+static const char *const broken_names[] = {
+    "a\"b",
+    "f(\"x\", \"y\")\n(1): g",
+    "C:\\Users\\x.py(1): f",
+    "C:\\work\\",
+    "\x01\x1b[2J\xff",
+    "{\"a\": \"b\", \"c\": \"d\"}(7): run",
+    "\"",
+    "x\"}",
+    "say \"hi\", \"there\": 1",
+    "{{\"[",
+    "\"]}",
+};
+static const char *const broken_notes[] = {
+    "", "N/A", "0x7f00", "-inf", "1, ", "\"a\"b\"", "[\"a\"b\", 1]", "[1, 2,]", "1 \"b\": 2",
+};
 
 struct maker {
     uint64_t seed;
     struct harm harm;
-    const char *gap, *line;
-    bool shuffles;
+    const char *gap;        /* after a colon */
+    const char *line_break; /* before a member or an event */
+    bool shuffles;          /* the members of an object */
 };
+
+/* The texts of an object's members, which it owns. */
+typedef ARRAY(char *) member_list;
 
 static bool chance(struct maker *maker, uint32_t percent)
 {
     return random_below(&maker->seed, 100) < percent;
 }
 
-/* Frees the members. */
-static char *join(struct maker *maker, char **members, size_t count)
+static void add_member(const struct maker *maker, member_list *members, const char *key, const char *value)
 {
-    struct buffer text = {0};
-    for (size_t i = 0; i < count; i++) {
-        size_t pick = maker->shuffles ? i + random_below(&maker->seed, (uint32_t)(count - i)) : i;
-        buffer_printf(&text, "%s%s%s", i ? "," : "{", maker->line, members[pick]);
-        free(members[pick]);
-        members[pick] = members[i];
-    }
-    buffer_printf(&text, "%s}", maker->line);
-    return buffer_text(&text);
+    *ARRAY_PUSH(*members) = alloc_printf("\"%s\":%s%s", key, maker->gap, value);
 }
 
 /* Frees the value. */
-static char *member(const struct maker *maker, const char *key, char *value)
+static void add_made_member(const struct maker *maker, member_list *members, const char *key, char *value)
 {
-    char *text = alloc_printf("\"%s\":%s%s", key, maker->gap, value);
+    add_member(maker, members, key, value);
     free(value);
-    return text;
+}
+
+static void shuffle(struct maker *maker, member_list *members)
+{
+    for (size_t i = 0; i < members->count; i++) {
+        size_t other = i + random_below(&maker->seed, (uint32_t)(members->count - i));
+        char *member = members->items[other];
+        members->items[other] = members->items[i];
+        members->items[i] = member;
+    }
+}
+
+/* Frees the members. The caller frees the result, as it does that of each function below. */
+static char *spell_object(struct maker *maker, member_list *members)
+{
+    if (maker->shuffles)
+        shuffle(maker, members);
+    struct buffer text = {0};
+    buffer_add(&text, "{");
+    for (size_t i = 0; i < members->count; i++) {
+        if (i > 0)
+            buffer_add(&text, ",");
+        buffer_add(&text, maker->line_break);
+        buffer_add(&text, members->items[i]);
+        free(members->items[i]);
+    }
+    buffer_add(&text, maker->line_break);
+    buffer_add(&text, "}");
+    free(members->items);
+    return buffer_text(&text);
 }
 
 static char *spell_time(struct maker *maker, int64_t time)
 {
     if (chance(maker, 10))
         return alloc_printf("%" PRId64 "e-3", time);
-    const char *quote = chance(maker, 10) ? "\"" : "";
-    return alloc_printf("%s%" PRId64 ".%03" PRId64 "%s", quote, time / 1000, time % 1000, quote);
+    if (chance(maker, 10))
+        return alloc_printf("\"%" PRId64 ".%03" PRId64 "\"", time / 1000, time % 1000);
+    return alloc_printf("%" PRId64 ".%03" PRId64, time / 1000, time % 1000);
 }
 
-static char *write_memory(struct maker *maker, struct made_event *event)
+static char *spell_figure(struct maker *maker, int64_t figure)
 {
-    static const char *const garbled[] = {"10?48", "10 48", "10,48", "10\"48", "",
-                                          "nan",   "0x1f",  "1.5",   "null",   "10}48"};
-    const char *keys[] = {"Bytes", "Total Allocated", "Device Type", "Device Id"};
-    int64_t values[] = {event->bytes, event->total, 1, event->device};
-    event->lost = chance(maker, maker->harm.memory);
-    size_t hit = event->lost ? random_below(&maker->seed, COUNT_OF(keys)) : SIZE_MAX;
-    char *args[COUNT_OF(keys) + 1] = {
-        member(maker, "finished", alloc_text(chance(maker, maker->harm.spans) ? "False" : "false"))};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        args[i + 1] =
-            member(maker, keys[i],
-                   i == hit ? alloc_text(PICK(garbled))
-                            : alloc_printf("%" PRId64 "%s", values[i], chance(maker, 5) ? ".0" : ""));
-    char *members[] = {member(maker, "ph", alloc_text("\"i\"")),
-                       member(maker, "name", alloc_text("\"[memory]\"")),
-                       member(maker, "ts", spell_time(maker, event->time)), NULL};
-    members[3] = member(maker, "args", join(maker, args, COUNT_OF(args)));
-    return join(maker, members, COUNT_OF(members));
+    if (chance(maker, 5))
+        return alloc_printf("%" PRId64 ".0", figure);
+    return alloc_printf("%" PRId64, figure);
 }
 
-static char *write_span(struct maker *maker, const struct made_event *event)
+static char *spell_memory_args(struct maker *maker, const struct made_event *event)
 {
-    static const char *const sound_names[] = {"aten::mm", "k<{lambda()#1}>", "[memory] {",
-                                              "a\\\"}, {\\\"ph\\\": 1", "é模"};
-    static const char *const broken_names[] = {"a\"b",
-                                               "f(\"x\", \"y\")\n(1): g",
-                                               "C:\\Users\\x.py(1): f",
-                                               "C:\\work\\",
-                                               "\x01\x1b[2J\xff",
-                                               "{\"a\": \"b\", \"c\": \"d\"}(7): run",
-                                               "\"",
-                                               "x\"}",
-                                               "say \"hi\", \"there\": 1",
-                                               "{{\"[",
-                                               "\"]}"};
-    static const char *const sound_args[] = {"[[8, 16], []]", "{\"name\": \"[memory]\", \"ts\": 5}", "\"}\"",
-                                             "18446744073709551615"};
-    static const char *const broken_args[] = {"",         "N/A",           "0x7f00",  "-inf",      "1, ",
-                                              "\"a\"b\"", "[\"a\"b\", 1]", "[1, 2,]", "1 \"b\": 2"};
-    bool hit = chance(maker, maker->harm.spans), in_name = chance(maker, 60);
-    char *arg = member(maker, "note", alloc_text(hit && !in_name ? PICK(broken_args) : PICK(sound_args)));
-    char *name = alloc_printf("\"%s\"", hit && in_name ? PICK(broken_names) : PICK(sound_names));
-    char *members[] = {member(maker, "ph", alloc_text("\"X\"")),
-                       member(maker, "cat", alloc_text("\"cpu_op\"")),
-                       member(maker, "name", name),
-                       member(maker, "pid", alloc_text("7")),
-                       member(maker, "tid", alloc_text("7")),
-                       member(maker, "dur", alloc_text("4")),
-                       member(maker, "ts", spell_time(maker, event->time)),
-                       member(maker, "args", join(maker, &arg, 1))};
-    return join(maker, members, COUNT_OF(members));
+    const struct {
+        const char *key;
+        int64_t value;
+    } figures[] = {
+        {.key = "Bytes", .value = event->bytes},
+        {.key = "Total Allocated", .value = event->total},
+        {.key = "Device Type", .value = 1},
+        {.key = "Device Id", .value = event->device},
+    };
+    size_t garbled = random_below(&maker->seed, COUNT_OF(figures));
+
+    member_list args = {0};
+    bool as_python_spells_it = chance(maker, maker->harm.spans);
+    add_member(maker, &args, "finished", as_python_spells_it ? "False" : "false");
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        if (event->lost && i == garbled)
+            add_member(maker, &args, figures[i].key, PICK(maker, garbled_figures));
+        else
+            add_made_member(maker, &args, figures[i].key, spell_figure(maker, figures[i].value));
+    }
+    return spell_object(maker, &args);
+}
+
+static char *spell_memory_event(struct maker *maker, const struct made_event *event)
+{
+    member_list members = {0};
+    add_member(maker, &members, "ph", "\"i\"");
+    add_member(maker, &members, "name", "\"[memory]\"");
+    add_made_member(maker, &members, "ts", spell_time(maker, event->time));
+    add_made_member(maker, &members, "args", spell_memory_args(maker, event));
+    return spell_object(maker, &members);
+}
+
+static char *spell_operator(struct maker *maker, const struct made_event *event)
+{
+    const char *name = PICK(maker, sound_names);
+    const char *note = PICK(maker, sound_notes);
+    if (chance(maker, maker->harm.spans)) {
+        if (chance(maker, 60))
+            name = PICK(maker, broken_names);
+        else
+            note = PICK(maker, broken_notes);
+    }
+    member_list args = {0};
+    add_member(maker, &args, "note", note);
+
+    member_list members = {0};
+    add_member(maker, &members, "ph", "\"X\"");
+    add_member(maker, &members, "cat", "\"cpu_op\"");
+    add_made_member(maker, &members, "name", alloc_printf("\"%s\"", name));
+    add_member(maker, &members, "pid", "7");
+    add_member(maker, &members, "tid", "7");
+    add_member(maker, &members, "dur", "4");
+    add_made_member(maker, &members, "ts", spell_time(maker, event->time));
+    add_made_member(maker, &members, "args", spell_object(maker, &args));
+    return spell_object(maker, &members);
+}
+
+/* There are as many times to choose from as events, so some events share one. */
+static struct made_event invent_event(struct maker *maker, size_t events)
+{
+    struct made_event event = {0};
+    event.time = FIRST_TIME + (int64_t)TIME_STEP * random_below(&maker->seed, (uint32_t)events);
+    event.memory = chance(maker, 50);
+    if (!event.memory)
+        return event;
+    event.lost = chance(maker, maker->harm.memory);
+    event.device = (int)random_below(&maker->seed, GENERATED_DEVICES);
+    event.bytes = BLOCK_UNIT * ((int64_t)random_below(&maker->seed, 4000) - 2000);
+    event.total = BLOCK_UNIT * (int64_t)random_below(&maker->seed, 100000);
+    return event;
+}
+
+static void add_event(struct maker *maker, struct made_trace *made, struct made_event event)
+{
+    char *text;
+    if (event.memory)
+        text = spell_memory_event(maker, &event);
+    else
+        text = spell_operator(maker, &event);
+    event.start = made->text.length;
+    buffer_add(&made->text, text);
+    event.end = made->text.length;
+    *ARRAY_PUSH(made->events) = event;
+    free(text);
 }
 
 struct made_trace generate(uint64_t seed, size_t events, struct harm harm)
 {
-    static const char *const gaps[] = {"", " ", " \t"}, *const lines[] = {"", " ", "\n    ", "\r\n\t"};
-    struct maker state = {.seed = seed * 7919 + 1, .harm = harm}, *maker = &state;
-    struct made_trace made = {.form = (enum form)(seed % 3)};
-    maker->gap = PICK(gaps);
-    maker->line = made.form == FORM_LINES ? "" : PICK(lines);
-    maker->shuffles = chance(maker, 50);
-    buffer_add(&made.text, made.form == FORM_OBJECT  ? "{\"schemaVersion\": 1, \"traceEvents\": ["
-                           : made.form == FORM_ARRAY ? "["
-                                                     : "");
-    made.opened = made.text.length;
+    const struct layout *layout = &layouts[seed % COUNT_OF(layouts)];
+    /* Neighbouring seeds would start with like numbers. */
+    struct maker maker = {.seed = seed * 7919 + 1, .harm = harm, .line_break = ""};
+    maker.gap = PICK(&maker, gaps);
+    if (layout->form != CHROME_LINES)
+        maker.line_break = PICK(&maker, line_breaks);
+    maker.shuffles = chance(&maker, 50);
+
+    struct made_trace made = {.form = layout->form};
+    buffer_add(&made.text, layout->opening);
     for (size_t i = 0; i < events; i++) {
-        struct made_event event = {.memory = chance(maker, 50), .device = chance(maker, 30)};
-        event.time = 1700000000000000001 + INT64_C(500) * random_below(&maker->seed, (uint32_t)events);
-        event.bytes = INT64_C(512) * random_below(&maker->seed, 4000) - 1000000;
-        event.total = INT64_C(512) * random_below(&maker->seed, 100000);
-        buffer_printf(&made.text, "%s%s", !i ? "" : made.form == FORM_LINES ? "\n" : ",", maker->line);
-        char *text = event.memory ? write_memory(maker, &event) : write_span(maker, &event);
-        event.start = made.text.length;
-        buffer_add(&made.text, text);
-        event.end = made.text.length;
-        *ARRAY_PUSH(made.events) = event;
-        free(text);
+        if (i > 0)
+            buffer_add(&made.text, layout->separator);
+        buffer_add(&made.text, maker.line_break);
+        add_event(&maker, &made, invent_event(&maker, events));
     }
-    buffer_printf(&made.text, "%s%s", maker->line, made.form == FORM_LINES ? "\n" : "]");
+    buffer_add(&made.text, maker.line_break);
+    buffer_add(&made.text, layout->closing);
     made.closed = made.text.length;
-    buffer_add(&made.text, made.form == FORM_OBJECT ? ", \"traceName\": \"synthetic\"}\n" : "");
+    buffer_add(&made.text, layout->ending);
     return made;
 }
 

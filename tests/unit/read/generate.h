@@ -4,31 +4,44 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "read/chrome/form.h"
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-enum form { FORM_OBJECT, FORM_ARRAY, FORM_LINES };
+/* Memory events are on cuda:0 or cuda:1. */
+enum { GENERATED_DEVICES = 2 };
 
-/* Each is the chance in a hundred that an event is hit. */
+/* Each is a chance in a hundred. */
 struct harm {
-    uint32_t spans, memory;
+    uint32_t spans;  /* that an event is invalid JSON, outside any figure */
+    uint32_t memory; /* that one figure of a memory event is garbled */
 };
 
+/* A memory event, or else an operator. */
 struct made_event {
-    size_t start, end; /* in the text */
-    bool memory, lost;
-    int device; /* cuda:0 or cuda:1 */
-    int64_t time, bytes, total;
+    size_t start; /* the offsets of its text */
+    size_t end;
+    bool memory;
+    bool lost; /* one of its figures is garbled */
+    int device;
+    int64_t time;
+    int64_t bytes;
+    int64_t total;
 };
 
 struct made_trace {
-    enum form form;
+    enum chrome_form form;
     struct buffer text;
-    size_t opened, closed; /* the offsets just after the list's brackets */
-    ARRAY(struct made_event) events;
+    size_t closed;                   /* the offset just after the list's last bracket */
+    ARRAY(struct made_event) events; /* in the order of the text, which is not that of time */
 };
 
+/* The same arguments give the same trace, and any three seeds in a row give the three forms. */
 struct made_trace generate(uint64_t seed, size_t events, struct harm harm);
+
+/* Frees what the trace holds. */
 void generate_free(struct made_trace *made);
 
 #endif

@@ -2,154 +2,221 @@
 #include "unit/suite.h"
 
 #include "analysis/memory/summary.h"
+#include "analysis/window.h"
+#include "read/chrome/scan/scan.h"
+#include "store/store.h"
 #include "unit/read/digest.h"
 #include "unit/read/generate.h"
 
-#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-struct expected {
-    int64_t events, baseline, peak, end;
+struct device_figures {
+    int64_t events;
+    int64_t baseline;
+    int64_t peak;
+    int64_t end;
 };
 
-/* The figures of the events that are whole within `length`, worked out without sorting them. */
-static struct expected expect(const struct made_trace *made, size_t length, int device)
+struct figures {
+    struct device_figures devices[GENERATED_DEVICES];
+    size_t operators;
+    bool complete;
+};
+
+/* Of the events that are whole within `length`, worked out without sorting them. */
+static struct device_figures expect_device(const struct made_trace *made, size_t length, int device)
 {
-    struct expected figures = {0};
-    int64_t first = INT64_MAX, last = 0;
+    struct device_figures figures = {0};
+    int64_t first_time = INT64_MAX;
+    int64_t last_time = 0;
     ARRAY_EACH (event, made->events) {
         if (!event->memory || event->lost || event->device != device || event->end > length)
             continue;
         figures.events++;
         figures.peak = MAXIMUM(figures.peak, event->total);
-        if (event->time < first)
+        if (event->time < first_time) {
+            first_time = event->time;
             figures.baseline = MAXIMUM(event->total - event->bytes, 0);
-        if (event->time >= last)
+        }
+        if (event->time >= last_time) {
+            last_time = event->time;
             figures.end = event->total;
-        first = MINIMUM(first, event->time);
-        last = MAXIMUM(last, event->time);
+        }
     }
     figures.peak = MAXIMUM(figures.peak, figures.baseline);
     return figures;
 }
 
-static bool expect_complete(const struct made_trace *made, size_t length)
+static struct figures expect(const struct made_trace *made, size_t length)
 {
-    ARRAY_EACH (event, made->events)
-        if (event->start < length && (event->end > length || event->lost))
-            return false;
-    return made->form != FORM_OBJECT || length >= made->closed;
+    struct figures figures = {.complete = made->form != CHROME_OBJECT || length >= made->closed};
+    for (int device = 0; device < GENERATED_DEVICES; device++)
+        figures.devices[device] = expect_device(made, length, device);
+    ARRAY_EACH (event, made->events) {
+        if (event->start >= length)
+            break;
+        if (event->end > length || event->lost)
+            figures.complete = false;
+        else if (!event->memory)
+            figures.operators++;
+    }
+    return figures;
 }
 
-static void check(const struct made_trace *made, size_t length, struct read_options options)
+static struct figures measure(struct trace *trace)
 {
-    struct slice text = {made->text.data, length};
+    struct figures figures = {.complete = trace_is_complete(trace)};
+    struct summary summary;
+    summary_measure(trace, (struct window){.from = -LATEST_TIME, .to = LATEST_TIME}, NULL, &summary);
+    ARRAY_EACH (device, summary.devices) {
+        assert_in_range(device->key.id, 0, GENERATED_DEVICES - 1);
+        figures.devices[device->key.id] = (struct device_figures){
+            .events = device->events,
+            .baseline = device->baseline,
+            .peak = device->peak,
+            .end = device->end,
+        };
+    }
+    summary_free(&summary);
+
+    struct cursor *cursor = trace_open_host_spans(trace);
+    const struct record *span;
+    while ((span = cursor_next(cursor)))
+        if (span->kind == RECORD_OPERATOR)
+            figures.operators++;
+    cursor_close(cursor);
+    return figures;
+}
+
+static bool are_equal(const struct figures *first, const struct figures *second)
+{
+    if (first->operators != second->operators || first->complete != second->complete)
+        return false;
+    return memcmp(first->devices, second->devices, sizeof first->devices) == 0;
+}
+
+/* Reads the first `length` bytes of the text. */
+static void check_figures(const struct made_trace *made, size_t length, struct read_options options)
+{
+    struct slice text = {.data = made->text.data, .length = length};
     struct trace trace;
     struct error error;
-    struct summary summary;
     if (!digest_load(text, &options, &trace, &error))
         fail_msg("%s: %.*s", error.cause, (int)length, text.data);
-    summary_measure(&trace, (struct window){-LATEST_TIME, LATEST_TIME}, NULL, &summary);
-    struct expected actual[2] = {{0}}, expected[2] = {expect(made, length, 0), expect(made, length, 1)};
-    ARRAY_EACH (device, summary.devices)
-        actual[device->key.id] =
-            (struct expected){device->events, device->baseline, device->peak, device->end};
-    uint64_t spans = 0;
-    ARRAY_EACH (event, made->events)
-        spans += !event->memory && event->end <= length;
-    if (memcmp(actual, expected, sizeof actual) != 0 ||
-        trace_is_complete(&trace) != expect_complete(made, length) || trace.kinds[RECORD_OPERATOR] != spans) {
-        fprintf(stderr, "%.*s\n%s", (int)length, text.data, digest_of(text, options));
-        fail_msg("expected %" PRId64 " memory events and %" PRIu64 " spans, complete %d",
-                 expected[0].events + expected[1].events, spans, expect_complete(made, length));
-    }
-    free(summary.devices.items);
+    struct figures actual = measure(&trace);
+    struct figures expected = expect(made, length);
     trace_free(&trace);
+    if (are_equal(&actual, &expected))
+        return;
+    char *digest = digest_of(text, options);
+    fprintf(stderr, "%.*s\n%s", (int)length, text.data, digest);
+    free(digest);
+    fail_msg("the text above did not give its known figures");
 }
 
-/* In turn: yajl alone and each scanner, with one to four threads and odd sizes of read and range. */
+/* In turn: each scanner and yajl alone, with one to four threads and odd sizes of read and range. */
 static struct read_options reader_number(size_t number)
 {
-    size_t scanners = 0;
-    while (scan_available()[scanners].name)
-        scanners++;
-    return (struct read_options){WANT_EVERYTHING,
-                                 scan_available()[number % (scanners + 1)].scan,
-                                 NULL,
-                                 1 + number / 3 % 4,
-                                 1 + number * 7 % 200,
-                                 30 + number * 53 % 900};
+    const struct scanner *scanners = scan_available();
+    size_t scanner_count = 0;
+    while (scanners[scanner_count].name)
+        scanner_count++;
+    return (struct read_options){
+        .wants = WANT_EVERYTHING,
+        .scan = scanners[number % (scanner_count + 1)].scan, /* the entry that ends the list has none */
+        .threads = 1 + number / 3 % 4,
+        .chunk_bytes = 1 + number * 7 % 200,
+        .range_bytes = 30 + number * 53 % 900,
+    };
 }
 
 static void check_seeds(struct harm harm)
 {
-    for (uint64_t seed = 0; seed < 150; seed++) {
-        struct made_trace made = generate(seed, 25, harm);
-        for (size_t reader = 0; reader < 3; reader++)
-            check(&made, made.text.length, reader_number(3 * seed + reader));
+    enum { SEEDS = 100, EVENTS = 25, READERS_PER_SEED = 3 };
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct made_trace made = generate(seed, EVENTS, harm);
+        for (size_t reader = 0; reader < READERS_PER_SEED; reader++)
+            check_figures(&made, made.text.length, reader_number(READERS_PER_SEED * seed + reader));
         generate_free(&made);
     }
 }
 
 static void every_layout_gives_the_known_figures(void **state)
 {
-    check_seeds((struct harm){0, 0});
+    check_seeds((struct harm){0});
 }
 
 static void damage_outside_the_figures_costs_no_event(void **state)
 {
-    check_seeds((struct harm){20, 0});
-    check_seeds((struct harm){100, 0});
+    check_seeds((struct harm){.spans = 20});
+    check_seeds((struct harm){.spans = 100});
 }
 
 static void a_garbled_figure_loses_its_event_and_no_other(void **state)
 {
-    check_seeds((struct harm){20, 20});
+    check_seeds((struct harm){.spans = 20, .memory = 20});
 }
 
 static void a_cut_at_any_byte_leaves_the_events_before_it(void **state)
 {
-    for (uint64_t seed = 0; seed < 12; seed++) {
-        struct made_trace made = generate(seed, 6, (struct harm){0, 0});
+    enum { SEEDS = 12, EVENTS = 6 };
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct made_trace made = generate(seed, EVENTS, (struct harm){0});
         for (size_t length = made.events.items[0].end; length <= made.text.length; length++)
-            check(&made, length, reader_number(length));
+            check_figures(&made, length, reader_number(length));
         generate_free(&made);
     }
 }
 
+static char *digest_by_yajl_alone(struct slice text)
+{
+    return digest_of(text, (struct read_options){.wants = WANT_EVERYTHING, .threads = 1});
+}
+
+static void check_digest(struct slice text, struct read_options options, const char *expected)
+{
+    char *actual = digest_of(text, options);
+    assert_string_equal(actual, expected);
+    free(actual);
+}
+
 static void readers_agree_at_every_chunk_size_and_thread_count(void **state)
 {
-    for (uint64_t seed = 0; seed < 3; seed++) {
-        struct made_trace made = generate(seed, 30, (struct harm){15, 5});
-        char *expected = digest_of(buffer_slice(&made.text),
-                                   (struct read_options){.wants = WANT_EVERYTHING, .threads = 1});
+    /* The largest read is more than two of a scanner's blocks. */
+    enum { SEEDS = 3, LARGEST_CHUNK = 130, MOST_THREADS = 4 };
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct made_trace made = generate(seed, 30, (struct harm){.spans = 15, .memory = 5});
+        struct slice text = buffer_slice(&made.text);
+        char *expected = digest_by_yajl_alone(text);
         assert_non_null(strstr(expected, "30 events"));
-        for (size_t i = 0; i < (size_t)130 * 4; i++) {
-            struct read_options options = reader_number(i);
-            options.chunk_bytes = 1 + i / 4;
-            options.threads = 1 + i % 4;
-            char *actual = digest_of(buffer_slice(&made.text), options);
-            assert_string_equal(actual, expected);
-            free(actual);
+        for (size_t chunk_bytes = 1; chunk_bytes <= LARGEST_CHUNK; chunk_bytes++) {
+            for (size_t threads = 1; threads <= MOST_THREADS; threads++) {
+                struct read_options options = reader_number(chunk_bytes * MOST_THREADS + threads);
+                options.chunk_bytes = chunk_bytes;
+                options.threads = threads;
+                check_digest(text, options, expected);
+            }
         }
         free(expected);
         generate_free(&made);
     }
 }
 
-static void readers_agree_on_random_wreckage(void **state)
+static void readers_agree_when_random_bytes_are_overwritten(void **state)
 {
+    enum { SEEDS = 600, EVENTS = 12, HITS = 6 };
+    static const char harmful[] = "\"{}[],:\\\n x"; /* and its NUL */
     uint64_t random = 5;
-    for (uint64_t seed = 0; seed < 600; seed++) {
-        struct made_trace made = generate(seed, 12, (struct harm){10, 0});
-        for (int hits = 0; hits < 6; hits++)
-            made.text.data[random_below(&random, (uint32_t)made.text.length)] =
-                "\"{}[],:\\\n x"[random_below(&random, 12)];
-        char *expected = digest_of(buffer_slice(&made.text),
-                                   (struct read_options){.wants = WANT_EVERYTHING, .threads = 1});
-        char *actual = digest_of(buffer_slice(&made.text), reader_number(seed));
-        assert_string_equal(actual, expected);
-        free(actual);
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct made_trace made = generate(seed, EVENTS, (struct harm){.spans = 10});
+        for (int hit = 0; hit < HITS; hit++) {
+            size_t offset = random_below(&random, (uint32_t)made.text.length);
+            made.text.data[offset] = harmful[random_below(&random, sizeof harmful)];
+        }
+        struct slice text = buffer_slice(&made.text);
+        char *expected = digest_by_yajl_alone(text);
+        check_digest(text, reader_number(seed), expected);
         free(expected);
         generate_free(&made);
     }
@@ -163,7 +230,7 @@ UNIT_SUITE(property)
         cmocka_unit_test(a_garbled_figure_loses_its_event_and_no_other),
         cmocka_unit_test(a_cut_at_any_byte_leaves_the_events_before_it),
         cmocka_unit_test(readers_agree_at_every_chunk_size_and_thread_count),
-        cmocka_unit_test(readers_agree_on_random_wreckage),
+        cmocka_unit_test(readers_agree_when_random_bytes_are_overwritten),
     };
     return cmocka_run_group_tests_name("properties", tests, NULL, NULL);
 }

@@ -1,0 +1,32 @@
+/* extent.h - the stretch of time that a set of events covers. Plain data, empty when zeroed. */
+#ifndef TRACEPEAK_MODEL_EXTENT_H
+#define TRACEPEAK_MODEL_EXTENT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Nanoseconds on the trace's clock. Both ends are 0 while it is empty. */
+struct extent {
+    bool any; /* it is not empty */
+    int64_t start;
+    int64_t end;
+};
+
+/* Widens the extent to cover the time from `start` to `end`. */
+static inline void extent_add(struct extent *extent, int64_t start, int64_t end)
+{
+    if (!extent->any || start < extent->start)
+        extent->start = start;
+    if (!extent->any || end > extent->end)
+        extent->end = end;
+    extent->any = true;
+}
+
+/* Widens `into` to cover `other`, which may be empty. */
+static inline void extent_merge(struct extent *into, struct extent other)
+{
+    if (other.any)
+        extent_add(into, other.start, other.end);
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* annex.h - what a trace keeps of its Chrome file for an export, and the model has no use for.
+ * It holds the header's text, of at most about 1 MiB, and only if WANT_HEADER asked for that. */
+#ifndef TRACEPEAK_READ_CHROME_ANNEX_H
+#define TRACEPEAK_READ_CHROME_ANNEX_H
+
+#include "model/builder.h"
+#include "model/trace.h"
+#include "read/chrome/document.h"
+#include "json/writer.h"
+
+#include <stdbool.h>
+
+/* Copies it from a document that has been read, and hands it to the builder's trace. */
+void annex_attach(struct builder *builder, const struct document *document);
+
+/* Writes the members of the file's header into an open object, each on a line of its own.
+ * A trace of another format has none. */
+void annex_write_header(const struct trace *trace, struct json_writer *writer);
+
+/* Whether the file's events with a "ts" of 0 were left out. False for a trace of another format. */
+bool annex_zero_is_unknown(const struct trace *trace);
+
+#endif

@@ -1,0 +1,50 @@
+#include "read/chrome/chrome.h"
+
+#include "read/chrome/annex.h"
+#include "read/chrome/document.h"
+#include "read/chrome/form.h"
+#include "read/chrome/loader.h"
+#include "read/chrome/warnings.h"
+
+bool chrome_probe(struct slice head)
+{
+    return form_of(head) != CHROME_NONE;
+}
+
+/* A header lists every visible accelerator by its id alone, whatever its type. */
+static void set_capacities(struct builder *builder, const struct header *header)
+{
+    const struct trace *trace = builder_peek(builder);
+    for (size_t number = 0; number < trace->devices.count; number++) {
+        struct device_key key = trace->devices.items[number].key;
+        if (!device_is_cpu(key))
+            builder_set_capacity(builder, (uint16_t)number, header_capacity(header, key.id));
+    }
+}
+
+static void describe_whole(struct builder *builder, const struct document *document)
+{
+    const struct header *header = &document->header;
+    builder_count_events(builder, document->counts.events);
+    if (header->has_rank)
+        builder_set_rank(builder, header->rank);
+    set_capacities(builder, header);
+    warnings_add(builder, document);
+    annex_attach(builder, document);
+}
+
+bool chrome_read(struct builder *builder, struct source *source, const struct read_options *options,
+                 struct error *error)
+{
+    struct loader *loader = loader_new(builder, options->wants);
+    struct event_request request = {.options = *options};
+    struct document document = {0};
+    bool ok = document_read(source, &request, loader_sink(loader), &document, error);
+    if (ok)
+        ok = loader_finish(loader, &document.counts, error);
+    if (ok)
+        describe_whole(builder, &document);
+    document_free(&document);
+    loader_free(loader);
+    return ok;
+}

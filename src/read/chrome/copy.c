@@ -1,0 +1,40 @@
+#include "read/chrome/copy.h"
+
+#include "read/chrome/annex.h"
+#include "read/chrome/document.h"
+#include "read/chrome/events/batch.h"
+#include "read/chrome/events/events.h"
+#include "read/chrome/events/excerpt.h"
+
+static bool write_batch(void *context, struct batch *batch, struct error *error)
+{
+    const struct copy_request *request = context;
+    excerpt_write(&batch->excerpt, request->writer);
+    return request->drain(request->context, error);
+}
+
+bool copy_events(const struct copy_request *request, struct error *error)
+{
+    if (!source_rewind(request->source, error))
+        return false;
+
+    struct excerpt_bounds bounds = {
+        .from = request->from,
+        .to = request->to,
+        .zero_is_unknown = annex_zero_is_unknown(request->trace),
+    };
+    struct event_request text_only = {.options = *request->options, .excerpt = &bounds};
+    text_only.options.wants = 0;
+    struct copy_request context = *request;
+    struct batch_sink sink = {.take = write_batch, .context = &context};
+
+    struct document document = {0};
+    bool ok = document_read(request->source, &text_only, sink, &document, error);
+    if (ok && (int64_t)document.counts.events != request->trace->event_count) {
+        error_set(error, "the file changed while it was read");
+        error_advise(error, "try again when nothing is writing it");
+        ok = false;
+    }
+    document_free(&document);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* categories.h - what PyTorch's categories and names make of a span. The first two run for every span. */
+#ifndef TRACEPEAK_READ_CHROME_EVENTS_CATEGORIES_H
+#define TRACEPEAK_READ_CHROME_EVENTS_CATEGORIES_H
+
+#include "base/buffer.h"
+#include "store/record.h"
+
+#include <stdint.h>
+
+/* The kind of a span with that "cat", in any case of letters; RECORD_OTHER if it is not a known one. */
+enum record_kind categories_kind(struct slice category);
+
+/* RECORD_STEP, RECORD_PHASE or 0, for a span of that kind and name. */
+uint8_t categories_flags(enum record_kind kind, struct slice name);
+
+/* The "cat" under which the span is written, so that it is read back as a step or phase if it is one, and
+ * else as its kind. NULL if it is to have none. */
+const char *categories_name(const struct record *span);
+
+#endif

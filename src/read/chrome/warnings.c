@@ -1,0 +1,96 @@
+#include "read/chrome/warnings.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "model/trace.h"
+#include "read/chrome/events/counts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* "3 NOUNs PREDICATE (the first at byte 120); CONSEQUENCE" */
+struct wording {
+    const char *noun;
+    const char *predicate;
+    const char *consequence;
+    enum damage_cost cost;
+};
+
+static void warn_of_incidents(struct builder *builder, struct incidents incidents, struct wording wording)
+{
+    if (incidents.count == 0)
+        return;
+    const char *place = incidents.count == 1 ? "at byte" : "the first at byte";
+    char *cause =
+        alloc_printf("%s %s (%s %" PRIu64 ")", units_amount((int64_t)incidents.count, wording.noun).text,
+                     wording.predicate, place, incidents.first_offset);
+    builder_add_damage(builder, wording.cost, cause, wording.consequence);
+    free(cause);
+}
+
+static void warn_of_cut(struct builder *builder, const struct document *document)
+{
+    char *cause = alloc_printf("cut short at byte %" PRIu64 ", after %s", document->size,
+                               units_amount((int64_t)document->counts.events, "whole event").text);
+    builder_add_damage(builder, DAMAGE_LOSES_MEMORY, cause,
+                       "the figures leave out whatever followed, so copy or record the trace again");
+    free(cause);
+}
+
+static void warn_of_losses(struct builder *builder, const struct document *document)
+{
+    const struct event_counts *counts = &document->counts;
+    if (document->cut)
+        warn_of_cut(builder, document);
+    if (document->header.from_incomplete)
+        builder_add_damage(builder, DAMAGE_LOSES_MEMORY, "it was exported from an incomplete trace",
+                           "the true peak may be higher");
+
+    struct incidents lost = counts->lost_memory;
+    if (counts_zero_is_unknown(counts))
+        incidents_merge(&lost, counts->untimed_memory);
+    warn_of_incidents(builder, lost,
+                      (struct wording){
+                          .noun = "memory event",
+                          .predicate = "lost to an unreadable time, device, size or total",
+                          .consequence = "the figures are those of the rest",
+                          .cost = DAMAGE_LOSES_MEMORY,
+                      });
+    warn_of_incidents(builder, counts->holes,
+                      (struct wording){
+                          .noun = "place",
+                          .predicate = "overwritten with binary data",
+                          .consequence = "any number of events may be missing, so copy the trace again",
+                          .cost = DAMAGE_LOSES_MEMORY,
+                      });
+}
+
+/* Call it after warn_of_losses: what it promises depends on whether there were any. */
+static void warn_of_other_faults(struct builder *builder, const struct event_counts *counts)
+{
+    bool complete = trace_is_complete(builder_peek(builder));
+    warn_of_incidents(builder, counts->invalid_json,
+                      (struct wording){
+                          .noun = "place",
+                          .predicate = "with invalid JSON",
+                          .consequence = complete ? "no memory event was lost" : "the rest was read",
+                          .cost = DAMAGE_SPARES_MEMORY,
+                      });
+    warn_of_incidents(builder, counts->bad_spans,
+                      (struct wording){
+                          .noun = "span",
+                          .predicate = "without a readable ts or dur",
+                          .consequence = "such spans are left out",
+                          .cost = DAMAGE_SPARES_MEMORY,
+                      });
+}
+
+void warnings_add(struct builder *builder, const struct document *document)
+{
+    warn_of_losses(builder, document);
+    warn_of_other_faults(builder, &document->counts);
+    if (document->unclosed && !document->cut)
+        builder_add_damage(builder, DAMAGE_SUSPECTED, "the array of events is not closed",
+                           "the format allows that, but a killed job leaves the same, so check that the run "
+                           "is all there");
+}

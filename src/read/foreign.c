@@ -1,0 +1,208 @@
+#include "read/foreign.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "read/opening.h"
+
+#define EXPORT_ADVICE "write a trace with prof.export_chrome_trace()"
+#define TIME_ADVICE "`tracepeak time` reads it"
+
+enum nature {
+    NATURE_UNRELATED,    /* a search of a folder passes over it */
+    NATURE_LOG,          /* likewise, but the reader of logs may make something of it */
+    NATURE_HIDDEN_TRACE, /* it holds a trace, or was meant to */
+};
+
+struct refusal {
+    const char *cause;
+    const char *remedy;
+    enum nature nature;
+};
+
+struct signature {
+    const char *bytes;
+    size_t offset;
+    struct refusal refusal;
+};
+
+static const struct signature signatures[] = {
+    {.bytes = "version https://git-lfs",
+     .refusal = {.cause = "it is a Git LFS pointer, not the trace",
+                 .remedy = "run `git lfs pull`",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.bytes = "PK\x03\x04",
+     .refusal = {.cause = "it is a zip archive (or a torch.save file)",
+                 .remedy = "unzip it and name the trace inside",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.bytes = "ustar",
+     .offset = 257,
+     .refusal = {.cause = "it is a tar archive",
+                 .remedy = "unpack it and name the trace inside",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.bytes = "BZh",
+     .refusal = {.cause = "it is bzip2 data",
+                 .remedy = "pipe it in with `bzcat FILE | tracepeak summary -`",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.bytes = "\xfd\x37zXZ",
+     .refusal = {.cause = "it is xz data",
+                 .remedy = "pipe it in with `xzcat FILE | tracepeak summary -`",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.bytes = "\x04\x22\x4d\x18",
+     .refusal = {.cause = "it is lz4 data",
+                 .remedy = "pipe it in with `lz4cat FILE | tracepeak summary -`",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.bytes = "SQLite format 3",
+     .refusal = {.cause = "it is an SQLite database, such as Nsight Systems writes",
+                 .remedy = EXPORT_ADVICE,
+                 .nature = NATURE_UNRELATED}},
+    {.bytes = "\x89PNG",
+     .refusal = {.cause = "it is a picture, not a trace",
+                 .remedy = "name the .json file that the profiler wrote",
+                 .nature = NATURE_UNRELATED}},
+};
+
+/* {"kind": "warm", "total_s": 1.5, "phases": [...]} */
+static bool is_timing_log(struct slice head)
+{
+    return opening_of(head).kind == OPENING_OBJECT && slice_holds(head, "\"total_s\"");
+}
+
+/* [[1700000000, 1700000100], [[0, 512, 0], [0, 1024, 0]]] */
+static bool is_memory_timeline(struct slice head)
+{
+    return opening_of(head).kind == OPENING_ARRAY_OF_ARRAYS;
+}
+
+/* The opcode PROTO, and a protocol that has it. */
+static bool is_pickle(struct slice head)
+{
+    enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5 };
+    if (head.length < 2 || !slice_starts(head, "\x80"))
+        return false;
+    return head.data[1] >= FIRST_PROTOCOL && head.data[1] <= LAST_PROTOCOL;
+}
+
+/* A control byte near the start. ESC is not one, since it colours many logs. */
+static bool is_binary(struct slice head)
+{
+    enum { BYTES_LOOKED_AT = 64, ESCAPE = 0x1b };
+    for (size_t i = 0; i < MINIMUM(head.length, BYTES_LOOKED_AT); i++) {
+        char byte = head.data[i];
+        if ((unsigned char)byte < ' ' && !text_is_space(byte) && byte != ESCAPE)
+            return true;
+    }
+    return false;
+}
+
+/* The tag of its first packet, field 1 with a length, is the byte of a line break. */
+static bool is_perfetto(struct slice head)
+{
+    return slice_starts(head, "\n") && is_binary(head);
+}
+
+static bool starts_with_zero(struct slice head)
+{
+    return head.length > 0 && head.data[0] == '\0';
+}
+
+/* STAGE:2024-05-01 12:00:00 Completed Stage: Collection
+ * {"traceEvents": [ */
+static bool has_text_before_trace(struct slice head)
+{
+    return slice_holds(head, "\"traceEvents\"");
+}
+
+static bool is_vulkan_log(struct slice head)
+{
+    return slice_holds(head, "Vulkan Timings:");
+}
+
+struct guess {
+    bool (*fits)(struct slice head);
+    struct refusal refusal;
+};
+
+/* The first that fits is taken, so each comes before the looser ones that would fit too. */
+static const struct guess guesses[] = {
+    {.fits = is_timing_log,
+     .refusal = {.cause = "it is a log of timings, which has no traceEvents",
+                 .remedy = TIME_ADVICE,
+                 .nature = NATURE_LOG}},
+    {.fits = is_memory_timeline,
+     .refusal = {.cause = "it looks like the output of export_memory_timeline(), which holds no events",
+                 .remedy = EXPORT_ADVICE,
+                 .nature = NATURE_UNRELATED}},
+    {.fits = is_pickle,
+     .refusal = {.cause = "it is a Python pickle, probably a CUDA memory snapshot",
+                 .remedy = "open that at pytorch.org/memory_viz, or " EXPORT_ADVICE,
+                 .nature = NATURE_UNRELATED}},
+    {.fits = is_perfetto,
+     .refusal = {.cause = "it looks like a Perfetto protobuf trace",
+                 .remedy = "convert it with `traceconv json`, or " EXPORT_ADVICE,
+                 .nature = NATURE_UNRELATED}},
+    {.fits = starts_with_zero,
+     .refusal = {.cause = "it starts with zero bytes, as a file does that was never fully written",
+                 .remedy = "copy or record the trace again",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.fits = is_binary,
+     .refusal = {.cause = "it is binary data, not a JSON trace",
+                 .remedy = EXPORT_ADVICE,
+                 .nature = NATURE_UNRELATED}},
+    {.fits = has_text_before_trace,
+     .refusal = {.cause = "other text stands before the trace's JSON",
+                 .remedy = "remove it, so that the file starts with {",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.fits = is_vulkan_log,
+     .refusal = {.cause = "it is a ggml Vulkan log, which has no traceEvents",
+                 .remedy = TIME_ADVICE,
+                 .nature = NATURE_LOG}},
+};
+
+/* The first timings of a log may come after the head. */
+static const struct refusal any_other_text = {
+    .cause = "it is not a JSON trace with traceEvents",
+    .remedy = EXPORT_ADVICE,
+    .nature = NATURE_LOG,
+};
+
+static const struct signature *find_signature(struct slice head)
+{
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        const struct signature *signature = &signatures[i];
+        if (head.length <= signature->offset)
+            continue;
+        struct slice rest = slice_between(head.data + signature->offset, head.data + head.length);
+        if (slice_starts(rest, signature->bytes))
+            return signature;
+    }
+    return NULL;
+}
+
+static const struct refusal *find_refusal(struct slice head)
+{
+    const struct signature *signature = find_signature(head);
+    if (signature)
+        return &signature->refusal;
+    for (size_t i = 0; i < COUNT_OF(guesses); i++)
+        if (guesses[i].fits(head))
+            return &guesses[i].refusal;
+    return &any_other_text;
+}
+
+bool foreign_has_signature(struct slice head)
+{
+    return find_signature(head) != NULL;
+}
+
+bool foreign_may_be_log(struct slice head)
+{
+    return find_refusal(head)->nature == NATURE_LOG;
+}
+
+void foreign_refuse(struct slice head, struct error *error)
+{
+    const struct refusal *refusal = find_refusal(head);
+    error_set(error, "%s", refusal->cause);
+    error_advise(error, "%s", refusal->remedy);
+    error->foreign = refusal->nature != NATURE_HIDDEN_TRACE;
+}

@@ -1,0 +1,38 @@
+#include "read/formats.h"
+
+#include "base/alloc.h"
+#include "read/chrome/chrome.h"
+#include "read/foreign.h"
+
+/* Probes are asked in this order. Chrome's accepts nearly any JSON, so another JSON format goes before it. */
+static const struct trace_format formats[] = {
+    {.name = "Chrome trace", .probe = chrome_probe, .read = chrome_read},
+};
+
+const struct trace_format *formats_find(struct slice head)
+{
+    /* A tar archive starts with the name of its first member, which can look like anything. */
+    if (foreign_has_signature(head))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].probe(head))
+            return &formats[i];
+    return NULL;
+}
+
+bool read_trace(struct trace *trace, struct source *source, const struct read_options *options,
+                struct error *error)
+{
+    struct slice head = source_head(source);
+    const struct trace_format *format = formats_find(head);
+    if (!format) {
+        foreign_refuse(head, error);
+        return false;
+    }
+    struct builder *builder = builder_new(trace);
+    bool ok = format->read(builder, source, options, error);
+    if (ok)
+        ok = builder_finish(builder, error);
+    builder_free(builder);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* options.h - what a reader of any format is asked for. Plain data. */
+#ifndef TRACEPEAK_READ_OPTIONS_H
+#define TRACEPEAK_READ_OPTIONS_H
+
+#include "model/wants.h"
+#include "read/chrome/scan/scan.h"
+
+#include <stddef.h>
+
+/* Only `wants` bears on the result. The rest bear on speed, and a reader heeds those that it has a use for.
+ */
+struct read_options {
+    unsigned wants;      /* bits of `enum want` */
+    scan_function *scan; /* the fast way through a JSON event; NULL sends every event through yajl */
+    size_t threads;      /* the most that may read at once */
+    size_t chunk_bytes;  /* the size of one read; 0 for the default */
+    size_t range_bytes;  /* the text that makes one batch; 0 for the default */
+};
+
+#endif

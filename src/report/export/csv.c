@@ -1,0 +1,58 @@
+#include "report/export/csv.h"
+
+#include "analysis/memory/levels.h"
+#include "base/buffer.h"
+#include "base/unknown.h"
+#include "report/export/sink.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void write_heading(struct buffer *out, const struct trace *trace)
+{
+    buffer_add(out, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address");
+    if (!trace_is_complete(trace))
+        buffer_add(out, ",complete");
+    buffer_add(out, "\n");
+}
+
+/* No cell needs quotes: the only text is a device's name, which is never taken from the file. */
+static void write_row(struct buffer *out, const struct trace *trace, const struct change *change)
+{
+    const struct record *event = &change->event;
+    buffer_printf(out, "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",", trace->devices.items[event->device].name,
+                  event->time - trace_origin(trace), event->memory.bytes, change->after);
+    if (event->memory.reserved != UNKNOWN)
+        buffer_printf(out, "%" PRId64, event->memory.reserved);
+    buffer_add(out, ",");
+    /* Signed, as PyTorch writes it. */
+    if (event->flags & RECORD_HAS_ADDRESS)
+        buffer_printf(out, "%" PRId64, (int64_t)event->memory.address);
+    if (!trace_is_complete(trace))
+        buffer_add(out, ",false");
+    buffer_add(out, "\n");
+}
+
+void export_csv(const struct export_request *request)
+{
+    struct export_sink sink;
+    export_sink_open(&sink, request);
+    write_heading(&sink.text, request->trace);
+
+    bool *chosen = export_chosen_devices(request);
+    struct levels levels;
+    levels_open(&levels, request->trace);
+    levels_skip_to(&levels, request->window.from);
+    struct change change;
+    while (levels_step(&levels, request->window.to, &change)) {
+        if (change.kind == CHANGE_FAILED || !chosen[change.event.device])
+            continue;
+        write_row(&sink.text, request->trace, &change);
+        export_sink_drain(&sink);
+        if (sink.failed)
+            break;
+    }
+    levels_close(&levels);
+    free(chosen);
+    export_sink_close(&sink);
+}

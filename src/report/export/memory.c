@@ -1,0 +1,38 @@
+#include "report/export/memory.h"
+
+#include "analysis/memory/levels.h"
+#include "report/export/sink.h"
+
+#include <stdlib.h>
+
+void export_memory(struct trace_writer *writer, const struct export_request *request,
+                   enum export_memory_detail detail)
+{
+    struct window window = request->window;
+    bool *chosen = export_chosen_devices(request);
+    struct levels levels;
+    levels_open(&levels, request->trace);
+    levels_skip_to(&levels, window.from);
+
+    if (window.from > request->trace->memory.start) {
+        for (size_t device = 0; device < request->trace->devices.count; device++)
+            if (chosen[device])
+                trace_writer_add_counter(writer, device, window.from, levels.now[device]);
+    }
+
+    struct change change;
+    while (levels_step(&levels, window.to, &change)) {
+        export_sink_drain(&writer->sink);
+        if (writer->sink.failed)
+            break;
+        const struct record *event = &change.event;
+        if (!chosen[event->device])
+            continue;
+        if (detail == EXPORT_COUNTERS_AND_EVENTS)
+            trace_writer_add_memory_event(writer, event);
+        if (change.kind == CHANGE_REAL)
+            trace_writer_add_counter(writer, event->device, event->time, levels.now[event->device]);
+    }
+    levels_close(&levels);
+    free(chosen);
+}

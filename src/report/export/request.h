@@ -1,0 +1,25 @@
+/* request.h - what an export of any kind is to write, and where. */
+#ifndef TRACEPEAK_REPORT_EXPORT_REQUEST_H
+#define TRACEPEAK_REPORT_EXPORT_REQUEST_H
+
+#include "analysis/memory/summary.h"
+#include "analysis/window.h"
+#include "base/io/outfile.h"
+#include "model/trace.h"
+
+#include <stdbool.h>
+
+/* All of it is borrowed. After the export, the caller calls trace_check and outfile_commit, which is where a
+ * failed store and a failed write show. */
+struct export_request {
+    struct trace *trace;
+    struct window window;
+    const struct summary *summary; /* of that trace; its devices are the ones written */
+    struct outfile *file;
+    bool gzip;
+};
+
+/* Whether each of the trace's devices is to be written, by its number. The caller frees the result. */
+bool *export_chosen_devices(const struct export_request *request);
+
+#endif

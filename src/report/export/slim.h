@@ -1,0 +1,14 @@
+/* slim.h - writes a whole run as a small Chrome trace, from its records alone. Memory stays flat. */
+#ifndef TRACEPEAK_REPORT_EXPORT_SLIM_H
+#define TRACEPEAK_REPORT_EXPORT_SLIM_H
+
+#include "model/wants.h"
+#include "report/export/request.h"
+
+/* What the trace must have been read with. Any other host spans that it has are written too. */
+enum { EXPORT_SLIM_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_STEPS | WANT_PHASES };
+
+/* Writes the header, the steps and phases, the memory events, and a counter for each device. */
+void export_slim_trace(const struct export_request *request);
+
+#endif
