@@ -1,130 +1,66 @@
 #include "chart/canvas.h"
 
-#include "base/text.h"
-#include "chart/surface.h"
+#include "base/alloc.h"
+#include "chart/backend/driver.h"
+#include "chart/backend/font_guard.h"
+#include "chart/backend/surface.h"
+#include "chart/backend/typesetter.h"
+#include "chart/palette.h"
 
+#include <cairo.h>
 #include <math.h>
-#include <pango/pangocairo.h>
 #include <plplot.h>
-#include <setjmp.h>
+#include <stdlib.h>
 
-/* The driver outlines every area with a line one unit wide, so its units are made fine. */
-enum { UNITS_PER_POINT = 8, LONGEST_TEXT = 240, INK = 1 };
-/* The driver turns millimetres into points, which Pango takes at 96 dpi. */
-#define UNITS_PER_FONT_MILLIMETRE (72 / 25.4 * 96 / 72)
+/* PLplot draws in numbered colours. This one is redefined for each thing that is drawn. */
+enum { COLOUR_SLOT = 1 };
+
+/* PLplot takes a font's size in millimetres and turns it into points, which Pango then takes at 96 dpi. */
+static const double UNITS_PER_FONT_MILLIMETRE = 72 / 25.4 * 96 / 72;
 
 struct canvas {
     struct picture picture;
-    struct buffer bytes, text, scratch;
-    cairo_surface_t *surface;
-    cairo_t *cairo;
-    PangoLayout *layout;
-    ARRAY(PLFLT) xs, ys;
+    struct surface *surface;
+    struct typesetter *typesetter;
+    /* The arguments of a call to PLplot, kept to spare allocations. */
+    struct buffer escaped_text;
+    ARRAY(PLFLT) xs;
+    ARRAY(PLFLT) ys;
 };
 
-/* PLplot would print, prompt or exit. Its handlers take no context. */
-static jmp_buf *escape;
-static char complaint[200];
-
-static void on_abort(const char *message)
-{
-    snprintf(complaint, sizeof complaint, "%s", message);
-}
-
-static int on_exit_request(const char *message)
-{
-    on_abort(message);
-    if (escape)
-        longjmp(*escape, 1);
-    alloc_fail(); /* once it is set up, PLplot gives up only for want of memory */
-}
-
-static cairo_t *open_cairo(cairo_surface_t *surface, double units_per_inch)
-{
-    if (!alloc_has_room(CANVAS_HEADROOM))
-        alloc_fail();
-    cairo_t *cairo = cairo_create(surface);
-    cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
-    cairo_set_font_options(cairo, options);
-    cairo_font_options_destroy(options);
-    cairo_set_source_rgb(cairo, 1, 1, 1);
-    cairo_paint(cairo);
-    double scale = units_per_inch / POINTS_PER_INCH / UNITS_PER_POINT;
-    cairo_scale(cairo, scale, scale);
-    return cairo;
-}
-
-static double width_of(PangoLayout *layout, const char *text, struct font font)
-{
-    PangoFontDescription *description = pango_font_description_from_string(font.bold ? "sans bold" : "sans");
-    int width;
-    pango_font_description_set_absolute_size(description, font.size * UNITS_PER_POINT * PANGO_SCALE);
-    pango_layout_set_font_description(layout, description);
-    pango_font_description_free(description);
-    pango_layout_set_text(layout, text, -1);
-    pango_layout_get_size(layout, &width, NULL);
-    return (double)width / PANGO_SCALE / UNITS_PER_POINT;
-}
+/* Opening and closing */
 
 void canvas_warm_up(void)
 {
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
-    cairo_t *cairo = open_cairo(surface, POINTS_PER_INCH);
-    PangoLayout *layout = pango_cairo_create_layout(cairo);
-    width_of(layout, "0", (struct font){10, 0, false});
-    width_of(layout, "0", (struct font){10, 0, true});
-    g_object_unref(layout);
-    cairo_destroy(cairo);
-    cairo_surface_destroy(surface);
+    const struct picture one_pixel = {.format = IMAGE_PNG, .width = 1, .height = 1, .dpi = 1};
+    font_guard_arm();
+    font_guard_require_room();
+    struct surface *surface = surface_new(&one_pixel);
+    struct typesetter *typesetter = typesetter_new(surface_cairo(surface));
+    typesetter_fit(typesetter, "0", FONT_LABEL, INFINITY);
+    typesetter_fit(typesetter, "0", FONT_STRONG, INFINITY);
+    typesetter_free(typesetter);
+    surface_free(surface);
+    font_guard_disarm();
 }
 
-static bool has_driver(void)
+static bool start_libraries(struct canvas *canvas, struct error *error)
 {
-    enum { MOST_DRIVERS = 200 };
-    const char *titles[MOST_DRIVERS], *names[MOST_DRIVERS], **title_list = titles, **name_list = names;
-    int count = MOST_DRIVERS;
-    plgDevs(&title_list, &name_list, &count);
-    for (int i = 0; i < count; i++)
-        if (strcmp(names[i], "extcairo") == 0)
-            return true;
-    return false;
-}
-
-static bool start_plplot(struct canvas *canvas)
-{
-    jmp_buf here;
-    complaint[0] = '\0';
-    plsabort(on_abort);
-    plsexit(on_exit_request);
-    escape = &here;
-    if (setjmp(here) || !has_driver()) {
-        escape = NULL;
+    canvas->surface = surface_new(&canvas->picture);
+    /* Only now, since the pixels may have taken most of the room. */
+    font_guard_require_room();
+    if (!surface_check(canvas->surface, error))
         return false;
-    }
-    struct box page = canvas_page(canvas);
-    plsdev("extcairo");
-    plspage(0, 0, (PLINT)lround(page.right * UNITS_PER_POINT), (PLINT)lround(page.bottom * UNITS_PER_POINT),
-            0, 0);
-    plinit();
-    pl_cmd(PLESC_DEVINIT, canvas->cairo);
-    pladv(0);
-    plvpor(0, 1, 0, 1);
-    plwind(0, page.right, page.bottom, 0);
-    escape = NULL;
-    return true;
+    cairo_t *cairo = surface_cairo(canvas->surface);
+    canvas->typesetter = typesetter_new(cairo);
+    return driver_start(cairo, canvas_bounds(canvas), error);
 }
 
 static void free_canvas(struct canvas *canvas)
 {
-    if (canvas->layout)
-        g_object_unref(canvas->layout);
-    cairo_destroy(canvas->cairo);
-    cairo_surface_destroy(canvas->surface);
-    buffer_free(&canvas->bytes);
-    buffer_free(&canvas->text);
-    buffer_free(&canvas->scratch);
+    typesetter_free(canvas->typesetter);
+    surface_free(canvas->surface);
+    buffer_free(&canvas->escaped_text);
     free(canvas->xs.items);
     free(canvas->ys.items);
     free(canvas);
@@ -134,43 +70,31 @@ struct canvas *canvas_open(const struct picture *picture, struct error *error)
 {
     struct canvas *canvas = alloc_zeroed(1, sizeof *canvas);
     canvas->picture = *picture;
-    canvas->surface = surface_open(picture, &canvas->bytes);
-    canvas->cairo =
-        open_cairo(canvas->surface, picture->format == IMAGE_PNG ? picture->dpi : POINTS_PER_INCH);
-    if (cairo_status(canvas->cairo) != CAIRO_STATUS_SUCCESS) {
-        error_set_joined(error, "cannot draw the picture: %s; try a smaller --size or --dpi",
-                         cairo_status_to_string(cairo_status(canvas->cairo)));
-    } else {
-        canvas->layout = pango_cairo_create_layout(canvas->cairo);
-        if (start_plplot(canvas))
-            return canvas;
-        error_set_joined(error,
-                         "cannot start PLplot's extcairo driver%s%s; install it (on Debian and Ubuntu: "
-                         "plplot-driver-cairo)",
-                         *complaint ? ": " : "", complaint);
+    font_guard_arm();
+    if (!start_libraries(canvas, error)) {
+        free_canvas(canvas);
+        font_guard_disarm();
+        return NULL;
     }
-    free_canvas(canvas);
-    return NULL;
+    return canvas;
 }
 
 bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *error)
 {
-    plend1();
-    if (!*complaint && cairo_status(canvas->cairo) != CAIRO_STATUS_SUCCESS)
-        on_abort(cairo_status_to_string(cairo_status(canvas->cairo)));
-    bool ok = *complaint
-                  ? error_set_joined(error, "cannot draw the picture: %s; try another --size", complaint)
-                  : surface_finish(canvas->surface, &canvas->picture, &canvas->bytes, error);
+    bool ok = driver_stop(surface_cairo(canvas->surface), error);
     if (ok)
-        buffer_append(bytes, canvas->bytes.data, canvas->bytes.length);
+        ok = surface_finish(canvas->surface, bytes, error);
     free_canvas(canvas);
+    font_guard_disarm();
     return ok;
 }
 
-struct box canvas_page(const struct canvas *canvas)
+struct box canvas_bounds(const struct canvas *canvas)
 {
-    return (struct box){0, 0, canvas->picture.width * POINTS_PER_INCH,
-                        canvas->picture.height * POINTS_PER_INCH};
+    return (struct box){
+        .right = canvas->picture.width * POINTS_PER_INCH,
+        .bottom = canvas->picture.height * POINTS_PER_INCH,
+    };
 }
 
 double canvas_pixel(const struct canvas *canvas)
@@ -178,13 +102,39 @@ double canvas_pixel(const struct canvas *canvas)
     return (double)POINTS_PER_INCH / canvas->picture.dpi;
 }
 
+/* Lines and areas */
+
 static void set_colour(uint32_t colour)
 {
-    plscol0(INK, (PLINT)(colour >> 16), (PLINT)(colour >> 8 & 0xff), (PLINT)(colour & 0xff));
-    plcol0(INK);
+    PLINT red = (PLINT)(colour >> 16);
+    PLINT green = (PLINT)((colour >> 8) & 0xff);
+    PLINT blue = (PLINT)(colour & 0xff);
+    plscol0(COLOUR_SLOT, red, green, blue);
+    plcol0(COLOUR_SLOT);
 }
 
-static void load_spots(struct canvas *canvas, const struct spot *spots, size_t count)
+/* Goes past PLplot, which would write each dash as a line of its own. */
+static void set_dash(struct canvas *canvas, enum dash dash)
+{
+    static const struct {
+        double ink;
+        double gap;
+    } patterns[] = {
+        [DASH_LONG] = {.ink = 6, .gap = 3},
+        [DASH_SHORT] = {.ink = 3, .gap = 2},
+        [DASH_DOTTED] = {.ink = 1, .gap = 2.5},
+    };
+    cairo_t *cairo = surface_cairo(canvas->surface);
+    if (dash == DASH_SOLID) {
+        cairo_set_dash(cairo, NULL, 0, 0);
+        return;
+    }
+    const double lengths[] = {patterns[dash].ink * SURFACE_UNITS_PER_POINT,
+                              patterns[dash].gap * SURFACE_UNITS_PER_POINT};
+    cairo_set_dash(cairo, lengths, COUNT_OF(lengths), 0);
+}
+
+static void split_coordinates(struct canvas *canvas, const struct spot *spots, size_t count)
 {
     ARRAY_RESERVE(canvas->xs, count);
     ARRAY_RESERVE(canvas->ys, count);
@@ -196,119 +146,124 @@ static void load_spots(struct canvas *canvas, const struct spot *spots, size_t c
 
 void canvas_stroke(struct canvas *canvas, const struct spot *spots, size_t count, struct pen pen)
 {
-    /* PLplot would write each dash as a line of its own; cairo dashes one line. */
-    static const double patterns[][2] = {
-        [DASH_LONG] = {6, 3}, [DASH_SHORT] = {3, 2}, [DASH_DOTTED] = {1, 2.5}};
-    const double dashes[] = {patterns[pen.dash][0] * UNITS_PER_POINT,
-                             patterns[pen.dash][1] * UNITS_PER_POINT};
     if (count < 2)
         return;
-    load_spots(canvas, spots, count);
+    split_coordinates(canvas, spots, count);
     set_colour(pen.colour);
-    plwidth(pen.width * UNITS_PER_POINT);
-    cairo_set_dash(canvas->cairo, dashes, pen.dash == DASH_SOLID ? 0 : 2, 0);
+    plwidth(pen.width * SURFACE_UNITS_PER_POINT);
+    set_dash(canvas, pen.dash);
     plline((PLINT)count, canvas->xs.items, canvas->ys.items);
-    cairo_set_dash(canvas->cairo, NULL, 0, 0);
+    /* Or the outline of the next area would be dashed too. */
+    set_dash(canvas, DASH_SOLID);
 }
 
 void canvas_line(struct canvas *canvas, struct spot from, struct spot to, struct pen pen)
 {
-    canvas_stroke(canvas, (struct spot[]){from, to}, 2, pen);
+    const struct spot ends[] = {from, to};
+    canvas_stroke(canvas, ends, COUNT_OF(ends), pen);
+}
+
+static void draw_diagonals(struct canvas *canvas, struct spot centre, struct pen pen)
+{
+    enum { ARM = 4 };
+    double left = centre.x - ARM;
+    double right = centre.x + ARM;
+    double top = centre.y - ARM;
+    double bottom = centre.y + ARM;
+    canvas_line(canvas, spot_at(left, top), spot_at(right, bottom), pen);
+    canvas_line(canvas, spot_at(left, bottom), spot_at(right, top), pen);
+}
+
+void canvas_cross(struct canvas *canvas, struct spot centre, uint32_t colour)
+{
+    const struct pen rim = {.colour = COLOUR_PAPER, .width = 4.5};
+    const struct pen core = {.colour = colour, .width = 2.2};
+    draw_diagonals(canvas, centre, rim);
+    draw_diagonals(canvas, centre, core);
 }
 
 void canvas_fill(struct canvas *canvas, const struct spot *spots, size_t count, uint32_t colour)
 {
     if (count < 3)
         return;
-    load_spots(canvas, spots, count);
+    split_coordinates(canvas, spots, count);
     set_colour(colour);
+    /* PLplot outlines the area, and this is its finest pen. */
     plwidth(1);
     plfill((PLINT)count, canvas->xs.items, canvas->ys.items);
 }
 
 void canvas_fill_box(struct canvas *canvas, struct box box, uint32_t colour)
 {
-    canvas_fill(
-        canvas,
-        (struct spot[]){
-            {box.left, box.top}, {box.right, box.top}, {box.right, box.bottom}, {box.left, box.bottom}},
-        4, colour);
+    const struct spot corners[] = {
+        spot_at(box.left, box.top),
+        spot_at(box.right, box.top),
+        spot_at(box.right, box.bottom),
+        spot_at(box.left, box.bottom),
+    };
+    canvas_fill(canvas, corners, COUNT_OF(corners), colour);
 }
 
 void canvas_fill_sector(struct canvas *canvas, struct spot centre, double radius, double from, double to,
                         uint32_t colour)
 {
-    enum { MOST_CORNERS = 180 };
-    struct spot spots[MOST_CORNERS + 2];
-    size_t corners = (size_t)MINIMUM(2 + 6 * radius * (to - from), MOST_CORNERS), count = 0;
-    for (; count <= corners; count++) {
-        double angle = 2 * M_PI * (from + (to - from) * (double)count / (double)corners);
-        spots[count] = (struct spot){centre.x + radius * sin(angle), centre.y - radius * cos(angle)};
-    }
-    if (to - from < 1)
-        spots[count++] = centre;
-    canvas_fill(canvas, spots, count, colour);
+    /* The arc is drawn as straight sides, each about a point long: a circle is some six radii round. */
+    enum { FEWEST_SIDES = 2, MOST_SIDES = 180, RADII_PER_TURN = 6 };
+    double turns = to - from;
+    size_t sides = (size_t)MINIMUM(FEWEST_SIDES + RADII_PER_TURN * radius * turns, MOST_SIDES);
+
+    spot_list corners = {0};
+    for (size_t i = 0; i <= sides; i++)
+        *ARRAY_PUSH(corners) = spot_on_circle(centre, radius, from + turns * (double)i / (double)sides);
+    bool whole_circle = turns >= 1;
+    if (!whole_circle)
+        *ARRAY_PUSH(corners) = centre;
+    canvas_fill(canvas, corners.items, corners.count, colour);
+    free(corners.items);
 }
 
-static bool has_glyphs(struct canvas *canvas, struct slice text)
-{
-    pango_layout_set_text(canvas->layout, text.data, (int)text.length);
-    return !pango_layout_get_unknown_glyphs_count(canvas->layout);
-}
+/* Text */
 
-/* For a character that no font has, Pango would draw a box far larger than the text. */
-static void replace_missing_glyphs(struct canvas *canvas, struct buffer *text)
-{
-    struct slice rest = buffer_slice(text);
-    if (text_width(rest.data) == rest.length || has_glyphs(canvas, rest))
-        return;
-    for (text->length = 0; rest.length;) {
-        uint32_t character;
-        struct slice one = {rest.data, text_decode(rest, &character)};
-        rest = (struct slice){rest.data + one.length, rest.length - one.length};
-        one = has_glyphs(canvas, one) ? one : slice_of("?");
-        memmove(text->data + text->length, one.data, one.length);
-        text->length += one.length;
-    }
-}
-
-/* Leaves the text as it will be drawn in `canvas->text`. */
 double canvas_measure(struct canvas *canvas, const char *text, struct font font, double room)
 {
-    canvas->scratch.length = 0;
-    text_printable(&canvas->scratch, text, false);
-    /* Combining marks have no width, so the bytes need a bound of their own. */
-    if (canvas->scratch.length > 2 * (size_t)LONGEST_TEXT &&
-        text_width(buffer_text(&canvas->scratch)) < canvas->scratch.length / 4) {
-        canvas->scratch.length = 0;
-        text_printable(&canvas->scratch, text, true);
+    return typesetter_fit(canvas->typesetter, text, font, room).width;
+}
+
+/* To PLplot a '#' starts a command, such as "#u" for a superscript, unless it is doubled. */
+static const char *escape_text(struct canvas *canvas, const char *text)
+{
+    struct buffer *escaped = &canvas->escaped_text;
+    escaped->length = 0;
+    for (const char *at = text; *at != '\0'; at++) {
+        if (*at == '#')
+            buffer_add(escaped, "##");
+        else
+            buffer_append(escaped, at, 1);
     }
-    const char *clean = buffer_text(&canvas->scratch);
-    for (size_t columns = MINIMUM(text_width(clean), LONGEST_TEXT);;) {
-        canvas->text.length = 0;
-        text_shorten(&canvas->text, clean, columns);
-        replace_missing_glyphs(canvas, &canvas->text);
-        double width = width_of(canvas->layout, buffer_text(&canvas->text), font);
-        if (width <= room || columns <= 4)
-            return width;
-        columns = MAXIMUM(MINIMUM(columns - 1, (size_t)((double)columns * MAXIMUM(room, 0) / width) + 1), 4);
-    }
+    return buffer_text(escaped);
 }
 
 double canvas_text(struct canvas *canvas, struct spot at, const char *text, struct font font,
                    enum align align, double room)
 {
-    double width = canvas_measure(canvas, text, font, room);
-    canvas->scratch.length = 0;
-    for (const char *c = buffer_text(&canvas->text); *c; c++)
-        buffer_append(&canvas->scratch, *c == '#' ? "##" : c, *c == '#' ? 2 : 1); /* PLplot's escape */
-    if (!canvas->scratch.length)
+    static const struct placement {
+        struct spot direction;
+        double part_before_spot;
+    } placements[] = {
+        [ALIGN_LEFT] = {.direction = {.x = 1}, .part_before_spot = 0},
+        [ALIGN_CENTRE] = {.direction = {.x = 1}, .part_before_spot = 0.5},
+        [ALIGN_RIGHT] = {.direction = {.x = 1}, .part_before_spot = 1},
+        [ALIGN_UPRIGHT] = {.direction = {.y = -1}, .part_before_spot = 0.5},
+    };
+    struct fitted_text fitted = typesetter_fit(canvas->typesetter, text, font, room);
+    if (fitted.text[0] == '\0')
         return 0;
+
     set_colour(font.colour);
     plsfont(PL_FCI_SANS, PL_FCI_UPRIGHT, font.bold ? PL_FCI_BOLD : PL_FCI_MEDIUM);
-    plschr(font.size * UNITS_PER_POINT / UNITS_PER_FONT_MILLIMETRE, 1);
-    bool upright = align == ALIGN_UPRIGHT;
-    plptex(at.x, at.y, upright ? 0 : 1, upright ? -1 : 0, upright ? 0.5 : 0.5 * align,
-           buffer_text(&canvas->scratch));
-    return width;
+    plschr(font.size * SURFACE_UNITS_PER_POINT / UNITS_PER_FONT_MILLIMETRE, 1);
+    const struct placement *placement = &placements[align];
+    plptex(at.x, at.y, placement->direction.x, placement->direction.y, placement->part_before_spot,
+           escape_text(canvas, fitted.text));
+    return fitted.width;
 }

@@ -1,4 +1,4 @@
-/* picture.h - the kind and size of a picture. */
+/* picture.h - the format and size of the file that a figure is drawn to. */
 #ifndef TRACEPEAK_CHART_PICTURE_H
 #define TRACEPEAK_CHART_PICTURE_H
 
@@ -8,8 +8,9 @@ enum { POINTS_PER_INCH = 72 };
 
 struct picture {
     enum image_format format;
-    double width, height; /* inches; a height of 0 lets the chart choose */
-    int dpi;
+    double width;  /* inches */
+    double height; /* inches; 0 lets the figure choose */
+    int dpi;       /* a PNG's pixels to the inch, and how finely the other formats follow the data */
 };
 
 #endif

@@ -1,99 +1,230 @@
 #include "chart/ranking.h"
 
+#include "base/alloc.h"
 #include "base/units.h"
+#include "chart/canvas.h"
+#include "chart/geometry.h"
+#include "chart/heading.h"
+#include "chart/legend.h"
+#include "chart/palette.h"
 #include "chart/style.h"
 #include "chart/ticks.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { ROW_HEIGHT = 24, AXIS_HEIGHT = 56, HEADING_HEIGHT = 80, VALUE_ROOM = 120, LABEL_GAP = 8 };
-
+/* Such as "12.3 ms (45.6%)". The caller frees it. */
 static char *describe(const struct ranked *item)
 {
     return alloc_printf("%s (%s)", units_time(item->time).text, units_percent(item->share).text);
 }
 
-static void draw_time_axis(struct canvas *canvas, struct box box, double longest)
+/* A negative time is printed as it is, but has no length or angle. */
+static double drawn_time(const struct ranked *item)
 {
-    struct ticks ticks = ticks_choose(QUANTITY_TIME, 0, longest, (box.right - box.left) / 70);
-    for (long i = 0; i <= ticks.last; i++) {
-        double x = box.left + (double)i * ticks.step / longest * (box.right - box.left);
-        canvas_line(canvas, (struct spot){x, box.top}, (struct spot){x, box.bottom},
-                    (struct pen){i ? COLOUR_GRID : COLOUR_FRAME, 0.6, DASH_SOLID});
-        struct short_text label = ticks_label(&ticks, i);
-        canvas_text(canvas, (struct spot){x, box.bottom + 11}, label.text, FONT_MUTED, ALIGN_CENTRE,
-                    INFINITY);
+    return (double)MAXIMUM(item->time, 0);
+}
+
+/* Bars: each row holds a group's title, or else a label, a bar and its value. Lengths are points. */
+
+enum {
+    USUAL_HEADING_HEIGHT = 80,
+    USUAL_ROW_HEIGHT = 24,
+    MOST_HALF_THICKNESS = 14,
+    LABEL_GAP = 8,
+    VALUE_GAP = 6,
+    VALUE_ROOM = 120,
+    /* Below the bars: */
+    TICK_LABEL_DROP = 11,
+    AXIS_NAME_DROP = 30,
+    AXIS_HEIGHT = 56,
+};
+
+/* The most that the labels may take of the picture's width. */
+static const double LABEL_PART = 0.42;
+
+/* How much of its row's height a bar covers on either side of the middle. */
+static const double HALF_THICKNESS_PART = 0.34;
+
+struct bar_layout {
+    struct canvas *canvas;
+    struct box box; /* of the bars alone */
+    double label_room;
+    double row_height;
+    double longest_time; /* reaches the box's right edge; at least 1 ns */
+};
+
+static double count_rows(const struct ranking *ranking)
+{
+    size_t rows = ranking->items.count;
+    ARRAY_EACH (item, ranking->items) {
+        if (item->group)
+            rows++;
+    }
+    return (double)rows;
+}
+
+/* `top` is where the heading ends. */
+static struct bar_layout lay_out_bars(struct canvas *canvas, const struct ranking *ranking, double top)
+{
+    struct box bounds = canvas_bounds(canvas);
+    struct bar_layout layout = {
+        .canvas = canvas,
+        .label_room = box_width(bounds) * LABEL_PART,
+        .longest_time = 1,
+    };
+    double widest_label = 0;
+    ARRAY_EACH (item, ranking->items) {
+        double width = canvas_measure(canvas, item->label, FONT_LABEL, layout.label_room);
+        widest_label = MAXIMUM(widest_label, width);
+        layout.longest_time = MAXIMUM(layout.longest_time, drawn_time(item));
+    }
+    layout.box = (struct box){
+        .left = MARGIN + widest_label + LABEL_GAP,
+        .top = top,
+        .right = bounds.right - MARGIN - VALUE_ROOM,
+        .bottom = bounds.bottom - AXIS_HEIGHT,
+    };
+    double rows = count_rows(ranking);
+    layout.row_height = box_height(layout.box) / MAXIMUM(rows, 1);
+    return layout;
+}
+
+static double x_of_time(const struct bar_layout *layout, double time)
+{
+    return layout->box.left + time / layout->longest_time * box_width(layout->box);
+}
+
+static void draw_time_axis(const struct bar_layout *layout)
+{
+    struct canvas *canvas = layout->canvas;
+    struct box box = layout->box;
+    struct ticks ticks = ticks_choose(QUANTITY_TIME, 0, layout->longest_time, box_width(box) / TICK_SPACING);
+    for (long number = ticks.first; number <= ticks.last; number++) {
+        double x = x_of_time(layout, ticks_value(&ticks, number));
+        canvas_line(canvas, spot_at(x, box.top), spot_at(x, box.bottom), style_grid_pen(number));
+        canvas_text(canvas, spot_at(x, box.bottom + TICK_LABEL_DROP), ticks_label(&ticks, number).text,
+                    FONT_MUTED, ALIGN_CENTRE, INFINITY);
     }
     char *name = alloc_printf("Time (%s)", ticks.unit_name);
-    canvas_text(canvas, (struct spot){(box.left + box.right) / 2, box.bottom + 30}, name, FONT_LABEL,
-                ALIGN_CENTRE, INFINITY);
+    struct spot at = spot_at(box_centre(box).x, box.bottom + AXIS_NAME_DROP);
+    canvas_text(canvas, at, name, FONT_LABEL, ALIGN_CENTRE, INFINITY);
     free(name);
+}
+
+/* `y` is the middle of the row. */
+static void draw_bar(const struct bar_layout *layout, const struct ranked *item, double y)
+{
+    struct canvas *canvas = layout->canvas;
+    double half_thickness = MINIMUM(layout->row_height * HALF_THICKNESS_PART, MOST_HALF_THICKNESS);
+    struct box bar = {
+        .left = layout->box.left,
+        .top = y - half_thickness,
+        .right = x_of_time(layout, drawn_time(item)),
+        .bottom = y + half_thickness,
+    };
+    canvas_fill_box(canvas, bar, item->colour);
+    canvas_text(canvas, spot_at(bar.left - LABEL_GAP, y), item->label, FONT_LABEL, ALIGN_RIGHT,
+                layout->label_room);
+    char *value = describe(item);
+    canvas_text(canvas, spot_at(bar.right + VALUE_GAP, y), value, FONT_LABEL, ALIGN_LEFT, INFINITY);
+    free(value);
+}
+
+static void draw_rows(const struct bar_layout *layout, const struct ranking *ranking)
+{
+    /* The middle of the row before the one to draw. */
+    double y = layout->box.top - layout->row_height / 2;
+    ARRAY_EACH (item, ranking->items) {
+        if (item->group) {
+            y += layout->row_height;
+            struct spot at = spot_at(layout->box.left - LABEL_GAP, y);
+            canvas_text(layout->canvas, at, item->group, FONT_STRONG, ALIGN_RIGHT, INFINITY);
+        }
+        y += layout->row_height;
+        draw_bar(layout, item, y);
+    }
 }
 
 bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
                        struct error *error)
 {
-    double rows = 0, longest = 1, labels = 0;
-    ARRAY_EACH (item, ranking->items) {
-        rows += item->group ? 2 : 1;
-        longest = MAXIMUM(longest, (double)item->time);
+    if (picture.height == 0) {
+        double points = USUAL_HEADING_HEIGHT + AXIS_HEIGHT + count_rows(ranking) * USUAL_ROW_HEIGHT;
+        picture.height = points / POINTS_PER_INCH;
     }
-    if (picture.height == 0)
-        picture.height = (HEADING_HEIGHT + AXIS_HEIGHT + rows * ROW_HEIGHT) / POINTS_PER_INCH;
     struct canvas *canvas = canvas_open(&picture, error);
     if (!canvas)
         return false;
-    struct box page = canvas_page(canvas);
-    double room = page.right * 0.42;
-    ARRAY_EACH (item, ranking->items) {
-        double width = canvas_measure(canvas, item->label, FONT_LABEL, room);
-        labels = MAXIMUM(labels, width);
+    double top = heading_draw(canvas, &ranking->heading);
+    struct bar_layout layout = lay_out_bars(canvas, ranking, top);
+    draw_time_axis(&layout);
+    draw_rows(&layout, ranking);
+    if (!canvas_close(canvas, bytes, error))
+        return false;
+
+    if (layout.row_height < FONT_LABEL.size) {
+        error_set(error, "the picture is too low for its bars");
+        error_advise(error, "give a higher --size or a lower --top");
+        return false;
     }
-    struct box box = {MARGIN + labels + LABEL_GAP, style_heading(canvas, ranking->heading),
-                      page.right - MARGIN - VALUE_ROOM, page.bottom - AXIS_HEIGHT};
-    double height = (box.bottom - box.top) / MAXIMUM(rows, 1), y = box.top - height / 2;
-    draw_time_axis(canvas, box, longest);
-    ARRAY_EACH (item, ranking->items) {
-        if (item->group)
-            canvas_text(canvas, (struct spot){box.left - LABEL_GAP, y += height}, item->group, FONT_STRONG,
-                        ALIGN_RIGHT, INFINITY);
-        y += height;
-        double right = box.left + (double)MAXIMUM(item->time, 0) / longest * (box.right - box.left),
-               half = MINIMUM(height * 0.34, 14);
-        char *value = describe(item);
-        canvas_fill_box(canvas, (struct box){box.left, y - half, right, y + half}, item->colour);
-        canvas_text(canvas, (struct spot){box.left - LABEL_GAP, y}, item->label, FONT_LABEL, ALIGN_RIGHT,
-                    room);
-        canvas_text(canvas, (struct spot){right + 6, y}, value, FONT_LABEL, ALIGN_LEFT, INFINITY);
-        free(value);
-    }
-    return canvas_close(canvas, bytes, error) &&
-           (height >= FONT_LABEL.size ||
-            error_set_joined(error,
-                             "the picture is too low for its bars; give a higher --size or a lower --top"));
+    return true;
 }
 
-static struct spot on_circle(struct spot centre, double radius, double turn)
-{
-    return (struct spot){centre.x + radius * sin(2 * M_PI * turn), centre.y - radius * cos(2 * M_PI * turn)};
-}
+/* The pie: it fills the left half of the picture, and its legend the right half. Lengths are points. */
+
+enum {
+    LEAST_RADIUS = 10,
+    SHARE_DISTANCE = 24, /* from the rim to the middle of a slice's share */
+    ROOM_ABOVE_PIE = 32, /* these two hold the shares */
+    ROOM_BESIDE_PIE = 48,
+    LEGEND_ROW_GAP = 4,
+};
+
+/* The shares of thinner slices would run into one another. */
+static const double LEAST_LABELLED_TURN = 0.035;
 
 static void draw_slices(struct canvas *canvas, const struct ranking *ranking, struct spot centre,
                         double radius)
 {
-    double whole = 0, turn = 0;
+    const struct pen divider = {.colour = COLOUR_PAPER, .width = 1.2};
+    double whole = 0;
     ARRAY_EACH (item, ranking->items)
-        whole += (double)MAXIMUM(item->time, 0);
+        whole += drawn_time(item);
+
+    double start = 0;
     ARRAY_EACH (item, ranking->items) {
-        double part = (double)MAXIMUM(item->time, 0) / MAXIMUM(whole, 1);
-        canvas_fill_sector(canvas, centre, radius, turn, turn + part, item->colour);
-        if (part < 1)
-            canvas_line(canvas, centre, on_circle(centre, radius, turn),
-                        (struct pen){COLOUR_PAPER, 1.2, DASH_SOLID});
-        if (part >= 0.035)
-            canvas_text(canvas, on_circle(centre, radius + 24, turn + part / 2),
-                        units_percent(item->share).text, FONT_LABEL, ALIGN_CENTRE, INFINITY);
-        turn += part;
+        double turn = drawn_time(item) / MAXIMUM(whole, 1);
+        canvas_fill_sector(canvas, centre, radius, start, start + turn, item->colour);
+        if (turn < 1)
+            canvas_line(canvas, centre, spot_on_circle(centre, radius, start), divider);
+        if (turn >= LEAST_LABELLED_TURN) {
+            struct spot at = spot_on_circle(centre, radius + SHARE_DISTANCE, start + turn / 2);
+            canvas_text(canvas, at, units_percent(item->share).text, FONT_LABEL, ALIGN_CENTRE, INFINITY);
+        }
+        start += turn;
+    }
+}
+
+/* Each item is a legend of its own, which keeps them in one column. The list is centred on `middle_y`. */
+static void draw_pie_legend(struct canvas *canvas, const struct ranking *ranking, double middle_y)
+{
+    struct box bounds = canvas_bounds(canvas);
+    double left = box_centre(bounds).x + MARGIN;
+    double width = bounds.right - MARGIN - left;
+    double y = middle_y - (double)ranking->items.count * (LINE_HEIGHT + LEGEND_ROW_GAP) / 2;
+    ARRAY_EACH (item, ranking->items) {
+        char *value = describe(item);
+        struct legend_entry entry = {
+            .swatch = SWATCH_AREA,
+            .pen = {.colour = item->colour},
+            .label = item->label,
+            .detail = value,
+        };
+        const legend row = {.items = &entry, .count = 1};
+        double height = legend_draw(canvas, &row, spot_at(left, y), width);
+        y += LEGEND_ROW_GAP + height;
+        free(value);
     }
 }
 
@@ -105,17 +236,14 @@ bool ranking_draw_pie(const struct ranking *ranking, struct picture picture, str
     struct canvas *canvas = canvas_open(&picture, error);
     if (!canvas)
         return false;
-    struct box page = canvas_page(canvas);
-    double top = style_heading(canvas, ranking->heading), middle = (top + page.bottom - MARGIN / 2.0) / 2;
-    double radius = MAXIMUM(MINIMUM(middle - top - 32, page.right / 4 - 48), 10);
-    draw_slices(canvas, ranking, (struct spot){page.right / 4 + MARGIN / 2.0, middle}, radius);
-    double y = middle - (double)ranking->items.count * (LINE_HEIGHT + 4) / 2;
-    ARRAY_EACH (item, ranking->items) {
-        char *value = describe(item);
-        struct legend_entry entry = {SWATCH_AREA, {.colour = item->colour}, item->label, value};
-        y += 4 + style_legend(canvas, &(legend){&entry, 1, 1},
-                              (struct box){page.right / 2 + MARGIN, y, page.right - MARGIN, 0}, true);
-        free(value);
-    }
+    struct box bounds = canvas_bounds(canvas);
+    double top = heading_draw(canvas, &ranking->heading);
+
+    double quarter_width = box_width(bounds) / 4;
+    struct spot centre = spot_at(quarter_width + MARGIN / 2.0, (top + bounds.bottom - MARGIN / 2.0) / 2);
+    double radius = MINIMUM(centre.y - top - ROOM_ABOVE_PIE, quarter_width - ROOM_BESIDE_PIE);
+    radius = MAXIMUM(radius, LEAST_RADIUS);
+    draw_slices(canvas, ranking, centre, radius);
+    draw_pie_legend(canvas, ranking, centre.y);
     return canvas_close(canvas, bytes, error);
 }

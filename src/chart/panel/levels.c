@@ -1,0 +1,255 @@
+#include "chart/panel/levels.h"
+
+#include "analysis/memory/curves.h"
+#include "analysis/memory/owners/layers.h"
+#include "analysis/memory/series.h"
+#include "base/alloc.h"
+#include "chart/canvas.h"
+#include "chart/geometry.h"
+#include "chart/palette.h"
+#include "chart/panel/callouts.h"
+#include "chart/panel/outline.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+static const series *series_of(const struct line *line)
+{
+    if (line->role == LINE_RESERVED)
+        return &line->curve->reserved;
+    return &line->curve->allocated;
+}
+
+/* A point of the line's curve, at the level at which it is drawn. */
+static struct point shown_point(const struct line *line, struct point point)
+{
+    return (struct point){.x = point.x, .y = point.y - line->offset};
+}
+
+/* The level of the upper edge of a layer. */
+static int64_t stacked_level(const struct layer_column *column, size_t layer)
+{
+    int64_t level = 0;
+    for (size_t below = 0; below <= layer; below++)
+        level += column->bytes[below];
+    return level;
+}
+
+/* The range */
+
+static void widen_range(struct level_range *range, int64_t level)
+{
+    range->lowest = MINIMUM(range->lowest, level);
+    range->highest = MAXIMUM(range->highest, level);
+}
+
+struct level_range levels_range(const struct panel *panel)
+{
+    struct level_range range = {.lowest = 0, .highest = 0};
+    ARRAY_EACH (line, panel->lines) {
+        const series *points = series_of(line);
+        ARRAY_EACH (point, *points)
+            widen_range(&range, shown_point(line, *point).y);
+    }
+    if (!panel->layers)
+        return range;
+    /* A layer can be negative, so any edge may be the highest or the lowest. */
+    ARRAY_EACH (column, panel->layers->columns) {
+        for (size_t layer = 0; layer < panel->layers->count; layer++)
+            widen_range(&range, stacked_level(column, layer));
+    }
+    return range;
+}
+
+/* Stacked areas */
+
+static bool layer_is_empty(const struct layers *layers, size_t layer)
+{
+    ARRAY_EACH (column, layers->columns) {
+        if (column->bytes[layer] != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The caller frees the items. */
+static spot_list upper_edge(const struct plot_area *area, const struct layers *layers, size_t layer)
+{
+    spot_list edge = {0};
+    for (size_t i = 0; i < layers->columns.count; i++) {
+        const struct layer_column *column = &layers->columns.items[i];
+        bool last = i + 1 == layers->columns.count;
+        double until = last ? layers->to : column[1].x;
+        double y = plot_area_y(area, (double)stacked_level(column, layer));
+        outline_add_ledge(&edge, plot_area_x(area, column->x), plot_area_x(area, until), y);
+    }
+    return edge;
+}
+
+static void draw_layers(const struct plot_area *area, const struct panel *panel)
+{
+    const struct layers *layers = panel->layers;
+    double left = plot_area_x(area, layers->columns.items[0].x);
+    double right = plot_area_x(area, layers->to);
+    spot_list lower = {0};
+    outline_add_ledge(&lower, left, right, plot_area_y(area, 0));
+    for (size_t layer = 0; layer < layers->count; layer++) {
+        spot_list upper = upper_edge(area, layers, layer);
+        /* An area without height would still show, by its outline. */
+        if (!layer_is_empty(layers, layer))
+            outline_fill_between(area->canvas, &upper, &lower, panel->layer_colours[layer]);
+        free(lower.items);
+        lower = upper;
+    }
+    free(lower.items);
+}
+
+/* The band: from the lowest to the highest of many lines, in each column of pixels */
+
+struct band_column {
+    bool reached; /* by any line */
+    struct level_range range;
+};
+
+static size_t band_column_at(const struct plot_area *area, double place)
+{
+    return (size_t)((plot_area_x(area, place) - area->box.left) / canvas_pixel(area->canvas));
+}
+
+static void widen_band_column(struct band_column *column, int64_t level)
+{
+    if (column->reached) {
+        widen_range(&column->range, level);
+        return;
+    }
+    column->reached = true;
+    column->range = (struct level_range){.lowest = level, .highest = level};
+}
+
+static void add_to_band(const struct plot_area *area, const struct line *line, struct band_column *columns)
+{
+    const series *points = series_of(line);
+    for (size_t i = 0; i < points->count; i++) {
+        struct point point = shown_point(line, points->items[i]);
+        /* A level holds until the next point. */
+        size_t next = MINIMUM(i + 1, points->count - 1);
+        size_t last_column = band_column_at(area, points->items[next].x);
+        for (size_t column = band_column_at(area, point.x); column <= last_column; column++)
+            widen_band_column(&columns[column], point.y);
+    }
+}
+
+static void draw_band(const struct plot_area *area, const struct panel *panel)
+{
+    double pixel = canvas_pixel(area->canvas);
+    /* One more for the right edge itself, and one against rounding. */
+    size_t column_count = (size_t)(box_width(area->box) / pixel) + 2;
+    struct band_column *columns = alloc_zeroed(column_count, sizeof *columns);
+    ARRAY_EACH (line, panel->lines) {
+        if (line->role == LINE_IN_BAND)
+            add_to_band(area, line, columns);
+    }
+
+    spot_list upper = {0};
+    spot_list lower = {0};
+    for (size_t i = 0; i < column_count; i++) {
+        if (!columns[i].reached)
+            continue;
+        double left = area->box.left + (double)i * pixel;
+        outline_add_ledge(&upper, left, left + pixel, plot_area_y(area, (double)columns[i].range.highest));
+        outline_add_ledge(&lower, left, left + pixel, plot_area_y(area, (double)columns[i].range.lowest));
+    }
+    outline_fill_between(area->canvas, &upper, &lower, BAND_COLOUR);
+    free(upper.items);
+    free(lower.items);
+    free(columns);
+}
+
+/* Lines */
+
+/* A line through the middle of its pixels is sharp, and keeps its full colour however short it is. */
+static double middle_of_pixel(double position, double pixel)
+{
+    return (floor(position / pixel) + 0.5) * pixel;
+}
+
+/* The line's levels with x on the canvas, and only the few to a pixel that show. The caller frees the items.
+ */
+static series thin_to_pixels(const struct plot_area *area, const struct line *line)
+{
+    double pixel = canvas_pixel(area->canvas);
+    const series *points = series_of(line);
+    series thinned = {0};
+    ARRAY_EACH (point, *points) {
+        struct point shown = shown_point(line, *point);
+        shown.x = middle_of_pixel(plot_area_x(area, shown.x), pixel);
+        *ARRAY_PUSH(thinned) = shown;
+    }
+    series_thin(&thinned, 0, pixel);
+    return thinned;
+}
+
+static void draw_line(const struct plot_area *area, const struct line *line)
+{
+    double pixel = canvas_pixel(area->canvas);
+    series points = thin_to_pixels(area, line);
+    spot_list path = {0};
+    ARRAY_EACH (point, points) {
+        /* Memory changes in steps: along at the old level, then up or down to the new one. */
+        if (path.count > 0)
+            outline_add_corner(&path, spot_at(point->x, ARRAY_LAST(path).y));
+        double y = middle_of_pixel(plot_area_y(area, (double)point->y), pixel);
+        outline_add_corner(&path, spot_at(point->x, y));
+    }
+    canvas_stroke(area->canvas, path.items, path.count, line->pen);
+    free(path.items);
+    free(points.items);
+}
+
+static void draw_lines(const struct plot_area *area, const struct panel *panel, enum line_role role)
+{
+    ARRAY_EACH (line, panel->lines) {
+        if (line->role == role)
+            draw_line(area, line);
+    }
+}
+
+/* What is marked on top */
+
+static void draw_peaks(const struct plot_area *area, const struct panel *panel)
+{
+    callout_list callouts = {0};
+    if (panel->layers)
+        callouts_add(&callouts, panel->moment, COLOUR_INK);
+    ARRAY_EACH (line, panel->lines) {
+        if (line->role == LINE_LEVEL)
+            callouts_add(&callouts, shown_point(line, line->curve->peak), line->pen.colour);
+    }
+    if (!panel->thin)
+        callouts_draw_values(area, &callouts);
+    callouts_draw_dots(area, &callouts);
+    free(callouts.items);
+}
+
+static void draw_failures(const struct plot_area *area, const struct panel *panel)
+{
+    ARRAY_EACH (line, panel->lines) {
+        /* It shares its curve, and so its failures, with a line of allocated bytes. */
+        if (line->role == LINE_RESERVED)
+            continue;
+        ARRAY_EACH (failure, line->curve->failures)
+            canvas_cross(area->canvas, plot_area_spot(area, shown_point(line, *failure)), COLOUR_ALARM);
+    }
+}
+
+void levels_draw(const struct plot_area *area, const struct panel *panel)
+{
+    if (panel->layers)
+        draw_layers(area, panel);
+    draw_band(area, panel);
+    draw_lines(area, panel, LINE_RESERVED);
+    draw_lines(area, panel, LINE_LEVEL);
+    draw_peaks(area, panel);
+    draw_failures(area, panel);
+}
