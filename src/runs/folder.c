@@ -1,85 +1,96 @@
 #include "runs/folder.h"
 
+#include "base/buffer.h"
 #include "base/files.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "base/text_match.h"
+#include "runs/file_name.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
-static bool strip(const char *file, size_t *length, const char *ending)
+static bool is_ignored(const char *folder, const char *file)
 {
-    size_t size = strlen(ending);
-    bool found = *length > size && strncasecmp(file + *length - size, ending, size) == 0;
-    *length -= found ? size : 0;
-    return found;
+    if (file[0] == '.')
+        return true;
+    char *path = files_join(folder, file);
+    bool is_folder = files_is_folder(path);
+    free(path);
+    return is_folder;
 }
 
-size_t folder_stem_length(const char *file, bool logs, bool *known)
+static bool filter_accepts(enum folder_filter filter, enum named_like kind)
 {
-    size_t length = strlen(file);
-    (void)(strip(file, &length, ".gz") || strip(file, &length, ".zst"));
-    *known = strip(file, &length, ".pt.trace.json") || strip(file, &length, ".json") ||
-             strip(file, &length, ".jsonl") ||
-             (logs && (strip(file, &length, ".log") || strip(file, &length, ".txt")));
-    return length;
+    if (kind == NAMED_LIKE_LOG)
+        return filter == FOLDER_TRACES_AND_LOGS;
+    return kind == NAMED_LIKE_TRACE;
 }
 
-static char *worker_of(const char *file, const char *name)
+static char *copy_slice(struct slice text)
 {
+    return alloc_printf("%.*s", (int)text.length, text.data);
+}
 
-    const char *dot = strrchr(name, '.');
-    size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
-    if (!digits || dot[1 + digits] || strncmp(file + strlen(name), ".pt.trace.json", 14) != 0)
-        return NULL;
-    return alloc_printf("%.*s", (int)(dot - name), name);
+static void add_entry(struct folder_listing *listing, const char *file, const struct file_name *name)
+{
+    struct folder_entry entry = {.file = alloc_text(file), .stem = copy_slice(name->stem)};
+    if (name->worker.data)
+        entry.worker = copy_slice(name->worker);
+    *ARRAY_PUSH(listing->entries) = entry;
+}
+
+static void count_other(struct folder_listing *listing, const char *file)
+{
+    listing->other_count++;
+    /* Not simply the first that is met, since that order differs between file systems. */
+    if (!listing->first_other || strcmp(file, listing->first_other) < 0) {
+        free(listing->first_other);
+        listing->first_other = alloc_text(file);
+    }
 }
 
 static int compare_entries(const void *a, const void *b)
 {
-    const struct folder_entry *first = a, *second = b;
-    int order = text_compare_natural(first->name, second->name);
-    return order ? order : strcmp(first->file, second->file);
+    const struct folder_entry *first = a;
+    const struct folder_entry *second = b;
+    int order = text_compare_natural(first->stem, second->stem);
+    if (order != 0)
+        return order;
+    return strcmp(first->file, second->file);
 }
 
-bool folder_list(const char *path, bool logs, folder_listing *listing, finding_list *notes,
+bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
                  struct error *error)
 {
     DIR *folder = opendir(path);
-    if (!folder)
-        return error_set_joined(error, "cannot list the folder %s: %s; check its permissions", path,
-                                strerror(errno));
-    char *example = NULL;
-    int64_t others = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        const char *file = entry->d_name;
-        char *whole = files_join(path, file);
-        bool known, hidden = file[0] == '.' || files_is_folder(whole);
-        size_t stem = folder_stem_length(file, logs, &known);
-        free(whole);
-        if (!hidden && known) {
-            char *name = alloc_printf("%.*s", (int)stem, file);
-            *ARRAY_PUSH(*listing) = (struct folder_entry){alloc_text(file), name, worker_of(file, name)};
-        } else if (!hidden && (!others++ || strcmp(file, example) < 0)) {
-            free(example);
-            example = alloc_text(file);
-        }
+    if (!folder) {
+        error_set(error, "cannot list the folder %s: %s", path, strerror(errno));
+        error_advise(error, "check its permissions");
+        return false;
+    }
+    const struct dirent *entry;
+    while ((entry = readdir(folder))) {
+        if (is_ignored(path, entry->d_name))
+            continue;
+        struct file_name name = file_name_parse(entry->d_name);
+        if (filter_accepts(filter, name.kind))
+            add_entry(listing, entry->d_name, &name);
+        else
+            count_other(listing, entry->d_name);
     }
     closedir(folder);
-    ARRAY_SORT(*listing, compare_entries);
-    if (others && notes)
-        findings_add_joined(notes, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s%s)", path,
-                            units_amount(others, "file").text, example, others > 1 ? ", ..." : "");
-    free(example);
+    ARRAY_SORT(listing->entries, compare_entries);
     return true;
 }
 
-void folder_free(folder_listing *listing)
+void folder_free(struct folder_listing *listing)
 {
-    ARRAY_EACH (entry, *listing) {
+    ARRAY_EACH (entry, listing->entries) {
         free(entry->file);
-        free(entry->name);
+        free(entry->stem);
         free(entry->worker);
     }
-    free(listing->items);
+    free(listing->entries.items);
+    free(listing->first_other);
 }

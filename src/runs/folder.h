@@ -1,21 +1,35 @@
-/* folder.h - lists the traces in a folder. */
+/* folder.h - lists the files in one folder that are named like traces. It opens none of them. */
 #ifndef TRACEPEAK_RUNS_FOLDER_H
 #define TRACEPEAK_RUNS_FOLDER_H
 
+#include "base/alloc.h"
 #include "base/error.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+
+enum folder_filter { FOLDER_TRACES, FOLDER_TRACES_AND_LOGS };
+
 struct folder_entry {
-    char *file, *name; /* `name` is the experiment's */
-    char *worker;      /* NULL unless the file is named WORKER.TIME.pt.trace.json */
+    char *file;   /* its name in the folder */
+    char *stem;   /* the same without a trace's endings, which is the name of its experiment */
+    char *worker; /* NULL unless the file is named WORKER.TIME.pt.trace.json */
 };
 
-typedef ARRAY(struct folder_entry) folder_listing;
+/* Owns its texts. Empty when zeroed. */
+struct folder_listing {
+    /* In the natural order of the stems, so a worker's cycles follow one another in the order of time. */
+    ARRAY(struct folder_entry) entries;
+    int64_t other_count; /* files that the filter passed over */
+    char *first_other;   /* the first of those in the order of bytes; NULL if there are none */
+};
 
-/* The length of a file's name without a trace's endings; `known` tells whether it had one. */
-size_t folder_stem_length(const char *file, bool logs, bool *known);
-/* The files that may be traces, in natural order. `notes` may be NULL. */
-bool folder_list(const char *path, bool logs, folder_listing *listing, finding_list *notes,
+/* Fills an empty listing. Hidden files and folders within the folder count as nothing at all.
+ * Returns false and fills `error`, with the listing still empty, if the folder cannot be listed. */
+bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
                  struct error *error);
-void folder_free(folder_listing *listing);
+
+/* Frees what the listing owns, but not the struct itself. */
+void folder_free(struct folder_listing *listing);
 
 #endif

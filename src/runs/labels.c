@@ -1,19 +1,40 @@
 #include "runs/labels.h"
 
+#include "base/alloc.h"
+#include "base/buffer.h"
 #include "base/names.h"
 
-#include <stdio.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
 
-/* The start of the last `parts` parts of the text. */
+/* More parts than any path has. */
+static const size_t ALL_PARTS = SIZE_MAX;
+
+/* The root keeps its slash. */
+static struct slice without_final_slashes(const char *path)
+{
+    struct slice kept = slice_of(path);
+    while (kept.length > 1 && kept.data[kept.length - 1] == '/')
+        kept.length--;
+    return kept;
+}
+
+/* The last two parts of "a/b/c" are "b/c". A path with fewer parts is given whole. */
 static struct slice last_parts(struct slice path, size_t parts)
 {
-    const char *end = path.data + path.length, *start = end;
-    for (; parts && start > path.data; parts--)
-        for (start--; start > path.data && start[-1] != '/';)
+    const char *end = path.data + path.length;
+    const char *start = end;
+    for (size_t taken = 0; taken < parts && start > path.data; taken++) {
+        /* Step over the slash before the parts that are taken, and on to the start of one more. */
+        start--;
+        while (start > path.data && start[-1] != '/')
             start--;
+    }
     return slice_between(start, end);
 }
 
+/* How many different labels the paths would have if each kept that many parts. */
 static size_t count_distinct(const struct slice *paths, size_t count, size_t parts)
 {
     struct names seen = {0};
@@ -24,34 +45,68 @@ static size_t count_distinct(const struct slice *paths, size_t count, size_t par
     return distinct;
 }
 
-static bool can_drop_last_part(const struct slice *paths, size_t count)
+/* Includes the slash before it. */
+static size_t last_part_length(struct slice path)
 {
-    for (size_t i = 0; i < count; i++)
-        if (last_parts(paths[i], 1).length + 1 >= paths[i].length)
-            return false;
-    return count_distinct(paths, count, 1) == 1 && count_distinct(paths, count, SIZE_MAX) > 1;
+    return last_parts(path, 1).length + 1;
 }
 
-void labels_shorten(char *const *paths, size_t count, char **labels)
+static bool can_drop_last_part(const struct slice *paths, size_t count)
 {
-    struct slice *cut = alloc_zeroed(count, sizeof *cut);
-    for (size_t i = 0; i < count; i++)
-        for (cut[i] = slice_of(paths[i]); cut[i].length > 1 && cut[i].data[cut[i].length - 1] == '/';)
-            cut[i].length--;
-    while (can_drop_last_part(cut, count))
+    for (size_t i = 0; i < count; i++) {
+        bool nothing_would_stay = last_part_length(paths[i]) >= paths[i].length;
+        if (nothing_would_stay)
+            return false;
+    }
+    /* If the paths are all the same, the last part is still their best name. */
+    bool paths_differ = count_distinct(paths, count, ALL_PARTS) > 1;
+    return paths_differ && count_distinct(paths, count, 1) == 1;
+}
+
+static void drop_shared_last_parts(struct slice *paths, size_t count)
+{
+    while (can_drop_last_part(paths, count)) {
         for (size_t i = 0; i < count; i++)
-            cut[i].length -= last_parts(cut[i], 1).length + 1;
-    size_t parts = 1, most = count_distinct(cut, count, SIZE_MAX);
-    while (count_distinct(cut, count, parts) < most)
+            paths[i].length -= last_part_length(paths[i]);
+    }
+}
+
+/* The fewest last parts that tell apart all the paths that differ. */
+static size_t parts_needed(const struct slice *paths, size_t count)
+{
+    size_t distinct_paths = count_distinct(paths, count, ALL_PARTS);
+    size_t parts = 1;
+    while (count_distinct(paths, count, parts) < distinct_paths)
         parts++;
+    return parts;
+}
+
+char **labels_from_paths(char *const *paths, size_t count)
+{
+    struct slice *trimmed = alloc_zeroed(count, sizeof *trimmed);
+    for (size_t i = 0; i < count; i++)
+        trimmed[i] = without_final_slashes(paths[i]);
+    drop_shared_last_parts(trimmed, count);
+    size_t parts = parts_needed(trimmed, count);
+
+    char **labels = alloc_zeroed(count, sizeof *labels);
     struct names seen = {0};
     for (size_t i = 0; i < count; i++) {
-        struct slice label = last_parts(cut[i], parts);
-        uint32_t before = names_count(&seen);
-        labels[i] = names_add(&seen, label) == before
-                        ? alloc_printf("%.*s", (int)label.length, label.data)
-                        : alloc_printf("%.*s (%zu)", (int)label.length, label.data, i + 1);
+        struct slice label = last_parts(trimmed[i], parts);
+        if (names_find(&seen, label) == NAME_NONE)
+            labels[i] = alloc_printf("%.*s", (int)label.length, label.data);
+        else
+            labels[i] = alloc_printf("%.*s (%zu)", (int)label.length, label.data, i + 1);
+        names_add(&seen, label);
     }
     names_free(&seen);
-    free(cut);
+    free(trimmed);
+    return labels;
+}
+
+void labels_free(char **labels, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(labels[i]);
+    free(labels);
 }

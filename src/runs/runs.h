@@ -1,44 +1,35 @@
-/* runs.h - turns a command's operands into experiments and their runs. Empty when zeroed. */
+/* runs.h - turns a command's operands into experiments and their runs (see experiment.h).
+ * It goes by the names of files and opens none, so its cost follows the number of files in the folders. */
 #ifndef TRACEPEAK_RUNS_RUNS_H
 #define TRACEPEAK_RUNS_RUNS_H
 
 #include "base/error.h"
+#include "base/finding.h"
+#include "runs/experiment.h"
 
-/* Texts are owned by the list. */
-struct run {
-    char *path; /* NULL if the folder lacks this experiment */
-    char *label;
-    char *worker;  /* of a folder with several, else NULL */
-    size_t folder; /* runs from the same operand share it */
-    bool found_by_search;
-};
-
-struct experiment {
-    char *name;
-    ARRAY(struct run) runs;
-    bool of_workers; /* as tensorboard_trace_handler leaves them */
-    bool of_files;
-};
-
-typedef ARRAY(struct experiment) experiment_list;
+#include <stdbool.h>
+#include <stddef.h>
 
 struct run_query {
-    char *const *operands;
-    size_t count;
-    const char *traces_folder;
-    bool logs; /* a search also takes .log and .txt files */
+    char *const *operands;     /* in one of the forms of operands.h */
+    size_t count;              /* at least 1 */
+    const char *traces_folder; /* where an operand is looked for if it is not a path as it stands */
+    bool logs;                 /* a search also takes .log and .txt files */
 };
 
-/* There is at least one experiment if it succeeds. */
+/* Fills an empty list with at least one experiment, and adds to `notes` what was passed over.
+ * Returns false and fills `error` if the operands name nothing; the notes are then of no use.
+ * Free the list with runs_free in either case. */
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *notes,
                struct error *error);
 
 /* Gives the runs the user's labels, which are copied. An experiment takes one label for each of its runs,
- * which then lose their workers' names, or else one for each operand. With no labels, nothing changes.
+ * which then lose their workers' names, or else one for each folder. With no labels, nothing changes.
  * Returns false and fills `error` if their number fits an experiment in neither way. */
 bool runs_apply_labels(experiment_list *experiments, char *const *labels, size_t label_count,
                        struct error *error);
 
+/* Frees the experiments, but not the list's own struct. */
 void runs_free(experiment_list *experiments);
 
 #endif

@@ -1,0 +1,27 @@
+/* file_name.h - what a file's name says about it. The disk is not touched. */
+#ifndef TRACEPEAK_RUNS_FILE_NAME_H
+#define TRACEPEAK_RUNS_FILE_NAME_H
+
+#include "base/buffer.h"
+
+/* Each ending may be followed by .gz or .zst, and may be in capitals. */
+enum named_like {
+    NAMED_LIKE_TRACE, /* .pt.trace.json, .json or .jsonl */
+    NAMED_LIKE_LOG,   /* .log or .txt */
+    NAMED_LIKE_OTHER,
+};
+
+/* The slices point into the name. */
+struct file_name {
+    enum named_like kind;
+    struct slice stem;   /* without those endings */
+    struct slice worker; /* WORKER in WORKER.TIME.pt.trace.json; its data are NULL for any other name */
+};
+
+/* Takes apart a name that has no folders in it. */
+struct file_name file_name_parse(const char *name);
+
+/* What follows the path's last '/', or all of it if it has none. The result points into the path. */
+const char *file_name_in_path(const char *path);
+
+#endif

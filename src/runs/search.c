@@ -1,0 +1,293 @@
+#include "runs/search.h"
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/files.h"
+#include "base/names.h"
+#include "base/text_match.h"
+#include "base/units.h"
+#include "runs/file_name.h"
+#include "runs/labels.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* One of the folders that the user gave. */
+struct searched_folder {
+    size_t index;
+    const char *path;
+    char *label;
+    struct folder_listing listing;
+};
+
+typedef ARRAY(struct searched_folder) folder_array;
+
+/* The listings are left empty. */
+static folder_array prepare_folders(const struct search_request *request)
+{
+    folder_array folders = {0};
+    char **labels = labels_from_paths(request->folders, request->folder_count);
+    for (size_t i = 0; i < request->folder_count; i++) {
+        *ARRAY_PUSH(folders) = (struct searched_folder){
+            .index = i,
+            .path = request->folders[i],
+            .label = alloc_text(labels[i]),
+        };
+    }
+    labels_free(labels, request->folder_count);
+    return folders;
+}
+
+static bool list_folders(folder_array *folders, enum folder_filter filter, struct error *error)
+{
+    ARRAY_EACH (folder, *folders) {
+        if (!folder_list(folder->path, filter, &folder->listing, error))
+            return false;
+    }
+    return true;
+}
+
+static void free_folders(folder_array *folders)
+{
+    ARRAY_EACH (folder, *folders) {
+        free(folder->label);
+        folder_free(&folder->listing);
+    }
+    free(folders->items);
+}
+
+/* NULL if the folder has no such experiment. It may have two, as in t.json and t.json.gz. */
+static const struct folder_entry *find_entry(const struct searched_folder *folder, const char *name,
+                                             finding_list *notes)
+{
+    const struct folder_entry *found = NULL;
+    ARRAY_EACH (entry, folder->listing.entries) {
+        if (strcmp(entry->stem, name) != 0 && strcmp(entry->file, name) != 0)
+            continue;
+        if (!found) {
+            found = entry;
+            continue;
+        }
+        findings_add(notes, SEVERITY_WARNING, "%s holds both %s and %s", folder->path, found->file,
+                     entry->file);
+        findings_advise(notes, "the first is used");
+    }
+    return found;
+}
+
+/* `entry` is NULL if the folder lacks the experiment. */
+static struct run *add_run(struct experiment *experiment, const struct searched_folder *folder,
+                           const struct folder_entry *entry)
+{
+    struct run *run = experiment_add_run(experiment, folder->index, folder->label);
+    if (entry)
+        run->path = files_join(folder->path, entry->file);
+    return run;
+}
+
+/* One experiment, by its name */
+
+static void write_stems(const struct folder_listing *listing, struct buffer *out)
+{
+    enum { MOST_LISTED = 20 };
+    size_t listed = MINIMUM(listing->entries.count, MOST_LISTED);
+    for (size_t i = 0; i < listed; i++) {
+        if (i > 0)
+            buffer_add(out, ", ");
+        buffer_add(out, listing->entries.items[i].stem);
+    }
+    if (listed < listing->entries.count)
+        buffer_printf(out, " and %zu more", listing->entries.count - listed);
+}
+
+static bool refuse_name(const struct searched_folder *folder, const char *name, struct error *error)
+{
+    struct buffer cause = {0};
+    buffer_printf(&cause, "there is no file or folder '%s', nor an experiment of that name in %s", name,
+                  folder->path);
+    if (folder->listing.entries.count == 0) {
+        error_set(error, "%s", buffer_text(&cause));
+        error_advise(error, "it holds no traces, so name a folder with .json files");
+    } else {
+        /* The list is part of the cause, since it can be longer than a remedy may be. */
+        buffer_add(&cause, "; its experiments are: ");
+        write_stems(&folder->listing, &cause);
+        error_set(error, "%s", buffer_text(&cause));
+    }
+    buffer_free(&cause);
+    return false;
+}
+
+static bool add_named_experiment(const folder_array *folders, const char *name, experiment_list *experiments,
+                                 finding_list *notes, struct error *error)
+{
+    struct experiment *experiment = experiment_add(experiments, name);
+    ARRAY_EACH (folder, *folders) {
+        const struct folder_entry *entry = find_entry(folder, name, notes);
+        if (!entry)
+            return refuse_name(folder, name, error);
+        add_run(experiment, folder, entry);
+    }
+    return true;
+}
+
+bool search_by_name(const struct search_request *request, const char *name, experiment_list *experiments,
+                    finding_list *notes, struct error *error)
+{
+    folder_array folders = prepare_folders(request);
+    bool ok = list_folders(&folders, request->filter, error);
+    if (ok)
+        ok = add_named_experiment(&folders, name, experiments, notes, error);
+    free_folders(&folders);
+    return ok;
+}
+
+/* The experiment of the workers */
+
+struct last_cycles {
+    ARRAY(const struct folder_entry *) entries; /* one for each worker */
+    int64_t earlier_count;                      /* the cycles that came before those */
+};
+
+/* The caller frees the array's items. */
+static struct last_cycles find_last_cycles(const struct folder_listing *listing)
+{
+    struct last_cycles cycles = {0};
+    const char *worker = NULL;
+    ARRAY_EACH (entry, listing->entries) {
+        if (!entry->worker)
+            continue;
+        if (worker && strcmp(worker, entry->worker) == 0) {
+            ARRAY_LAST(cycles.entries) = entry;
+            cycles.earlier_count++;
+        } else {
+            *ARRAY_PUSH(cycles.entries) = entry;
+            worker = entry->worker;
+        }
+    }
+    return cycles;
+}
+
+static void add_worker_runs(struct experiment *experiment, const struct searched_folder *folder,
+                            finding_list *notes)
+{
+    struct last_cycles cycles = find_last_cycles(&folder->listing);
+    if (cycles.entries.count == 0)
+        add_run(experiment, folder, NULL);
+    for (size_t i = 0; i < cycles.entries.count; i++) {
+        const struct folder_entry *entry = cycles.entries.items[i];
+        struct run *run = add_run(experiment, folder, entry);
+        /* The folder's label is enough for its only worker. */
+        if (cycles.entries.count > 1)
+            run->worker = alloc_text(entry->worker);
+    }
+    if (cycles.earlier_count > 0) {
+        findings_add(notes, SEVERITY_NOTE, "%s: each worker's last cycle is used, and %s left out",
+                     folder->path, units_amount(cycles.earlier_count, "earlier cycle").text);
+        findings_advise(notes, "name a file to read it");
+    }
+    free(cycles.entries.items);
+}
+
+static bool has_workers(const folder_array *folders)
+{
+    ARRAY_EACH (folder, *folders) {
+        ARRAY_EACH (entry, folder->listing.entries) {
+            if (entry->worker)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The files' names say nothing of the experiment, so it is called after the first folder. */
+static void add_worker_experiment(const folder_array *folders, experiment_list *experiments,
+                                  finding_list *notes)
+{
+    /* The real path gives a name also to "." and to "job/". */
+    const char *path = folders->items[0].path;
+    char *real_path = realpath(path, NULL);
+    const char *name = file_name_in_path(real_path ? real_path : path);
+    struct experiment *experiment = experiment_add(experiments, name);
+    free(real_path);
+
+    experiment->of_workers = true;
+    ARRAY_EACH (folder, *folders)
+        add_worker_runs(experiment, folder, notes);
+}
+
+/* Every experiment */
+
+static void note_other_files(const struct searched_folder *folder, finding_list *notes)
+{
+    const struct folder_listing *listing = &folder->listing;
+    if (listing->other_count == 0)
+        return;
+    struct short_text amount = units_amount(listing->other_count, "file");
+    if (listing->other_count == 1)
+        findings_add(notes, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s)", folder->path,
+                     amount.text, listing->first_other);
+    else
+        findings_add(notes, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s, ...)",
+                     folder->path, amount.text, listing->first_other);
+}
+
+static void add_experiment_for_each_stem(const folder_array *folders, experiment_list *experiments,
+                                         finding_list *notes)
+{
+    struct names stems = {0};
+    ARRAY_EACH (folder, *folders) {
+        ARRAY_EACH (entry, folder->listing.entries) {
+            if (!entry->worker)
+                names_add(&stems, slice_of(entry->stem));
+        }
+    }
+    for (uint32_t i = 0; i < names_count(&stems); i++) {
+        const char *stem = names_text(&stems, i);
+        struct experiment *experiment = experiment_add(experiments, stem);
+        ARRAY_EACH (folder, *folders) {
+            const struct folder_entry *entry = find_entry(folder, stem, notes);
+            struct run *run = add_run(experiment, folder, entry);
+            run->found_by_search = true;
+        }
+    }
+    names_free(&stems);
+}
+
+static int compare_experiments(const void *a, const void *b)
+{
+    const struct experiment *first = a;
+    const struct experiment *second = b;
+    return text_compare_natural(first->name, second->name);
+}
+
+static bool add_all_experiments(const folder_array *folders, experiment_list *experiments,
+                                finding_list *notes, struct error *error)
+{
+    ARRAY_EACH (folder, *folders) {
+        if (folder->listing.entries.count == 0) {
+            error_set(error, "the folder %s holds no traces", folder->path);
+            error_advise(error, "name one with .json, .json.gz or .json.zst files");
+            return false;
+        }
+    }
+    ARRAY_EACH (folder, *folders)
+        note_other_files(folder, notes);
+    add_experiment_for_each_stem(folders, experiments, notes);
+    if (has_workers(folders))
+        add_worker_experiment(folders, experiments, notes);
+    ARRAY_SORT(*experiments, compare_experiments);
+    return true;
+}
+
+bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *notes,
+                struct error *error)
+{
+    folder_array folders = prepare_folders(request);
+    bool ok = list_folders(&folders, request->filter, error);
+    if (ok)
+        ok = add_all_experiments(&folders, experiments, notes, error);
+    free_folders(&folders);
+    return ok;
+}
