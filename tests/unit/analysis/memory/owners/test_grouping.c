@@ -1,0 +1,138 @@
+#include "analysis/memory/owners/frames.h"
+#include "analysis/memory/owners/grouping.h"
+#include "model/wants.h"
+#include "unit/analysis/memory/brute_force.h"
+#include "unit/analysis/memory/sample.h"
+#include "unit/suite.h"
+
+#include <stdlib.h>
+
+static const enum grouping groupings[] = {BY_OP, BY_OUTER_OP, BY_PHASE, BY_MODULE, BY_FRAME, BY_STACK};
+
+static void assert_holds_open_spans(const struct sample *sample, const frame_stack *stack, uint32_t thread,
+                                    int64_t time)
+{
+    size_t depth = 0;
+    ARRAY_EACH (span, sample->spans) {
+        if (!brute_is_open(span, thread, time))
+            continue;
+        assert_true(depth < stack->count);
+        assert_string_equal(stack->items[depth].name, span->name);
+        depth++;
+    }
+    assert_int_equal(stack->count, depth);
+}
+
+static void check_owners(const struct sample *sample, size_t event, struct frames frames)
+{
+    struct buffer scratch = {0};
+    for (size_t i = 0; i < COUNT_OF(groupings); i++) {
+        struct slice owner = grouping_owner(groupings[i], frames, &scratch);
+        char *actual = alloc_printf("%.*s", (int)owner.length, owner.data);
+        char *expected = brute_owner(sample, event, groupings[i]);
+        assert_string_equal(actual, expected);
+        free(actual);
+        free(expected);
+    }
+    buffer_free(&scratch);
+}
+
+static void check_frames(struct sample *sample)
+{
+    /* With few questions, many spans start and end between two of them. */
+    uint32_t odds = 1 + random_below(&sample->random, 8);
+    struct frame_finder *finder = frames_open(&sample->trace);
+    struct cursor *cursor = trace_open_memory_events(&sample->trace);
+    for (size_t i = 0; i < sample->events.count; i++) {
+        const struct record *record = cursor_next(cursor);
+        if (random_below(&sample->random, odds) > 0)
+            continue;
+        const struct sample_event *event = &sample->events.items[i];
+        struct frames frames = frames_at(finder, lifetimes_occasion(record));
+        assert_holds_open_spans(sample, frames.own, event->thread, event->time);
+        assert_holds_open_spans(sample, frames.main_thread, sample->main_thread, event->time);
+        check_owners(sample, i, frames);
+    }
+    cursor_close(cursor);
+    frames_close(finder);
+}
+
+static void frames_and_owners_match_brute_force(void **state)
+{
+    sample_check_random(check_frames);
+}
+
+static void python_calls_are_read_only_for_groupings_that_show_them(void **state)
+{
+    const unsigned always = WANT_BLOCKS | WANT_STEPS | WANT_PHASES | WANT_OPERATORS;
+    assert_int_equal(grouping_wants(BY_OP), always);
+    assert_int_equal(grouping_wants(BY_OUTER_OP), always);
+    assert_int_equal(grouping_wants(BY_PHASE), always);
+    assert_int_equal(grouping_wants(BY_DEFAULT), always | WANT_FRAMES);
+    assert_int_equal(grouping_wants(BY_MODULE), always | WANT_FRAMES);
+    assert_int_equal(grouping_wants(BY_FRAME), always | WANT_FRAMES);
+    assert_int_equal(grouping_wants(BY_STACK), always | WANT_FRAMES);
+}
+
+static void assert_settles_quietly(struct trace_contents has, enum grouping chosen, enum grouping expected)
+{
+    const struct trace trace = {.has = has};
+    finding_list findings = {0};
+    assert_int_equal(grouping_settle(&trace, chosen, &findings), expected);
+    assert_int_equal(findings.count, 0);
+}
+
+static void assert_settles_saying(struct trace_contents has, enum grouping chosen, enum grouping expected,
+                                  enum severity severity, const char *text)
+{
+    const struct trace trace = {.has = has};
+    finding_list findings = {0};
+    assert_int_equal(grouping_settle(&trace, chosen, &findings), expected);
+    assert_int_equal(findings.count, 1);
+    sample_assert_finding(&findings.items[0], severity, text);
+    findings_free(&findings);
+}
+
+static void with_python_calls_every_grouping_stands_and_frame_is_the_default(void **state)
+{
+    const struct trace_contents has = {.frames = true};
+    assert_settles_quietly(has, BY_DEFAULT, BY_FRAME);
+    for (size_t i = 0; i < COUNT_OF(groupings); i++)
+        assert_settles_quietly(has, groupings[i], groupings[i]);
+}
+
+static void without_python_calls_owners_are_operators(void **state)
+{
+    const struct trace_contents has = {.operators = true};
+    assert_settles_quietly(has, BY_DEFAULT, BY_OP);
+    assert_settles_quietly(has, BY_OUTER_OP, BY_OUTER_OP);
+    assert_settles_saying(
+        has, BY_MODULE, BY_OP, SEVERITY_WARNING,
+        "it has no Python frames, so owners are operators; record with with_stack=True for --by module");
+    assert_settles_saying(
+        has, BY_FRAME, BY_OP, SEVERITY_WARNING,
+        "it has no Python frames, so owners are operators; record with with_stack=True for --by frame");
+    assert_settles_saying(has, BY_STACK, BY_STACK, SEVERITY_NOTE,
+                          "its stacks have no Python frames; record with with_stack=True to add them");
+}
+
+static void without_operators_phases_are_suggested(void **state)
+{
+    const struct trace_contents has = {0};
+    assert_settles_quietly(has, BY_PHASE, BY_PHASE);
+    assert_settles_saying(
+        has, BY_OP, BY_OP, SEVERITY_NOTE,
+        "it has no operators, as after a small export; try --by phase, or record with ProfilerActivity.CPU");
+}
+
+UNIT_SUITE(grouping)
+{
+    const struct CMUnitTest tests[] = {
+        SAMPLE_TEST(frames_and_owners_match_brute_force),
+        cmocka_unit_test(python_calls_are_read_only_for_groupings_that_show_them),
+        cmocka_unit_test(with_python_calls_every_grouping_stands_and_frame_is_the_default),
+        cmocka_unit_test(without_python_calls_owners_are_operators),
+        cmocka_unit_test(without_operators_phases_are_suggested),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,104 @@
+#include "analysis/memory/steps.h"
+#include "base/units.h"
+#include "unit/analysis/memory/brute_force.h"
+#include "unit/analysis/memory/sample.h"
+#include "unit/suite.h"
+
+#include <stdlib.h>
+
+static void check_span(const struct sample *sample, enum sample_device device, const struct record *span,
+                       const struct step_levels *levels)
+{
+    size_t first = brute_position(sample, span->time);
+    size_t last = brute_position(sample, span->span.end);
+    size_t peak = brute_peak_position(sample, device, first, last);
+    assert_int_equal(levels->start, brute_level(sample, device, first));
+    assert_int_equal(levels->peak, brute_level(sample, device, peak));
+    assert_int_equal(levels->end, brute_level(sample, device, last));
+}
+
+static void check_steps(struct sample *sample)
+{
+    record_list spans = {0};
+    ARRAY_EACH (span, sample->spans)
+        if (span->thread == sample->main_thread)
+            *ARRAY_PUSH(spans) = (struct record){.time = span->start, .span = {.end = span->end}};
+    struct step_levels *result = steps_measure(&sample->trace, &sample->summary, &spans);
+    const struct step_levels *levels = result;
+    ARRAY_EACH (device, sample->summary.devices) {
+        ARRAY_EACH (span, spans) {
+            check_span(sample, sample_device_named(device->name), span, levels);
+            levels++;
+        }
+    }
+    free(result);
+    free(spans.items);
+}
+
+static void levels_in_overlapping_spans_match_brute_force(void **state)
+{
+    sample_check_random(check_steps);
+}
+
+/* The growth of steps that each end that many bytes above their start. */
+static struct growth growth_of(const int64_t *changes, size_t count)
+{
+    struct step_levels *steps = alloc_zeroed(count, sizeof *steps);
+    int64_t level = GIB;
+    for (size_t i = 0; i < count; i++) {
+        steps[i] = (struct step_levels){.start = level, .peak = 2 * GIB, .end = level + changes[i]};
+        level += changes[i];
+    }
+    struct growth growth = steps_growth(steps, count);
+    free(steps);
+    return growth;
+}
+
+static void the_figures_leave_out_the_first_step(void **state)
+{
+    const int64_t changes[] = {500 * MIB, 40, -10, 0, 7};
+    struct growth growth = growth_of(changes, COUNT_OF(changes));
+    assert_int_equal(growth.steps, 4);
+    assert_int_equal(growth.rising, 2);
+    assert_int_equal(growth.net, 37);
+    assert_int_equal(growth.median, 0);
+    assert_int_equal(growth.verdict, GROWTH_STEADY);
+}
+
+static void fewer_than_three_steps_are_not_judged(void **state)
+{
+    const int64_t changes[] = {MIB, 2 * MIB, 3 * MIB};
+    assert_int_equal(growth_of(changes, 0).verdict, GROWTH_TOO_FEW);
+    assert_int_equal(growth_of(changes, 1).median, UNKNOWN);
+    assert_int_equal(growth_of(changes, 1).net, UNKNOWN);
+    assert_int_equal(growth_of(changes, 2).net, 2 * MIB);
+    assert_int_equal(growth_of(changes, 2).verdict, GROWTH_TOO_FEW);
+    assert_int_equal(growth_of(changes, 3).verdict, GROWTH_GROWING);
+}
+
+static void growing_takes_more_than_three_steps_in_four(void **state)
+{
+    const int64_t changes[] = {0, 1, 1, 1, 0, 1};
+    assert_int_equal(growth_of(changes, 5).verdict, GROWTH_STEADY);
+    assert_int_equal(growth_of(changes, 6).verdict, GROWTH_GROWING);
+}
+
+static void a_mebibyte_in_few_steps_is_uneven(void **state)
+{
+    const int64_t enough[] = {0, 0, MIB, 0};
+    const int64_t too_little[] = {0, 0, MIB, -1};
+    assert_int_equal(growth_of(enough, COUNT_OF(enough)).verdict, GROWTH_UNEVEN);
+    assert_int_equal(growth_of(too_little, COUNT_OF(too_little)).verdict, GROWTH_STEADY);
+}
+
+UNIT_SUITE(steps)
+{
+    const struct CMUnitTest tests[] = {
+        SAMPLE_TEST(levels_in_overlapping_spans_match_brute_force),
+        cmocka_unit_test(the_figures_leave_out_the_first_step),
+        cmocka_unit_test(fewer_than_three_steps_are_not_judged),
+        cmocka_unit_test(growing_takes_more_than_three_steps_in_four),
+        cmocka_unit_test(a_mebibyte_in_few_steps_is_uneven),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
