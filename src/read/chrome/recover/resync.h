@@ -1,24 +1,34 @@
-/* resync.h - finds where reading can go on after damage, and judges what the damage may have cost.
- * Each search looks at a byte a bounded number of times. */
+/* resync.h - finds where reading can go on after damage, or from an arbitrary offset.
+ * Quotes cannot be trusted there, so it judges each brace and bracket by the text around it.
+ * Each search looks at a byte a bounded number of times. Any function may starve `ahead`, and its answer is
+ * then not final; see json/lookahead.h. */
 #ifndef TRACEPEAK_READ_CHROME_RECOVER_RESYNC_H
 #define TRACEPEAK_READ_CHROME_RECOVER_RESYNC_H
 
 #include "json/lookahead.h"
 
-/* Whether the brace at `at` starts an event: it stands where one can, and a "ph" key follows it. */
-bool resync_is_event(struct lookahead *view, const char *at);
-/* The first event that starts at or after `from`, or NULL. */
-const char *resync_next_event(struct lookahead *view, const char *from);
-/* Whether the bracket at `at` is followed by what can follow the array of events. */
-bool resync_is_closing(struct lookahead *view, const char *at);
-/* In a view that runs to the end of the text, the bracket that closes the events; else NULL. */
-const char *resync_closing(struct lookahead *view);
+#include <stdbool.h>
 
-/* How often `needle` occurs. */
-uint64_t resync_count(struct slice text, const char *needle);
-/* The number of memory events that left a mark in text that could not be read. */
-uint64_t resync_count_memory(struct slice text);
-/* Whether the text was overwritten with binary data, which may have replaced whole events. */
-bool resync_is_hole(struct slice text, bool parsed);
+/* Whether an event starts at `at`: a brace that stands where an event can, with a "ph" key after it.
+ * `at` must be within `ahead`, whose earlier text is looked at too. */
+bool resync_is_event(struct lookahead *ahead, const char *at);
+
+/* The opening brace of the first event at or after `from`, or NULL. */
+const char *resync_next_event(struct lookahead *ahead, const char *from);
+
+/* Whether the closing bracket at `at` is followed by what can follow the list of events. */
+bool resync_is_closing(struct lookahead *ahead, const char *at);
+
+/* The bracket that closes the list of events, or NULL if the text was cut short before it.
+ * `ahead` must start inside the list, run to the end of the text, and not be empty. */
+const char *resync_closing(struct lookahead *ahead);
+
+/* TRANSITION: use read/chrome/recover/loss.h */
+#include "read/chrome/recover/loss.h"
+#define resync_count_memory loss_count_memory_events
+/* TRANSITION: use loss_count_device_keys */
+#define resync_count(text, device_type) loss_count_device_keys(text)
+/* TRANSITION: use loss_is_zero_filled (parsed) or loss_is_overwritten (not parsed) */
+#define resync_is_hole(text, parsed) ((parsed) ? loss_is_zero_filled(text) : loss_is_overwritten(text))
 
 #endif

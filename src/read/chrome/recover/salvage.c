@@ -1,169 +1,344 @@
+/* A value cannot be trusted to show its own end, so it ends where what follows makes sense as the rest of an
+ * event. In the samples, ^ marks the byte that is being judged.
+ * tests/unit/read/recover/test_salvage.c tries each of them. */
 #include "read/chrome/recover/salvage.h"
 
+#include "base/text.h"
 #include "read/chrome/recover/resync.h"
-#include "read/chrome/sax.h"
+#include "json/parser.h"
+
+#include <stdbool.h>
+#include <string.h>
 
 struct salvage {
-    struct lookahead *view;
+    struct lookahead *ahead;
     struct fields *fields;
     struct field_space *space;
-    uint32_t seen;
+    uint32_t seen; /* the set of fields whose keys have been met */
     bool in_args;
 };
 
-/* False at the end of the view, and where the next event begins. */
-static bool within_event(struct salvage *salvage, const char *at)
+/* A value that never ends must not swallow the events after it:
+ *
+ *     {"ph": "X", "args": {"a": [1, 2, \n{"ph": "X", "args": {"a": 3}}]}}
+ *                                        ^                                  */
+static bool is_within_event(struct salvage *salvage, const char *at)
 {
-    return lookahead_has(salvage->view, at) && !(*at == '{' && resync_is_event(salvage->view, at));
+    if (!lookahead_has(salvage->ahead, at))
+        return false;
+    return *at != '{' || !resync_is_event(salvage->ahead, at);
 }
 
-static bool key_at(struct salvage *salvage, const char *at, bool any)
+static bool is_any_key(struct salvage *salvage, const char *at)
 {
     struct slice key;
-    if (!lookahead_key(salvage->view, at, &key))
-        return false;
-    enum field field = field_of_event_key(key);
-    return any || (field != FIELD_NONE && !(salvage->seen & FIELD_BIT(field))) || slice_is(key, "s") ||
-           slice_is(key, "id");
+    return lookahead_key(salvage->ahead, at, &key) != NULL;
 }
 
-/* Whether the brace at `at` can be the end of the object being read. */
-static bool closes_at(struct salvage *salvage, const char *at)
+/* Whether a key that events have stands at `at`, and one that this event has not had yet. */
+static bool is_expected_key(struct salvage *salvage, const char *at)
 {
-    if (lookahead_peek(salvage->view, at) != '}')
+    struct slice key;
+    if (!lookahead_key(salvage->ahead, at, &key))
         return false;
-    const char *next = lookahead_skip_separators(salvage->view, at + 1);
-    if (!lookahead_has(salvage->view, next))
+    /* The scope of an instant event and the id of a flow are no fields, but they too follow a name. */
+    if (slice_is(key, "s") || slice_is(key, "id"))
+        return true;
+    enum field field = field_of_event_key(key);
+    return field != FIELD_NONE && !(salvage->seen & FIELD_BIT(field));
+}
+
+/* Whether the next event, as far as it can be seen, or the end of the list stands at `at`. */
+static bool can_follow_event(struct salvage *salvage, const char *at)
+{
+    if (*at == ']')
+        return true;
+    if (*at != '{')
+        return false;
+    const char *inside = lookahead_skip_space(salvage->ahead, at + 1);
+    return !lookahead_has(salvage->ahead, inside) || *inside == '"';
+}
+
+/* Whether a brace that closes the object being read stands at `at`. One in a name has more of the name after
+ * it:
+ *
+ *     "name": "f({"a"}, {b})"}, {"ph"
+ *                    ^ no    ^ yes        */
+static bool is_closing_brace(struct salvage *salvage, const char *at)
+{
+    if (lookahead_peek(salvage->ahead, at) != '}')
+        return false;
+    const char *next = lookahead_skip_separators(salvage->ahead, at + 1);
+    if (!lookahead_has(salvage->ahead, next))
         return true;
     if (salvage->in_args)
-        return *next == '}' || key_at(salvage, next, true);
-    const char *inside = lookahead_skip_space(salvage->view, next + 1);
-    return *next == ']' || (*next == '{' && (lookahead_peek(salvage->view, inside) == '"' ||
-                                             !lookahead_has(salvage->view, inside)));
+        return *next == '}' || is_any_key(salvage, next);
+    return can_follow_event(salvage, next);
 }
 
-/* A quote ends its string only if the event goes on after it. Once a string has shown a bare quote it may
- * hold JSON of its own, so then only a key that events have will do. */
-static const char *string_end(struct salvage *salvage, const char *start)
+/* What a string has shown of itself so far. */
+enum string_state {
+    STRING_PLAIN,
+    STRING_WITH_BARE_QUOTES,
+};
+
+/* A quote ends its string only if the event goes on after it, with a key or with its closing brace:
+ *
+ *     "name": "f("x", "y")", "ts": 1
+ *                ^ ^  ^ ^ ^ only the last
+ *
+ * A backslash before the quote proves nothing, since paths are written without escapes:
+ *
+ *     "name": "C:\work\", "ts": 1
+ *                      ^
+ *
+ * Any key will do after a comma. But a string that has shown a bare quote may hold JSON of its own, so then,
+ * as without a comma, it takes a key that events have. In "args" no keys are known to expect.
+ *
+ *     "name": "{"a": "b", "c": "d"}(7): run", "ts": 1
+ *                      ^ no                ^ yes           */
+static bool quote_ends_string(struct salvage *salvage, const char *quote, enum string_state state)
 {
-    bool bare_quotes = false;
-    for (const char *at = start + 1; within_event(salvage, at); at++) {
+    const char *next = lookahead_skip_separators(salvage->ahead, quote + 1);
+    if (is_closing_brace(salvage, next))
+        return true;
+    bool has_comma = memchr(quote, ',', (size_t)(next - quote)) != NULL;
+    if (has_comma && (salvage->in_args || state == STRING_PLAIN))
+        return is_any_key(salvage, next);
+    return is_expected_key(salvage, next);
+}
+
+/* A string that has lost its closing quote can run on over the args of a memory event. To take all that for a
+ * name would hide the loss of the event:
+ *
+ *     "name": "aten::a"Bytes": 8, "Device Type": 1}, "cat": "x", "ts": 1        */
+static bool hides_memory_event(struct slice string, enum string_state state)
+{
+    return state == STRING_WITH_BARE_QUOTES && slice_holds(string, "\"Device Type\"");
+}
+
+/* The place after the closing quote, or NULL. */
+static const char *find_string_end(struct salvage *salvage, const char *start)
+{
+    enum string_state state = STRING_PLAIN;
+    for (const char *at = start + 1; is_within_event(salvage, at); at++) {
         if (*at != '"')
             continue;
-        const char *next = lookahead_skip_separators(salvage->view, at + 1);
-        bool comma = memchr(at, ',', (size_t)(next - at));
-        if (key_at(salvage, next, comma && (salvage->in_args || !bare_quotes)) || closes_at(salvage, next))
-            return bare_quotes && slice_holds(slice_between(start, at), "\"Device Type\"") ? NULL : at + 1;
-        bare_quotes = true;
+        if (quote_ends_string(salvage, at, state)) {
+            if (hides_memory_event(slice_between(start, at), state))
+                return NULL;
+            return at + 1;
+        }
+        state = STRING_WITH_BARE_QUOTES;
     }
     return NULL;
 }
 
-static const char *container_end(struct salvage *salvage, const char *start)
+/* Inside an array or an object, a quote ends its string if punctuation follows. After a backslash it may well
+ * be a proper escape, so then it takes more: the array's end, or a comma and the next string.
+ *
+ *     ["a"b]cd", 1]       ["C:\work\", "D:\"]        ["say \"a\", b]", 1]
+ *        ^ no ^ yes                 ^ yes  ^ yes               ^ no          */
+static bool quote_ends_item(struct salvage *salvage, const char *quote)
 {
-    long braces = 0, brackets = 0;
+    const char *next = lookahead_skip_space(salvage->ahead, quote + 1);
+    char punctuation = lookahead_peek(salvage->ahead, next);
+    if (punctuation == ']')
+        return true;
+    if (punctuation == ',') {
+        const char *item = lookahead_skip_space(salvage->ahead, next + 1);
+        if (lookahead_peek(salvage->ahead, item) == '"')
+            return true;
+    }
+    if (quote[-1] == '\\')
+        return false;
+    return punctuation == ',' || punctuation == ':' || punctuation == '}';
+}
+
+struct open_counts {
+    long braces;
+    long brackets;
+};
+
+static void count_bracket(struct open_counts *open, char byte)
+{
+    if (byte == '{')
+        open->braces++;
+    else if (byte == '}')
+        open->braces--;
+    else if (byte == '[')
+        open->brackets++;
+    else if (byte == ']')
+        open->brackets--;
+}
+
+/* The place after the end of an array or an object, or NULL. Only its brackets matter, not what is between
+ * them. But they must match, or else the event's own brace could be taken for the array's end:
+ *
+ *     "Input Dims": [[8, 16,], [N/A]]        "Input Dims": [[8, 16]}}
+ *                                   ^ ends                         ^ broken        */
+static const char *find_container_end(struct salvage *salvage, const char *start)
+{
+    struct open_counts open = {0};
     bool in_string = false;
-    for (const char *at = start; within_event(salvage, at); at++) {
-        if (*at == '"' && in_string) {
-            const char *next = lookahead_skip_space(salvage->view, at + 1);
-            char c = lookahead_peek(salvage->view, next);
-            bool item_follows =
-                c == ',' &&
-                lookahead_peek(salvage->view, lookahead_skip_space(salvage->view, next + 1)) == '"';
-            in_string = !(c == ']' || item_follows || (at[-1] != '\\' && (c == ',' || c == ':' || c == '}')));
+    for (const char *at = start; is_within_event(salvage, at); at++) {
+        if (in_string) {
+            if (*at == '"' && quote_ends_item(salvage, at))
+                in_string = false;
         } else if (*at == '"') {
             in_string = true;
-        } else if (!in_string) {
-            braces += (*at == '{') - (*at == '}');
-            brackets += (*at == '[') - (*at == ']');
-            if (braces < 0 || brackets < 0)
+        } else {
+            count_bracket(&open, *at);
+            if (open.braces < 0 || open.brackets < 0)
                 return NULL;
-            if (!braces && !brackets)
+            if (open.braces == 0 && open.brackets == 0)
                 return at + 1;
         }
     }
     return NULL;
 }
 
-static const char *word_end(struct salvage *salvage, const char *start)
+/* Whether the next key, or a closing brace, stands at `at`. */
+static bool can_follow_word(struct salvage *salvage, const char *at)
 {
-    size_t braces = 0;
-    for (const char *at = start; within_event(salvage, at); at++) {
+    return lookahead_peek(salvage->ahead, at) == '}' || is_any_key(salvage, at);
+}
+
+/* The end of a value that is neither quoted nor bracketed, or NULL. It may be empty. It runs to the next key
+ * or closing brace, and not just to the next comma: a garbled number is then given whole and is refused,
+ * where its first part would pass for a number. Braces that it has opened itself are part of it.
+ *
+ *     "dur": , "ts": 1        "Bytes": 10,48, "Addr": 1        "dur": dim3{1, 2}, "ts": 1
+ *            ^                              ^                                   ^              */
+static const char *find_word_end(struct salvage *salvage, const char *start)
+{
+    size_t open_braces = 0;
+    const char *at = start;
+    while (is_within_event(salvage, at)) {
         if (*at == ',') {
-            const char *next = lookahead_skip_separators(salvage->view, at);
-            if (!braces && (lookahead_peek(salvage->view, next) == '}' || key_at(salvage, next, true)))
+            const char *next = lookahead_skip_separators(salvage->ahead, at);
+            if (open_braces == 0 && can_follow_word(salvage, next))
                 return at;
-            at = next - 1;
-        } else if (!braces && (*at == '}' || key_at(salvage, at, true))) {
-            return at;
-        } else if (*at == '{' || *at == '}') {
-            braces = *at == '{' ? braces + 1 : braces - 1;
+            at = next;
+            continue;
         }
+        if (open_braces == 0 && can_follow_word(salvage, at))
+            return at;
+        if (*at == '{')
+            open_braces++;
+        else if (*at == '}')
+            open_braces--;
+        at++;
     }
     return NULL;
 }
 
+static const char *find_value_end(struct salvage *salvage, const char *start)
+{
+    char first = lookahead_peek(salvage->ahead, start);
+    if (first == '"')
+        return find_string_end(salvage, start);
+    if (first == '{' || first == '[')
+        return find_container_end(salvage, start);
+    return find_word_end(salvage, start);
+}
+
+/* The contents of a string, held in `out`. If it is not valid, its writer escaped nothing, so its backslashes
+ * stay as they are: "C:\new\x.py" has no line break. Control bytes become spaces. */
 static struct slice clean_string(struct slice quoted, struct buffer *out)
 {
-    if (sax_unquote(quoted, out))
+    if (json_unquote(quoted, out))
         return buffer_slice(out);
     out->length = 0;
     buffer_append(out, quoted.data + 1, quoted.length - 2);
-    for (size_t i = 0; i < out->length; i++)
+    for (size_t i = 0; i < out->length; i++) {
         if ((unsigned char)out->data[i] < ' ')
             out->data[i] = ' ';
+    }
     return buffer_slice(out);
 }
 
-static const char *take_value(struct salvage *salvage, const char *at, enum field field)
+/* `written` is the value as it stands in the text, which goes on after it. */
+static struct slice clean_value(struct salvage *salvage, enum field field, struct slice written)
 {
-    char first = lookahead_peek(salvage->view, at);
-    const char *end = first == '"'                   ? string_end(salvage, at)
-                      : first == '{' || first == '[' ? container_end(salvage, at)
-                                                     : word_end(salvage, at);
-    if (!end || field == FIELD_NONE || field == FIELD_ARGS)
-        return end;
-    struct slice value = slice_between(at, end);
-    if (first == '"')
-        value = clean_string(value, &salvage->space->text[field]);
-    else if (lookahead_peek(salvage->view, end) == '"')
-        value.length = 0; /* the damage that took its comma may have taken digits too */
-    else
-        value = text_trim(value);
-    fields_set(salvage->fields, field, value);
+    if (slice_starts(written, "\""))
+        return clean_string(written, &salvage->space->text[field]);
+    /* The damage that took a value's comma may have taken digits too, so it is given as empty:
+     *
+     *     "Bytes": 10"Addr": 1        */
+    if (lookahead_peek(salvage->ahead, written.data + written.length) == '"')
+        return (struct slice){.data = written.data, .length = 0};
+    return text_trim(written);
+}
+
+/* Returns false if the field's key has been met before. Two events have then run together, and their fields
+ * must not be mixed:
+ *
+ *     {"name": "a", "ts": 1, "name": "b", "dur": 2}
+ *                            ^                          */
+static bool note_key(struct salvage *salvage, enum field field)
+{
+    if (field == FIELD_NONE)
+        return true;
+    if (salvage->seen & FIELD_BIT(field))
+        return false;
+    salvage->seen |= FIELD_BIT(field);
+    return true;
+}
+
+/* Reads a key and its value, or only the opening brace of "args". Returns the place after that, or NULL. */
+static const char *read_member(struct salvage *salvage, const char *at)
+{
+    struct slice key;
+    const char *after_colon = lookahead_key(salvage->ahead, at, &key);
+    if (!after_colon)
+        return NULL;
+    enum field field = salvage->in_args ? field_of_args_key(key) : field_of_event_key(key);
+    if (!note_key(salvage, field))
+        return NULL;
+
+    const char *start = lookahead_skip_space(salvage->ahead, after_colon);
+    if (field == FIELD_ARGS && lookahead_peek(salvage->ahead, start) == '{') {
+        salvage->in_args = true;
+        return start + 1;
+    }
+    const char *end = find_value_end(salvage, start);
+    if (!end)
+        return NULL;
+    if (field != FIELD_NONE && field != FIELD_ARGS)
+        fields_set(salvage->fields, field, clean_value(salvage, field, slice_between(start, end)));
     return end;
 }
 
-const char *salvage_event(struct lookahead *view, struct fields *fields, struct field_space *space)
+/* A stray brace in a number leaves a smaller number before it. A span can bear that, but a wrong size would
+ * spoil the figures, so a memory event must end at a brace that is plainly its own:
+ *
+ *     {"name": "[memory]", "args": {"Bytes": 10}48}}
+ *                                              ^         */
+static bool brace_spoils_memory_event(struct salvage *salvage, const char *brace)
 {
-    struct salvage salvage = {view, fields, space, 0, false};
+    return !is_closing_brace(salvage, brace) && fields_name_memory(salvage->fields);
+}
+
+const char *salvage_event(struct lookahead *ahead, struct fields *fields, struct field_space *space)
+{
+    struct salvage salvage = {.ahead = ahead, .fields = fields, .space = space};
     fields->present = 0;
-    for (const char *at = view->start + 1; at;) {
-        at = lookahead_skip_separators(view, at);
-        if (lookahead_peek(view, at) == '}') {
-            if (!closes_at(&salvage, at) && fields_name_memory(fields))
+    const char *at = ahead->start + 1;
+    for (;;) {
+        /* Any number of commas will do, and none too. */
+        at = lookahead_skip_separators(ahead, at);
+        if (lookahead_peek(ahead, at) != '}') {
+            at = read_member(&salvage, at);
+            if (!at)
                 return NULL;
-            if (!salvage.in_args)
-                return at + 1;
-            salvage.in_args = false;
-            at++;
             continue;
         }
-        struct slice key;
-        at = lookahead_key(view, at, &key);
-        if (!at)
+        if (brace_spoils_memory_event(&salvage, at))
             return NULL;
-        enum field field = salvage.in_args ? field_of_args_key(key) : field_of_event_key(key);
-        if (field != FIELD_NONE && (salvage.seen & FIELD_BIT(field)))
-            return NULL; /* two events have run together */
-        salvage.seen |= FIELD_BIT(field);
-        at = lookahead_skip_space(view, at);
-        if (field == FIELD_ARGS && lookahead_peek(view, at) == '{') {
-            salvage.in_args = true;
-            at++;
-        } else {
-            at = take_value(&salvage, at, field);
-        }
+        at++;
+        if (!salvage.in_args)
+            return at;
+        salvage.in_args = false;
     }
-    return NULL;
 }
