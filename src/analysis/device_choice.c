@@ -2,8 +2,8 @@
 
 #include "base/buffer.h"
 #include "base/decimal.h"
-#include "base/text.h"
-#include "model/trace.h"
+#include "base/text_match.h"
+#include "model/device.h"
 
 #include <string.h>
 #include <strings.h>
@@ -67,9 +67,9 @@ bool device_choice_includes_gpus(const char *choice)
 static bool includes_a_named_type(struct slice item, int32_t id)
 {
     for (int32_t type = 0; type < FIRST_UNNAMED_TYPE; type++) {
-        struct device device = {.key = {.type = type, .id = id}};
-        trace_name_device(device.key, device.name, sizeof device.name);
-        if (item_includes(item, device.name))
+        char name[DEVICE_NAME_SIZE];
+        device_write_name((struct device_key){.type = type, .id = id}, name, sizeof name);
+        if (item_includes(item, name))
             return true;
     }
     return false;
@@ -80,7 +80,7 @@ static bool is_unnamed_type(struct slice type)
 {
     if (!slice_starts(type, UNNAMED_TYPE_PREFIX))
         return false;
-    struct slice digits = slice_between(type.data + strlen(UNNAMED_TYPE_PREFIX), type.data + type.length);
+    struct slice digits = slice_after(type, strlen(UNNAMED_TYPE_PREFIX));
     int64_t number;
     return decimal_integer(digits, &number);
 }

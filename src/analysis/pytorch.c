@@ -1,7 +1,5 @@
 #include "analysis/pytorch.h"
 
-#include "base/alloc.h"
-
 #include <string.h>
 
 #define MODULE_NAME "nn.Module"
@@ -27,15 +25,15 @@ bool pytorch_starts_backward(const char *operator_name)
 
 bool pytorch_is_allocation_helper(const char *operator_name)
 {
-    static const char *const helpers[] = {
-        "aten::empty",      "aten::empty_strided",     "aten::empty_like",
-        "aten::new_empty",  "aten::new_empty_strided", "aten::resize_",
-        "aten::resize_as_",
-    };
-    for (size_t i = 0; i < COUNT_OF(helpers); i++)
-        if (strcmp(operator_name, helpers[i]) == 0)
-            return true;
-    return false;
+    /* Asked for nearly every allocation. Spelt out, and not a table, the lengths are known when it is
+     * compiled. */
+    struct slice name = slice_of(operator_name);
+    if (slice_is(name, "aten::empty") || slice_is(name, "aten::empty_strided") ||
+        slice_is(name, "aten::empty_like"))
+        return true;
+    if (slice_is(name, "aten::new_empty") || slice_is(name, "aten::new_empty_strided"))
+        return true;
+    return slice_is(name, "aten::resize_") || slice_is(name, "aten::resize_as_");
 }
 
 bool pytorch_is_module(const char *frame_name)

@@ -2,9 +2,12 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
-#include "base/text.h"
+#include "base/order.h"
+#include "base/text_match.h"
 #include "base/units.h"
+#include "model/extent.h"
 #include "model/wants.h"
+#include "store/cursor.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/unknown.h"
 #include "model/trace.h"
+#include "store/record.h"
 
 #include <stdbool.h>
 #include <stddef.h>

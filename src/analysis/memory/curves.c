@@ -1,6 +1,8 @@
 #include "analysis/memory/curves.h"
 
 #include "analysis/memory/levels.h"
+#include "base/order.h"
+#include "store/record.h"
 
 #include <stdlib.h>
 

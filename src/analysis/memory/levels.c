@@ -1,6 +1,7 @@
 #include "analysis/memory/levels.h"
 
 #include "base/alloc.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 

@@ -7,6 +7,8 @@
 #include "base/unknown.h"
 #include "model/device.h"
 #include "model/trace.h"
+#include "store/cursor.h"
+#include "store/record.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,7 @@
 #include "analysis/memory/series.h"
 
+#include "base/order.h"
+
 #include <math.h>
 
 /* The places in a series of the points that stand for one column. Two or all of them may be the same. */

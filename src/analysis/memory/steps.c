@@ -2,6 +2,7 @@
 
 #include "analysis/memory/levels.h"
 #include "base/alloc.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "base/unknown.h"
 
@@ -130,7 +131,7 @@ struct growth steps_growth(const struct step_levels *steps, size_t count)
         if (changes[i] > 0)
             growth.rising++;
     }
-    qsort(changes, judged_count, sizeof *changes, alloc_compare_int64);
+    qsort(changes, judged_count, sizeof *changes, order_compare_int64);
     growth.median = changes[(judged_count - 1) / 2];
     free(changes);
     growth.verdict = judge(&growth);

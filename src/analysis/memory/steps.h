@@ -5,6 +5,7 @@
 
 #include "analysis/memory/summary.h"
 #include "model/trace.h"
+#include "store/record.h"
 
 #include <stddef.h>
 #include <stdint.h>

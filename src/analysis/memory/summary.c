@@ -2,8 +2,10 @@
 
 #include "analysis/device_choice.h"
 #include "analysis/memory/levels.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "model/extent.h"
 
 #include <stdlib.h>
 #include <string.h>

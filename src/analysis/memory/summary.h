@@ -17,7 +17,7 @@ enum { SPARK_LENGTH = 12 };
 /* One device within the window. Sizes are bytes, and times are nanoseconds since time zero. */
 struct device_summary {
     struct device_key key;
-    char name[32];
+    char name[DEVICE_NAME_SIZE];
     uint32_t number; /* its place among the trace's devices */
     bool absolute;   /* levels are the allocator's totals, and not a sum from 0 */
 

@@ -9,8 +9,13 @@ static void only_the_autograd_engine_starts_backward(void **state)
 
 static void allocation_helpers_are_known_by_their_whole_name(void **state)
 {
-    assert_true(pytorch_is_allocation_helper("aten::empty"));
-    assert_true(pytorch_is_allocation_helper("aten::resize_as_"));
+    static const char *const names[] = {
+        "aten::empty",      "aten::empty_strided",     "aten::empty_like",
+        "aten::new_empty",  "aten::new_empty_strided", "aten::resize_",
+        "aten::resize_as_",
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_true(pytorch_is_allocation_helper(names[i]));
     assert_false(pytorch_is_allocation_helper("aten::empty_quantized"));
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/window.h"
+#include "base/unknown.h"
 #include "model/wants.h"
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"

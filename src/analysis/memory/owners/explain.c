@@ -4,6 +4,7 @@
 #include "analysis/memory/owners/lifetimes.h"
 #include "analysis/pytorch.h"
 #include "base/buffer.h"
+#include "base/order.h"
 #include "base/unknown.h"
 
 #include <stdlib.h>

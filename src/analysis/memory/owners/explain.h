@@ -14,6 +14,7 @@
 #include "base/finding.h"
 #include "base/names.h"
 #include "model/trace.h"
+#include "store/record.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,9 @@
 #include "analysis/memory/owners/frames.h"
 
 #include "base/names.h"
+#include "base/order.h"
+#include "store/cursor.h"
+#include "store/record.h"
 
 #include <stdlib.h>
 

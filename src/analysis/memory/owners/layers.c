@@ -4,6 +4,7 @@
 #include "analysis/memory/owners/frames.h"
 #include "analysis/memory/owners/lifetimes.h"
 #include "base/buffer.h"
+#include "base/order.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

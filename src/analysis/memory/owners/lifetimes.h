@@ -16,6 +16,7 @@
 #include "analysis/memory/levels.h"
 #include "base/alloc.h"
 #include "model/trace.h"
+#include "store/record.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,7 @@
 #include "analysis/memory/owners/moment.h"
 
 #include "base/alloc.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 

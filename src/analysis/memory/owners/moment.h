@@ -8,6 +8,7 @@
 #include "analysis/memory/summary.h"
 #include "analysis/window.h"
 #include "model/trace.h"
+#include "store/record.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,7 @@
 #include "analysis/memory/owners/owners.h"
 
 #include "analysis/pytorch.h"
+#include "base/order.h"
 #include "base/unknown.h"
 
 #include <stdlib.h>

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/order.h"
+#include "base/unknown.h"
 
 #include <stdlib.h>
 

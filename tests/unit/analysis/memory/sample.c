@@ -1,6 +1,8 @@
 #include "unit/analysis/memory/sample.h"
 
 #include "base/buffer.h"
+#include "base/order.h"
+#include "base/unknown.h"
 #include "unit/read/digest.h"
 #include "unit/suite.h"
 
@@ -372,9 +374,9 @@ enum sample_device sample_device_named(const char *name)
 
 uint32_t sample_thread(const struct sample *sample, uint32_t trace_thread)
 {
-    /* A thread's name ends in its id, which here is one digit. */
-    struct slice name = names_slice(&sample->trace.threads, trace_thread);
-    return (uint32_t)(name.data[name.length - 1] - '0');
+    /* A sample's thread has an id of one digit. */
+    struct slice id = trace_thread_name(&sample->trace, trace_thread).thread;
+    return (uint32_t)(id.data[0] - '0');
 }
 
 void sample_assert_finding(const struct finding *finding, enum severity severity, const char *text)

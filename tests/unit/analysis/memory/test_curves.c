@@ -1,4 +1,5 @@
 #include "analysis/memory/curves.h"
+#include "base/order.h"
 #include "unit/analysis/memory/brute_force.h"
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"

@@ -1,5 +1,6 @@
 #include "analysis/memory/steps.h"
 #include "base/units.h"
+#include "base/unknown.h"
 #include "unit/analysis/memory/brute_force.h"
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"

@@ -1,4 +1,6 @@
 #include "analysis/memory/summary.h"
+#include "base/order.h"
+#include "base/unknown.h"
 #include "unit/analysis/memory/brute_force.h"
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"

@@ -1,4 +1,6 @@
 #include "analysis/memory/owners/explain.h"
+#include "base/order.h"
+#include "base/unknown.h"
 #include "unit/analysis/memory/brute_force.h"
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"

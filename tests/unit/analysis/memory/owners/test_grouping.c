@@ -1,6 +1,7 @@
 #include "analysis/memory/owners/frames.h"
 #include "analysis/memory/owners/grouping.h"
 #include "model/wants.h"
+#include "store/cursor.h"
 #include "unit/analysis/memory/brute_force.h"
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"

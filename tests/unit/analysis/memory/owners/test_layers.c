@@ -1,5 +1,6 @@
 #include "analysis/memory/owners/explain.h"
 #include "analysis/memory/owners/layers.h"
+#include "base/order.h"
 #include "unit/analysis/memory/brute_force.h"
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"
