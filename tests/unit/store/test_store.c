@@ -1,98 +1,219 @@
 #include "unit/suite.h"
 
 #include "store/store.h"
+#include "unit/base/sandbox.h"
 
 #include <unistd.h>
 
-enum { BATCHES = 60, BATCH_RECORDS = 700 };
-enum order { RISING, FALLING, SHUFFLED };
+/* A batch is longer than a cursor's narrow read, and a merged run longer than its wide one. */
+enum {
+    BATCH_RECORDS = 700,
+    RECORDS = 60 * BATCH_RECORDS,
+    BATCH_BYTES = BATCH_RECORDS * sizeof(struct record)
+};
 
-static struct store_limits usual;
+enum arrival { RISING, FALLING, SHUFFLED };
 
-static int save_limits(void **state)
+static struct store_limits usual_limits;
+
+static int set_up(void **state)
 {
-    usual = store_limits;
-    return 0;
+    usual_limits = store_limits;
+    return sandbox_enter(state);
 }
 
-static int restore_limits(void **state)
+static int tear_down(void **state)
 {
-    store_limits = usual;
-    return 0;
+    store_limits = usual_limits;
+    return sandbox_leave(state);
+}
+
+/* Times repeat, within batches and between them. */
+static int64_t time_of(int64_t place, enum arrival arrival, uint64_t *seed)
+{
+    if (arrival == RISING)
+        return place / 3;
+    if (arrival == FALLING)
+        return -place / 3;
+    return random_below(seed, 500);
 }
 
 /* Each record's size is its place in the input. */
-static void fill(struct store *store, enum order order)
+static void add_records(struct store *store, enum arrival arrival)
 {
-    record_list batch = {0}, spare = {0};
+    record_list batch = {0};
+    record_list spare = {0};
     uint64_t seed = 3;
-    for (int64_t place = 0; place < (int64_t)BATCHES * BATCH_RECORDS; place++) {
-        int64_t time = order == RISING ? place / 3 : order == FALLING ? -place / 3 : random_below(&seed, 500);
-        *ARRAY_PUSH(batch) = (struct record){.time = time, .memory.bytes = place};
+    for (int64_t place = 0; place < RECORDS; place++) {
+        *ARRAY_PUSH(batch) = (struct record){.time = time_of(place, arrival, &seed), .memory.bytes = place};
         if (batch.count == BATCH_RECORDS) {
             record_sort(&batch, &spare);
             store_add(store, batch.items, batch.count);
             batch.count = 0;
         }
     }
-    store_seal(store);
     free(batch.items);
     free(spare.items);
 }
 
-static void assert_in_order(struct store *store)
+/* Checks the order of what a cursor gives, and returns how many records that is. */
+static int count_in_order(struct store *store)
 {
     struct record last = {.time = INT64_MIN};
-    struct error error;
     int count = 0;
-    struct cursor *cursor = cursor_open(store);
-    for (const struct record *record; (record = cursor_next(cursor)); count++) {
-        assert_true(record->time > last.time ||
-                    (record->time == last.time && record->memory.bytes > last.memory.bytes));
+    struct cursor *cursor = store_open_cursor(store);
+    const struct record *record;
+    while ((record = cursor_next(cursor))) {
+        assert_true(record->time >= last.time);
+        if (record->time == last.time)
+            assert_true(record->memory.bytes > last.memory.bytes);
         last = *record;
+        count++;
     }
+    assert_null(cursor_next(cursor));
     cursor_close(cursor);
-    assert_int_equal(count, BATCHES * BATCH_RECORDS);
-    assert_true(store_check(store, &error));
+    return count;
 }
 
-static void records_come_back_by_time_and_ties_keep_their_order(void **state)
+/* Reads each kind of input twice. Returns whether all of them needed the file. */
+static bool check_each_arrival(void)
 {
-    const struct store_limits limits[] = {usual, {100000, 512}, {0, 512}, {100000, 3}};
-    for (size_t i = 0; i < COUNT_OF(limits); i++) {
-        for (enum order order = RISING; order <= SHUFFLED; order++) {
-            struct store store = {0};
-            store_limits = limits[i];
-            fill(&store, order);
-            assert_int_equal(store.file.is_open, i > 0);
-            assert_in_order(&store);
-            assert_in_order(&store);
-            store_free(&store);
-        }
+    static const enum arrival arrivals[] = {RISING, FALLING, SHUFFLED};
+    bool all_spilled = true;
+    for (size_t i = 0; i < COUNT_OF(arrivals); i++) {
+        struct store store = {0};
+        struct error error;
+        add_records(&store, arrivals[i]);
+        store_seal(&store);
+        assert_int_equal(count_in_order(&store), RECORDS);
+        assert_int_equal(count_in_order(&store), RECORDS);
+        assert_true(store_check(&store, &error));
+        if (!store.file.is_open)
+            all_spilled = false;
+        store_free(&store);
     }
+    return all_spilled;
+}
+
+static void assert_lost_records(const struct store *store)
+{
+    struct error error;
+    assert_false(store_check(store, &error));
+    assert_non_null(strstr(error.remedy, "TMPDIR"));
+}
+
+static void records_in_memory_come_back_by_time_and_ties_keep_their_order(void **state)
+{
+    /* A store that used the file would fail. Each store must also give its share of the budget back. */
+    setenv("TMPDIR", "missing", 1);
+    store_limits.memory_bytes = RECORDS * sizeof(struct record);
+    assert_false(check_each_arrival());
+}
+
+static void records_in_the_file_come_back_in_order(void **state)
+{
+    store_limits.memory_bytes = 0;
+    assert_true(check_each_arrival());
+}
+
+static void records_partly_in_memory_come_back_in_order(void **state)
+{
+    store_limits.memory_bytes = 3 * BATCH_BYTES;
+    assert_true(check_each_arrival());
+}
+
+static void records_merged_in_groups_come_back_in_order(void **state)
+{
+    store_limits = (struct store_limits){.memory_bytes = 3 * BATCH_BYTES, .fan_in = 3};
+    assert_true(check_each_arrival());
+}
+
+static void only_runs_that_overlap_are_merged(void **state)
+{
+    struct store store = {0};
+    store_limits.fan_in = 3;
+    add_records(&store, FALLING);
+    store_seal(&store);
+    assert_int_equal(store.runs.count, 60);
+    store_free(&store);
+
+    add_records(&store, SHUFFLED);
+    store_seal(&store);
+    assert_int_equal(store.runs.count, 3); /* by way of 20 and 7 */
+    store_free(&store);
+}
+
+static void an_empty_store_gives_nothing(void **state)
+{
+    struct store store = {0};
+    store_add(&store, NULL, 0);
+    store_seal(&store);
+    assert_int_equal(count_in_order(&store), 0);
+    store_free(&store);
+}
+
+static void cursors_go_their_own_ways_and_can_stop_early(void **state)
+{
+    struct store store = {0};
+    store_limits.memory_bytes = 0;
+    add_records(&store, RISING);
+    store_seal(&store);
+    struct cursor *cursor = store_open_cursor(&store);
+    assert_int_equal(cursor_next(cursor)->memory.bytes, 0);
+    assert_int_equal(count_in_order(&store), RECORDS);
+    assert_int_equal(cursor_next(cursor)->memory.bytes, 1);
+    cursor_close(cursor);
+    store_free(&store);
+}
+
+static void a_scratch_file_that_cannot_be_made_is_an_error(void **state)
+{
+    struct store store = {0};
+    setenv("TMPDIR", "missing", 1);
+    store_limits.memory_bytes = BATCH_BYTES;
+    add_records(&store, RISING);
+    store_seal(&store);
+    assert_lost_records(&store);
+    store_free(&store);
 }
 
 static void a_scratch_file_that_loses_data_is_an_error(void **state)
 {
     struct store store = {0};
-    struct error error;
     store_limits.memory_bytes = 0;
-    fill(&store, RISING);
-    assert_int_equal(ftruncate(store.file.descriptor, 100000), 0);
-    struct cursor *cursor = cursor_open(&store);
-    while (cursor_next(cursor))
-        continue;
-    cursor_close(cursor);
-    assert_false(store_check(&store, &error));
-    assert_non_null(strstr(error.remedy, "TMPDIR"));
+    add_records(&store, RISING);
+    store_seal(&store);
+    assert_int_equal(ftruncate(store.file.descriptor, 2 * (off_t)BATCH_BYTES), 0);
+    assert_int_equal(count_in_order(&store), 2 * BATCH_RECORDS);
+    assert_lost_records(&store);
+    store_free(&store);
+}
+
+static void data_that_is_lost_before_a_merge_is_an_error(void **state)
+{
+    struct store store = {0};
+    store_limits = (struct store_limits){.memory_bytes = 0, .fan_in = 3};
+    add_records(&store, SHUFFLED);
+    assert_int_equal(ftruncate(store.file.descriptor, 4 * (off_t)BATCH_BYTES), 0);
+    store_seal(&store);
+    assert_lost_records(&store);
     store_free(&store);
 }
 
 UNIT_SUITE(store)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(records_come_back_by_time_and_ties_keep_their_order),
-        cmocka_unit_test(a_scratch_file_that_loses_data_is_an_error),
+        cmocka_unit_test_setup_teardown(records_in_memory_come_back_by_time_and_ties_keep_their_order, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(records_in_the_file_come_back_in_order, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(records_partly_in_memory_come_back_in_order, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(records_merged_in_groups_come_back_in_order, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(only_runs_that_overlap_are_merged, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(an_empty_store_gives_nothing, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(cursors_go_their_own_ways_and_can_stop_early, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_scratch_file_that_cannot_be_made_is_an_error, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_scratch_file_that_loses_data_is_an_error, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(data_that_is_lost_before_a_merge_is_an_error, set_up, tear_down),
     };
-    return cmocka_run_group_tests_name("store", tests, save_limits, restore_limits);
+    return cmocka_run_group_tests_name("store", tests, NULL, NULL);
 }

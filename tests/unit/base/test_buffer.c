@@ -1,0 +1,47 @@
+#include "unit/suite.h"
+
+#include "base/buffer.h"
+
+static void an_empty_buffer_has_an_empty_text(void **state)
+{
+    struct buffer buffer = {0};
+    buffer_append(&buffer, NULL, 0);
+    assert_string_equal(buffer_text(&buffer), "");
+    buffer_free(&buffer);
+}
+
+static void printf_appends_text_of_any_length(void **state)
+{
+    for (int width = 1; width < 300; width++) {
+        struct buffer buffer = {0};
+        buffer_add(&buffer, "<");
+        buffer_printf(&buffer, "%*s", width, ">");
+        assert_int_equal(strlen(buffer_text(&buffer)), width + 1);
+        assert_int_equal(buffer.data[0], '<');
+        assert_int_equal(buffer.data[width], '>');
+        buffer_free(&buffer);
+    }
+}
+
+static void searches_stay_within_the_slice(void **state)
+{
+    struct slice slice = {.data = "a/b/c/d", .length = 5};
+    assert_true(slice_is(slice, "a/b/c"));
+    assert_false(slice_is(slice, "a/b"));
+    assert_true(slice_starts(slice, "a/b"));
+    assert_false(slice_starts(slice, "a/b/c/"));
+    assert_true(slice_holds(slice, "b/c"));
+    assert_false(slice_holds(slice, "c/"));
+    assert_ptr_equal(slice_find_last(slice, '/'), slice.data + 3);
+    assert_null(slice_find_last(slice, 'd'));
+}
+
+UNIT_SUITE(buffer)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_empty_buffer_has_an_empty_text),
+        cmocka_unit_test(printf_appends_text_of_any_length),
+        cmocka_unit_test(searches_stay_within_the_slice),
+    };
+    return cmocka_run_group_tests_name("buffer", tests, NULL, NULL);
+}
