@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "input/read_buffer.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -59,14 +60,25 @@ void keys_prepare(void)
     add_fields(&keys_of_args, FIELDS_OF_ARGS);
 }
 
+/* Whether `text` holds `prefix` with a digit right after it. */
+static bool holds_before_digit(struct slice text, struct slice prefix)
+{
+    for (size_t at = 0; at + prefix.length < text.length; at++) {
+        const char *start = text.data + at;
+        if (isdigit((unsigned char)start[prefix.length]) && memcmp(start, prefix.data, prefix.length) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool keys_may_hinge_on_digits(const struct key_table *table, struct slice text)
 {
     for (size_t i = 0; i < table->count; i++) {
         const struct known_key *key = &table->keys[i];
-        /* For the key "Input 0", that is any text with `"Input `. */
-        size_t before_digit = strcspn(key->quoted, DIGITS);
-        bool has_digit = before_digit < key->quoted_length;
-        if (has_digit && memmem(text.data, text.length, key->quoted, before_digit))
+        /* For the key "Input 0", that is `"Input ` with its opening quote. */
+        struct slice before_digit = {.data = key->quoted, .length = strcspn(key->quoted, DIGITS)};
+        bool has_digit = before_digit.length < key->quoted_length;
+        if (has_digit && holds_before_digit(text, before_digit))
             return true;
     }
     return false;

@@ -58,7 +58,7 @@ static void digits_matter_only_near_a_key_that_has_some(void **state)
     assert_true(table.any_digit);
     assert_true(keys_may_hinge_on_digits(&table, slice_of("{\"Input 0\": 1}")));
     assert_true(keys_may_hinge_on_digits(&table, slice_of("{\"Input 7\": 1}")));
-    assert_false(keys_may_hinge_on_digits(&table, slice_of("{\"Bytes\": 1, \"Output 0\": 1}")));
+    assert_false(keys_may_hinge_on_digits(&table, slice_of("{\"Input Dims\": 1, \"Output 0\": 1}")));
 }
 
 UNIT_SUITE(scan_keys)
