@@ -56,10 +56,14 @@ timed() {
     tp 2 compare old new --max-increase 5%
     says "the run in new is missing"
     tp 2 compare new old --max-increase 5%
+    says "the run in new is missing"
     TYPE=0 peak cpu.json 5
     tp 2 compare old/a.json cpu.json --max-increase 5%
     says "no device to match cuda:0"
-    { TYPE=0 memory 1 5 5; span kernel k 1 1; } | trace blind.json
+    {
+        TYPE=0 memory 1 5 5
+        span kernel k 1 1
+    } | trace blind.json
     refuses "GPU work but no GPU memory events" compare cpu.json blind.json --max-peak 1GiB
     tp 0 compare cpu.json blind.json --max-peak 1GiB --device cpu
     head -c -9 old/a.json >cut.json

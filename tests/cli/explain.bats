@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # pixels sets output in the shell that reads it
 load helpers
 
 # The peak is 1000: 100 older, 300 and 50 by the main thread, 500 by the backward thread, 50 from a jump.
@@ -47,13 +48,22 @@ owners() {
 }
 
 @test "a frame that holds everything comes with a hint to split it" {
-    { span python_function 'm.py(1): f' 1 9; span cpu_op a 2 1; span cpu_op b 4 1; memory 2 1 1 1; memory 4 1 2 2; } | trace t.json
+    {
+        span python_function 'm.py(1): f' 1 9
+        span cpu_op a 2 1
+        span cpu_op b 4 1
+        memory 2 1 1 1
+        memory 4 1 2 2
+    } | trace t.json
     tp 0 explain t.json
     shows "--by module or --by op says more"
 }
 
 @test "the backward thread takes the main thread's annotation" {
-    { model 300; span user_annotation backward 39 20; } | trace t.json
+    {
+        model 300
+        span user_annotation backward 39 20
+    } | trace t.json
     tp 0 explain t.json --by phase --top 1 --format json
     owners "backward=500 (3 others)=500"
 }
@@ -93,20 +103,44 @@ owners() {
 
 @test "B/E pairs, crossing spans and reused addresses are ordinary" {
     edge() { printf '{"ph":"%s","name":"%s","pid":1,"tid":"1","ts":%s}\n' "$@"; }
-    { edge E '' 1; edge B outer 2; edge B inner 2; edge E '' 5; edge E '' 5; span '' first 10 10; span '' second 15 10; edge B open 30
-      memory 3 1 1 1; memory 5 2 3 2; memory 16 4 7 3; memory 22 8 15 4; memory 31 16 29 2; } | trace t.json
+    {
+        edge E '' 1
+        edge B outer 2
+        edge B inner 2
+        edge E '' 5
+        edge E '' 5
+        span '' first 10 10
+        span '' second 15 10
+        edge B open 30
+        memory 3 1 1 1
+        memory 5 2 3 2
+        memory 16 4 7 3
+        memory 22 8 15 4
+        memory 31 16 29 2
+    } | trace t.json
     tp 0 explain t.json --format json
     owners "open=16 second=12 inner=1"
 }
 
 @test "a span with a damaged name keeps its blocks" {
-    { span python_function 'C:\Users\m.py(1): f("x")' 1 5; span python_function 'torch\nn\functional.py(2): g' 2 3; memory 3 8 8; } | trace t.json
+    {
+        span python_function 'C:\Users\m.py(1): f("x")' 1 5
+        span python_function 'torch\nn\functional.py(2): g' 2 3
+        memory 3 8 8
+    } | trace t.json
     tp 0 explain t.json --format json
     gives '.owners[0].owner' '"C:\\Users\\m.py(1): f(\"x\")"'
 }
 
 @test "what a trace lacks is named with the option that records it" {
-    { span cpu_op a 1 2; span cpu_op b 3 2; memory 1 8 8; memory 3 8 16; memory 5 -8 8; memory 6 9 17; } | sed 's/"Addr":1,//' | trace t.json
+    {
+        span cpu_op a 1 2
+        span cpu_op b 3 2
+        memory 1 8 8
+        memory 3 8 16
+        memory 5 -8 8
+        memory 6 9 17
+    } | sed 's/"Addr":1,//' | trace t.json
     tp 0 explain t.json --by module --blocks --format json
     owners "(outside any operator)=9 a=8"
     says with_stack=True
@@ -114,14 +148,31 @@ owners() {
     says "no addresses"
 }
 
+# thicknesses PNG COLOUR EXPECTED: the colour's area in each panel, at a time when the level is at its peak.
+# The unit is the 100 bytes from before the trace, as the first panel draws them.
+thicknesses() {
+    local at_peak='.columns[] | select(.x == 1400) | .heights'
+    local unit
+    pixels "$1" "$GREY"
+    unit=$(jq -e "${at_peak}[0]" <<<"$output")
+    pixels "$1" "$2"
+    gives "$at_peak | map(. / $unit | round)" "$3"
+}
+
 @test "-o draws the owners as areas in proportion" {
     model 300 | trace t.json
-    tp 0 explain t.json t.json --by op -o two.svg
     tp 0 explain t.json --by op -o t.png
-    thickness() { python3 "$ROOT/tests/cli/pixels.py" t.png "$1" | jq '.columns[] | select(.x == 1400) | .bottom - .top + 1'; }
-    older=$(thickness b8bec6)
-    [ $(((10 * $(thickness 0072b2) + 5 * older) / (10 * older))) = 5 ]
-    [ $(((10 * $(thickness d55e00) + 5 * older) / (10 * older))) = 3 ]
+    thicknesses t.png "$BLUE" '[5]'
+    thicknesses t.png "$ORANGE" '[3]'
+}
+
+@test "the panels of two runs share their scale, and an owner keeps its colour" {
+    # aten::mm has 500 bytes in both. It is the largest owner only in the first.
+    model 300 | trace old.json
+    model 800 | trace new.json
+    tp 0 explain old.json new.json --by op -o two.png
+    thicknesses two.png "$BLUE" '[5,5]'
+    thicknesses two.png "$ORANGE" '[3,8]'
 }
 
 # steps GROWTH...: a step for each, in MiB, which also has a short-lived 100 MiB.

@@ -2,7 +2,12 @@
 load helpers
 
 @test "CSV has every memory event in order" {
-    { RESERVED=64 memory 2.5 -8 0 -7; EVENT='[OutOfMemory]' memory 2 99 8; TYPE=0 memory 1.25 4 4 | sed 's/"Addr":1,//'; memory 1 8 8 -7; } | trace t.json
+    {
+        RESERVED=64 memory 2.5 -8 0 -7
+        EVENT='[OutOfMemory]' memory 2 99 8
+        TYPE=0 memory 1.25 4 4 | sed 's/"Addr":1,//'
+        memory 1 8 8 -7
+    } | trace t.json
     tp 0 export t.json
     [ "$output" = "device,time_ns,bytes,allocated_bytes,reserved_bytes,address
 cuda:0,0,8,8,0,-7
@@ -11,11 +16,20 @@ cuda:0,1500,-8,0,64,-7" ]
 }
 
 @test "a small trace reads back to the same figures" {
-    figures() { tracepeak "$@" --label x --format json | jq -S 'del(.warnings, .devices[]?.trace_events)'; }
+    figures() {
+        tp 0 "$@" --label x --format json
+        jq -eS 'del(.warnings, .devices[]?.trace_events)' <<<"$output"
+    }
+    # same_figures ORIGINAL EXPORTED ARGUMENT...
+    same_figures() {
+        figures "${@:3}" "$1" >original
+        figures "${@:3}" "$2" >exported
+        diff original exported
+    }
     for sample in leaky/transformer fp32/synthetic-oom; do
         tp 0 export "$SAMPLES/$sample.json.gz" -o "${sample#*/}.json.gz"
-        diff <(figures summary "$SAMPLES/$sample.json.gz") <(figures summary "${sample#*/}.json.gz")
-        diff <(figures steps --by phase "$SAMPLES/$sample.json.gz") <(figures steps --by phase "${sample#*/}.json.gz")
+        same_figures "$SAMPLES/$sample.json.gz" "${sample#*/}.json.gz" summary
+        same_figures "$SAMPLES/$sample.json.gz" "${sample#*/}.json.gz" steps --by phase
     done
     run -0 zcat synthetic-oom.json.gz
     gives '[.traceEvents[] | .cat // .name] | unique' '["cpu memory","cpu_instant_event","cuda:0 memory","user_annotation"]'
@@ -23,9 +37,18 @@ cuda:0,1500,-8,0,64,-7" ]
 
 @test "a window keeps every event that overlaps it, as valid JSON" {
     edge() { printf '{"ph":"%s","name":"pair","pid":1,"tid":2,"ts":%s}\n' "$@"; }
-    { echo '{"ph":"M","name":"process_name","pid":1,"args":{"name":"a b"}}'
-      span cpu_op early 1 9; span cpu_op 'bare "quote"' 1 50 '"n": N/A'; span kernel 'k \" x' 48 1 '"grid": [1, 2]'; span cpu_op late 56 1
-      edge B 2; edge E 90; memory 1 1 1; memory 50 8 9; memory 70 -8 1; } | trace t.json
+    {
+        echo '{"ph":"M","name":"process_name","pid":1,"args":{"name":"a b"}}'
+        span cpu_op early 1 9
+        span cpu_op 'bare "quote"' 1 50 '"n": N/A'
+        span kernel 'k \" x' 48 1 '"grid": [1, 2]'
+        span cpu_op late 56 1
+        edge B 2
+        edge E 90
+        memory 1 1 1
+        memory 50 8 9
+        memory 70 -8 1
+    } | trace t.json
     tp 0 export <(cat t.json) --around-peak 5us -o peak.json
     run -0 cat peak.json
     gives '[.traceEvents[] | select(.ph != "C") | .ph + " " + .name]' '["B pair","M process_name","X bare \"quote\"","X k \" x","i [memory]","E pair"]'
@@ -40,7 +63,8 @@ cuda:0,1500,-8,0,64,-7" ]
     tp 3 summary twice.json
     says "exported from an incomplete trace"
     tp 3 export t.json
-    [[ ${lines[0]} == *,complete && ${lines[1]} == *,false ]]
+    [[ ${lines[0]} == *,complete ]]
+    [[ ${lines[1]} == *,false ]]
 }
 
 @test "an export in schema 1 stays readable" {
@@ -56,16 +80,18 @@ cuda:0,1500,-8,0,64,-7" ]
     refuses "--output-dir" export a b
     tp 2 export a b --output-dir out --format csv --compress
     [ "$(ls -A out)" = $'e.a.csv.gz\ne.b.csv.gz\nf.b.csv.gz' ]
+    zgrep -q '^cuda:0,0,1,1,' out/e.a.csv.gz
+    zgrep -q '^cuda:0,0,2,2,' out/e.b.csv.gz
     zgrep -q '^cuda:0,0,3,3,' out/f.b.csv.gz
 }
 
 @test "the GNU parallel recipe and the Slurm script's task shrink traces for one plot" {
     peak 'node 1/rank0.json' 100
     many 3 | head -c -20 >rank1.json
-    HOME=$PWD run -3 "$ROOT/docs/recipes/export-parallel.sh" slim all.png 'node 1/rank0.json' rank1.json
+    HOME=$PWD run -3 limited "$ROOT/docs/recipes/export-parallel.sh" slim all.png 'node 1/rank0.json' rank1.json
     shows "100 B"
-    [ -s all.png ]
+    has_curve all.png "$BLUE"
     printf '%s\n' rank1.json 'node 1/rank0.json' >list
-    SLURM_ARRAY_TASK_ID=2 sh "$ROOT/docs/recipes/export-array.sbatch" list array
+    SLURM_ARRAY_TASK_ID=2 limited sh "$ROOT/docs/recipes/export-array.sbatch" list array
     cmp array/2-rank0.json.gz slim/1-rank0.json.gz
 }

@@ -6,6 +6,59 @@ only() {
     [ "$(find . -type f -printf '%P\n' | sort | xargs)" = "$*" ]
 }
 
+# wait_until COMMAND...: fails if the command has not succeeded within 30 seconds.
+wait_until() {
+    local deadline=$((SECONDS + 30))
+    until "$@" >/dev/null; do
+        if ((SECONDS >= deadline)); then
+            echo "gave up waiting until: $*"
+            return 1
+        fi
+        sleep 0.02
+    done
+}
+
+has_ended() {
+    ! kill -0 "$1" 2>/dev/null
+}
+
+has_temporary_file() {
+    compgen -G 'out/.tracepeak-*'
+}
+
+# start ARGUMENT...: runs tracepeak in the background, where a shell would have it ignore SIGINT.
+# bats would wait for whoever holds descriptor 3.
+start() {
+    env --default-signal=INT tracepeak "$@" 3>&- &
+    started=$!
+}
+
+# stop_with SIGNAL: the program that was started must end by that signal.
+stop_with() {
+    local ending=0
+    kill "-$1" "$started"
+    wait_until has_ended "$started"
+    wait "$started" || ending=$?
+    started=
+    [ "$ending" = $((128 + $(kill -l "$1"))) ]
+}
+
+teardown() {
+    if [ -n "${started:-}" ]; then
+        kill -KILL "$started"
+    fi
+}
+
+# endless FILE: a small file that unpacks to 60 GB of spans, which take far longer to read than a test waits.
+endless() {
+    local doubling
+    yes "$(span cpu_op a 1 1)" | head -n 200000 | zstd -q >"$1"
+    for ((doubling = 0; doubling < 12; doubling++)); do
+        cat "$1" "$1" >"$1.twice"
+        mv "$1.twice" "$1"
+    done
+}
+
 @test "an older picture stays whole whatever fails" {
     peak t.json 1
     echo '{"traceEvents": []}' >none.json
@@ -13,7 +66,7 @@ only() {
     refuses "profile_memory" none.json -o t.png
     tp 2 t.json t.json t.json --split run --size 6x3 -o t.png
     says "too low"
-    run -2 bash -c 'ulimit -f 4; tracepeak t.json -o t.png'
+    in_shell 2 'ulimit -f 4; tracepeak t.json -o t.png'
     shows "cannot write t.png: File too large"
     [ "$(cat t.png)" = old ]
     only none.json t.json t.png
@@ -28,7 +81,7 @@ only() {
     tp 2 t.json -o full.png
     says "No space left"
     for command in summary export; do
-        run -2 bash -c "tracepeak $command t.json >/dev/full"
+        in_shell 2 "tracepeak $command t.json >/dev/full"
         shows "cannot write standard output: No space left"
     done
 }
@@ -54,58 +107,93 @@ only() {
 @test "a full or missing TMPDIR is named" {
     many 250000 >t.json
     TMPDIR=$PWD/absent refuses "set TMPDIR" summary t.json
-    run -2 bash -c 'ulimit -f 4; TMPDIR=. tracepeak summary t.json'
+    in_shell 2 'ulimit -f 4; TMPDIR=. tracepeak summary t.json'
     shows "set TMPDIR"
     only t.json
 }
 
 @test "a closed pipe ends the program quietly" {
     many 50000 >t.json
-    run -0 --separate-stderr bash -c 'tracepeak export t.json | head -n 1'
-    [ -z "$stderr" ] || says "Broken pipe"
+    run -0 --separate-stderr limited bash -c 'tracepeak export t.json | head -n 1'
+    # If SIGPIPE is ignored where the tests run, the write fails instead.
+    if [ -n "$stderr" ]; then
+        says "Broken pipe"
+    fi
     shows device,time_ns
 }
 
-@test "a signal leaves no temporary file, also in a batch" {
-    mkdir in out
-    mkfifo in/a.json in/b.json
+@test "a signal leaves no temporary file while the program waits for its input" {
+    mkdir out
+    mkfifo a.json
     echo old >out/a.png
-    for operands in in 'in/a.json'; do
-        for signal in INT TERM; do
-            env --default-signal=INT tracepeak $operands --output-dir out &
-            until compgen -G 'out/.tracepeak-*' >/dev/null; do sleep 0.02; done
-            kill -$signal $!
-            ended=0
-            wait $! || ended=$?
-            [ "$(kill -l $ended)" = $signal ]
-            only out/a.png
-        done
+    for signal in INT TERM; do
+        start a.json --output-dir out
+        wait_until has_temporary_file
+        stop_with $signal
+        only out/a.png
     done
     [ "$(cat out/a.png)" = old ]
+}
+
+@test "a signal leaves no temporary file while a batch is read" {
+    mkdir in out
+    endless in/a.json.zst
+    ln in/a.json.zst in/b.json.zst
+    echo old >out/a.png
+    for signal in INT TERM; do
+        start in --output-dir out
+        wait_until has_temporary_file
+        stop_with $signal
+        only in/a.json.zst in/b.json.zst out/a.png
+    done
+    [ "$(cat out/a.png)" = old ]
+}
+
+@test "a signal leaves only whole pictures and no process while a batch is drawn" {
+    peak t.json 1
+    mkdir in out
+    for number in {1..200}; do
+        ln t.json "in/e$number.json"
+    done
+    tp 0 e1 in --title same -o whole.png
+    start "$PWD/in" --title same --output-dir out -j 2 -q
+    wait_until compgen -G 'out/*.png'
+    stop_with TERM
+    run -1 pgrep -f "^tracepeak $PWD/in"
+    run ! has_temporary_file
+    for picture in out/*.png; do
+        cmp "$picture" whole.png
+    done
 }
 
 @test "a file that shrinks while it is read is an error" {
     many 200000 >t.json
     # The export waits at the pipe in the midst of its second reading, while the file is cut.
-    run -2 bash -c 'set -o pipefail; tracepeak export t.json --from 0 --format json -j 1 | { head -c 1; : >t.json; cat; } >/dev/null'
+    in_shell 2 'set -o pipefail; tracepeak export t.json --from 0 --format json -j 1 | { head -c 1; : >t.json; cat; } >/dev/null'
     shows "shrank"
 }
 
 @test "running out of memory is a message, and the limits fit in 1 GiB" {
     skip_under_sanitizers
-    { printf '[{"ph":"X","name":"'; head -c $((40 * MIB)) /dev/zero | tr '\0' a; } >t.json
-    run -2 bash -c 'ulimit -v 1048576; tracepeak t.json -j 2 -o t.png'
+    {
+        printf '[{"ph":"X","name":"'
+        head -c $((40 * MIB)) /dev/zero | tr '\0' a
+    } >t.json
+    in_shell 2 'ulimit -v 1048576; tracepeak t.json -j 2 -o t.png'
     shows "16 MiB"
-    run -2 bash -c 'ulimit -d 20000; tracepeak export t.json -j 1 -o t.csv'
+    in_shell 2 'ulimit -d 20000; tracepeak export t.json -j 1 -o t.csv'
     shows "out of memory"
     only t.json
 }
 
 @test "at any limit on memory, a plot is whole or ends with a message" {
     skip_under_sanitizers
-    tracepeak synthetic-gpu "$SAMPLES/fp32" -o ../whole.png
-    for kibibytes in {4000..100000..6000}; do
-        run bash -c "ulimit -d $kibibytes; tracepeak synthetic-gpu '$SAMPLES/fp32' -o t.png"
+    tp 0 synthetic-gpu "$SAMPLES/fp32" -o ../whole.png
+    has_curve ../whole.png "$BLUE"
+    statuses=()
+    for kibibytes in {4000..100000..6000} 200000; do
+        run limited bash -c "ulimit -d $kibibytes; tracepeak synthetic-gpu '$SAMPLES/fp32' -j 2 -o t.png"
+        statuses+=("$status")
         if [ "$status" = 0 ]; then
             cmp t.png ../whole.png
             rm t.png
@@ -115,15 +203,25 @@ only() {
         fi
         only
     done
+    # The limits reach from too little to enough.
+    [ "${statuses[0]}" = 2 ]
+    [ "${statuses[-1]}" = 0 ]
 }
 
 @test "progress shows on a terminal only, and colour not with NO_COLOR" {
     peak t.json 1
-    on_terminal() { run -0 python3 -c 'import pty, sys; pty.spawn(["bash", "-c", sys.argv[1]])' "$1"; }
+    on_terminal() {
+        run -0 limited python3 -c 'import pty, sys; pty.spawn(["bash", "-c", sys.argv[1]])' "$1" </dev/null
+    }
     export TERM=xterm
     on_terminal '(sleep 1; cat t.json) | tracepeak summary -'
     shows $'\rread 0 B'
     shows $'\e[1m'
+    shows cuda:0
     on_terminal '(sleep 1; cat t.json) | NO_COLOR=1 tracepeak summary - -q'
-    [[ $output == *cuda:0* && $output != *$'\e'* ]]
+    shows cuda:0
+    [[ $output != *$'\e'* ]]
+    in_shell 0 '(sleep 1; cat t.json) | tracepeak summary -'
+    shows cuda:0
+    [[ $output != *[$'\r\e']* ]]
 }

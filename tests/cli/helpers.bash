@@ -6,6 +6,23 @@ ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 export ROOT SAMPLES=$ROOT/traces PATH=$TRACEPEAK_BUILD:$PATH LC_ALL=C.UTF-8 MIB=1048576
 export LSAN_OPTIONS=suppressions=$ROOT/tests/fixtures/library-leaks.supp:print_suppressions=0
 
+# Colours of src/chart/palette.h: those of the first three runs or owners, and then of alarms, of memory from
+# before the trace, of the band of many runs, and of the first marked span.
+export BLUE=0072b2 ORANGE=d55e00 GREEN=009e73 RED=b3001b GREY=b8bec6 BAND=c5d9ea MARK=fdf3dc
+
+# Seconds for each test: ample under the sanitizers on a busy machine.
+export BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-300}
+
+# limited COMMAND...: kills the command and all that it started when the time is up.
+# bats alone would go on waiting for a command whose output it captures.
+limited() {
+    timeout --signal=KILL "$BATS_TEST_TIMEOUT" "$@"
+}
+
+tracepeak() {
+    limited tracepeak "$@"
+}
+
 setup() {
     mkdir "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return
@@ -27,12 +44,19 @@ span() {
 # trace FILE [HEADER]: the events on standard input as a trace.
 trace() {
     mkdir -p "$(dirname "$1")"
-    { printf '{%s"traceEvents":[\n' "${2:+$2,}"; sed '$!s/$/,/'; echo ']}'; } >"$1"
+    {
+        printf '{%s"traceEvents":[\n' "${2:+$2,}"
+        sed '$!s/$/,/'
+        echo ']}'
+    } >"$1"
 }
 
 # peak FILE BYTES [HEADER]: a trace that rises to that peak and falls again.
 peak() {
-    { memory 10 "$2" "$2"; memory 20 "-$2" 0; } | trace "$1" "${3:-}"
+    {
+        memory 10 "$2" "$2"
+        memory 20 "-$2" 0
+    } | trace "$1" "${3:-}"
 }
 
 # many COUNT: that many memory events, whose totals count up from 1.
@@ -45,26 +69,54 @@ tp() {
     run "-$1" --separate-stderr tracepeak "${@:2}"
 }
 
+# in_shell STATUS SCRIPT: likewise for a line of bash, whose messages count as its output.
+in_shell() {
+    run "-$1" limited bash -c "$2"
+}
+
+# pixels PNG COLOUR: makes what pixels.py finds the last output.
+pixels() {
+    run -0 python3 "$ROOT/tests/cli/pixels.py" "$@"
+}
+
+# has_curve PNG COLOUR: the colour is in more columns than a legend and a value take.
+has_curve() {
+    pixels "$@"
+    gives '.columns | length > 500' true
+}
+
 # gives FILTER EXPECTED: what jq makes of the last output.
 gives() {
     local actual
     actual=$(jq -c "$1" <<<"$output")
-    [ "$actual" = "$2" ] || { echo "expected $2, got $actual"; return 1; }
+    if [ "$actual" != "$2" ]; then
+        echo "expected $2, got $actual"
+        return 1
+    fi
 }
 
+# says WORDS: the last messages hold them.
 says() {
-    [[ $stderr == *"$1"* ]] || { echo "no '$1' in: $stderr"; return 1; }
+    if [[ $stderr != *"$1"* ]]; then
+        echo "no '$1' in: $stderr"
+        return 1
+    fi
 }
 
+# shows WORDS: the last output holds them.
 shows() {
-    [[ $output == *"$1"* ]] || { echo "no '$1' in the output"; return 1; }
+    if [[ $output != *"$1"* ]]; then
+        echo "no '$1' in the output"
+        return 1
+    fi
 }
 
 # refuses WORDS ARGUMENT...: exit status 2, no output, and one message with those words.
 refuses() {
     tp 2 "${@:2}"
     says "$1"
-    [ -z "$output" ] && [ "$(wc -l <<<"$stderr")" = 1 ]
+    [ -z "$output" ]
+    [ "$(wc -l <<<"$stderr")" = 1 ]
 }
 
 skip_under_sanitizers() {

@@ -9,15 +9,25 @@ figures() {
     many 9000 | trace t.json
     gzip <t.json >gzip.json
     zstd -q <t.json >zstd.json
-    { head -c 999 t.json | gzip; tail -c +1000 t.json | gzip; head -c 99 /dev/zero; } >members.json
-    { printf '\xef\xbb\xbf'; sed 's/$/\r/' t.json; } >mark.json
+    {
+        head -c 999 t.json | gzip
+        tail -c +1000 t.json | gzip
+        head -c 99 /dev/zero
+    } >members.json
+    {
+        printf '\xef\xbb\xbf'
+        sed 's/$/\r/' t.json
+    } >mark.json
     for encoding in UTF-16 UTF-16BE UTF-32; do iconv -t $encoding t.json >$encoding.json; done
     gzip <UTF-16.json >packed-wide.json
     jq -S . t.json >sorted.json
     jq -c .traceEvents t.json >array.json
     many 9000 >lines.json
     many 9000 | sed 's/"ph":"i",//' >untyped-lines.json
-    { echo '{"schemaVersion": 1}'; many 9000; } >headed-lines.json
+    {
+        echo '{"schemaVersion": 1}'
+        many 9000
+    } >headed-lines.json
     sed -E 's/"(ts|Bytes|Total Allocated)":([0-9]+)/"\1":"\2"/g' t.json >strings.json
     for file in *.json; do
         tp 0 summary "$file" --format json --strict
@@ -28,7 +38,10 @@ figures() {
 }
 
 @test "an unclosed array is complete, with a warning" {
-    { echo '['; many 3 | sed 's/$/,/'; } >t.json
+    {
+        echo '['
+        many 3 | sed 's/$/,/'
+    } >t.json
     tp 0 summary t.json --format json
     figures '[3,3]'
     says "not closed"
@@ -52,7 +65,10 @@ figures() {
         $tool -c t.json >whole
         head -c -2 whole >short
         tp 3 summary short
-        { head -c -8 whole; printf '\1\2\3\4\5\6\7\10'; } >corrupt
+        {
+            head -c -8 whole
+            printf '\1\2\3\4\5\6\7\10'
+        } >corrupt
         refuses corrupt summary corrupt
     done
 }
@@ -68,7 +84,12 @@ figures() {
 
 @test "a span that has lost its structure costs no memory event" {
     for wreck in '{"ph":"X","name":"open' '{"ph":"X","args":{"a":[1,' 'stray text' '}],"x":1}' '{"ph":"X","args":{"a":1}' ']'; do
-        { memory 1 1 1; echo "$wreck"; memory 2 1 2; memory 3 1 3; } | trace t.json
+        {
+            memory 1 1 1
+            echo "$wreck"
+            memory 2 1 2
+            memory 3 1 3
+        } | trace t.json
         tr -d '\n' <t.json >one-line.json
         for file in t.json one-line.json; do
             tp 0 summary $file --format json
@@ -80,7 +101,11 @@ figures() {
 @test "a memory event that has lost its structure or a key is counted as lost" {
     for edit in 's/^{//' 's/Total Allocated/Total Allo?ated/' 's/"Bytes":1,/"Bytes":1 /' 's/\[memory\]/[mem"ory]/' 's/"args".*//' \
         's/"ts":2,//; s/}$/,"ts":2}5}/'; do
-        { memory 1 1 1; memory 2 1 2 | sed "$edit"; memory 3 1 3; } | trace t.json
+        {
+            memory 1 1 1
+            memory 2 1 2 | sed "$edit"
+            memory 3 1 3
+        } | trace t.json
         tp 3 summary t.json --format json
         figures '[2,3]'
         says "1 memory event lost"
@@ -88,7 +113,12 @@ figures() {
 }
 
 @test "zeros in place of whole events make a trace incomplete" {
-    { memory 1 1 1; head -c 4096 /dev/zero; echo; memory 3 1 3; } | trace t.json
+    {
+        memory 1 1 1
+        head -c 4096 /dev/zero
+        echo
+        memory 3 1 3
+    } | trace t.json
     tp 3 summary t.json
     says "overwritten with binary data"
 }
@@ -120,15 +150,34 @@ figures() {
 }
 
 @test "each limit holds at its value and is named past it" {
-    nested() { head -c "$1" /dev/zero | tr '\0' '['; head -c "$1" /dev/zero | tr '\0' ']'; }
-    { span cpu_op a 1 1 "\"a\":$(nested 998)"; memory 1 1 1; } | trace t.json
+    nested() {
+        head -c "$1" /dev/zero | tr '\0' '['
+        head -c "$1" /dev/zero | tr '\0' ']'
+    }
+    {
+        span cpu_op a 1 1 "\"a\":$(nested 998)"
+        memory 1 1 1
+    } | trace t.json
     tp 0 summary t.json
-    { span cpu_op a 1 1 "\"a\":$(nested 999)"; memory 1 1 1; } | trace t.json
+    {
+        span cpu_op a 1 1 "\"a\":$(nested 999)"
+        memory 1 1 1
+    } | trace t.json
     refuses "more than 1000 levels" summary t.json
-    long() { printf '{"ph":"X","name":"'; head -c $(($1 - 20)) /dev/zero | tr '\0' a; echo '"}'; }
-    { long $((16 * MIB)); memory 1 1 1; } | trace t.json
+    long() {
+        printf '{"ph":"X","name":"'
+        head -c $(($1 - 20)) /dev/zero | tr '\0' a
+        echo '"}'
+    }
+    {
+        long $((16 * MIB))
+        memory 1 1 1
+    } | trace t.json
     tp 0 summary t.json
-    { long $((16 * MIB + 1)); memory 1 1 1; } | trace t.json
+    {
+        long $((16 * MIB + 1))
+        memory 1 1 1
+    } | trace t.json
     refuses "16 MiB" summary t.json
     many 1025 | awk '{ sub(/Id":0/, "Id\":" NR) } 1' >t.json
     refuses "1,024 devices" summary t.json
@@ -136,7 +185,11 @@ figures() {
 }
 
 @test "a value outside the events may have any size" {
-    { printf '{"stackFrames":["'; head -c $((17 * MIB)) /dev/zero | tr '\0' a; printf '\\"]"],"traceEvents":[%s]}' "$(memory 1 1 1)"; } >t.json
+    {
+        printf '{"stackFrames":["'
+        head -c $((17 * MIB)) /dev/zero | tr '\0' a
+        printf '\\"]"],"traceEvents":[%s]}' "$(memory 1 1 1)"
+    } >t.json
     tp 0 summary t.json --format json --strict
     figures '[1,1]'
 }

@@ -26,7 +26,11 @@ load helpers
 }
 
 @test "without totals the level is a sum that may be negative" {
-    { memory 1 -30 0; memory 2 50 0; memory 3 -40 0; } | sed 's/,"Total.*0}}/}}/' | trace t.json
+    {
+        memory 1 -30 0
+        memory 2 50 0
+        memory 3 -40 0
+    } | sed 's/,"Total.*0}}/}}/' | trace t.json
     tp 0 summary t.json --format json
     gives '.devices[0] | [.baseline_bytes, .peak_bytes, .end_bytes, .absolute]' '[0,20,-20,false]'
     says "no totals"
@@ -34,7 +38,12 @@ load helpers
 
 @test "a stray event changes nothing, and a total that jumps is noted" {
     export TYPE=0 ID=-1
-    { memory 1 8 0; memory 2 10 110; memory 3 -4 0; memory 4 10 500; } | trace t.json
+    {
+        memory 1 8 0
+        memory 2 10 110
+        memory 3 -4 0
+        memory 4 10 500
+    } | trace t.json
     tp 0 summary t.json --format json
     gives '.devices[0] | [.events, .baseline_bytes, .peak_bytes]' '[4,100,500]'
     says "2 stray events"
@@ -44,7 +53,13 @@ load helpers
 }
 
 @test "devices are named by type and chosen with --device" {
-    { TYPE=42 memory 1 1 1; TYPE=6 ID=3 memory 1 1 1; ID=1 memory 1 1 1; ID=10 memory 1 1 1; TYPE=0 memory 1 1 1; } | trace t.json
+    {
+        TYPE=42 memory 1 1 1
+        TYPE=6 ID=3 memory 1 1 1
+        ID=1 memory 1 1 1
+        ID=10 memory 1 1 1
+        TYPE=0 memory 1 1 1
+    } | trace t.json
     tp 0 summary t.json --format json
     gives '[.devices[].device]' '["cuda:1","cuda:10","hip:3","type42:0","cpu"]'
     tp 0 summary t.json --format json --device cuda:1,hip,type42
@@ -54,7 +69,14 @@ load helpers
 }
 
 @test "in a window the level at its start is the baseline" {
-    { span user_annotation 'ProfilerStep#3' 20 20; span cpu_op 'op[1]' 30 5; memory 10 900 900; memory 15 -800 100; memory 30 50 150; memory 40 500 650; } | trace t.json
+    {
+        span user_annotation 'ProfilerStep#3' 20 20
+        span cpu_op 'op[1]' 30 5
+        memory 10 900 900
+        memory 15 -800 100
+        memory 30 50 150
+        memory 40 500 650
+    } | trace t.json
     for window in --step=3 --within='op[1]' '--from=10us --to=0.025ms'; do
         read -ra words <<<"$window"
         tp 0 summary t.json --format json "${words[@]}"
@@ -66,10 +88,16 @@ load helpers
 }
 
 @test "a ts of 0 is real among small times and lost among large ones" {
-    { memory 0 5 5; memory 7 -5 0; } | trace small.json
+    {
+        memory 0 5 5
+        memory 7 -5 0
+    } | trace small.json
     tp 0 summary small.json --format json
     gives '.devices[0].events' 2
-    { memory 0 5 5; memory 7000000000 -5 0; } | trace large.json
+    {
+        memory 0 5 5
+        memory 7000000000 -5 0
+    } | trace large.json
     tp 3 summary large.json --format json
     gives '.devices[0] | [.events, .complete]' '[1,false]'
 }
@@ -122,7 +150,8 @@ load helpers
     [ "$(wc -L <<<"$output")" -le 100 ]
     shows █
     LC_ALL=C tp 0 summary synthetic-gpu "$SAMPLES/fp32" --label é
-    run ! grep -P '[^ -~]' <<<"$output"
+    shows cuda:0
+    run -1 grep -P '[^ -~]' <<<"$output"
 }
 
 @test "names stay text in every format" {
@@ -135,5 +164,6 @@ load helpers
     tp 0 summary t.json --label "$label" --format json
     gives '.devices[0].run' '"=1+1,\"x\"|<b>\u001b[2J�"'
     tp 0 summary t.json --label "$label"
+    shows '<b>?[2J'
     [[ $output != *$'\e'* ]]
 }

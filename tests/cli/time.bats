@@ -45,21 +45,35 @@ training() {
 }
 
 @test "without steps, the first of several calls is cold" {
-    { span user_annotation load 0 10; span user_annotation run 10 50; span user_annotation run 60 20; span user_annotation inner 61 5; } | trace t.json
+    {
+        span user_annotation load 0 10
+        span user_annotation run 10 50
+        span user_annotation run 60 20
+        span user_annotation inner 61 5
+    } | trace t.json
     tp 0 time t.json --format json
     gives '[.phases[] | [.state, .name, .total_ns / 1000]]' '[["cold","run",50],["warm","run",20],["warm","load",10]]'
 }
 
 @test "another producer's spans are operators, and recursion counts once" {
     edge() { printf '{"ph":"%s","cat":"v8","name":"f","pid":1,"tid":1,"ts":%s}\n' "$@"; }
-    { edge B 0; edge B 2; edge E 5; edge E 10; span net g 8 6; } | trace t.json
+    {
+        edge B 0
+        edge B 2
+        edge E 5
+        edge E 10
+        span net g 8 6
+    } | trace t.json
     tp 0 time t.json --format json
     gives '[.operators[] | select(.section == "all") | [.name, .count, .self_ns, .total_ns]]' '[["f",2,8000,10000],["g",1,6000,6000]]'
 }
 
 @test "runs stand side by side with their ratio" {
     span cpu_op a 1 10 | trace old.json
-    { span cpu_op a 1 5; span cpu_op b 6 1; } | trace new.json
+    {
+        span cpu_op a 1 5
+        span cpu_op b 6 1
+    } | trace new.json
     tp 0 time old.json new.json --format json
     gives '[.operators[] | select(.section == "all") | .ratio], [.totals[] | select(.section == "all") | .ratio]' $'[1,0.5,null]\n[1,0.6]'
     tp 0 time old.json new.json
@@ -79,7 +93,11 @@ training() {
 }
 
 @test "a bad line is reported with its number and the rest is used" {
-    { echo '[1/3] starting'; echo '{"kind": "warm", "total_s": oops}'; sed 's/^/INFO /; s/$/\r/' "$SAMPLES/logs/synthetic-timings.jsonl"; } | gzip >log
+    {
+        echo '[1/3] starting'
+        echo '{"kind": "warm", "total_s": oops}'
+        sed 's/^/INFO /; s/$/\r/' "$SAMPLES/logs/synthetic-timings.jsonl"
+    } | gzip >log
     tp 0 time - --format json <log
     says "line 2 is left out"
     gives '[.totals[].wall_ns / 1e9]' '[64,12]'
@@ -90,7 +108,10 @@ training() {
 @test "a Vulkan log is read in all its row forms" {
     printf 'app| %s\r\n' 'Vulkan Timings:' 'ADD: 2 x 0.5 ms' 'A: b=1, (c): 3 x 1.0005 us (9 GFLOPS/s)' 'note: other output' 'MUL: many x 2 us' \
         'Vulkan Timings:' 'ADD: 4 x 1e3 us = 4.001e+03 us (1 GFLOPS/s)' 'Total time: 1 us.' 'ADD: 9 x 9 us' 'Vulkan Timings:' 'ADD: 1 x 1 us' >log
-    tp 0 time log --rules <(echo 'a: b=1* = first = one'; echo 'A: B=1* = first') --format json
+    tp 0 time log --rules <(
+        echo 'a: b=1* = first = one'
+        echo 'A: B=1* = first'
+    ) --format json
     says "line 5 is left out"
     gives '[.operators[] | select(.section == "all") | [.name, .count, .total_ns]]' '[["ADD",7,5002000],["A: b=1, (c)",3,3002]]'
     gives '[.totals[] | [.section, .gpu_busy_ns]]' '[["all",5005002],["block 2",4001000],["first",1003002],["block 3",1000]]'
@@ -98,10 +119,22 @@ training() {
 
 @test "--charts draws bars and pies where there are data" {
     training | trace t.json
-    tp 0 time t.json --charts all --top 2
+    tp 0 time t.json --charts all --top 2 --dpi 72
     [ "$(cd all && echo *)" = "category_cold.png category_warm.png operators.png phases_cold.png phases_warm.png" ]
-    length() { python3 "$ROOT/tests/cli/pixels.py" all/phases_warm.png "$1" | jq '.columns | length'; }
-    [ $(((100 * $(length d55e00) + 500) / $(length 0072b2))) = 75 ]
+    # In each step forward takes 40 and the backward pass 30, so bars and slices are as 100 to 75.
+    for chart in phases_cold phases_warm category_cold category_warm; do
+        pixels all/$chart.png "$BLUE"
+        forward=$(jq -e '[.columns[].heights[]] | add' <<<"$output")
+        pixels all/$chart.png "$ORANGE"
+        gives "[.columns[].heights[]] | add / $forward | . > 0.73 and . < 0.77" true
+    done
+    # The longest bars are 120 on the CPU and 40 on the GPU.
+    pixels all/operators.png "$ORANGE"
+    gpu=$(jq '.columns | length' <<<"$output")
+    pixels all/operators.png "$BLUE"
+    gives ".columns | length / $gpu | . > 2.9 and . < 3.1" true
     tp 0 time "$SAMPLES/logs/synthetic-vulkan.log" --charts few --image-format pdf
     [ "$(ls few)" = operators.pdf ]
+    [ "$(head -c 4 few/operators.pdf)" = %PDF ]
+    [ "$(tail -n 1 few/operators.pdf)" = %%EOF ]
 }

@@ -26,7 +26,9 @@ COMMANDS=(plot summary explain steps compare time export)
         [ "${#lines[@]}" -le 50 ]
         [ "$(wc -L <<<"$output")" -le 100 ]
         [[ ${lines[-1]} == "  tracepeak $command "* ]]
-        sed '1,/^Examples:/d' <<<"$output" | bash -e >/dev/null
+        examples=$(sed '1,/^Examples:/d' <<<"$output")
+        [ -n "$examples" ]
+        in_shell 0 "set -e; $examples"
     done
     tp 0 --help
     shows Commands:
@@ -50,7 +52,10 @@ COMMANDS=(plot summary explain steps compare time export)
     }
     for command in "${COMMANDS[@]}"; do
         offered=" $(complete_line "$command" --) "
-        for option in $(tracepeak "$command" --help | sed '/^Examples/,$d' | grep -oE '^  (-., |    )--[a-z-]+' | grep -o -- '--.*'); do
+        tp 0 "$command" --help
+        options=$(sed '/^Examples/,$d' <<<"$output" | grep -oE '^  (-., |    )--[a-z-]+' | grep -o -- '--.*')
+        [[ $options == *--traces-dir* ]]
+        for option in $options; do
             grep -qE -- "^.fB.*${option//-/\\\\-}( |.fR)" "$TRACEPEAK_BUILD/tracepeak.1"
             [[ $offered == *" $option "* ]]
         done
@@ -61,5 +66,5 @@ COMMANDS=(plot summary explain steps compare time export)
 }
 
 @test "the commands in the manual give the output that it shows" {
-    python3 -B "$ROOT/build-aux/run_docs.py" "$TRACEPEAK_BUILD/tracepeak"
+    limited python3 -B "$ROOT/build-aux/run_docs.py" "$TRACEPEAK_BUILD/tracepeak"
 }
