@@ -149,26 +149,29 @@ static const struct unit *find_unit(const char *name, const struct unit *units)
     return NULL;
 }
 
+static bool narrow(__int128 wide, int64_t *result)
+{
+    if (wide < -INT64_MAX || wide > INT64_MAX)
+        return false;
+    *result = (int64_t)wide;
+    return true;
+}
+
 /* The number times the unit's size, without the part of a byte or nanosecond that may be left over. */
 static bool multiply(struct slice number, const struct unit *unit, int64_t *result)
 {
     enum { BILLION = 1000000000, BILLION_ZEROS = 9 };
-    __int128 product;
     int64_t whole;
-    int64_t billionths;
     if (decimal_integer(number, &whole))
-        product = (__int128)whole * unit->size;
-    else if (unit->size == 1)
-        return false; /* 1.5B is more likely a slip than a size */
-    else if (decimal_scaled(number, BILLION_ZEROS, &billionths))
-        product = (__int128)billionths * unit->size / BILLION;
-    else
-        return false;
+        return narrow((__int128)whole * unit->size, result);
 
-    if (product < -INT64_MAX || product > INT64_MAX)
+    /* 1.5 or 1.5B is more likely a slip than a size. */
+    if (unit->size == 1)
         return false;
-    *result = (int64_t)product;
-    return true;
+    int64_t billionths;
+    if (!decimal_scaled(number, BILLION_ZEROS, &billionths))
+        return false;
+    return narrow((__int128)billionths * unit->size / BILLION, result);
 }
 
 static bool parse(const char *text, const struct unit *units, int64_t *result)
