@@ -14,11 +14,16 @@ static struct stream *open_bytes(struct slice bytes)
     return gzip_open(feed_stream(bytes, PIECE_BYTES));
 }
 
+/* {"a":1} from GNU gzip, with the name t.json in its header. */
+static struct slice named_member(void)
+{
+    return FEED_BYTES("\x1f\x8b\x08\x08\x00\x00\x00\x00\x00\x03\x74\x2e\x6a\x73\x6f\x6e\x00"
+                      "\xab\x56\x4a\x54\xb2\x32\xac\x05\x00\xaf\xac\x1b\x56\x07\x00\x00\x00");
+}
+
 static void a_file_of_gnu_gzip_inflates_from_single_bytes(void **state)
 {
-    struct slice named = FEED_BYTES("\x1f\x8b\x08\x08\x00\x00\x00\x00\x00\x03\x74\x2e\x6a\x73\x6f\x6e\x00"
-                                    "\xab\x56\x4a\x54\xb2\x32\xac\x05\x00\xaf\xac\x1b\x56\x07\x00\x00\x00");
-    feed_assert_whole(gzip_open(feed_stream(named, 1)), slice_of("{\"a\":1}"));
+    feed_assert_whole(gzip_open(feed_stream(named_member(), 1)), slice_of("{\"a\":1}"));
 }
 
 static void members_are_joined_wherever_they_end(void **state)
@@ -47,6 +52,20 @@ static void zeros_after_a_member_are_padding(void **state)
     buffer_append(&packed, zeros, 3);
     feed_assert_whole(open_bytes(buffer_slice(&packed)), slice_of("onetwo"));
     buffer_free(&packed);
+}
+
+static void a_header_may_straddle_the_end_of_a_read(void **state)
+{
+    enum { READ_BYTES = 128 << 10 };
+    static const char zeros[READ_BYTES];
+    for (size_t before_end = 1; before_end < named_member().length; before_end++) {
+        struct buffer packed = {0};
+        feed_add_gzip(&packed, slice_of("one"));
+        buffer_append(&packed, zeros, READ_BYTES - before_end - packed.length);
+        buffer_add_slice(&packed, named_member());
+        feed_assert_whole(open_bytes(buffer_slice(&packed)), slice_of("one{\"a\":1}"));
+        buffer_free(&packed);
+    }
 }
 
 static void other_bytes_after_a_member_count_as_a_cut(void **state)
@@ -104,6 +123,7 @@ UNIT_SUITE(gzip)
         cmocka_unit_test(a_file_of_gnu_gzip_inflates_from_single_bytes),
         cmocka_unit_test(members_are_joined_wherever_they_end),
         cmocka_unit_test(zeros_after_a_member_are_padding),
+        cmocka_unit_test(a_header_may_straddle_the_end_of_a_read),
         cmocka_unit_test(other_bytes_after_a_member_count_as_a_cut),
         cmocka_unit_test(a_cut_at_any_byte_is_seen_and_keeps_what_came_before),
         cmocka_unit_test(a_wrong_checksum_is_an_error),
