@@ -72,7 +72,8 @@ unit-neon: arm/usr $(libcore_a_SOURCES) $(tests_unit_run_SOURCES)
 	    -lyajl -lisal -lzstd -lglib-2.0 -lcmocka -lm -o $@
 
 check-neon: unit-neon
-	qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(arm_lib_path) ./unit-neon
+	qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(arm_lib_path) \
+	    -E GCONV_PATH=$(abs_builddir)/$(arm_lib_path)/gconv ./unit-neon
 
 coverage:
 	$(MKDIR_P) coverage-build
