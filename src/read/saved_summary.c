@@ -1,57 +1,102 @@
 #include "read/saved_summary.h"
 
 #include "base/decimal.h"
-#include "read/chrome/sax.h"
+#include "base/text_match.h"
+#include "json/tree.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-#define ADVICE "save one with `tracepeak summary RUNS --format json`"
+/* Sizes stay below this on either side of 0, so that their differences fit in 64 bits. */
+#define SIZE_BOUND (INT64_C(1) << 62)
+
+enum { FIRST_SCHEMA = 1 };
+
+static void advise_saving(struct error *error)
+{
+    error_advise(error, "save one with `tracepeak summary RUNS --format json`");
+}
+
+static struct slice member_text(yajl_val object, const char *key)
+{
+    return json_tree_text(json_tree_member(object, key));
+}
 
 static bool take_size(yajl_val row, const char *key, int64_t *size)
 {
-    return decimal_integer(sax_text(sax_member(row, key)), size) && llabs(*size) < INT64_C(1) << 62;
+    if (!decimal_integer(member_text(row, key), size))
+        return false;
+    return *size > -SIZE_BOUND && *size < SIZE_BOUND;
 }
 
 static bool take_row(yajl_val row, saved_summary *saved)
 {
-    struct slice experiment = sax_text(sax_member(row, "experiment")), run = sax_text(sax_member(row, "run")),
-                 name = sax_text(sax_member(row, "device"));
-    yajl_val complete = sax_member(row, "complete");
-    struct saved_device device = {.complete = !YAJL_IS_FALSE(complete)};
-    if (!name.length || !take_size(row, "peak_bytes", &device.peak) ||
-        !take_size(row, "baseline_bytes", &device.baseline))
+    struct saved_device device = {0};
+    struct slice name = member_text(row, "device");
+    if (name.length == 0)
         return false;
-    device.experiment = alloc_text(experiment.data);
-    device.run = alloc_text(run.data);
+    if (!take_size(row, "peak_bytes", &device.peak))
+        return false;
+    if (!take_size(row, "baseline_bytes", &device.baseline))
+        return false;
+
+    yajl_val complete = json_tree_member(row, "complete");
+    device.complete = !YAJL_IS_FALSE(complete);
+    device.experiment = alloc_text(member_text(row, "experiment").data);
+    device.run = alloc_text(member_text(row, "run").data);
     device.device = alloc_text(name.data);
     *ARRAY_PUSH(*saved) = device;
     return true;
 }
 
-static bool take_document(yajl_val document, saved_summary *saved, struct error *error)
+static bool check_schema(yajl_val document, struct error *error)
 {
     int64_t schema;
-    yajl_val rows = sax_member(document, "devices");
-    if (!decimal_integer(sax_text(sax_member(document, "schema")), &schema) || schema < 1)
-        return error_set_joined(error, "it is not a saved summary; " ADVICE);
-    if (schema > SAVED_SCHEMA)
-        return error_set_joined(
-            error, "it has schema %" PRId64 ", and this version reads up to %d; use a newer tracepeak",
-            schema, SAVED_SCHEMA);
-    if (!YAJL_IS_ARRAY(rows) || !rows->u.array.len)
-        return error_set_joined(error, "it has no rows of devices; " ADVICE);
-    for (size_t i = 0; i < rows->u.array.len; i++)
-        if (!take_row(rows->u.array.values[i], saved))
-            return error_set_joined(
-                error, "row %zu of its devices lacks device, baseline_bytes or peak_bytes; " ADVICE, i + 1);
+    bool has_schema = decimal_integer(member_text(document, "schema"), &schema);
+    if (!has_schema || schema < FIRST_SCHEMA) {
+        error_set(error, "it is not a saved summary");
+        advise_saving(error);
+        return false;
+    }
+    if (schema > SAVED_SCHEMA) {
+        error_set(error, "it has schema %" PRId64 ", and this version reads up to %d", schema, SAVED_SCHEMA);
+        error_advise(error, "use a newer tracepeak");
+        return false;
+    }
+    return true;
+}
+
+static bool take_document(yajl_val document, saved_summary *saved, struct error *error)
+{
+    if (!check_schema(document, error))
+        return false;
+
+    /* The JSON of the other commands has a schema too, and so gets this far. */
+    yajl_val rows = json_tree_member(document, "devices");
+    if (!YAJL_IS_ARRAY(rows) || rows->u.array.len == 0) {
+        error_set(error, "it has no rows of devices");
+        advise_saving(error);
+        return false;
+    }
+    for (size_t i = 0; i < rows->u.array.len; i++) {
+        if (!take_row(rows->u.array.values[i], saved)) {
+            error_set(error, "row %zu of its devices lacks device, baseline_bytes or peak_bytes", i + 1);
+            advise_saving(error);
+            return false;
+        }
+    }
     return true;
 }
 
 bool saved_parse(struct slice text, saved_summary *saved, struct error *error)
 {
-    yajl_val document = sax_tree(text_trim(text));
-    bool ok = document ? take_document(document, saved, error)
-                       : error_set_joined(error, "it is not valid JSON; " ADVICE);
+    yajl_val document = json_tree_parse(text_trim(text));
+    if (!document) {
+        error_set(error, "it is not valid JSON");
+        advise_saving(error);
+        return false;
+    }
+    bool ok = take_document(document, saved, error);
     yajl_tree_free(document);
     return ok;
 }

@@ -1,25 +1,36 @@
-/* saved_summary.h - reads the output of `summary --format json` back. Empty when zeroed. */
+/* saved_summary.h - reads the output of `summary --format json` back, as the reference of a comparison.
+ * The document is parsed as a tree, so memory is several times its length. */
 #ifndef TRACEPEAK_READ_SAVED_SUMMARY_H
 #define TRACEPEAK_READ_SAVED_SUMMARY_H
 
+#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The newest schema that this version reads. Every earlier one must stay readable. */
 enum { SAVED_SCHEMA = 1 };
 
+/* One row of the table of devices: one device of one run. */
 struct saved_device {
-    char *experiment, *run, *device;
-    int64_t baseline, peak;
-    bool complete;
+    char *experiment; /* empty if the row has none */
+    char *run;        /* likewise */
+    char *device;     /* such as "cuda:0"; never empty */
+    int64_t baseline; /* bytes; the difference of any two sizes fits in 64 bits */
+    int64_t peak;     /* likewise */
+    bool complete;    /* true unless the row says that the trace was not read whole */
 };
 
+/* In the order of the file. Owns its texts. Empty when zeroed. */
 typedef ARRAY(struct saved_device) saved_summary;
 
-/* The error does not name the file. There is at least one row if it succeeds. */
+/* Appends the rows of the document in `text`, of which there is then at least one. Returns false and fills
+ * `error`, which does not name the file, if it is no saved summary or has a newer schema. Call saved_free
+ * even then. */
 bool saved_parse(struct slice text, saved_summary *saved, struct error *error);
+
 void saved_free(saved_summary *saved);
 
 #endif

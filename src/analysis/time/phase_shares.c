@@ -1,166 +1,191 @@
 #include "analysis/time/phase_shares.h"
 
-#include "analysis/memory/owners/stacks.h"
+#include "analysis/pytorch.h"
+#include "base/order.h"
 
-static uint32_t section_for(struct wall *wall, const char *name)
+#include <stdlib.h>
+
+/* An end before every time of a trace, for what has not run yet. */
+#define NEVER_RAN (-LATEST_TIME)
+
+/* A phase that is no span of the trace, but runs as long as any of its operators does. */
+static struct running_phase implied_phase(struct section_times *times, const char *name)
 {
-    uint32_t section = timing_section(wall->timing, name);
-    while (wall->sections.count <= section)
-        *ARRAY_PUSH(wall->sections) = (struct section_account){0};
-    return section;
+    uint32_t section = section_times_section(times, name);
+    return (struct running_phase){.placement = {.section = section}, .end = NEVER_RAN};
 }
 
-void wall_open(struct wall *wall, struct timing *timing, const struct trace *trace, struct window window)
+void phase_shares_open(struct phase_shares *shares, const struct trace *trace, struct section_times *times)
 {
-    *wall = (struct wall){.timing = timing, .has_steps = trace->steps.count};
-    wall->clock = wall->from = MAXIMUM(window.from, trace->work.start);
-    wall->to = MAXIMUM(wall->from, MINIMUM(window.to + 1, trace->work.end));
-    ARRAY_EACH (step, trace->steps) {
-        if (wall->cold_from == wall->cold_to && strcmp(trace_span_name(trace, step), "ProfilerStep#0") == 0) {
-            wall->cold_from = step->time;
-            wall->cold_to = step->span.end;
-        }
-    }
-    wall->forward = (struct claim){{section_for(wall, PHASE_FORWARD), false}, -LATEST_TIME, false};
-    wall->backward = (struct claim){{section_for(wall, PHASE_BACKWARD), false}, -LATEST_TIME, false};
+    *shares = (struct phase_shares){.trace = trace, .times = times, .clock = times->range.from};
+    shares->forward_and_other = implied_phase(times, PHASE_FORWARD);
+    shares->backward = implied_phase(times, PHASE_BACKWARD);
+
+    size_t thread_count = names_count(&trace->threads);
+    shares->threads = alloc_zeroed(thread_count, sizeof *shares->threads);
+    for (size_t i = 0; i < thread_count; i++)
+        shares->threads[i] = (struct thread_phases){.outermost.end = NEVER_RAN, .backward_end = NEVER_RAN};
+    shares->main_thread = &shares->threads[trace_main_thread(trace)];
 }
 
-static bool is_cold(const struct wall *wall, int64_t time)
+/* The placement of time that goes to `phase` at `time`. */
+static struct placement place_in(const struct phase_shares *shares, const struct running_phase *phase,
+                                 int64_t time)
 {
-    return time >= wall->cold_from && time < wall->cold_to;
+    /* A phase may run across an edge of the cold step, so with steps the time decides, not the call. */
+    if (shares->times->has_steps)
+        return section_times_place(shares->times, phase->placement.section, time);
+    return phase->placement;
 }
 
-static const struct claim *strongest_claim(struct wall *wall)
+/* Sharing out the wall time */
+
+static void drop_ended_phases(struct phase_shares *shares)
 {
-    const struct claim *best = NULL;
     size_t kept = 0;
-    ARRAY_EACH (claim, wall->claims)
-        if (claim->until > wall->clock)
-            wall->claims.items[kept++] = *claim;
-    wall->claims.count = kept;
-    ARRAY_EACH (claim, wall->claims)
-        if (!best || claim->main)
-            best = claim;
-    if (best)
-        return best;
-    return wall->backward.until > wall->clock  ? &wall->backward
-           : wall->forward.until > wall->clock ? &wall->forward
-                                               : NULL;
+    ARRAY_EACH (phase, shares->off_main) {
+        if (phase->end <= shares->clock)
+            continue;
+        shares->off_main.items[kept] = *phase;
+        kept++;
+    }
+    shares->off_main.count = kept;
 }
 
-static void share_until(struct wall *wall, int64_t time)
+/* The phase that gets the instant at the clock, by the rules in the header; NULL if none does. */
+static const struct running_phase *winning_phase(struct phase_shares *shares)
 {
-    time = MINIMUM(time, wall->to);
-    while (wall->clock < time) {
-        const struct claim *claim = strongest_claim(wall);
-        int64_t next = claim ? MINIMUM(time, claim->until) : time;
-        if (wall->cold_from < wall->cold_to && wall->clock < wall->cold_to)
-            next = MINIMUM(next, wall->clock < wall->cold_from ? wall->cold_from : wall->cold_to);
-        if (claim) {
-            struct context context = {claim->context.section,
-                                      wall->has_steps ? is_cold(wall, wall->clock) : claim->context.early};
-            wall_account(wall, context)->wall_share += next - wall->clock;
+    drop_ended_phases(shares);
+    if (shares->main_thread->outermost.end > shares->clock)
+        return &shares->main_thread->outermost;
+    if (shares->off_main.count > 0)
+        return &shares->off_main.items[0];
+    if (shares->backward.end > shares->clock)
+        return &shares->backward;
+    if (shares->forward_and_other.end > shares->clock)
+        return &shares->forward_and_other;
+    return NULL;
+}
+
+/* The first time after `time` at which warm turns to cold or back; LATEST_TIME if there is none. */
+static int64_t next_change_of_state(struct time_range cold_step, int64_t time)
+{
+    if (time < cold_step.from)
+        return cold_step.from;
+    if (time < cold_step.to)
+        return cold_step.to;
+    return LATEST_TIME;
+}
+
+/* Call it before a phase starts or grows at `time`, or the phase would get time from before then. */
+static void share_until(struct phase_shares *shares, int64_t time)
+{
+    struct section_times *times = shares->times;
+    time = MINIMUM(time, times->range.to);
+    while (shares->clock < time) {
+        const struct running_phase *phase = winning_phase(shares);
+        if (!phase) {
+            shares->clock = time;
+            return;
         }
-        wall->clock = next;
+        int64_t change_of_state = next_change_of_state(times->cold_step, shares->clock);
+        int64_t until = MINIMUM(time, phase->end);
+        until = MINIMUM(until, change_of_state);
+
+        struct placement placement = place_in(shares, phase, shares->clock);
+        section_times_sums(times, placement)->wall_share += until - shares->clock;
+        shares->clock = until;
     }
 }
 
-struct context wall_claim_unnamed(struct wall *wall, struct claim *claim, const struct record *span)
+/* Placing spans */
+
+static void start_outermost_phase(struct phase_shares *shares, struct thread_phases *thread,
+                                  const struct record *span)
 {
-    if (claim && span->span.end > claim->until) {
-        share_until(wall, span->time);
-        claim->until = span->span.end;
+    share_until(shares, span->time);
+    const char *name = trace_span_name(shares->trace, span);
+    struct placement placement = section_times_add_call(shares->times, name, span);
+    thread->outermost = (struct running_phase){.placement = placement, .end = span->span.end};
+
+    /* The clock stands still outside the range, so a phase from there would never be dropped again. */
+    if (thread != shares->main_thread && time_range_meets(shares->times->range, span))
+        *ARRAY_PUSH(shares->off_main) = thread->outermost;
+}
+
+/* The phase of the trace that a thread works for at `time`, or NULL. */
+static const struct running_phase *enclosing_phase(const struct phase_shares *shares,
+                                                   const struct thread_phases *thread, int64_t time)
+{
+    if (thread->outermost.end > time)
+        return &thread->outermost;
+    /* On a GPU, autograd runs the backward pass on a thread of its own, while the user's annotation of that
+     * pass waits on the main thread. */
+    if (shares->main_thread->outermost.end > time)
+        return &shares->main_thread->outermost;
+    return NULL;
+}
+
+/* What a thread works for at `time`, if there is no enclosing phase. */
+static struct running_phase *implied_phase_at(struct phase_shares *shares, const struct thread_phases *thread,
+                                              int64_t time)
+{
+    if (thread->backward_end > time)
+        return &shares->backward;
+    return &shares->forward_and_other;
+}
+
+static struct placement take_phase(struct phase_shares *shares, const struct record *span)
+{
+    struct thread_phases *thread = &shares->threads[span->thread];
+    if (thread->outermost.end <= span->time)
+        start_outermost_phase(shares, thread, span);
+    return place_in(shares, &thread->outermost, span->time);
+}
+
+static struct placement take_operator(struct phase_shares *shares, const struct record *span)
+{
+    const struct thread_phases *thread = &shares->threads[span->thread];
+    const struct running_phase *enclosing = enclosing_phase(shares, thread, span->time);
+    if (enclosing)
+        return place_in(shares, enclosing, span->time);
+
+    struct running_phase *implied = implied_phase_at(shares, thread, span->time);
+    if (span->span.end > implied->end) {
+        share_until(shares, span->time);
+        implied->end = span->span.end;
     }
-    return (struct context){claim ? claim->context.section : SECTION_ALL, is_cold(wall, span->time)};
+    return place_in(shares, implied, span->time);
 }
 
-struct context wall_claim_phase(struct wall *wall, const char *name, const struct record *span, bool main)
+void phase_shares_start_backward(struct phase_shares *shares, const struct record *span)
 {
-    uint32_t section = section_for(wall, name);
-    bool first = !wall->sections.items[section].calls_ever++;
-    struct context context = {section, wall->has_steps ? is_cold(wall, span->time) : first};
-    share_until(wall, span->time);
-    if (wall_sees(wall, span)) {
-        wall_account(wall, context)->calls++;
-        *ARRAY_PUSH(wall->claims) = (struct claim){context, span->span.end, main};
-    }
-    return context;
+    struct thread_phases *thread = &shares->threads[span->thread];
+    thread->backward_end = MAXIMUM(thread->backward_end, span->span.end);
 }
 
-/* Returns how much the union grew. */
-static int64_t cover(const struct wall *wall, struct coverage *coverage, const struct record *span)
+struct placement phase_shares_take_span(struct phase_shares *shares, const struct record *span)
 {
-    if (coverage->any && span->span.end <= coverage->until)
-        return 0;
-    int64_t added =
-        wall_clip(wall, coverage->any ? MAXIMUM(span->time, coverage->until) : span->time, span->span.end);
-    *coverage = (struct coverage){true, span->span.end, coverage->length + added};
-    return added;
+    /* A step holds all the phases, so it belongs to none of them. */
+    if (span->flags & RECORD_STEP)
+        return section_times_place(shares->times, SECTION_ALL, span->time);
+    if (span->flags & RECORD_PHASE)
+        return take_phase(shares, span);
+    return take_operator(shares, span);
 }
 
-void wall_cover_host(struct wall *wall, struct context context, const struct record *span)
+struct placement phase_shares_place_instant(struct phase_shares *shares, uint32_t thread, int64_t time)
 {
-    cover(wall, &wall_account(wall, context)->host, span);
+    const struct thread_phases *phases = &shares->threads[thread];
+    const struct running_phase *phase = enclosing_phase(shares, phases, time);
+    if (!phase)
+        phase = implied_phase_at(shares, phases, time);
+    return place_in(shares, phase, time);
 }
 
-void wall_cover_gpu(struct wall *wall, struct context context, const struct record *work)
+void phase_shares_close(struct phase_shares *shares)
 {
-    struct account *account = wall_account(wall, context);
-    cover(wall, &account->gpu, work);
-    account->gpu_share += cover(wall, &wall->gpu, work);
-}
-
-/* Without steps, the only call of a phase is not cold. */
-static void warm_single_calls(struct wall *wall)
-{
-    ARRAY_EACH (section, wall->sections) {
-        if (!wall->has_steps && section->calls_ever == 1) {
-            section->by_earliness[false] = section->by_earliness[true];
-            section->by_earliness[true] = (struct account){0};
-        }
-    }
-}
-
-static void write_state(struct wall *wall, enum timing_state state, int64_t length, bool has_gpu)
-{
-    struct timing *timing = wall->timing;
-    size_t first_phase = timing->phases.count, whole = timing->totals.count;
-    *ARRAY_PUSH(timing->totals) =
-        (struct total_time){SECTION_ALL, state, UNKNOWN, length, 0, has_gpu ? 0 : UNKNOWN, NAME_NONE};
-    for (uint32_t i = 0; i < wall->sections.count; i++) {
-        const struct account *account = wall_account(wall, (struct context){i, state == STATE_COLD});
-        timing->totals.items[whole].cpu += account->cpu;
-        timing->totals.items[whole].gpu_busy += account->gpu_share;
-        if (i != SECTION_ALL && (account->host.length || account->gpu.length))
-            *ARRAY_PUSH(timing->totals) = (struct total_time){i,
-                                                              state,
-                                                              UNKNOWN,
-                                                              account->host.length,
-                                                              account->cpu,
-                                                              has_gpu ? account->gpu.length : UNKNOWN,
-                                                              NAME_NONE};
-        if (account->wall_share || account->calls) {
-            uint32_t name = names_add(&timing->names, names_slice(&timing->sections, i));
-            int64_t calls = wall->sections.items[i].calls_ever ? account->calls : UNKNOWN;
-            *ARRAY_PUSH(timing->phases) =
-                (struct phase_time){state, UNKNOWN, name, .count = calls, .total = account->wall_share};
-        }
-    }
-    timing_close_phases(timing, first_phase, state, UNKNOWN, length);
-}
-
-void wall_close(struct wall *wall, bool has_gpu)
-{
-    share_until(wall, wall->to);
-    warm_single_calls(wall);
-    int64_t cold = wall_clip(wall, wall->cold_from, wall->cold_to), warm = wall->to - wall->from;
-    for (size_t i = 0; !wall->has_steps && i < wall->sections.count; i++)
-        cold += wall->sections.items[i].by_earliness[true].wall_share;
-    warm -= cold;
-    if (cold)
-        write_state(wall, STATE_COLD, cold, has_gpu);
-    if (warm || !cold)
-        write_state(wall, STATE_WARM, warm, has_gpu);
-    free(wall->sections.items);
-    free(wall->claims.items);
+    share_until(shares, shares->times->range.to);
+    free(shares->threads);
+    free(shares->off_main.items);
 }

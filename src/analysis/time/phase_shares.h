@@ -1,78 +1,54 @@
-/* phase_shares.h - shares a run's wall time out among its phases, and sums CPU and GPU time by section.
- * Each instant goes to one phase: the main thread's outermost annotation, else another thread's, else
- * (backward), else (forward and other) if any operator runs, else to none. */
+/* phase_shares.h - follows the phases of a trace, to say which section each span belongs to, and to share the
+ * wall time out among them. Each instant goes to one phase at most, the first of:
+ *
+ *   1. the main thread's outermost phase;
+ *   2. another thread's, the one that started first;
+ *   3. (backward), if an operator runs that started in no phase, but in the backward pass of its thread;
+ *   4. (forward and other), if any other operator runs that started in no phase.
+ *
+ * Memory, and the time for a phase, follow the number of threads. */
 #ifndef TRACEPEAK_ANALYSIS_TIME_PHASE_SHARES_H
 #define TRACEPEAK_ANALYSIS_TIME_PHASE_SHARES_H
 
-#include "analysis/time/timing.h"
+#include "analysis/time/section_times.h"
+#include "model/trace.h"
 
-/* A section, and whether the time is early: in ProfilerStep#0, or without steps in a phase's first call. */
-struct context {
-    uint32_t section;
-    bool early;
+/* A phase that runs until `end`, and so may get the wall time up to there. */
+struct running_phase {
+    struct placement placement;
+    int64_t end;
 };
 
-/* The length of a union of intervals that arrive in order of their starts. Zeroed, it is empty. */
-struct coverage {
-    bool any;
-    int64_t until, length;
+struct thread_phases {
+    struct running_phase outermost; /* the latest, which may have ended */
+    int64_t backward_end;           /* of the spans that start a backward pass */
 };
 
-struct account {
-    struct coverage host, gpu;
-    int64_t calls, wall_share, cpu, gpu_share;
+struct phase_shares {
+    const struct trace *trace;
+    struct section_times *times;
+    struct thread_phases *threads;          /* by the trace's thread numbers */
+    struct thread_phases *main_thread;      /* one of them */
+    ARRAY(struct running_phase) off_main;   /* the other threads' outermost phases, by start */
+    struct running_phase backward;          /* rule 3 */
+    struct running_phase forward_and_other; /* rule 4 */
+    int64_t clock;                          /* the wall time is shared out up to here */
 };
 
-struct section_account {
-    struct account by_earliness[2];
-    int64_t calls_ever; /* also outside the window */
-};
+/* The shares are added to `times`. It and the trace must outlive `shares`. */
+void phase_shares_open(struct phase_shares *shares, const struct trace *trace, struct section_times *times);
 
-struct claim {
-    struct context context;
-    int64_t until;
-    bool main;
-};
+/* This and the next two must be called in order of time. It comes before phase_shares_take_span for a span
+ * that starts a backward pass: what starts on its thread while it runs is part of that pass. */
+void phase_shares_start_backward(struct phase_shares *shares, const struct record *span);
 
-struct wall {
-    struct timing *timing;
-    int64_t from, to; /* the window's part of the work; `to` is excluded */
-    bool has_steps;
-    int64_t cold_from, cold_to;
-    ARRAY(struct section_account) sections;
-    ARRAY(struct claim) claims;
-    struct claim backward, forward;
-    int64_t clock;
-    struct coverage gpu;
-};
+/* Takes a step, a phase or an operator, and returns its placement. */
+struct placement phase_shares_take_span(struct phase_shares *shares, const struct record *span);
 
-void wall_open(struct wall *wall, struct timing *timing, const struct trace *trace, struct window window);
-/* The length of the interval's part in the window. */
-static inline int64_t wall_clip(const struct wall *wall, int64_t from, int64_t to)
-{
-    from = MAXIMUM(from, wall->from);
-    to = MINIMUM(to, wall->to);
-    return to > from ? to - from : 0;
-}
+/* The placement of something on that thread which gets no wall time of its own, such as a launch. */
+struct placement phase_shares_place_instant(struct phase_shares *shares, uint32_t thread, int64_t time);
 
-static inline bool wall_sees(const struct wall *wall, const struct record *span)
-{
-    return span->span.end > span->time ? wall_clip(wall, span->time, span->span.end) > 0
-                                       : span->time >= wall->from && span->time <= wall->to;
-}
-
-static inline struct account *wall_account(struct wall *wall, struct context context)
-{
-    return &wall->sections.items[context.section].by_earliness[context.early];
-}
-
-/* The context of a span that no annotation covers. `claim` is `backward` or `forward`, or NULL for a step. */
-struct context wall_claim_unnamed(struct wall *wall, struct claim *claim, const struct record *span);
-/* Starts a call of an outermost phase. Spans must come in order of their starts. */
-struct context wall_claim_phase(struct wall *wall, const char *name, const struct record *span, bool main);
-void wall_cover_host(struct wall *wall, struct context context, const struct record *span);
-void wall_cover_gpu(struct wall *wall, struct context context, const struct record *work);
-/* Writes the tables of totals and phases, and frees the wall. */
-void wall_close(struct wall *wall, bool has_gpu);
+/* Shares out the rest of the range, and frees what `shares` holds. */
+void phase_shares_close(struct phase_shares *shares);
 
 #endif

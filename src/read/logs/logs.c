@@ -1,33 +1,76 @@
 #include "read/logs/logs.h"
 
+#include "base/text_match.h"
 #include "base/units.h"
-#include "json/lookahead.h"
+#include "input/read_buffer.h"
+#include "read/logs/timings_record.h"
+#include "read/logs/vulkan_block.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { CHUNK_BYTES = 1 << 17, MOST_WARNINGS = 10 };
+enum {
+    CHUNK_BYTES = 128 * KIB,
+    LONGEST_LINE_MIB = 16, /* without a limit, a file with no line break would be held whole */
+    MOST_WARNINGS = 10,
+};
 
 struct log_reader {
     struct log_sink sink;
-    struct log_entry block, record;
-    bool in_block;
-    struct buffer prefix; /* what a logger put before the block's heading */
-    uint64_t line, entries, bad_lines;
     finding_list *notes;
+    struct log_entry record;
+    struct vulkan_block block;
+    bool in_block;       /* `block` has started, and is not yet delivered */
+    int64_t line_number; /* of the current line, from 1 */
+    int64_t entries;
+    int64_t bad_lines;
 };
 
-static void clear_entry(struct log_entry *entry)
+/* Cutting the text into lines */
+
+enum line_search { LINE_FOUND, LINE_NONE, LINE_TOO_LONG };
+
+/* The line, without its line feed, is valid until the next call. LINE_NONE also follows a failure to read. */
+static enum line_search next_line(struct read_buffer *text, struct slice *line)
 {
-    entry->rows.count = entry->details.length = 0;
-    names_clear(&entry->names);
+    while (!text->failed) {
+        size_t held = read_buffer_held(text);
+        const char *line_feed = memchr(text->next, '\n', held);
+        if (line_feed) {
+            *line = slice_between(text->next, line_feed);
+            text->next = line_feed + 1;
+            return LINE_FOUND;
+        }
+        if (held > LONGEST_LINE_MIB * MIB)
+            return LINE_TOO_LONG;
+        if (text->ended) {
+            if (held == 0)
+                return LINE_NONE;
+            *line = slice_between(text->next, text->end);
+            text->next = text->end;
+            return LINE_FOUND;
+        }
+        read_buffer_more(text);
+    }
+    return LINE_NONE;
 }
 
-static void free_entry(struct log_entry *entry)
+/* What a terminal would show of the line. A progress bar returns to the start, and what follows overwrites
+ * it:
+ *
+ *     " 50%|#####     |\rADD: 12 x 31.5 us"
+ */
+static struct slice visible_part(struct slice line)
 {
-    free(entry->rows.items);
-    names_free(&entry->names);
-    buffer_free(&entry->details);
+    /* This also takes the carriage return of a CRLF. */
+    line = text_trim(line);
+    const char *carriage_return = slice_find_last(line, '\r');
+    if (!carriage_return)
+        return line;
+    return slice_between(carriage_return + 1, line.data + line.length);
 }
+
+/* Telling the formats apart */
 
 static void deliver(struct log_reader *reader, struct log_entry *entry)
 {
@@ -38,98 +81,121 @@ static void deliver(struct log_reader *reader, struct log_entry *entry)
 static void end_block(struct log_reader *reader)
 {
     if (reader->in_block)
-        deliver(reader, &reader->block);
-    clear_entry(&reader->block);
+        deliver(reader, &reader->block.entry);
     reader->in_block = false;
 }
 
-/* A prefix may hold a time, so only its length and its end are compared. */
-static struct slice without_prefix(const struct buffer *prefix, struct slice line)
+/* Where the record starts, if the line is meant as one; else NULL. */
+static const char *find_record(const struct log_reader *reader, struct slice line)
 {
-    size_t length = prefix->length, tail = MINIMUM(length, 2);
-    if (!length || line.length <= length ||
-        memcmp(line.data + length - tail, prefix->data + length - tail, tail) != 0)
-        return line;
-    return (struct slice){line.data + length, line.length - length};
+    const char *brace = memchr(line.data, '{', line.length);
+    if (!brace)
+        return NULL;
+    /* A logger may put a prefix before it: INFO bench: {"kind": "warm", "total_s": 12.0, ... */
+    if (timings_record_has_key(line))
+        return brace;
+    /* A record may be cut before those keys: {"kind": "wa
+     * Inside a block, though, such a line is taken for a row or for other output. */
+    if (brace == line.data && !reader->in_block)
+        return brace;
+    return NULL;
 }
 
-static const char *read_line(struct log_reader *reader, struct slice line)
+/* Returns NULL, or what is wrong with the line. */
+static const char *take_line(struct log_reader *reader, struct slice line)
 {
-    static const char heading[] = "Vulkan Timings:";
-    const char *found = memmem(line.data, line.length, heading, sizeof heading - 1);
-    if (found) {
+    const char *heading = vulkan_block_find_heading(line);
+    if (heading) {
+        /* A block without a total lasts until the next one starts. */
         end_block(reader);
+        vulkan_block_start(&reader->block, slice_between(line.data, heading));
         reader->in_block = true;
-        reader->prefix.length = 0;
-        buffer_append(&reader->prefix, line.data, (size_t)(found - line.data));
         return NULL;
     }
-    const char *brace = memchr(line.data, '{', line.length);
-    if (brace && (slice_holds(line, "\"total_s\"") || slice_holds(line, "\"phases\"") ||
-                  (brace == line.data && !reader->in_block))) {
-        clear_entry(&reader->record);
-        const char *fault = logs_parse_record(slice_between(brace, line.data + line.length), &reader->record);
+
+    const char *record = find_record(reader, line);
+    if (record) {
+        struct slice text = slice_between(record, line.data + line.length);
+        const char *fault = timings_record_parse(text, &reader->record);
         if (!fault)
             deliver(reader, &reader->record);
         return fault;
     }
-    line = without_prefix(&reader->prefix, line);
-    if (slice_starts(line, "Total time:"))
+
+    if (!reader->in_block)
+        return NULL;
+    if (vulkan_block_ends_at(&reader->block, line)) {
         end_block(reader);
-    return reader->in_block ? logs_parse_vulkan_row(line, &reader->block) : NULL;
+        return NULL;
+    }
+    return vulkan_block_take_line(&reader->block, line);
 }
 
-static bool read_lines(struct log_reader *reader, struct read_buffer *tape, struct error *error)
+/* The whole log */
+
+static void note_bad_line(struct log_reader *reader, const char *fault)
 {
-    read_buffer_more(tape);
-    tape->next += text_mark_length(slice_between(tape->next, tape->end));
-    while (!tape->failed && (read_buffer_held(tape) || !tape->ended)) {
-        const char *end = memchr(tape->next, '\n', read_buffer_held(tape));
-        if (!end && read_buffer_held(tape) > LARGEST_EVENT)
-            return error_set_joined(
-                error, "line %" PRIu64 " is longer than 16 MiB, which is the limit; remove it from the log",
-                reader->line + 1);
-        if (!end && !tape->ended) {
-            read_buffer_more(tape);
-            continue;
+    reader->bad_lines++;
+    if (reader->bad_lines <= MOST_WARNINGS)
+        findings_add(reader->notes, SEVERITY_WARNING, "line %" PRId64 " is left out: %s", reader->line_number,
+                     fault);
+}
+
+static void note_further_bad_lines(const struct log_reader *reader)
+{
+    int64_t further = reader->bad_lines - MOST_WARNINGS;
+    if (further > 0)
+        findings_add(reader->notes, SEVERITY_WARNING, "%s left out",
+                     units_amount(further, "more bad line").text);
+}
+
+static bool read_entries(struct log_reader *reader, struct read_buffer *text, struct error *error)
+{
+    while (true) {
+        struct slice line;
+        enum line_search search = next_line(text, &line);
+        if (search == LINE_NONE)
+            break;
+        reader->line_number++;
+        if (search == LINE_TOO_LONG) {
+            error_set(error, "line %" PRId64 " is longer than %d MiB, which is the limit",
+                      reader->line_number, LONGEST_LINE_MIB);
+            error_advise(error, "remove it from the log");
+            return false;
         }
-        struct slice line = text_trim(slice_between(tape->next, end ? end : tape->end));
-        /* A progress bar that returns to the start of the line is overwritten by what follows. */
-        const char *redrawn = slice_find_last(line, '\r');
-        const char *fault =
-            read_line(reader, redrawn ? slice_between(redrawn + 1, line.data + line.length) : line);
-        reader->line++;
-        if (fault && ++reader->bad_lines <= MOST_WARNINGS)
-            findings_add_joined(reader->notes, SEVERITY_WARNING, "line %" PRIu64 " is left out: %s",
-                                reader->line, fault);
-        tape->next = end ? end + 1 : tape->end;
+        const char *fault = take_line(reader, visible_part(line));
+        if (fault)
+            note_bad_line(reader, fault);
     }
     end_block(reader);
-    if (tape->failed)
-        *error = tape->failure;
-    return !tape->failed;
+
+    if (text->failed) {
+        *error = text->failure;
+        return false;
+    }
+    if (reader->entries == 0) {
+        /* Whatever is not a trace is tried as a log, so the message speaks of both. */
+        error_set(error, "it has no traceEvents, no usable timings record and no \"Vulkan Timings:\" block");
+        error_advise(error, "name a Chrome trace, a timings.jsonl, or a log made with GGML_VK_PERF_LOGGER=1");
+        error->foreign = true;
+        return false;
+    }
+    return true;
 }
 
 bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *notes,
                struct error *error)
 {
-    struct log_reader reader = {.sink = sink, .block.vulkan = true, .notes = notes};
-    struct read_buffer tape;
-    read_buffer_open(&tape, source, CHUNK_BYTES);
-    bool ok = read_lines(&reader, &tape, error);
-    if (reader.bad_lines > MOST_WARNINGS)
-        findings_add_joined(notes, SEVERITY_WARNING, "%s left out",
-                            units_amount((int64_t)(reader.bad_lines - MOST_WARNINGS), "more bad line").text);
-    *damaged = reader.bad_lines;
-    if (ok && !reader.entries) {
-        ok = error_set_joined(
-            error, "it has no traceEvents, no usable timings record and no \"Vulkan Timings:\" block; "
-                   "name a Chrome trace, a timings.jsonl, or a log made with GGML_VK_PERF_LOGGER=1");
-        error->foreign = true;
-    }
-    read_buffer_close(&tape);
-    free_entry(&reader.block);
-    free_entry(&reader.record);
-    buffer_free(&reader.prefix);
+    struct log_reader reader = {.sink = sink, .notes = notes};
+    struct read_buffer text;
+    read_buffer_open(&text, source, CHUNK_BYTES);
+
+    bool ok = read_entries(&reader, &text, error);
+    note_further_bad_lines(&reader);
+    *damaged = reader.bad_lines > 0;
+
+    read_buffer_close(&text);
+    log_entry_free(&reader.record);
+    vulkan_block_free(&reader.block);
     return ok;
 }

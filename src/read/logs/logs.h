@@ -1,36 +1,27 @@
-/* logs.h - reads timings.jsonl and ggml's Vulkan log, line by line, among any other output. */
+/* logs.h - reads the records of a timings.jsonl and the blocks of ggml's Vulkan log, among any other output.
+ * One pass, line by line; memory follows the longest line and the largest block. */
 #ifndef TRACEPEAK_READ_LOGS_LOGS_H
 #define TRACEPEAK_READ_LOGS_LOGS_H
 
-#include "base/names.h"
+#include "base/error.h"
+#include "base/finding.h"
 #include "input/source.h"
+#include "read/logs/entry.h"
 
-struct log_row {
-    uint32_t name; /* in the entry's `names` */
-    int64_t count, total;
-};
+#include <stdbool.h>
 
-/* One record of a timings log, or one block of a Vulkan log. */
-struct log_entry {
-    bool vulkan, cold;
-    int64_t total;         /* of a record */
-    struct buffer details; /* a record's other keys, as text */
-    struct names names;
-    ARRAY(struct log_row) rows;
-};
-
+/* `take` gets each entry when it is whole, and only borrows it. */
 struct log_sink {
     void (*take)(void *context, struct log_entry *entry);
     void *context;
 };
 
-/* Each bad line gets a warning with its number, up to a handful, and `damaged` is set. Fails if there
- * is no entry at all. */
+/* Reads the whole of an unread source. A line that is meant as a record or a row, but is none, is left out.
+ * The first few of those get a warning with their number, and `damaged` always says whether there were any.
+ *
+ * Returns false and fills `error` if the source fails, a line is too long, or there is no entry at all; the
+ * last error is foreign. The sink may have had entries even then. */
 bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *notes,
                struct error *error);
-
-/* The two formats. Each adds to the entry, and returns NULL or what is wrong with the line. */
-const char *logs_parse_record(struct slice line, struct log_entry *entry);
-const char *logs_parse_vulkan_row(struct slice line, struct log_entry *entry);
 
 #endif
