@@ -5,6 +5,7 @@
 #include "model/wants.h"
 #include "read/chrome/events/ranges.h"
 #include "read/chrome/form.h"
+#include "read/chrome/recover/loss.h"
 #include "read/chrome/recover/resync.h"
 #include "read/foreign.h"
 #include "json/lookahead.h"
@@ -99,9 +100,9 @@ static void pass_damage(struct parser *parser, const char *end)
 {
     struct slice damaged = slice_between(parser->input->next, end);
     note_invalid_json(parser);
-    /* Once the list has begun, this text may be a part of it. Only memory events have this key. */
+    /* Once the list has begun, this text may be a part of it. */
     if (parser->events_seen) {
-        uint64_t lost = resync_count(damaged, "\"Device Type\"");
+        uint64_t lost = loss_count_device_keys(damaged);
         incidents_add(&parser->document->counts.lost_memory, lost, here(parser));
     }
     header_salvage(&parser->document->header, buffer_slice(&parser->key), damaged);

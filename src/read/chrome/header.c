@@ -50,7 +50,7 @@ static void take_capacities(struct header *header, yajl_val devices)
         return;
     for (size_t i = 0; i < devices->u.array.len; i++) {
         yajl_val device = devices->u.array.values[i];
-        struct header_capacity capacity;
+        struct listed_device capacity;
         if (!take_integer(device, "id", &capacity.id))
             continue;
         if (!take_integer(device, "totalGlobalMem", &capacity.bytes))
@@ -118,7 +118,7 @@ static bool rebuild_job(struct json_writer *writer, struct slice damaged)
 /* Returns whether it found both figures, and so wrote the device. */
 static bool rebuild_device(struct json_writer *writer, struct slice damaged)
 {
-    struct header_capacity capacity;
+    struct listed_device capacity;
     if (!find_number(damaged, "\"id\"", &capacity.id))
         return false;
     if (!find_number(damaged, "\"totalGlobalMem\"", &capacity.bytes))

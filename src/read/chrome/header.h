@@ -11,13 +11,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct header_capacity {
+/* An accelerator, and the size of its memory. */
+struct listed_device {
     int64_t id;
     int64_t bytes;
 };
 
 struct header {
-    ARRAY(struct header_capacity) capacities;
+    ARRAY(struct listed_device) capacities;
     bool has_rank;
     int64_t rank;
     bool from_incomplete; /* it is the export of an incomplete trace */

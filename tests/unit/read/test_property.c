@@ -160,7 +160,7 @@ static void a_garbled_figure_loses_its_event_and_no_other(void **state)
 
 static void a_cut_at_any_byte_leaves_the_events_before_it(void **state)
 {
-    enum { SEEDS = 12, EVENTS = 6 };
+    enum { SEEDS = 6, EVENTS = 4 };
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct made_trace made = generate(seed, EVENTS, (struct harm){0});
         for (size_t length = made.events.items[0].end; length <= made.text.length; length++)

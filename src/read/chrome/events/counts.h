@@ -53,7 +53,7 @@ void incidents_merge(struct incidents *into, struct incidents other);
 void counts_merge(struct event_counts *into, const struct event_counts *other);
 
 /* For the counts of a whole file: whether a "ts" of 0 stands for a time that is not known. Kineto writes that
- * among times of 10^12 microseconds and more, but other producers do start their clocks at 0. */
+ * among times that are all large, but other producers do start their clocks at 0. */
 bool counts_zero_is_unknown(const struct event_counts *counts);
 
 /* Notes an event's time, in nanoseconds. */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "read/chrome/events/counts.h"
 #include "read/chrome/events/decode.h"
+#include "read/chrome/recover/loss.h"
 #include "read/chrome/recover/resync.h"
 #include "read/chrome/recover/salvage.h"
 #include "read/chrome/sax.h"
@@ -91,10 +92,10 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
     struct slice text = slice_between(broken.start, broken.end);
     uint64_t offset = events_position(reader);
     incidents_add(&counts->invalid_json, 1, offset);
-    if (resync_is_hole(text, false))
+    if (loss_is_overwritten(text))
         incidents_add(&counts->holes, 1, offset);
 
-    uint64_t lost = resync_count_memory(text);
+    uint64_t lost = loss_count_memory_events(text);
     incidents_add(&counts->lost_memory, lost, offset);
     counts->events += lost;
     if (lost == 0 && *broken.start == '{')
@@ -105,7 +106,7 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
 /* The cut has a warning of its own, so what is left of the last event does not count as invalid JSON. */
 static void pass_cut_text(struct event_reader *reader, struct batch *batch, struct slice text)
 {
-    incidents_add(&batch->counts.lost_memory, resync_count_memory(text), events_position(reader));
+    incidents_add(&batch->counts.lost_memory, loss_count_memory_events(text), events_position(reader));
     reader->input.next = text.data + text.length;
 }
 
@@ -164,7 +165,7 @@ static enum events_status read_with_salvager(struct event_reader *reader, struct
         end = salvage_event(&ahead, &fields, &reader->space);
     } while (lookahead_widen(&ahead, &reader->input));
     /* Across a hole, the start of one event and the end of another can pass for a whole one. */
-    if (!end || resync_is_hole(slice_between(ahead.start, end), true))
+    if (!end || loss_is_zero_filled(slice_between(ahead.start, end)))
         return skip_to_next_event(reader, batch);
 
     incidents_add(&batch->counts.invalid_json, 1, events_position(reader));
