@@ -1,0 +1,234 @@
+#include "analysis/compare/profile.h"
+
+#include "base/buffer.h"
+#include "unit/analysis/time/scene.h"
+#include "unit/read/digest.h"
+#include "unit/suite.h"
+
+#include <stdlib.h>
+
+static void measure(struct trace *trace, struct window window, const char *pattern, struct profile *profile)
+{
+    struct summary summary;
+    summary_measure(trace, window, NULL, &summary);
+    profile_measure(trace, window, &summary, pattern, profile);
+    summary_free(&summary);
+}
+
+/* Times, against brute force */
+
+typedef ARRAY(struct scene_span) span_list;
+
+static int64_t count_busy_time(const struct scene *scene, int64_t from, int64_t to)
+{
+    if (!scene->has_kernels)
+        return UNKNOWN;
+    int64_t busy = 0;
+    for (int64_t time = from; time < to; time++) {
+        ARRAY_EACH (span, scene->spans) {
+            if (span->kind == SCENE_KERNEL && scene_covers(span, time)) {
+                busy++;
+                break;
+            }
+        }
+    }
+    return busy;
+}
+
+/* Counts off half of the spans, which are in order of their starts, from the shortest up. */
+static const struct scene_span *find_median(const span_list *spans)
+{
+    size_t to_pass = (spans->count - 1) / 2;
+    for (int64_t length = 0;; length++) {
+        ARRAY_EACH (span, *spans) {
+            if (span->end - span->start != length)
+                continue;
+            if (to_pass == 0)
+                return span;
+            to_pass--;
+        }
+    }
+}
+
+static void assert_stretch(const struct scene *scene, const struct stretch *stretch, int64_t from, int64_t to)
+{
+    assert_int_equal(stretch->time, to - from);
+    assert_int_equal(stretch->gpu_busy, count_busy_time(scene, from, to));
+}
+
+static bool starts_in_window(const struct scene *scene, const struct scene_span *span)
+{
+    return span->start >= scene->window.from && span->start <= scene->window.to;
+}
+
+static void check_whole_run(struct scene *scene)
+{
+    span_list steps = {0};
+    ARRAY_EACH (span, scene->spans) {
+        int64_t last_instant = span->end - 1;
+        if (span->kind == SCENE_STEP && starts_in_window(scene, span) && last_instant <= scene->window.to)
+            *ARRAY_PUSH(steps) = *span;
+    }
+    struct profile profile;
+    measure(&scene->trace, scene->window, NULL, &profile);
+    assert_true(profile.gpu_work == scene->has_kernels);
+    assert_int_equal(profile.phases.count, 0);
+
+    if (steps.count > 0) {
+        const struct scene_span *median = find_median(&steps);
+        assert_true(profile.per_step);
+        assert_stretch(scene, &profile.whole, median->start, median->end);
+    } else {
+        assert_false(profile.per_step);
+        assert_stretch(scene, &profile.whole, scene->from, scene->to);
+    }
+    profile_free(&profile);
+    free(steps.items);
+}
+
+static void the_run_is_its_median_whole_step_or_else_all_its_work(void **state)
+{
+    (void)state;
+    scene_check_random(check_whole_run);
+}
+
+static span_list find_calls(const struct scene *scene, const char *name)
+{
+    span_list calls = {0};
+    ARRAY_EACH (span, scene->spans) {
+        if (strcmp(span->name, name) == 0 && starts_in_window(scene, span))
+            *ARRAY_PUSH(calls) = *span;
+    }
+    return calls;
+}
+
+static void check_phases(struct scene *scene)
+{
+    struct profile profile;
+    measure(&scene->trace, scene->window, "aten::*", &profile);
+    size_t phases = 0;
+    ARRAY_EACH (span, scene->spans) {
+        if (!slice_starts(slice_of(span->name), "aten::") || !starts_in_window(scene, span))
+            continue;
+        span_list calls = find_calls(scene, span->name);
+        bool is_first_call = calls.count > 0 && calls.items[0].place_in_file == span->place_in_file;
+        if (is_first_call) {
+            assert_true(phases < profile.phases.count);
+            const struct stretch *phase = &profile.phases.items[phases];
+            const struct scene_span *median = find_median(&calls);
+            assert_string_equal(phase->name, span->name);
+            assert_stretch(scene, phase, median->start, median->end);
+            phases++;
+        }
+        free(calls.items);
+    }
+    assert_int_equal(profile.phases.count, phases);
+    profile_free(&profile);
+}
+
+static void each_phase_is_its_median_span_in_order_of_first_appearance(void **state)
+{
+    (void)state;
+    scene_check_random(check_phases);
+}
+
+/* Memory. The times that are written here are microseconds. */
+
+enum device_type { CPU = 0, CUDA = 1 };
+
+static void write_change(struct buffer *events, int time, enum device_type type, int bytes)
+{
+    buffer_printf(events, "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":1,\"tid\":1,\"ts\":%d,", time);
+    buffer_printf(events, "\"args\":{\"Device Type\":%d,\"Device Id\":0,\"Bytes\":%d}},", (int)type, bytes);
+}
+
+static void write_phase(struct buffer *events, const char *name, int start, int end)
+{
+    buffer_printf(events, "{\"ph\":\"X\",\"cat\":\"user_annotation\",\"name\":\"%s\",", name);
+    buffer_printf(events, "\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":%d},", start, end - start);
+}
+
+/* Frees `events`. */
+static void measure_events(struct buffer *events, const char *pattern, struct profile *profile)
+{
+    /* The empty event stands after the last comma. */
+    char *text = alloc_printf("{\"traceEvents\":[%s{}]}", buffer_text(events));
+    struct read_options options = {.wants = WANT_EVERYTHING, .threads = 1};
+    struct trace trace;
+    struct error error;
+    assert_true(digest_load(slice_of(text), &options, &trace, &error));
+    measure(&trace, WINDOW_WHOLE, pattern, profile);
+    trace_free(&trace);
+    free(text);
+    buffer_free(events);
+}
+
+static void a_phase_has_the_highest_peak_and_rise_of_its_spans_on_each_device(void **state)
+{
+    (void)state;
+    struct buffer events = {0};
+    write_phase(&events, "train", 10, 20);
+    write_change(&events, 11, CUDA, 500);
+    write_change(&events, 12, CUDA, -100);
+    write_change(&events, 13, CPU, 8);
+    write_phase(&events, "save", 20, 30);
+    write_change(&events, 21, CPU, 30);
+    write_phase(&events, "train", 30, 40);
+    write_change(&events, 31, CUDA, 200);
+    struct profile profile;
+    measure_events(&events, "*", &profile);
+
+    enum { ON_GPU, ON_CPU };
+    assert_int_equal(profile.devices, 2);
+    assert_int_equal(profile.phases.count, 2);
+    const struct stretch *train = &profile.phases.items[0];
+    assert_int_equal(train->peaks[ON_GPU], 600);
+    assert_int_equal(train->rises[ON_GPU], 500);
+    assert_int_equal(train->peaks[ON_CPU], 38);
+    assert_int_equal(train->rises[ON_CPU], 8);
+    const struct stretch *save = &profile.phases.items[1];
+    assert_int_equal(save->peaks[ON_GPU], 400);
+    assert_int_equal(save->rises[ON_GPU], 0);
+    assert_int_equal(save->rises[ON_CPU], 30);
+    profile_free(&profile);
+}
+
+static void a_peak_may_lie_below_zero(void **state)
+{
+    (void)state;
+    struct buffer events = {0};
+    write_change(&events, 5, CUDA, -500);
+    write_phase(&events, "train", 10, 20);
+    write_change(&events, 11, CUDA, 100);
+    struct profile profile;
+    measure_events(&events, "train", &profile);
+    assert_int_equal(profile.phases.items[0].peaks[0], -400);
+    assert_int_equal(profile.phases.items[0].rises[0], 100);
+    profile_free(&profile);
+}
+
+static void a_run_without_work_lasts_from_its_first_memory_event_to_its_last(void **state)
+{
+    (void)state;
+    struct buffer events = {0};
+    write_change(&events, 5, CUDA, 1);
+    write_change(&events, 12, CUDA, 1);
+    struct profile profile;
+    measure_events(&events, "train", &profile);
+    assert_int_equal(profile.whole.time, 7000);
+    assert_int_equal(profile.whole.gpu_busy, UNKNOWN);
+    assert_int_equal(profile.phases.count, 0);
+    profile_free(&profile);
+}
+
+UNIT_SUITE(profile)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(the_run_is_its_median_whole_step_or_else_all_its_work),
+        SCENE_TEST(each_phase_is_its_median_span_in_order_of_first_appearance),
+        cmocka_unit_test(a_phase_has_the_highest_peak_and_rise_of_its_spans_on_each_device),
+        cmocka_unit_test(a_peak_may_lie_below_zero),
+        cmocka_unit_test(a_run_without_work_lasts_from_its_first_memory_event_to_its_last),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,180 @@
+#include "read/logs/logs.h"
+
+#include "unit/read/digest.h"
+#include "unit/suite.h"
+
+#define RECORD "{\"kind\":\"warm\",\"total_s\":2,\"phases\":[{\"name\":\"load\",\"secs\":1}]}"
+
+struct outcome {
+    bool ok;
+    bool damaged;
+    struct buffer entries; /* such as "record(load) block(ADD,MUL) " */
+    finding_list notes;
+    struct error error;
+};
+
+static void describe_entry(void *context, struct log_entry *entry)
+{
+    struct buffer *out = context;
+    buffer_add(out, entry->format == LOG_VULKAN ? "block(" : "record(");
+    for (size_t i = 0; i < entry->rows.count; i++) {
+        if (i > 0)
+            buffer_add(out, ",");
+        buffer_add(out, names_text(&entry->names, entry->rows.items[i].name));
+    }
+    buffer_add(out, ") ");
+}
+
+static void read_log(struct outcome *outcome, struct slice text)
+{
+    *outcome = (struct outcome){0};
+    struct source *source = digest_open(text, &(struct read_options){.threads = 1}, &outcome->error);
+    assert_non_null(source);
+    struct log_sink sink = {.take = describe_entry, .context = &outcome->entries};
+    outcome->ok = logs_read(source, sink, &outcome->damaged, &outcome->notes, &outcome->error);
+    source_close(source);
+}
+
+static void free_outcome(struct outcome *outcome)
+{
+    buffer_free(&outcome->entries);
+    findings_free(&outcome->notes);
+}
+
+static void assert_sound_log(const char *text, const char *entries)
+{
+    struct outcome outcome;
+    read_log(&outcome, slice_of(text));
+    assert_true(outcome.ok);
+    assert_false(outcome.damaged);
+    assert_int_equal(outcome.notes.count, 0);
+    assert_string_equal(buffer_text(&outcome.entries), entries);
+    free_outcome(&outcome);
+}
+
+static void a_block_ends_at_its_total_at_the_next_heading_or_with_the_log(void **state)
+{
+    (void)state;
+    assert_sound_log("EARLY: 1 x 1 us\n"
+                     "Vulkan Timings:\nA: 1 x 1 us\nB: 1 x 1 us\nTotal time: 2 us.\nLATE: 1 x 1 us\n"
+                     "Vulkan Timings:\nC: 1 x 1 us\n"
+                     "Vulkan Timings:\nD: 1 x 1 us",
+                     "block(A,B) block(C) block(D) ");
+}
+
+static void records_are_found_among_other_output_and_inside_blocks(void **state)
+{
+    (void)state;
+    assert_sound_log("starting {1 of 2}\nINFO bench: " RECORD "\n"
+                     "Vulkan Timings:\n{other output}\n" RECORD "\nA: 1 x 1 us\n",
+                     "record(load) record(load) block(A) ");
+}
+
+static void each_block_has_its_own_prefix(void **state)
+{
+    (void)state;
+    assert_sound_log("[1] Vulkan Timings:\n[2] A: 1 x 1 us\nVulkan Timings:\n[3] B: 1 x 1 us\n",
+                     "block(A) block([3] B) ");
+}
+
+static void crlf_progress_bars_and_a_byte_order_mark_do_no_harm(void **state)
+{
+    (void)state;
+    assert_sound_log("\xef\xbb\xbf"
+                     "Vulkan Timings:\r\n10%\r50%\rA: 1 x 1 us\r\n  " RECORD "\r\n",
+                     "record(load) block(A) ");
+}
+
+static void lines_that_straddle_reads_are_whole(void **state)
+{
+    (void)state;
+    enum { RECORDS = 5000 };
+    struct buffer text = {0};
+    struct buffer expected = {0};
+    buffer_repeat(&text, RECORD "\n", RECORDS);
+    buffer_repeat(&expected, "record(load) ", RECORDS);
+    assert_sound_log(buffer_text(&text), buffer_text(&expected));
+    buffer_free(&text);
+    buffer_free(&expected);
+}
+
+static void a_bad_line_is_left_out_with_its_number(void **state)
+{
+    (void)state;
+    struct outcome outcome;
+    read_log(&outcome, slice_of("\n{\"kind\": \"wa\n" RECORD "\nVulkan Timings:\nA: 1 x\nB: 1 x 1 us\n"));
+    assert_true(outcome.ok);
+    assert_true(outcome.damaged);
+    assert_string_equal(buffer_text(&outcome.entries), "record(load) block(B) ");
+    assert_int_equal(outcome.notes.count, 2);
+    assert_int_equal(outcome.notes.items[0].severity, SEVERITY_WARNING);
+    assert_string_equal(outcome.notes.items[0].cause, "line 2 is left out: it is not valid JSON");
+    assert_string_equal(outcome.notes.items[1].cause,
+                        "line 5 is left out: a row should read NAME: COUNT x MEAN us");
+    free_outcome(&outcome);
+}
+
+static void assert_last_warning(size_t bad_lines, size_t warnings, const char *last)
+{
+    struct buffer text = {0};
+    buffer_repeat(&text, "{\n", bad_lines);
+    buffer_add(&text, RECORD);
+    struct outcome outcome;
+    read_log(&outcome, buffer_slice(&text));
+    assert_int_equal(outcome.notes.count, warnings);
+    assert_string_equal(ARRAY_LAST(outcome.notes).cause, last);
+    free_outcome(&outcome);
+    buffer_free(&text);
+}
+
+static void bad_lines_after_the_tenth_are_only_counted(void **state)
+{
+    (void)state;
+    assert_last_warning(10, 10, "line 10 is left out: it is not valid JSON");
+    assert_last_warning(11, 11, "1 more bad line left out");
+    assert_last_warning(25, 11, "15 more bad lines left out");
+}
+
+static void a_text_without_entries_is_foreign(void **state)
+{
+    (void)state;
+    struct outcome outcome;
+    read_log(&outcome, slice_of("hello\nA: 1 x 1 us\n"));
+    assert_false(outcome.ok);
+    assert_true(outcome.error.foreign);
+    assert_string_equal(outcome.error.cause,
+                        "it has no traceEvents, no usable timings record and no \"Vulkan Timings:\" block");
+    free_outcome(&outcome);
+}
+
+static void a_line_over_16_mib_is_refused(void **state)
+{
+    (void)state;
+    struct buffer text = {0};
+    buffer_add(&text, RECORD "\n");
+    buffer_repeat(&text, "sixteen letters ", MIB + 1);
+    struct outcome outcome;
+    read_log(&outcome, buffer_slice(&text));
+    assert_false(outcome.ok);
+    assert_false(outcome.error.foreign);
+    assert_string_equal(outcome.error.cause, "line 2 is longer than 16 MiB, which is the limit");
+    assert_string_equal(outcome.error.remedy, "remove it from the log");
+    free_outcome(&outcome);
+    buffer_free(&text);
+}
+
+UNIT_SUITE(logs)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_block_ends_at_its_total_at_the_next_heading_or_with_the_log),
+        cmocka_unit_test(records_are_found_among_other_output_and_inside_blocks),
+        cmocka_unit_test(each_block_has_its_own_prefix),
+        cmocka_unit_test(crlf_progress_bars_and_a_byte_order_mark_do_no_harm),
+        cmocka_unit_test(lines_that_straddle_reads_are_whole),
+        cmocka_unit_test(a_bad_line_is_left_out_with_its_number),
+        cmocka_unit_test(bad_lines_after_the_tenth_are_only_counted),
+        cmocka_unit_test(a_text_without_entries_is_foreign),
+        cmocka_unit_test(a_line_over_16_mib_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
