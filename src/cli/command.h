@@ -1,34 +1,37 @@
-/* command.h - the commands, and reading a command line. */
+/* command.h - what each file of commands/ defines. */
 #ifndef TRACEPEAK_CLI_COMMAND_H
 #define TRACEPEAK_CLI_COMMAND_H
 
-#include "cli/options.h"
+#include "base/error.h"
+
+#include <stdbool.h>
 
 struct session;
+
+/* By these the table of options says which commands take each. */
+enum command_bit {
+    FOR_PLOT = 1 << 0,
+    FOR_SUMMARY = 1 << 1,
+    FOR_EXPLAIN = 1 << 2,
+    FOR_STEPS = 1 << 3,
+    FOR_COMPARE = 1 << 4,
+    FOR_TIME = 1 << 5,
+    FOR_EXPORT = 1 << 6,
+};
+
+#define FOR_ALL (~0u)
 
 struct command {
     const char *name;
     enum command_bit bit;
-    const char *summary;
-    const char *tables; /* separated by spaces */
-    const char *examples;
-    /* False for a failure that leaves nothing to print. Lesser ones are noted in the session. */
+    const char *summary;       /* one line for --help, which starts with a small letter */
+    const char *const *tables; /* the names that --table takes, ended by NULL */
+    const char *examples;      /* indented lines for --help, which the tests run */
+    bool reads_logs;           /* a search of a folder also takes .log and .txt files */
+
+    /* Fills the session's document. Returns false and fills `error` for a failure that leaves nothing to
+     * print; lesser ones are findings in the document. */
     bool (*run)(struct session *session, struct error *error);
 };
-
-extern const struct command command_plot, command_summary, command_explain, command_steps, command_compare,
-    command_time, command_export;
-/* Ends with NULL. */
-extern const struct command *const commands[];
-
-/* `command` is NULL if the line names none. The caller frees `args`, also after a failure. */
-bool command_parse(int argc, char **argv, const struct command **command, struct args *args,
-                   struct error *error);
-/* The command that a word is probably a slip for, or NULL. */
-const struct command *command_nearest(const char *word);
-
-/* `command` may be NULL for the overview. */
-void command_help(const struct command *command, struct buffer *out);
-void command_version(const char *scanner, struct buffer *out);
 
 #endif

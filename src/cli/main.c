@@ -1,132 +1,124 @@
+/* tracepeak: parses the command line, and prints help or runs a command. */
+#include "base/io/files.h"
+#include "base/io/outfile.h"
+#include "cli/commands/list.h"
+#include "cli/options/help.h"
+#include "cli/options/parse.h"
+#include "cli/process/process.h"
+#include "cli/process/terminal.h"
 #include "cli/session.h"
-#include "cli/workers.h"
+#include "read/chrome/scan/scan.h"
 
-#include "base/files.h"
-#include "chart/canvas.h"
-
-#include <fcntl.h>
-#include <malloc.h>
-#include <signal.h>
 #include <unistd.h>
-
-static void on_no_memory(void)
-{
-    static const char message[] =
-        "tracepeak: error: out of memory; raise the limit, or try -j 1 or a smaller --dpi\n";
-    outfile_abandon_all();
-    workers_stop();
-    files_write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(STATUS_ERROR);
-}
-
-static void on_signal(int number)
-{
-    /* This is how the font libraries end when memory runs out. */
-    if ((number == SIGABRT || number == SIGTRAP || number == SIGSEGV) && !alloc_has_room(CANVAS_HEADROOM))
-        on_no_memory();
-    outfile_abandon_all();
-    workers_stop();
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    signal(number, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
-    raise(number);
-}
-
-static void prepare_process(void)
-{
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGTRAP, SIGSEGV};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
-        struct sigaction action = {.sa_handler = on_signal}, before;
-        sigfillset(&action.sa_mask);
-        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            sigaction(fatal[i], &action, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* the write then fails with a cause that can be reported */
-    signal(SIGCHLD, SIG_DFL);
-    alloc_set_failure_handler(on_no_memory);
-    /* A standard stream that was closed must not be taken by a file. Opened so, using it still fails. */
-    for (int stream = 0; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0)
-            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-#ifdef M_ARENA_MAX
-    mallopt(M_ARENA_MAX, 2); /* each further arena would take 64 MiB of a `ulimit -v` */
-#endif
-}
-
-static const struct scanner *choose_scanner(struct error *error)
-{
-    const char *wanted = getenv("TRACEPEAK_SCANNER");
-    for (const struct scanner *scanner = scan_available(); scanner->name; scanner++)
-        if (!wanted || !*wanted || strcmp(wanted, scanner->name) == 0)
-            return scanner;
-    error_set_joined(
-        error, "this processor has no scanner '%s'; unset TRACEPEAK_SCANNER or set it to portable", wanted);
-    return NULL;
-}
 
 static enum exit_status refuse(const struct error *error)
 {
-    terminal_say("error", joined_text(error->cause, error->remedy).text);
+    finding_list findings = {0};
+    findings_add_error(&findings, SEVERITY_ERROR, NULL, error);
+    terminal_report(&findings.items[0]);
+    findings_free(&findings);
     return STATUS_ERROR;
 }
 
-static enum exit_status inform(const struct command *command, const struct args *args,
-                               const struct scanner *scanner)
+/* The fastest, unless the environment names another. NULL on failure. */
+static const struct scanner *choose_scanner(struct error *error)
+{
+    const char *wanted = getenv("TRACEPEAK_SCANNER");
+    if (!wanted || wanted[0] == '\0')
+        return scan_available();
+    for (const struct scanner *scanner = scan_available(); scanner->name; scanner++)
+        if (strcmp(wanted, scanner->name) == 0)
+            return scanner;
+    error_set(error, "this processor has no scanner '%s'", wanted);
+    error_advise(error, "unset TRACEPEAK_SCANNER or set it to portable");
+    return NULL;
+}
+
+/* A call without any argument is a mistake, so the overview goes to standard error. */
+static enum exit_status print_usage(void)
 {
     struct buffer text = {0};
-    struct error error;
-    if (args->version)
-        command_version(scanner->name, &text);
-    else
-        command_help(command, &text);
-    enum exit_status status = STATUS_ERROR;
-    if (!args->help && !args->version)
-        files_write(STDERR_FILENO, text.data, text.length);
-    else
-        status = outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error) ? STATUS_DONE
-                                                                                         : refuse(&error);
+    help_write_overview(&text);
+    files_write(STDERR_FILENO, text.data, text.length);
     buffer_free(&text);
-    return status;
+    return STATUS_ERROR;
+}
+
+static enum exit_status print_help_or_version(const struct command *named, const struct args *args,
+                                              const struct scanner *scanner)
+{
+    struct buffer text = {0};
+    if (args->version)
+        help_write_version(scanner->name, &text);
+    else if (named)
+        help_write_command(named, &text);
+    else
+        help_write_overview(&text);
+
+    struct error error;
+    bool written = outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error);
+    buffer_free(&text);
+    if (!written)
+        return refuse(&error);
+    return STATUS_DONE;
 }
 
 /* Without a command, a mistyped one is taken for an experiment or a file, and fails as that. */
 static void suggest_command(const struct args *args, struct error *error)
 {
-    const char *word = args->operands.count ? args->operands.items[0] : NULL;
-    const struct command *nearest = word && !files_exists(word) ? command_nearest(word) : NULL;
+    if (args->operands.count == 0 || files_exists(args->operands.items[0]))
+        return;
+    const char *word = args->operands.items[0];
+    const struct command *nearest = command_nearest(word);
     if (nearest)
         error_prefix(error, "'%s' is no command; did you mean `tracepeak %s`? Taken as an operand of plot",
                      word, nearest->name);
 }
 
-static enum exit_status run(const struct command *named, const struct args *args,
-                            const struct scanner *scanner)
+static enum exit_status run_command(const struct command *named, const struct args *args,
+                                    const struct scanner *scanner)
 {
-    const struct command *command = named ? named : &command_plot;
+    const struct command *command = named ? named : command_default();
+    scan_function *scan = args->input.reader == READER_SAX ? NULL : scanner->scan;
     struct session session;
     struct error error;
-    bool opened = session_open(&session, command, args,
-                               args->input.reader == READER_SAX ? NULL : scanner->scan, &error);
-    if (!opened && !named)
-        suggest_command(args, &error);
-    return session_close(&session, opened && command->run(&session, &error) ? NULL : &error);
+    if (!session_open(&session, command, args, scan, &error)) {
+        if (!named)
+            suggest_command(args, &error);
+        session_fail(&session, &error);
+    } else if (command->run(&session, &error)) {
+        session_print_document(&session);
+    } else {
+        session_fail(&session, &error);
+    }
+    return session_close(&session);
+}
+
+/* Fills `args`, which the caller frees. */
+static enum exit_status obey(int argc, char **argv, struct args *args)
+{
+    const struct command *named;
+    struct error error;
+    if (!parse_command_line(argc, argv, &named, args, &error)) {
+        if (!named)
+            suggest_command(args, &error);
+        return refuse(&error);
+    }
+    const struct scanner *scanner = choose_scanner(&error);
+    if (!scanner)
+        return refuse(&error);
+    if (argc < 2)
+        return print_usage();
+    if (args->help || args->version)
+        return print_help_or_version(named, args, scanner);
+    return run_command(named, args, scanner);
 }
 
 int main(int argc, char **argv)
 {
-    const struct command *command;
+    process_prepare();
     struct args args;
-    struct error error;
-    prepare_process();
-    bool parsed = command_parse(argc, argv, &command, &args, &error);
-    if (!parsed && !command)
-        suggest_command(&args, &error);
-    const struct scanner *scanner = parsed ? choose_scanner(&error) : NULL;
-    enum exit_status status = !scanner                                ? refuse(&error)
-                              : args.help || args.version || argc < 2 ? inform(command, &args, scanner)
-                                                                      : run(command, &args, scanner);
-    options_free(&args);
+    enum exit_status status = obey(argc, argv, &args);
+    args_free(&args);
     return (int)status;
 }

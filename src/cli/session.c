@@ -1,249 +1,163 @@
 #include "cli/session.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "base/io/outfile.h"
 #include "base/threads.h"
-#include "report/exact.h"
+#include "base/unknown.h"
+#include "cli/process/terminal.h"
+#include "report/formats.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_MOST_JOBS = 8, MOST_JOBS = 256, DEFAULT_TOP = 15 };
+enum { MOST_THREADS_BY_DEFAULT = 8, MOST_THREADS = 256 };
 
-static bool apply_labels(struct session *session, struct error *error)
+static size_t choose_threads(int64_t asked)
 {
-    const word_list *labels = &session->args->input.labels;
-    if (!labels->count)
-        return true;
-    ARRAY_EACH (experiment, session->experiments) {
-        size_t folders = ARRAY_LAST(experiment->runs).folder + 1;
-        bool each_run = labels->count == experiment->runs.count;
-        if (!each_run && labels->count != folders)
-            return error_set_joined(error, "there are %zu of --label for %zu runs; give it once for each run",
-                                    labels->count, folders);
-        ARRAY_EACH (run, experiment->runs) {
-            free(run->label);
-            run->label =
-                alloc_text(labels->items[each_run ? (size_t)(run - experiment->runs.items) : run->folder]);
-            if (each_run) {
-                free(run->worker);
-                run->worker = NULL;
-            }
-        }
+    if (asked != UNKNOWN)
+        return (size_t)MINIMUM(asked, MOST_THREADS);
+    size_t cores = threads_available();
+    return MINIMUM(cores, MOST_THREADS_BY_DEFAULT);
+}
+
+static bool find_runs(struct session *session, const struct command *command, finding_list *findings,
+                      struct error *error)
+{
+    const struct args *args = session->args;
+    if (args->operands.count == 0) {
+        error_set(error, "name a trace, a folder, or an experiment and its folders");
+        error_advise(error, "see `tracepeak %s --help`", command->name);
+        return false;
     }
-    return true;
+    struct run_query query = {
+        .operands = args->operands.items,
+        .count = args->operands.count,
+        .traces_folder = args->input.traces_folder,
+        .logs = command->reads_logs,
+    };
+    if (!runs_find(&query, &session->experiments, findings, error))
+        return false;
+    return runs_apply_labels(&session->experiments, args->input.labels.items, args->input.labels.count,
+                             error);
 }
 
 bool session_open(struct session *session, const struct command *command, const struct args *args,
                   scan_function *scan, struct error *error)
 {
-    int format = args->output.format;
-    size_t cores = threads_available();
-    *session = (struct session){.args = args, .scan = scan, .csv_table = args->output.table};
-    session->jobs = args->input.jobs == UNKNOWN ? MINIMUM(cores, DEFAULT_MOST_JOBS)
-                                                : (size_t)MINIMUM(args->input.jobs, MOST_JOBS);
-    session->page.style = format == FORMAT_MARKDOWN ? PAGE_MARKDOWN
-                          : format <= FORMAT_TEXT   ? PAGE_TEXT
-                                                    : PAGE_HIDDEN;
-    session->page.ascii = terminal_is_ascii();
-    session->page.colour = terminal_has_colour(STDOUT_FILENO);
-    if (!args->operands.count)
-        return error_set_joined(
-            error, "name a trace, a folder, or an experiment and its folders; see `tracepeak %s --help`",
-            command->name);
-
-    struct run_query query = {args->operands.items, args->operands.count, args->input.traces_folder,
-                              command->bit == FOR_TIME};
-    finding_list notes = {0};
-    bool ok = runs_find(&query, &session->experiments, &notes, error) && apply_labels(session, error);
-    for (size_t i = 0; ok && i < notes.count; i++)
-        session_note(session, NULL, &notes.items[i]);
-    findings_free(&notes);
-    return ok;
-}
-
-void session_note(struct session *session, const char *subject, const struct finding *note)
-{
-    char *text = alloc_printf("%s%s%s", subject ? subject : "", subject ? ": " : "",
-                              joined_text(note->cause, note->remedy).text);
-    if (note->severity == SEVERITY_WARNING)
-        findings_add_joined(&session->warnings, SEVERITY_WARNING, "%s", text);
-    if (note->severity == SEVERITY_WARNING || !session->args->quiet)
-        terminal_say(note->severity == SEVERITY_WARNING ? "warning" : "note", text);
-    free(text);
-}
-
-void session_say(struct session *session, enum severity level, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    struct finding note = {level, alloc_vprintf(format, arguments), NULL};
-    va_end(arguments);
-    session_note(session, NULL, &note);
-    free(note.cause);
-}
-
-void session_wrote(const struct session *session, const char *path)
-{
-    char *text = alloc_printf("wrote %s", path);
-    if (!session->args->quiet)
-        terminal_say(NULL, text);
-    free(text);
-}
-
-void session_exceed(struct session *session, const char *text)
-{
-    session->exceeded = true;
-    findings_add_joined(&session->warnings, SEVERITY_WARNING, "%s", text);
-    /* Text on a terminal says it already. */
-    if (session->page.style == PAGE_HIDDEN || !isatty(STDOUT_FILENO))
-        terminal_say("exceeded", text);
-}
-
-void session_fail(struct session *session, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    *ARRAY_PUSH(session->errors) = (struct finding){SEVERITY_WARNING, alloc_vprintf(format, arguments), NULL};
-    va_end(arguments);
-    findings_add_joined(&session->warnings, SEVERITY_WARNING, "%s", ARRAY_LAST(session->errors).cause);
-}
-
-struct table *session_add_table(struct session *session, struct table empty)
-{
-    session->tables[session->table_count] = empty;
-    return &session->tables[session->table_count++];
-}
-
-size_t session_top(const struct session *session, size_t rows)
-{
-    int64_t top = session->args->output.top;
-    if (top == UNKNOWN)
-        top = session->page.style == PAGE_HIDDEN ? 0 : DEFAULT_TOP;
-    return top ? MINIMUM((size_t)top, rows) : rows;
-}
-
-static bool is_same_file(const char *path, const struct stat *file)
-{
-    struct stat status;
-    return path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
-           status.st_dev == file->st_dev && status.st_ino == file->st_ino;
-}
-
-struct outfile *session_begin_output(const struct session *session, const char *path, struct error *error)
-{
-    struct stat output;
-    bool exists = strcmp(path, "-") != 0 && stat(path, &output) == 0 && S_ISREG(output.st_mode);
-    bool is_input = exists && is_same_file(session->args->time.rules, &output);
-    for (size_t i = 0; exists && i < session->experiments.count; i++)
-        ARRAY_EACH (run, session->experiments.items[i].runs)
-            is_input = is_input || is_same_file(run->path, &output);
-    if (!is_input)
-        return outfile_begin(path, error);
-    error_set_joined(error, "the output %s is one of the inputs, and would replace it; choose another path",
-                     path);
-    return NULL;
-}
-
-char *session_output_path(struct session *session, const char *folder, const char *name, const char *ending)
-{
-    struct buffer file = {0};
-    text_file_name(&file, name);
-    size_t stem = file.length;
-    char *path = NULL;
-    for (unsigned serial = 1; !path || names_find(&session->outputs, slice_of(path)) != NAME_NONE; serial++) {
-        file.length = stem;
-        if (serial > 1)
-            buffer_printf(&file, "-%u", serial);
-        buffer_add(&file, ending);
-        free(path);
-        path = files_join(folder, buffer_text(&file));
+    *session = (struct session){
+        .args = args,
+        .scan = scan,
+        .threads = choose_threads(args->input.threads),
+        .view = {.document = &session->document,
+                 .for_scripts = report_is_for_scripts(args->output.format),
+                 .top = args->output.top},
+        .csv_table = args->output.table,
+    };
+    if (!find_runs(session, command, &session->document.findings, error)) {
+        /* Notes on a search that failed would only distract from why. */
+        findings_free(&session->document.findings);
+        return false;
     }
-    names_add(&session->outputs, slice_of(path));
-    buffer_free(&file);
-    return path;
-}
-
-static const char *const picture_endings[] = {
-    [IMAGE_PNG] = ".png", [IMAGE_SVG] = ".svg", [IMAGE_PDF] = ".pdf"};
-
-bool session_picture(const struct session *session, const char *file, struct picture *picture,
-                     struct error *error)
-{
-    enum { LONGEST_SIDE = 16384 };
-    int asked = session->args->chart.format, format = file ? -1 : MAXIMUM(asked, IMAGE_PNG);
-    for (int i = 0; file && i < (int)COUNT_OF(picture_endings); i++)
-        format = text_ends(file, picture_endings[i]) ? i : format;
-    if (format < 0)
-        return error_set_joined(
-            error, "cannot tell a picture's format from '%s'; end it in .png, .svg or .pdf", file);
-    if (asked >= 0 && asked != format)
-        return error_set_joined(error, "--image-format and the ending of '%s' differ; leave the option out",
-                                file);
-    *picture = session->args->chart.picture;
-    picture->format = (enum image_format)format;
-    if (MAXIMUM(picture->width, picture->height) * picture->dpi > LONGEST_SIDE)
-        return error_set_joined(error,
-                                "the picture would have a side of more than %d pixels; lower --size or --dpi",
-                                LONGEST_SIDE);
+    session_print_findings(session);
     return true;
 }
 
-bool session_check_one_picture(const struct session *session, struct error *error)
+void session_fail(struct session *session, const struct error *error)
 {
-    return !session->args->output.file || session->experiments.count == 1 ||
-           error_set_joined(
-               error,
-               "-o names one picture, but there are %zu experiments; put the name of one before the folders",
-               session->experiments.count);
+    findings_add_error(&session->document.findings, SEVERITY_ERROR, NULL, error);
 }
 
-const char *session_picture_ending(const struct picture *picture)
+static bool is_printed_at_once(const struct session *session, enum severity severity)
 {
-    return picture_endings[picture->format];
-}
-
-static void print_results(struct session *session)
-{
-    struct buffer *out = &session->page.out;
-    size_t rows = 0, chosen = 0;
-    for (size_t i = 0; i < session->table_count; i++) {
-        rows += session->tables[i].row_count;
-        chosen = session->csv_table && strcmp(session->tables[i].name, session->csv_table) == 0 ? i : chosen;
+    switch (severity) {
+    case SEVERITY_NOTE:
+        return !session->args->quiet;
+    case SEVERITY_WARNING:
+        return true;
+    case SEVERITY_EXCEEDED:
+        /* Text on a terminal says it already. */
+        return session->view.for_scripts || !isatty(STDOUT_FILENO);
+    case SEVERITY_ERROR:
+        break;
     }
-    if (session->prints_nothing || (session->errors.count && !rows))
+    /* Errors come last, where they are not scrolled away. */
+    return false;
+}
+
+void session_print_findings(struct session *session)
+{
+    const finding_list *findings = &session->document.findings;
+    for (size_t i = session->findings_printed; i < findings->count; i++)
+        if (is_printed_at_once(session, findings->items[i].severity))
+            terminal_report(&findings->items[i]);
+    session->findings_printed = findings->count;
+}
+
+void session_wrote(struct session *session, const char *path)
+{
+    session_print_findings(session);
+    if (session->args->quiet)
         return;
-    if (session->args->output.format == FORMAT_JSON)
-        exact_json(out, session->tables, session->table_count, &session->warnings);
-    if (session->args->output.format == FORMAT_CSV) {
-        exact_csv(out, &session->tables[chosen]);
-        if (rows && !session->tables[chosen].row_count && !session->csv_table)
-            session_say(session, SEVERITY_NOTE, "the table %s is empty for this input; --table picks another",
-                        session->tables[chosen].name);
-    }
-    struct error error;
-    if (!outfile_finish(outfile_begin("-", &error), buffer_slice(out), &error))
-        session_fail(session, "%s", joined_text(error.cause, error.remedy).text);
+    char *text = alloc_printf("wrote %s", path);
+    terminal_say(text);
+    free(text);
 }
 
-enum exit_status session_close(struct session *session, const struct error *failure)
+/* A header without rows would look like a result. */
+static void note_empty_csv(struct session *session)
 {
-    if (failure)
-        session_fail(session, "%s", joined_text(failure->cause, failure->remedy).text);
-    else
-        print_results(session);
-    ARRAY_EACH (error, session->errors)
-        terminal_say("error", joined_text(error->cause, error->remedy).text);
-    enum exit_status status = session->errors.count ? STATUS_ERROR
-                              : session->exceeded   ? STATUS_EXCEEDED
-                              : session->incomplete ? STATUS_INCOMPLETE
-                                                    : STATUS_DONE;
-    for (size_t i = 0; i < session->table_count; i++)
-        table_free(&session->tables[i]);
+    struct document *document = &session->document;
+    const struct table *first = document->tables.items[0];
+    if (session->csv_table || first->row_count > 0 || !document_has_rows(document))
+        return;
+    findings_add(&document->findings, SEVERITY_NOTE, "the table %s is empty for this input", first->name);
+    findings_advise(&document->findings, "--table picks another");
+}
+
+void session_print_document(struct session *session)
+{
+    const struct document *document = &session->document;
+    enum report_format format = session->args->output.format;
+    if (session->prints_nothing)
+        return;
+    if (findings_have(&document->findings, SEVERITY_ERROR) && !document_has_rows(document))
+        return;
+    if (format == FORMAT_CSV)
+        note_empty_csv(session);
+    session_print_findings(session);
+
+    struct writer_settings settings = {
+        .ascii = terminal_is_ascii(),
+        .colour = terminal_has_colour(STDOUT_FILENO),
+        .table = session->csv_table,
+    };
+    struct buffer text = {0};
+    struct error error;
+    report_write(format, document, &settings, &text);
+    if (!outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error))
+        session_fail(session, &error);
+    buffer_free(&text);
+}
+
+static enum exit_status choose_status(const struct session *session)
+{
+    if (findings_have(&session->document.findings, SEVERITY_ERROR))
+        return STATUS_ERROR;
+    if (findings_have(&session->document.findings, SEVERITY_EXCEEDED))
+        return STATUS_EXCEEDED;
+    if (session->incomplete)
+        return STATUS_INCOMPLETE;
+    return STATUS_DONE;
+}
+
+enum exit_status session_close(struct session *session)
+{
+    session_print_findings(session);
+    ARRAY_EACH (finding, session->document.findings)
+        if (finding->severity == SEVERITY_ERROR)
+            terminal_report(finding);
+    enum exit_status status = choose_status(session);
+
+    document_clear(&session->document);
     runs_free(&session->experiments);
-    buffer_free(&session->page.out);
-    findings_free(&session->warnings);
-    findings_free(&session->errors);
-    names_free(&session->outputs);
+    names_free(&session->output_paths);
     return status;
 }

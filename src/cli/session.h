@@ -1,65 +1,51 @@
-/* session.h - what every command shares: its runs, its messages, its output and its exit status. */
+/* session.h - one call of a command: its runs, the document that it fills, and how that is printed. */
 #ifndef TRACEPEAK_CLI_SESSION_H
 #define TRACEPEAK_CLI_SESSION_H
 
-#include "base/outfile.h"
+#include "base/error.h"
+#include "base/names.h"
+#include "cli/args.h"
 #include "cli/command.h"
-#include "cli/terminal.h"
+#include "cli/process/process.h"
 #include "read/chrome/scan/scan.h"
-#include "report/page.h"
+#include "report/document.h"
 #include "runs/runs.h"
-
-enum exit_status { STATUS_DONE, STATUS_EXCEEDED, STATUS_ERROR, STATUS_INCOMPLETE };
-enum { MOST_TABLES = 5 };
+#include "views/view.h"
 
 struct session {
     const struct args *args;
-    scan_function *scan;
-    size_t jobs;
+    scan_function *scan; /* NULL sends every event through yajl */
+    size_t threads;      /* how many cores the work may take; at least 1 */
     experiment_list experiments;
-    struct progress *progress; /* while runs are read */
-    void *context;             /* the command's own */
 
-    struct page page; /* hidden for the formats that scripts read */
-    struct table tables[MOST_TABLES];
-    size_t table_count;
-    const char *csv_table; /* NULL for the first */
-    bool prints_nothing;   /* standard output is the command's own */
+    struct document document; /* whose findings are all the messages */
+    struct view view;         /* of that document */
+    const char *csv_table;    /* NULL for the first */
+    bool prints_nothing;      /* standard output is the command's own */
+    bool incomplete;          /* some result rests on a trace that was not read whole */
 
-    finding_list warnings, errors;
-    struct names outputs; /* the paths given out so far */
-    bool exceeded, incomplete;
+    size_t findings_printed;
+    struct names output_paths; /* those that outputs_choose_path has given */
 };
 
-/* The caller calls session_close, also after a failure. */
+/* Finds the runs. Returns false and fills `error` if the operands name none. The session must not move, and
+ * the caller calls session_close in either case. */
 bool session_open(struct session *session, const struct command *command, const struct args *args,
                   scan_function *scan, struct error *error);
-/* Prints the results, unless `failure` is given, and then the errors. */
-enum exit_status session_close(struct session *session, const struct error *failure);
 
-/* Prints a note at once. `subject` may be NULL. */
-void session_note(struct session *session, const char *subject, const struct finding *note);
-void session_say(struct session *session, enum severity level, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void session_wrote(const struct session *session, const char *path);
-/* Reports a limit that a run went over. */
-void session_exceed(struct session *session, const char *text);
-/* Keeps an error for the end; the other work goes on. */
-void session_fail(struct session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Adds an error to the findings. It is printed at the end, and the other work goes on. */
+void session_fail(struct session *session, const struct error *error);
 
-struct table *session_add_table(struct session *session, struct table empty);
-/* How many rows of a ranked table stand alone before the rest become one. */
-size_t session_top(const struct session *session, size_t rows);
+/* Prints the findings so far, but for the errors. */
+void session_print_findings(struct session *session);
 
-/* Like outfile_begin, but refuses a path that is one of the inputs. Safe on any thread. */
-struct outfile *session_begin_output(const struct session *session, const char *path, struct error *error);
-/* A harmless path that no earlier call gave. The caller frees it. */
-char *session_output_path(struct session *session, const char *folder, const char *name, const char *ending);
-/* The picture that the options ask for, in the format of `file`, which may be NULL. */
-bool session_picture(const struct session *session, const char *file, struct picture *picture,
-                     struct error *error);
-/* Fails if -o names one picture for several experiments. */
-bool session_check_one_picture(const struct session *session, struct error *error);
-const char *session_picture_ending(const struct picture *picture);
+/* Tells the user of a file, after the findings so far. */
+void session_wrote(struct session *session, const char *path);
+
+/* Writes the document to standard output, unless there are only errors to tell. */
+void session_print_document(struct session *session);
+
+/* Prints the remaining findings and then the errors, frees the session, and returns the exit status. */
+enum exit_status session_close(struct session *session);
 
 #endif

@@ -1,37 +1,55 @@
 #include "analysis/compare/limits.h"
 
-bool compare_limits_increase(const struct limits *limits)
+#include "base/units.h"
+#include "base/unknown.h"
+
+/* 100%, in millionths of a percent. */
+#define WHOLE INT64_C(100000000)
+
+struct limits limits_none(void)
 {
-    return limits->increase_bytes != UNKNOWN || limits->increase_millionths != UNKNOWN;
+    return (struct limits){
+        .increase = {.bytes = UNKNOWN, .millionths = UNKNOWN},
+        .peak = UNKNOWN,
+        .ignore_below = MIB,
+    };
 }
 
-bool compare_has_limits(const struct limits *limits)
+bool limits_have_increase(const struct limits *limits)
 {
-    return compare_limits_increase(limits) || limits->peak != UNKNOWN;
+    return limits->increase.bytes != UNKNOWN || limits->increase.millionths != UNKNOWN;
 }
 
-int64_t compare_limited(const struct limits *limits, const struct device_summary *device)
+bool limits_have_any(const struct limits *limits)
 {
-    return limits->relative ? summary_rise(device) : device->peak;
+    return limits_have_increase(limits) || limits->peak != UNKNOWN;
 }
 
-int64_t compare_allowance(const struct limits *limits, int64_t reference)
+int64_t limits_subject(const struct limits *limits, const struct device_summary *device)
 {
-    if (limits->increase_bytes != UNKNOWN)
-        return limits->increase_bytes;
-    __int128 allowance = (__int128)MAXIMUM(reference, 0) * limits->increase_millionths / 100000000;
-    return (int64_t)MINIMUM(allowance, INT64_MAX);
+    if (limits->relative)
+        return summary_rise(device);
+    return device->peak;
 }
 
-unsigned compare_judge(const struct limits *limits, const struct device_summary *device,
-                       const struct device_summary *reference)
+int64_t limits_allowance(const struct limits *limits, int64_t reference)
 {
-    int64_t figure = compare_limited(limits, device);
-    unsigned breaches = limits->peak != UNKNOWN && figure > limits->peak ? BREACH_PEAK : 0;
-    if (reference && compare_limits_increase(limits)) {
-        int64_t before = compare_limited(limits, reference);
-        if (figure - before >= limits->ignore_below && figure - before > compare_allowance(limits, before))
-            breaches |= BREACH_INCREASE;
-    }
-    return breaches;
+    if (limits->increase.bytes != UNKNOWN)
+        return limits->increase.bytes;
+    /* The product passes 64 bits from 100% of 86 GiB on. */
+    __int128 product = (__int128)MAXIMUM(reference, 0) * limits->increase.millionths;
+    return (int64_t)MINIMUM(product / WHOLE, INT64_MAX);
+}
+
+bool limits_exceed_peak(const struct limits *limits, int64_t size)
+{
+    return limits->peak != UNKNOWN && size > limits->peak;
+}
+
+bool limits_exceed_increase(const struct limits *limits, int64_t size, int64_t reference)
+{
+    if (!limits_have_increase(limits))
+        return false;
+    int64_t increase = size - reference;
+    return increase >= limits->ignore_below && increase > limits_allowance(limits, reference);
 }

@@ -1,26 +1,40 @@
-/* limits.h - the limits that runs are held to. */
+/* limits.h - the limits that `compare` holds a device to, and the arithmetic of going over them.
+ * Sizes are bytes, and all of it is exact. */
 #ifndef TRACEPEAK_ANALYSIS_COMPARE_LIMITS_H
 #define TRACEPEAK_ANALYSIS_COMPARE_LIMITS_H
 
 #include "analysis/memory/summary.h"
 
-/* Each limit is UNKNOWN when not given. */
-struct limits {
-    int64_t increase_bytes, increase_millionths; /* of a percent */
-    int64_t peak, ignore_below;
-    bool relative;
+#include <stdbool.h>
+#include <stdint.h>
+
+/* --max-increase, in one of its two forms. The other is UNKNOWN, as both are if it was not given. */
+struct increase_limit {
+    int64_t bytes;
+    int64_t millionths; /* of a percent */
 };
 
-enum breach { BREACH_INCREASE = 1, BREACH_PEAK = 2 };
+struct limits {
+    struct increase_limit increase;
+    int64_t peak;         /* UNKNOWN if not given */
+    int64_t ignore_below; /* a smaller increase never fails */
+    bool relative;        /* they apply to the rise above the baseline, not to the peak */
+};
 
-bool compare_limits_increase(const struct limits *limits);
-bool compare_has_limits(const struct limits *limits);
-/* The figure that the limits apply to. */
-int64_t compare_limited(const struct limits *limits, const struct device_summary *device);
-/* The largest increase over `reference` that the limit allows. */
-int64_t compare_allowance(const struct limits *limits, int64_t reference);
-/* A set of breaches. `reference` may be NULL. */
-unsigned compare_judge(const struct limits *limits, const struct device_summary *device,
-                       const struct device_summary *reference);
+/* No limit, and the default for `ignore_below`. */
+struct limits limits_none(void);
+
+bool limits_have_increase(const struct limits *limits);
+bool limits_have_any(const struct limits *limits);
+
+/* The device's peak or rise, whichever the limits apply to. */
+int64_t limits_subject(const struct limits *limits, const struct device_summary *device);
+
+/* The largest increase over `reference` that passes. There must be a limit on the increase. */
+int64_t limits_allowance(const struct limits *limits, int64_t reference);
+
+/* Each is false if that limit was not given. The sizes are those of limits_subject. */
+bool limits_exceed_peak(const struct limits *limits, int64_t size);
+bool limits_exceed_increase(const struct limits *limits, int64_t size, int64_t reference);
 
 #endif

@@ -1,156 +1,174 @@
-/* tracepeak time */
-#include "cli/time.h"
+#include "cli/commands/time.h"
 
-#include "analysis/time/from_log.h"
 #include "analysis/time/from_trace.h"
-#include "base/files.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "analysis/time/run_timing.h"
+#include "base/io/files.h"
+#include "chart/ranking.h"
+#include "cli/outputs.h"
+#include "cli/runner.h"
 #include "input/small_file.h"
+#include "read/logs/rules.h"
 #include "read/sniff.h"
+#include "views/figures/time.h"
+#include "views/time/time.h"
 
-struct timer {
-    rule_list rules;
-    struct picture picture;
-};
-
-const char *time_state_name(enum timing_state state)
+static struct operator_filter make_filter(const struct args *args)
 {
-    return state == STATE_COLD ? "cold" : state == STATE_WARM ? "warm" : NULL;
+    return (struct operator_filter){
+        .patterns = args->time.names.items,
+        .pattern_count = args->time.names.count,
+        .device_choice = args->input.devices,
+    };
 }
 
-bool time_keeps(const struct args *args, const struct timing *timing, const struct operator_time *row)
+static bool time_trace(struct reading *reading, const struct timing_request *request, struct error *error)
 {
-    bool named = !args->time.names.count;
-    ARRAY_EACH (pattern, args->time.names)
-        named = named || text_matches(*pattern, names_text(&timing->names, row->name));
-    return named && (row->gpu ? window_selects_gpus(args->input.devices)
-                              : window_selects_device(args->input.devices, &(struct device){.name = "cpu"}));
-}
-
-bool time_shows(const struct session *session, const char *table)
-{
-    return !session->args->output.table || strcmp(session->args->output.table, table) == 0;
-}
-
-static bool read_log(const struct session *session, struct job *job, struct source *source,
-                     const struct timing_request *request, struct error *error)
-{
-    struct timing_log log = {.timing = job->result, .request = request};
-    bool damaged,
-        ok = logs_read(source, (struct log_sink){timing_take_entry, &log}, &damaged, &job->notes, error);
-    job->facts.complete = !source_is_cut(source);
-    if (!job->facts.complete)
-        findings_add_joined(
-            &job->notes, SEVERITY_WARNING,
-            "its compressed data is cut short; the figures leave out whatever followed, so copy it again");
-    timing_end_log(&log, &job->notes);
-    if (ok && window_is_requested(&session->args->input.window))
-        return error_set_joined(
-            error,
-            "it is a log, which has no clock for a window; leave out --from, --to, --step and --within");
-    return ok &&
-           !(session->args->strict && (damaged || !job->facts.complete) && !job_refuse_damage(job, error));
-}
-
-static bool time_trace(const struct session *session, struct job *job, struct reading *reading,
-                       const struct timing_request *request, struct error *error)
-{
-    const struct window_request *window = &session->args->input.window;
-    struct trace *trace = &reading->trace;
-    /* Memory events give time zero, so that a window means the same in every command. */
-    unsigned wants = (WANT_HOST & ~(unsigned)WANT_FRAMES) | WANT_GPU | WANT_SHAPES |
-                     (window->from != UNKNOWN || window->to != UNKNOWN ? WANT_MEMORY : 0);
-    if (!job_load(session, job, wants, false, reading, error))
+    const struct args *args = reading->session->args;
+    bool shapes_asked = args->output.table && strcmp(args->output.table, "shapes") == 0;
+    if (!reading_load(reading, run_timing_wants(&args->input.window), error))
         return false;
-    if (!trace->work.any)
-        return error_set_joined(
-            error, "it has no spans of work among its %s; record with activities=[ProfilerActivity.CPU]",
-            units_amount(job->facts.events, "event").text);
-    if (trace->unranked_spans)
-        findings_add_joined(
-            &job->notes, SEVERITY_NOTE,
-            "%s of other categories than PyTorch's operators, annotations and GPU work are not ranked",
-            units_amount(trace->unranked_spans, "span").text);
-    if (!names_count(&trace->shapes) && session->args->output.table && time_shows(session, "shapes"))
-        findings_add_joined(&job->notes, SEVERITY_NOTE,
-                            "it has no input shapes; record with record_shapes=True to see them");
-    timing_from_trace(job->result, trace, reading->window, request);
+    if (!run_timing_check_trace(&reading->trace, shapes_asked, &reading->result->findings, error))
+        return false;
+    timing_from_trace(&reading->result->timing, &reading->trace, reading->window, request);
     return true;
 }
 
-static bool analyse(const struct session *session, struct job *job, struct reading *reading,
-                    struct error *error)
+static bool time_log_or_trace(struct reading *reading, const struct timing_request *request,
+                              struct error *error)
 {
-    const struct timer *timer = session->context;
-    struct timing_request request = {&timer->rules, session->args->time.kernels, session->args->time.all};
-    struct timing *timing = job->result;
-    timing_open(timing);
-    if (!job_open(session, job, false, reading, error))
+    if (!reading_open(reading, error))
         return false;
-    bool ok = sniff_is_log(source_head(reading->source))
-                  ? read_log(session, job, reading->source, &request, error)
-                  : time_trace(session, job, reading, &request, error);
-    timing_rank(timing, &timer->rules);
-    bool kept = !session->args->time.names.count;
-    ARRAY_EACH (row, timing->operators)
-        kept = kept || time_keeps(session->args, timing, row);
-    if (!kept)
-        findings_add_joined(
-            &job->notes, SEVERITY_WARNING,
-            "no operator matches --name; a pattern must match a whole name, as 'aten::*mm' does");
-    return ok;
+    if (sniff_is_log(source_head(reading->source)))
+        return reading_load_log(reading, request, error);
+    return time_trace(reading, request, error);
 }
 
-static void release(struct job *job)
+static bool read_timing(struct reading *reading, const void *context, struct error *error)
 {
-    timing_free(job->result);
+    const struct timing_request *request = context;
+    struct run_result *result = reading->result;
+    timing_open(&result->timing);
+    if (!time_log_or_trace(reading, request, error))
+        return false;
+    timing_rank(&result->timing, request->rules);
+    struct operator_filter filter = make_filter(reading->session->args);
+    run_timing_check_filter(&result->timing, &filter, &result->findings);
+    return true;
 }
 
-static void present(struct session *session, struct group *group)
+static bool draw(const struct time_figure *figure, struct picture picture, struct buffer *bytes,
+                 struct error *error)
 {
-    const struct timer *timer = session->context;
-    struct error error;
-    ARRAY_EACH (job, group->runs) {
-        time_present_run(session, *job, group->runs.items[0],
-                         group->runs.count == 1 || group->runs.count > MANY_RUNS);
-        if (session->args->time.charts && !time_draw_charts(session, group, *job, timer->picture, &error))
-            session_fail(session, "%s", joined_text(error.cause, error.remedy).text);
+    if (figure->form == RANKING_PIE)
+        return ranking_draw_pie(&figure->ranking, picture, bytes, error);
+    return ranking_draw_bars(&figure->ranking, picture, bytes, error);
+}
+
+static bool write_chart(struct session *session, const struct time_figure *figure, struct picture picture,
+                        struct error *error)
+{
+    char *path = outputs_choose_path(session, session->args->time.charts, figure->name,
+                                     outputs_picture_ending(&picture));
+    struct buffer bytes = {0};
+    bool written = false;
+    if (draw(figure, picture, &bytes, error))
+        written = outfile_finish(outputs_begin(session, path, error), buffer_slice(&bytes), error);
+    if (written)
+        session_wrote(session, path);
+    buffer_free(&bytes);
+    free(path);
+    return written;
+}
+
+static void write_charts(struct session *session, const struct experiment_result *result,
+                         struct picture picture)
+{
+    const struct args *args = session->args;
+    struct time_figure_options options = {
+        .filter = make_filter(args),
+        .title = args->chart.title,
+        .top = args->output.top,
+        .has_rules = args->time.rules != NULL,
+        .several_experiments = session->experiments.count > 1,
+    };
+    ARRAY_EACH (run, result->shown) {
+        time_figure_list figures = time_figures_compose(result, *run, &options);
+        ARRAY_EACH (figure, figures) {
+            struct error error;
+            /* The run's other charts would fail in the same way. */
+            if (!write_chart(session, figure, picture, &error)) {
+                session_fail(session, &error);
+                break;
+            }
+        }
+        time_figures_free(&figures);
     }
-    if (group->runs.count > 1 && group->runs.count <= MANY_RUNS)
-        time_present_side_by_side(session, group);
+}
+
+static bool read_rules(const char *path, rule_list *rules, struct error *error)
+{
+    struct buffer text = {0};
+    bool parsed = false;
+    if (small_file_read(path, &text, error))
+        parsed = rules_parse(buffer_slice(&text), rules, error);
+    buffer_free(&text);
+    if (!parsed)
+        error_prefix(error, "%s", path);
+    return parsed;
+}
+
+/* Fills `rules`, which the caller frees in either case. */
+static bool time_all(struct session *session, rule_list *rules, struct error *error)
+{
+    const struct args *args = session->args;
+    struct picture picture = {0};
+    if (args->time.rules && !read_rules(args->time.rules, rules, error))
+        return false;
+    if (args->time.charts && !outputs_choose_picture(session, &picture, error))
+        return false;
+    if (args->time.charts && !files_make_folder(args->time.charts, error))
+        return false;
+
+    struct timing_request request = {
+        .rules = rules, .kernels = args->time.kernels, .all_records = args->time.all};
+    struct command_ops ops = {.order = RUNS_AGAINST_FIRST, .read = read_timing, .context = &request};
+    struct time_view_options options = {
+        .filter = make_filter(args),
+        .table = args->output.table,
+        .has_rules = args->time.rules != NULL,
+        .kernels = args->time.kernels,
+    };
+    struct time_view view = time_view_open(&session->view, options);
+    struct runner runner = runner_open(session, &ops);
+    runner_read_all(&runner);
+    for (const struct experiment_result *result; (result = runner_next(&runner));) {
+        time_view_add(&view, result);
+        if (args->time.charts)
+            write_charts(session, result, picture);
+    }
+    runner_close(&runner);
+    return true;
 }
 
 static bool run(struct session *session, struct error *error)
 {
-    const char *rules = session->args->time.rules, *charts = session->args->time.charts;
-    struct timer timer = {0};
-    struct buffer text = {0};
-    bool ok =
-        !rules ||
-        (small_file_read(rules, &text, error) && rules_parse(buffer_slice(&text), &timer.rules, error)) ||
-        error_prefix_failed(error, "%s", rules);
-    ok = ok && (!charts ||
-                (session_picture(session, NULL, &timer.picture, error) && files_make_folder(charts, error)));
-    buffer_free(&text);
-    if (ok) {
-        session->context = &timer;
-        time_add_tables(session);
-        group_run_all(session,
-                      &(struct method){sizeof(struct timing), RUNS_AGAINST_FIRST, analyse, present, release});
-    }
-    rules_free(&timer.rules);
-    return ok;
+    rule_list rules = {0};
+    bool done = time_all(session, &rules, error);
+    rules_free(&rules);
+    return done;
 }
 
+static const char *const tables[] = {"operators", "totals", "phases", "categories", "shapes", NULL};
+
 const struct command command_time = {
-    "time",
-    FOR_TIME,
-    "show where the time goes, from a trace or a timing log",
-    "operators totals phases categories shapes",
-    "  tracepeak time transformer baseline\n"
-    "  tracepeak time synthetic-gpu fp32 mixed --top 5\n"
-    "  tracepeak time transformer baseline --name 'aten::*mm' --format csv\n"
-    "  tracepeak time logs/synthetic-timings.jsonl --charts charts\n",
-    run,
+    .name = "time",
+    .bit = FOR_TIME,
+    .summary = "show where the time goes, from a trace or a timing log",
+    .tables = tables,
+    .examples = "  tracepeak time transformer baseline\n"
+                "  tracepeak time synthetic-gpu fp32 mixed --top 5\n"
+                "  tracepeak time transformer baseline --name 'aten::*mm' --format csv\n"
+                "  tracepeak time logs/synthetic-timings.jsonl --charts charts\n",
+    .reads_logs = true,
+    .run = run,
 };

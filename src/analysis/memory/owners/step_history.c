@@ -1,0 +1,136 @@
+#include "analysis/memory/owners/step_history.h"
+
+#include "base/units.h"
+#include "model/wants.h"
+
+#include <inttypes.h>
+
+/* One to warm up, and two to compare. */
+enum { FEWEST_TELLING_STEPS = 3 };
+
+unsigned step_history_wants(const struct step_history_request *request)
+{
+    unsigned wants = WANT_MEMORY | grouping_wants(request->by);
+    if (request->pattern)
+        wants |= WANT_HOST;
+    return wants;
+}
+
+/* The history outlives the trace, so it copies the names. */
+static void list_steps(const struct trace *trace, const record_list *spans, struct step_history *history)
+{
+    ARRAY_EACH (span, *spans) {
+        *ARRAY_PUSH(history->steps) = (struct history_step){
+            .name = names_add(&history->names, names_slice(&trace->names, span->span.name)),
+            .start = span->time - trace_origin(trace),
+            .duration = span->span.end - span->time,
+        };
+    }
+}
+
+static void measure_devices(struct trace *trace, const struct summary *summary, const record_list *spans,
+                            struct step_history *history)
+{
+    history->all_levels = steps_measure(trace, summary, spans);
+    for (size_t i = 0; i < summary->devices.count; i++) {
+        const struct step_levels *levels = history->all_levels + i * spans->count;
+        *ARRAY_PUSH(history->devices) = (struct device_history){
+            .levels = levels,
+            .growth = steps_growth(levels, spans->count),
+        };
+    }
+}
+
+static bool is_steady(const struct step_history *history)
+{
+    ARRAY_EACH (device, history->devices)
+        if (device->growth.verdict != GROWTH_STEADY)
+            return false;
+    return true;
+}
+
+static void find_survivors(struct trace *trace, struct window window, const struct summary *summary,
+                           const record_list *spans, struct step_history *history, finding_list *findings)
+{
+    /* What the last step allocated has had no chance to be freed. Without steps, the whole run counts. */
+    struct record whole_run = {.time = window.from, .span.end = LATEST_TIME};
+    record_list earlier = {.items = &whole_run, .count = 1};
+    if (spans->count > 0)
+        earlier = (record_list){.items = spans->items, .count = spans->count - 1};
+
+    struct explain_request request = {.at = {.kind = AT_END}, .by = history->by, .allocated_in = &earlier};
+    history->explanations = alloc_zeroed(history->devices.count, sizeof *history->explanations);
+    explain_devices(trace, window, summary, &request, history->explanations, findings);
+    for (size_t i = 0; i < history->devices.count; i++) {
+        struct device_history *device = &history->devices.items[i];
+        if (device->growth.verdict != GROWTH_STEADY)
+            device->survivors = &history->explanations[i].owners;
+    }
+}
+
+static void warn_of_few_steps(size_t count, finding_list *findings)
+{
+    if (count == 0) {
+        findings_add(findings, SEVERITY_WARNING, "it has no steps, so growth cannot be judged");
+        findings_advise(findings,
+                        "record with schedule=torch.profiler.schedule(...) and call prof.step(), or "
+                        "name other spans with --span");
+    } else if (count < FEWEST_TELLING_STEPS) {
+        findings_add(findings, SEVERITY_WARNING, "%s cannot show growth",
+                     units_amount((int64_t)count, "step").text);
+        findings_advise(findings, "record three or more, with schedule(active=5) and prof.step()");
+    }
+}
+
+static void warn_of_uneven_growth(const struct summary *summary, const struct step_history *history,
+                                  finding_list *findings)
+{
+    for (size_t i = 0; i < history->devices.count; i++) {
+        const struct growth *growth = &history->devices.items[i].growth;
+        if (growth->verdict != GROWTH_UNEVEN)
+            continue;
+        findings_add(
+            findings, SEVERITY_WARNING, "%s grew by %s, but in only %" PRId64 " of %" PRId64 " steps",
+            summary->devices.items[i].name, units_bytes(growth->net).text, growth->rising, growth->steps);
+        findings_advise(findings,
+                        "record more steps, with schedule(active=...), to tell a leak from late warm-up");
+    }
+}
+
+bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
+                          const struct step_history_request *request, struct step_history *history,
+                          finding_list *findings, struct error *error)
+{
+    record_list spans = {0};
+    window_find_spans(trace, window, request->pattern, SIZE_MAX, &spans);
+    if (request->pattern && spans.count == 0) {
+        free(spans.items);
+        error_set(error, "no host span matches --span '%s'", request->pattern);
+        error_advise(error, "`tracepeak time` lists the names, and record_function adds your own");
+        return false;
+    }
+
+    list_steps(trace, &spans, history);
+    measure_devices(trace, summary, &spans, history);
+    if (!is_steady(history)) {
+        history->by = grouping_settle(trace, request->by, findings);
+        find_survivors(trace, window, summary, &spans, history, findings);
+    }
+    warn_of_few_steps(spans.count, findings);
+    warn_of_uneven_growth(summary, history, findings);
+    free(spans.items);
+    return true;
+}
+
+void step_history_free(struct step_history *history)
+{
+    if (history->explanations)
+        for (size_t i = 0; i < history->devices.count; i++)
+            explain_free(&history->explanations[i]);
+    free(history->explanations);
+    free(history->all_levels);
+    free(history->devices.items);
+    free(history->steps.items);
+    names_free(&history->names);
+    *history = (struct step_history){0};
+}

@@ -1,0 +1,54 @@
+/* step_history.h - all that `steps` finds in one run: each device's levels in each step, whether they grow,
+ * and if so who holds what is left. Memory follows the number of steps. Empty when zeroed. */
+#ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_STEP_HISTORY_H
+#define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_STEP_HISTORY_H
+
+#include "analysis/memory/owners/explain.h"
+#include "analysis/memory/steps.h"
+#include "analysis/memory/summary.h"
+#include "base/error.h"
+#include "base/finding.h"
+#include "base/names.h"
+
+struct step_history_request {
+    const char *pattern; /* the host spans that stand for steps; NULL for ProfilerStep#N */
+    enum grouping by;
+};
+
+struct history_step {
+    uint32_t name;    /* in the history's `names` */
+    int64_t start;    /* nanoseconds since time zero */
+    int64_t duration; /* nanoseconds */
+};
+
+struct device_history {
+    const struct step_levels *levels; /* one for each step */
+    struct growth growth;
+    /* Who holds the blocks from before the last step that are live at the end; NULL if the device is steady.
+     */
+    const struct owners *survivors;
+};
+
+struct step_history {
+    ARRAY(struct history_step) steps;
+    struct names names;
+    ARRAY(struct device_history) devices; /* in the order of the summary's */
+    enum grouping by;                     /* of the survivors */
+
+    /* What the devices point into. */
+    struct step_levels *all_levels;
+    struct explanation *explanations;
+};
+
+/* The WANT_ flags with which the trace must be read. */
+unsigned step_history_wants(const struct step_history_request *request);
+
+/* Warns where the steps are too few or too uneven for a verdict. Returns false and fills `error` if no span
+ * matches the pattern. */
+bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
+                          const struct step_history_request *request, struct step_history *history,
+                          finding_list *findings, struct error *error);
+
+void step_history_free(struct step_history *history);
+
+#endif

@@ -1,0 +1,112 @@
+#include "analysis/results/run_result.h"
+
+#include "base/units.h"
+#include "base/unknown.h"
+
+struct run_result run_result_unread(const struct experiment *experiment, const struct run *run)
+{
+    return (struct run_result){.experiment = experiment, .run = run, .state = RUN_UNREAD, .rank = UNKNOWN};
+}
+
+const char *run_result_source(const struct run_result *result)
+{
+    if (strcmp(result->run->path, "-") == 0)
+        return "standard input";
+    return result->run->path;
+}
+
+void run_result_set_failure(struct run_result *result, const struct error *error)
+{
+    if (!result->failure)
+        result->failure = alloc_zeroed(1, sizeof *result->failure);
+    *result->failure = *error;
+}
+
+void run_result_fail(struct run_result *result, const struct error *error)
+{
+    run_result_set_failure(result, error);
+    if (error->foreign && result->run->found_by_search)
+        result->state = RUN_PASSED_OVER;
+    else
+        result->state = RUN_FAILED;
+}
+
+bool run_result_take_facts(struct run_result *result, const struct trace *trace)
+{
+    result->complete = trace_is_complete(trace);
+    result->rank = trace->rank;
+    result->event_count = trace->event_count;
+    return trace_describe_damage(trace, &result->findings);
+}
+
+void run_result_refuse_damage(const struct run_result *result, struct error *error)
+{
+    error_set(error, "refused by --strict: %s", result->findings.items[0].cause);
+    error_advise(error, "without --strict the rest is used");
+}
+
+bool run_result_require_memory(const struct run_result *result, const struct trace *trace,
+                               struct error *error)
+{
+    if (trace->memory.any)
+        return true;
+    if (result->complete) {
+        error_set(error, "it has no memory events among its %s",
+                  units_amount(result->event_count, "event").text);
+        error_advise(error, "record with profile(profile_memory=True), or try `tracepeak time`");
+    } else {
+        /* They may have been in the part that was lost, which the first finding tells of. */
+        error_set(error, "it has no usable memory events: %s", result->findings.items[0].cause);
+        error_advise(error, "record it again, with profile(profile_memory=True)");
+    }
+    return false;
+}
+
+static void note_lack_of_devices(struct run_result *result, const struct trace *trace,
+                                 const char *device_choice)
+{
+    struct buffer names = {0};
+    ARRAY_EACH (device, trace->devices) {
+        if (names.length > 0)
+            buffer_add(&names, ", ");
+        buffer_add(&names, device->name);
+    }
+    struct error error;
+    error_set(&error, "no device matches --device %s", device_choice);
+    error_advise(&error, "its devices are: %s", buffer_text(&names));
+    buffer_free(&names);
+
+    result->lacks_devices = true;
+    run_result_set_failure(result, &error);
+}
+
+void run_result_summarise(struct run_result *result, struct trace *trace, struct window window,
+                          const char *device_choice)
+{
+    summary_measure(trace, window, device_choice, &result->summary);
+    summary_describe(&result->summary, &result->findings);
+    if (result->summary.devices.count == 0)
+        note_lack_of_devices(result, trace, device_choice);
+}
+
+struct window run_result_around_peak(const struct run_result *result, const struct trace *trace,
+                                     struct window window, int64_t reach)
+{
+    int64_t peak = trace_origin(trace) + summary_leader(&result->summary)->peak_time;
+    return (struct window){.from = MAXIMUM(window.from, peak - reach),
+                           .to = MINIMUM(window.to, peak + reach)};
+}
+
+void run_result_free(struct run_result *result)
+{
+    free(result->export_path);
+    timing_free(&result->timing);
+    profile_free(&result->profile);
+    step_history_free(&result->history);
+    run_explanation_free(&result->explanation);
+    curves_free(&result->curves);
+    summary_free(&result->summary);
+    findings_free(&result->findings);
+    free(result->failure);
+    free(result->label);
+}

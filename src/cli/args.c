@@ -1,0 +1,27 @@
+#include "cli/args.h"
+
+#include "base/unknown.h"
+
+struct args args_defaults(void)
+{
+    struct window_request whole_run = {.from = UNKNOWN, .to = UNKNOWN, .step = UNKNOWN};
+    return (struct args){
+        .input = {.traces_folder = "traces", .window = whole_run, .threads = UNKNOWN, .reader = READER_FAST},
+        .output = {.format = FORMAT_DEFAULT, .top = UNKNOWN},
+        .chart = {.image = {.format = IMAGE_PNG},
+                  .picture = {.width = 12, .dpi = 150},
+                  .axis = AXIS_TIME,
+                  .split = SPLIT_NONE},
+        .by = BY_DEFAULT,
+        .at = {.kind = AT_PEAK},
+        .limits = limits_none(),
+        .around_peak = UNKNOWN,
+    };
+}
+
+void args_free(struct args *args)
+{
+    free(args->operands.items);
+    free(args->input.labels.items);
+    free(args->time.names.items);
+}

@@ -1,0 +1,89 @@
+/* args.h - what the command line asks for, once it is parsed.
+ * Texts point into argv. What was not given is NULL, UNKNOWN, false or the default that --help names. */
+#ifndef TRACEPEAK_CLI_ARGS_H
+#define TRACEPEAK_CLI_ARGS_H
+
+#include "analysis/compare/limits.h"
+#include "analysis/memory/curves.h"
+#include "analysis/memory/owners/explain.h"
+#include "analysis/memory/owners/grouping.h"
+#include "analysis/window.h"
+#include "base/alloc.h"
+#include "chart/picture.h"
+#include "report/formats.h"
+#include "views/figures/plot_layout.h"
+
+typedef ARRAY(char *) word_list;
+
+enum reader { READER_FAST, READER_SAX };
+
+struct input_args {
+    const char *traces_folder;
+    const char *devices;
+    word_list labels;
+    struct window_request window;
+    int64_t threads; /* --jobs */
+    enum reader reader;
+};
+
+struct output_args {
+    enum report_format format;
+    const char *table;
+    const char *file;
+    const char *folder;
+    int64_t top;
+    bool compress;
+};
+
+/* --image-format, which may also be left to the ending of -o. */
+struct image_format_arg {
+    bool given;
+    enum image_format format;
+};
+
+struct chart_args {
+    struct image_format_arg image;
+    struct picture picture; /* its size and resolution; outputs_choose_picture adds the format */
+    const char *title;
+    const char *mark;
+    enum axis_kind axis;
+    enum plot_split split;
+    bool reserved;
+};
+
+struct time_args {
+    const char *rules;
+    const char *charts;
+    word_list names;
+    bool all;
+    bool kernels;
+};
+
+struct args {
+    word_list operands; /* without the command */
+    bool help;
+    bool version;
+    bool quiet;
+    bool strict;
+    struct input_args input;
+    struct output_args output;
+    struct chart_args chart;
+    struct time_args time;
+
+    enum grouping by;
+    struct moment at;
+    bool blocks;
+    const char *span;
+    const char *reference;
+    struct limits limits;
+    bool relative;       /* of `plot`; that of `compare` is in `limits` */
+    double samples;      /* 0 if not given */
+    int64_t around_peak; /* nanoseconds */
+};
+
+/* As if no option had been given. The caller calls args_free. */
+struct args args_defaults(void);
+
+void args_free(struct args *args);
+
+#endif

@@ -1,0 +1,210 @@
+#include "cli/gallery.h"
+
+#include "base/threads.h"
+#include "chart/canvas.h"
+#include "chart/timeline.h"
+#include "cli/outputs.h"
+#include "cli/process/painters.h"
+#include "views/figures/plot.h"
+
+/* Each experiment of a wave holds a file open, and a shell may allow as few as 256. */
+enum { LARGEST_WAVE = 32 };
+
+static size_t number_of(const struct gallery *gallery, const struct experiment_result *result)
+{
+    return (size_t)(result - gallery->runner->results.items);
+}
+
+static void choose_paths(struct gallery *gallery, const char *folder)
+{
+    struct session *session = gallery->runner->session;
+    ARRAY_EACH (experiment, session->experiments) {
+        struct gallery_item item = {0};
+        if (session->args->output.file)
+            item.path = alloc_text(session->args->output.file);
+        else
+            item.path = outputs_choose_path(session, folder, experiment->name,
+                                            outputs_picture_ending(&gallery->picture));
+        *ARRAY_PUSH(gallery->items) = item;
+    }
+}
+
+/* Before the runs are read, so that a bad path does not cost the user that wait. */
+static bool open_item(struct gallery *gallery, struct gallery_item *item)
+{
+    struct session *session = gallery->runner->session;
+    struct error error;
+    item->file = outputs_begin(session, item->path, &error);
+    if (item->file)
+        return true;
+    session_fail(session, &error);
+    gallery->progress.pictures_done++;
+    return false;
+}
+
+/* `error` is NULL unless the picture has failed. */
+static void close_item(struct gallery *gallery, struct gallery_item *item, const struct error *error)
+{
+    if (error)
+        findings_add_error(&item->failure, SEVERITY_ERROR, NULL, error);
+    outfile_free(item->file);
+    item->file = NULL;
+    gallery->progress.pictures_done++;
+}
+
+static void write_item(struct gallery *gallery, struct gallery_item *item, struct slice bytes)
+{
+    struct error error;
+    outfile_write(item->file, bytes.data, bytes.length);
+    item->written = outfile_commit(item->file, &error);
+    close_item(gallery, item, item->written ? NULL : &error);
+}
+
+/* Returns false, with the item closed, if there is nothing to draw. The caller frees the figure in either
+ * case. */
+static bool compose(struct gallery *gallery, const struct experiment_result *result, struct timeline *figure)
+{
+    struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
+    struct error error;
+    if (result->shown.count > 0 &&
+        !plot_figure_compose(result, gallery->options, figure, &item->notes, &error)) {
+        close_item(gallery, item, &error);
+        return false;
+    }
+    /* The runner will say why an experiment has no runs or no devices. */
+    if (figure->panels.count == 0) {
+        close_item(gallery, item, NULL);
+        return false;
+    }
+    return true;
+}
+
+static void *read_only_experiment(void *argument)
+{
+    struct gallery *gallery = argument;
+    struct experiment_result *result = &gallery->runner->results.items[0];
+    runner_read(gallery->runner, &result, 1, &gallery->progress);
+    return NULL;
+}
+
+/* A single picture is drawn in this process, which can then load the fonts while another thread reads. */
+static void draw_only_picture(struct gallery *gallery)
+{
+    struct gallery_item *item = &gallery->items.items[0];
+    if (!open_item(gallery, item))
+        return;
+    pthread_t reader;
+    bool reads_beside = false;
+    if (gallery->runner->session->threads > 1)
+        reads_beside = threads_start(&reader, read_only_experiment, gallery);
+    canvas_warm_up();
+    if (reads_beside)
+        pthread_join(reader, NULL);
+    else
+        read_only_experiment(gallery);
+
+    struct timeline figure = {0};
+    if (compose(gallery, &gallery->runner->results.items[0], &figure)) {
+        struct buffer bytes = {0};
+        struct error error;
+        if (timeline_draw(&figure, gallery->picture, &bytes, &error))
+            write_item(gallery, item, buffer_slice(&bytes));
+        else
+            close_item(gallery, item, &error);
+        buffer_free(&bytes);
+    }
+    timeline_free(&figure);
+}
+
+static void receive_painting(void *context, const struct painting *painting)
+{
+    struct gallery *gallery = context;
+    struct gallery_item *item = &gallery->items.items[painting->number];
+    if (painting->end == PAINTING_DONE) {
+        write_item(gallery, item, painting->bytes);
+    } else if (painting->end == PAINTING_REFUSED) {
+        close_item(gallery, item, &painting->error);
+    } else {
+        struct error error;
+        error_set(&error, "the worker for %s failed (%s)", item->path, painting->error.cause);
+        error_advise(&error, "try that experiment alone, or -j 1");
+        close_item(gallery, item, &error);
+    }
+}
+
+static void hand_to_painter(struct gallery *gallery, struct painters *painters,
+                            struct experiment_result *result)
+{
+    struct timeline figure = {0};
+    if (compose(gallery, result, &figure))
+        painters_start(painters, number_of(gallery, result), &figure, gallery->picture);
+    timeline_free(&figure);
+    ARRAY_EACH (run, result->all)
+        curves_free(&run->curves);
+}
+
+/* Reads a wave of experiments on threads while the children draw the wave before. The threads have ended by
+ * the time of the next fork, which would copy their locks. */
+static void draw_in_waves(struct gallery *gallery)
+{
+    struct runner *runner = gallery->runner;
+    size_t threads = runner->session->threads;
+    size_t wave_size = MINIMUM(threads, LARGEST_WAVE);
+    struct painters *painters = painters_new(threads, receive_painting, gallery);
+    size_t next = 0;
+    while (next < gallery->items.count) {
+        /* Reading takes a core too. */
+        painters_wait_for_room(painters);
+        struct experiment_result *wave[LARGEST_WAVE];
+        size_t count = 0;
+        for (; count < wave_size && next < gallery->items.count; next++) {
+            if (open_item(gallery, &gallery->items.items[next])) {
+                wave[count] = &runner->results.items[next];
+                count++;
+            }
+        }
+        runner_read(runner, wave, count, &gallery->progress);
+        for (size_t i = 0; i < count; i++)
+            hand_to_painter(gallery, painters, wave[i]);
+    }
+    painters_finish(painters);
+}
+
+void gallery_draw(struct gallery *gallery, struct runner *runner, const struct plot_options *options,
+                  struct picture picture, const char *folder)
+{
+    const struct session *session = runner->session;
+    *gallery = (struct gallery){.runner = runner, .options = options, .picture = picture};
+    choose_paths(gallery, folder);
+    if (gallery->items.count == 1) {
+        progress_start(&gallery->progress, &session->experiments, 0, session->args->quiet);
+        draw_only_picture(gallery);
+    } else {
+        progress_start(&gallery->progress, &session->experiments, gallery->items.count, session->args->quiet);
+        draw_in_waves(gallery);
+    }
+    progress_stop(&gallery->progress);
+}
+
+void gallery_report(const struct gallery *gallery, const struct experiment_result *result)
+{
+    struct session *session = gallery->runner->session;
+    const struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
+    const char *subject = gallery->items.count > 1 ? result->experiment->name : NULL;
+    ARRAY_EACH (note, item->notes)
+        findings_add_copy(&session->document.findings, subject, note);
+    ARRAY_EACH (failure, item->failure)
+        findings_add_copy(&session->document.findings, NULL, failure);
+    if (item->written)
+        session_wrote(session, item->path);
+}
+
+void gallery_free(struct gallery *gallery)
+{
+    ARRAY_EACH (item, gallery->items) {
+        free(item->path);
+        findings_free(&item->notes);
+        findings_free(&item->failure);
+    }
+    free(gallery->items.items);
+}

@@ -1,0 +1,265 @@
+#include "cli/options/parse.h"
+
+#include "analysis/device_choice.h"
+#include "base/text_match.h"
+#include "base/unknown.h"
+#include "cli/commands/list.h"
+#include "cli/options/options.h"
+
+#include <getopt.h>
+
+/* What getopt_long returns, besides an option's letter. */
+enum {
+    CODE_OPERAND = 1,
+    CODE_UNKNOWN = '?',
+    CODE_MISSING_VALUE = ':',
+    CODE_FIRST_ROW = 256, /* plus the place of a long option's row */
+};
+
+/* An option as it was typed. It gets its meaning once the command is known, which may stand after it. */
+struct given_option {
+    const char *word;
+    const struct option_row *row; /* any row of its name; NULL if there is none */
+    char *value;                  /* NULL if it has none */
+};
+
+typedef ARRAY(struct given_option) given_list;
+
+/* The table of options in the two forms that getopt_long takes. */
+struct getopt_tables {
+    ARRAY(struct option) names;
+    struct buffer letters;
+};
+
+static struct getopt_tables make_getopt_tables(void)
+{
+    struct getopt_tables tables = {0};
+    /* '-' gives operands in their places, and ':' keeps getopt from printing messages. */
+    buffer_add(&tables.letters, "-:");
+    for (int i = 0; option_rows[i].name; i++) {
+        const struct option_row *row = &option_rows[i];
+        if (options_find(row->name, FOR_ALL) != row)
+            continue;
+        *ARRAY_PUSH(tables.names) = (struct option){
+            .name = row->name,
+            .has_arg = row->kind ? required_argument : no_argument,
+            .val = CODE_FIRST_ROW + i,
+        };
+        if (row->letter)
+            buffer_printf(&tables.letters, row->kind ? "%c:" : "%c", row->letter);
+    }
+    *ARRAY_PUSH(tables.names) = (struct option){0};
+    return tables;
+}
+
+static const struct option_row *row_for_code(int code, const char *word)
+{
+    if (code >= CODE_FIRST_ROW) {
+        /* Abbreviations are refused, since a later option could make one that a script uses ambiguous. */
+        const struct option_row *row = &option_rows[code - CODE_FIRST_ROW];
+        size_t typed_length = strcspn(word + strlen("--"), "=");
+        return typed_length == strlen(row->name) ? row : NULL;
+    }
+    for (const struct option_row *row = option_rows; row->name; row++)
+        if (row->letter && row->letter == code)
+            return row;
+    return NULL;
+}
+
+static void split_words(int argc, char **argv, word_list *operands, given_list *options)
+{
+    struct getopt_tables tables = make_getopt_tables();
+    for (;;) {
+        int place = optind;
+        int code = getopt_long(argc, argv, buffer_text(&tables.letters), tables.names.items, NULL);
+        if (code == -1)
+            break;
+        if (code == CODE_OPERAND) {
+            *ARRAY_PUSH(*operands) = optarg;
+            continue;
+        }
+        struct given_option given = {.word = argv[place]};
+        if (code == CODE_MISSING_VALUE) {
+            given.row = row_for_code(optopt, given.word);
+        } else if (code != CODE_UNKNOWN) {
+            given.row = row_for_code(code, given.word);
+            given.value = optarg;
+        }
+        *ARRAY_PUSH(*options) = given;
+    }
+    /* What follows "--". */
+    for (int i = optind; i < argc; i++)
+        *ARRAY_PUSH(*operands) = argv[i];
+    free(tables.names.items);
+    buffer_free(&tables.letters);
+}
+
+/* The command's option that `name` is probably a slip for, or NULL. */
+static const struct option_row *nearest_option(const char *name, const struct command *command)
+{
+    /* A single letter is near to everything. */
+    if (strlen(name) < 2)
+        return NULL;
+    const struct option_row *nearest = NULL;
+    size_t most_edits = strlen(name) / 3 + 1;
+    size_t fewest_edits = most_edits + 1;
+    for (const struct option_row *row = option_rows; row->name; row++) {
+        if (!(row->commands & command->bit))
+            continue;
+        bool abbreviates = slice_starts(slice_of(row->name), name);
+        size_t edits = abbreviates ? 1 : text_distance(name, row->name);
+        if (edits < fewest_edits) {
+            nearest = row;
+            fewest_edits = edits;
+        }
+    }
+    return nearest;
+}
+
+static void refuse_unknown(const char *word, const struct command *command, struct error *error)
+{
+    char *name = alloc_text(word + strspn(word, "-"));
+    name[strcspn(name, "=")] = '\0';
+    const struct option_row *nearest = nearest_option(name, command);
+    free(name);
+
+    error_set(error, "unknown option '%s'", word);
+    if (nearest)
+        error_advise(error, "did you mean --%s?", nearest->name);
+    else
+        error_advise(error, "see `tracepeak %s --help`", command->name);
+}
+
+/* The option is another command's. */
+static void refuse_misplaced(const char *name, const struct command *command, struct error *error)
+{
+    size_t owner = 0;
+    while (!options_find(name, command_list[owner]->bit))
+        owner++;
+    error_set(error, "--%s is an option of `tracepeak %s`, not of `%s`", name, command_list[owner]->name,
+              command->name);
+    error_advise(error, "see `tracepeak %s --help`", command->name);
+}
+
+/* `value` is NULL if there was none. */
+static void refuse_value(const struct option_row *row, const char *value, struct error *error)
+{
+    struct buffer expected = {0};
+    if (row->kind->expected)
+        buffer_add(&expected, row->kind->expected);
+    else
+        options_write_value_name(row, &expected);
+
+    if (value) {
+        error_set(error, "--%s cannot be '%s'", row->name, value);
+        error_advise(error, "give %s", buffer_text(&expected));
+    } else {
+        error_set(error, "--%s needs a value: %s", row->name, buffer_text(&expected));
+    }
+    buffer_free(&expected);
+}
+
+static bool apply_option(const struct given_option *given, const struct command *command, struct args *args,
+                         struct error *error)
+{
+    if (!given->row) {
+        refuse_unknown(given->word, command, error);
+        return false;
+    }
+    const struct option_row *row = options_find(given->row->name, command->bit);
+    if (!row) {
+        refuse_misplaced(given->row->name, command, error);
+        return false;
+    }
+    void *field = (char *)args + row->field;
+    if (!row->kind) {
+        bool *flag = field;
+        *flag = true;
+        return true;
+    }
+    if (!given->value || !row->kind->parse(row->kind, given->value, field)) {
+        refuse_value(row, given->value, error);
+        return false;
+    }
+    return true;
+}
+
+static bool apply_options(const given_list *options, const struct command *command, struct args *args,
+                          struct error *error)
+{
+    ARRAY_EACH (given, *options)
+        if (!apply_option(given, command, args, error))
+            return false;
+    return true;
+}
+
+static bool check_table(const struct command *command, const char *table, struct error *error)
+{
+    for (size_t i = 0; command->tables[i]; i++)
+        if (strcmp(command->tables[i], table) == 0)
+            return true;
+    struct buffer names = {0};
+    for (size_t i = 0; command->tables[i]; i++)
+        buffer_printf(&names, " %s", command->tables[i]);
+    error_set(error, "`%s` has no table '%s'", command->name, table);
+    error_advise(error, "give one of:%s", buffer_text(&names));
+    buffer_free(&names);
+    return false;
+}
+
+/* What no option can check by itself. */
+static bool check_args(const struct command *command, const struct args *args, struct error *error)
+{
+    const struct window_request *window = &args->input.window;
+    if (args->output.table && !check_table(command, args->output.table, error))
+        return false;
+    if (window->from != UNKNOWN && window->to != UNKNOWN && window->from > window->to) {
+        error_set(error, "--from is later than --to");
+        error_advise(error, "swap them");
+        return false;
+    }
+    if (args->output.file && args->output.folder) {
+        error_set(error, "-o and --output-dir both say where to write");
+        error_advise(error, "give one of them");
+        return false;
+    }
+    return device_choice_check(args->input.devices, error);
+}
+
+static void drop_first(word_list *words)
+{
+    words->count--;
+    memmove(words->items, words->items + 1, words->count * sizeof *words->items);
+}
+
+/* Takes the command's name off the operands, if they start with one. */
+static const struct command *take_command(word_list *operands)
+{
+    if (operands->count == 0)
+        return NULL;
+    const struct command *command = command_find(operands->items[0]);
+    if (command)
+        drop_first(operands);
+    return command;
+}
+
+bool parse_command_line(int argc, char **argv, const struct command **named, struct args *args,
+                        struct error *error)
+{
+    given_list options = {0};
+    *args = args_defaults();
+    split_words(argc, argv, &args->operands, &options);
+    /* `tracepeak help plot` is `tracepeak plot --help`. */
+    if (args->operands.count > 0 && strcmp(argv[1], "help") == 0) {
+        args->help = true;
+        drop_first(&args->operands);
+    }
+    *named = take_command(&args->operands);
+
+    const struct command *command = *named ? *named : command_default();
+    bool applied = apply_options(&options, command, args, error);
+    free(options.items);
+    if (!applied)
+        return false;
+    return check_args(command, args, error);
+}

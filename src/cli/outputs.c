@@ -1,0 +1,116 @@
+#include "cli/outputs.h"
+
+#include "base/io/files.h"
+#include "base/text.h"
+#include "base/text_match.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LONGEST_SIDE_PIXELS = 16384 };
+
+static const char *const picture_endings[] = {
+    [IMAGE_PNG] = ".png", [IMAGE_SVG] = ".svg", [IMAGE_PDF] = ".pdf"};
+
+/* `input` may be NULL. Links and other spellings of a path do not hide that it is the same. */
+static bool is_same_file(const char *input, const struct stat *output)
+{
+    if (!input)
+        return false;
+    struct stat status;
+    int result = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input, &status);
+    return result == 0 && status.st_dev == output->st_dev && status.st_ino == output->st_ino;
+}
+
+static bool is_an_input(const struct session *session, const char *path)
+{
+    struct stat output;
+    if (strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return false;
+    ARRAY_EACH (experiment, session->experiments)
+        ARRAY_EACH (run, experiment->runs)
+            if (is_same_file(run->path, &output))
+                return true;
+    return is_same_file(session->args->time.rules, &output);
+}
+
+struct outfile *outputs_begin(const struct session *session, const char *path, struct error *error)
+{
+    if (is_an_input(session, path)) {
+        error_set(error, "the output %s is one of the inputs, and would replace it", path);
+        error_advise(error, "choose another path");
+        return NULL;
+    }
+    return outfile_begin(path, error);
+}
+
+char *outputs_choose_path(struct session *session, const char *folder, const char *name, const char *ending)
+{
+    struct buffer harmless = {0};
+    text_file_name(&harmless, name);
+    char *stem = files_join(folder, buffer_text(&harmless));
+    buffer_free(&harmless);
+
+    /* Two names can come to the same harmless one. */
+    char *path = alloc_printf("%s%s", stem, ending);
+    for (unsigned serial = 2; names_find(&session->output_paths, slice_of(path)) != NAME_NONE; serial++) {
+        free(path);
+        path = alloc_printf("%s-%u%s", stem, serial, ending);
+    }
+    names_add(&session->output_paths, slice_of(path));
+    free(stem);
+    return path;
+}
+
+static bool find_format(const char *file, enum image_format *format)
+{
+    for (size_t i = 0; i < COUNT_OF(picture_endings); i++) {
+        if (text_ends(file, picture_endings[i])) {
+            *format = (enum image_format)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_format_of_file(const struct session *session, const char *file, enum image_format *format,
+                                struct error *error)
+{
+    const struct image_format_arg *asked = &session->args->chart.image;
+    if (session->experiments.count > 1) {
+        error_set(error, "-o names one picture, but there are %zu experiments", session->experiments.count);
+        error_advise(error, "put the name of one before the folders");
+        return false;
+    }
+    if (!find_format(file, format)) {
+        error_set(error, "cannot tell a picture's format from '%s'", file);
+        error_advise(error, "end it in .png, .svg or .pdf");
+        return false;
+    }
+    if (asked->given && asked->format != *format) {
+        error_set(error, "--image-format and the ending of '%s' differ", file);
+        error_advise(error, "leave the option out");
+        return false;
+    }
+    return true;
+}
+
+bool outputs_choose_picture(const struct session *session, struct picture *picture, struct error *error)
+{
+    const struct args *args = session->args;
+    *picture = args->chart.picture;
+    picture->format = args->chart.image.format;
+    if (args->output.file && !take_format_of_file(session, args->output.file, &picture->format, error))
+        return false;
+    if (MAXIMUM(picture->width, picture->height) * picture->dpi > LONGEST_SIDE_PIXELS) {
+        error_set(error, "the picture would have a side of more than %d pixels", LONGEST_SIDE_PIXELS);
+        error_advise(error, "lower --size or --dpi");
+        return false;
+    }
+    return true;
+}
+
+const char *outputs_picture_ending(const struct picture *picture)
+{
+    return picture_endings[picture->format];
+}

@@ -1,0 +1,207 @@
+#include "cli/process/painters.h"
+
+#include "base/io/files.h"
+#include "base/io/outfile.h"
+#include "chart/timeline.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_CHILDREN = 64 };
+enum { READ_END, WRITE_END };
+
+/* A child's exit status says what it has sent. The handler for a failed allocation ends it with 2. */
+enum { CHILD_SENT_PICTURE = 0, CHILD_SENT_ERROR = 10, CHILD_COULD_NOT_SEND = 11 };
+
+/* By slot; 0 in a free one. It is apart from struct painters so that a signal handler can reach it. */
+static _Atomic pid_t children[MOST_CHILDREN];
+
+struct painters {
+    painting_receiver *receive;
+    void *context;
+    size_t slot_count;
+    size_t running;
+    /* By slot. A free slot's descriptor is -1, which poll passes over. */
+    struct pollfd pipes[MOST_CHILDREN];
+    struct buffer received[MOST_CHILDREN];
+    size_t numbers[MOST_CHILDREN];
+};
+
+struct painters *painters_new(size_t most, painting_receiver *receive, void *context)
+{
+    struct painters *painters = alloc_zeroed(1, sizeof *painters);
+    painters->receive = receive;
+    painters->context = context;
+    painters->slot_count = MINIMUM(most, MOST_CHILDREN);
+    for (size_t slot = 0; slot < painters->slot_count; slot++)
+        painters->pipes[slot] = (struct pollfd){.fd = -1, .events = POLLIN};
+    return painters;
+}
+
+void painters_kill_all(void)
+{
+    for (size_t slot = 0; slot < MOST_CHILDREN; slot++) {
+        pid_t child = children[slot];
+        if (child > 0)
+            kill(child, SIGTERM);
+    }
+    for (size_t slot = 0; slot < MOST_CHILDREN; slot++) {
+        pid_t child = children[slot];
+        if (child > 0)
+            waitpid(child, NULL, 0);
+    }
+}
+
+/* By _exit, since whatever exit would flush or free is the parent's. */
+static _Noreturn void send_and_end(int descriptor, const void *data, size_t length, int status)
+{
+    if (!files_write(descriptor, data, length))
+        _exit(CHILD_COULD_NOT_SEND);
+    _exit(status);
+}
+
+static _Noreturn void paint(int descriptor, const struct timeline *figure, struct picture picture)
+{
+    struct buffer bytes = {0};
+    struct error error = {0};
+    if (!timeline_draw(figure, picture, &bytes, &error))
+        send_and_end(descriptor, &error, sizeof error, CHILD_SENT_ERROR);
+    send_and_end(descriptor, bytes.data, bytes.length, CHILD_SENT_PICTURE);
+}
+
+/* Like fork. No signal may come before each side knows which children and temporary files are its own, since
+ * the handler removes those. */
+static pid_t fork_into_slot(size_t slot)
+{
+    sigset_t all;
+    sigset_t saved;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &saved);
+    pid_t child = fork();
+    int cause = errno;
+    if (child > 0)
+        children[slot] = child;
+    if (child == 0) {
+        for (size_t i = 0; i < MOST_CHILDREN; i++)
+            children[i] = 0;
+        outfile_disown_all();
+    }
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    errno = cause;
+    return child;
+}
+
+/* There must be room. Returns 0, or the errno of the failure. */
+static int start_child(struct painters *painters, size_t number, const struct timeline *figure,
+                       struct picture picture)
+{
+    size_t slot = 0;
+    while (painters->pipes[slot].fd >= 0)
+        slot++;
+    int ends[2];
+    if (pipe(ends) != 0)
+        return errno;
+
+    pid_t child = fork_into_slot(slot);
+    int cause = errno;
+    if (child == 0) {
+        close(ends[READ_END]);
+        paint(ends[WRITE_END], figure, picture);
+    }
+    close(ends[WRITE_END]);
+    if (child < 0) {
+        close(ends[READ_END]);
+        return cause;
+    }
+    painters->pipes[slot].fd = ends[READ_END];
+    painters->numbers[slot] = number;
+    painters->running++;
+    return 0;
+}
+
+/* `status` is waitpid's. */
+static void read_outcome(int status, struct slice received, struct painting *painting)
+{
+    if (WIFSIGNALED(status)) {
+        painting->end = PAINTING_DIED;
+        error_set(&painting->error, "%s", strsignal(WTERMSIG(status)));
+    } else if (WEXITSTATUS(status) == CHILD_SENT_PICTURE) {
+        painting->end = PAINTING_DONE;
+        painting->bytes = received;
+    } else if (WEXITSTATUS(status) == CHILD_SENT_ERROR && received.length == sizeof painting->error) {
+        painting->end = PAINTING_REFUSED;
+        memcpy(&painting->error, received.data, received.length);
+    } else {
+        painting->end = PAINTING_DIED;
+        error_set(&painting->error, "out of memory");
+    }
+}
+
+static void end_child(struct painters *painters, size_t slot)
+{
+    close(painters->pipes[slot].fd);
+    painters->pipes[slot].fd = -1;
+    /* Should waitpid fail, this reads as a death, never as a picture. */
+    int status = SIGKILL;
+    waitpid(children[slot], &status, 0);
+    children[slot] = 0;
+    painters->running--;
+
+    struct painting painting = {.number = painters->numbers[slot]};
+    read_outcome(status, buffer_slice(&painters->received[slot]), &painting);
+    painters->receive(painters->context, &painting);
+    buffer_free(&painters->received[slot]);
+}
+
+static void read_from_child(struct painters *painters, size_t slot)
+{
+    char data[1 << 16];
+    ssize_t length = read(painters->pipes[slot].fd, data, sizeof data);
+    if (length > 0)
+        buffer_append(&painters->received[slot], data, (size_t)length);
+    else if (length == 0 || errno != EINTR)
+        end_child(painters, slot);
+}
+
+static void wait_until_running(struct painters *painters, size_t most)
+{
+    while (painters->running > most) {
+        if (poll(painters->pipes, (nfds_t)painters->slot_count, -1) <= 0)
+            continue;
+        for (size_t slot = 0; slot < painters->slot_count; slot++)
+            if (painters->pipes[slot].fd >= 0 && painters->pipes[slot].revents)
+                read_from_child(painters, slot);
+    }
+}
+
+void painters_wait_for_room(struct painters *painters)
+{
+    wait_until_running(painters, painters->slot_count - 1);
+}
+
+void painters_start(struct painters *painters, size_t number, const struct timeline *figure,
+                    struct picture picture)
+{
+    painters_wait_for_room(painters);
+    int cause = start_child(painters, number, figure, picture);
+    /* At a limit on processes or descriptors, the end of another child makes room. */
+    while (cause != 0 && painters->running > 0) {
+        wait_until_running(painters, painters->running - 1);
+        cause = start_child(painters, number, figure, picture);
+    }
+    if (cause == 0)
+        return;
+    struct painting painting = {.number = number, .end = PAINTING_DIED};
+    error_set(&painting.error, "%s", strerror(cause));
+    painters->receive(painters->context, &painting);
+}
+
+void painters_finish(struct painters *painters)
+{
+    wait_until_running(painters, 0);
+    free(painters);
+}

@@ -1,0 +1,132 @@
+#include "cli/runner.h"
+
+#include "base/threads.h"
+
+/* The runs that are read side by side. */
+struct run_tasks {
+    const struct runner *runner;
+    struct progress *progress;
+    ARRAY(struct run_result *) results;
+    size_t threads_each;
+};
+
+struct runner runner_open(struct session *session, const struct command_ops *ops)
+{
+    struct runner runner = {.session = session, .ops = ops};
+    ARRAY_EACH (experiment, session->experiments)
+        *ARRAY_PUSH(runner.results) = experiment_result_unread(experiment);
+    return runner;
+}
+
+static bool apply_ops(const struct command_ops *ops, struct reading *reading, struct error *error)
+{
+    if (ops->read)
+        return ops->read(reading, ops->context, error);
+    if (!reading_open(reading, error))
+        return false;
+    if (!reading_load_memory(reading, ops->wants, error))
+        return false;
+    if (!ops->compute)
+        return true;
+    return ops->compute(reading, ops->context, error);
+}
+
+static void do_run_task(void *context, size_t index)
+{
+    const struct run_tasks *tasks = context;
+    struct run_result *result = tasks->results.items[index];
+    struct reading reading = {
+        .session = tasks->runner->session,
+        .result = result,
+        .threads = tasks->threads_each,
+        .bytes_read = &tasks->progress->bytes_read,
+    };
+    struct error error;
+    bool computed = apply_ops(tasks->runner->ops, &reading, &error);
+    /* A store that failed ends its sweeps early, which can look like another fault, so its error wins. */
+    bool stored = trace_check(&reading.trace, &error);
+    reading_close(&reading);
+    if (computed && stored)
+        result->state = RUN_DONE;
+    else
+        run_result_fail(result, &error);
+}
+
+static size_t threads_for_each_run(size_t threads, size_t run_count)
+{
+    enum { RUNS_THAT_KEEP_A_THREAD_BUSY = 4 };
+    if (threads == 1 || run_count == 0 || run_count >= RUNS_THAT_KEEP_A_THREAD_BUSY * threads)
+        return 1;
+    /* With few runs, the last would be left alone on one core unless each can use two. */
+    return MAXIMUM(2, threads / run_count);
+}
+
+void runner_read(const struct runner *runner, struct experiment_result *const *results, size_t count,
+                 struct progress *progress)
+{
+    const struct session *session = runner->session;
+    struct run_tasks tasks = {.runner = runner, .progress = progress};
+    for (size_t i = 0; i < count; i++)
+        ARRAY_EACH (run, results[i]->all)
+            if (run->run->path)
+                *ARRAY_PUSH(tasks.results) = run;
+    tasks.threads_each = threads_for_each_run(session->threads, tasks.results.count);
+    threads_for_each(tasks.results.count, session->threads, do_run_task, &tasks);
+    free(tasks.results.items);
+
+    struct arrangement arrangement = {
+        .order = runner->ops->order,
+        .labelled = session->args->input.labels.count > 0,
+        .devices_chosen = session->args->input.devices != NULL,
+    };
+    for (size_t i = 0; i < count; i++)
+        experiment_result_arrange(results[i], arrangement);
+}
+
+void runner_read_all(struct runner *runner)
+{
+    ARRAY(struct experiment_result *) all = {0};
+    ARRAY_EACH (result, runner->results)
+        *ARRAY_PUSH(all) = result;
+
+    struct progress progress;
+    progress_start(&progress, &runner->session->experiments, 0, runner->session->args->quiet);
+    runner_read(runner, all.items, all.count, &progress);
+    progress_stop(&progress);
+    free(all.items);
+}
+
+const struct experiment_result *runner_next(struct runner *runner)
+{
+    struct session *session = runner->session;
+    while (runner->next < runner->results.count) {
+        /* The document grows as the results shrink. */
+        if (runner->next > 0)
+            experiment_result_free(&runner->results.items[runner->next - 1]);
+        const struct experiment_result *result = &runner->results.items[runner->next];
+        runner->next++;
+
+        bool has_runs = experiment_result_report(result, &session->document.findings);
+        session_print_findings(session);
+        if (!has_runs)
+            continue;
+        if (!experiment_result_is_complete(result))
+            session->incomplete = true;
+        runner->any_shown = true;
+        return result;
+    }
+    return NULL;
+}
+
+void runner_close(struct runner *runner)
+{
+    finding_list *findings = &runner->session->document.findings;
+    if (!runner->any_shown && !findings_have(findings, SEVERITY_ERROR)) {
+        findings_add(findings, SEVERITY_ERROR, "no file in %s is a trace",
+                     runner->session->args->operands.items[0]);
+        findings_advise(findings, "name a folder with the profiler's .json files");
+    }
+    ARRAY_EACH (result, runner->results)
+        experiment_result_free(result);
+    free(runner->results.items);
+}

@@ -1,0 +1,32 @@
+#include "report/formats.h"
+
+#include "report/csv.h"
+#include "report/folded.h"
+#include "report/json.h"
+#include "report/markdown.h"
+#include "report/text.h"
+
+struct format_row {
+    writer_function *write;
+    bool for_scripts;
+};
+
+static const struct format_row formats[] = {
+    [FORMAT_DEFAULT] = {.write = report_write_text},
+    [FORMAT_TEXT] = {.write = report_write_text},
+    [FORMAT_MARKDOWN] = {.write = report_write_markdown},
+    [FORMAT_CSV] = {.write = report_write_csv, .for_scripts = true},
+    [FORMAT_JSON] = {.write = report_write_json, .for_scripts = true},
+    [FORMAT_FOLDED] = {.write = report_write_folded, .for_scripts = true},
+};
+
+bool report_is_for_scripts(enum report_format format)
+{
+    return formats[format].for_scripts;
+}
+
+void report_write(enum report_format format, const struct document *document,
+                  const struct writer_settings *settings, struct buffer *out)
+{
+    formats[format].write(document, settings, out);
+}

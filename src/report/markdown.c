@@ -1,0 +1,157 @@
+#include "report/markdown.h"
+
+#include "base/text.h"
+#include "report/cells.h"
+
+/* In terminal columns. */
+enum { WIDEST_CELL = 120 };
+
+/* An underscore within a word, as in log_outputs, is no emphasis and reads better without a backslash. */
+static bool is_inside_word(const char *text, const char *underscore)
+{
+    if (underscore == text)
+        return false;
+    /* Signed, so that the bytes of a character outside ASCII fall below '0' on every processor. */
+    signed char before = (signed char)underscore[-1];
+    signed char after = (signed char)underscore[1];
+    bool follows_word = before >= '0' && !strchr(":;<=>?@[\\]^_`{|}~", before);
+    return follows_word && after >= '0' && after != '_';
+}
+
+static bool needs_backslash(const char *text, const char *at)
+{
+    if (*at == '_')
+        return !is_inside_word(text, at);
+    if (*at == '#')
+        return at == text;
+    return strchr("\\`*[]|~$", *at) != NULL;
+}
+
+static void write_escaped(const char *text, struct buffer *out)
+{
+    for (const char *at = text; *at; at++) {
+        if (*at == '<')
+            buffer_add(out, "&lt;");
+        else if (*at == '>')
+            buffer_add(out, "&gt;");
+        else if (*at == '&')
+            buffer_add(out, "&amp;");
+        else if (needs_backslash(text, at))
+            buffer_printf(out, "\\%c", *at);
+        else
+            buffer_append(out, at, 1);
+    }
+}
+
+static void write_line(const char *marker, const char *text, bool ascii, struct buffer *out)
+{
+    struct buffer sentence = {0};
+    cells_write_sentence(text, ascii, &sentence);
+    /* Spaces in front would turn the line into a block of code. */
+    const char *start = buffer_text(&sentence);
+    start += strspn(start, " ");
+    buffer_add(out, marker);
+    write_escaped(start, out);
+    buffer_add(out, "\n");
+    buffer_free(&sentence);
+}
+
+/* Writes the printable text in `cell`, and empties it. */
+static void write_cell(struct buffer *cell, struct buffer *out)
+{
+    struct buffer shortened = {0};
+    text_shorten(&shortened, buffer_text(cell), WIDEST_CELL);
+    buffer_add(out, " ");
+    write_escaped(buffer_text(&shortened), out);
+    buffer_add(out, " |");
+    buffer_free(&shortened);
+    cell->length = 0;
+}
+
+typedef ARRAY(size_t) column_list;
+
+static void write_headings(const struct table *table, const column_list *columns, bool ascii,
+                           struct buffer *out)
+{
+    struct buffer cell = {0};
+    buffer_add(out, "|");
+    ARRAY_EACH (column, *columns) {
+        text_printable(&cell, table->columns.items[*column].heading, ascii);
+        write_cell(&cell, out);
+    }
+    buffer_add(out, "\n|");
+    ARRAY_EACH (column, *columns)
+        buffer_add(out, cells_align_left(table, *column) ? " --- |" : " ---: |");
+    buffer_add(out, "\n");
+    buffer_free(&cell);
+}
+
+static void write_rows(const struct display *display, const column_list *columns, bool ascii,
+                       struct buffer *out)
+{
+    struct names earlier_lines = {0};
+    struct buffer line = {0};
+    struct buffer cell = {0};
+    for (size_t row = display->first_row; row < display->end_row; row++) {
+        line.length = 0;
+        ARRAY_EACH (column, *columns) {
+            cells_write_readable(display->table, row, *column, ascii, &cell);
+            write_cell(&cell, &line);
+        }
+        if (display_admits_line(display, &earlier_lines, buffer_slice(&line)))
+            buffer_printf(out, "|%s\n", buffer_text(&line));
+    }
+    buffer_free(&cell);
+    buffer_free(&line);
+    names_free(&earlier_lines);
+}
+
+static void write_table(const struct display *display, bool ascii, struct buffer *out)
+{
+    column_list columns = {0};
+    ARRAY_EACH (wanted, display->columns)
+        if (display_has_values(display, wanted->column))
+            *ARRAY_PUSH(columns) = wanted->column;
+    write_headings(display->table, &columns, ascii, out);
+    write_rows(display, &columns, ascii, out);
+    free(columns.items);
+}
+
+static void leave_blank_line(struct buffer *out)
+{
+    if (out->length > 0)
+        buffer_add(out, "\n");
+}
+
+void report_write_markdown(const struct document *document, const struct writer_settings *settings,
+                           struct buffer *out)
+{
+    /* A paragraph is a list, since Markdown would run plain lines together. */
+    bool in_list = false;
+    ARRAY_EACH (part, document->parts) {
+        switch (part->kind) {
+        case PART_HEADING:
+            leave_blank_line(out);
+            write_line("### ", part->text, settings->ascii, out);
+            in_list = false;
+            break;
+        case PART_SENTENCE:
+        case PART_DETAIL:
+            if (!in_list)
+                leave_blank_line(out);
+            write_line(part->kind == PART_DETAIL ? "  - " : "- ", part->text, settings->ascii, out);
+            in_list = true;
+            break;
+        case PART_BREAK:
+            in_list = false;
+            break;
+        case PART_DISPLAY:
+            if (!display_has_rows(&part->display))
+                break;
+            leave_blank_line(out);
+            write_table(&part->display, settings->ascii, out);
+            in_list = false;
+            break;
+        }
+    }
+}

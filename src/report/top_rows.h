@@ -1,0 +1,33 @@
+/* top_rows.h - the first rows of a ranking singly, and all the rest as one row, so that sums still hold.
+ * Rows are folded as they come, so the table never holds more than that:
+ *
+ *     struct top_rows top = top_rows_begin(table, 15);
+ *     for (...) {
+ *         table_add_row(table);
+ *         ...
+ *         top_rows_take(&top);
+ *     }
+ *     top_rows_end(&top);
+ *
+ * Each column's `rest` says what it holds in the last row. */
+#ifndef TRACEPEAK_REPORT_TOP_ROWS_H
+#define TRACEPEAK_REPORT_TOP_ROWS_H
+
+#include "report/table.h"
+
+struct top_rows {
+    struct table *table;
+    size_t limit; /* how many rows stand singly */
+    size_t taken; /* how many there have been */
+};
+
+/* Starts a ranking after the rows that the table has. */
+struct top_rows top_rows_begin(struct table *table, size_t limit);
+
+/* Takes the table's last row into the ranking. */
+void top_rows_take(struct top_rows *top);
+
+/* Returns whether there was a rest. Its row is then the last, where the caller may set what is no sum. */
+bool top_rows_end(struct top_rows *top);
+
+#endif

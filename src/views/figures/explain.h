@@ -1,0 +1,14 @@
+/* explain.h - the figure of `explain -o`: an axis of stacked areas for each run and device. */
+#ifndef TRACEPEAK_VIEWS_FIGURES_EXPLAIN_H
+#define TRACEPEAK_VIEWS_FIGURES_EXPLAIN_H
+
+#include "base/error.h"
+#include "views/figures/timeline_heading.h"
+
+/* Fills the zeroed `figure`, which borrows from the result and which the caller frees in either case. The
+ * runs need their explanations with layers. Returns false and fills `error` if there would be too many axes.
+ */
+bool explain_figure_compose(const struct experiment_result *result, struct heading_options heading,
+                            enum moment_kind moment, struct timeline *figure, struct error *error);
+
+#endif

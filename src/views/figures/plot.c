@@ -1,0 +1,366 @@
+#include "views/figures/plot.h"
+
+#include "base/units.h"
+#include "base/unknown.h"
+#include "chart/palette.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum { MOST_LISTED_LINES = 16 };
+
+/* In points. A legend's sample is thicker than its line, so that its colour can be told. */
+#define LEVEL_WIDTH 1.15
+#define RESERVED_WIDTH 1.0
+#define SAMPLE_WIDTH 2.2
+
+/* The making of one panel. */
+struct composer {
+    const struct experiment_result *result;
+    const struct plot_options *options;
+    const struct plot_axis *axis;
+    struct timeline *figure;
+    struct panel *panel;
+};
+
+static const struct run *first_present_run(const struct experiment *experiment)
+{
+    ARRAY_EACH (run, experiment->runs)
+        if (run->path)
+            return run;
+    return NULL;
+}
+
+struct curve_request plot_figure_request(const struct run_result *run, const struct plot_options *options,
+                                         const struct picture *picture, const char *mark)
+{
+    /* With hundreds of runs, fewer columns each keep the memory flat. Extremes are kept all the same. */
+    enum { COLUMNS_PER_PIXEL = 2, COLUMNS_OF_ALL_RUNS = 300000, FEWEST_COLUMNS = 64 };
+    size_t finest = (size_t)(COLUMNS_PER_PIXEL * picture->width * picture->dpi);
+    size_t fair_share = MAXIMUM(COLUMNS_OF_ALL_RUNS / run->experiment->runs.count, FEWEST_COLUMNS);
+    struct curve_request request = {
+        .axis = options->axis,
+        .columns = MINIMUM(finest, fair_share),
+        .reserved = options->reserved,
+    };
+    if (run->run == first_present_run(run->experiment))
+        request.mark = mark;
+    return request;
+}
+
+/* "CUDA" if all are cuda:N, and "GPU" for accelerators of several types. */
+static void write_device_type(const struct plot_axis *axis, struct buffer *out)
+{
+    const struct device_summary *first = axis->members.items[0].device;
+    ARRAY_EACH (member, axis->members) {
+        if (member->device->key.type != first->key.type) {
+            buffer_add(out, "GPU");
+            return;
+        }
+    }
+    for (const char *letter = first->name; *letter && *letter != ':'; letter++)
+        buffer_printf(out, "%c", toupper((unsigned char)*letter));
+}
+
+static void set_title(const struct composer *composer)
+{
+    const struct plot_member *first = &composer->axis->members.items[0];
+    if (composer->options->split == SPLIT_DEVICE && !device_is_cpu(first->device->key)) {
+        composer->panel->title = first->device->name;
+        return;
+    }
+    struct buffer title = {0};
+    write_device_type(composer->axis, &title);
+    if (composer->options->split == SPLIT_RUN && !composer->axis->minor)
+        buffer_printf(&title, ": %s", first->run->label);
+    composer->panel->title = timeline_text(composer->figure, "%s", buffer_text(&title));
+    buffer_free(&title);
+}
+
+/* Such as "peak 1.50 GiB". The figure owns it. */
+static const char *describe_height(const struct composer *composer, const struct plot_member *member)
+{
+    const struct device_summary *device = member->device;
+    if (composer->options->relative)
+        return timeline_text(composer->figure, "rise %s on %s", units_bytes(summary_rise(device)).text,
+                             units_bytes(device->baseline).text);
+    return timeline_text(composer->figure, "peak %s", units_bytes(device->peak).text);
+}
+
+/* The same, and for a later run the change from the first: "peak 1.50 GiB (+512.0 MiB, +50.0%)". */
+static const char *describe_against_first(const struct composer *composer, const struct plot_member *member)
+{
+    enum { LARGE_FACTOR = 10 }; /* from here on, a factor reads better than a percentage */
+    struct timeline *figure = composer->figure;
+    const char *own = describe_height(composer, member);
+    const struct run_result *first = composer->result->shown.items[0];
+    struct plot_member counterpart = {
+        .device = summary_counterpart(&first->summary, &member->run->summary, member->device),
+    };
+    if (member->run == first || !counterpart.device)
+        return own;
+
+    int64_t now = plot_member_height(member, composer->options);
+    int64_t before = plot_member_height(&counterpart, composer->options);
+    struct short_text change = units_change(now - before);
+    if (now == before)
+        return timeline_text(figure, "%s (same)", own);
+    if (before <= 0)
+        return timeline_text(figure, "%s (%s)", own, change.text);
+    if (now / LARGE_FACTOR >= before)
+        return timeline_text(figure, "%s (%s, %.0f×)", own, change.text, (double)now / (double)before);
+    return timeline_text(figure, "%s (%s, %+.1f%%)", own, change.text,
+                         100 * (double)(now - before) / (double)before);
+}
+
+static void add_line(const struct composer *composer, const struct plot_member *member, enum line_role role,
+                     struct pen pen)
+{
+    *ARRAY_PUSH(composer->panel->lines) = (struct line){
+        .role = role,
+        .curve = member->curve,
+        .offset = composer->options->relative ? member->device->baseline : 0,
+        .pen = pen,
+    };
+}
+
+/* The member's level, and what it has reserved if that was measured. */
+static void add_lines(const struct composer *composer, const struct plot_member *member, struct pen pen)
+{
+    add_line(composer, member, LINE_LEVEL, pen);
+    if (member->curve->reserved.count == 0)
+        return;
+    struct pen lighter = {
+        .colour = palette_tint(pen.colour, 0.2), .width = RESERVED_WIDTH, .dash = DASH_LONG};
+    add_line(composer, member, LINE_RESERVED, lighter);
+}
+
+static void list_line(const struct composer *composer, struct pen pen, const char *label, const char *detail)
+{
+    pen.width = SAMPLE_WIDTH;
+    *ARRAY_PUSH(composer->panel->entries) =
+        (struct legend_entry){.swatch = SWATCH_LINE, .pen = pen, .label = label, .detail = detail};
+}
+
+/* A run's devices keep its colour: every second is dashed, and each pair is lighter than the one before. */
+static struct pen pen_for(size_t run_number, size_t device_number)
+{
+    enum { SHADES = 3 };
+    size_t shade = device_number / 2 % SHADES;
+    return (struct pen){
+        .colour = palette_tint(palette_colour(run_number), 0.3 * (double)shade),
+        .width = LEVEL_WIDTH,
+        .dash = device_number % 2 == 0 ? DASH_SOLID : DASH_SHORT,
+    };
+}
+
+static bool has_several_device_names(const struct plot_axis *axis)
+{
+    ARRAY_EACH (member, axis->members)
+        if (strcmp(member->device->name, axis->members.items[0].device->name) != 0)
+            return true;
+    return false;
+}
+
+static void add_each_run(const struct composer *composer)
+{
+    const struct plot_axis *axis = composer->axis;
+    bool names_devices = has_several_device_names(axis);
+    bool crowded = axis->members.count > MOST_LISTED_LINES;
+    if (crowded)
+        composer->panel->remark =
+            "the legend names each run's highest device; try --device or --split device";
+
+    const struct run_result *current_run = NULL;
+    size_t device_number = 0;
+    ARRAY_EACH (member, axis->members) {
+        if (member->run != current_run)
+            device_number = 0;
+        current_run = member->run;
+        struct pen pen = pen_for(member->run_number, device_number);
+        device_number++;
+        add_lines(composer, member, pen);
+
+        if (axis->minor || (crowded && member->device != summary_leader(&member->run->summary)))
+            continue;
+        const char *label = member->run->label;
+        if (names_devices)
+            label = timeline_text(composer->figure, "%s, %s", label, member->device->name);
+        list_line(composer, pen, label, describe_against_first(composer, member));
+    }
+}
+
+/* Many runs make one band, with only the highest as a line. */
+static void add_band(const struct composer *composer)
+{
+    struct timeline *figure = composer->figure;
+    const struct plot_member *highest = plot_axis_highest(composer->axis, composer->options);
+    const struct plot_member *lowest = plot_axis_lowest(composer->axis, composer->options);
+    ARRAY_EACH (member, composer->axis->members)
+        add_line(composer, member, LINE_IN_BAND, (struct pen){0});
+    /* The palette's first colour is too near the band's. */
+    struct pen pen = {.colour = palette_colour(1), .width = LEVEL_WIDTH, .dash = DASH_SOLID};
+    add_lines(composer, highest, pen);
+    if (composer->axis->minor)
+        return;
+
+    list_line(composer, pen, timeline_text(figure, "highest: %s", highest->run->label),
+              describe_height(composer, highest));
+    struct legend_entry band = {.swatch = SWATCH_AREA, .pen = {.colour = BAND_COLOUR}};
+    band.label = timeline_text(figure, "all %zu runs, lowest to highest", composer->result->shown.count);
+    band.detail = timeline_text(figure, "the lowest %s", describe_height(composer, lowest));
+    *ARRAY_PUSH(composer->panel->entries) = band;
+}
+
+/* The part of its capacity that the device used; NaN if that is not known. */
+static double fullness_of(const struct device_summary *device, const struct plot_options *options)
+{
+    int64_t highest = device->peak;
+    if (options->reserved)
+        highest = MAXIMUM(highest, device->peak_reserved);
+    double fullness = unknown_ratio(highest, device->capacity);
+    /* One that ran out of memory is fuller than any that did not. */
+    if (device->failures > 0)
+        fullness += 1;
+    return fullness;
+}
+
+/* Of the devices that come near their capacity, the fullest has it drawn. */
+static void set_capacity(const struct composer *composer)
+{
+    const struct plot_member *fullest = NULL;
+    double most = NEAR_CAPACITY;
+    ARRAY_EACH (member, composer->axis->members) {
+        double fullness = fullness_of(member->device, composer->options);
+        if (fullness >= most) {
+            most = fullness;
+            fullest = member;
+        }
+    }
+    if (!fullest)
+        return;
+
+    struct panel *panel = composer->panel;
+    panel->capacity = fullest->device->capacity;
+    ARRAY_EACH (member, composer->axis->members) {
+        if (member->device->capacity != panel->capacity) {
+            panel->capacity_of =
+                timeline_text(composer->figure, "%s, %s", fullest->run->label, fullest->device->name);
+            return;
+        }
+    }
+}
+
+static void set_remark(const struct composer *composer)
+{
+    if (composer->axis->minor) {
+        composer->panel->remark =
+            timeline_text(composer->figure, "never above %s", units_bytes(composer->result->cpu_peak).text);
+        return;
+    }
+    ARRAY_EACH (member, composer->axis->members)
+        if (!member->device->absolute)
+            composer->panel->remark = "the trace has no totals: levels are sums from 0";
+}
+
+static bool has_failures(const struct plot_axis *axis)
+{
+    ARRAY_EACH (member, axis->members)
+        if (member->device->failures > 0)
+            return true;
+    return false;
+}
+
+static void list_symbols(const struct composer *composer)
+{
+    if (plot_axis_has_reserved(composer->axis))
+        *ARRAY_PUSH(composer->panel->entries) = (struct legend_entry){
+            .swatch = SWATCH_LINE,
+            .pen = {.colour = COLOUR_MUTED, .width = RESERVED_WIDTH, .dash = DASH_LONG},
+            .label = "reserved",
+        };
+    if (has_failures(composer->axis))
+        *ARRAY_PUSH(composer->panel->entries) = (struct legend_entry){
+            .swatch = SWATCH_CROSS,
+            .pen = {.colour = COLOUR_ALARM},
+            .label = "out of memory",
+        };
+}
+
+static void compose_panel(const struct composer *composer)
+{
+    const struct plot_axis *axis = composer->axis;
+    composer->panel->thin = axis->minor;
+    set_title(composer);
+    set_remark(composer);
+    /* Above a baseline, the capacity would stand at another height for each run. */
+    if (!composer->options->relative)
+        set_capacity(composer);
+
+    bool has_several_runs = axis->members.items[0].run != ARRAY_LAST(axis->members).run;
+    if (has_several_runs && composer->result->shown.count > MANY_RUNS)
+        add_band(composer);
+    else
+        add_each_run(composer);
+    list_symbols(composer);
+}
+
+static void set_range(struct timeline *figure, const struct experiment_result *result)
+{
+    figure->from = INFINITY;
+    ARRAY_EACH (run, result->shown) {
+        const struct curves *curves = &(*run)->curves;
+        figure->from = MINIMUM(figure->from, curves->from);
+        figure->to = MAXIMUM(figure->to, curves->to);
+        if (curves->marks.count > 0)
+            figure->marked = curves;
+    }
+    if (figure->axis == AXIS_STEP) {
+        figure->from = floor(figure->from);
+        figure->to = ceil(figure->to);
+    }
+}
+
+static void set_words(struct timeline *figure, const struct experiment_result *result,
+                      const struct plot_options *options)
+{
+    if (options->relative) {
+        figure->level_name = "Above the baseline";
+        timeline_heading_set(figure, result, options->heading,
+                             "Memory allocated by PyTorch, less each device's baseline");
+    } else {
+        figure->level_name = options->reserved ? "Memory" : "Allocated";
+        timeline_heading_set(figure, result, options->heading, "Memory allocated by PyTorch");
+    }
+}
+
+bool plot_figure_compose(const struct experiment_result *result, const struct plot_options *options,
+                         struct timeline *figure, finding_list *findings, struct error *error)
+{
+    plot_layout layout = plot_layout_make(result, options);
+    if (layout.count > MOST_PANELS) {
+        error_set(error, "--split would make %zu axes, and %d is the most", layout.count, MOST_PANELS);
+        error_advise(error, "choose fewer runs or devices");
+        plot_layout_free(&layout);
+        return false;
+    }
+
+    figure->axis = options->axis;
+    set_range(figure, result);
+    set_words(figure, result, options);
+    ARRAY_EACH (axis, layout) {
+        struct panel panel = {0};
+        struct composer composer = {
+            .result = result,
+            .options = options,
+            .axis = axis,
+            .figure = figure,
+            .panel = &panel,
+        };
+        compose_panel(&composer);
+        *ARRAY_PUSH(figure->panels) = panel;
+    }
+    plot_layout_advise(&layout, result, options, findings);
+    plot_layout_free(&layout);
+    return true;
+}

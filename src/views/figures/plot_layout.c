@@ -1,0 +1,164 @@
+#include "views/figures/plot_layout.h"
+
+/* A curve under a twentieth of its axis, or one that moves by less, is hard to read. */
+enum { HARD_TO_SEE = 20 };
+
+static bool share_axis(enum plot_split split, const struct plot_member *first,
+                       const struct plot_member *second)
+{
+    if (split == SPLIT_DEVICE)
+        return strcmp(first->device->name, second->device->name) == 0;
+    if (device_is_cpu(first->device->key) != device_is_cpu(second->device->key))
+        return false;
+    return split != SPLIT_RUN || first->run == second->run;
+}
+
+static struct plot_axis *find_axis(plot_layout *layout, enum plot_split split,
+                                   const struct plot_member *member)
+{
+    ARRAY_EACH (axis, *layout)
+        if (share_axis(split, &axis->members.items[0], member))
+            return axis;
+    struct plot_axis *axis = ARRAY_PUSH(*layout);
+    *axis = (struct plot_axis){0};
+    return axis;
+}
+
+/* Places either the CPU of each run, or its accelerators. */
+static void place_devices(plot_layout *layout, const struct experiment_result *result, enum plot_split split,
+                          bool cpus)
+{
+    for (size_t number = 0; number < result->shown.count; number++) {
+        const struct run_result *run = result->shown.items[number];
+        for (size_t i = 0; i < run->summary.devices.count; i++) {
+            struct plot_member member = {
+                .run = run,
+                .run_number = number,
+                .device = &run->summary.devices.items[i],
+                .curve = &run->curves.devices.items[i],
+            };
+            if (device_is_cpu(member.device->key) != cpus)
+                continue;
+            /* A minor CPU stays one strip however the rest is split. */
+            bool minor = experiment_result_is_minor(result, member.device);
+            struct plot_axis *axis = find_axis(layout, minor ? SPLIT_NONE : split, &member);
+            axis->minor = minor;
+            *ARRAY_PUSH(axis->members) = member;
+        }
+    }
+}
+
+plot_layout plot_layout_make(const struct experiment_result *result, const struct plot_options *options)
+{
+    plot_layout layout = {0};
+    place_devices(&layout, result, options->split, false);
+    place_devices(&layout, result, options->split, true);
+    return layout;
+}
+
+void plot_layout_free(plot_layout *layout)
+{
+    ARRAY_EACH (axis, *layout)
+        free(axis->members.items);
+    free(layout->items);
+    *layout = (plot_layout){0};
+}
+
+int64_t plot_member_height(const struct plot_member *member, const struct plot_options *options)
+{
+    if (options->relative)
+        return summary_rise(member->device);
+    return member->device->peak;
+}
+
+const struct plot_member *plot_axis_lowest(const struct plot_axis *axis, const struct plot_options *options)
+{
+    const struct plot_member *lowest = &axis->members.items[0];
+    ARRAY_EACH (member, axis->members)
+        if (plot_member_height(member, options) < plot_member_height(lowest, options))
+            lowest = member;
+    return lowest;
+}
+
+const struct plot_member *plot_axis_highest(const struct plot_axis *axis, const struct plot_options *options)
+{
+    const struct plot_member *highest = &axis->members.items[0];
+    ARRAY_EACH (member, axis->members)
+        if (plot_member_height(member, options) > plot_member_height(highest, options))
+            highest = member;
+    return highest;
+}
+
+bool plot_axis_has_reserved(const struct plot_axis *axis)
+{
+    ARRAY_EACH (member, axis->members)
+        if (member->curve->reserved.count > 0)
+            return true;
+    return false;
+}
+
+static void note_absent_axis(const plot_layout *layout, finding_list *findings)
+{
+    if (layout->count == 0)
+        return;
+    bool has_gpu = !device_is_cpu(layout->items[0].members.items[0].device->key);
+    bool has_cpu = device_is_cpu(ARRAY_LAST(*layout).members.items[0].device->key);
+    if (has_gpu != has_cpu)
+        findings_add(findings, SEVERITY_NOTE, "there are no %s memory events, so that axis is left out",
+                     has_gpu ? "CPU" : "GPU");
+}
+
+static void note_uneven_peaks(const plot_layout *layout, const struct plot_options *options,
+                              finding_list *findings)
+{
+    const char *better_split = NULL;
+    ARRAY_EACH (axis, *layout) {
+        const struct plot_member *lowest = plot_axis_lowest(axis, options);
+        const struct plot_member *highest = plot_axis_highest(axis, options);
+        if (axis->minor || lowest == highest)
+            continue;
+        if (plot_member_height(highest, options) / HARD_TO_SEE >= plot_member_height(lowest, options))
+            better_split = lowest->run == highest->run ? "device" : "run";
+    }
+    if (!better_split)
+        return;
+    findings_add(findings, SEVERITY_NOTE, "the peaks differ twentyfold or more");
+    findings_advise(findings, "--split %s gives each its own scale", better_split);
+}
+
+static bool has_flat_curve(const plot_layout *layout)
+{
+    ARRAY_EACH (axis, *layout) {
+        if (axis->minor)
+            continue;
+        ARRAY_EACH (member, axis->members)
+            if (summary_rise(member->device) < member->device->peak / HARD_TO_SEE)
+                return true;
+    }
+    return false;
+}
+
+static bool has_reserved(const plot_layout *layout)
+{
+    ARRAY_EACH (axis, *layout)
+        if (!axis->minor && plot_axis_has_reserved(axis))
+            return true;
+    return false;
+}
+
+void plot_layout_advise(const plot_layout *layout, const struct experiment_result *result,
+                        const struct plot_options *options, finding_list *findings)
+{
+    if (!options->devices_chosen)
+        note_absent_axis(layout, findings);
+    /* Many runs are drawn as a band, and would need too many axes. */
+    if (result->shown.count <= MANY_RUNS)
+        note_uneven_peaks(layout, options, findings);
+    if (!options->relative && has_flat_curve(layout)) {
+        findings_add(findings, SEVERITY_NOTE, "the rise is under 5%% of the peak");
+        findings_advise(findings, "--relative subtracts the baseline to show it");
+    }
+    if (options->reserved && !has_reserved(layout))
+        findings_add(findings, SEVERITY_NOTE,
+                     "--reserved adds nothing, since no device here reports Total Reserved");
+}

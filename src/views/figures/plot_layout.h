@@ -1,0 +1,60 @@
+/* plot_layout.h - which devices of which runs share an axis of a plot, and which options would show them
+ * better. */
+#ifndef TRACEPEAK_VIEWS_FIGURES_PLOT_LAYOUT_H
+#define TRACEPEAK_VIEWS_FIGURES_PLOT_LAYOUT_H
+
+#include "analysis/results/experiment_result.h"
+#include "base/finding.h"
+#include "views/figures/timeline_heading.h"
+
+enum plot_split {
+    SPLIT_NONE,   /* one axis for the accelerators, and one for the CPU */
+    SPLIT_DEVICE, /* one for each device */
+    SPLIT_RUN,    /* those two for each run */
+};
+
+struct plot_options {
+    struct heading_options heading;
+    enum axis_kind axis;
+    enum plot_split split;
+    bool relative;       /* each device's baseline is taken off */
+    bool reserved;       /* what the allocator has reserved is drawn too */
+    bool devices_chosen; /* the user named devices, and so expects no others */
+};
+
+/* One device of one run. All is borrowed from the result. */
+struct plot_member {
+    const struct run_result *run;
+    size_t run_number; /* its place among the runs that are shown, which gives its colour */
+    const struct device_summary *device;
+    const struct curve *curve;
+};
+
+/* What one axis shows: at least one member, in the order of the runs. */
+struct plot_axis {
+    ARRAY(struct plot_member) members;
+    bool minor; /* it is that of a minor CPU */
+};
+
+typedef ARRAY(struct plot_axis) plot_layout;
+
+/* The axes from top to bottom, accelerators first. The caller calls plot_layout_free. */
+plot_layout plot_layout_make(const struct experiment_result *result, const struct plot_options *options);
+
+/* Appends a note for each thing that the picture hides or lacks. */
+void plot_layout_advise(const plot_layout *layout, const struct experiment_result *result,
+                        const struct plot_options *options, finding_list *findings);
+
+void plot_layout_free(plot_layout *layout);
+
+/* The height of the member's curve as it is drawn: its peak, or its rise. */
+int64_t plot_member_height(const struct plot_member *member, const struct plot_options *options);
+
+/* The first of the axis's members with the least height, and the first with the greatest. */
+const struct plot_member *plot_axis_lowest(const struct plot_axis *axis, const struct plot_options *options);
+const struct plot_member *plot_axis_highest(const struct plot_axis *axis, const struct plot_options *options);
+
+/* Whether any member has a curve of reserved memory. */
+bool plot_axis_has_reserved(const struct plot_axis *axis);
+
+#endif

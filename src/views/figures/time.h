@@ -1,0 +1,42 @@
+/* time.h - the figures of `time --charts`: for each state, bars of the phases and a pie; and bars of the
+ * operators. */
+#ifndef TRACEPEAK_VIEWS_FIGURES_TIME_H
+#define TRACEPEAK_VIEWS_FIGURES_TIME_H
+
+#include "analysis/results/experiment_result.h"
+#include "analysis/time/run_timing.h"
+#include "chart/figure.h"
+#include "report/table.h"
+
+/* All is borrowed. */
+struct time_figure_options {
+    struct operator_filter filter;
+    const char *title; /* NULL for the experiment's and the run's names */
+    int64_t top;       /* the argument of --top: UNKNOWN for the default, 0 for as many bars as fit */
+    bool has_rules;
+    bool several_experiments; /* so the files' names must tell them apart */
+};
+
+enum ranking_form { RANKING_BARS, RANKING_PIE };
+
+struct time_figure {
+    char *name; /* for its file, without an ending */
+    enum ranking_form form;
+    struct ranking ranking;
+
+    /* What the ranking's texts point into. */
+    char *title;
+    char *subtitle;
+    struct table *rows;
+};
+
+typedef ARRAY(struct time_figure) time_figure_list;
+
+/* The figures of one of the experiment's runs, but for those that would be empty. The caller calls
+ * time_figures_free. */
+time_figure_list time_figures_compose(const struct experiment_result *result, const struct run_result *run,
+                                      const struct time_figure_options *options);
+
+void time_figures_free(time_figure_list *figures);
+
+#endif

@@ -1,0 +1,23 @@
+/* timeline_heading.h - what the figures of `plot` and `explain` have in common. */
+#ifndef TRACEPEAK_VIEWS_FIGURES_TIMELINE_HEADING_H
+#define TRACEPEAK_VIEWS_FIGURES_TIMELINE_HEADING_H
+
+#include "analysis/results/experiment_result.h"
+#include "analysis/window.h"
+#include "chart/figure.h"
+
+/* A device's capacity is drawn once the data reach this part of it. Before that it would only flatten them.
+ */
+#define NEAR_CAPACITY 0.7
+
+/* Both are borrowed. */
+struct heading_options {
+    const char *title; /* NULL for the experiment's name */
+    const struct window_request *window;
+};
+
+/* Sets the figure's title, a subtitle of `subject` and the window, and the warning of incomplete runs. */
+void timeline_heading_set(struct timeline *figure, const struct experiment_result *result,
+                          struct heading_options options, const char *subject);
+
+#endif

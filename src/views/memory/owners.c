@@ -1,0 +1,76 @@
+#include "views/memory/owners.h"
+
+#include "base/unknown.h"
+#include "report/top_rows.h"
+
+enum {
+    OWNERS_DEVICE = RUN_COLUMN_COUNT,
+    OWNERS_NAME,
+    OWNERS_BYTES,
+    OWNERS_BLOCKS,
+    OWNERS_SHARE,
+    OWNERS_COMPLETE
+};
+
+static const struct table_column columns[] = {
+    RUN_COLUMNS,
+    [OWNERS_DEVICE] = DEVICE_COLUMN,
+    [OWNERS_NAME] = {.key = "owner", .heading = "owner", .type = COLUMN_TEXT, .rest = REST_LABEL},
+    [OWNERS_BYTES] = {.key = "bytes", .heading = "size", .type = COLUMN_BYTES, .rest = REST_SUM},
+    [OWNERS_BLOCKS] = {.key = "blocks", .heading = "blocks", .type = COLUMN_COUNT, .rest = REST_SUM},
+    [OWNERS_SHARE] = {.key = "share", .heading = "share", .type = COLUMN_SHARE},
+    [OWNERS_COMPLETE] = COMPLETE_COLUMN,
+};
+
+struct table *owners_view_add_table(const struct view *view, const char *name)
+{
+    return document_add_table(view->document, name, columns, COUNT_OF(columns));
+}
+
+/* A frame's file, line and function are worth more than a bar. */
+static bool leaves_room_for_bars(const struct table *table, size_t first_row)
+{
+    enum { LONGEST_NAME_BESIDE_BAR = 50 };
+    for (size_t row = first_row; row < table->row_count; row++)
+        if (strlen(table_text(table, row, OWNERS_NAME)) > LONGEST_NAME_BESIDE_BAR)
+            return false;
+    return true;
+}
+
+void owners_view_add(const struct view *view, struct table *table, const struct run_result *run,
+                     const char *device, const struct owners *owners, int64_t whole)
+{
+    size_t first_row = table->row_count;
+    struct top_rows top = top_rows_begin(table, view_top(view, owners->rows.count));
+    ARRAY_EACH (owner, owners->rows) {
+        view_add_run_row(table, run, OWNERS_COMPLETE);
+        table_set_text(table, OWNERS_DEVICE, device);
+        table_set_text(table, OWNERS_NAME, owner->name);
+        table_set_integer(table, OWNERS_BYTES, owner->bytes);
+        table_set_integer(table, OWNERS_BLOCKS, owner->blocks);
+        table_set_real(table, OWNERS_SHARE, unknown_ratio(owner->bytes, whole));
+        top_rows_take(&top);
+    }
+    if (top_rows_end(&top)) {
+        int64_t rest = table_integer(table, table->row_count - 1, OWNERS_BYTES);
+        table_set_real(table, OWNERS_SHARE, unknown_ratio(rest, whole));
+    }
+
+    struct display *display = document_display(view->document, table, first_row);
+    display_add(display, OWNERS_NAME);
+    display_add(display, OWNERS_BYTES);
+    display_add(display, OWNERS_BLOCKS);
+    if (leaves_room_for_bars(table, first_row))
+        display_add_with_bar(display, OWNERS_SHARE);
+    else
+        display_add(display, OWNERS_SHARE);
+}
+
+const char *owners_view_grouping_name(enum grouping by)
+{
+    static const char *const names[] = {
+        [BY_OP] = "operator",   [BY_OUTER_OP] = "outermost operator", [BY_PHASE] = "phase",
+        [BY_MODULE] = "module", [BY_FRAME] = "Python frame",          [BY_STACK] = "stack",
+    };
+    return names[by];
+}

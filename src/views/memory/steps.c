@@ -1,0 +1,162 @@
+#include "views/memory/steps.h"
+
+#include "base/units.h"
+#include "views/memory/owners.h"
+
+#include <inttypes.h>
+
+enum {
+    STEPS_DEVICE = RUN_COLUMN_COUNT,
+    STEPS_NAME,
+    STEPS_START_TIME,
+    STEPS_DURATION,
+    STEPS_START,
+    STEPS_PEAK,
+    STEPS_END,
+    STEPS_GROWTH,
+    STEPS_COMPLETE,
+};
+
+static const struct table_column step_columns[] = {
+    RUN_COLUMNS,
+    [STEPS_DEVICE] = DEVICE_COLUMN,
+    [STEPS_NAME] = {.key = "step", .heading = "step", .type = COLUMN_TEXT},
+    [STEPS_START_TIME] = {.key = "start_time_ns", .heading = "at", .type = COLUMN_TIME},
+    [STEPS_DURATION] = {.key = "duration_ns", .heading = "duration", .type = COLUMN_TIME},
+    [STEPS_START] = {.key = "start_bytes", .heading = "start", .type = COLUMN_BYTES},
+    [STEPS_PEAK] = {.key = "peak_bytes", .heading = "peak", .type = COLUMN_BYTES},
+    [STEPS_END] = {.key = "end_bytes", .heading = "end", .type = COLUMN_BYTES},
+    [STEPS_GROWTH] = {.key = "growth_bytes", .heading = "growth", .type = COLUMN_CHANGE},
+    [STEPS_COMPLETE] = COMPLETE_COLUMN,
+};
+
+enum { TREND_DEVICE = RUN_COLUMN_COUNT, TREND_STEPS, TREND_MEDIAN, TREND_NET, TREND_GROWING, TREND_COMPLETE };
+
+static const struct table_column growth_columns[] = {
+    RUN_COLUMNS,
+    [TREND_DEVICE] = DEVICE_COLUMN,
+    [TREND_STEPS] = {.key = "steps", .heading = "steps", .type = COLUMN_COUNT},
+    [TREND_MEDIAN] = {.key = "median_growth_bytes", .heading = "median growth", .type = COLUMN_CHANGE},
+    [TREND_NET] = {.key = "net_growth_bytes", .heading = "net growth", .type = COLUMN_CHANGE},
+    [TREND_GROWING] = {.key = "growing", .heading = "growing", .type = COLUMN_FLAG},
+    [TREND_COMPLETE] = COMPLETE_COLUMN,
+};
+
+struct steps_view steps_view_open(const struct view *view, bool by_span)
+{
+    struct steps_view steps = {.view = view, .noun = by_span ? "span" : "step"};
+    steps.steps = document_add_table(view->document, "steps", step_columns, COUNT_OF(step_columns));
+    steps.growth = document_add_table(view->document, "growth", growth_columns, COUNT_OF(growth_columns));
+    steps.survivors = owners_view_add_table(view, "survivors");
+    return steps;
+}
+
+static void add_steps(const struct steps_view *steps, const struct run_result *run, const char *device,
+                      const struct step_levels *levels)
+{
+    struct table *table = steps->steps;
+    size_t first_row = table->row_count;
+    for (size_t i = 0; i < run->history.steps.count; i++) {
+        const struct history_step *step = &run->history.steps.items[i];
+        view_add_run_row(table, run, STEPS_COMPLETE);
+        table_set_text(table, STEPS_DEVICE, device);
+        table_set_text(table, STEPS_NAME, names_text(&run->history.names, step->name));
+        table_set_integer(table, STEPS_START_TIME, step->start);
+        table_set_integer(table, STEPS_DURATION, step->duration);
+        table_set_integer(table, STEPS_START, levels[i].start);
+        table_set_integer(table, STEPS_PEAK, levels[i].peak);
+        table_set_integer(table, STEPS_END, levels[i].end);
+        table_set_integer(table, STEPS_GROWTH, levels[i].end - levels[i].start);
+    }
+
+    struct display *display = document_display(steps->view->document, table, first_row);
+    display_add(display, STEPS_NAME);
+    display_add(display, STEPS_START_TIME);
+    display_add(display, STEPS_DURATION);
+    display_add(display, STEPS_START);
+    display_add(display, STEPS_PEAK);
+    display_add(display, STEPS_END);
+    display_add(display, STEPS_GROWTH);
+}
+
+static void add_growth(struct table *table, const struct run_result *run, const char *device,
+                       const struct growth *growth)
+{
+    view_add_run_row(table, run, TREND_COMPLETE);
+    table_set_text(table, TREND_DEVICE, device);
+    table_set_integer(table, TREND_STEPS, growth->steps);
+    table_set_integer(table, TREND_MEDIAN, growth->median);
+    table_set_integer(table, TREND_NET, growth->net);
+    /* An unclear verdict leaves the cell empty. */
+    if (growth->verdict == GROWTH_GROWING)
+        table_set_flag(table, TREND_GROWING, true);
+    if (growth->verdict == GROWTH_STEADY)
+        table_set_flag(table, TREND_GROWING, false);
+}
+
+static void describe_growth(const struct steps_view *steps, const struct growth *growth)
+{
+    static const char *const verdicts[] = {
+        [GROWTH_STEADY] = "Not growing",
+        [GROWTH_GROWING] = "Growing",
+        [GROWTH_UNEVEN] = "Unclear",
+    };
+    struct document *document = steps->view->document;
+    if (growth->verdict == GROWTH_TOO_FEW) {
+        document_sentence(document, "Unclear: there are too few %ss to judge growth.", steps->noun);
+        return;
+    }
+    document_sentence(document,
+                      "%s: after the first, %" PRId64 " of %" PRId64
+                      " %ss ended higher; median %s a %s, %s in all.",
+                      verdicts[growth->verdict], growth->rising, growth->steps, steps->noun,
+                      units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+}
+
+static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
+                          const struct owners *survivors)
+{
+    struct document *document = steps->view->document;
+    const char *grouping = owners_view_grouping_name(run->history.by);
+    int64_t whole = 0;
+    ARRAY_EACH (owner, survivors->rows)
+        whole += owner->bytes;
+
+    if (whole != 0 && run->history.steps.count > 0)
+        document_sentence(document, "Still live at the end, from before the last %s: %s, by %s.", steps->noun,
+                          units_bytes(whole).text, grouping);
+    else if (whole != 0)
+        document_sentence(document, "Still live at the end, from the whole run: %s, by %s.",
+                          units_bytes(whole).text, grouping);
+    owners_view_add(steps->view, steps->survivors, run, device, survivors, whole);
+}
+
+static void add_device(const struct steps_view *steps, const struct run_result *run,
+                       const struct device_summary *device, const struct device_history *history)
+{
+    view_run_heading(steps->view, run, device->name);
+    add_steps(steps, run, device->name, history->levels);
+    add_growth(steps->growth, run, device->name, &history->growth);
+    if (run->history.steps.count > 0)
+        describe_growth(steps, &history->growth);
+    else
+        document_sentence(steps->view->document,
+                          "The run has no steps. It starts at %s, peaks at %s and ends at %s.",
+                          units_bytes(device->baseline).text, units_bytes(device->peak).text,
+                          units_bytes(device->end).text);
+    if (history->survivors)
+        add_survivors(steps, run, device->name, history->survivors);
+}
+
+void steps_view_add(const struct steps_view *steps, const struct experiment_result *result)
+{
+    ARRAY_EACH (place, result->shown) {
+        const struct run_result *run = *place;
+        for (size_t i = 0; i < run->summary.devices.count; i++) {
+            const struct device_summary *device = &run->summary.devices.items[i];
+            if (!view_hides(steps->view, result, device))
+                add_device(steps, run, device, &run->history.devices.items[i]);
+        }
+    }
+    view_mention_minor_cpu(steps->view, result);
+}

@@ -1,0 +1,42 @@
+#include "views/time/time.h"
+
+#include "views/time/operators.h"
+#include "views/time/phases.h"
+#include "views/time/shapes.h"
+#include "views/time/side_by_side.h"
+#include "views/time/totals.h"
+
+struct time_view time_view_open(const struct view *view, struct time_view_options options)
+{
+    struct time_view time = {.view = view, .options = options};
+    time.operators = operators_view_add_table(view);
+    time.totals = totals_view_add_table(view);
+    time.phases = phases_view_add_table(view);
+    time.categories = categories_view_add_table(view);
+    time.shapes = shapes_view_add_table(view);
+    return time;
+}
+
+void time_view_add(const struct time_view *time, const struct experiment_result *result)
+{
+    bool side_by_side = result->shown.count > 1 && result->shown.count <= MANY_RUNS;
+    ARRAY_EACH (run, result->shown) {
+        struct timed_run timed = {
+            .view = time->view,
+            .options = &time->options,
+            .run = *run,
+            .timing = &(*run)->timing,
+            .reference = &result->shown.items[0]->timing,
+            .displayed = !side_by_side,
+        };
+        if (timed.displayed)
+            view_run_heading(time->view, *run, NULL);
+        totals_view_add(&timed, time->totals);
+        phases_view_add(&timed, time->phases);
+        categories_view_add(&timed, time->categories);
+        operators_view_add(&timed, time->operators);
+        shapes_view_add(&timed, time->shapes);
+    }
+    if (side_by_side)
+        side_by_side_view_add(time->view, &time->options, result);
+}

@@ -1,0 +1,79 @@
+#include "views/view.h"
+
+#include "base/units.h"
+#include "base/unknown.h"
+
+enum { DEFAULT_TOP = 15 };
+
+void view_add_run_row(struct table *table, const struct run_result *run, size_t complete_column)
+{
+    table_add_row(table);
+    table_set_text(table, RUN_COLUMN_EXPERIMENT, run->experiment->name);
+    table_set_text(table, RUN_COLUMN_RUN, run->label);
+    table_set_flag(table, complete_column, run->complete);
+}
+
+size_t view_top(const struct view *view, size_t row_count)
+{
+    if (view->top == UNKNOWN && !view->for_scripts)
+        return MINIMUM(row_count, DEFAULT_TOP);
+    if (view->top == UNKNOWN || view->top == 0)
+        return row_count;
+    return MINIMUM(row_count, (size_t)view->top);
+}
+
+const char *view_incomplete_mark(bool complete)
+{
+    return complete ? "" : " (incomplete trace)";
+}
+
+void view_run_heading(const struct view *view, const struct run_result *run, const char *device)
+{
+    const struct experiment *experiment = run->experiment;
+    struct buffer text = {0};
+    /* An experiment of files is only named after the first of them. */
+    if (!experiment->of_files && strcmp(experiment->name, run->label) != 0)
+        buffer_printf(&text, "%s: ", experiment->name);
+    buffer_add(&text, run->label);
+    if (device)
+        buffer_printf(&text, ", %s", device);
+    document_heading(view->document, "%s%s", buffer_text(&text), view_incomplete_mark(run->complete));
+    buffer_free(&text);
+}
+
+bool view_hides(const struct view *view, const struct experiment_result *result,
+                const struct device_summary *device)
+{
+    return !view->for_scripts && experiment_result_is_minor(result, device);
+}
+
+void view_mention_minor_cpu(const struct view *view, const struct experiment_result *result)
+{
+    document_break(view->document);
+    if (result->minor_cpu)
+        document_sentence(view->document, "cpu: never above %s; --device cpu shows it",
+                          units_bytes(result->cpu_peak).text);
+}
+
+char *view_caveat(const struct experiment_result *result)
+{
+    struct buffer text = {0};
+    ARRAY_EACH (run, result->shown) {
+        if ((*run)->complete)
+            continue;
+        if (text.length == 0)
+            buffer_add(&text, "Incomplete, so the true figures may be higher: ");
+        else
+            buffer_add(&text, ", ");
+        buffer_add(&text, (*run)->label);
+    }
+    if (result->failed_count > 0) {
+        if (text.length > 0)
+            buffer_add(&text, ". ");
+        buffer_printf(&text, "%s could not be read.",
+                      units_amount((int64_t)result->failed_count, "run").text);
+    }
+    if (text.length == 0)
+        return NULL;
+    return buffer_text(&text);
+}

@@ -1,0 +1,59 @@
+/* view.h - what all views share. A view turns results into the tables and sentences of a document, or into a
+ * figure. It reads no trace, prints nothing and decides no verdict.
+ * Each has a function to open it, which adds its tables, and one to add an experiment. */
+#ifndef TRACEPEAK_VIEWS_VIEW_H
+#define TRACEPEAK_VIEWS_VIEW_H
+
+#include "analysis/results/experiment_result.h"
+#include "report/document.h"
+
+struct view {
+    struct document *document;
+    bool for_scripts; /* the tables will be written whole, and the sentences not at all */
+    int64_t top;      /* the argument of --top: UNKNOWN for the default, 0 for all rows */
+};
+
+/* Every table that scripts get starts with these columns, and numbers its own from RUN_COLUMN_COUNT. */
+enum { RUN_COLUMN_EXPERIMENT, RUN_COLUMN_RUN, RUN_COLUMN_COUNT };
+
+#define RUN_COLUMNS                                                                                          \
+    [RUN_COLUMN_EXPERIMENT] = {.key = "experiment",                                                          \
+                               .heading = "experiment",                                                      \
+                               .type = COLUMN_TEXT,                                                          \
+                               .rest = REST_SAME},                                                           \
+    [RUN_COLUMN_RUN] = {.key = "run", .heading = "run", .type = COLUMN_TEXT, .rest = REST_SAME}
+
+/* Two more that most tables have, each at a place of its own. */
+#define DEVICE_COLUMN                                                                                        \
+    {                                                                                                        \
+        .key = "device", .heading = "device", .type = COLUMN_TEXT, .rest = REST_SAME                         \
+    }
+#define COMPLETE_COLUMN                                                                                      \
+    {                                                                                                        \
+        .key = "complete", .heading = "complete", .type = COLUMN_FLAG, .rest = REST_SAME                     \
+    }
+
+/* Appends a row, and fills its experiment and run, and the column `complete_column`. */
+void view_add_run_row(struct table *table, const struct run_result *run, size_t complete_column);
+
+/* How many of a ranking's `row_count` rows stand singly before the rest become one. */
+size_t view_top(const struct view *view, size_t row_count);
+
+/* What a heading ends in: a mark, or nothing if all is complete. */
+const char *view_incomplete_mark(bool complete);
+
+/* Adds the heading "EXPERIMENT: RUN, DEVICE". `device` may be NULL. */
+void view_run_heading(const struct view *view, const struct run_result *run, const char *device);
+
+/* Whether the device gets no rows, but only the line of view_mention_minor_cpu. Scripts get every device. */
+bool view_hides(const struct view *view, const struct experiment_result *result,
+                const struct device_summary *device);
+
+/* Ends the paragraph, and says how small the CPU was if it is hidden. */
+void view_mention_minor_cpu(const struct view *view, const struct experiment_result *result);
+
+/* What must be said beside figures of runs that are incomplete or could not be read; NULL if nothing. The
+ * caller frees it. */
+char *view_caveat(const struct experiment_result *result);
+
+#endif
