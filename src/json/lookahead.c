@@ -1,7 +1,7 @@
 #include "json/lookahead.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/text_match.h"
 
 /* Keeps a search for keys in damaged text from running on at each stray quote. */
 enum { LONGEST_KEY = 4096 };

@@ -12,7 +12,6 @@
 #define TRACEPEAK_JSON_LOOKAHEAD_H
 
 #include "base/buffer.h"
-#include "base/text.h" /* TRANSITION: include it where it is used */
 #include "input/read_buffer.h"
 
 #include <stdbool.h>

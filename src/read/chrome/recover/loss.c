@@ -1,7 +1,7 @@
 #include "read/chrome/recover/loss.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/text_match.h"
 
 #include <string.h>
 

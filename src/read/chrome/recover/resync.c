@@ -2,7 +2,7 @@
  * tests/unit/read/recover/test_resync.c tries each of them. */
 #include "read/chrome/recover/resync.h"
 
-#include "base/text.h"
+#include "base/text_match.h"
 #include "read/chrome/fields.h"
 
 #include <string.h>

@@ -23,12 +23,4 @@ bool resync_is_closing(struct lookahead *ahead, const char *at);
  * `ahead` must start inside the list, run to the end of the text, and not be empty. */
 const char *resync_closing(struct lookahead *ahead);
 
-/* TRANSITION: use read/chrome/recover/loss.h */
-#include "read/chrome/recover/loss.h"
-#define resync_count_memory loss_count_memory_events
-/* TRANSITION: use loss_count_device_keys */
-#define resync_count(text, device_type) loss_count_device_keys(text)
-/* TRANSITION: use loss_is_zero_filled (parsed) or loss_is_overwritten (not parsed) */
-#define resync_is_hole(text, parsed) ((parsed) ? loss_is_zero_filled(text) : loss_is_overwritten(text))
-
 #endif

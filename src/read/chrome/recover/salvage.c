@@ -3,7 +3,7 @@
  * tests/unit/read/recover/test_salvage.c tries each of them. */
 #include "read/chrome/recover/salvage.h"
 
-#include "base/text.h"
+#include "base/text_match.h"
 #include "read/chrome/recover/resync.h"
 #include "json/parser.h"
 
@@ -59,8 +59,7 @@ static bool can_follow_event(struct salvage *salvage, const char *at)
     return !lookahead_has(salvage->ahead, inside) || *inside == '"';
 }
 
-/* Whether a brace that closes the object being read stands at `at`. One in a name has more of the name after
- * it:
+/* Whether a brace that closes the object being read stands at `at`. One in a name has more text after it:
  *
  *     "name": "f({"a"}, {b})"}, {"ph"
  *                    ^ no    ^ yes        */

@@ -54,7 +54,7 @@
 #ifndef TRACEPEAK_READ_CHROME_SCAN_GRAMMAR_H
 #define TRACEPEAK_READ_CHROME_SCAN_GRAMMAR_H
 
-#include "base/text.h"
+#include "base/text_match.h"
 #include "read/chrome/scan/masks.h"
 #include "read/chrome/scan/primitives.h"
 #include "read/chrome/scan/tokens.h"
@@ -160,7 +160,7 @@ SCAN_INLINE uint64_t check_scalars(const char *text, struct block block, uint64_
     uint64_t inner_minus = minuses & ~starts;                    /* 1-2 */
     uint64_t bare_point = points & ~after_digit;                 /* .5 */
     uint64_t second_point = points & fractions.reached;          /* 1.2.3 */
-    uint64_t letter_in_number = letters & after_digit;           /* 0x1f, and the valid 1e5 */
+    uint64_t letter_in_number = letters & after_digit;           /* 0x1f  1e5, though valid */
     uint64_t leading_zero = after_first_zero & digits;           /* 007 */
     uint64_t unknown_word = check_words(text, letters & starts); /* N/A */
     return missing_digit | inner_minus | bare_point | second_point | letter_in_number | leading_zero |
@@ -201,7 +201,7 @@ SCAN_INLINE uint64_t check_order(const struct tokens *tokens, const struct order
     uint64_t missing_value = closers & order->after_separator;                    /* {"a":1,}  {"a":} */
     uint64_t missing_colon = order->after_key & ~tokens->colons & ~empty_objects; /* {"a"}  {1:2} */
     uint64_t stray_colon = tokens->colons & ~order->after_key;                    /* {"a":1:2}  ["a":1] */
-    uint64_t brace_in_array = braces & in_arrays; /* [1}, and the valid [{}] */
+    uint64_t brace_in_array = braces & in_arrays; /* [1}  [{}], though valid */
     /* Valid, but a known key could hide behind it: {"t\u0073":1} */
     uint64_t escape_in_key = tokens->backslashes & order->in_keys;
     return missing_comma | stray_separator | missing_value | missing_colon | stray_colon | brace_in_array |

@@ -5,9 +5,9 @@
  *
  *   1. It defines three things, without which these headers do not compile:
  *
- *          SCAN_TARGET        the attribute that lets a function use the instructions; empty if none is
- * needed SCAN_VECTOR_BYTES  the width of a vector register, 16 or 32 struct block       BLOCK_BYTES bytes of
- * text, in whatever form suits the primitives
+ *          SCAN_TARGET        the attribute that lets a function use the instructions, or nothing
+ *          SCAN_VECTOR_BYTES  the width of a vector register, 16 or 32
+ *          struct block       BLOCK_BYTES bytes of text, in whatever form suits the primitives
  *
  *   2. It includes kernel.h.
  *   3. It defines the five functions that are declared below.
