@@ -63,8 +63,8 @@ const char *lookahead_skip_space(struct lookahead *ahead, const char *at);
 const char *lookahead_skip_separators(struct lookahead *ahead, const char *at);
 
 /* If `"KEY":` stands at `at`, sets `key` to the text between the quotes, with its escapes as they are, and
- * returns the place after the colon. Returns NULL otherwise, and for a key with a control byte or over 4 KiB.
- */
+ * returns the place after the colon. Returns NULL otherwise, and if the key holds a control byte or is longer
+ * than 4 KiB. */
 const char *lookahead_key(struct lookahead *ahead, const char *at, struct slice *key);
 
 /* Whether the byte is white space or a comma. One test of a set of bits, since it runs between all events. */

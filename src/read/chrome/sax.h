@@ -1,5 +1,4 @@
-/* sax.h - takes an event's fields with yajl. It reads any valid JSON, at a fraction of the scanner's speed.
- */
+/* sax.h - takes an event's fields with yajl. It reads any valid JSON, far more slowly than the scanner. */
 #ifndef TRACEPEAK_READ_CHROME_SAX_H
 #define TRACEPEAK_READ_CHROME_SAX_H
 

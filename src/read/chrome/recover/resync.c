@@ -115,8 +115,7 @@ static bool type_key_follows(struct lookahead *ahead, const char *brace)
     return false;
 }
 
-/* Whether the brace at `closing` is followed by another event, the end of the list, or the end of the text.
- */
+/* Whether the brace at `closing` is followed by another event, or by the end of the list or text. */
 static bool list_goes_on_after(struct lookahead *ahead, const char *closing)
 {
     const char *next = lookahead_skip_separators(ahead, closing + 1);

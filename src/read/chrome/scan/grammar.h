@@ -104,6 +104,7 @@ struct checked_block {
     uint64_t declined; /* 0 if the block's part of the event is valid, and none of it is left to yajl */
 };
 
+/* Step 2 of the example. */
 SCAN_INLINE struct nesting find_nesting(const struct tokens *tokens, struct grammar_carries *carries)
 {
     /* Braces and brackets can be counted apart, because a rule below keeps braces out of arrays. */
@@ -167,6 +168,7 @@ SCAN_INLINE uint64_t check_scalars(const char *text, struct block block, uint64_
            unknown_word;
 }
 
+/* Step 3 of the example. */
 SCAN_INLINE struct order find_order(const struct tokens *tokens, uint64_t scalar_starts, uint64_t in_arrays,
                                     struct grammar_carries *carries)
 {

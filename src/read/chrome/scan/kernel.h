@@ -24,8 +24,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Steps 3 and 4. It is not inlined, so that steps 1 and 2 do not pay for its registers and its large frame.
- */
+/* Steps 3 and 4. Not inlined, so that steps 1 and 2 do not pay for its registers and its large frame. */
 static __attribute__((noinline)) SCAN_TARGET size_t scan_in_full(const char *text, uint32_t wanted,
                                                                  struct fields *fields)
 {

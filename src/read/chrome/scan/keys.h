@@ -2,8 +2,7 @@
  *
  * The scanner comes to a key from its colon, and does not know where the key starts. So a key is recognised
  * backwards from its closing quote. Its last bytes choose a bucket, and each known key in that bucket is
- * compared in full, both quotes included. Keys that end alike share a bucket, and cost one comparison more.
- */
+ * compared in full, both quotes included. Keys that end alike share a bucket, which does no harm. */
 #ifndef TRACEPEAK_READ_CHROME_SCAN_KEYS_H
 #define TRACEPEAK_READ_CHROME_SCAN_KEYS_H
 
@@ -45,7 +44,7 @@ extern struct key_table keys_of_args;
 /* Fills those two tables. Call it once, before any scanner runs. */
 void keys_prepare(void);
 
-/* Adds a copy of a key such as fields.h allows. Aborts for any other, or if the table has FIELD_COUNT. */
+/* Adds a copy of a key such as fields.h allows. Aborts if its length is wrong, or the table is full. */
 void keys_add(struct key_table *table, const char *key, enum field field);
 
 /* Whether changing only digits of `text` might make or unmake a key of the table. It errs towards true. */

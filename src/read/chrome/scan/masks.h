@@ -101,8 +101,7 @@ SCAN_INLINE uint64_t mask_count_depth(uint64_t opens, uint64_t closes, struct de
     /* The twos flip where counting up gives an even number, or counting down an odd one. */
     uint64_t flips = (opens & ~depth->ones) | (closes & depth->ones);
     depth->twos = prefix_xor(flips) ^ mask_spread_last(depth->twos);
-    /* In range, such a flip sets the twos on the way up (1 to 2), and clears them on the way down (2 to 1).
-     */
+    /* In range, such a flip sets the twos going up (1 to 2), and clears them going down (2 to 1). */
     return flips & (opens ^ depth->twos);
 }
 

@@ -24,6 +24,7 @@ struct outline {
     uint64_t outside_arrays[OUTLINE_MOST_BLOCKS]; /* an outermost ] counts as outside */
 };
 
+/* Keeps the masks of the event's block with that `index`. */
 SCAN_INLINE void outline_note_block(struct outline *outline, size_t index, const struct checked_block *block)
 {
     const struct tokens *tokens = &block->tokens;

@@ -44,6 +44,7 @@ struct fingerprint {
     uint64_t hash; /* of that many bytes, with all digits alike */
 };
 
+/* The vector at `text`, which need not be aligned. */
 SCAN_INLINE byte_vector vector_load(const char *text)
 {
     byte_vector loaded;
@@ -66,6 +67,7 @@ SCAN_INLINE byte_vector vector_first_lanes(ptrdiff_t count)
     return vector_load(indices) < (signed char)count;
 }
 
+/* Whether all lanes are zero. */
 SCAN_INLINE bool vector_is_zero(byte_vector vector)
 {
     word_vector words = (word_vector)vector;
@@ -85,6 +87,7 @@ SCAN_INLINE word_vector hash_vector(word_vector hash, byte_vector text)
     return mixed ^ (word_vector)without_digits;
 }
 
+/* Takes a whole block into a hash. */
 SCAN_INLINE word_vector hash_block(word_vector hash, const char *block)
 {
 #pragma GCC unroll 4

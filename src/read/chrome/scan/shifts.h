@@ -1,5 +1,4 @@
-/* shifts.h - the scanner's prefix_xor in six shifts, for processors that may lack carry-less multiplication.
- */
+/* shifts.h - prefix_xor in six shifts, for processors that may lack carry-less multiplication. */
 #ifndef TRACEPEAK_READ_CHROME_SCAN_SHIFTS_H
 #define TRACEPEAK_READ_CHROME_SCAN_SHIFTS_H
 

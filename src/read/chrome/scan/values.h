@@ -40,6 +40,7 @@ SCAN_INLINE void find_keys(const struct outline *outline, size_t index, uint64_t
     }
 }
 
+/* Looks up the keys of the event itself. */
 SCAN_INLINE void find_event_keys(const struct outline *outline, struct found_keys *found)
 {
     for (size_t index = 0; index < outline->blocks; index++)
@@ -57,7 +58,8 @@ SCAN_INLINE void find_args_keys(const struct outline *outline, struct found_keys
         find_keys(outline, index, outline->inner_colons[index] & in_args, &keys_of_args, found);
         if (later_colons)
             return;
-        after_args = UINT64_MAX; /* all of the next block is */
+        /* The whole of the next block lies after that colon. */
+        after_args = UINT64_MAX;
     }
 }
 
