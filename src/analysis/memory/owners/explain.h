@@ -40,8 +40,6 @@ struct listed_block {
 
 /* One device. Empty when zeroed. It borrows nothing from the trace. */
 struct explanation {
-    bool found;     /* false if the device has no such moment, and so no time, level or owners */
-    bool addressed; /* whether the blocks' addresses are known */
     int64_t time;
     int64_t level;
 
@@ -55,8 +53,11 @@ struct explanation {
     /* The event that set the peak, or the request that failed, on the trace's clock. Its bytes are 0 if there
      * is none, and then `phase` is NAME_NONE and `stack` is empty. */
     struct record cause;
-    uint32_t phase;        /* in `texts` */
     ARRAY(uint32_t) stack; /* in `texts`, outermost first, without PyTorch's own Python calls */
+    uint32_t phase;        /* in `texts` */
+
+    bool found;     /* false if the device has no such moment, and so no time, level or owners */
+    bool addressed; /* whether the blocks' addresses are known */
 };
 
 /* Overwrites one of `explanations` for each device of the summary, which must be of this trace and window.

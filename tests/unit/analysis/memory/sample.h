@@ -46,11 +46,11 @@ struct sample_span {
     int64_t start;
     int64_t end;
     uint32_t thread;
+    unsigned traits;
     const char *category;
     const char *name;
     const char *shapes;       /* JSON without spaces, or NULL */
     const char *module_class; /* with TRAIT_MODULE */
-    unsigned traits;
 };
 
 struct sample {

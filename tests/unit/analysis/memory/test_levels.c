@@ -23,7 +23,7 @@ static void assert_stands_at(const struct sample *sample, const struct levels *l
 static void check_each_change(struct sample *sample)
 {
     struct levels levels;
-    struct change change;
+    struct change change = {0};
     levels_open(&levels, &sample->trace);
     assert_stands_at(sample, &levels, 0);
     for (size_t i = 0; i < sample->events.count; i++) {
