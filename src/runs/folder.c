@@ -1,7 +1,7 @@
 #include "runs/folder.h"
 
 #include "base/buffer.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text_match.h"
 #include "runs/file_name.h"
 

@@ -1,6 +1,6 @@
 #include "runs/operands.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

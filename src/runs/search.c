@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/names.h"
 #include "base/text_match.h"
 #include "base/units.h"

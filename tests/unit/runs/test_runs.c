@@ -1,6 +1,6 @@
 /* Each test runs in an empty temporary folder, and makes the files that it needs there. */
 #include "base/buffer.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "runs/runs.h"
 #include "unit/suite.h"
 
