@@ -11,8 +11,7 @@
 #include <stdbool.h>
 
 /* Appends the file of a picture with a bar for each item to `bytes`. Returns false and fills `error` if the
- * picture is too low for the bars or the libraries cannot draw it; whatever was appended is then of no use.
- */
+ * picture is too low for the bars or the libraries cannot draw it; what was appended is then of no use. */
 bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, struct buffer *bytes,
                        struct error *error);
 

@@ -26,9 +26,8 @@ struct operands {
 bool operands_is_standard_input(const char *word);
 
 /* Fills empty `operands` from `count` words, of which there is at least one. Each is taken as a path, or
- * failing that as one under `traces_folder`. The first is an experiment's name if it is neither and more
- * follow. Returns false and fills `error` if the words have none of the forms. Free `operands` in either
- * case. */
+ * failing that as one under `traces_folder`. If the first is neither, it is an experiment's name.
+ * Returns false and fills `error` if the words have none of the forms. Free `operands` in either case. */
 bool operands_resolve(char *const *words, size_t count, const char *traces_folder, struct operands *operands,
                       struct error *error);
 

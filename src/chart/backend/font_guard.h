@@ -7,8 +7,7 @@
 #define TRACEPEAK_CHART_BACKEND_FONT_GUARD_H
 
 /* Until it is disarmed, SIGABRT, SIGTRAP and SIGSEGV call alloc_fail if the process has little memory left,
- * and otherwise go to the handler that they had before. alloc_fail's handler must be safe in a signal
- * handler. */
+ * and otherwise go to their earlier handler. What alloc_fail calls must be safe in a signal handler. */
 void font_guard_arm(void);
 
 /* Gives the signals their earlier handlers back. */

@@ -7,8 +7,7 @@
 #include <cairo.h>
 
 /* Appends the file to `out`. `image` is an image surface in CAIRO_FORMAT_RGB24 with no error, and `dpi` is
- * recorded so that the picture prints at its size. It can fail only for want of memory, through alloc_fail.
- */
+ * recorded so that the picture prints at its size. It fails only through alloc_fail. */
 void png_encoder_write(cairo_surface_t *image, int dpi, struct buffer *out);
 
 #endif

@@ -56,8 +56,8 @@ static bool has_glyphs(PangoLayout *layout, struct slice text)
     return pango_layout_get_unknown_glyphs_count(layout) == 0;
 }
 
-/* For a character that no font has, Pango would draw a box far larger than the text. `text` is valid UTF-8.
- */
+/* For a character that no font has, Pango would draw a box far larger than the text.
+ * `text` is valid UTF-8. */
 static const char *replace_missing_glyphs(struct typesetter *typesetter, const char *text)
 {
     if (g_str_is_ascii(text) || has_glyphs(typesetter->layout, slice_of(text)))

@@ -174,8 +174,8 @@ static double middle_of_pixel(double position, double pixel)
     return (floor(position / pixel) + 0.5) * pixel;
 }
 
-/* The line's levels with x on the canvas, and only the few to a pixel that show. The caller frees the items.
- */
+/* The line's levels with x on the canvas, and only the few to a pixel that show.
+ * The caller frees the items. */
 static series thin_to_pixels(const struct plot_area *area, const struct line *line)
 {
     double pixel = canvas_pixel(area->canvas);
