@@ -1,0 +1,82 @@
+#include "base/units.h"
+#include "base/unknown.h"
+#include "unit/analysis/results/staged.h"
+#include "unit/suite.h"
+#include "views/figures/plot.h"
+
+static const struct window_request whole_run = {.from = UNKNOWN, .to = UNKNOWN, .step = UNKNOWN};
+
+/* `expected` has a line for each axis: its title, and the entries of its legend. It frees `staged`. */
+static void expect_figure(struct staged *staged, enum plot_split split, const char *expected,
+                          const char *expected_findings)
+{
+    ARRAY_EACH (run, staged->result.all)
+        for (size_t i = 0; i < run->summary.devices.count; i++)
+            *ARRAY_PUSH(run->curves.devices) = (struct curve){0};
+    struct plot_options options = {.heading.window = &whole_run, .split = split};
+    struct timeline figure = {0};
+    finding_list findings = {0};
+    struct error error;
+    assert_true(plot_figure_compose(staged_arrange(staged), &options, &figure, &findings, &error));
+
+    struct buffer actual = {0};
+    ARRAY_EACH (panel, figure.panels) {
+        buffer_add(&actual, panel->title);
+        ARRAY_EACH (entry, panel->entries)
+            buffer_printf(&actual, " | %s: %s", entry->label, entry->detail);
+        buffer_add(&actual, "\n");
+    }
+    assert_string_equal(buffer_text(&actual), expected);
+    staged_expect_findings(&findings, expected_findings);
+    buffer_free(&actual);
+    timeline_free(&figure);
+    staged_free(staged);
+}
+
+static void a_legend_sets_each_peak_against_the_first_runs(void **state)
+{
+    (void)state;
+    struct staged staged = {0};
+    staged_add_peak(&staged, "a", 0, 2 * GIB);
+    staged_add_peak(&staged, "b", 1, 2 * GIB);
+    staged_add_peak(&staged, "c", 2, GIB);
+    staged_add_peak(&staged, "d", 3, 20 * GIB);
+    expect_figure(&staged, SPLIT_NONE,
+                  "CUDA | a: peak 2.00 GiB | b: peak 2.00 GiB (same) | c: peak 1.00 GiB (-1.00 GiB, -50.0%)"
+                  " | d: peak 20.00 GiB (+18.00 GiB, 10×)\n",
+                  "note: there are no CPU memory events, so that axis is left out\n"
+                  "note: the peaks differ twentyfold or more\n");
+}
+
+static void a_minor_cpu_stays_one_strip_under_a_split(void **state)
+{
+    (void)state;
+    struct staged staged = {0};
+    staged_add_device(staged_add_peak(&staged, "a", 0, GIB), "cpu", KIB);
+    staged_add_device(staged_add_peak(&staged, "b", 1, GIB), "cpu", 1);
+    expect_figure(&staged, SPLIT_RUN, "CUDA: a | a: peak 1.00 GiB\nCUDA: b | b: peak 1.00 GiB (same)\nCPU\n",
+                  "");
+}
+
+static void many_runs_become_a_band_under_the_highest(void **state)
+{
+    (void)state;
+    struct staged staged = {0};
+    for (size_t i = 0; i < MANY_RUNS; i++)
+        staged_add_peak(&staged, "low", i, GIB);
+    staged_add_peak(&staged, "high", MANY_RUNS, 2 * GIB);
+    expect_figure(
+        &staged, SPLIT_NONE,
+        "CUDA | highest: high: peak 2.00 GiB | all 9 runs, lowest to highest: the lowest peak 1.00 GiB\n",
+        "note: there are no CPU memory events, so that axis is left out\n");
+}
+
+UNIT_SUITE(plot_figure)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_legend_sets_each_peak_against_the_first_runs),
+        cmocka_unit_test(a_minor_cpu_stays_one_strip_under_a_split),
+        cmocka_unit_test(many_runs_become_a_band_under_the_highest),
+    };
+    return cmocka_run_group_tests_name("plot_figure", tests, NULL, NULL);
+}
