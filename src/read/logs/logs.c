@@ -55,8 +55,7 @@ static enum line_search next_line(struct read_buffer *text, struct slice *line)
     return LINE_NONE;
 }
 
-/* What a terminal would show of the line. A progress bar returns to the start, and what follows overwrites
- * it:
+/* What a terminal would show. A progress bar returns to the line's start, and what follows overwrites it:
  *
  *     " 50%|#####     |\rADD: 12 x 31.5 us"
  */

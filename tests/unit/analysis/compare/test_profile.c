@@ -92,6 +92,26 @@ static void the_run_is_its_median_whole_step_or_else_all_its_work(void **state)
     scene_check_random(check_whole_run);
 }
 
+static bool is_measured_per_step(struct window window)
+{
+    const struct scene_span step = {.kind = SCENE_STEP, .start = 10, .end = 20, .name = "ProfilerStep#1"};
+    struct trace trace;
+    struct profile profile;
+    scene_load(&trace, &step, 1);
+    measure(&trace, window, NULL, &profile);
+    bool per_step = profile.per_step;
+    profile_free(&profile);
+    trace_free(&trace);
+    return per_step;
+}
+
+static void a_step_is_whole_if_the_window_has_its_last_instant(void **state)
+{
+    (void)state;
+    assert_true(is_measured_per_step((struct window){.from = 10, .to = 19}));
+    assert_false(is_measured_per_step((struct window){.from = 10, .to = 18}));
+}
+
 static span_list find_calls(const struct scene *scene, const char *name)
 {
     span_list calls = {0};
@@ -225,6 +245,7 @@ UNIT_SUITE(profile)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(the_run_is_its_median_whole_step_or_else_all_its_work),
+        cmocka_unit_test(a_step_is_whole_if_the_window_has_its_last_instant),
         SCENE_TEST(each_phase_is_its_median_span_in_order_of_first_appearance),
         cmocka_unit_test(a_phase_has_the_highest_peak_and_rise_of_its_spans_on_each_device),
         cmocka_unit_test(a_peak_may_lie_below_zero),

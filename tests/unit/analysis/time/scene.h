@@ -41,10 +41,10 @@ struct scene_span {
 
     /* Set by scene_make. */
     size_t place_in_file;
-    bool outermost;                  /* a phase that started in no other of its thread */
     const struct scene_span *launch; /* of a kernel, or NULL */
     const char *section;
     enum timing_state state;
+    bool outermost; /* a phase that started in no other of its thread */
 };
 
 struct scene {

@@ -163,6 +163,32 @@ static void a_line_over_16_mib_is_refused(void **state)
     buffer_free(&text);
 }
 
+static void a_failure_to_read_is_an_error_even_after_good_entries(void **state)
+{
+    (void)state;
+    /* By RFC 1952 and RFC 1951. There are so many blocks that the fault lies well beyond the source's head.
+     */
+    enum { BLOCKS = 40, BLOCK_BYTES = 0x8000 };
+    static const unsigned char gzip_header[] = {0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3};
+    static const unsigned char stored_block_header[] = {0, 0x00, 0x80, 0xff, 0x7f};
+    struct buffer file = {0};
+    buffer_append(&file, gzip_header, sizeof gzip_header);
+    for (int i = 0; i < BLOCKS; i++) {
+        buffer_append(&file, stored_block_header, sizeof stored_block_header);
+        buffer_printf(&file, "%-*s\n", BLOCK_BYTES - 1, RECORD);
+    }
+    buffer_repeat(&file, "\xff", 16); /* starts a block of the reserved type */
+
+    struct outcome outcome;
+    read_log(&outcome, buffer_slice(&file));
+    assert_false(outcome.ok);
+    assert_false(outcome.error.foreign);
+    assert_non_null(strstr(outcome.error.cause, "gzip"));
+    assert_true(outcome.entries.length > 0);
+    free_outcome(&outcome);
+    buffer_free(&file);
+}
+
 UNIT_SUITE(logs)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +201,7 @@ UNIT_SUITE(logs)
         cmocka_unit_test(bad_lines_after_the_tenth_are_only_counted),
         cmocka_unit_test(a_text_without_entries_is_foreign),
         cmocka_unit_test(a_line_over_16_mib_is_refused),
+        cmocka_unit_test(a_failure_to_read_is_an_error_even_after_good_entries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
