@@ -100,6 +100,4 @@ bool trace_is_complete(const struct trace *trace);
 /* Appends a warning for each kind of damage. Returns whether there was any that --strict refuses. */
 bool trace_describe_damage(const struct trace *trace, finding_list *findings);
 
-#define trace_name_device device_write_name /* TRANSITION: use device_write_name */
-
 #endif
