@@ -1,23 +1,11 @@
 AM_CPPFLAGS = -I$(srcdir)/src $(READ_CFLAGS) $(DRAW_CFLAGS)
 AM_CFLAGS = -std=c17 -pthread $(STRICT_CFLAGS)
-ARFLAGS = cr
+# With q, files of one name in two folders do not replace each other.
+ARFLAGS = cq
 
 bin_PROGRAMS = tracepeak
-# Everything below the charts, which the unit tests, the fuzzer and the Arm build link without PLplot.
+# libcore is all that needs no drawing library; the unit tests, the fuzzer and the Arm build link it.
 noinst_LIBRARIES = libcore.a libchart.a
-
-libcore_a_SOURCES =
-libchart_a_SOURCES =
-tracepeak_SOURCES =
-tests_unit_run_SOURCES = tests/unit/main.c tests/unit/suite.h
-
-include $(srcdir)/build-aux/lists/base.am
-include $(srcdir)/build-aux/lists/parsers.am
-include $(srcdir)/build-aux/lists/model.am
-include $(srcdir)/build-aux/lists/memory.am
-include $(srcdir)/build-aux/lists/time.am
-include $(srcdir)/build-aux/lists/chart.am
-include $(srcdir)/build-aux/lists/cli.am
 
 tracepeak_LDADD = libchart.a libcore.a $(READ_LIBS) $(DRAW_LIBS)
 
@@ -79,7 +67,9 @@ coverage:
 	$(MKDIR_P) coverage-build
 	cd coverage-build && $(abs_srcdir)/configure -q CFLAGS='-O0 --coverage -fprofile-update=atomic'
 	find coverage-build -name '*.gcda' -delete
-	$(MAKE) -C coverage-build check
+	$(MAKE) -C coverage-build check TESTS=tests/unit/run
+	gcovr --root $(abs_srcdir) --filter '$(realpath $(srcdir))/src/analysis/' --fail-under-line 85 coverage-build
+	$(MAKE) -C coverage-build check TESTS=tests/run-cli
 	gcovr --root $(abs_srcdir) --filter '$(realpath $(srcdir))/src/' --fail-under-line 90 coverage-build
 
 bench: tracepeak$(EXEEXT)
@@ -89,3 +79,649 @@ manual: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/build-aux/run_docs.py --update ./tracepeak$(EXEEXT)
 
 .PHONY: fuzz check-neon coverage bench manual
+
+# Sources: a list for each folder, in the order of the layers
+
+libcore_a_SOURCES =
+libchart_a_SOURCES =
+tracepeak_SOURCES =
+tests_unit_run_SOURCES =
+
+libcore_a_SOURCES += \
+	src/base/alloc.c \
+	src/base/alloc.h \
+	src/base/buffer.c \
+	src/base/buffer.h \
+	src/base/decimal.c \
+	src/base/decimal.h \
+	src/base/decimal_word.h \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/finding.c \
+	src/base/finding.h \
+	src/base/map.c \
+	src/base/map.h \
+	src/base/names.c \
+	src/base/names.h \
+	src/base/order.h \
+	src/base/text.c \
+	src/base/text.h \
+	src/base/text_match.c \
+	src/base/text_match.h \
+	src/base/threads.c \
+	src/base/threads.h \
+	src/base/units.c \
+	src/base/units.h \
+	src/base/unknown.h
+
+libcore_a_SOURCES += \
+	src/base/io/deflate.c \
+	src/base/io/deflate.h \
+	src/base/io/files.c \
+	src/base/io/files.h \
+	src/base/io/outfile.c \
+	src/base/io/outfile.h
+
+libcore_a_SOURCES += \
+	src/input/gzip.c \
+	src/input/gzip.h \
+	src/input/infile.c \
+	src/input/infile.h \
+	src/input/prefetch.c \
+	src/input/prefetch.h \
+	src/input/read_buffer.c \
+	src/input/read_buffer.h \
+	src/input/recode.c \
+	src/input/recode.h \
+	src/input/replay.c \
+	src/input/replay.h \
+	src/input/signature.c \
+	src/input/signature.h \
+	src/input/small_file.c \
+	src/input/small_file.h \
+	src/input/source.c \
+	src/input/source.h \
+	src/input/stream.c \
+	src/input/stream.h \
+	src/input/zstd.c \
+	src/input/zstd.h
+
+libcore_a_SOURCES += \
+	src/store/cursor.c \
+	src/store/cursor.h \
+	src/store/record.c \
+	src/store/record.h \
+	src/store/sorted_run.h \
+	src/store/spill_file.c \
+	src/store/spill_file.h \
+	src/store/store.c \
+	src/store/store.h
+
+libcore_a_SOURCES += \
+	src/json/lookahead.c \
+	src/json/lookahead.h \
+	src/json/parser.c \
+	src/json/parser.h \
+	src/json/tree.c \
+	src/json/tree.h \
+	src/json/writer.c \
+	src/json/writer.h
+
+libcore_a_SOURCES += \
+	src/model/builder.c \
+	src/model/builder.h \
+	src/model/damage.c \
+	src/model/damage.h \
+	src/model/device.c \
+	src/model/device.h \
+	src/model/extent.h \
+	src/model/thread.h \
+	src/model/trace.c \
+	src/model/trace.h \
+	src/model/wants.h
+
+libcore_a_SOURCES += \
+	src/read/foreign.c \
+	src/read/foreign.h \
+	src/read/formats.c \
+	src/read/formats.h \
+	src/read/opening.c \
+	src/read/opening.h \
+	src/read/options.h \
+	src/read/saved_summary.c \
+	src/read/saved_summary.h \
+	src/read/sniff.c \
+	src/read/sniff.h
+
+libcore_a_SOURCES += \
+	src/read/chrome/annex.c \
+	src/read/chrome/annex.h \
+	src/read/chrome/chrome.c \
+	src/read/chrome/chrome.h \
+	src/read/chrome/copy.c \
+	src/read/chrome/copy.h \
+	src/read/chrome/document.c \
+	src/read/chrome/document.h \
+	src/read/chrome/fields.c \
+	src/read/chrome/fields.h \
+	src/read/chrome/form.c \
+	src/read/chrome/form.h \
+	src/read/chrome/header.c \
+	src/read/chrome/header.h \
+	src/read/chrome/loader.c \
+	src/read/chrome/loader.h \
+	src/read/chrome/pairs.c \
+	src/read/chrome/pairs.h \
+	src/read/chrome/sax.c \
+	src/read/chrome/sax.h \
+	src/read/chrome/spelling.c \
+	src/read/chrome/spelling.h \
+	src/read/chrome/values.c \
+	src/read/chrome/values.h \
+	src/read/chrome/warnings.c \
+	src/read/chrome/warnings.h
+
+libcore_a_SOURCES += \
+	src/read/chrome/events/batch.c \
+	src/read/chrome/events/batch.h \
+	src/read/chrome/events/categories.c \
+	src/read/chrome/events/categories.h \
+	src/read/chrome/events/counts.c \
+	src/read/chrome/events/counts.h \
+	src/read/chrome/events/decode.c \
+	src/read/chrome/events/decode.h \
+	src/read/chrome/events/events.c \
+	src/read/chrome/events/events.h \
+	src/read/chrome/events/excerpt.c \
+	src/read/chrome/events/excerpt.h \
+	src/read/chrome/events/ranges.c \
+	src/read/chrome/events/ranges.h
+
+libcore_a_SOURCES += \
+	src/read/chrome/recover/loss.c \
+	src/read/chrome/recover/loss.h \
+	src/read/chrome/recover/resync.c \
+	src/read/chrome/recover/resync.h \
+	src/read/chrome/recover/salvage.c \
+	src/read/chrome/recover/salvage.h
+
+libcore_a_SOURCES += \
+	src/read/chrome/scan/avx2.c \
+	src/read/chrome/scan/avx2.h \
+	src/read/chrome/scan/grammar.h \
+	src/read/chrome/scan/kernel.h \
+	src/read/chrome/scan/keys.c \
+	src/read/chrome/scan/keys.h \
+	src/read/chrome/scan/masks.h \
+	src/read/chrome/scan/memo.c \
+	src/read/chrome/scan/memo.h \
+	src/read/chrome/scan/neon.c \
+	src/read/chrome/scan/neon.h \
+	src/read/chrome/scan/outline.h \
+	src/read/chrome/scan/patterns.h \
+	src/read/chrome/scan/portable.c \
+	src/read/chrome/scan/portable.h \
+	src/read/chrome/scan/primitives.h \
+	src/read/chrome/scan/scan.c \
+	src/read/chrome/scan/scan.h \
+	src/read/chrome/scan/shifts.h \
+	src/read/chrome/scan/tokens.h \
+	src/read/chrome/scan/unusual.c \
+	src/read/chrome/scan/unusual.h \
+	src/read/chrome/scan/values.h
+
+libcore_a_SOURCES += \
+	src/read/logs/entry.c \
+	src/read/logs/entry.h \
+	src/read/logs/logs.c \
+	src/read/logs/logs.h \
+	src/read/logs/rules.c \
+	src/read/logs/rules.h \
+	src/read/logs/timings_record.c \
+	src/read/logs/timings_record.h \
+	src/read/logs/vulkan_block.c \
+	src/read/logs/vulkan_block.h
+
+libcore_a_SOURCES += \
+	src/runs/experiment.c \
+	src/runs/experiment.h \
+	src/runs/file_name.c \
+	src/runs/file_name.h \
+	src/runs/folder.c \
+	src/runs/folder.h \
+	src/runs/labels.c \
+	src/runs/labels.h \
+	src/runs/operands.c \
+	src/runs/operands.h \
+	src/runs/order.c \
+	src/runs/order.h \
+	src/runs/runs.c \
+	src/runs/runs.h \
+	src/runs/search.c \
+	src/runs/search.h
+
+libcore_a_SOURCES += \
+	src/analysis/device_choice.c \
+	src/analysis/device_choice.h \
+	src/analysis/pytorch.c \
+	src/analysis/pytorch.h \
+	src/analysis/window.c \
+	src/analysis/window.h
+
+libcore_a_SOURCES += \
+	src/analysis/compare/contender.c \
+	src/analysis/compare/contender.h \
+	src/analysis/compare/gate.c \
+	src/analysis/compare/gate.h \
+	src/analysis/compare/limits.c \
+	src/analysis/compare/limits.h \
+	src/analysis/compare/profile.c \
+	src/analysis/compare/profile.h
+
+libcore_a_SOURCES += \
+	src/analysis/memory/curves.c \
+	src/analysis/memory/curves.h \
+	src/analysis/memory/levels.c \
+	src/analysis/memory/levels.h \
+	src/analysis/memory/series.c \
+	src/analysis/memory/series.h \
+	src/analysis/memory/steps.c \
+	src/analysis/memory/steps.h \
+	src/analysis/memory/summary.c \
+	src/analysis/memory/summary.h
+
+libcore_a_SOURCES += \
+	src/analysis/memory/owners/explain.c \
+	src/analysis/memory/owners/explain.h \
+	src/analysis/memory/owners/frames.c \
+	src/analysis/memory/owners/frames.h \
+	src/analysis/memory/owners/grouping.c \
+	src/analysis/memory/owners/grouping.h \
+	src/analysis/memory/owners/layers.c \
+	src/analysis/memory/owners/layers.h \
+	src/analysis/memory/owners/lifetimes.c \
+	src/analysis/memory/owners/lifetimes.h \
+	src/analysis/memory/owners/moment.c \
+	src/analysis/memory/owners/moment.h \
+	src/analysis/memory/owners/owners.c \
+	src/analysis/memory/owners/owners.h \
+	src/analysis/memory/owners/run_explanation.c \
+	src/analysis/memory/owners/run_explanation.h \
+	src/analysis/memory/owners/step_history.c \
+	src/analysis/memory/owners/step_history.h
+
+libcore_a_SOURCES += \
+	src/analysis/results/experiment_result.c \
+	src/analysis/results/experiment_result.h \
+	src/analysis/results/run_result.c \
+	src/analysis/results/run_result.h
+
+libcore_a_SOURCES += \
+	src/analysis/time/from_log.c \
+	src/analysis/time/from_log.h \
+	src/analysis/time/from_trace.c \
+	src/analysis/time/from_trace.h \
+	src/analysis/time/gpu_time.c \
+	src/analysis/time/gpu_time.h \
+	src/analysis/time/launches.c \
+	src/analysis/time/launches.h \
+	src/analysis/time/phase_shares.c \
+	src/analysis/time/phase_shares.h \
+	src/analysis/time/run_timing.c \
+	src/analysis/time/run_timing.h \
+	src/analysis/time/section_times.c \
+	src/analysis/time/section_times.h \
+	src/analysis/time/self_time.c \
+	src/analysis/time/self_time.h \
+	src/analysis/time/shape_times.c \
+	src/analysis/time/shape_times.h \
+	src/analysis/time/span_names.c \
+	src/analysis/time/span_names.h \
+	src/analysis/time/time_range.h \
+	src/analysis/time/timing.c \
+	src/analysis/time/timing.h
+
+libcore_a_SOURCES += \
+	src/report/cells.c \
+	src/report/cells.h \
+	src/report/csv.c \
+	src/report/csv.h \
+	src/report/document.c \
+	src/report/document.h \
+	src/report/folded.c \
+	src/report/folded.h \
+	src/report/formats.c \
+	src/report/formats.h \
+	src/report/json.c \
+	src/report/json.h \
+	src/report/markdown.c \
+	src/report/markdown.h \
+	src/report/table.c \
+	src/report/table.h \
+	src/report/text.c \
+	src/report/text.h \
+	src/report/text_table.c \
+	src/report/text_table.h \
+	src/report/top_rows.c \
+	src/report/top_rows.h \
+	src/report/writer.h
+
+libcore_a_SOURCES += \
+	src/report/export/csv.c \
+	src/report/export/csv.h \
+	src/report/export/memory.c \
+	src/report/export/memory.h \
+	src/report/export/request.c \
+	src/report/export/request.h \
+	src/report/export/sink.c \
+	src/report/export/sink.h \
+	src/report/export/slim.c \
+	src/report/export/slim.h \
+	src/report/export/window.c \
+	src/report/export/window.h \
+	src/report/export/writer.c \
+	src/report/export/writer.h
+
+libcore_a_SOURCES += \
+	src/chart/figure.c \
+	src/chart/figure.h \
+	src/chart/palette.c \
+	src/chart/palette.h \
+	src/chart/picture.h \
+	src/chart/ticks.c \
+	src/chart/ticks.h
+
+libchart_a_SOURCES += \
+	src/chart/canvas.c \
+	src/chart/canvas.h \
+	src/chart/geometry.h \
+	src/chart/heading.c \
+	src/chart/heading.h \
+	src/chart/legend.c \
+	src/chart/legend.h \
+	src/chart/ranking.c \
+	src/chart/ranking.h \
+	src/chart/style.h \
+	src/chart/timeline.c \
+	src/chart/timeline.h
+
+libcore_a_SOURCES += \
+	src/chart/backend/font_guard.c \
+	src/chart/backend/font_guard.h
+
+libchart_a_SOURCES += \
+	src/chart/backend/driver.c \
+	src/chart/backend/driver.h \
+	src/chart/backend/png_encoder.c \
+	src/chart/backend/png_encoder.h \
+	src/chart/backend/surface.c \
+	src/chart/backend/surface.h \
+	src/chart/backend/typesetter.c \
+	src/chart/backend/typesetter.h
+
+libchart_a_SOURCES += \
+	src/chart/panel/axes.c \
+	src/chart/panel/axes.h \
+	src/chart/panel/callouts.c \
+	src/chart/panel/callouts.h \
+	src/chart/panel/levels.c \
+	src/chart/panel/levels.h \
+	src/chart/panel/marks.c \
+	src/chart/panel/marks.h \
+	src/chart/panel/outline.c \
+	src/chart/panel/outline.h \
+	src/chart/panel/plot_area.h
+
+libcore_a_SOURCES += \
+	src/views/compare.c \
+	src/views/compare.h \
+	src/views/view.c \
+	src/views/view.h
+
+libcore_a_SOURCES += \
+	src/views/figures/explain.c \
+	src/views/figures/explain.h \
+	src/views/figures/plot.c \
+	src/views/figures/plot.h \
+	src/views/figures/plot_layout.c \
+	src/views/figures/plot_layout.h \
+	src/views/figures/time.c \
+	src/views/figures/time.h \
+	src/views/figures/timeline_heading.c \
+	src/views/figures/timeline_heading.h
+
+libcore_a_SOURCES += \
+	src/views/memory/blocks.c \
+	src/views/memory/blocks.h \
+	src/views/memory/devices.c \
+	src/views/memory/devices.h \
+	src/views/memory/differences.c \
+	src/views/memory/differences.h \
+	src/views/memory/explain.c \
+	src/views/memory/explain.h \
+	src/views/memory/explained_device.h \
+	src/views/memory/moments.c \
+	src/views/memory/moments.h \
+	src/views/memory/owners.c \
+	src/views/memory/owners.h \
+	src/views/memory/steps.c \
+	src/views/memory/steps.h
+
+libcore_a_SOURCES += \
+	src/views/time/common.c \
+	src/views/time/common.h \
+	src/views/time/operators.c \
+	src/views/time/operators.h \
+	src/views/time/phases.c \
+	src/views/time/phases.h \
+	src/views/time/shapes.c \
+	src/views/time/shapes.h \
+	src/views/time/side_by_side.c \
+	src/views/time/side_by_side.h \
+	src/views/time/time.c \
+	src/views/time/time.h \
+	src/views/time/totals.c \
+	src/views/time/totals.h
+
+tracepeak_SOURCES += \
+	src/cli/args.c \
+	src/cli/args.h \
+	src/cli/command.h \
+	src/cli/export_plan.c \
+	src/cli/export_plan.h \
+	src/cli/gallery.c \
+	src/cli/gallery.h \
+	src/cli/main.c \
+	src/cli/outputs.c \
+	src/cli/outputs.h \
+	src/cli/reading.c \
+	src/cli/reading.h \
+	src/cli/runner.c \
+	src/cli/runner.h \
+	src/cli/session.c \
+	src/cli/session.h
+
+tracepeak_SOURCES += \
+	src/cli/commands/compare.c \
+	src/cli/commands/compare.h \
+	src/cli/commands/explain.c \
+	src/cli/commands/explain.h \
+	src/cli/commands/export.c \
+	src/cli/commands/export.h \
+	src/cli/commands/list.c \
+	src/cli/commands/list.h \
+	src/cli/commands/plot.c \
+	src/cli/commands/plot.h \
+	src/cli/commands/steps.c \
+	src/cli/commands/steps.h \
+	src/cli/commands/summary.c \
+	src/cli/commands/summary.h \
+	src/cli/commands/time.c \
+	src/cli/commands/time.h
+
+tracepeak_SOURCES += \
+	src/cli/options/help.c \
+	src/cli/options/help.h \
+	src/cli/options/options.c \
+	src/cli/options/options.h \
+	src/cli/options/parse.c \
+	src/cli/options/parse.h \
+	src/cli/options/values.c \
+	src/cli/options/values.h
+
+tracepeak_SOURCES += \
+	src/cli/process/painters.c \
+	src/cli/process/painters.h \
+	src/cli/process/process.c \
+	src/cli/process/process.h \
+	src/cli/process/progress.c \
+	src/cli/process/progress.h \
+	src/cli/process/terminal.c \
+	src/cli/process/terminal.h
+
+tests_unit_run_SOURCES += \
+	tests/unit/main.c \
+	tests/unit/suite.h
+
+tests_unit_run_SOURCES += \
+	tests/unit/base/sandbox.c \
+	tests/unit/base/sandbox.h \
+	tests/unit/base/test_buffer.c \
+	tests/unit/base/test_decimal.c \
+	tests/unit/base/test_error.c \
+	tests/unit/base/test_finding.c \
+	tests/unit/base/test_map.c \
+	tests/unit/base/test_names.c \
+	tests/unit/base/test_text.c \
+	tests/unit/base/test_text_match.c \
+	tests/unit/base/test_threads.c \
+	tests/unit/base/test_units.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/base/io/test_files.c \
+	tests/unit/base/io/test_outfile.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/input/feed.c \
+	tests/unit/input/feed.h \
+	tests/unit/input/test_gzip.c \
+	tests/unit/input/test_prefetch.c \
+	tests/unit/input/test_read_buffer.c \
+	tests/unit/input/test_recode.c \
+	tests/unit/input/test_small_file.c \
+	tests/unit/input/test_source.c \
+	tests/unit/input/test_zstd.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/store/test_record.c \
+	tests/unit/store/test_store.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/json/sample.c \
+	tests/unit/json/sample.h \
+	tests/unit/json/test_lookahead.c \
+	tests/unit/json/test_parser.c \
+	tests/unit/json/test_tree.c \
+	tests/unit/json/test_writer.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/model/test_builder.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/digest.c \
+	tests/unit/read/digest.h \
+	tests/unit/read/generate.c \
+	tests/unit/read/generate.h \
+	tests/unit/read/quotes.h \
+	tests/unit/read/test_chrome.c \
+	tests/unit/read/test_formats.c \
+	tests/unit/read/test_property.c \
+	tests/unit/read/test_sax.c \
+	tests/unit/read/test_threaded.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/logs/test_logs.c \
+	tests/unit/read/logs/test_rules.c \
+	tests/unit/read/logs/test_timings_record.c \
+	tests/unit/read/logs/test_vulkan_block.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/recover/test_loss.c \
+	tests/unit/read/recover/test_resync.c \
+	tests/unit/read/recover/test_salvage.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/saved/test_saved_summary.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/scan/test_grammar.c \
+	tests/unit/read/scan/test_keys.c \
+	tests/unit/read/scan/test_scan.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/runs/test_file_name.c \
+	tests/unit/runs/test_labels.c \
+	tests/unit/runs/test_order.c \
+	tests/unit/runs/test_runs.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/test_device_choice.c \
+	tests/unit/analysis/test_pytorch.c \
+	tests/unit/analysis/test_window.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/compare/test_gate.c \
+	tests/unit/analysis/compare/test_profile.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/memory/brute_force.c \
+	tests/unit/analysis/memory/brute_force.h \
+	tests/unit/analysis/memory/sample.c \
+	tests/unit/analysis/memory/sample.h \
+	tests/unit/analysis/memory/test_curves.c \
+	tests/unit/analysis/memory/test_levels.c \
+	tests/unit/analysis/memory/test_series.c \
+	tests/unit/analysis/memory/test_steps.c \
+	tests/unit/analysis/memory/test_summary.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/memory/owners/test_explain.c \
+	tests/unit/analysis/memory/owners/test_grouping.c \
+	tests/unit/analysis/memory/owners/test_layers.c \
+	tests/unit/analysis/memory/owners/test_lifetimes.c \
+	tests/unit/analysis/memory/owners/test_owners.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/results/staged.c \
+	tests/unit/analysis/results/staged.h \
+	tests/unit/analysis/results/test_experiment_result.c \
+	tests/unit/analysis/results/test_run_analyses.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/time/scene.c \
+	tests/unit/analysis/time/scene.h \
+	tests/unit/analysis/time/test_from_log.c \
+	tests/unit/analysis/time/test_gpu_time.c \
+	tests/unit/analysis/time/test_launches.c \
+	tests/unit/analysis/time/test_phase_shares.c \
+	tests/unit/analysis/time/test_section_times.c \
+	tests/unit/analysis/time/test_self_time.c \
+	tests/unit/analysis/time/test_shape_times.c \
+	tests/unit/analysis/time/test_timing.c \
+	tests/unit/analysis/time/timing_rows.c \
+	tests/unit/analysis/time/timing_rows.h
+
+tests_unit_run_SOURCES += \
+	tests/unit/report/test_table.c \
+	tests/unit/report/test_writers.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/report/export/test_export.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/chart/test_font_guard.c \
+	tests/unit/chart/test_palette.c \
+	tests/unit/chart/test_ticks.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/views/test_plot_figure.c

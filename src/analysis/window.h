@@ -51,14 +51,4 @@ struct window window_around_memory(const struct trace *trace, struct window wind
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans);
 
-/* TRANSITION: use analysis/device_choice.h, and include base/decimal.h where it is used */
-#include "analysis/device_choice.h"
-#include "base/decimal.h"
-#define window_selects_gpus device_choice_includes_gpus
-#define window_check_devices device_choice_check
-static inline bool window_selects_device(const char *choice, const struct device *device)
-{
-    return device_choice_includes(choice, device->name);
-}
-
 #endif

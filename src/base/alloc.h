@@ -38,9 +38,6 @@ char *alloc_vprintf(const char *format, va_list arguments) __attribute__((format
 /* Resizes `items` to hold at least `needed` and to more than double `*capacity`, which it updates. */
 void *alloc_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
 
-/* TRANSITION: use order_compare_int64 */
-#define alloc_compare_int64 order_compare_int64
-
 /* The number of items in a C array. It must not be a pointer. */
 #define COUNT_OF(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
 

@@ -5,7 +5,6 @@
 
 #include "base/buffer.h"
 #include "base/decimal_word.h"
-#include "base/unknown.h" /* TRANSITION: include base/unknown.h where UNKNOWN is used */
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -13,8 +13,8 @@
 /* Plain data that needs no freeing. A text too long for its field loses its middle. */
 struct error {
     char cause[1536];
-    char remedy[512]; /* empty if there is none */
-    bool foreign;     /* the input is some other kind of file, which a search of a folder passes over */
+    char remedy[1536]; /* empty if there is none */
+    bool foreign;      /* the input is some other kind of file, which a search of a folder passes over */
 };
 
 /* Starts a new error with this cause. It has no remedy and is not foreign. */
@@ -25,7 +25,5 @@ void error_advise(struct error *error, const char *format, ...) __attribute__((f
 
 /* Puts "CONTEXT: " before the cause. */
 void error_prefix(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-#include "base/joined.h"
 
 #endif

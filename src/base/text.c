@@ -178,25 +178,3 @@ void text_file_name(struct buffer *out, const char *text)
     if (out->length == start)
         buffer_add(out, "_");
 }
-
-/* TRANSITION: use json/writer.h */
-void text_json(struct buffer *out, struct slice text)
-{
-    buffer_add(out, "\"");
-    while (text.length > 0) {
-        struct character character = take_character(&text);
-        if (character.code == '"' || character.code == '\\')
-            buffer_printf(out, "\\%c", (int)character.code);
-        else if (character.code <= 0xffff && text_is_control(character.code))
-            buffer_printf(out, "\\u%04x", character.code);
-        else
-            buffer_add_slice(out, character.bytes);
-    }
-    buffer_add(out, "\"");
-}
-
-/* TRANSITION: drop the call, as input/source.h drops the mark */
-size_t text_mark_length(struct slice text)
-{
-    return slice_starts(text, "\xef\xbb\xbf") ? 3 : 0;
-}

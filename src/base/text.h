@@ -4,7 +4,6 @@
 #define TRACEPEAK_BASE_TEXT_H
 
 #include "base/buffer.h"
-#include "base/text_match.h" /* TRANSITION: include base/text_match.h where its functions are used */
 
 #include <stdint.h>
 
@@ -32,11 +31,5 @@ void text_shorten(struct buffer *out, const char *text, size_t width);
 
 /* One harmless part of a path: never empty, hidden or like an option, and short enough to take a suffix. */
 void text_file_name(struct buffer *out, const char *text);
-
-/* TRANSITION: use json/writer.h */
-void text_json(struct buffer *out, struct slice text);
-
-/* TRANSITION: drop the call, as input/source.h drops the mark */
-size_t text_mark_length(struct slice text);
 
 #endif

@@ -134,13 +134,6 @@ struct short_text units_amount(int64_t count, const char *noun)
     return result;
 }
 
-struct short_text units_others(size_t count)
-{
-    struct short_text result;
-    snprintf(result.text, sizeof result.text, "(%zu others)", count);
-    return result;
-}
-
 static const struct unit *find_unit(const char *name, const struct unit *units)
 {
     for (const struct unit *unit = units; unit->name; unit++)

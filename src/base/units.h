@@ -39,9 +39,6 @@ struct short_text units_percent(double fraction);
 /* A count and a short noun whose plural ends in "s": 1 event, 2 events. */
 struct short_text units_amount(int64_t count, const char *noun);
 
-/* The name of the row for the rest of a ranked table: (3 others). */
-struct short_text units_others(size_t count);
-
 /* Reads 70GiB, 1.5 GB, 4k or 512. The unit's capitals do not matter, and a number without one is whole bytes.
  * Returns false for other text and for a size below 0 or too large; `*bytes` then means nothing. */
 bool units_parse_bytes(const char *text, int64_t *bytes);

@@ -16,8 +16,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CANVAS_HEADROOM = 48 << 20 }; /* TRANSITION: use nothing; backend/font_guard.h does this now */
-
 /* Where a text stands in relation to its spot. */
 enum align {
     ALIGN_LEFT, /* it starts there */

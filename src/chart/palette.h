@@ -34,7 +34,4 @@ uint32_t palette_layer_colour(size_t layer, size_t layer_count, size_t owner_num
 /* The pale background of the `index`-th name among the marked spans. The shades repeat. */
 uint32_t palette_mark_shade(size_t index);
 
-#define style_colour palette_colour /* TRANSITION: use palette_colour */
-#define style_tint palette_tint     /* TRANSITION: use palette_tint */
-
 #endif

@@ -5,7 +5,6 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "chart/canvas.h" /* TRANSITION: include chart/canvas.h for canvas_warm_up */
 #include "chart/figure.h"
 #include "chart/picture.h"
 

@@ -156,7 +156,7 @@ enum exit_status session_close(struct session *session)
             terminal_report(finding);
     enum exit_status status = choose_status(session);
 
-    document_clear(&session->document);
+    document_free(&session->document);
     runs_free(&session->experiments);
     names_free(&session->output_paths);
     return status;

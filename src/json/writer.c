@@ -11,6 +11,7 @@ struct json_writer {
     enum json_spacing spacing;
     struct buffer repaired; /* the string that is being written */
     struct buffer space;    /* what is to stand before the next token */
+    bool screening;         /* the token that is being written may hold a harmful character */
     bool before_token;      /* the current call has printed no more than a separator so far */
 };
 
@@ -23,14 +24,27 @@ static bool is_harmful(uint32_t character, struct slice rest)
     return character <= 0xffff && text_is_control(character);
 }
 
+static bool is_plain_byte(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '<';
+}
+
+/* Nearly all text is, and then needs neither repair nor screening. */
+static bool is_plain(struct slice text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!is_plain_byte(text.data[i]))
+            return false;
+    return true;
+}
+
 /* `text` is valid UTF-8, and yajl has escaped what JSON requires. */
 static void append_harmless(struct buffer *out, struct slice text)
 {
     size_t copied = 0;
     size_t at = 0;
     while (at < text.length) {
-        char byte = text.data[at];
-        if (byte >= ' ' && byte <= '~' && byte != '<') {
+        if (is_plain_byte(text.data[at])) {
             at++;
             continue;
         }
@@ -64,7 +78,10 @@ static void print_piece(void *context, const char *data, size_t length)
         writer->space.length = 0;
     }
     writer->before_token = false;
-    append_harmless(writer->out, piece);
+    if (writer->screening)
+        append_harmless(writer->out, piece);
+    else
+        buffer_append(writer->out, data, length);
 }
 
 static void end_token(struct json_writer *writer, yajl_gen_status status)
@@ -72,6 +89,7 @@ static void end_token(struct json_writer *writer, yajl_gen_status status)
     if (status != yajl_gen_status_ok)
         abort(); /* only calls in the wrong order make it fail */
     writer->before_token = true;
+    writer->screening = false;
 }
 
 struct json_writer *json_writer_new(struct buffer *out, enum json_spacing spacing)
@@ -130,10 +148,13 @@ void json_write_text(struct json_writer *writer, const char *text)
 
 void json_write_slice(struct json_writer *writer, struct slice text)
 {
-    writer->repaired.length = 0;
-    text_repair(&writer->repaired, text);
-    struct slice valid = buffer_slice(&writer->repaired);
-    end_token(writer, yajl_gen_string(writer->generator, (const unsigned char *)valid.data, valid.length));
+    if (!is_plain(text)) {
+        writer->screening = true;
+        writer->repaired.length = 0;
+        text_repair(&writer->repaired, text);
+        text = buffer_slice(&writer->repaired);
+    }
+    end_token(writer, yajl_gen_string(writer->generator, (const unsigned char *)text.data, text.length));
 }
 
 void json_write_integer(struct json_writer *writer, int64_t value)
@@ -153,6 +174,7 @@ void json_write_null(struct json_writer *writer)
 
 void json_write_valid(struct json_writer *writer, struct slice valid)
 {
+    writer->screening = !is_plain(valid);
     /* yajl prints a number's text as it is given, whatever it holds. */
     end_token(writer, yajl_gen_number(writer->generator, valid.data, valid.length));
 }

@@ -1,7 +1,7 @@
 #include "read/foreign.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/text_match.h"
 #include "read/opening.h"
 
 #define EXPORT_ADVICE "write a trace with prof.export_chrome_trace()"

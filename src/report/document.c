@@ -122,7 +122,7 @@ static void free_tables(table_list *tables)
     free(tables->items);
 }
 
-void document_clear(struct document *document)
+void document_free(struct document *document)
 {
     ARRAY_EACH (part, document->parts) {
         free(part->text);

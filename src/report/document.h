@@ -95,6 +95,6 @@ bool display_admits_line(const struct display *display, struct names *earlier, s
 bool display_has_values(const struct display *display, size_t column);
 
 /* Leaves the document empty. */
-void document_clear(struct document *document);
+void document_free(struct document *document);
 
 #endif

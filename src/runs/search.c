@@ -103,19 +103,16 @@ static void write_stems(const struct folder_listing *listing, struct buffer *out
 
 static bool refuse_name(const struct searched_folder *folder, const char *name, struct error *error)
 {
-    struct buffer cause = {0};
-    buffer_printf(&cause, "there is no file or folder '%s', nor an experiment of that name in %s", name,
-                  folder->path);
+    error_set(error, "there is no file or folder '%s', nor an experiment of that name in %s", name,
+              folder->path);
     if (folder->listing.entries.count == 0) {
-        error_set(error, "%s", buffer_text(&cause));
         error_advise(error, "it holds no traces, so name a folder with .json files");
-    } else {
-        /* The list is part of the cause, since it can be longer than a remedy may be. */
-        buffer_add(&cause, "; its experiments are: ");
-        write_stems(&folder->listing, &cause);
-        error_set(error, "%s", buffer_text(&cause));
+        return false;
     }
-    buffer_free(&cause);
+    struct buffer stems = {0};
+    write_stems(&folder->listing, &stems);
+    error_advise(error, "its experiments are: %s", buffer_text(&stems));
+    buffer_free(&stems);
     return false;
 }
 

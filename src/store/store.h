@@ -41,9 +41,6 @@ void store_seal(struct store *store);
  * Several cursors can be open at once. The store must not move or change until each has had cursor_close. */
 struct cursor *store_open_cursor(struct store *store);
 
-/* TRANSITION: use store_open_cursor */
-#define cursor_open store_open_cursor
-
 /* Returns false and fills `error` if records were lost. */
 bool store_check(const struct store *store, struct error *error);
 

@@ -2,6 +2,7 @@
 
 #include "base/io/files.h"
 #include "base/io/outfile.h"
+#include "chart/canvas.h"
 #include "chart/timeline.h"
 
 #include <errno.h>
@@ -68,6 +69,8 @@ static _Noreturn void paint(int descriptor, const struct timeline *figure, struc
 {
     struct buffer bytes = {0};
     struct error error = {0};
+    /* As for a single picture. Cairo counts its surfaces, and an SVG has that number in it. */
+    canvas_warm_up();
     if (!timeline_draw(figure, picture, &bytes, &error))
         send_and_end(descriptor, &error, sizeof error, CHILD_SENT_ERROR);
     send_and_end(descriptor, bytes.data, bytes.length, CHILD_SENT_PICTURE);

@@ -28,7 +28,7 @@ static const struct chrome_annex *annex_of(const struct trace *trace)
     return (const struct chrome_annex *)trace->annex;
 }
 
-void annex_attach(struct builder *builder, const struct document *document)
+void annex_attach(struct builder *builder, const struct chrome_document *document)
 {
     const struct buffer *members = &document->header.members;
     struct chrome_annex *annex = alloc_zeroed(1, sizeof *annex);

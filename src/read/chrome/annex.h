@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 /* Copies it from a document that has been read, and hands it to the builder's trace. */
-void annex_attach(struct builder *builder, const struct document *document);
+void annex_attach(struct builder *builder, const struct chrome_document *document);
 
 /* Writes the members of the file's header into an open object, each on a line of its own.
  * A trace of another format has none. */

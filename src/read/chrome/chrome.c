@@ -22,7 +22,7 @@ static void set_capacities(struct builder *builder, const struct header *header)
     }
 }
 
-static void describe_whole(struct builder *builder, const struct document *document)
+static void describe_whole(struct builder *builder, const struct chrome_document *document)
 {
     const struct header *header = &document->header;
     builder_count_events(builder, document->counts.events);
@@ -38,13 +38,13 @@ bool chrome_read(struct builder *builder, struct source *source, const struct re
 {
     struct loader *loader = loader_new(builder, options->wants);
     struct event_request request = {.options = *options};
-    struct document document = {0};
-    bool ok = document_read(source, &request, loader_sink(loader), &document, error);
+    struct chrome_document document = {0};
+    bool ok = chrome_document_read(source, &request, loader_sink(loader), &document, error);
     if (ok)
         ok = loader_finish(loader, &document.counts, error);
     if (ok)
         describe_whole(builder, &document);
-    document_free(&document);
+    chrome_document_free(&document);
     loader_free(loader);
     return ok;
 }

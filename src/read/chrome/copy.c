@@ -28,13 +28,13 @@ bool copy_events(const struct copy_request *request, struct error *error)
     struct copy_request context = *request;
     struct batch_sink sink = {.take = write_batch, .context = &context};
 
-    struct document document = {0};
-    bool ok = document_read(request->source, &text_only, sink, &document, error);
+    struct chrome_document document = {0};
+    bool ok = chrome_document_read(request->source, &text_only, sink, &document, error);
     if (ok && (int64_t)document.counts.events != request->trace->event_count) {
         error_set(error, "the file changed while it was read");
         error_advise(error, "try again when nothing is writing it");
         ok = false;
     }
-    document_free(&document);
+    chrome_document_free(&document);
     return ok;
 }

@@ -30,7 +30,7 @@ struct parser {
     struct event_reader reader;
     struct read_buffer *input; /* the reader's */
     struct batch_sink sink;
-    struct document *document;
+    struct chrome_document *document;
     struct error *error;
 
     enum chrome_form form;
@@ -402,7 +402,7 @@ static bool read_text(struct parser *parser)
 
 static bool is_trace(const struct parser *parser)
 {
-    const struct document *document = parser->document;
+    const struct chrome_document *document = parser->document;
     if (parser->form == CHROME_OBJECT)
         return parser->events_seen;
     /* Objects without any time, such as [{"loss": 0.3}], are other data. An empty or broken list gets the
@@ -438,8 +438,8 @@ static bool read_trace_text(struct parser *parser)
     return true;
 }
 
-bool document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
-                   struct document *document, struct error *error)
+bool chrome_document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
+                          struct chrome_document *document, struct error *error)
 {
     document->header.keeps_members = (request->options.wants & WANT_HEADER) != 0;
     struct parser parser = {.sink = sink, .document = document, .error = error};
@@ -451,8 +451,8 @@ bool document_read(struct source *source, const struct event_request *request, s
     return ok;
 }
 
-void document_free(struct document *document)
+void chrome_document_free(struct chrome_document *document)
 {
     header_free(&document->header);
-    *document = (struct document){0};
+    *document = (struct chrome_document){0};
 }

@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 /* All that a text holds besides its batches. Empty when zeroed. */
-struct document {
+struct chrome_document {
     struct header header;
     struct event_counts counts; /* of all batches, and the damage around them */
     uint64_t size;              /* of the text, in bytes */
@@ -24,11 +24,11 @@ struct document {
 
 /* Reads `source` from its start, gives its batches to `sink`, and fills `document`, which must be empty.
  * Returns false and fills `error` if the source or the sink fails, or if the text is no trace, is two of them
- * or passes a limit. The caller calls document_free, also after a failure. */
-bool document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
-                   struct document *document, struct error *error);
+ * or passes a limit. The caller calls chrome_document_free, also after a failure. */
+bool chrome_document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
+                          struct chrome_document *document, struct error *error);
 
 /* Leaves it empty. */
-void document_free(struct document *document);
+void chrome_document_free(struct chrome_document *document);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/text.h"
+#include "base/text_match.h"
 #include "base/unknown.h"
 #include "read/chrome/values.h"
 #include "json/lookahead.h"

@@ -28,7 +28,7 @@ static void warn_of_incidents(struct builder *builder, struct incidents incident
     free(cause);
 }
 
-static void warn_of_cut(struct builder *builder, const struct document *document)
+static void warn_of_cut(struct builder *builder, const struct chrome_document *document)
 {
     char *cause = alloc_printf("cut short at byte %" PRIu64 ", after %s", document->size,
                                units_amount((int64_t)document->counts.events, "whole event").text);
@@ -37,7 +37,7 @@ static void warn_of_cut(struct builder *builder, const struct document *document
     free(cause);
 }
 
-static void warn_of_losses(struct builder *builder, const struct document *document)
+static void warn_of_losses(struct builder *builder, const struct chrome_document *document)
 {
     const struct event_counts *counts = &document->counts;
     if (document->cut)
@@ -85,7 +85,7 @@ static void warn_of_other_faults(struct builder *builder, const struct event_cou
                       });
 }
 
-void warnings_add(struct builder *builder, const struct document *document)
+void warnings_add(struct builder *builder, const struct chrome_document *document)
 {
     warn_of_losses(builder, document);
     warn_of_other_faults(builder, &document->counts);

@@ -6,6 +6,6 @@
 #include "read/chrome/document.h"
 
 /* Gives the builder one warning for each kind of damage in a document that has been read, worst first. */
-void warnings_add(struct builder *builder, const struct document *document);
+void warnings_add(struct builder *builder, const struct chrome_document *document);
 
 #endif

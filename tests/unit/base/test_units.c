@@ -55,7 +55,6 @@ static void counts_have_commas_and_plurals(void **state)
     assert_string_equal(units_count(INT64_MIN).text, "-9,223,372,036,854,775,808");
     assert_string_equal(units_amount(1, "event").text, "1 event");
     assert_string_equal(units_amount(1000, "event").text, "1,000 events");
-    assert_string_equal(units_others(3).text, "(3 others)");
     assert_string_equal(units_percent(0.1234).text, "12.3%");
 }
 

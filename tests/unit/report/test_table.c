@@ -101,7 +101,7 @@ static void a_document_takes_any_number_of_tables(void **state)
     assert_false(document_has_rows(&document));
     table_add_row(first);
     assert_true(document_has_rows(&document));
-    document_clear(&document);
+    document_free(&document);
 }
 
 UNIT_SUITE(table)

@@ -91,7 +91,7 @@ static void text_aligns_columns_and_leaves_out_empty_ones(void **state)
                    "\x1b[2mowner        size  timeline   share\x1b[0m\n"
                    "mm       3.00 MiB  ▁█         25.0%  ████\n"
                    "softmax         -  -         100.0%  ████████████████\n");
-    document_clear(&document);
+    document_free(&document);
 }
 
 static void markdown_has_lists_and_tables_but_no_bars(void **state)
@@ -110,7 +110,7 @@ static void markdown_has_lists_and_tables_but_no_bars(void **state)
                    "| --- | ---: | --- | ---: |\n"
                    "| mm | 3.00 MiB | ▁█ | 25.0% |\n"
                    "| softmax | - | - | 100.0% |\n");
-    document_clear(&document);
+    document_free(&document);
 }
 
 static void scripts_get_exact_numbers_and_every_column_with_a_key(void **state)
@@ -137,7 +137,7 @@ static void scripts_get_exact_numbers_and_every_column_with_a_key(void **state)
     table_set_flag(second, FLAG, false);
     expect_written(&document, FORMAT_CSV, (struct writer_settings){.table = "second"},
                    "name,bytes,share,complete\n,9223372036854775807,0.30000000000000004,false\n");
-    document_clear(&document);
+    document_free(&document);
 }
 
 static void a_name_stays_text_in_every_format(void **state)
@@ -162,7 +162,7 @@ static void a_name_stays_text_in_every_format(void **state)
     expect_written(&document, FORMAT_JSON, plain,
                    "{\n  \"schema\": 1,\n  \"warnings\": [],\n  \"t\": [\n"
                    "    {\"name\": \"=a,\\\"b\\\"|<i>*c_d*_\\u001B\\n\"}\n  ]\n}\n");
-    document_clear(&document);
+    document_free(&document);
 }
 
 static void a_long_sentence_is_broken_between_words(void **state)
@@ -177,7 +177,7 @@ static void a_long_sentence_is_broken_between_words(void **state)
     buffer_add(&words, "\n  end\n");
     expect_written(&document, FORMAT_TEXT, plain, buffer_text(&words));
     buffer_free(&words);
-    document_clear(&document);
+    document_free(&document);
 }
 
 /* The line of headings of a table with a long name and that many optional columns, each 8 wide. */
@@ -195,7 +195,7 @@ static char *write_wide_headings(size_t optional_count)
 
     text.length = 0;
     report_write(FORMAT_TEXT, &document, &plain, &text);
-    document_clear(&document);
+    document_free(&document);
     char *headings = buffer_text(&text);
     *strchr(headings, '\n') = '\0';
     return headings;
@@ -228,7 +228,7 @@ static void a_display_keeps_its_own_rows_and_can_drop_repeats(void **state)
     add_row(table, "after", 4, 0);
     expect_written(&document, FORMAT_TEXT, plain, "owner\na\nb\n");
     expect_written(&document, FORMAT_MARKDOWN, plain, "| owner |\n| --- |\n| a |\n| b |\n");
-    document_clear(&document);
+    document_free(&document);
 }
 
 UNIT_SUITE(writers)

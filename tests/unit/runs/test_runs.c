@@ -247,9 +247,8 @@ static void a_name_that_a_folder_lacks_is_refused_with_what_it_has(void **state)
     make_files("new", WORDS("b.json", "a.json"));
     make_folder("empty");
     assert_refused(*state, WORDS("t", "old", "new"),
-                   "there is no file or folder 't', nor an experiment of that name in new; "
-                   "its experiments are: a, b",
-                   "");
+                   "there is no file or folder 't', nor an experiment of that name in new",
+                   "its experiments are: a, b");
     assert_refused(*state, WORDS("t", "empty"),
                    "there is no file or folder 't', nor an experiment of that name in empty",
                    "it holds no traces, so name a folder with .json files");
@@ -264,8 +263,8 @@ static void a_refusal_lists_twenty_long_names_whole_and_counts_the_rest(void **s
         free(name);
     }
     assert_false(find(fixture, WORDS("t", "old")));
-    assert_non_null(strstr(fixture->error.cause, "name-20 and 3 more"));
-    assert_null(strstr(fixture->error.cause, "..."));
+    assert_non_null(strstr(fixture->error.remedy, "name-20 and 3 more"));
+    assert_null(strstr(fixture->error.remedy, "..."));
 }
 
 /* Folders */

@@ -7,7 +7,6 @@
 #include "analysis/memory/owners/grouping.h"
 #include "analysis/memory/owners/moment.h"
 #include "analysis/memory/owners/owners.h"
-#include "analysis/memory/owners/stacks.h" /* TRANSITION: use grouping.h */
 #include "analysis/memory/summary.h"
 #include "analysis/window.h"
 #include "base/alloc.h"

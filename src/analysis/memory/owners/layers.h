@@ -5,7 +5,6 @@
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_LAYERS_H
 #define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_LAYERS_H
 
-#include "analysis/memory/owners/explain.h" /* TRANSITION: include it where it is used */
 #include "analysis/memory/owners/grouping.h"
 #include "analysis/memory/owners/owners.h"
 #include "analysis/window.h"
@@ -31,7 +30,6 @@ struct layers {
     size_t count;
     const char *names[MOST_LAYERS];     /* borrowed from the owners */
     int64_t at_moment[MOST_LAYERS];     /* each layer's bytes among the owners */
-    size_t colours[MOST_LAYERS];        /* TRANSITION: the chart keeps its own colours */
     ARRAY(struct layer_column) columns; /* at least one; a column that equals the one before is left out */
     double to;                          /* an x by which the last column has ended */
 };

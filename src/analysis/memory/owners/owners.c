@@ -82,18 +82,3 @@ void owners_free(struct owners *owners)
     free(owners->rows.items);
     *owners = (struct owners){0};
 }
-
-/* TRANSITION: use report/'s "top N and the rest" */
-struct owner owners_rest(const struct owners *owners, size_t first, struct short_text *name)
-{
-    *name = units_others(owners->rows.count - first);
-    struct owner rest = {.name = name->text};
-    for (size_t i = first; i < owners->rows.count; i++) {
-        const struct owner *row = &owners->rows.items[i];
-        rest.bytes += row->bytes;
-        rest.reference_bytes += row->reference_bytes;
-        if (row->blocks != UNKNOWN)
-            rest.blocks += row->blocks;
-    }
-    return rest;
-}

@@ -43,8 +43,4 @@ void owners_subtract(const struct owners *run, const struct owners *reference, s
 /* Leaves the list empty. */
 void owners_free(struct owners *owners);
 
-/* TRANSITION: use report/'s "top N and the rest". The rows of a ranked list from `first` on as one. */
-#include "base/units.h"
-struct owner owners_rest(const struct owners *owners, size_t first, struct short_text *name);
-
 #endif

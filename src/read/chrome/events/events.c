@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/decimal.h"
-#include "base/text.h"
+#include "base/text_match.h"
 #include "read/chrome/events/counts.h"
 #include "read/chrome/events/decode.h"
 #include "read/chrome/recover/loss.h"
@@ -68,7 +68,8 @@ static void take_salvaged(struct event_reader *reader, struct batch *batch, cons
  *     {"ph": "X", "name": "aten::mm", "pid": 7, "tid": 7, "ts": 10, "dur": 4, "args": {"a": [[ */
 static bool is_usable_span(const struct fields *fields)
 {
-    const uint32_t needed = FIELDS_OF_EVENT & ~FIELD_BIT(FIELD_CAT);
+    const uint32_t needed = FIELD_BIT(FIELD_PH) | FIELD_BIT(FIELD_NAME) | FIELD_BIT(FIELD_PID) |
+                            FIELD_BIT(FIELD_TID) | FIELD_BIT(FIELD_TS) | FIELD_BIT(FIELD_DUR);
     if ((fields->present & needed) != needed)
         return false;
     return !fields_name_memory(fields) && !fields_have(fields, FIELD_DEVICE_TYPE);

@@ -1,2 +1,0 @@
-/* TRANSITION: use base/io/deflate.h */
-#include "base/io/deflate.h"

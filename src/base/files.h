@@ -1,3 +1,0 @@
-/* TRANSITION: use base/io/files.h */
-#include "base/buffer.h"
-#include "base/io/files.h"

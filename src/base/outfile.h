@@ -1,2 +1,0 @@
-/* TRANSITION: use base/io/outfile.h */
-#include "base/io/outfile.h"
