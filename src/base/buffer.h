@@ -82,6 +82,18 @@ void buffer_add(struct buffer *buffer, const char *text);
 /* Appends the text that many times. */
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times);
 
+/* Appends one byte. It is inline for writers that call it millions of times. */
+static inline void buffer_add_byte(struct buffer *buffer, char byte)
+{
+    /* One more must stay free, for the NUL of buffer_text. */
+    if (buffer->length + 2 > buffer->capacity) {
+        buffer_append(buffer, &byte, 1);
+        return;
+    }
+    buffer->data[buffer->length] = byte;
+    buffer->length++;
+}
+
 /* Both append what printf would print. */
 void buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)

@@ -61,25 +61,33 @@ static void append_harmless(struct buffer *out, struct slice text)
     buffer_append(out, text.data + copied, text.length - copied);
 }
 
+static bool is_separator(const char *data, size_t length)
+{
+    return length == 1 && (data[0] == ',' || data[0] == ':');
+}
+
 /* For each token, yajl first prints the comma or colon that is due, if any, and then the token in pieces.
  * Its own layout has one line for each value, where ours has one for each row or event. */
 static void print_piece(void *context, const char *data, size_t length)
 {
     struct json_writer *writer = context;
-    struct slice piece = {.data = data, .length = length};
-    if (writer->before_token && (slice_is(piece, ",") || slice_is(piece, ":"))) {
-        buffer_append(writer->out, data, length);
-        if (writer->spacing == JSON_SPACED && !writer->space.length)
-            buffer_add(&writer->space, " ");
-        return;
+    if (writer->before_token) {
+        if (is_separator(data, length)) {
+            buffer_add_byte(writer->out, data[0]);
+            if (writer->spacing == JSON_SPACED && writer->space.length == 0)
+                buffer_add(&writer->space, " ");
+            return;
+        }
+        if (writer->space.length > 0) {
+            buffer_append(writer->out, writer->space.data, writer->space.length);
+            writer->space.length = 0;
+        }
+        writer->before_token = false;
     }
-    if (writer->space.length) {
-        buffer_append(writer->out, writer->space.data, writer->space.length);
-        writer->space.length = 0;
-    }
-    writer->before_token = false;
     if (writer->screening)
-        append_harmless(writer->out, piece);
+        append_harmless(writer->out, (struct slice){.data = data, .length = length});
+    else if (length == 1)
+        buffer_add_byte(writer->out, data[0]); /* two pieces in three are a quote or a bracket */
     else
         buffer_append(writer->out, data, length);
 }
