@@ -1,9 +1,12 @@
 #include "analysis/compare/contender.h"
 
 #include "analysis/device_choice.h"
+#include "base/buffer.h"
 #include "base/unknown.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const struct contender_measures no_measures = {
     .peak = UNKNOWN,
@@ -27,10 +30,11 @@ static struct summary highest_devices(const struct summary *lead, const struct s
     return highest;
 }
 
-/* Returns whether the worker peaks higher than all before it. */
+/* Merges the worker's devices into the contender's. Returns whether it peaks higher than all before it. */
 static bool add_worker(struct contender *contender, const struct summary *worker, const struct limits *limits)
 {
     struct summary so_far = contender->summary;
+    /* Only the devices of the first argument are kept, so that is the one that has more. */
     if (worker->devices.count > so_far.devices.count)
         contender->summary = highest_devices(worker, &so_far, limits);
     else
@@ -61,7 +65,8 @@ void contenders_add_runs(contender_list *contenders, const struct experiment_res
         }
         if (!run->complete)
             current->complete = false;
-        if (add_worker(current, &run->summary, limits))
+        bool is_highest = add_worker(current, &run->summary, limits);
+        if (is_highest)
             current->profile = &run->profile;
     }
 }
@@ -134,7 +139,8 @@ bool contenders_add_saved(contender_list *contenders, const saved_summary *saved
         bool ends_worker = row == &ARRAY_LAST(*saved) || !is_same_run(row, row + 1);
         if (!ends_worker)
             continue;
-        if (add_worker(&contender, &worker, limits))
+        bool is_highest = add_worker(&contender, &worker, limits);
+        if (is_highest)
             contender.label = row->run;
         summary_free(&worker);
     }
@@ -172,7 +178,7 @@ struct contender_measures contender_phase(const struct contender *contender,
         return no_measures;
     /* The profile is one worker's, which may have had fewer devices than the others. */
     size_t place = (size_t)(device - contender->summary.devices.items);
-    if (place >= contender->profile->devices)
+    if (place >= contender->profile->device_count)
         return no_measures;
     ARRAY_EACH (stretch, contender->profile->phases) {
         if (strcmp(stretch->name, phase) != 0)

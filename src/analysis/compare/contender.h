@@ -1,5 +1,5 @@
 /* contender.h - one side of a comparison: a run, a folder of workers, or a saved summary.
- * Of several workers it has the highest figure of each device, since that is what must fit. */
+ * Of several workers it has each device at its highest, since that is what must fit. */
 #ifndef TRACEPEAK_ANALYSIS_COMPARE_CONTENDER_H
 #define TRACEPEAK_ANALYSIS_COMPARE_CONTENDER_H
 
@@ -13,7 +13,7 @@ struct contender {
     struct summary summary;        /* owned */
     const struct profile *profile; /* of the worker that peaks highest; NULL for a saved summary */
     bool complete;
-    size_t folder; /* the place of its operand */
+    size_t folder; /* the place of its operand; 0 for a saved summary, which stands first */
     size_t worker_count;
     int64_t highest_peak; /* of any worker's leading device */
 };
@@ -38,10 +38,11 @@ void contenders_add_runs(contender_list *contenders, const struct experiment_res
 bool contenders_add_saved(contender_list *contenders, const saved_summary *saved, const char *experiment,
                           const char *device_choice, const struct limits *limits);
 
+/* Leaves the list empty. */
 void contenders_free(contender_list *contenders);
 
-/* Of the whole run, and of the spans named `phase`. `device` is one of the contender's; either may be NULL.
- */
+/* The measures of the whole run, and of the spans named `phase`. `device` is one of the contender's own.
+ * Where a run has no reference or no counterpart there, `contender` or `device` may be NULL. */
 struct contender_measures contender_whole(const struct contender *contender,
                                           const struct device_summary *device);
 struct contender_measures contender_phase(const struct contender *contender,

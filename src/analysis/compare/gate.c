@@ -1,11 +1,15 @@
 #include "analysis/compare/gate.h"
 
 #include "analysis/device_choice.h"
+#include "base/buffer.h"
 #include "base/names.h"
 #include "base/units.h"
 #include "base/unknown.h"
 #include "model/wants.h"
 #include "runs/order.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 #define UNCHECKED ", so the limit cannot be checked"
 
@@ -53,8 +57,8 @@ bool gate_measure_run(const struct gate *gate, struct trace *trace, struct windo
                      gate->phase_pattern);
         findings_advise(&run->findings, "`tracepeak time` lists the names");
     }
-    if (!trace->has.gpu_work || has_gpu_memory_events(trace) ||
-        !device_choice_includes_gpus(gate->device_choice))
+    bool lacks_gpu_memory = trace->has.gpu_work && !has_gpu_memory_events(trace);
+    if (!lacks_gpu_memory || !device_choice_includes_gpus(gate->device_choice))
         return true;
 
     /* Only the CPU's memory would be judged, and it would pass whatever the GPU holds. */
@@ -85,8 +89,9 @@ static void require_every_run(const struct judge *judge, const struct experiment
 static bool add_saved_reference(const struct judge *judge, const struct gate *gate)
 {
     contender_list *contenders = &judge->comparison->contenders;
-    if (contenders_add_saved(contenders, gate->saved, judge->experiment, gate->device_choice,
-                             judge->limits)) {
+    bool added =
+        contenders_add_saved(contenders, gate->saved, judge->experiment, gate->device_choice, judge->limits);
+    if (added) {
         if (!contenders->items[0].complete) {
             findings_add(judge->findings, SEVERITY_WARNING, "%s was saved from an incomplete trace",
                          gate->saved_path);
@@ -110,10 +115,13 @@ static bool gather_contenders(const struct judge *judge, const struct gate *gate
                               const struct experiment_result *result)
 {
     struct comparison *comparison = judge->comparison;
-    if (gate->saved_path && !add_saved_reference(judge, gate))
-        return false;
+    if (gate->saved_path) {
+        if (!add_saved_reference(judge, gate))
+            return false;
+    }
     contenders_add_runs(&comparison->contenders, result, judge->limits);
-    if (!gate->saved_path && !runs_have_several_operands(result->experiment))
+    bool is_lone_run = !gate->saved_path && !runs_have_several_operands(result->experiment);
+    if (is_lone_run)
         return true;
 
     /* If the first operand's run is missing, the next must not take its place unseen. */
@@ -128,11 +136,15 @@ static void report_missing_device(const struct judge *judge, enum severity sever
                                   const struct contender *lacking, const struct contender *having,
                                   const struct device_summary *device)
 {
-    const char *consequence = severity == SEVERITY_ERROR ? UNCHECKED : "";
-    findings_add(judge->findings, severity, "%s: %s has no device to match %s of %s%s", judge->experiment,
-                 lacking->label, device->name, having->label, consequence);
-    if (severity == SEVERITY_ERROR)
+    char *cause = alloc_printf("%s: %s has no device to match %s of %s", judge->experiment, lacking->label,
+                               device->name, having->label);
+    if (severity == SEVERITY_ERROR) {
+        findings_add(judge->findings, severity, "%s" UNCHECKED, cause);
         findings_advise(judge->findings, "record it again, or choose devices with --device");
+    } else {
+        findings_add(judge->findings, severity, "%s", cause);
+    }
+    free(cause);
 }
 
 /* A device that the run has lost would otherwise escape every limit. */
@@ -202,7 +214,7 @@ static void report_increase(const struct judge *judge, const struct device_compa
     buffer_printf(&text, " from %s, which is %s over --max-increase ", judge->comparison->reference->label,
                   units_bytes(increase - limits_allowance(limits, before)).text);
     if (limits->increase.bytes == UNKNOWN)
-        buffer_printf(&text, "%g%%", (double)limits->increase.millionths / 1e6);
+        buffer_printf(&text, "%g%%", (double)limits->increase.millionths / MILLIONTHS_PER_PERCENT);
     else
         buffer_add(&text, units_bytes(limits->increase.bytes).text);
     findings_add(&judge->comparison->breaches, SEVERITY_EXCEEDED, "%s", buffer_text(&text));
@@ -214,6 +226,7 @@ static bool judge_increase(const struct judge *judge, const struct device_compar
 {
     if (!limits_have_increase(judge->limits))
         return true;
+    /* This is no breach, and judge_device has reported it as an error. */
     if (!row->reference_device)
         return false;
     int64_t size = limits_subject(judge->limits, row->device);

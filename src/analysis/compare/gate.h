@@ -50,7 +50,7 @@ bool gate_check_operands(const struct gate *gate, const struct experiment *exper
 unsigned gate_wants(const struct gate *gate);
 
 /* Fills the profile of a run that has its summary. Returns false and fills `error` if the trace lacks the
- * memory events that a limit would be about. */
+ * memory events that a limit would be about. Without a limit that is a warning, and `error` is of no use. */
 bool gate_measure_run(const struct gate *gate, struct trace *trace, struct window window,
                       struct run_result *run, struct error *error);
 
@@ -67,6 +67,7 @@ void gate_check_all_were_run(const struct gate *gate, const experiment_list *exp
 /* Whether every contender was read whole, or saved from traces that were. */
 bool comparison_is_complete(const struct comparison *comparison);
 
+/* Leaves the comparison empty. */
 void comparison_free(struct comparison *comparison);
 
 #endif

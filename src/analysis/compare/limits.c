@@ -1,10 +1,10 @@
 #include "analysis/compare/limits.h"
 
+#include "base/order.h"
 #include "base/units.h"
 #include "base/unknown.h"
 
-/* 100%, in millionths of a percent. */
-#define WHOLE INT64_C(100000000)
+enum { HUNDRED_PERCENT = 100 * MILLIONTHS_PER_PERCENT };
 
 struct limits limits_none(void)
 {
@@ -38,7 +38,7 @@ int64_t limits_allowance(const struct limits *limits, int64_t reference)
         return limits->increase.bytes;
     /* The product passes 64 bits from 100% of 86 GiB on. */
     __int128 product = (__int128)MAXIMUM(reference, 0) * limits->increase.millionths;
-    return (int64_t)MINIMUM(product / WHOLE, INT64_MAX);
+    return (int64_t)MINIMUM(product / HUNDRED_PERCENT, INT64_MAX);
 }
 
 bool limits_exceed_peak(const struct limits *limits, int64_t size)

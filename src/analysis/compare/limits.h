@@ -14,6 +14,8 @@ struct increase_limit {
     int64_t millionths; /* of a percent */
 };
 
+enum { MILLIONTHS_PER_PERCENT = 1000000 };
+
 struct limits {
     struct increase_limit increase;
     int64_t peak;         /* UNKNOWN if not given */
@@ -24,6 +26,7 @@ struct limits {
 /* No limit, and the default for `ignore_below`. */
 struct limits limits_none(void);
 
+/* Whether --max-increase was given, and whether that or --max-peak was. */
 bool limits_have_increase(const struct limits *limits);
 bool limits_have_any(const struct limits *limits);
 

@@ -113,10 +113,10 @@ static void add_phase(struct profile *profile, const char *name)
 {
     struct stretch phase = {.time = UNKNOWN, .gpu_busy = UNKNOWN};
     phase.name = alloc_text(name);
-    phase.peaks = alloc_zeroed(profile->devices, sizeof *phase.peaks);
-    phase.rises = alloc_zeroed(profile->devices, sizeof *phase.rises);
+    phase.peaks = alloc_zeroed(profile->device_count, sizeof *phase.peaks);
+    phase.rises = alloc_zeroed(profile->device_count, sizeof *phase.rises);
     /* Not 0, because levels are negative where a trace without totals frees what came before it. */
-    for (size_t device = 0; device < profile->devices; device++)
+    for (size_t device = 0; device < profile->device_count; device++)
         phase.peaks[device] = INT64_MIN;
     *ARRAY_PUSH(profile->phases) = phase;
 }
@@ -140,7 +140,7 @@ static void measure_phase_memory(struct trace *trace, const struct summary *summ
     for (size_t i = 0; i < spans->count; i++) {
         uint32_t place = map_get(places, spans->items[i].span.name);
         struct stretch *phase = &profile->phases.items[place];
-        for (size_t device = 0; device < profile->devices; device++) {
+        for (size_t device = 0; device < profile->device_count; device++) {
             const struct step_levels *during = &levels[device * spans->count + i];
             phase->peaks[device] = MAXIMUM(phase->peaks[device], during->peak);
             phase->rises[device] = MAXIMUM(phase->rises[device], during->peak - during->start);
@@ -185,14 +185,13 @@ void profile_measure(struct trace *trace, struct window window, const struct sum
 {
     *profile = (struct profile){
         .whole = {.time = UNKNOWN, .gpu_busy = UNKNOWN},
-        .gpu_work = trace->has.gpu_work,
-        .devices = summary->devices.count,
+        .device_count = summary->devices.count,
     };
     stretch_edge_list edges = {0};
     measure_whole(trace, window, profile, &edges);
     if (pattern)
         measure_phases(trace, window, summary, pattern, profile, &edges);
-    if (profile->gpu_work)
+    if (trace->has.gpu_work)
         measure_gpu_time(trace, &edges);
     free(edges.items);
 }

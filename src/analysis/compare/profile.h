@@ -1,4 +1,4 @@
-/* profile.h - the figures by which runs are compared: time, GPU time and memory, of the run and of its
+/* profile.h - the measures by which runs are compared: time, GPU time and memory, of the run and of its
  * phases. One sweep over the GPU's work; with phases, also over the host's spans and the memory events.
  * Memory follows the number of steps, and of the spans that are chosen as phases. Times are nanoseconds, and
  * sizes bytes. */
@@ -28,8 +28,7 @@ struct profile {
     struct stretch whole;
     ARRAY(struct stretch) phases; /* in order of first appearance */
     bool per_step;                /* `whole` is the median step; else it is all the work in the window */
-    bool gpu_work;                /* the trace has some */
-    size_t devices;               /* the length of each phase's lists */
+    size_t device_count;          /* the length of each phase's lists */
 };
 
 /* Fills `profile`. `summary` is that of the same trace and window. The phases are the host spans that start
@@ -38,6 +37,7 @@ struct profile {
 void profile_measure(struct trace *trace, struct window window, const struct summary *summary,
                      const char *pattern, struct profile *profile);
 
+/* Frees what the profile owns, but not the struct itself. */
 void profile_free(struct profile *profile);
 
 #endif

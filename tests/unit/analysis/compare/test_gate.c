@@ -4,7 +4,7 @@
 #include "unit/analysis/results/staged.h"
 #include "unit/suite.h"
 
-#define PERCENT INT64_C(1000000)
+#define PERCENT ((int64_t)MILLIONTHS_PER_PERCENT)
 
 struct trial {
     struct staged staged;
@@ -221,6 +221,18 @@ static void a_job_has_the_highest_peak_of_each_device_and_that_workers_time(void
                           "warning: new has 2 workers, and old has 1\n");
 }
 
+static void a_second_gpu_that_only_one_worker_has_is_judged(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_peak(&trial->staged, "job", 0, GIB);
+    staged_add_device(staged_add_peak(&trial->staged, "job", 0, GIB), "cuda:1", 3 * GIB);
+    staged_add_peak(&trial->staged, "job", 0, GIB);
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(judge(trial));
+    assert_int_equal(verdict_of(trial, 0), GATE_OK);
+    assert_int_equal(verdict_of(trial, 1), GATE_FAILED);
+}
+
 static void a_saved_job_is_its_first_folders_ranks_in_any_order_of_devices(void **state)
 {
     struct trial *trial = *state;
@@ -345,6 +357,7 @@ UNIT_SUITE(gate)
         TRIAL(a_new_device_fails_only_a_limit_on_the_increase),
         TRIAL(a_run_without_the_chosen_devices_does_not_pass),
         TRIAL(a_job_has_the_highest_peak_of_each_device_and_that_workers_time),
+        TRIAL(a_second_gpu_that_only_one_worker_has_is_judged),
         TRIAL(a_saved_job_is_its_first_folders_ranks_in_any_order_of_devices),
         TRIAL(a_saved_summary_of_one_experiment_serves_under_any_name),
         TRIAL(a_saved_experiment_that_a_search_did_not_find_is_reported_once),

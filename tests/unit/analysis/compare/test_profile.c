@@ -71,7 +71,6 @@ static void check_whole_run(struct scene *scene)
     }
     struct profile profile;
     measure(&scene->trace, scene->window, NULL, &profile);
-    assert_true(profile.gpu_work == scene->has_kernels);
     assert_int_equal(profile.phases.count, 0);
 
     if (steps.count > 0) {
@@ -199,7 +198,7 @@ static void a_phase_has_the_highest_peak_and_rise_of_its_spans_on_each_device(vo
     measure_events(&events, "*", &profile);
 
     enum { ON_GPU, ON_CPU };
-    assert_int_equal(profile.devices, 2);
+    assert_int_equal(profile.device_count, 2);
     assert_int_equal(profile.phases.count, 2);
     const struct stretch *train = &profile.phases.items[0];
     assert_int_equal(train->peaks[ON_GPU], 600);
