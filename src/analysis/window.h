@@ -12,8 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* What the user asked for. Each part is UNKNOWN or NULL when it was not given. The parts narrow one another.
- */
+/* What the user asked for. Each part is UNKNOWN or NULL if not given. The parts narrow one another. */
 struct window_request {
     int64_t from;       /* since time zero */
     int64_t to;         /* likewise */

@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-/* Not counting the first. One step that ends higher could be anything. */
-enum { FEWEST_JUDGED_STEPS = 2 };
 #define SMALLEST_UNEVEN_GROWTH MIB
 
 struct step_sweep {
@@ -105,7 +103,8 @@ struct step_levels *steps_measure(struct trace *trace, const struct summary *sum
 
 static enum growth_verdict judge(const struct growth *growth)
 {
-    if (growth->steps < FEWEST_JUDGED_STEPS)
+    int64_t steps_with_first = growth->steps + 1;
+    if (steps_with_first < FEWEST_STEPS_TO_JUDGE)
         return GROWTH_TOO_FEW;
     /* A leak shows in nearly every step, however small it is. */
     bool over_three_in_four_rise = 4 * growth->rising > 3 * growth->steps;

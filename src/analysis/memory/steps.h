@@ -24,14 +24,17 @@ struct step_levels {
 struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
                                   const record_list *spans);
 
+/* One to warm up, and two to compare: a single step that ends higher could be anything. */
+enum { FEWEST_STEPS_TO_JUDGE = 3 };
+
 enum growth_verdict {
     GROWTH_STEADY,
     GROWTH_GROWING, /* more than three steps in four ended higher than they started */
     GROWTH_UNEVEN,  /* fewer did, but by 1 MiB or more in all: a leak, or late warm-up */
-    GROWTH_TOO_FEW, /* there are fewer than three steps, the first included */
+    GROWTH_TOO_FEW, /* there are fewer than FEWEST_STEPS_TO_JUDGE */
 };
 
-/* All figures leave out the first step, which is warm-up. A step's growth is its end less its start. */
+/* All fields leave out the first step, which is warm-up. A step's growth is its end less its start. */
 struct growth {
     int64_t steps;
     int64_t rising; /* the steps whose growth is above 0 */

@@ -93,8 +93,7 @@ static void count_event(struct device_summary *device, const struct change *chan
     device->end = change->after;
 }
 
-/* Takes the window's events into `devices`, which go by the trace's numbers. Returns the summary's duration.
- */
+/* Takes the window's events into `devices`, by the trace's numbers. Returns the summary's duration. */
 static int64_t sweep(const struct trace *trace, struct window window, struct levels *levels,
                      struct device_summary *devices)
 {

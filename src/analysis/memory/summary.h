@@ -58,7 +58,7 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
 /* Leaves the summary empty. */
 void summary_free(struct summary *summary);
 
-/* Adds a finding for whatever makes the figures less sure than they seem. */
+/* Adds a finding for whatever makes the levels less sure than they seem. */
 void summary_describe(const struct summary *summary, finding_list *findings);
 
 /* How far the peak lies above the baseline; never negative. */

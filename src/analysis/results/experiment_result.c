@@ -1,6 +1,9 @@
 #include "analysis/results/experiment_result.h"
 
+#include "base/order.h"
 #include "base/units.h"
+
+#include <stdlib.h>
 
 /* Among many runs, the notes of this many are enough: ranks tend to have the same. */
 enum { MOST_RUNS_WITH_NOTES = 3 };
@@ -15,7 +18,7 @@ struct experiment_result experiment_result_unread(const struct experiment *exper
 }
 
 /* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
-static bool bears_a_failure(const struct experiment *experiment, enum run_order order)
+static bool shows_runs_despite_failure(const struct experiment *experiment, enum run_order order)
 {
     return order == RUNS_APART || experiment->of_workers || experiment->runs.count > MANY_RUNS;
 }
@@ -62,7 +65,7 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
     ARRAY_EACH (run, result->all)
         if (run->state == RUN_FAILED)
             result->failed_count++;
-    if (result->failed_count > 0 && !bears_a_failure(result->experiment, arrangement.order))
+    if (result->failed_count > 0 && !shows_runs_despite_failure(result->experiment, arrangement.order))
         return;
     show_runs(result, arrangement);
     if (!arrangement.devices_chosen)

@@ -40,6 +40,7 @@ bool experiment_result_is_complete(const struct experiment_result *result);
 /* Whether the device is a CPU too small to deserve a table or a full axis. */
 bool experiment_result_is_minor(const struct experiment_result *result, const struct device_summary *device);
 
+/* Leaves the result zeroed, and accepts one that is. */
 void experiment_result_free(struct experiment_result *result);
 
 #endif

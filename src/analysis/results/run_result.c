@@ -1,7 +1,13 @@
 #include "analysis/results/run_result.h"
 
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "runs/operands.h"
+
+#include <stdlib.h>
 
 struct run_result run_result_unread(const struct experiment *experiment, const struct run *run)
 {
@@ -10,7 +16,7 @@ struct run_result run_result_unread(const struct experiment *experiment, const s
 
 const char *run_result_source(const struct run_result *result)
 {
-    if (strcmp(result->run->path, "-") == 0)
+    if (operands_is_standard_input(result->run->path))
         return "standard input";
     return result->run->path;
 }

@@ -12,7 +12,7 @@
 #include "analysis/time/timing.h"
 #include "base/error.h"
 #include "base/finding.h"
-#include "runs/runs.h"
+#include "runs/experiment.h"
 
 enum run_state {
     RUN_UNREAD,      /* not yet, or never because its folder lacks the experiment */
@@ -67,7 +67,7 @@ void run_result_refuse_damage(const struct run_result *result, struct error *err
 bool run_result_require_memory(const struct run_result *result, const struct trace *trace,
                                struct error *error);
 
-/* Measures the summary of the devices that `device_choice` takes in, and notes what limits its figures. */
+/* Measures the summary of the devices that `device_choice` takes in, and notes what makes it less sure. */
 void run_result_summarise(struct run_result *result, struct trace *trace, struct window window,
                           const char *device_choice);
 
@@ -76,6 +76,7 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
 struct window run_result_around_peak(const struct run_result *result, const struct trace *trace,
                                      struct window window, int64_t reach);
 
+/* Frees what the result owns, but not the struct itself. */
 void run_result_free(struct run_result *result);
 
 #endif

@@ -81,15 +81,15 @@ static void take_record(struct timing_log *log, struct log_entry *entry)
 }
 
 /* PHASE_UNACCOUNTED is the only phase whose time can be negative. */
-static void warn_of_overlapping_phases(const struct timing *timing, finding_list *notes)
+static void warn_of_overlapping_phases(const struct timing *timing, finding_list *findings)
 {
     ARRAY_EACH (phase, timing->phases) {
         if (phase->total >= 0)
             continue;
-        findings_add(notes, SEVERITY_WARNING,
+        findings_add(findings, SEVERITY_WARNING,
                      "the phases of record %" PRId64 " add up to %s more than its total_s", phase->record,
                      units_time(-phase->total).text);
-        findings_advise(notes, "they may overlap");
+        findings_advise(findings, "they may overlap");
     }
 }
 
@@ -165,9 +165,9 @@ void timing_take_entry(void *log, struct log_entry *entry)
     }
 }
 
-void timing_end_log(struct timing_log *log, finding_list *notes)
+void timing_end_log(struct timing_log *log, finding_list *findings)
 {
     add_section_totals(log);
-    warn_of_overlapping_phases(log->timing, notes);
+    warn_of_overlapping_phases(log->timing, findings);
     free(log->section_times.items);
 }

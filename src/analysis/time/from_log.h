@@ -2,7 +2,7 @@
  *
  *     struct timing_log log = {.timing = &timing, .request = &request};
  *     logs_read(source, (struct log_sink){.take = timing_take_entry, .context = &log}, ...);
- *     timing_end_log(&log, &notes);
+ *     timing_end_log(&log, &findings);
  *
  * Memory follows the number of rows that the result has. */
 #ifndef TRACEPEAK_ANALYSIS_TIME_FROM_LOG_H
@@ -26,6 +26,6 @@ void timing_take_entry(void *log, struct log_entry *entry);
 
 /* Adds the sections' totals, warns of each record whose phases outlast it, and frees what `log` holds.
  * Call it also when the reading failed. Call timing_rank next. */
-void timing_end_log(struct timing_log *log, finding_list *notes);
+void timing_end_log(struct timing_log *log, finding_list *findings);
 
 #endif

@@ -38,10 +38,12 @@ bool run_timing_check_trace(const struct trace *trace, bool shapes_asked, findin
 
 static bool keeps_name(const struct operator_filter *filter, const char *name)
 {
+    if (filter->pattern_count == 0)
+        return true;
     for (size_t i = 0; i < filter->pattern_count; i++)
         if (text_matches(filter->patterns[i], name))
             return true;
-    return filter->pattern_count == 0;
+    return false;
 }
 
 bool run_timing_keeps(const struct operator_filter *filter, const char *name, bool gpu)

@@ -25,6 +25,7 @@ void span_names_open(struct span_names *names, const struct trace *trace, struct
 /* Adds the name to the timing's if it is new there. The result is valid until span_names_close. */
 const struct span_name *span_names_of(struct span_names *names, const struct record *span);
 
+/* Frees what `names` holds. The texts are the timing's. */
 void span_names_close(struct span_names *names);
 
 #endif

@@ -22,7 +22,7 @@ typedef ARRAY(struct question) question_list;
 /* Tells whether times, which must not fall, lie inside any of a list of spans. */
 struct span_cover {
     const record_list *spans; /* by start; NULL covers every time */
-    size_t started;           /* how many of them have */
+    size_t started;           /* how many of them have started */
     int64_t until;            /* the latest end among those */
 };
 

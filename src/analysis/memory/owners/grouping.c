@@ -121,8 +121,7 @@ static struct slice name_operator(const struct stack_frame *frame)
 static struct slice name_phase(struct frames frames)
 {
     const struct stack_frame *phase = innermost(frames.own, is_phase);
-    /* On a GPU the backward pass has a thread of its own, and the annotation around it stays on the main one.
-     */
+    /* On a GPU the backward pass has a thread of its own, and its annotation stays on the main one. */
     if (!phase)
         phase = innermost(frames.main_thread, is_phase);
     if (phase)

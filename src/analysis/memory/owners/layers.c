@@ -86,8 +86,7 @@ static struct layer_column sweep_until(struct layer_sweep *sweep, int64_t until)
     return highest;
 }
 
-/* Gives the last layer all that the others leave of the level, so that the areas reach the allocator's total.
- */
+/* Gives the last layer what the others leave of the level, so that the areas reach the total. */
 static void balance(const struct layers *layers, struct layer_column *column)
 {
     uint32_t rest = rest_layer(layers);

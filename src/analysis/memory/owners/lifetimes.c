@@ -68,8 +68,7 @@ static struct block *add_block(struct block_table *table, uint64_t key, const st
 static void free_older(struct block_table *table, int64_t bytes)
 {
     table->older += bytes;
-    /* With totals the baseline is all that there was. Without them it is 0, and the level does fall below it.
-     */
+    /* With totals the baseline is all that there was. Without them it is 0, and the level can go below. */
     if (table->absolute && table->older < 0)
         table->older = 0;
 }

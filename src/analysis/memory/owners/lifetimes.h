@@ -58,8 +58,7 @@ struct lifetimes {
     struct block last_died;
 };
 
-/* The occasion of a memory event: the birth of the block that it allocates, and the death of the one it ends.
- */
+/* The occasion of a memory event: the birth of the block that it allocates, or the death of one. */
 static inline struct occasion lifetimes_occasion(const struct record *event)
 {
     return (struct occasion){.time = event->time, .thread = event->thread};

@@ -10,8 +10,8 @@ struct moment_search {
     const struct summary *summary;
     struct window window;
     struct lifetimes lifetimes;
-    struct device_moment *
-        *by_device; /* by the trace's number; NULL for a device that is not in the summary */
+    /* By the trace's number; NULL for a device that is not in the summary. */
+    struct device_moment **by_device;
 };
 
 /* Makes the place where the pass now stands this device's moment. `time` is since time zero. */

@@ -1,7 +1,11 @@
 #include "analysis/memory/owners/run_explanation.h"
 
+#include "base/alloc.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "model/wants.h"
+
+#include <stdlib.h>
 
 unsigned run_explanation_wants(const struct run_explanation_request *request)
 {

@@ -1,5 +1,5 @@
 /* run_explanation.h - all that `explain` finds in one run: for each device, who holds the memory at one
- * moment, and for a picture also over time. Empty when zeroed. */
+ * moment, and for a picture also over time. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_RUN_EXPLANATION_H
 #define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_RUN_EXPLANATION_H
 
@@ -16,7 +16,7 @@ struct run_explanation_request {
     size_t layer_columns; /* the resolution of the layers; 0 if there is no picture to draw */
 };
 
-/* Both lists are in the order of the summary's devices. */
+/* Empty when zeroed. Both lists are in the order of the summary's devices. */
 struct run_explanation {
     enum grouping by; /* the one that was asked for, or the nearest that the trace can serve */
     size_t device_count;
@@ -27,11 +27,13 @@ struct run_explanation {
 /* The WANT_ flags with which the trace must be read. */
 unsigned run_explanation_wants(const struct run_explanation_request *request);
 
-/* Returns false and fills `error` if the moment is a time outside the run or the window. */
+/* Fills the empty `result`; call trace_check before using it. Returns false and fills `error` if the moment
+ * is a time outside the run or the window. */
 bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
                              const struct run_explanation_request *request, struct run_explanation *result,
                              finding_list *findings, struct error *error);
 
+/* Leaves the result empty. */
 void run_explanation_free(struct run_explanation *result);
 
 #endif

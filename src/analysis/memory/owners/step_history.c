@@ -4,9 +4,7 @@
 #include "model/wants.h"
 
 #include <inttypes.h>
-
-/* One to warm up, and two to compare. */
-enum { FEWEST_TELLING_STEPS = 3 };
+#include <stdlib.h>
 
 unsigned step_history_wants(const struct step_history_request *request)
 {
@@ -75,7 +73,7 @@ static void warn_of_few_steps(size_t count, finding_list *findings)
         findings_advise(findings,
                         "record with schedule=torch.profiler.schedule(...) and call prof.step(), or "
                         "name other spans with --span");
-    } else if (count < FEWEST_TELLING_STEPS) {
+    } else if (count < FEWEST_STEPS_TO_JUDGE) {
         findings_add(findings, SEVERITY_WARNING, "%s cannot show growth",
                      units_amount((int64_t)count, "step").text);
         findings_advise(findings, "record three or more, with schedule(active=5) and prof.step()");

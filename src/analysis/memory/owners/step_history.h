@@ -1,5 +1,5 @@
 /* step_history.h - all that `steps` finds in one run: each device's levels in each step, whether they grow,
- * and if so who holds what is left. Memory follows the number of steps. Empty when zeroed. */
+ * and if so who holds what is left. Memory follows the number of steps. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_STEP_HISTORY_H
 #define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_STEP_HISTORY_H
 
@@ -24,16 +24,16 @@ struct history_step {
 struct device_history {
     const struct step_levels *levels; /* one for each step */
     struct growth growth;
-    /* Who holds the blocks from before the last step that are live at the end; NULL if the device is steady.
-     */
+    /* Who holds the blocks from before the last step that are live at the end; NULL if it is steady. */
     const struct owners *survivors;
 };
 
+/* Empty when zeroed. It borrows nothing from the trace. */
 struct step_history {
     ARRAY(struct history_step) steps;
     struct names names;
     ARRAY(struct device_history) devices; /* in the order of the summary's */
-    enum grouping by;                     /* of the survivors */
+    enum grouping by;                     /* of the survivors, if any device has them */
 
     /* What the devices point into. */
     struct step_levels *all_levels;
@@ -43,12 +43,13 @@ struct step_history {
 /* The WANT_ flags with which the trace must be read. */
 unsigned step_history_wants(const struct step_history_request *request);
 
-/* Warns where the steps are too few or too uneven for a verdict. Returns false and fills `error` if no span
- * matches the pattern. */
+/* Fills the empty `history`; call trace_check before using it. Warns where the steps are too few or too
+ * uneven for a verdict. Returns false and fills `error` if no span matches the pattern. */
 bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
                           const struct step_history_request *request, struct step_history *history,
                           finding_list *findings, struct error *error);
 
+/* Leaves the history empty. */
 void step_history_free(struct step_history *history);
 
 #endif

@@ -69,17 +69,24 @@ static void a_foreign_file_is_passed_over_only_if_a_search_found_it(void **state
     staged_free(&staged);
 }
 
-static bool is_cpu_minor(int64_t peak, int64_t failures, const char *other_device, bool devices_chosen)
+struct cpu_case {
+    int64_t peak;
+    int64_t failures;
+    bool alone; /* there is no accelerator beside it */
+    bool devices_chosen;
+};
+
+static bool is_cpu_minor(struct cpu_case given)
 {
     struct staged staged = {0};
     struct run_result *run = staged_add_run(&staged, "a", 0);
-    if (other_device)
-        staged_add_device(run, other_device, GIB);
-    struct device_summary *cpu = staged_add_device(run, "cpu", peak);
-    cpu->failures = failures;
-    experiment_result_arrange(&staged.result, (struct arrangement){.devices_chosen = devices_chosen});
+    if (!given.alone)
+        staged_add_device(run, "cuda:0", GIB);
+    struct device_summary *cpu = staged_add_device(run, "cpu", given.peak);
+    cpu->failures = given.failures;
+    experiment_result_arrange(&staged.result, (struct arrangement){.devices_chosen = given.devices_chosen});
     bool minor = experiment_result_is_minor(&staged.result, cpu);
-    if (other_device)
+    if (!given.alone)
         assert_false(experiment_result_is_minor(&staged.result, &run->summary.devices.items[0]));
     staged_free(&staged);
     return minor;
@@ -88,11 +95,11 @@ static bool is_cpu_minor(int64_t peak, int64_t failures, const char *other_devic
 static void a_cpu_is_minor_only_if_small_beside_an_accelerator(void **state)
 {
     (void)state;
-    assert_true(is_cpu_minor(MIB - 1, 0, "cuda:0", false));
-    assert_false(is_cpu_minor(MIB, 0, "cuda:0", false));
-    assert_false(is_cpu_minor(1, 1, "cuda:0", false));
-    assert_false(is_cpu_minor(1, 0, NULL, false));
-    assert_false(is_cpu_minor(1, 0, "cuda:0", true));
+    assert_true(is_cpu_minor((struct cpu_case){.peak = MIB - 1}));
+    assert_false(is_cpu_minor((struct cpu_case){.peak = MIB}));
+    assert_false(is_cpu_minor((struct cpu_case){.peak = 1, .failures = 1}));
+    assert_false(is_cpu_minor((struct cpu_case){.peak = 1, .alone = true}));
+    assert_false(is_cpu_minor((struct cpu_case){.peak = 1, .devices_chosen = true}));
 }
 
 static void many_runs_keep_all_warnings_but_few_notes(void **state)
