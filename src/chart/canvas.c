@@ -81,12 +81,12 @@ struct canvas *canvas_open(const struct picture *picture, struct error *error)
 
 bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *error)
 {
-    bool ok = driver_stop(surface_cairo(canvas->surface), error);
-    if (ok)
-        ok = surface_finish(canvas->surface, bytes, error);
+    bool finished = false;
+    if (driver_stop(surface_cairo(canvas->surface), error))
+        finished = surface_finish(canvas->surface, bytes, error);
     free_canvas(canvas);
     font_guard_disarm();
-    return ok;
+    return finished;
 }
 
 struct box canvas_bounds(const struct canvas *canvas)
@@ -246,10 +246,10 @@ static const char *escape_text(struct canvas *canvas, const char *text)
 double canvas_text(struct canvas *canvas, struct spot at, const char *text, struct font font,
                    enum align align, double room)
 {
-    static const struct placement {
+    static const struct alignment {
         struct spot direction;
         double part_before_spot;
-    } placements[] = {
+    } alignments[] = {
         [ALIGN_LEFT] = {.direction = {.x = 1}, .part_before_spot = 0},
         [ALIGN_CENTRE] = {.direction = {.x = 1}, .part_before_spot = 0.5},
         [ALIGN_RIGHT] = {.direction = {.x = 1}, .part_before_spot = 1},
@@ -262,8 +262,8 @@ double canvas_text(struct canvas *canvas, struct spot at, const char *text, stru
     set_colour(font.colour);
     plsfont(PL_FCI_SANS, PL_FCI_UPRIGHT, font.bold ? PL_FCI_BOLD : PL_FCI_MEDIUM);
     plschr(font.size * SURFACE_UNITS_PER_POINT / UNITS_PER_FONT_MILLIMETRE, 1);
-    const struct placement *placement = &placements[align];
-    plptex(at.x, at.y, placement->direction.x, placement->direction.y, placement->part_before_spot,
+    const struct alignment *alignment = &alignments[align];
+    plptex(at.x, at.y, alignment->direction.x, alignment->direction.y, alignment->part_before_spot,
            escape_text(canvas, fitted.text));
     return fitted.width;
 }

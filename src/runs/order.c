@@ -1,6 +1,7 @@
 #include "runs/order.h"
 
 #include "base/buffer.h"
+#include "base/order.h"
 #include "base/text_match.h"
 #include "base/unknown.h"
 

@@ -4,7 +4,7 @@
 #define TRACEPEAK_RUNS_ORDER_H
 
 #include "base/alloc.h"
-#include "runs/runs.h"
+#include "runs/experiment.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -42,7 +42,7 @@ static void add_experiment_of_files(char *const *paths, size_t count, experiment
 }
 
 static bool add_experiments(const struct run_query *query, const struct operands *operands,
-                            experiment_list *experiments, finding_list *notes, struct error *error)
+                            experiment_list *experiments, finding_list *findings, struct error *error)
 {
     if (operands->form == OPERANDS_FILES) {
         add_experiment_of_files(operands->paths.items, operands->paths.count, experiments);
@@ -54,19 +54,19 @@ static bool add_experiments(const struct run_query *query, const struct operands
         .filter = query->logs ? FOLDER_TRACES_AND_LOGS : FOLDER_TRACES,
     };
     if (operands->form == OPERANDS_NAME_AND_FOLDERS)
-        return search_by_name(&request, operands->experiment_name, experiments, notes, error);
-    return search_all(&request, experiments, notes, error);
+        return search_by_name(&request, operands->experiment_name, experiments, findings, error);
+    return search_all(&request, experiments, findings, error);
 }
 
-bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *notes,
+bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error)
 {
     struct operands operands = {0};
-    bool ok = operands_resolve(query->operands, query->count, query->traces_folder, &operands, error);
-    if (ok)
-        ok = add_experiments(query, &operands, experiments, notes, error);
+    bool found = false;
+    if (operands_resolve(query->operands, query->count, query->traces_folder, &operands, error))
+        found = add_experiments(query, &operands, experiments, findings, error);
     operands_free(&operands);
-    return ok;
+    return found;
 }
 
 static void relabel(struct run *run, const char *label)

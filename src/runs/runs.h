@@ -17,10 +17,10 @@ struct run_query {
     bool logs;                 /* a search also takes .log and .txt files */
 };
 
-/* Fills an empty list with at least one experiment, and adds to `notes` what was passed over.
- * Returns false and fills `error` if the operands name nothing; the notes are then of no use.
+/* Fills an empty list with at least one experiment, and adds findings on what was passed over.
+ * Returns false and fills `error` if the operands name nothing; the findings are then of no use.
  * Free the list with runs_free in either case. */
-bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *notes,
+bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error);
 
 /* Gives the runs the user's labels, which are copied. An experiment takes one label for each of its runs,

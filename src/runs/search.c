@@ -59,7 +59,7 @@ static void free_folders(folder_array *folders)
 
 /* NULL if the folder has no such experiment. It may have two, as in t.json and t.json.gz. */
 static const struct folder_entry *find_entry(const struct searched_folder *folder, const char *name,
-                                             finding_list *notes)
+                                             finding_list *findings)
 {
     const struct folder_entry *found = NULL;
     ARRAY_EACH (entry, folder->listing.entries) {
@@ -69,9 +69,9 @@ static const struct folder_entry *find_entry(const struct searched_folder *folde
             found = entry;
             continue;
         }
-        findings_add(notes, SEVERITY_WARNING, "%s holds both %s and %s", folder->path, found->file,
+        findings_add(findings, SEVERITY_WARNING, "%s holds both %s and %s", folder->path, found->file,
                      entry->file);
-        findings_advise(notes, "the first is used");
+        findings_advise(findings, "the first is used");
     }
     return found;
 }
@@ -117,11 +117,11 @@ static bool refuse_name(const struct searched_folder *folder, const char *name, 
 }
 
 static bool add_named_experiment(const folder_array *folders, const char *name, experiment_list *experiments,
-                                 finding_list *notes, struct error *error)
+                                 finding_list *findings, struct error *error)
 {
     struct experiment *experiment = experiment_add(experiments, name);
     ARRAY_EACH (folder, *folders) {
-        const struct folder_entry *entry = find_entry(folder, name, notes);
+        const struct folder_entry *entry = find_entry(folder, name, findings);
         if (!entry)
             return refuse_name(folder, name, error);
         add_run(experiment, folder, entry);
@@ -130,14 +130,14 @@ static bool add_named_experiment(const folder_array *folders, const char *name, 
 }
 
 bool search_by_name(const struct search_request *request, const char *name, experiment_list *experiments,
-                    finding_list *notes, struct error *error)
+                    finding_list *findings, struct error *error)
 {
     folder_array folders = prepare_folders(request);
-    bool ok = list_folders(&folders, request->filter, error);
-    if (ok)
-        ok = add_named_experiment(&folders, name, experiments, notes, error);
+    bool found = false;
+    if (list_folders(&folders, request->filter, error))
+        found = add_named_experiment(&folders, name, experiments, findings, error);
     free_folders(&folders);
-    return ok;
+    return found;
 }
 
 /* The experiment of the workers */
@@ -167,7 +167,7 @@ static struct last_cycles find_last_cycles(const struct folder_listing *listing)
 }
 
 static void add_worker_runs(struct experiment *experiment, const struct searched_folder *folder,
-                            finding_list *notes)
+                            finding_list *findings)
 {
     struct last_cycles cycles = find_last_cycles(&folder->listing);
     if (cycles.entries.count == 0)
@@ -180,9 +180,9 @@ static void add_worker_runs(struct experiment *experiment, const struct searched
             run->worker = alloc_text(entry->worker);
     }
     if (cycles.earlier_count > 0) {
-        findings_add(notes, SEVERITY_NOTE, "%s: each worker's last cycle is used, and %s left out",
+        findings_add(findings, SEVERITY_NOTE, "%s: each worker's last cycle is used, and %s left out",
                      folder->path, units_amount(cycles.earlier_count, "earlier cycle").text);
-        findings_advise(notes, "name a file to read it");
+        findings_advise(findings, "name a file to read it");
     }
     free(cycles.entries.items);
 }
@@ -200,7 +200,7 @@ static bool has_workers(const folder_array *folders)
 
 /* The files' names say nothing of the experiment, so it is called after the first folder. */
 static void add_worker_experiment(const folder_array *folders, experiment_list *experiments,
-                                  finding_list *notes)
+                                  finding_list *findings)
 {
     /* The real path gives a name also to "." and to "job/". */
     const char *path = folders->items[0].path;
@@ -211,27 +211,27 @@ static void add_worker_experiment(const folder_array *folders, experiment_list *
 
     experiment->of_workers = true;
     ARRAY_EACH (folder, *folders)
-        add_worker_runs(experiment, folder, notes);
+        add_worker_runs(experiment, folder, findings);
 }
 
 /* Every experiment */
 
-static void note_other_files(const struct searched_folder *folder, finding_list *notes)
+static void note_other_files(const struct searched_folder *folder, finding_list *findings)
 {
     const struct folder_listing *listing = &folder->listing;
     if (listing->other_count == 0)
         return;
     struct short_text amount = units_amount(listing->other_count, "file");
     if (listing->other_count == 1)
-        findings_add(notes, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s)", folder->path,
+        findings_add(findings, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s)", folder->path,
                      amount.text, listing->first_other);
     else
-        findings_add(notes, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s, ...)",
+        findings_add(findings, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s, ...)",
                      folder->path, amount.text, listing->first_other);
 }
 
 static void add_experiment_for_each_stem(const folder_array *folders, experiment_list *experiments,
-                                         finding_list *notes)
+                                         finding_list *findings)
 {
     struct names stems = {0};
     ARRAY_EACH (folder, *folders) {
@@ -244,7 +244,7 @@ static void add_experiment_for_each_stem(const folder_array *folders, experiment
         const char *stem = names_text(&stems, i);
         struct experiment *experiment = experiment_add(experiments, stem);
         ARRAY_EACH (folder, *folders) {
-            const struct folder_entry *entry = find_entry(folder, stem, notes);
+            const struct folder_entry *entry = find_entry(folder, stem, findings);
             struct run *run = add_run(experiment, folder, entry);
             run->found_by_search = true;
         }
@@ -260,7 +260,7 @@ static int compare_experiments(const void *a, const void *b)
 }
 
 static bool add_all_experiments(const folder_array *folders, experiment_list *experiments,
-                                finding_list *notes, struct error *error)
+                                finding_list *findings, struct error *error)
 {
     ARRAY_EACH (folder, *folders) {
         if (folder->listing.entries.count == 0) {
@@ -270,21 +270,21 @@ static bool add_all_experiments(const folder_array *folders, experiment_list *ex
         }
     }
     ARRAY_EACH (folder, *folders)
-        note_other_files(folder, notes);
-    add_experiment_for_each_stem(folders, experiments, notes);
+        note_other_files(folder, findings);
+    add_experiment_for_each_stem(folders, experiments, findings);
     if (has_workers(folders))
-        add_worker_experiment(folders, experiments, notes);
+        add_worker_experiment(folders, experiments, findings);
     ARRAY_SORT(*experiments, compare_experiments);
     return true;
 }
 
-bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *notes,
+bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *findings,
                 struct error *error)
 {
     folder_array folders = prepare_folders(request);
-    bool ok = list_folders(&folders, request->filter, error);
-    if (ok)
-        ok = add_all_experiments(&folders, experiments, notes, error);
+    bool found = false;
+    if (list_folders(&folders, request->filter, error))
+        found = add_all_experiments(&folders, experiments, findings, error);
     free_folders(&folders);
-    return ok;
+    return found;
 }

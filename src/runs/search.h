@@ -21,12 +21,12 @@ struct search_request {
  * Returns false and fills `error` if a folder lacks it or cannot be listed; the experiment may then have been
  * appended in part. */
 bool search_by_name(const struct search_request *request, const char *name, experiment_list *experiments,
-                    finding_list *notes, struct error *error);
+                    finding_list *findings, struct error *error);
 
 /* Fills an empty list with every experiment that any folder has, in natural order; a folder that lacks one
  * gets a run without a path. All files that are named after workers make one more experiment, with a run for
  * each worker's last cycle. Returns false and fills `error` if a folder has no traces or cannot be listed. */
-bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *notes,
+bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *findings,
                 struct error *error);
 
 #endif

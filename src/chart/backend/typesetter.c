@@ -44,6 +44,7 @@ static const char *make_printable(struct typesetter *typesetter, const char *tex
     printable->length = 0;
     text_printable(printable, text, false);
     if (is_heap_of_marks(printable)) {
+        /* Once more in ASCII, where every character has a width. */
         printable->length = 0;
         text_printable(printable, text, true);
     }
