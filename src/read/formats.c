@@ -6,7 +6,7 @@
 
 /* Probes are asked in this order. Chrome's accepts nearly any JSON, so another JSON format goes before it. */
 static const struct trace_format formats[] = {
-    {.name = "Chrome trace", .probe = chrome_probe, .read = chrome_read},
+    {.probe = chrome_probe, .read = chrome_read},
 };
 
 const struct trace_format *formats_find(struct slice head)

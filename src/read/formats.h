@@ -13,8 +13,6 @@
 #include <stdbool.h>
 
 struct trace_format {
-    const char *name;
-
     /* Whether a text that starts with `head` (source_head) is for this reader, even if it is damaged. */
     bool (*probe)(struct slice head);
 

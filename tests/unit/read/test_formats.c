@@ -1,6 +1,7 @@
 /* Which files are taken for traces, which for logs, and how the rest are refused. */
 #include "unit/suite.h"
 
+#include "read/chrome/chrome.h"
 #include "read/formats.h"
 #include "read/sniff.h"
 #include "unit/read/digest.h"
@@ -41,7 +42,7 @@ static void each_form_of_a_chrome_trace_finds_its_format(void **state)
     for (size_t i = 0; i < COUNT_OF(heads); i++) {
         const struct trace_format *format = formats_find(slice_of(heads[i]));
         assert_non_null(format);
-        assert_string_equal(format->name, "Chrome trace");
+        assert_true(format->read == chrome_read);
     }
 }
 
