@@ -20,6 +20,14 @@ const struct trace_format *formats_find(struct slice head)
     return NULL;
 }
 
+static bool fill_trace(const struct trace_format *format, struct builder *builder, struct source *source,
+                       const struct read_options *options, struct error *error)
+{
+    if (!format->read(builder, source, options, error))
+        return false;
+    return builder_finish(builder, error);
+}
+
 bool read_trace(struct trace *trace, struct source *source, const struct read_options *options,
                 struct error *error)
 {
@@ -30,9 +38,7 @@ bool read_trace(struct trace *trace, struct source *source, const struct read_op
         return false;
     }
     struct builder *builder = builder_new(trace);
-    bool ok = format->read(builder, source, options, error);
-    if (ok)
-        ok = builder_finish(builder, error);
+    bool ok = fill_trace(format, builder, source, options, error);
     builder_free(builder);
     return ok;
 }

@@ -33,18 +33,26 @@ static void describe_whole(struct builder *builder, const struct chrome_document
     annex_attach(builder, document);
 }
 
+static bool load_document(struct loader *loader, struct source *source, const struct read_options *options,
+                          struct chrome_document *document, struct error *error)
+{
+    struct event_request request = {.options = *options};
+    if (!chrome_document_read(source, &request, loader_sink(loader), document, error))
+        return false;
+    return loader_finish(loader, &document->counts, error);
+}
+
 bool chrome_read(struct builder *builder, struct source *source, const struct read_options *options,
                  struct error *error)
 {
     struct loader *loader = loader_new(builder, options->wants);
-    struct event_request request = {.options = *options};
     struct chrome_document document = {0};
-    bool ok = chrome_document_read(source, &request, loader_sink(loader), &document, error);
-    if (ok)
-        ok = loader_finish(loader, &document.counts, error);
-    if (ok)
+
+    bool loaded = load_document(loader, source, options, &document, error);
+    if (loaded)
         describe_whole(builder, &document);
+
     chrome_document_free(&document);
     loader_free(loader);
-    return ok;
+    return loaded;
 }

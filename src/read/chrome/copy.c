@@ -25,16 +25,21 @@ bool copy_events(const struct copy_request *request, struct error *error)
     };
     struct event_request text_only = {.options = *request->options, .excerpt = &bounds};
     text_only.options.wants = 0;
+    /* A copy, since a sink's context is not const. */
     struct copy_request context = *request;
     struct batch_sink sink = {.take = write_batch, .context = &context};
 
     struct chrome_document document = {0};
-    bool ok = chrome_document_read(request->source, &text_only, sink, &document, error);
-    if (ok && (int64_t)document.counts.events != request->trace->event_count) {
+    bool copied = chrome_document_read(request->source, &text_only, sink, &document, error);
+    int64_t event_count = (int64_t)document.counts.events;
+    chrome_document_free(&document);
+    if (!copied)
+        return false;
+
+    if (event_count != request->trace->event_count) {
         error_set(error, "the file changed while it was read");
         error_advise(error, "try again when nothing is writing it");
-        ok = false;
+        return false;
     }
-    chrome_document_free(&document);
-    return ok;
+    return true;
 }
