@@ -10,7 +10,7 @@
 #include <strings.h>
 
 /* Far from overflow when added to any timestamp. */
-#define LONGEST_TIME (SECOND * 3600 * 24 * 366)
+#define LONGEST_TIME LEAP_YEAR
 
 struct unit {
     const char *name; /* NULL ends a table */

@@ -13,6 +13,7 @@
 
 /* In nanoseconds. */
 #define SECOND INT64_C(1000000000)
+#define LEAP_YEAR (SECOND * 3600 * 24 * 366)
 
 /* Returned by value, so that `units_bytes(n).text` can stand among printf's arguments. A pointer to the text
  * of such a result is stale after that statement. */

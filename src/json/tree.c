@@ -34,3 +34,8 @@ struct slice json_tree_text(yajl_val value)
         return slice_of(value->u.number.r);
     return slice_of("");
 }
+
+struct slice json_tree_member_text(yajl_val object, const char *key)
+{
+    return json_tree_text(json_tree_member(object, key));
+}

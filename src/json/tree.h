@@ -19,4 +19,7 @@ yajl_val json_tree_member(yajl_val object, const char *key);
  * The text is borrowed from the tree, and has a NUL after it. */
 struct slice json_tree_text(yajl_val value);
 
+/* The json_tree_text of the json_tree_member: empty if there is no such member. */
+struct slice json_tree_member_text(yajl_val object, const char *key);
+
 #endif

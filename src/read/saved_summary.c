@@ -17,14 +17,9 @@ static void advise_saving(struct error *error)
     error_advise(error, "save one with `tracepeak summary RUNS --format json`");
 }
 
-static struct slice member_text(yajl_val object, const char *key)
-{
-    return json_tree_text(json_tree_member(object, key));
-}
-
 static bool take_size(yajl_val row, const char *key, int64_t *size)
 {
-    if (!decimal_integer(member_text(row, key), size))
+    if (!decimal_integer(json_tree_member_text(row, key), size))
         return false;
     return *size > -SIZE_BOUND && *size < SIZE_BOUND;
 }
@@ -32,7 +27,7 @@ static bool take_size(yajl_val row, const char *key, int64_t *size)
 static bool take_row(yajl_val row, saved_summary *saved)
 {
     struct saved_device device = {0};
-    struct slice name = member_text(row, "device");
+    struct slice name = json_tree_member_text(row, "device");
     if (name.length == 0)
         return false;
     if (!take_size(row, "peak_bytes", &device.peak))
@@ -42,8 +37,8 @@ static bool take_row(yajl_val row, saved_summary *saved)
 
     yajl_val complete = json_tree_member(row, "complete");
     device.complete = !YAJL_IS_FALSE(complete);
-    device.experiment = alloc_text(member_text(row, "experiment").data);
-    device.run = alloc_text(member_text(row, "run").data);
+    device.experiment = alloc_text(json_tree_member_text(row, "experiment").data);
+    device.run = alloc_text(json_tree_member_text(row, "run").data);
     device.device = alloc_text(name.data);
     *ARRAY_PUSH(*saved) = device;
     return true;
@@ -52,7 +47,7 @@ static bool take_row(yajl_val row, saved_summary *saved)
 static bool check_schema(yajl_val document, struct error *error)
 {
     int64_t schema;
-    bool has_schema = decimal_integer(member_text(document, "schema"), &schema);
+    bool has_schema = decimal_integer(json_tree_member_text(document, "schema"), &schema);
     if (!has_schema || schema < FIRST_SCHEMA) {
         error_set(error, "it is not a saved summary");
         advise_saving(error);

@@ -42,7 +42,7 @@ static void keep_member(struct header *header, struct slice key, struct slice va
 
 static bool take_integer(yajl_val object, const char *key, int64_t *number)
 {
-    return decimal_integer(json_tree_text(json_tree_member(object, key)), number);
+    return decimal_integer(json_tree_member_text(object, key), number);
 }
 
 static void take_capacities(struct header *header, yajl_val devices)

@@ -11,8 +11,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A year. No time in an entry is longer, which keeps sums of them far from overflow. */
-#define LOG_LONGEST_TIME (SECOND * 3600 * 24 * 366)
+/* No time in an entry is longer, which keeps sums of them far from overflow. */
+#define LOG_LONGEST_TIME LEAP_YEAR
 
 enum log_format {
     LOG_TIMINGS, /* the entry is a record of a timings.jsonl, and its rows are phases */

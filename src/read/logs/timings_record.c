@@ -13,25 +13,20 @@ bool timings_record_has_key(struct slice line)
     return slice_holds(line, "\"total_s\"") || slice_holds(line, "\"phases\"");
 }
 
-static struct slice member_text(yajl_val object, const char *key)
-{
-    return json_tree_text(json_tree_member(object, key));
-}
-
 static bool take_kind(yajl_val record, struct log_entry *entry)
 {
-    const char *kind = member_text(record, "kind").data;
+    const char *kind = json_tree_member_text(record, "kind").data;
     entry->cold = strcasecmp(kind, "cold") == 0;
     return entry->cold || strcasecmp(kind, "warm") == 0;
 }
 
 static bool take_phase(yajl_val phase, struct log_entry *entry)
 {
-    struct slice name = member_text(phase, "name");
+    struct slice name = json_tree_member_text(phase, "name");
     if (name.length == 0)
         return false;
     int64_t time;
-    if (!log_entry_parse_time(member_text(phase, "secs"), SECONDS_SCALE, &time))
+    if (!log_entry_parse_time(json_tree_member_text(phase, "secs"), SECONDS_SCALE, &time))
         return false;
     log_entry_add_row(entry, name, 1, time);
     return true;
@@ -67,7 +62,7 @@ static const char *take_record(yajl_val record, struct log_entry *entry)
     /* Only an object has a kind, so from here on the record is one. */
     if (!take_kind(record, entry))
         return "its \"kind\" is not cold or warm";
-    if (!log_entry_parse_time(member_text(record, "total_s"), SECONDS_SCALE, &entry->total))
+    if (!log_entry_parse_time(json_tree_member_text(record, "total_s"), SECONDS_SCALE, &entry->total))
         return "its \"total_s\" is not a number of seconds";
 
     yajl_val phases = json_tree_member(record, "phases");

@@ -13,8 +13,8 @@ static yajl_val parse(const char *written)
 static void strings_and_numbers_give_their_exact_text(void **state)
 {
     yajl_val tree = parse("{'name': 'a\\tb', 'size': 18446744073709551617, 'time': {'secs': 0.10}}");
-    assert_slice_is(json_tree_text(json_tree_member(tree, "name")), "a\tb");
-    assert_slice_is(json_tree_text(json_tree_member(tree, "size")), "18446744073709551617");
+    assert_slice_is(json_tree_member_text(tree, "name"), "a\tb");
+    assert_slice_is(json_tree_member_text(tree, "size"), "18446744073709551617");
     assert_slice_is(json_tree_text(json_tree_member(json_tree_member(tree, "time"), "secs")), "0.10");
     yajl_tree_free(tree);
 }
@@ -25,7 +25,7 @@ static void what_is_missing_or_of_another_type_is_empty(void **state)
     assert_null(json_tree_member(tree, "absent"));
     assert_null(json_tree_member(json_tree_member(tree, "list"), "0"));
     assert_null(json_tree_member(NULL, "list"));
-    assert_slice_is(json_tree_text(json_tree_member(tree, "flag")), "");
+    assert_slice_is(json_tree_member_text(tree, "flag"), "");
     assert_slice_is(json_tree_text(NULL), "");
     yajl_tree_free(tree);
 }
