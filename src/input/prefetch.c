@@ -8,14 +8,14 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 256 << 10, BLOCK_COUNT = 8 };
+enum { CHUNK_BYTES = 256 << 10, CHUNK_COUNT = 8 };
 
-struct block {
-    ssize_t length; /* in the last block, 0 for the end or -1 for a failure */
-    char data[BLOCK_BYTES];
+struct chunk {
+    ssize_t length; /* in the last chunk, 0 for the end or -1 for a failure */
+    char data[CHUNK_BYTES];
 };
 
-/* The blocks form a ring. Those from `consumed` up to `produced` belong to the reader and the others to the
+/* The chunks form a ring. Those from `consumed` up to `produced` belong to the reader and the others to the
  * producer, so only the two counts need the mutex. The ring is never both full and empty, so at most one
  * thread waits, and one condition serves both. */
 struct prefetch {
@@ -25,33 +25,33 @@ struct prefetch {
     pthread_cond_t changed;
     size_t produced;
     size_t consumed;
-    size_t given;         /* bytes of the block that is being consumed */
-    struct error failure; /* belongs to the last block */
-    struct block blocks[BLOCK_COUNT];
+    size_t given;         /* bytes of the chunk that is being consumed */
+    struct error failure; /* belongs to the last chunk */
+    struct chunk chunks[CHUNK_COUNT];
 };
 
 /* Returns NULL if the stream is abandoned. */
-static struct block *wait_for_free_block(struct prefetch *prefetch)
+static struct chunk *wait_for_free_chunk(struct prefetch *prefetch)
 {
     pthread_mutex_lock(&prefetch->mutex);
-    while (prefetch->produced - prefetch->consumed == BLOCK_COUNT && !prefetch->stream.abandoned)
+    while (prefetch->produced - prefetch->consumed == CHUNK_COUNT && !prefetch->stream.abandoned)
         pthread_cond_wait(&prefetch->changed, &prefetch->mutex);
     pthread_mutex_unlock(&prefetch->mutex);
     if (prefetch->stream.abandoned)
         return NULL;
-    return &prefetch->blocks[prefetch->produced % BLOCK_COUNT];
+    return &prefetch->chunks[prefetch->produced % CHUNK_COUNT];
 }
 
-static const struct block *wait_for_full_block(struct prefetch *prefetch)
+static const struct chunk *wait_for_full_chunk(struct prefetch *prefetch)
 {
     pthread_mutex_lock(&prefetch->mutex);
     while (prefetch->consumed == prefetch->produced)
         pthread_cond_wait(&prefetch->changed, &prefetch->mutex);
     pthread_mutex_unlock(&prefetch->mutex);
-    return &prefetch->blocks[prefetch->consumed % BLOCK_COUNT];
+    return &prefetch->chunks[prefetch->consumed % CHUNK_COUNT];
 }
 
-/* Hands a block to the other thread by raising `produced` or `consumed`. */
+/* Hands a chunk to the other thread by raising `produced` or `consumed`. */
 static void hand_over(struct prefetch *prefetch, size_t *count)
 {
     pthread_mutex_lock(&prefetch->mutex);
@@ -64,11 +64,11 @@ static void *produce(void *argument)
 {
     struct prefetch *prefetch = argument;
     for (;;) {
-        struct block *block = wait_for_free_block(prefetch);
-        if (!block)
+        struct chunk *chunk = wait_for_free_chunk(prefetch);
+        if (!chunk)
             return NULL;
-        block->length = stream_fill(prefetch->stream.below, block->data, BLOCK_BYTES, &prefetch->failure);
-        bool is_last = block->length <= 0;
+        chunk->length = stream_fill(prefetch->stream.below, chunk->data, CHUNK_BYTES, &prefetch->failure);
+        bool is_last = chunk->length <= 0;
         hand_over(prefetch, &prefetch->produced);
         if (is_last)
             return NULL;
@@ -78,20 +78,20 @@ static void *produce(void *argument)
 static ssize_t read_prefetched(struct stream *stream, char *data, size_t size, struct error *error)
 {
     struct prefetch *prefetch = (struct prefetch *)stream;
-    const struct block *block = wait_for_full_block(prefetch);
+    const struct chunk *chunk = wait_for_full_chunk(prefetch);
 
-    /* The last block is never consumed, so every later call gets the same answer. */
-    if (block->length == 0)
+    /* The last chunk is never consumed, so every later call gets the same answer. */
+    if (chunk->length == 0)
         return 0;
-    if (block->length < 0) {
+    if (chunk->length < 0) {
         *error = prefetch->failure;
         return -1;
     }
 
-    size_t count = MINIMUM(size, (size_t)block->length - prefetch->given);
-    memcpy(data, block->data + prefetch->given, count);
+    size_t count = MINIMUM(size, (size_t)chunk->length - prefetch->given);
+    memcpy(data, chunk->data + prefetch->given, count);
     prefetch->given += count;
-    if (prefetch->given == (size_t)block->length) {
+    if (prefetch->given == (size_t)chunk->length) {
         prefetch->given = 0;
         hand_over(prefetch, &prefetch->consumed);
     }

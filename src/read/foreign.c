@@ -19,13 +19,13 @@ struct refusal {
     enum nature nature;
 };
 
-struct signature {
+struct known_bytes {
     const char *bytes;
     size_t offset;
     struct refusal refusal;
 };
 
-static const struct signature signatures[] = {
+static const struct known_bytes signatures[] = {
     {.bytes = "version https://git-lfs",
      .refusal = {.cause = "it is a Git LFS pointer, not the trace",
                  .remedy = "run `git lfs pull`",
@@ -165,10 +165,10 @@ static const struct refusal any_other_text = {
     .nature = NATURE_LOG,
 };
 
-static const struct signature *find_signature(struct slice head)
+static const struct known_bytes *find_signature(struct slice head)
 {
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
-        const struct signature *signature = &signatures[i];
+        const struct known_bytes *signature = &signatures[i];
         if (head.length <= signature->offset)
             continue;
         struct slice rest = slice_between(head.data + signature->offset, head.data + head.length);
@@ -180,7 +180,7 @@ static const struct signature *find_signature(struct slice head)
 
 static const struct refusal *find_refusal(struct slice head)
 {
-    const struct signature *signature = find_signature(head);
+    const struct known_bytes *signature = find_signature(head);
     if (signature)
         return &signature->refusal;
     for (size_t i = 0; i < COUNT_OF(guesses); i++)

@@ -134,39 +134,39 @@ static enum place recover(struct parser *parser)
 /* The header's members */
 
 /* Follows strings and brackets a byte at a time, and checks nothing else. */
-struct nesting {
+struct skimmer {
     int depth;
     bool in_string;
     bool escaped;
 };
 
-static void follow_byte(struct nesting *nesting, char byte)
+static void follow_byte(struct skimmer *skimmer, char byte)
 {
-    if (nesting->escaped)
-        nesting->escaped = false;
+    if (skimmer->escaped)
+        skimmer->escaped = false;
     else if (byte == '"')
-        nesting->in_string = !nesting->in_string;
-    else if (nesting->in_string)
-        nesting->escaped = byte == '\\';
+        skimmer->in_string = !skimmer->in_string;
+    else if (skimmer->in_string)
+        skimmer->escaped = byte == '\\';
     else if (byte == '{' || byte == '[')
-        nesting->depth++;
+        skimmer->depth++;
     else if (byte == '}' || byte == ']')
-        nesting->depth--;
+        skimmer->depth--;
 }
 
 /* Passes over a value too large to hold, such as a table of stack frames. */
 static enum place skip_large_value(struct parser *parser)
 {
     struct read_buffer *input = parser->input;
-    struct nesting nesting = {0};
-    while (nesting.depth <= JSON_DEEPEST_NESTING) {
+    struct skimmer skimmer = {0};
+    while (skimmer.depth <= JSON_DEEPEST_NESTING) {
         if (!holds_text(parser) && !input->ended)
             read_buffer_more(input);
         if (!holds_text(parser))
             return BEFORE_MEMBER;
-        follow_byte(&nesting, *input->next);
+        follow_byte(&skimmer, *input->next);
         input->next++;
-        if (!nesting.in_string && nesting.depth <= 0)
+        if (!skimmer.in_string && skimmer.depth <= 0)
             return BEFORE_MEMBER;
     }
     json_refuse_depth(here(parser), parser->error);

@@ -17,7 +17,7 @@ enum {
 
 struct log_reader {
     struct log_sink sink;
-    finding_list *notes;
+    finding_list *warnings;
     struct log_entry record;
     struct vulkan_block block;
     bool in_block;       /* `block` has started, and is not yet delivered */
@@ -136,21 +136,21 @@ static void note_bad_line(struct log_reader *reader, const char *fault)
 {
     reader->bad_lines++;
     if (reader->bad_lines <= MOST_WARNINGS)
-        findings_add(reader->notes, SEVERITY_WARNING, "line %" PRId64 " is left out: %s", reader->line_number,
-                     fault);
+        findings_add(reader->warnings, SEVERITY_WARNING, "line %" PRId64 " is left out: %s",
+                     reader->line_number, fault);
 }
 
 static void note_further_bad_lines(const struct log_reader *reader)
 {
     int64_t further = reader->bad_lines - MOST_WARNINGS;
     if (further > 0)
-        findings_add(reader->notes, SEVERITY_WARNING, "%s left out",
+        findings_add(reader->warnings, SEVERITY_WARNING, "%s left out",
                      units_amount(further, "more bad line").text);
 }
 
 static bool read_entries(struct log_reader *reader, struct read_buffer *text, struct error *error)
 {
-    while (true) {
+    for (;;) {
         struct slice line;
         enum line_search search = next_line(text, &line);
         if (search == LINE_NONE)
@@ -182,10 +182,10 @@ static bool read_entries(struct log_reader *reader, struct read_buffer *text, st
     return true;
 }
 
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *notes,
+bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *warnings,
                struct error *error)
 {
-    struct log_reader reader = {.sink = sink, .notes = notes};
+    struct log_reader reader = {.sink = sink, .warnings = warnings};
     struct read_buffer text;
     read_buffer_open(&text, source, CHUNK_BYTES);
 

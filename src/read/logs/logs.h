@@ -21,7 +21,7 @@ struct log_sink {
  *
  * Returns false and fills `error` if the source fails, a line is too long, or there is no entry at all; the
  * last error is foreign. The sink may have had entries even then. */
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *notes,
+bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *warnings,
                struct error *error);
 
 #endif

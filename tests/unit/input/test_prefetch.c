@@ -56,7 +56,7 @@ static void freeing_stops_a_thread_that_waits_for_a_silent_pipe(void **state)
     struct infile file = {.descriptor = ends[0], .progress = &progress};
     struct stream *stream = open_over(infile_stream(&file));
 
-    /* Once the thread has taken this byte, it waits for the rest of its block. */
+    /* Once the thread has taken this byte, it waits for the rest of its chunk. */
     assert_int_equal(write(ends[1], "x", 1), 1);
     while (progress == 0)
         usleep(1000);

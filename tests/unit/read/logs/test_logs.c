@@ -9,7 +9,7 @@ struct outcome {
     bool ok;
     bool damaged;
     struct buffer entries; /* such as "record(load) block(ADD,MUL) " */
-    finding_list notes;
+    finding_list warnings;
     struct error error;
 };
 
@@ -31,14 +31,14 @@ static void read_log(struct outcome *outcome, struct slice text)
     struct source *source = digest_open(text, &(struct read_options){.threads = 1}, &outcome->error);
     assert_non_null(source);
     struct log_sink sink = {.take = describe_entry, .context = &outcome->entries};
-    outcome->ok = logs_read(source, sink, &outcome->damaged, &outcome->notes, &outcome->error);
+    outcome->ok = logs_read(source, sink, &outcome->damaged, &outcome->warnings, &outcome->error);
     source_close(source);
 }
 
 static void free_outcome(struct outcome *outcome)
 {
     buffer_free(&outcome->entries);
-    findings_free(&outcome->notes);
+    findings_free(&outcome->warnings);
 }
 
 static void assert_sound_log(const char *text, const char *entries)
@@ -47,7 +47,7 @@ static void assert_sound_log(const char *text, const char *entries)
     read_log(&outcome, slice_of(text));
     assert_true(outcome.ok);
     assert_false(outcome.damaged);
-    assert_int_equal(outcome.notes.count, 0);
+    assert_int_equal(outcome.warnings.count, 0);
     assert_string_equal(buffer_text(&outcome.entries), entries);
     free_outcome(&outcome);
 }
@@ -106,10 +106,10 @@ static void a_bad_line_is_left_out_with_its_number(void **state)
     assert_true(outcome.ok);
     assert_true(outcome.damaged);
     assert_string_equal(buffer_text(&outcome.entries), "record(load) block(B) ");
-    assert_int_equal(outcome.notes.count, 2);
-    assert_int_equal(outcome.notes.items[0].severity, SEVERITY_WARNING);
-    assert_string_equal(outcome.notes.items[0].cause, "line 2 is left out: it is not valid JSON");
-    assert_string_equal(outcome.notes.items[1].cause,
+    assert_int_equal(outcome.warnings.count, 2);
+    assert_int_equal(outcome.warnings.items[0].severity, SEVERITY_WARNING);
+    assert_string_equal(outcome.warnings.items[0].cause, "line 2 is left out: it is not valid JSON");
+    assert_string_equal(outcome.warnings.items[1].cause,
                         "line 5 is left out: a row should read NAME: COUNT x MEAN us");
     free_outcome(&outcome);
 }
@@ -121,8 +121,8 @@ static void assert_last_warning(size_t bad_lines, size_t warnings, const char *l
     buffer_add(&text, RECORD);
     struct outcome outcome;
     read_log(&outcome, buffer_slice(&text));
-    assert_int_equal(outcome.notes.count, warnings);
-    assert_string_equal(ARRAY_LAST(outcome.notes).cause, last);
+    assert_int_equal(outcome.warnings.count, warnings);
+    assert_string_equal(ARRAY_LAST(outcome.warnings).cause, last);
     free_outcome(&outcome);
     buffer_free(&text);
 }
