@@ -32,8 +32,8 @@ static size_t wrap(const struct map *map, size_t index)
 
 static size_t home_of(const struct map *map, uint64_t key)
 {
-    /* A product carries bits only upwards, so the key's high half is folded down, and the product's is used.
-     */
+    /* A product carries bits only upwards. So the key's high half is folded down first, and the index is
+     * taken from the product's high half. */
     uint64_t folded = key ^ (key >> 32);
     return wrap(map, (size_t)((folded * GOLDEN_MULTIPLIER) >> 32));
 }

@@ -1,6 +1,6 @@
 #include "json/lookahead.h"
 
-#include "base/alloc.h"
+#include "base/order.h"
 #include "base/text_match.h"
 
 /* Keeps a search for keys in damaged text from running on at each stray quote. */

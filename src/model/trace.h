@@ -6,7 +6,6 @@
 #define TRACEPEAK_MODEL_TRACE_H
 
 #include "base/alloc.h"
-#include "base/buffer.h"
 #include "base/error.h"
 #include "base/finding.h"
 #include "base/names.h"

@@ -31,6 +31,7 @@ typedef ARRAY(struct saved_device) saved_summary;
  * even then. */
 bool saved_parse(struct slice text, saved_summary *saved, struct error *error);
 
+/* Frees what the summary holds. It must be zeroed before it is used again. */
 void saved_free(saved_summary *saved);
 
 #endif

@@ -20,8 +20,8 @@ bool outfile_write(struct outfile *file, const void *data, size_t length);
 /* Puts the file in place; call it once. Returns false and fills `error` if that or any write failed. */
 bool outfile_commit(struct outfile *file, struct error *error);
 
-/* Writes, commits and frees. A NULL file, from a failed outfile_begin, gives false and leaves `error` alone.
- */
+/* Writes, commits and frees; the result is that of outfile_commit. A NULL file, from a failed outfile_begin,
+ * gives false and leaves `error` alone. */
 bool outfile_finish(struct outfile *file, struct slice bytes, struct error *error);
 
 /* Frees the file, and removes what was written unless it was committed. Accepts NULL. */

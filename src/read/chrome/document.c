@@ -34,7 +34,7 @@ struct parser {
     struct error *error;
 
     enum chrome_form form;
-    struct buffer key; /* of the member that is being read; empty between members */
+    struct buffer key; /* of the member that is being read; empty if none was found */
     bool comma_due;    /* before the next key */
     bool events_seen;
     bool object_closed;

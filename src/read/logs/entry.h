@@ -47,6 +47,7 @@ void log_entry_add_row(struct log_entry *entry, struct slice name, int64_t count
 /* Forgets the rows, names and details, and keeps the memory. */
 void log_entry_clear(struct log_entry *entry);
 
+/* Frees what the entry holds. It must be zeroed before it is used again. */
 void log_entry_free(struct log_entry *entry);
 
 #endif

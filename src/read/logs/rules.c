@@ -22,8 +22,10 @@ static struct slice take_line(struct slice *rest)
     return line;
 }
 
-/* The last = with white space on both sides, or NULL. A pattern may hold others: "MUL_MAT m=4096 * =
- * Products". */
+/* The last = with white space on both sides, or NULL. A pattern may hold others:
+ *
+ *     MUL_MAT m=4096 * = Products
+ */
 static const char *find_separator(struct slice line)
 {
     const char *separator = NULL;

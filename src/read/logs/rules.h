@@ -35,6 +35,7 @@ bool rules_parse(struct slice text, rule_list *rules, struct error *error);
  * RULE_NONE. Case makes no difference. */
 size_t rules_match(const rule_list *rules, const char *name);
 
+/* Frees what the list holds. It must be zeroed before it is used again. */
 void rules_free(rule_list *rules);
 
 #endif

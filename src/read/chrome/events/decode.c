@@ -1,10 +1,10 @@
 #include "read/chrome/events/decode.h"
 
-#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/decimal.h"
 #include "base/decimal_word.h"
 #include "base/names.h"
+#include "base/order.h"
 #include "base/unknown.h"
 #include "model/builder.h"
 #include "model/wants.h"
@@ -211,6 +211,7 @@ static void take_details(struct batch *batch, unsigned wants, const struct field
     if ((wants & WANT_SHAPES) && fields_have(fields, FIELD_SHAPES))
         span->span.shapes = names_add(&batch->shapes, fields->value[FIELD_SHAPES]);
 
+    /* One that cannot be read stays unknown, and does not cost the span. */
     span->span.correlation = UNKNOWN;
     if (wants_correlation(wants) && fields_have(fields, FIELD_CORRELATION))
         decimal_quick_integer(fields->value[FIELD_CORRELATION], &span->span.correlation);

@@ -1,6 +1,5 @@
 #include "read/chrome/events/events.h"
 
-#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/decimal.h"
 #include "base/text_match.h"

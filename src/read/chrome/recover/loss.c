@@ -1,6 +1,6 @@
 #include "read/chrome/recover/loss.h"
 
-#include "base/alloc.h"
+#include "base/order.h"
 #include "base/text_match.h"
 
 #include <string.h>

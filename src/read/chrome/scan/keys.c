@@ -1,9 +1,9 @@
 #include "read/chrome/scan/keys.h"
 
 #include "base/alloc.h"
+#include "base/decimal.h"
 #include "input/read_buffer.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -65,7 +65,7 @@ static bool holds_before_digit(struct slice text, struct slice prefix)
 {
     for (size_t at = 0; at + prefix.length < text.length; at++) {
         const char *start = text.data + at;
-        if (isdigit((unsigned char)start[prefix.length]) && memcmp(start, prefix.data, prefix.length) == 0)
+        if (decimal_is_digit(start[prefix.length]) && memcmp(start, prefix.data, prefix.length) == 0)
             return true;
     }
     return false;

@@ -17,8 +17,8 @@
 #ifndef TRACEPEAK_READ_CHROME_SCAN_PATTERNS_H
 #define TRACEPEAK_READ_CHROME_SCAN_PATTERNS_H
 
-#include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/order.h"
 #include "read/chrome/fields.h"
 #include "read/chrome/scan/masks.h"
 #include "read/chrome/scan/memo.h"
