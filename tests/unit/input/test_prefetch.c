@@ -58,8 +58,10 @@ static void freeing_stops_a_thread_that_waits_for_a_silent_pipe(void **state)
 
     /* Once the thread has taken this byte, it waits for the rest of its chunk. */
     assert_int_equal(write(ends[1], "x", 1), 1);
-    while (progress == 0)
+    enum { MOST_WAITS = 60000 };
+    for (int waits = 0; progress == 0 && waits < MOST_WAITS; waits++)
         usleep(1000);
+    assert_int_equal(progress, 1);
     stream_free(stream);
     infile_close(&file);
     close(ends[1]);

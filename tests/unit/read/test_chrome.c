@@ -127,12 +127,12 @@ static void other_categories_are_work_only_without_operators(void **state)
     trace_free(&trace);
 }
 
+#define DEVICES "'deviceProperties': [{'id': 1, 'totalGlobalMem': 64}, {'id': 0, 'totalGlobalMem': 32}]"
+
 static void the_header_gives_rank_and_capacity_on_either_side_of_the_events(void **state)
 {
-    struct trace trace = load("{'distributedInfo': {'rank': 3}, 'traceEvents': [" MEMORY_AT(
-        1) "],"
-           " 'deviceProperties': [{'id': 1, 'totalGlobalMem': 64},"
-           "                      {'id': 0, 'totalGlobalMem': 32}]}");
+    struct trace trace =
+        load("{'distributedInfo': {'rank': 3}, 'traceEvents': [" MEMORY_AT(1) "], " DEVICES "}");
     assert_int_equal(trace.rank, 3);
     assert_int_equal(trace.devices.items[0].capacity, 32);
     trace_free(&trace);

@@ -232,5 +232,5 @@ UNIT_SUITE(property)
         cmocka_unit_test(readers_agree_at_every_chunk_size_and_thread_count),
         cmocka_unit_test(readers_agree_when_random_bytes_are_overwritten),
     };
-    return cmocka_run_group_tests_name("properties", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("property", tests, NULL, NULL);
 }

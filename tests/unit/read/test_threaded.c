@@ -32,10 +32,8 @@ static int compare_events(const void *first_item, const void *second_item)
     const struct made_event *first = first_item;
     const struct made_event *second = second_item;
     if (first->time != second->time)
-        return first->time < second->time ? -1 : 1;
-    if (first->start != second->start)
-        return first->start < second->start ? -1 : 1;
-    return 0;
+        return ORDER(first->time, second->time);
+    return ORDER(first->start, second->start);
 }
 
 /* Sorts the trace's list of events. */
@@ -204,5 +202,5 @@ UNIT_SUITE(threaded_reading)
         cmocka_unit_test_setup_teardown(traces_that_are_read_at_once_keep_apart_while_their_stores_spill,
                                         shrink_stores, restore_stores),
     };
-    return cmocka_run_group_tests_name("threaded reading", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("threaded_reading", tests, NULL, NULL);
 }

@@ -54,7 +54,6 @@ static void assert_sound_log(const char *text, const char *entries)
 
 static void a_block_ends_at_its_total_at_the_next_heading_or_with_the_log(void **state)
 {
-    (void)state;
     assert_sound_log("EARLY: 1 x 1 us\n"
                      "Vulkan Timings:\nA: 1 x 1 us\nB: 1 x 1 us\nTotal time: 2 us.\nLATE: 1 x 1 us\n"
                      "Vulkan Timings:\nC: 1 x 1 us\n"
@@ -64,7 +63,6 @@ static void a_block_ends_at_its_total_at_the_next_heading_or_with_the_log(void *
 
 static void records_are_found_among_other_output_and_inside_blocks(void **state)
 {
-    (void)state;
     assert_sound_log("starting {1 of 2}\nINFO bench: " RECORD "\n"
                      "Vulkan Timings:\n{other output}\n" RECORD "\nA: 1 x 1 us\n",
                      "record(load) record(load) block(A) ");
@@ -72,14 +70,12 @@ static void records_are_found_among_other_output_and_inside_blocks(void **state)
 
 static void each_block_has_its_own_prefix(void **state)
 {
-    (void)state;
     assert_sound_log("[1] Vulkan Timings:\n[2] A: 1 x 1 us\nVulkan Timings:\n[3] B: 1 x 1 us\n",
                      "block(A) block([3] B) ");
 }
 
 static void crlf_progress_bars_and_a_byte_order_mark_do_no_harm(void **state)
 {
-    (void)state;
     assert_sound_log("\xef\xbb\xbf"
                      "Vulkan Timings:\r\n10%\r50%\rA: 1 x 1 us\r\n  " RECORD "\r\n",
                      "record(load) block(A) ");
@@ -87,7 +83,6 @@ static void crlf_progress_bars_and_a_byte_order_mark_do_no_harm(void **state)
 
 static void lines_that_straddle_reads_are_whole(void **state)
 {
-    (void)state;
     enum { RECORDS = 5000 };
     struct buffer text = {0};
     struct buffer expected = {0};
@@ -100,7 +95,6 @@ static void lines_that_straddle_reads_are_whole(void **state)
 
 static void a_bad_line_is_left_out_with_its_number(void **state)
 {
-    (void)state;
     struct outcome outcome;
     read_log(&outcome, slice_of("\n{\"kind\": \"wa\n" RECORD "\nVulkan Timings:\nA: 1 x\nB: 1 x 1 us\n"));
     assert_true(outcome.ok);
@@ -129,7 +123,6 @@ static void assert_last_warning(size_t bad_lines, size_t warnings, const char *l
 
 static void bad_lines_after_the_tenth_are_only_counted(void **state)
 {
-    (void)state;
     assert_last_warning(10, 10, "line 10 is left out: it is not valid JSON");
     assert_last_warning(11, 11, "1 more bad line left out");
     assert_last_warning(25, 11, "15 more bad lines left out");
@@ -137,7 +130,6 @@ static void bad_lines_after_the_tenth_are_only_counted(void **state)
 
 static void a_text_without_entries_is_foreign(void **state)
 {
-    (void)state;
     struct outcome outcome;
     read_log(&outcome, slice_of("hello\nA: 1 x 1 us\n"));
     assert_false(outcome.ok);
@@ -149,7 +141,6 @@ static void a_text_without_entries_is_foreign(void **state)
 
 static void a_line_over_16_mib_is_refused(void **state)
 {
-    (void)state;
     struct buffer text = {0};
     buffer_add(&text, RECORD "\n");
     buffer_repeat(&text, "sixteen letters ", MIB + 1);
@@ -165,7 +156,6 @@ static void a_line_over_16_mib_is_refused(void **state)
 
 static void a_failure_to_read_is_an_error_even_after_good_entries(void **state)
 {
-    (void)state;
     /* By RFC 1952 and RFC 1951. There are so many blocks that the fault lies well beyond the source's head.
      */
     enum { BLOCKS = 40, BLOCK_BYTES = 0x8000 };
@@ -203,5 +193,5 @@ UNIT_SUITE(logs)
         cmocka_unit_test(a_line_over_16_mib_is_refused),
         cmocka_unit_test(a_failure_to_read_is_an_error_even_after_good_entries),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests_name("logs", tests, NULL, NULL);
 }

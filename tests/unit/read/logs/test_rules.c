@@ -12,7 +12,6 @@ static rule_list parse(const char *text)
 
 static void comments_blank_lines_and_white_space_are_passed_over(void **state)
 {
-    (void)state;
     rule_list rules = parse("# a = b\n\n  load_*   =\tInput and output \r\n \r\n  # c\nx = y");
     assert_int_equal(rules.count, 2);
     assert_string_equal(rules.items[0].pattern, "load_*");
@@ -23,7 +22,6 @@ static void comments_blank_lines_and_white_space_are_passed_over(void **state)
 
 static void a_rule_is_split_at_the_last_sign_with_spaces_around_it(void **state)
 {
-    (void)state;
     rule_list rules = parse("m=4 = n = k=1\n");
     assert_string_equal(rules.items[0].pattern, "m=4 = n");
     assert_string_equal(rules.items[0].label, "k=1");
@@ -32,7 +30,6 @@ static void a_rule_is_split_at_the_last_sign_with_spaces_around_it(void **state)
 
 static void bytes_that_are_not_utf8_are_replaced(void **state)
 {
-    (void)state;
     rule_list rules = parse("a = caf\xe9");
     assert_string_equal(rules.items[0].label, "caf\xef\xbf\xbd");
     rules_free(&rules);
@@ -40,7 +37,6 @@ static void bytes_that_are_not_utf8_are_replaced(void **state)
 
 static void a_line_that_is_no_rule_is_refused_by_its_number(void **state)
 {
-    (void)state;
     static const char *const texts[] = {
         "a = b\n\nc=d\n", "a = b\n\nc =d", "a = b\n\nc= d", "a = b\n\nc = \n", "a = b\n\n = d", "a = b\n\nc",
     };
@@ -56,7 +52,6 @@ static void a_line_that_is_no_rule_is_refused_by_its_number(void **state)
 
 static void the_first_rule_to_match_a_whole_name_in_any_case_wins(void **state)
 {
-    (void)state;
     rule_list rules = parse("load_t* = A\nload_* = B\nlayer[0] = C\n");
     assert_int_equal(rules_match(&rules, "LOAD_TEXT"), 0);
     assert_int_equal(rules_match(&rules, "load_image"), 1);
@@ -75,5 +70,5 @@ UNIT_SUITE(rules)
         cmocka_unit_test(a_line_that_is_no_rule_is_refused_by_its_number),
         cmocka_unit_test(the_first_rule_to_match_a_whole_name_in_any_case_wins),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests_name("rules", tests, NULL, NULL);
 }

@@ -13,7 +13,6 @@ static const char *parse(const char *written, struct log_entry *entry)
 
 static void a_record_gives_its_kind_total_and_phases_in_nanoseconds(void **state)
 {
-    (void)state;
     struct log_entry entry = {0};
     assert_null(parse("{'kind':'COLD','total_s':12.000000001,"
                       "'phases':[{'name':'load','secs':'1.5'},{'name':'load','secs':2e-9}]}",
@@ -32,7 +31,6 @@ static void a_record_gives_its_kind_total_and_phases_in_nanoseconds(void **state
 
 static void other_keys_with_plain_values_become_details(void **state)
 {
-    (void)state;
     struct log_entry entry = {0};
     assert_null(parse("{'model':'small','kind':'warm','scale':1.50,'total_s':1,'on':true,'off':false,"
                       "'none':null,'empty':'','list':[1],'phases':[]}",
@@ -43,7 +41,6 @@ static void other_keys_with_plain_values_become_details(void **state)
 
 static void nothing_of_the_record_before_is_left(void **state)
 {
-    (void)state;
     struct log_entry entry = {0};
     assert_null(parse("{'kind':'cold','total_s':1,'n':1,'phases':[{'name':'a','secs':1}]}", &entry));
     assert_null(parse("{'kind':'warm','total_s':0,'phases':[]}", &entry));
@@ -65,7 +62,6 @@ static void assert_fault(const char *written, const char *expected)
 
 static void a_damaged_record_says_what_is_wrong(void **state)
 {
-    (void)state;
     assert_fault("{'kind':'warm','total_s':1,'pha", "it is not valid JSON");
     assert_fault("{'kind':'warm','total_s':1,'phases':[]} done", "it is not valid JSON");
 
@@ -94,5 +90,5 @@ UNIT_SUITE(timings_record)
         cmocka_unit_test(nothing_of_the_record_before_is_left),
         cmocka_unit_test(a_damaged_record_says_what_is_wrong),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests_name("timings_record", tests, NULL, NULL);
 }

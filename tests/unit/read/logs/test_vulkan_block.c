@@ -24,7 +24,6 @@ static void assert_row(const char *prefix, const char *line, const char *name, i
 
 static void a_total_is_the_count_times_the_mean_rounded_once(void **state)
 {
-    (void)state;
     assert_row("", "ADD: 12 x 31.5 us", "ADD", 12, 378000);
     assert_row("", "ADD:   2   x  1.25 ms (3 GFLOPS/s)", "ADD", 2, 2500000);
     assert_row("", "ADD: 1000 x 0.0004 us", "ADD", 1000, 400);
@@ -33,21 +32,18 @@ static void a_total_is_the_count_times_the_mean_rounded_once(void **state)
 
 static void a_written_total_wins_over_the_product(void **state)
 {
-    (void)state;
     assert_row("", "ADD: 3 x 1.3 us = 4 us", "ADD", 3, 4000);
     assert_row("", "ADD: 3 x 333 us = 1 ms (5 GFLOPS/s)", "ADD", 3, 1000000);
 }
 
 static void a_name_runs_to_the_last_colon_and_is_repaired(void **state)
 {
-    (void)state;
     assert_row("", "MUL_MAT f16: m=4 : 1 x 1 us", "MUL_MAT f16: m=4", 1, 1000);
     assert_row("", "A\xff: 1 x 1 us", "A\xef\xbf\xbd", 1, 1000);
 }
 
 static void a_prefix_is_dropped_if_it_ends_like_that_of_the_heading(void **state)
 {
-    (void)state;
     assert_row("[1.25] ", "[7.50] ADD: 1 x 1 us", "ADD", 1, 1000);
     assert_row("[1.25] ", "MUL_MAT: 1 x 1 us", "MUL_MAT", 1, 1000);
     assert_row("a prefix that is longer than the line ", "ADD: 1 x 1 us", "ADD", 1, 1000);
@@ -60,7 +56,6 @@ static void a_prefix_is_dropped_if_it_ends_like_that_of_the_heading(void **state
 
 static void other_output_is_passed_over(void **state)
 {
-    (void)state;
     static const char *const lines[] = {"",      "---",  "loading model: 80% done", "ADD:1 x 1 us",
                                         "ADD: ", "3 x 4"};
     struct vulkan_block block = start_block("");
@@ -72,7 +67,6 @@ static void other_output_is_passed_over(void **state)
 
 static void a_damaged_row_is_a_fault_and_adds_nothing(void **state)
 {
-    (void)state;
     static const char *const lines[] = {
         "ADD: many x 1 us",       "ADD: -1 x 1 us",
         "ADD: 2147483648 x 1 us", "ADD: 1 x",
@@ -100,5 +94,5 @@ UNIT_SUITE(vulkan_block)
         cmocka_unit_test(other_output_is_passed_over),
         cmocka_unit_test(a_damaged_row_is_a_fault_and_adds_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests_name("vulkan_block", tests, NULL, NULL);
 }

@@ -17,7 +17,6 @@ static bool parse(const char *written, saved_summary *saved, struct error *error
 
 static void rows_are_read_in_order_with_exact_sizes(void **state)
 {
-    (void)state;
     saved_summary saved = {0};
     struct error error;
     assert_true(parse("\n{'schema':1,'later':[],'devices':["
@@ -40,7 +39,6 @@ static void rows_are_read_in_order_with_exact_sizes(void **state)
 
 static void a_row_needs_only_its_device_and_sizes(void **state)
 {
-    (void)state;
     saved_summary saved = {0};
     struct error error;
     assert_true(
@@ -63,7 +61,6 @@ static void assert_refused(const char *written, const char *cause, const char *r
 
 static void another_kind_of_document_is_refused(void **state)
 {
-    (void)state;
     assert_refused("", "it is not valid JSON", SAVE_ONE);
     assert_refused("{'schema':1,'devices':[", "it is not valid JSON", SAVE_ONE);
     assert_refused("[]", "it is not a saved summary", SAVE_ONE);
@@ -75,14 +72,12 @@ static void another_kind_of_document_is_refused(void **state)
 
 static void a_newer_schema_asks_for_a_newer_version(void **state)
 {
-    (void)state;
     assert_refused("{'schema':2}", "it has schema 2, and this version reads up to 1",
                    "use a newer tracepeak");
 }
 
 static void a_bad_row_is_refused_by_its_number(void **state)
 {
-    (void)state;
     static const char *const rows[] = {
         "null",
         "{'baseline_bytes':0,'peak_bytes':1}",
@@ -109,5 +104,5 @@ UNIT_SUITE(saved_summary)
         cmocka_unit_test(a_newer_schema_asks_for_a_newer_version),
         cmocka_unit_test(a_bad_row_is_refused_by_its_number),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests_name("saved_summary", tests, NULL, NULL);
 }
