@@ -33,19 +33,26 @@ start() {
     started=$!
 }
 
-# stop_with SIGNAL: the program that was started must end by that signal.
-stop_with() {
+# ends_with STATUS: the program that was started must end with that status.
+ends_with() {
     local ending=0
-    kill "-$1" "$started"
     wait_until has_ended "$started"
     wait "$started" || ending=$?
     started=
-    [ "$ending" = $((128 + $(kill -l "$1"))) ]
+    [ "$ending" = "$1" ]
+}
+
+# stop_with SIGNAL: it must end by that signal.
+stop_with() {
+    kill "-$1" "$started"
+    ends_with $((128 + $(kill -l "$1")))
 }
 
 teardown() {
     if [ -n "${started:-}" ]; then
-        kill -KILL "$started"
+        # A stalled child would outlive it.
+        # shellcheck disable=SC2046 # a word for each child
+        kill -KILL "$started" $(pgrep -P "$started")
     fi
 }
 
@@ -163,6 +170,76 @@ endless() {
     run ! has_temporary_file
     for picture in out/*.png; do
         cmp "$picture" whole.png
+    done
+}
+
+# stall_painters: each child that draws waits for ever to read its fonts, until fonts.conf is removed.
+stall_painters() {
+    mkfifo fonts.conf
+    export FONTCONFIG_FILE=$PWD/fonts.conf
+}
+
+# find_painter: waits for the first child of the program that was started, and sets `painter` to it.
+find_painter() {
+    wait_until pgrep -P "$started"
+    painter=$(pgrep -P "$started")
+}
+
+@test "a child that is killed costs a batch only its own picture" {
+    peak in/a.json 1
+    peak in/b.json 2
+    mkdir out
+    echo old >out/a.png
+    stall_painters
+    start in --output-dir out -j 1 --format json >result 2>messages
+    find_painter
+    # Stopped, it cannot go on to draw when the way is cleared for the next child.
+    kill -STOP "$painter"
+    rm fonts.conf
+    kill -KILL "$painter"
+    ends_with 2
+    [[ $(tail -n 1 messages) == *"error: the worker for out/a.png failed (Killed"*"or -j 1" ]]
+    [ "$(jq -c '[.devices[].peak_bytes]' result)" = '[1,2]' ]
+    [ "$(cat out/a.png)" = old ]
+    has_curve out/b.png "$BLUE"
+    only in/a.json in/b.json messages out/a.png out/b.png result
+}
+
+@test "a signal ends a batch whose children ignore SIGTERM" {
+    peak in/a.json 1
+    peak in/b.json 2
+    stall_painters
+    trap '' TERM
+    start in --output-dir out -j 1
+    trap - TERM
+    find_painter
+    stop_with INT
+    has_ended "$painter"
+    only in/a.json in/b.json
+}
+
+@test "a picture that is refused or cannot be written costs a batch no other" {
+    for name in a folder full z; do
+        peak "in/$name.json" 1
+    done
+    for device in 0 1 2 3; do
+        ID=$device memory 1 1 1
+    done | trace in/low.json
+    mkdir -p out/folder.png
+    ln -s /dev/full out/full.png
+    echo old >out/low.png
+    for jobs in 1 3; do
+        tp 2 in --split device --size 6x3 --output-dir out -j $jobs --format json
+        says "cannot write out/folder.png"
+        says "cannot write out/full.png: No space left"
+        says "too low for its axes and legends; give a higher --size"
+        # An experiment whose picture cannot be opened is not read.
+        gives '[.devices[].experiment] | unique' '["a","full","low","z"]'
+        [ "$(cat out/low.png)" = old ]
+        has_curve out/a.png "$BLUE"
+        has_curve out/z.png "$BLUE"
+        rm out/a.png out/z.png
+        run ! has_temporary_file
     done
 }
 

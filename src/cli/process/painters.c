@@ -47,8 +47,10 @@ void painters_kill_all(void)
 {
     for (size_t slot = 0; slot < MOST_CHILDREN; slot++) {
         pid_t child = children[slot];
+        /* A child has nothing to clean up. It may ignore SIGTERM, and would then wait for ever at a full
+         * pipe. */
         if (child > 0)
-            kill(child, SIGTERM);
+            kill(child, SIGKILL);
     }
     for (size_t slot = 0; slot < MOST_CHILDREN; slot++) {
         pid_t child = children[slot];
