@@ -7,7 +7,9 @@
 #include "cli/process/painters.h"
 #include "views/figures/plot.h"
 
-/* Each experiment of a wave holds a file open, and a shell may allow as few as 256. */
+#include <sys/resource.h>
+
+/* Nothing is drawn until a whole wave is read, and all its curves are in memory at once. */
 enum { LARGEST_WAVE = 32 };
 
 static size_t number_of(const struct gallery *gallery, const struct experiment_result *result)
@@ -83,7 +85,7 @@ static void *read_only_experiment(void *argument)
 {
     struct gallery *gallery = argument;
     struct experiment_result *result = &gallery->runner->results.items[0];
-    runner_read(gallery->runner, &result, 1, &gallery->progress);
+    runner_read(gallery->runner, &result, 1, gallery->runner->session->threads, &gallery->progress);
     return NULL;
 }
 
@@ -143,12 +145,24 @@ static void hand_to_painter(struct gallery *gallery, struct painters *painters,
         curves_free(&run->curves);
 }
 
+/* A shell may allow as few as 256 open files, and this one process holds those of the whole batch. */
+static size_t fit_to_open_files(size_t threads)
+{
+    /* For each thread: a run and its scratch files, the run's picture, and a child's pipe and picture. */
+    enum { FILES_OF_A_THREAD = 8 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return threads;
+    rlim_t most = MAXIMUM(limit.rlim_cur / FILES_OF_A_THREAD, 1);
+    return (size_t)MINIMUM(threads, most);
+}
+
 /* Reads a wave of experiments on threads while the children draw the wave before. The threads have ended by
  * the time of the next fork, which would copy their locks. */
 static void draw_in_waves(struct gallery *gallery)
 {
     struct runner *runner = gallery->runner;
-    size_t threads = runner->session->threads;
+    size_t threads = fit_to_open_files(runner->session->threads);
     size_t wave_size = MINIMUM(threads, LARGEST_WAVE);
     struct painters *painters = painters_new(threads, receive_painting, gallery);
     size_t next = 0;
@@ -163,7 +177,7 @@ static void draw_in_waves(struct gallery *gallery)
                 count++;
             }
         }
-        runner_read(runner, wave, count, &gallery->progress);
+        runner_read(runner, wave, count, threads, &gallery->progress);
         for (size_t i = 0; i < count; i++)
             hand_to_painter(gallery, painters, wave[i]);
     }

@@ -62,7 +62,7 @@ static size_t threads_for_each_run(size_t threads, size_t run_count)
 }
 
 void runner_read(const struct runner *runner, struct experiment_result *const *results, size_t count,
-                 struct progress *progress)
+                 size_t threads, struct progress *progress)
 {
     const struct session *session = runner->session;
     struct run_tasks tasks = {.runner = runner, .progress = progress};
@@ -70,8 +70,8 @@ void runner_read(const struct runner *runner, struct experiment_result *const *r
         ARRAY_EACH (run, results[i]->all)
             if (run->run->path)
                 *ARRAY_PUSH(tasks.results) = run;
-    tasks.threads_each = threads_for_each_run(session->threads, tasks.results.count);
-    threads_for_each(tasks.results.count, session->threads, do_run_task, &tasks);
+    tasks.threads_each = threads_for_each_run(threads, tasks.results.count);
+    threads_for_each(tasks.results.count, threads, do_run_task, &tasks);
     free(tasks.results.items);
 
     struct arrangement arrangement = {
@@ -91,7 +91,7 @@ void runner_read_all(struct runner *runner)
 
     struct progress progress;
     progress_start(&progress, &runner->session->experiments, 0, runner->session->args->quiet);
-    runner_read(runner, all.items, all.count, &progress);
+    runner_read(runner, all.items, all.count, runner->session->threads, &progress);
     progress_stop(&progress);
     free(all.items);
 }

@@ -43,9 +43,10 @@ struct runner runner_open(struct session *session, const struct command_ops *ops
 /* Reads and arranges every experiment, under a progress line. */
 void runner_read_all(struct runner *runner);
 
-/* Reads and arranges `count` of the runner's experiments, for a command that does other work in between. */
+/* Reads and arranges `count` of the runner's experiments on `threads` cores, for a command that does other
+ * work in between. */
 void runner_read(const struct runner *runner, struct experiment_result *const *results, size_t count,
-                 struct progress *progress);
+                 size_t threads, struct progress *progress);
 
 /* The next experiment that has runs to show, or NULL after the last. Its findings, and those of the
  * experiments passed over, have gone into the document. */

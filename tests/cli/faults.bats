@@ -243,6 +243,15 @@ find_painter() {
     done
 }
 
+@test "a batch on many threads stays within the limit on open files" {
+    for number in {1..20}; do
+        peak "in/e$number.json" 1
+    done
+    in_shell 0 'ulimit -n 24; tracepeak in --output-dir out -j 64 --dpi 20'
+    pictures=(out/*.png)
+    [ "${#pictures[@]}" = 20 ]
+}
+
 @test "a file that shrinks while it is read is an error" {
     many 200000 >t.json
     # The export waits at the pipe in the midst of its second reading, while the file is cut.
