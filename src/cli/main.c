@@ -86,11 +86,13 @@ static enum exit_status run_command(const struct command *named, const struct ar
         if (!named)
             suggest_command(args, &error);
         session_fail(&session, &error);
-    } else if (command->run(&session, &error)) {
-        session_print_document(&session);
-    } else {
-        session_fail(&session, &error);
+        return session_close(&session);
     }
+    bool has_results = command->run(&session, &error);
+    if (has_results)
+        session_print_document(&session);
+    else
+        session_fail(&session, &error);
     return session_close(&session);
 }
 

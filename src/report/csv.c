@@ -13,7 +13,8 @@ static void write_text(const char *raw, struct buffer *out)
 {
     /* Printable text has no line breaks, so a row is always one line. */
     struct buffer printable = {0};
-    text_printable(&printable, raw, false);
+    const bool ascii = false; /* scripts get UTF-8 in every locale */
+    text_printable(&printable, raw, ascii);
     const char *text = buffer_text(&printable);
 
     bool quoted = strpbrk(text, "\",") != NULL;

@@ -19,9 +19,10 @@ void report_write_folded(const struct document *document, const struct writer_se
                          struct buffer *out)
 {
     (void)settings;
+    const bool ascii = false; /* scripts get UTF-8 in every locale */
     const struct table *table = document_find_table(&document->private_tables, table_name);
     for (size_t row = 0; row < table->row_count; row++) {
-        text_printable(out, table_text(table, row, FOLDED_STACK), false);
+        text_printable(out, table_text(table, row, FOLDED_STACK), ascii);
         buffer_printf(out, " %" PRId64 "\n", table_integer(table, row, FOLDED_BYTES));
     }
 }

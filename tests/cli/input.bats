@@ -83,10 +83,10 @@ figures() {
 }
 
 @test "a span that has lost its structure costs no memory event" {
-    for wreck in '{"ph":"X","name":"open' '{"ph":"X","args":{"a":[1,' 'stray text' '}],"x":1}' '{"ph":"X","args":{"a":1}' ']'; do
+    for broken in '{"ph":"X","name":"open' '{"ph":"X","args":{"a":[1,' 'stray text' '}],"x":1}' '{"ph":"X","args":{"a":1}' ']'; do
         {
             memory 1 1 1
-            echo "$wreck"
+            echo "$broken"
             memory 2 1 2
             memory 3 1 3
         } | trace t.json

@@ -62,12 +62,18 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
         .file = file,
         .gzip = plan->gzip,
     };
-    if (plan->form == EXPORT_CSV)
+    switch (plan->form) {
+    case EXPORT_CSV:
         export_csv(&request);
-    else if (plan->form == EXPORT_SLIM_TRACE)
+        break;
+    case EXPORT_SLIM_TRACE:
         export_slim_trace(&request);
-    else if (!export_window(&request, reading->source, &reading->options, error))
-        return false;
+        break;
+    case EXPORT_WINDOW_TRACE:
+        if (!export_window(&request, reading->source, &reading->options, error))
+            return false;
+        break;
+    }
     /* What a failed store left out must not replace an older file. */
     if (!trace_check(&reading->trace, error))
         return false;

@@ -53,10 +53,11 @@ const struct value_kind value_threads = {.parse = parse_threads, .expected = "a 
 
 static bool parse_dpi(const struct value_kind *kind, char *text, void *field)
 {
+    enum { LOWEST_DPI = 20, HIGHEST_DPI = 1200 };
     (void)kind;
     int *dpi = field;
     int64_t value;
-    if (!read_integer(text, 20, 1200, &value))
+    if (!read_integer(text, LOWEST_DPI, HIGHEST_DPI, &value))
         return false;
     *dpi = (int)value;
     return true;
@@ -82,6 +83,11 @@ static bool parse_samples(const struct value_kind *kind, char *text, void *field
 
 const struct value_kind value_samples = {.parse = parse_samples, .expected = "a number above 0"};
 
+/* In inches. */
+#define LEAST_WIDTH 4.0
+#define LEAST_HEIGHT 2.5
+#define LONGEST_SIDE 60.0
+
 static bool parse_size(const struct value_kind *kind, char *text, void *field)
 {
     (void)kind;
@@ -93,7 +99,9 @@ static bool parse_size(const struct value_kind *kind, char *text, void *field)
         return false;
     if (!read_positive_real(slice_of(cross + 1), &picture->height))
         return false;
-    return picture->width >= 4 && picture->width <= 60 && picture->height >= 2.5 && picture->height <= 60;
+    if (picture->width < LEAST_WIDTH || picture->height < LEAST_HEIGHT)
+        return false;
+    return picture->width <= LONGEST_SIDE && picture->height <= LONGEST_SIDE;
 }
 
 const struct value_kind value_size = {

@@ -12,12 +12,12 @@ struct value_choice {
 };
 
 struct value_kind {
-    /* Sets `field`, a member of struct args of the type named below. Returns false if the text will not do.
-     */
+    /* Sets `field`, a member of struct args of the type named below. False if the text will not do. */
     bool (*parse)(const struct value_kind *kind, char *text, void *field);
     const char *expected; /* what will do, in words; NULL where the name in --help says it */
-    const struct value_choice
-        *choices; /* ended by a NULL word; NULL unless the value is one of a few words */
+
+    /* Ended by a NULL word. NULL unless the value is one of a few words. */
+    const struct value_choice *choices;
 };
 
 extern const struct value_kind value_text;     /* const char *; not empty */

@@ -14,6 +14,10 @@ enum { MOST_LISTED_LINES = 16 };
 #define RESERVED_WIDTH 1.0
 #define SAMPLE_WIDTH 2.2
 
+/* How far a run's colour is lightened: for what it has reserved, and for each further pair of its devices. */
+#define RESERVED_TINT 0.2
+#define TINT_OF_A_SHADE 0.3
+
 /* The making of one panel. */
 struct composer {
     const struct experiment_result *result;
@@ -131,7 +135,7 @@ static void add_lines(const struct composer *composer, const struct plot_member 
     if (member->curve->reserved.count == 0)
         return;
     struct pen lighter = {
-        .colour = palette_tint(pen.colour, 0.2), .width = RESERVED_WIDTH, .dash = DASH_LONG};
+        .colour = palette_tint(pen.colour, RESERVED_TINT), .width = RESERVED_WIDTH, .dash = DASH_LONG};
     add_line(composer, member, LINE_RESERVED, lighter);
 }
 
@@ -148,7 +152,7 @@ static struct pen pen_for(size_t run_number, size_t device_number)
     enum { SHADES = 3 };
     size_t shade = device_number / 2 % SHADES;
     return (struct pen){
-        .colour = palette_tint(palette_colour(run_number), 0.3 * (double)shade),
+        .colour = palette_tint(palette_colour(run_number), TINT_OF_A_SHADE * (double)shade),
         .width = LEVEL_WIDTH,
         .dash = device_number % 2 == 0 ? DASH_SOLID : DASH_SHORT,
     };

@@ -3,6 +3,8 @@
 /* A curve under a twentieth of its axis, or one that moves by less, is hard to read. */
 enum { HARD_TO_SEE = 20 };
 
+enum device_class { CLASS_ACCELERATOR, CLASS_CPU };
+
 static bool share_axis(enum plot_split split, const struct plot_member *first,
                        const struct plot_member *second)
 {
@@ -24,9 +26,13 @@ static struct plot_axis *find_axis(plot_layout *layout, enum plot_split split,
     return axis;
 }
 
-/* Places either the CPU of each run, or its accelerators. */
+static enum device_class class_of(const struct device_summary *device)
+{
+    return device_is_cpu(device->key) ? CLASS_CPU : CLASS_ACCELERATOR;
+}
+
 static void place_devices(plot_layout *layout, const struct experiment_result *result, enum plot_split split,
-                          bool cpus)
+                          enum device_class wanted)
 {
     for (size_t number = 0; number < result->shown.count; number++) {
         const struct run_result *run = result->shown.items[number];
@@ -37,7 +43,7 @@ static void place_devices(plot_layout *layout, const struct experiment_result *r
                 .device = &run->summary.devices.items[i],
                 .curve = &run->curves.devices.items[i],
             };
-            if (device_is_cpu(member.device->key) != cpus)
+            if (class_of(member.device) != wanted)
                 continue;
             /* A minor CPU stays one strip however the rest is split. */
             bool minor = experiment_result_is_minor(result, member.device);
@@ -51,8 +57,8 @@ static void place_devices(plot_layout *layout, const struct experiment_result *r
 plot_layout plot_layout_make(const struct experiment_result *result, const struct plot_options *options)
 {
     plot_layout layout = {0};
-    place_devices(&layout, result, options->split, false);
-    place_devices(&layout, result, options->split, true);
+    place_devices(&layout, result, options->split, CLASS_ACCELERATOR);
+    place_devices(&layout, result, options->split, CLASS_CPU);
     return layout;
 }
 

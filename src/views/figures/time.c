@@ -170,26 +170,33 @@ static void compose_phases(struct composer *composer, enum timing_state state, e
     finish_figure(composer, figure);
 }
 
-/* Those of the whole run, on the GPU or on the CPU, as a group under that title. */
-static ranked_list list_operators(const struct composer *composer, bool gpu)
+/* The bars of the CPU's or the GPU's operators. */
+struct operator_group {
+    const char *title;
+    bool gpu;
+    uint32_t colour;
+};
+
+/* Those of the whole run. */
+static ranked_list list_operators(const struct composer *composer, struct operator_group group)
 {
     const struct timing *timing = &composer->run->timing;
     ranked_list bars = {0};
     ARRAY_EACH (row, timing->operators) {
         const char *name = names_text(&timing->names, row->name);
-        if (row->section != SECTION_ALL || row->gpu != gpu)
+        if (row->section != SECTION_ALL || row->gpu != group.gpu)
             continue;
-        if (!run_timing_keeps(&composer->options->filter, name, gpu))
+        if (!run_timing_keeps(&composer->options->filter, name, row->gpu))
             continue;
         *ARRAY_PUSH(bars) = (struct ranked){
             .label = name,
             .time = row->self,
             .share = row->share,
-            .colour = palette_colour(gpu ? 1 : 0),
+            .colour = group.colour,
         };
     }
     if (bars.count > 0)
-        bars.items[0].group = gpu ? "GPU" : "CPU";
+        bars.items[0].group = group.title;
     return bars;
 }
 
@@ -197,8 +204,10 @@ static void compose_operators(struct composer *composer)
 {
     struct time_figure figure = start_figure(composer, "operators", RANKING_BARS);
     figure.subtitle = alloc_text("Self time by operator; shares are of the CPU's or the GPU's own sum");
-    add_rows(figure.rows, list_operators(composer, false), most_bars(composer->options));
-    add_rows(figure.rows, list_operators(composer, true), most_bars(composer->options));
+    struct operator_group on_cpu = {.title = "CPU", .gpu = false, .colour = palette_colour(0)};
+    struct operator_group on_gpu = {.title = "GPU", .gpu = true, .colour = palette_colour(1)};
+    add_rows(figure.rows, list_operators(composer, on_cpu), most_bars(composer->options));
+    add_rows(figure.rows, list_operators(composer, on_gpu), most_bars(composer->options));
     finish_figure(composer, figure);
 }
 

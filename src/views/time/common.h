@@ -20,9 +20,8 @@ struct timed_run {
     const struct time_view_options *options;
     const struct run_result *run;
     const struct timing *timing;
-    const struct timing
-        *reference; /* the first run's, to which the ratios refer; it may be `timing` itself */
-    bool displayed; /* false if people get the runs side by side instead */
+    const struct timing *reference; /* the first run's, for the ratios; it may be `timing` itself */
+    bool displayed;                 /* false if people get the runs side by side instead */
 };
 
 #define RATIO_COLUMN                                                                                         \

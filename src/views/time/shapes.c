@@ -38,11 +38,12 @@ struct table *shapes_view_add_table(const struct view *view)
 
 void shapes_view_add(const struct timed_run *timed, struct table *table)
 {
+    const bool on_gpu = false; /* only the host's operators have input shapes */
     size_t first_row = table->row_count;
     struct top_rows top = top_rows_begin(table, view_top(timed->view, timed->timing->shapes.count));
     ARRAY_EACH (row, timed->timing->shapes) {
         const char *name = names_text(&timed->timing->names, row->name);
-        if (!run_timing_keeps(&timed->options->filter, name, false))
+        if (!run_timing_keeps(&timed->options->filter, name, on_gpu))
             continue;
         view_add_run_row(table, timed->run, SHAPES_COMPLETE);
         table_set_text(table, SHAPES_NAME, name);
