@@ -13,8 +13,8 @@
  * they take a value. */
 struct option_row {
     const char *name;
-    char letter;       /* 0 if it has no short form */
     unsigned commands; /* a set of enum command_bit */
+    char letter;       /* 0 if it has no short form */
     bool shared;       /* --help lists it under "Shared options"; such rows stand last */
 
     const struct value_kind *kind; /* NULL for a switch, which sets a bool */

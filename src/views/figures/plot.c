@@ -175,7 +175,7 @@ static void add_each_run(const struct composer *composer)
         composer->panel->remark =
             "the legend names each run's highest device; try --device or --split device";
 
-    const struct run_result *current_run = NULL;
+    const struct run_result *current_run = axis->members.items[0].run;
     size_t device_number = 0;
     ARRAY_EACH (member, axis->members) {
         if (member->run != current_run)
