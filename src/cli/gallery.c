@@ -12,6 +12,15 @@
 /* Nothing is drawn until a whole wave is read, and all its curves are in memory at once. */
 enum { LARGEST_WAVE = 32 };
 
+/* A wave lasts as long as its slowest run. With several runs each, the other threads have work meanwhile. */
+enum { RUNS_OF_A_THREAD = 4 };
+
+/* The experiments that are read at once. */
+struct wave {
+    struct experiment_result *results[LARGEST_WAVE];
+    size_t count;
+};
+
 static size_t number_of(const struct gallery *gallery, const struct experiment_result *result)
 {
     return (size_t)(result - gallery->runner->results.items);
@@ -148,13 +157,32 @@ static void hand_to_painter(struct gallery *gallery, struct painters *painters,
 /* A shell may allow as few as 256 open files, and this one process holds those of the whole batch. */
 static size_t fit_to_open_files(size_t threads)
 {
-    /* For each thread: a run and its scratch files, the run's picture, and a child's pipe and picture. */
-    enum { FILES_OF_A_THREAD = 8 };
+    /* For each thread: a run and its scratch files, a child's pipe and picture, and its part of a wave's
+     * pictures. */
+    enum { FILES_OF_A_THREAD = 7 + RUNS_OF_A_THREAD };
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return threads;
     rlim_t most = MAXIMUM(limit.rlim_cur / FILES_OF_A_THREAD, 1);
     return (size_t)MINIMUM(threads, most);
+}
+
+/* Takes experiments from `*next` on, which it moves past them, and opens their pictures. */
+static struct wave open_wave(struct gallery *gallery, size_t *next, size_t threads)
+{
+    size_t enough_runs = threads == 1 ? 1 : threads * RUNS_OF_A_THREAD;
+    size_t runs = 0;
+    struct wave wave = {0};
+    while (*next < gallery->items.count && wave.count < LARGEST_WAVE && runs < enough_runs) {
+        struct experiment_result *result = &gallery->runner->results.items[*next];
+        if (open_item(gallery, &gallery->items.items[*next])) {
+            wave.results[wave.count] = result;
+            wave.count++;
+            runs += result->all.count;
+        }
+        *next += 1;
+    }
+    return wave;
 }
 
 /* Reads a wave of experiments on threads while the children draw the wave before. The threads have ended by
@@ -163,23 +191,15 @@ static void draw_in_waves(struct gallery *gallery)
 {
     struct runner *runner = gallery->runner;
     size_t threads = fit_to_open_files(runner->session->threads);
-    size_t wave_size = MINIMUM(threads, LARGEST_WAVE);
     struct painters *painters = painters_new(threads, receive_painting, gallery);
     size_t next = 0;
     while (next < gallery->items.count) {
         /* Reading takes a core too. */
         painters_wait_for_room(painters);
-        struct experiment_result *wave[LARGEST_WAVE];
-        size_t count = 0;
-        for (; count < wave_size && next < gallery->items.count; next++) {
-            if (open_item(gallery, &gallery->items.items[next])) {
-                wave[count] = &runner->results.items[next];
-                count++;
-            }
-        }
-        runner_read(runner, wave, count, threads, &gallery->progress);
-        for (size_t i = 0; i < count; i++)
-            hand_to_painter(gallery, painters, wave[i]);
+        struct wave wave = open_wave(gallery, &next, threads);
+        runner_read(runner, wave.results, wave.count, threads, &gallery->progress);
+        for (size_t i = 0; i < wave.count; i++)
+            hand_to_painter(gallery, painters, wave.results[i]);
     }
     painters_finish(painters);
 }
