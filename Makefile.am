@@ -253,6 +253,7 @@ libcore_a_SOURCES += \
 	src/read/chrome/scan/keys.c \
 	src/read/chrome/scan/keys.h \
 	src/read/chrome/scan/masks.h \
+	src/read/chrome/scan/members.h \
 	src/read/chrome/scan/memo.c \
 	src/read/chrome/scan/memo.h \
 	src/read/chrome/scan/neon.c \
@@ -267,8 +268,7 @@ libcore_a_SOURCES += \
 	src/read/chrome/scan/shifts.h \
 	src/read/chrome/scan/tokens.h \
 	src/read/chrome/scan/unusual.c \
-	src/read/chrome/scan/unusual.h \
-	src/read/chrome/scan/values.h
+	src/read/chrome/scan/unusual.h
 
 libcore_a_SOURCES += \
 	src/read/logs/entry.c \
@@ -464,8 +464,8 @@ libchart_a_SOURCES += \
 	src/chart/panel/axes.h \
 	src/chart/panel/callouts.c \
 	src/chart/panel/callouts.h \
-	src/chart/panel/levels.c \
-	src/chart/panel/levels.h \
+	src/chart/panel/contents.c \
+	src/chart/panel/contents.h \
 	src/chart/panel/marks.c \
 	src/chart/panel/marks.h \
 	src/chart/panel/outline.c \

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 /* Enough for nearly every printf, so that it runs only once. */
@@ -48,7 +49,8 @@ __attribute__((format(printf, 2, 0))) static size_t print_into_room(struct buffe
     return (size_t)length;
 }
 
-void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void append_formatted(struct buffer *buffer, const char *format,
+                                                                   va_list arguments)
 {
     reserve(buffer, USUAL_PRINTF_BYTES);
     size_t length = print_into_room(buffer, format, arguments);
@@ -63,7 +65,7 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(buffer, format, arguments);
+    append_formatted(buffer, format, arguments);
     va_end(arguments);
 }
 

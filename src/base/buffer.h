@@ -3,7 +3,6 @@
 #ifndef TRACEPEAK_BASE_BUFFER_H
 #define TRACEPEAK_BASE_BUFFER_H
 
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -94,10 +93,8 @@ static inline void buffer_add_byte(struct buffer *buffer, char byte)
     buffer->length++;
 }
 
-/* Both append what printf would print. */
+/* Appends what printf would print. */
 void buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
 
 /* Both give the contents with a NUL after them: never NULL, and valid until the next change. */
 char *buffer_text(struct buffer *buffer);

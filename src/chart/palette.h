@@ -13,7 +13,7 @@ enum {
     COLOUR_GRID = 0xe4e7eb,
     COLOUR_NEUTRAL = 0xb8bec6, /* what has no owner */
     COLOUR_ALARM = 0xb3001b,
-    BAND_COLOUR = 0xc5d9ea, /* the area between the lowest and the highest of many runs */
+    COLOUR_BAND = 0xc5d9ea, /* the area between the lowest and the highest of many runs */
 };
 
 /* The number of full-strength colours. */

@@ -16,7 +16,7 @@
 #include "chart/heading.h"
 #include "chart/legend.h"
 #include "chart/panel/axes.h"
-#include "chart/panel/levels.h"
+#include "chart/panel/contents.h"
 #include "chart/panel/marks.h"
 #include "chart/panel/plot_area.h"
 #include "chart/style.h"
@@ -101,7 +101,7 @@ static double draw_caption(struct canvas *canvas, const struct timeline *figure,
 /* The levels that the panel's scale must hold. */
 static struct level_range range_to_show(const struct timeline *figure, const struct panel *panel)
 {
-    struct level_range range = levels_range(panel);
+    struct level_range range = contents_range(panel);
     range.highest = MAXIMUM(range.highest, panel->capacity);
     if (!panel->layers)
         return range;
@@ -109,7 +109,7 @@ static struct level_range range_to_show(const struct timeline *figure, const str
     ARRAY_EACH (other, figure->panels) {
         if (other->scale != panel->scale)
             continue;
-        int64_t highest = levels_range(other).highest;
+        int64_t highest = contents_range(other).highest;
         range.highest = MAXIMUM(range.highest, highest);
     }
     return range;
@@ -154,7 +154,7 @@ static void draw_area(const struct plot_area *area, const struct timeline *figur
 
     if (panel->capacity > 0)
         axes_draw_capacity(area, panel);
-    levels_draw(area, panel);
+    contents_draw(area, panel);
 }
 
 /* The whole figure */

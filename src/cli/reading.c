@@ -29,7 +29,7 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
         .scan = reading->session->scan,
         .threads = reading->threads,
     };
-    if (!read_trace(&reading->trace, reading->source, &reading->options, error))
+    if (!formats_read_trace(&reading->trace, reading->source, &reading->options, error))
         return false;
     bool damaged = run_result_take_facts(reading->result, &reading->trace);
     if (damaged && args->strict) {

@@ -49,7 +49,7 @@ bool session_open(struct session *session, const struct command *command, const 
         .view = {.document = &session->document,
                  .for_scripts = report_is_for_scripts(args->output.format),
                  .top = args->output.top},
-        .csv_table = args->output.table,
+        .chosen_table = args->output.table,
     };
     if (!find_runs(session, command, &session->document.findings, error)) {
         /* Notes on a search that failed would only distract from why. */
@@ -102,11 +102,11 @@ void session_wrote(struct session *session, const char *path)
 }
 
 /* A header without rows would look like a result. */
-static void note_empty_csv(struct session *session)
+static void note_empty_table(struct session *session)
 {
     struct document *document = &session->document;
     const struct table *first = document->tables.items[0];
-    if (session->csv_table || first->row_count > 0 || !document_has_rows(document))
+    if (session->chosen_table || first->row_count > 0 || !document_has_rows(document))
         return;
     findings_add(&document->findings, SEVERITY_NOTE, "the table %s is empty for this input", first->name);
     findings_advise(&document->findings, "--table picks another");
@@ -120,14 +120,14 @@ void session_print_document(struct session *session)
         return;
     if (findings_have(&document->findings, SEVERITY_ERROR) && !document_has_rows(document))
         return;
-    if (format == FORMAT_CSV)
-        note_empty_csv(session);
+    if (report_holds_one_table(format))
+        note_empty_table(session);
     session_print_findings(session);
 
     struct writer_settings settings = {
         .ascii = terminal_is_ascii(),
         .colour = terminal_has_colour(STDOUT_FILENO),
-        .table = session->csv_table,
+        .table = session->chosen_table,
     };
     struct buffer text = {0};
     struct error error;

@@ -20,7 +20,7 @@ struct session {
 
     struct document document; /* whose findings are all the messages */
     struct view view;         /* of that document */
-    const char *csv_table;    /* NULL for the first */
+    const char *chosen_table; /* for a format that holds one; NULL for the first */
     bool prints_nothing;      /* standard output is the command's own */
     bool incomplete;          /* some result rests on a trace that was not read whole */
 

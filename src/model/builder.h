@@ -4,13 +4,16 @@
  *     uint16_t device;
  *     if (!builder_add_device(builder, key, &device, error))
  *         return false;
+ *     uint32_t thread = builder_add_thread(builder, (struct thread_name){0});
  *     builder_add_record(builder, &(struct record){
- *         .kind = RECORD_MEMORY, .time = 1000, .device = device, .thread = NAME_NONE,
+ *         .kind = RECORD_MEMORY, .time = 1000, .device = device, .thread = thread,
  *         .memory = {.bytes = 512, .total = 512, .reserved = UNKNOWN}});
  *     builder_count_events(builder, 1);
  *
  * The builder works out the rest: the order, the steps, each device's first events, and what the trace has.
  * It keeps all that it is given, so leaving out what is not wanted (model/wants.h) is up to the reader.
+ * Every span needs a thread, and under WANT_BLOCKS every memory event; a format without threads adds one with
+ * an empty name, as above.
  * Memory follows the number of distinct names, devices and steps. One thread at a time.
  * Times are nanoseconds, at most LATEST_TIME from 0. */
 #ifndef TRACEPEAK_MODEL_BUILDER_H

@@ -28,8 +28,8 @@ static bool fill_trace(const struct trace_format *format, struct builder *builde
     return builder_finish(builder, error);
 }
 
-bool read_trace(struct trace *trace, struct source *source, const struct read_options *options,
-                struct error *error)
+bool formats_read_trace(struct trace *trace, struct source *source, const struct read_options *options,
+                        struct error *error)
 {
     struct slice head = source_head(source);
     const struct trace_format *format = formats_find(head);

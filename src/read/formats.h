@@ -17,7 +17,8 @@ struct trace_format {
     bool (*probe)(struct slice head);
 
     /* Reads the source from its start, and gives the builder what `options->wants` asks for. It does not
-     * call builder_finish. Returns false and fills `error` to refuse the file. */
+     * call builder_finish. Returns false and fills `error` to refuse the file, or if the source fails.
+     * If source_is_cut at the end, it must add damage that loses memory, however whole the text looks. */
     bool (*read)(struct builder *builder, struct source *source, const struct read_options *options,
                  struct error *error);
 };
@@ -27,7 +28,7 @@ const struct trace_format *formats_find(struct slice head);
 
 /* Fills `trace`, which must be empty, from a source that has not been read yet. Returns false and fills
  * `error` if the file is refused or cannot be read. The caller calls trace_free, also after a failure. */
-bool read_trace(struct trace *trace, struct source *source, const struct read_options *options,
-                struct error *error);
+bool formats_read_trace(struct trace *trace, struct source *source, const struct read_options *options,
+                        struct error *error);
 
 #endif

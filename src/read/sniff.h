@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* Whether a text that starts with `head` (source_head) is for the reader of logs. If not, it is for
- * read_trace, which also words the refusal of a file that is neither. */
+ * formats_read_trace, which also words the refusal of a file that is neither. */
 bool sniff_is_log(struct slice head);
 
 #endif

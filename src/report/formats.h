@@ -16,6 +16,9 @@ enum report_format {
 /* Whether the format holds tables for programs, where the others hold headings and sentences for people. */
 bool report_is_for_scripts(enum report_format format);
 
+/* Whether it holds only the table that --table picks. */
+bool report_holds_one_table(enum report_format format);
+
 /* Appends the document to `out` in that format. */
 void report_write(enum report_format format, const struct document *document,
                   const struct writer_settings *settings, struct buffer *out);

@@ -1,7 +1,7 @@
 /* top_rows.h - the first rows of a ranking singly, and all the rest as one row, so that sums still hold.
  * Rows are folded as they come, so the table never holds more than that:
  *
- *     struct top_rows top = top_rows_begin(table, 15);
+ *     struct top_rows top = top_rows_begin(table, limit);
  *     for (...) {
  *         table_add_row(table);
  *         ...

@@ -50,11 +50,13 @@ struct record {
             uint32_t depth;  /* of a joined pair, which orders pairs with equal times */
         } span;
     };
-    uint32_t thread;
+    uint32_t thread; /* a memory event's is NAME_NONE unless WANT_BLOCKS was asked for */
     uint16_t device;
     uint8_t kind;  /* an enum record_kind */
     uint8_t flags; /* any of enum record_flag */
 };
+
+_Static_assert(sizeof(struct record) == 48, "docs/input.md gives this as the scratch space for each event");
 
 typedef ARRAY(struct record) record_list;
 

@@ -2,7 +2,9 @@
 # shellcheck disable=SC2016 # the messages hold backquotes
 load helpers
 
-COMMANDS=(plot summary explain steps compare time export)
+# From the program itself, so that a new command is tested too.
+mapfile -t COMMANDS < <(tracepeak --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
+[[ " ${COMMANDS[*]} " == *" summary "* ]] || exit 1
 
 @test "a slip gets the nearest right word" {
     peak t.json 1

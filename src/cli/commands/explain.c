@@ -69,8 +69,8 @@ static bool run(struct session *session, struct error *error)
         if (!file)
             return false;
     }
-    if (args->blocks && !session->csv_table)
-        session->csv_table = "blocks";
+    if (args->blocks && !session->chosen_table)
+        session->chosen_table = "blocks";
 
     struct run_explanation_request request = make_request(args);
     struct command_ops ops = {

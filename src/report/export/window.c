@@ -69,12 +69,12 @@ bool export_window(const struct export_request *request, struct source *source,
         .drain = drain,
         .context = &writer.sink,
     };
-    bool ok = copy_events(&copy, error);
+    bool copied = copy_events(&copy, error);
 
     end_crossing_pairs(&writer, &unended);
     free(unended.items);
     /* The copy has the memory events already. */
     export_memory(&writer, request, EXPORT_COUNTERS_ONLY);
     trace_writer_close(&writer);
-    return ok;
+    return copied;
 }

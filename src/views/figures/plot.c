@@ -210,7 +210,7 @@ static void add_band(const struct composer *composer)
 
     list_line(composer, pen, timeline_text(figure, "highest: %s", highest->run->label),
               describe_height(composer, highest));
-    struct legend_entry band = {.swatch = SWATCH_AREA, .pen = {.colour = BAND_COLOUR}};
+    struct legend_entry band = {.swatch = SWATCH_AREA, .pen = {.colour = COLOUR_BAND}};
     band.label = timeline_text(figure, "all %zu runs, lowest to highest", composer->result->shown.count);
     band.detail = timeline_text(figure, "the lowest %s", describe_height(composer, lowest));
     *ARRAY_PUSH(composer->panel->entries) = band;

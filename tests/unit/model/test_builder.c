@@ -206,6 +206,16 @@ static void equal_texts_share_a_number_and_names_become_utf8(void **state)
     assert_true(slice_is(trace_thread_name(trace, thread).thread, "23"));
 }
 
+static void a_format_without_threads_has_one_without_a_name(void **state)
+{
+    struct fixture *fixture = *state;
+    uint32_t thread = builder_add_thread(fixture->builder, (struct thread_name){0});
+    const struct trace *trace = finish(fixture);
+    assert_int_equal(trace_main_thread(trace), thread);
+    assert_true(slice_is(trace_thread_name(trace, thread).process, ""));
+    assert_true(slice_is(trace_thread_name(trace, thread).thread, ""));
+}
+
 static void devices_are_named_and_have_no_capacity_until_it_is_set(void **state)
 {
     struct fixture *fixture = *state;
@@ -425,6 +435,7 @@ UNIT_SUITE(builder)
         BUILDER_TEST(a_single_record_stays_before_a_later_batch_with_its_time),
         BUILDER_TEST(each_record_goes_to_its_own_cursor_and_shows_in_the_contents),
         BUILDER_TEST(equal_texts_share_a_number_and_names_become_utf8),
+        BUILDER_TEST(a_format_without_threads_has_one_without_a_name),
         BUILDER_TEST(devices_are_named_and_have_no_capacity_until_it_is_set),
         BUILDER_TEST(one_device_more_than_the_limit_is_refused),
         BUILDER_TEST(a_device_knows_its_earliest_events_in_any_order),

@@ -43,7 +43,7 @@ bool digest_load(struct slice text, const struct read_options *options, struct t
     struct source *source = digest_open(text, options, error);
     if (!source)
         return false;
-    bool ok = read_trace(trace, source, options, error);
+    bool ok = formats_read_trace(trace, source, options, error);
     source_close(source);
     return ok;
 }

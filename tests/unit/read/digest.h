@@ -19,7 +19,8 @@
  * closes it. Returns NULL and fills `error` as source_open does. */
 struct source *digest_open(struct slice text, const struct read_options *options, struct error *error);
 
-/* read_trace for the text. `trace` need not be initialised; the caller frees it, also after a failure. */
+/* formats_read_trace for the text. `trace` need not be initialised; the caller frees it, also after a
+ * failure. */
 bool digest_load(struct slice text, const struct read_options *options, struct trace *trace,
                  struct error *error);
 

@@ -44,7 +44,7 @@
  *     value_starts     11.....1....1......11...11.1.......11..
  *     missing_comma    ............1..........................
  *
- * 4. The outline (outline.h) is what values.h needs: a key ends before its colon, and a value at a stop.
+ * 4. The outline (outline.h) is what members.h needs: a key ends before its colon, and a value at a stop.
  *
  *     text             {"ts": 10 , "args":{"a":[1,"}"]}}, {"x"
  *     event_colons     .....1............1....................  at depth 1

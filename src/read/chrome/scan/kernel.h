@@ -4,7 +4,7 @@
  *     1. Hash the event, with all digits alike.                                     patterns.h
  *     2. If it fits the pattern of that hash, its fields are where they were then.  patterns.h
  *     3. If not, check its grammar, block by block,                                 outline.h, grammar.h
- *     4. find its keys and their values,                                            values.h
+ *     4. find its keys and their values,                                            members.h
  *     5. and keep its pattern.                                                      patterns.h
  *
  * In real traces most events end at step 2. */
@@ -14,11 +14,11 @@
 #include "base/buffer.h"
 #include "read/chrome/fields.h"
 #include "read/chrome/scan/keys.h"
+#include "read/chrome/scan/members.h"
 #include "read/chrome/scan/memo.h"
 #include "read/chrome/scan/outline.h"
 #include "read/chrome/scan/patterns.h"
 #include "read/chrome/scan/primitives.h"
-#include "read/chrome/scan/values.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,7 +32,7 @@ static __attribute__((noinline)) SCAN_TARGET size_t scan_in_full(const char *tex
     size_t length = outline_event(text, &outline);
     if (length == 0)
         return 0;
-    if (!values_take(&outline, wanted, fields))
+    if (!members_take(&outline, wanted, fields))
         return 0;
     return length;
 }

@@ -1,4 +1,4 @@
-/* outline.h - the few masks of a whole, valid event that values.h needs to find its fields.
+/* outline.h - the few masks of a whole, valid event that members.h needs to find its fields.
  * grammar.h has a worked example. It is compiled for each instruction set; see primitives.h. */
 #ifndef TRACEPEAK_READ_CHROME_SCAN_OUTLINE_H
 #define TRACEPEAK_READ_CHROME_SCAN_OUTLINE_H

@@ -6,7 +6,7 @@
  *
  *     kernel.h      the whole way of one event; start here
  *     grammar.h     JSON's rules on bit masks, with a worked example; built on tokens.h and masks.h
- *     values.h      from the masks of a valid event to its fields; keys.h recognises the keys
+ *     members.h      from the masks of a valid event to its fields; keys.h recognises the keys
  *     patterns.h    how an event that differs from an earlier one only in digits skips all that; see memo.h
  *     primitives.h  what an instruction set supplies, as avx2.c, neon.c and portable.c do
  */

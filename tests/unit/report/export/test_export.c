@@ -94,7 +94,7 @@ static struct buffer export_of(struct slice text, struct plan plan)
     struct trace trace = {0};
     struct source *source = digest_open(text, &options, &error);
     assert_non_null(source);
-    assert_true(read_trace(&trace, source, &options, &error));
+    assert_true(formats_read_trace(&trace, source, &options, &error));
     struct summary summary;
     summary_measure(&trace, plan.window, plan.devices, &summary);
 

@@ -1,7 +1,7 @@
-/* values.h - the scanner's second stage: from the outline of a valid event to its fields. It visits each key
+/* members.h - the scanner's second stage: from the outline of a valid event to its fields. It visits each key
  * once, and only the values that are wanted. It is compiled for each instruction set; see primitives.h. */
-#ifndef TRACEPEAK_READ_CHROME_SCAN_VALUES_H
-#define TRACEPEAK_READ_CHROME_SCAN_VALUES_H
+#ifndef TRACEPEAK_READ_CHROME_SCAN_MEMBERS_H
+#define TRACEPEAK_READ_CHROME_SCAN_MEMBERS_H
 
 #include "base/buffer.h"
 #include "read/chrome/fields.h"
@@ -112,7 +112,7 @@ SCAN_INLINE uint32_t choose_fields(const struct fields *fields, uint32_t wanted)
 }
 
 /* Sets `fields` as scan_function promises. Returns false to decline the event. */
-SCAN_INLINE bool values_take(const struct outline *outline, uint32_t wanted, struct fields *fields)
+SCAN_INLINE bool members_take(const struct outline *outline, uint32_t wanted, struct fields *fields)
 {
     const uint32_t always = FIELD_BIT(FIELD_NAME) | FIELD_BIT(FIELD_TS);
     /* Outside the struct, so that the two sets can stay in registers. */

@@ -1,4 +1,4 @@
-#include "chart/panel/levels.h"
+#include "chart/panel/contents.h"
 
 #include "analysis/memory/curves.h"
 #include "analysis/memory/owners/layers.h"
@@ -44,7 +44,7 @@ static void widen_range(struct level_range *range, int64_t level)
     range->highest = MAXIMUM(range->highest, level);
 }
 
-struct level_range levels_range(const struct panel *panel)
+struct level_range contents_range(const struct panel *panel)
 {
     struct level_range range = {.lowest = 0, .highest = 0};
     ARRAY_EACH (line, panel->lines) {
@@ -160,7 +160,7 @@ static void draw_band(const struct plot_area *area, const struct panel *panel)
         outline_add_ledge(&upper, left, left + pixel, plot_area_y(area, (double)columns[i].range.highest));
         outline_add_ledge(&lower, left, left + pixel, plot_area_y(area, (double)columns[i].range.lowest));
     }
-    outline_fill_between(area->canvas, &upper, &lower, BAND_COLOUR);
+    outline_fill_between(area->canvas, &upper, &lower, COLOUR_BAND);
     free(upper.items);
     free(lower.items);
     free(columns);
@@ -243,7 +243,7 @@ static void draw_failures(const struct plot_area *area, const struct panel *pane
     }
 }
 
-void levels_draw(const struct plot_area *area, const struct panel *panel)
+void contents_draw(const struct plot_area *area, const struct panel *panel)
 {
     if (panel->layers)
         draw_layers(area, panel);
