@@ -170,14 +170,22 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/model/builder.c \
 	src/model/builder.h \
+	src/model/cycle.c \
+	src/model/cycle.h \
 	src/model/damage.c \
 	src/model/damage.h \
 	src/model/device.c \
 	src/model/device.h \
 	src/model/extent.h \
+	src/model/join.c \
+	src/model/join.h \
+	src/model/restarts.c \
+	src/model/restarts.h \
 	src/model/thread.h \
 	src/model/trace.c \
 	src/model/trace.h \
+	src/model/transfer.c \
+	src/model/transfer.h \
 	src/model/wants.h
 
 libcore_a_SOURCES += \
@@ -238,6 +246,8 @@ libcore_a_SOURCES += \
 	src/read/chrome/events/ranges.h
 
 libcore_a_SOURCES += \
+	src/read/chrome/recover/doubts.c \
+	src/read/chrome/recover/doubts.h \
 	src/read/chrome/recover/loss.c \
 	src/read/chrome/recover/loss.h \
 	src/read/chrome/recover/resync.c \
@@ -298,7 +308,13 @@ libcore_a_SOURCES += \
 	src/runs/runs.c \
 	src/runs/runs.h \
 	src/runs/search.c \
-	src/runs/search.h
+	src/runs/search.h \
+	src/runs/shadowing.c \
+	src/runs/shadowing.h \
+	src/runs/worker_reader.c \
+	src/runs/worker_reader.h \
+	src/runs/workers.c \
+	src/runs/workers.h
 
 libcore_a_SOURCES += \
 	src/analysis/device_choice.c \
@@ -309,16 +325,30 @@ libcore_a_SOURCES += \
 	src/analysis/window.h
 
 libcore_a_SOURCES += \
+	src/analysis/compare/breaches.c \
+	src/analysis/compare/breaches.h \
+	src/analysis/compare/comparison.c \
+	src/analysis/compare/comparison.h \
 	src/analysis/compare/contender.c \
 	src/analysis/compare/contender.h \
+	src/analysis/compare/coverage.c \
+	src/analysis/compare/coverage.h \
 	src/analysis/compare/gate.c \
 	src/analysis/compare/gate.h \
+	src/analysis/compare/growth_gate.c \
+	src/analysis/compare/growth_gate.h \
+	src/analysis/compare/launched_work.c \
+	src/analysis/compare/launched_work.h \
 	src/analysis/compare/limits.c \
 	src/analysis/compare/limits.h \
 	src/analysis/compare/profile.c \
-	src/analysis/compare/profile.h
+	src/analysis/compare/profile.h \
+	src/analysis/compare/saved_reference.c \
+	src/analysis/compare/saved_reference.h
 
 libcore_a_SOURCES += \
+	src/analysis/memory/completeness.c \
+	src/analysis/memory/completeness.h \
 	src/analysis/memory/curves.c \
 	src/analysis/memory/curves.h \
 	src/analysis/memory/levels.c \
@@ -353,6 +383,10 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/analysis/results/experiment_result.c \
 	src/analysis/results/experiment_result.h \
+	src/analysis/results/job.c \
+	src/analysis/results/job.h \
+	src/analysis/results/rank_hint.c \
+	src/analysis/results/rank_hint.h \
 	src/analysis/results/run_result.c \
 	src/analysis/results/run_result.h
 
@@ -475,6 +509,8 @@ libchart_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/views/compare.c \
 	src/views/compare.h \
+	src/views/overview.c \
+	src/views/overview.h \
 	src/views/view.c \
 	src/views/view.h
 

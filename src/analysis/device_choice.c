@@ -8,7 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define CPU_NAME "cpu"
 #define ANY_GPU "gpu"
 /* Device types from this one on have no name of their own, and are called "type21:0". */
 enum { FIRST_UNNAMED_TYPE = 21 };
@@ -30,7 +29,8 @@ static struct slice take_item(const char **rest)
 static bool item_includes(struct slice item, const char *device_name)
 {
     if (item.length == strlen(ANY_GPU) && strncasecmp(item.data, ANY_GPU, item.length) == 0)
-        return strcmp(device_name, CPU_NAME) != 0;
+        return strcmp(device_name, DEVICE_NAME_OF_CPU) != 0 &&
+               strcmp(device_name, DEVICE_NAME_OF_SHARED) != 0;
     if (strncasecmp(item.data, device_name, item.length) != 0)
         return false;
     /* "cuda" takes in cuda:1, but "cuda:1" does not take in cuda:10. */
@@ -58,10 +58,15 @@ bool device_choice_includes_gpus(const char *choice)
     const char *rest = choice;
     while (rest) {
         struct slice item = take_item(&rest);
-        if (!item_includes(item, CPU_NAME))
+        if (!item_includes(item, DEVICE_NAME_OF_CPU) && !item_includes(item, DEVICE_NAME_OF_SHARED))
             return true;
     }
     return false;
+}
+
+bool device_choice_names_shared(const char *choice)
+{
+    return choice && device_choice_includes(choice, DEVICE_NAME_OF_SHARED);
 }
 
 static bool includes_a_named_type(struct slice item, int32_t id)
@@ -87,6 +92,8 @@ static bool is_unnamed_type(struct slice type)
 
 static bool could_name_a_device(struct slice item)
 {
+    if (item_includes(item, DEVICE_NAME_OF_SHARED))
+        return true;
     struct slice type = item;
     int64_t id = 0;
     const char *colon = memchr(item.data, ':', item.length);
@@ -105,7 +112,7 @@ bool device_choice_check(const char *choice, struct error *error)
         struct slice item = take_item(&rest);
         if (!could_name_a_device(item)) {
             error_set(error, "--device: '%.*s' is no device", (int)item.length, item.data);
-            error_advise(error, "use names such as cpu, gpu, cuda, cuda:1 or hip:0");
+            error_advise(error, "use names such as cpu, shared, gpu, cuda, cuda:1 or hip:0");
             return false;
         }
     }

@@ -1,6 +1,6 @@
 /* device_choice.h - which devices the argument of --device chooses.
  * A choice is a list such as "cpu, cuda:1". Each item, in either case, is a device's name, the part of a name
- * before its colon, or "gpu" for all but the CPU. A choice of NULL chooses every device. */
+ * before its colon, or "gpu" for every accelerator. A choice of NULL chooses every device. */
 #ifndef TRACEPEAK_ANALYSIS_DEVICE_CHOICE_H
 #define TRACEPEAK_ANALYSIS_DEVICE_CHOICE_H
 
@@ -11,8 +11,11 @@
 /* Whether the choice takes in the device of that name, such as "cuda:0". */
 bool device_choice_includes(const char *choice, const char *device_name);
 
-/* Whether the choice names anything but the CPU. */
+/* Whether the choice takes in any accelerator. */
 bool device_choice_includes_gpus(const char *choice);
+
+/* Whether the choice is not NULL, and takes in the device `shared`. */
+bool device_choice_names_shared(const char *choice);
 
 /* Returns false and fills `error` if an item could not name a device of any trace. */
 bool device_choice_check(const char *choice, struct error *error);

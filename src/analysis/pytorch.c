@@ -1,5 +1,7 @@
 #include "analysis/pytorch.h"
 
+#include "base/alloc.h"
+
 #include <string.h>
 
 #define MODULE_NAME "nn.Module"
@@ -34,6 +36,28 @@ bool pytorch_is_allocation_helper(const char *operator_name)
     if (slice_is(name, "aten::new_empty") || slice_is(name, "aten::new_empty_strided"))
         return true;
     return slice_is(name, "aten::resize_") || slice_is(name, "aten::resize_as_");
+}
+
+bool pytorch_launches_nothing(const char *call_name)
+{
+    static const char *const parts[] = {
+        "Query",       /* cudaStreamQuery       */
+        "Get",         /* cudaGetDevice         */
+        "Event",       /* cudaEventRecord       */
+        "Capturing",   /* cudaStreamIsCapturing */
+        "Synchronize", /* cudaDeviceSynchronize */
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (strstr(call_name, parts[i]))
+            return true;
+    }
+    return false;
+}
+
+bool pytorch_launches_kernel(const char *call_name)
+{
+    /* cuLaunchKernelEx, hipExtModuleLaunchKernel and cudaGraphLaunch do, and cudaLaunchHostFunc does not. */
+    return strstr(call_name, "Launch") && !strstr(call_name, "HostFunc");
 }
 
 bool pytorch_is_module(const char *frame_name)

@@ -20,6 +20,12 @@ bool pytorch_starts_backward(const char *operator_name);
 /* Whether this operator only fetches memory for the one that called it, as aten::empty does. */
 bool pytorch_is_allocation_helper(const char *operator_name);
 
+/* Whether this call into the GPU's runtime never starts any work, as cudaGetDevice does not. */
+bool pytorch_launches_nothing(const char *call_name);
+
+/* Whether it always starts a kernel, as cudaLaunchKernel does. */
+bool pytorch_launches_kernel(const char *call_name);
+
 /* Whether this frame is the call of a module, as "nn.Module: Linear_3" is. */
 bool pytorch_is_module(const char *frame_name);
 

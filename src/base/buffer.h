@@ -43,6 +43,14 @@ static inline bool slice_is(struct slice slice, const char *text)
     return slice.length == strlen(text) && slice_starts(slice, text);
 }
 
+/* Whether the two hold the same bytes. */
+static inline bool slice_equals(struct slice first, struct slice second)
+{
+    if (first.length != second.length)
+        return false;
+    return first.length == 0 || memcmp(first.data, second.data, first.length) == 0;
+}
+
 /* Whether `part`, which must not be empty, occurs in the slice. */
 static inline bool slice_holds(struct slice slice, const char *part)
 {

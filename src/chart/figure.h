@@ -52,7 +52,8 @@ enum line_role {
 struct line {
     enum line_role role;
     const struct curve *curve;
-    int64_t offset; /* bytes taken off every level */
+    const gap_list *gaps; /* where it is broken */
+    int64_t offset;       /* bytes taken off every level */
     struct pen pen;
 };
 

@@ -15,6 +15,7 @@ struct args args_defaults(void)
         .by = BY_DEFAULT,
         .at = {.kind = AT_PEAK},
         .limits = limits_none(),
+        .max_growth = UNKNOWN,
         .around_peak = UNKNOWN,
     };
 }
@@ -22,6 +23,7 @@ struct args args_defaults(void)
 void args_free(struct args *args)
 {
     free(args->operands.items);
+    findings_free(&args->warnings);
     free(args->input.labels.items);
     free(args->time.names.items);
 }

@@ -11,6 +11,7 @@
 #include "base/alloc.h"
 #include "chart/picture.h"
 #include "report/formats.h"
+#include "runs/runs.h"
 #include "views/figures/plot_layout.h"
 
 typedef ARRAY(char *) word_list;
@@ -22,6 +23,8 @@ struct input_args {
     const char *devices;
     word_list labels;
     struct window_request window;
+    struct cycle_choice cycle;
+    bool ranks;
     int64_t threads; /* --jobs */
     enum reader reader;
 };
@@ -60,7 +63,8 @@ struct time_args {
 };
 
 struct args {
-    word_list operands; /* without the command */
+    word_list operands;    /* without the command */
+    finding_list warnings; /* on the command line itself */
     bool help;
     bool version;
     bool quiet;
@@ -76,6 +80,8 @@ struct args {
     const char *span;
     const char *reference;
     struct limits limits;
+    int64_t max_growth;  /* bytes a step */
+    bool reserved_steps; /* --reserved of `steps` */
     bool relative;       /* of `plot`; that of `compare` is in `limits` */
     double samples;      /* 0 if not given */
     int64_t around_peak; /* nanoseconds */

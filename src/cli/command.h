@@ -28,6 +28,7 @@ struct command {
     const char *const *tables; /* the names that --table takes, ended by NULL */
     const char *examples;      /* indented lines for --help, which the tests run */
     bool reads_logs;           /* a search of a folder also takes .log and .txt files */
+    bool needs_counterparts;   /* so folders that share no name are taken for jobs, as under --ranks */
 
     /* Fills the session's document. Returns false and fills `error` for a failure that leaves nothing to
      * print; lesser ones are findings in the document. */

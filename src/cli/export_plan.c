@@ -100,7 +100,7 @@ char *export_plan_choose_path(const struct export_plan *plan, struct session *se
     if (!experiment->of_files && !experiment->of_workers)
         buffer_printf(&name, "%s.", experiment->name);
     buffer_add(&name, result->run->label);
-    if (result->run->worker)
+    if (result->run->shares_label)
         buffer_printf(&name, ".%s", result->run->worker);
 
     struct buffer ending = {0};

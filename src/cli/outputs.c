@@ -22,6 +22,14 @@ static bool is_same_file(const char *input, const struct stat *output)
     return result == 0 && status.st_dev == output->st_dev && status.st_ino == output->st_ino;
 }
 
+static bool is_among(const cycle_file_list *files, const struct stat *output)
+{
+    ARRAY_EACH (file, *files)
+        if (is_same_file(file->path, output))
+            return true;
+    return false;
+}
+
 static bool is_an_input(const struct session *session, const char *path)
 {
     struct stat output;
@@ -29,7 +37,7 @@ static bool is_an_input(const struct session *session, const char *path)
         return false;
     ARRAY_EACH (experiment, session->experiments)
         ARRAY_EACH (run, experiment->runs)
-            if (is_same_file(run->path, &output))
+            if (is_among(&run->files, &output) || is_among(&run->unread, &output))
                 return true;
     return is_same_file(session->args->time.rules, &output);
 }

@@ -1,36 +1,54 @@
 #include "cli/reading.h"
 
+#include "analysis/memory/completeness.h"
 #include "analysis/time/from_log.h"
 #include "read/logs/logs.h"
+#include "read/sniff.h"
 
-static bool open_source(struct reading *reading, struct source_options options, struct error *error)
+struct reading reading_open(const struct session *session, struct run_result *result, size_t threads,
+                            _Atomic uint64_t *bytes_read)
 {
-    options.prefetch = reading->threads > 1;
-    options.progress = reading->bytes_read;
-    reading->source = source_open(reading->result->run->path, &options, error);
-    return reading->source != NULL;
+    struct worker_reader reader = {
+        .run = result->run,
+        .source_options = {.prefetch = threads > 1, .progress = bytes_read},
+        .options = {.scan = session->scan, .threads = threads},
+    };
+    return (struct reading){.session = session, .result = result, .reader = reader};
 }
 
-bool reading_open(struct reading *reading, struct error *error)
+bool reading_sniff(struct reading *reading, bool *is_log, struct error *error)
 {
-    return open_source(reading, (struct source_options){.rewindable = false}, error);
+    /* Only traces come in cycles, or hold several processes. */
+    *is_log = false;
+    if (reading->reader.run->files.count > 1 || reading->reader.next_file > 0)
+        return true;
+    if (!worker_reader_open_source(&reading->reader, error))
+        return false;
+    *is_log = sniff_is_log(source_head(reading->reader.source));
+    return true;
 }
 
-bool reading_open_rewindable(struct reading *reading, struct error *error)
+static bool read_next_process(struct reading *reading, struct error *error)
 {
-    return open_source(reading, (struct source_options){.rewindable = true}, error);
+    struct run_result *result = reading->result;
+    if (!worker_reader_next(&reading->reader, &reading->trace, &result->process.origin, error))
+        return false;
+    while (reading->keeps_only_last && worker_reader_has_more(&reading->reader)) {
+        trace_free(&reading->trace);
+        if (!worker_reader_next(&reading->reader, &reading->trace, &result->process.origin, error))
+            return false;
+    }
+    return true;
 }
 
 static bool load_trace(struct reading *reading, unsigned wants, struct error *error)
 {
     const struct args *args = reading->session->args;
-    reading->options = (struct read_options){
-        .wants = wants | window_wants(&args->input.window),
-        .scan = reading->session->scan,
-        .threads = reading->threads,
-    };
-    if (!formats_read_trace(&reading->trace, reading->source, &reading->options, error))
+    reading->reader.options.wants = wants | window_wants(&args->input.window);
+    if (!read_next_process(reading, error))
         return false;
+    if (reading->reader.options.wants & WANT_MEMORY)
+        completeness_check(&reading->trace);
     bool damaged = run_result_take_facts(reading->result, &reading->trace);
     if (damaged && args->strict) {
         run_result_refuse_damage(reading->result, error);
@@ -51,12 +69,42 @@ bool reading_load(struct reading *reading, unsigned wants, struct error *error)
     return resolve_window(reading, error);
 }
 
+/* Few workers get here, so it is cheaper to read those again than to look at the spans of all. */
+static bool may_have_gpu_work(const struct reading *reading)
+{
+    if (reading->reader.options.wants & WANT_GPU)
+        return reading->trace.has.gpu_work;
+    struct worker_reader again = {.run = reading->reader.run, .options = reading->reader.options};
+    again.options.wants = WANT_GPU;
+    bool found = false;
+    while (!found && worker_reader_has_more(&again)) {
+        struct trace trace = {0};
+        struct worker_origin origin;
+        struct error unused;
+        found = !worker_reader_next(&again, &trace, &origin, &unused) || trace.has.gpu_work;
+        trace_free(&trace);
+    }
+    worker_reader_close(&again);
+    return found;
+}
+
+/* Whether a trace without memory events needs none. A file that the user named is expected to have them. */
+static bool may_be_idle(const struct reading *reading)
+{
+    const struct run_result *result = reading->result;
+    if (!result->experiment->of_workers || !result->experiment->found_by_search)
+        return false;
+    return result->complete && result->rank == UNKNOWN && !may_have_gpu_work(reading);
+}
+
 bool reading_load_memory(struct reading *reading, unsigned wants, struct error *error)
 {
     if (!load_trace(reading, wants, error))
         return false;
-    if (!run_result_require_memory(reading->result, &reading->trace, error))
+    if (!run_result_require_memory(reading->result, &reading->trace, error)) {
+        reading->result->may_be_idle = may_be_idle(reading);
         return false;
+    }
     if (!resolve_window(reading, error))
         return false;
     run_result_summarise(reading->result, &reading->trace, reading->window,
@@ -71,8 +119,8 @@ bool reading_load_log(struct reading *reading, const struct timing_request *requ
     struct timing_log log = {.timing = &result->timing, .request = request};
     struct log_sink sink = {.take = timing_take_entry, .context = &log};
     bool damaged = false;
-    bool was_read = logs_read(reading->source, sink, &damaged, &result->findings, error);
-    result->complete = !source_is_cut(reading->source);
+    bool was_read = logs_read(reading->reader.source, sink, &damaged, &result->findings, error);
+    result->complete = !source_is_cut(reading->reader.source);
     if (!result->complete) {
         findings_add(&result->findings, SEVERITY_WARNING, "its compressed data is cut short");
         findings_advise(&result->findings, "the figures leave out whatever followed, so copy it again");
@@ -93,8 +141,15 @@ bool reading_load_log(struct reading *reading, const struct timing_request *requ
     return true;
 }
 
+bool reading_unload(struct reading *reading)
+{
+    trace_free(&reading->trace);
+    bool has_loaded = reading->reader.next_file > 0;
+    return has_loaded && worker_reader_has_more(&reading->reader);
+}
+
 void reading_close(struct reading *reading)
 {
     trace_free(&reading->trace);
-    source_close(reading->source);
+    worker_reader_close(&reading->reader);
 }

@@ -22,8 +22,6 @@ static bool apply_ops(const struct command_ops *ops, struct reading *reading, st
 {
     if (ops->read)
         return ops->read(reading, ops->context, error);
-    if (!reading_open(reading, error))
-        return false;
     if (!reading_load_memory(reading, ops->wants, error))
         return false;
     if (!ops->compute)
@@ -31,25 +29,32 @@ static bool apply_ops(const struct command_ops *ops, struct reading *reading, st
     return ops->compute(reading, ops->context, error);
 }
 
+static void fill_result(const struct command_ops *ops, struct reading *reading)
+{
+    struct error error;
+    bool computed = apply_ops(ops, reading, &error);
+    /* A store that failed ends its sweeps early, which can look like another fault, so its error wins. */
+    bool stored = trace_check(&reading->trace, &error);
+    if (computed && stored)
+        reading->result->state = RUN_DONE;
+    else
+        run_result_fail(reading->result, &error);
+}
+
 static void do_run_task(void *context, size_t index)
 {
     const struct run_tasks *tasks = context;
-    struct run_result *result = tasks->results.items[index];
-    struct reading reading = {
-        .session = tasks->runner->session,
-        .result = result,
-        .threads = tasks->threads_each,
-        .bytes_read = &tasks->progress->bytes_read,
-    };
-    struct error error;
-    bool computed = apply_ops(tasks->runner->ops, &reading, &error);
-    /* A store that failed ends its sweeps early, which can look like another fault, so its error wins. */
-    bool stored = trace_check(&reading.trace, &error);
+    struct run_result *first = tasks->results.items[index];
+    struct reading reading =
+        reading_open(tasks->runner->session, first, tasks->threads_each, &tasks->progress->bytes_read);
+    fill_result(tasks->runner->ops, &reading);
+    while (reading_unload(&reading)) {
+        struct run_result further = run_result_unread(first->experiment, first->run);
+        reading.result = &further;
+        fill_result(tasks->runner->ops, &reading);
+        *ARRAY_PUSH(first->further) = further;
+    }
     reading_close(&reading);
-    if (computed && stored)
-        result->state = RUN_DONE;
-    else
-        run_result_fail(result, &error);
 }
 
 static size_t threads_for_each_run(size_t threads, size_t run_count)
@@ -78,6 +83,8 @@ void runner_read(const struct runner *runner, struct experiment_result *const *r
         .order = runner->ops->order,
         .labelled = session->args->input.labels.count > 0,
         .devices_chosen = session->args->input.devices != NULL,
+        .ranks_declared = session->args->input.ranks,
+        .refuses_reruns = runner->ops->refuses_reruns,
     };
     for (size_t i = 0; i < count; i++)
         experiment_result_arrange(results[i], arrangement);
@@ -107,9 +114,14 @@ const struct experiment_result *runner_next(struct runner *runner)
         runner->next++;
 
         bool has_runs = experiment_result_report(result, &session->document.findings);
+        if (has_runs)
+            rank_hint_take(&runner->hint, result, &session->document.findings);
         session_print_findings(session);
-        if (!has_runs)
+        if (!has_runs) {
+            if (experiment_result_has_failed(result))
+                *ARRAY_PUSH(runner->failed) = result->experiment;
             continue;
+        }
         if (!experiment_result_is_complete(result))
             session->incomplete = true;
         runner->any_shown = true;
@@ -129,4 +141,5 @@ void runner_close(struct runner *runner)
     ARRAY_EACH (result, runner->results)
         experiment_result_free(result);
     free(runner->results.items);
+    free(runner->failed.items);
 }

@@ -11,6 +11,7 @@
 #define TRACEPEAK_CLI_RUNNER_H
 
 #include "analysis/results/experiment_result.h"
+#include "analysis/results/rank_hint.h"
 #include "cli/process/progress.h"
 #include "cli/reading.h"
 #include "cli/session.h"
@@ -20,13 +21,14 @@
  * false and fills `error` if this run is of no use. */
 typedef bool run_function(struct reading *reading, const void *context, struct error *error);
 
-/* What a command does with each run. */
+/* What a command does with each process of each run. */
 struct command_ops {
     enum run_order order;
     unsigned wants;        /* what reading_load_memory is to keep of the trace */
     run_function *compute; /* called after that; NULL if the summary is enough */
-    run_function *read;    /* or, in place of those two, a function that opens and loads the run itself */
+    run_function *read;    /* or, in place of those two, a function that loads the run itself */
     const void *context;
+    bool refuses_reruns; /* its verdict needs each job to be one launch */
 };
 
 struct runner {
@@ -34,7 +36,9 @@ struct runner {
     const struct command_ops *ops;
     ARRAY(struct experiment_result) results; /* in the order of the session's experiments */
     size_t next;                             /* the first that runner_next has not passed */
+    ARRAY(const struct experiment *) failed; /* those that it has passed for an error */
     bool any_shown;
+    struct rank_hint hint;
 };
 
 /* Reads nothing yet. It borrows both arguments. */

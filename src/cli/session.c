@@ -18,6 +18,16 @@ static size_t choose_threads(int64_t asked)
     return MINIMUM(cores, MOST_THREADS_BY_DEFAULT);
 }
 
+static enum search_ranks choose_ranks(const struct command *command, const struct args *args)
+{
+    if (args->input.ranks)
+        return RANKS_ALWAYS;
+    /* Against a saved summary, each folder has its counterpart there. */
+    if (command->needs_counterparts && !args->reference)
+        return RANKS_IF_NO_NAME_IS_SHARED;
+    return RANKS_NEVER;
+}
+
 static bool find_runs(struct session *session, const struct command *command, finding_list *findings,
                       struct error *error)
 {
@@ -32,8 +42,11 @@ static bool find_runs(struct session *session, const struct command *command, fi
         .count = args->operands.count,
         .traces_folder = args->input.traces_folder,
         .logs = command->reads_logs,
+        .ranks = choose_ranks(command, args),
     };
     if (!runs_find(&query, &session->experiments, findings, error))
+        return false;
+    if (!runs_choose_cycle(&session->experiments, args->input.cycle, error))
         return false;
     return runs_apply_labels(&session->experiments, args->input.labels.items, args->input.labels.count,
                              error);
@@ -51,6 +64,8 @@ bool session_open(struct session *session, const struct command *command, const 
                  .top = args->output.top},
         .chosen_table = args->output.table,
     };
+    ARRAY_EACH (warning, args->warnings)
+        findings_add_copy(&session->document.findings, NULL, warning);
     if (!find_runs(session, command, &session->document.findings, error)) {
         /* Notes on a search that failed would only distract from why. */
         findings_free(&session->document.findings);

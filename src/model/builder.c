@@ -4,9 +4,12 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "base/unknown.h"
+#include "model/restarts.h"
 #include "store/store.h"
 
+#include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Below this, every sum of sizes stays within 64 bits. */
 #define MOST_BYTES_MOVED (UINT64_C(1) << 62)
@@ -36,7 +39,10 @@ struct builder {
     struct inlet gpu_spans;
     struct names device_keys; /* the bytes of each key, by the device's number */
 
-    uint64_t bytes_moved; /* it stops growing at MOST_BYTES_MOVED */
+    uint64_t bytes_moved;    /* it stops growing at MOST_BYTES_MOVED */
+    uint32_t memory_thread;  /* of the latest memory event, whose process has been noted */
+    uint32_t working_thread; /* of the latest step, operator or launch; NAME_NONE before the first */
+    bool may_have_shared;
     int64_t other_spans;
     struct earliest_span first_known; /* operator or annotation */
     struct earliest_span first_other;
@@ -46,38 +52,14 @@ struct builder {
     record_list spare;
 };
 
-/* A total of 0 on the CPU may come from a second allocator, such as that of shared memory. */
-static bool gives_baseline(const struct device *device, const struct record *event)
+static void note_process(struct builder *builder, uint32_t thread)
 {
-    if (event->memory.total == UNKNOWN)
-        return false;
-    return event->memory.total != 0 || !device_is_cpu(device->key);
-}
-
-static void survey_change(struct builder *builder, struct device *device, const struct record *event)
-{
-    extent_add(&builder->trace->memory, event->time, event->time);
-    if (builder->bytes_moved < MOST_BYTES_MOVED)
-        builder->bytes_moved += (uint64_t)llabs(event->memory.bytes);
-
-    if (device->events == 0 || event->time < device->first.time)
-        device->first = *event;
-    device->events++;
-    if (event->flags & RECORD_HAS_ADDRESS)
-        device->addressed++;
-
-    bool precedes_anchor = !device->has_anchor || event->time < device->anchor.time;
-    if (precedes_anchor && gives_baseline(device, event)) {
-        device->anchor = *event;
-        device->has_anchor = true;
-    }
-}
-
-static void survey_failure(struct device *device, const struct record *event)
-{
-    if (!device->has_failure || event->time < device->first_failure.time)
-        device->first_failure = *event;
-    device->has_failure = true;
+    builder->memory_thread = thread;
+    if (thread == NAME_NONE)
+        return;
+    struct slice process = trace_thread_name(builder->trace, thread).process;
+    if (process.length > 0)
+        names_add(&builder->trace->processes, process);
 }
 
 static void survey_memory_events(struct builder *builder, const record_list *batch)
@@ -85,10 +67,16 @@ static void survey_memory_events(struct builder *builder, const record_list *bat
     for (size_t i = 0; i < batch->count; i++) {
         const struct record *event = &batch->items[i];
         struct device *device = &builder->trace->devices.items[event->device];
+        device_survey(device, event);
+        if (event->thread != builder->memory_thread)
+            note_process(builder, event->thread);
         if (event->kind == RECORD_FAILURE)
-            survey_failure(device, event);
-        else
-            survey_change(builder, device, event);
+            continue;
+        extent_add(&builder->trace->memory, event->time, event->time);
+        if (builder->bytes_moved < MOST_BYTES_MOVED)
+            builder->bytes_moved += (uint64_t)llabs(event->memory.bytes);
+        if (device_may_be_shared(device, event))
+            builder->may_have_shared = true;
     }
 }
 
@@ -98,9 +86,24 @@ static void keep_if_earliest(struct earliest_span *earliest, const struct record
         *earliest = (struct earliest_span){.found = true, .time = span->time, .thread = span->thread};
 }
 
+static void note_working_thread(struct builder *builder, uint32_t thread)
+{
+    struct trace *trace = builder->trace;
+    if (builder->working_thread != NAME_NONE) {
+        struct slice earlier = trace_thread_name(trace, builder->working_thread).process;
+        if (!slice_equals(earlier, trace_thread_name(trace, thread).process))
+            trace->has.work_of_several_processes = true;
+    }
+    builder->working_thread = thread;
+}
+
 static void survey_host_span(struct builder *builder, const struct record *span)
 {
     struct trace *trace = builder->trace;
+    bool is_work =
+        (span->flags & RECORD_STEP) || span->kind == RECORD_OPERATOR || span->kind == RECORD_LAUNCH;
+    if (span->thread != builder->working_thread && is_work)
+        note_working_thread(builder, span->thread);
     if (span->flags & RECORD_STEP)
         *ARRAY_PUSH(trace->steps) = *span;
     switch (span->kind) {
@@ -119,6 +122,9 @@ static void survey_host_span(struct builder *builder, const struct record *span)
         break;
     case RECORD_FRAME:
         trace->has.frames = true;
+        break;
+    case RECORD_LAUNCH:
+        trace->has.launches = true;
         break;
     default:
         break;
@@ -145,8 +151,11 @@ struct builder *builder_new(struct trace *trace)
         .memory_events = {.store = &trace->memory_events, .survey = survey_memory_events},
         .host_spans = {.store = &trace->host_spans, .survey = survey_host_spans},
         .gpu_spans = {.store = &trace->gpu_spans, .survey = survey_gpu_spans},
+        .memory_thread = NAME_NONE,
+        .working_thread = NAME_NONE,
     };
     trace->rank = UNKNOWN;
+    trace->world_size = UNKNOWN;
     return builder;
 }
 
@@ -275,9 +284,51 @@ void builder_set_capacity(struct builder *builder, uint16_t device, int64_t byte
     builder->trace->devices.items[device].capacity = bytes;
 }
 
-void builder_set_rank(struct builder *builder, int64_t rank)
+void builder_set_product(struct builder *builder, uint16_t device, const char *product)
+{
+    char *kept = builder->trace->devices.items[device].product;
+    builder->text.length = 0;
+    text_repair(&builder->text, slice_of(product));
+    g_strlcpy(kept, buffer_text(&builder->text), DEVICE_PRODUCT_SIZE);
+    /* A name that is too long may have been cut within a character. */
+    const char *valid_end;
+    g_utf8_validate(kept, -1, &valid_end);
+    kept[valid_end - kept] = '\0';
+}
+
+void builder_set_rank(struct builder *builder, int64_t rank, int64_t world_size)
 {
     builder->trace->rank = rank;
+    builder->trace->world_size = world_size;
+}
+
+void builder_set_host(struct builder *builder, const char *host)
+{
+    free(builder->trace->host);
+    builder->trace->host = alloc_text(host);
+}
+
+void builder_set_clock_base(struct builder *builder, int64_t base)
+{
+    builder->trace->clock_base = base;
+}
+
+void builder_add_cycle(struct builder *builder, struct cycle cycle)
+{
+    cycle_list *cycles = &builder->trace->cycles;
+    if (cycles->count > 0) {
+        struct extent *previous = &ARRAY_LAST(*cycles).extent;
+        previous->end = MINIMUM(previous->end, cycle.extent.start);
+    }
+    *ARRAY_PUSH(*cycles) = cycle;
+}
+
+void builder_add_doubt(struct builder *builder, int64_t from, int64_t to)
+{
+    struct damage *damage = &builder->trace->damage;
+    *ARRAY_PUSH(damage->doubts) = (struct extent){.any = true, .start = from, .end = to};
+    if (from == -LATEST_TIME || to == LATEST_TIME)
+        damage->beyond_totals = true;
 }
 
 void builder_add_damage(struct builder *builder, enum damage_cost cost, const char *cause,
@@ -331,6 +382,11 @@ bool builder_finish(struct builder *builder, struct error *error)
     /* A run whose very first request failed still has something to show. */
     if (!trace->memory.any)
         trace->memory = extent_of_first_failures(trace);
+
+    if (builder->may_have_shared)
+        trace_add_shared_device(trace);
+    if (trace->cycles.count > 1)
+        restarts_find(trace);
 
     if (builder->bytes_moved >= MOST_BYTES_MOVED) {
         error_set(error, "its memory events move more than 4 EiB in all, which cannot be added up");

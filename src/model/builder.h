@@ -13,7 +13,7 @@
  * The builder works out the rest: the order, the steps, each device's first events, and what the trace has.
  * It keeps all that it is given, so leaving out what is not wanted (model/wants.h) is up to the reader.
  * Every span needs a thread, and under WANT_BLOCKS every memory event; a format without threads adds one with
- * an empty name, as above.
+ * an empty name, as above. Memory events of several processes are told apart by their threads.
  * Memory follows the number of distinct names, devices and steps. One thread at a time.
  * Times are nanoseconds, at most LATEST_TIME from 0. */
 #ifndef TRACEPEAK_MODEL_BUILDER_H
@@ -87,8 +87,24 @@ void builder_note_operators(struct builder *builder);
 /* Sets the size in bytes of the memory of the device with that number. */
 void builder_set_capacity(struct builder *builder, uint16_t device, int64_t bytes);
 
-/* Sets the rank of the process in a distributed job. */
-void builder_set_rank(struct builder *builder, int64_t rank);
+/* Sets the name of its product, such as "NVIDIA H100", and copies as much of the text as fits. */
+void builder_set_product(struct builder *builder, uint16_t device, const char *product);
+
+/* Sets the rank of the process in a distributed job, and the number of ranks. Either may be UNKNOWN. */
+void builder_set_rank(struct builder *builder, int64_t rank, int64_t world_size);
+
+/* Copies the name of the machine that the process ran on. */
+void builder_set_host(struct builder *builder, const char *host);
+
+/* Sets the time, at most LATEST_TIME from 0, from which the file's times count. */
+void builder_set_clock_base(struct builder *builder, int64_t base);
+
+/* Appends a cycle, which must start after the one before. That one ends there at the latest. */
+void builder_add_cycle(struct builder *builder, struct cycle cycle);
+
+/* States that damaged text may have stood for memory events of those times. -LATEST_TIME and LATEST_TIME
+ * leave an end open. */
+void builder_add_doubt(struct builder *builder, int64_t from, int64_t to);
 
 /* Adds the warning "CAUSE; CONSEQUENCE" for one kind of damage, and copies both texts. Add the worst first:
  * a refusal quotes the first one. */

@@ -3,13 +3,19 @@
 #ifndef TRACEPEAK_MODEL_DAMAGE_H
 #define TRACEPEAK_MODEL_DAMAGE_H
 
+#include "base/alloc.h"
 #include "base/finding.h"
+#include "model/extent.h"
 
 #include <stdbool.h>
 
+/* The consequence that a reader gives for damage in which it saw no memory event. Only the totals can show
+ * that there was none; see damage_vouch. */
+#define DAMAGE_REST_WAS_READ "the rest was read"
+
 enum damage_cost {
     DAMAGE_SUSPECTED,     /* the file is valid, but looks like one that was harmed */
-    DAMAGE_SPARES_MEMORY, /* the file is faulty, but this fault lost no memory event */
+    DAMAGE_SPARES_MEMORY, /* the file is faulty, but no memory event is seen to be lost to this fault */
     DAMAGE_LOSES_MEMORY,  /* memory events are missing, or may be */
 };
 
@@ -17,10 +23,21 @@ struct damage {
     finding_list warnings; /* in the order in which they were added */
     bool faulty;           /* some of it is more than a suspicion */
     bool incomplete;       /* some of it loses memory events */
+
+    /* The times of the memory events that damaged text may have stood for, in no order. A total that jumps
+     * there shows that it did. */
+    ARRAY(struct extent) doubts;
+    bool beyond_totals; /* some of that text lay before or after all totals that could show a loss */
 };
 
 /* Adds the warning "CAUSE; CONSEQUENCE", and copies both texts. */
 void damage_add(struct damage *damage, enum damage_cost cost, const char *cause, const char *consequence);
+
+/* Adds all of `other` but its doubts, with "SUBJECT: " before each cause unless `subject` is NULL. */
+void damage_add_all(struct damage *damage, const char *subject, const struct damage *other);
+
+/* Makes the warnings that end in DAMAGE_REST_WAS_READ say that nothing was lost. */
+void damage_vouch(struct damage *damage);
 
 /* Leaves it empty. */
 void damage_free(struct damage *damage);

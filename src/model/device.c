@@ -1,6 +1,7 @@
 #include "model/device.h"
 
 #include "base/alloc.h"
+#include "base/order.h"
 
 #include <stdio.h>
 
@@ -14,8 +15,48 @@ void device_write_name(struct device_key key, char *name, size_t size)
 {
     if (device_is_cpu(key))
         snprintf(name, size, "%s", type_names[DEVICE_TYPE_CPU]);
+    else if (device_is_shared(key))
+        snprintf(name, size, "%s", DEVICE_NAME_OF_SHARED);
     else if (key.type > 0 && (size_t)key.type < COUNT_OF(type_names))
         snprintf(name, size, "%s:%d", type_names[key.type], key.id);
     else
         snprintf(name, size, "type%d:%d", key.type, key.id);
+}
+
+bool device_has_records(const struct device *device)
+{
+    return device->events > 0 || device->has_failure;
+}
+
+/* A device that ran out of memory at once has nothing but its failed request. NULL if it has not even that.
+ */
+static const struct record *first_record(const struct device *device)
+{
+    if (device->events > 0)
+        return &device->first;
+    return device->has_failure ? &device->first_failure : NULL;
+}
+
+bool device_has_totals(const struct device *device)
+{
+    const struct record *first = first_record(device);
+    return first && first->memory.total != UNKNOWN;
+}
+
+int64_t device_baseline(const struct device *device)
+{
+    if (!device_has_totals(device))
+        return 0;
+    /* A failed request's total does not include its bytes, and an allocation's does. */
+    if (device->events == 0)
+        return MAXIMUM(0, device->first_failure.memory.total);
+    if (!device->has_anchor)
+        return 0;
+    return MAXIMUM(0, device->anchor.memory.total - device->anchor.memory.bytes);
+}
+
+int64_t device_first_reserved(const struct device *device)
+{
+    const struct record *first = first_record(device);
+    return first ? first->memory.reserved : UNKNOWN;
 }

@@ -2,6 +2,7 @@
 #ifndef TRACEPEAK_MODEL_DEVICE_H
 #define TRACEPEAK_MODEL_DEVICE_H
 
+#include "base/unknown.h"
 #include "store/record.h"
 
 #include <stdbool.h>
@@ -11,11 +12,18 @@
 /* The first two of PyTorch's c10::DeviceType. */
 enum { DEVICE_TYPE_CPU = 0, DEVICE_TYPE_CUDA = 1 };
 
+/* The CPU's second allocator, of shared and mapped memory. No file has this type: such events come as the
+ * CPU's, and analysis/memory/levels.h tells them apart. */
+#define DEVICE_TYPE_SHARED INT32_MIN
+
+#define DEVICE_NAME_OF_CPU "cpu"
+#define DEVICE_NAME_OF_SHARED "shared"
+
 /* There is one CPU, and PyTorch gives it this id. */
 enum { DEVICE_ID_OF_CPU = -1 };
 
-/* Room for any device's name and its NUL. */
-enum { DEVICE_NAME_SIZE = 32 };
+/* Room for any device's name, and for that of its product, each with its NUL. */
+enum { DEVICE_NAME_SIZE = 32, DEVICE_PRODUCT_SIZE = 96 };
 
 struct device_key {
     int32_t type;
@@ -25,24 +33,75 @@ struct device_key {
 struct device {
     struct device_key key;
     char name[DEVICE_NAME_SIZE];
-    int64_t capacity;            /* bytes; UNKNOWN if the trace does not say */
-    uint64_t events;             /* allocations and frees */
-    uint64_t addressed;          /* those among them with an address */
-    struct record first;         /* the earliest of them, if there is any */
-    struct record anchor;        /* the earliest whose total gives the baseline, if `has_anchor` */
-    struct record first_failure; /* the earliest request that ran out of memory, if `has_failure` */
+    char product[DEVICE_PRODUCT_SIZE]; /* such as "NVIDIA H100"; empty if the trace does not say */
+    int64_t capacity;                  /* bytes; UNKNOWN if the trace does not say */
+    uint64_t events;                   /* allocations and frees */
+    uint64_t addressed;                /* those among them with an address */
+    struct record first;               /* the earliest of them, if there is any */
+    struct record anchor;              /* the earliest whose total gives the baseline, if `has_anchor` */
+    struct record first_failure;       /* the earliest request that ran out of memory, if `has_failure` */
     bool has_anchor;
     bool has_failure;
 };
 
-/* Whether the key is that of the CPU rather than of an accelerator. */
+/* Each device is of exactly one of these three kinds. */
 static inline bool device_is_cpu(struct device_key key)
 {
     return key.type == DEVICE_TYPE_CPU;
 }
 
-/* Writes "cpu", "cuda:0", or for a type that PyTorch does not name "type42:0", into the `size` bytes at
- * `name`. */
+static inline bool device_is_shared(struct device_key key)
+{
+    return key.type == DEVICE_TYPE_SHARED;
+}
+
+static inline bool device_is_accelerator(struct device_key key)
+{
+    return !device_is_cpu(key) && !device_is_shared(key);
+}
+
+/* Writes "cpu", "shared", "cuda:0", or for a type that PyTorch does not name "type42:0", into the `size`
+ * bytes at `name`. */
 void device_write_name(struct device_key key, char *name, size_t size);
+
+/* Whether the event may come from the CPU's second allocator, which gives no total but 0. */
+static inline bool device_may_be_shared(const struct device *device, const struct record *event)
+{
+    return event->memory.total == 0 && device_is_cpu(device->key);
+}
+
+/* Takes one of the device's memory events, in any order, into its counts and its earliest events. */
+static inline void device_survey(struct device *device, const struct record *event)
+{
+    if (event->kind == RECORD_FAILURE) {
+        if (!device->has_failure || event->time < device->first_failure.time)
+            device->first_failure = *event;
+        device->has_failure = true;
+        return;
+    }
+    if (device->events == 0 || event->time < device->first.time)
+        device->first = *event;
+    device->events++;
+    if (event->flags & RECORD_HAS_ADDRESS)
+        device->addressed++;
+
+    bool precedes_anchor = !device->has_anchor || event->time < device->anchor.time;
+    if (precedes_anchor && event->memory.total != UNKNOWN && !device_may_be_shared(device, event)) {
+        device->anchor = *event;
+        device->has_anchor = true;
+    }
+}
+
+/* Whether it has any allocation, free or failed request. */
+bool device_has_records(const struct device *device);
+
+/* Whether its levels are the allocator's own totals, and not a running sum from 0. */
+bool device_has_totals(const struct device *device);
+
+/* What it held before its first event: never negative, and 0 if the trace does not say. */
+int64_t device_baseline(const struct device *device);
+
+/* What it had reserved at its first event; UNKNOWN if the trace does not say. */
+int64_t device_first_reserved(const struct device *device);
 
 #endif

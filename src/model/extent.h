@@ -29,4 +29,12 @@ static inline void extent_merge(struct extent *into, struct extent other)
         extent_add(into, other.start, other.end);
 }
 
+/* The extent, which may be empty, later by `shift`. */
+static inline struct extent extent_shifted(struct extent extent, int64_t shift)
+{
+    if (!extent.any)
+        return extent;
+    return (struct extent){.any = true, .start = extent.start + shift, .end = extent.end + shift};
+}
+
 #endif

@@ -16,6 +16,10 @@ void trace_free(struct trace *trace)
     names_free(&trace->names);
     names_free(&trace->shapes);
     names_free(&trace->threads);
+    names_free(&trace->processes);
+    free(trace->host);
+    free(trace->cycles.items);
+    free(trace->restarts.items);
     free(trace->devices.items);
     free(trace->steps.items);
     store_free(&trace->memory_events);
@@ -42,6 +46,36 @@ struct cursor *trace_open_gpu_spans(struct trace *trace)
     return store_open_cursor(&trace->gpu_spans);
 }
 
+void trace_add_shared_device(struct trace *trace)
+{
+    if (trace->has.shared)
+        return;
+    struct device shared = {.key = {.type = DEVICE_TYPE_SHARED}, .capacity = UNKNOWN};
+    device_write_name(shared.key, shared.name, sizeof shared.name);
+    /* Its events are among the CPU's, and have addresses if those do. */
+    const struct device *cpu = trace_find_cpu(trace);
+    if (cpu)
+        shared.addressed = cpu->addressed;
+    trace->has.shared = true;
+    trace->shared_device = (uint16_t)trace->devices.count;
+    *ARRAY_PUSH(trace->devices) = shared;
+}
+
+const struct device *trace_find_cpu(const struct trace *trace)
+{
+    ARRAY_EACH (device, trace->devices)
+        if (device_is_cpu(device->key))
+            return device;
+    return NULL;
+}
+
+int64_t trace_cycle_number(const struct trace *trace, int64_t time)
+{
+    if (trace->cycles.count < 2)
+        return UNKNOWN;
+    return trace->cycles.items[cycles_find(&trace->cycles, time)].number;
+}
+
 int64_t trace_origin(const struct trace *trace)
 {
     return trace->memory.any ? trace->memory.start : trace->work.start;
@@ -55,6 +89,15 @@ uint32_t trace_main_thread(const struct trace *trace)
 struct thread_name trace_thread_name(const struct trace *trace, uint32_t thread)
 {
     return thread_key_split(names_slice(&trace->threads, thread));
+}
+
+struct slice trace_process(const struct trace *trace)
+{
+    if (names_count(&trace->processes) > 0)
+        return names_slice(&trace->processes, 0);
+    if (names_count(&trace->threads) > 0)
+        return trace_thread_name(trace, trace->main_thread).process;
+    return slice_of("");
 }
 
 bool trace_is_operator(const struct trace *trace, const struct record *span)

@@ -10,6 +10,7 @@
 #include "base/finding.h"
 #include "base/names.h"
 #include "base/unknown.h"
+#include "model/cycle.h"
 #include "model/damage.h"
 #include "model/device.h"
 #include "model/extent.h"
@@ -27,6 +28,12 @@ struct trace_contents {
     bool frames;    /* Python calls */
     bool shapes;    /* operators' input shapes */
     bool gpu_work;  /* kernels, copies or fills */
+    bool launches;  /* calls into the GPU's runtime */
+    bool shared;    /* the device that trace_add_shared_device adds */
+    bool work_of_several_processes; /* their steps, operators or launches */
+    /* The trace is one of several processes of a file, whose GPU work it lacks: nothing tells whose it was.
+     */
+    bool unassigned_gpu_work;
 };
 
 /* The first member of a struct in which a reader keeps what only its own format has a use for. */
@@ -38,6 +45,9 @@ struct trace_annex {
 struct trace {
     struct trace_contents has;
     int64_t rank;           /* in a distributed job; UNKNOWN if the trace does not say */
+    int64_t world_size;     /* the number of ranks in that job; likewise */
+    char *host;             /* the machine's name; NULL if the trace does not say */
+    int64_t clock_base;     /* the trace's clock plus this is the one that all files share */
     int64_t event_count;    /* of all kinds, kept or not */
     int64_t unranked_spans; /* spans of no known category, in a trace that also has PyTorch's operators */
 
@@ -46,6 +56,11 @@ struct trace {
     struct names shapes;
     struct names threads;
     ARRAY(struct device) devices;
+    uint16_t shared_device; /* its number, if the trace has it */
+
+    struct names processes; /* those that its memory events name */
+    cycle_list cycles;      /* empty unless it was joined from a worker's files */
+    restart_list restarts;  /* one for each device in each cycle but the first */
 
     record_list steps;    /* by start */
     struct extent memory; /* of allocations and frees; without any, of each device's first failed request */
@@ -73,6 +88,15 @@ struct cursor *trace_open_memory_events(struct trace *trace);
 struct cursor *trace_open_host_spans(struct trace *trace);
 struct cursor *trace_open_gpu_spans(struct trace *trace);
 
+/* Gives the trace the device "shared", unless it has it. It has no records of its own. */
+void trace_add_shared_device(struct trace *trace);
+
+/* The CPU among the trace's devices, or NULL. */
+const struct device *trace_find_cpu(const struct trace *trace);
+
+/* The number of the cycle that `time` lies in or after; UNKNOWN unless the trace has several. */
+int64_t trace_cycle_number(const struct trace *trace, int64_t time);
+
 /* Time zero: the first memory event, or without one the start of the work. */
 int64_t trace_origin(const struct trace *trace);
 
@@ -82,6 +106,10 @@ uint32_t trace_main_thread(const struct trace *trace);
 
 /* The name of the thread with that number, borrowed from the trace. */
 struct thread_name trace_thread_name(const struct trace *trace, uint32_t thread);
+
+/* The first process that its memory events name, or else that of its main thread. It is borrowed from the
+ * trace, and empty if there is neither. */
+struct slice trace_process(const struct trace *trace);
 
 /* Whether the span is one of PyTorch's operators or, in a trace without those, of no known category.
  * A step never is. */

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/text_match.h"
+#include "base/unknown.h"
 #include "json/tree.h"
 
 #include <inttypes.h>
@@ -24,6 +25,35 @@ static bool take_size(yajl_val row, const char *key, int64_t *size)
     return *size > -SIZE_BOUND && *size < SIZE_BOUND;
 }
 
+/* UNKNOWN unless the row has a whole number there. */
+static int64_t optional_number(yajl_val row, const char *key)
+{
+    int64_t number;
+    return take_size(row, key, &number) ? number : UNKNOWN;
+}
+
+static char *copy_text(yajl_val row, const char *key)
+{
+    return alloc_text(json_tree_member_text(row, key).data);
+}
+
+static void take_optional_columns(yajl_val row, struct saved_device *device)
+{
+    int64_t failures = optional_number(row, "oom_events");
+    device->failures = MINIMUM(MAXIMUM(failures, 0), INT32_MAX);
+    device->peak_reserved = optional_number(row, "peak_reserved_bytes");
+    device->first_reserved =
+        unknown_difference(device->peak_reserved, optional_number(row, "reserved_rise_bytes"));
+    device->rank = optional_number(row, "rank");
+    device->cycles = optional_number(row, "cycles");
+    device->world_size = optional_number(row, "world_size");
+    device->job = copy_text(row, "job");
+    device->worker = copy_text(row, "worker");
+    device->product = copy_text(row, "device_name");
+    yajl_val rerun = json_tree_member(row, "rerun");
+    device->is_rerun = YAJL_IS_TRUE(rerun);
+}
+
 static bool take_row(yajl_val row, saved_summary *saved)
 {
     struct saved_device device = {0};
@@ -37,8 +67,9 @@ static bool take_row(yajl_val row, saved_summary *saved)
 
     yajl_val complete = json_tree_member(row, "complete");
     device.complete = !YAJL_IS_FALSE(complete);
-    device.experiment = alloc_text(json_tree_member_text(row, "experiment").data);
-    device.run = alloc_text(json_tree_member_text(row, "run").data);
+    take_optional_columns(row, &device);
+    device.experiment = copy_text(row, "experiment");
+    device.run = copy_text(row, "run");
     device.device = alloc_text(name.data);
     *ARRAY_PUSH(*saved) = device;
     return true;
@@ -102,6 +133,9 @@ void saved_free(saved_summary *saved)
         free(device->experiment);
         free(device->run);
         free(device->device);
+        free(device->job);
+        free(device->worker);
+        free(device->product);
     }
     free(saved->items);
 }

@@ -21,6 +21,20 @@ struct saved_device {
     int64_t baseline; /* bytes; the difference of any two sizes fits in 64 bits */
     int64_t peak;     /* likewise */
     bool complete;    /* true unless the row says that the trace was not read whole */
+    int64_t failures; /* requests that ran out of memory; 0 if the row does not say */
+
+    /* Each is UNKNOWN if the row does not say. */
+    int64_t peak_reserved;
+    int64_t first_reserved;
+    int64_t rank;
+
+    /* Version 1.0 wrote none of these, and saved only the last cycle of each worker. */
+    int64_t cycles;     /* UNKNOWN if the row does not say */
+    int64_t world_size; /* likewise */
+    char *job;          /* empty likewise */
+    char *worker;       /* likewise, as for a file that stands by itself */
+    char *product;      /* likewise */
+    bool is_rerun;
 };
 
 /* In the order of the file. Owns its texts. Empty when zeroed. */

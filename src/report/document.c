@@ -67,6 +67,16 @@ void document_break(struct document *document)
     *ARRAY_PUSH(document->parts) = (struct part){.kind = PART_BREAK};
 }
 
+void document_move_to_front(struct document *document, size_t first)
+{
+    struct part *parts = document->parts.items;
+    for (size_t i = first; i < document->parts.count; i++) {
+        struct part moved = parts[i];
+        memmove(&parts[i - first + 1], &parts[i - first], first * sizeof *parts);
+        parts[i - first] = moved;
+    }
+}
+
 struct display *document_display(struct document *document, const struct table *table, size_t first_row)
 {
     struct part *part = ARRAY_PUSH(document->parts);

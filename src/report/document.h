@@ -74,6 +74,9 @@ void document_detail(struct document *document, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void document_break(struct document *document);
 
+/* Moves the parts from the one at `first` on before all others. */
+void document_move_to_front(struct document *document, size_t first);
+
 /* Appends a display of the table's rows from `first_row` to its present end, as yet without columns. It is
  * valid until the next part is added. Writers pass over a display without rows. */
 struct display *document_display(struct document *document, const struct table *table, size_t first_row);

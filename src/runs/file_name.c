@@ -2,12 +2,16 @@
 
 #include "base/alloc.h"
 
+#include <fnmatch.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
 /* What PyTorch's tensorboard_trace_handler puts after a worker's name and the time. */
 #define HANDLER_ENDING ".pt.trace.json"
+
+/* Seconds since 1970 have so many. A shorter number is the user's, as in resnet.101.pt.trace.json. */
+enum { FEWEST_DIGITS_OF_A_TIME = 10 };
 
 static const char *const COMPRESSED_ENDINGS[] = {".gz", ".zst"};
 
@@ -51,7 +55,7 @@ static struct slice find_worker(struct slice stem)
     if (!dot)
         return none;
     struct slice time = slice_between(dot + 1, endings);
-    if (time.length == 0 || strspn(time.data, "0123456789") != time.length)
+    if (time.length < FEWEST_DIGITS_OF_A_TIME || strspn(time.data, "0123456789") != time.length)
         return none;
     return slice_between(stem.data, dot);
 }
@@ -68,6 +72,22 @@ struct file_name file_name_parse(const char *name)
     }
     parsed.worker = find_worker(parsed.stem);
     return parsed;
+}
+
+bool file_name_has_rank(const char *stem)
+{
+    static const char *const patterns[] = {"*[Rr]ank[0-9]*", "*[Rr]ank[-_][0-9]*", "profile_[0-9]*",
+                                           "*-TP-[0-9]*"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], stem, 0) == 0)
+            return true;
+    return false;
+}
+
+bool file_name_ends_in_process(const char *worker, const char *process)
+{
+    const char *underscore = strrchr(worker, '_');
+    return underscore && strcmp(underscore + 1, process) == 0;
 }
 
 const char *file_name_in_path(const char *path)

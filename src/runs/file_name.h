@@ -14,12 +14,20 @@ enum named_like {
 /* The slices point into the name. */
 struct file_name {
     enum named_like kind;
-    struct slice stem;   /* without those endings */
-    struct slice worker; /* WORKER in WORKER.TIME.pt.trace.json; its data are NULL for any other name */
+    struct slice stem; /* without those endings */
+    /* WORKER in WORKER.TIME.pt.trace.json, where TIME has ten digits or more. Its data are NULL for any other
+     * name. */
+    struct slice worker;
 };
 
 /* Takes apart a name that has no folders in it. */
 struct file_name file_name_parse(const char *name);
+
+/* Whether the stem has a rank's number, as rank0_trace, profile_0 and 1766.5-TP-0 do. */
+bool file_name_has_rank(const char *stem);
+
+/* Whether the worker is named HOST_PID after that process, as PyTorch's handler does by default. */
+bool file_name_ends_in_process(const char *worker, const char *process);
 
 /* What follows the path's last '/', or all of it if it has none. The result points into the path. */
 const char *file_name_in_path(const char *path);

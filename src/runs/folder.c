@@ -9,15 +9,20 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static bool is_ignored(const char *folder, const char *file)
+enum entry_type { ENTRY_FILE, ENTRY_FOLDER, ENTRY_SPECIAL };
+
+/* A broken link counts as a file, so that the user hears of it when it cannot be opened. */
+static enum entry_type type_of(const char *folder, const char *file)
 {
-    if (file[0] == '.')
-        return true;
     char *path = files_join(folder, file);
-    bool is_folder = files_is_folder(path);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
     free(path);
-    return is_folder;
+    if (!exists || S_ISREG(status.st_mode))
+        return ENTRY_FILE;
+    return S_ISDIR(status.st_mode) ? ENTRY_FOLDER : ENTRY_SPECIAL;
 }
 
 static bool filter_accepts(enum folder_filter filter, enum named_like kind)
@@ -60,6 +65,26 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(first->file, second->file);
 }
 
+static int compare_subfolders(const void *a, const void *b)
+{
+    return text_compare_natural(*(char *const *)a, *(char *const *)b);
+}
+
+static void take_entry(struct folder_listing *listing, enum folder_filter filter, const char *file,
+                       enum entry_type type)
+{
+    if (type == ENTRY_FOLDER) {
+        *ARRAY_PUSH(listing->subfolders) = alloc_text(file);
+        return;
+    }
+    /* Opening a pipe that nothing writes to would wait for ever. */
+    struct file_name name = file_name_parse(file);
+    if (type == ENTRY_FILE && filter_accepts(filter, name.kind))
+        add_entry(listing, file, &name);
+    else
+        count_other(listing, file);
+}
+
 bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
                  struct error *error)
 {
@@ -70,17 +95,12 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
         return false;
     }
     const struct dirent *entry;
-    while ((entry = readdir(folder))) {
-        if (is_ignored(path, entry->d_name))
-            continue;
-        struct file_name name = file_name_parse(entry->d_name);
-        if (filter_accepts(filter, name.kind))
-            add_entry(listing, entry->d_name, &name);
-        else
-            count_other(listing, entry->d_name);
-    }
+    while ((entry = readdir(folder)))
+        if (entry->d_name[0] != '.')
+            take_entry(listing, filter, entry->d_name, type_of(path, entry->d_name));
     closedir(folder);
     ARRAY_SORT(listing->entries, compare_entries);
+    ARRAY_SORT(listing->subfolders, compare_subfolders);
     return true;
 }
 
@@ -92,5 +112,8 @@ void folder_free(struct folder_listing *listing)
         free(entry->worker);
     }
     free(listing->entries.items);
+    ARRAY_EACH (subfolder, listing->subfolders)
+        free(*subfolder);
+    free(listing->subfolders.items);
     free(listing->first_other);
 }

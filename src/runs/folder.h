@@ -18,13 +18,13 @@ struct folder_entry {
 
 /* Owns its texts. Empty when zeroed. */
 struct folder_listing {
-    /* In the natural order of the stems, so a worker's cycles follow one another in the order of time. */
-    ARRAY(struct folder_entry) entries;
-    int64_t other_count; /* files that the filter passed over */
+    ARRAY(struct folder_entry) entries; /* in the natural order of the stems */
+    ARRAY(char *) subfolders;           /* their names, in natural order */
+    int64_t other_count; /* files that the filter passed over, and pipes and devices of any name */
     char *first_other;   /* the first of those in the order of bytes; NULL if there are none */
 };
 
-/* Fills an empty listing. Hidden files and folders within the folder count as nothing at all.
+/* Fills an empty listing. Whatever is hidden counts as nothing at all.
  * Returns false and fills `error`, with the listing still empty, if the folder cannot be listed. */
 bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
                  struct error *error);

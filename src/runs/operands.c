@@ -1,6 +1,7 @@
 #include "runs/operands.h"
 
 #include "base/io/files.h"
+#include "runs/shadowing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,14 +24,6 @@ static char *locate(const char *word, const char *traces_folder)
         return path;
     free(path);
     return NULL;
-}
-
-static bool can_locate(const char *word, const char *traces_folder)
-{
-    char *path = locate(word, traces_folder);
-    bool found = path != NULL;
-    free(path);
-    return found;
 }
 
 /* "-" is standard input even where a folder has that name. */
@@ -101,10 +94,29 @@ static bool resolve_files_or_folders(char *const *words, size_t count, const cha
     return check_standard_input(operands, error);
 }
 
-bool operands_resolve(char *const *words, size_t count, const char *traces_folder, struct operands *operands,
-                      struct error *error)
+static bool starts_with_name(char *const *words, size_t count, const char *traces_folder,
+                             enum folder_filter filter)
 {
-    if (count > 1 && !can_locate(words[0], traces_folder))
+    if (count < 2)
+        return false;
+    char *first = locate(words[0], traces_folder);
+    if (!first)
+        return true;
+
+    struct operands rest = {0};
+    struct error unused;
+    bool hides_name = false;
+    if (resolve_name_and_folders(words, count, traces_folder, &rest, &unused))
+        hides_name = shadowing_hides_experiment(first, words[0], rest.paths.items, rest.paths.count, filter);
+    operands_free(&rest);
+    free(first);
+    return hides_name;
+}
+
+bool operands_resolve(char *const *words, size_t count, const char *traces_folder, enum folder_filter filter,
+                      struct operands *operands, struct error *error)
+{
+    if (starts_with_name(words, count, traces_folder, filter))
         return resolve_name_and_folders(words, count, traces_folder, operands, error);
     return resolve_files_or_folders(words, count, traces_folder, operands, error);
 }

@@ -1,10 +1,11 @@
 /* operands.h - tells which of three forms a command's operands have, and where on the disk they are.
- * It looks up each path, but lists no folder and opens no file. */
+ * It looks up each path, and for more see shadowing.h. */
 #ifndef TRACEPEAK_RUNS_OPERANDS_H
 #define TRACEPEAK_RUNS_OPERANDS_H
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "runs/folder.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,10 +27,11 @@ struct operands {
 bool operands_is_standard_input(const char *word);
 
 /* Fills empty `operands` from `count` words, of which there is at least one. Each is taken as a path, or
- * failing that as one under `traces_folder`. If the first is neither, it is an experiment's name.
- * Returns false and fills `error` if the words have none of the forms. Free `operands` in either case. */
-bool operands_resolve(char *const *words, size_t count, const char *traces_folder, struct operands *operands,
-                      struct error *error);
+ * failing that as one under `traces_folder`. The first is an experiment's name if it is neither, or if its
+ * path only hides that name. Returns false and fills `error` if the words have none of the forms. Free
+ * `operands` in either case. */
+bool operands_resolve(char *const *words, size_t count, const char *traces_folder, enum folder_filter filter,
+                      struct operands *operands, struct error *error);
 
 /* Frees the paths. */
 void operands_free(struct operands *operands);

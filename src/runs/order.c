@@ -7,12 +7,11 @@
 
 #include <inttypes.h>
 
-/* The runs lie in one array, so their addresses give the order in which they were found. */
 static int compare_places(const void *a, const void *b)
 {
     const struct placed_run *first = a;
     const struct placed_run *second = b;
-    return ORDER(first->run, second->run);
+    return ORDER(first->place, second->place);
 }
 
 static int compare_ranks(const void *a, const void *b)
@@ -87,17 +86,17 @@ void runs_arrange(const struct experiment *experiment, enum run_order order, boo
     bool names_folders = labelled || runs_have_several_operands(experiment);
     ARRAY_EACH (placed, *runs) {
         const struct run *run = placed->run;
-        if (!run->worker) {
+        if (!placed->worker) {
             placed->label = alloc_text(run->label);
             continue;
         }
         struct buffer label = {0};
-        if (names_folders)
+        if (names_folders || !experiment->of_workers)
             buffer_printf(&label, "%s/", run->label);
         if (ranked)
             buffer_printf(&label, "rank %" PRId64, placed->rank);
         else
-            buffer_add(&label, run->worker);
+            buffer_add(&label, placed->worker);
         placed->label = buffer_text(&label);
     }
 }

@@ -21,14 +21,16 @@ enum run_order {
 
 struct placed_run {
     const struct run *run; /* one of the experiment's */
+    size_t place;          /* in the list as it is given */
     int64_t rank;          /* UNKNOWN if its trace does not say */
+    const char *worker;    /* what tells it from others that have the run's label; NULL if there are none */
     char *label;           /* set by runs_arrange; the caller frees it */
 };
 
 typedef ARRAY(struct placed_run) placed_run_list;
 
-/* Reorders and labels `runs`, which are some of the experiment's, in its order. `labelled` tells that the
- * user gave labels. */
+/* Reorders and labels `runs`, which are some of the experiment's, in its order; one whose files hold several
+ * processes stands there once for each. `labelled` tells that the user gave labels. */
 void runs_arrange(const struct experiment *experiment, enum run_order order, bool labelled,
                   placed_run_list *runs);
 

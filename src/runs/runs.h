@@ -1,11 +1,12 @@
 /* runs.h - turns a command's operands into experiments and their runs (see experiment.h).
- * It goes by the names of files and opens none, so its cost follows the number of files in the folders. */
+ * It goes by the names of files, so its cost follows the number of files in the folders. */
 #ifndef TRACEPEAK_RUNS_RUNS_H
 #define TRACEPEAK_RUNS_RUNS_H
 
 #include "base/error.h"
 #include "base/finding.h"
 #include "runs/experiment.h"
+#include "runs/search.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,6 +16,14 @@ struct run_query {
     size_t count;              /* at least 1 */
     const char *traces_folder; /* where an operand is looked for if it is not a path as it stands */
     bool logs;                 /* a search also takes .log and .txt files */
+    enum search_ranks ranks;   /* with RANKS_ALWAYS, files that the user gives are one job too */
+};
+
+enum cycle_choice_kind { CYCLE_ALL, CYCLE_FIRST, CYCLE_LAST, CYCLE_NUMBERED };
+
+struct cycle_choice {
+    enum cycle_choice_kind kind;
+    int64_t number; /* for CYCLE_NUMBERED; from 1 */
 };
 
 /* Fills an empty list with at least one experiment, and adds findings on what was passed over.
@@ -23,8 +32,14 @@ struct run_query {
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error);
 
-/* Gives the runs the user's labels, which are copied. An experiment takes one label for each of its runs,
- * which then lose their workers' names, or else one for each folder. With no labels, nothing changes.
+/* Whether any run has more than one file. */
+bool runs_have_several_cycles(const experiment_list *experiments);
+
+/* Leaves each run only the chosen cycle. Returns false and fills `error` if one has no such cycle. */
+bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice, struct error *error);
+
+/* Gives the runs the user's labels, which are copied. An experiment takes one label for each of its runs, or
+ * else one for each folder. With no labels, nothing changes.
  * Returns false and fills `error` if their number fits an experiment in neither way. */
 bool runs_apply_labels(experiment_list *experiments, char *const *labels, size_t label_count,
                        struct error *error);

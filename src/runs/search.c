@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "runs/file_name.h"
 #include "runs/labels.h"
+#include "runs/workers.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct searched_folder {
     const char *path;
     char *label;
     struct folder_listing listing;
+    worker_file_list workers;
 };
 
 typedef ARRAY(struct searched_folder) folder_array;
@@ -53,6 +55,7 @@ static void free_folders(folder_array *folders)
     ARRAY_EACH (folder, *folders) {
         free(folder->label);
         folder_free(&folder->listing);
+        workers_free(&folder->workers);
     }
     free(folders->items);
 }
@@ -81,8 +84,11 @@ static struct run *add_run(struct experiment *experiment, const struct searched_
                            const struct folder_entry *entry)
 {
     struct run *run = experiment_add_run(experiment, folder->index, folder->label);
-    if (entry)
-        run->path = files_join(folder->path, entry->file);
+    if (!entry)
+        return run;
+    char *path = files_join(folder->path, entry->file);
+    experiment_add_file(run, path, 1);
+    free(path);
     return run;
 }
 
@@ -142,76 +148,87 @@ bool search_by_name(const struct search_request *request, const char *name, expe
 
 /* The experiment of the workers */
 
-struct last_cycles {
-    ARRAY(const struct folder_entry *) entries; /* one for each worker */
-    int64_t earlier_count;                      /* the cycles that came before those */
-};
-
-/* The caller frees the array's items. */
-static struct last_cycles find_last_cycles(const struct folder_listing *listing)
+static void add_worker_file(struct searched_folder *folder, const struct folder_entry *entry)
 {
-    struct last_cycles cycles = {0};
-    const char *worker = NULL;
-    ARRAY_EACH (entry, listing->entries) {
-        if (!entry->worker)
-            continue;
-        if (worker && strcmp(worker, entry->worker) == 0) {
-            ARRAY_LAST(cycles.entries) = entry;
-            cycles.earlier_count++;
-        } else {
-            *ARRAY_PUSH(cycles.entries) = entry;
-            worker = entry->worker;
-        }
-    }
-    return cycles;
+    char *path = files_join(folder->path, entry->file);
+    workers_add_file(&folder->workers, path);
+    free(path);
 }
 
-static void add_worker_runs(struct experiment *experiment, const struct searched_folder *folder,
-                            finding_list *findings)
+/* Those that are workers whatever the user says. */
+static bool find_workers(struct searched_folder *folder, enum search_ranks ranks, struct error *error)
 {
-    struct last_cycles cycles = find_last_cycles(&folder->listing);
-    if (cycles.entries.count == 0)
-        add_run(experiment, folder, NULL);
-    for (size_t i = 0; i < cycles.entries.count; i++) {
-        const struct folder_entry *entry = cycles.entries.items[i];
-        struct run *run = add_run(experiment, folder, entry);
-        /* The folder's label is enough for its only worker. */
-        if (cycles.entries.count > 1)
-            run->worker = alloc_text(entry->worker);
-    }
-    if (cycles.earlier_count > 0) {
-        findings_add(findings, SEVERITY_NOTE, "%s: each worker's last cycle is used, and %s left out",
-                     folder->path, units_amount(cycles.earlier_count, "earlier cycle").text);
-        findings_advise(findings, "name a file to read it");
-    }
-    free(cycles.entries.items);
+    if (folder->listing.entries.count == 0)
+        return workers_add_subfolders(&folder->workers, folder->path, &folder->listing, ranks == RANKS_ALWAYS,
+                                      error);
+    ARRAY_EACH (entry, folder->listing.entries)
+        if (entry->worker)
+            add_worker_file(folder, entry);
+    return true;
 }
 
-static bool has_workers(const folder_array *folders)
+static size_t count_folders_with_workers(const folder_array *folders)
 {
+    size_t count = 0;
+    ARRAY_EACH (folder, *folders)
+        if (folder->workers.count > 0)
+            count++;
+    return count;
+}
+
+static bool share_a_name(const folder_array *folders)
+{
+    struct names earlier = {0};
+    bool shared = false;
     ARRAY_EACH (folder, *folders) {
-        ARRAY_EACH (entry, folder->listing.entries) {
-            if (entry->worker)
-                return true;
-        }
+        ARRAY_EACH (entry, folder->listing.entries)
+            if (names_find(&earlier, slice_of(entry->stem)) != NAME_NONE)
+                shared = true;
+        ARRAY_EACH (entry, folder->listing.entries)
+            if (!entry->worker)
+                names_add(&earlier, slice_of(entry->stem));
     }
-    return false;
+    names_free(&earlier);
+    return shared;
+}
+
+static bool all_files_are_workers(const folder_array *folders, enum search_ranks ranks)
+{
+    if (ranks != RANKS_IF_NO_NAME_IS_SHARED)
+        return ranks == RANKS_ALWAYS;
+    /* If every folder has a job already, its other files are no part of that. */
+    if (folders->count < 2 || count_folders_with_workers(folders) == folders->count)
+        return false;
+    return !share_a_name(folders);
+}
+
+static void take_other_files_as_workers(folder_array *folders)
+{
+    ARRAY_EACH (folder, *folders)
+        ARRAY_EACH (entry, folder->listing.entries)
+            if (!entry->worker)
+                add_worker_file(folder, entry);
+}
+
+char *search_name_of_folder(const char *path)
+{
+    char *real_path = realpath(path, NULL);
+    char *name = alloc_text(file_name_in_path(real_path ? real_path : path));
+    free(real_path);
+    return name;
 }
 
 /* The files' names say nothing of the experiment, so it is called after the first folder. */
-static void add_worker_experiment(const folder_array *folders, experiment_list *experiments,
-                                  finding_list *findings)
+static void add_worker_experiment(folder_array *folders, experiment_list *experiments, finding_list *findings)
 {
-    /* The real path gives a name also to "." and to "job/". */
-    const char *path = folders->items[0].path;
-    char *real_path = realpath(path, NULL);
-    const char *name = file_name_in_path(real_path ? real_path : path);
+    char *name = search_name_of_folder(folders->items[0].path);
     struct experiment *experiment = experiment_add(experiments, name);
-    free(real_path);
+    free(name);
 
     experiment->of_workers = true;
+    experiment->found_by_search = true;
     ARRAY_EACH (folder, *folders)
-        add_worker_runs(experiment, folder, findings);
+        workers_add_runs(experiment, folder->index, folder->label, &folder->workers, findings);
 }
 
 /* Every experiment */
@@ -243,6 +260,7 @@ static void add_experiment_for_each_stem(const folder_array *folders, experiment
     for (uint32_t i = 0; i < names_count(&stems); i++) {
         const char *stem = names_text(&stems, i);
         struct experiment *experiment = experiment_add(experiments, stem);
+        experiment->found_by_search = true;
         ARRAY_EACH (folder, *folders) {
             const struct folder_entry *entry = find_entry(folder, stem, findings);
             struct run *run = add_run(experiment, folder, entry);
@@ -259,20 +277,19 @@ static int compare_experiments(const void *a, const void *b)
     return text_compare_natural(first->name, second->name);
 }
 
-static bool add_all_experiments(const folder_array *folders, experiment_list *experiments,
+static bool add_all_experiments(folder_array *folders, enum search_ranks ranks, experiment_list *experiments,
                                 finding_list *findings, struct error *error)
 {
-    ARRAY_EACH (folder, *folders) {
-        if (folder->listing.entries.count == 0) {
-            error_set(error, "the folder %s holds no traces", folder->path);
-            error_advise(error, "name one with .json, .json.gz or .json.zst files");
+    ARRAY_EACH (folder, *folders)
+        if (!find_workers(folder, ranks, error))
             return false;
-        }
-    }
     ARRAY_EACH (folder, *folders)
         note_other_files(folder, findings);
-    add_experiment_for_each_stem(folders, experiments, findings);
-    if (has_workers(folders))
+    if (all_files_are_workers(folders, ranks))
+        take_other_files_as_workers(folders);
+    else
+        add_experiment_for_each_stem(folders, experiments, findings);
+    if (count_folders_with_workers(folders) > 0)
         add_worker_experiment(folders, experiments, findings);
     ARRAY_SORT(*experiments, compare_experiments);
     return true;
@@ -284,7 +301,7 @@ bool search_all(const struct search_request *request, experiment_list *experimen
     folder_array folders = prepare_folders(request);
     bool found = false;
     if (list_folders(&folders, request->filter, error))
-        found = add_all_experiments(&folders, experiments, findings, error);
+        found = add_all_experiments(&folders, request->ranks, experiments, findings, error);
     free_folders(&folders);
     return found;
 }

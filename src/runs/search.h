@@ -11,10 +11,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Whether files with other names than those of PyTorch's handler are experiments, or workers too. */
+enum search_ranks {
+    RANKS_NEVER,
+    RANKS_IF_NO_NAME_IS_SHARED, /* among several folders, in which they would have nothing to be set against
+                                 */
+    RANKS_ALWAYS,
+};
+
 struct search_request {
     char *const *folders; /* their paths; at least one */
     size_t folder_count;
     enum folder_filter filter;
+    enum search_ranks ranks;
 };
 
 /* Appends the one experiment that has this stem, or this whole file name, with a run from each folder.
@@ -24,9 +33,13 @@ bool search_by_name(const struct search_request *request, const char *name, expe
                     finding_list *findings, struct error *error);
 
 /* Fills an empty list with every experiment that any folder has, in natural order; a folder that lacks one
- * gets a run without a path. All files that are named after workers make one more experiment, with a run for
- * each worker's last cycle. Returns false and fills `error` if a folder has no traces or cannot be listed. */
+ * gets a run without files. The folders' workers (see workers.h) make one more experiment. Returns false and
+ * fills `error` if a folder has no traces or cannot be listed. */
 bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *findings,
                 struct error *error);
+
+/* The last part of the folder's real path, which gives a name also to "." and to "job/". The caller frees it.
+ */
+char *search_name_of_folder(const char *path);
 
 #endif

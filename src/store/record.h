@@ -50,7 +50,7 @@ struct record {
             uint32_t depth;  /* of a joined pair, which orders pairs with equal times */
         } span;
     };
-    uint32_t thread; /* a memory event's is NAME_NONE unless WANT_BLOCKS was asked for */
+    uint32_t thread; /* without WANT_BLOCKS, a memory event's names only its process, or is NAME_NONE */
     uint16_t device;
     uint8_t kind;  /* an enum record_kind */
     uint8_t flags; /* any of enum record_flag */

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* Of both tables. */
@@ -26,6 +27,14 @@ enum {
     COMPARE_REFERENCE_RATE,
     COMPARE_RATE_RATIO,
     COMPARE_COMPLETE,
+    COMPARE_FAILURES,
+    COMPARE_REFERENCE_FAILURES,
+    COMPARE_WORKER,
+    COMPARE_RANK,
+    COMPARE_CYCLE,
+    COMPARE_WHO,
+    COMPARE_VERDICT_IN_WORDS,
+    COMPARE_SPEEDUP_REMARK,
 };
 
 static const struct table_column columns[] = {
@@ -49,12 +58,29 @@ static const struct table_column columns[] = {
     [COMPARE_REFERENCE_RATE] = {.key = "reference_samples_per_s", .heading = "was", .type = COLUMN_REAL},
     [COMPARE_RATE_RATIO] = {.key = "samples_per_s_ratio", .heading = "ratio", .type = COLUMN_RATIO},
     [COMPARE_COMPLETE] = COMPLETE_COLUMN,
+    [COMPARE_FAILURES] = {.key = "oom_events", .heading = "OOM", .type = COLUMN_COUNT},
+    [COMPARE_REFERENCE_FAILURES] = {.key = "reference_oom_events", .heading = "was", .type = COLUMN_COUNT},
+    [COMPARE_WORKER] = {.key = "worker", .heading = "worker", .type = COLUMN_TEXT},
+    [COMPARE_RANK] = {.key = "rank", .heading = "rank", .type = COLUMN_PLAIN},
+    [COMPARE_CYCLE] = {.key = "peak_cycle", .heading = "cycle", .type = COLUMN_PLAIN},
+    [COMPARE_WHO] = {.heading = "highest", .type = COLUMN_TEXT},
+    [COMPARE_VERDICT_IN_WORDS] = {.heading = "verdict", .type = COLUMN_TEXT},
+    [COMPARE_SPEEDUP_REMARK] = {.heading = "", .type = COLUMN_TEXT},
 };
 
-static const char *const verdict_names[] = {
+/* Scripts know only two verdicts, and what was not checked has not passed. */
+static const char *const verdicts_for_scripts[] = {
     [GATE_UNJUDGED] = NULL,
     [GATE_OK] = "ok",
     [GATE_FAILED] = "failed",
+    [GATE_UNCHECKED] = "failed",
+};
+
+static const char *const verdicts_in_words[] = {
+    [GATE_UNJUDGED] = NULL,
+    [GATE_OK] = "ok",
+    [GATE_FAILED] = "failed",
+    [GATE_UNCHECKED] = "not checked",
 };
 
 struct compare_view compare_view_open(const struct view *view, struct compare_view_options options)
@@ -64,6 +90,12 @@ struct compare_view compare_view_open(const struct view *view, struct compare_vi
     compare.phases = document_add_table(view->document, "phases", columns, COUNT_OF(columns));
     /* A row of `changes` is of a whole run, so scripts get no column for its phase. */
     compare.changes->columns.items[COMPARE_PHASE].key = NULL;
+    /* Nor does a phase get those that are only known of a whole run. */
+    static const size_t of_whole_runs[] = {
+        COMPARE_FAILURES, COMPARE_REFERENCE_FAILURES, COMPARE_WORKER, COMPARE_RANK, COMPARE_CYCLE,
+    };
+    for (size_t i = 0; i < COUNT_OF(of_whole_runs); i++)
+        compare.phases->columns.items[of_whole_runs[i]].key = NULL;
     return compare;
 }
 
@@ -73,7 +105,7 @@ static void start_row(struct table *table, const char *experiment, const struct 
     table_add_row(table);
     table_set_text(table, RUN_COLUMN_EXPERIMENT, experiment);
     table_set_text(table, RUN_COLUMN_RUN, row->contender->label);
-    table_set_text(table, COMPARE_DEVICE, row->device->name);
+    table_set_text(table, COMPARE_DEVICE, row->shown.device->name);
     if (reference)
         table_set_text(table, COMPARE_REFERENCE, reference->label);
     table_set_flag(table, COMPARE_COMPLETE, row->contender->complete && (!reference || reference->complete));
@@ -109,33 +141,79 @@ static void set_measures(struct table *table, struct contender_measures now, str
     table_set_real(table, COMPARE_RATE_RATIO, rate / reference_rate);
 }
 
+/* Which worker and cycle have the peak. */
+static void set_place(struct table *table, const struct device_comparison *row)
+{
+    const struct contender_worker *worker = row->shown.worker;
+    table_set_text(table, COMPARE_WORKER, worker->name);
+    table_set_integer(table, COMPARE_RANK, worker->rank);
+    table_set_integer(table, COMPARE_CYCLE, row->shown.device->peak_cycle);
+    if (row->contender->workers.count == 1)
+        return;
+    if (worker->rank == UNKNOWN) {
+        table_set_text(table, COMPARE_WHO, worker->name);
+        return;
+    }
+    char *rank = alloc_printf("rank %" PRId64, worker->rank);
+    table_set_text(table, COMPARE_WHO, rank);
+    free(rank);
+}
+
+static void add_phases(const struct compare_view *compare, const char *experiment,
+                       const struct contender *reference, const struct device_comparison *row)
+{
+    struct names phases = {0};
+    contender_list_phases(row->contender, &phases);
+    for (uint32_t i = 0; i < names_count(&phases); i++) {
+        const char *phase = names_text(&phases, i);
+        start_row(compare->phases, experiment, reference, row);
+        table_set_text(compare->phases, COMPARE_PHASE, phase);
+        set_measures(compare->phases, contender_phase(row->contender, row->slot->slot, phase),
+                     contender_phase(reference, row->slot->slot, phase), compare->options.samples);
+    }
+    names_free(&phases);
+}
+
 static void add_device(const struct compare_view *compare, const char *experiment,
                        const struct contender *reference, const struct device_comparison *row)
 {
-    double samples = compare->options.samples;
-    start_row(compare->changes, experiment, reference, row);
-    set_measures(compare->changes, contender_whole(row->contender, row->device),
-                 contender_whole(reference, row->reference_device), samples);
-    table_set_text(compare->changes, COMPARE_VERDICT, verdict_names[row->verdict]);
-
-    ARRAY_EACH (phase, row->contender->profile->phases) {
-        start_row(compare->phases, experiment, reference, row);
-        table_set_text(compare->phases, COMPARE_PHASE, phase->name);
-        set_measures(compare->phases, contender_phase(row->contender, row->device, phase->name),
-                     contender_phase(reference, row->reference_device, phase->name), samples);
-    }
+    struct table *changes = compare->changes;
+    start_row(changes, experiment, reference, row);
+    set_measures(changes, contender_whole(row->contender, row->shown.device),
+                 contender_whole(reference, row->reference_device), compare->options.samples);
+    set_place(changes, row);
+    table_set_integer(changes, COMPARE_FAILURES, row->slot->failures);
+    table_set_integer(changes, COMPARE_REFERENCE_FAILURES, row->reference_failures);
+    table_set_text(changes, COMPARE_VERDICT, verdicts_for_scripts[row->verdict]);
+    table_set_text(changes, COMPARE_VERDICT_IN_WORDS, verdicts_in_words[row->verdict]);
+    if (reference && comparison_speedup_is_unclear(row->contender, reference))
+        table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
+    add_phases(compare, experiment, reference, row);
 }
 
-static void add_heading(struct document *document, const char *experiment,
+static void add_heading(const struct compare_view *compare, const char *experiment,
                         const struct comparison *comparison)
 {
-    const char *mark = view_incomplete_mark(comparison_is_complete(comparison));
+    struct buffer text = {0};
     if (!comparison->reference)
-        document_heading(document, "%s%s", experiment, mark);
+        buffer_add(&text, experiment);
     else if (strcmp(experiment, comparison->reference->label) == 0)
-        document_heading(document, "Against %s%s", experiment, mark);
+        buffer_printf(&text, "Against %s", experiment);
     else
-        document_heading(document, "%s, against %s%s", experiment, comparison->reference->label, mark);
+        buffer_printf(&text, "%s, against %s", experiment, comparison->reference->label);
+    if (compare->options.reserved)
+        buffer_add(&text, ": reserved memory");
+    document_heading(compare->view->document, "%s%s", buffer_text(&text),
+                     view_incomplete_mark(comparison_is_complete(comparison)));
+    buffer_free(&text);
+}
+
+static bool has_failures(const struct comparison *comparison)
+{
+    ARRAY_EACH (row, comparison->devices)
+        if (row->slot->failures > 0 || row->reference_failures > 0)
+            return true;
+    return false;
 }
 
 static void display_memory(const struct compare_view *compare, const struct table *table, size_t first_row,
@@ -153,7 +231,11 @@ static void display_memory(const struct compare_view *compare, const struct tabl
         display_add(display, COMPARE_RISE);
         display_add(display, COMPARE_REFERENCE_RISE);
     }
-    display_add(display, COMPARE_VERDICT);
+    if (has_failures(comparison))
+        display_add(display, COMPARE_FAILURES);
+    display_add(display, COMPARE_WHO);
+    display_add(display, COMPARE_CYCLE);
+    display_add(display, COMPARE_VERDICT_IN_WORDS);
     if (!comparison_is_complete(comparison))
         display_add(display, COMPARE_COMPLETE);
 }
@@ -168,6 +250,7 @@ static void display_time(const struct compare_view *compare, const struct table 
     display_add(display, COMPARE_TIME);
     display_add(display, COMPARE_REFERENCE_TIME);
     display_add(display, COMPARE_SPEEDUP);
+    display_add(display, COMPARE_SPEEDUP_REMARK);
     display_add(display, COMPARE_GPU_BUSY);
     display_add(display, COMPARE_REFERENCE_GPU_BUSY);
     if (table == compare->changes) {
@@ -184,6 +267,41 @@ static bool all_have_steps(const struct comparison *comparison)
     return true;
 }
 
+static void describe_times(struct document *document, const struct comparison *comparison)
+{
+    bool any_unclear = false;
+    ARRAY_EACH (contender, comparison->contenders)
+        if (comparison->reference && comparison_speedup_is_unclear(contender, comparison->reference))
+            any_unclear = true;
+    document_sentence(document, "Time is that of the median step%s.%s",
+                      all_have_steps(comparison) ? "" : ", or without steps of all work",
+                      any_unclear ? " A speedup is unclear where the two runs' step times overlap." : "");
+}
+
+/* A breach says so itself. */
+static bool is_breach_of_failures(const struct comparison *comparison, const struct contender_slot *slot)
+{
+    ARRAY_EACH (row, comparison->devices)
+        if (row->slot == slot)
+            return row->fails_for_failures;
+    return false;
+}
+
+static void describe_failures(struct document *document, const struct comparison *comparison)
+{
+    ARRAY_EACH (contender, comparison->contenders) {
+        ARRAY_EACH (slot, contender->slots) {
+            if (slot->failures == 0 || is_breach_of_failures(comparison, slot))
+                continue;
+            struct buffer place = {0};
+            comparison_write_place(&place, contender, slot->failing, slot->failing.device->failure_cycle);
+            document_sentence(document, "Out of memory: %s (%s), so its peak is not all that it needs.",
+                              buffer_text(&place), units_amount(slot->failures, "failed request").text);
+            buffer_free(&place);
+        }
+    }
+}
+
 void compare_view_add(const struct compare_view *compare, const struct experiment_result *result,
                       const struct comparison *comparison)
 {
@@ -191,19 +309,19 @@ void compare_view_add(const struct compare_view *compare, const struct experimen
     size_t first_change = compare->changes->row_count;
     size_t first_phase = compare->phases->row_count;
     ARRAY_EACH (row, comparison->devices)
-        if (!view_hides(compare->view, result, row->device))
+        if (!view_hides(compare->view, result, row->shown.device) || row->verdict == GATE_FAILED)
             add_device(compare, result->experiment->name, comparison->reference, row);
 
-    add_heading(document, result->experiment->name, comparison);
+    add_heading(compare, result->experiment->name, comparison);
     display_memory(compare, compare->changes, first_change, comparison);
     display_time(compare, compare->changes, first_change);
     display_memory(compare, compare->phases, first_phase, comparison);
     display_time(compare, compare->phases, first_phase);
     view_mention_minor_cpu(compare->view, result);
-    if (all_have_steps(comparison))
-        document_sentence(document, "Time is that of the median step.");
-    else
-        document_sentence(document, "Time is that of the median step, or without steps of all work.");
+    describe_times(document, comparison);
+    describe_failures(document, comparison);
+    ARRAY_EACH (obstacle, comparison->obstacles)
+        document_sentence(document, "Not checked: %s.", obstacle->cause);
     ARRAY_EACH (breach, comparison->breaches)
         document_sentence(document, "Failed: %s.", breach->cause);
 }

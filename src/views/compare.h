@@ -2,11 +2,12 @@
 #ifndef TRACEPEAK_VIEWS_COMPARE_H
 #define TRACEPEAK_VIEWS_COMPARE_H
 
-#include "analysis/compare/gate.h"
+#include "analysis/compare/comparison.h"
 #include "views/view.h"
 
 struct compare_view_options {
     bool shows_rise; /* the limits apply to it */
+    bool reserved;   /* the figures are those of reserved memory */
     double samples;  /* in a step or a run, for the throughput; 0 if not given */
 };
 

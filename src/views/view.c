@@ -53,6 +53,9 @@ void view_mention_minor_cpu(const struct view *view, const struct experiment_res
     if (result->minor_cpu)
         document_sentence(view->document, "cpu: never above %s; --device cpu shows it",
                           units_bytes(result->cpu_peak).text);
+    if (result->minor_shared)
+        document_sentence(view->document, "shared: never above %s; --device shared shows it",
+                          units_bytes(result->shared_peak).text);
 }
 
 char *view_caveat(const struct experiment_result *result)

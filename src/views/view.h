@@ -49,7 +49,7 @@ void view_run_heading(const struct view *view, const struct run_result *run, con
 bool view_hides(const struct view *view, const struct experiment_result *result,
                 const struct device_summary *device);
 
-/* Ends the paragraph, and says how small the CPU was if it is hidden. */
+/* Ends the paragraph, and says how small each hidden device was. */
 void view_mention_minor_cpu(const struct view *view, const struct experiment_result *result);
 
 /* What must be said beside figures of runs that are incomplete or could not be read; NULL if nothing. The

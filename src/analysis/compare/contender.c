@@ -1,10 +1,8 @@
 #include "analysis/compare/contender.h"
 
-#include "analysis/device_choice.h"
-#include "base/buffer.h"
+#include "base/order.h"
 #include "base/unknown.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,143 +13,134 @@ static const struct contender_measures no_measures = {
     .gpu_busy = UNKNOWN,
 };
 
-/* Each device of `lead`, or its counterpart in `other` where that is higher. */
-static struct summary highest_devices(const struct summary *lead, const struct summary *other,
-                                      const struct limits *limits)
+/* The place of that slot among the contender's, or their count. */
+static size_t place_of_slot(const struct contender *contender, size_t slot)
 {
-    struct summary highest = {0};
-    ARRAY_EACH (device, lead->devices) {
-        const struct device_summary *counterpart = summary_counterpart(other, lead, device);
-        if (counterpart && limits_subject(limits, counterpart) > limits_subject(limits, device))
-            *ARRAY_PUSH(highest.devices) = *counterpart;
-        else
-            *ARRAY_PUSH(highest.devices) = *device;
-    }
-    return highest;
+    size_t place = 0;
+    while (place < contender->slots.count && contender->slots.items[place].slot != slot)
+        place++;
+    return place;
 }
 
-/* Merges the worker's devices into the contender's. Returns whether it peaks higher than all before it. */
-static bool add_worker(struct contender *contender, const struct summary *worker, const struct limits *limits)
+const struct contender_slot *contender_find_slot(const struct contender *contender, size_t slot)
 {
-    struct summary so_far = contender->summary;
-    /* Only the devices of the first argument are kept, so that is the one that has more. */
-    if (worker->devices.count > so_far.devices.count)
-        contender->summary = highest_devices(worker, &so_far, limits);
-    else
-        contender->summary = highest_devices(&so_far, worker, limits);
-    summary_free(&so_far);
+    size_t place = place_of_slot(contender, slot);
+    return place < contender->slots.count ? &contender->slots.items[place] : NULL;
+}
 
-    bool is_first = contender->worker_count == 0;
-    contender->worker_count++;
-    const struct device_summary *leader = summary_leader(worker);
-    if (!leader)
-        return is_first;
-    if (!is_first && leader->peak <= contender->highest_peak)
+/* Valid until the next call. */
+static struct contender_slot *find_or_add_slot(struct contender *contender, size_t slot)
+{
+    size_t place = place_of_slot(contender, slot);
+    if (place == contender->slots.count)
+        *ARRAY_PUSH(contender->slots) = (struct contender_slot){.slot = slot};
+    return &contender->slots.items[place];
+}
+
+static void keep_higher(struct worker_device *highest, struct worker_device other,
+                        const struct limits *limits)
+{
+    if (!highest->device || limits_subject(limits, other.device) > limits_subject(limits, highest->device))
+        *highest = other;
+}
+
+static void fill_slots(struct contender *contender, const struct contender_worker *worker,
+                       const struct limits *limits)
+{
+    ARRAY_EACH (device, worker->summary->devices) {
+        struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->summary, device));
+        struct worker_device own = {.worker = worker, .device = device};
+        keep_higher(&slot->highest, own, limits);
+        if (device->failures > 0 && slot->failures == 0)
+            slot->failing = own;
+        slot->failures += device->failures;
+    }
+    /* These are among the summary's, so their slots are there. */
+    ARRAY_EACH (device, worker->compared->devices) {
+        struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->compared, device));
+        keep_higher(&slot->compared, (struct worker_device){.worker = worker, .device = device}, limits);
+        slot->worker_count++;
+    }
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+    const struct contender_slot *first = a;
+    const struct contender_slot *second = b;
+    return ORDER(first->slot, second->slot);
+}
+
+void contender_settle(struct contender *contender, const struct limits *limits)
+{
+    int64_t highest_peak = INT64_MIN;
+    contender->profile = contender->workers.items[0].profile;
+    ARRAY_EACH (worker, contender->workers) {
+        fill_slots(contender, worker, limits);
+        const struct device_summary *leader = summary_leader(worker->summary);
+        if (leader && leader->peak > highest_peak) {
+            highest_peak = leader->peak;
+            contender->profile = worker->profile;
+        }
+    }
+    ARRAY_SORT(contender->slots, compare_slots);
+}
+
+static void add_worker(struct contender *contender, const struct run_result *run, enum compared_cycles cycles)
+{
+    bool compares_last_cycle = cycles == COMPARE_LAST_CYCLE && run->cycle_count > 1;
+    *ARRAY_PUSH(contender->workers) = (struct contender_worker){
+        .name = run->worker,
+        .rank = run->rank,
+        .world_size = run->world_size,
+        .cycle_count = run->cycle_count,
+        .summary = &run->summary,
+        .compared = compares_last_cycle ? &run->last_cycle : &run->summary,
+        .profile = &run->profile,
+    };
+    if (!run->complete)
+        contender->complete = false;
+}
+
+static bool has_failed_run(const struct experiment_result *result, size_t folder)
+{
+    if (result->failed_count == 0)
         return false;
-    contender->highest_peak = leader->peak;
-    return true;
+    ARRAY_EACH (run, result->all)
+        if (run->run->folder == folder && run->state == RUN_FAILED)
+            return true;
+    return false;
 }
 
 void contenders_add_runs(contender_list *contenders, const struct experiment_result *result,
-                         const struct limits *limits)
+                         const struct limits *limits, enum compared_cycles cycles)
 {
-    struct contender *current = NULL;
-    ARRAY_EACH (place, result->shown) {
-        const struct run_result *run = *place;
-        if (!current || current->folder != run->run->folder) {
-            current = ARRAY_PUSH(*contenders);
-            *current =
-                (struct contender){.label = run->run->label, .complete = true, .folder = run->run->folder};
-        }
-        if (!run->complete)
-            current->complete = false;
-        bool is_highest = add_worker(current, &run->summary, limits);
-        if (is_highest)
-            current->profile = &run->profile;
+    size_t next = 0;
+    while (next < result->shown.count) {
+        const struct run *first = result->shown.items[next]->run;
+        struct contender contender = {
+            .label = first->job,
+            .folder = first->folder,
+            .complete = true,
+            .lacks_workers = has_failed_run(result, first->folder),
+        };
+        for (; next < result->shown.count && result->shown.items[next]->run->folder == first->folder; next++)
+            add_worker(&contender, result->shown.items[next], cycles);
+        contender_settle(&contender, limits);
+        *ARRAY_PUSH(*contenders) = contender;
     }
-}
-
-/* NULL if the file has several experiments, and not this one. */
-static const struct saved_device *find_first_row(const saved_summary *saved, const char *experiment)
-{
-    ARRAY_EACH (row, *saved)
-        if (strcmp(row->experiment, experiment) == 0)
-            return row;
-    ARRAY_EACH (row, *saved)
-        if (strcmp(row->experiment, saved->items[0].experiment) != 0)
-            return NULL;
-    return &saved->items[0];
-}
-
-static bool is_same_run(const struct saved_device *first, const struct saved_device *second)
-{
-    return strcmp(first->experiment, second->experiment) == 0 && strcmp(first->run, second->run) == 0;
-}
-
-/* Only their labels tell that saved runs were one folder's workers: "old/rank 0", "old/rank 1". */
-static bool is_same_job(const struct saved_device *first, const struct saved_device *second)
-{
-    static const char rank[] = "rank ";
-    const char *slash = strrchr(first->run, '/');
-    const char *last_part = slash ? slash + 1 : first->run;
-    if (!slice_starts(slice_of(last_part), rank))
-        return is_same_run(first, second);
-    size_t before_number = (size_t)(last_part - first->run) + strlen(rank);
-    return strcmp(first->experiment, second->experiment) == 0 &&
-           strncmp(first->run, second->run, before_number) == 0;
-}
-
-static void add_saved_device(struct summary *worker, const struct saved_device *row,
-                             const char *device_choice)
-{
-    struct device_summary device = {.baseline = row->baseline, .peak = row->peak};
-    snprintf(device.name, sizeof device.name, "%s", row->device);
-    if (!device_choice_includes(device_choice, device.name))
-        return;
-    /* Devices are paired by their place, so it matters only whether this is the CPU. */
-    device.key.type = strcmp(row->device, "cpu") == 0 ? DEVICE_TYPE_CPU : DEVICE_TYPE_CUDA;
-
-    /* The CPU stands last in a summary, whatever order the file has been given. */
-    if (worker->devices.count > 0 && device_is_cpu(ARRAY_LAST(worker->devices).key)) {
-        struct device_summary cpu = ARRAY_LAST(worker->devices);
-        ARRAY_LAST(worker->devices) = device;
-        *ARRAY_PUSH(worker->devices) = cpu;
-    } else {
-        *ARRAY_PUSH(worker->devices) = device;
-    }
-}
-
-bool contenders_add_saved(contender_list *contenders, const saved_summary *saved, const char *experiment,
-                          const char *device_choice, const struct limits *limits)
-{
-    const struct saved_device *first = find_first_row(saved, experiment);
-    if (!first)
-        return false;
-
-    struct contender contender = {.label = first->run, .complete = true};
-    struct summary worker = {0};
-    ARRAY_EACH (row, *saved) {
-        if (!is_same_job(first, row))
-            continue;
-        if (!row->complete)
-            contender.complete = false;
-        add_saved_device(&worker, row, device_choice);
-        bool ends_worker = row == &ARRAY_LAST(*saved) || !is_same_run(row, row + 1);
-        if (!ends_worker)
-            continue;
-        bool is_highest = add_worker(&contender, &worker, limits);
-        if (is_highest)
-            contender.label = row->run;
-        summary_free(&worker);
-    }
-    *ARRAY_PUSH(*contenders) = contender;
-    return true;
 }
 
 void contenders_free(contender_list *contenders)
 {
-    ARRAY_EACH (contender, *contenders)
-        summary_free(&contender->summary);
+    ARRAY_EACH (contender, *contenders) {
+        ARRAY_EACH (summary, contender->owned) {
+            summary_free(*summary);
+            free(*summary);
+        }
+        free(contender->owned.items);
+        free(contender->workers.items);
+        free(contender->slots.items);
+    }
     free(contenders->items);
     *contenders = (contender_list){0};
 }
@@ -171,24 +160,42 @@ struct contender_measures contender_whole(const struct contender *contender,
     return measures;
 }
 
-struct contender_measures contender_phase(const struct contender *contender,
-                                          const struct device_summary *device, const char *phase)
+static const struct stretch *find_phase(const struct profile *profile, const char *name)
 {
-    if (!contender || !device || !contender->profile)
-        return no_measures;
-    /* The profile is one worker's, which may have had fewer devices than the others. */
-    size_t place = (size_t)(device - contender->summary.devices.items);
-    if (place >= contender->profile->device_count)
-        return no_measures;
-    ARRAY_EACH (stretch, contender->profile->phases) {
-        if (strcmp(stretch->name, phase) != 0)
+    ARRAY_EACH (phase, profile->phases)
+        if (strcmp(phase->name, name) == 0)
+            return phase;
+    return NULL;
+}
+
+struct contender_measures contender_phase(const struct contender *contender, size_t slot, const char *phase)
+{
+    struct contender_measures measures = no_measures;
+    if (!contender || !contender->profile)
+        return measures;
+    ARRAY_EACH (worker, contender->workers) {
+        const struct stretch *stretch = find_phase(worker->profile, phase);
+        if (!stretch)
             continue;
-        return (struct contender_measures){
-            .peak = stretch->peaks[place],
-            .rise = stretch->rises[place],
-            .time = stretch->time,
-            .gpu_busy = stretch->gpu_busy,
-        };
+        /* The times are those of the same worker as the whole run's, if it has the phase. */
+        if (measures.time == UNKNOWN || worker->profile == contender->profile) {
+            measures.time = stretch->time;
+            measures.gpu_busy = stretch->gpu_busy;
+        }
+        const struct device_summary *device = summary_find_slot(worker->summary, slot);
+        if (!device)
+            continue;
+        /* UNKNOWN is below every size. */
+        size_t place = (size_t)(device - worker->summary->devices.items);
+        measures.peak = MAXIMUM(measures.peak, stretch->peaks[place]);
+        measures.rise = MAXIMUM(measures.rise, stretch->rises[place]);
     }
-    return no_measures;
+    return measures;
+}
+
+void contender_list_phases(const struct contender *contender, struct names *phases)
+{
+    ARRAY_EACH (worker, contender->workers)
+        ARRAY_EACH (phase, worker->profile->phases)
+            names_add(phases, slice_of(phase->name));
 }

@@ -1,21 +1,50 @@
-/* contender.h - one side of a comparison: a run, a folder of workers, or a saved summary.
- * Of several workers it has each device at its highest, since that is what must fit. */
+/* contender.h - one side of a comparison: a job of one worker or several, as it was read or as it was saved.
+ * It has each device at its highest in any worker, since that is what must fit. */
 #ifndef TRACEPEAK_ANALYSIS_COMPARE_CONTENDER_H
 #define TRACEPEAK_ANALYSIS_COMPARE_CONTENDER_H
 
 #include "analysis/compare/limits.h"
 #include "analysis/compare/profile.h"
 #include "analysis/results/experiment_result.h"
-#include "read/saved_summary.h"
+
+/* All is borrowed. */
+struct contender_worker {
+    const char *name;               /* NULL for a file that stands by itself */
+    int64_t rank;                   /* UNKNOWN if it has none */
+    int64_t world_size;             /* likewise */
+    int64_t cycle_count;            /* UNKNOWN if it was saved without */
+    const struct summary *summary;  /* of all its cycles */
+    const struct summary *compared; /* what is set against the reference: the same, or its last cycle */
+    const struct profile *profile;  /* NULL for a saved one */
+};
+
+/* One device of one worker. Both are NULL for none. */
+struct worker_device {
+    const struct contender_worker *worker;
+    const struct device_summary *device;
+};
+
+/* The devices that the workers have in one slot; see summary.h. */
+struct contender_slot {
+    size_t slot;
+    struct worker_device highest;  /* by the limits' subject, among the workers' summaries */
+    struct worker_device compared; /* likewise, among what they have to compare; may be none */
+    size_t worker_count;           /* of those that have it to compare */
+    int64_t failures;              /* of all workers */
+    struct worker_device failing;  /* the first with any */
+};
 
 struct contender {
-    const char *label;             /* borrowed */
-    struct summary summary;        /* owned */
-    const struct profile *profile; /* of the worker that peaks highest; NULL for a saved summary */
+    const char *label; /* borrowed */
+    size_t folder;     /* the place of its operand; 0 for a saved summary, which stands first */
     bool complete;
-    size_t folder; /* the place of its operand; 0 for a saved summary, which stands first */
-    size_t worker_count;
-    int64_t highest_peak; /* of any worker's leading device */
+    bool lacks_workers; /* some could not be read */
+    ARRAY(struct contender_worker) workers;
+    ARRAY(struct summary *) owned; /* the summaries of saved workers */
+
+    /* Set by contender_settle. */
+    ARRAY(struct contender_slot) slots; /* in the order of a summary's devices */
+    const struct profile *profile;      /* of the worker that peaks highest; NULL for a saved summary */
 };
 
 typedef ARRAY(struct contender) contender_list;
@@ -28,24 +57,33 @@ struct contender_measures {
     int64_t gpu_busy;
 };
 
-/* Appends a contender for each operand that has a run to show. The runs need their summaries and profiles. */
-void contenders_add_runs(contender_list *contenders, const struct experiment_result *result,
-                         const struct limits *limits);
+/* Which of a run's summaries is set against the reference. */
+enum compared_cycles { COMPARE_ALL_CYCLES, COMPARE_LAST_CYCLE };
 
-/* Appends a contender for the first run of that experiment in the file, with the devices that `device_choice`
- * takes in. A file of one experiment serves under any name. Returns false if it has several, and not this
- * one. */
-bool contenders_add_saved(contender_list *contenders, const saved_summary *saved, const char *experiment,
-                          const char *device_choice, const struct limits *limits);
+/* Appends a settled contender for each operand that has a run to show. The runs need their summaries and
+ * profiles, and for COMPARE_LAST_CYCLE, if they have several cycles, their `last_cycle`. */
+void contenders_add_runs(contender_list *contenders, const struct experiment_result *result,
+                         const struct limits *limits, enum compared_cycles cycles);
+
+/* Call it once the contender has all its workers, which must not move afterwards. */
+void contender_settle(struct contender *contender, const struct limits *limits);
+
+/* NULL if no worker has a device there. */
+const struct contender_slot *contender_find_slot(const struct contender *contender, size_t slot);
 
 /* Leaves the list empty. */
 void contenders_free(contender_list *contenders);
 
-/* The measures of the whole run, and of the spans named `phase`. `device` is one of the contender's own.
- * Where a run has no reference or no counterpart there, `contender` or `device` may be NULL. */
+/* The measures of the whole run, with one of the contender's devices. Where a run has no reference or no
+ * counterpart there, `contender` or `device` may be NULL. */
 struct contender_measures contender_whole(const struct contender *contender,
                                           const struct device_summary *device);
-struct contender_measures contender_phase(const struct contender *contender,
-                                          const struct device_summary *device, const char *phase);
+
+/* The measures of the spans named `phase`: the highest of any worker in that slot, and the times of one.
+ * `contender` may be NULL. */
+struct contender_measures contender_phase(const struct contender *contender, size_t slot, const char *phase);
+
+/* Adds the name of each phase that any worker has, in order of first appearance. */
+void contender_list_phases(const struct contender *contender, struct names *phases);
 
 #endif

@@ -1,5 +1,8 @@
 #include "analysis/compare/gate.h"
 
+#include "analysis/compare/breaches.h"
+#include "analysis/compare/coverage.h"
+#include "analysis/compare/saved_reference.h"
 #include "analysis/device_choice.h"
 #include "base/buffer.h"
 #include "base/names.h"
@@ -15,6 +18,7 @@
 
 /* The judging of one experiment. */
 struct judge {
+    const struct gate *gate;
     const struct limits *limits;
     const char *experiment;
     struct comparison *comparison;
@@ -32,9 +36,25 @@ bool gate_check_operands(const struct gate *gate, const struct experiment *exper
     return false;
 }
 
+bool gate_compares_last_cycles(const struct gate *gate)
+{
+    if (!gate->saved_path || !saved_reference_has_only_last_cycles(gate->saved))
+        return false;
+    /* The table then shows what the one limit is about. */
+    bool limits_only_peak = gate->limits.peak != UNKNOWN && !limits_have_increase(&gate->limits);
+    return !limits_only_peak;
+}
+
+void gate_warn_of_last_cycles(const struct gate *gate, finding_list *findings)
+{
+    findings_add(findings, SEVERITY_WARNING,
+                 "%s holds only the last cycle, so only last cycles are set against it", gate->saved_path);
+    findings_advise(findings, "save it again to cover all");
+}
+
 unsigned gate_wants(const struct gate *gate)
 {
-    unsigned wants = WANT_MEMORY | WANT_STEPS | WANT_GPU;
+    unsigned wants = WANT_MEMORY | WANT_STEPS | WANT_GPU | WANT_LAUNCHES;
     if (gate->phase_pattern)
         wants |= WANT_HOST;
     return wants;
@@ -43,21 +63,41 @@ unsigned gate_wants(const struct gate *gate)
 static bool has_gpu_memory_events(const struct trace *trace)
 {
     ARRAY_EACH (device, trace->devices)
-        if (!device_is_cpu(device->key) && device->events > 0)
+        if (device_is_accelerator(device->key) && device_has_records(device))
             return true;
     return false;
 }
 
-bool gate_measure_run(const struct gate *gate, struct trace *trace, struct window window,
-                      struct run_result *run, struct error *error)
+static void warn_about_run(const struct gate *gate, const struct trace *trace, struct run_result *run)
 {
-    profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile);
+    finding_list *findings = &run->findings;
     if (gate->phase_pattern && run->profile.phases.count == 0) {
-        findings_add(&run->findings, SEVERITY_WARNING, "no host span matches --span '%s'",
-                     gate->phase_pattern);
-        findings_advise(&run->findings, "`tracepeak time` lists the names");
+        findings_add(findings, SEVERITY_WARNING, "no host span matches --span '%s'", gate->phase_pattern);
+        findings_advise(findings, "`tracepeak time` lists the names");
     }
-    bool lacks_gpu_memory = trace->has.gpu_work && !has_gpu_memory_events(trace);
+    struct launch_counts launches = run->profile.launches;
+    if (launches.without_work > 0) {
+        findings_add(findings, SEVERITY_WARNING, "no kernel was recorded for %s of its %s launches",
+                     units_count(launches.without_work).text, units_count(launches.all).text);
+        findings_advise(
+            findings, "its times may be too short; call torch.cuda.synchronize() before the last step ends");
+    }
+    if (trace->has.unassigned_gpu_work) {
+        findings_add(findings, SEVERITY_WARNING,
+                     "its GPU work cannot be told from that of the file's other processes");
+        findings_advise(findings, "its time is that of the host alone");
+    }
+    if (run->summary.other_failures > 0) {
+        findings_add(findings, SEVERITY_WARNING, "a device that is not compared ran out of memory");
+        findings_advise(findings, "the run may have ended there, so compare every device");
+    }
+}
+
+static bool check_gpu_memory(const struct gate *gate, const struct trace *trace, struct run_result *run,
+                             struct error *error)
+{
+    bool may_have_gpu_work = trace->has.gpu_work || trace->has.unassigned_gpu_work;
+    bool lacks_gpu_memory = may_have_gpu_work && !has_gpu_memory_events(trace);
     if (!lacks_gpu_memory || !device_choice_includes_gpus(gate->device_choice))
         return true;
 
@@ -73,55 +113,124 @@ bool gate_measure_run(const struct gate *gate, struct trace *trace, struct windo
     return true;
 }
 
+bool gate_measure_run(const struct gate *gate, struct trace *trace, struct window window,
+                      struct run_result *run, struct error *error)
+{
+    if (!check_gpu_memory(gate, trace, run, error))
+        return false;
+    if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))
+        return false;
+    if (gate_compares_last_cycles(gate) && run->cycle_count > 1) {
+        summary_measure_last_cycle(trace, gate->device_choice, &run->last_cycle);
+        if (gate->limits.reserved)
+            summary_keep_reserved(&run->last_cycle, trace);
+    }
+    profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile);
+    warn_about_run(gate, trace, run);
+    return true;
+}
+
+/* What keeps the limits from being checked */
+
+static enum severity severity_of_lack(const struct limits *limits)
+{
+    return limits_have_any(limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
+/* Tells the user of each, under the experiment's name, and empties the list. Returns whether any is an error,
+ * and so an obstacle. */
+static bool report(const struct judge *judge, finding_list *found)
+{
+    ARRAY_EACH (finding, *found) {
+        bool is_obstacle = finding->severity == SEVERITY_ERROR;
+        findings_add(judge->findings, finding->severity, "%s: %s%s", judge->experiment, finding->cause,
+                     is_obstacle ? UNCHECKED : "");
+        if (finding->remedy)
+            findings_advise(judge->findings, "%s", finding->remedy);
+        if (is_obstacle)
+            findings_add_copy(&judge->comparison->obstacles, NULL, finding);
+    }
+    bool has_obstacles = findings_have(found, SEVERITY_ERROR);
+    findings_free(found);
+    return has_obstacles;
+}
+
 static void require_every_run(const struct judge *judge, const struct experiment_result *result)
 {
+    finding_list found = {0};
     ARRAY_EACH (run, result->all) {
         /* One that failed has its own error. */
-        if (run->state != RUN_UNREAD && run->state != RUN_PASSED_OVER)
+        if (!experiment_result_lacks_job(result, run))
             continue;
-        findings_add(judge->findings, SEVERITY_ERROR, "%s: the run in %s is missing" UNCHECKED,
-                     judge->experiment, run->run->label);
-        findings_advise(judge->findings, "record it, or name the experiments to compare");
+        findings_add(&found, SEVERITY_ERROR, "the run in %s is missing", run->run->job);
+        findings_advise(&found, "record it, or name the experiments to compare");
+    }
+    report(judge, &found);
+}
+
+/* The reference */
+
+static void describe_saved_job(const struct gate *gate, const struct contender *saved,
+                               struct saved_job_facts facts, const struct experiment_result *result,
+                               finding_list *found)
+{
+    if (!saved->complete) {
+        findings_add(found, SEVERITY_WARNING, "%s was saved from an incomplete trace", gate->saved_path);
+        findings_advise(found, "its true peak may be higher");
+    }
+    if (facts.has_reruns) {
+        findings_add(found, severity_of_lack(&gate->limits), "%s was saved from more than one recording",
+                     gate->saved_path);
+        findings_advise(found, "keep each recording in a folder of its own, and save the reference again");
+    } else if (facts.is_presumed) {
+        findings_add(found, SEVERITY_WARNING,
+                     "%s names no job, and its %zu runs are taken as the workers of one", gate->saved_path,
+                     saved->workers.count);
+        findings_advise(found, "save it again to be sure");
+    }
+    if (!saved_reference_has_only_last_cycles(gate->saved))
+        return;
+    if (gate_compares_last_cycles(gate) && experiment_result_has_cycles(result))
+        gate_warn_of_last_cycles(gate, found);
+    if (device_choice_names_shared(gate->device_choice) && limits_have_increase(&gate->limits)) {
+        findings_add(found, SEVERITY_ERROR, "%s was saved by a version that did not measure shared",
+                     gate->saved_path);
+        findings_advise(found, "save it again");
     }
 }
 
-/* Makes the saved experiment the first contender. Returns false if the file does not have it. */
-static bool add_saved_reference(const struct judge *judge, const struct gate *gate)
+/* Makes the saved experiment the first contender. Returns false if the file has none that can serve. */
+static bool add_saved_reference(const struct judge *judge, const struct experiment_result *result)
 {
+    const struct gate *gate = judge->gate;
+    finding_list found = {0};
+    const struct saved_device *first =
+        saved_reference_find(gate->saved, gate->experiments, result->experiment);
+    if (!first) {
+        findings_add(&found, severity_of_lack(judge->limits), "%s has no experiment %s", gate->saved_path,
+                     judge->experiment);
+        findings_advise(&found, "save the reference again");
+        report(judge, &found);
+        return false;
+    }
     contender_list *contenders = &judge->comparison->contenders;
-    bool added =
-        contenders_add_saved(contenders, gate->saved, judge->experiment, gate->device_choice, judge->limits);
-    if (added) {
-        if (!contenders->items[0].complete) {
-            findings_add(judge->findings, SEVERITY_WARNING, "%s was saved from an incomplete trace",
-                         gate->saved_path);
-            findings_advise(judge->findings, "its true peak may be higher");
-        }
-        return true;
-    }
-    if (limits_have_any(judge->limits)) {
-        findings_add(judge->findings, SEVERITY_ERROR, "%s has no experiment %s" UNCHECKED, gate->saved_path,
-                     judge->experiment);
-        findings_advise(judge->findings, "save the reference again");
-    } else {
-        findings_add(judge->findings, SEVERITY_WARNING, "%s has no experiment %s", gate->saved_path,
-                     judge->experiment);
-    }
-    return false;
+    struct saved_job_facts facts =
+        saved_reference_add(contenders, gate->saved, first, result, gate->device_choice, judge->limits);
+    describe_saved_job(gate, &contenders->items[0], facts, result, &found);
+    return !report(judge, &found);
 }
 
 /* Returns false if there should be a reference and is none, or if there is nothing but the reference. */
-static bool gather_contenders(const struct judge *judge, const struct gate *gate,
-                              const struct experiment_result *result)
+static bool gather_contenders(const struct judge *judge, const struct experiment_result *result)
 {
+    const struct gate *gate = judge->gate;
     struct comparison *comparison = judge->comparison;
-    if (gate->saved_path) {
-        if (!add_saved_reference(judge, gate))
-            return false;
-    }
-    contenders_add_runs(&comparison->contenders, result, judge->limits);
-    bool is_lone_run = !gate->saved_path && !runs_have_several_operands(result->experiment);
-    if (is_lone_run)
+    if (gate->saved_path && !add_saved_reference(judge, result))
+        return false;
+    enum compared_cycles cycles = gate_compares_last_cycles(gate) ? COMPARE_LAST_CYCLE : COMPARE_ALL_CYCLES;
+    contenders_add_runs(&comparison->contenders, result, judge->limits, cycles);
+    bool is_lone_job = !gate->saved_path && !runs_have_several_operands(result->experiment);
+    if (is_lone_job)
         return true;
 
     /* If the first operand's run is missing, the next must not take its place unseen. */
@@ -132,141 +241,126 @@ static bool gather_contenders(const struct judge *judge, const struct gate *gate
     return true;
 }
 
-static void report_missing_device(const struct judge *judge, enum severity severity,
-                                  const struct contender *lacking, const struct contender *having,
-                                  const struct device_summary *device)
+/* One contender */
+
+static void warn_if_unlike(const struct contender *contender, const struct contender *reference,
+                           finding_list *found)
 {
-    char *cause = alloc_printf("%s: %s has no device to match %s of %s", judge->experiment, lacking->label,
-                               device->name, having->label);
-    if (severity == SEVERITY_ERROR) {
-        findings_add(judge->findings, severity, "%s" UNCHECKED, cause);
-        findings_advise(judge->findings, "record it again, or choose devices with --device");
-    } else {
-        findings_add(judge->findings, severity, "%s", cause);
+    if (reference->profile && reference->profile->per_step != contender->profile->per_step) {
+        findings_add(found, SEVERITY_WARNING,
+                     "only one of %s and %s has steps, so a step is set against a whole run",
+                     contender->label, reference->label);
+        findings_advise(found, "their times do not compare");
     }
-    free(cause);
+    const struct contender_slot *now = contender_find_slot(contender, 0);
+    const struct contender_slot *before = contender_find_slot(reference, 0);
+    if (!now || !before)
+        return;
+    const char *product = now->highest.device->product;
+    const char *reference_product = before->highest.device->product;
+    if (product[0] != '\0' && reference_product[0] != '\0' && strcmp(product, reference_product) != 0)
+        findings_add(found, SEVERITY_NOTE, "%s ran on %s, and %s on %s", contender->label, product,
+                     reference->label, reference_product);
 }
 
-/* A device that the run has lost would otherwise escape every limit. */
-static void require_devices(const struct judge *judge, const struct contender *contender)
+/* Returns whether the contender has all that the limits are about. */
+static bool check_contender(const struct judge *judge, const struct contender *contender)
 {
     const struct contender *reference = judge->comparison->reference;
     bool limited = limits_have_any(judge->limits);
-    if (reference && reference->summary.devices.count > 0) {
-        enum severity severity = limited ? SEVERITY_ERROR : SEVERITY_WARNING;
-        ARRAY_EACH (device, reference->summary.devices)
-            if (!summary_counterpart(&contender->summary, &reference->summary, device))
-                report_missing_device(judge, severity, contender, reference, device);
-    } else if (limited && contender->summary.devices.count == 0) {
-        findings_add(judge->findings, SEVERITY_ERROR, "%s: %s has none of the chosen devices" UNCHECKED,
-                     judge->experiment, contender->label);
-        findings_advise(judge->findings, "change --device");
+    finding_list found = {0};
+    if (reference) {
+        coverage_check(contender, reference, severity_of_lack(judge->limits), &found);
+        warn_if_unlike(contender, reference, &found);
     }
+    if (limited && contender->slots.count == 0 && !findings_have(&found, SEVERITY_ERROR)) {
+        findings_add(&found, SEVERITY_ERROR, "%s has none of the chosen devices", contender->label);
+        findings_advise(&found, "change --device");
+    }
+    if (limited && !findings_have(&found, SEVERITY_ERROR) && contender->lacks_workers)
+        findings_add(&found, SEVERITY_ERROR, "a worker of %s could not be read", contender->label);
+    if (limited && reference && reference->lacks_workers)
+        findings_add(&found, SEVERITY_ERROR, "a worker of %s could not be read", reference->label);
+    if (!findings_have(&found, SEVERITY_ERROR))
+        coverage_warn(contender, reference, &found);
+    return !report(judge, &found);
 }
 
-static void warn_if_unlike(const struct judge *judge, const struct contender *contender)
+static struct device_comparison pair_with_reference(const struct contender *contender,
+                                                    const struct contender_slot *slot,
+                                                    const struct contender *reference)
+{
+    static const struct device_summary absent_shared = {.key = {.type = DEVICE_TYPE_SHARED}};
+    struct device_comparison row = {
+        .contender = contender,
+        .slot = slot,
+        .shown = slot->compared.device ? slot->compared : slot->highest,
+        .reference_failures = UNKNOWN,
+    };
+    if (!reference || !slot->compared.device)
+        return row;
+    const struct contender_slot *before = contender_find_slot(reference, slot->slot);
+    if (before) {
+        row.reference_device = before->compared.device;
+        row.reference_failures = before->failures;
+    } else if (slot->slot == SLOT_OF_SHARED) {
+        row.reference_device = &absent_shared;
+        row.reference_failures = 0;
+    }
+    return row;
+}
+
+/* Returns whether the limits can be checked without it. */
+static bool check_counterpart(const struct judge *judge, const struct device_comparison *row)
 {
     const struct contender *reference = judge->comparison->reference;
-    if (!reference)
-        return;
-    if (reference->profile && reference->profile->per_step != contender->profile->per_step) {
-        findings_add(judge->findings, SEVERITY_WARNING,
-                     "only one of %s and %s has steps, so a step is set against a whole run",
-                     contender->label, reference->label);
-        findings_advise(judge->findings, "their times do not compare");
+    if (!reference || row->reference_device || !row->slot->compared.device)
+        return true;
+    finding_list found = {0};
+    enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
+    findings_add(&found, severity, "%s has no device to match %s of %s", reference->label,
+                 row->shown.device->name, row->contender->label);
+    findings_advise(&found, "record it again, or choose devices with --device");
+    return !report(judge, &found);
+}
+
+/* How much of it there is depends on how far the loader's workers are ahead, so it could fail the same code.
+ */
+static void mention_shared(const struct judge *judge, const finding_list *breaches)
+{
+    ARRAY_EACH (breach, *breaches) {
+        findings_add(judge->findings, SEVERITY_WARNING, "%s: %s", judge->experiment, breach->cause);
+        findings_advise(judge->findings, "limits apply to shared only if --device names it");
     }
-    if (contender->worker_count != reference->worker_count)
-        findings_add(judge->findings, SEVERITY_WARNING, "%s has %zu workers, and %s has %zu",
-                     contender->label, contender->worker_count, reference->label, reference->worker_count);
 }
 
-static const char *subject_name(const struct limits *limits)
+static enum gate_verdict judge_device(const struct judge *judge, const struct device_comparison *row,
+                                      bool is_whole)
 {
-    return limits->relative ? "rise" : "peak";
-}
+    bool can_be_checked = check_counterpart(judge, row) && is_whole;
+    finding_list breaches = {0};
+    breaches_find(row, judge->comparison->reference, judge->limits, &breaches);
 
-/* Returns whether the device keeps to --max-peak. */
-static bool judge_peak(const struct judge *judge, const struct device_comparison *row)
-{
-    const struct limits *limits = judge->limits;
-    int64_t size = limits_subject(limits, row->device);
-    if (!limits_exceed_peak(limits, size))
-        return true;
-    findings_add(&judge->comparison->breaches, SEVERITY_EXCEEDED,
-                 "%s: %s, %s: the %s of %s is %s over --max-peak %s", judge->experiment,
-                 row->contender->label, row->device->name, subject_name(limits), units_bytes(size).text,
-                 units_bytes(size - limits->peak).text, units_bytes(limits->peak).text);
-    return false;
-}
-
-static void report_increase(const struct judge *judge, const struct device_comparison *row, int64_t size,
-                            int64_t before)
-{
-    const struct limits *limits = judge->limits;
-    int64_t increase = size - before;
-    struct buffer text = {0};
-    buffer_printf(&text, "%s: %s, %s: the %s grew by %s", judge->experiment, row->contender->label,
-                  row->device->name, subject_name(limits), units_bytes(increase).text);
-    if (before > 0)
-        buffer_printf(&text, " (%s)", units_percent(unknown_ratio(increase, before)).text);
-    else
-        buffer_add(&text, " (from nothing)");
-    buffer_printf(&text, " from %s, which is %s over --max-increase ", judge->comparison->reference->label,
-                  units_bytes(increase - limits_allowance(limits, before)).text);
-    if (limits->increase.bytes == UNKNOWN)
-        buffer_printf(&text, "%g%%", (double)limits->increase.millionths / MILLIONTHS_PER_PERCENT);
-    else
-        buffer_add(&text, units_bytes(limits->increase.bytes).text);
-    findings_add(&judge->comparison->breaches, SEVERITY_EXCEEDED, "%s", buffer_text(&text));
-    buffer_free(&text);
-}
-
-/* Returns whether the device is known to keep to --max-increase. */
-static bool judge_increase(const struct judge *judge, const struct device_comparison *row)
-{
-    if (!limits_have_increase(judge->limits))
-        return true;
-    /* This is no breach, and judge_device has reported it as an error. */
-    if (!row->reference_device)
-        return false;
-    int64_t size = limits_subject(judge->limits, row->device);
-    int64_t before = limits_subject(judge->limits, row->reference_device);
-    if (!limits_exceed_increase(judge->limits, size, before))
-        return true;
-    report_increase(judge, row, size, before);
-    return false;
-}
-
-static enum gate_verdict judge_limits(const struct judge *judge, const struct device_comparison *row)
-{
-    if (!limits_have_any(judge->limits))
-        return GATE_UNJUDGED;
-    /* Both are judged in any case, so that the user hears of every breach at once. */
-    bool keeps_peak = judge_peak(judge, row);
-    bool keeps_increase = judge_increase(judge, row);
-    return keeps_peak && keeps_increase ? GATE_OK : GATE_FAILED;
-}
-
-static void judge_device(const struct judge *judge, const struct contender *contender,
-                         const struct device_summary *device)
-{
-    const struct contender *reference = judge->comparison->reference;
-    struct device_comparison row = {.contender = contender, .device = device};
-    if (reference)
-        row.reference_device = summary_counterpart(&reference->summary, &contender->summary, device);
-    if (reference && !row.reference_device) {
-        /* --max-peak can be checked without the reference. */
-        enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
-        report_missing_device(judge, severity, reference, contender, device);
+    enum gate_verdict verdict = can_be_checked ? GATE_OK : GATE_UNCHECKED;
+    bool is_exempt =
+        row->slot->slot == SLOT_OF_SHARED && !device_choice_names_shared(judge->gate->device_choice);
+    if (is_exempt || !limits_have_any(judge->limits)) {
+        mention_shared(judge, &breaches);
+        verdict = GATE_UNJUDGED;
+    } else if (breaches.count > 0) {
+        ARRAY_EACH (breach, breaches)
+            findings_add_copy(&judge->comparison->breaches, judge->experiment, breach);
+        verdict = GATE_FAILED;
     }
-    row.verdict = judge_limits(judge, &row);
-    *ARRAY_PUSH(judge->comparison->devices) = row;
+    findings_free(&breaches);
+    return verdict;
 }
 
 bool gate_judge(const struct gate *gate, const struct experiment_result *result,
                 struct comparison *comparison, finding_list *findings)
 {
     struct judge judge = {
+        .gate = gate,
         .limits = &gate->limits,
         .experiment = result->experiment->name,
         .comparison = comparison,
@@ -274,21 +368,26 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
     };
     if (limits_have_any(&gate->limits))
         require_every_run(&judge, result);
-    if (!gather_contenders(&judge, gate, result))
+    if (!gather_contenders(&judge, result))
         return false;
 
     ARRAY_EACH (contender, comparison->contenders) {
         if (contender == comparison->reference)
             continue;
-        require_devices(&judge, contender);
-        warn_if_unlike(&judge, contender);
-        ARRAY_EACH (device, contender->summary.devices)
-            judge_device(&judge, contender, device);
+        bool is_whole = check_contender(&judge, contender);
+        ARRAY_EACH (slot, contender->slots) {
+            struct device_comparison row = pair_with_reference(contender, slot, comparison->reference);
+            row.fails_for_failures = breaches_include_failures(&row, &gate->limits);
+            row.verdict = judge_device(&judge, &row, is_whole);
+            *ARRAY_PUSH(comparison->devices) = row;
+        }
     }
     ARRAY_EACH (breach, comparison->breaches)
         findings_add_copy(findings, NULL, breach);
     return true;
 }
+
+/* All experiments */
 
 static void report_not_run(const struct gate *gate, const char *experiment, finding_list *findings)
 {
@@ -302,43 +401,28 @@ static void report_not_run(const struct gate *gate, const char *experiment, find
     }
 }
 
-void gate_check_all_were_run(const struct gate *gate, const experiment_list *experiments,
-                             finding_list *findings)
+void gate_check_all_were_run(const struct gate *gate, struct names *not_run, finding_list *findings)
 {
-    if (!gate->saved_path)
-        return;
     /* A user who names an experiment or its files means only that one. */
-    if (!experiments->items[0].runs.items[0].found_by_search)
+    if (!gate->saved_path || !gate->experiments->items[0].found_by_search)
         return;
-    /* A file of one experiment serves under any name. */
-    const saved_summary *saved = gate->saved;
-    if (strcmp(saved->items[0].experiment, ARRAY_LAST(*saved).experiment) == 0)
+    if (saved_reference_has_one_experiment(gate->saved))
         return;
 
     struct names seen = {0};
-    ARRAY_EACH (experiment, *experiments)
-        names_add(&seen, slice_of(experiment->name));
-    ARRAY_EACH (row, *saved) {
+    ARRAY_EACH (experiment, *gate->experiments) {
+        const char *name = experiment->name;
+        const struct saved_device *job = NULL;
+        if (experiment->of_workers)
+            job = saved_reference_find(gate->saved, gate->experiments, experiment);
+        names_add(&seen, slice_of(job ? job->experiment : name));
+    }
+    ARRAY_EACH (row, *gate->saved) {
         if (names_find(&seen, slice_of(row->experiment)) != NAME_NONE)
             continue;
         names_add(&seen, slice_of(row->experiment));
+        names_add(not_run, slice_of(row->experiment));
         report_not_run(gate, row->experiment, findings);
     }
     names_free(&seen);
-}
-
-bool comparison_is_complete(const struct comparison *comparison)
-{
-    ARRAY_EACH (contender, comparison->contenders)
-        if (!contender->complete)
-            return false;
-    return true;
-}
-
-void comparison_free(struct comparison *comparison)
-{
-    contenders_free(&comparison->contenders);
-    free(comparison->devices.items);
-    findings_free(&comparison->breaches);
-    *comparison = (struct comparison){0};
 }

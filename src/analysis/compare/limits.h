@@ -21,6 +21,8 @@ struct limits {
     int64_t peak;         /* UNKNOWN if not given */
     int64_t ignore_below; /* a smaller increase never fails */
     bool relative;        /* they apply to the rise above the baseline, not to the peak */
+    bool reserved;        /* they apply to reserved memory, as do all figures */
+    bool allows_failures; /* requests that ran out of memory fail nothing */
 };
 
 /* No limit, and the default for `ignore_below`. */

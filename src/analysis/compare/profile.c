@@ -8,102 +8,102 @@
 
 #include <stdlib.h>
 
-/* GPU time
- *
- * A stretch's busy time is the GPU's busy time up to its end, less that up to its start. So one sweep over
- * the work serves all stretches, however they overlap. */
-
-enum edge_side { EDGE_START, EDGE_END };
-
-struct stretch_edge {
+/* A span of the host, with the time that it is taken to last. */
+struct timed_span {
+    struct launcher launcher;
     int64_t time;
-    enum edge_side side;
-    struct stretch *stretch;
 };
 
-typedef ARRAY(struct stretch_edge) stretch_edge_list;
+typedef ARRAY(struct timed_span) timed_span_list;
 
-/* Sets the stretch's time, and notes its edges. It must not move until measure_gpu_time is done. */
-static void set_range(struct stretch *stretch, struct time_range range, stretch_edge_list *edges)
+static struct timed_span time_on_host(const struct record *span)
 {
-    stretch->time = time_range_length(range);
-    *ARRAY_PUSH(*edges) = (struct stretch_edge){.time = range.from, .side = EDGE_START, .stretch = stretch};
-    *ARRAY_PUSH(*edges) = (struct stretch_edge){.time = range.to, .side = EDGE_END, .stretch = stretch};
+    struct time_range range = time_range_of_span(span);
+    return (struct timed_span){.launcher = {.range = range}, .time = time_range_length(range)};
 }
 
-static int compare_edges(const void *a, const void *b)
+static int compare_times(const void *a, const void *b)
 {
-    const struct stretch_edge *first = a;
-    const struct stretch_edge *second = b;
-    return ORDER(first->time, second->time);
-}
-
-static void measure_gpu_time(struct trace *trace, stretch_edge_list *edges)
-{
-    ARRAY_SORT(*edges, compare_edges);
-    ARRAY_EACH (edge, *edges)
-        edge->stretch->gpu_busy = 0;
-
-    /* Not the window: a phase that starts in it is measured to its own end. */
-    const struct time_range all_time = {.from = -LATEST_TIME, .to = LATEST_TIME};
-    struct time_union busy = {0};
-    struct cursor *cursor = trace_open_gpu_spans(trace);
-    const struct record *work = cursor_next(cursor);
-
-    ARRAY_EACH (edge, *edges) {
-        while (work && work->time < edge->time) {
-            time_union_add(&busy, all_time, work);
-            work = cursor_next(cursor);
-        }
-        int64_t busy_so_far = time_union_length_before(&busy, all_time, edge->time);
-        if (edge->side == EDGE_START)
-            edge->stretch->gpu_busy -= busy_so_far;
-        else
-            edge->stretch->gpu_busy += busy_so_far;
-    }
-    cursor_close(cursor);
-}
-
-/* The median span */
-
-static int compare_lengths(const void *a, const void *b)
-{
-    struct time_range first = time_range_of_span(a);
-    struct time_range second = time_range_of_span(b);
-    if (time_range_length(first) != time_range_length(second))
-        return ORDER(time_range_length(first), time_range_length(second));
+    const struct timed_span *first = a;
+    const struct timed_span *second = b;
+    if (first->time != second->time)
+        return ORDER(first->time, second->time);
     /* Spans of one length differ in GPU time, so the choice among them must not be left to qsort. */
-    return ORDER(first.from, second.from);
+    return ORDER(first->launcher.range.from, second->launcher.range.from);
 }
 
-/* The lower median by length. Reorders the spans, of which there must be one. */
-static struct time_range median_span(record_list *spans)
+/* The lower median by time. Sorts the spans, of which there must be one. */
+static struct timed_span median_span(timed_span_list *spans)
 {
-    ARRAY_SORT(*spans, compare_lengths);
-    return time_range_of_span(&spans->items[(spans->count - 1) / 2]);
+    ARRAY_SORT(*spans, compare_times);
+    return spans->items[(spans->count - 1) / 2];
+}
+
+static void set_times(const struct trace *trace, struct stretch *stretch, const struct timed_span *span)
+{
+    stretch->time = span->time;
+    stretch->gpu_busy = trace->has.gpu_work ? span->launcher.work.length : UNKNOWN;
 }
 
 /* The whole run */
 
-static void measure_whole(struct trace *trace, struct window window, struct profile *profile,
-                          stretch_edge_list *edges)
+/* The steps are all of the trace's, in order, and have their work. */
+static void follow_gpu(timed_span_list *steps)
 {
-    record_list steps = {0};
-    window_find_spans(trace, window, NULL, SIZE_MAX, &steps);
-    /* A step that the window cuts off would bring in time from outside it. */
-    while (steps.count > 0 && ARRAY_LAST(steps).span.end > window.to + 1)
-        steps.count--;
+    int64_t previous_end = -LATEST_TIME;
+    ARRAY_EACH (step, *steps) {
+        int64_t start = MAXIMUM(step->launcher.range.from, previous_end);
+        int64_t end = MAXIMUM(step->launcher.range.to, start);
+        if (step->launcher.work.any)
+            end = MAXIMUM(end, step->launcher.work.until);
+        step->time = end - start;
+        previous_end = end;
+    }
+}
 
-    profile->per_step = steps.count > 0;
-    struct time_range range;
-    if (profile->per_step)
-        range = median_span(&steps);
-    else if (trace->work.any)
-        range = time_range_in_window(trace->work, window);
-    else
-        range = time_range_in_window(trace->memory, window);
-    set_range(&profile->whole, range, edges);
-    free(steps.items);
+/* A step that the window cuts off would bring in time from outside it. */
+static void keep_steps_within(timed_span_list *steps, struct window window)
+{
+    size_t kept = 0;
+    ARRAY_EACH (step, *steps) {
+        struct time_range range = step->launcher.range;
+        if (range.from < window.from || range.from > window.to || range.to > window.to + 1)
+            continue;
+        steps->items[kept] = *step;
+        kept++;
+    }
+    steps->count = kept;
+}
+
+static void measure_all_work(struct trace *trace, struct window window, struct stretch *whole)
+{
+    struct time_range range = time_range_in_window(trace->work.any ? trace->work : trace->memory, window);
+    whole->time = time_range_length(range) - cycles_time_in_gaps(&trace->cycles, range.from, range.to);
+    if (!trace->has.gpu_work)
+        return;
+    struct time_union busy = {0};
+    struct cursor *cursor = trace_open_gpu_spans(trace);
+    const struct record *work;
+    while ((work = cursor_next(cursor)))
+        time_union_add(&busy, range, work);
+    cursor_close(cursor);
+    whole->gpu_busy = busy.length;
+}
+
+static void measure_whole(struct trace *trace, struct window window, timed_span_list *steps,
+                          struct profile *profile)
+{
+    follow_gpu(steps);
+    keep_steps_within(steps, window);
+    profile->per_step = steps->count > 0;
+    if (!profile->per_step) {
+        measure_all_work(trace, window, &profile->whole);
+        return;
+    }
+    struct timed_span median = median_span(steps);
+    set_times(trace, &profile->whole, &median);
+    profile->shortest_step = steps->items[0].time;
+    profile->longest_step = ARRAY_LAST(*steps).time;
 }
 
 /* Phases */
@@ -136,7 +136,7 @@ static void add_phases(const struct trace *trace, const record_list *spans, stru
 static void measure_phase_memory(struct trace *trace, const struct summary *summary, const record_list *spans,
                                  const struct map *places, struct profile *profile)
 {
-    struct step_levels *levels = steps_measure(trace, summary, spans);
+    struct step_levels *levels = steps_measure(trace, summary, spans, NULL);
     for (size_t i = 0; i < spans->count; i++) {
         uint32_t place = map_get(places, spans->items[i].span.name);
         struct stretch *phase = &profile->phases.items[place];
@@ -149,24 +149,25 @@ static void measure_phase_memory(struct trace *trace, const struct summary *summ
     free(levels);
 }
 
-static void measure_phase_times(const record_list *spans, const struct map *places, struct profile *profile,
-                                stretch_edge_list *edges)
+/* Appends the median span of each phase, in their order. */
+static void find_median_spans(const record_list *spans, const struct map *places, size_t phase_count,
+                              timed_span_list *medians)
 {
-    record_list *by_phase = alloc_zeroed(profile->phases.count, sizeof *by_phase);
+    timed_span_list *by_phase = alloc_zeroed(phase_count, sizeof *by_phase);
     ARRAY_EACH (span, *spans) {
         uint32_t place = map_get(places, span->span.name);
-        *ARRAY_PUSH(by_phase[place]) = *span;
+        *ARRAY_PUSH(by_phase[place]) = time_on_host(span);
     }
-    for (size_t place = 0; place < profile->phases.count; place++) {
-        struct time_range median = median_span(&by_phase[place]);
-        set_range(&profile->phases.items[place], median, edges);
+    for (size_t place = 0; place < phase_count; place++) {
+        *ARRAY_PUSH(*medians) = median_span(&by_phase[place]);
         free(by_phase[place].items);
     }
     free(by_phase);
 }
 
+/* Gives the phases all but their times, which are those of the `medians`. */
 static void measure_phases(struct trace *trace, struct window window, const struct summary *summary,
-                           const char *pattern, struct profile *profile, stretch_edge_list *edges)
+                           const char *pattern, struct profile *profile, timed_span_list *medians)
 {
     record_list spans = {0};
     window_find_spans(trace, window, pattern, SIZE_MAX, &spans);
@@ -174,7 +175,7 @@ static void measure_phases(struct trace *trace, struct window window, const stru
     struct map places = {0};
     add_phases(trace, &spans, profile, &places);
     measure_phase_memory(trace, summary, &spans, &places, profile);
-    measure_phase_times(&spans, &places, profile, edges);
+    find_median_spans(&spans, &places, profile->phases.count, medians);
 
     map_free(&places);
     free(spans.items);
@@ -187,13 +188,26 @@ void profile_measure(struct trace *trace, struct window window, const struct sum
         .whole = {.time = UNKNOWN, .gpu_busy = UNKNOWN},
         .device_count = summary->devices.count,
     };
-    stretch_edge_list edges = {0};
-    measure_whole(trace, window, profile, &edges);
+    timed_span_list steps = {0};
+    timed_span_list medians = {0};
+    ARRAY_EACH (step, trace->steps)
+        *ARRAY_PUSH(steps) = time_on_host(step);
     if (pattern)
-        measure_phases(trace, window, summary, pattern, profile, &edges);
-    if (trace->has.gpu_work)
-        measure_gpu_time(trace, &edges);
-    free(edges.items);
+        measure_phases(trace, window, summary, pattern, profile, &medians);
+
+    launcher_list launchers = {0};
+    ARRAY_EACH (step, steps)
+        *ARRAY_PUSH(launchers) = &step->launcher;
+    ARRAY_EACH (median, medians)
+        *ARRAY_PUSH(launchers) = &median->launcher;
+    profile->launches = launched_work_measure(trace, window, &launchers);
+    free(launchers.items);
+
+    measure_whole(trace, window, &steps, profile);
+    for (size_t i = 0; i < medians.count; i++)
+        set_times(trace, &profile->phases.items[i], &medians.items[i]);
+    free(steps.items);
+    free(medians.items);
 }
 
 void profile_free(struct profile *profile)

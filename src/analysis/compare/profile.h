@@ -1,10 +1,11 @@
 /* profile.h - the measures by which runs are compared: time, GPU time and memory, of the run and of its
- * phases. One sweep over the GPU's work; with phases, also over the host's spans and the memory events.
+ * phases. One sweep over the GPU's work and its launches; with phases, also over the memory events.
  * Memory follows the number of steps, and of the spans that are chosen as phases. Times are nanoseconds, and
  * sizes bytes. */
 #ifndef TRACEPEAK_ANALYSIS_COMPARE_PROFILE_H
 #define TRACEPEAK_ANALYSIS_COMPARE_PROFILE_H
 
+#include "analysis/compare/launched_work.h"
 #include "analysis/memory/summary.h"
 #include "analysis/window.h"
 #include "base/alloc.h"
@@ -13,11 +14,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A whole run, or a phase: all spans of one name. */
+/* A whole run, or a phase: all spans of one name.
+ * A phase's span lasts as it does on the host. A step ends when its span and the GPU work that it launched
+ * have both ended, and starts no earlier than the step before ends. */
 struct stretch {
     char *name;       /* NULL for the whole run */
     int64_t time;     /* of the median span by length, the shorter of two; UNKNOWN if no trace was measured */
-    int64_t gpu_busy; /* the part of that span in which any GPU work ran; UNKNOWN without GPU work */
+    int64_t gpu_busy; /* how long any of the GPU work that this span launched ran; UNKNOWN without GPU work */
     /* Each has an item for each device of the summary, and is NULL for the whole run. */
     int64_t *peaks; /* the highest level in any of the spans */
     int64_t *rises; /* the most that the level rose in one span, above that span's start */
@@ -28,7 +31,10 @@ struct profile {
     struct stretch whole;
     ARRAY(struct stretch) phases; /* in order of first appearance */
     bool per_step;                /* `whole` is the median step; else it is all the work in the window */
-    size_t device_count;          /* the length of each phase's lists */
+    int64_t shortest_step;        /* if `per_step` */
+    int64_t longest_step;
+    size_t device_count; /* the length of each phase's lists */
+    struct launch_counts launches;
 };
 
 /* Fills `profile`. `summary` is that of the same trace and window. The phases are the host spans that start

@@ -150,7 +150,7 @@ static void add_event(struct curve_sweep *sweep, const struct change *change, do
 {
     const struct curve_request *request = sweep->request;
     struct curve *curve = sweep->by_device[change->event.device];
-    if (!curve || change->kind == CHANGE_STRAY)
+    if (!curve)
         return;
     if (change->kind == CHANGE_FAILED) {
         series_add(&curve->failures, request->columns, x, change->after);
@@ -176,6 +176,10 @@ static void sweep_events(struct curve_sweep *sweep, struct trace *trace, struct 
 
     struct change change;
     while (levels_step(&sweep->levels, window.to, &change)) {
+        /* A cycle without memory events may come first or last. */
+        bool is_outside = change.event.time < drawn.from || change.event.time > drawn.to;
+        if (levels_starts_cycle(&change) && is_outside)
+            continue;
         double x = advance_to_event(&sweep->ruler, &change);
         add_event(sweep, &change, x);
         /* A failed request may lie before the first allocation or after the last free. */
@@ -204,6 +208,21 @@ static struct curve **add_curves(const struct trace *trace, const struct summary
     return by_device;
 }
 
+static void add_gaps(const struct trace *trace, struct curves *curves)
+{
+    int64_t origin = trace_origin(trace);
+    for (size_t i = 1; i < trace->cycles.count; i++) {
+        struct gap gap = {
+            .from = (double)(trace->cycles.items[i - 1].extent.end - origin),
+            .to = (double)(trace->cycles.items[i].extent.start - 1 - origin),
+        };
+        gap.from = MAXIMUM(gap.from, curves->from);
+        gap.to = MINIMUM(gap.to, curves->to);
+        if (gap.to > gap.from)
+            *ARRAY_PUSH(curves->gaps) = gap;
+    }
+}
+
 bool curves_measure(struct trace *trace, struct window window, const struct summary *summary,
                     const struct curve_request *request, struct curves *curves, finding_list *findings,
                     struct error *error)
@@ -226,6 +245,8 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
         free(spans.items);
     }
     sweep_events(&sweep, trace, window, summary, curves);
+    if (request->axis == AXIS_TIME)
+        add_gaps(trace, curves);
     ARRAY_EACH (curve, curves->devices) {
         series_fit(&curve->allocated, request->columns);
         series_fit(&curve->reserved, request->columns);
@@ -247,5 +268,6 @@ void curves_free(struct curves *curves)
         free(mark->name);
     free(curves->devices.items);
     free(curves->marks.items);
+    free(curves->gaps.items);
     *curves = (struct curves){0};
 }

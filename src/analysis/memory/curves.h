@@ -44,10 +44,19 @@ struct mark {
     char *name; /* owned */
 };
 
+/* The places on the axis between which nothing was recorded. */
+struct gap {
+    double from;
+    double to;
+};
+
+typedef ARRAY(struct gap) gap_list;
+
 /* Empty when zeroed. It borrows nothing from the trace. */
 struct curves {
     ARRAY(struct curve) devices; /* in the order of the summary's */
     ARRAY(struct mark) marks;    /* by start */
+    gap_list gaps;               /* between cycles, in order; only AXIS_TIME gives them any width */
     double from;                 /* the lowest x of any point */
     double to;                   /* the highest */
 };

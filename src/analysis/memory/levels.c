@@ -1,29 +1,8 @@
 #include "analysis/memory/levels.h"
 
 #include "base/alloc.h"
-#include "base/order.h"
 
 #include <stdlib.h>
-
-bool levels_are_absolute(const struct device *device)
-{
-    /* A device that ran out of memory at once has nothing but its failed request. */
-    if (device->events == 0)
-        return device->first_failure.memory.total != UNKNOWN;
-    return device->first.memory.total != UNKNOWN;
-}
-
-int64_t levels_baseline(const struct device *device)
-{
-    if (!levels_are_absolute(device))
-        return 0;
-    /* A failed request's total does not include its bytes, and an allocation's does. */
-    if (device->events == 0)
-        return MAXIMUM(0, device->first_failure.memory.total);
-    if (!device->has_anchor)
-        return 0;
-    return MAXIMUM(0, device->anchor.memory.total - device->anchor.memory.bytes);
-}
 
 void levels_open(struct levels *levels, struct trace *trace)
 {
@@ -33,10 +12,35 @@ void levels_open(struct levels *levels, struct trace *trace)
         .cursor = trace_open_memory_events(trace),
     };
     for (size_t i = 0; i < trace->devices.count; i++) {
-        int64_t baseline = levels_baseline(&trace->devices.items[i]);
+        int64_t baseline = device_baseline(&trace->devices.items[i]);
         levels->now[i] = (struct level){.allocated = baseline, .reserved = UNKNOWN};
     }
     levels->next = cursor_next(levels->cursor);
+    if (trace->restarts.count > 0)
+        levels->restart = &trace->restarts.items[0];
+}
+
+bool levels_restart(struct levels *levels, int64_t until, struct change *change)
+{
+    const struct restart *restart = levels->restart;
+    if (restart->time > until)
+        return false;
+    levels->restart = restart == &ARRAY_LAST(levels->trace->restarts) ? NULL : restart + 1;
+    levels->applied++;
+
+    struct level *level = &levels->now[restart->device];
+    *change = (struct change){
+        .event = {.time = restart->time, .device = restart->device},
+        .kind = restart->continues ? CHANGE_RESUMED : CHANGE_RESTARTED,
+        .before = level->allocated,
+    };
+    if (restart->level != UNKNOWN)
+        level->allocated = restart->level;
+    if (restart->reserved != UNKNOWN)
+        level->reserved = restart->reserved;
+    level->drift = restart->drift;
+    change->after = level->allocated;
+    return true;
 }
 
 void levels_skip_to(struct levels *levels, int64_t time)

@@ -1,6 +1,6 @@
 /* levels.h - walks a trace's memory events in time order, and keeps the level of each device.
- * This is the one place that defines baseline, level and stray event. Levels are bytes, and times are
- * nanoseconds on the trace's clock. A walk holds one cursor, and one level for each device. */
+ * This is the one place that defines a level, and which of the CPU's events are `shared`. Levels are bytes,
+ * and times are nanoseconds on the trace's clock. A walk holds one cursor, and one level for each device. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_LEVELS_H
 #define TRACEPEAK_ANALYSIS_MEMORY_LEVELS_H
 
@@ -16,36 +16,35 @@
 struct level {
     int64_t allocated;
     int64_t reserved; /* UNKNOWN until an event gives it */
+    int64_t drift;    /* how far the allocator's totals lie above `allocated`; see model/restarts.h */
 };
 
-/* Callers may read `now` and `applied`. */
+/* Callers may read `now`, `applied` and `has_met_shared`. */
 struct levels {
-    struct level *now; /* by the device's number, after the events applied so far */
-    uint64_t applied;  /* the events of all devices so far; unlike a time, it names one place in the trace */
+    struct level *now; /* by the device's number, after the changes applied so far */
+    uint64_t applied;  /* the changes of all devices so far; unlike a time, it names one place in the trace */
+    bool has_met_shared;
     const struct trace *trace;
     struct cursor *cursor;
-    const struct record *next; /* NULL at the end */
+    const struct record *next;     /* NULL at the end */
+    const struct restart *restart; /* the next; NULL if there is none */
 };
 
 enum change_kind {
-    CHANGE_REAL,
-    CHANGE_STRAY,  /* from a second CPU allocator, whose total of 0 says nothing of the first */
-    CHANGE_FAILED, /* a request that ran out of memory */
+    CHANGE_REAL,      /* an allocation or a free */
+    CHANGE_FAILED,    /* a request that ran out of memory, which leaves the level alone */
+    CHANGE_RESUMED,   /* a cycle starts that goes on from the one before */
+    CHANGE_RESTARTED, /* any other starts, so the blocks that were known may be gone */
 };
 
-/* What one event did to the allocated level of its device. Only CHANGE_REAL can move it. */
+/* What happened to the allocated level of one device. An event of the CPU's second allocator has the device
+ * `shared` here. At the start of a cycle, `event` has only a time and a device. */
 struct change {
     struct record event;
     enum change_kind kind;
     int64_t before;
     int64_t after;
 };
-
-/* Whether the device's levels are the allocator's own totals, and not a running sum from 0. */
-bool levels_are_absolute(const struct device *device);
-
-/* What the device held before its first event: never negative, and 0 if the trace does not say. */
-int64_t levels_baseline(const struct device *device);
 
 /* Starts before the first event, with each device at its baseline. The trace must outlive the walk.
  * If the trace's store fails, the walk ends early and trace_check says why. */
@@ -57,26 +56,47 @@ void levels_skip_to(struct levels *levels, int64_t time);
 /* Frees all that the walk holds, `now` included. */
 void levels_close(struct levels *levels);
 
-/* The part of levels_step for an allocation or a free. Moves `level`, unless the event is stray. */
-static inline enum change_kind levels_apply(struct level *level, const struct device *device,
-                                            const struct record *event)
+/* The part of levels_step for the start of a cycle. */
+bool levels_restart(struct levels *levels, int64_t until, struct change *change);
+
+/* Whether an allocation or a free comes from the CPU's second allocator. A total of 0 is true of the first
+ * only if the event frees all that there was. */
+static inline bool levels_is_shared(const struct levels *levels, const struct record *event)
 {
-    int64_t total = event->memory.total;
-    int64_t sum = level->allocated + event->memory.bytes;
-    /* A total of 0 is true of the CPU only if the event frees all that there was. */
-    if (total == 0 && sum != 0 && device_is_cpu(device->key))
-        return CHANGE_STRAY;
-    /* The total wins over the sum, so that a lost event does not shift every level after it. */
-    level->allocated = total == UNKNOWN ? sum : total;
-    if (event->memory.reserved != UNKNOWN)
-        level->reserved = event->memory.reserved;
-    return CHANGE_REAL;
+    const struct level *level = &levels->now[event->device];
+    if (!device_may_be_shared(&levels->trace->devices.items[event->device], event))
+        return false;
+    return level->allocated + level->drift + event->memory.bytes != 0;
 }
 
-/* Applies the next event and describes it in `change`. Returns false, and does nothing, if that event is
- * later than `until` or there is none. It is inline because every sweep calls it for every event. */
+/* The part of levels_step for an allocation or a free. */
+static inline void levels_apply(struct levels *levels, struct change *change)
+{
+    struct record *event = &change->event;
+    bool is_shared = levels_is_shared(levels, event);
+    if (is_shared) {
+        event->device = levels->trace->shared_device;
+        levels->has_met_shared = true;
+    }
+    struct level *level = &levels->now[event->device];
+    change->kind = CHANGE_REAL;
+    change->before = level->allocated;
+    /* The total wins over the sum, so that a lost event does not shift every level after it. */
+    if (is_shared || event->memory.total == UNKNOWN)
+        level->allocated += event->memory.bytes;
+    else
+        level->allocated = event->memory.total - level->drift;
+    if (event->memory.reserved != UNKNOWN)
+        level->reserved = event->memory.reserved;
+    change->after = level->allocated;
+}
+
+/* Applies the next change and describes it in `change`. Returns false, and does nothing, if that is later
+ * than `until` or there is none. It is inline because every sweep calls it for every event. */
 static inline bool levels_step(struct levels *levels, int64_t until, struct change *change)
 {
+    if (levels->restart && (!levels->next || levels->restart->time < levels->next->time))
+        return levels_restart(levels, until, change);
     if (!levels->next || levels->next->time > until)
         return false;
     /* A copy, since the cursor's record is gone once the cursor moves. */
@@ -84,15 +104,26 @@ static inline bool levels_step(struct levels *levels, int64_t until, struct chan
     levels->next = cursor_next(levels->cursor);
     levels->applied++;
 
-    const struct record *event = &change->event;
-    struct level *level = &levels->now[event->device];
-    change->before = level->allocated;
-    if (event->kind == RECORD_FAILURE)
+    if (change->event.kind == RECORD_FAILURE) {
         change->kind = CHANGE_FAILED;
-    else
-        change->kind = levels_apply(level, &levels->trace->devices.items[event->device], event);
-    change->after = level->allocated;
+        change->before = levels->now[change->event.device].allocated;
+        change->after = change->before;
+    } else {
+        levels_apply(levels, change);
+    }
     return true;
+}
+
+/* Whether the change is the start of a cycle, and so no event of the trace. */
+static inline bool levels_starts_cycle(const struct change *change)
+{
+    return change->kind == CHANGE_RESUMED || change->kind == CHANGE_RESTARTED;
+}
+
+/* Whether the change is an event whose total is not the level before it plus its bytes. */
+static inline bool levels_jumps(const struct change *change)
+{
+    return change->kind == CHANGE_REAL && change->after != change->before + change->event.memory.bytes;
 }
 
 #endif

@@ -13,23 +13,43 @@
 struct step_sweep {
     const struct summary *summary;
     const record_list *spans;
+    bool *has_events; /* may be NULL */
     struct levels levels;
     struct step_levels **rows; /* by the trace's number of a device: its part of the result, or NULL */
     ARRAY(size_t) open; /* the places in `spans` of those that have started and not ended, in no order */
 };
+
+static int64_t level_of(const struct step_sweep *sweep, uint32_t device)
+{
+    struct level level = sweep->levels.now[device];
+    if (!sweep->summary->of_reserved)
+        return level.allocated;
+    if (level.reserved != UNKNOWN)
+        return level.reserved;
+    /* What is reserved before the first event is not known. UNKNOWN is below 0. */
+    return MAXIMUM(0, device_first_reserved(&sweep->levels.trace->devices.items[device]));
+}
 
 /* No span may start or end before `time` that has not yet been opened or closed. */
 static void apply_events_before(struct step_sweep *sweep, int64_t time)
 {
     struct change change;
     while (levels_step(&sweep->levels, time - 1, &change)) {
+        /* A span that is open at the start of a cycle ends with the one before. */
+        if (levels_starts_cycle(&change))
+            continue;
+        if (sweep->has_events) {
+            ARRAY_EACH (span_index, sweep->open)
+                sweep->has_events[*span_index] = true;
+        }
         struct step_levels *row = sweep->rows[change.event.device];
         if (!row)
             continue;
+        int64_t level = level_of(sweep, change.event.device);
         ARRAY_EACH (span_index, sweep->open) {
             struct step_levels *step = &row[*span_index];
-            step->peak = MAXIMUM(step->peak, change.after);
-            step->end = change.after;
+            step->peak = MAXIMUM(step->peak, level);
+            step->end = level;
         }
     }
 }
@@ -69,7 +89,7 @@ static void open_span(struct step_sweep *sweep, size_t span_index)
     close_spans_until(sweep, start);
     apply_events_before(sweep, start);
     ARRAY_EACH (device, sweep->summary->devices) {
-        int64_t level = sweep->levels.now[device->number].allocated;
+        int64_t level = level_of(sweep, device->number);
         struct step_levels *row = sweep->rows[device->number];
         row[span_index] = (struct step_levels){.start = level, .peak = level, .end = level};
     }
@@ -77,12 +97,13 @@ static void open_span(struct step_sweep *sweep, size_t span_index)
 }
 
 struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
-                                  const record_list *spans)
+                                  const record_list *spans, bool *has_events)
 {
     struct step_levels *result = alloc_zeroed(summary->devices.count * spans->count, sizeof *result);
     struct step_sweep sweep = {
         .summary = summary,
         .spans = spans,
+        .has_events = has_events,
         .rows = alloc_zeroed(trace->devices.count, sizeof *sweep.rows),
     };
     for (size_t i = 0; i < summary->devices.count; i++) {
@@ -115,24 +136,31 @@ static enum growth_verdict judge(const struct growth *growth)
     return GROWTH_STEADY;
 }
 
-struct growth steps_growth(const struct step_levels *steps, size_t count)
+struct growth steps_growth(const struct step_levels *steps, const bool *counts, size_t count)
 {
-    if (count <= 1)
-        return (struct growth){.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};
-    const struct step_levels *judged = steps + 1;
-    size_t judged_count = count - 1;
-
-    struct growth growth = {.steps = (int64_t)judged_count};
-    int64_t *changes = alloc_zeroed(judged_count, sizeof *changes);
-    for (size_t i = 0; i < judged_count; i++) {
-        changes[i] = judged[i].end - judged[i].start;
-        growth.net += changes[i];
-        if (changes[i] > 0)
+    struct growth growth = {0};
+    ARRAY(int64_t) changes = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!counts[i])
+            continue;
+        int64_t change = steps[i].end - steps[i].start;
+        *ARRAY_PUSH(changes) = change;
+        growth.net += change;
+        if (change > 0)
             growth.rising++;
     }
-    qsort(changes, judged_count, sizeof *changes, order_compare_int64);
-    growth.median = changes[(judged_count - 1) / 2];
-    free(changes);
+    if (changes.count == 0)
+        return (struct growth){.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};
+
+    ARRAY_SORT(changes, order_compare_int64);
+    growth.steps = (int64_t)changes.count;
+    growth.median = changes.items[(changes.count - 1) / 2];
+    free(changes.items);
     growth.verdict = judge(&growth);
     return growth;
+}
+
+bool steps_grow_by_more(const struct growth *growth, int64_t limit)
+{
+    return growth->net > (__int128)limit * growth->steps;
 }

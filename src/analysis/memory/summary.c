@@ -26,18 +26,22 @@ static struct device_summary start_device(const struct trace *trace, uint32_t nu
     struct device_summary summary = {
         .key = device->key,
         .number = number,
-        .absolute = levels_are_absolute(device),
+        .absolute = device_has_totals(device),
         .baseline = level.allocated,
         .peak = level.allocated,
         .end = level.allocated,
         .peak_time = UNKNOWN,
         .peak_held = UNKNOWN,
+        .failure_cycle = UNKNOWN,
         .peak_position = levels->applied,
         .first_reserved = level.reserved,
         .peak_reserved = level.reserved,
+        .peak_reserved_time = UNKNOWN,
+        .end_reserved = level.reserved,
         .capacity = device->capacity,
     };
     memcpy(summary.name, device->name, sizeof summary.name);
+    memcpy(summary.product, device->product, sizeof summary.product);
     for (size_t i = 0; i < SPARK_LENGTH; i++)
         summary.spark[i] = UNKNOWN;
     return summary;
@@ -60,37 +64,45 @@ static void follow_peak(struct device_summary *device, int64_t level, struct pla
         device->peak_time = place.time;
         device->peak_position = place.position;
         device->peak_held = UNKNOWN;
-    } else if (level < device->peak && device->peak_held == UNKNOWN) {
+    } else if (level < device->peak && device->peak_held == UNKNOWN && device->peak_time != UNKNOWN) {
         device->peak_held = place.time - device->peak_time;
     }
 }
 
-static void follow_reserved(struct device_summary *device, int64_t reserved)
+static void follow_reserved(struct device_summary *device, int64_t reserved, struct place place)
 {
     if (device->first_reserved == UNKNOWN)
         device->first_reserved = reserved;
     /* UNKNOWN is below every size, so it never wins. */
-    device->peak_reserved = MAXIMUM(device->peak_reserved, reserved);
+    if (reserved > device->peak_reserved) {
+        device->peak_reserved = reserved;
+        device->peak_reserved_time = place.time;
+    }
+    device->end_reserved = reserved;
 }
 
-/* Takes in an allocation or a free. */
-static void count_event(struct device_summary *device, const struct change *change, struct place place)
+static void follow_level(struct device_summary *device, struct level level, struct place place)
+{
+    follow_peak(device, level.allocated, place);
+    follow_reserved(device, level.reserved, place);
+    carry_spark(device, place.spark_part);
+    device->spark[place.spark_part] = MAXIMUM(device->spark[place.spark_part], level.allocated);
+    device->end = level.allocated;
+}
+
+/* Counts an allocation or a free. */
+static void count_event(struct device_summary *device, struct place place)
 {
     /* Until an event rises above it, the peak is the baseline, which dates from here. */
-    if (device->events == 0)
+    if (device->peak_time == UNKNOWN)
         device->peak_time = place.time;
     device->events++;
-    if (change->kind == CHANGE_STRAY) {
-        device->strays++;
-        return;
-    }
-    if (change->after != change->before + change->event.memory.bytes)
-        device->jumps++;
-    follow_peak(device, change->after, place);
-    follow_reserved(device, change->event.memory.reserved);
-    carry_spark(device, place.spark_part);
-    device->spark[place.spark_part] = MAXIMUM(device->spark[place.spark_part], change->after);
-    device->end = change->after;
+}
+
+static void count_jump(struct device_summary *device, const struct change *change)
+{
+    device->jumps++;
+    device->jumped += change->after - change->before - change->event.memory.bytes;
 }
 
 /* Takes the window's events into `devices`, by the trace's numbers. Returns the summary's duration. */
@@ -104,10 +116,13 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
     int64_t part_end = sparked.from + part_length;
     size_t part = 0;
     struct extent seen = {0};
+    const struct device *cpu = trace_find_cpu(trace);
     struct change change;
     while (levels_step(levels, window.to, &change)) {
         struct device_summary *device = &devices[change.event.device];
         if (change.kind == CHANGE_FAILED) {
+            if (device->failures == 0)
+                device->failure_cycle = trace_cycle_number(trace, change.event.time);
             device->failures++;
             continue;
         }
@@ -116,22 +131,45 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             part++;
             part_end += part_length;
         }
-        extent_add(&seen, time, time);
         struct place place = {.time = time - origin, .spark_part = part, .position = levels->applied};
-        count_event(device, &change, place);
+        if (change.kind == CHANGE_REAL) {
+            extent_add(&seen, time, time);
+            count_event(device, place);
+            if (device_is_shared(device->key))
+                count_event(&devices[cpu - trace->devices.items], place);
+            if (levels_jumps(&change))
+                count_jump(device, &change);
+        } else {
+            /* A restart lies just before its cycle, and a peak that it sets is that cycle's. */
+            place.time++;
+        }
+        follow_level(device, levels->now[change.event.device], place);
     }
     return seen.end - seen.start;
 }
 
 /* `start_time` is when the window's memory events start, since time zero. */
-static void finish_device(struct device_summary *device, int64_t start_time)
+static void finish_device(const struct trace *trace, struct device_summary *device, int64_t start_time)
 {
     carry_spark(device, SPARK_LENGTH - 1);
     if (device->peak_time == UNKNOWN)
         device->peak_time = start_time;
+    if (device->peak_reserved_time == UNKNOWN)
+        device->peak_reserved_time = start_time;
+    device->peak_cycle = trace_cycle_number(trace, trace_origin(trace) + device->peak_time);
     /* The CPU's allocator reserves nothing, and writes 0. */
     if (device->peak_reserved <= 0)
         device->peak_reserved = UNKNOWN;
+}
+
+/* Unsigned, so that a negative type, which no real device has, follows the real ones. */
+static uint64_t order_of_type(struct device_key key)
+{
+    if (device_is_shared(key))
+        return UINT64_MAX;
+    if (device_is_cpu(key))
+        return UINT64_MAX - 1;
+    return (uint32_t)key.type;
 }
 
 static int compare_devices(const void *a, const void *b)
@@ -140,39 +178,102 @@ static int compare_devices(const void *a, const void *b)
     struct device_key second = ((const struct device_summary *)b)->key;
     if (first.type == second.type)
         return ORDER(first.id, second.id);
-    if (device_is_cpu(first))
-        return 1;
-    if (device_is_cpu(second))
-        return -1;
-    /* Unsigned, so that a negative type, which no real device has, follows the real ones. */
-    return ORDER((uint32_t)first.type, (uint32_t)second.type);
+    return ORDER(order_of_type(first), order_of_type(second));
+}
+
+void summary_sort(struct summary *summary)
+{
+    ARRAY_SORT(summary->devices, compare_devices);
+}
+
+/* A device is left without records if all its events were dropped for having no time. */
+static bool is_present(const struct device *device, const struct levels *levels, const char *device_choice)
+{
+    if (device_is_shared(device->key))
+        return levels->has_met_shared || device_choice_names_shared(device_choice);
+    return device_has_records(device);
 }
 
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
                      struct summary *summary)
 {
+    if (device_choice_names_shared(device_choice))
+        trace_add_shared_device(trace);
     struct levels levels;
     levels_open(&levels, trace);
     levels_skip_to(&levels, window.from);
     struct device_summary *all = alloc_zeroed(trace->devices.count, sizeof *all);
     for (uint32_t i = 0; i < trace->devices.count; i++)
         all[i] = start_device(trace, i, &levels);
-    int64_t duration = sweep(trace, window, &levels, all);
-    levels_close(&levels);
+    *summary = (struct summary){.duration = sweep(trace, window, &levels, all)};
+    if (trace->has.shared)
+        summary->shared_events = all[trace->shared_device].events;
 
-    *summary = (struct summary){.duration = duration};
     int64_t start_time = window_around_memory(trace, window).from - trace_origin(trace);
     for (size_t i = 0; i < trace->devices.count; i++) {
         const struct device *device = &trace->devices.items[i];
-        /* A device is left with neither if all its events were dropped for having no time. */
-        bool has_records = device->events > 0 || device->has_failure;
-        if (!has_records || !device_choice_includes(device_choice, device->name))
+        if (!is_present(device, &levels, device_choice))
             continue;
-        finish_device(&all[i], start_time);
+        if (!device_choice_includes(device_choice, device->name)) {
+            summary->other_failures += all[i].failures;
+            continue;
+        }
+        finish_device(trace, &all[i], start_time);
         *ARRAY_PUSH(summary->devices) = all[i];
     }
+    levels_close(&levels);
     free(all);
-    ARRAY_SORT(summary->devices, compare_devices);
+    summary_sort(summary);
+}
+
+/* What makes a level in the last cycle the one that its file alone would give. */
+static int64_t distance_to_raw(const struct trace *trace, const struct device_summary *device)
+{
+    if (!device->absolute)
+        return -device->baseline;
+    int64_t drift = 0;
+    ARRAY_EACH (restart, trace->restarts)
+        if (restart->device == device->number)
+            drift = restart->drift;
+    return drift;
+}
+
+void summary_measure_last_cycle(struct trace *trace, const char *device_choice, struct summary *summary)
+{
+    struct window last = {.from = ARRAY_LAST(trace->cycles).extent.start, .to = LATEST_TIME};
+    summary_measure(trace, last, device_choice, summary);
+    size_t kept = 0;
+    ARRAY_EACH (device, summary->devices) {
+        if (device->events == 0 && device->failures == 0 && !device_is_shared(device->key))
+            continue;
+        int64_t distance = distance_to_raw(trace, device);
+        device->baseline += distance;
+        device->peak += distance;
+        device->end += distance;
+        summary->devices.items[kept] = *device;
+        kept++;
+    }
+    summary->devices.count = kept;
+}
+
+void summary_keep_reserved(struct summary *summary, const struct trace *trace)
+{
+    size_t kept = 0;
+    ARRAY_EACH (device, summary->devices) {
+        if (device->peak_reserved == UNKNOWN) {
+            summary->other_failures += device->failures;
+            continue;
+        }
+        device->baseline = device->first_reserved;
+        device->peak = device->peak_reserved;
+        device->end = device->end_reserved;
+        device->peak_time = device->peak_reserved_time;
+        device->peak_cycle = trace_cycle_number(trace, trace_origin(trace) + device->peak_time);
+        summary->devices.items[kept] = *device;
+        kept++;
+    }
+    summary->devices.count = kept;
+    summary->of_reserved = true;
 }
 
 void summary_free(struct summary *summary)
@@ -183,24 +284,26 @@ void summary_free(struct summary *summary)
 
 static void describe_device(const struct device_summary *device, finding_list *findings)
 {
-    if (device->strays > 0)
-        findings_add(findings, SEVERITY_NOTE,
-                     "%s: %s from another allocator (a total of 0 in mid-run) did not change the level",
-                     device->name, units_amount(device->strays, "stray event").text);
-    if (device->jumps > 0) {
-        findings_add(findings, SEVERITY_NOTE, "%s: at %s of %s the total is not the one before plus Bytes",
-                     device->name, units_count(device->jumps).text,
-                     units_amount(device->events, "event").text);
-        findings_advise(findings, "levels follow the totals");
-    }
+    if (device->jumps == 0)
+        return;
+    /* Jumps that cancel out are threads that wrote their events out of turn. Any others stand for events that
+     * the trace lacks, among which the true peak may lie. */
+    enum severity severity = device->jumped == 0 ? SEVERITY_NOTE : SEVERITY_WARNING;
+    findings_add(findings, severity, "%s: at %s of %s the total is not the one before plus Bytes",
+                 device->name, units_count(device->jumps).text, units_amount(device->events, "event").text);
+    findings_advise(findings, "levels follow the totals");
 }
 
 void summary_describe(const struct summary *summary, finding_list *findings)
 {
+    if (summary->shared_events > 0 && summary_find_slot(summary, SLOT_OF_CPU))
+        findings_add(findings, SEVERITY_NOTE,
+                     "cpu: %s of shared or mapped memory (a total of 0 in mid-run) went to the device shared",
+                     units_amount(summary->shared_events, "event").text);
     bool lacks_totals = false;
     ARRAY_EACH (device, summary->devices) {
         describe_device(device, findings);
-        if (!device->absolute)
+        if (summary_lacks_totals(device))
             lacks_totals = true;
     }
     if (lacks_totals) {
@@ -214,34 +317,33 @@ const struct device_summary *summary_leader(const struct summary *summary)
 {
     if (summary->devices.count == 0)
         return NULL;
-    /* The CPU comes last, so it is the first only if it is alone. */
+    /* Accelerators come first, so another device leads only if there is none. */
     const struct device_summary *leader = &summary->devices.items[0];
     ARRAY_EACH (device, summary->devices)
-        if (!device_is_cpu(device->key) && device->peak > leader->peak)
+        if (device_is_accelerator(device->key) && device->peak > leader->peak)
             leader = device;
     return leader;
 }
 
-static const struct device_summary *find_cpu(const struct summary *summary)
+size_t summary_slot(const struct summary *summary, const struct device_summary *device)
 {
-    if (summary->devices.count == 0)
-        return NULL;
-    const struct device_summary *last = &ARRAY_LAST(summary->devices);
-    return device_is_cpu(last->key) ? last : NULL;
+    if (device_is_cpu(device->key))
+        return SLOT_OF_CPU;
+    if (device_is_shared(device->key))
+        return SLOT_OF_SHARED;
+    return (size_t)(device - summary->devices.items);
 }
 
-static const struct device_summary *find_accelerator(const struct summary *summary, size_t index)
+const struct device_summary *summary_find_slot(const struct summary *summary, size_t slot)
 {
-    if (index >= summary->devices.count)
-        return NULL;
-    const struct device_summary *device = &summary->devices.items[index];
-    return device_is_cpu(device->key) ? NULL : device;
+    ARRAY_EACH (device, summary->devices)
+        if (summary_slot(summary, device) == slot)
+            return device;
+    return NULL;
 }
 
 const struct device_summary *summary_counterpart(const struct summary *summary, const struct summary *other,
                                                  const struct device_summary *device)
 {
-    if (device_is_cpu(device->key))
-        return find_cpu(summary);
-    return find_accelerator(summary, (size_t)(device - other->devices.items));
+    return summary_find_slot(summary, summary_slot(other, device));
 }

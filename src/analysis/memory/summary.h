@@ -18,13 +18,15 @@ enum { SPARK_LENGTH = 12 };
 struct device_summary {
     struct device_key key;
     char name[DEVICE_NAME_SIZE];
-    uint32_t number; /* its place among the trace's devices */
-    bool absolute;   /* levels are the allocator's totals, and not a sum from 0 */
+    char product[DEVICE_PRODUCT_SIZE]; /* empty if the trace does not say */
+    uint32_t number;                   /* its place among the trace's devices */
+    bool absolute;                     /* levels are the allocator's totals, and not a sum from 0 */
 
-    int64_t events;   /* allocations and frees, stray ones included */
-    int64_t failures; /* requests that ran out of memory */
-    int64_t strays;   /* events of a second CPU allocator, which leave the level alone */
-    int64_t jumps;    /* events whose total is not the level before plus their bytes */
+    int64_t events;        /* allocations and frees; the CPU's include those of `shared` */
+    int64_t failures;      /* requests that ran out of memory */
+    int64_t failure_cycle; /* the number of the first one's cycle; UNKNOWN unless the run has several */
+    int64_t jumps;         /* events whose total is not the level before plus their bytes */
+    int64_t jumped;        /* the bytes that the jumps add up to; 0 if they only put events out of order */
 
     int64_t baseline; /* the level at the window's start */
     int64_t peak;     /* at least the baseline */
@@ -34,11 +36,14 @@ struct device_summary {
      * event, or without one the start of the window's memory events. */
     int64_t peak_time;
     int64_t peak_held;      /* how long the level stayed there; UNKNOWN if to the end */
-    uint64_t peak_position; /* the trace's memory events, of all devices, up to and with the peak */
+    uint64_t peak_position; /* the trace's changes, of all devices, up to and with the peak */
+    int64_t peak_cycle;     /* its cycle's number; UNKNOWN unless the run has several */
 
     /* Each is UNKNOWN if the trace does not give it. */
     int64_t first_reserved;
     int64_t peak_reserved;
+    int64_t peak_reserved_time;
+    int64_t end_reserved;
     int64_t capacity;
 
     int64_t spark[SPARK_LENGTH]; /* the highest level in each equal part of the window */
@@ -46,14 +51,33 @@ struct device_summary {
 
 /* Empty when zeroed. It borrows nothing from the trace. */
 struct summary {
-    ARRAY(struct device_summary) devices; /* accelerators by type and id, then the CPU */
+    ARRAY(struct device_summary) devices; /* accelerators by type and id, then the CPU, then `shared` */
     int64_t duration;                     /* from the window's first allocation or free to its last */
+    int64_t shared_events;                /* whether or not that device is chosen */
+    int64_t other_failures;               /* of the devices that are left out */
+    bool of_reserved;                     /* after summary_keep_reserved */
 };
 
+/* Devices of two runs pair by their slots: the n-th accelerator with the n-th, whatever their ids. An
+ * accelerator's slot is its place in the summary, and these two follow all of those. */
+enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED };
+
 /* Overwrites `summary` with the devices that have an event anywhere in the trace and that `device_choice`
- * includes (see device_choice.h). Free it with summary_free, and call trace_check before using it. */
+ * includes (see device_choice.h). `shared` needs an event by the window's end, or to be named in the choice.
+ * Free it with summary_free, and call trace_check before using it. */
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
                      struct summary *summary);
+
+/* Overwrites `summary` with what the last of the trace's cycles, of which it must have one, would give if it
+ * were read alone: the CPU's totals are raw, and only devices with events in it count. */
+void summary_measure_last_cycle(struct trace *trace, const char *device_choice, struct summary *summary);
+
+/* Makes the baseline, the peak and the end those of reserved memory, and drops the devices that report none.
+ * What is reserved before the first event is not known, so the baseline is that at the first. */
+void summary_keep_reserved(struct summary *summary, const struct trace *trace);
+
+/* Puts the devices in their order. */
+void summary_sort(struct summary *summary);
 
 /* Leaves the summary empty. */
 void summary_free(struct summary *summary);
@@ -67,11 +91,22 @@ static inline int64_t summary_rise(const struct device_summary *device)
     return device->peak - device->baseline;
 }
 
+/* Whether its levels are a running sum for want of totals. Those of `shared` are one in any trace. */
+static inline bool summary_lacks_totals(const struct device_summary *device)
+{
+    return !device->absolute && !device_is_shared(device->key);
+}
+
 /* The first accelerator with the highest peak, or else the CPU; NULL if there is no device. */
 const struct device_summary *summary_leader(const struct summary *summary);
 
-/* The device of `summary` that pairs with `device`, which must be one of `other`'s: the CPU with the CPU, and
- * the n-th accelerator with the n-th, whatever their ids. NULL if there is none. */
+/* The slot of one of the summary's own devices. */
+size_t summary_slot(const struct summary *summary, const struct device_summary *device);
+
+/* The summary's device in that slot, or NULL. */
+const struct device_summary *summary_find_slot(const struct summary *summary, size_t slot);
+
+/* The device of `summary` in the slot of `device`, which must be one of `other`'s. NULL if there is none. */
 const struct device_summary *summary_counterpart(const struct summary *summary, const struct summary *other,
                                                  const struct device_summary *device);
 

@@ -1,9 +1,11 @@
 #include "analysis/results/experiment_result.h"
 
+#include "analysis/results/job.h"
 #include "base/order.h"
 #include "base/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Among many runs, the notes of this many are enough: ranks tend to have the same. */
 enum { MOST_RUNS_WITH_NOTES = 3 };
@@ -23,21 +25,136 @@ static bool shows_runs_despite_failure(const struct experiment *experiment, enum
     return order == RUNS_APART || experiment->of_workers || experiment->runs.count > MANY_RUNS;
 }
 
+/* Names one of several processes of a run. */
+static void name_process(struct run_result *result)
+{
+    const struct run *run = result->run;
+    const struct process_facts *process = &result->process;
+    if (!process->id)
+        return;
+    const char *path = run_result_source(result);
+    if (run->files.count > 1 && process->origin.file_count == 1)
+        path = run->files.items[process->origin.first_file].path;
+    result->source = alloc_printf("%s, process %s", path, process->id);
+    free(result->worker);
+    if (run->worker)
+        result->worker = alloc_printf("%s, process %s", run->worker, process->id);
+    else
+        result->worker = alloc_printf("process %s", process->id);
+}
+
+/* Gives each process a place of its own among the results. */
+static void list_processes(struct experiment_result *result)
+{
+    struct experiment_result listed = {0};
+    ARRAY_EACH (run, result->all) {
+        size_t first = listed.all.count;
+        *ARRAY_PUSH(listed.all) = *run;
+        ARRAY_EACH (further, run->further)
+            *ARRAY_PUSH(listed.all) = *further;
+        for (size_t i = first; i < listed.all.count; i++) {
+            struct run_result *process = &listed.all.items[i];
+            memset(&process->further, 0, sizeof process->further);
+            if (run->run->worker)
+                process->worker = alloc_text(run->run->worker);
+            if (run->further.count > 0)
+                name_process(process);
+        }
+        free(run->further.items);
+    }
+    free(result->all.items);
+    result->all = listed.all;
+}
+
+/* The job that starts at that place among all results. */
+static struct job job_at(struct experiment_result *result, size_t first)
+{
+    struct job job = {.workers = &result->all.items[first]};
+    while (first + job.count < result->all.count &&
+           job.workers[job.count].run->folder == job.workers[0].run->folder)
+        job.count++;
+    return job;
+}
+
+static void check_job(struct experiment_result *result, struct job job, struct arrangement arrangement)
+{
+    job_pass_over_idle(job);
+    struct error error;
+    if (!job_find_reruns(job, arrangement.ranks_declared, &error))
+        return;
+    bool is_refused = arrangement.refuses_reruns || job.workers[0].run->in_subfolders;
+    findings_add_error(&result->findings, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, &error);
+}
+
 static void show_runs(struct experiment_result *result, struct arrangement arrangement)
 {
-    const struct experiment *experiment = result->experiment;
     placed_run_list places = {0};
-    ARRAY_EACH (run, result->all)
-        if (run->state == RUN_DONE)
-            *ARRAY_PUSH(places) = (struct placed_run){.run = run->run, .rank = run->rank};
+    for (size_t i = 0; i < result->all.count; i++) {
+        const struct run_result *run = &result->all.items[i];
+        if (run->state != RUN_DONE)
+            continue;
+        struct placed_run place = {.run = run->run, .place = i, .rank = run->rank};
+        bool is_one_of_several_processes = run->source != NULL;
+        if (run->run->shares_label || is_one_of_several_processes)
+            place.worker = run->worker;
+        *ARRAY_PUSH(places) = place;
+    }
 
-    runs_arrange(experiment, arrangement.order, arrangement.labelled, &places);
+    runs_arrange(result->experiment, arrangement.order, arrangement.labelled, &places);
     ARRAY_EACH (place, places) {
-        struct run_result *run = &result->all.items[place->run - experiment->runs.items];
+        struct run_result *run = &result->all.items[place->place];
         run->label = place->label;
+        if (result->shown.count == 0 || ARRAY_LAST(result->shown)->run->folder != run->run->folder)
+            result->job_count++;
         *ARRAY_PUSH(result->shown) = run;
     }
     free(places.items);
+}
+
+bool experiment_result_pairs_workers(const struct experiment_result *result)
+{
+    return result->job_count > 1 && result->shown.count > result->job_count;
+}
+
+static void pair_workers(struct experiment_result *result)
+{
+    struct job reference = job_at(result, 0);
+    while (reference.workers[0].run->folder != result->shown.items[0]->run->folder)
+        reference = job_at(result, (size_t)(reference.workers - result->all.items) + reference.count);
+
+    for (size_t first = 0; first < result->all.count;) {
+        struct job job = job_at(result, first);
+        first += job.count;
+        if (job.workers == reference.workers)
+            continue;
+        for (size_t i = 0; i < job.count; i++)
+            if (job.workers[i].state == RUN_DONE)
+                job.workers[i].reference = job_counterpart(reference, job, &job.workers[i]);
+    }
+}
+
+static void choose_references(struct experiment_result *result)
+{
+    if (experiment_result_pairs_workers(result)) {
+        pair_workers(result);
+        return;
+    }
+    ARRAY_EACH (run, result->all)
+        if (run->state == RUN_DONE && run != result->shown.items[0])
+            run->reference = result->shown.items[0];
+}
+
+static void judge_shared(struct experiment_result *result)
+{
+    bool has_shared = false;
+    ARRAY_EACH (run, result->shown) {
+        const struct device_summary *shared = summary_find_slot(&(*run)->summary, SLOT_OF_SHARED);
+        if (!shared)
+            continue;
+        has_shared = true;
+        result->shared_peak = MAXIMUM(result->shared_peak, shared->peak);
+    }
+    result->minor_shared = has_shared && result->shared_peak < MIB;
 }
 
 static void judge_cpu(struct experiment_result *result)
@@ -46,10 +163,10 @@ static void judge_cpu(struct experiment_result *result)
     bool has_cpu = false;
     ARRAY_EACH (run, result->shown) {
         ARRAY_EACH (device, (*run)->summary.devices) {
-            if (!device_is_cpu(device->key)) {
+            if (device_is_accelerator(device->key))
                 has_accelerator = true;
+            if (!device_is_cpu(device->key))
                 continue;
-            }
             /* A CPU that ran out of memory matters, however low its level. */
             if (device->failures > 0)
                 return;
@@ -62,14 +179,38 @@ static void judge_cpu(struct experiment_result *result)
 
 void experiment_result_arrange(struct experiment_result *result, struct arrangement arrangement)
 {
+    list_processes(result);
+    for (size_t first = 0; first < result->all.count;) {
+        struct job job = job_at(result, first);
+        check_job(result, job, arrangement);
+        first += job.count;
+    }
     ARRAY_EACH (run, result->all)
         if (run->state == RUN_FAILED)
             result->failed_count++;
+    if (findings_have(&result->findings, SEVERITY_ERROR))
+        return;
     if (result->failed_count > 0 && !shows_runs_despite_failure(result->experiment, arrangement.order))
         return;
+
     show_runs(result, arrangement);
-    if (!arrangement.devices_chosen)
+    choose_references(result);
+    if (!arrangement.devices_chosen) {
         judge_cpu(result);
+        judge_shared(result);
+    }
+}
+
+bool experiment_result_lacks_job(const struct experiment_result *result, const struct run_result *run)
+{
+    /* Only the folder's first run speaks for it. */
+    if (run != result->all.items && run[-1].run->folder == run->run->folder)
+        return false;
+    const struct run_result *end = result->all.items + result->all.count;
+    for (const struct run_result *other = run; other < end && other->run->folder == run->run->folder; other++)
+        if (other->state != RUN_UNREAD && other->state != RUN_PASSED_OVER)
+            return false;
+    return true;
 }
 
 static void report_absent_runs(const struct experiment_result *result, finding_list *findings)
@@ -81,9 +222,15 @@ static void report_absent_runs(const struct experiment_result *result, finding_l
             findings_add_error(findings, SEVERITY_ERROR, run_result_source(run), run->failure);
             continue;
         }
+        if (run->state == RUN_IDLE) {
+            findings_add(findings, SEVERITY_NOTE,
+                         "passed over %s: it has no memory events, no rank and no GPU work",
+                         run_result_source(run));
+            continue;
+        }
         if (run->state == RUN_PASSED_OVER)
             findings_add(findings, SEVERITY_NOTE, "passed over %s: %s", run->run->path, run->failure->cause);
-        if (result->shown.count > 0)
+        if (result->shown.count > 0 && experiment_result_lacks_job(result, run))
             findings_add(findings, SEVERITY_WARNING, "the folder %s has no trace of the experiment %s",
                          run->run->label, result->experiment->name);
     }
@@ -122,6 +269,8 @@ static void report_shown_runs(const struct experiment_result *result, finding_li
 bool experiment_result_report(const struct experiment_result *result, finding_list *findings)
 {
     report_absent_runs(result, findings);
+    ARRAY_EACH (finding, result->findings)
+        findings_add_copy(findings, NULL, finding);
     if (result->shown.count == 0)
         return false;
     if (!has_devices(result)) {
@@ -133,6 +282,14 @@ bool experiment_result_report(const struct experiment_result *result, finding_li
     return true;
 }
 
+bool experiment_result_has_failed(const struct experiment_result *result)
+{
+    ARRAY_EACH (run, result->all)
+        if (run->state == RUN_DONE || run->state == RUN_FAILED)
+            return true;
+    return false;
+}
+
 bool experiment_result_is_complete(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->shown)
@@ -141,8 +298,18 @@ bool experiment_result_is_complete(const struct experiment_result *result)
     return true;
 }
 
+bool experiment_result_has_cycles(const struct experiment_result *result)
+{
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->cycle_count > 1)
+            return true;
+    return false;
+}
+
 bool experiment_result_is_minor(const struct experiment_result *result, const struct device_summary *device)
 {
+    if (device_is_shared(device->key))
+        return result->minor_shared;
     return result->minor_cpu && device_is_cpu(device->key);
 }
 
@@ -152,5 +319,6 @@ void experiment_result_free(struct experiment_result *result)
         run_result_free(run);
     free(result->all.items);
     free(result->shown.items);
+    findings_free(&result->findings);
     *result = (struct experiment_result){0};
 }

@@ -9,19 +9,26 @@
 
 struct experiment_result {
     const struct experiment *experiment;
-    ARRAY(struct run_result) all; /* one for each of the experiment's runs, in their order */
+    ARRAY(struct run_result)
+    all; /* for each of the experiment's runs in turn: one, or once it is arranged, one a process */
 
     /* Set by experiment_result_arrange. */
     ARRAY(const struct run_result *) shown; /* in order; none if the experiment as a whole failed */
     size_t failed_count;
-    bool minor_cpu;   /* beside an accelerator, the CPU stays under 1 MiB in every run */
-    int64_t cpu_peak; /* the highest of those, if `minor_cpu` */
+    size_t job_count;      /* the operands that have a run to show */
+    finding_list findings; /* on its jobs as wholes; after an error, no run is shown */
+    bool minor_cpu;        /* beside an accelerator, the CPU stays under 1 MiB in every run */
+    int64_t cpu_peak;      /* the highest of those, if `minor_cpu` */
+    bool minor_shared;     /* likewise for the device `shared`, beside any other */
+    int64_t shared_peak;
 };
 
 struct arrangement {
     enum run_order order;
     bool labelled;       /* the user gave labels */
     bool devices_chosen; /* the user named devices, so none of them is minor */
+    bool ranks_declared; /* the user said that the files are the ranks of one job */
+    bool refuses_reruns; /* a job that holds several recordings is an error, and not a warning */
 };
 
 /* With every run still to be read. It borrows the experiment; the caller calls experiment_result_free. */
@@ -34,10 +41,22 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
  * and the findings of those that are shown. Returns whether there is anything to show. */
 bool experiment_result_report(const struct experiment_result *result, finding_list *findings);
 
+/* For one that has nothing to show: whether that is an error, and not just that its files are no traces. */
+bool experiment_result_has_failed(const struct experiment_result *result);
+
+/* Whether `run`, one of `all`, is the first of an operand that has no trace at all of the experiment. */
+bool experiment_result_lacks_job(const struct experiment_result *result, const struct run_result *run);
+
 /* Whether every run that is shown was read whole. */
 bool experiment_result_is_complete(const struct experiment_result *result);
 
-/* Whether the device is a CPU too small to deserve a table or a full axis. */
+/* Whether any run that is shown has several cycles. */
+bool experiment_result_has_cycles(const struct experiment_result *result);
+
+/* Whether its runs are the workers of several jobs, each of which is set against its like in the first. */
+bool experiment_result_pairs_workers(const struct experiment_result *result);
+
+/* Whether the device is one of the host's, and too small to deserve a table or a full axis. */
 bool experiment_result_is_minor(const struct experiment_result *result, const struct device_summary *device);
 
 /* Leaves the result zeroed, and accepts one that is. */

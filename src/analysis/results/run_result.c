@@ -11,11 +11,20 @@
 
 struct run_result run_result_unread(const struct experiment *experiment, const struct run *run)
 {
-    return (struct run_result){.experiment = experiment, .run = run, .state = RUN_UNREAD, .rank = UNKNOWN};
+    return (struct run_result){
+        .experiment = experiment,
+        .run = run,
+        .state = RUN_UNREAD,
+        .rank = UNKNOWN,
+        .world_size = UNKNOWN,
+        .cycle_count = 1,
+    };
 }
 
 const char *run_result_source(const struct run_result *result)
 {
+    if (result->source)
+        return result->source;
     if (operands_is_standard_input(result->run->path))
         return "standard input";
     return result->run->path;
@@ -37,8 +46,20 @@ void run_result_fail(struct run_result *result, const struct error *error)
         result->state = RUN_FAILED;
 }
 
+static void take_process_facts(struct process_facts *process, const struct trace *trace)
+{
+    struct slice id = trace_process(trace);
+    process->id = alloc_printf("%.*s", (int)id.length, id.data);
+    if (trace->host)
+        process->host = alloc_text(trace->host);
+    process->time = extent_shifted(trace->memory.any ? trace->memory : trace->work, trace->clock_base);
+}
+
 bool run_result_take_facts(struct run_result *result, const struct trace *trace)
 {
+    take_process_facts(&result->process, trace);
+    result->world_size = trace->world_size;
+    result->cycle_count = (int64_t)MAXIMUM(trace->cycles.count, 1);
     result->complete = trace_is_complete(trace);
     result->rank = trace->rank;
     result->event_count = trace->event_count;
@@ -73,6 +94,8 @@ static void note_lack_of_devices(struct run_result *result, const struct trace *
 {
     struct buffer names = {0};
     ARRAY_EACH (device, trace->devices) {
+        if (device_is_shared(device->key))
+            continue;
         if (names.length > 0)
             buffer_add(&names, ", ");
         buffer_add(&names, device->name);
@@ -95,6 +118,16 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
         note_lack_of_devices(result, trace, device_choice);
 }
 
+bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error)
+{
+    summary_keep_reserved(&result->summary, trace);
+    if (result->lacks_devices || result->summary.devices.count > 0)
+        return true;
+    error_set(error, "none of the chosen devices reports Total Reserved, as the CPU never does");
+    error_advise(error, "leave out --reserved");
+    return false;
+}
+
 struct window run_result_around_peak(const struct run_result *result, const struct trace *trace,
                                      struct window window, int64_t reach)
 {
@@ -111,7 +144,12 @@ void run_result_free(struct run_result *result)
     step_history_free(&result->history);
     run_explanation_free(&result->explanation);
     curves_free(&result->curves);
+    summary_free(&result->last_cycle);
     summary_free(&result->summary);
+    free(result->process.id);
+    free(result->process.host);
+    free(result->worker);
+    free(result->source);
     findings_free(&result->findings);
     free(result->failure);
     free(result->label);

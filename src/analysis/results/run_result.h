@@ -13,29 +13,52 @@
 #include "base/error.h"
 #include "base/finding.h"
 #include "runs/experiment.h"
+#include "runs/worker_reader.h"
 
 enum run_state {
     RUN_UNREAD,      /* not yet, or never because its folder lacks the experiment */
     RUN_FAILED,      /* see `failure` */
     RUN_PASSED_OVER, /* a search found it, but it is no trace; see `failure` */
+    RUN_IDLE,        /* it has no memory events and needs none, as a server's front end beside its workers */
     RUN_DONE,
 };
 
+/* What tells one process from another. It owns its texts. */
+struct process_facts {
+    struct worker_origin origin;
+    char *id;           /* empty if the trace does not say */
+    char *host;         /* NULL likewise */
+    struct extent time; /* of its memory events, or else of its work, on the clock that all files share */
+};
+
+/* One process of a run, which nearly always has no other. */
 struct run_result {
     const struct experiment *experiment;
     const struct run *run;
-    char *label; /* as tables and legends name it; set once the experiment is arranged */
+    ARRAY(struct run_result) further; /* the run's other processes, until the experiment is arranged */
+
+    /* Set once it is. */
+    char *label;                        /* as tables and legends name it */
+    char *worker;                       /* its name in its job; NULL for a file that stands by itself */
+    char *source;                       /* NULL unless the run has several processes; see run_result_source */
+    const struct run_result *reference; /* the run that it is set against, if any */
+    bool is_rerun;                      /* it and another of its job are from different launches */
 
     enum run_state state;
     bool lacks_devices;    /* it was read, but --device chose none of its devices; see `failure` */
+    bool may_be_idle;      /* it failed only for want of memory events, and has no rank and no GPU work */
     struct error *failure; /* NULL if there is nothing of the kind to tell */
     finding_list findings; /* they do not name the run */
 
     bool complete;       /* every memory event was read */
     int64_t rank;        /* UNKNOWN if the trace does not say */
+    int64_t world_size;  /* likewise */
+    int64_t cycle_count; /* at least 1 */
     int64_t event_count; /* of all kinds */
+    struct process_facts process;
 
     struct summary summary;
+    struct summary last_cycle; /* only against a saved summary that holds no other; see gate.h */
     struct curves curves;
     struct run_explanation explanation;
     struct step_history history;
@@ -47,7 +70,7 @@ struct run_result {
 /* A result that is still to be read. It borrows both arguments; the caller calls run_result_free. */
 struct run_result run_result_unread(const struct experiment *experiment, const struct run *run);
 
-/* The run's path as messages name it. */
+/* The run's path as messages name it, with its process if it has several. */
 const char *run_result_source(const struct run_result *result);
 
 /* Keeps a copy of `error` as the result's `failure`, in place of any earlier one. */
@@ -70,6 +93,9 @@ bool run_result_require_memory(const struct run_result *result, const struct tra
 /* Measures the summary of the devices that `device_choice` takes in, and notes what makes it less sure. */
 void run_result_summarise(struct run_result *result, struct trace *trace, struct window window,
                           const char *device_choice);
+
+/* Makes its summary that of reserved memory. Returns false and fills `error` if no device is then left. */
+bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error);
 
 /* Narrows the window to `reach` nanoseconds on each side of the leading device's peak. The summary must have
  * a device. */

@@ -24,6 +24,12 @@ bool run_timing_check_trace(const struct trace *trace, bool shapes_asked, findin
         error_advise(error, "record with activities=[ProfilerActivity.CPU]");
         return false;
     }
+    if (trace->has.work_of_several_processes) {
+        findings_add(
+            findings, SEVERITY_WARNING,
+            "it holds several processes, whose times are added up and whose launches cannot be told apart");
+        findings_advise(findings, "GPU time may go to the wrong operator, so time each rank's own file");
+    }
     if (trace->unranked_spans > 0)
         findings_add(
             findings, SEVERITY_NOTE,

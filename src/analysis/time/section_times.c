@@ -27,6 +27,7 @@ void section_times_open(struct section_times *times, struct timing *timing, cons
         .cold_step = find_cold_step(trace),
         .has_steps = trace->steps.count > 0,
         .has_gpu_work = trace->has.gpu_work,
+        .unrecorded = cycles_time_in_gaps(&trace->cycles, range.from, range.to),
     };
     *ARRAY_PUSH(times->sections) = (struct section_sums){0}; /* SECTION_ALL */
 }
@@ -176,7 +177,7 @@ void section_times_close(struct section_times *times)
     if (!times->has_steps)
         warm_single_calls(times);
     int64_t cold = cold_wall_time(times);
-    int64_t warm = time_range_length(times->range) - cold;
+    int64_t warm = time_range_length(times->range) - times->unrecorded - cold;
 
     if (cold > 0)
         add_rows_of_state(times, STATE_COLD, cold);

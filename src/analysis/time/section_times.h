@@ -35,6 +35,7 @@ struct section_times {
     struct timing *timing;
     struct time_range range;     /* the part of the trace's work that is measured */
     struct time_range cold_step; /* empty if the trace has none */
+    int64_t unrecorded;          /* the part of the range that lies between cycles */
     bool has_steps;
     bool has_gpu_work;
     ARRAY(struct section_sums) sections; /* by the timing's section numbers */

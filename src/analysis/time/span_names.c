@@ -3,27 +3,9 @@
 #include "analysis/pytorch.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Steps stand together under this name, or each would have a row of its own. */
 #define ALL_STEPS_NAME "ProfilerStep*"
-
-/* Programs make such calls by the million, and they would push the true launches out of memory. */
-static bool launches_nothing(const char *name)
-{
-    static const char *const parts[] = {
-        "Query",       /* cudaStreamQuery       */
-        "Get",         /* cudaGetDevice         */
-        "Event",       /* cudaEventRecord       */
-        "Capturing",   /* cudaStreamIsCapturing */
-        "Synchronize", /* cudaDeviceSynchronize */
-    };
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (strstr(name, parts[i]))
-            return true;
-    }
-    return false;
-}
 
 /* Out of line, so that the usual way through span_names_of saves no registers. */
 __attribute__((noinline)) static const struct span_name *learn_name(struct span_names *names,
@@ -36,7 +18,8 @@ __attribute__((noinline)) static const struct span_name *learn_name(struct span_
     struct span_name *name = &names->by_number[span->span.name];
     name->known = true;
     name->starts_backward = pytorch_starts_backward(text);
-    name->launches_nothing = launches_nothing(text);
+    /* Programs make such calls by the million, and they would push the true launches out of memory. */
+    name->launches_nothing = pytorch_launches_nothing(text);
     name->number = names_add(&names->timing->names, slice_of(text));
     return name;
 }

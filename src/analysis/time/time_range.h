@@ -84,14 +84,4 @@ static inline int64_t time_union_add(struct time_union *covered, struct time_ran
     return growth;
 }
 
-/* The length of the union's part before `time`. No span that was added may start after `time`. */
-static inline int64_t time_union_length_before(const struct time_union *covered, struct time_range range,
-                                               int64_t time)
-{
-    if (!covered->any)
-        return 0;
-    /* The span with the latest end began by `time`, so there is no gap from there on. */
-    return covered->length - time_range_overlap(range, time, covered->until);
-}
-
 #endif

@@ -127,17 +127,40 @@ static void widen_band_column(struct band_column *column, int64_t level)
     column->range = (struct level_range){.lowest = level, .highest = level};
 }
 
+static void widen_band(const struct plot_area *area, struct band_column *columns, double from, double until,
+                       int64_t level)
+{
+    for (size_t column = band_column_at(area, from); column <= band_column_at(area, until); column++)
+        widen_band_column(&columns[column], level);
+}
+
 static void add_to_band(const struct plot_area *area, const struct line *line, struct band_column *columns)
 {
     const series *points = series_of(line);
+    size_t next_gap = 0;
     for (size_t i = 0; i < points->count; i++) {
         struct point point = shown_point(line, points->items[i]);
-        /* A level holds until the next point. */
-        size_t next = MINIMUM(i + 1, points->count - 1);
-        size_t last_column = band_column_at(area, points->items[next].x);
-        for (size_t column = band_column_at(area, point.x); column <= last_column; column++)
-            widen_band_column(&columns[column], point.y);
+        /* A level holds until the next point, but not through a gap. */
+        double from = point.x;
+        double until = points->items[MINIMUM(i + 1, points->count - 1)].x;
+        for (; next_gap < line->gaps->count && line->gaps->items[next_gap].from < until; next_gap++) {
+            const struct gap *gap = &line->gaps->items[next_gap];
+            widen_band(area, columns, from, gap->from, point.y);
+            from = gap->to;
+        }
+        /* At a gap's end the next point takes over, and the old level is not drawn again. */
+        if (from < until || from == point.x)
+            widen_band(area, columns, from, until, point.y);
     }
+}
+
+/* Empties both edges. */
+static void fill_band(const struct plot_area *area, spot_list *upper, spot_list *lower)
+{
+    if (upper->count > 0)
+        outline_fill_between(area->canvas, upper, lower, COLOUR_BAND);
+    upper->count = 0;
+    lower->count = 0;
 }
 
 static void draw_band(const struct plot_area *area, const struct panel *panel)
@@ -154,13 +177,15 @@ static void draw_band(const struct plot_area *area, const struct panel *panel)
     spot_list upper = {0};
     spot_list lower = {0};
     for (size_t i = 0; i < column_count; i++) {
-        if (!columns[i].reached)
+        if (!columns[i].reached) {
+            fill_band(area, &upper, &lower);
             continue;
+        }
         double left = area->box.left + (double)i * pixel;
         outline_add_ledge(&upper, left, left + pixel, plot_area_y(area, (double)columns[i].range.highest));
         outline_add_ledge(&lower, left, left + pixel, plot_area_y(area, (double)columns[i].range.lowest));
     }
-    outline_fill_between(area->canvas, &upper, &lower, COLOUR_BAND);
+    fill_band(area, &upper, &lower);
     free(upper.items);
     free(lower.items);
     free(columns);
@@ -190,12 +215,39 @@ static series thin_to_pixels(const struct plot_area *area, const struct line *li
     return thinned;
 }
 
+/* Draws the path up to the gap, and leaves it to go on after that: at the old level, unless a point stands
+ * right at the gap's end. `next_x` is that of the next point, on the canvas. */
+static void break_at_gap(const struct plot_area *area, const struct line *line, const struct gap *gap,
+                         double next_x, spot_list *path)
+{
+    double pixel = canvas_pixel(area->canvas);
+    double from = middle_of_pixel(plot_area_x(area, gap->from), pixel);
+    double to = middle_of_pixel(plot_area_x(area, gap->to), pixel);
+    if (path->count == 0 || to <= from + pixel)
+        return;
+    double y = ARRAY_LAST(*path).y;
+    outline_add_corner(path, spot_at(from, y));
+    canvas_stroke(area->canvas, path->items, path->count, line->pen);
+    path->count = 0;
+    if (next_x > to)
+        outline_add_corner(path, spot_at(to, y));
+}
+
+static bool is_past_start(const struct plot_area *area, const struct gap *gap, double x)
+{
+    return x > middle_of_pixel(plot_area_x(area, gap->from), canvas_pixel(area->canvas));
+}
+
 static void draw_line(const struct plot_area *area, const struct line *line)
 {
     double pixel = canvas_pixel(area->canvas);
     series points = thin_to_pixels(area, line);
     spot_list path = {0};
+    size_t next_gap = 0;
     ARRAY_EACH (point, points) {
+        for (; next_gap < line->gaps->count && is_past_start(area, &line->gaps->items[next_gap], point->x);
+             next_gap++)
+            break_at_gap(area, line, &line->gaps->items[next_gap], point->x, &path);
         /* Memory changes in steps: along at the old level, then up or down to the new one. */
         if (path.count > 0)
             outline_add_corner(&path, spot_at(point->x, ARRAY_LAST(path).y));

@@ -5,6 +5,7 @@
 #include "input/small_file.h"
 #include "read/saved_summary.h"
 #include "views/compare.h"
+#include "views/overview.h"
 
 static bool compute(struct reading *reading, const void *context, struct error *error)
 {
@@ -25,6 +26,31 @@ static bool read_saved(const char *path, saved_summary *saved, struct error *err
     return parsed;
 }
 
+static void compare_experiment(struct session *session, const struct gate *gate,
+                               const struct experiment_result *result, const struct compare_view *view,
+                               struct overview *overview)
+{
+    struct comparison comparison = {0};
+    if (gate_judge(gate, result, &comparison, &session->document.findings)) {
+        compare_view_add(view, result, &comparison);
+        overview_add(overview, result, &comparison);
+    } else {
+        overview_add_unchecked(overview, result->experiment->name);
+    }
+    if (!comparison_is_complete(&comparison))
+        session->incomplete = true;
+    comparison_free(&comparison);
+}
+
+static void check_all_were_run(struct session *session, const struct gate *gate, struct overview *overview)
+{
+    struct names not_run = {0};
+    gate_check_all_were_run(gate, &not_run, &session->document.findings);
+    for (uint32_t i = 0; i < names_count(&not_run); i++)
+        overview_add_unchecked(overview, names_text(&not_run, i));
+    names_free(&not_run);
+}
+
 static void compare_all(struct session *session, const struct gate *gate)
 {
     struct command_ops ops = {
@@ -32,22 +58,34 @@ static void compare_all(struct session *session, const struct gate *gate)
         .wants = gate_wants(gate),
         .compute = compute,
         .context = gate,
+        .refuses_reruns = limits_have_any(&gate->limits),
     };
-    struct compare_view_options options = {.shows_rise = gate->limits.relative,
-                                           .samples = session->args->samples};
+    struct compare_view_options options = {
+        .shows_rise = gate->limits.relative,
+        .reserved = gate->limits.reserved,
+        .samples = session->args->samples,
+    };
     struct compare_view view = compare_view_open(&session->view, options);
+    struct overview overview = {.view = &session->view, .limits = &gate->limits};
     struct runner runner = runner_open(session, &ops);
     runner_read_all(&runner);
-    for (const struct experiment_result *result; (result = runner_next(&runner));) {
-        struct comparison comparison = {0};
-        if (gate_judge(gate, result, &comparison, &session->document.findings))
-            compare_view_add(&view, result, &comparison);
-        if (!comparison_is_complete(&comparison))
-            session->incomplete = true;
-        comparison_free(&comparison);
-    }
+    for (const struct experiment_result *result; (result = runner_next(&runner));)
+        compare_experiment(session, gate, result, &view, &overview);
+    ARRAY_EACH (failed, runner.failed)
+        overview_add_unchecked(&overview, (*failed)->name);
     runner_close(&runner);
-    gate_check_all_were_run(gate, &session->experiments, &session->document.findings);
+    check_all_were_run(session, gate, &overview);
+    overview_close(&overview);
+}
+
+/* A summary of version 1.0 was saved with the window in the last cycle, where time zero is another. */
+static bool narrow_to_saved_cycle(struct session *session, const struct gate *gate, struct error *error)
+{
+    if (!gate_compares_last_cycles(gate) || !window_is_requested(&session->args->input.window))
+        return true;
+    if (runs_have_several_cycles(&session->experiments))
+        gate_warn_of_last_cycles(gate, &session->document.findings);
+    return runs_choose_cycle(&session->experiments, (struct cycle_choice){.kind = CYCLE_LAST}, error);
 }
 
 static bool run(struct session *session, struct error *error)
@@ -56,6 +94,7 @@ static bool run(struct session *session, struct error *error)
     saved_summary saved = {0};
     struct gate gate = {
         .limits = args->limits,
+        .experiments = &session->experiments,
         .device_choice = args->input.devices,
         .phase_pattern = args->span,
         .saved_path = args->reference,
@@ -63,13 +102,13 @@ static bool run(struct session *session, struct error *error)
     };
     if (!gate_check_operands(&gate, &session->experiments.items[0], error))
         return false;
-    if (args->reference && !read_saved(args->reference, &saved, error)) {
-        saved_free(&saved);
-        return false;
-    }
-    compare_all(session, &gate);
+    bool is_ready = !args->reference || read_saved(args->reference, &saved, error);
+    if (is_ready)
+        is_ready = narrow_to_saved_cycle(session, &gate, error);
+    if (is_ready)
+        compare_all(session, &gate);
     saved_free(&saved);
-    return true;
+    return is_ready;
 }
 
 static const char *const tables[] = {"changes", "phases", NULL};
@@ -82,5 +121,6 @@ const struct command command_compare = {
     .examples = "  tracepeak compare transformer baseline checkpointed --max-increase 5%\n"
                 "  tracepeak compare synthetic-gpu fp32 mixed --span '*ward' --samples 64\n"
                 "  tracepeak compare synthetic-gpu mixed --max-peak 12GiB --format markdown\n",
+    .needs_counterparts = true,
     .run = run,
 };

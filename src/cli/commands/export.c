@@ -28,8 +28,7 @@ static bool load_for_window(struct reading *reading, struct error *error)
 {
     const struct args *args = reading->session->args;
     /* The window's events are copied in a second reading. */
-    if (!reading_open_rewindable(reading, error))
-        return false;
+    reading->reader.source_options.rewindable = true;
     if (args->around_peak != UNKNOWN)
         return load_memory(reading, EXPORT_WINDOW_WANTS, error);
     /* Any other window is worth having without memory events too. */
@@ -43,18 +42,43 @@ static bool load(struct reading *reading, enum export_form form, struct error *e
 {
     if (form == EXPORT_WINDOW_TRACE)
         return load_for_window(reading, error);
-    if (!reading_open(reading, error))
-        return false;
     if (form == EXPORT_CSV)
         return load_memory(reading, EXPORT_CSV_WANTS, error);
     return load_memory(reading, EXPORT_SLIM_WANTS, error);
 }
 
+static void warn_of_earlier_recordings(struct run_result *result)
+{
+    size_t first_file = result->process.origin.first_file;
+    if (first_file == 0)
+        return;
+    findings_add(&result->findings, SEVERITY_WARNING,
+                 "only the last recording is exported, which starts with %s",
+                 result->run->files.items[first_file].path);
+    findings_advise(&result->findings, "name the files of an earlier one, with --ranks, to export that");
+}
+
+static bool write_window(const struct export_request *request, const struct worker_reader *reader,
+                         struct error *error)
+{
+    struct export_origin origin = {
+        .source = reader->source,
+        .files = &reader->run->files,
+        .source_options = reader->source_options,
+        .options = &reader->options,
+    };
+    return export_window(request, &origin, error);
+}
+
 static bool write_export(struct reading *reading, const struct export_plan *plan, struct outfile *file,
                          struct error *error)
 {
+    /* A run has one file to go to. Events keep their processes there, so merged ranks read back apart. */
+    reading->reader.keeps_merged = true;
+    reading->keeps_only_last = true;
     if (!load(reading, plan->form, error))
         return false;
+    warn_of_earlier_recordings(reading->result);
     struct export_request request = {
         .trace = &reading->trace,
         .window = reading->window,
@@ -70,7 +94,7 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
         export_slim_trace(&request);
         break;
     case EXPORT_WINDOW_TRACE:
-        if (!export_window(&request, reading->source, &reading->options, error))
+        if (!write_window(&request, &reading->reader, error))
             return false;
         break;
     }

@@ -21,8 +21,6 @@ static bool read_curves(struct reading *reading, const void *context, struct err
     if (request.mark)
         wants |= WANT_HOST;
 
-    if (!reading_open(reading, error))
-        return false;
     if (!reading_load_memory(reading, wants, error))
         return false;
     return curves_measure(&reading->trace, reading->window, &result->summary, &request, &result->curves,

@@ -1,5 +1,6 @@
 #include "cli/commands/steps.h"
 
+#include "analysis/compare/growth_gate.h"
 #include "analysis/memory/owners/step_history.h"
 #include "cli/runner.h"
 #include "views/memory/steps.h"
@@ -8,6 +9,8 @@ static bool compute(struct reading *reading, const void *context, struct error *
 {
     const struct step_history_request *request = context;
     struct run_result *result = reading->result;
+    if (reading->session->args->reserved_steps && !run_result_keep_reserved(result, &reading->trace, error))
+        return false;
     return step_history_measure(&reading->trace, reading->window, &result->summary, request, &result->history,
                                 &result->findings, error);
 }
@@ -15,7 +18,8 @@ static bool compute(struct reading *reading, const void *context, struct error *
 static bool run(struct session *session, struct error *error)
 {
     (void)error;
-    struct step_history_request request = {.pattern = session->args->span, .by = session->args->by};
+    const struct args *args = session->args;
+    struct step_history_request request = {.pattern = args->span, .by = args->by};
     struct command_ops ops = {
         .order = RUNS_BY_RANK,
         .wants = step_history_wants(&request),
@@ -25,8 +29,13 @@ static bool run(struct session *session, struct error *error)
     struct steps_view view = steps_view_open(&session->view, request.pattern != NULL);
     struct runner runner = runner_open(session, &ops);
     runner_read_all(&runner);
-    for (const struct experiment_result *result; (result = runner_next(&runner));)
-        steps_view_add(&view, result);
+    for (const struct experiment_result *result; (result = runner_next(&runner));) {
+        finding_list verdicts = {0};
+        if (args->max_growth != UNKNOWN)
+            growth_gate_judge(result, args->max_growth, args->input.devices, &verdicts);
+        steps_view_add(&view, result, &verdicts);
+        findings_free(&verdicts);
+    }
     runner_close(&runner);
     return true;
 }
@@ -40,6 +49,7 @@ const struct command command_steps = {
     .tables = tables,
     .examples = "  tracepeak steps transformer leaky\n"
                 "  tracepeak steps transformer leaky --by phase\n"
+                "  tracepeak steps transformer baseline --max-growth 1MiB\n"
                 "  tracepeak steps transformer baseline --span 'Optimizer.*'\n",
     .run = run,
 };

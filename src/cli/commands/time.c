@@ -8,7 +8,6 @@
 #include "cli/runner.h"
 #include "input/small_file.h"
 #include "read/logs/rules.h"
-#include "read/sniff.h"
 #include "views/figures/time.h"
 #include "views/time/time.h"
 
@@ -36,9 +35,12 @@ static bool time_trace(struct reading *reading, const struct timing_request *req
 static bool time_log_or_trace(struct reading *reading, const struct timing_request *request,
                               struct error *error)
 {
-    if (!reading_open(reading, error))
+    /* GPU work belongs to no process, so a file of several is timed as one. */
+    reading->reader.keeps_merged = true;
+    bool is_log;
+    if (!reading_sniff(reading, &is_log, error))
         return false;
-    if (sniff_is_log(source_head(reading->source)))
+    if (is_log)
         return reading_load_log(reading, request, error);
     return time_trace(reading, request, error);
 }

@@ -184,12 +184,29 @@ static bool apply_option(const struct given_option *given, const struct command 
     return true;
 }
 
+/* A script that adds a limit to a list of options would take both to hold. */
+static void warn_if_replaced(const given_list *options, const struct given_option *given, struct args *args)
+{
+    if (!given->row->is_limit)
+        return;
+    for (const struct given_option *later = &ARRAY_LAST(*options); later > given; later--) {
+        if (later->row != given->row || !later->value)
+            continue;
+        findings_add(&args->warnings, SEVERITY_WARNING, "--%s is given again, so %s counts and %s does not",
+                     given->row->name, later->value, given->value);
+        findings_advise(&args->warnings, "give it once");
+        return;
+    }
+}
+
 static bool apply_options(const given_list *options, const struct command *command, struct args *args,
                           struct error *error)
 {
-    ARRAY_EACH (given, *options)
+    ARRAY_EACH (given, *options) {
         if (!apply_option(given, command, args, error))
             return false;
+        warn_if_replaced(options, given, args);
+    }
     return true;
 }
 

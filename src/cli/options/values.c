@@ -128,6 +128,24 @@ static bool parse_bytes(const struct value_kind *kind, char *text, void *field)
 
 const struct value_kind value_bytes = {.parse = parse_bytes, .expected = "a size such as 70GiB or 512MiB"};
 
+static bool parse_cycle(const struct value_kind *kind, char *text, void *field)
+{
+    (void)kind;
+    struct cycle_choice *choice = field;
+    if (strcmp(text, "first") == 0) {
+        choice->kind = CYCLE_FIRST;
+        return true;
+    }
+    if (strcmp(text, "last") == 0) {
+        choice->kind = CYCLE_LAST;
+        return true;
+    }
+    choice->kind = CYCLE_NUMBERED;
+    return read_integer(text, 1, INT64_MAX, &choice->number);
+}
+
+const struct value_kind value_cycle = {.parse = parse_cycle, .expected = "first, last or a number from 1"};
+
 static bool parse_moment(const struct value_kind *kind, char *text, void *field)
 {
     (void)kind;

@@ -30,6 +30,7 @@ extern const struct value_kind value_size;     /* struct picture, of which it se
 extern const struct value_kind value_time;     /* int64_t, in nanoseconds */
 extern const struct value_kind value_bytes;    /* int64_t */
 extern const struct value_kind value_moment;   /* struct moment */
+extern const struct value_kind value_cycle;    /* struct cycle_choice */
 extern const struct value_kind value_increase; /* struct increase_limit */
 
 extern const struct value_kind value_split;            /* enum plot_split */

@@ -22,12 +22,12 @@ static uint64_t count_bytes(const experiment_list *experiments)
     uint64_t bytes = 0;
     ARRAY_EACH (experiment, *experiments) {
         ARRAY_EACH (run, experiment->runs) {
-            struct stat status;
-            if (!run->path)
-                continue;
-            if (stat(run->path, &status) != 0 || !S_ISREG(status.st_mode))
-                return 0;
-            bytes += (uint64_t)status.st_size;
+            ARRAY_EACH (file, run->files) {
+                struct stat status;
+                if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode))
+                    return 0;
+                bytes += (uint64_t)status.st_size;
+            }
         }
     }
     return bytes;

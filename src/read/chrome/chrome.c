@@ -12,13 +12,16 @@ bool chrome_probe(struct slice head)
 }
 
 /* A header lists every visible accelerator by its id alone, whatever its type. */
-static void set_capacities(struct builder *builder, const struct header *header)
+static void describe_devices(struct builder *builder, const struct header *header)
 {
     const struct trace *trace = builder_peek(builder);
     for (size_t number = 0; number < trace->devices.count; number++) {
         struct device_key key = trace->devices.items[number].key;
-        if (!device_is_cpu(key))
-            builder_set_capacity(builder, (uint16_t)number, header_capacity(header, key.id));
+        const struct listed_device *listed = header_find_device(header, key.id);
+        if (device_is_cpu(key) || !listed)
+            continue;
+        builder_set_capacity(builder, (uint16_t)number, listed->bytes);
+        builder_set_product(builder, (uint16_t)number, listed->product);
     }
 }
 
@@ -27,8 +30,13 @@ static void describe_whole(struct builder *builder, const struct chrome_document
     const struct header *header = &document->header;
     builder_count_events(builder, document->counts.events);
     if (header->has_rank)
-        builder_set_rank(builder, header->rank);
-    set_capacities(builder, header);
+        builder_set_rank(builder, header->rank, header->world_size);
+    if (header->host)
+        builder_set_host(builder, header->host);
+    builder_set_clock_base(builder, header->clock_base);
+    ARRAY_EACH (cycle, header->cycles)
+        builder_add_cycle(builder, *cycle);
+    describe_devices(builder, header);
     warnings_add(builder, document);
     annex_attach(builder, document);
 }

@@ -15,9 +15,6 @@ static bool write_batch(void *context, struct batch *batch, struct error *error)
 
 bool copy_events(const struct copy_request *request, struct error *error)
 {
-    if (!source_rewind(request->source, error))
-        return false;
-
     struct excerpt_bounds bounds = {
         .from = request->from,
         .to = request->to,
@@ -36,7 +33,7 @@ bool copy_events(const struct copy_request *request, struct error *error)
     if (!copied)
         return false;
 
-    if (event_count != request->trace->event_count) {
+    if (event_count != request->event_count) {
         error_set(error, "the file changed while it was read");
         error_advise(error, "try again when nothing is writing it");
         return false;

@@ -15,7 +15,8 @@
 
 struct copy_request {
     const struct trace *trace;          /* what the first reading gave */
-    struct source *source;              /* the trace's, which must be rewindable */
+    struct source *source;              /* one of its files, at the start */
+    int64_t event_count;                /* what that file had then */
     const struct read_options *options; /* its `wants` is ignored */
     int64_t from;                       /* nanoseconds on the trace's clock; both ends are included */
     int64_t to;

@@ -38,6 +38,7 @@ struct parser {
     bool comma_due;    /* before the next key */
     bool events_seen;
     bool object_closed;
+    bool has_ended;         /* it was closed after its events, so nothing should follow */
     bool has_profiler_keys; /* so it was meant to be a trace, even if it has no events */
 };
 
@@ -282,6 +283,7 @@ static bool take_batch(void *context, struct batch *batch, struct error *error)
 {
     struct parser *parser = context;
     counts_merge(&parser->document->counts, &batch->counts);
+    doubts_append(&parser->document->doubts, &batch->doubts);
     return parser->sink.take(parser->sink.context, batch, error);
 }
 
@@ -300,6 +302,10 @@ static enum place read_events(struct parser *parser)
 {
     struct batch_sink sink = {.take = take_batch, .context = parser};
     parser->reader.needs_commas = parser->form != CHROME_LINES;
+    if (parser->events_seen)
+        doubts_append_damage(&parser->document->doubts);
+    if (parser->has_ended)
+        incidents_add(&parser->document->reopened, 1, here(parser));
     enum events_status status;
     /* Only damage leads back here, and starting threads at each return would cost more than it gains. */
     if (parser->events_seen)
@@ -324,6 +330,8 @@ static enum place read_events(struct parser *parser)
 
 static enum place read_after_document(struct parser *parser)
 {
+    if (parser->events_seen)
+        parser->has_ended = true;
     lookahead_pass_separators(parser->input);
     if (!holds_text(parser))
         return FINISHED;
@@ -454,5 +462,6 @@ bool chrome_document_read(struct source *source, const struct event_request *req
 void chrome_document_free(struct chrome_document *document)
 {
     header_free(&document->header);
+    doubts_free(&document->doubts);
     *document = (struct chrome_document){0};
 }

@@ -17,6 +17,8 @@
 struct chrome_document {
     struct header header;
     struct event_counts counts; /* of all batches, and the damage around them */
+    struct doubts doubts;       /* likewise */
+    struct incidents reopened;  /* events that follow the end of the document */
     uint64_t size;              /* of the text, in bytes */
     bool cut;                   /* it ends before its events do */
     bool unclosed;              /* a bare array without its last bracket */

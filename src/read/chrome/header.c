@@ -13,7 +13,9 @@
 
 #define DEVICES_KEY "deviceProperties" /* [{"id": 0, "name": "A100", "totalGlobalMem": 85899345920}] */
 #define JOB_KEY "distributedInfo"      /* {"backend": "nccl", "rank": 3, "world_size": 8} */
-#define EXPORT_KEY "tracepeak"         /* {"schema": 1, "complete": true} */
+#define EXPORT_KEY "tracepeak"         /* {"schema": 1, "complete": true, "cycles": [...]} */
+#define CLOCK_KEY "baseTimeNanoseconds"
+#define HOST_KEY "host_name"
 
 enum { EXPORT_SCHEMA = 1 };
 enum { MOST_EXPORT_BYTES = 1 << 20 };
@@ -21,7 +23,7 @@ enum { MOST_EXPORT_BYTES = 1 << 20 };
 bool header_knows(struct slice key)
 {
     return slice_is(key, DEVICES_KEY) || slice_is(key, JOB_KEY) || slice_is(key, EXPORT_KEY) ||
-           slice_is(key, "baseTimeNanoseconds");
+           slice_is(key, CLOCK_KEY);
 }
 
 static void keep_member(struct header *header, struct slice key, struct slice valid)
@@ -45,19 +47,80 @@ static bool take_integer(yajl_val object, const char *key, int64_t *number)
     return decimal_integer(json_tree_member_text(object, key), number);
 }
 
-static void take_capacities(struct header *header, yajl_val devices)
+static bool is_time(int64_t number)
+{
+    return number >= -LATEST_TIME && number <= LATEST_TIME;
+}
+
+static void take_devices(struct header *header, yajl_val devices)
 {
     if (!YAJL_IS_ARRAY(devices))
         return;
     for (size_t i = 0; i < devices->u.array.len; i++) {
         yajl_val device = devices->u.array.values[i];
-        struct listed_device capacity;
-        if (!take_integer(device, "id", &capacity.id))
+        struct listed_device listed;
+        if (!take_integer(device, "id", &listed.id))
             continue;
-        if (!take_integer(device, "totalGlobalMem", &capacity.bytes))
+        if (!take_integer(device, "totalGlobalMem", &listed.bytes))
             continue;
-        *ARRAY_PUSH(header->capacities) = capacity;
+        listed.product = alloc_text(json_tree_member_text(device, "name").data);
+        *ARRAY_PUSH(header->devices) = listed;
     }
+}
+
+static void take_job(struct header *header, yajl_val job)
+{
+    header->has_rank = take_integer(job, "rank", &header->rank);
+    if (!take_integer(job, "world_size", &header->world_size))
+        header->world_size = UNKNOWN;
+}
+
+/* {"number": 2, "start_ns": 1000, "end_ns": 5000, "continues": false} */
+static bool take_cycle(struct header *header, yajl_val object)
+{
+    struct cycle cycle = {.extent.any = true};
+    if (!take_integer(object, "number", &cycle.number))
+        return false;
+    if (!take_integer(object, "start_ns", &cycle.extent.start) || !is_time(cycle.extent.start))
+        return false;
+    if (!take_integer(object, "end_ns", &cycle.extent.end) || !is_time(cycle.extent.end))
+        return false;
+    if (cycle.extent.end < cycle.extent.start)
+        return false;
+    if (header->cycles.count > 0 && cycle.extent.start < ARRAY_LAST(header->cycles).extent.end)
+        return false;
+    yajl_val continues = json_tree_member(object, "continues");
+    cycle.continues = YAJL_IS_TRUE(continues);
+    *ARRAY_PUSH(header->cycles) = cycle;
+    return true;
+}
+
+static void take_export_mark(struct header *header, yajl_val mark)
+{
+    yajl_val complete = json_tree_member(mark, "complete");
+    header->from_incomplete = YAJL_IS_FALSE(complete);
+    yajl_val cycles = json_tree_member(mark, "cycles");
+    if (!YAJL_IS_ARRAY(cycles))
+        return;
+    /* Without one of its cycles, the levels would be wrong from there on. */
+    for (size_t i = 0; i < cycles->u.array.len; i++)
+        if (!take_cycle(header, cycles->u.array.values[i]))
+            header->from_incomplete = true;
+}
+
+static void take_clock_base(struct header *header, struct slice valid)
+{
+    int64_t base;
+    if (decimal_integer(text_trim(valid), &base) && is_time(base))
+        header->clock_base = base;
+}
+
+/* Hosts are only told apart, so the name may stay as JSON has it. */
+static void take_host(struct header *header, struct slice valid)
+{
+    struct slice name = text_trim(valid);
+    free(header->host);
+    header->host = alloc_printf("%.*s", (int)name.length, name.data);
 }
 
 void header_take(struct header *header, struct slice key, struct slice valid)
@@ -65,18 +128,20 @@ void header_take(struct header *header, struct slice key, struct slice valid)
     /* An export of an export gets a mark of its own. */
     if (header->keeps_members && !slice_is(key, EXPORT_KEY))
         keep_member(header, key, valid);
+    if (slice_is(key, HOST_KEY))
+        take_host(header, valid);
+    if (slice_is(key, CLOCK_KEY))
+        take_clock_base(header, valid);
     if (!header_knows(key))
         return;
 
     yajl_val value = json_tree_parse(valid);
-    if (slice_is(key, DEVICES_KEY)) {
-        take_capacities(header, value);
-    } else if (slice_is(key, JOB_KEY)) {
-        header->has_rank = take_integer(value, "rank", &header->rank);
-    } else if (slice_is(key, EXPORT_KEY)) {
-        yajl_val complete = json_tree_member(value, "complete");
-        header->from_incomplete = YAJL_IS_FALSE(complete);
-    }
+    if (slice_is(key, DEVICES_KEY))
+        take_devices(header, value);
+    else if (slice_is(key, JOB_KEY))
+        take_job(header, value);
+    else if (slice_is(key, EXPORT_KEY))
+        take_export_mark(header, value);
     yajl_tree_free(value);
 }
 
@@ -171,22 +236,40 @@ void header_salvage(struct header *header, struct slice key, struct slice damage
         take_rebuilt(header, key, damaged, rebuild_devices);
 }
 
-int64_t header_capacity(const struct header *header, int64_t id)
+const struct listed_device *header_find_device(const struct header *header, int64_t id)
 {
-    ARRAY_EACH (capacity, header->capacities)
-        if (capacity->id == id && capacity->bytes > 0)
-            return capacity->bytes;
-    return UNKNOWN;
+    ARRAY_EACH (device, header->devices)
+        if (device->id == id && device->bytes > 0)
+            return device;
+    return NULL;
 }
 
 void header_free(struct header *header)
 {
-    free(header->capacities.items);
+    ARRAY_EACH (device, header->devices)
+        free(device->product);
+    free(header->devices.items);
+    free(header->host);
+    free(header->cycles.items);
     buffer_free(&header->members);
     *header = (struct header){0};
 }
 
-void header_write_export_mark(struct json_writer *writer, bool complete)
+static void write_cycle(struct json_writer *writer, const struct cycle *cycle)
+{
+    json_begin_object(writer);
+    json_write_text(writer, "number");
+    json_write_integer(writer, cycle->number);
+    json_write_text(writer, "start_ns");
+    json_write_integer(writer, cycle->extent.start);
+    json_write_text(writer, "end_ns");
+    json_write_integer(writer, cycle->extent.end);
+    json_write_text(writer, "continues");
+    json_write_flag(writer, cycle->continues);
+    json_end_object(writer);
+}
+
+void header_write_export_mark(struct json_writer *writer, bool complete, const cycle_list *cycles)
 {
     json_break_line(writer, 0);
     json_write_text(writer, EXPORT_KEY);
@@ -195,6 +278,13 @@ void header_write_export_mark(struct json_writer *writer, bool complete)
     json_write_integer(writer, EXPORT_SCHEMA);
     json_write_text(writer, "complete");
     json_write_flag(writer, complete);
+    if (cycles->count > 1) {
+        json_write_text(writer, "cycles");
+        json_begin_array(writer);
+        ARRAY_EACH (cycle, *cycles)
+            write_cycle(writer, cycle);
+        json_end_array(writer);
+    }
     json_end_object(writer);
 }
 

@@ -5,23 +5,30 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "model/cycle.h"
 #include "json/writer.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* An accelerator, and the size of its memory. */
 struct listed_device {
     int64_t id;
-    int64_t bytes;
+    int64_t bytes; /* the size of its memory */
+    char *product; /* owned; empty if it has no name */
 };
 
 struct header {
-    ARRAY(struct listed_device) capacities;
+    ARRAY(struct listed_device) devices;
     bool has_rank;
     int64_t rank;
-    bool from_incomplete; /* it is the export of an incomplete trace */
+    int64_t world_size; /* if it has a rank; may be UNKNOWN */
+    char *host;         /* may be NULL */
+    int64_t clock_base; /* nanoseconds, at most LATEST_TIME from 0 */
+
+    /* What an export says of its source. */
+    bool from_incomplete;
+    cycle_list cycles;
 
     bool keeps_members;    /* set it before the first member, to have the next two filled */
     struct buffer members; /* for header_write_members: keys and values in turn, each ended by a NUL */
@@ -37,16 +44,17 @@ void header_take(struct header *header, struct slice key, struct slice valid);
 /* Picks what figures it can out of a value that is not valid JSON. It never guesses at a number. */
 void header_salvage(struct header *header, struct slice key, struct slice damaged);
 
-/* In bytes, of the accelerator with that id; UNKNOWN if the trace does not say. */
-int64_t header_capacity(const struct header *header, int64_t id);
+/* The accelerator with that id; NULL unless the trace gives the size of its memory. */
+const struct listed_device *header_find_device(const struct header *header, int64_t id);
 
 /* Leaves it empty. */
 void header_free(struct header *header);
 
 /* These two write into an open object, with each member on a line of its own. */
 
-/* The member by which an export says whether its source was complete. */
-void header_write_export_mark(struct json_writer *writer, bool complete);
+/* The member by which an export says whether its source was complete, and which cycles it holds, if several.
+ */
+void header_write_export_mark(struct json_writer *writer, bool complete, const cycle_list *cycles);
 
 /* The `members` of a header, which never include that mark. */
 void header_write_members(const struct buffer *members, struct json_writer *writer);

@@ -37,6 +37,17 @@ static void warn_of_cut(struct builder *builder, const struct chrome_document *d
     free(cause);
 }
 
+static void warn_of_reopening(struct builder *builder, struct incidents reopened)
+{
+    char *cause = alloc_printf("events follow the end of the trace (from byte %" PRIu64
+                               "), as when one file is written over another",
+                               reopened.first_offset);
+    builder_add_damage(
+        builder, DAMAGE_LOSES_MEMORY, cause,
+        "the figures may mix two recordings, so record it again, with a file for each process");
+    free(cause);
+}
+
 static void warn_of_losses(struct builder *builder, const struct chrome_document *document)
 {
     const struct event_counts *counts = &document->counts;
@@ -45,6 +56,9 @@ static void warn_of_losses(struct builder *builder, const struct chrome_document
     if (document->header.from_incomplete)
         builder_add_damage(builder, DAMAGE_LOSES_MEMORY, "it was exported from an incomplete trace",
                            "the true peak may be higher");
+
+    if (document->reopened.count > 0)
+        warn_of_reopening(builder, document->reopened);
 
     struct incidents lost = counts->lost_memory;
     if (counts_zero_is_unknown(counts))
@@ -65,15 +79,13 @@ static void warn_of_losses(struct builder *builder, const struct chrome_document
                       });
 }
 
-/* Call it after warn_of_losses: what it promises depends on whether there were any. */
 static void warn_of_other_faults(struct builder *builder, const struct event_counts *counts)
 {
-    bool complete = trace_is_complete(builder_peek(builder));
     warn_of_incidents(builder, counts->invalid_json,
                       (struct wording){
                           .noun = "place",
                           .predicate = "with invalid JSON",
-                          .consequence = complete ? "no memory event was lost" : "the rest was read",
+                          .consequence = DAMAGE_REST_WAS_READ,
                           .cost = DAMAGE_SPARES_MEMORY,
                       });
     warn_of_incidents(builder, counts->bad_spans,
@@ -89,6 +101,7 @@ void warnings_add(struct builder *builder, const struct chrome_document *documen
 {
     warn_of_losses(builder, document);
     warn_of_other_faults(builder, &document->counts);
+    doubts_report(&document->doubts, builder);
     if (document->unclosed && !document->cut)
         builder_add_damage(builder, DAMAGE_SUSPECTED, "the array of events is not closed",
                            "the format allows that, but a killed job leaves the same, so check that the run "

@@ -17,11 +17,11 @@ static void write_heading(struct buffer *out, const struct trace *trace)
 }
 
 /* No cell needs quotes: the only text is a device's name, which is never taken from the file. */
-static void write_row(struct buffer *out, const struct trace *trace, const struct change *change)
+static void write_row(struct buffer *out, const struct trace *trace, const struct record *event,
+                      int64_t level)
 {
-    const struct record *event = &change->event;
     buffer_printf(out, "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",", trace->devices.items[event->device].name,
-                  event->time - trace_origin(trace), event->memory.bytes, change->after);
+                  event->time - trace_origin(trace), event->memory.bytes, level);
     if (event->memory.reserved != UNKNOWN)
         buffer_printf(out, "%" PRId64, event->memory.reserved);
     buffer_add(out, ",");
@@ -45,9 +45,11 @@ void export_csv(const struct export_request *request)
     levels_skip_to(&levels, request->window.from);
     struct change change;
     while (levels_step(&levels, request->window.to, &change)) {
-        if (change.kind == CHANGE_FAILED || !chosen[change.event.device])
+        struct record *event = &change.event;
+        event->device = export_listed_device(request, chosen, event->device);
+        if (change.kind != CHANGE_REAL || !chosen[event->device])
             continue;
-        write_row(&sink.text, request->trace, &change);
+        write_row(&sink.text, request->trace, event, levels.now[event->device].allocated);
         export_sink_drain(&sink);
         if (sink.failed)
             break;

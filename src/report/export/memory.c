@@ -17,7 +17,7 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
     if (window.from > request->trace->memory.start) {
         for (size_t device = 0; device < request->trace->devices.count; device++)
             if (chosen[device])
-                trace_writer_add_counter(writer, device, window.from, levels.now[device]);
+                trace_writer_add_counter(writer, device, window.from, levels.now[device], NAME_NONE);
     }
 
     struct change change;
@@ -26,12 +26,13 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
         if (writer->sink.failed)
             break;
         const struct record *event = &change.event;
-        if (!chosen[event->device])
-            continue;
-        if (detail == EXPORT_COUNTERS_AND_EVENTS)
+        bool is_event = !levels_starts_cycle(&change);
+        uint16_t listed = export_listed_device(request, chosen, event->device);
+        if (is_event && chosen[listed] && detail == EXPORT_COUNTERS_AND_EVENTS)
             trace_writer_add_memory_event(writer, event);
-        if (change.kind == CHANGE_REAL)
-            trace_writer_add_counter(writer, event->device, event->time, levels.now[event->device]);
+        if (change.kind != CHANGE_FAILED && chosen[event->device])
+            trace_writer_add_counter(writer, event->device, event->time, levels.now[event->device],
+                                     is_event ? event->thread : NAME_NONE);
     }
     levels_close(&levels);
     free(chosen);

@@ -19,7 +19,14 @@ struct export_request {
     bool gzip;
 };
 
+/* Whether any of that cycle of the trace lies in the window. */
+bool export_holds_cycle(const struct export_request *request, const struct cycle *cycle);
+
 /* Whether each of the trace's devices is to be written, by its number. The caller frees the result. */
 bool *export_chosen_devices(const struct export_request *request);
+
+/* The number of the device under which an event of `device` is written. Files list those of `shared` as the
+ * CPU's, and so does an export, unless the CPU is not `chosen`. */
+uint16_t export_listed_device(const struct export_request *request, const bool *chosen, uint16_t device);
 
 #endif

@@ -11,6 +11,7 @@
 #include "report/export/writer.h"
 #include "store/store.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Writes the B of each pair that starts before the window and reaches it. Appends the pairs whose E comes
@@ -49,8 +50,50 @@ static bool drain(void *context, struct error *error)
     return outfile_commit(sink->file, error);
 }
 
-bool export_window(const struct export_request *request, struct source *source,
-                   const struct read_options *options, struct error *error)
+static const char *path_of_cycle(const cycle_file_list *files, const struct cycle *cycle)
+{
+    const struct cycle_file *file = files->items;
+    while (file->number != cycle->number)
+        file++;
+    return file->path;
+}
+
+static bool copy_cycle(struct copy_request copy, const struct export_origin *origin,
+                       const struct cycle *cycle, struct error *error)
+{
+    /* The text is copied as it stands, with the times of its own file. */
+    if (cycle->shift != 0) {
+        error_set(error, "the window holds cycle %" PRId64 ", whose file is on another clock than the first",
+                  cycle->number);
+        error_advise(error, "export it alone, with --cycle %" PRId64, cycle->number);
+        return false;
+    }
+    const char *path = path_of_cycle(origin->files, cycle);
+    copy.event_count = cycle->event_count;
+    copy.source = source_open(path, &origin->source_options, error);
+    bool copied = copy.source && copy_events(&copy, error);
+    source_close(copy.source);
+    if (!copied)
+        error_prefix(error, "%s", path);
+    return copied;
+}
+
+static bool copy_files(struct copy_request copy, const struct export_request *request,
+                       const struct export_origin *origin, struct error *error)
+{
+    if (origin->files->count == 1) {
+        copy.source = origin->source;
+        copy.event_count = request->trace->event_count;
+        return source_rewind(copy.source, error) && copy_events(&copy, error);
+    }
+    ARRAY_EACH (cycle, request->trace->cycles)
+        if (export_holds_cycle(request, cycle) && !copy_cycle(copy, origin, cycle, error))
+            return false;
+    return true;
+}
+
+bool export_window(const struct export_request *request, const struct export_origin *origin,
+                   struct error *error)
 {
     struct trace_writer writer;
     trace_writer_open(&writer, request);
@@ -61,15 +104,14 @@ bool export_window(const struct export_request *request, struct source *source,
 
     struct copy_request copy = {
         .trace = request->trace,
-        .source = source,
-        .options = options,
+        .options = origin->options,
         .from = request->window.from,
         .to = request->window.to,
         .writer = writer.json,
         .drain = drain,
         .context = &writer.sink,
     };
-    bool copied = copy_events(&copy, error);
+    bool copied = copy_files(copy, request, origin, error);
 
     end_crossing_pairs(&writer, &unended);
     free(unended.items);

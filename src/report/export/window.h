@@ -8,16 +8,25 @@
 #include "model/wants.h"
 #include "read/options.h"
 #include "report/export/request.h"
+#include "runs/experiment.h"
 
 #include <stdbool.h>
 
 /* What the trace must have been read with. */
 enum { EXPORT_WINDOW_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_PAIRS };
 
-/* Writes the header, every event that overlaps the window, and a counter for each device. `source` and
- * `options` are those that the trace was read with, and the source must be rewindable. Returns false and
- * fills `error` if it cannot be read or has changed, and may do so if a write fails. */
-bool export_window(const struct export_request *request, struct source *source,
-                   const struct read_options *options, struct error *error);
+/* What the trace was read from, and how. All is borrowed. */
+struct export_origin {
+    struct source *source;        /* of a trace of one file: still open, and rewindable */
+    const cycle_file_list *files; /* of one that was joined from several, which are opened again */
+    struct source_options source_options;
+    const struct read_options *options;
+};
+
+/* Writes the header, every event that overlaps the window, and a counter for each device. Returns false and
+ * fills `error` if a file cannot be read or has changed, or if the window holds a cycle whose times were
+ * moved to join it. It may do so if a write fails. */
+bool export_window(const struct export_request *request, const struct export_origin *origin,
+                   struct error *error);
 
 #endif

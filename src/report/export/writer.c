@@ -20,6 +20,17 @@ struct event_head {
     int64_t time;
 };
 
+/* The events keep their raw totals, so a reader needs the cycles to give them the same levels. */
+static void write_mark(struct trace_writer *writer, const struct export_request *request)
+{
+    cycle_list cycles = {0};
+    ARRAY_EACH (cycle, request->trace->cycles)
+        if (export_holds_cycle(request, cycle))
+            *ARRAY_PUSH(cycles) = *cycle;
+    header_write_export_mark(writer->json, trace_is_complete(writer->trace), &cycles);
+    free(cycles.items);
+}
+
 void trace_writer_open(struct trace_writer *writer, const struct export_request *request)
 {
     writer->trace = request->trace;
@@ -27,7 +38,7 @@ void trace_writer_open(struct trace_writer *writer, const struct export_request 
     writer->json = json_writer_new(&writer->sink.text, JSON_COMPACT);
 
     json_begin_object(writer->json);
-    header_write_export_mark(writer->json, trace_is_complete(writer->trace));
+    write_mark(writer, request);
     annex_write_header(writer->trace, writer->json);
     json_break_line(writer->json, 0);
     json_write_text(writer->json, "traceEvents");
@@ -119,6 +130,8 @@ void trace_writer_add_memory_event(struct trace_writer *writer, const struct rec
     write_text_member(json, "s", "t"); /* the scope of the instant is its thread */
 
     struct device_key device = writer->trace->devices.items[event->device].key;
+    if (device_is_shared(device))
+        device = trace_find_cpu(writer->trace)->key;
     json_write_text(json, "args");
     json_begin_object(json);
     write_integer_member(json, "Device Type", device.type);
@@ -134,15 +147,22 @@ void trace_writer_add_memory_event(struct trace_writer *writer, const struct rec
     json_end_object(json);
 }
 
-/* A viewer makes a track for each process, so all of a device's samples stand under the same thread. */
-static uint32_t counter_thread(const struct device *device)
+/* A viewer makes a track for each process, so a device's samples stand under its first thread, unless they
+ * are of several processes. */
+static uint32_t counter_thread(const struct trace *trace, const struct device *device, uint32_t cause)
 {
+    if (cause != NAME_NONE && names_count(&trace->processes) > 1)
+        return cause;
+    const struct device *cpu = trace_find_cpu(trace);
+    if (device_is_shared(device->key) && cpu)
+        device = cpu;
     if (device->events > 0)
         return device->first.thread;
     return device->first_failure.thread;
 }
 
-void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level)
+void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level,
+                              uint32_t cause)
 {
     struct json_writer *json = writer->json;
     const struct device *measured = &writer->trace->devices.items[device];
@@ -152,7 +172,7 @@ void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_
     begin_event(writer, (struct event_head){
                             .type = "C",
                             .name = name,
-                            .thread = counter_thread(measured),
+                            .thread = counter_thread(writer->trace, measured, cause),
                             .time = time,
                         });
 

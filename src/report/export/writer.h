@@ -19,7 +19,7 @@ struct trace_writer {
     struct json_writer *json; /* appends to the sink's text, and stands in the array of events */
 };
 
-/* Writes all that comes before the first event: whether the trace is complete, and its header. */
+/* Writes all that comes before the first event: whether the trace is complete, its cycles and its header. */
 void trace_writer_open(struct trace_writer *writer, const struct export_request *request);
 
 /* Writes all that comes after the last event, and frees what the writer holds. */
@@ -33,7 +33,9 @@ void trace_writer_add_span_end(struct trace_writer *writer, const struct record 
 /* An allocation, a free or a failed request, from a trace that was read with WANT_BLOCKS. */
 void trace_writer_add_memory_event(struct trace_writer *writer, const struct record *event);
 
-/* A sample of the counter that a viewer draws for the device with that number; likewise. */
-void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level);
+/* A sample of the counter that a viewer draws for the device with that number; likewise. `cause` is the
+ * thread of the event that set the level, or NAME_NONE. */
+void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level,
+                              uint32_t cause);
 
 #endif

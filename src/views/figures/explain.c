@@ -55,7 +55,7 @@ static void add_panel(struct composer *composer, struct explained_device device,
     struct panel panel = {
         .layers = layers,
         .moment = {.x = (double)explanation->time, .y = explanation->level},
-        .scale = device_is_cpu(device.summary->key) ? SCALE_OF_CPUS : SCALE_OF_ACCELERATORS,
+        .scale = device_is_accelerator(device.summary->key) ? SCALE_OF_ACCELERATORS : SCALE_OF_CPUS,
     };
     panel.title = timeline_text(figure, "%s, %s", device.run->label, device.summary->name);
     panel.remark = timeline_text(figure, "%s: %s at %s", moment_names[composer->moment],

@@ -69,12 +69,15 @@ static void write_device_type(const struct plot_axis *axis, struct buffer *out)
 static void set_title(const struct composer *composer)
 {
     const struct plot_member *first = &composer->axis->members.items[0];
-    if (composer->options->split == SPLIT_DEVICE && !device_is_cpu(first->device->key)) {
+    if (composer->options->split == SPLIT_DEVICE && device_is_accelerator(first->device->key)) {
         composer->panel->title = first->device->name;
         return;
     }
     struct buffer title = {0};
-    write_device_type(composer->axis, &title);
+    if (device_is_shared(first->device->key))
+        buffer_add(&title, "Shared and mapped");
+    else
+        write_device_type(composer->axis, &title);
     if (composer->options->split == SPLIT_RUN && !composer->axis->minor)
         buffer_printf(&title, ": %s", first->run->label);
     composer->panel->title = timeline_text(composer->figure, "%s", buffer_text(&title));
@@ -91,17 +94,19 @@ static const char *describe_height(const struct composer *composer, const struct
     return timeline_text(composer->figure, "peak %s", units_bytes(device->peak).text);
 }
 
-/* The same, and for a later run the change from the first: "peak 1.50 GiB (+512.0 MiB, +50.0%)". */
-static const char *describe_against_first(const struct composer *composer, const struct plot_member *member)
+/* The same, and the change from the run's reference if it has one: "peak 1.50 GiB (+512.0 MiB, +50.0%)". */
+static const char *describe_with_change(const struct composer *composer, const struct plot_member *member)
 {
     enum { LARGE_FACTOR = 10 }; /* from here on, a factor reads better than a percentage */
     struct timeline *figure = composer->figure;
     const char *own = describe_height(composer, member);
-    const struct run_result *first = composer->result->shown.items[0];
+    const struct run_result *reference = member->run->reference;
+    if (!reference)
+        return own;
     struct plot_member counterpart = {
-        .device = summary_counterpart(&first->summary, &member->run->summary, member->device),
+        .device = summary_counterpart(&reference->summary, &member->run->summary, member->device),
     };
-    if (member->run == first || !counterpart.device)
+    if (!counterpart.device)
         return own;
 
     int64_t now = plot_member_height(member, composer->options);
@@ -123,6 +128,7 @@ static void add_line(const struct composer *composer, const struct plot_member *
     *ARRAY_PUSH(composer->panel->lines) = (struct line){
         .role = role,
         .curve = member->curve,
+        .gaps = &member->run->curves.gaps,
         .offset = composer->options->relative ? member->device->baseline : 0,
         .pen = pen,
     };
@@ -190,11 +196,33 @@ static void add_each_run(const struct composer *composer)
         const char *label = member->run->label;
         if (names_devices)
             label = timeline_text(composer->figure, "%s, %s", label, member->device->name);
-        list_line(composer, pen, label, describe_against_first(composer, member));
+        list_line(composer, pen, label, describe_with_change(composer, member));
     }
 }
 
-/* Many runs make one band, with only the highest as a line. */
+/* `number` picks its colour. */
+static void add_highest(const struct composer *composer, const struct plot_member *highest, size_t number,
+                        const char *detail)
+{
+    /* The palette's first colour is too near the band's. */
+    struct pen pen = {.colour = palette_colour(number + 1), .width = LEVEL_WIDTH, .dash = DASH_SOLID};
+    add_lines(composer, highest, pen);
+    if (!composer->axis->minor)
+        list_line(composer, pen, timeline_text(composer->figure, "highest: %s", highest->run->label), detail);
+}
+
+static void add_highest_of_each_job(const struct composer *composer)
+{
+    size_t folder_count = ARRAY_LAST(composer->result->experiment->runs).folder + 1;
+    for (size_t folder = 0; folder < folder_count; folder++) {
+        const struct plot_member *highest =
+            plot_axis_highest_of_job(composer->axis, composer->options, folder);
+        if (highest)
+            add_highest(composer, highest, folder, describe_with_change(composer, highest));
+    }
+}
+
+/* Many runs make one band, with only the highest, or that of each of a few jobs, as a line. */
 static void add_band(const struct composer *composer)
 {
     struct timeline *figure = composer->figure;
@@ -202,14 +230,13 @@ static void add_band(const struct composer *composer)
     const struct plot_member *lowest = plot_axis_lowest(composer->axis, composer->options);
     ARRAY_EACH (member, composer->axis->members)
         add_line(composer, member, LINE_IN_BAND, (struct pen){0});
-    /* The palette's first colour is too near the band's. */
-    struct pen pen = {.colour = palette_colour(1), .width = LEVEL_WIDTH, .dash = DASH_SOLID};
-    add_lines(composer, highest, pen);
+    if (experiment_result_pairs_workers(composer->result) && composer->result->job_count < MANY_RUNS)
+        add_highest_of_each_job(composer);
+    else
+        add_highest(composer, highest, 0, describe_height(composer, highest));
     if (composer->axis->minor)
         return;
 
-    list_line(composer, pen, timeline_text(figure, "highest: %s", highest->run->label),
-              describe_height(composer, highest));
     struct legend_entry band = {.swatch = SWATCH_AREA, .pen = {.colour = COLOUR_BAND}};
     band.label = timeline_text(figure, "all %zu runs, lowest to highest", composer->result->shown.count);
     band.detail = timeline_text(figure, "the lowest %s", describe_height(composer, lowest));
@@ -263,7 +290,7 @@ static void set_remark(const struct composer *composer)
         return;
     }
     ARRAY_EACH (member, composer->axis->members)
-        if (!member->device->absolute)
+        if (summary_lacks_totals(member->device))
             composer->panel->remark = "the trace has no totals: levels are sums from 0";
 }
 

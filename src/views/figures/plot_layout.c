@@ -3,14 +3,21 @@
 /* A curve under a twentieth of its axis, or one that moves by less, is hard to read. */
 enum { HARD_TO_SEE = 20 };
 
-enum device_class { CLASS_ACCELERATOR, CLASS_CPU };
+enum device_class { CLASS_ACCELERATOR, CLASS_CPU, CLASS_SHARED };
+
+static enum device_class class_of(const struct device_summary *device)
+{
+    if (device_is_accelerator(device->key))
+        return CLASS_ACCELERATOR;
+    return device_is_cpu(device->key) ? CLASS_CPU : CLASS_SHARED;
+}
 
 static bool share_axis(enum plot_split split, const struct plot_member *first,
                        const struct plot_member *second)
 {
     if (split == SPLIT_DEVICE)
         return strcmp(first->device->name, second->device->name) == 0;
-    if (device_is_cpu(first->device->key) != device_is_cpu(second->device->key))
+    if (class_of(first->device) != class_of(second->device))
         return false;
     return split != SPLIT_RUN || first->run == second->run;
 }
@@ -24,11 +31,6 @@ static struct plot_axis *find_axis(plot_layout *layout, enum plot_split split,
     struct plot_axis *axis = ARRAY_PUSH(*layout);
     *axis = (struct plot_axis){0};
     return axis;
-}
-
-static enum device_class class_of(const struct device_summary *device)
-{
-    return device_is_cpu(device->key) ? CLASS_CPU : CLASS_ACCELERATOR;
 }
 
 static void place_devices(plot_layout *layout, const struct experiment_result *result, enum plot_split split,
@@ -47,6 +49,8 @@ static void place_devices(plot_layout *layout, const struct experiment_result *r
                 continue;
             /* A minor CPU stays one strip however the rest is split. */
             bool minor = experiment_result_is_minor(result, member.device);
+            if (minor && wanted == CLASS_SHARED)
+                continue;
             struct plot_axis *axis = find_axis(layout, minor ? SPLIT_NONE : split, &member);
             axis->minor = minor;
             *ARRAY_PUSH(axis->members) = member;
@@ -59,6 +63,7 @@ plot_layout plot_layout_make(const struct experiment_result *result, const struc
     plot_layout layout = {0};
     place_devices(&layout, result, options->split, CLASS_ACCELERATOR);
     place_devices(&layout, result, options->split, CLASS_CPU);
+    place_devices(&layout, result, options->split, CLASS_SHARED);
     return layout;
 }
 
@@ -95,6 +100,19 @@ const struct plot_member *plot_axis_highest(const struct plot_axis *axis, const 
     return highest;
 }
 
+const struct plot_member *plot_axis_highest_of_job(const struct plot_axis *axis,
+                                                   const struct plot_options *options, size_t folder)
+{
+    const struct plot_member *highest = NULL;
+    ARRAY_EACH (member, axis->members) {
+        if (member->run->run->folder != folder)
+            continue;
+        if (!highest || plot_member_height(member, options) > plot_member_height(highest, options))
+            highest = member;
+    }
+    return highest;
+}
+
 bool plot_axis_has_reserved(const struct plot_axis *axis)
 {
     ARRAY_EACH (member, axis->members)
@@ -107,8 +125,8 @@ static void note_absent_axis(const plot_layout *layout, finding_list *findings)
 {
     if (layout->count == 0)
         return;
-    bool has_gpu = !device_is_cpu(layout->items[0].members.items[0].device->key);
-    bool has_cpu = device_is_cpu(ARRAY_LAST(*layout).members.items[0].device->key);
+    bool has_gpu = device_is_accelerator(layout->items[0].members.items[0].device->key);
+    bool has_cpu = !device_is_accelerator(ARRAY_LAST(*layout).members.items[0].device->key);
     if (has_gpu != has_cpu)
         findings_add(findings, SEVERITY_NOTE, "there are no %s memory events, so that axis is left out",
                      has_gpu ? "CPU" : "GPU");
@@ -152,6 +170,16 @@ static bool has_reserved(const plot_layout *layout)
     return false;
 }
 
+/* A schedule often records a few steps in each thousand. */
+static bool is_mostly_gaps(const struct curves *curves)
+{
+    double gaps = 0;
+    ARRAY_EACH (gap, curves->gaps)
+        gaps += gap->to - gap->from;
+    double whole = curves->to - curves->from;
+    return whole - gaps < whole / HARD_TO_SEE;
+}
+
 void plot_layout_advise(const plot_layout *layout, const struct experiment_result *result,
                         const struct plot_options *options, finding_list *findings)
 {
@@ -163,6 +191,10 @@ void plot_layout_advise(const plot_layout *layout, const struct experiment_resul
     if (!options->relative && has_flat_curve(layout)) {
         findings_add(findings, SEVERITY_NOTE, "the rise is under 5%% of the peak");
         findings_advise(findings, "--relative subtracts the baseline to show it");
+    }
+    if (is_mostly_gaps(&result->shown.items[0]->curves)) {
+        findings_add(findings, SEVERITY_NOTE, "the cycles take under 5%% of the time");
+        findings_advise(findings, "--x step leaves out the gaps, and --cycle draws one");
     }
     if (options->reserved && !has_reserved(layout))
         findings_add(findings, SEVERITY_NOTE,

@@ -8,9 +8,9 @@
 #include "views/figures/timeline_heading.h"
 
 enum plot_split {
-    SPLIT_NONE,   /* one axis for the accelerators, and one for the CPU */
+    SPLIT_NONE,   /* one axis for the accelerators, one for the CPU and one for `shared` */
     SPLIT_DEVICE, /* one for each device */
-    SPLIT_RUN,    /* those two for each run */
+    SPLIT_RUN,    /* those for each run */
 };
 
 struct plot_options {
@@ -53,6 +53,10 @@ int64_t plot_member_height(const struct plot_member *member, const struct plot_o
 /* The first of the axis's members with the least height, and the first with the greatest. */
 const struct plot_member *plot_axis_lowest(const struct plot_axis *axis, const struct plot_options *options);
 const struct plot_member *plot_axis_highest(const struct plot_axis *axis, const struct plot_options *options);
+
+/* The first with the greatest height among the members of that job; NULL if it has none. */
+const struct plot_member *plot_axis_highest_of_job(const struct plot_axis *axis,
+                                                   const struct plot_options *options, size_t folder);
 
 /* Whether any member has a curve of reserved memory. */
 bool plot_axis_has_reserved(const struct plot_axis *axis);

@@ -22,6 +22,9 @@ void timeline_heading_set(struct timeline *figure, const struct experiment_resul
         buffer_printf(&subtitle, ", from %s", units_time(window->from).text);
     if (window->to != UNKNOWN)
         buffer_printf(&subtitle, ", up to %s", units_time(window->to).text);
+    if (figure->axis == AXIS_TIME && experiment_result_has_cycles(result) && window->step == UNKNOWN &&
+        !window->within)
+        buffer_add(&subtitle, "; nothing was recorded between cycles");
     figure->heading.subtitle = timeline_text(figure, "%s", buffer_text(&subtitle));
     buffer_free(&subtitle);
 

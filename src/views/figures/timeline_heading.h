@@ -16,7 +16,8 @@ struct heading_options {
     const struct window_request *window;
 };
 
-/* Sets the figure's title, a subtitle of `subject` and the window, and the warning of incomplete runs. */
+/* The figure needs its axis. Sets its title, a subtitle of `subject` and the window, and the warning of
+ * incomplete runs. */
 void timeline_heading_set(struct timeline *figure, const struct experiment_result *result,
                           struct heading_options options, const char *subject);
 

@@ -23,6 +23,13 @@ enum {
     DEVICES_ABSOLUTE,
     DEVICES_COMPLETE,
     DEVICES_TRACE_EVENTS,
+    DEVICES_CYCLES,
+    DEVICES_PEAK_CYCLE,
+    DEVICES_WORKER,
+    DEVICES_JOB,
+    DEVICES_PRODUCT,
+    DEVICES_WORLD_SIZE,
+    DEVICES_RERUN,
     DEVICES_SPARK,
 };
 
@@ -47,6 +54,13 @@ static const struct table_column device_columns[] = {
     [DEVICES_ABSOLUTE] = {.key = "absolute", .heading = "absolute", .type = COLUMN_FLAG},
     [DEVICES_COMPLETE] = COMPLETE_COLUMN,
     [DEVICES_TRACE_EVENTS] = {.key = "trace_events", .heading = "trace events", .type = COLUMN_COUNT},
+    [DEVICES_CYCLES] = {.key = "cycles", .heading = "cycles", .type = COLUMN_COUNT},
+    [DEVICES_PEAK_CYCLE] = {.key = "peak_cycle", .heading = "in cycle", .type = COLUMN_PLAIN},
+    [DEVICES_WORKER] = {.key = "worker", .heading = "worker", .type = COLUMN_TEXT},
+    [DEVICES_JOB] = {.key = "job", .heading = "job", .type = COLUMN_TEXT},
+    [DEVICES_PRODUCT] = {.key = "device_name", .heading = "name", .type = COLUMN_TEXT},
+    [DEVICES_WORLD_SIZE] = {.key = "world_size", .heading = "ranks", .type = COLUMN_COUNT},
+    [DEVICES_RERUN] = {.key = "rerun", .heading = "rerun", .type = COLUMN_FLAG},
     [DEVICES_SPARK] = {.heading = "timeline", .type = COLUMN_SPARK},
 };
 
@@ -65,6 +79,7 @@ struct oddities {
     bool baseline;
     bool failures;
     bool summed;
+    bool cycles;
 };
 
 struct devices_view devices_view_open(const struct view *view)
@@ -110,6 +125,14 @@ static void add_device(struct table *table, const struct run_result *run, const 
     table_set_integer(table, DEVICES_RANK, run->rank);
     table_set_flag(table, DEVICES_ABSOLUTE, device->absolute);
     table_set_integer(table, DEVICES_TRACE_EVENTS, run->event_count);
+    table_set_integer(table, DEVICES_CYCLES, run->cycle_count);
+    table_set_integer(table, DEVICES_PEAK_CYCLE, device->peak_cycle);
+    table_set_text(table, DEVICES_WORKER, run->worker);
+    table_set_text(table, DEVICES_JOB, run->run->job);
+    if (device->product[0] != '\0')
+        table_set_text(table, DEVICES_PRODUCT, device->product);
+    table_set_integer(table, DEVICES_WORLD_SIZE, run->world_size);
+    table_set_flag(table, DEVICES_RERUN, run->is_rerun);
     set_spark(table, device);
 }
 
@@ -119,8 +142,10 @@ static void note_oddities(struct oddities *oddities, const struct device_summary
         oddities->baseline = true;
     if (device->failures != 0)
         oddities->failures = true;
-    if (!device->absolute)
+    if (summary_lacks_totals(device))
         oddities->summed = true;
+    if (device->peak_cycle != UNKNOWN)
+        oddities->cycles = true;
 }
 
 static void choose_columns(struct display *display, struct oddities oddities, bool complete)
@@ -128,6 +153,10 @@ static void choose_columns(struct display *display, struct oddities oddities, bo
     display_add(display, RUN_COLUMN_RUN);
     display_add(display, DEVICES_DEVICE);
     display_add(display, DEVICES_PEAK);
+    if (oddities.cycles) {
+        display_add(display, DEVICES_PEAK_CYCLE);
+        display_add(display, DEVICES_CYCLES);
+    }
     if (oddities.failures)
         display_add(display, DEVICES_FAILURES);
     if (oddities.summed)

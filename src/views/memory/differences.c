@@ -30,12 +30,18 @@ struct table *differences_view_add_table(const struct view *view)
     return document_add_table(view->document, "differences", columns, COUNT_OF(columns));
 }
 
-/* Returns false if `reference` has no such device, or that device has no such moment. */
+/* Returns false if `reference` has no such device, or that device has no such moment. Where `shared` is
+ * absent, it holds nothing. */
 static bool find_counterpart(struct explained_device device, const struct run_result *reference,
                              struct explained_device *counterpart)
 {
     const struct device_summary *summary =
         summary_counterpart(&reference->summary, &device.run->summary, device.summary);
+    static const struct explanation nothing = {.found = true};
+    if (!summary && device_is_shared(device.summary->key)) {
+        *counterpart = (struct explained_device){.run = reference, .explanation = &nothing};
+        return true;
+    }
     if (!summary)
         return false;
     *counterpart = explained_device_at(reference, (size_t)(summary - reference->summary.devices.items));

@@ -1,4 +1,4 @@
-/* differences.h - the table `differences`: how each owner's bytes changed from the first run to another. */
+/* differences.h - the table `differences`: how each owner's bytes changed from a run's reference to it. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_DIFFERENCES_H
 #define TRACEPEAK_VIEWS_MEMORY_DIFFERENCES_H
 

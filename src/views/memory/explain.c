@@ -93,6 +93,19 @@ static explained_device_list list_shown_devices(const struct view *view,
     return devices;
 }
 
+static void add_differences(const struct explain_view *explain, const struct experiment_result *result,
+                            struct explained_device device)
+{
+    const struct run_result *run = device.run;
+    const struct run *first = result->shown.items[0]->run;
+    if (run->reference)
+        differences_view_add(explain->view, explain->differences, device, run->reference,
+                             explain->options.moment);
+    else if (run->run->folder != first->folder)
+        findings_add(&explain->view->document->findings, SEVERITY_NOTE,
+                     "%s has no worker to set beside %s of %s", first->job, device.summary->name, run->label);
+}
+
 bool explain_view_add(const struct explain_view *explain, const struct experiment_result *result)
 {
     const struct view *view = explain->view;
@@ -109,8 +122,7 @@ bool explain_view_add(const struct explain_view *explain, const struct experimen
     ARRAY_EACH (device, devices)
         add_device(explain, result, *device);
     ARRAY_EACH (device, devices)
-        if (device->run != first)
-            differences_view_add(view, explain->differences, *device, first, explain->options.moment);
+        add_differences(explain, result, *device);
     view_mention_minor_cpu(view, result);
     free(devices.items);
     return true;

@@ -4,6 +4,8 @@
 #include "base/unknown.h"
 #include "views/memory/owners.h"
 
+#include <inttypes.h>
+
 enum {
     MOMENTS_DEVICE = RUN_COLUMN_COUNT,
     MOMENTS_BY,
@@ -106,6 +108,8 @@ static void describe_level(struct document *document, struct explained_device de
     struct buffer text = {0};
     buffer_printf(&text, "%s %s at %s", openings[kind], units_bytes(allocated_at(explanation, kind)).text,
                   units_time(explanation->time).text);
+    if (explanation->cycle != UNKNOWN)
+        buffer_printf(&text, ", in cycle %" PRId64, explanation->cycle);
     if (phase)
         buffer_printf(&text, ", in the phase %s", phase);
     if (kind == AT_PEAK) {

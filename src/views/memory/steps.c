@@ -15,6 +15,7 @@ enum {
     STEPS_END,
     STEPS_GROWTH,
     STEPS_COMPLETE,
+    STEPS_CYCLE,
 };
 
 static const struct table_column step_columns[] = {
@@ -28,6 +29,7 @@ static const struct table_column step_columns[] = {
     [STEPS_END] = {.key = "end_bytes", .heading = "end", .type = COLUMN_BYTES},
     [STEPS_GROWTH] = {.key = "growth_bytes", .heading = "growth", .type = COLUMN_CHANGE},
     [STEPS_COMPLETE] = COMPLETE_COLUMN,
+    [STEPS_CYCLE] = {.key = "cycle", .heading = "cycle", .type = COLUMN_PLAIN},
 };
 
 enum { TREND_DEVICE = RUN_COLUMN_COUNT, TREND_STEPS, TREND_MEDIAN, TREND_NET, TREND_GROWING, TREND_COMPLETE };
@@ -61,6 +63,7 @@ static void add_steps(const struct steps_view *steps, const struct run_result *r
         view_add_run_row(table, run, STEPS_COMPLETE);
         table_set_text(table, STEPS_DEVICE, device);
         table_set_text(table, STEPS_NAME, names_text(&run->history.names, step->name));
+        table_set_integer(table, STEPS_CYCLE, step->cycle);
         table_set_integer(table, STEPS_START_TIME, step->start);
         table_set_integer(table, STEPS_DURATION, step->duration);
         table_set_integer(table, STEPS_START, levels[i].start);
@@ -71,6 +74,7 @@ static void add_steps(const struct steps_view *steps, const struct run_result *r
 
     struct display *display = document_display(steps->view->document, table, first_row);
     display_add(display, STEPS_NAME);
+    display_add(display, STEPS_CYCLE);
     display_add(display, STEPS_START_TIME);
     display_add(display, STEPS_DURATION);
     display_add(display, STEPS_START);
@@ -94,7 +98,22 @@ static void add_growth(struct table *table, const struct run_result *run, const 
         table_set_flag(table, TREND_GROWING, false);
 }
 
-static void describe_growth(const struct steps_view *steps, const struct growth *growth)
+/* Which steps the verdict leaves out. */
+static const char *describe_counted(const struct step_history *history, const struct growth *growth)
+{
+    int64_t stubs = 0;
+    ARRAY_EACH (step, history->steps)
+        if (step->is_stub && step != history->steps.items)
+            stubs++;
+    bool has_more_warm_up = (int64_t)history->steps.count - stubs - growth->steps > 1;
+    if (stubs > 0)
+        return has_more_warm_up ? "without each cycle's first and an empty last"
+                                : "without the first and an empty last";
+    return has_more_warm_up ? "after each cycle's first" : "after the first";
+}
+
+static void describe_growth(const struct steps_view *steps, const struct step_history *history,
+                            const struct growth *growth)
 {
     static const char *const verdicts[] = {
         [GROWTH_STEADY] = "Not growing",
@@ -106,11 +125,10 @@ static void describe_growth(const struct steps_view *steps, const struct growth 
         document_sentence(document, "Unclear: there are too few %ss to judge growth.", steps->noun);
         return;
     }
-    document_sentence(document,
-                      "%s: after the first, %" PRId64 " of %" PRId64
-                      " %ss ended higher; median %s a %s, %s in all.",
-                      verdicts[growth->verdict], growth->rising, growth->steps, steps->noun,
-                      units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    document_sentence(
+        document, "%s: %s, %" PRId64 " of %" PRId64 " %ss ended higher; median %s a %s, %s in all.",
+        verdicts[growth->verdict], describe_counted(history, growth), growth->rising, growth->steps,
+        steps->noun, units_change(growth->median).text, steps->noun, units_change(growth->net).text);
 }
 
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
@@ -134,11 +152,13 @@ static void add_survivors(const struct steps_view *steps, const struct run_resul
 static void add_device(const struct steps_view *steps, const struct run_result *run,
                        const struct device_summary *device, const struct device_history *history)
 {
-    view_run_heading(steps->view, run, device->name);
+    char *subject = alloc_printf(run->summary.of_reserved ? "%s, reserved" : "%s", device->name);
+    view_run_heading(steps->view, run, subject);
+    free(subject);
     add_steps(steps, run, device->name, history->levels);
     add_growth(steps->growth, run, device->name, &history->growth);
     if (run->history.steps.count > 0)
-        describe_growth(steps, &history->growth);
+        describe_growth(steps, &run->history, &history->growth);
     else
         document_sentence(steps->view->document,
                           "The run has no steps. It starts at %s, peaks at %s and ends at %s.",
@@ -148,7 +168,8 @@ static void add_device(const struct steps_view *steps, const struct run_result *
         add_survivors(steps, run, device->name, history->survivors);
 }
 
-void steps_view_add(const struct steps_view *steps, const struct experiment_result *result)
+void steps_view_add(const struct steps_view *steps, const struct experiment_result *result,
+                    const finding_list *verdicts)
 {
     ARRAY_EACH (place, result->shown) {
         const struct run_result *run = *place;
@@ -159,4 +180,12 @@ void steps_view_add(const struct steps_view *steps, const struct experiment_resu
         }
     }
     view_mention_minor_cpu(steps->view, result);
+    struct document *document = steps->view->document;
+    ARRAY_EACH (verdict, *verdicts) {
+        findings_add_copy(&document->findings, NULL, verdict);
+        if (verdict->severity == SEVERITY_EXCEEDED)
+            document_sentence(document, "Failed: %s.", verdict->cause);
+        if (verdict->severity == SEVERITY_ERROR)
+            document_sentence(document, "Not checked: %s.", verdict->cause);
+    }
 }

@@ -15,7 +15,9 @@ struct steps_view {
 /* Adds the tables. `by_span` tells that other spans stand for the steps. The result borrows `view`. */
 struct steps_view steps_view_open(const struct view *view, bool by_span);
 
-/* Adds, for each device of each run, its steps, the verdict, and unless it is steady the survivors. */
-void steps_view_add(const struct steps_view *steps, const struct experiment_result *result);
+/* Adds, for each device of each run, its steps, the verdict, and unless it is steady the survivors.
+ * `verdicts` are what a limit made of the experiment, and are copied into the document. */
+void steps_view_add(const struct steps_view *steps, const struct experiment_result *result,
+                    const finding_list *verdicts);
 
 #endif

@@ -20,7 +20,7 @@ struct timed_run {
     const struct time_view_options *options;
     const struct run_result *run;
     const struct timing *timing;
-    const struct timing *reference; /* the first run's, for the ratios; it may be `timing` itself */
+    const struct timing *reference; /* for the ratios; `timing` itself for a run that is a reference */
     bool displayed;                 /* false if people get the runs side by side instead */
 };
 

@@ -109,13 +109,18 @@ static struct table *add_table(struct document *document, const struct experimen
 }
 
 /* Of the last row, from its times. */
-static void set_ratios(struct table *table, size_t run_count)
+static void set_ratios(struct table *table, const struct experiment_result *result)
 {
     size_t row = table->row_count - 1;
-    int64_t first = table_integer(table, row, time_column(0));
-    for (size_t run = 1; run < run_count; run++)
-        table_set_real(table, ratio_column(run),
-                       unknown_ratio(table_integer(table, row, time_column(run)), first));
+    for (size_t run = 1; run < result->shown.count; run++) {
+        for (size_t reference = 0; reference < run; reference++) {
+            if (result->shown.items[reference] != result->shown.items[run]->reference)
+                continue;
+            int64_t time = table_integer(table, row, time_column(run));
+            int64_t before = table_integer(table, row, time_column(reference));
+            table_set_real(table, ratio_column(run), unknown_ratio(time, before));
+        }
+    }
 }
 
 /* The first `limit` rows stand singly. */
@@ -129,11 +134,11 @@ static void display_rows(struct document *document, const struct experiment_resu
         table_set_text(table, LABEL_COLUMN, names_text(&joined->labels, row->label));
         for (size_t run = 0; run < result->shown.count; run++)
             table_set_integer(table, time_column(run), row->times[run]);
-        set_ratios(table, result->shown.count);
+        set_ratios(table, result);
         top_rows_take(&top);
     }
     if (top_rows_end(&top))
-        set_ratios(table, result->shown.count);
+        set_ratios(table, result);
 
     struct display *display = document_display(document, table, 0);
     for (size_t column = 0; column < table->columns.count; column++)
@@ -165,8 +170,12 @@ static void free_rows(struct joined_rows *joined)
 void side_by_side_view_add(const struct view *view, const struct time_view_options *options,
                            const struct experiment_result *result)
 {
-    document_heading(view->document, "%s, against %s", result->experiment->name,
-                     result->shown.items[0]->label);
+    const struct run_result *first = result->shown.items[0];
+    if (experiment_result_pairs_workers(result))
+        document_heading(view->document, "%s, each worker against its like in %s", result->experiment->name,
+                         first->run->job);
+    else
+        document_heading(view->document, "%s, against %s", result->experiment->name, first->label);
     char *caveat = view_caveat(result);
     if (caveat)
         document_sentence(view->document, "%s", caveat);

@@ -17,6 +17,16 @@ struct time_view time_view_open(const struct view *view, struct time_view_option
     return time;
 }
 
+static const struct timing *reference_timing(const struct experiment_result *result,
+                                             const struct run_result *run)
+{
+    static const struct timing none = {0};
+    if (run->reference)
+        return &run->reference->timing;
+    bool is_of_first_job = run->run->folder == result->shown.items[0]->run->folder;
+    return is_of_first_job ? &run->timing : &none;
+}
+
 void time_view_add(const struct time_view *time, const struct experiment_result *result)
 {
     bool side_by_side = result->shown.count > 1 && result->shown.count <= MANY_RUNS;
@@ -26,7 +36,7 @@ void time_view_add(const struct time_view *time, const struct experiment_result 
             .options = &time->options,
             .run = *run,
             .timing = &(*run)->timing,
-            .reference = &result->shown.items[0]->timing,
+            .reference = reference_timing(result, *run),
             .displayed = !side_by_side,
         };
         if (timed.displayed)

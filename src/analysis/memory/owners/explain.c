@@ -207,6 +207,7 @@ void explain_devices(struct trace *trace, struct window window, const struct sum
             .found = moments[i].found,
             .addressed = !lifetimes_are_guessed(device),
             .time = moments[i].time,
+            .cycle = trace_cycle_number(trace, trace_origin(trace) + moments[i].time),
             .level = moments[i].level,
             .cause = moments[i].cause,
             .phase = NAME_NONE,

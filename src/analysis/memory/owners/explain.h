@@ -40,6 +40,7 @@ struct listed_block {
 /* One device. Empty when zeroed. It borrows nothing from the trace. */
 struct explanation {
     int64_t time;
+    int64_t cycle; /* its number; UNKNOWN unless the run has several */
     int64_t level;
 
     /* Both are ranked, and add up to the level with the rows OWNER_OLDER and OWNER_UNACCOUNTED. */

@@ -72,6 +72,8 @@ static struct layer_column sweep_until(struct layer_sweep *sweep, int64_t until)
     while (lifetimes_step(&sweep->lifetimes, until, &event)) {
         if (event.change.event.device != sweep->device)
             continue;
+        if (event.change.kind == CHANGE_RESTARTED)
+            *now = (struct layer_column){0};
         if (event.died)
             now->bytes[event.died->tag] -= event.died->size;
         if (event.born) {
@@ -102,13 +104,22 @@ static bool repeats_last_column(const struct layers *layers, const struct layer_
     return memcmp(column->bytes, ARRAY_LAST(layers->columns).bytes, sizeof column->bytes) == 0;
 }
 
+/* Whether nothing was recorded from `start` to `end`, both included. */
+static bool lies_between_cycles(const cycle_list *cycles, int64_t start, int64_t end)
+{
+    size_t place = cycles_find(cycles, start);
+    if (place + 1 >= cycles->count)
+        return false;
+    return start > cycles->items[place].extent.end && end < cycles->items[place + 1].extent.start;
+}
+
 void layers_measure(struct trace *trace, struct window window, uint32_t device, enum grouping by,
                     const struct owners *owners, size_t columns, struct layers *layers)
 {
     *layers = (struct layers){0};
     choose_layers(owners, layers);
 
-    int64_t baseline = levels_baseline(&trace->devices.items[device]);
+    int64_t baseline = device_baseline(&trace->devices.items[device]);
     struct layer_sweep sweep = {
         .device = device,
         .by = by,
@@ -128,6 +139,8 @@ void layers_measure(struct trace *trace, struct window window, uint32_t device, 
     for (int64_t start = drawn.from; start <= drawn.to; start += width) {
         int64_t end = MINIMUM(start + width - 1, drawn.to);
         struct layer_column column = sweep_until(&sweep, end);
+        if (lies_between_cycles(&trace->cycles, start, end))
+            column = (struct layer_column){0};
         column.x = (double)(start - origin);
         balance(layers, &column);
         if (!repeats_last_column(layers, &column))

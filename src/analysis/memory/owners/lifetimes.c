@@ -15,7 +15,7 @@
 struct block_table {
     bool followed;
     bool keyed_by_size;
-    bool absolute; /* as levels_are_absolute says */
+    bool absolute; /* as device_has_totals says */
     int64_t older;
     block_list slots;
     struct map latest; /* from a key to the slot of its latest block */
@@ -102,6 +102,15 @@ static void pair_event(struct lifetimes *lifetimes, struct block_table *table, s
         free_older(table, bytes);
 }
 
+/* Which blocks outlived the steps that ran unseen is not known, so all that there is counts as older. */
+static void forget_blocks(struct block_table *table, int64_t level)
+{
+    table->slots.count = 0;
+    table->first_vacant = NO_SLOT;
+    map_free(&table->latest);
+    table->older = level;
+}
+
 bool lifetimes_are_guessed(const struct device *device)
 {
     return device->addressed == 0;
@@ -119,8 +128,8 @@ void lifetimes_follow(struct lifetimes *lifetimes, uint32_t device)
     lifetimes->tables[device] = (struct block_table){
         .followed = true,
         .keyed_by_size = lifetimes_are_guessed(followed),
-        .absolute = levels_are_absolute(followed),
-        .older = levels_baseline(followed),
+        .absolute = device_has_totals(followed),
+        .older = device_baseline(followed),
         .first_vacant = NO_SLOT,
     };
 }
@@ -134,6 +143,8 @@ bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_
     struct block_table *table = &lifetimes->tables[event->change.event.device];
     if (table->followed && event->change.kind == CHANGE_REAL)
         pair_event(lifetimes, table, event);
+    if (table->followed && event->change.kind == CHANGE_RESTARTED)
+        forget_blocks(table, event->change.after);
     return true;
 }
 

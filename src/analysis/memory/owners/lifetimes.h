@@ -38,7 +38,8 @@ struct block {
 typedef ARRAY(struct block) block_list;
 
 /* One memory event, of any device. Both pointers are borrowed until the next call, and are NULL for a device
- * that is not followed. Both are set if an address is allocated again, since the trace then missed a free. */
+ * that is not followed. Both are set if an address is allocated again, since the trace then missed a free.
+ * At CHANGE_RESTARTED, all of the device's blocks are forgotten without a death. */
 struct lifetime_event {
     struct change change;
     const struct block *died; /* the block that the event ended, or NULL */
@@ -80,7 +81,8 @@ void lifetimes_follow(struct lifetimes *lifetimes, uint32_t device);
 bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_event *event);
 
 /* The bytes from before the trace that a followed device still holds: its baseline, less each free that ended
- * no known block. It can be negative only where levels are sums from 0. */
+ * no known block. After CHANGE_RESTARTED it starts from the level there. It can be negative only where levels
+ * are sums from 0. */
 int64_t lifetimes_older(const struct lifetimes *lifetimes, uint32_t device);
 
 /* Stops following the device, and hands over what it holds now. The caller frees `blocks.items`. */

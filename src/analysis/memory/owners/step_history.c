@@ -14,6 +14,31 @@ unsigned step_history_wants(const struct step_history_request *request)
     return wants;
 }
 
+/* A span inside another would count its growth twice. */
+static void drop_nested_spans(record_list *spans)
+{
+    size_t kept = 0;
+    ARRAY_EACH (span, *spans) {
+        if (kept > 0) {
+            const struct record *outer = &spans->items[kept - 1];
+            if (span->time < outer->span.end && span->span.end <= outer->span.end)
+                continue;
+        }
+        spans->items[kept] = *span;
+        kept++;
+    }
+    spans->count = kept;
+}
+
+/* Whether steps ran unseen between the two times. */
+static bool spans_a_gap(const cycle_list *cycles, int64_t from, int64_t to)
+{
+    for (size_t place = cycles_find(cycles, to); place > cycles_find(cycles, from); place--)
+        if (!cycles->items[place].continues)
+            return true;
+    return false;
+}
+
 /* The history outlives the trace, so it copies the names. */
 static void list_steps(const struct trace *trace, const record_list *spans, struct step_history *history)
 {
@@ -22,21 +47,52 @@ static void list_steps(const struct trace *trace, const record_list *spans, stru
             .name = names_add(&history->names, names_slice(&trace->names, span->span.name)),
             .start = span->time - trace_origin(trace),
             .duration = span->span.end - span->time,
+            .cycle = trace_cycle_number(trace, span->time),
+            .after_gap = span != spans->items && spans_a_gap(&trace->cycles, span[-1].time, span->time),
         };
     }
+}
+
+/* The last prof.step() of a loop opens one more step, in which the program does nothing but stop. */
+static void find_stubs(struct step_history *history, const bool *has_events)
+{
+    for (size_t i = 0; i < history->steps.count; i++) {
+        struct history_step *step = &history->steps.items[i];
+        bool is_last = i + 1 == history->steps.count || step[1].after_gap;
+        step->is_stub = is_last && !has_events[i];
+    }
+}
+
+/* A first step is warm-up. On the host that holds after each gap too: the frees of what was allocated unseen
+ * are not reported, so the level rises whatever the program does. */
+static bool counts_for_growth(const struct step_history *history, size_t place,
+                              const struct device_summary *device)
+{
+    const struct history_step *step = &history->steps.items[place];
+    if (place == 0 || step->is_stub)
+        return false;
+    return !step->after_gap || device_is_accelerator(device->key);
 }
 
 static void measure_devices(struct trace *trace, const struct summary *summary, const record_list *spans,
                             struct step_history *history)
 {
-    history->all_levels = steps_measure(trace, summary, spans);
+    bool *has_events = alloc_zeroed(spans->count, sizeof *has_events);
+    history->all_levels = steps_measure(trace, summary, spans, has_events);
+    find_stubs(history, has_events);
+    free(has_events);
+
+    bool *counts = alloc_zeroed(spans->count, sizeof *counts);
     for (size_t i = 0; i < summary->devices.count; i++) {
+        for (size_t place = 0; place < spans->count; place++)
+            counts[place] = counts_for_growth(history, place, &summary->devices.items[i]);
         const struct step_levels *levels = history->all_levels + i * spans->count;
         *ARRAY_PUSH(history->devices) = (struct device_history){
             .levels = levels,
-            .growth = steps_growth(levels, spans->count),
+            .growth = steps_growth(levels, counts, spans->count),
         };
     }
+    free(counts);
 }
 
 static bool is_steady(const struct step_history *history)
@@ -55,6 +111,8 @@ static void find_survivors(struct trace *trace, struct window window, const stru
     record_list earlier = {.items = &whole_run, .count = 1};
     if (spans->count > 0)
         earlier = (record_list){.items = spans->items, .count = spans->count - 1};
+    if (spans->count > 1 && ARRAY_LAST(history->steps).is_stub)
+        earlier.count--;
 
     struct explain_request request = {.at = {.kind = AT_END}, .by = history->by, .allocated_in = &earlier};
     history->explanations = alloc_zeroed(history->devices.count, sizeof *history->explanations);
@@ -66,8 +124,17 @@ static void find_survivors(struct trace *trace, struct window window, const stru
     }
 }
 
-static void warn_of_few_steps(size_t count, finding_list *findings)
+static bool has_too_few(const struct step_history *history)
 {
+    ARRAY_EACH (device, history->devices)
+        if (device->growth.verdict == GROWTH_TOO_FEW)
+            return true;
+    return false;
+}
+
+static void warn_of_few_steps(const struct step_history *history, finding_list *findings)
+{
+    size_t count = history->steps.count;
     if (count == 0) {
         findings_add(findings, SEVERITY_WARNING, "it has no steps, so growth cannot be judged");
         findings_advise(findings,
@@ -77,6 +144,10 @@ static void warn_of_few_steps(size_t count, finding_list *findings)
         findings_add(findings, SEVERITY_WARNING, "%s cannot show growth",
                      units_amount((int64_t)count, "step").text);
         findings_advise(findings, "record three or more, with schedule(active=5) and prof.step()");
+    } else if (has_too_few(history)) {
+        findings_add(findings, SEVERITY_WARNING, "too few of its %zu steps can show growth", count);
+        findings_advise(findings, "a first step is warm-up, on the CPU in each cycle, and an empty last one "
+                                  "does not count, so record more in a row, with schedule(active=5)");
     }
 }
 
@@ -108,13 +179,15 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
         return false;
     }
 
+    if (request->pattern)
+        drop_nested_spans(&spans);
     list_steps(trace, &spans, history);
     measure_devices(trace, summary, &spans, history);
-    if (!is_steady(history)) {
+    if (!is_steady(history) && !summary->of_reserved) {
         history->by = grouping_settle(trace, request->by, findings);
         find_survivors(trace, window, summary, &spans, history, findings);
     }
-    warn_of_few_steps(spans.count, findings);
+    warn_of_few_steps(history, findings);
     warn_of_uneven_growth(summary, history, findings);
     free(spans.items);
     return true;

@@ -11,7 +11,7 @@
 #include "base/names.h"
 
 struct step_history_request {
-    const char *pattern; /* the host spans that stand for steps; NULL for ProfilerStep#N */
+    const char *pattern; /* the host spans that stand for steps, if outermost; NULL for ProfilerStep#N */
     enum grouping by;
 };
 
@@ -19,12 +19,16 @@ struct history_step {
     uint32_t name;    /* in the history's `names` */
     int64_t start;    /* nanoseconds since time zero */
     int64_t duration; /* nanoseconds */
+    int64_t cycle;    /* its number; UNKNOWN unless the run has several */
+    bool after_gap;   /* it is the first of a later cycle that does not go on from the one before */
+    bool is_stub;     /* it is the last of its cycle, and has no memory events */
 };
 
 struct device_history {
     const struct step_levels *levels; /* one for each step */
     struct growth growth;
-    /* Who holds the blocks from before the last step that are live at the end; NULL if it is steady. */
+    /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
+     * for reserved memory, which has no owners. */
     const struct owners *survivors;
 };
 

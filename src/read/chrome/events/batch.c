@@ -60,8 +60,15 @@ struct device_key batch_device_key(const struct batch *batch, uint32_t number)
     return key;
 }
 
+void batch_add_damage(struct batch *batch, uint64_t offset, enum doubt_kind kind)
+{
+    incidents_add(&batch->counts.invalid_json, 1, offset);
+    doubts_add(&batch->doubts, batch->lists[BATCH_MEMORY_EVENTS].count, kind);
+}
+
 void batch_sort(struct batch *batch)
 {
+    doubts_settle(&batch->doubts, &batch->lists[BATCH_MEMORY_EVENTS]);
     for (size_t i = 0; i < BATCH_LIST_COUNT; i++)
         record_sort(&batch->lists[i], &batch->spare);
 }
@@ -75,6 +82,7 @@ void batch_clear(struct batch *batch)
     names_clear(&batch->threads);
     names_clear(&batch->devices);
     batch->counts = (struct event_counts){0};
+    doubts_clear(&batch->doubts);
     batch->excerpt.length = 0;
     memset(batch->recent_threads, 0, sizeof batch->recent_threads);
 }
@@ -87,6 +95,7 @@ void batch_free(struct batch *batch)
     names_free(&batch->shapes);
     names_free(&batch->threads);
     names_free(&batch->devices);
+    doubts_free(&batch->doubts);
     buffer_free(&batch->excerpt);
     buffer_free(&batch->thread_key);
     free(batch->spare.items);

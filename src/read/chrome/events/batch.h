@@ -10,6 +10,7 @@
 #include "model/device.h"
 #include "model/thread.h"
 #include "read/chrome/events/counts.h"
+#include "read/chrome/recover/doubts.h"
 #include "store/record.h"
 
 #include <stdbool.h>
@@ -41,6 +42,7 @@ struct batch {
     struct names threads; /* keys of model/thread.h */
     struct names devices; /* for batch_device_key */
     struct event_counts counts;
+    struct doubts doubts;
     struct buffer excerpt; /* for excerpt_write, if one was asked for */
 
     /* The rest is for the functions below. */
@@ -74,7 +76,10 @@ static inline void batch_add_record(struct batch *batch, enum batch_list list, c
     *ARRAY_PUSH(batch->lists[list]) = *record;
 }
 
-/* Puts each list in the order of record_sort. */
+/* Counts invalid JSON at that offset, which comes after all of the batch's events so far. */
+void batch_add_damage(struct batch *batch, uint64_t offset, enum doubt_kind kind);
+
+/* Settles the doubts, and puts each list in the order of record_sort. */
 void batch_sort(struct batch *batch);
 
 /* Empties the batch, and keeps its memory for the next stretch. */

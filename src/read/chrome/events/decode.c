@@ -139,13 +139,20 @@ static void take_block(struct batch *batch, const struct fields *fields, struct 
     event->thread = take_thread(batch, fields);
 }
 
+/* A file may hold several processes, whose levels every command must keep apart. */
+static void take_process(struct batch *batch, const struct fields *fields, struct record *event)
+{
+    struct thread_name name = {.process = fields_get(fields, FIELD_PID), .thread = slice_of("")};
+    event->thread = batch_add_thread(batch, name);
+}
+
 /* Returns false if the event cannot be read. It is read even if it is not wanted, so that every command
  * finds the same damage. */
 static bool add_memory_event(struct batch *batch, unsigned wants, const struct fields *fields,
                              uint64_t offset)
 {
     bool succeeded = slice_is(fields->value[FIELD_NAME], "[memory]");
-    struct record event = {.kind = succeeded ? RECORD_MEMORY : RECORD_FAILURE, .thread = NAME_NONE};
+    struct record event = {.kind = succeeded ? RECORD_MEMORY : RECORD_FAILURE};
     struct device_key device;
     if (!take_time(&batch->counts, fields, &event.time))
         return false;
@@ -160,6 +167,8 @@ static bool add_memory_event(struct batch *batch, unsigned wants, const struct f
 
     if (wants & WANT_BLOCKS)
         take_block(batch, fields, &event);
+    else
+        take_process(batch, fields, &event);
     event.device = batch_add_device(batch, device);
     batch_add_record(batch, event.time == 0 ? BATCH_UNTIMED : BATCH_MEMORY_EVENTS, &event);
     return true;

@@ -91,7 +91,7 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
     struct event_counts *counts = &batch->counts;
     struct slice text = slice_between(broken.start, broken.end);
     uint64_t offset = events_position(reader);
-    incidents_add(&counts->invalid_json, 1, offset);
+    batch_add_damage(batch, offset, DOUBT_PASSED_OVER);
     if (loss_is_overwritten(text))
         incidents_add(&counts->holes, 1, offset);
 
@@ -156,6 +156,18 @@ static enum events_status read_other_text(struct event_reader *reader, struct ba
 
 /* The three parsers, the last resort first. For each, the input stands at an event's brace. */
 
+/* Where the start of one event has met the end of another, parts are often missing:
+ *     {"ph": "X", "name": "Prour": 990, "args": {}} */
+static enum doubt_kind doubt_about(const struct fields *salvaged)
+{
+    if (!fields_have(salvaged, FIELD_NAME) || !fields_have(salvaged, FIELD_TS))
+        return DOUBT_PASSED_OVER;
+    bool needs_duration = fields_type(salvaged) == 'X' && !fields_name_memory(salvaged);
+    if (needs_duration && !fields_have(salvaged, FIELD_DUR))
+        return DOUBT_PASSED_OVER;
+    return DOUBT_REPAIRED;
+}
+
 static enum events_status read_with_salvager(struct event_reader *reader, struct batch *batch)
 {
     struct lookahead ahead = lookahead_of(&reader->input);
@@ -168,7 +180,7 @@ static enum events_status read_with_salvager(struct event_reader *reader, struct
     if (!end || loss_is_zero_filled(slice_between(ahead.start, end)))
         return skip_to_next_event(reader, batch);
 
-    incidents_add(&batch->counts.invalid_json, 1, events_position(reader));
+    batch_add_damage(batch, events_position(reader), doubt_about(&fields));
     take_salvaged(reader, batch, &fields);
     reader->input.next = end;
     reader->comma_due = true;
@@ -280,7 +292,7 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
         if (input->next == input->end)
             return EVENTS_ENDED;
         if (!commas_are_right(reader, commas) && reader->needs_commas)
-            incidents_add(&batch->counts.invalid_json, 1, events_position(reader));
+            batch_add_damage(batch, events_position(reader), DOUBT_REPAIRED);
         reader->comma_due = false;
 
         if (*input->next != '{') {

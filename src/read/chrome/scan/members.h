@@ -107,7 +107,7 @@ SCAN_INLINE bool take_values(const struct outline *outline, const struct found_k
 SCAN_INLINE uint32_t choose_fields(const struct fields *fields, uint32_t wanted)
 {
     if (fields_name_memory(fields))
-        return wanted | (FIELDS_OF_ARGS & ~FIELD_BIT(FIELD_ADDRESS));
+        return wanted | FIELD_BIT(FIELD_PID) | (FIELDS_OF_ARGS & ~FIELD_BIT(FIELD_ADDRESS));
     return wanted & ~FIELD_BIT(FIELD_ADDRESS);
 }
 

@@ -24,7 +24,7 @@
  * Returns the event's length in bytes, and sets `fields` to those of the following that the event has:
  *
  *     of any event         the name, the time, and the `wanted` set but for the address
- *     of a memory event    also all of its args, the address only if it is wanted
+ *     of a memory event    also its process and all of its args, the address only if it is wanted
  *
  * They borrow from `text`. Returns 0 to decline, and `fields` then holds nothing of use. Besides invalid or
  * cut JSON, it declines an event with any of these, which are rare and left to yajl:

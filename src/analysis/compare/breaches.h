@@ -1,0 +1,18 @@
+/* breaches.h - holds one device of a contender to the limits, and puts into words how it went over them. */
+#ifndef TRACEPEAK_ANALYSIS_COMPARE_BREACHES_H
+#define TRACEPEAK_ANALYSIS_COMPARE_BREACHES_H
+
+#include "analysis/compare/comparison.h"
+#include "analysis/compare/limits.h"
+#include "base/finding.h"
+
+/* Whether the row ran out of memory more often than the limits let pass. */
+bool breaches_include_failures(const struct device_comparison *row, const struct limits *limits);
+
+/* Appends a finding of SEVERITY_EXCEEDED for each limit that the row goes over, so that the user hears of all
+ * at once. With any limit, running out of memory more often than the reference is one too. `reference` may be
+ * NULL. */
+void breaches_find(const struct device_comparison *row, const struct contender *reference,
+                   const struct limits *limits, finding_list *breaches);
+
+#endif

@@ -1,0 +1,45 @@
+#include "analysis/compare/comparison.h"
+
+#include "base/unknown.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+bool comparison_is_complete(const struct comparison *comparison)
+{
+    ARRAY_EACH (contender, comparison->contenders)
+        if (!contender->complete)
+            return false;
+    return true;
+}
+
+void comparison_write_place(struct buffer *out, const struct contender *contender, struct worker_device place,
+                            int64_t cycle)
+{
+    buffer_add(out, contender->label);
+    if (contender->workers.count > 1 && place.worker->rank != UNKNOWN)
+        buffer_printf(out, ", rank %" PRId64, place.worker->rank);
+    else if (contender->workers.count > 1 && place.worker->name)
+        buffer_printf(out, ", %s", place.worker->name);
+    if (cycle != UNKNOWN)
+        buffer_printf(out, ", cycle %" PRId64, cycle);
+    buffer_printf(out, ", %s", place.device->name);
+}
+
+bool comparison_speedup_is_unclear(const struct contender *contender, const struct contender *reference)
+{
+    const struct profile *now = contender->profile;
+    const struct profile *before = reference->profile;
+    if (!before || !before->per_step || !now->per_step || now->whole.time == before->whole.time)
+        return false;
+    return now->shortest_step <= before->longest_step && before->shortest_step <= now->longest_step;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    contenders_free(&comparison->contenders);
+    free(comparison->devices.items);
+    findings_free(&comparison->breaches);
+    findings_free(&comparison->obstacles);
+    *comparison = (struct comparison){0};
+}

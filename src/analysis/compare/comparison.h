@@ -1,0 +1,48 @@
+/* comparison.h - what `compare` makes of one experiment: each contender's devices beside the reference's. */
+#ifndef TRACEPEAK_ANALYSIS_COMPARE_COMPARISON_H
+#define TRACEPEAK_ANALYSIS_COMPARE_COMPARISON_H
+
+#include "analysis/compare/contender.h"
+#include "base/finding.h"
+
+enum gate_verdict {
+    GATE_UNJUDGED, /* there is no limit, or none for this device */
+    GATE_OK,
+    GATE_FAILED,
+    GATE_UNCHECKED, /* it kept to the limits, but something that they are about is missing */
+};
+
+/* One slot of a contender against the same slot of the reference. */
+struct device_comparison {
+    const struct contender *contender;
+    const struct contender_slot *slot;
+    struct worker_device shown;                    /* the slot's `compared`, or without one its `highest` */
+    const struct device_summary *reference_device; /* NULL if there is none */
+    int64_t reference_failures;                    /* UNKNOWN likewise */
+    bool fails_for_failures;                       /* running out of memory is among its breaches */
+    enum gate_verdict verdict;
+};
+
+/* It borrows from the experiment's result and from the saved summary. Empty when zeroed. */
+struct comparison {
+    contender_list contenders;         /* the reference among them */
+    const struct contender *reference; /* NULL for a lone job that is only held to --max-peak */
+    ARRAY(struct device_comparison) devices;
+    finding_list breaches;  /* one for each limit that a device went over */
+    finding_list obstacles; /* one for each thing that kept a limit from being checked */
+};
+
+/* Whether every contender was read whole, or saved from traces that were. */
+bool comparison_is_complete(const struct comparison *comparison);
+
+/* Appends "LABEL, rank 1, cycle 2, cuda:0", without the parts of which the contender has only one. */
+void comparison_write_place(struct buffer *out, const struct contender *contender, struct worker_device place,
+                            int64_t cycle);
+
+/* Whether the two contenders' steps are so alike in time that their speedup may be chance. */
+bool comparison_speedup_is_unclear(const struct contender *contender, const struct contender *reference);
+
+/* Leaves the comparison empty. */
+void comparison_free(struct comparison *comparison);
+
+#endif

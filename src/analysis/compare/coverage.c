@@ -1,0 +1,219 @@
+#include "analysis/compare/coverage.h"
+
+#include "base/buffer.h"
+#include "base/order.h"
+#include "base/units.h"
+#include "base/unknown.h"
+
+#include <inttypes.h>
+
+/* Ranks */
+
+/* A lone file is there to be compared with another, whatever their ranks. */
+static bool is_job(const struct contender *contender)
+{
+    return contender->workers.items[0].name != NULL;
+}
+
+static bool all_have_ranks(const struct contender *contender)
+{
+    ARRAY_EACH (worker, contender->workers)
+        if (worker->rank == UNKNOWN)
+            return false;
+    return true;
+}
+
+/* NULL if there is none. */
+static const struct contender_worker *first_of_rank(const struct contender *contender, int64_t rank)
+{
+    ARRAY_EACH (worker, contender->workers)
+        if (worker->rank == rank)
+            return worker;
+    return NULL;
+}
+
+/* A process that writes a file for each stage of its work is several workers of one rank. */
+static bool stands_for_its_rank(const struct contender *contender, const struct contender_worker *worker)
+{
+    return worker->rank != UNKNOWN && first_of_rank(contender, worker->rank) == worker;
+}
+
+static bool check_ranks(const struct contender *contender, const struct contender *reference,
+                        enum severity severity, finding_list *findings)
+{
+    enum { MOST_LISTED = 8 };
+    struct buffer ranks = {0};
+    size_t missing = 0;
+    ARRAY_EACH (worker, reference->workers) {
+        if (!stands_for_its_rank(reference, worker) || first_of_rank(contender, worker->rank))
+            continue;
+        missing++;
+        if (missing <= MOST_LISTED)
+            buffer_printf(&ranks, missing == 1 ? "%" PRId64 : ", %" PRId64, worker->rank);
+    }
+    if (missing > MOST_LISTED)
+        buffer_printf(&ranks, " and %zu more", missing - MOST_LISTED);
+    if (missing > 0) {
+        findings_add(findings, severity, "%s lacks %s %s of %s", contender->label,
+                     missing == 1 ? "rank" : "ranks", buffer_text(&ranks), reference->label);
+        findings_advise(findings, "record every rank, or a reference of the same size");
+    }
+    buffer_free(&ranks);
+    return missing == 0;
+}
+
+/* Returns whether the contender lacks no worker. */
+static bool check_workers(const struct contender *contender, const struct contender *reference,
+                          enum severity severity, finding_list *findings)
+{
+    if (!is_job(reference))
+        return true;
+    if (all_have_ranks(contender) && !check_ranks(contender, reference, severity, findings))
+        return false;
+    if (contender->workers.count >= reference->workers.count)
+        return true;
+    findings_add(findings, severity, "%s has %s, and %s has %zu", contender->label,
+                 units_amount((int64_t)contender->workers.count, "worker").text, reference->label,
+                 reference->workers.count);
+    findings_advise(findings, "record every worker, or a reference of the same size");
+    return false;
+}
+
+/* Cycles */
+
+/* Of the workers of that rank, or with UNKNOWN of all. A worker that was saved without a count has one. */
+static int64_t count_cycles(const struct contender *contender, int64_t rank)
+{
+    int64_t count = 0;
+    ARRAY_EACH (worker, contender->workers)
+        if (rank == UNKNOWN || worker->rank == rank)
+            count += MINIMUM(MAXIMUM(worker->cycle_count, 1), INT32_MAX);
+    return count;
+}
+
+/* Returns whether the contender has as many. */
+static bool check_cycles_of_rank(const struct contender *contender, const struct contender *reference,
+                                 int64_t rank, enum severity severity, finding_list *findings)
+{
+    int64_t count = count_cycles(contender, rank);
+    int64_t expected = count_cycles(reference, rank);
+    if (count >= expected)
+        return true;
+    struct short_text amount = units_amount(count, "cycle");
+    if (rank != UNKNOWN)
+        findings_add(findings, severity, "rank %" PRId64 " has %s in %s, and %" PRId64 " in %s", rank,
+                     amount.text, contender->label, expected, reference->label);
+    else
+        findings_add(findings, severity, "%s has %s in all, and %s has %" PRId64, contender->label,
+                     amount.text, reference->label, expected);
+    findings_advise(findings, "record as many, or compare one cycle of each with --cycle");
+    return false;
+}
+
+static void check_cycles(const struct contender *contender, const struct contender *reference,
+                         enum severity severity, finding_list *findings)
+{
+    if (!is_job(reference) || !all_have_ranks(reference) || !all_have_ranks(contender)) {
+        check_cycles_of_rank(contender, reference, UNKNOWN, severity, findings);
+        return;
+    }
+    ARRAY_EACH (worker, reference->workers) {
+        if (!stands_for_its_rank(reference, worker))
+            continue;
+        if (!check_cycles_of_rank(contender, reference, worker->rank, severity, findings))
+            return;
+    }
+}
+
+/* Devices */
+
+static void check_device(const struct contender *contender, const struct contender *reference,
+                         const struct contender_slot *expected, bool has_every_worker, enum severity severity,
+                         finding_list *findings)
+{
+    const char *name = expected->highest.device->name;
+    const struct contender_slot *found = contender_find_slot(contender, expected->slot);
+    if (!found || found->worker_count == 0)
+        findings_add(findings, severity, "%s has no device to match %s of %s", contender->label, name,
+                     reference->label);
+    else if (has_every_worker && found->worker_count < expected->worker_count)
+        findings_add(findings, severity, "%s has a device to match %s in %s, and %s in %zu", contender->label,
+                     name, units_amount((int64_t)found->worker_count, "worker").text, reference->label,
+                     expected->worker_count);
+    else
+        return;
+    findings_advise(findings, "record it again, or choose devices with --device");
+}
+
+void coverage_check(const struct contender *contender, const struct contender *reference,
+                    enum severity severity, finding_list *findings)
+{
+    /* With a worker, its cycles and its devices are missing too, and one message is enough. */
+    bool has_every_worker = check_workers(contender, reference, severity, findings);
+    if (has_every_worker)
+        check_cycles(contender, reference, severity, findings);
+    ARRAY_EACH (slot, reference->slots) {
+        /* Where it is absent, it is 0. */
+        if (slot->slot != SLOT_OF_SHARED)
+            check_device(contender, reference, slot, has_every_worker, severity, findings);
+    }
+}
+
+/* Warnings */
+
+static void warn_of_unrecorded_ranks(const struct contender *contender, finding_list *findings)
+{
+    int64_t world_size = UNKNOWN;
+    int64_t recorded = 0;
+    ARRAY_EACH (worker, contender->workers) {
+        world_size = MAXIMUM(world_size, worker->world_size);
+        if (stands_for_its_rank(contender, worker))
+            recorded++;
+    }
+    if (recorded == 0 || recorded >= world_size)
+        return;
+    findings_add(findings, SEVERITY_WARNING, "%s has %" PRId64 " of its job's %" PRId64 " ranks",
+                 contender->label, recorded, world_size);
+    if (is_job(contender))
+        findings_advise(findings, "the others are not judged, and may peak higher");
+    else
+        findings_advise(findings, "to judge them all, give their folder with --ranks");
+}
+
+static void warn_of_uneven_cycles(const struct contender *contender, finding_list *findings)
+{
+    int64_t fewest = INT64_MAX;
+    int64_t most = 0;
+    ARRAY_EACH (worker, contender->workers) {
+        fewest = MINIMUM(fewest, worker->cycle_count);
+        most = MAXIMUM(most, worker->cycle_count);
+    }
+    if (fewest == most)
+        return;
+    findings_add(findings, SEVERITY_WARNING, "the workers of %s have from %" PRId64 " to %" PRId64 " cycles",
+                 contender->label, fewest, most);
+    findings_advise(findings, "check that no file is missing");
+}
+
+static void warn_of_smaller_reference(const struct contender *contender, const struct contender *reference,
+                                      finding_list *findings)
+{
+    int64_t cycles = count_cycles(contender, UNKNOWN);
+    int64_t reference_cycles = count_cycles(reference, UNKNOWN);
+    bool counts_cycles = reference->workers.items[0].cycle_count != UNKNOWN;
+    if (contender->workers.count > reference->workers.count)
+        findings_add(findings, SEVERITY_WARNING, "%s has %zu workers, and %s has %zu", contender->label,
+                     contender->workers.count, reference->label, reference->workers.count);
+    else if (counts_cycles && cycles > reference_cycles)
+        findings_add(findings, SEVERITY_WARNING, "%s has %" PRId64 " cycles in all, and %s has %" PRId64,
+                     contender->label, cycles, reference->label, reference_cycles);
+}
+
+void coverage_warn(const struct contender *contender, const struct contender *reference,
+                   finding_list *findings)
+{
+    warn_of_unrecorded_ranks(contender, findings);
+    warn_of_uneven_cycles(contender, findings);
+    if (reference)
+        warn_of_smaller_reference(contender, reference, findings);
+}

@@ -1,0 +1,17 @@
+/* coverage.h - whether a contender has all that its reference has: every rank, cycle and device. What it
+ * lacks would escape every limit. Time is quadratic in the number of workers. */
+#ifndef TRACEPEAK_ANALYSIS_COMPARE_COVERAGE_H
+#define TRACEPEAK_ANALYSIS_COMPARE_COVERAGE_H
+
+#include "analysis/compare/contender.h"
+#include "base/finding.h"
+
+/* Appends a finding of that severity, with a remedy, for each kind of thing that `contender` lacks. */
+void coverage_check(const struct contender *contender, const struct contender *reference,
+                    enum severity severity, finding_list *findings);
+
+/* Appends a warning for whatever else may leave a verdict short of the whole job. `reference` may be NULL. */
+void coverage_warn(const struct contender *contender, const struct contender *reference,
+                   finding_list *findings);
+
+#endif

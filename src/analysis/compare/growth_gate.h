@@ -1,0 +1,16 @@
+/* growth_gate.h - the policy of `steps --max-growth`: whether any device of any run grows by too much. */
+#ifndef TRACEPEAK_ANALYSIS_COMPARE_GROWTH_GATE_H
+#define TRACEPEAK_ANALYSIS_COMPARE_GROWTH_GATE_H
+
+#include "analysis/results/experiment_result.h"
+#include "base/finding.h"
+
+#include <stdint.h>
+
+/* Appends a finding of SEVERITY_EXCEEDED for each device whose net growth a step is above `limit` bytes, and
+ * an error for each run that is missing or has too few steps to tell. The runs need their histories. The
+ * device `shared` is held to the limit only if `device_choice`, which may be NULL, names it. */
+void growth_gate_judge(const struct experiment_result *result, int64_t limit, const char *device_choice,
+                       finding_list *findings);
+
+#endif

@@ -1,0 +1,198 @@
+#include "runs/workers.h"
+
+#include "base/buffer.h"
+#include "base/io/files.h"
+#include "base/names.h"
+#include "base/order.h"
+#include "base/text_match.h"
+#include "runs/file_name.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+void workers_add_file(worker_file_list *files, const char *path)
+{
+    struct file_name name = file_name_parse(file_name_in_path(path));
+    struct slice worker = name.worker.data ? name.worker : name.stem;
+    *ARRAY_PUSH(*files) = (struct worker_file){
+        .path = alloc_text(path),
+        .stem = alloc_printf("%.*s", (int)name.stem.length, name.stem.data),
+        .worker = alloc_printf("%.*s", (int)worker.length, worker.data),
+        .by_handler = name.worker.data != NULL,
+    };
+}
+
+/* Subfolders */
+
+typedef ARRAY(const char *) name_list;
+
+/* As iteration_10 and iteration_200 do. A name differs so from itself if it has a number at all. */
+static bool differ_only_in_a_number(const char *first, const char *second)
+{
+    size_t start = 0;
+    while (first[start] != '\0' && first[start] == second[start])
+        start++;
+    if (first[start] == second[start])
+        return strpbrk(first, DIGITS) != NULL;
+    while (start > 0 && strchr(DIGITS, first[start - 1]))
+        start--;
+    size_t first_digits = strspn(first + start, DIGITS);
+    size_t second_digits = strspn(second + start, DIGITS);
+    if (first_digits == 0 || second_digits == 0)
+        return false;
+    return strcmp(first + start + first_digits, second + start + second_digits) == 0;
+}
+
+/* Appends the subfolder's name to `with_traces` if it has any. */
+static bool add_subfolder(worker_file_list *files, const char *folder, const char *name,
+                          name_list *with_traces, struct error *error)
+{
+    char *subfolder = files_join(folder, name);
+    struct folder_listing listing = {0};
+    bool listed = folder_list(subfolder, FOLDER_TRACES, &listing, error);
+    if (listing.entries.count > 0)
+        *ARRAY_PUSH(*with_traces) = name;
+    ARRAY_EACH (entry, listing.entries) {
+        char *path = files_join(subfolder, entry->file);
+        workers_add_file(files, path);
+        ARRAY_LAST(*files).subfolder = (int64_t)with_traces->count;
+        free(path);
+    }
+    folder_free(&listing);
+    free(subfolder);
+    return listed;
+}
+
+static void refuse_folder(const char *folder, const name_list *with_traces, struct error *error)
+{
+    enum { MOST_LISTED = 10 };
+    error_set(error, "the folder %s holds no traces", folder);
+    if (with_traces->count == 0) {
+        error_advise(error, "name one with .json, .json.gz or .json.zst files");
+        return;
+    }
+    struct buffer names = {0};
+    size_t listed = MINIMUM(with_traces->count, MOST_LISTED);
+    for (size_t i = 0; i < listed; i++)
+        buffer_printf(&names, i == 0 ? "%s" : ", %s", with_traces->items[i]);
+    if (listed < with_traces->count)
+        buffer_printf(&names, " and %zu more", with_traces->count - listed);
+    error_advise(error, "name its subfolders that do: %s", buffer_text(&names));
+    buffer_free(&names);
+}
+
+static bool are_named_like_cycles(const name_list *subfolders)
+{
+    ARRAY_EACH (name, *subfolders)
+        if (!differ_only_in_a_number(subfolders->items[0], *name))
+            return false;
+    return subfolders->count > 0;
+}
+
+static bool has_lasting_worker(const worker_file_list *files)
+{
+    struct names in_first = {0};
+    bool lasts = false;
+    ARRAY_EACH (file, *files) {
+        if (file->subfolder == 1)
+            names_add(&in_first, slice_of(file->worker));
+        bool is_in_last = file->subfolder == ARRAY_LAST(*files).subfolder;
+        if (is_in_last && names_find(&in_first, slice_of(file->worker)) != NAME_NONE)
+            lasts = true;
+    }
+    names_free(&in_first);
+    return lasts;
+}
+
+bool workers_add_subfolders(worker_file_list *files, const char *folder, const struct folder_listing *listing,
+                            bool ranks_declared, struct error *error)
+{
+    name_list with_traces = {0};
+    ARRAY_EACH (name, listing->subfolders) {
+        if (!add_subfolder(files, folder, *name, &with_traces, error)) {
+            free(with_traces.items);
+            return false;
+        }
+    }
+    bool are_cycles = are_named_like_cycles(&with_traces) && (ranks_declared || has_lasting_worker(files));
+    if (!are_cycles)
+        refuse_folder(folder, &with_traces, error);
+    free(with_traces.items);
+    return are_cycles;
+}
+
+/* Runs */
+
+static int compare_files(const void *a, const void *b)
+{
+    const struct worker_file *first = a;
+    const struct worker_file *second = b;
+    int order = text_compare_natural(first->worker, second->worker);
+    if (order == 0)
+        order = ORDER(first->subfolder, second->subfolder);
+    /* The stems of one worker differ only in the time. */
+    if (order == 0)
+        order = text_compare_natural(first->stem, second->stem);
+    if (order == 0)
+        order = strcmp(first->path, second->path);
+    return order;
+}
+
+/* As t.json and t.json.gz are. */
+static bool is_same_cycle(const struct worker_file *first, const struct worker_file *second)
+{
+    struct slice first_folder = slice_between(first->path, file_name_in_path(first->path));
+    struct slice second_folder = slice_between(second->path, file_name_in_path(second->path));
+    return strcmp(first->stem, second->stem) == 0 && slice_equals(first_folder, second_folder);
+}
+
+static void add_cycle(struct run *run, const struct worker_file *file)
+{
+    /* A worker that is missing from one subfolder keeps the numbers that the others have. */
+    int64_t number = run->files.count == 0 ? 1 : ARRAY_LAST(run->files).number + 1;
+    experiment_add_file(run, file->path, MAXIMUM(number, file->subfolder));
+}
+
+void workers_add_runs(struct experiment *experiment, size_t folder, const char *label,
+                      worker_file_list *files, finding_list *findings)
+{
+    if (files->count == 0) {
+        experiment_add_run(experiment, folder, label);
+        return;
+    }
+    ARRAY_SORT(*files, compare_files);
+    bool has_several_workers = strcmp(files->items[0].worker, ARRAY_LAST(*files).worker) != 0;
+
+    struct run *run = NULL;
+    const struct worker_file *previous = NULL;
+    ARRAY_EACH (file, *files) {
+        if (previous && is_same_cycle(previous, file)) {
+            findings_add(findings, SEVERITY_WARNING, "%s and %s are named as the same cycle", previous->path,
+                         file->path);
+            findings_advise(findings, "the first is used");
+            continue;
+        }
+        if (!run || strcmp(run->worker, file->worker) != 0) {
+            run = experiment_add_run(experiment, folder, label);
+            run->worker = alloc_text(file->worker);
+            run->shares_label = has_several_workers;
+            run->found_by_search = experiment->found_by_search && !file->by_handler;
+            run->in_subfolders = file->subfolder > 0;
+        }
+        add_cycle(run, file);
+        previous = file;
+    }
+}
+
+void workers_free(worker_file_list *files)
+{
+    ARRAY_EACH (file, *files) {
+        free(file->path);
+        free(file->stem);
+        free(file->worker);
+    }
+    free(files->items);
+    *files = (worker_file_list){0};
+}
