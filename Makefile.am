@@ -706,8 +706,12 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/test_window.c
 
 tests_unit_run_SOURCES += \
+	tests/unit/analysis/compare/gpu_scene.c \
+	tests/unit/analysis/compare/gpu_scene.h \
 	tests/unit/analysis/compare/test_gate.c \
-	tests/unit/analysis/compare/test_profile.c
+	tests/unit/analysis/compare/test_profile.c \
+	tests/unit/analysis/compare/trial.c \
+	tests/unit/analysis/compare/trial.h
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/brute_force.c \

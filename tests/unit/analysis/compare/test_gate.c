@@ -1,66 +1,8 @@
 #include "analysis/compare/gate.h"
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/results/staged.h"
+#include "unit/analysis/compare/trial.h"
 #include "unit/suite.h"
-
-#define PERCENT ((int64_t)MILLIONTHS_PER_PERCENT)
-
-struct trial {
-    struct staged staged;
-    struct gate gate;
-    saved_summary saved; /* its texts are literals */
-    struct comparison comparison;
-    finding_list findings;
-};
-
-static int start_trial(void **state)
-{
-    struct trial *trial = alloc_zeroed(1, sizeof *trial);
-    trial->gate = (struct gate){.limits = limits_none(), .saved = &trial->saved};
-    *state = trial;
-    return 0;
-}
-
-static int end_trial(void **state)
-{
-    struct trial *trial = *state;
-    comparison_free(&trial->comparison);
-    findings_free(&trial->findings);
-    free(trial->saved.items);
-    staged_free(&trial->staged);
-    free(trial);
-    return 0;
-}
-
-/* It may be called again after the limits have changed. */
-static bool judge(struct trial *trial)
-{
-    if (trial->staged.result.shown.count == 0)
-        staged_arrange(&trial->staged);
-    comparison_free(&trial->comparison);
-    return gate_judge(&trial->gate, &trial->staged.result, &trial->comparison, &trial->findings);
-}
-
-static enum gate_verdict verdict_of(const struct trial *trial, size_t row)
-{
-    assert_true(row < trial->comparison.devices.count);
-    return trial->comparison.devices.items[row].verdict;
-}
-
-static struct saved_device *save(struct trial *trial, char *experiment, char *run, char *device, int64_t peak)
-{
-    trial->gate.saved_path = "saved.json";
-    struct saved_device *row = ARRAY_PUSH(trial->saved);
-    *row = (struct saved_device){
-        .experiment = experiment,
-        .run = run,
-        .device = device,
-        .peak = peak,
-        .complete = true,
-    };
-    return row;
-}
 
 static void limits_hold_to_the_byte(void **state)
 {
@@ -89,15 +31,15 @@ static void each_run_is_judged_against_the_first(void **state)
     staged_add_peak(&trial->staged, "old", 0, 100 * MIB);
     staged_add_peak(&trial->staged, "worse", 1, 120 * MIB);
     staged_add_peak(&trial->staged, "near", 2, 105 * MIB);
-    assert_true(judge(trial));
-    assert_int_equal(verdict_of(trial, 0), GATE_UNJUDGED);
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_UNJUDGED);
     staged_expect_findings(&trial->findings, "");
 
     trial->gate.limits.increase.millionths = 5 * PERCENT;
     trial->gate.limits.peak = 110 * MIB;
-    assert_true(judge(trial));
-    assert_int_equal(verdict_of(trial, 0), GATE_FAILED);
-    assert_int_equal(verdict_of(trial, 1), GATE_OK);
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+    assert_int_equal(trial_verdict(trial, 1), GATE_OK);
     staged_expect_findings(
         &trial->findings,
         "exceeded: model: worse, cuda:0: the peak of 120.0 MiB is 10.00 MiB over --max-peak 110.0 MiB\n"
@@ -111,11 +53,11 @@ static void relative_limits_apply_to_the_rise(void **state)
     staged_add_device(staged_add_run(&trial->staged, "old", 0), "cuda:0", GIB)->baseline = GIB;
     staged_add_device(staged_add_run(&trial->staged, "new", 1), "cuda:0", 8 * MIB)->baseline = 2 * MIB;
     trial->gate.limits.increase.bytes = 4 * MIB;
-    assert_true(judge(trial));
-    assert_int_equal(verdict_of(trial, 0), GATE_OK);
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
 
     trial->gate.limits.relative = true;
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     staged_expect_findings(
         &trial->findings,
         "exceeded: model: new, cuda:0: the rise grew by 6.00 MiB (from nothing) from old, which is "
@@ -131,9 +73,9 @@ static void a_lone_run_takes_only_a_limit_on_its_peak(void **state)
 
     trial->gate.limits.peak = GIB;
     assert_true(gate_check_operands(&trial->gate, &trial->staged.experiment, &error));
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     assert_null(trial->comparison.reference);
-    assert_int_equal(verdict_of(trial, 0), GATE_FAILED);
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
 
     trial->gate.limits.increase.bytes = 0;
     assert_false(gate_check_operands(&trial->gate, &trial->staged.experiment, &error));
@@ -145,11 +87,11 @@ static void a_missing_reference_is_not_replaced_by_the_next_run(void **state)
     staged_add_run(&trial->staged, "old", 0)->state = RUN_UNREAD;
     staged_add_peak(&trial->staged, "new", 1, GIB);
     staged_add_peak(&trial->staged, "newer", 2, GIB);
-    assert_false(judge(trial));
+    assert_false(trial_judge(trial));
     staged_expect_findings(&trial->findings, "");
 
     trial->gate.limits.peak = 2 * GIB;
-    assert_false(judge(trial));
+    assert_false(trial_judge(trial));
     staged_expect_findings(&trial->findings,
                            "error: model: the run in old is missing, so the limit cannot be checked\n");
 }
@@ -159,28 +101,28 @@ static void a_lost_device_is_an_error_under_any_limit(void **state)
     struct trial *trial = *state;
     staged_add_device(staged_add_peak(&trial->staged, "old", 0, GIB), "cuda:1", GIB);
     staged_add_peak(&trial->staged, "new", 1, GIB);
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     staged_expect_findings(&trial->findings, "warning: model: new has no device to match cuda:1 of old\n");
 
     trial->gate.limits.peak = 2 * GIB;
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     staged_expect_findings(&trial->findings, "error: model: new has no device to match cuda:1 of old, so the "
                                              "limit cannot be checked\n");
 }
 
-static void a_new_device_fails_only_a_limit_on_the_increase(void **state)
+static void a_new_device_obstructs_only_a_limit_on_the_increase(void **state)
 {
     struct trial *trial = *state;
     staged_add_peak(&trial->staged, "old", 0, GIB);
     staged_add_device(staged_add_peak(&trial->staged, "new", 1, GIB), "cuda:1", GIB);
     trial->gate.limits.peak = 2 * GIB;
-    assert_true(judge(trial));
-    assert_int_equal(verdict_of(trial, 1), GATE_OK);
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 1), GATE_OK);
     staged_expect_findings(&trial->findings, "warning: model: old has no device to match cuda:1 of new\n");
 
     trial->gate.limits.increase.bytes = GIB;
-    assert_true(judge(trial));
-    assert_int_equal(verdict_of(trial, 1), GATE_FAILED);
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 1), GATE_UNCHECKED);
     assert_true(findings_have(&trial->findings, SEVERITY_ERROR));
 }
 
@@ -189,7 +131,7 @@ static void a_run_without_the_chosen_devices_does_not_pass(void **state)
     struct trial *trial = *state;
     staged_add_run(&trial->staged, "only", 0);
     trial->gate.limits.peak = GIB;
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     staged_expect_findings(
         &trial->findings,
         "error: model: only has none of the chosen devices, so the limit cannot be checked\n");
@@ -209,16 +151,17 @@ static void a_job_has_the_highest_peak_of_each_device_and_that_workers_time(void
     high->profile.whole.time = 20;
     high->profile.per_step = true;
 
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     const struct device_comparison *rows = trial->comparison.devices.items;
     assert_int_equal(trial->comparison.devices.count, 2);
-    assert_int_equal(contender_whole(rows[0].contender, rows[0].device).peak, 3 * GIB);
-    assert_int_equal(contender_whole(rows[1].contender, rows[1].device).peak, 5 * GIB);
-    assert_int_equal(contender_whole(rows[0].contender, rows[0].device).time, 20);
+    assert_int_equal(contender_whole(rows[0].contender, rows[0].shown.device).peak, 3 * GIB);
+    assert_int_equal(contender_whole(rows[1].contender, rows[1].shown.device).peak, 5 * GIB);
+    assert_int_equal(contender_whole(rows[0].contender, rows[0].shown.device).time, 20);
     assert_false(comparison_is_complete(&trial->comparison));
     staged_expect_findings(
-        &trial->findings, "warning: only one of new and old has steps, so a step is set against a whole run\n"
-                          "warning: new has 2 workers, and old has 1\n");
+        &trial->findings,
+        "warning: model: only one of new and old has steps, so a step is set against a whole run\n"
+        "warning: model: new has 2 workers, and old has 1\n");
 }
 
 static void a_second_gpu_that_only_one_worker_has_is_judged(void **state)
@@ -228,69 +171,73 @@ static void a_second_gpu_that_only_one_worker_has_is_judged(void **state)
     staged_add_device(staged_add_peak(&trial->staged, "job", 0, GIB), "cuda:1", 3 * GIB);
     staged_add_peak(&trial->staged, "job", 0, GIB);
     trial->gate.limits.peak = 2 * GIB;
-    assert_true(judge(trial));
-    assert_int_equal(verdict_of(trial, 0), GATE_OK);
-    assert_int_equal(verdict_of(trial, 1), GATE_FAILED);
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    assert_int_equal(trial_verdict(trial, 1), GATE_FAILED);
 }
 
 static void a_saved_job_is_its_first_folders_ranks_in_any_order_of_devices(void **state)
 {
     struct trial *trial = *state;
-    save(trial, "other", "old", "cuda:0", 9 * GIB);
-    save(trial, "model", "old/rank 0", "cpu", 5 * GIB);
-    save(trial, "model", "old/rank 0", "cuda:0", GIB);
-    save(trial, "model", "old/rank 1", "cuda:1", 2 * GIB);
-    save(trial, "model", "old/rank 1", "cpu", 4 * GIB);
-    save(trial, "model", "older/rank 0", "cuda:0", 8 * GIB);
+    trial_save(trial, "other", "old", "cuda:0", 9 * GIB);
+    trial_save(trial, "model", "old/rank 0", "cpu", 5 * GIB);
+    trial_save(trial, "model", "old/rank 0", "cuda:0", GIB);
+    trial_save(trial, "model", "old/rank 1", "cuda:1", 2 * GIB);
+    trial_save(trial, "model", "old/rank 1", "cpu", 4 * GIB);
+    trial_save(trial, "model", "older/rank 0", "cuda:0", 8 * GIB);
     staged_add_device(staged_add_peak(&trial->staged, "new", 0, GIB), "cpu", GIB);
 
-    assert_true(judge(trial));
-    assert_string_equal(trial->comparison.reference->label, "old/rank 1");
-    assert_int_equal(trial->comparison.reference->worker_count, 2);
+    assert_true(trial_judge(trial));
+    assert_string_equal(trial->comparison.reference->label, "model");
+    assert_int_equal(trial->comparison.reference->workers.count, 2);
     assert_int_equal(trial->comparison.devices.items[0].reference_device->peak, 2 * GIB);
     assert_int_equal(trial->comparison.devices.items[1].reference_device->peak, 5 * GIB);
 
     trial->gate.device_choice = "gpu";
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     assert_null(trial->comparison.devices.items[1].reference_device);
 }
 
 static void a_saved_summary_of_one_experiment_serves_under_any_name(void **state)
 {
     struct trial *trial = *state;
-    save(trial, "renamed", "old", "cuda:0", GIB)->complete = false;
+    trial_save(trial, "renamed", "old", "cuda:0", GIB)->complete = false;
     staged_add_peak(&trial->staged, "new", 0, GIB);
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     assert_false(comparison_is_complete(&trial->comparison));
-    staged_expect_findings(&trial->findings, "warning: saved.json was saved from an incomplete trace\n");
+    staged_expect_findings(&trial->findings,
+                           "warning: model: saved.json was saved from an incomplete trace\n");
 
-    save(trial, "second", "old", "cuda:0", GIB);
-    assert_false(judge(trial));
-    staged_expect_findings(&trial->findings, "warning: saved.json has no experiment model\n");
+    trial_save(trial, "second", "old", "cuda:0", GIB);
+    assert_false(trial_judge(trial));
+    staged_expect_findings(&trial->findings, "warning: model: saved.json has no experiment model\n");
     trial->gate.limits.peak = GIB;
-    assert_false(judge(trial));
+    assert_false(trial_judge(trial));
     assert_true(findings_have(&trial->findings, SEVERITY_ERROR));
 }
 
 static void a_saved_experiment_that_a_search_did_not_find_is_reported_once(void **state)
 {
     struct trial *trial = *state;
-    save(trial, "model", "old", "cuda:0", GIB);
-    save(trial, "gone", "old", "cuda:0", GIB);
-    save(trial, "gone", "old", "cpu", GIB);
+    trial_save(trial, "model", "old", "cuda:0", GIB);
+    trial_save(trial, "gone", "old", "cuda:0", GIB);
+    trial_save(trial, "gone", "old", "cpu", GIB);
     staged_add_peak(&trial->staged, "new", 0, GIB);
-    experiment_list experiments = {.items = &trial->staged.experiment, .count = 1};
-    gate_check_all_were_run(&trial->gate, &experiments, &trial->findings);
+    struct names not_run = {0};
+    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
     staged_expect_findings(&trial->findings, "");
 
-    trial->staged.runs[0].found_by_search = true;
-    gate_check_all_were_run(&trial->gate, &experiments, &trial->findings);
+    trial->staged.experiment.found_by_search = true;
+    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
     staged_expect_findings(&trial->findings, "warning: the experiment gone of saved.json has no run\n");
     trial->gate.limits.peak = GIB;
-    gate_check_all_were_run(&trial->gate, &experiments, &trial->findings);
+    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
     staged_expect_findings(
         &trial->findings,
         "error: the experiment gone of saved.json has no run, so the limit cannot be checked\n");
+    assert_int_equal(names_count(&not_run), 1);
+    assert_string_equal(names_text(&not_run, 0), "gone");
+    names_free(&not_run);
 }
 
 static void gpu_work_without_gpu_memory_cannot_pass_a_limit(void **state)
@@ -333,17 +280,15 @@ static void a_phase_has_its_own_peak_and_time(void **state)
     assert_true(gate_measure_run(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
     trace_free(&trace);
 
-    assert_true(judge(trial));
+    assert_true(trial_judge(trial));
     const struct device_comparison *row = &trial->comparison.devices.items[0];
-    struct contender_measures forward = contender_phase(row->contender, row->device, "forward");
+    struct contender_measures forward = contender_phase(row->contender, row->slot->slot, "forward");
     assert_int_equal(forward.peak, 120);
     assert_int_equal(forward.rise, 20);
     assert_int_equal(forward.time, 5000);
-    assert_true(contender_phase(row->contender, row->device, "backward").peak == UNKNOWN);
-    assert_true(contender_phase(NULL, NULL, "forward").time == UNKNOWN);
+    assert_true(contender_phase(row->contender, row->slot->slot, "backward").peak == UNKNOWN);
+    assert_true(contender_phase(NULL, 0, "forward").time == UNKNOWN);
 }
-
-#define TRIAL(test) cmocka_unit_test_setup_teardown(test, start_trial, end_trial)
 
 UNIT_SUITE(gate)
 {
@@ -354,7 +299,7 @@ UNIT_SUITE(gate)
         TRIAL(a_lone_run_takes_only_a_limit_on_its_peak),
         TRIAL(a_missing_reference_is_not_replaced_by_the_next_run),
         TRIAL(a_lost_device_is_an_error_under_any_limit),
-        TRIAL(a_new_device_fails_only_a_limit_on_the_increase),
+        TRIAL(a_new_device_obstructs_only_a_limit_on_the_increase),
         TRIAL(a_run_without_the_chosen_devices_does_not_pass),
         TRIAL(a_job_has_the_highest_peak_of_each_device_and_that_workers_time),
         TRIAL(a_second_gpu_that_only_one_worker_has_is_judged),

@@ -1,7 +1,8 @@
 #include "analysis/compare/profile.h"
 
 #include "base/buffer.h"
-#include "unit/analysis/time/scene.h"
+#include "base/order.h"
+#include "unit/analysis/compare/gpu_scene.h"
 #include "unit/read/digest.h"
 #include "unit/suite.h"
 
@@ -17,14 +18,88 @@ static void measure(struct trace *trace, struct window window, const char *patte
 
 /* Times, against brute force */
 
-typedef ARRAY(struct scene_span) span_list;
+/* A span of the host, and how long it is taken to last. */
+struct timed {
+    const struct scene_span *span;
+    int64_t time;
+};
 
-static int64_t count_busy_time(const struct scene *scene, int64_t from, int64_t to)
+typedef ARRAY(struct timed) timed_list;
+
+/* Counts off half of the spans, which are in order of their starts, from the shortest up. */
+static struct timed find_median(const timed_list *spans)
+{
+    size_t to_pass = (spans->count - 1) / 2;
+    for (int64_t time = 0;; time++) {
+        ARRAY_EACH (timed, *spans) {
+            if (timed->time != time)
+                continue;
+            if (to_pass == 0)
+                return *timed;
+            to_pass--;
+        }
+    }
+}
+
+static void assert_stretch(const struct scene *scene, const struct stretch *stretch, struct timed median)
+{
+    struct gpu_work work = gpu_scene_launched_in(scene, median.span->start, median.span->end);
+    assert_int_equal(stretch->time, median.time);
+    assert_int_equal(stretch->gpu_busy, scene->has_kernels ? work.busy : UNKNOWN);
+}
+
+static bool starts_in_window(const struct scene *scene, const struct scene_span *span)
+{
+    return span->start >= scene->window.from && span->start <= scene->window.to;
+}
+
+/* The first instant by which the steps before `limit`, and all that they launched, have ended. */
+static int64_t end_of_steps_before(const struct scene *scene, const struct scene_span *limit)
+{
+    int64_t end = 0;
+    for (const struct scene_span *span = scene->spans.items; span < limit; span++) {
+        if (span->kind != SCENE_STEP)
+            continue;
+        int64_t end_of_work = gpu_scene_launched_in(scene, span->start, span->end).end;
+        end = MAXIMUM(end, span->end);
+        end = MAXIMUM(end, end_of_work);
+    }
+    return end;
+}
+
+static timed_list find_whole_steps(const struct scene *scene)
+{
+    timed_list steps = {0};
+    ARRAY_EACH (span, scene->spans) {
+        int64_t last_instant = span->end - 1;
+        if (span->kind != SCENE_STEP || !starts_in_window(scene, span) || last_instant > scene->window.to)
+            continue;
+        int64_t end_before = end_of_steps_before(scene, span);
+        int64_t time = end_of_steps_before(scene, span + 1) - MAXIMUM(span->start, end_before);
+        *ARRAY_PUSH(steps) = (struct timed){.span = span, .time = time};
+    }
+    return steps;
+}
+
+static void check_steps(const struct scene *scene, const timed_list *steps, const struct profile *profile)
+{
+    assert_stretch(scene, &profile->whole, find_median(steps));
+    int64_t shortest = INT64_MAX;
+    int64_t longest = 0;
+    ARRAY_EACH (step, *steps) {
+        shortest = MINIMUM(shortest, step->time);
+        longest = MAXIMUM(longest, step->time);
+    }
+    assert_int_equal(profile->shortest_step, shortest);
+    assert_int_equal(profile->longest_step, longest);
+}
+
+static int64_t count_busy_time(const struct scene *scene)
 {
     if (!scene->has_kernels)
         return UNKNOWN;
     int64_t busy = 0;
-    for (int64_t time = from; time < to; time++) {
+    for (int64_t time = scene->from; time < scene->to; time++) {
         ARRAY_EACH (span, scene->spans) {
             if (span->kind == SCENE_KERNEL && scene_covers(span, time)) {
                 busy++;
@@ -35,51 +110,20 @@ static int64_t count_busy_time(const struct scene *scene, int64_t from, int64_t 
     return busy;
 }
 
-/* Counts off half of the spans, which are in order of their starts, from the shortest up. */
-static const struct scene_span *find_median(const span_list *spans)
-{
-    size_t to_pass = (spans->count - 1) / 2;
-    for (int64_t length = 0;; length++) {
-        ARRAY_EACH (span, *spans) {
-            if (span->end - span->start != length)
-                continue;
-            if (to_pass == 0)
-                return span;
-            to_pass--;
-        }
-    }
-}
-
-static void assert_stretch(const struct scene *scene, const struct stretch *stretch, int64_t from, int64_t to)
-{
-    assert_int_equal(stretch->time, to - from);
-    assert_int_equal(stretch->gpu_busy, count_busy_time(scene, from, to));
-}
-
-static bool starts_in_window(const struct scene *scene, const struct scene_span *span)
-{
-    return span->start >= scene->window.from && span->start <= scene->window.to;
-}
-
 static void check_whole_run(struct scene *scene)
 {
-    span_list steps = {0};
-    ARRAY_EACH (span, scene->spans) {
-        int64_t last_instant = span->end - 1;
-        if (span->kind == SCENE_STEP && starts_in_window(scene, span) && last_instant <= scene->window.to)
-            *ARRAY_PUSH(steps) = *span;
-    }
+    timed_list steps = find_whole_steps(scene);
     struct profile profile;
     measure(&scene->trace, scene->window, NULL, &profile);
     assert_int_equal(profile.phases.count, 0);
 
     if (steps.count > 0) {
-        const struct scene_span *median = find_median(&steps);
         assert_true(profile.per_step);
-        assert_stretch(scene, &profile.whole, median->start, median->end);
+        check_steps(scene, &steps, &profile);
     } else {
         assert_false(profile.per_step);
-        assert_stretch(scene, &profile.whole, scene->from, scene->to);
+        assert_int_equal(profile.whole.time, scene->to - scene->from);
+        assert_int_equal(profile.whole.gpu_busy, count_busy_time(scene));
     }
     profile_free(&profile);
     free(steps.items);
@@ -111,12 +155,12 @@ static void a_step_is_whole_if_the_window_has_its_last_instant(void **state)
     assert_false(is_measured_per_step((struct window){.from = 10, .to = 18}));
 }
 
-static span_list find_calls(const struct scene *scene, const char *name)
+static timed_list find_calls(const struct scene *scene, const char *name)
 {
-    span_list calls = {0};
+    timed_list calls = {0};
     ARRAY_EACH (span, scene->spans) {
         if (strcmp(span->name, name) == 0 && starts_in_window(scene, span))
-            *ARRAY_PUSH(calls) = *span;
+            *ARRAY_PUSH(calls) = (struct timed){.span = span, .time = span->end - span->start};
     }
     return calls;
 }
@@ -129,14 +173,13 @@ static void check_phases(struct scene *scene)
     ARRAY_EACH (span, scene->spans) {
         if (!slice_starts(slice_of(span->name), "aten::") || !starts_in_window(scene, span))
             continue;
-        span_list calls = find_calls(scene, span->name);
-        bool is_first_call = calls.count > 0 && calls.items[0].place_in_file == span->place_in_file;
+        timed_list calls = find_calls(scene, span->name);
+        bool is_first_call = calls.count > 0 && calls.items[0].span == span;
         if (is_first_call) {
             assert_true(phases < profile.phases.count);
             const struct stretch *phase = &profile.phases.items[phases];
-            const struct scene_span *median = find_median(&calls);
             assert_string_equal(phase->name, span->name);
-            assert_stretch(scene, phase, median->start, median->end);
+            assert_stretch(scene, phase, find_median(&calls));
             phases++;
         }
         free(calls.items);

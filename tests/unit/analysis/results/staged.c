@@ -1,5 +1,6 @@
 #include "unit/analysis/results/staged.h"
 
+#include "base/units.h"
 #include "base/unknown.h"
 #include "unit/read/digest.h"
 #include "unit/suite.h"
@@ -11,7 +12,12 @@ struct run_result *staged_add_run(struct staged *staged, const char *label, size
 {
     size_t place = staged->experiment.runs.count;
     assert_true(place < MOST_STAGED_RUNS);
-    staged->runs[place] = (struct run){.path = (char *)label, .label = (char *)label, .folder = folder};
+    staged->runs[place] = (struct run){
+        .path = (char *)label,
+        .label = (char *)label,
+        .job = (char *)label,
+        .folder = folder,
+    };
     staged->experiment.name = "model";
     staged->experiment.runs.items = staged->runs;
     staged->experiment.runs.count++;
@@ -25,13 +31,56 @@ struct run_result *staged_add_run(struct staged *staged, const char *label, size
     return run;
 }
 
+struct run_result *staged_add_worker(struct staged *staged, const char *job, size_t folder, const char *name,
+                                     int64_t rank)
+{
+    size_t place = staged->experiment.runs.count;
+    struct run_result *worker = staged_add_run(staged, job, folder);
+    staged->experiment.of_workers = true;
+    staged->files[place] = (struct cycle_file){.path = (char *)name, .number = 1};
+    struct run *run = &staged->runs[place];
+    run->files = (cycle_file_list){.items = &staged->files[place], .count = 1};
+    run->path = (char *)name;
+    run->worker = (char *)name;
+    run->shares_label = true;
+
+    worker->rank = rank;
+    worker->process = (struct process_facts){
+        .origin.file_count = 1,
+        .id = alloc_printf("%zu", FIRST_STAGED_PROCESS + place),
+        .time = {.any = true, .start = 0, .end = SECOND},
+    };
+    return worker;
+}
+
+struct run_result *staged_add_rank(struct staged *staged, const char *job, size_t folder, int64_t rank,
+                                   int64_t peak)
+{
+    size_t place = staged->experiment.runs.count;
+    assert_true(place < MOST_STAGED_RUNS);
+    char *name = staged->names[place];
+    snprintf(name, sizeof staged->names[place], "rank%" PRId64, rank);
+    struct run_result *worker = staged_add_worker(staged, job, folder, name, rank);
+    staged_add_device(worker, "cuda:0", peak);
+    return worker;
+}
+
+static int32_t type_of_device(const char *name)
+{
+    if (strcmp(name, "cpu") == 0)
+        return DEVICE_TYPE_CPU;
+    return strcmp(name, "shared") == 0 ? DEVICE_TYPE_SHARED : DEVICE_TYPE_CUDA;
+}
+
 struct device_summary *staged_add_device(struct run_result *run, const char *name, int64_t peak)
 {
     struct device_summary *device = ARRAY_PUSH(run->summary.devices);
     *device = (struct device_summary){
-        .key.type = strcmp(name, "cpu") == 0 ? DEVICE_TYPE_CPU : DEVICE_TYPE_CUDA,
+        .key.type = type_of_device(name),
         .absolute = true,
         .peak = peak,
+        .peak_cycle = UNKNOWN,
+        .failure_cycle = UNKNOWN,
         .first_reserved = UNKNOWN,
         .peak_reserved = UNKNOWN,
         .capacity = UNKNOWN,

@@ -6,11 +6,13 @@
 #include "base/buffer.h"
 #include "base/finding.h"
 
-enum { MOST_STAGED_RUNS = 16 };
+enum { MOST_STAGED_RUNS = 16, STAGED_NAME_SIZE = 32, FIRST_STAGED_PROCESS = 100 };
 
 /* An experiment named "model". It must not move once it has a run. */
 struct staged {
     struct run runs[MOST_STAGED_RUNS];
+    struct cycle_file files[MOST_STAGED_RUNS];
+    char names[MOST_STAGED_RUNS][STAGED_NAME_SIZE];
     struct experiment experiment;
     struct experiment_result result;
 };
@@ -19,7 +21,16 @@ struct staged {
  */
 struct run_result *staged_add_run(struct staged *staged, const char *label, size_t folder);
 
-/* Appends a device named "cpu" or "cuda:N" with that peak. */
+/* Appends a worker of that job, without devices, whose one file has the path `name`. It is a process of its
+ * own, numbered from FIRST_STAGED_PROCESS on, and runs in the clock's first second. */
+struct run_result *staged_add_worker(struct staged *staged, const char *job, size_t folder, const char *name,
+                                     int64_t rank);
+
+/* Appends a worker named "rankN" with one device, cuda:0. */
+struct run_result *staged_add_rank(struct staged *staged, const char *job, size_t folder, int64_t rank,
+                                   int64_t peak);
+
+/* Appends a device named "cpu", "shared" or "cuda:N" with that peak. */
 struct device_summary *staged_add_device(struct run_result *run, const char *name, int64_t peak);
 
 /* Appends a run with one device, cuda:0. */
