@@ -1,5 +1,6 @@
 #include "model/restarts.h"
 
+#include "base/map.h"
 #include "base/unknown.h"
 #include "store/cursor.h"
 
@@ -7,26 +8,34 @@
 
 struct restart_search {
     struct trace *trace;
+    enum restart_mode mode;
     struct device *in_cycle; /* by number: what the cycle in hand shows of each device */
-    int64_t cpu_drift;
-    bool cpu_drift_is_stale; /* steps have run unseen since it was measured */
+    uint64_t position;       /* the number of events and restarts so far */
+
+    /* Of the CPU. */
+    int64_t drift;
+    bool drift_is_outdated; /* steps have run unseen since it was measured */
+    bool has_restarted;
+    struct map blocks;   /* the addresses that are live, of those allocated since the last restart */
+    int64_t stale_bytes; /* freed in the cycle in hand; not above 0 */
 };
 
-static void restart_cpu(struct restart_search *search, const struct cycle *cycle, struct restart *restart)
+static void restart_cpu(struct restart_search *search, struct restart *restart)
 {
     const struct device *in_cycle = &search->in_cycle[restart->device];
     int64_t first_baseline = device_baseline(&search->trace->devices.items[restart->device]);
-    if (!cycle->continues) {
-        search->cpu_drift_is_stale = true;
+    if (!restart->continues) {
+        search->drift_is_outdated = true;
         restart->level = first_baseline;
     }
     if (in_cycle->has_anchor) {
-        if (search->cpu_drift_is_stale)
-            search->cpu_drift = device_baseline(in_cycle) - first_baseline;
-        search->cpu_drift_is_stale = false;
-        restart->level = device_baseline(in_cycle) - search->cpu_drift;
+        if (search->drift_is_outdated)
+            search->drift = device_baseline(in_cycle) - first_baseline;
+        search->drift_is_outdated = false;
+        restart->level = device_baseline(in_cycle) - search->drift;
     }
-    restart->drift = search->cpu_drift;
+    restart->drift = search->drift;
+    search->drift += search->stale_bytes;
 }
 
 static void add_restart(struct restart_search *search, const struct cycle *cycle, uint16_t number)
@@ -38,13 +47,13 @@ static void add_restart(struct restart_search *search, const struct cycle *cycle
         .level = UNKNOWN,
         .reserved = UNKNOWN,
         .device = number,
-        .continues = cycle->continues,
+        .continues = cycle->continues && search->mode != RESTARTS_RAW,
     };
     if (!device_has_totals(device)) {
-        if (!cycle->continues)
+        if (!restart.continues)
             restart.level = 0;
-    } else if (device_is_cpu(device->key)) {
-        restart_cpu(search, cycle, &restart);
+    } else if (device_is_cpu(device->key) && search->mode != RESTARTS_RAW) {
+        restart_cpu(search, &restart);
     } else if (device_has_records(in_cycle)) {
         restart.level = device_baseline(in_cycle);
         restart.reserved = device_first_reserved(in_cycle);
@@ -52,12 +61,54 @@ static void add_restart(struct restart_search *search, const struct cycle *cycle
     *ARRAY_PUSH(search->trace->restarts) = restart;
 }
 
-void restarts_find(struct trace *trace)
+static void follow_cpu_block(struct restart_search *search, const struct record *event)
 {
-    size_t device_count = trace->devices.count;
+    if (event->kind != RECORD_MEMORY || !(event->flags & RECORD_HAS_ADDRESS))
+        return;
+    if (event->memory.bytes > 0) {
+        map_put(&search->blocks, event->memory.address, 0);
+        return;
+    }
+    bool was_live = map_remove(&search->blocks, event->memory.address) != MAP_NONE;
+    /* A total of 0 may be the second allocator's, and there is nothing to correct without one. */
+    if (was_live || event->memory.total == 0 || event->memory.total == UNKNOWN)
+        return;
+    *ARRAY_PUSH(search->trace->stale_frees) = search->position;
+    search->stale_bytes += event->memory.bytes;
+}
+
+static void start_cycle(struct restart_search *search, size_t place)
+{
+    const struct trace *trace = search->trace;
+    for (size_t number = 0; number < trace->devices.count; number++)
+        search->in_cycle[number] = (struct device){.key = trace->devices.items[number].key};
+    if (place == 0)
+        return;
+    search->position += trace->devices.count;
+    search->stale_bytes = 0;
+    if (!trace->cycles.items[place].continues && search->mode != RESTARTS_RAW) {
+        search->has_restarted = true;
+        map_free(&search->blocks);
+    }
+}
+
+static void take_event(struct restart_search *search, const struct record *event)
+{
+    struct device *device = &search->in_cycle[event->device];
+    search->position++;
+    device_survey(device, event);
+    if (search->has_restarted && device_is_cpu(device->key))
+        follow_cpu_block(search, event);
+}
+
+void restarts_find(struct trace *trace, enum restart_mode mode)
+{
+    trace->restarts.count = 0;
+    trace->stale_frees.count = 0;
     struct restart_search search = {
         .trace = trace,
-        .in_cycle = alloc_zeroed(device_count, sizeof *search.in_cycle),
+        .mode = mode,
+        .in_cycle = alloc_zeroed(trace->devices.count, sizeof *search.in_cycle),
     };
     struct cursor *cursor = trace_open_memory_events(trace);
     const struct record *event = cursor_next(cursor);
@@ -66,15 +117,15 @@ void restarts_find(struct trace *trace)
         bool is_last = place + 1 == trace->cycles.count;
         int64_t next_start = is_last ? INT64_MAX : cycle[1].extent.start;
 
-        for (size_t number = 0; number < device_count; number++)
-            search.in_cycle[number] = (struct device){.key = trace->devices.items[number].key};
+        start_cycle(&search, place);
         for (; event && event->time < next_start; event = cursor_next(cursor))
-            device_survey(&search.in_cycle[event->device], event);
+            take_event(&search, event);
         if (place == 0)
             continue;
-        for (size_t number = 0; number < device_count; number++)
+        for (size_t number = 0; number < trace->devices.count; number++)
             add_restart(&search, cycle, (uint16_t)number);
     }
     cursor_close(cursor);
+    map_free(&search.blocks);
     free(search.in_cycle);
 }

@@ -9,13 +9,23 @@
  *     levels   0..8..4      0.. 8..4      0.. 8.. 4
  *
  * Its level therefore starts from the first cycle's baseline again, unless the cycle continues the one
- * before. So does any level that is a running sum. */
+ * before. So does any level that is a running sum.
+ *
+ * Now and then an address from an earlier cycle is used again unseen and freed in this one, and the total
+ * drops by a block that the level never had. Such a stale free only lessens the drift. Otherwise it would
+ * hide as much of a real rise, by chance. */
 #ifndef TRACEPEAK_MODEL_RESTARTS_H
 #define TRACEPEAK_MODEL_RESTARTS_H
 
 #include "model/trace.h"
 
-/* Fills the trace's empty list of restarts from its cycles, in one sweep over the memory events. */
-void restarts_find(struct trace *trace);
+enum restart_mode {
+    RESTARTS_WITHOUT_DRIFT, /* as above */
+    RESTARTS_RAW,           /* each cycle has the levels that its file alone would give */
+};
+
+/* Replaces the trace's restarts and stale frees by those of its cycles, in one sweep over the memory events.
+ * Memory follows the CPU's live blocks. Without their addresses, no free is known to be stale. */
+void restarts_find(struct trace *trace, enum restart_mode mode);
 
 #endif

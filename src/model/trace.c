@@ -20,6 +20,7 @@ void trace_free(struct trace *trace)
     free(trace->host);
     free(trace->cycles.items);
     free(trace->restarts.items);
+    free(trace->stale_frees.items);
     free(trace->devices.items);
     free(trace->steps.items);
     store_free(&trace->memory_events);

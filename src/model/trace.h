@@ -61,6 +61,8 @@ struct trace {
     struct names processes; /* those that its memory events name */
     cycle_list cycles;      /* empty unless it was joined from a worker's files */
     restart_list restarts;  /* one for each device in each cycle but the first */
+    /* See restarts.h. Each is its place among the memory events and restarts in time order, from 1. */
+    ARRAY(uint64_t) stale_frees;
 
     record_list steps;    /* by start */
     struct extent memory; /* of allocations and frees; without any, of each device's first failed request */

@@ -33,9 +33,12 @@ static bool read_file(struct worker_reader *reader, const struct read_options *o
 static void read_ahead(struct worker_reader *reader, struct join *join, struct error *first_failure,
                        size_t *failure_count)
 {
-    /* The numbers of the steps tell whether one cycle goes on from another. */
+    /* The steps' numbers tell whether one cycle goes on from another, and the addresses which frees are
+     * stale. */
     struct read_options options = reader->options;
     options.wants |= WANT_STEPS;
+    if (options.wants & WANT_MEMORY)
+        options.wants |= WANT_BLOCKS;
 
     const char *path = reader->run->files.items[reader->next_file].path;
     struct error failure;

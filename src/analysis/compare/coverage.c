@@ -170,14 +170,12 @@ static void warn_of_unrecorded_ranks(const struct contender *contender, finding_
         if (stands_for_its_rank(contender, worker))
             recorded++;
     }
-    if (recorded == 0 || recorded >= world_size)
+    /* A file that stands by itself is meant to be judged by itself. */
+    if (!is_job(contender) || recorded == 0 || recorded >= world_size)
         return;
     findings_add(findings, SEVERITY_WARNING, "%s has %" PRId64 " of its job's %" PRId64 " ranks",
                  contender->label, recorded, world_size);
-    if (is_job(contender))
-        findings_advise(findings, "the others are not judged, and may peak higher");
-    else
-        findings_advise(findings, "to judge them all, give their folder with --ranks");
+    findings_advise(findings, "the others are not judged, and may peak higher");
 }
 
 static void warn_of_uneven_cycles(const struct contender *contender, finding_list *findings)

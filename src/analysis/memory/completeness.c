@@ -84,7 +84,7 @@ void completeness_check(struct trace *trace)
         if (frees_unknown_shared(trace, &change)) {
             change.event.device = (uint16_t)(trace_find_cpu(trace) - trace->devices.items);
             take_jump(&search, trace, &change.event);
-        } else if (levels_jumps(&change)) {
+        } else if (levels_jump(&change) != 0) {
             take_jump(&search, trace, &change.event);
         }
         if (change.kind != CHANGE_FAILED)

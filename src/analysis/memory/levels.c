@@ -18,6 +18,16 @@ void levels_open(struct levels *levels, struct trace *trace)
     levels->next = cursor_next(levels->cursor);
     if (trace->restarts.count > 0)
         levels->restart = &trace->restarts.items[0];
+    if (trace->stale_frees.count > 0)
+        levels->next_stale_free = trace->stale_frees.items[0];
+}
+
+void levels_pass_stale_free(struct levels *levels, const struct record *event)
+{
+    levels->now[event->device].drift += event->memory.bytes;
+    levels->stale_frees_passed++;
+    bool has_more = levels->stale_frees_passed < levels->trace->stale_frees.count;
+    levels->next_stale_free = has_more ? levels->trace->stale_frees.items[levels->stale_frees_passed] : 0;
 }
 
 bool levels_restart(struct levels *levels, int64_t until, struct change *change)

@@ -28,6 +28,8 @@ struct levels {
     struct cursor *cursor;
     const struct record *next;     /* NULL at the end */
     const struct restart *restart; /* the next; NULL if there is none */
+    size_t stale_frees_passed;
+    uint64_t next_stale_free; /* 0 if there is none */
 };
 
 enum change_kind {
@@ -42,6 +44,7 @@ enum change_kind {
 struct change {
     struct record event;
     enum change_kind kind;
+    bool is_stale; /* a free of a block that the level never had, which leaves it alone */
     int64_t before;
     int64_t after;
 };
@@ -58,6 +61,9 @@ void levels_close(struct levels *levels);
 
 /* The part of levels_step for the start of a cycle. */
 bool levels_restart(struct levels *levels, int64_t until, struct change *change);
+
+/* The part of levels_step for a stale free, before it is applied. */
+void levels_pass_stale_free(struct levels *levels, const struct record *event);
 
 /* Whether an allocation or a free comes from the CPU's second allocator. A total of 0 is true of the first
  * only if the event frees all that there was. */
@@ -80,13 +86,17 @@ static inline void levels_apply(struct levels *levels, struct change *change)
     }
     struct level *level = &levels->now[event->device];
     change->kind = CHANGE_REAL;
+    change->is_stale = levels->applied == levels->next_stale_free;
+    if (change->is_stale)
+        levels_pass_stale_free(levels, event);
     change->before = level->allocated;
     /* The total wins over the sum, so that a lost event does not shift every level after it. */
     if (is_shared || event->memory.total == UNKNOWN)
         level->allocated += event->memory.bytes;
     else
         level->allocated = event->memory.total - level->drift;
-    if (event->memory.reserved != UNKNOWN)
+    /* The second allocator reserves nothing, and writes the event's own size there. */
+    if (event->memory.reserved != UNKNOWN && !is_shared)
         level->reserved = event->memory.reserved;
     change->after = level->allocated;
 }
@@ -106,6 +116,7 @@ static inline bool levels_step(struct levels *levels, int64_t until, struct chan
 
     if (change->event.kind == RECORD_FAILURE) {
         change->kind = CHANGE_FAILED;
+        change->is_stale = false;
         change->before = levels->now[change->event.device].allocated;
         change->after = change->before;
     } else {
@@ -120,10 +131,13 @@ static inline bool levels_starts_cycle(const struct change *change)
     return change->kind == CHANGE_RESUMED || change->kind == CHANGE_RESTARTED;
 }
 
-/* Whether the change is an event whose total is not the level before it plus its bytes. */
-static inline bool levels_jumps(const struct change *change)
+/* How far an event's total lies above the one before plus its bytes; 0 for any other change. */
+static inline int64_t levels_jump(const struct change *change)
 {
-    return change->kind == CHANGE_REAL && change->after != change->before + change->event.memory.bytes;
+    if (change->kind != CHANGE_REAL)
+        return 0;
+    int64_t expected = change->is_stale ? change->before : change->before + change->event.memory.bytes;
+    return change->after - expected;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "model/extent.h"
+#include "model/restarts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,8 +102,11 @@ static void count_event(struct device_summary *device, struct place place)
 
 static void count_jump(struct device_summary *device, const struct change *change)
 {
+    int64_t jump = levels_jump(change);
+    if (jump == 0)
+        return;
     device->jumps++;
-    device->jumped += change->after - change->before - change->event.memory.bytes;
+    device->jumped += jump;
 }
 
 /* Takes the window's events into `devices`, by the trace's numbers. Returns the summary's duration. */
@@ -137,8 +141,7 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             count_event(device, place);
             if (device_is_shared(device->key))
                 count_event(&devices[cpu - trace->devices.items], place);
-            if (levels_jumps(&change))
-                count_jump(device, &change);
+            count_jump(device, &change);
         } else {
             /* A restart lies just before its cycle, and a peak that it sets is that cycle's. */
             place.time++;
@@ -226,30 +229,17 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
     summary_sort(summary);
 }
 
-/* What makes a level in the last cycle the one that its file alone would give. */
-static int64_t distance_to_raw(const struct trace *trace, const struct device_summary *device)
-{
-    if (!device->absolute)
-        return -device->baseline;
-    int64_t drift = 0;
-    ARRAY_EACH (restart, trace->restarts)
-        if (restart->device == device->number)
-            drift = restart->drift;
-    return drift;
-}
-
 void summary_measure_last_cycle(struct trace *trace, const char *device_choice, struct summary *summary)
 {
     struct window last = {.from = ARRAY_LAST(trace->cycles).extent.start, .to = LATEST_TIME};
+    restarts_find(trace, RESTARTS_RAW);
     summary_measure(trace, last, device_choice, summary);
+    restarts_find(trace, RESTARTS_WITHOUT_DRIFT);
+
     size_t kept = 0;
     ARRAY_EACH (device, summary->devices) {
         if (device->events == 0 && device->failures == 0 && !device_is_shared(device->key))
             continue;
-        int64_t distance = distance_to_raw(trace, device);
-        device->baseline += distance;
-        device->peak += distance;
-        device->end += distance;
         summary->devices.items[kept] = *device;
         kept++;
     }

@@ -27,6 +27,7 @@ enum place {
 };
 
 struct parser {
+    struct event_request request; /* the reader's */
     struct event_reader reader;
     struct read_buffer *input; /* the reader's */
     struct batch_sink sink;
@@ -214,6 +215,10 @@ static enum place open_events(struct parser *parser, const char *bracket)
         error_advise(parser->error, "keep each in a file of its own");
         return REFUSED;
     }
+    /* An export of several cycles needs its addresses, as its source did; see model/restarts.h. */
+    unsigned *wants = &parser->request.options.wants;
+    if (parser->document->header.cycles.count > 1 && (*wants & WANT_MEMORY))
+        *wants |= WANT_BLOCKS;
     parser->input->next = bracket + 1;
     return IN_EVENTS;
 }
@@ -450,8 +455,8 @@ bool chrome_document_read(struct source *source, const struct event_request *req
                           struct chrome_document *document, struct error *error)
 {
     document->header.keeps_members = (request->options.wants & WANT_HEADER) != 0;
-    struct parser parser = {.sink = sink, .document = document, .error = error};
-    events_open(&parser.reader, request, source);
+    struct parser parser = {.request = *request, .sink = sink, .document = document, .error = error};
+    events_open(&parser.reader, &parser.request, source);
     parser.input = &parser.reader.input;
     bool ok = read_trace_text(&parser);
     events_close(&parser.reader);

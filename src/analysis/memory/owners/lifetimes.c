@@ -141,7 +141,7 @@ bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_
     event->died = NULL;
     event->born = NULL;
     struct block_table *table = &lifetimes->tables[event->change.event.device];
-    if (table->followed && event->change.kind == CHANGE_REAL)
+    if (table->followed && event->change.kind == CHANGE_REAL && !event->change.is_stale)
         pair_event(lifetimes, table, event);
     if (table->followed && event->change.kind == CHANGE_RESTARTED)
         forget_blocks(table, event->change.after);
