@@ -224,7 +224,7 @@ static void devices_are_named_and_have_no_capacity_until_it_is_set(void **state)
     assert_int_equal(add_device(fixture, cpu), 0);
     add_device(fixture, (struct device_key){.type = 20, .id = 0});
     add_device(fixture, (struct device_key){.type = 21, .id = 0});
-    add_device(fixture, (struct device_key){.type = INT32_MIN, .id = INT32_MIN});
+    add_device(fixture, (struct device_key){.type = INT32_MIN + 1, .id = INT32_MIN});
     builder_set_capacity(fixture->builder, 1, 4096);
 
     const struct device *devices = finish(fixture)->devices.items;
@@ -232,7 +232,7 @@ static void devices_are_named_and_have_no_capacity_until_it_is_set(void **state)
     assert_string_equal(devices[1].name, "cuda:3");
     assert_string_equal(devices[2].name, "privateuse1:0");
     assert_string_equal(devices[3].name, "type21:0");
-    assert_string_equal(devices[4].name, "type-2147483648:-2147483648");
+    assert_string_equal(devices[4].name, "type-2147483647:-2147483648");
     assert_true(devices[0].capacity == UNKNOWN);
     assert_int_equal(devices[1].capacity, 4096);
 }
@@ -397,12 +397,13 @@ static void a_trace_keeps_what_was_stated_and_releases_its_annex_once(void **sta
     struct fixture *fixture = *state;
     static struct counting_annex annex = {.base = {.release = count_release}};
     builder_set_annex(fixture->builder, &annex.base);
-    builder_set_rank(fixture->builder, 0);
+    builder_set_rank(fixture->builder, 0, 8);
     builder_count_events(fixture->builder, 40);
     builder_count_events(fixture->builder, 2);
 
     struct trace *trace = finish(fixture);
     assert_int_equal(trace->rank, 0);
+    assert_int_equal(trace->world_size, 8);
     assert_int_equal(trace->event_count, 42);
     trace_free(trace);
     trace_free(trace);

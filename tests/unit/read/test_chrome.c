@@ -152,7 +152,7 @@ static void a_damaged_header_gives_only_the_figures_that_are_whole(void **state)
 static void each_kind_of_damage_has_one_warning_with_its_first_place(void **state)
 {
     check_warnings("[{'ph':'i','ts':1},,{'ph':'i','ts':2} {'ph':'X','ts':3}]",
-                   "2 places with invalid JSON (the first at byte 20); no memory event was lost\n"
+                   "2 places with invalid JSON (the first at byte 20); the rest was read\n"
                    "1 span without a readable ts or dur (at byte 38); such spans are left out\n");
     check_warnings("{'traceEvents':[,{'ph':'i','ts':1},{'ph':",
                    "cut short at byte 41, after 1 whole event; "

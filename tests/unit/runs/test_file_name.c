@@ -44,11 +44,11 @@ static void a_worker_is_what_stands_before_the_time(void **state)
 static void a_worker_needs_both_a_time_and_the_handlers_ending(void **state)
 {
     (void)state;
-    assert_null(file_name_parse("node.1700.json").worker.data);
+    assert_null(file_name_parse("node.1700000000.json").worker.data);
     assert_null(file_name_parse("node.pt.trace.json").worker.data);
     assert_null(file_name_parse("node..pt.trace.json").worker.data);
-    assert_null(file_name_parse("node.17a.pt.trace.json").worker.data);
-    assert_null(file_name_parse("1700.pt.trace.json").worker.data);
+    assert_null(file_name_parse("node.170000000a.pt.trace.json").worker.data);
+    assert_null(file_name_parse("1700000000.pt.trace.json").worker.data);
 }
 
 UNIT_SUITE(file_name)

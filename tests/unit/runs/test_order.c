@@ -27,7 +27,12 @@ static void expect_order(const struct given_run *given, size_t count, struct arr
             (struct run){.label = given[i].label, .worker = given[i].worker, .folder = given[i].folder};
     placed_run_list places = {0};
     for (size_t i = 0; i < count; i++)
-        *ARRAY_PUSH(places) = (struct placed_run){.run = &experiment.runs.items[i], .rank = given[i].rank};
+        *ARRAY_PUSH(places) = (struct placed_run){
+            .run = &experiment.runs.items[i],
+            .place = i,
+            .rank = given[i].rank,
+            .worker = given[i].worker,
+        };
 
     runs_arrange(&experiment, how.order, how.labelled, &places);
     struct buffer actual = {0};

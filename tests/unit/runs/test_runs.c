@@ -114,7 +114,7 @@ static void assert_experiments(const struct fixture *fixture, const char *expect
         buffer_printf(&text, "%s:", experiment->name);
         ARRAY_EACH (run, experiment->runs) {
             buffer_printf(&text, " %zu %s", run->folder, run->label);
-            if (run->worker)
+            if (run->shares_label)
                 buffer_printf(&text, "[%s]", run->worker);
             buffer_printf(&text, "=%s", run->path ? run->path : "(none)");
         }
@@ -324,43 +324,42 @@ static void a_folder_without_traces_is_refused(void **state)
 
 /* Workers */
 
-static void each_worker_is_a_run_with_its_last_cycle(void **state)
+static void each_worker_is_a_run_with_all_its_cycles(void **state)
 {
     struct fixture *fixture = *state;
-    make_files("job", WORDS("w10.5.pt.trace.json", "w2.9.pt.trace.json", "w2.10.pt.trace.json",
-                            "w2.8.pt.trace.json"));
+    make_files("job", WORDS("w10.1700000005.pt.trace.json", "w2.1700000009.pt.trace.json",
+                            "w2.1700000008.pt.trace.json"));
     assert_finds(fixture, WORDS("job"),
-                 "job: 0 job[w2]=job/w2.10.pt.trace.json 0 job[w10]=job/w10.5.pt.trace.json\n");
+                 "job: 0 job[w2]=job/w2.*.pt.trace.json 0 job[w10]=job/w10.1700000005.pt.trace.json\n");
     assert_true(fixture->experiments.items[0].of_workers);
-    assert_only_note(
-        fixture, SEVERITY_NOTE,
-        "job: each worker's last cycle is used, and 2 earlier cycles left out; name a file to read it");
+    assert_int_equal(fixture->experiments.items[0].runs.items[0].files.count, 2);
+    assert_int_equal(fixture->notes.count, 0);
 }
 
 static void an_only_worker_goes_by_its_folders_label(void **state)
 {
     struct fixture *fixture = *state;
-    make_files("old", WORDS("w.1.pt.trace.json"));
-    make_files("new", WORDS("w.2.pt.trace.json"));
+    make_files("old", WORDS("w.1700000001.pt.trace.json"));
+    make_files("new", WORDS("w.1700000002.pt.trace.json"));
     assert_finds(fixture, WORDS("old", "new"),
-                 "old: 0 old=old/w.1.pt.trace.json 1 new=new/w.2.pt.trace.json\n");
+                 "old: 0 old=old/w.1700000001.pt.trace.json 1 new=new/w.1700000002.pt.trace.json\n");
     assert_int_equal(fixture->notes.count, 0);
 }
 
 static void workers_make_one_experiment_among_the_others(void **state)
 {
     make_files("m", WORDS("z.json"));
-    make_files("n", WORDS("a.json", "w.1.pt.trace.json"));
+    make_files("n", WORDS("a.json", "w.1700000001.pt.trace.json"));
     assert_finds(*state, WORDS("m", "n"),
                  "a: 0 m=(none) 1 n=n/a.json\n"
-                 "m: 0 m=(none) 1 n=n/w.1.pt.trace.json\n"
+                 "m: 0 m=(none) 1 n=n/w.1700000001.pt.trace.json\n"
                  "z: 0 m=m/z.json 1 n=(none)\n");
 }
 
 static void the_workers_experiment_has_the_folders_real_name(void **state)
 {
     struct fixture *fixture = *state;
-    make_files("job", WORDS("w.1.pt.trace.json"));
+    make_files("job", WORDS("w.1700000001.pt.trace.json"));
     assert_true(find(fixture, WORDS("job/.")));
     assert_string_equal(fixture->experiments.items[0].name, "job");
 }
@@ -370,8 +369,8 @@ static void the_workers_experiment_has_the_folders_real_name(void **state)
 /* Three runs from two folders. */
 static void find_two_jobs(struct fixture *fixture)
 {
-    make_files("o", WORDS("a.1.pt.trace.json", "b.1.pt.trace.json"));
-    make_files("n", WORDS("a.1.pt.trace.json"));
+    make_files("o", WORDS("a.1700000001.pt.trace.json", "b.1700000001.pt.trace.json"));
+    make_files("n", WORDS("a.1700000001.pt.trace.json"));
     assert_true(find(fixture, WORDS("o", "n")));
 }
 
@@ -379,16 +378,16 @@ static void a_label_for_each_folder_keeps_the_workers_names(void **state)
 {
     find_two_jobs(*state);
     assert_true(apply_labels(*state, WORDS("x", "y")));
-    assert_experiments(*state,
-                       "o: 0 x[a]=o/a.1.pt.trace.json 0 x[b]=o/b.1.pt.trace.json 1 y=n/a.1.pt.trace.json\n");
+    assert_experiments(*state, "o: 0 x[a]=o/a.1700000001.pt.trace.json 0 x[b]=o/b.1700000001.pt.trace.json 1 "
+                               "y=n/a.1700000001.pt.trace.json\n");
 }
 
 static void a_label_for_each_run_replaces_the_workers_names(void **state)
 {
     find_two_jobs(*state);
     assert_true(apply_labels(*state, WORDS("x", "y", "z")));
-    assert_experiments(*state,
-                       "o: 0 x=o/a.1.pt.trace.json 0 y=o/b.1.pt.trace.json 1 z=n/a.1.pt.trace.json\n");
+    assert_experiments(*state, "o: 0 x=o/a.1700000001.pt.trace.json 0 y=o/b.1700000001.pt.trace.json 1 "
+                               "z=n/a.1700000001.pt.trace.json\n");
 }
 
 static void labels_reach_every_experiment_and_none_change_nothing(void **state)
@@ -408,8 +407,8 @@ static void any_other_number_of_labels_is_refused(void **state)
     find_two_jobs(fixture);
     assert_false(apply_labels(fixture, WORDS("x")));
     assert_false(apply_labels(fixture, WORDS("w", "x", "y", "z")));
-    assert_string_equal(fixture->error.cause, "there are 4 of --label for 2 runs");
-    assert_string_equal(fixture->error.remedy, "give it once for each run");
+    assert_string_equal(fixture->error.cause, "there are 4 of --label for 3 runs");
+    assert_string_equal(fixture->error.remedy, "give it once for each run, or once for each folder");
 }
 
 #define IN_EMPTY_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_empty_folder, remove_folder)
@@ -434,7 +433,7 @@ UNIT_SUITE(runs)
         IN_EMPTY_FOLDER(other_files_are_counted_and_the_first_is_named),
         IN_EMPTY_FOLDER(logs_are_found_only_when_they_are_asked_for),
         IN_EMPTY_FOLDER(a_folder_without_traces_is_refused),
-        IN_EMPTY_FOLDER(each_worker_is_a_run_with_its_last_cycle),
+        IN_EMPTY_FOLDER(each_worker_is_a_run_with_all_its_cycles),
         IN_EMPTY_FOLDER(an_only_worker_goes_by_its_folders_label),
         IN_EMPTY_FOLDER(workers_make_one_experiment_among_the_others),
         IN_EMPTY_FOLDER(the_workers_experiment_has_the_folders_real_name),

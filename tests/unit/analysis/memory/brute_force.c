@@ -53,6 +53,8 @@ bool brute_has_totals(const struct sample *sample, enum sample_device device)
 
 bool brute_has_addresses(const struct sample *sample, enum sample_device device)
 {
+    if (device == SAMPLE_SHARED)
+        device = SAMPLE_CPU;
     ARRAY_EACH (event, sample->events)
         if (event->device == device && event->address != 0)
             return true;
@@ -77,38 +79,46 @@ static int64_t baseline(const struct sample *sample, enum sample_device device)
     return 0;
 }
 
-static bool is_real_at(const struct sample_event *event, int64_t level)
+static enum sample_device device_at(const struct sample_event *event, int64_t cpu_level)
 {
-    bool stray = event->device == SAMPLE_CPU && event->total == 0 && level != -event->bytes;
-    return !event->failed && !stray;
+    bool empties_cpu = cpu_level == -event->bytes;
+    if (event->device == SAMPLE_CPU && !event->failed && event->total == 0 && !empties_cpu)
+        return SAMPLE_SHARED;
+    return event->device;
 }
 
 int64_t brute_level(const struct sample *sample, enum sample_device device, size_t position)
 {
-    int64_t level = baseline(sample, device);
+    int64_t levels[SAMPLE_DEVICE_COUNT] = {[SAMPLE_CPU] = baseline(sample, SAMPLE_CPU)};
+    levels[device] = baseline(sample, device);
     for (size_t i = 0; i < position; i++) {
         const struct sample_event *event = &sample->events.items[i];
-        if (event->device != device || !is_real_at(event, level))
+        if (event->failed)
             continue;
-        if (event->total == UNKNOWN)
-            level += event->bytes;
+        enum sample_device moved = device_at(event, levels[SAMPLE_CPU]);
+        if (event->total == UNKNOWN || moved == SAMPLE_SHARED)
+            levels[moved] += event->bytes;
         else
-            level = event->total;
+            levels[moved] = event->total;
     }
-    return level;
+    return levels[device];
 }
 
-bool brute_is_real(const struct sample *sample, size_t event)
+enum sample_device brute_device(const struct sample *sample, size_t event)
 {
-    const struct sample_event *asked = &sample->events.items[event];
-    return is_real_at(asked, brute_level(sample, asked->device, event));
+    return device_at(&sample->events.items[event], brute_level(sample, SAMPLE_CPU, event));
+}
+
+bool brute_moves(const struct sample *sample, size_t event, enum sample_device device)
+{
+    return !sample->events.items[event].failed && brute_device(sample, event) == device;
 }
 
 int64_t brute_reserved(const struct sample *sample, enum sample_device device, size_t position)
 {
     for (size_t i = position; i > 0; i--) {
         const struct sample_event *event = &sample->events.items[i - 1];
-        if (event->device == device && event->reserved != UNKNOWN && brute_is_real(sample, i - 1))
+        if (event->reserved != UNKNOWN && brute_moves(sample, i - 1, device))
             return event->reserved;
     }
     return UNKNOWN;
@@ -136,7 +146,7 @@ static size_t latest_block_ended_by(const struct sample *sample, const struct br
     const struct sample_event *later = &sample->events.items[event];
     size_t latest = BRUTE_NO_EVENT;
     for (size_t i = 0; i < event; i++)
-        if (brute_is_live(sample, fates, i, later->device, event) &&
+        if (brute_is_live(fates, i, fates[event].device, event) &&
             would_end(sample, later, &sample->events.items[i]))
             latest = i;
     return latest;
@@ -147,9 +157,10 @@ struct brute_fate *brute_fates(const struct sample *sample)
     struct brute_fate *fates = alloc_zeroed(sample->events.count, sizeof *fates);
     for (size_t i = 0; i < sample->events.count; i++) {
         const struct sample_event *event = &sample->events.items[i];
-        fates[i] = (struct brute_fate){.ends = BRUTE_NO_EVENT, .ended_by = BRUTE_NO_EVENT};
+        fates[i] = (struct brute_fate){
+            .device = brute_device(sample, i), .ends = BRUTE_NO_EVENT, .ended_by = BRUTE_NO_EVENT};
         bool lacks_its_address = event->address == 0 && brute_has_addresses(sample, event->device);
-        if (!brute_is_real(sample, i) || lacks_its_address)
+        if (event->failed || lacks_its_address)
             continue;
         size_t ended = latest_block_ended_by(sample, fates, i);
         if (ended != BRUTE_NO_EVENT)
@@ -161,10 +172,9 @@ struct brute_fate *brute_fates(const struct sample *sample)
     return fates;
 }
 
-bool brute_is_live(const struct sample *sample, const struct brute_fate *fates, size_t event,
-                   enum sample_device device, size_t position)
+bool brute_is_live(const struct brute_fate *fates, size_t event, enum sample_device device, size_t position)
 {
-    if (sample->events.items[event].device != device || !fates[event].allocates)
+    if (fates[event].device != device || !fates[event].allocates)
         return false;
     return event < position && position <= fates[event].ended_by;
 }
@@ -174,7 +184,7 @@ int64_t brute_older(const struct sample *sample, const struct brute_fate *fates,
 {
     int64_t older = baseline(sample, device);
     for (size_t i = 0; i < position; i++)
-        if (sample->events.items[i].device == device && fates[i].frees_older)
+        if (fates[i].device == device && fates[i].frees_older)
             older += sample->events.items[i].bytes;
     if (brute_has_totals(sample, device))
         return MAXIMUM(older, 0);

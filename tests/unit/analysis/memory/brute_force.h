@@ -25,8 +25,11 @@ int64_t brute_origin(const struct sample *sample);
 bool brute_has_totals(const struct sample *sample, enum sample_device device);
 bool brute_has_addresses(const struct sample *sample, enum sample_device device);
 
-/* Whether the event moves a level, being neither failed nor stray. */
-bool brute_is_real(const struct sample *sample, size_t event);
+/* The device whose level the event belongs to, which for one of the CPU's may be SAMPLE_SHARED. */
+enum sample_device brute_device(const struct sample *sample, size_t event);
+
+/* Whether the event is an allocation or a free of that device. */
+bool brute_moves(const struct sample *sample, size_t event, enum sample_device device);
 
 int64_t brute_level(const struct sample *sample, enum sample_device device, size_t position);
 
@@ -38,6 +41,7 @@ size_t brute_peak_position(const struct sample *sample, enum sample_device devic
 
 /* What one event did to the blocks. */
 struct brute_fate {
+    enum sample_device device;
     bool allocates;
     bool frees_older;
     size_t ends;     /* the event whose block it ended, or BRUTE_NO_EVENT */
@@ -48,8 +52,7 @@ struct brute_fate {
 struct brute_fate *brute_fates(const struct sample *sample);
 
 /* Whether the event allocated a block on that device that is live at the position. */
-bool brute_is_live(const struct sample *sample, const struct brute_fate *fates, size_t event,
-                   enum sample_device device, size_t position);
+bool brute_is_live(const struct brute_fate *fates, size_t event, enum sample_device device, size_t position);
 
 /* What is left at the position of the memory from before the trace. */
 int64_t brute_older(const struct sample *sample, const struct brute_fate *fates, enum sample_device device,

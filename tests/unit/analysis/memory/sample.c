@@ -18,16 +18,15 @@ enum {
     FIRST_TIME = 5000,
     RUN_LENGTH = 120, /* short, so that times tie */
     MARGIN = 10,
+    DEVICES_IN_FILES = SAMPLE_SHARED,
 };
 
 const char *const sample_device_names[SAMPLE_DEVICE_COUNT] = {
-    [SAMPLE_CUDA_0] = "cuda:0",
-    [SAMPLE_CUDA_1] = "cuda:1",
-    [SAMPLE_HIP_0] = "hip:0",
-    [SAMPLE_CPU] = "cpu",
+    [SAMPLE_CUDA_0] = "cuda:0", [SAMPLE_CUDA_1] = "cuda:1", [SAMPLE_HIP_0] = "hip:0",
+    [SAMPLE_CPU] = "cpu",       [SAMPLE_SHARED] = "shared",
 };
 
-static const struct device_key device_keys[SAMPLE_DEVICE_COUNT] = {
+static const struct device_key device_keys[DEVICES_IN_FILES] = {
     [SAMPLE_CUDA_0] = {.type = 1, .id = 0},
     [SAMPLE_CUDA_1] = {.type = 1, .id = 1},
     [SAMPLE_HIP_0] = {.type = 6, .id = 0},
@@ -227,9 +226,9 @@ static void draw_event(struct sample *sample, struct allocator *allocator, struc
         event->bytes = draw_size(sample);
         write_totals(sample, allocator, event);
     } else if (event->device == SAMPLE_CPU && allocator->gives_totals && one_in(sample, 8)) {
-        /* A stray event: both totals stay 0. */
-        event->bytes = 8;
-        event->address = allocator->gives_addresses ? 8 : 0;
+        /* Of the second allocator: both totals stay 0. */
+        event->bytes = one_in(sample, 3) ? -8 : 8;
+        event->address = allocator->gives_addresses ? 8 * (1 + draw(sample, 3)) : 0;
     } else {
         /* An event that the profiler missed. */
         if (one_in(sample, 12)) {
@@ -243,11 +242,11 @@ static void draw_event(struct sample *sample, struct allocator *allocator, struc
 
 static void draw_events(struct sample *sample)
 {
-    struct allocator allocators[SAMPLE_DEVICE_COUNT];
-    for (size_t i = 0; i < SAMPLE_DEVICE_COUNT; i++)
+    struct allocator allocators[DEVICES_IN_FILES];
+    for (size_t i = 0; i < DEVICES_IN_FILES; i++)
         allocators[i] = draw_allocator(sample);
-    uint32_t first_device = draw(sample, SAMPLE_DEVICE_COUNT);
-    uint32_t device_count = 1 + draw(sample, SAMPLE_DEVICE_COUNT);
+    uint32_t first_device = draw(sample, DEVICES_IN_FILES);
+    uint32_t device_count = 1 + draw(sample, DEVICES_IN_FILES);
     /* With only a few events, a device may have nothing but a failed request. */
     uint32_t most_events = one_in(sample, 5) ? 5 : MOST_EVENTS;
     uint32_t event_count = 1 + draw(sample, most_events);
@@ -256,7 +255,7 @@ static void draw_events(struct sample *sample)
     for (uint32_t i = 0; i < event_count; i++) {
         time += draw(sample, 3);
         struct sample_event event = {.time = time};
-        event.device = (first_device + draw(sample, device_count)) % SAMPLE_DEVICE_COUNT;
+        event.device = (first_device + draw(sample, device_count)) % DEVICES_IN_FILES;
         event.thread = draw(sample, THREAD_COUNT);
         draw_event(sample, &allocators[event.device], &event);
         *ARRAY_PUSH(sample->events) = event;

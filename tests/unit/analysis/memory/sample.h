@@ -12,8 +12,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In the order in which a summary must list them. */
-enum sample_device { SAMPLE_CUDA_0, SAMPLE_CUDA_1, SAMPLE_HIP_0, SAMPLE_CPU, SAMPLE_DEVICE_COUNT };
+/* In the order in which a summary must list them. No event has SAMPLE_SHARED: see brute_device. */
+enum sample_device {
+    SAMPLE_CUDA_0,
+    SAMPLE_CUDA_1,
+    SAMPLE_HIP_0,
+    SAMPLE_CPU,
+    SAMPLE_SHARED,
+    SAMPLE_DEVICE_COUNT
+};
 
 extern const char *const sample_device_names[SAMPLE_DEVICE_COUNT];
 
@@ -74,7 +81,7 @@ void sample_free(struct sample *sample);
 
 /* Calls `check` with a few hundred random samples, the same each time. Among them are several devices and
  * threads, ties in time, spans that overlap, addresses that are used again, missed frees, frees of older
- * memory, devices without addresses or totals, stray events of the CPU, and failed requests. */
+ * memory, devices without addresses or totals, shared memory, and failed requests. */
 void sample_check_random(void (*check)(struct sample *sample));
 
 /* In place of cmocka_unit_test, for a test that calls sample_check_random: a failure then gives the seed. */

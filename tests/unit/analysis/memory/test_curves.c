@@ -46,7 +46,7 @@ static double count_allocations(const struct axis_view *view, size_t position)
 {
     double count = 0;
     for (size_t i = view->first; i < MINIMUM(position, view->last); i++)
-        if (view->sample->events.items[i].bytes > 0 && brute_is_real(view->sample, i))
+        if (view->sample->events.items[i].bytes > 0 && !view->sample->events.items[i].failed)
             count++;
     return count;
 }
@@ -81,15 +81,15 @@ static struct curve whole_curve(const struct axis_view *view, enum sample_device
     add_reserved(view, &curve.reserved, view->start, brute_reserved(sample, device, view->first));
     for (size_t i = view->first; i < view->last; i++) {
         const struct sample_event *event = &sample->events.items[i];
-        if (event->device != device)
+        if (brute_device(sample, i) != device)
             continue;
         double x = place_of(view, event->time, i + 1);
         int64_t level = brute_level(sample, device, i + 1);
         int64_t reserved = brute_reserved(sample, device, i + 1);
-        if (event->failed)
+        if (event->failed) {
             add_point(&curve.failures, x, level);
-        if (!brute_is_real(sample, i))
             continue;
+        }
         add_point(&curve.allocated, x, level);
         if (curve.reserved.count == 0 || ARRAY_LAST(curve.reserved).y != reserved)
             add_reserved(view, &curve.reserved, x, reserved);

@@ -3,13 +3,6 @@
 #include "unit/analysis/memory/sample.h"
 #include "unit/suite.h"
 
-static enum change_kind expected_kind(const struct sample *sample, size_t event)
-{
-    if (sample->events.items[event].failed)
-        return CHANGE_FAILED;
-    return brute_is_real(sample, event) ? CHANGE_REAL : CHANGE_STRAY;
-}
-
 static void assert_stands_at(const struct sample *sample, const struct levels *levels, size_t position)
 {
     assert_int_equal(levels->applied, position);
@@ -31,9 +24,12 @@ static void check_each_change(struct sample *sample)
         assert_false(levels_step(&levels, event->time - 1, &change));
         assert_true(levels_step(&levels, event->time, &change));
         assert_int_equal(change.event.memory.bytes, event->bytes);
-        assert_int_equal(change.kind, expected_kind(sample, i));
-        assert_int_equal(change.before, brute_level(sample, event->device, i));
-        assert_int_equal(change.after, brute_level(sample, event->device, i + 1));
+        assert_int_equal(change.kind, event->failed ? CHANGE_FAILED : CHANGE_REAL);
+        enum sample_device device = brute_device(sample, i);
+        assert_string_equal(sample->trace.devices.items[change.event.device].name,
+                            sample_device_names[device]);
+        assert_int_equal(change.before, brute_level(sample, device, i));
+        assert_int_equal(change.after, brute_level(sample, device, i + 1));
         assert_stands_at(sample, &levels, i + 1);
     }
     assert_false(levels_step(&levels, LATEST_TIME, &change));
@@ -64,12 +60,12 @@ static int64_t baseline_of(const struct sample_event *events, size_t count)
 {
     struct sample sample;
     sample_make(&sample, events, count, NULL, 0);
-    int64_t baseline = levels_baseline(&sample.trace.devices.items[0]);
+    int64_t baseline = device_baseline(&sample.trace.devices.items[0]);
     sample_free(&sample);
     return baseline;
 }
 
-static void a_stray_event_does_not_set_the_baseline(void **state)
+static void a_shared_event_does_not_set_the_baseline(void **state)
 {
     const struct sample_event events[] = {
         {.time = 1000, .device = SAMPLE_CPU, .bytes = 8, .total = 0},
@@ -96,7 +92,7 @@ UNIT_SUITE(levels)
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(each_change_matches_brute_force),
         SAMPLE_TEST(a_skip_stops_before_the_events_at_its_time),
-        cmocka_unit_test(a_stray_event_does_not_set_the_baseline),
+        cmocka_unit_test(a_shared_event_does_not_set_the_baseline),
         cmocka_unit_test(a_failed_request_alone_gives_its_total_as_the_baseline),
         cmocka_unit_test(a_baseline_is_never_negative),
     };

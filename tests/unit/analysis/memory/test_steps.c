@@ -24,7 +24,14 @@ static void check_steps(struct sample *sample)
     ARRAY_EACH (span, sample->spans)
         if (span->thread == sample->main_thread)
             *ARRAY_PUSH(spans) = (struct record){.time = span->start, .span = {.end = span->end}};
-    struct step_levels *result = steps_measure(&sample->trace, &sample->summary, &spans);
+    bool *has_events = alloc_zeroed(spans.count, sizeof *has_events);
+    struct step_levels *result = steps_measure(&sample->trace, &sample->summary, &spans, has_events);
+    for (size_t i = 0; i < spans.count; i++) {
+        const struct record *span = &spans.items[i];
+        assert_int_equal(has_events[i],
+                         brute_position(sample, span->time) < brute_position(sample, span->span.end));
+    }
+    free(has_events);
     const struct step_levels *levels = result;
     ARRAY_EACH (device, sample->summary.devices) {
         ARRAY_EACH (span, spans) {
@@ -41,21 +48,24 @@ static void levels_in_overlapping_spans_match_brute_force(void **state)
     sample_check_random(check_steps);
 }
 
-/* The growth of steps that each end that many bytes above their start. */
+/* The growth of steps that each end that many bytes above their start. The first does not count. */
 static struct growth growth_of(const int64_t *changes, size_t count)
 {
     struct step_levels *steps = alloc_zeroed(count, sizeof *steps);
+    bool *counts = alloc_zeroed(count, sizeof *counts);
     int64_t level = GIB;
     for (size_t i = 0; i < count; i++) {
         steps[i] = (struct step_levels){.start = level, .peak = 2 * GIB, .end = level + changes[i]};
+        counts[i] = i > 0;
         level += changes[i];
     }
-    struct growth growth = steps_growth(steps, count);
+    struct growth growth = steps_growth(steps, counts, count);
+    free(counts);
     free(steps);
     return growth;
 }
 
-static void the_figures_leave_out_the_first_step(void **state)
+static void the_figures_leave_out_a_step_that_does_not_count(void **state)
 {
     const int64_t changes[] = {500 * MIB, 40, -10, 0, 7};
     struct growth growth = growth_of(changes, COUNT_OF(changes));
@@ -96,7 +106,7 @@ UNIT_SUITE(steps)
 {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(levels_in_overlapping_spans_match_brute_force),
-        cmocka_unit_test(the_figures_leave_out_the_first_step),
+        cmocka_unit_test(the_figures_leave_out_a_step_that_does_not_count),
         cmocka_unit_test(fewer_than_three_steps_are_not_judged),
         cmocka_unit_test(growing_takes_more_than_three_steps_in_four),
         cmocka_unit_test(a_mebibyte_in_few_steps_is_uneven),

@@ -19,27 +19,33 @@ static int64_t level_at(const struct subject *subject, size_t position)
     return brute_level(subject->sample, subject->device, position);
 }
 
+/* The CPU's count includes the events of shared memory. */
+static bool is_counted(const struct subject *subject, size_t event)
+{
+    if (subject->device == SAMPLE_CPU && brute_moves(subject->sample, event, SAMPLE_SHARED))
+        return true;
+    return brute_moves(subject->sample, event, subject->device);
+}
+
 static void check_counts(const struct subject *subject)
 {
     struct device_summary expected = {0};
     for (size_t i = subject->first; i < subject->last; i++) {
         const struct sample_event *event = &subject->sample->events.items[i];
-        if (event->device != subject->device)
-            continue;
-        if (event->failed) {
+        if (event->failed && event->device == subject->device)
             expected.failures++;
-            continue;
-        }
-        expected.events++;
-        if (!brute_is_real(subject->sample, i))
-            expected.strays++;
-        else if (level_at(subject, i + 1) - level_at(subject, i) != event->bytes)
+        if (is_counted(subject, i))
+            expected.events++;
+        int64_t jump = level_at(subject, i + 1) - level_at(subject, i) - event->bytes;
+        if (brute_moves(subject->sample, i, subject->device) && jump != 0) {
             expected.jumps++;
+            expected.jumped += jump;
+        }
     }
     assert_int_equal(subject->summary->events, expected.events);
     assert_int_equal(subject->summary->failures, expected.failures);
-    assert_int_equal(subject->summary->strays, expected.strays);
     assert_int_equal(subject->summary->jumps, expected.jumps);
+    assert_int_equal(subject->summary->jumped, expected.jumped);
 }
 
 static int64_t start_of_memory(const struct sample *sample)
@@ -54,7 +60,7 @@ static int64_t time_of_peak(const struct subject *subject, size_t peak_position)
     if (peak_position > subject->first)
         return events[peak_position - 1].time;
     for (size_t i = subject->first; i < subject->last; i++)
-        if (events[i].device == subject->device && !events[i].failed)
+        if (is_counted(subject, i))
             return events[i].time;
     return start_of_memory(subject->sample);
 }
@@ -138,6 +144,9 @@ static bool must_be_listed(const struct sample *sample, enum sample_device devic
     ARRAY_EACH (event, sample->events)
         if (event->device == device)
             return true;
+    for (size_t i = 0; i < brute_position(sample, sample->window.to + 1); i++)
+        if (brute_device(sample, i) == device)
+            return true;
     return false;
 }
 
@@ -154,7 +163,7 @@ static void check_devices(struct sample *sample)
     assert_int_equal(sample->summary.devices.count, listed);
 }
 
-static void the_chosen_devices_are_listed_with_the_cpu_last(void **state)
+static void the_chosen_devices_are_listed_with_the_cpu_and_shared_last(void **state)
 {
     sample_check_random(check_devices);
 }
@@ -183,26 +192,34 @@ static struct summary summary_of(struct device_summary *devices, size_t count)
     return (struct summary){.devices = {.items = devices, .count = count}};
 }
 
-static void strays_jumps_and_missing_totals_are_reported(void **state)
+static void shared_events_jumps_and_missing_totals_are_reported(void **state)
 {
     struct device_summary devices[] = {
-        {.name = "cuda:0", .absolute = true, .events = 1200, .jumps = 3},
-        {.name = "cuda:1", .absolute = true, .events = 5},
-        {.name = "hip:0", .absolute = false},
-        {.name = "cpu", .absolute = false, .events = 9, .strays = 1},
+        {.name = "cuda:0", .key.type = DEVICE_TYPE_CUDA, .absolute = true, .events = 1200, .jumps = 3},
+        {.name = "cuda:1",
+         .key.type = DEVICE_TYPE_CUDA,
+         .absolute = true,
+         .events = 5,
+         .jumps = 1,
+         .jumped = 512},
+        {.name = "cpu", .absolute = false, .events = 9},
     };
     struct summary summary = summary_of(devices, COUNT_OF(devices));
+    summary.shared_events = 1;
     finding_list findings = {0};
     summary_describe(&summary, &findings);
-    assert_int_equal(findings.count, 3);
+    assert_int_equal(findings.count, 4);
     sample_assert_finding(
         &findings.items[0], SEVERITY_NOTE,
-        "cuda:0: at 3 of 1,200 events the total is not the one before plus Bytes; levels follow the totals");
+        "cpu: 1 event of shared or mapped memory (a total of 0 in mid-run) went to the device shared");
     sample_assert_finding(
         &findings.items[1], SEVERITY_NOTE,
-        "cpu: 1 stray event from another allocator (a total of 0 in mid-run) did not change the level");
+        "cuda:0: at 3 of 1,200 events the total is not the one before plus Bytes; levels follow the totals");
     sample_assert_finding(
         &findings.items[2], SEVERITY_WARNING,
+        "cuda:1: at 1 of 5 events the total is not the one before plus Bytes; levels follow the totals");
+    sample_assert_finding(
+        &findings.items[3], SEVERITY_WARNING,
         "it has no totals, so levels are sums from 0 and leave out what was allocated before; "
         "a current PyTorch records totals");
     findings_free(&findings);
@@ -251,9 +268,9 @@ UNIT_SUITE(summary)
 {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(each_figure_matches_brute_force),
-        SAMPLE_TEST(the_chosen_devices_are_listed_with_the_cpu_last),
+        SAMPLE_TEST(the_chosen_devices_are_listed_with_the_cpu_and_shared_last),
         SAMPLE_TEST(the_duration_spans_the_events_of_all_devices),
-        cmocka_unit_test(strays_jumps_and_missing_totals_are_reported),
+        cmocka_unit_test(shared_events_jumps_and_missing_totals_are_reported),
         cmocka_unit_test(the_leader_is_the_first_fullest_accelerator_or_else_the_cpu),
         cmocka_unit_test(devices_pair_by_their_place_and_the_cpu_with_the_cpu),
     };

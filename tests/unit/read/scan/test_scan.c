@@ -241,12 +241,13 @@ static void try_sets_of_wanted_fields(struct trial *trial)
 {
     const uint32_t always = FIELD_BIT(FIELD_NAME) | FIELD_BIT(FIELD_TS);
     const uint32_t duration = FIELD_BIT(FIELD_DUR);
+    const uint32_t process = FIELD_BIT(FIELD_PID);
     const uint32_t bytes = FIELD_BIT(FIELD_BYTES);
     const uint32_t address = FIELD_BIT(FIELD_ADDRESS);
     assert_int_equal(fields_given(trial, "aten::mm", 0), always);
     assert_int_equal(fields_given(trial, "aten::mm", duration | address), always | duration);
-    assert_int_equal(fields_given(trial, "[memory]", 0), always | bytes);
-    assert_int_equal(fields_given(trial, "[OutOfMemory]", address), always | bytes | address);
+    assert_int_equal(fields_given(trial, "[memory]", 0), always | process | bytes);
+    assert_int_equal(fields_given(trial, "[OutOfMemory]", address), always | process | bytes | address);
 }
 
 static void a_scanner_gives_only_what_is_wanted_or_always_needed(void **state)

@@ -107,12 +107,15 @@ static struct buffer export_of(struct slice text, struct plan plan)
         .gzip = plan.gzip,
     };
     assert_non_null(request.file);
+    struct cycle_file only_file = {.number = 1};
+    cycle_file_list files = {.items = &only_file, .count = 1};
+    struct export_origin origin = {.source = source, .files = &files, .options = &options};
     if (plan.kind == AS_CSV)
         export_csv(&request);
     else if (plan.kind == AS_SLIM_TRACE)
         export_slim_trace(&request);
     else
-        assert_true(export_window(&request, source, &options, &error));
+        assert_true(export_window(&request, &origin, &error));
     assert_true(outfile_commit(request.file, &error));
 
     struct buffer bytes = take_file(path);

@@ -66,7 +66,7 @@ static void find_moment(struct subject *subject, const struct device_summary *su
 /* Whether the event's block is live at the moment, and was allocated where the request asks. */
 static bool counts(const struct subject *subject, size_t event)
 {
-    if (!brute_is_live(subject->sample, subject->fates, event, subject->device, subject->position))
+    if (!brute_is_live(subject->fates, event, subject->device, subject->position))
         return false;
     if (!subject->request->allocated_in)
         return true;

@@ -26,7 +26,7 @@ static struct layer_column column_at(const struct subject *subject, size_t posit
     column.bytes[0] = brute_older(sample, subject->fates, subject->device, position);
     column.bytes[rest] = column.level - column.bytes[0];
     for (size_t event = 0; event < position; event++) {
-        if (!brute_is_live(sample, subject->fates, event, subject->device, position))
+        if (!brute_is_live(subject->fates, event, subject->device, position))
             continue;
         char *owner = brute_owner(sample, event, subject->by);
         for (size_t layer = 1; layer < rest; layer++) {

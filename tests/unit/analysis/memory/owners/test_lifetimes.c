@@ -42,7 +42,7 @@ static void check_live(const struct sample *sample, const struct brute_fate *fat
     assert_int_equal(live->older, brute_older(sample, fates, device, position));
     size_t live_count = 0;
     for (size_t event = 0; event < sample->events.count; event++) {
-        if (!brute_is_live(sample, fates, event, device, position))
+        if (!brute_is_live(fates, event, device, position))
             continue;
         size_t matches = 0;
         ARRAY_EACH (block, live->blocks)
@@ -69,7 +69,7 @@ static void check_device(struct sample *sample, const struct brute_fate *fates, 
     lifetimes_follow(&lifetimes, number);
     for (size_t i = 0; i < stop; i++) {
         assert_true(lifetimes_step(&lifetimes, LATEST_TIME, &event));
-        bool is_followed = sample->events.items[i].device == device;
+        bool is_followed = fates[i].device == device;
         check_event(sample, is_followed ? fates[i] : unseen, i, &event);
         assert_int_equal(lifetimes_older(&lifetimes, number), brute_older(sample, fates, device, i + 1));
     }
