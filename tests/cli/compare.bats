@@ -21,7 +21,8 @@ timed() {
     tp 0 compare old.json new.json --span 'for*' --samples 8 --format json
     gives '.changes[] | [.run, .reference, .peak_change_bytes, .peak_ratio, .time_ns, .reference_time_ns, .speedup, .gpu_busy_ns, .samples_per_s, .samples_per_s_ratio, .verdict]' \
         '["new","old",-600,0.25,200000,400000,2,40000,40000,2,null]'
-    gives '.phases[] | [.phase, .peak_bytes, .time_ns, .gpu_busy_ns, .reference_gpu_busy_ns]' '["forward",10,20000,20000,40000]'
+    # Both kernels start in the phase, and count whole although it ends before they do.
+    gives '.phases[] | [.phase, .peak_bytes, .time_ns, .gpu_busy_ns, .reference_gpu_busy_ns]' '["forward",10,20000,40000,40000]'
     tp 0 compare old.json new.json --format markdown
     shows "| new | cuda:0 | 200 B | 800 B | -600 B | 0.25x |"
 }

@@ -28,17 +28,17 @@ setup() {
     cd "$BATS_TEST_TMPDIR/work" || return
 }
 
-# memory MICROSECOND BYTES TOTAL [ADDRESS]; TYPE, ID, TID, RESERVED and EVENT change the rest.
+# memory MICROSECOND BYTES TOTAL [ADDRESS]; TYPE, ID, PID, TID, RESERVED and EVENT change the rest.
 memory() {
-    printf '{"ph":"i","name":"%s","pid":1,"tid":%s,"ts":%s,"args":{"Device Type":%s,"Device Id":%s,' \
-        "${EVENT:-[memory]}" "${TID:-1}" "$1" "${TYPE:-1}" "${ID:-0}"
+    printf '{"ph":"i","name":"%s","pid":%s,"tid":%s,"ts":%s,"args":{"Device Type":%s,"Device Id":%s,' \
+        "${EVENT:-[memory]}" "${PID:-1}" "${TID:-1}" "$1" "${TYPE:-1}" "${ID:-0}"
     printf '"Addr":%s,"Bytes":%s,"Total Allocated":%s,"Total Reserved":%s}}\n' "${4:-1}" "$2" "$3" "${RESERVED:-0}"
 }
 
 # span CATEGORY NAME MICROSECOND DURATION [ARGS]
 span() {
-    printf '{"ph":"X","cat":"%s","name":"%s","pid":1,"tid":%s,"ts":%s,"dur":%s,"args":{%s}}\n' \
-        "$1" "$2" "${TID:-1}" "$3" "$4" "${5:-}"
+    printf '{"ph":"X","cat":"%s","name":"%s","pid":%s,"tid":%s,"ts":%s,"dur":%s,"args":{%s}}\n' \
+        "$1" "$2" "${PID:-1}" "${TID:-1}" "$3" "$4" "${5:-}"
 }
 
 # trace FILE [HEADER]: the events on standard input as a trace.
@@ -57,6 +57,19 @@ peak() {
         memory 10 "$2" "$2"
         memory 20 "-$2" 0
     } | trace "$1" "${3:-}"
+}
+
+# cycle_file FOLDER PID NUMBER [RANK]: the events on standard input as a worker's cycle, named as PyTorch's handler does.
+cycle_file() {
+    trace "$1/host_$2.$((1700000000000 + $3)).pt.trace.json" "${4:+\"distributedInfo\":{\"rank\":$4\}}"
+}
+
+# cycle FOLDER PID NUMBER BYTES [RANK]: such a cycle, which holds that peak for the first half of millisecond NUMBER.
+cycle() {
+    {
+        PID=$2 memory $(($3 * 1000)) "$4" "$4"
+        PID=$2 memory $(($3 * 1000 + 500)) "-$4" 0
+    } | cycle_file "$1" "$2" "$3" "${5:-}"
 }
 
 # many COUNT: that many memory events, whose totals count up from 1.

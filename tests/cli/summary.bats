@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 load helpers
 
 @test "the figures of a device follow the definitions" {
@@ -9,11 +10,11 @@ load helpers
         RESERVED=400 memory 40 150 350
         EVENT='[OutOfMemory]' memory 41 9000 350
         TYPE=0 ID=-1 memory 8 7 7
-    } | trace t.json '"deviceProperties":[{"id":0,"totalGlobalMem":1000}],"distributedInfo":{"rank":5}'
+    } | trace t.json '"deviceProperties":[{"id":0,"name":"G","totalGlobalMem":1000}],"distributedInfo":{"rank":5,"world_size":8}'
     tp 0 summary t.json --format csv
-    [ "${lines[0]}" = experiment,run,device,events,baseline_bytes,peak_bytes,peak_time_ns,rise_bytes,end_bytes,peak_reserved_bytes,reserved_rise_bytes,capacity_bytes,headroom_bytes,oom_events,duration_ns,rank,absolute,complete,trace_events ]
-    [ "${lines[1]}" = t,t,cuda:0,4,200,350,22500,150,350,400,100,1000,600,1,32000,5,true,true,6 ]
-    [ "${lines[2]}" = t,t,cpu,1,0,7,0,7,7,,,,,0,32000,5,true,true,6 ]
+    [ "${lines[0]}" = experiment,run,device,events,baseline_bytes,peak_bytes,peak_time_ns,rise_bytes,end_bytes,peak_reserved_bytes,reserved_rise_bytes,capacity_bytes,headroom_bytes,oom_events,duration_ns,rank,absolute,complete,trace_events,cycles,peak_cycle,worker,job,device_name,world_size,rerun ]
+    [ "${lines[1]}" = t,t,cuda:0,4,200,350,22500,150,350,400,100,1000,600,1,32000,5,true,true,6,1,,,t,G,8,false ]
+    [ "${lines[2]}" = t,t,cpu,1,0,7,0,7,7,,,,,0,32000,5,true,true,6,1,,,t,,8,false ]
     tp 0 summary t.json
     shows "cpu: never above 7 B"
 }
@@ -36,7 +37,7 @@ load helpers
     says "no totals"
 }
 
-@test "a stray event changes nothing, and a total that jumps is noted" {
+@test "an event of the second allocator leaves the CPU alone, and a total that jumps is a warning" {
     export TYPE=0 ID=-1
     {
         memory 1 8 0
@@ -46,10 +47,10 @@ load helpers
     } | trace t.json
     tp 0 summary t.json --format json
     gives '.devices[0] | [.events, .baseline_bytes, .peak_bytes]' '[4,100,500]'
-    says "2 stray events"
-    says "at 1 of 4 events"
+    says "note: t.json: cpu: 2 events of shared or mapped memory"
     tp 0 summary t.json -q
-    [ -z "$stderr" ]
+    says "warning: t.json: cpu: at 1 of 4 events"
+    [[ $stderr != *note:* ]]
 }
 
 @test "devices are named by type and chosen with --device" {
@@ -131,16 +132,16 @@ load helpers
     gives '[.devices[].run]' '["a/x","b/x","b/y","a/x (4)"]'
 }
 
-@test "workers are labelled by rank, in its order, each with its last cycle" {
+@test "workers are labelled by rank, in its order, each with all its cycles" {
     for rank in {0..10}; do
-        peak "job/host_$((900 - rank)).1700000000001.pt.trace.json" 1 "\"distributedInfo\":{\"rank\":$rank}"
-        peak "job/host_$((900 - rank)).1700000000002.pt.trace.json" $((100 + rank * 7 % 11)) "\"distributedInfo\":{\"rank\":$rank}"
+        cycle job $((900 - rank)) 1 $((100 + rank * 7 % 11)) "$rank"
+        cycle job $((900 - rank)) 2 1 "$rank"
     done
     tp 0 summary job --format json
     gives '[.devices[2, 10] | [.experiment, .run, .peak_bytes]]' '[["job","rank 2",103],["job","rank 10",104]]'
     gives '[.spread[] | [.place, .run, .peak_bytes]]' '[["lowest","rank 0",100],["median","rank 7",105],["highest","rank 3",110]]'
-    says "11 earlier cycles"
-    : >job/host_900.1700000000002.pt.trace.json
+    gives '[.devices[].cycles] | unique' '[2]'
+    for file in job/host_900.*; do : >"$file"; done
     tp 2 summary job --format json
     gives '.devices | length' 10
 }
