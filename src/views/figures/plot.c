@@ -217,8 +217,13 @@ static void add_highest_of_each_job(const struct composer *composer)
     for (size_t folder = 0; folder < folder_count; folder++) {
         const struct plot_member *highest =
             plot_axis_highest_of_job(composer->axis, composer->options, folder);
-        if (highest)
-            add_highest(composer, highest, folder, describe_with_change(composer, highest));
+        if (!highest)
+            continue;
+        /* The change is not from the line before it in the legend, so it needs its subject. */
+        const char *detail = describe_with_change(composer, highest);
+        if (highest->run->reference)
+            detail = timeline_text(composer->figure, "%s against %s", detail, highest->run->reference->label);
+        add_highest(composer, highest, folder, detail);
     }
 }
 
