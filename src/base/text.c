@@ -178,3 +178,11 @@ void text_file_name(struct buffer *out, const char *text)
     if (out->length == start)
         buffer_add(out, "_");
 }
+
+void text_copy_fitting(char *out, size_t size, const char *text)
+{
+    g_strlcpy(out, text, size);
+    const char *valid_end;
+    g_utf8_validate(out, -1, &valid_end);
+    out[valid_end - out] = '\0';
+}

@@ -32,4 +32,7 @@ void text_shorten(struct buffer *out, const char *text, size_t width);
 /* One harmless part of a path: never empty, hidden or like an option, and short enough to take a suffix. */
 void text_file_name(struct buffer *out, const char *text);
 
+/* Copies the text into the `size` bytes at `out`, as far as it is valid UTF-8 and whole characters fit. */
+void text_copy_fitting(char *out, size_t size, const char *text);
+
 #endif

@@ -7,9 +7,7 @@
 #include "model/restarts.h"
 #include "store/store.h"
 
-#include <glib.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Below this, every sum of sizes stays within 64 bits. */
 #define MOST_BYTES_MOVED (UINT64_C(1) << 62)
@@ -286,14 +284,7 @@ void builder_set_capacity(struct builder *builder, uint16_t device, int64_t byte
 
 void builder_set_product(struct builder *builder, uint16_t device, const char *product)
 {
-    char *kept = builder->trace->devices.items[device].product;
-    builder->text.length = 0;
-    text_repair(&builder->text, slice_of(product));
-    g_strlcpy(kept, buffer_text(&builder->text), DEVICE_PRODUCT_SIZE);
-    /* A name that is too long may have been cut within a character. */
-    const char *valid_end;
-    g_utf8_validate(kept, -1, &valid_end);
-    kept[valid_end - kept] = '\0';
+    text_copy_fitting(builder->trace->devices.items[device].product, DEVICE_PRODUCT_SIZE, product);
 }
 
 void builder_set_rank(struct builder *builder, int64_t rank, int64_t world_size)

@@ -2,6 +2,7 @@
 
 #include "analysis/device_choice.h"
 #include "base/buffer.h"
+#include "base/text.h"
 #include "base/unknown.h"
 
 #include <stdio.h>
@@ -168,7 +169,7 @@ static void add_device(struct summary *summary, const struct saved_device *row, 
         device.peak = row->peak_reserved;
     }
     snprintf(device.name, sizeof device.name, "%s", row->device);
-    snprintf(device.product, sizeof device.product, "%s", row->product);
+    text_copy_fitting(device.product, sizeof device.product, row->product);
     *ARRAY_PUSH(summary->devices) = device;
 }
 
