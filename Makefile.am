@@ -661,7 +661,15 @@ tests_unit_run_SOURCES += \
 	tests/unit/json/test_writer.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/model/test_builder.c
+	tests/unit/model/recording.c \
+	tests/unit/model/recording.h \
+	tests/unit/model/spelled.c \
+	tests/unit/model/spelled.h \
+	tests/unit/model/test_builder.c \
+	tests/unit/model/test_cycle.c \
+	tests/unit/model/test_join.c \
+	tests/unit/model/test_restarts.c \
+	tests/unit/model/test_transfer.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/read/digest.c \
@@ -671,6 +679,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/read/quotes.h \
 	tests/unit/read/test_chrome.c \
 	tests/unit/read/test_formats.c \
+	tests/unit/read/test_header.c \
 	tests/unit/read/test_property.c \
 	tests/unit/read/test_sax.c \
 	tests/unit/read/test_threaded.c
@@ -682,6 +691,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/read/logs/test_vulkan_block.c
 
 tests_unit_run_SOURCES += \
+	tests/unit/read/recover/test_doubts.c \
 	tests/unit/read/recover/test_loss.c \
 	tests/unit/read/recover/test_resync.c \
 	tests/unit/read/recover/test_salvage.c
@@ -698,7 +708,10 @@ tests_unit_run_SOURCES += \
 	tests/unit/runs/test_file_name.c \
 	tests/unit/runs/test_labels.c \
 	tests/unit/runs/test_order.c \
-	tests/unit/runs/test_runs.c
+	tests/unit/runs/test_runs.c \
+	tests/unit/runs/test_shadowing.c \
+	tests/unit/runs/test_worker_reader.c \
+	tests/unit/runs/test_workers.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/test_device_choice.c \
@@ -718,18 +731,23 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/brute_force.h \
 	tests/unit/analysis/memory/sample.c \
 	tests/unit/analysis/memory/sample.h \
+	tests/unit/analysis/memory/test_completeness.c \
 	tests/unit/analysis/memory/test_curves.c \
+	tests/unit/analysis/memory/test_curves_of_cycles.c \
 	tests/unit/analysis/memory/test_levels.c \
 	tests/unit/analysis/memory/test_series.c \
 	tests/unit/analysis/memory/test_steps.c \
-	tests/unit/analysis/memory/test_summary.c
+	tests/unit/analysis/memory/test_summary.c \
+	tests/unit/analysis/memory/test_summary_of_cycles.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/owners/test_explain.c \
 	tests/unit/analysis/memory/owners/test_grouping.c \
 	tests/unit/analysis/memory/owners/test_layers.c \
 	tests/unit/analysis/memory/owners/test_lifetimes.c \
-	tests/unit/analysis/memory/owners/test_owners.c
+	tests/unit/analysis/memory/owners/test_lifetimes_of_cycles.c \
+	tests/unit/analysis/memory/owners/test_owners.c \
+	tests/unit/analysis/memory/owners/test_step_history.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/results/staged.c \
@@ -747,6 +765,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/time/test_section_times.c \
 	tests/unit/analysis/time/test_self_time.c \
 	tests/unit/analysis/time/test_shape_times.c \
+	tests/unit/analysis/time/test_time_of_cycles.c \
 	tests/unit/analysis/time/test_timing.c \
 	tests/unit/analysis/time/timing_rows.c \
 	tests/unit/analysis/time/timing_rows.h
@@ -756,7 +775,8 @@ tests_unit_run_SOURCES += \
 	tests/unit/report/test_writers.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/report/export/test_export.c
+	tests/unit/report/export/test_export.c \
+	tests/unit/report/export/test_export_of_cycles.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/chart/test_font_guard.c \

@@ -88,6 +88,22 @@ static void other_numbers_stay(void **state)
         assert_strips_to(names[i], names[i]);
 }
 
+static void queries_and_waits_launch_nothing_but_copies_may(void **state)
+{
+    assert_true(pytorch_launches_nothing("cudaStreamQuery"));
+    assert_true(pytorch_launches_nothing("cudaDeviceSynchronize"));
+    assert_false(pytorch_launches_nothing("cudaMemcpyAsync"));
+    assert_false(pytorch_launches_nothing("cudaLaunchKernel"));
+}
+
+static void a_launch_starts_a_kernel_unless_it_is_of_a_host_function(void **state)
+{
+    assert_true(pytorch_launches_kernel("cuLaunchKernelEx"));
+    assert_true(pytorch_launches_kernel("cudaGraphLaunch"));
+    assert_false(pytorch_launches_kernel("cudaLaunchHostFunc"));
+    assert_false(pytorch_launches_kernel("cudaMemcpyAsync"));
+}
+
 UNIT_SUITE(pytorch)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +115,8 @@ UNIT_SUITE(pytorch)
         cmocka_unit_test(a_module_is_neither_internal_nor_the_users),
         cmocka_unit_test(line_and_step_numbers_are_stripped),
         cmocka_unit_test(other_numbers_stay),
+        cmocka_unit_test(queries_and_waits_launch_nothing_but_copies_may),
+        cmocka_unit_test(a_launch_starts_a_kernel_unless_it_is_of_a_host_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -112,13 +112,30 @@ static void write_warnings(struct buffer *out, const struct trace *trace)
     findings_free(&warnings);
 }
 
+static void write_job(struct buffer *out, const struct trace *trace)
+{
+    buffer_printf(out, "rank %" PRId64 " of %" PRId64 " on %s, clock %" PRId64 "\n", trace->rank,
+                  trace->world_size, trace->host ? trace->host : "any host", trace->clock_base);
+    ARRAY_EACH (cycle, trace->cycles)
+        buffer_printf(out, "cycle %" PRId64 " from %" PRId64 " to %" PRId64 "\n", cycle->number,
+                      cycle->extent.start, cycle->extent.end);
+}
+
+static void write_doubts(struct buffer *out, const struct trace *trace)
+{
+    ARRAY_EACH (doubt, trace->damage.doubts)
+        buffer_printf(out, "doubt from %" PRId64 " to %" PRId64 "\n", doubt->start, doubt->end);
+}
+
 static void write_trace(struct buffer *out, struct trace *trace)
 {
     const char *state = trace_is_complete(trace) ? "complete" : "incomplete";
     buffer_printf(out, "%" PRId64 " events, %s\n", trace->event_count, state);
     buffer_printf(out, "work from %" PRId64 " to %" PRId64 "\n", trace->work.start, trace->work.end);
     write_header(out, trace);
+    write_job(out, trace);
     write_warnings(out, trace);
+    write_doubts(out, trace);
     write_records(out, trace, trace_open_memory_events(trace));
     write_records(out, trace, trace_open_host_spans(trace));
     write_records(out, trace, trace_open_gpu_spans(trace));

@@ -51,6 +51,29 @@ static void a_worker_needs_both_a_time_and_the_handlers_ending(void **state)
     assert_null(file_name_parse("1700000000.pt.trace.json").worker.data);
 }
 
+static void a_time_has_ten_digits_or_more(void **state)
+{
+    assert_null(file_name_parse("resnet.123456789.pt.trace.json").worker.data);
+    assert_true(slice_is(file_name_parse("resnet.1234567890.pt.trace.json").worker, "resnet"));
+}
+
+static void a_rank_is_a_number_in_one_of_the_known_places(void **state)
+{
+    assert_true(file_name_has_rank("rank0_trace"));
+    assert_true(file_name_has_rank("job-Rank_12"));
+    assert_true(file_name_has_rank("profile_0"));
+    assert_true(file_name_has_rank("1766.5-TP-0.trace"));
+    assert_false(file_name_has_rank("ranking"));
+    assert_false(file_name_has_rank("resnet_50"));
+}
+
+static void a_worker_ends_in_its_process_only_with_the_whole_number(void **state)
+{
+    assert_true(file_name_ends_in_process("node_3_4711", "4711"));
+    assert_false(file_name_ends_in_process("node_4711", "711"));
+    assert_false(file_name_ends_in_process("4711", "4711"));
+}
+
 UNIT_SUITE(file_name)
 {
     const struct CMUnitTest tests[] = {
@@ -59,6 +82,9 @@ UNIT_SUITE(file_name)
         cmocka_unit_test(an_unknown_ending_stays_and_so_does_an_ending_alone),
         cmocka_unit_test(a_worker_is_what_stands_before_the_time),
         cmocka_unit_test(a_worker_needs_both_a_time_and_the_handlers_ending),
+        cmocka_unit_test(a_time_has_ten_digits_or_more),
+        cmocka_unit_test(a_rank_is_a_number_in_one_of_the_known_places),
+        cmocka_unit_test(a_worker_ends_in_its_process_only_with_the_whole_number),
     };
     return cmocka_run_group_tests_name("file_name", tests, NULL, NULL);
 }

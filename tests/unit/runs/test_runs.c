@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A list of words that ends with NULL. */
@@ -15,7 +16,9 @@
 struct fixture {
     int first_folder; /* a descriptor of the working folder before the test */
     char *folder;
-    bool logs; /* for the query */
+    /* For the query: */
+    bool logs;
+    enum search_ranks ranks;
     /* What the last search gave: */
     experiment_list experiments;
     finding_list notes;
@@ -96,6 +99,7 @@ static bool find(struct fixture *fixture, char *const *operands)
         .count = count_words(operands),
         .traces_folder = "traces",
         .logs = fixture->logs,
+        .ranks = fixture->ranks,
     };
     forget_results(fixture);
     return runs_find(&query, &fixture->experiments, &fixture->notes, &fixture->error);
@@ -411,6 +415,110 @@ static void any_other_number_of_labels_is_refused(void **state)
     assert_string_equal(fixture->error.remedy, "give it once for each run, or once for each folder");
 }
 
+/* Pipes, and paths that hide a name */
+
+static void a_pipe_in_a_folder_is_passed_over_whatever_its_name(void **state)
+{
+    struct fixture *fixture = *state;
+    make_files("d", WORDS("t.json"));
+    assert_int_equal(mkfifo("d/pipe.json", S_IRUSR | S_IWUSR), 0);
+    assert_finds(fixture, WORDS("d"), "t: 0 d=d/t.json\n");
+    assert_int_equal(fixture->notes.count, 1);
+    assert_non_null(strstr(fixture->notes.items[0].cause, "pipe.json"));
+}
+
+static void a_source_folder_does_not_hide_the_experiment_of_its_name(void **state)
+{
+    make_files("model", WORDS("net.py"));
+    make_files("current", WORDS("model.json", "other.json"));
+    assert_finds(*state, WORDS("model", "current"), "model: 0 current=current/model.json\n");
+}
+
+/* Files of ranks */
+
+static void files_of_ranks_are_experiments_unless_they_are_declared_one_job(void **state)
+{
+    struct fixture *fixture = *state;
+    make_files("j", WORDS("rank10.json", "rank2.json"));
+    assert_finds(fixture, WORDS("j"), "rank2: 0 j=j/rank2.json\nrank10: 0 j=j/rank10.json\n");
+    fixture->ranks = RANKS_ALWAYS;
+    const char *job = "j: 0 j[rank2]=j/rank2.json 0 j[rank10]=j/rank10.json\n";
+    assert_finds(fixture, WORDS("j"), job);
+    assert_finds(fixture, WORDS("j/rank10.json", "j/rank2.json"), job);
+    assert_refused(fixture, WORDS("rank2", "j"),
+                   "--ranks makes one job of all files in a folder, but 'rank2' is no folder of traces",
+                   "give only folders, or only files");
+}
+
+static void folders_that_share_no_name_are_jobs_where_that_is_allowed(void **state)
+{
+    struct fixture *fixture = *state;
+    fixture->ranks = RANKS_IF_NO_NAME_IS_SHARED;
+    make_files("o", WORDS("a.json", "b.json"));
+    make_files("n", WORDS("c.json"));
+    assert_finds(fixture, WORDS("o", "n"), "o: 0 o[a]=o/a.json 0 o[b]=o/b.json 1 n=n/c.json\n");
+    assert_finds(fixture, WORDS("o"), "a: 0 o=o/a.json\nb: 0 o=o/b.json\n");
+    make_files("n", WORDS("a.json"));
+    assert_finds(fixture, WORDS("o", "n"),
+                 "a: 0 o=o/a.json 1 n=n/a.json\n"
+                 "b: 0 o=o/b.json 1 n=(none)\n"
+                 "c: 0 o=(none) 1 n=n/c.json\n");
+}
+
+/* The choice of a cycle */
+
+/* The worker a has the cycles 1, 2 and 3, and b only the last two. */
+static void find_three_cycles(struct fixture *fixture)
+{
+    make_files("j/it_5", WORDS("a.json"));
+    make_files("j/it_10", WORDS("a.json", "b.json"));
+    make_files("j/it_15", WORDS("a.json", "b.json"));
+    assert_true(find(fixture, WORDS("j")));
+}
+
+static void assert_chosen(struct fixture *fixture, struct cycle_choice choice, const char *expected)
+{
+    find_three_cycles(fixture);
+    assert_true(runs_choose_cycle(&fixture->experiments, choice, &fixture->error));
+    assert_experiments(fixture, expected);
+    assert_int_equal(runs_have_several_cycles(&fixture->experiments), choice.kind == CYCLE_ALL);
+}
+
+static void each_run_keeps_only_the_chosen_cycle(void **state)
+{
+    struct fixture *fixture = *state;
+    assert_chosen(fixture, (struct cycle_choice){.kind = CYCLE_ALL},
+                  "j: 0 j[a]=j/it_*/a.json 0 j[b]=j/it_*/b.json\n");
+    assert_chosen(fixture, (struct cycle_choice){.kind = CYCLE_FIRST},
+                  "j: 0 j[a]=j/it_5/a.json 0 j[b]=j/it_10/b.json\n");
+    assert_chosen(fixture, (struct cycle_choice){.kind = CYCLE_LAST},
+                  "j: 0 j[a]=j/it_15/a.json 0 j[b]=j/it_15/b.json\n");
+    assert_chosen(fixture, (struct cycle_choice){.kind = CYCLE_NUMBERED, .number = 2},
+                  "j: 0 j[a]=j/it_10/a.json 0 j[b]=j/it_10/b.json\n");
+    assert_int_equal(fixture->experiments.items[0].runs.items[0].unread.count, 2);
+}
+
+static void a_cycle_that_a_worker_lacks_is_refused(void **state)
+{
+    struct fixture *fixture = *state;
+    find_three_cycles(fixture);
+    struct cycle_choice choice = {.kind = CYCLE_NUMBERED, .number = 1};
+    assert_false(runs_choose_cycle(&fixture->experiments, choice, &fixture->error));
+    assert_string_equal(fixture->error.cause, "j/it_*/b.json: it has no cycle 1");
+    assert_string_equal(fixture->error.remedy, "cycles count from 1, and its last is 3");
+}
+
+static void a_run_without_files_needs_no_cycle(void **state)
+{
+    struct fixture *fixture = *state;
+    make_files("o", WORDS("a.json"));
+    make_files("n", WORDS("b.json"));
+    assert_true(find(fixture, WORDS("o", "n")));
+    assert_true(
+        runs_choose_cycle(&fixture->experiments, (struct cycle_choice){.kind = CYCLE_LAST}, &fixture->error));
+    assert_experiments(fixture, "a: 0 o=o/a.json 1 n=(none)\nb: 0 o=(none) 1 n=n/b.json\n");
+}
+
 #define IN_EMPTY_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_empty_folder, remove_folder)
 
 UNIT_SUITE(runs)
@@ -441,6 +549,13 @@ UNIT_SUITE(runs)
         IN_EMPTY_FOLDER(a_label_for_each_run_replaces_the_workers_names),
         IN_EMPTY_FOLDER(labels_reach_every_experiment_and_none_change_nothing),
         IN_EMPTY_FOLDER(any_other_number_of_labels_is_refused),
+        IN_EMPTY_FOLDER(a_pipe_in_a_folder_is_passed_over_whatever_its_name),
+        IN_EMPTY_FOLDER(a_source_folder_does_not_hide_the_experiment_of_its_name),
+        IN_EMPTY_FOLDER(files_of_ranks_are_experiments_unless_they_are_declared_one_job),
+        IN_EMPTY_FOLDER(folders_that_share_no_name_are_jobs_where_that_is_allowed),
+        IN_EMPTY_FOLDER(each_run_keeps_only_the_chosen_cycle),
+        IN_EMPTY_FOLDER(a_cycle_that_a_worker_lacks_is_refused),
+        IN_EMPTY_FOLDER(a_run_without_files_needs_no_cycle),
     };
     return cmocka_run_group_tests_name("runs", tests, NULL, NULL);
 }

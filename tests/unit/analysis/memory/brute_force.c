@@ -116,6 +116,8 @@ bool brute_moves(const struct sample *sample, size_t event, enum sample_device d
 
 int64_t brute_reserved(const struct sample *sample, enum sample_device device, size_t position)
 {
+    if (device == SAMPLE_SHARED)
+        return UNKNOWN;
     for (size_t i = position; i > 0; i--) {
         const struct sample_event *event = &sample->events.items[i - 1];
         if (event->reserved != UNKNOWN && brute_moves(sample, i - 1, device))

@@ -102,6 +102,15 @@ static void a_mebibyte_in_few_steps_is_uneven(void **state)
     assert_int_equal(growth_of(too_little, COUNT_OF(too_little)).verdict, GROWTH_STEADY);
 }
 
+static void a_limit_on_growth_is_passed_only_above_the_mean(void **state)
+{
+    const struct growth exact = {.steps = 3, .net = 30};
+    const struct growth above = {.steps = 3, .net = 31};
+    assert_false(steps_grow_by_more(&exact, 10));
+    assert_true(steps_grow_by_more(&above, 10));
+    assert_false(steps_grow_by_more(&above, INT64_MAX));
+}
+
 UNIT_SUITE(steps)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +119,7 @@ UNIT_SUITE(steps)
         cmocka_unit_test(fewer_than_three_steps_are_not_judged),
         cmocka_unit_test(growing_takes_more_than_three_steps_in_four),
         cmocka_unit_test(a_mebibyte_in_few_steps_is_uneven),
+        cmocka_unit_test(a_limit_on_growth_is_passed_only_above_the_mean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

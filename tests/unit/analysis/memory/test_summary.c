@@ -264,6 +264,40 @@ static void devices_pair_by_their_place_and_the_cpu_with_the_cpu(void **state)
     assert_null(summary_counterpart(&empty, &larger, &two_gpus[2]));
 }
 
+static void shared_is_listed_at_zero_only_if_it_is_named(void **state)
+{
+    const struct sample_event event = {.time = 1000, .bytes = 512, .total = 512};
+    struct sample sample;
+    sample_make(&sample, &event, 1, NULL, 0);
+    summary_measure(&sample.trace, WINDOW_WHOLE, "shared", &sample.summary);
+    assert_int_equal(sample.summary.devices.count, 1);
+    assert_string_equal(sample.summary.devices.items[0].name, "shared");
+    assert_int_equal(sample.summary.devices.items[0].peak, 0);
+    assert_false(summary_lacks_totals(&sample.summary.devices.items[0]));
+    summary_free(&sample.summary);
+
+    summary_measure(&sample.trace, WINDOW_WHOLE, NULL, &sample.summary);
+    assert_int_equal(sample.summary.devices.count, 1);
+    assert_string_equal(sample.summary.devices.items[0].name, "cuda:0");
+    sample_free(&sample);
+}
+
+static void shared_never_leads_and_pairs_only_with_shared(void **state)
+{
+    struct device_summary devices[] = {
+        {.key = {.type = DEVICE_TYPE_CUDA}, .peak = 1},
+        {.key = {.type = DEVICE_TYPE_CPU}, .peak = 2},
+        {.key = {.type = DEVICE_TYPE_SHARED}, .peak = 3},
+    };
+    struct summary all = summary_of(devices, 3);
+    struct summary without_shared = summary_of(devices, 2);
+    struct summary without_gpu = summary_of(&devices[1], 2);
+    assert_ptr_equal(summary_leader(&all), &devices[0]);
+    assert_ptr_equal(summary_leader(&without_gpu), &devices[1]);
+    assert_ptr_equal(summary_counterpart(&without_gpu, &all, &devices[2]), &devices[2]);
+    assert_null(summary_counterpart(&without_shared, &all, &devices[2]));
+}
+
 UNIT_SUITE(summary)
 {
     const struct CMUnitTest tests[] = {
@@ -273,6 +307,8 @@ UNIT_SUITE(summary)
         cmocka_unit_test(shared_events_jumps_and_missing_totals_are_reported),
         cmocka_unit_test(the_leader_is_the_first_fullest_accelerator_or_else_the_cpu),
         cmocka_unit_test(devices_pair_by_their_place_and_the_cpu_with_the_cpu),
+        cmocka_unit_test(shared_is_listed_at_zero_only_if_it_is_named),
+        cmocka_unit_test(shared_never_leads_and_pairs_only_with_shared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "read/saved_summary.h"
 
+#include "base/unknown.h"
 #include "unit/json/sample.h"
 #include "unit/suite.h"
 
@@ -46,6 +47,8 @@ static void a_row_needs_only_its_device_and_sizes(void **state)
     assert_string_equal(saved.items[0].experiment, "");
     assert_string_equal(saved.items[0].run, "");
     assert_true(saved.items[0].complete);
+    assert_int_equal(saved.items[0].cycles, UNKNOWN);
+    assert_string_equal(saved.items[0].job, "");
     saved_free(&saved);
 }
 
@@ -95,6 +98,47 @@ static void a_bad_row_is_refused_by_its_number(void **state)
     }
 }
 
+static void a_row_tells_of_its_job_its_reserved_memory_and_its_failures(void **state)
+{
+    saved_summary saved = {0};
+    struct error error;
+    assert_true(parse("{'schema':1,'devices':[{'device':'cuda:0','baseline_bytes':0,'peak_bytes':1,"
+                      "'oom_events':2,'peak_reserved_bytes':50,'reserved_rise_bytes':20,'rank':3,'cycles':4,"
+                      "'world_size':8,'job':'base','worker':'w3','device_name':'H100','rerun':true}]}",
+                      &saved, &error));
+    const struct saved_device *row = &saved.items[0];
+    assert_int_equal(row->failures, 2);
+    assert_int_equal(row->peak_reserved, 50);
+    assert_int_equal(row->first_reserved, 30);
+    assert_int_equal(row->rank, 3);
+    assert_int_equal(row->cycles, 4);
+    assert_int_equal(row->world_size, 8);
+    assert_string_equal(row->job, "base");
+    assert_string_equal(row->worker, "w3");
+    assert_string_equal(row->product, "H100");
+    assert_true(row->is_rerun);
+    saved_free(&saved);
+}
+
+static void an_optional_column_that_is_null_or_absurd_says_nothing(void **state)
+{
+    saved_summary saved = {0};
+    struct error error;
+    assert_true(parse("{'schema':1,'devices':[{'device':'cuda:0','baseline_bytes':0,'peak_bytes':1,"
+                      "'oom_events':-2,'peak_reserved_bytes':50,'reserved_rise_bytes':null,'rank':null,"
+                      "'cycles':1.5,'world_size':[],'worker':null,'rerun':null}]}",
+                      &saved, &error));
+    const struct saved_device *row = &saved.items[0];
+    assert_int_equal(row->failures, 0);
+    assert_int_equal(row->first_reserved, UNKNOWN);
+    assert_int_equal(row->rank, UNKNOWN);
+    assert_int_equal(row->cycles, UNKNOWN);
+    assert_int_equal(row->world_size, UNKNOWN);
+    assert_string_equal(row->worker, "");
+    assert_false(row->is_rerun);
+    saved_free(&saved);
+}
+
 UNIT_SUITE(saved_summary)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +147,8 @@ UNIT_SUITE(saved_summary)
         cmocka_unit_test(another_kind_of_document_is_refused),
         cmocka_unit_test(a_newer_schema_asks_for_a_newer_version),
         cmocka_unit_test(a_bad_row_is_refused_by_its_number),
+        cmocka_unit_test(a_row_tells_of_its_job_its_reserved_memory_and_its_failures),
+        cmocka_unit_test(an_optional_column_that_is_null_or_absurd_says_nothing),
     };
     return cmocka_run_group_tests_name("saved_summary", tests, NULL, NULL);
 }

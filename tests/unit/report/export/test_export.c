@@ -9,6 +9,7 @@
 #include "report/export/csv.h"
 #include "report/export/slim.h"
 #include "report/export/window.h"
+#include "unit/model/spelled.h"
 #include "unit/read/digest.h"
 #include "unit/read/generate.h"
 #include "unit/read/quotes.h"
@@ -310,6 +311,40 @@ static void a_window_of_the_whole_run_reads_back_with_the_same_figures(void **st
     check_reads_back(3, (struct harm){.spans = 5}, plan);
 }
 
+#define WITH_SHARED FILE_OF(ON_CPU(1, 8, 8) ON_CPU(2, 100, 0) ON_CPU(3, -30, 0) ON_CPU(4, -8, 0))
+
+static void csv_lists_shared_memory_as_the_cpus_unless_only_it_is_chosen(void **state)
+{
+    check_text(WITH_SHARED, (struct plan){.kind = AS_CSV, .window = whole_run},
+               "device,time_ns,bytes,allocated_bytes,reserved_bytes,address\n"
+               "cpu,0,8,8,,\n"
+               "cpu,1000,100,8,,\n"
+               "cpu,2000,-30,8,,\n"
+               "cpu,3000,-8,0,,\n");
+    check_text(WITH_SHARED, (struct plan){.kind = AS_CSV, .window = whole_run, .devices = "shared"},
+               "device,time_ns,bytes,allocated_bytes,reserved_bytes,address\n"
+               "shared,1000,100,100,,\n"
+               "shared,2000,-30,70,,\n");
+}
+
+static void check_shared_reads_back(const char *devices, const char *expected)
+{
+    char *text = quotes_doubled(WITH_SHARED);
+    struct plan plan = {.kind = AS_SLIM_TRACE, .window = whole_run, .devices = devices};
+    struct buffer exported = export_of(slice_of(text), plan);
+    struct trace copy = load(buffer_slice(&exported));
+    spelled_assert_levels(&copy, expected);
+    trace_free(&copy);
+    buffer_free(&exported);
+    free(text);
+}
+
+static void shared_memory_reads_back_with_or_without_the_cpu(void **state)
+{
+    check_shared_reads_back(NULL, "cpu=8 shared=100 shared=70 cpu=0 ");
+    check_shared_reads_back("shared", "shared=100 shared=70 ");
+}
+
 UNIT_SUITE(export)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +357,8 @@ UNIT_SUITE(export)
         cmocka_unit_test(a_window_writes_a_damaged_event_as_valid_json),
         cmocka_unit_test(a_slim_trace_reads_back_with_the_same_figures),
         cmocka_unit_test(a_window_of_the_whole_run_reads_back_with_the_same_figures),
+        cmocka_unit_test(csv_lists_shared_memory_as_the_cpus_unless_only_it_is_chosen),
+        cmocka_unit_test(shared_memory_reads_back_with_or_without_the_cpu),
     };
     return cmocka_run_group_tests_name("export", tests, NULL, NULL);
 }
