@@ -721,8 +721,15 @@ tests_unit_run_SOURCES += \
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/compare/gpu_scene.c \
 	tests/unit/analysis/compare/gpu_scene.h \
+	tests/unit/analysis/compare/test_breaches.c \
+	tests/unit/analysis/compare/test_comparison.c \
+	tests/unit/analysis/compare/test_contender.c \
+	tests/unit/analysis/compare/test_coverage.c \
 	tests/unit/analysis/compare/test_gate.c \
+	tests/unit/analysis/compare/test_growth_gate.c \
+	tests/unit/analysis/compare/test_launched_work.c \
 	tests/unit/analysis/compare/test_profile.c \
+	tests/unit/analysis/compare/test_saved_reference.c \
 	tests/unit/analysis/compare/trial.c \
 	tests/unit/analysis/compare/trial.h
 
@@ -753,6 +760,8 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/results/staged.c \
 	tests/unit/analysis/results/staged.h \
 	tests/unit/analysis/results/test_experiment_result.c \
+	tests/unit/analysis/results/test_job.c \
+	tests/unit/analysis/results/test_rank_hint.c \
 	tests/unit/analysis/results/test_run_analyses.c
 
 tests_unit_run_SOURCES += \
@@ -784,4 +793,5 @@ tests_unit_run_SOURCES += \
 	tests/unit/chart/test_ticks.c
 
 tests_unit_run_SOURCES += \
+	tests/unit/views/test_overview.c \
 	tests/unit/views/test_plot_figure.c

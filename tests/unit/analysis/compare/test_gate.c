@@ -4,6 +4,9 @@
 #include "unit/analysis/compare/trial.h"
 #include "unit/suite.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static void limits_hold_to_the_byte(void **state)
 {
     (void)state;
@@ -290,6 +293,335 @@ static void a_phase_has_its_own_peak_and_time(void **state)
     assert_true(contender_phase(NULL, 0, "forward").time == UNKNOWN);
 }
 
+/* Jobs */
+
+static void a_job_is_judged_by_its_highest_peak_whichever_rank_has_it(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_rank(&trial->staged, "old", 0, 0, 3 * GIB);
+    staged_add_rank(&trial->staged, "old", 0, 1, GIB);
+    staged_add_rank(&trial->staged, "new", 1, 0, GIB);
+    struct device_summary *last =
+        staged_add_rank(&trial->staged, "new", 1, 1, 3 * GIB)->summary.devices.items;
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    staged_expect_findings(&trial->findings, "");
+
+    last->peak += MIB;
+    last->peak_cycle = 2;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+    assert_non_null(strstr(trial->findings.items[0].cause, "model: new, rank 1, cycle 2, cuda:0: "));
+}
+
+static void a_missing_rank_is_an_obstacle_under_any_limit(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_rank(&trial->staged, "old", 0, 0, GIB);
+    staged_add_rank(&trial->staged, "old", 0, 1, GIB);
+    staged_add_rank(&trial->staged, "new", 1, 0, GIB);
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial->comparison.obstacles.count, 0);
+    staged_expect_findings(&trial->findings, "warning: model: new lacks rank 1 of old\n");
+
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
+    assert_int_equal(trial->comparison.obstacles.count, 1);
+    staged_expect_findings(&trial->findings,
+                           "error: model: new lacks rank 1 of old, so the limit cannot be checked\n");
+}
+
+static void a_breach_is_reported_even_if_a_rank_is_missing(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_rank(&trial->staged, "old", 0, 0, GIB);
+    staged_add_rank(&trial->staged, "old", 0, 1, GIB);
+    staged_add_rank(&trial->staged, "new", 1, 0, 3 * GIB);
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+    assert_true(findings_have(&trial->findings, SEVERITY_ERROR));
+    assert_true(findings_have(&trial->findings, SEVERITY_EXCEEDED));
+}
+
+static void ranks_that_neither_side_recorded_are_only_a_warning(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_rank(&trial->staged, "old", 0, 0, GIB)->world_size = 8;
+    staged_add_rank(&trial->staged, "new", 1, 0, GIB)->world_size = 8;
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    staged_expect_findings(&trial->findings, "warning: model: new has 1 of its job's 8 ranks\n");
+}
+
+static void a_worker_that_could_not_be_read_is_an_obstacle(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_rank(&trial->staged, "job", 0, 0, GIB);
+    staged_add_rank(&trial->staged, "job", 0, 1, GIB)->state = RUN_FAILED;
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
+    staged_expect_findings(
+        &trial->findings,
+        "error: model: a worker of job could not be read, so the limit cannot be checked\n");
+}
+
+static void a_worker_of_the_reference_that_could_not_be_read_is_one_too(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_rank(&trial->staged, "old", 0, 0, GIB);
+    staged_add_rank(&trial->staged, "old", 0, 1, GIB)->state = RUN_FAILED;
+    staged_add_rank(&trial->staged, "new", 1, 0, GIB);
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
+    staged_expect_findings(
+        &trial->findings,
+        "error: model: a worker of old could not be read, so the limit cannot be checked\n");
+}
+
+static void running_out_of_memory_is_no_improvement(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_peak(&trial->staged, "old", 0, 2 * GIB);
+    staged_add_peak(&trial->staged, "new", 1, GIB)->summary.devices.items[0].failures = 1;
+    trial->gate.limits.increase.millionths = 5 * PERCENT;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+    assert_true(trial->comparison.devices.items[0].fails_for_failures);
+
+    trial->gate.limits.allows_failures = true;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    assert_false(trial->comparison.devices.items[0].fails_for_failures);
+}
+
+static void name_product(struct run_result *run, const char *product)
+{
+    snprintf(run->summary.devices.items[0].product, DEVICE_PRODUCT_SIZE, "%s", product);
+}
+
+static void another_kind_of_gpu_gets_a_note(void **state)
+{
+    struct trial *trial = *state;
+    name_product(staged_add_peak(&trial->staged, "old", 0, GIB), "A100");
+    name_product(staged_add_peak(&trial->staged, "same", 1, GIB), "A100");
+    name_product(staged_add_peak(&trial->staged, "other", 2, GIB), "H100");
+    staged_add_peak(&trial->staged, "unnamed", 3, GIB);
+    assert_true(trial_judge(trial));
+    staged_expect_findings(&trial->findings, "note: model: other ran on H100, and old on A100\n");
+}
+
+/* The device shared */
+
+static void shared_counts_from_nothing_and_fails_only_if_it_is_named(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_peak(&trial->staged, "old", 0, GIB);
+    staged_add_device(staged_add_peak(&trial->staged, "new", 1, GIB), "shared", 8 * MIB);
+    trial->gate.limits.increase.bytes = 2 * MIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 1), GATE_UNJUDGED);
+    staged_expect_findings(&trial->findings,
+                           "warning: model: new, shared: the peak grew by 8.00 MiB (from nothing) from old, "
+                           "which is 6.00 MiB over --max-increase 2.00 MiB\n");
+
+    trial->gate.device_choice = "gpu,shared";
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 1), GATE_FAILED);
+    assert_true(findings_have(&trial->findings, SEVERITY_EXCEEDED));
+}
+
+/* Saved summaries */
+
+static void a_saved_job_requires_its_ranks_and_cycles_and_allows_its_failures(void **state)
+{
+    struct trial *trial = *state;
+    struct saved_device *saved = trial_save_worker(trial, "old", "a", 0, GIB);
+    saved->cycles = 3;
+    saved->failures = 2;
+    struct run_result *run = staged_add_rank(&trial->staged, "new", 0, 0, GIB);
+    run->cycle_count = 3;
+    run->summary.devices.items[0].failures = 2;
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    staged_expect_findings(&trial->findings, "");
+
+    saved->cycles = 4;
+    assert_true(trial_judge(trial));
+    staged_expect_findings(
+        &trial->findings,
+        "error: model: rank 0 has 3 cycles in new, and 4 in old, so the limit cannot be checked\n");
+
+    trial_save_worker(trial, "old", "b", 1, GIB);
+    assert_true(trial_judge(trial));
+    staged_expect_findings(&trial->findings,
+                           "error: model: new lacks rank 1 of old, so the limit cannot be checked\n");
+}
+
+static void a_summary_that_was_saved_from_reruns_serves_only_without_limits(void **state)
+{
+    struct trial *trial = *state;
+    trial_save_worker(trial, "old", "a", 0, GIB)->is_rerun = true;
+    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
+    assert_true(trial_judge(trial));
+    staged_expect_findings(&trial->findings,
+                           "warning: model: saved.json was saved from more than one recording\n");
+
+    trial->gate.limits.increase.bytes = 0;
+    assert_false(trial_judge(trial));
+    assert_true(findings_have(&trial->findings, SEVERITY_ERROR));
+}
+
+static void workers_that_are_only_presumed_to_be_a_job_get_a_warning(void **state)
+{
+    struct trial *trial = *state;
+    trial_save(trial, "old", "node_1", "cuda:0", GIB);
+    trial_save(trial, "old", "node_2", "cuda:0", GIB);
+    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
+    staged_add_rank(&trial->staged, "new", 0, 1, GIB);
+    assert_true(trial_judge(trial));
+    staged_expect_findings(
+        &trial->findings,
+        "warning: model: saved.json names no job, and its 2 runs are taken as the workers of one\n");
+}
+
+static void against_version_1_0_the_increase_is_the_last_cycles_but_the_peak_is_of_all(void **state)
+{
+    struct trial *trial = *state;
+    trial_save(trial, "model", "old", "cuda:0", GIB);
+    struct run_result *run = staged_add_rank(&trial->staged, "new", 0, 0, 3 * GIB);
+    run->cycle_count = 2;
+    *ARRAY_PUSH(run->last_cycle.devices) = run->summary.devices.items[0];
+    run->last_cycle.devices.items[0].peak = GIB;
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    staged_expect_findings(
+        &trial->findings,
+        "warning: model: saved.json holds only the last cycle, so only last cycles are set against it\n");
+
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+    staged_expect_findings(
+        &trial->comparison.breaches,
+        "exceeded: model: new, cuda:0: the peak of 3.00 GiB is 1.00 GiB over --max-peak 2.00 GiB\n");
+}
+
+static void only_a_summary_without_cycles_narrows_the_comparison_to_the_last(void **state)
+{
+    struct trial *trial = *state;
+    assert_false(gate_compares_last_cycles(&trial->gate));
+    struct saved_device *saved = trial_save(trial, "model", "old", "cuda:0", GIB);
+    assert_true(gate_compares_last_cycles(&trial->gate));
+    trial->gate.limits.peak = GIB;
+    assert_false(gate_compares_last_cycles(&trial->gate));
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(gate_compares_last_cycles(&trial->gate));
+    saved->cycles = 1;
+    assert_false(gate_compares_last_cycles(&trial->gate));
+}
+
+static void version_1_0_is_no_reference_for_shared(void **state)
+{
+    struct trial *trial = *state;
+    trial_save(trial, "model", "old", "cpu", GIB);
+    staged_add_device(staged_add_run(&trial->staged, "new", 0), "shared", GIB);
+    trial->gate.device_choice = "shared";
+    trial->gate.limits.increase.bytes = 0;
+    assert_false(trial_judge(trial));
+    staged_expect_findings(&trial->findings, "error: model: saved.json was saved by a version that did not "
+                                             "measure shared, so the limit cannot be checked\n");
+}
+
+static void a_saved_job_under_another_folders_name_counts_as_run(void **state)
+{
+    struct trial *trial = *state;
+    trial_save_worker(trial, "old", "a", 0, GIB)->experiment = "old";
+    trial_save(trial, "gone", "old", "cuda:0", GIB)->cycles = 1;
+    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
+    trial->staged.experiment.found_by_search = true;
+    struct names not_run = {0};
+    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
+    staged_expect_findings(&trial->findings, "warning: the experiment gone of saved.json has no run\n");
+    names_free(&not_run);
+}
+
+/* Measuring */
+
+/* Frees the text. */
+static bool measure(struct trial *trial, struct buffer *text, struct run_result *run)
+{
+    struct trace trace;
+    struct error error;
+    staged_load(text, &trace, run);
+    bool measured = gate_measure_run(&trial->gate, &trace, WINDOW_WHOLE, run, &error);
+    trace_free(&trace);
+    return measured;
+}
+
+static struct buffer write_reservation(int64_t reserved)
+{
+    struct buffer text = {0};
+    buffer_printf(&text,
+                  "{\"ph\":\"i\",\"name\":\"[memory]\",\"ts\":2,\"args\":{\"Device Type\":1,\"Device Id\":0,"
+                  "\"Addr\":1,\"Bytes\":8,\"Total Allocated\":8,\"Total Reserved\":%" PRId64 "}}\n",
+                  reserved);
+    return text;
+}
+
+static void reserved_memory_can_fail_where_allocated_memory_is_the_same(void **state)
+{
+    struct trial *trial = *state;
+    trial->gate.limits.reserved = true;
+    trial->gate.limits.increase.bytes = GIB;
+    struct buffer before = write_reservation(GIB);
+    struct buffer now = write_reservation(4 * GIB);
+    assert_true(measure(trial, &before, staged_add_run(&trial->staged, "old", 0)));
+    assert_true(measure(trial, &now, staged_add_run(&trial->staged, "new", 1)));
+    assert_true(trial_judge(trial));
+    staged_expect_findings(&trial->findings,
+                           "exceeded: model: new, cuda:0: the reserved peak grew by 3.00 GiB (300.0%) from "
+                           "old, which is 2.00 GiB over --max-increase 1.00 GiB\n");
+}
+
+static void a_trace_that_reports_no_reserved_memory_cannot_be_judged_by_it(void **state)
+{
+    struct trial *trial = *state;
+    trial->gate.limits.reserved = true;
+    struct buffer text = {0};
+    staged_write_memory(&text, 1, 1, 8, 8);
+    assert_false(measure(trial, &text, staged_add_run(&trial->staged, "only", 0)));
+}
+
+static void write_correlated(struct buffer *text, const char *category, const char *name, int time,
+                             int correlation)
+{
+    buffer_printf(text,
+                  "{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":1,"
+                  "\"args\":{\"correlation\":%d}}\n",
+                  category, name, time, correlation);
+}
+
+static void launches_without_kernels_get_a_warning(void **state)
+{
+    struct trial *trial = *state;
+    struct run_result *run = staged_add_run(&trial->staged, "only", 0);
+    struct buffer text = {0};
+    staged_write_memory(&text, 1, 1, 8, 8);
+    write_correlated(&text, "cuda_runtime", "cudaLaunchKernel", 2, 1);
+    write_correlated(&text, "cuda_runtime", "cudaLaunchKernel", 4, 2);
+    write_correlated(&text, "kernel", "gemm", 9, 1);
+    assert_true(measure(trial, &text, run));
+    staged_expect_findings(&run->findings, "warning: no kernel was recorded for 1 of its 2 launches\n");
+}
+
 UNIT_SUITE(gate)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +640,25 @@ UNIT_SUITE(gate)
         TRIAL(a_saved_experiment_that_a_search_did_not_find_is_reported_once),
         TRIAL(gpu_work_without_gpu_memory_cannot_pass_a_limit),
         TRIAL(a_phase_has_its_own_peak_and_time),
+        TRIAL(a_job_is_judged_by_its_highest_peak_whichever_rank_has_it),
+        TRIAL(a_missing_rank_is_an_obstacle_under_any_limit),
+        TRIAL(a_breach_is_reported_even_if_a_rank_is_missing),
+        TRIAL(ranks_that_neither_side_recorded_are_only_a_warning),
+        TRIAL(a_worker_that_could_not_be_read_is_an_obstacle),
+        TRIAL(a_worker_of_the_reference_that_could_not_be_read_is_one_too),
+        TRIAL(running_out_of_memory_is_no_improvement),
+        TRIAL(another_kind_of_gpu_gets_a_note),
+        TRIAL(shared_counts_from_nothing_and_fails_only_if_it_is_named),
+        TRIAL(a_saved_job_requires_its_ranks_and_cycles_and_allows_its_failures),
+        TRIAL(a_summary_that_was_saved_from_reruns_serves_only_without_limits),
+        TRIAL(workers_that_are_only_presumed_to_be_a_job_get_a_warning),
+        TRIAL(against_version_1_0_the_increase_is_the_last_cycles_but_the_peak_is_of_all),
+        TRIAL(only_a_summary_without_cycles_narrows_the_comparison_to_the_last),
+        TRIAL(version_1_0_is_no_reference_for_shared),
+        TRIAL(a_saved_job_under_another_folders_name_counts_as_run),
+        TRIAL(reserved_memory_can_fail_where_allocated_memory_is_the_same),
+        TRIAL(a_trace_that_reports_no_reserved_memory_cannot_be_judged_by_it),
+        TRIAL(launches_without_kernels_get_a_warning),
     };
     return cmocka_run_group_tests_name("gate", tests, NULL, NULL);
 }

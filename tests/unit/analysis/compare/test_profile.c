@@ -135,6 +135,38 @@ static void the_run_is_its_median_whole_step_or_else_all_its_work(void **state)
     scene_check_random(check_whole_run);
 }
 
+static void steps_follow_their_work_when_the_host_runs_ahead_or_the_gpus_clock_lags(void **state)
+{
+    (void)state;
+    gpu_scene_check_random(check_whole_run);
+}
+
+static void steps_that_the_host_only_queues_last_as_long_as_their_kernels(void **state)
+{
+    (void)state;
+    const struct scene_span spans[] = {
+        {.kind = SCENE_STEP, .start = 10, .end = 20, .name = "ProfilerStep#1"},
+        {.kind = SCENE_STEP, .start = 20, .end = 30, .name = "ProfilerStep#2"},
+        {.kind = SCENE_STEP, .start = 30, .end = 40, .name = "ProfilerStep#3"},
+        {.kind = SCENE_LAUNCH, .start = 11, .end = 12, .name = "cudaLaunchKernel", .correlation = 1},
+        {.kind = SCENE_LAUNCH, .start = 21, .end = 22, .name = "cudaLaunchKernel", .correlation = 2},
+        {.kind = SCENE_LAUNCH, .start = 31, .end = 32, .name = "cudaLaunchKernel", .correlation = 3},
+        {.kind = SCENE_KERNEL, .start = 15, .end = 115, .name = "gemm", .correlation = 1},
+        {.kind = SCENE_KERNEL, .start = 115, .end = 415, .name = "gemm", .correlation = 2},
+        {.kind = SCENE_KERNEL, .start = 420, .end = 620, .name = "gemm", .correlation = 3},
+    };
+    struct trace trace;
+    struct profile profile;
+    scene_load(&trace, spans, COUNT_OF(spans));
+    measure(&trace, WINDOW_WHOLE, NULL, &profile);
+    assert_int_equal(profile.shortest_step, 115 - 10);
+    assert_int_equal(profile.longest_step, 415 - 115);
+    assert_int_equal(profile.whole.time, 620 - 415);
+    assert_int_equal(profile.whole.gpu_busy, 620 - 420);
+    profile_free(&profile);
+    trace_free(&trace);
+}
+
 static bool is_measured_per_step(struct window window)
 {
     const struct scene_span step = {.kind = SCENE_STEP, .start = 10, .end = 20, .name = "ProfilerStep#1"};
@@ -287,6 +319,8 @@ UNIT_SUITE(profile)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(the_run_is_its_median_whole_step_or_else_all_its_work),
+        GPU_SCENE_TEST(steps_follow_their_work_when_the_host_runs_ahead_or_the_gpus_clock_lags),
+        cmocka_unit_test(steps_that_the_host_only_queues_last_as_long_as_their_kernels),
         cmocka_unit_test(a_step_is_whole_if_the_window_has_its_last_instant),
         SCENE_TEST(each_phase_is_its_median_span_in_order_of_first_appearance),
         cmocka_unit_test(a_phase_has_the_highest_peak_and_rise_of_its_spans_on_each_device),
