@@ -36,7 +36,7 @@ struct device_summary *staged_add_device(struct run_result *run, const char *nam
 /* Appends a run with one device, cuda:0. */
 struct run_result *staged_add_peak(struct staged *staged, const char *label, size_t folder, int64_t peak);
 
-/* Arranges the runs in their given order. */
+/* Arranges the runs in their given order. That moves their results, but not their devices. */
 const struct experiment_result *staged_arrange(struct staged *staged);
 
 void staged_free(struct staged *staged);

@@ -88,7 +88,8 @@ static bool is_cpu_minor(struct cpu_case given)
     experiment_result_arrange(&staged.result, (struct arrangement){.devices_chosen = given.devices_chosen});
     bool minor = experiment_result_is_minor(&staged.result, cpu);
     if (!given.alone)
-        assert_false(experiment_result_is_minor(&staged.result, &run->summary.devices.items[0]));
+        assert_false(
+            experiment_result_is_minor(&staged.result, staged.result.shown.items[0]->summary.devices.items));
     staged_free(&staged);
     return minor;
 }
