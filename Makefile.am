@@ -104,6 +104,8 @@ libcore_a_SOURCES += \
 	src/base/names.c \
 	src/base/names.h \
 	src/base/order.h \
+	src/base/short_list.c \
+	src/base/short_list.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/text_match.c \
@@ -299,6 +301,8 @@ libcore_a_SOURCES += \
 	src/runs/file_name.h \
 	src/runs/folder.c \
 	src/runs/folder.h \
+	src/runs/foreign.c \
+	src/runs/foreign.h \
 	src/runs/labels.c \
 	src/runs/labels.h \
 	src/runs/operands.c \
@@ -335,6 +339,8 @@ libcore_a_SOURCES += \
 	src/analysis/compare/coverage.h \
 	src/analysis/compare/gate.c \
 	src/analysis/compare/gate.h \
+	src/analysis/compare/gate_run.c \
+	src/analysis/compare/gate_run.h \
 	src/analysis/compare/growth_gate.c \
 	src/analysis/compare/growth_gate.h \
 	src/analysis/compare/launched_work.c \

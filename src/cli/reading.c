@@ -47,6 +47,12 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
     reading->reader.options.wants = wants | window_wants(&args->input.window);
     if (!read_next_process(reading, error))
         return false;
+    if (args->input.cycle.kind != CYCLE_ALL && reading->trace.cycles.count > 1) {
+        error_set(error, "it is an export of %zu cycles in one file, which --cycle cannot take apart",
+                  reading->trace.cycles.count);
+        error_advise(error, "give --cycle to export, or choose a window with --step or --from");
+        return false;
+    }
     if (reading->reader.options.wants & WANT_MEMORY)
         completeness_check(&reading->trace);
     bool damaged = run_result_take_facts(reading->result, &reading->trace);

@@ -24,6 +24,11 @@ static bool apply_ops(const struct command_ops *ops, struct reading *reading, st
         return ops->read(reading, ops->context, error);
     if (!reading_load_memory(reading, ops->wants, error))
         return false;
+    if (ops->refuses_reruns && !worker_reader_is_one_recording(&reading->reader)) {
+        error_set(error, "the cycles of its worker are of more than one recording");
+        error_advise(error, "keep each recording in a folder of its own");
+        return false;
+    }
     if (!ops->compute)
         return true;
     return ops->compute(reading, ops->context, error);
@@ -47,6 +52,7 @@ static void do_run_task(void *context, size_t index)
     struct run_result *first = tasks->results.items[index];
     struct reading reading =
         reading_open(tasks->runner->session, first, tasks->threads_each, &tasks->progress->bytes_read);
+    reading.reader.keeps_merged = tasks->runner->ops->keeps_merged;
     fill_result(tasks->runner->ops, &reading);
     while (reading_unload(&reading)) {
         struct run_result further = run_result_unread(first->experiment, first->run);
@@ -120,6 +126,8 @@ const struct experiment_result *runner_next(struct runner *runner)
         if (!has_runs) {
             if (experiment_result_has_failed(result))
                 *ARRAY_PUSH(runner->failed) = result->experiment;
+            else
+                names_add(&runner->traceless, slice_of(result->experiment->name));
             continue;
         }
         if (!experiment_result_is_complete(result))
@@ -142,4 +150,5 @@ void runner_close(struct runner *runner)
         experiment_result_free(result);
     free(runner->results.items);
     free(runner->failed.items);
+    names_free(&runner->traceless);
 }

@@ -29,6 +29,7 @@ struct command_ops {
     run_function *read;    /* or, in place of those two, a function that loads the run itself */
     const void *context;
     bool refuses_reruns; /* its verdict needs each job to be one launch */
+    bool keeps_merged;   /* the processes of one file stay one run */
 };
 
 struct runner {
@@ -37,6 +38,7 @@ struct runner {
     ARRAY(struct experiment_result) results; /* in the order of the session's experiments */
     size_t next;                             /* the first that runner_next has not passed */
     ARRAY(const struct experiment *) failed; /* those that it has passed for an error */
+    struct names traceless;                  /* those that it has passed since their files are no traces */
     bool any_shown;
     struct rank_hint hint;
 };

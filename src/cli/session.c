@@ -48,6 +48,8 @@ static bool find_runs(struct session *session, const struct command *command, fi
         return false;
     if (!runs_choose_cycle(&session->experiments, args->input.cycle, error))
         return false;
+    if (args->input.cycle.kind != CYCLE_ALL)
+        runs_warn_of_unlike_cycles(&session->experiments, findings);
     return runs_apply_labels(&session->experiments, args->input.labels.items, args->input.labels.count,
                              error);
 }

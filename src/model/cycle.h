@@ -14,6 +14,7 @@ struct cycle {
     int64_t number;       /* among its worker's cycles, from 1 */
     struct extent extent; /* it starts no earlier than the one before ends */
     bool continues;       /* its step numbers go on from those before it, so nothing ran unseen */
+    bool lacks_memory;    /* it has no memory event; set by restarts_find */
 
     /* Of its own file, for reading that again. Both are 0 in a trace that was not joined from files. */
     int64_t shift; /* what was added to its times */

@@ -1,6 +1,5 @@
 #include "model/join.h"
 
-#include "base/decimal.h"
 #include "base/order.h"
 #include "model/transfer.h"
 
@@ -32,16 +31,6 @@ bool join_fits(struct join *join, const struct trace *cycle)
     if (process.length == 0 || names_count(&so_far->threads) == 0)
         return true;
     return has_process(so_far, process);
-}
-
-/* The N of ProfilerStep#N; UNKNOWN if it is too large. */
-static int64_t number_of_step(const struct trace *trace, const struct record *step)
-{
-    const char *mark = strrchr(trace_span_name(trace, step), '#');
-    int64_t number;
-    if (!mark || !decimal_integer(slice_of(mark + 1), &number))
-        return UNKNOWN;
-    return number;
 }
 
 /* The times that must not mix with another cycle's. Other work may reach beyond them: the GPU's clock is not
@@ -92,8 +81,8 @@ static bool follow_steps(struct join *join, const struct trace *cycle, const cha
     join->last_step = UNKNOWN;
     if (cycle->steps.count == 0)
         return false;
-    join->last_step = number_of_step(cycle, &ARRAY_LAST(cycle->steps));
-    int64_t first = number_of_step(cycle, &cycle->steps.items[0]);
+    join->last_step = trace_step_number(cycle, &ARRAY_LAST(cycle->steps));
+    int64_t first = trace_step_number(cycle, &cycle->steps.items[0]);
     if (previous == UNKNOWN || first == UNKNOWN)
         return false;
     if (first <= previous)

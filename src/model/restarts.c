@@ -10,9 +10,10 @@ struct restart_search {
     struct trace *trace;
     enum restart_mode mode;
     struct device *in_cycle; /* by number: what the cycle in hand shows of each device */
-    uint64_t position;       /* the number of events and restarts so far */
+    uint64_t position;       /* the events and restarts so far, counted as a walk of the levels counts them */
 
     /* Of the CPU. */
+    int64_t total; /* its latest, as the allocator gave it */
     int64_t drift;
     bool drift_is_outdated; /* steps have run unseen since it was measured */
     bool has_restarted;
@@ -61,17 +62,32 @@ static void add_restart(struct restart_search *search, const struct cycle *cycle
     *ARRAY_PUSH(search->trace->restarts) = restart;
 }
 
-static void follow_cpu_block(struct restart_search *search, const struct record *event)
+/* Returns whether the event has a total of the CPU's first allocator. One of 0 is the second's, unless the
+ * event frees all that there was, in this cycle or in those before. */
+static bool follow_cpu_total(struct restart_search *search, struct device *cpu, const struct record *event)
 {
-    if (event->kind != RECORD_MEMORY || !(event->flags & RECORD_HAS_ADDRESS))
+    if (event->memory.total == UNKNOWN)
+        return false;
+    if (device_may_be_shared(cpu, event) && search->total + event->memory.bytes != 0)
+        return false;
+    search->total = event->memory.total;
+    if (!cpu->has_anchor) {
+        cpu->anchor = *event;
+        cpu->has_anchor = true;
+    }
+    return true;
+}
+
+static void follow_cpu_block(struct restart_search *search, const struct record *event, bool has_total)
+{
+    if (!(event->flags & RECORD_HAS_ADDRESS))
         return;
     if (event->memory.bytes > 0) {
         map_put(&search->blocks, event->memory.address, 0);
         return;
     }
     bool was_live = map_remove(&search->blocks, event->memory.address) != MAP_NONE;
-    /* A total of 0 may be the second allocator's, and there is nothing to correct without one. */
-    if (was_live || event->memory.total == 0 || event->memory.total == UNKNOWN)
+    if (was_live || !has_total)
         return;
     *ARRAY_PUSH(search->trace->stale_frees) = search->position;
     search->stale_bytes += event->memory.bytes;
@@ -97,8 +113,11 @@ static void take_event(struct restart_search *search, const struct record *event
     struct device *device = &search->in_cycle[event->device];
     search->position++;
     device_survey(device, event);
-    if (search->has_restarted && device_is_cpu(device->key))
-        follow_cpu_block(search, event);
+    if (!device_is_cpu(device->key) || event->kind != RECORD_MEMORY || search->mode == RESTARTS_RAW)
+        return;
+    bool has_total = follow_cpu_total(search, device, event);
+    if (search->has_restarted)
+        follow_cpu_block(search, event, has_total);
 }
 
 void restarts_find(struct trace *trace, enum restart_mode mode)
@@ -110,14 +129,18 @@ void restarts_find(struct trace *trace, enum restart_mode mode)
         .mode = mode,
         .in_cycle = alloc_zeroed(trace->devices.count, sizeof *search.in_cycle),
     };
+    const struct device *cpu = trace_find_cpu(trace);
+    if (cpu)
+        search.total = device_baseline(cpu);
     struct cursor *cursor = trace_open_memory_events(trace);
     const struct record *event = cursor_next(cursor);
     for (size_t place = 0; place < trace->cycles.count; place++) {
-        const struct cycle *cycle = &trace->cycles.items[place];
+        struct cycle *cycle = &trace->cycles.items[place];
         bool is_last = place + 1 == trace->cycles.count;
         int64_t next_start = is_last ? INT64_MAX : cycle[1].extent.start;
 
         start_cycle(&search, place);
+        cycle->lacks_memory = !event || event->time >= next_start;
         for (; event && event->time < next_start; event = cursor_next(cursor))
             take_event(&search, event);
         if (place == 0)

@@ -1,5 +1,6 @@
 #include "model/trace.h"
 
+#include "base/decimal.h"
 #include <stdlib.h>
 
 bool trace_check(const struct trace *trace, struct error *error)
@@ -68,6 +69,23 @@ const struct device *trace_find_cpu(const struct trace *trace)
         if (device_is_cpu(device->key))
             return device;
     return NULL;
+}
+
+bool trace_has_gpu_memory(const struct trace *trace)
+{
+    ARRAY_EACH (device, trace->devices)
+        if (device_is_accelerator(device->key) && device_has_records(device))
+            return true;
+    return false;
+}
+
+int64_t trace_step_number(const struct trace *trace, const struct record *step)
+{
+    const char *mark = strrchr(trace_span_name(trace, step), '#');
+    int64_t number;
+    if (!mark || !decimal_integer(slice_of(mark + 1), &number))
+        return UNKNOWN;
+    return number;
 }
 
 int64_t trace_cycle_number(const struct trace *trace, int64_t time)

@@ -96,6 +96,12 @@ void trace_add_shared_device(struct trace *trace);
 /* The CPU among the trace's devices, or NULL. */
 const struct device *trace_find_cpu(const struct trace *trace);
 
+/* Whether an accelerator has any memory event. */
+bool trace_has_gpu_memory(const struct trace *trace);
+
+/* The N of one of its steps, ProfilerStep#N; UNKNOWN if it is too large. */
+int64_t trace_step_number(const struct trace *trace, const struct record *step);
+
 /* The number of the cycle that `time` lies in or after; UNKNOWN unless the trace has several. */
 int64_t trace_cycle_number(const struct trace *trace, int64_t time);
 

@@ -168,11 +168,14 @@ bool transfer_process(struct trace *part, struct trace *whole, uint32_t process,
     ARRAY_EACH (doubt, whole->damage.doubts)
         builder_add_doubt(builder, doubt->start, doubt->end);
     damage_add_all(&part->damage, NULL, &whole->damage);
-    part->has.unassigned_gpu_work = whole->has.gpu_work;
 
     bool built = false;
     if (transfer_records(builder, whole, (struct transfer_request){.process = process}, error))
         built = builder_finish(builder, error);
     builder_free(builder);
+
+    /* A process that neither launches nor allocates on a GPU, beside one that does, has no part in it. */
+    bool is_on_cpu = !part->has.launches && !trace_has_gpu_memory(part) && trace_has_gpu_memory(whole);
+    part->has.unassigned_gpu_work = whole->has.gpu_work && !is_on_cpu;
     return built;
 }

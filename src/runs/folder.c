@@ -78,6 +78,8 @@ static void take_entry(struct folder_listing *listing, enum folder_filter filter
         return;
     }
     /* Opening a pipe that nothing writes to would wait for ever. */
+    if (type == ENTRY_SPECIAL)
+        listing->has_special = true;
     struct file_name name = file_name_parse(file);
     if (type == ENTRY_FILE && filter_accepts(filter, name.kind))
         add_entry(listing, file, &name);

@@ -21,6 +21,7 @@ struct folder_listing {
     ARRAY(struct folder_entry) entries; /* in the natural order of the stems */
     ARRAY(char *) subfolders;           /* their names, in natural order */
     int64_t other_count; /* files that the filter passed over, and pipes and devices of any name */
+    bool has_special;    /* some of those are pipes or devices */
     char *first_other;   /* the first of those in the order of bytes; NULL if there are none */
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/unknown.h"
 #include "runs/file_name.h"
 #include "runs/folder.h"
 #include "runs/labels.h"
@@ -138,7 +139,7 @@ bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice,
             size_t place = find_cycle(run, choice);
             if (place == run->files.count) {
                 error_set(error, "%s: it has no cycle %" PRId64, run->path, choice.number);
-                error_advise(error, "cycles count from 1, and its last is %" PRId64,
+                error_advise(error, "cycles count from 1, and its last file is cycle %" PRId64,
                              ARRAY_LAST(run->files).number);
                 return false;
             }
@@ -146,6 +147,30 @@ bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice,
         }
     }
     return true;
+}
+
+/* The number of the one cycle that --cycle has left the run; UNKNOWN if it had only that, and no job. */
+static int64_t kept_cycle(const struct run *run)
+{
+    return run->worker && run->files.count == 1 ? run->files.items[0].number : UNKNOWN;
+}
+
+void runs_warn_of_unlike_cycles(const experiment_list *experiments, finding_list *findings)
+{
+    ARRAY_EACH (experiment, *experiments) {
+        const struct run *first = &experiment->runs.items[0];
+        ARRAY_EACH (run, experiment->runs) {
+            if (kept_cycle(first) == UNKNOWN || kept_cycle(run) == UNKNOWN ||
+                kept_cycle(run) == kept_cycle(first))
+                continue;
+            findings_add(findings, SEVERITY_WARNING,
+                         "--cycle takes cycle %" PRId64 " of %s in %s, but cycle %" PRId64 " of %s in %s",
+                         kept_cycle(first), first->worker, first->job, kept_cycle(run), run->worker,
+                         run->job);
+            findings_advise(findings, "check that no file is missing, or give a cycle's number");
+            break;
+        }
+    }
 }
 
 static void replace_text(char **text, const char *replacement)

@@ -38,6 +38,9 @@ bool runs_have_several_cycles(const experiment_list *experiments);
 /* Leaves each run only the chosen cycle. Returns false and fills `error` if one has no such cycle. */
 bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice, struct error *error);
 
+/* After that: warns of each experiment whose workers are left with cycles of different numbers. */
+void runs_warn_of_unlike_cycles(const experiment_list *experiments, finding_list *findings);
+
 /* Gives the runs the user's labels, which are copied. An experiment takes one label for each of its runs, or
  * else one for each folder. With no labels, nothing changes.
  * Returns false and fills `error` if their number fits an experiment in neither way. */

@@ -4,9 +4,11 @@
 #include "base/buffer.h"
 #include "base/io/files.h"
 #include "base/names.h"
+#include "base/short_list.h"
 #include "base/text_match.h"
 #include "base/units.h"
 #include "runs/file_name.h"
+#include "runs/foreign.h"
 #include "runs/labels.h"
 #include "runs/workers.h"
 
@@ -94,19 +96,6 @@ static struct run *add_run(struct experiment *experiment, const struct searched_
 
 /* One experiment, by its name */
 
-static void write_stems(const struct folder_listing *listing, struct buffer *out)
-{
-    enum { MOST_LISTED = 20 };
-    size_t listed = MINIMUM(listing->entries.count, MOST_LISTED);
-    for (size_t i = 0; i < listed; i++) {
-        if (i > 0)
-            buffer_add(out, ", ");
-        buffer_add(out, listing->entries.items[i].stem);
-    }
-    if (listed < listing->entries.count)
-        buffer_printf(out, " and %zu more", listing->entries.count - listed);
-}
-
 static bool refuse_name(const struct searched_folder *folder, const char *name, struct error *error)
 {
     error_set(error, "there is no file or folder '%s', nor an experiment of that name in %s", name,
@@ -115,10 +104,11 @@ static bool refuse_name(const struct searched_folder *folder, const char *name, 
         error_advise(error, "it holds no traces, so name a folder with .json files");
         return false;
     }
-    struct buffer stems = {0};
-    write_stems(&folder->listing, &stems);
-    error_advise(error, "its experiments are: %s", buffer_text(&stems));
-    buffer_free(&stems);
+    struct short_list stems = {.most = 20};
+    ARRAY_EACH (entry, folder->listing.entries)
+        short_list_add(&stems, entry->stem);
+    error_advise(error, "its experiments are: %s", short_list_finish(&stems));
+    short_list_free(&stems);
     return false;
 }
 
@@ -155,12 +145,35 @@ static void add_worker_file(struct searched_folder *folder, const struct folder_
     free(path);
 }
 
+/* Files such as config.json are no traces of the folder's own, and leave its subfolders the cycles of a job.
+ */
+static bool find_cycles_beside_files(struct searched_folder *folder, bool ranks_declared)
+{
+    struct error unused;
+    if (workers_add_subfolders(&folder->workers, folder->path, &folder->listing, ranks_declared, &unused) &&
+        foreign_are_all(folder->path, &folder->listing))
+        return true;
+    workers_free(&folder->workers);
+    return false;
+}
+
+static bool has_numbered_subfolder(const struct folder_listing *listing)
+{
+    ARRAY_EACH (name, listing->subfolders)
+        if (strpbrk(*name, "0123456789"))
+            return true;
+    return false;
+}
+
 /* Those that are workers whatever the user says. */
 static bool find_workers(struct searched_folder *folder, enum search_ranks ranks, struct error *error)
 {
+    bool ranks_declared = ranks == RANKS_ALWAYS;
     if (folder->listing.entries.count == 0)
-        return workers_add_subfolders(&folder->workers, folder->path, &folder->listing, ranks == RANKS_ALWAYS,
+        return workers_add_subfolders(&folder->workers, folder->path, &folder->listing, ranks_declared,
                                       error);
+    if (has_numbered_subfolder(&folder->listing) && find_cycles_beside_files(folder, ranks_declared))
+        return true;
     ARRAY_EACH (entry, folder->listing.entries)
         if (entry->worker)
             add_worker_file(folder, entry);
@@ -238,13 +251,10 @@ static void note_other_files(const struct searched_folder *folder, finding_list 
     const struct folder_listing *listing = &folder->listing;
     if (listing->other_count == 0)
         return;
-    struct short_text amount = units_amount(listing->other_count, "file");
-    if (listing->other_count == 1)
-        findings_add(findings, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s)", folder->path,
-                     amount.text, listing->first_other);
-    else
-        findings_add(findings, SEVERITY_NOTE, "%s: passed over %s not named like a trace (%s, ...)",
-                     folder->path, amount.text, listing->first_other);
+    findings_add(findings, SEVERITY_NOTE, "%s: passed over %s not named like a trace%s (%s%s)", folder->path,
+                 units_amount(listing->other_count, "file").text,
+                 listing->has_special ? " or not a regular one" : "", listing->first_other,
+                 listing->other_count > 1 ? ", ..." : "");
 }
 
 static void add_experiment_for_each_stem(const folder_array *folders, experiment_list *experiments,

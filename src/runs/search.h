@@ -14,8 +14,7 @@
 /* Whether files with other names than those of PyTorch's handler are experiments, or workers too. */
 enum search_ranks {
     RANKS_NEVER,
-    RANKS_IF_NO_NAME_IS_SHARED, /* among several folders, in which they would have nothing to be set against
-                                 */
+    RANKS_IF_NO_NAME_IS_SHARED, /* among several folders, where they would have no counterparts */
     RANKS_ALWAYS,
 };
 

@@ -1,8 +1,7 @@
 #include "runs/shadowing.h"
 
 #include "base/io/files.h"
-#include "read/formats.h"
-#include "read/sniff.h"
+#include "runs/foreign.h"
 #include "runs/workers.h"
 
 #include <stdlib.h>
@@ -21,46 +20,17 @@ static bool has_experiment(const char *folder, const char *name, enum folder_fil
     return found;
 }
 
-/* A source folder has files such as config.json and requirements.txt. One that is empty or cannot be read
- * counts as none of those, since it may be what is left of a trace. */
-static bool is_foreign(const char *path)
-{
-    struct error error;
-    struct source *source = source_open(path, &(struct source_options){0}, &error);
-    if (!source)
-        return false;
-    struct slice head = source_head(source);
-    bool foreign;
-    if (sniff_is_log(head)) {
-        foreign = !slice_holds(head, "Vulkan Timings:") && !slice_holds(head, "\"phases\"");
-    } else {
-        struct trace trace = {0};
-        struct read_options nothing = {.scan = scan_available()->scan, .threads = 1};
-        foreign = !formats_read_trace(&trace, source, &nothing, &error) && error.foreign;
-        trace_free(&trace);
-    }
-    source_close(source);
-    return foreign;
-}
-
 static bool holds_traces(const char *folder, enum folder_filter filter)
 {
     struct folder_listing listing = {0};
-    worker_file_list files = {0};
+    worker_file_list cycles = {0};
     struct error unused;
     folder_list(folder, filter, &listing, &unused);
-    ARRAY_EACH (entry, listing.entries) {
-        char *path = files_join(folder, entry->file);
-        workers_add_file(&files, path);
-        free(path);
-    }
-    if (files.count == 0 && !workers_add_subfolders(&files, folder, &listing, true, &unused))
-        workers_free(&files);
-
-    bool found = false;
-    for (size_t i = 0; i < files.count && !found; i++)
-        found = !is_foreign(files.items[i].path);
-    workers_free(&files);
+    bool found = !foreign_are_all(folder, &listing);
+    if (!found && workers_add_subfolders(&cycles, folder, &listing, true, &unused))
+        for (size_t i = 0; i < cycles.count && !found; i++)
+            found = !foreign_is_file(cycles.items[i].path);
+    workers_free(&cycles);
     folder_free(&listing);
     return found;
 }

@@ -159,6 +159,31 @@ bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struc
     return false;
 }
 
+bool worker_reader_is_one_recording(const struct worker_reader *reader)
+{
+    const struct run *run = reader->run;
+    if (run->unread.count == 0)
+        return true;
+    struct cycle_file ends[] = {run->files.items[0], run->files.items[0]};
+    ARRAY_EACH (file, run->unread) {
+        if (file->number < ends[0].number)
+            ends[0] = *file;
+        if (file->number > ends[1].number)
+            ends[1] = *file;
+    }
+    struct run both = {.files = {.items = ends, .count = COUNT_OF(ends)}};
+    struct worker_reader again = {.run = &both, .options = reader->options, .keeps_merged = true};
+    again.options.wants = WANT_MEMORY;
+
+    struct trace trace = {0};
+    struct worker_origin origin;
+    struct error unused;
+    bool has_rerun = worker_reader_next(&again, &trace, &origin, &unused) && worker_reader_has_more(&again);
+    trace_free(&trace);
+    worker_reader_close(&again);
+    return !has_rerun;
+}
+
 void worker_reader_close(struct worker_reader *reader)
 {
     give_up(reader);

@@ -51,6 +51,10 @@ bool worker_reader_has_more(const struct worker_reader *reader);
 bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
                         struct error *error);
 
+/* Whether the files that --cycle left out of the run are of its own process, as far as its earliest and its
+ * latest file tell. It reads those two. */
+bool worker_reader_is_one_recording(const struct worker_reader *reader);
+
 /* Frees what the reader holds. */
 void worker_reader_close(struct worker_reader *reader);
 

@@ -4,8 +4,10 @@
 #include "base/io/files.h"
 #include "base/names.h"
 #include "base/order.h"
+#include "base/short_list.h"
 #include "base/text_match.h"
 #include "runs/file_name.h"
+#include "runs/foreign.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,13 +54,17 @@ static bool add_subfolder(worker_file_list *files, const char *folder, const cha
     char *subfolder = files_join(folder, name);
     struct folder_listing listing = {0};
     bool listed = folder_list(subfolder, FOLDER_TRACES, &listing, error);
-    if (listing.entries.count > 0)
+    /* One without a number, such as logs/, is no cycle, and only its traces could speak against the others.
+     */
+    bool has_number = strpbrk(name, DIGITS) != NULL;
+    if (listing.entries.count > 0 && (has_number || !foreign_are_all(subfolder, &listing))) {
         *ARRAY_PUSH(*with_traces) = name;
-    ARRAY_EACH (entry, listing.entries) {
-        char *path = files_join(subfolder, entry->file);
-        workers_add_file(files, path);
-        ARRAY_LAST(*files).subfolder = (int64_t)with_traces->count;
-        free(path);
+        ARRAY_EACH (entry, listing.entries) {
+            char *path = files_join(subfolder, entry->file);
+            workers_add_file(files, path);
+            ARRAY_LAST(*files).subfolder = (int64_t)with_traces->count;
+            free(path);
+        }
     }
     folder_free(&listing);
     free(subfolder);
@@ -67,20 +73,16 @@ static bool add_subfolder(worker_file_list *files, const char *folder, const cha
 
 static void refuse_folder(const char *folder, const name_list *with_traces, struct error *error)
 {
-    enum { MOST_LISTED = 10 };
     error_set(error, "the folder %s holds no traces", folder);
     if (with_traces->count == 0) {
         error_advise(error, "name one with .json, .json.gz or .json.zst files");
         return;
     }
-    struct buffer names = {0};
-    size_t listed = MINIMUM(with_traces->count, MOST_LISTED);
-    for (size_t i = 0; i < listed; i++)
-        buffer_printf(&names, i == 0 ? "%s" : ", %s", with_traces->items[i]);
-    if (listed < with_traces->count)
-        buffer_printf(&names, " and %zu more", with_traces->count - listed);
-    error_advise(error, "name its subfolders that do: %s", buffer_text(&names));
-    buffer_free(&names);
+    struct short_list names = {.most = 10};
+    ARRAY_EACH (name, *with_traces)
+        short_list_add(&names, *name);
+    error_advise(error, "name its subfolders that do: %s", short_list_finish(&names));
+    short_list_free(&names);
 }
 
 static bool are_named_like_cycles(const name_list *subfolders)

@@ -317,7 +317,7 @@ void compare_view_add(const struct compare_view *compare, const struct experimen
     display_time(compare, compare->changes, first_change);
     display_memory(compare, compare->phases, first_phase, comparison);
     display_time(compare, compare->phases, first_phase);
-    view_mention_minor_cpu(compare->view, result);
+    view_mention_minor_devices(compare->view, result);
     describe_times(document, comparison);
     describe_failures(document, comparison);
     ARRAY_EACH (obstacle, comparison->obstacles)

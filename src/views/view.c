@@ -47,7 +47,7 @@ bool view_hides(const struct view *view, const struct experiment_result *result,
     return !view->for_scripts && experiment_result_is_minor(result, device);
 }
 
-void view_mention_minor_cpu(const struct view *view, const struct experiment_result *result)
+void view_mention_minor_devices(const struct view *view, const struct experiment_result *result)
 {
     document_break(view->document);
     if (result->minor_cpu)

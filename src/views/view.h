@@ -45,12 +45,13 @@ const char *view_incomplete_mark(bool complete);
 /* Adds the heading "EXPERIMENT: RUN, DEVICE". `device` may be NULL. */
 void view_run_heading(const struct view *view, const struct run_result *run, const char *device);
 
-/* Whether the device gets no rows, but only the line of view_mention_minor_cpu. Scripts get every device. */
+/* Whether the device gets no rows, but only the line of view_mention_minor_devices. Scripts get every device.
+ */
 bool view_hides(const struct view *view, const struct experiment_result *result,
                 const struct device_summary *device);
 
 /* Ends the paragraph, and says how small each hidden device was. */
-void view_mention_minor_cpu(const struct view *view, const struct experiment_result *result);
+void view_mention_minor_devices(const struct view *view, const struct experiment_result *result);
 
 /* What must be said beside figures of runs that are incomplete or could not be read; NULL if nothing. The
  * caller frees it. */

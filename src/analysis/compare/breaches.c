@@ -87,6 +87,27 @@ static void judge_increase(const struct device_comparison *row, const struct con
     add_breach(breaches, &text);
 }
 
+/* `contender` may be NULL. */
+static int64_t count_unreserved_failures(const struct contender *contender)
+{
+    int64_t count = 0;
+    if (contender)
+        ARRAY_EACH (worker, contender->workers)
+            count += worker->compared->unreserved_failures;
+    return count;
+}
+
+void breaches_find_unreserved(const struct contender *contender, const struct contender *reference,
+                              const struct limits *limits, finding_list *breaches)
+{
+    int64_t count = count_unreserved_failures(contender);
+    if (!limits_have_any(limits) || limits->allows_failures || count <= count_unreserved_failures(reference))
+        return;
+    findings_add(breaches, SEVERITY_EXCEEDED, "%s: a device without reserved memory, such as the CPU, had %s",
+                 contender->label, units_amount(count, "failed request").text);
+    findings_advise(breaches, "if the program recovers from that, give --allow-oom");
+}
+
 void breaches_find(const struct device_comparison *row, const struct contender *reference,
                    const struct limits *limits, finding_list *breaches)
 {

@@ -15,4 +15,8 @@ bool breaches_include_failures(const struct device_comparison *row, const struct
 void breaches_find(const struct device_comparison *row, const struct contender *reference,
                    const struct limits *limits, finding_list *breaches);
 
+/* Likewise for the failed requests of the devices that --reserved leaves without a row. */
+void breaches_find_unreserved(const struct contender *contender, const struct contender *reference,
+                              const struct limits *limits, finding_list *breaches);
+
 #endif

@@ -49,16 +49,16 @@ static void fill_slots(struct contender *contender, const struct contender_worke
 {
     ARRAY_EACH (device, worker->summary->devices) {
         struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->summary, device));
-        struct worker_device own = {.worker = worker, .device = device};
-        keep_higher(&slot->highest, own, limits);
-        if (device->failures > 0 && slot->failures == 0)
-            slot->failing = own;
-        slot->failures += device->failures;
+        keep_higher(&slot->highest, (struct worker_device){.worker = worker, .device = device}, limits);
     }
     /* These are among the summary's, so their slots are there. */
     ARRAY_EACH (device, worker->compared->devices) {
         struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->compared, device));
-        keep_higher(&slot->compared, (struct worker_device){.worker = worker, .device = device}, limits);
+        struct worker_device own = {.worker = worker, .device = device};
+        keep_higher(&slot->compared, own, limits);
+        if (device->failures > 0 && slot->failures == 0)
+            slot->failing = own;
+        slot->failures += device->failures;
         slot->worker_count++;
     }
 }
@@ -85,20 +85,21 @@ void contender_settle(struct contender *contender, const struct limits *limits)
     ARRAY_SORT(contender->slots, compare_slots);
 }
 
-static void add_worker(struct contender *contender, const struct run_result *run, enum compared_cycles cycles)
+static void add_worker(struct contender *contender, const struct run_result *run)
 {
-    bool compares_last_cycle = cycles == COMPARE_LAST_CYCLE && run->cycle_count > 1;
     *ARRAY_PUSH(contender->workers) = (struct contender_worker){
         .name = run->worker,
         .rank = run->rank,
         .world_size = run->world_size,
         .cycle_count = run->cycle_count,
         .summary = &run->summary,
-        .compared = compares_last_cycle ? &run->last_cycle : &run->summary,
+        .compared = run->has_last_cycle ? &run->last_cycle : &run->summary,
         .profile = &run->profile,
     };
     if (!run->complete)
         contender->complete = false;
+    if (findings_have(&run->findings, SEVERITY_ERROR))
+        contender->lacks_files = true;
 }
 
 static bool has_failed_run(const struct experiment_result *result, size_t folder)
@@ -112,7 +113,7 @@ static bool has_failed_run(const struct experiment_result *result, size_t folder
 }
 
 void contenders_add_runs(contender_list *contenders, const struct experiment_result *result,
-                         const struct limits *limits, enum compared_cycles cycles)
+                         const struct limits *limits)
 {
     size_t next = 0;
     while (next < result->shown.count) {
@@ -121,10 +122,10 @@ void contenders_add_runs(contender_list *contenders, const struct experiment_res
             .label = first->job,
             .folder = first->folder,
             .complete = true,
-            .lacks_workers = has_failed_run(result, first->folder),
+            .lacks_files = has_failed_run(result, first->folder),
         };
         for (; next < result->shown.count && result->shown.items[next]->run->folder == first->folder; next++)
-            add_worker(&contender, result->shown.items[next], cycles);
+            add_worker(&contender, result->shown.items[next]);
         contender_settle(&contender, limits);
         *ARRAY_PUSH(*contenders) = contender;
     }

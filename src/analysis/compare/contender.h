@@ -30,7 +30,7 @@ struct contender_slot {
     struct worker_device highest;  /* by the limits' subject, among the workers' summaries */
     struct worker_device compared; /* likewise, among what they have to compare; may be none */
     size_t worker_count;           /* of those that have it to compare */
-    int64_t failures;              /* of all workers */
+    int64_t failures;              /* in what all workers have to compare */
     struct worker_device failing;  /* the first with any */
 };
 
@@ -38,7 +38,7 @@ struct contender {
     const char *label; /* borrowed */
     size_t folder;     /* the place of its operand; 0 for a saved summary, which stands first */
     bool complete;
-    bool lacks_workers; /* some could not be read */
+    bool lacks_files; /* some worker or cycle could not be read */
     ARRAY(struct contender_worker) workers;
     ARRAY(struct summary *) owned; /* the summaries of saved workers */
 
@@ -57,13 +57,10 @@ struct contender_measures {
     int64_t gpu_busy;
 };
 
-/* Which of a run's summaries is set against the reference. */
-enum compared_cycles { COMPARE_ALL_CYCLES, COMPARE_LAST_CYCLE };
-
-/* Appends a settled contender for each operand that has a run to show. The runs need their summaries and
- * profiles, and for COMPARE_LAST_CYCLE, if they have several cycles, their `last_cycle`. */
+/* Appends a settled contender for each operand that has a run to show. The runs need their summaries. One
+ * that has a `last_cycle` is compared by that. */
 void contenders_add_runs(contender_list *contenders, const struct experiment_result *result,
-                         const struct limits *limits, enum compared_cycles cycles);
+                         const struct limits *limits);
 
 /* Call it once the contender has all its workers, which must not move afterwards. */
 void contender_settle(struct contender *contender, const struct limits *limits);

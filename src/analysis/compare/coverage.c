@@ -1,7 +1,7 @@
 #include "analysis/compare/coverage.h"
 
-#include "base/buffer.h"
 #include "base/order.h"
+#include "base/short_list.h"
 #include "base/units.h"
 #include "base/unknown.h"
 
@@ -23,6 +23,14 @@ static bool all_have_ranks(const struct contender *contender)
     return true;
 }
 
+static bool any_has_rank(const struct contender *contender)
+{
+    ARRAY_EACH (worker, contender->workers)
+        if (worker->rank != UNKNOWN)
+            return true;
+    return false;
+}
+
 /* NULL if there is none. */
 static const struct contender_worker *first_of_rank(const struct contender *contender, int64_t rank)
 {
@@ -38,28 +46,33 @@ static bool stands_for_its_rank(const struct contender *contender, const struct 
     return worker->rank != UNKNOWN && first_of_rank(contender, worker->rank) == worker;
 }
 
+static void advise_on_workers(const struct contender *contender, const char *noun, finding_list *findings)
+{
+    if (is_job(contender))
+        findings_advise(findings, "record every %s, or a reference of the same size", noun);
+    else
+        findings_advise(findings, "record every %s, or if the files are those of one job, give --ranks",
+                        noun);
+}
+
 static bool check_ranks(const struct contender *contender, const struct contender *reference,
                         enum severity severity, finding_list *findings)
 {
-    enum { MOST_LISTED = 8 };
-    struct buffer ranks = {0};
-    size_t missing = 0;
+    struct short_list missing = {.most = 8};
     ARRAY_EACH (worker, reference->workers) {
         if (!stands_for_its_rank(reference, worker) || first_of_rank(contender, worker->rank))
             continue;
-        missing++;
-        if (missing <= MOST_LISTED)
-            buffer_printf(&ranks, missing == 1 ? "%" PRId64 : ", %" PRId64, worker->rank);
+        char *rank = alloc_printf("%" PRId64, worker->rank);
+        short_list_add(&missing, rank);
+        free(rank);
     }
-    if (missing > MOST_LISTED)
-        buffer_printf(&ranks, " and %zu more", missing - MOST_LISTED);
-    if (missing > 0) {
+    if (missing.count > 0) {
         findings_add(findings, severity, "%s lacks %s %s of %s", contender->label,
-                     missing == 1 ? "rank" : "ranks", buffer_text(&ranks), reference->label);
-        findings_advise(findings, "record every rank, or a reference of the same size");
+                     missing.count == 1 ? "rank" : "ranks", short_list_finish(&missing), reference->label);
+        advise_on_workers(contender, "rank", findings);
     }
-    buffer_free(&ranks);
-    return missing == 0;
+    short_list_free(&missing);
+    return missing.count == 0;
 }
 
 /* Returns whether the contender lacks no worker. */
@@ -68,18 +81,20 @@ static bool check_workers(const struct contender *contender, const struct conten
 {
     if (!is_job(reference))
         return true;
-    if (all_have_ranks(contender) && !check_ranks(contender, reference, severity, findings))
+    if (any_has_rank(contender) && !check_ranks(contender, reference, severity, findings))
         return false;
     if (contender->workers.count >= reference->workers.count)
         return true;
     findings_add(findings, severity, "%s has %s, and %s has %zu", contender->label,
                  units_amount((int64_t)contender->workers.count, "worker").text, reference->label,
                  reference->workers.count);
-    findings_advise(findings, "record every worker, or a reference of the same size");
+    advise_on_workers(contender, "worker", findings);
     return false;
 }
 
 /* Cycles */
+
+#define CYCLE_REMEDY "record as many, or give --cycle first here and for any saved summary"
 
 /* Of the workers of that rank, or with UNKNOWN of all. A worker that was saved without a count has one. */
 static int64_t count_cycles(const struct contender *contender, int64_t rank)
@@ -106,15 +121,37 @@ static bool check_cycles_of_rank(const struct contender *contender, const struct
     else
         findings_add(findings, severity, "%s has %s in all, and %s has %" PRId64, contender->label,
                      amount.text, reference->label, expected);
-    findings_advise(findings, "record as many, or compare one cycle of each with --cycle");
+    findings_advise(findings, CYCLE_REMEDY);
     return false;
+}
+
+static int64_t fewest_cycles(const struct contender *contender)
+{
+    int64_t fewest = INT64_MAX;
+    ARRAY_EACH (worker, contender->workers)
+        fewest = MINIMUM(fewest, worker->cycle_count);
+    return fewest;
+}
+
+/* Workers without ranks cannot be paired, since their names change with each launch. */
+static void check_unpaired_cycles(const struct contender *contender, const struct contender *reference,
+                                  enum severity severity, finding_list *findings)
+{
+    if (!check_cycles_of_rank(contender, reference, UNKNOWN, severity, findings))
+        return;
+    int64_t fewest = fewest_cycles(contender);
+    if (contender->workers.count != reference->workers.count || fewest >= fewest_cycles(reference))
+        return;
+    findings_add(findings, severity, "a worker of %s has %s, and each of %s has more", contender->label,
+                 units_amount(fewest, "cycle").text, reference->label);
+    findings_advise(findings, CYCLE_REMEDY);
 }
 
 static void check_cycles(const struct contender *contender, const struct contender *reference,
                          enum severity severity, finding_list *findings)
 {
     if (!is_job(reference) || !all_have_ranks(reference) || !all_have_ranks(contender)) {
-        check_cycles_of_rank(contender, reference, UNKNOWN, severity, findings);
+        check_unpaired_cycles(contender, reference, severity, findings);
         return;
     }
     ARRAY_EACH (worker, reference->workers) {
@@ -180,12 +217,10 @@ static void warn_of_unrecorded_ranks(const struct contender *contender, finding_
 
 static void warn_of_uneven_cycles(const struct contender *contender, finding_list *findings)
 {
-    int64_t fewest = INT64_MAX;
+    int64_t fewest = fewest_cycles(contender);
     int64_t most = 0;
-    ARRAY_EACH (worker, contender->workers) {
-        fewest = MINIMUM(fewest, worker->cycle_count);
+    ARRAY_EACH (worker, contender->workers)
         most = MAXIMUM(most, worker->cycle_count);
-    }
     if (fewest == most)
         return;
     findings_add(findings, SEVERITY_WARNING, "the workers of %s have from %" PRId64 " to %" PRId64 " cycles",

@@ -8,7 +8,6 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "base/unknown.h"
-#include "model/wants.h"
 #include "runs/order.h"
 
 #include <stdlib.h>
@@ -52,84 +51,6 @@ void gate_warn_of_last_cycles(const struct gate *gate, finding_list *findings)
     findings_advise(findings, "save it again to cover all");
 }
 
-unsigned gate_wants(const struct gate *gate)
-{
-    unsigned wants = WANT_MEMORY | WANT_STEPS | WANT_GPU | WANT_LAUNCHES;
-    if (gate->phase_pattern)
-        wants |= WANT_HOST;
-    return wants;
-}
-
-static bool has_gpu_memory_events(const struct trace *trace)
-{
-    ARRAY_EACH (device, trace->devices)
-        if (device_is_accelerator(device->key) && device_has_records(device))
-            return true;
-    return false;
-}
-
-static void warn_about_run(const struct gate *gate, const struct trace *trace, struct run_result *run)
-{
-    finding_list *findings = &run->findings;
-    if (gate->phase_pattern && run->profile.phases.count == 0) {
-        findings_add(findings, SEVERITY_WARNING, "no host span matches --span '%s'", gate->phase_pattern);
-        findings_advise(findings, "`tracepeak time` lists the names");
-    }
-    struct launch_counts launches = run->profile.launches;
-    if (launches.without_work > 0) {
-        findings_add(findings, SEVERITY_WARNING, "no kernel was recorded for %s of its %s launches",
-                     units_count(launches.without_work).text, units_count(launches.all).text);
-        findings_advise(
-            findings, "its times may be too short; call torch.cuda.synchronize() before the last step ends");
-    }
-    if (trace->has.unassigned_gpu_work) {
-        findings_add(findings, SEVERITY_WARNING,
-                     "its GPU work cannot be told from that of the file's other processes");
-        findings_advise(findings, "its time is that of the host alone");
-    }
-    if (run->summary.other_failures > 0) {
-        findings_add(findings, SEVERITY_WARNING, "a device that is not compared ran out of memory");
-        findings_advise(findings, "the run may have ended there, so compare every device");
-    }
-}
-
-static bool check_gpu_memory(const struct gate *gate, const struct trace *trace, struct run_result *run,
-                             struct error *error)
-{
-    bool may_have_gpu_work = trace->has.gpu_work || trace->has.unassigned_gpu_work;
-    bool lacks_gpu_memory = may_have_gpu_work && !has_gpu_memory_events(trace);
-    if (!lacks_gpu_memory || !device_choice_includes_gpus(gate->device_choice))
-        return true;
-
-    /* Only the CPU's memory would be judged, and it would pass whatever the GPU holds. */
-    error_set(error, "it has GPU work but no GPU memory events, as with the cudaMallocAsync allocator");
-    error_advise(error, "record with the native one, or give --device cpu");
-    if (limits_have_any(&gate->limits))
-        return false;
-    findings_add_error(&run->findings, SEVERITY_WARNING, NULL, error);
-    /* This is also the true reason why --device found nothing. */
-    if (run->lacks_devices)
-        run_result_set_failure(run, error);
-    return true;
-}
-
-bool gate_measure_run(const struct gate *gate, struct trace *trace, struct window window,
-                      struct run_result *run, struct error *error)
-{
-    if (!check_gpu_memory(gate, trace, run, error))
-        return false;
-    if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))
-        return false;
-    if (gate_compares_last_cycles(gate) && run->cycle_count > 1) {
-        summary_measure_last_cycle(trace, gate->device_choice, &run->last_cycle);
-        if (gate->limits.reserved)
-            summary_keep_reserved(&run->last_cycle, trace);
-    }
-    profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile);
-    warn_about_run(gate, trace, run);
-    return true;
-}
-
 /* What keeps the limits from being checked */
 
 static enum severity severity_of_lack(const struct limits *limits)
@@ -155,11 +76,22 @@ static bool report(const struct judge *judge, finding_list *found)
     return has_obstacles;
 }
 
+/* The user has been told of it already. */
+static void list_unreadable(const struct judge *judge, const struct run_result *run)
+{
+    finding_list *obstacles = &judge->comparison->obstacles;
+    if (run->state == RUN_FAILED)
+        findings_add_error(obstacles, SEVERITY_ERROR, run_result_source(run), run->failure);
+    ARRAY_EACH (finding, run->findings)
+        if (finding->severity == SEVERITY_ERROR)
+            findings_add_copy(obstacles, NULL, finding);
+}
+
 static void require_every_run(const struct judge *judge, const struct experiment_result *result)
 {
     finding_list found = {0};
     ARRAY_EACH (run, result->all) {
-        /* One that failed has its own error. */
+        list_unreadable(judge, run);
         if (!experiment_result_lacks_job(result, run))
             continue;
         findings_add(&found, SEVERITY_ERROR, "the run in %s is missing", run->run->job);
@@ -227,8 +159,7 @@ static bool gather_contenders(const struct judge *judge, const struct experiment
     struct comparison *comparison = judge->comparison;
     if (gate->saved_path && !add_saved_reference(judge, result))
         return false;
-    enum compared_cycles cycles = gate_compares_last_cycles(gate) ? COMPARE_LAST_CYCLE : COMPARE_ALL_CYCLES;
-    contenders_add_runs(&comparison->contenders, result, judge->limits, cycles);
+    contenders_add_runs(&comparison->contenders, result, judge->limits);
     bool is_lone_job = !gate->saved_path && !runs_have_several_operands(result->experiment);
     if (is_lone_job)
         return true;
@@ -277,20 +208,24 @@ static bool check_contender(const struct judge *judge, const struct contender *c
         findings_add(&found, SEVERITY_ERROR, "%s has none of the chosen devices", contender->label);
         findings_advise(&found, "change --device");
     }
-    if (limited && !findings_have(&found, SEVERITY_ERROR) && contender->lacks_workers)
-        findings_add(&found, SEVERITY_ERROR, "a worker of %s could not be read", contender->label);
-    if (limited && reference && reference->lacks_workers)
-        findings_add(&found, SEVERITY_ERROR, "a worker of %s could not be read", reference->label);
-    if (!findings_have(&found, SEVERITY_ERROR))
+    bool lacks_files = contender->lacks_files || (reference && reference->lacks_files);
+    if (!lacks_files && !findings_have(&found, SEVERITY_ERROR))
         coverage_warn(contender, reference, &found);
-    return !report(judge, &found);
+    bool has_obstacles = report(judge, &found);
+    return !has_obstacles && !lacks_files;
 }
 
-static struct device_comparison pair_with_reference(const struct contender *contender,
-                                                    const struct contender_slot *slot,
-                                                    const struct contender *reference)
+static bool reference_has_measured_shared(const struct gate *gate)
+{
+    return !gate->saved_path || !saved_reference_has_only_last_cycles(gate->saved);
+}
+
+static struct device_comparison pair_with_reference(const struct judge *judge,
+                                                    const struct contender *contender,
+                                                    const struct contender_slot *slot)
 {
     static const struct device_summary absent_shared = {.key = {.type = DEVICE_TYPE_SHARED}};
+    const struct contender *reference = judge->comparison->reference;
     struct device_comparison row = {
         .contender = contender,
         .slot = slot,
@@ -303,7 +238,7 @@ static struct device_comparison pair_with_reference(const struct contender *cont
     if (before) {
         row.reference_device = before->compared.device;
         row.reference_failures = before->failures;
-    } else if (slot->slot == SLOT_OF_SHARED) {
+    } else if (slot->slot == SLOT_OF_SHARED && reference_has_measured_shared(judge->gate)) {
         row.reference_device = &absent_shared;
         row.reference_failures = 0;
     }
@@ -314,7 +249,8 @@ static struct device_comparison pair_with_reference(const struct contender *cont
 static bool check_counterpart(const struct judge *judge, const struct device_comparison *row)
 {
     const struct contender *reference = judge->comparison->reference;
-    if (!reference || row->reference_device || !row->slot->compared.device)
+    if (!reference || row->reference_device || !row->slot->compared.device ||
+        row->slot->slot == SLOT_OF_SHARED)
         return true;
     finding_list found = {0};
     enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
@@ -324,8 +260,7 @@ static bool check_counterpart(const struct judge *judge, const struct device_com
     return !report(judge, &found);
 }
 
-/* How much of it there is depends on how far the loader's workers are ahead, so it could fail the same code.
- */
+/* Its size depends on how far the loader's workers are ahead, so it could fail the same code. */
 static void mention_shared(const struct judge *judge, const finding_list *breaches)
 {
     ARRAY_EACH (breach, *breaches) {
@@ -356,6 +291,27 @@ static enum gate_verdict judge_device(const struct judge *judge, const struct de
     return verdict;
 }
 
+static void judge_contender(const struct judge *judge, const struct contender *contender)
+{
+    struct comparison *comparison = judge->comparison;
+    bool is_whole = check_contender(judge, contender);
+
+    /* With --reserved the CPU has no row that could fail, so the others do. */
+    finding_list of_cpu = {0};
+    breaches_find_unreserved(contender, comparison->reference, judge->limits, &of_cpu);
+    ARRAY_EACH (slot, contender->slots) {
+        struct device_comparison row = pair_with_reference(judge, contender, slot);
+        row.fails_for_failures = breaches_include_failures(&row, judge->limits);
+        row.verdict = judge_device(judge, &row, is_whole);
+        if (of_cpu.count > 0)
+            row.verdict = GATE_FAILED;
+        *ARRAY_PUSH(comparison->devices) = row;
+    }
+    ARRAY_EACH (breach, of_cpu)
+        findings_add_copy(&comparison->breaches, judge->experiment, breach);
+    findings_free(&of_cpu);
+}
+
 bool gate_judge(const struct gate *gate, const struct experiment_result *result,
                 struct comparison *comparison, finding_list *findings)
 {
@@ -371,17 +327,9 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
     if (!gather_contenders(&judge, result))
         return false;
 
-    ARRAY_EACH (contender, comparison->contenders) {
-        if (contender == comparison->reference)
-            continue;
-        bool is_whole = check_contender(&judge, contender);
-        ARRAY_EACH (slot, contender->slots) {
-            struct device_comparison row = pair_with_reference(contender, slot, comparison->reference);
-            row.fails_for_failures = breaches_include_failures(&row, &gate->limits);
-            row.verdict = judge_device(&judge, &row, is_whole);
-            *ARRAY_PUSH(comparison->devices) = row;
-        }
-    }
+    ARRAY_EACH (contender, comparison->contenders)
+        if (contender != comparison->reference)
+            judge_contender(&judge, contender);
     ARRAY_EACH (breach, comparison->breaches)
         findings_add_copy(findings, NULL, breach);
     return true;
@@ -401,7 +349,8 @@ static void report_not_run(const struct gate *gate, const char *experiment, find
     }
 }
 
-void gate_check_all_were_run(const struct gate *gate, struct names *not_run, finding_list *findings)
+void gate_check_all_were_run(const struct gate *gate, const struct names *traceless, struct names *not_run,
+                             finding_list *findings)
 {
     /* A user who names an experiment or its files means only that one. */
     if (!gate->saved_path || !gate->experiments->items[0].found_by_search)
@@ -412,6 +361,8 @@ void gate_check_all_were_run(const struct gate *gate, struct names *not_run, fin
     struct names seen = {0};
     ARRAY_EACH (experiment, *gate->experiments) {
         const char *name = experiment->name;
+        if (names_find(traceless, slice_of(name)) != NAME_NONE)
+            continue;
         const struct saved_device *job = NULL;
         if (experiment->of_workers)
             job = saved_reference_find(gate->saved, gate->experiments, experiment);

@@ -26,21 +26,11 @@ struct gate {
 bool gate_check_operands(const struct gate *gate, const struct experiment *experiment, struct error *error);
 
 /* Whether the reference holds only last cycles, and runs are therefore set against it by theirs. --max-peak
- * and failed requests are judged in all cycles even so. */
+ * is judged in all cycles even so. Such a reference also took the processes of a merged file as one. */
 bool gate_compares_last_cycles(const struct gate *gate);
 
 /* Appends the warning that goes with that, for runs that have several cycles. */
 void gate_warn_of_last_cycles(const struct gate *gate, finding_list *findings);
-
-/* The WANT_ flags with which each trace must be read. */
-unsigned gate_wants(const struct gate *gate);
-
-/* Fills the profile of a run that has its summary, and if need be its last cycle. Returns false and fills
- * `error` if the trace lacks the memory events that a limit would be about. Without a limit that is a
- * warning.
- */
-bool gate_measure_run(const struct gate *gate, struct trace *trace, struct window window,
-                      struct run_result *run, struct error *error);
 
 /* Judges an experiment that has runs to show. Warnings, what could not be checked, and then each breach are
  * appended to `findings`. Returns false if there was nothing to set the runs against. The caller calls
@@ -49,7 +39,8 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
                 struct comparison *comparison, finding_list *findings);
 
 /* After all experiments: reports those of the saved summary that were not run again, and adds their names to
- * `not_run`. */
-void gate_check_all_were_run(const struct gate *gate, struct names *not_run, finding_list *findings);
+ * `not_run`. `traceless` are those of the gate's whose files turned out to be no traces. */
+void gate_check_all_were_run(const struct gate *gate, const struct names *traceless, struct names *not_run,
+                             finding_list *findings);
 
 #endif

@@ -35,7 +35,7 @@ struct work_sweep {
     struct launches places;         /* from a correlation to its place in the ring */
     ARRAY(struct recent_launch) ring;
     uint64_t launches_taken;
-    size_t launches_ahead; /* of the work in hand */
+    uint64_t launches_due; /* those among them that start no later than the work in hand */
     struct launch_counts counts;
 };
 
@@ -56,19 +56,26 @@ static enum call_kind kind_of_call(struct work_sweep *sweep, const struct record
     return *kind;
 }
 
-/* As a call into the driver does within the runtime's call. */
-static bool repeats_last_launch(const struct work_sweep *sweep, const struct record *call)
+static struct recent_launch *find_recent(const struct work_sweep *sweep, int64_t correlation)
 {
-    if (sweep->launches_taken == 0)
-        return false;
-    const struct recent_launch *last = &sweep->ring.items[(sweep->launches_taken - 1) % RING_SIZE];
-    return last->correlation == call->span.correlation && last->awaits_work;
+    struct launch found;
+    if (!launches_find(&sweep->places, correlation, &found))
+        return NULL;
+    struct recent_launch *launch = &sweep->ring.items[found.row];
+    return launch->correlation == correlation ? launch : NULL;
+}
+
+/* As a call into the driver does within the runtime's call. */
+static bool repeats_a_launch(const struct work_sweep *sweep, const struct record *call)
+{
+    const struct recent_launch *earlier = find_recent(sweep, call->span.correlation);
+    return earlier && earlier->awaits_work;
 }
 
 static void take_launch(struct work_sweep *sweep, const struct record *call)
 {
     enum call_kind kind = kind_of_call(sweep, call);
-    if (kind == CALL_IDLE || call->span.correlation == UNKNOWN || repeats_last_launch(sweep, call))
+    if (kind == CALL_IDLE || call->span.correlation == UNKNOWN || repeats_a_launch(sweep, call))
         return;
     bool is_in_window = call->time >= sweep->window.from && call->time <= sweep->window.to;
     struct recent_launch launch = {
@@ -87,7 +94,6 @@ static void take_launch(struct work_sweep *sweep, const struct record *call)
         sweep->ring.items[place] = launch;
     launches_add(&sweep->places, launch.correlation, (struct launch){.row = (uint32_t)place});
     sweep->launches_taken++;
-    sweep->launches_ahead++;
 }
 
 /* Returns false, and does nothing, if the next host span starts after `until` or there is none. */
@@ -101,13 +107,13 @@ static bool take_next_span(struct work_sweep *sweep, int64_t until)
     return true;
 }
 
-static struct recent_launch *find_recent(const struct work_sweep *sweep, int64_t correlation)
+static void take_launches_until(struct work_sweep *sweep, int64_t time)
 {
-    struct launch found;
-    if (!launches_find(&sweep->places, correlation, &found))
-        return NULL;
-    struct recent_launch *launch = &sweep->ring.items[found.row];
-    return launch->correlation == correlation ? launch : NULL;
+    while (take_next_span(sweep, time))
+        sweep->launches_due = sweep->launches_taken;
+    while (sweep->launches_due < sweep->launches_taken &&
+           sweep->ring.items[sweep->launches_due % RING_SIZE].time <= time)
+        sweep->launches_due++;
 }
 
 /* When the work was launched; UNKNOWN if that was before the trace. */
@@ -115,11 +121,10 @@ static int64_t find_launch_time(struct work_sweep *sweep, const struct record *w
 {
     if (!sweep->trace->has.launches || work->span.correlation == UNKNOWN)
         return work->time;
-    while (take_next_span(sweep, work->time))
-        sweep->launches_ahead = 0;
+    take_launches_until(sweep, work->time);
 
     struct recent_launch *launch = find_recent(sweep, work->span.correlation);
-    while (!launch && sweep->launches_ahead < MOST_LAUNCHES_AHEAD) {
+    while (!launch && sweep->launches_taken - sweep->launches_due < MOST_LAUNCHES_AHEAD) {
         if (!take_next_span(sweep, work->time + FURTHEST_LOOK_AHEAD))
             break;
         launch = find_recent(sweep, work->span.correlation);

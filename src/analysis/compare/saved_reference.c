@@ -99,28 +99,44 @@ static bool is_labelled_by_process(const struct saved_device *row)
 
 static bool is_labelled_like_a_worker(const struct saved_device *row, const struct experiment_result *result)
 {
-    /* The experiment is named after its first folder, whose label is that of its only worker. */
-    if (!result->experiment->of_workers || strcmp(own_label(row), row->experiment) == 0)
-        return false;
     ARRAY_EACH (run, result->shown)
         if ((*run)->worker && strcmp((*run)->worker, own_label(row)) == 0)
             return true;
     return is_labelled_by_process(row);
 }
 
-static enum saved_form form_of(const struct saved_device *first, const struct experiment_result *result)
+static bool have_same_folder(const struct saved_device *first, const struct saved_device *second)
+{
+    return slice_equals(slice_between(first->run, own_label(first)),
+                        slice_between(second->run, own_label(second)));
+}
+
+static bool are_saved_workers(const saved_summary *saved, const struct saved_device *first,
+                              const struct experiment_result *result)
+{
+    /* The experiment is named after its first folder, whose label is that of its only worker. */
+    if (!result->experiment->of_workers || strcmp(own_label(first), first->experiment) == 0)
+        return false;
+    bool has_several_workers_now = result->shown.count > result->job_count;
+    ARRAY_EACH (row, *saved) {
+        if (strcmp(row->experiment, first->experiment) != 0 || !have_same_folder(row, first))
+            continue;
+        if (is_labelled_like_a_worker(row, result))
+            return true;
+        if (has_several_workers_now && strcmp(row->run, first->run) != 0)
+            return true;
+    }
+    return false;
+}
+
+static enum saved_form form_of(const saved_summary *saved, const struct saved_device *first,
+                               const struct experiment_result *result)
 {
     if (first->cycles != UNKNOWN)
         return names_worker(first) ? SAVED_AS_JOB : SAVED_AS_RUN;
     if (is_labelled_by_rank(first))
         return SAVED_AS_RANKS;
-    return is_labelled_like_a_worker(first, result) ? SAVED_AS_WORKERS : SAVED_AS_RUN;
-}
-
-static bool have_same_folder(const struct saved_device *first, const struct saved_device *second)
-{
-    return slice_equals(slice_between(first->run, own_label(first)),
-                        slice_between(second->run, own_label(second)));
+    return are_saved_workers(saved, first, result) ? SAVED_AS_WORKERS : SAVED_AS_RUN;
 }
 
 static bool is_of_job(const struct saved_device *row, const struct saved_device *first, enum saved_form form)
@@ -163,8 +179,10 @@ static void add_device(struct summary *summary, const struct saved_device *row, 
         .failures = row->failures,
     };
     if (limits->reserved) {
-        if (row->peak_reserved == UNKNOWN || row->first_reserved == UNKNOWN)
+        if (row->peak_reserved == UNKNOWN || row->first_reserved == UNKNOWN) {
+            summary->unreserved_failures += row->failures;
             return;
+        }
         device.baseline = row->first_reserved;
         device.peak = row->peak_reserved;
     }
@@ -225,7 +243,7 @@ struct saved_job_facts saved_reference_add(contender_list *contenders, const sav
                                            const struct experiment_result *result, const char *device_choice,
                                            const struct limits *limits)
 {
-    enum saved_form form = form_of(first, result);
+    enum saved_form form = form_of(saved, first, result);
     struct contender contender = {.label = label_of(first, form), .complete = true};
     struct saved_job_facts facts = {0};
     struct names seen = {0};

@@ -197,6 +197,24 @@ static bool is_present(const struct device *device, const struct levels *levels,
     return device_has_records(device);
 }
 
+static int64_t count_failures_outside(struct trace *trace, struct window window)
+{
+    bool has_failure = false;
+    ARRAY_EACH (device, trace->devices)
+        if (device->has_failure)
+            has_failure = true;
+    if (!has_failure)
+        return 0;
+
+    int64_t count = 0;
+    struct cursor *cursor = trace_open_memory_events(trace);
+    for (const struct record *event; (event = cursor_next(cursor));)
+        if (event->kind == RECORD_FAILURE && (event->time < window.from || event->time > window.to))
+            count++;
+    cursor_close(cursor);
+    return count;
+}
+
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
                      struct summary *summary)
 {
@@ -226,6 +244,7 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
     }
     levels_close(&levels);
     free(all);
+    summary->failures_outside = count_failures_outside(trace, window);
     summary_sort(summary);
 }
 
@@ -251,7 +270,7 @@ void summary_keep_reserved(struct summary *summary, const struct trace *trace)
     size_t kept = 0;
     ARRAY_EACH (device, summary->devices) {
         if (device->peak_reserved == UNKNOWN) {
-            summary->other_failures += device->failures;
+            summary->unreserved_failures += device->failures;
             continue;
         }
         device->baseline = device->first_reserved;

@@ -54,7 +54,9 @@ struct summary {
     ARRAY(struct device_summary) devices; /* accelerators by type and id, then the CPU, then `shared` */
     int64_t duration;                     /* from the window's first allocation or free to its last */
     int64_t shared_events;                /* whether or not that device is chosen */
-    int64_t other_failures;               /* of the devices that are left out */
+    int64_t other_failures;               /* of the devices that are not chosen */
+    int64_t failures_outside;             /* of any device, before or after the window */
+    int64_t unreserved_failures;          /* of the devices that summary_keep_reserved has dropped */
     bool of_reserved;                     /* after summary_keep_reserved */
 };
 
@@ -63,8 +65,8 @@ struct summary {
 enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED };
 
 /* Overwrites `summary` with the devices that have an event anywhere in the trace and that `device_choice`
- * includes (see device_choice.h). `shared` needs an event by the window's end, or to be named in the choice.
- * Free it with summary_free, and call trace_check before using it. */
+ * includes (see device_choice.h). `shared` needs an event by the window's end, or to be named in the choice,
+ * which adds it to the trace. Free it with summary_free, and call trace_check before using it. */
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
                      struct summary *summary);
 

@@ -46,14 +46,14 @@ static void name_process(struct run_result *result)
 /* Gives each process a place of its own among the results. */
 static void list_processes(struct experiment_result *result)
 {
-    struct experiment_result listed = {0};
+    run_result_list listed = {0};
     ARRAY_EACH (run, result->all) {
-        size_t first = listed.all.count;
-        *ARRAY_PUSH(listed.all) = *run;
+        size_t first = listed.count;
+        *ARRAY_PUSH(listed) = *run;
         ARRAY_EACH (further, run->further)
-            *ARRAY_PUSH(listed.all) = *further;
-        for (size_t i = first; i < listed.all.count; i++) {
-            struct run_result *process = &listed.all.items[i];
+            *ARRAY_PUSH(listed) = *further;
+        for (size_t i = first; i < listed.count; i++) {
+            struct run_result *process = &listed.items[i];
             memset(&process->further, 0, sizeof process->further);
             if (run->run->worker)
                 process->worker = alloc_text(run->run->worker);
@@ -63,7 +63,7 @@ static void list_processes(struct experiment_result *result)
         free(run->further.items);
     }
     free(result->all.items);
-    result->all = listed.all;
+    result->all = listed;
 }
 
 /* The job that starts at that place among all results. */
@@ -301,7 +301,7 @@ bool experiment_result_is_complete(const struct experiment_result *result)
 bool experiment_result_has_cycles(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->shown)
-        if ((*run)->cycle_count > 1)
+        if ((*run)->cycle_count > 1 || (*run)->has_last_cycle)
             return true;
     return false;
 }

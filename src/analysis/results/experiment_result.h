@@ -7,10 +7,11 @@
 #include "base/finding.h"
 #include "runs/order.h"
 
+typedef ARRAY(struct run_result) run_result_list;
+
 struct experiment_result {
     const struct experiment *experiment;
-    ARRAY(struct run_result)
-    all; /* for each of the experiment's runs in turn: one, or once it is arranged, one a process */
+    run_result_list all; /* one for each of the experiment's runs; once it is arranged, for each process */
 
     /* Set by experiment_result_arrange. */
     ARRAY(const struct run_result *) shown; /* in order; none if the experiment as a whole failed */
@@ -41,7 +42,8 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
  * and the findings of those that are shown. Returns whether there is anything to show. */
 bool experiment_result_report(const struct experiment_result *result, finding_list *findings);
 
-/* For one that has nothing to show: whether that is an error, and not just that its files are no traces. */
+/* For one that has nothing to show: whether that is an error, and not just that its files are no traces. A
+ * run that was read and is still not shown tells of an error in its job. */
 bool experiment_result_has_failed(const struct experiment_result *result);
 
 /* Whether `run`, one of `all`, is the first of an operand that has no trace at all of the experiment. */

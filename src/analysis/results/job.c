@@ -1,6 +1,6 @@
 #include "analysis/results/job.h"
 
-#include "base/buffer.h"
+#include "base/short_list.h"
 #include "base/unknown.h"
 #include "runs/file_name.h"
 
@@ -75,35 +75,22 @@ static const char *sign_of_rerun(const struct run_result *first, const struct ru
     return NULL;
 }
 
-static void list_reruns(struct job job, struct buffer *out)
-{
-    enum { MOST_LISTED = 6 };
-    size_t count = 0;
-    for (size_t i = 0; i < job.count; i++) {
-        const struct run_result *worker = &job.workers[i];
-        if (!worker->is_rerun)
-            continue;
-        count++;
-        const char *path = worker->run->files.items[worker->process.origin.first_file].path;
-        if (count <= MOST_LISTED)
-            buffer_printf(out, count == 1 ? "%s" : ", %s", path);
-    }
-    if (count > MOST_LISTED)
-        buffer_printf(out, " and %zu more", count - MOST_LISTED);
-}
-
 static void describe_reruns(struct job job, const char *sign, struct error *error)
 {
     const struct run *run = job.workers[0].run;
-    struct buffer files = {0};
-    list_reruns(job, &files);
+    struct short_list files = {.most = 6};
+    for (size_t i = 0; i < job.count; i++) {
+        const struct run_result *worker = &job.workers[i];
+        if (worker->is_rerun)
+            short_list_add(&files, worker->run->files.items[worker->process.origin.first_file].path);
+    }
     error_set(error, "%s holds more than one recording, since different processes %s: %s", run->job, sign,
-              buffer_text(&files));
+              short_list_finish(&files));
     if (run->in_subfolders)
         error_advise(error, "its subfolders are not the cycles of one job, so name them in its place");
     else
         error_advise(error, "keep each recording in a folder of its own");
-    buffer_free(&files);
+    short_list_free(&files);
 }
 
 static bool is_read_worker(const struct run_result *result)

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/order.h"
+#include "base/short_list.h"
 #include "base/units.h"
 #include "base/unknown.h"
 #include "runs/operands.h"
@@ -52,7 +53,9 @@ static void take_process_facts(struct process_facts *process, const struct trace
     process->id = alloc_printf("%.*s", (int)id.length, id.data);
     if (trace->host)
         process->host = alloc_text(trace->host);
-    process->time = extent_shifted(trace->memory.any ? trace->memory : trace->work, trace->clock_base);
+    struct extent time = trace->memory;
+    extent_merge(&time, trace->work);
+    process->time = extent_shifted(time, trace->clock_base);
 }
 
 bool run_result_take_facts(struct run_result *result, const struct trace *trace)
@@ -109,11 +112,28 @@ static void note_lack_of_devices(struct run_result *result, const struct trace *
     run_result_set_failure(result, &error);
 }
 
+/* Such a cycle shows nothing of the memory, and must not stand in for one that does. */
+static void discount_cycles_without_memory(struct run_result *result, const struct trace *trace)
+{
+    struct short_list numbers = {.most = 8};
+    ARRAY_EACH (cycle, trace->cycles)
+        if (cycle->lacks_memory)
+            short_list_add(&numbers, units_count(cycle->number).text);
+    if (numbers.count > 0) {
+        result->cycle_count = MAXIMUM(result->cycle_count - (int64_t)numbers.count, 1);
+        findings_add(&result->findings, SEVERITY_WARNING, "there are no memory events in cycle %s",
+                     short_list_finish(&numbers));
+        findings_advise(&result->findings, "only the other cycles count");
+    }
+    short_list_free(&numbers);
+}
+
 void run_result_summarise(struct run_result *result, struct trace *trace, struct window window,
                           const char *device_choice)
 {
     summary_measure(trace, window, device_choice, &result->summary);
     summary_describe(&result->summary, &result->findings);
+    discount_cycles_without_memory(result, trace);
     if (result->summary.devices.count == 0)
         note_lack_of_devices(result, trace, device_choice);
 }

@@ -28,7 +28,7 @@ struct process_facts {
     struct worker_origin origin;
     char *id;           /* empty if the trace does not say */
     char *host;         /* NULL likewise */
-    struct extent time; /* of its memory events, or else of its work, on the clock that all files share */
+    struct extent time; /* of its memory events and its work, on the clock that all files share */
 };
 
 /* One process of a run, which nearly always has no other. */
@@ -53,12 +53,13 @@ struct run_result {
     bool complete;       /* every memory event was read */
     int64_t rank;        /* UNKNOWN if the trace does not say */
     int64_t world_size;  /* likewise */
-    int64_t cycle_count; /* at least 1 */
+    int64_t cycle_count; /* at least 1; once it has a summary, only those with memory events */
     int64_t event_count; /* of all kinds */
     struct process_facts process;
 
     struct summary summary;
     struct summary last_cycle; /* only against a saved summary that holds no other; see gate.h */
+    bool has_last_cycle;
     struct curves curves;
     struct run_explanation explanation;
     struct step_history history;

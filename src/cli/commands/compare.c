@@ -1,6 +1,6 @@
 #include "cli/commands/compare.h"
 
-#include "analysis/compare/gate.h"
+#include "analysis/compare/gate_run.h"
 #include "cli/runner.h"
 #include "input/small_file.h"
 #include "read/saved_summary.h"
@@ -10,7 +10,7 @@
 static bool compute(struct reading *reading, const void *context, struct error *error)
 {
     const struct gate *gate = context;
-    return gate_measure_run(gate, &reading->trace, reading->window, reading->result, error);
+    return gate_run_measure(gate, &reading->trace, reading->window, reading->result, error);
 }
 
 /* The caller frees `saved` in either case. */
@@ -42,10 +42,11 @@ static void compare_experiment(struct session *session, const struct gate *gate,
     comparison_free(&comparison);
 }
 
-static void check_all_were_run(struct session *session, const struct gate *gate, struct overview *overview)
+static void check_all_were_run(const struct runner *runner, const struct gate *gate,
+                               struct overview *overview)
 {
     struct names not_run = {0};
-    gate_check_all_were_run(gate, &not_run, &session->document.findings);
+    gate_check_all_were_run(gate, &runner->traceless, &not_run, &runner->session->document.findings);
     for (uint32_t i = 0; i < names_count(&not_run); i++)
         overview_add_unchecked(overview, names_text(&not_run, i));
     names_free(&not_run);
@@ -55,10 +56,11 @@ static void compare_all(struct session *session, const struct gate *gate)
 {
     struct command_ops ops = {
         .order = RUNS_AGAINST_FIRST,
-        .wants = gate_wants(gate),
+        .wants = gate_run_wants(gate),
         .compute = compute,
         .context = gate,
         .refuses_reruns = limits_have_any(&gate->limits),
+        .keeps_merged = gate_compares_last_cycles(gate),
     };
     struct compare_view_options options = {
         .shows_rise = gate->limits.relative,
@@ -73,8 +75,8 @@ static void compare_all(struct session *session, const struct gate *gate)
         compare_experiment(session, gate, result, &view, &overview);
     ARRAY_EACH (failed, runner.failed)
         overview_add_unchecked(&overview, (*failed)->name);
+    check_all_were_run(&runner, gate, &overview);
     runner_close(&runner);
-    check_all_were_run(session, gate, &overview);
     overview_close(&overview);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/commands/steps.h"
 
+#include "analysis/compare/gate_run.h"
 #include "analysis/compare/growth_gate.h"
 #include "analysis/memory/owners/step_history.h"
 #include "cli/runner.h"
@@ -9,7 +10,11 @@ static bool compute(struct reading *reading, const void *context, struct error *
 {
     const struct step_history_request *request = context;
     struct run_result *result = reading->result;
-    if (reading->session->args->reserved_steps && !run_result_keep_reserved(result, &reading->trace, error))
+    const struct args *args = reading->session->args;
+    if (args->max_growth != UNKNOWN &&
+        !gate_run_require_gpu_memory(&reading->trace, args->input.devices, error))
+        return false;
+    if (args->reserved_steps && !run_result_keep_reserved(result, &reading->trace, error))
         return false;
     return step_history_measure(&reading->trace, reading->window, &result->summary, request, &result->history,
                                 &result->findings, error);
@@ -26,6 +31,8 @@ static bool run(struct session *session, struct error *error)
         .compute = compute,
         .context = &request,
     };
+    if (args->max_growth != UNKNOWN)
+        ops.wants |= WANT_GPU | WANT_LAUNCHES;
     struct steps_view view = steps_view_open(&session->view, request.pattern != NULL);
     struct runner runner = runner_open(session, &ops);
     runner_read_all(&runner);

@@ -237,5 +237,5 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
     choose_columns(document_display(view->document, devices->devices, first_row), oddities, complete);
     if (result->shown.count > MANY_RUNS)
         add_spread(devices, result);
-    view_mention_minor_cpu(view, result);
+    view_mention_minor_devices(view, result);
 }

@@ -123,7 +123,7 @@ bool explain_view_add(const struct explain_view *explain, const struct experimen
         add_device(explain, result, *device);
     ARRAY_EACH (device, devices)
         add_differences(explain, result, *device);
-    view_mention_minor_cpu(view, result);
+    view_mention_minor_devices(view, result);
     free(devices.items);
     return true;
 }

@@ -84,8 +84,9 @@ static void add_steps(const struct steps_view *steps, const struct run_result *r
 }
 
 static void add_growth(struct table *table, const struct run_result *run, const char *device,
-                       const struct growth *growth)
+                       const struct device_history *history)
 {
+    const struct growth *growth = &history->growth;
     view_add_run_row(table, run, TREND_COMPLETE);
     table_set_text(table, TREND_DEVICE, device);
     table_set_integer(table, TREND_STEPS, growth->steps);
@@ -94,7 +95,7 @@ static void add_growth(struct table *table, const struct run_result *run, const 
     /* An unclear verdict leaves the cell empty. */
     if (growth->verdict == GROWTH_GROWING)
         table_set_flag(table, TREND_GROWING, true);
-    if (growth->verdict == GROWTH_STEADY)
+    if (growth->verdict == GROWTH_STEADY && !step_history_grows_unseen(history))
         table_set_flag(table, TREND_GROWING, false);
 }
 
@@ -113,7 +114,7 @@ static const char *describe_counted(const struct step_history *history, const st
 }
 
 static void describe_growth(const struct steps_view *steps, const struct step_history *history,
-                            const struct growth *growth)
+                            const struct device_history *device)
 {
     static const char *const verdicts[] = {
         [GROWTH_STEADY] = "Not growing",
@@ -121,14 +122,21 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
         [GROWTH_UNEVEN] = "Unclear",
     };
     struct document *document = steps->view->document;
+    const struct growth *growth = &device->growth;
+    if (step_history_grows_unseen(device))
+        document_sentence(document, "Growing between cycles: %s in all, in steps that were not recorded.",
+                          units_change(device->between_cycles).text);
     if (growth->verdict == GROWTH_TOO_FEW) {
         document_sentence(document, "Unclear: there are too few %ss to judge growth.", steps->noun);
         return;
     }
-    document_sentence(
-        document, "%s: %s, %" PRId64 " of %" PRId64 " %ss ended higher; median %s a %s, %s in all.",
-        verdicts[growth->verdict], describe_counted(history, growth), growth->rising, growth->steps,
-        steps->noun, units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    const char *verdict = verdicts[growth->verdict];
+    if (growth->verdict == GROWTH_STEADY && step_history_grows_unseen(device))
+        verdict = "Within cycles";
+    document_sentence(document,
+                      "%s: %s, %" PRId64 " of %" PRId64 " %ss ended higher; median %s a %s, %s in all.",
+                      verdict, describe_counted(history, growth), growth->rising, growth->steps, steps->noun,
+                      units_change(growth->median).text, steps->noun, units_change(growth->net).text);
 }
 
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
@@ -156,9 +164,9 @@ static void add_device(const struct steps_view *steps, const struct run_result *
     view_run_heading(steps->view, run, subject);
     free(subject);
     add_steps(steps, run, device->name, history->levels);
-    add_growth(steps->growth, run, device->name, &history->growth);
+    add_growth(steps->growth, run, device->name, history);
     if (run->history.steps.count > 0)
-        describe_growth(steps, &run->history, &history->growth);
+        describe_growth(steps, &run->history, history);
     else
         document_sentence(steps->view->document,
                           "The run has no steps. It starts at %s, peaks at %s and ends at %s.",
@@ -179,7 +187,7 @@ void steps_view_add(const struct steps_view *steps, const struct experiment_resu
                 add_device(steps, run, device, &run->history.devices.items[i]);
         }
     }
-    view_mention_minor_cpu(steps->view, result);
+    view_mention_minor_devices(steps->view, result);
     struct document *document = steps->view->document;
     ARRAY_EACH (verdict, *verdicts) {
         findings_add_copy(&document->findings, NULL, verdict);

@@ -74,6 +74,40 @@ static bool counts_for_growth(const struct step_history *history, size_t place,
     return !step->after_gap || device_is_accelerator(device->key);
 }
 
+static int64_t count_unseen_steps(const struct trace *trace, const record_list *spans,
+                                  const struct step_history *history)
+{
+    int64_t gaps = 0;
+    ARRAY_EACH (step, history->steps)
+        if (step->after_gap)
+            gaps++;
+    if (gaps == 0)
+        return 0;
+
+    int64_t skipped = 0;
+    for (size_t i = 1; i < trace->steps.count; i++) {
+        const struct record *step = &trace->steps.items[i];
+        int64_t before = trace_step_number(trace, step - 1);
+        int64_t number = trace_step_number(trace, step);
+        bool is_among_spans = step->time > spans->items[0].time && step->time <= ARRAY_LAST(*spans).time;
+        if (is_among_spans && before != UNKNOWN && number > before)
+            skipped += MINIMUM(number - before - 1, INT32_MAX);
+    }
+    return MAXIMUM(gaps, skipped);
+}
+
+static int64_t growth_between_cycles(const struct step_history *history, const struct step_levels *levels,
+                                     const struct device_summary *device)
+{
+    if (!device_is_accelerator(device->key) || !device->absolute)
+        return 0;
+    int64_t net = 0;
+    for (size_t i = 1; i < history->steps.count; i++)
+        if (history->steps.items[i].after_gap)
+            net += levels[i].start - levels[i - 1].end;
+    return net;
+}
+
 static void measure_devices(struct trace *trace, const struct summary *summary, const record_list *spans,
                             struct step_history *history)
 {
@@ -90,6 +124,7 @@ static void measure_devices(struct trace *trace, const struct summary *summary, 
         *ARRAY_PUSH(history->devices) = (struct device_history){
             .levels = levels,
             .growth = steps_growth(levels, counts, spans->count),
+            .between_cycles = growth_between_cycles(history, levels, &summary->devices.items[i]),
         };
     }
     free(counts);
@@ -166,6 +201,28 @@ static void warn_of_uneven_growth(const struct summary *summary, const struct st
     }
 }
 
+static void warn_of_unseen_growth(const struct summary *summary, const struct step_history *history,
+                                  finding_list *findings)
+{
+    for (size_t i = 0; i < history->devices.count; i++) {
+        const struct device_history *device = &history->devices.items[i];
+        if (!step_history_grows_unseen(device))
+            continue;
+        findings_add(findings, SEVERITY_WARNING,
+                     "%s grew by %s between its cycles, in %s that the profiler skipped",
+                     summary->devices.items[i].name, units_bytes(device->between_cycles).text,
+                     units_amount(history->unseen_steps, "step").text);
+        findings_advise(findings, "record those too, with schedule(wait=0), to find the owner");
+    }
+}
+
+bool step_history_grows_unseen(const struct device_history *device)
+{
+    /* What the recorded steps give back is no growth. */
+    int64_t given_back = device->growth.net == UNKNOWN ? 0 : MINIMUM(device->growth.net, 0);
+    return device->between_cycles + given_back >= MIB;
+}
+
 bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
                           const struct step_history_request *request, struct step_history *history,
                           finding_list *findings, struct error *error)
@@ -182,6 +239,7 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
     if (request->pattern)
         drop_nested_spans(&spans);
     list_steps(trace, &spans, history);
+    history->unseen_steps = count_unseen_steps(trace, &spans, history);
     measure_devices(trace, summary, &spans, history);
     if (!is_steady(history) && !summary->of_reserved) {
         history->by = grouping_settle(trace, request->by, findings);
@@ -189,6 +247,7 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
     }
     warn_of_few_steps(history, findings);
     warn_of_uneven_growth(summary, history, findings);
+    warn_of_unseen_growth(summary, history, findings);
     free(spans.items);
     return true;
 }

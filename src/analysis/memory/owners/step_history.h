@@ -27,6 +27,7 @@ struct history_step {
 struct device_history {
     const struct step_levels *levels; /* one for each step */
     struct growth growth;
+    int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
     /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
      * for reserved memory, which has no owners. */
     const struct owners *survivors;
@@ -36,6 +37,7 @@ struct device_history {
 struct step_history {
     ARRAY(struct history_step) steps;
     struct names names;
+    int64_t unseen_steps; /* that ran between its cycles: by the steps' numbers, and at least one a gap */
     ARRAY(struct device_history) devices; /* in the order of the summary's */
     enum grouping by;                     /* of the survivors, if any device has them */
 
@@ -52,6 +54,9 @@ unsigned step_history_wants(const struct step_history_request *request);
 bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
                           const struct step_history_request *request, struct step_history *history,
                           finding_list *findings, struct error *error);
+
+/* Whether the device grew by 1 MiB or more between the cycles, whatever its recorded steps show. */
+bool step_history_grows_unseen(const struct device_history *device);
 
 /* Leaves the history empty. */
 void step_history_free(struct step_history *history);

@@ -1,8 +1,9 @@
 /* doubts.h - where damage lay among the memory events, so that their totals can later show what it cost.
  * Damage can stand for any number of events and leave no mark of them:
  *
- *     {"name": "[memory]", "ts": 10, ...}, {"ph": "X", "name": "Prour": 990}, {"name": "[memory]", "ts": 90,
- * ...}
+ *     {"name": "[memory]", "ts": 10, ...},
+ *     {"ph": "X", "name": "Prour": 990},
+ *     {"name": "[memory]", "ts": 90, ...}
  *
  * Any that it stood for had times from 10 to 90. Memory follows the number of such places. Empty when zeroed.
  */

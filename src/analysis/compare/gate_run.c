@@ -1,0 +1,107 @@
+#include "analysis/compare/gate_run.h"
+
+#include "analysis/device_choice.h"
+#include "base/units.h"
+#include "model/wants.h"
+
+unsigned gate_run_wants(const struct gate *gate)
+{
+    unsigned wants = WANT_MEMORY | WANT_STEPS | WANT_GPU | WANT_LAUNCHES;
+    if (gate->phase_pattern)
+        wants |= WANT_HOST;
+    return wants;
+}
+
+bool gate_run_require_gpu_memory(const struct trace *trace, const char *device_choice, struct error *error)
+{
+    bool may_have_gpu_work = trace->has.gpu_work || trace->has.unassigned_gpu_work;
+    if (!may_have_gpu_work || trace_has_gpu_memory(trace) || !device_choice_includes_gpus(device_choice))
+        return true;
+    error_set(error, "it has GPU work but no GPU memory events, as with the cudaMallocAsync allocator");
+    error_advise(error, "record with the native one, or give --device cpu");
+    return false;
+}
+
+static bool check_gpu_memory(const struct gate *gate, const struct trace *trace, struct run_result *run,
+                             struct error *error)
+{
+    if (gate_run_require_gpu_memory(trace, gate->device_choice, error))
+        return true;
+    if (limits_have_any(&gate->limits))
+        return false;
+    findings_add_error(&run->findings, SEVERITY_WARNING, NULL, error);
+    /* This is also the true reason why --device found nothing. */
+    if (run->lacks_devices)
+        run_result_set_failure(run, error);
+    return true;
+}
+
+static int64_t count_failures(const struct summary *summary)
+{
+    int64_t count = 0;
+    ARRAY_EACH (device, summary->devices)
+        count += device->failures;
+    return count;
+}
+
+static void measure_last_cycle(const struct gate *gate, struct trace *trace, struct run_result *run)
+{
+    summary_measure_last_cycle(trace, gate->device_choice, &run->last_cycle);
+    if (gate->limits.reserved)
+        summary_keep_reserved(&run->last_cycle, trace);
+    run->has_last_cycle = true;
+    if (count_failures(&run->summary) > count_failures(&run->last_cycle)) {
+        findings_add(&run->findings, SEVERITY_WARNING,
+                     "it ran out of memory before its last cycle, of which %s says nothing",
+                     gate->saved_path);
+        findings_advise(&run->findings, "save that again to judge all cycles");
+    }
+}
+
+static void warn_about_run(const struct gate *gate, const struct trace *trace, struct run_result *run)
+{
+    finding_list *findings = &run->findings;
+    if (gate->phase_pattern && run->profile.phases.count == 0) {
+        findings_add(findings, SEVERITY_WARNING, "no host span matches --span '%s'", gate->phase_pattern);
+        findings_advise(findings, "`tracepeak time` lists the names");
+    }
+    struct launch_counts launches = run->profile.launches;
+    if (launches.without_work > 0) {
+        findings_add(findings, SEVERITY_WARNING, "no kernel was recorded for %s of its %s launches",
+                     units_count(launches.without_work).text, units_count(launches.all).text);
+        findings_advise(
+            findings, "its times may be too short; call torch.cuda.synchronize() before the last step ends");
+    }
+    if (trace->has.unassigned_gpu_work) {
+        findings_add(findings, SEVERITY_WARNING,
+                     "its GPU work cannot be told from that of the file's other processes");
+        findings_advise(findings, "its time is that of the host alone");
+    }
+    if (names_count(&trace->processes) > 1) {
+        findings_add(findings, SEVERITY_WARNING, "its processes are taken as one, as they were for %s",
+                     gate->saved_path);
+        findings_advise(findings, "save that again to keep them apart");
+    }
+    if (run->summary.other_failures > 0) {
+        findings_add(findings, SEVERITY_WARNING, "a device that is not compared ran out of memory");
+        findings_advise(findings, "the run may have ended there, so compare every device");
+    }
+    if (run->summary.failures_outside > 0) {
+        findings_add(findings, SEVERITY_WARNING, "it ran out of memory outside the window");
+        findings_advise(findings, "compare the whole run to judge that");
+    }
+}
+
+bool gate_run_measure(const struct gate *gate, struct trace *trace, struct window window,
+                      struct run_result *run, struct error *error)
+{
+    if (!check_gpu_memory(gate, trace, run, error))
+        return false;
+    if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))
+        return false;
+    if (gate_compares_last_cycles(gate) && trace->cycles.count > 1)
+        measure_last_cycle(gate, trace, run);
+    profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile);
+    warn_about_run(gate, trace, run);
+    return true;
+}

@@ -1,0 +1,23 @@
+#include "base/short_list.h"
+
+void short_list_add(struct short_list *list, const char *name)
+{
+    list->count++;
+    if (list->count > list->most)
+        return;
+    if (list->count > 1)
+        buffer_add(&list->text, ", ");
+    buffer_add(&list->text, name);
+}
+
+const char *short_list_finish(struct short_list *list)
+{
+    if (list->count > list->most)
+        buffer_printf(&list->text, " and %zu more", list->count - list->most);
+    return buffer_text(&list->text);
+}
+
+void short_list_free(struct short_list *list)
+{
+    buffer_free(&list->text);
+}
