@@ -505,7 +505,7 @@ static void a_cycle_that_a_worker_lacks_is_refused(void **state)
     struct cycle_choice choice = {.kind = CYCLE_NUMBERED, .number = 1};
     assert_false(runs_choose_cycle(&fixture->experiments, choice, &fixture->error));
     assert_string_equal(fixture->error.cause, "j/it_*/b.json: it has no cycle 1");
-    assert_string_equal(fixture->error.remedy, "cycles count from 1, and its last is 3");
+    assert_string_equal(fixture->error.remedy, "cycles count from 1, and its last file is cycle 3");
 }
 
 static void a_run_without_files_needs_no_cycle(void **state)

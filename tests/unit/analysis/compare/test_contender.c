@@ -6,13 +6,13 @@
 #include "unit/suite.h"
 
 /* The trial's comparison owns them. */
-static const contender_list *gather(struct trial *trial, enum compared_cycles cycles)
+static const contender_list *gather(struct trial *trial)
 {
     if (trial->staged.result.shown.count == 0)
         staged_arrange(&trial->staged);
     contender_list *contenders = &trial->comparison.contenders;
     contenders_free(contenders);
-    contenders_add_runs(contenders, &trial->staged.result, &trial->gate.limits, cycles);
+    contenders_add_runs(contenders, &trial->staged.result, &trial->gate.limits);
     return contenders;
 }
 
@@ -24,19 +24,19 @@ static void each_operand_with_a_run_to_show_is_one_contender(void **state)
     staged_add_run(&trial->staged, "absent", 1)->state = RUN_UNREAD;
     staged_add_rank(&trial->staged, "third", 2, 0, GIB);
     staged_add_rank(&trial->staged, "third", 2, 1, GIB)->state = RUN_FAILED;
-    const contender_list *contenders = gather(trial, COMPARE_ALL_CYCLES);
+    const contender_list *contenders = gather(trial);
     assert_int_equal(contenders->count, 2);
 
     const struct contender *first = &contenders->items[0];
     assert_int_equal(first->workers.count, 2);
     assert_false(first->complete);
-    assert_false(first->lacks_workers);
+    assert_false(first->lacks_files);
     const struct contender *third = &contenders->items[1];
     assert_string_equal(third->label, "third");
     assert_int_equal(third->folder, 2);
     assert_int_equal(third->workers.count, 1);
     assert_true(third->complete);
-    assert_true(third->lacks_workers);
+    assert_true(third->lacks_files);
 }
 
 static void slots_hold_gpus_by_their_place_and_then_the_hosts_devices(void **state)
@@ -48,7 +48,7 @@ static void slots_hold_gpus_by_their_place_and_then_the_hosts_devices(void **sta
     staged_add_device(second, "cuda:2", 2 * GIB);
     staged_add_device(second, "cuda:3", GIB);
     staged_add_device(second, "cpu", GIB);
-    const struct contender *job = gather(trial, COMPARE_ALL_CYCLES)->items;
+    const struct contender *job = gather(trial)->items;
 
     static const char *const highest[] = {"cuda:2", "cuda:3", "cpu", "shared"};
     assert_int_equal(job->slots.count, COUNT_OF(highest));
@@ -64,30 +64,32 @@ static void the_highest_worker_is_chosen_by_what_the_limits_apply_to(void **stat
     struct trial *trial = *state;
     staged_add_rank(&trial->staged, "job", 0, 0, 5 * GIB)->summary.devices.items[0].baseline = 4 * GIB;
     staged_add_rank(&trial->staged, "job", 0, 1, 2 * GIB);
-    const struct contender *job = gather(trial, COMPARE_ALL_CYCLES)->items;
+    const struct contender *job = gather(trial)->items;
     assert_int_equal(job->slots.items[0].highest.worker->rank, 0);
 
     trial->gate.limits.relative = true;
-    job = gather(trial, COMPARE_ALL_CYCLES)->items;
+    job = gather(trial)->items;
     assert_int_equal(job->slots.items[0].highest.worker->rank, 1);
 }
 
-static void the_last_cycle_is_compared_on_request_and_a_lone_cycle_is_its_own_last(void **state)
+static void a_last_cycle_is_compared_with_its_own_failures_and_a_lone_cycle_is_its_own_last(void **state)
 {
     struct trial *trial = *state;
     struct run_result *several = staged_add_rank(&trial->staged, "job", 0, 0, 5 * GIB);
     several->cycle_count = 2;
+    several->has_last_cycle = true;
     *ARRAY_PUSH(several->last_cycle.devices) = several->summary.devices.items[0];
     several->last_cycle.devices.items[0].peak = GIB;
+    several->last_cycle.devices.items[0].failures = 1;
+    several->summary.devices.items[0].failures = 2;
     staged_add_device(several, "cpu", GIB);
     staged_add_rank(&trial->staged, "job", 0, 1, 2 * GIB);
 
-    const struct contender *job = gather(trial, COMPARE_LAST_CYCLE)->items;
+    const struct contender *job = gather(trial)->items;
     assert_int_equal(job->slots.items[0].highest.device->peak, 5 * GIB);
     assert_int_equal(job->slots.items[0].compared.device->peak, 2 * GIB);
     assert_null(job->slots.items[1].compared.device);
-    job = gather(trial, COMPARE_ALL_CYCLES)->items;
-    assert_int_equal(job->slots.items[0].compared.device->peak, 5 * GIB);
+    assert_int_equal(job->slots.items[0].failures, 1);
 }
 
 struct phase_case {
@@ -116,7 +118,7 @@ static void a_phase_has_the_most_memory_of_any_worker_and_the_time_of_the_highes
     add_phase(low, "save", (struct phase_case){.time = 30});
     add_phase(high, "load", (struct phase_case){0});
     add_phase(high, "train", (struct phase_case){.peak = 70, .rise = 5, .time = 20});
-    const struct contender *job = gather(trial, COMPARE_ALL_CYCLES)->items;
+    const struct contender *job = gather(trial)->items;
 
     struct contender_measures train = contender_phase(job, 0, "train");
     assert_int_equal(train.peak, 90);
@@ -138,7 +140,7 @@ UNIT_SUITE(contender)
         TRIAL(each_operand_with_a_run_to_show_is_one_contender),
         TRIAL(slots_hold_gpus_by_their_place_and_then_the_hosts_devices),
         TRIAL(the_highest_worker_is_chosen_by_what_the_limits_apply_to),
-        TRIAL(the_last_cycle_is_compared_on_request_and_a_lone_cycle_is_its_own_last),
+        TRIAL(a_last_cycle_is_compared_with_its_own_failures_and_a_lone_cycle_is_its_own_last),
         TRIAL(a_phase_has_the_most_memory_of_any_worker_and_the_time_of_the_highest),
     };
     return cmocka_run_group_tests_name("contender", tests, NULL, NULL);

@@ -1,4 +1,5 @@
 #include "analysis/compare/gate.h"
+#include "analysis/compare/gate_run.h"
 #include "base/units.h"
 #include "base/unknown.h"
 #include "unit/analysis/compare/trial.h"
@@ -6,6 +7,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+
+static const struct names no_names;
 
 static void limits_hold_to_the_byte(void **state)
 {
@@ -227,14 +230,14 @@ static void a_saved_experiment_that_a_search_did_not_find_is_reported_once(void 
     trial_save(trial, "gone", "old", "cpu", GIB);
     staged_add_peak(&trial->staged, "new", 0, GIB);
     struct names not_run = {0};
-    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
+    gate_check_all_were_run(&trial->gate, &no_names, &not_run, &trial->findings);
     staged_expect_findings(&trial->findings, "");
 
     trial->staged.experiment.found_by_search = true;
-    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
+    gate_check_all_were_run(&trial->gate, &no_names, &not_run, &trial->findings);
     staged_expect_findings(&trial->findings, "warning: the experiment gone of saved.json has no run\n");
     trial->gate.limits.peak = GIB;
-    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
+    gate_check_all_were_run(&trial->gate, &no_names, &not_run, &trial->findings);
     staged_expect_findings(
         &trial->findings,
         "error: the experiment gone of saved.json has no run, so the limit cannot be checked\n");
@@ -255,15 +258,15 @@ static void gpu_work_without_gpu_memory_cannot_pass_a_limit(void **state)
                "{\"ph\":\"i\",\"name\":\"[memory]\",\"ts\":2,\"args\":{\"Device Type\":0,\"Device Id\":-1,"
                "\"Addr\":1,\"Bytes\":8,\"Total Allocated\":8}}\n");
     staged_load(&text, &trace, run);
-    assert_true(gate_measure_run(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
+    assert_true(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
     staged_expect_findings(
         &run->findings,
         "warning: it has GPU work but no GPU memory events, as with the cudaMallocAsync allocator\n");
 
     trial->gate.limits.peak = GIB;
-    assert_false(gate_measure_run(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
+    assert_false(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
     trial->gate.device_choice = "cpu";
-    assert_true(gate_measure_run(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
+    assert_true(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
     trace_free(&trace);
 }
 
@@ -280,7 +283,7 @@ static void a_phase_has_its_own_peak_and_time(void **state)
     staged_write_memory(&text, 30, 3, 50, 170);
     staged_load(&text, &trace, run);
     trial->gate.phase_pattern = "*ward";
-    assert_true(gate_measure_run(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
+    assert_true(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
     trace_free(&trace);
 
     assert_true(trial_judge(trial));
@@ -357,31 +360,36 @@ static void ranks_that_neither_side_recorded_are_only_a_warning(void **state)
     staged_expect_findings(&trial->findings, "warning: model: new has 1 of its job's 8 ranks\n");
 }
 
+static void add_unreadable_rank(struct trial *trial, const char *job, size_t folder, int64_t rank)
+{
+    struct error error;
+    error_set(&error, "it is empty");
+    run_result_fail(staged_add_rank(&trial->staged, job, folder, rank, GIB), &error);
+}
+
 static void a_worker_that_could_not_be_read_is_an_obstacle(void **state)
 {
     struct trial *trial = *state;
     staged_add_rank(&trial->staged, "job", 0, 0, GIB);
-    staged_add_rank(&trial->staged, "job", 0, 1, GIB)->state = RUN_FAILED;
+    add_unreadable_rank(trial, "job", 0, 1);
     trial->gate.limits.peak = 2 * GIB;
     assert_true(trial_judge(trial));
     assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
-    staged_expect_findings(
-        &trial->findings,
-        "error: model: a worker of job could not be read, so the limit cannot be checked\n");
+    staged_expect_findings(&trial->comparison.obstacles, "error: rank1: it is empty\n");
+    staged_expect_findings(&trial->findings, "");
 }
 
 static void a_worker_of_the_reference_that_could_not_be_read_is_one_too(void **state)
 {
     struct trial *trial = *state;
     staged_add_rank(&trial->staged, "old", 0, 0, GIB);
-    staged_add_rank(&trial->staged, "old", 0, 1, GIB)->state = RUN_FAILED;
+    add_unreadable_rank(trial, "old", 0, 1);
     staged_add_rank(&trial->staged, "new", 1, 0, GIB);
     trial->gate.limits.increase.bytes = 0;
     assert_true(trial_judge(trial));
     assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
-    staged_expect_findings(
-        &trial->findings,
-        "error: model: a worker of old could not be read, so the limit cannot be checked\n");
+    staged_expect_findings(&trial->comparison.obstacles, "error: rank1: it is empty\n");
+    staged_expect_findings(&trial->findings, "");
 }
 
 static void running_out_of_memory_is_no_improvement(void **state)
@@ -497,6 +505,7 @@ static void against_version_1_0_the_increase_is_the_last_cycles_but_the_peak_is_
     trial_save(trial, "model", "old", "cuda:0", GIB);
     struct run_result *run = staged_add_rank(&trial->staged, "new", 0, 0, 3 * GIB);
     run->cycle_count = 2;
+    run->has_last_cycle = true;
     *ARRAY_PUSH(run->last_cycle.devices) = run->summary.devices.items[0];
     run->last_cycle.devices.items[0].peak = GIB;
     trial->gate.limits.increase.bytes = 0;
@@ -548,7 +557,7 @@ static void a_saved_job_under_another_folders_name_counts_as_run(void **state)
     staged_add_rank(&trial->staged, "new", 0, 0, GIB);
     trial->staged.experiment.found_by_search = true;
     struct names not_run = {0};
-    gate_check_all_were_run(&trial->gate, &not_run, &trial->findings);
+    gate_check_all_were_run(&trial->gate, &no_names, &not_run, &trial->findings);
     staged_expect_findings(&trial->findings, "warning: the experiment gone of saved.json has no run\n");
     names_free(&not_run);
 }
@@ -561,7 +570,7 @@ static bool measure(struct trial *trial, struct buffer *text, struct run_result 
     struct trace trace;
     struct error error;
     staged_load(text, &trace, run);
-    bool measured = gate_measure_run(&trial->gate, &trace, WINDOW_WHOLE, run, &error);
+    bool measured = gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error);
     trace_free(&trace);
     return measured;
 }
