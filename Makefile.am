@@ -634,6 +634,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/base/test_finding.c \
 	tests/unit/base/test_map.c \
 	tests/unit/base/test_names.c \
+	tests/unit/base/test_short_list.c \
 	tests/unit/base/test_text.c \
 	tests/unit/base/test_text_match.c \
 	tests/unit/base/test_threads.c \

@@ -66,6 +66,45 @@ static void a_free_that_empties_the_cpu_in_a_later_cycle_is_not_shared(void **st
         "cpu=8 cpu=0 cpu=4 cpu=0 ");
 }
 
+#define BLOCK(address, ts, bytes, total)                                                                     \
+    "{'ph':'i','name':'[memory]','pid':7,'tid':1,'ts':" #ts                                                  \
+    ",'args':{'Device Type':0,'Device Id':0,'Addr':" #address ",'Bytes':" #bytes                             \
+    ",'Total Allocated':" #total "}},"
+#define KEEPS_A_BLOCK FILE_OF(STEP(1, 10, 5) BLOCK(100, 11, 8, 8))
+
+static void a_stale_free_that_takes_the_total_to_0_hides_no_rise(void **state)
+{
+    const char *later = FILE_OF(STEP(3, 20, 5) BLOCK(200, 21, 4, 12) BLOCK(200, 22, -4, 8)
+                                    BLOCK(100, 23, -8, 0) BLOCK(300, 24, 16, 16));
+    assert_joined_levels(TEXTS(KEEPS_A_BLOCK, later), "cpu=8 cpu=4 cpu=0 cpu=0 cpu=16 ");
+}
+
+static void nor_does_it_as_a_cycles_first_event(void **state)
+{
+    const char *later = FILE_OF(STEP(3, 20, 5) BLOCK(100, 21, -8, 0) BLOCK(300, 22, 16, 16));
+    assert_joined_levels(TEXTS(KEEPS_A_BLOCK, later), "cpu=8 cpu=0 cpu=16 ");
+}
+
+static void a_cycle_that_continues_may_start_by_emptying_the_cpu(void **state)
+{
+    const char *next = FILE_OF(STEP(2, 20, 5) BLOCK(100, 21, -8, 0) BLOCK(300, 22, 4, 4));
+    struct trace trace = spelled_join(TEXTS(KEEPS_A_BLOCK, next));
+    spelled_assert_levels(&trace, "cpu=8 cpu=0 cpu=4 ");
+    assert_int_equal(trace.restarts.items[0].level, 8);
+    trace_free(&trace);
+}
+
+static void a_cycle_without_memory_events_is_marked(void **state)
+{
+    struct trace trace =
+        spelled_join(TEXTS(FIRST_CYCLE, FILE_OF(STEP(2, 16, 2)), SECOND_CYCLE(3), FILE_OF(STEP(4, 30, 5))));
+    const bool expected[] = {false, true, false, true};
+    assert_int_equal(trace.cycles.count, COUNT_OF(expected));
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_int_equal(trace.cycles.items[i].lacks_memory, expected[i]);
+    trace_free(&trace);
+}
+
 static void raw_restarts_keep_the_totals_until_they_are_replaced(void **state)
 {
     struct trace trace = spelled_join(TEXTS(FIRST_CYCLE, SECOND_CYCLE(3)));
@@ -85,6 +124,10 @@ UNIT_SUITE(restarts)
         cmocka_unit_test(cycles_without_steps_do_not_continue),
         cmocka_unit_test(an_accelerator_keeps_its_totals_after_a_gap),
         cmocka_unit_test(a_free_that_empties_the_cpu_in_a_later_cycle_is_not_shared),
+        cmocka_unit_test(a_stale_free_that_takes_the_total_to_0_hides_no_rise),
+        cmocka_unit_test(nor_does_it_as_a_cycles_first_event),
+        cmocka_unit_test(a_cycle_that_continues_may_start_by_emptying_the_cpu),
+        cmocka_unit_test(a_cycle_without_memory_events_is_marked),
         cmocka_unit_test(raw_restarts_keep_the_totals_until_they_are_replaced),
     };
     return cmocka_run_group_tests_name("restarts", tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "analysis/compare/launched_work.h"
 
 #include "analysis/time/launches.h"
+#include "base/units.h"
 #include "unit/analysis/compare/gpu_scene.h"
 #include "unit/suite.h"
 
@@ -108,6 +109,25 @@ static void a_call_into_the_driver_within_the_runtimes_is_one_launch(void **stat
     assert_int_equal(launcher.work.length, 1);
 }
 
+static void it_is_with_another_threads_launch_between_the_two(void **state)
+{
+    (void)state;
+    span_list spans = {0};
+    add_span(&spans, SCENE_LAUNCH, "cudaLaunchKernel", 10, 1);
+    ARRAY_LAST(spans).end = 15;
+    add_span(&spans, SCENE_LAUNCH, "cudaLaunchKernel", 11, 2);
+    ARRAY_LAST(spans).thread = 1;
+    add_span(&spans, SCENE_LAUNCH, "cuLaunchKernel", 13, 1);
+    add_span(&spans, SCENE_KERNEL, "gemm", 20, 1);
+    add_span(&spans, SCENE_KERNEL, "gemm", 30, 2);
+    struct launcher launcher = {.range = {.from = 10, .to = 11}};
+    struct launch_counts counts = measure(&spans, &launcher);
+    assert_int_equal(counts.all, 2);
+    assert_int_equal(counts.without_work, 0);
+    assert_int_equal(launcher.work.length, 1);
+    assert_int_equal(launcher.work.until, 21);
+}
+
 static void a_copy_brings_its_work_but_need_not_have_any(void **state)
 {
     (void)state;
@@ -139,14 +159,33 @@ static void a_run_of_more_launches_than_are_remembered_loses_no_work(void **stat
     assert_int_equal(last_ten.work.length, 10);
 }
 
+/* Each launch is found by looking ahead, and there are more than one look may take in. */
+static void a_gpu_clock_that_lags_throughout_a_long_run_loses_no_work(void **state)
+{
+    (void)state;
+    enum { LAUNCHES = 20000, PERIOD = 10, LAG = 25 };
+    span_list spans = {0};
+    for (int64_t i = 1; i <= LAUNCHES; i++) {
+        add_span(&spans, SCENE_LAUNCH, "cudaLaunchKernel", i * PERIOD + LAG, i);
+        add_span(&spans, SCENE_KERNEL, "gemm", i * PERIOD, i);
+    }
+    struct launcher all = {.range = {.from = 0, .to = SECOND}};
+    struct launch_counts counts = measure(&spans, &all);
+    assert_int_equal(counts.all, LAUNCHES);
+    assert_int_equal(counts.without_work, 0);
+    assert_int_equal(all.work.length, LAUNCHES);
+}
+
 UNIT_SUITE(launched_work)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(each_span_has_the_work_that_was_launched_in_it),
         GPU_SCENE_TEST(it_does_when_the_host_runs_ahead_or_the_gpus_clock_lags),
         cmocka_unit_test(a_call_into_the_driver_within_the_runtimes_is_one_launch),
+        cmocka_unit_test(it_is_with_another_threads_launch_between_the_two),
         cmocka_unit_test(a_copy_brings_its_work_but_need_not_have_any),
         cmocka_unit_test(a_run_of_more_launches_than_are_remembered_loses_no_work),
+        cmocka_unit_test(a_gpu_clock_that_lags_throughout_a_long_run_loses_no_work),
     };
     return cmocka_run_group_tests_name("launched_work", tests, NULL, NULL);
 }
