@@ -76,6 +76,21 @@ drifting() {
     refuses "seeds/seed_1/t.json, seeds/seed_2/t.json" summary seeds
 }
 
+@test "files that are no traces, beside numbered subfolders or in another, leave them one job" {
+    for step in 5 10; do
+        memory "${step}000" "$step" "$step" | trace "job/iteration_$step/rank0_trace.json"
+    done
+    mkdir job/logs
+    for config in logs/config.json config.json; do
+        echo '{"layers": 2}' >job/$config
+        tp 0 summary job --format json
+        gives '[.devices[] | [.cycles, .peak_bytes]]' '[[2,10]]'
+    done
+    rm job/config.json
+    peak job/logs/t.json 7
+    refuses "iteration_5, iteration_10, logs" summary job
+}
+
 @test "a front end without memory events is passed over, unless it has a rank or GPU work" {
     two_ranks job
     front_end=job/host_9.async_llm.1700000000001.pt.trace.json
@@ -188,6 +203,18 @@ drifting() {
     tp 0 export gap -o gap.json
     tp 0 summary gap.json --strict --format json
     gives '[.warnings, (.devices[0] | .cycles, .events, .peak_bytes, .end_bytes)]' '[[],2,4,130,10]'
+}
+
+@test "a window of a later cycle is exported with raw CPU totals, and one of an overlapping cycle refused" {
+    drifting gap 5
+    tp 0 export gap --step 5 -o window.json
+    tp 0 summary window.json --format json
+    gives '[.devices[].peak_bytes]' '[670]'
+    cycle overlap 1 1 5
+    memory 1200 7 7 | cycle_file overlap 1 2
+    tp 0 export overlap --to 100us -o window.json
+    tp 2 export overlap --to 1s -o window.json
+    says "the window holds cycle 2"
 }
 
 @test "an export of cycles in schema 1 stays readable" {

@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+# steps --max-growth on jobs, and on traces that lack what the limit is about.
+# shellcheck disable=SC2154 # bats sets stderr
+load helpers
+
+# steady LEVEL STEP...: each of those steps rises by 8 bytes from that level, and falls back.
+steady() {
+    local step
+    for step in "${@:2}"; do
+        span user_annotation "ProfilerStep#$step" $((step * 100)) 90
+        memory $((step * 100 + 10)) 8 $(($1 + 8))
+        memory $((step * 100 + 20)) -8 "$1"
+    done
+}
+
+@test "--max-growth refuses GPU work without GPU memory, unless --device cpu" {
+    {
+        TYPE=0 ID=-1 steady 0 1 2 3 4
+        span kernel k 150 10
+    } | trace t.json
+    refuses "GPU work but no GPU memory events" steps t.json --max-growth 1MiB
+    tp 0 steps t.json --max-growth 1MiB --device cpu
+    tp 0 steps t.json
+}
+
+@test "--max-growth cannot be checked on a rank that lacks the chosen devices" {
+    PID=10 steady 0 1 2 3 4 | cycle_file job 10 1 0
+    PID=11 TYPE=0 ID=-1 steady 0 1 2 3 4 | cycle_file job 11 1 1
+    tp 0 steps job --max-growth 1MiB
+    tp 2 steps job --max-growth 1MiB --device gpu
+    says "host_11.1700000000001.pt.trace.json has none of the chosen devices"
+}
+
+@test "--max-growth warns of ranks that were not recorded" {
+    steady 0 1 2 3 4 | trace job/host.1700000000001.pt.trace.json '"distributedInfo":{"rank":0,"world_size":4}'
+    tp 0 steps job --max-growth 1MiB -q
+    says "warning: job has 1 of its job's 4 ranks"
+}
+
+@test "--max-growth passes a GPU job of one step a cycle, unless its CPU matters" {
+    # one_step_a_cycle FOLDER BYTES: the CPU holds so much.
+    one_step_a_cycle() {
+        local step
+        for step in 2 4 6 8; do
+            {
+                steady 0 $step
+                TYPE=0 ID=-1 memory $((step * 100 + 30)) "$2" "$2"
+                TYPE=0 ID=-1 memory $((step * 100 + 40)) "-$2" 0
+            } | cycle_file "$1" 1 $step
+        done
+    }
+    one_step_a_cycle minor 8
+    tp 0 steps minor --max-growth 0
+    tp 2 steps minor --max-growth 0 --device cpu
+    says "too few"
+    one_step_a_cycle major $((2 * MIB))
+    tp 2 steps major --max-growth 0
+    says "too few"
+}
+
+@test "--max-growth counts a GPU's growth between cycles, over the steps that were skipped too" {
+    # The 8 steps from 2 to 9 add 16 MiB, all of it in 4, 5 and 6.
+    steady 0 1 2 3 | cycle_file job 1 1
+    steady $((16 * MIB)) 7 8 9 | cycle_file job 1 2
+    tp 0 steps job --max-growth $((2 * MIB))
+    shows "Growing between cycles: +16.00 MiB"
+    says "cuda:0 grew by 16.00 MiB between its cycles, in 3 steps"
+    tp 1 steps job --max-growth $((2 * MIB - 1)) --format json
+    says "it grew by 2.00 MiB a step"
+    gives '[.growth[] | [.steps, .net_growth_bytes, .growing]]' '[[5,0,null]]'
+}
+
+@test "the CPU's drift between cycles is no growth" {
+    TYPE=0 ID=-1 steady 0 1 2 3 | cycle_file job 1 1
+    TYPE=0 ID=-1 steady $((16 * MIB)) 7 8 9 | cycle_file job 1 2
+    tp 0 steps job --max-growth 0 --format json
+    gives '[.warnings, .growth[].growing]' '[[],false]'
+}
