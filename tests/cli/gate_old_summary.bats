@@ -85,3 +85,15 @@ save() {
     tp 2 compare t.json --reference saved.json --max-increase 1% --device shared
     says "did not measure shared"
 }
+
+@test "running out of memory on the CPU before the last cycle is a warning under --reserved too" {
+    {
+        RESERVED=200 memory 1000 100 100
+        TYPE=0 ID=-1 memory 1010 8 8
+        TYPE=0 ID=-1 EVENT='[OutOfMemory]' memory 1020 999 8
+    } | cycle_file job 1 1
+    RESERVED=200 cycle job 1 2 100
+    row job job cuda:0 100 | jq '.peak_reserved_bytes = 200 | .reserved_rise_bytes = 0' | save
+    tp 0 compare job --reference saved.json --max-increase 1% --reserved
+    says "it ran out of memory before its last cycle"
+}

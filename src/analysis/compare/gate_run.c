@@ -38,7 +38,7 @@ static bool check_gpu_memory(const struct gate *gate, const struct trace *trace,
 
 static int64_t count_failures(const struct summary *summary)
 {
-    int64_t count = 0;
+    int64_t count = summary->unreserved_failures;
     ARRAY_EACH (device, summary->devices)
         count += device->failures;
     return count;
