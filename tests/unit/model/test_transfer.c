@@ -10,8 +10,9 @@
     MEMORY_OF(8, 0, 13, 5, 5)                                                                                \
     MEMORY_OF(7, 1, 14, 8, 16)                                                                               \
     SPAN_OF(7, "user_annotation", "ProfilerStep#1", 10, 10)                                                  \
-        SPAN_OF(8, "user_annotation", "ProfilerStep#4", 11, 10) SPAN_OF(8, "cpu_op", "aten::mm", 12, 2)      \
-            SPAN_OF(8, "cuda_runtime", "cudaLaunchKernel", 13, 1) SPAN_OF(0, "kernel", "gemm", 15, 1)
+    SPAN_OF(8, "user_annotation", "ProfilerStep#4", 11, 10)                                                  \
+    SPAN_OF(8, "cpu_op", "aten::mm", 12, 2)                                                                  \
+    SPAN_OF(8, "cuda_runtime", "cudaLaunchKernel", 13, 1) SPAN_OF(0, "kernel", "gemm", 15, 1)
 
 /* `expected` has "PROCESS NAME START-END;" for each span. Closes the cursor. */
 static void assert_spans(const struct trace *trace, struct cursor *cursor, const char *expected)
