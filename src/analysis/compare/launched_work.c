@@ -59,7 +59,7 @@ static enum call_kind kind_of_call(struct work_sweep *sweep, const struct record
 static struct recent_launch *find_recent(const struct work_sweep *sweep, int64_t correlation)
 {
     struct launch found;
-    if (!launches_find(&sweep->places, correlation, &found))
+    if (sweep->ring.count == 0 || !launches_find(&sweep->places, correlation, &found))
         return NULL;
     struct recent_launch *launch = &sweep->ring.items[found.row];
     return launch->correlation == correlation ? launch : NULL;

@@ -4,6 +4,7 @@
 #include "base/order.h"
 #include "base/units.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,6 +181,7 @@ static void judge_cpu(struct experiment_result *result)
 void experiment_result_arrange(struct experiment_result *result, struct arrangement arrangement)
 {
     list_processes(result);
+    assert(result->all.items);
     for (size_t first = 0; first < result->all.count;) {
         struct job job = job_at(result, first);
         check_job(result, job, arrangement);

@@ -11,6 +11,7 @@
 #include "json/lookahead.h"
 #include "json/parser.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 /* Where the input stands. Each function that reads a part of the text returns the place that it leads to.
@@ -458,6 +459,7 @@ bool chrome_document_read(struct source *source, const struct event_request *req
     struct parser parser = {.request = *request, .sink = sink, .document = document, .error = error};
     events_open(&parser.reader, &parser.request, source);
     parser.input = &parser.reader.input;
+    assert(parser.input->next);
     bool ok = read_trace_text(&parser);
     events_close(&parser.reader);
     buffer_free(&parser.key);
