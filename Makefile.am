@@ -323,6 +323,8 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/analysis/device_choice.c \
 	src/analysis/device_choice.h \
+	src/analysis/phase_outline.c \
+	src/analysis/phase_outline.h \
 	src/analysis/pytorch.c \
 	src/analysis/pytorch.h \
 	src/analysis/window.c \
@@ -359,6 +361,8 @@ libcore_a_SOURCES += \
 	src/analysis/memory/curves.h \
 	src/analysis/memory/levels.c \
 	src/analysis/memory/levels.h \
+	src/analysis/memory/ruler.c \
+	src/analysis/memory/ruler.h \
 	src/analysis/memory/series.c \
 	src/analysis/memory/series.h \
 	src/analysis/memory/steps.c \
@@ -367,30 +371,56 @@ libcore_a_SOURCES += \
 	src/analysis/memory/summary.h
 
 libcore_a_SOURCES += \
-	src/analysis/memory/owners/explain.c \
-	src/analysis/memory/owners/explain.h \
+	src/analysis/memory/explain/explain.c \
+	src/analysis/memory/explain/explain.h \
+	src/analysis/memory/explain/holdings.c \
+	src/analysis/memory/explain/holdings.h \
+	src/analysis/memory/explain/layers.c \
+	src/analysis/memory/explain/layers.h \
+	src/analysis/memory/explain/moment.c \
+	src/analysis/memory/explain/moment.h \
+	src/analysis/memory/explain/owner_changes.c \
+	src/analysis/memory/explain/owner_changes.h \
+	src/analysis/memory/explain/run_explanation.c \
+	src/analysis/memory/explain/run_explanation.h \
+	src/analysis/memory/explain/spikes.c \
+	src/analysis/memory/explain/spikes.h
+
+libcore_a_SOURCES += \
+	src/analysis/memory/leaks/growers.c \
+	src/analysis/memory/leaks/growers.h \
+	src/analysis/memory/leaks/step_history.c \
+	src/analysis/memory/leaks/step_history.h
+
+libcore_a_SOURCES += \
+	src/analysis/memory/owners/common_stack.c \
+	src/analysis/memory/owners/common_stack.h \
+	src/analysis/memory/owners/forward_calls.c \
+	src/analysis/memory/owners/forward_calls.h \
 	src/analysis/memory/owners/frames.c \
 	src/analysis/memory/owners/frames.h \
 	src/analysis/memory/owners/grouping.c \
 	src/analysis/memory/owners/grouping.h \
-	src/analysis/memory/owners/layers.c \
-	src/analysis/memory/owners/layers.h \
+	src/analysis/memory/owners/ledger.c \
+	src/analysis/memory/owners/ledger.h \
 	src/analysis/memory/owners/lifetimes.c \
 	src/analysis/memory/owners/lifetimes.h \
-	src/analysis/memory/owners/moment.c \
-	src/analysis/memory/owners/moment.h \
 	src/analysis/memory/owners/owners.c \
-	src/analysis/memory/owners/owners.h \
-	src/analysis/memory/owners/run_explanation.c \
-	src/analysis/memory/owners/run_explanation.h \
-	src/analysis/memory/owners/step_history.c \
-	src/analysis/memory/owners/step_history.h
+	src/analysis/memory/owners/owners.h
+
+libcore_a_SOURCES += \
+	src/analysis/memory/roles/passes.c \
+	src/analysis/memory/roles/passes.h \
+	src/analysis/memory/roles/roles.c \
+	src/analysis/memory/roles/roles.h
 
 libcore_a_SOURCES += \
 	src/analysis/results/experiment_result.c \
 	src/analysis/results/experiment_result.h \
 	src/analysis/results/job.c \
 	src/analysis/results/job.h \
+	src/analysis/results/older_memory.c \
+	src/analysis/results/older_memory.h \
 	src/analysis/results/rank_hint.c \
 	src/analysis/results/rank_hint.h \
 	src/analysis/results/run_result.c \
@@ -510,7 +540,13 @@ libchart_a_SOURCES += \
 	src/chart/panel/marks.h \
 	src/chart/panel/outline.c \
 	src/chart/panel/outline.h \
-	src/chart/panel/plot_area.h
+	src/chart/panel/plot_area.h \
+	src/chart/panel/pointers.c \
+	src/chart/panel/pointers.h \
+	src/chart/panel/stack.c \
+	src/chart/panel/stack.h \
+	src/chart/panel/strips.c \
+	src/chart/panel/strips.h
 
 libcore_a_SOURCES += \
 	src/views/compare.c \
@@ -525,8 +561,12 @@ libcore_a_SOURCES += \
 	src/views/figures/explain.h \
 	src/views/figures/plot.c \
 	src/views/figures/plot.h \
+	src/views/figures/plot_annotations.c \
+	src/views/figures/plot_annotations.h \
 	src/views/figures/plot_layout.c \
 	src/views/figures/plot_layout.h \
+	src/views/figures/stack_scales.c \
+	src/views/figures/stack_scales.h \
 	src/views/figures/time.c \
 	src/views/figures/time.h \
 	src/views/figures/timeline_heading.c \
@@ -535,6 +575,8 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/views/memory/blocks.c \
 	src/views/memory/blocks.h \
+	src/views/memory/causes.c \
+	src/views/memory/causes.h \
 	src/views/memory/devices.c \
 	src/views/memory/devices.h \
 	src/views/memory/differences.c \
@@ -542,10 +584,18 @@ libcore_a_SOURCES += \
 	src/views/memory/explain.c \
 	src/views/memory/explain.h \
 	src/views/memory/explained_device.h \
+	src/views/memory/growers.c \
+	src/views/memory/growers.h \
 	src/views/memory/moments.c \
 	src/views/memory/moments.h \
 	src/views/memory/owners.c \
 	src/views/memory/owners.h \
+	src/views/memory/peaks.c \
+	src/views/memory/peaks.h \
+	src/views/memory/roles.c \
+	src/views/memory/roles.h \
+	src/views/memory/stack.c \
+	src/views/memory/stack.h \
 	src/views/memory/steps.c \
 	src/views/memory/steps.h
 
@@ -684,6 +734,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/read/generate.c \
 	tests/unit/read/generate.h \
 	tests/unit/read/quotes.h \
+	tests/unit/read/test_categories.c \
 	tests/unit/read/test_chrome.c \
 	tests/unit/read/test_formats.c \
 	tests/unit/read/test_header.c \
@@ -722,6 +773,7 @@ tests_unit_run_SOURCES += \
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/test_device_choice.c \
+	tests/unit/analysis/test_phase_outline.c \
 	tests/unit/analysis/test_pytorch.c \
 	tests/unit/analysis/test_window.c
 
@@ -743,31 +795,51 @@ tests_unit_run_SOURCES += \
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/brute_force.c \
 	tests/unit/analysis/memory/brute_force.h \
+	tests/unit/analysis/memory/brute_passes.c \
+	tests/unit/analysis/memory/brute_passes.h \
 	tests/unit/analysis/memory/sample.c \
 	tests/unit/analysis/memory/sample.h \
 	tests/unit/analysis/memory/test_completeness.c \
 	tests/unit/analysis/memory/test_curves.c \
 	tests/unit/analysis/memory/test_curves_of_cycles.c \
 	tests/unit/analysis/memory/test_levels.c \
+	tests/unit/analysis/memory/test_ruler.c \
 	tests/unit/analysis/memory/test_series.c \
 	tests/unit/analysis/memory/test_steps.c \
 	tests/unit/analysis/memory/test_summary.c \
 	tests/unit/analysis/memory/test_summary_of_cycles.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/analysis/memory/owners/test_explain.c \
+	tests/unit/analysis/memory/explain/test_explain.c \
+	tests/unit/analysis/memory/explain/test_holdings.c \
+	tests/unit/analysis/memory/explain/test_layers.c \
+	tests/unit/analysis/memory/explain/test_owner_changes.c \
+	tests/unit/analysis/memory/explain/test_spikes.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/memory/leaks/test_growers.c \
+	tests/unit/analysis/memory/leaks/test_step_history.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/memory/owners/test_common_stack.c \
+	tests/unit/analysis/memory/owners/test_forward_calls.c \
+	tests/unit/analysis/memory/owners/test_frames.c \
 	tests/unit/analysis/memory/owners/test_grouping.c \
-	tests/unit/analysis/memory/owners/test_layers.c \
+	tests/unit/analysis/memory/owners/test_ledger.c \
 	tests/unit/analysis/memory/owners/test_lifetimes.c \
 	tests/unit/analysis/memory/owners/test_lifetimes_of_cycles.c \
-	tests/unit/analysis/memory/owners/test_owners.c \
-	tests/unit/analysis/memory/owners/test_step_history.c
+	tests/unit/analysis/memory/owners/test_owners.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/memory/roles/test_passes.c \
+	tests/unit/analysis/memory/roles/test_roles.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/results/staged.c \
 	tests/unit/analysis/results/staged.h \
 	tests/unit/analysis/results/test_experiment_result.c \
 	tests/unit/analysis/results/test_job.c \
+	tests/unit/analysis/results/test_older_memory.c \
 	tests/unit/analysis/results/test_rank_hint.c \
 	tests/unit/analysis/results/test_run_analyses.c
 
@@ -800,5 +872,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/chart/test_ticks.c
 
 tests_unit_run_SOURCES += \
+	tests/unit/views/test_explain_figure.c \
 	tests/unit/views/test_overview.c \
-	tests/unit/views/test_plot_figure.c
+	tests/unit/views/test_plot_figure.c \
+	tests/unit/views/test_stack_scales.c

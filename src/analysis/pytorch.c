@@ -1,11 +1,16 @@
 #include "analysis/pytorch.h"
 
 #include "base/alloc.h"
+#include "base/decimal.h"
+#include "base/text_match.h"
+#include "base/unknown.h"
 
 #include <string.h>
 
 #define MODULE_NAME "nn.Module"
 #define MODULE_PREFIX MODULE_NAME ": "
+#define LIGHTNING_MODULE_PREFIX "[pl][module]"
+#define COMPILED_GRAPH "## Call CompiledFxGraph"
 #define PACKAGES_SUFFIX "-packages"
 #define STEP_NAME "ProfilerStep"
 
@@ -19,10 +24,22 @@ static size_t count_digits(const char *text)
     return strspn(text, "0123456789");
 }
 
-bool pytorch_starts_backward(const char *operator_name)
+bool pytorch_is_optimizer_step(const char *phase_name)
 {
-    /* autograd::engine::evaluate_function: AddmmBackward0 */
-    return starts_with(operator_name, "autograd::engine::evaluate_function");
+    return starts_with(phase_name, "Optimizer.step");
+}
+
+bool pytorch_is_wrapper_phase(const char *annotation_name)
+{
+    return starts_with(annotation_name, COMPILED_GRAPH) ||
+           strcmp(annotation_name, "DistributedDataParallel.forward") == 0;
+}
+
+struct slice pytorch_phase_name(const char *annotation_name)
+{
+    if (starts_with(annotation_name, COMPILED_GRAPH))
+        return slice_between(annotation_name, annotation_name + strlen(COMPILED_GRAPH));
+    return slice_of(annotation_name);
 }
 
 bool pytorch_is_allocation_helper(const char *operator_name)
@@ -62,11 +79,21 @@ bool pytorch_launches_kernel(const char *call_name)
 
 bool pytorch_is_module(const char *frame_name)
 {
-    return starts_with(frame_name, MODULE_PREFIX);
+    return starts_with(frame_name, MODULE_PREFIX) || starts_with(frame_name, LIGHTNING_MODULE_PREFIX);
+}
+
+/* "torch.nn.modules.linear.Linear: net.0" gives "Linear". */
+static struct slice class_of_lightning_module(const char *text)
+{
+    struct slice path = {.data = text, .length = strcspn(text, ":")};
+    const char *dot = slice_find_last(path, '.');
+    return dot ? slice_between(dot + 1, path.data + path.length) : path;
 }
 
 struct slice pytorch_module_class(const char *frame_name)
 {
+    if (starts_with(frame_name, LIGHTNING_MODULE_PREFIX))
+        return class_of_lightning_module(frame_name + strlen(LIGHTNING_MODULE_PREFIX));
     /* The profiler numbers the instances of each class: Linear_0, Linear_1. */
     const char *instance = frame_name + strlen(MODULE_PREFIX);
     const char *underscore = strrchr(instance, '_');
@@ -91,23 +118,6 @@ static const char *path_within_packages(const char *frame_name)
     return separator + 1;
 }
 
-bool pytorch_is_user_frame(const char *frame_name)
-{
-    if (pytorch_is_module(frame_name))
-        return false;
-    /* <built-in function linear>, <frozen importlib._bootstrap>(1165): _find_and_load */
-    if (starts_with(frame_name, "<built-in") || starts_with(frame_name, "<frozen"))
-        return false;
-    /* The separator keeps torchvision/ apart from torch/. */
-    const char *path = path_within_packages(frame_name);
-    return !starts_with(path, "torch/") && !starts_with(path, "torch\\");
-}
-
-bool pytorch_is_internal_frame(const char *frame_name)
-{
-    return !starts_with(frame_name, MODULE_NAME) && !pytorch_is_user_frame(frame_name);
-}
-
 /* The length of "(41)" if `at` is that part of "train.py(41): step", or else 0. */
 static size_t line_number_length(const char *at)
 {
@@ -117,6 +127,97 @@ static size_t line_number_length(const char *at)
     if (digits == 0 || !starts_with(at + 1 + digits, "): "))
         return 0;
     return digits + strlen("()");
+}
+
+/* Where "(41)" starts in "train.py(41): step"; NULL for a name without a line. */
+static const char *find_line_number(const char *frame_name)
+{
+    for (const char *at = strchr(frame_name, '('); at; at = strchr(at + 1, '('))
+        if (line_number_length(at) > 0)
+            return at;
+    return NULL;
+}
+
+int64_t pytorch_line_of_frame(const char *frame_name)
+{
+    const char *at = find_line_number(frame_name);
+    int64_t line;
+    if (!at || !decimal_integer((struct slice){.data = at + 1, .length = count_digits(at + 1)}, &line))
+        return UNKNOWN;
+    return line;
+}
+
+const char *pytorch_without_folders(const char *frame_name)
+{
+    const char *start = find_line_number(frame_name);
+    if (!start)
+        return frame_name;
+    while (start > frame_name && start[-1] != '/' && start[-1] != '\\')
+        start--;
+    return start;
+}
+
+/* Inductor names its files "c" and 51 letters of a hash, in a cache folder that the user may have moved. */
+bool pytorch_is_generated_frame(const char *frame_name)
+{
+    enum { HASHED_NAME_LENGTH = 52 };
+    const char *file = pytorch_without_folders(frame_name);
+    struct slice folders = slice_between(frame_name, file);
+    if (slice_starts(folders, "torchinductor_") || slice_holds(folders, "/torchinductor_") ||
+        slice_holds(folders, "\\torchinductor_"))
+        return true;
+    if (starts_with(frame_name, "<eval_with_key>"))
+        return true;
+    size_t length = strspn(file, "abcdefghijklmnopqrstuvwxyz234567");
+    return file[0] == 'c' && length == HASHED_NAME_LENGTH && starts_with(file + length, ".py(");
+}
+
+bool pytorch_is_internal_frame(const char *frame_name)
+{
+    if (starts_with(frame_name, MODULE_NAME))
+        return false;
+    /* <built-in function linear>, <frozen importlib._bootstrap>(1165): _find_and_load */
+    if (starts_with(frame_name, "<built-in") || starts_with(frame_name, "<frozen"))
+        return true;
+    /* The separator keeps torchvision/ apart from torch/. */
+    const char *path = path_within_packages(frame_name);
+    return starts_with(path, "torch/") || starts_with(path, "torch\\");
+}
+
+bool pytorch_is_start_up_frame(const char *frame_name)
+{
+    static const char *const patterns[] = {
+        "<string>(*): <module>",
+        "multiprocessing[/\\\\]*",
+        "*[/\\\\]multiprocessing[/\\\\]*",
+        "runpy.py(*",
+        "threading.py(*",
+        "*concurrent[/\\\\]futures[/\\\\]*",
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (text_matches(patterns[i], frame_name) ||
+            text_matches(patterns[i], pytorch_without_folders(frame_name)))
+            return true;
+    return false;
+}
+
+static bool frame_or_file_matches(const char *pattern, const char *frame_name)
+{
+    if (text_matches(pattern, frame_name))
+        return true;
+    const char *line = find_line_number(frame_name);
+    if (!line)
+        return false;
+    char *file = alloc_printf("%.*s", (int)(line - frame_name), frame_name);
+    bool matches = text_matches(pattern, file);
+    free(file);
+    return matches;
+}
+
+bool pytorch_frame_matches(const char *pattern, const char *frame_name)
+{
+    return frame_or_file_matches(pattern, frame_name) ||
+           frame_or_file_matches(pattern, path_within_packages(frame_name));
 }
 
 /* The length of "#7" if `at` is that part of "ProfilerStep#7" somewhere in `name`, or else 0. */

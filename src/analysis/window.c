@@ -1,5 +1,7 @@
 #include "analysis/window.h"
 
+#include "analysis/phase_outline.h"
+#include "analysis/pytorch.h"
 #include "base/alloc.h"
 #include "base/names.h"
 #include "base/order.h"
@@ -11,6 +13,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool window_is_requested(const struct window_request *request)
 {
@@ -80,6 +83,45 @@ static void find_matches(struct trace *trace, struct window window, const bool *
     cursor_close(cursor);
 }
 
+/* The search for a phase that is no span of the trace. */
+struct implied_search {
+    const char *name;
+    struct window window;
+    size_t most;
+    record_list *spans;
+};
+
+static void take_stretch(void *context, const struct phase_stretch *stretch)
+{
+    struct implied_search *search = context;
+    if (!slice_is(stretch->name, search->name) || search->spans->count == search->most)
+        return;
+    if (stretch->from < search->window.from || stretch->from > search->window.to)
+        return;
+    *ARRAY_PUSH(*search->spans) = (struct record){
+        .kind = RECORD_ANNOTATION,
+        .time = stretch->from,
+        .span = {.end = stretch->to, .correlation = UNKNOWN, .shapes = NAME_NONE},
+    };
+}
+
+static void find_by_printed_name(struct trace *trace, struct window window, const char *name, size_t most,
+                                 record_list *spans)
+{
+    if (strcmp(name, PHASE_BACKWARD) == 0 || strcmp(name, PHASE_FORWARD) == 0) {
+        struct implied_search search = {.name = name, .window = window, .most = most, .spans = spans};
+        phase_outline_sweep(trace, take_stretch, &search);
+    } else if (pytorch_is_wrapper_phase(name)) {
+        bool *matches = alloc_zeroed(names_count(&trace->names), sizeof *matches);
+        for (uint32_t i = 0; i < names_count(&trace->names); i++)
+            matches[i] = slice_is(pytorch_phase_name(names_text(&trace->names, i)), name);
+        find_matches(trace, window, matches, is_work_but_no_frame, most, spans);
+        free(matches);
+    }
+    ARRAY_EACH (span, *spans)
+        span->span.name = names_add(&trace->names, slice_of(name));
+}
+
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans)
 {
@@ -90,6 +132,8 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
     bool *matches = match_names(trace, pattern);
     /* A pattern such as *ward is meant for the annotations, not for every Python method called forward. */
     find_matches(trace, window, matches, is_work_but_no_frame, most, spans);
+    if (spans->count == 0)
+        find_by_printed_name(trace, window, pattern, most, spans);
     if (spans->count == 0 && trace->has.frames)
         find_matches(trace, window, matches, is_frame, most, spans);
     free(matches);

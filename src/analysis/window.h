@@ -46,7 +46,8 @@ struct window window_around_memory(const struct trace *trace, struct window wind
 
 /* Fills the empty list `spans`, whose items the caller frees, with the first `most` host spans that start in
  * the window and match the shell pattern, or with the steps if `pattern` is NULL. They are ordered by start.
- * Python frames match only if nothing else does. */
+ * Only if none does, it matches a phase by the name that tables give it, and failing that Python frames. The
+ * trace may gain that name. */
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans);
 

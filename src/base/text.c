@@ -135,6 +135,26 @@ static void add_with_gap(struct buffer *out, const char *text, size_t gap_start,
     }
 }
 
+/* Such as "some/long/path/model.py(12): forward", with or without its line. Its end matters most. */
+static bool has_frame(const char *text)
+{
+    return strstr(text, ".py(") || strstr(text, ".py: ");
+}
+
+/* The column of the first slash of a frame's path from `earliest` on, since half a folder's name tells
+ * nothing. Without one, `earliest`. */
+static size_t start_of_kept_frame(const char *text, size_t earliest)
+{
+    size_t column = 0;
+    struct slice rest = slice_of(text);
+    while (rest.length > 0) {
+        if (column >= earliest && rest.data[0] == '/')
+            return has_frame(rest.data) ? column : earliest;
+        column += width_of(take_character(&rest).code);
+    }
+    return earliest;
+}
+
 void text_shorten(struct buffer *out, const char *text, size_t width)
 {
     size_t whole = text_width(text);
@@ -146,9 +166,11 @@ void text_shorten(struct buffer *out, const char *text, size_t width)
     if (width > strlen(ELLIPSIS))
         kept = width - strlen(ELLIPSIS);
 
-    /* Of a Python frame, such as "some/long/path/model.py(12): forward", the end matters most. */
-    bool is_frame = strstr(text, ".py(") != NULL;
-    size_t head = is_frame ? 0 : kept / 2;
+    if (has_frame(text)) {
+        add_with_gap(out, text, 0, start_of_kept_frame(text, whole - kept));
+        return;
+    }
+    size_t head = kept / 2;
     size_t tail = kept - head;
     add_with_gap(out, text, head, whole - tail);
 }
@@ -177,6 +199,13 @@ void text_file_name(struct buffer *out, const char *text)
     }
     if (out->length == start)
         buffer_add(out, "_");
+}
+
+void text_link_address(struct buffer *out, const char *path)
+{
+    char *address = g_uri_escape_string(path, "/", false);
+    buffer_add(out, address);
+    g_free(address);
 }
 
 void text_copy_fitting(char *out, size_t size, const char *text)

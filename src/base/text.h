@@ -25,12 +25,15 @@ void text_printable(struct buffer *out, const char *text, bool ascii);
  */
 size_t text_width(const char *text);
 
-/* Valid UTF-8 cut to `width` columns, with "..." in place of its middle, or of the start of a Python frame.
- * The dots stay even if `width` is below 3. */
+/* Valid UTF-8 cut to `width` columns, with "..." in place of its middle, or of a Python frame's first
+ * folders. The dots stay even if `width` is below 3. */
 void text_shorten(struct buffer *out, const char *text, size_t width);
 
 /* One harmless part of a path: never empty, hidden or like an option, and short enough to take a suffix. */
 void text_file_name(struct buffer *out, const char *text);
+
+/* A path as the address of a link, with all but slashes and plain characters escaped. */
+void text_link_address(struct buffer *out, const char *path);
 
 /* Copies the text into the `size` bytes at `out`, as far as it is valid UTF-8 and whole characters fit. */
 void text_copy_fitting(char *out, size_t size, const char *text);

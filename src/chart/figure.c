@@ -17,6 +17,10 @@ void timeline_free(struct timeline *figure)
 {
     ARRAY_EACH (panel, figure->panels) {
         free(panel->lines.items);
+        free(panel->pointers.items);
+        ARRAY_EACH (strip, panel->strips)
+            free(strip->parts.items);
+        free(panel->strips.items);
         free(panel->entries.items);
     }
     free(figure->panels.items);

@@ -4,7 +4,7 @@
 #define TRACEPEAK_CHART_FIGURE_H
 
 #include "analysis/memory/curves.h"
-#include "analysis/memory/owners/layers.h"
+#include "analysis/memory/explain/layers.h"
 #include "analysis/memory/series.h"
 #include "base/alloc.h"
 #include "chart/palette.h"
@@ -57,18 +57,58 @@ struct line {
     struct pen pen;
 };
 
-/* One pair of axes. It shows either lines or layers. */
+/* Stacked areas. */
+struct stack {
+    const struct layers *layers; /* with at least one column; NULL in a panel of lines */
+    uint32_t colours[MOST_LAYERS];
+    int64_t offset;      /* bytes taken off every level */
+    struct point moment; /* that the layers explain, as it is drawn */
+};
+
+/* Words for one point of a line. */
+struct pointer {
+    struct point point; /* as it is drawn */
+    uint32_t colour;
+    const char *lead; /* in that colour */
+    const char *label;
+};
+
+struct strip_part {
+    double from;
+    double to;
+    const char *name;
+    uint32_t colour;
+};
+
+/* A row of named parts under a panel. */
+struct strip {
+    const char *label; /* at its right; may be NULL */
+    uint32_t label_colour;
+    ARRAY(struct strip_part) parts; /* in order */
+};
+
+/* A part of the horizontal axis, in the units of the timeline's `axis`. */
+struct axis_range {
+    double from;
+    double to;
+};
+
+/* One pair of axes. It shows either lines or a stack. */
 struct panel {
     const char *title;
     const char *remark;      /* muted, after the title; may be NULL */
     bool thin;               /* a low strip, for a device that hardly matters */
     int64_t capacity;        /* bytes; 0 if none is drawn */
     const char *capacity_of; /* whose it is, where the runs differ; else NULL */
+    struct axis_range range;
+    /* The levels that the scale holds in any case. Lines and the capacity widen it, and a stack is cut. */
+    int64_t bottom;
+    int64_t top;
+
     ARRAY(struct line) lines;
-    const struct layers *layers;         /* stacked areas, with at least one column; may be NULL */
-    uint32_t layer_colours[MOST_LAYERS]; /* see palette_layer_colour */
-    struct point moment;                 /* the moment that the layers explain */
-    int scale;                           /* panels of layers with the same number share their scale */
+    struct stack stack;
+    ARRAY(struct pointer) pointers; /* the last are left out if there is no room for all */
+    ARRAY(struct strip) strips;
     legend entries;
 };
 
@@ -78,9 +118,7 @@ enum { MOST_PANELS = 16 };
 struct timeline {
     struct heading heading;
     enum axis_kind axis;
-    const char *level_name; /* what the vertical axes show */
-    double from;            /* the horizontal range, in the units of `axis` */
-    double to;
+    const char *level_name;      /* what the vertical axes show */
     const struct curves *marked; /* whose marks are shaded; may be NULL */
     ARRAY(struct panel) panels;
     ARRAY(char *) texts;

@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum { CHANNELS = 3, CHANNEL_BITS = 8, FULL_CHANNEL = 0xff };
-enum { LAST_LAYER_COLOUR = 0xdfe2e6 };
 
 static const double SECOND_ROUND_TINT = 0.5;
 
@@ -21,25 +20,48 @@ uint32_t palette_colour(size_t index)
     return colour;
 }
 
-uint32_t palette_tint(uint32_t colour, double amount)
+/* An `amount` of 0 gives the first colour, and 1 the second. */
+static uint32_t mix(uint32_t first, uint32_t second, double amount)
 {
-    uint32_t tinted = 0;
+    uint32_t mixed = 0;
     for (int i = 0; i < CHANNELS; i++) {
         int shift = i * CHANNEL_BITS;
-        double channel = (colour >> shift) & FULL_CHANNEL;
-        double lighter = channel + (FULL_CHANNEL - channel) * amount;
-        tinted |= (uint32_t)lround(lighter) << shift;
+        double from = (first >> shift) & FULL_CHANNEL;
+        double to = (second >> shift) & FULL_CHANNEL;
+        mixed |= (uint32_t)lround(from + (to - from) * amount) << shift;
     }
-    return tinted;
+    return mixed;
 }
 
-uint32_t palette_layer_colour(size_t layer, size_t layer_count, size_t owner_number)
+uint32_t palette_tint(uint32_t colour, double amount)
 {
-    if (layer == 0)
-        return COLOUR_NEUTRAL;
-    if (layer + 1 == layer_count)
-        return LAST_LAYER_COLOUR;
-    return palette_colour(owner_number);
+    return mix(colour, COLOUR_PAPER, amount);
+}
+
+uint32_t palette_ramp(size_t index, size_t count)
+{
+    /* Each is lighter than the one before, so the order shows in grey too. */
+    static const uint32_t stops[] = {0x14175e, 0x6a2c9e, 0xc43d7a, 0xee7343, 0xf2b01e};
+    size_t last_stop = COUNT_OF(stops) - 1;
+    if (index + 1 >= count)
+        return stops[last_stop];
+    double place = (double)(index * last_stop) / (double)(count - 1);
+    size_t stop = (size_t)place;
+    return mix(stops[stop], stops[stop + 1], place - (double)stop);
+}
+
+uint32_t palette_role_colour(enum role role)
+{
+    static const uint32_t colours[ROLE_COUNT] = {
+        [ROLE_PERSISTENT] = 0x3d4f66,
+        [ROLE_OPTIMIZER_STATE] = 0x56b4e9,
+        [ROLE_GRADIENTS] = 0x0072b2,
+        [ROLE_ACTIVATIONS] = 0x009e73,
+        [ROLE_FORWARD_TEMPORARIES] = 0xf0c419,
+        [ROLE_BACKWARD_TEMPORARIES] = 0xd55e00,
+        [ROLE_OPTIMIZER_TEMPORARIES] = 0xcc79a7,
+    };
+    return colours[role];
 }
 
 uint32_t palette_mark_shade(size_t index)

@@ -2,6 +2,8 @@
 #ifndef TRACEPEAK_CHART_PALETTE_H
 #define TRACEPEAK_CHART_PALETTE_H
 
+#include "analysis/memory/roles/roles.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +14,7 @@ enum {
     COLOUR_FRAME = 0x8c959f, /* the axes */
     COLOUR_GRID = 0xe4e7eb,
     COLOUR_NEUTRAL = 0xb8bec6, /* what has no owner */
+    COLOUR_REST = 0xdfe2e6,    /* all that has no colour of its own */
     COLOUR_ALARM = 0xb3001b,
     COLOUR_BAND = 0xc5d9ea, /* the area between the lowest and the highest of many runs */
 };
@@ -26,10 +29,11 @@ uint32_t palette_colour(size_t index);
 /* Mixes the colour with white: an `amount` of 0 leaves it as it is, and 1 gives white. */
 uint32_t palette_tint(uint32_t colour, double amount);
 
-/* The colour of one of `layer_count` stacked areas. The first (memory from before the trace) and the last
- * (all the rest) are grey. The others have the colour of `owner_number`, which the caller keeps the same for
- * an owner in every panel. */
-uint32_t palette_layer_colour(size_t layer, size_t layer_count, size_t owner_number);
+/* The colour of the `index`-th of `count` things that stand in an order, from dark blue to orange. */
+uint32_t palette_ramp(size_t index, size_t count);
+
+/* The same in every picture. What lasts is cool, and temporaries are warm. */
+uint32_t palette_role_colour(enum role role);
 
 /* The pale background of the `index`-th name among the marked spans. The shades repeat. */
 uint32_t palette_mark_shade(size_t index);

@@ -5,8 +5,9 @@
  *     legend             | a panel's caption, which stands where it covers no data
  *     names of marks    /
  *     plot area
+ *     strips
+ *     labels of the horizontal axis, unless the next panel has the same
  *     (further panels)
- *     labels of the horizontal axis
  */
 #include "chart/timeline.h"
 
@@ -19,6 +20,8 @@
 #include "chart/panel/contents.h"
 #include "chart/panel/marks.h"
 #include "chart/panel/plot_area.h"
+#include "chart/panel/pointers.h"
+#include "chart/panel/strips.h"
 #include "chart/style.h"
 
 /* Lengths in points. */
@@ -98,44 +101,41 @@ static double draw_caption(struct canvas *canvas, const struct timeline *figure,
 
 /* The plot area */
 
-/* The levels that the panel's scale must hold. */
-static struct level_range range_to_show(const struct timeline *figure, const struct panel *panel)
+static struct plot_area scale_area(struct canvas *canvas, const struct panel *panel, struct box box)
 {
     struct level_range range = contents_range(panel);
-    range.highest = MAXIMUM(range.highest, panel->capacity);
-    if (!panel->layers)
-        return range;
-    /* Panels of stacked areas are there to be compared, so they share a scale. */
-    ARRAY_EACH (other, figure->panels) {
-        if (other->scale != panel->scale)
-            continue;
-        int64_t highest = contents_range(other).highest;
-        range.highest = MAXIMUM(range.highest, highest);
-    }
-    return range;
-}
-
-static struct plot_area scale_area(struct canvas *canvas, const struct timeline *figure,
-                                   const struct panel *panel, struct box box)
-{
-    struct level_range range = range_to_show(figure, panel);
     double lowest = (double)range.lowest;
     /* Neither range may be empty, as positions are divided by them. */
     double extent = MAXIMUM((double)range.highest - lowest, 1);
-    double to = MAXIMUM(figure->to, figure->from + 1);
+    double to = MAXIMUM(panel->range.to, panel->range.from + 1);
     double room_above = panel->capacity > 0 ? ROOM_ABOVE_CAPACITY : ROOM_ABOVE_PEAK;
+    double height_below_pointers = box_height(box) - pointers_height(panel, box);
 
     struct plot_area area = {
         .canvas = canvas,
         .box = box,
-        .from = figure->from,
+        .from = panel->range.from,
         .to = to,
         .low = lowest,
-        .high = lowest + extent * (1 + room_above / box_height(box)),
+        .high = lowest + extent * (box_height(box) + room_above) / height_below_pointers,
     };
-    if (lowest < 0)
+    if (lowest < 0 && !panel->stack.layers)
         area.low -= extent * PART_BELOW_LOWEST;
     return area;
+}
+
+static bool has_axis_labels(const struct timeline *figure, const struct panel *panel)
+{
+    if (panel == &ARRAY_LAST(figure->panels))
+        return true;
+    const struct panel *next = panel + 1;
+    return panel->range.from != next->range.from || panel->range.to != next->range.to;
+}
+
+/* From the area's bottom to the next caption, or to the picture's edge. */
+static double room_below(const struct timeline *figure, const struct panel *panel)
+{
+    return strips_height(panel) + (has_axis_labels(figure, panel) ? AXES_ROOM_BELOW : PANEL_GAP);
 }
 
 /* From the back to the front. */
@@ -147,14 +147,15 @@ static void draw_area(const struct plot_area *area, const struct timeline *figur
         marks_draw(area, figure->marked);
 
     axes_draw_vertical(area, panel->thin ? NULL : figure->level_name);
-    if (panel == &ARRAY_LAST(figure->panels))
-        axes_draw_horizontal_with_labels(area, figure->axis);
-    else
-        axes_draw_horizontal(area, figure->axis);
+    axes_draw_horizontal(area, figure->axis);
+    if (has_axis_labels(figure, panel))
+        axes_label_horizontal(area, figure->axis, area->box.bottom + strips_height(panel));
+    strips_draw(area, panel);
 
     if (panel->capacity > 0)
         axes_draw_capacity(area, panel);
     contents_draw(area, panel);
+    pointers_draw(area, panel);
 }
 
 /* The whole figure */
@@ -167,11 +168,10 @@ struct height_share {
 
 static struct height_share share_height(struct canvas *canvas, const struct timeline *figure, double top)
 {
-    /* No gap follows the last panel. */
-    struct height_share share = {.height = canvas_bounds(canvas).bottom - AXES_ROOM_BELOW - top + PANEL_GAP};
+    struct height_share share = {.height = canvas_bounds(canvas).bottom - top};
     ARRAY_EACH (panel, figure->panels) {
         double height_of_legend = legend_height(canvas, &panel->entries, caption_width(canvas));
-        double taken = caption_height(figure, panel, height_of_legend) + PANEL_GAP;
+        double taken = caption_height(figure, panel, height_of_legend) + room_below(figure, panel);
         if (panel->thin)
             taken += THIN_AREA_HEIGHT;
         else
@@ -201,25 +201,41 @@ static bool draw_figure(struct canvas *canvas, const struct timeline *figure, st
             .right = canvas_bounds(canvas).right - ROOM_AT_RIGHT,
             .bottom = top + height,
         };
-        struct plot_area area = scale_area(canvas, figure, panel, box);
+        struct plot_area area = scale_area(canvas, panel, box);
         draw_area(&area, figure, panel);
-        top = box.bottom + PANEL_GAP;
+        top = box.bottom + room_below(figure, panel);
     }
     return true;
 }
 
-static double default_height(size_t panel_count)
+/* A long legend, strips and pointers would otherwise take their height from the data. */
+static double inches_for_words(const struct panel *panel)
 {
-    if (panel_count < 2)
-        return INCHES_FOR_ONE_PANEL;
-    return INCHES_FOR_TWO_PANELS + INCHES_PER_FURTHER_PANEL * (double)(panel_count - 2);
+    enum { ENTRIES_THAT_FIT = 12, ENTRIES_IN_A_ROW = 2, POINTERS_THAT_FIT = 5 };
+    size_t rows = panel->strips.count;
+    if (panel->entries.count > ENTRIES_THAT_FIT)
+        rows += panel->entries.count / ENTRIES_IN_A_ROW;
+    if (panel->pointers.count > POINTERS_THAT_FIT)
+        rows += panel->pointers.count;
+    return (double)rows * LINE_HEIGHT / POINTS_PER_INCH;
+}
+
+static double default_height(const struct timeline *figure)
+{
+    size_t count = figure->panels.count;
+    double inches = INCHES_FOR_ONE_PANEL;
+    if (count >= 2)
+        inches = INCHES_FOR_TWO_PANELS + INCHES_PER_FURTHER_PANEL * (double)(count - 2);
+    ARRAY_EACH (panel, figure->panels)
+        inches += inches_for_words(panel);
+    return inches;
 }
 
 bool timeline_draw(const struct timeline *figure, struct picture picture, struct buffer *bytes,
                    struct error *error)
 {
     if (picture.height == 0)
-        picture.height = default_height(figure->panels.count);
+        picture.height = default_height(figure);
     struct canvas *canvas = canvas_open(&picture, error);
     if (!canvas)
         return false;

@@ -20,8 +20,14 @@ struct args args_defaults(void)
     };
 }
 
+struct frame_skips args_skips(const struct args *args)
+{
+    return (struct frame_skips){.patterns = args->skips.items, .count = args->skips.count};
+}
+
 void args_free(struct args *args)
 {
+    free(args->skips.items);
     free(args->operands.items);
     findings_free(&args->warnings);
     free(args->input.labels.items);

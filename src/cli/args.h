@@ -5,7 +5,7 @@
 
 #include "analysis/compare/limits.h"
 #include "analysis/memory/curves.h"
-#include "analysis/memory/owners/explain.h"
+#include "analysis/memory/explain/explain.h"
 #include "analysis/memory/owners/grouping.h"
 #include "analysis/window.h"
 #include "base/alloc.h"
@@ -52,6 +52,7 @@ struct chart_args {
     enum axis_kind axis;
     enum plot_split split;
     bool reserved;
+    bool annotate;
 };
 
 struct time_args {
@@ -75,6 +76,8 @@ struct args {
     struct time_args time;
 
     enum grouping by;
+    word_list skips;
+    bool explain; /* of `compare` */
     struct moment at;
     bool blocks;
     const char *span;
@@ -82,13 +85,16 @@ struct args {
     struct limits limits;
     int64_t max_growth;  /* bytes a step */
     bool reserved_steps; /* --reserved of `steps` */
-    bool relative;       /* of `plot`; that of `compare` is in `limits` */
+    bool relative;       /* of a picture; that of `compare` is in `limits` */
     double samples;      /* 0 if not given */
     int64_t around_peak; /* nanoseconds */
 };
 
 /* As if no option had been given. The caller calls args_free. */
 struct args args_defaults(void);
+
+/* The patterns of --skip, which it borrows. */
+struct frame_skips args_skips(const struct args *args);
 
 void args_free(struct args *args);
 

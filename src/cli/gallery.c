@@ -159,7 +159,7 @@ static size_t fit_to_open_files(size_t threads)
 {
     /* For each thread: a run and its scratch files, a child's pipe and picture, and its part of a wave's
      * pictures. */
-    enum { FILES_OF_A_THREAD = 10 + RUNS_OF_A_THREAD };
+    enum { FILES_OF_A_THREAD = 11 + RUNS_OF_A_THREAD };
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return threads;

@@ -1,5 +1,6 @@
 #include "cli/runner.h"
 
+#include "analysis/results/older_memory.h"
 #include "base/threads.h"
 
 /* The runs that are read side by side. */
@@ -122,6 +123,8 @@ const struct experiment_result *runner_next(struct runner *runner)
         bool has_runs = experiment_result_report(result, &session->document.findings);
         if (has_runs)
             rank_hint_take(&runner->hint, result, &session->document.findings);
+        if (has_runs && runner->ops->notes_older_memory)
+            older_memory_note(result, &runner->told_of_older_memory, &session->document.findings);
         session_print_findings(session);
         if (!has_runs) {
             if (experiment_result_has_failed(result))

@@ -28,8 +28,9 @@ struct command_ops {
     run_function *compute; /* called after that; NULL if the summary is enough */
     run_function *read;    /* or, in place of those two, a function that loads the run itself */
     const void *context;
-    bool refuses_reruns; /* its verdict needs each job to be one launch */
-    bool keeps_merged;   /* the processes of one file stay one run */
+    bool refuses_reruns;     /* its verdict needs each job to be one launch */
+    bool keeps_merged;       /* the processes of one file stay one run */
+    bool notes_older_memory; /* the user is told what the figures of a CPU leave out */
 };
 
 struct runner {
@@ -40,6 +41,7 @@ struct runner {
     ARRAY(const struct experiment *) failed; /* those that it has passed for an error */
     struct names traceless;                  /* those that it has passed since their files are no traces */
     bool any_shown;
+    bool told_of_older_memory;
     struct rank_hint hint;
 };
 

@@ -62,6 +62,7 @@ bool session_open(struct session *session, const struct command *command, const 
         .scan = scan,
         .threads = choose_threads(args->input.threads),
         .view = {.document = &session->document,
+                 .window = &args->input.window,
                  .for_scripts = report_is_for_scripts(args->output.format),
                  .top = args->output.top},
         .chosen_table = args->output.table,

@@ -48,6 +48,7 @@ struct builder {
     /* Scratch space. */
     struct buffer text;
     record_list spare;
+    record_list landmarks;
 };
 
 static void note_process(struct builder *builder, uint32_t thread)
@@ -106,7 +107,8 @@ static void survey_host_span(struct builder *builder, const struct record *span)
         *ARRAY_PUSH(trace->steps) = *span;
     switch (span->kind) {
     case RECORD_OPERATOR:
-        trace->has.operators = true;
+        if (!(span->flags & RECORD_BACKWARD))
+            trace->has.operators = true;
         trace->marks_operators = true;
         keep_if_earliest(&builder->first_known, span);
         break;
@@ -131,8 +133,14 @@ static void survey_host_span(struct builder *builder, const struct record *span)
 
 static void survey_host_spans(struct builder *builder, const record_list *batch)
 {
-    for (size_t i = 0; i < batch->count; i++)
-        survey_host_span(builder, &batch->items[i]);
+    builder->landmarks.count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct record *span = &batch->items[i];
+        survey_host_span(builder, span);
+        if (span->flags & (RECORD_STEP | RECORD_PHASE | RECORD_BACKWARD))
+            *ARRAY_PUSH(builder->landmarks) = *span;
+    }
+    store_add(&builder->trace->landmarks, builder->landmarks.items, builder->landmarks.count);
 }
 
 static void survey_gpu_spans(struct builder *builder, const record_list *batch)
@@ -165,6 +173,7 @@ void builder_free(struct builder *builder)
     names_free(&builder->device_keys);
     buffer_free(&builder->text);
     free(builder->spare.items);
+    free(builder->landmarks.items);
     free(builder);
 }
 
@@ -365,6 +374,7 @@ bool builder_finish(struct builder *builder, struct error *error)
     close_inlet(builder, &builder->memory_events);
     close_inlet(builder, &builder->host_spans);
     close_inlet(builder, &builder->gpu_spans);
+    store_seal(&trace->landmarks);
 
     record_sort(&trace->steps, &builder->spare);
     trace->main_thread = choose_main_thread(builder);

@@ -9,6 +9,8 @@ bool trace_check(const struct trace *trace, struct error *error)
         return false;
     if (!store_check(&trace->host_spans, error))
         return false;
+    if (!store_check(&trace->landmarks, error))
+        return false;
     return store_check(&trace->gpu_spans, error);
 }
 
@@ -27,6 +29,7 @@ void trace_free(struct trace *trace)
     store_free(&trace->memory_events);
     store_free(&trace->host_spans);
     store_free(&trace->gpu_spans);
+    store_free(&trace->landmarks);
     damage_free(&trace->damage);
     if (trace->annex)
         trace->annex->release(trace->annex);
@@ -46,6 +49,11 @@ struct cursor *trace_open_host_spans(struct trace *trace)
 struct cursor *trace_open_gpu_spans(struct trace *trace)
 {
     return store_open_cursor(&trace->gpu_spans);
+}
+
+struct cursor *trace_open_landmarks(struct trace *trace)
+{
+    return store_open_cursor(&trace->landmarks);
 }
 
 void trace_add_shared_device(struct trace *trace)

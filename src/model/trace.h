@@ -24,12 +24,13 @@
 
 /* What a trace has, of the parts that were wanted. Analyses ask this, and never which format it came from. */
 struct trace_contents {
-    bool operators; /* spans that can own a block: PyTorch's operators, or spans of no known category */
-    bool frames;    /* Python calls */
-    bool shapes;    /* operators' input shapes */
-    bool gpu_work;  /* kernels, copies or fills */
-    bool launches;  /* calls into the GPU's runtime */
-    bool shared;    /* the device that trace_add_shared_device adds */
+    /* PyTorch's, or spans of no known category; nodes of a backward pass alone do not count. */
+    bool operators;
+    bool frames;                    /* Python calls */
+    bool shapes;                    /* operators' input shapes */
+    bool gpu_work;                  /* kernels, copies or fills */
+    bool launches;                  /* calls into the GPU's runtime */
+    bool shared;                    /* the device that trace_add_shared_device adds */
     bool work_of_several_processes; /* their steps, operators or launches */
     /* The trace is one of several processes of a file, whose GPU work it lacks: nothing tells whose it was.
      */
@@ -72,6 +73,7 @@ struct trace {
     struct store memory_events;
     struct store host_spans;
     struct store gpu_spans;
+    struct store landmarks;
     struct damage damage;
     uint32_t main_thread;
     bool marks_operators;      /* the file tells PyTorch's operators from other spans */
@@ -89,6 +91,9 @@ void trace_free(struct trace *trace);
 struct cursor *trace_open_memory_events(struct trace *trace);
 struct cursor *trace_open_host_spans(struct trace *trace);
 struct cursor *trace_open_gpu_spans(struct trace *trace);
+
+/* Likewise over those few of the host spans that are steps, phases or nodes of a backward pass. */
+struct cursor *trace_open_landmarks(struct trace *trace);
 
 /* Gives the trace the device "shared", unless it has it. It has no records of its own. */
 void trace_add_shared_device(struct trace *trace);

@@ -9,18 +9,20 @@
 
 /* Bits, which are combined in an `unsigned`. */
 enum want {
-    WANT_MEMORY = 1 << 0,    /* allocations, frees and failed requests */
-    WANT_STEPS = 1 << 1,     /* the spans that mark the profiler's steps */
-    WANT_PHASES = 1 << 2,    /* annotations, the optimizer and the data loader */
-    WANT_OPERATORS = 1 << 3, /* operators, and spans of no known category */
-    WANT_FRAMES = 1 << 4,    /* Python calls */
-    WANT_LAUNCHES = 1 << 5,  /* calls into the GPU's runtime */
-    WANT_GPU = 1 << 6,       /* kernels, copies and fills */
-    WANT_SHAPES = 1 << 7,    /* the input shapes of the spans that are kept */
-    WANT_PAIRS = 1 << 8,     /* every span that was joined from a separate start and end */
-    WANT_HEADER = 1 << 9,    /* what the file says of itself, for an export to repeat */
-    WANT_BLOCKS = 1 << 10,   /* the address and thread of each memory event */
-    WANT_HOST = WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_FRAMES | WANT_LAUNCHES,
+    WANT_MEMORY = 1 << 0,     /* allocations, frees and failed requests */
+    WANT_STEPS = 1 << 1,      /* the spans that mark the profiler's steps */
+    WANT_PHASES = 1 << 2,     /* annotations, the optimizer and the data loader */
+    WANT_OPERATORS = 1 << 3,  /* operators, and spans of no known category */
+    WANT_FRAMES = 1 << 4,     /* Python calls */
+    WANT_LAUNCHES = 1 << 5,   /* calls into the GPU's runtime */
+    WANT_GPU = 1 << 6,        /* kernels, copies and fills */
+    WANT_SHAPES = 1 << 7,     /* the input shapes of the spans that are kept */
+    WANT_PAIRS = 1 << 8,      /* every span that was joined from a separate start and end */
+    WANT_HEADER = 1 << 9,     /* what the file says of itself, for an export to repeat */
+    WANT_BLOCKS = 1 << 10,    /* the address and thread of each memory event */
+    WANT_BACKWARD = 1 << 11,  /* those operators that are the autograd engine at work */
+    WANT_SEQUENCES = 1 << 12, /* the numbers that tie the operators that are kept to their backward nodes */
+    WANT_HOST = WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_FRAMES | WANT_LAUNCHES | WANT_BACKWARD,
     WANT_SPANS = WANT_HOST | WANT_GPU | WANT_PAIRS,
 };
 
@@ -30,6 +32,8 @@ static inline bool wants_include_span(unsigned wants, const struct record *span)
     if ((span->flags & RECORD_STEP) && (wants & WANT_STEPS))
         return true;
     if ((span->flags & RECORD_PHASE) && (wants & WANT_PHASES))
+        return true;
+    if ((span->flags & RECORD_BACKWARD) && (wants & WANT_BACKWARD))
         return true;
     if ((span->flags & RECORD_JOINED) && (wants & WANT_PAIRS))
         return true;

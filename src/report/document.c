@@ -67,6 +67,11 @@ void document_break(struct document *document)
     *ARRAY_PUSH(document->parts) = (struct part){.kind = PART_BREAK};
 }
 
+void document_picture(struct document *document, const char *path)
+{
+    *ARRAY_PUSH(document->parts) = (struct part){.kind = PART_PICTURE, .text = alloc_text(path)};
+}
+
 void document_move_to_front(struct document *document, size_t first)
 {
     struct part *parts = document->parts.items;

@@ -34,11 +34,12 @@ enum part_kind {
     PART_DETAIL,   /* a line that belongs under the sentence before it */
     PART_BREAK,    /* the end of a paragraph */
     PART_DISPLAY,
+    PART_PICTURE, /* for the formats that can show one */
 };
 
 struct part {
     enum part_kind kind;
-    char *text;             /* of a heading, a sentence or a detail */
+    char *text;             /* of a heading, a sentence or a detail; a picture's path */
     struct display display; /* of a display */
 };
 
@@ -73,6 +74,7 @@ void document_sentence(struct document *document, const char *format, ...)
 void document_detail(struct document *document, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void document_break(struct document *document);
+void document_picture(struct document *document, const char *path);
 
 /* Moves the parts from the one at `first` on before all others. */
 void document_move_to_front(struct document *document, size_t first);

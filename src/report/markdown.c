@@ -1,6 +1,7 @@
 #include "report/markdown.h"
 
 #include "base/text.h"
+#include "base/text_match.h"
 #include "report/cells.h"
 
 /* In terminal columns. */
@@ -117,6 +118,14 @@ static void write_table(const struct display *display, bool ascii, struct buffer
     free(columns.items);
 }
 
+/* Markdown shows no PDF in place, so that is a plain link. */
+static void write_picture(const char *path, struct buffer *out)
+{
+    buffer_add(out, text_ends(path, ".pdf") ? "[Memory over time](" : "![Memory over time](");
+    text_link_address(out, path);
+    buffer_add(out, ")\n");
+}
+
 static void leave_blank_line(struct buffer *out)
 {
     if (out->length > 0)
@@ -143,6 +152,11 @@ void report_write_markdown(const struct document *document, const struct writer_
             in_list = true;
             break;
         case PART_BREAK:
+            in_list = false;
+            break;
+        case PART_PICTURE:
+            leave_blank_line(out);
+            write_picture(part->text, out);
             in_list = false;
             break;
         case PART_DISPLAY:

@@ -87,6 +87,7 @@ void report_write_text(const struct document *document, const struct writer_sett
             in_paragraph = true;
             break;
         case PART_BREAK:
+        case PART_PICTURE:
             in_paragraph = false;
             break;
         case PART_DISPLAY:

@@ -149,21 +149,25 @@ static void write_row(struct layout *layout, size_t row, struct buffer *out)
 {
     /* Spaces are written only when something follows them, so that no line ends in any. */
     size_t spaces_owed = 0;
+    struct buffer shortened = {0};
     ARRAY_EACH (column, layout->columns) {
-        const char *text = cell_text(layout, column, row);
+        shortened.length = 0;
+        text_shorten(&shortened, cell_text(layout, column, row), column->width);
+        const char *text = buffer_text(&shortened);
         size_t padding = column->width - MINIMUM(column->width, text_width(text));
         bool left = column->is_bar || cells_align_left(layout->display->table, column->column);
         if (!left)
             spaces_owed += padding;
         if (*text) {
             buffer_repeat(out, " ", spaces_owed);
-            text_shorten(out, text, column->width);
+            buffer_add(out, text);
             spaces_owed = 0;
         }
         if (left)
             spaces_owed += padding;
         spaces_owed += GAP;
     }
+    buffer_free(&shortened);
 }
 
 void text_table_write(const struct display *display, const struct writer_settings *settings,

@@ -30,6 +30,7 @@ enum record_flag {
     RECORD_BEGIN = 1 << 3,       /* the first half of a B/E pair, until the two are joined */
     RECORD_END = 1 << 4,         /* the second half */
     RECORD_JOINED = 1 << 5,      /* the span was made from such a pair */
+    RECORD_BACKWARD = 1 << 6,    /* the span is the autograd engine at work on one node */
 };
 
 struct record {
@@ -44,7 +45,9 @@ struct record {
         } memory;
         struct {
             int64_t end;
-            int64_t correlation; /* ties GPU work to its launch; may be UNKNOWN */
+            /* Ties GPU work to its launch, or an operator to its node in the backward pass. May be UNKNOWN.
+             */
+            int64_t correlation;
             uint32_t name;
             uint32_t shapes; /* the name of its input shapes; may be NAME_NONE */
             uint32_t depth;  /* of a joined pair, which orders pairs with equal times */

@@ -3,6 +3,8 @@
 #include "base/units.h"
 #include "base/unknown.h"
 
+#include <inttypes.h>
+
 enum { DEFAULT_TOP = 15 };
 
 void view_add_run_row(struct table *table, const struct run_result *run, size_t complete_column)
@@ -27,6 +29,49 @@ const char *view_incomplete_mark(bool complete)
     return complete ? "" : " (incomplete trace)";
 }
 
+static const char *title_of_job(const struct run_result *run)
+{
+    return run->experiment->of_files ? run->label : run->run->job;
+}
+
+char *view_title(const struct experiment_result *result)
+{
+    const struct experiment *experiment = result->experiment;
+    if ((!experiment->of_files && !experiment->of_workers) || result->job_count < 2)
+        return alloc_text(experiment->name);
+    enum { MOST_NAMED = 6 };
+    if (result->job_count > MOST_NAMED)
+        return alloc_printf("%s to %s, %zu in all", title_of_job(result->shown.items[0]),
+                            title_of_job(ARRAY_LAST(result->shown)), result->job_count);
+    struct buffer title = {0};
+    size_t named = 0;
+    const struct run *previous = NULL;
+    ARRAY_EACH (run, result->shown) {
+        if (previous && previous->folder == (*run)->run->folder)
+            continue;
+        previous = (*run)->run;
+        named++;
+        if (named > 1)
+            buffer_add(&title, named == result->job_count ? " and " : ", ");
+        buffer_add(&title, title_of_job(*run));
+    }
+    return buffer_text(&title);
+}
+
+void view_write_window(struct buffer *out, const struct window_request *window)
+{
+    if (!window)
+        return;
+    if (window->step != UNKNOWN)
+        buffer_printf(out, ", during step %" PRId64, window->step);
+    if (window->within)
+        buffer_printf(out, ", within the first %s", window->within);
+    if (window->from != UNKNOWN)
+        buffer_printf(out, ", from %s", units_time(window->from).text);
+    if (window->to != UNKNOWN)
+        buffer_printf(out, ", up to %s", units_time(window->to).text);
+}
+
 void view_run_heading(const struct view *view, const struct run_result *run, const char *device)
 {
     const struct experiment *experiment = run->experiment;
@@ -37,6 +82,7 @@ void view_run_heading(const struct view *view, const struct run_result *run, con
     buffer_add(&text, run->label);
     if (device)
         buffer_printf(&text, ", %s", device);
+    view_write_window(&text, view->window);
     document_heading(view->document, "%s%s", buffer_text(&text), view_incomplete_mark(run->complete));
     buffer_free(&text);
 }

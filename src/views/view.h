@@ -9,8 +9,9 @@
 
 struct view {
     struct document *document;
-    bool for_scripts; /* the tables will be written whole, and the sentences not at all */
-    int64_t top;      /* the argument of --top: UNKNOWN for the default, 0 for all rows */
+    bool for_scripts;                    /* the tables will be written whole, and the sentences not at all */
+    const struct window_request *window; /* may be NULL */
+    int64_t top;                         /* the argument of --top: UNKNOWN for the default, 0 for all rows */
 };
 
 /* Every table that scripts get starts with these columns, and numbers its own from RUN_COLUMN_COUNT. */
@@ -41,6 +42,14 @@ size_t view_top(const struct view *view, size_t row_count);
 
 /* What a heading ends in: a mark, or nothing if all is complete. */
 const char *view_incomplete_mark(bool complete);
+
+/* What the experiment as a whole is called: its name, or where that is only its first job's, the labels of
+ * all. The caller frees it. */
+char *view_title(const struct experiment_result *result);
+
+/* Appends what the window is, as in ", during ProfilerStep#2"; nothing if there is none. `window` may be
+ * NULL. */
+void view_write_window(struct buffer *out, const struct window_request *window);
 
 /* Adds the heading "EXPERIMENT: RUN, DEVICE". `device` may be NULL. */
 void view_run_heading(const struct view *view, const struct run_result *run, const char *device);

@@ -39,7 +39,7 @@ owners() {
     by --by phase
     owners "(backward)=500 train=350 (before the trace)=100 (unaccounted)=50"
     by --by module
-    owners "(outside any module)=500 Linear=350 (before the trace)=100 (unaccounted)=50"
+    owners "(backward)=500 Linear=350 (before the trace)=100 (unaccounted)=50"
     by
     owners "aten::mm=500 train.py(10): step=350 (before the trace)=100 (unaccounted)=50"
     gives '[.owners[1].blocks, .owners[1].share, .moments[0].held_ns]' '[2,0.35,18000]'
@@ -162,17 +162,18 @@ thicknesses() {
 @test "-o draws the owners as areas in proportion" {
     model 300 | trace t.json
     tp 0 explain t.json --by op -o t.png
-    thicknesses t.png "$BLUE" '[5]'
-    thicknesses t.png "$ORANGE" '[3]'
+    # aten::addmm's block lives longest, and so lies lowest and has the first colour.
+    thicknesses t.png "$BLUE" '[3]'
+    thicknesses t.png "$GREEN" '[5]'
 }
 
 @test "the panels of two runs share their scale, and an owner keeps its colour" {
-    # aten::mm has 500 bytes in both. It is the largest owner only in the first.
+    # aten::mm has 500 bytes in both.
     model 300 | trace old.json
     model 800 | trace new.json
     tp 0 explain old.json new.json --by op -o two.png
-    thicknesses two.png "$BLUE" '[5,5]'
-    thicknesses two.png "$ORANGE" '[3,8]'
+    thicknesses two.png "$BLUE" '[3,8]'
+    thicknesses two.png "$GREEN" '[5,5]'
 }
 
 # steps GROWTH...: a step for each, in MiB, which also has a short-lived 100 MiB.

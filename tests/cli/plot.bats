@@ -120,14 +120,47 @@ paced() {
     gives '.columns | length > 100 and (map(.bottom) | max < 170)' true
 }
 
-@test "many runs become a band and the highest" {
-    for rank in {1..12}; do peak "rank$rank.json" $((rank * 100)); done
+@test "many ranks become a band and the highest" {
+    for rank in {1..12}; do peak "rank$rank.json" $((rank * 100)) "\"distributedInfo\":{\"rank\":$rank}"; done
     tp 0 rank*.json -o t.png --format json
     gives '[.devices[1, 9].run]' '["rank2","rank10"]'
     pixels t.png "$BAND"
     gives '[.columns[] | select(.bottom - .top > 400)] | length > 1400' true
     pixels t.png "$GREEN"
     gives .columns '[]'
+}
+
+@test "a sweep of up to 16 runs is drawn as lines in order" {
+    for size in {1..17}; do peak "size$size.json" $((size * 100)); done
+    tp 0 size{1..16}.json -o t.png
+    [ "${lines[0]}" = "size1 to size16, 16 in all" ]
+    pixels t.png "$BAND"
+    gives '.columns | length < 100' true
+    has_curve t.png 14175e
+    has_curve t.png f2b01e
+    tp 0 size*.json -o t.png
+    has_curve t.png "$BAND"
+}
+
+@test "a comparison of files is titled after all of them" {
+    for name in one two three; do peak "$name.json" 8; done
+    tp 0 one.json two.json three.json -o t.png
+    [ "${lines[0]}" = "one, two and three" ]
+    tp 0 one.json two.json three.json -o titled.png --title "one, two and three"
+    cmp t.png titled.png
+}
+
+@test "a CPU of a few bytes is a flat line" {
+    {
+        memory 10 "$MIB" "$MIB"
+        TYPE=0 memory 11 8 8 2
+        TYPE=0 memory 15 -8 0 2
+        memory 20 "-$MIB" 0
+    } | trace t.json
+    tp 0 t.json -o t.png
+    pixels t.png "$BLUE"
+    # The lowest pixel of each column is the CPU's.
+    gives '[.columns[] | select(.x > 200 and .x < 1600) | .bottom] | max - min < 3' true
 }
 
 @test "any text can be a label, and no name leaves the output folder" {

@@ -95,6 +95,7 @@ static void add_worker(struct contender *contender, const struct run_result *run
         .summary = &run->summary,
         .compared = run->has_last_cycle ? &run->last_cycle : &run->summary,
         .profile = &run->profile,
+        .run = run,
     };
     if (!run->complete)
         contender->complete = false;

@@ -16,6 +16,7 @@ struct contender_worker {
     const struct summary *summary;  /* of all its cycles */
     const struct summary *compared; /* what is set against the reference: the same, or its last cycle */
     const struct profile *profile;  /* NULL for a saved one */
+    const struct run_result *run;   /* likewise */
 };
 
 /* One device of one worker. Both are NULL for none. */

@@ -1,6 +1,8 @@
 #include "analysis/memory/curves.h"
 
 #include "analysis/memory/levels.h"
+#include "analysis/memory/owners/grouping.h"
+#include "analysis/phase_outline.h"
 #include "base/order.h"
 #include "store/record.h"
 
@@ -9,24 +11,6 @@
 /* More shaded spans than a picture has columns could not be told apart. */
 enum { MOST_MARKS = 2000 };
 
-/* One end of a mark. On AXIS_EVENTS its place is known only when the sweep reaches its time. */
-struct mark_edge {
-    int64_t time;
-    double *x; /* in the mark */
-};
-
-/* Turns times into places on the axis, as the sweep goes forward. */
-struct ruler {
-    enum axis_kind kind;
-    int64_t origin;           /* AXIS_TIME: time zero */
-    const record_list *steps; /* AXIS_STEP: at least one */
-    size_t step;              /* AXIS_STEP: the latest that has started, or else the first */
-    double allocations;       /* AXIS_EVENTS: so far */
-
-    ARRAY(struct mark_edge) edges; /* by time */
-    size_t edges_placed;
-};
-
 struct curve_sweep {
     const struct curve_request *request;
     struct levels levels;
@@ -34,62 +18,16 @@ struct curve_sweep {
     struct curve **by_device; /* by the trace's number; NULL for a device that is not shown */
 };
 
-static double place_among_steps(struct ruler *ruler, int64_t time)
+unsigned curves_wants(const struct curve_request *request)
 {
-    const record_list *steps = ruler->steps;
-    while (ruler->step + 1 < steps->count && steps->items[ruler->step + 1].time <= time)
-        ruler->step++;
-    const struct record *step = &steps->items[ruler->step];
-    int64_t duration = MAXIMUM(step->span.end - step->time, 1);
-    double fraction = (double)(time - step->time) / (double)duration;
-    /* Events outside every step pile up at the edge of the step before them, or of the first. */
-    fraction = MAXIMUM(fraction, 0);
-    fraction = MINIMUM(fraction, 1);
-    return (double)ruler->step + fraction;
-}
-
-static inline double place_of(struct ruler *ruler, int64_t time)
-{
-    if (ruler->kind == AXIS_TIME)
-        return (double)(time - ruler->origin);
-    if (ruler->kind == AXIS_STEP)
-        return place_among_steps(ruler, time);
-    return ruler->allocations;
-}
-
-static inline void place_edges_until(struct ruler *ruler, int64_t time)
-{
-    while (ruler->edges_placed < ruler->edges.count) {
-        const struct mark_edge *edge = &ruler->edges.items[ruler->edges_placed];
-        if (edge->time > time)
-            return;
-        *edge->x = place_of(ruler, edge->time);
-        ruler->edges_placed++;
-    }
-}
-
-/* Moves the ruler forward to `time`, and gives its place. */
-static inline double advance_to(struct ruler *ruler, int64_t time)
-{
-    place_edges_until(ruler, time);
-    return place_of(ruler, time);
-}
-
-/* Moves the ruler forward to an event, and gives its place. */
-static double advance_to_event(struct ruler *ruler, const struct change *change)
-{
-    /* Edges go first, so that a mark includes an allocation at its start and not one at its end. */
-    place_edges_until(ruler, change->event.time);
-    if (ruler->kind == AXIS_EVENTS && change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
-        ruler->allocations++;
-    return place_of(ruler, change->event.time);
-}
-
-static int compare_edges(const void *a, const void *b)
-{
-    const struct mark_edge *first = a;
-    const struct mark_edge *second = b;
-    return ORDER(first->time, second->time);
+    unsigned wants = WANT_MEMORY;
+    if (request->axis == AXIS_STEP)
+        wants |= WANT_STEPS;
+    if (request->mark || request->phases)
+        wants |= WANT_HOST;
+    if (request->spikes > 0)
+        wants |= grouping_wants(BY_DEFAULT);
+    return wants;
 }
 
 static void warn_about_marks(const char *pattern, size_t count, finding_list *findings)
@@ -97,7 +35,7 @@ static void warn_about_marks(const char *pattern, size_t count, finding_list *fi
     if (count == 0) {
         findings_add(findings, SEVERITY_WARNING, "no host span matches --mark '%s'", pattern);
         findings_advise(findings, "`tracepeak time` lists the names");
-    } else if (count == MOST_MARKS) {
+    } else if (count > MOST_MARKS) {
         findings_add(findings, SEVERITY_WARNING, "--mark shades only the first %d matching spans",
                      MOST_MARKS);
         findings_advise(findings, "narrow the pattern or the window");
@@ -113,10 +51,56 @@ static void add_marks(const struct trace *trace, const record_list *spans, struc
     ARRAY_EACH (span, *spans) {
         struct mark *mark = ARRAY_PUSH(curves->marks);
         *mark = (struct mark){.name = alloc_text(trace_span_name(trace, span))};
-        *ARRAY_PUSH(ruler->edges) = (struct mark_edge){.time = span->time, .x = &mark->from};
-        *ARRAY_PUSH(ruler->edges) = (struct mark_edge){.time = span->span.end, .x = &mark->to};
+        ruler_add_edge(ruler, span->time, &mark->from);
+        ruler_add_edge(ruler, span->span.end, &mark->to);
     }
-    ARRAY_SORT(ruler->edges, compare_edges);
+}
+
+struct phase_search {
+    struct window drawn;
+    int64_t shortest;
+    ARRAY(struct phase_stretch) found;
+};
+
+static void take_phase(void *context, const struct phase_stretch *stretch)
+{
+    struct phase_search *search = context;
+    int64_t length = MINIMUM(stretch->to, search->drawn.to) - MAXIMUM(stretch->from, search->drawn.from);
+    if (length >= search->shortest)
+        *ARRAY_PUSH(search->found) = *stretch;
+}
+
+static void add_phases(struct trace *trace, struct window window, struct curve_sweep *sweep,
+                       struct curves *curves)
+{
+    struct phase_search search = {.drawn = window_around_memory(trace, window)};
+    int64_t recorded = search.drawn.to - search.drawn.from -
+                       cycles_time_in_gaps(&trace->cycles, search.drawn.from, search.drawn.to);
+    search.shortest = recorded / (int64_t)sweep->request->columns + 1;
+    phase_outline_sweep(trace, take_phase, &search);
+
+    ARRAY_RESERVE(curves->phases, search.found.count);
+    ARRAY_EACH (stretch, search.found) {
+        struct mark *mark = ARRAY_PUSH(curves->phases);
+        *mark = (struct mark){.name = alloc_printf("%.*s", (int)stretch->name.length, stretch->name.data)};
+        ruler_add_edge(&sweep->ruler, stretch->from, &mark->from);
+        ruler_add_edge(&sweep->ruler, stretch->to, &mark->to);
+    }
+    free(search.found.items);
+}
+
+static void add_spikes(struct trace *trace, struct window window, const struct summary *summary,
+                       struct curve_sweep *sweep, struct curves *curves, finding_list *findings)
+{
+    spike_list *found = alloc_zeroed(summary->devices.count, sizeof *found);
+    spikes_measure(trace, window, summary, sweep->request->skips, sweep->request->spikes, found, findings);
+    for (size_t i = 0; i < summary->devices.count; i++) {
+        curves->devices.items[i].spikes = found[i];
+        /* Just after its time, so that its own allocation is counted. */
+        ARRAY_EACH (spike, found[i])
+            ruler_add_edge(&sweep->ruler, spike->time + 1, &spike->x);
+    }
+    free(found);
 }
 
 static inline void add_allocated(const struct curve_request *request, struct curve *curve, double x,
@@ -171,7 +155,7 @@ static void sweep_events(struct curve_sweep *sweep, struct trace *trace, struct 
     struct window drawn = window_around_memory(trace, window);
     levels_open(&sweep->levels, trace);
     levels_skip_to(&sweep->levels, window.from);
-    curves->from = advance_to(&sweep->ruler, drawn.from);
+    curves->from = ruler_advance(&sweep->ruler, drawn.from);
     add_end_points(sweep, summary, curves->from);
 
     struct change change;
@@ -180,16 +164,15 @@ static void sweep_events(struct curve_sweep *sweep, struct trace *trace, struct 
         bool is_outside = change.event.time < drawn.from || change.event.time > drawn.to;
         if (levels_starts_cycle(&change) && is_outside)
             continue;
-        double x = advance_to_event(&sweep->ruler, &change);
+        double x = ruler_advance_to_event(&sweep->ruler, &change);
         add_event(sweep, &change, x);
         /* A failed request may lie before the first allocation or after the last free. */
         curves->from = MINIMUM(curves->from, x);
         drawn.to = MAXIMUM(drawn.to, change.event.time);
     }
 
-    curves->to = advance_to(&sweep->ruler, drawn.to);
+    curves->to = ruler_advance(&sweep->ruler, drawn.to);
     add_end_points(sweep, summary, curves->to);
-    place_edges_until(&sweep->ruler, LATEST_TIME);
     levels_close(&sweep->levels);
 }
 
@@ -227,23 +210,25 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
                     const struct curve_request *request, struct curves *curves, finding_list *findings,
                     struct error *error)
 {
-    if (request->axis == AXIS_STEP && trace->steps.count == 0) {
-        error_set(error, "it has no steps for --x step");
-        error_advise(error, "record with schedule= and call prof.step(), or use --x events");
+    if (!ruler_check(trace, request->axis, error))
         return false;
-    }
     struct curve_sweep sweep = {
         .request = request,
-        .ruler = {.kind = request->axis, .origin = trace_origin(trace), .steps = &trace->steps},
+        .ruler = ruler_open(trace, request->axis),
         .by_device = add_curves(trace, summary, curves),
     };
     if (request->mark) {
         record_list spans = {0};
-        window_find_spans(trace, window, request->mark, MOST_MARKS, &spans);
+        window_find_spans(trace, window, request->mark, MOST_MARKS + 1, &spans);
         warn_about_marks(request->mark, spans.count, findings);
+        spans.count = MINIMUM(spans.count, MOST_MARKS);
         add_marks(trace, &spans, &sweep.ruler, curves);
         free(spans.items);
     }
+    if (request->phases)
+        add_phases(trace, window, &sweep, curves);
+    if (request->spikes > 0)
+        add_spikes(trace, window, summary, &sweep, curves, findings);
     sweep_events(&sweep, trace, window, summary, curves);
     if (request->axis == AXIS_TIME)
         add_gaps(trace, curves);
@@ -253,7 +238,7 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
         series_fit(&curve->failures, request->columns);
     }
     free(sweep.by_device);
-    free(sweep.ruler.edges.items);
+    ruler_close(&sweep.ruler);
     return true;
 }
 
@@ -263,7 +248,11 @@ void curves_free(struct curves *curves)
         free(curve->allocated.items);
         free(curve->reserved.items);
         free(curve->failures.items);
+        spikes_free(&curve->spikes);
     }
+    ARRAY_EACH (phase, curves->phases)
+        free(phase->name);
+    free(curves->phases.items);
     ARRAY_EACH (mark, curves->marks)
         free(mark->name);
     free(curves->devices.items);

@@ -155,7 +155,7 @@ static void judge_shared(struct experiment_result *result)
         has_shared = true;
         result->shared_peak = MAXIMUM(result->shared_peak, shared->peak);
     }
-    result->minor_shared = has_shared && result->shared_peak < MIB;
+    result->minor_shared = has_shared && result->shared_peak < MINOR_DEVICE_BYTES;
 }
 
 static void judge_cpu(struct experiment_result *result)
@@ -175,7 +175,7 @@ static void judge_cpu(struct experiment_result *result)
             result->cpu_peak = MAXIMUM(result->cpu_peak, device->peak);
         }
     }
-    result->minor_cpu = has_accelerator && has_cpu && result->cpu_peak < MIB;
+    result->minor_cpu = has_accelerator && has_cpu && result->cpu_peak < MINOR_DEVICE_BYTES;
 }
 
 void experiment_result_arrange(struct experiment_result *result, struct arrangement arrangement)

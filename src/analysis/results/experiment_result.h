@@ -9,6 +9,9 @@
 
 typedef ARRAY(struct run_result) run_result_list;
 
+/* A device of the host that stays under this, beside another, is minor. */
+enum { MINOR_DEVICE_BYTES = 1024 * 1024 };
+
 struct experiment_result {
     const struct experiment *experiment;
     run_result_list all; /* one for each of the experiment's runs; once it is arranged, for each process */
@@ -18,7 +21,7 @@ struct experiment_result {
     size_t failed_count;
     size_t job_count;      /* the operands that have a run to show */
     finding_list findings; /* on its jobs as wholes; after an error, no run is shown */
-    bool minor_cpu;        /* beside an accelerator, the CPU stays under 1 MiB in every run */
+    bool minor_cpu;        /* beside an accelerator, the CPU stays under MINOR_DEVICE_BYTES in every run */
     int64_t cpu_peak;      /* the highest of those, if `minor_cpu` */
     bool minor_shared;     /* likewise for the device `shared`, beside any other */
     int64_t shared_peak;

@@ -64,6 +64,7 @@ bool run_result_take_facts(struct run_result *result, const struct trace *trace)
     result->world_size = trace->world_size;
     result->cycle_count = (int64_t)MAXIMUM(trace->cycles.count, 1);
     result->complete = trace_is_complete(trace);
+    result->uses_accelerator = trace_has_gpu_memory(trace);
     result->rank = trace->rank;
     result->event_count = trace->event_count;
     return trace_describe_damage(trace, &result->findings);

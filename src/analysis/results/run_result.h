@@ -6,8 +6,8 @@
 
 #include "analysis/compare/profile.h"
 #include "analysis/memory/curves.h"
-#include "analysis/memory/owners/run_explanation.h"
-#include "analysis/memory/owners/step_history.h"
+#include "analysis/memory/explain/run_explanation.h"
+#include "analysis/memory/leaks/step_history.h"
 #include "analysis/memory/summary.h"
 #include "analysis/time/timing.h"
 #include "base/error.h"
@@ -50,11 +50,12 @@ struct run_result {
     struct error *failure; /* NULL if there is nothing of the kind to tell */
     finding_list findings; /* they do not name the run */
 
-    bool complete;       /* every memory event was read */
-    int64_t rank;        /* UNKNOWN if the trace does not say */
-    int64_t world_size;  /* likewise */
-    int64_t cycle_count; /* at least 1; once it has a summary, only those with memory events */
-    int64_t event_count; /* of all kinds */
+    bool complete;         /* every memory event was read */
+    bool uses_accelerator; /* it has memory on one, whether or not that device is chosen */
+    int64_t rank;          /* UNKNOWN if the trace does not say */
+    int64_t world_size;    /* likewise */
+    int64_t cycle_count;   /* at least 1; once it has a summary, only those with memory events */
+    int64_t event_count;   /* of all kinds */
     struct process_facts process;
 
     struct summary summary;

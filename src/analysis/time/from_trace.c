@@ -67,7 +67,7 @@ static void take_span(struct sweep *sweep, const struct trace *trace, const stru
         return;
 
     const struct span_name *name = span_names_of(&sweep->names, span);
-    if (name->starts_backward)
+    if (span->flags & RECORD_BACKWARD)
         phase_shares_start_backward(&sweep->shares, span);
     struct placement placement = phase_shares_take_span(&sweep->shares, span);
     section_times_add_host_span(&sweep->sections, placement, span);

@@ -17,7 +17,6 @@ __attribute__((noinline)) static const struct span_name *learn_name(struct span_
 
     struct span_name *name = &names->by_number[span->span.name];
     name->known = true;
-    name->starts_backward = pytorch_starts_backward(text);
     /* Programs make such calls by the million, and they would push the true launches out of memory. */
     name->launches_nothing = pytorch_launches_nothing(text);
     name->number = names_add(&names->timing->names, slice_of(text));

@@ -8,7 +8,6 @@
 
 struct span_name {
     bool known;            /* the other fields are set */
-    bool starts_backward;  /* an operator of this name runs a part of the backward pass */
     bool launches_nothing; /* a call of this name into the GPU's runtime only asks or waits */
     uint32_t number;       /* in the timing's names, where all steps share one */
 };

@@ -116,19 +116,17 @@ void axes_draw_horizontal(const struct plot_area *area, enum axis_kind axis)
     draw_edges(area);
 }
 
-void axes_draw_horizontal_with_labels(const struct plot_area *area, enum axis_kind axis)
+void axes_label_horizontal(const struct plot_area *area, enum axis_kind axis, double top)
 {
     struct ticks ticks = horizontal_ticks(area, axis);
     for (long number = ticks.first; number <= ticks.last; number++) {
         double x = plot_area_x(area, ticks_value(&ticks, number));
-        draw_tick(area, x);
-        canvas_text(area->canvas, spot_at(x, area->box.bottom + TICK_LABEL_DROP),
-                    ticks_label(&ticks, number).text, FONT_MUTED, ALIGN_CENTRE, INFINITY);
+        canvas_text(area->canvas, spot_at(x, top + TICK_LABEL_DROP), ticks_label(&ticks, number).text,
+                    FONT_MUTED, ALIGN_CENTRE, INFINITY);
     }
-    draw_edges(area);
 
     char *name = horizontal_name(axis, ticks.unit_name);
-    struct spot at = spot_at(box_centre(area->box).x, area->box.bottom + AXIS_NAME_DROP);
+    struct spot at = spot_at(box_centre(area->box).x, top + AXIS_NAME_DROP);
     canvas_text(area->canvas, at, name, FONT_LABEL, ALIGN_CENTRE, area->box.right);
     free(name);
 }

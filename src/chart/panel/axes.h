@@ -16,8 +16,8 @@ void axes_draw_vertical(const struct plot_area *area, const char *level_name);
 /* Draws the upright grid lines, their ticks, and the area's left and bottom edges. */
 void axes_draw_horizontal(const struct plot_area *area, enum axis_kind axis);
 
-/* The same with the ticks' labels and the axis's name below, as the lowest panel has them. */
-void axes_draw_horizontal_with_labels(const struct plot_area *area, enum axis_kind axis);
+/* Draws those ticks' labels and the axis's name, in the AXES_ROOM_BELOW that starts at `top`. */
+void axes_label_horizontal(const struct plot_area *area, enum axis_kind axis, double top);
 
 /* Draws a dashed line at the panel's capacity, which the area's scale must hold, with its value above it. */
 void axes_draw_capacity(const struct plot_area *area, const struct panel *panel);

@@ -1,7 +1,6 @@
 #include "chart/panel/contents.h"
 
 #include "analysis/memory/curves.h"
-#include "analysis/memory/owners/layers.h"
 #include "analysis/memory/series.h"
 #include "base/alloc.h"
 #include "chart/canvas.h"
@@ -9,6 +8,7 @@
 #include "chart/palette.h"
 #include "chart/panel/callouts.h"
 #include "chart/panel/outline.h"
+#include "chart/panel/stack.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -27,15 +27,6 @@ static struct point shown_point(const struct line *line, struct point point)
     return (struct point){.x = point.x, .y = point.y - line->offset};
 }
 
-/* The level of the upper edge of a layer. */
-static int64_t stacked_level(const struct layer_column *column, size_t layer)
-{
-    int64_t level = 0;
-    for (size_t below = 0; below <= layer; below++)
-        level += column->bytes[below];
-    return level;
-}
-
 /* The range */
 
 static void widen_range(struct level_range *range, int64_t level)
@@ -46,63 +37,15 @@ static void widen_range(struct level_range *range, int64_t level)
 
 struct level_range contents_range(const struct panel *panel)
 {
-    struct level_range range = {.lowest = 0, .highest = 0};
+    struct level_range range = {.lowest = panel->bottom, .highest = panel->top};
+    if (panel->capacity > 0)
+        widen_range(&range, panel->capacity);
     ARRAY_EACH (line, panel->lines) {
         const series *points = series_of(line);
         ARRAY_EACH (point, *points)
             widen_range(&range, shown_point(line, *point).y);
     }
-    if (!panel->layers)
-        return range;
-    /* A layer can be negative, so any edge may be the highest or the lowest. */
-    ARRAY_EACH (column, panel->layers->columns) {
-        for (size_t layer = 0; layer < panel->layers->count; layer++)
-            widen_range(&range, stacked_level(column, layer));
-    }
     return range;
-}
-
-/* Stacked areas */
-
-static bool layer_is_empty(const struct layers *layers, size_t layer)
-{
-    ARRAY_EACH (column, layers->columns) {
-        if (column->bytes[layer] != 0)
-            return false;
-    }
-    return true;
-}
-
-/* The caller frees the items. */
-static spot_list upper_edge(const struct plot_area *area, const struct layers *layers, size_t layer)
-{
-    spot_list edge = {0};
-    for (size_t i = 0; i < layers->columns.count; i++) {
-        const struct layer_column *column = &layers->columns.items[i];
-        bool last = i + 1 == layers->columns.count;
-        double until = last ? layers->to : column[1].x;
-        double y = plot_area_y(area, (double)stacked_level(column, layer));
-        outline_add_ledge(&edge, plot_area_x(area, column->x), plot_area_x(area, until), y);
-    }
-    return edge;
-}
-
-static void draw_layers(const struct plot_area *area, const struct panel *panel)
-{
-    const struct layers *layers = panel->layers;
-    double left = plot_area_x(area, layers->columns.items[0].x);
-    double right = plot_area_x(area, layers->to);
-    spot_list lower = {0};
-    outline_add_ledge(&lower, left, right, plot_area_y(area, 0));
-    for (size_t layer = 0; layer < layers->count; layer++) {
-        spot_list upper = upper_edge(area, layers, layer);
-        /* An area without height would still show, by its outline. */
-        if (!layer_is_empty(layers, layer))
-            outline_fill_between(area->canvas, &upper, &lower, panel->layer_colours[layer]);
-        free(lower.items);
-        lower = upper;
-    }
-    free(lower.items);
 }
 
 /* The band: from the lowest to the highest of many lines, in each column of pixels */
@@ -272,14 +215,13 @@ static void draw_lines(const struct plot_area *area, const struct panel *panel, 
 static void draw_peaks(const struct plot_area *area, const struct panel *panel)
 {
     callout_list callouts = {0};
-    if (panel->layers)
-        callouts_add(&callouts, panel->moment, COLOUR_INK);
+    if (panel->stack.layers)
+        callouts_add(&callouts, panel->stack.moment, COLOUR_INK);
     ARRAY_EACH (line, panel->lines) {
         if (line->role == LINE_LEVEL)
             callouts_add(&callouts, shown_point(line, line->curve->peak), line->pen.colour);
     }
-    if (!panel->thin)
-        callouts_draw_values(area, &callouts);
+    callouts_draw_values(area, &callouts);
     callouts_draw_dots(area, &callouts);
     free(callouts.items);
 }
@@ -297,11 +239,12 @@ static void draw_failures(const struct plot_area *area, const struct panel *pane
 
 void contents_draw(const struct plot_area *area, const struct panel *panel)
 {
-    if (panel->layers)
-        draw_layers(area, panel);
+    if (panel->stack.layers)
+        stack_draw(area, &panel->stack);
     draw_band(area, panel);
     draw_lines(area, panel, LINE_RESERVED);
     draw_lines(area, panel, LINE_LEVEL);
-    draw_peaks(area, panel);
+    if (!panel->thin)
+        draw_peaks(area, panel);
     draw_failures(area, panel);
 }

@@ -14,7 +14,7 @@ struct level_range {
     int64_t highest;
 };
 
-/* The levels that the panel's lines and layers reach, and always 0. The capacity is not counted. */
+/* The levels that the panel's scale must hold. */
 struct level_range contents_range(const struct panel *panel);
 
 /* Draws over whatever is in the area, whose scale must hold contents_range. The values of the peaks go into

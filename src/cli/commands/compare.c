@@ -5,12 +5,34 @@
 #include "input/small_file.h"
 #include "read/saved_summary.h"
 #include "views/compare.h"
+#include "views/memory/causes.h"
 #include "views/overview.h"
+
+struct views {
+    struct compare_view compare;
+    struct causes_view causes; /* only with --explain */
+    struct overview overview;
+};
+
+static struct run_explanation_request request_explanation(const struct args *args)
+{
+    return (struct run_explanation_request){
+        .at = {.kind = AT_PEAK}, .by = args->by, .skips = args_skips(args)};
+}
 
 static bool compute(struct reading *reading, const void *context, struct error *error)
 {
     const struct gate *gate = context;
-    return gate_run_measure(gate, &reading->trace, reading->window, reading->result, error);
+    const struct args *args = reading->session->args;
+    struct run_result *result = reading->result;
+    if (!gate_run_measure(gate, &reading->trace, reading->window, result, error))
+        return false;
+    if (!args->explain)
+        return true;
+    /* Which run fails is known only once all are read, and a pipe cannot be read again. */
+    struct run_explanation_request request = request_explanation(args);
+    return run_explanation_measure(&reading->trace, reading->window, &result->summary, &request,
+                                   &result->explanation, &result->findings, error);
 }
 
 /* The caller frees `saved` in either case. */
@@ -27,15 +49,16 @@ static bool read_saved(const char *path, saved_summary *saved, struct error *err
 }
 
 static void compare_experiment(struct session *session, const struct gate *gate,
-                               const struct experiment_result *result, const struct compare_view *view,
-                               struct overview *overview)
+                               const struct experiment_result *result, struct views *views)
 {
     struct comparison comparison = {0};
     if (gate_judge(gate, result, &comparison, &session->document.findings)) {
-        compare_view_add(view, result, &comparison);
-        overview_add(overview, result, &comparison);
+        compare_view_add(&views->compare, result, &comparison);
+        if (session->args->explain)
+            causes_view_add(&views->causes, result, &comparison, &gate->limits);
+        overview_add(&views->overview, result, &comparison);
     } else {
-        overview_add_unchecked(overview, result->experiment->name);
+        overview_add_unchecked(&views->overview, result->experiment->name);
     }
     if (!comparison_is_complete(&comparison))
         session->incomplete = true;
@@ -61,23 +84,48 @@ static void compare_all(struct session *session, const struct gate *gate)
         .context = gate,
         .refuses_reruns = limits_have_any(&gate->limits),
         .keeps_merged = gate_compares_last_cycles(gate),
+        .notes_older_memory = true,
     };
     struct compare_view_options options = {
         .shows_rise = gate->limits.relative,
         .reserved = gate->limits.reserved,
         .samples = session->args->samples,
     };
-    struct compare_view view = compare_view_open(&session->view, options);
-    struct overview overview = {.view = &session->view, .limits = &gate->limits};
+    struct views views = {
+        .compare = compare_view_open(&session->view, options),
+        .overview = {.view = &session->view, .limits = &gate->limits},
+    };
+    if (session->args->explain) {
+        struct run_explanation_request request = request_explanation(session->args);
+        ops.wants |= run_explanation_wants(&request);
+        views.causes = causes_view_open(&session->view);
+    }
     struct runner runner = runner_open(session, &ops);
     runner_read_all(&runner);
     for (const struct experiment_result *result; (result = runner_next(&runner));)
-        compare_experiment(session, gate, result, &view, &overview);
+        compare_experiment(session, gate, result, &views);
     ARRAY_EACH (failed, runner.failed)
-        overview_add_unchecked(&overview, (*failed)->name);
-    check_all_were_run(&runner, gate, &overview);
+        overview_add_unchecked(&views.overview, (*failed)->name);
+    check_all_were_run(&runner, gate, &views.overview);
     runner_close(&runner);
-    overview_close(&overview);
+    overview_close(&views.overview);
+}
+
+static bool check_explain_options(const struct args *args, struct error *error)
+{
+    if (args->explain && args->limits.reserved) {
+        error_set(error, "--explain names the owners of blocks, and reserved memory has none");
+        error_advise(error, "leave out --explain or --reserved");
+        return false;
+    }
+    const char *table = args->output.table;
+    bool wants_its_table = table && strcmp(table, "changes") != 0 && strcmp(table, "phases") != 0;
+    if (!args->explain && (args->by != BY_DEFAULT || args->skips.count > 0 || wants_its_table)) {
+        error_set(error, "--by, --skip and the tables of roles and owners belong to --explain");
+        error_advise(error, "give that too");
+        return false;
+    }
+    return true;
 }
 
 /* A summary of version 1.0 was saved with the window in the last cycle, where time zero is another. */
@@ -102,7 +150,8 @@ static bool run(struct session *session, struct error *error)
         .saved_path = args->reference,
         .saved = &saved,
     };
-    if (!gate_check_operands(&gate, &session->experiments.items[0], error))
+    if (!check_explain_options(args, error) ||
+        !gate_check_operands(&gate, &session->experiments.items[0], error))
         return false;
     bool is_ready = !args->reference || read_saved(args->reference, &saved, error);
     if (is_ready)
@@ -113,7 +162,8 @@ static bool run(struct session *session, struct error *error)
     return is_ready;
 }
 
-static const char *const tables[] = {"changes", "phases", NULL};
+static const char *const tables[] = {"changes", "phases", "differences", "role_differences",
+                                     "roles",   "owners", NULL};
 
 const struct command command_compare = {
     .name = "compare",
@@ -121,6 +171,7 @@ const struct command command_compare = {
     .summary = "set each run against the first, with limits for CI",
     .tables = tables,
     .examples = "  tracepeak compare transformer baseline checkpointed --max-increase 5%\n"
+                "  tracepeak compare transformer baseline leaky --explain --by module\n"
                 "  tracepeak compare synthetic-gpu fp32 mixed --span '*ward' --samples 64\n"
                 "  tracepeak compare synthetic-gpu mixed --max-peak 12GiB --format markdown\n",
     .needs_counterparts = true,

@@ -1,6 +1,7 @@
 #include "cli/commands/explain.h"
 
-#include "analysis/memory/owners/run_explanation.h"
+#include "analysis/memory/explain/run_explanation.h"
+#include "base/io/files.h"
 #include "chart/timeline.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
@@ -15,60 +16,109 @@ static bool compute(struct reading *reading, const void *context, struct error *
                                    &result->explanation, &result->findings, error);
 }
 
+static bool wants_pictures(const struct args *args)
+{
+    return args->output.file || args->output.folder;
+}
+
 static struct run_explanation_request make_request(const struct args *args)
 {
-    struct run_explanation_request request = {.at = args->at, .by = args->by, .list_blocks = args->blocks};
+    struct run_explanation_request request = {
+        .at = args->at,
+        .by = args->by,
+        .skips = args_skips(args),
+        .list_blocks = args->blocks,
+        .axis = args->chart.axis,
+    };
     if (args->by == BY_DEFAULT && args->output.format == FORMAT_FOLDED)
         request.by = BY_STACK;
     if (args->output.table && strcmp(args->output.table, "blocks") == 0)
         request.list_blocks = true;
     /* One for each point of the picture's width. */
-    if (args->output.file)
+    if (wants_pictures(args))
         request.layer_columns = (size_t)(args->chart.picture.width * POINTS_PER_INCH);
     return request;
 }
 
-static bool draw(const struct args *args, const struct experiment_result *result, struct picture picture,
-                 struct buffer *bytes, struct error *error)
+/* Tries the place of the pictures before the runs are read, so that a bad path does not cost that wait. */
+static bool prepare_pictures(const struct session *session, struct picture *picture, struct error *error)
 {
-    struct heading_options heading = {.title = args->chart.title, .window = &args->input.window};
-    struct timeline figure = {0};
-    bool drawn = false;
-    if (explain_figure_compose(result, heading, args->at.kind, &figure, error))
-        drawn = timeline_draw(&figure, picture, bytes, error);
-    timeline_free(&figure);
-    return drawn;
+    const struct args *args = session->args;
+    if (!wants_pictures(args)) {
+        if (args->chart.axis == AXIS_TIME && !args->relative && !args->chart.image.given)
+            return true;
+        error_set(error, "--x, --relative and --image-format change only the picture");
+        error_advise(error, "give -o or --output-dir too");
+        return false;
+    }
+    if (!outputs_choose_picture(session, picture, error))
+        return false;
+    if (args->output.folder)
+        return files_make_folder(args->output.folder, error);
+    struct outfile *trial = outputs_begin(session, args->output.file, error);
+    bool can_write = trial != NULL;
+    outfile_free(trial);
+    return can_write;
 }
 
-static void write_picture(struct session *session, const struct experiment_result *result,
-                          struct picture picture, struct outfile *file)
+static bool write_figure(const struct session *session, const struct timeline *figure, struct picture picture,
+                         const char *path, struct error *error)
 {
+    struct outfile *file = outputs_begin(session, path, error);
+    if (!file)
+        return false;
     struct buffer bytes = {0};
-    struct error error;
     bool written = false;
-    if (draw(session->args, result, picture, &bytes, &error)) {
+    if (timeline_draw(figure, picture, &bytes, error)) {
         outfile_write(file, bytes.data, bytes.length);
-        written = outfile_commit(file, &error);
+        written = outfile_commit(file, error);
     }
     buffer_free(&bytes);
-    if (written)
-        session_wrote(session, session->args->output.file);
-    else
+    outfile_free(file);
+    return written;
+}
+
+/* Returns whether there now is a picture. The view says why an experiment has nothing to draw. */
+static bool draw(struct session *session, const struct experiment_result *result, struct picture picture,
+                 const char *path)
+{
+    const struct args *args = session->args;
+    struct explain_figure_options options = {
+        .heading = {.title = args->chart.title, .window = &args->input.window},
+        .moment = args->at.kind,
+        .axis = args->chart.axis,
+        .relative = args->relative,
+    };
+    struct timeline figure = {0};
+    struct error error;
+    bool is_sound = explain_figure_compose(result, &options, &figure, &error);
+    bool has_panels = figure.panels.count > 0;
+    if (is_sound && has_panels)
+        is_sound = write_figure(session, &figure, picture, path, &error);
+    timeline_free(&figure);
+    if (!is_sound)
         session_fail(session, &error);
+    else if (has_panels)
+        session_wrote(session, path);
+    return is_sound && has_panels;
+}
+
+/* NULL without pictures. The caller frees it. */
+static char *choose_path(struct session *session, const struct experiment *experiment, struct picture picture)
+{
+    const struct output_args *output = &session->args->output;
+    if (output->folder)
+        return outputs_choose_path(session, output->folder, experiment->name,
+                                   outputs_picture_ending(&picture));
+    return output->file ? alloc_text(output->file) : NULL;
 }
 
 static bool run(struct session *session, struct error *error)
 {
     const struct args *args = session->args;
     struct picture picture = {0};
-    struct outfile *file = NULL;
-    if (args->output.file) {
-        if (!outputs_choose_picture(session, &picture, error))
-            return false;
-        file = outputs_begin(session, args->output.file, error);
-        if (!file)
-            return false;
-    }
+    if (!prepare_pictures(session, &picture, error))
+        return false;
     if (args->blocks && !session->chosen_table)
         session->chosen_table = "blocks";
 
@@ -78,6 +128,7 @@ static bool run(struct session *session, struct error *error)
         .wants = run_explanation_wants(&request),
         .compute = compute,
         .context = &request,
+        .notes_older_memory = true,
     };
     struct explain_view_options options = {
         .moment = args->at.kind,
@@ -89,24 +140,25 @@ static bool run(struct session *session, struct error *error)
     struct runner runner = runner_open(session, &ops);
     runner_read_all(&runner);
     for (const struct experiment_result *result; (result = runner_next(&runner));) {
-        bool has_moment = explain_view_add(&view, result);
-        if (has_moment && file)
-            write_picture(session, result, picture, file);
+        char *path = choose_path(session, result->experiment, picture);
+        bool is_drawn = path && draw(session, result, picture, path);
+        explain_view_add(&view, result, is_drawn ? path : NULL);
+        free(path);
     }
     runner_close(&runner);
-    outfile_free(file);
     return true;
 }
 
-static const char *const tables[] = {"owners", "differences", "blocks", "moments", NULL};
+static const char *const tables[] = {
+    "owners", "differences", "role_differences", "blocks", "moments", "roles", "peaks", NULL};
 
 const struct command command_explain = {
     .name = "explain",
     .bit = FOR_EXPLAIN,
-    .summary = "say who allocated the peak, and what changed between runs",
+    .summary = "say what the peak is for, what would lower it, and what changed",
     .tables = tables,
     .examples = "  tracepeak explain transformer baseline --by module\n"
-                "  tracepeak explain transformer baseline checkpointed -o owners.png\n"
+                "  tracepeak explain transformer baseline checkpointed -o roles.png\n"
                 "  tracepeak explain synthetic-oom fp32 --at oom --blocks\n"
                 "  tracepeak explain transformer baseline --format folded > peak.folded\n",
     .run = run,

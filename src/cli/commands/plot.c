@@ -4,7 +4,6 @@
 #include "cli/gallery.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
-#include "model/wants.h"
 #include "views/figures/plot.h"
 #include "views/memory/devices.h"
 
@@ -15,13 +14,7 @@ static bool read_curves(struct reading *reading, const void *context, struct err
     const struct chart_args *chart = &reading->session->args->chart;
     struct run_result *result = reading->result;
     struct curve_request request = plot_figure_request(result, options, &chart->picture, chart->mark);
-    unsigned wants = WANT_MEMORY;
-    if (request.axis == AXIS_STEP)
-        wants |= WANT_STEPS;
-    if (request.mark)
-        wants |= WANT_HOST;
-
-    if (!reading_load_memory(reading, wants, error))
+    if (!reading_load_memory(reading, curves_wants(&request), error))
         return false;
     return curves_measure(&reading->trace, reading->window, &result->summary, &request, &result->curves,
                           &result->findings, error);
@@ -31,6 +24,11 @@ static bool run(struct session *session, struct error *error)
 {
     const struct args *args = session->args;
     const char *folder = args->output.folder ? args->output.folder : "output";
+    if (args->skips.count > 0 && !args->chart.annotate) {
+        error_set(error, "--skip changes only the names that --annotate draws");
+        error_advise(error, "give that too");
+        return false;
+    }
     struct picture picture;
     if (!outputs_choose_picture(session, &picture, error))
         return false;
@@ -44,8 +42,15 @@ static bool run(struct session *session, struct error *error)
         .relative = args->relative,
         .reserved = args->chart.reserved,
         .devices_chosen = args->input.devices != NULL,
+        .annotate = args->chart.annotate,
+        .skips = args_skips(args),
     };
-    struct command_ops ops = {.order = RUNS_BY_RANK, .read = read_curves, .context = &options};
+    struct command_ops ops = {
+        .order = RUNS_BY_RANK,
+        .read = read_curves,
+        .context = &options,
+        .notes_older_memory = true,
+    };
     struct devices_view view = devices_view_open(&session->view);
     struct runner runner = runner_open(session, &ops);
     struct gallery gallery;
@@ -69,6 +74,7 @@ const struct command command_plot = {
     .examples = "  tracepeak plot transformer baseline checkpointed leaky\n"
                 "  tracepeak plot synthetic-gpu fp32 mixed --reserved -o gpu.pdf\n"
                 "  tracepeak plot transformer baseline checkpointed --x step --mark backward\n"
+                "  tracepeak plot transformer baseline --annotate\n"
                 "  tracepeak plot fp32 mixed --output-dir pictures\n",
     .run = run,
 };

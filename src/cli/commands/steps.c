@@ -2,7 +2,7 @@
 
 #include "analysis/compare/gate_run.h"
 #include "analysis/compare/growth_gate.h"
-#include "analysis/memory/owners/step_history.h"
+#include "analysis/memory/leaks/step_history.h"
 #include "cli/runner.h"
 #include "views/memory/steps.h"
 
@@ -24,7 +24,7 @@ static bool run(struct session *session, struct error *error)
 {
     (void)error;
     const struct args *args = session->args;
-    struct step_history_request request = {.pattern = args->span, .by = args->by};
+    struct step_history_request request = {.pattern = args->span, .by = args->by, .skips = args_skips(args)};
     struct command_ops ops = {
         .order = RUNS_BY_RANK,
         .wants = step_history_wants(&request),
@@ -47,7 +47,7 @@ static bool run(struct session *session, struct error *error)
     return true;
 }
 
-static const char *const tables[] = {"steps", "growth", "survivors", NULL};
+static const char *const tables[] = {"steps", "growth", "survivors", "growers", NULL};
 
 const struct command command_steps = {
     .name = "steps",

@@ -232,13 +232,10 @@ static const struct value_choice axes[] = {
 const struct value_kind value_axis = {.parse = parse_choice, .choices = axes};
 
 static const struct value_choice groupings[] = {
-    {.word = "op", .meaning = BY_OP},
-    {.word = "outer-op", .meaning = BY_OUTER_OP},
-    {.word = "phase", .meaning = BY_PHASE},
-    {.word = "module", .meaning = BY_MODULE},
-    {.word = "frame", .meaning = BY_FRAME},
-    {.word = "stack", .meaning = BY_STACK},
-    {0},
+    {.word = "role", .meaning = BY_ROLE},         {.word = "op", .meaning = BY_OP},
+    {.word = "outer-op", .meaning = BY_OUTER_OP}, {.word = "phase", .meaning = BY_PHASE},
+    {.word = "module", .meaning = BY_MODULE},     {.word = "frame", .meaning = BY_FRAME},
+    {.word = "stack", .meaning = BY_STACK},       {0},
 };
 
 const struct value_kind value_grouping = {.parse = parse_choice, .choices = groupings};

@@ -17,6 +17,7 @@ const char *const field_keys[FIELD_COUNT] = {
     [FIELD_DEVICE_ID] = "Device Id",
     [FIELD_CORRELATION] = "correlation",
     [FIELD_SHAPES] = "Input Dims",
+    [FIELD_SEQUENCE] = "Sequence number",
 };
 
 static enum field find_key(struct slice key, uint32_t candidates)

@@ -30,6 +30,7 @@ enum field {
     FIELD_DEVICE_ID,
     FIELD_CORRELATION,
     FIELD_SHAPES,
+    FIELD_SEQUENCE,
     FIELD_COUNT,
     FIELD_NONE = FIELD_COUNT, /* what any other key stands for */
 };

@@ -5,10 +5,13 @@
 #include "model/wants.h"
 #include "report/export/request.h"
 
-/* What the trace must have been read with. Any other host spans that it has are written too. */
-enum { EXPORT_SLIM_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_STEPS | WANT_PHASES };
+/* What the trace must have been read with. */
+enum {
+    EXPORT_SLIM_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_STEPS | WANT_PHASES | WANT_BACKWARD
+};
 
-/* Writes the header, the steps and phases, the memory events, and a counter for each device. */
+/* Writes the header, the steps and phases, the memory events, and a counter for each device. The nodes of a
+ * backward pass become one span wherever no memory event lies between them. */
 void export_slim_trace(const struct export_request *request);
 
 #endif

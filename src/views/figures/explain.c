@@ -3,16 +3,15 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "chart/palette.h"
+#include "views/figures/stack_scales.h"
 #include "views/memory/explained_device.h"
 #include "views/memory/owners.h"
 
-/* All accelerators share one scale, so that their areas compare by eye, and all CPUs another. */
-enum { SCALE_OF_ACCELERATORS, SCALE_OF_CPUS };
-
 struct composer {
     struct timeline *figure;
-    enum moment_kind moment;
-    struct names owners; /* of all panels, so that each keeps its colour */
+    const struct explain_figure_options *options;
+    struct names owners;        /* of all panels, so that each keeps its colour */
+    ARRAY(bool) on_accelerator; /* for each panel */
 };
 
 static bool is_ever_present(const struct layers *layers, size_t layer)
@@ -20,22 +19,32 @@ static bool is_ever_present(const struct layers *layers, size_t layer)
     ARRAY_EACH (column, layers->columns)
         if (column->bytes[layer] != 0)
             return true;
-    return false;
+    return layers->at_moment[layer] != 0;
 }
 
-static void add_layers(struct composer *composer, struct panel *panel)
+static uint32_t colour_of(struct composer *composer, const struct layers *layers, size_t layer,
+                          enum grouping by)
 {
-    const struct layers *layers = panel->layers;
+    /* The first is the memory from before the trace, and the last is all the rest. */
+    if (layer == 0)
+        return COLOUR_NEUTRAL;
+    if (layer + 1 == layers->count)
+        return COLOUR_REST;
+    if (by == BY_ROLE)
+        return palette_role_colour(roles_find(layers->names[layer]));
+    return palette_colour(names_add(&composer->owners, slice_of(layers->names[layer])));
+}
+
+static void colour_layers(struct composer *composer, struct panel *panel, enum grouping by)
+{
+    const struct layers *layers = panel->stack.layers;
     for (size_t i = 0; i < layers->count; i++) {
-        /* The first is the memory from before the trace, and the last is all the rest. */
-        bool is_owner = i > 0 && i + 1 < layers->count;
-        size_t owner_number = is_owner ? names_add(&composer->owners, slice_of(layers->names[i])) : 0;
-        panel->layer_colours[i] = palette_layer_colour(i, layers->count, owner_number);
+        panel->stack.colours[i] = colour_of(composer, layers, i, by);
         if (!is_ever_present(layers, i))
             continue;
         *ARRAY_PUSH(panel->entries) = (struct legend_entry){
             .swatch = SWATCH_AREA,
-            .pen = {.colour = panel->layer_colours[i]},
+            .pen = {.colour = panel->stack.colours[i]},
             .label = layers->names[i],
             .detail = timeline_text(composer->figure, "%s", units_bytes(layers->at_moment[i]).text),
         };
@@ -52,35 +61,43 @@ static void add_panel(struct composer *composer, struct explained_device device,
     };
     struct timeline *figure = composer->figure;
     const struct explanation *explanation = device.explanation;
-    struct panel panel = {
-        .layers = layers,
-        .moment = {.x = (double)explanation->time, .y = explanation->level},
-        .scale = device_is_accelerator(device.summary->key) ? SCALE_OF_ACCELERATORS : SCALE_OF_CPUS,
-    };
-    panel.title = timeline_text(figure, "%s, %s", device.run->label, device.summary->name);
-    panel.remark = timeline_text(figure, "%s: %s at %s", moment_names[composer->moment],
-                                 units_bytes(explanation->level).text, units_time(explanation->time).text);
-    if (unknown_ratio(device.summary->peak, device.summary->capacity) >= NEAR_CAPACITY)
-        panel.capacity = device.summary->capacity;
-    add_layers(composer, &panel);
+    bool relative = composer->options->relative;
 
-    double start = layers->columns.items[0].x;
-    if (figure->panels.count == 0 || start < figure->from)
-        figure->from = start;
-    figure->to = MAXIMUM(figure->to, layers->to);
+    struct panel panel = {.stack = {.layers = layers, .offset = relative ? device.summary->baseline : 0}};
+    panel.stack.moment = (struct point){.x = layers->moment_x, .y = explanation->level - panel.stack.offset};
+    panel.title = timeline_text(figure, "%s, %s", device.run->label, device.summary->name);
+    panel.remark = timeline_text(figure, "%s: %s at %s", moment_names[composer->options->moment],
+                                 units_bytes(explanation->level).text, units_time(explanation->time).text);
+    if (panel.stack.offset != 0)
+        panel.remark = timeline_text(figure, "%s; drawn less the baseline of %s", panel.remark,
+                                     units_bytes(panel.stack.offset).text);
+    if (!relative && unknown_ratio(device.summary->peak, device.summary->capacity) >= NEAR_CAPACITY)
+        panel.capacity = device.summary->capacity;
+    colour_layers(composer, &panel, device.run->explanation.layers_by);
     *ARRAY_PUSH(figure->panels) = panel;
+    *ARRAY_PUSH(composer->on_accelerator) = device_is_accelerator(device.summary->key);
 }
 
-bool explain_figure_compose(const struct experiment_result *result, struct heading_options heading,
-                            enum moment_kind moment, struct timeline *figure, struct error *error)
+static void set_words(struct timeline *figure, const struct experiment_result *result,
+                      const struct explain_figure_options *options)
 {
-    const char *grouping = owners_view_grouping_name(result->shown.items[0]->explanation.by);
-    const char *subject = timeline_text(
-        figure, "Memory by the %s that allocated it; the legend gives sizes at the dot", grouping);
-    timeline_heading_set(figure, result, heading, subject);
-    figure->level_name = "Allocated";
+    enum grouping by = result->shown.items[0]->explanation.layers_by;
+    const char *subject = "Memory by what it is for";
+    if (by != BY_ROLE)
+        subject = timeline_text(figure, "Memory by the %s that allocated it", owners_view_grouping_name(by));
+    subject = timeline_text(figure, "%s; the legend gives sizes at the dot", subject);
+    timeline_heading_set(figure, result, options->heading, subject);
+    figure->level_name = options->relative ? "Above the baseline" : "Allocated";
+}
 
-    struct composer composer = {.figure = figure, .moment = moment};
+bool explain_figure_compose(const struct experiment_result *result,
+                            const struct explain_figure_options *options, struct timeline *figure,
+                            struct error *error)
+{
+    figure->axis = options->axis;
+    set_words(figure, result, options);
+
+    struct composer composer = {.figure = figure, .options = options};
     ARRAY_EACH (run, result->shown) {
         for (size_t i = 0; i < (*run)->summary.devices.count; i++) {
             struct explained_device device = explained_device_at(*run, i);
@@ -88,13 +105,15 @@ bool explain_figure_compose(const struct experiment_result *result, struct headi
                 add_panel(&composer, device, &(*run)->explanation.layers[i]);
         }
     }
-    names_free(&composer.owners);
-
-    if (figure->panels.count > MOST_PANELS) {
+    bool fits = figure->panels.count <= MOST_PANELS;
+    if (fits) {
+        stack_scales_set(figure, composer.on_accelerator.items);
+    } else {
         error_set(error, "the picture would have %zu axes, and %d is the most", figure->panels.count,
                   MOST_PANELS);
         error_advise(error, "choose fewer runs or devices");
-        return false;
     }
-    return true;
+    names_free(&composer.owners);
+    free(composer.on_accelerator.items);
+    return fits;
 }

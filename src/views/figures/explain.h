@@ -5,10 +5,18 @@
 #include "base/error.h"
 #include "views/figures/timeline_heading.h"
 
+struct explain_figure_options {
+    struct heading_options heading;
+    enum moment_kind moment;
+    enum axis_kind axis; /* that of the layers */
+    bool relative;       /* each device's baseline is taken off */
+};
+
 /* Fills the zeroed `figure`, which borrows from the result and which the caller frees in either case. The
  * runs need their explanations with layers. Returns false and fills `error` if there would be too many axes.
  */
-bool explain_figure_compose(const struct experiment_result *result, struct heading_options heading,
-                            enum moment_kind moment, struct timeline *figure, struct error *error);
+bool explain_figure_compose(const struct experiment_result *result,
+                            const struct explain_figure_options *options, struct timeline *figure,
+                            struct error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "chart/palette.h"
+#include "views/figures/plot_annotations.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -49,6 +50,11 @@ struct curve_request plot_figure_request(const struct run_result *run, const str
     };
     if (run->run == first_present_run(run->experiment))
         request.mark = mark;
+    if (options->annotate) {
+        request.phases = true;
+        request.spikes = plot_annotations_spikes_wanted(run->experiment->runs.count);
+        request.skips = options->skips;
+    }
     return request;
 }
 
@@ -153,12 +159,15 @@ static void list_line(const struct composer *composer, struct pen pen, const cha
 }
 
 /* A run's devices keep its colour: every second is dashed, and each pair is lighter than the one before. */
-static struct pen pen_for(size_t run_number, size_t device_number)
+static struct pen pen_for(const struct experiment_result *result, size_t run_number, size_t device_number)
 {
+    uint32_t colour = palette_colour(run_number);
+    if (plot_layout_is_sweep(result))
+        colour = palette_ramp(run_number, result->shown.count);
     enum { SHADES = 3 };
     size_t shade = device_number / 2 % SHADES;
     return (struct pen){
-        .colour = palette_tint(palette_colour(run_number), TINT_OF_A_SHADE * (double)shade),
+        .colour = palette_tint(colour, TINT_OF_A_SHADE * (double)shade),
         .width = LEVEL_WIDTH,
         .dash = device_number % 2 == 0 ? DASH_SOLID : DASH_SHORT,
     };
@@ -187,7 +196,7 @@ static void add_each_run(const struct composer *composer)
         if (member->run != current_run)
             device_number = 0;
         current_run = member->run;
-        struct pen pen = pen_for(member->run_number, device_number);
+        struct pen pen = pen_for(composer->result, member->run_number, device_number);
         device_number++;
         add_lines(composer, member, pen);
 
@@ -327,6 +336,9 @@ static void compose_panel(const struct composer *composer)
 {
     const struct plot_axis *axis = composer->axis;
     composer->panel->thin = axis->minor;
+    /* On a scale of their own, a few bytes would be the busiest thing in the picture. */
+    if (axis->minor)
+        composer->panel->top = MINOR_DEVICE_BYTES;
     set_title(composer);
     set_remark(composer);
     /* Above a baseline, the capacity would stand at another height for each run. */
@@ -334,27 +346,34 @@ static void compose_panel(const struct composer *composer)
         set_capacity(composer);
 
     bool has_several_runs = axis->members.items[0].run != ARRAY_LAST(axis->members).run;
-    if (has_several_runs && composer->result->shown.count > MANY_RUNS)
+    bool has_many_runs = has_several_runs && composer->result->shown.count > MANY_RUNS;
+    if (has_many_runs && !plot_layout_is_sweep(composer->result))
         add_band(composer);
     else
         add_each_run(composer);
     list_symbols(composer);
+    if (composer->options->annotate && !axis->minor)
+        plot_annotations_add(composer->panel, axis, composer->result);
 }
 
-static void set_range(struct timeline *figure, const struct experiment_result *result)
+static struct axis_range range_of_all(const struct experiment_result *result, enum axis_kind axis)
 {
-    figure->from = INFINITY;
+    struct axis_range range = {.from = INFINITY};
     ARRAY_EACH (run, result->shown) {
-        const struct curves *curves = &(*run)->curves;
-        figure->from = MINIMUM(figure->from, curves->from);
-        figure->to = MAXIMUM(figure->to, curves->to);
-        if (curves->marks.count > 0)
-            figure->marked = curves;
+        range.from = MINIMUM(range.from, (*run)->curves.from);
+        range.to = MAXIMUM(range.to, (*run)->curves.to);
     }
-    if (figure->axis == AXIS_STEP) {
-        figure->from = floor(figure->from);
-        figure->to = ceil(figure->to);
-    }
+    if (axis == AXIS_STEP)
+        return (struct axis_range){.from = floor(range.from), .to = ceil(range.to)};
+    return range;
+}
+
+static const struct curves *find_marked(const struct experiment_result *result)
+{
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->curves.marks.count > 0)
+            return &(*run)->curves;
+    return NULL;
 }
 
 static void set_words(struct timeline *figure, const struct experiment_result *result,
@@ -382,10 +401,10 @@ bool plot_figure_compose(const struct experiment_result *result, const struct pl
     }
 
     figure->axis = options->axis;
-    set_range(figure, result);
+    figure->marked = find_marked(result);
     set_words(figure, result, options);
     ARRAY_EACH (axis, layout) {
-        struct panel panel = {0};
+        struct panel panel = {.range = range_of_all(result, options->axis)};
         struct composer composer = {
             .result = result,
             .options = options,

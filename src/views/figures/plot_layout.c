@@ -67,6 +67,19 @@ plot_layout plot_layout_make(const struct experiment_result *result, const struc
     return layout;
 }
 
+bool plot_layout_is_sweep(const struct experiment_result *result)
+{
+    enum { MOST_RUNS_OF_A_SWEEP = 16 };
+    size_t count = result->shown.count;
+    if (count <= MANY_RUNS || count > MOST_RUNS_OF_A_SWEEP || result->job_count < count)
+        return false;
+    /* Files that are named one by one may be ranks all the same. */
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->rank > 0 && (*run)->rank != result->shown.items[0]->rank)
+            return false;
+    return true;
+}
+
 void plot_layout_free(plot_layout *layout)
 {
     ARRAY_EACH (axis, *layout)
@@ -185,7 +198,7 @@ void plot_layout_advise(const plot_layout *layout, const struct experiment_resul
 {
     if (!options->devices_chosen)
         note_absent_axis(layout, findings);
-    /* Many runs are drawn as a band, and would need too many axes. */
+    /* Many runs would need too many axes. */
     if (result->shown.count <= MANY_RUNS)
         note_uneven_peaks(layout, options, findings);
     if (!options->relative && has_flat_curve(layout)) {

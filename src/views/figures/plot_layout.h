@@ -20,6 +20,8 @@ struct plot_options {
     bool relative;       /* each device's baseline is taken off */
     bool reserved;       /* what the allocator has reserved is drawn too */
     bool devices_chosen; /* the user named devices, and so expects no others */
+    bool annotate;       /* phases are drawn, and spikes named */
+    struct frame_skips skips;
 };
 
 /* One device of one run. All is borrowed from the result. */
@@ -40,6 +42,9 @@ typedef ARRAY(struct plot_axis) plot_layout;
 
 /* The axes from top to bottom, accelerators first. The caller calls plot_layout_free. */
 plot_layout plot_layout_make(const struct experiment_result *result, const struct plot_options *options);
+
+/* Whether the runs are too many for the palette, yet few enough for lines, and not the ranks of a job. */
+bool plot_layout_is_sweep(const struct experiment_result *result);
 
 /* Appends a note for each thing that the picture hides or lacks. */
 void plot_layout_advise(const plot_layout *layout, const struct experiment_result *result,

@@ -233,7 +233,12 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
     }
 
     bool complete = experiment_result_is_complete(result);
-    document_heading(view->document, "%s%s", result->experiment->name, view_incomplete_mark(complete));
+    char *title = view_title(result);
+    struct buffer window = {0};
+    view_write_window(&window, view->window);
+    document_heading(view->document, "%s%s%s", title, buffer_text(&window), view_incomplete_mark(complete));
+    buffer_free(&window);
+    free(title);
     choose_columns(document_display(view->document, devices->devices, first_row), oddities, complete);
     if (result->shown.count > MANY_RUNS)
         add_spread(devices, result);

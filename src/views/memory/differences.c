@@ -1,7 +1,9 @@
 #include "views/memory/differences.h"
 
+#include "analysis/memory/explain/owner_changes.h"
 #include "base/units.h"
 #include "report/top_rows.h"
+#include "views/memory/owners.h"
 
 enum {
     CHANGES_DEVICE = RUN_COLUMN_COUNT,
@@ -25,15 +27,22 @@ static const struct table_column columns[] = {
     [CHANGES_COMPLETE] = COMPLETE_COLUMN,
 };
 
-struct table *differences_view_add_table(const struct view *view)
+struct differences_view differences_view_open(const struct view *view)
 {
-    return document_add_table(view->document, "differences", columns, COUNT_OF(columns));
+    struct table_column role_columns[COUNT_OF(columns)];
+    memcpy(role_columns, columns, sizeof columns);
+    role_columns[CHANGES_OWNER].key = "role";
+    role_columns[CHANGES_OWNER].heading = "role";
+
+    struct differences_view differences = {.view = view};
+    differences.owners = document_add_table(view->document, "differences", columns, COUNT_OF(columns));
+    differences.roles =
+        document_add_table(view->document, "role_differences", role_columns, COUNT_OF(role_columns));
+    return differences;
 }
 
-/* Returns false if `reference` has no such device, or that device has no such moment. Where `shared` is
- * absent, it holds nothing. */
-static bool find_counterpart(struct explained_device device, const struct run_result *reference,
-                             struct explained_device *counterpart)
+bool differences_find_counterpart(struct explained_device device, const struct run_result *reference,
+                                  struct explained_device *counterpart)
 {
     const struct device_summary *summary =
         summary_counterpart(&reference->summary, &device.run->summary, device.summary);
@@ -44,7 +53,7 @@ static bool find_counterpart(struct explained_device device, const struct run_re
     }
     if (!summary)
         return false;
-    *counterpart = explained_device_at(reference, (size_t)(summary - reference->summary.devices.items));
+    *counterpart = explained_device_of(reference, summary);
     return counterpart->explanation->found;
 }
 
@@ -63,6 +72,8 @@ static size_t count_single_rows(const struct view *view, const struct owners *ch
 static void add_rows(const struct view *view, struct table *table, struct explained_device device,
                      const struct owners *changes, bool complete)
 {
+    if (!view->for_scripts && count_single_rows(view, changes) == 0)
+        return;
     size_t first_row = table->row_count;
     struct top_rows top = top_rows_begin(table, count_single_rows(view, changes));
     ARRAY_EACH (owner, changes->rows) {
@@ -84,33 +95,52 @@ static void add_rows(const struct view *view, struct table *table, struct explai
     display_add(display, CHANGES_CHANGE);
 }
 
-void differences_view_add(const struct view *view, struct table *table, struct explained_device device,
-                          const struct run_result *reference, enum moment_kind kind)
+static void describe_change(struct document *document, const struct explanation *now,
+                            const struct explanation *before, enum moment_kind kind)
 {
-    struct explained_device counterpart;
-    if (!find_counterpart(device, reference, &counterpart)) {
-        findings_add(&view->document->findings, SEVERITY_NOTE, "%s has nothing to set beside %s of %s",
-                     reference->label, device.summary->name, device.run->label);
-        return;
-    }
-    const struct explanation *now = device.explanation;
-    const struct explanation *before = counterpart.explanation;
-    struct owners changes = {0};
-    const char *remark = "";
-    if (device.run->explanation.by == reference->explanation.by) {
-        owners_subtract(&now->owners, &before->owners, &changes);
-    } else {
-        owners_subtract(&now->operators, &before->operators, &changes);
-        remark = " Only one run has Python frames, so the owners are operators.";
-    }
-
     int64_t change = now->level - before->level;
-    document_heading(view->document, "%s against %s, %s", device.run->label, reference->label,
-                     device.summary->name);
-    document_sentence(view->document, "The %s changed by %s (%s), from %s to %s.%s",
+    document_sentence(document, "The %s changed by %s (%s), from %s to %s.",
                       kind == AT_PEAK ? "peak" : "level", units_change(change).text,
                       units_amount(llabs(change), "byte").text, units_bytes(before->level).text,
-                      units_bytes(now->level).text, remark);
-    add_rows(view, table, device, &changes, device.run->complete && reference->complete);
-    owners_free(&changes);
+                      units_bytes(now->level).text);
+    if (now->phase == NAME_NONE || before->phase == NAME_NONE || kind != AT_PEAK)
+        return;
+    /* Then the rows set two different places of the loop beside each other. */
+    const char *phase = names_text(&now->texts, now->phase);
+    const char *phase_before = names_text(&before->texts, before->phase);
+    if (strcmp(phase, phase_before) != 0)
+        document_sentence(document, "It moved from the phase %s to %s.", phase_before, phase);
+}
+
+static struct explained_side side_of(struct explained_device device)
+{
+    return (struct explained_side){.run = &device.run->explanation, .device = device.explanation};
+}
+
+void differences_view_add(const struct differences_view *differences, struct explained_device now,
+                          struct explained_device before, enum moment_kind kind)
+{
+    const struct view *view = differences->view;
+    bool complete = now.run->complete && before.run->complete;
+    struct owners roles = {0};
+    struct owners owners = {0};
+    owner_changes_find_roles(side_of(now), side_of(before), &roles);
+    enum grouping by = owner_changes_find(side_of(now), side_of(before), &owners);
+
+    document_heading(view->document, "%s against %s, %s%s", now.run->label, before.run->label,
+                     now.summary->name, view_incomplete_mark(complete));
+    describe_change(view->document, now.explanation, before.explanation, kind);
+    if (now.run->explanation.has_backward != before.run->explanation.has_backward)
+        document_sentence(view->document,
+                          "Only %s shows a backward pass, so their roles and phases do not compare.",
+                          now.run->explanation.has_backward ? now.run->label : before.run->label);
+    /* By role, people would read the same rows twice. */
+    if (by != BY_ROLE || view->for_scripts)
+        add_rows(view, differences->roles, now, &roles, complete);
+    if (now.run->explanation.by != before.run->explanation.by)
+        document_sentence(view->document, "Only one run has %s, so the owners are %ss.",
+                          by == BY_OP ? "Python frames" : "operators", owners_view_grouping_name(by));
+    add_rows(view, differences->owners, now, &owners, complete);
+    owners_free(&roles);
+    owners_free(&owners);
 }

@@ -2,10 +2,11 @@
 
 #include "report/folded.h"
 #include "views/memory/blocks.h"
-#include "views/memory/differences.h"
 #include "views/memory/explained_device.h"
 #include "views/memory/moments.h"
 #include "views/memory/owners.h"
+#include "views/memory/peaks.h"
+#include "views/memory/roles.h"
 
 #include <inttypes.h>
 
@@ -14,10 +15,12 @@ typedef ARRAY(struct explained_device) explained_device_list;
 struct explain_view explain_view_open(const struct view *view, struct explain_view_options options)
 {
     struct explain_view explain = {.view = view, .options = options};
-    explain.owners = owners_view_add_table(view, "owners");
-    explain.differences = differences_view_add_table(view);
+    explain.owners = owners_view_add_table(view);
+    explain.differences = differences_view_open(view);
     explain.blocks = blocks_view_add_table(view);
     explain.moments = moments_view_add_table(view);
+    explain.roles = roles_view_add_table(view);
+    explain.peaks = peaks_view_add_table(view);
     if (options.folded)
         explain.folded = folded_add_table(view->document);
     return explain;
@@ -63,17 +66,28 @@ static bool frames_say_little(struct explained_device device)
            device.explanation->operators.rows.count > owner_count;
 }
 
+static void add_owners(const struct explain_view *explain, struct explained_device device)
+{
+    const struct view *view = explain->view;
+    owners_view_add_explained(view, explain->owners, device);
+    if (frames_say_little(device))
+        document_sentence(view->document,
+                          "Few frames of your own allocate here; --by module or --by op says more.");
+}
+
+/* `picture` may be NULL. */
 static void add_device(const struct explain_view *explain, const struct experiment_result *result,
-                       struct explained_device device)
+                       struct explained_device device, const char *picture)
 {
     const struct view *view = explain->view;
     view_run_heading(view, device.run, device.summary->name);
     moments_view_add(view, explain->moments, device, explain->options.moment);
-    owners_view_add(view, explain->owners, device.run, device.summary->name, &device.explanation->owners,
-                    device.explanation->level);
-    if (frames_say_little(device))
-        document_sentence(view->document,
-                          "Few frames of your own allocate here; --by module or --by op says more.");
+    roles_view_add(view, explain->roles, device, explain->options.moment);
+    if (picture)
+        document_picture(view->document, picture);
+    peaks_view_add(view, explain->peaks, device);
+    add_owners(explain, device);
+    moments_view_add_cause(view, device);
     blocks_view_add(view, explain->blocks, device);
     if (explain->folded)
         add_folded_stacks(explain, result, device);
@@ -98,15 +112,22 @@ static void add_differences(const struct explain_view *explain, const struct exp
 {
     const struct run_result *run = device.run;
     const struct run *first = result->shown.items[0]->run;
-    if (run->reference)
-        differences_view_add(explain->view, explain->differences, device, run->reference,
-                             explain->options.moment);
-    else if (run->run->folder != first->folder)
-        findings_add(&explain->view->document->findings, SEVERITY_NOTE,
-                     "%s has no worker to set beside %s of %s", first->job, device.summary->name, run->label);
+    finding_list *findings = &explain->view->document->findings;
+    struct explained_device counterpart;
+    if (!run->reference) {
+        if (run->run->folder != first->folder)
+            findings_add(findings, SEVERITY_NOTE, "%s has no worker to set beside %s of %s", first->job,
+                         device.summary->name, run->label);
+    } else if (differences_find_counterpart(device, run->reference, &counterpart)) {
+        differences_view_add(&explain->differences, device, counterpart, explain->options.moment);
+    } else {
+        findings_add(findings, SEVERITY_NOTE, "%s has nothing to set beside %s of %s", run->reference->label,
+                     device.summary->name, run->label);
+    }
 }
 
-bool explain_view_add(const struct explain_view *explain, const struct experiment_result *result)
+void explain_view_add(const struct explain_view *explain, const struct experiment_result *result,
+                      const char *picture)
 {
     const struct view *view = explain->view;
     const struct run_result *first = result->shown.items[0];
@@ -116,14 +137,13 @@ bool explain_view_add(const struct explain_view *explain, const struct experimen
         findings_add(&view->document->findings, SEVERITY_ERROR, "%s: it has no out-of-memory event%s",
                      run_result_source(first), explain->options.windowed ? " in that window" : "");
         findings_advise(&view->document->findings, "use --at peak or --at end");
-        return false;
+        return;
     }
 
     ARRAY_EACH (device, devices)
-        add_device(explain, result, *device);
-    ARRAY_EACH (device, devices)
         add_differences(explain, result, *device);
+    ARRAY_EACH (device, devices)
+        add_device(explain, result, *device, device == devices.items ? picture : NULL);
     view_mention_minor_devices(view, result);
     free(devices.items);
-    return true;
 }

@@ -1,8 +1,9 @@
-/* explain.h - the explanations of runs: for each device its moment, owners and blocks, and then what changed
- * from the first run. */
+/* explain.h - the explanations of runs: what changed from the first, and then for each device its moment and
+ * roles, which are short, and its owners, stack and blocks. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_EXPLAIN_H
 #define TRACEPEAK_VIEWS_MEMORY_EXPLAIN_H
 
+#include "views/memory/differences.h"
 #include "views/view.h"
 
 struct explain_view_options {
@@ -16,7 +17,9 @@ struct explain_view {
     const struct view *view;
     struct explain_view_options options;
     struct table *owners;
-    struct table *differences;
+    struct differences_view differences;
+    struct table *roles;
+    struct table *peaks;
     struct table *blocks;
     struct table *moments;
     struct table *folded; /* NULL unless wanted */
@@ -25,8 +28,9 @@ struct explain_view {
 /* Adds the tables. The result borrows `view`. */
 struct explain_view explain_view_open(const struct view *view, struct explain_view_options options);
 
-/* Returns false, with an error among the document's findings, if no device has the moment that was asked for.
- */
-bool explain_view_add(const struct explain_view *explain, const struct experiment_result *result);
+/* `picture` is the path of the experiment's, or NULL. Adds an error to the document's findings if no device
+ * has the moment that was asked for. */
+void explain_view_add(const struct explain_view *explain, const struct experiment_result *result,
+                      const char *picture);
 
 #endif

@@ -10,6 +10,7 @@ struct explained_device {
     const struct run_result *run;
     const struct device_summary *summary;
     const struct explanation *explanation;
+    const struct holdings *holdings;
 };
 
 /* `place` is the device's in the run's summary. */
@@ -19,7 +20,15 @@ static inline struct explained_device explained_device_at(const struct run_resul
         .run = run,
         .summary = &run->summary.devices.items[place],
         .explanation = &run->explanation.devices[place],
+        .holdings = &run->explanation.holdings[place],
     };
+}
+
+/* `device` must be one of the run's summary. */
+static inline struct explained_device explained_device_of(const struct run_result *run,
+                                                          const struct device_summary *device)
+{
+    return explained_device_at(run, (size_t)(device - run->summary.devices.items));
 }
 
 #endif

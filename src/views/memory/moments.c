@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "views/memory/owners.h"
+#include "views/memory/stack.h"
 
 #include <inttypes.h>
 
@@ -36,9 +37,6 @@ static const struct table_column columns[] = {
     [MOMENTS_CAPACITY] = {.key = "capacity_bytes", .heading = "capacity", .type = COLUMN_BYTES},
     [MOMENTS_COMPLETE] = COMPLETE_COLUMN,
 };
-
-/* Of a deep stack, the sentences show the ends: where the program starts, and where it allocates. */
-enum { OUTER_FRAMES = 2, INNER_FRAMES = 10 };
 
 struct table *moments_view_add_table(const struct view *view)
 {
@@ -124,31 +122,19 @@ static void describe_level(struct document *document, struct explained_device de
     buffer_free(&text);
 }
 
-static void list_frames(struct document *document, const struct explanation *explanation, size_t from,
-                        size_t to)
+void moments_view_add_cause(const struct view *view, struct explained_device device)
 {
-    for (size_t i = from; i < to; i++)
-        document_detail(document, "%s", names_text(&explanation->texts, explanation->stack.items[i]));
-}
-
-static void describe_cause(struct document *document, const struct explanation *explanation)
-{
-    size_t depth = explanation->stack.count;
-    struct short_text size = units_bytes(explanation->cause.memory.bytes);
-    const char *ending = depth > 0 ? "in:" : "outside any span.";
-    if (explanation->cause.kind == RECORD_FAILURE)
-        document_sentence(document, "The request for %s came %s", size.text, ending);
-    else
-        document_sentence(document, "It was set by an allocation of %s %s", size.text, ending);
-
-    /* "(1 more)" would take the line that the frame itself needs. */
-    if (depth <= OUTER_FRAMES + 1 + INNER_FRAMES) {
-        list_frames(document, explanation, 0, depth);
+    const struct explanation *explanation = device.explanation;
+    if (!phase_of(explanation))
         return;
-    }
-    list_frames(document, explanation, 0, OUTER_FRAMES);
-    document_detail(document, "(%zu more)", depth - OUTER_FRAMES - INNER_FRAMES);
-    list_frames(document, explanation, depth - INNER_FRAMES, depth);
+    struct short_text size = units_bytes(explanation->cause.memory.bytes);
+    const char *ending = explanation->stack.count > 0 ? "in:" : "outside any span.";
+    document_break(view->document);
+    if (explanation->cause.kind == RECORD_FAILURE)
+        document_sentence(view->document, "The request for %s came %s", size.text, ending);
+    else
+        document_sentence(view->document, "The peak was set by an allocation of %s %s", size.text, ending);
+    stack_view_add(view->document, explanation);
 }
 
 void moments_view_add(const struct view *view, struct table *table, struct explained_device device,
@@ -157,8 +143,6 @@ void moments_view_add(const struct view *view, struct table *table, struct expla
     size_t row = table->row_count;
     add_row(table, device, kind);
     describe_level(view->document, device, kind);
-    if (phase_of(device.explanation))
-        describe_cause(view->document, device.explanation);
     if (kind != AT_FAILURE)
         return;
     struct display *display = document_display(view->document, table, row);

@@ -9,7 +9,8 @@ enum {
     OWNERS_BYTES,
     OWNERS_BLOCKS,
     OWNERS_SHARE,
-    OWNERS_COMPLETE
+    OWNERS_COMPLETE,
+    OWNERS_SAVING,
 };
 
 static const struct table_column columns[] = {
@@ -20,45 +21,60 @@ static const struct table_column columns[] = {
     [OWNERS_BLOCKS] = {.key = "blocks", .heading = "blocks", .type = COLUMN_COUNT, .rest = REST_SUM},
     [OWNERS_SHARE] = {.key = "share", .heading = "share", .type = COLUMN_SHARE},
     [OWNERS_COMPLETE] = COMPLETE_COLUMN,
+    [OWNERS_SAVING] = {.key = "saving_bytes", .heading = "saving", .type = COLUMN_BYTES},
 };
 
-struct table *owners_view_add_table(const struct view *view, const char *name)
+struct table *owners_view_add_table(const struct view *view)
 {
-    return document_add_table(view->document, name, columns, COUNT_OF(columns));
+    return document_add_table(view->document, "owners", columns, COUNT_OF(columns));
+}
+
+struct table *owners_view_add_survivors_table(const struct view *view)
+{
+    struct table *table = document_add_table(view->document, "survivors", columns, COUNT_OF(columns));
+    table->columns.items[OWNERS_SAVING].key = NULL;
+    return table;
 }
 
 /* A frame's file, line and function are worth more than a bar. */
 static bool leaves_room_for_bars(const struct table *table, size_t first_row)
 {
-    enum { LONGEST_NAME_BESIDE_BAR = 50 };
+    enum { LONGEST_NAME_BESIDE_BAR = 40 };
     for (size_t row = first_row; row < table->row_count; row++)
         if (strlen(table_text(table, row, OWNERS_NAME)) > LONGEST_NAME_BESIDE_BAR)
             return false;
     return true;
 }
 
-void owners_view_add(const struct view *view, struct table *table, const struct run_result *run,
-                     const char *device, const struct owners *owners, int64_t whole)
+static int64_t saving_of(const struct holdings *holdings, const char *owner)
+{
+    const struct holding *holding = holdings ? holdings_find(holdings, owner) : NULL;
+    return holding ? holding->saving : UNKNOWN;
+}
+
+void owners_view_add(const struct view *view, struct table *table, struct owner_listing listing)
 {
     size_t first_row = table->row_count;
-    struct top_rows top = top_rows_begin(table, view_top(view, owners->rows.count));
-    ARRAY_EACH (owner, owners->rows) {
-        view_add_run_row(table, run, OWNERS_COMPLETE);
-        table_set_text(table, OWNERS_DEVICE, device);
+    struct top_rows top = top_rows_begin(table, view_top(view, listing.owners->rows.count));
+    ARRAY_EACH (owner, listing.owners->rows) {
+        view_add_run_row(table, listing.run, OWNERS_COMPLETE);
+        table_set_text(table, OWNERS_DEVICE, listing.device);
         table_set_text(table, OWNERS_NAME, owner->name);
         table_set_integer(table, OWNERS_BYTES, owner->bytes);
         table_set_integer(table, OWNERS_BLOCKS, owner->blocks);
-        table_set_real(table, OWNERS_SHARE, unknown_ratio(owner->bytes, whole));
+        table_set_real(table, OWNERS_SHARE, unknown_ratio(owner->bytes, listing.whole));
+        table_set_integer(table, OWNERS_SAVING, saving_of(listing.holdings, owner->name));
         top_rows_take(&top);
     }
     if (top_rows_end(&top)) {
         int64_t rest = table_integer(table, table->row_count - 1, OWNERS_BYTES);
-        table_set_real(table, OWNERS_SHARE, unknown_ratio(rest, whole));
+        table_set_real(table, OWNERS_SHARE, unknown_ratio(rest, listing.whole));
     }
 
     struct display *display = document_display(view->document, table, first_row);
     display_add(display, OWNERS_NAME);
     display_add(display, OWNERS_BYTES);
+    display_add(display, OWNERS_SAVING);
     display_add(display, OWNERS_BLOCKS);
     if (leaves_room_for_bars(table, first_row))
         display_add_with_bar(display, OWNERS_SHARE);
@@ -66,11 +82,26 @@ void owners_view_add(const struct view *view, struct table *table, const struct 
         display_add(display, OWNERS_SHARE);
 }
 
+void owners_view_add_explained(const struct view *view, struct table *table, struct explained_device device)
+{
+    if (device.run->explanation.by == BY_ROLE && !view->for_scripts)
+        return;
+    struct owner_listing listing = {
+        .run = device.run,
+        .device = device.summary->name,
+        .owners = &device.explanation->owners,
+        .whole = device.explanation->level,
+        .holdings = device.holdings,
+    };
+    owners_view_add(view, table, listing);
+}
+
 const char *owners_view_grouping_name(enum grouping by)
 {
     static const char *const names[] = {
         [BY_OP] = "operator",   [BY_OUTER_OP] = "outermost operator", [BY_PHASE] = "phase",
         [BY_MODULE] = "module", [BY_FRAME] = "Python frame",          [BY_STACK] = "stack",
+        [BY_ROLE] = "role",
     };
     return names[by];
 }

@@ -1,7 +1,10 @@
 #include "views/memory/steps.h"
 
 #include "base/units.h"
+#include "base/unknown.h"
+#include "views/memory/growers.h"
 #include "views/memory/owners.h"
+#include "views/memory/stack.h"
 
 #include <inttypes.h>
 
@@ -49,7 +52,8 @@ struct steps_view steps_view_open(const struct view *view, bool by_span)
     struct steps_view steps = {.view = view, .noun = by_span ? "span" : "step"};
     steps.steps = document_add_table(view->document, "steps", step_columns, COUNT_OF(step_columns));
     steps.growth = document_add_table(view->document, "growth", growth_columns, COUNT_OF(growth_columns));
-    steps.survivors = owners_view_add_table(view, "survivors");
+    steps.survivors = owners_view_add_survivors_table(view);
+    steps.growers = growers_view_add_table(view);
     return steps;
 }
 
@@ -140,12 +144,12 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
 }
 
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
-                          const struct owners *survivors)
+                          const struct explanation *survivors)
 {
     struct document *document = steps->view->document;
     const char *grouping = owners_view_grouping_name(run->history.by);
     int64_t whole = 0;
-    ARRAY_EACH (owner, survivors->rows)
+    ARRAY_EACH (owner, survivors->owners.rows)
         whole += owner->bytes;
 
     if (whole != 0 && run->history.steps.count > 0)
@@ -154,7 +158,15 @@ static void add_survivors(const struct steps_view *steps, const struct run_resul
     else if (whole != 0)
         document_sentence(document, "Still live at the end, from the whole run: %s, by %s.",
                           units_bytes(whole).text, grouping);
-    owners_view_add(steps->view, steps->survivors, run, device, survivors, whole);
+    struct owner_listing listing = {
+        .run = run, .device = device, .owners = &survivors->owners, .whole = whole};
+    owners_view_add(steps->view, steps->survivors, listing);
+    if (survivors->stack.count == 0)
+        return;
+    document_sentence(document,
+                      "Of that, %s (%s) was allocated in:", units_bytes(survivors->stack_bytes).text,
+                      units_percent(unknown_ratio(survivors->stack_bytes, whole)).text);
+    stack_view_add(document, survivors);
 }
 
 static void add_device(const struct steps_view *steps, const struct run_result *run,
@@ -172,6 +184,7 @@ static void add_device(const struct steps_view *steps, const struct run_result *
                           "The run has no steps. It starts at %s, peaks at %s and ends at %s.",
                           units_bytes(device->baseline).text, units_bytes(device->peak).text,
                           units_bytes(device->end).text);
+    growers_view_add(steps->view, steps->growers, run, device->name, &history->growers);
     if (history->survivors)
         add_survivors(steps, run, device->name, history->survivors);
 }

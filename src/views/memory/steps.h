@@ -10,6 +10,7 @@ struct steps_view {
     struct table *steps;
     struct table *growth;
     struct table *survivors;
+    struct table *growers;
 };
 
 /* Adds the tables. `by_span` tells that other spans stand for the steps. The result borrows `view`. */

@@ -196,6 +196,40 @@ static void no_pattern_finds_the_steps(void **state)
     assert_finds(*state, (struct window){.from = 900, .to = 1999}, NULL, SIZE_MAX, "900 ");
 }
 
+static const struct sample_span unnamed_passes[] = {
+    SAMPLE_OPERATOR("aten::mm", 1000, 1100), SAMPLE_NODE(1200, 1250, .thread = 1),
+    SAMPLE_NODE(1300, 1400, .thread = 1),    SAMPLE_ANNOTATION("## Call CompiledFxGraph f62a ##", 1500, 1600),
+    SAMPLE_OPERATOR("aten::mm", 1700, 1800), SAMPLE_ANNOTATION("## Call CompiledFxGraph 3ybw ##", 1900, 2000),
+    SAMPLE_NODE(2100, 2200, .thread = 1),
+};
+
+static void a_phase_is_found_by_the_name_that_tables_give_it(void **state)
+{
+    struct sample sample;
+    sample_make(&sample, events, COUNT_OF(events), unnamed_passes, COUNT_OF(unnamed_passes));
+    assert_finds(&sample, WINDOW_WHOLE, "(forward and other)", SIZE_MAX, "1000 1700 ");
+    assert_finds(&sample, WINDOW_WHOLE, "## Call CompiledFxGraph", SIZE_MAX, "1500 1900 ");
+    assert_finds(&sample, WINDOW_WHOLE, "(backward)", SIZE_MAX, "1200 2100 ");
+    assert_finds(&sample, WINDOW_WHOLE, "(backward)", 1, "1200 ");
+    assert_finds(&sample, (struct window){.from = 1201, .to = 2100}, "(backward)", SIZE_MAX, "2100 ");
+    assert_finds(&sample, (struct window){.from = 1200, .to = 2099}, "(backward)", SIZE_MAX, "1200 ");
+    sample_free(&sample);
+}
+
+static void a_pass_that_is_no_span_has_its_name_and_all_its_nodes(void **state)
+{
+    struct sample sample;
+    sample_make(&sample, events, COUNT_OF(events), unnamed_passes, COUNT_OF(unnamed_passes));
+    struct window_request request = nothing;
+    request.within = "(backward)";
+    assert_resolves(&sample, request, 1200, 1399);
+    record_list found = {0};
+    window_find_spans(&sample.trace, WINDOW_WHOLE, "(backward)", 1, &found);
+    assert_string_equal(trace_span_name(&sample.trace, &found.items[0]), "(backward)");
+    free(found.items);
+    sample_free(&sample);
+}
+
 UNIT_SUITE(window)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +245,8 @@ UNIT_SUITE(window)
         cmocka_unit_test(spans_are_found_by_their_start_up_to_a_limit),
         cmocka_unit_test(python_calls_match_only_if_nothing_else_does),
         cmocka_unit_test(no_pattern_finds_the_steps),
+        cmocka_unit_test(a_phase_is_found_by_the_name_that_tables_give_it),
+        cmocka_unit_test(a_pass_that_is_no_span_has_its_name_and_all_its_nodes),
     };
     return cmocka_run_group_tests(tests, make_sample, free_sample);
 }

@@ -143,6 +143,27 @@ static void a_long_file_name_ends_after_a_whole_character(void **state)
     buffer_free(&expected);
 }
 
+static void the_path_of_a_frame_is_cut_at_a_slash(void **state)
+{
+    assert_shortens("transformers/loss/utils.py(32): f", 30, ".../loss/utils.py(32): f");
+    assert_shortens("transformers/loss/utils.py(32): f", 24, ".../loss/utils.py(32): f");
+    assert_shortens("transformers/loss/utils.py(32): f", 23, ".../utils.py(32): f");
+    assert_shortens("transformers/loss/utils.py: f", 18, ".../utils.py: f");
+    assert_shortens("模型模型/模型/a.py(1): f", 20, ".../模型/a.py(1): f");
+}
+
+static void a_slash_after_the_file_is_no_place_to_cut(void **state)
+{
+    assert_shortens("long_name.py(1): in/out", 16, "...py(1): in/out");
+}
+
+static void an_address_keeps_only_slashes_and_plain_characters(void **state)
+{
+    struct buffer out = {0};
+    text_link_address(&out, "../my runs/a_b-1~(2)#é?%:.png");
+    assert_gave(&out, "../my%20runs/a_b-1~%282%29%23%C3%A9%3F%25%3A.png");
+}
+
 UNIT_SUITE(text)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +179,9 @@ UNIT_SUITE(text)
         cmocka_unit_test(a_python_frame_loses_its_start),
         cmocka_unit_test(a_file_name_is_one_visible_part_of_a_path),
         cmocka_unit_test(a_long_file_name_ends_after_a_whole_character),
+        cmocka_unit_test(the_path_of_a_frame_is_cut_at_a_slash),
+        cmocka_unit_test(a_slash_after_the_file_is_no_place_to_cut),
+        cmocka_unit_test(an_address_keeps_only_slashes_and_plain_characters),
     };
     return cmocka_run_group_tests_name("text", tests, NULL, NULL);
 }

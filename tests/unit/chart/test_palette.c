@@ -40,26 +40,53 @@ static void the_second_round_is_lighter_and_the_third_starts_again(void **state)
     assert_int_equal(palette_colour(2 * PALETTE_SIZE + 1), 0xd55e00);
 }
 
-static void a_named_layer_has_its_owners_colour_wherever_it_lies(void **state)
-{
-    (void)state;
-    assert_int_equal(palette_layer_colour(1, 9, 1), 0xd55e00);
-    assert_int_equal(palette_layer_colour(7, 9, 1), 0xd55e00);
-    assert_int_equal(palette_layer_colour(1, 3, 0), 0x0072b2);
-}
-
-static void the_first_and_last_layers_are_two_greys(void **state)
-{
-    (void)state;
-    assert_int_equal(palette_layer_colour(0, 4, 1), 0xb8bec6);
-    assert_int_equal(palette_layer_colour(3, 4, 1), 0xdfe2e6);
-}
-
 static void neighbouring_names_of_marks_differ_in_shade(void **state)
 {
     (void)state;
     for (size_t i = 0; i < 10; i++)
         assert_int_not_equal(palette_mark_shade(i), palette_mark_shade(i + 1));
+}
+
+static double brightness(uint32_t colour)
+{
+    return 0.299 * (colour >> 16) + 0.587 * ((colour >> 8) & 0xff) + 0.114 * (colour & 0xff);
+}
+
+static int red_over_blue(uint32_t colour)
+{
+    return (int)(colour >> 16) - (int)(colour & 0xff);
+}
+
+static void a_ramp_of_any_length_gets_lighter_from_blue_to_orange(void **state)
+{
+    for (size_t count = 2; count <= 16; count++) {
+        assert_int_equal(palette_ramp(0, count), 0x14175e);
+        assert_int_equal(palette_ramp(count - 1, count), 0xf2b01e);
+        for (size_t i = 1; i < count; i++)
+            assert_true(brightness(palette_ramp(i, count)) > brightness(palette_ramp(i - 1, count)));
+    }
+    assert_int_equal(palette_ramp(0, 1), 0xf2b01e);
+}
+
+static void no_role_has_the_colour_of_another_or_a_grey(void **state)
+{
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        assert_int_not_equal(palette_role_colour(role), COLOUR_NEUTRAL);
+        assert_int_not_equal(palette_role_colour(role), COLOUR_REST);
+        for (enum role other = 0; other < role; other++)
+            assert_int_not_equal(palette_role_colour(role), palette_role_colour(other));
+    }
+}
+
+static void what_lasts_is_cool_and_temporaries_are_warm(void **state)
+{
+    const enum role lasting[] = {ROLE_PERSISTENT, ROLE_OPTIMIZER_STATE, ROLE_GRADIENTS, ROLE_ACTIVATIONS};
+    const enum role passing[] = {ROLE_FORWARD_TEMPORARIES, ROLE_BACKWARD_TEMPORARIES,
+                                 ROLE_OPTIMIZER_TEMPORARIES};
+    for (size_t i = 0; i < COUNT_OF(lasting); i++)
+        assert_true(red_over_blue(palette_role_colour(lasting[i])) < 0);
+    for (size_t i = 0; i < COUNT_OF(passing); i++)
+        assert_true(red_over_blue(palette_role_colour(passing[i])) > 0);
 }
 
 UNIT_SUITE(palette)
@@ -70,9 +97,10 @@ UNIT_SUITE(palette)
         cmocka_unit_test(the_first_runs_are_blue_and_vermilion),
         cmocka_unit_test(no_colour_repeats_within_two_rounds),
         cmocka_unit_test(the_second_round_is_lighter_and_the_third_starts_again),
-        cmocka_unit_test(a_named_layer_has_its_owners_colour_wherever_it_lies),
-        cmocka_unit_test(the_first_and_last_layers_are_two_greys),
         cmocka_unit_test(neighbouring_names_of_marks_differ_in_shade),
+        cmocka_unit_test(a_ramp_of_any_length_gets_lighter_from_blue_to_orange),
+        cmocka_unit_test(no_role_has_the_colour_of_another_or_a_grey),
+        cmocka_unit_test(what_lasts_is_cool_and_temporaries_are_warm),
     };
     return cmocka_run_group_tests_name("palette", tests, NULL, NULL);
 }

@@ -13,7 +13,7 @@
 
 #include <stdbool.h>
 
-#define WANT_EVERYTHING (WANT_MEMORY | WANT_BLOCKS | WANT_SPANS | WANT_SHAPES | WANT_HEADER)
+#define WANT_EVERYTHING (WANT_MEMORY | WANT_BLOCKS | WANT_SPANS | WANT_SHAPES | WANT_HEADER | WANT_SEQUENCES)
 
 /* Opens the text as a plain or compressed file, with prefetch if the options have several threads. The caller
  * closes it. Returns NULL and fills `error` as source_open does. */

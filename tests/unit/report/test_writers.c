@@ -231,6 +231,47 @@ static void a_display_keeps_its_own_rows_and_can_drop_repeats(void **state)
     document_free(&document);
 }
 
+static void markdown_shows_a_picture_or_links_a_pdf_and_text_does_neither(void **state)
+{
+    struct document document = {0};
+    document_sentence(&document, "Before");
+    document_picture(&document, "my runs/a(1).png");
+    document_picture(&document, "b.PDF");
+    document_sentence(&document, "After");
+    expect_written(&document, FORMAT_MARKDOWN, plain,
+                   "- Before\n"
+                   "\n"
+                   "![Memory over time](my%20runs/a%281%29.png)\n"
+                   "\n"
+                   "[Memory over time](b.PDF)\n"
+                   "\n"
+                   "- After\n");
+    expect_written(&document, FORMAT_TEXT, plain, "Before\n\nAfter\n");
+    document_free(&document);
+}
+
+static void a_frame_that_is_cut_at_a_slash_keeps_the_columns_in_line(void **state)
+{
+    struct document document = {0};
+    struct table *table = add_table(&document);
+    struct buffer text = {0};
+    buffer_repeat(&text, "n", 200);
+    buffer_add(&text, "/a.py(1): f");
+    add_row(table, buffer_text(&text), 3 * MIB, 1);
+    struct display *display = document_display(&document, table, 0);
+    display_add(display, NAME);
+    display_add(display, BYTES);
+
+    text.length = 0;
+    report_write(FORMAT_TEXT, &document, &plain, &text);
+    const char *headings = buffer_text(&text);
+    const char *row = strchr(headings, '\n') + 1;
+    assert_true(slice_starts(slice_of(row), ".../a.py(1): f "));
+    assert_int_equal(strcspn(row, "\n"), strcspn(headings, "\n"));
+    buffer_free(&text);
+    document_free(&document);
+}
+
 UNIT_SUITE(writers)
 {
     const struct CMUnitTest tests[] = {
@@ -241,6 +282,8 @@ UNIT_SUITE(writers)
         cmocka_unit_test(a_long_sentence_is_broken_between_words),
         cmocka_unit_test(a_wide_table_narrows_its_text_before_it_drops_columns),
         cmocka_unit_test(a_display_keeps_its_own_rows_and_can_drop_repeats),
+        cmocka_unit_test(markdown_shows_a_picture_or_links_a_pdf_and_text_does_neither),
+        cmocka_unit_test(a_frame_that_is_cut_at_a_slash_keeps_the_columns_in_line),
     };
     return cmocka_run_group_tests_name("writers", tests, NULL, NULL);
 }

@@ -58,17 +58,40 @@ static void a_minor_cpu_stays_one_strip_under_a_split(void **state)
                   "");
 }
 
-static void many_runs_become_a_band_under_the_highest(void **state)
+static void many_ranks_become_a_band_under_the_highest(void **state)
 {
     (void)state;
     struct staged staged = {0};
     for (size_t i = 0; i < MANY_RUNS; i++)
-        staged_add_peak(&staged, "low", i, GIB);
-    staged_add_peak(&staged, "high", MANY_RUNS, 2 * GIB);
+        staged_add_peak(&staged, "low", i, GIB)->rank = (int64_t)i;
+    staged_add_peak(&staged, "high", MANY_RUNS, 2 * GIB)->rank = MANY_RUNS;
     expect_figure(
         &staged, SPLIT_NONE,
         "CUDA | highest: high: peak 2.00 GiB | all 9 runs, lowest to highest: the lowest peak 1.00 GiB\n",
         "note: there are no CPU memory events, so that axis is left out\n");
+}
+
+static void a_sweep_of_runs_that_are_no_ranks_is_drawn_as_lines_in_order(void **state)
+{
+    struct staged staged = {0};
+    for (size_t i = 0; i <= MANY_RUNS; i++) {
+        struct run_result *run = staged_add_peak(&staged, "run", i, GIB);
+        *ARRAY_PUSH(run->curves.devices) = (struct curve){0};
+    }
+    struct plot_options options = {.heading.window = &whole_run};
+    struct timeline figure = {0};
+    finding_list findings = {0};
+    struct error error;
+    assert_true(plot_figure_compose(staged_arrange(&staged), &options, &figure, &findings, &error));
+    const struct panel *panel = &figure.panels.items[0];
+    assert_int_equal(panel->lines.count, MANY_RUNS + 1);
+    for (size_t i = 0; i <= MANY_RUNS; i++) {
+        assert_int_equal(panel->lines.items[i].role, LINE_LEVEL);
+        assert_int_equal(panel->lines.items[i].pen.colour, palette_ramp(i, MANY_RUNS + 1));
+    }
+    findings_free(&findings);
+    timeline_free(&figure);
+    staged_free(&staged);
 }
 
 UNIT_SUITE(plot_figure)
@@ -76,7 +99,8 @@ UNIT_SUITE(plot_figure)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_legend_sets_each_peak_against_the_first_runs),
         cmocka_unit_test(a_minor_cpu_stays_one_strip_under_a_split),
-        cmocka_unit_test(many_runs_become_a_band_under_the_highest),
+        cmocka_unit_test(many_ranks_become_a_band_under_the_highest),
+        cmocka_unit_test(a_sweep_of_runs_that_are_no_ranks_is_drawn_as_lines_in_order),
     };
     return cmocka_run_group_tests_name("plot_figure", tests, NULL, NULL);
 }

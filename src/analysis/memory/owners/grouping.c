@@ -8,12 +8,14 @@
 
 unsigned grouping_wants(enum grouping by)
 {
-    unsigned wants = WANT_BLOCKS | WANT_STEPS | WANT_PHASES | WANT_OPERATORS;
+    unsigned wants = WANT_BLOCKS | WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_BACKWARD;
     /* Python calls are most of a trace that has them, so they are read only where they may be shown. */
-    if (by == BY_OP || by == BY_OUTER_OP || by == BY_PHASE)
+    if (by == BY_OP || by == BY_OUTER_OP || by == BY_PHASE || by == BY_ROLE)
         return wants;
-    return wants | WANT_FRAMES;
+    return wants | WANT_FRAMES | WANT_SEQUENCES;
 }
+
+/* Settling */
 
 static void warn_of_operators_instead(const char *option_value, finding_list *findings)
 {
@@ -21,12 +23,24 @@ static void warn_of_operators_instead(const char *option_value, finding_list *fi
     findings_advise(findings, "record with with_stack=True for --by %s", option_value);
 }
 
-static enum grouping settle_without_python(enum grouping by, finding_list *findings)
+/* Lightning annotates its modules, which so need no Python frames. */
+static bool names_modules(const struct trace *trace)
+{
+    for (uint32_t i = 0; i < names_count(&trace->names); i++)
+        if (pytorch_is_module(names_text(&trace->names, i)))
+            return true;
+    return false;
+}
+
+static enum grouping settle_without_python(const struct trace *trace, enum grouping by,
+                                           finding_list *findings)
 {
     switch (by) {
     case BY_DEFAULT:
         return BY_OP;
     case BY_MODULE:
+        if (names_modules(trace))
+            break;
         warn_of_operators_instead("module", findings);
         return BY_OP;
     case BY_FRAME:
@@ -39,47 +53,80 @@ static enum grouping settle_without_python(enum grouping by, finding_list *findi
     case BY_OP:
     case BY_OUTER_OP:
     case BY_PHASE:
+    case BY_ROLE:
         break;
     }
     return by;
 }
 
-enum grouping grouping_settle(const struct trace *trace, enum grouping by, finding_list *findings)
+static bool skips_anything(const struct trace *trace, const char *pattern)
 {
+    for (uint32_t i = 0; i < names_count(&trace->names); i++)
+        if (pytorch_frame_matches(pattern, names_text(&trace->names, i)))
+            return true;
+    return false;
+}
+
+static void warn_of_idle_skips(const struct trace *trace, struct frame_skips skips, finding_list *findings)
+{
+    for (size_t i = 0; i < skips.count; i++) {
+        if (skips_anything(trace, skips.patterns[i]))
+            continue;
+        findings_add(findings, SEVERITY_WARNING, "no Python frame matches --skip '%s'", skips.patterns[i]);
+        findings_advise(findings, "a pattern must match a whole frame or file, as 'transformers/*' does");
+    }
+}
+
+enum grouping grouping_settle(const struct trace *trace, enum grouping by, struct frame_skips skips,
+                              finding_list *findings)
+{
+    warn_of_idle_skips(trace, skips, findings);
     if (trace->has.frames)
         return by == BY_DEFAULT ? BY_FRAME : by;
-    if (!trace->has.operators && by != BY_PHASE) {
+    if (!trace->has.operators && by == BY_DEFAULT)
+        return BY_PHASE;
+    if (!trace->has.operators && by != BY_PHASE && by != BY_ROLE) {
         findings_add(findings, SEVERITY_NOTE, "it has no operators, as after a small export");
         findings_advise(findings, "try --by phase, or record with ProfilerActivity.CPU");
+        /* Advice on Python frames would be beside the point. */
+        if (by == BY_FRAME || (by == BY_MODULE && !names_modules(trace)))
+            return BY_PHASE;
     }
-    return settle_without_python(by, findings);
+    return settle_without_python(trace, by, findings);
 }
+
+/* Naming */
 
 typedef bool frame_test(const struct stack_frame *frame);
 
+static bool is_node(const struct stack_frame *frame)
+{
+    return frame->kind == STACK_FRAME_NODE;
+}
+
 static bool is_proper_operator(const struct stack_frame *frame)
 {
-    return frame->kind == STACK_FRAME_OPERATOR && !pytorch_is_allocation_helper(frame->name);
+    return frame->kind == STACK_FRAME_OPERATOR || is_node(frame);
 }
 
-static bool is_phase(const struct stack_frame *frame)
+static bool is_strong_phase(const struct stack_frame *frame)
 {
-    return frame->is_phase;
+    return frame->phase == PHASE_CLAIM_STRONG;
 }
 
-static bool is_backward(const struct stack_frame *frame)
+static bool is_module_or_node(const struct stack_frame *frame)
 {
-    return frame->kind == STACK_FRAME_OPERATOR && pytorch_starts_backward(frame->name);
-}
-
-static bool is_module(const struct stack_frame *frame)
-{
-    return frame->kind == STACK_FRAME_PYTHON && pytorch_is_module(frame->name);
+    return frame->kind == STACK_FRAME_MODULE || is_node(frame);
 }
 
 static bool is_user_call(const struct stack_frame *frame)
 {
-    return frame->kind == STACK_FRAME_PYTHON && pytorch_is_user_frame(frame->name);
+    return frame->kind == STACK_FRAME_USER_CALL;
+}
+
+static bool is_user_call_or_node(const struct stack_frame *frame)
+{
+    return is_user_call(frame) || is_node(frame);
 }
 
 /* NULL if no frame passes the test. */
@@ -96,7 +143,7 @@ static inline const struct stack_frame *innermost(const frame_stack *stack, fram
 static const struct stack_frame *outermost_operator(const frame_stack *stack)
 {
     ARRAY_EACH (frame, *stack)
-        if (frame->kind == STACK_FRAME_OPERATOR)
+        if (is_proper_operator(frame) || frame->kind == STACK_FRAME_HELPER)
             return frame;
     return NULL;
 }
@@ -118,47 +165,84 @@ static struct slice name_operator(const struct stack_frame *frame)
     return slice_of(frame->name);
 }
 
-static struct slice name_phase(struct frames frames)
+struct slice grouping_operator_name(struct frames frames)
 {
-    const struct stack_frame *phase = innermost(frames.own, is_phase);
-    /* On a GPU the backward pass has a thread of its own, and its annotation stays on the main one. */
-    if (!phase)
-        phase = innermost(frames.main_thread, is_phase);
-    if (phase)
-        return slice_of(phase->name);
-    if (innermost(frames.own, is_backward))
-        return slice_of(PHASE_BACKWARD);
-    return slice_of(PHASE_FORWARD);
-}
-
-static struct slice name_module(struct frames frames)
-{
-    const struct stack_frame *module = innermost(frames.own, is_module);
-    if (!module)
-        return slice_of(OUTSIDE_MODULES);
-    return pytorch_module_class(module->name);
-}
-
-static struct slice name_user_call(struct frames frames)
-{
-    const struct stack_frame *call = innermost(frames.own, is_user_call);
-    if (call)
-        return slice_of(call->name);
     return name_operator(grouping_operator(frames));
 }
 
-/* A ";" becomes a ",", since a reader of folded stacks would take it for the end of the frame. */
-static void append_frame_name(struct buffer *out, const char *name)
+struct slice grouping_phase(struct frames frames)
 {
-    const char *rest = name;
-    const char *semicolon = strchr(rest, ';');
-    while (semicolon) {
-        buffer_append(out, rest, (size_t)(semicolon - rest));
-        buffer_add(out, ",");
-        rest = semicolon + 1;
-        semicolon = strchr(rest, ';');
-    }
-    buffer_add(out, rest);
+    const struct stack_frame *phase = innermost(frames.own, is_strong_phase);
+    /* On a GPU the backward pass has a thread of its own, and its annotation stays on the main one. */
+    if (!phase && frames.main_thread != frames.own)
+        phase = innermost(frames.main_thread, is_strong_phase);
+    if (phase)
+        return slice_of(phase->name);
+    if (innermost(frames.own, is_node))
+        return slice_of(PHASE_BACKWARD);
+    ARRAY_EACH (frame, *frames.own)
+        if (frame->phase == PHASE_CLAIM_WEAK)
+            return pytorch_phase_name(frame->name);
+    return slice_of(PHASE_FORWARD);
+}
+
+static struct slice with_backward_suffix(struct slice name, struct buffer *scratch)
+{
+    scratch->length = 0;
+    buffer_add_slice(scratch, name);
+    buffer_add(scratch, BACKWARD_SUFFIX);
+    return buffer_slice(scratch);
+}
+
+/* A module or a call inside a node is nearer to the block than the node's forward operator: it is a hook, or
+ * the forward pass that checkpointing runs again. */
+static struct slice name_module(struct frames frames, enum role role, struct buffer *scratch)
+{
+    if (role == ROLE_OPTIMIZER_STATE || role == ROLE_OPTIMIZER_TEMPORARIES)
+        return slice_of(OWNER_OPTIMIZER);
+    const struct stack_frame *frame = innermost(frames.own, is_module_or_node);
+    if (!frame)
+        return slice_of(OUTSIDE_MODULES);
+    if (!is_node(frame))
+        return pytorch_module_class(frame->name);
+    if (!frame->forward_module)
+        return slice_of(PHASE_BACKWARD);
+    return with_backward_suffix(pytorch_module_class(frame->forward_module), scratch);
+}
+
+static struct slice name_user_call(struct frames frames, struct buffer *scratch)
+{
+    const struct stack_frame *frame = innermost(frames.own, is_user_call_or_node);
+    if (!frame)
+        return grouping_operator_name(frames);
+    if (!is_node(frame))
+        return slice_of(frame->name);
+    if (frame->forward_call)
+        return with_backward_suffix(slice_of(frame->forward_call), scratch);
+    /* Such as AccumulateGrad. What is left is the call that started the pass, if that is on this thread. */
+    const struct stack_frame *call = innermost(frames.own, is_user_call);
+    if (!call)
+        return grouping_operator_name(frames);
+    return with_backward_suffix(slice_of(call->name), scratch);
+}
+
+struct slice grouping_lasting_name(const struct stack_frame *frame)
+{
+    if (frame->kind == STACK_FRAME_STEP)
+        return (struct slice){.data = frame->name, .length = strcspn(frame->name, "#")};
+    if (frame->phase == PHASE_CLAIM_WEAK)
+        return pytorch_phase_name(frame->name);
+    return slice_of(frame->name);
+}
+
+/* A ";" becomes a ",", since a reader of folded stacks would take it for the end of the frame. */
+static void append_frame_name(struct buffer *out, struct slice name)
+{
+    size_t start = out->length;
+    buffer_add_slice(out, name);
+    for (size_t i = start; i < out->length; i++)
+        if (out->data[i] == ';')
+            out->data[i] = ',';
 }
 
 static struct slice name_stack(struct frames frames, struct buffer *scratch)
@@ -166,33 +250,35 @@ static struct slice name_stack(struct frames frames, struct buffer *scratch)
     scratch->length = 0;
     ARRAY_EACH (frame, *frames.own) {
         /* Launches are read only for some options, which must not change an owner's name. */
-        if (frame->kind == STACK_FRAME_LAUNCH)
+        if (frame->kind == STACK_FRAME_LAUNCH || frame->kind == STACK_FRAME_SKIPPED)
             continue;
         if (scratch->length > 0)
             buffer_add(scratch, ";");
-        append_frame_name(scratch, frame->name);
+        append_frame_name(scratch, grouping_lasting_name(frame));
     }
     if (scratch->length == 0)
         return slice_of(OUTSIDE_OPERATORS);
     return buffer_slice(scratch);
 }
 
-struct slice grouping_owner(enum grouping by, struct frames frames, struct buffer *scratch)
+struct slice grouping_owner(enum grouping by, struct frames frames, enum role role, struct buffer *scratch)
 {
     switch (by) {
     case BY_OUTER_OP:
         return name_operator(outermost_operator(frames.own));
     case BY_PHASE:
-        return name_phase(frames);
+        return grouping_phase(frames);
     case BY_MODULE:
-        return name_module(frames);
+        return name_module(frames, role, scratch);
     case BY_FRAME:
-        return name_user_call(frames);
+        return name_user_call(frames, scratch);
     case BY_STACK:
         return name_stack(frames, scratch);
+    case BY_ROLE:
+        return slice_of(roles_name(role));
     case BY_OP:
     case BY_DEFAULT:
         break;
     }
-    return name_operator(grouping_operator(frames));
+    return grouping_operator_name(frames);
 }

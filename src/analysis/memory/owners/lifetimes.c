@@ -143,6 +143,10 @@ bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_
     struct block_table *table = &lifetimes->tables[event->change.event.device];
     if (table->followed && event->change.kind == CHANGE_REAL && !event->change.is_stale)
         pair_event(lifetimes, table, event);
+    if (event->born)
+        event->born->serial = lifetimes->allocations;
+    if (event->change.kind == CHANGE_REAL && event->change.event.memory.bytes > 0)
+        lifetimes->allocations++;
     if (table->followed && event->change.kind == CHANGE_RESTARTED)
         forget_blocks(table, event->change.after);
     return true;

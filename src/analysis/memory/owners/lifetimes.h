@@ -30,6 +30,7 @@ struct occasion {
 struct block {
     int64_t size;     /* bytes, above 0 */
     uint64_t address; /* 0 in a trace without addresses */
+    uint64_t serial;  /* the number of allocations before it in the trace, which is the same in every pass */
     struct occasion birth;
     uint32_t tag;  /* the caller's: 0 unless it is set at birth, and handed back at death */
     uint32_t link; /* for lifetimes.c alone, and here because it fits in the padding */
@@ -57,6 +58,7 @@ struct lifetimes {
     struct levels levels;
     struct block_table *tables; /* by the device's number */
     struct block last_died;
+    uint64_t allocations; /* so far, on all devices */
 };
 
 /* The occasion of a memory event: the birth of the block that it allocates, or the death of one. */

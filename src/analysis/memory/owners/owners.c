@@ -1,6 +1,5 @@
 #include "analysis/memory/owners/owners.h"
 
-#include "analysis/pytorch.h"
 #include "base/order.h"
 #include "base/unknown.h"
 
@@ -52,26 +51,16 @@ static int compare_changes(const void *a, const void *b)
     return compare_sizes(a, b);
 }
 
-/* An edit moves the lines below it, and the owners there are still the same. */
-static struct owner *row_without_numbers(struct owners *changes, const char *name, struct buffer *scratch)
+int64_t owners_bytes(const struct owners *owners, const char *name)
 {
-    scratch->length = 0;
-    pytorch_strip_numbers(scratch, name);
-    return owners_row(changes, buffer_slice(scratch));
+    ARRAY_EACH (row, owners->rows)
+        if (strcmp(row->name, name) == 0)
+            return row->bytes;
+    return 0;
 }
 
-void owners_subtract(const struct owners *run, const struct owners *reference, struct owners *changes)
+void owners_rank_changes(struct owners *changes)
 {
-    struct buffer scratch = {0};
-    ARRAY_EACH (row, run->rows) {
-        struct owner *change = row_without_numbers(changes, row->name, &scratch);
-        change->bytes += row->bytes;
-    }
-    ARRAY_EACH (row, reference->rows) {
-        struct owner *change = row_without_numbers(changes, row->name, &scratch);
-        change->reference_bytes += row->bytes;
-    }
-    buffer_free(&scratch);
     name_rows(changes);
     ARRAY_SORT(changes->rows, compare_changes);
 }

@@ -19,7 +19,7 @@ struct owner {
     uint32_t number;  /* of the name, in the list's `names` */
     int64_t bytes;
     int64_t blocks;          /* UNKNOWN where the bytes are not known as blocks */
-    int64_t reference_bytes; /* 0, except in the result of owners_subtract */
+    int64_t reference_bytes; /* 0, except in a list of changes */
 };
 
 /* Empty when zeroed. */
@@ -35,10 +35,11 @@ struct owner *owners_row(struct owners *owners, struct slice name);
 /* Gives the rows their names, and orders them by bytes, largest first, and then by name. */
 void owners_rank(struct owners *owners);
 
-/* Fills the empty `changes` with a row for each owner of two ranked lists: its `bytes` in `run`, and its
- * `reference_bytes` in `reference`. Owners match without their line and step numbers, and blocks are not
- * counted. The result is ranked by the size of the change, whether up or down. */
-void owners_subtract(const struct owners *run, const struct owners *reference, struct owners *changes);
+/* The bytes of the row of that name in a ranked list; 0 if it has none. */
+int64_t owners_bytes(const struct owners *owners, const char *name);
+
+/* Gives the rows their names, and orders them by the size of their change, whether up or down. */
+void owners_rank_changes(struct owners *changes);
 
 /* Leaves the list empty. */
 void owners_free(struct owners *owners);

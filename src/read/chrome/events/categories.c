@@ -85,6 +85,8 @@ uint8_t categories_flags(enum record_kind kind, struct slice name)
         return RECORD_STEP;
     if (kind == RECORD_ANNOTATION || names_phase(name))
         return RECORD_PHASE;
+    if (slice_starts(name, CATEGORIES_BACKWARD_NAME))
+        return RECORD_BACKWARD;
     return 0;
 }
 

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* How the name of each node of a backward pass starts, as in "...: AddmmBackward0". */
+#define CATEGORIES_BACKWARD_NAME "autograd::engine::evaluate_function"
+
 /* The kind of a span with that "cat", in any case of letters; RECORD_OTHER if it is not a known one. */
 enum record_kind categories_kind(struct slice category);
 

@@ -30,6 +30,8 @@ uint32_t decode_fields_wanted(unsigned wants)
         wanted |= FIELD_BIT(FIELD_PID) | FIELD_BIT(FIELD_TID) | FIELD_BIT(FIELD_ADDRESS);
     if (wants & WANT_SHAPES)
         wanted |= FIELD_BIT(FIELD_SHAPES);
+    if (wants & WANT_SEQUENCES)
+        wanted |= FIELD_BIT(FIELD_SEQUENCE);
     if (wants_correlation(wants))
         wanted |= FIELD_BIT(FIELD_CORRELATION);
     return wanted;
@@ -222,8 +224,12 @@ static void take_details(struct batch *batch, unsigned wants, const struct field
 
     /* One that cannot be read stays unknown, and does not cost the span. */
     span->span.correlation = UNKNOWN;
-    if (wants_correlation(wants) && fields_have(fields, FIELD_CORRELATION))
+    if (span->kind == RECORD_OPERATOR) {
+        if ((wants & WANT_SEQUENCES) && fields_have(fields, FIELD_SEQUENCE))
+            decimal_quick_integer(fields->value[FIELD_SEQUENCE], &span->span.correlation);
+    } else if (wants_correlation(wants) && fields_have(fields, FIELD_CORRELATION)) {
         decimal_quick_integer(fields->value[FIELD_CORRELATION], &span->span.correlation);
+    }
 }
 
 static enum batch_list list_for_span(const struct record *span)

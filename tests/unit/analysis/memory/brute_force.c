@@ -4,8 +4,20 @@
 #include "base/buffer.h"
 #include "base/order.h"
 #include "base/unknown.h"
+#include "unit/analysis/memory/brute_passes.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+const char *const brute_role_names[ROLE_COUNT] = {
+    [ROLE_PERSISTENT] = "persistent",
+    [ROLE_OPTIMIZER_STATE] = "optimizer state",
+    [ROLE_GRADIENTS] = "gradients",
+    [ROLE_ACTIVATIONS] = "activations",
+    [ROLE_FORWARD_TEMPORARIES] = "forward temporaries",
+    [ROLE_BACKWARD_TEMPORARIES] = "backward temporaries",
+    [ROLE_OPTIMIZER_TEMPORARIES] = "optimizer temporaries",
+};
 
 size_t brute_position(const struct sample *sample, int64_t time)
 {
@@ -36,6 +48,38 @@ struct window brute_extent(const struct sample *sample)
         extent.to = event->time;
     }
     return extent;
+}
+
+struct window brute_drawn(const struct sample *sample)
+{
+    struct window extent = brute_extent(sample);
+    int64_t from = MAXIMUM(sample->window.from, extent.from);
+    int64_t to = MINIMUM(sample->window.to, extent.to);
+    return (struct window){.from = from, .to = MAXIMUM(from, to)};
+}
+
+size_t brute_step_count(const struct sample *sample)
+{
+    size_t count = 0;
+    ARRAY_EACH (span, sample->spans)
+        if (span->traits & TRAIT_STEP)
+            count++;
+    return count;
+}
+
+double brute_place_among_steps(const struct sample *sample, int64_t time)
+{
+    double place = 0;
+    double number = 0;
+    ARRAY_EACH (span, sample->spans) {
+        if (!(span->traits & TRAIT_STEP) || span->start > time)
+            continue;
+        int64_t duration = MAXIMUM(span->end - span->start, 1);
+        int64_t elapsed = MINIMUM(time - span->start, duration);
+        place = number + (double)elapsed / (double)duration;
+        number++;
+    }
+    return place;
 }
 
 int64_t brute_origin(const struct sample *sample)
@@ -154,6 +198,22 @@ static size_t latest_block_ended_by(const struct sample *sample, const struct br
     return latest;
 }
 
+static enum role role_of(const struct sample *sample, size_t event, size_t ended_by)
+{
+    /* Time 0 lies in no span. */
+    int64_t birth = sample->events.items[event].time;
+    int64_t death = ended_by == BRUTE_NO_EVENT ? 0 : sample->events.items[ended_by].time;
+    int64_t step = brute_optimizer_step(sample, birth);
+    if (step != 0)
+        return brute_optimizer_step(sample, death) == step ? ROLE_OPTIMIZER_TEMPORARIES
+                                                           : ROLE_OPTIMIZER_STATE;
+    if (brute_in_backward(sample, birth))
+        return brute_in_backward(sample, death) ? ROLE_BACKWARD_TEMPORARIES : ROLE_GRADIENTS;
+    if (ended_by == BRUTE_NO_EVENT)
+        return ROLE_PERSISTENT;
+    return brute_in_backward(sample, death) ? ROLE_ACTIVATIONS : ROLE_FORWARD_TEMPORARIES;
+}
+
 struct brute_fate *brute_fates(const struct sample *sample)
 {
     struct brute_fate *fates = alloc_zeroed(sample->events.count, sizeof *fates);
@@ -171,7 +231,22 @@ struct brute_fate *brute_fates(const struct sample *sample)
         fates[i].allocates = event->bytes > 0;
         fates[i].frees_older = event->bytes < 0 && ended == BRUTE_NO_EVENT;
     }
+    for (size_t i = 0; i < sample->events.count; i++)
+        fates[i].role = role_of(sample, i, fates[i].ended_by);
     return fates;
+}
+
+struct block_roles brute_roles(const struct sample *sample, const struct brute_fate *fates)
+{
+    struct block_roles roles = {.by_serial = alloc_zeroed(sample->events.count, sizeof *roles.by_serial)};
+    size_t serial = 0;
+    for (size_t i = 0; i < sample->events.count; i++) {
+        if (sample->events.items[i].failed || sample->events.items[i].bytes <= 0)
+            continue;
+        roles.by_serial[serial] = (uint8_t)fates[i].role;
+        serial++;
+    }
+    return roles;
 }
 
 bool brute_is_live(const struct brute_fate *fates, size_t event, enum sample_device device, size_t position)
@@ -236,6 +311,9 @@ static const char *phase_of(const struct sample *sample, const struct sample_eve
         return on_main->name;
     if (innermost(sample, event->thread, event->time, TRAIT_BACKWARD, 0))
         return "(backward)";
+    ARRAY_EACH (span, sample->spans)
+        if (brute_is_open(span, event->thread, event->time) && (span->traits & TRAIT_WRAPPER))
+            return sample_lasting_name(span);
     return "(forward and other)";
 }
 
@@ -243,11 +321,12 @@ static char *stack_of(const struct sample *sample, const struct sample_event *ev
 {
     struct buffer stack = {0};
     ARRAY_EACH (span, sample->spans) {
-        if (!brute_is_open(span, event->thread, event->time) || (span->traits & TRAIT_LAUNCH))
+        if (!brute_is_open(span, event->thread, event->time) ||
+            (span->traits & (TRAIT_LAUNCH | TRAIT_GENERATED_CALL)))
             continue;
         if (stack.length > 0)
             buffer_add(&stack, ";");
-        for (const char *letter = span->name; *letter; letter++)
+        for (const char *letter = sample_lasting_name(span); *letter; letter++)
             buffer_append(&stack, *letter == ';' ? "," : letter, 1);
     }
     if (stack.length == 0)
@@ -255,23 +334,64 @@ static char *stack_of(const struct sample *sample, const struct sample_event *ev
     return buffer_text(&stack);
 }
 
-char *brute_owner(const struct sample *sample, size_t event, enum grouping by)
+/* The nodes of a random sample have no sequence numbers, and so no forward operators. */
+static const char *module_of(const struct sample *sample, const struct sample_event *event)
+{
+    if (brute_optimizer_step(sample, event->time) != 0)
+        return "(optimizer)";
+    const struct sample_span *span =
+        innermost(sample, event->thread, event->time, TRAIT_MODULE | TRAIT_BACKWARD, 0);
+    if (!span)
+        return "(outside any module)";
+    return (span->traits & TRAIT_BACKWARD) ? "(backward)" : span->module_class;
+}
+
+char *brute_owner(const struct sample *sample, const struct brute_fate *fates, size_t event, enum grouping by)
 {
     const struct sample_event *asked = &sample->events.items[event];
+    if (by == BY_ROLE)
+        return alloc_text(brute_role_names[fates[event].role]);
     if (by == BY_PHASE)
         return alloc_text(phase_of(sample, asked));
     if (by == BY_STACK)
         return stack_of(sample, asked);
-    if (by == BY_MODULE) {
-        const struct sample_span *module = innermost(sample, asked->thread, asked->time, TRAIT_MODULE, 0);
-        return alloc_text(module ? module->module_class : "(outside any module)");
-    }
+    if (by == BY_MODULE)
+        return alloc_text(module_of(sample, asked));
     const struct sample_span *span = NULL;
     if (by == BY_OUTER_OP)
         span = outermost_operator(sample, asked);
-    if (by == BY_FRAME)
+    if (by == BY_FRAME) {
         span = innermost(sample, asked->thread, asked->time, TRAIT_USER_CALL, 0);
+        if (span &&
+            span != innermost(sample, asked->thread, asked->time, TRAIT_USER_CALL | TRAIT_BACKWARD, 0))
+            return alloc_printf("%s (backward)", span->name);
+    }
     if (!span)
         span = brute_operator(sample, event);
     return alloc_text(span ? span->name : "(outside any operator)");
+}
+
+char **brute_owners(const struct sample *sample, const struct brute_fate *fates, enum grouping by)
+{
+    char **owners = (char **)alloc_zeroed(sample->events.count + 1, sizeof *owners);
+    for (size_t i = 0; i < sample->events.count; i++)
+        owners[i] = brute_owner(sample, fates, i, by);
+    return owners;
+}
+
+void brute_free_owners(char **owners)
+{
+    for (size_t i = 0; owners[i]; i++)
+        free(owners[i]);
+    free((void *)owners);
+}
+
+int64_t brute_held(const struct sample *sample, const struct brute_fate *fates, char *const *owners,
+                   const char *owner, enum sample_device device, size_t position)
+{
+    int64_t held = 0;
+    for (size_t i = 0; i < position; i++)
+        if (brute_is_live(fates, i, device, position) && strcmp(owners[i], owner) == 0)
+            held += sample->events.items[i].bytes;
+    return held;
 }

@@ -13,11 +13,21 @@
 
 #define BRUTE_NO_EVENT SIZE_MAX
 
+extern const char *const brute_role_names[ROLE_COUNT];
+
 /* The position after all events earlier than `time`. */
 size_t brute_position(const struct sample *sample, int64_t time);
 
 /* From the first allocation or free to the last; without any, over each device's first failed request. */
 struct window brute_extent(const struct sample *sample);
+
+/* The part of that extent in the sample's window; if they do not meet, the later start. */
+struct window brute_drawn(const struct sample *sample);
+
+size_t brute_step_count(const struct sample *sample);
+
+/* The time's place on an axis on which the n-th step runs from n to n + 1. */
+double brute_place_among_steps(const struct sample *sample, int64_t time);
 
 /* Time zero. */
 int64_t brute_origin(const struct sample *sample);
@@ -46,10 +56,14 @@ struct brute_fate {
     bool frees_older;
     size_t ends;     /* the event whose block it ended, or BRUTE_NO_EVENT */
     size_t ended_by; /* the event that ended its block, or BRUTE_NO_EVENT */
+    enum role role;  /* of its block, if it had one */
 };
 
 /* One for each event; the caller frees them. */
 struct brute_fate *brute_fates(const struct sample *sample);
+
+/* The roles as the sweeps take them. The caller calls roles_free. */
+struct block_roles brute_roles(const struct sample *sample, const struct brute_fate *fates);
 
 /* Whether the event allocated a block on that device that is live at the position. */
 bool brute_is_live(const struct brute_fate *fates, size_t event, enum sample_device device, size_t position);
@@ -65,6 +79,15 @@ bool brute_is_open(const struct sample_span *span, uint32_t thread, int64_t time
 const struct sample_span *brute_operator(const struct sample *sample, size_t event);
 
 /* The name of the event's owner; the caller frees it. */
-char *brute_owner(const struct sample *sample, size_t event, enum grouping by);
+char *brute_owner(const struct sample *sample, const struct brute_fate *fates, size_t event,
+                  enum grouping by);
+
+/* The owner of each event, and then NULL. The caller calls brute_free_owners. */
+char **brute_owners(const struct sample *sample, const struct brute_fate *fates, enum grouping by);
+void brute_free_owners(char **owners);
+
+/* The bytes of that owner's blocks that are live on the device at the position. */
+int64_t brute_held(const struct sample *sample, const struct brute_fate *fates, char *const *owners,
+                   const char *owner, enum sample_device device, size_t position);
 
 #endif

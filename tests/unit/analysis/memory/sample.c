@@ -44,8 +44,18 @@ static const struct sample_span native_spans[] = {
     {.category = "cpu_op",
      .name = "autograd::engine::evaluate_function: MmBackward0",
      .traits = TRAIT_OPERATOR | TRAIT_BACKWARD},
-    {.category = "cpu_op", .name = "Optimizer.step#SGD.step", .traits = TRAIT_OPERATOR | TRAIT_PHASE},
+    {.category = "cpu_op",
+     .name = "Optimizer.step#SGD.step",
+     .traits = TRAIT_OPERATOR | TRAIT_PHASE | TRAIT_OPTIMIZER},
     {.category = "user_annotation", .name = "forward", .traits = TRAIT_PHASE},
+    {.category = "user_annotation",
+     .name = "## Call CompiledFxGraph f62a3ybw ##",
+     .lasting_name = "## Call CompiledFxGraph",
+     .traits = TRAIT_WRAPPER},
+    {.category = "user_annotation",
+     .name = "[pl][module]torch.nn.Conv2d: net.0",
+     .module_class = "Conv2d",
+     .traits = TRAIT_MODULE},
     {.category = "cuda_runtime", .name = "cudaMalloc", .traits = TRAIT_LAUNCH},
     {.category = "elsewhere", .name = "no operator"},
 };
@@ -54,6 +64,7 @@ static const struct sample_span python_spans[] = {
     {.category = "python_function", .name = "train.py(41): step", .traits = TRAIT_USER_CALL},
     {.category = "python_function", .name = "torchvision/ops.py(7): nms", .traits = TRAIT_USER_CALL},
     {.category = "python_function", .name = "torch/_tensor.py(9): backward", .traits = TRAIT_INTERNAL_CALL},
+    {.category = "python_function", .name = "<eval_with_key>.3(4): forward", .traits = TRAIT_GENERATED_CALL},
     {.category = "python_function", .name = "<built-in function linear>", .traits = TRAIT_INTERNAL_CALL},
     {.category = "python_function",
      .name = "nn.Module: Linear_0",
@@ -103,7 +114,9 @@ static void write_span(struct buffer *json, const struct sample_span *span)
                   span->category, span->name, span->thread);
     write_microseconds(json, "ts", span->start);
     write_microseconds(json, "dur", span->end - span->start);
-    if (span->shapes)
+    if (span->sequence != 0)
+        buffer_printf(json, ",\"args\":{\"Sequence number\":%" PRId64 "}", span->sequence);
+    else if (span->shapes)
         buffer_printf(json, ",\"args\":{\"Input Dims\":%s}", span->shapes);
     buffer_add(json, "},\n");
 }
@@ -293,6 +306,7 @@ static void draw_steps(struct sample *sample)
             .thread = sample->main_thread,
             .category = "user_annotation",
             .name = step_names[i],
+            .lasting_name = "ProfilerStep",
             .traits = TRAIT_STEP,
         };
         insert_span(sample, step);
@@ -360,6 +374,11 @@ int sample_report_seed(void **state)
         print_error("It failed on the sample of seed %" PRIu64 ".\n", current_seed);
     current_seed = 0;
     return 0;
+}
+
+const char *sample_lasting_name(const struct sample_span *span)
+{
+    return span->lasting_name ? span->lasting_name : span->name;
 }
 
 enum sample_device sample_device_named(const char *name)

@@ -47,6 +47,9 @@ enum sample_trait {
     TRAIT_USER_CALL = 1 << 6,
     TRAIT_INTERNAL_CALL = 1 << 7,
     TRAIT_MODULE = 1 << 8,
+    TRAIT_OPTIMIZER = 1 << 9, /* its step */
+    TRAIT_WRAPPER = 1 << 10,  /* a phase only outside any other */
+    TRAIT_GENERATED_CALL = 1 << 11,
 };
 
 struct sample_span {
@@ -58,7 +61,26 @@ struct sample_span {
     const char *name;
     const char *shapes;       /* JSON without spaces, or NULL */
     const char *module_class; /* with TRAIT_MODULE */
+    const char *lasting_name; /* without a step's number or a hash; NULL if that is the name */
+    int64_t sequence;         /* its "Sequence number", in place of any shapes; 0 leaves it out */
 };
+
+/* Spans for samples that are written by hand, each with its start, its end, and any other members. */
+#define SAMPLE_SPAN(its_category, its_name, from, to, ...)                                                   \
+    {                                                                                                        \
+        .category = its_category, .name = its_name, .start = from, .end = to, __VA_ARGS__                    \
+    }
+#define SAMPLE_OPERATOR(name, ...) SAMPLE_SPAN("cpu_op", name, __VA_ARGS__, .traits = TRAIT_OPERATOR)
+#define SAMPLE_ANNOTATION(name, ...) SAMPLE_SPAN("user_annotation", name, __VA_ARGS__, .traits = TRAIT_PHASE)
+#define SAMPLE_STEP(number, ...)                                                                             \
+    SAMPLE_SPAN("user_annotation", "ProfilerStep#" #number, __VA_ARGS__, .traits = TRAIT_STEP)
+#define SAMPLE_CALL(name, ...) SAMPLE_SPAN("python_function", name, __VA_ARGS__, .traits = TRAIT_USER_CALL)
+#define SAMPLE_NODE(...)                                                                                     \
+    SAMPLE_SPAN("cpu_op", SAMPLE_NODE_NAME, __VA_ARGS__, .traits = TRAIT_OPERATOR | TRAIT_BACKWARD)
+#define SAMPLE_OPTIMIZER(...)                                                                                \
+    SAMPLE_SPAN("user_annotation", "Optimizer.step#SGD.step", __VA_ARGS__,                                   \
+                .traits = TRAIT_PHASE | TRAIT_OPTIMIZER)
+#define SAMPLE_NODE_NAME "autograd::engine::evaluate_function: MmBackward0"
 
 struct sample {
     ARRAY(struct sample_event) events; /* by time */
@@ -90,6 +112,9 @@ int sample_report_seed(void **state);
 
 /* A time from a little before the first event of a random sample to a little after its last. */
 int64_t sample_random_time(struct sample *sample);
+
+/* The span's name without what tells one step or one build from the next. */
+const char *sample_lasting_name(const struct sample_span *span);
 
 /* Which of the sample's devices has this name. */
 enum sample_device sample_device_named(const char *name);

@@ -18,30 +18,6 @@ struct axis_view {
     double end;
 };
 
-static size_t count_steps(const struct sample *sample)
-{
-    size_t count = 0;
-    ARRAY_EACH (span, sample->spans)
-        if (span->traits & TRAIT_STEP)
-            count++;
-    return count;
-}
-
-static double place_among_steps(const struct sample *sample, int64_t time)
-{
-    double place = 0;
-    double number = 0;
-    ARRAY_EACH (span, sample->spans) {
-        if (!(span->traits & TRAIT_STEP) || span->start > time)
-            continue;
-        int64_t duration = MAXIMUM(span->end - span->start, 1);
-        int64_t elapsed = MINIMUM(time - span->start, duration);
-        place = number + (double)elapsed / (double)duration;
-        number++;
-    }
-    return place;
-}
-
 static double count_allocations(const struct axis_view *view, size_t position)
 {
     double count = 0;
@@ -57,7 +33,7 @@ static double place_of(const struct axis_view *view, int64_t time, size_t positi
     if (view->request.axis == AXIS_TIME)
         return (double)(time - brute_origin(view->sample));
     if (view->request.axis == AXIS_STEP)
-        return place_among_steps(view->sample, time);
+        return brute_place_among_steps(view->sample, time);
     return count_allocations(view, position);
 }
 
@@ -205,7 +181,7 @@ static void check_time_axis(struct sample *sample)
 
 static void check_step_axis(struct sample *sample)
 {
-    if (count_steps(sample) > 0 && starts_with_an_allocation_or_free(sample))
+    if (brute_step_count(sample) > 0 && starts_with_an_allocation_or_free(sample))
         check_axis(sample, AXIS_STEP);
 }
 

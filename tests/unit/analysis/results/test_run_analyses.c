@@ -1,6 +1,6 @@
 /* The analyses that fill a run's result for `explain`, `steps` and `time`. */
-#include "analysis/memory/owners/run_explanation.h"
-#include "analysis/memory/owners/step_history.h"
+#include "analysis/memory/explain/run_explanation.h"
+#include "analysis/memory/leaks/step_history.h"
 #include "analysis/time/from_trace.h"
 #include "analysis/time/run_timing.h"
 #include "base/units.h"
@@ -69,9 +69,9 @@ static void survivors_leave_out_the_last_step(void **state)
     const struct device_history *device = &history->devices.items[0];
     assert_int_equal(device->levels[2].peak, 7 + 64 * MIB);
     assert_int_equal(device->growth.verdict, GROWTH_GROWING);
-    assert_int_equal(device->survivors->rows.count, 1);
-    assert_string_equal(device->survivors->rows.items[0].name, "keep");
-    assert_int_equal(device->survivors->rows.items[0].bytes, 1 + 2 + 4);
+    assert_int_equal(device->survivors->owners.rows.count, 1);
+    assert_string_equal(device->survivors->owners.rows.items[0].name, "keep");
+    assert_int_equal(device->survivors->owners.rows.items[0].bytes, 1 + 2 + 4);
     staged_expect_findings(&fixture.run->findings, "");
     free_fixture(&fixture);
 }
@@ -155,10 +155,14 @@ static void an_explanation_falls_back_to_operators_and_has_layers_on_request(voi
     const struct run_explanation *explanation = &fixture.run->explanation;
     assert_int_equal(explanation->by, BY_OP);
     assert_int_equal(explanation->devices[0].blocks.count, 3);
+    assert_int_equal(explanation->layers_by, BY_OP);
     assert_string_equal(explanation->layers[0].names[1], "scratch");
-    staged_expect_findings(&fixture.run->findings,
-                           "note: it has no input shapes\n"
-                           "warning: it has no Python frames, so owners are operators\n");
+    staged_expect_findings(
+        &fixture.run->findings,
+        "note: it has no input shapes\n"
+        "note: it shows no backward pass, so roles cannot tell activations: what is freed counts as "
+        "forward temporaries, and the rest as persistent\n"
+        "warning: it has no Python frames, so owners are operators\n");
     free_fixture(&fixture);
 }
 
@@ -211,7 +215,7 @@ static void memory_events_alone_have_no_steps_and_no_time(void **state)
     assert_false(run_timing_check_trace(&fixture.trace, false, &fixture.run->findings, &fixture.error));
     assert_string_equal(fixture.error.cause, "it has no spans of work among its 1 event");
     assert_true(measure_history(&fixture, NULL));
-    assert_int_equal(fixture.run->history.devices.items[0].survivors->rows.items[0].bytes, 8);
+    assert_int_equal(fixture.run->history.devices.items[0].survivors->owners.rows.items[0].bytes, 8);
     assert_string_equal(ARRAY_LAST(fixture.run->findings).cause,
                         "it has no steps, so growth cannot be judged");
     free_fixture(&fixture);

@@ -8,7 +8,10 @@
 
 #include <stdlib.h>
 
-static const enum grouping groupings[] = {BY_OP, BY_OUTER_OP, BY_PHASE, BY_MODULE, BY_FRAME, BY_STACK};
+static const enum grouping groupings[] = {BY_OP,    BY_OUTER_OP, BY_PHASE, BY_MODULE,
+                                          BY_FRAME, BY_STACK,    BY_ROLE};
+
+static const struct frame_skips no_skips = {0};
 
 static void assert_holds_open_spans(const struct sample *sample, const frame_stack *stack, uint32_t thread,
                                     int64_t time)
@@ -24,13 +27,14 @@ static void assert_holds_open_spans(const struct sample *sample, const frame_sta
     assert_int_equal(stack->count, depth);
 }
 
-static void check_owners(const struct sample *sample, size_t event, struct frames frames)
+static void check_owners(const struct sample *sample, const struct brute_fate *fates, size_t event,
+                         struct frames frames)
 {
     struct buffer scratch = {0};
     for (size_t i = 0; i < COUNT_OF(groupings); i++) {
-        struct slice owner = grouping_owner(groupings[i], frames, &scratch);
+        struct slice owner = grouping_owner(groupings[i], frames, fates[event].role, &scratch);
         char *actual = alloc_printf("%.*s", (int)owner.length, owner.data);
-        char *expected = brute_owner(sample, event, groupings[i]);
+        char *expected = brute_owner(sample, fates, event, groupings[i]);
         assert_string_equal(actual, expected);
         free(actual);
         free(expected);
@@ -42,7 +46,8 @@ static void check_frames(struct sample *sample)
 {
     /* With few questions, many spans start and end between two of them. */
     uint32_t odds = 1 + random_below(&sample->random, 8);
-    struct frame_finder *finder = frames_open(&sample->trace);
+    struct brute_fate *fates = brute_fates(sample);
+    struct frame_finder *finder = frames_open(&sample->trace, no_skips);
     struct cursor *cursor = trace_open_memory_events(&sample->trace);
     for (size_t i = 0; i < sample->events.count; i++) {
         const struct record *record = cursor_next(cursor);
@@ -52,10 +57,11 @@ static void check_frames(struct sample *sample)
         struct frames frames = frames_at(finder, lifetimes_occasion(record));
         assert_holds_open_spans(sample, frames.own, event->thread, event->time);
         assert_holds_open_spans(sample, frames.main_thread, sample->main_thread, event->time);
-        check_owners(sample, i, frames);
+        check_owners(sample, fates, i, frames);
     }
     cursor_close(cursor);
     frames_close(finder);
+    free(fates);
 }
 
 static void frames_and_owners_match_brute_force(void **state)
@@ -65,21 +71,22 @@ static void frames_and_owners_match_brute_force(void **state)
 
 static void python_calls_are_read_only_for_groupings_that_show_them(void **state)
 {
-    const unsigned always = WANT_BLOCKS | WANT_STEPS | WANT_PHASES | WANT_OPERATORS;
+    const unsigned always = WANT_BLOCKS | WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_BACKWARD;
     assert_int_equal(grouping_wants(BY_OP), always);
     assert_int_equal(grouping_wants(BY_OUTER_OP), always);
     assert_int_equal(grouping_wants(BY_PHASE), always);
-    assert_int_equal(grouping_wants(BY_DEFAULT), always | WANT_FRAMES);
-    assert_int_equal(grouping_wants(BY_MODULE), always | WANT_FRAMES);
-    assert_int_equal(grouping_wants(BY_FRAME), always | WANT_FRAMES);
-    assert_int_equal(grouping_wants(BY_STACK), always | WANT_FRAMES);
+    assert_int_equal(grouping_wants(BY_ROLE), always);
+    assert_int_equal(grouping_wants(BY_DEFAULT), always | WANT_FRAMES | WANT_SEQUENCES);
+    assert_int_equal(grouping_wants(BY_MODULE), always | WANT_FRAMES | WANT_SEQUENCES);
+    assert_int_equal(grouping_wants(BY_FRAME), always | WANT_FRAMES | WANT_SEQUENCES);
+    assert_int_equal(grouping_wants(BY_STACK), always | WANT_FRAMES | WANT_SEQUENCES);
 }
 
 static void assert_settles_quietly(struct trace_contents has, enum grouping chosen, enum grouping expected)
 {
     const struct trace trace = {.has = has};
     finding_list findings = {0};
-    assert_int_equal(grouping_settle(&trace, chosen, &findings), expected);
+    assert_int_equal(grouping_settle(&trace, chosen, no_skips, &findings), expected);
     assert_int_equal(findings.count, 0);
 }
 
@@ -88,7 +95,7 @@ static void assert_settles_saying(struct trace_contents has, enum grouping chose
 {
     const struct trace trace = {.has = has};
     finding_list findings = {0};
-    assert_int_equal(grouping_settle(&trace, chosen, &findings), expected);
+    assert_int_equal(grouping_settle(&trace, chosen, no_skips, &findings), expected);
     assert_int_equal(findings.count, 1);
     sample_assert_finding(&findings.items[0], severity, text);
     findings_free(&findings);
@@ -120,10 +127,38 @@ static void without_python_calls_owners_are_operators(void **state)
 static void without_operators_phases_are_suggested(void **state)
 {
     const struct trace_contents has = {0};
+    assert_settles_quietly(has, BY_DEFAULT, BY_PHASE);
     assert_settles_quietly(has, BY_PHASE, BY_PHASE);
+    assert_settles_quietly(has, BY_ROLE, BY_ROLE);
     assert_settles_saying(
         has, BY_OP, BY_OP, SEVERITY_NOTE,
         "it has no operators, as after a small export; try --by phase, or record with ProfilerActivity.CPU");
+}
+
+static void the_modules_that_lightning_annotates_need_no_python_calls(void **state)
+{
+    struct trace trace = {.has.operators = true};
+    names_add(&trace.names, slice_of("[pl][module]torch.nn.Linear: net.0"));
+    finding_list findings = {0};
+    assert_int_equal(grouping_settle(&trace, BY_MODULE, no_skips, &findings), BY_MODULE);
+    assert_int_equal(findings.count, 0);
+    names_free(&trace.names);
+}
+
+static void a_pattern_that_skips_nothing_gets_a_warning(void **state)
+{
+    struct trace trace = {.has.frames = true};
+    names_add(&trace.names, slice_of("transformers/llama.py(7): forward"));
+    char *patterns[] = {"transformers/*", "transformers"};
+    struct frame_skips skips = {.patterns = patterns, .count = COUNT_OF(patterns)};
+    finding_list findings = {0};
+    assert_int_equal(grouping_settle(&trace, BY_FRAME, skips, &findings), BY_FRAME);
+    assert_int_equal(findings.count, 1);
+    sample_assert_finding(&findings.items[0], SEVERITY_WARNING,
+                          "no Python frame matches --skip 'transformers'; a pattern must match a whole frame "
+                          "or file, as 'transformers/*' does");
+    findings_free(&findings);
+    names_free(&trace.names);
 }
 
 UNIT_SUITE(grouping)
@@ -134,6 +169,8 @@ UNIT_SUITE(grouping)
         cmocka_unit_test(with_python_calls_every_grouping_stands_and_frame_is_the_default),
         cmocka_unit_test(without_python_calls_owners_are_operators),
         cmocka_unit_test(without_operators_phases_are_suggested),
+        cmocka_unit_test(the_modules_that_lightning_annotates_need_no_python_calls),
+        cmocka_unit_test(a_pattern_that_skips_nothing_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,31 +39,24 @@ static void a_name_has_one_row_and_rows_rank_by_size_then_name(void **state)
     owners_free(&owners);
 }
 
-static void changes_match_without_line_numbers_and_rank_by_their_size(void **state)
+static void changes_rank_by_their_size_whether_up_or_down(void **state)
 {
-    const struct owner now[] = {
-        {.name = "net.py(12): forward", .bytes = 500},
-        {.name = "net.py(30): forward", .bytes = 510},
-        {.name = "new", .bytes = 50},
-    };
-    const struct owner before[] = {
-        {.name = "net.py(10): forward", .bytes = 1000},
-        {.name = "gone", .bytes = 70},
-        {.name = "also gone", .bytes = 50},
-    };
     const struct owner expected[] = {
         {.name = "gone", .reference_bytes = 70},
         {.name = "new", .bytes = 50},
         {.name = "also gone", .reference_bytes = 50},
-        {.name = "net.py: forward", .bytes = 1010, .reference_bytes = 1000},
+        {.name = "large", .bytes = 1010, .reference_bytes = 1000},
     };
-    struct owners run = ranked(now, COUNT_OF(now));
-    struct owners reference = ranked(before, COUNT_OF(before));
     struct owners changes = {0};
-    owners_subtract(&run, &reference, &changes);
+    for (size_t i = COUNT_OF(expected); i > 0; i--) {
+        struct owner *row = owners_row(&changes, slice_of(expected[i - 1].name));
+        row->bytes = expected[i - 1].bytes;
+        row->reference_bytes = expected[i - 1].reference_bytes;
+    }
+    owners_rank_changes(&changes);
     assert_rows(&changes, expected, COUNT_OF(expected));
-    owners_free(&run);
-    owners_free(&reference);
+    assert_int_equal(owners_bytes(&changes, "large"), 1010);
+    assert_int_equal(owners_bytes(&changes, "absent"), 0);
     owners_free(&changes);
 }
 
@@ -71,7 +64,7 @@ UNIT_SUITE(owners)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_has_one_row_and_rows_rank_by_size_then_name),
-        cmocka_unit_test(changes_match_without_line_numbers_and_rank_by_their_size),
+        cmocka_unit_test(changes_rank_by_their_size_whether_up_or_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

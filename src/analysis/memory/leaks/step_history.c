@@ -1,0 +1,304 @@
+#include "analysis/memory/leaks/step_history.h"
+
+#include "base/units.h"
+#include "model/wants.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+unsigned step_history_wants(const struct step_history_request *request)
+{
+    /* The stack that the survivors share needs the frames, whatever the grouping. */
+    unsigned wants = WANT_MEMORY | grouping_wants(BY_STACK);
+    if (request->pattern)
+        wants |= WANT_HOST;
+    return wants;
+}
+
+/* A span inside another would count its growth twice. */
+static void drop_nested_spans(record_list *spans)
+{
+    size_t kept = 0;
+    ARRAY_EACH (span, *spans) {
+        if (kept > 0) {
+            const struct record *outer = &spans->items[kept - 1];
+            if (span->time < outer->span.end && span->span.end <= outer->span.end)
+                continue;
+        }
+        spans->items[kept] = *span;
+        kept++;
+    }
+    spans->count = kept;
+}
+
+/* Whether steps ran unseen between the two times. */
+static bool spans_a_gap(const cycle_list *cycles, int64_t from, int64_t to)
+{
+    for (size_t place = cycles_find(cycles, to); place > cycles_find(cycles, from); place--)
+        if (!cycles->items[place].continues)
+            return true;
+    return false;
+}
+
+/* The history outlives the trace, so it copies the names. */
+static void list_steps(const struct trace *trace, const record_list *spans, struct step_history *history)
+{
+    ARRAY_EACH (span, *spans) {
+        *ARRAY_PUSH(history->steps) = (struct history_step){
+            .name = names_add(&history->names, names_slice(&trace->names, span->span.name)),
+            .start = span->time - trace_origin(trace),
+            .duration = span->span.end - span->time,
+            .cycle = trace_cycle_number(trace, span->time),
+            .after_gap = span != spans->items && spans_a_gap(&trace->cycles, span[-1].time, span->time),
+        };
+    }
+}
+
+/* The last prof.step() of a loop opens one more step, in which the program does nothing but stop. */
+static void find_stubs(struct step_history *history, const bool *has_events)
+{
+    for (size_t i = 0; i < history->steps.count; i++) {
+        struct history_step *step = &history->steps.items[i];
+        bool is_last = i + 1 == history->steps.count || step[1].after_gap;
+        step->is_stub = is_last && !has_events[i];
+    }
+}
+
+/* A first step is warm-up. On the host that holds after each gap too: the frees of what was allocated unseen
+ * are not reported, so the level rises whatever the program does. */
+static bool counts_for_growth(const struct step_history *history, size_t place,
+                              const struct device_summary *device)
+{
+    const struct history_step *step = &history->steps.items[place];
+    if (place == 0 || step->is_stub)
+        return false;
+    return !step->after_gap || device_is_accelerator(device->key);
+}
+
+static int64_t count_unseen_steps(const struct trace *trace, const record_list *spans,
+                                  const struct step_history *history)
+{
+    int64_t gaps = 0;
+    ARRAY_EACH (step, history->steps)
+        if (step->after_gap)
+            gaps++;
+    if (gaps == 0)
+        return 0;
+
+    int64_t skipped = 0;
+    for (size_t i = 1; i < trace->steps.count; i++) {
+        const struct record *step = &trace->steps.items[i];
+        int64_t before = trace_step_number(trace, step - 1);
+        int64_t number = trace_step_number(trace, step);
+        bool is_among_spans = step->time > spans->items[0].time && step->time <= ARRAY_LAST(*spans).time;
+        if (is_among_spans && before != UNKNOWN && number > before)
+            skipped += MINIMUM(number - before - 1, INT32_MAX);
+    }
+    return MAXIMUM(gaps, skipped);
+}
+
+static int64_t growth_between_cycles(const struct step_history *history, const struct step_levels *levels,
+                                     const struct device_summary *device)
+{
+    if (!device_is_accelerator(device->key) || !device->absolute)
+        return 0;
+    int64_t net = 0;
+    for (size_t i = 1; i < history->steps.count; i++)
+        if (history->steps.items[i].after_gap)
+            net += levels[i].start - levels[i - 1].end;
+    return net;
+}
+
+static void measure_devices(struct trace *trace, const struct summary *summary, const record_list *spans,
+                            struct step_history *history)
+{
+    bool *has_events = alloc_zeroed(spans->count, sizeof *has_events);
+    history->all_levels = steps_measure(trace, summary, spans, has_events);
+    find_stubs(history, has_events);
+    free(has_events);
+
+    bool *counts = alloc_zeroed(spans->count, sizeof *counts);
+    for (size_t i = 0; i < summary->devices.count; i++) {
+        for (size_t place = 0; place < spans->count; place++)
+            counts[place] = counts_for_growth(history, place, &summary->devices.items[i]);
+        const struct step_levels *levels = history->all_levels + i * spans->count;
+        *ARRAY_PUSH(history->devices) = (struct device_history){
+            .levels = levels,
+            .growth = steps_growth(levels, counts, spans->count),
+            .between_cycles = growth_between_cycles(history, levels, &summary->devices.items[i]),
+        };
+    }
+    free(counts);
+}
+
+static bool is_steady(const struct step_history *history)
+{
+    ARRAY_EACH (device, history->devices)
+        if (device->growth.verdict != GROWTH_STEADY)
+            return false;
+    return true;
+}
+
+static void find_survivors(struct trace *trace, struct window window, const struct summary *summary,
+                           const record_list *spans, const struct naming *naming,
+                           struct step_history *history, finding_list *findings)
+{
+    /* What the last step allocated has had no chance to be freed. Without steps, the whole run counts. */
+    struct record whole_run = {.time = window.from, .span.end = LATEST_TIME};
+    record_list earlier = {.items = &whole_run, .count = 1};
+    if (spans->count > 0)
+        earlier = (record_list){.items = spans->items, .count = spans->count - 1};
+    if (spans->count > 1 && ARRAY_LAST(history->steps).is_stub)
+        earlier.count--;
+
+    struct explain_request request = {.at = {.kind = AT_END}, .naming = *naming, .allocated_in = &earlier};
+    history->explanations = alloc_zeroed(history->devices.count, sizeof *history->explanations);
+    explain_devices(trace, window, summary, &request, history->explanations, findings);
+    for (size_t i = 0; i < history->devices.count; i++) {
+        struct device_history *device = &history->devices.items[i];
+        if (device->growth.verdict != GROWTH_STEADY)
+            device->survivors = &history->explanations[i];
+    }
+}
+
+static void find_growers(struct trace *trace, const struct summary *summary, const record_list *spans,
+                         const struct naming *naming, struct step_history *history)
+{
+    /* Across a gap no block is known, so nor is whose memory grew. */
+    bool *counts = alloc_zeroed(spans->count, sizeof *counts);
+    for (size_t i = 1; i < spans->count; i++)
+        counts[i] = !history->steps.items[i].after_gap && !history->steps.items[i].is_stub;
+    for (size_t i = 0; i < history->devices.count; i++) {
+        struct device_history *device = &history->devices.items[i];
+        struct growers_request request = {
+            .device = summary->devices.items[i].number,
+            .naming = naming,
+            .steps = spans,
+            .counts = counts,
+        };
+        if (device->growth.verdict != GROWTH_STEADY)
+            growers_measure(trace, &request, &device->growers);
+    }
+    free(counts);
+}
+
+static void find_owners(struct trace *trace, struct window window, const struct summary *summary,
+                        const struct step_history_request *request, const record_list *spans,
+                        struct step_history *history, finding_list *findings)
+{
+    struct block_roles roles;
+    roles_measure(trace, summary, &roles);
+    history->by = grouping_settle(trace, request->by, request->skips, findings);
+    if (history->by == BY_ROLE)
+        roles_describe(&roles, findings);
+    struct naming naming = {.by = history->by, .skips = request->skips, .roles = &roles};
+    find_survivors(trace, window, summary, spans, &naming, history, findings);
+    find_growers(trace, summary, spans, &naming, history);
+    roles_free(&roles);
+}
+
+static bool has_too_few(const struct step_history *history)
+{
+    ARRAY_EACH (device, history->devices)
+        if (device->growth.verdict == GROWTH_TOO_FEW)
+            return true;
+    return false;
+}
+
+static void warn_of_few_steps(const struct step_history *history, finding_list *findings)
+{
+    size_t count = history->steps.count;
+    if (count == 0) {
+        findings_add(findings, SEVERITY_WARNING, "it has no steps, so growth cannot be judged");
+        findings_advise(findings,
+                        "record with schedule=torch.profiler.schedule(...) and call prof.step(), or "
+                        "name other spans with --span");
+    } else if (count < FEWEST_STEPS_TO_JUDGE) {
+        findings_add(findings, SEVERITY_WARNING, "%s cannot show growth",
+                     units_amount((int64_t)count, "step").text);
+        findings_advise(findings, "record three or more, with schedule(active=5) and prof.step()");
+    } else if (has_too_few(history)) {
+        findings_add(findings, SEVERITY_WARNING, "too few of its %zu steps can show growth", count);
+        findings_advise(findings, "a first step is warm-up, on the CPU in each cycle, and an empty last one "
+                                  "does not count, so record more in a row, with schedule(active=5)");
+    }
+}
+
+static void warn_of_uneven_growth(const struct summary *summary, const struct step_history *history,
+                                  finding_list *findings)
+{
+    for (size_t i = 0; i < history->devices.count; i++) {
+        const struct growth *growth = &history->devices.items[i].growth;
+        if (growth->verdict != GROWTH_UNEVEN)
+            continue;
+        findings_add(
+            findings, SEVERITY_WARNING, "%s grew by %s, but in only %" PRId64 " of %" PRId64 " steps",
+            summary->devices.items[i].name, units_bytes(growth->net).text, growth->rising, growth->steps);
+        findings_advise(findings,
+                        "record more steps, with schedule(active=...), to tell a leak from late warm-up");
+    }
+}
+
+static void warn_of_unseen_growth(const struct summary *summary, const struct step_history *history,
+                                  finding_list *findings)
+{
+    for (size_t i = 0; i < history->devices.count; i++) {
+        const struct device_history *device = &history->devices.items[i];
+        if (!step_history_grows_unseen(device))
+            continue;
+        findings_add(findings, SEVERITY_WARNING,
+                     "%s grew by %s between its cycles, in %s that the profiler skipped",
+                     summary->devices.items[i].name, units_bytes(device->between_cycles).text,
+                     units_amount(history->unseen_steps, "step").text);
+        findings_advise(findings, "record those too, with schedule(wait=0), to find the owner");
+    }
+}
+
+bool step_history_grows_unseen(const struct device_history *device)
+{
+    /* What the recorded steps give back is no growth. */
+    int64_t given_back = device->growth.net == UNKNOWN ? 0 : MINIMUM(device->growth.net, 0);
+    return device->between_cycles + given_back >= MIB;
+}
+
+bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
+                          const struct step_history_request *request, struct step_history *history,
+                          finding_list *findings, struct error *error)
+{
+    record_list spans = {0};
+    window_find_spans(trace, window, request->pattern, SIZE_MAX, &spans);
+    if (request->pattern && spans.count == 0) {
+        free(spans.items);
+        error_set(error, "no host span matches --span '%s'", request->pattern);
+        error_advise(error, "`tracepeak time` lists the names, and record_function adds your own");
+        return false;
+    }
+
+    if (request->pattern)
+        drop_nested_spans(&spans);
+    list_steps(trace, &spans, history);
+    history->unseen_steps = count_unseen_steps(trace, &spans, history);
+    measure_devices(trace, summary, &spans, history);
+    if (!is_steady(history) && !summary->of_reserved)
+        find_owners(trace, window, summary, request, &spans, history, findings);
+    warn_of_few_steps(history, findings);
+    warn_of_uneven_growth(summary, history, findings);
+    warn_of_unseen_growth(summary, history, findings);
+    free(spans.items);
+    return true;
+}
+
+void step_history_free(struct step_history *history)
+{
+    if (history->explanations)
+        for (size_t i = 0; i < history->devices.count; i++)
+            explain_free(&history->explanations[i]);
+    ARRAY_EACH (device, history->devices)
+        growers_free(&device->growers);
+    free(history->explanations);
+    free(history->all_levels);
+    free(history->devices.items);
+    free(history->steps.items);
+    names_free(&history->names);
+    *history = (struct step_history){0};
+}

@@ -1,0 +1,63 @@
+/* roles.h - what each block is for, from where in the training loop it is allocated and where it is freed.
+ *
+ *     allocated in the optimizer's step:  freed in that step: its temporaries; else its state
+ *     allocated in backward:              freed in backward: its temporaries; else gradients
+ *     allocated elsewhere:                freed in backward: activations; never: persistent;
+ *                                         else forward temporaries
+ *
+ * One pass over the memory events. The result takes a byte for each allocation. */
+#ifndef TRACEPEAK_ANALYSIS_MEMORY_ROLES_ROLES_H
+#define TRACEPEAK_ANALYSIS_MEMORY_ROLES_ROLES_H
+
+#include "analysis/memory/owners/lifetimes.h"
+#include "analysis/memory/summary.h"
+#include "base/finding.h"
+#include "model/trace.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum role {
+    ROLE_PERSISTENT,
+    ROLE_OPTIMIZER_STATE,
+    ROLE_GRADIENTS,
+    ROLE_ACTIVATIONS,
+    ROLE_FORWARD_TEMPORARIES,
+    ROLE_BACKWARD_TEMPORARIES,
+    ROLE_OPTIMIZER_TEMPORARIES,
+    ROLE_COUNT,
+};
+
+/* Empty when zeroed. */
+struct block_roles {
+    uint8_t *by_serial; /* an enum role for each allocation */
+    bool has_operators; /* without them, a backward pass may have been left out */
+    bool has_backward;
+    /* What the CPU allocates before the first activation and never frees. The weights are among that, if the
+     * trace has them, and no leak is. */
+    int64_t early_cpu_bytes;
+    bool ends_in_mid_step; /* so activations that it had no time to free count as persistent */
+};
+
+/* Such as "optimizer state". */
+const char *roles_name(enum role role);
+
+/* The reverse; ROLE_COUNT for any other text. */
+enum role roles_find(const char *name);
+
+/* Overwrites `roles` with those of the blocks of the summary's devices, in the whole trace. The trace must
+ * have been read with WANT_BLOCKS, WANT_PHASES and WANT_BACKWARD. Call trace_check before using them. */
+void roles_measure(struct trace *trace, const struct summary *summary, struct block_roles *roles);
+
+static inline enum role roles_of_block(const struct block_roles *roles, const struct block *block)
+{
+    return (enum role)roles->by_serial[block->serial];
+}
+
+/* Adds a note on what the roles cannot tell in this trace, if anything. */
+void roles_describe(const struct block_roles *roles, finding_list *findings);
+
+/* Leaves them empty. */
+void roles_free(struct block_roles *roles);
+
+#endif

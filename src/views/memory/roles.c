@@ -1,0 +1,189 @@
+#include "views/memory/roles.h"
+
+#include "base/units.h"
+#include "base/unknown.h"
+
+enum {
+    ROLES_DEVICE = RUN_COLUMN_COUNT,
+    ROLES_NAME,
+    ROLES_BYTES,
+    ROLES_SHARE,
+    ROLES_HIGHEST,
+    ROLES_SAVING,
+    ROLES_COMPLETE,
+};
+
+static const struct table_column columns[] = {
+    RUN_COLUMNS,
+    [ROLES_DEVICE] = DEVICE_COLUMN,
+    [ROLES_NAME] = {.key = "role", .heading = "role", .type = COLUMN_TEXT},
+    [ROLES_BYTES] = {.key = "bytes", .heading = "size", .type = COLUMN_BYTES},
+    [ROLES_SHARE] = {.key = "share", .heading = "share", .type = COLUMN_SHARE},
+    [ROLES_HIGHEST] = {.key = "highest_bytes", .heading = "highest", .type = COLUMN_BYTES},
+    [ROLES_SAVING] = {.key = "saving_bytes", .heading = "saving", .type = COLUMN_BYTES},
+    [ROLES_COMPLETE] = COMPLETE_COLUMN,
+};
+
+struct table *roles_view_add_table(const struct view *view)
+{
+    return document_add_table(view->document, "roles", columns, COUNT_OF(columns));
+}
+
+/* The sentences */
+
+static int64_t bytes_of(struct explained_device device, enum role role)
+{
+    return owners_bytes(&device.explanation->roles, roles_name(role));
+}
+
+static struct short_text share_of(struct explained_device device, int64_t bytes)
+{
+    return units_percent(unknown_ratio(bytes, device.explanation->level));
+}
+
+/* ROLE_COUNT if none holds anything at the moment. */
+static enum role largest_role(struct explained_device device)
+{
+    ARRAY_EACH (row, device.explanation->roles.rows) {
+        enum role role = roles_find(row->name);
+        if (role != ROLE_COUNT)
+            return role;
+    }
+    return ROLE_COUNT;
+}
+
+/* Of those that tie, `favourite`. */
+static enum role role_that_saves_most(const struct holdings *holdings, enum role favourite)
+{
+    enum role best = favourite;
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        if (holdings->roles[role].saving > holdings->roles[best].saving)
+            best = (enum role)role;
+    return best;
+}
+
+/* Appends "the peak would fall by only 1.0 MiB, since the phase X then peaks at 50.0 MiB". */
+static void write_saving(struct buffer *out, struct explained_device device, enum role role)
+{
+    const struct holding *holding = &device.holdings->roles[role];
+    int64_t size = bytes_of(device, role);
+    struct short_text saving = units_bytes(holding->saving);
+    struct short_text peak_without = units_bytes(device.summary->peak - holding->saving);
+    /* A difference that the figures do not show needs no reason. */
+    bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
+    if (saves_its_size) {
+        buffer_printf(out, "the peak would fall by %s, to %s", saving.text, peak_without.text);
+        return;
+    }
+    if (holding->saving == 0)
+        buffer_add(out, "the peak would not fall");
+    else
+        buffer_printf(out, "the peak would fall by %s%s", holding->saving < size / 2 ? "only " : "",
+                      saving.text);
+    if (holding->next_phase == NAME_NONE)
+        buffer_printf(out, ", since it is already %s where the run, its window or a cycle starts",
+                      peak_without.text);
+    else
+        buffer_printf(out, ", since the phase %s would still reach %s",
+                      names_text(&device.holdings->phase_names, holding->next_phase), peak_without.text);
+}
+
+static void describe_saving(struct document *document, struct explained_device device, enum role role)
+{
+    struct buffer text = {0};
+    write_saving(&text, device, role);
+    const char *noun = role == ROLE_PERSISTENT ? " memory" : "";
+    document_sentence(document, "With no %s%s, %s.", roles_name(role), noun, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void describe_largest(struct document *document, struct explained_device device, enum moment_kind kind)
+{
+    enum role largest = largest_role(device);
+    if (largest == ROLE_COUNT)
+        return;
+    int64_t size = bytes_of(device, largest);
+    document_sentence(document, "The largest role is %s: %s (%s).", roles_name(largest),
+                      units_bytes(size).text, share_of(device, size).text);
+    /* A saving is one of the peak, and would be misread beside another level. One that is lost in its
+     * rounding is not worth a sentence. */
+    enum { SMALLEST_TELLING_PART = 200 };
+    if (kind != AT_PEAK || size < device.explanation->level / SMALLEST_TELLING_PART)
+        return;
+    describe_saving(document, device, largest);
+    enum role best = role_that_saves_most(device.holdings, largest);
+    if (best != largest)
+        describe_saving(document, device, best);
+}
+
+static void describe_older(struct document *document, struct explained_device device)
+{
+    int64_t older = owners_bytes(&device.explanation->roles, OWNER_OLDER);
+    int64_t gradients = device.holdings->roles[ROLE_GRADIENTS].highest;
+    if (older <= 0)
+        return;
+    struct buffer text = {0};
+    buffer_printf(&text, "%s (%s) is from before the trace.", units_bytes(older).text,
+                  share_of(device, older).text);
+    if (gradients > 0)
+        buffer_printf(&text, " The gradients reach %s, normally the size of the trainable weights.",
+                      units_bytes(gradients).text);
+    document_sentence(document, "%s", buffer_text(&text));
+    buffer_free(&text);
+}
+
+/* The rows */
+
+/* `holding` is NULL for bytes that nothing is known to hold. */
+static void add_row(struct table *table, struct explained_device device, const char *name, int64_t bytes,
+                    const struct holding *holding)
+{
+    view_add_run_row(table, device.run, ROLES_COMPLETE);
+    table_set_text(table, ROLES_DEVICE, device.summary->name);
+    table_set_text(table, ROLES_NAME, name);
+    table_set_integer(table, ROLES_BYTES, bytes);
+    table_set_real(table, ROLES_SHARE, unknown_ratio(bytes, device.explanation->level));
+    if (!holding)
+        return;
+    table_set_integer(table, ROLES_HIGHEST, holding->highest);
+    table_set_integer(table, ROLES_SAVING, holding->saving);
+}
+
+static const struct holding *holding_of_row(const struct holdings *holdings, const char *name)
+{
+    enum role role = roles_find(name);
+    if (role != ROLE_COUNT)
+        return &holdings->roles[role];
+    return strcmp(name, OWNER_OLDER) == 0 ? &holdings->older : NULL;
+}
+
+static void add_rows(struct table *table, struct explained_device device)
+{
+    const struct holdings *holdings = device.holdings;
+    const struct owners *at_moment = &device.explanation->roles;
+    ARRAY_EACH (row, at_moment->rows)
+        add_row(table, device, row->name, row->bytes, holding_of_row(holdings, row->name));
+    for (size_t i = 0; i < ROLE_COUNT; i++) {
+        enum role role = (enum role)i;
+        if (holdings->roles[role].highest > 0 && bytes_of(device, role) == 0)
+            add_row(table, device, roles_name(role), 0, &holdings->roles[role]);
+    }
+    if (holdings->older.highest > 0 && owners_bytes(at_moment, OWNER_OLDER) == 0)
+        add_row(table, device, OWNER_OLDER, 0, &holdings->older);
+}
+
+void roles_view_add(const struct view *view, struct table *table, struct explained_device device,
+                    enum moment_kind kind)
+{
+    describe_largest(view->document, device, kind);
+    describe_older(view->document, device);
+
+    size_t first_row = table->row_count;
+    add_rows(table, device);
+    struct display *display = document_display(view->document, table, first_row);
+    display_add(display, ROLES_NAME);
+    display_add(display, ROLES_BYTES);
+    display_add(display, ROLES_HIGHEST);
+    display_add(display, ROLES_SAVING);
+    display_add_with_bar(display, ROLES_SHARE);
+}

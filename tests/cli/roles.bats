@@ -1,0 +1,301 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # pixels sets output in the shell that reads it
+load helpers
+
+ACTIVATIONS=009e73 GRADIENTS=0072b2
+
+# training ACTIVATIONS [BASELINE [LINE]]: one step with a block of each role. Backward has a thread of its own.
+# With 400 of activations, the levels above the baseline are 460 in forward, 660 in backward and 610 in the optimizer.
+training() {
+    local level=${2:-0}
+    change() {
+        level=$((level + $2))
+        memory "$1" "$2" "$level" "$3"
+    }
+    span user_annotation 'ProfilerStep#1' 1 99
+    span python_function 'train.py(5): step' 2 97
+    span python_function 'nn.Module: Linear_0' 10 19
+    span python_function "model.py(${3:-20}): forward" 11 17
+    span python_function 'site-packages/lib/ops.py(7): helper' 12 15
+    span cpu_op aten::addmm 13 13 '"Sequence number": 4'
+    TID=2 span cpu_op 'autograd::engine::evaluate_function: AddmmBackward0' 40 20 '"Sequence number": 4'
+    span user_annotation 'Optimizer.step#Adam.step' 70 20
+    change 5 10 1
+    change 14 "$1" 2
+    change 16 50 3
+    change 24 -50 3
+    TID=2 change 42 100 4
+    TID=2 change 44 150 5
+    TID=2 change 54 -150 5
+    TID=2 change 56 "-$1" 2
+    change 72 200 6
+    change 74 300 7
+    change 84 -300 7
+    change 95 -100 4
+}
+
+rows() {
+    gives "[.$1 | join(\"=\")] | join(\", \")" "\"$2\""
+}
+
+@test "each block gets its role, and each role its highest size and its saving" {
+    training 400 | trace t.json
+    tp 0 explain t.json --format json
+    rows 'roles[] | [.role, .bytes, .highest_bytes, .saving_bytes]' "activations=400=400=50, \
+backward temporaries=150=150=50, gradients=100=100=100, persistent=10=10=10, optimizer state=0=200=0, \
+forward temporaries=0=50=0, optimizer temporaries=0=300=0"
+    rows 'peaks[] | [.phase, .peak_bytes, .owner]' "(backward)=660=site-packages/lib/ops.py(7): helper (backward), \
+Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-packages/lib/ops.py(7): helper"
+}
+
+@test "the first lines say what would lower the peak, and what stands in the way" {
+    training 400 1000 | trace t.json
+    tp 0 explain t.json
+    output=$(head -n 8 <<<"$output" | tr -s '\n ' ' ')
+    shows "The largest role is activations: 400 B"
+    shows "With no activations, the peak would fall by only 50 B, since the phase Optimizer.step#Adam.step would"
+    shows "With no gradients, the peak would fall by 100 B"
+    shows "is from before the trace. The gradients reach 100 B"
+}
+
+@test "roles have the sizes that PyTorch gives" {
+    tp 0 explain "$SAMPLES/whole/transformer.json.gz" --format json
+    # shellcheck disable=SC2016 # jq's variables
+    run -0 jq --slurpfile sizes "$ROOT/tests/fixtures/whole-sizes.json" \
+        '[.roles[] | select($sizes[0][.role]) | .highest_bytes / $sizes[0][.role] - 1 | fabs < 0.01]' <<<"$output"
+    gives . '[true,true,true,true]'
+}
+
+@test "a CPU's figures come with a note, unless the weights are in them" {
+    for command in plot explain compare; do
+        tp 0 "$command" "$SAMPLES"/{baseline,leaky}/transformer.json.gz
+        says "weights and optimizer state"
+    done
+    tp 0 explain "$SAMPLES/whole/transformer.json.gz"
+    [ -z "$stderr" ]
+    tp 0 explain "$SAMPLES/leaky/transformer.json.gz"
+    says "weights and optimizer state"
+    tp 0 explain "$SAMPLES/fp32/synthetic-gpu.json.gz" --device cpu
+    [[ $stderr != *weights* ]]
+}
+
+@test "a note says what roles cannot tell" {
+    training 400 | grep -v autograd | trace inference.json
+    tp 0 explain inference.json
+    says "no backward pass"
+    {
+        training 400
+        memory 110 500 710 8
+    } | trace unfinished.json
+    tp 0 explain unfinished.json
+    says "mid-step"
+    {
+        training 400 | head -n 13 | grep -v 'Optimizer\|Step'
+        EVENT='[OutOfMemory]' memory 43 4000 510
+    } | trace failed.json
+    tp 0 explain failed.json
+    says "mid-step"
+    {
+        training 400
+        memory 97 500 710 8
+    } | trace leaking.json
+    tp 0 explain leaking.json
+    [ -z "$stderr" ]
+}
+
+@test "backward's blocks go to the forward module or frame, and --skip passes over a library" {
+    training 400 | trace t.json
+    tp 0 explain t.json --by module --format json
+    rows 'owners[] | [.owner, .bytes, .saving_bytes]' "Linear=400=50, Linear (backward)=250=150, (outside any module)=10=10"
+    tp 0 explain t.json --by module --at 75us --format json
+    gives '.owners[0] | [.owner, .bytes]' '["(optimizer)",500]'
+    tp 0 explain t.json --skip 'lib/*' --skip 'absent/*' --format json
+    rows 'owners[] | [.owner, .bytes]' "model.py(20): forward=400, model.py(20): forward (backward)=250, train.py(5): step=10"
+    says "no Python frame matches --skip 'absent/*'"
+}
+
+@test "with several runs, the text opens with what changed" {
+    training 400 0 20 | trace old.json
+    training 100 0 25 | trace new.json
+    tp 0 explain old.json new.json
+    [ "${lines[0]}" = "new against old, cuda:0" ]
+    shows "It moved from the phase (backward) to Optimizer.step#Adam.step."
+}
+
+# forwards LINE=BYTES...: a function of one name at each line, which keeps those bytes.
+forwards() {
+    local level=0 pair
+    for pair; do
+        level=$((level + ${pair#*=}))
+        span python_function "model.py(${pair%=*}): forward" "${pair%=*}" 5
+        memory "${pair%=*}" "${pair#*=}" "$level" "${pair%=*}"
+    done
+}
+
+@test "functions of one name are paired by their lines where the file is unchanged, in stacks too" {
+    forwards 10=100 50=5000 | trace old.json
+    forwards 50=5000 90=300 | trace new.json
+    for by in frame stack; do
+        tp 0 explain old.json new.json --by "$by" --format json
+        rows 'differences[] | [.owner, .change_bytes]' \
+            "model.py(90): forward=300, model.py(10): forward=-100, model.py(50): forward=0"
+    done
+}
+
+@test "stacks that hold nothing at the moment cost no memory" {
+    skip_under_sanitizers
+    {
+        for depth in {1..40}; do span python_function "some/long/path/to/a/file/of/the/server.py($depth): call" 1 900000; done
+        for step in 1 2 3 4; do
+            span user_annotation "ProfilerStep#$step" "${step}00000" 100000
+            memory "${step}00000" 8 $((step * 8)) "1$step"
+        done
+        seq 100002 4 499999 | awk '{ base = int($1 / 100000) * 8
+            printf "{\"ph\":\"X\",\"cat\":\"user_annotation\",\"name\":\"request %d\",\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":2}\n", $1, $1
+            event = "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":1,\"tid\":1,\"ts\":%d,\"args\":{\"Device Type\":1,\"Device Id\":0,\"Addr\":1,\"Bytes\":%d,\"Total Allocated\":%d}}\n"
+            printf event, $1, 1, base + 1
+            printf event, $1 + 1, -1, base }'
+    } | trace t.json
+    for command in explain steps; do
+        in_shell 0 "ulimit -d 150000; tracepeak $command t.json --by stack -j 1 --top 1"
+    done
+}
+
+@test "a heading names the window" {
+    training 400 | trace t.json
+    tp 0 explain t.json --within 'Optimizer*'
+    [ "${lines[0]}" = "t, cuda:0, within the first Optimizer*" ]
+}
+
+@test "an export does not join backward nodes across the end of a phase" {
+    {
+        span user_annotation first 10 15
+        span cpu_op 'autograd::engine::evaluate_function: A' 11 5
+        span cpu_op 'autograd::engine::evaluate_function: B' 17 5
+        span cpu_op 'autograd::engine::evaluate_function: C' 40 5
+        memory 5 8 8
+    } | trace t.json
+    tp 0 export t.json --format json
+    gives '[.traceEvents[] | select(.cat == "cpu_op") | [.ts, .dur]]' '[[11,11],[40,5]]'
+}
+
+@test "every phase that is printed can be named in an option" {
+    training 400 | trace t.json
+    tp 0 summary t.json --within '(backward)' --format json
+    gives '.devices[0] | [.baseline_bytes, .peak_bytes, .end_bytes]' '[410,660,110]'
+    tp 0 steps t.json --span '(forward and other)' --format json
+    gives '.steps[0].peak_bytes' 460
+    tp 0 plot t.json --mark '(backward)' -o t.png
+    pixels t.png "$MARK"
+    gives '.columns | length > 200' true
+}
+
+@test "a small export keeps roles and phases, and explains a failure as the reference" {
+    training 400 | trace old.json
+    training $((400 + 2 * MIB)) | trace new.json
+    tp 0 export old.json -o small.json
+    kept='[(.roles, .owners, .peaks) | map(del(.experiment, .run))]'
+    tp 0 explain old.json --by phase --format json
+    expected=$(jq -c "$kept" <<<"$output")
+    tp 0 explain small.json --format json
+    gives "$kept" "$expected"
+    tp 0 summary small.json --within '(forward and other)' --format json
+    gives '.devices[0].peak_bytes' 460
+    tp 1 compare small.json new.json --max-increase 1% --explain --format json
+    gives '.role_differences[0] | [.role, .change_bytes]' "[\"activations\",$((2 * MIB))]"
+    gives '.differences[0] | [.owner, .change_bytes]' "[\"(forward and other)\",$((2 * MIB))]"
+}
+
+@test "a stored export with a backward pass opens with its roles" {
+    tp 0 explain "$ROOT/tests/fixtures/export-schema-1-roles.json.gz" --strict --format json
+    rows 'roles[:3][] | [.role, .bytes]' "activations=400, backward temporaries=150, gradients=100"
+}
+
+@test "compare --explain explains failures only, and against a summary the run alone" {
+    training 400 | trace old.json
+    training $((400 + 2 * MIB)) | trace new.json
+    tp 0 compare old.json new.json --max-increase 3MiB --explain --format json
+    gives '[.differences, .role_differences]' '[[],[]]'
+    tracepeak summary old.json --format json >saved.json
+    tp 1 compare new.json --reference saved.json --max-increase 1% --explain --format json
+    gives '.roles[0] | [.role, .bytes]' "[\"activations\",$((400 + 2 * MIB))]"
+    says "small export"
+}
+
+@test "options that would do nothing are refused" {
+    training 400 | trace t.json
+    refuses "--annotate" plot t.json --skip x
+    refuses "belong to --explain" compare t.json t.json --by module
+    refuses "reserved memory has none" compare t.json t.json --explain --reserved
+    refuses "change only the picture" explain t.json --x step
+}
+
+@test "a cache that is replaced as it grows has a grower" {
+    {
+        for step in 1 2 3 4; do
+            span user_annotation "ProfilerStep#$step" "${step}00" 100
+            span python_function 'cache.py(3): extend' "${step}10" 20
+            memory "${step}15" $((step * MIB)) $(((2 * step - 1) * MIB)) "$step"
+            ((step == 1)) || memory "${step}20" $(((1 - step) * MIB)) $((step * MIB)) $((step - 1))
+        done
+    } | trace t.json
+    tp 0 steps t.json --format json
+    rows 'growers[] | [.owner, .median_growth_bytes, .net_growth_bytes]' "cache.py(3): extend=$MIB=$((3 * MIB))"
+    gives .survivors '[]'
+}
+
+@test "steps shows the stack of the survivors, without the interpreter's start-up" {
+    tp 0 steps "$SAMPLES/leaky/transformer.json.gz"
+    shows $'was allocated in:\n  (5 frames of the interpreter\'s start-up)\n  record.py(110): record\n'
+    shows $'  record.py(72): train_step\n  record.py(66): remember_predictions\n'
+    tp 0 steps "$SAMPLES/leaky/transformer.json.gz" --by stack --format json
+    gives '[.survivors[].blocks]' '[3]'
+}
+
+# heights PNG COLOUR X: makes the height of the colour's area in each panel the last output.
+heights() {
+    pixels "$1" "$2"
+    output=$(jq -c "[.columns[] | select(.x == $3) | .heights[] | select(. > 25)]" <<<"$output")
+}
+
+@test "the picture stacks roles in their colours, and Markdown links it" {
+    training 400 | trace t.json
+    tp 0 explain t.json --output-dir 'my pictures' --format markdown
+    shows '![Memory over time](my%20pictures/t.png)'
+    heights 'my pictures/t.png' "$GRADIENTS" 880
+    gradients=$(jq -e '.[0]' <<<"$output")
+    heights 'my pictures/t.png' "$ACTIVATIONS" 880
+    gives ".[0] / $gradients | round" 4
+}
+
+@test "a large baseline does not flatten the picture, nor a large run a small one" {
+    training 400 1000000 | trace based.json
+    tp 0 explain based.json -o t.png
+    heights t.png "$ACTIVATIONS" 880
+    gives '.[0] > 250' true
+    tp 0 explain based.json --relative --x step -o t.png
+    heights t.png "$ACTIVATIONS" 880
+    gives '.[0] > 250' true
+    training 400 | trace small.json
+    training 400000 | trace large.json
+    tp 0 explain small.json large.json -o t.png
+    heights t.png "$ACTIVATIONS" 880
+    gives 'map(. > 200)' '[true,true]'
+}
+
+@test "--annotate draws the phases, and names spikes after their owners" {
+    local first_phase=99d8c7
+    training 400 | trace t.json
+    tp 0 plot t.json -o plain.png
+    pixels plain.png "$first_phase"
+    gives .columns '[]'
+    tp 0 plot t.json --annotate -o named.png
+    pixels named.png "$first_phase"
+    gives '.columns | length > 150' true
+    # The name of a frame can reach the picture only as that of a spike.
+    sed -i s/helper/other/ t.json
+    tp 0 plot t.json --annotate -o renamed.png
+    run -1 cmp named.png renamed.png
+    tp 0 plot t.json --annotate --skip 'lib/*' -o skipped.png
+    run -1 cmp skipped.png renamed.png
+}
