@@ -10,7 +10,7 @@ noinst_LIBRARIES = libcore.a libchart.a
 tracepeak_LDADD = libchart.a libcore.a $(READ_LIBS) $(DRAW_LIBS)
 
 man1_MANS = tracepeak.1
-CLEANFILES = tracepeak.1 fuzz-readers unit-neon
+CLEANFILES = tracepeak.1 fuzz-readers fuzz-snapshot-reader unit-neon
 tracepeak.1: tracepeak$(EXEEXT) $(srcdir)/build-aux/make-manual
 	$(AM_V_GEN)AWK='$(AWK)' $(srcdir)/build-aux/make-manual ./tracepeak$(EXEEXT) > $@.new && mv $@.new $@
 
@@ -39,15 +39,25 @@ NEON_CC = aarch64-linux-gnu-gcc
 arm_lib_path = arm/usr/lib/aarch64-linux-gnu
 PYTHON = python3
 
+build_fuzzer = clang -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests -O1 -g \
+	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(READ_CFLAGS) \
+	$(call in_source,$(libcore_a_SOURCES) $(1) tests/unit/read/digest.c) $(READ_LIBS) -lm -o $@
+
 fuzz-readers: $(libcore_a_SOURCES) tests/fuzz/readers.c tests/unit/read/digest.c
-	clang -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests -O1 -g -fsanitize=fuzzer,address,undefined \
-	    -fno-sanitize-recover=all $(READ_CFLAGS) $(call in_source,$(libcore_a_SOURCES) \
-	    tests/fuzz/readers.c tests/unit/read/digest.c) $(READ_LIBS) -lm -o $@
+	$(call build_fuzzer,tests/fuzz/readers.c)
 
 fuzz: fuzz-readers
 	$(MKDIR_P) fuzz-corpus
 	./fuzz-readers fuzz-corpus $(srcdir)/tests/fuzz/seeds -dict=$(srcdir)/tests/fuzz/json.dict \
 	    -max_len=2000 -max_total_time=$(FUZZ_SECONDS)
+
+fuzz-snapshot-reader: $(libcore_a_SOURCES) tests/fuzz/snapshots.c tests/unit/read/digest.c
+	$(call build_fuzzer,tests/fuzz/snapshots.c)
+
+fuzz-snapshots: fuzz-snapshot-reader
+	$(MKDIR_P) fuzz-snapshot-corpus
+	./fuzz-snapshot-reader fuzz-snapshot-corpus $(srcdir)/tests/fuzz/snapshot-seeds \
+	    -dict=$(srcdir)/tests/fuzz/snapshot.dict -max_len=4000 -timeout=10 -max_total_time=$(FUZZ_SECONDS)
 
 arm/usr:
 	$(srcdir)/build-aux/fetch-arm-libraries arm
@@ -78,7 +88,7 @@ bench: tracepeak$(EXEEXT)
 manual: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/build-aux/run_docs.py --update ./tracepeak$(EXEEXT)
 
-.PHONY: fuzz check-neon coverage bench manual
+.PHONY: fuzz fuzz-snapshots check-neon coverage bench manual
 
 # Sources: a list for each folder, in the order of the layers
 
@@ -181,8 +191,12 @@ libcore_a_SOURCES += \
 	src/model/extent.h \
 	src/model/join.c \
 	src/model/join.h \
+	src/model/older.h \
 	src/model/restarts.c \
 	src/model/restarts.h \
+	src/model/segments.c \
+	src/model/segments.h \
+	src/model/stacks.h \
 	src/model/thread.h \
 	src/model/trace.c \
 	src/model/trace.h \
@@ -295,6 +309,38 @@ libcore_a_SOURCES += \
 	src/read/logs/vulkan_block.h
 
 libcore_a_SOURCES += \
+	src/read/snapshot/contents.c \
+	src/read/snapshot/contents.h \
+	src/read/snapshot/heap.c \
+	src/read/snapshot/heap.h \
+	src/read/snapshot/loop_spans.c \
+	src/read/snapshot/loop_spans.h \
+	src/read/snapshot/replay.c \
+	src/read/snapshot/replay.h \
+	src/read/snapshot/rewind.c \
+	src/read/snapshot/rewind.h \
+	src/read/snapshot/rounding.c \
+	src/read/snapshot/rounding.h \
+	src/read/snapshot/snapshot.c \
+	src/read/snapshot/snapshot.h \
+	src/read/snapshot/spool.c \
+	src/read/snapshot/spool.h \
+	src/read/snapshot/words.h
+
+libcore_a_SOURCES += \
+	src/read/snapshot/pickle/opcodes.h \
+	src/read/snapshot/pickle/pickle.c \
+	src/read/snapshot/pickle/pickle.h
+
+libcore_a_SOURCES += \
+	src/read/snapshot/stacks/call_stacks.c \
+	src/read/snapshot/stacks/call_stacks.h \
+	src/read/snapshot/stacks/paths.c \
+	src/read/snapshot/stacks/paths.h \
+	src/read/snapshot/stacks/stack_loader.c \
+	src/read/snapshot/stacks/stack_loader.h
+
+libcore_a_SOURCES += \
 	src/runs/experiment.c \
 	src/runs/experiment.h \
 	src/runs/file_name.c \
@@ -377,6 +423,8 @@ libcore_a_SOURCES += \
 	src/analysis/memory/explain/holdings.h \
 	src/analysis/memory/explain/layers.c \
 	src/analysis/memory/explain/layers.h \
+	src/analysis/memory/explain/layout.c \
+	src/analysis/memory/explain/layout.h \
 	src/analysis/memory/explain/moment.c \
 	src/analysis/memory/explain/moment.h \
 	src/analysis/memory/explain/owner_changes.c \
@@ -532,6 +580,8 @@ libchart_a_SOURCES += \
 libchart_a_SOURCES += \
 	src/chart/panel/axes.c \
 	src/chart/panel/axes.h \
+	src/chart/panel/bars.c \
+	src/chart/panel/bars.h \
 	src/chart/panel/callouts.c \
 	src/chart/panel/callouts.h \
 	src/chart/panel/contents.c \
@@ -565,6 +615,8 @@ libcore_a_SOURCES += \
 	src/views/figures/plot_annotations.h \
 	src/views/figures/plot_layout.c \
 	src/views/figures/plot_layout.h \
+	src/views/figures/segment_bars.c \
+	src/views/figures/segment_bars.h \
 	src/views/figures/stack_scales.c \
 	src/views/figures/stack_scales.h \
 	src/views/figures/time.c \
@@ -584,6 +636,8 @@ libcore_a_SOURCES += \
 	src/views/memory/explain.c \
 	src/views/memory/explain.h \
 	src/views/memory/explained_device.h \
+	src/views/memory/gaps.c \
+	src/views/memory/gaps.h \
 	src/views/memory/growers.c \
 	src/views/memory/growers.h \
 	src/views/memory/moments.c \
@@ -726,6 +780,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/model/test_cycle.c \
 	tests/unit/model/test_join.c \
 	tests/unit/model/test_restarts.c \
+	tests/unit/model/test_segments.c \
 	tests/unit/model/test_transfer.c
 
 tests_unit_run_SOURCES += \
@@ -761,6 +816,25 @@ tests_unit_run_SOURCES += \
 	tests/unit/read/scan/test_grammar.c \
 	tests/unit/read/scan/test_keys.c \
 	tests/unit/read/scan/test_scan.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/snapshot/pickled.c \
+	tests/unit/read/snapshot/pickled.h \
+	tests/unit/read/snapshot/test_contents.c \
+	tests/unit/read/snapshot/test_heap.c \
+	tests/unit/read/snapshot/test_loop_spans.c \
+	tests/unit/read/snapshot/test_replay.c \
+	tests/unit/read/snapshot/test_rewind.c \
+	tests/unit/read/snapshot/test_rounding.c \
+	tests/unit/read/snapshot/test_spool.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/snapshot/pickle/test_pickle.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/read/snapshot/stacks/test_call_stacks.c \
+	tests/unit/read/snapshot/stacks/test_paths.c \
+	tests/unit/read/snapshot/stacks/test_stack_loader.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/runs/test_file_name.c \
@@ -813,6 +887,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/explain/test_explain.c \
 	tests/unit/analysis/memory/explain/test_holdings.c \
 	tests/unit/analysis/memory/explain/test_layers.c \
+	tests/unit/analysis/memory/explain/test_layout.c \
 	tests/unit/analysis/memory/explain/test_owner_changes.c \
 	tests/unit/analysis/memory/explain/test_spikes.c
 
@@ -828,11 +903,13 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/owners/test_ledger.c \
 	tests/unit/analysis/memory/owners/test_lifetimes.c \
 	tests/unit/analysis/memory/owners/test_lifetimes_of_cycles.c \
+	tests/unit/analysis/memory/owners/test_lifetimes_of_older_blocks.c \
 	tests/unit/analysis/memory/owners/test_owners.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/roles/test_passes.c \
-	tests/unit/analysis/memory/roles/test_roles.c
+	tests/unit/analysis/memory/roles/test_roles.c \
+	tests/unit/analysis/memory/roles/test_roles_of_stacks.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/results/staged.c \

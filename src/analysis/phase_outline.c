@@ -70,11 +70,13 @@ static void take_annotation(struct outline *outline, const struct record *span)
         (struct phase_stretch){.name = pytorch_phase_name(name), .from = span->time, .to = span->span.end};
 }
 
-/* Where no span times the operators, as in a small export, they may run whenever nothing else does. */
+/* Where no span times the operators, as in a snapshot or a small export, they may run whenever nothing else
+ * does. */
 static void give_idle_time(struct outline *outline, int64_t until)
 {
     const struct trace *trace = outline->trace;
-    if (trace->has.operators || outline->open.count > 0 || !trace->memory.any)
+    bool times_operators = trace->has.operators && !trace->has.stacks;
+    if (times_operators || outline->open.count > 0 || !trace->memory.any)
         return;
     give_time(outline, slice_of(PHASE_FORWARD), trace->memory.start, MINIMUM(until, trace->memory.end + 1));
 }

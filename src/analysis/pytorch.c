@@ -181,7 +181,7 @@ bool pytorch_is_internal_frame(const char *frame_name)
         return true;
     /* The separator keeps torchvision/ apart from torch/. */
     const char *path = path_within_packages(frame_name);
-    return starts_with(path, "torch/") || starts_with(path, "torch\\");
+    return starts_with(path, "torch/") || starts_with(path, "torch\\") || starts_with(path, "torch_npu/");
 }
 
 bool pytorch_is_start_up_frame(const char *frame_name)

@@ -30,6 +30,20 @@ unsigned window_wants(const struct window_request *request)
     return wants;
 }
 
+const char *window_advice_on_steps(const struct trace *trace)
+{
+    if (trace->has.stacks)
+        return "record a history in which an optimizer of torch.optim takes its steps";
+    return "record with schedule= and call prof.step()";
+}
+
+const char *window_advice_on_names(const struct trace *trace)
+{
+    if (trace->has.stacks)
+        return "`tracepeak explain --table peaks` lists its phases";
+    return "`tracepeak time` lists the names";
+}
+
 struct window window_around_memory(const struct trace *trace, struct window window)
 {
     int64_t from = MAXIMUM(window.from, trace->memory.start);
@@ -158,7 +172,7 @@ static void refuse_step(const struct trace *trace, const char *name, struct erro
 {
     if (trace->steps.count == 0) {
         error_set(error, "it has no steps for --step");
-        error_advise(error, "record with schedule= and call prof.step()");
+        error_advise(error, "%s", window_advice_on_steps(trace));
         return;
     }
     const char *first = trace_span_name(trace, &trace->steps.items[0]);
@@ -169,7 +183,9 @@ static void refuse_step(const struct trace *trace, const char *name, struct erro
 
 static bool narrow_to_step(struct trace *trace, int64_t step, struct window *window, struct error *error)
 {
-    char *name = alloc_printf("ProfilerStep#%" PRId64, step);
+    bool counts_its_own = trace->steps.count > 0 &&
+                          text_matches(IMPLIED_STEP "*", trace_span_name(trace, &trace->steps.items[0]));
+    char *name = alloc_printf("%s%" PRId64, counts_its_own ? IMPLIED_STEP : "ProfilerStep#", step);
     bool found = narrow_to_first_match(trace, name, window);
     if (!found)
         refuse_step(trace, name, error);
@@ -183,7 +199,7 @@ static bool narrow_to_span(struct trace *trace, const char *pattern, struct wind
     if (narrow_to_first_match(trace, pattern, window))
         return true;
     error_set(error, "no host span matches --within '%s'", pattern);
-    error_advise(error, "`tracepeak time` lists the names");
+    error_advise(error, "%s", window_advice_on_names(trace));
     return false;
 }
 
@@ -222,5 +238,7 @@ bool window_resolve(struct trace *trace, const struct window_request *request, s
     }
     if (request->from == UNKNOWN && request->to == UNKNOWN)
         return true;
+    if (!trace_require_clock(trace, "--from or --to", error))
+        return false;
     return narrow_to_times(trace, request, window, error);
 }

@@ -16,7 +16,7 @@
 struct window_request {
     int64_t from;       /* since time zero */
     int64_t to;         /* likewise */
-    int64_t step;       /* the N of ProfilerStep#N */
+    int64_t step;       /* the N of ProfilerStep#N, or of a snapshot's Step#N */
     const char *within; /* a shell pattern, for the first host span that matches it */
 };
 
@@ -39,6 +39,10 @@ unsigned window_wants(const struct window_request *request);
  * Returns false and fills `error` if the trace has no such step or span, or nothing at those times. */
 bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,
                     struct error *error);
+
+/* What to tell a user whose trace has no steps, and one whose pattern matches no span. */
+const char *window_advice_on_steps(const struct trace *trace);
+const char *window_advice_on_names(const struct trace *trace);
 
 /* Narrows the window to the time from the trace's first memory event to its last. If the two do not meet, the
  * result is the one instant at which the later starts. */

@@ -17,6 +17,8 @@ void timeline_free(struct timeline *figure)
 {
     ARRAY_EACH (panel, figure->panels) {
         free(panel->lines.items);
+        free(panel->bars.list.items);
+        free(panel->bars.parts.items);
         free(panel->pointers.items);
         ARRAY_EACH (strip, panel->strips)
             free(strip->parts.items);

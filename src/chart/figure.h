@@ -87,13 +87,31 @@ struct strip {
     ARRAY(struct strip_part) parts; /* in order */
 };
 
+struct bar_part {
+    int64_t size; /* bytes */
+    uint32_t colour;
+};
+
+struct bar {
+    int64_t size; /* that of its parts */
+    size_t first_part;
+    size_t part_count;
+    bool ends_row;
+};
+
+/* They follow one another in rows, like words. */
+struct bars {
+    ARRAY(struct bar) list;
+    ARRAY(struct bar_part) parts;
+};
+
 /* A part of the horizontal axis, in the units of the timeline's `axis`. */
 struct axis_range {
     double from;
     double to;
 };
 
-/* One pair of axes. It shows either lines or a stack. */
+/* One pair of axes with lines or a stack, or bars without axes. */
 struct panel {
     const char *title;
     const char *remark;      /* muted, after the title; may be NULL */
@@ -107,6 +125,8 @@ struct panel {
 
     ARRAY(struct line) lines;
     struct stack stack;
+    bool shows_bars;
+    struct bars bars;
     ARRAY(struct pointer) pointers; /* the last are left out if there is no room for all */
     ARRAY(struct strip) strips;
     legend entries;

@@ -15,6 +15,8 @@ enum {
     COLOUR_GRID = 0xe4e7eb,
     COLOUR_NEUTRAL = 0xb8bec6, /* what has no owner */
     COLOUR_REST = 0xdfe2e6,    /* all that has no colour of its own */
+    COLOUR_GAP = 0xffd9d4,     /* what is reserved but free */
+    COLOUR_PENDING = 0x8a6d3b, /* what is freed, but cannot be used yet */
     COLOUR_ALARM = 0xb3001b,
     COLOUR_BAND = 0xc5d9ea, /* the area between the lowest and the highest of many runs */
 };

@@ -17,6 +17,7 @@
 #include "chart/heading.h"
 #include "chart/legend.h"
 #include "chart/panel/axes.h"
+#include "chart/panel/bars.h"
 #include "chart/panel/contents.h"
 #include "chart/panel/marks.h"
 #include "chart/panel/plot_area.h"
@@ -135,6 +136,8 @@ static bool has_axis_labels(const struct timeline *figure, const struct panel *p
 /* From the area's bottom to the next caption, or to the picture's edge. */
 static double room_below(const struct timeline *figure, const struct panel *panel)
 {
+    if (panel->shows_bars)
+        return PANEL_GAP;
     return strips_height(panel) + (has_axis_labels(figure, panel) ? AXES_ROOM_BELOW : PANEL_GAP);
 }
 
@@ -201,8 +204,13 @@ static bool draw_figure(struct canvas *canvas, const struct timeline *figure, st
             .right = canvas_bounds(canvas).right - ROOM_AT_RIGHT,
             .bottom = top + height,
         };
-        struct plot_area area = scale_area(canvas, panel, box);
-        draw_area(&area, figure, panel);
+        if (panel->shows_bars) {
+            box.right = caption_right(canvas);
+            bars_draw(canvas, box, &panel->bars);
+        } else {
+            struct plot_area area = scale_area(canvas, panel, box);
+            draw_area(&area, figure, panel);
+        }
         top = box.bottom + room_below(figure, panel);
     }
     return true;

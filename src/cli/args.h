@@ -52,6 +52,7 @@ struct chart_args {
     enum axis_kind axis;
     enum plot_split split;
     bool reserved;
+    bool segments;
     bool annotate;
 };
 

@@ -147,7 +147,7 @@ void runner_close(struct runner *runner)
     if (!runner->any_shown && !findings_have(findings, SEVERITY_ERROR)) {
         findings_add(findings, SEVERITY_ERROR, "no file in %s is a trace",
                      runner->session->args->operands.items[0]);
-        findings_advise(findings, "name a folder with the profiler's .json files");
+        findings_advise(findings, "name a folder with the profiler's .json files, or with snapshots");
     }
     ARRAY_EACH (result, runner->results)
         experiment_result_free(result);

@@ -67,7 +67,7 @@ static void survey_memory_events(struct builder *builder, const record_list *bat
         const struct record *event = &batch->items[i];
         struct device *device = &builder->trace->devices.items[event->device];
         device_survey(device, event);
-        if (event->thread != builder->memory_thread)
+        if (event->thread != builder->memory_thread && !builder->trace->has.stacks)
             note_process(builder, event->thread);
         if (event->kind == RECORD_FAILURE)
             continue;
@@ -199,6 +199,54 @@ uint32_t builder_add_thread(struct builder *builder, struct thread_name name)
 {
     thread_key_write(&builder->text, name);
     return names_add(&builder->trace->threads, buffer_slice(&builder->text));
+}
+
+void builder_use_stacks(struct builder *builder, uint32_t main_thread)
+{
+    builder->trace->has.stacks = true;
+    builder->trace->main_thread = main_thread;
+}
+
+uint32_t builder_add_stack(struct builder *builder, const carried_frame_list *frames,
+                           struct carried_stack facts)
+{
+    struct trace *trace = builder->trace;
+    facts.first = trace->stacks.frames.count;
+    facts.count = frames->count;
+    ARRAY_EACH (frame, *frames) {
+        *ARRAY_PUSH(trace->stacks.frames) = *frame;
+        if (frame->kind == CARRIED_CALL)
+            trace->has.frames = true;
+        if (frame->kind == CARRIED_OPERATOR)
+            trace->has.operators = true;
+    }
+    *ARRAY_PUSH(trace->stacks.list) = facts;
+    return (uint32_t)trace->stacks.list.count - 1;
+}
+
+void builder_add_package(struct builder *builder, struct slice name)
+{
+    add_repaired(builder, &builder->trace->stacks.packages, name);
+}
+
+void builder_add_older_block(struct builder *builder, struct older_block block)
+{
+    *ARRAY_PUSH(builder->trace->older.blocks) = block;
+}
+
+void builder_add_older_segment(struct builder *builder, struct older_segment segment)
+{
+    *ARRAY_PUSH(builder->trace->older.segments) = segment;
+}
+
+void builder_note_layout(struct builder *builder)
+{
+    builder->trace->has.layout = true;
+}
+
+void builder_note_no_clock(struct builder *builder)
+{
+    builder->trace->has.no_clock = true;
 }
 
 bool builder_add_device(struct builder *builder, struct device_key key, uint16_t *number, struct error *error)
@@ -377,7 +425,8 @@ bool builder_finish(struct builder *builder, struct error *error)
     store_seal(&trace->landmarks);
 
     record_sort(&trace->steps, &builder->spare);
-    trace->main_thread = choose_main_thread(builder);
+    if (!trace->has.stacks)
+        trace->main_thread = choose_main_thread(builder);
     if (trace->marks_operators)
         trace->unranked_spans = builder->other_spans;
     /* A run whose very first request failed still has something to show. */

@@ -54,6 +54,25 @@ uint32_t builder_add_name(struct builder *builder, struct slice name);
 uint32_t builder_add_shapes(struct builder *builder, struct slice shapes);
 uint32_t builder_add_thread(struct builder *builder, struct thread_name name);
 
+/* States, before any record is added, that memory events carry stacks in place of threads, and that spans are
+ * on `main_thread` unless they are of the backward pass. */
+void builder_use_stacks(struct builder *builder, uint32_t main_thread);
+
+/* Copies the frames, outermost first, and gives the stack's number. Of `facts`, the flags count. */
+uint32_t builder_add_stack(struct builder *builder, const carried_frame_list *frames,
+                           struct carried_stack facts);
+
+/* States that calls whose path starts with this folder lie in an installed package. */
+void builder_add_package(struct builder *builder, struct slice name);
+
+/* Both add to what was there before the first event. A reader that gives the layout gives all of that. */
+void builder_add_older_block(struct builder *builder, struct older_block block);
+void builder_add_older_segment(struct builder *builder, struct older_segment segment);
+void builder_note_layout(struct builder *builder);
+
+/* States that the records' times only give their order. */
+void builder_note_no_clock(struct builder *builder);
+
 /* Sets `number` to the one for a record's `device`. Returns false and fills `error` if the device would be
  * one more than BUILDER_MOST_DEVICES. */
 bool builder_add_device(struct builder *builder, struct device_key key, uint16_t *number,

@@ -25,13 +25,15 @@ void device_write_name(struct device_key key, char *name, size_t size)
 
 bool device_has_records(const struct device *device)
 {
-    return device->events > 0 || device->has_failure;
+    return device->events > 0 || device->has_failure || device->has_opening;
 }
 
 /* A device that ran out of memory at once has nothing but its failed request. NULL if it has not even that.
  */
 static const struct record *first_record(const struct device *device)
 {
+    if (device->has_opening)
+        return &device->opening;
     if (device->events > 0)
         return &device->first;
     return device->has_failure ? &device->first_failure : NULL;
@@ -47,6 +49,8 @@ int64_t device_baseline(const struct device *device)
 {
     if (!device_has_totals(device))
         return 0;
+    if (device->has_opening)
+        return device->opening.memory.total;
     /* A failed request's total does not include its bytes, and an allocation's does. */
     if (device->events == 0)
         return MAXIMUM(0, device->first_failure.memory.total);

@@ -40,6 +40,8 @@ struct device {
     struct record first;               /* the earliest of them, if there is any */
     struct record anchor;              /* the earliest whose total gives the baseline, if `has_anchor` */
     struct record first_failure;       /* the earliest request that ran out of memory, if `has_failure` */
+    struct record opening;             /* its RECORD_LEVEL, which precedes all else, if `has_opening` */
+    bool has_opening;
     bool has_anchor;
     bool has_failure;
 };
@@ -79,6 +81,12 @@ static inline void device_survey(struct device *device, const struct record *eve
         device->has_failure = true;
         return;
     }
+    if (event->kind == RECORD_LEVEL && !device->has_opening) {
+        device->opening = *event;
+        device->has_opening = true;
+    }
+    if (event->kind != RECORD_MEMORY)
+        return;
     if (device->events == 0 || event->time < device->first.time)
         device->first = *event;
     device->events++;
@@ -92,7 +100,7 @@ static inline void device_survey(struct device *device, const struct record *eve
     }
 }
 
-/* Whether it has any allocation, free or failed request. */
+/* Whether it has any level, allocation, free or failed request. */
 bool device_has_records(const struct device *device);
 
 /* Whether its levels are the allocator's own totals, and not a running sum from 0. */

@@ -118,6 +118,12 @@ static void take_doubts(struct join *join, const struct trace *cycle, struct ext
 
 bool join_add(struct join *join, struct trace *cycle, int64_t number, const char *path, struct error *error)
 {
+    if (cycle->has.stacks) {
+        error_set(error, "%s is a memory snapshot, whose history may overlap the others', and not a cycle",
+                  path);
+        error_advise(error, "name one snapshot of each worker");
+        return false;
+    }
     take_identity(join, cycle);
     damage_add_all(&join->trace->damage, path, &cycle->damage);
     struct extent core = find_core(cycle);

@@ -20,6 +20,11 @@ void trace_free(struct trace *trace)
     names_free(&trace->shapes);
     names_free(&trace->threads);
     names_free(&trace->processes);
+    free(trace->stacks.frames.items);
+    free(trace->stacks.list.items);
+    names_free(&trace->stacks.packages);
+    free(trace->older.blocks.items);
+    free(trace->older.segments.items);
     free(trace->host);
     free(trace->cycles.items);
     free(trace->restarts.items);
@@ -87,6 +92,22 @@ bool trace_has_gpu_memory(const struct trace *trace)
     return false;
 }
 
+bool trace_has_lost_start(const struct trace *trace)
+{
+    ARRAY_EACH (block, trace->older.blocks)
+        if (block->was_recorded)
+            return true;
+    return false;
+}
+
+bool trace_lacks_history(const struct trace *trace)
+{
+    ARRAY_EACH (device, trace->devices)
+        if (device->events > 0)
+            return false;
+    return trace->has.stacks;
+}
+
 int64_t trace_step_number(const struct trace *trace, const struct record *step)
 {
     const char *mark = strrchr(trace_span_name(trace, step), '#');
@@ -111,6 +132,15 @@ int64_t trace_origin(const struct trace *trace)
 uint32_t trace_main_thread(const struct trace *trace)
 {
     return trace->main_thread;
+}
+
+bool trace_require_clock(const struct trace *trace, const char *option, struct error *error)
+{
+    if (!trace->has.no_clock)
+        return true;
+    error_set(error, "it has no times, which %s needs", option);
+    error_advise(error, "leave that out, or record a history with PyTorch 2.2 or later");
+    return false;
 }
 
 struct thread_name trace_thread_name(const struct trace *trace, uint32_t thread)

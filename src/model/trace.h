@@ -14,6 +14,8 @@
 #include "model/damage.h"
 #include "model/device.h"
 #include "model/extent.h"
+#include "model/older.h"
+#include "model/stacks.h"
 #include "model/thread.h"
 #include "model/wants.h"
 #include "store/record.h"
@@ -26,11 +28,14 @@
 struct trace_contents {
     /* PyTorch's, or spans of no known category; nodes of a backward pass alone do not count. */
     bool operators;
-    bool frames;                    /* Python calls */
-    bool shapes;                    /* operators' input shapes */
-    bool gpu_work;                  /* kernels, copies or fills */
-    bool launches;                  /* calls into the GPU's runtime */
-    bool shared;                    /* the device that trace_add_shared_device adds */
+    bool frames;   /* Python calls */
+    bool shapes;   /* operators' input shapes */
+    bool gpu_work; /* kernels, copies or fills */
+    bool launches; /* calls into the GPU's runtime */
+    bool shared;   /* the device that trace_add_shared_device adds */
+    bool stacks;   /* each memory event carries one, and no span times a call or an operator */
+    bool layout;   /* `older` and the records tell where each segment and block lies */
+    bool no_clock; /* its times only count its records, and mean nothing to the user */
     bool work_of_several_processes; /* their steps, operators or launches */
     /* The trace is one of several processes of a file, whose GPU work it lacks: nothing tells whose it was.
      */
@@ -58,6 +63,9 @@ struct trace {
     struct names threads;
     ARRAY(struct device) devices;
     uint16_t shared_device; /* its number, if the trace has it */
+
+    struct stacks stacks;
+    struct older_memory older;
 
     struct names processes; /* those that its memory events name */
     cycle_list cycles;      /* empty unless it was joined from a worker's files */
@@ -104,6 +112,12 @@ const struct device *trace_find_cpu(const struct trace *trace);
 /* Whether an accelerator has any memory event. */
 bool trace_has_gpu_memory(const struct trace *trace);
 
+/* Whether it gives levels and blocks, but no allocation or free, as a snapshot of one moment does. */
+bool trace_lacks_history(const struct trace *trace);
+
+/* Whether a block from before the first event was allocated while recording was on. */
+bool trace_has_lost_start(const struct trace *trace);
+
 /* The N of one of its steps, ProfilerStep#N; UNKNOWN if it is too large. */
 int64_t trace_step_number(const struct trace *trace, const struct record *step);
 
@@ -116,6 +130,15 @@ int64_t trace_origin(const struct trace *trace);
 /* The thread of the first step. Without steps, that of the first operator or annotation; without those, that
  * of the first span of no known category; and else 0. */
 uint32_t trace_main_thread(const struct trace *trace);
+
+/* The thread of a memory event. One that carries a stack counts as the main thread's. */
+static inline uint32_t trace_thread_of(const struct trace *trace, const struct record *event)
+{
+    return trace->has.stacks ? trace->main_thread : event->thread;
+}
+
+/* Returns false and fills `error` if the trace has no clock. `option` is what needs one. */
+bool trace_require_clock(const struct trace *trace, const char *option, struct error *error);
 
 /* The name of the thread with that number, borrowed from the trace. */
 struct thread_name trace_thread_name(const struct trace *trace, uint32_t thread);

@@ -32,7 +32,7 @@ static const struct known_bytes signatures[] = {
                  .nature = NATURE_HIDDEN_TRACE}},
     {.bytes = "PK\x03\x04",
      .refusal = {.cause = "it is a zip archive (or a torch.save file)",
-                 .remedy = "unzip it and name the trace inside",
+                 .remedy = "unzip it and name the trace inside; a checkpoint has none",
                  .nature = NATURE_HIDDEN_TRACE}},
     {.bytes = "ustar",
      .offset = 257,
@@ -71,15 +71,6 @@ static bool is_timing_log(struct slice head)
 static bool is_memory_timeline(struct slice head)
 {
     return opening_of(head).kind == OPENING_ARRAY_OF_ARRAYS;
-}
-
-/* The opcode PROTO, and a protocol that has it. */
-static bool is_pickle(struct slice head)
-{
-    enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5 };
-    if (head.length < 2 || !slice_starts(head, "\x80"))
-        return false;
-    return head.data[1] >= FIRST_PROTOCOL && head.data[1] <= LAST_PROTOCOL;
 }
 
 /* A control byte near the start. ESC is not one, since it colours many logs. */
@@ -131,10 +122,6 @@ static const struct guess guesses[] = {
     {.fits = is_memory_timeline,
      .refusal = {.cause = "it looks like the output of export_memory_timeline(), which holds no events",
                  .remedy = EXPORT_ADVICE,
-                 .nature = NATURE_UNRELATED}},
-    {.fits = is_pickle,
-     .refusal = {.cause = "it is a Python pickle, probably a CUDA memory snapshot",
-                 .remedy = "open that at pytorch.org/memory_viz, or " EXPORT_ADVICE,
                  .nature = NATURE_UNRELATED}},
     {.fits = is_perfetto,
      .refusal = {.cause = "it looks like a Perfetto protobuf trace",

@@ -3,9 +3,11 @@
 #include "base/alloc.h"
 #include "read/chrome/chrome.h"
 #include "read/foreign.h"
+#include "read/snapshot/snapshot.h"
 
 /* Probes are asked in this order. Chrome's accepts nearly any JSON, so another JSON format goes before it. */
 static const struct trace_format formats[] = {
+    {.probe = snapshot_probe, .read = snapshot_read},
     {.probe = chrome_probe, .read = chrome_read},
 };
 

@@ -52,6 +52,8 @@ static void take_optional_columns(yajl_val row, struct saved_device *device)
     device->product = copy_text(row, "device_name");
     yajl_val rerun = json_tree_member(row, "rerun");
     device->is_rerun = YAJL_IS_TRUE(rerun);
+    yajl_val duration = json_tree_member(row, "duration_ns");
+    device->lacks_history = optional_number(row, "events") == 0 && YAJL_IS_NULL(duration);
 }
 
 static bool take_row(yajl_val row, saved_summary *saved)

@@ -35,6 +35,7 @@ struct saved_device {
     char *worker;       /* likewise, as for a file that stands by itself */
     char *product;      /* likewise */
     bool is_rerun;
+    bool lacks_history; /* it has no events and no times, as a snapshot of one moment does */
 };
 
 /* In the order of the file. Owns its texts. Empty when zeroed. */

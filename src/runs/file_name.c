@@ -22,7 +22,8 @@ static const struct {
 } ENDINGS[] = {
     {.text = HANDLER_ENDING, .kind = NAMED_LIKE_TRACE}, {.text = ".json", .kind = NAMED_LIKE_TRACE},
     {.text = ".jsonl", .kind = NAMED_LIKE_TRACE},       {.text = ".log", .kind = NAMED_LIKE_LOG},
-    {.text = ".txt", .kind = NAMED_LIKE_LOG},
+    {.text = ".txt", .kind = NAMED_LIKE_LOG},           {.text = ".pickle", .kind = NAMED_LIKE_SNAPSHOT},
+    {.text = ".pkl", .kind = NAMED_LIKE_SNAPSHOT},
 };
 
 /* Something must stand before the ending, so that a stem is never cut to nothing. */

@@ -6,8 +6,9 @@
 
 /* Each ending may be followed by .gz or .zst, and may be in capitals. */
 enum named_like {
-    NAMED_LIKE_TRACE, /* .pt.trace.json, .json or .jsonl */
-    NAMED_LIKE_LOG,   /* .log or .txt */
+    NAMED_LIKE_TRACE,    /* .pt.trace.json, .json or .jsonl */
+    NAMED_LIKE_SNAPSHOT, /* .pickle or .pkl */
+    NAMED_LIKE_LOG,      /* .log or .txt */
     NAMED_LIKE_OTHER,
 };
 

@@ -37,12 +37,12 @@ static char *copy_slice(struct slice text)
     return alloc_printf("%.*s", (int)text.length, text.data);
 }
 
-static void add_entry(struct folder_listing *listing, const char *file, const struct file_name *name)
+static void add_entry(folder_entry_list *entries, const char *file, const struct file_name *name)
 {
     struct folder_entry entry = {.file = alloc_text(file), .stem = copy_slice(name->stem)};
     if (name->worker.data)
         entry.worker = copy_slice(name->worker);
-    *ARRAY_PUSH(listing->entries) = entry;
+    *ARRAY_PUSH(*entries) = entry;
 }
 
 static void count_other(struct folder_listing *listing, const char *file)
@@ -82,7 +82,9 @@ static void take_entry(struct folder_listing *listing, enum folder_filter filter
         listing->has_special = true;
     struct file_name name = file_name_parse(file);
     if (type == ENTRY_FILE && filter_accepts(filter, name.kind))
-        add_entry(listing, file, &name);
+        add_entry(&listing->entries, file, &name);
+    else if (type == ENTRY_FILE && name.kind == NAMED_LIKE_SNAPSHOT)
+        add_entry(&listing->pickles, file, &name);
     else
         count_other(listing, file);
 }
@@ -102,18 +104,32 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
             take_entry(listing, filter, entry->d_name, type_of(path, entry->d_name));
     closedir(folder);
     ARRAY_SORT(listing->entries, compare_entries);
+    ARRAY_SORT(listing->pickles, compare_entries);
     ARRAY_SORT(listing->subfolders, compare_subfolders);
     return true;
 }
 
-void folder_free(struct folder_listing *listing)
+static void free_entries(folder_entry_list *entries)
 {
-    ARRAY_EACH (entry, listing->entries) {
+    ARRAY_EACH (entry, *entries) {
         free(entry->file);
         free(entry->stem);
         free(entry->worker);
     }
-    free(listing->entries.items);
+    free(entries->items);
+}
+
+void folder_take_pickles(struct folder_listing *listing)
+{
+    free_entries(&listing->entries);
+    listing->entries = listing->pickles;
+    listing->pickles = (folder_entry_list){0};
+}
+
+void folder_free(struct folder_listing *listing)
+{
+    free_entries(&listing->entries);
+    free_entries(&listing->pickles);
     ARRAY_EACH (subfolder, listing->subfolders)
         free(*subfolder);
     free(listing->subfolders.items);

@@ -16,11 +16,15 @@ struct folder_entry {
     char *worker; /* NULL unless the file is named WORKER.TIME.pt.trace.json */
 };
 
+/* In the natural order of the stems. */
+typedef ARRAY(struct folder_entry) folder_entry_list;
+
 /* Owns its texts. Empty when zeroed. */
 struct folder_listing {
-    ARRAY(struct folder_entry) entries; /* in the natural order of the stems */
-    ARRAY(char *) subfolders;           /* their names, in natural order */
-    int64_t other_count; /* files that the filter passed over, and pipes and devices of any name */
+    folder_entry_list entries;
+    folder_entry_list pickles; /* passed over too, but see folder_take_pickles */
+    ARRAY(char *) subfolders;  /* their names, in natural order */
+    int64_t other_count; /* further files that the filter passed over, and pipes and devices of any name */
     bool has_special;    /* some of those are pipes or devices */
     char *first_other;   /* the first of those in the order of bytes; NULL if there are none */
 };
@@ -29,6 +33,9 @@ struct folder_listing {
  * Returns false and fills `error`, with the listing still empty, if the folder cannot be listed. */
 bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
                  struct error *error);
+
+/* Makes the pickles the listing's entries, and passes over those that it had. */
+void folder_take_pickles(struct folder_listing *listing);
 
 /* Frees what the listing owns, but not the struct itself. */
 void folder_free(struct folder_listing *listing);

@@ -2,6 +2,7 @@
 
 #include "base/io/files.h"
 #include "read/formats.h"
+#include "read/snapshot/snapshot.h"
 #include "read/sniff.h"
 
 #include <stdlib.h>
@@ -14,7 +15,9 @@ bool foreign_is_file(const char *path)
         return false;
     struct slice head = source_head(source);
     bool foreign;
-    if (sniff_is_log(head)) {
+    if (snapshot_probe(head)) {
+        foreign = !snapshot_is_likely(head);
+    } else if (sniff_is_log(head)) {
         foreign = !slice_holds(head, "Vulkan Timings:") && !slice_holds(head, "\"phases\"");
     } else {
         struct trace trace = {0};
@@ -26,9 +29,9 @@ bool foreign_is_file(const char *path)
     return foreign;
 }
 
-bool foreign_are_all(const char *folder, const struct folder_listing *listing)
+static bool are_all_foreign(const char *folder, const folder_entry_list *entries)
 {
-    ARRAY_EACH (entry, listing->entries) {
+    ARRAY_EACH (entry, *entries) {
         char *path = files_join(folder, entry->file);
         bool foreign = foreign_is_file(path);
         free(path);
@@ -36,4 +39,14 @@ bool foreign_are_all(const char *folder, const struct folder_listing *listing)
             return false;
     }
     return true;
+}
+
+bool foreign_has_snapshot(const char *folder, const struct folder_listing *listing)
+{
+    return !are_all_foreign(folder, &listing->pickles);
+}
+
+bool foreign_are_all(const char *folder, const struct folder_listing *listing)
+{
+    return are_all_foreign(folder, &listing->entries);
 }

@@ -11,7 +11,11 @@
  * foreign, since it may be what is left of a trace. */
 bool foreign_is_file(const char *path);
 
-/* Whether that is true of every entry in the folder's listing. It stops at the first of which it is not. */
+/* Whether any of the listing's pickles is not foreign, as far as its start tells. */
+bool foreign_has_snapshot(const char *folder, const struct folder_listing *listing);
+
+/* Whether foreign_is_file is true of every entry in the folder's listing. It stops at the first of which it
+ * is not. */
 bool foreign_are_all(const char *folder, const struct folder_listing *listing);
 
 #endif

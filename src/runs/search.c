@@ -63,11 +63,12 @@ static void free_folders(folder_array *folders)
 }
 
 /* NULL if the folder has no such experiment. It may have two, as in t.json and t.json.gz. */
-static const struct folder_entry *find_entry(const struct searched_folder *folder, const char *name,
+static const struct folder_entry *find_entry(const struct searched_folder *folder,
+                                             const folder_entry_list *entries, const char *name,
                                              finding_list *findings)
 {
     const struct folder_entry *found = NULL;
-    ARRAY_EACH (entry, folder->listing.entries) {
+    ARRAY_EACH (entry, *entries) {
         if (strcmp(entry->stem, name) != 0 && strcmp(entry->file, name) != 0)
             continue;
         if (!found) {
@@ -100,12 +101,14 @@ static bool refuse_name(const struct searched_folder *folder, const char *name, 
 {
     error_set(error, "there is no file or folder '%s', nor an experiment of that name in %s", name,
               folder->path);
-    if (folder->listing.entries.count == 0) {
+    const struct folder_listing *listing = &folder->listing;
+    const folder_entry_list *entries = listing->entries.count > 0 ? &listing->entries : &listing->pickles;
+    if (entries->count == 0) {
         error_advise(error, "it holds no traces, so name a folder with .json files");
         return false;
     }
     struct short_list stems = {.most = 20};
-    ARRAY_EACH (entry, folder->listing.entries)
+    ARRAY_EACH (entry, *entries)
         short_list_add(&stems, entry->stem);
     error_advise(error, "its experiments are: %s", short_list_finish(&stems));
     short_list_free(&stems);
@@ -117,7 +120,9 @@ static bool add_named_experiment(const folder_array *folders, const char *name, 
 {
     struct experiment *experiment = experiment_add(experiments, name);
     ARRAY_EACH (folder, *folders) {
-        const struct folder_entry *entry = find_entry(folder, name, findings);
+        const struct folder_entry *entry = find_entry(folder, &folder->listing.entries, name, findings);
+        if (!entry)
+            entry = find_entry(folder, &folder->listing.pickles, name, findings);
         if (!entry)
             return refuse_name(folder, name, error);
         add_run(experiment, folder, entry);
@@ -163,6 +168,18 @@ static bool has_numbered_subfolder(const struct folder_listing *listing)
         if (strpbrk(*name, "0123456789"))
             return true;
     return false;
+}
+
+/* Snapshots count where there is no trace, in the folder or in its cycles. */
+static void take_snapshots(struct searched_folder *folder, enum search_ranks ranks)
+{
+    if (!foreign_has_snapshot(folder->path, &folder->listing) ||
+        !foreign_are_all(folder->path, &folder->listing))
+        return;
+    if (find_cycles_beside_files(folder, ranks == RANKS_ALWAYS))
+        workers_free(&folder->workers);
+    else
+        folder_take_pickles(&folder->listing);
 }
 
 /* Those that are workers whatever the user says. */
@@ -249,6 +266,12 @@ static void add_worker_experiment(folder_array *folders, experiment_list *experi
 static void note_other_files(const struct searched_folder *folder, finding_list *findings)
 {
     const struct folder_listing *listing = &folder->listing;
+    if (foreign_has_snapshot(folder->path, listing)) {
+        findings_add(findings, SEVERITY_NOTE, "%s: passed over %s beside its traces (%s%s)", folder->path,
+                     units_amount((int64_t)listing->pickles.count, "pickle").text,
+                     listing->pickles.items[0].file, listing->pickles.count > 1 ? ", ..." : "");
+        findings_advise(findings, "name a snapshot to read it");
+    }
     if (listing->other_count == 0)
         return;
     findings_add(findings, SEVERITY_NOTE, "%s: passed over %s not named like a trace%s (%s%s)", folder->path,
@@ -272,7 +295,7 @@ static void add_experiment_for_each_stem(const folder_array *folders, experiment
         struct experiment *experiment = experiment_add(experiments, stem);
         experiment->found_by_search = true;
         ARRAY_EACH (folder, *folders) {
-            const struct folder_entry *entry = find_entry(folder, stem, findings);
+            const struct folder_entry *entry = find_entry(folder, &folder->listing.entries, stem, findings);
             struct run *run = add_run(experiment, folder, entry);
             run->found_by_search = true;
         }
@@ -290,6 +313,8 @@ static int compare_experiments(const void *a, const void *b)
 static bool add_all_experiments(folder_array *folders, enum search_ranks ranks, experiment_list *experiments,
                                 finding_list *findings, struct error *error)
 {
+    ARRAY_EACH (folder, *folders)
+        take_snapshots(folder, ranks);
     ARRAY_EACH (folder, *folders)
         if (!find_workers(folder, ranks, error))
             return false;

@@ -47,9 +47,10 @@ static bool differ_only_in_a_number(const char *first, const char *second)
     return strcmp(first + start + first_digits, second + start + second_digits) == 0;
 }
 
-/* Appends the subfolder's name to `with_traces` if it has any. */
+/* Appends the subfolder's name to `with_traces` if it has any, or else likewise to `with_snapshots`. Those
+ * are no cycles, since each one's history may repeat the last one's. */
 static bool add_subfolder(worker_file_list *files, const char *folder, const char *name,
-                          name_list *with_traces, struct error *error)
+                          name_list *with_traces, name_list *with_snapshots, struct error *error)
 {
     char *subfolder = files_join(folder, name);
     struct folder_listing listing = {0};
@@ -65,6 +66,8 @@ static bool add_subfolder(worker_file_list *files, const char *folder, const cha
             ARRAY_LAST(*files).subfolder = (int64_t)with_traces->count;
             free(path);
         }
+    } else if (foreign_has_snapshot(subfolder, &listing)) {
+        *ARRAY_PUSH(*with_snapshots) = name;
     }
     folder_free(&listing);
     free(subfolder);
@@ -75,7 +78,7 @@ static void refuse_folder(const char *folder, const name_list *with_traces, stru
 {
     error_set(error, "the folder %s holds no traces", folder);
     if (with_traces->count == 0) {
-        error_advise(error, "name one with .json, .json.gz or .json.zst files");
+        error_advise(error, "name one with .json, .json.gz, .json.zst or .pickle files");
         return;
     }
     struct short_list names = {.most = 10};
@@ -112,16 +115,17 @@ bool workers_add_subfolders(worker_file_list *files, const char *folder, const s
                             bool ranks_declared, struct error *error)
 {
     name_list with_traces = {0};
-    ARRAY_EACH (name, listing->subfolders) {
-        if (!add_subfolder(files, folder, *name, &with_traces, error)) {
-            free(with_traces.items);
-            return false;
-        }
-    }
-    bool are_cycles = are_named_like_cycles(&with_traces) && (ranks_declared || has_lasting_worker(files));
-    if (!are_cycles)
-        refuse_folder(folder, &with_traces, error);
+    name_list with_snapshots = {0};
+    bool are_listed = true;
+    for (size_t i = 0; i < listing->subfolders.count && are_listed; i++)
+        are_listed =
+            add_subfolder(files, folder, listing->subfolders.items[i], &with_traces, &with_snapshots, error);
+    bool are_cycles =
+        are_listed && are_named_like_cycles(&with_traces) && (ranks_declared || has_lasting_worker(files));
+    if (are_listed && !are_cycles)
+        refuse_folder(folder, with_traces.count > 0 ? &with_traces : &with_snapshots, error);
     free(with_traces.items);
+    free(with_snapshots.items);
     return are_cycles;
 }
 

@@ -14,6 +14,10 @@
 enum record_kind {
     RECORD_MEMORY,     /* an allocation or a free */
     RECORD_FAILURE,    /* a request that was refused: [OutOfMemory] */
+    RECORD_LEVEL,      /* only the device's totals, with no bytes */
+    RECORD_SEGMENT,    /* the allocator reserves the bytes at the address, or below 0 gives them back */
+    RECORD_MAPPING,    /* the same for a part of an expandable segment */
+    RECORD_RELEASE,    /* the block at the address, which was freed before, can be used again */
     RECORD_OPERATOR,   /* such as aten::mm */
     RECORD_ANNOTATION, /* a range that the program named */
     RECORD_FRAME,      /* a Python call */
@@ -41,7 +45,10 @@ struct record {
             int64_t bytes;    /* below 0 for a free */
             int64_t total;    /* bytes allocated on the device afterwards; may be UNKNOWN */
             int64_t reserved; /* bytes that its allocator holds; may be UNKNOWN */
-            uint64_t address;
+            union {
+                uint64_t address;
+                int64_t device_free; /* of a failed request, in a trace that has the layout */
+            };
         } memory;
         struct {
             int64_t end;
@@ -53,7 +60,9 @@ struct record {
             uint32_t depth;  /* of a joined pair, which orders pairs with equal times */
         } span;
     };
-    uint32_t thread; /* without WANT_BLOCKS, a memory event's names only its process, or is NAME_NONE */
+    /* Without WANT_BLOCKS, a memory event's names only its process, or is NAME_NONE. In a trace that has
+     * stacks, a memory event has the number of its stack here; see trace_thread_of. */
+    uint32_t thread;
     uint16_t device;
     uint8_t kind;  /* an enum record_kind */
     uint8_t flags; /* any of enum record_flag */
@@ -66,7 +75,17 @@ typedef ARRAY(struct record) record_list;
 /* Whether the record lasts for a time, as opposed to a memory event. */
 static inline bool record_is_span(const struct record *record)
 {
-    return record->kind != RECORD_MEMORY && record->kind != RECORD_FAILURE;
+    switch (record->kind) {
+    case RECORD_MEMORY:
+    case RECORD_FAILURE:
+    case RECORD_LEVEL:
+    case RECORD_SEGMENT:
+    case RECORD_MAPPING:
+    case RECORD_RELEASE:
+        return false;
+    default:
+        return true;
+    }
 }
 
 /* Whether `a` must come before `b`: by time, and a span before what lies inside it. False for a tie. */

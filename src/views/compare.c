@@ -259,6 +259,14 @@ static void display_time(const struct compare_view *compare, const struct table 
     }
 }
 
+static bool any_has_time(const struct comparison *comparison)
+{
+    ARRAY_EACH (contender, comparison->contenders)
+        if (contender->profile && contender->profile->whole.time != UNKNOWN)
+            return true;
+    return false;
+}
+
 static bool all_have_steps(const struct comparison *comparison)
 {
     ARRAY_EACH (contender, comparison->contenders)
@@ -314,11 +322,15 @@ void compare_view_add(const struct compare_view *compare, const struct experimen
 
     add_heading(compare, result->experiment->name, comparison);
     display_memory(compare, compare->changes, first_change, comparison);
-    display_time(compare, compare->changes, first_change);
+    bool has_times = any_has_time(comparison);
+    if (has_times)
+        display_time(compare, compare->changes, first_change);
     display_memory(compare, compare->phases, first_phase, comparison);
-    display_time(compare, compare->phases, first_phase);
+    if (has_times)
+        display_time(compare, compare->phases, first_phase);
     view_mention_minor_devices(compare->view, result);
-    describe_times(document, comparison);
+    if (has_times)
+        describe_times(document, comparison);
     describe_failures(document, comparison);
     ARRAY_EACH (obstacle, comparison->obstacles)
         document_sentence(document, "Not checked: %s.", obstacle->cause);

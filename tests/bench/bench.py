@@ -15,6 +15,7 @@ import shapes
 
 HERE = Path(__file__).resolve().parent
 JQ = "jq '[.traceEvents[] | select(.name == \"[memory]\") | .args.\"Total Allocated\"] | max'"
+PICKLE_LOAD = "import os, pickle, sys; kept = pickle.load(sys.stdin.buffer); os._exit(0)"  # exits without freeing
 SLOW_SECONDS = 3
 
 
@@ -64,6 +65,8 @@ class Bench:
     def __init__(self, args, folder):
         self.args, self.folder, self.program = args, folder, shlex.quote(str(args.program.resolve()))
         self.simdjson = folder / "simdjson"
+
+    def build_peer(self):
         subprocess.check_call(["g++", "-std=c++17", "-O3", "-march=native", "-DNDEBUG", HERE / "simdjson_peak.cpp",
                                "-lsimdjson", "-o", self.simdjson])
 
@@ -106,11 +109,23 @@ class Bench:
             path.write_text(shapes.sample(run))
         contest("three runs of 6.4 MB", self.pictures(" ".join(map(str, paths))), self.args.rounds)
 
+    def snapshot(self):
+        path = self.folder / "large.pickle"
+        subprocess.check_call([sys.executable, "-B", HERE.parents[1] / "traces/synthesize_snapshots.py", path,
+                               "--megabytes", str(self.args.snapshot_megabytes)])
+        entries = [("tracepeak summary", self.own("summary", path), summarised),
+                   ("tracepeak explain", self.own("explain", path), explained),
+                   ("pickle.load", f"{self.args.python} -c {shlex.quote(PICKLE_LOAD)} < {path}", None)]
+        contest(f"a synthetic snapshot, {os.path.getsize(path) / 1e6:.0f} MB", entries, self.args.rounds)
+        path.unlink()
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--snapshot-megabytes", type=int, default=360)
+    parser.add_argument("--only-snapshot", action="store_true", help="leave out the traces")
     parser.add_argument("--rounds", type=int, default=7, help=f"a peer slower than {SLOW_SECONDS} s runs once")
     parser.add_argument("--quick", action="store_true", help="leave out Python and jq on the large traces")
     parser.add_argument("--trace", action="append", help="use this plain trace in place of the made ones")
@@ -118,6 +133,10 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         bench = Bench(args, Path(name))
+        if args.only_snapshot:
+            bench.snapshot()
+            return
+        bench.build_peer()
         for path in args.trace or []:
             bench.plain(Path(path).name, path, False)
         if args.trace:
@@ -129,6 +148,7 @@ def main():
             bench.plain(shape, path, shape == "dense")
             if shape == "dense":
                 bench.streams(shape, path)
+        bench.snapshot()
 
 
 if __name__ == "__main__":

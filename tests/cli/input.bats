@@ -130,7 +130,7 @@ figures() {
     }
     check empty ' \n'
     check "git lfs pull" 'version https://git-lfs.github.com/spec/v1\n'
-    check snapshot '\x80\x04\x95'
+    check 'Python pickle' '\x80\x04]\x94.'
     check Perfetto '\n\x12\x08\x01'
     check zip 'PK\x03\x04'
     check export_memory_timeline '[[1, 2], [[3], [4]]]'

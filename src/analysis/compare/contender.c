@@ -92,6 +92,7 @@ static void add_worker(struct contender *contender, const struct run_result *run
         .rank = run->rank,
         .world_size = run->world_size,
         .cycle_count = run->cycle_count,
+        .lacks_history = run->lacks_history,
         .summary = &run->summary,
         .compared = run->has_last_cycle ? &run->last_cycle : &run->summary,
         .profile = &run->profile,

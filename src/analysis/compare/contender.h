@@ -13,6 +13,7 @@ struct contender_worker {
     int64_t rank;                   /* UNKNOWN if it has none */
     int64_t world_size;             /* likewise */
     int64_t cycle_count;            /* UNKNOWN if it was saved without */
+    bool lacks_history;             /* it gives the level of one moment, and no peak */
     const struct summary *summary;  /* of all its cycles */
     const struct summary *compared; /* what is set against the reference: the same, or its last cycle */
     const struct profile *profile;  /* NULL for a saved one */

@@ -182,6 +182,35 @@ static void check_device(const struct contender *contender, const struct contend
     findings_advise(findings, "record it again, or choose devices with --device");
 }
 
+static bool lacks_history(const struct contender *contender)
+{
+    ARRAY_EACH (worker, contender->workers)
+        if (worker->lacks_history)
+            return true;
+    return false;
+}
+
+/* One level would pass against any peak, and any peak would fail against it. */
+static void check_history(const struct contender *contender, const struct contender *reference,
+                          enum severity severity, finding_list *findings)
+{
+    bool is_lacking = lacks_history(contender);
+    if (is_lacking == lacks_history(reference))
+        return;
+    findings_add(findings, severity, "%s has no history, and so no peak to set against that of %s",
+                 is_lacking ? contender->label : reference->label,
+                 is_lacking ? reference->label : contender->label);
+    findings_advise(findings, "call torch.cuda.memory._record_memory_history() before the work");
+}
+
+void coverage_require_peak(const struct contender *contender, finding_list *findings)
+{
+    if (!lacks_history(contender))
+        return;
+    findings_add(findings, SEVERITY_ERROR, "%s has no history to find its peak in", contender->label);
+    findings_advise(findings, "call torch.cuda.memory._record_memory_history() before the work");
+}
+
 void coverage_check(const struct contender *contender, const struct contender *reference,
                     enum severity severity, finding_list *findings)
 {
@@ -194,6 +223,7 @@ void coverage_check(const struct contender *contender, const struct contender *r
         if (slot->slot != SLOT_OF_SHARED)
             check_device(contender, reference, slot, has_every_worker, severity, findings);
     }
+    check_history(contender, reference, severity, findings);
 }
 
 /* Warnings */

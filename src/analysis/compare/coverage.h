@@ -14,4 +14,7 @@ void coverage_check(const struct contender *contender, const struct contender *r
 void coverage_warn(const struct contender *contender, const struct contender *reference,
                    finding_list *findings);
 
+/* Adds an error if the contender has only a level, which no limit on a peak may pass. */
+void coverage_require_peak(const struct contender *contender, finding_list *findings);
+
 #endif

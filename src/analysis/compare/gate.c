@@ -204,6 +204,8 @@ static bool check_contender(const struct judge *judge, const struct contender *c
         coverage_check(contender, reference, severity_of_lack(judge->limits), &found);
         warn_if_unlike(contender, reference, &found);
     }
+    if (judge->limits->peak != UNKNOWN && !findings_have(&found, SEVERITY_ERROR))
+        coverage_require_peak(contender, &found);
     if (limited && contender->slots.count == 0 && !findings_have(&found, SEVERITY_ERROR)) {
         findings_add(&found, SEVERITY_ERROR, "%s has none of the chosen devices", contender->label);
         findings_advise(&found, "change --device");

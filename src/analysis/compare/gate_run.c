@@ -63,7 +63,7 @@ static void warn_about_run(const struct gate *gate, const struct trace *trace, s
     finding_list *findings = &run->findings;
     if (gate->phase_pattern && run->profile.phases.count == 0) {
         findings_add(findings, SEVERITY_WARNING, "no host span matches --span '%s'", gate->phase_pattern);
-        findings_advise(findings, "`tracepeak time` lists the names");
+        findings_advise(findings, "%s", window_advice_on_names(trace));
     }
     struct launch_counts launches = run->profile.launches;
     if (launches.without_work > 0) {

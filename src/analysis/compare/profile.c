@@ -203,9 +203,11 @@ void profile_measure(struct trace *trace, struct window window, const struct sum
     profile->launches = launched_work_measure(trace, window, &launchers);
     free(launchers.items);
 
-    measure_whole(trace, window, &steps, profile);
-    for (size_t i = 0; i < medians.count; i++)
-        set_times(trace, &profile->phases.items[i], &medians.items[i]);
+    if (!trace->has.no_clock) {
+        measure_whole(trace, window, &steps, profile);
+        for (size_t i = 0; i < medians.count; i++)
+            set_times(trace, &profile->phases.items[i], &medians.items[i]);
+    }
     free(steps.items);
     free(medians.items);
 }

@@ -205,8 +205,11 @@ static struct summary *find_or_add_worker(struct contender *contender, struct na
     char *key = alloc_printf("%s\n%s", row->run, row->worker);
     uint32_t place = names_add(seen, slice_of(key));
     free(key);
-    if (place < contender->owned.count)
+    if (place < contender->owned.count) {
+        if (!row->lacks_history)
+            contender->workers.items[place].lacks_history = false;
         return contender->owned.items[place];
+    }
 
     struct summary *summary = alloc_zeroed(1, sizeof *summary);
     *ARRAY_PUSH(contender->owned) = summary;
@@ -215,6 +218,7 @@ static struct summary *find_or_add_worker(struct contender *contender, struct na
         .rank = row->rank,
         .world_size = row->world_size,
         .cycle_count = row->cycles,
+        .lacks_history = row->lacks_history,
         .summary = summary,
         .compared = summary,
     };

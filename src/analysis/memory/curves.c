@@ -30,11 +30,12 @@ unsigned curves_wants(const struct curve_request *request)
     return wants;
 }
 
-static void warn_about_marks(const char *pattern, size_t count, finding_list *findings)
+static void warn_about_marks(const struct trace *trace, const char *pattern, size_t count,
+                             finding_list *findings)
 {
     if (count == 0) {
         findings_add(findings, SEVERITY_WARNING, "no host span matches --mark '%s'", pattern);
-        findings_advise(findings, "`tracepeak time` lists the names");
+        findings_advise(findings, "%s", window_advice_on_names(trace));
     } else if (count > MOST_MARKS) {
         findings_add(findings, SEVERITY_WARNING, "--mark shades only the first %d matching spans",
                      MOST_MARKS);
@@ -172,6 +173,9 @@ static void sweep_events(struct curve_sweep *sweep, struct trace *trace, struct 
     }
 
     curves->to = ruler_advance(&sweep->ruler, drawn.to);
+    /* A snapshot without a history has one level, which needs some width to be seen. */
+    if (trace->has.stacks && curves->to == curves->from)
+        curves->to++;
     add_end_points(sweep, summary, curves->to);
     levels_close(&sweep->levels);
 }
@@ -210,17 +214,18 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
                     const struct curve_request *request, struct curves *curves, finding_list *findings,
                     struct error *error)
 {
-    if (!ruler_check(trace, request->axis, error))
+    enum axis_kind axis = ruler_settle(trace, request->axis);
+    if (!ruler_check(trace, axis, error))
         return false;
     struct curve_sweep sweep = {
         .request = request,
-        .ruler = ruler_open(trace, request->axis),
+        .ruler = ruler_open(trace, axis),
         .by_device = add_curves(trace, summary, curves),
     };
     if (request->mark) {
         record_list spans = {0};
         window_find_spans(trace, window, request->mark, MOST_MARKS + 1, &spans);
-        warn_about_marks(request->mark, spans.count, findings);
+        warn_about_marks(trace, request->mark, spans.count, findings);
         spans.count = MINIMUM(spans.count, MOST_MARKS);
         add_marks(trace, &spans, &sweep.ruler, curves);
         free(spans.items);
@@ -230,7 +235,7 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
     if (request->spikes > 0)
         add_spikes(trace, window, summary, &sweep, curves, findings);
     sweep_events(&sweep, trace, window, summary, curves);
-    if (request->axis == AXIS_TIME)
+    if (axis == AXIS_TIME)
         add_gaps(trace, curves);
     ARRAY_EACH (curve, curves->devices) {
         series_fit(&curve->allocated, request->columns);

@@ -35,6 +35,7 @@ struct levels {
 enum change_kind {
     CHANGE_REAL,      /* an allocation or a free */
     CHANGE_FAILED,    /* a request that ran out of memory, which leaves the level alone */
+    CHANGE_ASIDE,     /* any other record, which leaves the level alone but may change what is reserved */
     CHANGE_RESUMED,   /* a cycle starts that goes on from the one before */
     CHANGE_RESTARTED, /* any other starts, so the blocks that were known may be gone */
 };
@@ -114,14 +115,17 @@ static inline bool levels_step(struct levels *levels, int64_t until, struct chan
     levels->next = cursor_next(levels->cursor);
     levels->applied++;
 
-    if (change->event.kind == RECORD_FAILURE) {
-        change->kind = CHANGE_FAILED;
-        change->is_stale = false;
-        change->before = levels->now[change->event.device].allocated;
-        change->after = change->before;
-    } else {
+    if (change->event.kind == RECORD_MEMORY) {
         levels_apply(levels, change);
+        return true;
     }
+    struct level *level = &levels->now[change->event.device];
+    change->kind = change->event.kind == RECORD_FAILURE ? CHANGE_FAILED : CHANGE_ASIDE;
+    change->is_stale = false;
+    change->before = level->allocated;
+    change->after = level->allocated;
+    if (change->kind == CHANGE_ASIDE)
+        level->reserved = change->event.memory.reserved;
     return true;
 }
 

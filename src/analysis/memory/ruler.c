@@ -1,5 +1,6 @@
 #include "analysis/memory/ruler.h"
 
+#include "analysis/window.h"
 #include "base/order.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@ bool ruler_check(const struct trace *trace, enum axis_kind kind, struct error *e
     if (kind != AXIS_STEP || trace->steps.count > 0)
         return true;
     error_set(error, "it has no steps for --x step");
-    error_advise(error, "record with schedule= and call prof.step(), or use --x events");
+    error_advise(error, "%s, or use --x events", window_advice_on_steps(trace));
     return false;
 }
 

@@ -36,6 +36,12 @@ struct ruler {
     size_t edges_placed;
 };
 
+/* The axis that serves for `kind`: without a clock, events are counted in place of time. */
+static inline enum axis_kind ruler_settle(const struct trace *trace, enum axis_kind kind)
+{
+    return kind == AXIS_TIME && trace->has.no_clock ? AXIS_EVENTS : kind;
+}
+
 /* Returns false and fills `error` if the trace cannot be put on that axis. */
 bool ruler_check(const struct trace *trace, enum axis_kind kind, struct error *error);
 

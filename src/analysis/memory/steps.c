@@ -38,7 +38,7 @@ static void apply_events_before(struct step_sweep *sweep, int64_t time)
         /* A span that is open at the start of a cycle ends with the one before. */
         if (levels_starts_cycle(&change))
             continue;
-        if (sweep->has_events) {
+        if (sweep->has_events && change.kind != CHANGE_ASIDE) {
             ARRAY_EACH (span_index, sweep->open)
                 sweep->has_events[*span_index] = true;
         }

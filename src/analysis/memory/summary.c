@@ -142,7 +142,7 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             if (device_is_shared(device->key))
                 count_event(&devices[cpu - trace->devices.items], place);
             count_jump(device, &change);
-        } else {
+        } else if (levels_starts_cycle(&change)) {
             /* A restart lies just before its cycle, and a peak that it sets is that cycle's. */
             place.time++;
         }

@@ -58,6 +58,19 @@ static void take_process_facts(struct process_facts *process, const struct trace
     process->time = extent_shifted(time, trace->clock_base);
 }
 
+static void warn_of_missing_history(const struct trace *trace, finding_list *findings)
+{
+    if (trace_lacks_history(trace)) {
+        findings_add(findings, SEVERITY_WARNING,
+                     "it has no history, so its peak is only its level at the dump");
+        findings_advise(findings, "call torch.cuda.memory._record_memory_history() before the work");
+    } else if (trace_has_lost_start(trace)) {
+        findings_add(findings, SEVERITY_WARNING,
+                     "its history has lost its start, so the peak and the first step are those of the rest");
+        findings_advise(findings, "record with a higher max_entries");
+    }
+}
+
 bool run_result_take_facts(struct run_result *result, const struct trace *trace)
 {
     take_process_facts(&result->process, trace);
@@ -65,9 +78,14 @@ bool run_result_take_facts(struct run_result *result, const struct trace *trace)
     result->cycle_count = (int64_t)MAXIMUM(trace->cycles.count, 1);
     result->complete = trace_is_complete(trace);
     result->uses_accelerator = trace_has_gpu_memory(trace);
+    result->sees_only_accelerators = trace->has.stacks;
+    result->lacks_history = trace_lacks_history(trace);
+    result->lacks_clock = trace->has.no_clock;
     result->rank = trace->rank;
     result->event_count = trace->event_count;
-    return trace_describe_damage(trace, &result->findings);
+    bool is_faulty = trace_describe_damage(trace, &result->findings);
+    warn_of_missing_history(trace, &result->findings);
+    return is_faulty;
 }
 
 void run_result_refuse_damage(const struct run_result *result, struct error *error)

@@ -50,12 +50,15 @@ struct run_result {
     struct error *failure; /* NULL if there is nothing of the kind to tell */
     finding_list findings; /* they do not name the run */
 
-    bool complete;         /* every memory event was read */
-    bool uses_accelerator; /* it has memory on one, whether or not that device is chosen */
-    int64_t rank;          /* UNKNOWN if the trace does not say */
-    int64_t world_size;    /* likewise */
-    int64_t cycle_count;   /* at least 1; once it has a summary, only those with memory events */
-    int64_t event_count;   /* of all kinds */
+    bool complete;               /* every memory event was read */
+    bool uses_accelerator;       /* it has memory on one, whether or not that device is chosen */
+    bool sees_only_accelerators; /* as a snapshot does, so nothing is missing if it has no CPU */
+    bool lacks_history;          /* see trace_lacks_history */
+    bool lacks_clock;            /* its times only give an order */
+    int64_t rank;                /* UNKNOWN if the trace does not say */
+    int64_t world_size;          /* likewise */
+    int64_t cycle_count;         /* at least 1; once it has a summary, only those with memory events */
+    int64_t event_count;         /* of all kinds */
     struct process_facts process;
 
     struct summary summary;
@@ -74,6 +77,12 @@ struct run_result run_result_unread(const struct experiment *experiment, const s
 
 /* The run's path as messages name it, with its process if it has several. */
 const char *run_result_source(const struct run_result *result);
+
+/* One of the run's times as it may be shown: UNKNOWN if the run has no clock. */
+static inline int64_t run_result_time(const struct run_result *result, int64_t time)
+{
+    return result->lacks_clock ? UNKNOWN : time;
+}
 
 /* Keeps a copy of `error` as the result's `failure`, in place of any earlier one. */
 void run_result_set_failure(struct run_result *result, const struct error *error);

@@ -28,6 +28,7 @@ static struct run_explanation_request make_request(const struct args *args)
         .by = args->by,
         .skips = args_skips(args),
         .list_blocks = args->blocks,
+        .list_pieces = args->chart.segments,
         .axis = args->chart.axis,
     };
     if (args->by == BY_DEFAULT && args->output.format == FORMAT_FOLDED)
@@ -35,7 +36,7 @@ static struct run_explanation_request make_request(const struct args *args)
     if (args->output.table && strcmp(args->output.table, "blocks") == 0)
         request.list_blocks = true;
     /* One for each point of the picture's width. */
-    if (wants_pictures(args))
+    if (wants_pictures(args) && !args->chart.segments)
         request.layer_columns = (size_t)(args->chart.picture.width * POINTS_PER_INCH);
     return request;
 }
@@ -44,10 +45,16 @@ static struct run_explanation_request make_request(const struct args *args)
 static bool prepare_pictures(const struct session *session, struct picture *picture, struct error *error)
 {
     const struct args *args = session->args;
+    bool changes_axes = args->chart.axis != AXIS_TIME || args->relative;
+    if (args->chart.segments && changes_axes) {
+        error_set(error, "--segments draws no axes for --x or --relative to change");
+        error_advise(error, "leave those out");
+        return false;
+    }
     if (!wants_pictures(args)) {
-        if (args->chart.axis == AXIS_TIME && !args->relative && !args->chart.image.given)
+        if (!changes_axes && !args->chart.segments && !args->chart.image.given)
             return true;
-        error_set(error, "--x, --relative and --image-format change only the picture");
+        error_set(error, "--segments, --x, --relative and --image-format change only the picture");
         error_advise(error, "give -o or --output-dir too");
         return false;
     }
@@ -87,6 +94,7 @@ static bool draw(struct session *session, const struct experiment_result *result
         .heading = {.title = args->chart.title, .window = &args->input.window},
         .moment = args->at.kind,
         .axis = args->chart.axis,
+        .segments = args->chart.segments,
         .relative = args->relative,
     };
     struct timeline figure = {0};

@@ -19,8 +19,11 @@ static bool load_memory(struct reading *reading, unsigned wants, struct error *e
         *error = *result->failure;
         return false;
     }
-    if (reach != UNKNOWN)
-        reading->window = run_result_around_peak(result, &reading->trace, reading->window, reach);
+    if (reach == UNKNOWN)
+        return true;
+    if (!trace_require_clock(&reading->trace, "--around-peak", error))
+        return false;
+    reading->window = run_result_around_peak(result, &reading->trace, reading->window, reach);
     return true;
 }
 
@@ -78,6 +81,12 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
     reading->keeps_only_last = true;
     if (!load(reading, plan->form, error))
         return false;
+    /* As a trace, its one level would pass for a peak. */
+    if (reading->result->lacks_history) {
+        error_set(error, "it has no allocations or frees to export");
+        error_advise(error, "keep the snapshot itself, or its summary with `summary --format json`");
+        return false;
+    }
     warn_of_earlier_recordings(reading->result);
     struct export_request request = {
         .trace = &reading->trace,
@@ -86,7 +95,12 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
         .file = file,
         .gzip = plan->gzip,
     };
-    switch (plan->form) {
+    /* A snapshot has no further events that a window could copy. */
+    bool is_slim = plan->form == EXPORT_WINDOW_TRACE && reading->trace.has.stacks;
+    if (plan->form != EXPORT_CSV && reading->trace.has.no_clock)
+        findings_add(&reading->result->findings, SEVERITY_NOTE,
+                     "it has no times, so the export counts a microsecond for each entry");
+    switch (is_slim ? EXPORT_SLIM_TRACE : plan->form) {
     case EXPORT_CSV:
         export_csv(&request);
         break;

@@ -26,6 +26,11 @@ static bool time_trace(struct reading *reading, const struct timing_request *req
     bool shapes_asked = args->output.table && strcmp(args->output.table, "shapes") == 0;
     if (!reading_load(reading, run_timing_wants(&args->input.window), error))
         return false;
+    if (reading->trace.has.stacks) {
+        error_set(error, "it is a memory snapshot, which times no operator");
+        error_advise(error, "record a trace with torch.profiler for that");
+        return false;
+    }
     if (!run_timing_check_trace(&reading->trace, shapes_asked, &reading->result->findings, error))
         return false;
     timing_from_trace(&reading->result->timing, &reading->trace, reading->window, request);

@@ -10,17 +10,18 @@ enum { DESCRIPTION_COLUMN = 28, LEAST_GAP = 2 };
 
 static const char runs_text[] =
     "RUNS is one of:\n"
-    "  EXPERIMENT FOLDER...      FOLDER/EXPERIMENT.json of each folder (also .gz and .zst)\n"
+    "  EXPERIMENT FOLDER...      FOLDER/EXPERIMENT.json of each folder (or .pickle, .gz, .zst)\n"
     "  FOLDER...                 every experiment in the folders\n"
-    "  FILE...                   these traces as one experiment; - is standard input\n";
+    "  FILE...                   these traces or snapshots as one experiment; - is standard input\n";
 
 void help_write_overview(struct buffer *out)
 {
-    buffer_add(out, "Usage: tracepeak [COMMAND] RUNS [OPTIONS]\n"
-                    "\n"
-                    "Plots and explains the memory in PyTorch profiler traces of any size.\n"
-                    "\n"
-                    "Commands:\n");
+    buffer_add(out,
+               "Usage: tracepeak [COMMAND] RUNS [OPTIONS]\n"
+               "\n"
+               "Plots and explains the memory in PyTorch's profiler traces and CUDA snapshots, of any size.\n"
+               "\n"
+               "Commands:\n");
     for (size_t i = 0; command_list[i]; i++)
         buffer_printf(out, "  %-9s %s\n", command_list[i]->name, command_list[i]->summary);
     buffer_printf(out, "\n%s\n", runs_text);

@@ -20,8 +20,12 @@ static void write_heading(struct buffer *out, const struct trace *trace)
 static void write_row(struct buffer *out, const struct trace *trace, const struct record *event,
                       int64_t level)
 {
-    buffer_printf(out, "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",", trace->devices.items[event->device].name,
-                  event->time - trace_origin(trace), event->memory.bytes, level);
+    const char *device = trace->devices.items[event->device].name;
+    if (trace->has.no_clock)
+        buffer_printf(out, "%s,,%" PRId64 ",%" PRId64 ",", device, event->memory.bytes, level);
+    else
+        buffer_printf(out, "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",", device,
+                      event->time - trace_origin(trace), event->memory.bytes, level);
     if (event->memory.reserved != UNKNOWN)
         buffer_printf(out, "%" PRId64, event->memory.reserved);
     buffer_add(out, ",");

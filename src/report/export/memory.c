@@ -5,6 +5,15 @@
 
 #include <stdlib.h>
 
+/* A trace has no events for what happens aside. But one of no bytes is the only way to state the level of a
+ * device that has no other. */
+static bool needs_event(const struct trace *trace, const struct change *change)
+{
+    if (change->kind != CHANGE_ASIDE)
+        return !levels_starts_cycle(change);
+    return change->event.kind == RECORD_LEVEL && trace->devices.items[change->event.device].events == 0;
+}
+
 void export_memory(struct trace_writer *writer, const struct export_request *request,
                    enum export_memory_detail detail)
 {
@@ -26,13 +35,13 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
         if (writer->sink.failed)
             break;
         const struct record *event = &change.event;
-        bool is_event = !levels_starts_cycle(&change);
+        bool is_event = needs_event(request->trace, &change);
         uint16_t listed = export_listed_device(request, chosen, event->device);
         if (is_event && chosen[listed] && detail == EXPORT_COUNTERS_AND_EVENTS)
             trace_writer_add_memory_event(writer, event);
         if (change.kind != CHANGE_FAILED && chosen[event->device])
             trace_writer_add_counter(writer, event->device, event->time, levels.now[event->device],
-                                     is_event ? event->thread : NAME_NONE);
+                                     is_event ? trace_thread_of(request->trace, event) : NAME_NONE);
     }
     levels_close(&levels);
     free(chosen);

@@ -71,7 +71,19 @@ static void take_node(struct landmark_sweep *sweep, const struct record *node, u
     sweep->has_nodes = true;
 }
 
-static void write_landmarks(struct trace_writer *writer, struct trace *trace)
+static void write_step_or_phase(struct trace_writer *writer, struct trace *trace, struct record span)
+{
+    /* Only the profiler's name reads back as a step. */
+    if ((span.flags & RECORD_STEP) &&
+        slice_starts(names_slice(&trace->names, span.span.name), IMPLIED_STEP)) {
+        char *name = alloc_printf("Profiler%s", trace_span_name(trace, &span));
+        span.span.name = names_add(&trace->names, slice_of(name));
+        free(name);
+    }
+    trace_writer_add_span(writer, &span);
+}
+
+static void write_landmarks(struct trace_writer *writer, struct trace *trace, struct window window)
 {
     uint32_t name_of_nodes = names_add(&trace->names, slice_of(CATEGORIES_BACKWARD_NAME));
     struct landmark_sweep sweep = {.writer = writer, .events = trace_open_memory_events(trace)};
@@ -83,6 +95,8 @@ static void write_landmarks(struct trace_writer *writer, struct trace *trace)
         export_sink_drain(&writer->sink);
         if (writer->sink.failed)
             break;
+        if (span->time > window.to || span->span.end <= window.from)
+            continue;
         if (span->flags & RECORD_BACKWARD) {
             take_node(&sweep, span, name_of_nodes);
             continue;
@@ -91,7 +105,7 @@ static void write_landmarks(struct trace_writer *writer, struct trace *trace)
         if (span->time >= sweep.nodes.span.end)
             write_nodes(&sweep);
         *ARRAY_PUSH(sweep.ends) = span->span.end;
-        trace_writer_add_span(writer, span);
+        write_step_or_phase(writer, trace, *span);
     }
     free(sweep.ends.items);
     write_nodes(&sweep);
@@ -103,7 +117,7 @@ void export_slim_trace(const struct export_request *request)
 {
     struct trace_writer writer;
     trace_writer_open(&writer, request);
-    write_landmarks(&writer, request->trace);
+    write_landmarks(&writer, request->trace, request->window);
     export_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
     trace_writer_close(&writer);
 }

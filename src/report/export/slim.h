@@ -1,4 +1,5 @@
-/* slim.h - writes a whole run as a small Chrome trace, from its records alone. Memory stays flat. */
+/* slim.h - writes a run, or a window of it, as a small Chrome trace, from its records alone. Memory stays
+ * flat. */
 #ifndef TRACEPEAK_REPORT_EXPORT_SLIM_H
 #define TRACEPEAK_REPORT_EXPORT_SLIM_H
 

@@ -123,7 +123,7 @@ void trace_writer_add_memory_event(struct trace_writer *writer, const struct rec
     begin_event(writer, (struct event_head){
                             .type = "i",
                             .name = event->kind == RECORD_FAILURE ? "[OutOfMemory]" : "[memory]",
-                            .thread = event->thread,
+                            .thread = trace_thread_of(writer->trace, event),
                             .time = event->time,
                         });
     write_text_member(json, "cat", "cpu_instant_event");
@@ -156,9 +156,7 @@ static uint32_t counter_thread(const struct trace *trace, const struct device *d
     const struct device *cpu = trace_find_cpu(trace);
     if (device_is_shared(device->key) && cpu)
         device = cpu;
-    if (device->events > 0)
-        return device->first.thread;
-    return device->first_failure.thread;
+    return trace_thread_of(trace, device->events > 0 ? &device->first : &device->first_failure);
 }
 
 void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level,

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "chart/palette.h"
+#include "views/figures/segment_bars.h"
 #include "views/figures/stack_scales.h"
 #include "views/memory/explained_device.h"
 #include "views/memory/owners.h"
@@ -51,7 +52,7 @@ static void colour_layers(struct composer *composer, struct panel *panel, enum g
     }
 }
 
-static void add_panel(struct composer *composer, struct explained_device device, const struct layers *layers)
+static struct panel start_panel(const struct composer *composer, struct explained_device device)
 {
     static const char *const moment_names[] = {
         [AT_PEAK] = "peak",
@@ -61,13 +62,31 @@ static void add_panel(struct composer *composer, struct explained_device device,
     };
     struct timeline *figure = composer->figure;
     const struct explanation *explanation = device.explanation;
-    bool relative = composer->options->relative;
-
-    struct panel panel = {.stack = {.layers = layers, .offset = relative ? device.summary->baseline : 0}};
-    panel.stack.moment = (struct point){.x = layers->moment_x, .y = explanation->level - panel.stack.offset};
+    struct panel panel = {0};
     panel.title = timeline_text(figure, "%s, %s", device.run->label, device.summary->name);
-    panel.remark = timeline_text(figure, "%s: %s at %s", moment_names[composer->options->moment],
-                                 units_bytes(explanation->level).text, units_time(explanation->time).text);
+    panel.remark = timeline_text(figure, "%s: %s", moment_names[composer->options->moment],
+                                 units_bytes(explanation->level).text);
+    if (!device.run->lacks_clock)
+        panel.remark = timeline_text(figure, "%s at %s", panel.remark, units_time(explanation->time).text);
+    return panel;
+}
+
+static void add_panel_of_segments(const struct composer *composer, struct explained_device device)
+{
+    struct panel panel = start_panel(composer, device);
+    segment_bars_fill(composer->figure, &panel, device.explanation);
+    *ARRAY_PUSH(composer->figure->panels) = panel;
+}
+
+static void add_panel_of_layers(struct composer *composer, struct explained_device device,
+                                const struct layers *layers)
+{
+    struct timeline *figure = composer->figure;
+    bool relative = composer->options->relative;
+    struct panel panel = start_panel(composer, device);
+    panel.stack = (struct stack){.layers = layers, .offset = relative ? device.summary->baseline : 0};
+    panel.stack.moment =
+        (struct point){.x = layers->moment_x, .y = device.explanation->level - panel.stack.offset};
     if (panel.stack.offset != 0)
         panel.remark = timeline_text(figure, "%s; drawn less the baseline of %s", panel.remark,
                                      units_bytes(panel.stack.offset).text);
@@ -81,6 +100,11 @@ static void add_panel(struct composer *composer, struct explained_device device,
 static void set_words(struct timeline *figure, const struct experiment_result *result,
                       const struct explain_figure_options *options)
 {
+    if (options->segments) {
+        timeline_heading_set(figure, result, options->heading,
+                             "A bar for each segment that the allocator has reserved, the largest first");
+        return;
+    }
     enum grouping by = result->shown.items[0]->explanation.layers_by;
     const char *subject = "Memory by what it is for";
     if (by != BY_ROLE)
@@ -94,21 +118,26 @@ bool explain_figure_compose(const struct experiment_result *result,
                             const struct explain_figure_options *options, struct timeline *figure,
                             struct error *error)
 {
-    figure->axis = options->axis;
+    if (!options->segments && !timeline_heading_choose_axis(figure, result, options->axis, error))
+        return false;
     set_words(figure, result, options);
 
     struct composer composer = {.figure = figure, .options = options};
     ARRAY_EACH (run, result->shown) {
         for (size_t i = 0; i < (*run)->summary.devices.count; i++) {
             struct explained_device device = explained_device_at(*run, i);
-            if (device.explanation->found && !experiment_result_is_minor(result, device.summary))
-                add_panel(&composer, device, &(*run)->explanation.layers[i]);
+            if (!device.explanation->found || experiment_result_is_minor(result, device.summary))
+                continue;
+            if (options->segments)
+                add_panel_of_segments(&composer, device);
+            else
+                add_panel_of_layers(&composer, device, &(*run)->explanation.layers[i]);
         }
     }
     bool fits = figure->panels.count <= MOST_PANELS;
-    if (fits) {
+    if (fits && !options->segments)
         stack_scales_set(figure, composer.on_accelerator.items);
-    } else {
+    if (!fits) {
         error_set(error, "the picture would have %zu axes, and %d is the most", figure->panels.count,
                   MOST_PANELS);
         error_advise(error, "choose fewer runs or devices");

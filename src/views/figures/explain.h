@@ -1,4 +1,5 @@
-/* explain.h - the figure of `explain -o`: an axis of stacked areas for each run and device. */
+/* explain.h - the figure of `explain -o`: an axis of stacked areas, or the segments, for each run and device.
+ */
 #ifndef TRACEPEAK_VIEWS_FIGURES_EXPLAIN_H
 #define TRACEPEAK_VIEWS_FIGURES_EXPLAIN_H
 
@@ -9,11 +10,13 @@ struct explain_figure_options {
     struct heading_options heading;
     enum moment_kind moment;
     enum axis_kind axis; /* that of the layers */
+    bool segments;       /* each device's layout is drawn in place of its layers */
     bool relative;       /* each device's baseline is taken off */
 };
 
 /* Fills the zeroed `figure`, which borrows from the result and which the caller frees in either case. The
- * runs need their explanations with layers. Returns false and fills `error` if there would be too many axes.
+ * runs need their explanations with layers or pieces. Returns false and fills `error` if there would be too
+ * many axes.
  */
 bool explain_figure_compose(const struct experiment_result *result,
                             const struct explain_figure_options *options, struct timeline *figure,

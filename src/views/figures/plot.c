@@ -392,6 +392,8 @@ static void set_words(struct timeline *figure, const struct experiment_result *r
 bool plot_figure_compose(const struct experiment_result *result, const struct plot_options *options,
                          struct timeline *figure, finding_list *findings, struct error *error)
 {
+    if (!timeline_heading_choose_axis(figure, result, options->axis, error))
+        return false;
     plot_layout layout = plot_layout_make(result, options);
     if (layout.count > MOST_PANELS) {
         error_set(error, "--split would make %zu axes, and %d is the most", layout.count, MOST_PANELS);
@@ -400,7 +402,6 @@ bool plot_figure_compose(const struct experiment_result *result, const struct pl
         return false;
     }
 
-    figure->axis = options->axis;
     figure->marked = find_marked(result);
     set_words(figure, result, options);
     ARRAY_EACH (axis, layout) {

@@ -169,7 +169,8 @@ static bool has_flat_curve(const plot_layout *layout)
         if (axis->minor)
             continue;
         ARRAY_EACH (member, axis->members)
-            if (summary_rise(member->device) < member->device->peak / HARD_TO_SEE)
+            if (member->device->events > 0 &&
+                summary_rise(member->device) < member->device->peak / HARD_TO_SEE)
                 return true;
     }
     return false;
@@ -196,7 +197,11 @@ static bool is_mostly_gaps(const struct curves *curves)
 void plot_layout_advise(const plot_layout *layout, const struct experiment_result *result,
                         const struct plot_options *options, finding_list *findings)
 {
-    if (!options->devices_chosen)
+    bool may_have_cpu = false;
+    ARRAY_EACH (run, result->shown)
+        if (!(*run)->sees_only_accelerators)
+            may_have_cpu = true;
+    if (!options->devices_chosen && may_have_cpu)
         note_absent_axis(layout, findings);
     /* Many runs would need too many axes. */
     if (result->shown.count <= MANY_RUNS)

@@ -16,6 +16,11 @@ struct heading_options {
     const struct window_request *window;
 };
 
+/* Sets the figure's axis to the one that the runs were measured on when `asked` was asked for. Returns false
+ * and fills `error` if those differ. */
+bool timeline_heading_choose_axis(struct timeline *figure, const struct experiment_result *result,
+                                  enum axis_kind asked, struct error *error);
+
 /* The figure needs its axis. Sets its title, a subtitle of `subject` and the window, and the warning of
  * incomplete runs. */
 void timeline_heading_set(struct timeline *figure, const struct experiment_result *result,

@@ -36,7 +36,8 @@ static void add_block(struct table *table, struct explained_device device, const
     view_add_run_row(table, device.run, BLOCKS_COMPLETE);
     table_set_text(table, BLOCKS_DEVICE, device.summary->name);
     table_set_integer(table, BLOCKS_BYTES, block->size);
-    table_set_integer(table, BLOCKS_AGE, explanation->time - block->time);
+    table_set_integer(table, BLOCKS_AGE,
+                      run_result_time(device.run, unknown_difference(explanation->time, block->time)));
     table_set_text(table, BLOCKS_OPERATOR, names_text(&explanation->texts, block->op));
     table_set_text(table, BLOCKS_OWNER, names_text(&explanation->texts, block->owner));
     if (block->shapes != NAME_NONE)

@@ -112,7 +112,7 @@ static void add_device(struct table *table, const struct run_result *run, const 
     table_set_integer(table, DEVICES_EVENTS, device->events);
     table_set_integer(table, DEVICES_BASELINE, device->baseline);
     table_set_integer(table, DEVICES_PEAK, device->peak);
-    table_set_integer(table, DEVICES_PEAK_TIME, device->peak_time);
+    table_set_integer(table, DEVICES_PEAK_TIME, run_result_time(run, device->peak_time));
     table_set_integer(table, DEVICES_RISE, summary_rise(device));
     table_set_integer(table, DEVICES_END, device->end);
     table_set_integer(table, DEVICES_RESERVED, device->peak_reserved);
@@ -121,7 +121,7 @@ static void add_device(struct table *table, const struct run_result *run, const 
     table_set_integer(table, DEVICES_CAPACITY, device->capacity);
     table_set_integer(table, DEVICES_HEADROOM, unknown_difference(device->capacity, device->peak_reserved));
     table_set_integer(table, DEVICES_FAILURES, device->failures);
-    table_set_integer(table, DEVICES_DURATION, run->summary.duration);
+    table_set_integer(table, DEVICES_DURATION, run_result_time(run, run->summary.duration));
     table_set_integer(table, DEVICES_RANK, run->rank);
     table_set_flag(table, DEVICES_ABSOLUTE, device->absolute);
     table_set_integer(table, DEVICES_TRACE_EVENTS, run->event_count);

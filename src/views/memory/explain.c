@@ -62,6 +62,9 @@ static bool frames_say_little(struct explained_device device)
 {
     enum { FEWEST_TELLING_FRAMES = 3 };
     size_t owner_count = device.explanation->owners.rows.count;
+    /* Exact lines say more than any other grouping. */
+    if (device.explanation->layout.is_known)
+        return false;
     return device.run->explanation.by == BY_FRAME && owner_count < FEWEST_TELLING_FRAMES &&
            device.explanation->operators.rows.count > owner_count;
 }

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "base/unknown.h"
+#include "views/memory/gaps.h"
 #include "views/memory/owners.h"
 #include "views/memory/stack.h"
 
@@ -19,6 +20,9 @@ enum {
     MOMENTS_UNUSED,
     MOMENTS_CAPACITY,
     MOMENTS_COMPLETE,
+    MOMENTS_LARGEST_FREE,
+    MOMENTS_INACTIVE_SPLIT,
+    MOMENTS_FRAGMENTED,
 };
 
 static const struct table_column columns[] = {
@@ -36,6 +40,9 @@ static const struct table_column columns[] = {
                         .type = COLUMN_BYTES},
     [MOMENTS_CAPACITY] = {.key = "capacity_bytes", .heading = "capacity", .type = COLUMN_BYTES},
     [MOMENTS_COMPLETE] = COMPLETE_COLUMN,
+    [MOMENTS_LARGEST_FREE] = {.key = "largest_free_bytes", .heading = "largest gap", .type = COLUMN_BYTES},
+    [MOMENTS_INACTIVE_SPLIT] = {.key = "inactive_split_bytes", .heading = "split", .type = COLUMN_BYTES},
+    [MOMENTS_FRAGMENTED] = {.key = "fragmented", .heading = "fragmented", .type = COLUMN_FLAG},
 };
 
 struct table *moments_view_add_table(const struct view *view)
@@ -72,6 +79,18 @@ static void set_stack(struct table *table, const struct explanation *explanation
     buffer_free(&stack);
 }
 
+static void set_layout(struct table *table, const struct explanation *explanation)
+{
+    const struct heap_layout *layout = &explanation->layout;
+    if (!layout->is_known)
+        return;
+    table_set_integer(table, MOMENTS_LARGEST_FREE, layout->largest_free);
+    table_set_integer(table, MOMENTS_INACTIVE_SPLIT, layout->inactive_split);
+    bool is_fragmented;
+    if (layout_judge_failure(layout, &explanation->cause, &is_fragmented))
+        table_set_flag(table, MOMENTS_FRAGMENTED, is_fragmented);
+}
+
 static void add_row(struct table *table, struct explained_device device, enum moment_kind kind)
 {
     const struct explanation *explanation = device.explanation;
@@ -79,13 +98,14 @@ static void add_row(struct table *table, struct explained_device device, enum mo
     view_add_run_row(table, device.run, MOMENTS_COMPLETE);
     table_set_text(table, MOMENTS_DEVICE, device.summary->name);
     table_set_text(table, MOMENTS_BY, owners_view_grouping_name(device.run->explanation.by));
-    table_set_integer(table, MOMENTS_TIME, explanation->time);
+    table_set_integer(table, MOMENTS_TIME, run_result_time(device.run, explanation->time));
     table_set_integer(table, MOMENTS_ALLOCATED, allocated);
     table_set_text(table, MOMENTS_PHASE, phase_of(explanation));
     set_stack(table, explanation);
+    set_layout(table, explanation);
     table_set_integer(table, MOMENTS_CAPACITY, device.summary->capacity);
     if (kind == AT_PEAK)
-        table_set_integer(table, MOMENTS_HELD, device.summary->peak_held);
+        table_set_integer(table, MOMENTS_HELD, run_result_time(device.run, device.summary->peak_held));
     if (kind == AT_FAILURE) {
         table_set_integer(table, MOMENTS_REQUESTED, explanation->cause.memory.bytes);
         if (explanation->cause.memory.reserved > 0)
@@ -104,18 +124,21 @@ static void describe_level(struct document *document, struct explained_device de
     const struct explanation *explanation = device.explanation;
     const char *phase = phase_of(explanation);
     struct buffer text = {0};
-    buffer_printf(&text, "%s %s at %s", openings[kind], units_bytes(allocated_at(explanation, kind)).text,
-                  units_time(explanation->time).text);
+    buffer_printf(&text, "%s %s", openings[kind], units_bytes(allocated_at(explanation, kind)).text);
+    if (!device.run->lacks_clock)
+        buffer_printf(&text, " at %s", units_time(explanation->time).text);
     if (explanation->cycle != UNKNOWN)
         buffer_printf(&text, ", in cycle %" PRId64, explanation->cycle);
     if (phase)
         buffer_printf(&text, ", in the phase %s", phase);
     if (kind == AT_PEAK) {
-        if (!phase)
+        if (device.run->lacks_history)
+            buffer_add(&text, ": its one level, since no history changes it");
+        else if (!phase)
             buffer_add(&text, ": the baseline, which nothing exceeds");
         else if (device.summary->peak_held == UNKNOWN)
             buffer_add(&text, ", and held to the end");
-        else
+        else if (!device.run->lacks_clock)
             buffer_printf(&text, ", and held for %s", units_time(device.summary->peak_held).text);
     }
     document_sentence(document, "%s.", buffer_text(&text));
@@ -143,7 +166,12 @@ void moments_view_add(const struct view *view, struct table *table, struct expla
     size_t row = table->row_count;
     add_row(table, device, kind);
     describe_level(view->document, device, kind);
-    if (kind != AT_FAILURE)
+    if (kind != AT_FAILURE && device.summary->failures > 0)
+        document_sentence(view->document, "%s ran out of memory; --at oom explains the first.",
+                          units_amount(device.summary->failures, "request").text);
+    gaps_view_describe(view->document, device);
+    /* Those words have said it all. */
+    if (kind != AT_FAILURE || device.explanation->layout.is_known)
         return;
     struct display *display = document_display(view->document, table, row);
     display_add(display, MOMENTS_REQUESTED);

@@ -36,7 +36,7 @@ void peaks_view_add(const struct view *view, struct table *table, struct explain
         table_set_text(table, PEAKS_DEVICE, device.summary->name);
         table_set_text(table, PEAKS_PHASE, names_text(&holdings->phase_names, peak->phase));
         table_set_integer(table, PEAKS_BYTES, peak->level);
-        table_set_integer(table, PEAKS_TIME, peak->time);
+        table_set_integer(table, PEAKS_TIME, run_result_time(device.run, peak->time));
         table_set_text(table, PEAKS_OWNER, names_text(&holdings->peak_owner_names, peak->owner));
     }
     if (holdings->peaks.count < 2)

@@ -116,6 +116,17 @@ static void describe_largest(struct document *document, struct explained_device 
         describe_saving(document, device, best);
 }
 
+static void describe_unfinished(struct document *document, struct explained_device device)
+{
+    enum { SMALLEST_TELLING_PART = 20 };
+    int64_t unfinished = device.explanation->unfinished;
+    if (unfinished > device.explanation->level / SMALLEST_TELLING_PART)
+        document_sentence(document,
+                          "%s of the persistent memory comes from the last step, which did not finish, and "
+                          "is likely its activations.",
+                          units_bytes(unfinished).text);
+}
+
 static void describe_older(struct document *document, struct explained_device device)
 {
     int64_t older = owners_bytes(&device.explanation->roles, OWNER_OLDER);
@@ -125,7 +136,8 @@ static void describe_older(struct document *document, struct explained_device de
     struct buffer text = {0};
     buffer_printf(&text, "%s (%s) is from before the trace.", units_bytes(older).text,
                   share_of(device, older).text);
-    if (gradients > 0)
+    /* A backward pass that is cut off leaves its temporaries among the gradients. */
+    if (gradients > 0 && !device.run->explanation.ends_in_mid_step)
         buffer_printf(&text, " The gradients reach %s, normally the size of the trainable weights.",
                       units_bytes(gradients).text);
     document_sentence(document, "%s", buffer_text(&text));
@@ -176,6 +188,7 @@ void roles_view_add(const struct view *view, struct table *table, struct explain
                     enum moment_kind kind)
 {
     describe_largest(view->document, device, kind);
+    describe_unfinished(view->document, device);
     describe_older(view->document, device);
 
     size_t first_row = table->row_count;

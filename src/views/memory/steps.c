@@ -68,8 +68,8 @@ static void add_steps(const struct steps_view *steps, const struct run_result *r
         table_set_text(table, STEPS_DEVICE, device);
         table_set_text(table, STEPS_NAME, names_text(&run->history.names, step->name));
         table_set_integer(table, STEPS_CYCLE, step->cycle);
-        table_set_integer(table, STEPS_START_TIME, step->start);
-        table_set_integer(table, STEPS_DURATION, step->duration);
+        table_set_integer(table, STEPS_START_TIME, run_result_time(run, step->start));
+        table_set_integer(table, STEPS_DURATION, run_result_time(run, step->duration));
         table_set_integer(table, STEPS_START, levels[i].start);
         table_set_integer(table, STEPS_PEAK, levels[i].peak);
         table_set_integer(table, STEPS_END, levels[i].end);

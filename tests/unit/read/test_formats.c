@@ -50,7 +50,9 @@ static void unrelated_files_are_named_and_passed_over(void **state)
 {
     check_passed_over(BYTES("\x89PNG\r\n"), "a picture");
     check_passed_over(BYTES("SQLite format 3\0"), "SQLite");
-    check_passed_over(BYTES("\x80\x04\x95\x10"), "Python pickle");
+    check_passed_over(BYTES("\x80\x04]K\x01\x61."), "Python pickle, but not of a CUDA memory snapshot");
+    check_passed_over(BYTES("\x80\x04\x95\x10"), "pickle is cut short");
+    check_passed_over(BYTES("\x80\x02\x63torch\nTensor\n."), "opcode GLOBAL");
     check_passed_over(BYTES("\x80\x06\x95\x10"), "binary data");
     check_passed_over(BYTES("\n\x12\x08\x01\x10"), "Perfetto");
     check_passed_over(BYTES("[[1, 2], [[0, 512]]]"), "export_memory_timeline");
@@ -64,6 +66,8 @@ static void unrelated_files_are_named_and_passed_over(void **state)
 static void files_that_stand_for_a_trace_are_named_and_not_passed_over(void **state)
 {
     check_reported(BYTES("version https://git-lfs.github.com/spec/v1\n"), "Git LFS");
+    check_reported(BYTES("\x80\x04}(\x8c\x08segments]"), "pickle is cut short");
+    check_reported(BYTES("\x80\x04}(\x8c\x08segments]u."), "snapshot without segments");
     check_reported(BYTES("PK\x03\x04"), "zip archive");
     check_reported(BYTES("BZh91AY"), "bzip2");
     check_reported(BYTES("\3757zXZ\0"), "xz data");

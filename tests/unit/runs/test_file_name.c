@@ -18,6 +18,8 @@ static void the_stem_is_the_name_without_its_endings(void **state)
     assert_named_like("Net.JSON.GZ", NAMED_LIKE_TRACE, "Net");
     assert_named_like("run.log", NAMED_LIKE_LOG, "run");
     assert_named_like("run.txt.gz", NAMED_LIKE_LOG, "run");
+    assert_named_like("dump.pickle", NAMED_LIKE_SNAPSHOT, "dump");
+    assert_named_like("dump.pkl.zst", NAMED_LIKE_SNAPSHOT, "dump");
 }
 
 static void only_one_ending_of_each_sort_is_taken_off(void **state)

@@ -323,7 +323,7 @@ static void a_folder_without_traces_is_refused(void **state)
     make_files("old", WORDS("t.json"));
     make_files("new", WORDS("m.py"));
     assert_refused(*state, WORDS("old", "new"), "the folder new holds no traces",
-                   "name one with .json, .json.gz or .json.zst files");
+                   "name one with .json, .json.gz, .json.zst or .pickle files");
 }
 
 /* Workers */

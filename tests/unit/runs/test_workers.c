@@ -101,7 +101,7 @@ static void other_subfolders_are_named_in_a_refusal(void **state)
     assert_refused("b", TEXTS("b/only/t.json"), "name its subfolders that do: only");
     assert_refused("c", TEXTS("c/b1_s1/t.json", "c/b2_s2/t.json"),
                    "name its subfolders that do: b1_s1, b2_s2");
-    assert_refused("d", TEXTS("d/it_1/t.py"), "name one with .json, .json.gz or .json.zst files");
+    assert_refused("d", TEXTS("d/it_1/t.py"), "name one with .json, .json.gz, .json.zst or .pickle files");
 }
 
 static void subfolders_without_a_common_worker_are_a_job_only_if_declared(void **state)

@@ -115,7 +115,7 @@ static void name_block(struct namer *namer, const struct question *question)
         return;
     struct listed_block listed = {
         .size = block->size,
-        .time = block->birth.time - namer->origin,
+        .time = frames.are_older ? UNKNOWN : block->birth.time - namer->origin,
         .address = block->address,
     };
     listed.owner = names_add(&explanation->texts, owner);
@@ -149,7 +149,7 @@ static int compare_questions(const void *a, const void *b)
 static void answer_questions(struct trace *trace, const struct explain_request *request,
                              question_list *questions)
 {
-    struct span_cover counted = {.spans = request->allocated_in, .until = -LATEST_TIME};
+    struct span_cover counted = {.spans = request->allocated_in, .until = BEFORE_THE_HISTORY};
     struct namer namer = {
         .request = request,
         .origin = trace_origin(trace),
@@ -248,6 +248,10 @@ void explain_devices(struct trace *trace, struct window window, const struct sum
             .cause = moments[i].cause,
             .phase = NAME_NONE,
         };
+        explanations[i].unfinished = roles_sum_unfinished(request->naming.roles, &moments[i].live);
+        if (trace->has.layout && moments[i].found)
+            layout_measure(trace, summary->devices.items[i].number, &moments[i], request->naming.roles,
+                           request->list_pieces, &explanations[i].layout);
         add_questions(&questions, &moments[i], &explanations[i], &common_stacks[i]);
     }
     answer_questions(trace, request, &questions);
@@ -269,6 +273,7 @@ void explain_free(struct explanation *explanation)
     owners_free(&explanation->operators);
     owners_free(&explanation->phases);
     names_free(&explanation->texts);
+    layout_free(&explanation->layout);
     free(explanation->blocks.items);
     free(explanation->stack.items);
     *explanation = (struct explanation){0};

@@ -4,6 +4,7 @@
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_EXPLAIN_EXPLAIN_H
 #define TRACEPEAK_ANALYSIS_MEMORY_EXPLAIN_EXPLAIN_H
 
+#include "analysis/memory/explain/layout.h"
 #include "analysis/memory/explain/moment.h"
 #include "analysis/memory/owners/common_stack.h"
 #include "analysis/memory/owners/grouping.h"
@@ -23,6 +24,7 @@ struct explain_request {
     struct moment at;
     struct naming naming;
     bool list_blocks; /* whether each block is wanted, besides the sums */
+    bool list_pieces; /* likewise for the layout, if the trace has it */
     /* NULL, or spans on the trace's clock, ordered by start. Only blocks allocated inside one of them then
      * count, the owners do not add up to the level, and the stack is the one that most of their bytes share.
      */
@@ -32,7 +34,7 @@ struct explain_request {
 /* The texts are numbers in the explanation's `texts`. */
 struct listed_block {
     int64_t size;
-    int64_t time; /* of its allocation */
+    int64_t time; /* of its allocation; UNKNOWN if that was before the history */
     uint64_t address;
     uint32_t owner;
     uint32_t op;     /* its owner under BY_OP */
@@ -53,6 +55,8 @@ struct explanation {
 
     ARRAY(struct listed_block) blocks; /* largest first, then oldest first */
     struct names texts;
+    struct heap_layout layout;
+    int64_t unfinished; /* see roles_sum_unfinished */
 
     /* The event that set the peak, or the request that failed, on the trace's clock. Its bytes are 0 if there
      * is none, and then `phase` is NAME_NONE and `stack` is empty. */

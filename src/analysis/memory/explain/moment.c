@@ -22,6 +22,7 @@ static struct device_moment *take_moment(struct moment_search *search, uint32_t 
         .found = true,
         .time = time,
         .level = search->lifetimes.levels.now[device].allocated,
+        .position = search->lifetimes.levels.applied,
         .live = lifetimes_stop(&search->lifetimes, device),
     };
     return moment;
@@ -105,6 +106,10 @@ struct device_moment *moment_find(struct trace *trace, struct window window, con
         search.by_device[number] = &moments[i];
         lifetimes_follow(&search.lifetimes, number);
     }
+
+    struct lifetime_event older_birth;
+    while (lifetimes_step(&search.lifetimes, BEFORE_THE_HISTORY, &older_birth))
+        continue;
 
     switch (at.kind) {
     case AT_PEAK:

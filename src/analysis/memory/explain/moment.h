@@ -28,9 +28,10 @@ struct moment {
 
 /* One device at its moment. */
 struct device_moment {
-    bool found;    /* false if the device has no such moment; all else is then zero */
-    int64_t time;  /* nanoseconds since time zero */
-    int64_t level; /* allocated bytes */
+    bool found;        /* false if the device has no such moment; all else is then zero */
+    int64_t time;      /* nanoseconds since time zero */
+    int64_t level;     /* allocated bytes */
+    uint64_t position; /* the trace's changes, of all devices, up to and with it */
     /* The event that set the peak, or the request that failed. Zeroed for the other moments, and for a peak
      * that is only the baseline. */
     struct record cause;

@@ -23,9 +23,19 @@ struct namesakes {
     size_t count;
 };
 
+/* The name that a function has in the run which gives it more folders. */
+struct long_name {
+    char *unnumbered;   /* owned */
+    bool shares_a_line; /* with the short name, which makes it the better fit */
+    bool has_rival;     /* another one fits as well */
+};
+
 struct matcher {
     function_list now;
     function_list before;
+    /* Unnumbered names that only one run has, and that the other has with more folders. */
+    struct names short_names;
+    ARRAY(struct long_name) long_names; /* by those */
     struct buffer scratch;
 };
 
@@ -78,6 +88,66 @@ static struct namesakes find_namesakes(const function_list *functions, const cha
     return (struct namesakes){.first = end > start ? &functions->items[start] : NULL, .count = end - start};
 }
 
+static bool has_line(struct namesakes functions, int64_t line)
+{
+    for (size_t i = 0; i < functions.count; i++)
+        if (functions.first[i].line == line)
+            return true;
+    return false;
+}
+
+static void offer_long_name(struct matcher *matcher, struct namesakes shortened, const struct function *offer)
+{
+    uint32_t number = names_add(&matcher->short_names, slice_of(shortened.first->unnumbered));
+    if (number == matcher->long_names.count)
+        *ARRAY_PUSH(matcher->long_names) = (struct long_name){0};
+
+    struct long_name *best = &matcher->long_names.items[number];
+    bool shares_a_line = has_line(shortened, offer->line);
+    if (!best->unnumbered || (shares_a_line && !best->shares_a_line)) {
+        free(best->unnumbered);
+        *best =
+            (struct long_name){.unnumbered = alloc_text(offer->unnumbered), .shares_a_line = shares_a_line};
+    } else if (shares_a_line == best->shares_a_line && strcmp(best->unnumbered, offer->unnumbered) != 0) {
+        best->has_rival = true;
+    }
+}
+
+static void find_long_names(struct matcher *matcher, const function_list *own, const function_list *other)
+{
+    ARRAY_EACH (function, *own) {
+        const char *name = function->unnumbered;
+        if (find_namesakes(other, name).count > 0)
+            continue;
+        for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+            struct namesakes shortened = find_namesakes(other, slash + 1);
+            if (shortened.count > 0 && find_namesakes(own, slash + 1).count == 0)
+                offer_long_name(matcher, shortened, function);
+        }
+    }
+}
+
+/* NULL if it has none, or several. */
+static const char *long_name_of(const struct matcher *matcher, const char *unnumbered)
+{
+    uint32_t number = names_find(&matcher->short_names, slice_of(unnumbered));
+    if (number >= matcher->long_names.count || matcher->long_names.items[number].has_rival)
+        return NULL;
+    return matcher->long_names.items[number].unnumbered;
+}
+
+static void use_long_names(const struct matcher *matcher, function_list *functions)
+{
+    ARRAY_EACH (function, *functions) {
+        const char *long_name = long_name_of(matcher, function->unnumbered);
+        if (!long_name)
+            continue;
+        free(function->unnumbered);
+        function->unnumbered = alloc_text(long_name);
+    }
+    ARRAY_SORT(*functions, compare_functions);
+}
+
 static bool match_in_order(struct namesakes now, struct namesakes before)
 {
     if (now.count != before.count)
@@ -100,6 +170,11 @@ static void write_common_name(const struct matcher *matcher, enum side side, con
 {
     size_t start = out->length;
     pytorch_strip_numbers(out, name);
+    const char *long_name = long_name_of(matcher, buffer_text(out) + start);
+    if (long_name) {
+        out->length = start;
+        buffer_add(out, long_name);
+    }
     struct namesakes now = find_namesakes(&matcher->now, buffer_text(out) + start);
     struct namesakes before = find_namesakes(&matcher->before, buffer_text(out) + start);
     if (now.count <= 1 && before.count <= 1)
@@ -148,6 +223,10 @@ static void subtract(struct matcher *matcher, const struct owners *now, const st
     owners_rank_changes(changes);
     free_functions(&matcher->now);
     free_functions(&matcher->before);
+    names_free(&matcher->short_names);
+    ARRAY_EACH (name, matcher->long_names)
+        free(name->unnumbered);
+    free(matcher->long_names.items);
     buffer_free(&matcher->scratch);
 }
 
@@ -158,6 +237,10 @@ enum grouping owner_changes_find(struct explained_side now, struct explained_sid
     if (now.run->by == before.run->by) {
         matcher.now = list_functions(&now.run->functions);
         matcher.before = list_functions(&before.run->functions);
+        find_long_names(&matcher, &matcher.now, &matcher.before);
+        find_long_names(&matcher, &matcher.before, &matcher.now);
+        use_long_names(&matcher, &matcher.now);
+        use_long_names(&matcher, &matcher.before);
         subtract(&matcher, &now.device->owners, &before.device->owners, changes);
         return now.run->by;
     }

@@ -11,7 +11,7 @@
 unsigned run_explanation_wants(const struct run_explanation_request *request)
 {
     /* The stack that set the peak needs the frames, whatever the grouping. */
-    unsigned wants = WANT_MEMORY | grouping_wants(BY_STACK);
+    unsigned wants = WANT_MEMORY | WANT_LAYOUT | grouping_wants(BY_STACK);
     if (request->list_blocks)
         wants |= WANT_SHAPES;
     return wants;
@@ -22,6 +22,8 @@ static bool check_moment(const struct trace *trace, struct window window, struct
 {
     if (at.kind != AT_TIME)
         return true;
+    if (!trace_require_clock(trace, "--at with a time", error))
+        return false;
     int64_t time = trace_origin(trace) + at.time;
     int64_t end_of_run = MAXIMUM(trace->memory.end, trace->work.end);
     if (time >= window.from && time <= window.to && time <= end_of_run)
@@ -55,10 +57,27 @@ static void measure_layers(struct trace *trace, struct window window, const stru
             .naming = naming,
             .explanation = &result->devices[i],
             .holdings = &result->holdings[i],
-            .axis = request->axis,
+            .axis = ruler_settle(trace, request->axis),
             .columns = request->layer_columns,
         };
         layers_measure(trace, window, &layers, &result->layers[i]);
+    }
+}
+
+/* A line deep in a library says less than the user's line that called it. */
+static void suggest_skip(const struct trace *trace, const struct explanation *device, finding_list *findings)
+{
+    ARRAY_EACH (owner, device->owners.rows) {
+        if (owner->name[0] == '(')
+            continue;
+        struct slice folder = {.data = owner->name, .length = strcspn(owner->name, "/")};
+        if (names_find(&trace->stacks.packages, folder) == NAME_NONE)
+            return;
+        int length = (int)folder.length;
+        findings_add(findings, SEVERITY_NOTE, "the top owner lies in the installed package %.*s", length,
+                     folder.data);
+        findings_advise(findings, "--skip '%.*s/*' names its caller", length, folder.data);
+        return;
     }
 }
 
@@ -70,7 +89,12 @@ bool run_explanation_measure(struct trace *trace, struct window window, const st
         return false;
     if (request->layer_columns > 0 && !ruler_check(trace, request->axis, error))
         return false;
-    if (request->list_blocks && !trace->has.shapes) {
+    if (request->list_pieces && !trace->has.layout) {
+        error_set(error, "a profiler's trace does not say where segments lie, which --segments draws");
+        error_advise(error, "give a snapshot from torch.cuda.memory._dump_snapshot");
+        return false;
+    }
+    if (request->list_blocks && !trace->has.shapes && !trace->has.stacks) {
         findings_add(findings, SEVERITY_NOTE, "it has no input shapes");
         findings_advise(findings, "record with record_shapes=True to see them");
     }
@@ -81,17 +105,24 @@ bool run_explanation_measure(struct trace *trace, struct window window, const st
     result->by = grouping_settle(trace, request->by, request->skips, findings);
     result->has_operators = trace->has.operators;
     result->has_backward = roles.has_backward;
+    result->ends_in_mid_step = roles.ends_in_mid_step;
     result->early_cpu_bytes = roles.early_cpu_bytes;
     if (result->by == BY_FRAME || result->by == BY_STACK)
         list_functions(trace, &result->functions);
 
     struct naming naming = {.by = result->by, .skips = request->skips, .roles = &roles};
     struct explain_request question = {
-        .at = request->at, .naming = naming, .list_blocks = request->list_blocks};
+        .at = request->at,
+        .naming = naming,
+        .list_blocks = request->list_blocks,
+        .list_pieces = request->list_pieces,
+    };
     result->device_count = summary->devices.count;
     result->devices = alloc_zeroed(result->device_count, sizeof *result->devices);
     result->holdings = alloc_zeroed(result->device_count, sizeof *result->holdings);
     explain_devices(trace, window, summary, &question, result->devices, findings);
+    if (result->by == BY_FRAME && result->device_count > 0)
+        suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
     /* Only a picture by owner needs those that hold nothing at the moment, and stacks can be very many. */
     bool draws_owners = request->layer_columns > 0 && request->by != BY_DEFAULT;
     holdings_measure(trace, window, summary, &naming, draws_owners ? NULL : result->devices,

@@ -15,6 +15,7 @@ struct run_explanation_request {
     enum grouping by;
     struct frame_skips skips;
     bool list_blocks;
+    bool list_pieces;     /* of the layout, which the trace must then have */
     enum axis_kind axis;  /* of the layers, which are roles unless a grouping is chosen */
     size_t layer_columns; /* the resolution of the layers; 0 if there is no picture to draw */
 };
@@ -24,9 +25,10 @@ struct run_explanation {
     enum grouping by; /* the one that was asked for, or the nearest that the trace can serve */
     bool has_operators;
     bool has_backward;
+    bool ends_in_mid_step;
     int64_t early_cpu_bytes; /* as in struct block_roles */
-    struct names
-        functions; /* under BY_FRAME and BY_STACK: every Python frame of the trace that could be an owner */
+    /* Under BY_FRAME and BY_STACK: every Python frame of the trace that could be an owner. */
+    struct names functions;
     size_t device_count;
     struct explanation *devices;
     struct holdings *holdings;

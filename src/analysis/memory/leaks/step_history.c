@@ -205,10 +205,16 @@ static bool has_too_few(const struct step_history *history)
     return false;
 }
 
-static void warn_of_few_steps(const struct step_history *history, finding_list *findings)
+static void warn_of_few_steps(const struct trace *trace, const struct step_history *history,
+                              finding_list *findings)
 {
     size_t count = history->steps.count;
-    if (count == 0) {
+    if (trace->has.stacks && has_too_few(history)) {
+        findings_add(findings, SEVERITY_WARNING, "its history has %s, too few to show growth",
+                     units_amount((int64_t)count, "step").text);
+        findings_advise(findings,
+                        "record three or more of an optimizer's steps, or name other spans with --span");
+    } else if (count == 0) {
         findings_add(findings, SEVERITY_WARNING, "it has no steps, so growth cannot be judged");
         findings_advise(findings,
                         "record with schedule=torch.profiler.schedule(...) and call prof.step(), or "
@@ -234,8 +240,7 @@ static void warn_of_uneven_growth(const struct summary *summary, const struct st
         findings_add(
             findings, SEVERITY_WARNING, "%s grew by %s, but in only %" PRId64 " of %" PRId64 " steps",
             summary->devices.items[i].name, units_bytes(growth->net).text, growth->rising, growth->steps);
-        findings_advise(findings,
-                        "record more steps, with schedule(active=...), to tell a leak from late warm-up");
+        findings_advise(findings, "record more steps to tell a leak from late warm-up");
     }
 }
 
@@ -270,7 +275,7 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
     if (request->pattern && spans.count == 0) {
         free(spans.items);
         error_set(error, "no host span matches --span '%s'", request->pattern);
-        error_advise(error, "`tracepeak time` lists the names, and record_function adds your own");
+        error_advise(error, "%s, and record_function adds your own", window_advice_on_names(trace));
         return false;
     }
 
@@ -281,7 +286,7 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
     measure_devices(trace, summary, &spans, history);
     if (!is_steady(history) && !summary->of_reserved)
         find_owners(trace, window, summary, request, &spans, history, findings);
-    warn_of_few_steps(history, findings);
+    warn_of_few_steps(trace, history, findings);
     warn_of_uneven_growth(summary, history, findings);
     warn_of_unseen_growth(summary, history, findings);
     free(spans.items);

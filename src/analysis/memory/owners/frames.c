@@ -38,6 +38,7 @@ struct frame_finder {
     const struct record *next;     /* the first span that has not been looked at; NULL at the end */
     struct thread_frames *threads; /* by the trace's number */
     uint32_t main_thread;
+    frame_stack carried; /* scratch space */
 };
 
 static bool is_skipped(struct frame_skips skips, const char *frame_name)
@@ -48,12 +49,12 @@ static bool is_skipped(struct frame_skips skips, const char *frame_name)
     return false;
 }
 
-static const struct name_facts *facts_of(struct frame_finder *finder, const struct record *span)
+static const struct name_facts *facts_of(struct frame_finder *finder, uint32_t name_number)
 {
-    struct name_facts *facts = &finder->facts[span->span.name];
+    struct name_facts *facts = &finder->facts[name_number];
     if (facts->known)
         return facts;
-    const char *name = trace_span_name(finder->trace, span);
+    const char *name = names_text(&finder->trace->names, name_number);
     bool skipped = is_skipped(finder->skips, name) || pytorch_is_generated_frame(name);
     enum stack_frame_kind own_kind =
         pytorch_is_internal_frame(name) ? STACK_FRAME_INTERNAL : STACK_FRAME_USER_CALL;
@@ -69,7 +70,7 @@ static const struct name_facts *facts_of(struct frame_finder *finder, const stru
 
 static enum stack_frame_kind kind_of(struct frame_finder *finder, const struct record *span)
 {
-    const struct name_facts *facts = facts_of(finder, span);
+    const struct name_facts *facts = facts_of(finder, span->span.name);
     if (facts->is_module)
         return STACK_FRAME_MODULE;
     if (span->kind == RECORD_FRAME)
@@ -87,7 +88,7 @@ static enum stack_frame_kind kind_of(struct frame_finder *finder, const struct r
 
 static enum phase_claim claim_of(struct frame_finder *finder, const struct record *span)
 {
-    const struct name_facts *facts = facts_of(finder, span);
+    const struct name_facts *facts = facts_of(finder, span->span.name);
     if (!(span->flags & RECORD_PHASE) || facts->is_module)
         return PHASE_CLAIM_NONE;
     return facts->is_wrapper_phase ? PHASE_CLAIM_WEAK : PHASE_CLAIM_STRONG;
@@ -204,9 +205,45 @@ struct frame_finder *frames_open(struct trace *trace, struct frame_skips skips)
     return finder;
 }
 
+static enum stack_frame_kind kind_of_carried(struct frame_finder *finder, const struct carried_frame *frame)
+{
+    const struct name_facts *facts = facts_of(finder, frame->name);
+    if (frame->kind == CARRIED_CALL)
+        return facts->kind_of_call;
+    if (frame->kind == CARRIED_NODE)
+        return STACK_FRAME_NODE;
+    return facts->is_helper ? STACK_FRAME_HELPER : STACK_FRAME_OPERATOR;
+}
+
+static struct frames carried_frames(struct frame_finder *finder, struct occasion occasion)
+{
+    const struct trace *trace = finder->trace;
+    const frame_stack *annotations = open_frames(&finder->threads[finder->main_thread], occasion.time);
+    finder->carried.count = 0;
+    ARRAY_EACH (annotation, *annotations)
+        if (annotation->kind != STACK_FRAME_STEP)
+            *ARRAY_PUSH(finder->carried) = *annotation;
+
+    const struct carried_stack *stack = &trace->stacks.list.items[occasion.thread];
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct carried_frame *frame = &trace->stacks.frames.items[stack->first + i];
+        struct stack_frame converted = {.name = names_text(&trace->names, frame->name),
+                                        .kind = kind_of_carried(finder, frame)};
+        *ARRAY_PUSH(finder->carried) = converted;
+    }
+    return (struct frames){
+        .own = &finder->carried,
+        .main_thread = &finder->carried,
+        .are_carried = true,
+        .are_older = occasion.time == BEFORE_THE_HISTORY,
+    };
+}
+
 struct frames frames_at(struct frame_finder *finder, struct occasion occasion)
 {
     take_spans_until(finder, occasion.time);
+    if (finder->trace->has.stacks)
+        return carried_frames(finder, occasion);
     const frame_stack *own = open_frames(&finder->threads[occasion.thread], occasion.time);
     const frame_stack *main_thread = open_frames(&finder->threads[finder->main_thread], occasion.time);
     return (struct frames){.own = own, .main_thread = main_thread};
@@ -219,6 +256,7 @@ void frames_close(struct frame_finder *finder)
         free(finder->threads[i].stack.items);
     free(finder->threads);
     free(finder->facts);
+    free(finder->carried.items);
     forward_calls_free(finder->forward_calls);
     cursor_close(finder->cursor);
     free(finder);

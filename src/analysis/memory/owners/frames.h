@@ -1,7 +1,7 @@
 /* frames.h - what was running when a block was allocated or freed: its frames.
  * Here a frame is any call or annotation, and a Python call is one kind. frames_at is the only source of
- * them, so nothing that names owners knows that they come from spans. One sweep over the host spans; memory
- * follows the number of spans that are open at once. */
+ * them, whether they come from spans or from a stack that the event carries. One sweep over the host spans;
+ * memory follows the number of spans that are open at once. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_OWNERS_FRAMES_H
 #define TRACEPEAK_ANALYSIS_MEMORY_OWNERS_FRAMES_H
 
@@ -59,6 +59,8 @@ typedef ARRAY(struct stack_frame) frame_stack;
 struct frames {
     const frame_stack *own;         /* on the event's thread */
     const frame_stack *main_thread; /* at the same time, on the thread that runs the steps; may be `own` */
+    bool are_carried;               /* the event has a stack, which follows the annotations in `own` */
+    bool are_older;                 /* so has a block from before the history, and it has no annotations */
 };
 
 struct frame_finder;

@@ -77,10 +77,27 @@ static void warn_of_idle_skips(const struct trace *trace, struct frame_skips ski
     }
 }
 
+static enum grouping settle_for_stacks(const struct trace *trace, enum grouping by, finding_list *findings)
+{
+    if (by == BY_MODULE) {
+        findings_add(findings, SEVERITY_WARNING, "its stacks name no modules, so owners are frames");
+        findings_advise(findings, "a profiler's trace with with_stack=True has them");
+        return BY_FRAME;
+    }
+    if ((by == BY_OP || by == BY_OUTER_OP) && !trace->has.operators) {
+        findings_add(findings, SEVERITY_WARNING, "its stacks name no operators, so owners are frames");
+        findings_advise(findings, "record with stacks=\"all\" to have them");
+        return BY_FRAME;
+    }
+    return by == BY_DEFAULT ? BY_FRAME : by;
+}
+
 enum grouping grouping_settle(const struct trace *trace, enum grouping by, struct frame_skips skips,
                               finding_list *findings)
 {
     warn_of_idle_skips(trace, skips, findings);
+    if (trace->has.stacks)
+        return settle_for_stacks(trace, by, findings);
     if (trace->has.frames)
         return by == BY_DEFAULT ? BY_FRAME : by;
     if (!trace->has.operators && by == BY_DEFAULT)
@@ -172,6 +189,8 @@ struct slice grouping_operator_name(struct frames frames)
 
 struct slice grouping_phase(struct frames frames)
 {
+    if (frames.are_older)
+        return slice_of(PHASE_OLDER);
     const struct stack_frame *phase = innermost(frames.own, is_strong_phase);
     /* On a GPU the backward pass has a thread of its own, and its annotation stays on the main one. */
     if (!phase && frames.main_thread != frames.own)
@@ -214,8 +233,9 @@ static struct slice name_user_call(struct frames frames, struct buffer *scratch)
 {
     const struct stack_frame *frame = innermost(frames.own, is_user_call_or_node);
     if (!frame)
-        return grouping_operator_name(frames);
-    if (!is_node(frame))
+        return frames.are_carried ? slice_of(OUTSIDE_USER_CALLS) : grouping_operator_name(frames);
+    /* A stack does not say which forward operator a node is for. */
+    if (!is_node(frame) || frames.are_carried)
         return slice_of(frame->name);
     if (frame->forward_call)
         return with_backward_suffix(slice_of(frame->forward_call), scratch);

@@ -10,6 +10,8 @@
 #include "model/trace.h"
 
 #define OUTSIDE_MODULES "(outside any module)"
+#define OUTSIDE_USER_CALLS "(no user frame)"
+#define PHASE_OLDER "(before the history)"
 #define OWNER_OPTIMIZER "(optimizer)"
 
 /* Follows the module or the call that a block from the backward pass goes to. */

@@ -113,12 +113,13 @@ static void forget_blocks(struct block_table *table, int64_t level)
 
 bool lifetimes_are_guessed(const struct device *device)
 {
-    return device->addressed == 0;
+    return device->addressed == 0 && !device->has_opening;
 }
 
 void lifetimes_open(struct lifetimes *lifetimes, struct trace *trace)
 {
     *lifetimes = (struct lifetimes){.tables = alloc_zeroed(trace->devices.count, sizeof *lifetimes->tables)};
+    lifetimes->allocations = trace->older.blocks.count;
     levels_open(&lifetimes->levels, trace);
 }
 
@@ -134,8 +135,42 @@ void lifetimes_follow(struct lifetimes *lifetimes, uint32_t device)
     };
 }
 
+/* Returns false if there is none left. */
+static bool give_older_block(struct lifetimes *lifetimes, struct lifetime_event *event)
+{
+    const struct older_memory *older = &lifetimes->levels.trace->older;
+    while (lifetimes->older_blocks_passed < older->blocks.count) {
+        size_t place = lifetimes->older_blocks_passed;
+        lifetimes->older_blocks_passed++;
+        const struct older_block *block = &older->blocks.items[place];
+        struct block_table *table = &lifetimes->tables[block->device];
+        if (!table->followed || block->stack == NAME_NONE || block->is_pending)
+            continue;
+
+        struct record birth = {
+            .kind = RECORD_LEVEL,
+            .time = BEFORE_THE_HISTORY,
+            .device = block->device,
+            .thread = block->stack,
+            .memory = {.bytes = block->size, .address = block->address},
+        };
+        int64_t level = lifetimes->levels.now[block->device].allocated;
+        *event = (struct lifetime_event){
+            .change = {.event = birth, .kind = CHANGE_ASIDE, .before = level, .after = level},
+            .born = add_block(table, block->address, &birth),
+        };
+        event->born->serial = place;
+        table->older -= block->size;
+        return true;
+    }
+    return false;
+}
+
 bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_event *event)
 {
+    if (lifetimes->older_blocks_passed < lifetimes->levels.trace->older.blocks.count &&
+        give_older_block(lifetimes, event))
+        return true;
     if (!levels_step(&lifetimes->levels, until, &event->change))
         return false;
     event->died = NULL;

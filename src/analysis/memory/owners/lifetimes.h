@@ -21,10 +21,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The time of birth of a block that was there before the first event. */
+#define BEFORE_THE_HISTORY (-LATEST_TIME - 1)
+
 /* When and where a block was allocated or freed, or a request failed. */
 struct occasion {
     int64_t time;    /* nanoseconds on the trace's clock */
-    uint32_t thread; /* the trace's number for it */
+    uint32_t thread; /* the trace's number for it, or for the stack that the event carries */
 };
 
 struct block {
@@ -58,7 +61,8 @@ struct lifetimes {
     struct levels levels;
     struct block_table *tables; /* by the device's number */
     struct block last_died;
-    uint64_t allocations; /* so far, on all devices */
+    uint64_t allocations; /* so far, on all devices, after one for each of the trace's older blocks */
+    size_t older_blocks_passed;
 };
 
 /* The occasion of a memory event: the birth of the block that it allocates, or the death of one. */
@@ -79,12 +83,13 @@ void lifetimes_open(struct lifetimes *lifetimes, struct trace *trace);
 void lifetimes_follow(struct lifetimes *lifetimes, uint32_t device);
 
 /* Applies the next event and describes it. Returns false, and does nothing, if that event is later than
- * `until` or there is none. */
+ * `until` or there is none. First, whatever `until` is, come the births of the older blocks whose stacks the
+ * trace knows, each as a CHANGE_ASIDE at BEFORE_THE_HISTORY. */
 bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_event *event);
 
-/* The bytes from before the trace that a followed device still holds: its baseline, less each free that ended
- * no known block. After CHANGE_RESTARTED it starts from the level there. It can be negative only where levels
- * are sums from 0. */
+/* The bytes from before the trace that a followed device still holds, in no known block: its baseline, less
+ * those older blocks and each free that ended no known block. After CHANGE_RESTARTED it starts from the level
+ * there. It can be negative only where levels are sums from 0. */
 int64_t lifetimes_older(const struct lifetimes *lifetimes, uint32_t device);
 
 /* Stops following the device, and hands over what it holds now. The caller frees `blocks.items`. */

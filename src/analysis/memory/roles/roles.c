@@ -121,9 +121,27 @@ static bool seems_to_end_in_mid_step(const struct trace *trace, const struct rol
     return sweep->unfinished > largest_rise / NOTABLE_PART;
 }
 
+/* No span reaches back to such a birth, so its stack must tell. */
+static struct loop_place place_of_older_block(const struct trace *trace, const struct block *block)
+{
+    const struct carried_stack *stack = &trace->stacks.list.items[block->birth.thread];
+    return (struct loop_place){.in_backward = stack->in_backward,
+                               .optimizer_step = stack->in_optimizer ? UINT32_MAX : 0};
+}
+
+/* A stack tells better than a time: one device's backward pass may run while another's events do not. */
+static struct loop_place place_of_event(struct role_sweep *sweep, const struct trace *trace,
+                                        const struct record *event)
+{
+    struct loop_place place = passes_at(&sweep->passes, event->time);
+    if (trace->has.stacks)
+        place.in_backward = trace->stacks.list.items[event->thread].in_backward;
+    return place;
+}
+
 static size_t count_events(const struct trace *trace)
 {
-    size_t count = 0;
+    size_t count = trace->older.blocks.count;
     ARRAY_EACH (device, trace->devices)
         count += device->events;
     return count;
@@ -148,7 +166,9 @@ void roles_measure(struct trace *trace, const struct summary *summary, struct bl
     while (lifetimes_step(&lifetimes, LATEST_TIME, &event)) {
         if (!event.died && !event.born)
             continue;
-        struct loop_place place = passes_at(&sweep.passes, event.change.event.time);
+        bool is_older = event.born && event.born->birth.time == BEFORE_THE_HISTORY;
+        struct loop_place place = is_older ? place_of_older_block(trace, event.born)
+                                           : place_of_event(&sweep, trace, &event.change.event);
         if (event.died)
             take_death(&sweep, event.died, place);
         if (event.born)
@@ -157,19 +177,41 @@ void roles_measure(struct trace *trace, const struct summary *summary, struct bl
     roles->early_cpu_bytes = sum_early_cpu_bytes(&sweep, &lifetimes, summary);
     lifetimes_close(&lifetimes);
 
-    roles->has_operators = trace->has.operators;
+    roles->may_lack_backward = !trace->has.operators && !trace->has.stacks;
+    roles->lacks_history = trace_lacks_history(trace);
+    roles->has_lost_start = trace_has_lost_start(trace);
     roles->has_backward = sweep.passes.has_backward;
     roles->ends_in_mid_step = seems_to_end_in_mid_step(trace, &sweep, largest_rise);
+    roles->last_finish = sweep.passes.optimizer_steps.count > 0 ? sweep.last_finish : LATEST_TIME;
     passes_close(&sweep.passes);
+}
+
+int64_t roles_sum_unfinished(const struct block_roles *roles, const struct live_memory *live)
+{
+    if (!roles->ends_in_mid_step)
+        return 0;
+    int64_t bytes = 0;
+    ARRAY_EACH (block, live->blocks)
+        if (block->birth.time >= roles->last_finish && roles_of_block(roles, block) == ROLE_PERSISTENT)
+            bytes += block->size;
+    return bytes;
 }
 
 void roles_describe(const struct block_roles *roles, finding_list *findings)
 {
-    if (!roles->has_backward) {
+    if (roles->lacks_history) {
+        findings_add(findings, SEVERITY_NOTE,
+                     "no block is seen to be freed, so activations count as persistent");
+    } else if (!roles->has_backward && roles->has_lost_start) {
+        findings_add(
+            findings, SEVERITY_NOTE,
+            "what is left of its history has no backward pass, so any activations count as persistent "
+            "or as forward temporaries");
+    } else if (!roles->has_backward) {
         findings_add(findings, SEVERITY_NOTE,
                      "it shows no backward pass, so roles cannot tell activations: what is freed counts as "
                      "forward temporaries, and the rest as persistent");
-        if (!roles->has_operators)
+        if (roles->may_lack_backward)
             findings_advise(findings, "if the run had one, record with ProfilerActivity.CPU, or make its "
                                       "export again with this version");
     } else if (roles->ends_in_mid_step) {

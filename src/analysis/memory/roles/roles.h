@@ -30,13 +30,16 @@ enum role {
 
 /* Empty when zeroed. */
 struct block_roles {
-    uint8_t *by_serial; /* an enum role for each allocation */
-    bool has_operators; /* without them, a backward pass may have been left out */
+    uint8_t *by_serial;     /* an enum role for each allocation */
+    bool may_lack_backward; /* it has nothing that would have shown a backward pass */
+    bool lacks_history;     /* it has blocks, but no allocation or free */
+    bool has_lost_start;    /* so older blocks have stacks, which can give them any role */
     bool has_backward;
     /* What the CPU allocates before the first activation and never frees. The weights are among that, if the
      * trace has them, and no leak is. */
     int64_t early_cpu_bytes;
     bool ends_in_mid_step; /* so activations that it had no time to free count as persistent */
+    int64_t last_finish;   /* when the last step with an optimizer's ended; LATEST_TIME if none did */
 };
 
 /* Such as "optimizer state". */
@@ -53,6 +56,9 @@ static inline enum role roles_of_block(const struct block_roles *roles, const st
 {
     return (enum role)roles->by_serial[block->serial];
 }
+
+/* The live bytes that count as persistent, but were allocated in a step that the trace does not finish. */
+int64_t roles_sum_unfinished(const struct block_roles *roles, const struct live_memory *live);
 
 /* Adds a note on what the roles cannot tell in this trace, if anything. */
 void roles_describe(const struct block_roles *roles, finding_list *findings);

@@ -1,0 +1,129 @@
+"""Write a small synthetic snapshot whose figures can be worked out in the head. Sizes are MiB.
+
+The weights, 100, are older than the history. Each step then does this:
+
+    forward      frees the gradients; allocates the activations, 400, and for a moment 50 more
+    backward     allocates the gradients, 100, and for a moment 150 more; frees the activations
+    optimizer    allocates its state, 200, the first time; and for a moment 300 more
+
+So the first step peaks at 750 and the others at 950, and all end at 400.
+"""
+
+import argparse
+import pickle
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "traces"))
+import allocator  # noqa: E402
+from allocator import MIB  # noqa: E402
+from synthesize_snapshots import ENGINE, OPTIMIZER_STEP, autograd_node, frame, installed, native  # noqa: E402
+
+
+class Script:
+    def __init__(self, options, capacity):
+        self.options = options
+        self.process = allocator.Process(context=options.context, is_recording=False)
+        self.device = allocator.Allocator(self.process, capacity=capacity * MIB)
+
+    def own(self, filename, line, name):
+        return [frame(f"{self.options.project}/{filename}", line, name)]
+
+    def recorded(self, stack):
+        """Each entry takes a millisecond."""
+        self.process.time_us += 1000
+        return [item for item in stack if self.options.stacks == "all" or item["filename"].endswith(".py")]
+
+    def allocate(self, size, stack):
+        return self.device.allocate(size * MIB, self.recorded(stack))
+
+    def free(self, block, stack):
+        self.device.free(block, self.recorded(stack))
+
+    @contextmanager
+    def annotation(self, name, is_wanted):
+        if is_wanted:
+            self.process.annotate("START", name)
+        yield
+        if is_wanted:
+            self.process.annotate("END", name)
+
+
+def train(options):
+    script = Script(options, capacity=10_000)
+    main = script.own("train.py", 5, "step")
+    layer = (native("at::_ops::addmm::call(at::Tensor const&)") + installed("lib/ops.py", 7, "helper")
+             + script.own("scripts/../text/model.py", 20, "forward") + main)
+    other_layer = script.own("vision/model.py", 30, "forward") + main
+    node = autograd_node("AddmmBackward0")
+    optimizer = OPTIMIZER_STEP + script.own("train.py", 8, "step")
+
+    script.allocate(100, main)
+    script.process.is_recording = True
+    gradients = state = None
+    for step in range(options.steps):
+        with script.annotation(f"ProfilerStep#{step + 7}", options.profiler_steps):
+            if gradients:
+                script.free(gradients, main)
+            if options.leak:
+                script.allocate(options.leak, script.own("train.py", 6, "log"))
+            activations = script.allocate(options.activations, layer)
+            script.free(script.allocate(50, other_layer), other_layer)
+            gradients = script.allocate(100, node)
+            script.free(script.allocate(150, node), node)
+            script.free(activations, ENGINE)
+            with script.annotation("Optimizer.step#AdamW.step", "external_annotations" not in options.without):
+                state = state or script.allocate(200, optimizer)
+                script.free(script.allocate(300, optimizer), optimizer)
+    return script.device
+
+
+def fail(options):
+    """On a device of 310, a segment of 300 is left with three blocks and three gaps of 50 each."""
+    script = Script(options, capacity=310)
+    script.process.is_recording = True
+    cache = script.own("serve.py", 3, "cache")
+    script.free(script.allocate(300, cache), cache)
+    for block in [script.allocate(50, cache) for _ in range(6)][::2]:
+        script.free(block, cache)
+    try:
+        script.allocate(options.failing_request, script.own("serve.py", 9, "answer"))
+    except allocator.OutOfMemory:
+        return script.device
+    sys.exit("the request did not fail")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--steps", type=int, default=4)
+    parser.add_argument("--activations", type=int, default=400)
+    parser.add_argument("--leak", type=int, default=0, help="what each step keeps")
+    parser.add_argument("--profiler-steps", action="store_true", help="annotate the steps, from ProfilerStep#7 on")
+    parser.add_argument("--project", default="/workspace/project", help="the folder of the user's own files")
+    parser.add_argument("--stacks", choices=["all", "python"], default="all")
+    parser.add_argument("--context", choices=["all", "alloc", "state"], default="all")
+    parser.add_argument("--without", action="append", default=[], metavar="KEY",
+                        choices=["segments", "device_traces", "external_annotations", "time_us"])
+    parser.add_argument("--start-late", type=int, default=0, metavar="ENTRIES", help="leave out the history's start")
+    parser.add_argument("--stop-early", type=int, default=0, metavar="ENTRIES", help="leave out the history's end")
+    parser.add_argument("--failing-request", type=int, help="do not train, but fragment a segment and ask for this")
+    options = parser.parse_args()
+
+    device = fail(options) if options.failing_request else train(options)
+    del device.history[len(device.history) - options.stop_early:]
+    del device.history[:options.start_late]
+    snapshot = allocator.snapshot([device])
+    for key in options.without:
+        if key == "time_us":
+            for entry in device.history:
+                del entry[key]
+        else:
+            snapshot[key] = []
+    options.path.parent.mkdir(parents=True, exist_ok=True)
+    options.path.write_bytes(pickle.dumps(snapshot, 4))
+
+
+if __name__ == "__main__":
+    main()
