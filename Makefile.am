@@ -10,9 +10,30 @@ noinst_LIBRARIES = libcore.a libchart.a
 tracepeak_LDADD = libchart.a libcore.a $(READ_LIBS) $(DRAW_LIBS)
 
 man1_MANS = tracepeak.1
-CLEANFILES = tracepeak.1 fuzz-readers fuzz-snapshot-reader unit-neon
+CLEANFILES = page-assets.c tracepeak.1 fuzz-readers fuzz-snapshot-reader unit-neon
 tracepeak.1: tracepeak$(EXEEXT) $(srcdir)/build-aux/make-manual
 	$(AM_V_GEN)AWK='$(AWK)' $(srcdir)/build-aux/make-manual ./tracepeak$(EXEEXT) > $@.new && mv $@.new $@
+
+# The page's script is these modules joined. Each comes after those that it imports.
+page_scripts = \
+	src/page/script/format.js \
+	src/page/script/series.js \
+	src/page/script/view.js \
+	src/page/script/axes.js \
+	src/page/script/curves.js \
+	src/page/script/charts.js \
+	src/page/script/commands.js \
+	src/page/script/rows.js \
+	src/page/script/details.js \
+	src/page/script/pointer.js \
+	src/page/script/controls.js \
+	src/page/script/main.js
+
+nodist_tracepeak_SOURCES = page-assets.c
+page-assets.c: build-aux/embed src/page/page.css $(page_scripts) Makefile
+	$(AM_V_GEN)(cd $(srcdir) && echo '#include "page/assets.h"' && \
+	    build-aux/embed assets_style src/page/page.css && \
+	    build-aux/embed assets_script $(page_scripts)) > $@.new && mv $@.new $@
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = build-aux/completion/tracepeak
@@ -20,8 +41,11 @@ dist_doc_DATA = README.md LICENSE
 
 EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md bootstrap environment.yml docs output/README.md \
 	traces build-aux/check-includes build-aux/fetch-arm-libraries build-aux/make-manual \
-	build-aux/run_docs.py \
-	tests/bench tests/cli tests/fixtures tests/fuzz tests/run-cli
+	build-aux/run_docs.py build-aux/embed src/page/page.css src/page/script \
+	tests/bench tests/cli tests/fixtures tests/fuzz tests/page tests/run-cli
+
+dist-hook:
+	rm -rf $(distdir)/tests/page/node_modules
 
 # Tests
 
@@ -82,13 +106,16 @@ coverage:
 	$(MAKE) -C coverage-build check TESTS=tests/run-cli
 	gcovr --root $(abs_srcdir) --filter '$(realpath $(srcdir))/src/' --fail-under-line 90 coverage-build
 
+check-page: tracepeak$(EXEEXT)
+	TRACEPEAK_BUILD='$(abs_builddir)' $(srcdir)/tests/page/run
+
 bench: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py ./tracepeak$(EXEEXT) $(BENCH_FLAGS)
 
 manual: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/build-aux/run_docs.py --update ./tracepeak$(EXEEXT)
 
-.PHONY: fuzz fuzz-snapshots check-neon coverage bench manual
+.PHONY: fuzz fuzz-snapshots check-neon check-page coverage bench manual
 
 # Sources: a list for each folder, in the order of the layers
 
@@ -417,6 +444,12 @@ libcore_a_SOURCES += \
 	src/analysis/memory/summary.h
 
 libcore_a_SOURCES += \
+	src/analysis/memory/atlas/atlas.c \
+	src/analysis/memory/atlas/atlas.h \
+	src/analysis/memory/atlas/stretches.c \
+	src/analysis/memory/atlas/stretches.h
+
+libcore_a_SOURCES += \
 	src/analysis/memory/explain/explain.c \
 	src/analysis/memory/explain/explain.h \
 	src/analysis/memory/explain/holdings.c \
@@ -510,6 +543,8 @@ libcore_a_SOURCES += \
 	src/report/folded.h \
 	src/report/formats.c \
 	src/report/formats.h \
+	src/report/html.c \
+	src/report/html.h \
 	src/report/json.c \
 	src/report/json.h \
 	src/report/markdown.c \
@@ -539,6 +574,19 @@ libcore_a_SOURCES += \
 	src/report/export/window.h \
 	src/report/export/writer.c \
 	src/report/export/writer.h
+
+tracepeak_SOURCES += \
+	src/page/assets.h \
+	src/page/frame.c \
+	src/page/frame.h \
+	src/page/index.c \
+	src/page/index.h \
+	src/page/page.c \
+	src/page/page.h \
+	src/page/run_data.c \
+	src/page/run_data.h \
+	src/views/experiment_page.c \
+	src/views/experiment_page.h
 
 libcore_a_SOURCES += \
 	src/chart/figure.c \
@@ -882,6 +930,9 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/test_steps.c \
 	tests/unit/analysis/memory/test_summary.c \
 	tests/unit/analysis/memory/test_summary_of_cycles.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/analysis/memory/atlas/test_atlas.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/explain/test_explain.c \

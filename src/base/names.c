@@ -32,14 +32,19 @@ static uint64_t last_word(struct slice name)
     return word;
 }
 
-static uint32_t hash_of(struct slice name)
+uint64_t names_hash(struct slice name)
 {
     uint64_t hash = name.length;
     for (size_t i = 0; i + WORD_BYTES < name.length; i += WORD_BYTES)
         hash = mix(hash, load_word(name.data + i));
     hash = mix(hash, last_word(name));
     /* Names often differ only in their last byte, which needs one more round to reach the lowest bits. */
-    return (uint32_t)mix(hash, 0);
+    return mix(hash, 0);
+}
+
+static uint32_t hash_of(struct slice name)
+{
+    return (uint32_t)names_hash(name);
 }
 
 static bool has_name(const struct names *names, uint32_t number, struct slice name, uint32_t hash)

@@ -49,6 +49,9 @@ static inline uint32_t names_count(const struct names *names)
     return (uint32_t)names->entries.count;
 }
 
+/* A number that is the same for equal names, in any table and any process, and nearly never for others. */
+uint64_t names_hash(struct slice name);
+
 /* Forgets the names and keeps the memory. */
 void names_clear(struct names *names);
 

@@ -201,6 +201,27 @@ void text_file_name(struct buffer *out, const char *text)
         buffer_add(out, "_");
 }
 
+void text_markup(struct buffer *out, const char *text)
+{
+    struct buffer printable = {0};
+    text_printable(&printable, text, false);
+    char *escaped = g_markup_escape_text(buffer_text(&printable), -1);
+    buffer_add(out, escaped);
+    g_free(escaped);
+    buffer_free(&printable);
+}
+
+void text_shell_word(struct buffer *out, const char *text)
+{
+    if (text[0] != '\0' && text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./")] == '\0') {
+        buffer_add(out, text);
+        return;
+    }
+    char *quoted = g_shell_quote(text);
+    buffer_add(out, quoted);
+    g_free(quoted);
+}
+
 void text_link_address(struct buffer *out, const char *path)
 {
     char *address = g_uri_escape_string(path, "/", false);

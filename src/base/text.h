@@ -32,6 +32,12 @@ void text_shorten(struct buffer *out, const char *text, size_t width);
 /* One harmless part of a path: never empty, hidden or like an option, and short enough to take a suffix. */
 void text_file_name(struct buffer *out, const char *text);
 
+/* One printable line, as text of HTML or the value of an attribute. */
+void text_markup(struct buffer *out, const char *text);
+
+/* One word for a shell, in quotes if it needs them. */
+void text_shell_word(struct buffer *out, const char *text);
+
 /* A path as the address of a link, with all but slashes and plain characters escaped. */
 void text_link_address(struct buffer *out, const char *path);
 

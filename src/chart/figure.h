@@ -51,6 +51,7 @@ enum line_role {
 
 struct line {
     enum line_role role;
+    size_t run; /* its place among those that are shown */
     const struct curve *curve;
     const gap_list *gaps; /* where it is broken */
     int64_t offset;       /* bytes taken off every level */

@@ -2,7 +2,12 @@
 #ifndef TRACEPEAK_CHART_PICTURE_H
 #define TRACEPEAK_CHART_PICTURE_H
 
-enum image_format { IMAGE_PNG, IMAGE_SVG, IMAGE_PDF };
+enum image_format {
+    IMAGE_PNG,
+    IMAGE_SVG,
+    IMAGE_PDF,
+    IMAGE_HTML, /* page/ writes this, and nothing here draws it */
+};
 
 enum { POINTS_PER_INCH = 72 };
 

@@ -1,10 +1,13 @@
 #include "cli/gallery.h"
 
 #include "base/threads.h"
+#include "base/units.h"
 #include "chart/canvas.h"
 #include "chart/timeline.h"
 #include "cli/outputs.h"
 #include "cli/process/painters.h"
+#include "runs/file_name.h"
+#include "views/experiment_page.h"
 #include "views/figures/plot.h"
 
 #include <sys/resource.h>
@@ -26,9 +29,17 @@ static size_t number_of(const struct gallery *gallery, const struct experiment_r
     return (size_t)(result - gallery->runner->results.items);
 }
 
+static bool makes_pages(const struct gallery *gallery)
+{
+    return gallery->picture.format == IMAGE_HTML;
+}
+
 static void choose_paths(struct gallery *gallery, const char *folder)
 {
     struct session *session = gallery->runner->session;
+    /* First, so that an experiment of that name gives way. */
+    if (makes_pages(gallery) && session->experiments.count > 1)
+        gallery->index_path = outputs_choose_path(session, folder, "index", ".html");
     ARRAY_EACH (experiment, session->experiments) {
         struct gallery_item item = {0};
         if (session->args->output.file)
@@ -90,6 +101,25 @@ static bool compose(struct gallery *gallery, const struct experiment_result *res
     return true;
 }
 
+/* Makes the item's file in this process. */
+static void render(struct gallery *gallery, const struct experiment_result *result,
+                   const struct timeline *figure)
+{
+    struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
+    struct buffer bytes = {0};
+    struct error error;
+    bool is_made = true;
+    if (makes_pages(gallery))
+        experiment_page_write(result, figure, gallery->options, &bytes);
+    else
+        is_made = timeline_draw(figure, gallery->picture, &bytes, &error);
+    if (is_made)
+        write_item(gallery, item, buffer_slice(&bytes));
+    else
+        close_item(gallery, item, &error);
+    buffer_free(&bytes);
+}
+
 static void *read_only_experiment(void *argument)
 {
     struct gallery *gallery = argument;
@@ -99,7 +129,7 @@ static void *read_only_experiment(void *argument)
 }
 
 /* A single picture is drawn in this process, which can then load the fonts while another thread reads. */
-static void draw_only_picture(struct gallery *gallery)
+static void make_only_item(struct gallery *gallery)
 {
     struct gallery_item *item = &gallery->items.items[0];
     if (!open_item(gallery, item))
@@ -108,22 +138,16 @@ static void draw_only_picture(struct gallery *gallery)
     bool reads_beside = false;
     if (gallery->runner->session->threads > 1)
         reads_beside = threads_start(&reader, read_only_experiment, gallery);
-    canvas_warm_up();
+    if (!makes_pages(gallery))
+        canvas_warm_up();
     if (reads_beside)
         pthread_join(reader, NULL);
     else
         read_only_experiment(gallery);
 
     struct timeline figure = {0};
-    if (compose(gallery, &gallery->runner->results.items[0], &figure)) {
-        struct buffer bytes = {0};
-        struct error error;
-        if (timeline_draw(&figure, gallery->picture, &bytes, &error))
-            write_item(gallery, item, buffer_slice(&bytes));
-        else
-            close_item(gallery, item, &error);
-        buffer_free(&bytes);
-    }
+    if (compose(gallery, &gallery->runner->results.items[0], &figure))
+        render(gallery, &gallery->runner->results.items[0], &figure);
     timeline_free(&figure);
 }
 
@@ -143,15 +167,32 @@ static void receive_painting(void *context, const struct painting *painting)
     }
 }
 
-static void hand_to_painter(struct gallery *gallery, struct painters *painters,
-                            struct experiment_result *result)
+static void add_to_index(struct gallery *gallery, const struct experiment_result *result)
+{
+    const struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
+    if (item->written)
+        index_add(&gallery->index, result, file_name_in_path(item->path));
+    else if (result->shown.count > 0 || experiment_result_has_failed(result))
+        index_add_failed(&gallery->index, result);
+}
+
+/* A page needs no painter, since it is not drawn. */
+static void hand_on(struct gallery *gallery, struct painters *painters, struct experiment_result *result)
 {
     struct timeline figure = {0};
-    if (compose(gallery, result, &figure))
-        painters_start(painters, number_of(gallery, result), &figure, gallery->picture);
+    if (compose(gallery, result, &figure)) {
+        if (makes_pages(gallery))
+            render(gallery, result, &figure);
+        else
+            painters_start(painters, number_of(gallery, result), &figure, gallery->picture);
+    }
+    if (makes_pages(gallery))
+        add_to_index(gallery, result);
     timeline_free(&figure);
-    ARRAY_EACH (run, result->all)
+    ARRAY_EACH (run, result->all) {
         curves_free(&run->curves);
+        buffer_free(&run->page_data);
+    }
 }
 
 /* A shell may allow as few as 256 open files, and this one process holds those of the whole batch. */
@@ -199,7 +240,7 @@ static void draw_in_waves(struct gallery *gallery)
         struct wave wave = open_wave(gallery, &next, threads);
         runner_read(runner, wave.results, wave.count, threads, &gallery->progress);
         for (size_t i = 0; i < wave.count; i++)
-            hand_to_painter(gallery, painters, wave.results[i]);
+            hand_on(gallery, painters, wave.results[i]);
     }
     painters_finish(painters);
 }
@@ -212,7 +253,7 @@ void gallery_draw(struct gallery *gallery, struct runner *runner, const struct p
     choose_paths(gallery, folder);
     if (gallery->items.count == 1) {
         progress_start(&gallery->progress, &session->experiments, 0, session->args->quiet);
-        draw_only_picture(gallery);
+        make_only_item(gallery);
     } else {
         progress_start(&gallery->progress, &session->experiments, gallery->items.count, session->args->quiet);
         draw_in_waves(gallery);
@@ -233,8 +274,29 @@ void gallery_report(const struct gallery *gallery, const struct experiment_resul
         session_wrote(session, item->path);
 }
 
+void gallery_finish(struct gallery *gallery)
+{
+    struct session *session = gallery->runner->session;
+    const char *path = gallery->index_path;
+    if (!path || gallery->index.rows.count == 0)
+        return;
+    char *count = alloc_text(units_amount((int64_t)gallery->index.rows.count, "experiment").text);
+    const char *title = gallery->options->heading.title;
+    struct buffer bytes = {0};
+    index_write(&gallery->index, title ? title : count, &bytes);
+    struct error error;
+    if (outfile_finish(outputs_begin(session, path, &error), buffer_slice(&bytes), &error))
+        session_wrote(session, path);
+    else
+        session_fail(session, &error);
+    buffer_free(&bytes);
+    free(count);
+}
+
 void gallery_free(struct gallery *gallery)
 {
+    free(gallery->index_path);
+    index_free(&gallery->index);
     ARRAY_EACH (item, gallery->items) {
         free(item->path);
         findings_free(&item->notes);

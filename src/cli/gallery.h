@@ -1,6 +1,6 @@
-/* gallery.h - the pictures of `plot`, one for each experiment: reads its runs, composes its figure, and has
- * it drawn and written. Curves are kept only until their figure is with a painter, so memory stays flat in
- * the number of experiments. */
+/* gallery.h - the pictures or pages of `plot`, one for each experiment: reads its runs, composes its figure,
+ * and has it drawn and written. Curves are kept only until their figure is with a painter or in its page, so
+ * memory stays flat in the number of experiments. */
 #ifndef TRACEPEAK_CLI_GALLERY_H
 #define TRACEPEAK_CLI_GALLERY_H
 
@@ -8,6 +8,7 @@
 #include "base/io/outfile.h"
 #include "chart/picture.h"
 #include "cli/runner.h"
+#include "page/index.h"
 #include "views/figures/plot_layout.h"
 
 /* One experiment's picture. */
@@ -25,6 +26,10 @@ struct gallery {
     struct picture picture;
     ARRAY(struct gallery_item) items; /* in the order of the runner's results */
     struct progress progress;
+
+    /* Only for a batch of pages. */
+    char *index_path;
+    struct page_index index;
 };
 
 /* Takes the place of runner_read_all. The pictures go to -o, or else into `folder`. An experiment whose
@@ -35,6 +40,9 @@ void gallery_draw(struct gallery *gallery, struct runner *runner, const struct p
 
 /* Tells the user what became of the picture of an experiment that runner_next gave. */
 void gallery_report(const struct gallery *gallery, const struct experiment_result *result);
+
+/* Call after the last gallery_report. It writes the index of a batch of pages. */
+void gallery_finish(struct gallery *gallery);
 
 void gallery_free(struct gallery *gallery);
 

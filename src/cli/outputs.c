@@ -10,7 +10,7 @@
 enum { LONGEST_SIDE_PIXELS = 16384 };
 
 static const char *const picture_endings[] = {
-    [IMAGE_PNG] = ".png", [IMAGE_SVG] = ".svg", [IMAGE_PDF] = ".pdf"};
+    [IMAGE_PNG] = ".png", [IMAGE_SVG] = ".svg", [IMAGE_PDF] = ".pdf", [IMAGE_HTML] = ".html"};
 
 /* `input` may be NULL. Links and other spellings of a path do not hide that it is the same. */
 static bool is_same_file(const char *input, const struct stat *output)
@@ -92,7 +92,7 @@ static bool take_format_of_file(const struct session *session, const char *file,
     }
     if (!find_format(file, format)) {
         error_set(error, "cannot tell a picture's format from '%s'", file);
-        error_advise(error, "end it in .png, .svg or .pdf");
+        error_advise(error, "end it in .png, .svg or .pdf, or for a page of plot in .html");
         return false;
     }
     if (asked->given && asked->format != *format) {
@@ -103,19 +103,33 @@ static bool take_format_of_file(const struct session *session, const char *file,
     return true;
 }
 
-bool outputs_choose_picture(const struct session *session, struct picture *picture, struct error *error)
+bool outputs_choose_picture_or_page(const struct session *session, struct picture *picture,
+                                    struct error *error)
 {
     const struct args *args = session->args;
     *picture = args->chart.picture;
     picture->format = args->chart.image.format;
     if (args->output.file && !take_format_of_file(session, args->output.file, &picture->format, error))
         return false;
+    if (picture->format == IMAGE_HTML)
+        return true;
     if (MAXIMUM(picture->width, picture->height) * picture->dpi > LONGEST_SIDE_PIXELS) {
         error_set(error, "the picture would have a side of more than %d pixels", LONGEST_SIDE_PIXELS);
         error_advise(error, "lower --size or --dpi");
         return false;
     }
     return true;
+}
+
+bool outputs_choose_picture(const struct session *session, struct picture *picture, struct error *error)
+{
+    if (!outputs_choose_picture_or_page(session, picture, error))
+        return false;
+    if (picture->format != IMAGE_HTML)
+        return true;
+    error_set(error, "only plot writes a page");
+    error_advise(error, "choose png, svg or pdf, or run `tracepeak plot`, whose page explains any moment");
+    return false;
 }
 
 const char *outputs_picture_ending(const struct picture *picture)

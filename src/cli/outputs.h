@@ -16,6 +16,10 @@ char *outputs_choose_path(struct session *session, const char *folder, const cha
 /* The picture that the options ask for, in the format of -o's ending if that is given. Returns false and
  * fills `error` if they disagree, if it would be too large, or if -o names one picture for several
  * experiments. */
+bool outputs_choose_picture_or_page(const struct session *session, struct picture *picture,
+                                    struct error *error);
+
+/* The same for a command that has no page, and so refuses one. */
 bool outputs_choose_picture(const struct session *session, struct picture *picture, struct error *error);
 
 /* Such as ".png". */

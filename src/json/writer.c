@@ -175,6 +175,24 @@ void json_write_flag(struct json_writer *writer, bool value)
     end_token(writer, yajl_gen_bool(writer->generator, value));
 }
 
+void json_write_text_member(struct json_writer *writer, const char *key, const char *text)
+{
+    json_write_text(writer, key);
+    json_write_text(writer, text);
+}
+
+void json_write_integer_member(struct json_writer *writer, const char *key, int64_t value)
+{
+    json_write_text(writer, key);
+    json_write_integer(writer, value);
+}
+
+void json_write_flag_member(struct json_writer *writer, const char *key, bool value)
+{
+    json_write_text(writer, key);
+    json_write_flag(writer, value);
+}
+
 void json_write_null(struct json_writer *writer)
 {
     end_token(writer, yajl_gen_null(writer->generator));

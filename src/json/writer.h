@@ -37,6 +37,11 @@ void json_write_integer(struct json_writer *writer, int64_t value);
 void json_write_flag(struct json_writer *writer, bool value);
 void json_write_null(struct json_writer *writer);
 
+/* Each writes a key and its value. */
+void json_write_text_member(struct json_writer *writer, const char *key, const char *text);
+void json_write_integer_member(struct json_writer *writer, const char *key, int64_t value);
+void json_write_flag_member(struct json_writer *writer, const char *key, bool value);
+
 /* Text that is one valid JSON value already, such as a number with exact digits. */
 void json_write_valid(struct json_writer *writer, struct slice valid);
 

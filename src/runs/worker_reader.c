@@ -133,6 +133,7 @@ static bool give_next(struct worker_reader *reader, struct trace *trace, struct 
     *trace = (struct trace){0};
     reader->merged_origin = *origin;
     reader->merged_origin.is_part = true;
+    reader->merged_origin.process_count = names_count(&reader->merged.processes);
     reader->next_process = 0;
     return give_part(reader, trace, origin, error);
 }

@@ -19,7 +19,8 @@
 struct worker_origin {
     size_t first_file; /* its place among the run's files */
     size_t file_count;
-    bool is_part; /* those files hold other processes too */
+    bool is_part;         /* those files hold other processes too */
+    size_t process_count; /* of all in them, if it is a part */
 };
 
 /* Set the first four members and zero the rest. */

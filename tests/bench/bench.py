@@ -85,6 +85,7 @@ class Bench:
                    ("simdjson On-Demand", f"{self.simdjson} {path}", printed),
                    ("json_verify -q -u", f"json_verify -q -u < {path}", None),
                    ("tracepeak explain", self.own("explain", path), explained),
+                   ("tracepeak plot, a page", self.own(f"plot -o {self.folder}/own.html", path), summarised),
                    ("tracepeak time", self.own("time", path), None),
                    ("summary, portable scanner", f"TRACEPEAK_SCANNER=portable {summary}", summarised),
                    ("summary, --reader sax", f"{summary} --reader sax", summarised),

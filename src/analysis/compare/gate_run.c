@@ -36,21 +36,13 @@ static bool check_gpu_memory(const struct gate *gate, const struct trace *trace,
     return true;
 }
 
-static int64_t count_failures(const struct summary *summary)
-{
-    int64_t count = summary->unreserved_failures;
-    ARRAY_EACH (device, summary->devices)
-        count += device->failures;
-    return count;
-}
-
 static void measure_last_cycle(const struct gate *gate, struct trace *trace, struct run_result *run)
 {
     summary_measure_last_cycle(trace, gate->device_choice, &run->last_cycle);
     if (gate->limits.reserved)
         summary_keep_reserved(&run->last_cycle, trace);
     run->has_last_cycle = true;
-    if (count_failures(&run->summary) > count_failures(&run->last_cycle)) {
+    if (summary_count_failures(&run->summary) > summary_count_failures(&run->last_cycle)) {
         findings_add(&run->findings, SEVERITY_WARNING,
                      "it ran out of memory before its last cycle, of which %s says nothing",
                      gate->saved_path);

@@ -102,11 +102,18 @@ static inline void levels_apply(struct levels *levels, struct change *change)
     change->after = level->allocated;
 }
 
+/* The start of a cycle, if that is the next change; else NULL. */
+static inline const struct restart *levels_next_restart(const struct levels *levels)
+{
+    bool is_next = levels->restart && (!levels->next || levels->restart->time < levels->next->time);
+    return is_next ? levels->restart : NULL;
+}
+
 /* Applies the next change and describes it in `change`. Returns false, and does nothing, if that is later
  * than `until` or there is none. It is inline because every sweep calls it for every event. */
 static inline bool levels_step(struct levels *levels, int64_t until, struct change *change)
 {
-    if (levels->restart && (!levels->next || levels->restart->time < levels->next->time))
+    if (levels_next_restart(levels))
         return levels_restart(levels, until, change);
     if (!levels->next || levels->next->time > until)
         return false;

@@ -322,6 +322,14 @@ void summary_describe(const struct summary *summary, finding_list *findings)
     }
 }
 
+int64_t summary_count_failures(const struct summary *summary)
+{
+    int64_t count = summary->unreserved_failures;
+    ARRAY_EACH (device, summary->devices)
+        count += device->failures;
+    return count;
+}
+
 const struct device_summary *summary_leader(const struct summary *summary)
 {
     if (summary->devices.count == 0)

@@ -99,6 +99,9 @@ static inline bool summary_lacks_totals(const struct device_summary *device)
     return !device->absolute && !device_is_shared(device->key);
 }
 
+/* The failed requests of all its devices. */
+int64_t summary_count_failures(const struct summary *summary);
+
 /* The first accelerator with the highest peak, or else the CPU; NULL if there is no device. */
 const struct device_summary *summary_leader(const struct summary *summary);
 

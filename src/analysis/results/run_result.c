@@ -178,6 +178,7 @@ struct window run_result_around_peak(const struct run_result *result, const stru
 void run_result_free(struct run_result *result)
 {
     free(result->export_path);
+    buffer_free(&result->page_data);
     timing_free(&result->timing);
     profile_free(&result->profile);
     step_history_free(&result->history);

@@ -69,6 +69,7 @@ struct run_result {
     struct step_history history;
     struct profile profile;
     struct timing timing;
+    struct buffer page_data; /* see page/run_data.h */
     char *export_path;
 };
 

@@ -64,6 +64,7 @@ struct surface *surface_new(const struct picture *picture)
     /* cairo measures an image in pixels, and the other formats in points. */
     double target_units_per_inch = POINTS_PER_INCH;
     switch (picture->format) {
+    case IMAGE_HTML: /* never drawn */
     case IMAGE_PNG:
         surface->target = create_image(picture);
         target_units_per_inch = picture->dpi;

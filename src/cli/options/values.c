@@ -274,6 +274,14 @@ static const struct value_choice image_formats[] = {
     {0},
 };
 
+static const struct value_choice image_formats_and_page[] = {
+    {.word = "png", .meaning = IMAGE_PNG},
+    {.word = "svg", .meaning = IMAGE_SVG},
+    {.word = "pdf", .meaning = IMAGE_PDF},
+    {.word = "html", .meaning = IMAGE_HTML},
+    {0},
+};
+
 static bool parse_image_format(const struct value_kind *kind, char *text, void *field)
 {
     struct image_format_arg *image = field;
@@ -282,3 +290,5 @@ static bool parse_image_format(const struct value_kind *kind, char *text, void *
 }
 
 const struct value_kind value_image_format = {.parse = parse_image_format, .choices = image_formats};
+const struct value_kind value_image_format_or_page = {.parse = parse_image_format,
+                                                      .choices = image_formats_and_page};

@@ -33,13 +33,14 @@ extern const struct value_kind value_moment;   /* struct moment */
 extern const struct value_kind value_cycle;    /* struct cycle_choice */
 extern const struct value_kind value_increase; /* struct increase_limit */
 
-extern const struct value_kind value_split;            /* enum plot_split */
-extern const struct value_kind value_axis;             /* enum axis_kind */
-extern const struct value_kind value_grouping;         /* enum grouping */
-extern const struct value_kind value_reader;           /* enum reader */
-extern const struct value_kind value_format;           /* enum report_format */
-extern const struct value_kind value_format_or_folded; /* enum report_format */
-extern const struct value_kind value_image_format;     /* struct image_format_arg */
+extern const struct value_kind value_split;                /* enum plot_split */
+extern const struct value_kind value_axis;                 /* enum axis_kind */
+extern const struct value_kind value_grouping;             /* enum grouping */
+extern const struct value_kind value_reader;               /* enum reader */
+extern const struct value_kind value_format;               /* enum report_format */
+extern const struct value_kind value_format_or_folded;     /* enum report_format */
+extern const struct value_kind value_image_format;         /* struct image_format_arg */
+extern const struct value_kind value_image_format_or_page; /* struct image_format_arg */
 
 /* Appends the kind's choices as "a|b|c". */
 void value_write_choices(const struct value_kind *kind, struct buffer *out);

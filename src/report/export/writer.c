@@ -55,18 +55,6 @@ void trace_writer_close(struct trace_writer *writer)
     export_sink_close(&writer->sink);
 }
 
-static void write_text_member(struct json_writer *json, const char *key, const char *text)
-{
-    json_write_text(json, key);
-    json_write_text(json, text);
-}
-
-static void write_integer_member(struct json_writer *json, const char *key, int64_t number)
-{
-    json_write_text(json, key);
-    json_write_integer(json, number);
-}
-
 /* Leaves the event's object open. */
 static void begin_event(struct trace_writer *writer, struct event_head head)
 {
@@ -74,8 +62,8 @@ static void begin_event(struct trace_writer *writer, struct event_head head)
     struct thread_name thread = trace_thread_name(writer->trace, head.thread);
     json_break_line(json, 0);
     json_begin_object(json);
-    write_text_member(json, "ph", head.type);
-    write_text_member(json, "name", head.name);
+    json_write_text_member(json, "ph", head.type);
+    json_write_text_member(json, "name", head.name);
     json_write_text(json, "pid");
     values_write_identifier(json, thread.process);
     json_write_text(json, "tid");
@@ -94,7 +82,7 @@ static void begin_span(struct trace_writer *writer, const struct record *span, c
                         });
     const char *category = categories_name(span);
     if (category)
-        write_text_member(writer->json, "cat", category);
+        json_write_text_member(writer->json, "cat", category);
 }
 
 void trace_writer_add_span(struct trace_writer *writer, const struct record *span)
@@ -126,23 +114,23 @@ void trace_writer_add_memory_event(struct trace_writer *writer, const struct rec
                             .thread = trace_thread_of(writer->trace, event),
                             .time = event->time,
                         });
-    write_text_member(json, "cat", "cpu_instant_event");
-    write_text_member(json, "s", "t"); /* the scope of the instant is its thread */
+    json_write_text_member(json, "cat", "cpu_instant_event");
+    json_write_text_member(json, "s", "t"); /* the scope of the instant is its thread */
 
     struct device_key device = writer->trace->devices.items[event->device].key;
     if (device_is_shared(device))
         device = trace_find_cpu(writer->trace)->key;
     json_write_text(json, "args");
     json_begin_object(json);
-    write_integer_member(json, "Device Type", device.type);
-    write_integer_member(json, "Device Id", device.id);
-    write_integer_member(json, "Bytes", event->memory.bytes);
+    json_write_integer_member(json, "Device Type", device.type);
+    json_write_integer_member(json, "Device Id", device.id);
+    json_write_integer_member(json, "Bytes", event->memory.bytes);
     if (event->flags & RECORD_HAS_ADDRESS)
-        write_integer_member(json, "Addr", (int64_t)event->memory.address);
+        json_write_integer_member(json, "Addr", (int64_t)event->memory.address);
     if (event->memory.total != UNKNOWN)
-        write_integer_member(json, "Total Allocated", event->memory.total);
+        json_write_integer_member(json, "Total Allocated", event->memory.total);
     if (event->memory.reserved != UNKNOWN)
-        write_integer_member(json, "Total Reserved", event->memory.reserved);
+        json_write_integer_member(json, "Total Reserved", event->memory.reserved);
     json_end_object(json);
     json_end_object(json);
 }
@@ -176,10 +164,10 @@ void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_
 
     json_write_text(json, "args");
     json_begin_object(json);
-    write_integer_member(json, "allocated", level.allocated);
+    json_write_integer_member(json, "allocated", level.allocated);
     /* The CPU's allocator reserves nothing, and always gives 0. */
     if (level.reserved > 0)
-        write_integer_member(json, "reserved", level.reserved);
+        json_write_integer_member(json, "reserved", level.reserved);
     json_end_object(json);
     json_end_object(json);
 }

@@ -133,6 +133,7 @@ static void add_line(const struct composer *composer, const struct plot_member *
 {
     *ARRAY_PUSH(composer->panel->lines) = (struct line){
         .role = role,
+        .run = member->run_number,
         .curve = member->curve,
         .gaps = &member->run->curves.gaps,
         .offset = composer->options->relative ? member->device->baseline : 0,

@@ -49,18 +49,12 @@ static bool is_covered(struct span_cover *cover, int64_t time)
     return time < cover->until;
 }
 
-/* PyTorch's own Python calls are many, and say nothing that the modules and operators do not. */
-static bool is_worth_showing(const struct stack_frame *frame)
-{
-    return frame->kind != STACK_FRAME_INTERNAL && frame->kind != STACK_FRAME_SKIPPED;
-}
-
 static void name_cause(struct namer *namer, struct explanation *explanation)
 {
     struct frames frames = frames_at(namer->finder, lifetimes_occasion(&explanation->cause));
     explanation->phase = names_add(&explanation->texts, grouping_phase(frames));
     ARRAY_EACH (frame, *frames.own) {
-        if (!is_worth_showing(frame))
+        if (!grouping_is_worth_showing(frame))
             continue;
         /* A single moment lies in one step, whose number is worth knowing. */
         struct slice name =
@@ -73,7 +67,8 @@ static void count_stack(struct namer *namer, const struct question *question, st
 {
     namer->stack.count = 0;
     ARRAY_EACH (frame, *frames.own) {
-        if (!is_worth_showing(frame) || frame->kind == STACK_FRAME_STEP || frame->kind == STACK_FRAME_LAUNCH)
+        if (!grouping_is_worth_showing(frame) || frame->kind == STACK_FRAME_STEP ||
+            frame->kind == STACK_FRAME_LAUNCH)
             continue;
         *ARRAY_PUSH(namer->stack) = names_add(&question->explanation->texts, grouping_lasting_name(frame));
     }
@@ -214,7 +209,7 @@ static void conclude(const struct explain_request *request, const struct device_
     ARRAY_SORT(explanation->blocks, compare_blocks);
 }
 
-static void warn_of_guesses(const struct trace *trace, const struct summary *summary, finding_list *findings)
+void explain_warn_of_guesses(const struct trace *trace, const struct summary *summary, finding_list *findings)
 {
     ARRAY_EACH (device, summary->devices) {
         if (device->events == 0 || !lifetimes_are_guessed(&trace->devices.items[device->number]))
@@ -231,7 +226,7 @@ void explain_devices(struct trace *trace, struct window window, const struct sum
                      const struct explain_request *request, struct explanation *explanations,
                      finding_list *findings)
 {
-    warn_of_guesses(trace, summary, findings);
+    explain_warn_of_guesses(trace, summary, findings);
     size_t count = summary->devices.count;
     struct device_moment *moments = moment_find(trace, window, summary, request->at);
 

@@ -79,4 +79,8 @@ void explain_devices(struct trace *trace, struct window window, const struct sum
 /* Leaves the explanation empty. */
 void explain_free(struct explanation *explanation);
 
+/* Adds a warning if the owners of any of the summary's devices are only an estimate. */
+void explain_warn_of_guesses(const struct trace *trace, const struct summary *summary,
+                             finding_list *findings);
+
 #endif

@@ -57,6 +57,12 @@ struct slice grouping_operator_name(struct frames frames);
 /* The one of the frames that BY_OP names, or NULL if there is no operator. */
 const struct stack_frame *grouping_operator(struct frames frames);
 
+/* PyTorch's own Python calls are many, and say nothing that the modules and operators do not. */
+static inline bool grouping_is_worth_showing(const struct stack_frame *frame)
+{
+    return frame->kind != STACK_FRAME_INTERNAL && frame->kind != STACK_FRAME_SKIPPED;
+}
+
 /* The frame's name without what would tell one step or one build from the next. */
 struct slice grouping_lasting_name(const struct stack_frame *frame);
 

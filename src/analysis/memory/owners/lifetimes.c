@@ -192,6 +192,11 @@ int64_t lifetimes_older(const struct lifetimes *lifetimes, uint32_t device)
     return lifetimes->tables[device].older;
 }
 
+const block_list *lifetimes_slots(const struct lifetimes *lifetimes, uint32_t device)
+{
+    return &lifetimes->tables[device].slots;
+}
+
 static void drop_vacant_slots(block_list *slots)
 {
     size_t kept = 0;

@@ -56,7 +56,7 @@ struct live_memory {
     int64_t older;     /* as lifetimes_older gives it */
 };
 
-/* Callers may read `levels`. */
+/* Callers may read `levels` and `allocations`. */
 struct lifetimes {
     struct levels levels;
     struct block_table *tables; /* by the device's number */
@@ -91,6 +91,10 @@ bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_
  * those older blocks and each free that ended no known block. After CHANGE_RESTARTED it starts from the level
  * there. It can be negative only where levels are sums from 0. */
 int64_t lifetimes_older(const struct lifetimes *lifetimes, uint32_t device);
+
+/* A followed device's live blocks, among vacant slots whose size is 0. They are borrowed until the next step.
+ */
+const block_list *lifetimes_slots(const struct lifetimes *lifetimes, uint32_t device);
 
 /* Stops following the device, and hands over what it holds now. The caller frees `blocks.items`. */
 struct live_memory lifetimes_stop(struct lifetimes *lifetimes, uint32_t device);

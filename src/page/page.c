@@ -1,0 +1,163 @@
+#include "page/page.h"
+
+#include "analysis/memory/roles/roles.h"
+#include "base/text.h"
+#include "page/assets.h"
+#include "page/frame.h"
+#include "report/html.h"
+#include "runs/operands.h"
+#include "json/writer.h"
+
+#include <stdio.h>
+
+/* NULL is written as an empty text. */
+static void write_printable_member(struct json_writer *json, const char *key, const char *text)
+{
+    struct buffer printable = {0};
+    text_printable(&printable, text ? text : "", false);
+    json_write_text_member(json, key, buffer_text(&printable));
+    buffer_free(&printable);
+}
+
+/* Runs */
+
+/* -1 for NULL. */
+static int64_t place_of_run(const struct experiment_result *result, const struct run_result *run)
+{
+    for (size_t i = 0; i < result->shown.count; i++)
+        if (result->shown.items[i] == run)
+            return (int64_t)i;
+    return -1;
+}
+
+/* The words that make a command read this run again. */
+static void write_operands(struct json_writer *json, const struct page *page, const struct run_result *run)
+{
+    struct buffer words = {0};
+    const struct worker_origin *origin = &run->process.origin;
+    if (origin->file_count > 1)
+        buffer_add(&words, " --ranks");
+    for (size_t i = 0; i < origin->file_count; i++) {
+        const char *path = run->run->files.items[origin->first_file + i].path;
+        buffer_add(&words, " ");
+        text_shell_word(&words, operands_is_standard_input(path) ? "TRACE" : path);
+    }
+    for (size_t i = 0; i < page->skips.count; i++) {
+        buffer_add(&words, " --skip ");
+        text_shell_word(&words, page->skips.patterns[i]);
+    }
+    write_printable_member(json, "operands", buffer_text(&words));
+    buffer_free(&words);
+}
+
+static void write_runs(struct json_writer *json, const struct page *page)
+{
+    json_begin_array(json);
+    ARRAY_EACH (run, page->result->shown) {
+        json_begin_object(json);
+        write_printable_member(json, "label", (*run)->label);
+        json_write_integer_member(json, "reference", place_of_run(page->result, (*run)->reference));
+        write_operands(json, page, *run);
+        json_write_text(json, "data");
+        json_write_valid(json,
+                         (struct slice){.data = (*run)->page_data.data, .length = (*run)->page_data.length});
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* Panels */
+
+static void write_line(struct json_writer *json, const struct experiment_result *result,
+                       const struct line *line)
+{
+    json_begin_object(json);
+    const struct curves *curves = &result->shown.items[line->run]->curves;
+    json_write_integer_member(json, "run", (int64_t)line->run);
+    json_write_integer_member(json, "device", line->curve - curves->devices.items);
+    static const char *const roles[] = {
+        [LINE_LEVEL] = "level", [LINE_RESERVED] = "reserved", [LINE_IN_BAND] = "band"};
+    write_printable_member(json, "role", roles[line->role]);
+    json_write_integer_member(json, "colour", line->pen.colour);
+    json_write_flag_member(json, "isDashed", line->pen.dash != DASH_SOLID);
+    json_write_integer_member(json, "offset", line->offset);
+    json_end_object(json);
+}
+
+static void write_panels(struct json_writer *json, const struct page *page)
+{
+    json_begin_array(json);
+    ARRAY_EACH (panel, page->figure->panels) {
+        json_begin_object(json);
+        write_printable_member(json, "title", panel->title);
+        write_printable_member(json, "remark", panel->thin ? panel->remark : NULL);
+        json_write_flag_member(json, "isThin", panel->thin);
+        json_write_integer_member(json, "top", panel->top);
+        json_write_integer_member(json, "capacity", panel->capacity);
+        json_write_text(json, "lines");
+        json_begin_array(json);
+        ARRAY_EACH (line, panel->lines)
+            write_line(json, page->result, line);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* The whole */
+
+static void write_roles(struct json_writer *json)
+{
+    json_begin_array(json);
+    for (size_t role = 0; role < ROLE_COUNT; role++) {
+        json_begin_object(json);
+        write_printable_member(json, "name", roles_name((enum role)role));
+        json_write_integer_member(json, "colour", palette_role_colour((enum role)role));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_data(const struct page *page, struct buffer *out)
+{
+    static const char *const axes[] = {[AXIS_TIME] = "time", [AXIS_STEP] = "step", [AXIS_EVENTS] = "events"};
+    struct json_writer *json = json_writer_new(out, JSON_COMPACT);
+    json_begin_object(json);
+    write_printable_member(json, "axis", axes[page->figure->axis]);
+    write_printable_member(json, "levelName", page->figure->level_name);
+    json_write_text(json, "roles");
+    write_roles(json);
+    json_write_text(json, "panels");
+    write_panels(json, page);
+    json_write_text(json, "runs");
+    write_runs(json, page);
+    json_end_object(json);
+    json_writer_free(json);
+}
+
+static void write_findings(const struct page *page, struct buffer *out)
+{
+    buffer_add(out, "<ul class=\"findings\">\n");
+    if (page->figure->heading.warning) {
+        buffer_add(out, "<li class=\"warning\">");
+        text_markup(out, page->figure->heading.warning);
+        buffer_add(out, "</li>\n");
+    }
+    html_write_findings(&page->summary->findings, true, out);
+    buffer_add(out, "</ul>\n");
+}
+
+void page_write(const struct page *page, struct buffer *out)
+{
+    frame_open(out, page->figure->heading.title, page->figure->heading.subtitle);
+    write_findings(page, out);
+    buffer_add(out, "<main id=\"explorer\"><noscript>The charts need JavaScript.</noscript></main>\n"
+                    "<section id=\"summary\">\n<h2>Summary</h2>\n");
+    html_write_body(page->summary, out);
+    buffer_add(out, "<ul class=\"findings\">\n");
+    html_write_findings(&page->summary->findings, false, out);
+    buffer_add(out, "</ul>\n</section>\n<script id=\"data\" type=\"application/json\">");
+    write_data(page, out);
+    buffer_printf(out, "</script>\n<script type=\"module\">\n%s</script>\n", (const char *)assets_script);
+    frame_close(out);
+}

@@ -1,0 +1,22 @@
+/* page.h - writes one experiment as an HTML file in which its figure can be zoomed and asked about.
+ * The figure gives the axes and the colours, and each run's page_data the curves. */
+#ifndef TRACEPEAK_PAGE_PAGE_H
+#define TRACEPEAK_PAGE_PAGE_H
+
+#include "analysis/results/experiment_result.h"
+#include "base/buffer.h"
+#include "chart/figure.h"
+#include "report/document.h"
+
+/* All is borrowed. */
+struct page {
+    const struct experiment_result *result;
+    const struct timeline *figure;  /* of lines, composed from that result */
+    const struct document *summary; /* with the findings to show */
+    struct frame_skips skips;       /* for the commands that it suggests */
+};
+
+/* Appends the whole file. */
+void page_write(const struct page *page, struct buffer *out);
+
+#endif

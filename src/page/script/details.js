@@ -1,0 +1,291 @@
+// What is live at the chosen moment: sentences, the roles and the owners, and one owner's stack and blocks.
+
+import { explainCommand } from "./commands.js";
+import {
+    button,
+    element,
+    formatAmount,
+    formatBytes,
+    formatChange,
+    formatMoment,
+    formatTime,
+    swatch,
+} from "./format.js";
+import { blocksOf, ownerRows, roleRows, sumOf } from "./rows.js";
+import { clamp, endOf, matchStretch, placesOf } from "./series.js";
+import { chosenMoment, counterpartOf } from "./view.js";
+
+const MOST_LISTED_BLOCKS = 8;
+
+/**
+ * @param {number | undefined} bytes
+ * @param {(bytes: number) => string} format
+ * @param {string} [kind]
+ */
+function bytesCell(bytes, format, kind = "") {
+    if (bytes === undefined) {
+        return element("td", { class: "figure muted", title: "The other run has too many owners to tell" }, "?");
+    }
+    const exact = { "data-bytes": String(bytes), title: formatAmount(bytes, "byte") };
+    return element("td", { class: `figure ${kind}`, ...exact }, format(bytes));
+}
+
+/** @param {number | undefined} change */
+function changeCell(change) {
+    const kinds = ["down", "muted", "up"];
+    return bytesCell(change, formatChange, kinds[Math.sign(change ?? 0) + 1]);
+}
+
+/**
+ * @param {string} kind
+ * @param {string[]} headings all but the first stand over figures
+ * @param {HTMLElement[]} rows
+ */
+function table(kind, headings, rows) {
+    const cells = headings.map((heading, place) => element("th", place > 0 ? { class: "figure" } : {}, heading));
+    return element(
+        "table",
+        { class: kind },
+        element("thead", {}, element("tr", {}, ...cells)),
+        element("tbody", {}, ...rows),
+    );
+}
+
+/**
+ * @param {Row} row
+ * @param {Node | string} name
+ * @param {number} level
+ * @param {boolean} hasReference
+ */
+function tableRow(row, name, level, hasReference) {
+    const share = level > 0 ? row.bytes / level : 0;
+    const last = hasReference
+        ? changeCell(row.change)
+        : element("td", { class: "figure muted" }, `${(100 * share).toFixed(1)}%`);
+    const first = element("td", { class: "name", style: `--share: ${clamp(100 * share, 0, 100)}%` }, name);
+    if (row.colour) {
+        first.prepend(swatch(row.colour));
+    }
+    return element("tr", {}, first, bytesCell(row.bytes, formatBytes), last);
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {Row} row
+ * @param {number} owner
+ */
+function blockTable(explorer, row, owner) {
+    const { series, place } = chosenMoment(explorer);
+    const { texts, hasClock } = series.run.data;
+    const blocks = blocksOf(series, place, owner).slice(0, MOST_LISTED_BLOCKS);
+    const rows = blocks.map(([size, , , , operator, role, time]) => {
+        const what = [texts[operator], explorer.page.roles[role].name].filter(Boolean).join(", ");
+        const age = hasClock && time !== null ? formatTime(series.stretches[place].time - time) : "-";
+        return element(
+            "tr",
+            {},
+            element("td", {}, what),
+            bytesCell(size, formatBytes),
+            element("td", { class: "figure" }, age),
+        );
+    });
+    const rest = row.bytes - sumOf(blocks.map(([size]) => size));
+    if (rest !== 0) {
+        const name = blocks.length > 0 ? "(its other blocks)" : "(blocks that the page does not keep singly)";
+        rows.push(
+            element("tr", {}, element("td", { class: "muted" }, name), bytesCell(rest, formatBytes), element("td", {})),
+        );
+    }
+    return table("blocks", ["block", "size", "age"], rows);
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {Row} row
+ * @param {number} owner
+ */
+function openedOwner(explorer, row, owner) {
+    const { texts, stacks } = chosenMoment(explorer).series.run.data;
+    const frames = (stacks.at(owner) ?? []).map((frame) => element("li", {}, texts[frame]));
+    const cell = element("td", { colspan: "3" }, blockTable(explorer, row, owner));
+    if (frames.length > 0) {
+        const lead = element("p", { class: "muted" }, "Its largest block in the run was allocated in:");
+        cell.append(lead, element("ol", { class: "stack" }, ...frames));
+    }
+    return element("tr", { class: "opened" }, cell);
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {Row} row
+ * @param {number} level
+ * @param {boolean} hasReference
+ */
+function ownerTableRows(explorer, row, level, hasReference) {
+    const { owner } = row;
+    if (owner === undefined) {
+        return [tableRow(row, row.name, level, hasReference)];
+    }
+    const isOpen = explorer.view.owner === owner;
+    const toggle = () => explorer.update({ owner: isOpen ? null : owner });
+    const opener = button(row.name, toggle, { id: `owner-${owner}`, "aria-expanded": String(isOpen) });
+    const rows = [tableRow(row, opener, level, hasReference)];
+    return isOpen ? [...rows, openedOwner(explorer, row, owner)] : rows;
+}
+
+/**
+ * The peak is set against the reference's peak, and any other moment against the same place on the axis.
+ * @param {Explorer} explorer
+ */
+function referenceMoment(explorer) {
+    const { series, place } = chosenMoment(explorer);
+    const counterpart = counterpartOf(explorer, series);
+    if (!counterpart) {
+        return undefined;
+    }
+    const { axis } = explorer.view;
+    const { at } = placesOf(series, axis)[place];
+    const isPeak = place === series.peak;
+    if (!isPeak && at > endOf(counterpart, axis)) {
+        return undefined;
+    }
+    const match = isPeak ? counterpart.peak : matchStretch({ series, place }, counterpart, axis);
+    return { run: counterpart.run, stretch: counterpart.stretches[match], isPeak };
+}
+
+/**
+ * Such as " at 1.20 s, in the phase backward".
+ * @param {RunData} run
+ * @param {Stretch} stretch
+ */
+function describeWhen(run, stretch) {
+    const time = run.data.hasClock ? ` at ${formatMoment(stretch.time)}` : "";
+    return stretch.phase >= 0 ? `${time}, in the phase ${run.data.texts[stretch.phase]}` : time;
+}
+
+/**
+ * @param {Series} series
+ * @param {number} place
+ */
+function describeMoment(series, place) {
+    const stretch = series.stretches[place];
+    const isFailure = series.device.failures.includes(place);
+    let opening = place === series.peak ? "The peak is" : "The level is";
+    if (isFailure) {
+        opening = "Out of memory with";
+    }
+    const exact = { id: "level", "data-bytes": String(stretch.level), "data-time": String(stretch.time) };
+    const words = [
+        `${opening} `,
+        element("strong", exact, formatBytes(stretch.level)),
+        `${describeWhen(series.run, stretch)}.`,
+    ];
+    if (series.line.offset !== 0) {
+        words.push(` That is ${formatChange(stretch.level - series.line.offset)} from the baseline.`);
+    }
+    if (stretch.cause >= 0) {
+        const subject = isFailure
+            ? `The request for ${formatBytes(stretch.bytes)} came from`
+            : `The last ${formatBytes(stretch.bytes)} went to`;
+        words.push(` ${subject} `, element("span", { id: "cause" }, series.run.data.texts[stretch.cause]), ".");
+    }
+    return element("p", { "aria-live": "polite" }, ...words);
+}
+
+/** @param {{run: RunData, stretch: Stretch, isPeak: boolean}} reference */
+function nameReference({ run, stretch, isPeak }) {
+    if (isPeak) {
+        return `the peak of ${run.label}`;
+    }
+    if (stretch.events <= 1) {
+        return `${run.label} at the same place`;
+    }
+    const range = run.data.hasClock ? `, from ${formatMoment(stretch.from)} to ${formatMoment(stretch.to)}` : "";
+    return `the highest of ${formatAmount(stretch.events, "event")} of ${run.label} around that place${range}`;
+}
+
+/**
+ * Empty unless the reader could expect a change.
+ * @param {Explorer} explorer
+ * @param {Series} series
+ */
+function explainNoChange(explorer, series) {
+    const counterpart = counterpartOf(explorer, series);
+    if (counterpart) {
+        return `${counterpart.run.label} has ended by then, so there is no change to show.`;
+    }
+    const isReference = explorer.page.runs.some((run) => run.reference === series.runPlace);
+    return isReference ? "This run is the reference. Choose another to see what changed." : "";
+}
+
+/**
+ * @param {Stretch} stretch
+ * @param {{run: RunData, stretch: Stretch, isPeak: boolean}} reference
+ */
+function describeChange(stretch, reference) {
+    const change = stretch.level - reference.stretch.level;
+    const which = nameReference(reference);
+    const size = change === 0 ? "The same as" : `${formatBytes(Math.abs(change))} ${change > 0 ? "above" : "below"}`;
+    return element(
+        "p",
+        { id: "change" },
+        `${size} ${which}: ${formatBytes(reference.stretch.level)}${describeWhen(reference.run, reference.stretch)}.`,
+    );
+}
+
+/** @param {boolean} hasReference */
+function lastHeading(hasReference) {
+    return hasReference ? "change" : "share";
+}
+
+/**
+ * @param {PageData} page
+ * @param {Stretch} stretch
+ * @param {Stretch | undefined} reference
+ */
+function roleTable(page, stretch, reference) {
+    const hasReference = reference !== undefined;
+    const rows = roleRows(page, stretch, reference).map((row) => tableRow(row, row.name, stretch.level, hasReference));
+    return table("roles", ["role", "size", lastHeading(hasReference)], rows);
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {{run: RunData, stretch: Stretch}} side
+ * @param {{run: RunData, stretch: Stretch} | undefined} reference
+ */
+function ownerTable(explorer, side, reference) {
+    // Python frames cannot be set against operators.
+    const hasReference = reference?.run.data.hasFrames === side.run.data.hasFrames;
+    const rows = ownerRows(side, hasReference ? reference : undefined).flatMap((row) =>
+        ownerTableRows(explorer, row, side.stretch.level, hasReference),
+    );
+    return table("owners", ["owner", "size", lastHeading(hasReference)], rows);
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {HTMLElement} holder
+ */
+export function showDetails(explorer, holder) {
+    const { series, place } = chosenMoment(explorer);
+    const stretch = series.stretches[place];
+    const reference = referenceMoment(explorer);
+    holder.replaceChildren(describeMoment(series, place));
+    if (reference) {
+        holder.append(describeChange(stretch, reference));
+    } else if (explainNoChange(explorer, series)) {
+        holder.append(element("p", { class: "muted" }, explainNoChange(explorer, series)));
+    }
+    if (stretch.level !== 0 || reference?.stretch.level) {
+        holder.append(
+            roleTable(explorer.page, stretch, reference?.stretch),
+            ownerTable(explorer, { run: series.run, stretch }, reference),
+        );
+    }
+    const command = explainCommand(series, place);
+    if (command) {
+        const lead = place === series.device.failures[0] ? "For why it failed:" : "For savings and every row:";
+        holder.append(element("p", { class: "muted" }, lead), element("code", {}, command));
+    }
+}

@@ -1,0 +1,17 @@
+/* html.h - writes parts of a page: a document's sentences and tables, and findings. Every text is escaped.
+ * Both append to `out`. */
+#ifndef TRACEPEAK_REPORT_HTML_H
+#define TRACEPEAK_REPORT_HTML_H
+
+#include "base/buffer.h"
+#include "base/finding.h"
+#include "report/document.h"
+
+/* Headings are left out, since the page has its own. */
+void html_write_body(const struct document *document, struct buffer *out);
+
+/* Items of a list: those that are more than notes, or else the notes. Of very many, the first stand for all.
+ */
+void html_write_findings(const finding_list *findings, bool are_serious, struct buffer *out);
+
+#endif

@@ -1,0 +1,46 @@
+#include "views/experiment_page.h"
+
+#include "analysis/results/older_memory.h"
+#include "base/short_list.h"
+#include "base/unknown.h"
+#include "page/page.h"
+#include "views/memory/devices.h"
+
+/* Such a run's low peak must not read as good news, nor all that it never freed as a leak. */
+static void warn_of_failed_requests(const struct experiment_result *result, finding_list *findings)
+{
+    struct short_list labels = {.most = 4};
+    ARRAY_EACH (run, result->shown)
+        if (summary_count_failures(&(*run)->summary) > 0)
+            short_list_add(&labels, (*run)->label);
+    if (labels.count > 0) {
+        findings_add(findings, SEVERITY_WARNING, "%s ran out of memory", short_list_finish(&labels));
+        findings_advise(findings, "a run that ended there lacks the rest of its step, and its activations "
+                                  "count as persistent");
+    }
+    short_list_free(&labels);
+}
+
+void experiment_page_write(const struct experiment_result *result, const struct timeline *figure,
+                           const struct plot_options *options, struct buffer *out)
+{
+    struct document summary = {0};
+    struct view view = {.document = &summary, .top = UNKNOWN};
+    struct devices_view devices = devices_view_open(&view);
+    devices_view_add(&devices, result);
+
+    /* The page travels without the command's messages. */
+    bool is_told = false;
+    warn_of_failed_requests(result, &summary.findings);
+    experiment_result_report(result, &summary.findings);
+    older_memory_note(result, &is_told, &summary.findings);
+
+    struct page page = {
+        .result = result,
+        .figure = figure,
+        .summary = &summary,
+        .skips = options->skips,
+    };
+    page_write(&page, out);
+    document_free(&summary);
+}

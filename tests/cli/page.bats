@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# Pages as files. tests/page has what a browser makes of them.
+load helpers
+
+# data PAGE: makes the page's JSON the last output.
+data() {
+    run -0 sed -n 's|^<script id="data" type="application/json">\(.*\)</script>$|\1|p' "$1"
+}
+
+@test "a page has the peaks of traces and snapshots, and prints the summary as a picture does" {
+    local runs=("$SAMPLES/fp32/synthetic-gpu.json.gz" "$SAMPLES/mixed/synthetic-snapshot.pickle.gz")
+    tp 0 plot "${runs[@]}" -o both.png --format json
+    local summary=$output
+    tp 0 plot "${runs[@]}" -o both.html --format json
+    [ "$(jq -c .devices <<<"$output")" = "$(jq -c .devices <<<"$summary")" ]
+    data both.html
+    gives '[.runs[].data.devices[] | [.stretches[][5]] | max]' "$(jq -c '[.devices[].peak_bytes]' <<<"$summary")"
+}
+
+@test "a batch of pages has the same bytes for any -j, and an index that one page lacks" {
+    tp 0 plot "$SAMPLES/fp32" "$SAMPLES/mixed" --image-format html --output-dir one -j 1
+    says "wrote one/index.html"
+    tp 0 plot "$SAMPLES/fp32" "$SAMPLES/mixed" --image-format html --output-dir four -j 4
+    diff -r one four
+    grep -q 'ran out of memory' one/index.html
+
+    tp 0 plot "$SAMPLES/baseline" --image-format html --output-dir single
+    [ "$(ls single)" = transformer.html ]
+}
+
+@test "an experiment that fails is the first row of the index" {
+    peak a/good.json 100
+    peak b/good.json 900
+    echo "version https://git-lfs" | tee a/unreadable.json >b/unreadable.json
+    tp 2 plot a b --image-format html
+    run -0 grep -m 1 '^<tr>' output/index.html
+    shows "unreadable"
+    shows "It has no page"
+    [ -e output/good.html ]
+}
+
+@test "a piped trace gives a page" {
+    peak t.json 4096
+    in_shell 0 'tracepeak plot - -o piped.html <t.json'
+    data piped.html
+    gives '.runs[0].operands' '" TRACE"'
+}
+
+@test "only plot writes a page, and not with what only a picture has" {
+    peak t.json 100
+    refuses "only plot writes a page" explain t.json -o t.html
+    refuses "png" explain t.json --image-format html
+    refuses "are for pictures" plot t.json -o t.html --annotate
+    refuses "are for pictures" plot t.json -o t.html --mark backward
+    [ ! -e t.html ]
+}
+
+@test "the index says when another run stands in for the first" {
+    mkdir a b c
+    for folder in a b c; do
+        cp "$SAMPLES/fp32/synthetic-gpu.json.gz" $folder/one.json.gz
+        cp "$SAMPLES/fp32/synthetic-gpu.json.gz" $folder/two.json.gz
+    done
+    rm a/two.json.gz
+    tp 0 plot a b c --image-format html --output-dir pages
+    [ "$(grep -c 'b stands in for the first run' pages/index.html)" = 1 ]
+}

@@ -1,0 +1,163 @@
+// What a page says of a moment is what `explain` says.
+
+import assert from "node:assert/strict";
+import { copyFileSync } from "node:fs";
+import { test } from "node:test";
+import { chosen, click, explain, FOLDER, open, rowsOf, SAMPLES, shell, spot, sumOf, tracepeak } from "./harness.js";
+import { MIB, writeTrace } from "./synthetic.js";
+
+const BASELINE = `${SAMPLES}/baseline/transformer.json.gz`;
+const CHECKPOINTED = `${SAMPLES}/checkpointed/transformer.json.gz`;
+const FRAGMENTED = `${SAMPLES}/fp32/synthetic-fragmented.pickle.gz`;
+
+function byName(rows, name, figure) {
+    return Object.fromEntries(rows.filter((row) => row[figure]).map((row) => [row[name], row[figure]]));
+}
+
+async function assertShows(page, explained) {
+    const { level } = await chosen(page);
+    assert.equal(level, explained.moments[0].allocated_bytes);
+    assert.deepEqual(byName(await rowsOf(page, "roles"), "name", "bytes"), byName(explained.roles, "role", "bytes"));
+
+    const owners = await rowsOf(page, "owners");
+    const named = owners.filter((row) => !/^\(\d+ others?\)$/.test(row.name));
+    const expected = byName(explained.owners, "owner", "bytes");
+    assert.ok(named.length >= Math.min(Object.keys(expected).length, 20));
+    for (const { name, bytes } of named) {
+        assert.equal(bytes, expected[name] ?? 0, name);
+        delete expected[name];
+    }
+    const rest = owners.filter((row) => !named.includes(row));
+    assert.equal(
+        sumOf(rest),
+        Object.values(expected).reduce((sum, bytes) => sum + bytes, 0),
+    );
+}
+
+async function suggested(page) {
+    return JSON.parse(shell(`${await page.locator("#details code").textContent()} --top 0 --format json`));
+}
+
+const cases = {
+    "a trace with stacks": [`${SAMPLES}/whole/transformer.json.gz`],
+    "a trace whose frames are skipped": [BASELINE, "--skip", "*: forward"],
+    "a window": [BASELINE, "--step", "3"],
+    "a GPU's trace": [`${SAMPLES}/fp32/synthetic-gpu.json.gz`, "--device", "cuda:0"],
+    "a snapshot": [`${SAMPLES}/fp32/synthetic-snapshot.pickle.gz`],
+};
+
+for (const [name, words] of Object.entries(cases)) {
+    test(`${name} opens at its peak, and a click shows what explain --at does`, async (t) => {
+        tracepeak("plot", ...words, "-o", "one.html");
+        const page = await open(t, "one.html");
+        await assertShows(page, explain(...words));
+        await assertShows(page, await suggested(page));
+
+        const times = new Set();
+        for (const across of [0.13, 0.38, 0.61, 0.87]) {
+            await click(page, across);
+            const { time } = await chosen(page);
+            times.add(time);
+            await assertShows(page, explain(...words, "--at", `${time}ns`));
+            await assertShows(page, await suggested(page));
+        }
+        assert.ok(times.size >= 3);
+    });
+}
+
+test("a worker of a job is explained through all its cycles", async (t) => {
+    tracepeak("plot", `${SAMPLES}/ddp-long-batch`, "--x", "step", "-o", "job.html");
+    const page = await open(t, "job.html");
+    await assertShows(page, await suggested(page));
+    for (const across of [0.1, 0.45, 0.9]) {
+        await click(page, across);
+        await assertShows(page, await suggested(page));
+    }
+});
+
+test("with two runs, the changes are those that explain finds", async (t) => {
+    tracepeak("plot", BASELINE, CHECKPOINTED, "-o", "two.html");
+    const page = await open(t, "two.html");
+    const explained = explain(BASELINE, CHECKPOINTED);
+    assert.deepEqual(
+        byName(await rowsOf(page, "roles"), "name", "change"),
+        byName(explained.role_differences, "role", "change_bytes"),
+    );
+    const listed = (rows, name, figure) =>
+        rows.flatMap((row) => (row[figure] ? `${row[name].replace(/\(\d+\)/, "")} ${row[figure]}` : [])).sort();
+    assert.deepEqual(
+        listed(await rowsOf(page, "owners"), "name", "change"),
+        listed(explained.differences, "owner", "change_bytes"),
+    );
+    assert.match(await page.locator("#change").textContent(), /^64\.\d\d MiB below the peak of baseline/);
+});
+
+test("a copy of a run shows no change, also where moments share a place", async (t) => {
+    copyFileSync(BASELINE, `${FOLDER}/copy.json.gz`);
+    tracepeak("plot", BASELINE, "copy.json.gz", "--x", "events", "-o", "same.html");
+    const page = await open(t, "same.html");
+    for (let moment = 100; moment < 120; moment++) {
+        await page.evaluate((place) => (location.hash = `series=1&moment=${place}`), moment);
+        await page.evaluate(() => new Promise(requestAnimationFrame));
+        assert.match(await page.locator("#change").textContent(), /^The same as/);
+    }
+    await click(page, 0.5);
+    assert.match(await page.locator("#change").textContent(), /^The same as/);
+});
+
+test("a spike just before a failed request can be chosen, and so can the request", async (t) => {
+    writeTrace(`${FOLDER}/near.json`, (trace) => {
+        trace.allocate("aten::small", 10, MIB, 1);
+        trace.allocate("aten::spike", 50000, 900 * MIB, 2);
+        trace.memory(50005, -900 * MIB, 2);
+        const args = { "Device Type": 1, "Device Id": 0, Bytes: 999 * MIB, "Total Allocated": MIB };
+        trace.add({ ph: "i", name: "[OutOfMemory]", ts: 50010, args });
+        trace.memory(100000, -MIB, 1);
+    });
+    tracepeak("plot", "near.json", "-o", "near.html");
+    const page = await open(t, "near.html");
+    assert.match(await page.locator(".findings").first().textContent(), /near ran out of memory/);
+    await click(page, 0.5, 0.9);
+    assert.match(await page.locator("#details").textContent(), /^Out of memory/);
+    await click(page, 0.5, 0.1);
+    assert.equal((await chosen(page)).level, 901 * MIB);
+});
+
+test("hovering gives the time, level and phase of each run", async (t) => {
+    tracepeak("plot", BASELINE, CHECKPOINTED, "--x", "step", "-o", "two.html");
+    const page = await open(t, "two.html");
+    await page.mouse.move(...(await spot(page, 0.4)));
+    const rows = await page.locator(".tip > div").all();
+    assert.equal(rows.length, 2);
+    for (const [place, file] of [BASELINE, CHECKPOINTED].entries()) {
+        const { bytes, time } = await rows[place].locator("strong").evaluate((level) => ({ ...level.dataset }));
+        assert.equal(Number(bytes), explain(file, "--at", `${time}ns`).moments[0].allocated_bytes);
+        const [{ phase }] = explain(file, "--from", `${time}ns`, "--to", `${Number(time) + 1}ns`).moments;
+        assert.ok((await rows[place].textContent()).endsWith(`s, ${phase}`));
+    }
+});
+
+test("an open owner has the blocks that explain lists, and a stack", async (t) => {
+    tracepeak("plot", BASELINE, "-o", "one.html");
+    const page = await open(t, "one.html");
+    const [top] = await rowsOf(page, "owners");
+    await page.locator(".owners button").first().click();
+    const blocks = await rowsOf(page, "blocks");
+    assert.equal(sumOf(blocks), top.bytes);
+    const expected = explain(BASELINE, "--blocks").blocks.filter((block) => block.owner === top.name);
+    const single = blocks.filter((block) => !block.name.startsWith("("));
+    assert.deepEqual(
+        single.map((block) => block.bytes),
+        expected.slice(0, 8).map((block) => block.bytes),
+    );
+    assert.ok((await page.locator(".stack li").allTextContents()).includes(top.name));
+});
+
+test("a failed request is one button away", async (t) => {
+    tracepeak("plot", FRAGMENTED, "-o", "oom.html");
+    const page = await open(t, "oom.html");
+    await page.getByRole("button", { name: "Out of memory" }).click();
+    await assertShows(page, explain(FRAGMENTED, "--at", "oom"));
+    assert.match(await page.locator("#details").textContent(), /request for 812\.5 MiB came from LogSoftmaxBackward0/);
+    assert.equal((await suggested(page)).moments[0].fragmented, true);
+});
