@@ -261,6 +261,8 @@ libcore_a_SOURCES += \
 	src/read/chrome/header.h \
 	src/read/chrome/loader.c \
 	src/read/chrome/loader.h \
+	src/read/chrome/mark.c \
+	src/read/chrome/mark.h \
 	src/read/chrome/pairs.c \
 	src/read/chrome/pairs.h \
 	src/read/chrome/sax.c \
@@ -297,6 +299,14 @@ libcore_a_SOURCES += \
 	src/read/chrome/recover/resync.h \
 	src/read/chrome/recover/salvage.c \
 	src/read/chrome/recover/salvage.h
+
+libcore_a_SOURCES += \
+	src/read/chrome/counters/collector.c \
+	src/read/chrome/counters/collector.h \
+	src/read/chrome/counters/producers.c \
+	src/read/chrome/counters/producers.h \
+	src/read/chrome/counters/samples.c \
+	src/read/chrome/counters/samples.h
 
 libcore_a_SOURCES += \
 	src/read/chrome/scan/avx2.c \
@@ -564,6 +574,8 @@ libcore_a_SOURCES += \
 	src/report/export/csv.h \
 	src/report/export/memory.c \
 	src/report/export/memory.h \
+	src/report/export/openings.c \
+	src/report/export/openings.h \
 	src/report/export/request.c \
 	src/report/export/request.h \
 	src/report/export/sink.c \
@@ -591,6 +603,8 @@ tracepeak_SOURCES += \
 libcore_a_SOURCES += \
 	src/chart/figure.c \
 	src/chart/figure.h \
+	src/chart/missing_fonts.c \
+	src/chart/missing_fonts.h \
 	src/chart/palette.c \
 	src/chart/palette.h \
 	src/chart/picture.h \
@@ -649,6 +663,8 @@ libchart_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/views/compare.c \
 	src/views/compare.h \
+	src/views/experiment_page.c \
+	src/views/experiment_page.h \
 	src/views/overview.c \
 	src/views/overview.h \
 	src/views/view.c \
@@ -756,6 +772,8 @@ tracepeak_SOURCES += \
 tracepeak_SOURCES += \
 	src/cli/options/help.c \
 	src/cli/options/help.h \
+	src/cli/options/idle.c \
+	src/cli/options/idle.h \
 	src/cli/options/options.c \
 	src/cli/options/options.h \
 	src/cli/options/parse.c \

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/decimal.h"
+#include "base/short_list.h"
 #include "base/text_match.h"
 #include "model/device.h"
 
@@ -26,11 +27,16 @@ static struct slice take_item(const char **rest)
     return text_trim(slice_between(start, comma));
 }
 
+static bool is_any_gpu(struct slice item)
+{
+    return item.length == strlen(ANY_GPU) && strncasecmp(item.data, ANY_GPU, item.length) == 0;
+}
+
 static bool item_includes(struct slice item, const char *device_name)
 {
-    if (item.length == strlen(ANY_GPU) && strncasecmp(item.data, ANY_GPU, item.length) == 0)
-        return strcmp(device_name, DEVICE_NAME_OF_CPU) != 0 &&
-               strcmp(device_name, DEVICE_NAME_OF_SHARED) != 0;
+    struct device_key key;
+    if (is_any_gpu(item) && device_parse_name(device_name, &key))
+        return device_is_accelerator(key);
     if (strncasecmp(item.data, device_name, item.length) != 0)
         return false;
     /* "cuda" takes in cuda:1, but "cuda:1" does not take in cuda:10. */
@@ -103,6 +109,39 @@ static bool could_name_a_device(struct slice item)
             return false;
     }
     return includes_a_named_type(item, (int32_t)id) || is_unnamed_type(type);
+}
+
+static bool includes_any(struct slice item, const struct trace *trace)
+{
+    ARRAY_EACH (device, trace->devices)
+        if (item_includes(item, device->name))
+            return true;
+    return false;
+}
+
+static void refuse_counter(struct slice item, const struct trace *trace, struct error *error)
+{
+    struct short_list names = {.most = 12};
+    ARRAY_EACH (device, trace->devices)
+        short_list_add(&names, device->name);
+    error_set(error, "--device: '%.*s' is none of its counters", (int)item.length, item.data);
+    error_advise(error, "they are %s", short_list_finish(&names));
+    short_list_free(&names);
+}
+
+bool device_choice_check_trace(const char *choice, const struct trace *trace, struct error *error)
+{
+    if (!trace->has.counters)
+        return device_choice_check(choice, error);
+    const char *rest = choice;
+    while (rest) {
+        struct slice item = take_item(&rest);
+        if (!could_name_a_device(item) && !includes_any(item, trace)) {
+            refuse_counter(item, trace, error);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool device_choice_check(const char *choice, struct error *error)

@@ -5,6 +5,7 @@
 #define TRACEPEAK_ANALYSIS_DEVICE_CHOICE_H
 
 #include "base/error.h"
+#include "model/trace.h"
 
 #include <stdbool.h>
 
@@ -19,5 +20,8 @@ bool device_choice_names_shared(const char *choice);
 
 /* Returns false and fills `error` if an item could not name a device of any trace. */
 bool device_choice_check(const char *choice, struct error *error);
+
+/* The same, but an item may also name one of the trace's counters. */
+bool device_choice_check_trace(const char *choice, const struct trace *trace, struct error *error);
 
 #endif

@@ -35,6 +35,19 @@ bool pytorch_is_wrapper_phase(const char *annotation_name)
            strcmp(annotation_name, "DistributedDataParallel.forward") == 0;
 }
 
+bool pytorch_is_lightning_phase(const char *annotation_name)
+{
+    return starts_with(annotation_name, "[pl][profile]");
+}
+
+bool pytorch_is_lightning_loop(const char *annotation_name)
+{
+    if (!pytorch_is_lightning_phase(annotation_name))
+        return false;
+    return starts_with(annotation_name, "[pl][profile]run_") ||
+           text_ends(annotation_name, ".optimizer_step") || text_ends(annotation_name, "]optimizer_step");
+}
+
 struct slice pytorch_phase_name(const char *annotation_name)
 {
     if (starts_with(annotation_name, COMPILED_GRAPH))

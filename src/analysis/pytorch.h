@@ -22,6 +22,11 @@ bool pytorch_is_optimizer_step(const char *phase_name);
  * "DistributedDataParallel.forward". It is then a phase only outside any other. */
 bool pytorch_is_wrapper_phase(const char *annotation_name);
 
+/* Whether Lightning wrote this annotation, and whether it is one around a whole loop or closure, as
+ * "[pl][profile]run_training_epoch" is. */
+bool pytorch_is_lightning_phase(const char *annotation_name);
+bool pytorch_is_lightning_loop(const char *annotation_name);
+
 /* The phase's name without what changes with every edit, as a part of that text:
  * "## Call CompiledFxGraph f62a3ybw ##" gives "## Call CompiledFxGraph". */
 struct slice pytorch_phase_name(const char *annotation_name);

@@ -40,7 +40,7 @@ const char *window_advice_on_steps(const struct trace *trace)
 const char *window_advice_on_names(const struct trace *trace)
 {
     if (trace->has.stacks)
-        return "`tracepeak explain --table peaks` lists its phases";
+        return "`tracepeak explain` lists its phases";
     return "`tracepeak time` lists the names";
 }
 
@@ -199,7 +199,7 @@ static bool narrow_to_span(struct trace *trace, const char *pattern, struct wind
     if (narrow_to_first_match(trace, pattern, window))
         return true;
     error_set(error, "no host span matches --within '%s'", pattern);
-    error_advise(error, "%s", window_advice_on_names(trace));
+    error_advise(error, "%s%s", window_advice_on_names(trace), text_advice_on_brackets(pattern));
     return false;
 }
 
@@ -221,6 +221,22 @@ static bool narrow_to_times(const struct trace *trace, const struct window_reque
         return false;
     }
     return true;
+}
+
+void window_warn_of_repeats(const struct trace *trace, const struct window_request *request,
+                            finding_list *findings)
+{
+    if (request->step == UNKNOWN)
+        return;
+    int64_t count = 0;
+    ARRAY_EACH (step, trace->steps)
+        if (trace_step_number(trace, step) == request->step)
+            count++;
+    if (count < 2)
+        return;
+    findings_add(findings, SEVERITY_WARNING, "it has step %" PRId64 " %s, and --step takes the first",
+                 request->step, count == 2 ? "twice" : units_amount(count, "time").text);
+    findings_advise(findings, "choose another with --from and --to");
 }
 
 bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,

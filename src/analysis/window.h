@@ -55,4 +55,8 @@ struct window window_around_memory(const struct trace *trace, struct window wind
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans);
 
+/* Adds a warning if several steps have the number that is asked for, as in Lightning's traces. */
+void window_warn_of_repeats(const struct trace *trace, const struct window_request *request,
+                            finding_list *findings);
+
 #endif

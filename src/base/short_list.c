@@ -10,6 +10,12 @@ void short_list_add(struct short_list *list, const char *name)
     buffer_add(&list->text, name);
 }
 
+void short_list_add_all(struct short_list *list, const struct names *names)
+{
+    for (uint32_t i = 0; i < names_count(names); i++)
+        short_list_add(list, names_text(names, i));
+}
+
 const char *short_list_finish(struct short_list *list)
 {
     if (list->count > list->most)

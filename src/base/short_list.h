@@ -3,6 +3,7 @@
 #define TRACEPEAK_BASE_SHORT_LIST_H
 
 #include "base/buffer.h"
+#include "base/names.h"
 
 #include <stddef.h>
 
@@ -15,6 +16,9 @@ struct short_list {
 
 /* Copies the name, if there is room for it. */
 void short_list_add(struct short_list *list, const char *name);
+
+/* The same for each of those. */
+void short_list_add_all(struct short_list *list, const struct names *names);
 
 /* Call it once, after the last name. The result is valid until short_list_free. */
 const char *short_list_finish(struct short_list *list);

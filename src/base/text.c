@@ -213,7 +213,7 @@ void text_markup(struct buffer *out, const char *text)
 
 void text_shell_word(struct buffer *out, const char *text)
 {
-    if (text[0] != '\0' && text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./")] == '\0') {
+    if (text[0] != '\0' && text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./:")] == '\0') {
         buffer_add(out, text);
         return;
     }

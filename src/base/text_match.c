@@ -68,6 +68,22 @@ bool text_matches(const char *pattern, const char *name)
     return fnmatch(pattern, name, 0) == 0;
 }
 
+const char *text_advice_on_brackets(const char *pattern)
+{
+    for (const char *bracket = strchr(pattern, '['); bracket; bracket = strchr(bracket + 1, '['))
+        if (bracket == pattern || bracket[-1] != '\\')
+            return "; [ starts a set of characters, so escape a real bracket as \\[";
+    return "";
+}
+
+const char *text_find_line_end(struct slice text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] == '\n' || text.data[i] == '\r')
+            return &text.data[i];
+    return NULL;
+}
+
 size_t text_distance(const char *first, const char *second)
 {
     size_t rows = strnlen(first, LONGEST_WORD);

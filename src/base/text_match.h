@@ -14,6 +14,9 @@ bool text_ends(const char *text, const char *suffix);
 /* Whether the name fits a shell pattern. A name also matches itself, whatever brackets it holds. */
 bool text_matches(const char *pattern, const char *name);
 
+/* What to add to the advice on a pattern that matches nothing: empty, unless it has a bare bracket. */
+const char *text_advice_on_brackets(const char *pattern);
+
 /* The fewest edits that turn one word into the other, for suggestions. An edit adds, drops or changes a byte,
  * or swaps two neighbours. Only the first 40 bytes of each word count. */
 size_t text_distance(const char *first, const char *second);
@@ -23,6 +26,9 @@ static inline bool text_is_space(char byte)
 {
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
+
+/* The first CR or LF, or NULL. */
+const char *text_find_line_end(struct slice text);
 
 /* The part of the text without the white space at its ends. */
 struct slice text_trim(struct slice text);

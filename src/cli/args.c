@@ -25,11 +25,18 @@ struct frame_skips args_skips(const struct args *args)
     return (struct frame_skips){.patterns = args->skips.items, .count = args->skips.count};
 }
 
+struct counter_choice args_counters(const struct args *args)
+{
+    return (struct counter_choice){.texts = args->input.counters.items, .count = args->input.counters.count};
+}
+
 void args_free(struct args *args)
 {
     free(args->skips.items);
     free(args->operands.items);
+    names_free(&args->given);
     findings_free(&args->warnings);
     free(args->input.labels.items);
+    free(args->input.counters.items);
     free(args->time.names.items);
 }

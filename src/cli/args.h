@@ -9,7 +9,9 @@
 #include "analysis/memory/owners/grouping.h"
 #include "analysis/window.h"
 #include "base/alloc.h"
+#include "base/names.h"
 #include "chart/picture.h"
+#include "read/options.h"
 #include "report/formats.h"
 #include "runs/runs.h"
 #include "views/figures/plot_layout.h"
@@ -21,6 +23,7 @@ enum reader { READER_FAST, READER_SAX };
 struct input_args {
     const char *traces_folder;
     const char *devices;
+    word_list counters;
     word_list labels;
     struct window_request window;
     struct cycle_choice cycle;
@@ -66,6 +69,7 @@ struct time_args {
 
 struct args {
     word_list operands;    /* without the command */
+    struct names given;    /* the long name of each option */
     finding_list warnings; /* on the command line itself */
     bool help;
     bool version;
@@ -96,6 +100,9 @@ struct args args_defaults(void);
 
 /* The patterns of --skip, which it borrows. */
 struct frame_skips args_skips(const struct args *args);
+
+/* Likewise those of --counter. */
+struct counter_choice args_counters(const struct args *args);
 
 void args_free(struct args *args);
 

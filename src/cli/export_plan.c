@@ -23,6 +23,17 @@ static bool names_export_format(enum report_format format)
     return format == FORMAT_CSV || format == FORMAT_JSON;
 }
 
+/* A device or a pipe needs none. */
+static bool needs_ending(const struct output_args *output)
+{
+    if (!output->file || strcmp(output->file, "-") == 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends(output->file, endings[i].text))
+            return true;
+    return !outfile_is_stream(output->file) || !names_export_format(output->format);
+}
+
 static const struct export_ending *find_ending(const struct output_args *output, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
@@ -35,7 +46,10 @@ static const struct export_ending *find_ending(const struct output_args *output,
         return NULL;
     }
     error_set(error, "cannot tell an export's format from '%s'", output->file);
-    error_advise(error, "end it in .csv, .json or .json.gz");
+    if (outfile_is_stream(output->file))
+        error_advise(error, "give --format csv or json");
+    else
+        error_advise(error, "end it in .csv, .json or .json.gz");
     return NULL;
 }
 
@@ -68,7 +82,7 @@ bool export_plan_make(const struct session *session, struct export_plan *plan, s
     if (names_export_format(output->format))
         format = output->format;
     plan->gzip = output->compress;
-    if (output->file && strcmp(output->file, "-") != 0) {
+    if (needs_ending(output)) {
         const struct export_ending *ending = find_ending(output, error);
         if (!ending)
             return false;

@@ -1,6 +1,7 @@
 /* tracepeak: parses the command line, and prints help or runs a command. */
 #include "base/io/files.h"
 #include "base/io/outfile.h"
+#include "chart/missing_fonts.h"
 #include "cli/commands/list.h"
 #include "cli/options/help.h"
 #include "cli/options/parse.h"
@@ -89,6 +90,7 @@ static enum exit_status run_command(const struct command *named, const struct ar
         return session_close(&session);
     }
     bool has_results = command->run(&session, &error);
+    missing_fonts_warn(&session.document.findings);
     if (has_results)
         session_print_document(&session);
     else

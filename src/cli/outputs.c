@@ -81,6 +81,14 @@ static bool find_format(const char *file, enum image_format *format)
     return false;
 }
 
+enum image_format outputs_format_asked(const struct args *args)
+{
+    enum image_format format = args->chart.image.format;
+    if (args->output.file)
+        find_format(args->output.file, &format);
+    return format;
+}
+
 static bool take_format_of_file(const struct session *session, const char *file, enum image_format *format,
                                 struct error *error)
 {
@@ -90,9 +98,12 @@ static bool take_format_of_file(const struct session *session, const char *file,
         error_advise(error, "put the name of one before the folders");
         return false;
     }
-    if (!find_format(file, format)) {
+    if (!find_format(file, format) && !(asked->given && outfile_is_stream(file))) {
         error_set(error, "cannot tell a picture's format from '%s'", file);
-        error_advise(error, "end it in .png, .svg or .pdf, or for a page of plot in .html");
+        if (outfile_is_stream(file))
+            error_advise(error, "give --image-format");
+        else
+            error_advise(error, "end it in .png, .svg or .pdf, or for a page of plot in .html");
         return false;
     }
     if (asked->given && asked->format != *format) {

@@ -25,4 +25,7 @@ bool outputs_choose_picture(const struct session *session, struct picture *pictu
 /* Such as ".png". */
 const char *outputs_picture_ending(const struct picture *picture);
 
+/* The format by the ending of -o, or else by --image-format. */
+enum image_format outputs_format_asked(const struct args *args);
+
 #endif

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include "analysis/device_choice.h"
 #include "analysis/memory/completeness.h"
 #include "analysis/time/from_log.h"
 #include "read/logs/logs.h"
@@ -11,7 +12,7 @@ struct reading reading_open(const struct session *session, struct run_result *re
     struct worker_reader reader = {
         .run = result->run,
         .source_options = {.prefetch = threads > 1, .progress = bytes_read},
-        .options = {.scan = session->scan, .threads = threads},
+        .options = {.counters = args_counters(session->args), .scan = session->scan, .threads = threads},
     };
     return (struct reading){.session = session, .result = result, .reader = reader};
 }
@@ -53,6 +54,13 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
         error_advise(error, "give --cycle to export, or choose a window with --step or --from");
         return false;
     }
+    if (args->input.counters.count > 0 && reading->trace.has.stacks) {
+        error_set(error, "it is a memory snapshot, which has no events for --counter");
+        error_advise(error, "leave the option out");
+        return false;
+    }
+    if (!device_choice_check_trace(args->input.devices, &reading->trace, error))
+        return false;
     if (reading->reader.options.wants & WANT_MEMORY)
         completeness_check(&reading->trace);
     bool damaged = run_result_take_facts(reading->result, &reading->trace);
@@ -65,7 +73,9 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
 
 static bool resolve_window(struct reading *reading, struct error *error)
 {
-    return window_resolve(&reading->trace, &reading->session->args->input.window, &reading->window, error);
+    const struct window_request *request = &reading->session->args->input.window;
+    window_warn_of_repeats(&reading->trace, request, &reading->result->findings);
+    return window_resolve(&reading->trace, request, &reading->window, error);
 }
 
 bool reading_load(struct reading *reading, unsigned wants, struct error *error)
@@ -124,13 +134,9 @@ bool reading_load_log(struct reading *reading, const struct timing_request *requ
     struct run_result *result = reading->result;
     struct timing_log log = {.timing = &result->timing, .request = request};
     struct log_sink sink = {.take = timing_take_entry, .context = &log};
-    bool damaged = false;
-    bool was_read = logs_read(reading->reader.source, sink, &damaged, &result->findings, error);
-    result->complete = !source_is_cut(reading->reader.source);
-    if (!result->complete) {
-        findings_add(&result->findings, SEVERITY_WARNING, "its compressed data is cut short");
-        findings_advise(&result->findings, "the figures leave out whatever followed, so copy it again");
-    }
+    struct log_damage damage;
+    bool was_read = logs_read(reading->reader.source, sink, &damage, &result->findings, error);
+    result->complete = !damage.is_cut;
     timing_end_log(&log, &result->findings);
     if (!was_read)
         return false;
@@ -140,7 +146,7 @@ bool reading_load_log(struct reading *reading, const struct timing_request *requ
         error_advise(error, "leave out --from, --to, --step and --within");
         return false;
     }
-    if (args->strict && (damaged || !result->complete)) {
+    if (args->strict && (damage.has_bad_lines || damage.is_cut)) {
         run_result_refuse_damage(result, error);
         return false;
     }

@@ -66,6 +66,7 @@ bool session_open(struct session *session, const struct command *command, const 
                  .for_scripts = report_is_for_scripts(args->output.format),
                  .top = args->output.top},
         .chosen_table = args->output.table,
+        .prints_nothing = args->output.file && outfile_is_standard_output(args->output.file),
     };
     ARRAY_EACH (warning, args->warnings)
         findings_add_copy(&session->document.findings, NULL, warning);
@@ -112,7 +113,7 @@ void session_print_findings(struct session *session)
 void session_wrote(struct session *session, const char *path)
 {
     session_print_findings(session);
-    if (session->args->quiet)
+    if (session->args->quiet || outfile_is_standard_output(path))
         return;
     char *text = alloc_printf("wrote %s", path);
     terminal_say(text);

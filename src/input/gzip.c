@@ -44,14 +44,13 @@ static bool load_input(struct gzip *gzip, size_t least, struct error *error)
     return true;
 }
 
-/* Tools that write in blocks fill the last one with zeros. */
 static bool skip_padding(struct gzip *gzip, struct error *error)
 {
     struct inflate_state *state = &gzip->state;
     for (;;) {
         if (!load_input(gzip, HEADER_BYTES, error))
             return false;
-        if (state->avail_in == 0 || *state->next_in != 0)
+        if (state->avail_in == 0 || !signature_is_padding((char)*state->next_in))
             return true;
         state->next_in++;
         state->avail_in--;

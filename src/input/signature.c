@@ -1,6 +1,7 @@
 #include "input/signature.h"
 
 #include "base/alloc.h"
+#include "base/text_match.h"
 
 #define EXACTLY(bytes) .length = sizeof(bytes) - 1, .least = bytes, .most = bytes
 #define BETWEEN(low, high) .length = sizeof(low) - 1, .least = low, .most = high
@@ -44,4 +45,9 @@ const struct signature *signature_find(struct slice head)
         if (fits(&signatures[i], head))
             return &signatures[i];
     return &none;
+}
+
+bool signature_is_padding(char byte)
+{
+    return byte == '\0' || text_is_space(byte);
 }

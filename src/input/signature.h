@@ -27,4 +27,8 @@ struct signature {
 /* The signature that `head` starts with, or else one of WRAPPING_NONE. The result is static. */
 const struct signature *signature_find(struct slice head);
 
+/* Whether the byte means nothing after whole compressed data. Tools that write in blocks fill the last one
+ * with zeros, and others add a line's end. */
+bool signature_is_padding(char byte);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "input/signature.h"
 
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -32,6 +33,17 @@ static bool load_input(struct zstd *zstd, struct error *error)
     return true;
 }
 
+static bool skip_padding(struct zstd *zstd, struct error *error)
+{
+    for (;;) {
+        if (!load_input(zstd, error))
+            return false;
+        if (zstd->pending.size == 0 || !signature_is_padding(zstd->input[zstd->pending.pos]))
+            return true;
+        zstd->pending.pos++;
+    }
+}
+
 static bool decompress_some(struct zstd *zstd, ZSTD_outBuffer *out, struct error *error)
 {
     size_t status = ZSTD_decompressStream(zstd->context, out, &zstd->pending);
@@ -53,7 +65,8 @@ static ssize_t read_zstd(struct stream *stream, char *data, size_t size, struct 
     struct zstd *zstd = (struct zstd *)stream;
     ZSTD_outBuffer out = {.dst = data, .size = size};
     while (!stream->cut) {
-        if (!load_input(zstd, error))
+        bool loaded = zstd->in_frame ? load_input(zstd, error) : skip_padding(zstd, error);
+        if (!loaded)
             return -1;
         bool has_input = zstd->pending.size > 0;
         if (!has_input && !zstd->in_frame)

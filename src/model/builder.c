@@ -36,8 +36,10 @@ struct builder {
     struct inlet host_spans;
     struct inlet gpu_spans;
     struct names device_keys; /* the bytes of each key, by the device's number */
+    struct names counters;    /* their names, by their ids */
 
     uint64_t bytes_moved;    /* it stops growing at MOST_BYTES_MOVED */
+    int64_t span_time;       /* the lengths of all spans */
     uint32_t memory_thread;  /* of the latest memory event, whose process has been noted */
     uint32_t working_thread; /* of the latest step, operator or launch; NAME_NONE before the first */
     bool may_have_shared;
@@ -131,8 +133,18 @@ static void survey_host_span(struct builder *builder, const struct record *span)
     }
 }
 
+static void add_span_time(struct builder *builder, const record_list *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        int64_t length = batch->items[i].span.end - batch->items[i].time;
+        if (__builtin_add_overflow(builder->span_time, length, &builder->span_time))
+            builder->trace->has_endless_spans = true;
+    }
+}
+
 static void survey_host_spans(struct builder *builder, const record_list *batch)
 {
+    add_span_time(builder, batch);
     builder->landmarks.count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const struct record *span = &batch->items[i];
@@ -145,6 +157,7 @@ static void survey_host_spans(struct builder *builder, const record_list *batch)
 
 static void survey_gpu_spans(struct builder *builder, const record_list *batch)
 {
+    add_span_time(builder, batch);
     if (batch->count > 0)
         builder->trace->has.gpu_work = true;
 }
@@ -171,6 +184,7 @@ void builder_free(struct builder *builder)
     free(builder->host_spans.waiting.items);
     free(builder->gpu_spans.waiting.items);
     names_free(&builder->device_keys);
+    names_free(&builder->counters);
     buffer_free(&builder->text);
     free(builder->spare.items);
     free(builder->landmarks.items);
@@ -187,6 +201,11 @@ static uint32_t add_repaired(struct builder *builder, struct names *names, struc
 uint32_t builder_add_name(struct builder *builder, struct slice name)
 {
     return add_repaired(builder, &builder->trace->names, name);
+}
+
+struct slice builder_name(const struct builder *builder, uint32_t number)
+{
+    return names_slice(&builder->trace->names, number);
 }
 
 uint32_t builder_add_shapes(struct builder *builder, struct slice shapes)
@@ -256,7 +275,10 @@ bool builder_add_device(struct builder *builder, struct device_key key, uint16_t
     uint32_t found = names_add(&builder->device_keys, bytes);
     if (found >= BUILDER_MOST_DEVICES) {
         error_set(error, "it has more than 1,024 devices, which is the limit for one run");
-        error_advise(error, "check the Device Id of its memory events");
+        if (device_is_counter(key))
+            error_advise(error, "choose fewer with --counter");
+        else
+            error_advise(error, "check the Device Id of its memory events");
         return false;
     }
     if (found == trace->devices.count) {
@@ -265,7 +287,27 @@ bool builder_add_device(struct builder *builder, struct device_key key, uint16_t
         *ARRAY_PUSH(trace->devices) = device;
     }
     *number = (uint16_t)found;
+    if (device_is_shared(key)) {
+        trace->has.shared = true;
+        trace->shared_device = *number;
+    }
     return true;
+}
+
+bool builder_add_counter(struct builder *builder, const char *name, uint16_t *number, struct error *error)
+{
+    uint32_t id = names_add(&builder->counters, slice_of(name));
+    struct device_key key = {.type = DEVICE_TYPE_COUNTER, .id = (int32_t)id};
+    if (!builder_add_device(builder, key, number, error))
+        return false;
+    text_copy_fitting(builder->trace->devices.items[*number].name, DEVICE_NAME_SIZE, name);
+    builder->trace->has.counters = true;
+    return true;
+}
+
+void builder_list_counter(struct builder *builder, struct slice choice)
+{
+    names_add(&builder->trace->listed_counters, choice);
 }
 
 static struct inlet *inlet_for(struct builder *builder, const struct record *record)
@@ -322,6 +364,22 @@ const struct trace *builder_peek(struct builder *builder)
 void builder_count_events(struct builder *builder, uint64_t count)
 {
     builder->trace->event_count += (int64_t)count;
+}
+
+void builder_count_async_spans(struct builder *builder, uint64_t count)
+{
+    builder->trace->async_spans += (int64_t)count;
+}
+
+void builder_set_producer(struct builder *builder, enum producer producer)
+{
+    builder->trace->producer = producer;
+}
+
+void builder_add_note(struct builder *builder, const char *cause, const char *detail)
+{
+    findings_add(&builder->trace->notes, SEVERITY_NOTE, "%s", cause);
+    findings_advise(&builder->trace->notes, "%s", detail);
 }
 
 void builder_add_work(struct builder *builder, struct extent work)
@@ -433,7 +491,7 @@ bool builder_finish(struct builder *builder, struct error *error)
     if (!trace->memory.any)
         trace->memory = extent_of_first_failures(trace);
 
-    if (builder->may_have_shared)
+    if (builder->may_have_shared || trace->has.shared)
         trace_add_shared_device(trace);
     if (trace->cycles.count > 1)
         restarts_find(trace, RESTARTS_WITHOUT_DRIFT);

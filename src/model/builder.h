@@ -54,6 +54,9 @@ uint32_t builder_add_name(struct builder *builder, struct slice name);
 uint32_t builder_add_shapes(struct builder *builder, struct slice shapes);
 uint32_t builder_add_thread(struct builder *builder, struct thread_name name);
 
+/* The name with that number. It is valid until the next one is added. */
+struct slice builder_name(const struct builder *builder, uint32_t number);
+
 /* States, before any record is added, that memory events carry stacks in place of threads, and that spans are
  * on `main_thread` unless they are of the backward pass. */
 void builder_use_stacks(struct builder *builder, uint32_t main_thread);
@@ -78,6 +81,13 @@ void builder_note_no_clock(struct builder *builder);
 bool builder_add_device(struct builder *builder, struct device_key key, uint16_t *number,
                         struct error *error);
 
+/* The same for the counter of that name, from device_write_counter_name. Each of its memory events has a
+ * sample as its total, and the change since the last as its bytes. */
+bool builder_add_counter(struct builder *builder, const char *name, uint16_t *number, struct error *error);
+
+/* Copies the NAME:KEY of a counter that the user could choose. */
+void builder_list_counter(struct builder *builder, struct slice choice);
+
 /* Copies one memory event or one whole span. Records that tie keep the order in which they were added. */
 void builder_add_record(struct builder *builder, const struct record *record);
 
@@ -94,6 +104,12 @@ const struct trace *builder_peek(struct builder *builder);
 
 /* Adds to the number of events in the file, which includes those that are not kept. */
 void builder_count_events(struct builder *builder, uint64_t count);
+
+void builder_count_async_spans(struct builder *builder, uint64_t count);
+void builder_set_producer(struct builder *builder, enum producer producer);
+
+/* Adds the note "CAUSE; DETAIL", and copies both texts. */
+void builder_add_note(struct builder *builder, const char *cause, const char *detail);
 
 /* Widens the extent of the work. Which spans are work depends on the format, and those that are not kept
  * count too, so the builder does not take this from the records. */

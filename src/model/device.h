@@ -1,7 +1,8 @@
-/* device.h - the CPU or one accelerator, and what a trace shows of it as a whole. Plain data. */
+/* device.h - the CPU, one accelerator or one counter, and what a trace shows of it as a whole. Plain data. */
 #ifndef TRACEPEAK_MODEL_DEVICE_H
 #define TRACEPEAK_MODEL_DEVICE_H
 
+#include "base/buffer.h"
 #include "base/unknown.h"
 #include "store/record.h"
 
@@ -16,6 +17,9 @@ enum { DEVICE_TYPE_CPU = 0, DEVICE_TYPE_CUDA = 1 };
  * CPU's, and analysis/memory/levels.h tells them apart. */
 #define DEVICE_TYPE_SHARED INT32_MIN
 
+/* A level that a trace only reports from time to time. It has no blocks, and is known by its name alone. */
+#define DEVICE_TYPE_COUNTER (INT32_MIN + 1)
+
 #define DEVICE_NAME_OF_CPU "cpu"
 #define DEVICE_NAME_OF_SHARED "shared"
 
@@ -23,7 +27,7 @@ enum { DEVICE_TYPE_CPU = 0, DEVICE_TYPE_CUDA = 1 };
 enum { DEVICE_ID_OF_CPU = -1 };
 
 /* Room for any device's name, and for that of its product, each with its NUL. */
-enum { DEVICE_NAME_SIZE = 32, DEVICE_PRODUCT_SIZE = 96 };
+enum { DEVICE_NAME_SIZE = 128, DEVICE_PRODUCT_SIZE = 96 };
 
 struct device_key {
     int32_t type;
@@ -46,7 +50,7 @@ struct device {
     bool has_failure;
 };
 
-/* Each device is of exactly one of these three kinds. */
+/* Each device is of exactly one of these four kinds. */
 static inline bool device_is_cpu(struct device_key key)
 {
     return key.type == DEVICE_TYPE_CPU;
@@ -57,14 +61,26 @@ static inline bool device_is_shared(struct device_key key)
     return key.type == DEVICE_TYPE_SHARED;
 }
 
+static inline bool device_is_counter(struct device_key key)
+{
+    return key.type == DEVICE_TYPE_COUNTER;
+}
+
 static inline bool device_is_accelerator(struct device_key key)
 {
-    return !device_is_cpu(key) && !device_is_shared(key);
+    return !device_is_cpu(key) && !device_is_shared(key) && !device_is_counter(key);
 }
 
 /* Writes "cpu", "shared", "cuda:0", or for a type that PyTorch does not name "type42:0", into the `size`
  * bytes at `name`. */
 void device_write_name(struct device_key key, char *name, size_t size);
+
+/* The reverse. Returns false for any other name, which is thus a counter's. */
+bool device_parse_name(const char *name, struct device_key *key);
+
+/* Writes a counter's name into DEVICE_NAME_SIZE bytes, with room left for a number after it: the text as far
+ * as it fits and then a hash of all of it, or ":counter" if it would be taken for another device. */
+void device_write_counter_name(struct slice text, char *name);
 
 /* Whether the event may come from the CPU's second allocator, which gives no total but 0. */
 static inline bool device_may_be_shared(const struct device *device, const struct record *event)
@@ -106,7 +122,7 @@ bool device_has_records(const struct device *device);
 /* Whether its levels are the allocator's own totals, and not a running sum from 0. */
 bool device_has_totals(const struct device *device);
 
-/* What it held before its first event: never negative, and 0 if the trace does not say. */
+/* What it held before its first event; 0 if the trace does not say. */
 int64_t device_baseline(const struct device *device);
 
 /* What it had reserved at its first event; UNKNOWN if the trace does not say. */

@@ -20,6 +20,8 @@ void trace_free(struct trace *trace)
     names_free(&trace->shapes);
     names_free(&trace->threads);
     names_free(&trace->processes);
+    names_free(&trace->listed_counters);
+    findings_free(&trace->notes);
     free(trace->stacks.frames.items);
     free(trace->stacks.list.items);
     names_free(&trace->stacks.packages);
@@ -63,17 +65,17 @@ struct cursor *trace_open_landmarks(struct trace *trace)
 
 void trace_add_shared_device(struct trace *trace)
 {
-    if (trace->has.shared)
-        return;
-    struct device shared = {.key = {.type = DEVICE_TYPE_SHARED}, .capacity = UNKNOWN};
-    device_write_name(shared.key, shared.name, sizeof shared.name);
+    if (!trace->has.shared) {
+        struct device shared = {.key = {.type = DEVICE_TYPE_SHARED}, .capacity = UNKNOWN};
+        device_write_name(shared.key, shared.name, sizeof shared.name);
+        trace->has.shared = true;
+        trace->shared_device = (uint16_t)trace->devices.count;
+        *ARRAY_PUSH(trace->devices) = shared;
+    }
     /* Its events are among the CPU's, and have addresses if those do. */
     const struct device *cpu = trace_find_cpu(trace);
     if (cpu)
-        shared.addressed = cpu->addressed;
-    trace->has.shared = true;
-    trace->shared_device = (uint16_t)trace->devices.count;
-    *ARRAY_PUSH(trace->devices) = shared;
+        trace->devices.items[trace->shared_device].addressed = cpu->addressed;
 }
 
 const struct device *trace_find_cpu(const struct trace *trace)
@@ -140,6 +142,15 @@ bool trace_require_clock(const struct trace *trace, const char *option, struct e
         return true;
     error_set(error, "it has no times, which %s needs", option);
     error_advise(error, "leave that out, or record a history with PyTorch 2.2 or later");
+    return false;
+}
+
+bool trace_require_blocks(const struct trace *trace, const char *need, struct error *error)
+{
+    if (!trace->has.counters)
+        return true;
+    error_set(error, "its memory is a counter, which gives levels but not the single blocks that %s", need);
+    error_advise(error, "`tracepeak plot --mark PATTERN` shows which spans ran as it rose");
     return false;
 }
 

@@ -36,10 +36,18 @@ struct trace_contents {
     bool stacks;   /* each memory event carries one, and no span times a call or an operator */
     bool layout;   /* `older` and the records tell where each segment and block lies */
     bool no_clock; /* its times only count its records, and mean nothing to the user */
+    bool counters; /* its devices are counters, so it has levels but no blocks */
     bool work_of_several_processes; /* their steps, operators or launches */
     /* The trace is one of several processes of a file, whose GPU work it lacks: nothing tells whose it was.
      */
     bool unassigned_gpu_work;
+};
+
+/* Who wrote a trace, as far as it shows. It bears only on advice. */
+enum producer {
+    PRODUCER_OTHER,
+    PRODUCER_PYTORCH,
+    PRODUCER_PYTORCH_WITH_MEMORY, /* the trace says that profile_memory was on */
 };
 
 /* The first member of a struct in which a reader keeps what only its own format has a use for. */
@@ -56,6 +64,11 @@ struct trace {
     int64_t clock_base;     /* the trace's clock plus this is the one that all files share */
     int64_t event_count;    /* of all kinds, kept or not */
     int64_t unranked_spans; /* spans of no known category, in a trace that also has PyTorch's operators */
+    int64_t async_spans;    /* which are never kept; 0 unless spans were wanted */
+    bool has_endless_spans; /* the lengths of those that are kept cannot be added up in 64 bits */
+    enum producer producer;
+    struct names listed_counters; /* NAME:KEY of some that it has, unless it has PyTorch's memory events */
+    finding_list notes;           /* the reader's */
 
     /* Records refer to these by number. */
     struct names names;
@@ -103,7 +116,7 @@ struct cursor *trace_open_gpu_spans(struct trace *trace);
 /* Likewise over those few of the host spans that are steps, phases or nodes of a backward pass. */
 struct cursor *trace_open_landmarks(struct trace *trace);
 
-/* Gives the trace the device "shared", unless it has it. It has no records of its own. */
+/* Gives the trace the device "shared", unless it has it. It has no events of its own. */
 void trace_add_shared_device(struct trace *trace);
 
 /* The CPU among the trace's devices, or NULL. */
@@ -139,6 +152,9 @@ static inline uint32_t trace_thread_of(const struct trace *trace, const struct r
 
 /* Returns false and fills `error` if the trace has no clock. `option` is what needs one. */
 bool trace_require_clock(const struct trace *trace, const char *option, struct error *error);
+
+/* Returns false and fills `error` if the trace's memory is counters. `need` ends "... which NEED". */
+bool trace_require_blocks(const struct trace *trace, const char *need, struct error *error);
 
 /* The name of the thread with that number, borrowed from the trace. */
 struct thread_name trace_thread_name(const struct trace *trace, uint32_t thread);

@@ -57,7 +57,10 @@ static bool add_device(struct transfer *transfer, uint16_t old_number, struct er
 {
     const struct device *device = &transfer->from->devices.items[old_number];
     uint16_t number;
-    if (!builder_add_device(transfer->builder, device->key, &number, error))
+    bool added = device_is_counter(device->key)
+                     ? builder_add_counter(transfer->builder, device->name, &number, error)
+                     : builder_add_device(transfer->builder, device->key, &number, error);
+    if (!added)
         return false;
     if (device->capacity != UNKNOWN)
         builder_set_capacity(transfer->builder, number, device->capacity);
@@ -88,13 +91,19 @@ static bool copy_memory_events(struct transfer *transfer, struct cursor *cursor,
     return copied;
 }
 
+static uint32_t new_name(struct transfer *transfer, uint32_t old)
+{
+    if (transfer->names[old] == NAME_NONE)
+        transfer->names[old] = builder_add_name(transfer->builder, names_slice(&transfer->from->names, old));
+    return transfer->names[old];
+}
+
 static void renumber_texts(struct transfer *transfer, struct record *span)
 {
     const struct trace *from = transfer->from;
-    uint32_t *name = &transfer->names[span->span.name];
-    if (*name == NAME_NONE)
-        *name = builder_add_name(transfer->builder, names_slice(&from->names, span->span.name));
-    span->span.name = *name;
+    span->span.name = new_name(transfer, span->span.name);
+    if (span->flags & RECORD_JOINED)
+        span->span.category = new_name(transfer, span->span.category);
 
     if (span->span.shapes == NAME_NONE)
         return;
@@ -125,6 +134,10 @@ static void copy_spans(struct transfer *transfer, struct cursor *cursor)
 static void copy_counts(struct builder *builder, const struct trace *from, int64_t shift)
 {
     builder_count_events(builder, (uint64_t)from->event_count);
+    builder_count_async_spans(builder, (uint64_t)from->async_spans);
+    builder_set_producer(builder, from->producer);
+    for (uint32_t i = 0; i < names_count(&from->listed_counters); i++)
+        builder_list_counter(builder, names_slice(&from->listed_counters, i));
     builder_add_work(builder, extent_shifted(from->work, shift));
     if (from->marks_operators)
         builder_note_operators(builder);

@@ -23,6 +23,7 @@ enum want {
     WANT_BACKWARD = 1 << 11,  /* those operators that are the autograd engine at work */
     WANT_SEQUENCES = 1 << 12, /* the numbers that tie the operators that are kept to their backward nodes */
     WANT_LAYOUT = 1 << 13,    /* where the allocator's segments and blocks lie */
+    WANT_THREAD_NAMES = 1 << 14, /* the events that name processes and threads, for an export to repeat */
     WANT_HOST = WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_FRAMES | WANT_LAUNCHES | WANT_BACKWARD,
     WANT_SPANS = WANT_HOST | WANT_GPU | WANT_PAIRS,
 };

@@ -35,11 +35,14 @@ static job_peak_list find_job_peaks(const struct experiment_result *result)
     return jobs;
 }
 
-/* A GPU's peak is no measure for a CPU's. */
+/* A GPU's peak is no measure for a CPU's, nor one counter's for another's. */
 static bool can_compare(const struct job_peak *job, const struct job_peak *reference)
 {
-    return job != reference &&
-           device_is_accelerator(job->device->key) == device_is_accelerator(reference->device->key);
+    if (job == reference)
+        return false;
+    if (device_is_counter(job->device->key) || device_is_counter(reference->device->key))
+        return strcmp(job->device->name, reference->device->name) == 0;
+    return device_is_accelerator(job->device->key) == device_is_accelerator(reference->device->key);
 }
 
 static double change_of(const struct job_peak *job, const struct job_peak *reference)

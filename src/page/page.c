@@ -42,6 +42,10 @@ static void write_operands(struct json_writer *json, const struct page *page, co
         buffer_add(&words, " ");
         text_shell_word(&words, operands_is_standard_input(path) ? "TRACE" : path);
     }
+    for (size_t i = 0; i < page->counters.count; i++) {
+        buffer_add(&words, " --counter ");
+        text_shell_word(&words, page->counters.texts[i]);
+    }
     for (size_t i = 0; i < page->skips.count; i++) {
         buffer_add(&words, " --skip ");
         text_shell_word(&words, page->skips.patterns[i]);

@@ -6,6 +6,7 @@
 #include "analysis/results/experiment_result.h"
 #include "base/buffer.h"
 #include "chart/figure.h"
+#include "read/options.h"
 #include "report/document.h"
 
 /* All is borrowed. */
@@ -13,7 +14,10 @@ struct page {
     const struct experiment_result *result;
     const struct timeline *figure;  /* of lines, composed from that result */
     const struct document *summary; /* with the findings to show */
-    struct frame_skips skips;       /* for the commands that it suggests */
+
+    /* For the commands that it suggests. */
+    struct frame_skips skips;
+    struct counter_choice counters;
 };
 
 /* Appends the whole file. */

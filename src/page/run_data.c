@@ -275,6 +275,7 @@ static void write_run(const struct atlas *atlas, const struct run_facts *facts, 
     struct encoder encoder = {.atlas = atlas, .json = json, .has_stacks = has_stacks};
     json_begin_object(json);
     json_write_flag_member(json, "hasClock", !facts->trace->has.no_clock);
+    json_write_flag_member(json, "hasBlocks", !facts->trace->has.counters);
     json_write_flag_member(json, "hasFrames", atlas->by == BY_FRAME);
     json_write_flag_member(json, "isWhole", facts->is_whole);
     json_write_integer_member(json, "end", facts->drawn.to - trace_origin(facts->trace));

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "report/top_rows.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -28,7 +29,7 @@ void cells_write_readable(const struct table *table, size_t row, size_t column, 
     }
     switch (table->columns.items[column].type) {
     case COLUMN_TEXT:
-        text_printable(out, table_text(table, row, column), ascii);
+        text_printable(out, top_rows_readable(table_text(table, row, column)), ascii);
         break;
     case COLUMN_SPARK:
         write_spark(table_text(table, row, column), ascii, out);

@@ -9,7 +9,7 @@ static bool looks_like_formula(const char *text)
     return first != '\0' && strchr("=+-@", first) != NULL;
 }
 
-static void write_text(const char *raw, struct buffer *out)
+void report_write_csv_text(const char *raw, struct buffer *out)
 {
     /* Printable text has no line breaks, so a row is always one line. */
     struct buffer printable = {0};
@@ -55,7 +55,7 @@ static void write_row(const struct table *table, size_t row, struct buffer *out)
         if (table_is_empty(table, row, column))
             continue;
         if (table_cell_type(table, column) == CELL_TEXT)
-            write_text(table_text(table, row, column), out);
+            report_write_csv_text(table_text(table, row, column), out);
         else
             cells_write_exact(table, row, column, out);
     }

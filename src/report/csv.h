@@ -8,4 +8,7 @@
 /* Writes the table that `table` names, or the first. The document must have one. */
 writer_function report_write_csv;
 
+/* Appends one cell of text. */
+void report_write_csv_text(const char *raw, struct buffer *out);
+
 #endif

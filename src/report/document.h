@@ -26,6 +26,9 @@ struct display {
     size_t end_row; /* excluded */
     ARRAY(struct display_column) columns;
     bool without_repeats; /* a row that reads like an earlier one is left out */
+    /* Where text is too wide, all optional columns go together, and a name in the first column that still has
+     * little room gets a line of its own. */
+    bool keeps_names_whole;
 };
 
 enum part_kind {

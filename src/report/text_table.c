@@ -138,11 +138,21 @@ static void fit_columns(struct layout *layout)
     while (!fits(layout)) {
         if (narrow_widest_text(layout, COMFORTABLE_TEXT))
             continue;
-        if (drop_last_optional(layout))
+        if (drop_last_optional(layout)) {
+            while (layout->display->keeps_names_whole && drop_last_optional(layout))
+                continue;
             continue;
+        }
         if (!narrow_widest_text(layout, NARROWEST_TEXT))
             return;
     }
+}
+
+static bool needs_own_line(struct layout *layout, const struct text_column *column, size_t row)
+{
+    if (!layout->display->keeps_names_whole || column != layout->columns.items)
+        return false;
+    return column->width < COMFORTABLE_TEXT && text_width(cell_text(layout, column, row)) > column->width;
 }
 
 static void write_row(struct layout *layout, size_t row, struct buffer *out)
@@ -152,7 +162,12 @@ static void write_row(struct layout *layout, size_t row, struct buffer *out)
     struct buffer shortened = {0};
     ARRAY_EACH (column, layout->columns) {
         shortened.length = 0;
-        text_shorten(&shortened, cell_text(layout, column, row), column->width);
+        if (needs_own_line(layout, column, row)) {
+            text_shorten(out, cell_text(layout, column, row), TEXT_WIDTH);
+            buffer_add(out, "\n");
+        } else {
+            text_shorten(&shortened, cell_text(layout, column, row), column->width);
+        }
         const char *text = buffer_text(&shortened);
         size_t padding = column->width - MINIMUM(column->width, text_width(text));
         bool left = column->is_bar || cells_align_left(layout->display->table, column->column);

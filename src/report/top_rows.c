@@ -3,6 +3,7 @@
 #include "base/unknown.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct top_rows top_rows_begin(struct table *table, size_t limit)
 {
@@ -51,6 +52,11 @@ void top_rows_take(struct top_rows *top)
     else if (top->taken > top->limit)
         add_to_rest(top->table);
     top->taken++;
+}
+
+const char *top_rows_readable(const char *label)
+{
+    return strcmp(label, "(1 others)") == 0 ? "(1 other)" : label;
 }
 
 bool top_rows_end(struct top_rows *top)

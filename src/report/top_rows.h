@@ -30,4 +30,7 @@ void top_rows_take(struct top_rows *top);
 /* Returns whether there was a rest. Its row is then the last, where the caller may set what is no sum. */
 bool top_rows_end(struct top_rows *top);
 
+/* A row's label for people. Scripts know the rest as "(N others)" even where N is 1. */
+const char *top_rows_readable(const char *label);
+
 #endif

@@ -14,7 +14,7 @@
 enum record_kind {
     RECORD_MEMORY,     /* an allocation or a free */
     RECORD_FAILURE,    /* a request that was refused: [OutOfMemory] */
-    RECORD_LEVEL,      /* only the device's totals, with no bytes */
+    RECORD_LEVEL,      /* the device's totals before all else; without a total, `bytes` is its level */
     RECORD_SEGMENT,    /* the allocator reserves the bytes at the address, or below 0 gives them back */
     RECORD_MAPPING,    /* the same for a part of an expandable segment */
     RECORD_RELEASE,    /* the block at the address, which was freed before, can be used again */
@@ -56,8 +56,9 @@ struct record {
              */
             int64_t correlation;
             uint32_t name;
-            uint32_t shapes; /* the name of its input shapes; may be NAME_NONE */
-            uint32_t depth;  /* of a joined pair, which orders pairs with equal times */
+            uint32_t shapes;   /* the name of its input shapes; may be NAME_NONE */
+            uint32_t depth;    /* of a joined pair, which orders pairs with equal times */
+            uint32_t category; /* of a joined pair: the name that is its B event's "cat" */
         } span;
     };
     /* Without WANT_BLOCKS, a memory event's names only its process, or is NAME_NONE. In a trace that has

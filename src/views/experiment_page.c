@@ -40,6 +40,7 @@ void experiment_page_write(const struct experiment_result *result, const struct 
         .figure = figure,
         .summary = &summary,
         .skips = options->skips,
+        .counters = options->counters,
     };
     page_write(&page, out);
     document_free(&summary);

@@ -140,8 +140,8 @@ figures() {
     check "zero bytes" '\0\0\0\0\0'
     check "binary data" '\x7fELF\x01'
     check "tracepeak time" '{"kind": "cold", "total_s": 1}'
-    check profile_memory=True '{"traceEvents": [{"ph": "X", "name": "a", "ts": 1, "dur": 1}]}'
-    check profile_memory=True '[{"ph": "i", "name": "[memory]", "ts": 1, "args": {}}]'
+    check profile_memory=True '{"traceEvents": [{"ph": "X", "name": "aten::mm", "ts": 1, "dur": 1}]}'
+    check "record it again" '[{"ph": "i", "name": "[memory]", "ts": 1, "args": {}}]'
     check "other text stands before" 'starting\n{"traceEvents": []}'
     check "two traces" '{"traceEvents": []}{"traceEvents": []}'
     tar cf archive file

@@ -101,7 +101,7 @@ drifting() {
     PID=9 span cpu_op wait 1000 3000 | trace $front_end '"distributedInfo":{"rank":2}'
     tp 2 summary job
     says "error: $front_end"
-    PID=9 span kernel k 1000 3000 | trace $front_end
+    PID=9 span kernel k 1000 3000 | trace $front_end '"schemaVersion":1'
     tp 2 summary job
     says "error: $front_end"
 }

@@ -166,7 +166,7 @@ paced() {
 @test "any text can be a label, and no name leaves the output folder" {
     peak $'in/-.a%n\e.json' 1
     tp 0 in --title $'#u#(2)<b>&\xff\xef\xbf\xbe模' --label "$(printf '&#\xcc\x81%.0s' {1..1500})" --device gpu
-    [ "$stderr" = "tracepeak: wrote output/_.a%n_.png" ]
+    [ "${stderr%%$'\n'*}" = "tracepeak: wrote output/_.a%n_.png" ]
     has_curve 'output/_.a%n_.png' "$BLUE"
 }
 

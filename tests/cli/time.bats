@@ -50,7 +50,7 @@ training() {
         span user_annotation run 10 50
         span user_annotation run 60 20
         span user_annotation inner 61 5
-    } | trace t.json
+    } | trace t.json '"schemaVersion":1'
     tp 0 time t.json --format json
     gives '[.phases[] | [.state, .name, .total_ns / 1000]]' '[["cold","run",50],["warm","run",20],["warm","load",10]]'
 }

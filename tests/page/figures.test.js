@@ -153,6 +153,19 @@ test("an open owner has the blocks that explain lists, and a stack", async (t) =
     assert.ok((await page.locator(".stack li").allTextContents()).includes(top.name));
 });
 
+test("counters have levels and changes, but no roles or owners", async (t) => {
+    const heap = `${SAMPLES}/chromium/heap.json.gz`;
+    copyFileSync(heap, `${FOLDER}/again.json.gz`);
+    tracepeak("plot", heap, "again.json.gz", "-o", "heap.html");
+    const page = await open(t, "heap.html");
+    const { devices } = JSON.parse(tracepeak("summary", heap, "--format", "json"));
+    assert.equal((await chosen(page)).level, devices[0].peak_bytes);
+    await click(page, 0.9, 0.5, 1);
+    assert.equal((await chosen(page)).level, devices[1].end_bytes);
+    assert.match(await page.locator("#change").textContent(), /^The same as/);
+    assert.equal(await page.locator("#roles, #details table").count(), 0);
+});
+
 test("a failed request is one button away", async (t) => {
     tracepeak("plot", FRAGMENTED, "-o", "oom.html");
     const page = await open(t, "oom.html");

@@ -1,6 +1,7 @@
 #include "analysis/compare/contender.h"
 
 #include "base/order.h"
+#include "base/text_match.h"
 #include "base/unknown.h"
 
 #include <stdlib.h>
@@ -67,6 +68,8 @@ static int compare_slots(const void *a, const void *b)
 {
     const struct contender_slot *first = a;
     const struct contender_slot *second = b;
+    if (first->slot >= FIRST_SLOT_OF_COUNTERS && second->slot >= FIRST_SLOT_OF_COUNTERS)
+        return text_compare_natural(first->highest.device->name, second->highest.device->name);
     return ORDER(first->slot, second->slot);
 }
 

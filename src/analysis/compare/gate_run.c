@@ -1,6 +1,7 @@
 #include "analysis/compare/gate_run.h"
 
 #include "analysis/device_choice.h"
+#include "base/text_match.h"
 #include "base/units.h"
 #include "model/wants.h"
 
@@ -15,7 +16,8 @@ unsigned gate_run_wants(const struct gate *gate)
 bool gate_run_require_gpu_memory(const struct trace *trace, const char *device_choice, struct error *error)
 {
     bool may_have_gpu_work = trace->has.gpu_work || trace->has.unassigned_gpu_work;
-    if (!may_have_gpu_work || trace_has_gpu_memory(trace) || !device_choice_includes_gpus(device_choice))
+    bool has_its_memory = trace_has_gpu_memory(trace) || trace->has.counters;
+    if (!may_have_gpu_work || has_its_memory || !device_choice_includes_gpus(device_choice))
         return true;
     error_set(error, "it has GPU work but no GPU memory events, as with the cudaMallocAsync allocator");
     error_advise(error, "record with the native one, or give --device cpu");
@@ -55,7 +57,8 @@ static void warn_about_run(const struct gate *gate, const struct trace *trace, s
     finding_list *findings = &run->findings;
     if (gate->phase_pattern && run->profile.phases.count == 0) {
         findings_add(findings, SEVERITY_WARNING, "no host span matches --span '%s'", gate->phase_pattern);
-        findings_advise(findings, "%s", window_advice_on_names(trace));
+        findings_advise(findings, "%s%s", window_advice_on_names(trace),
+                        text_advice_on_brackets(gate->phase_pattern));
     }
     struct launch_counts launches = run->profile.launches;
     if (launches.without_work > 0) {

@@ -161,10 +161,11 @@ static bool is_of_job(const struct saved_device *row, const struct saved_device 
 /* Devices are paired by their slots, so only their kind and their order matter. */
 static struct device_key key_of(const struct saved_device *row, const struct summary *summary)
 {
-    if (strcmp(row->device, DEVICE_NAME_OF_CPU) == 0)
-        return (struct device_key){.type = DEVICE_TYPE_CPU};
-    if (strcmp(row->device, DEVICE_NAME_OF_SHARED) == 0)
-        return (struct device_key){.type = DEVICE_TYPE_SHARED};
+    struct device_key key;
+    if (!device_parse_name(row->device, &key))
+        return (struct device_key){.type = DEVICE_TYPE_COUNTER};
+    if (!device_is_accelerator(key))
+        return key;
     return (struct device_key){.type = DEVICE_TYPE_CUDA, .id = (int32_t)summary->devices.count};
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/memory/owners/grouping.h"
 #include "analysis/phase_outline.h"
 #include "base/order.h"
+#include "base/text_match.h"
 #include "store/record.h"
 
 #include <stdlib.h>
@@ -35,7 +36,7 @@ static void warn_about_marks(const struct trace *trace, const char *pattern, siz
 {
     if (count == 0) {
         findings_add(findings, SEVERITY_WARNING, "no host span matches --mark '%s'", pattern);
-        findings_advise(findings, "%s", window_advice_on_names(trace));
+        findings_advise(findings, "%s%s", window_advice_on_names(trace), text_advice_on_brackets(pattern));
     } else if (count > MOST_MARKS) {
         findings_add(findings, SEVERITY_WARNING, "--mark shades only the first %d matching spans",
                      MOST_MARKS);
@@ -230,9 +231,13 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
         add_marks(trace, &spans, &sweep.ruler, curves);
         free(spans.items);
     }
-    if (request->phases)
+    if (request->phases && trace->has.counters) {
+        findings_add(findings, SEVERITY_WARNING, "--annotate adds nothing, since a counter has no owners");
+        findings_advise(findings, "--mark shades the spans that you name");
+    } else if (request->phases) {
         add_phases(trace, window, &sweep, curves);
-    if (request->spikes > 0)
+    }
+    if (request->spikes > 0 && !trace->has.counters)
         add_spikes(trace, window, summary, &sweep, curves, findings);
     sweep_events(&sweep, trace, window, summary, curves);
     if (axis == AXIS_TIME)

@@ -12,8 +12,11 @@ void levels_open(struct levels *levels, struct trace *trace)
         .cursor = trace_open_memory_events(trace),
     };
     for (size_t i = 0; i < trace->devices.count; i++) {
-        int64_t baseline = device_baseline(&trace->devices.items[i]);
-        levels->now[i] = (struct level){.allocated = baseline, .reserved = UNKNOWN};
+        const struct device *device = &trace->devices.items[i];
+        levels->now[i] = (struct level){
+            .allocated = device_baseline(device),
+            .reserved = device->has_opening ? device->opening.memory.reserved : UNKNOWN,
+        };
     }
     levels->next = cursor_next(levels->cursor);
     if (trace->restarts.count > 0)

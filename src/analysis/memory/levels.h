@@ -131,7 +131,8 @@ static inline bool levels_step(struct levels *levels, int64_t until, struct chan
     change->is_stale = false;
     change->before = level->allocated;
     change->after = level->allocated;
-    if (change->kind == CHANGE_ASIDE)
+    /* The walk has started from each opening, wherever its record lies among events of the same time. */
+    if (change->kind == CHANGE_ASIDE && change->event.kind != RECORD_LEVEL)
         level->reserved = change->event.memory.reserved;
     return true;
 }

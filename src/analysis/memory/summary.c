@@ -3,6 +3,7 @@
 #include "analysis/device_choice.h"
 #include "analysis/memory/levels.h"
 #include "base/order.h"
+#include "base/text_match.h"
 #include "base/units.h"
 #include "base/unknown.h"
 #include "model/extent.h"
@@ -179,6 +180,9 @@ static int compare_devices(const void *a, const void *b)
 {
     struct device_key first = ((const struct device_summary *)a)->key;
     struct device_key second = ((const struct device_summary *)b)->key;
+    if (device_is_counter(first) && device_is_counter(second))
+        return text_compare_natural(((const struct device_summary *)a)->name,
+                                    ((const struct device_summary *)b)->name);
     if (first.type == second.type)
         return ORDER(first.id, second.id);
     return ORDER(order_of_type(first), order_of_type(second));
@@ -193,8 +197,15 @@ void summary_sort(struct summary *summary)
 static bool is_present(const struct device *device, const struct levels *levels, const char *device_choice)
 {
     if (device_is_shared(device->key))
-        return levels->has_met_shared || device_choice_names_shared(device_choice);
+        return levels->has_met_shared || device->has_opening || device_choice_names_shared(device_choice);
     return device_has_records(device);
+}
+
+/* A counter may be that of a process which did not exist yet. The earliest stays, so that some device does.
+ */
+static bool starts_later(const struct trace *trace, const struct device *device, struct window window)
+{
+    return device_is_counter(device->key) && device->first.time > MAXIMUM(window.to, trace->memory.start);
 }
 
 static int64_t count_failures_outside(struct trace *trace, struct window window)
@@ -233,7 +244,7 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
     int64_t start_time = window_around_memory(trace, window).from - trace_origin(trace);
     for (size_t i = 0; i < trace->devices.count; i++) {
         const struct device *device = &trace->devices.items[i];
-        if (!is_present(device, &levels, device_choice))
+        if (!is_present(device, &levels, device_choice) || starts_later(trace, device, window))
             continue;
         if (!device_choice_includes(device_choice, device->name)) {
             summary->other_failures += all[i].failures;
@@ -336,9 +347,11 @@ const struct device_summary *summary_leader(const struct summary *summary)
         return NULL;
     /* Accelerators come first, so another device leads only if there is none. */
     const struct device_summary *leader = &summary->devices.items[0];
-    ARRAY_EACH (device, summary->devices)
-        if (device_is_accelerator(device->key) && device->peak > leader->peak)
+    ARRAY_EACH (device, summary->devices) {
+        bool can_lead = device_is_accelerator(device->key) || device_is_counter(device->key);
+        if (can_lead && device->peak > leader->peak)
             leader = device;
+    }
     return leader;
 }
 
@@ -348,6 +361,9 @@ size_t summary_slot(const struct summary *summary, const struct device_summary *
         return SLOT_OF_CPU;
     if (device_is_shared(device->key))
         return SLOT_OF_SHARED;
+    if (device_is_counter(device->key))
+        return FIRST_SLOT_OF_COUNTERS +
+               (size_t)names_hash(slice_of(device->name)) % (SIZE_MAX - FIRST_SLOT_OF_COUNTERS);
     return (size_t)(device - summary->devices.items);
 }
 

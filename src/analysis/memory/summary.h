@@ -51,18 +51,20 @@ struct device_summary {
 
 /* Empty when zeroed. It borrows nothing from the trace. */
 struct summary {
-    ARRAY(struct device_summary) devices; /* accelerators by type and id, then the CPU, then `shared` */
-    int64_t duration;                     /* from the window's first allocation or free to its last */
-    int64_t shared_events;                /* whether or not that device is chosen */
-    int64_t other_failures;               /* of the devices that are not chosen */
-    int64_t failures_outside;             /* of any device, before or after the window */
-    int64_t unreserved_failures;          /* of the devices that summary_keep_reserved has dropped */
-    bool of_reserved;                     /* after summary_keep_reserved */
+    /* Accelerators by type and id, then the CPU, then `shared`; or counters by name. */
+    ARRAY(struct device_summary) devices;
+    int64_t duration;            /* from the window's first allocation or free to its last */
+    int64_t shared_events;       /* whether or not that device is chosen */
+    int64_t other_failures;      /* of the devices that are not chosen */
+    int64_t failures_outside;    /* of any device, before or after the window */
+    int64_t unreserved_failures; /* of the devices that summary_keep_reserved has dropped */
+    bool of_reserved;            /* after summary_keep_reserved */
 };
 
 /* Devices of two runs pair by their slots: the n-th accelerator with the n-th, whatever their ids. An
- * accelerator's slot is its place in the summary, and these two follow all of those. */
-enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED };
+ * accelerator's slot is its place in the summary, and these follow all of those. A counter pairs by its name,
+ * so its slot is a hash of that. */
+enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED, FIRST_SLOT_OF_COUNTERS };
 
 /* Overwrites `summary` with the devices that have an event anywhere in the trace and that `device_choice`
  * includes (see device_choice.h). `shared` needs an event by the window's end, or to be named in the choice,
@@ -102,7 +104,7 @@ static inline bool summary_lacks_totals(const struct device_summary *device)
 /* The failed requests of all its devices. */
 int64_t summary_count_failures(const struct summary *summary);
 
-/* The first accelerator with the highest peak, or else the CPU; NULL if there is no device. */
+/* The first accelerator or counter with the highest peak, or else the CPU; NULL if there is no device. */
 const struct device_summary *summary_leader(const struct summary *summary);
 
 /* The slot of one of the summary's own devices. */

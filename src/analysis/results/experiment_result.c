@@ -324,3 +324,11 @@ void experiment_result_free(struct experiment_result *result)
     findings_free(&result->findings);
     *result = (struct experiment_result){0};
 }
+
+bool experiment_result_has_counters(const struct experiment_result *result)
+{
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->has_counters)
+            return true;
+    return false;
+}

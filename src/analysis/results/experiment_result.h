@@ -67,4 +67,7 @@ bool experiment_result_is_minor(const struct experiment_result *result, const st
 /* Leaves the result zeroed, and accepts one that is. */
 void experiment_result_free(struct experiment_result *result);
 
+/* Whether any run that is shown was read through counters. */
+bool experiment_result_has_counters(const struct experiment_result *result);
+
 #endif

@@ -79,12 +79,15 @@ bool run_result_take_facts(struct run_result *result, const struct trace *trace)
     result->complete = trace_is_complete(trace);
     result->uses_accelerator = trace_has_gpu_memory(trace);
     result->sees_only_accelerators = trace->has.stacks;
+    result->has_counters = trace->has.counters;
     result->lacks_history = trace_lacks_history(trace);
     result->lacks_clock = trace->has.no_clock;
     result->rank = trace->rank;
     result->event_count = trace->event_count;
     bool is_faulty = trace_describe_damage(trace, &result->findings);
     warn_of_missing_history(trace, &result->findings);
+    ARRAY_EACH (note, trace->notes)
+        findings_add_copy(&result->findings, NULL, note);
     return is_faulty;
 }
 
@@ -92,6 +95,39 @@ void run_result_refuse_damage(const struct run_result *result, struct error *err
 {
     error_set(error, "refused by --strict: %s", result->findings.items[0].cause);
     error_advise(error, "without --strict the rest is used");
+}
+
+static const char *advice_on_recording(enum producer producer)
+{
+    switch (producer) {
+    case PRODUCER_PYTORCH_WITH_MEMORY:
+        return "memory profiling was on, so nothing was allocated, as in a replayed CUDA graph, or the "
+               "allocator was cudaMallocAsync: record the graph's capture, or take a memory snapshot";
+    case PRODUCER_PYTORCH:
+        return "record with profile(profile_memory=True), or try `tracepeak time`";
+    case PRODUCER_OTHER:
+        break;
+    }
+    return "turn on its producer's memory counters, name a figure in its events with --counter NAME:KEY, or "
+           "try `tracepeak time`";
+}
+
+static void advise_on_memory(const struct trace *trace, struct error *error)
+{
+    struct short_list names = {.most = 12};
+    short_list_add_all(&names, &trace->listed_counters);
+    /* Nothing tells whose an empty trace is, and most are PyTorch's. */
+    if (trace->event_count == 0 && trace->producer == PRODUCER_OTHER)
+        error_advise(error, "%s", advice_on_recording(PRODUCER_PYTORCH));
+    else if (names.count == 0)
+        error_advise(error, "%s", advice_on_recording(trace->producer));
+    else if (trace->producer == PRODUCER_OTHER)
+        error_advise(error, "if one of its counters is bytes, choose it with --counter: %s",
+                     short_list_finish(&names));
+    else
+        error_advise(error, "%s; --counter can read %s", advice_on_recording(trace->producer),
+                     short_list_finish(&names));
+    short_list_free(&names);
 }
 
 bool run_result_require_memory(const struct run_result *result, const struct trace *trace,
@@ -102,11 +138,11 @@ bool run_result_require_memory(const struct run_result *result, const struct tra
     if (result->complete) {
         error_set(error, "it has no memory events among its %s",
                   units_amount(result->event_count, "event").text);
-        error_advise(error, "record with profile(profile_memory=True), or try `tracepeak time`");
+        advise_on_memory(trace, error);
     } else {
         /* They may have been in the part that was lost, which the first finding tells of. */
         error_set(error, "it has no usable memory events: %s", result->findings.items[0].cause);
-        error_advise(error, "record it again, with profile(profile_memory=True)");
+        error_advise(error, "copy or record it again");
     }
     return false;
 }

@@ -53,6 +53,7 @@ struct run_result {
     bool complete;               /* every memory event was read */
     bool uses_accelerator;       /* it has memory on one, whether or not that device is chosen */
     bool sees_only_accelerators; /* as a snapshot does, so nothing is missing if it has no CPU */
+    bool has_counters;           /* its devices are counters, so it has no blocks */
     bool lacks_history;          /* see trace_lacks_history */
     bool lacks_clock;            /* its times only give an order */
     int64_t rank;                /* UNKNOWN if the trace does not say */

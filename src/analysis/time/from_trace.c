@@ -78,8 +78,9 @@ static void take_span(struct sweep *sweep, const struct trace *trace, const stru
         .placement = placement,
         .is_operator = is_operator,
     };
-    self_time_take_call(&sweep->self, &call);
-    if (is_operator && span->span.shapes != NAME_NONE)
+    /* An operator that hands on to itself, as aten::sum does, has been called once. */
+    bool is_nested = self_time_take_call(&sweep->self, &call);
+    if (is_operator && span->span.shapes != NAME_NONE && !is_nested)
         shape_times_take_call(&sweep->shapes, span, name->number);
 }
 

@@ -3,8 +3,6 @@
 #include "analysis/pytorch.h"
 #include "base/units.h"
 
-#define NO_LAUNCH_NAME "(launched before the trace)"
-
 /* The GPU's clock may run behind the host's, so that work seems to start before its launch. Work whose launch
  * is not yet seen therefore waits, and all later work with it, until the host is this much further on. The
  * bound in launches is far below LAUNCHES_REMEMBERED, so the later work's launches are not forgotten
@@ -17,7 +15,7 @@ void gpu_time_open(struct gpu_time *gpu, struct trace *trace, struct timing *tim
 {
     *gpu = (struct gpu_time){.timing = timing, .times = times, .names = names, .naming = naming};
     gpu->no_operator_name = names_add(&timing->names, slice_of(OUTSIDE_OPERATORS));
-    gpu->no_launch_name = names_add(&timing->names, slice_of(NO_LAUNCH_NAME));
+    gpu->no_launch_name = names_add(&timing->names, slice_of(GPU_TIME_NO_LAUNCH));
     gpu->cursor = trace_open_gpu_spans(trace);
     gpu->next_work = cursor_next(gpu->cursor);
 }

@@ -10,6 +10,9 @@
 #include "analysis/time/timing.h"
 #include "model/trace.h"
 
+/* Stands for the operator of work whose launch is not found. */
+#define GPU_TIME_NO_LAUNCH "(launched before the trace)"
+
 /* What the rows are named after. */
 enum gpu_naming {
     GPU_BY_OPERATOR, /* the operator that launched the work */

@@ -26,6 +26,20 @@ void phase_shares_open(struct phase_shares *shares, const struct trace *trace, s
     for (size_t i = 0; i < thread_count; i++)
         shares->threads[i] = (struct thread_phases){.outermost.end = NEVER_RAN, .backward_end = NEVER_RAN};
     shares->main_thread = &shares->threads[trace_main_thread(trace)];
+    for (uint32_t i = 0; i < names_count(&trace->names); i++)
+        if (pytorch_is_lightning_phase(names_text(&trace->names, i)))
+            shares->is_lightnings = true;
+}
+
+/* What the main thread works for at `time`, or NULL. */
+static const struct running_phase *main_phase(const struct phase_shares *shares, int64_t time)
+{
+    if (shares->main_thread->outermost.end > time)
+        return &shares->main_thread->outermost;
+    for (size_t depth = shares->loops.count; depth > 0; depth--)
+        if (shares->loops.items[depth - 1].end > time)
+            return &shares->loops.items[depth - 1];
+    return NULL;
 }
 
 /* The placement of time that goes to `phase` at `time`. */
@@ -56,8 +70,9 @@ static void drop_ended_phases(struct phase_shares *shares)
 static const struct running_phase *winning_phase(struct phase_shares *shares)
 {
     drop_ended_phases(shares);
-    if (shares->main_thread->outermost.end > shares->clock)
-        return &shares->main_thread->outermost;
+    const struct running_phase *on_main = main_phase(shares, shares->clock);
+    if (on_main)
+        return on_main;
     if (shares->off_main.count > 0)
         return &shares->off_main.items[0];
     if (shares->backward.end > shares->clock)
@@ -121,9 +136,7 @@ static const struct running_phase *enclosing_phase(const struct phase_shares *sh
         return &thread->outermost;
     /* On a GPU, autograd runs the backward pass on a thread of its own, while the user's annotation of that
      * pass waits on the main thread. */
-    if (shares->main_thread->outermost.end > time)
-        return &shares->main_thread->outermost;
-    return NULL;
+    return main_phase(shares, time);
 }
 
 /* What a thread works for at `time`, if there is no enclosing phase. */
@@ -135,9 +148,32 @@ static struct running_phase *implied_phase_at(struct phase_shares *shares, const
     return &shares->forward_and_other;
 }
 
+/* Lightning runs the training step and the backward pass inside the optimizer's step, as its closure. */
+static bool is_loop(const struct phase_shares *shares, const struct record *span)
+{
+    const char *name = trace_span_name(shares->trace, span);
+    return shares->is_lightnings && (pytorch_is_lightning_loop(name) || pytorch_is_optimizer_step(name));
+}
+
+static struct placement start_loop(struct phase_shares *shares, const struct record *span)
+{
+    share_until(shares, span->time);
+    while (shares->loops.count > 0 && ARRAY_LAST(shares->loops).end <= span->time)
+        shares->loops.count--;
+    const char *name = trace_span_name(shares->trace, span);
+    struct running_phase loop = {
+        .placement = section_times_add_call(shares->times, name, span),
+        .end = span->span.end,
+    };
+    *ARRAY_PUSH(shares->loops) = loop;
+    return place_in(shares, &loop, span->time);
+}
+
 static struct placement take_phase(struct phase_shares *shares, const struct record *span)
 {
     struct thread_phases *thread = &shares->threads[span->thread];
+    if (thread == shares->main_thread && thread->outermost.end <= span->time && is_loop(shares, span))
+        return start_loop(shares, span);
     if (thread->outermost.end <= span->time)
         start_outermost_phase(shares, thread, span);
     return place_in(shares, &thread->outermost, span->time);
@@ -187,5 +223,6 @@ void phase_shares_close(struct phase_shares *shares)
 {
     share_until(shares, shares->times->range.to);
     free(shares->threads);
+    free(shares->loops.items);
     free(shares->off_main.items);
 }

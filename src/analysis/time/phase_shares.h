@@ -1,7 +1,7 @@
 /* phase_shares.h - follows the phases of a trace, to say which section each span belongs to, and to share the
  * wall time out among them. Each instant goes to one phase at most, the first of:
  *
- *   1. the main thread's outermost phase;
+ *   1. the main thread's outermost phase, or else the innermost of Lightning's loops around it;
  *   2. another thread's, the one that started first;
  *   3. (backward), if an operator runs that started in no phase, but in the backward pass of its thread;
  *   4. (forward and other), if any other operator runs that started in no phase.
@@ -29,6 +29,8 @@ struct phase_shares {
     struct section_times *times;
     struct thread_phases *threads;          /* by the trace's thread numbers */
     struct thread_phases *main_thread;      /* one of them */
+    bool is_lightnings;                     /* the trace has Lightning's annotations */
+    ARRAY(struct running_phase) loops;      /* the main thread's, by start; some may have ended */
     ARRAY(struct running_phase) off_main;   /* the other threads' outermost phases, by start */
     struct running_phase backward;          /* rule 3 */
     struct running_phase forward_and_other; /* rule 4 */

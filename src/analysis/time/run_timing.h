@@ -30,4 +30,11 @@ bool run_timing_keeps(const struct operator_filter *filter, const char *name, bo
 void run_timing_check_filter(const struct timing *timing, const struct operator_filter *filter,
                              finding_list *findings);
 
+/* Adds a note for each rule that matches nothing and has a bracket, which is then the likely cause. */
+void run_timing_check_rules(const struct timing *timing, const rule_list *rules, finding_list *findings);
+
+/* Adds a note for each row of a trace's ranked timing that hides what the time went to. */
+void run_timing_note_blind_spots(const struct timing *timing, const struct trace *trace,
+                                 finding_list *findings);
+
 #endif

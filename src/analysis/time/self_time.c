@@ -80,7 +80,7 @@ static int64_t uncounted_from(const struct call_stack *stack, const struct host_
     return from;
 }
 
-void self_time_take_call(struct self_time *self, const struct host_call *call)
+bool self_time_take_call(struct self_time *self, const struct host_call *call)
 {
     const struct record *span = call->span;
     struct call_stack *stack = &self->stacks[span->thread];
@@ -90,7 +90,8 @@ void self_time_take_call(struct self_time *self, const struct host_call *call)
     struct operator_time *row = &self->timing->operators.items[place];
     if (time_range_meets(self->times->range, span))
         row->count++;
-    row->total += time_range_overlap(self->times->range, uncounted_from(stack, call), span->span.end);
+    int64_t from = uncounted_from(stack, call);
+    row->total += time_range_overlap(self->times->range, from, span->span.end);
 
     *ARRAY_PUSH(stack->calls) = (struct open_call){
         .end = span->span.end,
@@ -99,6 +100,7 @@ void self_time_take_call(struct self_time *self, const struct host_call *call)
         .placement = call->placement,
         .is_operator = call->is_operator,
     };
+    return from > span->time;
 }
 
 uint32_t self_time_operator_at(struct self_time *self, uint32_t thread, int64_t time)

@@ -28,8 +28,9 @@ struct self_time {
 void self_time_open(struct self_time *self, const struct trace *trace, struct timing *timing,
                     struct section_times *times);
 
-/* This and the next must be called in order of time, and for a span before those inside it. */
-void self_time_take_call(struct self_time *self, const struct host_call *call);
+/* This and the next must be called in order of time, and for a span before those inside it.
+ * Returns whether the call starts inside another of its name. */
+bool self_time_take_call(struct self_time *self, const struct host_call *call);
 
 /* The innermost operator that runs on the thread at `time`, in the timing's names; NAME_NONE if none does. */
 uint32_t self_time_operator_at(struct self_time *self, uint32_t thread, int64_t time);

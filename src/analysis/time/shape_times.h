@@ -20,8 +20,8 @@ struct shape_times {
 void shape_times_open(struct shape_times *shapes, const struct trace *trace, struct timing *timing,
                       struct time_range range);
 
-/* Takes an operator's span that has shapes, and its number in the timing's names. It must get all such spans
- * in order of their starts, also those outside the range. */
+/* Takes an operator's span that has shapes and lies in no other of its name, and its number in the timing's
+ * names. It must get all such spans in order of their starts, also those outside the range. */
 void shape_times_take_call(struct shape_times *shapes, const struct record *span, uint32_t name);
 
 /* Frees what `shapes` holds. The table is the timing's. */

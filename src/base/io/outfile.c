@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -63,14 +64,24 @@ void outfile_disown_all(void)
     atomic_flag_clear(&pending_is_locked);
 }
 
-static bool is_standard_output(const char *path)
+/* By name, since a file that the shell has opened for appending must not be replaced. */
+bool outfile_is_standard_output(const char *path)
 {
-    return strcmp(path, "-") == 0;
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/fd/1") == 0 ||
+           strcmp(path, "/proc/self/fd/1") == 0;
+}
+
+bool outfile_is_stream(const char *path)
+{
+    struct stat status;
+    if (outfile_is_standard_output(path))
+        return true;
+    return stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
 }
 
 static void describe_failure(const struct outfile *file, struct error *error)
 {
-    const char *name = is_standard_output(file->path) ? "standard output" : file->path;
+    const char *name = outfile_is_standard_output(file->path) ? "standard output" : file->path;
     error_set(error, "cannot write %s: %s", name, strerror(file->failure));
     if (file->failure == ENOSPC || file->failure == EDQUOT || file->failure == EFBIG)
         error_advise(error, "free some space or write elsewhere");
@@ -80,17 +91,19 @@ static void describe_failure(const struct outfile *file, struct error *error)
         error_advise(error, "choose another path");
 }
 
+/* With its last slash; 0 if the path has none. */
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
 /* A hidden name in the target's folder, since a rename cannot leave its file system. */
 static char *name_temporary(const char *target)
 {
     static atomic_uint next_serial;
     unsigned serial = atomic_fetch_add(&next_serial, 1);
-
-    int folder_length = 0;
-    const char *slash = strrchr(target, '/');
-    if (slash)
-        folder_length = (int)(slash + 1 - target);
-    return alloc_printf("%.*s.tracepeak-%ld-%u", folder_length, target, (long)getpid(), serial);
+    return alloc_printf("%.*s.tracepeak-%ld-%u", folder_length(target), target, (long)getpid(), serial);
 }
 
 /* Makes the file and lists it under one lock, so that no signal finds it made but not listed. */
@@ -111,13 +124,22 @@ static void create_temporary(struct outfile *file, mode_t mode)
     unlock_pending(&saved);
 }
 
+/* realpath would fail where the last link leads to a file that is still to be made. The caller frees the
+ * result. The links must not form a loop. */
+static char *follow_links(const char *path)
+{
+    char *target = alloc_text(path);
+    for (char *link; (link = g_file_read_link(target, NULL)); g_free(link)) {
+        char *next = alloc_printf("%.*s%s", link[0] == '/' ? 0 : folder_length(target), target, link);
+        free(target);
+        target = next;
+    }
+    return target;
+}
+
 static void open_temporary(struct outfile *file, mode_t mode)
 {
-    /* realpath fails for a file that is still to be made. */
-    file->target = realpath(file->path, NULL);
-    if (!file->target)
-        file->target = alloc_text(file->path);
-
+    file->target = follow_links(file->path);
     /* A process of the same number, killed earlier or on another machine, may have taken a name. */
     do {
         file->failure = 0;
@@ -147,19 +169,36 @@ static void write_directly(struct outfile *file, int descriptor)
         file->failure = errno;
 }
 
+/* `cause` is why there is no file to look at. */
+static void open_new(struct outfile *file, int cause)
+{
+    if (cause == ENOENT)
+        open_temporary(file, NEW_FILE_MODE);
+    else
+        file->failure = cause;
+}
+
+static void open_replacement(struct outfile *file, mode_t mode)
+{
+    open_temporary(file, mode);
+    /* The umask has taken its bits off. Some file systems have no modes, so a failure does not count. */
+    if (file->descriptor >= 0)
+        fchmod(file->descriptor, mode);
+}
+
 static void open_descriptor(struct outfile *file)
 {
     struct stat older;
-    if (is_standard_output(file->path))
+    if (outfile_is_standard_output(file->path))
         write_directly(file, dup(STDOUT_FILENO));
     else if (stat(file->path, &older) != 0)
-        open_temporary(file, NEW_FILE_MODE);
+        open_new(file, errno);
     else if (!S_ISREG(older.st_mode))
         write_directly(file, open(file->path, O_WRONLY | O_CLOEXEC));
     else if (access(file->path, W_OK) != 0)
         file->failure = errno; /* a rename would replace even a file that is write-protected */
     else
-        open_temporary(file, older.st_mode & PERMISSION_BITS);
+        open_replacement(file, older.st_mode & PERMISSION_BITS);
 }
 
 struct outfile *outfile_begin(const char *path, struct error *error)

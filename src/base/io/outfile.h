@@ -9,8 +9,14 @@
 
 struct outfile;
 
-/* Starts the file; "-" is standard output. A link is followed, and a file that is replaced passes on its
- * permissions. Returns NULL and fills `error` on failure; otherwise the caller must call outfile_free. */
+/* Whether the path is "-", or one of the system's names for standard output. */
+bool outfile_is_standard_output(const char *path);
+
+/* Whether it is that, a pipe or a device, and so has a name that the user did not choose. */
+bool outfile_is_stream(const char *path);
+
+/* Starts the file. A link is followed, even to a file that is yet to be made. One that is replaced passes on
+ * its permissions. Returns NULL and fills `error` on failure; otherwise the caller must call outfile_free. */
 struct outfile *outfile_begin(const char *path, struct error *error);
 
 /* Returns whether all writes so far went well. After a failure, later writes do nothing and outfile_commit

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "chart/backend/surface.h"
+#include "chart/missing_fonts.h"
 
 #include <pango/pangocairo.h>
 #include <stdlib.h>
@@ -19,15 +20,34 @@ enum { MOST_BYTES_OF_ANY_TEXT = 2 * MOST_COLUMNS, MOST_BYTES_PER_COLUMN = 4 };
 /* The buffers hold a text's stages, and are kept to spare allocations. */
 struct typesetter {
     PangoLayout *layout;
+    bool has_font;
     struct buffer printable;
     struct buffer shortened;
     struct buffer drawable;
 };
 
+static double measure(PangoLayout *layout, const char *text, struct font font)
+{
+    PangoFontDescription *description = pango_font_description_from_string(font.bold ? "sans bold" : "sans");
+    pango_font_description_set_absolute_size(description, font.size * SURFACE_UNITS_PER_POINT * PANGO_SCALE);
+    pango_layout_set_font_description(layout, description);
+    pango_font_description_free(description);
+
+    int width;
+    pango_layout_set_text(layout, text, -1);
+    pango_layout_get_size(layout, &width, NULL);
+    return (double)width / PANGO_SCALE / SURFACE_UNITS_PER_POINT;
+}
+
 struct typesetter *typesetter_new(cairo_t *cairo)
 {
     struct typesetter *typesetter = alloc_zeroed(1, sizeof *typesetter);
     typesetter->layout = pango_cairo_create_layout(cairo);
+    /* In the font that the pictures use, so that no other is loaded. */
+    measure(typesetter->layout, "?", FONT_LABEL);
+    typesetter->has_font = pango_layout_get_unknown_glyphs_count(typesetter->layout) == 0;
+    if (!typesetter->has_font)
+        missing_fonts_note(FONTS_MISS_ALL);
     return typesetter;
 }
 
@@ -61,9 +81,12 @@ static bool has_glyphs(PangoLayout *layout, struct slice text)
  * `text` is valid UTF-8. */
 static const char *replace_missing_glyphs(struct typesetter *typesetter, const char *text)
 {
+    if (!typesetter->has_font)
+        return "";
     if (g_str_is_ascii(text) || has_glyphs(typesetter->layout, slice_of(text)))
         return text;
 
+    missing_fonts_note(FONTS_MISS_SOME);
     struct buffer *drawable = &typesetter->drawable;
     drawable->length = 0;
     for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at)) {
@@ -74,19 +97,6 @@ static const char *replace_missing_glyphs(struct typesetter *typesetter, const c
             buffer_add(drawable, "?");
     }
     return buffer_text(drawable);
-}
-
-static double measure(PangoLayout *layout, const char *text, struct font font)
-{
-    PangoFontDescription *description = pango_font_description_from_string(font.bold ? "sans bold" : "sans");
-    pango_font_description_set_absolute_size(description, font.size * SURFACE_UNITS_PER_POINT * PANGO_SCALE);
-    pango_layout_set_font_description(layout, description);
-    pango_font_description_free(description);
-
-    int width;
-    pango_layout_set_text(layout, text, -1);
-    pango_layout_get_size(layout, &width, NULL);
-    return (double)width / PANGO_SCALE / SURFACE_UNITS_PER_POINT;
 }
 
 static struct fitted_text cut_to_columns(struct typesetter *typesetter, const char *printable, size_t columns,

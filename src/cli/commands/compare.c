@@ -29,6 +29,11 @@ static bool compute(struct reading *reading, const void *context, struct error *
         return false;
     if (!args->explain)
         return true;
+    /* The verdict matters more than its explanation. */
+    if (!trace_require_blocks(&reading->trace, "--explain needs", error)) {
+        findings_add_error(&result->findings, SEVERITY_WARNING, NULL, error);
+        return true;
+    }
     /* Which run fails is known only once all are read, and a pipe cannot be read again. */
     struct run_explanation_request request = request_explanation(args);
     return run_explanation_measure(&reading->trace, reading->window, &result->summary, &request,
@@ -54,7 +59,7 @@ static void compare_experiment(struct session *session, const struct gate *gate,
     struct comparison comparison = {0};
     if (gate_judge(gate, result, &comparison, &session->document.findings)) {
         compare_view_add(&views->compare, result, &comparison);
-        if (session->args->explain)
+        if (session->args->explain && !experiment_result_has_counters(result))
             causes_view_add(&views->causes, result, &comparison, &gate->limits);
         overview_add(&views->overview, result, &comparison);
     } else {

@@ -6,6 +6,7 @@
 #include "cli/outputs.h"
 #include "cli/runner.h"
 #include "report/export/csv.h"
+#include "report/export/openings.h"
 #include "report/export/slim.h"
 #include "report/export/window.h"
 
@@ -61,6 +62,25 @@ static void warn_of_earlier_recordings(struct run_result *result)
     findings_advise(&result->findings, "name the files of an earlier one, with --ranks, to export that");
 }
 
+static void warn_about_window(const struct reading *reading, const struct export_request *request)
+{
+    const struct input_args *input = &reading->session->args->input;
+    finding_list *findings = &reading->result->findings;
+    if (export_loses_correction(request)) {
+        findings_add(findings, SEVERITY_WARNING,
+                     "the window lacks the cycles that the CPU's levels are corrected by, so those read back "
+                     "differently");
+        findings_advise(findings, "export the whole run, and give the window when reading");
+    }
+    if (names_count(&reading->trace.processes) > 1) {
+        findings_add(findings, SEVERITY_WARNING, "its processes share one window here");
+        findings_advise(findings, "other commands count from each one's own first event or step");
+    }
+    if (input->devices && !reading->trace.has.counters)
+        findings_add(findings, SEVERITY_WARNING,
+                     "--device chooses only the counter tracks, since a window has every event");
+}
+
 static bool write_window(const struct export_request *request, const struct worker_reader *reader,
                          struct error *error)
 {
@@ -100,12 +120,15 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
     if (plan->form != EXPORT_CSV && reading->trace.has.no_clock)
         findings_add(&reading->result->findings, SEVERITY_NOTE,
                      "it has no times, so the export counts a microsecond for each entry");
+    if (plan->form == EXPORT_WINDOW_TRACE && !is_slim)
+        warn_about_window(reading, &request);
     switch (is_slim ? EXPORT_SLIM_TRACE : plan->form) {
     case EXPORT_CSV:
         export_csv(&request);
         break;
     case EXPORT_SLIM_TRACE:
-        export_slim_trace(&request);
+        if (!export_slim_trace(&request, error))
+            return false;
         break;
     case EXPORT_WINDOW_TRACE:
         if (!write_window(&request, &reading->reader, error))
@@ -148,8 +171,7 @@ static bool run(struct session *session, struct error *error)
     runner_read_all(&runner);
     for (const struct experiment_result *result; (result = runner_next(&runner));)
         ARRAY_EACH (exported, result->shown)
-            if (strcmp((*exported)->export_path, "-") != 0)
-                session_wrote(session, (*exported)->export_path);
+            session_wrote(session, (*exported)->export_path);
     runner_close(&runner);
     return true;
 }

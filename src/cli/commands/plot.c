@@ -79,6 +79,7 @@ static bool run(struct session *session, struct error *error)
         .devices_chosen = args->input.devices != NULL,
         .annotate = args->chart.annotate,
         .skips = args_skips(args),
+        .counters = args_counters(args),
     };
     struct command_ops ops = {
         .order = RUNS_BY_RANK,

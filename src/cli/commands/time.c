@@ -3,6 +3,7 @@
 #include "analysis/time/from_trace.h"
 #include "analysis/time/run_timing.h"
 #include "base/io/files.h"
+#include "base/unknown.h"
 #include "chart/ranking.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
@@ -50,6 +51,21 @@ static bool time_log_or_trace(struct reading *reading, const struct timing_reque
     return time_trace(reading, request, error);
 }
 
+/* Of options that are idle only for some input. */
+static void warn_of_idle_options(const struct reading *reading)
+{
+    const struct args *args = reading->session->args;
+    const struct timing *timing = &reading->result->timing;
+    finding_list *findings = &reading->result->findings;
+    bool has_records = timing->totals.count > 0 && timing->totals.items[0].record != UNKNOWN;
+    if (args->time.all && !has_records)
+        findings_add(findings, SEVERITY_WARNING,
+                     "--all changes nothing, since only a timings log has records");
+    if (args->time.kernels && !reading->trace.has.gpu_work)
+        findings_add(findings, SEVERITY_WARNING,
+                     "--kernels changes nothing, since it is no trace with GPU work");
+}
+
 static bool read_timing(struct reading *reading, const void *context, struct error *error)
 {
     const struct timing_request *request = context;
@@ -60,6 +76,9 @@ static bool read_timing(struct reading *reading, const void *context, struct err
     timing_rank(&result->timing, request->rules);
     struct operator_filter filter = make_filter(reading->session->args);
     run_timing_check_filter(&result->timing, &filter, &result->findings);
+    run_timing_check_rules(&result->timing, request->rules, &result->findings);
+    warn_of_idle_options(reading);
+    run_timing_note_blind_spots(&result->timing, &reading->trace, &result->findings);
     return true;
 }
 

@@ -16,7 +16,6 @@ struct option_row {
     unsigned commands; /* a set of enum command_bit */
     char letter;       /* 0 if it has no short form */
     bool shared;       /* --help lists it under "Shared options"; such rows stand last */
-    bool is_limit;     /* given twice, it gets a warning: the first no longer holds */
 
     const struct value_kind *kind; /* NULL for a switch, which sets a bool */
     const char *value_name;        /* for --help; NULL if the kind's choices say it */

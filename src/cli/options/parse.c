@@ -4,6 +4,7 @@
 #include "base/text_match.h"
 #include "base/unknown.h"
 #include "cli/commands/list.h"
+#include "cli/options/idle.h"
 #include "cli/options/options.h"
 
 #include <getopt.h>
@@ -184,14 +185,17 @@ static bool apply_option(const struct given_option *given, const struct command 
     return true;
 }
 
-/* A script that adds a limit to a list of options would take both to hold. */
+/* A script that adds a limit or a device to a list of options would take both to hold. */
 static void warn_if_replaced(const given_list *options, const struct given_option *given, struct args *args)
 {
-    if (!given->row->is_limit)
+    const struct value_kind *kind = given->row->kind;
+    if (!kind || kind == &value_texts || kind == &value_counters)
         return;
     for (const struct given_option *later = &ARRAY_LAST(*options); later > given; later--) {
         if (later->row != given->row || !later->value)
             continue;
+        if (strcmp(later->value, given->value) == 0)
+            return;
         findings_add(&args->warnings, SEVERITY_WARNING, "--%s is given again, so %s counts and %s does not",
                      given->row->name, later->value, given->value);
         findings_advise(&args->warnings, "give it once");
@@ -205,8 +209,10 @@ static bool apply_options(const given_list *options, const struct command *comma
     ARRAY_EACH (given, *options) {
         if (!apply_option(given, command, args, error))
             return false;
+        names_add(&args->given, slice_of(given->row->name));
         warn_if_replaced(options, given, args);
     }
+    idle_warn(command, args, &args->warnings);
     return true;
 }
 
@@ -240,6 +246,9 @@ static bool check_args(const struct command *command, const struct args *args, s
         error_advise(error, "give one of them");
         return false;
     }
+    /* Where there may be counters, only a trace can tell whether a name is one. */
+    if (options_find("counter", command->bit))
+        return true;
     return device_choice_check(args->input.devices, error);
 }
 

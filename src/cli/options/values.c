@@ -28,6 +28,24 @@ static bool parse_texts(const struct value_kind *kind, char *text, void *field)
 
 const struct value_kind value_texts = {.parse = parse_texts};
 
+static bool parse_counters(const struct value_kind *kind, char *text, void *field)
+{
+    const char *colon = strrchr(text, ':');
+    if (!colon || colon == text || colon[1] == '\0')
+        return false;
+    /* Given twice, it would have each sample twice. */
+    const word_list *earlier = field;
+    ARRAY_EACH (other, *earlier)
+        if (strcmp(*other, text) == 0)
+            return true;
+    return parse_texts(kind, text, field);
+}
+
+const struct value_kind value_counters = {
+    .parse = parse_counters,
+    .expected = "an event's name and a key of its args, such as process:rss",
+};
+
 static bool read_integer(const char *text, int64_t least, int64_t most, int64_t *value)
 {
     if (!decimal_integer(slice_of(text), value))

@@ -22,6 +22,7 @@ struct value_kind {
 
 extern const struct value_kind value_text;     /* const char *; not empty */
 extern const struct value_kind value_texts;    /* word_list, which gains one each time */
+extern const struct value_kind value_counters; /* word_list, each NAME:KEY */
 extern const struct value_kind value_count;    /* int64_t */
 extern const struct value_kind value_threads;  /* int64_t */
 extern const struct value_kind value_dpi;      /* int */

@@ -3,6 +3,7 @@
 #include "base/io/files.h"
 #include "base/io/outfile.h"
 #include "chart/canvas.h"
+#include "chart/missing_fonts.h"
 #include "chart/timeline.h"
 
 #include <errno.h>
@@ -16,7 +17,11 @@ enum { MOST_CHILDREN = 64 };
 enum { READ_END, WRITE_END };
 
 /* A child's exit status says what it has sent. The handler for a failed allocation ends it with 2. */
-enum { CHILD_SENT_PICTURE = 0, CHILD_SENT_ERROR = 10, CHILD_COULD_NOT_SEND = 11 };
+enum {
+    CHILD_SENT_ERROR = 10,
+    CHILD_COULD_NOT_SEND = 11,
+    CHILD_SENT_PICTURE = 20, /* plus its enum missing_fonts */
+};
 
 /* By slot; 0 in a free one. It is apart from struct painters so that a signal handler can reach it. */
 static _Atomic pid_t children[MOST_CHILDREN];
@@ -75,7 +80,7 @@ static _Noreturn void paint(int descriptor, const struct timeline *figure, struc
     canvas_warm_up();
     if (!timeline_draw(figure, picture, &bytes, &error))
         send_and_end(descriptor, &error, sizeof error, CHILD_SENT_ERROR);
-    send_and_end(descriptor, bytes.data, bytes.length, CHILD_SENT_PICTURE);
+    send_and_end(descriptor, bytes.data, bytes.length, CHILD_SENT_PICTURE + (int)missing_fonts_worst());
 }
 
 /* Like fork. No signal may come before each side knows which children and temporary files are its own, since
@@ -131,10 +136,12 @@ static int start_child(struct painters *painters, size_t number, const struct ti
 /* `status` is waitpid's. */
 static void read_outcome(int status, struct slice received, struct painting *painting)
 {
+    int missing = WEXITSTATUS(status) - CHILD_SENT_PICTURE;
     if (WIFSIGNALED(status)) {
         painting->end = PAINTING_DIED;
         error_set(&painting->error, "%s", strsignal(WTERMSIG(status)));
-    } else if (WEXITSTATUS(status) == CHILD_SENT_PICTURE) {
+    } else if (missing >= FONTS_MISS_NOTHING && missing <= FONTS_MISS_ALL) {
+        missing_fonts_note((enum missing_fonts)missing);
         painting->end = PAINTING_DONE;
         painting->bytes = received;
     } else if (WEXITSTATUS(status) == CHILD_SENT_ERROR && received.length == sizeof painting->error) {

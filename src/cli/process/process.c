@@ -64,7 +64,11 @@ static void occupy_if_closed(int descriptor, int direction)
 
 void process_prepare(void)
 {
-    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGTRAP, SIGSEGV};
+    /* All of POSIX's that end a process and can be caught. Schedulers send SIGXCPU and the two SIGUSRs. */
+    static const int fatal_signals[] = {
+        SIGINT,    SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM,
+        SIGVTALRM, SIGPROF, SIGABRT, SIGTRAP, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGSYS,
+    };
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
         catch_signal(fatal_signals[i]);
     /* A write past `ulimit -f` then fails with a cause that can be reported. */

@@ -32,11 +32,13 @@ export function showToolbar(explorer, holder) {
         choice(`axis-${axis}`, axisNames[axis], axis === view.axis, { axis, zoom: null }),
     );
 
+    const forms = [
+        choice("lines", "Lines", !view.byRole, { byRole: false }),
+        choice("roles", "Roles", view.byRole, { byRole: true }),
+    ];
+
     holder.replaceChildren(
-        buttonGroup("Show", [
-            choice("lines", "Lines", !view.byRole, { byRole: false }),
-            choice("roles", "Roles", view.byRole, { byRole: true }),
-        ]),
+        ...(page.runs.some((run) => run.data.hasBlocks) ? [buttonGroup("Show", forms)] : []),
         ...(axes.length > 1 ? [buttonGroup("Line up by", axes)] : []),
         buttonGroup("Zoom", [
             tool("pan-left", "←", "Pan left", () => panBy(explorer, -0.25)),

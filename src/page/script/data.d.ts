@@ -40,6 +40,8 @@ interface RunData {
     operands: string;
     data: {
         hasClock: boolean;
+        /** Otherwise its devices are counters, which have neither roles nor owners. */
+        hasBlocks: boolean;
         /** Whether its owners are Python frames. Otherwise they are operators. */
         hasFrames: boolean;
         /** Otherwise it is a window, from the time of each device's first stretch to `end`. */

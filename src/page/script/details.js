@@ -277,6 +277,10 @@ export function showDetails(explorer, holder) {
     } else if (explainNoChange(explorer, series)) {
         holder.append(element("p", { class: "muted" }, explainNoChange(explorer, series)));
     }
+    if (!series.run.data.hasBlocks) {
+        holder.append(element("p", { class: "muted" }, "This is a counter, which does not say who holds the memory."));
+        return;
+    }
     if (stretch.level !== 0 || reference?.stretch.level) {
         holder.append(
             roleTable(explorer.page, stretch, reference?.stretch),

@@ -85,7 +85,7 @@ export function counterpartOf(explorer, series) {
 
 /** @param {Series} series */
 function isAccelerator(series) {
-    return series.device.name.includes(":");
+    return series.run.data.hasBlocks && series.device.name.includes(":");
 }
 
 /**

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "read/chrome/events/counts.h"
+#include "read/chrome/events/excerpt.h"
 #include "read/chrome/header.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 struct chrome_annex {
     struct trace_annex base;
     struct buffer header_members;
+    struct buffer metadata;
     bool zero_is_unknown;
 };
 
@@ -17,6 +19,7 @@ static void release(struct trace_annex *base)
 {
     struct chrome_annex *annex = (struct chrome_annex *)base;
     buffer_free(&annex->header_members);
+    buffer_free(&annex->metadata);
     free(annex);
 }
 
@@ -28,12 +31,14 @@ static const struct chrome_annex *annex_of(const struct trace *trace)
     return (const struct chrome_annex *)trace->annex;
 }
 
-void annex_attach(struct builder *builder, const struct chrome_document *document)
+void annex_attach(struct builder *builder, const struct chrome_document *document,
+                  const struct buffer *metadata)
 {
     const struct buffer *members = &document->header.members;
     struct chrome_annex *annex = alloc_zeroed(1, sizeof *annex);
     annex->base.release = release;
     buffer_append(&annex->header_members, members->data, members->length);
+    buffer_append(&annex->metadata, metadata->data, metadata->length);
     annex->zero_is_unknown = counts_zero_is_unknown(&document->counts);
     builder_set_annex(builder, &annex->base);
 }
@@ -43,6 +48,15 @@ void annex_write_header(const struct trace *trace, struct json_writer *writer)
     const struct chrome_annex *annex = annex_of(trace);
     if (annex)
         header_write_members(&annex->header_members, writer);
+}
+
+bool annex_write_metadata(const struct trace *trace, struct json_writer *writer)
+{
+    const struct chrome_annex *annex = annex_of(trace);
+    if (!annex || annex->metadata.length == 0)
+        return false;
+    excerpt_write(&annex->metadata, writer);
+    return true;
 }
 
 bool annex_zero_is_unknown(const struct trace *trace)

@@ -218,8 +218,10 @@ static enum place open_events(struct parser *parser, const char *bracket)
     }
     /* An export of several cycles needs its addresses, as its source did; see model/restarts.h. */
     unsigned *wants = &parser->request.options.wants;
-    if (parser->document->header.cycles.count > 1 && (*wants & WANT_MEMORY))
+    if (parser->document->header.mark.cycles.count > 1 && (*wants & WANT_MEMORY))
         *wants |= WANT_BLOCKS;
+    if (parser->document->header.mark.is_of_counters)
+        parser->request.skips_memory_events = true;
     parser->input->next = bracket + 1;
     return IN_EVENTS;
 }

@@ -13,16 +13,14 @@
 
 #define DEVICES_KEY "deviceProperties" /* [{"id": 0, "name": "A100", "totalGlobalMem": 85899345920}] */
 #define JOB_KEY "distributedInfo"      /* {"backend": "nccl", "rank": 3, "world_size": 8} */
-#define EXPORT_KEY "tracepeak"         /* {"schema": 1, "complete": true, "cycles": [...]} */
 #define CLOCK_KEY "baseTimeNanoseconds"
 #define HOST_KEY "host_name"
 
-enum { EXPORT_SCHEMA = 1 };
 enum { MOST_EXPORT_BYTES = 1 << 20 };
 
 bool header_knows(struct slice key)
 {
-    return slice_is(key, DEVICES_KEY) || slice_is(key, JOB_KEY) || slice_is(key, EXPORT_KEY) ||
+    return slice_is(key, DEVICES_KEY) || slice_is(key, JOB_KEY) || slice_is(key, MARK_KEY) ||
            slice_is(key, CLOCK_KEY);
 }
 
@@ -75,39 +73,6 @@ static void take_job(struct header *header, yajl_val job)
         header->world_size = UNKNOWN;
 }
 
-/* {"number": 2, "start_ns": 1000, "end_ns": 5000, "continues": false} */
-static bool take_cycle(struct header *header, yajl_val object)
-{
-    struct cycle cycle = {.extent.any = true};
-    if (!take_integer(object, "number", &cycle.number))
-        return false;
-    if (!take_integer(object, "start_ns", &cycle.extent.start) || !is_time(cycle.extent.start))
-        return false;
-    if (!take_integer(object, "end_ns", &cycle.extent.end) || !is_time(cycle.extent.end))
-        return false;
-    if (cycle.extent.end < cycle.extent.start)
-        return false;
-    if (header->cycles.count > 0 && cycle.extent.start < ARRAY_LAST(header->cycles).extent.end)
-        return false;
-    yajl_val continues = json_tree_member(object, "continues");
-    cycle.continues = YAJL_IS_TRUE(continues);
-    *ARRAY_PUSH(header->cycles) = cycle;
-    return true;
-}
-
-static void take_export_mark(struct header *header, yajl_val mark)
-{
-    yajl_val complete = json_tree_member(mark, "complete");
-    header->from_incomplete = YAJL_IS_FALSE(complete);
-    yajl_val cycles = json_tree_member(mark, "cycles");
-    if (!YAJL_IS_ARRAY(cycles))
-        return;
-    /* Without one of its cycles, the levels would be wrong from there on. */
-    for (size_t i = 0; i < cycles->u.array.len; i++)
-        if (!take_cycle(header, cycles->u.array.values[i]))
-            header->from_incomplete = true;
-}
-
 static void take_clock_base(struct header *header, struct slice valid)
 {
     int64_t base;
@@ -126,12 +91,17 @@ static void take_host(struct header *header, struct slice valid)
 void header_take(struct header *header, struct slice key, struct slice valid)
 {
     /* An export of an export gets a mark of its own. */
-    if (header->keeps_members && !slice_is(key, EXPORT_KEY))
+    if (header->keeps_members && !slice_is(key, MARK_KEY))
         keep_member(header, key, valid);
     if (slice_is(key, HOST_KEY))
         take_host(header, valid);
     if (slice_is(key, CLOCK_KEY))
         take_clock_base(header, valid);
+    if (slice_is(key, "profile_memory"))
+        header->profiles_memory = slice_is(text_trim(valid), "1");
+    /* Paddle has the same members, but its version is a text such as "1.0.2". */
+    if (slice_is(key, "schemaVersion"))
+        header->is_kinetos = slice_is(text_trim(valid), "1");
     if (!header_knows(key))
         return;
 
@@ -140,8 +110,8 @@ void header_take(struct header *header, struct slice key, struct slice valid)
         take_devices(header, value);
     else if (slice_is(key, JOB_KEY))
         take_job(header, value);
-    else if (slice_is(key, EXPORT_KEY))
-        take_export_mark(header, value);
+    else if (slice_is(key, MARK_KEY))
+        mark_take(&header->mark, value);
     yajl_tree_free(value);
 }
 
@@ -250,42 +220,9 @@ void header_free(struct header *header)
         free(device->product);
     free(header->devices.items);
     free(header->host);
-    free(header->cycles.items);
+    mark_free(&header->mark);
     buffer_free(&header->members);
     *header = (struct header){0};
-}
-
-static void write_cycle(struct json_writer *writer, const struct cycle *cycle)
-{
-    json_begin_object(writer);
-    json_write_text(writer, "number");
-    json_write_integer(writer, cycle->number);
-    json_write_text(writer, "start_ns");
-    json_write_integer(writer, cycle->extent.start);
-    json_write_text(writer, "end_ns");
-    json_write_integer(writer, cycle->extent.end);
-    json_write_text(writer, "continues");
-    json_write_flag(writer, cycle->continues);
-    json_end_object(writer);
-}
-
-void header_write_export_mark(struct json_writer *writer, bool complete, const cycle_list *cycles)
-{
-    json_break_line(writer, 0);
-    json_write_text(writer, EXPORT_KEY);
-    json_begin_object(writer);
-    json_write_text(writer, "schema");
-    json_write_integer(writer, EXPORT_SCHEMA);
-    json_write_text(writer, "complete");
-    json_write_flag(writer, complete);
-    if (cycles->count > 1) {
-        json_write_text(writer, "cycles");
-        json_begin_array(writer);
-        ARRAY_EACH (cycle, *cycles)
-            write_cycle(writer, cycle);
-        json_end_array(writer);
-    }
-    json_end_object(writer);
 }
 
 void header_write_members(const struct buffer *members, struct json_writer *writer)

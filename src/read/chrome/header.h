@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "model/cycle.h"
+#include "read/chrome/mark.h"
 #include "json/writer.h"
 
 #include <stdbool.h>
@@ -22,13 +22,12 @@ struct header {
     ARRAY(struct listed_device) devices;
     bool has_rank;
     int64_t rank;
-    int64_t world_size; /* if it has a rank; may be UNKNOWN */
-    char *host;         /* may be NULL */
-    int64_t clock_base; /* nanoseconds, at most LATEST_TIME from 0 */
-
-    /* What an export says of its source. */
-    bool from_incomplete;
-    cycle_list cycles;
+    int64_t world_size;   /* if it has a rank; may be UNKNOWN */
+    char *host;           /* may be NULL */
+    int64_t clock_base;   /* nanoseconds, at most LATEST_TIME from 0 */
+    bool is_kinetos;      /* it has a member that PyTorch's profiler writes */
+    bool profiles_memory; /* it says that profile_memory was on */
+    struct export_mark mark;
 
     bool keeps_members;    /* set it before the first member, to have the next two filled */
     struct buffer members; /* for header_write_members: keys and values in turn, each ended by a NUL */
@@ -50,13 +49,8 @@ const struct listed_device *header_find_device(const struct header *header, int6
 /* Leaves it empty. */
 void header_free(struct header *header);
 
-/* These two write into an open object, with each member on a line of its own. */
-
-/* The member by which an export says whether its source was complete, and which cycles it holds, if several.
- */
-void header_write_export_mark(struct json_writer *writer, bool complete, const cycle_list *cycles);
-
-/* The `members` of a header, which never include that mark. */
+/* Writes the `members` of a header into an open object, each on a line of its own. They never include an
+ * export's mark. */
 void header_write_members(const struct buffer *members, struct json_writer *writer);
 
 #endif

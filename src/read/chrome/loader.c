@@ -5,6 +5,8 @@
 #include "base/names.h"
 #include "model/thread.h"
 #include "model/wants.h"
+#include "read/chrome/counters/collector.h"
+#include "read/chrome/events/categories.h"
 #include "read/chrome/pairs.h"
 #include "read/chrome/spelling.h"
 #include "store/store.h"
@@ -12,9 +14,16 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+/* Far more than the names of any program's threads take. */
+enum { MOST_METADATA_BYTES = 1 << 20 };
+
 struct loader {
     struct builder *builder;
     unsigned wants;
+    struct counter_choice counters;
+    bool is_pytorch;        /* as far as the batches so far show */
+    struct store undecided; /* the spans so far, until they do */
+    struct collector collector;
     struct store edges;
     struct store untimed;
     struct work_extents joined_work;
@@ -25,25 +34,30 @@ struct loader {
     ARRAY(uint32_t) threads;
     ARRAY(uint16_t) devices;
 
-    struct buffer text; /* scratch space */
+    struct buffer metadata; /* an excerpt */
+    struct buffer text;     /* scratch space */
 };
 
-struct loader *loader_new(struct builder *builder, unsigned wants)
+struct loader *loader_new(struct builder *builder, const struct read_options *options)
 {
     struct loader *loader = alloc_zeroed(1, sizeof *loader);
     loader->builder = builder;
-    loader->wants = wants;
+    loader->wants = options->wants;
+    loader->counters = options->counters;
     return loader;
 }
 
 void loader_free(struct loader *loader)
 {
+    collector_free(&loader->collector);
+    store_free(&loader->undecided);
     store_free(&loader->edges);
     store_free(&loader->untimed);
     free(loader->names.items);
     free(loader->shapes.items);
     free(loader->threads.items);
     free(loader->devices.items);
+    buffer_free(&loader->metadata);
     buffer_free(&loader->text);
     free(loader);
 }
@@ -102,6 +116,8 @@ static void renumber(const struct loader *loader, record_list *records)
             continue;
         }
         record->span.name = loader->names.items[record->span.name];
+        if (record->flags & RECORD_BEGIN)
+            record->span.category = loader->names.items[record->span.category];
         if (record->span.shapes != NAME_NONE)
             record->span.shapes = loader->shapes.items[record->span.shapes];
     }
@@ -111,6 +127,38 @@ static void add_now(struct loader *loader, record_list *records)
 {
     renumber(loader, records);
     builder_add_batch(loader->builder, records);
+}
+
+/* A batch keeps more than is wanted until it has itself met one of PyTorch's events. */
+static void add_wanted_spans(struct loader *loader, record_list *spans)
+{
+    size_t kept = 0;
+    ARRAY_EACH (span, *spans) {
+        if (!wants_include_span(loader->wants, span))
+            continue;
+        spans->items[kept] = *span;
+        kept++;
+    }
+    spans->count = kept;
+    add_now(loader, spans);
+}
+
+/* Call it only once it is settled whether the trace is PyTorch's. */
+static void add_late_record(struct loader *loader, struct record record)
+{
+    if (record_is_span(&record) && !loader->is_pytorch)
+        categories_forget(&record, builder_name(loader->builder, record.span.name));
+    if (!record_is_span(&record) || wants_include_span(loader->wants, &record))
+        builder_add_record(loader->builder, &record);
+}
+
+static void add_late_records(struct loader *loader, struct store *store)
+{
+    store_seal(store);
+    struct cursor *cursor = store_open_cursor(store);
+    for (const struct record *record; (record = cursor_next(cursor));)
+        add_late_record(loader, *record);
+    cursor_close(cursor);
 }
 
 static void set_aside(struct loader *loader, record_list *records, struct store *store)
@@ -123,7 +171,7 @@ static bool check_stores(const struct loader *loader, struct error *error)
 {
     if (!builder_check(loader->builder, error))
         return false;
-    if (!store_check(&loader->edges, error))
+    if (!store_check(&loader->edges, error) || !store_check(&loader->undecided, error))
         return false;
     return store_check(&loader->untimed, error);
 }
@@ -137,12 +185,29 @@ static bool take_batch(void *context, struct batch *batch, struct error *error)
     adopt_shapes(loader, batch);
     adopt_threads(loader, batch);
 
+    if (batch->counts.is_pytorch && !loader->is_pytorch) {
+        loader->is_pytorch = true;
+        add_late_records(loader, &loader->undecided);
+    }
     add_now(loader, &batch->lists[BATCH_MEMORY_EVENTS]);
-    add_now(loader, &batch->lists[BATCH_HOST_SPANS]);
-    add_now(loader, &batch->lists[BATCH_GPU_SPANS]);
+    if (loader->is_pytorch) {
+        add_wanted_spans(loader, &batch->lists[BATCH_HOST_SPANS]);
+        add_wanted_spans(loader, &batch->lists[BATCH_GPU_SPANS]);
+    } else {
+        set_aside(loader, &batch->lists[BATCH_HOST_SPANS], &loader->undecided);
+        set_aside(loader, &batch->lists[BATCH_GPU_SPANS], &loader->undecided);
+    }
+    collector_take(&loader->collector, batch);
+    if (loader->metadata.length < MOST_METADATA_BYTES)
+        buffer_append(&loader->metadata, batch->excerpt.data, batch->excerpt.length);
     set_aside(loader, &batch->lists[BATCH_EDGES], &loader->edges);
     set_aside(loader, &batch->lists[BATCH_UNTIMED], &loader->untimed);
     return check_stores(loader, error);
+}
+
+const struct buffer *loader_metadata(const struct loader *loader)
+{
+    return &loader->metadata;
 }
 
 struct batch_sink loader_sink(struct loader *loader)
@@ -150,22 +215,11 @@ struct batch_sink loader_sink(struct loader *loader)
     return (struct batch_sink){.take = take_batch, .context = loader};
 }
 
-static void add_untimed(struct loader *loader)
-{
-    store_seal(&loader->untimed);
-    struct cursor *cursor = store_open_cursor(&loader->untimed);
-    const struct record *record;
-    while ((record = cursor_next(cursor)))
-        builder_add_record(loader->builder, record);
-    cursor_close(cursor);
-}
-
 static void add_joined_span(void *context, const struct record *span)
 {
     struct loader *loader = context;
     work_extents_add(&loader->joined_work, span);
-    if (wants_include_span(loader->wants, span))
-        builder_add_record(loader->builder, span);
+    add_late_record(loader, *span);
 }
 
 static void add_pairs(struct loader *loader, const struct event_counts *counts)
@@ -192,21 +246,31 @@ static void add_work(struct loader *loader, const struct event_counts *counts,
                      const struct work_extents *work)
 {
     builder_add_work(loader->builder, work->known);
-    /* Without PyTorch's operators the trace is another producer's, and its own categories are work. */
-    if (!counts->has_operators)
+    /* Where there are no operators, spans of no known category stand in for them. */
+    if (!counts->has_operators || !loader->is_pytorch)
         builder_add_work(loader->builder, work->other);
+    if (!loader->is_pytorch)
+        builder_add_work(loader->builder, work->ignored);
 }
 
-bool loader_finish(struct loader *loader, const struct event_counts *counts, struct error *error)
+bool loader_finish(struct loader *loader, const struct event_counts *counts, bool uses_counters,
+                   struct error *error)
 {
+    if (!loader->is_pytorch) {
+        loader->is_pytorch = counts->is_pytorch;
+        add_late_records(loader, &loader->undecided);
+    }
     if (!counts_zero_is_unknown(counts)) {
-        add_untimed(loader);
+        add_late_records(loader, &loader->untimed);
         add_work(loader, counts, &counts->untimed_work);
     }
+    if (uses_counters && !collector_finish(&loader->collector, &loader->counters,
+                                           counts_zero_is_unknown(counts), loader->builder, error))
+        return false;
     add_pairs(loader, counts);
     add_work(loader, counts, &counts->timed_work);
     add_work(loader, counts, &loader->joined_work);
-    if (counts->has_operators)
+    if (counts->has_operators && loader->is_pytorch)
         builder_note_operators(loader->builder);
     return check_stores(loader, error);
 }

@@ -1,6 +1,11 @@
 /* loader.h - gives the batches of a Chrome trace to the builder, with the trace's numbers in place of each
- * batch's own. Two kinds of record wait in stores until the whole file has been read: B and E events, whose
- * partners may be anywhere, and those with a "ts" of 0, whose meaning depends on all other times. */
+ * batch's own. Some records wait in stores, since their meaning depends on the rest of the file:
+ *
+ *     B and E events       their partners may be anywhere
+ *     a "ts" of 0          it is a time only if others are small too
+ *     samples of counters  they count only if there are no memory events
+ *     the first spans      their categories count only once an event shows that the trace is PyTorch's
+ */
 #ifndef TRACEPEAK_READ_CHROME_LOADER_H
 #define TRACEPEAK_READ_CHROME_LOADER_H
 
@@ -8,20 +13,25 @@
 #include "model/builder.h"
 #include "read/chrome/events/batch.h"
 #include "read/chrome/events/counts.h"
+#include "read/options.h"
 
 #include <stdbool.h>
 
 struct loader;
 
-/* The builder must outlive the loader. `wants` are those with which the batches are decoded. */
-struct loader *loader_new(struct builder *builder, unsigned wants);
+/* The builder must outlive the loader. The options are those with which the batches are decoded. */
+struct loader *loader_new(struct builder *builder, const struct read_options *options);
 
 /* Where to send the batches. It fails if there are too many devices, or if a scratch file does. */
 struct batch_sink loader_sink(struct loader *loader);
 
 /* After the last batch, adds the records that waited and the extent of the work. `counts` are those of the
- * whole file. Returns false and fills `error` if a scratch file has failed. */
-bool loader_finish(struct loader *loader, const struct event_counts *counts, struct error *error);
+ * whole file. Returns false and fills `error` if a scratch file has failed, or as collector_finish does. */
+bool loader_finish(struct loader *loader, const struct event_counts *counts, bool uses_counters,
+                   struct error *error);
+
+/* The batches' excerpts, up to about 1 MiB. */
+const struct buffer *loader_metadata(const struct loader *loader);
 
 /* Leaves the builder alone. */
 void loader_free(struct loader *loader);

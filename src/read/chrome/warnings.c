@@ -48,12 +48,27 @@ static void warn_of_reopening(struct builder *builder, struct incidents reopened
     free(cause);
 }
 
+/* No later sample shows what an earlier one was, so any damage that may have hit one counts. */
+static void warn_of_lost_samples(struct builder *builder, const struct event_counts *counts)
+{
+    struct incidents lost = counts->lost_samples;
+    if (counts_zero_is_unknown(counts))
+        incidents_merge(&lost, counts->untimed_samples);
+    warn_of_incidents(builder, lost,
+                      (struct wording){
+                          .noun = "place",
+                          .predicate = "where a counter's value or time cannot be read",
+                          .consequence = "the figures are those of the rest",
+                          .cost = DAMAGE_LOSES_MEMORY,
+                      });
+}
+
 static void warn_of_losses(struct builder *builder, const struct chrome_document *document)
 {
     const struct event_counts *counts = &document->counts;
     if (document->cut)
         warn_of_cut(builder, document);
-    if (document->header.from_incomplete)
+    if (document->header.mark.is_incomplete)
         builder_add_damage(builder, DAMAGE_LOSES_MEMORY, "it was exported from an incomplete trace",
                            "the true peak may be higher");
 
@@ -70,6 +85,8 @@ static void warn_of_losses(struct builder *builder, const struct chrome_document
                           .consequence = "the figures are those of the rest",
                           .cost = DAMAGE_LOSES_MEMORY,
                       });
+    if (builder_peek(builder)->has.counters)
+        warn_of_lost_samples(builder, counts);
     warn_of_incidents(builder, counts->holes,
                       (struct wording){
                           .noun = "place",

@@ -5,6 +5,7 @@
 #include "input/read_buffer.h"
 #include "read/logs/timings_record.h"
 #include "read/logs/vulkan_block.h"
+#include "json/parser.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,8 +21,15 @@ struct log_reader {
     finding_list *warnings;
     struct log_entry record;
     struct vulkan_block block;
-    bool in_block;       /* `block` has started, and is not yet delivered */
+    bool in_block;                 /* `block` has started, and is not yet delivered */
+    bool had_total;                /* the latest block that has ended did so in its total */
+    enum vulkan_form earlier_form; /* of that block */
+    bool lacks_line_end;           /* the last line does */
+    bool is_cut;
+    char numbered_end;   /* the byte that ends a line as an editor counts them */
     int64_t line_number; /* of the current line, from 1 */
+    int64_t time;        /* of all entries and their rows */
+    bool is_too_long;    /* that sum has overflowed */
     int64_t entries;
     int64_t bad_lines;
 };
@@ -30,15 +38,21 @@ struct log_reader {
 
 enum line_search { LINE_FOUND, LINE_NONE, LINE_TOO_LONG };
 
-/* The line, without its line feed, is valid until the next call. LINE_NONE also follows a failure to read. */
-static enum line_search next_line(struct read_buffer *text, struct slice *line)
+/* A CR ends a line too. A progress bar returns to the line's start with it, and a row may follow:
+ *
+ *     " 50%|#####     |\rADD: 12 x 31.5 us"
+ *
+ * The line is valid until the next call. `end` gets the byte that ends it, or NUL if the text does.
+ * LINE_NONE also follows a failure to read. */
+static enum line_search next_line(struct read_buffer *text, struct slice *line, char *end)
 {
     while (!text->failed) {
         size_t held = read_buffer_held(text);
-        const char *line_feed = memchr(text->next, '\n', held);
-        if (line_feed) {
-            *line = slice_between(text->next, line_feed);
-            text->next = line_feed + 1;
+        const char *line_end = text_find_line_end(slice_between(text->next, text->end));
+        if (line_end) {
+            *line = slice_between(text->next, line_end);
+            *end = *line_end;
+            text->next = line_end + 1;
             return LINE_FOUND;
         }
         if (held > LONGEST_LINE_MIB * MIB)
@@ -47,6 +61,7 @@ static enum line_search next_line(struct read_buffer *text, struct slice *line)
             if (held == 0)
                 return LINE_NONE;
             *line = slice_between(text->next, text->end);
+            *end = '\0';
             text->next = text->end;
             return LINE_FOUND;
         }
@@ -55,25 +70,17 @@ static enum line_search next_line(struct read_buffer *text, struct slice *line)
     return LINE_NONE;
 }
 
-/* What a terminal would show. A progress bar returns to the line's start, and what follows overwrites it:
- *
- *     " 50%|#####     |\rADD: 12 x 31.5 us"
- */
-static struct slice visible_part(struct slice line)
-{
-    /* This also takes the carriage return of a CRLF. */
-    line = text_trim(line);
-    const char *carriage_return = slice_find_last(line, '\r');
-    if (!carriage_return)
-        return line;
-    return slice_between(carriage_return + 1, line.data + line.length);
-}
-
 /* Telling the formats apart */
 
 static void deliver(struct log_reader *reader, struct log_entry *entry)
 {
-    reader->sink.take(reader->sink.context, entry);
+    if (__builtin_add_overflow(reader->time, entry->total, &reader->time))
+        reader->is_too_long = true;
+    ARRAY_EACH (row, entry->rows)
+        if (__builtin_add_overflow(reader->time, row->total, &reader->time))
+            reader->is_too_long = true;
+    if (!reader->is_too_long)
+        reader->sink.take(reader->sink.context, entry);
     reader->entries++;
 }
 
@@ -106,6 +113,8 @@ static const char *take_line(struct log_reader *reader, struct slice line)
     const char *heading = vulkan_block_find_heading(line);
     if (heading) {
         /* A block without a total lasts until the next one starts. */
+        if (reader->in_block)
+            reader->had_total = false;
         end_block(reader);
         vulkan_block_start(&reader->block, slice_between(line.data, heading));
         reader->in_block = true;
@@ -124,6 +133,8 @@ static const char *take_line(struct log_reader *reader, struct slice line)
     if (!reader->in_block)
         return NULL;
     if (vulkan_block_ends_at(&reader->block, line)) {
+        reader->had_total = true;
+        reader->earlier_form = reader->block.form;
         end_block(reader);
         return NULL;
     }
@@ -148,28 +159,71 @@ static void note_further_bad_lines(const struct log_reader *reader)
                      units_amount(further, "more bad line").text);
 }
 
-static bool read_entries(struct log_reader *reader, struct read_buffer *text, struct error *error)
+/* For a last line that lacks its end. A whole one may too, as after some editors. */
+static bool is_cut_line(const struct log_reader *reader, struct slice line)
+{
+    const char *record = find_record(reader, line);
+    if (record)
+        return !json_is_one_value(slice_between(record, line.data + line.length));
+    return vulkan_block_is_cut_line(&reader->block, reader->in_block, line);
+}
+
+/* Whether the block that is open at the end of the log lacks its own end. */
+static bool is_cut_block(const struct log_reader *reader)
+{
+    if (reader->block.entry.rows.count == 0)
+        return true;
+    if (!reader->had_total)
+        return false;
+    /* A version of the logger that ends one block in a total ends all so. */
+    if (reader->block.form == reader->earlier_form)
+        return true;
+    /* "ADD: 2 x 5 us" may be what is left of "ADD: 2 x 5 us = 10 us". */
+    return reader->lacks_line_end && reader->block.form == VULKAN_IN_MICROSECONDS;
+}
+
+static bool read_lines(struct log_reader *reader, struct read_buffer *text, struct error *error)
 {
     for (;;) {
         struct slice line;
-        enum line_search search = next_line(text, &line);
+        char end;
+        enum line_search search = next_line(text, &line, &end);
         if (search == LINE_NONE)
-            break;
-        reader->line_number++;
+            return true;
         if (search == LINE_TOO_LONG) {
             error_set(error, "line %" PRId64 " is longer than %d MiB, which is the limit",
                       reader->line_number, LONGEST_LINE_MIB);
             error_advise(error, "remove it from the log");
             return false;
         }
-        const char *fault = take_line(reader, visible_part(line));
+        reader->lacks_line_end = end == '\0';
+        if (reader->lacks_line_end && is_cut_line(reader, text_trim(line))) {
+            reader->is_cut = true;
+            continue;
+        }
+        const char *fault = take_line(reader, text_trim(line));
         if (fault)
             note_bad_line(reader, fault);
+        if (end == reader->numbered_end)
+            reader->line_number++;
     }
+}
+
+static bool read_entries(struct log_reader *reader, struct read_buffer *text, struct error *error)
+{
+    if (!read_lines(reader, text, error))
+        return false;
+    if (reader->in_block && is_cut_block(reader))
+        reader->is_cut = true;
     end_block(reader);
 
     if (text->failed) {
         *error = text->failure;
+        return false;
+    }
+    if (reader->is_too_long) {
+        error_set(error, "its times come to more than 292 years, which cannot be added up");
+        error_advise(error, "check their units");
         return false;
     }
     if (reader->entries == 0) {
@@ -182,16 +236,36 @@ static bool read_entries(struct log_reader *reader, struct read_buffer *text, st
     return true;
 }
 
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *warnings,
+static void warn_of_cut(const struct log_reader *reader, const struct source *source)
+{
+    if (source_is_cut(source))
+        findings_add(reader->warnings, SEVERITY_WARNING, "its compressed data is cut short");
+    else
+        findings_add(reader->warnings, SEVERITY_WARNING, "it is cut short at line %" PRId64,
+                     reader->line_number);
+    findings_advise(reader->warnings, "the figures leave out whatever followed, so copy or record it again");
+}
+
+bool logs_read(struct source *source, struct log_sink sink, struct log_damage *damage, finding_list *warnings,
                struct error *error)
 {
-    struct log_reader reader = {.sink = sink, .warnings = warnings};
+    struct log_reader reader = {
+        .sink = sink,
+        .warnings = warnings,
+        .numbered_end = slice_holds(source_head(source), "\n") ? '\n' : '\r',
+        .line_number = 1,
+    };
     struct read_buffer text;
     read_buffer_open(&text, source, CHUNK_BYTES);
 
     bool ok = read_entries(&reader, &text, error);
     note_further_bad_lines(&reader);
-    *damaged = reader.bad_lines > 0;
+    *damage = (struct log_damage){
+        .has_bad_lines = reader.bad_lines > 0,
+        .is_cut = reader.is_cut || source_is_cut(source),
+    };
+    if (damage->is_cut)
+        warn_of_cut(&reader, source);
 
     read_buffer_close(&text);
     log_entry_free(&reader.record);

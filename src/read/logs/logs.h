@@ -16,12 +16,17 @@ struct log_sink {
     void *context;
 };
 
-/* Reads the whole of an unread source. A line that is meant as a record or a row, but is none, is left out.
- * The first few of those get a warning with their number, and `damaged` always says whether there were any.
+struct log_damage {
+    bool has_bad_lines; /* they were meant as a record or a row, but are none, and are left out */
+    bool is_cut;        /* it ends within a record, a block or its compressed data */
+};
+
+/* Reads the whole of an unread source, whose lines end in LF, CR or both. It always sets `damage`, and warns
+ * of a cut and of the first few bad lines.
  *
- * Returns false and fills `error` if the source fails, a line is too long, or there is no entry at all; the
- * last error is foreign. The sink may have had entries even then. */
-bool logs_read(struct source *source, struct log_sink sink, bool *damaged, finding_list *warnings,
+ * Returns false and fills `error` if the source fails, a line is too long, the times cannot be added up, or
+ * there is no entry at all; the last error is foreign. The sink may have had entries even then. */
+bool logs_read(struct source *source, struct log_sink sink, struct log_damage *damage, finding_list *warnings,
                struct error *error);
 
 #endif

@@ -8,17 +8,18 @@
 #include <string.h>
 #include <strings.h>
 
-/* Takes the first line, and its line feed, off `rest`. */
+/* Takes the first line, and the LF, CR or both that end it, off `rest`. */
 static struct slice take_line(struct slice *rest)
 {
-    const char *line_feed = memchr(rest->data, '\n', rest->length);
-    if (!line_feed) {
+    const char *end = text_find_line_end(*rest);
+    if (!end) {
         struct slice last = *rest;
         *rest = slice_after(*rest, rest->length);
         return last;
     }
-    struct slice line = slice_between(rest->data, line_feed);
-    *rest = slice_after(*rest, line.length + 1);
+    struct slice line = slice_between(rest->data, end);
+    *rest = slice_after(*rest, line.length);
+    *rest = slice_after(*rest, slice_starts(*rest, "\r\n") ? 2 : 1);
     return line;
 }
 
@@ -64,7 +65,7 @@ bool rules_parse(struct slice text, rule_list *rules, struct error *error)
     return true;
 }
 
-static bool rule_matches(const struct rule *rule, const char *name)
+bool rules_one_matches(const struct rule *rule, const char *name)
 {
     /* As a shell pattern, a name with brackets such as "layer[0]" would not match itself. */
     if (strcasecmp(rule->pattern, name) == 0)
@@ -75,7 +76,7 @@ static bool rule_matches(const struct rule *rule, const char *name)
 size_t rules_match(const rule_list *rules, const char *name)
 {
     for (size_t place = 0; place < rules->count; place++) {
-        if (rule_matches(&rules->items[place], name))
+        if (rules_one_matches(&rules->items[place], name))
             return place;
     }
     return RULE_NONE;

@@ -38,4 +38,7 @@ size_t rules_match(const rule_list *rules, const char *name);
 /* Frees what the list holds. It must be zeroed before it is used again. */
 void rules_free(rule_list *rules);
 
+/* Whether that one rule matches the name. */
+bool rules_one_matches(const struct rule *rule, const char *name);
+
 #endif

@@ -96,6 +96,13 @@ static bool parse_total(struct slice rest, int64_t count, int64_t *total)
     return rest.length == 0 || slice_starts(rest, "(");
 }
 
+static enum vulkan_form form_of(struct slice times)
+{
+    if (slice_holds(times, " = "))
+        return VULKAN_WITH_TOTALS;
+    return slice_holds(times, " us") ? VULKAN_IN_MICROSECONDS : VULKAN_IN_MILLISECONDS;
+}
+
 static bool parse_count(struct slice text, int64_t *count)
 {
     if (!decimal_integer(text, count))
@@ -136,7 +143,46 @@ const char *vulkan_block_take_line(struct vulkan_block *block, struct slice line
     if (!parse_total(rest, count, &total))
         return fault;
     log_entry_add_row(&block->entry, text_trim(name), count, total);
+    block->form = form_of(rest);
     return NULL;
+}
+
+static bool is_start_of(struct slice part, const char *whole)
+{
+    return part.length > 0 && part.length < strlen(whole) && memcmp(part.data, whole, part.length) == 0;
+}
+
+/* "MUL_M", "ADD: 7" or "ADD: 72 x 15", but neither "DONE" nor "INFO: finished". */
+static bool is_cut_row(struct slice line)
+{
+    struct slice rest = line;
+    struct slice word = take_word(&rest);
+    for (size_t i = 0; i < word.length; i++)
+        if (word.data[i] >= 'a' && word.data[i] <= 'z')
+            return false;
+    const char *colon = find_end_of_name(line);
+    if (!colon)
+        return slice_holds(word, "_");
+
+    rest = text_trim(slice_between(colon + 1, line.data + line.length));
+    int64_t count;
+    int64_t total;
+    if (!parse_count(take_word(&rest), &count))
+        return false;
+    struct slice times_sign = take_word(&rest);
+    return times_sign.length == 0 || (slice_is(times_sign, "x") && !parse_total(rest, count, &total));
+}
+
+bool vulkan_block_is_cut_line(const struct vulkan_block *block, bool is_within, struct slice line)
+{
+    line = without_prefix(block, line);
+    if (is_start_of(line, HEADING))
+        return true;
+    if (!is_within)
+        return false;
+    if (slice_starts(line, LAST_LINE))
+        return !slice_holds(line, " us");
+    return is_start_of(line, LAST_LINE) || is_cut_row(line);
 }
 
 void vulkan_block_free(struct vulkan_block *block)

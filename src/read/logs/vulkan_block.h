@@ -15,10 +15,14 @@
 
 #include <stdbool.h>
 
+/* The rows of three versions of the logger, the oldest first. */
+enum vulkan_form { VULKAN_IN_MILLISECONDS, VULKAN_IN_MICROSECONDS, VULKAN_WITH_TOTALS };
+
 /* Empty when zeroed. */
 struct vulkan_block {
     struct log_entry entry;
-    struct buffer prefix; /* what stood before the heading */
+    enum vulkan_form form; /* of its last row */
+    struct buffer prefix;  /* what stood before the heading */
 };
 
 /* Where a block's heading stands in the line, or NULL. */
@@ -36,5 +40,8 @@ const char *vulkan_block_take_line(struct vulkan_block *block, struct slice line
 
 /* Frees what the block holds. It must be zeroed before it is used again. */
 void vulkan_block_free(struct vulkan_block *block);
+
+/* Whether the line is only the start of a heading or, within the block, of a row or a total. */
+bool vulkan_block_is_cut_line(const struct vulkan_block *block, bool is_within, struct slice line);
 
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/memory/levels.h"
 #include "base/buffer.h"
 #include "base/unknown.h"
+#include "report/csv.h"
 #include "report/export/sink.h"
 
 #include <inttypes.h>
@@ -16,16 +17,20 @@ static void write_heading(struct buffer *out, const struct trace *trace)
     buffer_add(out, "\n");
 }
 
-/* No cell needs quotes: the only text is a device's name, which is never taken from the file. */
 static void write_row(struct buffer *out, const struct trace *trace, const struct record *event,
                       int64_t level)
 {
     const char *device = trace->devices.items[event->device].name;
-    if (trace->has.no_clock)
-        buffer_printf(out, "%s,,%" PRId64 ",%" PRId64 ",", device, event->memory.bytes, level);
+    /* Only a counter's name is taken from the file. */
+    if (trace->has.counters)
+        report_write_csv_text(device, out);
     else
-        buffer_printf(out, "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",", device,
-                      event->time - trace_origin(trace), event->memory.bytes, level);
+        buffer_add(out, device);
+    if (trace->has.no_clock)
+        buffer_printf(out, ",,%" PRId64 ",%" PRId64 ",", event->memory.bytes, level);
+    else
+        buffer_printf(out, ",%" PRId64 ",%" PRId64 ",%" PRId64 ",", event->time - trace_origin(trace),
+                      event->memory.bytes, level);
     if (event->memory.reserved != UNKNOWN)
         buffer_printf(out, "%" PRId64, event->memory.reserved);
     buffer_add(out, ",");

@@ -1,17 +1,34 @@
 #include "report/export/memory.h"
 
 #include "analysis/memory/levels.h"
+#include "report/export/openings.h"
 #include "report/export/sink.h"
 
 #include <stdlib.h>
 
-/* A trace has no events for what happens aside. But one of no bytes is the only way to state the level of a
- * device that has no other. */
+/* A trace has no events for what happens aside, and a counter has only its samples. */
 static bool needs_event(const struct trace *trace, const struct change *change)
 {
-    if (change->kind != CHANGE_ASIDE)
-        return !levels_starts_cycle(change);
-    return change->event.kind == RECORD_LEVEL && trace->devices.items[change->event.device].events == 0;
+    return !trace->has.counters && (change->kind == CHANGE_REAL || change->kind == CHANGE_FAILED);
+}
+
+/* Whether the device's track would otherwise start late, or not at all. */
+static bool needs_opening_sample(const struct export_request *request, const struct device *device)
+{
+    if (device->events > 0 && device->first.time > request->window.to)
+        return true;
+    /* A counter's samples are read back, so none may come from before it existed. */
+    if (device_is_counter(device->key))
+        return device->first.time < request->window.from || device->first.memory.bytes != 0;
+    return request->window.from > request->trace->memory.start;
+}
+
+static int64_t time_of_opening_sample(const struct export_request *request, const struct device *device)
+{
+    int64_t time = export_opening_time(request);
+    if (device_is_counter(device->key) && device->first.time <= request->window.to)
+        return MAXIMUM(time, device->first.time);
+    return time;
 }
 
 void export_memory(struct trace_writer *writer, const struct export_request *request,
@@ -23,10 +40,11 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
     levels_open(&levels, request->trace);
     levels_skip_to(&levels, window.from);
 
-    if (window.from > request->trace->memory.start) {
-        for (size_t device = 0; device < request->trace->devices.count; device++)
-            if (chosen[device])
-                trace_writer_add_counter(writer, device, window.from, levels.now[device], NAME_NONE);
+    for (size_t i = 0; i < request->trace->devices.count; i++) {
+        const struct device *device = &request->trace->devices.items[i];
+        if (chosen[i] && needs_opening_sample(request, device))
+            trace_writer_add_counter(writer, i, time_of_opening_sample(request, device), levels.now[i],
+                                     NAME_NONE);
     }
 
     struct change change;

@@ -113,11 +113,14 @@ static void write_landmarks(struct trace_writer *writer, struct trace *trace, st
     cursor_close(sweep.events);
 }
 
-void export_slim_trace(const struct export_request *request)
+bool export_slim_trace(const struct export_request *request, struct error *error)
 {
     struct trace_writer writer;
-    trace_writer_open(&writer, request);
+    if (!trace_writer_open(&writer, request, false, error))
+        return false;
+    trace_writer_add_thread_names(&writer);
     write_landmarks(&writer, request->trace, request->window);
     export_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
     trace_writer_close(&writer);
+    return true;
 }

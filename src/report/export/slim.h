@@ -8,11 +8,13 @@
 
 /* What the trace must have been read with. */
 enum {
-    EXPORT_SLIM_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_STEPS | WANT_PHASES | WANT_BACKWARD
+    EXPORT_SLIM_WANTS =
+        WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_THREAD_NAMES | WANT_STEPS | WANT_PHASES | WANT_BACKWARD
 };
 
 /* Writes the header, the steps and phases, the memory events, and a counter for each device. The nodes of a
- * backward pass become one span wherever no memory event lies between them. */
-void export_slim_trace(const struct export_request *request);
+ * backward pass become one span wherever no memory event lies between them. Returns false and fills `error`
+ * if a store fails. */
+bool export_slim_trace(const struct export_request *request, struct error *error);
 
 #endif

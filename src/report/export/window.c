@@ -96,7 +96,8 @@ bool export_window(const struct export_request *request, const struct export_ori
                    struct error *error)
 {
     struct trace_writer writer;
-    trace_writer_open(&writer, request);
+    if (!trace_writer_open(&writer, request, true, error))
+        return false;
 
     record_list unended = {0};
     start_crossing_pairs(&writer, request->window, trace_open_host_spans(request->trace), &unended);

@@ -4,9 +4,11 @@
 #include "base/unknown.h"
 #include "model/trace.h"
 #include "read/chrome/annex.h"
+#include "read/chrome/counters/producers.h"
 #include "read/chrome/events/categories.h"
-#include "read/chrome/header.h"
+#include "read/chrome/mark.h"
 #include "read/chrome/values.h"
+#include "report/export/openings.h"
 
 #include <string.h>
 
@@ -20,29 +22,38 @@ struct event_head {
     int64_t time;
 };
 
-/* The events keep their raw totals, so a reader needs the cycles to give them the same levels. */
-static void write_mark(struct trace_writer *writer, const struct export_request *request)
+static bool make_mark(const struct export_request *request, bool has_all_devices, struct export_mark *mark,
+                      struct error *error)
 {
-    cycle_list cycles = {0};
+    mark->is_incomplete = !trace_is_complete(request->trace);
+    mark->is_of_counters = request->trace->has.counters;
+    /* The events keep their raw totals, so a reader needs the cycles to give them the same levels. */
     ARRAY_EACH (cycle, request->trace->cycles)
         if (export_holds_cycle(request, cycle))
-            *ARRAY_PUSH(cycles) = *cycle;
-    header_write_export_mark(writer->json, trace_is_complete(writer->trace), &cycles);
-    free(cycles.items);
+            *ARRAY_PUSH(mark->cycles) = *cycle;
+    return !export_needs_openings(request) || export_find_openings(request, has_all_devices, mark, error);
 }
 
-void trace_writer_open(struct trace_writer *writer, const struct export_request *request)
+bool trace_writer_open(struct trace_writer *writer, const struct export_request *request,
+                       bool has_all_devices, struct error *error)
 {
+    struct export_mark mark = {0};
+    if (!make_mark(request, has_all_devices, &mark, error)) {
+        mark_free(&mark);
+        return false;
+    }
     writer->trace = request->trace;
     export_sink_open(&writer->sink, request);
     writer->json = json_writer_new(&writer->sink.text, JSON_COMPACT);
 
     json_begin_object(writer->json);
-    write_mark(writer, request);
+    mark_write(&mark, writer->json);
+    mark_free(&mark);
     annex_write_header(writer->trace, writer->json);
     json_break_line(writer->json, 0);
     json_write_text(writer->json, "traceEvents");
     json_begin_array(writer->json);
+    return true;
 }
 
 void trace_writer_close(struct trace_writer *writer)
@@ -72,6 +83,27 @@ static void begin_event(struct trace_writer *writer, struct event_head head)
     values_write_time(json, head.time);
 }
 
+static void add_name(struct trace_writer *writer, const char *kind, uint32_t thread, const char *name)
+{
+    begin_event(writer, (struct event_head){.type = "M", .name = kind, .thread = thread});
+    json_write_text(writer->json, "args");
+    json_begin_object(writer->json);
+    json_write_text_member(writer->json, "name", name);
+    json_end_object(writer->json);
+    json_end_object(writer->json);
+}
+
+void trace_writer_add_thread_names(struct trace_writer *writer)
+{
+    const struct trace *trace = writer->trace;
+    if (annex_write_metadata(trace, writer->json) || !trace->has.stacks)
+        return;
+    /* A snapshot names none, and has only the two threads that its reader made. */
+    add_name(writer, "process_name", trace_main_thread(trace), "memory snapshot");
+    for (uint32_t thread = 0; thread < names_count(&trace->threads); thread++)
+        add_name(writer, "thread_name", thread, thread == trace_main_thread(trace) ? "main" : "backward");
+}
+
 static void begin_span(struct trace_writer *writer, const struct record *span, const char *type, int64_t time)
 {
     begin_event(writer, (struct event_head){
@@ -80,29 +112,37 @@ static void begin_span(struct trace_writer *writer, const struct record *span, c
                             .thread = span->thread,
                             .time = time,
                         });
-    const char *category = categories_name(span);
-    if (category)
-        json_write_text_member(writer->json, "cat", category);
 }
 
 void trace_writer_add_span(struct trace_writer *writer, const struct record *span)
 {
     begin_span(writer, span, "X", span->time);
+    const char *category = categories_name(span);
+    if (category)
+        json_write_text_member(writer->json, "cat", category);
     json_write_text(writer->json, "dur");
     values_write_time(writer->json, span->span.end - span->time);
     json_end_object(writer->json);
 }
 
+/* Perfetto pairs a B with an E by name and category, and the other half is copied as it stands. */
+static void add_half(struct trace_writer *writer, const struct record *span, const char *type, int64_t time)
+{
+    begin_span(writer, span, type, time);
+    const char *category = names_text(&writer->trace->names, span->span.category);
+    if (category[0] != '\0')
+        json_write_text_member(writer->json, "cat", category);
+    json_end_object(writer->json);
+}
+
 void trace_writer_add_span_start(struct trace_writer *writer, const struct record *span)
 {
-    begin_span(writer, span, "B", span->time);
-    json_end_object(writer->json);
+    add_half(writer, span, "B", span->time);
 }
 
 void trace_writer_add_span_end(struct trace_writer *writer, const struct record *span)
 {
-    begin_span(writer, span, "E", span->span.end);
-    json_end_object(writer->json);
+    add_half(writer, span, "E", span->span.end);
 }
 
 void trace_writer_add_memory_event(struct trace_writer *writer, const struct record *event)
@@ -144,7 +184,9 @@ static uint32_t counter_thread(const struct trace *trace, const struct device *d
     const struct device *cpu = trace_find_cpu(trace);
     if (device_is_shared(device->key) && cpu)
         device = cpu;
-    return trace_thread_of(trace, device->events > 0 ? &device->first : &device->first_failure);
+    if (device->events > 0)
+        return trace_thread_of(trace, &device->first);
+    return trace_thread_of(trace, device->has_opening ? &device->opening : &device->first_failure);
 }
 
 void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level,
@@ -154,19 +196,24 @@ void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_
     const struct device *measured = &writer->trace->devices.items[device];
     char name[DEVICE_NAME_SIZE + sizeof COUNTER_SUFFIX];
     char *name_end = stpcpy(name, measured->name);
-    memcpy(name_end, COUNTER_SUFFIX, sizeof COUNTER_SUFFIX);
+    bool is_read_back = device_is_counter(measured->key);
+    if (!is_read_back)
+        memcpy(name_end, COUNTER_SUFFIX, sizeof COUNTER_SUFFIX);
     begin_event(writer, (struct event_head){
                             .type = "C",
                             .name = name,
                             .thread = counter_thread(writer->trace, measured, cause),
                             .time = time,
                         });
+    if (is_read_back)
+        json_write_text_member(json, "cat", PRODUCERS_EXPORT_CATEGORY);
 
     json_write_text(json, "args");
     json_begin_object(json);
     json_write_integer_member(json, "allocated", level.allocated);
-    /* The CPU's allocator reserves nothing, and always gives 0. */
-    if (level.reserved > 0)
+    /* The CPU's allocator reserves nothing, and always gives 0. Another's 0 must be written, or a viewer
+     * would keep the value before it. */
+    if (level.reserved > 0 || (level.reserved == 0 && !device_is_cpu(measured->key)))
         json_write_integer_member(json, "reserved", level.reserved);
     json_end_object(json);
     json_end_object(json);

@@ -19,13 +19,20 @@ struct trace_writer {
     struct json_writer *json; /* appends to the sink's text, and stands in the array of events */
 };
 
-/* Writes all that comes before the first event: whether the trace is complete, its cycles and its header. */
-void trace_writer_open(struct trace_writer *writer, const struct export_request *request);
+/* Writes all that comes before the first event: the export's mark and the trace's header. `has_all_devices`
+ * says whether events will be written for devices that are not chosen too. Returns false and fills `error` if
+ * a store fails, and the writer is then not open. */
+bool trace_writer_open(struct trace_writer *writer, const struct export_request *request,
+                       bool has_all_devices, struct error *error);
+
+/* The events that name the processes and threads for a viewer, if the trace was read with WANT_THREAD_NAMES.
+ */
+void trace_writer_add_thread_names(struct trace_writer *writer);
 
 /* Writes all that comes after the last event, and frees what the writer holds. */
 void trace_writer_close(struct trace_writer *writer);
 
-/* A span as one X event, or one of its ends as a B or an E event. */
+/* A span as one X event, or one end of a joined pair as a B or an E event. */
 void trace_writer_add_span(struct trace_writer *writer, const struct record *span);
 void trace_writer_add_span_start(struct trace_writer *writer, const struct record *span);
 void trace_writer_add_span_end(struct trace_writer *writer, const struct record *span);

@@ -72,6 +72,15 @@ static void write_device_type(const struct plot_axis *axis, struct buffer *out)
         buffer_printf(out, "%c", toupper((unsigned char)*letter));
 }
 
+static void write_counter_title(const struct plot_axis *axis, struct buffer *out)
+{
+    const char *name = axis->members.items[0].device->name;
+    ARRAY_EACH (member, axis->members)
+        if (strcmp(member->device->name, name) != 0)
+            name = "Counters";
+    buffer_add(out, name);
+}
+
 static void set_title(const struct composer *composer)
 {
     const struct plot_member *first = &composer->axis->members.items[0];
@@ -82,6 +91,8 @@ static void set_title(const struct composer *composer)
     struct buffer title = {0};
     if (device_is_shared(first->device->key))
         buffer_add(&title, "Shared and mapped");
+    else if (device_is_counter(first->device->key))
+        write_counter_title(composer->axis, &title);
     else
         write_device_type(composer->axis, &title);
     if (composer->options->split == SPLIT_RUN && !composer->axis->minor)
@@ -380,14 +391,16 @@ static const struct curves *find_marked(const struct experiment_result *result)
 static void set_words(struct timeline *figure, const struct experiment_result *result,
                       const struct plot_options *options)
 {
+    bool has_counters = experiment_result_has_counters(result);
+    const char *subject =
+        has_counters ? "Memory as the traces' counters report it" : "Memory allocated by PyTorch";
     if (options->relative) {
         figure->level_name = "Above the baseline";
-        timeline_heading_set(figure, result, options->heading,
-                             "Memory allocated by PyTorch, less each device's baseline");
+        subject = timeline_text(figure, "%s, less each device's baseline", subject);
     } else {
-        figure->level_name = options->reserved ? "Memory" : "Allocated";
-        timeline_heading_set(figure, result, options->heading, "Memory allocated by PyTorch");
+        figure->level_name = options->reserved || has_counters ? "Memory" : "Allocated";
     }
+    timeline_heading_set(figure, result, options->heading, subject);
 }
 
 bool plot_figure_compose(const struct experiment_result *result, const struct plot_options *options,

@@ -3,12 +3,17 @@
 /* A curve under a twentieth of its axis, or one that moves by less, is hard to read. */
 enum { HARD_TO_SEE = 20 };
 
-enum device_class { CLASS_ACCELERATOR, CLASS_CPU, CLASS_SHARED };
+enum device_class { CLASS_ACCELERATOR, CLASS_COUNTER, CLASS_CPU, CLASS_SHARED };
+
+/* Counters measure different things, so each name gets an axis, unless a run has more than so many. */
+enum { MOST_AXES_OF_COUNTERS = 4 };
 
 static enum device_class class_of(const struct device_summary *device)
 {
     if (device_is_accelerator(device->key))
         return CLASS_ACCELERATOR;
+    if (device_is_counter(device->key))
+        return CLASS_COUNTER;
     return device_is_cpu(device->key) ? CLASS_CPU : CLASS_SHARED;
 }
 
@@ -58,10 +63,19 @@ static void place_devices(plot_layout *layout, const struct experiment_result *r
     }
 }
 
+static enum plot_split split_of_counters(const struct experiment_result *result, enum plot_split asked)
+{
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->has_counters && (*run)->summary.devices.count > MOST_AXES_OF_COUNTERS)
+            return asked;
+    return asked == SPLIT_NONE ? SPLIT_DEVICE : asked;
+}
+
 plot_layout plot_layout_make(const struct experiment_result *result, const struct plot_options *options)
 {
     plot_layout layout = {0};
     place_devices(&layout, result, options->split, CLASS_ACCELERATOR);
+    place_devices(&layout, result, split_of_counters(result, options->split), CLASS_COUNTER);
     place_devices(&layout, result, options->split, CLASS_CPU);
     place_devices(&layout, result, options->split, CLASS_SHARED);
     return layout;
@@ -199,7 +213,7 @@ void plot_layout_advise(const plot_layout *layout, const struct experiment_resul
 {
     bool may_have_cpu = false;
     ARRAY_EACH (run, result->shown)
-        if (!(*run)->sees_only_accelerators)
+        if (!(*run)->sees_only_accelerators && !(*run)->has_counters)
             may_have_cpu = true;
     if (!options->devices_chosen && may_have_cpu)
         note_absent_axis(layout, findings);

@@ -5,6 +5,7 @@
 
 #include "analysis/results/experiment_result.h"
 #include "base/finding.h"
+#include "read/options.h"
 #include "views/figures/timeline_heading.h"
 
 enum plot_split {
@@ -22,6 +23,7 @@ struct plot_options {
     bool devices_chosen; /* the user named devices, and so expects no others */
     bool annotate;       /* phases are drawn, and spikes named */
     struct frame_skips skips;
+    struct counter_choice counters;
 };
 
 /* One device of one run. All is borrowed from the result. */

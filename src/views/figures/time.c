@@ -106,7 +106,7 @@ static void finish_figure(struct composer *composer, struct time_figure figure)
         figure.ranking.heading.warning = "Incomplete, so the true figures may be higher";
     for (size_t row = 0; row < rows->row_count; row++) {
         *ARRAY_PUSH(figure.ranking.items) = (struct ranked){
-            .label = table_text(rows, row, BARS_LABEL),
+            .label = top_rows_readable(table_text(rows, row, BARS_LABEL)),
             .group = table_text(rows, row, BARS_GROUP),
             .time = table_integer(rows, row, BARS_TIME),
             .share = table_real(rows, row, BARS_SHARE),

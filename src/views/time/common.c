@@ -4,7 +4,20 @@
 #include "base/units.h"
 #include "base/unknown.h"
 
-enum { BIGGEST_ROWS = 3, WIDEST_NAME = 48 };
+enum { BIGGEST_ROWS = 3, WIDEST_NAME = 48, BRIEF_ROWS = 8 };
+
+bool time_view_is_brief(const struct view *view, const struct time_view_options *options)
+{
+    return !view->for_scripts && !options->table && view->top == UNKNOWN;
+}
+
+size_t time_view_top(const struct view *view, const struct time_view_options *options, size_t row_count)
+{
+    /* One more row takes no more room than the row of the rest. */
+    if (time_view_is_brief(view, options) && row_count > BRIEF_ROWS + 1)
+        return BRIEF_ROWS;
+    return view_top(view, row_count);
+}
 
 bool time_view_shows(const struct time_view_options *options, const char *table)
 {

@@ -21,7 +21,7 @@ struct timed_run {
     const struct run_result *run;
     const struct timing *timing;
     const struct timing *reference; /* for the ratios; `timing` itself for a run that is a reference */
-    bool displayed;                 /* false if people get the runs side by side instead */
+    bool displayed;                 /* false if people get the runs together instead */
 };
 
 #define RATIO_COLUMN                                                                                         \
@@ -34,6 +34,12 @@ struct biggest {
     size_t count; /* of all rows so far */
     struct buffer text;
 };
+
+/* Whether people get only the heads of the main tables, as they do unless --table or --top asks for more. */
+bool time_view_is_brief(const struct view *view, const struct time_view_options *options);
+
+/* As view_top, but fewer in a brief view. */
+size_t time_view_top(const struct view *view, const struct time_view_options *options, size_t row_count);
 
 /* Whether people get the table of that name. */
 bool time_view_shows(const struct time_view_options *options, const char *table);

@@ -1,6 +1,7 @@
 #include "views/time/operators.h"
 
 #include "base/map.h"
+#include "base/units.h"
 #include "base/unknown.h"
 #include "report/top_rows.h"
 
@@ -35,7 +36,7 @@ static const struct table_column columns[] = {
 };
 
 /* What people get of the sections, unless --top says otherwise. */
-enum { ROWS_OF_A_SECTION = 5, DISPLAYED_SECTIONS = 8 };
+enum { ROWS_OF_A_SECTION = 5, DISPLAYED_SECTIONS = 8, BRIEF_SECTIONS_OF_A_LOG = 4 };
 
 /* The rows of one section and kind, which stand together in a ranked timing. */
 struct operator_ranking {
@@ -94,17 +95,18 @@ static void add_operator(const struct lister *lister, const struct operator_time
     table_set_real(table, OPERATORS_RATIO, ratio_to_reference(lister, row));
 }
 
-static size_t count_single_rows(const struct view *view, struct operator_ranking ranking)
+static size_t count_single_rows(const struct timed_run *timed, struct operator_ranking ranking)
 {
+    const struct view *view = timed->view;
     if (ranking.rows[0].section != SECTION_ALL && !view->for_scripts && view->top == UNKNOWN)
         return ROWS_OF_A_SECTION;
-    return view_top(view, ranking.count);
+    return time_view_top(view, timed->options, ranking.count);
 }
 
 static void add_rows(const struct lister *lister, struct operator_ranking ranking, struct biggest *biggest)
 {
     const struct timed_run *timed = lister->timed;
-    struct top_rows top = top_rows_begin(lister->table, count_single_rows(timed->view, ranking));
+    struct top_rows top = top_rows_begin(lister->table, count_single_rows(timed, ranking));
     for (size_t i = 0; i < ranking.count; i++) {
         const struct operator_time *row = &ranking.rows[i];
         const char *name = names_text(&timed->timing->names, row->name);
@@ -195,13 +197,21 @@ static size_t count_sections(const operator_time_list *list)
     return count;
 }
 
-static size_t count_displayed_sections(const struct view *view, size_t section_count)
+/* Those of a log are all that it has. */
+static bool hides_sections(const struct timed_run *timed)
+{
+    return time_view_is_brief(timed->view, timed->options) && timed->timing->phases.count > 0;
+}
+
+static size_t count_displayed_sections(const struct timed_run *timed, size_t section_count)
 {
     /* A lone section would only repeat the whole. */
-    if (section_count == 1)
+    if (section_count == 1 || hides_sections(timed))
         return 0;
-    if (view->top == 0)
+    if (timed->view->top == 0)
         return section_count;
+    if (time_view_is_brief(timed->view, timed->options))
+        return MINIMUM(section_count, BRIEF_SECTIONS_OF_A_LOG);
     return MINIMUM(section_count, DISPLAYED_SECTIONS);
 }
 
@@ -210,8 +220,9 @@ void operators_view_add(const struct timed_run *timed, struct table *table)
     const operator_time_list *rows = &timed->timing->operators;
     bool displayed = timed_run_displays(timed, table);
     size_t section_count = count_sections(rows);
-    size_t displayed_sections = count_displayed_sections(timed->view, section_count);
+    size_t displayed_sections = count_displayed_sections(timed, section_count);
 
+    size_t first_row = table->row_count;
     struct lister lister = {.timed = timed, .table = table};
     index_reference(&lister);
     size_t section_number = 0; /* 0 is the whole run */
@@ -226,9 +237,10 @@ void operators_view_add(const struct timed_run *timed, struct table *table)
     map_free(&lister.reference_cpu_rows);
     map_free(&lister.reference_gpu_rows);
 
-    if (displayed && section_count > 1 && section_count > displayed_sections) {
+    if (displayed && table->row_count > first_row && displayed_sections > 0 &&
+        section_count > displayed_sections) {
         document_break(timed->view->document);
-        document_sentence(timed->view->document, "and %zu more sections; --top 0 shows them",
-                          section_count - displayed_sections);
+        document_sentence(timed->view->document, "and %s; --top 0 shows them",
+                          units_amount((int64_t)(section_count - displayed_sections), "more section").text);
     }
 }

@@ -104,7 +104,7 @@ static void add_heading(struct document *document, const char *subject, const st
 static void add_phase_rows(const struct timed_run *timed, struct table *table, struct phase_ranking ranking)
 {
     const struct names *names = &timed->timing->names;
-    struct top_rows top = top_rows_begin(table, view_top(timed->view, ranking.count));
+    struct top_rows top = top_rows_begin(table, time_view_top(timed->view, timed->options, ranking.count));
     for (size_t i = 0; i < ranking.count; i++) {
         const struct phase_time *phase = &ranking.rows[i];
         view_add_run_row(table, timed->run, PHASES_COMPLETE);
@@ -181,7 +181,7 @@ bool categories_view_is_wanted(const struct time_view_options *options)
 static void add_categories(const struct timed_run *timed, struct table *table, struct phase_ranking ranking)
 {
     size_t first_row = table->row_count;
-    struct top_rows top = top_rows_begin(table, view_top(timed->view, ranking.count));
+    struct top_rows top = top_rows_begin(table, time_view_top(timed->view, timed->options, ranking.count));
     for (size_t i = 0; i < ranking.count; i++) {
         const struct phase_time *category = &ranking.rows[i];
         view_add_run_row(table, timed->run, CATEGORIES_COMPLETE);

@@ -59,6 +59,8 @@ void shapes_view_add(const struct timed_run *timed, struct table *table)
     top_rows_end(&top);
     if (table->row_count == first_row || !timed_run_displays(timed, table))
         return;
+    if (time_view_is_brief(timed->view, timed->options))
+        return;
 
     document_heading(timed->view->document, "The first call at each input shape against its repeats");
     struct display *display = document_display(timed->view->document, table, first_row);

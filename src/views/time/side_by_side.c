@@ -1,8 +1,11 @@
 #include "views/time/side_by_side.h"
 
+#include "base/text.h"
 #include "base/unknown.h"
 #include "report/top_rows.h"
 #include "views/time/phases.h"
+
+#include <stdio.h>
 
 struct joined_row {
     uint32_t label;
@@ -92,14 +95,26 @@ static void join_run(struct joined_timings *joined, size_t run, const struct tim
     }
 }
 
+/* Long labels above the figures would leave no room for the rows' names. */
+static bool goes_by_numbers(const struct experiment_result *result)
+{
+    enum { ROOM_FOR_ALL = 56, WIDTH_OF_A_TIME = 8 };
+    ARRAY_EACH (run, result->shown)
+        if (text_width((*run)->label) > MAXIMUM(ROOM_FOR_ALL / result->shown.count, WIDTH_OF_A_TIME))
+            return true;
+    return false;
+}
+
 static struct table *add_table(struct document *document, const struct experiment_result *result,
                                const char *subject)
 {
     struct table_column columns[2 * MANY_RUNS] = {
         [LABEL_COLUMN] = {.heading = subject, .type = COLUMN_TEXT, .rest = REST_LABEL},
     };
+    char numbers[MANY_RUNS][sizeof "run 18446744073709551615"];
     for (size_t run = 0; run < result->shown.count; run++) {
-        const char *label = result->shown.items[run]->label;
+        snprintf(numbers[run], sizeof numbers[run], "run %zu", run + 1);
+        const char *label = goes_by_numbers(result) ? numbers[run] : result->shown.items[run]->label;
         columns[time_column(run)] =
             (struct table_column){.heading = label, .type = COLUMN_TIME, .rest = REST_SUM};
         if (run > 0)
@@ -141,8 +156,13 @@ static void display_rows(struct document *document, const struct experiment_resu
         set_ratios(table, result);
 
     struct display *display = document_display(document, table, 0);
-    for (size_t column = 0; column < table->columns.count; column++)
-        display_add(display, column);
+    display->keeps_names_whole = true;
+    for (size_t column = 0; column < table->columns.count; column++) {
+        if (table->columns.items[column].type == COLUMN_RATIO)
+            display_add_optional(display, column);
+        else
+            display_add(display, column);
+    }
 }
 
 static int compare_rows(const void *a, const void *b)
@@ -154,11 +174,12 @@ static int compare_rows(const void *a, const void *b)
     return ORDER(first->label, second->label);
 }
 
-static void display_ranking(const struct view *view, const struct experiment_result *result,
-                            const char *subject, struct joined_rows *joined)
+static void display_ranking(const struct view *view, const struct time_view_options *options,
+                            const struct experiment_result *result, const char *subject,
+                            struct joined_rows *joined)
 {
     ARRAY_SORT(joined->rows, compare_rows);
-    display_rows(view->document, result, subject, joined, view_top(view, joined->rows.count));
+    display_rows(view->document, result, subject, joined, time_view_top(view, options, joined->rows.count));
 }
 
 static void free_rows(struct joined_rows *joined)
@@ -176,6 +197,9 @@ void side_by_side_view_add(const struct view *view, const struct time_view_optio
                          first->run->job);
     else
         document_heading(view->document, "%s, against %s", result->experiment->name, first->label);
+    if (goes_by_numbers(result))
+        for (size_t run = 0; run < result->shown.count; run++)
+            document_detail(view->document, "run %zu: %s", run + 1, result->shown.items[run]->label);
     char *caveat = view_caveat(result);
     if (caveat)
         document_sentence(view->document, "%s", caveat);
@@ -187,15 +211,16 @@ void side_by_side_view_add(const struct view *view, const struct time_view_optio
 
     if (time_view_shows(options, "totals")) {
         display_rows(view->document, result, "total", &joined.totals, joined.totals.rows.count);
-        display_ranking(view, result, "GPU busy by section", &joined.sections);
+        if (!time_view_is_brief(view, options) || joined.phases.rows.count == 0)
+            display_ranking(view, options, result, "GPU busy by section", &joined.sections);
     }
     if (time_view_shows(options, "phases"))
-        display_ranking(view, result, "phase", &joined.phases);
+        display_ranking(view, options, result, "phase", &joined.phases);
     if (categories_view_is_wanted(options))
-        display_ranking(view, result, "category", &joined.categories);
+        display_ranking(view, options, result, "category", &joined.categories);
     if (time_view_shows(options, "operators")) {
-        display_ranking(view, result, "CPU self time", &joined.cpu_operators);
-        display_ranking(view, result, "GPU time", &joined.gpu_operators);
+        display_ranking(view, options, result, "CPU self time", &joined.cpu_operators);
+        display_ranking(view, options, result, "GPU time", &joined.gpu_operators);
     }
 
     free_rows(&joined.totals);

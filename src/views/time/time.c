@@ -29,7 +29,11 @@ static const struct timing *reference_timing(const struct experiment_result *res
 
 void time_view_add(const struct time_view *time, const struct experiment_result *result)
 {
-    bool side_by_side = result->shown.count > 1 && result->shown.count <= MANY_RUNS;
+    bool is_brief = time_view_is_brief(time->view, &time->options);
+    bool asks_for_shapes = time->options.table && time_view_shows(&time->options, "shapes");
+    bool side_by_side = result->shown.count > 1 && result->shown.count <= MANY_RUNS && !asks_for_shapes;
+    bool only_totals = result->shown.count > MANY_RUNS && is_brief;
+    size_t first_total = time->totals->row_count;
     ARRAY_EACH (run, result->shown) {
         struct timed_run timed = {
             .view = time->view,
@@ -37,7 +41,7 @@ void time_view_add(const struct time_view *time, const struct experiment_result 
             .run = *run,
             .timing = &(*run)->timing,
             .reference = reference_timing(result, *run),
-            .displayed = !side_by_side,
+            .displayed = !side_by_side && !only_totals,
         };
         if (timed.displayed)
             view_run_heading(time->view, *run, NULL);
@@ -49,4 +53,14 @@ void time_view_add(const struct time_view *time, const struct experiment_result 
     }
     if (side_by_side)
         side_by_side_view_add(time->view, &time->options, result);
+    if (only_totals) {
+        document_heading(time->view->document, "%s", result->experiment->name);
+        totals_view_display_runs(time->view, time->totals, first_total);
+    }
+    /* A log has nothing more. */
+    if (is_brief && (result->shown.items[0]->event_count > 0 || only_totals)) {
+        document_break(time->view->document);
+        document_sentence(time->view->document,
+                          "--table totals, phases, operators or shapes shows more of each.");
+    }
 }

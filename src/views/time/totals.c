@@ -59,13 +59,42 @@ static void add_total(const struct timed_run *timed, struct table *table, const 
         table_set_text(table, TOTALS_DETAILS, names_text(&timed->timing->names, total->details));
 }
 
+/* Those of the whole run come first. */
+static size_t count_whole_runs_rows(const total_time_list *totals)
+{
+    size_t count = 0;
+    while (count < totals->count && totals->items[count].section == SECTION_ALL)
+        count++;
+    return count;
+}
+
+static void add_columns(struct display *display)
+{
+    display_add(display, TOTALS_STATE);
+    display_add(display, TOTALS_RECORD);
+    display_add(display, TOTALS_WALL);
+    display_add(display, TOTALS_CPU);
+    display_add(display, TOTALS_GPU_BUSY);
+}
+
+void totals_view_display_runs(const struct view *view, const struct table *table, size_t first_row)
+{
+    struct display *display = document_display(view->document, table, first_row);
+    display_add(display, RUN_COLUMN_RUN);
+    add_columns(display);
+    display_add(display, TOTALS_RATIO);
+}
+
 void totals_view_add(const struct timed_run *timed, struct table *table)
 {
     /* Sections overlap the whole, so there is no row for the rest, and scripts get them all. */
     const total_time_list *totals = &timed->timing->totals;
-    size_t listed = totals->count;
-    if (!timed->view->for_scripts)
-        listed = view_top(timed->view, listed);
+    size_t wanted = totals->count;
+    /* A trace's sections would mostly repeat its phases. */
+    bool has_phases = timed->timing->phases.count > 0;
+    if (time_view_is_brief(timed->view, timed->options) && (has_phases || !timed->displayed))
+        wanted = count_whole_runs_rows(totals);
+    size_t listed = timed->view->for_scripts ? wanted : time_view_top(timed->view, timed->options, wanted);
     size_t first_row = table->row_count;
     for (size_t i = 0; i < listed; i++)
         add_total(timed, table, &totals->items[i]);
@@ -74,12 +103,8 @@ void totals_view_add(const struct timed_run *timed, struct table *table)
 
     struct display *display = document_display(timed->view->document, table, first_row);
     display_add(display, TOTALS_SECTION);
-    display_add(display, TOTALS_STATE);
-    display_add(display, TOTALS_RECORD);
-    display_add(display, TOTALS_WALL);
-    display_add(display, TOTALS_CPU);
-    display_add(display, TOTALS_GPU_BUSY);
+    add_columns(display);
     display_add(display, TOTALS_DETAILS);
-    if (listed < totals->count)
-        document_sentence(timed->view->document, "and %zu more; --top 0 shows them", totals->count - listed);
+    if (listed < wanted)
+        document_sentence(timed->view->document, "and %zu more; --top 0 shows them", wanted - listed);
 }

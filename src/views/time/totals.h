@@ -10,4 +10,7 @@ struct table *totals_view_add_table(const struct view *view);
 /* Adds the run's rows. */
 void totals_view_add(const struct timed_run *timed, struct table *table);
 
+/* Displays the rows of many runs as one table, from `first_row` on. */
+void totals_view_display_runs(const struct view *view, const struct table *table, size_t first_row);
+
 #endif

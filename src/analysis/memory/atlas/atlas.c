@@ -194,7 +194,8 @@ static void take_census(struct survey *survey, uint32_t number, const struct lif
     };
     memcpy(census.roles, device->roles, sizeof census.roles);
     list_largest_owners(device, &census);
-    if (event && !levels_starts_cycle(&event->change)) {
+    /* A counter's samples lie on no thread, and so in no phase. */
+    if (event && !levels_starts_cycle(&event->change) && !survey->trace->has.counters) {
         struct frames frames = frames_at(survey->finder, lifetimes_occasion(&event->change.event));
         census.phase = names_add(&survey->atlas->texts, grouping_phase(frames));
         if (event->born)
@@ -290,7 +291,8 @@ void atlas_measure(struct trace *trace, struct window window, const struct summa
     explain_warn_of_guesses(trace, summary, findings);
     struct block_roles roles;
     roles_measure(trace, summary, &roles);
-    roles_describe(&roles, findings);
+    if (!trace->has.counters)
+        roles_describe(&roles, findings);
     atlas->by = grouping_settle(trace, BY_DEFAULT, request->skips, findings);
     struct survey survey = {
         .trace = trace,

@@ -85,6 +85,8 @@ bool run_explanation_measure(struct trace *trace, struct window window, const st
                              const struct run_explanation_request *request, struct run_explanation *result,
                              finding_list *findings, struct error *error)
 {
+    if (!trace_require_blocks(trace, "owners and roles come from", error))
+        return false;
     if (!check_moment(trace, window, request->at, error))
         return false;
     if (request->layer_columns > 0 && !ruler_check(trace, request->axis, error))

@@ -1,5 +1,6 @@
 #include "analysis/memory/leaks/step_history.h"
 
+#include "base/text_match.h"
 #include "base/units.h"
 #include "model/wants.h"
 
@@ -15,15 +16,17 @@ unsigned step_history_wants(const struct step_history_request *request)
     return wants;
 }
 
-/* A span inside another would count its growth twice. */
-static void drop_nested_spans(record_list *spans)
+/* Where spans overlap, growth would count twice. A span inside another is dropped, and one that starts inside
+ * another, as on a second thread, starts where that ends. */
+static void part_spans(record_list *spans)
 {
     size_t kept = 0;
     ARRAY_EACH (span, *spans) {
-        if (kept > 0) {
-            const struct record *outer = &spans->items[kept - 1];
-            if (span->time < outer->span.end && span->span.end <= outer->span.end)
+        if (kept > 0 && span->time < spans->items[kept - 1].span.end) {
+            int64_t earlier_end = spans->items[kept - 1].span.end;
+            if (span->span.end <= earlier_end)
                 continue;
+            span->time = earlier_end;
         }
         spans->items[kept] = *span;
         kept++;
@@ -259,6 +262,22 @@ static void warn_of_unseen_growth(const struct summary *summary, const struct st
     }
 }
 
+static void warn_of_growth_outside_spans(const struct summary *summary, const struct step_history *history,
+                                         finding_list *findings)
+{
+    for (size_t i = 0; i < history->devices.count; i++) {
+        const struct device_history *device = &history->devices.items[i];
+        if (device->growth.verdict != GROWTH_STEADY || history->steps.items[0].cycle != UNKNOWN)
+            continue;
+        int64_t growth = device->levels[history->steps.count - 1].end - device->levels[1].end;
+        if (growth < MIB)
+            continue;
+        findings_add(findings, SEVERITY_WARNING, "%s grew by %s between the spans, which is not judged",
+                     summary->devices.items[i].name, units_bytes(growth).text);
+        findings_advise(findings, "give --span the spans that cover each whole iteration");
+    }
+}
+
 bool step_history_grows_unseen(const struct device_history *device)
 {
     /* What the recorded steps give back is no growth. */
@@ -275,20 +294,23 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
     if (request->pattern && spans.count == 0) {
         free(spans.items);
         error_set(error, "no host span matches --span '%s'", request->pattern);
-        error_advise(error, "%s, and record_function adds your own", window_advice_on_names(trace));
+        error_advise(error, "%s, and record_function adds your own%s", window_advice_on_names(trace),
+                     text_advice_on_brackets(request->pattern));
         return false;
     }
 
     if (request->pattern)
-        drop_nested_spans(&spans);
+        part_spans(&spans);
     list_steps(trace, &spans, history);
     history->unseen_steps = count_unseen_steps(trace, &spans, history);
     measure_devices(trace, summary, &spans, history);
-    if (!is_steady(history) && !summary->of_reserved)
+    if (!is_steady(history) && !summary->of_reserved && !trace->has.counters)
         find_owners(trace, window, summary, request, &spans, history, findings);
     warn_of_few_steps(trace, history, findings);
     warn_of_uneven_growth(summary, history, findings);
     warn_of_unseen_growth(summary, history, findings);
+    if (request->pattern)
+        warn_of_growth_outside_spans(summary, history, findings);
     free(spans.items);
     return true;
 }

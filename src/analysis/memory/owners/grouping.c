@@ -2,6 +2,7 @@
 
 #include "analysis/pytorch.h"
 #include "base/alloc.h"
+#include "base/text_match.h"
 #include "model/wants.h"
 
 #include <string.h>
@@ -73,7 +74,8 @@ static void warn_of_idle_skips(const struct trace *trace, struct frame_skips ski
         if (skips_anything(trace, skips.patterns[i]))
             continue;
         findings_add(findings, SEVERITY_WARNING, "no Python frame matches --skip '%s'", skips.patterns[i]);
-        findings_advise(findings, "a pattern must match a whole frame or file, as 'transformers/*' does");
+        findings_advise(findings, "a pattern must match a whole frame or file, as 'transformers/*' does%s",
+                        text_advice_on_brackets(skips.patterns[i]));
     }
 }
 
@@ -96,6 +98,8 @@ enum grouping grouping_settle(const struct trace *trace, enum grouping by, struc
                               finding_list *findings)
 {
     warn_of_idle_skips(trace, skips, findings);
+    if (trace->has.counters)
+        return BY_OP;
     if (trace->has.stacks)
         return settle_for_stacks(trace, by, findings);
     if (trace->has.frames)

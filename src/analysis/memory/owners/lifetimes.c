@@ -113,7 +113,8 @@ static void forget_blocks(struct block_table *table, int64_t level)
 
 bool lifetimes_are_guessed(const struct device *device)
 {
-    return device->addressed == 0 && !device->has_opening;
+    bool has_no_blocks = device_is_counter(device->key) || (device->has_opening && device->events == 0);
+    return device->addressed == 0 && !has_no_blocks;
 }
 
 void lifetimes_open(struct lifetimes *lifetimes, struct trace *trace)
@@ -126,6 +127,8 @@ void lifetimes_open(struct lifetimes *lifetimes, struct trace *trace)
 void lifetimes_follow(struct lifetimes *lifetimes, uint32_t device)
 {
     const struct device *followed = &lifetimes->levels.trace->devices.items[device];
+    if (device_is_counter(followed->key))
+        return;
     lifetimes->tables[device] = (struct block_table){
         .followed = true,
         .keyed_by_size = lifetimes_are_guessed(followed),

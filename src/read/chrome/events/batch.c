@@ -22,8 +22,8 @@ static inline uint64_t pack(struct slice text)
 /* Not inlined, so that the usual way through its caller saves no registers. */
 static __attribute__((noinline)) uint32_t look_up_thread(struct batch *batch, struct thread_name name)
 {
-    thread_key_write(&batch->thread_key, name);
-    return names_add(&batch->threads, buffer_slice(&batch->thread_key));
+    thread_key_write(&batch->scratch, name);
+    return names_add(&batch->threads, buffer_slice(&batch->scratch));
 }
 
 uint32_t batch_add_thread(struct batch *batch, struct thread_name name)
@@ -81,6 +81,9 @@ void batch_clear(struct batch *batch)
     names_clear(&batch->shapes);
     names_clear(&batch->threads);
     names_clear(&batch->devices);
+    names_clear(&batch->series);
+    names_clear(&batch->listed_counters);
+    names_clear(&batch->listed_events);
     batch->counts = (struct event_counts){0};
     doubts_clear(&batch->doubts);
     batch->excerpt.length = 0;
@@ -95,9 +98,12 @@ void batch_free(struct batch *batch)
     names_free(&batch->shapes);
     names_free(&batch->threads);
     names_free(&batch->devices);
+    names_free(&batch->series);
+    names_free(&batch->listed_counters);
+    names_free(&batch->listed_events);
     doubts_free(&batch->doubts);
     buffer_free(&batch->excerpt);
-    buffer_free(&batch->thread_key);
+    buffer_free(&batch->scratch);
     free(batch->spare.items);
     *batch = (struct batch){0};
 }

@@ -22,6 +22,7 @@ enum batch_list {
     BATCH_GPU_SPANS,
     BATCH_EDGES,   /* B and E events */
     BATCH_UNTIMED, /* what would be in one of the first three, but has a "ts" of 0 */
+    BATCH_SAMPLES, /* of counters; each has the number of its series as its address */
     BATCH_LIST_COUNT,
 };
 
@@ -37,10 +38,13 @@ struct recent_thread {
 
 struct batch {
     record_list lists[BATCH_LIST_COUNT];
-    struct names names;   /* as the file has them */
-    struct names shapes;  /* likewise */
-    struct names threads; /* keys of model/thread.h */
-    struct names devices; /* for batch_device_key */
+    struct names names;           /* as the file has them */
+    struct names shapes;          /* likewise */
+    struct names threads;         /* keys of model/thread.h */
+    struct names devices;         /* for batch_device_key */
+    struct names series;          /* of counters, for samples_series */
+    struct names listed_counters; /* NAME:KEY of any counters */
+    struct names listed_events;   /* the names that those come from */
     struct event_counts counts;
     struct doubts doubts;
     struct buffer excerpt; /* for excerpt_write, if one was asked for */
@@ -49,7 +53,7 @@ struct batch {
     struct recent_thread recent_threads[BATCH_RECENT_THREADS];
     struct device_key last_device_key; /* if there is any device */
     uint16_t last_device;
-    struct buffer thread_key;
+    struct buffer scratch; /* for anyone who fills the batch, between calls */
     record_list spare;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/decimal.h"
+#include "base/unknown.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -32,7 +33,13 @@ static const struct category categories[] = {
     CATEGORY("memset", RECORD_GPU),
     CATEGORY("cuda_driver", RECORD_LAUNCH),
     CATEGORY("xpu_runtime", RECORD_LAUNCH),
+    CATEGORY("xpu_driver", RECORD_LAUNCH),
+    CATEGORY("privateuse1_runtime", RECORD_LAUNCH),
+    CATEGORY("privateuse1_driver", RECORD_LAUNCH),
+    CATEGORY("mtia_runtime", RECORD_LAUNCH),
+    CATEGORY("hpu_op", RECORD_LAUNCH),
     CATEGORY("runtime", RECORD_LAUNCH),
+    CATEGORY("mtia_ccp_events", RECORD_GPU),
     CATEGORY("gpu_user_annotation", RECORD_IGNORED), /* repeats an annotation over its kernels */
     CATEGORY("trace", RECORD_IGNORED),               /* the whole recording */
     CATEGORY("cuda_sync", RECORD_IGNORED),           /* waiting */
@@ -56,6 +63,12 @@ enum record_kind categories_kind(struct slice category)
         if (is_category(category, &categories[i]))
             return categories[i].kind;
     return RECORD_OTHER;
+}
+
+bool categories_is_pytorchs_own(struct slice category)
+{
+    return slice_is(category, "cpu_op") || slice_is(category, "python_function") ||
+           slice_is(category, "cuda_runtime");
 }
 
 /* "ProfilerStep#12" */
@@ -88,6 +101,13 @@ uint8_t categories_flags(enum record_kind kind, struct slice name)
     if (slice_starts(name, CATEGORIES_BACKWARD_NAME))
         return RECORD_BACKWARD;
     return 0;
+}
+
+void categories_forget(struct record *span, struct slice name)
+{
+    span->kind = RECORD_OTHER;
+    span->flags = (span->flags & RECORD_JOINED) | categories_flags(RECORD_OTHER, name);
+    span->span.correlation = UNKNOWN;
 }
 
 const char *categories_name(const struct record *span)

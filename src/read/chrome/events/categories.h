@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "store/record.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* How the name of each node of a backward pass starts, as in "...: AddmmBackward0". */
@@ -15,6 +16,17 @@ enum record_kind categories_kind(struct slice category);
 
 /* RECORD_STEP, RECORD_PHASE or 0, for a span of that kind and name. */
 uint8_t categories_flags(enum record_kind kind, struct slice name);
+
+/* Whether only PyTorch writes that category, or that name. Its other categories are common words, which mean
+ * nothing of the kind in another producer's trace. */
+bool categories_is_pytorchs_own(struct slice category);
+static inline bool categories_is_pytorchs_name(struct slice name)
+{
+    return slice_starts(name, "aten::") || slice_starts(name, "ProfilerStep#");
+}
+
+/* Makes a whole span what it would be without a category. */
+void categories_forget(struct record *span, struct slice name);
 
 /* The "cat" under which the span is written, so that it is read back as a step or phase if it is one, and
  * else as its kind. NULL if it is to have none. */

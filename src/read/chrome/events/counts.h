@@ -15,10 +15,11 @@ struct incidents {
     uint64_t first_offset; /* in bytes of the decompressed UTF-8 text */
 };
 
-/* Whether spans of no known category are work shows only at the end of the file, so they are kept apart. */
+/* Whether the last two are work shows only at the end of the file, so they are kept apart. */
 struct work_extents {
     struct extent known;
-    struct extent other;
+    struct extent other;   /* of no known category */
+    struct extent ignored; /* of one that in PyTorch's traces is no work */
 };
 
 struct event_counts {
@@ -29,11 +30,16 @@ struct event_counts {
     struct incidents lost_memory;    /* memory events that could not be read */
     struct incidents untimed_memory; /* memory events with a "ts" of 0 */
     struct incidents bad_spans;      /* spans without a readable "ts" or "dur" */
+    struct incidents lost_samples;   /* the same two for the samples of counters */
+    struct incidents untimed_samples;
+    uint64_t async_spans; /* if spans are wanted at all */
 
     bool has_time;       /* some event has a readable "ts" */
     bool has_small_time; /* one that is not 0, and at most COUNTS_LARGE_TIME */
     bool has_large_time;
     bool has_operators; /* some span has the category of PyTorch's operators */
+    bool has_memory;    /* some event is one of PyTorch's memory events */
+    bool is_pytorch;    /* some event is one that no other producer writes */
 
     /* Of X events, if spans are wanted at all. */
     struct work_extents timed_work;
@@ -70,10 +76,12 @@ static inline void counts_add_time(struct event_counts *counts, int64_t time)
 static inline void work_extents_add(struct work_extents *work, const struct record *span)
 {
     /* The outermost Python frames begin before the work, and cover the profiler's own start and end. */
-    if (span->kind == RECORD_FRAME || span->kind == RECORD_IGNORED)
+    if (span->kind == RECORD_FRAME)
         return;
     bool known_by_name = span->flags & (RECORD_STEP | RECORD_PHASE);
-    if (span->kind == RECORD_OTHER && !known_by_name)
+    if (span->kind == RECORD_IGNORED)
+        extent_add(&work->ignored, span->time, span->span.end);
+    else if (span->kind == RECORD_OTHER && !known_by_name)
         extent_add(&work->other, span->time, span->span.end);
     else
         extent_add(&work->known, span->time, span->span.end);

@@ -160,8 +160,10 @@ static bool add_memory_event(struct batch *batch, unsigned wants, const struct f
         return false;
     if (!take_device(fields, &device))
         return false;
+    batch->counts.is_pytorch = true;
     if (!take_sizes(fields, &event))
         return false;
+    batch->counts.has_memory = true;
     if (event.time == 0)
         incidents_add(&batch->counts.untimed_memory, 1, offset);
     if (!(wants & WANT_MEMORY))
@@ -218,6 +220,9 @@ static void take_details(struct batch *batch, unsigned wants, const struct field
     span->span.name = names_add(&batch->names, name);
     span->thread = take_thread(batch, fields);
 
+    if (span->flags & RECORD_BEGIN)
+        span->span.category = names_add(&batch->names, fields_get(fields, FIELD_CAT));
+
     span->span.shapes = NAME_NONE;
     if ((wants & WANT_SHAPES) && fields_have(fields, FIELD_SHAPES))
         span->span.shapes = names_add(&batch->shapes, fields->value[FIELD_SHAPES]);
@@ -241,6 +246,12 @@ static enum batch_list list_for_span(const struct record *span)
     return span->kind == RECORD_GPU ? BATCH_GPU_SPANS : BATCH_HOST_SPANS;
 }
 
+/* Until the trace shows that it is PyTorch's, any span may turn out to be of no known category. */
+static bool may_be_wanted(const struct event_counts *counts, unsigned wants, const struct record *span)
+{
+    return wants_include_span(wants, span) || (!counts->is_pytorch && (wants & WANT_OPERATORS));
+}
+
 /* `type` is X for a whole span, B for its start or E for its end. */
 static void add_span(struct batch *batch, unsigned wants, const struct fields *fields, char type,
                      uint64_t offset)
@@ -257,10 +268,12 @@ static void add_span(struct batch *batch, unsigned wants, const struct fields *f
     }
     if (kind == RECORD_OPERATOR)
         counts->has_operators = true;
+    if (!counts->is_pytorch && categories_is_pytorchs_own(fields_get(fields, FIELD_CAT)))
+        counts->is_pytorch = true;
 
     if (type == 'X') {
         work_extents_add(span.time == 0 ? &counts->untimed_work : &counts->timed_work, &span);
-        if (!wants_include_span(wants, &span))
+        if (!may_be_wanted(counts, wants, &span))
             return;
     } else {
         /* Every edge is kept, wanted or not: without it, its partner would join another. */
@@ -279,12 +292,24 @@ bool decode_event(struct batch *batch, unsigned wants, const struct fields *fiel
             incidents_add(&batch->counts.lost_memory, 1, offset);
         return readable;
     }
+    if (!batch->counts.is_pytorch && categories_is_pytorchs_name(fields_get(fields, FIELD_NAME)))
+        batch->counts.is_pytorch = true;
     char type = fields_type(fields);
-    if ((wants & WANT_SPANS) && (type == 'X' || type == 'B' || type == 'E'))
+    if ((wants & WANT_SPANS) && (type == 'X' || type == 'B' || type == 'E')) {
         add_span(batch, wants, fields, type, offset);
-    else
-        count_time_only(&batch->counts, fields);
+        return true;
+    }
+    /* "S" is the older form of "b". */
+    if ((wants & WANT_SPANS) && (type == 'b' || type == 'S'))
+        batch->counts.async_spans++;
+    count_time_only(&batch->counts, fields);
     return true;
+}
+
+void decode_count_only(struct batch *batch, const struct fields *fields)
+{
+    batch->counts.events++;
+    count_time_only(&batch->counts, fields);
 }
 
 static void count_lost_event(struct event_counts *counts, uint64_t offset)

@@ -19,4 +19,7 @@ bool decode_event(struct batch *batch, unsigned wants, const struct fields *fiel
 /* The same for the fields that were salvaged from a damaged event, where any of them may be missing. */
 bool decode_salvaged_event(struct batch *batch, unsigned wants, const struct fields *fields, uint64_t offset);
 
+/* For an event that has a meaning elsewhere. */
+void decode_count_only(struct batch *batch, const struct fields *fields);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/decimal.h"
 #include "base/text_match.h"
+#include "read/chrome/counters/samples.h"
 #include "read/chrome/events/counts.h"
 #include "read/chrome/events/decode.h"
 #include "read/chrome/recover/loss.h"
@@ -40,12 +41,28 @@ uint64_t events_position(const struct event_reader *reader)
     return read_buffer_offset(&reader->input, reader->input.next);
 }
 
+/* Returns whether the event is usable. */
+static bool decode_with_samples(struct event_reader *reader, struct batch *batch, const struct fields *fields,
+                                struct slice text)
+{
+    uint64_t offset = events_position(reader);
+    bool is_known = samples_take(batch, &reader->request->options, fields, text, offset);
+    if (!is_known || !fields_name_memory(fields))
+        return decode_event(batch, reader->decoded, fields, offset);
+    decode_count_only(batch, fields);
+    return true;
+}
+
 /* Takes the event that runs from the input's next byte to `end`, and moves past it. */
 static inline void take_valid(struct event_reader *reader, struct batch *batch, const struct fields *fields,
                               const char *end)
 {
     const struct event_request *request = reader->request;
-    bool usable = decode_event(batch, request->options.wants, fields, events_position(reader));
+    bool usable;
+    if (samples_may_be_in(&request->options.counters, fields))
+        usable = decode_with_samples(reader, batch, fields, slice_between(reader->input.next, end));
+    else
+        usable = decode_event(batch, reader->decoded, fields, events_position(reader));
     if (request->excerpt && usable && excerpt_includes(request->excerpt, fields))
         excerpt_add_valid(&batch->excerpt, slice_between(reader->input.next, end));
     reader->input.next = end;
@@ -56,7 +73,8 @@ static inline void take_valid(struct event_reader *reader, struct batch *batch, 
 static void take_salvaged(struct event_reader *reader, struct batch *batch, const struct fields *fields)
 {
     const struct event_request *request = reader->request;
-    bool usable = decode_salvaged_event(batch, request->options.wants, fields, events_position(reader));
+    samples_count_damaged(batch, &request->options.counters, fields, events_position(reader));
+    bool usable = decode_salvaged_event(batch, reader->decoded, fields, events_position(reader));
     if (request->excerpt && usable && excerpt_includes(request->excerpt, fields))
         excerpt_add_salvaged(&batch->excerpt, fields);
 }
@@ -92,6 +110,7 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
     struct slice text = slice_between(broken.start, broken.end);
     uint64_t offset = events_position(reader);
     batch_add_damage(batch, offset, DOUBT_PASSED_OVER);
+    incidents_add(&counts->lost_samples, 1, offset);
     if (loss_is_overwritten(text))
         incidents_add(&counts->holes, 1, offset);
 
@@ -311,6 +330,9 @@ enum events_status events_read(struct event_reader *reader, uint64_t until, stru
                                struct error *error)
 {
     batch_clear(batch);
+    reader->decoded = reader->request->options.wants;
+    if (reader->request->skips_memory_events)
+        reader->decoded &= ~(unsigned)WANT_MEMORY;
     reader->comma_due = false;
     enum events_status status = read_until(reader, until, batch, error);
     /* A failed read ends the text, and whatever was made of that early end does not count. */

@@ -19,6 +19,7 @@
 
 struct event_request {
     struct read_options options;
+    bool skips_memory_events;             /* counters take their place */
     const struct excerpt_bounds *excerpt; /* if not NULL, batches get the text of the events within it */
 };
 
@@ -37,7 +38,8 @@ struct event_reader {
     struct read_buffer input;
     bool needs_commas; /* JSON Lines do not */
 
-    bool comma_due; /* an event came last */
+    unsigned decoded; /* the request's wants, less memory events if counters take their place */
+    bool comma_due;   /* an event came last */
     struct field_space space;
     struct scan_memo *memo;
 };

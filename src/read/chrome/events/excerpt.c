@@ -1,6 +1,12 @@
 #include "read/chrome/events/excerpt.h"
 
+#include "read/chrome/counters/producers.h"
 #include "read/chrome/values.h"
+
+static bool is_exported_counter(const struct fields *fields)
+{
+    return fields_type(fields) == 'C' && producers_find_rule(fields) == producers_export_rule;
+}
 
 bool excerpt_includes(const struct excerpt_bounds *bounds, const struct fields *fields)
 {
@@ -10,6 +16,9 @@ bool excerpt_includes(const struct excerpt_bounds *bounds, const struct fields *
     /* Metadata names the processes and threads, whatever its time. */
     if (type == 'M' && !is_memory)
         return true;
+    /* An export of an export writes its own counters again. */
+    if (bounds->has_only_metadata || is_exported_counter(fields))
+        return false;
 
     int64_t start;
     if (!values_parse_time(fields_get(fields, FIELD_TS), &start))

@@ -15,6 +15,7 @@ struct excerpt_bounds {
     int64_t from;
     int64_t to;
     bool zero_is_unknown; /* events with a "ts" of 0 are to be left out */
+    bool has_only_metadata;
 };
 
 /* Whether the event overlaps the bounds, or is metadata. It needs the fields of FIELDS_OF_EVENT. */

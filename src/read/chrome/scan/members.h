@@ -111,6 +111,15 @@ SCAN_INLINE uint32_t choose_fields(const struct fields *fields, uint32_t wanted)
     return wanted & ~FIELD_BIT(FIELD_ADDRESS);
 }
 
+/* Whether the event has "ph": "C", or a type that only yajl can give. */
+SCAN_INLINE bool is_counter(const struct outline *outline, const struct found_keys *found)
+{
+    if (!(found->present & FIELD_BIT(FIELD_PH)))
+        return false;
+    struct slice type;
+    return !take_value(outline, found->colons[FIELD_PH], &type) || slice_is(type, "C");
+}
+
 /* Sets `fields` as scan_function promises. Returns false to decline the event. */
 SCAN_INLINE bool members_take(const struct outline *outline, uint32_t wanted, struct fields *fields)
 {
@@ -125,8 +134,12 @@ SCAN_INLINE bool members_take(const struct outline *outline, uint32_t wanted, st
         return false;
 
     uint32_t chosen = choose_fields(fields, wanted);
+    if (SCAN_RARELY(is_counter(outline, &found)))
+        chosen |= FIELD_BIT(FIELD_PH) | FIELD_BIT(FIELD_CAT);
     if ((chosen & FIELDS_OF_ARGS) && (found.present & FIELD_BIT(FIELD_ARGS)))
         find_args_keys(outline, &found);
+    if (SCAN_RARELY(fields_name_memory(fields) && !(found.present & FIELD_BIT(FIELD_DEVICE_TYPE))))
+        chosen |= FIELD_BIT(FIELD_CAT);
     /* Which of two equal keys counts is left to yajl. */
     if (found.repeated)
         return false;

@@ -25,6 +25,8 @@
  *
  *     of any event         the name, the time, and the `wanted` set but for the address
  *     of a memory event    also its process and all of its args, the address only if it is wanted
+ *     of one of type C     also its type and its category
+ *     of Paddle's          also its category, where a memory event has no device type
  *
  * They borrow from `text`. Returns 0 to decline, and `fields` then holds nothing of use. Besides invalid or
  * cut JSON, it declines an event with any of these, which are rare and left to yajl:

@@ -38,7 +38,7 @@ static void write_span(struct buffer *text, const struct scene_span *span)
 void scene_load(struct trace *trace, const struct scene_span *spans, size_t count)
 {
     struct buffer text = {0};
-    buffer_add(&text, "{\"traceEvents\":[");
+    buffer_add(&text, "{\"schemaVersion\":1,\"traceEvents\":[");
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
             buffer_add(&text, ",\n");

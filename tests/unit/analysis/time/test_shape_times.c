@@ -7,13 +7,21 @@ static bool is_call_with(const struct scene_span *span, const char *name, const 
     return span->shapes && strcmp(span->name, name) == 0 && strcmp(span->shapes, shapes) == 0;
 }
 
+static bool starts_inside_its_like(const struct scene *scene, const struct scene_span *span)
+{
+    for (const struct scene_span *outer = scene->spans.items; outer < span; outer++)
+        if (outer->thread == span->thread && strcmp(outer->name, span->name) == 0 && outer->end > span->start)
+            return true;
+    return false;
+}
+
 static void count_calls_with(const struct scene *scene, const char *name, const char *shapes,
                              struct shape_time *row)
 {
     const struct scene_span *first = NULL;
     bool in_window = false;
     ARRAY_EACH (span, scene->spans) {
-        if (!is_call_with(span, name, shapes))
+        if (!is_call_with(span, name, shapes) || starts_inside_its_like(scene, span))
             continue;
         if (!first)
             first = span;

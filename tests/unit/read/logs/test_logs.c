@@ -7,7 +7,7 @@
 
 struct outcome {
     bool ok;
-    bool damaged;
+    struct log_damage damage;
     struct buffer entries; /* such as "record(load) block(ADD,MUL) " */
     finding_list warnings;
     struct error error;
@@ -31,7 +31,7 @@ static void read_log(struct outcome *outcome, struct slice text)
     struct source *source = digest_open(text, &(struct read_options){.threads = 1}, &outcome->error);
     assert_non_null(source);
     struct log_sink sink = {.take = describe_entry, .context = &outcome->entries};
-    outcome->ok = logs_read(source, sink, &outcome->damaged, &outcome->warnings, &outcome->error);
+    outcome->ok = logs_read(source, sink, &outcome->damage, &outcome->warnings, &outcome->error);
     source_close(source);
 }
 
@@ -46,7 +46,7 @@ static void assert_sound_log(const char *text, const char *entries)
     struct outcome outcome;
     read_log(&outcome, slice_of(text));
     assert_true(outcome.ok);
-    assert_false(outcome.damaged);
+    assert_false(outcome.damage.has_bad_lines);
     assert_int_equal(outcome.warnings.count, 0);
     assert_string_equal(buffer_text(&outcome.entries), entries);
     free_outcome(&outcome);
@@ -98,7 +98,7 @@ static void a_bad_line_is_left_out_with_its_number(void **state)
     struct outcome outcome;
     read_log(&outcome, slice_of("\n{\"kind\": \"wa\n" RECORD "\nVulkan Timings:\nA: 1 x\nB: 1 x 1 us\n"));
     assert_true(outcome.ok);
-    assert_true(outcome.damaged);
+    assert_true(outcome.damage.has_bad_lines);
     assert_string_equal(buffer_text(&outcome.entries), "record(load) block(B) ");
     assert_int_equal(outcome.warnings.count, 2);
     assert_int_equal(outcome.warnings.items[0].severity, SEVERITY_WARNING);

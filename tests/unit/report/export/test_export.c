@@ -114,7 +114,7 @@ static struct buffer export_of(struct slice text, struct plan plan)
     if (plan.kind == AS_CSV)
         export_csv(&request);
     else if (plan.kind == AS_SLIM_TRACE)
-        export_slim_trace(&request);
+        assert_true(export_slim_trace(&request, &error));
     else
         assert_true(export_window(&request, &origin, &error));
     assert_true(outfile_commit(request.file, &error));
@@ -175,6 +175,7 @@ static void a_slim_trace_has_the_header_steps_memory_events_and_counters(void **
         "'schemaVersion':1,\n"
         "'distributedInfo':{'rank':2},\n"
         "'traceEvents':[\n"
+        "{'ph':'M','name':'process_name','pid':7,'args':{'name':'my script'}},\n"
         "{'ph':'X','name':'ProfilerStep#1','pid':7,'tid':'main','ts':-0.500,'cat':'user_annotation',"
         "'dur':40.000},\n"
         "{'ph':'i','name':'[memory]','pid':7,'tid':8,'ts':10.000,'cat':'cpu_instant_event','s':'t',"
@@ -194,7 +195,9 @@ static void a_window_has_metadata_the_events_that_overlap_it_and_the_levels_at_i
 {
     check_text(tiny_trace, (struct plan){.kind = AS_WINDOW, .window = {.from = 12000, .to = 25000}},
                "{\n"
-               "'tracepeak':{'schema':1,'complete':true},\n"
+               "'tracepeak':{'schema':1,'complete':true,'openings':["
+               "{'device':'cuda:0','pid':'7','time_ns':20250,'allocated':1024,'reserved':2048,'sum':false},"
+               "{'device':'cpu','pid':'7','time_ns':20250,'allocated':0,'sum':true}]},\n"
                "'schemaVersion':1,\n"
                "'distributedInfo':{'rank':2},\n"
                "'traceEvents':[\n"

@@ -45,7 +45,7 @@ static bool export_whole(struct recording *recording, enum export_kind kind, str
     assert_non_null(request.file);
     bool written = true;
     if (kind == AS_SLIM_TRACE)
-        export_slim_trace(&request);
+        written = export_slim_trace(&request, error);
     else
         written = write_window(recording, &request, error);
     if (written)

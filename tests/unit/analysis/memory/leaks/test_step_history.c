@@ -161,11 +161,12 @@ static void of_nested_matches_the_outermost_counts(void **state)
     struct trace trace = spelled_load(FILE_OF(PHASE(10, 10) PHASE(10, 10) PHASE(12, 2) PHASE(15, 5)
                                                   PHASE(20, 10) PHASE(20, 3) PHASE(25, 10) ON_GPU(13, 8, 8)));
     struct outcome outcome = measure(&trace, "batch");
-    const int64_t starts[] = {10, 20, 25};
+    const int64_t starts[] = {10, 20, 30};
+    const int64_t durations[] = {10, 10, 5};
     assert_int_equal(outcome.history.steps.count, COUNT_OF(starts));
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         assert_int_equal(outcome.history.steps.items[i].start, (starts[i] - 13) * MICROSECOND);
-        assert_int_equal(outcome.history.steps.items[i].duration, 10 * MICROSECOND);
+        assert_int_equal(outcome.history.steps.items[i].duration, durations[i] * MICROSECOND);
     }
     outcome_free(&outcome);
     trace_free(&trace);
