@@ -41,6 +41,7 @@ dist_doc_DATA = README.md LICENSE
 
 EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md bootstrap environment.yml docs output/README.md \
 	traces build-aux/check-includes build-aux/fetch-arm-libraries build-aux/make-manual \
+	build-aux/check-macos build-aux/make-deb build-aux/debian build-aux/conda \
 	build-aux/run_docs.py build-aux/embed src/page/page.css src/page/script \
 	tests/bench tests/cli tests/fixtures tests/fuzz tests/page tests/run-cli
 
@@ -112,10 +113,24 @@ check-page: tracepeak$(EXEEXT)
 bench: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py ./tracepeak$(EXEEXT) $(BENCH_FLAGS)
 
+deb: dist
+	$(srcdir)/build-aux/make-deb $(distdir).tar.gz $(VERSION)
+
+# rattler-build would take a tarball that it has seen for the same, whatever it holds now.
+conda: dist
+	rm -rf conda
+	TRACEPEAK_TARBALL='$(abs_builddir)/$(distdir).tar.gz' TRACEPEAK_VERSION=$(VERSION) \
+	    rattler-build build --recipe $(srcdir)/build-aux/conda --channel conda-forge --output-dir conda
+	rm -rf conda/src_cache conda/bld conda/test
+
+check-macos:
+	$(srcdir)/build-aux/check-macos -std=c17 $(DEFS) $(STRICT_CFLAGS) -Werror \
+	    $(patsubst -I%,-isystem %,$(READ_CFLAGS) $(DRAW_CFLAGS))
+
 manual: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/build-aux/run_docs.py --update ./tracepeak$(EXEEXT)
 
-.PHONY: fuzz fuzz-snapshots check-neon check-page coverage bench manual
+.PHONY: fuzz fuzz-snapshots check-macos check-neon check-page coverage bench deb conda manual
 
 # Sources: a list for each folder, in the order of the layers
 
@@ -218,6 +233,8 @@ libcore_a_SOURCES += \
 	src/model/extent.h \
 	src/model/join.c \
 	src/model/join.h \
+	src/model/limits.c \
+	src/model/limits.h \
 	src/model/older.h \
 	src/model/restarts.c \
 	src/model/restarts.h \
@@ -663,8 +680,6 @@ libchart_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/views/compare.c \
 	src/views/compare.h \
-	src/views/experiment_page.c \
-	src/views/experiment_page.h \
 	src/views/overview.c \
 	src/views/overview.h \
 	src/views/view.c \
@@ -741,6 +756,8 @@ tracepeak_SOURCES += \
 	src/cli/export_plan.h \
 	src/cli/gallery.c \
 	src/cli/gallery.h \
+	src/cli/input_files.c \
+	src/cli/input_files.h \
 	src/cli/main.c \
 	src/cli/outputs.c \
 	src/cli/outputs.h \
@@ -845,6 +862,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/model/test_builder.c \
 	tests/unit/model/test_cycle.c \
 	tests/unit/model/test_join.c \
+	tests/unit/model/test_limits.c \
 	tests/unit/model/test_restarts.c \
 	tests/unit/model/test_segments.c \
 	tests/unit/model/test_transfer.c

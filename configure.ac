@@ -29,7 +29,8 @@ done
 AC_DEFINE_UNQUOTED([LIBRARY_VERSIONS], ["$versions"], [What --version names.])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make the strict warnings on src/ errors])])
-STRICT_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla"
+# Constants are written as enums, which Clang's -Wconversion would not let meet a double.
+STRICT_CFLAGS="-Wall -Wextra -Wconversion -Wno-enum-float-conversion -Wshadow -Wstrict-prototypes -Wvla"
 AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS="$STRICT_CFLAGS -Werror"])
 AC_SUBST([STRICT_CFLAGS])
 

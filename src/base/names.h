@@ -52,6 +52,13 @@ static inline uint32_t names_count(const struct names *names)
 /* A number that is the same for equal names, in any table and any process, and nearly never for others. */
 uint64_t names_hash(struct slice name);
 
+/* About the bytes that the table takes. */
+static inline size_t names_size(const struct names *names)
+{
+    return names->text.length + names->entries.count * sizeof *names->entries.items +
+           names->slot_count * sizeof *names->slots;
+}
+
 /* Forgets the names and keeps the memory. */
 void names_clear(struct names *names);
 

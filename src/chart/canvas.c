@@ -193,6 +193,29 @@ void canvas_fill(struct canvas *canvas, const struct spot *spots, size_t count, 
     plfill((PLINT)count, canvas->xs.items, canvas->ys.items);
 }
 
+static bool has_ledge_under_a_pixel(const struct canvas *canvas, const struct spot *spots, size_t count)
+{
+    double pixel = (double)POINTS_PER_INCH / canvas->picture.dpi;
+    for (size_t i = 1; i < count; i++) {
+        double width = fabs(spots[i].x - spots[i - 1].x);
+        if (width > 0 && width < pixel)
+            return true;
+    }
+    return false;
+}
+
+void canvas_fill_ledges(struct canvas *canvas, const struct spot *spots, size_t count, uint32_t colour)
+{
+    /* On whole pixels such areas meet without a seam. PLplot then leaves out their outline, which takes
+     * several times as long as the rest of a picture. But a narrow spike could fall between two pixels. */
+    cairo_t *cairo = surface_cairo(canvas->surface);
+    cairo_antialias_t smoothing = cairo_get_antialias(cairo);
+    if (canvas->picture.format == IMAGE_PNG && !has_ledge_under_a_pixel(canvas, spots, count))
+        cairo_set_antialias(cairo, CAIRO_ANTIALIAS_NONE);
+    canvas_fill(canvas, spots, count, colour);
+    cairo_set_antialias(cairo, smoothing);
+}
+
 void canvas_fill_box(struct canvas *canvas, struct box box, uint32_t colour)
 {
     const struct spot corners[] = {

@@ -55,6 +55,8 @@ void canvas_cross(struct canvas *canvas, struct spot centre, uint32_t colour);
 
 /* Fills the polygon with these corners; nothing if there are fewer than three. */
 void canvas_fill(struct canvas *canvas, const struct spot *spots, size_t count, uint32_t colour);
+/* The same for an area whose sides are all level or upright. */
+void canvas_fill_ledges(struct canvas *canvas, const struct spot *spots, size_t count, uint32_t colour);
 
 /* Fills a rectangle. */
 void canvas_fill_box(struct canvas *canvas, struct box box, uint32_t colour);

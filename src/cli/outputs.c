@@ -4,47 +4,14 @@
 #include "base/text.h"
 #include "base/text_match.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 enum { LONGEST_SIDE_PIXELS = 16384 };
 
 static const char *const picture_endings[] = {
     [IMAGE_PNG] = ".png", [IMAGE_SVG] = ".svg", [IMAGE_PDF] = ".pdf", [IMAGE_HTML] = ".html"};
 
-/* `input` may be NULL. Links and other spellings of a path do not hide that it is the same. */
-static bool is_same_file(const char *input, const struct stat *output)
-{
-    if (!input)
-        return false;
-    struct stat status;
-    int result = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input, &status);
-    return result == 0 && status.st_dev == output->st_dev && status.st_ino == output->st_ino;
-}
-
-static bool is_among(const cycle_file_list *files, const struct stat *output)
-{
-    ARRAY_EACH (file, *files)
-        if (is_same_file(file->path, output))
-            return true;
-    return false;
-}
-
-static bool is_an_input(const struct session *session, const char *path)
-{
-    struct stat output;
-    if (strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return false;
-    ARRAY_EACH (experiment, session->experiments)
-        ARRAY_EACH (run, experiment->runs)
-            if (is_among(&run->files, &output) || is_among(&run->unread, &output))
-                return true;
-    return is_same_file(session->args->time.rules, &output);
-}
-
 struct outfile *outputs_begin(const struct session *session, const char *path, struct error *error)
 {
-    if (is_an_input(session, path)) {
+    if (input_files_include(&session->inputs, path)) {
         error_set(error, "the output %s is one of the inputs, and would replace it", path);
         error_advise(error, "choose another path");
         return NULL;

@@ -75,6 +75,9 @@ bool session_open(struct session *session, const struct command *command, const 
         findings_free(&session->document.findings);
         return false;
     }
+    input_files_add_runs(&session->inputs, &session->experiments);
+    if (args->time.rules)
+        input_files_add(&session->inputs, args->time.rules);
     session_print_findings(session);
     return true;
 }
@@ -177,6 +180,7 @@ enum exit_status session_close(struct session *session)
 
     document_free(&session->document);
     runs_free(&session->experiments);
+    input_files_free(&session->inputs);
     names_free(&session->output_paths);
     return status;
 }

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "cli/args.h"
 #include "cli/command.h"
+#include "cli/input_files.h"
 #include "cli/process/process.h"
 #include "read/chrome/scan/scan.h"
 #include "report/document.h"
@@ -17,6 +18,7 @@ struct session {
     scan_function *scan; /* NULL sends every event through yajl */
     size_t threads;      /* how many cores the work may take; at least 1 */
     experiment_list experiments;
+    struct input_files inputs;
 
     struct document document; /* whose findings are all the messages */
     struct view view;         /* of that document */

@@ -18,8 +18,8 @@ enum wrapping {
 struct signature {
     /* Each of the first `length` bytes lies from its `least` to its `most`. */
     size_t length;
-    unsigned char least[SIGNATURE_BYTES];
-    unsigned char most[SIGNATURE_BYTES];
+    unsigned char least[SIGNATURE_BYTES + 1]; /* written as a string, which ends in a NUL */
+    unsigned char most[SIGNATURE_BYTES + 1];
     enum wrapping wrapping;
     struct encoding encoding; /* of wide text */
 };

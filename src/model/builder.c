@@ -3,7 +3,9 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "base/unknown.h"
+#include "model/limits.h"
 #include "model/restarts.h"
 #include "store/store.h"
 
@@ -352,7 +354,15 @@ void builder_add_batch(struct builder *builder, const record_list *batch)
 
 bool builder_check(const struct builder *builder, struct error *error)
 {
-    return trace_check(builder->trace, error);
+    const struct trace *trace = builder->trace;
+    if (names_size(&trace->names) + names_size(&trace->shapes) + names_size(&trace->threads) >
+        run_limits.name_bytes) {
+        error_set(error, "its distinct names take more than %s, which is the limit",
+                  units_bytes((int64_t)run_limits.name_bytes).text);
+        error_advise(error, "leave numbers that never repeat out of the names, or record fewer steps");
+        return false;
+    }
+    return trace_check(trace, error);
 }
 
 const struct trace *builder_peek(struct builder *builder)

@@ -96,7 +96,7 @@ void builder_add_record(struct builder *builder, const struct record *record);
 void builder_add_batch(struct builder *builder, const record_list *batch);
 
 /* A failure of the scratch file sticks, and builder_finish reports it. This lets a reader stop early: it
- * returns false and fills `error` if there has been one. */
+ * returns false and fills `error` if there has been one, or if the names have passed their limit. */
 bool builder_check(const struct builder *builder, struct error *error);
 
 /* The trace as it stands, for its threads, its devices and the extent of its memory events so far. */

@@ -1,6 +1,7 @@
 /* trace.h - a trace that has been read: its records in time order, and what is known of it as a whole.
  * It is the same for every format; model/builder.h fills it. Memory follows the number of distinct names,
- * devices and steps, since the records are in stores. One thread at a time.
+ * devices and steps, since the records are in stores. Several threads may sweep it at once, but all else is
+ * for one at a time.
  * Times are nanoseconds on the trace's clock. */
 #ifndef TRACEPEAK_MODEL_TRACE_H
 #define TRACEPEAK_MODEL_TRACE_H
@@ -99,10 +100,12 @@ struct trace {
     uint32_t main_thread;
     bool marks_operators;      /* the file tells PyTorch's operators from other spans */
     struct trace_annex *annex; /* may be NULL */
+
+    _Atomic bool has_too_many_blocks; /* a sweep has ended early at the limit on live blocks */
 };
 
-/* Whether the stores gave all their records; if not, it fills `error`. Call it before any result of a sweep
- * is used. */
+/* Whether all sweeps so far have seen all their records; if not, it fills `error`. Call it before any result
+ * of a sweep is used. */
 bool trace_check(const struct trace *trace, struct error *error);
 
 /* Frees what the trace holds, and leaves it empty. Its cursors must be closed. */

@@ -55,6 +55,7 @@ static union cell *cell_at(const struct table *table, size_t row, size_t column,
 {
     assert(row < table->row_count);
     assert(table_cell_type(table, column) == type);
+    (void)type; /* for a build without assertions */
     return &table->cells.items[row * table->columns.count + column];
 }
 

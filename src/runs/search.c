@@ -62,23 +62,28 @@ static void free_folders(folder_array *folders)
     free(folders->items);
 }
 
-/* NULL if the folder has no such experiment. It may have two, as in t.json and t.json.gz. */
+/* A folder may have an experiment twice, as in t.json and t.json.gz. `*found` starts as NULL. */
+static void keep_first(const struct searched_folder *folder, const struct folder_entry *entry,
+                       const struct folder_entry **found, finding_list *findings)
+{
+    if (!*found) {
+        *found = entry;
+        return;
+    }
+    findings_add(findings, SEVERITY_WARNING, "%s holds both %s and %s", folder->path, (*found)->file,
+                 entry->file);
+    findings_advise(findings, "the first is used");
+}
+
+/* NULL if the folder has no such experiment. */
 static const struct folder_entry *find_entry(const struct searched_folder *folder,
                                              const folder_entry_list *entries, const char *name,
                                              finding_list *findings)
 {
     const struct folder_entry *found = NULL;
-    ARRAY_EACH (entry, *entries) {
-        if (strcmp(entry->stem, name) != 0 && strcmp(entry->file, name) != 0)
-            continue;
-        if (!found) {
-            found = entry;
-            continue;
-        }
-        findings_add(findings, SEVERITY_WARNING, "%s holds both %s and %s", folder->path, found->file,
-                     entry->file);
-        findings_advise(findings, "the first is used");
-    }
+    ARRAY_EACH (entry, *entries)
+        if (strcmp(entry->stem, name) == 0 || strcmp(entry->file, name) == 0)
+            keep_first(folder, entry, &found, findings);
     return found;
 }
 
@@ -280,6 +285,23 @@ static void note_other_files(const struct searched_folder *folder, finding_list 
                  listing->other_count > 1 ? ", ..." : "");
 }
 
+/* Gives each of the `experiments`, which are in the order of `stems`, its run in this folder. */
+static void add_run_for_each_stem(const struct searched_folder *folder, const struct names *stems,
+                                  struct experiment *experiments, finding_list *findings)
+{
+    const struct folder_entry **by_stem = alloc_zeroed(names_count(stems), sizeof(struct folder_entry *));
+    ARRAY_EACH (entry, folder->listing.entries) {
+        uint32_t stem = names_find(stems, slice_of(entry->stem));
+        if (stem != NAME_NONE)
+            keep_first(folder, entry, &by_stem[stem], findings);
+    }
+    for (uint32_t i = 0; i < names_count(stems); i++) {
+        struct run *run = add_run(&experiments[i], folder, by_stem[i]);
+        run->found_by_search = true;
+    }
+    free(by_stem);
+}
+
 static void add_experiment_for_each_stem(const folder_array *folders, experiment_list *experiments,
                                          finding_list *findings)
 {
@@ -290,16 +312,14 @@ static void add_experiment_for_each_stem(const folder_array *folders, experiment
                 names_add(&stems, slice_of(entry->stem));
         }
     }
+    size_t first = experiments->count;
     for (uint32_t i = 0; i < names_count(&stems); i++) {
-        const char *stem = names_text(&stems, i);
-        struct experiment *experiment = experiment_add(experiments, stem);
+        struct experiment *experiment = experiment_add(experiments, names_text(&stems, i));
         experiment->found_by_search = true;
-        ARRAY_EACH (folder, *folders) {
-            const struct folder_entry *entry = find_entry(folder, &folder->listing.entries, stem, findings);
-            struct run *run = add_run(experiment, folder, entry);
-            run->found_by_search = true;
-        }
     }
+    if (experiments->count > first)
+        ARRAY_EACH (folder, *folders)
+            add_run_for_each_stem(folder, &stems, &experiments->items[first], findings);
     names_free(&stems);
 }
 

@@ -2,12 +2,13 @@
 
 #include "base/io/files.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
 
 static void note_failure(struct spill_file *file)
 {
-    files_describe_scratch_failure(&file->failure);
-    file->failed = true;
+    if (!atomic_exchange(&file->failed, true))
+        files_describe_scratch_failure(&file->failure);
 }
 
 void spill_file_append(struct spill_file *file, const struct record *records, size_t count)

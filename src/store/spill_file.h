@@ -13,8 +13,8 @@
 struct spill_file {
     bool is_open;
     int descriptor;
-    uint64_t count; /* of the records in it */
-    bool failed;
+    uint64_t count;      /* of the records in it */
+    _Atomic bool failed; /* several threads may read at once, and only the first to fail fills `failure` */
     struct error failure;
 };
 

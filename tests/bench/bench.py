@@ -17,6 +17,7 @@ HERE = Path(__file__).resolve().parent
 JQ = "jq '[.traceEvents[] | select(.name == \"[memory]\") | .args.\"Total Allocated\"] | max'"
 PICKLE_LOAD = "import os, pickle, sys; kept = pickle.load(sys.stdin.buffer); os._exit(0)"  # exits without freeing
 SLOW_SECONDS = 3
+RECORDED = ("train", "generate", "no-stacks")
 
 
 def printed(output):
@@ -80,16 +81,20 @@ class Bench:
 
     def plain(self, name, path, with_jq):
         summary = self.own("summary", path)
-        entries = [("tracepeak summary", summary, summarised),
-                   ("dd", f"dd if={path} bs=256k of=/dev/null status=none", None),
-                   ("simdjson On-Demand", f"{self.simdjson} {path}", printed),
-                   ("json_verify -q -u", f"json_verify -q -u < {path}", None),
+        own_plot, python_plot = self.pictures(path)
+        entries = [("dd", f"dd if={path} bs=256k of=/dev/null status=none", None),
+                   ("tracepeak summary", summary, summarised),
+                   own_plot,
                    ("tracepeak explain", self.own("explain", path), explained),
+                   ("tracepeak explain -o", self.own(f"explain -o {self.folder}/own.png", path), explained),
                    ("tracepeak plot, a page", self.own(f"plot -o {self.folder}/own.html", path), summarised),
                    ("tracepeak time", self.own("time", path), None),
                    ("summary, portable scanner", f"TRACEPEAK_SCANNER=portable {summary}", summarised),
                    ("summary, --reader sax", f"{summary} --reader sax", summarised),
-                   *self.pictures(path)[:1 if self.args.quick else 2]]
+                   ("simdjson On-Demand", f"{self.simdjson} {path}", printed),
+                   ("json_verify -q -u", f"json_verify -q -u < {path}", None)]
+        if not self.args.quick:
+            entries.append(python_plot)
         if with_jq and not self.args.quick:
             entries.append(("jq", f"{JQ} {path}", printed))
         contest(f"{name}, {os.path.getsize(path) / 1e6:.0f} MB", entries, self.args.rounds)
@@ -98,11 +103,31 @@ class Bench:
         packed = self.folder / "packed"
         for kind, pack, peer in (("gzip", "gzip -c", "igzip -t -c"), ("zstd", "zstd -qc", "zstd -qt")):
             subprocess.check_call(f"{pack} {path} > {packed}", shell=True)
-            contest(f"{name}, {kind}", [("tracepeak summary", self.own("summary", packed), summarised),
-                                        (peer, f"{peer} < {packed}", None)], self.args.rounds)
-        contest(f"{name}, a pipe", [("tracepeak summary", f"cat {path} | " + self.own("summary", "-"), summarised),
-                                    ("dd", f"cat {path} | dd bs=256k of=/dev/null status=none", None)],
-                self.args.rounds)
+            entries = [(peer, f"{peer} < {packed}", None),
+                       ("tracepeak summary", self.own("summary", packed), summarised)]
+            contest(f"{name}, {kind}", entries, self.args.rounds)
+        entries = [("dd", f"cat {path} | dd bs=256k of=/dev/null status=none", None),
+                   ("tracepeak summary", f"cat {path} | " + self.own("summary", "-"), summarised)]
+        contest(f"{name}, a pipe", entries, self.args.rounds)
+
+    def recorded(self):
+        """The recordings are kept in the current folder, since each takes a minute or two."""
+        folder = Path("bench-traces")
+        folder.mkdir(exist_ok=True)
+        for kind in RECORDED:
+            path = folder / f"{kind}-{self.args.megabytes}.json"
+            if not path.exists():
+                recorder = [self.args.record, "-B", HERE / "record.py"]
+                subprocess.check_call([*recorder, kind, str(self.args.megabytes), path])
+            self.plain(kind, path, kind == RECORDED[0])
+            self.streams(kind, path)
+
+    def made(self, shape):
+        path = self.folder / "large.json"
+        shapes.ALL[shape](path, self.args.megabytes * 10**6)
+        self.plain(shape, path, shape == "dense")
+        if shape == "dense":
+            self.streams(shape, path)
 
     def small(self):
         paths = [self.folder / f"small-{number}.json" for number in range(3)]
@@ -124,7 +149,8 @@ class Bench:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
-    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--record", metavar="PYTHON", help="one that has PyTorch, to record the traces with")
+    parser.add_argument("--megabytes", type=int, default=400)
     parser.add_argument("--snapshot-megabytes", type=int, default=360)
     parser.add_argument("--only-snapshot", action="store_true", help="leave out the traces")
     parser.add_argument("--rounds", type=int, default=7, help=f"a peer slower than {SLOW_SECONDS} s runs once")
@@ -143,12 +169,10 @@ def main():
         if args.trace:
             return
         bench.small()
-        for shape, make in shapes.ALL.items():
-            path = Path(name, "large.json")
-            make(path, args.megabytes * 10**6)
-            bench.plain(shape, path, shape == "dense")
-            if shape == "dense":
-                bench.streams(shape, path)
+        if args.record:
+            bench.recorded()
+        for shape in ["unrepeated"] if args.record else shapes.ALL:
+            bench.made(shape)
         bench.snapshot()
 
 

@@ -299,3 +299,27 @@ heights() {
     tp 0 plot t.json --annotate --skip 'lib/*' -o skipped.png
     run -1 cmp skipped.png renamed.png
 }
+
+@test "the sweeps that run side by side give what they give in turn" {
+    local by threads
+    for by in role frame module stack; do
+        for threads in 1 2; do
+            tracepeak explain transformer "$SAMPLES/checkpointed" --by "$by" -j "$threads" -q --format json \
+                -o "$threads.png" >"$threads.json"
+        done
+        cmp 1.json 2.json
+        cmp 1.png 2.png
+    done
+}
+
+@test "no spike falls between the pixels of a small picture" {
+    local i
+    for ((i = 0; i < 100; i++)); do
+        memory $((1 + i * 10007)) 1000 1000
+        memory $((2 + i * 10007)) -1000 0
+    done | trace t.json
+    tp 0 explain t.json --dpi 40 -o t.png
+    pixels t.png ffffff
+    # shellcheck disable=SC2016 # the dollars are jq's
+    gives '.height as $height | [.columns[] | select((.heights | add) < $height / 2)] | length >= 100' true
+}

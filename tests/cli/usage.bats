@@ -70,3 +70,14 @@ mapfile -t COMMANDS < <(tracepeak --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]
 @test "the commands in the manual give the output that it shows" {
     limited python3 -B "$ROOT/build-aux/run_docs.py" "$TRACEPEAK_BUILD/tracepeak"
 }
+
+@test "on macOS, bootstrap asks Homebrew for what is missing, by its own names" {
+    mkdir bin
+    printf '#!/bin/sh\necho Darwin\n' >bin/uname
+    # shellcheck disable=SC2016 # the words are for the script
+    printf '#!/bin/sh\nif [ "$1" = list ]; then [ "$3" = cairo ]; else echo "$@" >asked; fi\n' |
+        sed "s|>asked|>'$PWD/asked'|" >bin/brew
+    chmod +x bin/*
+    CONDA_PREFIX='' PATH=$PWD/bin:$PATH "$ROOT/bootstrap" install gcc libisal-dev libcairo2-dev libplplot-dev plplot-driver-cairo
+    [ "$(cat asked)" = "install isa-l plplot" ]
+}

@@ -166,21 +166,13 @@ struct contender_measures contender_whole(const struct contender *contender,
     return measures;
 }
 
-static const struct stretch *find_phase(const struct profile *profile, const char *name)
-{
-    ARRAY_EACH (phase, profile->phases)
-        if (strcmp(phase->name, name) == 0)
-            return phase;
-    return NULL;
-}
-
 struct contender_measures contender_phase(const struct contender *contender, size_t slot, const char *phase)
 {
     struct contender_measures measures = no_measures;
     if (!contender || !contender->profile)
         return measures;
     ARRAY_EACH (worker, contender->workers) {
-        const struct stretch *stretch = find_phase(worker->profile, phase);
+        const struct stretch *stretch = profile_find_phase(worker->profile, phase);
         if (!stretch)
             continue;
         /* The times are those of the same worker as the whole run's, if it has the phase. */
@@ -202,6 +194,6 @@ struct contender_measures contender_phase(const struct contender *contender, siz
 void contender_list_phases(const struct contender *contender, struct names *phases)
 {
     ARRAY_EACH (worker, contender->workers)
-        ARRAY_EACH (phase, worker->profile->phases)
-            names_add(phases, slice_of(phase->name));
+        for (uint32_t i = 0; i < names_count(&worker->profile->phase_names); i++)
+            names_add(phases, names_slice(&worker->profile->phase_names, i));
 }

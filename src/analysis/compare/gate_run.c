@@ -96,7 +96,8 @@ bool gate_run_measure(const struct gate *gate, struct trace *trace, struct windo
         return false;
     if (gate_compares_last_cycles(gate) && trace->cycles.count > 1)
         measure_last_cycle(gate, trace, run);
-    profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile);
+    if (!profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile, error))
+        return false;
     warn_about_run(gate, trace, run);
     return true;
 }

@@ -109,10 +109,9 @@ static void measure_whole(struct trace *trace, struct window window, timed_span_
 /* Phases */
 
 /* Adds a phase that has no span yet. */
-static void add_phase(struct profile *profile, const char *name)
+static void add_phase(struct profile *profile)
 {
     struct stretch phase = {.time = UNKNOWN, .gpu_busy = UNKNOWN};
-    phase.name = alloc_text(name);
     phase.peaks = alloc_zeroed(profile->device_count, sizeof *phase.peaks);
     phase.rises = alloc_zeroed(profile->device_count, sizeof *phase.rises);
     /* Not 0, because levels are negative where a trace without totals frees what came before it. */
@@ -121,32 +120,33 @@ static void add_phase(struct profile *profile, const char *name)
     *ARRAY_PUSH(profile->phases) = phase;
 }
 
-/* Adds a phase for each name among the spans, and fills `places` with the way from a name to its phase. */
-static void add_phases(const struct trace *trace, const record_list *spans, struct profile *profile,
-                       struct map *places)
+/* Numbers the names among the spans, and fills `places` with the way from the trace's number to that. */
+static void name_phases(const struct trace *trace, const record_list *spans, struct profile *profile,
+                        struct map *places)
 {
-    ARRAY_EACH (span, *spans) {
-        if (map_get(places, span->span.name) != MAP_NONE)
-            continue;
-        map_put(places, span->span.name, (uint32_t)profile->phases.count);
-        add_phase(profile, trace_span_name(trace, span));
-    }
+    ARRAY_EACH (span, *spans)
+        if (map_get(places, span->span.name) == MAP_NONE)
+            map_put(places, span->span.name,
+                    names_add(&profile->phase_names, names_slice(&trace->names, span->span.name)));
 }
 
-static void measure_phase_memory(struct trace *trace, const struct summary *summary, const record_list *spans,
-                                 const struct map *places, struct profile *profile)
+struct phase_sweep {
+    const record_list *spans;
+    const struct map *places;
+    struct profile *profile;
+};
+
+static void take_span(void *context, size_t place, const struct step_levels *by_device, bool has_events)
 {
-    struct step_levels *levels = steps_measure(trace, summary, spans, NULL);
-    for (size_t i = 0; i < spans->count; i++) {
-        uint32_t place = map_get(places, spans->items[i].span.name);
-        struct stretch *phase = &profile->phases.items[place];
-        for (size_t device = 0; device < profile->device_count; device++) {
-            const struct step_levels *during = &levels[device * spans->count + i];
-            phase->peaks[device] = MAXIMUM(phase->peaks[device], during->peak);
-            phase->rises[device] = MAXIMUM(phase->rises[device], during->peak - during->start);
-        }
+    (void)has_events;
+    const struct phase_sweep *sweep = context;
+    uint32_t phase_place = map_get(sweep->places, sweep->spans->items[place].span.name);
+    struct stretch *phase = &sweep->profile->phases.items[phase_place];
+    for (size_t device = 0; device < sweep->profile->device_count; device++) {
+        const struct step_levels *during = &by_device[device];
+        phase->peaks[device] = MAXIMUM(phase->peaks[device], during->peak);
+        phase->rises[device] = MAXIMUM(phase->rises[device], during->peak - during->start);
     }
-    free(levels);
 }
 
 /* Appends the median span of each phase, in their order. */
@@ -166,34 +166,41 @@ static void find_median_spans(const record_list *spans, const struct map *places
 }
 
 /* Gives the phases all but their times, which are those of the `medians`. */
-static void measure_phases(struct trace *trace, struct window window, const struct summary *summary,
-                           const char *pattern, struct profile *profile, timed_span_list *medians)
+static bool measure_phases(struct trace *trace, struct window window, const struct summary *summary,
+                           const char *pattern, struct profile *profile, timed_span_list *medians,
+                           struct error *error)
 {
     record_list spans = {0};
     window_find_spans(trace, window, pattern, SIZE_MAX, &spans);
-
     struct map places = {0};
-    add_phases(trace, &spans, profile, &places);
-    measure_phase_memory(trace, summary, &spans, &places, profile);
-    find_median_spans(&spans, &places, profile->phases.count, medians);
+    name_phases(trace, &spans, profile, &places);
 
+    bool fits = steps_check_count(summary, MAXIMUM(places.count, steps_most_open(&spans)), error);
+    if (fits) {
+        for (size_t i = 0; i < places.count; i++)
+            add_phase(profile);
+        struct phase_sweep sweep = {.spans = &spans, .places = &places, .profile = profile};
+        steps_sweep(trace, summary, &spans, take_span, &sweep);
+        find_median_spans(&spans, &places, profile->phases.count, medians);
+    }
     map_free(&places);
     free(spans.items);
+    return fits;
 }
 
-void profile_measure(struct trace *trace, struct window window, const struct summary *summary,
-                     const char *pattern, struct profile *profile)
+bool profile_measure(struct trace *trace, struct window window, const struct summary *summary,
+                     const char *pattern, struct profile *profile, struct error *error)
 {
     *profile = (struct profile){
         .whole = {.time = UNKNOWN, .gpu_busy = UNKNOWN},
         .device_count = summary->devices.count,
     };
-    timed_span_list steps = {0};
     timed_span_list medians = {0};
+    if (pattern && !measure_phases(trace, window, summary, pattern, profile, &medians, error))
+        return false;
+    timed_span_list steps = {0};
     ARRAY_EACH (step, trace->steps)
         *ARRAY_PUSH(steps) = time_on_host(step);
-    if (pattern)
-        measure_phases(trace, window, summary, pattern, profile, &medians);
 
     launcher_list launchers = {0};
     ARRAY_EACH (step, steps)
@@ -210,14 +217,21 @@ void profile_measure(struct trace *trace, struct window window, const struct sum
     }
     free(steps.items);
     free(medians.items);
+    return true;
+}
+
+const struct stretch *profile_find_phase(const struct profile *profile, const char *name)
+{
+    uint32_t place = names_find(&profile->phase_names, slice_of(name));
+    return place == NAME_NONE ? NULL : &profile->phases.items[place];
 }
 
 void profile_free(struct profile *profile)
 {
     ARRAY_EACH (phase, profile->phases) {
-        free(phase->name);
         free(phase->peaks);
         free(phase->rises);
     }
     free(profile->phases.items);
+    names_free(&profile->phase_names);
 }

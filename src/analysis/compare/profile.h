@@ -18,7 +18,6 @@
  * A phase's span lasts as it does on the host. A step ends when its span and the GPU work that it launched
  * have both ended, and starts no earlier than the step before ends. */
 struct stretch {
-    char *name;       /* NULL for the whole run */
     int64_t time;     /* of the median span by length, the shorter of two; UNKNOWN if no trace was measured */
     int64_t gpu_busy; /* how long any of the GPU work that this span launched ran; UNKNOWN without GPU work */
     /* Each has an item for each device of the summary, and is NULL for the whole run. */
@@ -30,6 +29,7 @@ struct stretch {
 struct profile {
     struct stretch whole;
     ARRAY(struct stretch) phases; /* in order of first appearance */
+    struct names phase_names;     /* by their places */
     bool per_step;                /* `whole` is the median step; else it is all the work in the window */
     int64_t shortest_step;        /* if `per_step` */
     int64_t longest_step;
@@ -39,9 +39,12 @@ struct profile {
 
 /* Fills `profile`. `summary` is that of the same trace and window. The phases are the host spans that start
  * in the window and match the shell pattern; with a NULL `pattern` there are none. Call trace_check before
- * the result is used, and profile_free after. */
-void profile_measure(struct trace *trace, struct window window, const struct summary *summary,
-                     const char *pattern, struct profile *profile);
+ * the result is used, and profile_free after, also if it returns false for too many phases. */
+bool profile_measure(struct trace *trace, struct window window, const struct summary *summary,
+                     const char *pattern, struct profile *profile, struct error *error);
+
+/* The phase of that name, or NULL. */
+const struct stretch *profile_find_phase(const struct profile *profile, const char *name);
 
 /* Frees what the profile owns, but not the struct itself. */
 void profile_free(struct profile *profile);

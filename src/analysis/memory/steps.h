@@ -1,5 +1,5 @@
 /* steps.h - memory during each of a list of spans, and whether it grows from one to the next.
- * One sweep over the memory events, each of which costs as much as there are spans open at its time. */
+ * One sweep over the memory events. Each span costs as much as there are devices. */
 #ifndef TRACEPEAK_ANALYSIS_MEMORY_STEPS_H
 #define TRACEPEAK_ANALYSIS_MEMORY_STEPS_H
 
@@ -18,7 +18,21 @@ struct step_levels {
     int64_t end;   /* after the last */
 };
 
-/* `spans` are on the trace's clock and ordered by start, and may overlap. The result, which the caller frees,
+/* Borrows the levels of each of the summary's devices in that span. `has_events` is of any device. */
+typedef void step_visitor(void *context, size_t place, const struct step_levels *by_device, bool has_events);
+
+/* Calls `visit` as each span ends. `spans` are on the trace's clock and ordered by start, and may overlap.
+ * Memory follows the devices times the spans that are open at once. */
+void steps_sweep(struct trace *trace, const struct summary *summary, const record_list *spans,
+                 step_visitor *visit, void *context);
+
+/* The most of such spans that are open at once. */
+size_t steps_most_open(const record_list *spans);
+
+/* Returns false and fills `error` if so many spans are too many to keep figures for, on each device. */
+bool steps_check_count(const struct summary *summary, size_t span_count, struct error *error);
+
+/* Keeps all that steps_sweep gives. The result, which the caller frees,
  * holds all spans for the summary's first device, then all for its second, and so on.
  * `has_events` is NULL, or a list of false values, of which it sets those of the spans that hold an event of
  * any device. Call trace_check before using either. */

@@ -54,27 +54,41 @@ static struct placement place_in(const struct phase_shares *shares, const struct
 
 /* Sharing out the wall time */
 
-static void drop_ended_phases(struct phase_shares *shares)
+/* Only the first that still runs can win, so ended ones are dropped only when the list has doubled. */
+static void add_off_main(struct phase_shares *shares, struct running_phase added)
 {
-    size_t kept = 0;
-    ARRAY_EACH (phase, shares->off_main) {
-        if (phase->end <= shares->clock)
-            continue;
-        shares->off_main.items[kept] = *phase;
-        kept++;
+    if (shares->off_main.count >= shares->crowded_count) {
+        size_t kept = 0;
+        ARRAY_EACH (phase, shares->off_main) {
+            if (phase->end <= shares->clock)
+                continue;
+            shares->off_main.items[kept] = *phase;
+            kept++;
+        }
+        shares->off_main.count = kept;
+        shares->first_running = 0;
+        shares->crowded_count = 2 * kept + 1;
     }
-    shares->off_main.count = kept;
+    *ARRAY_PUSH(shares->off_main) = added;
+}
+
+static const struct running_phase *first_off_main(struct phase_shares *shares)
+{
+    for (; shares->first_running < shares->off_main.count; shares->first_running++)
+        if (shares->off_main.items[shares->first_running].end > shares->clock)
+            return &shares->off_main.items[shares->first_running];
+    return NULL;
 }
 
 /* The phase that gets the instant at the clock, by the rules in the header; NULL if none does. */
 static const struct running_phase *winning_phase(struct phase_shares *shares)
 {
-    drop_ended_phases(shares);
     const struct running_phase *on_main = main_phase(shares, shares->clock);
     if (on_main)
         return on_main;
-    if (shares->off_main.count > 0)
-        return &shares->off_main.items[0];
+    const struct running_phase *off_main = first_off_main(shares);
+    if (off_main)
+        return off_main;
     if (shares->backward.end > shares->clock)
         return &shares->backward;
     if (shares->forward_and_other.end > shares->clock)
@@ -125,7 +139,7 @@ static void start_outermost_phase(struct phase_shares *shares, struct thread_pha
 
     /* The clock stands still outside the range, so a phase from there would never be dropped again. */
     if (thread != shares->main_thread && time_range_meets(shares->times->range, span))
-        *ARRAY_PUSH(shares->off_main) = thread->outermost;
+        add_off_main(shares, thread->outermost);
 }
 
 /* The phase of the trace that a thread works for at `time`, or NULL. */

@@ -6,7 +6,7 @@
  *   3. (backward), if an operator runs that started in no phase, but in the backward pass of its thread;
  *   4. (forward and other), if any other operator runs that started in no phase.
  *
- * Memory, and the time for a phase, follow the number of threads. */
+ * Memory follows the number of threads. */
 #ifndef TRACEPEAK_ANALYSIS_TIME_PHASE_SHARES_H
 #define TRACEPEAK_ANALYSIS_TIME_PHASE_SHARES_H
 
@@ -32,6 +32,8 @@ struct phase_shares {
     bool is_lightnings;                     /* the trace has Lightning's annotations */
     ARRAY(struct running_phase) loops;      /* the main thread's, by start; some may have ended */
     ARRAY(struct running_phase) off_main;   /* the other threads' outermost phases, by start */
+    size_t first_running;                   /* those before this place have ended */
+    size_t crowded_count;                   /* the length at which that list is cleared of ended ones */
     struct running_phase backward;          /* rule 3 */
     struct running_phase forward_and_other; /* rule 4 */
     int64_t clock;                          /* the wall time is shared out up to here */

@@ -47,6 +47,6 @@ void outline_fill_between(struct canvas *canvas, const spot_list *upper, const s
         *ARRAY_PUSH(polygon) = *spot;
     for (size_t i = lower->count; i > 0; i--)
         *ARRAY_PUSH(polygon) = lower->items[i - 1];
-    canvas_fill(canvas, polygon.items, polygon.count, colour);
+    canvas_fill_ledges(canvas, polygon.items, polygon.count, colour);
     free(polygon.items);
 }

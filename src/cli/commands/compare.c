@@ -36,8 +36,15 @@ static bool compute(struct reading *reading, const void *context, struct error *
     }
     /* Which run fails is known only once all are read, and a pipe cannot be read again. */
     struct run_explanation_request request = request_explanation(args);
-    return run_explanation_measure(&reading->trace, reading->window, &result->summary, &request,
-                                   &result->explanation, &result->findings, error);
+    request.threads = reading->reader.options.threads;
+    if (run_explanation_measure(&reading->trace, reading->window, &result->summary, &request,
+                                &result->explanation, &result->findings, error))
+        return true;
+    if (!reading->trace.has_too_many_blocks)
+        return false;
+    findings_add_error(&result->findings, SEVERITY_WARNING, NULL, error);
+    reading->trace.has_too_many_blocks = false;
+    return true;
 }
 
 /* The caller frees `saved` in either case. */

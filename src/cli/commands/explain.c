@@ -10,9 +10,10 @@
 
 static bool compute(struct reading *reading, const void *context, struct error *error)
 {
-    const struct run_explanation_request *request = context;
+    struct run_explanation_request request = *(const struct run_explanation_request *)context;
+    request.threads = reading->reader.options.threads;
     struct run_result *result = reading->result;
-    return run_explanation_measure(&reading->trace, reading->window, &result->summary, request,
+    return run_explanation_measure(&reading->trace, reading->window, &result->summary, &request,
                                    &result->explanation, &result->findings, error);
 }
 

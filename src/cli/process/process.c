@@ -84,5 +84,9 @@ void process_prepare(void)
 #ifdef __GLIBC__
     /* Each further arena would take 64 MiB of a `ulimit -v`. */
     mallopt(M_ARENA_MAX, 2);
+    /* Left to itself the library raises this up to 32 MiB, and then keeps each size that an array grew out
+     * of. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
 #endif
 }

@@ -335,7 +335,7 @@ static bool fill_stack(struct assembler *assembler, struct pickle_value *list,
 static bool extend_range(struct pickle_value *list, enum tag tag, int64_t place)
 {
     if (list->tag == PICKLE_EMPTY_LIST)
-        become(list, tag, pack_range((struct item_range){.first = (uint32_t)place}));
+        become(list, (uint8_t)tag, pack_range((struct item_range){.first = (uint32_t)place}));
     struct item_range range = unpack_range(list->number);
     if (list->tag != tag || place != (int64_t)range.first + range.count || place == UINT32_MAX)
         return false;

@@ -12,10 +12,11 @@
  * all devices are gathered and sorted first. */
 struct question {
     int64_t time;
-    const struct block *block; /* NULL to ask about the explanation's cause */
-    struct explanation *explanation;
-    struct common_stack *common_stack; /* the device's */
+    uint32_t device; /* its place in the summary */
+    uint32_t block;  /* its place among that device's live blocks, or ABOUT_THE_CAUSE */
 };
+
+#define ABOUT_THE_CAUSE UINT32_MAX
 
 typedef ARRAY(struct question) question_list;
 
@@ -29,6 +30,11 @@ struct span_cover {
 /* What it takes to answer questions. */
 struct namer {
     const struct explain_request *request;
+    /* By the device's place in the summary. */
+    const struct device_moment *moments;
+    struct explanation *explanations;
+    struct common_stack *common_stacks;
+
     int64_t origin;
     struct frame_finder *finder;
     struct buffer scratch;
@@ -63,16 +69,17 @@ static void name_cause(struct namer *namer, struct explanation *explanation)
     }
 }
 
-static void count_stack(struct namer *namer, const struct question *question, struct frames frames)
+static void count_stack(struct namer *namer, uint32_t device, const struct block *block, struct frames frames)
 {
     namer->stack.count = 0;
     ARRAY_EACH (frame, *frames.own) {
         if (!grouping_is_worth_showing(frame) || frame->kind == STACK_FRAME_STEP ||
             frame->kind == STACK_FRAME_LAUNCH)
             continue;
-        *ARRAY_PUSH(namer->stack) = names_add(&question->explanation->texts, grouping_lasting_name(frame));
+        *ARRAY_PUSH(namer->stack) =
+            names_add(&namer->explanations[device].texts, grouping_lasting_name(frame));
     }
-    common_stack_add(question->common_stack, &namer->stack, question->block->size);
+    common_stack_add(&namer->common_stacks[device], &namer->stack, block->size);
 }
 
 static void count_block(struct owners *owners, struct slice name, const struct block *block)
@@ -94,8 +101,8 @@ static uint32_t add_shapes(struct names *texts, struct frames frames)
 static void name_block(struct namer *namer, const struct question *question)
 {
     const struct naming *naming = &namer->request->naming;
-    const struct block *block = question->block;
-    struct explanation *explanation = question->explanation;
+    const struct block *block = &namer->moments[question->device].live.blocks.items[question->block];
+    struct explanation *explanation = &namer->explanations[question->device];
     struct frames frames = frames_at(namer->finder, block->birth);
     enum role role = roles_of_block(naming->roles, block);
     struct slice op = grouping_operator_name(frames);
@@ -105,7 +112,7 @@ static void name_block(struct namer *namer, const struct question *question)
     count_block(&explanation->operators, op, block);
     count_block(&explanation->phases, grouping_phase(frames), block);
     if (namer->request->allocated_in)
-        count_stack(namer, question, frames);
+        count_stack(namer, question->device, block, frames);
     if (!namer->request->list_blocks)
         return;
     struct listed_block listed = {
@@ -119,19 +126,14 @@ static void name_block(struct namer *namer, const struct question *question)
     *ARRAY_PUSH(explanation->blocks) = listed;
 }
 
-static void add_questions(question_list *questions, const struct device_moment *moment,
-                          struct explanation *explanation, struct common_stack *common_stack)
+static void add_questions(question_list *questions, const struct device_moment *moment, uint32_t device)
 {
     if (moment->cause.memory.bytes != 0)
-        *ARRAY_PUSH(*questions) = (struct question){.time = moment->cause.time, .explanation = explanation};
-    ARRAY_EACH (block, moment->live.blocks) {
-        *ARRAY_PUSH(*questions) = (struct question){
-            .time = block->birth.time,
-            .block = block,
-            .explanation = explanation,
-            .common_stack = common_stack,
-        };
-    }
+        *ARRAY_PUSH(*questions) =
+            (struct question){.time = moment->cause.time, .device = device, .block = ABOUT_THE_CAUSE};
+    for (uint32_t i = 0; i < moment->live.blocks.count; i++)
+        *ARRAY_PUSH(*questions) =
+            (struct question){.time = moment->live.blocks.items[i].birth.time, .device = device, .block = i};
 }
 
 static int compare_questions(const void *a, const void *b)
@@ -141,25 +143,23 @@ static int compare_questions(const void *a, const void *b)
     return ORDER(first->time, second->time);
 }
 
-static void answer_questions(struct trace *trace, const struct explain_request *request,
-                             question_list *questions)
+static void answer_questions(struct namer *namer, question_list *questions)
 {
-    struct span_cover counted = {.spans = request->allocated_in, .until = BEFORE_THE_HISTORY};
-    struct namer namer = {
-        .request = request,
-        .origin = trace_origin(trace),
-        .finder = frames_open(trace, request->naming.skips),
-    };
+    struct span_cover counted = {.spans = namer->request->allocated_in, .until = BEFORE_THE_HISTORY};
     ARRAY_SORT(*questions, compare_questions);
     ARRAY_EACH (question, *questions) {
-        if (!question->block)
-            name_cause(&namer, question->explanation);
+        if (question->block == ABOUT_THE_CAUSE)
+            name_cause(namer, &namer->explanations[question->device]);
         else if (is_covered(&counted, question->time))
-            name_block(&namer, question);
+            name_block(namer, question);
     }
-    frames_close(namer.finder);
-    buffer_free(&namer.scratch);
-    free(namer.stack.items);
+}
+
+static void free_namer(struct namer *namer)
+{
+    frames_close(namer->finder);
+    buffer_free(&namer->scratch);
+    free(namer->stack.items);
 }
 
 static void add_bytes_without_blocks(struct owners *owners, const char *name, int64_t bytes)
@@ -247,9 +247,18 @@ void explain_devices(struct trace *trace, struct window window, const struct sum
         if (trace->has.layout && moments[i].found)
             layout_measure(trace, summary->devices.items[i].number, &moments[i], request->naming.roles,
                            request->list_pieces, &explanations[i].layout);
-        add_questions(&questions, &moments[i], &explanations[i], &common_stacks[i]);
+        add_questions(&questions, &moments[i], (uint32_t)i);
     }
-    answer_questions(trace, request, &questions);
+    struct namer namer = {
+        .request = request,
+        .moments = moments,
+        .explanations = explanations,
+        .common_stacks = common_stacks,
+        .origin = trace_origin(trace),
+        .finder = frames_open(trace, request->naming.skips),
+    };
+    answer_questions(&namer, &questions);
+    free_namer(&namer);
     free(questions.items);
 
     for (size_t i = 0; i < count; i++) {

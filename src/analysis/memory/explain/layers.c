@@ -109,8 +109,9 @@ struct layer_sweep {
     const struct trace *trace;
     const struct layer_request *request;
     struct layers *layers;
-    struct lifetimes lifetimes;  /* each block's tag is its layer */
-    struct frame_finder *finder; /* NULL for roles */
+    struct lifetimes lifetimes;       /* each block's tag is its layer */
+    struct frame_finder *finder;      /* NULL for roles */
+    uint32_t role_layers[ROLE_COUNT]; /* for roles */
     struct buffer scratch;
     struct layer_column now; /* after the events so far; its last layer holds only known blocks */
 
@@ -124,17 +125,23 @@ static uint32_t rest_layer(const struct layers *layers)
     return (uint32_t)layers->count - 1;
 }
 
+static uint32_t layer_named(const struct layers *layers, struct slice owner)
+{
+    uint32_t rest = rest_layer(layers);
+    for (uint32_t layer = FIRST_NAMED_LAYER; layer < rest; layer++)
+        if (slice_is(owner, layers->names[layer]))
+            return layer;
+    return rest;
+}
+
 static uint32_t layer_of(struct layer_sweep *sweep, const struct block *block)
 {
     const struct naming *naming = &sweep->request->naming;
-    struct frames frames = sweep->finder ? frames_at(sweep->finder, block->birth) : (struct frames){0};
-    struct slice owner =
-        grouping_owner(naming->by, frames, roles_of_block(naming->roles, block), &sweep->scratch);
-    uint32_t rest = rest_layer(sweep->layers);
-    for (uint32_t layer = FIRST_NAMED_LAYER; layer < rest; layer++)
-        if (slice_is(owner, sweep->layers->names[layer]))
-            return layer;
-    return rest;
+    enum role role = roles_of_block(naming->roles, block);
+    if (!sweep->finder)
+        return sweep->role_layers[role];
+    struct frames frames = frames_at(sweep->finder, block->birth);
+    return layer_named(sweep->layers, grouping_owner(naming->by, frames, role, &sweep->scratch));
 }
 
 /* The event must be of the sweep's device. */
@@ -179,6 +186,9 @@ static double start_of_column(const struct layer_sweep *sweep, double x)
 static void move_to_column(struct layer_sweep *sweep, double x)
 {
     double next = sweep->highest.x + sweep->width;
+    /* Most events lie well inside the column, and this spares them the division. */
+    if (x < next - sweep->width / 100)
+        return;
     double start = start_of_column(sweep, x);
     if (start < next - sweep->width / 2)
         return;
@@ -278,6 +288,8 @@ void layers_measure(struct trace *trace, struct window window, const struct laye
         .layers = layers,
         .now = {.level = baseline, .bytes = {[OLDER_LAYER] = baseline}},
     };
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        sweep.role_layers[role] = layer_named(layers, slice_of(roles_name((enum role)role)));
     if (request->naming.by != BY_ROLE)
         sweep.finder = frames_open(trace, request->naming.skips);
     lifetimes_open(&sweep.lifetimes, trace);

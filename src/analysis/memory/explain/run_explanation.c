@@ -3,6 +3,7 @@
 #include "analysis/pytorch.h"
 #include "base/alloc.h"
 #include "base/order.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include "model/wants.h"
 
@@ -81,6 +82,86 @@ static void suggest_skip(const struct trace *trace, const struct explanation *de
     }
 }
 
+/* The sweeps that follow that for the roles. */
+struct later_sweeps {
+    struct trace *trace;
+    struct window window;
+    const struct summary *summary;
+    const struct run_explanation_request *request;
+    struct naming naming;
+    struct run_explanation *result;
+    finding_list *findings;
+};
+
+static void explain_moments(const struct later_sweeps *sweeps)
+{
+    struct explain_request question = {
+        .at = sweeps->request->at,
+        .naming = sweeps->naming,
+        .list_blocks = sweeps->request->list_blocks,
+        .list_pieces = sweeps->request->list_pieces,
+    };
+    explain_devices(sweeps->trace, sweeps->window, sweeps->summary, &question, sweeps->result->devices,
+                    sweeps->findings);
+}
+
+static void add_layers(const struct later_sweeps *sweeps)
+{
+    if (sweeps->request->layer_columns > 0)
+        measure_layers(sweeps->trace, sweeps->window, sweeps->summary, sweeps->request, sweeps->naming,
+                       sweeps->result);
+}
+
+/* `only_in` is as for holdings_measure. */
+static void add_holdings(const struct later_sweeps *sweeps, const struct explanation *only_in)
+{
+    holdings_measure(sweeps->trace, sweeps->window, sweeps->summary, &sweeps->naming, only_in,
+                     sweeps->result->holdings);
+}
+
+/* Such layers are chosen by what each owner ever holds. */
+static bool draws_owners(const struct run_explanation_request *request)
+{
+    return request->layer_columns > 0 && request->by != BY_DEFAULT;
+}
+
+static void sweep_in_turn(const struct later_sweeps *sweeps)
+{
+    explain_moments(sweeps);
+    /* Only a picture by owner needs those that hold nothing at the moment, and stacks can be very many. */
+    add_holdings(sweeps, draws_owners(sweeps->request) ? NULL : sweeps->result->devices);
+    add_layers(sweeps);
+}
+
+static void sweep_one_side(void *context, size_t side)
+{
+    const struct later_sweeps *sweeps = context;
+    if (side == 0) {
+        add_holdings(sweeps, NULL);
+        return;
+    }
+    explain_moments(sweeps);
+    if (!draws_owners(sweeps->request))
+        add_layers(sweeps);
+}
+
+/* The holdings take about as long as the rest. Side by side they must follow every owner, and the live blocks
+ * are held twice. */
+static void sweep_later(struct later_sweeps *sweeps)
+{
+    enum { SIDES = 2, MOST_BLOCKS_TO_HOLD_TWICE = 200000, MOST_OWNERS_TO_FOLLOW = 50000 };
+    bool has_many_owners =
+        sweeps->naming.by == BY_STACK || names_count(&sweeps->trace->names) > MOST_OWNERS_TO_FOLLOW;
+    bool has_many_blocks = sweeps->naming.roles->most_live_blocks > MOST_BLOCKS_TO_HOLD_TWICE;
+    if (sweeps->request->threads < SIDES || has_many_owners || has_many_blocks) {
+        sweep_in_turn(sweeps);
+        return;
+    }
+    threads_for_each(SIDES, SIDES, sweep_one_side, sweeps);
+    if (draws_owners(sweeps->request))
+        add_layers(sweeps);
+}
+
 bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
                              const struct run_explanation_request *request, struct run_explanation *result,
                              finding_list *findings, struct error *error)
@@ -103,6 +184,10 @@ bool run_explanation_measure(struct trace *trace, struct window window, const st
 
     struct block_roles roles;
     roles_measure(trace, summary, &roles);
+    if (!trace_check(trace, error)) {
+        roles_free(&roles);
+        return false;
+    }
     roles_describe(&roles, findings);
     result->by = grouping_settle(trace, request->by, request->skips, findings);
     result->has_operators = trace->has.operators;
@@ -112,25 +197,20 @@ bool run_explanation_measure(struct trace *trace, struct window window, const st
     if (result->by == BY_FRAME || result->by == BY_STACK)
         list_functions(trace, &result->functions);
 
-    struct naming naming = {.by = result->by, .skips = request->skips, .roles = &roles};
-    struct explain_request question = {
-        .at = request->at,
-        .naming = naming,
-        .list_blocks = request->list_blocks,
-        .list_pieces = request->list_pieces,
-    };
     result->device_count = summary->devices.count;
     result->devices = alloc_zeroed(result->device_count, sizeof *result->devices);
     result->holdings = alloc_zeroed(result->device_count, sizeof *result->holdings);
-    explain_devices(trace, window, summary, &question, result->devices, findings);
+    sweep_later(&(struct later_sweeps){
+        .trace = trace,
+        .window = window,
+        .summary = summary,
+        .request = request,
+        .naming = {.by = result->by, .skips = request->skips, .roles = &roles},
+        .result = result,
+        .findings = findings,
+    });
     if (result->by == BY_FRAME && result->device_count > 0)
         suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
-    /* Only a picture by owner needs those that hold nothing at the moment, and stacks can be very many. */
-    bool draws_owners = request->layer_columns > 0 && request->by != BY_DEFAULT;
-    holdings_measure(trace, window, summary, &naming, draws_owners ? NULL : result->devices,
-                     result->holdings);
-    if (request->layer_columns > 0)
-        measure_layers(trace, window, summary, request, naming, result);
     roles_free(&roles);
     return true;
 }

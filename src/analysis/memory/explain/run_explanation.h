@@ -18,6 +18,7 @@ struct run_explanation_request {
     bool list_pieces;     /* of the layout, which the trace must then have */
     enum axis_kind axis;  /* of the layers, which are roles unless a grouping is chosen */
     size_t layer_columns; /* the resolution of the layers; 0 if there is no picture to draw */
+    size_t threads;       /* that may sweep at once; it bears only on speed */
 };
 
 /* Empty when zeroed. The lists are in the order of the summary's devices. */

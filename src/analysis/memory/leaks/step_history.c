@@ -301,6 +301,10 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
 
     if (request->pattern)
         part_spans(&spans);
+    if (!steps_check_count(summary, spans.count, error)) {
+        free(spans.items);
+        return false;
+    }
     list_steps(trace, &spans, history);
     history->unseen_steps = count_unseen_steps(trace, &spans, history);
     measure_devices(trace, summary, &spans, history);

@@ -16,7 +16,6 @@ enum { SPARE_FRAMES = 16 };
  * stay until the thread is asked about or its stack has doubled, and then go all at once. */
 struct thread_frames {
     frame_stack stack;
-    int64_t first_end;    /* the earliest end on the stack, before which there is nothing to drop */
     size_t crowded_count; /* the size at which the stack is cleared without being asked about */
 };
 
@@ -137,22 +136,25 @@ static bool follow_forward_calls(struct frame_finder *finder, const struct recor
     return false;
 }
 
+static void push_frame(frame_stack *stack, struct stack_frame frame)
+{
+    frame.first_end = frame.end;
+    if (stack->count > 0)
+        frame.first_end = MINIMUM(frame.end, ARRAY_LAST(*stack).first_end);
+    *ARRAY_PUSH(*stack) = frame;
+}
+
+/* It looks no deeper than the lowest frame that has ended, however many lie under that. */
 static void drop_ended(struct thread_frames *thread, int64_t time)
 {
-    struct stack_frame *frames = thread->stack.items;
-    size_t count = thread->stack.count;
-    size_t kept = 0;
-    int64_t first_end = INT64_MAX;
-    for (size_t i = 0; i < count; i++) {
-        if (frames[i].end <= time)
-            continue;
-        first_end = MINIMUM(first_end, frames[i].end);
-        frames[kept] = frames[i];
-        kept++;
-    }
-    thread->stack.count = kept;
-    thread->first_end = first_end;
-    thread->crowded_count = 2 * kept + SPARE_FRAMES;
+    frame_stack *stack = &thread->stack;
+    size_t count = stack->count;
+    while (stack->count > 0 && ARRAY_LAST(*stack).first_end <= time)
+        stack->count--;
+    for (size_t i = stack->count; i < count; i++)
+        if (stack->items[i].end > time)
+            push_frame(stack, stack->items[i]);
+    thread->crowded_count = 2 * stack->count + SPARE_FRAMES;
 }
 
 static void push_span(struct frame_finder *finder, const struct record *span, const struct call_site *forward,
@@ -161,8 +163,7 @@ static void push_span(struct frame_finder *finder, const struct record *span, co
     struct thread_frames *thread = &finder->threads[span->thread];
     if (thread->stack.count >= thread->crowded_count)
         drop_ended(thread, time);
-    *ARRAY_PUSH(thread->stack) = frame_of(finder, span, forward);
-    thread->first_end = MINIMUM(thread->first_end, span->span.end);
+    push_frame(&thread->stack, frame_of(finder, span, forward));
 }
 
 static void take_spans_until(struct frame_finder *finder, int64_t time)
@@ -181,8 +182,7 @@ static void take_spans_until(struct frame_finder *finder, int64_t time)
 
 static const frame_stack *open_frames(struct thread_frames *thread, int64_t time)
 {
-    if (thread->first_end <= time)
-        drop_ended(thread, time);
+    drop_ended(thread, time);
     return &thread->stack;
 }
 
@@ -199,8 +199,6 @@ struct frame_finder *frames_open(struct trace *trace, struct frame_skips skips)
         .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
         .main_thread = trace_main_thread(trace),
     };
-    for (uint32_t i = 0; i < thread_count; i++)
-        finder->threads[i] = (struct thread_frames){.first_end = INT64_MAX, .crowded_count = SPARE_FRAMES};
     finder->next = cursor_next(finder->cursor);
     return finder;
 }

@@ -43,7 +43,9 @@ struct stack_frame {
     const char *forward_module;
     const char *forward_call;
 
-    int64_t end; /* for frames.c alone: when it returns */
+    /* For frames.c alone. */
+    int64_t end;       /* when it returns */
+    int64_t first_end; /* the earliest of that and the ends of the frames under it */
 };
 
 /* Shell patterns, which are borrowed, for Python frames that are to count as PyTorch's own. */

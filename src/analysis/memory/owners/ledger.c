@@ -15,10 +15,11 @@ void ledger_add_level(struct ledger *ledger, int64_t time, int64_t level, uint32
     ledger->level_count++;
 }
 
-/* There must be a level at that position. */
-static const struct ledger_entry *highest_since(const struct ledger *ledger, uint64_t position)
+const struct ledger_entry *ledger_highest_since(const struct ledger *ledger, uint64_t position)
 {
-    size_t too_early = 0;
+    /* At most one entry was added for each level since, so the search starts that far from the end. */
+    uint64_t levels_since = ledger->level_count - position;
+    size_t too_early = ledger->maxima.count - (size_t)MINIMUM(levels_since, ledger->maxima.count);
     size_t late_enough = ledger->maxima.count - 1;
     while (too_early < late_enough) {
         size_t middle = too_early + (late_enough - too_early) / 2;
@@ -34,7 +35,7 @@ void ledger_settle(const struct ledger *ledger, struct holder *holder, int64_t t
 {
     if (holder->since == ledger->level_count)
         return;
-    const struct ledger_entry *highest = highest_since(ledger, holder->since);
+    const struct ledger_entry *highest = ledger_highest_since(ledger, holder->since);
     int64_t without = highest->level - holder->held;
     if (!holder->is_settled || without > holder->peak_without) {
         holder->peak_without = without;

@@ -40,6 +40,9 @@ struct ledger {
 /* Adds the device's next level, with any number that the caller wants back for it. */
 void ledger_add_level(struct ledger *ledger, int64_t time, int64_t level, uint32_t cause);
 
+/* The highest of the levels from that position on, at which there must be one. They count from 0. */
+const struct ledger_entry *ledger_highest_since(const struct ledger *ledger, uint64_t position);
+
 /* Sets what the holder has from the next level on. Before the first level, that is all that it does. */
 void ledger_set(const struct ledger *ledger, struct holder *holder, int64_t time, int64_t held);
 

@@ -1,6 +1,8 @@
 #include "analysis/memory/owners/lifetimes.h"
 
 #include "base/map.h"
+#include "base/order.h"
+#include "model/limits.h"
 
 #include <stdlib.h>
 
@@ -17,6 +19,7 @@ struct block_table {
     bool keyed_by_size;
     bool absolute; /* as device_has_totals says */
     int64_t older;
+    int64_t live; /* the slots that are not vacant */
     block_list slots;
     struct map latest; /* from a key to the slot of its latest block */
     uint32_t first_vacant;
@@ -35,6 +38,7 @@ static inline bool remove_block(struct block_table *table, uint64_t key, struct 
     block->size = 0;
     block->link = table->first_vacant;
     table->first_vacant = slot;
+    table->live--;
     return true;
 }
 
@@ -61,6 +65,7 @@ static struct block *add_block(struct block_table *table, uint64_t key, const st
         .birth = lifetimes_occasion(allocation),
         .link = earlier,
     };
+    table->live++;
     return block;
 }
 
@@ -105,6 +110,7 @@ static void pair_event(struct lifetimes *lifetimes, struct block_table *table, s
 /* Which blocks outlived the steps that ran unseen is not known, so all that there is counts as older. */
 static void forget_blocks(struct block_table *table, int64_t level)
 {
+    table->live = 0;
     table->slots.count = 0;
     table->first_vacant = NO_SLOT;
     map_free(&table->latest);
@@ -119,8 +125,11 @@ bool lifetimes_are_guessed(const struct device *device)
 
 void lifetimes_open(struct lifetimes *lifetimes, struct trace *trace)
 {
-    *lifetimes = (struct lifetimes){.tables = alloc_zeroed(trace->devices.count, sizeof *lifetimes->tables)};
-    lifetimes->allocations = trace->older.blocks.count;
+    *lifetimes = (struct lifetimes){
+        .trace = trace,
+        .tables = alloc_zeroed(trace->devices.count, sizeof *lifetimes->tables),
+        .allocations = trace->older.blocks.count,
+    };
     levels_open(&lifetimes->levels, trace);
 }
 
@@ -164,6 +173,7 @@ static bool give_older_block(struct lifetimes *lifetimes, struct lifetime_event 
         };
         event->born->serial = place;
         table->older -= block->size;
+        lifetimes->live++;
         return true;
     }
     return false;
@@ -171,6 +181,11 @@ static bool give_older_block(struct lifetimes *lifetimes, struct lifetime_event 
 
 bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_event *event)
 {
+    lifetimes->most_live = MAXIMUM(lifetimes->most_live, lifetimes->live);
+    if (lifetimes->most_live > run_limits.live_blocks) {
+        lifetimes->trace->has_too_many_blocks = true;
+        return false;
+    }
     if (lifetimes->older_blocks_passed < lifetimes->levels.trace->older.blocks.count &&
         give_older_block(lifetimes, event))
         return true;
@@ -179,6 +194,7 @@ bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_
     event->died = NULL;
     event->born = NULL;
     struct block_table *table = &lifetimes->tables[event->change.event.device];
+    int64_t live_before = table->live;
     if (table->followed && event->change.kind == CHANGE_REAL && !event->change.is_stale)
         pair_event(lifetimes, table, event);
     if (event->born)
@@ -187,6 +203,7 @@ bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_
         lifetimes->allocations++;
     if (table->followed && event->change.kind == CHANGE_RESTARTED)
         forget_blocks(table, event->change.after);
+    lifetimes->live += table->live - live_before;
     return true;
 }
 
@@ -218,6 +235,7 @@ struct live_memory lifetimes_stop(struct lifetimes *lifetimes, uint32_t device)
     /* The slots themselves are handed over, since a copy would double the memory of the pass. */
     struct live_memory live = {.blocks = table->slots, .older = table->older};
     drop_vacant_slots(&live.blocks);
+    lifetimes->live -= table->live;
     map_free(&table->latest);
     *table = (struct block_table){.followed = false};
     return live;

@@ -56,13 +56,16 @@ struct live_memory {
     int64_t older;     /* as lifetimes_older gives it */
 };
 
-/* Callers may read `levels` and `allocations`. */
+/* Callers may read `levels`, `allocations` and `most_live`. */
 struct lifetimes {
+    struct trace *trace;
     struct levels levels;
     struct block_table *tables; /* by the device's number */
     struct block last_died;
     uint64_t allocations; /* so far, on all devices, after one for each of the trace's older blocks */
     size_t older_blocks_passed;
+    int64_t live; /* the blocks of the followed devices */
+    int64_t most_live;
 };
 
 /* The occasion of a memory event: the birth of the block that it allocates, or the death of one. */
@@ -76,7 +79,8 @@ static inline struct occasion lifetimes_occasion(const struct record *event)
 bool lifetimes_are_guessed(const struct device *device);
 
 /* Starts before the first event, following no device. The trace must have been read with WANT_BLOCKS, and
- * must outlive the pass. If its store fails, the pass ends early and trace_check says why. */
+ * must outlive the pass. If its store fails, or more blocks are live than model/limits.h allows, the pass
+ * ends early and trace_check says why. */
 void lifetimes_open(struct lifetimes *lifetimes, struct trace *trace);
 
 /* Keeps the blocks of the device that has this number in the trace. Only before the first step. */

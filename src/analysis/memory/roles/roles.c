@@ -175,6 +175,7 @@ void roles_measure(struct trace *trace, const struct summary *summary, struct bl
             take_birth(&sweep, event.born, place);
     }
     roles->early_cpu_bytes = sum_early_cpu_bytes(&sweep, &lifetimes, summary);
+    roles->most_live_blocks = lifetimes.most_live;
     lifetimes_close(&lifetimes);
 
     roles->may_lack_backward = !trace->has.operators && !trace->has.stacks;

@@ -38,6 +38,7 @@ struct block_roles {
     /* What the CPU allocates before the first activation and never frees. The weights are among that, if the
      * trace has them, and no leak is. */
     int64_t early_cpu_bytes;
+    int64_t most_live_blocks;
     bool ends_in_mid_step; /* so activations that it had no time to free count as persistent */
     int64_t last_finish;   /* when the last step with an optimizer's ended; LATEST_TIME if none did */
 };

@@ -43,8 +43,8 @@ static inline bool producers_may_have_rule(const struct fields *fields)
     if (fields_type(fields) == 'C')
         return true;
     struct slice name = fields_get(fields, FIELD_NAME);
-    if (slice_is(name, "[memory]"))
-        return !fields_have(fields, FIELD_DEVICE_TYPE);
+    if (name.length == strlen("[memory]"))
+        return !fields_have(fields, FIELD_DEVICE_TYPE) && slice_is(name, "[memory]");
     return slice_is(name, PRODUCERS_DEVTOOLS_EVENT);
 }
 

@@ -20,6 +20,9 @@
 /* Small enough to stay in a core's cache between the read and the scan. */
 enum { DEFAULT_CHUNK_BYTES = 1 << 17 };
 
+/* Nearly every event is shorter than one such part. */
+enum { PARTS_OF_A_READ = 64 };
+
 void events_open(struct event_reader *reader, const struct event_request *request, struct source *source)
 {
     size_t chunk_bytes = request->options.chunk_bytes;
@@ -320,6 +323,9 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
         }
         if (events_position(reader) >= until)
             return EVENTS_MORE;
+        /* An event that the end of a read has cut would go to yajl, which takes thirty times as long. */
+        if (read_buffer_held(input) < input->chunk / PARTS_OF_A_READ && !input->ended)
+            read_buffer_more(input);
         if (!read_with_scanner(reader, batch, wanted))
             status = read_with_yajl(reader, batch, error);
     }

@@ -1,13 +1,14 @@
 /* kernel.h - the scanner's way through one event, the same for all instruction sets.
  * Each of them includes this once, after the three definitions that primitives.h asks for.
  *
- *     1. Hash the event, with all digits alike.                                     patterns.h
- *     2. If it fits the pattern of that hash, its fields are where they were then.  patterns.h
- *     3. If not, check its grammar, block by block,                                 outline.h, grammar.h
- *     4. find its keys and their values,                                            members.h
- *     5. and keep its pattern.                                                      patterns.h
+ *     1. If the event fits the pattern that followed the last few before, its fields   memo.h
+ *        are where they were then.
+ *     2. Otherwise hash it with all digits alike, and try the pattern of that hash.    patterns.h
+ *     3. If that fails too, check its grammar, block by block,                         outline.h, grammar.h
+ *     4. find its keys and their values,                                               members.h
+ *     5. and keep its pattern.                                                         patterns.h
  *
- * In real traces most events end at step 2. */
+ * In real traces most events end at step 1, and nearly all others at step 2. */
 #ifndef TRACEPEAK_READ_CHROME_SCAN_KERNEL_H
 #define TRACEPEAK_READ_CHROME_SCAN_KERNEL_H
 
@@ -52,10 +53,18 @@ SCAN_INLINE bool pattern_is_safe(struct slice event)
 SCAN_INLINE size_t kernel_scan(struct slice text, uint32_t wanted, struct fields *fields,
                                struct scan_memo *memo)
 {
+    const struct memo_pattern *pattern = memo_predict(memo);
+    if (pattern && pattern->length <= text.length && pattern_fits(pattern, text.data)) {
+        memo_follow(memo, pattern);
+        pattern_give_fields(pattern, text.data, fields);
+        return pattern->length;
+    }
+
     struct fingerprint fingerprint = pattern_fingerprint(text);
-    const struct memo_pattern *pattern = memo_find(memo, fingerprint.hash);
+    pattern = memo_find(memo, fingerprint.hash);
     /* The length comes first: a longer pattern would have the comparison read past the text. */
     if (pattern && pattern->length == fingerprint.length && pattern_fits(pattern, text.data)) {
+        memo_follow(memo, pattern);
         pattern_give_fields(pattern, text.data, fields);
         return fingerprint.length;
     }

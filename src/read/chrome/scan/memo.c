@@ -7,6 +7,8 @@
 static void forget_all(struct scan_memo *memo)
 {
     memset(memo->buckets, 0, sizeof memo->buckets);
+    memset(memo->successors, 0, sizeof memo->successors);
+    memo->history = 0;
     memo->used = 0;
 }
 
@@ -35,5 +37,6 @@ struct memo_pattern *memo_add(struct scan_memo *memo, uint64_t hash, size_t leng
     struct memo_pattern *pattern = (struct memo_pattern *)(memo->patterns + memo->used);
     pattern->length = (uint32_t)length;
     memo->used += size;
+    memo_follow(memo, pattern);
     return pattern;
 }

@@ -11,6 +11,8 @@
 
 enum {
     MEMO_BUCKETS = 1 << 13,
+    MEMO_HISTORY_BITS = 14,
+    MEMO_HISTORY_LENGTH = 3, /* the events that a prediction rests on */
     MEMO_BYTES = 2 << 20,
     MEMO_LONGEST_EVENT = 16384, /* in bytes; its offsets must fit a struct memo_place */
     MEMO_TEXT_STEP = 32,        /* a pattern's text has room up to a multiple of this, for whole vectors */
@@ -42,7 +44,10 @@ struct memo_bucket {
 
 struct scan_memo {
     struct memo_bucket buckets[MEMO_BUCKETS];
-    size_t used; /* bytes of `patterns` */
+    /* By a hash of some patterns in a row: the offset of the one that came next the last time. */
+    uint32_t successors[1 << MEMO_HISTORY_BITS];
+    uint64_t history; /* the latest patterns, the newest in the lowest bits */
+    size_t used;      /* bytes of `patterns` */
     _Alignas(struct memo_pattern) char patterns[MEMO_BYTES];
 };
 
@@ -75,6 +80,30 @@ static inline const struct memo_pattern *memo_find(const struct scan_memo *memo,
     if (slot->tag != tag)
         return NULL;
     return (const struct memo_pattern *)(memo->patterns + slot->offset);
+}
+
+static inline size_t memo_history_index(const struct scan_memo *memo)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15u;
+    return memo->history * golden_ratio >> (64 - MEMO_HISTORY_BITS);
+}
+
+/* A guess at the next event's pattern, which is borrowed likewise; NULL if the memo is empty. */
+static inline const struct memo_pattern *memo_predict(const struct scan_memo *memo)
+{
+    if (memo->used == 0)
+        return NULL;
+    return (const struct memo_pattern *)(memo->patterns + memo->successors[memo_history_index(memo)]);
+}
+
+/* Notes that an event had this pattern. */
+static inline void memo_follow(struct scan_memo *memo, const struct memo_pattern *pattern)
+{
+    uint32_t offset = (uint32_t)((const char *)pattern - memo->patterns);
+    memo->successors[memo_history_index(memo)] = offset;
+    /* Older ones are shifted out. */
+    enum { BITS_FOR_EACH = 64 / MEMO_HISTORY_LENGTH };
+    memo->history = (memo->history << BITS_FOR_EACH) ^ (offset / MEMO_TEXT_STEP);
 }
 
 #endif

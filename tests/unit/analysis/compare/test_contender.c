@@ -101,7 +101,8 @@ struct phase_case {
 /* The run must have one device. */
 static void add_phase(struct run_result *run, const char *name, struct phase_case given)
 {
-    struct stretch phase = {.name = alloc_text(name), .time = given.time};
+    names_add(&run->profile.phase_names, slice_of(name));
+    struct stretch phase = {.time = given.time};
     phase.peaks = alloc_zeroed(1, sizeof *phase.peaks);
     phase.rises = alloc_zeroed(1, sizeof *phase.rises);
     phase.peaks[0] = given.peak;

@@ -12,7 +12,8 @@ static void measure(struct trace *trace, struct window window, const char *patte
 {
     struct summary summary;
     summary_measure(trace, window, NULL, &summary);
-    profile_measure(trace, window, &summary, pattern, profile);
+    struct error error;
+    assert_true(profile_measure(trace, window, &summary, pattern, profile, &error));
     summary_free(&summary);
 }
 
@@ -210,7 +211,7 @@ static void check_phases(struct scene *scene)
         if (is_first_call) {
             assert_true(phases < profile.phases.count);
             const struct stretch *phase = &profile.phases.items[phases];
-            assert_string_equal(phase->name, span->name);
+            assert_ptr_equal(phase, profile_find_phase(&profile, span->name));
             assert_stretch(scene, phase, find_median(&calls));
             phases++;
         }

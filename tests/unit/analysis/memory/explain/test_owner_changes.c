@@ -33,7 +33,7 @@ static struct run_explanation explain_calls(const struct call *calls, enum group
     struct sample sample;
     sample_make(&sample, events.items, events.count, spans.items, spans.count);
     summary_measure(&sample.trace, WINDOW_WHOLE, NULL, &sample.summary);
-    struct run_explanation_request request = {.at.kind = AT_PEAK, .by = by};
+    struct run_explanation_request request = {.at.kind = AT_PEAK, .by = by, .threads = 2};
     struct run_explanation run = {0};
     finding_list findings = {0};
     struct error error;

@@ -1,0 +1,18 @@
+/* limits.h - how much a run may have of what memory must follow. Past these it is refused at once, rather
+ * than exhaust the machine. docs/input.md states them. */
+#ifndef TRACEPEAK_MODEL_LIMITS_H
+#define TRACEPEAK_MODEL_LIMITS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct run_limits {
+    size_t name_bytes;   /* that the distinct names, shapes and threads of a trace take */
+    int64_t live_blocks; /* where each one's owner is wanted */
+    size_t device_spans; /* devices times the steps or phases for which each has figures */
+};
+
+/* Only tests change it. */
+extern struct run_limits run_limits;
+
+#endif

@@ -1,0 +1,134 @@
+#include "model/limits.h"
+
+#include "analysis/compare/profile.h"
+#include "analysis/memory/explain/run_explanation.h"
+#include "analysis/memory/steps.h"
+#include "unit/read/digest.h"
+#include "unit/suite.h"
+
+#include <stdlib.h>
+
+static int keep_limits(void **state)
+{
+    static struct run_limits kept;
+    kept = run_limits;
+    *state = &kept;
+    return 0;
+}
+
+static int restore_limits(void **state)
+{
+    run_limits = *(struct run_limits *)*state;
+    return 0;
+}
+
+/* Each request is a phase with a name of its own, and leaves a block on one of two devices. */
+static bool load_requests(int count, struct trace *trace, struct error *error)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "[");
+    for (int i = 0; i < count; i++) {
+        buffer_printf(&text, "{\"ph\":\"X\",\"cat\":\"user_annotation\",\"name\":\"request %d\",", i);
+        buffer_printf(&text, "\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":5},", 10 * i + 1);
+        buffer_printf(&text, "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":1,\"tid\":1,\"ts\":%d,",
+                      10 * i + 2);
+        buffer_printf(&text, "\"args\":{\"Device Type\":1,\"Device Id\":%d,\"Bytes\":8,\"Addr\":%d}},", i % 2,
+                      8 * i + 8);
+    }
+    buffer_printf(&text, "{}]");
+    struct read_options options = {.wants = WANT_EVERYTHING, .threads = 1};
+    bool loaded = digest_load(buffer_slice(&text), &options, trace, error);
+    buffer_free(&text);
+    return loaded;
+}
+
+static void too_many_distinct_names_are_refused(void **state)
+{
+    (void)state;
+    run_limits.name_bytes = 16384;
+    struct trace trace;
+    struct error error;
+    assert_true(load_requests(10, &trace, &error));
+    trace_free(&trace);
+    assert_false(load_requests(2000, &trace, &error));
+    assert_string_equal(error.cause, "its distinct names take more than 16.00 KiB, which is the limit");
+    trace_free(&trace);
+}
+
+/* Of ten blocks on two devices, at the start of the trace. */
+static bool explain_first_moment(const char *device_choice, struct error *error)
+{
+    struct trace trace;
+    assert_true(load_requests(10, &trace, error));
+    struct window window = WINDOW_WHOLE;
+    window.to = trace_origin(&trace);
+    struct summary summary;
+    summary_measure(&trace, window, device_choice, &summary);
+    struct run_explanation_request request = {.at.kind = AT_PEAK};
+    struct run_explanation result = {0};
+    finding_list findings = {0};
+    bool explained = run_explanation_measure(&trace, window, &summary, &request, &result, &findings, error);
+    assert_int_equal(trace_check(&trace, error), explained);
+    findings_free(&findings);
+    run_explanation_free(&result);
+    summary_free(&summary);
+    trace_free(&trace);
+    return explained;
+}
+
+static void too_many_live_blocks_on_the_chosen_devices_are_refused_in_any_window(void **state)
+{
+    (void)state;
+    struct error error;
+    run_limits.live_blocks = 10;
+    assert_true(explain_first_moment(NULL, &error));
+    run_limits.live_blocks = 9;
+    assert_true(explain_first_moment("cuda:0", &error));
+    assert_false(explain_first_moment(NULL, &error));
+    assert_string_equal(error.cause,
+                        "it has more than 9 blocks live at once, which is the limit for finding owners");
+}
+
+static void spans_that_only_touch_are_not_open_at_once(void **state)
+{
+    (void)state;
+    struct record items[] = {
+        {.time = 0, .span.end = 100}, {.time = 10, .span.end = 20}, {.time = 20, .span.end = 30},
+        {.time = 25, .span.end = 26}, {.time = 30, .span.end = 40},
+    };
+    assert_int_equal(steps_most_open(&(record_list){.items = items, .count = 3}), 2);
+    assert_int_equal(steps_most_open(&(record_list){.items = items, .count = 5}), 3);
+}
+
+static void too_many_phases_on_too_many_devices_are_refused(void **state)
+{
+    (void)state;
+    struct trace trace;
+    struct error error;
+    assert_true(load_requests(10, &trace, &error));
+    struct summary summary;
+    summary_measure(&trace, WINDOW_WHOLE, NULL, &summary);
+    struct profile profile;
+    run_limits.device_spans = 20;
+    assert_true(profile_measure(&trace, WINDOW_WHOLE, &summary, "request*", &profile, &error));
+    profile_free(&profile);
+    run_limits.device_spans = 19;
+    assert_false(profile_measure(&trace, WINDOW_WHOLE, &summary, "request*", &profile, &error));
+    assert_string_equal(error.cause, "10 spans on each of 2 devices are more than the limit of 19 rows");
+    profile_free(&profile);
+    summary_free(&summary);
+    trace_free(&trace);
+}
+
+UNIT_SUITE(size_limits)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(too_many_distinct_names_are_refused, keep_limits, restore_limits),
+        cmocka_unit_test_setup_teardown(too_many_live_blocks_on_the_chosen_devices_are_refused_in_any_window,
+                                        keep_limits, restore_limits),
+        cmocka_unit_test(spans_that_only_touch_are_not_open_at_once),
+        cmocka_unit_test_setup_teardown(too_many_phases_on_too_many_devices_are_refused, keep_limits,
+                                        restore_limits),
+    };
+    return cmocka_run_group_tests_name("size_limits", tests, NULL, NULL);
+}
