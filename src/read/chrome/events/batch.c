@@ -20,24 +20,25 @@ static inline uint64_t pack(struct slice text)
 }
 
 /* Not inlined, so that the usual way through its caller saves no registers. */
-static __attribute__((noinline)) uint32_t look_up_thread(struct batch *batch, struct thread_name name)
+static __attribute__((noinline)) uint32_t look_up_thread(struct batch *batch, struct slice pid,
+                                                         struct slice tid)
 {
-    thread_key_write(&batch->scratch, name);
+    thread_key_write(&batch->scratch, (struct thread_name){.process = pid, .thread = tid});
     return names_add(&batch->threads, buffer_slice(&batch->scratch));
 }
 
-uint32_t batch_add_thread(struct batch *batch, struct thread_name name)
+uint32_t batch_add_thread(struct batch *batch, struct slice pid, struct slice tid)
 {
-    uint64_t process = pack(name.process);
-    uint64_t thread = pack(name.thread);
+    uint64_t process = pack(pid);
+    uint64_t thread = pack(tid);
     if (process == NOT_PACKED || thread == NOT_PACKED)
-        return look_up_thread(batch, name);
+        return look_up_thread(batch, pid, tid);
 
     struct recent_thread *recent = &batch->recent_threads[thread % BATCH_RECENT_THREADS];
     if (recent->process != process || recent->thread != thread) {
         recent->process = process;
         recent->thread = thread;
-        recent->number = look_up_thread(batch, name);
+        recent->number = look_up_thread(batch, pid, tid);
     }
     return recent->number;
 }

@@ -64,8 +64,9 @@ struct batch_sink {
     void *context;
 };
 
-/* The batch's number for the thread. Most calls need no lookup in a table. */
-uint32_t batch_add_thread(struct batch *batch, struct thread_name name);
+/* The batch's number for the thread. Most calls need no lookup in a table. Two slices are passed in
+ * registers, which a struct thread_name is not. */
+uint32_t batch_add_thread(struct batch *batch, struct slice pid, struct slice tid);
 
 /* The batch's number for the device. Past 65,536 devices it wraps round, but the builder refuses far fewer
  * before any record is used. */

@@ -81,11 +81,7 @@ static void count_time_only(struct event_counts *counts, const struct fields *fi
 
 static uint32_t take_thread(struct batch *batch, const struct fields *fields)
 {
-    struct thread_name name = {
-        .process = fields_get(fields, FIELD_PID),
-        .thread = fields_get(fields, FIELD_TID),
-    };
-    return batch_add_thread(batch, name);
+    return batch_add_thread(batch, fields_get(fields, FIELD_PID), fields_get(fields, FIELD_TID));
 }
 
 /* Memory events */
@@ -144,8 +140,7 @@ static void take_block(struct batch *batch, const struct fields *fields, struct 
 /* A file may hold several processes, whose levels every command must keep apart. */
 static void take_process(struct batch *batch, const struct fields *fields, struct record *event)
 {
-    struct thread_name name = {.process = fields_get(fields, FIELD_PID), .thread = slice_of("")};
-    event->thread = batch_add_thread(batch, name);
+    event->thread = batch_add_thread(batch, fields_get(fields, FIELD_PID), slice_of(""));
 }
 
 /* Returns false if the event cannot be read. It is read even if it is not wanted, so that every command
