@@ -431,28 +431,10 @@ libcore_a_SOURCES += \
 	src/analysis/window.h
 
 libcore_a_SOURCES += \
-	src/analysis/compare/breaches.c \
-	src/analysis/compare/breaches.h \
-	src/analysis/compare/comparison.c \
-	src/analysis/compare/comparison.h \
-	src/analysis/compare/contender.c \
-	src/analysis/compare/contender.h \
-	src/analysis/compare/coverage.c \
-	src/analysis/compare/coverage.h \
-	src/analysis/compare/gate.c \
-	src/analysis/compare/gate.h \
-	src/analysis/compare/gate_run.c \
-	src/analysis/compare/gate_run.h \
-	src/analysis/compare/growth_gate.c \
-	src/analysis/compare/growth_gate.h \
 	src/analysis/compare/launched_work.c \
 	src/analysis/compare/launched_work.h \
-	src/analysis/compare/limits.c \
-	src/analysis/compare/limits.h \
 	src/analysis/compare/profile.c \
-	src/analysis/compare/profile.h \
-	src/analysis/compare/saved_reference.c \
-	src/analysis/compare/saved_reference.h
+	src/analysis/compare/profile.h
 
 libcore_a_SOURCES += \
 	src/analysis/memory/completeness.c \
@@ -558,6 +540,26 @@ libcore_a_SOURCES += \
 	src/analysis/time/time_range.h \
 	src/analysis/time/timing.c \
 	src/analysis/time/timing.h
+
+libcore_a_SOURCES += \
+	src/gate/breaches.c \
+	src/gate/breaches.h \
+	src/gate/comparison.c \
+	src/gate/comparison.h \
+	src/gate/contender.c \
+	src/gate/contender.h \
+	src/gate/coverage.c \
+	src/gate/coverage.h \
+	src/gate/gate.c \
+	src/gate/gate.h \
+	src/gate/gate_run.c \
+	src/gate/gate_run.h \
+	src/gate/growth_gate.c \
+	src/gate/growth_gate.h \
+	src/gate/limits.c \
+	src/gate/limits.h \
+	src/gate/saved_reference.c \
+	src/gate/saved_reference.h
 
 libcore_a_SOURCES += \
 	src/report/cells.c \
@@ -938,17 +940,8 @@ tests_unit_run_SOURCES += \
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/compare/gpu_scene.c \
 	tests/unit/analysis/compare/gpu_scene.h \
-	tests/unit/analysis/compare/test_breaches.c \
-	tests/unit/analysis/compare/test_comparison.c \
-	tests/unit/analysis/compare/test_contender.c \
-	tests/unit/analysis/compare/test_coverage.c \
-	tests/unit/analysis/compare/test_gate.c \
-	tests/unit/analysis/compare/test_growth_gate.c \
 	tests/unit/analysis/compare/test_launched_work.c \
-	tests/unit/analysis/compare/test_profile.c \
-	tests/unit/analysis/compare/test_saved_reference.c \
-	tests/unit/analysis/compare/trial.c \
-	tests/unit/analysis/compare/trial.h
+	tests/unit/analysis/compare/test_profile.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/analysis/memory/brute_force.c \
@@ -1021,6 +1014,17 @@ tests_unit_run_SOURCES += \
 	tests/unit/analysis/time/test_timing.c \
 	tests/unit/analysis/time/timing_rows.c \
 	tests/unit/analysis/time/timing_rows.h
+
+tests_unit_run_SOURCES += \
+	tests/unit/gate/test_breaches.c \
+	tests/unit/gate/test_comparison.c \
+	tests/unit/gate/test_contender.c \
+	tests/unit/gate/test_coverage.c \
+	tests/unit/gate/test_gate.c \
+	tests/unit/gate/test_growth_gate.c \
+	tests/unit/gate/test_saved_reference.c \
+	tests/unit/gate/trial.c \
+	tests/unit/gate/trial.h
 
 tests_unit_run_SOURCES += \
 	tests/unit/report/test_table.c \

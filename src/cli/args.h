@@ -3,7 +3,6 @@
 #ifndef TRACEPEAK_CLI_ARGS_H
 #define TRACEPEAK_CLI_ARGS_H
 
-#include "analysis/compare/limits.h"
 #include "analysis/memory/curves.h"
 #include "analysis/memory/explain/explain.h"
 #include "analysis/memory/owners/grouping.h"
@@ -11,6 +10,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "chart/picture.h"
+#include "gate/limits.h"
 #include "read/options.h"
 #include "report/formats.h"
 #include "runs/runs.h"

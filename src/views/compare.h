@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_VIEWS_COMPARE_H
 #define TRACEPEAK_VIEWS_COMPARE_H
 
-#include "analysis/compare/comparison.h"
+#include "gate/comparison.h"
 #include "views/view.h"
 
 struct compare_view_options {

@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_VIEWS_OVERVIEW_H
 #define TRACEPEAK_VIEWS_OVERVIEW_H
 
-#include "analysis/compare/comparison.h"
+#include "gate/comparison.h"
 #include "views/view.h"
 
 enum outcome {

@@ -1,7 +1,7 @@
 #include "cli/commands/compare.h"
 
-#include "analysis/compare/gate_run.h"
 #include "cli/runner.h"
+#include "gate/gate_run.h"
 #include "input/small_file.h"
 #include "read/saved_summary.h"
 #include "views/compare.h"

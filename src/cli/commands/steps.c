@@ -1,9 +1,9 @@
 #include "cli/commands/steps.h"
 
-#include "analysis/compare/gate_run.h"
-#include "analysis/compare/growth_gate.h"
 #include "analysis/memory/leaks/step_history.h"
 #include "cli/runner.h"
+#include "gate/gate_run.h"
+#include "gate/growth_gate.h"
 #include "views/memory/steps.h"
 
 static bool compute(struct reading *reading, const void *context, struct error *error)

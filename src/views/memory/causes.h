@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_CAUSES_H
 #define TRACEPEAK_VIEWS_MEMORY_CAUSES_H
 
-#include "analysis/compare/comparison.h"
+#include "gate/comparison.h"
 #include "views/memory/differences.h"
 
 struct causes_view {

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/compare/trial.h"
+#include "unit/gate/trial.h"
 #include "unit/suite.h"
 
 struct fixture {

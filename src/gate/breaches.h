@@ -1,10 +1,10 @@
 /* breaches.h - holds one device of a contender to the limits, and puts into words how it went over them. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_BREACHES_H
-#define TRACEPEAK_ANALYSIS_COMPARE_BREACHES_H
+#ifndef TRACEPEAK_GATE_BREACHES_H
+#define TRACEPEAK_GATE_BREACHES_H
 
-#include "analysis/compare/comparison.h"
-#include "analysis/compare/limits.h"
 #include "base/finding.h"
+#include "gate/comparison.h"
+#include "gate/limits.h"
 
 /* Whether the row ran out of memory more often than the limits let pass. */
 bool breaches_include_failures(const struct device_comparison *row, const struct limits *limits);

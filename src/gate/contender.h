@@ -1,11 +1,11 @@
 /* contender.h - one side of a comparison: a job of one worker or several, as it was read or as it was saved.
  * It has each device at its highest in any worker, since that is what must fit. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_CONTENDER_H
-#define TRACEPEAK_ANALYSIS_COMPARE_CONTENDER_H
+#ifndef TRACEPEAK_GATE_CONTENDER_H
+#define TRACEPEAK_GATE_CONTENDER_H
 
-#include "analysis/compare/limits.h"
 #include "analysis/compare/profile.h"
 #include "analysis/results/experiment_result.h"
+#include "gate/limits.h"
 
 /* All is borrowed. */
 struct contender_worker {

@@ -1,8 +1,8 @@
 /* gate_run.h - what a gate measures of one run while its trace is open, on any thread. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_GATE_RUN_H
-#define TRACEPEAK_ANALYSIS_COMPARE_GATE_RUN_H
+#ifndef TRACEPEAK_GATE_GATE_RUN_H
+#define TRACEPEAK_GATE_GATE_RUN_H
 
-#include "analysis/compare/gate.h"
+#include "gate/gate.h"
 
 /* The WANT_ flags with which each trace must be read. */
 unsigned gate_run_wants(const struct gate *gate);

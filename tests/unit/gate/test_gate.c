@@ -1,8 +1,8 @@
-#include "analysis/compare/gate.h"
-#include "analysis/compare/gate_run.h"
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/compare/trial.h"
+#include "gate/gate.h"
+#include "gate/gate_run.h"
+#include "unit/gate/trial.h"
 #include "unit/suite.h"
 
 #include <inttypes.h>

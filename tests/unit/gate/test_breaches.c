@@ -1,8 +1,8 @@
-#include "analysis/compare/breaches.h"
+#include "gate/breaches.h"
 
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/compare/trial.h"
+#include "unit/gate/trial.h"
 #include "unit/suite.h"
 
 /* Of the comparison's first row. */

@@ -1,8 +1,8 @@
-#include "analysis/compare/growth_gate.h"
+#include "gate/growth_gate.h"
 
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/compare/trial.h"
+#include "unit/gate/trial.h"
 #include "unit/suite.h"
 
 static const struct growth too_few = {.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};

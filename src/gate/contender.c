@@ -1,4 +1,4 @@
-#include "analysis/compare/contender.h"
+#include "gate/contender.h"
 
 #include "base/order.h"
 #include "base/text_match.h"

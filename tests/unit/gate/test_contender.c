@@ -1,8 +1,8 @@
-#include "analysis/compare/contender.h"
+#include "gate/contender.h"
 
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/compare/trial.h"
+#include "unit/gate/trial.h"
 #include "unit/suite.h"
 
 /* The trial's comparison owns them. */

@@ -1,9 +1,9 @@
 /* comparison.h - what `compare` makes of one experiment: each contender's devices beside the reference's. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_COMPARISON_H
-#define TRACEPEAK_ANALYSIS_COMPARE_COMPARISON_H
+#ifndef TRACEPEAK_GATE_COMPARISON_H
+#define TRACEPEAK_GATE_COMPARISON_H
 
-#include "analysis/compare/contender.h"
 #include "base/finding.h"
+#include "gate/contender.h"
 
 enum gate_verdict {
     GATE_UNJUDGED, /* there is no limit, or none for this device */

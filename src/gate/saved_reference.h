@@ -1,9 +1,9 @@
 /* saved_reference.h - finds an experiment's first job among the rows of a saved summary, and makes a
  * contender of it. Each call goes through the rows a few times. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_SAVED_REFERENCE_H
-#define TRACEPEAK_ANALYSIS_COMPARE_SAVED_REFERENCE_H
+#ifndef TRACEPEAK_GATE_SAVED_REFERENCE_H
+#define TRACEPEAK_GATE_SAVED_REFERENCE_H
 
-#include "analysis/compare/contender.h"
+#include "gate/contender.h"
 #include "read/saved_summary.h"
 #include "runs/experiment.h"
 

@@ -1,8 +1,8 @@
-#include "analysis/compare/saved_reference.h"
+#include "gate/saved_reference.h"
 
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/compare/trial.h"
+#include "unit/gate/trial.h"
 #include "unit/suite.h"
 
 #include <inttypes.h>

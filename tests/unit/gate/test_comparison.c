@@ -1,4 +1,4 @@
-#include "analysis/compare/comparison.h"
+#include "gate/comparison.h"
 
 #include "base/unknown.h"
 #include "unit/suite.h"

@@ -1,10 +1,10 @@
 /* coverage.h - whether a contender has all that its reference has: every rank, cycle and device. What it
  * lacks would escape every limit. Time is quadratic in the number of workers. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_COVERAGE_H
-#define TRACEPEAK_ANALYSIS_COMPARE_COVERAGE_H
+#ifndef TRACEPEAK_GATE_COVERAGE_H
+#define TRACEPEAK_GATE_COVERAGE_H
 
-#include "analysis/compare/contender.h"
 #include "base/finding.h"
+#include "gate/contender.h"
 
 /* Appends a finding of that severity, with a remedy, for each kind of thing that `contender` lacks. */
 void coverage_check(const struct contender *contender, const struct contender *reference,

@@ -1,8 +1,8 @@
-#include "analysis/compare/coverage.h"
+#include "gate/coverage.h"
 
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/compare/trial.h"
+#include "unit/gate/trial.h"
 #include "unit/suite.h"
 
 static struct run_result *add_old(struct trial *trial, int64_t rank)

@@ -1,4 +1,4 @@
-#include "unit/analysis/compare/trial.h"
+#include "unit/gate/trial.h"
 
 #include "base/unknown.h"
 #include "unit/suite.h"

@@ -1,4 +1,4 @@
-#include "analysis/compare/breaches.h"
+#include "gate/breaches.h"
 
 #include "base/buffer.h"
 #include "base/units.h"

@@ -1,8 +1,8 @@
 /* trial.h - a staged experiment with a gate to judge it, and a synthetic saved summary. */
-#ifndef TRACEPEAK_TESTS_UNIT_ANALYSIS_COMPARE_TRIAL_H
-#define TRACEPEAK_TESTS_UNIT_ANALYSIS_COMPARE_TRIAL_H
+#ifndef TRACEPEAK_TESTS_UNIT_GATE_TRIAL_H
+#define TRACEPEAK_TESTS_UNIT_GATE_TRIAL_H
 
-#include "analysis/compare/gate.h"
+#include "gate/gate.h"
 #include "unit/analysis/results/staged.h"
 
 #define PERCENT ((int64_t)MILLIONTHS_PER_PERCENT)

@@ -1,6 +1,6 @@
 /* growth_gate.h - the policy of `steps --max-growth`: whether any device of any run grows by too much. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_GROWTH_GATE_H
-#define TRACEPEAK_ANALYSIS_COMPARE_GROWTH_GATE_H
+#ifndef TRACEPEAK_GATE_GROWTH_GATE_H
+#define TRACEPEAK_GATE_GROWTH_GATE_H
 
 #include "analysis/results/experiment_result.h"
 #include "base/finding.h"

@@ -1,4 +1,4 @@
-#include "analysis/compare/gate_run.h"
+#include "gate/gate_run.h"
 
 #include "analysis/device_choice.h"
 #include "base/text_match.h"

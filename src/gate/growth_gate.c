@@ -1,8 +1,8 @@
-#include "analysis/compare/growth_gate.h"
+#include "gate/growth_gate.h"
 
-#include "analysis/compare/coverage.h"
 #include "analysis/device_choice.h"
 #include "base/units.h"
+#include "gate/coverage.h"
 
 static void report_growth(const struct run_result *run, const struct device_summary *device,
                           const struct growth *growth, int64_t limit, enum severity severity,

@@ -1,7 +1,7 @@
 /* limits.h - the limits that `compare` holds a device to, and the arithmetic of going over them.
  * Sizes are bytes, and all of it is exact. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_LIMITS_H
-#define TRACEPEAK_ANALYSIS_COMPARE_LIMITS_H
+#ifndef TRACEPEAK_GATE_LIMITS_H
+#define TRACEPEAK_GATE_LIMITS_H
 
 #include "analysis/memory/summary.h"
 

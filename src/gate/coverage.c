@@ -1,4 +1,4 @@
-#include "analysis/compare/coverage.h"
+#include "gate/coverage.h"
 
 #include "base/order.h"
 #include "base/short_list.h"

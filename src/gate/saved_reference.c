@@ -1,4 +1,4 @@
-#include "analysis/compare/saved_reference.h"
+#include "gate/saved_reference.h"
 
 #include "analysis/device_choice.h"
 #include "base/buffer.h"

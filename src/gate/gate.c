@@ -1,13 +1,13 @@
-#include "analysis/compare/gate.h"
+#include "gate/gate.h"
 
-#include "analysis/compare/breaches.h"
-#include "analysis/compare/coverage.h"
-#include "analysis/compare/saved_reference.h"
 #include "analysis/device_choice.h"
 #include "base/buffer.h"
 #include "base/names.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "gate/breaches.h"
+#include "gate/coverage.h"
+#include "gate/saved_reference.h"
 #include "runs/order.h"
 
 #include <stdlib.h>

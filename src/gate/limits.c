@@ -1,4 +1,4 @@
-#include "analysis/compare/limits.h"
+#include "gate/limits.h"
 
 #include "base/order.h"
 #include "base/units.h"

@@ -1,14 +1,14 @@
 /* gate.h - the policy of `compare`: what is set against what, and whether the limits hold.
  * What cannot be checked must not pass: with a limit, a missing experiment, run, rank, cycle or device is an
  * error, where without one it is a warning. */
-#ifndef TRACEPEAK_ANALYSIS_COMPARE_GATE_H
-#define TRACEPEAK_ANALYSIS_COMPARE_GATE_H
+#ifndef TRACEPEAK_GATE_GATE_H
+#define TRACEPEAK_GATE_GATE_H
 
-#include "analysis/compare/comparison.h"
-#include "analysis/compare/limits.h"
 #include "analysis/results/experiment_result.h"
 #include "base/error.h"
 #include "base/finding.h"
+#include "gate/comparison.h"
+#include "gate/limits.h"
 #include "read/saved_summary.h"
 
 /* All is borrowed. */
