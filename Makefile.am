@@ -37,7 +37,7 @@ page-assets.c: build-aux/embed src/page/page.css $(page_scripts) Makefile
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = build-aux/completion/tracepeak
-dist_doc_DATA = README.md LICENSE
+dist_doc_DATA = README.md NEWS LICENSE
 
 EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md bootstrap environment.yml docs output/README.md \
 	traces build-aux/check-includes build-aux/fetch-arm-libraries build-aux/make-manual \

@@ -53,7 +53,6 @@ static void do_run_task(void *context, size_t index)
     struct run_result *first = tasks->results.items[index];
     struct reading reading =
         reading_open(tasks->runner->session, first, tasks->threads_each, &tasks->progress->bytes_read);
-    reading.reader.keeps_merged = tasks->runner->ops->keeps_merged;
     fill_result(tasks->runner->ops, &reading);
     while (reading_unload(&reading)) {
         struct run_result further = run_result_unread(first->experiment, first->run);

@@ -29,7 +29,6 @@ struct command_ops {
     run_function *read;    /* or, in place of those two, a function that loads the run itself */
     const void *context;
     bool refuses_reruns;     /* its verdict needs each job to be one launch */
-    bool keeps_merged;       /* the processes of one file stay one run */
     bool notes_older_memory; /* the user is told what the figures of a CPU leave out */
 };
 

@@ -66,13 +66,13 @@ static void judge_peak(const struct device_comparison *row, const struct limits 
 static void judge_increase(const struct device_comparison *row, const struct contender *reference,
                            const struct limits *limits, finding_list *breaches)
 {
-    int64_t size = limits_subject(limits, row->shown.device);
+    int64_t size = limits_subject(limits, row->slot->highest.device);
     int64_t before = limits_subject(limits, row->reference_device);
     if (!limits_exceed_increase(limits, size, before))
         return;
     int64_t increase = size - before;
     struct buffer text = {0};
-    comparison_write_place(&text, row->contender, row->shown, row->shown.device->peak_cycle);
+    comparison_write_place(&text, row->contender, row->slot->highest, row->slot->highest.device->peak_cycle);
     buffer_printf(&text, ": the %s grew by %s", subject_name(limits), units_bytes(increase).text);
     if (before > 0)
         buffer_printf(&text, " (%s)", units_percent(unknown_ratio(increase, before)).text);
@@ -93,7 +93,7 @@ static int64_t count_unreserved_failures(const struct contender *contender)
     int64_t count = 0;
     if (contender)
         ARRAY_EACH (worker, contender->workers)
-            count += worker->compared->unreserved_failures;
+            count += worker->summary->unreserved_failures;
     return count;
 }
 

@@ -16,7 +16,6 @@ enum gate_verdict {
 struct device_comparison {
     const struct contender *contender;
     const struct contender_slot *slot;
-    struct worker_device shown;                    /* the slot's `compared`, or without one its `highest` */
     const struct device_summary *reference_device; /* NULL if there is none */
     int64_t reference_failures;                    /* UNKNOWN likewise */
     bool fails_for_failures;                       /* running out of memory is among its breaches */

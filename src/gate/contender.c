@@ -50,13 +50,8 @@ static void fill_slots(struct contender *contender, const struct contender_worke
 {
     ARRAY_EACH (device, worker->summary->devices) {
         struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->summary, device));
-        keep_higher(&slot->highest, (struct worker_device){.worker = worker, .device = device}, limits);
-    }
-    /* These are among the summary's, so their slots are there. */
-    ARRAY_EACH (device, worker->compared->devices) {
-        struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->compared, device));
         struct worker_device own = {.worker = worker, .device = device};
-        keep_higher(&slot->compared, own, limits);
+        keep_higher(&slot->highest, own, limits);
         if (device->failures > 0 && slot->failures == 0)
             slot->failing = own;
         slot->failures += device->failures;
@@ -97,7 +92,6 @@ static void add_worker(struct contender *contender, const struct run_result *run
         .cycle_count = run->cycle_count,
         .lacks_history = run->lacks_history,
         .summary = &run->summary,
-        .compared = run->has_last_cycle ? &run->last_cycle : &run->summary,
         .profile = &run->profile,
         .run = run,
     };

@@ -9,15 +9,14 @@
 
 /* All is borrowed. */
 struct contender_worker {
-    const char *name;               /* NULL for a file that stands by itself */
-    int64_t rank;                   /* UNKNOWN if it has none */
-    int64_t world_size;             /* likewise */
-    int64_t cycle_count;            /* UNKNOWN if it was saved without */
-    bool lacks_history;             /* it gives the level of one moment, and no peak */
-    const struct summary *summary;  /* of all its cycles */
-    const struct summary *compared; /* what is set against the reference: the same, or its last cycle */
-    const struct profile *profile;  /* NULL for a saved one */
-    const struct run_result *run;   /* likewise */
+    const char *name;    /* NULL for a file that stands by itself */
+    int64_t rank;        /* UNKNOWN if it has none */
+    int64_t world_size;  /* likewise */
+    int64_t cycle_count; /* UNKNOWN if it was saved without */
+    bool lacks_history;  /* it gives the level of one moment, and no peak */
+    const struct summary *summary;
+    const struct profile *profile; /* NULL for a saved one */
+    const struct run_result *run;  /* likewise */
 };
 
 /* One device of one worker. Both are NULL for none. */
@@ -29,17 +28,17 @@ struct worker_device {
 /* The devices that the workers have in one slot; see summary.h. */
 struct contender_slot {
     size_t slot;
-    struct worker_device highest;  /* by the limits' subject, among the workers' summaries */
-    struct worker_device compared; /* likewise, among what they have to compare; may be none */
-    size_t worker_count;           /* of those that have it to compare */
-    int64_t failures;              /* in what all workers have to compare */
-    struct worker_device failing;  /* the first with any */
+    struct worker_device highest; /* by the limits' subject */
+    size_t worker_count;          /* of those that have it */
+    int64_t failures;             /* of all those */
+    struct worker_device failing; /* the first with any */
 };
 
 struct contender {
     const char *label; /* borrowed */
     size_t folder;     /* the place of its operand; 0 for a saved summary, which stands first */
     bool complete;
+    bool has_reruns;  /* it was saved from a folder that held several recordings */
     bool lacks_files; /* some worker or cycle could not be read */
     ARRAY(struct contender_worker) workers;
     ARRAY(struct summary *) owned; /* the summaries of saved workers */
@@ -59,8 +58,7 @@ struct contender_measures {
     int64_t gpu_busy;
 };
 
-/* Appends a settled contender for each operand that has a run to show. The runs need their summaries. One
- * that has a `last_cycle` is compared by that. */
+/* Appends a settled contender for each operand that has a run to show. The runs need their summaries. */
 void contenders_add_runs(contender_list *contenders, const struct experiment_result *result,
                          const struct limits *limits);
 

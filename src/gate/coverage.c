@@ -170,7 +170,7 @@ static void check_device(const struct contender *contender, const struct contend
 {
     const char *name = expected->highest.device->name;
     const struct contender_slot *found = contender_find_slot(contender, expected->slot);
-    if (!found || found->worker_count == 0)
+    if (!found)
         findings_add(findings, severity, "%s has no device to match %s of %s", contender->label, name,
                      reference->label);
     else if (has_every_worker && found->worker_count < expected->worker_count)

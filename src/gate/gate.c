@@ -35,22 +35,6 @@ bool gate_check_operands(const struct gate *gate, const struct experiment *exper
     return false;
 }
 
-bool gate_compares_last_cycles(const struct gate *gate)
-{
-    if (!gate->saved_path || !saved_reference_has_only_last_cycles(gate->saved))
-        return false;
-    /* The table then shows what the one limit is about. */
-    bool limits_only_peak = gate->limits.peak != UNKNOWN && !limits_have_increase(&gate->limits);
-    return !limits_only_peak;
-}
-
-void gate_warn_of_last_cycles(const struct gate *gate, finding_list *findings)
-{
-    findings_add(findings, SEVERITY_WARNING,
-                 "%s holds only the last cycle, so only last cycles are set against it", gate->saved_path);
-    findings_advise(findings, "save it again to cover all");
-}
-
 /* What keeps the limits from being checked */
 
 static enum severity severity_of_lack(const struct limits *limits)
@@ -102,32 +86,16 @@ static void require_every_run(const struct judge *judge, const struct experiment
 
 /* The reference */
 
-static void describe_saved_job(const struct gate *gate, const struct contender *saved,
-                               struct saved_job_facts facts, const struct experiment_result *result,
-                               finding_list *found)
+static void describe_saved_job(const struct gate *gate, const struct contender *saved, finding_list *found)
 {
     if (!saved->complete) {
         findings_add(found, SEVERITY_WARNING, "%s was saved from an incomplete trace", gate->saved_path);
         findings_advise(found, "its true peak may be higher");
     }
-    if (facts.has_reruns) {
+    if (saved->has_reruns) {
         findings_add(found, severity_of_lack(&gate->limits), "%s was saved from more than one recording",
                      gate->saved_path);
         findings_advise(found, "keep each recording in a folder of its own, and save the reference again");
-    } else if (facts.is_presumed) {
-        findings_add(found, SEVERITY_WARNING,
-                     "%s names no job, and its %zu runs are taken as the workers of one", gate->saved_path,
-                     saved->workers.count);
-        findings_advise(found, "save it again to be sure");
-    }
-    if (!saved_reference_has_only_last_cycles(gate->saved))
-        return;
-    if (gate_compares_last_cycles(gate) && experiment_result_has_cycles(result))
-        gate_warn_of_last_cycles(gate, found);
-    if (device_choice_names_shared(gate->device_choice) && limits_have_increase(&gate->limits)) {
-        findings_add(found, SEVERITY_ERROR, "%s was saved by a version that did not measure shared",
-                     gate->saved_path);
-        findings_advise(found, "save it again");
     }
 }
 
@@ -146,9 +114,8 @@ static bool add_saved_reference(const struct judge *judge, const struct experime
         return false;
     }
     contender_list *contenders = &judge->comparison->contenders;
-    struct saved_job_facts facts =
-        saved_reference_add(contenders, gate->saved, first, result, gate->device_choice, judge->limits);
-    describe_saved_job(gate, &contenders->items[0], facts, result, &found);
+    saved_reference_add(contenders, gate->saved, first, gate->device_choice, judge->limits);
+    describe_saved_job(gate, &contenders->items[0], &found);
     return !report(judge, &found);
 }
 
@@ -217,11 +184,6 @@ static bool check_contender(const struct judge *judge, const struct contender *c
     return !has_obstacles && !lacks_files;
 }
 
-static bool reference_has_measured_shared(const struct gate *gate)
-{
-    return !gate->saved_path || !saved_reference_has_only_last_cycles(gate->saved);
-}
-
 static struct device_comparison pair_with_reference(const struct judge *judge,
                                                     const struct contender *contender,
                                                     const struct contender_slot *slot)
@@ -231,16 +193,15 @@ static struct device_comparison pair_with_reference(const struct judge *judge,
     struct device_comparison row = {
         .contender = contender,
         .slot = slot,
-        .shown = slot->compared.device ? slot->compared : slot->highest,
         .reference_failures = UNKNOWN,
     };
-    if (!reference || !slot->compared.device)
+    if (!reference)
         return row;
     const struct contender_slot *before = contender_find_slot(reference, slot->slot);
     if (before) {
-        row.reference_device = before->compared.device;
+        row.reference_device = before->highest.device;
         row.reference_failures = before->failures;
-    } else if (slot->slot == SLOT_OF_SHARED && reference_has_measured_shared(judge->gate)) {
+    } else if (slot->slot == SLOT_OF_SHARED) {
         row.reference_device = &absent_shared;
         row.reference_failures = 0;
     }
@@ -251,13 +212,12 @@ static struct device_comparison pair_with_reference(const struct judge *judge,
 static bool check_counterpart(const struct judge *judge, const struct device_comparison *row)
 {
     const struct contender *reference = judge->comparison->reference;
-    if (!reference || row->reference_device || !row->slot->compared.device ||
-        row->slot->slot == SLOT_OF_SHARED)
+    if (!reference || row->reference_device || row->slot->slot == SLOT_OF_SHARED)
         return true;
     finding_list found = {0};
     enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
     findings_add(&found, severity, "%s has no device to match %s of %s", reference->label,
-                 row->shown.device->name, row->contender->label);
+                 row->slot->highest.device->name, row->contender->label);
     findings_advise(&found, "record it again, or choose devices with --device");
     return !report(judge, &found);
 }

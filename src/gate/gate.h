@@ -25,13 +25,6 @@ struct gate {
  * nothing to compare. */
 bool gate_check_operands(const struct gate *gate, const struct experiment *experiment, struct error *error);
 
-/* Whether the reference holds only last cycles, and runs are therefore set against it by theirs. --max-peak
- * is judged in all cycles even so. Such a reference also took the processes of a merged file as one. */
-bool gate_compares_last_cycles(const struct gate *gate);
-
-/* Appends the warning that goes with that, for runs that have several cycles. */
-void gate_warn_of_last_cycles(const struct gate *gate, finding_list *findings);
-
 /* Judges an experiment that has runs to show. Warnings, what could not be checked, and then each breach are
  * appended to `findings`. Returns false if there was nothing to set the runs against. The caller calls
  * comparison_free in either case. */

@@ -38,20 +38,6 @@ static bool check_gpu_memory(const struct gate *gate, const struct trace *trace,
     return true;
 }
 
-static void measure_last_cycle(const struct gate *gate, struct trace *trace, struct run_result *run)
-{
-    summary_measure_last_cycle(trace, gate->device_choice, &run->last_cycle);
-    if (gate->limits.reserved)
-        summary_keep_reserved(&run->last_cycle, trace);
-    run->has_last_cycle = true;
-    if (summary_count_failures(&run->summary) > summary_count_failures(&run->last_cycle)) {
-        findings_add(&run->findings, SEVERITY_WARNING,
-                     "it ran out of memory before its last cycle, of which %s says nothing",
-                     gate->saved_path);
-        findings_advise(&run->findings, "save that again to judge all cycles");
-    }
-}
-
 static void warn_about_run(const struct gate *gate, const struct trace *trace, struct run_result *run)
 {
     finding_list *findings = &run->findings;
@@ -72,11 +58,6 @@ static void warn_about_run(const struct gate *gate, const struct trace *trace, s
                      "its GPU work cannot be told from that of the file's other processes");
         findings_advise(findings, "its time is that of the host alone");
     }
-    if (names_count(&trace->processes) > 1) {
-        findings_add(findings, SEVERITY_WARNING, "its processes are taken as one, as they were for %s",
-                     gate->saved_path);
-        findings_advise(findings, "save that again to keep them apart");
-    }
     if (run->summary.other_failures > 0) {
         findings_add(findings, SEVERITY_WARNING, "a device that is not compared ran out of memory");
         findings_advise(findings, "the run may have ended there, so compare every device");
@@ -94,8 +75,6 @@ bool gate_run_measure(const struct gate *gate, struct trace *trace, struct windo
         return false;
     if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))
         return false;
-    if (gate_compares_last_cycles(gate) && trace->cycles.count > 1)
-        measure_last_cycle(gate, trace, run);
     if (!profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile, error))
         return false;
     warn_about_run(gate, trace, run);

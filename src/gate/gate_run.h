@@ -12,7 +12,7 @@ unsigned gate_run_wants(const struct gate *gate);
  * have been read with WANT_GPU, and `device_choice` may be NULL. */
 bool gate_run_require_gpu_memory(const struct trace *trace, const char *device_choice, struct error *error);
 
-/* Fills the profile of a run that has its summary, and if need be its last cycle. Returns false and fills
+/* Fills the profile of a run that has its summary. Returns false and fills
  * `error` if the trace lacks the memory events that a limit is about. Without a limit that is a warning. */
 bool gate_run_measure(const struct gate *gate, struct trace *trace, struct window window,
                       struct run_result *run, struct error *error);

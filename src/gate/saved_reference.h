@@ -9,15 +9,6 @@
 
 #include <stdbool.h>
 
-/* What the rows say of themselves. */
-struct saved_job_facts {
-    bool has_reruns;  /* they were saved from a folder that held several recordings */
-    bool is_presumed; /* they name no job, and only the looks of their labels make them one */
-};
-
-/* Whether the file holds only the last cycle of each worker, as those of version 1.0 do. */
-bool saved_reference_has_only_last_cycles(const saved_summary *saved);
-
 /* Whether its rows are all of one experiment, which then serves under any name. */
 bool saved_reference_has_one_experiment(const saved_summary *saved);
 
@@ -28,10 +19,9 @@ const struct saved_device *saved_reference_find(const saved_summary *saved, cons
                                                 const struct experiment *experiment);
 
 /* Appends a settled contender for the job that starts with the row `first`, with the devices that
- * `device_choice` takes in. It borrows from the rows. `result` is what will be set against it. */
-struct saved_job_facts saved_reference_add(contender_list *contenders, const saved_summary *saved,
-                                           const struct saved_device *first,
-                                           const struct experiment_result *result, const char *device_choice,
-                                           const struct limits *limits);
+ * `device_choice` takes in. It borrows from the rows. */
+void saved_reference_add(contender_list *contenders, const saved_summary *saved,
+                         const struct saved_device *first, const char *device_choice,
+                         const struct limits *limits);
 
 #endif

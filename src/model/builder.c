@@ -504,7 +504,7 @@ bool builder_finish(struct builder *builder, struct error *error)
     if (builder->may_have_shared || trace->has.shared)
         trace_add_shared_device(trace);
     if (trace->cycles.count > 1)
-        restarts_find(trace, RESTARTS_WITHOUT_DRIFT);
+        restarts_find(trace);
 
     if (builder->bytes_moved >= MOST_BYTES_MOVED) {
         error_set(error, "its memory events move more than 4 EiB in all, which cannot be added up");

@@ -8,7 +8,6 @@
 
 struct restart_search {
     struct trace *trace;
-    enum restart_mode mode;
     struct device *in_cycle; /* by number: what the cycle in hand shows of each device */
     uint64_t position;       /* the events and restarts so far, counted as a walk of the levels counts them */
 
@@ -48,12 +47,12 @@ static void add_restart(struct restart_search *search, const struct cycle *cycle
         .level = UNKNOWN,
         .reserved = UNKNOWN,
         .device = number,
-        .continues = cycle->continues && search->mode != RESTARTS_RAW,
+        .continues = cycle->continues,
     };
     if (!device_has_totals(device)) {
         if (!restart.continues)
             restart.level = 0;
-    } else if (device_is_cpu(device->key) && search->mode != RESTARTS_RAW) {
+    } else if (device_is_cpu(device->key)) {
         restart_cpu(search, &restart);
     } else if (device_has_records(in_cycle)) {
         restart.level = device_baseline(in_cycle);
@@ -102,7 +101,7 @@ static void start_cycle(struct restart_search *search, size_t place)
         return;
     search->position += trace->devices.count;
     search->stale_bytes = 0;
-    if (!trace->cycles.items[place].continues && search->mode != RESTARTS_RAW) {
+    if (!trace->cycles.items[place].continues) {
         search->has_restarted = true;
         map_free(&search->blocks);
     }
@@ -113,20 +112,17 @@ static void take_event(struct restart_search *search, const struct record *event
     struct device *device = &search->in_cycle[event->device];
     search->position++;
     device_survey(device, event);
-    if (!device_is_cpu(device->key) || event->kind != RECORD_MEMORY || search->mode == RESTARTS_RAW)
+    if (!device_is_cpu(device->key) || event->kind != RECORD_MEMORY)
         return;
     bool has_total = follow_cpu_total(search, device, event);
     if (search->has_restarted)
         follow_cpu_block(search, event, has_total);
 }
 
-void restarts_find(struct trace *trace, enum restart_mode mode)
+void restarts_find(struct trace *trace)
 {
-    trace->restarts.count = 0;
-    trace->stale_frees.count = 0;
     struct restart_search search = {
         .trace = trace,
-        .mode = mode,
         .in_cycle = alloc_zeroed(trace->devices.count, sizeof *search.in_cycle),
     };
     const struct device *cpu = trace_find_cpu(trace);

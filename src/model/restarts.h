@@ -19,13 +19,8 @@
 
 #include "model/trace.h"
 
-enum restart_mode {
-    RESTARTS_WITHOUT_DRIFT, /* as above */
-    RESTARTS_RAW,           /* each cycle has the levels that its file alone would give */
-};
-
-/* Replaces the trace's restarts and stale frees by those of its cycles, in one sweep over the memory events.
+/* Gives the trace the restarts and stale frees of its cycles, in one sweep over the memory events.
  * Memory follows the CPU's live blocks. Without their addresses, no free is known to be stale. */
-void restarts_find(struct trace *trace, enum restart_mode mode);
+void restarts_find(struct trace *trace);
 
 #endif

@@ -77,6 +77,27 @@ static bool take_row(yajl_val row, saved_summary *saved)
     return true;
 }
 
+/* Version 1.0 saved no jobs. Where an experiment starts with runs of different ranks, those are one. */
+static void join_ranks(saved_summary *saved, size_t first)
+{
+    const struct saved_device *leader = &saved->items[first];
+    size_t end = first + 1;
+    for (; end < saved->count; end++) {
+        const struct saved_device *row = &saved->items[end];
+        bool goes_on = row->rank > row[-1].rank || strcmp(row->run, row[-1].run) == 0;
+        if (!goes_on || strcmp(row->experiment, leader->experiment) != 0)
+            break;
+    }
+    if (leader->job[0] != '\0' || leader->rank == UNKNOWN || saved->items[end - 1].rank == leader->rank)
+        return;
+    for (struct saved_device *row = &saved->items[first]; row < &saved->items[end]; row++) {
+        free(row->job);
+        free(row->worker);
+        row->job = alloc_text(row->experiment);
+        row->worker = alloc_text(row->run);
+    }
+}
+
 static bool check_schema(yajl_val document, struct error *error)
 {
     int64_t schema;
@@ -113,6 +134,9 @@ static bool take_document(yajl_val document, saved_summary *saved, struct error 
             return false;
         }
     }
+    for (size_t i = 0; i < saved->count; i++)
+        if (i == 0 || strcmp(saved->items[i].experiment, saved->items[i - 1].experiment) != 0)
+            join_ranks(saved, i);
     return true;
 }
 

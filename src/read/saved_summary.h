@@ -28,7 +28,7 @@ struct saved_device {
     int64_t first_reserved;
     int64_t rank;
 
-    /* Version 1.0 wrote none of these, and saved only the last cycle of each worker. */
+    /* Version 1.0 wrote none of these. */
     int64_t cycles;     /* UNKNOWN if the row does not say */
     int64_t world_size; /* likewise */
     char *job;          /* empty likewise */

@@ -106,15 +106,6 @@ bool runs_find(const struct run_query *query, experiment_list *experiments, find
     return found;
 }
 
-bool runs_have_several_cycles(const experiment_list *experiments)
-{
-    ARRAY_EACH (experiment, *experiments)
-        ARRAY_EACH (run, experiment->runs)
-            if (run->files.count > 1)
-                return true;
-    return false;
-}
-
 /* The place of the chosen cycle among the run's files, or their count if it has none such. */
 static size_t find_cycle(const struct run *run, struct cycle_choice choice)
 {

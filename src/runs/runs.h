@@ -32,9 +32,6 @@ struct cycle_choice {
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error);
 
-/* Whether any run has more than one file. */
-bool runs_have_several_cycles(const experiment_list *experiments);
-
 /* Leaves each run only the chosen cycle. Returns false and fills `error` if one has no such cycle. */
 bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice, struct error *error);
 

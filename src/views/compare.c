@@ -105,7 +105,7 @@ static void start_row(struct table *table, const char *experiment, const struct 
     table_add_row(table);
     table_set_text(table, RUN_COLUMN_EXPERIMENT, experiment);
     table_set_text(table, RUN_COLUMN_RUN, row->contender->label);
-    table_set_text(table, COMPARE_DEVICE, row->shown.device->name);
+    table_set_text(table, COMPARE_DEVICE, row->slot->highest.device->name);
     if (reference)
         table_set_text(table, COMPARE_REFERENCE, reference->label);
     table_set_flag(table, COMPARE_COMPLETE, row->contender->complete && (!reference || reference->complete));
@@ -144,10 +144,10 @@ static void set_measures(struct table *table, struct contender_measures now, str
 /* Which worker and cycle have the peak. */
 static void set_place(struct table *table, const struct device_comparison *row)
 {
-    const struct contender_worker *worker = row->shown.worker;
+    const struct contender_worker *worker = row->slot->highest.worker;
     table_set_text(table, COMPARE_WORKER, worker->name);
     table_set_integer(table, COMPARE_RANK, worker->rank);
-    table_set_integer(table, COMPARE_CYCLE, row->shown.device->peak_cycle);
+    table_set_integer(table, COMPARE_CYCLE, row->slot->highest.device->peak_cycle);
     if (row->contender->workers.count == 1)
         return;
     if (worker->rank == UNKNOWN) {
@@ -179,7 +179,7 @@ static void add_device(const struct compare_view *compare, const char *experimen
 {
     struct table *changes = compare->changes;
     start_row(changes, experiment, reference, row);
-    set_measures(changes, contender_whole(row->contender, row->shown.device),
+    set_measures(changes, contender_whole(row->contender, row->slot->highest.device),
                  contender_whole(reference, row->reference_device), compare->options.samples);
     set_place(changes, row);
     table_set_integer(changes, COMPARE_FAILURES, row->slot->failures);
@@ -317,7 +317,7 @@ void compare_view_add(const struct compare_view *compare, const struct experimen
     size_t first_change = compare->changes->row_count;
     size_t first_phase = compare->phases->row_count;
     ARRAY_EACH (row, comparison->devices)
-        if (!view_hides(compare->view, result, row->shown.device) || row->verdict == GATE_FAILED)
+        if (!view_hides(compare->view, result, row->slot->highest.device) || row->verdict == GATE_FAILED)
             add_device(compare, result->experiment->name, comparison->reference, row);
 
     add_heading(compare, result->experiment->name, comparison);

@@ -75,7 +75,7 @@ static bool can_stand_for_experiment(const struct experiment_result *result,
         return true;
     if (row->slot->slot == SLOT_OF_SHARED && row->verdict == GATE_UNJUDGED)
         return row->contender->slots.count == 1;
-    return !experiment_result_is_minor(result, row->shown.device);
+    return !experiment_result_is_minor(result, row->slot->highest.device);
 }
 
 void overview_add(struct overview *overview, const struct experiment_result *result,
@@ -90,7 +90,7 @@ void overview_add(struct overview *overview, const struct experiment_result *res
             continue;
         struct overview_row row = {
             .outcome = outcome_of(comparison, device),
-            .size = limits_subject(overview->limits, device->shown.device),
+            .size = limits_subject(overview->limits, device->slot->highest.device),
             .before = UNKNOWN,
             .failures = device->slot->failures,
         };
@@ -107,7 +107,7 @@ void overview_add(struct overview *overview, const struct experiment_result *res
     }
     worst.experiment = alloc_text(result->experiment->name);
     worst.run = alloc_text(worst_device->contender->label);
-    worst.device = alloc_text(worst_device->shown.device->name);
+    worst.device = alloc_text(worst_device->slot->highest.device->name);
     worst.failures = failures;
     *ARRAY_PUSH(overview->rows) = worst;
 }

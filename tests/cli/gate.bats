@@ -100,17 +100,6 @@ growing() {
     gives '.warnings | any(test("4 ranks"))' true
 }
 
-@test "a summary without cycles is set against last cycles, with a warning that -q and JSON keep" {
-    cycle job 1 1 $((90 * MIB))
-    cycle job 1 2 $((10 * MIB))
-    tracepeak summary job --cycle last --format json |
-        jq 'del(.devices[] | .cycles, .peak_cycle, .worker, .job, .device_name, .world_size, .rerun)' >saved.json
-    tp 0 compare job --reference saved.json --max-increase 1% -q --format json
-    gives '[.changes[0].peak_bytes / 1048576, (.warnings | any(test("save it again")))]' '[10,true]'
-    says "save it again"
-    tp 1 compare job --reference saved.json --max-peak 50MiB
-}
-
 @test "several experiments open with the verdict and one table, worst first" {
     for experiment in a:100 b:150 c:120; do
         peak "old/${experiment%:*}.json" $((100 * MIB))

@@ -7,7 +7,6 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "model/extent.h"
-#include "model/restarts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -257,23 +256,6 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
     free(all);
     summary->failures_outside = count_failures_outside(trace, window);
     summary_sort(summary);
-}
-
-void summary_measure_last_cycle(struct trace *trace, const char *device_choice, struct summary *summary)
-{
-    struct window last = {.from = ARRAY_LAST(trace->cycles).extent.start, .to = LATEST_TIME};
-    restarts_find(trace, RESTARTS_RAW);
-    summary_measure(trace, last, device_choice, summary);
-    restarts_find(trace, RESTARTS_WITHOUT_DRIFT);
-
-    size_t kept = 0;
-    ARRAY_EACH (device, summary->devices) {
-        if (device->events == 0 && device->failures == 0 && !device_is_shared(device->key))
-            continue;
-        summary->devices.items[kept] = *device;
-        kept++;
-    }
-    summary->devices.count = kept;
 }
 
 void summary_keep_reserved(struct summary *summary, const struct trace *trace)

@@ -72,10 +72,6 @@ enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED, FIRST_SLOT_OF_COUNTERS };
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
                      struct summary *summary);
 
-/* Overwrites `summary` with what the last of the trace's cycles, of which it must have one, would give if it
- * were read alone: the CPU's totals are raw, and only devices with events in it count. */
-void summary_measure_last_cycle(struct trace *trace, const char *device_choice, struct summary *summary);
-
 /* Makes the baseline, the peak and the end those of reserved memory, and drops the devices that report none.
  * What is reserved before the first event is not known, so the baseline is that at the first. */
 void summary_keep_reserved(struct summary *summary, const struct trace *trace);

@@ -303,7 +303,7 @@ bool experiment_result_is_complete(const struct experiment_result *result)
 bool experiment_result_has_cycles(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->shown)
-        if ((*run)->cycle_count > 1 || (*run)->has_last_cycle)
+        if ((*run)->cycle_count > 1)
             return true;
     return false;
 }

@@ -220,7 +220,6 @@ void run_result_free(struct run_result *result)
     step_history_free(&result->history);
     run_explanation_free(&result->explanation);
     curves_free(&result->curves);
-    summary_free(&result->last_cycle);
     summary_free(&result->summary);
     free(result->process.id);
     free(result->process.host);

@@ -63,8 +63,6 @@ struct run_result {
     struct process_facts process;
 
     struct summary summary;
-    struct summary last_cycle; /* only against a saved summary that holds no other; see gate.h */
-    bool has_last_cycle;
     struct curves curves;
     struct run_explanation explanation;
     struct step_history history;

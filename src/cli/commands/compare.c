@@ -95,7 +95,6 @@ static void compare_all(struct session *session, const struct gate *gate)
         .compute = compute,
         .context = gate,
         .refuses_reruns = limits_have_any(&gate->limits),
-        .keeps_merged = gate_compares_last_cycles(gate),
         .notes_older_memory = true,
     };
     struct compare_view_options options = {
@@ -140,16 +139,6 @@ static bool check_explain_options(const struct args *args, struct error *error)
     return true;
 }
 
-/* A summary of version 1.0 was saved with the window in the last cycle, where time zero is another. */
-static bool narrow_to_saved_cycle(struct session *session, const struct gate *gate, struct error *error)
-{
-    if (!gate_compares_last_cycles(gate) || !window_is_requested(&session->args->input.window))
-        return true;
-    if (runs_have_several_cycles(&session->experiments))
-        gate_warn_of_last_cycles(gate, &session->document.findings);
-    return runs_choose_cycle(&session->experiments, (struct cycle_choice){.kind = CYCLE_LAST}, error);
-}
-
 static bool run(struct session *session, struct error *error)
 {
     const struct args *args = session->args;
@@ -166,8 +155,6 @@ static bool run(struct session *session, struct error *error)
         !gate_check_operands(&gate, &session->experiments.items[0], error))
         return false;
     bool is_ready = !args->reference || read_saved(args->reference, &saved, error);
-    if (is_ready)
-        is_ready = narrow_to_saved_cycle(session, &gate, error);
     if (is_ready)
         compare_all(session, &gate);
     saved_free(&saved);

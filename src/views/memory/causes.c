@@ -17,9 +17,9 @@ static bool needs_explaining(const struct experiment_result *result, const struc
 {
     if (limits_have_any(limits))
         return row->verdict == GATE_FAILED;
-    if (experiment_result_is_minor(result, row->shown.device) || !row->reference_device)
+    if (experiment_result_is_minor(result, row->slot->highest.device) || !row->reference_device)
         return false;
-    return row->shown.device->peak != row->reference_device->peak;
+    return row->slot->highest.device->peak != row->reference_device->peak;
 }
 
 /* Returns false if the reference is a saved summary or lacks the device, or if there is none. */

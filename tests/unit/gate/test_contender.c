@@ -72,26 +72,6 @@ static void the_highest_worker_is_chosen_by_what_the_limits_apply_to(void **stat
     assert_int_equal(job->slots.items[0].highest.worker->rank, 1);
 }
 
-static void a_last_cycle_is_compared_with_its_own_failures_and_a_lone_cycle_is_its_own_last(void **state)
-{
-    struct trial *trial = *state;
-    struct run_result *several = staged_add_rank(&trial->staged, "job", 0, 0, 5 * GIB);
-    several->cycle_count = 2;
-    several->has_last_cycle = true;
-    *ARRAY_PUSH(several->last_cycle.devices) = several->summary.devices.items[0];
-    several->last_cycle.devices.items[0].peak = GIB;
-    several->last_cycle.devices.items[0].failures = 1;
-    several->summary.devices.items[0].failures = 2;
-    staged_add_device(several, "cpu", GIB);
-    staged_add_rank(&trial->staged, "job", 0, 1, 2 * GIB);
-
-    const struct contender *job = gather(trial)->items;
-    assert_int_equal(job->slots.items[0].highest.device->peak, 5 * GIB);
-    assert_int_equal(job->slots.items[0].compared.device->peak, 2 * GIB);
-    assert_null(job->slots.items[1].compared.device);
-    assert_int_equal(job->slots.items[0].failures, 1);
-}
-
 struct phase_case {
     int64_t peak;
     int64_t rise;
@@ -141,7 +121,6 @@ UNIT_SUITE(contender)
         TRIAL(each_operand_with_a_run_to_show_is_one_contender),
         TRIAL(slots_hold_gpus_by_their_place_and_then_the_hosts_devices),
         TRIAL(the_highest_worker_is_chosen_by_what_the_limits_apply_to),
-        TRIAL(a_last_cycle_is_compared_with_its_own_failures_and_a_lone_cycle_is_its_own_last),
         TRIAL(a_phase_has_the_most_memory_of_any_worker_and_the_time_of_the_highest),
     };
     return cmocka_run_group_tests_name("contender", tests, NULL, NULL);

@@ -160,9 +160,9 @@ static void a_job_has_the_highest_peak_of_each_device_and_that_workers_time(void
     assert_true(trial_judge(trial));
     const struct device_comparison *rows = trial->comparison.devices.items;
     assert_int_equal(trial->comparison.devices.count, 2);
-    assert_int_equal(contender_whole(rows[0].contender, rows[0].shown.device).peak, 3 * GIB);
-    assert_int_equal(contender_whole(rows[1].contender, rows[1].shown.device).peak, 5 * GIB);
-    assert_int_equal(contender_whole(rows[0].contender, rows[0].shown.device).time, 20);
+    assert_int_equal(contender_whole(rows[0].contender, rows[0].slot->highest.device).peak, 3 * GIB);
+    assert_int_equal(contender_whole(rows[1].contender, rows[1].slot->highest.device).peak, 5 * GIB);
+    assert_int_equal(contender_whole(rows[0].contender, rows[0].slot->highest.device).time, 20);
     assert_false(comparison_is_complete(&trial->comparison));
     staged_expect_findings(
         &trial->findings,
@@ -186,15 +186,15 @@ static void a_saved_job_is_its_first_folders_ranks_in_any_order_of_devices(void 
 {
     struct trial *trial = *state;
     trial_save(trial, "other", "old", "cuda:0", 9 * GIB);
-    trial_save(trial, "model", "old/rank 0", "cpu", 5 * GIB);
-    trial_save(trial, "model", "old/rank 0", "cuda:0", GIB);
-    trial_save(trial, "model", "old/rank 1", "cuda:1", 2 * GIB);
-    trial_save(trial, "model", "old/rank 1", "cpu", 4 * GIB);
-    trial_save(trial, "model", "older/rank 0", "cuda:0", 8 * GIB);
+    trial_save_worker(trial, "old", "a", 0, 5 * GIB)->device = "cpu";
+    trial_save_worker(trial, "old", "a", 0, GIB);
+    trial_save_worker(trial, "old", "b", 1, 2 * GIB)->device = "cuda:1";
+    trial_save_worker(trial, "old", "b", 1, 4 * GIB)->device = "cpu";
+    trial_save_worker(trial, "older", "a", 0, 8 * GIB);
     staged_add_device(staged_add_peak(&trial->staged, "new", 0, GIB), "cpu", GIB);
 
     assert_true(trial_judge(trial));
-    assert_string_equal(trial->comparison.reference->label, "model");
+    assert_string_equal(trial->comparison.reference->label, "old");
     assert_int_equal(trial->comparison.reference->workers.count, 2);
     assert_int_equal(trial->comparison.devices.items[0].reference_device->peak, 2 * GIB);
     assert_int_equal(trial->comparison.devices.items[1].reference_device->peak, 5 * GIB);
@@ -486,69 +486,6 @@ static void a_summary_that_was_saved_from_reruns_serves_only_without_limits(void
     assert_true(findings_have(&trial->findings, SEVERITY_ERROR));
 }
 
-static void workers_that_are_only_presumed_to_be_a_job_get_a_warning(void **state)
-{
-    struct trial *trial = *state;
-    trial_save(trial, "old", "node_1", "cuda:0", GIB);
-    trial_save(trial, "old", "node_2", "cuda:0", GIB);
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    staged_add_rank(&trial->staged, "new", 0, 1, GIB);
-    assert_true(trial_judge(trial));
-    staged_expect_findings(
-        &trial->findings,
-        "warning: model: saved.json names no job, and its 2 runs are taken as the workers of one\n");
-}
-
-static void against_version_1_0_the_increase_is_the_last_cycles_but_the_peak_is_of_all(void **state)
-{
-    struct trial *trial = *state;
-    trial_save(trial, "model", "old", "cuda:0", GIB);
-    struct run_result *run = staged_add_rank(&trial->staged, "new", 0, 0, 3 * GIB);
-    run->cycle_count = 2;
-    run->has_last_cycle = true;
-    *ARRAY_PUSH(run->last_cycle.devices) = run->summary.devices.items[0];
-    run->last_cycle.devices.items[0].peak = GIB;
-    trial->gate.limits.increase.bytes = 0;
-    assert_true(trial_judge(trial));
-    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
-    staged_expect_findings(
-        &trial->findings,
-        "warning: model: saved.json holds only the last cycle, so only last cycles are set against it\n");
-
-    trial->gate.limits.peak = 2 * GIB;
-    assert_true(trial_judge(trial));
-    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
-    staged_expect_findings(
-        &trial->comparison.breaches,
-        "exceeded: model: new, cuda:0: the peak of 3.00 GiB is 1.00 GiB over --max-peak 2.00 GiB\n");
-}
-
-static void only_a_summary_without_cycles_narrows_the_comparison_to_the_last(void **state)
-{
-    struct trial *trial = *state;
-    assert_false(gate_compares_last_cycles(&trial->gate));
-    struct saved_device *saved = trial_save(trial, "model", "old", "cuda:0", GIB);
-    assert_true(gate_compares_last_cycles(&trial->gate));
-    trial->gate.limits.peak = GIB;
-    assert_false(gate_compares_last_cycles(&trial->gate));
-    trial->gate.limits.increase.bytes = 0;
-    assert_true(gate_compares_last_cycles(&trial->gate));
-    saved->cycles = 1;
-    assert_false(gate_compares_last_cycles(&trial->gate));
-}
-
-static void version_1_0_is_no_reference_for_shared(void **state)
-{
-    struct trial *trial = *state;
-    trial_save(trial, "model", "old", "cpu", GIB);
-    staged_add_device(staged_add_run(&trial->staged, "new", 0), "shared", GIB);
-    trial->gate.device_choice = "shared";
-    trial->gate.limits.increase.bytes = 0;
-    assert_false(trial_judge(trial));
-    staged_expect_findings(&trial->findings, "error: model: saved.json was saved by a version that did not "
-                                             "measure shared, so the limit cannot be checked\n");
-}
-
 static void a_saved_job_under_another_folders_name_counts_as_run(void **state)
 {
     struct trial *trial = *state;
@@ -660,10 +597,6 @@ UNIT_SUITE(gate)
         TRIAL(shared_counts_from_nothing_and_fails_only_if_it_is_named),
         TRIAL(a_saved_job_requires_its_ranks_and_cycles_and_allows_its_failures),
         TRIAL(a_summary_that_was_saved_from_reruns_serves_only_without_limits),
-        TRIAL(workers_that_are_only_presumed_to_be_a_job_get_a_warning),
-        TRIAL(against_version_1_0_the_increase_is_the_last_cycles_but_the_peak_is_of_all),
-        TRIAL(only_a_summary_without_cycles_narrows_the_comparison_to_the_last),
-        TRIAL(version_1_0_is_no_reference_for_shared),
         TRIAL(a_saved_job_under_another_folders_name_counts_as_run),
         TRIAL(reserved_memory_can_fail_where_allocated_memory_is_the_same),
         TRIAL(a_trace_that_reports_no_reserved_memory_cannot_be_judged_by_it),

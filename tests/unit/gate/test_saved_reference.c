@@ -43,15 +43,12 @@ static void only_a_job_matches_a_saved_job_of_another_name(void **state)
 /* The job */
 
 /* `expected` has a line for each worker: its name or "-", and each device with its peak. */
-static struct saved_job_facts expect_job(struct trial *trial, const char *expected)
+static void expect_job(struct trial *trial, const char *expected)
 {
-    if (trial->staged.result.shown.count == 0)
-        staged_arrange(&trial->staged);
     contender_list *contenders = &trial->comparison.contenders;
     contenders_free(contenders);
-    struct saved_job_facts facts =
-        saved_reference_add(contenders, &trial->saved, trial->saved.items, &trial->staged.result,
-                            trial->gate.device_choice, &trial->gate.limits);
+    saved_reference_add(contenders, &trial->saved, trial->saved.items, trial->gate.device_choice,
+                        &trial->gate.limits);
     struct buffer actual = {0};
     ARRAY_EACH (worker, contenders->items[0].workers) {
         buffer_add(&actual, worker->name ? worker->name : "-");
@@ -61,7 +58,6 @@ static struct saved_job_facts expect_job(struct trial *trial, const char *expect
     }
     assert_string_equal(buffer_text(&actual), expected);
     buffer_free(&actual);
-    return facts;
 }
 
 static void a_job_is_the_rows_that_name_it_in_any_order(void **state)
@@ -73,10 +69,8 @@ static void a_job_is_the_rows_that_name_it_in_any_order(void **state)
     trial_save_worker(trial, "old", "a", 0, 3)->device = "cpu";
     trial_save_worker(trial, "old", "a", 0, 4);
     trial_save_worker(trial, "old", "c", 2, 9)->experiment = "other";
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    struct saved_job_facts facts = expect_job(trial, "a cuda:0=4 cpu=3 shared=1\nb cuda:0=2\n");
-    assert_false(facts.is_presumed);
-    assert_false(facts.has_reruns);
+    expect_job(trial, "a cuda:0=4 cpu=3 shared=1\nb cuda:0=2\n");
+    assert_false(trial->comparison.contenders.items[0].has_reruns);
     assert_string_equal(trial->comparison.contenders.items[0].label, "old");
     assert_true(trial->comparison.contenders.items[0].complete);
 
@@ -86,12 +80,11 @@ static void a_job_is_the_rows_that_name_it_in_any_order(void **state)
     assert_false(trial->comparison.contenders.items[0].complete);
 }
 
-static void a_row_with_cycles_and_no_worker_is_one_file_whatever_its_label(void **state)
+static void a_row_without_a_worker_is_one_file_whatever_its_label(void **state)
 {
     struct trial *trial = *state;
     trial_save(trial, "model", "rank 0", "cuda:0", 1)->cycles = 1;
     trial_save(trial, "model", "rank 1", "cuda:0", 9)->cycles = 1;
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
     expect_job(trial, "- cuda:0=1\n");
 }
 
@@ -102,106 +95,9 @@ static void reserved_memory_leaves_out_the_devices_that_have_none(void **state)
     gpu->first_reserved = 20;
     gpu->peak_reserved = 50;
     trial_save_worker(trial, "old", "a", 0, 2)->device = "cpu";
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
     trial->gate.limits.reserved = true;
     expect_job(trial, "a cuda:0=50\n");
     assert_int_equal(trial->comparison.contenders.items[0].slots.items[0].highest.device->baseline, 20);
-}
-
-/* The labels of version 1.0 */
-
-static struct saved_device *save_label(struct trial *trial, char *label, int64_t peak)
-{
-    return trial_save(trial, "old", label, "cuda:0", peak);
-}
-
-static void of_plain_labels_only_the_first_is_the_reference(void **state)
-{
-    struct trial *trial = *state;
-    save_label(trial, "old", 1);
-    save_label(trial, "older", 9);
-    trial_save(trial, "old", "old", "cpu", 2);
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    assert_false(expect_job(trial, "- cuda:0=1 cpu=2\n").is_presumed);
-}
-
-static void bare_ranks_are_one_job(void **state)
-{
-    struct trial *trial = *state;
-    save_label(trial, "rank 0", 1);
-    save_label(trial, "rank 1", 2);
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    assert_false(expect_job(trial, "rank 0 cuda:0=1\nrank 1 cuda:0=2\n").is_presumed);
-}
-
-static void ranks_under_folders_are_the_job_of_the_first_folder(void **state)
-{
-    struct trial *trial = *state;
-    save_label(trial, "a/old/rank 0", 1);
-    save_label(trial, "a/old/rank 1", 2);
-    save_label(trial, "b/old/rank 0", 9);
-    save_label(trial, "a/older/rank 2", 9);
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    expect_job(trial, "rank 0 cuda:0=1\nrank 1 cuda:0=2\n");
-}
-
-static void bare_names_of_processes_are_presumed_to_be_one_job(void **state)
-{
-    struct trial *trial = *state;
-    save_label(trial, "node_4711", 1);
-    save_label(trial, "node_4712", 2);
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    struct saved_job_facts facts = expect_job(trial, "node_4711 cuda:0=1\nnode_4712 cuda:0=2\n");
-    assert_true(facts.is_presumed);
-    assert_false(facts.has_reruns);
-}
-
-static void names_of_processes_under_folders_are_the_job_of_the_first_folder(void **state)
-{
-    struct trial *trial = *state;
-    save_label(trial, "old/node_4711", 1);
-    save_label(trial, "old/node_4712", 2);
-    save_label(trial, "older/node_4713", 9);
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    expect_job(trial, "node_4711 cuda:0=1\nnode_4712 cuda:0=2\n");
-}
-
-static void two_processes_of_one_rank_were_reruns(void **state)
-{
-    struct trial *trial = *state;
-    save_label(trial, "node_4711", 1)->rank = 0;
-    save_label(trial, "node_5200", 2)->rank = 0;
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    assert_true(expect_job(trial, "node_4711 cuda:0=1\nnode_5200 cuda:0=2\n").has_reruns);
-}
-
-static void the_names_of_the_new_jobs_workers_are_a_job_and_may_be_stages_of_one_rank(void **state)
-{
-    struct trial *trial = *state;
-    save_label(trial, "fit", 1)->rank = 0;
-    save_label(trial, "test", 2)->rank = 0;
-    staged_add_worker(&trial->staged, "new", 0, "fit", 0);
-    struct saved_job_facts facts = expect_job(trial, "fit cuda:0=1\ntest cuda:0=2\n");
-    assert_true(facts.is_presumed);
-    assert_false(facts.has_reruns);
-}
-
-static void numbered_folders_of_one_worker_each_are_no_job(void **state)
-{
-    struct trial *trial = *state;
-    trial_save(trial, "run_1", "run_1", "cuda:0", 1);
-    trial_save(trial, "run_1", "run_2", "cuda:0", 9);
-    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
-    expect_job(trial, "- cuda:0=1\n");
-}
-
-static void numbered_folders_of_a_named_experiment_are_no_job(void **state)
-{
-    struct trial *trial = *state;
-    trial_save(trial, "model", "batch_2", "cuda:0", 1);
-    trial_save(trial, "model", "batch_512", "cuda:0", 9);
-    staged_add_peak(&trial->staged, "new", 0, GIB);
-    expect_job(trial, "- cuda:0=1\n");
 }
 
 UNIT_SUITE(saved_reference)
@@ -210,17 +106,8 @@ UNIT_SUITE(saved_reference)
         TRIAL(a_job_and_a_file_of_one_name_each_find_their_own_kind),
         TRIAL(only_a_job_matches_a_saved_job_of_another_name),
         TRIAL(a_job_is_the_rows_that_name_it_in_any_order),
-        TRIAL(a_row_with_cycles_and_no_worker_is_one_file_whatever_its_label),
+        TRIAL(a_row_without_a_worker_is_one_file_whatever_its_label),
         TRIAL(reserved_memory_leaves_out_the_devices_that_have_none),
-        TRIAL(of_plain_labels_only_the_first_is_the_reference),
-        TRIAL(bare_ranks_are_one_job),
-        TRIAL(ranks_under_folders_are_the_job_of_the_first_folder),
-        TRIAL(bare_names_of_processes_are_presumed_to_be_one_job),
-        TRIAL(names_of_processes_under_folders_are_the_job_of_the_first_folder),
-        TRIAL(two_processes_of_one_rank_were_reruns),
-        TRIAL(the_names_of_the_new_jobs_workers_are_a_job_and_may_be_stages_of_one_rank),
-        TRIAL(numbered_folders_of_one_worker_each_are_no_job),
-        TRIAL(numbered_folders_of_a_named_experiment_are_no_job),
     };
     return cmocka_run_group_tests_name("saved_reference", tests, NULL, NULL);
 }

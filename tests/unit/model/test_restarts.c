@@ -105,16 +105,6 @@ static void a_cycle_without_memory_events_is_marked(void **state)
     trace_free(&trace);
 }
 
-static void raw_restarts_keep_the_totals_until_they_are_replaced(void **state)
-{
-    struct trace trace = spelled_join(TEXTS(FIRST_CYCLE, SECOND_CYCLE(3)));
-    restarts_find(&trace, RESTARTS_RAW);
-    spelled_assert_levels(&trace, "cpu=8 cpu=4 cpu=12 cpu=8 ");
-    restarts_find(&trace, RESTARTS_WITHOUT_DRIFT);
-    spelled_assert_levels(&trace, "cpu=8 cpu=4 cpu=8 cpu=4 ");
-    trace_free(&trace);
-}
-
 UNIT_SUITE(restarts)
 {
     const struct CMUnitTest tests[] = {
@@ -128,7 +118,6 @@ UNIT_SUITE(restarts)
         cmocka_unit_test(nor_does_it_as_a_cycles_first_event),
         cmocka_unit_test(a_cycle_that_continues_may_start_by_emptying_the_cpu),
         cmocka_unit_test(a_cycle_without_memory_events_is_marked),
-        cmocka_unit_test(raw_restarts_keep_the_totals_until_they_are_replaced),
     };
     return cmocka_run_group_tests_name("restarts", tests, NULL, NULL);
 }

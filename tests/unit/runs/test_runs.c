@@ -481,7 +481,6 @@ static void assert_chosen(struct fixture *fixture, struct cycle_choice choice, c
     find_three_cycles(fixture);
     assert_true(runs_choose_cycle(&fixture->experiments, choice, &fixture->error));
     assert_experiments(fixture, expected);
-    assert_int_equal(runs_have_several_cycles(&fixture->experiments), choice.kind == CYCLE_ALL);
 }
 
 static void each_run_keeps_only_the_chosen_cycle(void **state)

@@ -65,55 +65,6 @@ static void the_figures_of_all_cycles_match_brute_force(void **state)
     recording_check_random(check_figures);
 }
 
-/* From the totals of the last file alone, or without totals from its sizes. */
-static struct device_summary raw_figures(const struct recording *recording, enum recorded_device device)
-{
-    bool is_a_sum = device == RECORDED_SUMMED || device == RECORDED_SHARED;
-    bool has_started = false;
-    struct device_summary raw = {0};
-    ARRAY_EACH (change, recording->changes) {
-        if (change->cycle + 1 < recording->cycles.count || !is_counted(change, device))
-            continue;
-        raw.events++;
-        if (change->device != device)
-            continue;
-        if (!has_started && !is_a_sum)
-            raw.baseline = change->total - change->bytes;
-        has_started = true;
-        raw.end = is_a_sum ? raw.end + change->bytes : change->total;
-        raw.peak = MAXIMUM(raw.peak, MAXIMUM(raw.baseline, raw.end));
-    }
-    return raw;
-}
-
-static void check_last_cycle(struct recording *recording)
-{
-    struct summary summary;
-    summary_measure_last_cycle(&recording->trace, NULL, &summary);
-    size_t listed = 0;
-    for (enum recorded_device device = 0; device < RECORDED_DEVICE_COUNT; device++) {
-        struct device_summary expected = raw_figures(recording, device);
-        if (expected.events == 0 && device != RECORDED_SHARED)
-            continue;
-        assert_true(listed < summary.devices.count);
-        const struct device_summary *actual = &summary.devices.items[listed];
-        assert_int_equal(actual->number, device);
-        assert_int_equal(actual->events, expected.events);
-        assert_int_equal(actual->baseline, expected.baseline);
-        assert_int_equal(actual->peak, expected.peak);
-        assert_int_equal(actual->end, expected.end);
-        listed++;
-    }
-    assert_int_equal(summary.devices.count, listed);
-    summary_free(&summary);
-    check_window(recording, WINDOW_WHOLE);
-}
-
-static void the_last_cycle_has_the_figures_of_its_file_and_leaves_the_trace_as_it_was(void **state)
-{
-    recording_check_random(check_last_cycle);
-}
-
 static void check_reserved(struct recording *recording)
 {
     const struct recorded_change *first = &recording->changes.items[0];
@@ -168,7 +119,6 @@ UNIT_SUITE(summary_of_cycles)
 {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(the_figures_of_all_cycles_match_brute_force),
-        RECORDING_TEST(the_last_cycle_has_the_figures_of_its_file_and_leaves_the_trace_as_it_was),
         RECORDING_TEST(reserved_figures_are_those_of_the_devices_that_report_any),
         cmocka_unit_test(failed_requests_of_all_cycles_count_and_the_first_gives_its_cycle),
     };
