@@ -156,6 +156,8 @@ libcore_a_SOURCES += \
 	src/base/names.c \
 	src/base/names.h \
 	src/base/order.h \
+	src/base/privacy.c \
+	src/base/privacy.h \
 	src/base/short_list.c \
 	src/base/short_list.h \
 	src/base/text.c \
@@ -233,6 +235,8 @@ libcore_a_SOURCES += \
 	src/model/extent.h \
 	src/model/join.c \
 	src/model/join.h \
+	src/model/lacks.c \
+	src/model/lacks.h \
 	src/model/limits.c \
 	src/model/limits.h \
 	src/model/older.h \
@@ -405,10 +409,14 @@ libcore_a_SOURCES += \
 	src/runs/foreign.h \
 	src/runs/labels.c \
 	src/runs/labels.h \
+	src/runs/left_out.c \
+	src/runs/left_out.h \
 	src/runs/operands.c \
 	src/runs/operands.h \
 	src/runs/order.c \
 	src/runs/order.h \
+	src/runs/recording_file.c \
+	src/runs/recording_file.h \
 	src/runs/runs.c \
 	src/runs/runs.h \
 	src/runs/search.c \
@@ -502,7 +510,9 @@ libcore_a_SOURCES += \
 	src/analysis/memory/roles/passes.c \
 	src/analysis/memory/roles/passes.h \
 	src/analysis/memory/roles/roles.c \
-	src/analysis/memory/roles/roles.h
+	src/analysis/memory/roles/roles.h \
+	src/analysis/memory/roles/weights.c \
+	src/analysis/memory/roles/weights.h
 
 libcore_a_SOURCES += \
 	src/analysis/results/experiment_result.c \
@@ -559,7 +569,9 @@ libcore_a_SOURCES += \
 	src/gate/limits.c \
 	src/gate/limits.h \
 	src/gate/saved_reference.c \
-	src/gate/saved_reference.h
+	src/gate/saved_reference.h \
+	src/gate/unknowns.c \
+	src/gate/unknowns.h
 
 libcore_a_SOURCES += \
 	src/report/cells.c \
@@ -823,6 +835,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/base/test_finding.c \
 	tests/unit/base/test_map.c \
 	tests/unit/base/test_names.c \
+	tests/unit/base/test_privacy.c \
 	tests/unit/base/test_short_list.c \
 	tests/unit/base/test_text.c \
 	tests/unit/base/test_text_match.c \
@@ -1023,6 +1036,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/gate/test_gate.c \
 	tests/unit/gate/test_growth_gate.c \
 	tests/unit/gate/test_saved_reference.c \
+	tests/unit/gate/test_unknowns.c \
 	tests/unit/gate/trial.c \
 	tests/unit/gate/trial.h
 

@@ -75,6 +75,20 @@ bool device_choice_names_shared(const char *choice)
     return choice && device_choice_includes(choice, DEVICE_NAME_OF_SHARED);
 }
 
+bool device_choice_find_absent(const char *choice, const struct names *devices, struct slice *absent)
+{
+    const char *rest = choice;
+    while (rest) {
+        *absent = take_item(&rest);
+        bool is_found = !slice_holds(*absent, ":");
+        for (uint32_t i = 0; i < names_count(devices) && !is_found; i++)
+            is_found = item_includes(*absent, names_text(devices, i));
+        if (!is_found)
+            return true;
+    }
+    return false;
+}
+
 static bool includes_a_named_type(struct slice item, int32_t id)
 {
     for (int32_t type = 0; type < FIRST_UNNAMED_TYPE; type++) {
@@ -123,7 +137,7 @@ static void refuse_counter(struct slice item, const struct trace *trace, struct 
 {
     struct short_list names = {.most = 12};
     ARRAY_EACH (device, trace->devices)
-        short_list_add(&names, device->name);
+        short_list_add_word(&names, device->name);
     error_set(error, "--device: '%.*s' is none of its counters", (int)item.length, item.data);
     error_advise(error, "they are %s", short_list_finish(&names));
     short_list_free(&names);

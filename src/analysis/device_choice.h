@@ -18,6 +18,10 @@ bool device_choice_includes_gpus(const char *choice);
 /* Whether the choice is not NULL, and takes in the device `shared`. */
 bool device_choice_names_shared(const char *choice);
 
+/* Whether the choice names a device by its number, as "cuda:1" does, that is not among `devices`. If so, it
+ * sets `absent` to the first such item. */
+bool device_choice_find_absent(const char *choice, const struct names *devices, struct slice *absent);
+
 /* Returns false and fills `error` if an item could not name a device of any trace. */
 bool device_choice_check(const char *choice, struct error *error);
 

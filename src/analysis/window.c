@@ -223,20 +223,41 @@ static bool narrow_to_times(const struct trace *trace, const struct window_reque
     return true;
 }
 
-void window_warn_of_repeats(const struct trace *trace, const struct window_request *request,
-                            finding_list *findings)
+unsigned window_adjust_lacks(const struct trace *trace, const struct window_request *request,
+                             struct window window, unsigned lacks)
 {
     if (request->step == UNKNOWN)
-        return;
+        return lacks;
     int64_t count = 0;
     ARRAY_EACH (step, trace->steps)
         if (trace_step_number(trace, step) == request->step)
             count++;
-    if (count < 2)
-        return;
-    findings_add(findings, SEVERITY_WARNING, "it has step %" PRId64 " %s, and --step takes the first",
-                 request->step, count == 2 ? "twice" : units_amount(count, "time").text);
-    findings_advise(findings, "choose another with --from and --to");
+    if (count > 1)
+        lacks |= LACK_UNIQUE_STEP;
+    bool is_step_whole = true;
+    ARRAY_EACH (step, trace->steps)
+        if (step->time <= trace->cut_until && step->span.end > window.from)
+            is_step_whole = false;
+    return is_step_whole ? lacks & ~(unsigned)LACK_START : lacks;
+}
+
+void window_write_request(struct buffer *out, const struct window_request *request)
+{
+    const char *separator = "";
+    if (request->step != UNKNOWN) {
+        buffer_printf(out, "step %" PRId64, request->step);
+        separator = ", ";
+    }
+    if (request->within) {
+        buffer_printf(out, "%swithin %s", separator, request->within);
+        separator = ", ";
+    }
+    if (request->from != UNKNOWN) {
+        buffer_printf(out, "%sfrom %" PRId64 "ns", separator, request->from);
+        separator = ", ";
+    }
+    if (request->to != UNKNOWN)
+        buffer_printf(out, "%sto %" PRId64 "ns", separator, request->to);
 }
 
 bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,

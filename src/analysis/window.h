@@ -55,8 +55,12 @@ struct window window_around_memory(const struct trace *trace, struct window wind
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans);
 
-/* Adds a warning if several steps have the number that is asked for, as in Lightning's traces. */
-void window_warn_of_repeats(const struct trace *trace, const struct window_request *request,
-                            finding_list *findings);
+/* A run's `lacks` as they are within the window that the request has led to. A step that survives whole has
+ * not lost its start, and several steps may have its number, as in Lightning's traces. */
+unsigned window_adjust_lacks(const struct trace *trace, const struct window_request *request,
+                             struct window window, unsigned lacks);
+
+/* Appends the request as saved summaries store it: "step 2, from 5000ns"; nothing for the whole run. */
+void window_write_request(struct buffer *out, const struct window_request *request);
 
 #endif

@@ -53,6 +53,14 @@ bool findings_have(const finding_list *findings, enum severity severity)
     return false;
 }
 
+bool findings_include(const finding_list *findings, const char *cause)
+{
+    ARRAY_EACH (finding, *findings)
+        if (strcmp(finding->cause, cause) == 0)
+            return true;
+    return false;
+}
+
 void findings_free(finding_list *findings)
 {
     ARRAY_EACH (finding, *findings) {

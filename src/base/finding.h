@@ -44,6 +44,9 @@ void findings_add_error(finding_list *findings, enum severity severity, const ch
 /* Whether any finding has exactly this severity. */
 bool findings_have(const finding_list *findings, enum severity severity);
 
+/* Whether any finding has exactly this cause. */
+bool findings_include(const finding_list *findings, const char *cause);
+
 /* Leaves the list empty. */
 void findings_free(finding_list *findings);
 

@@ -1,5 +1,8 @@
 #include "base/short_list.h"
 
+#include "base/order.h"
+#include "base/text.h"
+
 void short_list_add(struct short_list *list, const char *name)
 {
     list->count++;
@@ -10,10 +13,21 @@ void short_list_add(struct short_list *list, const char *name)
     buffer_add(&list->text, name);
 }
 
-void short_list_add_all(struct short_list *list, const struct names *names)
+void short_list_add_word(struct short_list *list, const char *name)
+{
+    enum { MOST_BYTES = 1000 };
+    struct buffer word = {0};
+    text_shell_word(&word, name);
+    if (list->text.length + word.length > MOST_BYTES)
+        list->most = MINIMUM(list->most, list->count);
+    short_list_add(list, buffer_text(&word));
+    buffer_free(&word);
+}
+
+void short_list_add_words(struct short_list *list, const struct names *names)
 {
     for (uint32_t i = 0; i < names_count(names); i++)
-        short_list_add(list, names_text(names, i));
+        short_list_add_word(list, names_text(names, i));
 }
 
 const char *short_list_finish(struct short_list *list)

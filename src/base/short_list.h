@@ -17,8 +17,12 @@ struct short_list {
 /* Copies the name, if there is room for it. */
 void short_list_add(struct short_list *list, const char *name);
 
+/* The same for a name that the user may paste into a shell, which gets quotes if it needs them. A list of
+ * those stays short enough for an error, which would cut a quote off. */
+void short_list_add_word(struct short_list *list, const char *name);
+
 /* The same for each of those. */
-void short_list_add_all(struct short_list *list, const struct names *names);
+void short_list_add_words(struct short_list *list, const struct names *names);
 
 /* Call it once, after the last name. The result is valid until short_list_free. */
 const char *short_list_finish(struct short_list *list);

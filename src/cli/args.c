@@ -15,7 +15,6 @@ struct args args_defaults(void)
         .by = BY_DEFAULT,
         .at = {.kind = AT_PEAK},
         .limits = limits_none(),
-        .max_growth = UNKNOWN,
         .around_peak = UNKNOWN,
     };
 }

@@ -88,8 +88,6 @@ struct args {
     const char *span;
     const char *reference;
     struct limits limits;
-    int64_t max_growth;  /* bytes a step */
-    bool reserved_steps; /* --reserved of `steps` */
     bool relative;       /* of a picture; that of `compare` is in `limits` */
     double samples;      /* 0 if not given */
     int64_t around_peak; /* nanoseconds */

@@ -1,5 +1,6 @@
 #include "cli/gallery.h"
 
+#include "base/privacy.h"
 #include "base/threads.h"
 #include "base/units.h"
 #include "chart/canvas.h"
@@ -172,7 +173,7 @@ static void add_to_index(struct gallery *gallery, const struct experiment_result
     const struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
     if (item->written)
         index_add(&gallery->index, result, file_name_in_path(item->path));
-    else if (result->shown.count > 0 || experiment_result_has_failed(result))
+    else if (result->shown.count > 0 || experiment_result_has_traces(result))
         index_add_failed(&gallery->index, result);
 }
 
@@ -284,6 +285,8 @@ void gallery_finish(struct gallery *gallery)
     const char *title = gallery->options->heading.title;
     struct buffer bytes = {0};
     index_write(&gallery->index, title ? title : count, &bytes);
+    privacy_hide_workers(&bytes, &session->hosts);
+    privacy_hide_homes(&bytes);
     struct error error;
     if (outfile_finish(outputs_begin(session, path, &error), buffer_slice(&bytes), &error))
         session_wrote(session, path);

@@ -87,14 +87,15 @@ static enum exit_status run_command(const struct command *named, const struct ar
         if (!named)
             suggest_command(args, &error);
         session_fail(&session, &error);
+        session_print_document(&session);
         return session_close(&session);
     }
     bool has_results = command->run(&session, &error);
     missing_fonts_warn(&session.document.findings);
-    if (has_results)
-        session_print_document(&session);
-    else
+    if (!has_results)
         session_fail(&session, &error);
+    if (has_results || session.is_gate)
+        session_print_document(&session);
     return session_close(&session);
 }
 

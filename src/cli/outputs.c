@@ -3,6 +3,9 @@
 #include "base/io/files.h"
 #include "base/text.h"
 #include "base/text_match.h"
+#include "runs/recording_file.h"
+
+#include <sys/stat.h>
 
 enum { LONGEST_SIDE_PIXELS = 16384 };
 
@@ -14,6 +17,15 @@ struct outfile *outputs_begin(const struct session *session, const char *path, s
     if (input_files_include(&session->inputs, path)) {
         error_set(error, "the output %s is one of the inputs, and would replace it", path);
         error_advise(error, "choose another path");
+        return NULL;
+    }
+    /* As after `export -o *.json`, where the name was forgotten. */
+    struct stat status;
+    bool has_content =
+        !outfile_is_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+    if (has_content && !recording_file_is_export(path) && recording_file_is_one(path)) {
+        error_set(error, "the output %s is a recording, and would be lost", path);
+        error_advise(error, "choose another path, or remove that file first");
         return NULL;
     }
     return outfile_begin(path, error);

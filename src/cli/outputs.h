@@ -7,7 +7,8 @@
 #include "chart/picture.h"
 #include "cli/session.h"
 
-/* Like outfile_begin, but refuses a path that is one of the inputs. Safe on any thread. */
+/* Like outfile_begin, but refuses a path that is one of the inputs, or any other trace or snapshot than an
+ * export. Safe on any thread. */
 struct outfile *outputs_begin(const struct session *session, const char *path, struct error *error);
 
 /* A path in `folder` that no earlier call gave, made from any text as its `name`. The caller frees it. */

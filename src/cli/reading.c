@@ -42,12 +42,49 @@ static bool read_next_process(struct reading *reading, struct error *error)
     return true;
 }
 
+/* Few workers get here, so it is cheaper to read those again than to look at the spans of all. */
+static bool may_have_gpu_work(const struct reading *reading)
+{
+    if (reading->reader.options.wants & WANT_GPU)
+        return reading->trace.has.gpu_work;
+    struct worker_reader again = {.run = reading->reader.run, .options = reading->reader.options};
+    again.options.wants = WANT_GPU;
+    bool found = false;
+    while (!found && worker_reader_has_more(&again)) {
+        struct trace trace = {0};
+        struct worker_origin origin;
+        struct error unused;
+        found = !worker_reader_next(&again, &trace, &origin, &unused) || trace.has.gpu_work;
+        trace_free(&trace);
+    }
+    worker_reader_close(&again);
+    return found;
+}
+
+/* Whether a trace without memory events needs none. A file that stands by itself is expected to have them. */
+static bool may_be_idle(const struct reading *reading)
+{
+    const struct run_result *result = reading->result;
+    if (!result->experiment->of_workers)
+        return false;
+    return result->complete && result->rank == UNKNOWN && !may_have_gpu_work(reading);
+}
+
 static bool load_trace(struct reading *reading, unsigned wants, struct error *error)
 {
     const struct args *args = reading->session->args;
+    const struct run *run = reading->result->run;
     reading->reader.options.wants = wants | window_wants(&args->input.window);
+    if (run->missing_cycle != 0)
+        reading->reader.options.wants |= WANT_MEMORY;
     if (!read_next_process(reading, error))
         return false;
+    if (run->missing_cycle != 0) {
+        run_result_take_facts(reading->result, &reading->trace);
+        reading->result->may_be_idle = !reading->trace.memory.any && may_be_idle(reading);
+        runs_refuse_cycle(run, error);
+        return false;
+    }
     if (args->input.cycle.kind != CYCLE_ALL && reading->trace.cycles.count > 1) {
         error_set(error, "it is an export of %zu cycles in one file, which --cycle cannot take apart",
                   reading->trace.cycles.count);
@@ -74,8 +111,11 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
 static bool resolve_window(struct reading *reading, struct error *error)
 {
     const struct window_request *request = &reading->session->args->input.window;
-    window_warn_of_repeats(&reading->trace, request, &reading->result->findings);
-    return window_resolve(&reading->trace, request, &reading->window, error);
+    if (!window_resolve(&reading->trace, request, &reading->window, error))
+        return false;
+    struct run_result *result = reading->result;
+    result->lacks = window_adjust_lacks(&reading->trace, request, reading->window, result->lacks);
+    return true;
 }
 
 bool reading_load(struct reading *reading, unsigned wants, struct error *error)
@@ -83,34 +123,6 @@ bool reading_load(struct reading *reading, unsigned wants, struct error *error)
     if (!load_trace(reading, wants, error))
         return false;
     return resolve_window(reading, error);
-}
-
-/* Few workers get here, so it is cheaper to read those again than to look at the spans of all. */
-static bool may_have_gpu_work(const struct reading *reading)
-{
-    if (reading->reader.options.wants & WANT_GPU)
-        return reading->trace.has.gpu_work;
-    struct worker_reader again = {.run = reading->reader.run, .options = reading->reader.options};
-    again.options.wants = WANT_GPU;
-    bool found = false;
-    while (!found && worker_reader_has_more(&again)) {
-        struct trace trace = {0};
-        struct worker_origin origin;
-        struct error unused;
-        found = !worker_reader_next(&again, &trace, &origin, &unused) || trace.has.gpu_work;
-        trace_free(&trace);
-    }
-    worker_reader_close(&again);
-    return found;
-}
-
-/* Whether a trace without memory events needs none. A file that the user named is expected to have them. */
-static bool may_be_idle(const struct reading *reading)
-{
-    const struct run_result *result = reading->result;
-    if (!result->experiment->of_workers || !result->experiment->found_by_search)
-        return false;
-    return result->complete && result->rank == UNKNOWN && !may_have_gpu_work(reading);
 }
 
 bool reading_load_memory(struct reading *reading, unsigned wants, struct error *error)
@@ -125,6 +137,10 @@ bool reading_load_memory(struct reading *reading, unsigned wants, struct error *
         return false;
     run_result_summarise(reading->result, &reading->trace, reading->window,
                          reading->session->args->input.devices);
+    if (!reading->result->complete && reading->session->args->strict) {
+        run_result_refuse_damage(reading->result, error);
+        return false;
+    }
     return true;
 }
 
@@ -136,7 +152,7 @@ bool reading_load_log(struct reading *reading, const struct timing_request *requ
     struct log_sink sink = {.take = timing_take_entry, .context = &log};
     struct log_damage damage;
     bool was_read = logs_read(reading->reader.source, sink, &damage, &result->findings, error);
-    result->complete = !damage.is_cut;
+    result->complete = !damage.is_cut && !damage.lacks_last_record;
     timing_end_log(&log, &result->findings);
     if (!was_read)
         return false;

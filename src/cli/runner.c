@@ -25,7 +25,7 @@ static bool apply_ops(const struct command_ops *ops, struct reading *reading, st
         return ops->read(reading, ops->context, error);
     if (!reading_load_memory(reading, ops->wants, error))
         return false;
-    if (ops->refuses_reruns && !worker_reader_is_one_recording(&reading->reader)) {
+    if (reading->session->is_gate && !worker_reader_is_one_recording(&reading->reader)) {
         error_set(error, "the cycles of its worker are of more than one recording");
         error_advise(error, "keep each recording in a folder of its own");
         return false;
@@ -41,10 +41,15 @@ static void fill_result(const struct command_ops *ops, struct reading *reading)
     bool computed = apply_ops(ops, reading, &error);
     /* A store that failed ends its sweeps early, which can look like another fault, so its error wins. */
     bool stored = trace_check(&reading->trace, &error);
-    if (computed && stored)
-        reading->result->state = RUN_DONE;
-    else
-        run_result_fail(reading->result, &error);
+    struct run_result *result = reading->result;
+    if (!computed || !stored) {
+        run_result_fail(result, &error);
+        return;
+    }
+    result->state = RUN_DONE;
+    /* A gate says what they mean for its limits. */
+    if (!reading->session->is_gate)
+        lacks_describe(result->lacks & ~LACKS_OF_WEIGHTS, SEVERITY_WARNING, NULL, &result->findings);
 }
 
 static void do_run_task(void *context, size_t index)
@@ -89,8 +94,9 @@ void runner_read(const struct runner *runner, struct experiment_result *const *r
         .order = runner->ops->order,
         .labelled = session->args->input.labels.count > 0,
         .devices_chosen = session->args->input.devices != NULL,
+        .cycle_chosen = session->args->input.cycle.kind != CYCLE_ALL,
         .ranks_declared = session->args->input.ranks,
-        .refuses_reruns = runner->ops->refuses_reruns,
+        .is_for_gate = session->is_gate,
     };
     for (size_t i = 0; i < count; i++)
         experiment_result_arrange(results[i], arrangement);
@@ -119,6 +125,7 @@ const struct experiment_result *runner_next(struct runner *runner)
         const struct experiment_result *result = &runner->results.items[runner->next];
         runner->next++;
 
+        experiment_result_list_hosts(result, &session->hosts);
         bool has_runs = experiment_result_report(result, &session->document.findings);
         if (has_runs)
             rank_hint_take(&runner->hint, result, &session->document.findings);
@@ -126,7 +133,7 @@ const struct experiment_result *runner_next(struct runner *runner)
             older_memory_note(result, &runner->told_of_older_memory, &session->document.findings);
         session_print_findings(session);
         if (!has_runs) {
-            if (experiment_result_has_failed(result))
+            if (experiment_result_has_traces(result))
                 *ARRAY_PUSH(runner->failed) = result->experiment;
             else
                 names_add(&runner->traceless, slice_of(result->experiment->name));

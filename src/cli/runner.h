@@ -28,7 +28,6 @@ struct command_ops {
     run_function *compute; /* called after that; NULL if the summary is enough */
     run_function *read;    /* or, in place of those two, a function that loads the run itself */
     const void *context;
-    bool refuses_reruns;     /* its verdict needs each job to be one launch */
     bool notes_older_memory; /* the user is told what the figures of a CPU leave out */
 };
 

@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include "base/io/outfile.h"
+#include "base/privacy.h"
 #include "base/threads.h"
 #include "base/unknown.h"
 #include "cli/process/terminal.h"
@@ -44,12 +45,12 @@ static bool find_runs(struct session *session, const struct command *command, fi
         .logs = command->reads_logs,
         .ranks = choose_ranks(command, args),
     };
+    if (session->is_gate)
+        query.left_out = args->reference ? LEFT_OUT_REFUSED : LEFT_OUT_ADDED;
     if (!runs_find(&query, &session->experiments, findings, error))
         return false;
     if (!runs_choose_cycle(&session->experiments, args->input.cycle, error))
         return false;
-    if (args->input.cycle.kind != CYCLE_ALL)
-        runs_warn_of_unlike_cycles(&session->experiments, findings);
     return runs_apply_labels(&session->experiments, args->input.labels.items, args->input.labels.count,
                              error);
 }
@@ -66,6 +67,7 @@ bool session_open(struct session *session, const struct command *command, const 
                  .for_scripts = report_is_for_scripts(args->output.format),
                  .top = args->output.top},
         .chosen_table = args->output.table,
+        .is_gate = limits_have_any(&args->limits),
         .prints_nothing = args->output.file && outfile_is_standard_output(args->output.file),
     };
     ARRAY_EACH (warning, args->warnings)
@@ -87,16 +89,21 @@ void session_fail(struct session *session, const struct error *error)
     findings_add_error(&session->document.findings, SEVERITY_ERROR, NULL, error);
 }
 
+/* A gate's sentences then say all that bears on its verdict, and the user need not read it twice. */
+static bool shows_sentences_on_terminal(const struct session *session)
+{
+    return !session->view.for_scripts && isatty(STDOUT_FILENO);
+}
+
 static bool is_printed_at_once(const struct session *session, enum severity severity)
 {
     switch (severity) {
     case SEVERITY_NOTE:
         return !session->args->quiet;
     case SEVERITY_WARNING:
-        return true;
+        return !session->is_gate || !shows_sentences_on_terminal(session);
     case SEVERITY_EXCEEDED:
-        /* Text on a terminal says it already. */
-        return session->view.for_scripts || !isatty(STDOUT_FILENO);
+        return !shows_sentences_on_terminal(session);
     case SEVERITY_ERROR:
         break;
     }
@@ -136,12 +143,14 @@ static void note_empty_table(struct session *session)
 
 void session_print_document(struct session *session)
 {
-    const struct document *document = &session->document;
+    struct document *document = &session->document;
     enum report_format format = session->args->output.format;
-    if (session->prints_nothing)
+    bool tells_errors = session->is_gate && (format == FORMAT_MARKDOWN || format == FORMAT_JSON);
+    bool has_only_errors = findings_have(&document->findings, SEVERITY_ERROR) && !document_has_rows(document);
+    if (session->prints_nothing || (has_only_errors && !tells_errors))
         return;
-    if (findings_have(&document->findings, SEVERITY_ERROR) && !document_has_rows(document))
-        return;
+    if (session->is_gate)
+        view_add_reservations(&session->view);
     if (report_holds_one_table(format))
         note_empty_table(session);
     session_print_findings(session);
@@ -154,6 +163,12 @@ void session_print_document(struct session *session)
     struct buffer text = {0};
     struct error error;
     report_write(format, document, &settings, &text);
+    bool is_saved = session->is_saved_summary && format == FORMAT_JSON;
+    if (is_saved)
+        privacy_hide_workers(&text, &session->hosts);
+    /* A gate's Markdown goes into pull requests, and its warnings name files. */
+    if (is_saved || (session->is_gate && format == FORMAT_MARKDOWN))
+        privacy_hide_homes(&text);
     if (!outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error))
         session_fail(session, &error);
     buffer_free(&text);
@@ -181,6 +196,7 @@ enum exit_status session_close(struct session *session)
     document_free(&session->document);
     runs_free(&session->experiments);
     input_files_free(&session->inputs);
+    names_free(&session->hosts);
     names_free(&session->output_paths);
     return status;
 }

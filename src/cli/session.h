@@ -23,10 +23,13 @@ struct session {
     struct document document; /* whose findings are all the messages */
     struct view view;         /* of that document */
     const char *chosen_table; /* for a format that holds one; NULL for the first */
+    bool is_gate;             /* a limit was given */
+    bool is_saved_summary;    /* its JSON is made to be kept and shared */
     bool prints_nothing;      /* standard output is the command's own */
     bool incomplete;          /* some result rests on a trace that was not read whole */
 
     size_t findings_printed;
+    struct names hosts;        /* of the experiments so far */
     struct names output_paths; /* those that outputs_choose_path has given */
 };
 
@@ -44,7 +47,8 @@ void session_print_findings(struct session *session);
 /* Tells the user of a file, after the findings so far. */
 void session_wrote(struct session *session, const char *path);
 
-/* Writes the document to standard output, unless there are only errors to tell. */
+/* Writes the document to standard output, unless there are only errors to tell. A gate tells those too in
+ * Markdown and JSON, which are read where its other messages are not. */
 void session_print_document(struct session *session);
 
 /* Prints the remaining findings and then the errors, frees the session, and returns the exit status. */

@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+#define IN_NEXT_STEP "in the step after the first, with the optimizer's state, "
+
 static const char *subject_name(const struct limits *limits)
 {
     if (limits->reserved)
@@ -20,65 +22,86 @@ static void add_breach(finding_list *breaches, struct buffer *text)
     buffer_free(text);
 }
 
-/* Without a reference, or with one that lacks the device, that is 0. */
-static int64_t failures_before(const struct device_comparison *row)
+static void advise_on_failures(finding_list *breaches)
 {
-    return row->reference_failures == UNKNOWN ? 0 : row->reference_failures;
-}
-
-bool breaches_include_failures(const struct device_comparison *row, const struct limits *limits)
-{
-    return limits_have_any(limits) && !limits->allows_failures && row->slot->failures > failures_before(row);
-}
-
-static void judge_failures(const struct device_comparison *row, const struct contender *reference,
-                           const struct limits *limits, finding_list *breaches)
-{
-    if (!breaches_include_failures(row, limits))
-        return;
-    struct worker_device place = row->slot->failing;
-    struct buffer text = {0};
-    comparison_write_place(&text, row->contender, place, place.device->failure_cycle);
-    buffer_printf(&text, ": it ran out of memory (%s",
-                  units_amount(row->slot->failures, "failed request").text);
-    if (reference)
-        buffer_printf(&text, ", against %" PRId64 " in %s", failures_before(row), reference->label);
-    buffer_add(&text, "), so its peak is not all that it needs");
-    add_breach(breaches, &text);
     findings_advise(breaches, "if the program recovers from that, give --allow-oom");
 }
 
-static void judge_peak(const struct device_comparison *row, const struct limits *limits,
-                       finding_list *breaches)
+static bool limits_failures(const struct limits *limits)
+{
+    return limits_have_any(limits) && !limits->allows_failures;
+}
+
+/* Starts the text of a breach. */
+static struct buffer blame(struct device_comparison *row, struct worker_device place, int64_t cycle)
+{
+    row->blamed = place;
+    row->blamed_cycle = cycle;
+    struct buffer text = {0};
+    comparison_write_place(&text, row->contender, place, cycle);
+    return text;
+}
+
+static void judge_failures(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
+{
+    /* UNKNOWN is below 0. */
+    int64_t before = MAXIMUM(row->reference_failures, 0);
+    row->fails_for_failures = limits_failures(limits) && row->slot->failures > before;
+    if (!row->fails_for_failures)
+        return;
+    struct buffer text = blame(row, row->slot->failing, row->slot->failing.device->failure_cycle);
+    buffer_printf(&text, ": it ran out of memory (%s",
+                  units_amount(row->slot->failures, "failed request").text);
+    if (row->reference)
+        buffer_printf(&text, ", against %" PRId64 " in %s", before, row->reference->label);
+    buffer_add(&text, "), so its peak is not all that it needs");
+    add_breach(breaches, &text);
+    advise_on_failures(breaches);
+}
+
+static void judge_peak(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
     struct worker_device place = row->slot->highest;
     int64_t size = limits_subject(limits, place.device);
+    bool is_of_next_step = !limits_exceed_peak(limits, size);
+    if (is_of_next_step) {
+        place = row->slot->next_highest;
+        size = limits_next_subject(limits, place.device);
+    }
     if (!limits_exceed_peak(limits, size))
         return;
-    struct buffer text = {0};
-    comparison_write_place(&text, row->contender, place, place.device->peak_cycle);
-    buffer_printf(&text, ": the %s of %s is %s over --max-peak %s", subject_name(limits),
-                  units_bytes(size).text, units_bytes(size - limits->peak).text,
+    struct buffer text = blame(row, place, place.device->peak_cycle);
+    buffer_printf(&text, ": %sthe %s of %s is %s over --max-peak %s", is_of_next_step ? IN_NEXT_STEP : "",
+                  subject_name(limits), units_bytes(size).text, units_bytes(size - limits->peak).text,
                   units_bytes(limits->peak).text);
     add_breach(breaches, &text);
 }
 
-static void judge_increase(const struct device_comparison *row, const struct contender *reference,
-                           const struct limits *limits, finding_list *breaches)
+static void judge_increase(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
-    int64_t size = limits_subject(limits, row->slot->highest.device);
+    struct worker_device place = row->slot->highest;
+    int64_t size = limits_subject(limits, place.device);
     int64_t before = limits_subject(limits, row->reference_device);
+    /* A saved summary does not tell whether it is of a first step too. */
+    const struct contender_slot *counterpart = contender_find_slot(row->reference, row->slot->slot);
+    bool is_of_next_step =
+        !limits_exceed_increase(limits, size, before) && counterpart && counterpart->highest.worker->run;
+    if (is_of_next_step) {
+        place = row->slot->next_highest;
+        size = limits_next_subject(limits, place.device);
+        before = limits_next_subject(limits, counterpart->next_highest.device);
+    }
     if (!limits_exceed_increase(limits, size, before))
         return;
     int64_t increase = size - before;
-    struct buffer text = {0};
-    comparison_write_place(&text, row->contender, row->slot->highest, row->slot->highest.device->peak_cycle);
-    buffer_printf(&text, ": the %s grew by %s", subject_name(limits), units_bytes(increase).text);
+    struct buffer text = blame(row, place, place.device->peak_cycle);
+    buffer_printf(&text, ": %sthe %s grew by %s", is_of_next_step ? IN_NEXT_STEP : "", subject_name(limits),
+                  units_bytes(increase).text);
     if (before > 0)
         buffer_printf(&text, " (%s)", units_percent(unknown_ratio(increase, before)).text);
     else
         buffer_add(&text, " (from nothing)");
-    buffer_printf(&text, " from %s, which is %s over --max-increase ", reference->label,
+    buffer_printf(&text, " from %s, which is %s over --max-increase ", row->reference->label,
                   units_bytes(increase - limits_allowance(limits, before)).text);
     if (limits->increase.bytes == UNKNOWN)
         buffer_printf(&text, "%g%%", (double)limits->increase.millionths / MILLIONTHS_PER_PERCENT);
@@ -87,34 +110,63 @@ static void judge_increase(const struct device_comparison *row, const struct con
     add_breach(breaches, &text);
 }
 
+void breaches_find(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
+{
+    row->blamed = row->slot->highest;
+    row->blamed_cycle = row->blamed.device->peak_cycle;
+    judge_failures(row, limits, breaches);
+    judge_peak(row, limits, breaches);
+    if (row->reference_device)
+        judge_increase(row, limits, breaches);
+}
+
+/* Of the job as a whole */
+
+static void blame_worker(const struct contender *contender, const struct contender_worker *worker,
+                         const char *fault, finding_list *breaches)
+{
+    struct buffer text = {0};
+    comparison_write_place(&text, contender, (struct worker_device){.worker = worker}, UNKNOWN);
+    buffer_printf(&text, ": %s", fault);
+    add_breach(breaches, &text);
+    advise_on_failures(breaches);
+}
+
 /* `contender` may be NULL. */
-static int64_t count_unreserved_failures(const struct contender *contender)
+static int64_t count_other_failures(const struct contender *contender)
 {
     int64_t count = 0;
     if (contender)
         ARRAY_EACH (worker, contender->workers)
-            count += worker->summary->unreserved_failures;
+            count += worker->summary->other_failures;
     return count;
 }
 
-void breaches_find_unreserved(const struct contender *contender, const struct contender *reference,
-                              const struct limits *limits, finding_list *breaches)
+const struct contender_worker *breaches_find_other_failures(const struct contender *contender,
+                                                            const struct contender *reference,
+                                                            const struct limits *limits,
+                                                            finding_list *breaches)
 {
-    int64_t count = count_unreserved_failures(contender);
-    if (!limits_have_any(limits) || limits->allows_failures || count <= count_unreserved_failures(reference))
-        return;
-    findings_add(breaches, SEVERITY_EXCEEDED, "%s: a device without reserved memory, such as the CPU, had %s",
-                 contender->label, units_amount(count, "failed request").text);
-    findings_advise(breaches, "if the program recovers from that, give --allow-oom");
+    if (!limits_failures(limits) || count_other_failures(contender) <= count_other_failures(reference))
+        return NULL;
+    const struct contender_worker *worker = contender->workers.items;
+    while (worker->summary->other_failures == 0)
+        worker++;
+    blame_worker(contender, worker,
+                 "it ran out of memory outside the window, or on a device that is not compared", breaches);
+    return worker;
 }
 
-void breaches_find(const struct device_comparison *row, const struct contender *reference,
-                   const struct limits *limits, finding_list *breaches)
+const struct contender_worker *breaches_find_last_failure(const struct contender *contender,
+                                                          const struct limits *limits, finding_list *breaches)
 {
-    if (!limits_have_any(limits))
-        return;
-    judge_failures(row, reference, limits, breaches);
-    judge_peak(row, limits, breaches);
-    if (row->reference_device)
-        judge_increase(row, reference, limits, breaches);
+    if (!limits_failures(limits))
+        return NULL;
+    ARRAY_EACH (worker, contender->workers) {
+        if (!worker->summary->ends_in_failure)
+            continue;
+        blame_worker(contender, worker, "it ran out of memory, and allocated nothing more", breaches);
+        return worker;
+    }
+    return NULL;
 }

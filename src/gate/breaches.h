@@ -6,17 +6,22 @@
 #include "gate/comparison.h"
 #include "gate/limits.h"
 
-/* Whether the row ran out of memory more often than the limits let pass. */
-bool breaches_include_failures(const struct device_comparison *row, const struct limits *limits);
-
 /* Appends a finding of SEVERITY_EXCEEDED for each limit that the row goes over, so that the user hears of all
- * at once. With any limit, running out of memory more often than the reference is one too. `reference` may be
- * NULL. */
-void breaches_find(const struct device_comparison *row, const struct contender *reference,
-                   const struct limits *limits, finding_list *breaches);
+ * at once. With any limit, running out of memory more often than the reference is one too. Sets the row's
+ * `fails_for_failures`, and whom it blames. */
+void breaches_find(struct device_comparison *row, const struct limits *limits, finding_list *breaches);
 
-/* Likewise for the failed requests of the devices that --reserved leaves without a row. */
-void breaches_find_unreserved(const struct contender *contender, const struct contender *reference,
-                              const struct limits *limits, finding_list *breaches);
+/* Likewise if the contender ran out of memory more often than the reference, which may be NULL, where no row
+ * shows it: outside the window, or on another device. Returns the worker that did, or NULL. */
+const struct contender_worker *breaches_find_other_failures(const struct contender *contender,
+                                                            const struct contender *reference,
+                                                            const struct limits *limits,
+                                                            finding_list *breaches);
+
+/* Likewise if a worker did not recover from running out of memory. Its figures are then too low, however the
+ * reference fared. */
+const struct contender_worker *breaches_find_last_failure(const struct contender *contender,
+                                                          const struct limits *limits,
+                                                          finding_list *breaches);
 
 #endif

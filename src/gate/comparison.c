@@ -23,14 +23,17 @@ void comparison_write_place(struct buffer *out, const struct contender *contende
         buffer_printf(out, ", %s", place.worker->name);
     if (cycle != UNKNOWN)
         buffer_printf(out, ", cycle %" PRId64, cycle);
-    buffer_printf(out, ", %s", place.device->name);
+    if (place.device)
+        buffer_printf(out, ", %s", place.device->name);
 }
 
 bool comparison_speedup_is_unclear(const struct contender *contender, const struct contender *reference)
 {
     const struct profile *now = contender->profile;
     const struct profile *before = reference->profile;
-    if (!before || !before->per_step || !now->per_step || now->whole.time == before->whole.time)
+    if (!before || before->whole.time == UNKNOWN || now->whole.time == UNKNOWN)
+        return false;
+    if (!before->per_step || !now->per_step || now->whole.time == before->whole.time)
         return false;
     return now->shortest_step <= before->longest_step && before->shortest_step <= now->longest_step;
 }
@@ -38,8 +41,9 @@ bool comparison_speedup_is_unclear(const struct contender *contender, const stru
 void comparison_free(struct comparison *comparison)
 {
     contenders_free(&comparison->contenders);
+    ARRAY_EACH (row, comparison->devices)
+        free(row->covers);
     free(comparison->devices.items);
     findings_free(&comparison->breaches);
-    findings_free(&comparison->obstacles);
     *comparison = (struct comparison){0};
 }

@@ -14,6 +14,24 @@ static const struct contender_measures no_measures = {
     .gpu_busy = UNKNOWN,
 };
 
+bool contender_is_job(const struct contender *contender)
+{
+    return contender->workers.items[0].name != NULL;
+}
+
+const struct contender_worker *contender_find_rank(const struct contender *contender, int64_t rank)
+{
+    ARRAY_EACH (worker, contender->workers)
+        if (worker->rank == rank)
+            return worker;
+    return NULL;
+}
+
+bool contender_stands_for_rank(const struct contender *contender, const struct contender_worker *worker)
+{
+    return worker->rank != UNKNOWN && contender_find_rank(contender, worker->rank) == worker;
+}
+
 /* The place of that slot among the contender's, or their count. */
 static size_t place_of_slot(const struct contender *contender, size_t slot)
 {
@@ -38,20 +56,18 @@ static struct contender_slot *find_or_add_slot(struct contender *contender, size
     return &contender->slots.items[place];
 }
 
-static void keep_higher(struct worker_device *highest, struct worker_device other,
-                        const struct limits *limits)
-{
-    if (!highest->device || limits_subject(limits, other.device) > limits_subject(limits, highest->device))
-        *highest = other;
-}
-
 static void fill_slots(struct contender *contender, const struct contender_worker *worker,
                        const struct limits *limits)
 {
     ARRAY_EACH (device, worker->summary->devices) {
         struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->summary, device));
         struct worker_device own = {.worker = worker, .device = device};
-        keep_higher(&slot->highest, own, limits);
+        if (slot->worker_count == 0 ||
+            limits_subject(limits, device) > limits_subject(limits, slot->highest.device))
+            slot->highest = own;
+        if (slot->worker_count == 0 ||
+            limits_next_subject(limits, device) > limits_next_subject(limits, slot->next_highest.device))
+            slot->next_highest = own;
         if (device->failures > 0 && slot->failures == 0)
             slot->failing = own;
         slot->failures += device->failures;
@@ -90,7 +106,10 @@ static void add_worker(struct contender *contender, const struct run_result *run
         .rank = run->rank,
         .world_size = run->world_size,
         .cycle_count = run->cycle_count,
-        .lacks_history = run->lacks_history,
+        .chosen_cycle = experiment_chosen_cycle(run->run),
+        .lacks = run->lacks,
+        .uses_accelerator = run->uses_accelerator,
+        .source = run_result_source(run),
         .summary = &run->summary,
         .profile = &run->profile,
         .run = run,

@@ -9,11 +9,14 @@
 
 /* All is borrowed. */
 struct contender_worker {
-    const char *name;    /* NULL for a file that stands by itself */
-    int64_t rank;        /* UNKNOWN if it has none */
-    int64_t world_size;  /* likewise */
-    int64_t cycle_count; /* UNKNOWN if it was saved without */
-    bool lacks_history;  /* it gives the level of one moment, and no peak */
+    const char *name;     /* NULL for a file that stands by itself */
+    int64_t rank;         /* UNKNOWN if it has none */
+    int64_t world_size;   /* likewise */
+    int64_t cycle_count;  /* UNKNOWN if it was saved without */
+    int64_t chosen_cycle; /* the one that --cycle has taken from several; UNKNOWN if none is left out */
+    unsigned lacks;       /* see model/lacks.h */
+    bool uses_accelerator;
+    const char *source; /* the file that messages name */
     const struct summary *summary;
     const struct profile *profile; /* NULL for a saved one */
     const struct run_result *run;  /* likewise */
@@ -28,10 +31,11 @@ struct worker_device {
 /* The devices that the workers have in one slot; see summary.h. */
 struct contender_slot {
     size_t slot;
-    struct worker_device highest; /* by the limits' subject */
-    size_t worker_count;          /* of those that have it */
-    int64_t failures;             /* of all those */
-    struct worker_device failing; /* the first with any */
+    struct worker_device highest;      /* by the limits' subject */
+    size_t worker_count;               /* of those that have it */
+    int64_t failures;                  /* of all those */
+    struct worker_device next_highest; /* likewise, in the step after the recorded ones */
+    struct worker_device failing;      /* the first with any */
 };
 
 struct contender {
@@ -64,6 +68,16 @@ void contenders_add_runs(contender_list *contenders, const struct experiment_res
 
 /* Call it once the contender has all its workers, which must not move afterwards. */
 void contender_settle(struct contender *contender, const struct limits *limits);
+
+/* Whether it is a folder's or --ranks', and not a file that stands by itself. */
+bool contender_is_job(const struct contender *contender);
+
+/* Its first worker of that rank, or NULL. */
+const struct contender_worker *contender_find_rank(const struct contender *contender, int64_t rank);
+
+/* Whether the worker is the first of a rank. A process that writes a file for each stage of its work is
+ * several workers of one. */
+bool contender_stands_for_rank(const struct contender *contender, const struct contender_worker *worker);
 
 /* NULL if no worker has a device there. */
 const struct contender_slot *contender_find_slot(const struct contender *contender, size_t slot);

@@ -6,14 +6,9 @@
 #include "base/unknown.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* Ranks */
-
-/* A lone file is there to be compared with another, whatever their ranks. */
-static bool is_job(const struct contender *contender)
-{
-    return contender->workers.items[0].name != NULL;
-}
 
 static bool all_have_ranks(const struct contender *contender)
 {
@@ -31,24 +26,9 @@ static bool any_has_rank(const struct contender *contender)
     return false;
 }
 
-/* NULL if there is none. */
-static const struct contender_worker *first_of_rank(const struct contender *contender, int64_t rank)
-{
-    ARRAY_EACH (worker, contender->workers)
-        if (worker->rank == rank)
-            return worker;
-    return NULL;
-}
-
-/* A process that writes a file for each stage of its work is several workers of one rank. */
-static bool stands_for_its_rank(const struct contender *contender, const struct contender_worker *worker)
-{
-    return worker->rank != UNKNOWN && first_of_rank(contender, worker->rank) == worker;
-}
-
 static void advise_on_workers(const struct contender *contender, const char *noun, finding_list *findings)
 {
-    if (is_job(contender))
+    if (contender_is_job(contender))
         findings_advise(findings, "record every %s, or a reference of the same size", noun);
     else
         findings_advise(findings, "record every %s, or if the files are those of one job, give --ranks",
@@ -60,7 +40,7 @@ static bool check_ranks(const struct contender *contender, const struct contende
 {
     struct short_list missing = {.most = 8};
     ARRAY_EACH (worker, reference->workers) {
-        if (!stands_for_its_rank(reference, worker) || first_of_rank(contender, worker->rank))
+        if (!contender_stands_for_rank(reference, worker) || contender_find_rank(contender, worker->rank))
             continue;
         char *rank = alloc_printf("%" PRId64, worker->rank);
         short_list_add(&missing, rank);
@@ -79,7 +59,7 @@ static bool check_ranks(const struct contender *contender, const struct contende
 static bool check_workers(const struct contender *contender, const struct contender *reference,
                           enum severity severity, finding_list *findings)
 {
-    if (!is_job(reference))
+    if (!contender_is_job(reference))
         return true;
     if (any_has_rank(contender) && !check_ranks(contender, reference, severity, findings))
         return false;
@@ -150,12 +130,12 @@ static void check_unpaired_cycles(const struct contender *contender, const struc
 static void check_cycles(const struct contender *contender, const struct contender *reference,
                          enum severity severity, finding_list *findings)
 {
-    if (!is_job(reference) || !all_have_ranks(reference) || !all_have_ranks(contender)) {
+    if (!contender_is_job(reference) || !all_have_ranks(reference) || !all_have_ranks(contender)) {
         check_unpaired_cycles(contender, reference, severity, findings);
         return;
     }
     ARRAY_EACH (worker, reference->workers) {
-        if (!stands_for_its_rank(reference, worker))
+        if (!contender_stands_for_rank(reference, worker))
             continue;
         if (!check_cycles_of_rank(contender, reference, worker->rank, severity, findings))
             return;
@@ -182,35 +162,6 @@ static void check_device(const struct contender *contender, const struct contend
     findings_advise(findings, "record it again, or choose devices with --device");
 }
 
-static bool lacks_history(const struct contender *contender)
-{
-    ARRAY_EACH (worker, contender->workers)
-        if (worker->lacks_history)
-            return true;
-    return false;
-}
-
-/* One level would pass against any peak, and any peak would fail against it. */
-static void check_history(const struct contender *contender, const struct contender *reference,
-                          enum severity severity, finding_list *findings)
-{
-    bool is_lacking = lacks_history(contender);
-    if (is_lacking == lacks_history(reference))
-        return;
-    findings_add(findings, severity, "%s has no history, and so no peak to set against that of %s",
-                 is_lacking ? contender->label : reference->label,
-                 is_lacking ? reference->label : contender->label);
-    findings_advise(findings, "call torch.cuda.memory._record_memory_history() before the work");
-}
-
-void coverage_require_peak(const struct contender *contender, finding_list *findings)
-{
-    if (!lacks_history(contender))
-        return;
-    findings_add(findings, SEVERITY_ERROR, "%s has no history to find its peak in", contender->label);
-    findings_advise(findings, "call torch.cuda.memory._record_memory_history() before the work");
-}
-
 void coverage_check(const struct contender *contender, const struct contender *reference,
                     enum severity severity, finding_list *findings)
 {
@@ -223,60 +174,69 @@ void coverage_check(const struct contender *contender, const struct contender *r
         if (slot->slot != SLOT_OF_SHARED)
             check_device(contender, reference, slot, has_every_worker, severity, findings);
     }
-    check_history(contender, reference, severity, findings);
 }
 
-/* Warnings */
+/* The job by itself */
 
-static void warn_of_unrecorded_ranks(const struct contender *contender, finding_list *findings)
+/* Workers of one process are stages of its work, each with as many cycles as that takes. */
+static bool are_stages(const struct contender_worker *first, const struct contender_worker *second)
 {
-    int64_t world_size = UNKNOWN;
-    int64_t recorded = 0;
+    if (first->rank != UNKNOWN || second->rank != UNKNOWN)
+        return first->rank == second->rank;
+    return first->run && first->run->process.id &&
+           strcmp(first->run->process.id, second->run->process.id) == 0;
+}
+
+static int64_t count_cycles_of_process(const struct contender *contender,
+                                       const struct contender_worker *worker)
+{
+    int64_t count = 0;
+    ARRAY_EACH (other, contender->workers)
+        if (other == worker || are_stages(worker, other))
+            count += MINIMUM(MAXIMUM(other->cycle_count, 1), INT32_MAX);
+    return count;
+}
+
+struct cycle_range {
+    int64_t fewest;
+    int64_t most;
+};
+
+static struct cycle_range range_of_cycles(const struct contender *contender)
+{
+    struct cycle_range range = {.fewest = INT64_MAX};
     ARRAY_EACH (worker, contender->workers) {
-        world_size = MAXIMUM(world_size, worker->world_size);
-        if (stands_for_its_rank(contender, worker))
-            recorded++;
+        int64_t count = count_cycles_of_process(contender, worker);
+        range.fewest = MINIMUM(range.fewest, count);
+        range.most = MAXIMUM(range.most, count);
     }
-    /* A file that stands by itself is meant to be judged by itself. */
-    if (!is_job(contender) || recorded == 0 || recorded >= world_size)
-        return;
-    findings_add(findings, SEVERITY_WARNING, "%s has %" PRId64 " of its job's %" PRId64 " ranks",
-                 contender->label, recorded, world_size);
-    findings_advise(findings, "the others are not judged, and may peak higher");
+    return range;
 }
 
-static void warn_of_uneven_cycles(const struct contender *contender, finding_list *findings)
+void coverage_check_alone(const struct contender *contender, const struct contender *reference,
+                          enum severity severity, finding_list *findings)
 {
-    int64_t fewest = fewest_cycles(contender);
-    int64_t most = 0;
-    ARRAY_EACH (worker, contender->workers)
-        most = MAXIMUM(most, worker->cycle_count);
-    if (fewest == most)
+    struct cycle_range range = range_of_cycles(contender);
+    if (range.fewest == range.most)
         return;
-    findings_add(findings, SEVERITY_WARNING, "the workers of %s have from %" PRId64 " to %" PRId64 " cycles",
-                 contender->label, fewest, most);
-    findings_advise(findings, "check that no file is missing");
+    /* Workers may follow different schedules, and a reference that is just as uneven vouches for that. */
+    struct cycle_range before = reference ? range_of_cycles(reference) : (struct cycle_range){0};
+    if (before.fewest == range.fewest && before.most == range.most)
+        return;
+    findings_add(findings, severity, "the workers of %s have from %" PRId64 " to %" PRId64 " cycles",
+                 contender->label, range.fewest, range.most);
+    findings_advise(findings, "check that no file is missing, or choose a cycle that all have with --cycle");
 }
 
-static void warn_of_smaller_reference(const struct contender *contender, const struct contender *reference,
-                                      finding_list *findings)
+void coverage_warn_of_smaller_reference(const struct contender *contender, const struct contender *reference,
+                                        finding_list *findings)
 {
     int64_t cycles = count_cycles(contender, UNKNOWN);
     int64_t reference_cycles = count_cycles(reference, UNKNOWN);
-    bool counts_cycles = reference->workers.items[0].cycle_count != UNKNOWN;
     if (contender->workers.count > reference->workers.count)
         findings_add(findings, SEVERITY_WARNING, "%s has %zu workers, and %s has %zu", contender->label,
                      contender->workers.count, reference->label, reference->workers.count);
-    else if (counts_cycles && cycles > reference_cycles)
+    else if (cycles > reference_cycles)
         findings_add(findings, SEVERITY_WARNING, "%s has %" PRId64 " cycles in all, and %s has %" PRId64,
                      contender->label, cycles, reference->label, reference_cycles);
-}
-
-void coverage_warn(const struct contender *contender, const struct contender *reference,
-                   finding_list *findings)
-{
-    warn_of_unrecorded_ranks(contender, findings);
-    warn_of_uneven_cycles(contender, findings);
-    if (reference)
-        warn_of_smaller_reference(contender, reference, findings);
 }

@@ -10,11 +10,13 @@
 void coverage_check(const struct contender *contender, const struct contender *reference,
                     enum severity severity, finding_list *findings);
 
-/* Appends a warning for whatever else may leave a verdict short of the whole job. `reference` may be NULL. */
-void coverage_warn(const struct contender *contender, const struct contender *reference,
-                   finding_list *findings);
+/* Likewise if its workers have unequal numbers of cycles, unless those of the reference, which may be NULL,
+ * have the same. */
+void coverage_check_alone(const struct contender *contender, const struct contender *reference,
+                          enum severity severity, finding_list *findings);
 
-/* Adds an error if the contender has only a level, which no limit on a peak may pass. */
-void coverage_require_peak(const struct contender *contender, finding_list *findings);
+/* Appends a warning if the contender has more workers or cycles, and so more chances of a high peak. */
+void coverage_warn_of_smaller_reference(const struct contender *contender, const struct contender *reference,
+                                        finding_list *findings);
 
 #endif

@@ -8,18 +8,21 @@
 #include "gate/breaches.h"
 #include "gate/coverage.h"
 #include "gate/saved_reference.h"
+#include "gate/unknowns.h"
+#include "runs/file_name.h"
 #include "runs/order.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define UNCHECKED ", so the limit cannot be checked"
 
 /* The judging of one experiment. */
 struct judge {
     const struct gate *gate;
     const struct limits *limits;
+    unsigned needed; /* the figures that they depend on */
     const char *experiment;
+    bool is_reference_known; /* it lacks nothing that they depend on */
     struct comparison *comparison;
     finding_list *findings;
 };
@@ -35,87 +38,98 @@ bool gate_check_operands(const struct gate *gate, const struct experiment *exper
     return false;
 }
 
-/* What keeps the limits from being checked */
-
-static enum severity severity_of_lack(const struct limits *limits)
-{
-    return limits_have_any(limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
-}
-
-/* Tells the user of each, under the experiment's name, and empties the list. Returns whether any is an error,
- * and so an obstacle. */
+/* Tells the user of each, under the experiment's name, and empties the list. Returns whether any is an error.
+ */
 static bool report(const struct judge *judge, finding_list *found)
 {
-    ARRAY_EACH (finding, *found) {
-        bool is_obstacle = finding->severity == SEVERITY_ERROR;
-        findings_add(judge->findings, finding->severity, "%s: %s%s", judge->experiment, finding->cause,
-                     is_obstacle ? UNCHECKED : "");
-        if (finding->remedy)
-            findings_advise(judge->findings, "%s", finding->remedy);
-        if (is_obstacle)
-            findings_add_copy(&judge->comparison->obstacles, NULL, finding);
-    }
-    bool has_obstacles = findings_have(found, SEVERITY_ERROR);
-    findings_free(found);
-    return has_obstacles;
-}
-
-/* The user has been told of it already. */
-static void list_unreadable(const struct judge *judge, const struct run_result *run)
-{
-    finding_list *obstacles = &judge->comparison->obstacles;
-    if (run->state == RUN_FAILED)
-        findings_add_error(obstacles, SEVERITY_ERROR, run_result_source(run), run->failure);
-    ARRAY_EACH (finding, run->findings)
-        if (finding->severity == SEVERITY_ERROR)
-            findings_add_copy(obstacles, NULL, finding);
-}
-
-static void require_every_run(const struct judge *judge, const struct experiment_result *result)
-{
-    finding_list found = {0};
-    ARRAY_EACH (run, result->all) {
-        list_unreadable(judge, run);
-        if (!experiment_result_lacks_job(result, run))
-            continue;
-        findings_add(&found, SEVERITY_ERROR, "the run in %s is missing", run->run->job);
-        findings_advise(&found, "record it, or name the experiments to compare");
-    }
-    report(judge, &found);
+    bool has_errors = unknowns_report(found, judge->experiment, judge->findings);
+    if (has_errors)
+        judge->comparison->is_unchecked = true;
+    return has_errors;
 }
 
 /* The reference */
 
-static void describe_saved_job(const struct gate *gate, const struct contender *saved, finding_list *found)
+static const struct saved_device *find_saved(const struct gate *gate, const struct experiment *experiment)
 {
-    if (!saved->complete) {
-        findings_add(found, SEVERITY_WARNING, "%s was saved from an incomplete trace", gate->saved_path);
-        findings_advise(found, "its true peak may be higher");
-    }
-    if (saved->has_reruns) {
-        findings_add(found, severity_of_lack(&gate->limits), "%s was saved from more than one recording",
-                     gate->saved_path);
-        findings_advise(found, "keep each recording in a folder of its own, and save the reference again");
-    }
+    bool one_run = gate->has_one_experiment && !runs_have_several_operands(experiment);
+    return saved_reference_find(gate->saved, gate->experiments, experiment, one_run);
 }
 
-/* Makes the saved experiment the first contender. Returns false if the file has none that can serve. */
+/* Appends what was measured: "step 2, cycle 3", or "the whole run". */
+static void write_scope(struct buffer *out, const char *window, int64_t cycle)
+{
+    buffer_add(out, window);
+    if (cycle != UNKNOWN)
+        buffer_printf(out, "%scycle %" PRId64, window[0] != '\0' ? ", " : "", cycle);
+    if (out->length == 0)
+        buffer_add(out, "the whole run");
+}
+
+static bool serves_cycle(const struct gate *gate, const struct contender_worker *saved,
+                         const struct contender_worker *now)
+{
+    if (saved->chosen_cycle == now->chosen_cycle)
+        return true;
+    /* Version 1.0 saved the last cycle alone, and no count. */
+    if (saved->cycle_count == UNKNOWN)
+        return gate->cycle.kind == CYCLE_LAST;
+    /* The only cycle of a run is also its first. */
+    const struct contender_worker *whole = saved->chosen_cycle == UNKNOWN ? saved : now;
+    const struct contender_worker *part = whole == saved ? now : saved;
+    return whole->chosen_cycle == UNKNOWN && whole->cycle_count == 1 && part->chosen_cycle == 1;
+}
+
+/* The peak of more than the call looks at would hide a regression, and that of less would fake one. */
+static void check_saved_scope(const struct gate *gate, const struct saved_device *first,
+                              const contender_list *contenders, finding_list *found)
+{
+    const struct contender_worker *saved = contenders->items[0].workers.items;
+    const struct contender_worker *now = contenders->items[1].workers.items;
+    struct buffer window = {0};
+    window_write_request(&window, gate->window);
+    if (strcmp(first->window, buffer_text(&window)) != 0 || !serves_cycle(gate, saved, now)) {
+        struct buffer then = {0};
+        struct buffer asked = {0};
+        write_scope(&then, first->window, saved->chosen_cycle);
+        write_scope(&asked, buffer_text(&window), now->chosen_cycle);
+        findings_add(found, unknowns_severity(&gate->limits), "%s holds %s, and this call looks at %s",
+                     gate->saved_path, buffer_text(&then), buffer_text(&asked));
+        findings_advise(found, "give summary and compare the same window and --cycle");
+        buffer_free(&then);
+        buffer_free(&asked);
+    }
+    buffer_free(&window);
+}
+
+/* Makes the saved experiment the first contender, before the runs. Returns false if the file has none that
+ * can serve. */
 static bool add_saved_reference(const struct judge *judge, const struct experiment_result *result)
 {
     const struct gate *gate = judge->gate;
     finding_list found = {0};
-    const struct saved_device *first =
-        saved_reference_find(gate->saved, gate->experiments, result->experiment);
+    const struct saved_device *first = find_saved(gate, result->experiment);
     if (!first) {
-        findings_add(&found, severity_of_lack(judge->limits), "%s has no experiment %s", gate->saved_path,
+        findings_add(&found, unknowns_severity(judge->limits), "%s has no experiment %s", gate->saved_path,
                      judge->experiment);
-        findings_advise(&found, "save the reference again");
+        findings_advise(&found, "save the reference again, or compare one run at a time");
         report(judge, &found);
         return false;
     }
     contender_list *contenders = &judge->comparison->contenders;
-    saved_reference_add(contenders, gate->saved, first, gate->device_choice, judge->limits);
-    describe_saved_job(gate, &contenders->items[0], &found);
+    saved_reference_add(contenders, gate->saved, gate->saved_path, first, gate->device_choice, judge->limits);
+    contenders_add_runs(contenders, result, judge->limits);
+
+    if (!contenders->items[0].complete) {
+        findings_add(&found, SEVERITY_WARNING, "%s was saved from an incomplete trace", gate->saved_path);
+        findings_advise(&found, "its true peak may be higher");
+    }
+    if (contenders->items[0].has_reruns) {
+        findings_add(&found, unknowns_severity(judge->limits), "%s was saved from more than one recording",
+                     gate->saved_path);
+        findings_advise(&found, "keep each recording in a folder of its own, and save the reference again");
+    }
+    check_saved_scope(gate, first, contenders, &found);
     return !report(judge, &found);
 }
 
@@ -126,7 +140,8 @@ static bool gather_contenders(const struct judge *judge, const struct experiment
     struct comparison *comparison = judge->comparison;
     if (gate->saved_path && !add_saved_reference(judge, result))
         return false;
-    contenders_add_runs(&comparison->contenders, result, judge->limits);
+    if (!gate->saved_path)
+        contenders_add_runs(&comparison->contenders, result, judge->limits);
     bool is_lone_job = !gate->saved_path && !runs_have_several_operands(result->experiment);
     if (is_lone_job)
         return true;
@@ -137,6 +152,35 @@ static bool gather_contenders(const struct judge *judge, const struct experiment
         return false;
     comparison->reference = first;
     return true;
+}
+
+/* As a glob of one job's files gives them: the headers, or else the names, show different ranks. */
+static bool are_ranks_of_one_job(const struct contender *first, const struct contender *second)
+{
+    if (first->workers.items[0].rank == UNKNOWN || second->workers.items[0].rank == UNKNOWN) {
+        const char *name = file_name_in_path(first->label);
+        const char *other = file_name_in_path(second->label);
+        return file_name_has_rank(name) && file_name_has_rank(other) && strcmp(name, other) != 0;
+    }
+    ARRAY_EACH (worker, second->workers)
+        if (contender_find_rank(first, worker->rank))
+            return false;
+    return true;
+}
+
+/* --max-peak spares the first run only as the yardstick of --max-increase, which a change may be meant to get
+ * away from. */
+static bool limits_reference(const struct judge *judge)
+{
+    const struct comparison *comparison = judge->comparison;
+    if (judge->limits->peak == UNKNOWN || judge->gate->saved_path)
+        return false;
+    if (!limits_have_increase(judge->limits))
+        return true;
+    ARRAY_EACH (contender, comparison->contenders)
+        if (contender != comparison->reference && are_ranks_of_one_job(comparison->reference, contender))
+            return true;
+    return false;
 }
 
 /* One contender */
@@ -161,37 +205,52 @@ static void warn_if_unlike(const struct contender *contender, const struct conte
                      reference->label, reference_product);
 }
 
-/* Returns whether the contender has all that the limits are about. */
-static bool check_contender(const struct judge *judge, const struct contender *contender)
+/* Returns whether the contender has every file, rank, cycle and device that the limits are about. */
+static bool check_coverage(const struct judge *judge, const struct contender *contender,
+                           const struct contender *reference)
 {
-    const struct contender *reference = judge->comparison->reference;
-    bool limited = limits_have_any(judge->limits);
-    finding_list found = {0};
-    if (reference) {
-        coverage_check(contender, reference, severity_of_lack(judge->limits), &found);
-        warn_if_unlike(contender, reference, &found);
-    }
-    if (judge->limits->peak != UNKNOWN && !findings_have(&found, SEVERITY_ERROR))
-        coverage_require_peak(contender, &found);
-    if (limited && contender->slots.count == 0 && !findings_have(&found, SEVERITY_ERROR)) {
-        findings_add(&found, SEVERITY_ERROR, "%s has none of the chosen devices", contender->label);
-        findings_advise(&found, "change --device");
-    }
+    enum severity severity = unknowns_severity(judge->limits);
     bool lacks_files = contender->lacks_files || (reference && reference->lacks_files);
-    if (!lacks_files && !findings_have(&found, SEVERITY_ERROR))
-        coverage_warn(contender, reference, &found);
-    bool has_obstacles = report(judge, &found);
-    return !has_obstacles && !lacks_files;
+    finding_list found = {0};
+    if (reference)
+        coverage_check(contender, reference, severity, &found);
+    /* One message is enough for what is missing. */
+    if (judge->needed && found.count == 0)
+        unknowns_check_devices(contender, judge->gate->device_choice, &found);
+    if (!lacks_files && found.count == 0)
+        coverage_check_alone(contender, reference, severity, &found);
+    if (reference && !lacks_files && found.count == 0)
+        coverage_warn_of_smaller_reference(contender, reference, &found);
+    if (reference)
+        warn_if_unlike(contender, reference, &found);
+    if (lacks_files && judge->needed)
+        judge->comparison->is_unchecked = true;
+    return !report(judge, &found) && !lacks_files;
 }
 
-static struct device_comparison pair_with_reference(const struct judge *judge,
-                                                    const struct contender *contender,
+/* Returns whether the contender knows the figures that are `needed`. Where it is over a limit as it stands,
+ * what it does not know could only add to that, and the verdict is certain. */
+static bool check_lacks(const struct judge *judge, const struct contender *contender, unsigned needed,
+                        bool is_over)
+{
+    /* Without a limit, the runs that were read have given their own warnings. */
+    if (!judge->needed && contender->workers.items[0].run)
+        return true;
+    finding_list found = {0};
+    bool hides = unknowns_check_lacks(contender, needed, is_over ? SEVERITY_WARNING : SEVERITY_ERROR, &found);
+    if (unknowns_report(&found, NULL, judge->findings))
+        judge->comparison->is_unchecked = true;
+    return !hides;
+}
+
+static struct device_comparison pair_with_reference(const struct contender *contender,
+                                                    const struct contender *reference,
                                                     const struct contender_slot *slot)
 {
     static const struct device_summary absent_shared = {.key = {.type = DEVICE_TYPE_SHARED}};
-    const struct contender *reference = judge->comparison->reference;
     struct device_comparison row = {
         .contender = contender,
+        .reference = reference,
         .slot = slot,
         .reference_failures = UNKNOWN,
     };
@@ -211,67 +270,108 @@ static struct device_comparison pair_with_reference(const struct judge *judge,
 /* Returns whether the limits can be checked without it. */
 static bool check_counterpart(const struct judge *judge, const struct device_comparison *row)
 {
-    const struct contender *reference = judge->comparison->reference;
-    if (!reference || row->reference_device || row->slot->slot == SLOT_OF_SHARED)
+    if (!row->reference || row->reference_device)
         return true;
     finding_list found = {0};
     enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
-    findings_add(&found, severity, "%s has no device to match %s of %s", reference->label,
+    findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label,
                  row->slot->highest.device->name, row->contender->label);
     findings_advise(&found, "record it again, or choose devices with --device");
     return !report(judge, &found);
 }
 
-/* Its size depends on how far the loader's workers are ahead, so it could fail the same code. */
-static void mention_shared(const struct judge *judge, const finding_list *breaches)
+static enum gate_verdict judge_device(const struct judge *judge, struct device_comparison *row,
+                                      finding_list *breaches)
 {
-    ARRAY_EACH (breach, *breaches) {
-        findings_add(judge->findings, SEVERITY_WARNING, "%s: %s", judge->experiment, breach->cause);
-        findings_advise(judge->findings, "limits apply to shared only if --device names it");
-    }
-}
+    bool has_counterpart = check_counterpart(judge, row);
+    finding_list found = {0};
+    breaches_find(row, judge->limits, &found);
 
-static enum gate_verdict judge_device(const struct judge *judge, const struct device_comparison *row,
-                                      bool is_whole)
-{
-    bool can_be_checked = check_counterpart(judge, row) && is_whole;
-    finding_list breaches = {0};
-    breaches_find(row, judge->comparison->reference, judge->limits, &breaches);
-
-    enum gate_verdict verdict = can_be_checked ? GATE_OK : GATE_UNCHECKED;
+    /* Limits skip shared memory. Its size depends on how far the DataLoader's workers are ahead, so identical
+     * code could pass once and fail the next time. */
     bool is_exempt =
         row->slot->slot == SLOT_OF_SHARED && !device_choice_names_shared(judge->gate->device_choice);
-    if (is_exempt || !limits_have_any(judge->limits)) {
-        mention_shared(judge, &breaches);
-        verdict = GATE_UNJUDGED;
-    } else if (breaches.count > 0) {
-        ARRAY_EACH (breach, breaches)
-            findings_add_copy(&judge->comparison->breaches, judge->experiment, breach);
-        verdict = GATE_FAILED;
+    bool is_over = found.count > 0;
+    ARRAY_EACH (breach, found) {
+        if (is_exempt) {
+            findings_add(judge->findings, SEVERITY_WARNING, "%s: %s", judge->experiment, breach->cause);
+            findings_advise(judge->findings, "limits apply to shared only if --device names it");
+        } else {
+            findings_add_copy(breaches, NULL, breach);
+        }
     }
-    findings_free(&breaches);
-    return verdict;
+    findings_free(&found);
+    if (is_exempt || !judge->needed)
+        return GATE_UNJUDGED;
+    if (is_over)
+        return GATE_FAILED;
+    return has_counterpart ? GATE_OK : GATE_UNCHECKED;
 }
 
-static void judge_contender(const struct judge *judge, const struct contender *contender)
+/* Gives the verdict's scope, which the caller frees; NULL if it is about the whole job. */
+static char *find_scope(const struct judge *judge, const struct contender *contender,
+                        const struct contender *reference)
+{
+    struct buffer covers = {0};
+    unknowns_narrow_verdict(contender, reference, judge->needed, &covers, judge->findings);
+    bool is_first_step = false;
+    ARRAY_EACH (slot, contender->slots)
+        if (slot->next_highest.device->next_step_adds > 0)
+            is_first_step = true;
+    if (is_first_step && judge->gate->saved_path && limits_have_increase(judge->limits)) {
+        buffer_printf(&covers, "%sa first step", covers.length > 0 ? ", " : "");
+        findings_add(judge->findings, SEVERITY_WARNING,
+                     "%s is a first step alone, so --max-increase does not cover the optimizer's state",
+                     contender->label);
+        findings_advise(judge->findings, "record two steps or more, or keep a small export as the reference");
+    }
+    return covers.length > 0 ? buffer_text(&covers) : NULL;
+}
+
+static void judge_contender(const struct judge *judge, const struct contender *contender,
+                            const struct contender *reference)
 {
     struct comparison *comparison = judge->comparison;
-    bool is_whole = check_contender(judge, contender);
+    bool is_whole = check_coverage(judge, contender, reference);
 
-    /* With --reserved the CPU has no row that could fail, so the others do. */
-    finding_list of_cpu = {0};
-    breaches_find_unreserved(contender, comparison->reference, judge->limits, &of_cpu);
+    size_t first_row = comparison->devices.count;
+    finding_list breaches = {0};
+    bool fails_for_failures = false;
     ARRAY_EACH (slot, contender->slots) {
-        struct device_comparison row = pair_with_reference(judge, contender, slot);
-        row.fails_for_failures = breaches_include_failures(&row, judge->limits);
-        row.verdict = judge_device(judge, &row, is_whole);
-        if (of_cpu.count > 0)
-            row.verdict = GATE_FAILED;
+        struct device_comparison row = pair_with_reference(contender, reference, slot);
+        row.verdict = judge_device(judge, &row, &breaches);
+        if (row.fails_for_failures)
+            fails_for_failures = true;
         *ARRAY_PUSH(comparison->devices) = row;
     }
-    ARRAY_EACH (breach, of_cpu)
+    /* A failed request that no row fails for makes them all fail. */
+    const struct contender_worker *failing =
+        breaches_find_other_failures(contender, reference, judge->limits, &breaches);
+    if (!failing && !fails_for_failures)
+        failing = breaches_find_last_failure(contender, judge->limits, &breaches);
+
+    bool is_known = check_lacks(judge, contender, judge->needed, breaches.count > 0);
+    bool is_complete = contender->complete && (!reference || reference->complete);
+    bool can_pass = is_whole && is_known && is_complete && judge->is_reference_known;
+    char *covers = is_whole && is_known ? find_scope(judge, contender, reference) : NULL;
+    for (size_t i = first_row; i < comparison->devices.count; i++) {
+        struct device_comparison *row = &comparison->devices.items[i];
+        if (row->verdict == GATE_UNJUDGED)
+            continue;
+        if (failing && row->verdict != GATE_FAILED) {
+            row->verdict = GATE_FAILED;
+            row->blamed.worker = failing;
+            row->blamed_cycle = UNKNOWN;
+        }
+        if (row->verdict == GATE_OK && !can_pass)
+            row->verdict = GATE_UNCHECKED;
+        if (covers)
+            row->covers = alloc_text(covers);
+    }
+    free(covers);
+    ARRAY_EACH (breach, breaches)
         findings_add_copy(&comparison->breaches, judge->experiment, breach);
-    findings_free(&of_cpu);
+    findings_free(&breaches);
 }
 
 bool gate_judge(const struct gate *gate, const struct experiment_result *result,
@@ -280,18 +380,34 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
     struct judge judge = {
         .gate = gate,
         .limits = &gate->limits,
+        .needed = unknowns_needed(&gate->limits, gate->window),
         .experiment = result->experiment->name,
+        .is_reference_known = true,
         .comparison = comparison,
         .findings = findings,
     };
-    if (limits_have_any(&gate->limits))
-        require_every_run(&judge, result);
+    if (judge.needed) {
+        finding_list found = {0};
+        unknowns_check_runs(result, &found);
+        report(&judge, &found);
+        if (result->failed_count > 0)
+            comparison->is_unchecked = true;
+    }
     if (!gather_contenders(&judge, result))
         return false;
 
+    const struct contender *reference = comparison->reference;
+    if (reference && limits_reference(&judge)) {
+        judge_contender(&judge, reference, NULL);
+    } else if (reference) {
+        struct limits increase = gate->limits;
+        increase.peak = UNKNOWN;
+        judge.is_reference_known =
+            check_lacks(&judge, reference, unknowns_needed(&increase, gate->window), false);
+    }
     ARRAY_EACH (contender, comparison->contenders)
-        if (contender != comparison->reference)
-            judge_contender(&judge, contender);
+        if (contender != reference)
+            judge_contender(&judge, contender, reference);
     ARRAY_EACH (breach, comparison->breaches)
         findings_add_copy(findings, NULL, breach);
     return true;
@@ -299,43 +415,31 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
 
 /* All experiments */
 
-static void report_not_run(const struct gate *gate, const char *experiment, finding_list *findings)
-{
-    if (limits_have_any(&gate->limits)) {
-        findings_add(findings, SEVERITY_ERROR, "the experiment %s of %s has no run" UNCHECKED, experiment,
-                     gate->saved_path);
-        findings_advise(findings, "record it, or save the reference again");
-    } else {
-        findings_add(findings, SEVERITY_WARNING, "the experiment %s of %s has no run", experiment,
-                     gate->saved_path);
-    }
-}
-
 void gate_check_all_were_run(const struct gate *gate, const struct names *traceless, struct names *not_run,
                              finding_list *findings)
 {
     /* A user who names an experiment or its files means only that one. */
     if (!gate->saved_path || !gate->experiments->items[0].found_by_search)
         return;
-    if (saved_reference_has_one_experiment(gate->saved))
-        return;
 
     struct names seen = {0};
     ARRAY_EACH (experiment, *gate->experiments) {
-        const char *name = experiment->name;
-        if (names_find(traceless, slice_of(name)) != NAME_NONE)
+        if (names_find(traceless, slice_of(experiment->name)) != NAME_NONE)
             continue;
-        const struct saved_device *job = NULL;
-        if (experiment->of_workers)
-            job = saved_reference_find(gate->saved, gate->experiments, experiment);
-        names_add(&seen, slice_of(job ? job->experiment : name));
+        const struct saved_device *counterpart = find_saved(gate, experiment);
+        if (counterpart)
+            names_add(&seen, slice_of(counterpart->experiment));
     }
+    finding_list found = {0};
     ARRAY_EACH (row, *gate->saved) {
         if (names_find(&seen, slice_of(row->experiment)) != NAME_NONE)
             continue;
         names_add(&seen, slice_of(row->experiment));
         names_add(not_run, slice_of(row->experiment));
-        report_not_run(gate, row->experiment, findings);
+        findings_add(&found, unknowns_severity(&gate->limits), "the experiment %s of %s has no run",
+                     row->experiment, gate->saved_path);
+        findings_advise(&found, "record it, or save the reference again");
     }
+    unknowns_report(&found, NULL, findings);
     names_free(&seen);
 }

@@ -1,6 +1,5 @@
 /* gate.h - the policy of `compare`: what is set against what, and whether the limits hold.
- * What cannot be checked must not pass: with a limit, a missing experiment, run, rank, cycle or device is an
- * error, where without one it is a warning. */
+ * What cannot be checked must not pass; see unknowns.h. */
 #ifndef TRACEPEAK_GATE_GATE_H
 #define TRACEPEAK_GATE_GATE_H
 
@@ -10,15 +9,19 @@
 #include "gate/comparison.h"
 #include "gate/limits.h"
 #include "read/saved_summary.h"
+#include "runs/runs.h"
 
 /* All is borrowed. */
 struct gate {
     struct limits limits;
     const experiment_list *experiments;
+    const struct window_request *window;
+    struct cycle_choice cycle;
     const char *device_choice;  /* the argument of --device, or NULL */
     const char *phase_pattern;  /* the argument of --span, or NULL */
     const char *saved_path;     /* the argument of --reference; NULL if the first job is the reference */
     const saved_summary *saved; /* what that file holds */
+    bool has_one_experiment;    /* but for those whose files turned out to be no traces */
 };
 
 /* Before anything is read. Returns false and fills `error` if the experiment's runs and the options leave

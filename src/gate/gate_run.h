@@ -7,13 +7,8 @@
 /* The WANT_ flags with which each trace must be read. */
 unsigned gate_run_wants(const struct gate *gate);
 
-/* Returns false and fills `error` if a limit on those devices would be about GPU memory that the trace does
- * not record. Only the CPU's would then be judged, and it would pass whatever the GPU holds. The trace must
- * have been read with WANT_GPU, and `device_choice` may be NULL. */
-bool gate_run_require_gpu_memory(const struct trace *trace, const char *device_choice, struct error *error);
-
-/* Fills the profile of a run that has its summary. Returns false and fills
- * `error` if the trace lacks the memory events that a limit is about. Without a limit that is a warning. */
+/* Fills the profile of a run that has its summary, and under a limit looks for what else it lacks. Returns
+ * false and fills `error` if it has no reserved memory for --reserved, or too many phases. */
 bool gate_run_measure(const struct gate *gate, struct trace *trace, struct window window,
                       struct run_result *run, struct error *error);
 

@@ -4,14 +4,12 @@
 
 #include "analysis/results/experiment_result.h"
 #include "base/finding.h"
+#include "gate/gate.h"
 
-#include <stdint.h>
-
-/* Appends a finding of SEVERITY_EXCEEDED for each device whose net growth a step is above `limit` bytes, an
- * error for each run that is missing, has no chosen device or has too few steps to tell, and a warning for a
- * job that seems to lack files. The runs need their histories. The device `shared` is held to the limit only
- * if `device_choice`, which may be NULL, names it. */
-void growth_gate_judge(const struct experiment_result *result, int64_t limit, const char *device_choice,
+/* Appends a finding of SEVERITY_EXCEEDED for each device that grows by more than the limit in a step, and an
+ * error for whatever keeps that from being known; see unknowns.h. The runs need their histories. The device
+ * `shared` is held to the limit only if the gate's choice of devices names it. */
+void growth_gate_judge(const struct gate *gate, const struct experiment_result *result,
                        finding_list *findings);
 
 #endif

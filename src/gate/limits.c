@@ -11,6 +11,7 @@ struct limits limits_none(void)
     return (struct limits){
         .increase = {.bytes = UNKNOWN, .millionths = UNKNOWN},
         .peak = UNKNOWN,
+        .growth = UNKNOWN,
         .ignore_below = MIB,
     };
 }
@@ -22,7 +23,7 @@ bool limits_have_increase(const struct limits *limits)
 
 bool limits_have_any(const struct limits *limits)
 {
-    return limits_have_increase(limits) || limits->peak != UNKNOWN;
+    return limits_have_increase(limits) || limits->peak != UNKNOWN || limits->growth != UNKNOWN;
 }
 
 int64_t limits_subject(const struct limits *limits, const struct device_summary *device)
@@ -30,6 +31,11 @@ int64_t limits_subject(const struct limits *limits, const struct device_summary 
     if (limits->relative)
         return summary_rise(device);
     return device->peak;
+}
+
+int64_t limits_next_subject(const struct limits *limits, const struct device_summary *device)
+{
+    return limits_subject(limits, device) + device->next_step_adds;
 }
 
 int64_t limits_allowance(const struct limits *limits, int64_t reference)

@@ -1,4 +1,4 @@
-/* limits.h - the limits that `compare` holds a device to, and the arithmetic of going over them.
+/* limits.h - the limits that `compare` and `steps` hold a device to, and the arithmetic of going over them.
  * Sizes are bytes, and all of it is exact. */
 #ifndef TRACEPEAK_GATE_LIMITS_H
 #define TRACEPEAK_GATE_LIMITS_H
@@ -19,6 +19,7 @@ enum { MILLIONTHS_PER_PERCENT = 1000000 };
 struct limits {
     struct increase_limit increase;
     int64_t peak;         /* UNKNOWN if not given */
+    int64_t growth;       /* in a step; likewise */
     int64_t ignore_below; /* a smaller increase never fails */
     bool relative;        /* they apply to the rise above the baseline, not to the peak */
     bool reserved;        /* they apply to reserved memory, as do all figures */
@@ -28,12 +29,15 @@ struct limits {
 /* No limit, and the default for `ignore_below`. */
 struct limits limits_none(void);
 
-/* Whether --max-increase was given, and whether that or --max-peak was. */
+/* Whether --max-increase was given, and whether any limit was. */
 bool limits_have_increase(const struct limits *limits);
 bool limits_have_any(const struct limits *limits);
 
 /* The device's peak or rise, whichever the limits apply to. */
 int64_t limits_subject(const struct limits *limits, const struct device_summary *device);
+
+/* The same for the step after the recorded ones. */
+int64_t limits_next_subject(const struct limits *limits, const struct device_summary *device);
 
 /* The largest increase over `reference` that passes. There must be a limit on the increase. */
 int64_t limits_allowance(const struct limits *limits, int64_t reference);

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool saved_reference_has_one_experiment(const saved_summary *saved)
+static bool has_one_experiment(const saved_summary *saved)
 {
     ARRAY_EACH (row, *saved)
         if (strcmp(row->experiment, saved->items[0].experiment) != 0)
@@ -46,12 +46,12 @@ static const struct saved_device *find_by_name(const saved_summary *saved,
 }
 
 const struct saved_device *saved_reference_find(const saved_summary *saved, const experiment_list *all,
-                                                const struct experiment *experiment)
+                                                const struct experiment *experiment, bool one_run)
 {
     const struct saved_device *found = find_by_name(saved, experiment);
     if (found)
         return found;
-    if (saved_reference_has_one_experiment(saved))
+    if (one_run && has_one_experiment(saved))
         return &saved->items[0];
     if (!experiment->of_workers)
         return NULL;
@@ -93,7 +93,7 @@ static void add_device(struct summary *summary, const struct saved_device *row, 
     };
     if (limits->reserved) {
         if (row->peak_reserved == UNKNOWN || row->first_reserved == UNKNOWN) {
-            summary->unreserved_failures += row->failures;
+            summary->other_failures += row->failures;
             return;
         }
         device.baseline = row->first_reserved;
@@ -104,33 +104,33 @@ static void add_device(struct summary *summary, const struct saved_device *row, 
     *ARRAY_PUSH(summary->devices) = device;
 }
 
-/* The summary of the row's worker, which is added if it is new. Rows may have been put in any order. */
-static struct summary *find_or_add_worker(struct contender *contender, struct names *seen,
-                                          const struct saved_device *row)
+/* The place of the row's worker, which is added if it is new. Rows may have been put in any order. */
+static uint32_t find_or_add_worker(struct contender *contender, struct names *seen,
+                                   const struct saved_device *row, const char *path)
 {
     char *key = alloc_printf("%s\n%s", row->run, row->worker);
     uint32_t place = names_add(seen, slice_of(key));
     free(key);
-    if (place < contender->owned.count) {
-        if (!row->lacks_history)
-            contender->workers.items[place].lacks_history = false;
-        return contender->owned.items[place];
-    }
+    if (place < contender->workers.count)
+        return place;
 
     struct summary *summary = alloc_zeroed(1, sizeof *summary);
+    summary->other_failures = row->other_failures;
     *ARRAY_PUSH(contender->owned) = summary;
     *ARRAY_PUSH(contender->workers) = (struct contender_worker){
         .name = names_worker(row) ? row->worker : NULL,
         .rank = row->rank,
         .world_size = row->world_size,
         .cycle_count = row->cycles,
-        .lacks_history = row->lacks_history,
+        .chosen_cycle = row->cycle,
+        .lacks = row->lacks,
+        .source = path,
         .summary = summary,
     };
-    return summary;
+    return place;
 }
 
-void saved_reference_add(contender_list *contenders, const saved_summary *saved,
+void saved_reference_add(contender_list *contenders, const saved_summary *saved, const char *path,
                          const struct saved_device *first, const char *device_choice,
                          const struct limits *limits)
 {
@@ -143,9 +143,15 @@ void saved_reference_add(contender_list *contenders, const saved_summary *saved,
             contender.complete = false;
         if (row->is_rerun)
             contender.has_reruns = true;
-        struct summary *summary = find_or_add_worker(&contender, &seen, row);
+        uint32_t place = find_or_add_worker(&contender, &seen, row, path);
+        /* One device with a history shows that the run has one. */
+        if (!(row->lacks & LACK_HISTORY))
+            contender.workers.items[place].lacks &= ~(unsigned)LACK_HISTORY;
+        struct summary *summary = contender.owned.items[place];
         if (device_choice_includes(device_choice, row->device))
             add_device(summary, row, limits);
+        else
+            summary->other_failures += row->failures;
     }
     names_free(&seen);
     ARRAY_EACH (summary, contender.owned)

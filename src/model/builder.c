@@ -177,6 +177,7 @@ struct builder *builder_new(struct trace *trace)
     };
     trace->rank = UNKNOWN;
     trace->world_size = UNKNOWN;
+    trace->cut_until = UNKNOWN;
     return builder;
 }
 
@@ -384,6 +385,17 @@ void builder_count_async_spans(struct builder *builder, uint64_t count)
 void builder_set_producer(struct builder *builder, enum producer producer)
 {
     builder->trace->producer = producer;
+}
+
+void builder_add_lacks(struct builder *builder, unsigned lacks)
+{
+    builder->trace->lacks |= lacks;
+}
+
+void builder_cut_until(struct builder *builder, int64_t time)
+{
+    /* UNKNOWN is below every time. */
+    builder->trace->cut_until = MAXIMUM(builder->trace->cut_until, time);
 }
 
 void builder_add_note(struct builder *builder, const char *cause, const char *detail)

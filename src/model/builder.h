@@ -108,6 +108,12 @@ void builder_count_events(struct builder *builder, uint64_t count);
 void builder_count_async_spans(struct builder *builder, uint64_t count);
 void builder_set_producer(struct builder *builder, enum producer producer);
 
+/* Adds to the trace's set of lacks. */
+void builder_add_lacks(struct builder *builder, unsigned lacks);
+
+/* States that spans which start no later than `time` may have started earlier than they seem to. */
+void builder_cut_until(struct builder *builder, int64_t time);
+
 /* Adds the note "CAUSE; DETAIL", and copies both texts. */
 void builder_add_note(struct builder *builder, const char *cause, const char *detail);
 

@@ -128,6 +128,7 @@ bool join_add(struct join *join, struct trace *cycle, int64_t number, const char
     damage_add_all(&join->trace->damage, path, &cycle->damage);
     struct extent core = find_core(cycle);
     if (!core.any) {
+        builder_add_lacks(join->builder, cycle->lacks);
         builder_count_events(join->builder, (uint64_t)cycle->event_count);
         join->last_step = UNKNOWN;
         return true;

@@ -14,8 +14,7 @@ struct older_block {
     int64_t size;
     uint32_t stack; /* that allocated it; NAME_NONE if that is not known */
     uint16_t device;
-    bool was_recorded; /* the file has its stack, whether that was wanted or not */
-    bool is_pending;   /* it is freed, and so no part of the level, but cannot be used again yet */
+    bool is_pending; /* it is freed, and so no part of the level, but cannot be used again yet */
 };
 
 struct older_segment {

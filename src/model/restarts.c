@@ -125,9 +125,17 @@ void restarts_find(struct trace *trace)
         .trace = trace,
         .in_cycle = alloc_zeroed(trace->devices.count, sizeof *search.in_cycle),
     };
-    const struct device *cpu = trace_find_cpu(trace);
-    if (cpu)
+    ARRAY_EACH (cpu, trace->devices) {
+        if (!device_is_cpu(cpu->key))
+            continue;
         search.total = device_baseline(cpu);
+        /* If the first cycle has lost the CPU's events, a later total would bring its drift into the
+         * baseline. All that is known then is that the level was no lower than 0. */
+        if (!trace_is_complete(trace) && cpu->anchor.time >= trace->cycles.items[1].extent.start) {
+            cpu->has_anchor = false;
+            search.drift_is_outdated = true;
+        }
+    }
     struct cursor *cursor = trace_open_memory_events(trace);
     const struct record *event = cursor_next(cursor);
     for (size_t place = 0; place < trace->cycles.count; place++) {

@@ -19,7 +19,7 @@
 
 #include "model/trace.h"
 
-/* Gives the trace the restarts and stale frees of its cycles, in one sweep over the memory events.
+/* Gives a trace of several cycles its restarts and stale frees, in one sweep over the memory events.
  * Memory follows the CPU's live blocks. Without their addresses, no free is known to be stale. */
 void restarts_find(struct trace *trace);
 

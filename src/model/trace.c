@@ -102,22 +102,6 @@ bool trace_has_gpu_memory(const struct trace *trace)
     return false;
 }
 
-bool trace_has_lost_start(const struct trace *trace)
-{
-    ARRAY_EACH (block, trace->older.blocks)
-        if (block->was_recorded)
-            return true;
-    return false;
-}
-
-bool trace_lacks_history(const struct trace *trace)
-{
-    ARRAY_EACH (device, trace->devices)
-        if (device->events > 0)
-            return false;
-    return trace->has.stacks;
-}
-
 int64_t trace_step_number(const struct trace *trace, const struct record *step)
 {
     const char *mark = strrchr(trace_span_name(trace, step), '#');

@@ -15,6 +15,7 @@
 #include "model/damage.h"
 #include "model/device.h"
 #include "model/extent.h"
+#include "model/lacks.h"
 #include "model/older.h"
 #include "model/stacks.h"
 #include "model/thread.h"
@@ -70,6 +71,8 @@ struct trace {
     enum producer producer;
     struct names listed_counters; /* NAME:KEY of some that it has, unless it has PyTorch's memory events */
     finding_list notes;           /* the reader's */
+    unsigned lacks;               /* those that the reader has seen */
+    int64_t cut_until; /* a span that starts no later may have lost its start; UNKNOWN if none has */
 
     /* Records refer to these by number. */
     struct names names;
@@ -127,12 +130,6 @@ const struct device *trace_find_cpu(const struct trace *trace);
 
 /* Whether an accelerator has any memory event. */
 bool trace_has_gpu_memory(const struct trace *trace);
-
-/* Whether it gives levels and blocks, but no allocation or free, as a snapshot of one moment does. */
-bool trace_lacks_history(const struct trace *trace);
-
-/* Whether a block from before the first event was allocated while recording was on. */
-bool trace_has_lost_start(const struct trace *trace);
 
 /* The N of one of its steps, ProfilerStep#N; UNKNOWN if it is too large. */
 int64_t trace_step_number(const struct trace *trace, const struct record *step);

@@ -136,6 +136,9 @@ static void copy_counts(struct builder *builder, const struct trace *from, int64
     builder_count_events(builder, (uint64_t)from->event_count);
     builder_count_async_spans(builder, (uint64_t)from->async_spans);
     builder_set_producer(builder, from->producer);
+    builder_add_lacks(builder, from->lacks);
+    if (from->cut_until != UNKNOWN)
+        builder_cut_until(builder, from->cut_until + shift);
     for (uint32_t i = 0; i < names_count(&from->listed_counters); i++)
         builder_list_counter(builder, names_slice(&from->listed_counters, i));
     builder_add_work(builder, extent_shifted(from->work, shift));

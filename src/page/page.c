@@ -1,10 +1,12 @@
 #include "page/page.h"
 
 #include "analysis/memory/roles/roles.h"
+#include "base/privacy.h"
 #include "base/text.h"
 #include "page/assets.h"
 #include "page/frame.h"
 #include "report/html.h"
+#include "runs/file_name.h"
 #include "runs/operands.h"
 #include "json/writer.h"
 
@@ -30,6 +32,32 @@ static int64_t place_of_run(const struct experiment_result *result, const struct
     return -1;
 }
 
+/* A word for a shell that finds the file, with a tilde for its user's home and a star for its machine. */
+static void write_path(struct buffer *words, const char *path, const char *process)
+{
+    const char *name = file_name_in_path(path);
+    struct buffer folder = {0};
+    buffer_add_slice(&folder, slice_between(path, name));
+    privacy_hide_homes(&folder);
+    const char *rest = buffer_text(&folder);
+    if (path[0] != '~' && slice_starts(slice_of(rest), "~/")) {
+        buffer_add(words, "~/");
+        rest += strlen("~/");
+    }
+    struct slice host = file_name_host(name, process);
+    if (host.length == 0) {
+        char *whole = alloc_printf("%s%s", rest, name);
+        text_shell_word(words, whole);
+        free(whole);
+    } else {
+        if (rest[0] != '\0')
+            text_shell_word(words, rest);
+        buffer_add(words, "*");
+        text_shell_word(words, name + host.length);
+    }
+    buffer_free(&folder);
+}
+
 /* The words that make a command read this run again. */
 static void write_operands(struct json_writer *json, const struct page *page, const struct run_result *run)
 {
@@ -40,7 +68,7 @@ static void write_operands(struct json_writer *json, const struct page *page, co
     for (size_t i = 0; i < origin->file_count; i++) {
         const char *path = run->run->files.items[origin->first_file + i].path;
         buffer_add(&words, " ");
-        text_shell_word(&words, operands_is_standard_input(path) ? "TRACE" : path);
+        write_path(&words, operands_is_standard_input(path) ? "TRACE" : path, run->process.id);
     }
     for (size_t i = 0; i < page->counters.count; i++) {
         buffer_add(&words, " --counter ");
@@ -164,4 +192,10 @@ void page_write(const struct page *page, struct buffer *out)
     write_data(page, out);
     buffer_printf(out, "</script>\n<script type=\"module\">\n%s</script>\n", (const char *)assets_script);
     frame_close(out);
+
+    struct names hosts = {0};
+    experiment_result_list_hosts(page->result, &hosts);
+    privacy_hide_workers(out, &hosts);
+    privacy_hide_homes(out);
+    names_free(&hosts);
 }

@@ -108,6 +108,45 @@ static bool is_vulkan_log(struct slice head)
     return slice_holds(head, "Vulkan Timings:");
 }
 
+/* The forms of a snapshot that are not read */
+
+/* A head may hold only segments, or if the keys were sorted only entries. */
+static bool has_keys_of_snapshot(struct slice head)
+{
+    if (slice_holds(head, "total_size") && slice_holds(head, "allocated_size") && slice_holds(head, "blocks"))
+        return true;
+    return slice_holds(head, "device_traces");
+}
+
+/* {"segments": [{"device": 0, "address": 1024, "total_size": 512, "allocated_size": 512, ... */
+static bool is_snapshot_as_json(struct slice head)
+{
+    enum opening_kind kind = opening_of(head).kind;
+    bool is_json = kind == OPENING_OBJECT || kind == OPENING_ARRAY_OF_OBJECTS;
+    return is_json && has_keys_of_snapshot(head) && !slice_holds(head, "\"traceEvents\"") &&
+           !slice_holds(head, "\"ph\"");
+}
+
+/* Protocols 0 and 1 have no mark of their own, and start with the opcodes of a dict or a list. */
+static bool is_old_pickle_of_snapshot(struct slice head)
+{
+    bool is_pickle = slice_starts(head, "(dp") || slice_starts(head, "(lp") || slice_starts(head, "}q") ||
+                     slice_starts(head, "]q");
+    return is_pickle && has_keys_of_snapshot(head);
+}
+
+/* What torch.cuda._memory_viz writes: a script that hands the pickle, in base64, to add_local_files. */
+static bool is_viewer_page(struct slice head)
+{
+    return slice_starts(text_trim(head), "<") && slice_holds(head, "local_files") &&
+           slice_holds(head, "base64");
+}
+
+bool foreign_is_snapshot(struct slice head)
+{
+    return is_snapshot_as_json(head) || is_old_pickle_of_snapshot(head) || is_viewer_page(head);
+}
+
 struct guess {
     bool (*fits)(struct slice head);
     struct refusal refusal;
@@ -115,6 +154,22 @@ struct guess {
 
 /* The first that fits is taken, so each comes before the looser ones that would fit too. */
 static const struct guess guesses[] = {
+    {.fits = is_snapshot_as_json,
+     .refusal = {.cause = "it is a memory snapshot as JSON, and only its pickle is read",
+                 .remedy = "convert it in Python, with pickle.dump(json.load(source), target)",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.fits = is_old_pickle_of_snapshot,
+     .refusal = {.cause = "it is a memory snapshot in pickle protocol 0 or 1, and only 2 to 5 are read",
+                 .remedy =
+                     "dump it with a newer one; if you trust the file, pickle.dump(pickle.load(source), "
+                     "target) converts it",
+                 .nature = NATURE_HIDDEN_TRACE}},
+    {.fits = is_viewer_page,
+     .refusal = {.cause = "it is a page of PyTorch's viewer with a memory snapshot inside",
+                 .remedy =
+                     "name the pickle that it was made from, or take that out with "
+                     "`grep -o '\"base64\": \"[^\"]*' FILE | cut -d'\"' -f4 | base64 -d > snapshot.pickle`",
+                 .nature = NATURE_HIDDEN_TRACE}},
     {.fits = is_timing_log,
      .refusal = {.cause = "it is a log of timings, which has no traceEvents",
                  .remedy = TIME_ADVICE,

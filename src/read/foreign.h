@@ -11,6 +11,9 @@
 /* Whether fixed bytes show it to be an archive, a picture or the like. */
 bool foreign_has_signature(struct slice head);
 
+/* Whether it is a memory snapshot in a form that is not read: JSON, an old pickle, or the viewer's page. */
+bool foreign_is_snapshot(struct slice head);
+
 /* For a file that no format has accepted: whether it is text that may be a log. */
 bool foreign_may_be_log(struct slice head);
 

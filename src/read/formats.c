@@ -14,7 +14,7 @@ static const struct trace_format formats[] = {
 const struct trace_format *formats_find(struct slice head)
 {
     /* A tar archive starts with the name of its first member, which can look like anything. */
-    if (foreign_has_signature(head))
+    if (foreign_has_signature(head) || foreign_is_snapshot(head))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i].probe(head))

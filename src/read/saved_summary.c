@@ -3,6 +3,8 @@
 #include "base/decimal.h"
 #include "base/text_match.h"
 #include "base/unknown.h"
+#include "model/device.h"
+#include "model/lacks.h"
 #include "json/tree.h"
 
 #include <inttypes.h>
@@ -32,6 +34,29 @@ static int64_t optional_number(yajl_val row, const char *key)
     return take_size(row, key, &number) ? number : UNKNOWN;
 }
 
+/* Likewise 0, and no more than a sum of them can bear. */
+static int64_t optional_count(yajl_val row, const char *key)
+{
+    int64_t count = optional_number(row, key);
+    return MINIMUM(MAXIMUM(count, 0), INT32_MAX);
+}
+
+/* Before there was a column for them, two showed in the others. */
+static unsigned find_lacks(yajl_val row)
+{
+    yajl_val lacks = json_tree_member(row, "lacks");
+    if (lacks)
+        return lacks_parse(json_tree_text(lacks));
+    yajl_val duration = json_tree_member(row, "duration_ns");
+    if (optional_number(row, "events") == 0 && YAJL_IS_NULL(duration))
+        return LACK_HISTORY;
+    yajl_val absolute = json_tree_member(row, "absolute");
+    struct device_key key;
+    bool is_gpu =
+        device_parse_name(json_tree_member_text(row, "device").data, &key) && device_is_accelerator(key);
+    return is_gpu && YAJL_IS_FALSE(absolute) ? LACK_GPU_TOTALS : 0;
+}
+
 static char *copy_text(yajl_val row, const char *key)
 {
     return alloc_text(json_tree_member_text(row, key).data);
@@ -39,8 +64,7 @@ static char *copy_text(yajl_val row, const char *key)
 
 static void take_optional_columns(yajl_val row, struct saved_device *device)
 {
-    int64_t failures = optional_number(row, "oom_events");
-    device->failures = MINIMUM(MAXIMUM(failures, 0), INT32_MAX);
+    device->failures = optional_count(row, "oom_events");
     device->peak_reserved = optional_number(row, "peak_reserved_bytes");
     device->first_reserved =
         unknown_difference(device->peak_reserved, optional_number(row, "reserved_rise_bytes"));
@@ -52,8 +76,10 @@ static void take_optional_columns(yajl_val row, struct saved_device *device)
     device->product = copy_text(row, "device_name");
     yajl_val rerun = json_tree_member(row, "rerun");
     device->is_rerun = YAJL_IS_TRUE(rerun);
-    yajl_val duration = json_tree_member(row, "duration_ns");
-    device->lacks_history = optional_number(row, "events") == 0 && YAJL_IS_NULL(duration);
+    device->window = copy_text(row, "window");
+    device->cycle = optional_number(row, "cycle");
+    device->other_failures = optional_count(row, "other_oom_events");
+    device->lacks = find_lacks(row);
 }
 
 static bool take_row(yajl_val row, saved_summary *saved)
@@ -162,6 +188,7 @@ void saved_free(saved_summary *saved)
         free(device->job);
         free(device->worker);
         free(device->product);
+        free(device->window);
     }
     free(saved->items);
 }

@@ -35,7 +35,12 @@ struct saved_device {
     char *worker;       /* likewise, as for a file that stands by itself */
     char *product;      /* likewise */
     bool is_rerun;
-    bool lacks_history; /* it has no events and no times, as a snapshot of one moment does */
+
+    /* Version 1.1 wrote none of these. */
+    char *window;           /* as window_write_request gives it; empty for the whole run */
+    int64_t cycle;          /* the one that --cycle took from several; else UNKNOWN */
+    int64_t other_failures; /* of the run, beside those of its rows */
+    unsigned lacks;         /* of the run; see model/lacks.h */
 };
 
 /* In the order of the file. Owns its texts. Empty when zeroed. */

@@ -1,5 +1,7 @@
 #include "runs/experiment.h"
 
+#include "base/unknown.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +56,11 @@ void experiment_keep_file(struct run *run, size_t place)
     run->files.items[0] = run->files.items[place];
     run->files.count = 1;
     set_path(run);
+}
+
+int64_t experiment_chosen_cycle(const struct run *run)
+{
+    return run->unread.count > 0 ? run->files.items[0].number : UNKNOWN;
 }
 
 static void free_files(cycle_file_list *files)

@@ -25,6 +25,7 @@ struct run {
     char *job;              /* the label of its job */
     char *worker;           /* its name in the job; NULL for a file that stands by itself */
     size_t folder;          /* which of the user's operands it comes from, counted from 0 */
+    int64_t missing_cycle;  /* what --cycle asks for and it has not, which only an idle worker may; else 0 */
     bool shares_label;      /* so its rank or its name must tell it from the job's other workers */
     bool found_by_search;   /* the user did not name it, so it may turn out not to be a trace */
     bool in_subfolders;     /* only their names make its files cycles, which their processes must bear out */
@@ -53,6 +54,9 @@ void experiment_add_file(struct run *run, const char *path, int64_t number);
 
 /* Leaves the run only the file at that place among its `files`. */
 void experiment_keep_file(struct run *run, size_t place);
+
+/* The number of the cycle that --cycle has left the run; UNKNOWN if that has left out no other. */
+int64_t experiment_chosen_cycle(const struct run *run);
 
 /* Frees what the experiment owns, but not the struct itself. */
 void experiment_free(struct experiment *experiment);

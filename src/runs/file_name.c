@@ -85,10 +85,28 @@ bool file_name_has_rank(const char *stem)
     return false;
 }
 
+bool file_name_is_minute(const char *worker)
+{
+    return fnmatch("r[0-9]*-2[0-9][0-9][0-9]-[0-9]*-[0-9]*-[0-9]*-[0-9]*", worker, 0) == 0;
+}
+
 bool file_name_ends_in_process(const char *worker, const char *process)
 {
     const char *underscore = strrchr(worker, '_');
     return underscore && strcmp(underscore + 1, process) == 0;
+}
+
+struct slice file_name_host(const char *name, const char *process)
+{
+    struct slice worker = file_name_parse(name).worker;
+    for (size_t i = worker.length; i-- > 1;) {
+        if (name[i] != '_')
+            continue;
+        struct slice number = {.data = name + i + 1, .length = strspn(name + i + 1, "0123456789")};
+        if (number.length > 0 && number.data[number.length] == '.' && (!process || slice_is(number, process)))
+            return (struct slice){.data = name, .length = i};
+    }
+    return (struct slice){.data = name};
 }
 
 const char *file_name_in_path(const char *path)

@@ -2,10 +2,10 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/unknown.h"
 #include "runs/file_name.h"
 #include "runs/folder.h"
 #include "runs/labels.h"
+#include "runs/left_out.h"
 #include "runs/operands.h"
 #include "runs/search.h"
 #include "runs/workers.h"
@@ -97,11 +97,17 @@ static bool add_experiments(const struct run_query *query, const struct operands
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error)
 {
+    /* A search tells of what it passes over, which is then not passed over after all. */
+    finding_list void_findings = {0};
+    bool takes_all = query->left_out != LEFT_OUT_PASSED_OVER;
     struct operands operands = {0};
     bool found = false;
     if (operands_resolve(query->operands, query->count, query->traces_folder, filter_of(query), &operands,
                          error))
-        found = add_experiments(query, &operands, experiments, findings, error);
+        found = add_experiments(query, &operands, experiments, takes_all ? &void_findings : findings, error);
+    if (found && takes_all)
+        found = left_out_add(&operands, query->left_out == LEFT_OUT_ADDED, experiments, error);
+    findings_free(&void_findings);
     operands_free(&operands);
     return found;
 }
@@ -119,6 +125,21 @@ static size_t find_cycle(const struct run *run, struct cycle_choice choice)
     return place;
 }
 
+void runs_refuse_cycle(const struct run *run, struct error *error)
+{
+    error_set(error, "it has no cycle %" PRId64, run->missing_cycle);
+    error_advise(error, "cycles count from 1, and its last file is cycle %" PRId64,
+                 ARRAY_LAST(run->files).number);
+}
+
+static bool job_has_cycle(const struct experiment *experiment, size_t folder)
+{
+    ARRAY_EACH (run, experiment->runs)
+        if (run->folder == folder && run->missing_cycle == 0)
+            return true;
+    return false;
+}
+
 bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice, struct error *error)
 {
     if (choice.kind == CYCLE_ALL)
@@ -128,40 +149,20 @@ bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice,
             if (run->files.count == 0)
                 continue;
             size_t place = find_cycle(run, choice);
-            if (place == run->files.count) {
-                error_set(error, "%s: it has no cycle %" PRId64, run->path, choice.number);
-                error_advise(error, "cycles count from 1, and its last file is cycle %" PRId64,
-                             ARRAY_LAST(run->files).number);
-                return false;
-            }
-            experiment_keep_file(run, place);
+            if (place < run->files.count)
+                experiment_keep_file(run, place);
+            else
+                run->missing_cycle = choice.number;
+        }
+        ARRAY_EACH (run, experiment->runs) {
+            if (run->missing_cycle == 0 || job_has_cycle(experiment, run->folder))
+                continue;
+            runs_refuse_cycle(run, error);
+            error_prefix(error, "%s", run->path);
+            return false;
         }
     }
     return true;
-}
-
-/* The number of the one cycle that --cycle has left the run; UNKNOWN if it had only that, and no job. */
-static int64_t kept_cycle(const struct run *run)
-{
-    return run->worker && run->files.count == 1 ? run->files.items[0].number : UNKNOWN;
-}
-
-void runs_warn_of_unlike_cycles(const experiment_list *experiments, finding_list *findings)
-{
-    ARRAY_EACH (experiment, *experiments) {
-        const struct run *first = &experiment->runs.items[0];
-        ARRAY_EACH (run, experiment->runs) {
-            if (kept_cycle(first) == UNKNOWN || kept_cycle(run) == UNKNOWN ||
-                kept_cycle(run) == kept_cycle(first))
-                continue;
-            findings_add(findings, SEVERITY_WARNING,
-                         "--cycle takes cycle %" PRId64 " of %s in %s, but cycle %" PRId64 " of %s in %s",
-                         kept_cycle(first), first->worker, first->job, kept_cycle(run), run->worker,
-                         run->job);
-            findings_advise(findings, "check that no file is missing, or give a cycle's number");
-            break;
-        }
-    }
 }
 
 static void replace_text(char **text, const char *replacement)

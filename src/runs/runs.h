@@ -11,12 +11,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* What becomes of the recordings that the operands hold and that no run would read; see left_out.h. */
+enum left_out {
+    LEFT_OUT_PASSED_OVER,
+    LEFT_OUT_ADDED,   /* where they can be paired, and else refused */
+    LEFT_OUT_REFUSED, /* since a saved summary has none of them */
+};
+
 struct run_query {
     char *const *operands;     /* in one of the forms of operands.h */
     size_t count;              /* at least 1 */
     const char *traces_folder; /* where an operand is looked for if it is not a path as it stands */
     bool logs;                 /* a search also takes .log and .txt files */
     enum search_ranks ranks;   /* with RANKS_ALWAYS, files that the user gives are one job too */
+    enum left_out left_out;
 };
 
 enum cycle_choice_kind { CYCLE_ALL, CYCLE_FIRST, CYCLE_LAST, CYCLE_NUMBERED };
@@ -32,11 +40,12 @@ struct cycle_choice {
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error);
 
-/* Leaves each run only the chosen cycle. Returns false and fills `error` if one has no such cycle. */
+/* Leaves each run only the chosen cycle. A worker without it gets its `missing_cycle`, since only reading it
+ * shows whether it is idle. Returns false and fills `error` if a whole job or a file has no such cycle. */
 bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice, struct error *error);
 
-/* After that: warns of each experiment whose workers are left with cycles of different numbers. */
-void runs_warn_of_unlike_cycles(const experiment_list *experiments, finding_list *findings);
+/* Fills `error` for a run with a `missing_cycle`, and does not name the run. */
+void runs_refuse_cycle(const struct run *run, struct error *error);
 
 /* Gives the runs the user's labels, which are copied. An experiment takes one label for each of its runs, or
  * else one for each folder. With no labels, nothing changes.

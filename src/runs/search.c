@@ -114,7 +114,7 @@ static bool refuse_name(const struct searched_folder *folder, const char *name, 
     }
     struct short_list stems = {.most = 20};
     ARRAY_EACH (entry, *entries)
-        short_list_add(&stems, entry->stem);
+        short_list_add_word(&stems, entry->stem);
     error_advise(error, "its experiments are: %s", short_list_finish(&stems));
     short_list_free(&stems);
     return false;

@@ -8,7 +8,9 @@
 #include "base/text_match.h"
 #include "runs/file_name.h"
 #include "runs/foreign.h"
+#include "runs/recording_file.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +26,13 @@ void workers_add_file(worker_file_list *files, const char *path)
         .worker = alloc_printf("%.*s", (int)worker.length, worker.data),
         .by_handler = name.worker.data != NULL,
     };
+    /* Such a name tells neither one rank from another, nor that two cycles are of one. */
+    struct worker_file *file = &ARRAY_LAST(*files);
+    if (file->by_handler && file_name_is_minute(file->worker)) {
+        int64_t rank = recording_file_rank(path);
+        free(file->worker);
+        file->worker = alloc_printf("r%" PRId64, MAXIMUM(rank, 0));
+    }
 }
 
 /* Subfolders */
@@ -83,7 +92,7 @@ static void refuse_folder(const char *folder, const name_list *with_traces, stru
     }
     struct short_list names = {.most = 10};
     ARRAY_EACH (name, *with_traces)
-        short_list_add(&names, *name);
+        short_list_add_word(&names, *name);
     error_advise(error, "name its subfolders that do: %s", short_list_finish(&names));
     short_list_free(&names);
 }

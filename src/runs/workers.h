@@ -1,8 +1,9 @@
-/* workers.h - sorts the files of one job into workers and their cycles, by name alone.
+/* workers.h - sorts the files of one job into workers and their cycles, by name.
  *
  *     node_7.1700000000.pt.trace.json     the worker node_7, in the order of the time
  *     iteration_20/rank3_trace.json       the worker rank3_trace, in the order of the subfolders
  *     profile_3.json                      the worker profile_3, which has one cycle
+ *     r0-2026-1-5-9-41.1700000000.pt.trace.json   the worker r3, if the file says that it is of rank 3
  */
 #ifndef TRACEPEAK_RUNS_WORKERS_H
 #define TRACEPEAK_RUNS_WORKERS_H

@@ -32,6 +32,7 @@ enum {
     COMPARE_WORKER,
     COMPARE_RANK,
     COMPARE_CYCLE,
+    COMPARE_COVERS,
     COMPARE_WHO,
     COMPARE_VERDICT_IN_WORDS,
     COMPARE_SPEEDUP_REMARK,
@@ -63,7 +64,8 @@ static const struct table_column columns[] = {
     [COMPARE_WORKER] = {.key = "worker", .heading = "worker", .type = COLUMN_TEXT},
     [COMPARE_RANK] = {.key = "rank", .heading = "rank", .type = COLUMN_PLAIN},
     [COMPARE_CYCLE] = {.key = "peak_cycle", .heading = "cycle", .type = COLUMN_PLAIN},
-    [COMPARE_WHO] = {.heading = "highest", .type = COLUMN_TEXT},
+    [COMPARE_COVERS] = {.key = "covers", .heading = "covers", .type = COLUMN_TEXT},
+    [COMPARE_WHO] = {.heading = "worker", .type = COLUMN_TEXT},
     [COMPARE_VERDICT_IN_WORDS] = {.heading = "verdict", .type = COLUMN_TEXT},
     [COMPARE_SPEEDUP_REMARK] = {.heading = "", .type = COLUMN_TEXT},
 };
@@ -93,15 +95,16 @@ struct compare_view compare_view_open(const struct view *view, struct compare_vi
     /* Nor does a phase get those that are only known of a whole run. */
     static const size_t of_whole_runs[] = {
         COMPARE_FAILURES, COMPARE_REFERENCE_FAILURES, COMPARE_WORKER, COMPARE_RANK, COMPARE_CYCLE,
+        COMPARE_COVERS,
     };
     for (size_t i = 0; i < COUNT_OF(of_whole_runs); i++)
         compare.phases->columns.items[of_whole_runs[i]].key = NULL;
     return compare;
 }
 
-static void start_row(struct table *table, const char *experiment, const struct contender *reference,
-                      const struct device_comparison *row)
+static void start_row(struct table *table, const char *experiment, const struct device_comparison *row)
 {
+    const struct contender *reference = row->reference;
     table_add_row(table);
     table_set_text(table, RUN_COLUMN_EXPERIMENT, experiment);
     table_set_text(table, RUN_COLUMN_RUN, row->contender->label);
@@ -141,13 +144,13 @@ static void set_measures(struct table *table, struct contender_measures now, str
     table_set_real(table, COMPARE_RATE_RATIO, rate / reference_rate);
 }
 
-/* Which worker and cycle have the peak. */
+/* Which worker and cycle failed, or else have the peak. */
 static void set_place(struct table *table, const struct device_comparison *row)
 {
-    const struct contender_worker *worker = row->slot->highest.worker;
+    const struct contender_worker *worker = row->blamed.worker;
     table_set_text(table, COMPARE_WORKER, worker->name);
     table_set_integer(table, COMPARE_RANK, worker->rank);
-    table_set_integer(table, COMPARE_CYCLE, row->slot->highest.device->peak_cycle);
+    table_set_integer(table, COMPARE_CYCLE, row->blamed_cycle);
     if (row->contender->workers.count == 1)
         return;
     if (worker->rank == UNKNOWN) {
@@ -160,13 +163,14 @@ static void set_place(struct table *table, const struct device_comparison *row)
 }
 
 static void add_phases(const struct compare_view *compare, const char *experiment,
-                       const struct contender *reference, const struct device_comparison *row)
+                       const struct device_comparison *row)
 {
+    const struct contender *reference = row->reference;
     struct names phases = {0};
     contender_list_phases(row->contender, &phases);
     for (uint32_t i = 0; i < names_count(&phases); i++) {
         const char *phase = names_text(&phases, i);
-        start_row(compare->phases, experiment, reference, row);
+        start_row(compare->phases, experiment, row);
         table_set_text(compare->phases, COMPARE_PHASE, phase);
         set_measures(compare->phases, contender_phase(row->contender, row->slot->slot, phase),
                      contender_phase(reference, row->slot->slot, phase), compare->options.samples);
@@ -175,20 +179,22 @@ static void add_phases(const struct compare_view *compare, const char *experimen
 }
 
 static void add_device(const struct compare_view *compare, const char *experiment,
-                       const struct contender *reference, const struct device_comparison *row)
+                       const struct device_comparison *row)
 {
+    const struct contender *reference = row->reference;
     struct table *changes = compare->changes;
-    start_row(changes, experiment, reference, row);
+    start_row(changes, experiment, row);
     set_measures(changes, contender_whole(row->contender, row->slot->highest.device),
                  contender_whole(reference, row->reference_device), compare->options.samples);
     set_place(changes, row);
     table_set_integer(changes, COMPARE_FAILURES, row->slot->failures);
     table_set_integer(changes, COMPARE_REFERENCE_FAILURES, row->reference_failures);
     table_set_text(changes, COMPARE_VERDICT, verdicts_for_scripts[row->verdict]);
+    table_set_text(changes, COMPARE_COVERS, row->covers);
     table_set_text(changes, COMPARE_VERDICT_IN_WORDS, verdicts_in_words[row->verdict]);
     if (reference && comparison_speedup_is_unclear(row->contender, reference))
         table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
-    add_phases(compare, experiment, reference, row);
+    add_phases(compare, experiment, row);
 }
 
 static void add_heading(const struct compare_view *compare, const char *experiment,
@@ -318,7 +324,7 @@ void compare_view_add(const struct compare_view *compare, const struct experimen
     size_t first_phase = compare->phases->row_count;
     ARRAY_EACH (row, comparison->devices)
         if (!view_hides(compare->view, result, row->slot->highest.device) || row->verdict == GATE_FAILED)
-            add_device(compare, result->experiment->name, comparison->reference, row);
+            add_device(compare, result->experiment->name, row);
 
     add_heading(compare, result->experiment->name, comparison);
     display_memory(compare, compare->changes, first_change, comparison);
@@ -332,8 +338,6 @@ void compare_view_add(const struct compare_view *compare, const struct experimen
     if (has_times)
         describe_times(document, comparison);
     describe_failures(document, comparison);
-    ARRAY_EACH (obstacle, comparison->obstacles)
-        document_sentence(document, "Not checked: %s.", obstacle->cause);
     ARRAY_EACH (breach, comparison->breaches)
         document_sentence(document, "Failed: %s.", breach->cause);
 }

@@ -62,7 +62,7 @@ static enum outcome outcome_of(const struct comparison *comparison, const struct
 {
     if (row->verdict == GATE_FAILED)
         return OUTCOME_FAILED;
-    if (comparison->obstacles.count > 0)
+    if (comparison->is_unchecked)
         return OUTCOME_UNCHECKED;
     return comparison_is_complete(comparison) ? OUTCOME_PASSED : OUTCOME_INCOMPLETE;
 }

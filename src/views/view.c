@@ -104,6 +104,36 @@ void view_mention_minor_devices(const struct view *view, const struct experiment
                           units_bytes(result->shared_peak).text);
 }
 
+static void add_findings(struct document *document, enum severity severity, const char *lead)
+{
+    enum { MOST_LISTED = 20 };
+    struct buffer text = {0};
+    size_t count = 0;
+    ARRAY_EACH (finding, document->findings) {
+        if (finding->severity != severity)
+            continue;
+        count++;
+        if (count > MOST_LISTED)
+            continue;
+        text.length = 0;
+        finding_write(finding, &text);
+        document_sentence(document, "%s: %s.", lead, buffer_text(&text));
+    }
+    if (count > MOST_LISTED)
+        document_sentence(document, "%s: %zu more, which --format json lists.", lead, count - MOST_LISTED);
+    buffer_free(&text);
+}
+
+void view_add_reservations(const struct view *view)
+{
+    struct document *document = view->document;
+    if (document->parts.count == 0)
+        document_heading(document, "Not passed");
+    document_break(document);
+    add_findings(document, SEVERITY_WARNING, "Warning");
+    add_findings(document, SEVERITY_ERROR, "Not checked");
+}
+
 char *view_caveat(const struct experiment_result *result)
 {
     struct buffer text = {0};

@@ -62,6 +62,10 @@ bool view_hides(const struct view *view, const struct experiment_result *result,
 /* Ends the paragraph, and says how small each hidden device was. */
 void view_mention_minor_devices(const struct view *view, const struct experiment_result *result);
 
+/* Ends the document of a gate with a sentence for each error and each warning among its findings, since those
+ * bear on the verdict. */
+void view_add_reservations(const struct view *view);
+
 /* What must be said beside figures of runs that are incomplete or could not be read; NULL if nothing. The
  * caller frees it. */
 char *view_caveat(const struct experiment_result *result);

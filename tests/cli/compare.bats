@@ -34,7 +34,7 @@ timed() {
     for limit in --max-increase=5% --max-increase=5MiB --max-peak=105MiB; do
         tp 0 compare old.json at.json $limit
         tp 1 compare old.json over.json $limit --format json
-        gives '.changes[0].verdict' '"failed"'
+        gives '.changes[-1].verdict' '"failed"'
         says "over, cuda:0"
         says "1 B over ${limit%=*}"
     done
@@ -65,7 +65,8 @@ timed() {
         TYPE=0 memory 1 5 5
         span kernel k 1 1
     } | trace blind.json
-    refuses "GPU work but no GPU memory events" compare cpu.json blind.json --max-peak 1GiB
+    tp 2 compare cpu.json blind.json --max-peak 1GiB
+    says "GPU work but no GPU memory events"
     tp 0 compare cpu.json blind.json --max-peak 1GiB --device cpu
     head -c -9 old/a.json >cut.json
     tp 3 compare old/a.json cut.json --max-increase 5%

@@ -179,7 +179,7 @@ levels() {
     gives "$PEAKS" "$expected"
 }
 
-@test "spans that overlap count growth once, and growth between spans gets a warning" {
+@test "spans that overlap count growth once, and growth between spans counts" {
     for step in 1 2 3 4; do
         TID=$step span app both $((step * 100)) 150
         span app short $((step * 100)) 5
@@ -187,8 +187,8 @@ levels() {
     done | trace t.json
     tp 0 steps t.json --span both --format json
     gives '[.steps[].growth_bytes] | add' $((3 * MIB))
-    tp 0 steps t.json --span short
-    says "between the spans, which is not judged"
+    tp 1 steps t.json --span short --max-growth 1KiB
+    says "it grew by 1.00 MiB a step"
 }
 
 @test "a counter's name stays text" {

@@ -20,6 +20,7 @@ growing() {
     {
         memory 1 5 5
         EVENT='[OutOfMemory]' memory 2 999 5
+        memory 3 1 6 2
     } | trace oom.json
     tp 1 compare old.json oom.json --max-increase 5% --format json
     gives '.changes[] | [.oom_events, .verdict]' '[1,"failed"]'
@@ -113,10 +114,17 @@ growing() {
     [ "$(printf '%.4s' "${lines[@]:3:3}")" = "| b | c | a " ]
 }
 
-@test "events after the document's end make it incomplete, and never pass" {
+@test "a second trace after the first is refused, in whatever form either is" {
     peak old.json 5
-    peak high.json $((9 * MIB))
-    cat old.json high.json >both.json
-    tp 3 compare old.json both.json --max-increase 5% --format json
-    gives '.changes[0].complete' false
+    peak object.json $((9 * MIB))
+    jq -c .traceEvents object.json >array.json
+    jq -c '.traceEvents[]' object.json >lines.json
+    for first in object array; do
+        for second in object array; do
+            cat $first.json $second.json >both.json
+            refuses "as if two traces were joined" summary both.json
+        done
+        cat $first.json lines.json >both.json
+        run ! tracepeak summary both.json
+    done
 }

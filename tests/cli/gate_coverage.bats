@@ -41,6 +41,9 @@ load helpers
     tp 2 compare old new --max-increase 1%
     says "a worker of new has 1 cycle, and each of old has more"
     cycle new 21 2 100
+    tp 2 compare old new --max-increase 1%
+    says "the workers of new have from 2 to 3 cycles"
+    cycle new 21 3 100
     tp 0 compare old new --max-increase 1%
 }
 
@@ -56,13 +59,14 @@ load helpers
     gives .warnings '[]'
 }
 
-@test "running out of memory outside the window is a warning" {
+@test "running out of memory outside the window fails too" {
     {
         memory 10 100 100
         memory 20 -100 0
         EVENT='[OutOfMemory]' memory 90 999 0
     } | trace t.json
-    tp 0 compare t.json --max-peak 100 --to 50us -q
+    tp 1 compare t.json --max-peak 100 --to 50us
+    tp 0 compare t.json --max-peak 100 --to 50us --allow-oom -q
     says "it ran out of memory outside the window"
     tp 1 compare t.json --max-peak 100 --to 80us
     [[ $stderr != *"outside the window"* ]]
@@ -74,10 +78,11 @@ load helpers
         RESERVED=200 memory 10 100 100
         TYPE=0 ID=-1 memory 20 8 8
         TYPE=0 ID=-1 EVENT='[OutOfMemory]' memory 30 999 8
+        TYPE=0 ID=-1 memory 40 8 16 2
     } | trace new.json
     tp 1 compare old.json new.json --max-increase 1% --reserved --format json
     gives '[.changes[] | [.device, .peak_bytes, .verdict]]' '[["cuda:0",200,"failed"]]'
-    says "such as the CPU, had 1 failed request"
+    says "on a device that is not compared"
     tp 0 compare old.json new.json --max-increase 1% --reserved --allow-oom
     tracepeak summary new.json --format json >saved.json
     for reference in new.json --reference=saved.json; do
@@ -95,10 +100,11 @@ load helpers
     done
 }
 
-@test "--cycle last warns where the last cycles have different numbers" {
+@test "--cycle last cannot pass where the last cycles have different numbers" {
     for number in 1 2 3; do cycle old 1 $number 100; done
     for number in 1 2; do cycle new 2 $number 100; done
-    tp 0 compare old new --max-increase 1% --cycle last -q
+    tp 2 compare old new --max-increase 1% --cycle last
+    tp 0 compare old new --cycle last -q
     says "warning: --cycle takes cycle 3 of host_1 in old, but cycle 2 of host_2 in new"
     tp 0 compare old new --max-increase 1% --cycle 2 --format json
     gives .warnings '[]'

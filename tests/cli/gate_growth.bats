@@ -18,7 +18,8 @@ steady() {
         TYPE=0 ID=-1 steady 0 1 2 3 4
         span kernel k 150 10
     } | trace t.json
-    refuses "GPU work but no GPU memory events" steps t.json --max-growth 1MiB
+    tp 2 steps t.json --max-growth 1MiB
+    says "GPU work but no GPU memory events"
     tp 0 steps t.json --max-growth 1MiB --device cpu
     tp 0 steps t.json
 }

@@ -400,13 +400,13 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
     for operands in "whole.pickle bare.pickle" "bare.pickle whole.pickle" "whole.pickle --reference bare.json"; do
         # shellcheck disable=SC2086 # several words
         tp 2 compare $operands --max-increase 500%
-        says "bare has no history"
+        says "it has no history"
     done
-    tp 0 compare bare.pickle --reference bare.json --max-increase 1%
+    tp 2 compare bare.pickle --reference bare.json --max-increase 1%
     tp 2 compare bare.pickle --max-peak 1GiB
-    says "bare has no history to find its peak in"
+    says "bare.pickle: it has no history"
     [[ $output != *Time* ]]
-    tp 2 compare bare.pickle --max-peak 100MiB
+    tp 1 compare bare.pickle --max-peak 100MiB
     says "300.0 MiB over --max-peak"
 }
 

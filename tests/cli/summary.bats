@@ -12,9 +12,9 @@ load helpers
         TYPE=0 ID=-1 memory 8 7 7
     } | trace t.json '"deviceProperties":[{"id":0,"name":"G","totalGlobalMem":1000}],"distributedInfo":{"rank":5,"world_size":8}'
     tp 0 summary t.json --format csv
-    [ "${lines[0]}" = experiment,run,device,events,baseline_bytes,peak_bytes,peak_time_ns,rise_bytes,end_bytes,peak_reserved_bytes,reserved_rise_bytes,capacity_bytes,headroom_bytes,oom_events,duration_ns,rank,absolute,complete,trace_events,cycles,peak_cycle,worker,job,device_name,world_size,rerun ]
-    [ "${lines[1]}" = t,t,cuda:0,4,200,350,22500,150,350,400,100,1000,600,1,32000,5,true,true,6,1,,,t,G,8,false ]
-    [ "${lines[2]}" = t,t,cpu,1,0,7,0,7,7,,,,,0,32000,5,true,true,6,1,,,t,,8,false ]
+    [ "${lines[0]}" = experiment,run,device,events,baseline_bytes,peak_bytes,peak_time_ns,rise_bytes,end_bytes,peak_reserved_bytes,reserved_rise_bytes,capacity_bytes,headroom_bytes,oom_events,duration_ns,rank,absolute,complete,trace_events,cycles,peak_cycle,worker,job,device_name,world_size,rerun,window,cycle,other_oom_events,lacks ]
+    [ "${lines[1]}" = t,t,cuda:0,4,200,350,22500,150,350,400,100,1000,600,1,32000,5,true,true,6,1,,,t,G,8,false,,,0, ]
+    [ "${lines[2]}" = t,t,cpu,1,0,7,0,7,7,,,,,0,32000,5,true,true,6,1,,,t,,8,false,,,0, ]
     tp 0 summary t.json
     shows "cpu: never above 7 B"
 }
@@ -119,7 +119,7 @@ load helpers
     says "notes.txt"
     tp 0 summary traces/*/Net* - --label a --label b --label c --format json <traces/old/other.json
     gives '[.devices[] | [.run, .peak_bytes]]' '[["a",200],["b",100],["c",300]]'
-    refuses "its experiments are: Net(a=1, b)[2], config, other" summary absent old new
+    refuses "its experiments are: 'Net(a=1, b)[2]', config, other" summary absent old new
     refuses "mix a folder and a file" summary old traces/old/other.json
     refuses "once for each run" summary old new --label x
 }

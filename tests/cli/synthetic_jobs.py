@@ -11,6 +11,7 @@ from typing import Optional
 
 MIB = 1 << 20
 CPU = (0, -1)  # a device is its type and its id
+RESERVED = 4096 * MIB
 STEP_MICROSECONDS = 10_000
 EPOCH_MICROSECONDS = 1_700_000_000_000_000
 LAUNCH_MICROSECONDS = 3_600_000_000
@@ -43,6 +44,8 @@ class Job:
     compressed: bool
     baselines: list  # for each rank, by device
     batches: dict  # by rank, cycle and device: the sizes of each step's blocks
+    has_totals: bool = True
+    has_kernels: bool = False
 
 
 @dataclass
@@ -52,6 +55,7 @@ class Event:
     size: int
     level: int
     failed: bool = False
+    reserved: int = RESERVED
 
 
 @dataclass
@@ -153,11 +157,6 @@ def record(rng, job, launch):
     return Recording(job, start, cycles, pids[-1] if job.has_front_end else None)
 
 
-def highest_level(recording, is_wanted):
-    """Return the highest level of any worker, on the devices that `is_wanted` accepts."""
-    return max(event.level for cycle in recording.cycles for event in cycle.events if is_wanted(event.device))
-
-
 def pid_in_file(job, cycle):
     return f"[TP{cycle.rank:02}] {cycle.pid}" if job.layout == "merged" else cycle.pid
 
@@ -172,7 +171,7 @@ def memory_event(event, pid, drift):
             "pid": pid, "tid": 1, "ts": event.time,
             "args": {"Device Type": event.device[0], "Device Id": event.device[1], "Addr": abs(event.size),
                      "Bytes": event.size, "Total Allocated": event.level + drift if on_cpu else event.level,
-                     "Total Reserved": 0 if on_cpu else 4096 * MIB}}
+                     "Total Reserved": 0 if on_cpu else event.reserved}}
 
 
 def chrome_events(job, cycle):
@@ -181,8 +180,13 @@ def chrome_events(job, cycle):
         start = cycle.start + step * STEP_MICROSECONDS
         yield span("user_annotation", f"ProfilerStep#{cycle.first_step + step}", pid, start, STEP_MICROSECONDS - 100)
         yield span("cpu_op", "aten::mm", pid, start + 100, STEP_MICROSECONDS - 300)
+        if job.has_kernels:
+            yield span("kernel", "gemm", 0, start + 200, 50)
     for event in sorted(cycle.events, key=lambda event: event.time):
-        yield memory_event(event, pid, cycle.drift)
+        written = memory_event(event, pid, cycle.drift)
+        if not job.has_totals:
+            del written["args"]["Total Allocated"], written["args"]["Total Reserved"]
+        yield written
 
 
 def document(job, events, rank=None):

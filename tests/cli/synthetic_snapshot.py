@@ -1,5 +1,7 @@
 """Write a small synthetic snapshot whose figures can be worked out in the head. Sizes are MiB.
 
+Usage: synthetic_snapshot.py PATH [OPTIONS]
+
 The weights, 100, are older than the history. Each step then does this:
 
     forward      frees the gradients; allocates the activations, 400, and for a moment 50 more
@@ -51,7 +53,7 @@ class Script:
 
 
 def train(options):
-    script = Script(options, capacity=10_000)
+    script = Script(options, capacity=100_000)
     main = script.own("train.py", 5, "step")
     layer = (native("at::_ops::addmm::call(at::Tensor const&)") + installed("lib/ops.py", 7, "helper")
              + script.own("scripts/../text/model.py", 20, "forward") + main)
@@ -94,9 +96,8 @@ def fail(options):
     sys.exit("the request did not fail")
 
 
-def main():
+def make_parser():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("path", type=Path)
     parser.add_argument("--steps", type=int, default=4)
     parser.add_argument("--activations", type=int, default=400)
     parser.add_argument("--leak", type=int, default=0, help="what each step keeps")
@@ -109,8 +110,12 @@ def main():
     parser.add_argument("--start-late", type=int, default=0, metavar="ENTRIES", help="leave out the history's start")
     parser.add_argument("--stop-early", type=int, default=0, metavar="ENTRIES", help="leave out the history's end")
     parser.add_argument("--failing-request", type=int, help="do not train, but fragment a segment and ask for this")
-    options = parser.parse_args()
+    return parser
 
+
+def dump(arguments):
+    """Return the bytes of the snapshot that these options ask for."""
+    options = make_parser().parse_args(arguments)
     device = fail(options) if options.failing_request else train(options)
     del device.history[len(device.history) - options.stop_early:]
     del device.history[:options.start_late]
@@ -121,9 +126,10 @@ def main():
                 del entry[key]
         else:
             snapshot[key] = []
-    options.path.parent.mkdir(parents=True, exist_ok=True)
-    options.path.write_bytes(pickle.dumps(snapshot, 4))
+    return pickle.dumps(snapshot, 4)
 
 
 if __name__ == "__main__":
-    main()
+    path = Path(sys.argv[1])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(dump(sys.argv[2:]))

@@ -76,7 +76,7 @@ SELF='[.operators[] | select(.section == "all") | [.name, .kind, .self_ns / 1000
     gives '[.phases[] | [(.name | sub(".*[].]"; "")), .total_ns / 1000]]' \
         '[["step",30],["backward",30],["training_step",20],["run_training_epoch",10],["run_training_batch",5],["optimizer_step",5]]'
     tp 0 time t.json --step 1
-    says "it has step 1 twice"
+    says "several of its steps have that number"
 }
 
 @test "a pattern with a bracket that matches nothing says how to escape it" {
@@ -115,7 +115,7 @@ SELF='[.operators[] | select(.section == "all") | [.name, .kind, .self_ns / 1000
     printf '{"kind":"warm","total_s":1,"phases":[]}' >t.jsonl
     tp 0 time t.jsonl
     cat t.jsonl <(printf '\n{"kind":"tepid","total_s":1,"phases":[]}') >whole.jsonl
-    tp 0 time whole.jsonl
+    tp 3 time whole.jsonl
     says "line 2 is left out"
     printf '\n{"kind":"wa' >>t.jsonl
     tp 3 time t.jsonl

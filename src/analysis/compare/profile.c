@@ -7,6 +7,7 @@
 #include "base/unknown.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A span of the host, with the time that it is taken to last. */
 struct timed_span {
@@ -75,6 +76,19 @@ static void keep_steps_within(timed_span_list *steps, struct window window)
     steps->count = kept;
 }
 
+/* A span that began before the history did would seem a fast one. It is timed only for want of any other, and
+ * not even then if entries were dropped. The spans are in order. */
+static void drop_cut_spans(const struct trace *trace, timed_span_list *spans)
+{
+    size_t cut = 0;
+    while (cut < spans->count && spans->items[cut].launcher.range.from <= trace->cut_until)
+        cut++;
+    if (cut == 0 || (cut == spans->count && !(trace->lacks & LACK_START)))
+        return;
+    spans->count -= cut;
+    memmove(spans->items, spans->items + cut, spans->count * sizeof *spans->items);
+}
+
 static void measure_all_work(struct trace *trace, struct window window, struct stretch *whole)
 {
     struct time_range range = time_range_in_window(trace->work.any ? trace->work : trace->memory, window);
@@ -97,9 +111,17 @@ static void measure_whole(struct trace *trace, struct window window, timed_span_
     keep_steps_within(steps, window);
     profile->per_step = steps->count > 0;
     if (!profile->per_step) {
-        measure_all_work(trace, window, &profile->whole);
+        if (!(trace->lacks & LACK_START) || window.from > trace->cut_until)
+            measure_all_work(trace, window, &profile->whole);
         return;
     }
+    /* The last prof.step() of a loop opens one more step, in which the program does nothing but stop. */
+    const struct launcher *last = &ARRAY_LAST(*steps).launcher;
+    if (steps->count > 1 && last->range.from > trace->memory.end && !last->work.any)
+        steps->count--;
+    drop_cut_spans(trace, steps);
+    if (steps->count == 0)
+        return;
     struct timed_span median = median_span(steps);
     set_times(trace, &profile->whole, &median);
     profile->shortest_step = steps->items[0].time;
@@ -150,8 +172,8 @@ static void take_span(void *context, size_t place, const struct step_levels *by_
 }
 
 /* Appends the median span of each phase, in their order. */
-static void find_median_spans(const record_list *spans, const struct map *places, size_t phase_count,
-                              timed_span_list *medians)
+static void find_median_spans(const struct trace *trace, const record_list *spans, const struct map *places,
+                              size_t phase_count, timed_span_list *medians)
 {
     timed_span_list *by_phase = alloc_zeroed(phase_count, sizeof *by_phase);
     ARRAY_EACH (span, *spans) {
@@ -159,7 +181,9 @@ static void find_median_spans(const record_list *spans, const struct map *places
         *ARRAY_PUSH(by_phase[place]) = time_on_host(span);
     }
     for (size_t place = 0; place < phase_count; place++) {
-        *ARRAY_PUSH(*medians) = median_span(&by_phase[place]);
+        drop_cut_spans(trace, &by_phase[place]);
+        struct timed_span untimed = {.time = UNKNOWN};
+        *ARRAY_PUSH(*medians) = by_phase[place].count > 0 ? median_span(&by_phase[place]) : untimed;
         free(by_phase[place].items);
     }
     free(by_phase);
@@ -181,7 +205,7 @@ static bool measure_phases(struct trace *trace, struct window window, const stru
             add_phase(profile);
         struct phase_sweep sweep = {.spans = &spans, .places = &places, .profile = profile};
         steps_sweep(trace, summary, &spans, take_span, &sweep);
-        find_median_spans(&spans, &places, profile->phases.count, medians);
+        find_median_spans(trace, &spans, &places, profile->phases.count, medians);
     }
     map_free(&places);
     free(spans.items);

@@ -216,10 +216,22 @@ static enum growth_verdict judge(const struct growth *growth)
     return GROWTH_STEADY;
 }
 
+typedef ARRAY(int64_t) change_list;
+
+/* A script that frees its list before it ends has leaked all the same. `growth` is of all the changes. */
+static bool ends_in_clean_up(const change_list *changes, const struct growth *growth)
+{
+    int64_t last = ARRAY_LAST(*changes);
+    ARRAY_EACH (change, *changes)
+        if (*change >= -last)
+            return false;
+    return changes->count >= FEWEST_STEPS_TO_JUDGE && last < 0 && growth->net > last;
+}
+
 struct growth steps_growth(const struct step_levels *steps, const bool *counts, size_t count)
 {
     struct growth growth = {0};
-    ARRAY(int64_t) changes = {0};
+    change_list changes = {0};
     for (size_t i = 0; i < count; i++) {
         if (!counts[i])
             continue;
@@ -231,6 +243,11 @@ struct growth steps_growth(const struct step_levels *steps, const bool *counts, 
     }
     if (changes.count == 0)
         return (struct growth){.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};
+    growth.ends_in_clean_up = ends_in_clean_up(&changes, &growth);
+    if (growth.ends_in_clean_up) {
+        growth.net -= ARRAY_LAST(changes);
+        changes.count--;
+    }
 
     ARRAY_SORT(changes, order_compare_int64);
     growth.steps = (int64_t)changes.count;
@@ -240,7 +257,10 @@ struct growth steps_growth(const struct step_levels *steps, const bool *counts, 
     return growth;
 }
 
-bool steps_grow_by_more(const struct growth *growth, int64_t limit)
+int64_t steps_growth_rate(const struct growth *growth)
 {
-    return growth->net > (__int128)limit * growth->steps;
+    int64_t mean = growth->net / growth->steps;
+    if (growth->net % growth->steps > 0)
+        mean++;
+    return growth->verdict == GROWTH_GROWING ? MAXIMUM(mean, growth->median) : mean;
 }

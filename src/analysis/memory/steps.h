@@ -56,12 +56,14 @@ struct growth {
     int64_t median; /* the lower median, in bytes; UNKNOWN if no step counts */
     int64_t net;    /* the sum, likewise */
     enum growth_verdict verdict;
+    bool ends_in_clean_up; /* a last step gave back what several had added, and is not among them */
 };
 
 /* Judges those of one device's `count` steps, of which there may be none, for which `counts` is true. */
 struct growth steps_growth(const struct step_levels *steps, const bool *counts, size_t count);
 
-/* Whether the net growth a step is above `limit` bytes. Some step must count. */
-bool steps_grow_by_more(const struct growth *growth, int64_t limit);
+/* The bytes a step that a limit applies to: the mean, rounded up, or where memory is growing the median if
+ * that is more, since one step that frees much does not undo a leak. Some step must count. */
+int64_t steps_growth_rate(const struct growth *growth);
 
 #endif

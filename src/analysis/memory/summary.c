@@ -107,6 +107,7 @@ static void count_jump(struct device_summary *device, const struct change *chang
         return;
     device->jumps++;
     device->jumped += jump;
+    device->highest_total = MAXIMUM(device->highest_total, change->before + jump);
 }
 
 /* Takes the window's events into `devices`, by the trace's numbers. Returns the summary's duration. */
@@ -128,6 +129,10 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             if (device->failures == 0)
                 device->failure_cycle = trace_cycle_number(trace, change.event.time);
             device->failures++;
+            if (change.event.memory.total != UNKNOWN && device->absolute)
+                device->highest_total =
+                    MAXIMUM(device->highest_total,
+                            change.event.memory.total - levels->now[change.event.device].drift);
             continue;
         }
         int64_t time = change.event.time;
@@ -207,22 +212,33 @@ static bool starts_later(const struct trace *trace, const struct device *device,
     return device_is_counter(device->key) && device->first.time > MAXIMUM(window.to, trace->memory.start);
 }
 
-static int64_t count_failures_outside(struct trace *trace, struct window window)
+/* The summary must have its devices. */
+static void survey_failures(struct trace *trace, struct summary *summary)
 {
     bool has_failure = false;
     ARRAY_EACH (device, trace->devices)
         if (device->has_failure)
             has_failure = true;
     if (!has_failure)
-        return 0;
+        return;
 
     int64_t count = 0;
+    bool *has_just_failed = alloc_zeroed(trace->devices.count, sizeof *has_just_failed);
     struct cursor *cursor = trace_open_memory_events(trace);
-    for (const struct record *event; (event = cursor_next(cursor));)
-        if (event->kind == RECORD_FAILURE && (event->time < window.from || event->time > window.to))
+    for (const struct record *event; (event = cursor_next(cursor));) {
+        if (event->kind == RECORD_FAILURE) {
             count++;
+            has_just_failed[event->device] = true;
+        } else if (event->kind == RECORD_MEMORY && event->memory.bytes > 0) {
+            has_just_failed[event->device] = false;
+        }
+    }
     cursor_close(cursor);
-    return count;
+    summary->other_failures = count - summary_count_failures(summary);
+    for (size_t i = 0; i < trace->devices.count; i++)
+        if (has_just_failed[i])
+            summary->ends_in_failure = true;
+    free(has_just_failed);
 }
 
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
@@ -245,16 +261,14 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
         const struct device *device = &trace->devices.items[i];
         if (!is_present(device, &levels, device_choice) || starts_later(trace, device, window))
             continue;
-        if (!device_choice_includes(device_choice, device->name)) {
-            summary->other_failures += all[i].failures;
+        if (!device_choice_includes(device_choice, device->name))
             continue;
-        }
         finish_device(trace, &all[i], start_time);
         *ARRAY_PUSH(summary->devices) = all[i];
     }
     levels_close(&levels);
     free(all);
-    summary->failures_outside = count_failures_outside(trace, window);
+    survey_failures(trace, summary);
     summary_sort(summary);
 }
 
@@ -263,7 +277,7 @@ void summary_keep_reserved(struct summary *summary, const struct trace *trace)
     size_t kept = 0;
     ARRAY_EACH (device, summary->devices) {
         if (device->peak_reserved == UNKNOWN) {
-            summary->unreserved_failures += device->failures;
+            summary->other_failures += device->failures;
             continue;
         }
         device->baseline = device->first_reserved;
@@ -286,10 +300,10 @@ void summary_free(struct summary *summary)
 
 static void describe_device(const struct device_summary *device, finding_list *findings)
 {
-    if (device->jumps == 0)
+    if (device->jumps == 0 || summary_lacks_peak(device))
         return;
     /* Jumps that cancel out are threads that wrote their events out of turn. Any others stand for events that
-     * the trace lacks, among which the true peak may lie. */
+     * the trace lacks, such as those of a thread that was not profiled. */
     enum severity severity = device->jumped == 0 ? SEVERITY_NOTE : SEVERITY_WARNING;
     findings_add(findings, severity, "%s: at %s of %s the total is not the one before plus Bytes",
                  device->name, units_count(device->jumps).text, units_amount(device->events, "event").text);
@@ -302,22 +316,13 @@ void summary_describe(const struct summary *summary, finding_list *findings)
         findings_add(findings, SEVERITY_NOTE,
                      "cpu: %s of shared or mapped memory (a total of 0 in mid-run) went to the device shared",
                      units_amount(summary->shared_events, "event").text);
-    bool lacks_totals = false;
-    ARRAY_EACH (device, summary->devices) {
+    ARRAY_EACH (device, summary->devices)
         describe_device(device, findings);
-        if (summary_lacks_totals(device))
-            lacks_totals = true;
-    }
-    if (lacks_totals) {
-        findings_add(findings, SEVERITY_WARNING,
-                     "it has no totals, so levels are sums from 0 and leave out what was allocated before");
-        findings_advise(findings, "a current PyTorch records totals");
-    }
 }
 
 int64_t summary_count_failures(const struct summary *summary)
 {
-    int64_t count = summary->unreserved_failures;
+    int64_t count = 0;
     ARRAY_EACH (device, summary->devices)
         count += device->failures;
     return count;

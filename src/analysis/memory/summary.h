@@ -6,6 +6,7 @@
 #include "analysis/window.h"
 #include "base/alloc.h"
 #include "base/finding.h"
+#include "base/order.h"
 #include "model/device.h"
 #include "model/trace.h"
 
@@ -27,10 +28,13 @@ struct device_summary {
     int64_t failure_cycle; /* the number of the first one's cycle; UNKNOWN unless the run has several */
     int64_t jumps;         /* events whose total is not the level before plus their bytes */
     int64_t jumped;        /* the bytes that the jumps add up to; 0 if they only put events out of order */
+    int64_t
+        highest_total; /* the highest level that a jump shows to have been reached unseen; 0 if none does */
 
-    int64_t baseline; /* the level at the window's start */
-    int64_t peak;     /* at least the baseline */
-    int64_t end;      /* the level at the window's end */
+    int64_t baseline;       /* the level at the window's start */
+    int64_t peak;           /* at least the baseline */
+    int64_t end;            /* the level at the window's end */
+    int64_t next_step_adds; /* to the peak, as in struct block_roles; 0 unless a gate has measured it */
 
     /* When the level first reached the peak. If the peak is the baseline, the time of the device's first
      * event, or without one the start of the window's memory events. */
@@ -53,12 +57,11 @@ struct device_summary {
 struct summary {
     /* Accelerators by type and id, then the CPU, then `shared`; or counters by name. */
     ARRAY(struct device_summary) devices;
-    int64_t duration;            /* from the window's first allocation or free to its last */
-    int64_t shared_events;       /* whether or not that device is chosen */
-    int64_t other_failures;      /* of the devices that are not chosen */
-    int64_t failures_outside;    /* of any device, before or after the window */
-    int64_t unreserved_failures; /* of the devices that summary_keep_reserved has dropped */
-    bool of_reserved;            /* after summary_keep_reserved */
+    int64_t duration;       /* from the window's first allocation or free to its last */
+    int64_t shared_events;  /* whether or not that device is chosen */
+    int64_t other_failures; /* of the run, outside the window or on a device that is not listed */
+    bool ends_in_failure;   /* somewhere in the run, a device allocates nothing after a failed request */
+    bool of_reserved;       /* after summary_keep_reserved */
 };
 
 /* Devices of two runs pair by their slots: the n-th accelerator with the n-th, whatever their ids. An
@@ -95,6 +98,12 @@ static inline int64_t summary_rise(const struct device_summary *device)
 static inline bool summary_lacks_totals(const struct device_summary *device)
 {
     return !device->absolute && !device_is_shared(device->key);
+}
+
+/* Whether a total shows a higher level than any of its events reached, so that its peak is too low. */
+static inline bool summary_lacks_peak(const struct device_summary *device)
+{
+    return device->highest_total > MAXIMUM(device->peak, 0);
 }
 
 /* The failed requests of all its devices. */

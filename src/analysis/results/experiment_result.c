@@ -3,8 +3,10 @@
 #include "analysis/results/job.h"
 #include "base/order.h"
 #include "base/units.h"
+#include "runs/file_name.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,8 +85,29 @@ static void check_job(struct experiment_result *result, struct job job, struct a
     struct error error;
     if (!job_find_reruns(job, arrangement.ranks_declared, &error))
         return;
-    bool is_refused = arrangement.refuses_reruns || job.workers[0].run->in_subfolders;
+    bool is_refused = arrangement.is_for_gate || job.workers[0].run->in_subfolders;
     findings_add_error(&result->findings, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, &error);
+}
+
+/* The last cycles of two workers are not the same if one of them lacks a file. */
+static void check_chosen_cycles(struct experiment_result *result, enum severity severity)
+{
+    const struct run *first = NULL;
+    ARRAY_EACH (worker, result->all) {
+        const struct run *run = worker->run;
+        if (worker->state != RUN_DONE || !run->worker)
+            continue;
+        if (!first)
+            first = run;
+        if (run->files.items[0].number == first->files.items[0].number)
+            continue;
+        findings_add(&result->findings, severity,
+                     "--cycle takes cycle %" PRId64 " of %s in %s, but cycle %" PRId64 " of %s in %s",
+                     first->files.items[0].number, first->worker, first->job, run->files.items[0].number,
+                     run->worker, run->job);
+        findings_advise(&result->findings, "check that no file is missing, or give a cycle's number");
+        return;
+    }
 }
 
 static void show_runs(struct experiment_result *result, struct arrangement arrangement)
@@ -187,6 +210,8 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
         check_job(result, job, arrangement);
         first += job.count;
     }
+    if (arrangement.cycle_chosen)
+        check_chosen_cycles(result, arrangement.is_for_gate ? SEVERITY_ERROR : SEVERITY_WARNING);
     ARRAY_EACH (run, result->all)
         if (run->state == RUN_FAILED)
             result->failed_count++;
@@ -284,7 +309,7 @@ bool experiment_result_report(const struct experiment_result *result, finding_li
     return true;
 }
 
-bool experiment_result_has_failed(const struct experiment_result *result)
+bool experiment_result_has_traces(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->all)
         if (run->state == RUN_DONE || run->state == RUN_FAILED)
@@ -313,6 +338,19 @@ bool experiment_result_is_minor(const struct experiment_result *result, const st
     if (device_is_shared(device->key))
         return result->minor_shared;
     return result->minor_cpu && device_is_cpu(device->key);
+}
+
+void experiment_result_list_hosts(const struct experiment_result *result, struct names *hosts)
+{
+    ARRAY_EACH (run, result->all) {
+        if (run->process.host)
+            names_add(hosts, slice_of(run->process.host));
+        ARRAY_EACH (file, run->run->files) {
+            struct slice host = file_name_host(file_name_in_path(file->path), run->process.id);
+            if (host.length > 0)
+                names_add(hosts, host);
+        }
+    }
 }
 
 void experiment_result_free(struct experiment_result *result)

@@ -31,8 +31,9 @@ struct arrangement {
     enum run_order order;
     bool labelled;       /* the user gave labels */
     bool devices_chosen; /* the user named devices, so none of them is minor */
+    bool cycle_chosen;   /* the user gave --cycle */
     bool ranks_declared; /* the user said that the files are the ranks of one job */
-    bool refuses_reruns; /* a job that holds several recordings is an error, and not a warning */
+    bool is_for_gate;    /* several recordings in a job, or unlike cycles, are an error and not a warning */
 };
 
 /* With every run still to be read. It borrows the experiment; the caller calls experiment_result_free. */
@@ -45,9 +46,9 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
  * and the findings of those that are shown. Returns whether there is anything to show. */
 bool experiment_result_report(const struct experiment_result *result, finding_list *findings);
 
-/* For one that has nothing to show: whether that is an error, and not just that its files are no traces. A
- * run that was read and is still not shown tells of an error in its job. */
-bool experiment_result_has_failed(const struct experiment_result *result);
+/* Whether any of its files was read, or failed for another reason than being no trace. If there is nothing to
+ * show, that is then for an error. */
+bool experiment_result_has_traces(const struct experiment_result *result);
 
 /* Whether `run`, one of `all`, is the first of an operand that has no trace at all of the experiment. */
 bool experiment_result_lacks_job(const struct experiment_result *result, const struct run_result *run);
@@ -63,6 +64,9 @@ bool experiment_result_pairs_workers(const struct experiment_result *result);
 
 /* Whether the device is one of the host's, and too small to deserve a table or a full axis. */
 bool experiment_result_is_minor(const struct experiment_result *result, const struct device_summary *device);
+
+/* Adds the names of the machines that its runs' files state or are named after. */
+void experiment_result_list_hosts(const struct experiment_result *result, struct names *hosts);
 
 /* Leaves the result zeroed, and accepts one that is. */
 void experiment_result_free(struct experiment_result *result);

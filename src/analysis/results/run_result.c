@@ -1,5 +1,7 @@
 #include "analysis/results/run_result.h"
 
+#include "analysis/device_choice.h"
+#include "analysis/memory/roles/passes.h"
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/order.h"
@@ -58,19 +60,6 @@ static void take_process_facts(struct process_facts *process, const struct trace
     process->time = extent_shifted(time, trace->clock_base);
 }
 
-static void warn_of_missing_history(const struct trace *trace, finding_list *findings)
-{
-    if (trace_lacks_history(trace)) {
-        findings_add(findings, SEVERITY_WARNING,
-                     "it has no history, so its peak is only its level at the dump");
-        findings_advise(findings, "call torch.cuda.memory._record_memory_history() before the work");
-    } else if (trace_has_lost_start(trace)) {
-        findings_add(findings, SEVERITY_WARNING,
-                     "its history has lost its start, so the peak and the first step are those of the rest");
-        findings_advise(findings, "record with a higher max_entries");
-    }
-}
-
 bool run_result_take_facts(struct run_result *result, const struct trace *trace)
 {
     take_process_facts(&result->process, trace);
@@ -80,12 +69,11 @@ bool run_result_take_facts(struct run_result *result, const struct trace *trace)
     result->uses_accelerator = trace_has_gpu_memory(trace);
     result->sees_only_accelerators = trace->has.stacks;
     result->has_counters = trace->has.counters;
-    result->lacks_history = trace_lacks_history(trace);
+    result->lacks = trace->lacks;
     result->lacks_clock = trace->has.no_clock;
     result->rank = trace->rank;
     result->event_count = trace->event_count;
     bool is_faulty = trace_describe_damage(trace, &result->findings);
-    warn_of_missing_history(trace, &result->findings);
     ARRAY_EACH (note, trace->notes)
         findings_add_copy(&result->findings, NULL, note);
     return is_faulty;
@@ -115,7 +103,7 @@ static const char *advice_on_recording(enum producer producer)
 static void advise_on_memory(const struct trace *trace, struct error *error)
 {
     struct short_list names = {.most = 12};
-    short_list_add_all(&names, &trace->listed_counters);
+    short_list_add_words(&names, &trace->listed_counters);
     /* Nothing tells whose an empty trace is, and most are PyTorch's. */
     if (trace->event_count == 0 && trace->producer == PRODUCER_OTHER)
         error_advise(error, "%s", advice_on_recording(PRODUCER_PYTORCH));
@@ -150,18 +138,14 @@ bool run_result_require_memory(const struct run_result *result, const struct tra
 static void note_lack_of_devices(struct run_result *result, const struct trace *trace,
                                  const char *device_choice)
 {
-    struct buffer names = {0};
-    ARRAY_EACH (device, trace->devices) {
-        if (device_is_shared(device->key))
-            continue;
-        if (names.length > 0)
-            buffer_add(&names, ", ");
-        buffer_add(&names, device->name);
-    }
+    struct short_list names = {.most = 20};
+    ARRAY_EACH (device, trace->devices)
+        if (!device_is_shared(device->key))
+            short_list_add_word(&names, device->name);
     struct error error;
     error_set(&error, "no device matches --device %s", device_choice);
-    error_advise(&error, "its devices are: %s", buffer_text(&names));
-    buffer_free(&names);
+    error_advise(&error, "its devices are: %s", short_list_finish(&names));
+    short_list_free(&names);
 
     result->lacks_devices = true;
     run_result_set_failure(result, &error);
@@ -183,14 +167,71 @@ static void discount_cycles_without_memory(struct run_result *result, const stru
     short_list_free(&numbers);
 }
 
+static void report_lost_peak(struct run_result *result, struct trace *trace,
+                             const struct device_summary *device)
+{
+    char *cause = alloc_printf("a total of %s shows %s, which none of its events reaches", device->name,
+                               units_bytes(device->highest_total).text);
+    damage_add(&trace->damage, DAMAGE_LOSES_MEMORY, cause,
+               "the events of the peak were lost, or were on a thread that was not profiled, so record it "
+               "again or take a memory snapshot");
+    free(cause);
+    findings_add_copy(&result->findings, NULL, &ARRAY_LAST(trace->damage.warnings));
+    result->complete = false;
+}
+
 void run_result_summarise(struct run_result *result, struct trace *trace, struct window window,
                           const char *device_choice)
 {
     summary_measure(trace, window, device_choice, &result->summary);
+    ARRAY_EACH (device, result->summary.devices) {
+        if (summary_lacks_peak(device))
+            report_lost_peak(result, trace, device);
+        if (summary_lacks_totals(device))
+            result->lacks |= result->uses_accelerator ? LACK_GPU_TOTALS : LACK_CPU_TOTALS;
+    }
     summary_describe(&result->summary, &result->findings);
     discount_cycles_without_memory(result, trace);
     if (result->summary.devices.count == 0)
         note_lack_of_devices(result, trace, device_choice);
+
+    bool has_gpu_work = trace->has.gpu_work || trace->has.unassigned_gpu_work;
+    if (has_gpu_work && !result->uses_accelerator && !trace->has.counters)
+        result->lacks |= LACK_GPU_MEMORY;
+    if (!device_choice_includes_gpus(device_choice))
+        result->lacks &= ~(unsigned)LACK_GPU_MEMORY;
+    /* That is the true reason why --device has found nothing. */
+    if (result->lacks_devices && (result->lacks & LACK_GPU_MEMORY)) {
+        finding_list reason = {0};
+        lacks_describe(LACK_GPU_MEMORY, SEVERITY_ERROR, NULL, &reason);
+        error_set(result->failure, "%s", reason.items[0].cause);
+        error_advise(result->failure, "%s", reason.items[0].remedy);
+        findings_free(&reason);
+    }
+}
+
+void run_result_look_at_blocks(struct run_result *result, struct trace *trace)
+{
+    bool uses_gpu = result->uses_accelerator || trace->has.gpu_work || (trace->lacks & LACK_GPU_MEMORY);
+    bool is_on_cpu = !uses_gpu && summary_find_slot(&result->summary, SLOT_OF_CPU);
+    struct passes passes;
+    passes_open(&passes, trace);
+    bool is_first_step = passes.is_first_step;
+    passes_close(&passes);
+    if (!is_on_cpu && !is_first_step)
+        return;
+
+    struct block_roles roles;
+    roles_measure(trace, &result->summary, &roles);
+    if (is_on_cpu && roles.weights == WEIGHTS_ABSENT)
+        result->lacks |= LACK_WEIGHTS;
+    if (is_on_cpu && roles.weights == WEIGHTS_UNCLEAR)
+        result->lacks |= LACK_SIGN_OF_WEIGHTS;
+    ARRAY_EACH (device, result->summary.devices)
+        device->next_step_adds = roles.next_step_adds[device->number];
+    roles_free(&roles);
+    /* With too many blocks the sweep has ended early, and has found nothing. The levels need none of them. */
+    trace->has_too_many_blocks = false;
 }
 
 bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error)

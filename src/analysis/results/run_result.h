@@ -54,7 +54,7 @@ struct run_result {
     bool uses_accelerator;       /* it has memory on one, whether or not that device is chosen */
     bool sees_only_accelerators; /* as a snapshot does, so nothing is missing if it has no CPU */
     bool has_counters;           /* its devices are counters, so it has no blocks */
-    bool lacks_history;          /* see trace_lacks_history */
+    unsigned lacks;              /* see model/lacks.h */
     bool lacks_clock;            /* its times only give an order */
     int64_t rank;                /* UNKNOWN if the trace does not say */
     int64_t world_size;          /* likewise */
@@ -101,9 +101,15 @@ void run_result_refuse_damage(const struct run_result *result, struct error *err
 bool run_result_require_memory(const struct run_result *result, const struct trace *trace,
                                struct error *error);
 
-/* Measures the summary of the devices that `device_choice` takes in, and notes what makes it less sure. */
+/* Measures the summary of the devices that `device_choice` takes in, and notes what makes it less sure. A
+ * total above the peak makes the run and its trace incomplete. */
 void run_result_summarise(struct run_result *result, struct trace *trace, struct window window,
                           const char *device_choice);
+
+/* After that, adds what only the blocks show: whether a CPU lacks its weights, and how much higher the step
+ * after a first one will peak. It costs a sweep where either may be so. The trace must have been read with
+ * WANT_BLOCKS, WANT_PHASES, WANT_BACKWARD and WANT_GPU. */
+void run_result_look_at_blocks(struct run_result *result, struct trace *trace);
 
 /* Makes its summary that of reserved memory. Returns false and fills `error` if no device is then left. */
 bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error);

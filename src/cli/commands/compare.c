@@ -87,15 +87,14 @@ static void check_all_were_run(const struct runner *runner, const struct gate *g
     names_free(&not_run);
 }
 
-static void compare_all(struct session *session, const struct gate *gate)
+static void compare_all(struct session *session, struct gate *gate)
 {
     struct command_ops ops = {
         .order = RUNS_AGAINST_FIRST,
         .wants = gate_run_wants(gate),
         .compute = compute,
         .context = gate,
-        .refuses_reruns = limits_have_any(&gate->limits),
-        .notes_older_memory = true,
+        .notes_older_memory = !session->is_gate,
     };
     struct compare_view_options options = {
         .shows_rise = gate->limits.relative,
@@ -113,6 +112,11 @@ static void compare_all(struct session *session, const struct gate *gate)
     }
     struct runner runner = runner_open(session, &ops);
     runner_read_all(&runner);
+    size_t with_traces = 0;
+    ARRAY_EACH (result, runner.results)
+        if (experiment_result_has_traces(result))
+            with_traces++;
+    gate->has_one_experiment = with_traces == 1;
     for (const struct experiment_result *result; (result = runner_next(&runner));)
         compare_experiment(session, gate, result, &views);
     ARRAY_EACH (failed, runner.failed)
@@ -146,6 +150,8 @@ static bool run(struct session *session, struct error *error)
     struct gate gate = {
         .limits = args->limits,
         .experiments = &session->experiments,
+        .window = &args->input.window,
+        .cycle = args->input.cycle,
         .device_choice = args->input.devices,
         .phase_pattern = args->span,
         .saved_path = args->reference,

@@ -102,16 +102,20 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
     if (!load(reading, plan->form, error))
         return false;
     /* As a trace, its one level would pass for a peak. */
-    if (reading->result->lacks_history) {
+    if (reading->result->lacks & LACK_HISTORY) {
         error_set(error, "it has no allocations or frees to export");
         error_advise(error, "keep the snapshot itself, or its summary with `summary --format json`");
         return false;
     }
     warn_of_earlier_recordings(reading->result);
+    /* A small export has no operators to show that a model ran without its weights. */
+    if (plan->form == EXPORT_SLIM_TRACE)
+        run_result_look_at_blocks(reading->result, &reading->trace);
     struct export_request request = {
         .trace = &reading->trace,
         .window = reading->window,
         .summary = &reading->result->summary,
+        .lacks = reading->result->lacks,
         .file = file,
         .gzip = plan->gzip,
     };

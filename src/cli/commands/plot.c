@@ -87,6 +87,7 @@ static bool run(struct session *session, struct error *error)
         .context = &options,
         .notes_older_memory = true,
     };
+    session->is_saved_summary = true;
     struct devices_view view = devices_view_open(&session->view);
     struct runner runner = runner_open(session, &ops);
     struct gallery gallery;

@@ -2,7 +2,6 @@
 
 #include "analysis/memory/leaks/step_history.h"
 #include "cli/runner.h"
-#include "gate/gate_run.h"
 #include "gate/growth_gate.h"
 #include "views/memory/steps.h"
 
@@ -10,11 +9,7 @@ static bool compute(struct reading *reading, const void *context, struct error *
 {
     const struct step_history_request *request = context;
     struct run_result *result = reading->result;
-    const struct args *args = reading->session->args;
-    if (args->max_growth != UNKNOWN &&
-        !gate_run_require_gpu_memory(&reading->trace, args->input.devices, error))
-        return false;
-    if (args->reserved_steps && !run_result_keep_reserved(result, &reading->trace, error))
+    if (reading->session->args->limits.reserved && !run_result_keep_reserved(result, &reading->trace, error))
         return false;
     return step_history_measure(&reading->trace, reading->window, &result->summary, request, &result->history,
                                 &result->findings, error);
@@ -31,15 +26,17 @@ static bool run(struct session *session, struct error *error)
         .compute = compute,
         .context = &request,
     };
-    if (args->max_growth != UNKNOWN)
+    struct gate gate = {
+        .limits = args->limits, .window = &args->input.window, .device_choice = args->input.devices};
+    if (session->is_gate)
         ops.wants |= WANT_GPU | WANT_LAUNCHES;
     struct steps_view view = steps_view_open(&session->view, request.pattern != NULL);
     struct runner runner = runner_open(session, &ops);
     runner_read_all(&runner);
     for (const struct experiment_result *result; (result = runner_next(&runner));) {
         finding_list verdicts = {0};
-        if (args->max_growth != UNKNOWN)
-            growth_gate_judge(result, args->max_growth, args->input.devices, &verdicts);
+        if (session->is_gate)
+            growth_gate_judge(&gate, result, &verdicts);
         steps_view_add(&view, result, &verdicts);
         findings_free(&verdicts);
     }

@@ -7,6 +7,7 @@
 static bool run(struct session *session, struct error *error)
 {
     (void)error;
+    session->is_saved_summary = true;
     struct devices_view view = devices_view_open(&session->view);
     struct command_ops ops = {.order = RUNS_BY_RANK, .wants = WANT_MEMORY};
     struct runner runner = runner_open(session, &ops);

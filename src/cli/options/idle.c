@@ -36,7 +36,7 @@ static void check_top(const struct call *call)
     /* 0 asks for all rows, which such a table has. */
     if (call->args->output.top == 0)
         return;
-    if ((!ranks && !call->args->explain) || call->args->reserved_steps)
+    if ((!ranks && !call->args->explain) || call->args->limits.reserved)
         warn_if_given(call, "top", "no table of this call is ranked");
     else if (call->args->output.format == FORMAT_FOLDED)
         warn_if_given(call, "top", "folded stacks are always whole");
@@ -62,7 +62,7 @@ static void check_time(const struct call *call)
 
 static void check_steps(const struct call *call)
 {
-    if (!call->args->reserved_steps)
+    if (!call->args->limits.reserved)
         return;
     warn_if_given(call, "by", "reserved memory has no owners");
     warn_if_given(call, "skip", "reserved memory has no owners");

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/privacy.h"
 #include "read/chrome/events/counts.h"
 #include "read/chrome/events/excerpt.h"
 #include "read/chrome/header.h"
@@ -39,6 +40,10 @@ void annex_attach(struct builder *builder, const struct chrome_document *documen
     annex->base.release = release;
     buffer_append(&annex->header_members, members->data, members->length);
     buffer_append(&annex->metadata, metadata->data, metadata->length);
+    if (document->header.host) {
+        privacy_hide_host(&annex->header_members, document->header.host);
+        privacy_hide_host(&annex->metadata, document->header.host);
+    }
     annex->zero_is_unknown = counts_zero_is_unknown(&document->counts);
     builder_set_annex(builder, &annex->base);
 }

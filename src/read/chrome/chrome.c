@@ -42,6 +42,9 @@ static void describe_whole(struct builder *builder, const struct chrome_document
     builder_set_clock_base(builder, header->clock_base);
     ARRAY_EACH (cycle, header->mark.cycles)
         builder_add_cycle(builder, *cycle);
+    builder_add_lacks(builder, header->mark.lacks);
+    if (header->mark.has_cut_spans)
+        builder_cut_until(builder, header->mark.cut_until);
     describe_devices(builder, header);
     warnings_add(builder, document);
 }

@@ -207,15 +207,18 @@ static enum place read_value(struct parser *parser)
     return recover(parser);
 }
 
+static enum place refuse_further_trace(struct parser *parser, uint64_t offset)
+{
+    error_set(parser->error,
+              "a second list of events starts at byte %" PRIu64 ", as if two traces were joined", offset);
+    error_advise(parser->error, "keep each in a file of its own");
+    return REFUSED;
+}
+
 static enum place open_events(struct parser *parser, const char *bracket)
 {
-    if (parser->events_seen) {
-        error_set(parser->error,
-                  "a second list of traceEvents starts at byte %" PRIu64 ", as if two traces were joined",
-                  here(parser));
-        error_advise(parser->error, "keep each in a file of its own");
-        return REFUSED;
-    }
+    if (parser->events_seen)
+        return refuse_further_trace(parser, here(parser));
     /* An export of several cycles needs its addresses, as its source did; see model/restarts.h. */
     unsigned *wants = &parser->request.options.wants;
     if (parser->document->header.mark.cycles.count > 1 && (*wants & WANT_MEMORY))
@@ -246,7 +249,11 @@ static enum place read_key_and_value(struct parser *parser)
     if (header_knows(key) || slice_is(key, "schemaVersion"))
         parser->has_profiler_keys = true;
     /* A copy, since reading the value may move the text. */
-    buffer_append(&parser->key, key.data, key.length);
+    struct slice quoted = {.data = key.data - 1, .length = key.length + 2};
+    if (!json_unquote(quoted, &parser->key)) {
+        parser->key.length = 0;
+        buffer_add_slice(&parser->key, key);
+    }
     parser->input->next = value;
     return read_value(parser);
 }
@@ -324,6 +331,8 @@ static enum place read_events(struct parser *parser)
 
     if (status == EVENTS_FAILED)
         return REFUSED;
+    if (parser->document->counts.further_traces.count > 0)
+        return refuse_further_trace(parser, parser->document->counts.further_traces.first_offset);
     if (status == EVENTS_CLOSED)
         return close_events(parser);
     /* Lines end between events, and the format lets a bare array do so too. */
@@ -345,13 +354,17 @@ static enum place read_after_document(struct parser *parser)
         return FINISHED;
     struct lookahead ahead = lookahead_of(parser->input);
     bool at_event;
+    bool at_array;
     const char *bracket;
     do {
+        at_array = resync_is_opening(&ahead, ahead.start);
         at_event = resync_is_event(&ahead, ahead.start);
         bracket = events_bracket(&ahead, ahead.start);
     } while (lookahead_widen(&ahead, parser->input));
     parser->key.length = 0;
 
+    if (at_array && parser->events_seen)
+        return refuse_further_trace(parser, here(parser));
     /* The object was only the first of JSON Lines: {"schemaVersion": 1} {"ph": "X", ...} */
     if (at_event && !parser->events_seen) {
         parser->form = CHROME_LINES;

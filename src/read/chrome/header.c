@@ -1,11 +1,13 @@
 #include "read/chrome/header.h"
 
 #include "base/decimal.h"
+#include "base/privacy.h"
 #include "base/text.h"
 #include "base/text_match.h"
 #include "base/unknown.h"
 #include "read/chrome/values.h"
 #include "json/lookahead.h"
+#include "json/parser.h"
 #include "json/tree.h"
 
 #include <stdlib.h>
@@ -15,6 +17,7 @@
 #define JOB_KEY "distributedInfo"      /* {"backend": "nccl", "rank": 3, "world_size": 8} */
 #define CLOCK_KEY "baseTimeNanoseconds"
 #define HOST_KEY "host_name"
+#define PATH_KEY "traceName"
 
 enum { MOST_EXPORT_BYTES = 1 << 20 };
 
@@ -80,18 +83,32 @@ static void take_clock_base(struct header *header, struct slice valid)
         header->clock_base = base;
 }
 
-/* Hosts are only told apart, so the name may stay as JSON has it. */
+/* An export needs the name only to tell two machines apart. */
 static void take_host(struct header *header, struct slice valid)
 {
-    struct slice name = text_trim(valid);
+    struct slice text = text_trim(valid);
+    struct buffer name = {0};
+    if (!slice_starts(text, "\"") || !json_unquote(text, &name) || name.length == 0) {
+        buffer_free(&name);
+        return;
+    }
     free(header->host);
-    header->host = alloc_printf("%.*s", (int)name.length, name.data);
+    header->host = buffer_text(&name);
+    if (!header->keeps_members)
+        return;
+    struct buffer alias = {0};
+    buffer_add(&alias, "\"");
+    privacy_write_host(&alias, slice_of(header->host));
+    buffer_add(&alias, "\"");
+    keep_member(header, slice_of(HOST_KEY), buffer_slice(&alias));
+    buffer_free(&alias);
 }
 
 void header_take(struct header *header, struct slice key, struct slice valid)
 {
-    /* An export of an export gets a mark of its own. */
-    if (header->keeps_members && !slice_is(key, MARK_KEY))
+    /* An export of an export gets a mark of its own, and none needs the path of its source. */
+    if (header->keeps_members && !slice_is(key, MARK_KEY) && !slice_is(key, PATH_KEY) &&
+        !slice_is(key, HOST_KEY))
         keep_member(header, key, valid);
     if (slice_is(key, HOST_KEY))
         take_host(header, valid);

@@ -1,5 +1,5 @@
 /* header.h - what a trace says of itself outside its events: the members of its outermost object.
- * Empty when zeroed. Each function borrows its key, which is the text between the quotes. */
+ * Empty when zeroed. Each function borrows its key, which has neither quotes nor escapes. */
 #ifndef TRACEPEAK_READ_CHROME_HEADER_H
 #define TRACEPEAK_READ_CHROME_HEADER_H
 

@@ -1,6 +1,7 @@
 #include "read/chrome/mark.h"
 
 #include "base/decimal.h"
+#include "base/text_match.h"
 #include "base/unknown.h"
 #include "model/builder.h"
 
@@ -65,11 +66,19 @@ static void take_list(struct export_mark *mark, yajl_val list, bool (*take)(stru
             mark->is_incomplete = true;
 }
 
+bool mark_starts(struct slice text)
+{
+    text = text_trim(text);
+    return slice_starts(text, "{") && slice_starts(text_trim(slice_after(text, 1)), "\"" MARK_KEY "\"");
+}
+
 void mark_take(struct export_mark *mark, yajl_val value)
 {
     yajl_val complete = json_tree_member(value, "complete");
     mark->is_incomplete = YAJL_IS_FALSE(complete);
     mark->is_of_counters = is_true(value, "counters");
+    mark->lacks = lacks_parse(json_tree_member_text(value, "lacks"));
+    mark->has_cut_spans = take_integer(value, "cut_until_ns", LATEST_TIME, &mark->cut_until);
     take_list(mark, json_tree_member(value, "cycles"), take_cycle);
     take_list(mark, json_tree_member(value, "openings"), take_opening);
 }
@@ -108,6 +117,14 @@ void mark_write(const struct export_mark *mark, struct json_writer *writer)
     json_write_flag_member(writer, "complete", !mark->is_incomplete);
     if (mark->is_of_counters)
         json_write_flag_member(writer, "counters", true);
+    if (mark->lacks) {
+        struct buffer words = {0};
+        lacks_write(mark->lacks, &words);
+        json_write_text_member(writer, "lacks", buffer_text(&words));
+        buffer_free(&words);
+    }
+    if (mark->has_cut_spans)
+        json_write_integer_member(writer, "cut_until_ns", mark->cut_until);
     if (mark->cycles.count > 1) {
         json_write_text(writer, "cycles");
         json_begin_array(writer);

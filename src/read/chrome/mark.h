@@ -1,6 +1,6 @@
 /* mark.h - the member of the header by which an export says what its events cannot:
  *
- *     "tracepeak": {"schema": 1, "complete": true, "cycles": [...], "openings": [...]}
+ *     "tracepeak": {"schema": 1, "complete": true, "lacks": "start", "cycles": [...], "openings": [...]}
  *
  * Empty when zeroed. */
 #ifndef TRACEPEAK_READ_CHROME_MARK_H
@@ -30,9 +30,15 @@ struct opening_level {
 struct export_mark {
     bool is_incomplete;  /* its source was */
     bool is_of_counters; /* its source was read through counters, whatever memory events it has */
+    unsigned lacks;      /* those of its source that its own events would not show */
+    bool has_cut_spans;
+    int64_t cut_until; /* if so, as in struct trace */
     cycle_list cycles;
     ARRAY(struct opening_level) openings;
 };
+
+/* Whether the text starts as an export does, with this member. */
+bool mark_starts(struct slice text);
 
 /* Takes the member's value. What cannot be read of it makes the export incomplete. */
 void mark_take(struct export_mark *mark, yajl_val value);

@@ -120,7 +120,5 @@ void warnings_add(struct builder *builder, const struct chrome_document *documen
     warn_of_other_faults(builder, &document->counts);
     doubts_report(&document->doubts, builder);
     if (document->unclosed && !document->cut)
-        builder_add_damage(builder, DAMAGE_SUSPECTED, "the array of events is not closed",
-                           "the format allows that, but a killed job leaves the same, so check that the run "
-                           "is all there");
+        builder_add_lacks(builder, LACK_END);
 }

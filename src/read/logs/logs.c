@@ -1,11 +1,11 @@
 #include "read/logs/logs.h"
 
+#include "base/order.h"
 #include "base/text_match.h"
 #include "base/units.h"
 #include "input/read_buffer.h"
 #include "read/logs/timings_record.h"
 #include "read/logs/vulkan_block.h"
-#include "json/parser.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -26,6 +26,8 @@ struct log_reader {
     enum vulkan_form earlier_form; /* of that block */
     bool lacks_line_end;           /* the last line does */
     bool is_cut;
+    int64_t lost_cold_line; /* that of a bad record which no good one of its kind follows; else 0 */
+    int64_t lost_warm_line;
     char numbered_end;   /* the byte that ends a line as an editor counts them */
     int64_t line_number; /* of the current line, from 1 */
     int64_t time;        /* of all entries and their rows */
@@ -107,6 +109,21 @@ static const char *find_record(const struct log_reader *reader, struct slice lin
     return NULL;
 }
 
+/* The last record of each kind is what gets shown, so an older one must not stand in for it unseen. */
+static const char *take_record(struct log_reader *reader, struct slice text)
+{
+    const char *fault = timings_record_parse(text, &reader->record);
+    if (!fault)
+        deliver(reader, &reader->record);
+    bool is_cold = fault ? slice_holds(text, "\"cold\"") : reader->record.cold;
+    int64_t *lost_line = is_cold ? &reader->lost_cold_line : &reader->lost_warm_line;
+    if (!fault)
+        *lost_line = 0;
+    else if (timings_record_has_key(text))
+        *lost_line = reader->line_number;
+    return fault;
+}
+
 /* Returns NULL, or what is wrong with the line. */
 static const char *take_line(struct log_reader *reader, struct slice line)
 {
@@ -122,13 +139,8 @@ static const char *take_line(struct log_reader *reader, struct slice line)
     }
 
     const char *record = find_record(reader, line);
-    if (record) {
-        struct slice text = slice_between(record, line.data + line.length);
-        const char *fault = timings_record_parse(text, &reader->record);
-        if (!fault)
-            deliver(reader, &reader->record);
-        return fault;
-    }
+    if (record)
+        return take_record(reader, slice_between(record, line.data + line.length));
 
     if (!reader->in_block)
         return NULL;
@@ -164,18 +176,19 @@ static bool is_cut_line(const struct log_reader *reader, struct slice line)
 {
     const char *record = find_record(reader, line);
     if (record)
-        return !json_is_one_value(slice_between(record, line.data + line.length));
+        return !timings_record_is_whole(slice_between(record, line.data + line.length));
     return vulkan_block_is_cut_line(&reader->block, reader->in_block, line);
 }
 
 /* Whether the block that is open at the end of the log lacks its own end. */
 static bool is_cut_block(const struct log_reader *reader)
 {
-    if (reader->block.entry.rows.count == 0)
+    /* The loggers that write each row's total also end each block in one. */
+    if (reader->block.entry.rows.count == 0 || reader->block.form == VULKAN_WITH_TOTALS)
         return true;
     if (!reader->had_total)
         return false;
-    /* A version of the logger that ends one block in a total ends all so. */
+    /* An older one that ends one block in a total ends all so. */
     if (reader->block.form == reader->earlier_form)
         return true;
     /* "ADD: 2 x 5 us" may be what is left of "ADD: 2 x 5 us = 10 us". */
@@ -209,12 +222,21 @@ static bool read_lines(struct log_reader *reader, struct read_buffer *text, stru
     }
 }
 
+/* Only some of the loggers that write such rows end a block in a total, and no other block tells which. */
+static void warn_of_missing_total(const struct log_reader *reader)
+{
+    findings_add(reader->warnings, SEVERITY_WARNING, "its only block has no line with the total time");
+    findings_advise(reader->warnings, "older loggers write none, but check that the log is all there");
+}
+
 static bool read_entries(struct log_reader *reader, struct read_buffer *text, struct error *error)
 {
     if (!read_lines(reader, text, error))
         return false;
     if (reader->in_block && is_cut_block(reader))
         reader->is_cut = true;
+    else if (reader->in_block && reader->entries == 0 && reader->block.form == VULKAN_IN_MICROSECONDS)
+        warn_of_missing_total(reader);
     end_block(reader);
 
     if (text->failed) {
@@ -266,6 +288,13 @@ bool logs_read(struct source *source, struct log_sink sink, struct log_damage *d
     };
     if (damage->is_cut)
         warn_of_cut(&reader, source);
+    int64_t lost_line = MAXIMUM(reader.lost_cold_line, reader.lost_warm_line);
+    if (lost_line > 0) {
+        damage->lacks_last_record = true;
+        findings_add(warnings, SEVERITY_WARNING, "line %" PRId64 " was the last record of its kind",
+                     lost_line);
+        findings_advise(warnings, "any that is shown in its place is older, so mend that line");
+    }
 
     read_buffer_close(&text);
     log_entry_free(&reader.record);

@@ -17,8 +17,9 @@ struct log_sink {
 };
 
 struct log_damage {
-    bool has_bad_lines; /* they were meant as a record or a row, but are none, and are left out */
-    bool is_cut;        /* it ends within a record, a block or its compressed data */
+    bool has_bad_lines;     /* they were meant as a record or a row, but are none, and are left out */
+    bool is_cut;            /* it ends within a record, a block or its compressed data */
+    bool lacks_last_record; /* the last cold or the last warm one is among the bad lines */
 };
 
 /* Reads the whole of an unread source, whose lines end in LF, CR or both. It always sets `damage`, and warns

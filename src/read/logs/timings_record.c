@@ -1,5 +1,6 @@
 #include "read/logs/timings_record.h"
 
+#include "base/order.h"
 #include "json/tree.h"
 
 #include <string.h>
@@ -76,12 +77,52 @@ static const char *take_record(yajl_val record, struct log_entry *entry)
     return NULL;
 }
 
+/* Python's json writes NaN and Infinity, as for a loss that has diverged. They become strings here. */
+static void quote_bare_words(struct slice text, struct buffer *out)
+{
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    bool in_string = false;
+    while (text.length > 0) {
+        size_t length = in_string && text.data[0] == '\\' ? MINIMUM(2, text.length) : 1;
+        const char *quote = "";
+        if (text.data[0] == '"')
+            in_string = !in_string;
+        for (size_t i = 0; i < COUNT_OF(words) && !in_string; i++) {
+            if (slice_starts(text, words[i])) {
+                length = strlen(words[i]);
+                quote = "\"";
+            }
+        }
+        buffer_add(out, quote);
+        buffer_append(out, text.data, length);
+        buffer_add(out, quote);
+        text = slice_after(text, length);
+    }
+}
+
+static yajl_val parse_as_python_does(struct slice text)
+{
+    struct buffer valid = {0};
+    quote_bare_words(text, &valid);
+    yajl_val record = json_tree_parse(buffer_slice(&valid));
+    buffer_free(&valid);
+    return record;
+}
+
+bool timings_record_is_whole(struct slice text)
+{
+    yajl_val record = parse_as_python_does(text);
+    bool is_whole = record != NULL;
+    yajl_tree_free(record);
+    return is_whole;
+}
+
 const char *timings_record_parse(struct slice text, struct log_entry *entry)
 {
     log_entry_clear(entry);
     entry->format = LOG_TIMINGS;
 
-    yajl_val record = json_tree_parse(text);
+    yajl_val record = parse_as_python_does(text);
     if (!record)
         return "it is not valid JSON";
     const char *fault = take_record(record, entry);

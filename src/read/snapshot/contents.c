@@ -224,6 +224,7 @@ static void take_segment(struct snapshot_contents *contents, const struct fields
         !find_range(fields, WORD_BLOCKS, TAG_BLOCKS, &dumped.blocks))
         return;
     dumped.device = (int32_t)device;
+    dumped.has_frames = number_of(fields, WORD_FRAMES, TAG_STACK) != UNKNOWN;
     dumped.segment.end = dumped.segment.start + (uint64_t)size;
     if (has(fields, WORD_SEGMENT_POOL_ID) && has(fields, WORD_SEGMENT_TYPE))
         contents->looks_like_npu = fields->values[WORD_SEGMENT_POOL_ID] < fields->values[WORD_SEGMENT_TYPE];
@@ -235,7 +236,7 @@ static void take_annotation(struct snapshot_contents *contents, const struct fie
                             struct pickle_value *dict)
 {
     int64_t name = number_of(fields, WORD_NAME, PICKLE_TEXT);
-    if (name == UNKNOWN || time_of(fields) == UNKNOWN)
+    if (name == UNKNOWN)
         return;
     become(dict, TAG_ANNOTATION, (int64_t)contents->all_annotations.count);
     *ARRAY_PUSH(contents->all_annotations) = (struct annotation){

@@ -40,10 +40,11 @@ struct dumped_segment {
     struct segment segment;
     int32_t device;
     struct item_range blocks;
+    bool has_frames;
 };
 
 struct annotation {
-    int64_t time;  /* nanoseconds since 1970 */
+    int64_t time;  /* nanoseconds since 1970; UNKNOWN if the file does not say */
     uint32_t name; /* among the texts */
     bool is_start;
 };

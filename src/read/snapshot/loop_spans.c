@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/order.h"
+#include "base/units.h"
 #include "base/unknown.h"
 #include "read/chrome/events/categories.h"
 
@@ -107,16 +108,22 @@ struct open_annotation {
 };
 
 struct pairing {
-    const struct loop_spans *spans;
+    struct loop_spans *spans;
     const struct names *texts;
     struct extent history;
     ARRAY(struct open_annotation) started;
     struct map latest; /* from a name to the place of its open annotation */
     record_list paired;
+    int64_t untimed; /* the pairs that are left out for want of a time */
 };
 
 static void add_pair(struct pairing *pairing, uint32_t name, int64_t start, int64_t end)
 {
+    /* A half without a time is paired all the same, so that the other is not taken to last for ever. */
+    if (start == UNKNOWN || end == UNKNOWN) {
+        pairing->untimed++;
+        return;
+    }
     struct slice text = names_slice(pairing->texts, name);
     /* Of the entries in the microsecond of its end, the stacks tell which are the optimizer's. */
     uint32_t overrun = map_get(&pairing->spans->optimizer_ends, (uint64_t)(end / MICROSECOND));
@@ -150,6 +157,9 @@ static void take_annotation(struct pairing *pairing, const struct annotation *an
     }
     struct open_annotation *open = &pairing->started.items[place];
     add_pair(pairing, open->name, open->start, annotation->time);
+    if (annotation->time != UNKNOWN && annotation->time < pairing->history.start &&
+        slice_starts(names_slice(pairing->texts, open->name), PROFILER_STEP))
+        pairing->spans->has_earlier_step = true;
     open->has_ended = true;
     if (open->earlier == MAP_NONE)
         map_remove(&pairing->latest, open->name);
@@ -158,7 +168,7 @@ static void take_annotation(struct pairing *pairing, const struct annotation *an
 }
 
 /* The caller frees the items. */
-static record_list pair_annotations(const struct loop_spans *spans, const struct snapshot_contents *contents,
+static record_list pair_annotations(struct loop_spans *spans, const struct snapshot_contents *contents,
                                     struct extent history)
 {
     struct pairing pairing = {.spans = spans, .texts = &contents->texts, .history = history};
@@ -174,6 +184,12 @@ static record_list pair_annotations(const struct loop_spans *spans, const struct
         if (still_open <= MOST_OPEN_ANNOTATIONS)
             add_pair(&pairing, open->name, open->start, history.end);
         still_open--;
+    }
+    if (pairing.untimed > 0) {
+        char *cause =
+            alloc_printf("it has %s without a time", units_amount(pairing.untimed, "annotation").text);
+        builder_add_damage(spans->builder, DAMAGE_SUSPECTED, cause, "such steps and phases are left out");
+        free(cause);
     }
     free(pairing.started.items);
     map_free(&pairing.latest);

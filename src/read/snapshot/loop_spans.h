@@ -30,6 +30,8 @@ struct loop_spans {
     record_list optimizer_steps;
     struct map optimizer_ends; /* from the microsecond in which one ends to the nanoseconds past it */
     ARRAY(int64_t) backward_starts;
+
+    bool has_earlier_step; /* a whole one ended before the histories start; set by loop_spans_finish */
 };
 
 /* Adds the two threads, and tells the builder that events carry stacks. */

@@ -208,7 +208,6 @@ static bool open_device(struct replay *replay, struct error *error)
             .address = block->address,
             .size = block->size,
             .stack = NAME_NONE,
-            .was_recorded = block->has_frames,
             .device = replay->device,
             .is_pending = block->is_pending,
         };

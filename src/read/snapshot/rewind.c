@@ -35,6 +35,9 @@ static void load_segment(const struct snapshot_contents *contents, const struct 
         start->contradictions++;
         return;
     }
+    /* Mapped pages merge, so no entry need start where an expandable segment does. */
+    if (dumped->has_frames && !dumped->segment.is_expandable)
+        map_put(&start->recorded_segments, dumped->segment.start, 0);
     uint64_t address = dumped->segment.start;
     for (uint32_t i = 0; i < dumped->blocks.count; i++) {
         if (address >= dumped->segment.end) {
@@ -122,6 +125,7 @@ static void undo(struct device_start *start, const struct entry *entry, uint64_t
         break;
     case ACTION_SEGMENT_ALLOC:
     case ACTION_SEGMENT_MAP:
+        map_remove(&start->recorded_segments, entry->address);
         expect(start, entry->size == 0 || segments_remove(&start->heap.segments, rewind_segment_of(entry)));
         break;
     case ACTION_SEGMENT_FREE:
@@ -161,6 +165,11 @@ bool rewind_history(struct snapshot_contents *contents, struct device_start *sta
         if (!check_segment_count(start, error))
             return false;
     }
+    /* What has frames was made while recording was on, so its entry must have been there once. */
+    start->has_lost_start = start->recorded_segments.count > 0;
+    ARRAY_EACH (block, start->heap.blocks)
+        if (block->has_frames)
+            start->has_lost_start = true;
     /* Of a block that the history frees and did not allocate, it gives only what was asked for. */
     ARRAY_EACH (block, start->heap.blocks) {
         if (block->size > 0)
@@ -181,4 +190,5 @@ void rewind_free(struct device_start *start)
 {
     heap_free(&start->heap);
     free(start->survivors.items);
+    map_free(&start->recorded_segments);
 }

@@ -4,6 +4,7 @@
 #ifndef TRACEPEAK_READ_SNAPSHOT_REWIND_H
 #define TRACEPEAK_READ_SNAPSHOT_REWIND_H
 
+#include "base/map.h"
 #include "read/snapshot/contents.h"
 #include "read/snapshot/heap.h"
 
@@ -32,6 +33,8 @@ struct device_start {
     ARRAY(struct survivor) survivors; /* the latest first */
     int64_t contradictions;           /* entries, segments and blocks that do not fit the rest */
     int64_t dumped_level;
+    struct map recorded_segments; /* the addresses of those with frames whose entries have not been met */
+    bool has_lost_start;          /* entries before the first were dropped */
 
     /* The history shows that it leaves out that half of each free, so the other stands for both. */
     bool lacks_requests;

@@ -148,15 +148,35 @@ static void warn_of_missing_stacks(struct builder *builder, const device_start_l
         warn(builder, DAMAGE_SUSPECTED, remedy, "its frees have no stacks, so roles are an estimate");
 }
 
-static void warn_of_separate_clocks(struct builder *builder, const device_start_list *devices)
+/* What it lacks */
+
+static void find_lacks(struct builder *builder, const device_start_list *devices,
+                       const struct loop_spans *spans, int64_t start_time)
 {
     size_t with_history = 0;
-    ARRAY_EACH (device, *devices)
+    bool has_lost_start = spans->has_earlier_step;
+    /* Recording begins amid whatever runs at the time. */
+    builder_cut_until(builder, MAXIMUM(start_time, 0));
+    ARRAY_EACH (device, *devices) {
         if (device->history.count > 0)
             with_history++;
-    if (with_history > 1)
-        warn(builder, DAMAGE_SUSPECTED, "steps, phases and the optimizer's roles may be misplaced",
-             "it has no times, so the histories of its %zu devices cannot be lined up", with_history);
+        if (!device->has_lost_start)
+            continue;
+        has_lost_start = true;
+        /* Each device drops its entries by itself. */
+        if (start_time != UNKNOWN)
+            builder_cut_until(builder, device->survey.first_time);
+    }
+    bool has_events = false;
+    ARRAY_EACH (device, builder_peek(builder)->devices)
+        if (device->events > 0)
+            has_events = true;
+    if (!has_events)
+        builder_add_lacks(builder, LACK_HISTORY);
+    else if (has_lost_start)
+        builder_add_lacks(builder, LACK_START);
+    if (start_time == UNKNOWN && with_history > 1 && spans->optimizer_steps.count > 0)
+        builder_add_lacks(builder, LACK_STEP_TIMES);
 }
 
 /* The whole */
@@ -206,8 +226,7 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
         builder_note_no_clock(builder);
     bool is_replayed = replay_devices(&stage, contents, devices, has_odd_sizes, error);
     stack_loader_free(stage.stacks);
-    if (!stage.has_clock && spans.optimizer_steps.count > 0)
-        warn_of_separate_clocks(builder, devices);
+    find_lacks(builder, devices, &spans, start_time);
     loop_spans_free(&spans);
     if (wants & WANT_FRAMES)
         warn_of_missing_stacks(builder, devices);

@@ -15,6 +15,7 @@ struct export_request {
     struct trace *trace;
     struct window window;
     const struct summary *summary; /* of that trace; its devices are the ones written */
+    unsigned lacks;                /* the run's */
     struct outfile *file;
     bool gzip;
 };

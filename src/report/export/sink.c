@@ -1,5 +1,7 @@
 #include "report/export/sink.h"
 
+#include "base/privacy.h"
+
 enum { PIECE_BYTES = 1 << 18 };
 
 void export_sink_open(struct export_sink *sink, const struct export_request *request)
@@ -19,6 +21,7 @@ static void write_and_empty(struct export_sink *sink, struct buffer *bytes)
 /* The `last` piece ends the gzip stream. */
 static void write_piece(struct export_sink *sink, bool last)
 {
+    privacy_hide_homes(&sink->text);
     if (!sink->deflater) {
         write_and_empty(sink, &sink->text);
         return;

@@ -8,8 +8,8 @@
 
 /* What the trace must have been read with. */
 enum {
-    EXPORT_SLIM_WANTS =
-        WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_THREAD_NAMES | WANT_STEPS | WANT_PHASES | WANT_BACKWARD
+    EXPORT_SLIM_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_THREAD_NAMES | WANT_STEPS |
+                        WANT_PHASES | WANT_BACKWARD | WANT_GPU
 };
 
 /* Writes the header, the steps and phases, the memory events, and a counter for each device. The nodes of a

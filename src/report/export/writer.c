@@ -27,6 +27,9 @@ static bool make_mark(const struct export_request *request, bool has_all_devices
 {
     mark->is_incomplete = !trace_is_complete(request->trace);
     mark->is_of_counters = request->trace->has.counters;
+    mark->lacks = request->lacks & (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES);
+    mark->has_cut_spans = request->trace->cut_until >= request->window.from;
+    mark->cut_until = request->trace->cut_until;
     /* The events keep their raw totals, so a reader needs the cycles to give them the same levels. */
     ARRAY_EACH (cycle, request->trace->cycles)
         if (export_holds_cycle(request, cycle))

@@ -23,12 +23,11 @@ static bool needs_explaining(const struct experiment_result *result, const struc
 }
 
 /* Returns false if the reference is a saved summary or lacks the device, or if there is none. */
-static bool find_highest_of_reference(const struct comparison *comparison, size_t slot,
-                                      struct explained_device *highest)
+static bool find_highest_of_reference(const struct device_comparison *row, struct explained_device *highest)
 {
-    if (!comparison->reference)
+    if (!row->reference)
         return false;
-    const struct contender_slot *found = contender_find_slot(comparison->reference, slot);
+    const struct contender_slot *found = contender_find_slot(row->reference, row->slot->slot);
     if (!found || !found->highest.worker->run)
         return false;
     *highest = explained_device_of(found->highest.worker->run, found->highest.device);
@@ -60,7 +59,7 @@ void causes_view_add(const struct causes_view *causes, const struct experiment_r
         struct worker_device highest = row->slot->highest;
         struct explained_device now = explained_device_of(highest.worker->run, highest.device);
         struct explained_device before;
-        if (find_highest_of_reference(comparison, row->slot->slot, &before)) {
+        if (find_highest_of_reference(row, &before)) {
             differences_view_add(&causes->differences, now, before, AT_PEAK);
         } else {
             add_alone(causes, now);

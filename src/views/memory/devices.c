@@ -30,6 +30,10 @@ enum {
     DEVICES_PRODUCT,
     DEVICES_WORLD_SIZE,
     DEVICES_RERUN,
+    DEVICES_WINDOW,
+    DEVICES_CYCLE,
+    DEVICES_OTHER_FAILURES,
+    DEVICES_LACKS,
     DEVICES_SPARK,
 };
 
@@ -61,6 +65,10 @@ static const struct table_column device_columns[] = {
     [DEVICES_PRODUCT] = {.key = "device_name", .heading = "name", .type = COLUMN_TEXT},
     [DEVICES_WORLD_SIZE] = {.key = "world_size", .heading = "ranks", .type = COLUMN_COUNT},
     [DEVICES_RERUN] = {.key = "rerun", .heading = "rerun", .type = COLUMN_FLAG},
+    [DEVICES_WINDOW] = {.key = "window", .heading = "window", .type = COLUMN_TEXT},
+    [DEVICES_CYCLE] = {.key = "cycle", .heading = "cycle", .type = COLUMN_PLAIN},
+    [DEVICES_OTHER_FAILURES] = {.key = "other_oom_events", .heading = "other OOM", .type = COLUMN_COUNT},
+    [DEVICES_LACKS] = {.key = "lacks", .heading = "lacks", .type = COLUMN_TEXT},
     [DEVICES_SPARK] = {.heading = "timeline", .type = COLUMN_SPARK},
 };
 
@@ -134,6 +142,21 @@ static void add_device(struct table *table, const struct run_result *run, const 
     table_set_integer(table, DEVICES_WORLD_SIZE, run->world_size);
     table_set_flag(table, DEVICES_RERUN, run->is_rerun);
     set_spark(table, device);
+}
+
+/* What a gate must know of the last row, once that is saved as its reference. */
+static void set_scope(struct table *table, const struct run_result *run, const struct window_request *window)
+{
+    struct buffer text = {0};
+    if (window)
+        window_write_request(&text, window);
+    table_set_text(table, DEVICES_WINDOW, text.length > 0 ? buffer_text(&text) : NULL);
+    text.length = 0;
+    lacks_write(run->lacks & ~LACKS_OF_WEIGHTS, &text);
+    table_set_text(table, DEVICES_LACKS, text.length > 0 ? buffer_text(&text) : NULL);
+    buffer_free(&text);
+    table_set_integer(table, DEVICES_CYCLE, experiment_chosen_cycle(run->run));
+    table_set_integer(table, DEVICES_OTHER_FAILURES, run->summary.other_failures);
 }
 
 static void note_oddities(struct oddities *oddities, const struct device_summary *device)
@@ -228,6 +251,7 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
             if (view_hides(view, result, device))
                 continue;
             add_device(devices->devices, *run, device);
+            set_scope(devices->devices, *run, view->window);
             note_oddities(&oddities, device);
         }
     }

@@ -132,7 +132,7 @@ static void describe_level(struct document *document, struct explained_device de
     if (phase)
         buffer_printf(&text, ", in the phase %s", phase);
     if (kind == AT_PEAK) {
-        if (device.run->lacks_history)
+        if (device.run->lacks & LACK_HISTORY)
             buffer_add(&text, ": its one level, since no history changes it");
         else if (!phase)
             buffer_add(&text, ": the baseline, which nothing exceeds");

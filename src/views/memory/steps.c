@@ -104,13 +104,17 @@ static void add_growth(struct table *table, const struct run_result *run, const 
 }
 
 /* Which steps the verdict leaves out. */
-static const char *describe_counted(const struct step_history *history, const struct growth *growth)
+static const char *describe_counted(const struct step_history *history, const struct device_history *device)
 {
+    if (device->counts_between)
+        return "after warm-up, and with what lies between them";
+    if (device->growth.ends_in_clean_up)
+        return "without warm-up and a last one that cleans up";
     int64_t stubs = 0;
     ARRAY_EACH (step, history->steps)
         if (step->is_stub && step != history->steps.items)
             stubs++;
-    bool has_more_warm_up = (int64_t)history->steps.count - stubs - growth->steps > 1;
+    bool has_more_warm_up = (int64_t)history->steps.count - stubs - device->growth.steps > 1;
     if (stubs > 0)
         return has_more_warm_up ? "without each cycle's first and an empty last"
                                 : "without the first and an empty last";
@@ -139,7 +143,7 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
         verdict = "Within cycles";
     document_sentence(document,
                       "%s: %s, %" PRId64 " of %" PRId64 " %ss ended higher; median %s a %s, %s in all.",
-                      verdict, describe_counted(history, growth), growth->rising, growth->steps, steps->noun,
+                      verdict, describe_counted(history, device), growth->rising, growth->steps, steps->noun,
                       units_change(growth->median).text, steps->noun, units_change(growth->net).text);
 }
 
@@ -206,7 +210,5 @@ void steps_view_add(const struct steps_view *steps, const struct experiment_resu
         findings_add_copy(&document->findings, NULL, verdict);
         if (verdict->severity == SEVERITY_EXCEEDED)
             document_sentence(document, "Failed: %s.", verdict->cause);
-        if (verdict->severity == SEVERITY_ERROR)
-            document_sentence(document, "Not checked: %s.", verdict->cause);
     }
 }

@@ -10,8 +10,7 @@ static void expect_breaches(struct trial *trial, const char *expected)
 {
     assert_true(trial_judge(trial));
     finding_list breaches = {0};
-    breaches_find(&trial->comparison.devices.items[0], trial->comparison.reference, &trial->gate.limits,
-                  &breaches);
+    breaches_find(&trial->comparison.devices.items[0], &trial->gate.limits, &breaches);
     staged_expect_findings(&breaches, expected);
 }
 
@@ -28,7 +27,7 @@ static void without_a_limit_nothing_is_a_breach(void **state)
     now->peak = 9 * GIB;
     now->failures = 1;
     expect_breaches(trial, "");
-    assert_false(breaches_include_failures(&trial->comparison.devices.items[0], &trial->gate.limits));
+    assert_false(trial->comparison.devices.items[0].fails_for_failures);
 }
 
 static void failures_are_counted_over_all_workers_and_set_against_the_references(void **state)
@@ -43,7 +42,7 @@ static void failures_are_counted_over_all_workers_and_set_against_the_references
     first->failures = 1;
     first->failure_cycle = 3;
     second->failures = 1;
-    trial->gate.limits.peak = GIB;
+    trial->gate.limits.increase.bytes = 0;
     expect_breaches(trial, "");
 
     second->failures = 2;
@@ -82,6 +81,39 @@ static void each_breach_names_the_rank_and_cycle_that_caused_it(void **state)
         "GiB over --max-increase 100%\n");
 }
 
+static void a_failed_row_names_the_rank_that_failed_and_not_the_highest(void **state)
+{
+    struct trial *trial = *state;
+    add_gpu(trial, "job", 0, 0)->peak = 2 * GIB;
+    add_gpu(trial, "job", 0, 1)->failures = 1;
+    trial->gate.limits.peak = 3 * GIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial->comparison.devices.items[0].blamed.worker->rank, 1);
+}
+
+static void running_out_of_memory_where_no_row_shows_it_fails_all_the_same(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_peak(&trial->staged, "only", 0, GIB)->summary.other_failures = 1;
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+}
+
+static void a_run_that_died_fails_though_the_reference_ran_out_as_often(void **state)
+{
+    struct trial *trial = *state;
+    add_gpu(trial, "old", 0, 0)->failures = 1;
+    add_gpu(trial, "new", 1, 0)->failures = 1;
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    trial->staged.result.all.items[1].summary.ends_in_failure = true;
+    assert_true(trial_judge(trial));
+    staged_expect_findings(&trial->findings,
+                           "exceeded: model: new: it ran out of memory, and allocated nothing more\n");
+}
+
 static void a_breach_says_what_the_limit_applies_to(void **state)
 {
     struct trial *trial = *state;
@@ -103,6 +135,9 @@ UNIT_SUITE(breaches)
         TRIAL(failures_are_counted_over_all_workers_and_set_against_the_references),
         TRIAL(without_a_reference_one_failure_is_too_many),
         TRIAL(each_breach_names_the_rank_and_cycle_that_caused_it),
+        TRIAL(a_failed_row_names_the_rank_that_failed_and_not_the_highest),
+        TRIAL(running_out_of_memory_where_no_row_shows_it_fails_all_the_same),
+        TRIAL(a_run_that_died_fails_though_the_reference_ran_out_as_often),
         TRIAL(a_breach_says_what_the_limit_applies_to),
     };
     return cmocka_run_group_tests_name("breaches", tests, NULL, NULL);

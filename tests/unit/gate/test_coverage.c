@@ -29,9 +29,10 @@ static void expect_coverage(struct trial *trial, const char *expected)
     const struct contender *last = &ARRAY_LAST(trial->comparison.contenders);
     finding_list found = {0};
     coverage_check(last, trial->comparison.reference, SEVERITY_ERROR, &found);
+    coverage_check_alone(last, trial->comparison.reference, SEVERITY_ERROR, &found);
     ARRAY_EACH (finding, found)
         assert_non_null(finding->remedy);
-    coverage_warn(last, trial->comparison.reference, &found);
+    coverage_warn_of_smaller_reference(last, trial->comparison.reference, &found);
     staged_expect_findings(&found, expected);
 }
 
@@ -98,7 +99,7 @@ static void a_cycle_of_one_rank_does_not_make_up_for_that_of_another(void **stat
     add_new(trial, 0)->cycle_count = 4;
     add_new(trial, 1)->cycle_count = 2;
     expect_coverage(trial, "error: rank 1 has 2 cycles in new, and 3 in old\n"
-                           "warning: the workers of new have from 2 to 4 cycles\n");
+                           "error: the workers of new have from 2 to 4 cycles\n");
 }
 
 static void cycles_without_ranks_are_counted_together(void **state)
@@ -157,14 +158,18 @@ static void shared_may_be_absent(void **state)
     expect_coverage(trial, "");
 }
 
-static void a_world_that_was_not_all_recorded_is_a_warning(void **state)
+static void unequal_cycles_pass_only_if_the_reference_has_the_same(void **state)
 {
     struct trial *trial = *state;
-    add_old(trial, 0);
-    add_old(trial, 3);
-    add_new(trial, 0)->world_size = 4;
-    add_new(trial, 3);
-    expect_coverage(trial, "warning: new has 2 of its job's 4 ranks\n");
+    add_old(trial, 0)->cycle_count = 3;
+    add_old(trial, 1)->cycle_count = 2;
+    add_new(trial, 0)->cycle_count = 3;
+    add_new(trial, 1)->cycle_count = 2;
+    expect_coverage(trial, "");
+
+    finding_list found = {0};
+    coverage_check_alone(&ARRAY_LAST(trial->comparison.contenders), NULL, SEVERITY_ERROR, &found);
+    staged_expect_findings(&found, "error: the workers of new have from 2 to 3 cycles\n");
 }
 
 UNIT_SUITE(coverage)
@@ -183,7 +188,7 @@ UNIT_SUITE(coverage)
         TRIAL(a_device_must_be_there_in_as_many_workers),
         TRIAL(a_device_that_only_one_rank_had_is_required),
         TRIAL(shared_may_be_absent),
-        TRIAL(a_world_that_was_not_all_recorded_is_a_warning),
+        TRIAL(unequal_cycles_pass_only_if_the_reference_has_the_same),
     };
     return cmocka_run_group_tests_name("coverage", tests, NULL, NULL);
 }

@@ -53,6 +53,39 @@ static void each_run_is_judged_against_the_first(void **state)
         "15.00 MiB over --max-increase 5%\n");
 }
 
+static void the_first_run_escapes_a_limit_on_the_peak_only_as_the_yardstick_of_an_increase(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_peak(&trial->staged, "old", 0, 3 * GIB);
+    staged_add_peak(&trial->staged, "new", 1, GIB);
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(trial_judge(trial));
+    staged_expect_findings(
+        &trial->findings,
+        "exceeded: model: old, cuda:0: the peak of 3.00 GiB is 1.00 GiB over --max-peak 2.00 GiB\n");
+
+    trial->gate.limits.increase.bytes = 0;
+    assert_true(trial_judge(trial));
+    staged_expect_findings(&trial->findings, "");
+
+    trial->staged.result.all.items[0].rank = 0;
+    trial->staged.result.all.items[1].rank = 1;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+}
+
+static void a_first_step_does_not_pass_a_limit_that_the_next_would_break(void **state)
+{
+    struct trial *trial = *state;
+    staged_add_peak(&trial->staged, "only", 0, GIB)->summary.devices.items[0].next_step_adds = GIB;
+    trial->gate.limits.peak = 2 * GIB;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_OK);
+    trial->gate.limits.peak--;
+    assert_true(trial_judge(trial));
+    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+}
+
 static void relative_limits_apply_to_the_rise(void **state)
 {
     struct trial *trial = *state;
@@ -166,8 +199,8 @@ static void a_job_has_the_highest_peak_of_each_device_and_that_workers_time(void
     assert_false(comparison_is_complete(&trial->comparison));
     staged_expect_findings(
         &trial->findings,
-        "warning: model: only one of new and old has steps, so a step is set against a whole run\n"
-        "warning: model: new has 2 workers, and old has 1\n");
+        "warning: model: new has 2 workers, and old has 1\n"
+        "warning: model: only one of new and old has steps, so a step is set against a whole run\n");
 }
 
 static void a_second_gpu_that_only_one_worker_has_is_judged(void **state)
@@ -204,7 +237,7 @@ static void a_saved_job_is_its_first_folders_ranks_in_any_order_of_devices(void 
     assert_null(trial->comparison.devices.items[1].reference_device);
 }
 
-static void a_saved_summary_of_one_experiment_serves_under_any_name(void **state)
+static void a_saved_summary_of_one_experiment_serves_one_run_under_any_name(void **state)
 {
     struct trial *trial = *state;
     trial_save(trial, "renamed", "old", "cuda:0", GIB)->complete = false;
@@ -214,7 +247,7 @@ static void a_saved_summary_of_one_experiment_serves_under_any_name(void **state
     staged_expect_findings(&trial->findings,
                            "warning: model: saved.json was saved from an incomplete trace\n");
 
-    trial_save(trial, "second", "old", "cuda:0", GIB);
+    trial->gate.has_one_experiment = false;
     assert_false(trial_judge(trial));
     staged_expect_findings(&trial->findings, "warning: model: saved.json has no experiment model\n");
     trial->gate.limits.peak = GIB;
@@ -244,30 +277,6 @@ static void a_saved_experiment_that_a_search_did_not_find_is_reported_once(void 
     assert_int_equal(names_count(&not_run), 1);
     assert_string_equal(names_text(&not_run, 0), "gone");
     names_free(&not_run);
-}
-
-static void gpu_work_without_gpu_memory_cannot_pass_a_limit(void **state)
-{
-    struct trial *trial = *state;
-    struct run_result *run = staged_add_run(&trial->staged, "only", 0);
-    struct buffer text = {0};
-    struct trace trace;
-    struct error error;
-    staged_write_span(&text, "kernel", "gemm", 1, 5);
-    buffer_add(&text,
-               "{\"ph\":\"i\",\"name\":\"[memory]\",\"ts\":2,\"args\":{\"Device Type\":0,\"Device Id\":-1,"
-               "\"Addr\":1,\"Bytes\":8,\"Total Allocated\":8}}\n");
-    staged_load(&text, &trace, run);
-    assert_true(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
-    staged_expect_findings(
-        &run->findings,
-        "warning: it has GPU work but no GPU memory events, as with the cudaMallocAsync allocator\n");
-
-    trial->gate.limits.peak = GIB;
-    assert_false(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
-    trial->gate.device_choice = "cpu";
-    assert_true(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
-    trace_free(&trace);
 }
 
 static void a_phase_has_its_own_peak_and_time(void **state)
@@ -325,13 +334,13 @@ static void a_missing_rank_is_an_obstacle_under_any_limit(void **state)
     staged_add_rank(&trial->staged, "old", 0, 1, GIB);
     staged_add_rank(&trial->staged, "new", 1, 0, GIB);
     assert_true(trial_judge(trial));
-    assert_int_equal(trial->comparison.obstacles.count, 0);
+    assert_false(trial->comparison.is_unchecked);
     staged_expect_findings(&trial->findings, "warning: model: new lacks rank 1 of old\n");
 
     trial->gate.limits.peak = 2 * GIB;
     assert_true(trial_judge(trial));
-    assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
-    assert_int_equal(trial->comparison.obstacles.count, 1);
+    assert_int_equal(trial_verdict(trial, 1), GATE_UNCHECKED);
+    assert_true(trial->comparison.is_unchecked);
     staged_expect_findings(&trial->findings,
                            "error: model: new lacks rank 1 of old, so the limit cannot be checked\n");
 }
@@ -344,7 +353,7 @@ static void a_breach_is_reported_even_if_a_rank_is_missing(void **state)
     staged_add_rank(&trial->staged, "new", 1, 0, 3 * GIB);
     trial->gate.limits.peak = 2 * GIB;
     assert_true(trial_judge(trial));
-    assert_int_equal(trial_verdict(trial, 0), GATE_FAILED);
+    assert_int_equal(trial_verdict(trial, 1), GATE_FAILED);
     assert_true(findings_have(&trial->findings, SEVERITY_ERROR));
     assert_true(findings_have(&trial->findings, SEVERITY_EXCEEDED));
 }
@@ -357,7 +366,8 @@ static void ranks_that_neither_side_recorded_are_only_a_warning(void **state)
     trial->gate.limits.increase.bytes = 0;
     assert_true(trial_judge(trial));
     assert_int_equal(trial_verdict(trial, 0), GATE_OK);
-    staged_expect_findings(&trial->findings, "warning: model: new has 1 of its job's 8 ranks\n");
+    assert_string_equal(trial->comparison.devices.items[0].covers, "1 of 8 ranks");
+    staged_expect_findings(&trial->findings, "warning: new has 1 of its job's 8 ranks\n");
 }
 
 static void add_unreadable_rank(struct trial *trial, const char *job, size_t folder, int64_t rank)
@@ -375,7 +385,7 @@ static void a_worker_that_could_not_be_read_is_an_obstacle(void **state)
     trial->gate.limits.peak = 2 * GIB;
     assert_true(trial_judge(trial));
     assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
-    staged_expect_findings(&trial->comparison.obstacles, "error: rank1: it is empty\n");
+    assert_true(trial->comparison.is_unchecked);
     staged_expect_findings(&trial->findings, "");
 }
 
@@ -388,7 +398,7 @@ static void a_worker_of_the_reference_that_could_not_be_read_is_one_too(void **s
     trial->gate.limits.increase.bytes = 0;
     assert_true(trial_judge(trial));
     assert_int_equal(trial_verdict(trial, 0), GATE_UNCHECKED);
-    staged_expect_findings(&trial->comparison.obstacles, "error: rank1: it is empty\n");
+    assert_true(trial->comparison.is_unchecked);
     staged_expect_findings(&trial->findings, "");
 }
 
@@ -470,6 +480,22 @@ static void a_saved_job_requires_its_ranks_and_cycles_and_allows_its_failures(vo
     assert_true(trial_judge(trial));
     staged_expect_findings(&trial->findings,
                            "error: model: new lacks rank 1 of old, so the limit cannot be checked\n");
+}
+
+static void a_saved_summary_serves_only_its_own_window_and_cycle(void **state)
+{
+    struct trial *trial = *state;
+    struct saved_device *saved = trial_save_worker(trial, "old", "a", 0, GIB);
+    staged_add_rank(&trial->staged, "new", 0, 0, GIB);
+    trial->gate.limits.increase.bytes = 0;
+    trial->window.step = 2;
+    assert_false(trial_judge(trial));
+    staged_expect_findings(&trial->findings, "error: model: saved.json holds the whole run, and this call "
+                                             "looks at step 2, so the limit cannot be checked\n");
+    saved->window = "step 2";
+    assert_true(trial_judge(trial));
+    saved->cycle = 3;
+    assert_false(trial_judge(trial));
 }
 
 static void a_summary_that_was_saved_from_reruns_serves_only_without_limits(void **state)
@@ -573,6 +599,9 @@ UNIT_SUITE(gate)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(limits_hold_to_the_byte),
         TRIAL(each_run_is_judged_against_the_first),
+        TRIAL(the_first_run_escapes_a_limit_on_the_peak_only_as_the_yardstick_of_an_increase),
+        TRIAL(a_first_step_does_not_pass_a_limit_that_the_next_would_break),
+        TRIAL(a_saved_summary_serves_only_its_own_window_and_cycle),
         TRIAL(relative_limits_apply_to_the_rise),
         TRIAL(a_lone_run_takes_only_a_limit_on_its_peak),
         TRIAL(a_missing_reference_is_not_replaced_by_the_next_run),
@@ -582,9 +611,8 @@ UNIT_SUITE(gate)
         TRIAL(a_job_has_the_highest_peak_of_each_device_and_that_workers_time),
         TRIAL(a_second_gpu_that_only_one_worker_has_is_judged),
         TRIAL(a_saved_job_is_its_first_folders_ranks_in_any_order_of_devices),
-        TRIAL(a_saved_summary_of_one_experiment_serves_under_any_name),
+        TRIAL(a_saved_summary_of_one_experiment_serves_one_run_under_any_name),
         TRIAL(a_saved_experiment_that_a_search_did_not_find_is_reported_once),
-        TRIAL(gpu_work_without_gpu_memory_cannot_pass_a_limit),
         TRIAL(a_phase_has_its_own_peak_and_time),
         TRIAL(a_job_is_judged_by_its_highest_peak_whichever_rank_has_it),
         TRIAL(a_missing_rank_is_an_obstacle_under_any_limit),

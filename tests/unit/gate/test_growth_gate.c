@@ -24,7 +24,9 @@ static void expect_verdict(struct trial *trial, int64_t limit, const char *devic
 {
     if (trial->staged.result.shown.count == 0)
         staged_arrange(&trial->staged);
-    growth_gate_judge(&trial->staged.result, limit, device_choice, &trial->findings);
+    trial->gate.limits.growth = limit;
+    trial->gate.device_choice = device_choice;
+    growth_gate_judge(&trial->gate, &trial->staged.result, &trial->findings);
     staged_expect_findings(&trial->findings, expected);
 }
 
@@ -68,7 +70,8 @@ static void too_few_steps_are_one_error_for_each_run(void **state)
     struct run_result *run = staged_add_run(&trial->staged, "a", 0);
     add_device(run, "cuda:0", too_few);
     add_device(run, "cpu", too_few);
-    expect_verdict(trial, GIB, NULL, "error: a: cuda:0 has too few steps for --max-growth to be checked\n");
+    expect_verdict(trial, GIB, NULL,
+                   "error: model: a has too few steps on cuda:0, so the limit cannot be checked\n");
 }
 
 static void shared_is_held_to_the_limit_only_if_it_is_named(void **state)
@@ -80,7 +83,7 @@ static void shared_is_held_to_the_limit_only_if_it_is_named(void **state)
                    "warning: model: a, shared: it grew by 3 B a step, which is 2 B over --max-growth 1 B\n");
     expect_verdict(trial, 1, "shared",
                    "exceeded: model: a, shared: it grew by 3 B a step, which is 2 B over --max-growth 1 B\n"
-                   "error: b: shared has too few steps for --max-growth to be checked\n");
+                   "error: model: b has too few steps on shared, so the limit cannot be checked\n");
 }
 
 static void a_missing_run_does_not_pass(void **state)
@@ -89,7 +92,7 @@ static void a_missing_run_does_not_pass(void **state)
     add_device(staged_add_run(&trial->staged, "a", 0), "cpu", over_four_steps(0));
     staged_add_run(&trial->staged, "b", 1)->state = RUN_UNREAD;
     expect_verdict(trial, GIB, NULL,
-                   "error: model: the run in b is missing, so --max-growth cannot be checked\n");
+                   "error: model: the run in b is missing, so the limit cannot be checked\n");
 }
 
 UNIT_SUITE(growth_gate)

@@ -11,7 +11,7 @@
 
 static const struct saved_device *find(const struct trial *trial)
 {
-    return saved_reference_find(&trial->saved, &trial->experiments, &trial->staged.experiment);
+    return saved_reference_find(&trial->saved, &trial->experiments, &trial->staged.experiment, false);
 }
 
 static void a_job_and_a_file_of_one_name_each_find_their_own_kind(void **state)
@@ -37,7 +37,7 @@ static void only_a_job_matches_a_saved_job_of_another_name(void **state)
 
     struct experiment both[] = {trial->staged.experiment, {.name = "old"}};
     experiment_list all = {.items = both, .count = COUNT_OF(both)};
-    assert_null(saved_reference_find(&trial->saved, &all, &both[0]));
+    assert_null(saved_reference_find(&trial->saved, &all, &both[0], false));
 }
 
 /* The job */
@@ -47,8 +47,8 @@ static void expect_job(struct trial *trial, const char *expected)
 {
     contender_list *contenders = &trial->comparison.contenders;
     contenders_free(contenders);
-    saved_reference_add(contenders, &trial->saved, trial->saved.items, trial->gate.device_choice,
-                        &trial->gate.limits);
+    saved_reference_add(contenders, &trial->saved, "saved.json", trial->saved.items,
+                        trial->gate.device_choice, &trial->gate.limits);
     struct buffer actual = {0};
     ARRAY_EACH (worker, contenders->items[0].workers) {
         buffer_add(&actual, worker->name ? worker->name : "-");

@@ -7,8 +7,14 @@ int trial_start(void **state)
 {
     struct trial *trial = alloc_zeroed(1, sizeof *trial);
     trial->experiments = (experiment_list){.items = &trial->staged.experiment, .count = 1};
-    trial->gate =
-        (struct gate){.limits = limits_none(), .experiments = &trial->experiments, .saved = &trial->saved};
+    trial->gate = (struct gate){
+        .limits = limits_none(),
+        .experiments = &trial->experiments,
+        .window = &trial->window,
+        .saved = &trial->saved,
+        .has_one_experiment = true,
+    };
+    trial->window = (struct window_request){.from = UNKNOWN, .to = UNKNOWN, .step = UNKNOWN};
     *state = trial;
     return 0;
 }
@@ -53,6 +59,8 @@ struct saved_device *trial_save(struct trial *trial, char *experiment, char *run
         .rank = UNKNOWN,
         .cycles = UNKNOWN,
         .world_size = UNKNOWN,
+        .cycle = UNKNOWN,
+        .window = "",
         .job = "",
         .worker = "",
         .product = "",

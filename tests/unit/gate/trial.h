@@ -9,9 +9,10 @@
 
 struct trial {
     struct staged staged;
-    experiment_list experiments; /* the staged one alone */
-    struct gate gate;            /* it starts without limits */
-    saved_summary saved;         /* its texts are literals */
+    experiment_list experiments;  /* the staged one alone */
+    struct gate gate;             /* it starts without limits */
+    struct window_request window; /* the gate's, at first the whole run */
+    saved_summary saved;          /* its texts are literals */
     struct comparison comparison;
     finding_list findings;
 };

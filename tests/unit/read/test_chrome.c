@@ -158,9 +158,14 @@ static void each_kind_of_damage_has_one_warning_with_its_first_place(void **stat
                    "cut short at byte 41, after 1 whole event; "
                    "the figures leave out whatever followed, so copy or record the trace again\n"
                    "1 place with invalid JSON (at byte 17); the rest was read\n");
-    check_warnings("[{'ph':'i','ts':1},",
-                   "the array of events is not closed; the format allows that, "
-                   "but a killed job leaves the same, so check that the run is all there\n");
+}
+
+static void an_array_that_is_not_closed_may_lack_its_end(void **state)
+{
+    struct trace trace = load("[" MEMORY_AT(1) ",");
+    assert_true(trace_is_complete(&trace));
+    assert_int_equal(trace.lacks, LACK_END);
+    trace_free(&trace);
 }
 
 static void a_damaged_memory_event_without_its_total_is_lost(void **state)
@@ -187,6 +192,7 @@ UNIT_SUITE(chrome)
         cmocka_unit_test(the_header_gives_rank_and_capacity_on_either_side_of_the_events),
         cmocka_unit_test(a_damaged_header_gives_only_the_figures_that_are_whole),
         cmocka_unit_test(each_kind_of_damage_has_one_warning_with_its_first_place),
+        cmocka_unit_test(an_array_that_is_not_closed_may_lack_its_end),
         cmocka_unit_test(a_damaged_memory_event_without_its_total_is_lost),
     };
     return cmocka_run_group_tests_name("chrome", tests, NULL, NULL);

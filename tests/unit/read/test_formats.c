@@ -77,7 +77,7 @@ static void files_that_stand_for_a_trace_are_named_and_not_passed_over(void **st
     check_reported(BYTES(" \n"), "it is empty");
     check_reported(BYTES("{\"schemaVersion\": 1}"), "has no traceEvents");
     check_reported(BYTES("{\"a\": 1, \"traceEv"), "ends at byte 17");
-    check_reported(BYTES("{\"traceEvents\": []}{\"traceEvents\": []}"), "second list of traceEvents");
+    check_reported(BYTES("{\"traceEvents\": []}{\"traceEvents\": []}"), "second list of events");
 }
 
 static void a_tar_archive_is_known_whatever_its_first_name(void **state)

@@ -497,13 +497,20 @@ static void each_run_keeps_only_the_chosen_cycle(void **state)
     assert_int_equal(fixture->experiments.items[0].runs.items[0].unread.count, 2);
 }
 
-static void a_cycle_that_a_worker_lacks_is_refused(void **state)
+/* A worker that lacks it may turn out to be idle, which only reading it shows. */
+static void a_cycle_is_refused_at_once_only_if_no_worker_has_it(void **state)
 {
     struct fixture *fixture = *state;
     find_three_cycles(fixture);
     struct cycle_choice choice = {.kind = CYCLE_NUMBERED, .number = 1};
+    assert_true(runs_choose_cycle(&fixture->experiments, choice, &fixture->error));
+    assert_int_equal(fixture->experiments.items[0].runs.items[0].missing_cycle, 0);
+    assert_int_equal(fixture->experiments.items[0].runs.items[1].missing_cycle, 1);
+
+    find_three_cycles(fixture);
+    choice.number = 4;
     assert_false(runs_choose_cycle(&fixture->experiments, choice, &fixture->error));
-    assert_string_equal(fixture->error.cause, "j/it_*/b.json: it has no cycle 1");
+    assert_string_equal(fixture->error.cause, "j/it_*/a.json: it has no cycle 4");
     assert_string_equal(fixture->error.remedy, "cycles count from 1, and its last file is cycle 3");
 }
 
@@ -553,7 +560,7 @@ UNIT_SUITE(runs)
         IN_EMPTY_FOLDER(files_of_ranks_are_experiments_unless_they_are_declared_one_job),
         IN_EMPTY_FOLDER(folders_that_share_no_name_are_jobs_where_that_is_allowed),
         IN_EMPTY_FOLDER(each_run_keeps_only_the_chosen_cycle),
-        IN_EMPTY_FOLDER(a_cycle_that_a_worker_lacks_is_refused),
+        IN_EMPTY_FOLDER(a_cycle_is_refused_at_once_only_if_no_worker_has_it),
         IN_EMPTY_FOLDER(a_run_without_files_needs_no_cycle),
     };
     return cmocka_run_group_tests_name("runs", tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "analysis/pytorch.h"
 #include "base/alloc.h"
 #include "base/order.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
 #include "model/wants.h"
@@ -77,7 +78,12 @@ static void suggest_skip(const struct trace *trace, const struct explanation *de
         int length = (int)folder.length;
         findings_add(findings, SEVERITY_NOTE, "the top owner lies in the installed package %.*s", length,
                      folder.data);
-        findings_advise(findings, "--skip '%.*s/*' names its caller", length, folder.data);
+        char *pattern = alloc_printf("%.*s/*", length, folder.data);
+        struct buffer word = {0};
+        text_shell_word(&word, pattern);
+        findings_advise(findings, "--skip %s names its caller", buffer_text(&word));
+        buffer_free(&word);
+        free(pattern);
         return;
     }
 }
@@ -193,7 +199,7 @@ bool run_explanation_measure(struct trace *trace, struct window window, const st
     result->has_operators = trace->has.operators;
     result->has_backward = roles.has_backward;
     result->ends_in_mid_step = roles.ends_in_mid_step;
-    result->early_cpu_bytes = roles.early_cpu_bytes;
+    result->weights = roles.weights;
     if (result->by == BY_FRAME || result->by == BY_STACK)
         list_functions(trace, &result->functions);
 

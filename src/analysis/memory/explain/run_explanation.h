@@ -27,7 +27,7 @@ struct run_explanation {
     bool has_operators;
     bool has_backward;
     bool ends_in_mid_step;
-    int64_t early_cpu_bytes; /* as in struct block_roles */
+    enum weights weights; /* as in struct block_roles */
     /* Under BY_FRAME and BY_STACK: every Python frame of the trace that could be an owner. */
     struct names functions;
     size_t device_count;

@@ -47,10 +47,12 @@ static bool spans_a_gap(const cycle_list *cycles, int64_t from, int64_t to)
 static void list_steps(const struct trace *trace, const record_list *spans, struct step_history *history)
 {
     ARRAY_EACH (span, *spans) {
+        bool is_cut = span->time <= trace->cut_until;
         *ARRAY_PUSH(history->steps) = (struct history_step){
             .name = names_add(&history->names, names_slice(&trace->names, span->span.name)),
             .start = span->time - trace_origin(trace),
-            .duration = span->span.end - span->time,
+            .duration = is_cut && (trace->lacks & LACK_START) ? UNKNOWN : span->span.end - span->time,
+            .is_cut = is_cut,
             .cycle = trace_cycle_number(trace, span->time),
             .after_gap = span != spans->items && spans_a_gap(&trace->cycles, span[-1].time, span->time),
         };
@@ -73,7 +75,7 @@ static bool counts_for_growth(const struct step_history *history, size_t place,
                               const struct device_summary *device)
 {
     const struct history_step *step = &history->steps.items[place];
-    if (place == 0 || step->is_stub)
+    if (place == 0 || step->is_cut || step->is_stub)
         return false;
     return !step->after_gap || device_is_accelerator(device->key);
 }
@@ -112,8 +114,86 @@ static int64_t growth_between_cycles(const struct step_history *history, const s
     return net;
 }
 
+/* The growth of each chosen step that counts, from the end of the one chosen before it, so that what lies
+ * between them counts too. What lies between cycles does not. */
+static struct growth growth_from_end_to_end(const struct step_history *history,
+                                            const struct step_levels *levels, const bool *is_chosen,
+                                            const bool *counts)
+{
+    struct step_levels *joined = alloc_zeroed(history->steps.count, sizeof *joined);
+    const struct step_levels *previous = NULL;
+    for (size_t i = 0; i < history->steps.count; i++) {
+        if (history->steps.items[i].after_gap)
+            previous = NULL;
+        if (is_chosen && !is_chosen[i])
+            continue;
+        joined[i] = levels[i];
+        if (previous)
+            joined[i].start = previous->end;
+        previous = &levels[i];
+    }
+    struct growth growth = steps_growth(joined, counts, history->steps.count);
+    free(joined);
+    return growth;
+}
+
+/* What is allocated or freed between two steps counts with the later one. Where memory does not grow by
+ * either reckoning, the figures stay those of the steps' own rows. */
+static void look_between_steps(const struct step_history *history, const bool *counts,
+                               struct device_history *device)
+{
+    struct growth own = device->growth;
+    struct growth joined = growth_from_end_to_end(history, device->levels, NULL, counts);
+    bool is_same = joined.net == own.net && joined.median == own.median && joined.rising == own.rising;
+    if (is_same || (steps_growth_rate(&own) <= 0 && steps_growth_rate(&joined) <= 0))
+        return;
+    device->growth = joined;
+    device->counts_between = true;
+}
+
+/* The spans that --span matches need not cover the loop, so a leak may lie between them. To see it, like is
+ * compared with like: the spans named as the last one is, if that name repeats. The rest of the first pass
+ * through the loop lies before the second of those, and is warm-up, as it is in each later cycle. */
+static void look_between_spans(const struct step_history *history, struct device_history *device)
+{
+    size_t count = history->steps.count;
+    uint32_t name = ARRAY_LAST(history->steps).name;
+    bool name_repeats = false;
+    bool grows_outside = false;
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (history->steps.items[i].name == name)
+            name_repeats = true;
+        if (device->levels[i + 1].start > device->levels[i].end)
+            grows_outside = true;
+    }
+    if (!grows_outside)
+        return;
+
+    bool *is_chosen = alloc_zeroed(count, sizeof *is_chosen);
+    bool *counts = alloc_zeroed(count, sizeof *counts);
+    size_t chosen_before = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (history->steps.items[i].after_gap)
+            chosen_before = 0;
+        is_chosen[i] = !name_repeats || history->steps.items[i].name == name;
+        counts[i] = is_chosen[i] && chosen_before >= 2;
+        if (is_chosen[i])
+            chosen_before++;
+    }
+    struct growth between = growth_from_end_to_end(history, device->levels, is_chosen, counts);
+    free(is_chosen);
+    free(counts);
+
+    if (between.steps == 0 || steps_growth_rate(&between) <= MAXIMUM(steps_growth_rate(&device->growth), 0))
+        return;
+    if (between.verdict == GROWTH_TOO_FEW)
+        between.verdict = GROWTH_UNEVEN;
+    device->growth = between;
+    device->counts_between = true;
+}
+
 static void measure_devices(struct trace *trace, const struct summary *summary, const record_list *spans,
-                            struct step_history *history)
+                            bool are_steps, struct step_history *history)
 {
     bool *has_events = alloc_zeroed(spans->count, sizeof *has_events);
     history->all_levels = steps_measure(trace, summary, spans, has_events);
@@ -124,12 +204,14 @@ static void measure_devices(struct trace *trace, const struct summary *summary, 
     for (size_t i = 0; i < summary->devices.count; i++) {
         for (size_t place = 0; place < spans->count; place++)
             counts[place] = counts_for_growth(history, place, &summary->devices.items[i]);
-        const struct step_levels *levels = history->all_levels + i * spans->count;
-        *ARRAY_PUSH(history->devices) = (struct device_history){
-            .levels = levels,
-            .growth = steps_growth(levels, counts, spans->count),
-            .between_cycles = growth_between_cycles(history, levels, &summary->devices.items[i]),
-        };
+        struct device_history device = {.levels = history->all_levels + i * spans->count};
+        device.between_cycles = growth_between_cycles(history, device.levels, &summary->devices.items[i]);
+        device.growth = steps_growth(device.levels, counts, spans->count);
+        if (device.growth.verdict != GROWTH_TOO_FEW && are_steps)
+            look_between_steps(history, counts, &device);
+        else if (device.growth.verdict != GROWTH_TOO_FEW)
+            look_between_spans(history, &device);
+        *ARRAY_PUSH(history->devices) = device;
     }
     free(counts);
 }
@@ -169,10 +251,16 @@ static void find_growers(struct trace *trace, const struct summary *summary, con
 {
     /* Across a gap no block is known, so nor is whose memory grew. */
     bool *counts = alloc_zeroed(spans->count, sizeof *counts);
-    for (size_t i = 1; i < spans->count; i++)
+    size_t last = 0;
+    for (size_t i = 1; i < spans->count; i++) {
         counts[i] = !history->steps.items[i].after_gap && !history->steps.items[i].is_stub;
+        if (counts[i])
+            last = i;
+    }
     for (size_t i = 0; i < history->devices.count; i++) {
         struct device_history *device = &history->devices.items[i];
+        if (last > 0)
+            counts[last] = !device->growth.ends_in_clean_up;
         struct growers_request request = {
             .device = summary->devices.items[i].number,
             .naming = naming,
@@ -262,22 +350,6 @@ static void warn_of_unseen_growth(const struct summary *summary, const struct st
     }
 }
 
-static void warn_of_growth_outside_spans(const struct summary *summary, const struct step_history *history,
-                                         finding_list *findings)
-{
-    for (size_t i = 0; i < history->devices.count; i++) {
-        const struct device_history *device = &history->devices.items[i];
-        if (device->growth.verdict != GROWTH_STEADY || history->steps.items[0].cycle != UNKNOWN)
-            continue;
-        int64_t growth = device->levels[history->steps.count - 1].end - device->levels[1].end;
-        if (growth < MIB)
-            continue;
-        findings_add(findings, SEVERITY_WARNING, "%s grew by %s between the spans, which is not judged",
-                     summary->devices.items[i].name, units_bytes(growth).text);
-        findings_advise(findings, "give --span the spans that cover each whole iteration");
-    }
-}
-
 bool step_history_grows_unseen(const struct device_history *device)
 {
     /* What the recorded steps give back is no growth. */
@@ -307,14 +379,12 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
     }
     list_steps(trace, &spans, history);
     history->unseen_steps = count_unseen_steps(trace, &spans, history);
-    measure_devices(trace, summary, &spans, history);
+    measure_devices(trace, summary, &spans, !request->pattern, history);
     if (!is_steady(history) && !summary->of_reserved && !trace->has.counters)
         find_owners(trace, window, summary, request, &spans, history, findings);
     warn_of_few_steps(trace, history, findings);
     warn_of_uneven_growth(summary, history, findings);
     warn_of_unseen_growth(summary, history, findings);
-    if (request->pattern)
-        warn_of_growth_outside_spans(summary, history, findings);
     free(spans.items);
     return true;
 }

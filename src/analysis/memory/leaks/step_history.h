@@ -20,15 +20,18 @@ struct step_history_request {
 struct history_step {
     uint32_t name;    /* in the history's `names` */
     int64_t start;    /* nanoseconds since time zero */
-    int64_t duration; /* nanoseconds */
+    int64_t duration; /* nanoseconds; UNKNOWN if its start was lost */
     int64_t cycle;    /* its number; UNKNOWN unless the run has several */
     bool after_gap;   /* it is the first of a later cycle that does not go on from the one before */
+    bool is_cut;      /* it may have started before the history did */
     bool is_stub;     /* it is the last of its cycle, and has no memory events */
 };
 
 struct device_history {
     const struct step_levels *levels; /* one for each step */
     struct growth growth;
+    bool
+        counts_between; /* `growth` is from one step's end to the next, which differs from that within them */
     int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
     /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
      * for reserved memory, which has no owners. */

@@ -57,6 +57,7 @@ static void find_optimizer_steps(struct passes *passes, struct trace *trace)
     cursor_close(cursor);
     if (passes->has_backward && end_backward_pass(&spans, passes->last_finish))
         has_closures = true;
+    passes->backward_end = passes->last_finish;
 
     ARRAY_EACH (step, spans) {
         struct time_range own = step->range;
@@ -69,6 +70,8 @@ static void find_optimizer_steps(struct passes *passes, struct trace *trace)
         passes->last_finish = own.to;
     }
     free(spans.items);
+    if (passes->has_backward && passes->optimizer_steps.count > 0)
+        passes->is_first_step = passes->optimizer_steps.items[0].from >= passes->backward_end;
 }
 
 void passes_open(struct passes *passes, struct trace *trace)

@@ -16,10 +16,12 @@ struct loop_place {
     uint32_t optimizer_step; /* the number of the one that it lies in, from 1; 0 for none */
 };
 
-/* Callers may read the first two members. */
+/* Callers may read the first four members. */
 struct passes {
     bool has_backward;
-    int64_t last_finish; /* the end of the last optimizer's step, or without any of the last backward pass */
+    int64_t last_finish;  /* the end of the last optimizer's step, or without any of the last backward pass */
+    int64_t backward_end; /* of the last backward pass */
+    bool is_first_step;   /* an optimizer steps, but only after that, so no pass has run beside its state */
 
     ARRAY(struct time_range) optimizer_steps;
     size_t steps_ended;

@@ -29,13 +29,21 @@ enum role roles_find(const char *name)
     return ROLE_COUNT;
 }
 
+/* One device's bytes. */
+struct first_step {
+    int64_t peak;
+    int64_t peak_before_optimizer;
+    int64_t state; /* what the optimizer's steps leave behind */
+};
+
 /* Each block's tag is the optimizer's step of its birth. */
 struct role_sweep {
     struct block_roles *roles;
     struct passes passes;
-    int64_t unfinished;        /* bytes that were allocated after the last step finished, and are live */
-    int64_t last_finish;       /* when that was */
-    uint64_t first_activation; /* the lowest serial of any */
+    int64_t unfinished;             /* bytes that were allocated after the last step finished, and are live */
+    int64_t last_finish;            /* when that was */
+    uint64_t first_activation;      /* the lowest serial of any */
+    struct first_step *first_steps; /* by the device's number; NULL unless the trace is a first step alone */
 };
 
 static enum role role_if_never_freed(struct loop_place birth)
@@ -85,19 +93,54 @@ static void take_birth(struct role_sweep *sweep, struct block *block, struct loo
         sweep->unfinished += block->size;
 }
 
-static int64_t sum_early_cpu_bytes(const struct role_sweep *sweep, struct lifetimes *lifetimes,
-                                   const struct summary *summary)
+static void follow_first_step(struct role_sweep *sweep, const struct lifetime_event *event,
+                              struct loop_place place)
 {
-    const struct device_summary *cpu = summary_find_slot(summary, SLOT_OF_CPU);
-    if (!cpu)
-        return 0;
-    struct live_memory live = lifetimes_stop(lifetimes, cpu->number);
-    int64_t bytes = 0;
-    ARRAY_EACH (block, live.blocks)
-        if (block->serial < sweep->first_activation && roles_of_block(sweep->roles, block) == ROLE_PERSISTENT)
-            bytes += block->size;
-    free(live.blocks.items);
-    return bytes;
+    const struct change *change = &event->change;
+    struct first_step *step = &sweep->first_steps[change->event.device];
+    step->peak = MAXIMUM(step->peak, MAXIMUM(change->before, change->after));
+    if (change->event.time < sweep->passes.optimizer_steps.items[0].from)
+        step->peak_before_optimizer = step->peak;
+    /* An optimizer that replaces its state frees the old one. Gradients that it frees will be back. */
+    bool frees_gradient = event->died && roles_of_block(sweep->roles, event->died) == ROLE_GRADIENTS;
+    if (place.optimizer_step > 0 && !frees_gradient)
+        step->state += change->event.memory.bytes;
+}
+
+/* Weights come before the first activation, and outlast the last backward pass. Without one, they are among
+ * the first quarter of the allocations, and outlast three quarters. They may be freed after that, as when
+ * main() returns inside the profiler. Half of all events are taken for allocations. */
+static bool is_time_to_look_for_weights(const struct role_sweep *sweep, const struct lifetimes *lifetimes,
+                                        const struct device *cpu)
+{
+    const struct record *next = lifetimes->levels.next;
+    if (!next)
+        return true;
+    if (sweep->passes.has_backward)
+        return next->time >= sweep->passes.backward_end;
+    return lifetimes->allocations > cpu->events / 2 * 3 / 4;
+}
+
+static enum weights look_for_weights(const struct role_sweep *sweep, const struct lifetimes *lifetimes,
+                                     uint32_t cpu)
+{
+    uint64_t first_late =
+        sweep->passes.has_backward ? sweep->first_activation : lifetimes->allocations / 3 + 1;
+    block_list lasting = {0};
+    block_list gradients = {0};
+    ARRAY_EACH (block, *lifetimes_slots(lifetimes, cpu)) {
+        if (block->size == 0)
+            continue;
+        enum role role = roles_of_block(sweep->roles, block);
+        if (role == ROLE_GRADIENTS)
+            *ARRAY_PUSH(gradients) = *block;
+        if (role == ROLE_PERSISTENT && block->serial < first_late)
+            *ARRAY_PUSH(lasting) = *block;
+    }
+    enum weights weights = weights_judge(lifetimes->trace, &lasting, &gradients);
+    free(lasting.items);
+    free(gradients.items);
+    return weights;
 }
 
 static bool fails_in_last_step(const struct trace *trace, const struct passes *passes)
@@ -139,6 +182,24 @@ static struct loop_place place_of_event(struct role_sweep *sweep, const struct t
     return place;
 }
 
+static void take_event(struct role_sweep *sweep, const struct trace *trace,
+                       const struct lifetime_event *event)
+{
+    if (event->born && event->born->birth.time == BEFORE_THE_HISTORY) {
+        take_birth(sweep, event->born, place_of_older_block(trace, event->born));
+        return;
+    }
+    if (event->change.kind != CHANGE_REAL)
+        return;
+    struct loop_place place = place_of_event(sweep, trace, &event->change.event);
+    if (event->died)
+        take_death(sweep, event->died, place);
+    if (event->born)
+        take_birth(sweep, event->born, place);
+    if (sweep->first_steps)
+        follow_first_step(sweep, event, place);
+}
+
 static size_t count_events(const struct trace *trace)
 {
     size_t count = trace->older.blocks.count;
@@ -162,25 +223,31 @@ void roles_measure(struct trace *trace, const struct summary *summary, struct bl
         largest_rise = MAXIMUM(largest_rise, summary_rise(device));
     }
 
+    if (sweep.passes.is_first_step)
+        sweep.first_steps = alloc_zeroed(trace->devices.count, sizeof *sweep.first_steps);
+    const struct device_summary *unjudged_cpu = summary_find_slot(summary, SLOT_OF_CPU);
+
     struct lifetime_event event;
     while (lifetimes_step(&lifetimes, LATEST_TIME, &event)) {
-        if (!event.died && !event.born)
-            continue;
-        bool is_older = event.born && event.born->birth.time == BEFORE_THE_HISTORY;
-        struct loop_place place = is_older ? place_of_older_block(trace, event.born)
-                                           : place_of_event(&sweep, trace, &event.change.event);
-        if (event.died)
-            take_death(&sweep, event.died, place);
-        if (event.born)
-            take_birth(&sweep, event.born, place);
+        take_event(&sweep, trace, &event);
+        if (unjudged_cpu &&
+            is_time_to_look_for_weights(&sweep, &lifetimes, &trace->devices.items[unjudged_cpu->number])) {
+            roles->weights = look_for_weights(&sweep, &lifetimes, unjudged_cpu->number);
+            unjudged_cpu = NULL;
+        }
     }
-    roles->early_cpu_bytes = sum_early_cpu_bytes(&sweep, &lifetimes, summary);
+    roles->next_step_adds = alloc_zeroed(trace->devices.count, sizeof *roles->next_step_adds);
+    for (size_t i = 0; sweep.first_steps && i < trace->devices.count; i++) {
+        const struct first_step *step = &sweep.first_steps[i];
+        roles->next_step_adds[i] = MAXIMUM(0, step->peak_before_optimizer + step->state - step->peak);
+    }
+    free(sweep.first_steps);
     roles->most_live_blocks = lifetimes.most_live;
     lifetimes_close(&lifetimes);
 
     roles->may_lack_backward = !trace->has.operators && !trace->has.stacks;
-    roles->lacks_history = trace_lacks_history(trace);
-    roles->has_lost_start = trace_has_lost_start(trace);
+    roles->lacks_history = trace->lacks & LACK_HISTORY;
+    roles->has_lost_start = trace->lacks & LACK_START;
     roles->has_backward = sweep.passes.has_backward;
     roles->ends_in_mid_step = seems_to_end_in_mid_step(trace, &sweep, largest_rise);
     roles->last_finish = sweep.passes.optimizer_steps.count > 0 ? sweep.last_finish : LATEST_TIME;
@@ -225,5 +292,6 @@ void roles_describe(const struct block_roles *roles, finding_list *findings)
 void roles_free(struct block_roles *roles)
 {
     free(roles->by_serial);
+    free(roles->next_step_adds);
     *roles = (struct block_roles){0};
 }

@@ -10,6 +10,7 @@
 #define TRACEPEAK_ANALYSIS_MEMORY_ROLES_ROLES_H
 
 #include "analysis/memory/owners/lifetimes.h"
+#include "analysis/memory/roles/weights.h"
 #include "analysis/memory/summary.h"
 #include "base/finding.h"
 #include "model/trace.h"
@@ -35,9 +36,10 @@ struct block_roles {
     bool lacks_history;     /* it has blocks, but no allocation or free */
     bool has_lost_start;    /* so older blocks have stacks, which can give them any role */
     bool has_backward;
-    /* What the CPU allocates before the first activation and never frees. The weights are among that, if the
-     * trace has them, and no leak is. */
-    int64_t early_cpu_bytes;
+    enum weights weights; /* on the CPU; unclear unless the summary has that */
+    /* By the trace's number of a device: how much higher the next step will peak, if the trace is a first
+     * step alone. The optimizer has then made its state only after the backward pass. */
+    int64_t *next_step_adds;
     int64_t most_live_blocks;
     bool ends_in_mid_step; /* so activations that it had no time to free count as persistent */
     int64_t last_finish;   /* when the last step with an optimizer's ended; LATEST_TIME if none did */

@@ -128,7 +128,7 @@ static bool check_choice(const struct collector *collector, const used_series_li
         if (has_device_of(used, choice->texts[i]))
             continue;
         struct short_list names = {.most = MOST_NAMED};
-        short_list_add_all(&names, &collector->listed);
+        short_list_add_words(&names, &collector->listed);
         error_set(error, "no event has a number for --counter '%s'", choice->texts[i]);
         if (names.count > 0)
             error_advise(error, "its counters are %s", short_list_finish(&names));

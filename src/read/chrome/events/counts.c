@@ -32,6 +32,7 @@ void counts_merge(struct event_counts *into, const struct event_counts *other)
     incidents_merge(&into->bad_spans, other->bad_spans);
     incidents_merge(&into->lost_samples, other->lost_samples);
     incidents_merge(&into->untimed_samples, other->untimed_samples);
+    incidents_merge(&into->further_traces, other->further_traces);
     into->async_spans += other->async_spans;
 
     into->has_time = into->has_time || other->has_time;

@@ -32,7 +32,8 @@ struct event_counts {
     struct incidents bad_spans;      /* spans without a readable "ts" or "dur" */
     struct incidents lost_samples;   /* the same two for the samples of counters */
     struct incidents untimed_samples;
-    uint64_t async_spans; /* if spans are wanted at all */
+    struct incidents further_traces; /* the start of another trace, among the events */
+    uint64_t async_spans;            /* if spans are wanted at all */
 
     bool has_time;       /* some event has a readable "ts" */
     bool has_small_time; /* one that is not 0, and at most COUNTS_LARGE_TIME */

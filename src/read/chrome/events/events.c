@@ -56,11 +56,20 @@ static bool decode_with_samples(struct event_reader *reader, struct batch *batch
     return true;
 }
 
+/* Text that is no event may be the head of another trace, as after `cat a.jsonl b.json`. */
+static void look_for_further_trace(const struct event_reader *reader, struct batch *batch, struct slice text)
+{
+    if (slice_holds(text, "\"traceEvents\""))
+        incidents_add(&batch->counts.further_traces, 1, events_position(reader));
+}
+
 /* Takes the event that runs from the input's next byte to `end`, and moves past it. */
 static inline void take_valid(struct event_reader *reader, struct batch *batch, const struct fields *fields,
                               const char *end)
 {
     const struct event_request *request = reader->request;
+    if (!fields_have(fields, FIELD_NAME) && !fields_have(fields, FIELD_PH))
+        look_for_further_trace(reader, batch, slice_between(reader->input.next, end));
     bool usable;
     if (samples_may_be_in(&request->options.counters, fields))
         usable = decode_with_samples(reader, batch, fields, slice_between(reader->input.next, end));
@@ -114,6 +123,7 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
     uint64_t offset = events_position(reader);
     batch_add_damage(batch, offset, DOUBT_PASSED_OVER);
     incidents_add(&counts->lost_samples, 1, offset);
+    look_for_further_trace(reader, batch, text);
     if (loss_is_overwritten(text))
         incidents_add(&counts->holes, 1, offset);
 
@@ -168,11 +178,15 @@ static enum events_status read_other_text(struct event_reader *reader, struct ba
 {
     struct lookahead ahead = lookahead_of(&reader->input);
     bool closes_list;
+    bool opens_list;
     do {
         closes_list = *ahead.start == ']' && resync_is_closing(&ahead, ahead.start);
+        opens_list = resync_is_opening(&ahead, ahead.start);
     } while (lookahead_widen(&ahead, &reader->input));
     if (closes_list)
         return EVENTS_CLOSED;
+    if (opens_list)
+        incidents_add(&batch->counts.further_traces, 1, events_position(reader));
     return skip_to_next_event(reader, batch);
 }
 

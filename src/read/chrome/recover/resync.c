@@ -168,16 +168,26 @@ const char *resync_next_event(struct lookahead *ahead, const char *from)
     return NULL;
 }
 
-/* After the list comes the document's next key, its closing brace, or nothing. A bracket that is followed by
- * anything else is a stray one:
+bool resync_is_opening(struct lookahead *ahead, const char *at)
+{
+    if (*at != '[')
+        return false;
+    const char *first = lookahead_skip_space(ahead, at + 1);
+    return lookahead_peek(ahead, first) == '{' && type_key_follows(ahead, first);
+}
+
+/* After the list comes the document's next key, its closing brace, nothing, or without a comma whatever was
+ * appended to the file. A bracket that is followed by anything else is a stray one:
  *
- *     ], "traceName": "a"}        ], {"ph": "X"
- *     ^ closes                    ^ does not        */
+ *     ], "traceName": "a"}        ]\n[{"ph": "X"        ], {"ph": "X"
+ *     ^ closes                    ^ closes              ^ does not        */
 bool resync_is_closing(struct lookahead *ahead, const char *at)
 {
     const char *next = lookahead_skip_separators(ahead, at + 1);
     if (!lookahead_has(ahead, next))
         return true;
+    if (*next == '[' || *next == '{')
+        return !memchr(at, ',', (size_t)(next - at));
     return *next == '}' || *next == '"';
 }
 

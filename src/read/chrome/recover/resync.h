@@ -16,6 +16,9 @@ bool resync_is_event(struct lookahead *ahead, const char *at);
 /* The opening brace of the first event at or after `from`, or NULL. */
 const char *resync_next_event(struct lookahead *ahead, const char *from);
 
+/* Whether a bare array of events starts at `at`. */
+bool resync_is_opening(struct lookahead *ahead, const char *at);
+
 /* Whether the closing bracket at `at` is followed by what can follow the list of events. */
 bool resync_is_closing(struct lookahead *ahead, const char *at);
 

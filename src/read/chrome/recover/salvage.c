@@ -3,6 +3,7 @@
  * tests/unit/read/recover/test_salvage.c tries each of them. */
 #include "read/chrome/recover/salvage.h"
 
+#include "base/decimal.h"
 #include "base/text_match.h"
 #include "read/chrome/recover/resync.h"
 #include "json/parser.h"
@@ -48,11 +49,24 @@ static bool is_expected_key(struct salvage *salvage, const char *at)
     return field != FIELD_NONE && !(salvage->seen & FIELD_BIT(field));
 }
 
+/* Whether the document can go on so after the bracket that ends its list: with nothing, with its own brace
+ * and then nothing, or with another key. A name may hold brackets too:
+ *
+ *     "name": "{"k": [{"j": "a"}]}(1): go"
+ *                               ^ no          */
+static bool can_follow_list(struct salvage *salvage, const char *bracket)
+{
+    const char *next = lookahead_skip_separators(salvage->ahead, bracket + 1);
+    if (lookahead_peek(salvage->ahead, next) == '}')
+        next = lookahead_skip_space(salvage->ahead, next + 1);
+    return !lookahead_has(salvage->ahead, next) || is_any_key(salvage, next);
+}
+
 /* Whether the next event, as far as it can be seen, or the end of the list stands at `at`. */
 static bool can_follow_event(struct salvage *salvage, const char *at)
 {
     if (*at == ']')
-        return true;
+        return can_follow_list(salvage, at);
     if (*at != '{')
         return false;
     const char *inside = lookahead_skip_space(salvage->ahead, at + 1);
@@ -266,6 +280,10 @@ static struct slice clean_value(struct salvage *salvage, enum field field, struc
      *
      *     "Bytes": 10"Addr": 1        */
     if (lookahead_peek(salvage->ahead, written.data + written.length) == '"')
+        return (struct slice){.data = written.data, .length = 0};
+    /* So is a number that starts with a zero, which is what is left of a longer one: "ts": 0412.5 */
+    struct slice digits = slice_starts(written, "-") ? slice_after(written, 1) : written;
+    if (digits.length > 1 && digits.data[0] == '0' && decimal_is_digit(digits.data[1]))
         return (struct slice){.data = written.data, .length = 0};
     return text_trim(written);
 }

@@ -68,6 +68,12 @@ static int64_t end_of_steps_before(const struct scene *scene, const struct scene
     return end;
 }
 
+static bool is_empty(const struct scene *scene, const struct scene_span *step)
+{
+    return step->start > scene->trace.memory.end &&
+           gpu_scene_launched_in(scene, step->start, step->end).end == 0;
+}
+
 static timed_list find_whole_steps(const struct scene *scene)
 {
     timed_list steps = {0};
@@ -79,6 +85,8 @@ static timed_list find_whole_steps(const struct scene *scene)
         int64_t time = end_of_steps_before(scene, span + 1) - MAXIMUM(span->start, end_before);
         *ARRAY_PUSH(steps) = (struct timed){.span = span, .time = time};
     }
+    if (steps.count > 1 && is_empty(scene, ARRAY_LAST(steps).span))
+        steps.count--;
     return steps;
 }
 

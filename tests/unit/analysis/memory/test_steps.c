@@ -102,13 +102,33 @@ static void a_mebibyte_in_few_steps_is_uneven(void **state)
     assert_int_equal(growth_of(too_little, COUNT_OF(too_little)).verdict, GROWTH_STEADY);
 }
 
-static void a_limit_on_growth_is_passed_only_above_the_mean(void **state)
+static void a_limit_applies_to_the_mean_rounded_up(void **state)
 {
-    const struct growth exact = {.steps = 3, .net = 30};
-    const struct growth above = {.steps = 3, .net = 31};
-    assert_false(steps_grow_by_more(&exact, 10));
-    assert_true(steps_grow_by_more(&above, 10));
-    assert_false(steps_grow_by_more(&above, INT64_MAX));
+    assert_int_equal(steps_growth_rate(&(struct growth){.steps = 3, .net = 30}), 10);
+    assert_int_equal(steps_growth_rate(&(struct growth){.steps = 3, .net = 31}), 11);
+    assert_int_equal(steps_growth_rate(&(struct growth){.steps = 3, .net = -31}), -10);
+}
+
+static void one_step_that_frees_much_does_not_undo_a_leak(void **state)
+{
+    const int64_t changes[] = {0, 8, 8, 8, -40, 8, 8};
+    struct growth growth = growth_of(changes, COUNT_OF(changes));
+    assert_int_equal(growth.net, 0);
+    assert_int_equal(steps_growth_rate(&growth), 8);
+}
+
+static void a_last_step_that_gives_back_what_several_added_does_not_count(void **state)
+{
+    const int64_t clean_up[] = {0, 8, 8, 8, -32};
+    struct growth growth = growth_of(clean_up, COUNT_OF(clean_up));
+    assert_true(growth.ends_in_clean_up);
+    assert_int_equal(growth.verdict, GROWTH_GROWING);
+    assert_int_equal(steps_growth_rate(&growth), 8);
+
+    const int64_t alternating[] = {0, 8, -8, 8, -8};
+    growth = growth_of(alternating, COUNT_OF(alternating));
+    assert_false(growth.ends_in_clean_up);
+    assert_int_equal(steps_growth_rate(&growth), 0);
 }
 
 UNIT_SUITE(steps)
@@ -119,7 +139,9 @@ UNIT_SUITE(steps)
         cmocka_unit_test(fewer_than_three_steps_are_not_judged),
         cmocka_unit_test(growing_takes_more_than_three_steps_in_four),
         cmocka_unit_test(a_mebibyte_in_few_steps_is_uneven),
-        cmocka_unit_test(a_limit_on_growth_is_passed_only_above_the_mean),
+        cmocka_unit_test(a_limit_applies_to_the_mean_rounded_up),
+        cmocka_unit_test(one_step_that_frees_much_does_not_undo_a_leak),
+        cmocka_unit_test(a_last_step_that_gives_back_what_several_added_does_not_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -192,7 +192,7 @@ static struct summary summary_of(struct device_summary *devices, size_t count)
     return (struct summary){.devices = {.items = devices, .count = count}};
 }
 
-static void shared_events_jumps_and_missing_totals_are_reported(void **state)
+static void shared_events_and_jumps_are_reported(void **state)
 {
     struct device_summary devices[] = {
         {.name = "cuda:0", .key.type = DEVICE_TYPE_CUDA, .absolute = true, .events = 1200, .jumps = 3},
@@ -208,7 +208,7 @@ static void shared_events_jumps_and_missing_totals_are_reported(void **state)
     summary.shared_events = 1;
     finding_list findings = {0};
     summary_describe(&summary, &findings);
-    assert_int_equal(findings.count, 4);
+    assert_int_equal(findings.count, 3);
     sample_assert_finding(
         &findings.items[0], SEVERITY_NOTE,
         "cpu: 1 event of shared or mapped memory (a total of 0 in mid-run) went to the device shared");
@@ -218,10 +218,6 @@ static void shared_events_jumps_and_missing_totals_are_reported(void **state)
     sample_assert_finding(
         &findings.items[2], SEVERITY_WARNING,
         "cuda:1: at 1 of 5 events the total is not the one before plus Bytes; levels follow the totals");
-    sample_assert_finding(
-        &findings.items[3], SEVERITY_WARNING,
-        "it has no totals, so levels are sums from 0 and leave out what was allocated before; "
-        "a current PyTorch records totals");
     findings_free(&findings);
 }
 
@@ -304,7 +300,7 @@ UNIT_SUITE(summary)
         SAMPLE_TEST(each_figure_matches_brute_force),
         SAMPLE_TEST(the_chosen_devices_are_listed_with_the_cpu_and_shared_last),
         SAMPLE_TEST(the_duration_spans_the_events_of_all_devices),
-        cmocka_unit_test(shared_events_jumps_and_missing_totals_are_reported),
+        cmocka_unit_test(shared_events_and_jumps_are_reported),
         cmocka_unit_test(the_leader_is_the_first_fullest_accelerator_or_else_the_cpu),
         cmocka_unit_test(devices_pair_by_their_place_and_the_cpu_with_the_cpu),
         cmocka_unit_test(shared_is_listed_at_zero_only_if_it_is_named),

@@ -106,7 +106,7 @@ static void failed_requests_of_all_cycles_count_and_the_first_gives_its_cycle(vo
     assert_int_equal(summary.devices.items[0].failure_cycle, 2);
     assert_int_equal(summary.other_failures, 0);
     summary_keep_reserved(&summary, &trace);
-    assert_int_equal(summary.unreserved_failures, 2);
+    assert_int_equal(summary.other_failures, 2);
     summary_free(&summary);
 
     summary_measure(&trace, WINDOW_WHOLE, "cpu", &summary);

@@ -293,9 +293,9 @@ static void reruns_are_refused_on_request_and_in_subfolders(void **state)
     struct staged staged = {0};
     finding_list findings = {0};
     stage_reruns(&staged);
-    experiment_result_arrange(&staged.result, (struct arrangement){.refuses_reruns = true});
+    experiment_result_arrange(&staged.result, (struct arrangement){.is_for_gate = true});
     assert_false(experiment_result_report(&staged.result, &findings));
-    assert_true(experiment_result_has_failed(&staged.result));
+    assert_true(experiment_result_has_traces(&staged.result));
     staged_expect_findings(&findings, "error: " RERUNS);
     staged_free(&staged);
 

@@ -44,27 +44,13 @@ static void a_run_with_an_accelerator_gets_none_even_if_only_its_cpu_is_chosen(v
     assert_notes(&staged, false, "");
 }
 
-static void assert_notes_holdings(int64_t gradients, int64_t early, int64_t leaked, const char *expected)
+static void only_a_run_that_shows_its_weights_gets_none(void **state)
 {
     struct staged staged = {0};
-    struct run_explanation *explanation = &add_cpu_run(&staged)->explanation;
-    explanation->holdings = alloc_zeroed(1, sizeof *explanation->holdings);
-    explanation->holdings->roles[ROLE_GRADIENTS].highest = gradients;
-    explanation->holdings->roles[ROLE_PERSISTENT].highest = early + leaked;
-    explanation->early_cpu_bytes = early;
-    assert_notes(&staged, false, expected);
-}
-
-static void lasting_memory_of_nine_tenths_of_the_gradients_passes_for_the_weights(void **state)
-{
-    assert_notes_holdings(1000, 900, 0, "");
-    assert_notes_holdings(1000, 0, 5000, NOTE);
-    assert_notes_holdings(1000, 899, 0, NOTE);
-}
-
-static void without_gradients_nothing_shows_that_the_weights_are_there(void **state)
-{
-    assert_notes_holdings(0, 4000, 0, NOTE);
+    add_cpu_run(&staged)->explanation.weights = WEIGHTS_PRESENT;
+    assert_notes(&staged, false, "");
+    add_cpu_run(&staged)->explanation.weights = WEIGHTS_ABSENT;
+    assert_notes(&staged, false, NOTE);
 }
 
 UNIT_SUITE(older_memory)
@@ -72,8 +58,7 @@ UNIT_SUITE(older_memory)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_on_a_cpu_get_the_note_once),
         cmocka_unit_test(a_run_with_an_accelerator_gets_none_even_if_only_its_cpu_is_chosen),
-        cmocka_unit_test(lasting_memory_of_nine_tenths_of_the_gradients_passes_for_the_weights),
-        cmocka_unit_test(without_gradients_nothing_shows_that_the_weights_are_there),
+        cmocka_unit_test(only_a_run_that_shows_its_weights_gets_none),
     };
     return cmocka_run_group_tests_name("older_memory", tests, NULL, NULL);
 }

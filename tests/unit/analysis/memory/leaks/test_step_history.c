@@ -70,7 +70,7 @@ static void check_device(const struct recording *recording, enum recorded_device
                          const struct device_history *actual)
 {
     bool is_on_host = device == RECORDED_CPU || device == RECORDED_SHARED;
-    struct growth growth = {0};
+    ARRAY(int64_t) changes = {0};
     for (size_t i = 0; i < recording->steps.count; i++) {
         const struct recorded_step *step = &recording->steps.items[i];
         struct step_levels expected = levels_in(recording, step, device);
@@ -78,11 +78,19 @@ static void check_device(const struct recording *recording, enum recorded_device
         bool is_warm_up = i == 0 || (is_on_host && follows_gap(recording, step));
         if (is_warm_up || is_stub(recording, step))
             continue;
-        growth.steps++;
-        growth.net += expected.end - expected.start;
-        if (expected.end > expected.start)
+        if (actual->counts_between && !follows_gap(recording, step))
+            expected.start = levels_in(recording, step - 1, device).end;
+        *ARRAY_PUSH(changes) = expected.end - expected.start;
+    }
+    if (actual->growth.ends_in_clean_up)
+        changes.count--;
+    struct growth growth = {.steps = (int64_t)changes.count};
+    ARRAY_EACH (change, changes) {
+        growth.net += *change;
+        if (*change > 0)
             growth.rising++;
     }
+    free(changes.items);
     assert_int_equal(actual->growth.steps, growth.steps);
     assert_int_equal(actual->growth.rising, growth.rising);
     assert_int_equal(actual->growth.net, growth.steps > 0 ? growth.net : UNKNOWN);
@@ -172,6 +180,33 @@ static void of_nested_matches_the_outermost_counts(void **state)
     trace_free(&trace);
 }
 
+/* From 10 on and every 10 microseconds: a byte comes and goes within 5, and 10 bytes stay after them. */
+#define LEAKS_BETWEEN                                                                                        \
+    ON_GPU(11, 1, 1)                                                                                         \
+    ON_GPU(12, -1, 0)                                                                                        \
+    ON_GPU(17, 10, 10)                                                                                       \
+    ON_GPU(21, 1, 11) ON_GPU(22, -1, 10) ON_GPU(27, 10, 20) ON_GPU(31, 1, 21) ON_GPU(32, -1, 20)             \
+        ON_GPU(37, 10, 30) ON_GPU(41, 1, 31) ON_GPU(42, -1, 30)
+
+static void assert_leak_between(const char *quoted, const char *pattern)
+{
+    struct trace trace = spelled_load(quoted);
+    struct outcome outcome = measure(&trace, pattern);
+    const struct device_history *gpu = &outcome.history.devices.items[0];
+    assert_true(gpu->counts_between);
+    assert_int_equal(gpu->growth.verdict, GROWTH_GROWING);
+    assert_int_equal(steps_growth_rate(&gpu->growth), 10);
+    outcome_free(&outcome);
+    trace_free(&trace);
+}
+
+static void a_leak_between_steps_or_spans_counts(void **state)
+{
+    assert_leak_between(FILE_OF(STEP(1, 10, 5) STEP(2, 20, 5) STEP(3, 30, 5) STEP(4, 40, 5) LEAKS_BETWEEN),
+                        NULL);
+    assert_leak_between(FILE_OF(PHASE(10, 5) PHASE(20, 5) PHASE(30, 5) PHASE(40, 5) LEAKS_BETWEEN), "batch");
+}
+
 static void cycles_of_one_step_cannot_show_growth_on_the_cpu(void **state)
 {
     struct trace trace = spelled_join(TEXTS(FILE_OF(STEP(1, 10, 5) ON_CPU(11, 8, 8)),
@@ -192,6 +227,7 @@ UNIT_SUITE(step_history)
         RECORDING_TEST(reserved_memory_has_steps_but_no_survivors),
         cmocka_unit_test(an_empty_last_step_does_not_hide_a_leak),
         cmocka_unit_test(of_nested_matches_the_outermost_counts),
+        cmocka_unit_test(a_leak_between_steps_or_spans_counts),
         cmocka_unit_test(cycles_of_one_step_cannot_show_growth_on_the_cpu),
     };
     return cmocka_run_group_tests_name("step_history", tests, NULL, NULL);

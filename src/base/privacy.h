@@ -1,0 +1,23 @@
+/* privacy.h - takes users' and machines' names out of what is made to be shared: exports, saved summaries and
+ * pages. The text may be JSON or HTML, and stays valid. Each function is linear in it. */
+#ifndef TRACEPEAK_BASE_PRIVACY_H
+#define TRACEPEAK_BASE_PRIVACY_H
+
+#include "base/buffer.h"
+#include "base/names.h"
+
+/* Puts "~" in place of each home folder: this user's, and any other under /home or Users. No NUL may be in
+ * the text. */
+void privacy_hide_homes(struct buffer *text);
+
+/* Appends what stands for a machine, such as "host-3fa2c1d0". That still tells two machines apart. A name
+ * that gives nothing away, as this one or "localhost", stands for itself. `host` is part of a string. */
+void privacy_write_host(struct buffer *out, struct slice host);
+
+/* Puts that in place of each of the `hosts` that starts a name of the form HOST_PID. */
+void privacy_hide_workers(struct buffer *text, const struct names *hosts);
+
+/* Likewise wherever `host` is a word of its own in JSON, other than a key, and unless it is very short. */
+void privacy_hide_host(struct buffer *text, const char *host);
+
+#endif

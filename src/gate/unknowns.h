@@ -1,0 +1,52 @@
+/* unknowns.h - the rule of both gates: a run says what it does not know, and a limit that depends on that
+ * cannot pass.
+ *
+ * What a run does not know is a set of lacks (model/lacks.h). Each hides some figures, and each limit depends
+ * on some. Where a whole run, rank or device is missing, every figure is hidden. Such a finding is an error
+ * under a limit, and without one a warning. */
+#ifndef TRACEPEAK_GATE_UNKNOWNS_H
+#define TRACEPEAK_GATE_UNKNOWNS_H
+
+#include "analysis/window.h"
+#include "base/finding.h"
+#include "gate/contender.h"
+#include "gate/limits.h"
+
+/* A set of these is an `unsigned`. */
+enum figure_kind {
+    FIGURE_PEAK = 1 << 0,     /* the highest level, with all that lay under it from the start */
+    FIGURE_INCREASE = 1 << 1, /* how far that differs between two runs */
+    FIGURE_RISE = 1 << 2,     /* the highest level less the first, and how far that differs */
+    FIGURE_GROWTH = 1 << 3,
+    FIGURE_WINDOW = 1 << 4, /* where the steps and spans lie that the user has chosen */
+};
+
+/* The figures that the limits depend on. */
+unsigned unknowns_needed(const struct limits *limits, const struct window_request *window);
+
+/* That of a finding which hides every figure. */
+enum severity unknowns_severity(const struct limits *limits);
+
+/* Appends one finding for each lack of the contender's workers: of that severity if it hides a figure that is
+ * `needed`, and else a warning. Returns whether any does. */
+bool unknowns_check_lacks(const struct contender *contender, unsigned needed, enum severity severity,
+                          finding_list *findings);
+
+/* Two gaps are so common that a verdict stands in spite of them, and says so: ranks that were not profiled,
+ * and what a CPU held before the recording. Appends a warning for each, and to `covers` what the verdict is
+ * then about. `reference` may be NULL. */
+void unknowns_narrow_verdict(const struct contender *contender, const struct contender *reference,
+                             unsigned needed, struct buffer *covers, finding_list *findings);
+
+/* Appends an error for each operand that has no run of the experiment. */
+void unknowns_check_runs(const struct experiment_result *result, finding_list *findings);
+
+/* Appends an error if the contender has none of the devices of `choice`, or lacks one that it names by its
+ * number. `choice` may be NULL. */
+void unknowns_check_devices(const struct contender *contender, const char *choice, finding_list *findings);
+
+/* Moves the findings from `found` to `findings`, with "SUBJECT: " before each unless that is NULL, and says
+ * of each error that the limit cannot be checked. Returns whether there was an error. */
+bool unknowns_report(finding_list *found, const char *subject, finding_list *findings);
+
+#endif
