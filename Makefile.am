@@ -224,8 +224,6 @@ libcore_a_SOURCES += \
 	src/json/writer.h
 
 libcore_a_SOURCES += \
-	src/model/builder.c \
-	src/model/builder.h \
 	src/model/cycle.c \
 	src/model/cycle.h \
 	src/model/damage.c \
@@ -233,24 +231,28 @@ libcore_a_SOURCES += \
 	src/model/device.c \
 	src/model/device.h \
 	src/model/extent.h \
-	src/model/join.c \
-	src/model/join.h \
 	src/model/lacks.c \
 	src/model/lacks.h \
 	src/model/limits.c \
 	src/model/limits.h \
 	src/model/older.h \
-	src/model/restarts.c \
-	src/model/restarts.h \
 	src/model/segments.c \
 	src/model/segments.h \
 	src/model/stacks.h \
 	src/model/thread.h \
 	src/model/trace.c \
 	src/model/trace.h \
-	src/model/transfer.c \
-	src/model/transfer.h \
 	src/model/wants.h
+
+libcore_a_SOURCES += \
+	src/model/build/builder.c \
+	src/model/build/builder.h \
+	src/model/build/join.c \
+	src/model/build/join.h \
+	src/model/build/restarts.c \
+	src/model/build/restarts.h \
+	src/model/build/transfer.c \
+	src/model/build/transfer.h
 
 libcore_a_SOURCES += \
 	src/read/foreign.c \
@@ -401,12 +403,6 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/runs/experiment.c \
 	src/runs/experiment.h \
-	src/runs/file_name.c \
-	src/runs/file_name.h \
-	src/runs/folder.c \
-	src/runs/folder.h \
-	src/runs/foreign.c \
-	src/runs/foreign.h \
 	src/runs/labels.c \
 	src/runs/labels.h \
 	src/runs/left_out.c \
@@ -415,8 +411,6 @@ libcore_a_SOURCES += \
 	src/runs/operands.h \
 	src/runs/order.c \
 	src/runs/order.h \
-	src/runs/recording_file.c \
-	src/runs/recording_file.h \
 	src/runs/runs.c \
 	src/runs/runs.h \
 	src/runs/search.c \
@@ -427,6 +421,16 @@ libcore_a_SOURCES += \
 	src/runs/worker_reader.h \
 	src/runs/workers.c \
 	src/runs/workers.h
+
+libcore_a_SOURCES += \
+	src/runs/files/file_name.c \
+	src/runs/files/file_name.h \
+	src/runs/files/folder.c \
+	src/runs/files/folder.h \
+	src/runs/files/foreign.c \
+	src/runs/files/foreign.h \
+	src/runs/files/recording_file.c \
+	src/runs/files/recording_file.h
 
 libcore_a_SOURCES += \
 	src/analysis/device_choice.c \

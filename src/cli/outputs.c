@@ -3,7 +3,7 @@
 #include "base/io/files.h"
 #include "base/text.h"
 #include "base/text_match.h"
-#include "runs/recording_file.h"
+#include "runs/files/recording_file.h"
 
 #include <sys/stat.h>
 

@@ -9,7 +9,7 @@
 #include "gate/coverage.h"
 #include "gate/saved_reference.h"
 #include "gate/unknowns.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 #include "runs/order.h"
 
 #include <inttypes.h>

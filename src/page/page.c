@@ -6,7 +6,7 @@
 #include "page/assets.h"
 #include "page/frame.h"
 #include "report/html.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 #include "runs/operands.h"
 #include "json/writer.h"
 

@@ -4,8 +4,8 @@
 #include "base/names.h"
 #include "base/short_list.h"
 #include "base/text_match.h"
-#include "runs/file_name.h"
-#include "runs/recording_file.h"
+#include "runs/files/file_name.h"
+#include "runs/files/recording_file.h"
 
 #include <dirent.h>
 #include <errno.h>

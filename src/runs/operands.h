@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "runs/folder.h"
+#include "runs/files/folder.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "runs/file_name.h"
-#include "runs/folder.h"
+#include "runs/files/file_name.h"
+#include "runs/files/folder.h"
 #include "runs/labels.h"
 #include "runs/left_out.h"
 #include "runs/operands.h"

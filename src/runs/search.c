@@ -7,8 +7,8 @@
 #include "base/short_list.h"
 #include "base/text_match.h"
 #include "base/units.h"
-#include "runs/file_name.h"
-#include "runs/foreign.h"
+#include "runs/files/file_name.h"
+#include "runs/files/foreign.h"
 #include "runs/labels.h"
 #include "runs/workers.h"
 

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/finding.h"
 #include "runs/experiment.h"
-#include "runs/folder.h"
+#include "runs/files/folder.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 #include "runs/shadowing.h"
 
 #include "base/io/files.h"
-#include "runs/foreign.h"
+#include "runs/files/foreign.h"
 #include "runs/workers.h"
 
 #include <stdlib.h>

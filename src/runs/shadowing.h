@@ -4,7 +4,7 @@
 #ifndef TRACEPEAK_RUNS_SHADOWING_H
 #define TRACEPEAK_RUNS_SHADOWING_H
 
-#include "runs/folder.h"
+#include "runs/files/folder.h"
 
 #include <stdbool.h>
 #include <stddef.h>

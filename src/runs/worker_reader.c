@@ -1,7 +1,7 @@
 #include "runs/worker_reader.h"
 
-#include "model/join.h"
-#include "model/transfer.h"
+#include "model/build/join.h"
+#include "model/build/transfer.h"
 #include "read/formats.h"
 
 bool worker_reader_open_source(struct worker_reader *reader, struct error *error)

@@ -6,9 +6,9 @@
 #include "base/order.h"
 #include "base/short_list.h"
 #include "base/text_match.h"
-#include "runs/file_name.h"
-#include "runs/foreign.h"
-#include "runs/recording_file.h"
+#include "runs/files/file_name.h"
+#include "runs/files/foreign.h"
+#include "runs/files/recording_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -16,7 +16,7 @@
 struct level {
     int64_t allocated;
     int64_t reserved; /* UNKNOWN until an event gives it */
-    int64_t drift;    /* how far the allocator's totals lie above `allocated`; see model/restarts.h */
+    int64_t drift;    /* how far the allocator's totals lie above `allocated`; see model/build/restarts.h */
 };
 
 /* Callers may read `now`, `applied` and `has_met_shared`. */

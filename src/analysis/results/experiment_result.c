@@ -3,7 +3,7 @@
 #include "analysis/results/job.h"
 #include "base/order.h"
 #include "base/units.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "base/short_list.h"
 #include "base/unknown.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 
 #include <string.h>
 

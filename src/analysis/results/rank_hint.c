@@ -1,7 +1,7 @@
 #include "analysis/results/rank_hint.h"
 
 #include "base/unknown.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 
 void rank_hint_take(struct rank_hint *hint, const struct experiment_result *result, finding_list *findings)
 {

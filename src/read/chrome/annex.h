@@ -4,7 +4,7 @@
 #ifndef TRACEPEAK_READ_CHROME_ANNEX_H
 #define TRACEPEAK_READ_CHROME_ANNEX_H
 
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "model/trace.h"
 #include "read/chrome/document.h"
 #include "json/writer.h"

@@ -11,7 +11,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "input/source.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/options.h"
 
 #include <stdbool.h>

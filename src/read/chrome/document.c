@@ -219,7 +219,7 @@ static enum place open_events(struct parser *parser, const char *bracket)
 {
     if (parser->events_seen)
         return refuse_further_trace(parser, here(parser));
-    /* An export of several cycles needs its addresses, as its source did; see model/restarts.h. */
+    /* An export of several cycles needs its addresses, as its source did; see model/build/restarts.h. */
     unsigned *wants = &parser->request.options.wants;
     if (parser->document->header.mark.cycles.count > 1 && (*wants & WANT_MEMORY))
         *wants |= WANT_BLOCKS;

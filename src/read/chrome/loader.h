@@ -10,7 +10,7 @@
 #define TRACEPEAK_READ_CHROME_LOADER_H
 
 #include "base/error.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/chrome/events/batch.h"
 #include "read/chrome/events/counts.h"
 #include "read/options.h"

@@ -3,7 +3,7 @@
 #include "base/decimal.h"
 #include "base/text_match.h"
 #include "base/unknown.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 
 #include <stdlib.h>
 

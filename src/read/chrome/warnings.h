@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_READ_CHROME_WARNINGS_H
 #define TRACEPEAK_READ_CHROME_WARNINGS_H
 
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/chrome/document.h"
 
 /* Gives the builder one warning for each kind of damage in a document that has been read, worst first. */

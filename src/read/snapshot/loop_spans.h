@@ -11,7 +11,7 @@
 #define TRACEPEAK_READ_SNAPSHOT_LOOP_SPANS_H
 
 #include "base/map.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/snapshot/contents.h"
 #include "read/snapshot/stacks/stack_loader.h"
 

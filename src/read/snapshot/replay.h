@@ -5,7 +5,7 @@
 #ifndef TRACEPEAK_READ_SNAPSHOT_REPLAY_H
 #define TRACEPEAK_READ_SNAPSHOT_REPLAY_H
 
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/snapshot/loop_spans.h"
 #include "read/snapshot/rewind.h"
 #include "read/snapshot/stacks/stack_loader.h"

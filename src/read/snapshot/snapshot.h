@@ -8,7 +8,7 @@
 #define TRACEPEAK_READ_SNAPSHOT_SNAPSHOT_H
 
 #include "input/source.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/options.h"
 
 /* Accepts any pickle. */

@@ -2,7 +2,7 @@
 
 #include "analysis/memory/levels.h"
 #include "base/order.h"
-#include "model/transfer.h"
+#include "model/build/transfer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "unit/model/spelled.h"
 
 #include "analysis/memory/levels.h"
-#include "model/join.h"
+#include "model/build/join.h"
 #include "unit/base/sandbox.h"
 #include "unit/read/digest.h"
 #include "unit/read/quotes.h"

@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 #include "unit/suite.h"
 
 static void assert_named_like(const char *name, enum named_like kind, const char *stem)

@@ -1,5 +1,5 @@
 #include "base/io/files.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 #include "runs/workers.h"
 #include "unit/base/sandbox.h"
 #include "unit/model/spelled.h"

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/chrome/events/batch.h"
 #include "read/options.h"
 #include "store/store.h"

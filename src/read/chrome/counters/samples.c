@@ -3,7 +3,7 @@
 #include "base/decimal.h"
 #include "base/text.h"
 #include "base/unknown.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/chrome/values.h"
 #include "json/tree.h"
 

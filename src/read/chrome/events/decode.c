@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "base/order.h"
 #include "base/unknown.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "model/wants.h"
 #include "read/chrome/events/categories.h"
 #include "read/chrome/events/counts.h"

@@ -11,7 +11,7 @@
 #define TRACEPEAK_READ_CHROME_RECOVER_DOUBTS_H
 
 #include "base/alloc.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "store/record.h"
 
 #include <stdbool.h>

@@ -58,7 +58,7 @@ static bool can_follow_list(struct salvage *salvage, const char *bracket)
 {
     const char *next = lookahead_skip_separators(salvage->ahead, bracket + 1);
     if (lookahead_peek(salvage->ahead, next) == '}')
-        next = lookahead_skip_space(salvage->ahead, next + 1);
+        return !lookahead_has(salvage->ahead, lookahead_skip_space(salvage->ahead, next + 1));
     return !lookahead_has(salvage->ahead, next) || is_any_key(salvage, next);
 }
 

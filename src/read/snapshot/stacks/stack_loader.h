@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_READ_SNAPSHOT_STACKS_STACK_LOADER_H
 #define TRACEPEAK_READ_SNAPSHOT_STACKS_STACK_LOADER_H
 
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "read/snapshot/contents.h"
 
 #include <stdbool.h>

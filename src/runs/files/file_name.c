@@ -1,4 +1,4 @@
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 
 #include "base/alloc.h"
 

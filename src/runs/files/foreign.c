@@ -1,4 +1,4 @@
-#include "runs/foreign.h"
+#include "runs/files/foreign.h"
 
 #include "base/io/files.h"
 #include "read/formats.h"

@@ -1,9 +1,9 @@
 /* foreign.h - tells files that are only named like traces, such as config.json, from traces.
  * It reads a file to its end to be sure, so ask only where names leave a doubt. */
-#ifndef TRACEPEAK_RUNS_FOREIGN_H
-#define TRACEPEAK_RUNS_FOREIGN_H
+#ifndef TRACEPEAK_RUNS_FILES_FOREIGN_H
+#define TRACEPEAK_RUNS_FILES_FOREIGN_H
 
-#include "runs/folder.h"
+#include "runs/files/folder.h"
 
 #include <stdbool.h>
 

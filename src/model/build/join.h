@@ -1,10 +1,10 @@
 /* join.h - joins the cycles of one worker into one trace, on the clock of the first.
  * Each cycle is copied and can then be freed, so memory does not follow their number. */
-#ifndef TRACEPEAK_MODEL_JOIN_H
-#define TRACEPEAK_MODEL_JOIN_H
+#ifndef TRACEPEAK_MODEL_BUILD_JOIN_H
+#define TRACEPEAK_MODEL_BUILD_JOIN_H
 
 #include "base/error.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "model/trace.h"
 
 #include <stdbool.h>

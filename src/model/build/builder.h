@@ -16,8 +16,8 @@
  * an empty name, as above. Memory events of several processes are told apart by their threads.
  * Memory follows the number of distinct names, devices and steps. One thread at a time.
  * Times are nanoseconds, at most LATEST_TIME from 0. */
-#ifndef TRACEPEAK_MODEL_BUILDER_H
-#define TRACEPEAK_MODEL_BUILDER_H
+#ifndef TRACEPEAK_MODEL_BUILD_BUILDER_H
+#define TRACEPEAK_MODEL_BUILD_BUILDER_H
 
 #include "base/buffer.h"
 #include "base/error.h"

@@ -1,7 +1,7 @@
-#include "model/join.h"
+#include "model/build/join.h"
 
 #include "base/order.h"
-#include "model/transfer.h"
+#include "model/build/transfer.h"
 
 #include <inttypes.h>
 #include <string.h>

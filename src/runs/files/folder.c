@@ -1,9 +1,9 @@
-#include "runs/folder.h"
+#include "runs/files/folder.h"
 
 #include "base/buffer.h"
 #include "base/io/files.h"
 #include "base/text_match.h"
-#include "runs/file_name.h"
+#include "runs/files/file_name.h"
 
 #include <dirent.h>
 #include <errno.h>

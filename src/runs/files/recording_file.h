@@ -1,7 +1,7 @@
 /* recording_file.h - what a file on the disk holds, where its name does not tell enough. Each call opens it.
  */
-#ifndef TRACEPEAK_RUNS_RECORDING_FILE_H
-#define TRACEPEAK_RUNS_RECORDING_FILE_H
+#ifndef TRACEPEAK_RUNS_FILES_RECORDING_FILE_H
+#define TRACEPEAK_RUNS_FILES_RECORDING_FILE_H
 
 #include <stdbool.h>
 #include <stdint.h>

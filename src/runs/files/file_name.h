@@ -1,6 +1,6 @@
 /* file_name.h - what a file's name says about it. The disk is not touched. */
-#ifndef TRACEPEAK_RUNS_FILE_NAME_H
-#define TRACEPEAK_RUNS_FILE_NAME_H
+#ifndef TRACEPEAK_RUNS_FILES_FILE_NAME_H
+#define TRACEPEAK_RUNS_FILES_FILE_NAME_H
 
 #include "base/buffer.h"
 

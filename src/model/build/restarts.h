@@ -14,8 +14,8 @@
  * Now and then an address from an earlier cycle is used again unseen and freed in this one, and the total
  * drops by a block that the level never had. Such a stale free only lessens the drift. Otherwise it would
  * hide as much of a real rise, by chance. */
-#ifndef TRACEPEAK_MODEL_RESTARTS_H
-#define TRACEPEAK_MODEL_RESTARTS_H
+#ifndef TRACEPEAK_MODEL_BUILD_RESTARTS_H
+#define TRACEPEAK_MODEL_BUILD_RESTARTS_H
 
 #include "model/trace.h"
 

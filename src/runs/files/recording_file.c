@@ -1,12 +1,12 @@
-#include "runs/recording_file.h"
+#include "runs/files/recording_file.h"
 
 #include "read/chrome/mark.h"
 #include "read/foreign.h"
 #include "read/formats.h"
 #include "read/snapshot/snapshot.h"
 #include "read/sniff.h"
-#include "runs/file_name.h"
-#include "runs/foreign.h"
+#include "runs/files/file_name.h"
+#include "runs/files/foreign.h"
 
 static struct source *open_file(const char *path)
 {

@@ -1,4 +1,4 @@
-#include "model/restarts.h"
+#include "model/build/restarts.h"
 
 #include "base/map.h"
 #include "base/unknown.h"

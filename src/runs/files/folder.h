@@ -1,6 +1,6 @@
 /* folder.h - lists the files in one folder that are named like traces. It opens none of them. */
-#ifndef TRACEPEAK_RUNS_FOLDER_H
-#define TRACEPEAK_RUNS_FOLDER_H
+#ifndef TRACEPEAK_RUNS_FILES_FOLDER_H
+#define TRACEPEAK_RUNS_FILES_FOLDER_H
 
 #include "base/alloc.h"
 #include "base/error.h"

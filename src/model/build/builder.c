@@ -1,12 +1,12 @@
-#include "model/builder.h"
+#include "model/build/builder.h"
 
 #include "base/alloc.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "model/build/restarts.h"
 #include "model/limits.h"
-#include "model/restarts.h"
 #include "store/store.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "model/transfer.h"
+#include "model/build/transfer.h"
 
 #include "base/alloc.h"
 #include "base/names.h"

@@ -1,11 +1,11 @@
 /* transfer.h - copies records from a finished trace into one that is being built, and renumbers them.
  * One sweep over each kind of record; memory follows the number of the first trace's names. */
-#ifndef TRACEPEAK_MODEL_TRANSFER_H
-#define TRACEPEAK_MODEL_TRANSFER_H
+#ifndef TRACEPEAK_MODEL_BUILD_TRANSFER_H
+#define TRACEPEAK_MODEL_BUILD_TRANSFER_H
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "model/builder.h"
+#include "model/build/builder.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
