@@ -205,3 +205,41 @@ figures() {
     figures '[250000,250000]'
     TRACEPEAK_SCANNER=other refuses "no scanner" summary t.json
 }
+
+@test "a name with raw JSON in it is not taken for the end of the trace" {
+    for name in '{"k": [1, {"j": "}"}]}(1): go' '[{"x": 1}, {"y": "]}"}]' '{"a": {"b": ["c"]}}]'; do
+        {
+            memory 1 5 5
+            span python_function "$name" 2 10
+            memory 3 5 10 2
+        } | trace t.json
+        tp 0 summary t.json --format json
+        gives '.devices[0] | [.peak_bytes, .complete]' '[10,true]'
+    done
+}
+
+@test "one damaged time makes a trace incomplete, wherever it moves its event" {
+    local now=1700000000000000
+    for damaged in $((now / 10)) $((now + 9000000000000)) $((now - 5000)) "0${now:1}"; do
+        for place in 1 2 3 4 5; do
+            memory "$([ $place = 3 ] && echo "$damaged" || echo $((now + place)))" $place $((place * (place + 1) / 2)) $place
+        done | trace t.json
+        tp 3 summary t.json
+    done
+}
+
+@test "a pause of hours is no damage" {
+    for place in 1 2 3 4; do memory $((place / 3 * 36000000000 + place)) 1 $place $place; done | trace t.json
+    tp 0 summary t.json
+    [ -z "$stderr" ]
+}
+
+@test "a total above every level that an event reached makes a trace incomplete" {
+    {
+        memory 1 5 5
+        memory 2 -$MIB 5 2
+    } | trace t.json
+    tp 3 summary t.json
+    says "which none of its events reaches"
+    refuses "--strict" summary t.json --strict
+}

@@ -262,3 +262,31 @@ drifting() {
     in_shell 1 'ulimit -n 256; tracepeak compare job -j 8 --max-peak 599'
     shows "rank 299, cycle 2"
 }
+
+@test "an idle worker is passed over under --cycle and --ranks too" {
+    for number in 1 2; do cycle job 10 $number $((number * 100)); done
+    PID=11 span python_function wait 1 9000 | cycle_file job 11 1
+    tp 0 summary job --cycle 2 --format json
+    gives '[.devices[].peak_bytes]' '[200]'
+    tp 0 summary --ranks job/* --format json
+    gives '[.devices[].peak_bytes]' '[200]'
+    cycle job 12 1 900
+    tp 2 summary job --cycle 2
+    says "it has no cycle 2"
+}
+
+@test "torchtune's files, whose names hold no rank, are a job of ranks and cycles" {
+    for side in old new; do
+        for number in 1 2; do
+            for rank in 0 1; do
+                PID=1$rank peak x.json $((100 * number + rank)) "\"distributedInfo\":{\"rank\":$rank,\"world_size\":2}"
+                mkdir -p $side/iteration_$number
+                sed "s/\"ts\":/&$number/" x.json | gzip >$side/iteration_$number/r0-2026-1-5-9-$number.176760000$number$rank.pt.trace.json.gz
+                python3 -B "$ROOT/tests/cli/synthetic_snapshot.py" $side/iteration_$number/rank${rank}_memory_snapshot.pickle
+            done
+        done
+    done
+    tp 0 summary old --format json
+    gives '[.devices[] | [.rank, .cycles, .peak_bytes]]' '[[0,2,200],[1,2,201]]'
+    tp 0 compare old new --max-increase 0
+}

@@ -444,3 +444,37 @@ sys.stdout.buffer.write(open("a.pickle", "rb").read().replace(b"text/model.py", 
     [[ $output == *"of the persistent memory comes from the last step, which did not finish"* ]]
     [[ $output != *"size of the trainable weights"* ]]
 }
+
+@test "a snapshot as JSON, in an old protocol or in the viewer's page is named, and the remedy works" {
+    snapshot t.pickle
+    python3 - <<'END'
+import base64, json, pickle
+content = open("t.pickle", "rb").read()
+json.dump(pickle.loads(content), open("as.json", "w"))
+for protocol in 0, 1:
+    pickle.dump(pickle.loads(content), open(f"old{protocol}.pickle", "wb"), protocol)
+files = json.dumps([{"name": "snapshot.pickle", "base64": base64.b64encode(content).decode()}])
+open("page.html", "w").write(f"<!DOCTYPE html>\n<script>\nconst local_files = {files}\n</script>\n")
+END
+    refuses "a memory snapshot as JSON" summary as.json
+    refuses "pickle protocol 0 or 1" summary old0.pickle
+    refuses "pickle protocol 0 or 1" summary old1.pickle
+    refuses "a page of PyTorch's viewer" summary page.html
+    local remedy=${stderr#*\`}
+    remedy=${remedy%\`}
+    in_shell 0 "${remedy/FILE/page.html}"
+    cmp t.pickle snapshot.pickle
+}
+
+@test "an annotation without a time costs only its own step" {
+    snapshot t.pickle --profiler-steps
+    python3 - <<'END'
+import pickle
+snapshot = pickle.load(open("t.pickle", "rb"))
+del snapshot["external_annotations"][0]["time_us"]
+pickle.dump(snapshot, open("t.pickle", "wb"))
+END
+    tp 0 steps t.pickle --format json
+    says "1 annotation without a time"
+    gives '[.steps[].step]' '["ProfilerStep#8","ProfilerStep#9","ProfilerStep#10"]'
+}

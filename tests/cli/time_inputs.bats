@@ -159,3 +159,20 @@ SELF='[.operators[] | select(.section == "all") | [.name, .kind, .self_ns / 1000
     tp 0 time t.json --top 1 --format csv
     shows "(1 others)"
 }
+
+@test "a Vulkan log that is cut in its first block is incomplete" {
+    printf 'Vulkan Timings:\nADD: 2 x 5 us = 10 us\n' >cut.log
+    tp 3 time cut.log
+    says "cut short"
+}
+
+@test "a record with Python's NaN or Infinity beside its times is read" {
+    printf '%s\n' '{"kind":"warm","total_s":1,"phases":[]}' \
+        '{"kind":"warm","loss":NaN,"norms":[-Infinity,"NaN"],"total_s":2,"phases":[]}' >t.jsonl
+    tp 0 time t.jsonl
+    shows "2.00 s"
+    [ -z "$stderr" ]
+    echo '{"kind":"warm","total_s":NaN,"phases":[]}' >>t.jsonl
+    tp 3 time t.jsonl
+    says "line 3 was the last record of its kind"
+}

@@ -40,10 +40,8 @@ void annex_attach(struct builder *builder, const struct chrome_document *documen
     annex->base.release = release;
     buffer_append(&annex->header_members, members->data, members->length);
     buffer_append(&annex->metadata, metadata->data, metadata->length);
-    if (document->header.host) {
+    if (document->header.host)
         privacy_hide_host(&annex->header_members, document->header.host);
-        privacy_hide_host(&annex->metadata, document->header.host);
-    }
     annex->zero_is_unknown = counts_zero_is_unknown(&document->counts);
     builder_set_annex(builder, &annex->base);
 }
@@ -60,7 +58,7 @@ bool annex_write_metadata(const struct trace *trace, struct json_writer *writer)
     const struct chrome_annex *annex = annex_of(trace);
     if (!annex || annex->metadata.length == 0)
         return false;
-    excerpt_write(&annex->metadata, writer);
+    excerpt_write(&annex->metadata, trace->host, writer);
     return true;
 }
 

@@ -9,7 +9,7 @@
 static bool write_batch(void *context, struct batch *batch, struct error *error)
 {
     const struct copy_request *request = context;
-    excerpt_write(&batch->excerpt, request->writer);
+    excerpt_write(&batch->excerpt, request->trace->host, request->writer);
     return request->drain(request->context, error);
 }
 

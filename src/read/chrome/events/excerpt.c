@@ -1,5 +1,6 @@
 #include "read/chrome/events/excerpt.h"
 
+#include "base/privacy.h"
 #include "read/chrome/counters/producers.h"
 #include "read/chrome/values.h"
 
@@ -97,13 +98,21 @@ void excerpt_add_salvaged(struct buffer *excerpt, const struct fields *fields)
     end_event(excerpt);
 }
 
-void excerpt_write(const struct buffer *excerpt, struct json_writer *writer)
+void excerpt_write(const struct buffer *excerpt, const char *host, struct json_writer *writer)
 {
+    struct buffer metadata = {0};
     size_t offset = 0;
     while (offset < excerpt->length) {
         struct slice event = slice_of(excerpt->data + offset);
+        offset += event.length + 1;
+        if (host && slice_holds(event, "\"ph\":\"M\"")) {
+            metadata.length = 0;
+            buffer_add_slice(&metadata, event);
+            privacy_hide_host(&metadata, host);
+            event = buffer_slice(&metadata);
+        }
         json_break_line(writer, 0);
         json_write_valid(writer, event);
-        offset += event.length + 1;
     }
+    buffer_free(&metadata);
 }

@@ -27,7 +27,8 @@ void excerpt_add_valid(struct buffer *excerpt, struct slice valid);
 /* Appends a damaged event, with only the fields that were salvaged. */
 void excerpt_add_salvaged(struct buffer *excerpt, const struct fields *fields);
 
-/* Writes the events into an open array, each on a line of its own. */
-void excerpt_write(const struct buffer *excerpt, struct json_writer *writer);
+/* Writes the events into an open array, each on a line of its own. Metadata gets an alias in place of `host`,
+ * which may be NULL. */
+void excerpt_write(const struct buffer *excerpt, const char *host, struct json_writer *writer);
 
 #endif
