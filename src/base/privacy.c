@@ -20,6 +20,7 @@
 enum { ALIAS_DIGITS = 8, LONGEST_HOST = 255, SHORTEST_PLAIN_HOST = 6 };
 
 static GRegex *homes;
+static char own_name[NAME_MAX + 1] = "home"; /* the last part of this user's home folder */
 
 static void compile_homes(void)
 {
@@ -27,6 +28,9 @@ static void compile_homes(void)
     buffer_add(&pattern, PATH_START "(?:");
     const char *own = getenv("HOME");
     if (own && own[0] == '/' && own[1] != '\0' && strlen(own) < PATH_MAX) {
+        char *name = g_path_get_basename(own);
+        g_strlcpy(own_name, name, sizeof own_name);
+        g_free(name);
         for (; *own; own++) {
             if (*own != '/')
                 buffer_printf(&pattern, "\\x%02x", (unsigned char)*own);
@@ -44,6 +48,10 @@ void privacy_hide_homes(struct buffer *text)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, compile_homes);
+    /* Most of an export has no path, and these searches are many times faster. */
+    struct slice all = buffer_slice(text);
+    if (!slice_holds(all, "home") && !slice_holds(all, "Users") && !slice_holds(all, own_name))
+        return;
     char *hidden = g_regex_replace_literal(homes, buffer_text(text), (gssize)text->length, 0, "~", 0, NULL);
     text->length = 0;
     buffer_add(text, hidden);
