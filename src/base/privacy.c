@@ -10,12 +10,15 @@
 /* JSON may escape a slash, and doubles a backslash. */
 #define SLASH "\\\\?/"
 #define BACKSLASH "\\\\{1,2}"
-#define NAME_BYTE "[\\w.\\x80-\\xff-]"
-/* A path does not start within a word or another path, but may follow an escaped line break. */
-#define PATH_START "(?:(?<![\\w./~\\\\-])|(?<=\\\\n)|(?<=file://))"
-#define UNIX_HOME "(?:" SLASH NAME_BYTE "++){0,4}?" SLASH "(?:home|Users)" SLASH NAME_BYTE "++"
-#define WINDOWS_HOME                                                                                         \
-    "[A-Za-z]:(?:" SLASH "|" BACKSLASH ")Users(?:" SLASH "|" BACKSLASH ")[\\w .\\x80-\\xff-]++"
+#define NAME_PART "(?:[\\w.@\\x80-\\xff-]|\\\\u[0-9a-fA-F]{4})"
+/* A path does not start within a word, another path or a closing tag. It may follow an escaped line break or
+ * tab, and a compiler's option. */
+#define PATH_START "(?:(?<![\\w./~<\\\\-])|(?<=\\\\[nt])|(?<=file://)|(?<=[ \"]-[A-Z]))"
+#define HOME_AND_USER SLASH "(?:home\\d*|Users)" SLASH NAME_PART "++"
+/* Deeper in a path, as in /opt/app/home/views.py, only a folder can be a user's. */
+#define UNIX_HOME HOME_AND_USER "|(?:" SLASH NAME_PART "++){1,4}?" HOME_AND_USER "(?=" SLASH ")"
+#define SEPARATOR "(?:" SLASH "|" BACKSLASH ")"
+#define WINDOWS_HOME "[A-Za-z]:" SEPARATOR "[Uu]sers" SEPARATOR "(?: |" NAME_PART ")++"
 
 enum { ALIAS_DIGITS = 8, LONGEST_HOST = 255, SHORTEST_PLAIN_HOST = 6 };
 
@@ -37,7 +40,7 @@ static void compile_homes(void)
             else if (own[1] != '\0')
                 buffer_add(&pattern, SLASH);
         }
-        buffer_add(&pattern, "(?!" NAME_BYTE ")|");
+        buffer_add(&pattern, "(?!" NAME_PART ")|");
     }
     buffer_add(&pattern, UNIX_HOME "|" WINDOWS_HOME ")");
     homes = g_regex_new(buffer_text(&pattern), G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
@@ -50,7 +53,7 @@ void privacy_hide_homes(struct buffer *text)
     pthread_once(&once, compile_homes);
     /* Most of an export has no path, and these searches are many times faster. */
     struct slice all = buffer_slice(text);
-    if (!slice_holds(all, "home") && !slice_holds(all, "Users") && !slice_holds(all, own_name))
+    if (!slice_holds(all, "home") && !slice_holds(all, "sers") && !slice_holds(all, own_name))
         return;
     char *hidden = g_regex_replace_literal(homes, buffer_text(text), (gssize)text->length, 0, "~", 0, NULL);
     text->length = 0;
@@ -75,6 +78,22 @@ void privacy_write_host(struct buffer *out, struct slice host)
     char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)host.data, host.length);
     buffer_printf(out, ALIAS_PREFIX "%.*s", ALIAS_DIGITS, digest);
     g_free(digest);
+}
+
+bool privacy_stands_for(const char *stored, const char *name)
+{
+    size_t alias_length = strlen(ALIAS_PREFIX) + ALIAS_DIGITS;
+    if (strcmp(stored, name) == 0)
+        return true;
+    if (!g_str_has_prefix(stored, ALIAS_PREFIX) || strlen(stored) < alias_length ||
+        !g_str_has_suffix(name, stored + alias_length))
+        return false;
+    struct buffer alias = {0};
+    privacy_write_host(&alias,
+                       (struct slice){.data = name, .length = strlen(name) - strlen(stored + alias_length)});
+    bool is_same = strncmp(buffer_text(&alias), stored, alias_length) == 0;
+    buffer_free(&alias);
+    return is_same;
 }
 
 /* The longest of the hosts that ends at `end`, and starts a word no earlier than `from`; else empty. */
@@ -110,7 +129,7 @@ void privacy_hide_workers(struct buffer *text, const struct names *hosts)
     *text = out;
 }
 
-void privacy_hide_host(struct buffer *text, const char *host)
+static void hide_word(struct buffer *text, const char *host)
 {
     /* A short name such as "gpu" or "true", or a number, is as likely to mean something else. */
     size_t length = strlen(host);
@@ -132,4 +151,12 @@ void privacy_hide_host(struct buffer *text, const char *host)
     buffer_add_slice(&out, slice_between(copied, end));
     buffer_free(text);
     *text = out;
+}
+
+void privacy_hide_host(struct buffer *text, const char *host)
+{
+    hide_word(text, host);
+    char *without_domain = g_strndup(host, strcspn(host, "."));
+    hide_word(text, without_domain);
+    g_free(without_domain);
 }

@@ -14,10 +14,14 @@ void privacy_hide_homes(struct buffer *text);
  * that gives nothing away, as this one or "localhost", stands for itself. `host` is part of a string. */
 void privacy_write_host(struct buffer *out, struct slice host);
 
+/* Whether `stored` is the name, or the name with that in place of the machine that it starts with. */
+bool privacy_stands_for(const char *stored, const char *name);
+
 /* Puts that in place of each of the `hosts` that starts a name of the form HOST_PID. */
 void privacy_hide_workers(struct buffer *text, const struct names *hosts);
 
-/* Likewise wherever `host` is a word of its own in JSON, other than a key, and unless it is very short. */
+/* Likewise wherever `host` is a word of its own in JSON, other than a key, also without its domain, and
+ * unless it is very short. */
 void privacy_hide_host(struct buffer *text, const char *host);
 
 #endif

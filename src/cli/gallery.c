@@ -285,7 +285,6 @@ void gallery_finish(struct gallery *gallery)
     const char *title = gallery->options->heading.title;
     struct buffer bytes = {0};
     index_write(&gallery->index, title ? title : count, &bytes);
-    privacy_hide_workers(&bytes, &session->hosts);
     privacy_hide_homes(&bytes);
     struct error error;
     if (outfile_finish(outputs_begin(session, path, &error), buffer_slice(&bytes), &error))

@@ -23,7 +23,7 @@ struct outfile *outputs_begin(const struct session *session, const char *path, s
     struct stat status;
     bool has_content =
         !outfile_is_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-    if (has_content && !recording_file_is_export(path) && recording_file_is_one(path)) {
+    if (has_content && !recording_file_is_export(path) && recording_file_may_be_one(path)) {
         error_set(error, "the output %s is a recording, and would be lost", path);
         error_advise(error, "choose another path, or remove that file first");
         return NULL;

@@ -45,8 +45,11 @@ static bool find_runs(struct session *session, const struct command *command, fi
         .logs = command->reads_logs,
         .ranks = choose_ranks(command, args),
     };
+    /* These options were chosen for the runs that a search finds, and would not fit another. */
+    bool is_narrowed =
+        args->reference || args->input.cycle.kind != CYCLE_ALL || window_is_requested(&args->input.window);
     if (session->is_gate)
-        query.left_out = args->reference ? LEFT_OUT_REFUSED : LEFT_OUT_ADDED;
+        query.left_out = is_narrowed ? LEFT_OUT_REFUSED : LEFT_OUT_ADDED;
     if (!runs_find(&query, &session->experiments, findings, error))
         return false;
     if (!runs_choose_cycle(&session->experiments, args->input.cycle, error))

@@ -44,15 +44,16 @@ static struct buffer blame(struct device_comparison *row, struct worker_device p
 
 static void judge_failures(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
-    /* UNKNOWN is below 0. */
-    int64_t before = MAXIMUM(row->reference_failures, 0);
+    /* Only an increase is measured from the reference. UNKNOWN is below 0. */
+    bool has_yardstick = row->reference && limits_have_increase(limits);
+    int64_t before = has_yardstick ? MAXIMUM(row->reference_failures, 0) : 0;
     row->fails_for_failures = limits_failures(limits) && row->slot->failures > before;
     if (!row->fails_for_failures)
         return;
     struct buffer text = blame(row, row->slot->failing, row->slot->failing.device->failure_cycle);
     buffer_printf(&text, ": it ran out of memory (%s",
                   units_amount(row->slot->failures, "failed request").text);
-    if (row->reference)
+    if (has_yardstick)
         buffer_printf(&text, ", against %" PRId64 " in %s", before, row->reference->label);
     buffer_add(&text, "), so its peak is not all that it needs");
     add_breach(breaches, &text);
@@ -147,7 +148,8 @@ const struct contender_worker *breaches_find_other_failures(const struct contend
                                                             const struct limits *limits,
                                                             finding_list *breaches)
 {
-    if (!limits_failures(limits) || count_other_failures(contender) <= count_other_failures(reference))
+    int64_t before = limits_have_increase(limits) ? count_other_failures(reference) : 0;
+    if (!limits_failures(limits) || count_other_failures(contender) <= before)
         return NULL;
     const struct contender_worker *worker = contender->workers.items;
     while (worker->summary->other_failures == 0)

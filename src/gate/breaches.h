@@ -7,8 +7,8 @@
 #include "gate/limits.h"
 
 /* Appends a finding of SEVERITY_EXCEEDED for each limit that the row goes over, so that the user hears of all
- * at once. With any limit, running out of memory more often than the reference is one too. Sets the row's
- * `fails_for_failures`, and whom it blames. */
+ * at once. With any limit, running out of memory is one too, under --max-increase only more often than the
+ * reference. Sets the row's `fails_for_failures`, and whom it blames. */
 void breaches_find(struct device_comparison *row, const struct limits *limits, finding_list *breaches);
 
 /* Likewise if the contender ran out of memory more often than the reference, which may be NULL, where no row

@@ -176,6 +176,14 @@ void coverage_check(const struct contender *contender, const struct contender *r
     }
 }
 
+void coverage_check_extent(const struct contender *contender, const struct contender *reference,
+                           finding_list *findings)
+{
+    if (!(reference->workers.items[0].lacks & LACK_REST))
+        lacks_describe(contender->workers.items[0].lacks & LACK_REST, SEVERITY_ERROR, contender->label,
+                       findings);
+}
+
 /* The job by itself */
 
 /* Workers of one process are stages of its work, each with as many cycles as that takes. */
@@ -200,14 +208,18 @@ static int64_t count_cycles_of_process(const struct contender *contender,
 struct cycle_range {
     int64_t fewest;
     int64_t most;
+    const struct contender_worker *shortest;
 };
 
 static struct cycle_range range_of_cycles(const struct contender *contender)
 {
-    struct cycle_range range = {.fewest = INT64_MAX};
+    struct cycle_range range = {.fewest = INT64_MAX, .shortest = contender->workers.items};
     ARRAY_EACH (worker, contender->workers) {
         int64_t count = count_cycles_of_process(contender, worker);
-        range.fewest = MINIMUM(range.fewest, count);
+        if (count < range.fewest) {
+            range.fewest = count;
+            range.shortest = worker;
+        }
         range.most = MAXIMUM(range.most, count);
     }
     return range;
@@ -225,7 +237,9 @@ void coverage_check_alone(const struct contender *contender, const struct conten
         return;
     findings_add(findings, severity, "the workers of %s have from %" PRId64 " to %" PRId64 " cycles",
                  contender->label, range.fewest, range.most);
-    findings_advise(findings, "check that no file is missing, or choose a cycle that all have with --cycle");
+    findings_advise(findings,
+                    "check that no file of %s is missing, or choose a cycle that all have with --cycle",
+                    range.shortest->source);
 }
 
 void coverage_warn_of_smaller_reference(const struct contender *contender, const struct contender *reference,

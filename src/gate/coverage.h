@@ -10,8 +10,12 @@
 void coverage_check(const struct contender *contender, const struct contender *reference,
                     enum severity severity, finding_list *findings);
 
-/* Likewise if its workers have unequal numbers of cycles, unless those of the reference, which may be NULL,
- * have the same. */
+/* Appends an error if it is the export of a window, and the reference is not. */
+void coverage_check_extent(const struct contender *contender, const struct contender *reference,
+                           finding_list *findings);
+
+/* As coverage_check, if its workers have unequal numbers of cycles, unless those of the reference, which may
+ * be NULL, have the same. */
 void coverage_check_alone(const struct contender *contender, const struct contender *reference,
                           enum severity severity, finding_list *findings);
 

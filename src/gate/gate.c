@@ -3,6 +3,7 @@
 #include "analysis/device_choice.h"
 #include "base/buffer.h"
 #include "base/names.h"
+#include "base/privacy.h"
 #include "base/units.h"
 #include "base/unknown.h"
 #include "gate/breaches.h"
@@ -88,6 +89,7 @@ static void check_saved_scope(const struct gate *gate, const struct saved_device
     const struct contender_worker *now = contenders->items[1].workers.items;
     struct buffer window = {0};
     window_write_request(&window, gate->window);
+    privacy_hide_homes(&window); /* as it was when it was saved */
     if (strcmp(first->window, buffer_text(&window)) != 0 || !serves_cycle(gate, saved, now)) {
         struct buffer then = {0};
         struct buffer asked = {0};
@@ -95,7 +97,7 @@ static void check_saved_scope(const struct gate *gate, const struct saved_device
         write_scope(&asked, buffer_text(&window), now->chosen_cycle);
         findings_add(found, unknowns_severity(&gate->limits), "%s holds %s, and this call looks at %s",
                      gate->saved_path, buffer_text(&then), buffer_text(&asked));
-        findings_advise(found, "give summary and compare the same window and --cycle");
+        findings_advise(found, "give summary and compare the same window, and the same number for --cycle");
         buffer_free(&then);
         buffer_free(&asked);
     }
@@ -214,6 +216,8 @@ static bool check_coverage(const struct judge *judge, const struct contender *co
     finding_list found = {0};
     if (reference)
         coverage_check(contender, reference, severity, &found);
+    if (reference && limits_have_increase(judge->limits) && !(judge->needed & FIGURE_WINDOW))
+        coverage_check_extent(contender, reference, &found);
     /* One message is enough for what is missing. */
     if (judge->needed && found.count == 0)
         unknowns_check_devices(contender, judge->gate->device_choice, &found);
@@ -328,6 +332,17 @@ static char *find_scope(const struct judge *judge, const struct contender *conte
     return covers.length > 0 ? buffer_text(&covers) : NULL;
 }
 
+static void blame_incomplete_worker(struct device_comparison *row)
+{
+    ARRAY_EACH (worker, row->contender->workers) {
+        if (worker->run->complete)
+            continue;
+        row->blamed.worker = worker;
+        row->blamed_cycle = UNKNOWN;
+        return;
+    }
+}
+
 static void judge_contender(const struct judge *judge, const struct contender *contender,
                             const struct contender *reference)
 {
@@ -363,8 +378,10 @@ static void judge_contender(const struct judge *judge, const struct contender *c
             row->blamed.worker = failing;
             row->blamed_cycle = UNKNOWN;
         }
-        if (row->verdict == GATE_OK && !can_pass)
+        if (row->verdict == GATE_OK && !can_pass) {
             row->verdict = GATE_UNCHECKED;
+            blame_incomplete_worker(row);
+        }
         if (covers)
             row->covers = alloc_text(covers);
     }

@@ -1,4 +1,4 @@
-/* gate.h - the policy of `compare`: what is set against what, and whether the limits hold.
+/* gate.h - the policy of `compare`: what is compared with what, and whether the limits hold.
  * What cannot be checked must not pass; see unknowns.h. */
 #ifndef TRACEPEAK_GATE_GATE_H
 #define TRACEPEAK_GATE_GATE_H
@@ -29,7 +29,7 @@ struct gate {
 bool gate_check_operands(const struct gate *gate, const struct experiment *experiment, struct error *error);
 
 /* Judges an experiment that has runs to show. Warnings, what could not be checked, and then each breach are
- * appended to `findings`. Returns false if there was nothing to set the runs against. The caller calls
+ * appended to `findings`. Returns false if there was nothing to compare the runs with. The caller calls
  * comparison_free in either case. */
 bool gate_judge(const struct gate *gate, const struct experiment_result *result,
                 struct comparison *comparison, finding_list *findings);

@@ -44,8 +44,8 @@ bool gate_run_measure(const struct gate *gate, struct trace *trace, struct windo
 {
     if (limits_have_any(&gate->limits))
         run_result_look_at_blocks(run, trace);
-    /* A window asks about no other step. */
-    if (window_is_requested(gate->window))
+    /* A part of a step asks about no other step. */
+    if (window.from > trace->memory.start || window.to < trace->memory.end)
         ARRAY_EACH (device, run->summary.devices)
             device->next_step_adds = 0;
     if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))

@@ -2,8 +2,10 @@
 
 #include "analysis/device_choice.h"
 #include "base/buffer.h"
+#include "base/privacy.h"
 #include "base/text.h"
 #include "base/unknown.h"
+#include "runs/runs.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +21,7 @@ static bool has_one_experiment(const saved_summary *saved)
 static bool has_experiment(const experiment_list *all, const char *name)
 {
     ARRAY_EACH (experiment, *all)
-        if (strcmp(experiment->name, name) == 0)
+        if (privacy_stands_for(name, experiment->name))
             return true;
     return false;
 }
@@ -35,7 +37,7 @@ static const struct saved_device *find_by_name(const saved_summary *saved,
 {
     const struct saved_device *found = NULL;
     ARRAY_EACH (row, *saved) {
-        if (strcmp(row->experiment, experiment->name) != 0)
+        if (!privacy_stands_for(row->experiment, experiment->name))
             continue;
         if (names_worker(row) == experiment->of_workers)
             return row;
@@ -53,7 +55,7 @@ const struct saved_device *saved_reference_find(const saved_summary *saved, cons
         return found;
     if (one_run && has_one_experiment(saved))
         return &saved->items[0];
-    if (!experiment->of_workers)
+    if (!experiment->of_workers || runs_have_several_operands(experiment))
         return NULL;
     ARRAY_EACH (row, *saved)
         if (names_worker(row) && !has_experiment(all, row->experiment))

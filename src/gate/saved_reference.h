@@ -10,9 +10,9 @@
 #include <stdbool.h>
 
 /* The first row of the saved experiment that stands for `experiment`, one of `all`; NULL if there is none.
- * That is the one of its name. A job is named after its folder, so it also matches a saved job whose name
- * none of `all` has. If the call compares `one_run` and no other, a file of one experiment serves whatever
- * that is called. */
+ * That is the one of its name. A job is named after its folder, so a lone one also matches a saved job whose
+ * name none of `all` has. If the call compares `one_run` and no other, a file of one experiment serves
+ * whatever that is called. */
 const struct saved_device *saved_reference_find(const saved_summary *saved, const experiment_list *all,
                                                 const struct experiment *experiment, bool one_run);
 

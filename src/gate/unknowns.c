@@ -126,6 +126,11 @@ void unknowns_narrow_verdict(const struct contender *contender, const struct con
                             "start the profiler before building the model to cover its weights too");
         }
     }
+    if (lacks_of(contender) & LACK_REST) {
+        buffer_printf(covers, "%sa window", covers->length > 0 ? ", " : "");
+        findings_add(findings, SEVERITY_WARNING,
+                     "%s is the export of a window, and the verdict covers only that", contender->label);
+    }
     narrow_to_recorded_ranks(contender, covers, findings);
 }
 

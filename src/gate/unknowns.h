@@ -32,9 +32,9 @@ enum severity unknowns_severity(const struct limits *limits);
 bool unknowns_check_lacks(const struct contender *contender, unsigned needed, enum severity severity,
                           finding_list *findings);
 
-/* Two gaps are so common that a verdict stands in spite of them, and says so: ranks that were not profiled,
- * and what a CPU held before the recording. Appends a warning for each, and to `covers` what the verdict is
- * then about. `reference` may be NULL. */
+/* Some gaps are so common that a verdict stands in spite of them, and says so: ranks that were not profiled,
+ * the rest of a run whose window was exported, and what a CPU held before the recording. Appends a warning
+ * for each, and to `covers` what the verdict is then about. `reference` may be NULL. */
 void unknowns_narrow_verdict(const struct contender *contender, const struct contender *reference,
                              unsigned needed, struct buffer *covers, finding_list *findings);
 

@@ -20,7 +20,8 @@ static const struct {
     {.lack = LACK_START,
      .word = "start",
      .cause = "its history has lost its start, where the peak may have been",
-     .remedy = "record with a higher max_entries and without a restart, or choose a whole step with --step"},
+     .remedy = "record with a higher max_entries and without a restart, or if it has a whole step choose "
+               "that with --step"},
     {.lack = LACK_END,
      .word = "end",
      .cause = "its array of events is not closed, as after a job that was killed",
@@ -48,6 +49,10 @@ static const struct {
      .word = "unique step",
      .cause = "several of its steps have that number, and --step takes only the first",
      .remedy = "choose one with --cycle, or with --from and --to"},
+    {.lack = LACK_REST,
+     .word = "rest",
+     .cause = "it is the export of a window, and lacks the rest of its run",
+     .remedy = "export the whole run, or choose the window here too"},
 };
 
 void lacks_describe(unsigned lacks, enum severity severity, const char *subject, finding_list *findings)

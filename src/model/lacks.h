@@ -18,6 +18,7 @@ enum lack {
     LACK_SIGN_OF_WEIGHTS = 1 << 7, /* nothing shows whether it was */
     LACK_STEP_TIMES = 1 << 8,      /* its steps cannot be placed among its events */
     LACK_UNIQUE_STEP = 1 << 9,     /* several steps have the number that --step names */
+    LACK_REST = 1 << 10,           /* it is the export of a window */
 };
 
 /* Only a gate and an export look for these, since that takes a pass over the blocks. */

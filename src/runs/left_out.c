@@ -55,7 +55,7 @@ static bool walk_folder(struct walk *walk, const char *within)
         char *path = files_join(folder, entry->d_name);
         struct stat status;
         bool exists = stat(path, &status) == 0;
-        if (exists && S_ISDIR(status.st_mode) && !walk->experiment && see(walk, path, true))
+        if (exists && S_ISDIR(status.st_mode) && see(walk, path, true))
             *ARRAY_PUSH(subfolders) = alloc_printf("%s%s/", within, entry->d_name);
         if (exists && S_ISREG(status.st_mode) && is_asked_about(walk, entry->d_name) &&
             see(walk, path, false) && recording_file_is_one(path))
@@ -101,6 +101,13 @@ static void list_refused(const struct operands *operands, const char *within, st
     }
 }
 
+/* A job's ranks and cycles can be checked only together. */
+static bool stands_alone(const char *file)
+{
+    struct file_name name = file_name_parse(file);
+    return name.kind == NAMED_LIKE_SNAPSHOT || (!name.worker.data && !file_name_has_rank(file));
+}
+
 static bool is_in_all_folders(const struct operands *operands, const char *within)
 {
     bool is_in_all = true;
@@ -137,15 +144,15 @@ bool left_out_add(const struct operands *operands, bool may_add, experiment_list
     ARRAY_EACH (within, walk.found) {
         if (within != walk.found.items && strcmp(within[-1], *within) == 0)
             continue;
-        if (may_add && is_in_all_folders(operands, *within))
+        if (may_add && stands_alone(file_name_in_path(*within)) && is_in_all_folders(operands, *within))
             add_experiment(operands, *within, experiments);
         else
             list_refused(operands, *within, &refused);
     }
     if (is_listed && refused.count > 0) {
         error_set(error, "%s would be left out, so the limit cannot be checked", short_list_finish(&refused));
-        error_advise(error,
-                     "move away what is not to be checked, or name the files or the experiment that are");
+        error_advise(error, "move away what is not to be checked, or name what is: an experiment, a "
+                            "subfolder, or files, with --ranks if they are one job");
     }
 
     bool has_all = is_listed && refused.count == 0;

@@ -97,17 +97,17 @@ static bool add_experiments(const struct run_query *query, const struct operands
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error)
 {
-    /* A search tells of what it passes over, which is then not passed over after all. */
-    finding_list void_findings = {0};
+    /* Under a limit no recording is passed over, so the notes that say so are dropped. */
+    finding_list dropped = {0};
     bool takes_all = query->left_out != LEFT_OUT_PASSED_OVER;
     struct operands operands = {0};
     bool found = false;
     if (operands_resolve(query->operands, query->count, query->traces_folder, filter_of(query), &operands,
                          error))
-        found = add_experiments(query, &operands, experiments, takes_all ? &void_findings : findings, error);
+        found = add_experiments(query, &operands, experiments, takes_all ? &dropped : findings, error);
     if (found && takes_all)
         found = left_out_add(&operands, query->left_out == LEFT_OUT_ADDED, experiments, error);
-    findings_free(&void_findings);
+    findings_free(&dropped);
     operands_free(&operands);
     return found;
 }

@@ -77,3 +77,23 @@ steady() {
     tp 0 steps job --max-growth 0 --format json
     gives '[.warnings, .growth[].growing]' '[[],false]'
 }
+
+@test "what is freed once between two steps does not hide a leak in each" {
+    for step in 1 2 3 4 5; do
+        span user_annotation "ProfilerStep#$step" $((step * 100)) 50
+        memory $((step * 100 + 10)) $((8 * MIB)) $(((8 * step + (step == 1) * 100) * MIB)) $step
+        if [ $step = 1 ]; then memory 170 $((-100 * MIB)) $((8 * MIB)) 9; fi
+    done | trace t.json
+    tp 1 steps t.json --max-growth 1MiB
+    says "it grew by 8.00 MiB a step"
+}
+
+@test "a leak between spans shows though a rare one comes last" {
+    for place in 1 2 3 4 5 6 7 8; do
+        span user_annotation "run_$((place % 4 == 0))" $((place * 100)) 50
+        memory $((place * 100 + 10)) 1 $((place * MIB + 1)) 99
+        memory $((place * 100 + 20)) -1 $((place * MIB)) 99
+        memory $((place * 100 + 70)) "$MIB" $(((place + 1) * MIB)) $place
+    done | trace t.json
+    tp 1 steps t.json --span 'run_*' --max-growth 512KiB
+}

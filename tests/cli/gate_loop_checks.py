@@ -69,11 +69,11 @@ class Loop:
         return json.dumps({"traceEvents": self.events}).encode()
 
 
-def write_cpu_training(weights, activations, records_weights):
-    """Each step ends with gradients that are as large as the weights."""
+def write_cpu_training(weights, activations, records_weights, keeps_gradients):
+    """Backward makes gradients as large as the weights. Unless it keeps them, it adds them to older ones."""
     loop = Loop(jobs.CPU, 0)
-    if records_weights:
-        loop.change(0, weights, address=1)
+    # In place of the weights there may be as much other memory, such as the inputs.
+    loop.change(0, weights if records_weights else 2 * weights + 1, address=1)
     for step in range(1, 4):
         start = step * STEP_MICROSECONDS
         loop.span("user_annotation", f"ProfilerStep#{step}", start, 9000)
@@ -82,14 +82,15 @@ def write_cpu_training(weights, activations, records_weights):
         loop.span("cpu_op", "autograd::engine::evaluate_function: MmBackward0", start + 3000, 2000)
         loop.change(start + 3500, weights)
         loop.change(start + 4000, -activations)
-        loop.change(start + 8000, -weights)
+        loop.change(start + (8000 if keeps_gradients else 4500), -weights)
     return loop.text()
 
 
 def weights_checks(program, rng, folder):
     weights, activations = (MIB + jobs.random_size(rng, 200) for _ in range(2))
     for name, records_weights, status in ("weights_in_trace", True, PASSED), ("older_weights", False, REFUSED):
-        path = write_folder(folder / name, {"run.json": write_cpu_training(weights, activations, records_weights)})
+        content = write_cpu_training(weights, activations, records_weights, rng.random() < 0.5)
+        path = write_folder(folder / name, {"run.json": content})
         yield Check(name, ["compare", path, "--max-peak", "1GiB"], (status,))
         yield Check(name, ["compare", path, "--max-peak", "1GiB", "--relative"], (PASSED,))
         yield Check(name, ["compare", path, path, "--max-increase", "0"], (PASSED,))

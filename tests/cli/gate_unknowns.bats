@@ -34,11 +34,12 @@ snapshot() {
         shows absent.json
     done
     snapshot late.pickle --start-late 25
+    snapshot short.pickle --steps 2
     for format in text markdown json; do
         tp 2 compare late.pickle --max-peak 2GiB --format $format -q
         shows "has lost its start"
-        tp 2 steps t.json --max-growth 1MiB --format $format -q
-        [[ $format == text || $output == *steps* ]]
+        tp 2 steps short.pickle --max-growth 1MiB --format $format -q
+        shows "too few steps on cuda:0"
     done
 }
 
@@ -101,4 +102,64 @@ snapshot() {
     snapshot late.pickle --steps 2 --start-late 9
     tp 0 compare whole.pickle late.pickle --format json
     gives '[.changes[0].speedup] | unique' '[1]'
+}
+
+@test "a job in a subfolder is refused by name, and other JSON there is no recording" {
+    peak runs/model.json 5
+    mkdir runs/logs
+    : >runs/logs/empty.jsonl
+    echo '[]' >runs/logs/events.json
+    echo '{"loss": NaN, "a": 1}' >runs/logs/metrics.json
+    tp 0 compare runs --max-peak 1GiB
+    cycle runs/job 10 1 5
+    refuses "runs/job/host_10.1700000000001.pt.trace.json would be left out" compare runs --max-peak 1GiB
+    rm -r runs/job
+    snapshot big.pickle
+    python3 -c 'import lzma, sys; sys.stdout.buffer.write(lzma.compress(sys.stdin.buffer.read()))' <big.pickle >runs/big.pickle.xz
+    tp 2 compare runs --max-peak 1GiB
+    says big.pickle.xz
+}
+
+@test "a named experiment's file in a subfolder is gated too" {
+    peak runs/model.json 5
+    peak runs/later/model.json $((9 * MIB))
+    tp 1 compare model runs --max-peak 1MiB
+}
+
+@test "a saved job serves another name only for one job" {
+    cycle large 10 1 900
+    cycle first 11 1 100
+    cycle second 12 1 800
+    tracepeak summary large --format json >saved.json
+    tp 0 compare second --reference saved.json --max-increase 0
+    tp 2 compare first second --reference saved.json --max-increase 0
+}
+
+@test "the export of a window says that it is one, and whether its source had the weights" {
+    tp 0 export "$SAMPLES/whole/transformer.json.gz" --within backward -o with.json
+    tp 0 compare with.json --max-peak 1GiB --format json
+    gives '.changes[0].covers' '"a window"'
+    tp 0 export "$SAMPLES/baseline/transformer.json.gz" --within forward -o without.json
+    tp 2 compare without.json --max-peak 1GiB
+    says "lack the weights"
+    tp 2 compare "$SAMPLES/whole/transformer.json.gz" with.json --max-increase 1%
+    says "it is the export of a window"
+    tp 0 compare "$SAMPLES/whole/transformer.json.gz" with.json --max-increase 1% --within backward
+}
+
+@test "the step after a first one counts under a window that cuts nothing, and fits in what is reserved and unused" {
+    snapshot first.pickle --steps 1
+    tp 1 compare first.pickle --max-peak 900MiB --from 0ms
+    tp 0 summary first.pickle --format json
+    tp 0 compare first.pickle --reserved --max-peak "$(jq '.devices[0].peak_reserved_bytes' <<<"$output")"
+}
+
+@test "--max-peak forgives no failed request for the reference's sake" {
+    {
+        EVENT='[OutOfMemory]' memory 1 999 0
+        memory 2 5 5
+    } | trace t.json
+    tracepeak summary t.json --format json >saved.json
+    tp 0 compare t.json --reference saved.json --max-increase 0
+    tp 1 compare t.json --reference saved.json --max-peak 1GiB
 }

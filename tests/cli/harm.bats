@@ -13,8 +13,8 @@ private_job() {
             PID=41 span user_annotation "ProfilerStep#$number" $((number * 100)) 90
             PID=41 span python_function "/home/u1234/net.py(3): step" $((number * 100 + 1)) 80
             PID=41 span user_annotation "load /home/u1234/data" $((number * 100 + 2)) 70
-            PID=41 memory $((number * 100 + 10)) $MIB $MIB
-            PID=41 memory $((number * 100 + 20)) -$MIB 0
+            PID=41 memory $((number * 100 + 10)) "$MIB" "$MIB"
+            PID=41 memory $((number * 100 + 20)) "-$MIB" 0
         } | trace "$1/gpu-node7_41.170000000000$number.pt.trace.json" \
             '"host_name":"gpu-node7","traceName":"/scratch/u1234/t.json","note":"tcp://gpu-node7:80"'
     done
@@ -31,9 +31,10 @@ keeps_secrets() {
     cp plain.json odd.png
     head -c 90 plain.json >cut.json
     python3 -B "$ROOT/tests/cli/synthetic_snapshot.py" snapshot.csv
+    peak keyed.json 7 '"tracepeak":"my run"'
     ln -s plain.json link.json
     sha256sum ./* >../sums
-    for file in plain.json packed.json.gz cut.json link.json; do
+    for file in plain.json packed.json.gz cut.json keyed.json link.json; do
         refuses "the output $file is a recording" export -o $file input.json
     done
     refuses "is a recording" export -o snapshot.csv input.json
@@ -87,4 +88,15 @@ keeps_secrets() {
     in_shell 0 "tracepeak summary t.json --counter ${stderr##*--counter: }"
     shows "7 B"
     [ ! -e hit ]
+}
+
+@test "an experiment that is named after its machine keeps its saved summary and its link" {
+    peak runs/gpu-node7_1.json 5 '"host_name":"gpu-node7"'
+    peak runs/other.json 5
+    tracepeak summary runs --format json >saved.json
+    keeps_secrets saved.json
+    tp 0 compare runs --reference saved.json --max-increase 0
+    HOME=/main tp 0 plot runs --output-dir pages --image-format html
+    grep -q 'href="gpu-node7_1.html"' pages/index.html
+    grep -q '</main>' pages/index.html
 }

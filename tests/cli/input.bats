@@ -229,7 +229,7 @@ figures() {
 }
 
 @test "a pause of hours is no damage" {
-    for place in 1 2 3 4; do memory $((place / 3 * 36000000000 + place)) 1 $place $place; done | trace t.json
+    for place in 1 2 3 4; do memory $(((place > 2) * 36000000000 + place)) 1 $place $place; done | trace t.json
     tp 0 summary t.json
     [ -z "$stderr" ]
 }
@@ -237,9 +237,26 @@ figures() {
 @test "a total above every level that an event reached makes a trace incomplete" {
     {
         memory 1 5 5
-        memory 2 -$MIB 5 2
+        memory 2 "-$MIB" 5 2
     } | trace t.json
     tp 3 summary t.json
     says "which none of its events reaches"
     refuses "--strict" summary t.json --strict
+}
+
+@test "a packed trace after a plain one is not passed over as harmless" {
+    peak t.json 5
+    cat t.json <(gzip -c "$ROOT/README.md") >both.json
+    tp 3 summary both.json
+    cat t.json <(head -c 500 /dev/zero) >padded.json
+    tp 0 summary padded.json
+}
+
+@test "threads that write the first two events out of turn are no damage" {
+    {
+        memory 1 20 30 2
+        memory 2 10 10
+        memory 3 5 35 3
+    } | trace t.json
+    tp 0 summary t.json
 }

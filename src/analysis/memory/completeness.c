@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define HOUR (3600 * SECOND)
+/* Threads that write their events out of turn do so within this. */
+#define LONGEST_RACE (SECOND / 10000)
 
 struct loss_search {
     const struct trace *trace;
@@ -71,7 +73,7 @@ static bool all_have_totals(const struct trace *trace)
 struct first_event {
     int64_t events; /* of its device so far */
     struct change change;
-    bool is_apart; /* its total does not lead to the second's, which is later */
+    bool is_apart; /* its total does not lead to the second's, which is well later */
 };
 
 static void report_stray_time(struct trace *trace, const char *sign)
@@ -102,7 +104,8 @@ static bool follow_first_event(struct first_event *first, const struct change *c
     if (first->events == 1)
         first->change = *change;
     if (first->events == 2)
-        first->is_apart = levels_jump(change) != 0 && change->event.time > first->change.event.time;
+        first->is_apart =
+            levels_jump(change) != 0 && change->event.time - first->change.event.time > LONGEST_RACE;
     return first->is_apart && first->events > 2 && change->before == first->change.before &&
            levels_jump(change) == first->change.event.memory.bytes;
 }

@@ -280,6 +280,9 @@ void summary_keep_reserved(struct summary *summary, const struct trace *trace)
             summary->other_failures += device->failures;
             continue;
         }
+        /* What is reserved and unused takes in the next step first. */
+        int64_t unused = MAXIMUM(device->peak_reserved - device->peak, 0);
+        device->next_step_adds = MAXIMUM(device->next_step_adds - unused, 0);
         device->baseline = device->first_reserved;
         device->peak = device->peak_reserved;
         device->end = device->end_reserved;

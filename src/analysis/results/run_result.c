@@ -213,7 +213,9 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
 void run_result_look_at_blocks(struct run_result *result, struct trace *trace)
 {
     bool uses_gpu = result->uses_accelerator || trace->has.gpu_work || (trace->lacks & LACK_GPU_MEMORY);
-    bool is_on_cpu = !uses_gpu && summary_find_slot(&result->summary, SLOT_OF_CPU);
+    /* A window cannot show whether the weights are there, so its export says what its source showed. */
+    bool is_on_cpu =
+        !uses_gpu && !(trace->lacks & LACK_REST) && summary_find_slot(&result->summary, SLOT_OF_CPU);
     struct passes passes;
     passes_open(&passes, trace);
     bool is_first_step = passes.is_first_step;

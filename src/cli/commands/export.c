@@ -108,8 +108,8 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
         return false;
     }
     warn_of_earlier_recordings(reading->result);
-    /* A small export has no operators to show that a model ran without its weights. */
-    if (plan->form == EXPORT_SLIM_TRACE)
+    /* An export has too little left to show that a model ran without its weights. */
+    if (plan->form != EXPORT_CSV)
         run_result_look_at_blocks(reading->result, &reading->trace);
     struct export_request request = {
         .trace = &reading->trace,

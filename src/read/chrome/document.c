@@ -107,6 +107,12 @@ static void pass_damage(struct parser *parser, const char *end)
     if (parser->events_seen) {
         uint64_t lost = loss_count_device_keys(damaged);
         incidents_add(&parser->document->counts.lost_memory, lost, here(parser));
+        /* Such as a compressed trace that was appended. Zeros only pad a file. */
+        bool is_padding = true;
+        for (size_t i = 0; i < damaged.length && is_padding; i++)
+            is_padding = damaged.data[i] == '\0';
+        if (!is_padding && loss_is_overwritten(damaged))
+            incidents_add(&parser->document->counts.holes, 1, here(parser));
     }
     header_salvage(&parser->document->header, buffer_slice(&parser->key), damaged);
     parser->input->next = end;

@@ -68,8 +68,14 @@ static void take_list(struct export_mark *mark, yajl_val list, bool (*take)(stru
 
 bool mark_starts(struct slice text)
 {
-    text = text_trim(text);
-    return slice_starts(text, "{") && slice_starts(text_trim(slice_after(text, 1)), "\"" MARK_KEY "\"");
+    static const char *const tokens[] = {"{", "\"" MARK_KEY "\"", ":", "{"};
+    for (size_t i = 0; i < COUNT_OF(tokens); i++) {
+        text = text_trim(text);
+        if (!slice_starts(text, tokens[i]))
+            return false;
+        text = slice_after(text, strlen(tokens[i]));
+    }
+    return true;
 }
 
 void mark_take(struct export_mark *mark, yajl_val value)

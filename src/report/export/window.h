@@ -13,7 +13,10 @@
 #include <stdbool.h>
 
 /* What the trace must have been read with. */
-enum { EXPORT_WINDOW_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_PAIRS };
+enum {
+    EXPORT_WINDOW_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_PAIRS | WANT_STEPS | WANT_PHASES |
+                          WANT_BACKWARD | WANT_GPU
+};
 
 /* What the trace was read from, and how. All is borrowed. */
 struct export_origin {

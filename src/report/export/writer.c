@@ -27,7 +27,13 @@ static bool make_mark(const struct export_request *request, bool has_all_devices
 {
     mark->is_incomplete = !trace_is_complete(request->trace);
     mark->is_of_counters = request->trace->has.counters;
-    mark->lacks = request->lacks & (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES);
+    mark->lacks = request->lacks &
+                  (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES | LACK_REST);
+    if (request->window.from > request->trace->memory.start ||
+        request->window.to < request->trace->memory.end)
+        mark->lacks |= LACK_REST;
+    if (mark->lacks & LACK_REST)
+        mark->lacks |= request->lacks & LACK_SIGN_OF_WEIGHTS;
     mark->has_cut_spans = request->trace->cut_until >= request->window.from;
     mark->cut_until = request->trace->cut_until;
     /* The events keep their raw totals, so a reader needs the cycles to give them the same levels. */

@@ -87,7 +87,7 @@ bool file_name_has_rank(const char *stem)
 
 bool file_name_is_minute(const char *worker)
 {
-    return fnmatch("r[0-9]*-2[0-9][0-9][0-9]-[0-9]*-[0-9]*-[0-9]*-[0-9]*", worker, 0) == 0;
+    return fnmatch("r0-2[0-9][0-9][0-9]-[0-9]*-[0-9]*-[0-9]*-[0-9]*", worker, 0) == 0;
 }
 
 bool file_name_ends_in_process(const char *worker, const char *process)

@@ -8,34 +8,51 @@
 #include "runs/files/file_name.h"
 #include "runs/files/foreign.h"
 
+#include <string.h>
+
 static struct source *open_file(const char *path)
 {
     struct error unused;
     return source_open(path, &(struct source_options){0}, &unused);
 }
 
-static bool starts_like_recording(struct slice head)
+static bool starts_like_recording(const char *name, struct slice head)
 {
     if (snapshot_is_likely(head) || foreign_is_snapshot(head))
         return true;
-    return formats_find(head) && (slice_holds(head, "\"traceEvents\"") || slice_holds(head, "\"[memory]\""));
+    /* As in trace.json.xz. An archive of another name is more likely a checkpoint. */
+    if (foreign_has_signature(head))
+        return strstr(name, ".json.") || strstr(name, ".pickle.") || strstr(name, ".pkl.");
+    return formats_find(head) && (slice_holds(head, "\"traceEvents\"") || slice_holds(head, "\"ph\"") ||
+                                  slice_holds(head, "\"[memory]\""));
+}
+
+static bool judge(const char *path, bool trusts_ending)
+{
+    const char *name = file_name_in_path(path);
+    enum named_like kind = file_name_parse(name).kind;
+    bool has_ending = kind == NAMED_LIKE_TRACE || kind == NAMED_LIKE_SNAPSHOT;
+    struct source *source = open_file(path);
+    if (!source)
+        return has_ending;
+    struct slice head = source_head(source);
+    bool starts_so = starts_like_recording(name, head);
+    bool is_log = sniff_is_log(head);
+    /* Other JSON is everywhere, and may be empty or broken. What is not JSON under such a name may be a
+     * pointer of Git LFS. */
+    bool is_named_so = trusts_ending || strstr(name, "trace") || (head.length > 0 && !formats_find(head));
+    source_close(source);
+    return starts_so || (has_ending && is_named_so && !is_log && !foreign_is_file(path));
 }
 
 bool recording_file_is_one(const char *path)
 {
-    const char *name = file_name_in_path(path);
-    enum named_like kind = file_name_parse(name).kind;
-    bool is_named_so = kind == NAMED_LIKE_TRACE || kind == NAMED_LIKE_SNAPSHOT;
-    struct source *source = open_file(path);
-    if (!source)
-        return is_named_so;
-    struct slice head = source_head(source);
-    /* As in trace.json.xz. A zip archive of another name is more likely a checkpoint. */
-    bool is_packed = foreign_has_signature(head) && slice_holds(slice_of(name), ".json.");
-    bool is_plainly_one = is_packed || starts_like_recording(head);
-    bool is_log = sniff_is_log(head);
-    source_close(source);
-    return is_plainly_one || (is_named_so && !is_log && !foreign_is_file(path));
+    return judge(path, false);
+}
+
+bool recording_file_may_be_one(const char *path)
+{
+    return judge(path, true);
 }
 
 bool recording_file_is_export(const char *path)

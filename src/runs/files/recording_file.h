@@ -10,6 +10,9 @@
  * only names. One that is named like those may be read to its end to be sure. */
 bool recording_file_is_one(const char *path);
 
+/* Likewise, and also if it only has their ending and cannot be shown to be something else. */
+bool recording_file_may_be_one(const char *path);
+
 /* Whether it is a trace that tracepeak has exported. */
 bool recording_file_is_export(const char *path);
 

@@ -32,12 +32,13 @@ static void a_home_folder_becomes_a_tilde_wherever_a_path_starts(void **state)
     expect_homes("\"\\/home\\/u1\\/net.py\"", "\"~\\/net.py\"");
     expect_homes("\"C:\\\\Users\\\\U One\\\\net.py\"", "\"~\\\\net.py\"");
     expect_homes("\"a\\n/home/u1/b\"", "\"a\\n~/b\"");
+    expect_homes("cc -I/home2/u1@lab.example/inc \"/home/\\u00e9/a\"", "cc -I~/inc \"~/a\"");
     expect_homes("", "");
 }
 
 static void other_paths_stay(void **state)
 {
-    const char *text = "site/home/page.py /opt/homebrew/lib /home";
+    const char *text = "site/home/page.py /opt/homebrew/lib /opt/app/home/views.py(1) /home";
     expect_homes(text, text);
 }
 
@@ -53,6 +54,9 @@ static void an_alias_stands_for_itself(void **state)
     expect_alias("gpu-node7", ALIAS);
     expect_alias(ALIAS, ALIAS);
     expect_alias("localhost", "localhost");
+    assert_true(privacy_stands_for(ALIAS "_41", "gpu-node7_41"));
+    assert_false(privacy_stands_for(ALIAS "_41", "gpu-node8_41"));
+    assert_false(privacy_stands_for(ALIAS "_41", "gpu-node7_42"));
 }
 
 static void a_host_is_hidden_only_where_it_starts_a_workers_name(void **state)
@@ -70,6 +74,10 @@ static void a_host_in_a_header_is_hidden_as_a_word_but_not_as_a_key(void **state
     struct buffer text = text_of("{\"gpu-node7\":\"tcp://gpu-node7:80 gpu-node77\"}");
     privacy_hide_host(&text, "gpu-node7");
     expect_text(&text, "{\"gpu-node7\":\"tcp://" ALIAS ":80 gpu-node77\"}");
+
+    text = text_of("\"on gpu-node7\"");
+    privacy_hide_host(&text, "gpu-node7.lab.example");
+    expect_text(&text, "\"on " ALIAS "\"");
 
     text = text_of("[true]");
     privacy_hide_host(&text, "true");

@@ -155,7 +155,7 @@ static void a_device_that_is_named_by_its_number_must_be_there(void **state)
 static void lacks_are_stored_as_words_and_unknown_words_are_passed_over(void **state)
 {
     (void)state;
-    for (unsigned lacks = 0; lacks < 2 * LACK_UNIQUE_STEP; lacks++) {
+    for (unsigned lacks = 0; lacks < 2 * LACK_REST; lacks++) {
         struct buffer words = {0};
         lacks_write(lacks, &words);
         assert_int_equal(lacks_parse(slice_of(buffer_text(&words))), lacks);

@@ -147,35 +147,51 @@ static void look_between_steps(const struct step_history *history, const bool *c
     bool is_same = joined.net == own.net && joined.median == own.median && joined.rising == own.rising;
     if (is_same || (steps_growth_rate(&own) <= 0 && steps_growth_rate(&joined) <= 0))
         return;
+    /* Something that is freed once between two steps does not undo a leak in each. */
+    if (own.verdict == GROWTH_GROWING && joined.median > 0)
+        joined.verdict = GROWTH_GROWING;
     device->growth = joined;
     device->counts_between = true;
 }
 
+/* Of several that are as common, the one that ends a pass through the loop. NAME_NONE if no name repeats. */
+static uint32_t commonest_name(const struct step_history *history)
+{
+    size_t *uses = alloc_zeroed(names_count(&history->names), sizeof *uses);
+    uint32_t commonest = NAME_NONE;
+    size_t most = 2;
+    ARRAY_EACH (step, history->steps) {
+        uses[step->name]++;
+        if (uses[step->name] >= most) {
+            most = uses[step->name];
+            commonest = step->name;
+        }
+    }
+    free(uses);
+    return commonest;
+}
+
 /* The spans that --span matches need not cover the loop, so a leak may lie between them. To see it, like is
- * compared with like: the spans named as the last one is, if that name repeats. The rest of the first pass
- * through the loop lies before the second of those, and is warm-up, as it is in each later cycle. */
+ * compared with like: the spans of the commonest name. The rest of the first pass through the loop lies
+ * before the second of those, and is warm-up, as it is in each later cycle. */
 static void look_between_spans(const struct step_history *history, struct device_history *device)
 {
     size_t count = history->steps.count;
-    uint32_t name = ARRAY_LAST(history->steps).name;
-    bool name_repeats = false;
     bool grows_outside = false;
-    for (size_t i = 0; i + 1 < count; i++) {
-        if (history->steps.items[i].name == name)
-            name_repeats = true;
+    for (size_t i = 0; i + 1 < count; i++)
         if (device->levels[i + 1].start > device->levels[i].end)
             grows_outside = true;
-    }
     if (!grows_outside)
         return;
 
+    uint32_t name = commonest_name(history);
     bool *is_chosen = alloc_zeroed(count, sizeof *is_chosen);
     bool *counts = alloc_zeroed(count, sizeof *counts);
     size_t chosen_before = 0;
     for (size_t i = 0; i < count; i++) {
         if (history->steps.items[i].after_gap)
             chosen_before = 0;
-        is_chosen[i] = !name_repeats || history->steps.items[i].name == name;
+        is_chosen[i] = name == NAME_NONE || history->steps.items[i].name == name;
         counts[i] = is_chosen[i] && chosen_before >= 2;
         if (is_chosen[i])
             chosen_before++;

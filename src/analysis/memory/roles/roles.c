@@ -43,6 +43,7 @@ struct role_sweep {
     int64_t unfinished;             /* bytes that were allocated after the last step finished, and are live */
     int64_t last_finish;            /* when that was */
     uint64_t first_activation;      /* the lowest serial of any */
+    struct map backward_sizes;      /* of the CPU's blocks */
     struct first_step *first_steps; /* by the device's number; NULL unless the trace is a first step alone */
 };
 
@@ -137,7 +138,7 @@ static enum weights look_for_weights(const struct role_sweep *sweep, const struc
         if (role == ROLE_PERSISTENT && block->serial < first_late)
             *ARRAY_PUSH(lasting) = *block;
     }
-    enum weights weights = weights_judge(lifetimes->trace, &lasting, &gradients);
+    enum weights weights = weights_judge(lifetimes->trace, &lasting, &gradients, &sweep->backward_sizes);
     free(lasting.items);
     free(gradients.items);
     return weights;
@@ -196,6 +197,9 @@ static void take_event(struct role_sweep *sweep, const struct trace *trace,
         take_death(sweep, event->died, place);
     if (event->born)
         take_birth(sweep, event->born, place);
+    if (event->born && place.in_backward &&
+        device_is_cpu(trace->devices.items[event->change.event.device].key))
+        map_put(&sweep->backward_sizes, (uint64_t)event->born->size, 0);
     if (sweep->first_steps)
         follow_first_step(sweep, event, place);
 }
@@ -242,6 +246,7 @@ void roles_measure(struct trace *trace, const struct summary *summary, struct bl
         roles->next_step_adds[i] = MAXIMUM(0, step->peak_before_optimizer + step->state - step->peak);
     }
     free(sweep.first_steps);
+    map_free(&sweep.backward_sizes);
     roles->most_live_blocks = lifetimes.most_live;
     lifetimes_close(&lifetimes);
 

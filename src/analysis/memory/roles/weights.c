@@ -1,6 +1,5 @@
 #include "analysis/memory/roles/weights.h"
 
-#include "base/map.h"
 #include "base/units.h"
 
 static int64_t sum_sizes(const block_list *blocks)
@@ -11,21 +10,20 @@ static int64_t sum_sizes(const block_list *blocks)
     return sum;
 }
 
-static bool share_a_size(const block_list *first, const block_list *second)
+static bool has_any_size(const block_list *blocks, const struct map *sizes)
 {
-    struct map sizes = {0};
-    ARRAY_EACH (block, *first)
-        map_put(&sizes, (uint64_t)block->size, 0);
-    bool is_shared = false;
-    ARRAY_EACH (block, *second)
-        if (map_get(&sizes, (uint64_t)block->size) != MAP_NONE)
-            is_shared = true;
-    map_free(&sizes);
-    return is_shared;
+    ARRAY_EACH (block, *blocks)
+        if (map_get(sizes, (uint64_t)block->size) != MAP_NONE)
+            return true;
+    return false;
 }
 
-enum weights weights_judge(const struct trace *trace, const block_list *lasting, const block_list *gradients)
+enum weights weights_judge(const struct trace *trace, const block_list *lasting, const block_list *gradients,
+                           const struct map *backward_sizes)
 {
+    /* Backward makes a block of each weight's size, if only to add it to an older gradient. */
+    if (backward_sizes->count > 0 && !has_any_size(lasting, backward_sizes))
+        return WEIGHTS_ABSENT;
     /* Without gradients, lasting memory may as well be the inputs, and only its absence says anything. */
     if (gradients->count == 0) {
         bool holds_little = device_baseline(trace_find_cpu(trace)) + sum_sizes(lasting) < MIB;
@@ -36,5 +34,10 @@ enum weights weights_judge(const struct trace *trace, const block_list *lasting,
     enum { TOLERATED_PART = 10 };
     int64_t trainable = sum_sizes(gradients);
     bool is_enough = sum_sizes(lasting) >= trainable - trainable / TOLERATED_PART;
-    return is_enough && share_a_size(lasting, gradients) ? WEIGHTS_PRESENT : WEIGHTS_ABSENT;
+    struct map sizes = {0};
+    ARRAY_EACH (gradient, *gradients)
+        map_put(&sizes, (uint64_t)gradient->size, 0);
+    bool has_their_sizes = has_any_size(lasting, &sizes);
+    map_free(&sizes);
+    return is_enough && has_their_sizes ? WEIGHTS_PRESENT : WEIGHTS_ABSENT;
 }

@@ -4,6 +4,7 @@
 #define TRACEPEAK_ANALYSIS_MEMORY_ROLES_WEIGHTS_H
 
 #include "analysis/memory/owners/lifetimes.h"
+#include "base/map.h"
 #include "model/trace.h"
 
 enum weights {
@@ -13,7 +14,9 @@ enum weights {
 };
 
 /* `lasting` are the CPU's blocks that came early and are live late in the run, among which the weights would
- * be. `gradients` are those that the last backward pass leaves; there may be none. */
-enum weights weights_judge(const struct trace *trace, const block_list *lasting, const block_list *gradients);
+ * be. `gradients` are those that the last backward pass leaves; there may be none. `backward_sizes` has as
+ * keys those of all blocks that backward allocated there. */
+enum weights weights_judge(const struct trace *trace, const block_list *lasting, const block_list *gradients,
+                           const struct map *backward_sizes);
 
 #endif

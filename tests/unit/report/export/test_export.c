@@ -195,7 +195,7 @@ static void a_window_has_metadata_the_events_that_overlap_it_and_the_levels_at_i
 {
     check_text(tiny_trace, (struct plan){.kind = AS_WINDOW, .window = {.from = 12000, .to = 25000}},
                "{\n"
-               "'tracepeak':{'schema':1,'complete':true,'openings':["
+               "'tracepeak':{'schema':1,'complete':true,'lacks':'rest','openings':["
                "{'device':'cuda:0','pid':'7','time_ns':20250,'allocated':1024,'reserved':2048,'sum':false},"
                "{'device':'cpu','pid':'7','time_ns':20250,'allocated':0,'sum':true}]},\n"
                "'schemaVersion':1,\n"
@@ -221,7 +221,7 @@ static void a_window_completes_the_pairs_that_cross_its_ends(void **state)
                " {'ph':'E','pid':1,'tid':1,'ts':8}, {'ph':'E','pid':1,'tid':1,'ts':9}]",
                (struct plan){.kind = AS_WINDOW, .window = {.from = 5000, .to = 7000}},
                "{\n"
-               "'tracepeak':{'schema':1,'complete':true},\n"
+               "'tracepeak':{'schema':1,'complete':true,'lacks':'rest'},\n"
                "'traceEvents':[\n"
                "{'ph':'B','name':'outer','pid':1,'tid':1,'ts':3.000},\n"
                "{'ph':'B','name':'inner','pid':1,'tid':1,'ts':6,'cat':'cpu_op'},\n"

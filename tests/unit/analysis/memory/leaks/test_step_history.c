@@ -181,12 +181,9 @@ static void of_nested_matches_the_outermost_counts(void **state)
 }
 
 /* From 10 on and every 10 microseconds: a byte comes and goes within 5, and 10 bytes stay after them. */
-#define LEAKS_BETWEEN                                                                                        \
-    ON_GPU(11, 1, 1)                                                                                         \
-    ON_GPU(12, -1, 0)                                                                                        \
-    ON_GPU(17, 10, 10)                                                                                       \
-    ON_GPU(21, 1, 11) ON_GPU(22, -1, 10) ON_GPU(27, 10, 20) ON_GPU(31, 1, 21) ON_GPU(32, -1, 20)             \
-        ON_GPU(37, 10, 30) ON_GPU(41, 1, 31) ON_GPU(42, -1, 30)
+#define PASS(tens, level, next)                                                                              \
+    ON_GPU(tens##1, 1, level##1) ON_GPU(tens##2, -1, level##0) ON_GPU(tens##7, 10, next##0)
+#define LEAKS_BETWEEN PASS(1, 1, 2) PASS(2, 2, 3) PASS(3, 3, 4) PASS(4, 4, 5)
 
 static void assert_leak_between(const char *quoted, const char *pattern)
 {
