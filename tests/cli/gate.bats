@@ -12,7 +12,10 @@ growing() {
 }
 
 @test "on seeded random jobs the same code always passes, and a planted change never" {
-    limited python3 -B "$ROOT/tests/cli/gate_property.py" "$TRACEPEAK_BUILD/tracepeak"
+    # Each call takes several times as long under ASan.
+    local seeds=40
+    if grep -q __asan_init "$TRACEPEAK_BUILD/tracepeak"; then seeds=12; fi
+    limited python3 -B "$ROOT/tests/cli/gate_property.py" "$TRACEPEAK_BUILD/tracepeak" --seeds $seeds
 }
 
 @test "more failed requests than the reference has fail, unless --allow-oom" {
