@@ -223,6 +223,11 @@ static bool narrow_to_times(const struct trace *trace, const struct window_reque
     return true;
 }
 
+bool window_cuts_memory(const struct trace *trace, struct window window)
+{
+    return window.from > trace->memory.start || window.to < trace->memory.end;
+}
+
 unsigned window_adjust_lacks(const struct trace *trace, const struct window_request *request,
                              struct window window, unsigned lacks)
 {

@@ -55,6 +55,9 @@ struct window window_around_memory(const struct trace *trace, struct window wind
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans);
 
+/* Whether some of the trace's memory events lie outside the window. */
+bool window_cuts_memory(const struct trace *trace, struct window window);
+
 /* A run's `lacks` as they are within the window that the request has led to. A step that survives whole has
  * not lost its start, and several steps may have its number, as in Lightning's traces. */
 unsigned window_adjust_lacks(const struct trace *trace, const struct window_request *request,

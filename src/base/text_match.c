@@ -52,6 +52,11 @@ int text_compare_natural(const char *first, const char *second)
     return ORDER((unsigned char)first[differs], (unsigned char)second[differs]);
 }
 
+int text_order_natural(const void *a, const void *b)
+{
+    return text_compare_natural(*(char *const *)a, *(char *const *)b);
+}
+
 bool text_ends(const char *text, const char *suffix)
 {
     size_t length = strlen(text);

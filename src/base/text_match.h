@@ -8,6 +8,9 @@
  * counts as a fraction, so the order is 000, 00, 01, 010, 09, 0, 1, 9, 10. */
 int text_compare_natural(const char *first, const char *second);
 
+/* The same for sorting an array of strings. */
+int text_order_natural(const void *a, const void *b);
+
 /* Whether the text ends with `suffix`, in capitals or not. */
 bool text_ends(const char *text, const char *suffix);
 

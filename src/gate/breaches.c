@@ -27,11 +27,6 @@ static void advise_on_failures(finding_list *breaches)
     findings_advise(breaches, "if the program recovers from that, give --allow-oom");
 }
 
-static bool limits_failures(const struct limits *limits)
-{
-    return limits_have_any(limits) && !limits->allows_failures;
-}
-
 /* Starts the text of a breach. */
 static struct buffer blame(struct device_comparison *row, struct worker_device place, int64_t cycle)
 {
@@ -47,7 +42,7 @@ static void judge_failures(struct device_comparison *row, const struct limits *l
     /* Only an increase is measured from the reference. UNKNOWN is below 0. */
     bool has_yardstick = row->reference && limits_have_increase(limits);
     int64_t before = has_yardstick ? MAXIMUM(row->reference_failures, 0) : 0;
-    row->fails_for_failures = limits_failures(limits) && row->slot->failures > before;
+    row->fails_for_failures = limits_forbid_failures(limits) && row->slot->failures > before;
     if (!row->fails_for_failures)
         return;
     struct buffer text = blame(row, row->slot->failing, row->slot->failing.device->failure_cycle);
@@ -149,7 +144,7 @@ const struct contender_worker *breaches_find_other_failures(const struct contend
                                                             finding_list *breaches)
 {
     int64_t before = limits_have_increase(limits) ? count_other_failures(reference) : 0;
-    if (!limits_failures(limits) || count_other_failures(contender) <= before)
+    if (!limits_forbid_failures(limits) || count_other_failures(contender) <= before)
         return NULL;
     const struct contender_worker *worker = contender->workers.items;
     while (worker->summary->other_failures == 0)
@@ -162,7 +157,7 @@ const struct contender_worker *breaches_find_other_failures(const struct contend
 const struct contender_worker *breaches_find_last_failure(const struct contender *contender,
                                                           const struct limits *limits, finding_list *breaches)
 {
-    if (!limits_failures(limits))
+    if (!limits_forbid_failures(limits))
         return NULL;
     ARRAY_EACH (worker, contender->workers) {
         if (!worker->summary->ends_in_failure)

@@ -20,9 +20,8 @@ struct device_comparison {
     const struct device_summary *reference_device; /* NULL if there is none */
     int64_t reference_failures;                    /* UNKNOWN likewise */
     bool fails_for_failures;                       /* running out of memory is among its breaches */
-    struct worker_device
-        blamed;           /* where it went over a limit or ran out of memory; else the slot's `highest` */
-    int64_t blamed_cycle; /* likewise; UNKNOWN unless the worker has several */
+    struct worker_device blamed;                   /* where it failed; else the slot's `highest` */
+    int64_t blamed_cycle;                          /* likewise; UNKNOWN for a worker of one */
     enum gate_verdict verdict;
     char *covers; /* what the verdict is confined to; NULL if it is about the whole job. Owned. */
 };

@@ -32,9 +32,9 @@ struct worker_device {
 struct contender_slot {
     size_t slot;
     struct worker_device highest;      /* by the limits' subject */
+    struct worker_device next_highest; /* likewise, in the step after the recorded ones */
     size_t worker_count;               /* of those that have it */
     int64_t failures;                  /* of all those */
-    struct worker_device next_highest; /* likewise, in the step after the recorded ones */
     struct worker_device failing;      /* the first with any */
 };
 

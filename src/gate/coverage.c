@@ -76,13 +76,19 @@ static bool check_workers(const struct contender *contender, const struct conten
 
 #define CYCLE_REMEDY "record as many, or give --cycle first here and for any saved summary"
 
+/* A saved summary may hold any count, or none. */
+static int64_t cycles_of(const struct contender_worker *worker)
+{
+    return MINIMUM(MAXIMUM(worker->cycle_count, 1), INT32_MAX);
+}
+
 /* Of the workers of that rank, or with UNKNOWN of all. A worker that was saved without a count has one. */
 static int64_t count_cycles(const struct contender *contender, int64_t rank)
 {
     int64_t count = 0;
     ARRAY_EACH (worker, contender->workers)
         if (rank == UNKNOWN || worker->rank == rank)
-            count += MINIMUM(MAXIMUM(worker->cycle_count, 1), INT32_MAX);
+            count += cycles_of(worker);
     return count;
 }
 
@@ -201,7 +207,7 @@ static int64_t count_cycles_of_process(const struct contender *contender,
     int64_t count = 0;
     ARRAY_EACH (other, contender->workers)
         if (other == worker || are_stages(worker, other))
-            count += MINIMUM(MAXIMUM(other->cycle_count, 1), INT32_MAX);
+            count += cycles_of(other);
     return count;
 }
 

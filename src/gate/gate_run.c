@@ -34,7 +34,7 @@ static void warn_about_run(const struct gate *gate, const struct trace *trace, s
                      "its GPU work cannot be told from that of the file's other processes");
         findings_advise(findings, "its time is that of the host alone");
     }
-    if (run->summary.other_failures > 0 && (!limits_have_any(&gate->limits) || gate->limits.allows_failures))
+    if (run->summary.other_failures > 0 && !limits_forbid_failures(&gate->limits))
         findings_add(findings, SEVERITY_WARNING,
                      "it ran out of memory outside the window, or on a device that is not compared");
 }
@@ -42,12 +42,9 @@ static void warn_about_run(const struct gate *gate, const struct trace *trace, s
 bool gate_run_measure(const struct gate *gate, struct trace *trace, struct window window,
                       struct run_result *run, struct error *error)
 {
-    if (limits_have_any(&gate->limits))
-        run_result_look_at_blocks(run, trace);
     /* A part of a step asks about no other step. */
-    if (window.from > trace->memory.start || window.to < trace->memory.end)
-        ARRAY_EACH (device, run->summary.devices)
-            device->next_step_adds = 0;
+    if (limits_have_any(&gate->limits))
+        run_result_look_at_blocks(run, trace, !window_cuts_memory(trace, window));
     if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))
         return false;
     if (!profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile, error))

@@ -26,6 +26,11 @@ bool limits_have_any(const struct limits *limits)
     return limits_have_increase(limits) || limits->peak != UNKNOWN || limits->growth != UNKNOWN;
 }
 
+bool limits_forbid_failures(const struct limits *limits)
+{
+    return limits_have_any(limits) && !limits->allows_failures;
+}
+
 int64_t limits_subject(const struct limits *limits, const struct device_summary *device)
 {
     if (limits->relative)

@@ -33,6 +33,9 @@ struct limits limits_none(void);
 bool limits_have_increase(const struct limits *limits);
 bool limits_have_any(const struct limits *limits);
 
+/* Whether running out of memory fails a run. */
+bool limits_forbid_failures(const struct limits *limits);
+
 /* The device's peak or rise, whichever the limits apply to. */
 int64_t limits_subject(const struct limits *limits, const struct device_summary *device);
 

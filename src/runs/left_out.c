@@ -73,11 +73,6 @@ static bool walk_folder(struct walk *walk, const char *within)
     return is_listed;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return text_compare_natural(*(char *const *)a, *(char *const *)b);
-}
-
 static void add_experiment(const struct operands *operands, const char *within, experiment_list *experiments)
 {
     struct experiment *experiment = experiment_add(experiments, within);
@@ -140,7 +135,7 @@ bool left_out_add(const struct operands *operands, bool may_add, experiment_list
         else if (see(&walk, *path, false))
             short_list_add(&refused, *path);
     }
-    ARRAY_SORT(walk.found, compare_paths);
+    ARRAY_SORT(walk.found, text_order_natural);
     ARRAY_EACH (within, walk.found) {
         if (within != walk.found.items && strcmp(within[-1], *within) == 0)
             continue;

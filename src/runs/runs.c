@@ -97,7 +97,7 @@ static bool add_experiments(const struct run_query *query, const struct operands
 bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
                struct error *error)
 {
-    /* Under a limit no recording is passed over, so the notes that say so are dropped. */
+    /* Under a limit no recording is passed over, so the messages that say so are dropped. */
     finding_list dropped = {0};
     bool takes_all = query->left_out != LEFT_OUT_PASSED_OVER;
     struct operands operands = {0};

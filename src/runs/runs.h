@@ -14,8 +14,8 @@
 /* What becomes of the recordings that the operands hold and that no run would read; see left_out.h. */
 enum left_out {
     LEFT_OUT_PASSED_OVER,
-    LEFT_OUT_ADDED,   /* where they can be paired, and else refused */
-    LEFT_OUT_REFUSED, /* since a saved summary has none of them */
+    LEFT_OUT_ADDED, /* where they can be paired, and else refused */
+    LEFT_OUT_REFUSED,
 };
 
 struct run_query {

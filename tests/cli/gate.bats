@@ -14,7 +14,7 @@ growing() {
 @test "on seeded random jobs the same code always passes, and a planted change never" {
     # Each call takes several times as long under ASan.
     local seeds=40
-    if grep -q __asan_init "$TRACEPEAK_BUILD/tracepeak"; then seeds=12; fi
+    if has_asan; then seeds=12; fi
     limited python3 -B "$ROOT/tests/cli/gate_property.py" "$TRACEPEAK_BUILD/tracepeak" --seeds $seeds
 }
 

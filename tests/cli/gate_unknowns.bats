@@ -3,10 +3,6 @@
 # shellcheck disable=SC2154 # bats sets output and stderr
 load helpers
 
-snapshot() {
-    python3 -B "$ROOT/tests/cli/synthetic_snapshot.py" "$@"
-}
-
 @test "--max-peak holds the first of a job's files too, also beside --max-increase" {
     peak rank0.json $((900 * MIB))
     peak rank1.json $((400 * MIB))

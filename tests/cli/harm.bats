@@ -30,7 +30,7 @@ keeps_secrets() {
     gzip -c plain.json >packed.json.gz
     cp plain.json odd.png
     head -c 90 plain.json >cut.json
-    python3 -B "$ROOT/tests/cli/synthetic_snapshot.py" snapshot.csv
+    snapshot snapshot.csv
     peak keyed.json 7 '"tracepeak":"my run"'
     ln -s plain.json link.json
     sha256sum ./* >../sums

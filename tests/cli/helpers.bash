@@ -72,6 +72,11 @@ cycle() {
     } | cycle_file "$1" "$2" "$3" "${5:-}"
 }
 
+# snapshot FILE [OPTION...]: synthetic_snapshot.py gives the figures of the loop that it holds.
+snapshot() {
+    python3 -B "$ROOT/tests/cli/synthetic_snapshot.py" "$@"
+}
+
 # many COUNT: that many memory events, whose totals count up from 1.
 many() {
     seq "$1" | sed 's/.*/{"ph":"i","name":"[memory]","ts":&,"args":{"Device Type":1,"Device Id":0,"Bytes":1,"Total Allocated":&}}/'
@@ -132,8 +137,12 @@ refuses() {
     [ "$(wc -l <<<"$stderr")" = 1 ]
 }
 
+has_asan() {
+    grep -q __asan_init "$TRACEPEAK_BUILD/tracepeak"
+}
+
 skip_under_sanitizers() {
-    if grep -q __asan_init "$TRACEPEAK_BUILD/tracepeak"; then
+    if has_asan; then
         skip "ASan cannot run under a limit on address space"
     fi
 }

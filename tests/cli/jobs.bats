@@ -282,7 +282,7 @@ drifting() {
                 PID=1$rank peak x.json $((100 * number + rank)) "\"distributedInfo\":{\"rank\":$rank,\"world_size\":2}"
                 mkdir -p $side/iteration_$number
                 sed "s/\"ts\":/&$number/" x.json | gzip >$side/iteration_$number/r0-2026-1-5-9-$number.176760000$number$rank.pt.trace.json.gz
-                python3 -B "$ROOT/tests/cli/synthetic_snapshot.py" $side/iteration_$number/rank${rank}_memory_snapshot.pickle
+                snapshot $side/iteration_$number/rank${rank}_memory_snapshot.pickle
             done
         done
     done

@@ -5,11 +5,6 @@ load helpers
 ACTIVATIONS=009e73 PERSISTENT=3d4f66 GAP=ffd9d4
 ROLES='activations=400, optimizer state=200, backward temporaries=150, (before the trace)=100, gradients=100'
 
-# snapshot FILE [OPTION...]: synthetic_snapshot.py gives the figures of the loop that it holds.
-snapshot() {
-    python3 -B "$ROOT/tests/cli/synthetic_snapshot.py" "$@"
-}
-
 # pickled FILE EXPRESSION [PROTOCOL]
 pickled() {
     mkdir -p "$(dirname "$1")"

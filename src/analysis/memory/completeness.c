@@ -89,12 +89,13 @@ static void report_stray_time(struct trace *trace, const char *sign)
 static bool follows_stray_events(const struct trace *trace, const struct levels *levels,
                                  const struct change *change, int64_t previous_time)
 {
-    if (cycles_find(&trace->cycles, previous_time) != cycles_find(&trace->cycles, change->event.time))
-        return false;
     int64_t gap = change->event.time - previous_time;
+    if (gap <= HOUR ||
+        cycles_find(&trace->cycles, previous_time) != cycles_find(&trace->cycles, change->event.time))
+        return false;
     int64_t rest = trace->memory.end - trace->memory.start - gap;
     bool has_lone_side = levels->applied == 2 ? levels->next != NULL : !levels->next;
-    return gap > HOUR && gap / 100 > rest && (has_lone_side || levels_jump(change) != 0);
+    return gap / 100 > rest && (has_lone_side || levels_jump(change) != 0);
 }
 
 /* Returns whether the device's first event is what is missing just before this one. */

@@ -28,8 +28,7 @@ struct device_summary {
     int64_t failure_cycle; /* the number of the first one's cycle; UNKNOWN unless the run has several */
     int64_t jumps;         /* events whose total is not the level before plus their bytes */
     int64_t jumped;        /* the bytes that the jumps add up to; 0 if they only put events out of order */
-    int64_t
-        highest_total; /* the highest level that a jump shows to have been reached unseen; 0 if none does */
+    int64_t highest_total; /* the highest level that a jump or a failed request shows; else 0 */
 
     int64_t baseline;       /* the level at the window's start */
     int64_t peak;           /* at least the baseline */

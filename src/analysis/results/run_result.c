@@ -210,17 +210,23 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
     }
 }
 
-void run_result_look_at_blocks(struct run_result *result, struct trace *trace)
+static bool is_first_step(struct trace *trace)
+{
+    struct passes passes;
+    passes_open(&passes, trace);
+    bool is_first = passes.is_first_step;
+    passes_close(&passes);
+    return is_first;
+}
+
+void run_result_look_at_blocks(struct run_result *result, struct trace *trace, bool asks_about_next_step)
 {
     bool uses_gpu = result->uses_accelerator || trace->has.gpu_work || (trace->lacks & LACK_GPU_MEMORY);
     /* A window cannot show whether the weights are there, so its export says what its source showed. */
     bool is_on_cpu =
         !uses_gpu && !(trace->lacks & LACK_REST) && summary_find_slot(&result->summary, SLOT_OF_CPU);
-    struct passes passes;
-    passes_open(&passes, trace);
-    bool is_first_step = passes.is_first_step;
-    passes_close(&passes);
-    if (!is_on_cpu && !is_first_step)
+    bool predicts = asks_about_next_step && is_first_step(trace);
+    if (!is_on_cpu && !predicts)
         return;
 
     struct block_roles roles;
@@ -229,8 +235,9 @@ void run_result_look_at_blocks(struct run_result *result, struct trace *trace)
         result->lacks |= LACK_WEIGHTS;
     if (is_on_cpu && roles.weights == WEIGHTS_UNCLEAR)
         result->lacks |= LACK_SIGN_OF_WEIGHTS;
-    ARRAY_EACH (device, result->summary.devices)
-        device->next_step_adds = roles.next_step_adds[device->number];
+    if (predicts)
+        ARRAY_EACH (device, result->summary.devices)
+            device->next_step_adds = roles.next_step_adds[device->number];
     roles_free(&roles);
     /* With too many blocks the sweep has ended early, and has found nothing. The levels need none of them. */
     trace->has_too_many_blocks = false;

@@ -106,10 +106,10 @@ bool run_result_require_memory(const struct run_result *result, const struct tra
 void run_result_summarise(struct run_result *result, struct trace *trace, struct window window,
                           const char *device_choice);
 
-/* After that, adds what only the blocks show: whether a CPU lacks its weights, and how much higher the step
- * after a first one will peak. It costs a sweep where either may be so. The trace must have been read with
- * WANT_BLOCKS, WANT_PHASES, WANT_BACKWARD and WANT_GPU. */
-void run_result_look_at_blocks(struct run_result *result, struct trace *trace);
+/* After that, adds what only the blocks show: whether a CPU lacks its weights, and if asked how much higher
+ * the step after a first one will peak. It costs a sweep where either may be so. The trace must have been
+ * read with WANT_BLOCKS, WANT_PHASES, WANT_BACKWARD and WANT_GPU. */
+void run_result_look_at_blocks(struct run_result *result, struct trace *trace, bool asks_about_next_step);
 
 /* Makes its summary that of reserved memory. Returns false and fills `error` if no device is then left. */
 bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error);

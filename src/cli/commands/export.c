@@ -110,7 +110,7 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
     warn_of_earlier_recordings(reading->result);
     /* An export has too little left to show that a model ran without its weights. */
     if (plan->form != EXPORT_CSV)
-        run_result_look_at_blocks(reading->result, &reading->trace);
+        run_result_look_at_blocks(reading->result, &reading->trace, false);
     struct export_request request = {
         .trace = &reading->trace,
         .window = reading->window,

@@ -102,9 +102,12 @@ static void quote_bare_words(struct slice text, struct buffer *out)
 
 static yajl_val parse_as_python_does(struct slice text)
 {
+    yajl_val record = json_tree_parse(text);
+    if (record)
+        return record;
     struct buffer valid = {0};
     quote_bare_words(text, &valid);
-    yajl_val record = json_tree_parse(buffer_slice(&valid));
+    record = json_tree_parse(buffer_slice(&valid));
     buffer_free(&valid);
     return record;
 }

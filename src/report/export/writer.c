@@ -29,8 +29,7 @@ static bool make_mark(const struct export_request *request, bool has_all_devices
     mark->is_of_counters = request->trace->has.counters;
     mark->lacks = request->lacks &
                   (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES | LACK_REST);
-    if (request->window.from > request->trace->memory.start ||
-        request->window.to < request->trace->memory.end)
+    if (window_cuts_memory(request->trace, request->window))
         mark->lacks |= LACK_REST;
     if (mark->lacks & LACK_REST)
         mark->lacks |= request->lacks & LACK_SIGN_OF_WEIGHTS;

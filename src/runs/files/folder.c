@@ -65,11 +65,6 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(first->file, second->file);
 }
 
-static int compare_subfolders(const void *a, const void *b)
-{
-    return text_compare_natural(*(char *const *)a, *(char *const *)b);
-}
-
 static void take_entry(struct folder_listing *listing, enum folder_filter filter, const char *file,
                        enum entry_type type)
 {
@@ -105,7 +100,7 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
     closedir(folder);
     ARRAY_SORT(listing->entries, compare_entries);
     ARRAY_SORT(listing->pickles, compare_entries);
-    ARRAY_SORT(listing->subfolders, compare_subfolders);
+    ARRAY_SORT(listing->subfolders, text_order_natural);
     return true;
 }
 

@@ -30,8 +30,7 @@ struct history_step {
 struct device_history {
     const struct step_levels *levels; /* one for each step */
     struct growth growth;
-    bool
-        counts_between; /* `growth` is from one step's end to the next, which differs from that within them */
+    bool counts_between;    /* `growth` is from one step's end to the next */
     int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
     /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
      * for reserved memory, which has no owners. */
