@@ -239,8 +239,10 @@ void run_result_look_at_blocks(struct run_result *result, struct trace *trace, b
         ARRAY_EACH (device, result->summary.devices)
             device->next_step_adds = roles.next_step_adds[device->number];
     roles_free(&roles);
-    /* With too many blocks the sweep has ended early, and has found nothing. The levels need none of them. */
-    trace->has_too_many_blocks = false;
+    /* With too many blocks the sweep has ended early. That leaves the weights unclear, which the user is
+     * told, but no prediction may rest on it. */
+    if (!predicts)
+        trace->has_too_many_blocks = false;
 }
 
 bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error)

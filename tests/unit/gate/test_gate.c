@@ -2,6 +2,7 @@
 #include "base/unknown.h"
 #include "gate/gate.h"
 #include "gate/gate_run.h"
+#include "model/limits.h"
 #include "unit/gate/trial.h"
 #include "unit/suite.h"
 
@@ -572,6 +573,36 @@ static void a_trace_that_reports_no_reserved_memory_cannot_be_judged_by_it(void 
     assert_false(measure(trial, &text, staged_add_run(&trial->staged, "only", 0)));
 }
 
+static bool is_measured_with_too_many_blocks(struct trial *trial, bool has_optimizer)
+{
+    struct run_result *run = staged_add_run(&trial->staged, "only", 0);
+    struct buffer text = {0};
+    staged_write_memory(&text, 1, 1, 8, 8);
+    staged_write_span(&text, "cpu_op", "autograd::engine::evaluate_function: MmBackward0", 10, 5);
+    staged_write_memory(&text, 11, 2, 8, 16);
+    if (has_optimizer)
+        staged_write_span(&text, "user_annotation", "Optimizer.step#Adam.step", 20, 5);
+    staged_write_memory(&text, 21, 3, 8, 24);
+    struct trace trace;
+    struct error error;
+    staged_load(&text, &trace, run);
+    struct run_limits usual = run_limits;
+    run_limits.live_blocks = 1;
+    bool is_measured =
+        gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error) && trace_check(&trace, &error);
+    run_limits = usual;
+    trace_free(&trace);
+    return is_measured;
+}
+
+static void a_first_step_with_too_many_blocks_to_predict_the_next_is_refused(void **state)
+{
+    struct trial *trial = *state;
+    trial->gate.limits.peak = GIB;
+    assert_true(is_measured_with_too_many_blocks(trial, false));
+    assert_false(is_measured_with_too_many_blocks(trial, true));
+}
+
 static void write_correlated(struct buffer *text, const char *category, const char *name, int time,
                              int correlation)
 {
@@ -628,6 +659,7 @@ UNIT_SUITE(gate)
         TRIAL(a_saved_job_under_another_folders_name_counts_as_run),
         TRIAL(reserved_memory_can_fail_where_allocated_memory_is_the_same),
         TRIAL(a_trace_that_reports_no_reserved_memory_cannot_be_judged_by_it),
+        TRIAL(a_first_step_with_too_many_blocks_to_predict_the_next_is_refused),
         TRIAL(launches_without_kernels_get_a_warning),
     };
     return cmocka_run_group_tests_name("gate", tests, NULL, NULL);
