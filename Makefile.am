@@ -66,9 +66,9 @@ PYTHON = python3
 
 build_fuzzer = clang -std=c17 -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests -O1 -g \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(READ_CFLAGS) \
-	$(call in_source,$(libcore_a_SOURCES) $(1) tests/unit/read/digest.c) $(READ_LIBS) -lm -o $@
+	$(call in_source,$(libcore_a_SOURCES) $(1) tests/unit/formats/digest.c) $(READ_LIBS) -lm -o $@
 
-fuzz-readers: $(libcore_a_SOURCES) tests/fuzz/readers.c tests/unit/read/digest.c
+fuzz-readers: $(libcore_a_SOURCES) tests/fuzz/readers.c tests/unit/formats/digest.c
 	$(call build_fuzzer,tests/fuzz/readers.c)
 
 fuzz: fuzz-readers
@@ -76,7 +76,7 @@ fuzz: fuzz-readers
 	./fuzz-readers fuzz-corpus $(srcdir)/tests/fuzz/seeds -dict=$(srcdir)/tests/fuzz/json.dict \
 	    -max_len=2000 -max_total_time=$(FUZZ_SECONDS)
 
-fuzz-snapshot-reader: $(libcore_a_SOURCES) tests/fuzz/snapshots.c tests/unit/read/digest.c
+fuzz-snapshot-reader: $(libcore_a_SOURCES) tests/fuzz/snapshots.c tests/unit/formats/digest.c
 	$(call build_fuzzer,tests/fuzz/snapshots.c)
 
 fuzz-snapshots: fuzz-snapshot-reader
@@ -103,7 +103,8 @@ coverage:
 	cd coverage-build && $(abs_srcdir)/configure -q CFLAGS='-O0 --coverage -fprofile-update=atomic'
 	find coverage-build -name '*.gcda' -delete
 	$(MAKE) -C coverage-build check TESTS=tests/unit/run
-	gcovr --root $(abs_srcdir) --filter '$(realpath $(srcdir))/src/analysis/' --fail-under-line 85 coverage-build
+	gcovr --root $(abs_srcdir) --filter '$(realpath $(srcdir))/src/(blocks|memory|time)/' \
+	    --fail-under-line 85 coverage-build
 	$(MAKE) -C coverage-build check TESTS=tests/run-cli
 	gcovr --root $(abs_srcdir) --filter '$(realpath $(srcdir))/src/' --fail-under-line 90 coverage-build
 
@@ -147,8 +148,12 @@ libcore_a_SOURCES += \
 	src/base/decimal.c \
 	src/base/decimal.h \
 	src/base/decimal_word.h \
+	src/base/deflate.c \
+	src/base/deflate.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/files.c \
+	src/base/files.h \
 	src/base/finding.c \
 	src/base/finding.h \
 	src/base/map.c \
@@ -156,6 +161,8 @@ libcore_a_SOURCES += \
 	src/base/names.c \
 	src/base/names.h \
 	src/base/order.h \
+	src/base/outfile.c \
+	src/base/outfile.h \
 	src/base/privacy.c \
 	src/base/privacy.h \
 	src/base/short_list.c \
@@ -169,14 +176,6 @@ libcore_a_SOURCES += \
 	src/base/units.c \
 	src/base/units.h \
 	src/base/unknown.h
-
-libcore_a_SOURCES += \
-	src/base/io/deflate.c \
-	src/base/io/deflate.h \
-	src/base/io/files.c \
-	src/base/io/files.h \
-	src/base/io/outfile.c \
-	src/base/io/outfile.h
 
 libcore_a_SOURCES += \
 	src/input/gzip.c \
@@ -224,358 +223,46 @@ libcore_a_SOURCES += \
 	src/json/writer.h
 
 libcore_a_SOURCES += \
+	src/model/builder.c \
+	src/model/builder.h \
+	src/model/completeness.c \
+	src/model/completeness.h \
 	src/model/cycle.c \
 	src/model/cycle.h \
 	src/model/damage.c \
 	src/model/damage.h \
 	src/model/device.c \
 	src/model/device.h \
+	src/model/device_choice.c \
+	src/model/device_choice.h \
 	src/model/extent.h \
+	src/model/join.c \
+	src/model/join.h \
 	src/model/lacks.c \
 	src/model/lacks.h \
+	src/model/levels.c \
+	src/model/levels.h \
 	src/model/limits.c \
 	src/model/limits.h \
 	src/model/older.h \
+	src/model/phase_outline.c \
+	src/model/phase_outline.h \
+	src/model/pytorch.c \
+	src/model/pytorch.h \
+	src/model/restarts.c \
+	src/model/restarts.h \
 	src/model/segments.c \
 	src/model/segments.h \
 	src/model/stacks.h \
 	src/model/thread.h \
+	src/model/time_range.h \
 	src/model/trace.c \
 	src/model/trace.h \
-	src/model/wants.h
-
-libcore_a_SOURCES += \
-	src/model/build/builder.c \
-	src/model/build/builder.h \
-	src/model/build/join.c \
-	src/model/build/join.h \
-	src/model/build/restarts.c \
-	src/model/build/restarts.h \
-	src/model/build/transfer.c \
-	src/model/build/transfer.h
-
-libcore_a_SOURCES += \
-	src/read/foreign.c \
-	src/read/foreign.h \
-	src/read/formats.c \
-	src/read/formats.h \
-	src/read/opening.c \
-	src/read/opening.h \
-	src/read/options.h \
-	src/read/saved_summary.c \
-	src/read/saved_summary.h \
-	src/read/sniff.c \
-	src/read/sniff.h
-
-libcore_a_SOURCES += \
-	src/read/chrome/annex.c \
-	src/read/chrome/annex.h \
-	src/read/chrome/chrome.c \
-	src/read/chrome/chrome.h \
-	src/read/chrome/copy.c \
-	src/read/chrome/copy.h \
-	src/read/chrome/document.c \
-	src/read/chrome/document.h \
-	src/read/chrome/fields.c \
-	src/read/chrome/fields.h \
-	src/read/chrome/form.c \
-	src/read/chrome/form.h \
-	src/read/chrome/header.c \
-	src/read/chrome/header.h \
-	src/read/chrome/loader.c \
-	src/read/chrome/loader.h \
-	src/read/chrome/mark.c \
-	src/read/chrome/mark.h \
-	src/read/chrome/pairs.c \
-	src/read/chrome/pairs.h \
-	src/read/chrome/sax.c \
-	src/read/chrome/sax.h \
-	src/read/chrome/spelling.c \
-	src/read/chrome/spelling.h \
-	src/read/chrome/values.c \
-	src/read/chrome/values.h \
-	src/read/chrome/warnings.c \
-	src/read/chrome/warnings.h
-
-libcore_a_SOURCES += \
-	src/read/chrome/events/batch.c \
-	src/read/chrome/events/batch.h \
-	src/read/chrome/events/categories.c \
-	src/read/chrome/events/categories.h \
-	src/read/chrome/events/counts.c \
-	src/read/chrome/events/counts.h \
-	src/read/chrome/events/decode.c \
-	src/read/chrome/events/decode.h \
-	src/read/chrome/events/events.c \
-	src/read/chrome/events/events.h \
-	src/read/chrome/events/excerpt.c \
-	src/read/chrome/events/excerpt.h \
-	src/read/chrome/events/ranges.c \
-	src/read/chrome/events/ranges.h
-
-libcore_a_SOURCES += \
-	src/read/chrome/recover/doubts.c \
-	src/read/chrome/recover/doubts.h \
-	src/read/chrome/recover/loss.c \
-	src/read/chrome/recover/loss.h \
-	src/read/chrome/recover/resync.c \
-	src/read/chrome/recover/resync.h \
-	src/read/chrome/recover/salvage.c \
-	src/read/chrome/recover/salvage.h
-
-libcore_a_SOURCES += \
-	src/read/chrome/counters/collector.c \
-	src/read/chrome/counters/collector.h \
-	src/read/chrome/counters/producers.c \
-	src/read/chrome/counters/producers.h \
-	src/read/chrome/counters/samples.c \
-	src/read/chrome/counters/samples.h
-
-libcore_a_SOURCES += \
-	src/read/chrome/scan/avx2.c \
-	src/read/chrome/scan/avx2.h \
-	src/read/chrome/scan/grammar.h \
-	src/read/chrome/scan/kernel.h \
-	src/read/chrome/scan/keys.c \
-	src/read/chrome/scan/keys.h \
-	src/read/chrome/scan/masks.h \
-	src/read/chrome/scan/members.h \
-	src/read/chrome/scan/memo.c \
-	src/read/chrome/scan/memo.h \
-	src/read/chrome/scan/neon.c \
-	src/read/chrome/scan/neon.h \
-	src/read/chrome/scan/outline.h \
-	src/read/chrome/scan/patterns.h \
-	src/read/chrome/scan/portable.c \
-	src/read/chrome/scan/portable.h \
-	src/read/chrome/scan/primitives.h \
-	src/read/chrome/scan/scan.c \
-	src/read/chrome/scan/scan.h \
-	src/read/chrome/scan/shifts.h \
-	src/read/chrome/scan/tokens.h \
-	src/read/chrome/scan/unusual.c \
-	src/read/chrome/scan/unusual.h
-
-libcore_a_SOURCES += \
-	src/read/logs/entry.c \
-	src/read/logs/entry.h \
-	src/read/logs/logs.c \
-	src/read/logs/logs.h \
-	src/read/logs/rules.c \
-	src/read/logs/rules.h \
-	src/read/logs/timings_record.c \
-	src/read/logs/timings_record.h \
-	src/read/logs/vulkan_block.c \
-	src/read/logs/vulkan_block.h
-
-libcore_a_SOURCES += \
-	src/read/snapshot/contents.c \
-	src/read/snapshot/contents.h \
-	src/read/snapshot/heap.c \
-	src/read/snapshot/heap.h \
-	src/read/snapshot/loop_spans.c \
-	src/read/snapshot/loop_spans.h \
-	src/read/snapshot/replay.c \
-	src/read/snapshot/replay.h \
-	src/read/snapshot/rewind.c \
-	src/read/snapshot/rewind.h \
-	src/read/snapshot/rounding.c \
-	src/read/snapshot/rounding.h \
-	src/read/snapshot/snapshot.c \
-	src/read/snapshot/snapshot.h \
-	src/read/snapshot/spool.c \
-	src/read/snapshot/spool.h \
-	src/read/snapshot/words.h
-
-libcore_a_SOURCES += \
-	src/read/snapshot/pickle/opcodes.h \
-	src/read/snapshot/pickle/pickle.c \
-	src/read/snapshot/pickle/pickle.h
-
-libcore_a_SOURCES += \
-	src/read/snapshot/stacks/call_stacks.c \
-	src/read/snapshot/stacks/call_stacks.h \
-	src/read/snapshot/stacks/paths.c \
-	src/read/snapshot/stacks/paths.h \
-	src/read/snapshot/stacks/stack_loader.c \
-	src/read/snapshot/stacks/stack_loader.h
-
-libcore_a_SOURCES += \
-	src/runs/experiment.c \
-	src/runs/experiment.h \
-	src/runs/labels.c \
-	src/runs/labels.h \
-	src/runs/left_out.c \
-	src/runs/left_out.h \
-	src/runs/operands.c \
-	src/runs/operands.h \
-	src/runs/order.c \
-	src/runs/order.h \
-	src/runs/runs.c \
-	src/runs/runs.h \
-	src/runs/search.c \
-	src/runs/search.h \
-	src/runs/shadowing.c \
-	src/runs/shadowing.h \
-	src/runs/worker_reader.c \
-	src/runs/worker_reader.h \
-	src/runs/workers.c \
-	src/runs/workers.h
-
-libcore_a_SOURCES += \
-	src/runs/files/file_name.c \
-	src/runs/files/file_name.h \
-	src/runs/files/folder.c \
-	src/runs/files/folder.h \
-	src/runs/files/foreign.c \
-	src/runs/files/foreign.h \
-	src/runs/files/recording_file.c \
-	src/runs/files/recording_file.h
-
-libcore_a_SOURCES += \
-	src/analysis/device_choice.c \
-	src/analysis/device_choice.h \
-	src/analysis/phase_outline.c \
-	src/analysis/phase_outline.h \
-	src/analysis/pytorch.c \
-	src/analysis/pytorch.h \
-	src/analysis/window.c \
-	src/analysis/window.h
-
-libcore_a_SOURCES += \
-	src/analysis/compare/launched_work.c \
-	src/analysis/compare/launched_work.h \
-	src/analysis/compare/profile.c \
-	src/analysis/compare/profile.h
-
-libcore_a_SOURCES += \
-	src/analysis/memory/completeness.c \
-	src/analysis/memory/completeness.h \
-	src/analysis/memory/curves.c \
-	src/analysis/memory/curves.h \
-	src/analysis/memory/levels.c \
-	src/analysis/memory/levels.h \
-	src/analysis/memory/ruler.c \
-	src/analysis/memory/ruler.h \
-	src/analysis/memory/series.c \
-	src/analysis/memory/series.h \
-	src/analysis/memory/steps.c \
-	src/analysis/memory/steps.h \
-	src/analysis/memory/summary.c \
-	src/analysis/memory/summary.h
-
-libcore_a_SOURCES += \
-	src/analysis/memory/atlas/atlas.c \
-	src/analysis/memory/atlas/atlas.h \
-	src/analysis/memory/atlas/stretches.c \
-	src/analysis/memory/atlas/stretches.h
-
-libcore_a_SOURCES += \
-	src/analysis/memory/explain/explain.c \
-	src/analysis/memory/explain/explain.h \
-	src/analysis/memory/explain/holdings.c \
-	src/analysis/memory/explain/holdings.h \
-	src/analysis/memory/explain/layers.c \
-	src/analysis/memory/explain/layers.h \
-	src/analysis/memory/explain/layout.c \
-	src/analysis/memory/explain/layout.h \
-	src/analysis/memory/explain/moment.c \
-	src/analysis/memory/explain/moment.h \
-	src/analysis/memory/explain/owner_changes.c \
-	src/analysis/memory/explain/owner_changes.h \
-	src/analysis/memory/explain/run_explanation.c \
-	src/analysis/memory/explain/run_explanation.h \
-	src/analysis/memory/explain/spikes.c \
-	src/analysis/memory/explain/spikes.h
-
-libcore_a_SOURCES += \
-	src/analysis/memory/leaks/growers.c \
-	src/analysis/memory/leaks/growers.h \
-	src/analysis/memory/leaks/step_history.c \
-	src/analysis/memory/leaks/step_history.h
-
-libcore_a_SOURCES += \
-	src/analysis/memory/owners/common_stack.c \
-	src/analysis/memory/owners/common_stack.h \
-	src/analysis/memory/owners/forward_calls.c \
-	src/analysis/memory/owners/forward_calls.h \
-	src/analysis/memory/owners/frames.c \
-	src/analysis/memory/owners/frames.h \
-	src/analysis/memory/owners/grouping.c \
-	src/analysis/memory/owners/grouping.h \
-	src/analysis/memory/owners/ledger.c \
-	src/analysis/memory/owners/ledger.h \
-	src/analysis/memory/owners/lifetimes.c \
-	src/analysis/memory/owners/lifetimes.h \
-	src/analysis/memory/owners/owners.c \
-	src/analysis/memory/owners/owners.h
-
-libcore_a_SOURCES += \
-	src/analysis/memory/roles/passes.c \
-	src/analysis/memory/roles/passes.h \
-	src/analysis/memory/roles/roles.c \
-	src/analysis/memory/roles/roles.h \
-	src/analysis/memory/roles/weights.c \
-	src/analysis/memory/roles/weights.h
-
-libcore_a_SOURCES += \
-	src/analysis/results/experiment_result.c \
-	src/analysis/results/experiment_result.h \
-	src/analysis/results/job.c \
-	src/analysis/results/job.h \
-	src/analysis/results/older_memory.c \
-	src/analysis/results/older_memory.h \
-	src/analysis/results/rank_hint.c \
-	src/analysis/results/rank_hint.h \
-	src/analysis/results/run_result.c \
-	src/analysis/results/run_result.h
-
-libcore_a_SOURCES += \
-	src/analysis/time/from_log.c \
-	src/analysis/time/from_log.h \
-	src/analysis/time/from_trace.c \
-	src/analysis/time/from_trace.h \
-	src/analysis/time/gpu_time.c \
-	src/analysis/time/gpu_time.h \
-	src/analysis/time/launches.c \
-	src/analysis/time/launches.h \
-	src/analysis/time/phase_shares.c \
-	src/analysis/time/phase_shares.h \
-	src/analysis/time/run_timing.c \
-	src/analysis/time/run_timing.h \
-	src/analysis/time/section_times.c \
-	src/analysis/time/section_times.h \
-	src/analysis/time/self_time.c \
-	src/analysis/time/self_time.h \
-	src/analysis/time/shape_times.c \
-	src/analysis/time/shape_times.h \
-	src/analysis/time/span_names.c \
-	src/analysis/time/span_names.h \
-	src/analysis/time/time_range.h \
-	src/analysis/time/timing.c \
-	src/analysis/time/timing.h
-
-libcore_a_SOURCES += \
-	src/gate/breaches.c \
-	src/gate/breaches.h \
-	src/gate/comparison.c \
-	src/gate/comparison.h \
-	src/gate/contender.c \
-	src/gate/contender.h \
-	src/gate/coverage.c \
-	src/gate/coverage.h \
-	src/gate/gate.c \
-	src/gate/gate.h \
-	src/gate/gate_run.c \
-	src/gate/gate_run.h \
-	src/gate/growth_gate.c \
-	src/gate/growth_gate.h \
-	src/gate/limits.c \
-	src/gate/limits.h \
-	src/gate/saved_reference.c \
-	src/gate/saved_reference.h \
-	src/gate/unknowns.c \
-	src/gate/unknowns.h
+	src/model/transfer.c \
+	src/model/transfer.h \
+	src/model/wants.h \
+	src/model/window.c \
+	src/model/window.h
 
 libcore_a_SOURCES += \
 	src/report/cells.c \
@@ -605,46 +292,310 @@ libcore_a_SOURCES += \
 	src/report/writer.h
 
 libcore_a_SOURCES += \
-	src/report/export/csv.c \
-	src/report/export/csv.h \
-	src/report/export/memory.c \
-	src/report/export/memory.h \
-	src/report/export/openings.c \
-	src/report/export/openings.h \
-	src/report/export/request.c \
-	src/report/export/request.h \
-	src/report/export/sink.c \
-	src/report/export/sink.h \
-	src/report/export/slim.c \
-	src/report/export/slim.h \
-	src/report/export/window.c \
-	src/report/export/window.h \
-	src/report/export/writer.c \
-	src/report/export/writer.h
-
-tracepeak_SOURCES += \
-	src/page/assets.h \
-	src/page/frame.c \
-	src/page/frame.h \
-	src/page/index.c \
-	src/page/index.h \
-	src/page/page.c \
-	src/page/page.h \
-	src/page/run_data.c \
-	src/page/run_data.h \
-	src/views/experiment_page.c \
-	src/views/experiment_page.h
+	src/formats/foreign.c \
+	src/formats/foreign.h \
+	src/formats/formats.c \
+	src/formats/formats.h \
+	src/formats/opening.c \
+	src/formats/opening.h \
+	src/formats/options.h \
+	src/formats/saved_summary.c \
+	src/formats/saved_summary.h \
+	src/formats/sniff.c \
+	src/formats/sniff.h
 
 libcore_a_SOURCES += \
-	src/chart/figure.c \
-	src/chart/figure.h \
-	src/chart/missing_fonts.c \
-	src/chart/missing_fonts.h \
-	src/chart/palette.c \
-	src/chart/palette.h \
-	src/chart/picture.h \
-	src/chart/ticks.c \
-	src/chart/ticks.h
+	src/formats/chrome/annex.c \
+	src/formats/chrome/annex.h \
+	src/formats/chrome/batch.c \
+	src/formats/chrome/batch.h \
+	src/formats/chrome/categories.c \
+	src/formats/chrome/categories.h \
+	src/formats/chrome/chrome.c \
+	src/formats/chrome/chrome.h \
+	src/formats/chrome/copy.c \
+	src/formats/chrome/copy.h \
+	src/formats/chrome/counts.c \
+	src/formats/chrome/counts.h \
+	src/formats/chrome/decode.c \
+	src/formats/chrome/decode.h \
+	src/formats/chrome/document.c \
+	src/formats/chrome/document.h \
+	src/formats/chrome/events.c \
+	src/formats/chrome/events.h \
+	src/formats/chrome/excerpt.c \
+	src/formats/chrome/excerpt.h \
+	src/formats/chrome/fields.c \
+	src/formats/chrome/fields.h \
+	src/formats/chrome/form.c \
+	src/formats/chrome/form.h \
+	src/formats/chrome/header.c \
+	src/formats/chrome/header.h \
+	src/formats/chrome/loader.c \
+	src/formats/chrome/loader.h \
+	src/formats/chrome/mark.c \
+	src/formats/chrome/mark.h \
+	src/formats/chrome/pairs.c \
+	src/formats/chrome/pairs.h \
+	src/formats/chrome/ranges.c \
+	src/formats/chrome/ranges.h \
+	src/formats/chrome/sax.c \
+	src/formats/chrome/sax.h \
+	src/formats/chrome/spelling.c \
+	src/formats/chrome/spelling.h \
+	src/formats/chrome/values.c \
+	src/formats/chrome/values.h \
+	src/formats/chrome/warnings.c \
+	src/formats/chrome/warnings.h
+
+libcore_a_SOURCES += \
+	src/formats/chrome/counters/collector.c \
+	src/formats/chrome/counters/collector.h \
+	src/formats/chrome/counters/producers.c \
+	src/formats/chrome/counters/producers.h \
+	src/formats/chrome/counters/samples.c \
+	src/formats/chrome/counters/samples.h
+
+libcore_a_SOURCES += \
+	src/formats/chrome/recover/doubts.c \
+	src/formats/chrome/recover/doubts.h \
+	src/formats/chrome/recover/loss.c \
+	src/formats/chrome/recover/loss.h \
+	src/formats/chrome/recover/resync.c \
+	src/formats/chrome/recover/resync.h \
+	src/formats/chrome/recover/salvage.c \
+	src/formats/chrome/recover/salvage.h
+
+libcore_a_SOURCES += \
+	src/formats/chrome/scan/avx2.c \
+	src/formats/chrome/scan/avx2.h \
+	src/formats/chrome/scan/grammar.h \
+	src/formats/chrome/scan/kernel.h \
+	src/formats/chrome/scan/keys.c \
+	src/formats/chrome/scan/keys.h \
+	src/formats/chrome/scan/masks.h \
+	src/formats/chrome/scan/members.h \
+	src/formats/chrome/scan/memo.c \
+	src/formats/chrome/scan/memo.h \
+	src/formats/chrome/scan/neon.c \
+	src/formats/chrome/scan/neon.h \
+	src/formats/chrome/scan/outline.h \
+	src/formats/chrome/scan/patterns.h \
+	src/formats/chrome/scan/portable.c \
+	src/formats/chrome/scan/portable.h \
+	src/formats/chrome/scan/primitives.h \
+	src/formats/chrome/scan/scan.c \
+	src/formats/chrome/scan/scan.h \
+	src/formats/chrome/scan/shifts.h \
+	src/formats/chrome/scan/tokens.h \
+	src/formats/chrome/scan/unusual.c \
+	src/formats/chrome/scan/unusual.h
+
+libcore_a_SOURCES += \
+	src/formats/export/csv.c \
+	src/formats/export/csv.h \
+	src/formats/export/memory.c \
+	src/formats/export/memory.h \
+	src/formats/export/openings.c \
+	src/formats/export/openings.h \
+	src/formats/export/request.c \
+	src/formats/export/request.h \
+	src/formats/export/sink.c \
+	src/formats/export/sink.h \
+	src/formats/export/slim.c \
+	src/formats/export/slim.h \
+	src/formats/export/window.c \
+	src/formats/export/window.h \
+	src/formats/export/writer.c \
+	src/formats/export/writer.h
+
+libcore_a_SOURCES += \
+	src/formats/logs/entry.c \
+	src/formats/logs/entry.h \
+	src/formats/logs/logs.c \
+	src/formats/logs/logs.h \
+	src/formats/logs/rules.c \
+	src/formats/logs/rules.h \
+	src/formats/logs/timings_record.c \
+	src/formats/logs/timings_record.h \
+	src/formats/logs/vulkan_block.c \
+	src/formats/logs/vulkan_block.h
+
+libcore_a_SOURCES += \
+	src/formats/snapshot/call_stacks.c \
+	src/formats/snapshot/call_stacks.h \
+	src/formats/snapshot/contents.c \
+	src/formats/snapshot/contents.h \
+	src/formats/snapshot/heap.c \
+	src/formats/snapshot/heap.h \
+	src/formats/snapshot/loop_spans.c \
+	src/formats/snapshot/loop_spans.h \
+	src/formats/snapshot/opcodes.h \
+	src/formats/snapshot/paths.c \
+	src/formats/snapshot/paths.h \
+	src/formats/snapshot/pickle.c \
+	src/formats/snapshot/pickle.h \
+	src/formats/snapshot/replay.c \
+	src/formats/snapshot/replay.h \
+	src/formats/snapshot/rewind.c \
+	src/formats/snapshot/rewind.h \
+	src/formats/snapshot/rounding.c \
+	src/formats/snapshot/rounding.h \
+	src/formats/snapshot/snapshot.c \
+	src/formats/snapshot/snapshot.h \
+	src/formats/snapshot/spool.c \
+	src/formats/snapshot/spool.h \
+	src/formats/snapshot/stack_loader.c \
+	src/formats/snapshot/stack_loader.h \
+	src/formats/snapshot/words.h
+
+libcore_a_SOURCES += \
+	src/blocks/common_stack.c \
+	src/blocks/common_stack.h \
+	src/blocks/forward_calls.c \
+	src/blocks/forward_calls.h \
+	src/blocks/frames.c \
+	src/blocks/frames.h \
+	src/blocks/grouping.c \
+	src/blocks/grouping.h \
+	src/blocks/ledger.c \
+	src/blocks/ledger.h \
+	src/blocks/lifetimes.c \
+	src/blocks/lifetimes.h \
+	src/blocks/match.c \
+	src/blocks/match.h \
+	src/blocks/owners.c \
+	src/blocks/owners.h \
+	src/blocks/passes.c \
+	src/blocks/passes.h \
+	src/blocks/roles.c \
+	src/blocks/roles.h \
+	src/blocks/weights.c \
+	src/blocks/weights.h
+
+libcore_a_SOURCES += \
+	src/memory/curves.c \
+	src/memory/curves.h \
+	src/memory/event_ranges.c \
+	src/memory/event_ranges.h \
+	src/memory/explain.c \
+	src/memory/explain.h \
+	src/memory/growers.c \
+	src/memory/growers.h \
+	src/memory/holdings.c \
+	src/memory/holdings.h \
+	src/memory/layers.c \
+	src/memory/layers.h \
+	src/memory/layout.c \
+	src/memory/layout.h \
+	src/memory/moment.c \
+	src/memory/moment.h \
+	src/memory/ruler.c \
+	src/memory/ruler.h \
+	src/memory/run_explanation.c \
+	src/memory/run_explanation.h \
+	src/memory/samples.c \
+	src/memory/samples.h \
+	src/memory/series.c \
+	src/memory/series.h \
+	src/memory/spikes.c \
+	src/memory/spikes.h \
+	src/memory/step_history.c \
+	src/memory/step_history.h \
+	src/memory/steps.c \
+	src/memory/steps.h \
+	src/memory/summary.c \
+	src/memory/summary.h
+
+libcore_a_SOURCES += \
+	src/time/from_log.c \
+	src/time/from_log.h \
+	src/time/from_trace.c \
+	src/time/from_trace.h \
+	src/time/gpu_time.c \
+	src/time/gpu_time.h \
+	src/time/launched_work.c \
+	src/time/launched_work.h \
+	src/time/launches.c \
+	src/time/launches.h \
+	src/time/phase_shares.c \
+	src/time/phase_shares.h \
+	src/time/profile.c \
+	src/time/profile.h \
+	src/time/run_timing.c \
+	src/time/run_timing.h \
+	src/time/section_times.c \
+	src/time/section_times.h \
+	src/time/self_time.c \
+	src/time/self_time.h \
+	src/time/shape_times.c \
+	src/time/shape_times.h \
+	src/time/span_names.c \
+	src/time/span_names.h \
+	src/time/timing.c \
+	src/time/timing.h
+
+libcore_a_SOURCES += \
+	src/jobs/experiment.c \
+	src/jobs/experiment.h \
+	src/jobs/experiment_result.c \
+	src/jobs/experiment_result.h \
+	src/jobs/file_name.c \
+	src/jobs/file_name.h \
+	src/jobs/folder.c \
+	src/jobs/folder.h \
+	src/jobs/foreign.c \
+	src/jobs/foreign.h \
+	src/jobs/job.c \
+	src/jobs/job.h \
+	src/jobs/labels.c \
+	src/jobs/labels.h \
+	src/jobs/left_out.c \
+	src/jobs/left_out.h \
+	src/jobs/older_memory.c \
+	src/jobs/older_memory.h \
+	src/jobs/operands.c \
+	src/jobs/operands.h \
+	src/jobs/order.c \
+	src/jobs/order.h \
+	src/jobs/rank_hint.c \
+	src/jobs/rank_hint.h \
+	src/jobs/recording_file.c \
+	src/jobs/recording_file.h \
+	src/jobs/run_result.c \
+	src/jobs/run_result.h \
+	src/jobs/runs.c \
+	src/jobs/runs.h \
+	src/jobs/search.c \
+	src/jobs/search.h \
+	src/jobs/shadowing.c \
+	src/jobs/shadowing.h \
+	src/jobs/worker_reader.c \
+	src/jobs/worker_reader.h \
+	src/jobs/workers.c \
+	src/jobs/workers.h
+
+libcore_a_SOURCES += \
+	src/gate/breaches.c \
+	src/gate/breaches.h \
+	src/gate/comparison.c \
+	src/gate/comparison.h \
+	src/gate/contender.c \
+	src/gate/contender.h \
+	src/gate/coverage.c \
+	src/gate/coverage.h \
+	src/gate/gate.c \
+	src/gate/gate.h \
+	src/gate/gate_run.c \
+	src/gate/gate_run.h \
+	src/gate/growth_gate.c \
+	src/gate/growth_gate.h \
+	src/gate/limits.c \
+	src/gate/limits.h \
+	src/gate/saved_reference.c \
+	src/gate/saved_reference.h \
+	src/gate/unknowns.c \
+	src/gate/unknowns.h
 
 libchart_a_SOURCES += \
 	src/chart/canvas.c \
@@ -661,8 +612,15 @@ libchart_a_SOURCES += \
 	src/chart/timeline.h
 
 libcore_a_SOURCES += \
-	src/chart/backend/font_guard.c \
-	src/chart/backend/font_guard.h
+	src/chart/figure.c \
+	src/chart/figure.h \
+	src/chart/missing_fonts.c \
+	src/chart/missing_fonts.h \
+	src/chart/palette.c \
+	src/chart/palette.h \
+	src/chart/picture.h \
+	src/chart/ticks.c \
+	src/chart/ticks.h
 
 libchart_a_SOURCES += \
 	src/chart/backend/driver.c \
@@ -673,6 +631,10 @@ libchart_a_SOURCES += \
 	src/chart/backend/surface.h \
 	src/chart/backend/typesetter.c \
 	src/chart/backend/typesetter.h
+
+libcore_a_SOURCES += \
+	src/chart/backend/font_guard.c \
+	src/chart/backend/font_guard.h
 
 libchart_a_SOURCES += \
 	src/chart/panel/axes.c \
@@ -695,6 +657,17 @@ libchart_a_SOURCES += \
 	src/chart/panel/strips.c \
 	src/chart/panel/strips.h
 
+tracepeak_SOURCES += \
+	src/page/assets.h \
+	src/page/frame.c \
+	src/page/frame.h \
+	src/page/index.c \
+	src/page/index.h \
+	src/page/page.c \
+	src/page/page.h \
+	src/page/run_data.c \
+	src/page/run_data.h
+
 libcore_a_SOURCES += \
 	src/views/compare.c \
 	src/views/compare.h \
@@ -702,6 +675,10 @@ libcore_a_SOURCES += \
 	src/views/overview.h \
 	src/views/view.c \
 	src/views/view.h
+
+tracepeak_SOURCES += \
+	src/views/experiment_page.c \
+	src/views/experiment_page.h
 
 libcore_a_SOURCES += \
 	src/views/figures/explain.c \
@@ -836,19 +813,17 @@ tests_unit_run_SOURCES += \
 	tests/unit/base/test_buffer.c \
 	tests/unit/base/test_decimal.c \
 	tests/unit/base/test_error.c \
+	tests/unit/base/test_files.c \
 	tests/unit/base/test_finding.c \
 	tests/unit/base/test_map.c \
 	tests/unit/base/test_names.c \
+	tests/unit/base/test_outfile.c \
 	tests/unit/base/test_privacy.c \
 	tests/unit/base/test_short_list.c \
 	tests/unit/base/test_text.c \
 	tests/unit/base/test_text_match.c \
 	tests/unit/base/test_threads.c \
 	tests/unit/base/test_units.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/base/io/test_files.c \
-	tests/unit/base/io/test_outfile.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/input/feed.c \
@@ -879,158 +854,146 @@ tests_unit_run_SOURCES += \
 	tests/unit/model/spelled.c \
 	tests/unit/model/spelled.h \
 	tests/unit/model/test_builder.c \
+	tests/unit/model/test_completeness.c \
 	tests/unit/model/test_cycle.c \
+	tests/unit/model/test_device_choice.c \
 	tests/unit/model/test_join.c \
+	tests/unit/model/test_levels.c \
 	tests/unit/model/test_limits.c \
+	tests/unit/model/test_phase_outline.c \
+	tests/unit/model/test_pytorch.c \
 	tests/unit/model/test_restarts.c \
 	tests/unit/model/test_segments.c \
-	tests/unit/model/test_transfer.c
+	tests/unit/model/test_transfer.c \
+	tests/unit/model/test_window.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/digest.c \
-	tests/unit/read/digest.h \
-	tests/unit/read/generate.c \
-	tests/unit/read/generate.h \
-	tests/unit/read/quotes.h \
-	tests/unit/read/test_categories.c \
-	tests/unit/read/test_chrome.c \
-	tests/unit/read/test_formats.c \
-	tests/unit/read/test_header.c \
-	tests/unit/read/test_property.c \
-	tests/unit/read/test_sax.c \
-	tests/unit/read/test_threaded.c
+	tests/unit/report/test_table.c \
+	tests/unit/report/test_writers.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/logs/test_logs.c \
-	tests/unit/read/logs/test_rules.c \
-	tests/unit/read/logs/test_timings_record.c \
-	tests/unit/read/logs/test_vulkan_block.c
+	tests/unit/formats/digest.c \
+	tests/unit/formats/digest.h \
+	tests/unit/formats/generate.c \
+	tests/unit/formats/generate.h \
+	tests/unit/formats/quotes.h \
+	tests/unit/formats/test_categories.c \
+	tests/unit/formats/test_chrome.c \
+	tests/unit/formats/test_formats.c \
+	tests/unit/formats/test_header.c \
+	tests/unit/formats/test_property.c \
+	tests/unit/formats/test_saved_summary.c \
+	tests/unit/formats/test_sax.c \
+	tests/unit/formats/test_threaded.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/recover/test_doubts.c \
-	tests/unit/read/recover/test_loss.c \
-	tests/unit/read/recover/test_resync.c \
-	tests/unit/read/recover/test_salvage.c
+	tests/unit/formats/export/test_export.c \
+	tests/unit/formats/export/test_export_of_cycles.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/saved/test_saved_summary.c
+	tests/unit/formats/logs/test_logs.c \
+	tests/unit/formats/logs/test_rules.c \
+	tests/unit/formats/logs/test_timings_record.c \
+	tests/unit/formats/logs/test_vulkan_block.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/scan/test_grammar.c \
-	tests/unit/read/scan/test_keys.c \
-	tests/unit/read/scan/test_scan.c
+	tests/unit/formats/recover/test_doubts.c \
+	tests/unit/formats/recover/test_loss.c \
+	tests/unit/formats/recover/test_resync.c \
+	tests/unit/formats/recover/test_salvage.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/snapshot/pickled.c \
-	tests/unit/read/snapshot/pickled.h \
-	tests/unit/read/snapshot/test_contents.c \
-	tests/unit/read/snapshot/test_heap.c \
-	tests/unit/read/snapshot/test_loop_spans.c \
-	tests/unit/read/snapshot/test_replay.c \
-	tests/unit/read/snapshot/test_rewind.c \
-	tests/unit/read/snapshot/test_rounding.c \
-	tests/unit/read/snapshot/test_spool.c
+	tests/unit/formats/scan/test_grammar.c \
+	tests/unit/formats/scan/test_keys.c \
+	tests/unit/formats/scan/test_scan.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/snapshot/pickle/test_pickle.c
+	tests/unit/formats/snapshot/pickled.c \
+	tests/unit/formats/snapshot/pickled.h \
+	tests/unit/formats/snapshot/test_call_stacks.c \
+	tests/unit/formats/snapshot/test_contents.c \
+	tests/unit/formats/snapshot/test_heap.c \
+	tests/unit/formats/snapshot/test_loop_spans.c \
+	tests/unit/formats/snapshot/test_paths.c \
+	tests/unit/formats/snapshot/test_pickle.c \
+	tests/unit/formats/snapshot/test_replay.c \
+	tests/unit/formats/snapshot/test_rewind.c \
+	tests/unit/formats/snapshot/test_rounding.c \
+	tests/unit/formats/snapshot/test_spool.c \
+	tests/unit/formats/snapshot/test_stack_loader.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/read/snapshot/stacks/test_call_stacks.c \
-	tests/unit/read/snapshot/stacks/test_paths.c \
-	tests/unit/read/snapshot/stacks/test_stack_loader.c
+	tests/unit/blocks/test_common_stack.c \
+	tests/unit/blocks/test_forward_calls.c \
+	tests/unit/blocks/test_frames.c \
+	tests/unit/blocks/test_grouping.c \
+	tests/unit/blocks/test_ledger.c \
+	tests/unit/blocks/test_lifetimes.c \
+	tests/unit/blocks/test_lifetimes_of_cycles.c \
+	tests/unit/blocks/test_lifetimes_of_older_blocks.c \
+	tests/unit/blocks/test_match.c \
+	tests/unit/blocks/test_owners.c \
+	tests/unit/blocks/test_passes.c \
+	tests/unit/blocks/test_roles.c \
+	tests/unit/blocks/test_roles_of_stacks.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/runs/test_file_name.c \
-	tests/unit/runs/test_labels.c \
-	tests/unit/runs/test_order.c \
-	tests/unit/runs/test_runs.c \
-	tests/unit/runs/test_shadowing.c \
-	tests/unit/runs/test_worker_reader.c \
-	tests/unit/runs/test_workers.c
+	tests/unit/memory/brute_force.c \
+	tests/unit/memory/brute_force.h \
+	tests/unit/memory/brute_passes.c \
+	tests/unit/memory/brute_passes.h \
+	tests/unit/memory/sample.c \
+	tests/unit/memory/sample.h \
+	tests/unit/memory/test_curves.c \
+	tests/unit/memory/test_curves_of_cycles.c \
+	tests/unit/memory/test_explain.c \
+	tests/unit/memory/test_growers.c \
+	tests/unit/memory/test_holdings.c \
+	tests/unit/memory/test_layers.c \
+	tests/unit/memory/test_layout.c \
+	tests/unit/memory/test_ruler.c \
+	tests/unit/memory/test_samples.c \
+	tests/unit/memory/test_series.c \
+	tests/unit/memory/test_spikes.c \
+	tests/unit/memory/test_step_history.c \
+	tests/unit/memory/test_steps.c \
+	tests/unit/memory/test_summary.c \
+	tests/unit/memory/test_summary_of_cycles.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/analysis/test_device_choice.c \
-	tests/unit/analysis/test_phase_outline.c \
-	tests/unit/analysis/test_pytorch.c \
-	tests/unit/analysis/test_window.c
+	tests/unit/time/gpu_scene.c \
+	tests/unit/time/gpu_scene.h \
+	tests/unit/time/scene.c \
+	tests/unit/time/scene.h \
+	tests/unit/time/test_from_log.c \
+	tests/unit/time/test_gpu_time.c \
+	tests/unit/time/test_launched_work.c \
+	tests/unit/time/test_launches.c \
+	tests/unit/time/test_phase_shares.c \
+	tests/unit/time/test_profile.c \
+	tests/unit/time/test_section_times.c \
+	tests/unit/time/test_self_time.c \
+	tests/unit/time/test_shape_times.c \
+	tests/unit/time/test_time_of_cycles.c \
+	tests/unit/time/test_timing.c \
+	tests/unit/time/timing_rows.c \
+	tests/unit/time/timing_rows.h
 
 tests_unit_run_SOURCES += \
-	tests/unit/analysis/compare/gpu_scene.c \
-	tests/unit/analysis/compare/gpu_scene.h \
-	tests/unit/analysis/compare/test_launched_work.c \
-	tests/unit/analysis/compare/test_profile.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/memory/brute_force.c \
-	tests/unit/analysis/memory/brute_force.h \
-	tests/unit/analysis/memory/brute_passes.c \
-	tests/unit/analysis/memory/brute_passes.h \
-	tests/unit/analysis/memory/sample.c \
-	tests/unit/analysis/memory/sample.h \
-	tests/unit/analysis/memory/test_completeness.c \
-	tests/unit/analysis/memory/test_curves.c \
-	tests/unit/analysis/memory/test_curves_of_cycles.c \
-	tests/unit/analysis/memory/test_levels.c \
-	tests/unit/analysis/memory/test_ruler.c \
-	tests/unit/analysis/memory/test_series.c \
-	tests/unit/analysis/memory/test_steps.c \
-	tests/unit/analysis/memory/test_summary.c \
-	tests/unit/analysis/memory/test_summary_of_cycles.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/memory/atlas/test_atlas.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/memory/explain/test_explain.c \
-	tests/unit/analysis/memory/explain/test_holdings.c \
-	tests/unit/analysis/memory/explain/test_layers.c \
-	tests/unit/analysis/memory/explain/test_layout.c \
-	tests/unit/analysis/memory/explain/test_owner_changes.c \
-	tests/unit/analysis/memory/explain/test_spikes.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/memory/leaks/test_growers.c \
-	tests/unit/analysis/memory/leaks/test_step_history.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/memory/owners/test_common_stack.c \
-	tests/unit/analysis/memory/owners/test_forward_calls.c \
-	tests/unit/analysis/memory/owners/test_frames.c \
-	tests/unit/analysis/memory/owners/test_grouping.c \
-	tests/unit/analysis/memory/owners/test_ledger.c \
-	tests/unit/analysis/memory/owners/test_lifetimes.c \
-	tests/unit/analysis/memory/owners/test_lifetimes_of_cycles.c \
-	tests/unit/analysis/memory/owners/test_lifetimes_of_older_blocks.c \
-	tests/unit/analysis/memory/owners/test_owners.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/memory/roles/test_passes.c \
-	tests/unit/analysis/memory/roles/test_roles.c \
-	tests/unit/analysis/memory/roles/test_roles_of_stacks.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/results/staged.c \
-	tests/unit/analysis/results/staged.h \
-	tests/unit/analysis/results/test_experiment_result.c \
-	tests/unit/analysis/results/test_job.c \
-	tests/unit/analysis/results/test_older_memory.c \
-	tests/unit/analysis/results/test_rank_hint.c \
-	tests/unit/analysis/results/test_run_analyses.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/analysis/time/scene.c \
-	tests/unit/analysis/time/scene.h \
-	tests/unit/analysis/time/test_from_log.c \
-	tests/unit/analysis/time/test_gpu_time.c \
-	tests/unit/analysis/time/test_launches.c \
-	tests/unit/analysis/time/test_phase_shares.c \
-	tests/unit/analysis/time/test_section_times.c \
-	tests/unit/analysis/time/test_self_time.c \
-	tests/unit/analysis/time/test_shape_times.c \
-	tests/unit/analysis/time/test_time_of_cycles.c \
-	tests/unit/analysis/time/test_timing.c \
-	tests/unit/analysis/time/timing_rows.c \
-	tests/unit/analysis/time/timing_rows.h
+	tests/unit/jobs/staged.c \
+	tests/unit/jobs/staged.h \
+	tests/unit/jobs/test_experiment_result.c \
+	tests/unit/jobs/test_file_name.c \
+	tests/unit/jobs/test_job.c \
+	tests/unit/jobs/test_labels.c \
+	tests/unit/jobs/test_older_memory.c \
+	tests/unit/jobs/test_order.c \
+	tests/unit/jobs/test_rank_hint.c \
+	tests/unit/jobs/test_run_analyses.c \
+	tests/unit/jobs/test_runs.c \
+	tests/unit/jobs/test_shadowing.c \
+	tests/unit/jobs/test_worker_reader.c \
+	tests/unit/jobs/test_workers.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/gate/test_breaches.c \
@@ -1043,14 +1006,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/gate/test_unknowns.c \
 	tests/unit/gate/trial.c \
 	tests/unit/gate/trial.h
-
-tests_unit_run_SOURCES += \
-	tests/unit/report/test_table.c \
-	tests/unit/report/test_writers.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/report/export/test_export.c \
-	tests/unit/report/export/test_export_of_cycles.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/chart/test_font_guard.c \

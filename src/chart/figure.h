@@ -3,11 +3,11 @@
 #ifndef TRACEPEAK_CHART_FIGURE_H
 #define TRACEPEAK_CHART_FIGURE_H
 
-#include "analysis/memory/curves.h"
-#include "analysis/memory/explain/layers.h"
-#include "analysis/memory/series.h"
 #include "base/alloc.h"
 #include "chart/palette.h"
+#include "memory/curves.h"
+#include "memory/layers.h"
+#include "memory/series.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_CHART_PALETTE_H
 #define TRACEPEAK_CHART_PALETTE_H
 
-#include "analysis/memory/roles/roles.h"
+#include "blocks/roles.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -3,17 +3,17 @@
 #ifndef TRACEPEAK_CLI_ARGS_H
 #define TRACEPEAK_CLI_ARGS_H
 
-#include "analysis/memory/curves.h"
-#include "analysis/memory/explain/explain.h"
-#include "analysis/memory/owners/grouping.h"
-#include "analysis/window.h"
 #include "base/alloc.h"
 #include "base/names.h"
+#include "blocks/grouping.h"
 #include "chart/picture.h"
+#include "formats/options.h"
 #include "gate/limits.h"
-#include "read/options.h"
+#include "jobs/runs.h"
+#include "memory/curves.h"
+#include "memory/explain.h"
+#include "model/window.h"
 #include "report/formats.h"
-#include "runs/runs.h"
 #include "views/figures/plot_layout.h"
 
 typedef ARRAY(char *) word_list;

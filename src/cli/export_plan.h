@@ -2,9 +2,9 @@
 #ifndef TRACEPEAK_CLI_EXPORT_PLAN_H
 #define TRACEPEAK_CLI_EXPORT_PLAN_H
 
-#include "analysis/results/run_result.h"
 #include "base/error.h"
 #include "cli/session.h"
+#include "jobs/run_result.h"
 
 enum export_form {
     EXPORT_CSV,

@@ -7,7 +7,7 @@
 #include "chart/timeline.h"
 #include "cli/outputs.h"
 #include "cli/process/painters.h"
-#include "runs/files/file_name.h"
+#include "jobs/file_name.h"
 #include "views/experiment_page.h"
 #include "views/figures/plot.h"
 

@@ -5,7 +5,7 @@
 #define TRACEPEAK_CLI_GALLERY_H
 
 #include "base/finding.h"
-#include "base/io/outfile.h"
+#include "base/outfile.h"
 #include "chart/picture.h"
 #include "cli/runner.h"
 #include "page/index.h"

@@ -4,7 +4,7 @@
 #define TRACEPEAK_CLI_INPUT_FILES_H
 
 #include "base/names.h"
-#include "runs/runs.h"
+#include "jobs/runs.h"
 
 #include <stdbool.h>
 

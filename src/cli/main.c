@@ -1,6 +1,6 @@
 /* tracepeak: parses the command line, and prints help or runs a command. */
-#include "base/io/files.h"
-#include "base/io/outfile.h"
+#include "base/files.h"
+#include "base/outfile.h"
 #include "chart/missing_fonts.h"
 #include "cli/commands/list.h"
 #include "cli/options/help.h"
@@ -8,7 +8,7 @@
 #include "cli/process/process.h"
 #include "cli/process/terminal.h"
 #include "cli/session.h"
-#include "read/chrome/scan/scan.h"
+#include "formats/chrome/scan/scan.h"
 
 #include <unistd.h>
 

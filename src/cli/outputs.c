@@ -1,9 +1,9 @@
 #include "cli/outputs.h"
 
-#include "base/io/files.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "base/text_match.h"
-#include "runs/files/recording_file.h"
+#include "jobs/recording_file.h"
 
 #include <sys/stat.h>
 

@@ -3,7 +3,7 @@
 #define TRACEPEAK_CLI_OUTPUTS_H
 
 #include "base/error.h"
-#include "base/io/outfile.h"
+#include "base/outfile.h"
 #include "chart/picture.h"
 #include "cli/session.h"
 

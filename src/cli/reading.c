@@ -1,10 +1,10 @@
 #include "cli/reading.h"
 
-#include "analysis/device_choice.h"
-#include "analysis/memory/completeness.h"
-#include "analysis/time/from_log.h"
-#include "read/logs/logs.h"
-#include "read/sniff.h"
+#include "formats/logs/logs.h"
+#include "formats/sniff.h"
+#include "model/completeness.h"
+#include "model/device_choice.h"
+#include "time/from_log.h"
 
 struct reading reading_open(const struct session *session, struct run_result *result, size_t threads,
                             _Atomic uint64_t *bytes_read)

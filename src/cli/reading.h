@@ -4,13 +4,13 @@
 #ifndef TRACEPEAK_CLI_READING_H
 #define TRACEPEAK_CLI_READING_H
 
-#include "analysis/results/run_result.h"
-#include "analysis/time/timing.h"
-#include "analysis/window.h"
 #include "base/error.h"
 #include "cli/session.h"
+#include "jobs/run_result.h"
+#include "jobs/worker_reader.h"
 #include "model/trace.h"
-#include "runs/worker_reader.h"
+#include "model/window.h"
+#include "time/timing.h"
 
 struct reading {
     const struct session *session;

@@ -1,7 +1,7 @@
 #include "cli/runner.h"
 
-#include "analysis/results/older_memory.h"
 #include "base/threads.h"
+#include "jobs/older_memory.h"
 
 /* The runs that are read side by side. */
 struct run_tasks {

@@ -10,12 +10,12 @@
 #ifndef TRACEPEAK_CLI_RUNNER_H
 #define TRACEPEAK_CLI_RUNNER_H
 
-#include "analysis/results/experiment_result.h"
-#include "analysis/results/rank_hint.h"
 #include "cli/process/progress.h"
 #include "cli/reading.h"
 #include "cli/session.h"
-#include "runs/order.h"
+#include "jobs/experiment_result.h"
+#include "jobs/order.h"
+#include "jobs/rank_hint.h"
 
 /* Fills the command's part of `reading->result`, on any thread. `context` is that of the command_ops. Returns
  * false and fills `error` if this run is of no use. */

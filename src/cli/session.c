@@ -1,6 +1,6 @@
 #include "cli/session.h"
 
-#include "base/io/outfile.h"
+#include "base/outfile.h"
 #include "base/privacy.h"
 #include "base/threads.h"
 #include "base/unknown.h"

@@ -8,9 +8,9 @@
 #include "cli/command.h"
 #include "cli/input_files.h"
 #include "cli/process/process.h"
-#include "read/chrome/scan/scan.h"
+#include "formats/chrome/scan/scan.h"
+#include "jobs/runs.h"
 #include "report/document.h"
-#include "runs/runs.h"
 #include "views/view.h"
 
 struct session {

@@ -3,9 +3,9 @@
 #ifndef TRACEPEAK_GATE_CONTENDER_H
 #define TRACEPEAK_GATE_CONTENDER_H
 
-#include "analysis/compare/profile.h"
-#include "analysis/results/experiment_result.h"
 #include "gate/limits.h"
+#include "jobs/experiment_result.h"
+#include "time/profile.h"
 
 /* All is borrowed. */
 struct contender_worker {

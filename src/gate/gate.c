@@ -1,6 +1,5 @@
 #include "gate/gate.h"
 
-#include "analysis/device_choice.h"
 #include "base/buffer.h"
 #include "base/names.h"
 #include "base/privacy.h"
@@ -10,8 +9,9 @@
 #include "gate/coverage.h"
 #include "gate/saved_reference.h"
 #include "gate/unknowns.h"
-#include "runs/files/file_name.h"
-#include "runs/order.h"
+#include "jobs/file_name.h"
+#include "jobs/order.h"
+#include "model/device_choice.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

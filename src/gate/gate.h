@@ -3,13 +3,13 @@
 #ifndef TRACEPEAK_GATE_GATE_H
 #define TRACEPEAK_GATE_GATE_H
 
-#include "analysis/results/experiment_result.h"
 #include "base/error.h"
 #include "base/finding.h"
+#include "formats/saved_summary.h"
 #include "gate/comparison.h"
 #include "gate/limits.h"
-#include "read/saved_summary.h"
-#include "runs/runs.h"
+#include "jobs/experiment_result.h"
+#include "jobs/runs.h"
 
 /* All is borrowed. */
 struct gate {

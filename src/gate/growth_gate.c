@@ -1,10 +1,10 @@
 #include "gate/growth_gate.h"
 
-#include "analysis/device_choice.h"
 #include "base/units.h"
 #include "gate/breaches.h"
 #include "gate/coverage.h"
 #include "gate/unknowns.h"
+#include "model/device_choice.h"
 
 /* The faster of the growth in the recorded steps, and that which takes in the steps between cycles too. */
 static int64_t fastest_growth(const struct step_history *history, const struct device_history *device)

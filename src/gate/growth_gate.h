@@ -2,9 +2,9 @@
 #ifndef TRACEPEAK_GATE_GROWTH_GATE_H
 #define TRACEPEAK_GATE_GROWTH_GATE_H
 
-#include "analysis/results/experiment_result.h"
 #include "base/finding.h"
 #include "gate/gate.h"
+#include "jobs/experiment_result.h"
 
 /* Appends a finding of SEVERITY_EXCEEDED for each device that grows by more than the limit in a step, and an
  * error for whatever keeps that from being known; see unknowns.h. The runs need their histories. The device

@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_GATE_LIMITS_H
 #define TRACEPEAK_GATE_LIMITS_H
 
-#include "analysis/memory/summary.h"
+#include "memory/summary.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
 #include "gate/saved_reference.h"
 
-#include "analysis/device_choice.h"
 #include "base/buffer.h"
 #include "base/privacy.h"
 #include "base/text.h"
 #include "base/unknown.h"
-#include "runs/runs.h"
+#include "jobs/runs.h"
+#include "model/device_choice.h"
 
 #include <stdio.h>
 #include <string.h>

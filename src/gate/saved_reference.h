@@ -3,9 +3,9 @@
 #ifndef TRACEPEAK_GATE_SAVED_REFERENCE_H
 #define TRACEPEAK_GATE_SAVED_REFERENCE_H
 
+#include "formats/saved_summary.h"
 #include "gate/contender.h"
-#include "read/saved_summary.h"
-#include "runs/experiment.h"
+#include "jobs/experiment.h"
 
 #include <stdbool.h>
 

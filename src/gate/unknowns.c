@@ -1,7 +1,7 @@
 #include "gate/unknowns.h"
 
-#include "analysis/device_choice.h"
 #include "base/unknown.h"
+#include "model/device_choice.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -7,10 +7,10 @@
 #ifndef TRACEPEAK_GATE_UNKNOWNS_H
 #define TRACEPEAK_GATE_UNKNOWNS_H
 
-#include "analysis/window.h"
 #include "base/finding.h"
 #include "gate/contender.h"
 #include "gate/limits.h"
+#include "model/window.h"
 
 /* A set of these is an `unsigned`. */
 enum figure_kind {

@@ -1,7 +1,7 @@
 #include "input/infile.h"
 
 #include "base/alloc.h"
-#include "base/io/files.h"
+#include "base/files.h"
 #include "base/order.h"
 
 #include <errno.h>

@@ -14,7 +14,7 @@
 enum { DEVICE_TYPE_CPU = 0, DEVICE_TYPE_CUDA = 1 };
 
 /* The CPU's second allocator, of shared and mapped memory. No file has this type: such events come as the
- * CPU's, and analysis/memory/levels.h tells them apart. */
+ * CPU's, and model/levels.h tells them apart. */
 #define DEVICE_TYPE_SHARED INT32_MIN
 
 /* A level that a trace only reports from time to time. It has no blocks, and is known by its name alone. */

@@ -1,5 +1,5 @@
 /* trace.h - a trace that has been read: its records in time order, and what is known of it as a whole.
- * It is the same for every format; model/build/builder.h fills it. Memory follows the number of distinct
+ * It is the same for every format; model/builder.h fills it. Memory follows the number of distinct
  * names, devices and steps, since the records are in stores. Several threads may sweep it at once, but all
  * else is for one at a time. Times are nanoseconds on the trace's clock. */
 #ifndef TRACEPEAK_MODEL_TRACE_H

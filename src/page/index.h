@@ -4,9 +4,9 @@
 #ifndef TRACEPEAK_PAGE_INDEX_H
 #define TRACEPEAK_PAGE_INDEX_H
 
-#include "analysis/results/experiment_result.h"
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "jobs/experiment_result.h"
 
 struct index_row {
     char *markup;

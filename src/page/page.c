@@ -1,13 +1,13 @@
 #include "page/page.h"
 
-#include "analysis/memory/roles/roles.h"
 #include "base/privacy.h"
 #include "base/text.h"
+#include "blocks/roles.h"
+#include "jobs/file_name.h"
+#include "jobs/operands.h"
 #include "page/assets.h"
 #include "page/frame.h"
 #include "report/html.h"
-#include "runs/files/file_name.h"
-#include "runs/operands.h"
 #include "json/writer.h"
 
 #include <stdio.h>

@@ -3,10 +3,10 @@
 #ifndef TRACEPEAK_PAGE_PAGE_H
 #define TRACEPEAK_PAGE_PAGE_H
 
-#include "analysis/results/experiment_result.h"
 #include "base/buffer.h"
 #include "chart/figure.h"
-#include "read/options.h"
+#include "formats/options.h"
+#include "jobs/experiment_result.h"
 #include "report/document.h"
 
 /* All is borrowed. */

@@ -1,9 +1,9 @@
 #include "page/run_data.h"
 
-#include "analysis/memory/atlas/atlas.h"
 #include "base/map.h"
 #include "base/order.h"
 #include "base/text.h"
+#include "memory/samples.h"
 #include "json/writer.h"
 
 #include <inttypes.h>

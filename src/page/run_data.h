@@ -2,12 +2,12 @@
 #ifndef TRACEPEAK_PAGE_RUN_DATA_H
 #define TRACEPEAK_PAGE_RUN_DATA_H
 
-#include "analysis/memory/owners/frames.h"
-#include "analysis/memory/summary.h"
-#include "analysis/window.h"
 #include "base/buffer.h"
 #include "base/finding.h"
+#include "blocks/frames.h"
+#include "memory/summary.h"
 #include "model/trace.h"
+#include "model/window.h"
 
 /* The most bytes for each run of a page that has that many. */
 size_t run_data_budget(size_t run_count);

@@ -1,6 +1,6 @@
 #include "store/spill_file.h"
 
-#include "base/io/files.h"
+#include "base/files.h"
 
 #include <stdatomic.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "views/experiment_page.h"
 
-#include "analysis/results/older_memory.h"
 #include "base/short_list.h"
 #include "base/unknown.h"
+#include "jobs/older_memory.h"
 #include "page/page.h"
 #include "views/memory/devices.h"
 

@@ -4,7 +4,7 @@
 #ifndef TRACEPEAK_VIEWS_VIEW_H
 #define TRACEPEAK_VIEWS_VIEW_H
 
-#include "analysis/results/experiment_result.h"
+#include "jobs/experiment_result.h"
 #include "report/document.h"
 
 struct view {

@@ -3,8 +3,8 @@
  * The options follow from the input's size, so that a saved input always fails in the same way. */
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "read/chrome/scan/scan.h"
-#include "unit/read/digest.h"
+#include "formats/chrome/scan/scan.h"
+#include "unit/formats/digest.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
 /* A target for libFuzzer, which `make fuzz-snapshots` runs. Whatever the input, the reader of snapshots must
  * refuse it with a remedy, or give a trace whose summary, explanations and steps agree with one another. */
-#include "analysis/memory/explain/run_explanation.h"
-#include "analysis/memory/leaks/step_history.h"
-#include "analysis/memory/levels.h"
-#include "analysis/memory/summary.h"
-#include "read/snapshot/snapshot.h"
-#include "unit/read/digest.h"
+#include "formats/snapshot/snapshot.h"
+#include "memory/run_explanation.h"
+#include "memory/step_history.h"
+#include "memory/summary.h"
+#include "model/levels.h"
+#include "unit/formats/digest.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -4,7 +4,7 @@
 #include "chart/backend/png_encoder.h"
 
 #include "base/alloc.h"
-#include "base/io/deflate.h"
+#include "base/deflate.h"
 
 #include <math.h>
 #include <png.h>

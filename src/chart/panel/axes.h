@@ -2,9 +2,9 @@
 #ifndef TRACEPEAK_CHART_PANEL_AXES_H
 #define TRACEPEAK_CHART_PANEL_AXES_H
 
-#include "analysis/memory/curves.h"
 #include "chart/figure.h"
 #include "chart/panel/plot_area.h"
+#include "memory/curves.h"
 
 /* The room that the labels and names take outside the area, in points. */
 enum { AXES_ROOM_AT_LEFT = 72, AXES_ROOM_BELOW = 52 };

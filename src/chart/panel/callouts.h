@@ -3,9 +3,9 @@
 #ifndef TRACEPEAK_CHART_PANEL_CALLOUTS_H
 #define TRACEPEAK_CHART_PANEL_CALLOUTS_H
 
-#include "analysis/memory/series.h"
 #include "base/alloc.h"
 #include "chart/panel/plot_area.h"
+#include "memory/series.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,5 @@
 #include "chart/panel/contents.h"
 
-#include "analysis/memory/curves.h"
-#include "analysis/memory/series.h"
 #include "base/alloc.h"
 #include "chart/canvas.h"
 #include "chart/geometry.h"
@@ -9,6 +7,8 @@
 #include "chart/panel/callouts.h"
 #include "chart/panel/outline.h"
 #include "chart/panel/stack.h"
+#include "memory/curves.h"
+#include "memory/series.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -2,8 +2,8 @@
 #ifndef TRACEPEAK_CHART_PANEL_MARKS_H
 #define TRACEPEAK_CHART_PANEL_MARKS_H
 
-#include "analysis/memory/curves.h"
 #include "chart/panel/plot_area.h"
+#include "memory/curves.h"
 
 /* The height of the row above the area that holds the marks' names, in points. */
 enum { MARKS_ROW_HEIGHT = 14 };

@@ -2,10 +2,10 @@
 #ifndef TRACEPEAK_CHART_PANEL_PLOT_AREA_H
 #define TRACEPEAK_CHART_PANEL_PLOT_AREA_H
 
-#include "analysis/memory/series.h"
 #include "base/alloc.h"
 #include "chart/canvas.h"
 #include "chart/geometry.h"
+#include "memory/series.h"
 
 struct plot_area {
     struct canvas *canvas;

@@ -1,9 +1,9 @@
 #include "chart/panel/stack.h"
 
-#include "analysis/memory/explain/layers.h"
 #include "base/alloc.h"
 #include "chart/geometry.h"
 #include "chart/panel/outline.h"
+#include "memory/layers.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "cli/commands/compare.h"
 
 #include "cli/runner.h"
+#include "formats/saved_summary.h"
 #include "gate/gate_run.h"
 #include "input/small_file.h"
-#include "read/saved_summary.h"
 #include "views/compare.h"
 #include "views/memory/causes.h"
 #include "views/overview.h"

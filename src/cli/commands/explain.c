@@ -1,10 +1,10 @@
 #include "cli/commands/explain.h"
 
-#include "analysis/memory/explain/run_explanation.h"
-#include "base/io/files.h"
+#include "base/files.h"
 #include "chart/timeline.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
+#include "memory/run_explanation.h"
 #include "views/figures/explain.h"
 #include "views/memory/explain.h"
 

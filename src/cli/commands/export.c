@@ -1,14 +1,14 @@
 #include "cli/commands/export.h"
 
-#include "base/io/files.h"
+#include "base/files.h"
 #include "base/unknown.h"
 #include "cli/export_plan.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
-#include "report/export/csv.h"
-#include "report/export/openings.h"
-#include "report/export/slim.h"
-#include "report/export/window.h"
+#include "formats/export/csv.h"
+#include "formats/export/openings.h"
+#include "formats/export/slim.h"
+#include "formats/export/window.h"
 
 static bool load_memory(struct reading *reading, unsigned wants, struct error *error)
 {

@@ -1,10 +1,10 @@
 #include "cli/commands/plot.h"
 
-#include "analysis/memory/atlas/atlas.h"
-#include "base/io/files.h"
+#include "base/files.h"
 #include "cli/gallery.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
+#include "memory/samples.h"
 #include "page/run_data.h"
 #include "views/figures/plot.h"
 #include "views/memory/devices.h"

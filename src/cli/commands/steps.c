@@ -1,8 +1,8 @@
 #include "cli/commands/steps.h"
 
-#include "analysis/memory/leaks/step_history.h"
 #include "cli/runner.h"
 #include "gate/growth_gate.h"
+#include "memory/step_history.h"
 #include "views/memory/steps.h"
 
 static bool compute(struct reading *reading, const void *context, struct error *error)

@@ -1,14 +1,14 @@
 #include "cli/commands/time.h"
 
-#include "analysis/time/from_trace.h"
-#include "analysis/time/run_timing.h"
-#include "base/io/files.h"
+#include "base/files.h"
 #include "base/unknown.h"
 #include "chart/ranking.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
+#include "formats/logs/rules.h"
 #include "input/small_file.h"
-#include "read/logs/rules.h"
+#include "time/from_trace.h"
+#include "time/run_timing.h"
 #include "views/figures/time.h"
 #include "views/time/time.h"
 

@@ -1,11 +1,11 @@
 #include "cli/options/parse.h"
 
-#include "analysis/device_choice.h"
 #include "base/text_match.h"
 #include "base/unknown.h"
 #include "cli/commands/list.h"
 #include "cli/options/idle.h"
 #include "cli/options/options.h"
+#include "model/device_choice.h"
 
 #include <getopt.h>
 

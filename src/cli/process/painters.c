@@ -1,7 +1,7 @@
 #include "cli/process/painters.h"
 
-#include "base/io/files.h"
-#include "base/io/outfile.h"
+#include "base/files.h"
+#include "base/outfile.h"
 #include "chart/canvas.h"
 #include "chart/missing_fonts.h"
 #include "chart/timeline.h"

@@ -1,8 +1,8 @@
 #include "cli/process/process.h"
 
 #include "base/alloc.h"
-#include "base/io/files.h"
-#include "base/io/outfile.h"
+#include "base/files.h"
+#include "base/outfile.h"
 #include "cli/process/painters.h"
 #include "cli/process/terminal.h"
 

@@ -1,7 +1,7 @@
 #include "cli/process/progress.h"
 
 #include "base/buffer.h"
-#include "base/io/files.h"
+#include "base/files.h"
 #include "base/threads.h"
 #include "base/units.h"
 #include "cli/process/terminal.h"

@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_CLI_PROCESS_PROGRESS_H
 #define TRACEPEAK_CLI_PROCESS_PROGRESS_H
 
-#include "runs/runs.h"
+#include "jobs/runs.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

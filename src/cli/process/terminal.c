@@ -1,6 +1,6 @@
 #include "cli/process/terminal.h"
 
-#include "base/io/files.h"
+#include "base/files.h"
 #include "base/text.h"
 
 #include <langinfo.h>

@@ -2,10 +2,10 @@
 #ifndef TRACEPEAK_VIEWS_FIGURES_PLOT_H
 #define TRACEPEAK_VIEWS_FIGURES_PLOT_H
 
-#include "analysis/memory/curves.h"
 #include "base/error.h"
 #include "chart/figure.h"
 #include "chart/picture.h"
+#include "memory/curves.h"
 #include "views/figures/plot_layout.h"
 
 /* The curve that a plot needs of `run`. `mark` is the pattern of the spans to shade, or NULL; only the

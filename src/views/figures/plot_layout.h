@@ -3,9 +3,9 @@
 #ifndef TRACEPEAK_VIEWS_FIGURES_PLOT_LAYOUT_H
 #define TRACEPEAK_VIEWS_FIGURES_PLOT_LAYOUT_H
 
-#include "analysis/results/experiment_result.h"
 #include "base/finding.h"
-#include "read/options.h"
+#include "formats/options.h"
+#include "jobs/experiment_result.h"
 #include "views/figures/timeline_heading.h"
 
 enum plot_split {

@@ -3,8 +3,8 @@
 #ifndef TRACEPEAK_VIEWS_FIGURES_SEGMENT_BARS_H
 #define TRACEPEAK_VIEWS_FIGURES_SEGMENT_BARS_H
 
-#include "analysis/memory/explain/explain.h"
 #include "chart/figure.h"
+#include "memory/explain.h"
 
 /* Gives the panel, which has a remark, its bars and its legend. The explanation's layout must list its
  * pieces. */

@@ -3,10 +3,10 @@
 #ifndef TRACEPEAK_VIEWS_FIGURES_TIME_H
 #define TRACEPEAK_VIEWS_FIGURES_TIME_H
 
-#include "analysis/results/experiment_result.h"
-#include "analysis/time/run_timing.h"
 #include "chart/figure.h"
+#include "jobs/experiment_result.h"
 #include "report/table.h"
+#include "time/run_timing.h"
 
 /* All is borrowed. */
 struct time_figure_options {

@@ -2,9 +2,9 @@
 #ifndef TRACEPEAK_VIEWS_FIGURES_TIMELINE_HEADING_H
 #define TRACEPEAK_VIEWS_FIGURES_TIMELINE_HEADING_H
 
-#include "analysis/results/experiment_result.h"
-#include "analysis/window.h"
 #include "chart/figure.h"
+#include "jobs/experiment_result.h"
+#include "model/window.h"
 
 /* A device's capacity is drawn once the data reach this part of it. Before that it would only flatten them.
  */

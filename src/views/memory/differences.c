@@ -1,7 +1,7 @@
 #include "views/memory/differences.h"
 
-#include "analysis/memory/explain/owner_changes.h"
 #include "base/units.h"
+#include "blocks/match.h"
 #include "report/top_rows.h"
 #include "views/memory/owners.h"
 

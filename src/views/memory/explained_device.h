@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_EXPLAINED_DEVICE_H
 #define TRACEPEAK_VIEWS_MEMORY_EXPLAINED_DEVICE_H
 
-#include "analysis/results/run_result.h"
+#include "jobs/run_result.h"
 
 /* All is borrowed from the run. */
 struct explained_device {

@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_GROWERS_H
 #define TRACEPEAK_VIEWS_MEMORY_GROWERS_H
 
-#include "analysis/memory/leaks/growers.h"
+#include "memory/growers.h"
 #include "views/view.h"
 
 /* Adds the table to the view's document. */

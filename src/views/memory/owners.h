@@ -3,8 +3,8 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 #define TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 
-#include "analysis/memory/owners/grouping.h"
-#include "analysis/memory/owners/owners.h"
+#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "views/memory/explained_device.h"
 #include "views/view.h"
 

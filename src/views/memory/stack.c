@@ -1,7 +1,7 @@
 #include "views/memory/stack.h"
 
-#include "analysis/pytorch.h"
 #include "base/text_match.h"
+#include "model/pytorch.h"
 
 /* Only recursion goes deeper than twice this, and then the two ends are shown. */
 enum { FRAMES_AT_EACH_END = 24 };

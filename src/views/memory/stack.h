@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_STACK_H
 #define TRACEPEAK_VIEWS_MEMORY_STACK_H
 
-#include "analysis/memory/explain/explain.h"
+#include "memory/explain.h"
 #include "report/document.h"
 
 /* Adds a detail for each frame, but only one for all by which the interpreter came to run the program. */

@@ -2,8 +2,8 @@
 #ifndef TRACEPEAK_VIEWS_TIME_COMMON_H
 #define TRACEPEAK_VIEWS_TIME_COMMON_H
 
-#include "analysis/time/run_timing.h"
-#include "analysis/time/timing.h"
+#include "time/run_timing.h"
+#include "time/timing.h"
 #include "views/view.h"
 
 /* All is borrowed. */

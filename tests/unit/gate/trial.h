@@ -3,7 +3,7 @@
 #define TRACEPEAK_TESTS_UNIT_GATE_TRIAL_H
 
 #include "gate/gate.h"
-#include "unit/analysis/results/staged.h"
+#include "unit/jobs/staged.h"
 
 #define PERCENT ((int64_t)MILLIONTHS_PER_PERCENT)
 

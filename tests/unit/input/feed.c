@@ -2,7 +2,7 @@
 
 #include "unit/suite.h"
 
-#include "base/io/deflate.h"
+#include "base/deflate.h"
 
 #include <zstd.h>
 

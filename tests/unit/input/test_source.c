@@ -1,6 +1,6 @@
 #include "unit/suite.h"
 
-#include "base/io/files.h"
+#include "base/files.h"
 #include "base/threads.h"
 #include "input/source.h"
 #include "unit/base/sandbox.h"

@@ -4,9 +4,9 @@
 #ifndef TRACEPEAK_TESTS_UNIT_MODEL_RECORDING_H
 #define TRACEPEAK_TESTS_UNIT_MODEL_RECORDING_H
 
-#include "analysis/memory/levels.h"
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "model/levels.h"
 #include "model/trace.h"
 #include "unit/base/sandbox.h"
 

@@ -1,10 +1,10 @@
 #include "unit/model/spelled.h"
 
-#include "analysis/memory/levels.h"
-#include "model/build/join.h"
+#include "model/join.h"
+#include "model/levels.h"
 #include "unit/base/sandbox.h"
-#include "unit/read/digest.h"
-#include "unit/read/quotes.h"
+#include "unit/formats/digest.h"
+#include "unit/formats/quotes.h"
 #include "unit/suite.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #include "unit/suite.h"
 
 #include "base/unknown.h"
-#include "model/build/builder.h"
+#include "model/builder.h"
 #include "model/trace.h"
 #include "model/wants.h"
 #include "store/store.h"

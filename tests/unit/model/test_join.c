@@ -1,4 +1,4 @@
-#include "model/build/join.h"
+#include "model/join.h"
 #include "unit/model/recording.h"
 #include "unit/model/spelled.h"
 #include "unit/suite.h"

@@ -1,9 +1,9 @@
 #include "model/limits.h"
 
-#include "analysis/compare/profile.h"
-#include "analysis/memory/explain/run_explanation.h"
-#include "analysis/memory/steps.h"
-#include "unit/read/digest.h"
+#include "memory/run_explanation.h"
+#include "memory/steps.h"
+#include "time/profile.h"
+#include "unit/formats/digest.h"
 #include "unit/suite.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Where levels start in later cycles, as a walk over them shows it. */
-#include "analysis/memory/levels.h"
-#include "model/build/restarts.h"
+#include "model/levels.h"
+#include "model/restarts.h"
 #include "unit/model/recording.h"
 #include "unit/model/spelled.h"
 #include "unit/suite.h"

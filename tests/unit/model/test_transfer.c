@@ -1,4 +1,4 @@
-#include "model/build/transfer.h"
+#include "model/transfer.h"
 #include "unit/model/spelled.h"
 #include "unit/suite.h"
 

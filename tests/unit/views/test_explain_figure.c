@@ -1,5 +1,5 @@
 #include "base/unknown.h"
-#include "unit/analysis/results/staged.h"
+#include "unit/jobs/staged.h"
 #include "unit/suite.h"
 #include "views/figures/explain.h"
 

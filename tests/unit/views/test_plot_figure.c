@@ -1,6 +1,6 @@
 #include "base/units.h"
 #include "base/unknown.h"
-#include "unit/analysis/results/staged.h"
+#include "unit/jobs/staged.h"
 #include "unit/suite.h"
 #include "views/figures/plot.h"
 

@@ -1,0 +1,36 @@
+/* forward_calls.h - finds the code that a node of the backward pass belongs to. The node runs far from it,
+ * but has the sequence number of the forward operator that made it.
+ * It is shown the host spans in order. Memory is bounded: only the latest numbers are remembered. */
+#ifndef TRACEPEAK_BLOCKS_FORWARD_CALLS_H
+#define TRACEPEAK_BLOCKS_FORWARD_CALLS_H
+
+#include "base/alloc.h"
+#include "store/record.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Where an operator was called: the numbers of two of the trace's names, or NAME_NONE. */
+struct call_site {
+    uint32_t module; /* the innermost */
+    uint32_t call;   /* the innermost Python frame that is the user's */
+};
+
+struct forward_calls;
+
+struct forward_calls *forward_calls_new(uint32_t thread_count);
+
+/* Each takes a span that opens a module, or a call of the user's. */
+void forward_calls_enter_module(struct forward_calls *calls, const struct record *span);
+void forward_calls_enter_call(struct forward_calls *calls, const struct record *span);
+
+/* Takes an operator that has a sequence number, and is no node. */
+void forward_calls_take_operator(struct forward_calls *calls, const struct record *span);
+
+/* Takes a node of a backward pass. Returns whether its operator is known, and then sets `site` to where that
+ * was called; of several with its number, the last to start. */
+bool forward_calls_take_node(struct forward_calls *calls, const struct record *node, struct call_site *site);
+
+void forward_calls_free(struct forward_calls *calls);
+
+#endif

@@ -1,0 +1,110 @@
+#include "formats/chrome/batch.h"
+
+#include "base/decimal_word.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_PACKED_TEXT = sizeof(uint64_t) - 1, NOT_PACKED = 0 };
+
+/* A short text as a number that no other text has: its bytes, above one byte with its length plus one. */
+static inline uint64_t pack(struct slice text)
+{
+    if (text.length > LONGEST_PACKED_TEXT)
+        return NOT_PACKED;
+    uint64_t packed = text.length + 1;
+    if (text.length > 0)
+        packed |= decimal_load_short(text.data, text.length) << CHAR_BIT;
+    return packed;
+}
+
+/* Not inlined, so that the usual way through its caller saves no registers. */
+static __attribute__((noinline)) uint32_t look_up_thread(struct batch *batch, struct slice pid,
+                                                         struct slice tid)
+{
+    thread_key_write(&batch->scratch, (struct thread_name){.process = pid, .thread = tid});
+    return names_add(&batch->threads, buffer_slice(&batch->scratch));
+}
+
+uint32_t batch_add_thread(struct batch *batch, struct slice pid, struct slice tid)
+{
+    uint64_t process = pack(pid);
+    uint64_t thread = pack(tid);
+    if (process == NOT_PACKED || thread == NOT_PACKED)
+        return look_up_thread(batch, pid, tid);
+
+    struct recent_thread *recent = &batch->recent_threads[thread % BATCH_RECENT_THREADS];
+    if (recent->process != process || recent->thread != thread) {
+        recent->process = process;
+        recent->thread = thread;
+        recent->number = look_up_thread(batch, pid, tid);
+    }
+    return recent->number;
+}
+
+uint16_t batch_add_device(struct batch *batch, struct device_key key)
+{
+    struct device_key last = batch->last_device_key;
+    if (names_count(&batch->devices) > 0 && key.type == last.type && key.id == last.id)
+        return batch->last_device;
+    batch->last_device_key = key;
+    struct slice bytes = {.data = (const char *)&batch->last_device_key, .length = sizeof key};
+    batch->last_device = (uint16_t)names_add(&batch->devices, bytes);
+    return batch->last_device;
+}
+
+struct device_key batch_device_key(const struct batch *batch, uint32_t number)
+{
+    struct device_key key;
+    memcpy(&key, names_text(&batch->devices, number), sizeof key);
+    return key;
+}
+
+void batch_add_damage(struct batch *batch, uint64_t offset, enum doubt_kind kind)
+{
+    incidents_add(&batch->counts.invalid_json, 1, offset);
+    doubts_add(&batch->doubts, batch->lists[BATCH_MEMORY_EVENTS].count, kind);
+}
+
+void batch_sort(struct batch *batch)
+{
+    doubts_settle(&batch->doubts, &batch->lists[BATCH_MEMORY_EVENTS]);
+    for (size_t i = 0; i < BATCH_LIST_COUNT; i++)
+        record_sort(&batch->lists[i], &batch->spare);
+}
+
+void batch_clear(struct batch *batch)
+{
+    for (size_t i = 0; i < BATCH_LIST_COUNT; i++)
+        batch->lists[i].count = 0;
+    names_clear(&batch->names);
+    names_clear(&batch->shapes);
+    names_clear(&batch->threads);
+    names_clear(&batch->devices);
+    names_clear(&batch->series);
+    names_clear(&batch->listed_counters);
+    names_clear(&batch->listed_events);
+    batch->counts = (struct event_counts){0};
+    doubts_clear(&batch->doubts);
+    batch->excerpt.length = 0;
+    memset(batch->recent_threads, 0, sizeof batch->recent_threads);
+}
+
+void batch_free(struct batch *batch)
+{
+    for (size_t i = 0; i < BATCH_LIST_COUNT; i++)
+        free(batch->lists[i].items);
+    names_free(&batch->names);
+    names_free(&batch->shapes);
+    names_free(&batch->threads);
+    names_free(&batch->devices);
+    names_free(&batch->series);
+    names_free(&batch->listed_counters);
+    names_free(&batch->listed_events);
+    doubts_free(&batch->doubts);
+    buffer_free(&batch->excerpt);
+    buffer_free(&batch->scratch);
+    free(batch->spare.items);
+    *batch = (struct batch){0};
+}

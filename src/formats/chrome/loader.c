@@ -1,0 +1,276 @@
+#include "formats/chrome/loader.h"
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/names.h"
+#include "formats/chrome/categories.h"
+#include "formats/chrome/counters/collector.h"
+#include "formats/chrome/pairs.h"
+#include "formats/chrome/spelling.h"
+#include "model/thread.h"
+#include "model/wants.h"
+#include "store/store.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/* Far more than the names of any program's threads take. */
+enum { MOST_METADATA_BYTES = 1 << 20 };
+
+struct loader {
+    struct builder *builder;
+    unsigned wants;
+    struct counter_choice counters;
+    bool is_pytorch;        /* as far as the batches so far show */
+    struct store undecided; /* the spans so far, until they do */
+    struct collector collector;
+    struct store edges;
+    struct store untimed;
+    struct work_extents joined_work;
+
+    /* The trace's numbers, by those of the current batch. */
+    ARRAY(uint32_t) names;
+    ARRAY(uint32_t) shapes;
+    ARRAY(uint32_t) threads;
+    ARRAY(uint16_t) devices;
+
+    struct buffer metadata; /* an excerpt */
+    struct buffer text;     /* scratch space */
+};
+
+struct loader *loader_new(struct builder *builder, const struct read_options *options)
+{
+    struct loader *loader = alloc_zeroed(1, sizeof *loader);
+    loader->builder = builder;
+    loader->wants = options->wants;
+    loader->counters = options->counters;
+    return loader;
+}
+
+void loader_free(struct loader *loader)
+{
+    collector_free(&loader->collector);
+    store_free(&loader->undecided);
+    store_free(&loader->edges);
+    store_free(&loader->untimed);
+    free(loader->names.items);
+    free(loader->shapes.items);
+    free(loader->threads.items);
+    free(loader->devices.items);
+    buffer_free(&loader->metadata);
+    buffer_free(&loader->text);
+    free(loader);
+}
+
+static bool adopt_devices(struct loader *loader, const struct batch *batch, struct error *error)
+{
+    loader->devices.count = 0;
+    for (uint32_t i = 0; i < names_count(&batch->devices); i++) {
+        uint16_t number;
+        if (!builder_add_device(loader->builder, batch_device_key(batch, i), &number, error))
+            return false;
+        *ARRAY_PUSH(loader->devices) = number;
+    }
+    return true;
+}
+
+static void adopt_names(struct loader *loader, const struct batch *batch)
+{
+    loader->names.count = 0;
+    for (uint32_t i = 0; i < names_count(&batch->names); i++) {
+        loader->text.length = 0;
+        spelling_append_name(&loader->text, names_slice(&batch->names, i));
+        *ARRAY_PUSH(loader->names) = builder_add_name(loader->builder, buffer_slice(&loader->text));
+    }
+}
+
+static void adopt_shapes(struct loader *loader, const struct batch *batch)
+{
+    loader->shapes.count = 0;
+    for (uint32_t i = 0; i < names_count(&batch->shapes); i++) {
+        loader->text.length = 0;
+        spelling_append_shapes(&loader->text, names_slice(&batch->shapes, i));
+        *ARRAY_PUSH(loader->shapes) = builder_add_shapes(loader->builder, buffer_slice(&loader->text));
+    }
+}
+
+static void adopt_threads(struct loader *loader, const struct batch *batch)
+{
+    loader->threads.count = 0;
+    for (uint32_t i = 0; i < names_count(&batch->threads); i++) {
+        struct thread_name name = thread_key_split(names_slice(&batch->threads, i));
+        *ARRAY_PUSH(loader->threads) = builder_add_thread(loader->builder, name);
+    }
+}
+
+static void renumber(const struct loader *loader, record_list *records)
+{
+    struct record *items = records->items;
+    size_t count = records->count;
+    for (size_t i = 0; i < count; i++) {
+        struct record *record = &items[i];
+        if (record->thread != NAME_NONE)
+            record->thread = loader->threads.items[record->thread];
+        if (!record_is_span(record)) {
+            record->device = loader->devices.items[record->device];
+            continue;
+        }
+        record->span.name = loader->names.items[record->span.name];
+        if (record->flags & RECORD_BEGIN)
+            record->span.category = loader->names.items[record->span.category];
+        if (record->span.shapes != NAME_NONE)
+            record->span.shapes = loader->shapes.items[record->span.shapes];
+    }
+}
+
+static void add_now(struct loader *loader, record_list *records)
+{
+    renumber(loader, records);
+    builder_add_batch(loader->builder, records);
+}
+
+/* A batch keeps more than is wanted until it has itself met one of PyTorch's events. */
+static void add_wanted_spans(struct loader *loader, record_list *spans)
+{
+    size_t kept = 0;
+    ARRAY_EACH (span, *spans) {
+        if (!wants_include_span(loader->wants, span))
+            continue;
+        spans->items[kept] = *span;
+        kept++;
+    }
+    spans->count = kept;
+    add_now(loader, spans);
+}
+
+/* Call it only once it is settled whether the trace is PyTorch's. */
+static void add_late_record(struct loader *loader, struct record record)
+{
+    if (record_is_span(&record) && !loader->is_pytorch)
+        categories_forget(&record, builder_name(loader->builder, record.span.name));
+    if (!record_is_span(&record) || wants_include_span(loader->wants, &record))
+        builder_add_record(loader->builder, &record);
+}
+
+static void add_late_records(struct loader *loader, struct store *store)
+{
+    store_seal(store);
+    struct cursor *cursor = store_open_cursor(store);
+    for (const struct record *record; (record = cursor_next(cursor));)
+        add_late_record(loader, *record);
+    cursor_close(cursor);
+}
+
+static void set_aside(struct loader *loader, record_list *records, struct store *store)
+{
+    renumber(loader, records);
+    store_add(store, records->items, records->count);
+}
+
+static bool check_stores(const struct loader *loader, struct error *error)
+{
+    if (!builder_check(loader->builder, error))
+        return false;
+    if (!store_check(&loader->edges, error) || !store_check(&loader->undecided, error))
+        return false;
+    return store_check(&loader->untimed, error);
+}
+
+static bool take_batch(void *context, struct batch *batch, struct error *error)
+{
+    struct loader *loader = context;
+    if (!adopt_devices(loader, batch, error))
+        return false;
+    adopt_names(loader, batch);
+    adopt_shapes(loader, batch);
+    adopt_threads(loader, batch);
+
+    if (batch->counts.is_pytorch && !loader->is_pytorch) {
+        loader->is_pytorch = true;
+        add_late_records(loader, &loader->undecided);
+    }
+    add_now(loader, &batch->lists[BATCH_MEMORY_EVENTS]);
+    if (loader->is_pytorch) {
+        add_wanted_spans(loader, &batch->lists[BATCH_HOST_SPANS]);
+        add_wanted_spans(loader, &batch->lists[BATCH_GPU_SPANS]);
+    } else {
+        set_aside(loader, &batch->lists[BATCH_HOST_SPANS], &loader->undecided);
+        set_aside(loader, &batch->lists[BATCH_GPU_SPANS], &loader->undecided);
+    }
+    collector_take(&loader->collector, batch);
+    if (loader->metadata.length < MOST_METADATA_BYTES)
+        buffer_append(&loader->metadata, batch->excerpt.data, batch->excerpt.length);
+    set_aside(loader, &batch->lists[BATCH_EDGES], &loader->edges);
+    set_aside(loader, &batch->lists[BATCH_UNTIMED], &loader->untimed);
+    return check_stores(loader, error);
+}
+
+const struct buffer *loader_metadata(const struct loader *loader)
+{
+    return &loader->metadata;
+}
+
+struct batch_sink loader_sink(struct loader *loader)
+{
+    return (struct batch_sink){.take = take_batch, .context = loader};
+}
+
+static void add_joined_span(void *context, const struct record *span)
+{
+    struct loader *loader = context;
+    work_extents_add(&loader->joined_work, span);
+    add_late_record(loader, *span);
+}
+
+static void add_pairs(struct loader *loader, const struct event_counts *counts)
+{
+    const struct trace *trace = builder_peek(loader->builder);
+    struct extent recording = counts->timed_work.known;
+    extent_merge(&recording, counts->timed_work.other);
+    /* A span holds what comes before its end, and one that is left open is to hold the last memory event. */
+    if (trace->memory.any)
+        extent_add(&recording, trace->memory.start, trace->memory.end + 1);
+
+    store_seal(&loader->edges);
+    pairs_join(&(struct pairs_request){
+        .edges = &loader->edges,
+        .thread_count = names_count(&trace->threads),
+        .zero_is_unknown = counts_zero_is_unknown(counts),
+        .recording = recording,
+        .visit = add_joined_span,
+        .context = loader,
+    });
+}
+
+static void add_work(struct loader *loader, const struct event_counts *counts,
+                     const struct work_extents *work)
+{
+    builder_add_work(loader->builder, work->known);
+    /* Where there are no operators, spans of no known category stand in for them. */
+    if (!counts->has_operators || !loader->is_pytorch)
+        builder_add_work(loader->builder, work->other);
+    if (!loader->is_pytorch)
+        builder_add_work(loader->builder, work->ignored);
+}
+
+bool loader_finish(struct loader *loader, const struct event_counts *counts, bool uses_counters,
+                   struct error *error)
+{
+    if (!loader->is_pytorch) {
+        loader->is_pytorch = counts->is_pytorch;
+        add_late_records(loader, &loader->undecided);
+    }
+    if (!counts_zero_is_unknown(counts)) {
+        add_late_records(loader, &loader->untimed);
+        add_work(loader, counts, &counts->untimed_work);
+    }
+    if (uses_counters && !collector_finish(&loader->collector, &loader->counters,
+                                           counts_zero_is_unknown(counts), loader->builder, error))
+        return false;
+    add_pairs(loader, counts);
+    add_work(loader, counts, &counts->timed_work);
+    add_work(loader, counts, &loader->joined_work);
+    if (counts->has_operators && loader->is_pytorch)
+        builder_note_operators(loader->builder);
+    return check_stores(loader, error);
+}

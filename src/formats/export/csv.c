@@ -1,0 +1,69 @@
+#include "formats/export/csv.h"
+
+#include "base/buffer.h"
+#include "base/unknown.h"
+#include "formats/export/sink.h"
+#include "model/levels.h"
+#include "report/csv.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void write_heading(struct buffer *out, const struct trace *trace)
+{
+    buffer_add(out, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address");
+    if (!trace_is_complete(trace))
+        buffer_add(out, ",complete");
+    buffer_add(out, "\n");
+}
+
+static void write_row(struct buffer *out, const struct trace *trace, const struct record *event,
+                      int64_t level)
+{
+    const char *device = trace->devices.items[event->device].name;
+    /* Only a counter's name is taken from the file. */
+    if (trace->has.counters)
+        report_write_csv_text(device, out);
+    else
+        buffer_add(out, device);
+    if (trace->has.no_clock)
+        buffer_printf(out, ",,%" PRId64 ",%" PRId64 ",", event->memory.bytes, level);
+    else
+        buffer_printf(out, ",%" PRId64 ",%" PRId64 ",%" PRId64 ",", event->time - trace_origin(trace),
+                      event->memory.bytes, level);
+    if (event->memory.reserved != UNKNOWN)
+        buffer_printf(out, "%" PRId64, event->memory.reserved);
+    buffer_add(out, ",");
+    /* Signed, as PyTorch writes it. */
+    if (event->flags & RECORD_HAS_ADDRESS)
+        buffer_printf(out, "%" PRId64, (int64_t)event->memory.address);
+    if (!trace_is_complete(trace))
+        buffer_add(out, ",false");
+    buffer_add(out, "\n");
+}
+
+void export_csv(const struct export_request *request)
+{
+    struct export_sink sink;
+    export_sink_open(&sink, request);
+    write_heading(&sink.text, request->trace);
+
+    bool *chosen = export_chosen_devices(request);
+    struct levels levels;
+    levels_open(&levels, request->trace);
+    levels_skip_to(&levels, request->window.from);
+    struct change change;
+    while (levels_step(&levels, request->window.to, &change)) {
+        struct record *event = &change.event;
+        event->device = export_listed_device(request, chosen, event->device);
+        if (change.kind != CHANGE_REAL || !chosen[event->device])
+            continue;
+        write_row(&sink.text, request->trace, event, levels.now[event->device].allocated);
+        export_sink_drain(&sink);
+        if (sink.failed)
+            break;
+    }
+    levels_close(&levels);
+    free(chosen);
+    export_sink_close(&sink);
+}

@@ -1,0 +1,46 @@
+#include "formats/export/sink.h"
+
+#include "base/privacy.h"
+
+enum { PIECE_BYTES = 1 << 18 };
+
+void export_sink_open(struct export_sink *sink, const struct export_request *request)
+{
+    *sink = (struct export_sink){.file = request->file};
+    if (request->gzip)
+        sink->deflater = deflate_new(DEFLATE_GZIP);
+}
+
+static void write_and_empty(struct export_sink *sink, struct buffer *bytes)
+{
+    if (!outfile_write(sink->file, bytes->data, bytes->length))
+        sink->failed = true;
+    bytes->length = 0;
+}
+
+/* The `last` piece ends the gzip stream. */
+static void write_piece(struct export_sink *sink, bool last)
+{
+    privacy_hide_homes(&sink->text);
+    if (!sink->deflater) {
+        write_and_empty(sink, &sink->text);
+        return;
+    }
+    deflate_add(sink->deflater, buffer_slice(&sink->text), last, &sink->compressed);
+    sink->text.length = 0;
+    write_and_empty(sink, &sink->compressed);
+}
+
+void export_sink_drain(struct export_sink *sink)
+{
+    if (sink->text.length >= PIECE_BYTES)
+        write_piece(sink, false);
+}
+
+void export_sink_close(struct export_sink *sink)
+{
+    write_piece(sink, true);
+    deflate_free(sink->deflater);
+    buffer_free(&sink->text);
+    buffer_free(&sink->compressed);
+}

@@ -1,0 +1,46 @@
+#include "formats/formats.h"
+
+#include "base/alloc.h"
+#include "formats/chrome/chrome.h"
+#include "formats/foreign.h"
+#include "formats/snapshot/snapshot.h"
+
+/* Probes are asked in this order. Chrome's accepts nearly any JSON, so another JSON format goes before it. */
+static const struct trace_format formats[] = {
+    {.probe = snapshot_probe, .read = snapshot_read},
+    {.probe = chrome_probe, .read = chrome_read},
+};
+
+const struct trace_format *formats_find(struct slice head)
+{
+    /* A tar archive starts with the name of its first member, which can look like anything. */
+    if (foreign_has_signature(head) || foreign_is_snapshot(head))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].probe(head))
+            return &formats[i];
+    return NULL;
+}
+
+static bool fill_trace(const struct trace_format *format, struct builder *builder, struct source *source,
+                       const struct read_options *options, struct error *error)
+{
+    if (!format->read(builder, source, options, error))
+        return false;
+    return builder_finish(builder, error);
+}
+
+bool formats_read_trace(struct trace *trace, struct source *source, const struct read_options *options,
+                        struct error *error)
+{
+    struct slice head = source_head(source);
+    const struct trace_format *format = formats_find(head);
+    if (!format) {
+        foreign_refuse(head, error);
+        return false;
+    }
+    struct builder *builder = builder_new(trace);
+    bool ok = fill_trace(format, builder, source, options, error);
+    builder_free(builder);
+    return ok;
+}

@@ -1,0 +1,456 @@
+/* The pickle shows each dict and list once it has its items, and nothing of where it will go. So a dict is
+ * told by its keys, and a list by its items. What does not fit becomes PICKLE_OTHER, as do all containers
+ * around it; that is an error only if the snapshot's own lists turn out to be among them. */
+#include "formats/snapshot/contents.h"
+
+#include "base/decimal.h"
+#include "base/unknown.h"
+#include "formats/snapshot/pickle.h"
+#include "formats/snapshot/words.h"
+#include "store/record.h"
+
+#include <stdlib.h>
+
+enum { NANOSECONDS_IN_A_MICROSECOND = 1000 };
+
+/* The number of one thing is its place in its list, and that of several is an item_range. */
+enum tag {
+    TAG_FRAME = PICKLE_FIRST_SHAREABLE_TAG,
+    TAG_STACK,
+
+    TAG_ENTRY = PICKLE_FIRST_UNSHARED_TAG,
+    TAG_ENTRIES,
+    TAG_HISTORIES,
+    TAG_BLOCK,
+    TAG_BLOCKS,
+    TAG_SEGMENT,
+    TAG_SEGMENTS,
+    TAG_ANNOTATION,
+    TAG_ANNOTATIONS,
+    TAG_PAST, /* PyTorch 2.0's record of who had a block, or a list of those; its number is the stack */
+    TAG_SNAPSHOT,
+};
+
+struct assembler {
+    struct snapshot_contents *contents;
+    bool keeps_stacks;
+    const char *faulty_part; /* of the snapshot's top dict; NULL if none is */
+};
+
+/* The items of one dict whose keys are words. */
+struct fields {
+    uint64_t present; /* a bit for each word */
+    const struct pickle_value *values[WORD_COUNT];
+};
+
+_Static_assert(WORD_COUNT <= 64, "a word is a bit of `present`");
+
+static int64_t pack_range(struct item_range range)
+{
+    return (int64_t)((uint64_t)range.count << 32 | range.first);
+}
+
+static struct item_range unpack_range(int64_t number)
+{
+    return (struct item_range){.first = (uint32_t)number, .count = (uint32_t)((uint64_t)number >> 32)};
+}
+
+static void become(struct pickle_value *value, uint8_t tag, int64_t number)
+{
+    value->tag = tag;
+    value->number = number;
+}
+
+/* Fields */
+
+static bool has(const struct fields *fields, enum word key)
+{
+    return fields->present & (UINT64_C(1) << key);
+}
+
+/* UNKNOWN if the key is absent, or its value of another kind. */
+static int64_t number_of(const struct fields *fields, enum word key, uint8_t tag)
+{
+    if (!has(fields, key) || fields->values[key]->tag != tag)
+        return UNKNOWN;
+    return fields->values[key]->number;
+}
+
+/* Likewise if it is no size. */
+static int64_t size_of(const struct fields *fields, enum word key)
+{
+    int64_t size = number_of(fields, key, PICKLE_INTEGER);
+    return size >= 0 && size <= SNAPSHOT_LARGEST_SIZE ? size : UNKNOWN;
+}
+
+/* Returns false if it is no address, or too high for anything to lie there. */
+static bool find_address(const struct fields *fields, enum word key, uint64_t *address)
+{
+    int64_t number = number_of(fields, key, PICKLE_INTEGER);
+    *address = (uint64_t)number;
+    return number != UNKNOWN && *address <= UINT64_MAX - 4 * (uint64_t)SNAPSHOT_LARGEST_SIZE;
+}
+
+static int64_t time_of(const struct fields *fields)
+{
+    int64_t microseconds = number_of(fields, WORD_TIME, PICKLE_INTEGER);
+    /* That is in the year 2093, and leaves room for replay.c's nanoseconds. */
+    if (microseconds < 0 || microseconds >= (LATEST_TIME - LATEST_TIME / 40) / NANOSECONDS_IN_A_MICROSECOND)
+        return UNKNOWN;
+    return microseconds * NANOSECONDS_IN_A_MICROSECOND;
+}
+
+static uint32_t stack_of(const struct fields *fields)
+{
+    int64_t stack = number_of(fields, WORD_FRAMES, TAG_STACK);
+    if (stack == UNKNOWN)
+        stack = number_of(fields, WORD_HISTORY, TAG_PAST);
+    return stack == UNKNOWN ? NO_STACK : (uint32_t)stack;
+}
+
+/* An absent list is an empty one. Returns false if the value is neither empty nor such a list. */
+static bool find_range(const struct fields *fields, enum word key, enum tag tag, struct item_range *range)
+{
+    *range = (struct item_range){0};
+    if (!has(fields, key) || fields->values[key]->tag == PICKLE_EMPTY_LIST)
+        return true;
+    *range = unpack_range(fields->values[key]->number);
+    return fields->values[key]->tag == tag;
+}
+
+/* Dicts. Each function leaves one that it cannot use as it is. */
+
+static enum action action_of(const struct fields *fields)
+{
+    switch (number_of(fields, WORD_ACTION, PICKLE_TEXT)) {
+    case WORD_ALLOC:
+        return ACTION_ALLOC;
+    case WORD_FREE_REQUESTED:
+        return ACTION_FREE_REQUESTED;
+    case WORD_FREE_COMPLETED:
+        return ACTION_FREE_COMPLETED;
+    case WORD_SEGMENT_ALLOC:
+        return ACTION_SEGMENT_ALLOC;
+    case WORD_SEGMENT_FREE:
+        return ACTION_SEGMENT_FREE;
+    case WORD_SEGMENT_MAP:
+        return ACTION_SEGMENT_MAP;
+    case WORD_SEGMENT_UNMAP:
+        return ACTION_SEGMENT_UNMAP;
+    case WORD_OOM:
+        return ACTION_OOM;
+    default:
+        return ACTION_OTHER;
+    }
+}
+
+static void take_entry(struct snapshot_contents *contents, const struct fields *fields,
+                       struct pickle_value *dict)
+{
+    struct entry entry = {
+        .action = action_of(fields),
+        .time = time_of(fields),
+        .size = size_of(fields, WORD_SIZE),
+        .stack = stack_of(fields),
+    };
+    if (entry.action == ACTION_OOM) {
+        /* A request may be absurd, which is why it failed. */
+        entry.size = number_of(fields, WORD_SIZE, PICKLE_INTEGER);
+        entry.address = (uint64_t)size_of(fields, WORD_DEVICE_FREE);
+        if (entry.size < 0)
+            return;
+    } else if (entry.action != ACTION_OTHER) {
+        if (entry.size == UNKNOWN || !find_address(fields, WORD_ADDR, &entry.address))
+            return;
+    }
+    become(dict, TAG_ENTRY, (int64_t)contents->entries.count);
+    spool_add(&contents->entries, entry);
+}
+
+static void take_frame(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
+{
+    int64_t file = number_of(fields, WORD_FILENAME, PICKLE_TEXT);
+    int64_t function = number_of(fields, WORD_NAME, PICKLE_TEXT);
+    become(dict, TAG_FRAME, DULL_FRAME);
+    if (!assembler->keeps_stacks || file == UNKNOWN || function == UNKNOWN)
+        return;
+    struct call_frame frame = {
+        .file = (uint32_t)file,
+        .function = (uint32_t)function,
+        .line = MAXIMUM(number_of(fields, WORD_LINE, PICKLE_INTEGER), 0),
+    };
+    dict->number = call_stacks_add_frame(&assembler->contents->stacks, &assembler->contents->texts, frame);
+}
+
+static enum block_state state_of(const struct fields *fields)
+{
+    switch (number_of(fields, WORD_STATE, PICKLE_TEXT)) {
+    case WORD_ALLOCATED:
+        return BLOCK_ALLOCATED;
+    case WORD_INACTIVE:
+        return BLOCK_FREE;
+    default:
+        /* Versions spell it in two ways. */
+        return BLOCK_PENDING;
+    }
+}
+
+static void take_block(struct snapshot_contents *contents, const struct fields *fields,
+                       struct pickle_value *dict)
+{
+    struct dumped_block block = {
+        .size = size_of(fields, WORD_SIZE),
+        .requested = size_of(fields, WORD_REQUESTED_SIZE),
+        .stack = stack_of(fields),
+        .state = state_of(fields),
+        .has_frames = number_of(fields, WORD_FRAMES, TAG_STACK) != UNKNOWN,
+    };
+    if (block.size <= 0)
+        return;
+    become(dict, TAG_BLOCK, (int64_t)contents->blocks.count);
+    *ARRAY_PUSH(contents->blocks) = block;
+}
+
+static void take_segment(struct snapshot_contents *contents, const struct fields *fields,
+                         struct pickle_value *dict)
+{
+    struct dumped_segment dumped = {.segment.is_expandable =
+                                        number_of(fields, WORD_IS_EXPANDABLE, PICKLE_INTEGER) > 0};
+    int64_t device = number_of(fields, WORD_DEVICE, PICKLE_INTEGER);
+    int64_t size = size_of(fields, WORD_TOTAL_SIZE);
+    if (device < 0 || device > INT32_MAX || size <= 0)
+        return;
+    if (!find_address(fields, WORD_ADDRESS, &dumped.segment.start) ||
+        !find_range(fields, WORD_BLOCKS, TAG_BLOCKS, &dumped.blocks))
+        return;
+    dumped.device = (int32_t)device;
+    dumped.has_frames = number_of(fields, WORD_FRAMES, TAG_STACK) != UNKNOWN;
+    dumped.segment.end = dumped.segment.start + (uint64_t)size;
+    if (has(fields, WORD_SEGMENT_POOL_ID) && has(fields, WORD_SEGMENT_TYPE))
+        contents->looks_like_npu = fields->values[WORD_SEGMENT_POOL_ID] < fields->values[WORD_SEGMENT_TYPE];
+    become(dict, TAG_SEGMENT, (int64_t)contents->all_segments.count);
+    *ARRAY_PUSH(contents->all_segments) = dumped;
+}
+
+static void take_annotation(struct snapshot_contents *contents, const struct fields *fields,
+                            struct pickle_value *dict)
+{
+    int64_t name = number_of(fields, WORD_NAME, PICKLE_TEXT);
+    if (name == UNKNOWN)
+        return;
+    become(dict, TAG_ANNOTATION, (int64_t)contents->all_annotations.count);
+    *ARRAY_PUSH(contents->all_annotations) = (struct annotation){
+        .time = time_of(fields),
+        .name = (uint32_t)name,
+        .is_start = number_of(fields, WORD_STAGE, PICKLE_TEXT) == WORD_START,
+    };
+}
+
+/* {"1": 0, "2": 4, "4": 4, ...}: from that many MiB on, so many divisions. */
+static void take_divisions(struct snapshot_contents *contents, const struct pickle_value *items, size_t count)
+{
+    for (size_t i = 0; i < count; i += 2) {
+        int64_t mebibytes;
+        if (items[i].tag == PICKLE_TEXT && items[i + 1].tag == PICKLE_INTEGER &&
+            decimal_integer(names_slice(&contents->texts, (uint32_t)items[i].number), &mebibytes))
+            rounding_set_divisions(&contents->rounding, mebibytes, items[i + 1].number);
+    }
+}
+
+static void take_snapshot(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
+{
+    struct snapshot_contents *contents = assembler->contents;
+    assembler->faulty_part = NULL;
+    if (!find_range(fields, WORD_ANNOTATIONS, TAG_ANNOTATIONS, &contents->annotations))
+        assembler->faulty_part = "external_annotations";
+    if (!find_range(fields, WORD_DEVICE_TRACES, TAG_HISTORIES, &contents->histories))
+        assembler->faulty_part = "device_traces";
+    if (!find_range(fields, WORD_SEGMENTS, TAG_SEGMENTS, &contents->segments))
+        assembler->faulty_part = "segments";
+    become(dict, TAG_SNAPSHOT, 0);
+}
+
+static bool fill_dict(void *context, struct pickle_value *dict, const struct pickle_value *items,
+                      size_t count, struct error *error)
+{
+    struct assembler *assembler = context;
+    struct snapshot_contents *contents = assembler->contents;
+    /* Python gives up to a thousand items at once, which is more than any of a snapshot's dicts has. */
+    bool is_first_filling = dict->tag == PICKLE_EMPTY_DICT;
+    become(dict, PICKLE_OTHER, 0);
+    if (!is_first_filling)
+        return true;
+
+    struct fields fields;
+    fields.present = 0;
+    for (size_t i = 0; i < count; i += 2) {
+        if (items[i].tag != PICKLE_TEXT || items[i].number >= WORD_COUNT)
+            continue;
+        fields.present |= UINT64_C(1) << items[i].number;
+        fields.values[items[i].number] = &items[i + 1];
+    }
+
+    if (has(&fields, WORD_ACTION))
+        take_entry(contents, &fields, dict);
+    else if (has(&fields, WORD_FILENAME))
+        take_frame(assembler, &fields, dict);
+    else if (has(&fields, WORD_STATE))
+        take_block(contents, &fields, dict);
+    else if (has(&fields, WORD_REAL_SIZE))
+        become(dict, TAG_PAST, stack_of(&fields));
+    else if (has(&fields, WORD_BLOCKS))
+        take_segment(contents, &fields, dict);
+    else if (has(&fields, WORD_STAGE))
+        take_annotation(contents, &fields, dict);
+    else if (has(&fields, WORD_ONE))
+        take_divisions(contents, items, count);
+    else if (has(&fields, WORD_MAX_SPLIT_SIZE))
+        contents->rounding.max_split_size = MAXIMUM(size_of(&fields, WORD_MAX_SPLIT_SIZE), 0);
+    else if (has(&fields, WORD_SEGMENTS) || has(&fields, WORD_DEVICE_TRACES))
+        take_snapshot(assembler, &fields, dict);
+    return spool_check(&contents->entries, error);
+}
+
+/* Lists */
+
+static bool fill_stack(struct assembler *assembler, struct pickle_value *list,
+                       const struct pickle_value *items, size_t count)
+{
+    if (list->tag != PICKLE_EMPTY_LIST && list->tag != TAG_STACK)
+        return false;
+    list->tag = TAG_STACK;
+    if (!assembler->keeps_stacks)
+        return true;
+    struct call_stacks *stacks = &assembler->contents->stacks;
+    call_stacks_start(stacks, (uint32_t)list->number);
+    for (size_t i = 0; i < count; i++) {
+        if (items[i].tag != TAG_FRAME)
+            return false;
+        call_stacks_extend(stacks, (uint32_t)items[i].number);
+    }
+    list->number = call_stacks_finish(stacks);
+    return true;
+}
+
+/* Returns false unless the item is the first of the list, or follows the last. */
+static bool extend_range(struct pickle_value *list, enum tag tag, int64_t place)
+{
+    if (list->tag == PICKLE_EMPTY_LIST)
+        become(list, (uint8_t)tag, pack_range((struct item_range){.first = (uint32_t)place}));
+    struct item_range range = unpack_range(list->number);
+    if (list->tag != tag || place != (int64_t)range.first + range.count || place == UINT32_MAX)
+        return false;
+    range.count++;
+    list->number = pack_range(range);
+    return true;
+}
+
+static bool add_item(struct snapshot_contents *contents, struct pickle_value *list,
+                     const struct pickle_value *item)
+{
+    switch (item->tag) {
+    case TAG_ENTRY:
+        return extend_range(list, TAG_ENTRIES, item->number);
+    case TAG_BLOCK:
+        return extend_range(list, TAG_BLOCKS, item->number);
+    case TAG_SEGMENT:
+        return extend_range(list, TAG_SEGMENTS, item->number);
+    case TAG_ANNOTATION:
+        return extend_range(list, TAG_ANNOTATIONS, item->number);
+    case TAG_ENTRIES:
+    case PICKLE_EMPTY_LIST:
+        *ARRAY_PUSH(contents->all_histories) = unpack_range(item->number);
+        return extend_range(list, TAG_HISTORIES, (int64_t)contents->all_histories.count - 1);
+    case TAG_PAST:
+        /* The first is the block's present owner. */
+        if (list->tag == PICKLE_EMPTY_LIST)
+            become(list, TAG_PAST, item->number);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool fill_list(void *context, struct pickle_value *list, const struct pickle_value *items,
+                      size_t count, struct error *error)
+{
+    (void)error;
+    struct assembler *assembler = context;
+    bool fits = true;
+    if (items[0].tag == TAG_FRAME)
+        fits = fill_stack(assembler, list, items, count);
+    else
+        for (size_t i = 0; i < count && fits; i++)
+            fits = add_item(assembler->contents, list, &items[i]);
+    if (!fits)
+        become(list, PICKLE_OTHER, 0);
+    return true;
+}
+
+/* The whole */
+
+bool contents_are_likely(struct slice head)
+{
+    /* A word such as "segments" may stand anywhere in other data, but is a snapshot's first. */
+    enum { ROOM_FOR_FIRST_KEY = 32 };
+    struct slice start = {.data = head.data, .length = MINIMUM(head.length, ROOM_FOR_FIRST_KEY)};
+    return slice_holds(start, "segments") || slice_holds(head, "device_traces") ||
+           slice_holds(head, "allocated_size");
+}
+
+static bool take_root(const struct assembler *assembler, struct pickle_value root, struct error *error)
+{
+    if (root.tag == TAG_SEGMENTS) {
+        assembler->contents->segments = unpack_range(root.number);
+        return true;
+    }
+    if (root.tag == TAG_SNAPSHOT && !assembler->faulty_part)
+        return true;
+    if (root.tag == TAG_SNAPSHOT)
+        error_set(error,
+                  "its %s are not as PyTorch writes them: an item lacks a key, has an impossible value, or "
+                  "stands there twice",
+                  assembler->faulty_part);
+    else
+        error_set(error, "it is a Python pickle, but not of a CUDA memory snapshot");
+    error_advise(error, "write one with torch.cuda.memory._dump_snapshot");
+    return false;
+}
+
+bool contents_read(struct source *source, bool keeps_stacks, struct snapshot_contents *contents,
+                   struct error *error)
+{
+    words_add_all(&contents->texts);
+    struct assembler assembler = {.contents = contents, .keeps_stacks = keeps_stacks};
+    struct pickle_reader reader = {
+        .fill_list = fill_list,
+        .fill_dict = fill_dict,
+        .context = &assembler,
+        .texts = &contents->texts,
+    };
+    /* Any other pickle is read only so far, to name what it holds if that is code. */
+    struct slice head = source_head(source);
+    bool is_likely = contents_are_likely(head);
+    if (!is_likely)
+        reader.most_bytes = head.length;
+
+    struct pickle_result result = {0};
+    bool is_read = pickle_read(source, &reader, &result, error);
+    contents->has_more = result.has_more;
+    if (is_read || result.is_left_unread)
+        is_read = take_root(&assembler, result.root, error);
+    if (!is_read)
+        error->foreign = !is_likely;
+    return is_read;
+}
+
+void contents_free(struct snapshot_contents *contents)
+{
+    names_free(&contents->texts);
+    call_stacks_free(&contents->stacks);
+    spool_free(&contents->entries);
+    free(contents->blocks.items);
+    free(contents->all_segments.items);
+    free(contents->all_histories.items);
+    free(contents->all_annotations.items);
+}

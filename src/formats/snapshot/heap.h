@@ -1,0 +1,48 @@
+/* heap.h - one device's segments and the blocks that are in use in them, as its allocator would have them.
+ * Each call on a block takes constant time, but for a search among the segments. Sizes are bytes. */
+#ifndef TRACEPEAK_FORMATS_SNAPSHOT_HEAP_H
+#define TRACEPEAK_FORMATS_SNAPSHOT_HEAP_H
+
+#include "base/alloc.h"
+#include "base/map.h"
+#include "formats/snapshot/rounding.h"
+#include "model/segments.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct heap_block {
+    uint64_t address;
+    int64_t requested;      /* may be UNKNOWN where the size is known */
+    int64_t size;           /* 0 until it is known */
+    uint32_t freeing_stack; /* only while the history is undone */
+    uint32_t stack;
+    bool has_frames; /* at the dump */
+    bool is_pending; /* it is freed, but cannot be used again yet */
+};
+
+/* Set `rounding`, and zero the rest. Callers may change the segments, and read and size the blocks. */
+struct heap {
+    const struct rounding *rounding;
+    segment_list segments;
+    ARRAY(struct heap_block) blocks; /* in no order */
+    struct map places;               /* from an address to its place in `blocks` */
+    /* No two large blocks start in one MiB of the addresses. This leads from that to the start within it. */
+    struct map large_starts;
+};
+
+/* The block at that address, valid until the next change; NULL if there is none. */
+struct heap_block *heap_find(struct heap *heap, uint64_t address);
+
+/* Adds the block, in place of any at its address. */
+void heap_put(struct heap *heap, struct heap_block block);
+
+/* `block` is one that heap_find gave. */
+void heap_remove(struct heap *heap, struct heap_block *block);
+
+/* The size of the block that the allocator gives for a request, if it chooses the gap at that address. */
+int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t requested);
+
+void heap_free(struct heap *heap);
+
+#endif

@@ -1,0 +1,461 @@
+#include "formats/snapshot/pickle.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "formats/snapshot/opcodes.h"
+#include "input/read_buffer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5, CHUNK_BYTES = 256 * 1024 };
+
+/* A memo is a tag above a number. */
+enum { MEMO_NUMBER_BITS = 28 };
+#define NO_MEMO UINT32_MAX
+
+/* What can still be filled. A second reference cannot, which no pickler asks for. */
+enum container { CONTAINER_NONE, CONTAINER_LIST, CONTAINER_DICT, CONTAINER_SET };
+
+struct machine {
+    const struct pickle_reader *reader;
+    struct read_buffer input;
+    struct error *error;
+    ARRAY(struct pickle_value) stack;
+    ARRAY(uint32_t) memos;
+    size_t marks[PICKLE_MOST_MARKS]; /* the stack's height at each */
+    size_t mark_count;
+    bool has_stopped;
+    bool is_left_unread;
+};
+
+bool pickle_probe(struct slice head)
+{
+    if (head.length < 2 || (unsigned char)head.data[0] != OP_PROTO)
+        return false;
+    return head.data[1] >= FIRST_PROTOCOL && head.data[1] <= LAST_PROTOCOL;
+}
+
+/* Refusals, which all return false */
+
+static uint64_t offset_of(const struct machine *machine)
+{
+    return read_buffer_offset(&machine->input, machine->input.next);
+}
+
+static bool refuse_damage(const struct machine *machine, const char *fault)
+{
+    error_set(machine->error, "its pickle is damaged: %s, before byte %" PRIu64, fault, offset_of(machine));
+    error_advise(machine->error, "copy or dump it again, in binary mode");
+    return false;
+}
+
+static bool refuse_excess(const struct machine *machine, int64_t limit, const char *what)
+{
+    error_set(machine->error, "its pickle has more than %s %s, which is the limit", units_count(limit).text,
+              what);
+    error_advise(machine->error, "dump it with torch.cuda.memory._dump_snapshot, and a lower max_entries");
+    return false;
+}
+
+static bool refuse_opcode(const struct machine *machine, unsigned char opcode)
+{
+    const char *name = opcodes_name_of_code(opcode);
+    if (!name)
+        return refuse_damage(machine, "a byte is no opcode of plain data");
+    error_set(machine->error,
+              "its pickle is more than data: the opcode %s at byte %" PRIu64
+              " would import or run code, and is refused",
+              name, offset_of(machine) - 1);
+    error_advise(machine->error, "dump the snapshot alone, with torch.cuda.memory._dump_snapshot");
+    return false;
+}
+
+static bool refuse_end(const struct machine *machine)
+{
+    if (machine->input.failed) {
+        *machine->error = machine->input.failure;
+        return false;
+    }
+    error_set(machine->error, "its pickle is cut short after %s",
+              units_amount((int64_t)machine->input.end_offset, "byte").text);
+    error_advise(machine->error, "a history can be read only from its end, so copy or dump it again");
+    return false;
+}
+
+/* The input */
+
+static bool read_more(struct machine *machine, size_t count)
+{
+    struct read_buffer *input = &machine->input;
+    if (machine->reader->most_bytes > 0 && input->end_offset > machine->reader->most_bytes) {
+        machine->is_left_unread = true;
+        return false;
+    }
+    while (read_buffer_held(input) < count && !input->ended)
+        read_buffer_more(input);
+    if (read_buffer_held(input) < count)
+        return refuse_end(machine);
+    return true;
+}
+
+/* Makes sure that so many bytes are held. */
+static inline bool hold(struct machine *machine, size_t count)
+{
+    return read_buffer_held(&machine->input) >= count || read_more(machine, count);
+}
+
+/* A number of up to 8 bytes, the lowest first. */
+static inline bool take_number(struct machine *machine, size_t length, uint64_t *number)
+{
+    if (!hold(machine, length))
+        return false;
+    const unsigned char *bytes = (const unsigned char *)machine->input.next;
+    uint64_t sum = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i++)
+        sum |= (uint64_t)bytes[i] << (8 * i);
+    *number = sum;
+    machine->input.next += length;
+    return true;
+}
+
+/* The bytes that follow their own count. They are valid until more is read. */
+static inline bool take_counted(struct machine *machine, size_t count_length, struct slice *bytes)
+{
+    uint64_t count;
+    if (!take_number(machine, count_length, &count))
+        return false;
+    if (count > PICKLE_LONGEST_TEXT)
+        return refuse_excess(machine, PICKLE_LONGEST_TEXT, "bytes in one text");
+    if (!hold(machine, count))
+        return false;
+    *bytes = (struct slice){.data = machine->input.next, .length = count};
+    machine->input.next += count;
+    return true;
+}
+
+/* The stack */
+
+static inline bool push(struct machine *machine, uint8_t tag, int64_t number)
+{
+    if (machine->stack.count == PICKLE_MOST_WAITING)
+        return refuse_excess(machine, PICKLE_MOST_WAITING, "objects outside any container");
+    *ARRAY_PUSH(machine->stack) = (struct pickle_value){.number = number, .memo = NO_MEMO, .tag = tag};
+    return true;
+}
+
+static bool push_container(struct machine *machine, enum container container, uint8_t tag)
+{
+    if (!push(machine, tag, 0))
+        return false;
+    ARRAY_LAST(machine->stack).container = (uint8_t)container;
+    return true;
+}
+
+/* What lies below the latest mark is out of reach until that is taken. */
+static size_t count_in_reach(const struct machine *machine)
+{
+    size_t floor = machine->mark_count > 0 ? machine->marks[machine->mark_count - 1] : 0;
+    return machine->stack.count - floor;
+}
+
+static bool set_mark(struct machine *machine)
+{
+    if (machine->mark_count == PICKLE_MOST_MARKS)
+        return refuse_excess(machine, PICKLE_MOST_MARKS, "levels of nesting");
+    machine->marks[machine->mark_count] = machine->stack.count;
+    machine->mark_count++;
+    return true;
+}
+
+/* Sets `count` to the number of objects above it. */
+static bool take_mark(struct machine *machine, size_t *count)
+{
+    if (machine->mark_count == 0)
+        return refuse_damage(machine, "a mark is missing");
+    *count = count_in_reach(machine);
+    machine->mark_count--;
+    return true;
+}
+
+/* Numbers and texts */
+
+static inline bool push_unsigned(struct machine *machine, size_t length)
+{
+    uint64_t number;
+    return take_number(machine, length, &number) && push(machine, PICKLE_INTEGER, (int64_t)number);
+}
+
+static bool push_signed_word(struct machine *machine)
+{
+    uint64_t number;
+    return take_number(machine, sizeof(int32_t), &number) && push(machine, PICKLE_INTEGER, (int32_t)number);
+}
+
+/* In two's complement, so from 2^63 on a number has a ninth byte, which is 0. */
+static bool push_long(struct machine *machine)
+{
+    struct slice digits;
+    if (!take_counted(machine, 1, &digits))
+        return false;
+    if (digits.length == sizeof(uint64_t) + 1 && digits.data[sizeof(uint64_t)] == 0)
+        digits.length--;
+    if (digits.length > sizeof(uint64_t))
+        return push(machine, PICKLE_OTHER, 0);
+    bool is_negative = digits.length > 0 && (signed char)digits.data[digits.length - 1] < 0;
+    uint64_t number = is_negative ? UINT64_MAX : 0;
+    for (size_t i = digits.length; i > 0; i--)
+        number = number << 8 | (unsigned char)digits.data[i - 1];
+    return push(machine, PICKLE_INTEGER, (int64_t)number);
+}
+
+static bool push_float(struct machine *machine)
+{
+    uint64_t unused;
+    return take_number(machine, sizeof(double), &unused) && push(machine, PICKLE_OTHER, 0);
+}
+
+static inline bool push_text(struct machine *machine, size_t count_length)
+{
+    struct slice text;
+    return take_counted(machine, count_length, &text) &&
+           push(machine, PICKLE_TEXT, names_add(machine->reader->texts, text));
+}
+
+static bool push_bytes(struct machine *machine, size_t count_length)
+{
+    struct slice unused;
+    return take_counted(machine, count_length, &unused) && push(machine, PICKLE_OTHER, 0);
+}
+
+/* The memo */
+
+static uint32_t memo_of(const struct pickle_value *value)
+{
+    bool fits =
+        value->tag < PICKLE_FIRST_UNSHARED_TAG && value->number >= 0 && value->number < PICKLE_MOST_MEMOS;
+    if (!fits)
+        return (uint32_t)PICKLE_LOST << MEMO_NUMBER_BITS;
+    return (uint32_t)value->tag << MEMO_NUMBER_BITS | (uint32_t)value->number;
+}
+
+static bool remember_at(struct machine *machine, uint64_t place)
+{
+    if (count_in_reach(machine) == 0)
+        return refuse_damage(machine, "there is no object to remember");
+    /* Picklers number them in turn, from 0 or from 1. A leap would cost memory that the file has not paid
+     * for. */
+    if (place > machine->memos.count + 1)
+        return refuse_damage(machine, "the numbers of its objects leap");
+    if (place >= PICKLE_MOST_MEMOS)
+        return refuse_excess(machine, PICKLE_MOST_MEMOS, "objects");
+    while (machine->memos.count <= place)
+        *ARRAY_PUSH(machine->memos) = memo_of(&(struct pickle_value){.tag = PICKLE_LOST});
+    struct pickle_value *value = &ARRAY_LAST(machine->stack);
+    value->memo = (uint32_t)place;
+    machine->memos.items[place] = memo_of(value);
+    return true;
+}
+
+static bool remember(struct machine *machine, size_t place_length)
+{
+    uint64_t place;
+    return take_number(machine, place_length, &place) && remember_at(machine, place);
+}
+
+static inline bool recall(struct machine *machine, size_t place_length)
+{
+    uint64_t place;
+    if (!take_number(machine, place_length, &place))
+        return false;
+    if (place >= machine->memos.count)
+        return refuse_damage(machine, "it refers to an object that it does not have");
+    uint32_t memo = machine->memos.items[place];
+    return push(machine, (uint8_t)(memo >> MEMO_NUMBER_BITS), memo & (PICKLE_MOST_MEMOS - 1));
+}
+
+/* Containers */
+
+/* Gives the top `count` objects to the container below them. */
+static bool fill(struct machine *machine, enum container container, size_t count)
+{
+    if (count_in_reach(machine) <= count)
+        return refuse_damage(machine, "items have no container");
+    machine->stack.count -= count;
+    struct pickle_value *filled = &ARRAY_LAST(machine->stack);
+    const struct pickle_value *items = filled + 1;
+    if (filled->container != container || (container == CONTAINER_DICT && count % 2 != 0))
+        return refuse_damage(machine, "items do not fit their container");
+    if (count == 0 || container == CONTAINER_SET)
+        return true;
+
+    const struct pickle_reader *reader = machine->reader;
+    bool is_taken = container == CONTAINER_LIST
+                        ? reader->fill_list(reader->context, filled, items, count, machine->error)
+                        : reader->fill_dict(reader->context, filled, items, count, machine->error);
+    /* Python remembers a container before it fills it. */
+    if (filled->memo != NO_MEMO)
+        machine->memos.items[filled->memo] = memo_of(filled);
+    return is_taken;
+}
+
+static bool fill_from_mark(struct machine *machine, enum container container)
+{
+    size_t count;
+    return take_mark(machine, &count) && fill(machine, container, count);
+}
+
+static bool make_tuple(struct machine *machine, size_t count)
+{
+    if (count_in_reach(machine) < count)
+        return refuse_damage(machine, "a tuple lacks items");
+    machine->stack.count -= count;
+    struct pickle_value tuple = {.tag = PICKLE_EMPTY_LIST};
+    const struct pickle_reader *reader = machine->reader;
+    if (count > 0 && !reader->fill_list(reader->context, &tuple, machine->stack.items + machine->stack.count,
+                                        count, machine->error))
+        return false;
+    return push(machine, tuple.tag, tuple.number);
+}
+
+static bool make_tuple_from_mark(struct machine *machine)
+{
+    size_t count;
+    return take_mark(machine, &count) && make_tuple(machine, count);
+}
+
+static bool make_frozen_set(struct machine *machine)
+{
+    size_t count;
+    if (!take_mark(machine, &count))
+        return false;
+    machine->stack.count -= count;
+    return push(machine, PICKLE_OTHER, 0);
+}
+
+/* The whole */
+
+static bool stop(struct machine *machine)
+{
+    if (machine->stack.count != 1 || machine->mark_count != 0)
+        return refuse_damage(machine, "it ends without its one object");
+    machine->has_stopped = true;
+    return true;
+}
+
+static inline bool run_opcode(struct machine *machine, unsigned char opcode)
+{
+    uint64_t unused;
+    switch (opcode) {
+    case OP_PROTO:
+        return take_number(machine, 1, &unused);
+    case OP_FRAME:
+        return take_number(machine, 8, &unused);
+    case OP_STOP:
+        return stop(machine);
+    case OP_MARK:
+        return set_mark(machine);
+
+    case OP_MEMOIZE:
+        return remember_at(machine, machine->memos.count);
+    case OP_BINPUT:
+        return remember(machine, 1);
+    case OP_LONG_BINPUT:
+        return remember(machine, 4);
+    case OP_BINGET:
+        return recall(machine, 1);
+    case OP_LONG_BINGET:
+        return recall(machine, 4);
+
+    case OP_NONE:
+        return push(machine, PICKLE_OTHER, 0);
+    case OP_NEWTRUE:
+        return push(machine, PICKLE_INTEGER, 1);
+    case OP_NEWFALSE:
+        return push(machine, PICKLE_INTEGER, 0);
+    case OP_BININT:
+        return push_signed_word(machine);
+    case OP_BININT1:
+        return push_unsigned(machine, 1);
+    case OP_BININT2:
+        return push_unsigned(machine, 2);
+    case OP_LONG1:
+        return push_long(machine);
+    case OP_BINFLOAT:
+        return push_float(machine);
+    case OP_SHORT_BINUNICODE:
+        return push_text(machine, 1);
+    case OP_BINUNICODE:
+        return push_text(machine, 4);
+    case OP_BINUNICODE8:
+        return push_text(machine, 8);
+    case OP_SHORT_BINBYTES:
+        return push_bytes(machine, 1);
+    case OP_BINBYTES:
+        return push_bytes(machine, 4);
+    case OP_BINBYTES8:
+        return push_bytes(machine, 8);
+
+    case OP_EMPTY_LIST:
+        return push_container(machine, CONTAINER_LIST, PICKLE_EMPTY_LIST);
+    case OP_APPEND:
+        return fill(machine, CONTAINER_LIST, 1);
+    case OP_APPENDS:
+        return fill_from_mark(machine, CONTAINER_LIST);
+    case OP_EMPTY_DICT:
+        return push_container(machine, CONTAINER_DICT, PICKLE_EMPTY_DICT);
+    case OP_SETITEM:
+        return fill(machine, CONTAINER_DICT, 2);
+    case OP_SETITEMS:
+        return fill_from_mark(machine, CONTAINER_DICT);
+    case OP_EMPTY_TUPLE:
+        return make_tuple(machine, 0);
+    case OP_TUPLE:
+        return make_tuple_from_mark(machine);
+    case OP_TUPLE1:
+        return make_tuple(machine, 1);
+    case OP_TUPLE2:
+        return make_tuple(machine, 2);
+    case OP_TUPLE3:
+        return make_tuple(machine, 3);
+    case OP_EMPTY_SET:
+        return push_container(machine, CONTAINER_SET, PICKLE_OTHER);
+    case OP_ADDITEMS:
+        return fill_from_mark(machine, CONTAINER_SET);
+    case OP_FROZENSET:
+        return make_frozen_set(machine);
+    default:
+        return refuse_opcode(machine, opcode);
+    }
+}
+
+static bool run_to_end(struct machine *machine, struct pickle_result *result)
+{
+    while (!machine->has_stopped) {
+        uint64_t opcode;
+        if (!take_number(machine, 1, &opcode) || !run_opcode(machine, (unsigned char)opcode))
+            return false;
+    }
+    /* Only at its very end does compressed data show that it is whole. */
+    if (read_buffer_held(&machine->input) == 0)
+        read_buffer_more(&machine->input);
+    if (machine->input.failed)
+        return refuse_end(machine);
+    *result = (struct pickle_result){.root = ARRAY_LAST(machine->stack),
+                                     .has_more = read_buffer_held(&machine->input) > 0};
+    return true;
+}
+
+bool pickle_read(struct source *source, const struct pickle_reader *reader, struct pickle_result *result,
+                 struct error *error)
+{
+    struct machine machine = {.reader = reader, .error = error};
+    read_buffer_open(&machine.input, source, CHUNK_BYTES);
+    bool is_read = run_to_end(&machine, result);
+    result->is_left_unread = machine.is_left_unread;
+    read_buffer_close(&machine.input);
+    free(machine.stack.items);
+    free(machine.memos.items);
+    return is_read;
+}

@@ -1,0 +1,194 @@
+#include "formats/snapshot/rewind.h"
+
+#include "base/units.h"
+#include "base/unknown.h"
+
+#include <stdlib.h>
+
+/* Fewer may be temporaries that one line makes and frees. */
+enum { FEWEST_REPEATED_STACKS = 16 };
+
+static struct history_survey survey_history(struct spool *entries, struct item_range history)
+{
+    struct history_survey survey = {.first_time = UNKNOWN};
+    for (uint32_t i = 0; i < history.count; i++) {
+        struct entry entry = spool_get(entries, (uint64_t)history.first + i);
+        survey.counts[entry.action]++;
+        if (entry.stack != NO_STACK)
+            survey.counts_with_stack[entry.action]++;
+        if (i == 0 || entry.time == UNKNOWN)
+            survey.first_time = entry.time;
+    }
+    return survey;
+}
+
+static void expect(struct device_start *start, bool fits)
+{
+    if (!fits)
+        start->contradictions++;
+}
+
+static void load_segment(const struct snapshot_contents *contents, const struct dumped_segment *dumped,
+                         struct device_start *start)
+{
+    if (!segments_add(&start->heap.segments, dumped->segment)) {
+        start->contradictions++;
+        return;
+    }
+    /* Mapped pages merge, so no entry need start where an expandable segment does. */
+    if (dumped->has_frames && !dumped->segment.is_expandable)
+        map_put(&start->recorded_segments, dumped->segment.start, 0);
+    uint64_t address = dumped->segment.start;
+    for (uint32_t i = 0; i < dumped->blocks.count; i++) {
+        if (address >= dumped->segment.end) {
+            start->contradictions++;
+            return;
+        }
+        const struct dumped_block *block = &contents->blocks.items[dumped->blocks.first + i];
+        struct heap_block used = {
+            .address = address,
+            .requested = block->requested,
+            .size = block->size,
+            .stack = block->stack,
+            .has_frames = block->has_frames,
+            .is_pending = block->state == BLOCK_PENDING,
+        };
+        if (block->state != BLOCK_FREE)
+            heap_put(&start->heap, used);
+        if (block->state == BLOCK_ALLOCATED)
+            start->dumped_level += block->size;
+        address += (uint64_t)block->size;
+    }
+    expect(start, address == dumped->segment.end);
+}
+
+struct segment rewind_segment_of(const struct entry *entry)
+{
+    return (struct segment){
+        .start = entry->address,
+        .end = entry->address + (uint64_t)entry->size,
+        .is_expandable = entry->action == ACTION_SEGMENT_MAP || entry->action == ACTION_SEGMENT_UNMAP,
+    };
+}
+
+static void undo_allocation(struct device_start *start, const struct entry *entry, uint64_t place)
+{
+    struct heap_block *block = heap_find(&start->heap, entry->address);
+    expect(start, block && (block->requested == entry->size || block->requested == UNKNOWN));
+    if (!block)
+        return;
+    if (block->is_pending && start->survey.counts[ACTION_FREE_REQUESTED] == 0)
+        start->lacks_requests = true;
+    if (block->size == 0 && block->freeing_stack == entry->stack)
+        start->freed_alike++;
+    else if (block->size == 0)
+        start->freed_elsewhere++;
+    if (block->size > 0)
+        *ARRAY_PUSH(start->survivors) =
+            (struct survivor){.entry = place, .size = block->size, .stack = block->stack};
+    heap_remove(&start->heap, block);
+}
+
+static void bring_back(struct device_start *start, const struct entry *entry, bool is_pending)
+{
+    heap_put(&start->heap, (struct heap_block){.address = entry->address,
+                                               .requested = entry->size,
+                                               .freeing_stack = entry->stack,
+                                               .is_pending = is_pending});
+}
+
+static void undo_request(struct device_start *start, const struct entry *entry)
+{
+    struct heap_block *block = heap_find(&start->heap, entry->address);
+    if (block) {
+        expect(start, block->is_pending);
+        block->is_pending = false;
+        return;
+    }
+    start->lacks_completions = start->survey.counts[ACTION_FREE_COMPLETED] == 0;
+    expect(start, start->lacks_completions);
+    bring_back(start, entry, false);
+}
+
+static void undo(struct device_start *start, const struct entry *entry, uint64_t place)
+{
+    switch (entry->action) {
+    case ACTION_ALLOC:
+        undo_allocation(start, entry, place);
+        break;
+    case ACTION_FREE_REQUESTED:
+        undo_request(start, entry);
+        break;
+    case ACTION_FREE_COMPLETED:
+        expect(start, !heap_find(&start->heap, entry->address));
+        bring_back(start, entry, true);
+        break;
+    case ACTION_SEGMENT_ALLOC:
+    case ACTION_SEGMENT_MAP:
+        map_remove(&start->recorded_segments, entry->address);
+        expect(start, entry->size == 0 || segments_remove(&start->heap.segments, rewind_segment_of(entry)));
+        break;
+    case ACTION_SEGMENT_FREE:
+    case ACTION_SEGMENT_UNMAP:
+        expect(start, entry->size == 0 || segments_add(&start->heap.segments, rewind_segment_of(entry)));
+        break;
+    default:
+        break;
+    }
+}
+
+static bool check_segment_count(const struct device_start *start, struct error *error)
+{
+    if (start->heap.segments.count <= MOST_SEGMENTS)
+        return true;
+    error_set(error, "a device has more than %s segments, which is the limit",
+              units_count(MOST_SEGMENTS).text);
+    error_advise(error, "check that PyTorch wrote it");
+    return false;
+}
+
+bool rewind_history(struct snapshot_contents *contents, struct device_start *start, struct error *error)
+{
+    start->heap.rounding = &contents->rounding;
+    start->survey = survey_history(&contents->entries, start->history);
+    for (uint32_t i = 0; i < contents->segments.count; i++) {
+        const struct dumped_segment *segment = &contents->all_segments.items[contents->segments.first + i];
+        if (segment->device == start->device)
+            load_segment(contents, segment, start);
+        if (!check_segment_count(start, error))
+            return false;
+    }
+    for (uint32_t left = start->history.count; left > 0; left--) {
+        uint64_t place = (uint64_t)start->history.first + left - 1;
+        struct entry entry = spool_get(&contents->entries, place);
+        undo(start, &entry, place);
+        if (!check_segment_count(start, error))
+            return false;
+    }
+    /* What has frames was made while recording was on, so its entry must have been there once. */
+    start->has_lost_start = start->recorded_segments.count > 0;
+    ARRAY_EACH (block, start->heap.blocks)
+        if (block->has_frames)
+            start->has_lost_start = true;
+    /* Of a block that the history frees and did not allocate, it gives only what was asked for. */
+    ARRAY_EACH (block, start->heap.blocks) {
+        if (block->size > 0)
+            continue;
+        block->size = heap_size_for(&start->heap, block->address, block->requested);
+        if (start->lacks_requests)
+            block->is_pending = false;
+    }
+    /* With context="alloc", a free repeats the stack of the allocation, and so has none of its own. */
+    if (start->freed_alike >= FEWEST_REPEATED_STACKS && start->freed_elsewhere == 0) {
+        start->survey.counts_with_stack[ACTION_FREE_REQUESTED] = 0;
+        start->survey.counts_with_stack[ACTION_FREE_COMPLETED] = 0;
+    }
+    return true;
+}
+
+void rewind_free(struct device_start *start)
+{
+    heap_free(&start->heap);
+    free(start->survivors.items);
+    map_free(&start->recorded_segments);
+}

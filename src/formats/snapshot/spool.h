@@ -1,0 +1,57 @@
+/* spool.h - the entries of a snapshot's histories, which are read once backwards and once forwards.
+ * One page of them is in memory, and the others in a scratch file. Empty when zeroed.
+ * A failure of that file sticks: entries then read as ACTION_OTHER, so call spool_check before trusting them.
+ */
+#ifndef TRACEPEAK_FORMATS_SNAPSHOT_SPOOL_H
+#define TRACEPEAK_FORMATS_SNAPSHOT_SPOOL_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum action {
+    ACTION_OTHER, /* such as `snapshot`, which changes nothing */
+    ACTION_ALLOC,
+    ACTION_FREE_REQUESTED,
+    ACTION_FREE_COMPLETED,
+    ACTION_SEGMENT_ALLOC,
+    ACTION_SEGMENT_FREE,
+    ACTION_SEGMENT_MAP,
+    ACTION_SEGMENT_UNMAP,
+    ACTION_OOM,
+    ACTION_COUNT,
+};
+
+struct entry {
+    int64_t time;     /* nanoseconds since 1970; UNKNOWN if it has none */
+    uint64_t address; /* of ACTION_OOM, the bytes that the device had free */
+    int64_t size;     /* as it was asked for */
+    uint32_t stack;   /* see call_stacks.h */
+    enum action action;
+};
+
+struct spool {
+    uint64_t count;
+    struct entry *page;
+    uint64_t page_number;
+    bool is_sealed;
+    bool has_file;
+    int descriptor;
+    bool failed;
+    struct error failure;
+};
+
+/* Only before the first spool_get. */
+void spool_add(struct spool *spool, struct entry entry);
+
+/* `place` must be below the count. It is quick for a place near the last one. */
+struct entry spool_get(struct spool *spool, uint64_t place);
+
+/* Returns false and fills `error` if the scratch file has failed. */
+bool spool_check(const struct spool *spool, struct error *error);
+
+void spool_free(struct spool *spool);
+
+#endif

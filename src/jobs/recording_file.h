@@ -1,0 +1,23 @@
+/* recording_file.h - what a file on the disk holds, where its name does not tell enough. Each call opens it.
+ */
+#ifndef TRACEPEAK_JOBS_RECORDING_FILE_H
+#define TRACEPEAK_JOBS_RECORDING_FILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether the regular file is a trace or a snapshot, or what is left of one, even in a form that tracepeak
+ * only names. One that is named like those may be read to its end to be sure. */
+bool recording_file_is_one(const char *path);
+
+/* Likewise, and also if it only has their ending and cannot be shown to be something else. */
+bool recording_file_may_be_one(const char *path);
+
+/* Whether it is a trace that tracepeak has exported. */
+bool recording_file_is_export(const char *path);
+
+/* The rank that the trace states, for which it is read to its end; UNKNOWN if none, or if it cannot be read.
+ */
+int64_t recording_file_rank(const char *path);
+
+#endif

@@ -1,0 +1,219 @@
+#include "jobs/runs.h"
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "jobs/file_name.h"
+#include "jobs/folder.h"
+#include "jobs/labels.h"
+#include "jobs/left_out.h"
+#include "jobs/operands.h"
+#include "jobs/search.h"
+#include "jobs/workers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* "runs/old/t.json.gz" gives "runs/old/t". The caller frees the result. */
+static char *path_without_endings(const char *path)
+{
+    if (operands_is_standard_input(path))
+        return alloc_text("stdin");
+    struct slice stem = file_name_parse(file_name_in_path(path)).stem;
+    struct slice kept = slice_between(path, stem.data + stem.length);
+    return alloc_printf("%.*s", (int)kept.length, kept.data);
+}
+
+/* Files that the user gives are the runs of one experiment, whatever their names. */
+static void add_experiment_of_files(char *const *paths, size_t count, experiment_list *experiments)
+{
+    char **stems = alloc_zeroed(count, sizeof *stems);
+    for (size_t i = 0; i < count; i++)
+        stems[i] = path_without_endings(paths[i]);
+    char **labels = labels_from_paths(stems, count);
+
+    struct experiment *experiment = experiment_add(experiments, file_name_in_path(stems[0]));
+    experiment->of_files = true;
+    for (size_t i = 0; i < count; i++) {
+        struct run *run = experiment_add_run(experiment, i, labels[i]);
+        experiment_add_file(run, paths[i], 1);
+    }
+
+    labels_free(labels, count);
+    for (size_t i = 0; i < count; i++)
+        free(stems[i]);
+    free(stems);
+}
+
+/* The job is called after the folder of its first file. */
+static void add_job_of_files(char *const *paths, size_t count, experiment_list *experiments,
+                             finding_list *findings)
+{
+    char *folder = alloc_printf("%.*s.", (int)(file_name_in_path(paths[0]) - paths[0]), paths[0]);
+    char *name = search_name_of_folder(folder);
+    struct experiment *experiment = experiment_add(experiments, name);
+    experiment->of_workers = true;
+
+    worker_file_list files = {0};
+    for (size_t i = 0; i < count; i++)
+        workers_add_file(&files, paths[i]);
+    workers_add_runs(experiment, 0, name, &files, findings);
+    workers_free(&files);
+    free(name);
+    free(folder);
+}
+
+static enum folder_filter filter_of(const struct run_query *query)
+{
+    return query->logs ? FOLDER_TRACES_AND_LOGS : FOLDER_TRACES;
+}
+
+static bool add_experiments(const struct run_query *query, const struct operands *operands,
+                            experiment_list *experiments, finding_list *findings, struct error *error)
+{
+    if (operands->form == OPERANDS_FILES) {
+        if (query->ranks == RANKS_ALWAYS)
+            add_job_of_files(operands->paths.items, operands->paths.count, experiments, findings);
+        else
+            add_experiment_of_files(operands->paths.items, operands->paths.count, experiments);
+        return true;
+    }
+    if (operands->form == OPERANDS_NAME_AND_FOLDERS && query->ranks == RANKS_ALWAYS) {
+        error_set(error, "--ranks makes one job of all files in a folder, but '%s' is no folder of traces",
+                  operands->experiment_name);
+        error_advise(error, "give only folders, or only files");
+        return false;
+    }
+    const struct search_request request = {
+        .folders = operands->paths.items,
+        .folder_count = operands->paths.count,
+        .filter = filter_of(query),
+        .ranks = query->ranks,
+    };
+    if (operands->form == OPERANDS_NAME_AND_FOLDERS)
+        return search_by_name(&request, operands->experiment_name, experiments, findings, error);
+    return search_all(&request, experiments, findings, error);
+}
+
+bool runs_find(const struct run_query *query, experiment_list *experiments, finding_list *findings,
+               struct error *error)
+{
+    /* Under a limit no recording is passed over, so the messages that say so are dropped. */
+    finding_list dropped = {0};
+    bool takes_all = query->left_out != LEFT_OUT_PASSED_OVER;
+    struct operands operands = {0};
+    bool found = false;
+    if (operands_resolve(query->operands, query->count, query->traces_folder, filter_of(query), &operands,
+                         error))
+        found = add_experiments(query, &operands, experiments, takes_all ? &dropped : findings, error);
+    if (found && takes_all)
+        found = left_out_add(&operands, query->left_out == LEFT_OUT_ADDED, experiments, error);
+    findings_free(&dropped);
+    operands_free(&operands);
+    return found;
+}
+
+/* The place of the chosen cycle among the run's files, or their count if it has none such. */
+static size_t find_cycle(const struct run *run, struct cycle_choice choice)
+{
+    if (choice.kind == CYCLE_FIRST)
+        return 0;
+    if (choice.kind == CYCLE_LAST)
+        return run->files.count - 1;
+    size_t place = 0;
+    while (place < run->files.count && run->files.items[place].number != choice.number)
+        place++;
+    return place;
+}
+
+void runs_refuse_cycle(const struct run *run, struct error *error)
+{
+    error_set(error, "it has no cycle %" PRId64, run->missing_cycle);
+    error_advise(error, "cycles count from 1, and its last file is cycle %" PRId64,
+                 ARRAY_LAST(run->files).number);
+}
+
+static bool job_has_cycle(const struct experiment *experiment, size_t folder)
+{
+    ARRAY_EACH (run, experiment->runs)
+        if (run->folder == folder && run->missing_cycle == 0)
+            return true;
+    return false;
+}
+
+bool runs_choose_cycle(experiment_list *experiments, struct cycle_choice choice, struct error *error)
+{
+    if (choice.kind == CYCLE_ALL)
+        return true;
+    ARRAY_EACH (experiment, *experiments) {
+        ARRAY_EACH (run, experiment->runs) {
+            if (run->files.count == 0)
+                continue;
+            size_t place = find_cycle(run, choice);
+            if (place < run->files.count)
+                experiment_keep_file(run, place);
+            else
+                run->missing_cycle = choice.number;
+        }
+        ARRAY_EACH (run, experiment->runs) {
+            if (run->missing_cycle == 0 || job_has_cycle(experiment, run->folder))
+                continue;
+            runs_refuse_cycle(run, error);
+            error_prefix(error, "%s", run->path);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void replace_text(char **text, const char *replacement)
+{
+    free(*text);
+    *text = alloc_text(replacement);
+}
+
+static void label_each_run(struct experiment *experiment, char *const *labels)
+{
+    for (size_t i = 0; i < experiment->runs.count; i++) {
+        struct run *run = &experiment->runs.items[i];
+        replace_text(&run->label, labels[i]);
+        run->shares_label = false;
+    }
+}
+
+static void label_each_folder(struct experiment *experiment, char *const *labels)
+{
+    ARRAY_EACH (run, experiment->runs) {
+        replace_text(&run->label, labels[run->folder]);
+        replace_text(&run->job, labels[run->folder]);
+    }
+}
+
+bool runs_apply_labels(experiment_list *experiments, char *const *labels, size_t label_count,
+                       struct error *error)
+{
+    if (label_count == 0)
+        return true;
+    ARRAY_EACH (experiment, *experiments) {
+        size_t folder_count = ARRAY_LAST(experiment->runs).folder + 1;
+        if (label_count == folder_count) {
+            label_each_folder(experiment, labels);
+        } else if (label_count == experiment->runs.count) {
+            label_each_run(experiment, labels);
+        } else {
+            error_set(error, "there are %zu of --label for %zu runs", label_count, experiment->runs.count);
+            if (folder_count == experiment->runs.count)
+                error_advise(error, "give it once for each run");
+            else
+                error_advise(error, "give it once for each run, or once for each folder");
+            return false;
+        }
+    }
+    return true;
+}
+
+void runs_free(experiment_list *experiments)
+{
+    ARRAY_EACH (experiment, *experiments)
+        experiment_free(experiment);
+    free(experiments->items);
+}

@@ -1,0 +1,58 @@
+/* holdings.h - what each role and each owner holds of a device over the whole window, and each phase's peak.
+ * One pass over the memory events and the spans together, which names the owner of every block. Memory
+ * follows the live blocks and the distinct owners. Sizes are bytes, and times are nanoseconds since time
+ * zero. */
+#ifndef TRACEPEAK_MEMORY_HOLDINGS_H
+#define TRACEPEAK_MEMORY_HOLDINGS_H
+
+#include "base/alloc.h"
+#include "base/names.h"
+#include "blocks/grouping.h"
+#include "blocks/roles.h"
+#include "memory/explain.h"
+#include "memory/summary.h"
+#include "model/window.h"
+
+#include <stdint.h>
+
+struct holding {
+    int64_t highest;     /* at any moment */
+    int64_t saving;      /* the peak, less the highest that the level without it ever gets */
+    uint32_t next_phase; /* in which it gets that high; NAME_NONE if that is at the window's start */
+    double byte_time;    /* the sum of what it holds over time */
+};
+
+/* The highest level that an allocation in one phase reached. */
+struct phase_peak {
+    uint32_t phase;
+    uint32_t owner; /* of that allocation; under BY_STACK, its owner under BY_FRAME */
+    int64_t level;
+    int64_t time;
+};
+
+/* Of one device. Empty when zeroed. */
+struct holdings {
+    struct names owner_names;
+    ARRAY(struct holding) owners; /* by the number of the name */
+    struct holding roles[ROLE_COUNT];
+    struct holding older; /* the memory from before the trace */
+
+    struct names phase_names;
+    struct names peak_owner_names;
+    ARRAY(struct phase_peak) peaks; /* highest first */
+};
+
+/* Overwrites one of `holdings` for each device of the summary, which must be of this trace and window.
+ * `only_in` is NULL for all owners, or else has an explanation for each device, whose owners alone are
+ * followed. Free each with holdings_free, and call trace_check before using them. */
+void holdings_measure(struct trace *trace, struct window window, const struct summary *summary,
+                      const struct naming *naming, const struct explanation *only_in,
+                      struct holdings *holdings);
+
+/* The holding of the owner, or of OWNER_OLDER, with that name; NULL if there is none. */
+const struct holding *holdings_find(const struct holdings *holdings, const char *owner);
+
+/* Leaves them empty. */
+void holdings_free(struct holdings *holdings);
+
+#endif

@@ -1,0 +1,310 @@
+#include "memory/layers.h"
+
+#include "base/buffer.h"
+#include "base/order.h"
+#include "blocks/frames.h"
+#include "blocks/lifetimes.h"
+#include "model/levels.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OLDER_LAYER = 0, FIRST_NAMED_LAYER = 1 };
+
+/* Choosing the layers */
+
+static void add_layer(struct layers *layers, const char *name, const struct owners *at_moment)
+{
+    layers->names[layers->count] = name;
+    layers->at_moment[layers->count] = owners_bytes(at_moment, name);
+    layers->count++;
+}
+
+struct candidate {
+    const char *name;
+    const struct holding *holding;
+};
+
+static int compare_highest(const void *a, const void *b)
+{
+    const struct candidate *first = a;
+    const struct candidate *second = b;
+    if (first->holding->highest != second->holding->highest)
+        return ORDER(second->holding->highest, first->holding->highest);
+    return strcmp(first->name, second->name);
+}
+
+/* How long the owner would take to hold all that it does, if it were always at its highest. */
+static double longevity(const struct holding *holding)
+{
+    return holding->byte_time / (double)holding->highest;
+}
+
+static int compare_longevity(const void *a, const void *b)
+{
+    const struct candidate *first = a;
+    const struct candidate *second = b;
+    if (longevity(first->holding) != longevity(second->holding))
+        return ORDER(longevity(second->holding), longevity(first->holding));
+    return compare_highest(a, b);
+}
+
+static void add_owner_layers(const struct layer_request *request, struct layers *layers)
+{
+    /* An owner that never has this part of the largest would be a colour in the legend, and no area. */
+    enum { SMALLEST_PART = 100 };
+    const struct holdings *holdings = request->holdings;
+    ARRAY(struct candidate) candidates = {0};
+    for (uint32_t i = 0; i < holdings->owners.count; i++) {
+        struct candidate candidate = {.name = names_text(&holdings->owner_names, i),
+                                      .holding = &holdings->owners.items[i]};
+        if (candidate.holding->highest > 0)
+            *ARRAY_PUSH(candidates) = candidate;
+    }
+    ARRAY_SORT(candidates, compare_highest);
+    candidates.count = MINIMUM(candidates.count, MOST_NAMED_LAYERS);
+    while (candidates.count > 0 &&
+           ARRAY_LAST(candidates).holding->highest < candidates.items[0].holding->highest / SMALLEST_PART)
+        candidates.count--;
+
+    ARRAY_SORT(candidates, compare_longevity);
+    ARRAY_EACH (candidate, candidates)
+        add_layer(layers, candidate->name, &request->explanation->owners);
+    free(candidates.items);
+}
+
+static void choose_layers(const struct layer_request *request, struct layers *layers)
+{
+    static const enum role long_lived_first[ROLE_COUNT] = {
+        ROLE_PERSISTENT,
+        ROLE_OPTIMIZER_STATE,
+        ROLE_GRADIENTS,
+        ROLE_ACTIVATIONS,
+        ROLE_FORWARD_TEMPORARIES,
+        ROLE_BACKWARD_TEMPORARIES,
+        ROLE_OPTIMIZER_TEMPORARIES,
+    };
+    const struct explanation *explanation = request->explanation;
+    add_layer(layers, OWNER_OLDER, &explanation->roles);
+    if (request->naming.by == BY_ROLE) {
+        for (size_t i = 0; i < ROLE_COUNT; i++)
+            add_layer(layers, roles_name(long_lived_first[i]), &explanation->roles);
+    } else {
+        add_owner_layers(request, layers);
+    }
+
+    int64_t rest = explanation->level;
+    for (size_t layer = 0; layer < layers->count; layer++)
+        rest -= layers->at_moment[layer];
+    layers->names[layers->count] = request->naming.by == BY_ROLE ? OWNER_UNACCOUNTED : "(all others)";
+    layers->at_moment[layers->count] = rest;
+    layers->count++;
+}
+
+/* The sweep */
+
+struct layer_sweep {
+    const struct trace *trace;
+    const struct layer_request *request;
+    struct layers *layers;
+    struct lifetimes lifetimes;       /* each block's tag is its layer */
+    struct frame_finder *finder;      /* NULL for roles */
+    uint32_t role_layers[ROLE_COUNT]; /* for roles */
+    struct buffer scratch;
+    struct layer_column now; /* after the events so far; its last layer holds only known blocks */
+
+    double from;                 /* of the first column */
+    double width;                /* of each */
+    struct layer_column highest; /* so far, in the column that starts at its `x` */
+};
+
+static uint32_t rest_layer(const struct layers *layers)
+{
+    return (uint32_t)layers->count - 1;
+}
+
+static uint32_t layer_named(const struct layers *layers, struct slice owner)
+{
+    uint32_t rest = rest_layer(layers);
+    for (uint32_t layer = FIRST_NAMED_LAYER; layer < rest; layer++)
+        if (slice_is(owner, layers->names[layer]))
+            return layer;
+    return rest;
+}
+
+static uint32_t layer_of(struct layer_sweep *sweep, const struct block *block)
+{
+    const struct naming *naming = &sweep->request->naming;
+    enum role role = roles_of_block(naming->roles, block);
+    if (!sweep->finder)
+        return sweep->role_layers[role];
+    struct frames frames = frames_at(sweep->finder, block->birth);
+    return layer_named(sweep->layers, grouping_owner(naming->by, frames, role, &sweep->scratch));
+}
+
+/* The event must be of the sweep's device. */
+static void apply_event(struct layer_sweep *sweep, const struct lifetime_event *event)
+{
+    struct layer_column *now = &sweep->now;
+    if (event->change.kind == CHANGE_RESTARTED)
+        *now = (struct layer_column){0};
+    if (event->died)
+        now->bytes[event->died->tag] -= event->died->size;
+    if (event->born) {
+        event->born->tag = layer_of(sweep, event->born);
+        now->bytes[event->born->tag] += event->born->size;
+    }
+    now->bytes[OLDER_LAYER] = lifetimes_older(&sweep->lifetimes, sweep->request->device);
+    now->level = event->change.after;
+}
+
+/* Gives the last layer what the others leave of the level, so that the areas reach the total. */
+static void add_column(struct layers *layers, struct layer_column column, double x)
+{
+    uint32_t rest = rest_layer(layers);
+    column.x = x;
+    column.bytes[rest] = column.level;
+    for (uint32_t layer = 0; layer < rest; layer++)
+        column.bytes[rest] -= column.bytes[layer];
+
+    if (layers->columns.count > 0) {
+        const struct layer_column *last = &ARRAY_LAST(layers->columns);
+        if (last->is_gap == column.is_gap && memcmp(last->bytes, column.bytes, sizeof column.bytes) == 0)
+            return;
+    }
+    *ARRAY_PUSH(layers->columns) = column;
+}
+
+static double start_of_column(const struct layer_sweep *sweep, double x)
+{
+    return sweep->from + MAXIMUM(floor((x - sweep->from) / sweep->width), 0) * sweep->width;
+}
+
+/* Ends the column in hand if `x` lies beyond it. The state holds through those in between. */
+static void move_to_column(struct layer_sweep *sweep, double x)
+{
+    double next = sweep->highest.x + sweep->width;
+    /* Most events lie well inside the column, and this spares them the division. */
+    if (x < next - sweep->width / 100)
+        return;
+    double start = start_of_column(sweep, x);
+    if (start < next - sweep->width / 2)
+        return;
+    add_column(sweep->layers, sweep->highest, sweep->highest.x);
+    if (start > next + sweep->width / 2)
+        add_column(sweep->layers, sweep->now, next);
+    sweep->highest = sweep->now;
+    sweep->highest.x = start;
+}
+
+/* For the start of a cycle at `x`. Returns whether the gap before it was wide enough to be shown. */
+static bool leave_gap(struct layer_sweep *sweep, int64_t time, double x)
+{
+    const cycle_list *cycles = &sweep->trace->cycles;
+    int64_t previous_end = cycles->items[cycles_find(cycles, time)].extent.end;
+    double from = start_of_column(sweep, (double)(previous_end - trace_origin(sweep->trace))) + sweep->width;
+    from = MAXIMUM(from, sweep->highest.x + sweep->width);
+    if (sweep->request->axis != AXIS_TIME || from > start_of_column(sweep, x) - sweep->width / 2)
+        return false;
+    move_to_column(sweep, from + sweep->width / 2);
+    add_column(sweep->layers, (struct layer_column){.is_gap = true}, from);
+    sweep->highest.x = start_of_column(sweep, x);
+    return true;
+}
+
+static void take_event(struct layer_sweep *sweep, const struct lifetime_event *event, double x)
+{
+    bool follows_gap = false;
+    if (levels_starts_cycle(&event->change))
+        follows_gap = leave_gap(sweep, event->change.event.time, x);
+    move_to_column(sweep, x);
+    apply_event(sweep, event);
+    if (follows_gap || sweep->now.level > sweep->highest.level) {
+        double start = sweep->highest.x;
+        sweep->highest = sweep->now;
+        sweep->highest.x = start;
+    }
+}
+
+/* The place of the window's end, which on AXIS_EVENTS takes a sweep to find. */
+static double find_end(struct trace *trace, struct window drawn, enum axis_kind axis)
+{
+    struct ruler ruler = ruler_open(trace, axis);
+    if (axis == AXIS_EVENTS) {
+        struct levels levels;
+        levels_open(&levels, trace);
+        levels_skip_to(&levels, drawn.from);
+        struct change change;
+        while (levels_step(&levels, drawn.to, &change))
+            ruler_advance_to_event(&ruler, &change);
+        levels_close(&levels);
+    }
+    double end = ruler_advance(&ruler, drawn.to);
+    ruler_close(&ruler);
+    return end;
+}
+
+static void sweep_events(struct layer_sweep *sweep, struct trace *trace, struct window drawn)
+{
+    const struct layer_request *request = sweep->request;
+    struct lifetime_event event;
+    /* Blocks from before the window are live in it, but a peak from before it must not show. */
+    while (lifetimes_step(&sweep->lifetimes, drawn.from - 1, &event))
+        if (event.change.event.device == request->device)
+            apply_event(sweep, &event);
+
+    struct ruler ruler = ruler_open(trace, request->axis);
+    /* Just after the moment, so that its own allocation is counted. */
+    ruler_add_edge(&ruler, trace_origin(trace) + request->explanation->time + 1, &sweep->layers->moment_x);
+    sweep->from = ruler_advance(&ruler, drawn.from);
+    double extent = find_end(trace, drawn, request->axis) - sweep->from;
+    sweep->width = extent > 0 ? extent / (double)request->columns : 1;
+    sweep->highest = sweep->now;
+    sweep->highest.x = sweep->from;
+
+    while (lifetimes_step(&sweep->lifetimes, drawn.to, &event)) {
+        double x = ruler_advance_to_event(&ruler, &event.change);
+        if (event.change.event.device == request->device)
+            take_event(sweep, &event, x);
+    }
+    move_to_column(sweep, sweep->from + extent);
+    add_column(sweep->layers, sweep->highest, sweep->highest.x);
+    sweep->layers->to = sweep->highest.x + sweep->width;
+    ruler_close(&ruler);
+}
+
+void layers_measure(struct trace *trace, struct window window, const struct layer_request *request,
+                    struct layers *layers)
+{
+    *layers = (struct layers){0};
+    choose_layers(request, layers);
+
+    int64_t baseline = device_baseline(&trace->devices.items[request->device]);
+    struct layer_sweep sweep = {
+        .trace = trace,
+        .request = request,
+        .layers = layers,
+        .now = {.level = baseline, .bytes = {[OLDER_LAYER] = baseline}},
+    };
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        sweep.role_layers[role] = layer_named(layers, slice_of(roles_name((enum role)role)));
+    if (request->naming.by != BY_ROLE)
+        sweep.finder = frames_open(trace, request->naming.skips);
+    lifetimes_open(&sweep.lifetimes, trace);
+    lifetimes_follow(&sweep.lifetimes, request->device);
+
+    sweep_events(&sweep, trace, window_around_memory(trace, window));
+
+    lifetimes_close(&sweep.lifetimes);
+    if (sweep.finder)
+        frames_close(sweep.finder);
+    buffer_free(&sweep.scratch);
+}
+
+void layers_free(struct layers *layers)
+{
+    free(layers->columns.items);
+    *layers = (struct layers){0};
+}

@@ -1,0 +1,198 @@
+#include "memory/layout.h"
+
+#include "base/map.h"
+#include "base/order.h"
+#include "model/segments.h"
+#include "store/cursor.h"
+
+#include <stdlib.h>
+
+struct placed_block {
+    uint64_t address;
+    struct piece piece;
+};
+
+struct arena {
+    segment_list segments;
+    ARRAY(struct placed_block) blocks;
+    struct map places; /* from an address */
+};
+
+/* The sweep */
+
+static void occupy(struct arena *arena, uint64_t address, int64_t size, enum piece_kind kind)
+{
+    map_put(&arena->places, address, (uint32_t)arena->blocks.count);
+    *ARRAY_PUSH(arena->blocks) =
+        (struct placed_block){.address = address, .piece = {.size = size, .kind = kind}};
+}
+
+static void release(struct arena *arena, uint64_t address)
+{
+    uint32_t place = map_remove(&arena->places, address);
+    if (place == MAP_NONE)
+        return;
+    arena->blocks.items[place] = ARRAY_LAST(arena->blocks);
+    arena->blocks.count--;
+    if (place < arena->blocks.count)
+        map_put(&arena->places, arena->blocks.items[place].address, place);
+}
+
+/* NULL if no block starts there. */
+static struct piece *piece_at(struct arena *arena, uint64_t address)
+{
+    uint32_t place = map_get(&arena->places, address);
+    return place == MAP_NONE ? NULL : &arena->blocks.items[place].piece;
+}
+
+static void change_segments(struct arena *arena, const struct record *record)
+{
+    struct segment segment = {
+        .start = record->memory.address,
+        .end = record->memory.address + (uint64_t)llabs(record->memory.bytes),
+        .is_expandable = record->kind == RECORD_MAPPING,
+    };
+    if (record->memory.bytes > 0)
+        segments_add(&arena->segments, segment);
+    else
+        segments_remove(&arena->segments, segment);
+}
+
+static void take_record(struct arena *arena, const struct record *record)
+{
+    uint64_t address = record->memory.address;
+    if (record->kind == RECORD_SEGMENT || record->kind == RECORD_MAPPING) {
+        change_segments(arena, record);
+    } else if (record->kind == RECORD_RELEASE) {
+        release(arena, address);
+    } else if (record->kind == RECORD_MEMORY && record->memory.bytes > 0) {
+        occupy(arena, address, record->memory.bytes, PIECE_OLDER);
+    } else if (record->kind == RECORD_MEMORY) {
+        struct piece *freed = piece_at(arena, address);
+        if (freed)
+            freed->kind = PIECE_PENDING;
+    }
+}
+
+static void sweep(struct trace *trace, uint32_t device, uint64_t position, struct arena *arena)
+{
+    ARRAY_EACH (older, trace->older.segments)
+        if (older->device == device)
+            segments_add(&arena->segments, older->segment);
+    ARRAY_EACH (older, trace->older.blocks)
+        if (older->device == device)
+            occupy(arena, older->address, older->size, older->is_pending ? PIECE_PENDING : PIECE_OLDER);
+
+    /* Such a trace has no cycles, so each of its changes is a record. */
+    struct cursor *cursor = trace_open_memory_events(trace);
+    const struct record *record;
+    for (uint64_t passed = 0; passed < position && (record = cursor_next(cursor)); passed++)
+        if (record->device == device)
+            take_record(arena, record);
+    cursor_close(cursor);
+}
+
+/* The result */
+
+static int compare_addresses(const void *a, const void *b)
+{
+    const struct placed_block *first = a;
+    const struct placed_block *second = b;
+    return ORDER(first->address, second->address);
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+    const struct laid_segment *first = a;
+    const struct laid_segment *second = b;
+    if (first->size != second->size)
+        return ORDER(second->size, first->size);
+    return ORDER(first->first_piece, second->first_piece);
+}
+
+static void add_gap(struct heap_layout *layout, uint64_t start, uint64_t end)
+{
+    if (end <= start)
+        return;
+    int64_t size = (int64_t)(end - start);
+    layout->free += size;
+    layout->gap_count++;
+    layout->largest_free = MAXIMUM(layout->largest_free, size);
+    *ARRAY_PUSH(layout->pieces) = (struct piece){.size = size, .kind = PIECE_FREE};
+}
+
+/* `next` is the place of the first block that may lie in the segment, and is moved past those that do. In a
+ * history that contradicts itself, blocks may overlap or stick out, and are cut. */
+static void lay_segment(const struct arena *arena, const struct segment *segment, size_t *next,
+                        struct heap_layout *layout)
+{
+    struct laid_segment laid = {.size = segments_size_of(segment), .first_piece = layout->pieces.count};
+    int64_t free_before = layout->free;
+    uint64_t reached = segment->start;
+    for (; *next < arena->blocks.count && arena->blocks.items[*next].address < segment->end; *next += 1) {
+        struct placed_block block = arena->blocks.items[*next];
+        if (block.address < reached)
+            continue;
+        add_gap(layout, reached, block.address);
+        block.piece.size = MINIMUM(block.piece.size, (int64_t)(segment->end - block.address));
+        *ARRAY_PUSH(layout->pieces) = block.piece;
+        if (block.piece.kind == PIECE_PENDING)
+            layout->pending += block.piece.size;
+        reached = block.address + (uint64_t)block.piece.size;
+    }
+    add_gap(layout, reached, segment->end);
+
+    if (reached > segment->start && !segment->is_expandable)
+        layout->inactive_split += layout->free - free_before;
+    layout->reserved += laid.size;
+    laid.piece_count = layout->pieces.count - laid.first_piece;
+    *ARRAY_PUSH(layout->segments) = laid;
+}
+
+static void drop_lists(struct heap_layout *layout)
+{
+    free(layout->segments.items);
+    free(layout->pieces.items);
+    memset(&layout->segments, 0, sizeof layout->segments);
+    memset(&layout->pieces, 0, sizeof layout->pieces);
+}
+
+void layout_measure(struct trace *trace, uint32_t device, const struct device_moment *moment,
+                    const struct block_roles *roles, bool lists_pieces, struct heap_layout *layout)
+{
+    struct arena arena = {0};
+    sweep(trace, device, moment->position, &arena);
+    ARRAY_EACH (block, moment->live.blocks) {
+        struct piece *piece = piece_at(&arena, block->address);
+        if (piece)
+            *piece = (struct piece){
+                .size = piece->size, .kind = PIECE_OF_ROLE, .role = roles_of_block(roles, block)};
+    }
+    if (arena.blocks.items)
+        ARRAY_SORT(arena.blocks, compare_addresses);
+
+    *layout = (struct heap_layout){.is_known = true};
+    size_t next = 0;
+    ARRAY_EACH (segment, arena.segments)
+        lay_segment(&arena, segment, &next, layout);
+    ARRAY_SORT(layout->segments, compare_sizes);
+    if (!lists_pieces)
+        drop_lists(layout);
+    free(arena.segments.items);
+    free(arena.blocks.items);
+    map_free(&arena.places);
+}
+
+bool layout_judge_failure(const struct heap_layout *layout, const struct record *failure, bool *is_fragmented)
+{
+    if (!layout->is_known || failure->kind != RECORD_FAILURE || failure->memory.device_free == UNKNOWN)
+        return false;
+    *is_fragmented = layout->free + failure->memory.device_free >= failure->memory.bytes;
+    return true;
+}
+
+void layout_free(struct heap_layout *layout)
+{
+    drop_lists(layout);
+    *layout = (struct heap_layout){0};
+}

@@ -1,0 +1,60 @@
+/* layout.h - where a device's segments and blocks lie at one moment, and what that leaves free.
+ * One sweep up to the moment; memory follows the segments and the live blocks. Sizes are bytes. */
+#ifndef TRACEPEAK_MEMORY_LAYOUT_H
+#define TRACEPEAK_MEMORY_LAYOUT_H
+
+#include "base/alloc.h"
+#include "blocks/roles.h"
+#include "memory/moment.h"
+#include "model/trace.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum piece_kind {
+    PIECE_FREE,
+    PIECE_PENDING, /* freed, but another stream may still use it */
+    PIECE_OLDER,   /* allocated before the history by no known stack */
+    PIECE_OF_ROLE,
+};
+
+/* A block, or a gap. */
+struct piece {
+    int64_t size;
+    enum piece_kind kind;
+    enum role role; /* of PIECE_OF_ROLE */
+};
+
+struct laid_segment {
+    int64_t size;
+    size_t first_piece; /* they follow one another from the segment's start to its end */
+    size_t piece_count;
+};
+
+/* Empty when zeroed. */
+struct heap_layout {
+    bool is_known;
+    int64_t reserved;
+    int64_t free; /* all gaps */
+    int64_t gap_count;
+    int64_t largest_free;   /* whatever its stream and pool, so a request may not be able to use it */
+    int64_t inactive_split; /* the gaps in segments that hold a block and are not expandable */
+    int64_t pending;
+
+    ARRAY(struct laid_segment) segments; /* the largest first; only if they are asked for */
+    ARRAY(struct piece) pieces;
+};
+
+/* Overwrites `layout` for a moment of the device with that number, in a trace that has the layout. */
+void layout_measure(struct trace *trace, uint32_t device, const struct device_moment *moment,
+                    const struct block_roles *roles, bool lists_pieces, struct heap_layout *layout);
+
+/* Whether the gaps and what the device had free would together have covered the request that failed. Returns
+ * false if the trace does not tell. */
+bool layout_judge_failure(const struct heap_layout *layout, const struct record *failure,
+                          bool *is_fragmented);
+
+/* Leaves it empty. */
+void layout_free(struct heap_layout *layout);
+
+#endif

@@ -1,0 +1,89 @@
+/* samples.h - a run of any size reduced to a bounded number of moments, each with exactly who holds what
+ * then, and to its largest blocks. It is what a page can be asked without the trace. Three sweeps over the
+ * memory events, one of them with the spans. Memory follows the moments, the live blocks and the distinct
+ * owners. Sizes are bytes, and times are nanoseconds since time zero. */
+#ifndef TRACEPEAK_MEMORY_SAMPLES_H
+#define TRACEPEAK_MEMORY_SAMPLES_H
+
+#include "base/finding.h"
+#include "base/names.h"
+#include "blocks/common_stack.h"
+#include "blocks/grouping.h"
+#include "blocks/roles.h"
+#include "memory/event_ranges.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MOST_OWNERS_OF_A_MOMENT = 20 };
+
+/* Texts are numbers in the atlas's `texts`. */
+
+struct owner_share {
+    int64_t bytes;
+    uint32_t owner;
+};
+
+/* What is live at a stretch's moment. */
+struct census {
+    int64_t roles[ROLE_COUNT];
+    int64_t older;                                      /* from before the trace */
+    struct owner_share owners[MOST_OWNERS_OF_A_MOMENT]; /* the largest first */
+    uint32_t owner_count;                               /* of all that hold anything, listed or not */
+    uint32_t phase;                                     /* of the moment's event; NAME_NONE without one */
+    uint32_t cause;       /* the owner of that event, unless it is a free; or NAME_NONE */
+    uint64_t next_serial; /* no block from that one on is born yet */
+};
+
+struct kept_block {
+    int64_t size;
+    int64_t time; /* of its allocation; UNKNOWN if that was before the history */
+    uint64_t serial;
+    uint64_t death; /* the position of the change that ended it; UINT64_MAX for none */
+    uint32_t owner;
+    uint32_t op; /* its owner under BY_OP; NAME_NONE if it has no operator */
+    enum role role;
+    bool is_at_peak;
+};
+
+typedef ARRAY(struct kept_block) kept_block_list;
+
+struct device_atlas {
+    event_stretch_list stretches;
+    ARRAY(struct census) censuses; /* one for each stretch */
+    kept_block_list blocks;        /* those at the peak first, and then the largest first */
+};
+
+/* Of an owner's largest block. */
+struct owner_stack {
+    int64_t size;
+    name_stack frames; /* outermost first */
+};
+
+/* Empty when zeroed. It borrows nothing from the trace. */
+struct atlas {
+    enum grouping by;
+    ARRAY(struct device_atlas) devices; /* in the order of the summary's */
+    struct names texts;
+    ARRAY(struct owner_stack) stacks; /* by the number of the owner's text, as far as any has one */
+};
+
+struct atlas_request {
+    struct frame_skips skips;
+    size_t moments; /* about the most for all devices together, and as many blocks */
+};
+
+/* The WANT_ flags with which the trace must be read. */
+unsigned atlas_wants(void);
+
+/* Fills the empty `atlas`; call trace_check before using it. */
+void atlas_measure(struct trace *trace, struct window window, const struct summary *summary,
+                   const struct atlas_request *request, struct atlas *atlas, finding_list *findings);
+
+/* Drops about a quarter of the moments and of the blocks, but never a peak, a failed request or a level that
+ * lasts long. Returns false if there was none to drop. */
+bool atlas_coarsen(struct atlas *atlas);
+
+void atlas_free(struct atlas *atlas);
+
+#endif

@@ -1,0 +1,421 @@
+#include "memory/step_history.h"
+
+#include "base/text_match.h"
+#include "base/units.h"
+#include "model/wants.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+unsigned step_history_wants(const struct step_history_request *request)
+{
+    /* The stack that the survivors share needs the frames, whatever the grouping. */
+    unsigned wants = WANT_MEMORY | grouping_wants(BY_STACK);
+    if (request->pattern)
+        wants |= WANT_HOST;
+    return wants;
+}
+
+/* Where spans overlap, growth would count twice. A span inside another is dropped, and one that starts inside
+ * another, as on a second thread, starts where that ends. */
+static void part_spans(record_list *spans)
+{
+    size_t kept = 0;
+    ARRAY_EACH (span, *spans) {
+        if (kept > 0 && span->time < spans->items[kept - 1].span.end) {
+            int64_t earlier_end = spans->items[kept - 1].span.end;
+            if (span->span.end <= earlier_end)
+                continue;
+            span->time = earlier_end;
+        }
+        spans->items[kept] = *span;
+        kept++;
+    }
+    spans->count = kept;
+}
+
+/* Whether steps ran unseen between the two times. */
+static bool spans_a_gap(const cycle_list *cycles, int64_t from, int64_t to)
+{
+    for (size_t place = cycles_find(cycles, to); place > cycles_find(cycles, from); place--)
+        if (!cycles->items[place].continues)
+            return true;
+    return false;
+}
+
+/* The history outlives the trace, so it copies the names. */
+static void list_steps(const struct trace *trace, const record_list *spans, struct step_history *history)
+{
+    ARRAY_EACH (span, *spans) {
+        bool is_cut = span->time <= trace->cut_until;
+        *ARRAY_PUSH(history->steps) = (struct history_step){
+            .name = names_add(&history->names, names_slice(&trace->names, span->span.name)),
+            .start = span->time - trace_origin(trace),
+            .duration = is_cut && (trace->lacks & LACK_START) ? UNKNOWN : span->span.end - span->time,
+            .is_cut = is_cut,
+            .cycle = trace_cycle_number(trace, span->time),
+            .after_gap = span != spans->items && spans_a_gap(&trace->cycles, span[-1].time, span->time),
+        };
+    }
+}
+
+/* The last prof.step() of a loop opens one more step, in which the program does nothing but stop. */
+static void find_stubs(struct step_history *history, const bool *has_events)
+{
+    for (size_t i = 0; i < history->steps.count; i++) {
+        struct history_step *step = &history->steps.items[i];
+        bool is_last = i + 1 == history->steps.count || step[1].after_gap;
+        step->is_stub = is_last && !has_events[i];
+    }
+}
+
+/* A first step is warm-up. On the host that holds after each gap too: the frees of what was allocated unseen
+ * are not reported, so the level rises whatever the program does. */
+static bool counts_for_growth(const struct step_history *history, size_t place,
+                              const struct device_summary *device)
+{
+    const struct history_step *step = &history->steps.items[place];
+    if (place == 0 || step->is_cut || step->is_stub)
+        return false;
+    return !step->after_gap || device_is_accelerator(device->key);
+}
+
+static int64_t count_unseen_steps(const struct trace *trace, const record_list *spans,
+                                  const struct step_history *history)
+{
+    int64_t gaps = 0;
+    ARRAY_EACH (step, history->steps)
+        if (step->after_gap)
+            gaps++;
+    if (gaps == 0)
+        return 0;
+
+    int64_t skipped = 0;
+    for (size_t i = 1; i < trace->steps.count; i++) {
+        const struct record *step = &trace->steps.items[i];
+        int64_t before = trace_step_number(trace, step - 1);
+        int64_t number = trace_step_number(trace, step);
+        bool is_among_spans = step->time > spans->items[0].time && step->time <= ARRAY_LAST(*spans).time;
+        if (is_among_spans && before != UNKNOWN && number > before)
+            skipped += MINIMUM(number - before - 1, INT32_MAX);
+    }
+    return MAXIMUM(gaps, skipped);
+}
+
+static int64_t growth_between_cycles(const struct step_history *history, const struct step_levels *levels,
+                                     const struct device_summary *device)
+{
+    if (!device_is_accelerator(device->key) || !device->absolute)
+        return 0;
+    int64_t net = 0;
+    for (size_t i = 1; i < history->steps.count; i++)
+        if (history->steps.items[i].after_gap)
+            net += levels[i].start - levels[i - 1].end;
+    return net;
+}
+
+/* The growth of each chosen step that counts, from the end of the one chosen before it, so that what lies
+ * between them counts too. What lies between cycles does not. */
+static struct growth growth_from_end_to_end(const struct step_history *history,
+                                            const struct step_levels *levels, const bool *is_chosen,
+                                            const bool *counts)
+{
+    struct step_levels *joined = alloc_zeroed(history->steps.count, sizeof *joined);
+    const struct step_levels *previous = NULL;
+    for (size_t i = 0; i < history->steps.count; i++) {
+        if (history->steps.items[i].after_gap)
+            previous = NULL;
+        if (is_chosen && !is_chosen[i])
+            continue;
+        joined[i] = levels[i];
+        if (previous)
+            joined[i].start = previous->end;
+        previous = &levels[i];
+    }
+    struct growth growth = steps_growth(joined, counts, history->steps.count);
+    free(joined);
+    return growth;
+}
+
+/* What is allocated or freed between two steps counts with the later one. Where memory does not grow by
+ * either reckoning, the figures stay those of the steps' own rows. */
+static void look_between_steps(const struct step_history *history, const bool *counts,
+                               struct device_history *device)
+{
+    struct growth own = device->growth;
+    struct growth joined = growth_from_end_to_end(history, device->levels, NULL, counts);
+    bool is_same = joined.net == own.net && joined.median == own.median && joined.rising == own.rising;
+    if (is_same || (steps_growth_rate(&own) <= 0 && steps_growth_rate(&joined) <= 0))
+        return;
+    /* Something that is freed once between two steps does not undo a leak in each. */
+    if (own.verdict == GROWTH_GROWING && joined.median > 0)
+        joined.verdict = GROWTH_GROWING;
+    device->growth = joined;
+    device->counts_between = true;
+}
+
+/* Of several that are as common, the one that ends a pass through the loop. NAME_NONE if no name repeats. */
+static uint32_t commonest_name(const struct step_history *history)
+{
+    size_t *uses = alloc_zeroed(names_count(&history->names), sizeof *uses);
+    uint32_t commonest = NAME_NONE;
+    size_t most = 2;
+    ARRAY_EACH (step, history->steps) {
+        uses[step->name]++;
+        if (uses[step->name] >= most) {
+            most = uses[step->name];
+            commonest = step->name;
+        }
+    }
+    free(uses);
+    return commonest;
+}
+
+/* The spans that --span matches need not cover the loop, so a leak may lie between them. To see it, like is
+ * compared with like: the spans of the commonest name. The rest of the first pass through the loop lies
+ * before the second of those, and is warm-up, as it is in each later cycle. */
+static void look_between_spans(const struct step_history *history, struct device_history *device)
+{
+    size_t count = history->steps.count;
+    bool grows_outside = false;
+    for (size_t i = 0; i + 1 < count; i++)
+        if (device->levels[i + 1].start > device->levels[i].end)
+            grows_outside = true;
+    if (!grows_outside)
+        return;
+
+    uint32_t name = commonest_name(history);
+    bool *is_chosen = alloc_zeroed(count, sizeof *is_chosen);
+    bool *counts = alloc_zeroed(count, sizeof *counts);
+    size_t chosen_before = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (history->steps.items[i].after_gap)
+            chosen_before = 0;
+        is_chosen[i] = name == NAME_NONE || history->steps.items[i].name == name;
+        counts[i] = is_chosen[i] && chosen_before >= 2;
+        if (is_chosen[i])
+            chosen_before++;
+    }
+    struct growth between = growth_from_end_to_end(history, device->levels, is_chosen, counts);
+    free(is_chosen);
+    free(counts);
+
+    if (between.steps == 0 || steps_growth_rate(&between) <= MAXIMUM(steps_growth_rate(&device->growth), 0))
+        return;
+    if (between.verdict == GROWTH_TOO_FEW)
+        between.verdict = GROWTH_UNEVEN;
+    device->growth = between;
+    device->counts_between = true;
+}
+
+static void measure_devices(struct trace *trace, const struct summary *summary, const record_list *spans,
+                            bool are_steps, struct step_history *history)
+{
+    bool *has_events = alloc_zeroed(spans->count, sizeof *has_events);
+    history->all_levels = steps_measure(trace, summary, spans, has_events);
+    find_stubs(history, has_events);
+    free(has_events);
+
+    bool *counts = alloc_zeroed(spans->count, sizeof *counts);
+    for (size_t i = 0; i < summary->devices.count; i++) {
+        for (size_t place = 0; place < spans->count; place++)
+            counts[place] = counts_for_growth(history, place, &summary->devices.items[i]);
+        struct device_history device = {.levels = history->all_levels + i * spans->count};
+        device.between_cycles = growth_between_cycles(history, device.levels, &summary->devices.items[i]);
+        device.growth = steps_growth(device.levels, counts, spans->count);
+        if (device.growth.verdict != GROWTH_TOO_FEW && are_steps)
+            look_between_steps(history, counts, &device);
+        else if (device.growth.verdict != GROWTH_TOO_FEW)
+            look_between_spans(history, &device);
+        *ARRAY_PUSH(history->devices) = device;
+    }
+    free(counts);
+}
+
+static bool is_steady(const struct step_history *history)
+{
+    ARRAY_EACH (device, history->devices)
+        if (device->growth.verdict != GROWTH_STEADY)
+            return false;
+    return true;
+}
+
+static void find_survivors(struct trace *trace, struct window window, const struct summary *summary,
+                           const record_list *spans, const struct naming *naming,
+                           struct step_history *history, finding_list *findings)
+{
+    /* What the last step allocated has had no chance to be freed. Without steps, the whole run counts. */
+    struct record whole_run = {.time = window.from, .span.end = LATEST_TIME};
+    record_list earlier = {.items = &whole_run, .count = 1};
+    if (spans->count > 0)
+        earlier = (record_list){.items = spans->items, .count = spans->count - 1};
+    if (spans->count > 1 && ARRAY_LAST(history->steps).is_stub)
+        earlier.count--;
+
+    struct explain_request request = {.at = {.kind = AT_END}, .naming = *naming, .allocated_in = &earlier};
+    history->explanations = alloc_zeroed(history->devices.count, sizeof *history->explanations);
+    explain_devices(trace, window, summary, &request, history->explanations, findings);
+    for (size_t i = 0; i < history->devices.count; i++) {
+        struct device_history *device = &history->devices.items[i];
+        if (device->growth.verdict != GROWTH_STEADY)
+            device->survivors = &history->explanations[i];
+    }
+}
+
+static void find_growers(struct trace *trace, const struct summary *summary, const record_list *spans,
+                         const struct naming *naming, struct step_history *history)
+{
+    /* Across a gap no block is known, so nor is whose memory grew. */
+    bool *counts = alloc_zeroed(spans->count, sizeof *counts);
+    size_t last = 0;
+    for (size_t i = 1; i < spans->count; i++) {
+        counts[i] = !history->steps.items[i].after_gap && !history->steps.items[i].is_stub;
+        if (counts[i])
+            last = i;
+    }
+    for (size_t i = 0; i < history->devices.count; i++) {
+        struct device_history *device = &history->devices.items[i];
+        if (last > 0)
+            counts[last] = !device->growth.ends_in_clean_up;
+        struct growers_request request = {
+            .device = summary->devices.items[i].number,
+            .naming = naming,
+            .steps = spans,
+            .counts = counts,
+        };
+        if (device->growth.verdict != GROWTH_STEADY)
+            growers_measure(trace, &request, &device->growers);
+    }
+    free(counts);
+}
+
+static void find_owners(struct trace *trace, struct window window, const struct summary *summary,
+                        const struct step_history_request *request, const record_list *spans,
+                        struct step_history *history, finding_list *findings)
+{
+    struct block_roles roles;
+    roles_measure(trace, summary, &roles);
+    history->by = grouping_settle(trace, request->by, request->skips, findings);
+    if (history->by == BY_ROLE)
+        roles_describe(&roles, findings);
+    struct naming naming = {.by = history->by, .skips = request->skips, .roles = &roles};
+    find_survivors(trace, window, summary, spans, &naming, history, findings);
+    find_growers(trace, summary, spans, &naming, history);
+    roles_free(&roles);
+}
+
+static bool has_too_few(const struct step_history *history)
+{
+    ARRAY_EACH (device, history->devices)
+        if (device->growth.verdict == GROWTH_TOO_FEW)
+            return true;
+    return false;
+}
+
+static void warn_of_few_steps(const struct trace *trace, const struct step_history *history,
+                              finding_list *findings)
+{
+    size_t count = history->steps.count;
+    if (trace->has.stacks && has_too_few(history)) {
+        findings_add(findings, SEVERITY_WARNING, "its history has %s, too few to show growth",
+                     units_amount((int64_t)count, "step").text);
+        findings_advise(findings,
+                        "record three or more of an optimizer's steps, or name other spans with --span");
+    } else if (count == 0) {
+        findings_add(findings, SEVERITY_WARNING, "it has no steps, so growth cannot be judged");
+        findings_advise(findings,
+                        "record with schedule=torch.profiler.schedule(...) and call prof.step(), or "
+                        "name other spans with --span");
+    } else if (count < FEWEST_STEPS_TO_JUDGE) {
+        findings_add(findings, SEVERITY_WARNING, "%s cannot show growth",
+                     units_amount((int64_t)count, "step").text);
+        findings_advise(findings, "record three or more, with schedule(active=5) and prof.step()");
+    } else if (has_too_few(history)) {
+        findings_add(findings, SEVERITY_WARNING, "too few of its %zu steps can show growth", count);
+        findings_advise(findings, "a first step is warm-up, on the CPU in each cycle, and an empty last one "
+                                  "does not count, so record more in a row, with schedule(active=5)");
+    }
+}
+
+static void warn_of_uneven_growth(const struct summary *summary, const struct step_history *history,
+                                  finding_list *findings)
+{
+    for (size_t i = 0; i < history->devices.count; i++) {
+        const struct growth *growth = &history->devices.items[i].growth;
+        if (growth->verdict != GROWTH_UNEVEN)
+            continue;
+        findings_add(
+            findings, SEVERITY_WARNING, "%s grew by %s, but in only %" PRId64 " of %" PRId64 " steps",
+            summary->devices.items[i].name, units_bytes(growth->net).text, growth->rising, growth->steps);
+        findings_advise(findings, "record more steps to tell a leak from late warm-up");
+    }
+}
+
+static void warn_of_unseen_growth(const struct summary *summary, const struct step_history *history,
+                                  finding_list *findings)
+{
+    for (size_t i = 0; i < history->devices.count; i++) {
+        const struct device_history *device = &history->devices.items[i];
+        if (!step_history_grows_unseen(device))
+            continue;
+        findings_add(findings, SEVERITY_WARNING,
+                     "%s grew by %s between its cycles, in %s that the profiler skipped",
+                     summary->devices.items[i].name, units_bytes(device->between_cycles).text,
+                     units_amount(history->unseen_steps, "step").text);
+        findings_advise(findings, "record those too, with schedule(wait=0), to find the owner");
+    }
+}
+
+bool step_history_grows_unseen(const struct device_history *device)
+{
+    /* What the recorded steps give back is no growth. */
+    int64_t given_back = device->growth.net == UNKNOWN ? 0 : MINIMUM(device->growth.net, 0);
+    return device->between_cycles + given_back >= MIB;
+}
+
+bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
+                          const struct step_history_request *request, struct step_history *history,
+                          finding_list *findings, struct error *error)
+{
+    record_list spans = {0};
+    window_find_spans(trace, window, request->pattern, SIZE_MAX, &spans);
+    if (request->pattern && spans.count == 0) {
+        free(spans.items);
+        error_set(error, "no host span matches --span '%s'", request->pattern);
+        error_advise(error, "%s, and record_function adds your own%s", window_advice_on_names(trace),
+                     text_advice_on_brackets(request->pattern));
+        return false;
+    }
+
+    if (request->pattern)
+        part_spans(&spans);
+    if (!steps_check_count(summary, spans.count, error)) {
+        free(spans.items);
+        return false;
+    }
+    list_steps(trace, &spans, history);
+    history->unseen_steps = count_unseen_steps(trace, &spans, history);
+    measure_devices(trace, summary, &spans, !request->pattern, history);
+    if (!is_steady(history) && !summary->of_reserved && !trace->has.counters)
+        find_owners(trace, window, summary, request, &spans, history, findings);
+    warn_of_few_steps(trace, history, findings);
+    warn_of_uneven_growth(summary, history, findings);
+    warn_of_unseen_growth(summary, history, findings);
+    free(spans.items);
+    return true;
+}
+
+void step_history_free(struct step_history *history)
+{
+    if (history->explanations)
+        for (size_t i = 0; i < history->devices.count; i++)
+            explain_free(&history->explanations[i]);
+    ARRAY_EACH (device, history->devices)
+        growers_free(&device->growers);
+    free(history->explanations);
+    free(history->all_levels);
+    free(history->devices.items);
+    free(history->steps.items);
+    names_free(&history->names);
+    *history = (struct step_history){0};
+}

@@ -1,0 +1,69 @@
+/* step_history.h - all that `steps` finds in one run: each device's levels in each step, whether they grow,
+ * and if so who holds what is left. Memory follows the number of steps. */
+#ifndef TRACEPEAK_MEMORY_STEP_HISTORY_H
+#define TRACEPEAK_MEMORY_STEP_HISTORY_H
+
+#include "base/error.h"
+#include "base/finding.h"
+#include "base/names.h"
+#include "memory/explain.h"
+#include "memory/growers.h"
+#include "memory/steps.h"
+#include "memory/summary.h"
+
+struct step_history_request {
+    const char *pattern; /* the host spans that stand for steps, if outermost; NULL for ProfilerStep#N */
+    enum grouping by;
+    struct frame_skips skips;
+};
+
+struct history_step {
+    uint32_t name;    /* in the history's `names` */
+    int64_t start;    /* nanoseconds since time zero */
+    int64_t duration; /* nanoseconds; UNKNOWN if its start was lost */
+    int64_t cycle;    /* its number; UNKNOWN unless the run has several */
+    bool after_gap;   /* it is the first of a later cycle that does not go on from the one before */
+    bool is_cut;      /* it may have started before the history did */
+    bool is_stub;     /* it is the last of its cycle, and has no memory events */
+};
+
+struct device_history {
+    const struct step_levels *levels; /* one for each step */
+    struct growth growth;
+    bool counts_between;    /* `growth` is from one step's end to the next */
+    int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
+    /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
+     * for reserved memory, which has no owners. */
+    const struct explanation *survivors;
+    struct growers growers; /* empty likewise */
+};
+
+/* Empty when zeroed. It borrows nothing from the trace. */
+struct step_history {
+    ARRAY(struct history_step) steps;
+    struct names names;
+    int64_t unseen_steps; /* that ran between its cycles: by the steps' numbers, and at least one a gap */
+    ARRAY(struct device_history) devices; /* in the order of the summary's */
+    enum grouping by;                     /* of the survivors and growers, if any device has them */
+
+    /* What the devices point into. */
+    struct step_levels *all_levels;
+    struct explanation *explanations;
+};
+
+/* The WANT_ flags with which the trace must be read. */
+unsigned step_history_wants(const struct step_history_request *request);
+
+/* Fills the empty `history`; call trace_check before using it. Warns where the steps are too few or too
+ * uneven for a verdict. Returns false and fills `error` if no span matches the pattern. */
+bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
+                          const struct step_history_request *request, struct step_history *history,
+                          finding_list *findings, struct error *error);
+
+/* Whether the device grew by 1 MiB or more between the cycles, whatever its recorded steps show. */
+bool step_history_grows_unseen(const struct device_history *device);
+
+/* Leaves the history empty. */
+void step_history_free(struct step_history *history);
+
+#endif

@@ -1,0 +1,266 @@
+#include "memory/steps.h"
+
+#include "base/alloc.h"
+#include "base/order.h"
+#include "base/units.h"
+#include "base/unknown.h"
+#include "blocks/ledger.h"
+#include "model/levels.h"
+#include "model/limits.h"
+
+#include <stdlib.h>
+
+#define SMALLEST_UNEVEN_GROWTH MIB
+
+/* Where one device stood when a span started. */
+struct device_start {
+    int64_t level;
+    uint64_t position; /* in its ledger */
+};
+
+struct open_span {
+    struct device_start *devices; /* in the order of the summary's; NULL unless the span is open */
+    uint64_t events_before;
+};
+
+struct step_sweep {
+    const struct summary *summary;
+    struct levels levels;
+    struct ledger *ledgers;        /* by the trace's number of a device */
+    uint64_t events;               /* so far, of any device */
+    struct open_span *open;        /* by the span's place */
+    struct step_levels *by_device; /* scratch space */
+};
+
+static int64_t level_of(const struct step_sweep *sweep, uint32_t device)
+{
+    struct level level = sweep->levels.now[device];
+    if (!sweep->summary->of_reserved)
+        return level.allocated;
+    if (level.reserved != UNKNOWN)
+        return level.reserved;
+    /* What is reserved before the first event is not known. UNKNOWN is below 0. */
+    return MAXIMUM(0, device_first_reserved(&sweep->levels.trace->devices.items[device]));
+}
+
+/* No span may start or end before `time` that has not yet been opened or closed. */
+static void apply_events_before(struct step_sweep *sweep, int64_t time)
+{
+    struct change change;
+    while (levels_step(&sweep->levels, time - 1, &change)) {
+        /* A span that is open at the start of a cycle ends with the one before. */
+        if (levels_starts_cycle(&change))
+            continue;
+        if (change.kind != CHANGE_ASIDE)
+            sweep->events++;
+        uint32_t device = change.event.device;
+        ledger_add_level(&sweep->ledgers[device], change.event.time, level_of(sweep, device), 0);
+    }
+}
+
+static void open_span(struct step_sweep *sweep, size_t place, int64_t time)
+{
+    apply_events_before(sweep, time);
+    size_t device_count = sweep->summary->devices.count;
+    struct device_start *starts = alloc_resize(NULL, device_count, sizeof *starts);
+    for (size_t i = 0; i < device_count; i++) {
+        uint32_t device = sweep->summary->devices.items[i].number;
+        starts[i] = (struct device_start){.level = level_of(sweep, device),
+                                          .position = sweep->ledgers[device].level_count};
+    }
+    sweep->open[place] = (struct open_span){.devices = starts, .events_before = sweep->events};
+}
+
+static struct step_levels levels_since(const struct ledger *ledger, struct device_start start)
+{
+    struct step_levels levels = {.start = start.level, .peak = start.level, .end = start.level};
+    if (ledger->level_count > start.position) {
+        levels.peak = MAXIMUM(start.level, ledger_highest_since(ledger, start.position)->level);
+        levels.end = ARRAY_LAST(ledger->maxima).level;
+    }
+    return levels;
+}
+
+/* Fills `by_device`. Returns whether the span holds any event. */
+static bool close_span(struct step_sweep *sweep, size_t place, int64_t time)
+{
+    apply_events_before(sweep, time);
+    struct open_span *span = &sweep->open[place];
+    for (size_t i = 0; i < sweep->summary->devices.count; i++) {
+        const struct ledger *ledger = &sweep->ledgers[sweep->summary->devices.items[i].number];
+        sweep->by_device[i] = levels_since(ledger, span->devices[i]);
+    }
+    free(span->devices);
+    span->devices = NULL;
+    return sweep->events > span->events_before;
+}
+
+static int compare_ends(const void *a, const void *b)
+{
+    const struct record *first = *(const struct record *const *)a;
+    const struct record *second = *(const struct record *const *)b;
+    if (first->span.end != second->span.end)
+        return ORDER(first->span.end, second->span.end);
+    return ORDER(first, second);
+}
+
+typedef ARRAY(const struct record *) span_order;
+
+/* The caller frees the items. */
+static span_order order_by_end(const record_list *spans)
+{
+    span_order by_end = {0};
+    ARRAY_EACH (span, *spans)
+        *ARRAY_PUSH(by_end) = span;
+    ARRAY_SORT(by_end, compare_ends);
+    return by_end;
+}
+
+size_t steps_most_open(const record_list *spans)
+{
+    span_order by_end = order_by_end(spans);
+    size_t most = 0;
+    size_t ended = 0;
+    for (size_t started = 0; started < spans->count; started++) {
+        while (ended < started && by_end.items[ended]->span.end <= spans->items[started].time)
+            ended++;
+        most = MAXIMUM(most, started + 1 - ended);
+    }
+    free(by_end.items);
+    return most;
+}
+
+void steps_sweep(struct trace *trace, const struct summary *summary, const record_list *spans,
+                 step_visitor *visit, void *context)
+{
+    struct step_sweep sweep = {
+        .summary = summary,
+        .ledgers = alloc_zeroed(trace->devices.count, sizeof *sweep.ledgers),
+        .open = alloc_zeroed(spans->count, sizeof *sweep.open),
+        .by_device = alloc_zeroed(summary->devices.count, sizeof *sweep.by_device),
+    };
+    span_order by_end = order_by_end(spans);
+
+    levels_open(&sweep.levels, trace);
+    size_t opened = 0;
+    ARRAY_EACH (ending, by_end) {
+        size_t place = (size_t)(*ending - spans->items);
+        int64_t end = (*ending)->span.end;
+        for (; opened < spans->count && (opened <= place || spans->items[opened].time < end); opened++)
+            open_span(&sweep, opened, spans->items[opened].time);
+        bool has_events = close_span(&sweep, place, end);
+        visit(context, place, sweep.by_device, has_events);
+    }
+    levels_close(&sweep.levels);
+
+    for (size_t i = 0; i < trace->devices.count; i++)
+        ledger_free(&sweep.ledgers[i]);
+    free(sweep.ledgers);
+    free(sweep.open);
+    free(sweep.by_device);
+    free(by_end.items);
+}
+
+bool steps_check_count(const struct summary *summary, size_t span_count, struct error *error)
+{
+    if (summary->devices.count * span_count <= run_limits.device_spans)
+        return true;
+    error_set(error, "%s on each of %s are more than the limit of %s rows",
+              units_amount((int64_t)span_count, "span").text,
+              units_amount((int64_t)summary->devices.count, "device").text,
+              units_count((int64_t)run_limits.device_spans).text);
+    error_advise(error, "choose fewer, with --device or a window");
+    return false;
+}
+
+struct kept_steps {
+    struct step_levels *levels;
+    bool *has_events; /* may be NULL */
+    size_t device_count;
+    size_t span_count;
+};
+
+static void keep_step(void *context, size_t place, const struct step_levels *by_device, bool has_events)
+{
+    struct kept_steps *kept = context;
+    for (size_t i = 0; i < kept->device_count; i++)
+        kept->levels[i * kept->span_count + place] = by_device[i];
+    if (kept->has_events)
+        kept->has_events[place] = has_events;
+}
+
+struct step_levels *steps_measure(struct trace *trace, const struct summary *summary,
+                                  const record_list *spans, bool *has_events)
+{
+    struct kept_steps kept = {
+        .levels = alloc_zeroed(summary->devices.count * spans->count, sizeof *kept.levels),
+        .has_events = has_events,
+        .device_count = summary->devices.count,
+        .span_count = spans->count,
+    };
+    steps_sweep(trace, summary, spans, keep_step, &kept);
+    return kept.levels;
+}
+
+static enum growth_verdict judge(const struct growth *growth)
+{
+    int64_t steps_with_first = growth->steps + 1;
+    if (steps_with_first < FEWEST_STEPS_TO_JUDGE)
+        return GROWTH_TOO_FEW;
+    /* A leak shows in nearly every step, however small it is. */
+    bool over_three_in_four_rise = 4 * growth->rising > 3 * growth->steps;
+    if (over_three_in_four_rise)
+        return GROWTH_GROWING;
+    if (growth->net >= SMALLEST_UNEVEN_GROWTH)
+        return GROWTH_UNEVEN;
+    return GROWTH_STEADY;
+}
+
+typedef ARRAY(int64_t) change_list;
+
+/* A script that frees its list before it ends has leaked all the same. `growth` is of all the changes. */
+static bool ends_in_clean_up(const change_list *changes, const struct growth *growth)
+{
+    int64_t last = ARRAY_LAST(*changes);
+    ARRAY_EACH (change, *changes)
+        if (*change >= -last)
+            return false;
+    return changes->count >= FEWEST_STEPS_TO_JUDGE && last < 0 && growth->net > last;
+}
+
+struct growth steps_growth(const struct step_levels *steps, const bool *counts, size_t count)
+{
+    struct growth growth = {0};
+    change_list changes = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!counts[i])
+            continue;
+        int64_t change = steps[i].end - steps[i].start;
+        *ARRAY_PUSH(changes) = change;
+        growth.net += change;
+        if (change > 0)
+            growth.rising++;
+    }
+    if (changes.count == 0)
+        return (struct growth){.median = UNKNOWN, .net = UNKNOWN, .verdict = GROWTH_TOO_FEW};
+    growth.ends_in_clean_up = ends_in_clean_up(&changes, &growth);
+    if (growth.ends_in_clean_up) {
+        growth.net -= ARRAY_LAST(changes);
+        changes.count--;
+    }
+
+    ARRAY_SORT(changes, order_compare_int64);
+    growth.steps = (int64_t)changes.count;
+    growth.median = changes.items[(changes.count - 1) / 2];
+    free(changes.items);
+    growth.verdict = judge(&growth);
+    return growth;
+}
+
+int64_t steps_growth_rate(const struct growth *growth)
+{
+    int64_t mean = growth->net / growth->steps;
+    if (growth->net % growth->steps > 0)
+        mean++;
+    return growth->verdict == GROWTH_GROWING ? MAXIMUM(mean, growth->median) : mean;
+}

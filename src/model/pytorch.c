@@ -1,0 +1,261 @@
+#include "model/pytorch.h"
+
+#include "base/alloc.h"
+#include "base/decimal.h"
+#include "base/text_match.h"
+#include "base/unknown.h"
+
+#include <string.h>
+
+#define MODULE_NAME "nn.Module"
+#define MODULE_PREFIX MODULE_NAME ": "
+#define LIGHTNING_MODULE_PREFIX "[pl][module]"
+#define COMPILED_GRAPH "## Call CompiledFxGraph"
+#define PACKAGES_SUFFIX "-packages"
+#define STEP_NAME "ProfilerStep"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static size_t count_digits(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
+bool pytorch_is_optimizer_step(const char *phase_name)
+{
+    return starts_with(phase_name, "Optimizer.step");
+}
+
+bool pytorch_is_wrapper_phase(const char *annotation_name)
+{
+    return starts_with(annotation_name, COMPILED_GRAPH) ||
+           strcmp(annotation_name, "DistributedDataParallel.forward") == 0;
+}
+
+bool pytorch_is_lightning_phase(const char *annotation_name)
+{
+    return starts_with(annotation_name, "[pl][profile]");
+}
+
+bool pytorch_is_lightning_loop(const char *annotation_name)
+{
+    if (!pytorch_is_lightning_phase(annotation_name))
+        return false;
+    return starts_with(annotation_name, "[pl][profile]run_") ||
+           text_ends(annotation_name, ".optimizer_step") || text_ends(annotation_name, "]optimizer_step");
+}
+
+struct slice pytorch_phase_name(const char *annotation_name)
+{
+    if (starts_with(annotation_name, COMPILED_GRAPH))
+        return slice_between(annotation_name, annotation_name + strlen(COMPILED_GRAPH));
+    return slice_of(annotation_name);
+}
+
+bool pytorch_is_allocation_helper(const char *operator_name)
+{
+    /* Asked for nearly every allocation. Spelt out, and not a table, the lengths are known when it is
+     * compiled. */
+    struct slice name = slice_of(operator_name);
+    if (slice_is(name, "aten::empty") || slice_is(name, "aten::empty_strided") ||
+        slice_is(name, "aten::empty_like"))
+        return true;
+    if (slice_is(name, "aten::new_empty") || slice_is(name, "aten::new_empty_strided"))
+        return true;
+    return slice_is(name, "aten::resize_") || slice_is(name, "aten::resize_as_");
+}
+
+bool pytorch_launches_nothing(const char *call_name)
+{
+    static const char *const parts[] = {
+        "Query",       /* cudaStreamQuery       */
+        "Get",         /* cudaGetDevice         */
+        "Event",       /* cudaEventRecord       */
+        "Capturing",   /* cudaStreamIsCapturing */
+        "Synchronize", /* cudaDeviceSynchronize */
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (strstr(call_name, parts[i]))
+            return true;
+    }
+    return false;
+}
+
+bool pytorch_launches_kernel(const char *call_name)
+{
+    /* cuLaunchKernelEx, hipExtModuleLaunchKernel and cudaGraphLaunch do, and cudaLaunchHostFunc does not. */
+    return strstr(call_name, "Launch") && !strstr(call_name, "HostFunc");
+}
+
+bool pytorch_is_module(const char *frame_name)
+{
+    return starts_with(frame_name, MODULE_PREFIX) || starts_with(frame_name, LIGHTNING_MODULE_PREFIX);
+}
+
+/* "torch.nn.modules.linear.Linear: net.0" gives "Linear". */
+static struct slice class_of_lightning_module(const char *text)
+{
+    struct slice path = {.data = text, .length = strcspn(text, ":")};
+    const char *dot = slice_find_last(path, '.');
+    return dot ? slice_between(dot + 1, path.data + path.length) : path;
+}
+
+struct slice pytorch_module_class(const char *frame_name)
+{
+    if (starts_with(frame_name, LIGHTNING_MODULE_PREFIX))
+        return class_of_lightning_module(frame_name + strlen(LIGHTNING_MODULE_PREFIX));
+    /* The profiler numbers the instances of each class: Linear_0, Linear_1. */
+    const char *instance = frame_name + strlen(MODULE_PREFIX);
+    const char *underscore = strrchr(instance, '_');
+    if (!underscore)
+        return slice_of(instance);
+    const char *number = underscore + 1;
+    size_t digits = count_digits(number);
+    if (digits == 0 || number[digits] != '\0')
+        return slice_of(instance);
+    return slice_between(instance, underscore);
+}
+
+/* "/usr/lib/python3/dist-packages/torch/optim/adam.py(9): step" gives the part from "torch" on. */
+static const char *path_within_packages(const char *frame_name)
+{
+    const char *suffix = strstr(frame_name, PACKAGES_SUFFIX);
+    if (!suffix)
+        return frame_name;
+    const char *separator = suffix + strlen(PACKAGES_SUFFIX);
+    if (*separator == '\0')
+        return frame_name;
+    return separator + 1;
+}
+
+/* The length of "(41)" if `at` is that part of "train.py(41): step", or else 0. */
+static size_t line_number_length(const char *at)
+{
+    if (*at != '(')
+        return 0;
+    size_t digits = count_digits(at + 1);
+    if (digits == 0 || !starts_with(at + 1 + digits, "): "))
+        return 0;
+    return digits + strlen("()");
+}
+
+/* Where "(41)" starts in "train.py(41): step"; NULL for a name without a line. */
+static const char *find_line_number(const char *frame_name)
+{
+    for (const char *at = strchr(frame_name, '('); at; at = strchr(at + 1, '('))
+        if (line_number_length(at) > 0)
+            return at;
+    return NULL;
+}
+
+int64_t pytorch_line_of_frame(const char *frame_name)
+{
+    const char *at = find_line_number(frame_name);
+    int64_t line;
+    if (!at || !decimal_integer((struct slice){.data = at + 1, .length = count_digits(at + 1)}, &line))
+        return UNKNOWN;
+    return line;
+}
+
+const char *pytorch_without_folders(const char *frame_name)
+{
+    const char *start = find_line_number(frame_name);
+    if (!start)
+        return frame_name;
+    while (start > frame_name && start[-1] != '/' && start[-1] != '\\')
+        start--;
+    return start;
+}
+
+/* Inductor names its files "c" and 51 letters of a hash, in a cache folder that the user may have moved. */
+bool pytorch_is_generated_frame(const char *frame_name)
+{
+    enum { HASHED_NAME_LENGTH = 52 };
+    const char *file = pytorch_without_folders(frame_name);
+    struct slice folders = slice_between(frame_name, file);
+    if (slice_starts(folders, "torchinductor_") || slice_holds(folders, "/torchinductor_") ||
+        slice_holds(folders, "\\torchinductor_"))
+        return true;
+    if (starts_with(frame_name, "<eval_with_key>"))
+        return true;
+    size_t length = strspn(file, "abcdefghijklmnopqrstuvwxyz234567");
+    return file[0] == 'c' && length == HASHED_NAME_LENGTH && starts_with(file + length, ".py(");
+}
+
+bool pytorch_is_internal_frame(const char *frame_name)
+{
+    if (starts_with(frame_name, MODULE_NAME))
+        return false;
+    /* <built-in function linear>, <frozen importlib._bootstrap>(1165): _find_and_load */
+    if (starts_with(frame_name, "<built-in") || starts_with(frame_name, "<frozen"))
+        return true;
+    /* The separator keeps torchvision/ apart from torch/. */
+    const char *path = path_within_packages(frame_name);
+    return starts_with(path, "torch/") || starts_with(path, "torch\\") || starts_with(path, "torch_npu/");
+}
+
+bool pytorch_is_start_up_frame(const char *frame_name)
+{
+    static const char *const patterns[] = {
+        "<string>(*): <module>",
+        "multiprocessing[/\\\\]*",
+        "*[/\\\\]multiprocessing[/\\\\]*",
+        "runpy.py(*",
+        "threading.py(*",
+        "*concurrent[/\\\\]futures[/\\\\]*",
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (text_matches(patterns[i], frame_name) ||
+            text_matches(patterns[i], pytorch_without_folders(frame_name)))
+            return true;
+    return false;
+}
+
+static bool frame_or_file_matches(const char *pattern, const char *frame_name)
+{
+    if (text_matches(pattern, frame_name))
+        return true;
+    const char *line = find_line_number(frame_name);
+    if (!line)
+        return false;
+    char *file = alloc_printf("%.*s", (int)(line - frame_name), frame_name);
+    bool matches = text_matches(pattern, file);
+    free(file);
+    return matches;
+}
+
+bool pytorch_frame_matches(const char *pattern, const char *frame_name)
+{
+    return frame_or_file_matches(pattern, frame_name) ||
+           frame_or_file_matches(pattern, path_within_packages(frame_name));
+}
+
+/* The length of "#7" if `at` is that part of "ProfilerStep#7" somewhere in `name`, or else 0. */
+static size_t step_number_length(const char *name, const char *at)
+{
+    if (*at != '#' || (size_t)(at - name) < strlen(STEP_NAME))
+        return 0;
+    size_t digits = count_digits(at + 1);
+    if (digits == 0 || !starts_with(at - strlen(STEP_NAME), STEP_NAME))
+        return 0;
+    return digits + strlen("#");
+}
+
+void pytorch_strip_numbers(struct buffer *out, const char *name)
+{
+    const char *at = name;
+    while (*at) {
+        size_t number_length = line_number_length(at);
+        if (number_length == 0)
+            number_length = step_number_length(name, at);
+        if (number_length > 0) {
+            at += number_length;
+        } else {
+            buffer_append(out, at, 1);
+            at++;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+/* pytorch.h - what the names that PyTorch gives its operators and Python frames mean.
+ * Each function looks at one name and keeps nothing. */
+#ifndef TRACEPEAK_MODEL_PYTORCH_H
+#define TRACEPEAK_MODEL_PYTORCH_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* PyTorch annotates neither pass, so these stand for the phase wherever no annotation gives one. */
+#define PHASE_BACKWARD "(backward)"
+#define PHASE_FORWARD "(forward and other)"
+
+/* Stands for the operator of memory or work that has none. */
+#define OUTSIDE_OPERATORS "(outside any operator)"
+
+/* Whether this phase is an optimizer's step, as "Optimizer.step#AdamW.step" is. */
+bool pytorch_is_optimizer_step(const char *phase_name);
+
+/* Whether PyTorch puts this annotation around code that the user may have annotated too, as it does
+ * "DistributedDataParallel.forward". It is then a phase only outside any other. */
+bool pytorch_is_wrapper_phase(const char *annotation_name);
+
+/* Whether Lightning wrote this annotation, and whether it is one around a whole loop or closure, as
+ * "[pl][profile]run_training_epoch" is. */
+bool pytorch_is_lightning_phase(const char *annotation_name);
+bool pytorch_is_lightning_loop(const char *annotation_name);
+
+/* The phase's name without what changes with every edit, as a part of that text:
+ * "## Call CompiledFxGraph f62a3ybw ##" gives "## Call CompiledFxGraph". */
+struct slice pytorch_phase_name(const char *annotation_name);
+
+/* Whether this operator only fetches memory for the one that called it, as aten::empty does. */
+bool pytorch_is_allocation_helper(const char *operator_name);
+
+/* Whether this call into the GPU's runtime never starts any work, as cudaGetDevice does not. */
+bool pytorch_launches_nothing(const char *call_name);
+
+/* Whether it always starts a kernel, as cudaLaunchKernel does. */
+bool pytorch_launches_kernel(const char *call_name);
+
+/* Whether this frame is the call of a module, as "nn.Module: Linear_3" is, or Lightning's annotation
+ * "[pl][module]torch.nn.modules.linear.Linear: net.0". */
+bool pytorch_is_module(const char *frame_name);
+
+/* "Linear" for "nn.Module: Linear_3", as a part of that text. The frame must be a module's. */
+struct slice pytorch_module_class(const char *frame_name);
+
+/* Whether this Python frame is a part of PyTorch or of the interpreter. A module's call is not. */
+bool pytorch_is_internal_frame(const char *frame_name);
+
+/* Whether it lies in code that torch.compile or FX generated, whose name says nothing. */
+bool pytorch_is_generated_frame(const char *frame_name);
+
+/* Whether it is how the interpreter comes to run a program, a process or a thread, as "runpy.py(88):
+ * _run_code" is. */
+bool pytorch_is_start_up_frame(const char *frame_name);
+
+/* Whether the shell pattern matches the frame or its file, with or without the folders up to site-packages.
+ */
+bool pytorch_frame_matches(const char *pattern, const char *frame_name);
+
+/* The frame from its file's name on, as a part of that text: "a/b/loss.py(32): forward" gives
+ * "loss.py(32): forward". Any other name is given whole. */
+const char *pytorch_without_folders(const char *frame_name);
+
+/* The 32 of "loss.py(32): forward"; UNKNOWN for a name without a line. */
+int64_t pytorch_line_of_frame(const char *frame_name);
+
+/* Appends `name` without the numbers that differ between two runs of much the same code:
+ * "ProfilerStep#7;train.py(41): step" becomes "ProfilerStep;train.py: step". */
+void pytorch_strip_numbers(struct buffer *out, const char *name);
+
+#endif

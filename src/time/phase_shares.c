@@ -1,0 +1,242 @@
+#include "time/phase_shares.h"
+
+#include "base/order.h"
+#include "model/pytorch.h"
+
+#include <stdlib.h>
+
+/* An end before every time of a trace, for what has not run yet. */
+#define NEVER_RAN (-LATEST_TIME)
+
+/* A phase that is no span of the trace, but runs as long as any of its operators does. */
+static struct running_phase implied_phase(struct section_times *times, const char *name)
+{
+    uint32_t section = section_times_section(times, name);
+    return (struct running_phase){.placement = {.section = section}, .end = NEVER_RAN};
+}
+
+void phase_shares_open(struct phase_shares *shares, const struct trace *trace, struct section_times *times)
+{
+    *shares = (struct phase_shares){.trace = trace, .times = times, .clock = times->range.from};
+    shares->forward_and_other = implied_phase(times, PHASE_FORWARD);
+    shares->backward = implied_phase(times, PHASE_BACKWARD);
+
+    size_t thread_count = names_count(&trace->threads);
+    shares->threads = alloc_zeroed(thread_count, sizeof *shares->threads);
+    for (size_t i = 0; i < thread_count; i++)
+        shares->threads[i] = (struct thread_phases){.outermost.end = NEVER_RAN, .backward_end = NEVER_RAN};
+    shares->main_thread = &shares->threads[trace_main_thread(trace)];
+    for (uint32_t i = 0; i < names_count(&trace->names); i++)
+        if (pytorch_is_lightning_phase(names_text(&trace->names, i)))
+            shares->is_lightnings = true;
+}
+
+/* What the main thread works for at `time`, or NULL. */
+static const struct running_phase *main_phase(const struct phase_shares *shares, int64_t time)
+{
+    if (shares->main_thread->outermost.end > time)
+        return &shares->main_thread->outermost;
+    for (size_t depth = shares->loops.count; depth > 0; depth--)
+        if (shares->loops.items[depth - 1].end > time)
+            return &shares->loops.items[depth - 1];
+    return NULL;
+}
+
+/* The placement of time that goes to `phase` at `time`. */
+static struct placement place_in(const struct phase_shares *shares, const struct running_phase *phase,
+                                 int64_t time)
+{
+    /* A phase may run across an edge of the cold step, so with steps the time decides, not the call. */
+    if (shares->times->has_steps)
+        return section_times_place(shares->times, phase->placement.section, time);
+    return phase->placement;
+}
+
+/* Sharing out the wall time */
+
+/* Only the first that still runs can win, so ended ones are dropped only when the list has doubled. */
+static void add_off_main(struct phase_shares *shares, struct running_phase added)
+{
+    if (shares->off_main.count >= shares->crowded_count) {
+        size_t kept = 0;
+        ARRAY_EACH (phase, shares->off_main) {
+            if (phase->end <= shares->clock)
+                continue;
+            shares->off_main.items[kept] = *phase;
+            kept++;
+        }
+        shares->off_main.count = kept;
+        shares->first_running = 0;
+        shares->crowded_count = 2 * kept + 1;
+    }
+    *ARRAY_PUSH(shares->off_main) = added;
+}
+
+static const struct running_phase *first_off_main(struct phase_shares *shares)
+{
+    for (; shares->first_running < shares->off_main.count; shares->first_running++)
+        if (shares->off_main.items[shares->first_running].end > shares->clock)
+            return &shares->off_main.items[shares->first_running];
+    return NULL;
+}
+
+/* The phase that gets the instant at the clock, by the rules in the header; NULL if none does. */
+static const struct running_phase *winning_phase(struct phase_shares *shares)
+{
+    const struct running_phase *on_main = main_phase(shares, shares->clock);
+    if (on_main)
+        return on_main;
+    const struct running_phase *off_main = first_off_main(shares);
+    if (off_main)
+        return off_main;
+    if (shares->backward.end > shares->clock)
+        return &shares->backward;
+    if (shares->forward_and_other.end > shares->clock)
+        return &shares->forward_and_other;
+    return NULL;
+}
+
+/* The first time after `time` at which warm turns to cold or back; LATEST_TIME if there is none. */
+static int64_t next_change_of_state(struct time_range cold_step, int64_t time)
+{
+    if (time < cold_step.from)
+        return cold_step.from;
+    if (time < cold_step.to)
+        return cold_step.to;
+    return LATEST_TIME;
+}
+
+/* Call it before a phase starts or grows at `time`, or the phase would get time from before then. */
+static void share_until(struct phase_shares *shares, int64_t time)
+{
+    struct section_times *times = shares->times;
+    time = MINIMUM(time, times->range.to);
+    while (shares->clock < time) {
+        const struct running_phase *phase = winning_phase(shares);
+        if (!phase) {
+            shares->clock = time;
+            return;
+        }
+        int64_t change_of_state = next_change_of_state(times->cold_step, shares->clock);
+        int64_t until = MINIMUM(time, phase->end);
+        until = MINIMUM(until, change_of_state);
+
+        struct placement placement = place_in(shares, phase, shares->clock);
+        section_times_sums(times, placement)->wall_share += until - shares->clock;
+        shares->clock = until;
+    }
+}
+
+/* Placing spans */
+
+static void start_outermost_phase(struct phase_shares *shares, struct thread_phases *thread,
+                                  const struct record *span)
+{
+    share_until(shares, span->time);
+    const char *name = trace_span_name(shares->trace, span);
+    struct placement placement = section_times_add_call(shares->times, name, span);
+    thread->outermost = (struct running_phase){.placement = placement, .end = span->span.end};
+
+    /* The clock stands still outside the range, so a phase from there would never be dropped again. */
+    if (thread != shares->main_thread && time_range_meets(shares->times->range, span))
+        add_off_main(shares, thread->outermost);
+}
+
+/* The phase of the trace that a thread works for at `time`, or NULL. */
+static const struct running_phase *enclosing_phase(const struct phase_shares *shares,
+                                                   const struct thread_phases *thread, int64_t time)
+{
+    if (thread->outermost.end > time)
+        return &thread->outermost;
+    /* On a GPU, autograd runs the backward pass on a thread of its own, while the user's annotation of that
+     * pass waits on the main thread. */
+    return main_phase(shares, time);
+}
+
+/* What a thread works for at `time`, if there is no enclosing phase. */
+static struct running_phase *implied_phase_at(struct phase_shares *shares, const struct thread_phases *thread,
+                                              int64_t time)
+{
+    if (thread->backward_end > time)
+        return &shares->backward;
+    return &shares->forward_and_other;
+}
+
+/* Lightning runs the training step and the backward pass inside the optimizer's step, as its closure. */
+static bool is_loop(const struct phase_shares *shares, const struct record *span)
+{
+    const char *name = trace_span_name(shares->trace, span);
+    return shares->is_lightnings && (pytorch_is_lightning_loop(name) || pytorch_is_optimizer_step(name));
+}
+
+static struct placement start_loop(struct phase_shares *shares, const struct record *span)
+{
+    share_until(shares, span->time);
+    while (shares->loops.count > 0 && ARRAY_LAST(shares->loops).end <= span->time)
+        shares->loops.count--;
+    const char *name = trace_span_name(shares->trace, span);
+    struct running_phase loop = {
+        .placement = section_times_add_call(shares->times, name, span),
+        .end = span->span.end,
+    };
+    *ARRAY_PUSH(shares->loops) = loop;
+    return place_in(shares, &loop, span->time);
+}
+
+static struct placement take_phase(struct phase_shares *shares, const struct record *span)
+{
+    struct thread_phases *thread = &shares->threads[span->thread];
+    if (thread == shares->main_thread && thread->outermost.end <= span->time && is_loop(shares, span))
+        return start_loop(shares, span);
+    if (thread->outermost.end <= span->time)
+        start_outermost_phase(shares, thread, span);
+    return place_in(shares, &thread->outermost, span->time);
+}
+
+static struct placement take_operator(struct phase_shares *shares, const struct record *span)
+{
+    const struct thread_phases *thread = &shares->threads[span->thread];
+    const struct running_phase *enclosing = enclosing_phase(shares, thread, span->time);
+    if (enclosing)
+        return place_in(shares, enclosing, span->time);
+
+    struct running_phase *implied = implied_phase_at(shares, thread, span->time);
+    if (span->span.end > implied->end) {
+        share_until(shares, span->time);
+        implied->end = span->span.end;
+    }
+    return place_in(shares, implied, span->time);
+}
+
+void phase_shares_start_backward(struct phase_shares *shares, const struct record *span)
+{
+    struct thread_phases *thread = &shares->threads[span->thread];
+    thread->backward_end = MAXIMUM(thread->backward_end, span->span.end);
+}
+
+struct placement phase_shares_take_span(struct phase_shares *shares, const struct record *span)
+{
+    /* A step holds all the phases, so it belongs to none of them. */
+    if (span->flags & RECORD_STEP)
+        return section_times_place(shares->times, SECTION_ALL, span->time);
+    if (span->flags & RECORD_PHASE)
+        return take_phase(shares, span);
+    return take_operator(shares, span);
+}
+
+struct placement phase_shares_place_instant(struct phase_shares *shares, uint32_t thread, int64_t time)
+{
+    const struct thread_phases *phases = &shares->threads[thread];
+    const struct running_phase *phase = enclosing_phase(shares, phases, time);
+    if (!phase)
+        phase = implied_phase_at(shares, phases, time);
+    return place_in(shares, phase, time);
+}
+
+void phase_shares_close(struct phase_shares *shares)
+{
+    share_until(shares, shares->times->range.to);
+    free(shares->threads);
+    free(shares->loops.items);
+    free(shares->off_main.items);
+}

@@ -1,0 +1,113 @@
+/* The owners that a model's frames lead to: through sequence numbers, and past frames that are skipped. */
+#include "blocks/frames.h"
+#include "blocks/grouping.h"
+#include "store/cursor.h"
+#include "unit/memory/sample.h"
+#include "unit/suite.h"
+
+#define LIBRARY_CALL "/venv/site-packages/transformers/llama.py(7): forward"
+
+enum { MAIN_THREAD, BACKWARD_THREAD };
+
+static const struct sample_span spans[] = {
+    SAMPLE_CALL("train.py(3): step", 10, 200),
+    SAMPLE_CALL("nn.Module: Net_0", 20, 90),
+    SAMPLE_CALL(LIBRARY_CALL, 21, 89),
+    SAMPLE_CALL("nn.Module: Linear_0", 30, 50),
+    SAMPLE_CALL("torch/linear.py(9): forward", 31, 49),
+    SAMPLE_CALL("/tmp/torchinductor_me/ab/cab.py(5): call", 32, 48),
+    SAMPLE_OPERATOR("aten::mm", 35, 45, .sequence = 7),
+    SAMPLE_NODE(110, 130, .thread = BACKWARD_THREAD, .sequence = 7),
+    SAMPLE_OPERATOR("MmBackward0", 111, 129, .thread = BACKWARD_THREAD, .sequence = 7),
+    SAMPLE_CALL("hooks.py(2): clip", 120, 125, .thread = BACKWARD_THREAD),
+    SAMPLE_CALL("nn.Module: Norm_0", 121, 124, .thread = BACKWARD_THREAD),
+    SAMPLE_NODE(140, 150, .thread = BACKWARD_THREAD),
+    SAMPLE_NODE(160, 170),
+};
+
+static const struct sample_event in_forward = {.time = 40, .bytes = 8};
+static const struct sample_event in_node = {.time = 115, .thread = BACKWARD_THREAD, .bytes = 8};
+
+/* `skip` may be NULL. */
+static void assert_owner(struct sample_event event, enum grouping by, char *skip, const char *expected)
+{
+    struct sample sample;
+    sample_make(&sample, &event, 1, spans, COUNT_OF(spans));
+    char *patterns[] = {"matches nothing", skip};
+    struct frame_finder *finder =
+        frames_open(&sample.trace, (struct frame_skips){.patterns = patterns, .count = skip ? 2 : 0});
+    struct cursor *cursor = trace_open_memory_events(&sample.trace);
+    struct frames frames = frames_at(finder, lifetimes_occasion(cursor_next(cursor)));
+    struct buffer scratch = {0};
+    struct buffer owner = {0};
+    buffer_add_slice(&owner, grouping_owner(by, frames, ROLE_PERSISTENT, &scratch));
+    assert_string_equal(buffer_text(&owner), expected);
+    buffer_free(&owner);
+    buffer_free(&scratch);
+    cursor_close(cursor);
+    frames_close(finder);
+    sample_free(&sample);
+}
+
+static void generated_code_owns_nothing(void **state)
+{
+    assert_owner(in_forward, BY_FRAME, NULL, LIBRARY_CALL);
+}
+
+static void a_skipped_frame_leaves_its_blocks_to_its_caller(void **state)
+{
+    assert_owner(in_forward, BY_FRAME, "transformers/*", "train.py(3): step");
+    assert_owner(in_forward, BY_FRAME, "*.py", "aten::mm");
+    assert_owner(in_forward, BY_MODULE, NULL, "Linear");
+    assert_owner(in_forward, BY_MODULE, "*Linear*", "Net");
+}
+
+static void a_stack_lacks_generated_and_skipped_frames(void **state)
+{
+    assert_owner(
+        in_forward, BY_STACK, "transformers/*",
+        "train.py(3): step;nn.Module: Net_0;nn.Module: Linear_0;torch/linear.py(9): forward;aten::mm");
+}
+
+static void a_block_from_backward_goes_to_where_its_forward_operator_was_called(void **state)
+{
+    assert_owner(in_node, BY_MODULE, NULL, "Linear (backward)");
+    assert_owner(in_node, BY_FRAME, NULL, LIBRARY_CALL " (backward)");
+    assert_owner(in_node, BY_OP, NULL, "MmBackward0");
+}
+
+static void skips_apply_to_the_forward_operator_too(void **state)
+{
+    assert_owner(in_node, BY_FRAME, "transformers/*", "train.py(3): step (backward)");
+    assert_owner(in_node, BY_MODULE, "*Linear*", "Net (backward)");
+}
+
+static void a_call_or_a_module_inside_a_node_owns_its_blocks(void **state)
+{
+    const struct sample_event in_hook = {.time = 122, .thread = BACKWARD_THREAD, .bytes = 8};
+    assert_owner(in_hook, BY_FRAME, NULL, "hooks.py(2): clip");
+    assert_owner(in_hook, BY_MODULE, NULL, "Norm");
+}
+
+static void a_node_without_a_number_goes_to_the_call_that_started_it_or_else_to_itself(void **state)
+{
+    const struct sample_event on_main_thread = {.time = 165, .bytes = 8};
+    const struct sample_event on_its_own = {.time = 145, .thread = BACKWARD_THREAD, .bytes = 8};
+    assert_owner(on_main_thread, BY_FRAME, NULL, "train.py(3): step (backward)");
+    assert_owner(on_its_own, BY_FRAME, NULL, SAMPLE_NODE_NAME);
+    assert_owner(on_its_own, BY_MODULE, NULL, "(backward)");
+}
+
+UNIT_SUITE(frames)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(generated_code_owns_nothing),
+        cmocka_unit_test(a_skipped_frame_leaves_its_blocks_to_its_caller),
+        cmocka_unit_test(a_stack_lacks_generated_and_skipped_frames),
+        cmocka_unit_test(a_block_from_backward_goes_to_where_its_forward_operator_was_called),
+        cmocka_unit_test(skips_apply_to_the_forward_operator_too),
+        cmocka_unit_test(a_call_or_a_module_inside_a_node_owns_its_blocks),
+        cmocka_unit_test(a_node_without_a_number_goes_to_the_call_that_started_it_or_else_to_itself),
+    };
+    return cmocka_run_group_tests_name("frames", tests, NULL, NULL);
+}

@@ -1,0 +1,118 @@
+/* Exports of joined cycles, read back and set against the simulation that wrote those cycles. */
+#include "base/outfile.h"
+#include "formats/export/slim.h"
+#include "formats/export/window.h"
+#include "formats/formats.h"
+#include "unit/model/recording.h"
+#include "unit/suite.h"
+
+#include <stdlib.h>
+
+#define EXPORTED "exported.json"
+
+static const struct read_options only_memory = {.wants = WANT_MEMORY, .threads = 1};
+
+/* Writes the cycles to files, which a window's export reads again. */
+static bool write_window(const struct recording *recording, const struct export_request *request,
+                         struct error *error)
+{
+    struct experiment experiment = {0};
+    struct run *run = experiment_add_run(&experiment, 0, "job");
+    for (size_t i = 0; i < recording->cycles.count; i++) {
+        char *path = alloc_printf("c%zu", i + 1);
+        sandbox_write(path, buffer_slice(&recording->cycles.items[i].text));
+        experiment_add_file(run, path, (int64_t)i + 1);
+        free(path);
+    }
+    struct export_origin origin = {.files = &run->files, .options = &only_memory};
+    bool written = export_window(request, &origin, error);
+    experiment_free(&experiment);
+    return written;
+}
+
+enum export_kind { AS_SLIM_TRACE, AS_WINDOW };
+
+static bool export_whole(struct recording *recording, enum export_kind kind, struct error *error)
+{
+    struct summary summary;
+    summary_measure(&recording->trace, WINDOW_WHOLE, NULL, &summary);
+    struct export_request request = {
+        .trace = &recording->trace,
+        .window = WINDOW_WHOLE,
+        .summary = &summary,
+        .file = outfile_begin(EXPORTED, error),
+    };
+    assert_non_null(request.file);
+    bool written = true;
+    if (kind == AS_SLIM_TRACE)
+        written = export_slim_trace(&request, error);
+    else
+        written = write_window(recording, &request, error);
+    if (written)
+        assert_true(outfile_commit(request.file, error));
+    outfile_free(request.file);
+    summary_free(&summary);
+    return written;
+}
+
+static void assert_reads_back(const struct recording *recording)
+{
+    struct trace copy = {0};
+    struct error error;
+    struct source *source = source_open(EXPORTED, &(struct source_options){0}, &error);
+    assert_non_null(source);
+    assert_true(formats_read_trace(&copy, source, &only_memory, &error));
+    source_close(source);
+    assert_int_equal(copy.damage.warnings.count, 0);
+
+    struct levels levels;
+    struct change change = {0};
+    levels_open(&levels, &copy);
+    ARRAY_EACH (expected, recording->changes) {
+        assert_true(levels_step(&levels, LATEST_TIME, &change));
+        assert_int_equal(change.event.time, expected->time);
+        assert_int_equal(change.event.device, expected->device);
+        assert_int_equal(change.kind, expected->kind);
+        assert_int_equal(change.after, expected->level);
+    }
+    assert_false(levels_step(&levels, LATEST_TIME, &change));
+    levels_close(&levels);
+    trace_free(&copy);
+}
+
+static void check_slim_trace(struct recording *recording)
+{
+    struct error error;
+    assert_true(export_whole(recording, AS_SLIM_TRACE, &error));
+    assert_reads_back(recording);
+}
+
+static void a_slim_trace_reads_back_with_the_same_cycles_and_levels(void **state)
+{
+    recording_check_random(check_slim_trace);
+}
+
+static void check_window(struct recording *recording)
+{
+    struct error error;
+    bool written = export_whole(recording, AS_WINDOW, &error);
+    assert_int_equal(written, recording->has_one_clock);
+    if (written)
+        assert_reads_back(recording);
+    else
+        assert_non_null(strstr(error.remedy, "--cycle"));
+}
+
+static void a_window_reads_back_likewise_unless_its_cycles_have_several_clocks(void **state)
+{
+    recording_check_random(check_window);
+}
+
+UNIT_SUITE(export_of_cycles)
+{
+    const struct CMUnitTest tests[] = {
+        RECORDING_TEST(a_slim_trace_reads_back_with_the_same_cycles_and_levels),
+        RECORDING_TEST(a_window_reads_back_likewise_unless_its_cycles_have_several_clocks),
+    };
+    return cmocka_run_group_tests_name("export_of_cycles", tests, NULL, NULL);
+}

@@ -1,0 +1,117 @@
+#include "formats/chrome/recover/doubts.h"
+#include "unit/suite.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A file is spelled with a digit for a memory event at that time, 'r' for an event that was repaired and 'p'
+ * for text that was passed over. */
+
+static void append_stretch(struct doubts *whole, struct doubts *stretch, struct slice spelled)
+{
+    record_list events = {0};
+    for (size_t i = 0; i < spelled.length; i++) {
+        char letter = spelled.data[i];
+        if (letter == 'r')
+            doubts_add(stretch, events.count, DOUBT_REPAIRED);
+        else if (letter == 'p')
+            doubts_add(stretch, events.count, DOUBT_PASSED_OVER);
+        else
+            *ARRAY_PUSH(events) = (struct record){.time = letter - '0'};
+    }
+    doubts_settle(stretch, &events);
+    doubts_append(whole, stretch);
+    doubts_clear(stretch);
+    free(events.items);
+}
+
+/* `expected` has "FROM-TO " for each doubt, with nothing for an open end. Frees the doubts. */
+static void assert_reported(struct doubts *doubts, const char *expected)
+{
+    struct trace trace = {0};
+    struct builder *builder = builder_new(&trace);
+    doubts_report(doubts, builder);
+    struct buffer actual = {0};
+    ARRAY_EACH (doubt, trace.damage.doubts) {
+        if (doubt->start != -LATEST_TIME)
+            buffer_printf(&actual, "%" PRId64, doubt->start);
+        buffer_add(&actual, "-");
+        if (doubt->end != LATEST_TIME)
+            buffer_printf(&actual, "%" PRId64, doubt->end);
+        buffer_add(&actual, " ");
+    }
+    assert_string_equal(buffer_text(&actual), expected);
+    buffer_free(&actual);
+    builder_free(builder);
+    trace_free(&trace);
+    doubts_free(doubts);
+}
+
+/* Tries every way of cutting the file into stretches. */
+static void assert_doubts(const char *spelled, const char *expected)
+{
+    size_t length = strlen(spelled);
+    for (uint32_t cuts = 0; cuts < UINT32_C(1) << length; cuts++) {
+        struct doubts whole = {0};
+        struct doubts stretch = {0};
+        size_t start = 0;
+        for (size_t end = 0; end <= length; end++) {
+            if (end < length && !(cuts & (UINT32_C(1) << end)))
+                continue;
+            append_stretch(&whole, &stretch, slice_between(spelled + start, spelled + end));
+            start = end;
+        }
+        doubts_free(&stretch);
+        assert_reported(&whole, expected);
+    }
+}
+
+static void damage_is_in_doubt_from_the_event_before_it_to_the_one_after(void **state)
+{
+    assert_doubts("123", "");
+    assert_doubts("12r45p78", "2-4 5-7 ");
+    assert_doubts("3p3", "3-3 ");
+}
+
+static void all_damage_between_two_events_is_one_doubt(void **state)
+{
+    assert_doubts("1rprp5", "1-5 ");
+    assert_doubts("1rpr", "1- ");
+}
+
+static void outside_the_events_only_text_that_was_passed_over_casts_doubt(void **state)
+{
+    assert_doubts("r15r", "");
+    assert_doubts("p15p", "-1 5- ");
+    assert_doubts("p", "");
+}
+
+static void where_time_goes_back_one_thread_has_ended_and_another_starts(void **state)
+{
+    assert_doubts("78r12", "");
+    assert_doubts("78p12", "8- -1 ");
+}
+
+static void damage_between_stretches_counts_as_passed_over(void **state)
+{
+    struct doubts whole = {0};
+    struct doubts stretch = {0};
+    append_stretch(&whole, &stretch, slice_of("12"));
+    doubts_append_damage(&whole);
+    append_stretch(&whole, &stretch, slice_of("67"));
+    doubts_append_damage(&whole);
+    doubts_free(&stretch);
+    assert_reported(&whole, "2-6 7- ");
+}
+
+UNIT_SUITE(doubts)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(damage_is_in_doubt_from_the_event_before_it_to_the_one_after),
+        cmocka_unit_test(all_damage_between_two_events_is_one_doubt),
+        cmocka_unit_test(outside_the_events_only_text_that_was_passed_over_casts_doubt),
+        cmocka_unit_test(where_time_goes_back_one_thread_has_ended_and_another_starts),
+        cmocka_unit_test(damage_between_stretches_counts_as_passed_over),
+    };
+    return cmocka_run_group_tests_name("doubts", tests, NULL, NULL);
+}
