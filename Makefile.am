@@ -305,8 +305,6 @@ libcore_a_SOURCES += \
 	src/formats/sniff.h
 
 libcore_a_SOURCES += \
-	src/formats/chrome/annex.c \
-	src/formats/chrome/annex.h \
 	src/formats/chrome/batch.c \
 	src/formats/chrome/batch.h \
 	src/formats/chrome/categories.c \
@@ -327,6 +325,8 @@ libcore_a_SOURCES += \
 	src/formats/chrome/excerpt.h \
 	src/formats/chrome/fields.c \
 	src/formats/chrome/fields.h \
+	src/formats/chrome/file_extras.c \
+	src/formats/chrome/file_extras.h \
 	src/formats/chrome/form.c \
 	src/formats/chrome/form.h \
 	src/formats/chrome/header.c \
@@ -578,10 +578,10 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/gate/breaches.c \
 	src/gate/breaches.h \
+	src/gate/compared_job.c \
+	src/gate/compared_job.h \
 	src/gate/comparison.c \
 	src/gate/comparison.h \
-	src/gate/contender.c \
-	src/gate/contender.h \
 	src/gate/coverage.c \
 	src/gate/coverage.h \
 	src/gate/gate.c \
@@ -997,8 +997,8 @@ tests_unit_run_SOURCES += \
 
 tests_unit_run_SOURCES += \
 	tests/unit/gate/test_breaches.c \
+	tests/unit/gate/test_compared_job.c \
 	tests/unit/gate/test_comparison.c \
-	tests/unit/gate/test_contender.c \
 	tests/unit/gate/test_coverage.c \
 	tests/unit/gate/test_gate.c \
 	tests/unit/gate/test_growth_gate.c \

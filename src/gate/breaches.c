@@ -33,7 +33,7 @@ static struct buffer blame(struct device_comparison *row, struct worker_device p
     row->blamed = place;
     row->blamed_cycle = cycle;
     struct buffer text = {0};
-    comparison_write_place(&text, row->contender, place, cycle);
+    comparison_write_place(&text, row->compared, place, cycle);
     return text;
 }
 
@@ -79,7 +79,7 @@ static void judge_increase(struct device_comparison *row, const struct limits *l
     int64_t size = limits_subject(limits, place.device);
     int64_t before = limits_subject(limits, row->reference_device);
     /* A saved summary does not tell whether it is of a first step too. */
-    const struct contender_slot *counterpart = contender_find_slot(row->reference, row->slot->slot);
+    const struct compared_slot *counterpart = compared_job_find_slot(row->reference, row->slot->slot);
     bool is_of_next_step =
         !limits_exceed_increase(limits, size, before) && counterpart && counterpart->highest.worker->run;
     if (is_of_next_step) {
@@ -118,51 +118,51 @@ void breaches_find(struct device_comparison *row, const struct limits *limits, f
 
 /* Of the job as a whole */
 
-static void blame_worker(const struct contender *contender, const struct contender_worker *worker,
+static void blame_worker(const struct compared_job *compared, const struct compared_worker *worker,
                          const char *fault, finding_list *breaches)
 {
     struct buffer text = {0};
-    comparison_write_place(&text, contender, (struct worker_device){.worker = worker}, UNKNOWN);
+    comparison_write_place(&text, compared, (struct worker_device){.worker = worker}, UNKNOWN);
     buffer_printf(&text, ": %s", fault);
     add_breach(breaches, &text);
     advise_on_failures(breaches);
 }
 
-/* `contender` may be NULL. */
-static int64_t count_other_failures(const struct contender *contender)
+/* `compared` may be NULL. */
+static int64_t count_other_failures(const struct compared_job *compared)
 {
     int64_t count = 0;
-    if (contender)
-        ARRAY_EACH (worker, contender->workers)
+    if (compared)
+        ARRAY_EACH (worker, compared->workers)
             count += worker->summary->other_failures;
     return count;
 }
 
-const struct contender_worker *breaches_find_other_failures(const struct contender *contender,
-                                                            const struct contender *reference,
-                                                            const struct limits *limits,
-                                                            finding_list *breaches)
+const struct compared_worker *breaches_find_other_failures(const struct compared_job *compared,
+                                                           const struct compared_job *reference,
+                                                           const struct limits *limits,
+                                                           finding_list *breaches)
 {
     int64_t before = limits_have_increase(limits) ? count_other_failures(reference) : 0;
-    if (!limits_forbid_failures(limits) || count_other_failures(contender) <= before)
+    if (!limits_forbid_failures(limits) || count_other_failures(compared) <= before)
         return NULL;
-    const struct contender_worker *worker = contender->workers.items;
+    const struct compared_worker *worker = compared->workers.items;
     while (worker->summary->other_failures == 0)
         worker++;
-    blame_worker(contender, worker,
+    blame_worker(compared, worker,
                  "it ran out of memory outside the window, or on a device that is not compared", breaches);
     return worker;
 }
 
-const struct contender_worker *breaches_find_last_failure(const struct contender *contender,
-                                                          const struct limits *limits, finding_list *breaches)
+const struct compared_worker *breaches_find_last_failure(const struct compared_job *compared,
+                                                         const struct limits *limits, finding_list *breaches)
 {
     if (!limits_forbid_failures(limits))
         return NULL;
-    ARRAY_EACH (worker, contender->workers) {
+    ARRAY_EACH (worker, compared->workers) {
         if (!worker->summary->ends_in_failure)
             continue;
-        blame_worker(contender, worker, "it ran out of memory, and allocated nothing more", breaches);
+        blame_worker(compared, worker, "it ran out of memory, and allocated nothing more", breaches);
         return worker;
     }
     return NULL;

@@ -1,4 +1,5 @@
-/* breaches.h - holds one device of a contender to the limits, and puts into words how it went over them. */
+/* breaches.h - holds one device of a compared job to the limits, and puts into words how it went over them.
+ */
 #ifndef TRACEPEAK_GATE_BREACHES_H
 #define TRACEPEAK_GATE_BREACHES_H
 
@@ -11,17 +12,16 @@
  * reference. Sets the row's `fails_for_failures`, and whom it blames. */
 void breaches_find(struct device_comparison *row, const struct limits *limits, finding_list *breaches);
 
-/* Likewise if the contender ran out of memory more often than the reference, which may be NULL, where no row
- * shows it: outside the window, or on another device. Returns the worker that did, or NULL. */
-const struct contender_worker *breaches_find_other_failures(const struct contender *contender,
-                                                            const struct contender *reference,
-                                                            const struct limits *limits,
-                                                            finding_list *breaches);
+/* Likewise if the compared job ran out of memory more often than the reference, which may be NULL, where no
+ * row shows it: outside the window, or on another device. Returns the worker that did, or NULL. */
+const struct compared_worker *breaches_find_other_failures(const struct compared_job *compared,
+                                                           const struct compared_job *reference,
+                                                           const struct limits *limits,
+                                                           finding_list *breaches);
 
 /* Likewise if a worker did not recover from running out of memory. Its figures are then too low, however the
  * reference fared. */
-const struct contender_worker *breaches_find_last_failure(const struct contender *contender,
-                                                          const struct limits *limits,
-                                                          finding_list *breaches);
+const struct compared_worker *breaches_find_last_failure(const struct compared_job *compared,
+                                                         const struct limits *limits, finding_list *breaches);
 
 #endif

@@ -7,19 +7,19 @@
 
 bool comparison_is_complete(const struct comparison *comparison)
 {
-    ARRAY_EACH (contender, comparison->contenders)
-        if (!contender->complete)
+    ARRAY_EACH (compared, comparison->compared_jobs)
+        if (!compared->complete)
             return false;
     return true;
 }
 
-void comparison_write_place(struct buffer *out, const struct contender *contender, struct worker_device place,
-                            int64_t cycle)
+void comparison_write_place(struct buffer *out, const struct compared_job *compared,
+                            struct worker_device place, int64_t cycle)
 {
-    buffer_add(out, contender->label);
-    if (contender->workers.count > 1 && place.worker->rank != UNKNOWN)
+    buffer_add(out, compared->label);
+    if (compared->workers.count > 1 && place.worker->rank != UNKNOWN)
         buffer_printf(out, ", rank %" PRId64, place.worker->rank);
-    else if (contender->workers.count > 1 && place.worker->name)
+    else if (compared->workers.count > 1 && place.worker->name)
         buffer_printf(out, ", %s", place.worker->name);
     if (cycle != UNKNOWN)
         buffer_printf(out, ", cycle %" PRId64, cycle);
@@ -27,9 +27,9 @@ void comparison_write_place(struct buffer *out, const struct contender *contende
         buffer_printf(out, ", %s", place.device->name);
 }
 
-bool comparison_speedup_is_unclear(const struct contender *contender, const struct contender *reference)
+bool comparison_speedup_is_unclear(const struct compared_job *compared, const struct compared_job *reference)
 {
-    const struct profile *now = contender->profile;
+    const struct profile *now = compared->profile;
     const struct profile *before = reference->profile;
     if (!before || before->whole.time == UNKNOWN || now->whole.time == UNKNOWN)
         return false;
@@ -40,7 +40,7 @@ bool comparison_speedup_is_unclear(const struct contender *contender, const stru
 
 void comparison_free(struct comparison *comparison)
 {
-    contenders_free(&comparison->contenders);
+    compared_jobs_free(&comparison->compared_jobs);
     ARRAY_EACH (row, comparison->devices)
         free(row->covers);
     free(comparison->devices.items);

@@ -67,8 +67,8 @@ static void write_scope(struct buffer *out, const char *window, int64_t cycle)
         buffer_add(out, "the whole run");
 }
 
-static bool serves_cycle(const struct gate *gate, const struct contender_worker *saved,
-                         const struct contender_worker *now)
+static bool serves_cycle(const struct gate *gate, const struct compared_worker *saved,
+                         const struct compared_worker *now)
 {
     if (saved->chosen_cycle == now->chosen_cycle)
         return true;
@@ -76,17 +76,17 @@ static bool serves_cycle(const struct gate *gate, const struct contender_worker 
     if (saved->cycle_count == UNKNOWN)
         return gate->cycle.kind == CYCLE_LAST;
     /* The only cycle of a run is also its first. */
-    const struct contender_worker *whole = saved->chosen_cycle == UNKNOWN ? saved : now;
-    const struct contender_worker *part = whole == saved ? now : saved;
+    const struct compared_worker *whole = saved->chosen_cycle == UNKNOWN ? saved : now;
+    const struct compared_worker *part = whole == saved ? now : saved;
     return whole->chosen_cycle == UNKNOWN && whole->cycle_count == 1 && part->chosen_cycle == 1;
 }
 
 /* The peak of more than the call looks at would hide a regression, and that of less would fake one. */
 static void check_saved_scope(const struct gate *gate, const struct saved_device *first,
-                              const contender_list *contenders, finding_list *found)
+                              const compared_job_list *compared_jobs, finding_list *found)
 {
-    const struct contender_worker *saved = contenders->items[0].workers.items;
-    const struct contender_worker *now = contenders->items[1].workers.items;
+    const struct compared_worker *saved = compared_jobs->items[0].workers.items;
+    const struct compared_worker *now = compared_jobs->items[1].workers.items;
     struct buffer window = {0};
     window_write_request(&window, gate->window);
     privacy_hide_homes(&window); /* as it was when it was saved */
@@ -104,7 +104,7 @@ static void check_saved_scope(const struct gate *gate, const struct saved_device
     buffer_free(&window);
 }
 
-/* Makes the saved experiment the first contender, before the runs. Returns false if the file has none that
+/* Makes the saved experiment the first compared job, before the runs. Returns false if the file has none that
  * can serve. */
 static bool add_saved_reference(const struct judge *judge, const struct experiment_result *result)
 {
@@ -118,46 +118,47 @@ static bool add_saved_reference(const struct judge *judge, const struct experime
         report(judge, &found);
         return false;
     }
-    contender_list *contenders = &judge->comparison->contenders;
-    saved_reference_add(contenders, gate->saved, gate->saved_path, first, gate->device_choice, judge->limits);
-    contenders_add_runs(contenders, result, judge->limits);
+    compared_job_list *compared_jobs = &judge->comparison->compared_jobs;
+    saved_reference_add(compared_jobs, gate->saved, gate->saved_path, first, gate->device_choice,
+                        judge->limits);
+    compared_jobs_add_runs(compared_jobs, result, judge->limits);
 
-    if (!contenders->items[0].complete) {
+    if (!compared_jobs->items[0].complete) {
         findings_add(&found, SEVERITY_WARNING, "%s was saved from an incomplete trace", gate->saved_path);
         findings_advise(&found, "its true peak may be higher");
     }
-    if (contenders->items[0].has_reruns) {
+    if (compared_jobs->items[0].has_reruns) {
         findings_add(&found, unknowns_severity(judge->limits), "%s was saved from more than one recording",
                      gate->saved_path);
         findings_advise(&found, "keep each recording in a folder of its own, and save the reference again");
     }
-    check_saved_scope(gate, first, contenders, &found);
+    check_saved_scope(gate, first, compared_jobs, &found);
     return !report(judge, &found);
 }
 
 /* Returns false if there should be a reference and is none, or if there is nothing but the reference. */
-static bool gather_contenders(const struct judge *judge, const struct experiment_result *result)
+static bool gather_jobs(const struct judge *judge, const struct experiment_result *result)
 {
     const struct gate *gate = judge->gate;
     struct comparison *comparison = judge->comparison;
     if (gate->saved_path && !add_saved_reference(judge, result))
         return false;
     if (!gate->saved_path)
-        contenders_add_runs(&comparison->contenders, result, judge->limits);
+        compared_jobs_add_runs(&comparison->compared_jobs, result, judge->limits);
     bool is_lone_job = !gate->saved_path && !runs_have_several_operands(result->experiment);
     if (is_lone_job)
         return true;
 
     /* If the first operand's run is missing, the next must not take its place unseen. */
-    const struct contender *first = &comparison->contenders.items[0];
-    if (first->folder != 0 || comparison->contenders.count < 2)
+    const struct compared_job *first = &comparison->compared_jobs.items[0];
+    if (first->folder != 0 || comparison->compared_jobs.count < 2)
         return false;
     comparison->reference = first;
     return true;
 }
 
 /* As a glob of one job's files gives them: the headers, or else the names, show different ranks. */
-static bool are_ranks_of_one_job(const struct contender *first, const struct contender *second)
+static bool are_ranks_of_one_job(const struct compared_job *first, const struct compared_job *second)
 {
     if (first->workers.items[0].rank == UNKNOWN || second->workers.items[0].rank == UNKNOWN) {
         const char *name = file_name_in_path(first->label);
@@ -165,7 +166,7 @@ static bool are_ranks_of_one_job(const struct contender *first, const struct con
         return file_name_has_rank(name) && file_name_has_rank(other) && strcmp(name, other) != 0;
     }
     ARRAY_EACH (worker, second->workers)
-        if (contender_find_rank(first, worker->rank))
+        if (compared_job_find_rank(first, worker->rank))
             return false;
     return true;
 }
@@ -179,88 +180,88 @@ static bool limits_reference(const struct judge *judge)
         return false;
     if (!limits_have_increase(judge->limits))
         return true;
-    ARRAY_EACH (contender, comparison->contenders)
-        if (contender != comparison->reference && are_ranks_of_one_job(comparison->reference, contender))
+    ARRAY_EACH (compared, comparison->compared_jobs)
+        if (compared != comparison->reference && are_ranks_of_one_job(comparison->reference, compared))
             return true;
     return false;
 }
 
-/* One contender */
+/* One compared job */
 
-static void warn_if_unlike(const struct contender *contender, const struct contender *reference,
+static void warn_if_unlike(const struct compared_job *compared, const struct compared_job *reference,
                            finding_list *found)
 {
-    if (reference->profile && reference->profile->per_step != contender->profile->per_step) {
+    if (reference->profile && reference->profile->per_step != compared->profile->per_step) {
         findings_add(found, SEVERITY_WARNING,
-                     "only one of %s and %s has steps, so a step is set against a whole run",
-                     contender->label, reference->label);
+                     "only one of %s and %s has steps, so a step is set against a whole run", compared->label,
+                     reference->label);
         findings_advise(found, "their times do not compare");
     }
-    const struct contender_slot *now = contender_find_slot(contender, 0);
-    const struct contender_slot *before = contender_find_slot(reference, 0);
+    const struct compared_slot *now = compared_job_find_slot(compared, 0);
+    const struct compared_slot *before = compared_job_find_slot(reference, 0);
     if (!now || !before)
         return;
     const char *product = now->highest.device->product;
     const char *reference_product = before->highest.device->product;
     if (product[0] != '\0' && reference_product[0] != '\0' && strcmp(product, reference_product) != 0)
-        findings_add(found, SEVERITY_NOTE, "%s ran on %s, and %s on %s", contender->label, product,
+        findings_add(found, SEVERITY_NOTE, "%s ran on %s, and %s on %s", compared->label, product,
                      reference->label, reference_product);
 }
 
-/* Returns whether the contender has every file, rank, cycle and device that the limits are about. */
-static bool check_coverage(const struct judge *judge, const struct contender *contender,
-                           const struct contender *reference)
+/* Returns whether the compared job has every file, rank, cycle and device that the limits are about. */
+static bool check_coverage(const struct judge *judge, const struct compared_job *compared,
+                           const struct compared_job *reference)
 {
     enum severity severity = unknowns_severity(judge->limits);
-    bool lacks_files = contender->lacks_files || (reference && reference->lacks_files);
+    bool lacks_files = compared->lacks_files || (reference && reference->lacks_files);
     finding_list found = {0};
     if (reference)
-        coverage_check(contender, reference, severity, &found);
+        coverage_check(compared, reference, severity, &found);
     if (reference && limits_have_increase(judge->limits) && !(judge->needed & FIGURE_WINDOW))
-        coverage_check_extent(contender, reference, &found);
+        coverage_check_extent(compared, reference, &found);
     /* One message is enough for what is missing. */
     if (judge->needed && found.count == 0)
-        unknowns_check_devices(contender, judge->gate->device_choice, &found);
+        unknowns_check_devices(compared, judge->gate->device_choice, &found);
     if (!lacks_files && found.count == 0)
-        coverage_check_alone(contender, reference, severity, &found);
+        coverage_check_alone(compared, reference, severity, &found);
     if (reference && !lacks_files && found.count == 0)
-        coverage_warn_of_smaller_reference(contender, reference, &found);
+        coverage_warn_of_smaller_reference(compared, reference, &found);
     if (reference)
-        warn_if_unlike(contender, reference, &found);
+        warn_if_unlike(compared, reference, &found);
     if (lacks_files && judge->needed)
         judge->comparison->is_unchecked = true;
     return !report(judge, &found) && !lacks_files;
 }
 
-/* Returns whether the contender knows the figures that are `needed`. Where it is over a limit as it stands,
- * what it does not know could only add to that, and the verdict is certain. */
-static bool check_lacks(const struct judge *judge, const struct contender *contender, unsigned needed,
+/* Returns whether the compared job knows the figures that are `needed`. Where it is over a limit as it
+ * stands, what it does not know could only add to that, and the verdict is certain. */
+static bool check_lacks(const struct judge *judge, const struct compared_job *compared, unsigned needed,
                         bool is_over)
 {
     /* Without a limit, the runs that were read have given their own warnings. */
-    if (!judge->needed && contender->workers.items[0].run)
+    if (!judge->needed && compared->workers.items[0].run)
         return true;
     finding_list found = {0};
-    bool hides = unknowns_check_lacks(contender, needed, is_over ? SEVERITY_WARNING : SEVERITY_ERROR, &found);
+    bool hides = unknowns_check_lacks(compared, needed, is_over ? SEVERITY_WARNING : SEVERITY_ERROR, &found);
     if (unknowns_report(&found, NULL, judge->findings))
         judge->comparison->is_unchecked = true;
     return !hides;
 }
 
-static struct device_comparison pair_with_reference(const struct contender *contender,
-                                                    const struct contender *reference,
-                                                    const struct contender_slot *slot)
+static struct device_comparison pair_with_reference(const struct compared_job *compared,
+                                                    const struct compared_job *reference,
+                                                    const struct compared_slot *slot)
 {
     static const struct device_summary absent_shared = {.key = {.type = DEVICE_TYPE_SHARED}};
     struct device_comparison row = {
-        .contender = contender,
+        .compared = compared,
         .reference = reference,
         .slot = slot,
         .reference_failures = UNKNOWN,
     };
     if (!reference)
         return row;
-    const struct contender_slot *before = contender_find_slot(reference, slot->slot);
+    const struct compared_slot *before = compared_job_find_slot(reference, slot->slot);
     if (before) {
         row.reference_device = before->highest.device;
         row.reference_failures = before->failures;
@@ -279,7 +280,7 @@ static bool check_counterpart(const struct judge *judge, const struct device_com
     finding_list found = {0};
     enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
     findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label,
-                 row->slot->highest.device->name, row->contender->label);
+                 row->slot->highest.device->name, row->compared->label);
     findings_advise(&found, "record it again, or choose devices with --device");
     return !report(judge, &found);
 }
@@ -313,20 +314,20 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
 }
 
 /* Gives the verdict's scope, which the caller frees; NULL if it is about the whole job. */
-static char *find_scope(const struct judge *judge, const struct contender *contender,
-                        const struct contender *reference)
+static char *find_scope(const struct judge *judge, const struct compared_job *compared,
+                        const struct compared_job *reference)
 {
     struct buffer covers = {0};
-    unknowns_narrow_verdict(contender, reference, judge->needed, &covers, judge->findings);
+    unknowns_narrow_verdict(compared, reference, judge->needed, &covers, judge->findings);
     bool is_first_step = false;
-    ARRAY_EACH (slot, contender->slots)
+    ARRAY_EACH (slot, compared->slots)
         if (slot->next_highest.device->next_step_adds > 0)
             is_first_step = true;
     if (is_first_step && judge->gate->saved_path && limits_have_increase(judge->limits)) {
         buffer_printf(&covers, "%sa first step", covers.length > 0 ? ", " : "");
         findings_add(judge->findings, SEVERITY_WARNING,
                      "%s is a first step alone, so --max-increase does not cover the optimizer's state",
-                     contender->label);
+                     compared->label);
         findings_advise(judge->findings, "record two steps or more, or keep a small export as the reference");
     }
     return covers.length > 0 ? buffer_text(&covers) : NULL;
@@ -334,7 +335,7 @@ static char *find_scope(const struct judge *judge, const struct contender *conte
 
 static void blame_incomplete_worker(struct device_comparison *row)
 {
-    ARRAY_EACH (worker, row->contender->workers) {
+    ARRAY_EACH (worker, row->compared->workers) {
         if (worker->run->complete)
             continue;
         row->blamed.worker = worker;
@@ -343,32 +344,32 @@ static void blame_incomplete_worker(struct device_comparison *row)
     }
 }
 
-static void judge_contender(const struct judge *judge, const struct contender *contender,
-                            const struct contender *reference)
+static void judge_job(const struct judge *judge, const struct compared_job *compared,
+                      const struct compared_job *reference)
 {
     struct comparison *comparison = judge->comparison;
-    bool is_whole = check_coverage(judge, contender, reference);
+    bool is_whole = check_coverage(judge, compared, reference);
 
     size_t first_row = comparison->devices.count;
     finding_list breaches = {0};
     bool fails_for_failures = false;
-    ARRAY_EACH (slot, contender->slots) {
-        struct device_comparison row = pair_with_reference(contender, reference, slot);
+    ARRAY_EACH (slot, compared->slots) {
+        struct device_comparison row = pair_with_reference(compared, reference, slot);
         row.verdict = judge_device(judge, &row, &breaches);
         if (row.fails_for_failures)
             fails_for_failures = true;
         *ARRAY_PUSH(comparison->devices) = row;
     }
     /* A failed request that no row fails for makes them all fail. */
-    const struct contender_worker *failing =
-        breaches_find_other_failures(contender, reference, judge->limits, &breaches);
+    const struct compared_worker *failing =
+        breaches_find_other_failures(compared, reference, judge->limits, &breaches);
     if (!failing && !fails_for_failures)
-        failing = breaches_find_last_failure(contender, judge->limits, &breaches);
+        failing = breaches_find_last_failure(compared, judge->limits, &breaches);
 
-    bool is_known = check_lacks(judge, contender, judge->needed, breaches.count > 0);
-    bool is_complete = contender->complete && (!reference || reference->complete);
+    bool is_known = check_lacks(judge, compared, judge->needed, breaches.count > 0);
+    bool is_complete = compared->complete && (!reference || reference->complete);
     bool can_pass = is_whole && is_known && is_complete && judge->is_reference_known;
-    char *covers = is_whole && is_known ? find_scope(judge, contender, reference) : NULL;
+    char *covers = is_whole && is_known ? find_scope(judge, compared, reference) : NULL;
     for (size_t i = first_row; i < comparison->devices.count; i++) {
         struct device_comparison *row = &comparison->devices.items[i];
         if (row->verdict == GATE_UNJUDGED)
@@ -410,21 +411,21 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
         if (result->failed_count > 0)
             comparison->is_unchecked = true;
     }
-    if (!gather_contenders(&judge, result))
+    if (!gather_jobs(&judge, result))
         return false;
 
-    const struct contender *reference = comparison->reference;
+    const struct compared_job *reference = comparison->reference;
     if (reference && limits_reference(&judge)) {
-        judge_contender(&judge, reference, NULL);
+        judge_job(&judge, reference, NULL);
     } else if (reference) {
         struct limits increase = gate->limits;
         increase.peak = UNKNOWN;
         judge.is_reference_known =
             check_lacks(&judge, reference, unknowns_needed(&increase, gate->window), false);
     }
-    ARRAY_EACH (contender, comparison->contenders)
-        if (contender != reference)
-            judge_contender(&judge, contender, reference);
+    ARRAY_EACH (compared, comparison->compared_jobs)
+        if (compared != reference)
+            judge_job(&judge, compared, reference);
     ARRAY_EACH (breach, comparison->breaches)
         findings_add_copy(findings, NULL, breach);
     return true;

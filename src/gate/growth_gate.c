@@ -51,7 +51,7 @@ static void judge_run(const struct gate *gate, const struct experiment_result *r
 }
 
 static void judge_job(const struct gate *gate, const struct experiment_result *result,
-                      const struct contender *job, finding_list *findings)
+                      const struct compared_job *job, finding_list *findings)
 {
     finding_list breaches = {0};
     finding_list found = {0};
@@ -80,9 +80,9 @@ void growth_gate_judge(const struct gate *gate, const struct experiment_result *
     unknowns_check_runs(result, &found);
     unknowns_report(&found, result->experiment->name, findings);
 
-    contender_list jobs = {0};
-    contenders_add_runs(&jobs, result, &gate->limits);
+    compared_job_list jobs = {0};
+    compared_jobs_add_runs(&jobs, result, &gate->limits);
     ARRAY_EACH (job, jobs)
         judge_job(gate, result, job, findings);
-    contenders_free(&jobs);
+    compared_jobs_free(&jobs);
 }

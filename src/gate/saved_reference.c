@@ -63,7 +63,7 @@ const struct saved_device *saved_reference_find(const saved_summary *saved, cons
     return NULL;
 }
 
-/* The contender */
+/* The compared job */
 
 static bool is_of_job(const struct saved_device *row, const struct saved_device *first)
 {
@@ -107,19 +107,19 @@ static void add_device(struct summary *summary, const struct saved_device *row, 
 }
 
 /* The place of the row's worker, which is added if it is new. Rows may have been put in any order. */
-static uint32_t find_or_add_worker(struct contender *contender, struct names *seen,
+static uint32_t find_or_add_worker(struct compared_job *compared, struct names *seen,
                                    const struct saved_device *row, const char *path)
 {
     char *key = alloc_printf("%s\n%s", row->run, row->worker);
     uint32_t place = names_add(seen, slice_of(key));
     free(key);
-    if (place < contender->workers.count)
+    if (place < compared->workers.count)
         return place;
 
     struct summary *summary = alloc_zeroed(1, sizeof *summary);
     summary->other_failures = row->other_failures;
-    *ARRAY_PUSH(contender->owned) = summary;
-    *ARRAY_PUSH(contender->workers) = (struct contender_worker){
+    *ARRAY_PUSH(compared->owned) = summary;
+    *ARRAY_PUSH(compared->workers) = (struct compared_worker){
         .name = names_worker(row) ? row->worker : NULL,
         .rank = row->rank,
         .world_size = row->world_size,
@@ -132,32 +132,32 @@ static uint32_t find_or_add_worker(struct contender *contender, struct names *se
     return place;
 }
 
-void saved_reference_add(contender_list *contenders, const saved_summary *saved, const char *path,
+void saved_reference_add(compared_job_list *compared_jobs, const saved_summary *saved, const char *path,
                          const struct saved_device *first, const char *device_choice,
                          const struct limits *limits)
 {
-    struct contender contender = {.label = names_worker(first) ? first->job : first->run, .complete = true};
+    struct compared_job compared = {.label = names_worker(first) ? first->job : first->run, .complete = true};
     struct names seen = {0};
     ARRAY_EACH (row, *saved) {
         if (!is_of_job(row, first))
             continue;
         if (!row->complete)
-            contender.complete = false;
+            compared.complete = false;
         if (row->is_rerun)
-            contender.has_reruns = true;
-        uint32_t place = find_or_add_worker(&contender, &seen, row, path);
+            compared.has_reruns = true;
+        uint32_t place = find_or_add_worker(&compared, &seen, row, path);
         /* One device with a history shows that the run has one. */
         if (!(row->lacks & LACK_HISTORY))
-            contender.workers.items[place].lacks &= ~(unsigned)LACK_HISTORY;
-        struct summary *summary = contender.owned.items[place];
+            compared.workers.items[place].lacks &= ~(unsigned)LACK_HISTORY;
+        struct summary *summary = compared.owned.items[place];
         if (device_choice_includes(device_choice, row->device))
             add_device(summary, row, limits);
         else
             summary->other_failures += row->failures;
     }
     names_free(&seen);
-    ARRAY_EACH (summary, contender.owned)
+    ARRAY_EACH (summary, compared.owned)
         summary_sort(*summary);
-    contender_settle(&contender, limits);
-    *ARRAY_PUSH(*contenders) = contender;
+    compared_job_settle(&compared, limits);
+    *ARRAY_PUSH(*compared_jobs) = compared;
 }

@@ -1,10 +1,10 @@
 /* saved_reference.h - finds an experiment's first job among the rows of a saved summary, and makes a
- * contender of it. Each call goes through the rows a few times. */
+ * compared job of it. Each call goes through the rows a few times. */
 #ifndef TRACEPEAK_GATE_SAVED_REFERENCE_H
 #define TRACEPEAK_GATE_SAVED_REFERENCE_H
 
 #include "formats/saved_summary.h"
-#include "gate/contender.h"
+#include "gate/compared_job.h"
 #include "jobs/experiment.h"
 
 #include <stdbool.h>
@@ -16,9 +16,9 @@
 const struct saved_device *saved_reference_find(const saved_summary *saved, const experiment_list *all,
                                                 const struct experiment *experiment, bool one_run);
 
-/* Appends a settled contender for the job that starts with the row `first`, with the devices that
+/* Appends a settled compared job for the job that starts with the row `first`, with the devices that
  * `device_choice` takes in. It borrows from the rows, and `path`. */
-void saved_reference_add(contender_list *contenders, const saved_summary *saved, const char *path,
+void saved_reference_add(compared_job_list *compared_jobs, const saved_summary *saved, const char *path,
                          const struct saved_device *first, const char *device_choice,
                          const struct limits *limits);
 

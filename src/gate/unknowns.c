@@ -43,11 +43,11 @@ enum severity unknowns_severity(const struct limits *limits)
 }
 
 /* In a job on GPUs, a worker on the CPU alone loads data or serves requests, and has no weights. */
-static unsigned lacks_of(const struct contender *contender)
+static unsigned lacks_of(const struct compared_job *compared)
 {
     unsigned lacks = 0;
     bool uses_accelerator = false;
-    ARRAY_EACH (worker, contender->workers) {
+    ARRAY_EACH (worker, compared->workers) {
         lacks |= worker->lacks;
         if (worker->uses_accelerator)
             uses_accelerator = true;
@@ -56,11 +56,11 @@ static unsigned lacks_of(const struct contender *contender)
 }
 
 /* "a.json", or "a.json and 3 more". The caller frees it. */
-static char *name_workers_with(const struct contender *contender, enum lack lack)
+static char *name_workers_with(const struct compared_job *compared, enum lack lack)
 {
-    const struct contender_worker *first = NULL;
+    const struct compared_worker *first = NULL;
     size_t others = 0;
-    ARRAY_EACH (worker, contender->workers) {
+    ARRAY_EACH (worker, compared->workers) {
         if (!(worker->lacks & lack))
             continue;
         if (!first)
@@ -68,21 +68,21 @@ static char *name_workers_with(const struct contender *contender, enum lack lack
         else if (worker->source != first->source)
             others++;
     }
-    const char *source = first ? first->source : contender->label;
+    const char *source = first ? first->source : compared->label;
     return others == 0 ? alloc_text(source) : alloc_printf("%s and %zu more", source, others);
 }
 
-bool unknowns_check_lacks(const struct contender *contender, unsigned needed, enum severity severity,
+bool unknowns_check_lacks(const struct compared_job *compared, unsigned needed, enum severity severity,
                           finding_list *findings)
 {
-    unsigned lacks = lacks_of(contender);
+    unsigned lacks = lacks_of(compared);
     bool any_hides = false;
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         bool hides = rules[i].hides & needed;
         /* Where weights hide nothing, unknowns_narrow_verdict says what there is to say. */
         if (!(lacks & rules[i].lack) || (!hides && rules[i].lack == LACK_WEIGHTS))
             continue;
-        char *subject = name_workers_with(contender, rules[i].lack);
+        char *subject = name_workers_with(compared, rules[i].lack);
         lacks_describe(rules[i].lack, hides ? severity : SEVERITY_WARNING, subject, findings);
         free(subject);
         if (hides)
@@ -91,31 +91,31 @@ bool unknowns_check_lacks(const struct contender *contender, unsigned needed, en
     return any_hides;
 }
 
-static void narrow_to_recorded_ranks(const struct contender *contender, struct buffer *covers,
+static void narrow_to_recorded_ranks(const struct compared_job *compared, struct buffer *covers,
                                      finding_list *findings)
 {
     int64_t world_size = UNKNOWN;
     int64_t recorded = 0;
-    ARRAY_EACH (worker, contender->workers) {
+    ARRAY_EACH (worker, compared->workers) {
         world_size = MAXIMUM(world_size, worker->world_size);
-        if (contender_stands_for_rank(contender, worker))
+        if (compared_job_stands_for_rank(compared, worker))
             recorded++;
     }
     /* A file that stands by itself is meant to be judged by itself. */
-    if (!contender_is_job(contender) || recorded == 0 || recorded >= world_size)
+    if (!compared_job_is_job(compared) || recorded == 0 || recorded >= world_size)
         return;
     buffer_printf(covers, "%s%" PRId64 " of %" PRId64 " ranks", covers->length > 0 ? ", " : "", recorded,
                   world_size);
     findings_add(findings, SEVERITY_WARNING, "%s has %" PRId64 " of its job's %" PRId64 " ranks",
-                 contender->label, recorded, world_size);
+                 compared->label, recorded, world_size);
     findings_advise(findings, "the others are not judged, and may peak higher");
 }
 
-void unknowns_narrow_verdict(const struct contender *contender, const struct contender *reference,
+void unknowns_narrow_verdict(const struct compared_job *compared, const struct compared_job *reference,
                              unsigned needed, struct buffer *covers, finding_list *findings)
 {
     static const char on_cpu[] = "on the CPU, the verdict covers only what was allocated while recording";
-    unsigned lacks = lacks_of(contender);
+    unsigned lacks = lacks_of(compared);
     if (reference && (needed & FIGURE_INCREASE))
         lacks |= lacks_of(reference);
     if ((needed & (FIGURE_PEAK | FIGURE_INCREASE)) && (lacks & (LACKS_OF_WEIGHTS | LACK_CPU_TOTALS))) {
@@ -126,12 +126,12 @@ void unknowns_narrow_verdict(const struct contender *contender, const struct con
                             "start the profiler before building the model to cover its weights too");
         }
     }
-    if (lacks_of(contender) & LACK_REST) {
+    if (lacks_of(compared) & LACK_REST) {
         buffer_printf(covers, "%sa window", covers->length > 0 ? ", " : "");
         findings_add(findings, SEVERITY_WARNING,
-                     "%s is the export of a window, and the verdict covers only that", contender->label);
+                     "%s is the export of a window, and the verdict covers only that", compared->label);
     }
-    narrow_to_recorded_ranks(contender, covers, findings);
+    narrow_to_recorded_ranks(compared, covers, findings);
 }
 
 void unknowns_check_runs(const struct experiment_result *result, finding_list *findings)
@@ -144,18 +144,18 @@ void unknowns_check_runs(const struct experiment_result *result, finding_list *f
     }
 }
 
-void unknowns_check_devices(const struct contender *contender, const char *choice, finding_list *findings)
+void unknowns_check_devices(const struct compared_job *compared, const char *choice, finding_list *findings)
 {
     struct names devices = {0};
-    ARRAY_EACH (worker, contender->workers)
+    ARRAY_EACH (worker, compared->workers)
         ARRAY_EACH (device, worker->summary->devices)
             names_add(&devices, slice_of(device->name));
     struct slice absent;
     if (names_count(&devices) == 0) {
-        findings_add(findings, SEVERITY_ERROR, "%s has none of the chosen devices", contender->label);
+        findings_add(findings, SEVERITY_ERROR, "%s has none of the chosen devices", compared->label);
         findings_advise(findings, "change --device");
     } else if (device_choice_find_absent(choice, &devices, &absent)) {
-        findings_add(findings, SEVERITY_ERROR, "%s has no device %.*s", contender->label, (int)absent.length,
+        findings_add(findings, SEVERITY_ERROR, "%s has no device %.*s", compared->label, (int)absent.length,
                      absent.data);
         findings_advise(findings, "change --device");
     }

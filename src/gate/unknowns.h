@@ -8,7 +8,7 @@
 #define TRACEPEAK_GATE_UNKNOWNS_H
 
 #include "base/finding.h"
-#include "gate/contender.h"
+#include "gate/compared_job.h"
 #include "gate/limits.h"
 #include "model/window.h"
 
@@ -27,23 +27,23 @@ unsigned unknowns_needed(const struct limits *limits, const struct window_reques
 /* That of a finding which hides every figure. */
 enum severity unknowns_severity(const struct limits *limits);
 
-/* Appends one finding for each lack of the contender's workers: of that severity if it hides a figure that is
- * `needed`, and else a warning. Returns whether any does. */
-bool unknowns_check_lacks(const struct contender *contender, unsigned needed, enum severity severity,
+/* Appends one finding for each lack of the compared job's workers: of that severity if it hides a figure that
+ * is `needed`, and else a warning. Returns whether any does. */
+bool unknowns_check_lacks(const struct compared_job *compared, unsigned needed, enum severity severity,
                           finding_list *findings);
 
 /* Some gaps are so common that a verdict stands in spite of them, and says so: ranks that were not profiled,
  * the rest of a run whose window was exported, and what a CPU held before the recording. Appends a warning
  * for each, and to `covers` what the verdict is then about. `reference` may be NULL. */
-void unknowns_narrow_verdict(const struct contender *contender, const struct contender *reference,
+void unknowns_narrow_verdict(const struct compared_job *compared, const struct compared_job *reference,
                              unsigned needed, struct buffer *covers, finding_list *findings);
 
 /* Appends an error for each operand that has no run of the experiment. */
 void unknowns_check_runs(const struct experiment_result *result, finding_list *findings);
 
-/* Appends an error if the contender has none of the devices of `choice`, or lacks one that it names by its
+/* Appends an error if the compared job has none of the devices of `choice`, or lacks one that it names by its
  * number. `choice` may be NULL. */
-void unknowns_check_devices(const struct contender *contender, const char *choice, finding_list *findings);
+void unknowns_check_devices(const struct compared_job *compared, const char *choice, finding_list *findings);
 
 /* Moves the findings from `found` to `findings`, with "SUBJECT: " before each unless that is NULL, and says
  * of each error that the limit cannot be checked. Returns whether there was an error. */

@@ -59,7 +59,7 @@ bool experiment_result_is_complete(const struct experiment_result *result);
 /* Whether any run that is shown has several cycles. */
 bool experiment_result_has_cycles(const struct experiment_result *result);
 
-/* Whether its runs are the workers of several jobs, each of which is set against its like in the first. */
+/* Whether its runs are the workers of several jobs, each of which is compared with its like in the first. */
 bool experiment_result_pairs_workers(const struct experiment_result *result);
 
 /* Whether the device is one of the host's, and too small to deserve a table or a full axis. */

@@ -41,7 +41,7 @@ struct run_result {
     char *label;                        /* as tables and legends name it */
     char *worker;                       /* its name in its job; NULL for a file that stands by itself */
     char *source;                       /* NULL unless the run has several processes; see run_result_source */
-    const struct run_result *reference; /* the run that it is set against, if any */
+    const struct run_result *reference; /* the run that it is compared with, if any */
     bool is_rerun;                      /* it and another of its job are from different launches */
 
     enum run_state state;

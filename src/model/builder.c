@@ -465,9 +465,9 @@ void builder_add_damage(struct builder *builder, enum damage_cost cost, const ch
     damage_add(&builder->trace->damage, cost, cause, consequence);
 }
 
-void builder_set_annex(struct builder *builder, struct trace_annex *annex)
+void builder_set_extras(struct builder *builder, struct trace_extras *extras)
 {
-    builder->trace->annex = annex;
+    builder->trace->extras = extras;
 }
 
 static void close_inlet(struct builder *builder, struct inlet *inlet)

@@ -152,7 +152,7 @@ void builder_add_doubt(struct builder *builder, int64_t from, int64_t to);
 void builder_add_damage(struct builder *builder, enum damage_cost cost, const char *cause,
                         const char *consequence);
 
-/* Hands the annex to the trace, which releases it. At most once. */
-void builder_set_annex(struct builder *builder, struct trace_annex *annex);
+/* Hands the extras to the trace, which releases it. At most once. */
+void builder_set_extras(struct builder *builder, struct trace_extras *extras);
 
 #endif

@@ -102,10 +102,10 @@ static void take_identity(struct join *join, struct trace *cycle)
         builder_set_host(join->builder, cycle->host);
     /* An export gets the header of the file whose clock the trace has. */
     if (trace->cycles.count == 0) {
-        if (trace->annex)
-            trace->annex->release(trace->annex);
-        builder_set_annex(join->builder, cycle->annex);
-        cycle->annex = NULL;
+        if (trace->extras)
+            trace->extras->release(trace->extras);
+        builder_set_extras(join->builder, cycle->extras);
+        cycle->extras = NULL;
     }
 }
 

@@ -46,8 +46,8 @@ void trace_free(struct trace *trace)
     store_free(&trace->gpu_spans);
     store_free(&trace->landmarks);
     damage_free(&trace->damage);
-    if (trace->annex)
-        trace->annex->release(trace->annex);
+    if (trace->extras)
+        trace->extras->release(trace->extras);
     *trace = (struct trace){0};
 }
 

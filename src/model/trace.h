@@ -52,8 +52,8 @@ enum producer {
 };
 
 /* The first member of a struct in which a reader keeps what only its own format has a use for. */
-struct trace_annex {
-    void (*release)(struct trace_annex *annex); /* frees the whole struct */
+struct trace_extras {
+    void (*release)(struct trace_extras *extras); /* frees the whole struct */
 };
 
 /* Empty when zeroed. */
@@ -100,8 +100,8 @@ struct trace {
     struct store landmarks;
     struct damage damage;
     uint32_t main_thread;
-    bool marks_operators;      /* the file tells PyTorch's operators from other spans */
-    struct trace_annex *annex; /* may be NULL */
+    bool marks_operators;        /* the file tells PyTorch's operators from other spans */
+    struct trace_extras *extras; /* may be NULL */
 
     _Atomic bool has_too_many_blocks; /* a sweep has ended early at the limit on live blocks */
 };

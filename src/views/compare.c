@@ -104,14 +104,14 @@ struct compare_view compare_view_open(const struct view *view, struct compare_vi
 
 static void start_row(struct table *table, const char *experiment, const struct device_comparison *row)
 {
-    const struct contender *reference = row->reference;
+    const struct compared_job *reference = row->reference;
     table_add_row(table);
     table_set_text(table, RUN_COLUMN_EXPERIMENT, experiment);
-    table_set_text(table, RUN_COLUMN_RUN, row->contender->label);
+    table_set_text(table, RUN_COLUMN_RUN, row->compared->label);
     table_set_text(table, COMPARE_DEVICE, row->slot->highest.device->name);
     if (reference)
         table_set_text(table, COMPARE_REFERENCE, reference->label);
-    table_set_flag(table, COMPARE_COMPLETE, row->contender->complete && (!reference || reference->complete));
+    table_set_flag(table, COMPARE_COMPLETE, row->compared->complete && (!reference || reference->complete));
 }
 
 static double samples_per_second(double samples, int64_t time)
@@ -121,7 +121,7 @@ static double samples_per_second(double samples, int64_t time)
     return samples * (double)SECOND / (double)time;
 }
 
-static void set_measures(struct table *table, struct contender_measures now, struct contender_measures before,
+static void set_measures(struct table *table, struct compared_measures now, struct compared_measures before,
                          double samples)
 {
     table_set_integer(table, COMPARE_PEAK, now.peak);
@@ -147,11 +147,11 @@ static void set_measures(struct table *table, struct contender_measures now, str
 /* Which worker and cycle failed, or else have the peak. */
 static void set_place(struct table *table, const struct device_comparison *row)
 {
-    const struct contender_worker *worker = row->blamed.worker;
+    const struct compared_worker *worker = row->blamed.worker;
     table_set_text(table, COMPARE_WORKER, worker->name);
     table_set_integer(table, COMPARE_RANK, worker->rank);
     table_set_integer(table, COMPARE_CYCLE, row->blamed_cycle);
-    if (row->contender->workers.count == 1)
+    if (row->compared->workers.count == 1)
         return;
     if (worker->rank == UNKNOWN) {
         table_set_text(table, COMPARE_WHO, worker->name);
@@ -165,15 +165,15 @@ static void set_place(struct table *table, const struct device_comparison *row)
 static void add_phases(const struct compare_view *compare, const char *experiment,
                        const struct device_comparison *row)
 {
-    const struct contender *reference = row->reference;
+    const struct compared_job *reference = row->reference;
     struct names phases = {0};
-    contender_list_phases(row->contender, &phases);
+    compared_job_list_phases(row->compared, &phases);
     for (uint32_t i = 0; i < names_count(&phases); i++) {
         const char *phase = names_text(&phases, i);
         start_row(compare->phases, experiment, row);
         table_set_text(compare->phases, COMPARE_PHASE, phase);
-        set_measures(compare->phases, contender_phase(row->contender, row->slot->slot, phase),
-                     contender_phase(reference, row->slot->slot, phase), compare->options.samples);
+        set_measures(compare->phases, compared_phase(row->compared, row->slot->slot, phase),
+                     compared_phase(reference, row->slot->slot, phase), compare->options.samples);
     }
     names_free(&phases);
 }
@@ -181,18 +181,18 @@ static void add_phases(const struct compare_view *compare, const char *experimen
 static void add_device(const struct compare_view *compare, const char *experiment,
                        const struct device_comparison *row)
 {
-    const struct contender *reference = row->reference;
+    const struct compared_job *reference = row->reference;
     struct table *changes = compare->changes;
     start_row(changes, experiment, row);
-    set_measures(changes, contender_whole(row->contender, row->slot->highest.device),
-                 contender_whole(reference, row->reference_device), compare->options.samples);
+    set_measures(changes, compared_job_whole(row->compared, row->slot->highest.device),
+                 compared_job_whole(reference, row->reference_device), compare->options.samples);
     set_place(changes, row);
     table_set_integer(changes, COMPARE_FAILURES, row->slot->failures);
     table_set_integer(changes, COMPARE_REFERENCE_FAILURES, row->reference_failures);
     table_set_text(changes, COMPARE_VERDICT, verdicts_for_scripts[row->verdict]);
     table_set_text(changes, COMPARE_COVERS, row->covers);
     table_set_text(changes, COMPARE_VERDICT_IN_WORDS, verdicts_in_words[row->verdict]);
-    if (reference && comparison_speedup_is_unclear(row->contender, reference))
+    if (reference && comparison_speedup_is_unclear(row->compared, reference))
         table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
     add_phases(compare, experiment, row);
 }
@@ -267,16 +267,16 @@ static void display_time(const struct compare_view *compare, const struct table 
 
 static bool any_has_time(const struct comparison *comparison)
 {
-    ARRAY_EACH (contender, comparison->contenders)
-        if (contender->profile && contender->profile->whole.time != UNKNOWN)
+    ARRAY_EACH (compared, comparison->compared_jobs)
+        if (compared->profile && compared->profile->whole.time != UNKNOWN)
             return true;
     return false;
 }
 
 static bool all_have_steps(const struct comparison *comparison)
 {
-    ARRAY_EACH (contender, comparison->contenders)
-        if (contender->profile && !contender->profile->per_step)
+    ARRAY_EACH (compared, comparison->compared_jobs)
+        if (compared->profile && !compared->profile->per_step)
             return false;
     return true;
 }
@@ -284,8 +284,8 @@ static bool all_have_steps(const struct comparison *comparison)
 static void describe_times(struct document *document, const struct comparison *comparison)
 {
     bool any_unclear = false;
-    ARRAY_EACH (contender, comparison->contenders)
-        if (comparison->reference && comparison_speedup_is_unclear(contender, comparison->reference))
+    ARRAY_EACH (compared, comparison->compared_jobs)
+        if (comparison->reference && comparison_speedup_is_unclear(compared, comparison->reference))
             any_unclear = true;
     document_sentence(document, "Time is that of the median step%s.%s",
                       all_have_steps(comparison) ? "" : ", or without steps of all work",
@@ -293,7 +293,7 @@ static void describe_times(struct document *document, const struct comparison *c
 }
 
 /* A breach says so itself. */
-static bool is_breach_of_failures(const struct comparison *comparison, const struct contender_slot *slot)
+static bool is_breach_of_failures(const struct comparison *comparison, const struct compared_slot *slot)
 {
     ARRAY_EACH (row, comparison->devices)
         if (row->slot == slot)
@@ -303,12 +303,12 @@ static bool is_breach_of_failures(const struct comparison *comparison, const str
 
 static void describe_failures(struct document *document, const struct comparison *comparison)
 {
-    ARRAY_EACH (contender, comparison->contenders) {
-        ARRAY_EACH (slot, contender->slots) {
+    ARRAY_EACH (compared, comparison->compared_jobs) {
+        ARRAY_EACH (slot, compared->slots) {
             if (slot->failures == 0 || is_breach_of_failures(comparison, slot))
                 continue;
             struct buffer place = {0};
-            comparison_write_place(&place, contender, slot->failing, slot->failing.device->failure_cycle);
+            comparison_write_place(&place, compared, slot->failing, slot->failing.device->failure_cycle);
             document_sentence(document, "Out of memory: %s (%s), so its peak is not all that it needs.",
                               buffer_text(&place), units_amount(slot->failures, "failed request").text);
             buffer_free(&place);

@@ -15,7 +15,7 @@ timed() {
     done | trace "$1"
 }
 
-@test "each run is set against the first, by step and by phase" {
+@test "each run is compared with the first, by step and by phase" {
     timed old.json 800 2
     timed new.json 200 1
     tp 0 compare old.json new.json --span 'for*' --samples 8 --format json

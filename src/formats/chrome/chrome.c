@@ -1,8 +1,8 @@
 #include "formats/chrome/chrome.h"
 
 #include "base/unknown.h"
-#include "formats/chrome/annex.h"
 #include "formats/chrome/document.h"
+#include "formats/chrome/file_extras.h"
 #include "formats/chrome/form.h"
 #include "formats/chrome/loader.h"
 #include "formats/chrome/warnings.h"
@@ -110,7 +110,7 @@ bool chrome_read(struct builder *builder, struct source *source, const struct re
     bool loaded = load_document(builder, loader, source, options, &document, error);
     if (loaded) {
         describe_whole(builder, &document);
-        annex_attach(builder, &document, loader_metadata(loader));
+        file_extras_attach(builder, &document, loader_metadata(loader));
     }
 
     chrome_document_free(&document);

@@ -1,10 +1,10 @@
 #include "formats/chrome/copy.h"
 
-#include "formats/chrome/annex.h"
 #include "formats/chrome/batch.h"
 #include "formats/chrome/document.h"
 #include "formats/chrome/events.h"
 #include "formats/chrome/excerpt.h"
+#include "formats/chrome/file_extras.h"
 
 static bool write_batch(void *context, struct batch *batch, struct error *error)
 {
@@ -18,7 +18,7 @@ bool copy_events(const struct copy_request *request, struct error *error)
     struct excerpt_bounds bounds = {
         .from = request->from,
         .to = request->to,
-        .zero_is_unknown = annex_zero_is_unknown(request->trace),
+        .zero_is_unknown = file_extras_zero_is_unknown(request->trace),
     };
     struct event_request text_only = {.options = *request->options, .excerpt = &bounds};
     text_only.options.wants = 0;

@@ -2,9 +2,9 @@
 
 #include "base/buffer.h"
 #include "base/unknown.h"
-#include "formats/chrome/annex.h"
 #include "formats/chrome/categories.h"
 #include "formats/chrome/counters/producers.h"
+#include "formats/chrome/file_extras.h"
 #include "formats/chrome/mark.h"
 #include "formats/chrome/values.h"
 #include "formats/export/openings.h"
@@ -57,7 +57,7 @@ bool trace_writer_open(struct trace_writer *writer, const struct export_request 
     json_begin_object(writer->json);
     mark_write(&mark, writer->json);
     mark_free(&mark);
-    annex_write_header(writer->trace, writer->json);
+    file_extras_write_header(writer->trace, writer->json);
     json_break_line(writer->json, 0);
     json_write_text(writer->json, "traceEvents");
     json_begin_array(writer->json);
@@ -104,7 +104,7 @@ static void add_name(struct trace_writer *writer, const char *kind, uint32_t thr
 void trace_writer_add_thread_names(struct trace_writer *writer)
 {
     const struct trace *trace = writer->trace;
-    if (annex_write_metadata(trace, writer->json) || !trace->has.stacks)
+    if (file_extras_write_metadata(trace, writer->json) || !trace->has.stacks)
         return;
     /* A snapshot names none, and has only the two threads that its reader made. */
     add_name(writer, "process_name", trace_main_thread(trace), "memory snapshot");

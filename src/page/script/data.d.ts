@@ -34,7 +34,7 @@ interface LineData {
 
 interface RunData {
     label: string;
-    /** The place of the run that it is set against, or -1. */
+    /** The place of the run that it is compared with, or -1. */
     reference: number;
     /** The words, each after a space, that make a command read this run again. */
     operands: string;

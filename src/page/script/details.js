@@ -134,7 +134,7 @@ function ownerTableRows(explorer, row, level, hasReference) {
 }
 
 /**
- * The peak is set against the reference's peak, and any other moment against the same place on the axis.
+ * The peak is compared with the reference's peak, and any other moment against the same place on the axis.
  * @param {Explorer} explorer
  */
 function referenceMoment(explorer) {
@@ -255,7 +255,7 @@ function roleTable(page, stretch, reference) {
  * @param {{run: RunData, stretch: Stretch} | undefined} reference
  */
 function ownerTable(explorer, side, reference) {
-    // Python frames cannot be set against operators.
+    // Python frames cannot be compared with operators.
     const hasReference = reference?.run.data.hasFrames === side.run.data.hasFrames;
     const rows = ownerRows(side, hasReference ? reference : undefined).flatMap((row) =>
         ownerTableRows(explorer, row, side.stretch.level, hasReference),

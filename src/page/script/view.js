@@ -68,7 +68,7 @@ export function chosenMoment({ all, view }) {
 }
 
 /**
- * The same device of the run that this one is set against.
+ * The same device of the run that this one is compared with.
  * @param {Explorer} explorer
  * @param {Series} series
  */

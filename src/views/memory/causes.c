@@ -27,7 +27,7 @@ static bool find_highest_of_reference(const struct device_comparison *row, struc
 {
     if (!row->reference)
         return false;
-    const struct contender_slot *found = contender_find_slot(row->reference, row->slot->slot);
+    const struct compared_slot *found = compared_job_find_slot(row->reference, row->slot->slot);
     if (!found || !found->highest.worker->run)
         return false;
     *highest = explained_device_of(found->highest.worker->run, found->highest.device);
@@ -41,7 +41,7 @@ static void add_alone(const struct causes_view *causes, struct explained_device 
     owners_view_add_explained(causes->view, causes->owners, device);
 }
 
-static void note_saved_reference(finding_list *findings, const struct contender *reference)
+static void note_saved_reference(finding_list *findings, const struct compared_job *reference)
 {
     if (!reference || reference->workers.items[0].run)
         return;

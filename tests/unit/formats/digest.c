@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/finding.h"
-#include "formats/chrome/annex.h"
+#include "formats/chrome/file_extras.h"
 #include "store/store.h"
 #include "json/writer.h"
 
@@ -95,7 +95,7 @@ static void write_header(struct buffer *out, const struct trace *trace)
 {
     struct json_writer *writer = json_writer_new(out, JSON_COMPACT);
     json_begin_object(writer);
-    annex_write_header(trace, writer);
+    file_extras_write_header(trace, writer);
     json_end_object(writer);
     json_writer_free(writer);
     buffer_add(out, "\n");

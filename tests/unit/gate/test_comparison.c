@@ -3,14 +3,14 @@
 #include "base/unknown.h"
 #include "unit/suite.h"
 
-static void expect_place(struct contender_worker worker, size_t worker_count, int64_t cycle,
+static void expect_place(struct compared_worker worker, size_t worker_count, int64_t cycle,
                          const char *expected)
 {
-    struct contender_worker workers[] = {worker, {.name = "other", .rank = 7}};
-    struct contender contender = {.label = "new", .workers = {.items = workers, .count = worker_count}};
+    struct compared_worker workers[] = {worker, {.name = "other", .rank = 7}};
+    struct compared_job compared = {.label = "new", .workers = {.items = workers, .count = worker_count}};
     struct device_summary device = {.name = "cuda:3"};
     struct buffer text = {0};
-    comparison_write_place(&text, &contender, (struct worker_device){.worker = workers, .device = &device},
+    comparison_write_place(&text, &compared, (struct worker_device){.worker = workers, .device = &device},
                            cycle);
     assert_string_equal(buffer_text(&text), expected);
     buffer_free(&text);
@@ -19,8 +19,8 @@ static void expect_place(struct contender_worker worker, size_t worker_count, in
 static void a_place_names_only_the_parts_of_which_there_are_several(void **state)
 {
     (void)state;
-    struct contender_worker ranked = {.name = "node_1", .rank = 0};
-    struct contender_worker unranked = {.name = "node_1", .rank = UNKNOWN};
+    struct compared_worker ranked = {.name = "node_1", .rank = 0};
+    struct compared_worker unranked = {.name = "node_1", .rank = UNKNOWN};
     expect_place(ranked, 1, UNKNOWN, "new, cuda:3");
     expect_place(ranked, 1, 2, "new, cycle 2, cuda:3");
     expect_place(ranked, 2, 2, "new, rank 0, cycle 2, cuda:3");
@@ -40,8 +40,8 @@ static struct profile steps_between(int64_t shortest, int64_t longest)
 
 static bool is_unclear(struct profile first, struct profile second)
 {
-    struct contender one = {.profile = &first};
-    struct contender other = {.profile = &second};
+    struct compared_job one = {.profile = &first};
+    struct compared_job other = {.profile = &second};
     bool unclear = comparison_speedup_is_unclear(&one, &other);
     assert_int_equal(comparison_speedup_is_unclear(&other, &one), unclear);
     return unclear;
@@ -64,15 +64,15 @@ static void no_speedup_is_unclear_without_steps_or_a_difference(void **state)
     assert_false(is_unclear(steps, whole_run));
     assert_false(is_unclear(steps, steps));
 
-    struct contender saved = {0};
-    assert_false(comparison_speedup_is_unclear(&(struct contender){.profile = &steps}, &saved));
+    struct compared_job saved = {0};
+    assert_false(comparison_speedup_is_unclear(&(struct compared_job){.profile = &steps}, &saved));
 }
 
 static void one_incomplete_side_makes_the_comparison_incomplete(void **state)
 {
     (void)state;
-    struct contender sides[] = {{.complete = true}, {.complete = true}};
-    struct comparison comparison = {.contenders = {.items = sides, .count = COUNT_OF(sides)}};
+    struct compared_job sides[] = {{.complete = true}, {.complete = true}};
+    struct comparison comparison = {.compared_jobs = {.items = sides, .count = COUNT_OF(sides)}};
     assert_true(comparison_is_complete(&comparison));
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         sides[i].complete = false;

@@ -26,7 +26,7 @@ static struct run_result *add_unranked(struct trial *trial, const char *job, siz
 static void expect_coverage(struct trial *trial, const char *expected)
 {
     assert_true(trial_judge(trial));
-    const struct contender *last = &ARRAY_LAST(trial->comparison.contenders);
+    const struct compared_job *last = &ARRAY_LAST(trial->comparison.compared_jobs);
     finding_list found = {0};
     coverage_check(last, trial->comparison.reference, SEVERITY_ERROR, &found);
     coverage_check_alone(last, trial->comparison.reference, SEVERITY_ERROR, &found);
@@ -168,7 +168,7 @@ static void unequal_cycles_pass_only_if_the_reference_has_the_same(void **state)
     expect_coverage(trial, "");
 
     finding_list found = {0};
-    coverage_check_alone(&ARRAY_LAST(trial->comparison.contenders), NULL, SEVERITY_ERROR, &found);
+    coverage_check_alone(&ARRAY_LAST(trial->comparison.compared_jobs), NULL, SEVERITY_ERROR, &found);
     staged_expect_findings(&found, "error: the workers of new have from 2 to 3 cycles\n");
 }
 

@@ -45,12 +45,12 @@ static void only_a_job_matches_a_saved_job_of_another_name(void **state)
 /* `expected` has a line for each worker: its name or "-", and each device with its peak. */
 static void expect_job(struct trial *trial, const char *expected)
 {
-    contender_list *contenders = &trial->comparison.contenders;
-    contenders_free(contenders);
-    saved_reference_add(contenders, &trial->saved, "saved.json", trial->saved.items,
+    compared_job_list *compared_jobs = &trial->comparison.compared_jobs;
+    compared_jobs_free(compared_jobs);
+    saved_reference_add(compared_jobs, &trial->saved, "saved.json", trial->saved.items,
                         trial->gate.device_choice, &trial->gate.limits);
     struct buffer actual = {0};
-    ARRAY_EACH (worker, contenders->items[0].workers) {
+    ARRAY_EACH (worker, compared_jobs->items[0].workers) {
         buffer_add(&actual, worker->name ? worker->name : "-");
         ARRAY_EACH (device, worker->summary->devices)
             buffer_printf(&actual, " %s=%" PRId64, device->name, device->peak);
@@ -70,14 +70,14 @@ static void a_job_is_the_rows_that_name_it_in_any_order(void **state)
     trial_save_worker(trial, "old", "a", 0, 4);
     trial_save_worker(trial, "old", "c", 2, 9)->experiment = "other";
     expect_job(trial, "a cuda:0=4 cpu=3 shared=1\nb cuda:0=2\n");
-    assert_false(trial->comparison.contenders.items[0].has_reruns);
-    assert_string_equal(trial->comparison.contenders.items[0].label, "old");
-    assert_true(trial->comparison.contenders.items[0].complete);
+    assert_false(trial->comparison.compared_jobs.items[0].has_reruns);
+    assert_string_equal(trial->comparison.compared_jobs.items[0].label, "old");
+    assert_true(trial->comparison.compared_jobs.items[0].complete);
 
     trial->gate.device_choice = "gpu";
     trial->saved.items[2].complete = false;
     expect_job(trial, "a cuda:0=4\nb cuda:0=2\n");
-    assert_false(trial->comparison.contenders.items[0].complete);
+    assert_false(trial->comparison.compared_jobs.items[0].complete);
 }
 
 static void a_row_without_a_worker_is_one_file_whatever_its_label(void **state)
@@ -97,7 +97,7 @@ static void reserved_memory_leaves_out_the_devices_that_have_none(void **state)
     trial_save_worker(trial, "old", "a", 0, 2)->device = "cpu";
     trial->gate.limits.reserved = true;
     expect_job(trial, "a cuda:0=50\n");
-    assert_int_equal(trial->comparison.contenders.items[0].slots.items[0].highest.device->baseline, 20);
+    assert_int_equal(trial->comparison.compared_jobs.items[0].slots.items[0].highest.device->baseline, 20);
 }
 
 UNIT_SUITE(saved_reference)

@@ -381,22 +381,22 @@ static void damage_costs_what_its_reader_says(void **state)
     findings_free(&findings);
 }
 
-struct counting_annex {
-    struct trace_annex base;
+struct counting_extras {
+    struct trace_extras base;
     int releases;
 };
 
-static void count_release(struct trace_annex *base)
+static void count_release(struct trace_extras *base)
 {
-    struct counting_annex *annex = (struct counting_annex *)base;
-    annex->releases++;
+    struct counting_extras *extras = (struct counting_extras *)base;
+    extras->releases++;
 }
 
-static void a_trace_keeps_what_was_stated_and_releases_its_annex_once(void **state)
+static void a_trace_keeps_what_was_stated_and_releases_its_extras_once(void **state)
 {
     struct fixture *fixture = *state;
-    static struct counting_annex annex = {.base = {.release = count_release}};
-    builder_set_annex(fixture->builder, &annex.base);
+    static struct counting_extras extras = {.base = {.release = count_release}};
+    builder_set_extras(fixture->builder, &extras.base);
     builder_set_rank(fixture->builder, 0, 8);
     builder_count_events(fixture->builder, 40);
     builder_count_events(fixture->builder, 2);
@@ -407,7 +407,7 @@ static void a_trace_keeps_what_was_stated_and_releases_its_annex_once(void **sta
     assert_int_equal(trace->event_count, 42);
     trace_free(trace);
     trace_free(trace);
-    assert_int_equal(annex.releases, 1);
+    assert_int_equal(extras.releases, 1);
 }
 
 static void a_span_is_wanted_for_its_kind_or_for_a_flag(void **state)
@@ -448,7 +448,7 @@ UNIT_SUITE(builder)
         BUILDER_TEST(other_spans_stand_in_for_operators_where_there_are_none),
         BUILDER_TEST(other_spans_are_unranked_beside_operators_that_were_not_kept),
         BUILDER_TEST(damage_costs_what_its_reader_says),
-        BUILDER_TEST(a_trace_keeps_what_was_stated_and_releases_its_annex_once),
+        BUILDER_TEST(a_trace_keeps_what_was_stated_and_releases_its_extras_once),
         cmocka_unit_test(a_span_is_wanted_for_its_kind_or_for_a_flag),
     };
     return cmocka_run_group_tests_name("builder", tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Exports of joined cycles, read back and set against the simulation that wrote those cycles. */
+/* Exports of joined cycles, read back and compared with the simulation that wrote those cycles. */
 #include "base/outfile.h"
 #include "formats/export/slim.h"
 #include "formats/export/window.h"

@@ -1,8 +1,8 @@
-/* annex.h - what a trace keeps of its Chrome file for an export, and the model has no use for.
+/* file_extras.h - what a trace keeps of its Chrome file for an export, and the model has no use for.
  * It holds the header's text and the metadata events, each of at most about 1 MiB, and only if they were
  * wanted. */
-#ifndef TRACEPEAK_FORMATS_CHROME_ANNEX_H
-#define TRACEPEAK_FORMATS_CHROME_ANNEX_H
+#ifndef TRACEPEAK_FORMATS_CHROME_FILE_EXTRAS_H
+#define TRACEPEAK_FORMATS_CHROME_FILE_EXTRAS_H
 
 #include "formats/chrome/document.h"
 #include "model/builder.h"
@@ -12,18 +12,18 @@
 #include <stdbool.h>
 
 /* Copies it from a document that has been read and from an excerpt, and hands it to the builder's trace. */
-void annex_attach(struct builder *builder, const struct chrome_document *document,
-                  const struct buffer *metadata);
+void file_extras_attach(struct builder *builder, const struct chrome_document *document,
+                        const struct buffer *metadata);
 
 /* Writes the events that name the file's processes and threads into an open array. Returns whether there are
  * any. */
-bool annex_write_metadata(const struct trace *trace, struct json_writer *writer);
+bool file_extras_write_metadata(const struct trace *trace, struct json_writer *writer);
 
 /* Writes the members of the file's header into an open object, each on a line of its own.
  * A trace of another format has none. */
-void annex_write_header(const struct trace *trace, struct json_writer *writer);
+void file_extras_write_header(const struct trace *trace, struct json_writer *writer);
 
 /* Whether the file's events with a "ts" of 0 were left out. False for a trace of another format. */
-bool annex_zero_is_unknown(const struct trace *trace);
+bool file_extras_zero_is_unknown(const struct trace *trace);
 
 #endif

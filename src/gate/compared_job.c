@@ -1,4 +1,4 @@
-#include "gate/contender.h"
+#include "gate/compared_job.h"
 
 #include "base/order.h"
 #include "base/text_match.h"
@@ -7,60 +7,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct contender_measures no_measures = {
+static const struct compared_measures no_measures = {
     .peak = UNKNOWN,
     .rise = UNKNOWN,
     .time = UNKNOWN,
     .gpu_busy = UNKNOWN,
 };
 
-bool contender_is_job(const struct contender *contender)
+bool compared_job_is_job(const struct compared_job *compared)
 {
-    return contender->workers.items[0].name != NULL;
+    return compared->workers.items[0].name != NULL;
 }
 
-const struct contender_worker *contender_find_rank(const struct contender *contender, int64_t rank)
+const struct compared_worker *compared_job_find_rank(const struct compared_job *compared, int64_t rank)
 {
-    ARRAY_EACH (worker, contender->workers)
+    ARRAY_EACH (worker, compared->workers)
         if (worker->rank == rank)
             return worker;
     return NULL;
 }
 
-bool contender_stands_for_rank(const struct contender *contender, const struct contender_worker *worker)
+bool compared_job_stands_for_rank(const struct compared_job *compared, const struct compared_worker *worker)
 {
-    return worker->rank != UNKNOWN && contender_find_rank(contender, worker->rank) == worker;
+    return worker->rank != UNKNOWN && compared_job_find_rank(compared, worker->rank) == worker;
 }
 
-/* The place of that slot among the contender's, or their count. */
-static size_t place_of_slot(const struct contender *contender, size_t slot)
+/* The place of that slot among the compared job's, or their count. */
+static size_t place_of_slot(const struct compared_job *compared, size_t slot)
 {
     size_t place = 0;
-    while (place < contender->slots.count && contender->slots.items[place].slot != slot)
+    while (place < compared->slots.count && compared->slots.items[place].slot != slot)
         place++;
     return place;
 }
 
-const struct contender_slot *contender_find_slot(const struct contender *contender, size_t slot)
+const struct compared_slot *compared_job_find_slot(const struct compared_job *compared, size_t slot)
 {
-    size_t place = place_of_slot(contender, slot);
-    return place < contender->slots.count ? &contender->slots.items[place] : NULL;
+    size_t place = place_of_slot(compared, slot);
+    return place < compared->slots.count ? &compared->slots.items[place] : NULL;
 }
 
 /* Valid until the next call. */
-static struct contender_slot *find_or_add_slot(struct contender *contender, size_t slot)
+static struct compared_slot *find_or_add_slot(struct compared_job *compared, size_t slot)
 {
-    size_t place = place_of_slot(contender, slot);
-    if (place == contender->slots.count)
-        *ARRAY_PUSH(contender->slots) = (struct contender_slot){.slot = slot};
-    return &contender->slots.items[place];
+    size_t place = place_of_slot(compared, slot);
+    if (place == compared->slots.count)
+        *ARRAY_PUSH(compared->slots) = (struct compared_slot){.slot = slot};
+    return &compared->slots.items[place];
 }
 
-static void fill_slots(struct contender *contender, const struct contender_worker *worker,
+static void fill_slots(struct compared_job *compared, const struct compared_worker *worker,
                        const struct limits *limits)
 {
     ARRAY_EACH (device, worker->summary->devices) {
-        struct contender_slot *slot = find_or_add_slot(contender, summary_slot(worker->summary, device));
+        struct compared_slot *slot = find_or_add_slot(compared, summary_slot(worker->summary, device));
         struct worker_device own = {.worker = worker, .device = device};
         if (slot->worker_count == 0 ||
             limits_subject(limits, device) > limits_subject(limits, slot->highest.device))
@@ -77,31 +77,31 @@ static void fill_slots(struct contender *contender, const struct contender_worke
 
 static int compare_slots(const void *a, const void *b)
 {
-    const struct contender_slot *first = a;
-    const struct contender_slot *second = b;
+    const struct compared_slot *first = a;
+    const struct compared_slot *second = b;
     if (first->slot >= FIRST_SLOT_OF_COUNTERS && second->slot >= FIRST_SLOT_OF_COUNTERS)
         return text_compare_natural(first->highest.device->name, second->highest.device->name);
     return ORDER(first->slot, second->slot);
 }
 
-void contender_settle(struct contender *contender, const struct limits *limits)
+void compared_job_settle(struct compared_job *compared, const struct limits *limits)
 {
     int64_t highest_peak = INT64_MIN;
-    contender->profile = contender->workers.items[0].profile;
-    ARRAY_EACH (worker, contender->workers) {
-        fill_slots(contender, worker, limits);
+    compared->profile = compared->workers.items[0].profile;
+    ARRAY_EACH (worker, compared->workers) {
+        fill_slots(compared, worker, limits);
         const struct device_summary *leader = summary_leader(worker->summary);
         if (leader && leader->peak > highest_peak) {
             highest_peak = leader->peak;
-            contender->profile = worker->profile;
+            compared->profile = worker->profile;
         }
     }
-    ARRAY_SORT(contender->slots, compare_slots);
+    ARRAY_SORT(compared->slots, compare_slots);
 }
 
-static void add_worker(struct contender *contender, const struct run_result *run)
+static void add_worker(struct compared_job *compared, const struct run_result *run)
 {
-    *ARRAY_PUSH(contender->workers) = (struct contender_worker){
+    *ARRAY_PUSH(compared->workers) = (struct compared_worker){
         .name = run->worker,
         .rank = run->rank,
         .world_size = run->world_size,
@@ -115,9 +115,9 @@ static void add_worker(struct contender *contender, const struct run_result *run
         .run = run,
     };
     if (!run->complete)
-        contender->complete = false;
+        compared->complete = false;
     if (findings_have(&run->findings, SEVERITY_ERROR))
-        contender->lacks_files = true;
+        compared->lacks_files = true;
 }
 
 static bool has_failed_run(const struct experiment_result *result, size_t folder)
@@ -130,47 +130,47 @@ static bool has_failed_run(const struct experiment_result *result, size_t folder
     return false;
 }
 
-void contenders_add_runs(contender_list *contenders, const struct experiment_result *result,
-                         const struct limits *limits)
+void compared_jobs_add_runs(compared_job_list *compared_jobs, const struct experiment_result *result,
+                            const struct limits *limits)
 {
     size_t next = 0;
     while (next < result->shown.count) {
         const struct run *first = result->shown.items[next]->run;
-        struct contender contender = {
+        struct compared_job compared = {
             .label = first->job,
             .folder = first->folder,
             .complete = true,
             .lacks_files = has_failed_run(result, first->folder),
         };
         for (; next < result->shown.count && result->shown.items[next]->run->folder == first->folder; next++)
-            add_worker(&contender, result->shown.items[next]);
-        contender_settle(&contender, limits);
-        *ARRAY_PUSH(*contenders) = contender;
+            add_worker(&compared, result->shown.items[next]);
+        compared_job_settle(&compared, limits);
+        *ARRAY_PUSH(*compared_jobs) = compared;
     }
 }
 
-void contenders_free(contender_list *contenders)
+void compared_jobs_free(compared_job_list *compared_jobs)
 {
-    ARRAY_EACH (contender, *contenders) {
-        ARRAY_EACH (summary, contender->owned) {
+    ARRAY_EACH (compared, *compared_jobs) {
+        ARRAY_EACH (summary, compared->owned) {
             summary_free(*summary);
             free(*summary);
         }
-        free(contender->owned.items);
-        free(contender->workers.items);
-        free(contender->slots.items);
+        free(compared->owned.items);
+        free(compared->workers.items);
+        free(compared->slots.items);
     }
-    free(contenders->items);
-    *contenders = (contender_list){0};
+    free(compared_jobs->items);
+    *compared_jobs = (compared_job_list){0};
 }
 
-struct contender_measures contender_whole(const struct contender *contender,
-                                          const struct device_summary *device)
+struct compared_measures compared_job_whole(const struct compared_job *compared,
+                                            const struct device_summary *device)
 {
-    struct contender_measures measures = no_measures;
-    if (contender && contender->profile) {
-        measures.time = contender->profile->whole.time;
-        measures.gpu_busy = contender->profile->whole.gpu_busy;
+    struct compared_measures measures = no_measures;
+    if (compared && compared->profile) {
+        measures.time = compared->profile->whole.time;
+        measures.gpu_busy = compared->profile->whole.gpu_busy;
     }
     if (device) {
         measures.peak = device->peak;
@@ -179,17 +179,17 @@ struct contender_measures contender_whole(const struct contender *contender,
     return measures;
 }
 
-struct contender_measures contender_phase(const struct contender *contender, size_t slot, const char *phase)
+struct compared_measures compared_phase(const struct compared_job *compared, size_t slot, const char *phase)
 {
-    struct contender_measures measures = no_measures;
-    if (!contender || !contender->profile)
+    struct compared_measures measures = no_measures;
+    if (!compared || !compared->profile)
         return measures;
-    ARRAY_EACH (worker, contender->workers) {
+    ARRAY_EACH (worker, compared->workers) {
         const struct stretch *stretch = profile_find_phase(worker->profile, phase);
         if (!stretch)
             continue;
         /* The times are those of the same worker as the whole run's, if it has the phase. */
-        if (measures.time == UNKNOWN || worker->profile == contender->profile) {
+        if (measures.time == UNKNOWN || worker->profile == compared->profile) {
             measures.time = stretch->time;
             measures.gpu_busy = stretch->gpu_busy;
         }
@@ -204,9 +204,9 @@ struct contender_measures contender_phase(const struct contender *contender, siz
     return measures;
 }
 
-void contender_list_phases(const struct contender *contender, struct names *phases)
+void compared_job_list_phases(const struct compared_job *compared, struct names *phases)
 {
-    ARRAY_EACH (worker, contender->workers)
+    ARRAY_EACH (worker, compared->workers)
         for (uint32_t i = 0; i < names_count(&worker->profile->phase_names); i++)
             names_add(phases, names_slice(&worker->profile->phase_names, i));
 }

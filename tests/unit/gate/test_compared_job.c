@@ -1,4 +1,4 @@
-#include "gate/contender.h"
+#include "gate/compared_job.h"
 
 #include "base/units.h"
 #include "base/unknown.h"
@@ -6,17 +6,17 @@
 #include "unit/suite.h"
 
 /* The trial's comparison owns them. */
-static const contender_list *gather(struct trial *trial)
+static const compared_job_list *gather(struct trial *trial)
 {
     if (trial->staged.result.shown.count == 0)
         staged_arrange(&trial->staged);
-    contender_list *contenders = &trial->comparison.contenders;
-    contenders_free(contenders);
-    contenders_add_runs(contenders, &trial->staged.result, &trial->gate.limits);
-    return contenders;
+    compared_job_list *compared_jobs = &trial->comparison.compared_jobs;
+    compared_jobs_free(compared_jobs);
+    compared_jobs_add_runs(compared_jobs, &trial->staged.result, &trial->gate.limits);
+    return compared_jobs;
 }
 
-static void each_operand_with_a_run_to_show_is_one_contender(void **state)
+static void each_operand_with_a_run_to_show_is_one_job(void **state)
 {
     struct trial *trial = *state;
     staged_add_rank(&trial->staged, "first", 0, 0, GIB);
@@ -24,14 +24,14 @@ static void each_operand_with_a_run_to_show_is_one_contender(void **state)
     staged_add_run(&trial->staged, "absent", 1)->state = RUN_UNREAD;
     staged_add_rank(&trial->staged, "third", 2, 0, GIB);
     staged_add_rank(&trial->staged, "third", 2, 1, GIB)->state = RUN_FAILED;
-    const contender_list *contenders = gather(trial);
-    assert_int_equal(contenders->count, 2);
+    const compared_job_list *compared_jobs = gather(trial);
+    assert_int_equal(compared_jobs->count, 2);
 
-    const struct contender *first = &contenders->items[0];
+    const struct compared_job *first = &compared_jobs->items[0];
     assert_int_equal(first->workers.count, 2);
     assert_false(first->complete);
     assert_false(first->lacks_files);
-    const struct contender *third = &contenders->items[1];
+    const struct compared_job *third = &compared_jobs->items[1];
     assert_string_equal(third->label, "third");
     assert_int_equal(third->folder, 2);
     assert_int_equal(third->workers.count, 1);
@@ -48,15 +48,15 @@ static void slots_hold_gpus_by_their_place_and_then_the_hosts_devices(void **sta
     staged_add_device(second, "cuda:2", 2 * GIB);
     staged_add_device(second, "cuda:3", GIB);
     staged_add_device(second, "cpu", GIB);
-    const struct contender *job = gather(trial)->items;
+    const struct compared_job *job = gather(trial)->items;
 
     static const char *const highest[] = {"cuda:2", "cuda:3", "cpu", "shared"};
     assert_int_equal(job->slots.count, COUNT_OF(highest));
     for (size_t i = 0; i < COUNT_OF(highest); i++)
         assert_string_equal(job->slots.items[i].highest.device->name, highest[i]);
-    assert_int_equal(contender_find_slot(job, 0)->worker_count, 2);
-    assert_int_equal(contender_find_slot(job, SLOT_OF_CPU)->worker_count, 1);
-    assert_null(contender_find_slot(job, 2));
+    assert_int_equal(compared_job_find_slot(job, 0)->worker_count, 2);
+    assert_int_equal(compared_job_find_slot(job, SLOT_OF_CPU)->worker_count, 1);
+    assert_null(compared_job_find_slot(job, 2));
 }
 
 static void the_highest_worker_is_chosen_by_what_the_limits_apply_to(void **state)
@@ -64,7 +64,7 @@ static void the_highest_worker_is_chosen_by_what_the_limits_apply_to(void **stat
     struct trial *trial = *state;
     staged_add_rank(&trial->staged, "job", 0, 0, 5 * GIB)->summary.devices.items[0].baseline = 4 * GIB;
     staged_add_rank(&trial->staged, "job", 0, 1, 2 * GIB);
-    const struct contender *job = gather(trial)->items;
+    const struct compared_job *job = gather(trial)->items;
     assert_int_equal(job->slots.items[0].highest.worker->rank, 0);
 
     trial->gate.limits.relative = true;
@@ -99,29 +99,29 @@ static void a_phase_has_the_most_memory_of_any_worker_and_the_time_of_the_highes
     add_phase(low, "save", (struct phase_case){.time = 30});
     add_phase(high, "load", (struct phase_case){0});
     add_phase(high, "train", (struct phase_case){.peak = 70, .rise = 5, .time = 20});
-    const struct contender *job = gather(trial)->items;
+    const struct compared_job *job = gather(trial)->items;
 
-    struct contender_measures train = contender_phase(job, 0, "train");
+    struct compared_measures train = compared_phase(job, 0, "train");
     assert_int_equal(train.peak, 90);
     assert_int_equal(train.rise, 5);
     assert_int_equal(train.time, 20);
-    assert_int_equal(contender_phase(job, 0, "save").time, 30);
-    assert_true(contender_phase(job, SLOT_OF_CPU, "train").peak == UNKNOWN);
+    assert_int_equal(compared_phase(job, 0, "save").time, 30);
+    assert_true(compared_phase(job, SLOT_OF_CPU, "train").peak == UNKNOWN);
 
     struct names phases = {0};
-    contender_list_phases(job, &phases);
+    compared_job_list_phases(job, &phases);
     assert_int_equal(names_count(&phases), 3);
     assert_string_equal(names_text(&phases, 2), "load");
     names_free(&phases);
 }
 
-UNIT_SUITE(contender)
+UNIT_SUITE(compared_job)
 {
     const struct CMUnitTest tests[] = {
-        TRIAL(each_operand_with_a_run_to_show_is_one_contender),
+        TRIAL(each_operand_with_a_run_to_show_is_one_job),
         TRIAL(slots_hold_gpus_by_their_place_and_then_the_hosts_devices),
         TRIAL(the_highest_worker_is_chosen_by_what_the_limits_apply_to),
         TRIAL(a_phase_has_the_most_memory_of_any_worker_and_the_time_of_the_highest),
     };
-    return cmocka_run_group_tests_name("contender", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("compared_job", tests, NULL, NULL);
 }
