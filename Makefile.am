@@ -454,22 +454,20 @@ libcore_a_SOURCES += \
 	src/blocks/common_stack.h \
 	src/blocks/forward_calls.c \
 	src/blocks/forward_calls.h \
-	src/blocks/frames.c \
-	src/blocks/frames.h \
 	src/blocks/grouping.c \
 	src/blocks/grouping.h \
-	src/blocks/ledger.c \
-	src/blocks/ledger.h \
-	src/blocks/lifetimes.c \
-	src/blocks/lifetimes.h \
 	src/blocks/match.c \
 	src/blocks/match.h \
 	src/blocks/owners.c \
 	src/blocks/owners.h \
+	src/blocks/pairing.c \
+	src/blocks/pairing.h \
 	src/blocks/passes.c \
 	src/blocks/passes.h \
 	src/blocks/roles.c \
 	src/blocks/roles.h \
+	src/blocks/sites.c \
+	src/blocks/sites.h \
 	src/blocks/weights.c \
 	src/blocks/weights.h
 
@@ -488,6 +486,8 @@ libcore_a_SOURCES += \
 	src/memory/layers.h \
 	src/memory/layout.c \
 	src/memory/layout.h \
+	src/memory/ledger.c \
+	src/memory/ledger.h \
 	src/memory/moment.c \
 	src/memory/moment.h \
 	src/memory/ruler.c \
@@ -925,17 +925,16 @@ tests_unit_run_SOURCES += \
 tests_unit_run_SOURCES += \
 	tests/unit/blocks/test_common_stack.c \
 	tests/unit/blocks/test_forward_calls.c \
-	tests/unit/blocks/test_frames.c \
 	tests/unit/blocks/test_grouping.c \
-	tests/unit/blocks/test_ledger.c \
-	tests/unit/blocks/test_lifetimes.c \
-	tests/unit/blocks/test_lifetimes_of_cycles.c \
-	tests/unit/blocks/test_lifetimes_of_older_blocks.c \
+	tests/unit/blocks/test_log.c \
+	tests/unit/blocks/test_log_of_cycles.c \
+	tests/unit/blocks/test_log_of_older_blocks.c \
 	tests/unit/blocks/test_match.c \
 	tests/unit/blocks/test_owners.c \
 	tests/unit/blocks/test_passes.c \
 	tests/unit/blocks/test_roles.c \
-	tests/unit/blocks/test_roles_of_stacks.c
+	tests/unit/blocks/test_roles_of_stacks.c \
+	tests/unit/blocks/test_sites.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/memory/brute_force.c \
@@ -951,6 +950,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/memory/test_holdings.c \
 	tests/unit/memory/test_layers.c \
 	tests/unit/memory/test_layout.c \
+	tests/unit/memory/test_ledger.c \
 	tests/unit/memory/test_ruler.c \
 	tests/unit/memory/test_samples.c \
 	tests/unit/memory/test_series.c \

@@ -5,8 +5,8 @@
 
 #include "base/buffer.h"
 #include "base/finding.h"
-#include "blocks/frames.h"
 #include "blocks/roles.h"
+#include "blocks/sites.h"
 #include "model/trace.h"
 
 #define OUTSIDE_MODULES "(outside any module)"

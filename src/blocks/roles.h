@@ -10,7 +10,7 @@
 #define TRACEPEAK_BLOCKS_ROLES_H
 
 #include "base/finding.h"
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 #include "blocks/weights.h"
 #include "memory/summary.h"
 #include "model/trace.h"

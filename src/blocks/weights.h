@@ -4,7 +4,7 @@
 #define TRACEPEAK_BLOCKS_WEIGHTS_H
 
 #include "base/map.h"
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 #include "model/trace.h"
 
 enum weights {

@@ -3,8 +3,8 @@
 #include "base/buffer.h"
 #include "base/order.h"
 #include "base/unknown.h"
-#include "blocks/frames.h"
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
+#include "blocks/sites.h"
 
 #include <stdlib.h>
 

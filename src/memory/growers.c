@@ -1,9 +1,9 @@
 #include "memory/growers.h"
 
 #include "base/order.h"
-#include "blocks/frames.h"
-#include "blocks/lifetimes.h"
 #include "blocks/owners.h"
+#include "blocks/pairing.h"
+#include "blocks/sites.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 #include "memory/holdings.h"
 
 #include "base/order.h"
-#include "blocks/frames.h"
-#include "blocks/ledger.h"
-#include "blocks/lifetimes.h"
 #include "blocks/owners.h"
+#include "blocks/pairing.h"
+#include "blocks/sites.h"
+#include "memory/ledger.h"
 
 #include <stdlib.h>
 #include <string.h>

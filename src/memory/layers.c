@@ -2,8 +2,8 @@
 
 #include "base/buffer.h"
 #include "base/order.h"
-#include "blocks/frames.h"
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
+#include "blocks/sites.h"
 #include "model/levels.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 #ifndef TRACEPEAK_MEMORY_MOMENT_H
 #define TRACEPEAK_MEMORY_MOMENT_H
 
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 #include "memory/summary.h"
 #include "model/trace.h"
 #include "model/window.h"

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/order.h"
-#include "blocks/frames.h"
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
+#include "blocks/sites.h"
 #include "memory/explain.h"
 #include "model/pytorch.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/finding.h"
-#include "blocks/frames.h"
+#include "blocks/sites.h"
 #include "memory/summary.h"
 #include "model/window.h"
 

@@ -4,7 +4,7 @@
 #include "base/order.h"
 #include "base/units.h"
 #include "base/unknown.h"
-#include "blocks/ledger.h"
+#include "memory/ledger.h"
 #include "model/levels.h"
 #include "model/limits.h"
 

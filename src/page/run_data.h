@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/finding.h"
-#include "blocks/frames.h"
+#include "blocks/sites.h"
 #include "memory/summary.h"
 #include "model/trace.h"
 #include "model/window.h"

@@ -1,5 +1,5 @@
-#include "blocks/frames.h"
 #include "blocks/grouping.h"
+#include "blocks/sites.h"
 #include "model/wants.h"
 #include "store/cursor.h"
 #include "unit/memory/brute_force.h"

@@ -1,4 +1,4 @@
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 #include "unit/memory/brute_force.h"
 #include "unit/memory/sample.h"
 #include "unit/suite.h"

@@ -1,7 +1,7 @@
 /* The births and deaths of blocks from before a snapshot's history. */
 #include "unit/suite.h"
 
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 #include "unit/formats/snapshot/pickled.h"
 
 /* Of the older blocks, only that of 1 KiB is live and has a stack. That of 4 KiB is freed. */

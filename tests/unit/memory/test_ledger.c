@@ -1,5 +1,5 @@
 #include "base/order.h"
-#include "blocks/ledger.h"
+#include "memory/ledger.h"
 #include "unit/suite.h"
 
 enum { SEED_COUNT = 500, MOST_LEVELS = 60, HOLDER_COUNT = 4 };

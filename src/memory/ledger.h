@@ -4,8 +4,8 @@
  * Between two of its own changes a holder has a fixed amount, so the level without it is highest where the
  * level is. The ledger keeps the highest level since each earlier time, and asks for that only when a holder
  * changes. A change so costs a logarithm, however many holders there are. Sizes are bytes. */
-#ifndef TRACEPEAK_BLOCKS_LEDGER_H
-#define TRACEPEAK_BLOCKS_LEDGER_H
+#ifndef TRACEPEAK_MEMORY_LEDGER_H
+#define TRACEPEAK_MEMORY_LEDGER_H
 
 #include "base/alloc.h"
 

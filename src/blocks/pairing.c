@@ -1,4 +1,4 @@
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 
 #include "base/map.h"
 #include "base/order.h"

@@ -1,4 +1,4 @@
-#include "blocks/frames.h"
+#include "blocks/sites.h"
 
 #include "base/names.h"
 #include "base/order.h"

@@ -1,12 +1,12 @@
-/* frames.h - what was running when a block was allocated or freed: its frames.
+/* sites.h - what was running when a block was allocated or freed: its frames.
  * Here a frame is any call or annotation, and a Python call is one kind. frames_at is the only source of
  * them, whether they come from spans or from a stack that the event carries. One sweep over the host spans;
  * memory follows the number of spans that are open at once. */
-#ifndef TRACEPEAK_BLOCKS_FRAMES_H
-#define TRACEPEAK_BLOCKS_FRAMES_H
+#ifndef TRACEPEAK_BLOCKS_SITES_H
+#define TRACEPEAK_BLOCKS_SITES_H
 
 #include "base/alloc.h"
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 #include "model/trace.h"
 
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* The owners that a model's frames lead to: through sequence numbers, and past frames that are skipped. */
-#include "blocks/frames.h"
 #include "blocks/grouping.h"
+#include "blocks/sites.h"
 #include "store/cursor.h"
 #include "unit/memory/sample.h"
 #include "unit/suite.h"

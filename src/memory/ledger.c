@@ -1,4 +1,4 @@
-#include "blocks/ledger.h"
+#include "memory/ledger.h"
 
 #include "base/order.h"
 

@@ -1,4 +1,4 @@
-/* lifetimes.h - when each block was allocated and freed, from pairing frees with allocations.
+/* pairing.h - when each block was allocated and freed, from pairing frees with allocations.
  * One pass over the memory events; memory follows the number of blocks that are live at once.
  *
  * The caller drives the pass, so it sees births and deaths in time order and can ask frames.h about either:
@@ -10,8 +10,8 @@
  *     struct live_memory left = lifetimes_stop(&lifetimes, device);
  *     lifetimes_close(&lifetimes);
  */
-#ifndef TRACEPEAK_BLOCKS_LIFETIMES_H
-#define TRACEPEAK_BLOCKS_LIFETIMES_H
+#ifndef TRACEPEAK_BLOCKS_PAIRING_H
+#define TRACEPEAK_BLOCKS_PAIRING_H
 
 #include "base/alloc.h"
 #include "model/levels.h"

@@ -1,4 +1,4 @@
-#include "blocks/lifetimes.h"
+#include "blocks/pairing.h"
 #include "unit/model/recording.h"
 #include "unit/suite.h"
 
