@@ -278,18 +278,12 @@ libcore_a_SOURCES += \
 	src/report/html.c \
 	src/report/html.h \
 	src/report/json.c \
-	src/report/json.h \
 	src/report/markdown.c \
-	src/report/markdown.h \
 	src/report/table.c \
 	src/report/table.h \
 	src/report/text.c \
-	src/report/text.h \
-	src/report/text_table.c \
-	src/report/text_table.h \
 	src/report/top_rows.c \
-	src/report/top_rows.h \
-	src/report/writer.h
+	src/report/top_rows.h
 
 libcore_a_SOURCES += \
 	src/formats/foreign.c \
@@ -685,12 +679,8 @@ libcore_a_SOURCES += \
 	src/views/figures/explain.h \
 	src/views/figures/plot.c \
 	src/views/figures/plot.h \
-	src/views/figures/plot_annotations.c \
-	src/views/figures/plot_annotations.h \
 	src/views/figures/plot_layout.c \
 	src/views/figures/plot_layout.h \
-	src/views/figures/segment_bars.c \
-	src/views/figures/segment_bars.h \
 	src/views/figures/stack_scales.c \
 	src/views/figures/stack_scales.h \
 	src/views/figures/time.c \
@@ -699,49 +689,24 @@ libcore_a_SOURCES += \
 	src/views/figures/timeline_heading.h
 
 libcore_a_SOURCES += \
-	src/views/memory/blocks.c \
-	src/views/memory/blocks.h \
 	src/views/memory/causes.c \
 	src/views/memory/causes.h \
 	src/views/memory/devices.c \
 	src/views/memory/devices.h \
-	src/views/memory/differences.c \
-	src/views/memory/differences.h \
 	src/views/memory/explain.c \
 	src/views/memory/explain.h \
-	src/views/memory/explained_device.h \
-	src/views/memory/gaps.c \
-	src/views/memory/gaps.h \
-	src/views/memory/growers.c \
-	src/views/memory/growers.h \
-	src/views/memory/moments.c \
-	src/views/memory/moments.h \
 	src/views/memory/owners.c \
 	src/views/memory/owners.h \
-	src/views/memory/peaks.c \
-	src/views/memory/peaks.h \
 	src/views/memory/roles.c \
 	src/views/memory/roles.h \
-	src/views/memory/stack.c \
-	src/views/memory/stack.h \
 	src/views/memory/steps.c \
 	src/views/memory/steps.h
 
 libcore_a_SOURCES += \
-	src/views/time/common.c \
-	src/views/time/common.h \
-	src/views/time/operators.c \
-	src/views/time/operators.h \
-	src/views/time/phases.c \
-	src/views/time/phases.h \
-	src/views/time/shapes.c \
-	src/views/time/shapes.h \
-	src/views/time/side_by_side.c \
-	src/views/time/side_by_side.h \
+	src/views/time/tables.c \
+	src/views/time/tables.h \
 	src/views/time/time.c \
-	src/views/time/time.h \
-	src/views/time/totals.c \
-	src/views/time/totals.h
+	src/views/time/time.h
 
 tracepeak_SOURCES += \
 	src/cli/args.c \

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/cells.h"
+#include "report/formats.h"
 
 static bool looks_like_formula(const char *text)
 {

@@ -1,14 +1,10 @@
-/* csv.h - one table of a document as CSV, with exact numbers. No text in it can run as a spreadsheet's
- * formula. */
+/* csv.h - CSV's quoting, for those who write rows without a document. */
 #ifndef TRACEPEAK_REPORT_CSV_H
 #define TRACEPEAK_REPORT_CSV_H
 
-#include "report/writer.h"
+#include "base/buffer.h"
 
-/* Writes the table that `table` names, or the first. The document must have one. */
-writer_function report_write_csv;
-
-/* Appends one cell of text. */
+/* Appends one cell of text, which cannot run as a spreadsheet's formula. */
 void report_write_csv_text(const char *raw, struct buffer *out);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/folded.h"
 
 #include "base/text.h"
+#include "report/formats.h"
 
 #include <inttypes.h>
 

@@ -2,14 +2,11 @@
 #ifndef TRACEPEAK_REPORT_FOLDED_H
 #define TRACEPEAK_REPORT_FOLDED_H
 
-#include "report/writer.h"
+#include "report/document.h"
 
 enum folded_column { FOLDED_STACK, FOLDED_BYTES };
 
 /* Gives the document the private table that holds its stacks. */
 struct table *folded_add_table(struct document *document);
-
-/* Writes that table, which the document must have. */
-writer_function report_write_folded;
 
 #endif

@@ -1,11 +1,5 @@
 #include "report/formats.h"
 
-#include "report/csv.h"
-#include "report/folded.h"
-#include "report/json.h"
-#include "report/markdown.h"
-#include "report/text.h"
-
 struct format_row {
     writer_function *write;
     bool for_scripts;

@@ -1,7 +1,10 @@
-#include "report/json.h"
-
+/* json.c - writes all tables of a document as one JSON object. */
 #include "report/cells.h"
+#include "report/formats.h"
 #include "json/writer.h"
+
+/* This is the version of the output, which users save and `compare --reference` reads back. */
+enum { REPORT_SCHEMA = 1 };
 
 enum { MEMBER_INDENT = 2, ITEM_INDENT = 4 };
 

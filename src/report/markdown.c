@@ -1,8 +1,8 @@
-#include "report/markdown.h"
-
+/* markdown.c - writes a document as GitHub's Markdown. */
 #include "base/text.h"
 #include "base/text_match.h"
 #include "report/cells.h"
+#include "report/formats.h"
 
 /* In terminal columns. */
 enum { WIDEST_CELL = 120 };

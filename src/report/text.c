@@ -1,13 +1,229 @@
-#include "report/text.h"
-
+/* text.c - writes a document as plain text for a terminal. */
 #include "base/text.h"
 #include "report/cells.h"
-#include "report/text_table.h"
+#include "report/formats.h"
 
-enum { DETAIL_INDENT = 2, HANGING_INDENT = 2 };
+#include <math.h>
+
+/* The width is fixed, in terminal columns, so that output is the same on any terminal and in a file. */
+enum { TEXT_WIDTH = 100 };
 
 #define START_BOLD "\x1b[1m"
 #define END_BOLD "\x1b[0m"
+#define START_DIM "\x1b[2m"
+#define END_DIM "\x1b[0m"
+
+/* Tables */
+
+/* All in terminal columns. */
+enum {
+    GAP = 2,
+    BAR_WIDTH = 16,
+    COMFORTABLE_TEXT = 36, /* an optional column goes before a text gets narrower than this */
+    NARROWEST_TEXT = 12,
+};
+
+/* Stands for the row of headings. */
+#define HEADINGS SIZE_MAX
+
+/* A column of the output. A share with a bar makes two. */
+struct text_column {
+    size_t column; /* in the table */
+    size_t width;
+    bool is_bar;
+    bool optional;
+};
+
+struct layout {
+    const struct display *display;
+    bool ascii;
+    ARRAY(struct text_column) columns;
+    struct buffer cell;
+};
+
+static void write_bar(double share, bool ascii, struct buffer *out)
+{
+    static const char *const partial_blocks[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    double clamped = MINIMUM(MAXIMUM(share, 0), 1);
+    size_t eighths = (size_t)lround(clamped * BAR_WIDTH * 8);
+    if (ascii) {
+        buffer_repeat(out, "#", (eighths + 4) / 8);
+        return;
+    }
+    buffer_repeat(out, "█", eighths / 8);
+    buffer_add(out, partial_blocks[eighths % 8]);
+}
+
+/* Valid until the next call. */
+static const char *cell_text(struct layout *layout, const struct text_column *column, size_t row)
+{
+    const struct table *table = layout->display->table;
+    struct buffer *cell = &layout->cell;
+    cell->length = 0;
+    if (column->is_bar) {
+        if (row != HEADINGS && !table_is_empty(table, row, column->column))
+            write_bar(table_real(table, row, column->column), layout->ascii, cell);
+    } else if (row == HEADINGS) {
+        text_printable(cell, table->columns.items[column->column].heading, layout->ascii);
+    } else {
+        cells_write_readable(table, row, column->column, layout->ascii, cell);
+    }
+    return buffer_text(cell);
+}
+
+/* At the width that all its cells need. */
+static void add_column(struct layout *layout, struct text_column column)
+{
+    column.width = text_width(cell_text(layout, &column, HEADINGS));
+    for (size_t row = layout->display->first_row; row < layout->display->end_row; row++) {
+        size_t width = text_width(cell_text(layout, &column, row));
+        column.width = MAXIMUM(column.width, width);
+    }
+    *ARRAY_PUSH(layout->columns) = column;
+}
+
+static void choose_columns(struct layout *layout)
+{
+    ARRAY_EACH (wanted, layout->display->columns) {
+        if (!display_has_values(layout->display, wanted->column))
+            continue;
+        bool optional = wanted->mode == DISPLAY_OPTIONAL;
+        add_column(layout, (struct text_column){.column = wanted->column, .optional = optional});
+        if (wanted->mode == DISPLAY_WITH_BAR)
+            add_column(layout, (struct text_column){.column = wanted->column, .is_bar = true});
+    }
+}
+
+static bool fits(const struct layout *layout)
+{
+    size_t total = 0;
+    ARRAY_EACH (column, layout->columns)
+        total += column->width + GAP;
+    /* No gap follows the last column. */
+    return total <= TEXT_WIDTH + GAP;
+}
+
+/* NULL if no column holds text. */
+static struct text_column *find_widest_text(const struct layout *layout)
+{
+    struct text_column *widest = NULL;
+    ARRAY_EACH (column, layout->columns) {
+        bool is_text = layout->display->table->columns.items[column->column].type == COLUMN_TEXT;
+        if (is_text && (!widest || column->width > widest->width))
+            widest = column;
+    }
+    return widest;
+}
+
+/* Returns false if no text is wider than `least`. */
+static bool narrow_widest_text(struct layout *layout, size_t least)
+{
+    struct text_column *widest = find_widest_text(layout);
+    if (!widest || widest->width <= least)
+        return false;
+    widest->width = MINIMUM(widest->width - 1, TEXT_WIDTH);
+    return true;
+}
+
+/* Returns false if there is none. */
+static bool drop_last_optional(struct layout *layout)
+{
+    for (size_t after = layout->columns.count; after > 0; after--) {
+        struct text_column *column = &layout->columns.items[after - 1];
+        if (column->optional) {
+            memmove(column, column + 1, (layout->columns.count - after) * sizeof *column);
+            layout->columns.count--;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Tries the least harmful remedy first. Where none is left, the table stays too wide. */
+static void fit_columns(struct layout *layout)
+{
+    while (!fits(layout)) {
+        if (narrow_widest_text(layout, COMFORTABLE_TEXT))
+            continue;
+        if (drop_last_optional(layout)) {
+            while (layout->display->keeps_names_whole && drop_last_optional(layout))
+                continue;
+            continue;
+        }
+        if (!narrow_widest_text(layout, NARROWEST_TEXT))
+            return;
+    }
+}
+
+static bool needs_own_line(struct layout *layout, const struct text_column *column, size_t row)
+{
+    if (!layout->display->keeps_names_whole || column != layout->columns.items)
+        return false;
+    return column->width < COMFORTABLE_TEXT && text_width(cell_text(layout, column, row)) > column->width;
+}
+
+static void write_row(struct layout *layout, size_t row, struct buffer *out)
+{
+    /* Spaces are written only when something follows them, so that no line ends in any. */
+    size_t spaces_owed = 0;
+    struct buffer shortened = {0};
+    ARRAY_EACH (column, layout->columns) {
+        shortened.length = 0;
+        if (needs_own_line(layout, column, row)) {
+            text_shorten(out, cell_text(layout, column, row), TEXT_WIDTH);
+            buffer_add(out, "\n");
+        } else {
+            text_shorten(&shortened, cell_text(layout, column, row), column->width);
+        }
+        const char *text = buffer_text(&shortened);
+        size_t padding = column->width - MINIMUM(column->width, text_width(text));
+        bool left = column->is_bar || cells_align_left(layout->display->table, column->column);
+        if (!left)
+            spaces_owed += padding;
+        if (*text) {
+            buffer_repeat(out, " ", spaces_owed);
+            buffer_add(out, text);
+            spaces_owed = 0;
+        }
+        if (left)
+            spaces_owed += padding;
+        spaces_owed += GAP;
+    }
+    buffer_free(&shortened);
+}
+
+/* Appends the headings and the rows, a line each. */
+static void write_table(const struct display *display, const struct writer_settings *settings,
+                        struct buffer *out)
+{
+    struct layout layout = {.display = display, .ascii = settings->ascii};
+    choose_columns(&layout);
+    fit_columns(&layout);
+
+    if (settings->colour)
+        buffer_add(out, START_DIM);
+    write_row(&layout, HEADINGS, out);
+    if (settings->colour)
+        buffer_add(out, END_DIM);
+    buffer_add(out, "\n");
+
+    struct names earlier_lines = {0};
+    struct buffer line = {0};
+    for (size_t row = display->first_row; row < display->end_row; row++) {
+        line.length = 0;
+        write_row(&layout, row, &line);
+        if (display_admits_line(display, &earlier_lines, buffer_slice(&line)))
+            buffer_printf(out, "%s\n", buffer_text(&line));
+    }
+    buffer_free(&line);
+    names_free(&earlier_lines);
+    buffer_free(&layout.cell);
+    free(layout.columns.items);
+}
+
+/* Headings and sentences */
+
+enum { DETAIL_INDENT = 2, HANGING_INDENT = 2 };
 
 /* Breaks a printable line between words. `line` is cut up in the process. */
 static void write_wrapped(char *line, struct buffer *out)
@@ -60,6 +276,8 @@ static void write_heading(const char *text, const struct writer_settings *settin
     buffer_add(out, "\n");
 }
 
+/* The document */
+
 static void leave_blank_line(struct buffer *out)
 {
     if (out->length > 0)
@@ -94,7 +312,7 @@ void report_write_text(const struct document *document, const struct writer_sett
             if (!display_has_rows(&part->display))
                 break;
             leave_blank_line(out);
-            text_table_write(&part->display, settings, out);
+            write_table(&part->display, settings, out);
             in_paragraph = false;
             break;
         }

@@ -3,9 +3,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "chart/palette.h"
-#include "views/figures/segment_bars.h"
 #include "views/figures/stack_scales.h"
-#include "views/memory/explained_device.h"
 #include "views/memory/owners.h"
 
 struct composer {
@@ -14,43 +12,6 @@ struct composer {
     struct names owners;        /* of all panels, so that each keeps its colour */
     ARRAY(bool) on_accelerator; /* for each panel */
 };
-
-static bool is_ever_present(const struct layers *layers, size_t layer)
-{
-    ARRAY_EACH (column, layers->columns)
-        if (column->bytes[layer] != 0)
-            return true;
-    return layers->at_moment[layer] != 0;
-}
-
-static uint32_t colour_of(struct composer *composer, const struct layers *layers, size_t layer,
-                          enum grouping by)
-{
-    /* The first is the memory from before the trace, and the last is all the rest. */
-    if (layer == 0)
-        return COLOUR_NEUTRAL;
-    if (layer + 1 == layers->count)
-        return COLOUR_REST;
-    if (by == BY_ROLE)
-        return palette_role_colour(roles_find(layers->names[layer]));
-    return palette_colour(names_add(&composer->owners, slice_of(layers->names[layer])));
-}
-
-static void colour_layers(struct composer *composer, struct panel *panel, enum grouping by)
-{
-    const struct layers *layers = panel->stack.layers;
-    for (size_t i = 0; i < layers->count; i++) {
-        panel->stack.colours[i] = colour_of(composer, layers, i, by);
-        if (!is_ever_present(layers, i))
-            continue;
-        *ARRAY_PUSH(panel->entries) = (struct legend_entry){
-            .swatch = SWATCH_AREA,
-            .pen = {.colour = panel->stack.colours[i]},
-            .label = layers->names[i],
-            .detail = timeline_text(composer->figure, "%s", units_bytes(layers->at_moment[i]).text),
-        };
-    }
-}
 
 static struct panel start_panel(const struct composer *composer, struct explained_device device)
 {
@@ -71,11 +32,137 @@ static struct panel start_panel(const struct composer *composer, struct explaine
     return panel;
 }
 
+/* A panel of `--segments`: a bar for each segment, with its blocks by role and its gaps */
+
+static uint32_t colour_of_piece(const struct piece *piece)
+{
+    switch (piece->kind) {
+    case PIECE_FREE:
+        return COLOUR_GAP;
+    case PIECE_PENDING:
+        return COLOUR_PENDING;
+    case PIECE_OLDER:
+        return COLOUR_NEUTRAL;
+    case PIECE_OF_ROLE:
+        break;
+    }
+    return palette_role_colour(piece->role);
+}
+
+static void add_segment(struct bars *bars, const struct heap_layout *layout,
+                        const struct laid_segment *segment)
+{
+    struct bar bar = {.size = segment->size, .first_part = bars->parts.count};
+    for (size_t i = 0; i < segment->piece_count; i++) {
+        const struct piece *piece = &layout->pieces.items[segment->first_piece + i];
+        uint32_t colour = colour_of_piece(piece);
+        if (bar.part_count > 0 && ARRAY_LAST(bars->parts).colour == colour) {
+            ARRAY_LAST(bars->parts).size += piece->size;
+            continue;
+        }
+        *ARRAY_PUSH(bars->parts) = (struct bar_part){.size = piece->size, .colour = colour};
+        bar.part_count++;
+    }
+    *ARRAY_PUSH(bars->list) = bar;
+}
+
+static void list_colour(struct timeline *figure, struct panel *panel, uint32_t colour, const char *label,
+                        int64_t bytes)
+{
+    if (bytes == 0)
+        return;
+    *ARRAY_PUSH(panel->entries) = (struct legend_entry){
+        .swatch = SWATCH_AREA,
+        .pen = {.colour = colour},
+        .label = label,
+        .detail = timeline_text(figure, "%s", units_bytes(bytes).text),
+    };
+}
+
+static void add_request(struct timeline *figure, struct panel *panel, int64_t bytes, int64_t reserved)
+{
+    /* A request many times the size of the device would leave no room for the segments. */
+    int64_t shown = MINIMUM(bytes, reserved);
+    struct bars *bars = &panel->bars;
+    *ARRAY_PUSH(bars->list) =
+        (struct bar){.size = shown, .first_part = bars->parts.count, .part_count = 1, .ends_row = true};
+    *ARRAY_PUSH(bars->parts) = (struct bar_part){.size = shown, .colour = COLOUR_ALARM};
+    list_colour(figure, panel, COLOUR_ALARM,
+                shown < bytes ? "the failed request, cut short" : "the failed request", bytes);
+}
+
+/* Gives the panel, which has a remark, its bars and its legend. The explanation's layout must list its
+ * pieces. */
+static void add_segment_bars(struct timeline *figure, struct panel *panel,
+                             const struct explanation *explanation)
+{
+    const struct heap_layout *layout = &explanation->layout;
+    panel->shows_bars = true;
+    panel->remark =
+        timeline_text(figure, "%s; %s reserved in %s", panel->remark, units_bytes(layout->reserved).text,
+                      units_amount((int64_t)layout->segments.count, "segment").text);
+    if (explanation->cause.kind == RECORD_FAILURE)
+        add_request(figure, panel, explanation->cause.memory.bytes, layout->reserved);
+    ARRAY_EACH (segment, layout->segments)
+        add_segment(&panel->bars, layout, segment);
+
+    if (layout->free > 0) {
+        list_colour(figure, panel, COLOUR_GAP, "free", layout->free);
+        ARRAY_LAST(panel->entries).detail = timeline_text(
+            figure, "%s, largest %s", units_bytes(layout->free).text, units_bytes(layout->largest_free).text);
+    }
+    list_colour(figure, panel, COLOUR_PENDING, "freed, waiting for a stream", layout->pending);
+    ARRAY_EACH (row, explanation->roles.rows) {
+        enum role role = roles_find(row->name);
+        list_colour(figure, panel, role == ROLE_COUNT ? COLOUR_NEUTRAL : palette_role_colour(role), row->name,
+                    row->bytes);
+    }
+}
+
 static void add_panel_of_segments(const struct composer *composer, struct explained_device device)
 {
     struct panel panel = start_panel(composer, device);
-    segment_bars_fill(composer->figure, &panel, device.explanation);
+    add_segment_bars(composer->figure, &panel, device.explanation);
     *ARRAY_PUSH(composer->figure->panels) = panel;
+}
+
+/* A panel of stacked areas */
+
+static bool is_ever_present(const struct layers *layers, size_t layer)
+{
+    ARRAY_EACH (column, layers->columns)
+        if (column->bytes[layer] != 0)
+            return true;
+    return layers->at_moment[layer] != 0;
+}
+
+static uint32_t colour_of_layer(struct composer *composer, const struct layers *layers, size_t layer,
+                                enum grouping by)
+{
+    /* The first is the memory from before the trace, and the last is all the rest. */
+    if (layer == 0)
+        return COLOUR_NEUTRAL;
+    if (layer + 1 == layers->count)
+        return COLOUR_REST;
+    if (by == BY_ROLE)
+        return palette_role_colour(roles_find(layers->names[layer]));
+    return palette_colour(names_add(&composer->owners, slice_of(layers->names[layer])));
+}
+
+static void colour_layers(struct composer *composer, struct panel *panel, enum grouping by)
+{
+    const struct layers *layers = panel->stack.layers;
+    for (size_t i = 0; i < layers->count; i++) {
+        panel->stack.colours[i] = colour_of_layer(composer, layers, i, by);
+        if (!is_ever_present(layers, i))
+            continue;
+        *ARRAY_PUSH(panel->entries) = (struct legend_entry){
+            .swatch = SWATCH_AREA,
+            .pen = {.colour = panel->stack.colours[i]},
+            .label = layers->names[i],
+            .detail = timeline_text(composer->figure, "%s", units_bytes(layers->at_moment[i]).text),
+        };
+    }
 }
 
 static void add_panel_of_layers(struct composer *composer, struct explained_device device,
@@ -96,6 +183,8 @@ static void add_panel_of_layers(struct composer *composer, struct explained_devi
     *ARRAY_PUSH(figure->panels) = panel;
     *ARRAY_PUSH(composer->on_accelerator) = device_is_accelerator(device.summary->key);
 }
+
+/* The whole figure */
 
 static void set_words(struct timeline *figure, const struct experiment_result *result,
                       const struct explain_figure_options *options)

@@ -1,12 +1,14 @@
 #include "views/figures/plot.h"
 
+#include "base/names.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "base/unknown.h"
 #include "chart/palette.h"
-#include "views/figures/plot_annotations.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_LISTED_LINES = 16 };
 
@@ -19,6 +21,15 @@ enum { MOST_LISTED_LINES = 16 };
 #define RESERVED_TINT 0.2
 #define TINT_OF_A_SHADE 0.3
 
+/* More would hide the curves that they explain. */
+enum { MOST_SPIKES_OF_A_CURVE = 5, SPIKES_OF_ALL_RUNS = 6, MOST_POINTERS = 8, MOST_STRIPS = 4 };
+
+/* The palette's first colours are left to the first runs. */
+enum { FIRST_PHASE_COLOUR = 2, MOST_COLOURED_PHASES = PALETTE_SIZE - FIRST_PHASE_COLOUR };
+
+/* Pale, so that names can be read on it, and a phase is not taken for a run. */
+#define PHASE_TINT 0.6
+
 /* The making of one panel. */
 struct composer {
     const struct experiment_result *result;
@@ -27,6 +38,15 @@ struct composer {
     struct timeline *figure;
     struct panel *panel;
 };
+
+/* What a plot needs of each run */
+
+/* Returns how many spikes to look for on each device of an experiment with that many runs. */
+static size_t count_spikes_wanted(size_t run_count)
+{
+    size_t share = MAXIMUM(SPIKES_OF_ALL_RUNS / run_count, 1);
+    return MINIMUM(share, MOST_SPIKES_OF_A_CURVE);
+}
 
 static const struct run *first_present_run(const struct experiment *experiment)
 {
@@ -52,11 +72,13 @@ struct curve_request plot_figure_request(const struct run_result *run, const str
         request.mark = mark;
     if (options->annotate) {
         request.phases = true;
-        request.spikes = plot_annotations_spikes_wanted(run->experiment->runs.count);
+        request.spikes = count_spikes_wanted(run->experiment->runs.count);
         request.skips = options->skips;
     }
     return request;
 }
+
+/* The title of a panel */
 
 /* "CUDA" if all are cuda:N, and "GPU" for accelerators of several types. */
 static void write_device_type(const struct plot_axis *axis, struct buffer *out)
@@ -100,6 +122,8 @@ static void set_title(const struct composer *composer)
     composer->panel->title = timeline_text(composer->figure, "%s", buffer_text(&title));
     buffer_free(&title);
 }
+
+/* Lines and their legend */
 
 /* Such as "peak 1.50 GiB". The figure owns it. */
 static const char *describe_height(const struct composer *composer, const struct plot_member *member)
@@ -269,6 +293,140 @@ static void add_band(const struct composer *composer)
     *ARRAY_PUSH(composer->panel->entries) = band;
 }
 
+/* The names that `--annotate` gives to spikes. A run that is only part of a band gets none. */
+
+static int compare_pointers(const void *a, const void *b)
+{
+    const struct pointer *first = a;
+    const struct pointer *second = b;
+    if (first->point.y != second->point.y)
+        return ORDER(second->point.y, first->point.y);
+    if (first->point.x != second->point.x)
+        return ORDER(first->point.x, second->point.x);
+    return ORDER(first->colour, second->colour);
+}
+
+static void add_pointers(struct panel *panel)
+{
+    ARRAY_EACH (line, panel->lines) {
+        if (line->role != LINE_LEVEL)
+            continue;
+        ARRAY_EACH (spike, line->curve->spikes)
+            *ARRAY_PUSH(panel->pointers) = (struct pointer){
+                .point = {.x = spike->x, .y = spike->level - line->offset},
+                .colour = line->pen.colour,
+                .lead = spike->phase,
+                .label = spike->owner,
+            };
+    }
+    ARRAY_SORT(panel->pointers, compare_pointers);
+    panel->pointers.count = MINIMUM(panel->pointers.count, MOST_POINTERS);
+}
+
+/* The strips of phases that `--annotate` adds */
+
+struct phase_width {
+    const char *name;
+    double width;
+    size_t first_seen;
+};
+
+typedef ARRAY(struct phase_width) phase_widths;
+
+static int compare_widths(const void *a, const void *b)
+{
+    const struct phase_width *first = a;
+    const struct phase_width *second = b;
+    if (first->width != second->width)
+        return ORDER(second->width, first->width);
+    return strcmp(first->name, second->name);
+}
+
+static int compare_first_sights(const void *a, const void *b)
+{
+    const struct phase_width *first = a;
+    const struct phase_width *second = b;
+    return ORDER(first->first_seen, second->first_seen);
+}
+
+/* The phases that get a colour, which is the same in every panel: the widest of all runs, in the order of the
+ * loop. The caller frees the items. */
+static phase_widths choose_coloured_phases(const struct experiment_result *result)
+{
+    struct names names = {0};
+    phase_widths phases = {0};
+    ARRAY_EACH (run, result->shown) {
+        ARRAY_EACH (phase, (*run)->curves.phases) {
+            uint32_t number = names_add(&names, slice_of(phase->name));
+            if (number >= phases.count)
+                *ARRAY_PUSH(phases) = (struct phase_width){.name = phase->name, .first_seen = number};
+            phases.items[number].width += phase->to - phase->from;
+        }
+    }
+    names_free(&names);
+    ARRAY_SORT(phases, compare_widths);
+    phases.count = MINIMUM(phases.count, MOST_COLOURED_PHASES);
+    ARRAY_SORT(phases, compare_first_sights);
+    return phases;
+}
+
+static void list_phase(struct panel *panel, const struct strip_part *part)
+{
+    ARRAY_EACH (entry, panel->entries)
+        if (entry->swatch == SWATCH_AREA && entry->pen.colour == part->colour)
+            return;
+    *ARRAY_PUSH(panel->entries) = (struct legend_entry){
+        .swatch = SWATCH_AREA,
+        .pen = {.colour = part->colour},
+        .label = part->colour == COLOUR_REST ? "other phases" : part->name,
+    };
+}
+
+static void add_strip(struct panel *panel, const struct run_result *run, uint32_t colour,
+                      const phase_widths *coloured)
+{
+    struct strip strip = {.label = run->label, .label_colour = colour};
+    ARRAY_EACH (phase, run->curves.phases) {
+        struct strip_part part = {
+            .from = phase->from, .to = phase->to, .name = phase->name, .colour = COLOUR_REST};
+        for (size_t i = 0; i < coloured->count; i++)
+            if (strcmp(coloured->items[i].name, phase->name) == 0)
+                part.colour = palette_tint(palette_colour(FIRST_PHASE_COLOUR + i), PHASE_TINT);
+        *ARRAY_PUSH(strip.parts) = part;
+        list_phase(panel, &part);
+    }
+    *ARRAY_PUSH(panel->strips) = strip;
+}
+
+/* NULL if the member is only part of a band. */
+static const struct line *find_line(const struct panel *panel, const struct plot_member *member)
+{
+    ARRAY_EACH (line, panel->lines)
+        if (line->role == LINE_LEVEL && line->curve == member->curve)
+            return line;
+    return NULL;
+}
+
+static void add_strips(struct panel *panel, const struct plot_axis *axis,
+                       const struct experiment_result *result)
+{
+    phase_widths coloured = choose_coloured_phases(result);
+    const struct run_result *previous = NULL;
+    ARRAY_EACH (member, axis->members) {
+        const struct line *line = find_line(panel, member);
+        if (!line || member->run == previous || member->run->curves.phases.count == 0)
+            continue;
+        if (panel->strips.count < MOST_STRIPS)
+            add_strip(panel, member->run, line->pen.colour, &coloured);
+        previous = member->run;
+    }
+    if (result->shown.count == 1 && panel->strips.count == 1)
+        panel->strips.items[0].label = "phases";
+    free(coloured.items);
+}
+
+/* A whole panel */
+
 /* The part of its capacity that the device used; NaN if that is not known. */
 static double fullness_of(const struct device_summary *device, const struct plot_options *options)
 {
@@ -364,9 +522,13 @@ static void compose_panel(const struct composer *composer)
     else
         add_each_run(composer);
     list_symbols(composer);
-    if (composer->options->annotate && !axis->minor)
-        plot_annotations_add(composer->panel, axis, composer->result);
+    if (composer->options->annotate && !axis->minor) {
+        add_pointers(composer->panel);
+        add_strips(composer->panel, axis, composer->result);
+    }
 }
+
+/* The whole figure */
 
 static struct axis_range range_of_all(const struct experiment_result *result, enum axis_kind axis)
 {

@@ -4,7 +4,7 @@
 #include "base/unknown.h"
 #include "chart/palette.h"
 #include "report/top_rows.h"
-#include "views/time/common.h"
+#include "views/time/tables.h"
 
 enum { DEFAULT_BARS = 15, MOST_BARS = 60 };
 

@@ -1,7 +1,153 @@
 #include "views/memory/causes.h"
 
-#include "views/memory/owners.h"
+#include "base/units.h"
+#include "blocks/match.h"
+#include "report/top_rows.h"
 #include "views/memory/roles.h"
+
+/* The differences between two runs */
+
+enum {
+    CHANGES_DEVICE = RUN_COLUMN_COUNT,
+    CHANGES_OWNER,
+    CHANGES_BYTES,
+    CHANGES_REFERENCE,
+    CHANGES_CHANGE,
+    CHANGES_COMPLETE,
+};
+
+static const struct table_column columns[] = {
+    RUN_COLUMNS,
+    [CHANGES_DEVICE] = DEVICE_COLUMN,
+    [CHANGES_OWNER] = {.key = "owner", .heading = "owner", .type = COLUMN_TEXT, .rest = REST_LABEL},
+    [CHANGES_BYTES] = {.key = "bytes", .heading = "this run", .type = COLUMN_BYTES, .rest = REST_SUM},
+    [CHANGES_REFERENCE] = {.key = "reference_bytes",
+                           .heading = "reference",
+                           .type = COLUMN_BYTES,
+                           .rest = REST_SUM},
+    [CHANGES_CHANGE] = {.key = "change_bytes", .heading = "change", .type = COLUMN_CHANGE, .rest = REST_SUM},
+    [CHANGES_COMPLETE] = COMPLETE_COLUMN,
+};
+
+struct differences_view differences_view_open(const struct view *view)
+{
+    struct table_column role_columns[COUNT_OF(columns)];
+    memcpy(role_columns, columns, sizeof columns);
+    role_columns[CHANGES_OWNER].key = "role";
+    role_columns[CHANGES_OWNER].heading = "role";
+
+    struct differences_view differences = {.view = view};
+    differences.owners = document_add_table(view->document, "differences", columns, COUNT_OF(columns));
+    differences.roles =
+        document_add_table(view->document, "role_differences", role_columns, COUNT_OF(role_columns));
+    return differences;
+}
+
+bool differences_find_counterpart(struct explained_device device, const struct run_result *reference,
+                                  struct explained_device *counterpart)
+{
+    const struct device_summary *summary =
+        summary_counterpart(&reference->summary, &device.run->summary, device.summary);
+    static const struct explanation nothing = {.found = true};
+    if (!summary && device_is_shared(device.summary->key)) {
+        *counterpart = (struct explained_device){.run = reference, .explanation = &nothing};
+        return true;
+    }
+    if (!summary)
+        return false;
+    *counterpart = explained_device_of(reference, summary);
+    return counterpart->explanation->found;
+}
+
+/* People are spared the owners that did not change, which rank last: they join the rest. */
+static size_t count_single_rows(const struct view *view, const struct owners *changes)
+{
+    if (view->for_scripts)
+        return view_top(view, changes->rows.count);
+    size_t changed = 0;
+    ARRAY_EACH (owner, changes->rows)
+        if (owner->bytes != owner->reference_bytes)
+            changed++;
+    return view_top(view, changed);
+}
+
+static void add_rows(const struct view *view, struct table *table, struct explained_device device,
+                     const struct owners *changes, bool complete)
+{
+    if (!view->for_scripts && count_single_rows(view, changes) == 0)
+        return;
+    size_t first_row = table->row_count;
+    struct top_rows top = top_rows_begin(table, count_single_rows(view, changes));
+    ARRAY_EACH (owner, changes->rows) {
+        view_add_run_row(table, device.run, CHANGES_COMPLETE);
+        table_set_flag(table, CHANGES_COMPLETE, complete);
+        table_set_text(table, CHANGES_DEVICE, device.summary->name);
+        table_set_text(table, CHANGES_OWNER, owner->name);
+        table_set_integer(table, CHANGES_BYTES, owner->bytes);
+        table_set_integer(table, CHANGES_REFERENCE, owner->reference_bytes);
+        table_set_integer(table, CHANGES_CHANGE, owner->bytes - owner->reference_bytes);
+        top_rows_take(&top);
+    }
+    top_rows_end(&top);
+
+    struct display *display = document_display(view->document, table, first_row);
+    display_add(display, CHANGES_OWNER);
+    display_add(display, CHANGES_REFERENCE);
+    display_add(display, CHANGES_BYTES);
+    display_add(display, CHANGES_CHANGE);
+}
+
+static void describe_change(struct document *document, const struct explanation *now,
+                            const struct explanation *before, enum moment_kind kind)
+{
+    int64_t change = now->level - before->level;
+    document_sentence(document, "The %s changed by %s (%s), from %s to %s.",
+                      kind == AT_PEAK ? "peak" : "level", units_change(change).text,
+                      units_amount(llabs(change), "byte").text, units_bytes(before->level).text,
+                      units_bytes(now->level).text);
+    if (now->phase == NAME_NONE || before->phase == NAME_NONE || kind != AT_PEAK)
+        return;
+    /* Then the rows set two different places of the loop beside each other. */
+    const char *phase = names_text(&now->texts, now->phase);
+    const char *phase_before = names_text(&before->texts, before->phase);
+    if (strcmp(phase, phase_before) != 0)
+        document_sentence(document, "It moved from the phase %s to %s.", phase_before, phase);
+}
+
+static struct explained_side side_of(struct explained_device device)
+{
+    return (struct explained_side){.run = &device.run->explanation, .device = device.explanation};
+}
+
+void differences_view_add(const struct differences_view *differences, struct explained_device now,
+                          struct explained_device before, enum moment_kind kind)
+{
+    const struct view *view = differences->view;
+    bool complete = now.run->complete && before.run->complete;
+    struct owners roles = {0};
+    struct owners owners = {0};
+    owner_changes_find_roles(side_of(now), side_of(before), &roles);
+    enum grouping by = owner_changes_find(side_of(now), side_of(before), &owners);
+
+    document_heading(view->document, "%s against %s, %s%s", now.run->label, before.run->label,
+                     now.summary->name, view_incomplete_mark(complete));
+    describe_change(view->document, now.explanation, before.explanation, kind);
+    if (now.run->explanation.has_backward != before.run->explanation.has_backward)
+        document_sentence(view->document,
+                          "Only %s shows a backward pass, so their roles and phases do not compare.",
+                          now.run->explanation.has_backward ? now.run->label : before.run->label);
+    /* By role, people would read the same rows twice. */
+    if (by != BY_ROLE || view->for_scripts)
+        add_rows(view, differences->roles, now, &roles, complete);
+    if (now.run->explanation.by != before.run->explanation.by)
+        document_sentence(view->document, "Only one run has %s, so the owners are %ss.",
+                          by == BY_OP ? "Python frames" : "operators", owners_view_grouping_name(by));
+    add_rows(view, differences->owners, now, &owners, complete);
+    owners_free(&roles);
+    owners_free(&owners);
+}
+
+/* What `compare --explain` adds */
 
 struct causes_view causes_view_open(const struct view *view)
 {

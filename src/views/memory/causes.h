@@ -1,9 +1,34 @@
-/* causes.h - what `compare --explain` adds: the roles and owners behind each peak that failed. */
+/* causes.h - why memory changed from one run to another. The tables `differences` and `role_differences`
+ * say how each owner's and each role's bytes changed. `explain` shows them for every run, and `compare
+ * --explain` for each peak that failed. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_CAUSES_H
 #define TRACEPEAK_VIEWS_MEMORY_CAUSES_H
 
 #include "gate/comparison.h"
-#include "views/memory/differences.h"
+#include "views/memory/owners.h"
+#include "views/view.h"
+
+/* The differences between two runs */
+
+struct differences_view {
+    const struct view *view;
+    struct table *owners;
+    struct table *roles;
+};
+
+/* Adds the tables. The result borrows `view`. */
+struct differences_view differences_view_open(const struct view *view);
+
+/* Sets `counterpart` to the device's in `reference`. Returns false if there is none, or if that has no such
+ * moment. Where `shared` is absent, it holds nothing. */
+bool differences_find_counterpart(struct explained_device device, const struct run_result *reference,
+                                  struct explained_device *counterpart);
+
+/* Adds a heading, what changed in a sentence or two, and the rows of the roles and then of the owners. */
+void differences_view_add(const struct differences_view *differences, struct explained_device now,
+                          struct explained_device before, enum moment_kind kind);
+
+/* What `compare --explain` adds */
 
 struct causes_view {
     const struct view *view;

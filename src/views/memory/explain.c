@@ -1,14 +1,362 @@
 #include "views/memory/explain.h"
 
+#include "base/units.h"
+#include "base/unknown.h"
 #include "report/folded.h"
-#include "views/memory/blocks.h"
-#include "views/memory/explained_device.h"
-#include "views/memory/moments.h"
+#include "report/top_rows.h"
 #include "views/memory/owners.h"
-#include "views/memory/peaks.h"
 #include "views/memory/roles.h"
 
 #include <inttypes.h>
+
+/* The gaps in the allocator's segments */
+
+/* "344.0 MiB is reserved but free, in 57 gaps of at most 40.00 MiB". The caller frees it. */
+static char *describe_gaps(const struct heap_layout *layout)
+{
+    if (layout->gap_count == 0)
+        return alloc_text("Nothing that is reserved is free");
+    if (layout->gap_count == 1)
+        return alloc_printf("%s is reserved but free, in one gap", units_bytes(layout->free).text);
+    return alloc_printf("%s is reserved but free, in %s of at most %s", units_bytes(layout->free).text,
+                        units_amount(layout->gap_count, "gap").text, units_bytes(layout->largest_free).text);
+}
+
+static void describe_failure(struct document *document, const struct heap_layout *layout,
+                             const struct record *failure, bool is_fragmented)
+{
+    int64_t request = failure->memory.bytes;
+    int64_t device_free = failure->memory.device_free;
+    struct short_text size = units_bytes(request);
+    if (!is_fragmented && layout->free + device_free + layout->pending >= request)
+        document_sentence(document,
+                          "Too little was free for the request of %s, since freed blocks could not be used "
+                          "again yet.",
+                          size.text);
+    else if (!is_fragmented)
+        document_sentence(document,
+                          "It was simply too much: with all that is free in one piece, the request for %s "
+                          "would still be %s short.",
+                          size.text, units_bytes(request - layout->free - device_free).text);
+    else if (device_free >= request)
+        document_sentence(document,
+                          "The device had room for the request of %s, but not for its segment, which is "
+                          "larger, or the process is held to a fraction of the device.",
+                          size.text);
+    else if (layout->largest_free >= request)
+        document_sentence(document,
+                          "It was fragmentation: a gap was large enough for the request of %s, but belongs "
+                          "to another stream or pool.",
+                          size.text);
+    else
+        document_sentence(
+            document,
+            "It was fragmentation: enough was free for the request of %s, but not in one piece. If "
+            "it is not set yet, try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.",
+            size.text);
+}
+
+/* Says what the allocator's layout leaves free, and at a failed request whether that was the cause. It
+ * adds nothing for a device whose layout is not known. */
+static void describe_layout(struct document *document, struct explained_device device)
+{
+    const struct explanation *explanation = device.explanation;
+    const struct heap_layout *layout = &explanation->layout;
+    if (!layout->is_known)
+        return;
+    char *gaps = describe_gaps(layout);
+    bool is_fragmented;
+    if (layout_judge_failure(layout, &explanation->cause, &is_fragmented)) {
+        describe_failure(document, layout, &explanation->cause, is_fragmented);
+        document_sentence(document, "%s. The device had %s free besides.", gaps,
+                          units_bytes(explanation->cause.memory.device_free).text);
+    } else {
+        document_sentence(document, "%s.", gaps);
+    }
+    free(gaps);
+    if (layout->pending > 0)
+        document_sentence(document, "Another %s is freed, but waits for other streams to finish with it.",
+                          units_bytes(layout->pending).text);
+}
+
+/* The table `moments`: when the moment was, and what brought it about */
+
+enum {
+    MOMENTS_DEVICE = RUN_COLUMN_COUNT,
+    MOMENTS_BY,
+    MOMENTS_TIME,
+    MOMENTS_ALLOCATED,
+    MOMENTS_HELD,
+    MOMENTS_PHASE,
+    MOMENTS_STACK,
+    MOMENTS_REQUESTED,
+    MOMENTS_UNUSED,
+    MOMENTS_CAPACITY,
+    MOMENTS_COMPLETE,
+    MOMENTS_LARGEST_FREE,
+    MOMENTS_INACTIVE_SPLIT,
+    MOMENTS_FRAGMENTED,
+};
+
+static const struct table_column moment_columns[] = {
+    RUN_COLUMNS,
+    [MOMENTS_DEVICE] = DEVICE_COLUMN,
+    [MOMENTS_BY] = {.key = "by", .heading = "by", .type = COLUMN_TEXT},
+    [MOMENTS_TIME] = {.key = "time_ns", .heading = "time", .type = COLUMN_TIME},
+    [MOMENTS_ALLOCATED] = {.key = "allocated_bytes", .heading = "allocated", .type = COLUMN_BYTES},
+    [MOMENTS_HELD] = {.key = "held_ns", .heading = "held", .type = COLUMN_TIME},
+    [MOMENTS_PHASE] = {.key = "phase", .heading = "phase", .type = COLUMN_TEXT},
+    [MOMENTS_STACK] = {.key = "stack", .heading = "stack", .type = COLUMN_TEXT},
+    [MOMENTS_REQUESTED] = {.key = "requested_bytes", .heading = "asked for", .type = COLUMN_BYTES},
+    [MOMENTS_UNUSED] = {.key = "reserved_unused_bytes",
+                        .heading = "reserved but unused",
+                        .type = COLUMN_BYTES},
+    [MOMENTS_CAPACITY] = {.key = "capacity_bytes", .heading = "capacity", .type = COLUMN_BYTES},
+    [MOMENTS_COMPLETE] = COMPLETE_COLUMN,
+    [MOMENTS_LARGEST_FREE] = {.key = "largest_free_bytes", .heading = "largest gap", .type = COLUMN_BYTES},
+    [MOMENTS_INACTIVE_SPLIT] = {.key = "inactive_split_bytes", .heading = "split", .type = COLUMN_BYTES},
+    [MOMENTS_FRAGMENTED] = {.key = "fragmented", .heading = "fragmented", .type = COLUMN_FLAG},
+};
+
+/* NULL if no single event brought the moment about. */
+static const char *phase_of(const struct explanation *explanation)
+{
+    if (explanation->phase == NAME_NONE)
+        return NULL;
+    return names_text(&explanation->texts, explanation->phase);
+}
+
+/* A failed request states the allocator's total itself, which holds even if events before it were missed. */
+static int64_t allocated_at(const struct explanation *explanation, enum moment_kind kind)
+{
+    if (kind == AT_FAILURE && explanation->cause.memory.total != UNKNOWN)
+        return explanation->cause.memory.total;
+    return explanation->level;
+}
+
+static void set_stack(struct table *table, const struct explanation *explanation)
+{
+    struct buffer stack = {0};
+    ARRAY_EACH (name, explanation->stack) {
+        if (stack.length > 0)
+            buffer_add(&stack, ";");
+        buffer_add(&stack, names_text(&explanation->texts, *name));
+    }
+    if (stack.length > 0)
+        table_set_text(table, MOMENTS_STACK, buffer_text(&stack));
+    buffer_free(&stack);
+}
+
+static void set_layout(struct table *table, const struct explanation *explanation)
+{
+    const struct heap_layout *layout = &explanation->layout;
+    if (!layout->is_known)
+        return;
+    table_set_integer(table, MOMENTS_LARGEST_FREE, layout->largest_free);
+    table_set_integer(table, MOMENTS_INACTIVE_SPLIT, layout->inactive_split);
+    bool is_fragmented;
+    if (layout_judge_failure(layout, &explanation->cause, &is_fragmented))
+        table_set_flag(table, MOMENTS_FRAGMENTED, is_fragmented);
+}
+
+static void add_moment_row(struct table *table, struct explained_device device, enum moment_kind kind)
+{
+    const struct explanation *explanation = device.explanation;
+    int64_t allocated = allocated_at(explanation, kind);
+    view_add_run_row(table, device.run, MOMENTS_COMPLETE);
+    table_set_text(table, MOMENTS_DEVICE, device.summary->name);
+    table_set_text(table, MOMENTS_BY, owners_view_grouping_name(device.run->explanation.by));
+    table_set_integer(table, MOMENTS_TIME, run_result_time(device.run, explanation->time));
+    table_set_integer(table, MOMENTS_ALLOCATED, allocated);
+    table_set_text(table, MOMENTS_PHASE, phase_of(explanation));
+    set_stack(table, explanation);
+    set_layout(table, explanation);
+    table_set_integer(table, MOMENTS_CAPACITY, device.summary->capacity);
+    if (kind == AT_PEAK)
+        table_set_integer(table, MOMENTS_HELD, run_result_time(device.run, device.summary->peak_held));
+    if (kind == AT_FAILURE) {
+        table_set_integer(table, MOMENTS_REQUESTED, explanation->cause.memory.bytes);
+        if (explanation->cause.memory.reserved > 0)
+            table_set_integer(table, MOMENTS_UNUSED, explanation->cause.memory.reserved - allocated);
+    }
+}
+
+static void describe_level(struct document *document, struct explained_device device, enum moment_kind kind)
+{
+    static const char *const openings[] = {
+        [AT_PEAK] = "The peak is",
+        [AT_END] = "The level is",
+        [AT_FAILURE] = "Out of memory with",
+        [AT_TIME] = "The level is",
+    };
+    const struct explanation *explanation = device.explanation;
+    const char *phase = phase_of(explanation);
+    struct buffer text = {0};
+    buffer_printf(&text, "%s %s", openings[kind], units_bytes(allocated_at(explanation, kind)).text);
+    if (!device.run->lacks_clock)
+        buffer_printf(&text, " at %s", units_time(explanation->time).text);
+    if (explanation->cycle != UNKNOWN)
+        buffer_printf(&text, ", in cycle %" PRId64, explanation->cycle);
+    if (phase)
+        buffer_printf(&text, ", in the phase %s", phase);
+    if (kind == AT_PEAK) {
+        if (device.run->lacks & LACK_HISTORY)
+            buffer_add(&text, ": its one level, since no history changes it");
+        else if (!phase)
+            buffer_add(&text, ": the baseline, which nothing exceeds");
+        else if (device.summary->peak_held == UNKNOWN)
+            buffer_add(&text, ", and held to the end");
+        else if (!device.run->lacks_clock)
+            buffer_printf(&text, ", and held for %s", units_time(device.summary->peak_held).text);
+    }
+    document_sentence(document, "%s.", buffer_text(&text));
+    buffer_free(&text);
+}
+
+/* Adds a paragraph on the event that brought the moment about, with its stack, if there is such an event. */
+static void describe_cause(const struct view *view, struct explained_device device)
+{
+    const struct explanation *explanation = device.explanation;
+    if (!phase_of(explanation))
+        return;
+    struct short_text size = units_bytes(explanation->cause.memory.bytes);
+    const char *ending = explanation->stack.count > 0 ? "in:" : "outside any span.";
+    document_break(view->document);
+    if (explanation->cause.kind == RECORD_FAILURE)
+        document_sentence(view->document, "The request for %s came %s", size.text, ending);
+    else
+        document_sentence(view->document, "The peak was set by an allocation of %s %s", size.text, ending);
+    owners_view_add_stack(view->document, explanation);
+}
+
+/* Adds the device's row and sentence. The row is displayed only for a request that ran out of memory. */
+static void add_moment(const struct view *view, struct table *table, struct explained_device device,
+                       enum moment_kind kind)
+{
+    size_t row = table->row_count;
+    add_moment_row(table, device, kind);
+    describe_level(view->document, device, kind);
+    if (kind != AT_FAILURE && device.summary->failures > 0)
+        document_sentence(view->document, "%s ran out of memory; --at oom explains the first.",
+                          units_amount(device.summary->failures, "request").text);
+    describe_layout(view->document, device);
+    /* Those words have said it all. */
+    if (kind != AT_FAILURE || device.explanation->layout.is_known)
+        return;
+    struct display *display = document_display(view->document, table, row);
+    display_add(display, MOMENTS_REQUESTED);
+    display_add(display, MOMENTS_ALLOCATED);
+    display_add(display, MOMENTS_UNUSED);
+    display_add(display, MOMENTS_CAPACITY);
+}
+
+/* The table `peaks`: each phase's highest level, which takes over once the peak is lowered */
+
+enum { PEAKS_DEVICE = RUN_COLUMN_COUNT, PEAKS_PHASE, PEAKS_BYTES, PEAKS_TIME, PEAKS_OWNER, PEAKS_COMPLETE };
+
+static const struct table_column peak_columns[] = {
+    RUN_COLUMNS,
+    [PEAKS_DEVICE] = DEVICE_COLUMN,
+    [PEAKS_PHASE] = {.key = "phase", .heading = "phase", .type = COLUMN_TEXT},
+    [PEAKS_BYTES] = {.key = "peak_bytes", .heading = "peak", .type = COLUMN_BYTES},
+    [PEAKS_TIME] = {.key = "time_ns", .heading = "at", .type = COLUMN_TIME},
+    [PEAKS_OWNER] = {.key = "owner", .heading = "set by", .type = COLUMN_TEXT},
+    [PEAKS_COMPLETE] = COMPLETE_COLUMN,
+};
+
+/* These stand among the first lines, which must stay few. */
+enum { DEFAULT_PHASES = 5 };
+
+/* Adds the device's rows, and displays the highest unless there is only one. */
+static void add_phase_peaks(const struct view *view, struct table *table, struct explained_device device)
+{
+    const struct holdings *holdings = device.holdings;
+    size_t count = view_top(view, holdings->peaks.count);
+    if (view->top == UNKNOWN && !view->for_scripts)
+        count = MINIMUM(count, DEFAULT_PHASES);
+
+    size_t first_row = table->row_count;
+    for (size_t i = 0; i < count; i++) {
+        const struct phase_peak *peak = &holdings->peaks.items[i];
+        view_add_run_row(table, device.run, PEAKS_COMPLETE);
+        table_set_text(table, PEAKS_DEVICE, device.summary->name);
+        table_set_text(table, PEAKS_PHASE, names_text(&holdings->phase_names, peak->phase));
+        table_set_integer(table, PEAKS_BYTES, peak->level);
+        table_set_integer(table, PEAKS_TIME, run_result_time(device.run, peak->time));
+        table_set_text(table, PEAKS_OWNER, names_text(&holdings->peak_owner_names, peak->owner));
+    }
+    if (holdings->peaks.count < 2)
+        return;
+    struct display *display = document_display(view->document, table, first_row);
+    display_add(display, PEAKS_PHASE);
+    display_add(display, PEAKS_BYTES);
+    display_add_optional(display, PEAKS_TIME);
+    display_add(display, PEAKS_OWNER);
+}
+
+/* The table `blocks`: what is live at the moment, block by block */
+
+enum {
+    BLOCKS_DEVICE = RUN_COLUMN_COUNT,
+    BLOCKS_BYTES,
+    BLOCKS_AGE,
+    BLOCKS_OPERATOR,
+    BLOCKS_SHAPES,
+    BLOCKS_OWNER,
+    BLOCKS_ADDRESS,
+    BLOCKS_COMPLETE,
+};
+
+static const struct table_column block_columns[] = {
+    RUN_COLUMNS,
+    [BLOCKS_DEVICE] = DEVICE_COLUMN,
+    [BLOCKS_BYTES] = {.key = "bytes", .heading = "size", .type = COLUMN_BYTES, .rest = REST_SUM},
+    [BLOCKS_AGE] = {.key = "age_ns", .heading = "age", .type = COLUMN_TIME},
+    [BLOCKS_OPERATOR] = {.key = "operator", .heading = "operator", .type = COLUMN_TEXT, .rest = REST_LABEL},
+    [BLOCKS_SHAPES] = {.key = "shapes", .heading = "input shapes", .type = COLUMN_TEXT},
+    [BLOCKS_OWNER] = {.key = "owner", .heading = "owner", .type = COLUMN_TEXT},
+    [BLOCKS_ADDRESS] = {.key = "address", .heading = "address", .type = COLUMN_PLAIN},
+    [BLOCKS_COMPLETE] = COMPLETE_COLUMN,
+};
+
+static void add_block(struct table *table, struct explained_device device, const struct listed_block *block)
+{
+    const struct explanation *explanation = device.explanation;
+    view_add_run_row(table, device.run, BLOCKS_COMPLETE);
+    table_set_text(table, BLOCKS_DEVICE, device.summary->name);
+    table_set_integer(table, BLOCKS_BYTES, block->size);
+    table_set_integer(table, BLOCKS_AGE,
+                      run_result_time(device.run, unknown_difference(explanation->time, block->time)));
+    table_set_text(table, BLOCKS_OPERATOR, names_text(&explanation->texts, block->op));
+    table_set_text(table, BLOCKS_OWNER, names_text(&explanation->texts, block->owner));
+    if (block->shapes != NAME_NONE)
+        table_set_text(table, BLOCKS_SHAPES, names_text(&explanation->texts, block->shapes));
+    if (explanation->addressed)
+        table_set_integer(table, BLOCKS_ADDRESS, (int64_t)block->address);
+}
+
+/* Adds and displays the device's blocks. It has none unless the user asked for them. */
+static void add_blocks(const struct view *view, struct table *table, struct explained_device device)
+{
+    size_t first_row = table->row_count;
+    struct top_rows top = top_rows_begin(table, view_top(view, device.explanation->blocks.count));
+    ARRAY_EACH (block, device.explanation->blocks) {
+        add_block(table, device, block);
+        top_rows_take(&top);
+    }
+    top_rows_end(&top);
+
+    struct display *display = document_display(view->document, table, first_row);
+    display_add(display, BLOCKS_BYTES);
+    display_add(display, BLOCKS_AGE);
+    display_add(display, BLOCKS_OPERATOR);
+    display_add(display, BLOCKS_SHAPES);
+    /* By operator, the owner would only repeat that column. */
+    if (device.run->explanation.by != BY_OP)
+        display_add(display, BLOCKS_OWNER);
+}
+
+/* The whole explanation */
 
 typedef ARRAY(struct explained_device) explained_device_list;
 
@@ -17,10 +365,10 @@ struct explain_view explain_view_open(const struct view *view, struct explain_vi
     struct explain_view explain = {.view = view, .options = options};
     explain.owners = owners_view_add_table(view);
     explain.differences = differences_view_open(view);
-    explain.blocks = blocks_view_add_table(view);
-    explain.moments = moments_view_add_table(view);
+    explain.blocks = document_add_table(view->document, "blocks", block_columns, COUNT_OF(block_columns));
+    explain.moments = document_add_table(view->document, "moments", moment_columns, COUNT_OF(moment_columns));
     explain.roles = roles_view_add_table(view);
-    explain.peaks = peaks_view_add_table(view);
+    explain.peaks = document_add_table(view->document, "peaks", peak_columns, COUNT_OF(peak_columns));
     if (options.folded)
         explain.folded = folded_add_table(view->document);
     return explain;
@@ -84,14 +432,14 @@ static void add_device(const struct explain_view *explain, const struct experime
 {
     const struct view *view = explain->view;
     view_run_heading(view, device.run, device.summary->name);
-    moments_view_add(view, explain->moments, device, explain->options.moment);
+    add_moment(view, explain->moments, device, explain->options.moment);
     roles_view_add(view, explain->roles, device, explain->options.moment);
     if (picture)
         document_picture(view->document, picture);
-    peaks_view_add(view, explain->peaks, device);
+    add_phase_peaks(view, explain->peaks, device);
     add_owners(explain, device);
-    moments_view_add_cause(view, device);
-    blocks_view_add(view, explain->blocks, device);
+    describe_cause(view, device);
+    add_blocks(view, explain->blocks, device);
     if (explain->folded)
         add_folded_stacks(explain, result, device);
 }

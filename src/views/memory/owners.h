@@ -1,12 +1,38 @@
-/* owners.h - ranked bytes by owner, the rows of `explain`'s table `owners` and of `steps`' table `survivors`.
- */
+/* owners.h - who holds the memory: the ranked rows of `explain`'s table `owners` and of `steps`' table
+ * `survivors`, and the stack of an allocation. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 #define TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 
 #include "blocks/grouping.h"
 #include "blocks/owners.h"
-#include "views/memory/explained_device.h"
+#include "jobs/run_result.h"
 #include "views/view.h"
+
+/* One device of one run, at the moment that is explained. All is borrowed from the run. */
+struct explained_device {
+    const struct run_result *run;
+    const struct device_summary *summary;
+    const struct explanation *explanation;
+    const struct holdings *holdings;
+};
+
+/* `place` is the device's in the run's summary. */
+static inline struct explained_device explained_device_at(const struct run_result *run, size_t place)
+{
+    return (struct explained_device){
+        .run = run,
+        .summary = &run->summary.devices.items[place],
+        .explanation = &run->explanation.devices[place],
+        .holdings = &run->explanation.holdings[place],
+    };
+}
+
+/* `device` must be one of the run's summary. */
+static inline struct explained_device explained_device_of(const struct run_result *run,
+                                                          const struct device_summary *device)
+{
+    return explained_device_at(run, (size_t)(device - run->summary.devices.items));
+}
 
 /* One device's ranked owners. All is borrowed. */
 struct owner_listing {
@@ -29,5 +55,9 @@ void owners_view_add_explained(const struct view *view, struct table *table, str
 
 /* What an owner is under that grouping, such as "Python frame". */
 const char *owners_view_grouping_name(enum grouping by);
+
+/* Lists the explanation's stack under the last sentence, a frame to a line. The frames by which the
+ * interpreter came to run the program share one line. */
+void owners_view_add_stack(struct document *document, const struct explanation *explanation);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_ROLES_H
 #define TRACEPEAK_VIEWS_MEMORY_ROLES_H
 
-#include "views/memory/explained_device.h"
+#include "views/memory/owners.h"
 #include "views/view.h"
 
 /* Adds the table to the view's document. */

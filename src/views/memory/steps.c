@@ -2,9 +2,8 @@
 
 #include "base/units.h"
 #include "base/unknown.h"
-#include "views/memory/growers.h"
+#include "report/top_rows.h"
 #include "views/memory/owners.h"
-#include "views/memory/stack.h"
 
 #include <inttypes.h>
 
@@ -47,15 +46,28 @@ static const struct table_column growth_columns[] = {
     [TREND_COMPLETE] = COMPLETE_COLUMN,
 };
 
+enum { GROWERS_DEVICE = RUN_COLUMN_COUNT, GROWERS_OWNER, GROWERS_MEDIAN, GROWERS_NET, GROWERS_COMPLETE };
+
+static const struct table_column grower_columns[] = {
+    RUN_COLUMNS,
+    [GROWERS_DEVICE] = DEVICE_COLUMN,
+    [GROWERS_OWNER] = {.key = "owner", .heading = "grower", .type = COLUMN_TEXT, .rest = REST_LABEL},
+    [GROWERS_MEDIAN] = {.key = "median_growth_bytes", .heading = "median", .type = COLUMN_CHANGE},
+    [GROWERS_NET] = {.key = "net_growth_bytes", .heading = "in all", .type = COLUMN_CHANGE, .rest = REST_SUM},
+    [GROWERS_COMPLETE] = COMPLETE_COLUMN,
+};
+
 struct steps_view steps_view_open(const struct view *view, bool by_span)
 {
     struct steps_view steps = {.view = view, .noun = by_span ? "span" : "step"};
     steps.steps = document_add_table(view->document, "steps", step_columns, COUNT_OF(step_columns));
     steps.growth = document_add_table(view->document, "growth", growth_columns, COUNT_OF(growth_columns));
     steps.survivors = owners_view_add_survivors_table(view);
-    steps.growers = growers_view_add_table(view);
+    steps.growers = document_add_table(view->document, "growers", grower_columns, COUNT_OF(grower_columns));
     return steps;
 }
+
+/* The steps, and the verdict on their growth */
 
 static void add_steps(const struct steps_view *steps, const struct run_result *run, const char *device,
                       const struct step_levels *levels)
@@ -147,6 +159,35 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
                       units_change(growth->median).text, steps->noun, units_change(growth->net).text);
 }
 
+/* Who grows, and what is left at the end */
+
+/* Adds and displays the owners whose live bytes change from one step's end to the next. */
+static void add_growers(const struct view *view, struct table *table, const struct run_result *run,
+                        const char *device, const struct growers *growers)
+{
+    size_t first_row = table->row_count;
+    /* The survivors follow, and mostly have the same owners. */
+    enum { DEFAULT_TEXT_ROWS = 5 };
+    size_t limit = view_top(view, growers->rows.count);
+    if (view->top == UNKNOWN && !view->for_scripts)
+        limit = MINIMUM(limit, DEFAULT_TEXT_ROWS);
+    struct top_rows top = top_rows_begin(table, limit);
+    ARRAY_EACH (grower, growers->rows) {
+        view_add_run_row(table, run, GROWERS_COMPLETE);
+        table_set_text(table, GROWERS_DEVICE, device);
+        table_set_text(table, GROWERS_OWNER, names_text(&growers->names, grower->name));
+        table_set_integer(table, GROWERS_MEDIAN, grower->median);
+        table_set_integer(table, GROWERS_NET, grower->net);
+        top_rows_take(&top);
+    }
+    top_rows_end(&top);
+
+    struct display *display = document_display(view->document, table, first_row);
+    display_add(display, GROWERS_OWNER);
+    display_add(display, GROWERS_MEDIAN);
+    display_add(display, GROWERS_NET);
+}
+
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
                           const struct explanation *survivors)
 {
@@ -170,8 +211,10 @@ static void add_survivors(const struct steps_view *steps, const struct run_resul
     document_sentence(document,
                       "Of that, %s (%s) was allocated in:", units_bytes(survivors->stack_bytes).text,
                       units_percent(unknown_ratio(survivors->stack_bytes, whole)).text);
-    stack_view_add(document, survivors);
+    owners_view_add_stack(document, survivors);
 }
+
+/* A whole experiment */
 
 static void add_device(const struct steps_view *steps, const struct run_result *run,
                        const struct device_summary *device, const struct device_history *history)
@@ -188,7 +231,7 @@ static void add_device(const struct steps_view *steps, const struct run_result *
                           "The run has no steps. It starts at %s, peaks at %s and ends at %s.",
                           units_bytes(device->baseline).text, units_bytes(device->peak).text,
                           units_bytes(device->end).text);
-    growers_view_add(steps->view, steps->growers, run, device->name, &history->growers);
+    add_growers(steps->view, steps->growers, run, device->name, &history->growers);
     if (history->survivors)
         add_survivors(steps, run, device->name, history->survivors);
 }

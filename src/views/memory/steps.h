@@ -1,4 +1,4 @@
-/* steps.h - the step histories of runs as the tables `steps`, `growth` and `survivors`. */
+/* steps.h - the step histories of runs as the tables `steps`, `growth`, `growers` and `survivors`. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_STEPS_H
 #define TRACEPEAK_VIEWS_MEMORY_STEPS_H
 

@@ -3,16 +3,12 @@
 #ifndef TRACEPEAK_VIEWS_TIME_TIME_H
 #define TRACEPEAK_VIEWS_TIME_TIME_H
 
-#include "views/time/common.h"
+#include "views/time/tables.h"
 
 struct time_view {
     const struct view *view;
     struct time_view_options options;
-    struct table *operators;
-    struct table *totals;
-    struct table *phases;
-    struct table *categories;
-    struct table *shapes;
+    struct time_tables tables;
 };
 
 /* Adds the tables. The result borrows `view`. */
