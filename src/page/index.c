@@ -53,16 +53,13 @@ static double change_of(const struct job_peak *job, const struct job_peak *refer
 
 /* The small picture */
 
-static const struct curve *curve_of(const struct job_peak *job)
-{
-    return &job->run->curves.devices.items[job->device - job->run->summary.devices.items];
-}
-
 static void write_path(const struct job_peak *job, size_t number, double from, double to, int64_t highest,
                        struct buffer *out)
 {
+    const struct curve *curve =
+        &job->run->curves.devices.items[job->device - job->run->summary.devices.items];
     series points = {0};
-    ARRAY_EACH (point, curve_of(job)->allocated)
+    ARRAY_EACH (point, curve->allocated)
         *ARRAY_PUSH(points) =
             (struct point){.x = round((point->x - from) / (to - from) * PICTURE_WIDTH), .y = point->y};
     series_thin(&points, 0, 1);
@@ -199,26 +196,21 @@ void index_add(struct page_index *index, const struct experiment_result *result,
     free(jobs.items);
 }
 
-static void write_first_failure(const struct experiment_result *result, struct buffer *out)
-{
-    ARRAY_EACH (run, result->all) {
-        if (!run->failure)
-            continue;
-        buffer_add(out, ": ");
-        text_markup(out, run_result_source(run));
-        buffer_add(out, ": ");
-        text_markup(out, run->failure->cause);
-        return;
-    }
-}
-
 void index_add_failed(struct page_index *index, const struct experiment_result *result)
 {
     struct buffer row = {0};
     buffer_add(&row, "<tr><th scope=\"row\">");
     text_markup(&row, result->experiment->name);
     buffer_add(&row, "</th><td class=\"up failed\" colspan=\"3\">It has no page");
-    write_first_failure(result, &row);
+    ARRAY_EACH (run, result->all) {
+        if (!run->failure)
+            continue;
+        buffer_add(&row, ": ");
+        text_markup(&row, run_result_source(run));
+        buffer_add(&row, ": ");
+        text_markup(&row, run->failure->cause);
+        break;
+    }
     buffer_add(&row, ".</td></tr>\n");
     add_row(index, &row, INFINITY);
 }

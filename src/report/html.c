@@ -11,19 +11,16 @@ static void write_cell(const char *tag, const struct table *table, size_t column
     buffer_printf(out, "</%s>", tag);
 }
 
-/* The page has real charts. */
-static bool is_shown(const struct display *display, size_t column)
-{
-    return display_has_values(display, column) && display->table->columns.items[column].type != COLUMN_SPARK;
-}
-
 static void write_table(const struct display *display, struct buffer *out)
 {
     const struct table *table = display->table;
     ARRAY(size_t) columns = {0};
-    ARRAY_EACH (wanted, display->columns)
-        if (is_shown(display, wanted->column))
+    ARRAY_EACH (wanted, display->columns) {
+        /* Sparklines are left out, since the page has real charts. */
+        bool is_spark = table->columns.items[wanted->column].type == COLUMN_SPARK;
+        if (!is_spark && display_has_values(display, wanted->column))
             *ARRAY_PUSH(columns) = wanted->column;
+    }
 
     buffer_add(out, "<div class=\"scroller\" tabindex=\"0\"><table>\n<thead><tr>");
     ARRAY_EACH (column, columns)

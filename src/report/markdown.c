@@ -69,34 +69,31 @@ static void write_cell(struct buffer *cell, struct buffer *out)
     cell->length = 0;
 }
 
-typedef ARRAY(size_t) column_list;
-
-static void write_headings(const struct table *table, const column_list *columns, bool ascii,
-                           struct buffer *out)
+static void write_table(const struct display *display, bool ascii, struct buffer *out)
 {
+    const struct table *table = display->table;
+    ARRAY(size_t) columns = {0};
+    ARRAY_EACH (wanted, display->columns)
+        if (display_has_values(display, wanted->column))
+            *ARRAY_PUSH(columns) = wanted->column;
+
     struct buffer cell = {0};
     buffer_add(out, "|");
-    ARRAY_EACH (column, *columns) {
+    ARRAY_EACH (column, columns) {
         text_printable(&cell, table->columns.items[*column].heading, ascii);
         write_cell(&cell, out);
     }
     buffer_add(out, "\n|");
-    ARRAY_EACH (column, *columns)
+    ARRAY_EACH (column, columns)
         buffer_add(out, cells_align_left(table, *column) ? " --- |" : " ---: |");
     buffer_add(out, "\n");
-    buffer_free(&cell);
-}
 
-static void write_rows(const struct display *display, const column_list *columns, bool ascii,
-                       struct buffer *out)
-{
     struct names earlier_lines = {0};
     struct buffer line = {0};
-    struct buffer cell = {0};
     for (size_t row = display->first_row; row < display->end_row; row++) {
         line.length = 0;
-        ARRAY_EACH (column, *columns) {
-            cells_write_readable(display->table, row, *column, ascii, &cell);
+        ARRAY_EACH (column, columns) {
+            cells_write_readable(table, row, *column, ascii, &cell);
             write_cell(&cell, &line);
         }
         if (display_admits_line(display, &earlier_lines, buffer_slice(&line)))
@@ -105,16 +102,6 @@ static void write_rows(const struct display *display, const column_list *columns
     buffer_free(&cell);
     buffer_free(&line);
     names_free(&earlier_lines);
-}
-
-static void write_table(const struct display *display, bool ascii, struct buffer *out)
-{
-    column_list columns = {0};
-    ARRAY_EACH (wanted, display->columns)
-        if (display_has_values(display, wanted->column))
-            *ARRAY_PUSH(columns) = wanted->column;
-    write_headings(display->table, &columns, ascii, out);
-    write_rows(display, &columns, ascii, out);
     free(columns.items);
 }
 

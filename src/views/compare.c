@@ -273,22 +273,18 @@ static bool any_has_time(const struct comparison *comparison)
     return false;
 }
 
-static bool all_have_steps(const struct comparison *comparison)
-{
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (compared->profile && !compared->profile->per_step)
-            return false;
-    return true;
-}
-
 static void describe_times(struct document *document, const struct comparison *comparison)
 {
+    bool all_have_steps = true;
     bool any_unclear = false;
-    ARRAY_EACH (compared, comparison->compared_jobs)
+    ARRAY_EACH (compared, comparison->compared_jobs) {
+        if (compared->profile && !compared->profile->per_step)
+            all_have_steps = false;
         if (comparison->reference && comparison_speedup_is_unclear(compared, comparison->reference))
             any_unclear = true;
+    }
     document_sentence(document, "Time is that of the median step%s.%s",
-                      all_have_steps(comparison) ? "" : ", or without steps of all work",
+                      all_have_steps ? "" : ", or without steps of all work",
                       any_unclear ? " A speedup is unclear where the two runs' step times overlap." : "");
 }
 

@@ -188,7 +188,7 @@ static void add_tally(const struct overview *overview)
 
 /* The table */
 
-static struct table *add_table(const struct overview *overview)
+static void add_table(const struct overview *overview)
 {
     const char *subject = overview->limits->relative ? "rise" : "peak";
     const struct table_column columns[] = {
@@ -203,12 +203,8 @@ static struct table *add_table(const struct overview *overview)
         [OVERVIEW_FAILURES] = {.heading = "OOM", .type = COLUMN_COUNT},
         [OVERVIEW_VERDICT] = {.heading = "verdict", .type = COLUMN_TEXT},
     };
-    return document_add_private_table(overview->view->document, "overview", columns, COUNT_OF(columns));
-}
-
-static void add_rows(const struct overview *overview)
-{
-    struct table *table = add_table(overview);
+    struct table *table =
+        document_add_private_table(overview->view->document, "overview", columns, COUNT_OF(columns));
     ARRAY_EACH (row, overview->rows) {
         table_add_row(table);
         table_set_text(table, OVERVIEW_EXPERIMENT, row->experiment);
@@ -238,7 +234,7 @@ void overview_close(struct overview *overview)
             add_verdict(overview);
         else
             add_tally(overview);
-        add_rows(overview);
+        add_table(overview);
         document_move_to_front(document, first_part);
     }
     ARRAY_EACH (row, overview->rows) {

@@ -91,39 +91,34 @@ static void add_request(struct timeline *figure, struct panel *panel, int64_t by
                 shown < bytes ? "the failed request, cut short" : "the failed request", bytes);
 }
 
-/* Gives the panel, which has a remark, its bars and its legend. The explanation's layout must list its
- * pieces. */
-static void add_segment_bars(struct timeline *figure, struct panel *panel,
-                             const struct explanation *explanation)
-{
-    const struct heap_layout *layout = &explanation->layout;
-    panel->shows_bars = true;
-    panel->remark =
-        timeline_text(figure, "%s; %s reserved in %s", panel->remark, units_bytes(layout->reserved).text,
-                      units_amount((int64_t)layout->segments.count, "segment").text);
-    if (explanation->cause.kind == RECORD_FAILURE)
-        add_request(figure, panel, explanation->cause.memory.bytes, layout->reserved);
-    ARRAY_EACH (segment, layout->segments)
-        add_segment(&panel->bars, layout, segment);
-
-    if (layout->free > 0) {
-        list_colour(figure, panel, COLOUR_GAP, "free", layout->free);
-        ARRAY_LAST(panel->entries).detail = timeline_text(
-            figure, "%s, largest %s", units_bytes(layout->free).text, units_bytes(layout->largest_free).text);
-    }
-    list_colour(figure, panel, COLOUR_PENDING, "freed, waiting for a stream", layout->pending);
-    ARRAY_EACH (row, explanation->roles.rows) {
-        enum role role = roles_find(row->name);
-        list_colour(figure, panel, role == ROLE_COUNT ? COLOUR_NEUTRAL : palette_role_colour(role), row->name,
-                    row->bytes);
-    }
-}
-
+/* The explanation's layout must list its pieces. */
 static void add_panel_of_segments(const struct composer *composer, struct explained_device device)
 {
+    struct timeline *figure = composer->figure;
+    const struct explanation *explanation = device.explanation;
+    const struct heap_layout *layout = &explanation->layout;
     struct panel panel = start_panel(composer, device);
-    add_segment_bars(composer->figure, &panel, device.explanation);
-    *ARRAY_PUSH(composer->figure->panels) = panel;
+    panel.shows_bars = true;
+    panel.remark =
+        timeline_text(figure, "%s; %s reserved in %s", panel.remark, units_bytes(layout->reserved).text,
+                      units_amount((int64_t)layout->segments.count, "segment").text);
+    if (explanation->cause.kind == RECORD_FAILURE)
+        add_request(figure, &panel, explanation->cause.memory.bytes, layout->reserved);
+    ARRAY_EACH (segment, layout->segments)
+        add_segment(&panel.bars, layout, segment);
+
+    if (layout->free > 0) {
+        list_colour(figure, &panel, COLOUR_GAP, "free", layout->free);
+        ARRAY_LAST(panel.entries).detail = timeline_text(
+            figure, "%s, largest %s", units_bytes(layout->free).text, units_bytes(layout->largest_free).text);
+    }
+    list_colour(figure, &panel, COLOUR_PENDING, "freed, waiting for a stream", layout->pending);
+    ARRAY_EACH (row, explanation->roles.rows) {
+        enum role role = roles_find(row->name);
+        list_colour(figure, &panel, role == ROLE_COUNT ? COLOUR_NEUTRAL : palette_role_colour(role),
+                    row->name, row->bytes);
+    }
+    *ARRAY_PUSH(figure->panels) = panel;
 }
 
 /* A panel of stacked areas */

@@ -41,13 +41,6 @@ struct composer {
 
 /* What a plot needs of each run */
 
-/* Returns how many spikes to look for on each device of an experiment with that many runs. */
-static size_t count_spikes_wanted(size_t run_count)
-{
-    size_t share = MAXIMUM(SPIKES_OF_ALL_RUNS / run_count, 1);
-    return MINIMUM(share, MOST_SPIKES_OF_A_CURVE);
-}
-
 static const struct run *first_present_run(const struct experiment *experiment)
 {
     ARRAY_EACH (run, experiment->runs)
@@ -72,7 +65,8 @@ struct curve_request plot_figure_request(const struct run_result *run, const str
         request.mark = mark;
     if (options->annotate) {
         request.phases = true;
-        request.spikes = count_spikes_wanted(run->experiment->runs.count);
+        size_t spikes = MAXIMUM(SPIKES_OF_ALL_RUNS / run->experiment->runs.count, 1);
+        request.spikes = MINIMUM(spikes, MOST_SPIKES_OF_A_CURVE);
         request.skips = options->skips;
     }
     return request;

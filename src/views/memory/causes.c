@@ -180,21 +180,6 @@ static bool find_highest_of_reference(const struct device_comparison *row, struc
     return true;
 }
 
-static void add_alone(const struct causes_view *causes, struct explained_device device)
-{
-    view_run_heading(causes->view, device.run, device.summary->name);
-    roles_view_add(causes->view, causes->roles, device, AT_PEAK);
-    owners_view_add_explained(causes->view, causes->owners, device);
-}
-
-static void note_saved_reference(finding_list *findings, const struct compared_job *reference)
-{
-    if (!reference || reference->workers.items[0].run)
-        return;
-    findings_add(findings, SEVERITY_NOTE, "a saved summary has no roles or owners to set these against");
-    findings_advise(findings, "keep a small export as the reference to see what grew");
-}
-
 void causes_view_add(const struct causes_view *causes, const struct experiment_result *result,
                      const struct comparison *comparison, const struct limits *limits)
 {
@@ -208,10 +193,17 @@ void causes_view_add(const struct causes_view *causes, const struct experiment_r
         if (find_highest_of_reference(row, &before)) {
             differences_view_add(&causes->differences, now, before, AT_PEAK);
         } else {
-            add_alone(causes, now);
+            view_run_heading(causes->view, now.run, now.summary->name);
+            roles_view_add(causes->view, causes->roles, now, AT_PEAK);
+            owners_view_add_explained(causes->view, causes->owners, now);
             any_alone = true;
         }
     }
-    if (any_alone)
-        note_saved_reference(&causes->view->document->findings, comparison->reference);
+
+    const struct compared_job *reference = comparison->reference;
+    if (any_alone && reference && !reference->workers.items[0].run) {
+        finding_list *findings = &causes->view->document->findings;
+        findings_add(findings, SEVERITY_NOTE, "a saved summary has no roles or owners to set these against");
+        findings_advise(findings, "keep a small export as the reference to see what grew");
+    }
 }

@@ -159,18 +159,6 @@ static void set_scope(struct table *table, const struct run_result *run, const s
     table_set_integer(table, DEVICES_OTHER_FAILURES, run->summary.other_failures);
 }
 
-static void note_oddities(struct oddities *oddities, const struct device_summary *device)
-{
-    if (device->baseline != 0)
-        oddities->baseline = true;
-    if (device->failures != 0)
-        oddities->failures = true;
-    if (summary_lacks_totals(device))
-        oddities->summed = true;
-    if (device->peak_cycle != UNKNOWN)
-        oddities->cycles = true;
-}
-
 static void choose_columns(struct display *display, struct oddities oddities, bool complete)
 {
     display_add(display, RUN_COLUMN_RUN);
@@ -252,7 +240,14 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
                 continue;
             add_device(devices->devices, *run, device);
             set_scope(devices->devices, *run, view->window);
-            note_oddities(&oddities, device);
+            if (device->baseline != 0)
+                oddities.baseline = true;
+            if (device->failures != 0)
+                oddities.failures = true;
+            if (summary_lacks_totals(device))
+                oddities.summed = true;
+            if (device->peak_cycle != UNKNOWN)
+                oddities.cycles = true;
         }
     }
 

@@ -147,18 +147,6 @@ static void set_stack(struct table *table, const struct explanation *explanation
     buffer_free(&stack);
 }
 
-static void set_layout(struct table *table, const struct explanation *explanation)
-{
-    const struct heap_layout *layout = &explanation->layout;
-    if (!layout->is_known)
-        return;
-    table_set_integer(table, MOMENTS_LARGEST_FREE, layout->largest_free);
-    table_set_integer(table, MOMENTS_INACTIVE_SPLIT, layout->inactive_split);
-    bool is_fragmented;
-    if (layout_judge_failure(layout, &explanation->cause, &is_fragmented))
-        table_set_flag(table, MOMENTS_FRAGMENTED, is_fragmented);
-}
-
 static void add_moment_row(struct table *table, struct explained_device device, enum moment_kind kind)
 {
     const struct explanation *explanation = device.explanation;
@@ -170,7 +158,14 @@ static void add_moment_row(struct table *table, struct explained_device device, 
     table_set_integer(table, MOMENTS_ALLOCATED, allocated);
     table_set_text(table, MOMENTS_PHASE, phase_of(explanation));
     set_stack(table, explanation);
-    set_layout(table, explanation);
+    const struct heap_layout *layout = &explanation->layout;
+    if (layout->is_known) {
+        table_set_integer(table, MOMENTS_LARGEST_FREE, layout->largest_free);
+        table_set_integer(table, MOMENTS_INACTIVE_SPLIT, layout->inactive_split);
+        bool is_fragmented;
+        if (layout_judge_failure(layout, &explanation->cause, &is_fragmented))
+            table_set_flag(table, MOMENTS_FRAGMENTED, is_fragmented);
+    }
     table_set_integer(table, MOMENTS_CAPACITY, device.summary->capacity);
     if (kind == AT_PEAK)
         table_set_integer(table, MOMENTS_HELD, run_result_time(device.run, device.summary->peak_held));
@@ -319,29 +314,24 @@ static const struct table_column block_columns[] = {
     [BLOCKS_COMPLETE] = COMPLETE_COLUMN,
 };
 
-static void add_block(struct table *table, struct explained_device device, const struct listed_block *block)
-{
-    const struct explanation *explanation = device.explanation;
-    view_add_run_row(table, device.run, BLOCKS_COMPLETE);
-    table_set_text(table, BLOCKS_DEVICE, device.summary->name);
-    table_set_integer(table, BLOCKS_BYTES, block->size);
-    table_set_integer(table, BLOCKS_AGE,
-                      run_result_time(device.run, unknown_difference(explanation->time, block->time)));
-    table_set_text(table, BLOCKS_OPERATOR, names_text(&explanation->texts, block->op));
-    table_set_text(table, BLOCKS_OWNER, names_text(&explanation->texts, block->owner));
-    if (block->shapes != NAME_NONE)
-        table_set_text(table, BLOCKS_SHAPES, names_text(&explanation->texts, block->shapes));
-    if (explanation->addressed)
-        table_set_integer(table, BLOCKS_ADDRESS, (int64_t)block->address);
-}
-
 /* Adds and displays the device's blocks. It has none unless the user asked for them. */
 static void add_blocks(const struct view *view, struct table *table, struct explained_device device)
 {
+    const struct explanation *explanation = device.explanation;
     size_t first_row = table->row_count;
-    struct top_rows top = top_rows_begin(table, view_top(view, device.explanation->blocks.count));
-    ARRAY_EACH (block, device.explanation->blocks) {
-        add_block(table, device, block);
+    struct top_rows top = top_rows_begin(table, view_top(view, explanation->blocks.count));
+    ARRAY_EACH (block, explanation->blocks) {
+        view_add_run_row(table, device.run, BLOCKS_COMPLETE);
+        table_set_text(table, BLOCKS_DEVICE, device.summary->name);
+        table_set_integer(table, BLOCKS_BYTES, block->size);
+        table_set_integer(table, BLOCKS_AGE,
+                          run_result_time(device.run, unknown_difference(explanation->time, block->time)));
+        table_set_text(table, BLOCKS_OPERATOR, names_text(&explanation->texts, block->op));
+        table_set_text(table, BLOCKS_OWNER, names_text(&explanation->texts, block->owner));
+        if (block->shapes != NAME_NONE)
+            table_set_text(table, BLOCKS_SHAPES, names_text(&explanation->texts, block->shapes));
+        if (explanation->addressed)
+            table_set_integer(table, BLOCKS_ADDRESS, (int64_t)block->address);
         top_rows_take(&top);
     }
     top_rows_end(&top);
@@ -357,8 +347,6 @@ static void add_blocks(const struct view *view, struct table *table, struct expl
 }
 
 /* The whole explanation */
-
-typedef ARRAY(struct explained_device) explained_device_list;
 
 struct explain_view explain_view_open(const struct view *view, struct explain_view_options options)
 {
@@ -417,15 +405,6 @@ static bool frames_say_little(struct explained_device device)
            device.explanation->operators.rows.count > owner_count;
 }
 
-static void add_owners(const struct explain_view *explain, struct explained_device device)
-{
-    const struct view *view = explain->view;
-    owners_view_add_explained(view, explain->owners, device);
-    if (frames_say_little(device))
-        document_sentence(view->document,
-                          "Few frames of your own allocate here; --by module or --by op says more.");
-}
-
 /* `picture` may be NULL. */
 static void add_device(const struct explain_view *explain, const struct experiment_result *result,
                        struct explained_device device, const char *picture)
@@ -437,25 +416,14 @@ static void add_device(const struct explain_view *explain, const struct experime
     if (picture)
         document_picture(view->document, picture);
     add_phase_peaks(view, explain->peaks, device);
-    add_owners(explain, device);
+    owners_view_add_explained(view, explain->owners, device);
+    if (frames_say_little(device))
+        document_sentence(view->document,
+                          "Few frames of your own allocate here; --by module or --by op says more.");
     describe_cause(view, device);
     add_blocks(view, explain->blocks, device);
     if (explain->folded)
         add_folded_stacks(explain, result, device);
-}
-
-static explained_device_list list_shown_devices(const struct view *view,
-                                                const struct experiment_result *result)
-{
-    explained_device_list devices = {0};
-    ARRAY_EACH (run, result->shown) {
-        for (size_t i = 0; i < (*run)->summary.devices.count; i++) {
-            struct explained_device device = explained_device_at(*run, i);
-            if (device.explanation->found && !view_hides(view, result, device.summary))
-                *ARRAY_PUSH(devices) = device;
-        }
-    }
-    return devices;
 }
 
 static void add_differences(const struct explain_view *explain, const struct experiment_result *result,
@@ -482,7 +450,14 @@ void explain_view_add(const struct explain_view *explain, const struct experimen
 {
     const struct view *view = explain->view;
     const struct run_result *first = result->shown.items[0];
-    explained_device_list devices = list_shown_devices(view, result);
+    ARRAY(struct explained_device) devices = {0};
+    ARRAY_EACH (run, result->shown) {
+        for (size_t i = 0; i < (*run)->summary.devices.count; i++) {
+            struct explained_device device = explained_device_at(*run, i);
+            if (device.explanation->found && !view_hides(view, result, device.summary))
+                *ARRAY_PUSH(devices) = device;
+        }
+    }
     /* Every other moment is one that each device has. */
     if (devices.count == 0) {
         findings_add(&view->document->findings, SEVERITY_ERROR, "%s: it has no out-of-memory event%s",

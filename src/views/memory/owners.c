@@ -50,12 +50,6 @@ static bool leaves_room_for_bars(const struct table *table, size_t first_row)
     return true;
 }
 
-static int64_t saving_of(const struct holdings *holdings, const char *owner)
-{
-    const struct holding *holding = holdings ? holdings_find(holdings, owner) : NULL;
-    return holding ? holding->saving : UNKNOWN;
-}
-
 void owners_view_add(const struct view *view, struct table *table, struct owner_listing listing)
 {
     size_t first_row = table->row_count;
@@ -67,7 +61,10 @@ void owners_view_add(const struct view *view, struct table *table, struct owner_
         table_set_integer(table, OWNERS_BYTES, owner->bytes);
         table_set_integer(table, OWNERS_BLOCKS, owner->blocks);
         table_set_real(table, OWNERS_SHARE, unknown_ratio(owner->bytes, listing.whole));
-        table_set_integer(table, OWNERS_SAVING, saving_of(listing.holdings, owner->name));
+        const struct holding *holding =
+            listing.holdings ? holdings_find(listing.holdings, owner->name) : NULL;
+        if (holding)
+            table_set_integer(table, OWNERS_SAVING, holding->saving);
         top_rows_take(&top);
     }
     if (top_rows_end(&top)) {

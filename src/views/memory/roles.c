@@ -62,8 +62,9 @@ static enum role role_that_saves_most(const struct holdings *holdings, enum role
     return best;
 }
 
-/* Appends "the peak would fall by only 1.0 MiB, since the phase X then peaks at 50.0 MiB". */
-static void write_saving(struct buffer *out, struct explained_device device, enum role role)
+/* Adds a sentence such as "With no gradients, the peak would fall by only 1.0 MiB, since the phase X would
+ * still reach 50.0 MiB." */
+static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
     const struct holding *holding = &device.holdings->roles[role];
     int64_t size = bytes_of(device, role);
@@ -71,29 +72,25 @@ static void write_saving(struct buffer *out, struct explained_device device, enu
     struct short_text peak_without = units_bytes(device.summary->peak - holding->saving);
     /* A difference that the figures do not show needs no reason. */
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
-    if (saves_its_size) {
-        buffer_printf(out, "the peak would fall by %s, to %s", saving.text, peak_without.text);
-        return;
-    }
-    if (holding->saving == 0)
-        buffer_add(out, "the peak would not fall");
-    else
-        buffer_printf(out, "the peak would fall by %s%s", holding->saving < size / 2 ? "only " : "",
-                      saving.text);
-    if (holding->next_phase == NAME_NONE)
-        buffer_printf(out, ", since it is already %s where the run, its window or a cycle starts",
-                      peak_without.text);
-    else
-        buffer_printf(out, ", since the phase %s would still reach %s",
-                      names_text(&device.holdings->phase_names, holding->next_phase), peak_without.text);
-}
 
-static void describe_saving(struct document *document, struct explained_device device, enum role role)
-{
     struct buffer text = {0};
-    write_saving(&text, device, role);
-    const char *noun = role == ROLE_PERSISTENT ? " memory" : "";
-    document_sentence(document, "With no %s%s, %s.", roles_name(role), noun, buffer_text(&text));
+    buffer_printf(&text, "With no %s%s, ", roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
+    if (saves_its_size) {
+        buffer_printf(&text, "the peak would fall by %s, to %s", saving.text, peak_without.text);
+    } else {
+        if (holding->saving == 0)
+            buffer_add(&text, "the peak would not fall");
+        else
+            buffer_printf(&text, "the peak would fall by %s%s", holding->saving < size / 2 ? "only " : "",
+                          saving.text);
+        if (holding->next_phase == NAME_NONE)
+            buffer_printf(&text, ", since it is already %s where the run, its window or a cycle starts",
+                          peak_without.text);
+        else
+            buffer_printf(&text, ", since the phase %s would still reach %s",
+                          names_text(&device.holdings->phase_names, holding->next_phase), peak_without.text);
+    }
+    document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -169,8 +166,14 @@ static const struct holding *holding_of_row(const struct holdings *holdings, con
     return strcmp(name, OWNER_OLDER) == 0 ? &holdings->older : NULL;
 }
 
-static void add_rows(struct table *table, struct explained_device device)
+void roles_view_add(const struct view *view, struct table *table, struct explained_device device,
+                    enum moment_kind kind)
 {
+    describe_largest(view->document, device, kind);
+    describe_unfinished(view->document, device);
+    describe_older(view->document, device);
+
+    size_t first_row = table->row_count;
     const struct holdings *holdings = device.holdings;
     const struct owners *at_moment = &device.explanation->roles;
     ARRAY_EACH (row, at_moment->rows)
@@ -182,17 +185,7 @@ static void add_rows(struct table *table, struct explained_device device)
     }
     if (holdings->older.highest > 0 && owners_bytes(at_moment, OWNER_OLDER) == 0)
         add_row(table, device, OWNER_OLDER, 0, &holdings->older);
-}
 
-void roles_view_add(const struct view *view, struct table *table, struct explained_device device,
-                    enum moment_kind kind)
-{
-    describe_largest(view->document, device, kind);
-    describe_unfinished(view->document, device);
-    describe_older(view->document, device);
-
-    size_t first_row = table->row_count;
-    add_rows(table, device);
     struct display *display = document_display(view->document, table, first_row);
     display_add(display, ROLES_NAME);
     display_add(display, ROLES_BYTES);

@@ -297,29 +297,6 @@ static void add_state_heading(struct document *document, const char *subject, co
         document_heading(document, "%s, %s (record %" PRId64 ")", subject, state, first->record);
 }
 
-static void add_phase_rows(const struct timed_run *timed, struct table *table, struct phase_ranking ranking)
-{
-    const struct names *names = &timed->timing->names;
-    struct top_rows top = top_rows_begin(table, time_view_top(timed->view, timed->options, ranking.count));
-    for (size_t i = 0; i < ranking.count; i++) {
-        const struct phase_time *phase = &ranking.rows[i];
-        view_add_run_row(table, timed->run, PHASES_COMPLETE);
-        table_set_text(table, PHASES_STATE, time_view_state_name(phase->state));
-        table_set_integer(table, PHASES_RECORD, phase->record);
-        table_set_text(table, PHASES_NAME, names_text(names, phase->name));
-        if (phase->category != NAME_NONE)
-            table_set_text(table, PHASES_CATEGORY, names_text(names, phase->category));
-        table_set_integer(table, PHASES_COUNT, phase->count);
-        table_set_integer(table, PHASES_TIME, phase->total);
-        table_set_real(table, PHASES_SHARE, phase->share);
-        /* The search is linear, and the rest has no ratio. */
-        if (i < top.limit)
-            table_set_real(table, PHASES_RATIO, phase_ratio(timed, phase, &timed->reference->phases));
-        top_rows_take(&top);
-    }
-    top_rows_end(&top);
-}
-
 static void introduce_phases(const struct timed_run *timed, struct phase_ranking ranking)
 {
     struct document *document = timed->view->document;
@@ -344,7 +321,25 @@ static void add_phase_ranking(const struct timed_run *timed, struct table *table
                               struct phase_ranking ranking)
 {
     size_t first_row = table->row_count;
-    add_phase_rows(timed, table, ranking);
+    const struct names *names = &timed->timing->names;
+    struct top_rows top = top_rows_begin(table, time_view_top(timed->view, timed->options, ranking.count));
+    for (size_t i = 0; i < ranking.count; i++) {
+        const struct phase_time *phase = &ranking.rows[i];
+        view_add_run_row(table, timed->run, PHASES_COMPLETE);
+        table_set_text(table, PHASES_STATE, time_view_state_name(phase->state));
+        table_set_integer(table, PHASES_RECORD, phase->record);
+        table_set_text(table, PHASES_NAME, names_text(names, phase->name));
+        if (phase->category != NAME_NONE)
+            table_set_text(table, PHASES_CATEGORY, names_text(names, phase->category));
+        table_set_integer(table, PHASES_COUNT, phase->count);
+        table_set_integer(table, PHASES_TIME, phase->total);
+        table_set_real(table, PHASES_SHARE, phase->share);
+        /* The search is linear, and the rest has no ratio. */
+        if (i < top.limit)
+            table_set_real(table, PHASES_RATIO, phase_ratio(timed, phase, &timed->reference->phases));
+        top_rows_take(&top);
+    }
+    top_rows_end(&top);
     if (!timed_run_displays(timed, table))
         return;
 
@@ -452,16 +447,6 @@ struct lister {
     struct map reference_gpu_rows;
 };
 
-static void index_reference(struct lister *lister)
-{
-    const operator_time_list *rows = &lister->timed->reference->operators;
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct operator_time *row = &rows->items[i];
-        struct map *index = row->gpu ? &lister->reference_gpu_rows : &lister->reference_cpu_rows;
-        map_put(index, map_pair(row->section, row->name), (uint32_t)i);
-    }
-}
-
 static double operator_ratio(const struct lister *lister, const struct operator_time *row)
 {
     const struct timed_run *timed = lister->timed;
@@ -498,23 +483,6 @@ static size_t count_single_rows(const struct timed_run *timed, struct operator_r
     return time_view_top(view, timed->options, ranking.count);
 }
 
-static void add_operator_rows(const struct lister *lister, struct operator_ranking ranking,
-                              struct biggest *biggest)
-{
-    const struct timed_run *timed = lister->timed;
-    struct top_rows top = top_rows_begin(lister->table, count_single_rows(timed, ranking));
-    for (size_t i = 0; i < ranking.count; i++) {
-        const struct operator_time *row = &ranking.rows[i];
-        const char *name = names_text(&timed->timing->names, row->name);
-        if (!run_timing_keeps(&timed->options->filter, name, row->gpu))
-            continue;
-        biggest_add(biggest, name, row->self, row->share);
-        add_operator(lister, row);
-        top_rows_take(&top);
-    }
-    top_rows_end(&top);
-}
-
 static const char *subject_of(const struct timed_run *timed, const struct operator_time *row)
 {
     if (!row->gpu)
@@ -548,28 +516,35 @@ static void introduce_operators(const struct timed_run *timed, const struct oper
             "The self time of a step or a phase is Python, and waiting for the GPU or for other threads.");
 }
 
-static void display_operators(const struct lister *lister, size_t first_row,
-                              const struct operator_time *leader)
-{
-    struct display *display = document_display(lister->timed->view->document, lister->table, first_row);
-    display_add(display, OPERATORS_NAME);
-    display_add(display, OPERATORS_COUNT);
-    display_add(display, OPERATORS_SELF);
-    /* GPU work does not nest, so its total is its self time. */
-    if (!leader->gpu)
-        display_add(display, OPERATORS_TOTAL);
-    display_add(display, OPERATORS_MEAN);
-    display_add_with_bar(display, OPERATORS_SHARE);
-}
-
 static void add_operator_ranking(const struct lister *lister, struct operator_ranking ranking, bool displayed)
 {
+    const struct timed_run *timed = lister->timed;
     size_t first_row = lister->table->row_count;
     struct biggest biggest = {0};
-    add_operator_rows(lister, ranking, &biggest);
+    struct top_rows top = top_rows_begin(lister->table, count_single_rows(timed, ranking));
+    for (size_t i = 0; i < ranking.count; i++) {
+        const struct operator_time *row = &ranking.rows[i];
+        const char *name = names_text(&timed->timing->names, row->name);
+        if (!run_timing_keeps(&timed->options->filter, name, row->gpu))
+            continue;
+        biggest_add(&biggest, name, row->self, row->share);
+        add_operator(lister, row);
+        top_rows_take(&top);
+    }
+    top_rows_end(&top);
+
     if (displayed && lister->table->row_count > first_row) {
-        introduce_operators(lister->timed, &ranking.rows[0], &biggest);
-        display_operators(lister, first_row, &ranking.rows[0]);
+        const struct operator_time *leader = &ranking.rows[0];
+        introduce_operators(timed, leader, &biggest);
+        struct display *display = document_display(timed->view->document, lister->table, first_row);
+        display_add(display, OPERATORS_NAME);
+        display_add(display, OPERATORS_COUNT);
+        display_add(display, OPERATORS_SELF);
+        /* GPU work does not nest, so its total is its self time. */
+        if (!leader->gpu)
+            display_add(display, OPERATORS_TOTAL);
+        display_add(display, OPERATORS_MEAN);
+        display_add_with_bar(display, OPERATORS_SHARE);
     }
     biggest_free(&biggest);
 }
@@ -594,20 +569,18 @@ static size_t count_sections(const operator_time_list *list)
     return count;
 }
 
-/* Those of a log are all that it has. */
-static bool hides_sections(const struct timed_run *timed)
-{
-    return time_view_is_brief(timed->view, timed->options) && timed->timing->phases.count > 0;
-}
-
 static size_t count_displayed_sections(const struct timed_run *timed, size_t section_count)
 {
+    bool is_brief = time_view_is_brief(timed->view, timed->options);
     /* A lone section would only repeat the whole. */
-    if (section_count == 1 || hides_sections(timed))
+    if (section_count == 1)
+        return 0;
+    /* A brief view hides sections, unless they are all that there is, as in a log. */
+    if (is_brief && timed->timing->phases.count > 0)
         return 0;
     if (timed->view->top == 0)
         return section_count;
-    if (time_view_is_brief(timed->view, timed->options))
+    if (is_brief)
         return MINIMUM(section_count, BRIEF_SECTIONS_OF_A_LOG);
     return MINIMUM(section_count, DISPLAYED_SECTIONS);
 }
@@ -622,7 +595,13 @@ static void add_operators(const struct timed_run *timed, struct table *table)
 
     size_t first_row = table->row_count;
     struct lister lister = {.timed = timed, .table = table};
-    index_reference(&lister);
+    const operator_time_list *reference_rows = &timed->reference->operators;
+    for (size_t i = 0; i < reference_rows->count; i++) {
+        const struct operator_time *row = &reference_rows->items[i];
+        struct map *index = row->gpu ? &lister.reference_gpu_rows : &lister.reference_cpu_rows;
+        map_put(index, map_pair(row->section, row->name), (uint32_t)i);
+    }
+
     size_t section_number = 0; /* 0 is the whole run */
     size_t start = 0;
     while (start < rows->count) {

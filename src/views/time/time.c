@@ -42,8 +42,11 @@ static size_t ratio_column(size_t run)
     return 2 * run + 1;
 }
 
-static struct joined_row *find_row(struct joined_rows *joined, const char *name, enum timing_state state)
+static void join_time(struct joined_rows *joined, size_t run, const char *name, enum timing_state state,
+                      int64_t time)
 {
+    if (time == UNKNOWN)
+        return;
     struct buffer label = {0};
     buffer_add(&label, name);
     if (state != STATE_NONE)
@@ -53,19 +56,11 @@ static struct joined_row *find_row(struct joined_rows *joined, const char *name,
 
     if (number == joined->rows.count) {
         struct joined_row fresh = {.label = number};
-        for (size_t run = 0; run < MANY_RUNS; run++)
-            fresh.times[run] = UNKNOWN;
+        for (size_t i = 0; i < MANY_RUNS; i++)
+            fresh.times[i] = UNKNOWN;
         *ARRAY_PUSH(joined->rows) = fresh;
     }
-    return &joined->rows.items[number];
-}
-
-static void join_time(struct joined_rows *joined, size_t run, const char *name, enum timing_state state,
-                      int64_t time)
-{
-    if (time == UNKNOWN)
-        return;
-    struct joined_row *row = find_row(joined, name, state);
+    struct joined_row *row = &joined->rows.items[number];
     row->times[run] = time;
     row->longest = MAXIMUM(row->longest, time);
 }
