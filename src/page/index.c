@@ -141,7 +141,7 @@ static double write_change(const job_peak_list *jobs, struct buffer *out)
     return fabs(change);
 }
 
-static void write_alarm(const char *job, const char *predicate, struct buffer *out)
+static void write_warning(const char *job, const char *predicate, struct buffer *out)
 {
     buffer_add(out, "<div class=\"up\">");
     text_markup(out, job);
@@ -149,19 +149,19 @@ static void write_alarm(const char *job, const char *predicate, struct buffer *o
 }
 
 /* A run that died early has a low peak, which must not read as good news. */
-static void write_alarms(const struct experiment_result *result, const job_peak_list *jobs,
-                         struct buffer *out)
+static void write_warnings(const struct experiment_result *result, const job_peak_list *jobs,
+                           struct buffer *out)
 {
     const struct run *named = NULL;
     ARRAY_EACH (run, result->shown) {
         if (summary_count_failures(&(*run)->summary) == 0 || (named && named->folder == (*run)->run->folder))
             continue;
         named = (*run)->run;
-        write_alarm(named->job, "ran out of memory", out);
+        write_warning(named->job, "ran out of memory", out);
     }
     const struct run *first = result->all.items[0].run;
     if (jobs->count > 0 && jobs->items[0].run->run->folder != first->folder)
-        write_alarm(jobs->items[0].run->run->job, "stands in for the first run, which is missing", out);
+        write_warning(jobs->items[0].run->run->job, "stands in for the first run, which is missing", out);
     if (!experiment_result_is_complete(result) || result->failed_count > 0)
         buffer_add(out, "<div class=\"up\">incomplete</div>");
 }
@@ -182,7 +182,7 @@ void index_add(struct page_index *index, const struct experiment_result *result,
     buffer_printf(&row, "<tr><th scope=\"row\"><a href=\"%s\">", buffer_text(&address));
     text_markup(&row, result->experiment->name);
     buffer_add(&row, "</a>");
-    write_alarms(result, &jobs, &row);
+    write_warnings(result, &jobs, &row);
     buffer_add(&row, "</th><td class=\"change\">");
     double change = write_change(&jobs, &row);
     buffer_add(&row, "</td><td class=\"peaks\">");

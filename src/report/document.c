@@ -112,7 +112,7 @@ bool display_has_rows(const struct display *display)
     return display->first_row < display->end_row;
 }
 
-bool display_admits_line(const struct display *display, struct names *earlier, struct slice line)
+bool display_keeps_line(const struct display *display, struct names *earlier, struct slice line)
 {
     if (!display->without_repeats)
         return true;

@@ -97,7 +97,7 @@ bool display_has_rows(const struct display *display);
 
 /* Whether a row that has been laid out as `line` is to be written. `earlier` starts empty, remembers the
  * lines of one display, and is the caller's to free. */
-bool display_admits_line(const struct display *display, struct names *earlier, struct slice line);
+bool display_keeps_line(const struct display *display, struct names *earlier, struct slice line);
 
 /* Whether the column has a value in any of the display's rows. */
 bool display_has_values(const struct display *display, size_t column);

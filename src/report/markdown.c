@@ -96,7 +96,7 @@ static void write_table(const struct display *display, bool ascii, struct buffer
             cells_write_readable(table, row, *column, ascii, &cell);
             write_cell(&cell, &line);
         }
-        if (display_admits_line(display, &earlier_lines, buffer_slice(&line)))
+        if (display_keeps_line(display, &earlier_lines, buffer_slice(&line)))
             buffer_printf(out, "|%s\n", buffer_text(&line));
     }
     buffer_free(&cell);

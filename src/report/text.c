@@ -212,7 +212,7 @@ static void write_table(const struct display *display, const struct writer_setti
     for (size_t row = display->first_row; row < display->end_row; row++) {
         line.length = 0;
         write_row(&layout, row, &line);
-        if (display_admits_line(display, &earlier_lines, buffer_slice(&line)))
+        if (display_keeps_line(display, &earlier_lines, buffer_slice(&line)))
             buffer_printf(out, "%s\n", buffer_text(&line));
     }
     buffer_free(&line);

@@ -45,13 +45,13 @@ static void add_to_rest(struct table *table)
     table_remove_last_row(table);
 }
 
-void top_rows_take(struct top_rows *top)
+void top_rows_add(struct top_rows *top)
 {
-    if (top->taken == top->limit)
+    if (top->count == top->limit)
         start_rest(top->table);
-    else if (top->taken > top->limit)
+    else if (top->count > top->limit)
         add_to_rest(top->table);
-    top->taken++;
+    top->count++;
 }
 
 const char *top_rows_readable(const char *label)
@@ -61,10 +61,10 @@ const char *top_rows_readable(const char *label)
 
 bool top_rows_end(struct top_rows *top)
 {
-    if (top->taken <= top->limit)
+    if (top->count <= top->limit)
         return false;
     char label[48];
-    snprintf(label, sizeof label, "(%zu others)", top->taken - top->limit);
+    snprintf(label, sizeof label, "(%zu others)", top->count - top->limit);
     for (size_t column = 0; column < top->table->columns.count; column++)
         if (top->table->columns.items[column].rest == REST_LABEL)
             table_set_text(top->table, column, label);

@@ -5,7 +5,7 @@
  *     for (...) {
  *         table_add_row(table);
  *         ...
- *         top_rows_take(&top);
+ *         top_rows_add(&top);
  *     }
  *     top_rows_end(&top);
  *
@@ -18,14 +18,14 @@
 struct top_rows {
     struct table *table;
     size_t limit; /* how many rows stand singly */
-    size_t taken; /* how many there have been */
+    size_t count; /* how many there have been */
 };
 
 /* Starts a ranking after the rows that the table has. */
 struct top_rows top_rows_begin(struct table *table, size_t limit);
 
 /* Takes the table's last row into the ranking. */
-void top_rows_take(struct top_rows *top);
+void top_rows_add(struct top_rows *top);
 
 /* Returns whether there was a rest. Its row is then the last, where the caller may set what is no sum. */
 bool top_rows_end(struct top_rows *top);

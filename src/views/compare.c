@@ -145,7 +145,7 @@ static void set_measures(struct table *table, struct compared_measures now, stru
 }
 
 /* Which worker and cycle failed, or else have the peak. */
-static void set_place(struct table *table, const struct device_comparison *row)
+static void set_worker_and_cycle(struct table *table, const struct device_comparison *row)
 {
     const struct compared_worker *worker = row->blamed.worker;
     table_set_text(table, COMPARE_WORKER, worker->name);
@@ -186,7 +186,7 @@ static void add_device(const struct compare_view *compare, const char *experimen
     start_row(changes, experiment, row);
     set_measures(changes, compared_job_whole(row->compared, row->slot->highest.device),
                  compared_job_whole(reference, row->reference_device), compare->options.samples);
-    set_place(changes, row);
+    set_worker_and_cycle(changes, row);
     table_set_integer(changes, COMPARE_FAILURES, row->slot->failures);
     table_set_integer(changes, COMPARE_REFERENCE_FAILURES, row->reference_failures);
     table_set_text(changes, COMPARE_VERDICT, verdicts_for_scripts[row->verdict]);
@@ -267,8 +267,8 @@ static void display_time(const struct compare_view *compare, const struct table 
 
 static bool any_has_time(const struct comparison *comparison)
 {
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (compared->profile && compared->profile->whole.time != UNKNOWN)
+    ARRAY_EACH (job, comparison->compared_jobs)
+        if (job->profile && job->profile->whole.time != UNKNOWN)
             return true;
     return false;
 }
@@ -277,10 +277,10 @@ static void describe_times(struct document *document, const struct comparison *c
 {
     bool all_have_steps = true;
     bool any_unclear = false;
-    ARRAY_EACH (compared, comparison->compared_jobs) {
-        if (compared->profile && !compared->profile->per_step)
+    ARRAY_EACH (job, comparison->compared_jobs) {
+        if (job->profile && !job->profile->per_step)
             all_have_steps = false;
-        if (comparison->reference && comparison_speedup_is_unclear(compared, comparison->reference))
+        if (comparison->reference && comparison_speedup_is_unclear(job, comparison->reference))
             any_unclear = true;
     }
     document_sentence(document, "Time is that of the median step%s.%s",
@@ -289,7 +289,7 @@ static void describe_times(struct document *document, const struct comparison *c
 }
 
 /* A breach says so itself. */
-static bool is_breach_of_failures(const struct comparison *comparison, const struct compared_slot *slot)
+static bool is_reported_as_breach(const struct comparison *comparison, const struct compared_slot *slot)
 {
     ARRAY_EACH (row, comparison->devices)
         if (row->slot == slot)
@@ -299,12 +299,12 @@ static bool is_breach_of_failures(const struct comparison *comparison, const str
 
 static void describe_failures(struct document *document, const struct comparison *comparison)
 {
-    ARRAY_EACH (compared, comparison->compared_jobs) {
-        ARRAY_EACH (slot, compared->slots) {
-            if (slot->failures == 0 || is_breach_of_failures(comparison, slot))
+    ARRAY_EACH (job, comparison->compared_jobs) {
+        ARRAY_EACH (slot, job->slots) {
+            if (slot->failures == 0 || is_reported_as_breach(comparison, slot))
                 continue;
             struct buffer place = {0};
-            comparison_write_place(&place, compared, slot->failing, slot->failing.device->failure_cycle);
+            comparison_write_place(&place, job, slot->failing, slot->failing.device->failure_cycle);
             document_sentence(document, "Out of memory: %s (%s), so its peak is not all that it needs.",
                               buffer_text(&place), units_amount(slot->failures, "failed request").text);
             buffer_free(&place);

@@ -156,7 +156,7 @@ static void add_verdict(const struct overview *overview)
 }
 
 /* In place of a verdict, where there is no limit. */
-static void add_tally(const struct overview *overview)
+static void add_counts(const struct overview *overview)
 {
     size_t out_of_memory = 0;
     size_t higher = 0;
@@ -233,7 +233,7 @@ void overview_close(struct overview *overview)
         if (limits_have_any(overview->limits))
             add_verdict(overview);
         else
-            add_tally(overview);
+            add_counts(overview);
         add_table(overview);
         document_move_to_front(document, first_part);
     }

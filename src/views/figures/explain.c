@@ -6,14 +6,14 @@
 #include "views/figures/stack_scales.h"
 #include "views/memory/owners.h"
 
-struct composer {
+struct figure_builder {
     struct timeline *figure;
     const struct explain_figure_options *options;
     struct names owners;        /* of all panels, so that each keeps its colour */
     ARRAY(bool) on_accelerator; /* for each panel */
 };
 
-static struct panel start_panel(const struct composer *composer, struct explained_device device)
+static struct panel start_panel(const struct figure_builder *builder, struct explained_device device)
 {
     static const char *const moment_names[] = {
         [AT_PEAK] = "peak",
@@ -21,11 +21,11 @@ static struct panel start_panel(const struct composer *composer, struct explaine
         [AT_FAILURE] = "out of memory",
         [AT_TIME] = "level",
     };
-    struct timeline *figure = composer->figure;
+    struct timeline *figure = builder->figure;
     const struct explanation *explanation = device.explanation;
     struct panel panel = {0};
     panel.title = timeline_text(figure, "%s, %s", device.run->label, device.summary->name);
-    panel.remark = timeline_text(figure, "%s: %s", moment_names[composer->options->moment],
+    panel.remark = timeline_text(figure, "%s: %s", moment_names[builder->options->moment],
                                  units_bytes(explanation->level).text);
     if (!device.run->lacks_clock)
         panel.remark = timeline_text(figure, "%s at %s", panel.remark, units_time(explanation->time).text);
@@ -92,12 +92,12 @@ static void add_request(struct timeline *figure, struct panel *panel, int64_t by
 }
 
 /* The explanation's layout must list its pieces. */
-static void add_panel_of_segments(const struct composer *composer, struct explained_device device)
+static void add_panel_of_segments(const struct figure_builder *builder, struct explained_device device)
 {
-    struct timeline *figure = composer->figure;
+    struct timeline *figure = builder->figure;
     const struct explanation *explanation = device.explanation;
     const struct heap_layout *layout = &explanation->layout;
-    struct panel panel = start_panel(composer, device);
+    struct panel panel = start_panel(builder, device);
     panel.shows_bars = true;
     panel.remark =
         timeline_text(figure, "%s; %s reserved in %s", panel.remark, units_bytes(layout->reserved).text,
@@ -131,7 +131,7 @@ static bool is_ever_present(const struct layers *layers, size_t layer)
     return layers->at_moment[layer] != 0;
 }
 
-static uint32_t colour_of_layer(struct composer *composer, const struct layers *layers, size_t layer,
+static uint32_t colour_of_layer(struct figure_builder *builder, const struct layers *layers, size_t layer,
                                 enum grouping by)
 {
     /* The first is the memory from before the trace, and the last is all the rest. */
@@ -141,31 +141,31 @@ static uint32_t colour_of_layer(struct composer *composer, const struct layers *
         return COLOUR_REST;
     if (by == BY_ROLE)
         return palette_role_colour(roles_find(layers->names[layer]));
-    return palette_colour(names_add(&composer->owners, slice_of(layers->names[layer])));
+    return palette_colour(names_add(&builder->owners, slice_of(layers->names[layer])));
 }
 
-static void colour_layers(struct composer *composer, struct panel *panel, enum grouping by)
+static void colour_layers(struct figure_builder *builder, struct panel *panel, enum grouping by)
 {
     const struct layers *layers = panel->stack.layers;
     for (size_t i = 0; i < layers->count; i++) {
-        panel->stack.colours[i] = colour_of_layer(composer, layers, i, by);
+        panel->stack.colours[i] = colour_of_layer(builder, layers, i, by);
         if (!is_ever_present(layers, i))
             continue;
         *ARRAY_PUSH(panel->entries) = (struct legend_entry){
             .swatch = SWATCH_AREA,
             .pen = {.colour = panel->stack.colours[i]},
             .label = layers->names[i],
-            .detail = timeline_text(composer->figure, "%s", units_bytes(layers->at_moment[i]).text),
+            .detail = timeline_text(builder->figure, "%s", units_bytes(layers->at_moment[i]).text),
         };
     }
 }
 
-static void add_panel_of_layers(struct composer *composer, struct explained_device device,
+static void add_panel_of_layers(struct figure_builder *builder, struct explained_device device,
                                 const struct layers *layers)
 {
-    struct timeline *figure = composer->figure;
-    bool relative = composer->options->relative;
-    struct panel panel = start_panel(composer, device);
+    struct timeline *figure = builder->figure;
+    bool relative = builder->options->relative;
+    struct panel panel = start_panel(builder, device);
     panel.stack = (struct stack){.layers = layers, .offset = relative ? device.summary->baseline : 0};
     panel.stack.moment =
         (struct point){.x = layers->moment_x, .y = device.explanation->level - panel.stack.offset};
@@ -174,15 +174,15 @@ static void add_panel_of_layers(struct composer *composer, struct explained_devi
                                      units_bytes(panel.stack.offset).text);
     if (!relative && unknown_ratio(device.summary->peak, device.summary->capacity) >= NEAR_CAPACITY)
         panel.capacity = device.summary->capacity;
-    colour_layers(composer, &panel, device.run->explanation.layers_by);
+    colour_layers(builder, &panel, device.run->explanation.layers_by);
     *ARRAY_PUSH(figure->panels) = panel;
-    *ARRAY_PUSH(composer->on_accelerator) = device_is_accelerator(device.summary->key);
+    *ARRAY_PUSH(builder->on_accelerator) = device_is_accelerator(device.summary->key);
 }
 
 /* The whole figure */
 
-static void set_words(struct timeline *figure, const struct experiment_result *result,
-                      const struct explain_figure_options *options)
+static void set_titles(struct timeline *figure, const struct experiment_result *result,
+                       const struct explain_figure_options *options)
 {
     if (options->segments) {
         timeline_heading_set(figure, result, options->heading,
@@ -204,29 +204,29 @@ bool explain_figure_compose(const struct experiment_result *result,
 {
     if (!options->segments && !timeline_heading_choose_axis(figure, result, options->axis, error))
         return false;
-    set_words(figure, result, options);
+    set_titles(figure, result, options);
 
-    struct composer composer = {.figure = figure, .options = options};
+    struct figure_builder builder = {.figure = figure, .options = options};
     ARRAY_EACH (run, result->shown) {
         for (size_t i = 0; i < (*run)->summary.devices.count; i++) {
             struct explained_device device = explained_device_at(*run, i);
             if (!device.explanation->found || experiment_result_is_minor(result, device.summary))
                 continue;
             if (options->segments)
-                add_panel_of_segments(&composer, device);
+                add_panel_of_segments(&builder, device);
             else
-                add_panel_of_layers(&composer, device, &(*run)->explanation.layers[i]);
+                add_panel_of_layers(&builder, device, &(*run)->explanation.layers[i]);
         }
     }
     bool fits = figure->panels.count <= MOST_PANELS;
     if (fits && !options->segments)
-        stack_scales_set(figure, composer.on_accelerator.items);
+        stack_scales_set(figure, builder.on_accelerator.items);
     if (!fits) {
         error_set(error, "the picture would have %zu axes, and %d is the most", figure->panels.count,
                   MOST_PANELS);
         error_advise(error, "choose fewer runs or devices");
     }
-    names_free(&composer.owners);
-    free(composer.on_accelerator.items);
+    names_free(&builder.owners);
+    free(builder.on_accelerator.items);
     return fits;
 }

@@ -31,7 +31,7 @@ enum { FIRST_PHASE_COLOUR = 2, MOST_COLOURED_PHASES = PALETTE_SIZE - FIRST_PHASE
 #define PHASE_TINT 0.6
 
 /* The making of one panel. */
-struct composer {
+struct panel_builder {
     const struct experiment_result *result;
     const struct plot_options *options;
     const struct plot_axis *axis;
@@ -97,44 +97,44 @@ static void write_counter_title(const struct plot_axis *axis, struct buffer *out
     buffer_add(out, name);
 }
 
-static void set_title(const struct composer *composer)
+static void set_title(const struct panel_builder *builder)
 {
-    const struct plot_member *first = &composer->axis->members.items[0];
-    if (composer->options->split == SPLIT_DEVICE && device_is_accelerator(first->device->key)) {
-        composer->panel->title = first->device->name;
+    const struct plot_member *first = &builder->axis->members.items[0];
+    if (builder->options->split == SPLIT_DEVICE && device_is_accelerator(first->device->key)) {
+        builder->panel->title = first->device->name;
         return;
     }
     struct buffer title = {0};
     if (device_is_shared(first->device->key))
         buffer_add(&title, "Shared and mapped");
     else if (device_is_counter(first->device->key))
-        write_counter_title(composer->axis, &title);
+        write_counter_title(builder->axis, &title);
     else
-        write_device_type(composer->axis, &title);
-    if (composer->options->split == SPLIT_RUN && !composer->axis->minor)
+        write_device_type(builder->axis, &title);
+    if (builder->options->split == SPLIT_RUN && !builder->axis->minor)
         buffer_printf(&title, ": %s", first->run->label);
-    composer->panel->title = timeline_text(composer->figure, "%s", buffer_text(&title));
+    builder->panel->title = timeline_text(builder->figure, "%s", buffer_text(&title));
     buffer_free(&title);
 }
 
 /* Lines and their legend */
 
 /* Such as "peak 1.50 GiB". The figure owns it. */
-static const char *describe_height(const struct composer *composer, const struct plot_member *member)
+static const char *describe_height(const struct panel_builder *builder, const struct plot_member *member)
 {
     const struct device_summary *device = member->device;
-    if (composer->options->relative)
-        return timeline_text(composer->figure, "rise %s on %s", units_bytes(summary_rise(device)).text,
+    if (builder->options->relative)
+        return timeline_text(builder->figure, "rise %s on %s", units_bytes(summary_rise(device)).text,
                              units_bytes(device->baseline).text);
-    return timeline_text(composer->figure, "peak %s", units_bytes(device->peak).text);
+    return timeline_text(builder->figure, "peak %s", units_bytes(device->peak).text);
 }
 
 /* The same, and the change from the run's reference if it has one: "peak 1.50 GiB (+512.0 MiB, +50.0%)". */
-static const char *describe_with_change(const struct composer *composer, const struct plot_member *member)
+static const char *describe_with_change(const struct panel_builder *builder, const struct plot_member *member)
 {
     enum { LARGE_FACTOR = 10 }; /* from here on, a factor reads better than a percentage */
-    struct timeline *figure = composer->figure;
-    const char *own = describe_height(composer, member);
+    struct timeline *figure = builder->figure;
+    const char *own = describe_height(builder, member);
     const struct run_result *reference = member->run->reference;
     if (!reference)
         return own;
@@ -144,8 +144,8 @@ static const char *describe_with_change(const struct composer *composer, const s
     if (!counterpart.device)
         return own;
 
-    int64_t now = plot_member_height(member, composer->options);
-    int64_t before = plot_member_height(&counterpart, composer->options);
+    int64_t now = plot_member_height(member, builder->options);
+    int64_t before = plot_member_height(&counterpart, builder->options);
     struct short_text change = units_change(now - before);
     if (now == before)
         return timeline_text(figure, "%s (same)", own);
@@ -157,34 +157,35 @@ static const char *describe_with_change(const struct composer *composer, const s
                          100 * (double)(now - before) / (double)before);
 }
 
-static void add_line(const struct composer *composer, const struct plot_member *member, enum line_role role,
-                     struct pen pen)
+static void add_line(const struct panel_builder *builder, const struct plot_member *member,
+                     enum line_role role, struct pen pen)
 {
-    *ARRAY_PUSH(composer->panel->lines) = (struct line){
+    *ARRAY_PUSH(builder->panel->lines) = (struct line){
         .role = role,
         .run = member->run_number,
         .curve = member->curve,
         .gaps = &member->run->curves.gaps,
-        .offset = composer->options->relative ? member->device->baseline : 0,
+        .offset = builder->options->relative ? member->device->baseline : 0,
         .pen = pen,
     };
 }
 
 /* The member's level, and what it has reserved if that was measured. */
-static void add_lines(const struct composer *composer, const struct plot_member *member, struct pen pen)
+static void add_lines(const struct panel_builder *builder, const struct plot_member *member, struct pen pen)
 {
-    add_line(composer, member, LINE_LEVEL, pen);
+    add_line(builder, member, LINE_LEVEL, pen);
     if (member->curve->reserved.count == 0)
         return;
     struct pen lighter = {
         .colour = palette_tint(pen.colour, RESERVED_TINT), .width = RESERVED_WIDTH, .dash = DASH_LONG};
-    add_line(composer, member, LINE_RESERVED, lighter);
+    add_line(builder, member, LINE_RESERVED, lighter);
 }
 
-static void list_line(const struct composer *composer, struct pen pen, const char *label, const char *detail)
+static void list_line(const struct panel_builder *builder, struct pen pen, const char *label,
+                      const char *detail)
 {
     pen.width = SAMPLE_WIDTH;
-    *ARRAY_PUSH(composer->panel->entries) =
+    *ARRAY_PUSH(builder->panel->entries) =
         (struct legend_entry){.swatch = SWATCH_LINE, .pen = pen, .label = label, .detail = detail};
 }
 
@@ -211,14 +212,13 @@ static bool has_several_device_names(const struct plot_axis *axis)
     return false;
 }
 
-static void add_each_run(const struct composer *composer)
+static void add_each_run(const struct panel_builder *builder)
 {
-    const struct plot_axis *axis = composer->axis;
+    const struct plot_axis *axis = builder->axis;
     bool names_devices = has_several_device_names(axis);
     bool crowded = axis->members.count > MOST_LISTED_LINES;
     if (crowded)
-        composer->panel->remark =
-            "the legend names each run's highest device; try --device or --split device";
+        builder->panel->remark = "the legend names each run's highest device; try --device or --split device";
 
     const struct run_result *current_run = axis->members.items[0].run;
     size_t device_number = 0;
@@ -226,65 +226,64 @@ static void add_each_run(const struct composer *composer)
         if (member->run != current_run)
             device_number = 0;
         current_run = member->run;
-        struct pen pen = pen_for(composer->result, member->run_number, device_number);
+        struct pen pen = pen_for(builder->result, member->run_number, device_number);
         device_number++;
-        add_lines(composer, member, pen);
+        add_lines(builder, member, pen);
 
         if (axis->minor || (crowded && member->device != summary_leader(&member->run->summary)))
             continue;
         const char *label = member->run->label;
         if (names_devices)
-            label = timeline_text(composer->figure, "%s, %s", label, member->device->name);
-        list_line(composer, pen, label, describe_with_change(composer, member));
+            label = timeline_text(builder->figure, "%s, %s", label, member->device->name);
+        list_line(builder, pen, label, describe_with_change(builder, member));
     }
 }
 
 /* `number` picks its colour. */
-static void add_highest(const struct composer *composer, const struct plot_member *highest, size_t number,
+static void add_highest(const struct panel_builder *builder, const struct plot_member *highest, size_t number,
                         const char *detail)
 {
     /* The palette's first colour is too near the band's. */
     struct pen pen = {.colour = palette_colour(number + 1), .width = LEVEL_WIDTH, .dash = DASH_SOLID};
-    add_lines(composer, highest, pen);
-    if (!composer->axis->minor)
-        list_line(composer, pen, timeline_text(composer->figure, "highest: %s", highest->run->label), detail);
+    add_lines(builder, highest, pen);
+    if (!builder->axis->minor)
+        list_line(builder, pen, timeline_text(builder->figure, "highest: %s", highest->run->label), detail);
 }
 
-static void add_highest_of_each_job(const struct composer *composer)
+static void add_highest_of_each_job(const struct panel_builder *builder)
 {
-    size_t folder_count = ARRAY_LAST(composer->result->experiment->runs).folder + 1;
+    size_t folder_count = ARRAY_LAST(builder->result->experiment->runs).folder + 1;
     for (size_t folder = 0; folder < folder_count; folder++) {
-        const struct plot_member *highest =
-            plot_axis_highest_of_job(composer->axis, composer->options, folder);
+        const struct plot_member *highest = plot_axis_highest_of_job(builder->axis, builder->options, folder);
         if (!highest)
             continue;
         /* The change is not from the line before it in the legend, so it needs its subject. */
-        const char *detail = describe_with_change(composer, highest);
+        const char *detail = describe_with_change(builder, highest);
         if (highest->run->reference)
-            detail = timeline_text(composer->figure, "%s against %s", detail, highest->run->reference->label);
-        add_highest(composer, highest, folder, detail);
+            detail = timeline_text(builder->figure, "%s against %s", detail, highest->run->reference->label);
+        add_highest(builder, highest, folder, detail);
     }
 }
 
 /* Many runs make one band, with only the highest, or that of each of a few jobs, as a line. */
-static void add_band(const struct composer *composer)
+static void add_band(const struct panel_builder *builder)
 {
-    struct timeline *figure = composer->figure;
-    const struct plot_member *highest = plot_axis_highest(composer->axis, composer->options);
-    const struct plot_member *lowest = plot_axis_lowest(composer->axis, composer->options);
-    ARRAY_EACH (member, composer->axis->members)
-        add_line(composer, member, LINE_IN_BAND, (struct pen){0});
-    if (experiment_result_pairs_workers(composer->result) && composer->result->job_count < MANY_RUNS)
-        add_highest_of_each_job(composer);
+    struct timeline *figure = builder->figure;
+    const struct plot_member *highest = plot_axis_highest(builder->axis, builder->options);
+    const struct plot_member *lowest = plot_axis_lowest(builder->axis, builder->options);
+    ARRAY_EACH (member, builder->axis->members)
+        add_line(builder, member, LINE_IN_BAND, (struct pen){0});
+    if (experiment_result_pairs_workers(builder->result) && builder->result->job_count < MANY_RUNS)
+        add_highest_of_each_job(builder);
     else
-        add_highest(composer, highest, 0, describe_height(composer, highest));
-    if (composer->axis->minor)
+        add_highest(builder, highest, 0, describe_height(builder, highest));
+    if (builder->axis->minor)
         return;
 
     struct legend_entry band = {.swatch = SWATCH_AREA, .pen = {.colour = COLOUR_BAND}};
-    band.label = timeline_text(figure, "all %zu runs, lowest to highest", composer->result->shown.count);
-    band.detail = timeline_text(figure, "the lowest %s", describe_height(composer, lowest));
-    *ARRAY_PUSH(composer->panel->entries) = band;
+    band.label = timeline_text(figure, "all %zu runs, lowest to highest", builder->result->shown.count);
+    band.detail = timeline_text(figure, "the lowest %s", describe_height(builder, lowest));
+    *ARRAY_PUSH(builder->panel->entries) = band;
 }
 
 /* The names that `--annotate` gives to spikes. A run that is only part of a band gets none. */
@@ -336,7 +335,7 @@ static int compare_widths(const void *a, const void *b)
     return strcmp(first->name, second->name);
 }
 
-static int compare_first_sights(const void *a, const void *b)
+static int compare_first_seen(const void *a, const void *b)
 {
     const struct phase_width *first = a;
     const struct phase_width *second = b;
@@ -360,7 +359,7 @@ static phase_widths choose_coloured_phases(const struct experiment_result *resul
     names_free(&names);
     ARRAY_SORT(phases, compare_widths);
     phases.count = MINIMUM(phases.count, MOST_COLOURED_PHASES);
-    ARRAY_SORT(phases, compare_first_sights);
+    ARRAY_SORT(phases, compare_first_seen);
     return phases;
 }
 
@@ -435,12 +434,12 @@ static double fullness_of(const struct device_summary *device, const struct plot
 }
 
 /* Of the devices that come near their capacity, the fullest has it drawn. */
-static void set_capacity(const struct composer *composer)
+static void set_capacity(const struct panel_builder *builder)
 {
     const struct plot_member *fullest = NULL;
     double most = NEAR_CAPACITY;
-    ARRAY_EACH (member, composer->axis->members) {
-        double fullness = fullness_of(member->device, composer->options);
+    ARRAY_EACH (member, builder->axis->members) {
+        double fullness = fullness_of(member->device, builder->options);
         if (fullness >= most) {
             most = fullness;
             fullest = member;
@@ -449,27 +448,27 @@ static void set_capacity(const struct composer *composer)
     if (!fullest)
         return;
 
-    struct panel *panel = composer->panel;
+    struct panel *panel = builder->panel;
     panel->capacity = fullest->device->capacity;
-    ARRAY_EACH (member, composer->axis->members) {
+    ARRAY_EACH (member, builder->axis->members) {
         if (member->device->capacity != panel->capacity) {
             panel->capacity_of =
-                timeline_text(composer->figure, "%s, %s", fullest->run->label, fullest->device->name);
+                timeline_text(builder->figure, "%s, %s", fullest->run->label, fullest->device->name);
             return;
         }
     }
 }
 
-static void set_remark(const struct composer *composer)
+static void set_remark(const struct panel_builder *builder)
 {
-    if (composer->axis->minor) {
-        composer->panel->remark =
-            timeline_text(composer->figure, "never above %s", units_bytes(composer->result->cpu_peak).text);
+    if (builder->axis->minor) {
+        builder->panel->remark =
+            timeline_text(builder->figure, "never above %s", units_bytes(builder->result->cpu_peak).text);
         return;
     }
-    ARRAY_EACH (member, composer->axis->members)
+    ARRAY_EACH (member, builder->axis->members)
         if (summary_lacks_totals(member->device))
-            composer->panel->remark = "the trace has no totals: levels are sums from 0";
+            builder->panel->remark = "the trace has no totals: levels are sums from 0";
 }
 
 static bool has_failures(const struct plot_axis *axis)
@@ -480,45 +479,45 @@ static bool has_failures(const struct plot_axis *axis)
     return false;
 }
 
-static void list_symbols(const struct composer *composer)
+static void list_symbols(const struct panel_builder *builder)
 {
-    if (plot_axis_has_reserved(composer->axis))
-        *ARRAY_PUSH(composer->panel->entries) = (struct legend_entry){
+    if (plot_axis_has_reserved(builder->axis))
+        *ARRAY_PUSH(builder->panel->entries) = (struct legend_entry){
             .swatch = SWATCH_LINE,
             .pen = {.colour = COLOUR_MUTED, .width = RESERVED_WIDTH, .dash = DASH_LONG},
             .label = "reserved",
         };
-    if (has_failures(composer->axis))
-        *ARRAY_PUSH(composer->panel->entries) = (struct legend_entry){
+    if (has_failures(builder->axis))
+        *ARRAY_PUSH(builder->panel->entries) = (struct legend_entry){
             .swatch = SWATCH_CROSS,
             .pen = {.colour = COLOUR_ALARM},
             .label = "out of memory",
         };
 }
 
-static void compose_panel(const struct composer *composer)
+static void compose_panel(const struct panel_builder *builder)
 {
-    const struct plot_axis *axis = composer->axis;
-    composer->panel->thin = axis->minor;
+    const struct plot_axis *axis = builder->axis;
+    builder->panel->thin = axis->minor;
     /* On a scale of their own, a few bytes would be the busiest thing in the picture. */
     if (axis->minor)
-        composer->panel->top = MINOR_DEVICE_BYTES;
-    set_title(composer);
-    set_remark(composer);
+        builder->panel->top = MINOR_DEVICE_BYTES;
+    set_title(builder);
+    set_remark(builder);
     /* Above a baseline, the capacity would stand at another height for each run. */
-    if (!composer->options->relative)
-        set_capacity(composer);
+    if (!builder->options->relative)
+        set_capacity(builder);
 
     bool has_several_runs = axis->members.items[0].run != ARRAY_LAST(axis->members).run;
-    bool has_many_runs = has_several_runs && composer->result->shown.count > MANY_RUNS;
-    if (has_many_runs && !plot_layout_is_sweep(composer->result))
-        add_band(composer);
+    bool has_many_runs = has_several_runs && builder->result->shown.count > MANY_RUNS;
+    if (has_many_runs && !plot_layout_is_sweep(builder->result))
+        add_band(builder);
     else
-        add_each_run(composer);
-    list_symbols(composer);
-    if (composer->options->annotate && !axis->minor) {
-        add_pointers(composer->panel);
-        add_strips(composer->panel, axis, composer->result);
+        add_each_run(builder);
+    list_symbols(builder);
+    if (builder->options->annotate && !axis->minor) {
+        add_pointers(builder->panel);
+        add_strips(builder->panel, axis, builder->result);
     }
 }
 
@@ -544,8 +543,8 @@ static const struct curves *find_marked(const struct experiment_result *result)
     return NULL;
 }
 
-static void set_words(struct timeline *figure, const struct experiment_result *result,
-                      const struct plot_options *options)
+static void set_titles(struct timeline *figure, const struct experiment_result *result,
+                       const struct plot_options *options)
 {
     bool has_counters = experiment_result_has_counters(result);
     const char *subject =
@@ -573,17 +572,17 @@ bool plot_figure_compose(const struct experiment_result *result, const struct pl
     }
 
     figure->marked = find_marked(result);
-    set_words(figure, result, options);
+    set_titles(figure, result, options);
     ARRAY_EACH (axis, layout) {
         struct panel panel = {.range = range_of_all(result, options->axis)};
-        struct composer composer = {
+        struct panel_builder builder = {
             .result = result,
             .options = options,
             .axis = axis,
             .figure = figure,
             .panel = &panel,
         };
-        compose_panel(&composer);
+        compose_panel(&builder);
         *ARRAY_PUSH(figure->panels) = panel;
     }
     plot_layout_advise(&layout, result, options, findings);

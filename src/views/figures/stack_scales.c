@@ -46,7 +46,7 @@ static int64_t largest_extent(const panel_group *group)
 }
 
 /* Takes the small ones out of the group. */
-static void release_small_panels(struct timeline *figure, panel_group *group)
+static void remove_small_panels(struct timeline *figure, panel_group *group)
 {
     int64_t least = largest_extent(group) / SMALLEST_PART;
     size_t kept = 0;
@@ -85,7 +85,7 @@ static void share_levels(struct timeline *figure, const bool *on_accelerator, bo
     for (size_t i = 0; i < figure->panels.count; i++)
         if (on_accelerator[i] == accelerators)
             *ARRAY_PUSH(group) = &figure->panels.items[i];
-    release_small_panels(figure, &group);
+    remove_small_panels(figure, &group);
     share_extent(&group);
     free(group.items);
 }

@@ -21,7 +21,7 @@ static const struct table_column bar_columns[] = {
 
 typedef ARRAY(struct ranked) ranked_list;
 
-struct composer {
+struct figure_builder {
     const struct experiment_result *result;
     const struct run_result *run;
     const struct time_figure_options *options;
@@ -51,22 +51,22 @@ static void add_rows(struct table *rows, ranked_list bars, size_t most)
         table_set_integer(rows, BARS_TIME, bar->time);
         table_set_real(rows, BARS_SHARE, bar->share);
         table_set_integer(rows, BARS_COLOUR, bar->colour);
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     if (top_rows_end(&top))
         table_set_integer(rows, BARS_COLOUR, COLOUR_GRID);
     free(bars.items);
 }
 
-static struct time_figure start_figure(const struct composer *composer, const char *subject,
+static struct time_figure start_figure(const struct figure_builder *builder, const char *subject,
                                        enum ranking_form form)
 {
-    const char *experiment = composer->result->experiment->name;
-    const char *label = composer->run->label;
+    const char *experiment = builder->result->experiment->name;
+    const char *label = builder->run->label;
     struct buffer name = {0};
-    if (composer->options->several_experiments)
+    if (builder->options->several_experiments)
         buffer_printf(&name, "%s.", experiment);
-    if (composer->result->shown.count > 1)
+    if (builder->result->shown.count > 1)
         buffer_printf(&name, "%s.", label);
     buffer_add(&name, subject);
 
@@ -75,8 +75,8 @@ static struct time_figure start_figure(const struct composer *composer, const ch
         .form = form,
         .rows = table_new("bars", bar_columns, COUNT_OF(bar_columns)),
     };
-    if (composer->options->title)
-        figure.title = alloc_text(composer->options->title);
+    if (builder->options->title)
+        figure.title = alloc_text(builder->options->title);
     else if (strcmp(label, experiment) == 0)
         figure.title = alloc_text(label);
     else
@@ -94,7 +94,7 @@ static void free_figure(struct time_figure *figure)
 }
 
 /* Keeps the figure, or frees it if it has no rows. */
-static void finish_figure(struct composer *composer, struct time_figure figure)
+static void finish_figure(struct figure_builder *builder, struct time_figure figure)
 {
     const struct table *rows = figure.rows;
     if (rows->row_count == 0) {
@@ -102,7 +102,7 @@ static void finish_figure(struct composer *composer, struct time_figure figure)
         return;
     }
     figure.ranking.heading = (struct heading){.title = figure.title, .subtitle = figure.subtitle};
-    if (!composer->run->complete)
+    if (!builder->run->complete)
         figure.ranking.heading.warning = "Incomplete, so the true figures may be higher";
     for (size_t row = 0; row < rows->row_count; row++) {
         *ARRAY_PUSH(figure.ranking.items) = (struct ranked){
@@ -113,21 +113,21 @@ static void finish_figure(struct composer *composer, struct time_figure figure)
             .colour = (uint32_t)table_integer(rows, row, BARS_COLOUR),
         };
     }
-    *ARRAY_PUSH(composer->figures) = figure;
+    *ARRAY_PUSH(builder->figures) = figure;
 }
 
 /* With rules, a phase has the colour of its category. */
-static uint32_t colour_of(struct composer *composer, const struct phase_time *phase)
+static uint32_t colour_of(struct figure_builder *builder, const struct phase_time *phase)
 {
-    uint32_t name = composer->options->has_rules ? phase->category : phase->name;
-    struct slice text = names_slice(&composer->run->timing.names, name);
+    uint32_t name = builder->options->has_rules ? phase->category : phase->name;
+    struct slice text = names_slice(&builder->run->timing.names, name);
     if (slice_is(text, PHASE_UNACCOUNTED))
         return COLOUR_NEUTRAL;
-    return palette_colour(names_add(&composer->coloured, text));
+    return palette_colour(names_add(&builder->coloured, text));
 }
 
 /* Of a log's several records in that state, only the last. */
-static ranked_list list_phases(struct composer *composer, const phase_time_list *phases,
+static ranked_list list_phases(struct figure_builder *builder, const phase_time_list *phases,
                                enum timing_state state)
 {
     int64_t last_record = UNKNOWN;
@@ -140,34 +140,34 @@ static ranked_list list_phases(struct composer *composer, const phase_time_list 
         if (phase->state != state || phase->record != last_record)
             continue;
         *ARRAY_PUSH(bars) = (struct ranked){
-            .label = names_text(&composer->run->timing.names, phase->name),
+            .label = names_text(&builder->run->timing.names, phase->name),
             .time = phase->total,
             .share = phase->share,
-            .colour = colour_of(composer, phase),
+            .colour = colour_of(builder, phase),
         };
     }
     return bars;
 }
 
-static void compose_phases(struct composer *composer, enum timing_state state, enum ranking_form form)
+static void compose_phases(struct figure_builder *builder, enum timing_state state, enum ranking_form form)
 {
-    const struct timing *timing = &composer->run->timing;
+    const struct timing *timing = &builder->run->timing;
     const char *state_name = time_view_state_name(state);
     bool is_pie = form == RANKING_PIE;
     /* Without rules every phase is in one category, so a pie of the phases themselves says more. */
-    bool by_category = is_pie && composer->options->has_rules;
-    ranked_list bars = list_phases(composer, by_category ? &timing->categories : &timing->phases, state);
+    bool by_category = is_pie && builder->options->has_rules;
+    ranked_list bars = list_phases(builder, by_category ? &timing->categories : &timing->phases, state);
     int64_t whole = 0;
     ARRAY_EACH (bar, bars)
         whole += bar->time;
 
     char *subject = alloc_printf("%s_%s", is_pie ? "category" : "phases", state_name);
-    struct time_figure figure = start_figure(composer, subject, form);
+    struct time_figure figure = start_figure(builder, subject, form);
     free(subject);
     figure.subtitle = alloc_printf("Wall time by %s, %s: %s in all", by_category ? "category" : "phase",
                                    state_name, units_time(whole).text);
-    add_rows(figure.rows, bars, is_pie ? PALETTE_SIZE : most_bars(composer->options));
-    finish_figure(composer, figure);
+    add_rows(figure.rows, bars, is_pie ? PALETTE_SIZE : most_bars(builder->options));
+    finish_figure(builder, figure);
 }
 
 /* The bars of the CPU's or the GPU's operators. */
@@ -178,15 +178,15 @@ struct operator_group {
 };
 
 /* Those of the whole run. */
-static ranked_list list_operators(const struct composer *composer, struct operator_group group)
+static ranked_list list_operators(const struct figure_builder *builder, struct operator_group group)
 {
-    const struct timing *timing = &composer->run->timing;
+    const struct timing *timing = &builder->run->timing;
     ranked_list bars = {0};
     ARRAY_EACH (row, timing->operators) {
         const char *name = names_text(&timing->names, row->name);
         if (row->section != SECTION_ALL || row->gpu != group.gpu)
             continue;
-        if (!run_timing_keeps(&composer->options->filter, name, row->gpu))
+        if (!run_timing_keeps(&builder->options->filter, name, row->gpu))
             continue;
         *ARRAY_PUSH(bars) = (struct ranked){
             .label = name,
@@ -200,28 +200,28 @@ static ranked_list list_operators(const struct composer *composer, struct operat
     return bars;
 }
 
-static void compose_operators(struct composer *composer)
+static void compose_operators(struct figure_builder *builder)
 {
-    struct time_figure figure = start_figure(composer, "operators", RANKING_BARS);
+    struct time_figure figure = start_figure(builder, "operators", RANKING_BARS);
     figure.subtitle = alloc_text("Self time by operator; shares are of the CPU's or the GPU's own sum");
     struct operator_group on_cpu = {.title = "CPU", .gpu = false, .colour = palette_colour(0)};
     struct operator_group on_gpu = {.title = "GPU", .gpu = true, .colour = palette_colour(1)};
-    add_rows(figure.rows, list_operators(composer, on_cpu), most_bars(composer->options));
-    add_rows(figure.rows, list_operators(composer, on_gpu), most_bars(composer->options));
-    finish_figure(composer, figure);
+    add_rows(figure.rows, list_operators(builder, on_cpu), most_bars(builder->options));
+    add_rows(figure.rows, list_operators(builder, on_gpu), most_bars(builder->options));
+    finish_figure(builder, figure);
 }
 
 time_figure_list time_figures_compose(const struct experiment_result *result, const struct run_result *run,
                                       const struct time_figure_options *options)
 {
-    struct composer composer = {.result = result, .run = run, .options = options};
-    compose_phases(&composer, STATE_COLD, RANKING_BARS);
-    compose_phases(&composer, STATE_COLD, RANKING_PIE);
-    compose_phases(&composer, STATE_WARM, RANKING_BARS);
-    compose_phases(&composer, STATE_WARM, RANKING_PIE);
-    compose_operators(&composer);
-    names_free(&composer.coloured);
-    return composer.figures;
+    struct figure_builder builder = {.result = result, .run = run, .options = options};
+    compose_phases(&builder, STATE_COLD, RANKING_BARS);
+    compose_phases(&builder, STATE_COLD, RANKING_PIE);
+    compose_phases(&builder, STATE_WARM, RANKING_BARS);
+    compose_phases(&builder, STATE_WARM, RANKING_PIE);
+    compose_operators(&builder);
+    names_free(&builder.coloured);
+    return builder.figures;
 }
 
 void time_figures_free(time_figure_list *figures)

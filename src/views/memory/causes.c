@@ -86,7 +86,7 @@ static void add_rows(const struct view *view, struct table *table, struct explai
         table_set_integer(table, CHANGES_BYTES, owner->bytes);
         table_set_integer(table, CHANGES_REFERENCE, owner->reference_bytes);
         table_set_integer(table, CHANGES_CHANGE, owner->bytes - owner->reference_bytes);
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     top_rows_end(&top);
 

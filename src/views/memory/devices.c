@@ -83,7 +83,7 @@ static const struct table_column spread_columns[] = {
 };
 
 /* Some columns are shown only if a row has something unusual in them. */
-struct oddities {
+struct extra_columns {
     bool baseline;
     bool failures;
     bool summed;
@@ -98,7 +98,7 @@ struct devices_view devices_view_open(const struct view *view)
     return devices;
 }
 
-static void set_spark(struct table *table, const struct device_summary *device)
+static void set_sparkline(struct table *table, const struct device_summary *device)
 {
     enum { HIGHEST_DIGIT = 7 };
     /* The scale starts at 0, unless a running sum went below that. */
@@ -141,7 +141,7 @@ static void add_device(struct table *table, const struct run_result *run, const 
         table_set_text(table, DEVICES_PRODUCT, device->product);
     table_set_integer(table, DEVICES_WORLD_SIZE, run->world_size);
     table_set_flag(table, DEVICES_RERUN, run->is_rerun);
-    set_spark(table, device);
+    set_sparkline(table, device);
 }
 
 /* What a gate must know of the last row, once that is saved as its reference. */
@@ -159,22 +159,22 @@ static void set_scope(struct table *table, const struct run_result *run, const s
     table_set_integer(table, DEVICES_OTHER_FAILURES, run->summary.other_failures);
 }
 
-static void choose_columns(struct display *display, struct oddities oddities, bool complete)
+static void choose_columns(struct display *display, struct extra_columns extra, bool complete)
 {
     display_add(display, RUN_COLUMN_RUN);
     display_add(display, DEVICES_DEVICE);
     display_add(display, DEVICES_PEAK);
-    if (oddities.cycles) {
+    if (extra.cycles) {
         display_add(display, DEVICES_PEAK_CYCLE);
         display_add(display, DEVICES_CYCLES);
     }
-    if (oddities.failures)
+    if (extra.failures)
         display_add(display, DEVICES_FAILURES);
-    if (oddities.summed)
+    if (extra.summed)
         display_add(display, DEVICES_ABSOLUTE);
     if (!complete)
         display_add(display, DEVICES_COMPLETE);
-    if (oddities.baseline) {
+    if (extra.baseline) {
         display_add(display, DEVICES_BASELINE);
         display_add_optional(display, DEVICES_RISE);
     }
@@ -197,7 +197,7 @@ static int compare_peaks(const void *a, const void *b)
     return text_compare_natural(second->label, first->label);
 }
 
-static void add_place(struct table *table, const char *place, const struct run_result *run)
+static void add_spread_row(struct table *table, const char *place, const struct run_result *run)
 {
     const struct device_summary *leader = summary_leader(&run->summary);
     view_add_run_row(table, run, SPREAD_COMPLETE);
@@ -217,9 +217,9 @@ static void add_spread(const struct devices_view *devices, const struct experime
     ARRAY_SORT(runs, compare_peaks);
 
     size_t first_row = devices->spread->row_count;
-    add_place(devices->spread, "lowest", runs.items[0]);
-    add_place(devices->spread, "median", runs.items[(runs.count - 1) / 2]);
-    add_place(devices->spread, "highest", ARRAY_LAST(runs));
+    add_spread_row(devices->spread, "lowest", runs.items[0]);
+    add_spread_row(devices->spread, "median", runs.items[(runs.count - 1) / 2]);
+    add_spread_row(devices->spread, "highest", ARRAY_LAST(runs));
     free(runs.items);
 
     struct display *display = document_display(devices->view->document, devices->spread, first_row);
@@ -233,7 +233,7 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
 {
     const struct view *view = devices->view;
     size_t first_row = devices->devices->row_count;
-    struct oddities oddities = {0};
+    struct extra_columns extra = {0};
     ARRAY_EACH (run, result->shown) {
         ARRAY_EACH (device, (*run)->summary.devices) {
             if (view_hides(view, result, device))
@@ -241,13 +241,13 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
             add_device(devices->devices, *run, device);
             set_scope(devices->devices, *run, view->window);
             if (device->baseline != 0)
-                oddities.baseline = true;
+                extra.baseline = true;
             if (device->failures != 0)
-                oddities.failures = true;
+                extra.failures = true;
             if (summary_lacks_totals(device))
-                oddities.summed = true;
+                extra.summed = true;
             if (device->peak_cycle != UNKNOWN)
-                oddities.cycles = true;
+                extra.cycles = true;
         }
     }
 
@@ -258,7 +258,7 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
     document_heading(view->document, "%s%s%s", title, buffer_text(&window), view_incomplete_mark(complete));
     buffer_free(&window);
     free(title);
-    choose_columns(document_display(view->document, devices->devices, first_row), oddities, complete);
+    choose_columns(document_display(view->document, devices->devices, first_row), extra, complete);
     if (result->shown.count > MANY_RUNS)
         add_spread(devices, result);
     view_mention_minor_devices(view, result);

@@ -332,7 +332,7 @@ static void add_blocks(const struct view *view, struct table *table, struct expl
             table_set_text(table, BLOCKS_SHAPES, names_text(&explanation->texts, block->shapes));
         if (explanation->addressed)
             table_set_integer(table, BLOCKS_ADDRESS, (int64_t)block->address);
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     top_rows_end(&top);
 
@@ -396,12 +396,12 @@ static void add_folded_stacks(const struct explain_view *explain, const struct e
 /* As when all of a model is called from one line of the user's. */
 static bool frames_say_little(struct explained_device device)
 {
-    enum { FEWEST_TELLING_FRAMES = 3 };
+    enum { FEWEST_USEFUL_FRAMES = 3 };
     size_t owner_count = device.explanation->owners.rows.count;
     /* Exact lines say more than any other grouping. */
     if (device.explanation->layout.is_known)
         return false;
-    return device.run->explanation.by == BY_FRAME && owner_count < FEWEST_TELLING_FRAMES &&
+    return device.run->explanation.by == BY_FRAME && owner_count < FEWEST_USEFUL_FRAMES &&
            device.explanation->operators.rows.count > owner_count;
 }
 

@@ -65,7 +65,7 @@ void owners_view_add(const struct view *view, struct table *table, struct owner_
             listing.holdings ? holdings_find(listing.holdings, owner->name) : NULL;
         if (holding)
             table_set_integer(table, OWNERS_SAVING, holding->saving);
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     if (top_rows_end(&top)) {
         int64_t rest = table_integer(table, table->row_count - 1, OWNERS_BYTES);

@@ -52,10 +52,10 @@ static enum role largest_role(struct explained_device device)
     return ROLE_COUNT;
 }
 
-/* Of those that tie, `favourite`. */
-static enum role role_that_saves_most(const struct holdings *holdings, enum role favourite)
+/* Of those that tie, `preferred`. */
+static enum role role_that_saves_most(const struct holdings *holdings, enum role preferred)
 {
-    enum role best = favourite;
+    enum role best = preferred;
     for (size_t role = 0; role < ROLE_COUNT; role++)
         if (holdings->roles[role].saving > holdings->roles[best].saving)
             best = (enum role)role;
@@ -104,8 +104,8 @@ static void describe_largest(struct document *document, struct explained_device 
                       units_bytes(size).text, share_of(device, size).text);
     /* A saving is one of the peak, and would be misread beside another level. One that is lost in its
      * rounding is not worth a sentence. */
-    enum { SMALLEST_TELLING_PART = 200 };
-    if (kind != AT_PEAK || size < device.explanation->level / SMALLEST_TELLING_PART)
+    enum { SMALLEST_PART_TO_MENTION = 200 };
+    if (kind != AT_PEAK || size < device.explanation->level / SMALLEST_PART_TO_MENTION)
         return;
     describe_saving(document, device, largest);
     enum role best = role_that_saves_most(device.holdings, largest);
@@ -115,9 +115,9 @@ static void describe_largest(struct document *document, struct explained_device 
 
 static void describe_unfinished(struct document *document, struct explained_device device)
 {
-    enum { SMALLEST_TELLING_PART = 20 };
+    enum { SMALLEST_PART_TO_MENTION = 20 };
     int64_t unfinished = device.explanation->unfinished;
-    if (unfinished > device.explanation->level / SMALLEST_TELLING_PART)
+    if (unfinished > device.explanation->level / SMALLEST_PART_TO_MENTION)
         document_sentence(document,
                           "%s of the persistent memory comes from the last step, which did not finish, and "
                           "is likely its activations.",

@@ -178,7 +178,7 @@ static void add_growers(const struct view *view, struct table *table, const stru
         table_set_text(table, GROWERS_OWNER, names_text(&growers->names, grower->name));
         table_set_integer(table, GROWERS_MEDIAN, grower->median);
         table_set_integer(table, GROWERS_NET, grower->net);
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     top_rows_end(&top);
 

@@ -160,7 +160,7 @@ static void add_total(const struct timed_run *timed, struct table *table, const 
 }
 
 /* Those of the whole run come first. */
-static size_t count_whole_runs_rows(const total_time_list *totals)
+static size_t count_rows_of_whole_run(const total_time_list *totals)
 {
     size_t count = 0;
     while (count < totals->count && totals->items[count].section == SECTION_ALL)
@@ -193,7 +193,7 @@ static void add_totals(const struct timed_run *timed, struct table *table)
     /* A trace's sections would mostly repeat its phases. */
     bool has_phases = timed->timing->phases.count > 0;
     if (time_view_is_brief(timed->view, timed->options) && (has_phases || !timed->displayed))
-        wanted = count_whole_runs_rows(totals);
+        wanted = count_rows_of_whole_run(totals);
     size_t listed = timed->view->for_scripts ? wanted : time_view_top(timed->view, timed->options, wanted);
     size_t first_row = table->row_count;
     for (size_t i = 0; i < listed; i++)
@@ -337,7 +337,7 @@ static void add_phase_ranking(const struct timed_run *timed, struct table *table
         /* The search is linear, and the rest has no ratio. */
         if (i < top.limit)
             table_set_real(table, PHASES_RATIO, phase_ratio(timed, phase, &timed->reference->phases));
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     top_rows_end(&top);
     if (!timed_run_displays(timed, table))
@@ -376,7 +376,7 @@ static void add_category_ranking(const struct timed_run *timed, struct table *ta
         table_set_integer(table, CATEGORIES_TIME, category->total);
         table_set_real(table, CATEGORIES_SHARE, category->share);
         table_set_real(table, CATEGORIES_RATIO, phase_ratio(timed, category, &timed->reference->categories));
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     top_rows_end(&top);
     if (!timed->displayed || !time_view_shows_categories(timed->options))
@@ -439,7 +439,7 @@ struct operator_ranking {
     size_t count;
 };
 
-struct lister {
+struct operator_table {
     const struct timed_run *timed;
     struct table *table;
     /* From a section and a name of the reference's to the place of that row. */
@@ -447,10 +447,10 @@ struct lister {
     struct map reference_gpu_rows;
 };
 
-static double operator_ratio(const struct lister *lister, const struct operator_time *row)
+static double operator_ratio(const struct operator_table *operators, const struct operator_time *row)
 {
-    const struct timed_run *timed = lister->timed;
-    const struct map *index = row->gpu ? &lister->reference_gpu_rows : &lister->reference_cpu_rows;
+    const struct timed_run *timed = operators->timed;
+    const struct map *index = row->gpu ? &operators->reference_gpu_rows : &operators->reference_cpu_rows;
     uint32_t section = timed_run_reference_section(timed, row->section);
     uint32_t name = timed_run_reference_name(timed, row->name);
     uint32_t place = map_get(index, map_pair(section, name));
@@ -459,11 +459,11 @@ static double operator_ratio(const struct lister *lister, const struct operator_
     return unknown_ratio(row->self, timed->reference->operators.items[place].self);
 }
 
-static void add_operator(const struct lister *lister, const struct operator_time *row)
+static void add_operator(const struct operator_table *operators, const struct operator_time *row)
 {
-    struct table *table = lister->table;
-    const struct timing *timing = lister->timed->timing;
-    view_add_run_row(table, lister->timed->run, OPERATORS_COMPLETE);
+    struct table *table = operators->table;
+    const struct timing *timing = operators->timed->timing;
+    view_add_run_row(table, operators->timed->run, OPERATORS_COMPLETE);
     table_set_text(table, OPERATORS_SECTION, names_text(&timing->sections, row->section));
     table_set_text(table, OPERATORS_NAME, names_text(&timing->names, row->name));
     table_set_text(table, OPERATORS_KIND, row->gpu ? "gpu" : "cpu");
@@ -472,7 +472,7 @@ static void add_operator(const struct lister *lister, const struct operator_time
     table_set_integer(table, OPERATORS_TOTAL, row->total);
     table_set_integer(table, OPERATORS_MEAN, time_view_mean(row->total, row->count));
     table_set_real(table, OPERATORS_SHARE, row->share);
-    table_set_real(table, OPERATORS_RATIO, operator_ratio(lister, row));
+    table_set_real(table, OPERATORS_RATIO, operator_ratio(operators, row));
 }
 
 static size_t count_single_rows(const struct timed_run *timed, struct operator_ranking ranking)
@@ -516,27 +516,28 @@ static void introduce_operators(const struct timed_run *timed, const struct oper
             "The self time of a step or a phase is Python, and waiting for the GPU or for other threads.");
 }
 
-static void add_operator_ranking(const struct lister *lister, struct operator_ranking ranking, bool displayed)
+static void add_operator_ranking(const struct operator_table *operators, struct operator_ranking ranking,
+                                 bool displayed)
 {
-    const struct timed_run *timed = lister->timed;
-    size_t first_row = lister->table->row_count;
+    const struct timed_run *timed = operators->timed;
+    size_t first_row = operators->table->row_count;
     struct biggest biggest = {0};
-    struct top_rows top = top_rows_begin(lister->table, count_single_rows(timed, ranking));
+    struct top_rows top = top_rows_begin(operators->table, count_single_rows(timed, ranking));
     for (size_t i = 0; i < ranking.count; i++) {
         const struct operator_time *row = &ranking.rows[i];
         const char *name = names_text(&timed->timing->names, row->name);
         if (!run_timing_keeps(&timed->options->filter, name, row->gpu))
             continue;
         biggest_add(&biggest, name, row->self, row->share);
-        add_operator(lister, row);
-        top_rows_take(&top);
+        add_operator(operators, row);
+        top_rows_add(&top);
     }
     top_rows_end(&top);
 
-    if (displayed && lister->table->row_count > first_row) {
+    if (displayed && operators->table->row_count > first_row) {
         const struct operator_time *leader = &ranking.rows[0];
         introduce_operators(timed, leader, &biggest);
-        struct display *display = document_display(timed->view->document, lister->table, first_row);
+        struct display *display = document_display(timed->view->document, operators->table, first_row);
         display_add(display, OPERATORS_NAME);
         display_add(display, OPERATORS_COUNT);
         display_add(display, OPERATORS_SELF);
@@ -594,11 +595,11 @@ static void add_operators(const struct timed_run *timed, struct table *table)
     size_t displayed_sections = count_displayed_sections(timed, section_count);
 
     size_t first_row = table->row_count;
-    struct lister lister = {.timed = timed, .table = table};
+    struct operator_table operators = {.timed = timed, .table = table};
     const operator_time_list *reference_rows = &timed->reference->operators;
     for (size_t i = 0; i < reference_rows->count; i++) {
         const struct operator_time *row = &reference_rows->items[i];
-        struct map *index = row->gpu ? &lister.reference_gpu_rows : &lister.reference_cpu_rows;
+        struct map *index = row->gpu ? &operators.reference_gpu_rows : &operators.reference_cpu_rows;
         map_put(index, map_pair(row->section, row->name), (uint32_t)i);
     }
 
@@ -608,11 +609,11 @@ static void add_operators(const struct timed_run *timed, struct table *table)
         if (start > 0 && rows->items[start].section != rows->items[start - 1].section)
             section_number++;
         struct operator_ranking ranking = operator_ranking_at(rows, start);
-        add_operator_ranking(&lister, ranking, displayed && section_number <= displayed_sections);
+        add_operator_ranking(&operators, ranking, displayed && section_number <= displayed_sections);
         start += ranking.count;
     }
-    map_free(&lister.reference_cpu_rows);
-    map_free(&lister.reference_gpu_rows);
+    map_free(&operators.reference_cpu_rows);
+    map_free(&operators.reference_gpu_rows);
 
     if (displayed && table->row_count > first_row && displayed_sections > 0 &&
         section_count > displayed_sections) {
@@ -673,7 +674,7 @@ static void add_shapes(const struct timed_run *timed, struct table *table)
         table_set_integer(table, SHAPES_REPEATS, row->steady_calls);
         table_set_integer(table, SHAPES_STEADY, row->steady);
         table_set_integer(table, SHAPES_STEADY_MEAN, time_view_mean(row->steady, row->steady_calls));
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     top_rows_end(&top);
     if (table->row_count == first_row || !timed_run_displays(timed, table))

@@ -92,7 +92,7 @@ static void join_run(struct joined_timings *joined, size_t run, const struct tim
 }
 
 /* Long labels above the figures would leave no room for the rows' names. */
-static bool goes_by_numbers(const struct experiment_result *result)
+static bool labels_are_too_long(const struct experiment_result *result)
 {
     enum { ROOM_FOR_ALL = 56, WIDTH_OF_A_TIME = 8 };
     ARRAY_EACH (run, result->shown)
@@ -110,7 +110,7 @@ static struct table *add_table(struct document *document, const struct experimen
     char numbers[MANY_RUNS][sizeof "run 18446744073709551615"];
     for (size_t run = 0; run < result->shown.count; run++) {
         snprintf(numbers[run], sizeof numbers[run], "run %zu", run + 1);
-        const char *label = goes_by_numbers(result) ? numbers[run] : result->shown.items[run]->label;
+        const char *label = labels_are_too_long(result) ? numbers[run] : result->shown.items[run]->label;
         columns[time_column(run)] =
             (struct table_column){.heading = label, .type = COLUMN_TIME, .rest = REST_SUM};
         if (run > 0)
@@ -146,7 +146,7 @@ static void display_rows(struct document *document, const struct experiment_resu
         for (size_t run = 0; run < result->shown.count; run++)
             table_set_integer(table, time_column(run), row->times[run]);
         set_ratios(table, result);
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     if (top_rows_end(&top))
         set_ratios(table, result);
@@ -194,7 +194,7 @@ static void add_side_by_side(const struct view *view, const struct time_view_opt
                          first->run->job);
     else
         document_heading(view->document, "%s, against %s", result->experiment->name, first->label);
-    if (goes_by_numbers(result))
+    if (labels_are_too_long(result))
         for (size_t run = 0; run < result->shown.count; run++)
             document_detail(view->document, "run %zu: %s", run + 1, result->shown.items[run]->label);
     char *caveat = view_caveat(result);

@@ -60,7 +60,7 @@ static bool rank_four_rows(struct table *table, size_t limit)
         table_set_integer(table, BYTES, sizes[i]);
         table_set_real(table, SHARE, 0.25);
         table_set_integer(table, AGE, 7);
-        top_rows_take(&top);
+        top_rows_add(&top);
     }
     return top_rows_end(&top);
 }
