@@ -11,7 +11,7 @@
 
 enum { PICTURE_WIDTH = 200, PICTURE_HEIGHT = 48, MOST_LISTED_JOBS = 8 };
 
-/* One operand's part of an experiment, at its highest in any worker. */
+/* A job's highest peak, over all of its workers and devices. */
 struct job_peak {
     const struct run_result *run;
     const struct device_summary *device;
@@ -110,7 +110,8 @@ static void write_peaks(const job_peak_list *jobs, struct buffer *out)
         buffer_printf(out, "<div class=\"muted\">and %zu more</div>", jobs->count - MOST_LISTED_JOBS);
 }
 
-/* Writes the largest change from the first job, and gives its size. */
+/* Writes the largest change from the first job. Returns its size as a fraction, or -1 if there is nothing
+ * to compare. */
 static double write_change(const job_peak_list *jobs, struct buffer *out)
 {
     const struct job_peak *reference = jobs->items;

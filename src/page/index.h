@@ -18,10 +18,11 @@ struct page_index {
     ARRAY(struct index_row) rows;
 };
 
-/* The runs need their curves. `file` is the name of its page, beside the index. */
+/* Adds a row for an experiment, whose runs need their curves. `file` is the name of its page, beside the
+ * index. */
 void index_add(struct page_index *index, const struct experiment_result *result, const char *file);
 
-/* For one that has no page. */
+/* Adds a row for an experiment that has no page. */
 void index_add_failed(struct page_index *index, const struct experiment_result *result);
 
 /* Appends the whole file. */

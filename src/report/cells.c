@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* In terminal columns. A name in a trace can be megabytes long. */
+/* Sentences are cut to this many terminal columns, since a name in a trace can be megabytes long. */
 enum { WIDEST_SENTENCE = 400 };
 
 static void write_spark(const char *digits, bool ascii, struct buffer *out)
@@ -72,7 +72,7 @@ void cells_write_sentence(const char *text, bool ascii, struct buffer *out)
     buffer_free(&printable);
 }
 
-/* With as few digits as read back to the same number. */
+/* Writes the value with as few digits as read back to the same number. */
 static void write_exact_real(double value, struct buffer *out)
 {
     char text[32];

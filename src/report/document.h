@@ -19,7 +19,8 @@ struct display_column {
     enum display_mode mode;
 };
 
-/* Some rows of a table in some of its columns. A column that has no value in those rows is left out. */
+/* A display shows some rows of a table in some of its columns. A column that has no value in those rows is
+ * left out. */
 struct display {
     const struct table *table;
     size_t first_row;
@@ -55,18 +56,18 @@ struct document {
     finding_list findings;
 };
 
-/* A new table, as from table_new, that the document owns. Its address does not change. */
+/* Adds a table as table_new makes it. The document owns the table, and its address does not change. */
 struct table *document_add_table(struct document *document, const char *name,
                                  const struct table_column *columns, size_t column_count);
 
-/* Likewise, but CSV and JSON do not offer it. */
+/* Adds a table in the same way, but one that CSV and JSON do not offer. */
 struct table *document_add_private_table(struct document *document, const char *name,
                                          const struct table_column *columns, size_t column_count);
 
-/* The first table of that name in one of the two lists, or NULL. */
+/* Returns the first table of that name in one of the two lists, or NULL. */
 const struct table *document_find_table(const table_list *tables, const char *name);
 
-/* Whether any table that CSV and JSON offer has a row. */
+/* Returns whether any table that CSV and JSON offer has a row. */
 bool document_has_rows(const struct document *document);
 
 /* Each appends a part of that kind. */
@@ -91,15 +92,15 @@ void display_add(struct display *display, size_t column);
 void display_add_optional(struct display *display, size_t column);
 void display_add_with_bar(struct display *display, size_t column);
 
-/* For writers. */
+/* What the writers ask of a display */
 
 bool display_has_rows(const struct display *display);
 
-/* Whether a row that has been laid out as `line` is to be written. `earlier` starts empty, remembers the
- * lines of one display, and is the caller's to free. */
+/* Returns whether a row that has been laid out as `line` is to be written. `earlier` starts empty,
+ * remembers the lines of one display, and is the caller's to free. */
 bool display_keeps_line(const struct display *display, struct names *earlier, struct slice line);
 
-/* Whether the column has a value in any of the display's rows. */
+/* Returns whether the column has a value in any of the display's rows. */
 bool display_has_values(const struct display *display, size_t column);
 
 /* Leaves the document empty. */

@@ -14,17 +14,18 @@ enum report_format {
     FORMAT_FOLDED,
 };
 
-/* Each writer heeds those that mean something in its format. */
+/* Each writer heeds the settings that mean something in its format. */
 struct writer_settings {
     bool ascii;        /* the reader's terminal shows nothing else */
     bool colour;       /* it takes escape sequences */
     const char *table; /* the one to write, where a format holds only one; NULL for the first */
 };
 
-/* Whether the format holds tables for programs, where the others hold headings and sentences for people. */
+/* Returns whether the format holds tables for programs, where the others hold headings and sentences for
+ * people. */
 bool report_is_for_scripts(enum report_format format);
 
-/* Whether it holds only the table that --table picks. */
+/* Returns whether the format holds only the table that --table picks. */
 bool report_holds_one_table(enum report_format format);
 
 /* Appends the document to `out` in that format. */

@@ -7,11 +7,11 @@
 #include "base/finding.h"
 #include "report/document.h"
 
-/* Headings are left out, since the page has its own. */
+/* Writes the document's sentences and tables. Headings are left out, since the page has its own. */
 void html_write_body(const struct document *document, struct buffer *out);
 
-/* Items of a list: those that are more than notes, or else the notes. Of very many, the first stand for all.
- */
+/* Writes findings as items of a list: the warnings and errors if `are_serious`, or else the notes. If
+ * there are many, it writes the first few and counts the rest. */
 void html_write_findings(const finding_list *findings, bool are_serious, struct buffer *out);
 
 #endif

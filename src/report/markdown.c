@@ -4,7 +4,7 @@
 #include "report/cells.h"
 #include "report/formats.h"
 
-/* In terminal columns. */
+/* Cells are cut to this many terminal columns. */
 enum { WIDEST_CELL = 120 };
 
 /* An underscore within a word, as in log_outputs, is no emphasis and reads better without a backslash. */
@@ -12,7 +12,7 @@ static bool is_inside_word(const char *text, const char *underscore)
 {
     if (underscore == text)
         return false;
-    /* Signed, so that the bytes of a character outside ASCII fall below '0' on every processor. */
+    /* These are signed, so that the bytes of a character outside ASCII fall below '0' on every processor. */
     signed char before = (signed char)underscore[-1];
     signed char after = (signed char)underscore[1];
     bool follows_word = before >= '0' && !strchr(":;<=>?@[\\]^_`{|}~", before);
@@ -105,7 +105,7 @@ static void write_table(const struct display *display, bool ascii, struct buffer
     free(columns.items);
 }
 
-/* Markdown shows no PDF in place, so that is a plain link. */
+/* Markdown shows no PDF in place, so a PDF gets a plain link. */
 static void write_picture(const char *path, struct buffer *out)
 {
     buffer_add(out, text_ends(path, ".pdf") ? "[Memory over time](" : "![Memory over time](");

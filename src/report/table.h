@@ -30,10 +30,10 @@ enum column_type {
     COLUMN_REAL,
 };
 
-/* What a column of each type holds. */
+/* This is what a column stores, whichever way it is shown. */
 enum cell_type { CELL_TEXT, CELL_INTEGER, CELL_REAL, CELL_FLAG };
 
-/* What the column holds in the row that stands for the rest of a ranked table; see top_rows.h. */
+/* This says what a column holds in the row that stands for the rest of a ranked table; see top_rows.h. */
 enum column_rest {
     REST_EMPTY,
     REST_SAME,  /* the value that all those rows share */
@@ -62,8 +62,8 @@ struct table {
     struct names texts;
 };
 
-/* A table without rows. It copies the columns and their headings, and borrows the name and the keys. The
- * caller calls table_free. */
+/* Returns a table without rows. It copies the columns and their headings, and borrows the name and the
+ * keys. The caller calls table_free. */
 struct table *table_new(const char *name, const struct table_column *columns, size_t column_count);
 void table_free(struct table *table);
 
@@ -82,7 +82,7 @@ void table_set_empty(struct table *table, size_t column);
 void table_add_integer(struct table *table, size_t row, size_t column, int64_t amount);
 void table_add_real(struct table *table, size_t row, size_t column, double amount);
 
-/* Which setter and getter the column takes. */
+/* Returns which setter and getter the column takes. */
 enum cell_type table_cell_type(const struct table *table, size_t column);
 /* An infinite real counts as empty too. */
 bool table_is_empty(const struct table *table, size_t row, size_t column);

@@ -15,7 +15,7 @@ enum { TEXT_WIDTH = 100 };
 
 /* Tables */
 
-/* All in terminal columns. */
+/* These widths are in terminal columns. */
 enum {
     GAP = 2,
     BAR_WIDTH = 16,
@@ -23,7 +23,7 @@ enum {
     NARROWEST_TEXT = 12,
 };
 
-/* Stands for the row of headings. */
+/* This row number stands for the row of headings. */
 #define HEADINGS SIZE_MAX
 
 /* A column of the output. A share with a bar makes two. */
@@ -54,7 +54,7 @@ static void write_bar(double share, bool ascii, struct buffer *out)
     buffer_add(out, partial_blocks[eighths % 8]);
 }
 
-/* Valid until the next call. */
+/* Returns the text of a cell, which is valid until the next call. */
 static const char *cell_text(struct layout *layout, const struct text_column *column, size_t row)
 {
     const struct table *table = layout->display->table;
@@ -71,7 +71,7 @@ static const char *cell_text(struct layout *layout, const struct text_column *co
     return buffer_text(cell);
 }
 
-/* At the width that all its cells need. */
+/* Adds the column at the width that all its cells need. */
 static void add_column(struct layout *layout, struct text_column column)
 {
     column.width = text_width(cell_text(layout, &column, HEADINGS));
@@ -103,7 +103,7 @@ static bool fits(const struct layout *layout)
     return total <= TEXT_WIDTH + GAP;
 }
 
-/* NULL if no column holds text. */
+/* Returns NULL if no column holds text. */
 static struct text_column *find_widest_text(const struct layout *layout)
 {
     struct text_column *widest = NULL;
@@ -125,7 +125,7 @@ static bool narrow_widest_text(struct layout *layout, size_t least)
     return true;
 }
 
-/* Returns false if there is none. */
+/* Returns false if no optional column is left. */
 static bool drop_last_optional(struct layout *layout)
 {
     for (size_t after = layout->columns.count; after > 0; after--) {
@@ -287,7 +287,7 @@ static void leave_blank_line(struct buffer *out)
 void report_write_text(const struct document *document, const struct writer_settings *settings,
                        struct buffer *out)
 {
-    /* Whether a sentence would go on directly under what was written last. */
+    /* This is true while a sentence would go on directly under what was written last. */
     bool in_paragraph = false;
     ARRAY_EACH (part, document->parts) {
         switch (part->kind) {

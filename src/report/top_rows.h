@@ -24,13 +24,14 @@ struct top_rows {
 /* Starts a ranking after the rows that the table has. */
 struct top_rows top_rows_begin(struct table *table, size_t limit);
 
-/* Takes the table's last row into the ranking. */
+/* Adds the table's last row to the ranking. A row past the limit is folded into the row of the rest. */
 void top_rows_add(struct top_rows *top);
 
-/* Returns whether there was a rest. Its row is then the last, where the caller may set what is no sum. */
+/* Ends the ranking, and returns whether there was a rest. The row of the rest is then the table's last,
+ * and the caller may set those of its cells that are not sums. */
 bool top_rows_end(struct top_rows *top);
 
-/* A row's label for people. Scripts know the rest as "(N others)" even where N is 1. */
+/* Returns a row's label for people. Scripts know the rest as "(N others)" even where N is 1. */
 const char *top_rows_readable(const char *label);
 
 #endif

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Of both tables. */
+/* The tables `changes` and `phases` have the same columns. */
 enum {
     COMPARE_REFERENCE = RUN_COLUMN_COUNT,
     COMPARE_PHASE,
@@ -92,7 +92,7 @@ struct compare_view compare_view_open(const struct view *view, struct compare_vi
     compare.phases = document_add_table(view->document, "phases", columns, COUNT_OF(columns));
     /* A row of `changes` is of a whole run, so scripts get no column for its phase. */
     compare.changes->columns.items[COMPARE_PHASE].key = NULL;
-    /* Nor does a phase get those that are only known of a whole run. */
+    /* Nor does a phase get the columns that are only known of a whole run. */
     static const size_t of_whole_runs[] = {
         COMPARE_FAILURES, COMPARE_REFERENCE_FAILURES, COMPARE_WORKER, COMPARE_RANK, COMPARE_CYCLE,
         COMPARE_COVERS,
@@ -101,6 +101,8 @@ struct compare_view compare_view_open(const struct view *view, struct compare_vi
         compare.phases->columns.items[of_whole_runs[i]].key = NULL;
     return compare;
 }
+
+/* The rows */
 
 static void start_row(struct table *table, const char *experiment, const struct device_comparison *row)
 {
@@ -144,7 +146,7 @@ static void set_measures(struct table *table, struct compared_measures now, stru
     table_set_real(table, COMPARE_RATE_RATIO, rate / reference_rate);
 }
 
-/* Which worker and cycle failed, or else have the peak. */
+/* Names the worker and the cycle that failed, or else those that have the peak. */
 static void set_worker_and_cycle(struct table *table, const struct device_comparison *row)
 {
     const struct compared_worker *worker = row->blamed.worker;
@@ -196,6 +198,8 @@ static void add_device(const struct compare_view *compare, const char *experimen
         table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
     add_phases(compare, experiment, row);
 }
+
+/* What people read */
 
 static void add_heading(const struct compare_view *compare, const char *experiment,
                         const struct comparison *comparison)
@@ -288,7 +292,7 @@ static void describe_times(struct document *document, const struct comparison *c
                       any_unclear ? " A speedup is unclear where the two runs' step times overlap." : "");
 }
 
-/* A breach says so itself. */
+/* Where running out of memory breaks a limit, the line of that breach already reports it. */
 static bool is_reported_as_breach(const struct comparison *comparison, const struct compared_slot *slot)
 {
     ARRAY_EACH (row, comparison->devices)

@@ -6,7 +6,8 @@
 #include "page/page.h"
 #include "views/memory/devices.h"
 
-/* Such a run's low peak must not read as good news, nor all that it never freed as a leak. */
+/* A run that ran out of memory has a low peak, which must not read as good news. Nor must all that it
+ * never freed read as a leak. */
 static void warn_of_failed_requests(const struct experiment_result *result, finding_list *findings)
 {
     struct short_list labels = {.most = 4};
@@ -29,7 +30,7 @@ void experiment_page_write(const struct experiment_result *result, const struct 
     struct devices_view devices = devices_view_open(&view);
     devices_view_add(&devices, result);
 
-    /* The page travels without the command's messages. */
+    /* The page repeats the command's messages, since it is passed on without them. */
     bool is_told = false;
     warn_of_failed_requests(result, &summary.findings);
     experiment_result_report(result, &summary.findings);

@@ -28,7 +28,8 @@ static const struct {
     [OUTCOME_PASSED] = {.name = "ok", .place = 3},
 };
 
-/* How much it grew, as a factor. What grew from nothing is worst, and without a reference all are alike. */
+/* Returns the factor by which the row grew. What grew from nothing is worst, and all rows without a
+ * reference are alike. */
 static double growth_of(const struct overview_row *row)
 {
     if (row->before == UNKNOWN)
@@ -38,7 +39,7 @@ static double growth_of(const struct overview_row *row)
     return unknown_ratio(row->size, row->before);
 }
 
-/* Below 0 if the first is worse. */
+/* Returns less than 0 if the first row is worse. */
 static int compare_figures(const struct overview_row *first, const struct overview_row *second)
 {
     if (first->outcome != second->outcome)
@@ -124,7 +125,7 @@ void overview_add_unchecked(struct overview *overview, const char *experiment)
 
 /* The verdict */
 
-/* Appends "2 failed", after a comma if it follows another; nothing if there are none. */
+/* Appends a count such as "2 failed", after a comma if it follows another. A count of 0 appends nothing. */
 static void write_count(struct buffer *out, size_t count, const char *predicate)
 {
     if (count > 0)
@@ -155,7 +156,7 @@ static void add_verdict(const struct overview *overview)
     buffer_free(&parts);
 }
 
-/* In place of a verdict, where there is no limit. */
+/* Where there is no limit, these counts stand in place of a verdict. */
 static void add_counts(const struct overview *overview)
 {
     size_t out_of_memory = 0;

@@ -14,7 +14,7 @@ enum outcome {
     OUTCOME_COUNT,
 };
 
-/* An experiment, by the device that fared worst in any of its runs. It owns its texts. */
+/* A row describes an experiment by the device that fared worst in any of its runs. It owns its texts. */
 struct overview_row {
     char *experiment;
     char *run;    /* NULL if nothing was compared */
@@ -25,7 +25,7 @@ struct overview_row {
     int64_t failures; /* requests that ran out of memory, in all of its runs */
 };
 
-/* Set `view` and `limits`, which it borrows, and zero the rest. */
+/* The caller sets `view` and `limits`, which the overview borrows, and zeroes the rest. */
 struct overview {
     const struct view *view;
     const struct limits *limits;
@@ -36,7 +36,7 @@ struct overview {
 void overview_add(struct overview *overview, const struct experiment_result *result,
                   const struct comparison *comparison);
 
-/* Adds one that could not be compared. */
+/* Adds an experiment that could not be compared. */
 void overview_add_unchecked(struct overview *overview, const char *experiment);
 
 /* If there are several experiments, puts the verdict and the table before all else in the document. Frees

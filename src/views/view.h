@@ -24,7 +24,7 @@ enum { RUN_COLUMN_EXPERIMENT, RUN_COLUMN_RUN, RUN_COLUMN_COUNT };
                                .rest = REST_SAME},                                                           \
     [RUN_COLUMN_RUN] = {.key = "run", .heading = "run", .type = COLUMN_TEXT, .rest = REST_SAME}
 
-/* Two more that most tables have, each at a place of its own. */
+/* Most tables also have these two columns, each at a place of its own. */
 #define DEVICE_COLUMN                                                                                        \
     {                                                                                                        \
         .key = "device", .heading = "device", .type = COLUMN_TEXT, .rest = REST_SAME                         \
@@ -37,25 +37,25 @@ enum { RUN_COLUMN_EXPERIMENT, RUN_COLUMN_RUN, RUN_COLUMN_COUNT };
 /* Appends a row, and fills its experiment and run, and the column `complete_column`. */
 void view_add_run_row(struct table *table, const struct run_result *run, size_t complete_column);
 
-/* How many of a ranking's `row_count` rows stand singly before the rest become one. */
+/* Returns how many of a ranking's `row_count` rows are shown singly before the rest become one. */
 size_t view_top(const struct view *view, size_t row_count);
 
-/* What a heading ends in: a mark, or nothing if all is complete. */
+/* Returns the mark that a heading ends in, which is empty if all is complete. */
 const char *view_incomplete_mark(bool complete);
 
-/* What the experiment as a whole is called: its name, or where that is only its first job's, the labels of
- * all. The caller frees it. */
+/* Returns the title of the experiment as a whole. That is its name, or the labels of all jobs where the
+ * name is only the first job's. The caller frees it. */
 char *view_title(const struct experiment_result *result);
 
-/* Appends what the window is, as in ", during ProfilerStep#2"; nothing if there is none. `window` may be
- * NULL. */
+/* Appends the window in words, as in ", during step 2". Appends nothing if `window` is NULL or the whole
+ * run. */
 void view_write_window(struct buffer *out, const struct window_request *window);
 
 /* Adds the heading "EXPERIMENT: RUN, DEVICE". `device` may be NULL. */
 void view_run_heading(const struct view *view, const struct run_result *run, const char *device);
 
-/* Whether the device gets no rows, but only the line of view_mention_minor_devices. Scripts get every device.
- */
+/* Returns whether the device gets no rows, but only the line of view_mention_minor_devices. Scripts get
+ * every device. */
 bool view_hides(const struct view *view, const struct experiment_result *result,
                 const struct device_summary *device);
 
@@ -66,8 +66,8 @@ void view_mention_minor_devices(const struct view *view, const struct experiment
  * bear on the verdict. */
 void view_add_reservations(const struct view *view);
 
-/* What must be said beside figures of runs that are incomplete or could not be read; NULL if nothing. The
- * caller frees it. */
+/* Returns what must be said beside the figures of runs that are incomplete or could not be read, or NULL
+ * if there are no such runs. The caller frees it. */
 char *view_caveat(const struct experiment_result *result);
 
 #endif

@@ -134,7 +134,7 @@ static bool is_ever_present(const struct layers *layers, size_t layer)
 static uint32_t colour_of_layer(struct figure_builder *builder, const struct layers *layers, size_t layer,
                                 enum grouping by)
 {
-    /* The first is the memory from before the trace, and the last is all the rest. */
+    /* The first layer is the memory from before the trace, and the last is all the rest. */
     if (layer == 0)
         return COLOUR_NEUTRAL;
     if (layer + 1 == layers->count)

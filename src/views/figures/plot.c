@@ -12,25 +12,26 @@
 
 enum { MOST_LISTED_LINES = 16 };
 
-/* In points. A legend's sample is thicker than its line, so that its colour can be told. */
+/* These widths are in points. A legend's sample is thicker than its line, so that its colour can be told. */
 #define LEVEL_WIDTH 1.15
 #define RESERVED_WIDTH 1.0
 #define SAMPLE_WIDTH 2.2
 
-/* How far a run's colour is lightened: for what it has reserved, and for each further pair of its devices. */
+/* A run's colour is lightened this much for what it has reserved, and for each further pair of its
+ * devices. */
 #define RESERVED_TINT 0.2
 #define TINT_OF_A_SHADE 0.3
 
-/* More would hide the curves that they explain. */
+/* More annotations than these would hide the curves that they explain. */
 enum { MOST_SPIKES_OF_A_CURVE = 5, SPIKES_OF_ALL_RUNS = 6, MOST_POINTERS = 8, MOST_STRIPS = 4 };
 
 /* The palette's first colours are left to the first runs. */
 enum { FIRST_PHASE_COLOUR = 2, MOST_COLOURED_PHASES = PALETTE_SIZE - FIRST_PHASE_COLOUR };
 
-/* Pale, so that names can be read on it, and a phase is not taken for a run. */
+/* Phases are pale, so that names can be read on them, and so that a phase is not taken for a run. */
 #define PHASE_TINT 0.6
 
-/* The making of one panel. */
+/* The builder holds all that is needed to fill one panel. */
 struct panel_builder {
     const struct experiment_result *result;
     const struct plot_options *options;
@@ -74,7 +75,7 @@ struct curve_request plot_figure_request(const struct run_result *run, const str
 
 /* The title of a panel */
 
-/* "CUDA" if all are cuda:N, and "GPU" for accelerators of several types. */
+/* Writes "CUDA" if all devices are cuda:N, and "GPU" for accelerators of several types. */
 static void write_device_type(const struct plot_axis *axis, struct buffer *out)
 {
     const struct device_summary *first = axis->members.items[0].device;
@@ -119,7 +120,7 @@ static void set_title(const struct panel_builder *builder)
 
 /* Lines and their legend */
 
-/* Such as "peak 1.50 GiB". The figure owns it. */
+/* Returns a text such as "peak 1.50 GiB", which the figure owns. */
 static const char *describe_height(const struct panel_builder *builder, const struct plot_member *member)
 {
     const struct device_summary *device = member->device;
@@ -129,7 +130,8 @@ static const char *describe_height(const struct panel_builder *builder, const st
     return timeline_text(builder->figure, "peak %s", units_bytes(device->peak).text);
 }
 
-/* The same, and the change from the run's reference if it has one: "peak 1.50 GiB (+512.0 MiB, +50.0%)". */
+/* Returns the same text with the change from the run's reference, if it has one: "peak 1.50 GiB (+512.0
+ * MiB, +50.0%)". */
 static const char *describe_with_change(const struct panel_builder *builder, const struct plot_member *member)
 {
     enum { LARGE_FACTOR = 10 }; /* from here on, a factor reads better than a percentage */
@@ -170,7 +172,7 @@ static void add_line(const struct panel_builder *builder, const struct plot_memb
     };
 }
 
-/* The member's level, and what it has reserved if that was measured. */
+/* Adds a line for the member's level, and one for what it has reserved if that was measured. */
 static void add_lines(const struct panel_builder *builder, const struct plot_member *member, struct pen pen)
 {
     add_line(builder, member, LINE_LEVEL, pen);
@@ -239,7 +241,7 @@ static void add_each_run(const struct panel_builder *builder)
     }
 }
 
-/* `number` picks its colour. */
+/* `number` picks the line's colour. */
 static void add_highest(const struct panel_builder *builder, const struct plot_member *highest, size_t number,
                         const char *detail)
 {
@@ -257,7 +259,7 @@ static void add_highest_of_each_job(const struct panel_builder *builder)
         const struct plot_member *highest = plot_axis_highest_of_job(builder->axis, builder->options, folder);
         if (!highest)
             continue;
-        /* The change is not from the line before it in the legend, so it needs its subject. */
+        /* The change is not from the line before it in the legend, so the entry names its reference. */
         const char *detail = describe_with_change(builder, highest);
         if (highest->run->reference)
             detail = timeline_text(builder->figure, "%s against %s", detail, highest->run->reference->label);
@@ -342,8 +344,8 @@ static int compare_first_seen(const void *a, const void *b)
     return ORDER(first->first_seen, second->first_seen);
 }
 
-/* The phases that get a colour, which is the same in every panel: the widest of all runs, in the order of the
- * loop. The caller frees the items. */
+/* Chooses the phases that get a colour, which is the same in every panel. They are the widest of all runs,
+ * in the order of the loop. The caller frees the items. */
 static phase_widths choose_coloured_phases(const struct experiment_result *result)
 {
     struct names names = {0};
@@ -391,7 +393,7 @@ static void add_strip(struct panel *panel, const struct run_result *run, uint32_
     *ARRAY_PUSH(panel->strips) = strip;
 }
 
-/* NULL if the member is only part of a band. */
+/* Returns NULL if the member is only part of a band. */
 static const struct line *find_line(const struct panel *panel, const struct plot_member *member)
 {
     ARRAY_EACH (line, panel->lines)
@@ -420,14 +422,14 @@ static void add_strips(struct panel *panel, const struct plot_axis *axis,
 
 /* A whole panel */
 
-/* The part of its capacity that the device used; NaN if that is not known. */
+/* Returns the part of its capacity that the device used, or NaN if that is not known. */
 static double fullness_of(const struct device_summary *device, const struct plot_options *options)
 {
     int64_t highest = device->peak;
     if (options->reserved)
         highest = MAXIMUM(highest, device->peak_reserved);
     double fullness = unknown_ratio(highest, device->capacity);
-    /* One that ran out of memory is fuller than any that did not. */
+    /* A device that ran out of memory is fuller than any that did not. */
     if (device->failures > 0)
         fullness += 1;
     return fullness;

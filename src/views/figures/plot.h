@@ -8,8 +8,8 @@
 #include "memory/curves.h"
 #include "views/figures/plot_layout.h"
 
-/* The curve that a plot needs of `run`. `mark` is the pattern of the spans to shade, or NULL; only the
- * experiment's first run gets it. */
+/* Returns the curve that a plot needs of `run`. `mark` is the pattern of the spans to shade, or NULL; only
+ * the experiment's first run gets it. */
 struct curve_request plot_figure_request(const struct run_result *run, const struct plot_options *options,
                                          const struct picture *picture, const char *mark);
 

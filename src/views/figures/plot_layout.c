@@ -8,6 +8,8 @@ enum device_class { CLASS_ACCELERATOR, CLASS_COUNTER, CLASS_CPU, CLASS_SHARED };
 /* Counters measure different things, so each name gets an axis, unless a run has more than so many. */
 enum { MOST_AXES_OF_COUNTERS = 4 };
 
+/* Which devices share an axis */
+
 static enum device_class class_of(const struct device_summary *device)
 {
     if (device_is_accelerator(device->key))
@@ -102,6 +104,8 @@ void plot_layout_free(plot_layout *layout)
     *layout = (plot_layout){0};
 }
 
+/* The members of an axis */
+
 int64_t plot_member_height(const struct plot_member *member, const struct plot_options *options)
 {
     if (options->relative)
@@ -147,6 +151,8 @@ bool plot_axis_has_reserved(const struct plot_axis *axis)
             return true;
     return false;
 }
+
+/* Advice on what the picture hides or lacks */
 
 static void note_absent_axis(const plot_layout *layout, finding_list *findings)
 {

@@ -42,10 +42,11 @@ struct plot_axis {
 
 typedef ARRAY(struct plot_axis) plot_layout;
 
-/* The axes from top to bottom, accelerators first. The caller calls plot_layout_free. */
+/* Returns the axes from top to bottom, accelerators first. The caller calls plot_layout_free. */
 plot_layout plot_layout_make(const struct experiment_result *result, const struct plot_options *options);
 
-/* Whether the runs are too many for the palette, yet few enough for lines, and not the ranks of a job. */
+/* Returns whether the runs are too many for the palette, yet few enough for lines, and not the ranks of a
+ * job. */
 bool plot_layout_is_sweep(const struct experiment_result *result);
 
 /* Appends a note for each thing that the picture hides or lacks. */
@@ -54,18 +55,19 @@ void plot_layout_advise(const plot_layout *layout, const struct experiment_resul
 
 void plot_layout_free(plot_layout *layout);
 
-/* The height of the member's curve as it is drawn: its peak, or its rise. */
+/* Returns the height of the member's curve as it is drawn: its peak, or its rise. */
 int64_t plot_member_height(const struct plot_member *member, const struct plot_options *options);
 
-/* The first of the axis's members with the least height, and the first with the greatest. */
+/* These return the axis's member with the least height, and that with the greatest. Of members that tie,
+ * the first wins. */
 const struct plot_member *plot_axis_lowest(const struct plot_axis *axis, const struct plot_options *options);
 const struct plot_member *plot_axis_highest(const struct plot_axis *axis, const struct plot_options *options);
 
-/* The first with the greatest height among the members of that job; NULL if it has none. */
+/* Returns the highest member of that job in the same way, or NULL if the job has none on this axis. */
 const struct plot_member *plot_axis_highest_of_job(const struct plot_axis *axis,
                                                    const struct plot_options *options, size_t folder);
 
-/* Whether any member has a curve of reserved memory. */
+/* Returns whether any member has a curve of reserved memory. */
 bool plot_axis_has_reserved(const struct plot_axis *axis);
 
 #endif

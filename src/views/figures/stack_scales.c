@@ -8,8 +8,9 @@
 /* A panel that would fill less than this part of a shared axis gets its own. */
 enum { SMALLEST_PART = 4 };
 
-/* Memory that lies under all else is cut off where it would fill a third of the panel. A stump stays. */
-enum { LARGEST_PART_OF_A_BASE = 3, PART_OF_THE_STUMP = 12 };
+/* Memory that lies under all else is cut off where it would fill a third of the panel. A thin strip of it
+ * stays. */
+enum { LARGEST_PART_OF_A_BASE = 3, PART_OF_THE_STRIP = 12 };
 
 static void fit_levels(struct panel *panel)
 {
@@ -27,7 +28,7 @@ static void fit_levels(struct panel *panel)
     panel->bottom = MINIMUM(lowest - stack->offset, 0);
     bool has_large_base = lowest > highest / LARGEST_PART_OF_A_BASE && lowest < highest;
     if (has_large_base && stack->offset == 0)
-        panel->bottom = lowest - (highest - lowest) / PART_OF_THE_STUMP;
+        panel->bottom = lowest - (highest - lowest) / PART_OF_THE_STRIP;
 }
 
 static void add_remark(struct timeline *figure, struct panel *panel, const char *remark)
@@ -45,7 +46,7 @@ static int64_t largest_extent(const panel_group *group)
     return largest;
 }
 
-/* Takes the small ones out of the group. */
+/* Removes the small panels from the group, so that each keeps its own scale. */
 static void remove_small_panels(struct timeline *figure, panel_group *group)
 {
     int64_t least = largest_extent(group) / SMALLEST_PART;

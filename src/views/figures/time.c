@@ -126,7 +126,7 @@ static uint32_t colour_of(struct figure_builder *builder, const struct phase_tim
     return palette_colour(names_add(&builder->coloured, text));
 }
 
-/* Of a log's several records in that state, only the last. */
+/* Lists the phases in that state. If a log has several records in that state, only the last counts. */
 static ranked_list list_phases(struct figure_builder *builder, const phase_time_list *phases,
                                enum timing_state state)
 {
@@ -177,7 +177,7 @@ struct operator_group {
     uint32_t colour;
 };
 
-/* Those of the whole run. */
+/* Lists the group's operators over the whole run. */
 static ranked_list list_operators(const struct figure_builder *builder, struct operator_group group)
 {
     const struct timing *timing = &builder->run->timing;

@@ -8,7 +8,7 @@
 #include "report/table.h"
 #include "time/run_timing.h"
 
-/* All is borrowed. */
+/* The options borrow all that they point to. */
 struct time_figure_options {
     struct operator_filter filter;
     const char *title; /* NULL for the experiment's and the run's names */
@@ -24,7 +24,7 @@ struct time_figure {
     enum ranking_form form;
     struct ranking ranking;
 
-    /* What the ranking's texts point into. */
+    /* The ranking's texts point into these. */
     char *title;
     char *subtitle;
     struct table *rows;
@@ -32,7 +32,7 @@ struct time_figure {
 
 typedef ARRAY(struct time_figure) time_figure_list;
 
-/* The figures of one of the experiment's runs, but for those that would be empty. The caller calls
+/* Returns the figures of one of the experiment's runs, except those that would be empty. The caller calls
  * time_figures_free. */
 time_figure_list time_figures_compose(const struct experiment_result *result, const struct run_result *run,
                                       const struct time_figure_options *options);

@@ -59,7 +59,8 @@ bool differences_find_counterpart(struct explained_device device, const struct r
     return counterpart->explanation->found;
 }
 
-/* People are spared the owners that did not change, which rank last: they join the rest. */
+/* Returns how many owners get a row of their own. For people, the owners that did not change, which rank
+ * last, join the rest. */
 static size_t count_single_rows(const struct view *view, const struct owners *changes)
 {
     if (view->for_scripts)
@@ -107,7 +108,7 @@ static void describe_change(struct document *document, const struct explanation 
                       units_bytes(now->level).text);
     if (now->phase == NAME_NONE || before->phase == NAME_NONE || kind != AT_PEAK)
         return;
-    /* Then the rows set two different places of the loop beside each other. */
+    /* If the peak moved to another phase, the rows compare two different places of the loop. */
     const char *phase = names_text(&now->texts, now->phase);
     const char *phase_before = names_text(&before->texts, before->phase);
     if (strcmp(phase, phase_before) != 0)
@@ -136,7 +137,7 @@ void differences_view_add(const struct differences_view *differences, struct exp
         document_sentence(view->document,
                           "Only %s shows a backward pass, so their roles and phases do not compare.",
                           now.run->explanation.has_backward ? now.run->label : before.run->label);
-    /* By role, people would read the same rows twice. */
+    /* If the owners are roles, people would read the same rows twice. */
     if (by != BY_ROLE || view->for_scripts)
         add_rows(view, differences->roles, now, &roles, complete);
     if (now.run->explanation.by != before.run->explanation.by)

@@ -19,8 +19,8 @@ struct differences_view {
 /* Adds the tables. The result borrows `view`. */
 struct differences_view differences_view_open(const struct view *view);
 
-/* Sets `counterpart` to the device's in `reference`. Returns false if there is none, or if that has no such
- * moment. Where `shared` is absent, it holds nothing. */
+/* Sets `counterpart` to the matching device of `reference`. Returns false if there is none, or if it lacks
+ * the moment. A reference without the device `shared` counts as holding nothing there. */
 bool differences_find_counterpart(struct explained_device device, const struct run_result *reference,
                                   struct explained_device *counterpart);
 
@@ -40,9 +40,9 @@ struct causes_view {
 /* Adds the tables. The result borrows `view`. */
 struct causes_view causes_view_open(const struct view *view);
 
-/* For each device that failed, or without limits for each whose peak changed: sets the worker that has the
- * peak beside the reference's highest. Where the reference has no owners, it shows what the peak is made of.
- * The runs need their explanations at the peak. */
+/* Explains each device that failed, or without limits each whose peak changed. The worker that has the
+ * peak is compared with the reference's highest. Where the reference has no owners, the view shows what
+ * the peak is made of. The runs need their explanations at the peak. */
 void causes_view_add(const struct causes_view *causes, const struct experiment_result *result,
                      const struct comparison *comparison, const struct limits *limits);
 

@@ -98,6 +98,8 @@ struct devices_view devices_view_open(const struct view *view)
     return devices;
 }
 
+/* The table `devices` */
+
 static void set_sparkline(struct table *table, const struct device_summary *device)
 {
     enum { HIGHEST_DIGIT = 7 };
@@ -144,7 +146,7 @@ static void add_device(struct table *table, const struct run_result *run, const 
     set_sparkline(table, device);
 }
 
-/* What a gate must know of the last row, once that is saved as its reference. */
+/* Sets what a gate must know of the last row once the table is saved as its reference. */
 static void set_scope(struct table *table, const struct run_result *run, const struct window_request *window)
 {
     struct buffer text = {0};
@@ -185,6 +187,8 @@ static void choose_columns(struct display *display, struct extra_columns extra, 
     display_add_optional(display, DEVICES_EVENTS);
     display_add(display, DEVICES_SPARK);
 }
+
+/* The table `spread`: the lowest, median and highest peak of many runs */
 
 /* Of runs that tie, the one with the first label counts as the highest. */
 static int compare_peaks(const void *a, const void *b)
@@ -228,6 +232,8 @@ static void add_spread(const struct devices_view *devices, const struct experime
     display_add(display, RUN_COLUMN_RUN);
     display_add(display, SPREAD_DEVICE);
 }
+
+/* A whole experiment */
 
 void devices_view_add(const struct devices_view *devices, const struct experiment_result *result)
 {

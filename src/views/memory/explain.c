@@ -11,7 +11,8 @@
 
 /* The gaps in the allocator's segments */
 
-/* "344.0 MiB is reserved but free, in 57 gaps of at most 40.00 MiB". The caller frees it. */
+/* Returns a text such as "344.0 MiB is reserved but free, in 57 gaps of at most 40.00 MiB". The caller
+ * frees it. */
 static char *describe_gaps(const struct heap_layout *layout)
 {
     if (layout->gap_count == 0)
@@ -118,7 +119,7 @@ static const struct table_column moment_columns[] = {
     [MOMENTS_FRAGMENTED] = {.key = "fragmented", .heading = "fragmented", .type = COLUMN_FLAG},
 };
 
-/* NULL if no single event brought the moment about. */
+/* Returns NULL if no single event brought the moment about. */
 static const char *phase_of(const struct explanation *explanation)
 {
     if (explanation->phase == NAME_NONE)
@@ -235,7 +236,7 @@ static void add_moment(const struct view *view, struct table *table, struct expl
         document_sentence(view->document, "%s ran out of memory; --at oom explains the first.",
                           units_amount(device.summary->failures, "request").text);
     describe_layout(view->document, device);
-    /* Those words have said it all. */
+    /* If the layout is known, the sentences about it have already said all that the row would. */
     if (kind != AT_FAILURE || device.explanation->layout.is_known)
         return;
     struct display *display = document_display(view->document, table, row);
@@ -259,7 +260,7 @@ static const struct table_column peak_columns[] = {
     [PEAKS_COMPLETE] = COMPLETE_COLUMN,
 };
 
-/* These stand among the first lines, which must stay few. */
+/* People get only this many phases, since they stand among the first lines, which must stay few. */
 enum { DEFAULT_PHASES = 5 };
 
 /* Adds the device's rows, and displays the highest unless there is only one. */
@@ -341,7 +342,7 @@ static void add_blocks(const struct view *view, struct table *table, struct expl
     display_add(display, BLOCKS_AGE);
     display_add(display, BLOCKS_OPERATOR);
     display_add(display, BLOCKS_SHAPES);
-    /* By operator, the owner would only repeat that column. */
+    /* If the owners are operators, they would only repeat that column. */
     if (device.run->explanation.by != BY_OP)
         display_add(display, BLOCKS_OWNER);
 }
@@ -393,12 +394,12 @@ static void add_folded_stacks(const struct explain_view *explain, const struct e
     buffer_free(&stack);
 }
 
-/* As when all of a model is called from one line of the user's. */
+/* Frames say little when, for example, all of a model is called from one line of the user's. */
 static bool frames_say_little(struct explained_device device)
 {
     enum { FEWEST_USEFUL_FRAMES = 3 };
     size_t owner_count = device.explanation->owners.rows.count;
-    /* Exact lines say more than any other grouping. */
+    /* A run with a layout has exact lines, which say more than any other grouping. */
     if (device.explanation->layout.is_known)
         return false;
     return device.run->explanation.by == BY_FRAME && owner_count < FEWEST_USEFUL_FRAMES &&
@@ -458,7 +459,7 @@ void explain_view_add(const struct explain_view *explain, const struct experimen
                 *ARRAY_PUSH(devices) = device;
         }
     }
-    /* Every other moment is one that each device has. */
+    /* Only --at oom can find no device, since each device has every other moment. */
     if (devices.count == 0) {
         findings_add(&view->document->findings, SEVERITY_ERROR, "%s: it has no out-of-memory event%s",
                      run_result_source(first), explain->options.windowed ? " in that window" : "");

@@ -28,8 +28,8 @@ struct explain_view {
 /* Adds the tables. The result borrows `view`. */
 struct explain_view explain_view_open(const struct view *view, struct explain_view_options options);
 
-/* `picture` is the path of the experiment's, or NULL. Adds an error to the document's findings if no device
- * has the moment that was asked for. */
+/* Adds the explanations of an experiment. `picture` is the path of its picture, or NULL. If no device has
+ * the moment that was asked for, an error is added to the document's findings. */
 void explain_view_add(const struct explain_view *explain, const struct experiment_result *result,
                       const char *picture);
 

@@ -109,7 +109,7 @@ const char *owners_view_grouping_name(enum grouping by)
 
 /* Stacks */
 
-/* Only recursion goes deeper than twice this, and then the two ends are shown. */
+/* Only recursion makes a stack deeper than twice this, and then its two ends are shown. */
 enum { FRAMES_AT_EACH_END = 24 };
 
 static const char *frame_at(const struct explanation *explanation, size_t depth)

@@ -16,7 +16,7 @@ struct explained_device {
     const struct holdings *holdings;
 };
 
-/* `place` is the device's in the run's summary. */
+/* `place` is the device's index in the run's summary. */
 static inline struct explained_device explained_device_at(const struct run_result *run, size_t place)
 {
     return (struct explained_device){
@@ -27,14 +27,14 @@ static inline struct explained_device explained_device_at(const struct run_resul
     };
 }
 
-/* `device` must be one of the run's summary. */
+/* `device` must point into the run's summary. */
 static inline struct explained_device explained_device_of(const struct run_result *run,
                                                           const struct device_summary *device)
 {
     return explained_device_at(run, (size_t)(device - run->summary.devices.items));
 }
 
-/* One device's ranked owners. All is borrowed. */
+/* A listing holds the ranked owners of one device. It borrows all that it points to. */
 struct owner_listing {
     const struct run_result *run;
     const char *device;
@@ -50,10 +50,11 @@ struct table *owners_view_add_survivors_table(const struct view *view);
 /* Adds and displays the listing's rows. */
 void owners_view_add(const struct view *view, struct table *table, struct owner_listing listing);
 
-/* Likewise those of an explained device. People are spared them where they would repeat its roles. */
+/* Adds and displays the owners of an explained device. People do not get them where they would repeat the
+ * roles. */
 void owners_view_add_explained(const struct view *view, struct table *table, struct explained_device device);
 
-/* What an owner is under that grouping, such as "Python frame". */
+/* Returns what an owner is under that grouping, such as "Python frame". */
 const char *owners_view_grouping_name(enum grouping by);
 
 /* Lists the explanation's stack under the last sentence, a frame to a line. The frames by which the

@@ -41,7 +41,7 @@ static struct short_text share_of(struct explained_device device, int64_t bytes)
     return units_percent(unknown_ratio(bytes, device.explanation->level));
 }
 
-/* ROLE_COUNT if none holds anything at the moment. */
+/* Returns ROLE_COUNT if no role holds anything at the moment. */
 static enum role largest_role(struct explained_device device)
 {
     ARRAY_EACH (row, device.explanation->roles.rows) {
@@ -52,7 +52,7 @@ static enum role largest_role(struct explained_device device)
     return ROLE_COUNT;
 }
 
-/* Of those that tie, `preferred`. */
+/* If `preferred` ties with other roles, it wins. */
 static enum role role_that_saves_most(const struct holdings *holdings, enum role preferred)
 {
     enum role best = preferred;
@@ -102,8 +102,8 @@ static void describe_largest(struct document *document, struct explained_device 
     int64_t size = bytes_of(device, largest);
     document_sentence(document, "The largest role is %s: %s (%s).", roles_name(largest),
                       units_bytes(size).text, share_of(device, size).text);
-    /* A saving is one of the peak, and would be misread beside another level. One that is lost in its
-     * rounding is not worth a sentence. */
+    /* A saving refers to the peak, and would be misread beside another level. A saving that is lost in the
+     * peak's rounding is not worth a sentence. */
     enum { SMALLEST_PART_TO_MENTION = 200 };
     if (kind != AT_PEAK || size < device.explanation->level / SMALLEST_PART_TO_MENTION)
         return;

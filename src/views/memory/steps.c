@@ -115,7 +115,7 @@ static void add_growth(struct table *table, const struct run_result *run, const 
         table_set_flag(table, TREND_GROWING, false);
 }
 
-/* Which steps the verdict leaves out. */
+/* Returns the words that say which steps the verdict leaves out. */
 static const char *describe_counted(const struct step_history *history, const struct device_history *device)
 {
     if (device->counts_between)
@@ -166,7 +166,7 @@ static void add_growers(const struct view *view, struct table *table, const stru
                         const char *device, const struct growers *growers)
 {
     size_t first_row = table->row_count;
-    /* The survivors follow, and mostly have the same owners. */
+    /* People get few rows, since the survivors follow and mostly have the same owners. */
     enum { DEFAULT_TEXT_ROWS = 5 };
     size_t limit = view_top(view, growers->rows.count);
     if (view->top == UNKNOWN && !view->for_scripts)

@@ -43,7 +43,7 @@ bool time_view_shows_categories(const struct time_view_options *options)
     return options->has_rules;
 }
 
-/* Whether people get this run's rows of the table. */
+/* Returns whether people get this run's rows of the table. */
 static bool timed_run_displays(const struct timed_run *timed, const struct table *table)
 {
     return timed->displayed && time_view_shows(timed->options, table->name);
@@ -75,7 +75,7 @@ static int64_t time_view_mean(int64_t total, int64_t count)
     return total / count;
 }
 
-/* The sentence "Biggest: ..." above a ranking. Empty when zeroed. */
+/* This collects the sentence "Biggest: ..." that stands above a ranking. It is empty when zeroed. */
 struct biggest {
     size_t count; /* of all rows so far */
     struct buffer text;
@@ -159,7 +159,7 @@ static void add_total(const struct timed_run *timed, struct table *table, const 
         table_set_text(table, TOTALS_DETAILS, names_text(&timed->timing->names, total->details));
 }
 
-/* Those of the whole run come first. */
+/* The totals of the whole run come before those of its sections. */
 static size_t count_rows_of_whole_run(const total_time_list *totals)
 {
     size_t count = 0;
@@ -334,7 +334,7 @@ static void add_phase_ranking(const struct timed_run *timed, struct table *table
         table_set_integer(table, PHASES_COUNT, phase->count);
         table_set_integer(table, PHASES_TIME, phase->total);
         table_set_real(table, PHASES_SHARE, phase->share);
-        /* The search is linear, and the rest has no ratio. */
+        /* The search for the reference is linear, so it is skipped for the rest, which has no ratio. */
         if (i < top.limit)
             table_set_real(table, PHASES_RATIO, phase_ratio(timed, phase, &timed->reference->phases));
         top_rows_add(&top);
@@ -430,7 +430,7 @@ static const struct table_column operator_columns[] = {
     [OPERATORS_COMPLETE] = COMPLETE_COLUMN,
 };
 
-/* What people get of the sections, unless --top says otherwise. */
+/* People get this much of the sections, unless --top says otherwise. */
 enum { ROWS_OF_A_SECTION = 5, DISPLAYED_SECTIONS = 8, BRIEF_SECTIONS_OF_A_LOG = 4 };
 
 /* The rows of one section and kind, which stand together in a ranked timing. */
@@ -442,7 +442,7 @@ struct operator_ranking {
 struct operator_table {
     const struct timed_run *timed;
     struct table *table;
-    /* From a section and a name of the reference's to the place of that row. */
+    /* These map a section and a name of the reference's to the index of that row. */
     struct map reference_cpu_rows;
     struct map reference_gpu_rows;
 };
@@ -492,7 +492,7 @@ static const char *subject_of(const struct timed_run *timed, const struct operat
     return "GPU time by operator";
 }
 
-/* A user who sees one of those at the top wonders what work it did itself. */
+/* A user who sees a step or a phase at the top wonders what work it did itself. */
 static bool is_step_or_phase(const struct timing *timing, const struct operator_time *row)
 {
     struct slice name = names_slice(&timing->names, row->name);
@@ -560,7 +560,7 @@ static struct operator_ranking operator_ranking_at(const operator_time_list *lis
     return (struct operator_ranking){.rows = first, .count = count};
 }
 
-/* Besides the whole run, whose rows come first. */
+/* Counts the sections besides the whole run, whose rows come first. */
 static size_t count_sections(const operator_time_list *list)
 {
     size_t count = 0;
@@ -596,6 +596,7 @@ static void add_operators(const struct timed_run *timed, struct table *table)
 
     size_t first_row = table->row_count;
     struct operator_table operators = {.timed = timed, .table = table};
+    /* Each ratio needs the same row of the reference, so those are indexed first. */
     const operator_time_list *reference_rows = &timed->reference->operators;
     for (size_t i = 0; i < reference_rows->count; i++) {
         const struct operator_time *row = &reference_rows->items[i];

@@ -6,7 +6,7 @@
 #include "time/timing.h"
 #include "views/view.h"
 
-/* All is borrowed. */
+/* The options borrow all that they point to. */
 struct time_view_options {
     struct operator_filter filter;
     const char *table; /* the argument of --table, which is then the only one that people get; or NULL */
@@ -41,19 +41,20 @@ void time_tables_add_run(const struct time_tables *tables, const struct timed_ru
 /* Displays the totals of many runs as one table, from `first_row` on. */
 void time_tables_display_totals(const struct view *view, const struct table *table, size_t first_row);
 
-/* Whether people get only the heads of the main tables, as they do unless --table or --top asks for more. */
+/* Returns whether people get only the heads of the main tables, as they do unless --table or --top asks
+ * for more. */
 bool time_view_is_brief(const struct view *view, const struct time_view_options *options);
 
-/* As view_top, but fewer in a brief view. */
+/* Works as view_top does, but returns fewer in a brief view. */
 size_t time_view_top(const struct view *view, const struct time_view_options *options, size_t row_count);
 
-/* Whether people get the table of that name. */
+/* Returns whether people get the table of that name. */
 bool time_view_shows(const struct time_view_options *options, const char *table);
 
-/* Whether the categories are worth a person's look. Without rules, every phase is in the same one. */
+/* Returns whether the categories are worth a person's look. Without rules, every phase is in the same one. */
 bool time_view_shows_categories(const struct time_view_options *options);
 
-/* "cold" or "warm"; NULL for STATE_NONE. */
+/* Returns "cold" or "warm", or NULL for STATE_NONE. */
 const char *time_view_state_name(enum timing_state state);
 
 #endif

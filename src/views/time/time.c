@@ -14,7 +14,7 @@ struct joined_row {
     int64_t times[MANY_RUNS]; /* by run; UNKNOWN where a run does not have the row */
 };
 
-/* The rows of all runs, joined by their labels. Empty when zeroed. */
+/* This holds the rows of all runs, joined by their labels. It is empty when zeroed. */
 struct joined_rows {
     struct names labels;
     ARRAY(struct joined_row) rows;
@@ -119,7 +119,7 @@ static struct table *add_table(struct document *document, const struct experimen
     return document_add_private_table(document, subject, columns, 2 * result->shown.count);
 }
 
-/* Of the last row, from its times. */
+/* Sets the ratios of the table's last row from its times. */
 static void set_ratios(struct table *table, const struct experiment_result *result)
 {
     size_t row = table->row_count - 1;
@@ -134,7 +134,7 @@ static void set_ratios(struct table *table, const struct experiment_result *resu
     }
 }
 
-/* The first `limit` rows stand singly. */
+/* The first `limit` rows are shown singly, and the rest as one. */
 static void display_rows(struct document *document, const struct experiment_result *result,
                          const char *subject, const struct joined_rows *joined, size_t limit)
 {
@@ -271,7 +271,7 @@ void time_view_add(const struct time_view *time, const struct experiment_result 
         document_heading(time->view->document, "%s", result->experiment->name);
         time_tables_display_totals(time->view, time->tables.totals, first_total);
     }
-    /* A log has nothing more. */
+    /* A log has nothing more to show, so it gets no such hint. */
     if (is_brief && (result->shown.items[0]->event_count > 0 || only_totals)) {
         document_break(time->view->document);
         document_sentence(time->view->document,

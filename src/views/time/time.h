@@ -14,7 +14,7 @@ struct time_view {
 /* Adds the tables. The result borrows `view`. */
 struct time_view time_view_open(const struct view *view, struct time_view_options options);
 
-/* The runs need their ranked timings. */
+/* Adds an experiment, whose runs need their ranked timings. */
 void time_view_add(const struct time_view *time, const struct experiment_result *result);
 
 #endif

@@ -70,7 +70,7 @@ static void the_rest_of_a_ranking_adds_up_at_every_limit(void **state)
     (void)state;
     const int64_t rest_bytes[] = {1011, 1010, 1000, 1000};
     const char *const rest_labels[] = {"(4 others)", "(3 others)", "(2 others)", "(1 others)"};
-    /* One table for all, since a ranking must leave earlier rows alone. */
+    /* All rankings share one table, since each must leave earlier rows alone. */
     struct table *table = table_new("test", columns, COUNT_OF(columns));
     for (size_t limit = 0; limit < 4; limit++) {
         size_t rest = table->row_count + limit;

@@ -38,7 +38,7 @@ static void expect_written(const struct document *document, enum report_format f
     buffer_free(&out);
 }
 
-/* One of each kind of part, and a finding of each of two severities. */
+/* The sample has one part of each kind, and a finding of each of two severities. */
 static struct document make_sample(void)
 {
     struct document document = {0};
@@ -58,7 +58,7 @@ static struct document make_sample(void)
     display_add(display, FLAG);
     display_add(display, SPARK);
     display_add_with_bar(display, SHARE);
-    /* It has no rows, and leaves no trace. */
+    /* This display has no rows, so nothing of it is written. */
     display_add(document_display(&document, table, 2), NAME);
 
     findings_add(&document.findings, SEVERITY_NOTE, "a hint");
@@ -180,7 +180,7 @@ static void a_long_sentence_is_broken_between_words(void **state)
     document_free(&document);
 }
 
-/* The line of headings of a table with a long name and that many optional columns, each 8 wide. */
+/* Returns the line of headings of a table with a long name and that many optional columns, each 8 wide. */
 static char *write_wide_headings(size_t optional_count)
 {
     struct document document = {0};

@@ -7,7 +7,7 @@ enum { LAYER_COUNT = 4 };
 
 static const struct window_request whole_run = {.from = UNKNOWN, .to = UNKNOWN, .step = UNKNOWN};
 
-/* A run with two named layers, and nothing in the two around them. */
+/* Adds a run with two named layers, and nothing in the two around them. */
 static void add_run(struct staged *staged, enum grouping by, const char *lower, const char *upper)
 {
     struct run_explanation *explanation =

@@ -141,7 +141,7 @@ static void rows_of_one_outcome_go_by_failed_requests_then_growth_then_size_then
                     "same_large new cuda:0\nsame9 new cuda:0\nsame10 new cuda:0\nlower new cuda:0\n");
 }
 
-/* Its GPU stays at 1 KiB. */
+/* Adds an experiment whose memory grows on the CPU, while its GPU stays at 1 KiB. */
 static void add_host_growth(struct fixture *fixture, char *name, const char *device, int64_t now)
 {
     struct staged *staged = &fixture->trial->staged;
