@@ -11,7 +11,7 @@
 
 enum { PICTURE_WIDTH = 200, PICTURE_HEIGHT = 48, MOST_LISTED_JOBS = 8 };
 
-/* One operand's part of an experiment, at its highest in any worker. */
+/* A job's highest peak, over all of its workers and devices. */
 struct job_peak {
     const struct run_result *run;
     const struct device_summary *device;
@@ -53,16 +53,13 @@ static double change_of(const struct job_peak *job, const struct job_peak *refer
 
 /* The small picture */
 
-static const struct curve *curve_of(const struct job_peak *job)
-{
-    return &job->run->curves.devices.items[job->device - job->run->summary.devices.items];
-}
-
 static void write_path(const struct job_peak *job, size_t number, double from, double to, int64_t highest,
                        struct buffer *out)
 {
+    const struct curve *curve =
+        &job->run->curves.devices.items[job->device - job->run->summary.devices.items];
     series points = {0};
-    ARRAY_EACH (point, curve_of(job)->allocated)
+    ARRAY_EACH (point, curve->allocated)
         *ARRAY_PUSH(points) =
             (struct point){.x = round((point->x - from) / (to - from) * PICTURE_WIDTH), .y = point->y};
     series_thin(&points, 0, 1);
@@ -113,7 +110,8 @@ static void write_peaks(const job_peak_list *jobs, struct buffer *out)
         buffer_printf(out, "<div class=\"muted\">and %zu more</div>", jobs->count - MOST_LISTED_JOBS);
 }
 
-/* Writes the largest change from the first job, and gives its size. */
+/* Writes the largest change from the first job. Returns its size as a fraction, or -1 if there is nothing
+ * to compare. */
 static double write_change(const job_peak_list *jobs, struct buffer *out)
 {
     const struct job_peak *reference = jobs->items;
@@ -144,7 +142,7 @@ static double write_change(const job_peak_list *jobs, struct buffer *out)
     return fabs(change);
 }
 
-static void write_alarm(const char *job, const char *predicate, struct buffer *out)
+static void write_warning(const char *job, const char *predicate, struct buffer *out)
 {
     buffer_add(out, "<div class=\"up\">");
     text_markup(out, job);
@@ -152,19 +150,19 @@ static void write_alarm(const char *job, const char *predicate, struct buffer *o
 }
 
 /* A run that died early has a low peak, which must not read as good news. */
-static void write_alarms(const struct experiment_result *result, const job_peak_list *jobs,
-                         struct buffer *out)
+static void write_warnings(const struct experiment_result *result, const job_peak_list *jobs,
+                           struct buffer *out)
 {
     const struct run *named = NULL;
     ARRAY_EACH (run, result->shown) {
         if (summary_count_failures(&(*run)->summary) == 0 || (named && named->folder == (*run)->run->folder))
             continue;
         named = (*run)->run;
-        write_alarm(named->job, "ran out of memory", out);
+        write_warning(named->job, "ran out of memory", out);
     }
     const struct run *first = result->all.items[0].run;
     if (jobs->count > 0 && jobs->items[0].run->run->folder != first->folder)
-        write_alarm(jobs->items[0].run->run->job, "stands in for the first run, which is missing", out);
+        write_warning(jobs->items[0].run->run->job, "stands in for the first run, which is missing", out);
     if (!experiment_result_is_complete(result) || result->failed_count > 0)
         buffer_add(out, "<div class=\"up\">incomplete</div>");
 }
@@ -185,7 +183,7 @@ void index_add(struct page_index *index, const struct experiment_result *result,
     buffer_printf(&row, "<tr><th scope=\"row\"><a href=\"%s\">", buffer_text(&address));
     text_markup(&row, result->experiment->name);
     buffer_add(&row, "</a>");
-    write_alarms(result, &jobs, &row);
+    write_warnings(result, &jobs, &row);
     buffer_add(&row, "</th><td class=\"change\">");
     double change = write_change(&jobs, &row);
     buffer_add(&row, "</td><td class=\"peaks\">");
@@ -199,26 +197,21 @@ void index_add(struct page_index *index, const struct experiment_result *result,
     free(jobs.items);
 }
 
-static void write_first_failure(const struct experiment_result *result, struct buffer *out)
-{
-    ARRAY_EACH (run, result->all) {
-        if (!run->failure)
-            continue;
-        buffer_add(out, ": ");
-        text_markup(out, run_result_source(run));
-        buffer_add(out, ": ");
-        text_markup(out, run->failure->cause);
-        return;
-    }
-}
-
 void index_add_failed(struct page_index *index, const struct experiment_result *result)
 {
     struct buffer row = {0};
     buffer_add(&row, "<tr><th scope=\"row\">");
     text_markup(&row, result->experiment->name);
     buffer_add(&row, "</th><td class=\"up failed\" colspan=\"3\">It has no page");
-    write_first_failure(result, &row);
+    ARRAY_EACH (run, result->all) {
+        if (!run->failure)
+            continue;
+        buffer_add(&row, ": ");
+        text_markup(&row, run_result_source(run));
+        buffer_add(&row, ": ");
+        text_markup(&row, run->failure->cause);
+        break;
+    }
     buffer_add(&row, ".</td></tr>\n");
     add_row(index, &row, INFINITY);
 }

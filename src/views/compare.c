@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Of both tables. */
+/* The tables `changes` and `phases` have the same columns. */
 enum {
     COMPARE_REFERENCE = RUN_COLUMN_COUNT,
     COMPARE_PHASE,
@@ -92,7 +92,7 @@ struct compare_view compare_view_open(const struct view *view, struct compare_vi
     compare.phases = document_add_table(view->document, "phases", columns, COUNT_OF(columns));
     /* A row of `changes` is of a whole run, so scripts get no column for its phase. */
     compare.changes->columns.items[COMPARE_PHASE].key = NULL;
-    /* Nor does a phase get those that are only known of a whole run. */
+    /* Nor does a phase get the columns that are only known of a whole run. */
     static const size_t of_whole_runs[] = {
         COMPARE_FAILURES, COMPARE_REFERENCE_FAILURES, COMPARE_WORKER, COMPARE_RANK, COMPARE_CYCLE,
         COMPARE_COVERS,
@@ -101,6 +101,8 @@ struct compare_view compare_view_open(const struct view *view, struct compare_vi
         compare.phases->columns.items[of_whole_runs[i]].key = NULL;
     return compare;
 }
+
+/* The rows */
 
 static void start_row(struct table *table, const char *experiment, const struct device_comparison *row)
 {
@@ -144,8 +146,8 @@ static void set_measures(struct table *table, struct compared_measures now, stru
     table_set_real(table, COMPARE_RATE_RATIO, rate / reference_rate);
 }
 
-/* Which worker and cycle failed, or else have the peak. */
-static void set_place(struct table *table, const struct device_comparison *row)
+/* Names the worker and the cycle that failed, or else those that have the peak. */
+static void set_worker_and_cycle(struct table *table, const struct device_comparison *row)
 {
     const struct compared_worker *worker = row->blamed.worker;
     table_set_text(table, COMPARE_WORKER, worker->name);
@@ -186,7 +188,7 @@ static void add_device(const struct compare_view *compare, const char *experimen
     start_row(changes, experiment, row);
     set_measures(changes, compared_job_whole(row->compared, row->slot->highest.device),
                  compared_job_whole(reference, row->reference_device), compare->options.samples);
-    set_place(changes, row);
+    set_worker_and_cycle(changes, row);
     table_set_integer(changes, COMPARE_FAILURES, row->slot->failures);
     table_set_integer(changes, COMPARE_REFERENCE_FAILURES, row->reference_failures);
     table_set_text(changes, COMPARE_VERDICT, verdicts_for_scripts[row->verdict]);
@@ -196,6 +198,8 @@ static void add_device(const struct compare_view *compare, const char *experimen
         table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
     add_phases(compare, experiment, row);
 }
+
+/* What people read */
 
 static void add_heading(const struct compare_view *compare, const char *experiment,
                         const struct comparison *comparison)
@@ -267,33 +271,29 @@ static void display_time(const struct compare_view *compare, const struct table 
 
 static bool any_has_time(const struct comparison *comparison)
 {
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (compared->profile && compared->profile->whole.time != UNKNOWN)
+    ARRAY_EACH (job, comparison->compared_jobs)
+        if (job->profile && job->profile->whole.time != UNKNOWN)
             return true;
     return false;
 }
 
-static bool all_have_steps(const struct comparison *comparison)
-{
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (compared->profile && !compared->profile->per_step)
-            return false;
-    return true;
-}
-
 static void describe_times(struct document *document, const struct comparison *comparison)
 {
+    bool all_have_steps = true;
     bool any_unclear = false;
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (comparison->reference && comparison_speedup_is_unclear(compared, comparison->reference))
+    ARRAY_EACH (job, comparison->compared_jobs) {
+        if (job->profile && !job->profile->per_step)
+            all_have_steps = false;
+        if (comparison->reference && comparison_speedup_is_unclear(job, comparison->reference))
             any_unclear = true;
+    }
     document_sentence(document, "Time is that of the median step%s.%s",
-                      all_have_steps(comparison) ? "" : ", or without steps of all work",
+                      all_have_steps ? "" : ", or without steps of all work",
                       any_unclear ? " A speedup is unclear where the two runs' step times overlap." : "");
 }
 
-/* A breach says so itself. */
-static bool is_breach_of_failures(const struct comparison *comparison, const struct compared_slot *slot)
+/* Where running out of memory breaks a limit, the line of that breach already reports it. */
+static bool is_reported_as_breach(const struct comparison *comparison, const struct compared_slot *slot)
 {
     ARRAY_EACH (row, comparison->devices)
         if (row->slot == slot)
@@ -303,12 +303,12 @@ static bool is_breach_of_failures(const struct comparison *comparison, const str
 
 static void describe_failures(struct document *document, const struct comparison *comparison)
 {
-    ARRAY_EACH (compared, comparison->compared_jobs) {
-        ARRAY_EACH (slot, compared->slots) {
-            if (slot->failures == 0 || is_breach_of_failures(comparison, slot))
+    ARRAY_EACH (job, comparison->compared_jobs) {
+        ARRAY_EACH (slot, job->slots) {
+            if (slot->failures == 0 || is_reported_as_breach(comparison, slot))
                 continue;
             struct buffer place = {0};
-            comparison_write_place(&place, compared, slot->failing, slot->failing.device->failure_cycle);
+            comparison_write_place(&place, job, slot->failing, slot->failing.device->failure_cycle);
             document_sentence(document, "Out of memory: %s (%s), so its peak is not all that it needs.",
                               buffer_text(&place), units_amount(slot->failures, "failed request").text);
             buffer_free(&place);

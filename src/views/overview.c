@@ -28,7 +28,8 @@ static const struct {
     [OUTCOME_PASSED] = {.name = "ok", .place = 3},
 };
 
-/* How much it grew, as a factor. What grew from nothing is worst, and without a reference all are alike. */
+/* Returns the factor by which the row grew. What grew from nothing is worst, and all rows without a
+ * reference are alike. */
 static double growth_of(const struct overview_row *row)
 {
     if (row->before == UNKNOWN)
@@ -38,7 +39,7 @@ static double growth_of(const struct overview_row *row)
     return unknown_ratio(row->size, row->before);
 }
 
-/* Below 0 if the first is worse. */
+/* Returns less than 0 if the first row is worse. */
 static int compare_figures(const struct overview_row *first, const struct overview_row *second)
 {
     if (first->outcome != second->outcome)
@@ -124,7 +125,7 @@ void overview_add_unchecked(struct overview *overview, const char *experiment)
 
 /* The verdict */
 
-/* Appends "2 failed", after a comma if it follows another; nothing if there are none. */
+/* Appends a count such as "2 failed", after a comma if it follows another. A count of 0 appends nothing. */
 static void write_count(struct buffer *out, size_t count, const char *predicate)
 {
     if (count > 0)
@@ -155,8 +156,8 @@ static void add_verdict(const struct overview *overview)
     buffer_free(&parts);
 }
 
-/* In place of a verdict, where there is no limit. */
-static void add_tally(const struct overview *overview)
+/* Where there is no limit, these counts stand in place of a verdict. */
+static void add_counts(const struct overview *overview)
 {
     size_t out_of_memory = 0;
     size_t higher = 0;
@@ -188,7 +189,7 @@ static void add_tally(const struct overview *overview)
 
 /* The table */
 
-static struct table *add_table(const struct overview *overview)
+static void add_table(const struct overview *overview)
 {
     const char *subject = overview->limits->relative ? "rise" : "peak";
     const struct table_column columns[] = {
@@ -203,12 +204,8 @@ static struct table *add_table(const struct overview *overview)
         [OVERVIEW_FAILURES] = {.heading = "OOM", .type = COLUMN_COUNT},
         [OVERVIEW_VERDICT] = {.heading = "verdict", .type = COLUMN_TEXT},
     };
-    return document_add_private_table(overview->view->document, "overview", columns, COUNT_OF(columns));
-}
-
-static void add_rows(const struct overview *overview)
-{
-    struct table *table = add_table(overview);
+    struct table *table =
+        document_add_private_table(overview->view->document, "overview", columns, COUNT_OF(columns));
     ARRAY_EACH (row, overview->rows) {
         table_add_row(table);
         table_set_text(table, OVERVIEW_EXPERIMENT, row->experiment);
@@ -237,8 +234,8 @@ void overview_close(struct overview *overview)
         if (limits_have_any(overview->limits))
             add_verdict(overview);
         else
-            add_tally(overview);
-        add_rows(overview);
+            add_counts(overview);
+        add_table(overview);
         document_move_to_front(document, first_part);
     }
     ARRAY_EACH (row, overview->rows) {

@@ -83,7 +83,7 @@ static const struct table_column spread_columns[] = {
 };
 
 /* Some columns are shown only if a row has something unusual in them. */
-struct oddities {
+struct extra_columns {
     bool baseline;
     bool failures;
     bool summed;
@@ -98,7 +98,9 @@ struct devices_view devices_view_open(const struct view *view)
     return devices;
 }
 
-static void set_spark(struct table *table, const struct device_summary *device)
+/* The table `devices` */
+
+static void set_sparkline(struct table *table, const struct device_summary *device)
 {
     enum { HIGHEST_DIGIT = 7 };
     /* The scale starts at 0, unless a running sum went below that. */
@@ -141,10 +143,10 @@ static void add_device(struct table *table, const struct run_result *run, const 
         table_set_text(table, DEVICES_PRODUCT, device->product);
     table_set_integer(table, DEVICES_WORLD_SIZE, run->world_size);
     table_set_flag(table, DEVICES_RERUN, run->is_rerun);
-    set_spark(table, device);
+    set_sparkline(table, device);
 }
 
-/* What a gate must know of the last row, once that is saved as its reference. */
+/* Sets what a gate must know of the last row once the table is saved as its reference. */
 static void set_scope(struct table *table, const struct run_result *run, const struct window_request *window)
 {
     struct buffer text = {0};
@@ -159,34 +161,22 @@ static void set_scope(struct table *table, const struct run_result *run, const s
     table_set_integer(table, DEVICES_OTHER_FAILURES, run->summary.other_failures);
 }
 
-static void note_oddities(struct oddities *oddities, const struct device_summary *device)
-{
-    if (device->baseline != 0)
-        oddities->baseline = true;
-    if (device->failures != 0)
-        oddities->failures = true;
-    if (summary_lacks_totals(device))
-        oddities->summed = true;
-    if (device->peak_cycle != UNKNOWN)
-        oddities->cycles = true;
-}
-
-static void choose_columns(struct display *display, struct oddities oddities, bool complete)
+static void choose_columns(struct display *display, struct extra_columns extra, bool complete)
 {
     display_add(display, RUN_COLUMN_RUN);
     display_add(display, DEVICES_DEVICE);
     display_add(display, DEVICES_PEAK);
-    if (oddities.cycles) {
+    if (extra.cycles) {
         display_add(display, DEVICES_PEAK_CYCLE);
         display_add(display, DEVICES_CYCLES);
     }
-    if (oddities.failures)
+    if (extra.failures)
         display_add(display, DEVICES_FAILURES);
-    if (oddities.summed)
+    if (extra.summed)
         display_add(display, DEVICES_ABSOLUTE);
     if (!complete)
         display_add(display, DEVICES_COMPLETE);
-    if (oddities.baseline) {
+    if (extra.baseline) {
         display_add(display, DEVICES_BASELINE);
         display_add_optional(display, DEVICES_RISE);
     }
@@ -197,6 +187,8 @@ static void choose_columns(struct display *display, struct oddities oddities, bo
     display_add_optional(display, DEVICES_EVENTS);
     display_add(display, DEVICES_SPARK);
 }
+
+/* The table `spread`: the lowest, median and highest peak of many runs */
 
 /* Of runs that tie, the one with the first label counts as the highest. */
 static int compare_peaks(const void *a, const void *b)
@@ -209,7 +201,7 @@ static int compare_peaks(const void *a, const void *b)
     return text_compare_natural(second->label, first->label);
 }
 
-static void add_place(struct table *table, const char *place, const struct run_result *run)
+static void add_spread_row(struct table *table, const char *place, const struct run_result *run)
 {
     const struct device_summary *leader = summary_leader(&run->summary);
     view_add_run_row(table, run, SPREAD_COMPLETE);
@@ -229,9 +221,9 @@ static void add_spread(const struct devices_view *devices, const struct experime
     ARRAY_SORT(runs, compare_peaks);
 
     size_t first_row = devices->spread->row_count;
-    add_place(devices->spread, "lowest", runs.items[0]);
-    add_place(devices->spread, "median", runs.items[(runs.count - 1) / 2]);
-    add_place(devices->spread, "highest", ARRAY_LAST(runs));
+    add_spread_row(devices->spread, "lowest", runs.items[0]);
+    add_spread_row(devices->spread, "median", runs.items[(runs.count - 1) / 2]);
+    add_spread_row(devices->spread, "highest", ARRAY_LAST(runs));
     free(runs.items);
 
     struct display *display = document_display(devices->view->document, devices->spread, first_row);
@@ -241,18 +233,27 @@ static void add_spread(const struct devices_view *devices, const struct experime
     display_add(display, SPREAD_DEVICE);
 }
 
+/* A whole experiment */
+
 void devices_view_add(const struct devices_view *devices, const struct experiment_result *result)
 {
     const struct view *view = devices->view;
     size_t first_row = devices->devices->row_count;
-    struct oddities oddities = {0};
+    struct extra_columns extra = {0};
     ARRAY_EACH (run, result->shown) {
         ARRAY_EACH (device, (*run)->summary.devices) {
             if (view_hides(view, result, device))
                 continue;
             add_device(devices->devices, *run, device);
             set_scope(devices->devices, *run, view->window);
-            note_oddities(&oddities, device);
+            if (device->baseline != 0)
+                extra.baseline = true;
+            if (device->failures != 0)
+                extra.failures = true;
+            if (summary_lacks_totals(device))
+                extra.summed = true;
+            if (device->peak_cycle != UNKNOWN)
+                extra.cycles = true;
         }
     }
 
@@ -263,7 +264,7 @@ void devices_view_add(const struct devices_view *devices, const struct experimen
     document_heading(view->document, "%s%s%s", title, buffer_text(&window), view_incomplete_mark(complete));
     buffer_free(&window);
     free(title);
-    choose_columns(document_display(view->document, devices->devices, first_row), oddities, complete);
+    choose_columns(document_display(view->document, devices->devices, first_row), extra, complete);
     if (result->shown.count > MANY_RUNS)
         add_spread(devices, result);
     view_mention_minor_devices(view, result);

@@ -1,14 +1,40 @@
-/* owners.h - ranked bytes by owner, the rows of `explain`'s table `owners` and of `steps`' table `survivors`.
- */
+/* owners.h - who holds the memory: the ranked rows of `explain`'s table `owners` and of `steps`' table
+ * `survivors`, and the stack of an allocation. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 #define TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 
 #include "blocks/grouping.h"
 #include "blocks/owners.h"
-#include "views/memory/explained_device.h"
+#include "jobs/run_result.h"
 #include "views/view.h"
 
-/* One device's ranked owners. All is borrowed. */
+/* One device of one run, at the moment that is explained. All is borrowed from the run. */
+struct explained_device {
+    const struct run_result *run;
+    const struct device_summary *summary;
+    const struct explanation *explanation;
+    const struct holdings *holdings;
+};
+
+/* `place` is the device's index in the run's summary. */
+static inline struct explained_device explained_device_at(const struct run_result *run, size_t place)
+{
+    return (struct explained_device){
+        .run = run,
+        .summary = &run->summary.devices.items[place],
+        .explanation = &run->explanation.devices[place],
+        .holdings = &run->explanation.holdings[place],
+    };
+}
+
+/* `device` must point into the run's summary. */
+static inline struct explained_device explained_device_of(const struct run_result *run,
+                                                          const struct device_summary *device)
+{
+    return explained_device_at(run, (size_t)(device - run->summary.devices.items));
+}
+
+/* A listing holds the ranked owners of one device. It borrows all that it points to. */
 struct owner_listing {
     const struct run_result *run;
     const char *device;
@@ -24,10 +50,15 @@ struct table *owners_view_add_survivors_table(const struct view *view);
 /* Adds and displays the listing's rows. */
 void owners_view_add(const struct view *view, struct table *table, struct owner_listing listing);
 
-/* Likewise those of an explained device. People are spared them where they would repeat its roles. */
+/* Adds and displays the owners of an explained device. People do not get them where they would repeat the
+ * roles. */
 void owners_view_add_explained(const struct view *view, struct table *table, struct explained_device device);
 
-/* What an owner is under that grouping, such as "Python frame". */
+/* Returns what an owner is under that grouping, such as "Python frame". */
 const char *owners_view_grouping_name(enum grouping by);
+
+/* Lists the explanation's stack under the last sentence, a frame to a line. The frames by which the
+ * interpreter came to run the program share one line. */
+void owners_view_add_stack(struct document *document, const struct explanation *explanation);
 
 #endif
