@@ -319,6 +319,8 @@ libcore_a_SOURCES += \
 	src/formats/chrome/decode.h \
 	src/formats/chrome/document.c \
 	src/formats/chrome/document.h \
+	src/formats/chrome/doubts.c \
+	src/formats/chrome/doubts.h \
 	src/formats/chrome/events.c \
 	src/formats/chrome/events.h \
 	src/formats/chrome/excerpt.c \
@@ -333,12 +335,18 @@ libcore_a_SOURCES += \
 	src/formats/chrome/header.h \
 	src/formats/chrome/loader.c \
 	src/formats/chrome/loader.h \
+	src/formats/chrome/loss.c \
+	src/formats/chrome/loss.h \
 	src/formats/chrome/mark.c \
 	src/formats/chrome/mark.h \
 	src/formats/chrome/pairs.c \
 	src/formats/chrome/pairs.h \
 	src/formats/chrome/ranges.c \
 	src/formats/chrome/ranges.h \
+	src/formats/chrome/resync.c \
+	src/formats/chrome/resync.h \
+	src/formats/chrome/salvage.c \
+	src/formats/chrome/salvage.h \
 	src/formats/chrome/sax.c \
 	src/formats/chrome/sax.h \
 	src/formats/chrome/spelling.c \
@@ -355,16 +363,6 @@ libcore_a_SOURCES += \
 	src/formats/chrome/counters/producers.h \
 	src/formats/chrome/counters/samples.c \
 	src/formats/chrome/counters/samples.h
-
-libcore_a_SOURCES += \
-	src/formats/chrome/recover/doubts.c \
-	src/formats/chrome/recover/doubts.h \
-	src/formats/chrome/recover/loss.c \
-	src/formats/chrome/recover/loss.h \
-	src/formats/chrome/recover/resync.c \
-	src/formats/chrome/recover/resync.h \
-	src/formats/chrome/recover/salvage.c \
-	src/formats/chrome/recover/salvage.h
 
 libcore_a_SOURCES += \
 	src/formats/chrome/scan/avx2.c \
@@ -877,14 +875,20 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/generate.c \
 	tests/unit/formats/generate.h \
 	tests/unit/formats/quotes.h \
-	tests/unit/formats/test_categories.c \
-	tests/unit/formats/test_chrome.c \
 	tests/unit/formats/test_formats.c \
-	tests/unit/formats/test_header.c \
-	tests/unit/formats/test_property.c \
-	tests/unit/formats/test_saved_summary.c \
-	tests/unit/formats/test_sax.c \
-	tests/unit/formats/test_threaded.c
+	tests/unit/formats/test_saved_summary.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/formats/chrome/test_categories.c \
+	tests/unit/formats/chrome/test_chrome.c \
+	tests/unit/formats/chrome/test_doubts.c \
+	tests/unit/formats/chrome/test_header.c \
+	tests/unit/formats/chrome/test_loss.c \
+	tests/unit/formats/chrome/test_property.c \
+	tests/unit/formats/chrome/test_resync.c \
+	tests/unit/formats/chrome/test_salvage.c \
+	tests/unit/formats/chrome/test_sax.c \
+	tests/unit/formats/chrome/test_threaded.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/formats/export/test_export.c \
@@ -895,12 +899,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/logs/test_rules.c \
 	tests/unit/formats/logs/test_timings_record.c \
 	tests/unit/formats/logs/test_vulkan_block.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/formats/recover/test_doubts.c \
-	tests/unit/formats/recover/test_loss.c \
-	tests/unit/formats/recover/test_resync.c \
-	tests/unit/formats/recover/test_salvage.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/formats/scan/test_grammar.c \

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "formats/chrome/counts.h"
-#include "formats/chrome/recover/doubts.h"
+#include "formats/chrome/doubts.h"
 #include "model/device.h"
 #include "model/thread.h"
 #include "store/record.h"

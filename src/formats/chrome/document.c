@@ -2,9 +2,9 @@
 
 #include "base/buffer.h"
 #include "formats/chrome/form.h"
+#include "formats/chrome/loss.h"
 #include "formats/chrome/ranges.h"
-#include "formats/chrome/recover/loss.h"
-#include "formats/chrome/recover/resync.h"
+#include "formats/chrome/resync.h"
 #include "formats/foreign.h"
 #include "input/read_buffer.h"
 #include "model/wants.h"

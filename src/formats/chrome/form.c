@@ -1,7 +1,7 @@
 #include "formats/chrome/form.h"
 
 #include "formats/chrome/fields.h"
-#include "formats/chrome/recover/salvage.h"
+#include "formats/chrome/salvage.h"
 #include "formats/opening.h"
 #include "json/lookahead.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/threads.h"
-#include "formats/chrome/recover/resync.h"
+#include "formats/chrome/resync.h"
 #include "input/read_buffer.h"
 #include "input/source.h"
 #include "json/lookahead.h"

@@ -1,11 +1,11 @@
 /* A value cannot be trusted to show its own end, so it ends where what follows makes sense as the rest of an
  * event. In the samples, ^ marks the byte that is being judged.
- * tests/unit/formats/recover/test_salvage.c tries each of them. */
-#include "formats/chrome/recover/salvage.h"
+ * tests/unit/formats/chrome/test_salvage.c tries each of them. */
+#include "formats/chrome/salvage.h"
 
 #include "base/decimal.h"
 #include "base/text_match.h"
-#include "formats/chrome/recover/resync.h"
+#include "formats/chrome/resync.h"
 #include "json/parser.h"
 
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* The samples in the comments of salvage.c. */
 #include "unit/suite.h"
 
-#include "formats/chrome/recover/salvage.h"
+#include "formats/chrome/salvage.h"
 #include "unit/json/sample.h"
 
 struct salvaged {

@@ -1,4 +1,4 @@
-#include "formats/chrome/recover/loss.h"
+#include "formats/chrome/loss.h"
 
 #include "base/order.h"
 #include "base/text_match.h"

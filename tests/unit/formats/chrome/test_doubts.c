@@ -1,4 +1,4 @@
-#include "formats/chrome/recover/doubts.h"
+#include "formats/chrome/doubts.h"
 #include "unit/suite.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "formats/chrome/recover/doubts.h"
+#include "formats/chrome/doubts.h"
 
 #include "base/unknown.h"
 

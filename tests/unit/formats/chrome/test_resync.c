@@ -2,7 +2,7 @@
  * otherwise. */
 #include "unit/suite.h"
 
-#include "formats/chrome/recover/resync.h"
+#include "formats/chrome/resync.h"
 #include "unit/json/sample.h"
 
 static bool is_event(const char *written)

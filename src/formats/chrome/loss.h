@@ -1,7 +1,7 @@
 /* loss.h - judges what damaged text may have cost, so that the user is told when figures are in doubt.
  * Each function reads its text a fixed number of times. */
-#ifndef TRACEPEAK_FORMATS_CHROME_RECOVER_LOSS_H
-#define TRACEPEAK_FORMATS_CHROME_RECOVER_LOSS_H
+#ifndef TRACEPEAK_FORMATS_CHROME_LOSS_H
+#define TRACEPEAK_FORMATS_CHROME_LOSS_H
 
 #include "base/buffer.h"
 

@@ -1,7 +1,7 @@
 /* The samples in the comments of loss.c. */
 #include "unit/suite.h"
 
-#include "formats/chrome/recover/loss.h"
+#include "formats/chrome/loss.h"
 #include "unit/json/sample.h"
 
 static uint64_t count_memory_events(const char *written)

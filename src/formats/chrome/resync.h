@@ -2,8 +2,8 @@
  * Quotes cannot be trusted there, so it judges each brace and bracket by the text around it.
  * Each search looks at a byte a bounded number of times. Any function may starve `ahead`, and its answer is
  * then not final; see json/lookahead.h. */
-#ifndef TRACEPEAK_FORMATS_CHROME_RECOVER_RESYNC_H
-#define TRACEPEAK_FORMATS_CHROME_RECOVER_RESYNC_H
+#ifndef TRACEPEAK_FORMATS_CHROME_RESYNC_H
+#define TRACEPEAK_FORMATS_CHROME_RESYNC_H
 
 #include "json/lookahead.h"
 

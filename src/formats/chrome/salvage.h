@@ -2,8 +2,8 @@
  * PyTorch prints its JSON by hand, and does not escape everything. So this bears bare quotes, backslashes and
  * control bytes in strings, keys without values, bare words, and stray or missing commas. It never guesses at
  * a number: a value is given as it stands. It goes from byte to byte, and never past the next event. */
-#ifndef TRACEPEAK_FORMATS_CHROME_RECOVER_SALVAGE_H
-#define TRACEPEAK_FORMATS_CHROME_RECOVER_SALVAGE_H
+#ifndef TRACEPEAK_FORMATS_CHROME_SALVAGE_H
+#define TRACEPEAK_FORMATS_CHROME_SALVAGE_H
 
 #include "formats/chrome/fields.h"
 #include "json/lookahead.h"

@@ -1,6 +1,6 @@
 /* In the samples, ^ marks the byte that is being judged, and \n is a line break.
- * tests/unit/formats/recover/test_resync.c tries each of them. */
-#include "formats/chrome/recover/resync.h"
+ * tests/unit/formats/chrome/test_resync.c tries each of them. */
+#include "formats/chrome/resync.h"
 
 #include "base/text_match.h"
 #include "formats/chrome/fields.h"

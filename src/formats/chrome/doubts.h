@@ -7,8 +7,8 @@
  *
  * Any that it stood for had times from 10 to 90. Memory follows the number of such places. Empty when zeroed.
  */
-#ifndef TRACEPEAK_FORMATS_CHROME_RECOVER_DOUBTS_H
-#define TRACEPEAK_FORMATS_CHROME_RECOVER_DOUBTS_H
+#ifndef TRACEPEAK_FORMATS_CHROME_DOUBTS_H
+#define TRACEPEAK_FORMATS_CHROME_DOUBTS_H
 
 #include "base/alloc.h"
 #include "model/builder.h"
