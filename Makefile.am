@@ -296,8 +296,6 @@ libcore_a_SOURCES += \
 	src/formats/foreign.h \
 	src/formats/formats.c \
 	src/formats/formats.h \
-	src/formats/opening.c \
-	src/formats/opening.h \
 	src/formats/options.h \
 	src/formats/saved_summary.c \
 	src/formats/saved_summary.h \
@@ -313,24 +311,18 @@ libcore_a_SOURCES += \
 	src/formats/chrome/chrome.h \
 	src/formats/chrome/copy.c \
 	src/formats/chrome/copy.h \
-	src/formats/chrome/counts.c \
-	src/formats/chrome/counts.h \
+	src/formats/chrome/counters.c \
+	src/formats/chrome/counters.h \
 	src/formats/chrome/decode.c \
 	src/formats/chrome/decode.h \
 	src/formats/chrome/document.c \
 	src/formats/chrome/document.h \
-	src/formats/chrome/doubts.c \
-	src/formats/chrome/doubts.h \
 	src/formats/chrome/events.c \
 	src/formats/chrome/events.h \
 	src/formats/chrome/excerpt.c \
 	src/formats/chrome/excerpt.h \
 	src/formats/chrome/fields.c \
 	src/formats/chrome/fields.h \
-	src/formats/chrome/file_extras.c \
-	src/formats/chrome/file_extras.h \
-	src/formats/chrome/form.c \
-	src/formats/chrome/form.h \
 	src/formats/chrome/header.c \
 	src/formats/chrome/header.h \
 	src/formats/chrome/loader.c \
@@ -339,8 +331,6 @@ libcore_a_SOURCES += \
 	src/formats/chrome/loss.h \
 	src/formats/chrome/mark.c \
 	src/formats/chrome/mark.h \
-	src/formats/chrome/pairs.c \
-	src/formats/chrome/pairs.h \
 	src/formats/chrome/ranges.c \
 	src/formats/chrome/ranges.h \
 	src/formats/chrome/resync.c \
@@ -349,20 +339,8 @@ libcore_a_SOURCES += \
 	src/formats/chrome/salvage.h \
 	src/formats/chrome/sax.c \
 	src/formats/chrome/sax.h \
-	src/formats/chrome/spelling.c \
-	src/formats/chrome/spelling.h \
 	src/formats/chrome/values.c \
-	src/formats/chrome/values.h \
-	src/formats/chrome/warnings.c \
-	src/formats/chrome/warnings.h
-
-libcore_a_SOURCES += \
-	src/formats/chrome/counters/collector.c \
-	src/formats/chrome/counters/collector.h \
-	src/formats/chrome/counters/producers.c \
-	src/formats/chrome/counters/producers.h \
-	src/formats/chrome/counters/samples.c \
-	src/formats/chrome/counters/samples.h
+	src/formats/chrome/values.h
 
 libcore_a_SOURCES += \
 	src/formats/chrome/scan/avx2.c \

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text_match.h"
-#include "formats/opening.h"
+#include "json/lookahead.h"
 
 #define EXPORT_ADVICE "write a trace with prof.export_chrome_trace()"
 #define TIME_ADVICE "`tracepeak time` reads it"

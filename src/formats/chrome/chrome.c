@@ -1,11 +1,202 @@
 #include "formats/chrome/chrome.h"
 
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/privacy.h"
+#include "base/units.h"
 #include "base/unknown.h"
+#include "formats/chrome/batch.h"
 #include "formats/chrome/document.h"
-#include "formats/chrome/file_extras.h"
-#include "formats/chrome/form.h"
+#include "formats/chrome/excerpt.h"
+#include "formats/chrome/header.h"
 #include "formats/chrome/loader.h"
-#include "formats/chrome/warnings.h"
+#include "model/builder.h"
+#include "model/trace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Warnings about damage */
+
+/* "3 NOUNs PREDICATE (the first at byte 120); CONSEQUENCE" */
+struct wording {
+    const char *noun;
+    const char *predicate;
+    const char *consequence;
+    enum damage_cost cost;
+};
+
+static void warn_of_incidents(struct builder *builder, struct incidents incidents, struct wording wording)
+{
+    if (incidents.count == 0)
+        return;
+    const char *place = incidents.count == 1 ? "at byte" : "the first at byte";
+    char *cause =
+        alloc_printf("%s %s (%s %" PRIu64 ")", units_amount((int64_t)incidents.count, wording.noun).text,
+                     wording.predicate, place, incidents.first_offset);
+    builder_add_damage(builder, wording.cost, cause, wording.consequence);
+    free(cause);
+}
+
+static void warn_of_cut(struct builder *builder, const struct chrome_document *document)
+{
+    char *cause = alloc_printf("cut short at byte %" PRIu64 ", after %s", document->size,
+                               units_amount((int64_t)document->counts.events, "whole event").text);
+    builder_add_damage(builder, DAMAGE_LOSES_MEMORY, cause,
+                       "the figures leave out whatever followed, so copy or record the trace again");
+    free(cause);
+}
+
+static void warn_of_reopening(struct builder *builder, struct incidents reopened)
+{
+    char *cause = alloc_printf("events follow the end of the trace (from byte %" PRIu64
+                               "), as when one file is written over another",
+                               reopened.first_offset);
+    builder_add_damage(
+        builder, DAMAGE_LOSES_MEMORY, cause,
+        "the figures may mix two recordings, so record it again, with a file for each process");
+    free(cause);
+}
+
+/* No later sample shows what an earlier one was, so any damage that may have hit one counts. */
+static void warn_of_lost_samples(struct builder *builder, const struct event_counts *counts)
+{
+    struct incidents lost = counts->lost_samples;
+    if (counts_zero_is_unknown(counts))
+        incidents_merge(&lost, counts->untimed_samples);
+    warn_of_incidents(builder, lost,
+                      (struct wording){
+                          .noun = "place",
+                          .predicate = "where a counter's value or time cannot be read",
+                          .consequence = "the figures are those of the rest",
+                          .cost = DAMAGE_LOSES_MEMORY,
+                      });
+}
+
+static void warn_of_losses(struct builder *builder, const struct chrome_document *document)
+{
+    const struct event_counts *counts = &document->counts;
+    if (document->cut)
+        warn_of_cut(builder, document);
+    if (document->header.mark.is_incomplete)
+        builder_add_damage(builder, DAMAGE_LOSES_MEMORY, "it was exported from an incomplete trace",
+                           "the true peak may be higher");
+
+    if (document->reopened.count > 0)
+        warn_of_reopening(builder, document->reopened);
+
+    struct incidents lost = counts->lost_memory;
+    if (counts_zero_is_unknown(counts))
+        incidents_merge(&lost, counts->untimed_memory);
+    warn_of_incidents(builder, lost,
+                      (struct wording){
+                          .noun = "memory event",
+                          .predicate = "lost to an unreadable time, device, size or total",
+                          .consequence = "the figures are those of the rest",
+                          .cost = DAMAGE_LOSES_MEMORY,
+                      });
+    if (builder_peek(builder)->has.counters)
+        warn_of_lost_samples(builder, counts);
+    warn_of_incidents(builder, counts->holes,
+                      (struct wording){
+                          .noun = "place",
+                          .predicate = "overwritten with binary data",
+                          .consequence = "any number of events may be missing, so copy the trace again",
+                          .cost = DAMAGE_LOSES_MEMORY,
+                      });
+}
+
+static void warn_of_other_faults(struct builder *builder, const struct event_counts *counts)
+{
+    warn_of_incidents(builder, counts->invalid_json,
+                      (struct wording){
+                          .noun = "place",
+                          .predicate = "with invalid JSON",
+                          .consequence = DAMAGE_REST_WAS_READ,
+                          .cost = DAMAGE_SPARES_MEMORY,
+                      });
+    warn_of_incidents(builder, counts->bad_spans,
+                      (struct wording){
+                          .noun = "span",
+                          .predicate = "without a readable ts or dur",
+                          .consequence = "such spans are left out",
+                          .cost = DAMAGE_SPARES_MEMORY,
+                      });
+}
+
+/* Gives the builder one warning for each kind of damage in a document that has been read, worst first. */
+static void warnings_add(struct builder *builder, const struct chrome_document *document)
+{
+    warn_of_losses(builder, document);
+    warn_of_other_faults(builder, &document->counts);
+    doubts_report(&document->doubts, builder);
+    if (document->unclosed && !document->cut)
+        builder_add_lacks(builder, LACK_END);
+}
+
+/* What an export needs of the file, and the model does not */
+
+struct chrome_extras {
+    struct trace_extras base;
+    struct buffer header_members;
+    struct buffer metadata;
+    bool zero_is_unknown;
+};
+
+static void release(struct trace_extras *base)
+{
+    struct chrome_extras *extras = (struct chrome_extras *)base;
+    buffer_free(&extras->header_members);
+    buffer_free(&extras->metadata);
+    free(extras);
+}
+
+/* NULL for a trace of another format, whose extras would have another function to release it. */
+static const struct chrome_extras *file_extras_of(const struct trace *trace)
+{
+    if (!trace->extras || trace->extras->release != release)
+        return NULL;
+    return (const struct chrome_extras *)trace->extras;
+}
+
+/* Copies it from a document that has been read and from an excerpt, and hands it to the builder's trace. */
+static void file_extras_attach(struct builder *builder, const struct chrome_document *document,
+                               const struct buffer *metadata)
+{
+    const struct buffer *members = &document->header.members;
+    struct chrome_extras *extras = alloc_zeroed(1, sizeof *extras);
+    extras->base.release = release;
+    buffer_append(&extras->header_members, members->data, members->length);
+    buffer_append(&extras->metadata, metadata->data, metadata->length);
+    if (document->header.host)
+        privacy_hide_host(&extras->header_members, document->header.host);
+    extras->zero_is_unknown = counts_zero_is_unknown(&document->counts);
+    builder_set_extras(builder, &extras->base);
+}
+
+void file_extras_write_header(const struct trace *trace, struct json_writer *writer)
+{
+    const struct chrome_extras *extras = file_extras_of(trace);
+    if (extras)
+        header_write_members(&extras->header_members, writer);
+}
+
+bool file_extras_write_metadata(const struct trace *trace, struct json_writer *writer)
+{
+    const struct chrome_extras *extras = file_extras_of(trace);
+    if (!extras || extras->metadata.length == 0)
+        return false;
+    excerpt_write(&extras->metadata, trace->host, writer);
+    return true;
+}
+
+bool file_extras_zero_is_unknown(const struct trace *trace)
+{
+    const struct chrome_extras *extras = file_extras_of(trace);
+    return extras && extras->zero_is_unknown;
+}
+
+/* Reading a trace */
 
 bool chrome_probe(struct slice head)
 {

@@ -10,11 +10,30 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "formats/chrome/document.h"
 #include "formats/options.h"
 #include "input/source.h"
 #include "model/builder.h"
+#include "model/trace.h"
+#include "json/writer.h"
 
 #include <stdbool.h>
+
+/* What an export needs of the file, and the model does not. The header's text and the metadata events are
+ * kept only if they were wanted, up to about 1 MiB of each. */
+
+/* Writes the events that name the file's processes and threads into an open array. Returns whether there are
+ * any. */
+bool file_extras_write_metadata(const struct trace *trace, struct json_writer *writer);
+
+/* Writes the members of the file's header into an open object, each on a line of its own.
+ * A trace of another format has none. */
+void file_extras_write_header(const struct trace *trace, struct json_writer *writer);
+
+/* Whether the file's events with a "ts" of 0 were left out. False for a trace of another format. */
+bool file_extras_zero_is_unknown(const struct trace *trace);
+
+/* Reading a trace */
 
 /* The `probe` and `read` of struct trace_format, where their contracts are. */
 bool chrome_probe(struct slice head);

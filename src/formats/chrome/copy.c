@@ -1,10 +1,10 @@
 #include "formats/chrome/copy.h"
 
 #include "formats/chrome/batch.h"
+#include "formats/chrome/chrome.h"
 #include "formats/chrome/document.h"
 #include "formats/chrome/events.h"
 #include "formats/chrome/excerpt.h"
-#include "formats/chrome/file_extras.h"
 
 static bool write_batch(void *context, struct batch *batch, struct error *error)
 {

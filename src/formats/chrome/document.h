@@ -3,15 +3,30 @@
 #ifndef TRACEPEAK_FORMATS_CHROME_DOCUMENT_H
 #define TRACEPEAK_FORMATS_CHROME_DOCUMENT_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "formats/chrome/batch.h"
-#include "formats/chrome/counts.h"
 #include "formats/chrome/events.h"
 #include "formats/chrome/header.h"
 #include "input/source.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* The three forms of a trace */
+
+enum chrome_form {
+    CHROME_OBJECT, /* {"traceEvents": [{"ph": ...}, {"ph": ...}]} */
+    CHROME_ARRAY,  /* [{"ph": ...}, {"ph": ...}] */
+    CHROME_LINES,  /* {"ph": ...} on each line */
+    CHROME_NONE,   /* it is not a Chrome trace */
+};
+
+/* `head` is the start of the text. Any other JSON object counts as CHROME_OBJECT, since "traceEvents" may
+ * come late; so does a blank head. Only reading it all shows whether those are traces. */
+enum chrome_form form_of(struct slice head);
+
+/* The walk through the text */
 
 /* All that a text holds besides its batches. Empty when zeroed. */
 struct chrome_document {

@@ -1,7 +1,7 @@
 #include "formats/chrome/excerpt.h"
 
 #include "base/privacy.h"
-#include "formats/chrome/counters/producers.h"
+#include "formats/chrome/counters.h"
 #include "formats/chrome/values.h"
 
 static bool is_exported_counter(const struct fields *fields)

@@ -4,15 +4,139 @@
 #include "base/buffer.h"
 #include "base/names.h"
 #include "formats/chrome/categories.h"
-#include "formats/chrome/counters/collector.h"
-#include "formats/chrome/pairs.h"
-#include "formats/chrome/spelling.h"
+#include "formats/chrome/counters.h"
+#include "model/extent.h"
 #include "model/thread.h"
 #include "model/wants.h"
+#include "store/record.h"
 #include "store/store.h"
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Names and shapes as they are shown. These functions run once for each distinct text of a batch. */
+
+/* The escape that JSON reads as this byte, or NULL. */
+static const char *escape_of(char byte)
+{
+    switch (byte) {
+    case '\b':
+        return "\\b";
+    case '\f':
+        return "\\f";
+    case '\n':
+        return "\\n";
+    case '\r':
+        return "\\r";
+    case '\t':
+        return "\\t";
+    default:
+        return NULL;
+    }
+}
+
+/* Kineto leaves the backslashes of Windows paths unescaped. So "torch\nn\functional.py(12): relu" is valid
+ * JSON, but arrives with a line break and a form feed. */
+static void append_path(struct buffer *out, struct slice path)
+{
+    const char *end = path.data + path.length;
+    const char *copied = path.data;
+    for (const char *at = path.data; at < end; at++) {
+        const char *escape = escape_of(*at);
+        if (escape) {
+            buffer_append(out, copied, (size_t)(at - copied));
+            buffer_add(out, escape);
+            copied = at + 1;
+        }
+    }
+    buffer_append(out, copied, (size_t)(end - copied));
+}
+
+/* Appends a span's name, with the backslashes of a Windows path and a built-in's last bracket restored. */
+static void spelling_append_name(struct buffer *out, struct slice name)
+{
+    const char *end = name.data + name.length;
+    const char *rest = name.data;
+    const char *path_end = memmem(name.data, name.length, ".py(", strlen(".py("));
+    if (path_end) {
+        append_path(out, slice_between(name.data, path_end));
+        rest = path_end;
+    }
+    buffer_append(out, rest, (size_t)(end - rest));
+
+    /* "<built-in method add of Tensor object at 0x7f3c>" lost its bracket with its address. */
+    if (slice_starts(name, "<built-in") && end[-1] != '>')
+        buffer_add(out, ">");
+}
+
+/* Appends the text of "Input Dims" as printable ASCII without spaces, so that the layout of the file does
+ * not tell equal shapes apart. */
+static void spelling_append_shapes(struct buffer *out, struct slice shapes)
+{
+    for (size_t i = 0; i < shapes.length; i++)
+        if (shapes.data[i] > ' ' && shapes.data[i] <= '~')
+            buffer_append(out, &shapes.data[i], 1);
+}
+
+/* Joining B and E events into spans. An E ends the latest open B of its thread, whatever their names. */
+
+struct pairs_request {
+    struct store *edges;     /* sealed; each record has RECORD_BEGIN or RECORD_END */
+    size_t thread_count;     /* above the thread of every edge */
+    bool zero_is_unknown;    /* edges at time 0 are to be left out */
+    struct extent recording; /* of the trace's other events */
+
+    /* Borrows each span, in no useful order. It has the B's name and category, and RECORD_JOINED. */
+    void (*visit)(void *context, const struct record *span);
+    void *context;
+};
+
+/* `open` holds one thread's open B events, outermost first. */
+static void close_innermost(const struct pairs_request *request, record_list *open, int64_t end)
+{
+    struct record span = ARRAY_LAST(*open);
+    open->count--;
+    span.flags &= (uint8_t)~RECORD_BEGIN;
+    span.flags |= RECORD_JOINED;
+    span.span.end = end;
+    span.span.depth = (uint32_t)open->count;
+    request->visit(request->context, &span);
+}
+
+/* An E without a B is dropped. A B without an E runs to the end of the recording, or to the last edge if that
+ * is later. A failure of the store sticks, for the caller to check. */
+static void pairs_join(const struct pairs_request *request)
+{
+    record_list *open_by_thread = alloc_zeroed(request->thread_count, sizeof *open_by_thread);
+    struct extent recording = request->recording;
+
+    struct cursor *cursor = store_open_cursor(request->edges);
+    const struct record *edge;
+    while ((edge = cursor_next(cursor))) {
+        if (edge->time == 0 && request->zero_is_unknown)
+            continue;
+        extent_add(&recording, edge->time, edge->time);
+        record_list *open = &open_by_thread[edge->thread];
+        if (edge->flags & RECORD_BEGIN)
+            *ARRAY_PUSH(*open) = *edge;
+        else if (open->count > 0)
+            close_innermost(request, open, edge->time);
+    }
+    cursor_close(cursor);
+
+    for (size_t thread = 0; thread < request->thread_count; thread++) {
+        record_list *open = &open_by_thread[thread];
+        while (open->count > 0)
+            close_innermost(request, open, recording.end);
+        free(open->items);
+    }
+    free(open_by_thread);
+}
+
+/* Loading each batch */
 
 /* Far more than the names of any program's threads take. */
 enum { MOST_METADATA_BYTES = 1 << 20 };

@@ -11,7 +11,6 @@
 
 #include "base/error.h"
 #include "formats/chrome/batch.h"
-#include "formats/chrome/counts.h"
 #include "formats/options.h"
 #include "model/builder.h"
 

@@ -1,12 +1,17 @@
-/* loss.h - judges what damaged text may have cost, so that the user is told when figures are in doubt.
- * Each function reads its text a fixed number of times. */
+/* loss.h - judges which memory events damaged text may have cost, so that the user is told when figures may
+ * be wrong. */
 #ifndef TRACEPEAK_FORMATS_CHROME_LOSS_H
 #define TRACEPEAK_FORMATS_CHROME_LOSS_H
 
+#include "base/alloc.h"
 #include "base/buffer.h"
+#include "model/builder.h"
+#include "store/record.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* What damaged text held. Each function reads its text a fixed number of times. */
 
 /* How often the key "Device Type" occurs. Only memory events have it, so it counts them even in text that
  * may quote their name for other reasons, such as a trace's metadata. */
@@ -22,5 +27,54 @@ bool loss_is_zero_filled(struct slice text);
 /* Whether it was overwritten with NULs or with any other binary data. This is the test for text that has no
  * structure: in a name, the same control bytes would be harmless. */
 bool loss_is_overwritten(struct slice text);
+
+/* Where the damage lay among the memory events. Their totals can later show what it cost, although damage
+ * can replace any number of events and leave no sign of them:
+ *
+ *     {"name": "[memory]", "ts": 10, ...},
+ *     {"ph": "X", "name": "Prour": 990},
+ *     {"name": "[memory]", "ts": 90, ...}
+ *
+ * Any events that were lost here had times from 10 to 90. Memory follows the number of such places. */
+
+enum doubt_kind {
+    DOUBT_REPAIRED,    /* a whole event came of the text */
+    DOUBT_PASSED_OVER, /* none did */
+};
+
+/* All damage between two memory events that follow one another in the file. */
+struct doubt_site {
+    size_t events_before; /* in its stretch of the file */
+    int64_t previous;     /* the time of the event before it; UNKNOWN if there is none */
+    int64_t next;         /* likewise */
+    bool passed_over;
+};
+
+/* Of one stretch of the file. */
+struct doubts {
+    ARRAY(struct doubt_site) sites;
+    size_t event_count; /* of memory events */
+    int64_t first_time; /* of the first in the order of the file, if there are any */
+    int64_t last_time;
+};
+
+/* Notes damage that comes after that many of the stretch's memory events. */
+void doubts_add(struct doubts *doubts, size_t events_before, enum doubt_kind kind);
+
+/* Ends the stretch. Its memory events must still be in the order of the file. */
+void doubts_settle(struct doubts *doubts, const record_list *memory_events);
+
+/* Extends a settled stretch by the one that follows it. */
+void doubts_append(struct doubts *doubts, const struct doubts *next);
+
+/* Extends a settled stretch by text that was passed over. */
+void doubts_append_damage(struct doubts *doubts);
+
+/* Gives the builder the times that the damage of a whole file casts doubt on. */
+void doubts_report(const struct doubts *doubts, struct builder *builder);
+
+/* Each leaves it empty, and the first keeps its memory. */
+void doubts_clear(struct doubts *doubts);
+void doubts_free(struct doubts *doubts);
 
 #endif

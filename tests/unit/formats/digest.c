@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/finding.h"
-#include "formats/chrome/file_extras.h"
+#include "formats/chrome/chrome.h"
 #include "store/store.h"
 #include "json/writer.h"
 

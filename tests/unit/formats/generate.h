@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "formats/chrome/form.h"
+#include "formats/chrome/document.h"
 
 #include <stdbool.h>
 #include <stddef.h>

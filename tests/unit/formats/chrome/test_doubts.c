@@ -1,4 +1,4 @@
-#include "formats/chrome/doubts.h"
+#include "formats/chrome/loss.h"
 #include "unit/suite.h"
 
 #include <inttypes.h>

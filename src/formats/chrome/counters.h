@@ -1,0 +1,110 @@
+/* counters.h - reads memory from counter events, for traces that PyTorch did not write and for --counter.
+ * The scanner does not know their keys, so yajl parses each such event again. The samples are collected until
+ * the end of the file shows whether they are needed. Memory follows the number of series. */
+#ifndef TRACEPEAK_FORMATS_CHROME_COUNTERS_H
+#define TRACEPEAK_FORMATS_CHROME_COUNTERS_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/names.h"
+#include "formats/chrome/batch.h"
+#include "formats/chrome/fields.h"
+#include "formats/options.h"
+#include "model/builder.h"
+#include "store/store.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The counters of known producers */
+
+/* Under this category, an export writes the counters that its source was read through. */
+#define PRODUCERS_EXPORT_CATEGORY "tracepeak.counter"
+
+#define PRODUCERS_DEVTOOLS_EVENT "UpdateCounters"
+
+/* Which events are samples of a counter, and where their figures are. A key is one into "args", with dots
+ * between its parts. */
+struct counter_rule {
+    const char *category; /* NULL for any */
+    const char *name;     /* likewise */
+
+    const char *key;          /* of the level; NULL if it is the event's name */
+    const char *reserved_key; /* may be NULL */
+    const char *change_key;   /* of how far the event moved the level; may be NULL */
+    int64_t unit;             /* the bytes that 1 stands for; 0 for bytes */
+
+    const char *device;     /* its name; NULL if that is the event's, or the text at `device_key` */
+    const char *device_key; /* may be NULL */
+
+    bool is_of_type_c;  /* only events with "ph": "C" */
+    bool is_per_thread; /* otherwise a process has one level, whichever thread reports it */
+};
+
+/* The rule for an export's own counters. A file that has those is read through no others. */
+extern const struct counter_rule *const producers_export_rule;
+
+/* The rule that takes the event, or NULL. A counter event needs its category among the fields. */
+const struct counter_rule *producers_find_rule(const struct fields *fields);
+
+/* A quick test that every event passes for which there is a rule, and nearly none of PyTorch's. */
+static inline bool producers_may_have_rule(const struct fields *fields)
+{
+    if (fields_type(fields) == 'C')
+        return true;
+    struct slice name = fields_get(fields, FIELD_NAME);
+    if (name.length == strlen("[memory]"))
+        return !fields_have(fields, FIELD_DEVICE_TYPE) && slice_is(name, "[memory]");
+    return slice_is(name, PRODUCERS_DEVTOOLS_EVENT);
+}
+
+/* Finding the samples in an event */
+
+/* Of the counters that the user could choose. A message names far fewer. */
+enum { MOST_LISTED_COUNTERS = 256 };
+
+/* One level over time. The texts are borrowed, and each has a NUL after it. */
+struct counter_series {
+    const char *device;   /* the name that it asks for, from device_write_counter_name */
+    const char *process;  /* the "pid" */
+    const char *instance; /* what tells it from others of its process: a "tid" or an "id"; may be empty */
+    bool is_exported;     /* it is one of an export's own */
+};
+
+/* Whether samples_take has any use for the event. */
+static inline bool samples_may_be_in(const struct counter_choice *choice, const struct fields *fields)
+{
+    return choice->count > 0 || producers_may_have_rule(fields);
+}
+
+/* Takes the samples of an event at that offset, whose text is valid JSON: those of the chosen counters, or
+ * else those of a known producer. It lists the keys of other counters. Returns whether the event is a known
+ * producer's. */
+bool samples_take(struct batch *batch, const struct read_options *options, const struct fields *fields,
+                  struct slice text, uint64_t offset);
+
+/* Counts a sample as lost if the damaged event, of which those fields were salvaged, may have been one. */
+void samples_count_damaged(struct batch *batch, const struct counter_choice *choice,
+                           const struct fields *fields, uint64_t offset);
+
+/* Making devices of a file's samples */
+
+struct collector {
+    struct store samples; /* each has the number of its series as its address */
+    struct names series;  /* for samples_series */
+    struct names listed;  /* NAME:KEY of the file's counters, whether or not they are memory */
+};
+
+/* Takes the batch's samples, and renumbers them. A failure of the store sticks. */
+void collector_take(struct collector *collector, struct batch *batch);
+
+/* Gives the builder the samples as memory events; with `zero_is_unknown`, not those at time 0. Returns false
+ * and fills `error` if a chosen counter has none, if there are too many series, or if the store has failed.
+ */
+bool collector_finish(struct collector *collector, const struct counter_choice *choice, bool zero_is_unknown,
+                      struct builder *builder, struct error *error);
+
+/* Leaves it empty. */
+void collector_free(struct collector *collector);
+
+#endif
