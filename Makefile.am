@@ -309,8 +309,6 @@ libcore_a_SOURCES += \
 	src/formats/chrome/categories.h \
 	src/formats/chrome/chrome.c \
 	src/formats/chrome/chrome.h \
-	src/formats/chrome/copy.c \
-	src/formats/chrome/copy.h \
 	src/formats/chrome/counters.c \
 	src/formats/chrome/counters.h \
 	src/formats/chrome/decode.c \
@@ -370,20 +368,12 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/formats/export/csv.c \
 	src/formats/export/csv.h \
-	src/formats/export/memory.c \
-	src/formats/export/memory.h \
-	src/formats/export/openings.c \
-	src/formats/export/openings.h \
-	src/formats/export/request.c \
-	src/formats/export/request.h \
-	src/formats/export/sink.c \
-	src/formats/export/sink.h \
-	src/formats/export/slim.c \
-	src/formats/export/slim.h \
+	src/formats/export/export.c \
+	src/formats/export/export.h \
+	src/formats/export/trace_writer.c \
+	src/formats/export/trace_writer.h \
 	src/formats/export/window.c \
-	src/formats/export/window.h \
-	src/formats/export/writer.c \
-	src/formats/export/writer.h
+	src/formats/export/window.h
 
 libcore_a_SOURCES += \
 	src/formats/logs/entry.c \

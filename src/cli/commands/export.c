@@ -6,8 +6,7 @@
 #include "cli/outputs.h"
 #include "cli/runner.h"
 #include "formats/export/csv.h"
-#include "formats/export/openings.h"
-#include "formats/export/slim.h"
+#include "formats/export/trace_writer.h"
 #include "formats/export/window.h"
 
 static bool load_memory(struct reading *reading, unsigned wants, struct error *error)

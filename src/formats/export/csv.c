@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/unknown.h"
-#include "formats/export/sink.h"
+#include "formats/export/export.h"
 #include "model/levels.h"
 #include "report/csv.h"
 

@@ -2,7 +2,7 @@
 #ifndef TRACEPEAK_FORMATS_EXPORT_CSV_H
 #define TRACEPEAK_FORMATS_EXPORT_CSV_H
 
-#include "formats/export/request.h"
+#include "formats/export/export.h"
 #include "model/wants.h"
 
 /* What the trace must have been read with. */

@@ -3,16 +3,82 @@
 #include "formats/export/window.h"
 
 #include "base/alloc.h"
+#include "base/error.h"
 #include "base/outfile.h"
-#include "formats/chrome/copy.h"
-#include "formats/export/memory.h"
-#include "formats/export/sink.h"
-#include "formats/export/writer.h"
+#include "formats/chrome/batch.h"
+#include "formats/chrome/chrome.h"
+#include "formats/chrome/document.h"
+#include "formats/chrome/events.h"
+#include "formats/chrome/excerpt.h"
+#include "formats/export/export.h"
+#include "formats/export/trace_writer.h"
+#include "formats/options.h"
+#include "input/source.h"
 #include "model/trace.h"
 #include "store/store.h"
+#include "json/writer.h"
 
 #include <inttypes.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
+
+/* Copying one file's events. The records lack most of what the events say, so the file is read again. That
+ * takes about as long as the first reading, and memory stays flat. */
+
+struct copy_request {
+    const struct trace *trace;          /* what the first reading gave */
+    struct source *source;              /* one of its files, at the start */
+    int64_t event_count;                /* what that file had then */
+    const struct read_options *options; /* its `wants` is ignored */
+    int64_t from;                       /* nanoseconds on the trace's clock; both ends are included */
+    int64_t to;
+    struct json_writer *writer; /* inside an array */
+
+    /* Called after each few megabytes of the source, to empty the writer's buffer; on any thread, but on one
+     * at a time. It returns false and fills `error` to stop the copy. */
+    bool (*drain)(void *context, struct error *error);
+    void *context;
+};
+
+static bool write_batch(void *context, struct batch *batch, struct error *error)
+{
+    const struct copy_request *request = context;
+    excerpt_write(&batch->excerpt, request->trace->host, request->writer);
+    return request->drain(request->context, error);
+}
+
+/* Writes each event that overlaps the stretch, and all metadata, in the order of the file and each on a line
+ * of its own. Returns false and fills `error` if the source cannot be read, or has changed. */
+static bool copy_events(const struct copy_request *request, struct error *error)
+{
+    struct excerpt_bounds bounds = {
+        .from = request->from,
+        .to = request->to,
+        .zero_is_unknown = file_extras_zero_is_unknown(request->trace),
+    };
+    struct event_request text_only = {.options = *request->options, .excerpt = &bounds};
+    text_only.options.wants = 0;
+    /* A copy, since a sink's context is not const. */
+    struct copy_request context = *request;
+    struct batch_sink sink = {.take = write_batch, .context = &context};
+
+    struct chrome_document document = {0};
+    bool copied = chrome_document_read(request->source, &text_only, sink, &document, error);
+    int64_t event_count = (int64_t)document.counts.events;
+    chrome_document_free(&document);
+    if (!copied)
+        return false;
+
+    if (event_count != request->event_count) {
+        error_set(error, "the file changed while it was read");
+        error_advise(error, "try again when nothing is writing it");
+        return false;
+    }
+    return true;
+}
+
+/* The window */
 
 /* Writes the B of each pair that starts before the window and reaches it. Appends the pairs whose E comes
  * after the window to `unended`. Closes the cursor. */

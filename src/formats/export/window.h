@@ -4,7 +4,7 @@
 #define TRACEPEAK_FORMATS_EXPORT_WINDOW_H
 
 #include "base/error.h"
-#include "formats/export/request.h"
+#include "formats/export/export.h"
 #include "formats/options.h"
 #include "input/source.h"
 #include "jobs/experiment.h"

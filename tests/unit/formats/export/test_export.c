@@ -5,7 +5,7 @@
 #include "base/outfile.h"
 #include "formats/chrome/scan/scan.h"
 #include "formats/export/csv.h"
-#include "formats/export/slim.h"
+#include "formats/export/trace_writer.h"
 #include "formats/export/window.h"
 #include "input/source.h"
 #include "memory/summary.h"

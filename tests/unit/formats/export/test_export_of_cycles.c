@@ -1,6 +1,6 @@
 /* Exports of joined cycles, read back and compared with the simulation that wrote those cycles. */
 #include "base/outfile.h"
-#include "formats/export/slim.h"
+#include "formats/export/trace_writer.h"
 #include "formats/export/window.h"
 #include "formats/formats.h"
 #include "unit/model/recording.h"

@@ -1,0 +1,539 @@
+#include "formats/export/trace_writer.h"
+
+#include "base/buffer.h"
+#include "base/order.h"
+#include "base/unknown.h"
+#include "formats/chrome/categories.h"
+#include "formats/chrome/chrome.h"
+#include "formats/chrome/counters.h"
+#include "formats/chrome/mark.h"
+#include "formats/chrome/values.h"
+#include "formats/export/export.h"
+#include "model/levels.h"
+#include "model/trace.h"
+#include "model/transfer.h"
+#include "store/store.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The levels that a window starts from */
+
+static bool is_window(const struct export_request *request)
+{
+    return request->window.from != WINDOW_WHOLE.from || request->window.to != WINDOW_WHOLE.to;
+}
+
+/* Whether the export needs them: it is a window, or its source has some itself. */
+static bool export_needs_openings(const struct export_request *request)
+{
+    ARRAY_EACH (device, request->trace->devices)
+        if (device->has_opening)
+            return true;
+    return request->trace->memory.any && is_window(request);
+}
+
+/* When the window's memory starts. */
+static int64_t export_opening_time(const struct export_request *request)
+{
+    struct window window = request->window;
+    return MINIMUM(MAXIMUM(window.from, request->trace->memory.start), window.to);
+}
+
+/* At the first event's time, the openings leave the export's time zero where it is. */
+static int64_t find_time(const struct export_request *request)
+{
+    struct levels levels;
+    levels_open(&levels, request->trace);
+    levels_skip_to(&levels, request->window.from);
+    bool has_event = levels.next && levels.next->time <= request->window.to;
+    int64_t time = has_event ? levels.next->time : export_opening_time(request);
+    levels_close(&levels);
+    return time;
+}
+
+static bool is_chosen(const struct export_request *request, const struct device *device)
+{
+    ARRAY_EACH (chosen, request->summary->devices)
+        if (strcmp(chosen->name, device->name) == 0)
+            return true;
+    return false;
+}
+
+struct opening_search {
+    const struct export_request *request;
+    bool of_all_devices;
+    int64_t time;
+    struct export_mark *mark;
+};
+
+/* `trace` has one process. */
+static void add_openings(const struct opening_search *search, struct trace *trace)
+{
+    struct levels levels;
+    levels_open(&levels, trace);
+    levels_skip_to(&levels, search->request->window.from);
+    struct slice process = trace_process(trace);
+    for (size_t i = 0; i < trace->devices.count; i++) {
+        const struct device *device = &trace->devices.items[i];
+        bool is_met = device_has_records(device) || (device_is_shared(device->key) && levels.has_met_shared);
+        if (!is_met || device_is_counter(device->key))
+            continue;
+        if (!search->of_all_devices && !is_chosen(search->request, device))
+            continue;
+        *ARRAY_PUSH(search->mark->openings) = (struct opening_level){
+            .device = device->key,
+            .process = alloc_printf("%.*s", (int)process.length, process.data),
+            .time = search->time,
+            /* The events keep their raw totals. */
+            .allocated = levels.now[i].allocated + levels.now[i].drift,
+            .reserved = levels.now[i].reserved,
+            .is_sum = !device_has_totals(device),
+        };
+    }
+    levels_close(&levels);
+}
+
+/* Adds to the mark one for each device of each process, but for counters, whose samples say it. With
+ * `of_all_devices`, also for those that are not chosen. Returns false and fills `error` if a store fails. */
+static bool export_find_openings(const struct export_request *request, bool of_all_devices,
+                                 struct export_mark *mark, struct error *error)
+{
+    struct opening_search search = {
+        .request = request, .of_all_devices = of_all_devices, .time = find_time(request), .mark = mark};
+    uint32_t process_count = names_count(&request->trace->processes);
+    if (process_count < 2) {
+        add_openings(&search, request->trace);
+        return true;
+    }
+    bool found = true;
+    for (uint32_t process = 0; process < process_count && found; process++) {
+        struct trace part = {0};
+        found = transfer_process(&part, request->trace, process, error);
+        if (found) {
+            add_openings(&search, &part);
+            found = trace_check(&part, error);
+        }
+        trace_free(&part);
+    }
+    return found;
+}
+
+bool export_loses_correction(const struct export_request *request)
+{
+    const struct trace *trace = request->trace;
+    const struct device *cpu = trace_find_cpu(trace);
+    if (!cpu || request->window.from <= trace->memory.start)
+        return false;
+    ARRAY_EACH (restart, trace->restarts) {
+        if (&trace->devices.items[restart->device] != cpu || restart->time > request->window.to)
+            continue;
+        bool is_in_window = restart->time >= request->window.from;
+        if (restart->drift != 0 || (is_in_window && !restart->continues))
+            return true;
+    }
+    return false;
+}
+
+/* Writing single events */
+
+#define COUNTER_SUFFIX " memory"
+
+/* What every event has. */
+struct event_head {
+    const char *type;
+    const char *name;
+    uint32_t thread;
+    int64_t time;
+};
+
+static bool make_mark(const struct export_request *request, bool has_all_devices, struct export_mark *mark,
+                      struct error *error)
+{
+    mark->is_incomplete = !trace_is_complete(request->trace);
+    mark->is_of_counters = request->trace->has.counters;
+    mark->lacks = request->lacks &
+                  (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES | LACK_REST);
+    if (window_cuts_memory(request->trace, request->window))
+        mark->lacks |= LACK_REST;
+    if (mark->lacks & LACK_REST)
+        mark->lacks |= request->lacks & LACK_SIGN_OF_WEIGHTS;
+    mark->has_cut_spans = request->trace->cut_until >= request->window.from;
+    mark->cut_until = request->trace->cut_until;
+    /* The events keep their raw totals, so a reader needs the cycles to give them the same levels. */
+    ARRAY_EACH (cycle, request->trace->cycles)
+        if (export_holds_cycle(request, cycle))
+            *ARRAY_PUSH(mark->cycles) = *cycle;
+    return !export_needs_openings(request) || export_find_openings(request, has_all_devices, mark, error);
+}
+
+bool trace_writer_open(struct trace_writer *writer, const struct export_request *request,
+                       bool has_all_devices, struct error *error)
+{
+    struct export_mark mark = {0};
+    if (!make_mark(request, has_all_devices, &mark, error)) {
+        mark_free(&mark);
+        return false;
+    }
+    writer->trace = request->trace;
+    export_sink_open(&writer->sink, request);
+    writer->json = json_writer_new(&writer->sink.text, JSON_COMPACT);
+
+    json_begin_object(writer->json);
+    mark_write(&mark, writer->json);
+    mark_free(&mark);
+    file_extras_write_header(writer->trace, writer->json);
+    json_break_line(writer->json, 0);
+    json_write_text(writer->json, "traceEvents");
+    json_begin_array(writer->json);
+    return true;
+}
+
+void trace_writer_close(struct trace_writer *writer)
+{
+    json_break_line(writer->json, 0);
+    json_end_array(writer->json);
+    json_end_object(writer->json);
+    json_writer_free(writer->json);
+    buffer_add(&writer->sink.text, "\n");
+    export_sink_close(&writer->sink);
+}
+
+/* Leaves the event's object open. */
+static void begin_event(struct trace_writer *writer, struct event_head head)
+{
+    struct json_writer *json = writer->json;
+    struct thread_name thread = trace_thread_name(writer->trace, head.thread);
+    json_break_line(json, 0);
+    json_begin_object(json);
+    json_write_text_member(json, "ph", head.type);
+    json_write_text_member(json, "name", head.name);
+    json_write_text(json, "pid");
+    values_write_identifier(json, thread.process);
+    json_write_text(json, "tid");
+    values_write_identifier(json, thread.thread);
+    json_write_text(json, "ts");
+    values_write_time(json, head.time);
+}
+
+static void add_name(struct trace_writer *writer, const char *kind, uint32_t thread, const char *name)
+{
+    begin_event(writer, (struct event_head){.type = "M", .name = kind, .thread = thread});
+    json_write_text(writer->json, "args");
+    json_begin_object(writer->json);
+    json_write_text_member(writer->json, "name", name);
+    json_end_object(writer->json);
+    json_end_object(writer->json);
+}
+
+/* The events that name the processes and threads for a viewer, if the trace was read with WANT_THREAD_NAMES.
+ */
+static void trace_writer_add_thread_names(struct trace_writer *writer)
+{
+    const struct trace *trace = writer->trace;
+    if (file_extras_write_metadata(trace, writer->json) || !trace->has.stacks)
+        return;
+    /* A snapshot names none, and has only the two threads that its reader made. */
+    add_name(writer, "process_name", trace_main_thread(trace), "memory snapshot");
+    for (uint32_t thread = 0; thread < names_count(&trace->threads); thread++)
+        add_name(writer, "thread_name", thread, thread == trace_main_thread(trace) ? "main" : "backward");
+}
+
+static void begin_span(struct trace_writer *writer, const struct record *span, const char *type, int64_t time)
+{
+    begin_event(writer, (struct event_head){
+                            .type = type,
+                            .name = trace_span_name(writer->trace, span),
+                            .thread = span->thread,
+                            .time = time,
+                        });
+}
+
+void trace_writer_add_span(struct trace_writer *writer, const struct record *span)
+{
+    begin_span(writer, span, "X", span->time);
+    const char *category = categories_name(span);
+    if (category)
+        json_write_text_member(writer->json, "cat", category);
+    json_write_text(writer->json, "dur");
+    values_write_time(writer->json, span->span.end - span->time);
+    json_end_object(writer->json);
+}
+
+/* Perfetto pairs a B with an E by name and category, and the other half is copied as it stands. */
+static void add_half(struct trace_writer *writer, const struct record *span, const char *type, int64_t time)
+{
+    begin_span(writer, span, type, time);
+    const char *category = names_text(&writer->trace->names, span->span.category);
+    if (category[0] != '\0')
+        json_write_text_member(writer->json, "cat", category);
+    json_end_object(writer->json);
+}
+
+void trace_writer_add_span_start(struct trace_writer *writer, const struct record *span)
+{
+    add_half(writer, span, "B", span->time);
+}
+
+void trace_writer_add_span_end(struct trace_writer *writer, const struct record *span)
+{
+    add_half(writer, span, "E", span->span.end);
+}
+
+/* An allocation, a free or a failed request, from a trace that was read with WANT_BLOCKS. */
+static void trace_writer_add_memory_event(struct trace_writer *writer, const struct record *event)
+{
+    struct json_writer *json = writer->json;
+    begin_event(writer, (struct event_head){
+                            .type = "i",
+                            .name = event->kind == RECORD_FAILURE ? "[OutOfMemory]" : "[memory]",
+                            .thread = trace_thread_of(writer->trace, event),
+                            .time = event->time,
+                        });
+    json_write_text_member(json, "cat", "cpu_instant_event");
+    json_write_text_member(json, "s", "t"); /* the scope of the instant is its thread */
+
+    struct device_key device = writer->trace->devices.items[event->device].key;
+    if (device_is_shared(device))
+        device = trace_find_cpu(writer->trace)->key;
+    json_write_text(json, "args");
+    json_begin_object(json);
+    json_write_integer_member(json, "Device Type", device.type);
+    json_write_integer_member(json, "Device Id", device.id);
+    json_write_integer_member(json, "Bytes", event->memory.bytes);
+    if (event->flags & RECORD_HAS_ADDRESS)
+        json_write_integer_member(json, "Addr", (int64_t)event->memory.address);
+    if (event->memory.total != UNKNOWN)
+        json_write_integer_member(json, "Total Allocated", event->memory.total);
+    if (event->memory.reserved != UNKNOWN)
+        json_write_integer_member(json, "Total Reserved", event->memory.reserved);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+/* A viewer makes a track for each process, so a device's samples stand under its first thread, unless they
+ * are of several processes. */
+static uint32_t counter_thread(const struct trace *trace, const struct device *device, uint32_t cause)
+{
+    if (cause != NAME_NONE && names_count(&trace->processes) > 1)
+        return cause;
+    const struct device *cpu = trace_find_cpu(trace);
+    if (device_is_shared(device->key) && cpu)
+        device = cpu;
+    if (device->events > 0)
+        return trace_thread_of(trace, &device->first);
+    return trace_thread_of(trace, device->has_opening ? &device->opening : &device->first_failure);
+}
+
+/* A sample of the counter that a viewer draws for the device with that number; likewise. `cause` is the
+ * thread of the event that set the level, or NAME_NONE. */
+static void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time,
+                                     struct level level, uint32_t cause)
+{
+    struct json_writer *json = writer->json;
+    const struct device *measured = &writer->trace->devices.items[device];
+    char name[DEVICE_NAME_SIZE + sizeof COUNTER_SUFFIX];
+    char *name_end = stpcpy(name, measured->name);
+    bool is_read_back = device_is_counter(measured->key);
+    if (!is_read_back)
+        memcpy(name_end, COUNTER_SUFFIX, sizeof COUNTER_SUFFIX);
+    begin_event(writer, (struct event_head){
+                            .type = "C",
+                            .name = name,
+                            .thread = counter_thread(writer->trace, measured, cause),
+                            .time = time,
+                        });
+    if (is_read_back)
+        json_write_text_member(json, "cat", PRODUCERS_EXPORT_CATEGORY);
+
+    json_write_text(json, "args");
+    json_begin_object(json);
+    json_write_integer_member(json, "allocated", level.allocated);
+    /* The CPU's allocator reserves nothing, and always gives 0. Another's 0 must be written, or a viewer
+     * would keep the value before it. */
+    if (level.reserved > 0 || (level.reserved == 0 && !device_is_cpu(measured->key)))
+        json_write_integer_member(json, "reserved", level.reserved);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+/* The memory of the window */
+
+/* A trace has no events for what happens aside, and a counter has only its samples. */
+static bool needs_event(const struct trace *trace, const struct change *change)
+{
+    return !trace->has.counters && (change->kind == CHANGE_REAL || change->kind == CHANGE_FAILED);
+}
+
+/* Whether the device's track would otherwise start late, or not at all. */
+static bool needs_opening_sample(const struct export_request *request, const struct device *device)
+{
+    if (device->events > 0 && device->first.time > request->window.to)
+        return true;
+    /* A counter's samples are read back, so none may come from before it existed. */
+    if (device_is_counter(device->key))
+        return device->first.time < request->window.from || device->first.memory.bytes != 0;
+    return request->window.from > request->trace->memory.start;
+}
+
+static int64_t time_of_opening_sample(const struct export_request *request, const struct device *device)
+{
+    int64_t time = export_opening_time(request);
+    if (device_is_counter(device->key) && device->first.time <= request->window.to)
+        return MAXIMUM(time, device->first.time);
+    return time;
+}
+
+void export_memory(struct trace_writer *writer, const struct export_request *request,
+                   enum export_memory_detail detail)
+{
+    struct window window = request->window;
+    bool *chosen = export_chosen_devices(request);
+    struct levels levels;
+    levels_open(&levels, request->trace);
+    levels_skip_to(&levels, window.from);
+
+    for (size_t i = 0; i < request->trace->devices.count; i++) {
+        const struct device *device = &request->trace->devices.items[i];
+        if (chosen[i] && needs_opening_sample(request, device))
+            trace_writer_add_counter(writer, i, time_of_opening_sample(request, device), levels.now[i],
+                                     NAME_NONE);
+    }
+
+    struct change change;
+    while (levels_step(&levels, window.to, &change)) {
+        export_sink_drain(&writer->sink);
+        if (writer->sink.failed)
+            break;
+        const struct record *event = &change.event;
+        bool is_event = needs_event(request->trace, &change);
+        uint16_t listed = export_listed_device(request, chosen, event->device);
+        if (is_event && chosen[listed] && detail == EXPORT_COUNTERS_AND_EVENTS)
+            trace_writer_add_memory_event(writer, event);
+        if (change.kind != CHANGE_FAILED && chosen[event->device])
+            trace_writer_add_counter(writer, event->device, event->time, levels.now[event->device],
+                                     is_event ? trace_thread_of(request->trace, event) : NAME_NONE);
+    }
+    levels_close(&levels);
+    free(chosen);
+}
+
+/* The small trace, which is written from the records alone */
+
+struct landmark_sweep {
+    struct trace_writer *writer;
+    struct cursor *events;
+    const struct record *next_event; /* the first that is not before the end of `nodes`; NULL at the end */
+    struct record nodes;             /* those that have been joined and not yet written, if `has_nodes` */
+    bool has_nodes;
+    ARRAY(int64_t) ends; /* of the steps and phases so far, but for those that end before `nodes` do */
+};
+
+static void write_nodes(struct landmark_sweep *sweep)
+{
+    if (sweep->has_nodes)
+        trace_writer_add_span(sweep->writer, &sweep->nodes);
+    sweep->has_nodes = false;
+}
+
+static bool any_landmark_ends_before(struct landmark_sweep *sweep, int64_t time)
+{
+    size_t kept = 0;
+    bool found = false;
+    ARRAY_EACH (end, sweep->ends) {
+        if (*end < sweep->nodes.span.end)
+            continue;
+        if (*end < time)
+            found = true;
+        sweep->ends.items[kept] = *end;
+        kept++;
+    }
+    sweep->ends.count = kept;
+    return found;
+}
+
+/* Whether every memory event would lie inside or outside the backward pass as before, and the nodes inside or
+ * outside each step and phase. */
+static bool can_join(struct landmark_sweep *sweep, const struct record *node)
+{
+    if (!sweep->has_nodes || node->thread != sweep->nodes.thread)
+        return false;
+    if (any_landmark_ends_before(sweep, node->span.end))
+        return false;
+    while (sweep->next_event && sweep->next_event->time < sweep->nodes.span.end)
+        sweep->next_event = cursor_next(sweep->events);
+    return !sweep->next_event || sweep->next_event->time >= node->time;
+}
+
+static void take_node(struct landmark_sweep *sweep, const struct record *node, uint32_t name)
+{
+    if (can_join(sweep, node)) {
+        sweep->nodes.span.end = MAXIMUM(sweep->nodes.span.end, node->span.end);
+        return;
+    }
+    /* Threads that run nodes side by side are each written as they are. */
+    if (sweep->has_nodes && node->time < sweep->nodes.span.end) {
+        struct record beside = *node;
+        beside.span.name = name;
+        trace_writer_add_span(sweep->writer, &beside);
+        return;
+    }
+    write_nodes(sweep);
+    sweep->nodes = *node;
+    sweep->nodes.span.name = name;
+    sweep->has_nodes = true;
+}
+
+static void write_step_or_phase(struct trace_writer *writer, struct trace *trace, struct record span)
+{
+    /* Only the profiler's name reads back as a step. */
+    if ((span.flags & RECORD_STEP) &&
+        slice_starts(names_slice(&trace->names, span.span.name), IMPLIED_STEP)) {
+        char *name = alloc_printf("Profiler%s", trace_span_name(trace, &span));
+        span.span.name = names_add(&trace->names, slice_of(name));
+        free(name);
+    }
+    trace_writer_add_span(writer, &span);
+}
+
+static void write_landmarks(struct trace_writer *writer, struct trace *trace, struct window window)
+{
+    uint32_t name_of_nodes = names_add(&trace->names, slice_of(CATEGORIES_BACKWARD_NAME));
+    struct landmark_sweep sweep = {.writer = writer, .events = trace_open_memory_events(trace)};
+    sweep.next_event = cursor_next(sweep.events);
+
+    struct cursor *cursor = trace_open_landmarks(trace);
+    const struct record *span;
+    while ((span = cursor_next(cursor))) {
+        export_sink_drain(&writer->sink);
+        if (writer->sink.failed)
+            break;
+        if (span->time > window.to || span->span.end <= window.from)
+            continue;
+        if (span->flags & RECORD_BACKWARD) {
+            take_node(&sweep, span, name_of_nodes);
+            continue;
+        }
+        /* Joined nodes must not reach into a step or a phase that they were outside of. */
+        if (span->time >= sweep.nodes.span.end)
+            write_nodes(&sweep);
+        *ARRAY_PUSH(sweep.ends) = span->span.end;
+        write_step_or_phase(writer, trace, *span);
+    }
+    free(sweep.ends.items);
+    write_nodes(&sweep);
+    cursor_close(cursor);
+    cursor_close(sweep.events);
+}
+
+bool export_slim_trace(const struct export_request *request, struct error *error)
+{
+    struct trace_writer writer;
+    if (!trace_writer_open(&writer, request, false, error))
+        return false;
+    trace_writer_add_thread_names(&writer);
+    write_landmarks(&writer, request->trace, request->window);
+    export_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
+    trace_writer_close(&writer);
+    return true;
+}
