@@ -381,11 +381,7 @@ libcore_a_SOURCES += \
 	src/formats/logs/logs.c \
 	src/formats/logs/logs.h \
 	src/formats/logs/rules.c \
-	src/formats/logs/rules.h \
-	src/formats/logs/timings_record.c \
-	src/formats/logs/timings_record.h \
-	src/formats/logs/vulkan_block.c \
-	src/formats/logs/vulkan_block.h
+	src/formats/logs/rules.h
 
 libcore_a_SOURCES += \
 	src/formats/snapshot/call_stacks.c \
@@ -396,7 +392,6 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/heap.h \
 	src/formats/snapshot/loop_spans.c \
 	src/formats/snapshot/loop_spans.h \
-	src/formats/snapshot/opcodes.h \
 	src/formats/snapshot/paths.c \
 	src/formats/snapshot/paths.h \
 	src/formats/snapshot/pickle.c \
@@ -405,15 +400,12 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/replay.h \
 	src/formats/snapshot/rewind.c \
 	src/formats/snapshot/rewind.h \
-	src/formats/snapshot/rounding.c \
-	src/formats/snapshot/rounding.h \
 	src/formats/snapshot/snapshot.c \
 	src/formats/snapshot/snapshot.h \
 	src/formats/snapshot/spool.c \
 	src/formats/snapshot/spool.h \
 	src/formats/snapshot/stack_loader.c \
-	src/formats/snapshot/stack_loader.h \
-	src/formats/snapshot/words.h
+	src/formats/snapshot/stack_loader.h
 
 libcore_a_SOURCES += \
 	src/blocks/common_stack.c \

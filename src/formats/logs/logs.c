@@ -3,8 +3,7 @@
 #include "base/order.h"
 #include "base/text_match.h"
 #include "base/units.h"
-#include "formats/logs/timings_record.h"
-#include "formats/logs/vulkan_block.h"
+#include "formats/logs/entry.h"
 #include "input/read_buffer.h"
 
 #include <inttypes.h>

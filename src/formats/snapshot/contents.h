@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "formats/snapshot/call_stacks.h"
-#include "formats/snapshot/rounding.h"
+#include "formats/snapshot/heap.h"
 #include "formats/snapshot/spool.h"
 #include "input/source.h"
 #include "model/segments.h"

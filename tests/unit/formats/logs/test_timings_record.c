@@ -1,4 +1,4 @@
-#include "formats/logs/timings_record.h"
+#include "formats/logs/entry.h"
 
 #include "unit/json/sample.h"
 #include "unit/suite.h"

@@ -1,4 +1,4 @@
-#include "formats/logs/vulkan_block.h"
+#include "formats/logs/entry.h"
 
 #include "unit/suite.h"
 

@@ -1,6 +1,6 @@
 #include "unit/suite.h"
 
-#include "formats/snapshot/rounding.h"
+#include "formats/snapshot/heap.h"
 #include "unit/formats/snapshot/pickled.h"
 
 static void a_request_is_rounded_up_to_a_multiple_of_512(void **state)
