@@ -178,28 +178,18 @@ libcore_a_SOURCES += \
 	src/base/unknown.h
 
 libcore_a_SOURCES += \
-	src/input/gzip.c \
-	src/input/gzip.h \
 	src/input/infile.c \
 	src/input/infile.h \
-	src/input/prefetch.c \
-	src/input/prefetch.h \
 	src/input/read_buffer.c \
 	src/input/read_buffer.h \
-	src/input/recode.c \
-	src/input/recode.h \
-	src/input/replay.c \
-	src/input/replay.h \
-	src/input/signature.c \
-	src/input/signature.h \
 	src/input/small_file.c \
 	src/input/small_file.h \
 	src/input/source.c \
 	src/input/source.h \
 	src/input/stream.c \
 	src/input/stream.h \
-	src/input/zstd.c \
-	src/input/zstd.h
+	src/input/unwrap.c \
+	src/input/unwrap.h
 
 libcore_a_SOURCES += \
 	src/store/cursor.c \

@@ -1,14 +1,9 @@
 #include "input/source.h"
 
 #include "base/alloc.h"
-#include "input/gzip.h"
 #include "input/infile.h"
-#include "input/prefetch.h"
-#include "input/recode.h"
-#include "input/replay.h"
-#include "input/signature.h"
 #include "input/stream.h"
-#include "input/zstd.h"
+#include "input/unwrap.h"
 
 #include <string.h>
 

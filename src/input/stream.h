@@ -4,11 +4,14 @@
 #ifndef TRACEPEAK_INPUT_STREAM_H
 #define TRACEPEAK_INPUT_STREAM_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/types.h>
+
+/* Any stream */
 
 struct stream {
     /* Reads from 1 to `size` bytes and returns how many; `size` is never 0. Returns 0 at the end, as often as
@@ -29,5 +32,16 @@ bool stream_is_cut(const struct stream *stream);
 
 /* Frees all layers, without waiting for more input. Accepts NULL. */
 void stream_free(struct stream *stream);
+
+/* A layer that puts bytes back. With it, the start of a pipe can be looked at and then read. */
+
+/* Gives a copy of `head`, then what is left of `below`, which it takes over. */
+struct stream *replay_open(struct stream *below, struct slice head);
+
+/* A layer that reads up to 2 MiB ahead. With it, one thread decompresses while another scans. */
+
+/* Takes over `below`, which only a new thread reads from now on. Returns `below` itself if the system gives
+ * no thread. A failure of `below` is reported when the reader gets that far. */
+struct stream *prefetch_open(struct stream *below);
 
 #endif

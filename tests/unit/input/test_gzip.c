@@ -1,6 +1,6 @@
 #include "unit/suite.h"
 
-#include "input/gzip.h"
+#include "input/unwrap.h"
 #include "unit/input/feed.h"
 
 enum {

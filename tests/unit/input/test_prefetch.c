@@ -1,7 +1,7 @@
 #include "unit/suite.h"
 
 #include "input/infile.h"
-#include "input/prefetch.h"
+#include "input/stream.h"
 #include "unit/input/feed.h"
 
 #include <unistd.h>

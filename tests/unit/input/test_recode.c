@@ -1,6 +1,6 @@
 #include "unit/suite.h"
 
-#include "input/recode.h"
+#include "input/unwrap.h"
 #include "unit/input/feed.h"
 
 static const struct encoding utf16 = {.name = "UTF-16LE", .unit_bytes = 2};

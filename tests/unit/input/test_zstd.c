@@ -1,6 +1,6 @@
 #include "unit/suite.h"
 
-#include "input/zstd.h"
+#include "input/unwrap.h"
 #include "unit/input/feed.h"
 
 enum { PIECE_BYTES = 5000, CHECKSUM_BYTES = 4 };
