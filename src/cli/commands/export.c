@@ -83,13 +83,21 @@ static void warn_about_window(const struct reading *reading, const struct export
 static bool write_window(const struct export_request *request, const struct worker_reader *reader,
                          struct error *error)
 {
+    const cycle_file_list *cycles = &reader->run->files;
+    struct export_file *files = alloc_zeroed(cycles->count, sizeof *files);
+    for (size_t i = 0; i < cycles->count; i++)
+        files[i] = (struct export_file){.path = cycles->items[i].path, .cycle = cycles->items[i].number};
+
     struct export_origin origin = {
         .source = reader->source,
-        .files = &reader->run->files,
+        .files = files,
+        .file_count = cycles->count,
         .source_options = reader->source_options,
         .options = &reader->options,
     };
-    return export_window(request, &origin, error);
+    bool written = export_window(request, &origin, error);
+    free(files);
+    return written;
 }
 
 static bool write_export(struct reading *reading, const struct export_plan *plan, struct outfile *file,
@@ -110,10 +118,13 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
     /* An export has too little left to show that a model ran without its weights. */
     if (plan->form != EXPORT_CSV)
         run_result_look_at_blocks(reading->result, &reading->trace, false);
+    bool *chosen = alloc_zeroed(reading->trace.devices.count, sizeof *chosen);
+    ARRAY_EACH (device, reading->result->summary.devices)
+        chosen[device->number] = true;
     struct export_request request = {
         .trace = &reading->trace,
         .window = reading->window,
-        .summary = &reading->result->summary,
+        .chosen = chosen,
         .lacks = reading->result->lacks,
         .file = file,
         .gzip = plan->gzip,
@@ -125,19 +136,21 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
                      "it has no times, so the export counts a microsecond for each entry");
     if (plan->form == EXPORT_WINDOW_TRACE && !is_slim)
         warn_about_window(reading, &request);
+    bool written = true;
     switch (is_slim ? EXPORT_SLIM_TRACE : plan->form) {
     case EXPORT_CSV:
         export_csv(&request);
         break;
     case EXPORT_SLIM_TRACE:
-        if (!export_slim_trace(&request, error))
-            return false;
+        written = export_slim_trace(&request, error);
         break;
     case EXPORT_WINDOW_TRACE:
-        if (!write_window(&request, &reading->reader, error))
-            return false;
+        written = write_window(&request, &reading->reader, error);
         break;
     }
+    free(chosen);
+    if (!written)
+        return false;
     /* What a failed store left out must not replace an older file. */
     if (!trace_check(&reading->trace, error))
         return false;

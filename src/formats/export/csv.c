@@ -48,15 +48,14 @@ void export_csv(const struct export_request *request)
     export_sink_open(&sink, request);
     write_heading(&sink.text, request->trace);
 
-    bool *chosen = export_chosen_devices(request);
     struct levels levels;
     levels_open(&levels, request->trace);
     levels_skip_to(&levels, request->window.from);
     struct change change;
     while (levels_step(&levels, request->window.to, &change)) {
         struct record *event = &change.event;
-        event->device = export_listed_device(request, chosen, event->device);
-        if (change.kind != CHANGE_REAL || !chosen[event->device])
+        event->device = export_listed_device(request, event->device);
+        if (change.kind != CHANGE_REAL || !request->chosen[event->device])
             continue;
         write_row(&sink.text, request->trace, event, levels.now[event->device].allocated);
         export_sink_drain(&sink);
@@ -64,6 +63,5 @@ void export_csv(const struct export_request *request)
             break;
     }
     levels_close(&levels);
-    free(chosen);
     export_sink_close(&sink);
 }

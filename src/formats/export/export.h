@@ -5,7 +5,6 @@
 #include "base/buffer.h"
 #include "base/deflate.h"
 #include "base/outfile.h"
-#include "memory/summary.h"
 #include "model/trace.h"
 #include "model/window.h"
 
@@ -18,8 +17,8 @@
 struct export_request {
     struct trace *trace;
     struct window window;
-    const struct summary *summary; /* of that trace; its devices are the ones written */
-    unsigned lacks;                /* the run's */
+    const bool *chosen; /* for each of the trace's devices, whether to write it */
+    unsigned lacks;     /* the run's */
     struct outfile *file;
     bool gzip;
 };
@@ -27,12 +26,9 @@ struct export_request {
 /* Whether any of that cycle of the trace lies in the window. */
 bool export_holds_cycle(const struct export_request *request, const struct cycle *cycle);
 
-/* Whether each of the trace's devices is to be written, by its number. The caller frees the result. */
-bool *export_chosen_devices(const struct export_request *request);
-
 /* The number of the device under which an event of `device` is written. Files list those of `shared` as the
  * CPU's, and so does an export, unless the CPU is not `chosen`. */
-uint16_t export_listed_device(const struct export_request *request, const bool *chosen, uint16_t device);
+uint16_t export_listed_device(const struct export_request *request, uint16_t device);
 
 /* The output. A sink carries the text to its file in large pieces, through gzip if that is asked for. It
  * holds about 256 KiB, plus whatever is appended between two drains. */

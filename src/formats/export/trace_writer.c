@@ -52,10 +52,11 @@ static int64_t find_time(const struct export_request *request)
     return time;
 }
 
+/* Devices are compared by name, since the copy of one process numbers them afresh. */
 static bool is_chosen(const struct export_request *request, const struct device *device)
 {
-    ARRAY_EACH (chosen, request->summary->devices)
-        if (strcmp(chosen->name, device->name) == 0)
+    for (size_t i = 0; i < request->trace->devices.count; i++)
+        if (request->chosen[i] && strcmp(request->trace->devices.items[i].name, device->name) == 0)
             return true;
     return false;
 }
@@ -388,14 +389,13 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
                    enum export_memory_detail detail)
 {
     struct window window = request->window;
-    bool *chosen = export_chosen_devices(request);
     struct levels levels;
     levels_open(&levels, request->trace);
     levels_skip_to(&levels, window.from);
 
     for (size_t i = 0; i < request->trace->devices.count; i++) {
         const struct device *device = &request->trace->devices.items[i];
-        if (chosen[i] && needs_opening_sample(request, device))
+        if (request->chosen[i] && needs_opening_sample(request, device))
             trace_writer_add_counter(writer, i, time_of_opening_sample(request, device), levels.now[i],
                                      NAME_NONE);
     }
@@ -407,15 +407,14 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
             break;
         const struct record *event = &change.event;
         bool is_event = needs_event(request->trace, &change);
-        uint16_t listed = export_listed_device(request, chosen, event->device);
-        if (is_event && chosen[listed] && detail == EXPORT_COUNTERS_AND_EVENTS)
+        uint16_t listed = export_listed_device(request, event->device);
+        if (is_event && request->chosen[listed] && detail == EXPORT_COUNTERS_AND_EVENTS)
             trace_writer_add_memory_event(writer, event);
-        if (change.kind != CHANGE_FAILED && chosen[event->device])
+        if (change.kind != CHANGE_FAILED && request->chosen[event->device])
             trace_writer_add_counter(writer, event->device, event->time, levels.now[event->device],
                                      is_event ? trace_thread_of(request->trace, event) : NAME_NONE);
     }
     levels_close(&levels);
-    free(chosen);
 }
 
 /* The small trace, which is written from the records alone */

@@ -116,14 +116,6 @@ static bool drain(void *context, struct error *error)
     return outfile_commit(sink->file, error);
 }
 
-static const char *path_of_cycle(const cycle_file_list *files, const struct cycle *cycle)
-{
-    const struct cycle_file *file = files->items;
-    while (file->number != cycle->number)
-        file++;
-    return file->path;
-}
-
 static bool copy_cycle(struct copy_request copy, const struct export_origin *origin,
                        const struct cycle *cycle, struct error *error)
 {
@@ -134,20 +126,22 @@ static bool copy_cycle(struct copy_request copy, const struct export_origin *ori
         error_advise(error, "export it alone, with --cycle %" PRId64, cycle->number);
         return false;
     }
-    const char *path = path_of_cycle(origin->files, cycle);
+    const struct export_file *file = origin->files;
+    while (file->cycle != cycle->number)
+        file++;
     copy.event_count = cycle->event_count;
-    copy.source = source_open(path, &origin->source_options, error);
+    copy.source = source_open(file->path, &origin->source_options, error);
     bool copied = copy.source && copy_events(&copy, error);
     source_close(copy.source);
     if (!copied)
-        error_prefix(error, "%s", path);
+        error_prefix(error, "%s", file->path);
     return copied;
 }
 
 static bool copy_files(struct copy_request copy, const struct export_request *request,
                        const struct export_origin *origin, struct error *error)
 {
-    if (origin->files->count == 1) {
+    if (origin->file_count == 1) {
         copy.source = origin->source;
         copy.event_count = request->trace->event_count;
         return source_rewind(copy.source, error) && copy_events(&copy, error);

@@ -7,7 +7,6 @@
 #include "formats/export/export.h"
 #include "formats/options.h"
 #include "input/source.h"
-#include "jobs/experiment.h"
 #include "model/wants.h"
 
 #include <stdbool.h>
@@ -18,10 +17,16 @@ enum {
                           WANT_BACKWARD | WANT_GPU
 };
 
-/* What the trace was read from, and how. All is borrowed. */
+struct export_file {
+    const char *path;
+    int64_t cycle; /* the number of the cycle that it holds */
+};
+
+/* What the trace was read from, and how. Everything is borrowed. */
 struct export_origin {
-    struct source *source;        /* of a trace of one file: still open, and rewindable */
-    const cycle_file_list *files; /* of one that was joined from several, which are opened again */
+    struct source *source;           /* used if there is one file; it must be open and rewindable */
+    const struct export_file *files; /* opened again if there are several */
+    size_t file_count;
     struct source_options source_options;
     const struct read_options *options;
 };

@@ -100,17 +100,19 @@ static struct buffer export_of(struct slice text, struct plan plan)
     summary_measure(&trace, plan.window, plan.devices, &summary);
 
     char *path = make_temporary_file();
+    bool *chosen = alloc_zeroed(trace.devices.count, sizeof *chosen);
+    ARRAY_EACH (device, summary.devices)
+        chosen[device->number] = true;
     struct export_request request = {
         .trace = &trace,
         .window = plan.window,
-        .summary = &summary,
+        .chosen = chosen,
         .file = outfile_begin(path, &error),
         .gzip = plan.gzip,
     };
     assert_non_null(request.file);
-    struct cycle_file only_file = {.number = 1};
-    cycle_file_list files = {.items = &only_file, .count = 1};
-    struct export_origin origin = {.source = source, .files = &files, .options = &options};
+
+    struct export_origin origin = {.source = source, .file_count = 1, .options = &options};
     if (plan.kind == AS_CSV)
         export_csv(&request);
     else if (plan.kind == AS_SLIM_TRACE)
@@ -122,6 +124,7 @@ static struct buffer export_of(struct slice text, struct plan plan)
     struct buffer bytes = take_file(path);
     outfile_free(request.file);
     free(path);
+    free(chosen);
     summary_free(&summary);
     trace_free(&trace);
     source_close(source);

@@ -3,6 +3,7 @@
 #include "formats/export/trace_writer.h"
 #include "formats/export/window.h"
 #include "formats/formats.h"
+#include "memory/summary.h"
 #include "unit/model/recording.h"
 #include "unit/suite.h"
 
@@ -16,17 +17,18 @@ static const struct read_options only_memory = {.wants = WANT_MEMORY, .threads =
 static bool write_window(const struct recording *recording, const struct export_request *request,
                          struct error *error)
 {
-    struct experiment experiment = {0};
-    struct run *run = experiment_add_run(&experiment, 0, "job");
-    for (size_t i = 0; i < recording->cycles.count; i++) {
+    size_t count = recording->cycles.count;
+    struct export_file *files = alloc_zeroed(count, sizeof *files);
+    for (size_t i = 0; i < count; i++) {
         char *path = alloc_printf("c%zu", i + 1);
         sandbox_write(path, buffer_slice(&recording->cycles.items[i].text));
-        experiment_add_file(run, path, (int64_t)i + 1);
-        free(path);
+        files[i] = (struct export_file){.path = path, .cycle = (int64_t)i + 1};
     }
-    struct export_origin origin = {.files = &run->files, .options = &only_memory};
+    struct export_origin origin = {.files = files, .file_count = count, .options = &only_memory};
     bool written = export_window(request, &origin, error);
-    experiment_free(&experiment);
+    for (size_t i = 0; i < count; i++)
+        free((char *)files[i].path);
+    free(files);
     return written;
 }
 
@@ -36,10 +38,13 @@ static bool export_whole(struct recording *recording, enum export_kind kind, str
 {
     struct summary summary;
     summary_measure(&recording->trace, WINDOW_WHOLE, NULL, &summary);
+    bool *chosen = alloc_zeroed(recording->trace.devices.count, sizeof *chosen);
+    ARRAY_EACH (device, summary.devices)
+        chosen[device->number] = true;
     struct export_request request = {
         .trace = &recording->trace,
         .window = WINDOW_WHOLE,
-        .summary = &summary,
+        .chosen = chosen,
         .file = outfile_begin(EXPORTED, error),
     };
     assert_non_null(request.file);
@@ -51,6 +56,7 @@ static bool export_whole(struct recording *recording, enum export_kind kind, str
     if (written)
         assert_true(outfile_commit(request.file, error));
     outfile_free(request.file);
+    free(chosen);
     summary_free(&summary);
     return written;
 }
