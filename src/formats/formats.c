@@ -22,14 +22,6 @@ const struct trace_format *formats_find(struct slice head)
     return NULL;
 }
 
-static bool fill_trace(const struct trace_format *format, struct builder *builder, struct source *source,
-                       const struct read_options *options, struct error *error)
-{
-    if (!format->read(builder, source, options, error))
-        return false;
-    return builder_finish(builder, error);
-}
-
 bool formats_read_trace(struct trace *trace, struct source *source, const struct read_options *options,
                         struct error *error)
 {
@@ -40,7 +32,7 @@ bool formats_read_trace(struct trace *trace, struct source *source, const struct
         return false;
     }
     struct builder *builder = builder_new(trace);
-    bool ok = fill_trace(format, builder, source, options, error);
+    bool ok = format->read(builder, source, options, error) && builder_finish(builder, error);
     builder_free(builder);
     return ok;
 }

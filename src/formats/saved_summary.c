@@ -62,26 +62,6 @@ static char *copy_text(yajl_val row, const char *key)
     return alloc_text(json_tree_member_text(row, key).data);
 }
 
-static void take_optional_columns(yajl_val row, struct saved_device *device)
-{
-    device->failures = optional_count(row, "oom_events");
-    device->peak_reserved = optional_number(row, "peak_reserved_bytes");
-    device->first_reserved =
-        unknown_difference(device->peak_reserved, optional_number(row, "reserved_rise_bytes"));
-    device->rank = optional_number(row, "rank");
-    device->cycles = optional_number(row, "cycles");
-    device->world_size = optional_number(row, "world_size");
-    device->job = copy_text(row, "job");
-    device->worker = copy_text(row, "worker");
-    device->product = copy_text(row, "device_name");
-    yajl_val rerun = json_tree_member(row, "rerun");
-    device->is_rerun = YAJL_IS_TRUE(rerun);
-    device->window = copy_text(row, "window");
-    device->cycle = optional_number(row, "cycle");
-    device->other_failures = optional_count(row, "other_oom_events");
-    device->lacks = find_lacks(row);
-}
-
 static bool take_row(yajl_val row, saved_summary *saved)
 {
     struct saved_device device = {0};
@@ -95,7 +75,22 @@ static bool take_row(yajl_val row, saved_summary *saved)
 
     yajl_val complete = json_tree_member(row, "complete");
     device.complete = !YAJL_IS_FALSE(complete);
-    take_optional_columns(row, &device);
+    device.failures = optional_count(row, "oom_events");
+    device.peak_reserved = optional_number(row, "peak_reserved_bytes");
+    device.first_reserved =
+        unknown_difference(device.peak_reserved, optional_number(row, "reserved_rise_bytes"));
+    device.rank = optional_number(row, "rank");
+    device.cycles = optional_number(row, "cycles");
+    device.world_size = optional_number(row, "world_size");
+    device.job = copy_text(row, "job");
+    device.worker = copy_text(row, "worker");
+    device.product = copy_text(row, "device_name");
+    yajl_val rerun = json_tree_member(row, "rerun");
+    device.is_rerun = YAJL_IS_TRUE(rerun);
+    device.window = copy_text(row, "window");
+    device.cycle = optional_number(row, "cycle");
+    device.other_failures = optional_count(row, "other_oom_events");
+    device.lacks = find_lacks(row);
     device.experiment = copy_text(row, "experiment");
     device.run = copy_text(row, "run");
     device.device = alloc_text(name.data);

@@ -150,24 +150,6 @@ bool infile_make_regular(struct infile *file, struct error *error)
     return copied;
 }
 
-static void describe_open_failure(struct error *error)
-{
-    error_set(error, "cannot open it: %s", strerror(errno));
-    error_advise(error, "check the path and its permissions");
-}
-
-/* Leaves the size 0 for a pipe, and for a file like those of /proc, which claim to be empty. */
-static void measure(struct infile *file, const struct stat *status)
-{
-    if (!S_ISREG(status->st_mode))
-        return;
-    off_t position = lseek(file->descriptor, 0, SEEK_CUR);
-    if (position < 0 || position >= status->st_size)
-        return;
-    file->start = (uint64_t)position;
-    file->size = (uint64_t)(status->st_size - position);
-}
-
 bool infile_open(struct infile *file, const char *path, _Atomic uint64_t *progress, struct error *error)
 {
     *file = (struct infile){.progress = progress};
@@ -178,7 +160,8 @@ bool infile_open(struct infile *file, const char *path, _Atomic uint64_t *progre
 
     struct stat status;
     if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0) {
-        describe_open_failure(error);
+        error_set(error, "cannot open it: %s", strerror(errno));
+        error_advise(error, "check the path and its permissions");
         return false;
     }
     if (isatty(file->descriptor)) {
@@ -186,7 +169,12 @@ bool infile_open(struct infile *file, const char *path, _Atomic uint64_t *progre
         error_advise(error, "pipe a trace in or name a file");
         return false;
     }
-    measure(file, &status);
+    /* The size stays 0 for a pipe, and for a file like those of /proc, which claim to be empty. */
+    off_t position = S_ISREG(status.st_mode) ? lseek(file->descriptor, 0, SEEK_CUR) : -1;
+    if (position >= 0 && position < status.st_size) {
+        file->start = (uint64_t)position;
+        file->size = (uint64_t)(status.st_size - position);
+    }
 #ifdef F_SETPIPE_SZ
     /* Only a matter of speed, so a refusal does no harm. */
     if (!infile_is_regular(file))

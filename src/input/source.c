@@ -98,23 +98,14 @@ bool source_rewind(struct source *source, struct error *error)
     return true;
 }
 
-static bool start_reading(struct source *source, const char *path, const struct source_options *options,
-                          struct error *error)
-{
-    if (!infile_open(&source->file, path, options->progress, error))
-        return false;
-    if (options->rewindable) {
-        if (!infile_make_regular(&source->file, error))
-            return false;
-    }
-    return source_rewind(source, error);
-}
-
 struct source *source_open(const char *path, const struct source_options *options, struct error *error)
 {
     struct source *source = alloc_zeroed(1, sizeof *source);
     source->prefetch = options->prefetch;
-    if (!start_reading(source, path, options, error)) {
+    bool opened = infile_open(&source->file, path, options->progress, error);
+    if (opened && options->rewindable)
+        opened = infile_make_regular(&source->file, error);
+    if (!opened || !source_rewind(source, error)) {
         source_close(source);
         return NULL;
     }

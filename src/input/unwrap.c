@@ -220,13 +220,6 @@ static bool find_member(struct gzip *gzip, struct error *error)
     return true;
 }
 
-static void describe_corruption(int status, struct error *error)
-{
-    const char *reason = status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it does not inflate";
-    error_set(error, "the gzip data is corrupt (%s), so no figure from it can be trusted", reason);
-    error_advise(error, "copy or record the trace again");
-}
-
 /* Returns the number of bytes that came out, which may be 0 before the end, or -1 on failure. */
 static ssize_t inflate_some(struct gzip *gzip, char *data, size_t size, struct error *error)
 {
@@ -240,7 +233,9 @@ static ssize_t inflate_some(struct gzip *gzip, char *data, size_t size, struct e
     state->avail_out = (uint32_t)MINIMUM(size, UINT32_MAX);
     int status = isal_inflate(state);
     if (status != ISAL_DECOMP_OK) {
-        describe_corruption(status, error);
+        const char *reason = status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it does not inflate";
+        error_set(error, "the gzip data is corrupt (%s), so no figure from it can be trusted", reason);
+        error_advise(error, "copy or record the trace again");
         return -1;
     }
 

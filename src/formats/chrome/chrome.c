@@ -38,26 +38,6 @@ static void warn_of_incidents(struct builder *builder, struct incidents incident
     free(cause);
 }
 
-static void warn_of_cut(struct builder *builder, const struct chrome_document *document)
-{
-    char *cause = alloc_printf("cut short at byte %" PRIu64 ", after %s", document->size,
-                               units_amount((int64_t)document->counts.events, "whole event").text);
-    builder_add_damage(builder, DAMAGE_LOSES_MEMORY, cause,
-                       "the figures leave out whatever followed, so copy or record the trace again");
-    free(cause);
-}
-
-static void warn_of_reopening(struct builder *builder, struct incidents reopened)
-{
-    char *cause = alloc_printf("events follow the end of the trace (from byte %" PRIu64
-                               "), as when one file is written over another",
-                               reopened.first_offset);
-    builder_add_damage(
-        builder, DAMAGE_LOSES_MEMORY, cause,
-        "the figures may mix two recordings, so record it again, with a file for each process");
-    free(cause);
-}
-
 /* No later sample shows what an earlier one was, so any damage that may have hit one counts. */
 static void warn_of_lost_samples(struct builder *builder, const struct event_counts *counts)
 {
@@ -73,17 +53,30 @@ static void warn_of_lost_samples(struct builder *builder, const struct event_cou
                       });
 }
 
-static void warn_of_losses(struct builder *builder, const struct chrome_document *document)
+/* Gives the builder one warning for each kind of damage in a document that has been read, worst first. */
+static void warnings_add(struct builder *builder, const struct chrome_document *document)
 {
     const struct event_counts *counts = &document->counts;
-    if (document->cut)
-        warn_of_cut(builder, document);
+    if (document->cut) {
+        char *cause = alloc_printf("cut short at byte %" PRIu64 ", after %s", document->size,
+                                   units_amount((int64_t)document->counts.events, "whole event").text);
+        builder_add_damage(builder, DAMAGE_LOSES_MEMORY, cause,
+                           "the figures leave out whatever followed, so copy or record the trace again");
+        free(cause);
+    }
     if (document->header.mark.is_incomplete)
         builder_add_damage(builder, DAMAGE_LOSES_MEMORY, "it was exported from an incomplete trace",
                            "the true peak may be higher");
 
-    if (document->reopened.count > 0)
-        warn_of_reopening(builder, document->reopened);
+    if (document->reopened.count > 0) {
+        char *cause = alloc_printf("events follow the end of the trace (from byte %" PRIu64
+                                   "), as when one file is written over another",
+                                   document->reopened.first_offset);
+        builder_add_damage(
+            builder, DAMAGE_LOSES_MEMORY, cause,
+            "the figures may mix two recordings, so record it again, with a file for each process");
+        free(cause);
+    }
 
     struct incidents lost = counts->lost_memory;
     if (counts_zero_is_unknown(counts))
@@ -104,10 +97,6 @@ static void warn_of_losses(struct builder *builder, const struct chrome_document
                           .consequence = "any number of events may be missing, so copy the trace again",
                           .cost = DAMAGE_LOSES_MEMORY,
                       });
-}
-
-static void warn_of_other_faults(struct builder *builder, const struct event_counts *counts)
-{
     warn_of_incidents(builder, counts->invalid_json,
                       (struct wording){
                           .noun = "place",
@@ -122,13 +111,6 @@ static void warn_of_other_faults(struct builder *builder, const struct event_cou
                           .consequence = "such spans are left out",
                           .cost = DAMAGE_SPARES_MEMORY,
                       });
-}
-
-/* Gives the builder one warning for each kind of damage in a document that has been read, worst first. */
-static void warnings_add(struct builder *builder, const struct chrome_document *document)
-{
-    warn_of_losses(builder, document);
-    warn_of_other_faults(builder, &document->counts);
     doubts_report(&document->doubts, builder);
     if (document->unclosed && !document->cut)
         builder_add_lacks(builder, LACK_END);

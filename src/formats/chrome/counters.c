@@ -67,6 +67,17 @@ const struct counter_rule *producers_find_rule(const struct fields *fields)
 
 /* Finding the samples in an event */
 
+/* Of the counters that the user could choose. A message names far fewer. */
+enum { MOST_LISTED_COUNTERS = 256 };
+
+/* One level over time. The texts are borrowed, and each has a NUL after it. */
+struct counter_series {
+    const char *device;   /* the name that it asks for, from device_write_counter_name */
+    const char *process;  /* the "pid" */
+    const char *instance; /* what tells it from others of its process: a "tid" or an "id"; may be empty */
+    bool is_exported;     /* it is one of an export's own */
+};
+
 /* The first byte of a series in a table. Its three texts follow, with a NUL between them. */
 enum { MARK_OF_EXPORTED = 'e', MARK_OF_OTHERS = 'o' };
 
@@ -122,8 +133,6 @@ static bool read_bytes(yajl_val value, int64_t unit, int64_t *bytes)
     return true;
 }
 
-/* Series */
-
 /* The series with that number in a table such as a batch's `series`. It is valid until the table grows. */
 static struct counter_series samples_series(const struct names *table, uint32_t number)
 {
@@ -154,8 +163,6 @@ static void samples_write_device_name(const char *choice, char *name)
     bool repeats = choice[half.length] == ':' && slice_equals(half, slice_after(whole, half.length + 1));
     device_write_counter_name(repeats ? half : whole, name);
 }
-
-/* Samples */
 
 /* Returns false if the event lacks the key. The counter then keeps its last value, as in any viewer. */
 static bool take_sample(struct candidate *event, const struct counter_rule *rule, const char *device)
@@ -282,7 +289,7 @@ void samples_count_damaged(struct batch *batch, const struct counter_choice *cho
         incidents_add(&batch->counts.lost_samples, 1, offset);
 }
 
-/* Making devices of a file's samples */
+/* Collecting a file's samples */
 
 enum { MOST_NAMED = 12 };
 
@@ -367,21 +374,15 @@ static void add_series_if_chosen(const struct collector *collector, const struct
     }
 }
 
-static bool has_exported_series(const struct collector *collector)
-{
-    for (uint32_t i = 0; i < names_count(&collector->series); i++)
-        if (samples_series(&collector->series, i).is_exported)
-            return true;
-    return false;
-}
-
 /* An exported window has its source's events too, but only its own counters say how it starts. The caller
  * frees the items. */
 static used_series_list list_series(const struct collector *collector, const struct counter_choice *choice,
                                     struct builder *builder)
 {
     used_series_list used = {0};
-    bool is_export = has_exported_series(collector);
+    bool is_export = false;
+    for (uint32_t i = 0; i < names_count(&collector->series) && !is_export; i++)
+        is_export = samples_series(&collector->series, i).is_exported;
     add_series_if_chosen(collector, choice, is_export, &used);
     for (size_t i = 0; i < choice->count && is_export; i++) {
         if (has_device_of(&used, choice->texts[i]))
@@ -414,20 +415,12 @@ static bool check_choice(const struct collector *collector, const used_series_li
     return true;
 }
 
-/* Devices */
+/* Making a device of each series */
 
 static bool is_named_like(const used_series_list *used, size_t place, size_t other)
 {
     return other < used->count &&
            strcmp(used->items[place].series.device, used->items[other].series.device) == 0;
-}
-
-static void describe_place(const char *device, const struct counter_series *series, struct short_list *places)
-{
-    char *text = alloc_printf("'%s' is pid %s%s%s", device, series->process, *series->instance ? "/" : "",
-                              series->instance);
-    short_list_add(places, text);
-    free(text);
 }
 
 /* Series of one name are numbered, since their processes and threads are others in the next run. */
@@ -453,8 +446,13 @@ static bool add_devices(const used_series_list *used, struct destination *destin
             ordinal = 1;
             snprintf(name, sizeof name, "%s", one->series.device);
         }
-        if (ordinal > 1 || is_named_like(used, i, i + 1))
-            describe_place(name, &one->series, &places);
+        if (ordinal > 1 || is_named_like(used, i, i + 1)) {
+            const char *instance = one->series.instance;
+            char *place =
+                alloc_printf("'%s' is pid %s%s%s", name, one->series.process, *instance ? "/" : "", instance);
+            short_list_add(&places, place);
+            free(place);
+        }
 
         destinations[one->number] = (struct destination){.is_used = true, .level = UNKNOWN};
         added = builder_add_counter(builder, name, &destinations[one->number].device, error);

@@ -60,17 +60,6 @@ static inline bool producers_may_have_rule(const struct fields *fields)
 
 /* Finding the samples in an event */
 
-/* Of the counters that the user could choose. A message names far fewer. */
-enum { MOST_LISTED_COUNTERS = 256 };
-
-/* One level over time. The texts are borrowed, and each has a NUL after it. */
-struct counter_series {
-    const char *device;   /* the name that it asks for, from device_write_counter_name */
-    const char *process;  /* the "pid" */
-    const char *instance; /* what tells it from others of its process: a "tid" or an "id"; may be empty */
-    bool is_exported;     /* it is one of an export's own */
-};
-
 /* Whether samples_take has any use for the event. */
 static inline bool samples_may_be_in(const struct counter_choice *choice, const struct fields *fields)
 {

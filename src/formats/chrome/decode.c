@@ -130,19 +130,6 @@ static bool take_sizes(const struct fields *fields, struct record *event)
     return take_integer(fields, FIELD_RESERVED, BUILDER_LARGEST_SIZE, &event->memory.reserved);
 }
 
-static void take_block(struct batch *batch, const struct fields *fields, struct record *event)
-{
-    if (decimal_address(fields_get(fields, FIELD_ADDRESS), &event->memory.address))
-        event->flags |= RECORD_HAS_ADDRESS;
-    event->thread = take_thread(batch, fields);
-}
-
-/* A file may hold several processes, whose levels every command must keep apart. */
-static void take_process(struct batch *batch, const struct fields *fields, struct record *event)
-{
-    event->thread = batch_add_thread(batch, fields_get(fields, FIELD_PID), slice_of(""));
-}
-
 /* Returns false if the event cannot be read. It is read even if it is not wanted, so that every command
  * finds the same damage. */
 static bool add_memory_event(struct batch *batch, unsigned wants, const struct fields *fields,
@@ -164,10 +151,14 @@ static bool add_memory_event(struct batch *batch, unsigned wants, const struct f
     if (!(wants & WANT_MEMORY))
         return true;
 
-    if (wants & WANT_BLOCKS)
-        take_block(batch, fields, &event);
-    else
-        take_process(batch, fields, &event);
+    if (wants & WANT_BLOCKS) {
+        if (decimal_address(fields_get(fields, FIELD_ADDRESS), &event.memory.address))
+            event.flags |= RECORD_HAS_ADDRESS;
+        event.thread = take_thread(batch, fields);
+    } else {
+        /* A file may hold several processes, whose levels every command must keep apart. */
+        event.thread = batch_add_thread(batch, fields_get(fields, FIELD_PID), slice_of(""));
+    }
     event.device = batch_add_device(batch, device);
     batch_add_record(batch, event.time == 0 ? BATCH_UNTIMED : BATCH_MEMORY_EVENTS, &event);
     return true;
@@ -307,25 +298,20 @@ void decode_count_only(struct batch *batch, const struct fields *fields)
     count_time_only(&batch->counts, fields);
 }
 
-static void count_lost_event(struct event_counts *counts, uint64_t offset)
-{
-    counts->events++;
-    incidents_add(&counts->lost_memory, 1, offset);
-}
-
 bool decode_salvaged_event(struct batch *batch, unsigned wants, const struct fields *fields, uint64_t offset)
 {
     bool named = fields_name_memory(fields);
     /* The damage hit the name: {"name": "[mem"ry]", "args": {"Bytes": 512, "Device Type": 1}} */
-    if (!named && fields_have(fields, FIELD_BYTES) && fields_have(fields, FIELD_DEVICE_TYPE)) {
-        count_lost_event(&batch->counts, offset);
-        return false;
-    }
-    /* It may have hit the total, so the event cannot pass for one from 2021: "Total Allo"cated": 512 */
-    if (named && !fields_have(fields, FIELD_TOTAL)) {
+    bool lost_name = !named && fields_have(fields, FIELD_BYTES) && fields_have(fields, FIELD_DEVICE_TYPE);
+    /* The damage may have hit the total, so the event cannot pass for one from 2021: "Total Allo"cated": 512
+     */
+    bool lost_total = named && !fields_have(fields, FIELD_TOTAL);
+    if (!lost_name && !lost_total)
+        return decode_event(batch, wants, fields, offset);
+
+    if (lost_total)
         count_time_only(&batch->counts, fields);
-        count_lost_event(&batch->counts, offset);
-        return false;
-    }
-    return decode_event(batch, wants, fields, offset);
+    batch->counts.events++;
+    incidents_add(&batch->counts.lost_memory, 1, offset);
+    return false;
 }

@@ -36,16 +36,6 @@ static bool starts_with_event(struct slice text)
     return names_memory && !slice_holds(text, "\"traceEvents\"");
 }
 
-static enum chrome_form form_of_object(struct slice text)
-{
-    if (starts_with_event(text))
-        return CHROME_LINES;
-    /* A log of timings: {"kind": "warm", "total_s": 1.5, "phases": [...]} */
-    if (slice_holds(text, "\"total_s\"") && !slice_holds(text, "\"traceEvents\""))
-        return CHROME_NONE;
-    return CHROME_OBJECT;
-}
-
 enum chrome_form form_of(struct slice head)
 {
     struct opening opening = opening_of(head);
@@ -53,7 +43,12 @@ enum chrome_form form_of(struct slice head)
     case OPENING_BLANK:
         return CHROME_OBJECT;
     case OPENING_OBJECT:
-        return form_of_object(opening.text);
+        if (starts_with_event(opening.text))
+            return CHROME_LINES;
+        /* A log of timings: {"kind": "warm", "total_s": 1.5, "phases": [...]} */
+        if (slice_holds(opening.text, "\"total_s\"") && !slice_holds(opening.text, "\"traceEvents\""))
+            return CHROME_NONE;
+        return CHROME_OBJECT;
     case OPENING_ARRAY_OF_OBJECTS:
         return CHROME_ARRAY;
     default:
@@ -121,16 +116,6 @@ static const char *events_bracket(struct lookahead *ahead, const char *at)
 
 /* Damage outside the list of events */
 
-static bool is_useful_key(struct lookahead *ahead, const char *quote)
-{
-    if (events_bracket(ahead, quote))
-        return true;
-    struct slice key;
-    if (!lookahead_key(ahead, quote, &key))
-        return false;
-    return header_knows(key);
-}
-
 /* Where to go on: at the next key that matters, as in
  *     "INFO": ["opened "a.json"", ], "distributedInfo": {"rank": 3}
  * or at the next event, since a stray bracket may have ended their list too early, as in
@@ -139,7 +124,9 @@ static bool is_useful_key(struct lookahead *ahead, const char *quote)
 static const char *find_restart(const struct parser *parser, struct lookahead *ahead)
 {
     for (const char *at = ahead->start + 1; lookahead_has(ahead, at); at++) {
-        if (*at == '"' && is_useful_key(ahead, at))
+        struct slice key;
+        if (*at == '"' &&
+            (events_bracket(ahead, at) || (lookahead_key(ahead, at, &key) && header_knows(key))))
             return at;
         if (*at == '{' && parser->events_seen && resync_is_event(ahead, at))
             return at;
@@ -191,40 +178,32 @@ static enum place recover(struct parser *parser)
 
 /* The header's members */
 
-/* Follows strings and brackets a byte at a time, and checks nothing else. */
-struct skimmer {
-    int depth;
-    bool in_string;
-    bool escaped;
-};
-
-static void follow_byte(struct skimmer *skimmer, char byte)
-{
-    if (skimmer->escaped)
-        skimmer->escaped = false;
-    else if (byte == '"')
-        skimmer->in_string = !skimmer->in_string;
-    else if (skimmer->in_string)
-        skimmer->escaped = byte == '\\';
-    else if (byte == '{' || byte == '[')
-        skimmer->depth++;
-    else if (byte == '}' || byte == ']')
-        skimmer->depth--;
-}
-
-/* Passes over a value too large to hold, such as a table of stack frames. */
+/* Passes over a value too large to hold, such as a table of stack frames. It follows strings and brackets,
+ * and checks nothing else. */
 static enum place skip_large_value(struct parser *parser)
 {
     struct read_buffer *input = parser->input;
-    struct skimmer skimmer = {0};
-    while (skimmer.depth <= JSON_DEEPEST_NESTING) {
+    int depth = 0;
+    bool in_string = false;
+    bool escaped = false;
+    while (depth <= JSON_DEEPEST_NESTING) {
         if (!holds_text(parser) && !input->ended)
             read_buffer_more(input);
         if (!holds_text(parser))
             return BEFORE_MEMBER;
-        follow_byte(&skimmer, *input->next);
+        char byte = *input->next;
         input->next++;
-        if (!skimmer.in_string && skimmer.depth <= 0)
+        if (escaped)
+            escaped = false;
+        else if (byte == '"')
+            in_string = !in_string;
+        else if (in_string)
+            escaped = byte == '\\';
+        else if (byte == '{' || byte == '[')
+            depth++;
+        else if (byte == '}' || byte == ']')
+            depth--;
+        if (!in_string && depth <= 0)
             return BEFORE_MEMBER;
     }
     json_refuse_depth(here(parser), parser->error);

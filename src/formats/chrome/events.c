@@ -104,17 +104,6 @@ static bool is_usable_span(const struct fields *fields)
     return !fields_name_memory(fields) && !fields_have(fields, FIELD_DEVICE_TYPE);
 }
 
-/* `broken` starts with a brace, and holds no memory event. */
-static void take_broken_event(struct event_reader *reader, struct batch *batch, struct lookahead broken)
-{
-    struct fields fields;
-    salvage_event(&broken, &fields, &reader->space);
-    if (is_usable_span(&fields))
-        take_salvaged(reader, batch, &fields);
-    else
-        batch->counts.events++;
-}
-
 /* Counts what the text of `broken` cost, and moves past it. */
 static void pass_broken_text(struct event_reader *reader, struct batch *batch, struct lookahead broken)
 {
@@ -130,16 +119,15 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
     uint64_t lost = loss_count_memory_events(text);
     incidents_add(&counts->lost_memory, lost, offset);
     counts->events += lost;
-    if (lost == 0 && *broken.start == '{')
-        take_broken_event(reader, batch, broken);
+    if (lost == 0 && *broken.start == '{') {
+        struct fields fields;
+        salvage_event(&broken, &fields, &reader->space);
+        if (is_usable_span(&fields))
+            take_salvaged(reader, batch, &fields);
+        else
+            batch->counts.events++;
+    }
     reader->input.next = broken.end;
-}
-
-/* The cut has a warning of its own, so what is left of the last event does not count as invalid JSON. */
-static void pass_cut_text(struct event_reader *reader, struct batch *batch, struct slice text)
-{
-    incidents_add(&batch->counts.lost_memory, loss_count_memory_events(text), events_position(reader));
-    reader->input.next = text.data + text.length;
 }
 
 /* Passes over text that has no structure, and any comma in it, up to the next event or the list's end. */
@@ -169,7 +157,10 @@ static enum events_status skip_to_next_event(struct event_reader *reader, struct
         pass_broken_text(reader, batch, broken);
         return EVENTS_CLOSED;
     }
-    pass_cut_text(reader, batch, slice_between(ahead.start, ahead.end));
+    /* The cut has a warning of its own, so what is left of the last event does not count as invalid JSON. */
+    uint64_t lost = loss_count_memory_events(slice_between(ahead.start, ahead.end));
+    incidents_add(&batch->counts.lost_memory, lost, events_position(reader));
+    reader->input.next = ahead.end;
     return EVENTS_CUT;
 }
 
@@ -234,13 +225,6 @@ static inline bool ends_there(const struct fields *fields, const char *end)
     return fields_name_memory(fields) && !decimal_is_digit(end[-2]);
 }
 
-static void refuse_large_event(const struct event_reader *reader, struct error *error)
-{
-    error_set(error, "the event at byte %" PRIu64 " is larger than 16 MiB, which is the limit for one event",
-              events_position(reader));
-    error_advise(error, "remove it from the trace");
-}
-
 static enum events_status read_with_yajl(struct event_reader *reader, struct batch *batch,
                                          struct error *error)
 {
@@ -274,7 +258,9 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     }
     if (ahead.whole)
         return skip_to_next_event(reader, batch);
-    refuse_large_event(reader, error);
+    error_set(error, "the event at byte %" PRIu64 " is larger than 16 MiB, which is the limit for one event",
+              events_position(reader));
+    error_advise(error, "remove it from the trace");
     return EVENTS_FAILED;
 }
 
@@ -309,19 +295,13 @@ static inline bool commas_are_right(const struct event_reader *reader, size_t co
     }
 }
 
-static uint32_t fields_wanted(const struct event_request *request)
-{
-    uint32_t wanted = decode_fields_wanted(request->options.wants);
-    if (request->excerpt)
-        wanted |= FIELDS_OF_EVENT;
-    return wanted;
-}
-
 static enum events_status read_until(struct event_reader *reader, uint64_t until, struct batch *batch,
                                      struct error *error)
 {
     struct read_buffer *input = &reader->input;
-    const uint32_t wanted = fields_wanted(reader->request);
+    uint32_t wanted = decode_fields_wanted(reader->request->options.wants);
+    if (reader->request->excerpt)
+        wanted |= FIELDS_OF_EVENT;
     enum events_status status = EVENTS_MORE;
     while (status == EVENTS_MORE) {
         size_t commas = lookahead_pass_separators(input);

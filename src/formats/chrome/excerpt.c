@@ -4,11 +4,6 @@
 #include "formats/chrome/counters.h"
 #include "formats/chrome/values.h"
 
-static bool is_exported_counter(const struct fields *fields)
-{
-    return fields_type(fields) == 'C' && producers_find_rule(fields) == producers_export_rule;
-}
-
 bool excerpt_includes(const struct excerpt_bounds *bounds, const struct fields *fields)
 {
     /* Some writers give memory events the type X, and a "dur" that means nothing. */
@@ -17,8 +12,10 @@ bool excerpt_includes(const struct excerpt_bounds *bounds, const struct fields *
     /* Metadata names the processes and threads, whatever its time. */
     if (type == 'M' && !is_memory)
         return true;
+    if (bounds->has_only_metadata)
+        return false;
     /* An export of an export writes its own counters again. */
-    if (bounds->has_only_metadata || is_exported_counter(fields))
+    if (type == 'C' && producers_find_rule(fields) == producers_export_rule)
         return false;
 
     int64_t start;
@@ -47,18 +44,10 @@ void excerpt_add_valid(struct buffer *excerpt, struct slice valid)
     end_event(excerpt);
 }
 
-static void write_time(struct json_writer *writer, struct slice text)
-{
-    int64_t time;
-    if (values_parse_time(text, &time))
-        values_write_time(writer, time);
-    else
-        values_write_identifier(writer, text);
-}
-
 /* A field does not say whether it was quoted, so its meaning decides. */
 static void write_member(struct json_writer *writer, enum field field, struct slice value)
 {
+    int64_t time;
     json_write_text(writer, field_keys[field]);
     switch (field) {
     case FIELD_NAME:
@@ -68,7 +57,10 @@ static void write_member(struct json_writer *writer, enum field field, struct sl
         break;
     case FIELD_TS:
     case FIELD_DUR:
-        write_time(writer, value);
+        if (values_parse_time(value, &time))
+            values_write_time(writer, time);
+        else
+            values_write_identifier(writer, value);
         break;
     default:
         values_write_identifier(writer, value);

@@ -48,11 +48,6 @@ static bool take_integer(yajl_val object, const char *key, int64_t *number)
     return decimal_integer(json_tree_member_text(object, key), number);
 }
 
-static bool is_time(int64_t number)
-{
-    return number >= -LATEST_TIME && number <= LATEST_TIME;
-}
-
 static void take_devices(struct header *header, yajl_val devices)
 {
     if (!YAJL_IS_ARRAY(devices))
@@ -67,20 +62,6 @@ static void take_devices(struct header *header, yajl_val devices)
         listed.product = alloc_text(json_tree_member_text(device, "name").data);
         *ARRAY_PUSH(header->devices) = listed;
     }
-}
-
-static void take_job(struct header *header, yajl_val job)
-{
-    header->has_rank = take_integer(job, "rank", &header->rank);
-    if (!take_integer(job, "world_size", &header->world_size))
-        header->world_size = UNKNOWN;
-}
-
-static void take_clock_base(struct header *header, struct slice valid)
-{
-    int64_t base;
-    if (decimal_integer(text_trim(valid), &base) && is_time(base))
-        header->clock_base = base;
 }
 
 /* An export needs the name only to tell two machines apart. */
@@ -112,8 +93,10 @@ void header_take(struct header *header, struct slice key, struct slice valid)
         keep_member(header, key, valid);
     if (slice_is(key, HOST_KEY))
         take_host(header, valid);
-    if (slice_is(key, CLOCK_KEY))
-        take_clock_base(header, valid);
+    int64_t base;
+    if (slice_is(key, CLOCK_KEY) && decimal_integer(text_trim(valid), &base) && base >= -LATEST_TIME &&
+        base <= LATEST_TIME)
+        header->clock_base = base;
     if (slice_is(key, "profile_memory"))
         header->profiles_memory = slice_is(text_trim(valid), "1");
     /* Paddle has the same members, but its version is a text such as "1.0.2". */
@@ -123,12 +106,15 @@ void header_take(struct header *header, struct slice key, struct slice valid)
         return;
 
     yajl_val value = json_tree_parse(valid);
-    if (slice_is(key, DEVICES_KEY))
+    if (slice_is(key, DEVICES_KEY)) {
         take_devices(header, value);
-    else if (slice_is(key, JOB_KEY))
-        take_job(header, value);
-    else if (slice_is(key, MARK_KEY))
+    } else if (slice_is(key, JOB_KEY)) {
+        header->has_rank = take_integer(value, "rank", &header->rank);
+        if (!take_integer(value, "world_size", &header->world_size))
+            header->world_size = UNKNOWN;
+    } else if (slice_is(key, MARK_KEY)) {
         mark_take(&header->mark, value);
+    }
     yajl_tree_free(value);
 }
 

@@ -81,61 +81,6 @@ static void spelling_append_shapes(struct buffer *out, struct slice shapes)
             buffer_append(out, &shapes.data[i], 1);
 }
 
-/* Joining B and E events into spans. An E ends the latest open B of its thread, whatever their names. */
-
-struct pairs_request {
-    struct store *edges;     /* sealed; each record has RECORD_BEGIN or RECORD_END */
-    size_t thread_count;     /* above the thread of every edge */
-    bool zero_is_unknown;    /* edges at time 0 are to be left out */
-    struct extent recording; /* of the trace's other events */
-
-    /* Borrows each span, in no useful order. It has the B's name and category, and RECORD_JOINED. */
-    void (*visit)(void *context, const struct record *span);
-    void *context;
-};
-
-/* `open` holds one thread's open B events, outermost first. */
-static void close_innermost(const struct pairs_request *request, record_list *open, int64_t end)
-{
-    struct record span = ARRAY_LAST(*open);
-    open->count--;
-    span.flags &= (uint8_t)~RECORD_BEGIN;
-    span.flags |= RECORD_JOINED;
-    span.span.end = end;
-    span.span.depth = (uint32_t)open->count;
-    request->visit(request->context, &span);
-}
-
-/* An E without a B is dropped. A B without an E runs to the end of the recording, or to the last edge if that
- * is later. A failure of the store sticks, for the caller to check. */
-static void pairs_join(const struct pairs_request *request)
-{
-    record_list *open_by_thread = alloc_zeroed(request->thread_count, sizeof *open_by_thread);
-    struct extent recording = request->recording;
-
-    struct cursor *cursor = store_open_cursor(request->edges);
-    const struct record *edge;
-    while ((edge = cursor_next(cursor))) {
-        if (edge->time == 0 && request->zero_is_unknown)
-            continue;
-        extent_add(&recording, edge->time, edge->time);
-        record_list *open = &open_by_thread[edge->thread];
-        if (edge->flags & RECORD_BEGIN)
-            *ARRAY_PUSH(*open) = *edge;
-        else if (open->count > 0)
-            close_innermost(request, open, edge->time);
-    }
-    cursor_close(cursor);
-
-    for (size_t thread = 0; thread < request->thread_count; thread++) {
-        record_list *open = &open_by_thread[thread];
-        while (open->count > 0)
-            close_innermost(request, open, recording.end);
-        free(open->items);
-    }
-    free(open_by_thread);
-}
-
 /* Loading each batch */
 
 /* Far more than the names of any program's threads take. */
@@ -186,7 +131,8 @@ void loader_free(struct loader *loader)
     free(loader);
 }
 
-static bool adopt_devices(struct loader *loader, const struct batch *batch, struct error *error)
+/* Gives the builder the batch's devices, names, shapes and threads, and notes their numbers in the trace. */
+static bool map_numbers(struct loader *loader, const struct batch *batch, struct error *error)
 {
     loader->devices.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->devices); i++) {
@@ -195,36 +141,27 @@ static bool adopt_devices(struct loader *loader, const struct batch *batch, stru
             return false;
         *ARRAY_PUSH(loader->devices) = number;
     }
-    return true;
-}
 
-static void adopt_names(struct loader *loader, const struct batch *batch)
-{
     loader->names.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->names); i++) {
         loader->text.length = 0;
         spelling_append_name(&loader->text, names_slice(&batch->names, i));
         *ARRAY_PUSH(loader->names) = builder_add_name(loader->builder, buffer_slice(&loader->text));
     }
-}
 
-static void adopt_shapes(struct loader *loader, const struct batch *batch)
-{
     loader->shapes.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->shapes); i++) {
         loader->text.length = 0;
         spelling_append_shapes(&loader->text, names_slice(&batch->shapes, i));
         *ARRAY_PUSH(loader->shapes) = builder_add_shapes(loader->builder, buffer_slice(&loader->text));
     }
-}
 
-static void adopt_threads(struct loader *loader, const struct batch *batch)
-{
     loader->threads.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->threads); i++) {
         struct thread_name name = thread_key_split(names_slice(&batch->threads, i));
         *ARRAY_PUSH(loader->threads) = builder_add_thread(loader->builder, name);
     }
+    return true;
 }
 
 static void renumber(const struct loader *loader, record_list *records)
@@ -303,11 +240,8 @@ static bool check_stores(const struct loader *loader, struct error *error)
 static bool take_batch(void *context, struct batch *batch, struct error *error)
 {
     struct loader *loader = context;
-    if (!adopt_devices(loader, batch, error))
+    if (!map_numbers(loader, batch, error))
         return false;
-    adopt_names(loader, batch);
-    adopt_shapes(loader, batch);
-    adopt_threads(loader, batch);
 
     if (batch->counts.is_pytorch && !loader->is_pytorch) {
         loader->is_pytorch = true;
@@ -339,13 +273,23 @@ struct batch_sink loader_sink(struct loader *loader)
     return (struct batch_sink){.take = take_batch, .context = loader};
 }
 
-static void add_joined_span(void *context, const struct record *span)
+/* B and E events. An E ends the latest open B of its thread, whatever their names. */
+
+/* `open` holds one thread's open B events, outermost first. The span gets the B's name and category. */
+static void close_innermost(struct loader *loader, record_list *open, int64_t end)
 {
-    struct loader *loader = context;
-    work_extents_add(&loader->joined_work, span);
-    add_late_record(loader, *span);
+    struct record span = ARRAY_LAST(*open);
+    open->count--;
+    span.flags &= (uint8_t)~RECORD_BEGIN;
+    span.flags |= RECORD_JOINED;
+    span.span.end = end;
+    span.span.depth = (uint32_t)open->count;
+    work_extents_add(&loader->joined_work, &span);
+    add_late_record(loader, span);
 }
 
+/* Joins them into spans, in one sweep. An E without a B is dropped. A B without an E runs to the end of the
+ * recording, or to the last B or E if that is later. A failure of the store sticks. */
 static void add_pairs(struct loader *loader, const struct event_counts *counts)
 {
     const struct trace *trace = builder_peek(loader->builder);
@@ -355,16 +299,33 @@ static void add_pairs(struct loader *loader, const struct event_counts *counts)
     if (trace->memory.any)
         extent_add(&recording, trace->memory.start, trace->memory.end + 1);
 
+    bool zero_is_unknown = counts_zero_is_unknown(counts);
+    size_t thread_count = names_count(&trace->threads);
+    record_list *open_by_thread = alloc_zeroed(thread_count, sizeof *open_by_thread);
     store_seal(&loader->edges);
-    pairs_join(&(struct pairs_request){
-        .edges = &loader->edges,
-        .thread_count = names_count(&trace->threads),
-        .zero_is_unknown = counts_zero_is_unknown(counts),
-        .recording = recording,
-        .visit = add_joined_span,
-        .context = loader,
-    });
+    struct cursor *cursor = store_open_cursor(&loader->edges);
+    for (const struct record *edge; (edge = cursor_next(cursor));) {
+        if (edge->time == 0 && zero_is_unknown)
+            continue;
+        extent_add(&recording, edge->time, edge->time);
+        record_list *open = &open_by_thread[edge->thread];
+        if (edge->flags & RECORD_BEGIN)
+            *ARRAY_PUSH(*open) = *edge;
+        else if (open->count > 0)
+            close_innermost(loader, open, edge->time);
+    }
+    cursor_close(cursor);
+
+    for (size_t thread = 0; thread < thread_count; thread++) {
+        record_list *open = &open_by_thread[thread];
+        while (open->count > 0)
+            close_innermost(loader, open, recording.end);
+        free(open->items);
+    }
+    free(open_by_thread);
 }
+
+/* The end of the file */
 
 static void add_work(struct loader *loader, const struct event_counts *counts,
                      const struct work_extents *work)

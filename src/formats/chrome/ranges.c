@@ -252,20 +252,13 @@ static void run_threads(struct ranges *ranges, size_t threads)
     free(ranges->slots);
 }
 
-/* From where the input stands; 0 unless the source is a plain file. */
-static uint64_t count_ranges(const struct event_reader *reader)
-{
-    uint64_t size = source_plain_size(reader->input.source);
-    uint64_t position = events_position(reader);
-    if (size <= position)
-        return 0;
-    return (size - position) / range_bytes_of(reader) + 1;
-}
-
 enum events_status ranges_read_in_parallel(struct event_reader *reader, struct batch_sink sink,
                                            struct error *error)
 {
-    uint64_t count = count_ranges(reader);
+    /* Only a plain file has a size. */
+    uint64_t size = source_plain_size(reader->input.source);
+    uint64_t position = events_position(reader);
+    uint64_t count = size > position ? (size - position) / range_bytes_of(reader) + 1 : 0;
     size_t threads = (size_t)MINIMUM(reader->request->options.threads, count);
     if (threads <= 1)
         return ranges_read_in_turn(reader, sink, error);
@@ -273,10 +266,10 @@ enum events_status ranges_read_in_parallel(struct event_reader *reader, struct b
     struct ranges ranges = {
         .original = reader,
         .sink = sink,
-        .origin = events_position(reader),
+        .origin = position,
         .range_bytes = range_bytes_of(reader),
         .count = count,
-        .position = events_position(reader),
+        .position = position,
         .status = EVENTS_MORE,
         .error = error,
     };

@@ -168,23 +168,6 @@ static bool quote_ends_item(struct salvage *salvage, const char *quote)
     return punctuation == ',' || punctuation == ':' || punctuation == '}';
 }
 
-struct open_counts {
-    long braces;
-    long brackets;
-};
-
-static void count_bracket(struct open_counts *open, char byte)
-{
-    if (byte == '{')
-        open->braces++;
-    else if (byte == '}')
-        open->braces--;
-    else if (byte == '[')
-        open->brackets++;
-    else if (byte == ']')
-        open->brackets--;
-}
-
 /* The place after the end of an array or an object, or NULL. Only its brackets matter, not what is between
  * them. But they must match, or else the event's own brace could be taken for the array's end:
  *
@@ -192,7 +175,8 @@ static void count_bracket(struct open_counts *open, char byte)
  *                                   ^ ends                         ^ broken        */
 static const char *find_container_end(struct salvage *salvage, const char *start)
 {
-    struct open_counts open = {0};
+    long braces = 0;
+    long brackets = 0;
     bool in_string = false;
     for (const char *at = start; is_within_event(salvage, at); at++) {
         if (in_string) {
@@ -201,10 +185,17 @@ static const char *find_container_end(struct salvage *salvage, const char *start
         } else if (*at == '"') {
             in_string = true;
         } else {
-            count_bracket(&open, *at);
-            if (open.braces < 0 || open.brackets < 0)
+            if (*at == '{')
+                braces++;
+            else if (*at == '}')
+                braces--;
+            else if (*at == '[')
+                brackets++;
+            else if (*at == ']')
+                brackets--;
+            if (braces < 0 || brackets < 0)
                 return NULL;
-            if (open.braces == 0 && open.brackets == 0)
+            if (braces == 0 && brackets == 0)
                 return at + 1;
         }
     }

@@ -33,8 +33,15 @@ static void take_value(struct event_walk *walk, struct slice value)
     walk->awaited = FIELD_NONE;
 }
 
-static void on_event_key(struct event_walk *walk, struct slice key)
+static void on_key(void *context, int depth, struct slice key)
 {
+    struct event_walk *walk = context;
+    if (depth != EVENT_DEPTH) {
+        if (walk->in_args)
+            await_value(walk, field_of_args_key(key), ARGS_DEPTH);
+        return;
+    }
+
     enum field field = field_of_event_key(key);
     walk->in_args = field == FIELD_ARGS;
     if (walk->in_args) {
@@ -44,15 +51,6 @@ static void on_event_key(struct event_walk *walk, struct slice key)
     } else {
         await_value(walk, field, EVENT_DEPTH);
     }
-}
-
-static void on_key(void *context, int depth, struct slice key)
-{
-    struct event_walk *walk = context;
-    if (depth == EVENT_DEPTH)
-        on_event_key(walk, key);
-    else if (walk->in_args)
-        await_value(walk, field_of_args_key(key), ARGS_DEPTH);
 }
 
 static void on_scalar(void *context, int depth, struct slice text)

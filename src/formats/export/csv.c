@@ -9,14 +9,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void write_heading(struct buffer *out, const struct trace *trace)
-{
-    buffer_add(out, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address");
-    if (!trace_is_complete(trace))
-        buffer_add(out, ",complete");
-    buffer_add(out, "\n");
-}
-
 static void write_row(struct buffer *out, const struct trace *trace, const struct record *event,
                       int64_t level)
 {
@@ -46,7 +38,10 @@ void export_csv(const struct export_request *request)
 {
     struct export_sink sink;
     export_sink_open(&sink, request);
-    write_heading(&sink.text, request->trace);
+    buffer_add(&sink.text, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address");
+    if (!trace_is_complete(request->trace))
+        buffer_add(&sink.text, ",complete");
+    buffer_add(&sink.text, "\n");
 
     struct levels levels;
     levels_open(&levels, request->trace);

@@ -19,18 +19,14 @@
 
 /* The levels that a window starts from */
 
-static bool is_window(const struct export_request *request)
-{
-    return request->window.from != WINDOW_WHOLE.from || request->window.to != WINDOW_WHOLE.to;
-}
-
 /* Whether the export needs them: it is a window, or its source has some itself. */
 static bool export_needs_openings(const struct export_request *request)
 {
     ARRAY_EACH (device, request->trace->devices)
         if (device->has_opening)
             return true;
-    return request->trace->memory.any && is_window(request);
+    bool is_window = request->window.from != WINDOW_WHOLE.from || request->window.to != WINDOW_WHOLE.to;
+    return request->trace->memory.any && is_window;
 }
 
 /* When the window's memory starts. */
@@ -360,12 +356,6 @@ static void trace_writer_add_counter(struct trace_writer *writer, size_t device,
 
 /* The memory of the window */
 
-/* A trace has no events for what happens aside, and a counter has only its samples. */
-static bool needs_event(const struct trace *trace, const struct change *change)
-{
-    return !trace->has.counters && (change->kind == CHANGE_REAL || change->kind == CHANGE_FAILED);
-}
-
 /* Whether the device's track would otherwise start late, or not at all. */
 static bool needs_opening_sample(const struct export_request *request, const struct device *device)
 {
@@ -406,7 +396,9 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
         if (writer->sink.failed)
             break;
         const struct record *event = &change.event;
-        bool is_event = needs_event(request->trace, &change);
+        /* Other kinds of change have no event in a trace, and a counter has only its samples. */
+        bool is_event =
+            !request->trace->has.counters && (change.kind == CHANGE_REAL || change.kind == CHANGE_FAILED);
         uint16_t listed = export_listed_device(request, event->device);
         if (is_event && request->chosen[listed] && detail == EXPORT_COUNTERS_AND_EVENTS)
             trace_writer_add_memory_event(writer, event);

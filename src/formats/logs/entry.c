@@ -56,25 +56,6 @@ bool timings_record_has_key(struct slice line)
     return slice_holds(line, "\"total_s\"") || slice_holds(line, "\"phases\"");
 }
 
-static bool take_kind(yajl_val record, struct log_entry *entry)
-{
-    const char *kind = json_tree_member_text(record, "kind").data;
-    entry->cold = strcasecmp(kind, "cold") == 0;
-    return entry->cold || strcasecmp(kind, "warm") == 0;
-}
-
-static bool take_phase(yajl_val phase, struct log_entry *entry)
-{
-    struct slice name = json_tree_member_text(phase, "name");
-    if (name.length == 0)
-        return false;
-    int64_t time;
-    if (!log_entry_parse_time(json_tree_member_text(phase, "secs"), SECONDS_SCALE, &time))
-        return false;
-    log_entry_add_row(entry, name, 1, time);
-    return true;
-}
-
 /* Empty for a list, an object and null, which have no short form. */
 static const char *plain_value_text(yajl_val value)
 {
@@ -103,7 +84,9 @@ static void describe_other_keys(yajl_val record, struct buffer *details)
 static const char *take_record(yajl_val record, struct log_entry *entry)
 {
     /* Only an object has a kind, so from here on the record is one. */
-    if (!take_kind(record, entry))
+    const char *kind = json_tree_member_text(record, "kind").data;
+    entry->cold = strcasecmp(kind, "cold") == 0;
+    if (!entry->cold && strcasecmp(kind, "warm") != 0)
         return "its \"kind\" is not cold or warm";
     if (!log_entry_parse_time(json_tree_member_text(record, "total_s"), SECONDS_SCALE, &entry->total))
         return "its \"total_s\" is not a number of seconds";
@@ -112,8 +95,13 @@ static const char *take_record(yajl_val record, struct log_entry *entry)
     if (!YAJL_IS_ARRAY(phases))
         return "it has no list of \"phases\"";
     for (size_t i = 0; i < phases->u.array.len; i++) {
-        if (!take_phase(phases->u.array.values[i], entry))
+        yajl_val phase = phases->u.array.values[i];
+        struct slice name = json_tree_member_text(phase, "name");
+        int64_t time;
+        if (name.length == 0 ||
+            !log_entry_parse_time(json_tree_member_text(phase, "secs"), SECONDS_SCALE, &time))
             return "a phase lacks its \"name\" or its \"secs\"";
+        log_entry_add_row(entry, name, 1, time);
     }
     describe_other_keys(record, &entry->details);
     return NULL;

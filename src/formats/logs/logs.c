@@ -154,22 +154,6 @@ static const char *take_line(struct log_reader *reader, struct slice line)
 
 /* The whole log */
 
-static void note_bad_line(struct log_reader *reader, const char *fault)
-{
-    reader->bad_lines++;
-    if (reader->bad_lines <= MOST_WARNINGS)
-        findings_add(reader->warnings, SEVERITY_WARNING, "line %" PRId64 " is left out: %s",
-                     reader->line_number, fault);
-}
-
-static void note_further_bad_lines(const struct log_reader *reader)
-{
-    int64_t further = reader->bad_lines - MOST_WARNINGS;
-    if (further > 0)
-        findings_add(reader->warnings, SEVERITY_WARNING, "%s left out",
-                     units_amount(further, "more bad line").text);
-}
-
 /* For a last line that lacks its end. A whole one may too, as after some editors. */
 static bool is_cut_line(const struct log_reader *reader, struct slice line)
 {
@@ -214,28 +198,29 @@ static bool read_lines(struct log_reader *reader, struct read_buffer *text, stru
             continue;
         }
         const char *fault = take_line(reader, text_trim(line));
-        if (fault)
-            note_bad_line(reader, fault);
+        if (fault) {
+            reader->bad_lines++;
+            if (reader->bad_lines <= MOST_WARNINGS)
+                findings_add(reader->warnings, SEVERITY_WARNING, "line %" PRId64 " is left out: %s",
+                             reader->line_number, fault);
+        }
         if (end == reader->numbered_end)
             reader->line_number++;
     }
-}
-
-/* Only some of the loggers that write such rows end a block in a total, and no other block tells which. */
-static void warn_of_missing_total(const struct log_reader *reader)
-{
-    findings_add(reader->warnings, SEVERITY_WARNING, "its only block has no line with the total time");
-    findings_advise(reader->warnings, "older loggers write none, but check that the log is all there");
 }
 
 static bool read_entries(struct log_reader *reader, struct read_buffer *text, struct error *error)
 {
     if (!read_lines(reader, text, error))
         return false;
-    if (reader->in_block && is_cut_block(reader))
+    if (reader->in_block && is_cut_block(reader)) {
         reader->is_cut = true;
-    else if (reader->in_block && reader->entries == 0 && reader->block.form == VULKAN_IN_MICROSECONDS)
-        warn_of_missing_total(reader);
+    } else if (reader->in_block && reader->entries == 0 && reader->block.form == VULKAN_IN_MICROSECONDS) {
+        /* Only some of the loggers that write such rows end a block in a total, and no other block tells
+         * which. */
+        findings_add(reader->warnings, SEVERITY_WARNING, "its only block has no line with the total time");
+        findings_advise(reader->warnings, "older loggers write none, but check that the log is all there");
+    }
     end_block(reader);
 
     if (text->failed) {
@@ -280,7 +265,9 @@ bool logs_read(struct source *source, struct log_sink sink, struct log_damage *d
     read_buffer_open(&text, source, CHUNK_BYTES);
 
     bool ok = read_entries(&reader, &text, error);
-    note_further_bad_lines(&reader);
+    int64_t further = reader.bad_lines - MOST_WARNINGS;
+    if (further > 0)
+        findings_add(warnings, SEVERITY_WARNING, "%s left out", units_amount(further, "more bad line").text);
     *damage = (struct log_damage){
         .has_bad_lines = reader.bad_lines > 0,
         .is_cut = reader.is_cut || source_is_cut(source),

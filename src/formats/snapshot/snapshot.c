@@ -202,6 +202,12 @@ static bool replay_devices(const struct replay_stage *stage, const struct snapsh
 static bool load_devices(struct builder *builder, struct snapshot_contents *contents, unsigned wants,
                          device_start_list *devices, struct error *error)
 {
+    if (contents->segments.count == 0) {
+        error_set(error, "it is a memory snapshot without segments, so no level can be known");
+        error_advise(error,
+                     "dump it while the process holds CUDA memory, and without backend:cudaMallocAsync");
+        return false;
+    }
     bool has_odd_sizes = choose_padding(contents) > 0;
     if (!list_devices(builder, contents, devices, error))
         return false;
@@ -233,23 +239,6 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
     return is_replayed && spool_check(&contents->entries, error);
 }
 
-static bool load(struct builder *builder, struct snapshot_contents *contents, unsigned wants,
-                 struct error *error)
-{
-    if (contents->segments.count == 0) {
-        error_set(error, "it is a memory snapshot without segments, so no level can be known");
-        error_advise(error,
-                     "dump it while the process holds CUDA memory, and without backend:cudaMallocAsync");
-        return false;
-    }
-    device_start_list devices = {0};
-    bool is_loaded = load_devices(builder, contents, wants, &devices, error);
-    ARRAY_EACH (device, devices)
-        rewind_free(device);
-    free(devices.items);
-    return is_loaded;
-}
-
 bool snapshot_read(struct builder *builder, struct source *source, const struct read_options *options,
                    struct error *error)
 {
@@ -260,8 +249,12 @@ bool snapshot_read(struct builder *builder, struct source *source, const struct 
              "more bytes follow the snapshot, perhaps another one");
     if (is_read && source_is_cut(source))
         warn(builder, DAMAGE_LOSES_MEMORY, "copy it again to be sure", "its compressed data is cut short");
+    device_start_list devices = {0};
     if (is_read)
-        is_read = load(builder, &contents, options->wants, error);
+        is_read = load_devices(builder, &contents, options->wants, &devices, error);
+    ARRAY_EACH (device, devices)
+        rewind_free(device);
+    free(devices.items);
     contents_free(&contents);
     return is_read;
 }
