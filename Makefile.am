@@ -831,9 +831,9 @@ tests_unit_run_SOURCES += \
 tests_unit_run_SOURCES += \
 	tests/unit/formats/chrome/test_categories.c \
 	tests/unit/formats/chrome/test_chrome.c \
-	tests/unit/formats/chrome/test_doubts.c \
 	tests/unit/formats/chrome/test_header.c \
 	tests/unit/formats/chrome/test_loss.c \
+	tests/unit/formats/chrome/test_loss_sites.c \
 	tests/unit/formats/chrome/test_property.c \
 	tests/unit/formats/chrome/test_resync.c \
 	tests/unit/formats/chrome/test_salvage.c \

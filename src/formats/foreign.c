@@ -7,16 +7,16 @@
 #define EXPORT_ADVICE "write a trace with prof.export_chrome_trace()"
 #define TIME_ADVICE "`tracepeak time` reads it"
 
-enum nature {
-    NATURE_UNRELATED,    /* a search of a folder passes over it */
-    NATURE_LOG,          /* likewise, but the reader of logs may make something of it */
-    NATURE_HIDDEN_TRACE, /* it holds a trace, or was meant to */
+enum file_kind {
+    KIND_UNRELATED,    /* a search of a folder passes over it */
+    KIND_LOG,          /* likewise, but the reader of logs may make something of it */
+    KIND_HIDDEN_TRACE, /* it holds a trace, or was meant to */
 };
 
 struct refusal {
     const char *cause;
     const char *remedy;
-    enum nature nature;
+    enum file_kind kind;
 };
 
 struct known_bytes {
@@ -29,48 +29,48 @@ static const struct known_bytes signatures[] = {
     {.bytes = "version https://git-lfs",
      .refusal = {.cause = "it is a Git LFS pointer, not the trace",
                  .remedy = "run `git lfs pull`",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.bytes = "PK\x03\x04",
      .refusal = {.cause = "it is a zip archive (or a torch.save file)",
                  .remedy = "unzip it and name the trace inside; a checkpoint has none",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.bytes = "ustar",
      .offset = 257,
      .refusal = {.cause = "it is a tar archive",
                  .remedy = "unpack it and name the trace inside",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.bytes = "BZh",
      .refusal = {.cause = "it is bzip2 data",
                  .remedy = "pipe it in with `bzcat FILE | tracepeak summary -`",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.bytes = "\xfd\x37zXZ",
      .refusal = {.cause = "it is xz data",
                  .remedy = "pipe it in with `xzcat FILE | tracepeak summary -`",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.bytes = "\x04\x22\x4d\x18",
      .refusal = {.cause = "it is lz4 data",
                  .remedy = "pipe it in with `lz4cat FILE | tracepeak summary -`",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.bytes = "SQLite format 3",
      .refusal = {.cause = "it is an SQLite database, such as Nsight Systems writes",
                  .remedy = EXPORT_ADVICE,
-                 .nature = NATURE_UNRELATED}},
+                 .kind = KIND_UNRELATED}},
     {.bytes = "\x89PNG",
      .refusal = {.cause = "it is a picture, not a trace",
                  .remedy = "name the .json file that the profiler wrote",
-                 .nature = NATURE_UNRELATED}},
+                 .kind = KIND_UNRELATED}},
 };
 
 /* {"kind": "warm", "total_s": 1.5, "phases": [...]} */
 static bool is_timing_log(struct slice head)
 {
-    return opening_of(head).kind == OPENING_OBJECT && slice_holds(head, "\"total_s\"");
+    return lookahead_json_start(head).kind == JSON_START_OBJECT && slice_holds(head, "\"total_s\"");
 }
 
 /* [[1700000000, 1700000100], [[0, 512, 0], [0, 1024, 0]]] */
 static bool is_memory_timeline(struct slice head)
 {
-    return opening_of(head).kind == OPENING_ARRAY_OF_ARRAYS;
+    return lookahead_json_start(head).kind == JSON_START_ARRAY_OF_ARRAYS;
 }
 
 /* A control byte near the start. ESC is not one, since it colours many logs. */
@@ -121,8 +121,8 @@ static bool has_keys_of_snapshot(struct slice head)
 /* {"segments": [{"device": 0, "address": 1024, "total_size": 512, "allocated_size": 512, ... */
 static bool is_snapshot_as_json(struct slice head)
 {
-    enum opening_kind kind = opening_of(head).kind;
-    bool is_json = kind == OPENING_OBJECT || kind == OPENING_ARRAY_OF_OBJECTS;
+    enum json_start_kind kind = lookahead_json_start(head).kind;
+    bool is_json = kind == JSON_START_OBJECT || kind == JSON_START_ARRAY_OF_OBJECTS;
     return is_json && has_keys_of_snapshot(head) && !slice_holds(head, "\"traceEvents\"") &&
            !slice_holds(head, "\"ph\"");
 }
@@ -157,54 +157,54 @@ static const struct guess guesses[] = {
     {.fits = is_snapshot_as_json,
      .refusal = {.cause = "it is a memory snapshot as JSON, and only its pickle is read",
                  .remedy = "convert it in Python, with pickle.dump(json.load(source), target)",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.fits = is_old_pickle_of_snapshot,
      .refusal = {.cause = "it is a memory snapshot in pickle protocol 0 or 1, and only 2 to 5 are read",
                  .remedy =
                      "dump it with a newer one; if you trust the file, pickle.dump(pickle.load(source), "
                      "target) converts it",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.fits = is_viewer_page,
      .refusal = {.cause = "it is a page of PyTorch's viewer with a memory snapshot inside",
                  .remedy =
                      "name the pickle that it was made from, or take that out with "
                      "`grep -o '\"base64\": \"[^\"]*' FILE | cut -d'\"' -f4 | base64 -d > snapshot.pickle`",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.fits = is_timing_log,
      .refusal = {.cause = "it is a log of timings, which has no traceEvents",
                  .remedy = TIME_ADVICE,
-                 .nature = NATURE_LOG}},
+                 .kind = KIND_LOG}},
     {.fits = is_memory_timeline,
      .refusal = {.cause = "it looks like the output of export_memory_timeline(), which holds no events",
                  .remedy = EXPORT_ADVICE,
-                 .nature = NATURE_UNRELATED}},
+                 .kind = KIND_UNRELATED}},
     {.fits = is_perfetto,
      .refusal = {.cause = "it looks like a Perfetto protobuf trace",
                  .remedy = "convert it with `traceconv json`, or " EXPORT_ADVICE,
-                 .nature = NATURE_UNRELATED}},
+                 .kind = KIND_UNRELATED}},
     {.fits = starts_with_zero,
      .refusal = {.cause = "it starts with zero bytes, as a file does that was never fully written",
                  .remedy = "copy or record the trace again",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.fits = is_binary,
      .refusal = {.cause = "it is binary data, not a JSON trace",
                  .remedy = EXPORT_ADVICE,
-                 .nature = NATURE_UNRELATED}},
+                 .kind = KIND_UNRELATED}},
     {.fits = has_text_before_trace,
      .refusal = {.cause = "other text stands before the trace's JSON",
                  .remedy = "remove it, so that the file starts with {",
-                 .nature = NATURE_HIDDEN_TRACE}},
+                 .kind = KIND_HIDDEN_TRACE}},
     {.fits = is_vulkan_log,
      .refusal = {.cause = "it is a ggml Vulkan log, which has no traceEvents",
                  .remedy = TIME_ADVICE,
-                 .nature = NATURE_LOG}},
+                 .kind = KIND_LOG}},
 };
 
 /* The first timings of a log may come after the head. */
 static const struct refusal any_other_text = {
     .cause = "it is not a JSON trace with traceEvents",
     .remedy = EXPORT_ADVICE,
-    .nature = NATURE_LOG,
+    .kind = KIND_LOG,
 };
 
 static const struct known_bytes *find_signature(struct slice head)
@@ -238,7 +238,7 @@ bool foreign_has_signature(struct slice head)
 
 bool foreign_may_be_log(struct slice head)
 {
-    return find_refusal(head)->nature == NATURE_LOG;
+    return find_refusal(head)->kind == KIND_LOG;
 }
 
 void foreign_refuse(struct slice head, struct error *error)
@@ -246,5 +246,5 @@ void foreign_refuse(struct slice head, struct error *error)
     const struct refusal *refusal = find_refusal(head);
     error_set(error, "%s", refusal->cause);
     error_advise(error, "%s", refusal->remedy);
-    error->foreign = refusal->nature != NATURE_HIDDEN_TRACE;
+    error->foreign = refusal->kind != KIND_HIDDEN_TRACE;
 }

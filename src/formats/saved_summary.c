@@ -20,7 +20,7 @@ static void advise_saving(struct error *error)
     error_advise(error, "save one with `tracepeak summary RUNS --format json`");
 }
 
-static bool take_size(yajl_val row, const char *key, int64_t *size)
+static bool read_size(yajl_val row, const char *key, int64_t *size)
 {
     if (!decimal_integer(json_tree_member_text(row, key), size))
         return false;
@@ -31,7 +31,7 @@ static bool take_size(yajl_val row, const char *key, int64_t *size)
 static int64_t optional_number(yajl_val row, const char *key)
 {
     int64_t number;
-    return take_size(row, key, &number) ? number : UNKNOWN;
+    return read_size(row, key, &number) ? number : UNKNOWN;
 }
 
 /* Likewise 0, and no more than a sum of them can bear. */
@@ -62,15 +62,15 @@ static char *copy_text(yajl_val row, const char *key)
     return alloc_text(json_tree_member_text(row, key).data);
 }
 
-static bool take_row(yajl_val row, saved_summary *saved)
+static bool read_row(yajl_val row, saved_summary *saved)
 {
     struct saved_device device = {0};
     struct slice name = json_tree_member_text(row, "device");
     if (name.length == 0)
         return false;
-    if (!take_size(row, "peak_bytes", &device.peak))
+    if (!read_size(row, "peak_bytes", &device.peak))
         return false;
-    if (!take_size(row, "baseline_bytes", &device.baseline))
+    if (!read_size(row, "baseline_bytes", &device.baseline))
         return false;
 
     yajl_val complete = json_tree_member(row, "complete");
@@ -136,7 +136,7 @@ static bool check_schema(yajl_val document, struct error *error)
     return true;
 }
 
-static bool take_document(yajl_val document, saved_summary *saved, struct error *error)
+static bool read_document(yajl_val document, saved_summary *saved, struct error *error)
 {
     if (!check_schema(document, error))
         return false;
@@ -149,7 +149,7 @@ static bool take_document(yajl_val document, saved_summary *saved, struct error 
         return false;
     }
     for (size_t i = 0; i < rows->u.array.len; i++) {
-        if (!take_row(rows->u.array.values[i], saved)) {
+        if (!read_row(rows->u.array.values[i], saved)) {
             error_set(error, "row %zu of its devices lacks device, baseline_bytes or peak_bytes", i + 1);
             advise_saving(error);
             return false;
@@ -169,7 +169,7 @@ bool saved_parse(struct slice text, saved_summary *saved, struct error *error)
         advise_saving(error);
         return false;
     }
-    bool ok = take_document(document, saved, error);
+    bool ok = read_document(document, saved, error);
     yajl_tree_free(document);
     return ok;
 }

@@ -52,7 +52,7 @@ static bool unwrap(struct source *source, struct error *error)
         if (got < 0)
             return false;
         struct slice start = {.data = bytes, .length = (size_t)got};
-        source->stream = replay_open(source->stream, start);
+        source->stream = stream_put_back(source->stream, start);
 
         const struct signature *signature = signature_find(start);
         if (signature->wrapping == WRAPPING_NONE)
@@ -75,7 +75,7 @@ static bool read_head(struct source *source, struct error *error)
     struct slice start = {.data = source->first_bytes, .length = (size_t)got};
     source->mark_length = slice_starts(start, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     source->head = slice_after(start, source->mark_length);
-    source->stream = replay_open(source->stream, source->head);
+    source->stream = stream_put_back(source->stream, source->head);
     return true;
 }
 

@@ -50,32 +50,32 @@ void stream_free(struct stream *stream)
 
 /* A layer that puts bytes back */
 
-struct replay {
+struct put_back {
     struct stream stream;
     struct slice unread; /* part of `head` */
     char head[];
 };
 
-static ssize_t read_replay(struct stream *stream, char *data, size_t size, struct error *error)
+static ssize_t read_put_back(struct stream *stream, char *data, size_t size, struct error *error)
 {
-    struct replay *replay = (struct replay *)stream;
-    if (replay->unread.length == 0)
+    struct put_back *put_back = (struct put_back *)stream;
+    if (put_back->unread.length == 0)
         return stream->below->read(stream->below, data, size, error);
 
-    size_t count = MINIMUM(size, replay->unread.length);
-    memcpy(data, replay->unread.data, count);
-    replay->unread = slice_after(replay->unread, count);
+    size_t count = MINIMUM(size, put_back->unread.length);
+    memcpy(data, put_back->unread.data, count);
+    put_back->unread = slice_after(put_back->unread, count);
     return (ssize_t)count;
 }
 
-struct stream *replay_open(struct stream *below, struct slice head)
+struct stream *stream_put_back(struct stream *below, struct slice head)
 {
-    struct replay *replay = alloc_zeroed(1, sizeof *replay + head.length);
-    replay->stream.read = read_replay;
-    replay->stream.below = below;
-    memcpy(replay->head, head.data, head.length);
-    replay->unread = (struct slice){.data = replay->head, .length = head.length};
-    return &replay->stream;
+    struct put_back *put_back = alloc_zeroed(1, sizeof *put_back + head.length);
+    put_back->stream.read = read_put_back;
+    put_back->stream.below = below;
+    memcpy(put_back->head, head.data, head.length);
+    put_back->unread = (struct slice){.data = put_back->head, .length = head.length};
+    return &put_back->stream;
 }
 
 /* A layer that reads up to 2 MiB ahead */
@@ -124,7 +124,7 @@ static const struct chunk *wait_for_full_chunk(struct prefetch *prefetch)
 }
 
 /* Hands a chunk to the other thread by raising `produced` or `consumed`. */
-static void hand_over(struct prefetch *prefetch, size_t *count)
+static void pass_chunk(struct prefetch *prefetch, size_t *count)
 {
     pthread_mutex_lock(&prefetch->mutex);
     *count += 1;
@@ -141,7 +141,7 @@ static void *produce(void *argument)
             return NULL;
         chunk->length = stream_fill(prefetch->stream.below, chunk->data, CHUNK_BYTES, &prefetch->failure);
         bool is_last = chunk->length <= 0;
-        hand_over(prefetch, &prefetch->produced);
+        pass_chunk(prefetch, &prefetch->produced);
         if (is_last)
             return NULL;
     }
@@ -165,7 +165,7 @@ static ssize_t read_prefetched(struct stream *stream, char *data, size_t size, s
     prefetch->given += count;
     if (prefetch->given == (size_t)chunk->length) {
         prefetch->given = 0;
-        hand_over(prefetch, &prefetch->consumed);
+        pass_chunk(prefetch, &prefetch->consumed);
     }
     return (ssize_t)count;
 }

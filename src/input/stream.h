@@ -36,7 +36,7 @@ void stream_free(struct stream *stream);
 /* A layer that puts bytes back. With it, the start of a pipe can be looked at and then read. */
 
 /* Gives a copy of `head`, then what is left of `below`, which it takes over. */
-struct stream *replay_open(struct stream *below, struct slice head);
+struct stream *stream_put_back(struct stream *below, struct slice head);
 
 /* A layer that reads up to 2 MiB ahead. With it, one thread decompresses while another scans. */
 

@@ -146,7 +146,7 @@ const struct signature *signature_find(struct slice head)
 
 /* Whether the byte means nothing after whole compressed data. Tools that write in blocks fill the last one
  * with zeros, and others add a line's end. */
-static bool signature_is_padding(char byte)
+static bool is_padding(char byte)
 {
     return byte == '\0' || text_is_space(byte);
 }
@@ -194,7 +194,7 @@ static bool skip_gzip_padding(struct gzip *gzip, struct error *error)
     for (;;) {
         if (!load_gzip_input(gzip, GZIP_HEADER_BYTES, error))
             return false;
-        if (state->avail_in == 0 || !signature_is_padding((char)*state->next_in))
+        if (state->avail_in == 0 || !is_padding((char)*state->next_in))
             return true;
         state->next_in++;
         state->avail_in--;
@@ -307,7 +307,7 @@ static bool skip_zstd_padding(struct zstd *zstd, struct error *error)
     for (;;) {
         if (!load_zstd_input(zstd, error))
             return false;
-        if (zstd->pending.size == 0 || !signature_is_padding(zstd->input[zstd->pending.pos]))
+        if (zstd->pending.size == 0 || !is_padding(zstd->input[zstd->pending.pos]))
             return true;
         zstd->pending.pos++;
     }

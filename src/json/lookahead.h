@@ -97,20 +97,20 @@ static inline size_t lookahead_pass_separators(struct read_buffer *input)
 
 /* Which JSON value a text starts with, judged by its first two tokens alone */
 
-enum opening_kind {
-    OPENING_BLANK,            /* nothing but white space */
-    OPENING_OBJECT,           /* {"a    {}    { and no more */
-    OPENING_ARRAY_OF_OBJECTS, /* [{     []    [ and no more */
-    OPENING_ARRAY_OF_ARRAYS,  /* [[ */
-    OPENING_OTHER,            /* such as the log line "[12:00:01] loading" */
+enum json_start_kind {
+    JSON_START_BLANK,            /* nothing but white space */
+    JSON_START_OBJECT,           /* {"a    {}    { and no more */
+    JSON_START_ARRAY_OF_OBJECTS, /* [{     []    [ and no more */
+    JSON_START_ARRAY_OF_ARRAYS,  /* [[ */
+    JSON_START_OTHER,            /* such as the log line "[12:00:01] loading" */
 };
 
-struct opening {
-    enum opening_kind kind;
+struct json_start {
+    enum json_start_kind kind;
     struct slice text; /* the rest of the head, from its first token on */
 };
 
 /* `head` is the start of a text. Stray commas between the two tokens are passed over. */
-struct opening opening_of(struct slice head);
+struct json_start lookahead_json_start(struct slice head);
 
 #endif

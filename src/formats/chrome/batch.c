@@ -116,15 +116,15 @@ struct device_key batch_device_key(const struct batch *batch, uint32_t number)
     return key;
 }
 
-void batch_add_damage(struct batch *batch, uint64_t offset, enum doubt_kind kind)
+void batch_add_damage(struct batch *batch, uint64_t offset, enum damaged_text kind)
 {
     incidents_add(&batch->counts.invalid_json, 1, offset);
-    doubts_add(&batch->doubts, batch->lists[BATCH_MEMORY_EVENTS].count, kind);
+    loss_sites_add(&batch->losses, batch->lists[BATCH_MEMORY_EVENTS].count, kind);
 }
 
 void batch_sort(struct batch *batch)
 {
-    doubts_settle(&batch->doubts, &batch->lists[BATCH_MEMORY_EVENTS]);
+    loss_sites_finish(&batch->losses, &batch->lists[BATCH_MEMORY_EVENTS]);
     for (size_t i = 0; i < BATCH_LIST_COUNT; i++)
         record_sort(&batch->lists[i], &batch->spare);
 }
@@ -141,7 +141,7 @@ void batch_clear(struct batch *batch)
     names_clear(&batch->listed_counters);
     names_clear(&batch->listed_events);
     batch->counts = (struct event_counts){0};
-    doubts_clear(&batch->doubts);
+    loss_sites_clear(&batch->losses);
     batch->excerpt.length = 0;
     memset(batch->recent_threads, 0, sizeof batch->recent_threads);
 }
@@ -157,7 +157,7 @@ void batch_free(struct batch *batch)
     names_free(&batch->series);
     names_free(&batch->listed_counters);
     names_free(&batch->listed_events);
-    doubts_free(&batch->doubts);
+    loss_sites_free(&batch->losses);
     buffer_free(&batch->excerpt);
     buffer_free(&batch->scratch);
     free(batch->spare.items);

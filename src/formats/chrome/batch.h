@@ -126,11 +126,11 @@ struct batch {
     struct names shapes;          /* likewise */
     struct names threads;         /* keys of model/thread.h */
     struct names devices;         /* for batch_device_key */
-    struct names series;          /* of counters, for samples_series */
+    struct names series;          /* of counters, for series_at */
     struct names listed_counters; /* NAME:KEY of any counters */
     struct names listed_events;   /* the names that those come from */
     struct event_counts counts;
-    struct doubts doubts;
+    struct loss_sites losses;
     struct buffer excerpt; /* for excerpt_write, if one was asked for */
 
     /* The rest is for the functions below. */
@@ -144,7 +144,7 @@ struct batch {
 /* Gets each batch, sorted, in the order of the file, on one thread at a time. `take` borrows the batch and
  * may change it. It returns false and fills `error` to stop the reading. */
 struct batch_sink {
-    bool (*take)(void *context, struct batch *batch, struct error *error);
+    bool (*receive)(void *context, struct batch *batch, struct error *error);
     void *context;
 };
 
@@ -166,9 +166,9 @@ static inline void batch_add_record(struct batch *batch, enum batch_list list, c
 }
 
 /* Counts invalid JSON at that offset, which comes after all of the batch's events so far. */
-void batch_add_damage(struct batch *batch, uint64_t offset, enum doubt_kind kind);
+void batch_add_damage(struct batch *batch, uint64_t offset, enum damaged_text kind);
 
-/* Settles the doubts, and puts each list in the order of record_sort. */
+/* Settles the losses, and puts each list in the order of record_sort. */
 void batch_sort(struct batch *batch);
 
 /* Empties the batch, and keeps its memory for the next stretch. */

@@ -54,7 +54,7 @@ static void warn_of_lost_samples(struct builder *builder, const struct event_cou
 }
 
 /* Gives the builder one warning for each kind of damage in a document that has been read, worst first. */
-static void warnings_add(struct builder *builder, const struct chrome_document *document)
+static void warn_of_damage(struct builder *builder, const struct chrome_document *document)
 {
     const struct event_counts *counts = &document->counts;
     if (document->cut) {
@@ -111,7 +111,7 @@ static void warnings_add(struct builder *builder, const struct chrome_document *
                           .consequence = "such spans are left out",
                           .cost = DAMAGE_SPARES_MEMORY,
                       });
-    doubts_report(&document->doubts, builder);
+    loss_sites_report(&document->losses, builder);
     if (document->unclosed && !document->cut)
         builder_add_lacks(builder, LACK_END);
 }
@@ -125,7 +125,7 @@ struct chrome_extras {
     bool zero_is_unknown;
 };
 
-static void release(struct trace_extras *base)
+static void free_extras(struct trace_extras *base)
 {
     struct chrome_extras *extras = (struct chrome_extras *)base;
     buffer_free(&extras->header_members);
@@ -134,20 +134,20 @@ static void release(struct trace_extras *base)
 }
 
 /* NULL for a trace of another format, whose extras would have another function to release it. */
-static const struct chrome_extras *file_extras_of(const struct trace *trace)
+static const struct chrome_extras *extras_of(const struct trace *trace)
 {
-    if (!trace->extras || trace->extras->release != release)
+    if (!trace->extras || trace->extras->release != free_extras)
         return NULL;
     return (const struct chrome_extras *)trace->extras;
 }
 
 /* Copies it from a document that has been read and from an excerpt, and hands it to the builder's trace. */
-static void file_extras_attach(struct builder *builder, const struct chrome_document *document,
-                               const struct buffer *metadata)
+static void attach_extras(struct builder *builder, const struct chrome_document *document,
+                          const struct buffer *metadata)
 {
     const struct buffer *members = &document->header.members;
     struct chrome_extras *extras = alloc_zeroed(1, sizeof *extras);
-    extras->base.release = release;
+    extras->base.release = free_extras;
     buffer_append(&extras->header_members, members->data, members->length);
     buffer_append(&extras->metadata, metadata->data, metadata->length);
     if (document->header.host)
@@ -156,25 +156,25 @@ static void file_extras_attach(struct builder *builder, const struct chrome_docu
     builder_set_extras(builder, &extras->base);
 }
 
-void file_extras_write_header(const struct trace *trace, struct json_writer *writer)
+void chrome_write_header(const struct trace *trace, struct json_writer *writer)
 {
-    const struct chrome_extras *extras = file_extras_of(trace);
+    const struct chrome_extras *extras = extras_of(trace);
     if (extras)
         header_write_members(&extras->header_members, writer);
 }
 
-bool file_extras_write_metadata(const struct trace *trace, struct json_writer *writer)
+bool chrome_write_metadata(const struct trace *trace, struct json_writer *writer)
 {
-    const struct chrome_extras *extras = file_extras_of(trace);
+    const struct chrome_extras *extras = extras_of(trace);
     if (!extras || extras->metadata.length == 0)
         return false;
     excerpt_write(&extras->metadata, trace->host, writer);
     return true;
 }
 
-bool file_extras_zero_is_unknown(const struct trace *trace)
+bool chrome_zero_is_unknown(const struct trace *trace)
 {
-    const struct chrome_extras *extras = file_extras_of(trace);
+    const struct chrome_extras *extras = extras_of(trace);
     return extras && extras->zero_is_unknown;
 }
 
@@ -182,7 +182,7 @@ bool file_extras_zero_is_unknown(const struct trace *trace)
 
 bool chrome_probe(struct slice head)
 {
-    return form_of(head) != CHROME_NONE;
+    return chrome_document_form(head) != CHROME_NONE;
 }
 
 /* A header lists every visible accelerator by its id alone, whatever its type. */
@@ -199,7 +199,7 @@ static void describe_devices(struct builder *builder, const struct header *heade
     }
 }
 
-static void describe_whole(struct builder *builder, const struct chrome_document *document)
+static void describe_trace(struct builder *builder, const struct chrome_document *document)
 {
     const struct header *header = &document->header;
     builder_count_events(builder, document->counts.events);
@@ -219,7 +219,7 @@ static void describe_whole(struct builder *builder, const struct chrome_document
     if (header->mark.has_cut_spans)
         builder_cut_until(builder, header->mark.cut_until);
     describe_devices(builder, header);
-    warnings_add(builder, document);
+    warn_of_damage(builder, document);
 }
 
 /* The levels that an exported window starts from. */
@@ -282,8 +282,8 @@ bool chrome_read(struct builder *builder, struct source *source, const struct re
 
     bool loaded = load_document(builder, loader, source, options, &document, error);
     if (loaded) {
-        describe_whole(builder, &document);
-        file_extras_attach(builder, &document, loader_metadata(loader));
+        describe_trace(builder, &document);
+        attach_extras(builder, &document, loader_metadata(loader));
     }
 
     chrome_document_free(&document);

@@ -24,14 +24,14 @@
 
 /* Writes the events that name the file's processes and threads into an open array. Returns whether there are
  * any. */
-bool file_extras_write_metadata(const struct trace *trace, struct json_writer *writer);
+bool chrome_write_metadata(const struct trace *trace, struct json_writer *writer);
 
 /* Writes the members of the file's header into an open object, each on a line of its own.
  * A trace of another format has none. */
-void file_extras_write_header(const struct trace *trace, struct json_writer *writer);
+void chrome_write_header(const struct trace *trace, struct json_writer *writer);
 
 /* Whether the file's events with a "ts" of 0 were left out. False for a trace of another format. */
-bool file_extras_zero_is_unknown(const struct trace *trace);
+bool chrome_zero_is_unknown(const struct trace *trace);
 
 /* Reading a trace */
 

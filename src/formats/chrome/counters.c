@@ -22,10 +22,10 @@
     .name = "[memory]", .key = "current_allocated", .reserved_key = "current_reserved", .device_key = "place"
 
 /* The first that fits counts. One that is not for events of type C must also be known to
- * producers_may_have_rule. */
+ * counters_may_have_rule. */
 static const struct counter_rule rules[] = {
     {.is_of_type_c = true,
-     .category = PRODUCERS_EXPORT_CATEGORY,
+     .category = COUNTERS_EXPORT_CATEGORY,
      .key = "allocated",
      .reserved_key = "reserved"},
     /* TensorFlow's timeline */
@@ -36,7 +36,7 @@ static const struct counter_rule rules[] = {
     {.is_of_type_c = true, .name = "APP/HBM", .key = "KB", .unit = KIB},
     {.is_of_type_c = true, .name = "Device/HBM", .key = "KB", .unit = KIB},
     /* Chrome's developer tools, in which each worker has a heap of its own */
-    {.name = PRODUCERS_DEVTOOLS_EVENT,
+    {.name = COUNTERS_DEVTOOLS_EVENT,
      .key = "data.jsHeapSizeUsed",
      .device = "jsHeapSizeUsed",
      .is_per_thread = true},
@@ -46,9 +46,9 @@ static const struct counter_rule rules[] = {
     {PADDLE_EVENT},
 };
 
-const struct counter_rule *const producers_export_rule = &rules[0];
+const struct counter_rule *const counters_export_rule = &rules[0];
 
-static bool takes(const struct counter_rule *rule, const struct fields *fields)
+static bool rule_matches(const struct counter_rule *rule, const struct fields *fields)
 {
     if (rule->is_of_type_c && fields_type(fields) != 'C')
         return false;
@@ -57,10 +57,10 @@ static bool takes(const struct counter_rule *rule, const struct fields *fields)
     return !rule->name || slice_is(fields_get(fields, FIELD_NAME), rule->name);
 }
 
-const struct counter_rule *producers_find_rule(const struct fields *fields)
+const struct counter_rule *counters_find_rule(const struct fields *fields)
 {
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (takes(&rules[i], fields))
+        if (rule_matches(&rules[i], fields))
             return &rules[i];
     return NULL;
 }
@@ -79,7 +79,7 @@ struct counter_series {
 };
 
 /* The first byte of a series in a table. Its three texts follow, with a NUL between them. */
-enum { MARK_OF_EXPORTED = 'e', MARK_OF_OTHERS = 'o' };
+enum { TAG_EXPORTED = 'e', TAG_OTHER = 'o' };
 
 /* An event in which samples are looked for. */
 struct candidate {
@@ -134,10 +134,10 @@ static bool read_bytes(yajl_val value, int64_t unit, int64_t *bytes)
 }
 
 /* The series with that number in a table such as a batch's `series`. It is valid until the table grows. */
-static struct counter_series samples_series(const struct names *table, uint32_t number)
+static struct counter_series series_at(const struct names *table, uint32_t number)
 {
     const char *key = names_text(table, number);
-    struct counter_series series = {.is_exported = key[0] == MARK_OF_EXPORTED, .device = key + 1};
+    struct counter_series series = {.is_exported = key[0] == TAG_EXPORTED, .device = key + 1};
     series.process = series.device + strlen(series.device) + 1;
     series.instance = series.process + strlen(series.process) + 1;
     return series;
@@ -147,7 +147,7 @@ static uint32_t intern_series(struct batch *batch, struct counter_series series)
 {
     struct buffer *key = &batch->scratch;
     key->length = 0;
-    buffer_add_byte(key, series.is_exported ? MARK_OF_EXPORTED : MARK_OF_OTHERS);
+    buffer_add_byte(key, series.is_exported ? TAG_EXPORTED : TAG_OTHER);
     buffer_append(key, series.device, strlen(series.device) + 1);
     buffer_append(key, series.process, strlen(series.process) + 1);
     buffer_add(key, series.instance);
@@ -155,7 +155,7 @@ static uint32_t intern_series(struct batch *batch, struct counter_series series)
 }
 
 /* Writes the name of the device that a NAME:KEY of --counter gives, into DEVICE_NAME_SIZE bytes. */
-static void samples_write_device_name(const char *choice, char *name)
+static void write_device_name(const char *choice, char *name)
 {
     /* A key that only repeats the name is left out, so that it is the device of TensorFlow's rule. */
     struct slice whole = slice_of(choice);
@@ -165,7 +165,7 @@ static void samples_write_device_name(const char *choice, char *name)
 }
 
 /* Returns false if the event lacks the key. The counter then keeps its last value, as in any viewer. */
-static bool take_sample(struct candidate *event, const struct counter_rule *rule, const char *device)
+static bool add_sample(struct candidate *event, const struct counter_rule *rule, const char *device)
 {
     struct slice key = rule->key ? slice_of(rule->key) : fields_get(event->fields, FIELD_NAME);
     yajl_val level = find_argument(event, key);
@@ -190,14 +190,14 @@ static bool take_sample(struct candidate *event, const struct counter_rule *rule
         .device = device,
         .process = json_tree_member_text(event->tree, "pid").data,
         .instance = json_tree_member_text(event->tree, rule->is_per_thread ? "tid" : "id").data,
-        .is_exported = rule == producers_export_rule,
+        .is_exported = rule == counters_export_rule,
     };
     sample.memory.address = intern_series(event->batch, series);
     batch_add_record(event->batch, BATCH_SAMPLES, &sample);
     return true;
 }
 
-static bool take_known(struct candidate *event, const struct counter_rule *rule)
+static bool add_known_sample(struct candidate *event, const struct counter_rule *rule)
 {
     struct slice wanted = fields_get(event->fields, FIELD_NAME);
     if (rule->device)
@@ -206,11 +206,11 @@ static bool take_known(struct candidate *event, const struct counter_rule *rule)
         wanted = json_tree_text(find_argument(event, slice_of(rule->device_key)));
     char device[DEVICE_NAME_SIZE];
     /* An export's names have their hash and their number already. */
-    if (rule == producers_export_rule && wanted.length > 0 && wanted.length < sizeof device)
+    if (rule == counters_export_rule && wanted.length > 0 && wanted.length < sizeof device)
         text_copy_fitting(device, sizeof device, json_tree_member_text(tree_of(event), "name").data);
     else
         device_write_counter_name(wanted, device);
-    return take_sample(event, rule, device);
+    return add_sample(event, rule, device);
 }
 
 /* The KEY of a NAME:KEY that has the event's name; else NULL. Both parts can hold colons. */
@@ -222,7 +222,7 @@ static const char *chosen_key(const char *choice, const struct fields *fields)
     return memcmp(choice, name.data, name.length) == 0 ? choice + name.length + 1 : NULL;
 }
 
-static void take_chosen(struct candidate *event, const struct counter_choice *choice)
+static void add_chosen_samples(struct candidate *event, const struct counter_choice *choice)
 {
     for (size_t i = 0; i < choice->count; i++) {
         struct counter_rule rule = {
@@ -232,8 +232,8 @@ static void take_chosen(struct candidate *event, const struct counter_choice *ch
         if (!rule.key)
             continue;
         char device[DEVICE_NAME_SIZE];
-        samples_write_device_name(choice->texts[i], device);
-        take_sample(event, &rule, device);
+        write_device_name(choice->texts[i], device);
+        add_sample(event, &rule, device);
     }
 }
 
@@ -257,31 +257,31 @@ static void list_keys(struct candidate *event)
     }
 }
 
-bool samples_take(struct batch *batch, const struct read_options *options, const struct fields *fields,
-                  struct slice text, uint64_t offset)
+bool counters_read_event(struct batch *batch, const struct read_options *options, const struct fields *fields,
+                         struct slice text, uint64_t offset)
 {
     struct candidate event = {.batch = batch, .fields = fields, .text = text, .offset = offset};
-    const struct counter_rule *rule = producers_may_have_rule(fields) ? producers_find_rule(fields) : NULL;
+    const struct counter_rule *rule = counters_may_have_rule(fields) ? counters_find_rule(fields) : NULL;
     bool is_known = false;
     /* Paddle's events must be told from damaged ones of PyTorch's, whatever is wanted. */
     if (rule && fields_name_memory(fields))
         is_known = find_argument(&event, slice_of(rule->key)) != NULL;
 
     if (options->wants & WANT_MEMORY) {
-        if (rule && (options->counters.count == 0 || rule == producers_export_rule))
-            is_known = take_known(&event, rule);
-        take_chosen(&event, &options->counters);
-        if (fields_type(fields) == 'C' && rule != producers_export_rule)
+        if (rule && (options->counters.count == 0 || rule == counters_export_rule))
+            is_known = add_known_sample(&event, rule);
+        add_chosen_samples(&event, &options->counters);
+        if (fields_type(fields) == 'C' && rule != counters_export_rule)
             list_keys(&event);
     }
     yajl_tree_free(event.tree);
     return is_known;
 }
 
-void samples_count_damaged(struct batch *batch, const struct counter_choice *choice,
-                           const struct fields *fields, uint64_t offset)
+void counters_note_damaged_event(struct batch *batch, const struct counter_choice *choice,
+                                 const struct fields *fields, uint64_t offset)
 {
-    bool may_be_sample = producers_may_have_rule(fields) || fields_type(fields) == '\0';
+    bool may_be_sample = counters_may_have_rule(fields) || fields_type(fields) == '\0';
     for (size_t i = 0; i < choice->count; i++)
         if (chosen_key(choice->texts[i], fields))
             may_be_sample = true;
@@ -294,34 +294,34 @@ void samples_count_damaged(struct batch *batch, const struct counter_choice *cho
 enum { MOST_NAMED = 12 };
 
 /* Before the number of a second series of one name. */
-#define ORDINAL_MARK " #"
+#define ORDINAL_PREFIX " #"
 
 /* A series that becomes a device. */
 struct used_series {
     struct counter_series series;
-    uint32_t number; /* the collector's */
+    uint32_t number; /* the collected's */
 };
 
 typedef ARRAY(struct used_series) used_series_list;
 
-/* What becomes of one of the collector's series. */
+/* What becomes of one of the collected's series. */
 struct destination {
     bool is_used;
     uint16_t device;
     int64_t level; /* UNKNOWN before its first sample */
 };
 
-void collector_take(struct collector *collector, struct batch *batch)
+void counters_collect(struct counter_samples *collected, struct batch *batch)
 {
     record_list *samples = &batch->lists[BATCH_SAMPLES];
     ARRAY_EACH (sample, *samples) {
         struct slice series = names_slice(&batch->series, (uint32_t)sample->memory.address);
-        sample->memory.address = names_add(&collector->series, series);
+        sample->memory.address = names_add(&collected->series, series);
     }
-    store_add(&collector->samples, samples->items, samples->count);
+    store_add(&collected->samples, samples->items, samples->count);
     for (uint32_t i = 0; i < names_count(&batch->listed_counters); i++)
-        if (names_count(&collector->listed) < MOST_LISTED_COUNTERS)
-            names_add(&collector->listed, names_slice(&batch->listed_counters, i));
+        if (names_count(&collected->listed) < MOST_LISTED_COUNTERS)
+            names_add(&collected->listed, names_slice(&batch->listed_counters, i));
 }
 
 /* Which series count */
@@ -330,11 +330,11 @@ void collector_take(struct collector *collector, struct batch *batch)
 static bool is_device_of(const char *device, const char *choice)
 {
     char name[DEVICE_NAME_SIZE];
-    samples_write_device_name(choice, name);
+    write_device_name(choice, name);
     if (!slice_starts(slice_of(device), name))
         return false;
     const char *rest = device + strlen(name);
-    return *rest == '\0' || slice_starts(slice_of(rest), ORDINAL_MARK);
+    return *rest == '\0' || slice_starts(slice_of(rest), ORDINAL_PREFIX);
 }
 
 static bool is_chosen(const char *device, const struct counter_choice *choice)
@@ -364,11 +364,11 @@ static bool has_device_of(const used_series_list *used, const char *choice)
     return false;
 }
 
-static void add_series_if_chosen(const struct collector *collector, const struct counter_choice *choice,
+static void add_series_if_chosen(const struct counter_samples *collected, const struct counter_choice *choice,
                                  bool exported, used_series_list *used)
 {
-    for (uint32_t i = 0; i < names_count(&collector->series); i++) {
-        struct counter_series series = samples_series(&collector->series, i);
+    for (uint32_t i = 0; i < names_count(&collected->series); i++) {
+        struct counter_series series = series_at(&collected->series, i);
         if (series.is_exported == exported && is_chosen(series.device, choice))
             *ARRAY_PUSH(*used) = (struct used_series){.series = series, .number = i};
     }
@@ -376,18 +376,18 @@ static void add_series_if_chosen(const struct collector *collector, const struct
 
 /* An exported window has its source's events too, but only its own counters say how it starts. The caller
  * frees the items. */
-static used_series_list list_series(const struct collector *collector, const struct counter_choice *choice,
-                                    struct builder *builder)
+static used_series_list list_series(const struct counter_samples *collected,
+                                    const struct counter_choice *choice, struct builder *builder)
 {
     used_series_list used = {0};
     bool is_export = false;
-    for (uint32_t i = 0; i < names_count(&collector->series) && !is_export; i++)
-        is_export = samples_series(&collector->series, i).is_exported;
-    add_series_if_chosen(collector, choice, is_export, &used);
+    for (uint32_t i = 0; i < names_count(&collected->series) && !is_export; i++)
+        is_export = series_at(&collected->series, i).is_exported;
+    add_series_if_chosen(collected, choice, is_export, &used);
     for (size_t i = 0; i < choice->count && is_export; i++) {
         if (has_device_of(&used, choice->texts[i]))
             continue;
-        add_series_if_chosen(collector, &(struct counter_choice){.texts = &choice->texts[i], .count = 1},
+        add_series_if_chosen(collected, &(struct counter_choice){.texts = &choice->texts[i], .count = 1},
                              false, &used);
         builder_add_damage(builder, DAMAGE_SUSPECTED, "it was exported for other counters",
                            "a further one lacks the level at which the window starts");
@@ -396,14 +396,14 @@ static used_series_list list_series(const struct collector *collector, const str
     return used;
 }
 
-static bool check_choice(const struct collector *collector, const used_series_list *used,
+static bool check_choice(const struct counter_samples *collected, const used_series_list *used,
                          const struct counter_choice *choice, struct error *error)
 {
     for (size_t i = 0; i < choice->count; i++) {
         if (has_device_of(used, choice->texts[i]))
             continue;
         struct short_list names = {.most = MOST_NAMED};
-        short_list_add_words(&names, &collector->listed);
+        short_list_add_words(&names, &collected->listed);
         error_set(error, "no event has a number for --counter '%s'", choice->texts[i]);
         if (names.count > 0)
             error_advise(error, "its counters are %s", short_list_finish(&names));
@@ -440,7 +440,7 @@ static bool add_devices(const used_series_list *used, struct destination *destin
         if (i > 0 && is_named_like(used, i, i - 1)) {
             do {
                 ordinal++;
-                snprintf(name, sizeof name, "%s" ORDINAL_MARK "%zu", one->series.device, ordinal);
+                snprintf(name, sizeof name, "%s" ORDINAL_PREFIX "%zu", one->series.device, ordinal);
             } while (names_find(&own_names, slice_of(name)) != NAME_NONE);
         } else {
             ordinal = 1;
@@ -466,11 +466,11 @@ static bool add_devices(const used_series_list *used, struct destination *destin
 }
 
 /* A first sample changes nothing unless it says so, and is then its device's baseline. */
-static void add_samples(struct collector *collector, struct destination *destinations, uint32_t thread,
+static void add_samples(struct counter_samples *collected, struct destination *destinations, uint32_t thread,
                         bool zero_is_unknown, struct builder *builder)
 {
-    store_seal(&collector->samples);
-    struct cursor *cursor = store_open_cursor(&collector->samples);
+    store_seal(&collected->samples);
+    struct cursor *cursor = store_open_cursor(&collected->samples);
     for (const struct record *sample; (sample = cursor_next(cursor));) {
         struct destination *destination = &destinations[sample->memory.address];
         if (!destination->is_used || (sample->time == 0 && zero_is_unknown))
@@ -487,37 +487,37 @@ static void add_samples(struct collector *collector, struct destination *destina
     cursor_close(cursor);
 }
 
-static bool add_series(struct collector *collector, const used_series_list *used, bool zero_is_unknown,
+static bool add_series(struct counter_samples *collected, const used_series_list *used, bool zero_is_unknown,
                        struct builder *builder, struct error *error)
 {
-    struct destination *destinations = alloc_zeroed(names_count(&collector->series), sizeof *destinations);
+    struct destination *destinations = alloc_zeroed(names_count(&collected->series), sizeof *destinations);
     bool added = add_devices(used, destinations, builder, error);
     if (added && used->count > 0) {
         /* The devices keep the processes apart, so the trace is not to be split by them. */
         struct thread_name name = {.process = slice_of(used->items[0].series.process),
                                    .thread = slice_of("0")};
-        add_samples(collector, destinations, builder_add_thread(builder, name), zero_is_unknown, builder);
+        add_samples(collected, destinations, builder_add_thread(builder, name), zero_is_unknown, builder);
     }
     free(destinations);
-    return added && store_check(&collector->samples, error);
+    return added && store_check(&collected->samples, error);
 }
 
-bool collector_finish(struct collector *collector, const struct counter_choice *choice, bool zero_is_unknown,
-                      struct builder *builder, struct error *error)
+bool counters_finish(struct counter_samples *collected, const struct counter_choice *choice,
+                     bool zero_is_unknown, struct builder *builder, struct error *error)
 {
-    for (uint32_t i = 0; i < names_count(&collector->listed); i++)
-        builder_list_counter(builder, names_slice(&collector->listed, i));
+    for (uint32_t i = 0; i < names_count(&collected->listed); i++)
+        builder_list_counter(builder, names_slice(&collected->listed, i));
 
-    used_series_list used = list_series(collector, choice, builder);
-    bool added = check_choice(collector, &used, choice, error) &&
-                 add_series(collector, &used, zero_is_unknown, builder, error);
+    used_series_list used = list_series(collected, choice, builder);
+    bool added = check_choice(collected, &used, choice, error) &&
+                 add_series(collected, &used, zero_is_unknown, builder, error);
     free(used.items);
     return added;
 }
 
-void collector_free(struct collector *collector)
+void counters_free(struct counter_samples *collected)
 {
-    store_free(&collector->samples);
-    names_free(&collector->series);
-    names_free(&collector->listed);
+    store_free(&collected->samples);
+    names_free(&collected->series);
+    names_free(&collected->listed);
 }

@@ -19,9 +19,9 @@
 /* The counters of known producers */
 
 /* Under this category, an export writes the counters that its source was read through. */
-#define PRODUCERS_EXPORT_CATEGORY "tracepeak.counter"
+#define COUNTERS_EXPORT_CATEGORY "tracepeak.counter"
 
-#define PRODUCERS_DEVTOOLS_EVENT "UpdateCounters"
+#define COUNTERS_DEVTOOLS_EVENT "UpdateCounters"
 
 /* Which events are samples of a counter, and where their figures are. A key is one into "args", with dots
  * between its parts. */
@@ -42,58 +42,58 @@ struct counter_rule {
 };
 
 /* The rule for an export's own counters. A file that has those is read through no others. */
-extern const struct counter_rule *const producers_export_rule;
+extern const struct counter_rule *const counters_export_rule;
 
 /* The rule that takes the event, or NULL. A counter event needs its category among the fields. */
-const struct counter_rule *producers_find_rule(const struct fields *fields);
+const struct counter_rule *counters_find_rule(const struct fields *fields);
 
 /* A quick test that every event passes for which there is a rule, and nearly none of PyTorch's. */
-static inline bool producers_may_have_rule(const struct fields *fields)
+static inline bool counters_may_have_rule(const struct fields *fields)
 {
     if (fields_type(fields) == 'C')
         return true;
     struct slice name = fields_get(fields, FIELD_NAME);
     if (name.length == strlen("[memory]"))
         return !fields_have(fields, FIELD_DEVICE_TYPE) && slice_is(name, "[memory]");
-    return slice_is(name, PRODUCERS_DEVTOOLS_EVENT);
+    return slice_is(name, COUNTERS_DEVTOOLS_EVENT);
 }
 
 /* Finding the samples in an event */
 
-/* Whether samples_take has any use for the event. */
-static inline bool samples_may_be_in(const struct counter_choice *choice, const struct fields *fields)
+/* Whether counters_read_event has any use for the event. */
+static inline bool counters_may_be_in(const struct counter_choice *choice, const struct fields *fields)
 {
-    return choice->count > 0 || producers_may_have_rule(fields);
+    return choice->count > 0 || counters_may_have_rule(fields);
 }
 
 /* Takes the samples of an event at that offset, whose text is valid JSON: those of the chosen counters, or
  * else those of a known producer. It lists the keys of other counters. Returns whether the event is a known
  * producer's. */
-bool samples_take(struct batch *batch, const struct read_options *options, const struct fields *fields,
-                  struct slice text, uint64_t offset);
+bool counters_read_event(struct batch *batch, const struct read_options *options, const struct fields *fields,
+                         struct slice text, uint64_t offset);
 
 /* Counts a sample as lost if the damaged event, of which those fields were salvaged, may have been one. */
-void samples_count_damaged(struct batch *batch, const struct counter_choice *choice,
-                           const struct fields *fields, uint64_t offset);
+void counters_note_damaged_event(struct batch *batch, const struct counter_choice *choice,
+                                 const struct fields *fields, uint64_t offset);
 
 /* Making devices of a file's samples */
 
-struct collector {
+struct counter_samples {
     struct store samples; /* each has the number of its series as its address */
-    struct names series;  /* for samples_series */
+    struct names series;  /* for series_at */
     struct names listed;  /* NAME:KEY of the file's counters, whether or not they are memory */
 };
 
 /* Takes the batch's samples, and renumbers them. A failure of the store sticks. */
-void collector_take(struct collector *collector, struct batch *batch);
+void counters_collect(struct counter_samples *collected, struct batch *batch);
 
 /* Gives the builder the samples as memory events; with `zero_is_unknown`, not those at time 0. Returns false
  * and fills `error` if a chosen counter has none, if there are too many series, or if the store has failed.
  */
-bool collector_finish(struct collector *collector, const struct counter_choice *choice, bool zero_is_unknown,
-                      struct builder *builder, struct error *error);
+bool counters_finish(struct counter_samples *collected, const struct counter_choice *choice,
+                     bool zero_is_unknown, struct builder *builder, struct error *error);
 
 /* Leaves it empty. */
-void collector_free(struct collector *collector);
+void counters_free(struct counter_samples *collected);
 
 #endif

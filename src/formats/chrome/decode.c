@@ -39,7 +39,7 @@ uint32_t decode_fields_wanted(unsigned wants)
 
 /* Any event */
 
-static bool take_time(struct event_counts *counts, const struct fields *fields, int64_t *time)
+static bool read_time(struct event_counts *counts, const struct fields *fields, int64_t *time)
 {
     if (!values_parse_time(fields_get(fields, FIELD_TS), time))
         return false;
@@ -76,10 +76,10 @@ static void count_time_only(struct event_counts *counts, const struct fields *fi
     if (counts->has_large_time && is_plainly_large(fields_get(fields, FIELD_TS)))
         return;
     int64_t time;
-    take_time(counts, fields, &time);
+    read_time(counts, fields, &time);
 }
 
-static uint32_t take_thread(struct batch *batch, const struct fields *fields)
+static uint32_t read_thread(struct batch *batch, const struct fields *fields)
 {
     return batch_add_thread(batch, fields_get(fields, FIELD_PID), fields_get(fields, FIELD_TID));
 }
@@ -87,7 +87,7 @@ static uint32_t take_thread(struct batch *batch, const struct fields *fields)
 /* Memory events */
 
 /* Fails unless the field is a whole number, at most `largest` from 0. */
-static inline __attribute__((always_inline)) bool take_integer(const struct fields *fields, enum field field,
+static inline __attribute__((always_inline)) bool read_integer(const struct fields *fields, enum field field,
                                                                int64_t largest, int64_t *value)
 {
     if (!decimal_quick_integer(fields_get(fields, field), value))
@@ -95,13 +95,13 @@ static inline __attribute__((always_inline)) bool take_integer(const struct fiel
     return llabs(*value) <= largest;
 }
 
-static bool take_device(const struct fields *fields, struct device_key *key)
+static bool read_device(const struct fields *fields, struct device_key *key)
 {
     int64_t type;
     int64_t id;
-    if (!take_integer(fields, FIELD_DEVICE_TYPE, INT32_MAX, &type))
+    if (!read_integer(fields, FIELD_DEVICE_TYPE, INT32_MAX, &type))
         return false;
-    if (!take_integer(fields, FIELD_DEVICE_ID, INT32_MAX, &id))
+    if (!read_integer(fields, FIELD_DEVICE_ID, INT32_MAX, &id))
         return false;
     *key = (struct device_key){.type = (int32_t)type, .id = (int32_t)id};
     if (device_is_cpu(*key))
@@ -109,11 +109,11 @@ static bool take_device(const struct fields *fields, struct device_key *key)
     return true;
 }
 
-static bool take_sizes(const struct fields *fields, struct record *event)
+static bool read_sizes(const struct fields *fields, struct record *event)
 {
     /* A request that failed can be absurdly large, and is never added to anything. */
     int64_t largest = event->kind == RECORD_FAILURE ? INT64_MAX : BUILDER_LARGEST_SIZE;
-    if (!take_integer(fields, FIELD_BYTES, largest, &event->memory.bytes))
+    if (!read_integer(fields, FIELD_BYTES, largest, &event->memory.bytes))
         return false;
 
     event->memory.total = UNKNOWN;
@@ -123,11 +123,11 @@ static bool take_sizes(const struct fields *fields, struct record *event)
     /* Traces from 2021 have neither total. Where only this one is absent, its key was garbled. */
     if (!fields_have(fields, FIELD_TOTAL))
         return !has_reserved;
-    if (!take_integer(fields, FIELD_TOTAL, BUILDER_LARGEST_SIZE, &event->memory.total))
+    if (!read_integer(fields, FIELD_TOTAL, BUILDER_LARGEST_SIZE, &event->memory.total))
         return false;
     if (!has_reserved)
         return true;
-    return take_integer(fields, FIELD_RESERVED, BUILDER_LARGEST_SIZE, &event->memory.reserved);
+    return read_integer(fields, FIELD_RESERVED, BUILDER_LARGEST_SIZE, &event->memory.reserved);
 }
 
 /* Returns false if the event cannot be read. It is read even if it is not wanted, so that every command
@@ -138,12 +138,12 @@ static bool add_memory_event(struct batch *batch, unsigned wants, const struct f
     bool succeeded = slice_is(fields->value[FIELD_NAME], "[memory]");
     struct record event = {.kind = succeeded ? RECORD_MEMORY : RECORD_FAILURE};
     struct device_key device;
-    if (!take_time(&batch->counts, fields, &event.time))
+    if (!read_time(&batch->counts, fields, &event.time))
         return false;
-    if (!take_device(fields, &device))
+    if (!read_device(fields, &device))
         return false;
     batch->counts.is_pytorch = true;
-    if (!take_sizes(fields, &event))
+    if (!read_sizes(fields, &event))
         return false;
     batch->counts.has_memory = true;
     if (event.time == 0)
@@ -154,7 +154,7 @@ static bool add_memory_event(struct batch *batch, unsigned wants, const struct f
     if (wants & WANT_BLOCKS) {
         if (decimal_address(fields_get(fields, FIELD_ADDRESS), &event.memory.address))
             event.flags |= RECORD_HAS_ADDRESS;
-        event.thread = take_thread(batch, fields);
+        event.thread = read_thread(batch, fields);
     } else {
         /* A file may hold several processes, whose levels every command must keep apart. */
         event.thread = batch_add_thread(batch, fields_get(fields, FIELD_PID), slice_of(""));
@@ -182,10 +182,10 @@ static struct slice without_address(struct slice name)
 }
 
 /* A B or an E event has no length until it is joined. */
-static bool take_start_and_end(struct event_counts *counts, const struct fields *fields, char type,
+static bool read_start_and_end(struct event_counts *counts, const struct fields *fields, char type,
                                struct record *span)
 {
-    if (!take_time(counts, fields, &span->time))
+    if (!read_time(counts, fields, &span->time))
         return false;
     int64_t duration = 0;
     if (type == 'X') {
@@ -197,14 +197,14 @@ static bool take_start_and_end(struct event_counts *counts, const struct fields 
 }
 
 /* What only a span that is kept needs. */
-static void take_details(struct batch *batch, unsigned wants, const struct fields *fields,
-                         struct record *span)
+static void read_span_details(struct batch *batch, unsigned wants, const struct fields *fields,
+                              struct record *span)
 {
     struct slice name = fields_get(fields, FIELD_NAME);
     if (span->kind == RECORD_FRAME)
         name = without_address(name);
     span->span.name = names_add(&batch->names, name);
-    span->thread = take_thread(batch, fields);
+    span->thread = read_thread(batch, fields);
 
     if (span->flags & RECORD_BEGIN)
         span->span.category = names_add(&batch->names, fields_get(fields, FIELD_CAT));
@@ -248,7 +248,7 @@ static void add_span(struct batch *batch, unsigned wants, const struct fields *f
         .kind = (uint8_t)kind,
         .flags = categories_flags(kind, fields_get(fields, FIELD_NAME)),
     };
-    if (!take_start_and_end(counts, fields, type, &span)) {
+    if (!read_start_and_end(counts, fields, type, &span)) {
         incidents_add(&counts->bad_spans, 1, offset);
         return;
     }
@@ -265,7 +265,7 @@ static void add_span(struct batch *batch, unsigned wants, const struct fields *f
         /* Every edge is kept, wanted or not: without it, its partner would join another. */
         span.flags |= type == 'B' ? RECORD_BEGIN : RECORD_END;
     }
-    take_details(batch, wants, fields, &span);
+    read_span_details(batch, wants, fields, &span);
     batch_add_record(batch, list_for_span(&span), &span);
 }
 

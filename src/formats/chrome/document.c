@@ -36,20 +36,20 @@ static bool starts_with_event(struct slice text)
     return names_memory && !slice_holds(text, "\"traceEvents\"");
 }
 
-enum chrome_form form_of(struct slice head)
+enum chrome_form chrome_document_form(struct slice head)
 {
-    struct opening opening = opening_of(head);
-    switch (opening.kind) {
-    case OPENING_BLANK:
+    struct json_start start = lookahead_json_start(head);
+    switch (start.kind) {
+    case JSON_START_BLANK:
         return CHROME_OBJECT;
-    case OPENING_OBJECT:
-        if (starts_with_event(opening.text))
+    case JSON_START_OBJECT:
+        if (starts_with_event(start.text))
             return CHROME_LINES;
         /* A log of timings: {"kind": "warm", "total_s": 1.5, "phases": [...]} */
-        if (slice_holds(opening.text, "\"total_s\"") && !slice_holds(opening.text, "\"traceEvents\""))
+        if (slice_holds(start.text, "\"total_s\"") && !slice_holds(start.text, "\"traceEvents\""))
             return CHROME_NONE;
         return CHROME_OBJECT;
-    case OPENING_ARRAY_OF_OBJECTS:
+    case JSON_START_ARRAY_OF_OBJECTS:
         return CHROME_ARRAY;
     default:
         return CHROME_NONE;
@@ -135,7 +135,7 @@ static const char *find_restart(const struct parser *parser, struct lookahead *a
 }
 
 /* Moves the input on to `end`, and keeps what can be had from the damaged text before it. */
-static void pass_damage(struct parser *parser, const char *end)
+static void skip_damage(struct parser *parser, const char *end)
 {
     struct slice damaged = slice_between(parser->input->next, end);
     note_invalid_json(parser);
@@ -164,15 +164,15 @@ static enum place recover(struct parser *parser)
     } while (lookahead_widen(&ahead, parser->input));
 
     if (restart) {
-        pass_damage(parser, restart);
+        skip_damage(parser, restart);
         return *restart == '{' ? IN_EVENTS : BEFORE_MEMBER;
     }
     if (ahead.whole) {
-        pass_damage(parser, ahead.end);
+        skip_damage(parser, ahead.end);
         return FINISHED;
     }
     /* Only half of it, since a key or an event may begin in the lookahead and end beyond it. */
-    pass_damage(parser, ahead.start + LARGEST_EVENT / 2);
+    skip_damage(parser, ahead.start + LARGEST_EVENT / 2);
     return BEFORE_MEMBER;
 }
 
@@ -223,7 +223,7 @@ static enum place read_value(struct parser *parser)
     struct slice text = slice_between(ahead.start, stop);
 
     if (status == JSON_VALID) {
-        header_take(&parser->document->header, buffer_slice(&parser->key), text);
+        header_add_member(&parser->document->header, buffer_slice(&parser->key), text);
         input->next = stop;
         return BEFORE_MEMBER;
     }
@@ -328,12 +328,12 @@ static enum place read_member(struct parser *parser)
 
 /* The list of events */
 
-static bool take_batch(void *context, struct batch *batch, struct error *error)
+static bool count_and_forward_batch(void *context, struct batch *batch, struct error *error)
 {
     struct parser *parser = context;
     counts_merge(&parser->document->counts, &batch->counts);
-    doubts_append(&parser->document->doubts, &batch->doubts);
-    return parser->sink.take(parser->sink.context, batch, error);
+    loss_sites_append(&parser->document->losses, &batch->losses);
+    return parser->sink.receive(parser->sink.context, batch, error);
 }
 
 static enum place close_events(struct parser *parser)
@@ -349,10 +349,10 @@ static enum place close_events(struct parser *parser)
 
 static enum place read_events(struct parser *parser)
 {
-    struct batch_sink sink = {.take = take_batch, .context = parser};
+    struct batch_sink sink = {.receive = count_and_forward_batch, .context = parser};
     parser->reader.needs_commas = parser->form != CHROME_LINES;
     if (parser->events_seen)
-        doubts_append_damage(&parser->document->doubts);
+        loss_sites_append_skipped(&parser->document->losses);
     if (parser->has_ended)
         incidents_add(&parser->document->reopened, 1, here(parser));
     enum events_status status;
@@ -416,7 +416,7 @@ static enum place read_start(struct parser *parser)
 {
     struct read_buffer *input = parser->input;
     struct slice head = source_head(input->source);
-    parser->form = form_of(head);
+    parser->form = chrome_document_form(head);
     if (parser->form == CHROME_NONE) {
         foreign_refuse(head, parser->error);
         return REFUSED;
@@ -518,6 +518,6 @@ bool chrome_document_read(struct source *source, const struct event_request *req
 void chrome_document_free(struct chrome_document *document)
 {
     header_free(&document->header);
-    doubts_free(&document->doubts);
+    loss_sites_free(&document->losses);
     *document = (struct chrome_document){0};
 }

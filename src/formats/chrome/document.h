@@ -24,7 +24,7 @@ enum chrome_form {
 
 /* `head` is the start of the text. Any other JSON object counts as CHROME_OBJECT, since "traceEvents" may
  * come late; so does a blank head. Only reading it all shows whether those are traces. */
-enum chrome_form form_of(struct slice head);
+enum chrome_form chrome_document_form(struct slice head);
 
 /* The walk through the text */
 
@@ -32,7 +32,7 @@ enum chrome_form form_of(struct slice head);
 struct chrome_document {
     struct header header;
     struct event_counts counts; /* of all batches, and the damage around them */
-    struct doubts doubts;       /* likewise */
+    struct loss_sites losses;   /* likewise */
     struct incidents reopened;  /* events that follow the end of the document */
     uint64_t size;              /* of the text, in bytes */
     bool cut;                   /* it ends before its events do */

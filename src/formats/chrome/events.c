@@ -49,7 +49,7 @@ static bool decode_with_samples(struct event_reader *reader, struct batch *batch
                                 struct slice text)
 {
     uint64_t offset = events_position(reader);
-    bool is_known = samples_take(batch, &reader->request->options, fields, text, offset);
+    bool is_known = counters_read_event(batch, &reader->request->options, fields, text, offset);
     if (!is_known || !fields_name_memory(fields))
         return decode_event(batch, reader->decoded, fields, offset);
     decode_count_only(batch, fields);
@@ -64,14 +64,14 @@ static void look_for_further_trace(const struct event_reader *reader, struct bat
 }
 
 /* Takes the event that runs from the input's next byte to `end`, and moves past it. */
-static inline void take_valid(struct event_reader *reader, struct batch *batch, const struct fields *fields,
-                              const char *end)
+static inline void add_valid_event(struct event_reader *reader, struct batch *batch,
+                                   const struct fields *fields, const char *end)
 {
     const struct event_request *request = reader->request;
     if (!fields_have(fields, FIELD_NAME) && !fields_have(fields, FIELD_PH))
         look_for_further_trace(reader, batch, slice_between(reader->input.next, end));
     bool usable;
-    if (samples_may_be_in(&request->options.counters, fields))
+    if (counters_may_be_in(&request->options.counters, fields))
         usable = decode_with_samples(reader, batch, fields, slice_between(reader->input.next, end));
     else
         usable = decode_event(batch, reader->decoded, fields, events_position(reader));
@@ -82,10 +82,10 @@ static inline void take_valid(struct event_reader *reader, struct batch *batch, 
 }
 
 /* Takes what was salvaged of the event at the input's next byte, and does not move. */
-static void take_salvaged(struct event_reader *reader, struct batch *batch, const struct fields *fields)
+static void add_salvaged_event(struct event_reader *reader, struct batch *batch, const struct fields *fields)
 {
     const struct event_request *request = reader->request;
-    samples_count_damaged(batch, &request->options.counters, fields, events_position(reader));
+    counters_note_damaged_event(batch, &request->options.counters, fields, events_position(reader));
     bool usable = decode_salvaged_event(batch, reader->decoded, fields, events_position(reader));
     if (request->excerpt && usable && excerpt_includes(request->excerpt, fields))
         excerpt_add_salvaged(&batch->excerpt, fields);
@@ -105,12 +105,12 @@ static bool is_usable_span(const struct fields *fields)
 }
 
 /* Counts what the text of `broken` cost, and moves past it. */
-static void pass_broken_text(struct event_reader *reader, struct batch *batch, struct lookahead broken)
+static void skip_broken_text(struct event_reader *reader, struct batch *batch, struct lookahead broken)
 {
     struct event_counts *counts = &batch->counts;
     struct slice text = slice_between(broken.start, broken.end);
     uint64_t offset = events_position(reader);
-    batch_add_damage(batch, offset, DOUBT_PASSED_OVER);
+    batch_add_damage(batch, offset, DAMAGED_TEXT_SKIPPED);
     incidents_add(&counts->lost_samples, 1, offset);
     look_for_further_trace(reader, batch, text);
     if (loss_is_overwritten(text))
@@ -123,7 +123,7 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
         struct fields fields;
         salvage_event(&broken, &fields, &reader->space);
         if (is_usable_span(&fields))
-            take_salvaged(reader, batch, &fields);
+            add_salvaged_event(reader, batch, &fields);
         else
             batch->counts.events++;
     }
@@ -142,19 +142,19 @@ static enum events_status skip_to_next_event(struct event_reader *reader, struct
     struct lookahead broken = ahead;
     if (event) {
         broken.end = event;
-        pass_broken_text(reader, batch, broken);
+        skip_broken_text(reader, batch, broken);
         return EVENTS_MORE;
     }
     if (!ahead.whole) {
         /* Only half of it, since an event may begin in the lookahead and end beyond it. */
         broken.end = ahead.start + LARGEST_EVENT / 2;
-        pass_broken_text(reader, batch, broken);
+        skip_broken_text(reader, batch, broken);
         return EVENTS_MORE;
     }
     const char *bracket = resync_closing(&ahead);
     if (bracket) {
         broken.end = bracket;
-        pass_broken_text(reader, batch, broken);
+        skip_broken_text(reader, batch, broken);
         return EVENTS_CLOSED;
     }
     /* The cut has a warning of its own, so what is left of the last event does not count as invalid JSON. */
@@ -185,14 +185,14 @@ static enum events_status read_other_text(struct event_reader *reader, struct ba
 
 /* Where the start of one event has met the end of another, parts are often missing:
  *     {"ph": "X", "name": "Prour": 990, "args": {}} */
-static enum doubt_kind doubt_about(const struct fields *salvaged)
+static enum damaged_text judge_salvaged(const struct fields *salvaged)
 {
     if (!fields_have(salvaged, FIELD_NAME) || !fields_have(salvaged, FIELD_TS))
-        return DOUBT_PASSED_OVER;
+        return DAMAGED_TEXT_SKIPPED;
     bool needs_duration = fields_type(salvaged) == 'X' && !fields_name_memory(salvaged);
     if (needs_duration && !fields_have(salvaged, FIELD_DUR))
-        return DOUBT_PASSED_OVER;
-    return DOUBT_REPAIRED;
+        return DAMAGED_TEXT_SKIPPED;
+    return DAMAGED_TEXT_REPAIRED;
 }
 
 static enum events_status read_with_salvager(struct event_reader *reader, struct batch *batch)
@@ -207,8 +207,8 @@ static enum events_status read_with_salvager(struct event_reader *reader, struct
     if (!end || loss_is_zero_filled(slice_between(ahead.start, end)))
         return skip_to_next_event(reader, batch);
 
-    batch_add_damage(batch, events_position(reader), doubt_about(&fields));
-    take_salvaged(reader, batch, &fields);
+    batch_add_damage(batch, events_position(reader), judge_salvaged(&fields));
+    add_salvaged_event(reader, batch, &fields);
     reader->input.next = end;
     reader->comma_due = true;
     return EVENTS_MORE;
@@ -241,7 +241,7 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     } while (lookahead_widen(&ahead, input));
 
     if (status == JSON_VALID && ends_there(&fields, stop)) {
-        take_valid(reader, batch, &fields, stop);
+        add_valid_event(reader, batch, &fields, stop);
         return EVENTS_MORE;
     }
     if (status == JSON_VALID || status == JSON_INVALID)
@@ -276,7 +276,7 @@ static inline bool read_with_scanner(struct event_reader *reader, struct batch *
     const char *end = input->next + length;
     if (length == 0 || end >= input->end || !ends_there(&fields, end))
         return false;
-    take_valid(reader, batch, &fields, end);
+    add_valid_event(reader, batch, &fields, end);
     return true;
 }
 
@@ -308,7 +308,7 @@ static enum events_status read_until(struct event_reader *reader, uint64_t until
         if (input->next == input->end)
             return EVENTS_ENDED;
         if (!commas_are_right(reader, commas) && reader->needs_commas)
-            batch_add_damage(batch, events_position(reader), DOUBT_REPAIRED);
+            batch_add_damage(batch, events_position(reader), DAMAGED_TEXT_REPAIRED);
         reader->comma_due = false;
 
         if (*input->next != '{') {

@@ -15,7 +15,7 @@ bool excerpt_includes(const struct excerpt_bounds *bounds, const struct fields *
     if (bounds->has_only_metadata)
         return false;
     /* An export of an export writes its own counters again. */
-    if (type == 'C' && producers_find_rule(fields) == producers_export_rule)
+    if (type == 'C' && counters_find_rule(fields) == counters_export_rule)
         return false;
 
     int64_t start;

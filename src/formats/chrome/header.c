@@ -43,21 +43,21 @@ static void keep_member(struct header *header, struct slice key, struct slice va
     header->export_bytes += members->length - length_before + MORE_PUNCTUATION;
 }
 
-static bool take_integer(yajl_val object, const char *key, int64_t *number)
+static bool read_integer(yajl_val object, const char *key, int64_t *number)
 {
     return decimal_integer(json_tree_member_text(object, key), number);
 }
 
-static void take_devices(struct header *header, yajl_val devices)
+static void read_devices(struct header *header, yajl_val devices)
 {
     if (!YAJL_IS_ARRAY(devices))
         return;
     for (size_t i = 0; i < devices->u.array.len; i++) {
         yajl_val device = devices->u.array.values[i];
         struct listed_device listed;
-        if (!take_integer(device, "id", &listed.id))
+        if (!read_integer(device, "id", &listed.id))
             continue;
-        if (!take_integer(device, "totalGlobalMem", &listed.bytes))
+        if (!read_integer(device, "totalGlobalMem", &listed.bytes))
             continue;
         listed.product = alloc_text(json_tree_member_text(device, "name").data);
         *ARRAY_PUSH(header->devices) = listed;
@@ -65,7 +65,7 @@ static void take_devices(struct header *header, yajl_val devices)
 }
 
 /* An export needs the name only to tell two machines apart. */
-static void take_host(struct header *header, struct slice valid)
+static void read_host(struct header *header, struct slice valid)
 {
     struct slice text = text_trim(valid);
     struct buffer name = {0};
@@ -85,14 +85,14 @@ static void take_host(struct header *header, struct slice valid)
     buffer_free(&alias);
 }
 
-void header_take(struct header *header, struct slice key, struct slice valid)
+void header_add_member(struct header *header, struct slice key, struct slice valid)
 {
     /* An export of an export gets a mark of its own, and none needs the path of its source. */
     if (header->keeps_members && !slice_is(key, MARK_KEY) && !slice_is(key, PATH_KEY) &&
         !slice_is(key, HOST_KEY))
         keep_member(header, key, valid);
     if (slice_is(key, HOST_KEY))
-        take_host(header, valid);
+        read_host(header, valid);
     int64_t base;
     if (slice_is(key, CLOCK_KEY) && decimal_integer(text_trim(valid), &base) && base >= -LATEST_TIME &&
         base <= LATEST_TIME)
@@ -107,13 +107,13 @@ void header_take(struct header *header, struct slice key, struct slice valid)
 
     yajl_val value = json_tree_parse(valid);
     if (slice_is(key, DEVICES_KEY)) {
-        take_devices(header, value);
+        read_devices(header, value);
     } else if (slice_is(key, JOB_KEY)) {
-        header->has_rank = take_integer(value, "rank", &header->rank);
-        if (!take_integer(value, "world_size", &header->world_size))
+        header->has_rank = read_integer(value, "rank", &header->rank);
+        if (!read_integer(value, "world_size", &header->world_size))
             header->world_size = UNKNOWN;
     } else if (slice_is(key, MARK_KEY)) {
-        mark_take(&header->mark, value);
+        mark_parse(&header->mark, value);
     }
     yajl_tree_free(value);
 }
@@ -189,13 +189,13 @@ static bool rebuild_devices(struct json_writer *writer, struct slice damaged)
     return found;
 }
 
-static void take_rebuilt(struct header *header, struct slice key, struct slice damaged,
-                         bool (*rebuild)(struct json_writer *writer, struct slice damaged))
+static void add_rebuilt_member(struct header *header, struct slice key, struct slice damaged,
+                               bool (*rebuild)(struct json_writer *writer, struct slice damaged))
 {
     struct buffer valid = {0};
     struct json_writer *writer = json_writer_new(&valid, JSON_COMPACT);
     if (rebuild(writer, damaged))
-        header_take(header, key, buffer_slice(&valid));
+        header_add_member(header, key, buffer_slice(&valid));
     json_writer_free(writer);
     buffer_free(&valid);
 }
@@ -204,9 +204,9 @@ static void take_rebuilt(struct header *header, struct slice key, struct slice d
 void header_salvage(struct header *header, struct slice key, struct slice damaged)
 {
     if (slice_is(key, JOB_KEY))
-        take_rebuilt(header, key, damaged, rebuild_job);
+        add_rebuilt_member(header, key, damaged, rebuild_job);
     else if (slice_is(key, DEVICES_KEY))
-        take_rebuilt(header, key, damaged, rebuild_devices);
+        add_rebuilt_member(header, key, damaged, rebuild_devices);
 }
 
 const struct listed_device *header_find_device(const struct header *header, int64_t id)

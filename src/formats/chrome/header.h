@@ -38,7 +38,7 @@ struct header {
 bool header_knows(struct slice key);
 
 /* Takes one member, whose value is valid JSON. */
-void header_take(struct header *header, struct slice key, struct slice valid);
+void header_add_member(struct header *header, struct slice key, struct slice valid);
 
 /* Picks what figures it can out of a value that is not valid JSON. It never guesses at a number. */
 void header_salvage(struct header *header, struct slice key, struct slice damaged);

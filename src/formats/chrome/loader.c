@@ -56,7 +56,7 @@ static void append_path(struct buffer *out, struct slice path)
 }
 
 /* Appends a span's name, with the backslashes of a Windows path and a built-in's last bracket restored. */
-static void spelling_append_name(struct buffer *out, struct slice name)
+static void append_name(struct buffer *out, struct slice name)
 {
     const char *end = name.data + name.length;
     const char *rest = name.data;
@@ -74,7 +74,7 @@ static void spelling_append_name(struct buffer *out, struct slice name)
 
 /* Appends the text of "Input Dims" as printable ASCII without spaces, so that the layout of the file does
  * not tell equal shapes apart. */
-static void spelling_append_shapes(struct buffer *out, struct slice shapes)
+static void append_shapes(struct buffer *out, struct slice shapes)
 {
     for (size_t i = 0; i < shapes.length; i++)
         if (shapes.data[i] > ' ' && shapes.data[i] <= '~')
@@ -92,7 +92,7 @@ struct loader {
     struct counter_choice counters;
     bool is_pytorch;        /* as far as the batches so far show */
     struct store undecided; /* the spans so far, until they do */
-    struct collector collector;
+    struct counter_samples samples;
     struct store edges;
     struct store untimed;
     struct work_extents joined_work;
@@ -118,7 +118,7 @@ struct loader *loader_new(struct builder *builder, const struct read_options *op
 
 void loader_free(struct loader *loader)
 {
-    collector_free(&loader->collector);
+    counters_free(&loader->samples);
     store_free(&loader->undecided);
     store_free(&loader->edges);
     store_free(&loader->untimed);
@@ -145,14 +145,14 @@ static bool map_numbers(struct loader *loader, const struct batch *batch, struct
     loader->names.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->names); i++) {
         loader->text.length = 0;
-        spelling_append_name(&loader->text, names_slice(&batch->names, i));
+        append_name(&loader->text, names_slice(&batch->names, i));
         *ARRAY_PUSH(loader->names) = builder_add_name(loader->builder, buffer_slice(&loader->text));
     }
 
     loader->shapes.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->shapes); i++) {
         loader->text.length = 0;
-        spelling_append_shapes(&loader->text, names_slice(&batch->shapes, i));
+        append_shapes(&loader->text, names_slice(&batch->shapes, i));
         *ARRAY_PUSH(loader->shapes) = builder_add_shapes(loader->builder, buffer_slice(&loader->text));
     }
 
@@ -237,7 +237,7 @@ static bool check_stores(const struct loader *loader, struct error *error)
     return store_check(&loader->untimed, error);
 }
 
-static bool take_batch(void *context, struct batch *batch, struct error *error)
+static bool load_batch(void *context, struct batch *batch, struct error *error)
 {
     struct loader *loader = context;
     if (!map_numbers(loader, batch, error))
@@ -255,7 +255,7 @@ static bool take_batch(void *context, struct batch *batch, struct error *error)
         set_aside(loader, &batch->lists[BATCH_HOST_SPANS], &loader->undecided);
         set_aside(loader, &batch->lists[BATCH_GPU_SPANS], &loader->undecided);
     }
-    collector_take(&loader->collector, batch);
+    counters_collect(&loader->samples, batch);
     if (loader->metadata.length < MOST_METADATA_BYTES)
         buffer_append(&loader->metadata, batch->excerpt.data, batch->excerpt.length);
     set_aside(loader, &batch->lists[BATCH_EDGES], &loader->edges);
@@ -270,7 +270,7 @@ const struct buffer *loader_metadata(const struct loader *loader)
 
 struct batch_sink loader_sink(struct loader *loader)
 {
-    return (struct batch_sink){.take = take_batch, .context = loader};
+    return (struct batch_sink){.receive = load_batch, .context = loader};
 }
 
 /* B and E events. An E ends the latest open B of its thread, whatever their names. */
@@ -349,8 +349,8 @@ bool loader_finish(struct loader *loader, const struct event_counts *counts, boo
         add_late_records(loader, &loader->untimed);
         add_work(loader, counts, &counts->untimed_work);
     }
-    if (uses_counters && !collector_finish(&loader->collector, &loader->counters,
-                                           counts_zero_is_unknown(counts), loader->builder, error))
+    if (uses_counters && !counters_finish(&loader->samples, &loader->counters, counts_zero_is_unknown(counts),
+                                          loader->builder, error))
         return false;
     add_pairs(loader, counts);
     add_work(loader, counts, &counts->timed_work);

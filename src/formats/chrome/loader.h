@@ -25,7 +25,7 @@ struct loader *loader_new(struct builder *builder, const struct read_options *op
 struct batch_sink loader_sink(struct loader *loader);
 
 /* After the last batch, adds the records that waited and the extent of the work. `counts` are those of the
- * whole file. Returns false and fills `error` if a scratch file has failed, or as collector_finish does. */
+ * whole file. Returns false and fills `error` if a scratch file has failed, or as counters_finish does. */
 bool loader_finish(struct loader *loader, const struct event_counts *counts, bool uses_counters,
                    struct error *error);
 

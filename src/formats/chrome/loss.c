@@ -13,13 +13,13 @@ enum {
     MOST_HARMLESS_CONTROLS = 12, /* in all; a hundred random bytes hold about as many */
 };
 
-static uint64_t count_marks(struct slice text, const char *mark)
+static uint64_t count_occurrences(struct slice text, const char *wanted)
 {
     const char *end = text.data + text.length;
     const char *at = text.data;
     uint64_t count = 0;
     for (;;) {
-        const char *found = memmem(at, (size_t)(end - at), mark, strlen(mark));
+        const char *found = memmem(at, (size_t)(end - at), wanted, strlen(wanted));
         if (!found)
             return count;
         count++;
@@ -29,7 +29,7 @@ static uint64_t count_marks(struct slice text, const char *mark)
 
 uint64_t loss_count_device_keys(struct slice text)
 {
-    return count_marks(text, "\"Device Type\"");
+    return count_occurrences(text, "\"Device Type\"");
 }
 
 /* The damage may have hit any one mark of an event, so the mark that is left most often counts. Here are two
@@ -39,9 +39,9 @@ uint64_t loss_count_device_keys(struct slice text)
  */
 uint64_t loss_count_memory_events(struct slice text)
 {
-    uint64_t by_name = count_marks(text, "\"[memory]\"") + count_marks(text, "\"[OutOfMemory]\"");
+    uint64_t by_name = count_occurrences(text, "\"[memory]\"") + count_occurrences(text, "\"[OutOfMemory]\"");
     uint64_t by_device = loss_count_device_keys(text);
-    uint64_t by_total = count_marks(text, "\"Total Allocated\"");
+    uint64_t by_total = count_occurrences(text, "\"Total Allocated\"");
     uint64_t by_args = MAXIMUM(by_device, by_total);
     return MAXIMUM(by_name, by_args);
 }
@@ -84,35 +84,35 @@ bool loss_is_overwritten(struct slice text)
 
 /* Where the damage lay among the memory events */
 
-static void add_site(struct doubts *doubts, struct doubt_site site)
+static void add_site(struct loss_sites *losses, struct loss_site site)
 {
-    if (doubts->sites.count == 0 || ARRAY_LAST(doubts->sites).events_before != site.events_before) {
-        *ARRAY_PUSH(doubts->sites) = site;
+    if (losses->sites.count == 0 || ARRAY_LAST(losses->sites).events_before != site.events_before) {
+        *ARRAY_PUSH(losses->sites) = site;
         return;
     }
-    if (site.passed_over)
-        ARRAY_LAST(doubts->sites).passed_over = true;
+    if (site.was_skipped)
+        ARRAY_LAST(losses->sites).was_skipped = true;
 }
 
-void doubts_add(struct doubts *doubts, size_t events_before, enum doubt_kind kind)
+void loss_sites_add(struct loss_sites *losses, size_t events_before, enum damaged_text kind)
 {
-    struct doubt_site site = {
+    struct loss_site site = {
         .events_before = events_before,
         .previous = UNKNOWN,
         .next = UNKNOWN,
-        .passed_over = kind == DOUBT_PASSED_OVER,
+        .was_skipped = kind == DAMAGED_TEXT_SKIPPED,
     };
-    add_site(doubts, site);
+    add_site(losses, site);
 }
 
-void doubts_settle(struct doubts *doubts, const record_list *memory_events)
+void loss_sites_finish(struct loss_sites *losses, const record_list *memory_events)
 {
-    doubts->event_count = memory_events->count;
+    losses->event_count = memory_events->count;
     if (memory_events->count == 0)
         return;
-    doubts->first_time = memory_events->items[0].time;
-    doubts->last_time = ARRAY_LAST(*memory_events).time;
-    ARRAY_EACH (site, doubts->sites) {
+    losses->first_time = memory_events->items[0].time;
+    losses->last_time = ARRAY_LAST(*memory_events).time;
+    ARRAY_EACH (site, losses->sites) {
         if (site->events_before > 0)
             site->previous = memory_events->items[site->events_before - 1].time;
         if (site->events_before < memory_events->count)
@@ -120,49 +120,49 @@ void doubts_settle(struct doubts *doubts, const record_list *memory_events)
     }
 }
 
-void doubts_append(struct doubts *doubts, const struct doubts *next)
+void loss_sites_append(struct loss_sites *losses, const struct loss_sites *next)
 {
     bool ends_in_damage =
-        doubts->sites.count > 0 && ARRAY_LAST(doubts->sites).events_before == doubts->event_count;
+        losses->sites.count > 0 && ARRAY_LAST(losses->sites).events_before == losses->event_count;
     if (ends_in_damage && next->event_count > 0)
-        ARRAY_LAST(doubts->sites).next = next->first_time;
+        ARRAY_LAST(losses->sites).next = next->first_time;
 
     ARRAY_EACH (later, next->sites) {
-        struct doubt_site site = *later;
-        if (site.events_before == 0 && doubts->event_count > 0)
-            site.previous = doubts->last_time;
-        site.events_before += doubts->event_count;
-        add_site(doubts, site);
+        struct loss_site site = *later;
+        if (site.events_before == 0 && losses->event_count > 0)
+            site.previous = losses->last_time;
+        site.events_before += losses->event_count;
+        add_site(losses, site);
     }
     if (next->event_count == 0)
         return;
-    if (doubts->event_count == 0)
-        doubts->first_time = next->first_time;
-    doubts->last_time = next->last_time;
-    doubts->event_count += next->event_count;
+    if (losses->event_count == 0)
+        losses->first_time = next->first_time;
+    losses->last_time = next->last_time;
+    losses->event_count += next->event_count;
 }
 
-void doubts_append_damage(struct doubts *doubts)
+void loss_sites_append_skipped(struct loss_sites *losses)
 {
-    struct doubt_site site = {
-        .events_before = doubts->event_count,
-        .previous = doubts->event_count > 0 ? doubts->last_time : UNKNOWN,
+    struct loss_site site = {
+        .events_before = losses->event_count,
+        .previous = losses->event_count > 0 ? losses->last_time : UNKNOWN,
         .next = UNKNOWN,
-        .passed_over = true,
+        .was_skipped = true,
     };
-    add_site(doubts, site);
+    add_site(losses, site);
 }
 
-void doubts_report(const struct doubts *doubts, struct builder *builder)
+void loss_sites_report(const struct loss_sites *losses, struct builder *builder)
 {
-    ARRAY_EACH (site, doubts->sites) {
+    ARRAY_EACH (site, losses->sites) {
         if (site->previous != UNKNOWN && site->next != UNKNOWN && site->previous <= site->next) {
             builder_add_doubt(builder, site->previous, site->next);
             continue;
         }
         /* The site lies between two threads' events, or outside all. That is where the operators and Python
          * frames are, whose names often need repair, and it says nothing against the memory events. */
-        if (!site->passed_over)
+        if (!site->was_skipped)
             continue;
         if (site->previous != UNKNOWN)
             builder_add_doubt(builder, site->previous, LATEST_TIME);
@@ -171,14 +171,14 @@ void doubts_report(const struct doubts *doubts, struct builder *builder)
     }
 }
 
-void doubts_clear(struct doubts *doubts)
+void loss_sites_clear(struct loss_sites *losses)
 {
-    doubts->sites.count = 0;
-    doubts->event_count = 0;
+    losses->sites.count = 0;
+    losses->event_count = 0;
 }
 
-void doubts_free(struct doubts *doubts)
+void loss_sites_free(struct loss_sites *losses)
 {
-    free(doubts->sites.items);
-    *doubts = (struct doubts){0};
+    free(losses->sites.items);
+    *losses = (struct loss_sites){0};
 }

@@ -37,44 +37,44 @@ bool loss_is_overwritten(struct slice text);
  *
  * Any events that were lost here had times from 10 to 90. Memory follows the number of such places. */
 
-enum doubt_kind {
-    DOUBT_REPAIRED,    /* a whole event came of the text */
-    DOUBT_PASSED_OVER, /* none did */
+enum damaged_text {
+    DAMAGED_TEXT_REPAIRED, /* a whole event came of the text */
+    DAMAGED_TEXT_SKIPPED,  /* none did */
 };
 
 /* All damage between two memory events that follow one another in the file. */
-struct doubt_site {
+struct loss_site {
     size_t events_before; /* in its stretch of the file */
     int64_t previous;     /* the time of the event before it; UNKNOWN if there is none */
     int64_t next;         /* likewise */
-    bool passed_over;
+    bool was_skipped;
 };
 
 /* Of one stretch of the file. */
-struct doubts {
-    ARRAY(struct doubt_site) sites;
+struct loss_sites {
+    ARRAY(struct loss_site) sites;
     size_t event_count; /* of memory events */
     int64_t first_time; /* of the first in the order of the file, if there are any */
     int64_t last_time;
 };
 
 /* Notes damage that comes after that many of the stretch's memory events. */
-void doubts_add(struct doubts *doubts, size_t events_before, enum doubt_kind kind);
+void loss_sites_add(struct loss_sites *losses, size_t events_before, enum damaged_text kind);
 
 /* Ends the stretch. Its memory events must still be in the order of the file. */
-void doubts_settle(struct doubts *doubts, const record_list *memory_events);
+void loss_sites_finish(struct loss_sites *losses, const record_list *memory_events);
 
 /* Extends a settled stretch by the one that follows it. */
-void doubts_append(struct doubts *doubts, const struct doubts *next);
+void loss_sites_append(struct loss_sites *losses, const struct loss_sites *next);
 
 /* Extends a settled stretch by text that was passed over. */
-void doubts_append_damage(struct doubts *doubts);
+void loss_sites_append_skipped(struct loss_sites *losses);
 
 /* Gives the builder the times that the damage of a whole file casts doubt on. */
-void doubts_report(const struct doubts *doubts, struct builder *builder);
+void loss_sites_report(const struct loss_sites *losses, struct builder *builder);
 
 /* Each leaves it empty, and the first keeps its memory. */
-void doubts_clear(struct doubts *doubts);
-void doubts_free(struct doubts *doubts);
+void loss_sites_clear(struct loss_sites *losses);
+void loss_sites_free(struct loss_sites *losses);
 
 #endif

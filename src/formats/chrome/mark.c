@@ -10,7 +10,7 @@
 enum { EXPORT_SCHEMA = 1 };
 
 /* Fails unless the member is a whole number, at most `largest` from 0. */
-static bool take_integer(yajl_val object, const char *key, int64_t largest, int64_t *number)
+static bool read_integer(yajl_val object, const char *key, int64_t largest, int64_t *number)
 {
     return decimal_integer(json_tree_member_text(object, key), number) && llabs(*number) <= largest;
 }
@@ -22,14 +22,14 @@ static bool is_true(yajl_val object, const char *key)
 }
 
 /* {"number": 2, "start_ns": 1000, "end_ns": 5000, "continues": false} */
-static bool take_cycle(struct export_mark *mark, yajl_val object)
+static bool read_cycle(struct export_mark *mark, yajl_val object)
 {
     struct cycle cycle = {.extent.any = true, .continues = is_true(object, "continues")};
-    if (!take_integer(object, "number", INT64_MAX, &cycle.number))
+    if (!read_integer(object, "number", INT64_MAX, &cycle.number))
         return false;
-    if (!take_integer(object, "start_ns", LATEST_TIME, &cycle.extent.start))
+    if (!read_integer(object, "start_ns", LATEST_TIME, &cycle.extent.start))
         return false;
-    if (!take_integer(object, "end_ns", LATEST_TIME, &cycle.extent.end))
+    if (!read_integer(object, "end_ns", LATEST_TIME, &cycle.extent.end))
         return false;
     if (cycle.extent.end < cycle.extent.start)
         return false;
@@ -40,16 +40,16 @@ static bool take_cycle(struct export_mark *mark, yajl_val object)
 }
 
 /* {"device": "cuda:0", "pid": "7", "time_ns": 1000, "allocated": 512, "reserved": 2048, "sum": false} */
-static bool take_opening(struct export_mark *mark, yajl_val object)
+static bool read_opening(struct export_mark *mark, yajl_val object)
 {
     struct opening_level opening = {.is_sum = is_true(object, "sum")};
     if (!device_parse_name(json_tree_member_text(object, "device").data, &opening.device))
         return false;
-    if (!take_integer(object, "time_ns", LATEST_TIME, &opening.time))
+    if (!read_integer(object, "time_ns", LATEST_TIME, &opening.time))
         return false;
-    if (!take_integer(object, "allocated", BUILDER_LARGEST_SIZE, &opening.allocated))
+    if (!read_integer(object, "allocated", BUILDER_LARGEST_SIZE, &opening.allocated))
         return false;
-    if (!take_integer(object, "reserved", BUILDER_LARGEST_SIZE, &opening.reserved))
+    if (!read_integer(object, "reserved", BUILDER_LARGEST_SIZE, &opening.reserved))
         opening.reserved = UNKNOWN;
     opening.process = alloc_text(json_tree_member_text(object, "pid").data);
     *ARRAY_PUSH(mark->openings) = opening;
@@ -57,12 +57,13 @@ static bool take_opening(struct export_mark *mark, yajl_val object)
 }
 
 /* Without one of the items, the levels would be wrong from there on. */
-static void take_list(struct export_mark *mark, yajl_val list, bool (*take)(struct export_mark *, yajl_val))
+static void read_list(struct export_mark *mark, yajl_val list,
+                      bool (*read_item)(struct export_mark *, yajl_val))
 {
     if (!YAJL_IS_ARRAY(list))
         return;
     for (size_t i = 0; i < list->u.array.len; i++)
-        if (!take(mark, list->u.array.values[i]))
+        if (!read_item(mark, list->u.array.values[i]))
             mark->is_incomplete = true;
 }
 
@@ -78,15 +79,15 @@ bool mark_starts(struct slice text)
     return true;
 }
 
-void mark_take(struct export_mark *mark, yajl_val value)
+void mark_parse(struct export_mark *mark, yajl_val value)
 {
     yajl_val complete = json_tree_member(value, "complete");
     mark->is_incomplete = YAJL_IS_FALSE(complete);
     mark->is_of_counters = is_true(value, "counters");
     mark->lacks = lacks_parse(json_tree_member_text(value, "lacks"));
-    mark->has_cut_spans = take_integer(value, "cut_until_ns", LATEST_TIME, &mark->cut_until);
-    take_list(mark, json_tree_member(value, "cycles"), take_cycle);
-    take_list(mark, json_tree_member(value, "openings"), take_opening);
+    mark->has_cut_spans = read_integer(value, "cut_until_ns", LATEST_TIME, &mark->cut_until);
+    read_list(mark, json_tree_member(value, "cycles"), read_cycle);
+    read_list(mark, json_tree_member(value, "openings"), read_opening);
 }
 
 static void write_cycle(struct json_writer *writer, const struct cycle *cycle)

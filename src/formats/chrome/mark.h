@@ -41,7 +41,7 @@ struct export_mark {
 bool mark_starts(struct slice text);
 
 /* Takes the member's value. What cannot be read of it makes the export incomplete. */
-void mark_take(struct export_mark *mark, yajl_val value);
+void mark_parse(struct export_mark *mark, yajl_val value);
 
 /* Writes the member into an open object, on a line of its own. A single cycle is left out. */
 void mark_write(const struct export_mark *mark, struct json_writer *writer);

@@ -1,5 +1,5 @@
 /* An event belongs to the range in which it starts. A thread that claims a range guesses where its first
- * event is, and reads it into a slot. Ranges are handed over in the order of the file, by whichever thread is
+ * event is, and reads it into a slot. Ranges are delivered in the order of the file, by whichever thread is
  * free. Then the guess is compared with where the range before really ended, and the range is read again if
  * they differ. So a wrong guess costs time, but never changes the result. */
 #include "formats/chrome/ranges.h"
@@ -28,7 +28,7 @@ enum { SLOTS_PER_THREAD = 2 };
 
 /* What came of reading one range. */
 struct slot {
-    bool ready;     /* to be handed over; under the mutex */
+    bool ready;     /* to be delivered; under the mutex */
     uint64_t start; /* the offset at which reading began, or NO_GUESS */
     uint64_t end;
     enum events_status status;
@@ -49,13 +49,13 @@ struct ranges {
     /* These are under the mutex. */
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    uint64_t claimed;     /* so many ranges were given to a thread */
-    uint64_t handed_over; /* and so many to the sink */
-    bool handing_over;
+    uint64_t claimed;   /* so many ranges were given to a thread */
+    uint64_t delivered; /* and so many to the sink */
+    bool delivering;
     bool done;
 
-    /* These belong to the thread that is handing over. */
-    uint64_t position; /* where the ranges that were handed over really ended */
+    /* These belong to the thread that is delivering. */
+    uint64_t position; /* where the ranges that were delivered really ended */
     enum events_status status;
     struct error *error;
 };
@@ -75,7 +75,7 @@ enum events_status ranges_read_in_turn(struct event_reader *reader, struct batch
         status = events_read(reader, events_position(reader) + range_bytes_of(reader), &batch, error);
         if (status == EVENTS_FAILED)
             break;
-        if (!sink.take(sink.context, &batch, error))
+        if (!sink.receive(sink.context, &batch, error))
             status = EVENTS_FAILED;
     }
     batch_free(&batch);
@@ -151,7 +151,7 @@ static void read_by_guess(struct ranges *ranges, struct event_reader *reader, ui
         slot->start = NO_GUESS;
 }
 
-static void hand_over(struct ranges *ranges, struct event_reader *reader, uint64_t index)
+static void deliver(struct ranges *ranges, struct event_reader *reader, uint64_t index)
 {
     struct slot *slot = slot_of(ranges, index);
     uint64_t until = range_end(ranges, index);
@@ -169,36 +169,36 @@ static void hand_over(struct ranges *ranges, struct event_reader *reader, uint64
         *ranges->error = slot->error;
         return;
     }
-    if (!ranges->sink.take(ranges->sink.context, &slot->batch, ranges->error))
+    if (!ranges->sink.receive(ranges->sink.context, &slot->batch, ranges->error))
         ranges->status = EVENTS_FAILED;
 }
 
 /* The next four are called with the mutex held. The two that work release it meanwhile. */
 
-static bool can_hand_over(const struct ranges *ranges)
+static bool can_deliver(const struct ranges *ranges)
 {
-    return !ranges->handing_over && slot_of(ranges, ranges->handed_over)->ready;
+    return !ranges->delivering && slot_of(ranges, ranges->delivered)->ready;
 }
 
-static void hand_over_next(struct ranges *ranges, struct event_reader *reader)
+static void deliver_next(struct ranges *ranges, struct event_reader *reader)
 {
-    uint64_t index = ranges->handed_over;
-    ranges->handing_over = true;
+    uint64_t index = ranges->delivered;
+    ranges->delivering = true;
     pthread_mutex_unlock(&ranges->mutex);
 
-    hand_over(ranges, reader, index);
+    deliver(ranges, reader, index);
 
     pthread_mutex_lock(&ranges->mutex);
     slot_of(ranges, index)->ready = false;
-    ranges->handed_over++;
-    ranges->handing_over = false;
+    ranges->delivered++;
+    ranges->delivering = false;
     ranges->done = ranges->status != EVENTS_MORE;
     pthread_cond_broadcast(&ranges->changed);
 }
 
 static bool can_claim(const struct ranges *ranges)
 {
-    bool has_free_slot = ranges->claimed - ranges->handed_over < ranges->slot_count;
+    bool has_free_slot = ranges->claimed - ranges->delivered < ranges->slot_count;
     return has_free_slot && ranges->claimed < ranges->count;
 }
 
@@ -211,7 +211,7 @@ static void read_next(struct ranges *ranges, struct event_reader *reader)
     read_by_guess(ranges, reader, index);
 
     pthread_mutex_lock(&ranges->mutex);
-    /* No other thread need wake: if it is this range's turn, this thread hands it over next. */
+    /* No other thread need wake: if it is this range's turn, this thread delivers it next. */
     slot_of(ranges, index)->ready = true;
 }
 
@@ -225,8 +225,8 @@ static void run_thread(void *context, size_t thread)
 
     pthread_mutex_lock(&ranges->mutex);
     while (!ranges->done) {
-        if (can_hand_over(ranges))
-            hand_over_next(ranges, &reader);
+        if (can_deliver(ranges))
+            deliver_next(ranges, &reader);
         else if (can_claim(ranges))
             read_next(ranges, &reader);
         else

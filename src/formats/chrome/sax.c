@@ -27,7 +27,7 @@ static bool is_awaited(const struct event_walk *walk, int depth)
     return walk->awaited != FIELD_NONE && depth == walk->awaited_depth;
 }
 
-static void take_value(struct event_walk *walk, struct slice value)
+static void set_awaited_field(struct event_walk *walk, struct slice value)
 {
     fields_set(walk->fields, walk->awaited, value);
     walk->awaited = FIELD_NONE;
@@ -62,7 +62,7 @@ static void on_scalar(void *context, int depth, struct slice text)
     struct buffer *copy = &walk->space->text[walk->awaited];
     copy->length = 0;
     buffer_append(copy, text.data, text.length);
-    take_value(walk, buffer_slice(copy));
+    set_awaited_field(walk, buffer_slice(copy));
 }
 
 static void on_open(void *context, int depth, const char *bracket)
@@ -76,7 +76,7 @@ static void on_close(void *context, int depth, const char *bracket)
 {
     struct event_walk *walk = context;
     if (is_awaited(walk, depth))
-        take_value(walk, slice_between(walk->opening, bracket + 1));
+        set_awaited_field(walk, slice_between(walk->opening, bracket + 1));
 }
 
 enum json_status sax_read_event(struct lookahead *ahead, struct fields *fields, struct field_space *space,

@@ -20,7 +20,7 @@
 /* The levels that a window starts from */
 
 /* Whether the export needs them: it is a window, or its source has some itself. */
-static bool export_needs_openings(const struct export_request *request)
+static bool needs_openings(const struct export_request *request)
 {
     ARRAY_EACH (device, request->trace->devices)
         if (device->has_opening)
@@ -30,7 +30,7 @@ static bool export_needs_openings(const struct export_request *request)
 }
 
 /* When the window's memory starts. */
-static int64_t export_opening_time(const struct export_request *request)
+static int64_t opening_time(const struct export_request *request)
 {
     struct window window = request->window;
     return MINIMUM(MAXIMUM(window.from, request->trace->memory.start), window.to);
@@ -43,7 +43,7 @@ static int64_t find_time(const struct export_request *request)
     levels_open(&levels, request->trace);
     levels_skip_to(&levels, request->window.from);
     bool has_event = levels.next && levels.next->time <= request->window.to;
-    int64_t time = has_event ? levels.next->time : export_opening_time(request);
+    int64_t time = has_event ? levels.next->time : opening_time(request);
     levels_close(&levels);
     return time;
 }
@@ -93,8 +93,8 @@ static void add_openings(const struct opening_search *search, struct trace *trac
 
 /* Adds to the mark one for each device of each process, but for counters, whose samples say it. With
  * `of_all_devices`, also for those that are not chosen. Returns false and fills `error` if a store fails. */
-static bool export_find_openings(const struct export_request *request, bool of_all_devices,
-                                 struct export_mark *mark, struct error *error)
+static bool find_openings(const struct export_request *request, bool of_all_devices, struct export_mark *mark,
+                          struct error *error)
 {
     struct opening_search search = {
         .request = request, .of_all_devices = of_all_devices, .time = find_time(request), .mark = mark};
@@ -161,7 +161,7 @@ static bool make_mark(const struct export_request *request, bool has_all_devices
     ARRAY_EACH (cycle, request->trace->cycles)
         if (export_holds_cycle(request, cycle))
             *ARRAY_PUSH(mark->cycles) = *cycle;
-    return !export_needs_openings(request) || export_find_openings(request, has_all_devices, mark, error);
+    return !needs_openings(request) || find_openings(request, has_all_devices, mark, error);
 }
 
 bool trace_writer_open(struct trace_writer *writer, const struct export_request *request,
@@ -179,7 +179,7 @@ bool trace_writer_open(struct trace_writer *writer, const struct export_request 
     json_begin_object(writer->json);
     mark_write(&mark, writer->json);
     mark_free(&mark);
-    file_extras_write_header(writer->trace, writer->json);
+    chrome_write_header(writer->trace, writer->json);
     json_break_line(writer->json, 0);
     json_write_text(writer->json, "traceEvents");
     json_begin_array(writer->json);
@@ -225,10 +225,10 @@ static void add_name(struct trace_writer *writer, const char *kind, uint32_t thr
 
 /* The events that name the processes and threads for a viewer, if the trace was read with WANT_THREAD_NAMES.
  */
-static void trace_writer_add_thread_names(struct trace_writer *writer)
+static void add_thread_names(struct trace_writer *writer)
 {
     const struct trace *trace = writer->trace;
-    if (file_extras_write_metadata(trace, writer->json) || !trace->has.stacks)
+    if (chrome_write_metadata(trace, writer->json) || !trace->has.stacks)
         return;
     /* A snapshot names none, and has only the two threads that its reader made. */
     add_name(writer, "process_name", trace_main_thread(trace), "memory snapshot");
@@ -278,7 +278,7 @@ void trace_writer_add_span_end(struct trace_writer *writer, const struct record 
 }
 
 /* An allocation, a free or a failed request, from a trace that was read with WANT_BLOCKS. */
-static void trace_writer_add_memory_event(struct trace_writer *writer, const struct record *event)
+static void add_memory_event(struct trace_writer *writer, const struct record *event)
 {
     struct json_writer *json = writer->json;
     begin_event(writer, (struct event_head){
@@ -324,8 +324,8 @@ static uint32_t counter_thread(const struct trace *trace, const struct device *d
 
 /* A sample of the counter that a viewer draws for the device with that number; likewise. `cause` is the
  * thread of the event that set the level, or NAME_NONE. */
-static void trace_writer_add_counter(struct trace_writer *writer, size_t device, int64_t time,
-                                     struct level level, uint32_t cause)
+static void add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level,
+                        uint32_t cause)
 {
     struct json_writer *json = writer->json;
     const struct device *measured = &writer->trace->devices.items[device];
@@ -341,7 +341,7 @@ static void trace_writer_add_counter(struct trace_writer *writer, size_t device,
                             .time = time,
                         });
     if (is_read_back)
-        json_write_text_member(json, "cat", PRODUCERS_EXPORT_CATEGORY);
+        json_write_text_member(json, "cat", COUNTERS_EXPORT_CATEGORY);
 
     json_write_text(json, "args");
     json_begin_object(json);
@@ -369,14 +369,14 @@ static bool needs_opening_sample(const struct export_request *request, const str
 
 static int64_t time_of_opening_sample(const struct export_request *request, const struct device *device)
 {
-    int64_t time = export_opening_time(request);
+    int64_t time = opening_time(request);
     if (device_is_counter(device->key) && device->first.time <= request->window.to)
         return MAXIMUM(time, device->first.time);
     return time;
 }
 
-void export_memory(struct trace_writer *writer, const struct export_request *request,
-                   enum export_memory_detail detail)
+void trace_writer_add_memory(struct trace_writer *writer, const struct export_request *request,
+                             enum export_memory_detail detail)
 {
     struct window window = request->window;
     struct levels levels;
@@ -386,8 +386,7 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
     for (size_t i = 0; i < request->trace->devices.count; i++) {
         const struct device *device = &request->trace->devices.items[i];
         if (request->chosen[i] && needs_opening_sample(request, device))
-            trace_writer_add_counter(writer, i, time_of_opening_sample(request, device), levels.now[i],
-                                     NAME_NONE);
+            add_counter(writer, i, time_of_opening_sample(request, device), levels.now[i], NAME_NONE);
     }
 
     struct change change;
@@ -401,10 +400,10 @@ void export_memory(struct trace_writer *writer, const struct export_request *req
             !request->trace->has.counters && (change.kind == CHANGE_REAL || change.kind == CHANGE_FAILED);
         uint16_t listed = export_listed_device(request, event->device);
         if (is_event && request->chosen[listed] && detail == EXPORT_COUNTERS_AND_EVENTS)
-            trace_writer_add_memory_event(writer, event);
+            add_memory_event(writer, event);
         if (change.kind != CHANGE_FAILED && request->chosen[event->device])
-            trace_writer_add_counter(writer, event->device, event->time, levels.now[event->device],
-                                     is_event ? trace_thread_of(request->trace, event) : NAME_NONE);
+            add_counter(writer, event->device, event->time, levels.now[event->device],
+                        is_event ? trace_thread_of(request->trace, event) : NAME_NONE);
     }
     levels_close(&levels);
 }
@@ -456,7 +455,7 @@ static bool can_join(struct landmark_sweep *sweep, const struct record *node)
     return !sweep->next_event || sweep->next_event->time >= node->time;
 }
 
-static void take_node(struct landmark_sweep *sweep, const struct record *node, uint32_t name)
+static void add_backward_node(struct landmark_sweep *sweep, const struct record *node, uint32_t name)
 {
     if (can_join(sweep, node)) {
         sweep->nodes.span.end = MAXIMUM(sweep->nodes.span.end, node->span.end);
@@ -502,7 +501,7 @@ static void write_landmarks(struct trace_writer *writer, struct trace *trace, st
         if (span->time > window.to || span->span.end <= window.from)
             continue;
         if (span->flags & RECORD_BACKWARD) {
-            take_node(&sweep, span, name_of_nodes);
+            add_backward_node(&sweep, span, name_of_nodes);
             continue;
         }
         /* Joined nodes must not reach into a step or a phase that they were outside of. */
@@ -522,9 +521,9 @@ bool export_slim_trace(const struct export_request *request, struct error *error
     struct trace_writer writer;
     if (!trace_writer_open(&writer, request, false, error))
         return false;
-    trace_writer_add_thread_names(&writer);
+    add_thread_names(&writer);
     write_landmarks(&writer, request->trace, request->window);
-    export_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
+    trace_writer_add_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
     trace_writer_close(&writer);
     return true;
 }

@@ -54,8 +54,8 @@ enum export_memory_detail {
 
 /* Writes a counter's sample for each change of a chosen device's level within the window, and one where the
  * window starts if that is in mid-run. It stops early if a write fails. */
-void export_memory(struct trace_writer *writer, const struct export_request *request,
-                   enum export_memory_detail detail);
+void trace_writer_add_memory(struct trace_writer *writer, const struct export_request *request,
+                             enum export_memory_detail detail);
 
 /* The small trace, which is written from the records alone */
 

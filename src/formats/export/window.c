@@ -51,11 +51,11 @@ static bool copy_events(struct copy *copy, struct source *source, int64_t event_
     struct excerpt_bounds bounds = {
         .from = copy->request->window.from,
         .to = copy->request->window.to,
-        .zero_is_unknown = file_extras_zero_is_unknown(copy->request->trace),
+        .zero_is_unknown = chrome_zero_is_unknown(copy->request->trace),
     };
     struct event_request text_only = {.options = *copy->origin->options, .excerpt = &bounds};
     text_only.options.wants = 0;
-    struct batch_sink sink = {.take = write_batch, .context = copy};
+    struct batch_sink sink = {.receive = write_batch, .context = copy};
 
     struct chrome_document document = {0};
     bool copied = chrome_document_read(source, &text_only, sink, &document, error);
@@ -145,7 +145,7 @@ bool export_window(const struct export_request *request, const struct export_ori
         trace_writer_add_span_end(&writer, &unended.items[i - 1]);
     free(unended.items);
     /* The copy has the memory events already. */
-    export_memory(&writer, request, EXPORT_COUNTERS_ONLY);
+    trace_writer_add_memory(&writer, request, EXPORT_COUNTERS_ONLY);
     trace_writer_close(&writer);
     return copied;
 }

@@ -14,7 +14,7 @@
 
 /* Reads a decimal number as a time, in units 10^scale times finer than the text's.
  * Returns false if it is no number, is negative, or comes to more than LOG_LONGEST_TIME. */
-static bool log_entry_parse_time(struct slice number, int scale, int64_t *time)
+static bool parse_time(struct slice number, int scale, int64_t *time)
 {
     if (!decimal_scaled(number, scale, time))
         return false;
@@ -22,7 +22,7 @@ static bool log_entry_parse_time(struct slice number, int scale, int64_t *time)
 }
 
 /* Appends a row, with a repaired copy of `name`. */
-static void log_entry_add_row(struct log_entry *entry, struct slice name, int64_t count, int64_t total)
+static void add_row(struct log_entry *entry, struct slice name, int64_t count, int64_t total)
 {
     struct buffer repaired = {0};
     text_repair(&repaired, name);
@@ -32,7 +32,7 @@ static void log_entry_add_row(struct log_entry *entry, struct slice name, int64_
 }
 
 /* Forgets the rows, names and details, and keeps the memory. */
-static void log_entry_clear(struct log_entry *entry)
+static void clear_entry(struct log_entry *entry)
 {
     entry->rows.count = 0;
     entry->details.length = 0;
@@ -81,14 +81,14 @@ static void describe_other_keys(yajl_val record, struct buffer *details)
     }
 }
 
-static const char *take_record(yajl_val record, struct log_entry *entry)
+static const char *read_record(yajl_val record, struct log_entry *entry)
 {
     /* Only an object has a kind, so from here on the record is one. */
     const char *kind = json_tree_member_text(record, "kind").data;
     entry->cold = strcasecmp(kind, "cold") == 0;
     if (!entry->cold && strcasecmp(kind, "warm") != 0)
         return "its \"kind\" is not cold or warm";
-    if (!log_entry_parse_time(json_tree_member_text(record, "total_s"), SECONDS_SCALE, &entry->total))
+    if (!parse_time(json_tree_member_text(record, "total_s"), SECONDS_SCALE, &entry->total))
         return "its \"total_s\" is not a number of seconds";
 
     yajl_val phases = json_tree_member(record, "phases");
@@ -98,10 +98,9 @@ static const char *take_record(yajl_val record, struct log_entry *entry)
         yajl_val phase = phases->u.array.values[i];
         struct slice name = json_tree_member_text(phase, "name");
         int64_t time;
-        if (name.length == 0 ||
-            !log_entry_parse_time(json_tree_member_text(phase, "secs"), SECONDS_SCALE, &time))
+        if (name.length == 0 || !parse_time(json_tree_member_text(phase, "secs"), SECONDS_SCALE, &time))
             return "a phase lacks its \"name\" or its \"secs\"";
-        log_entry_add_row(entry, name, 1, time);
+        add_row(entry, name, 1, time);
     }
     describe_other_keys(record, &entry->details);
     return NULL;
@@ -152,13 +151,13 @@ bool timings_record_is_whole(struct slice text)
 
 const char *timings_record_parse(struct slice text, struct log_entry *entry)
 {
-    log_entry_clear(entry);
+    clear_entry(entry);
     entry->format = LOG_TIMINGS;
 
     yajl_val record = parse_as_python_does(text);
     if (!record)
         return "it is not valid JSON";
-    const char *fault = take_record(record, entry);
+    const char *fault = read_record(record, entry);
     yajl_tree_free(record);
     return fault;
 }
@@ -182,7 +181,7 @@ const char *vulkan_block_find_heading(struct slice line)
 
 void vulkan_block_start(struct vulkan_block *block, struct slice prefix)
 {
-    log_entry_clear(&block->entry);
+    clear_entry(&block->entry);
     block->entry.format = LOG_VULKAN;
     block->prefix.length = 0;
     buffer_add_slice(&block->prefix, prefix);
@@ -210,7 +209,7 @@ bool vulkan_block_ends_at(const struct vulkan_block *block, struct slice line)
 }
 
 /* Takes the first word, and the white space after it, off `rest`. The word is empty at the end. */
-static struct slice take_word(struct slice *rest)
+static struct slice next_word(struct slice *rest)
 {
     struct slice word = *rest;
     const char *space = memchr(rest->data, ' ', rest->length);
@@ -221,14 +220,14 @@ static struct slice take_word(struct slice *rest)
 }
 
 /* Takes "31.5 us" or "1.2 ms" off `rest`, and gives it in the unit that is wanted. */
-static bool take_time(struct slice *rest, enum time_unit wanted, int64_t *time)
+static bool next_time(struct slice *rest, enum time_unit wanted, int64_t *time)
 {
-    struct slice number = take_word(rest);
-    struct slice unit = take_word(rest);
+    struct slice number = next_word(rest);
+    struct slice unit = next_word(rest);
     if (slice_is(unit, "us"))
-        return log_entry_parse_time(number, UNIT_MICROSECOND - (int)wanted, time);
+        return parse_time(number, UNIT_MICROSECOND - (int)wanted, time);
     if (slice_is(unit, "ms"))
-        return log_entry_parse_time(number, UNIT_MILLISECOND - (int)wanted, time);
+        return parse_time(number, UNIT_MILLISECOND - (int)wanted, time);
     return false;
 }
 
@@ -238,7 +237,7 @@ static bool parse_total(struct slice rest, int64_t count, int64_t *total)
 {
     /* The mean is kept in picoseconds, so that its rounding is not multiplied by the count. */
     int64_t mean;
-    if (!take_time(&rest, UNIT_PICOSECOND, &mean))
+    if (!next_time(&rest, UNIT_PICOSECOND, &mean))
         return false;
     __int128 picoseconds = (__int128)count * mean;
     __int128 nanoseconds = (picoseconds + PICOSECONDS_PER_NANOSECOND / 2) / PICOSECONDS_PER_NANOSECOND;
@@ -248,8 +247,8 @@ static bool parse_total(struct slice rest, int64_t count, int64_t *total)
 
     /* A total that is written out is more exact than the product of a rounded mean. */
     if (slice_starts(rest, "=")) {
-        take_word(&rest);
-        if (!take_time(&rest, UNIT_NANOSECOND, total))
+        next_word(&rest);
+        if (!next_time(&rest, UNIT_NANOSECOND, total))
             return false;
     }
     return rest.length == 0 || slice_starts(rest, "(");
@@ -280,7 +279,7 @@ static const char *find_end_of_name(struct slice line)
     return colon;
 }
 
-const char *vulkan_block_take_line(struct vulkan_block *block, struct slice line)
+const char *vulkan_block_add_line(struct vulkan_block *block, struct slice line)
 {
     /* A line with "NAME: WORD x" is meant as a row. One such as "loading model: 80% done" is not. */
     line = without_prefix(block, line);
@@ -289,8 +288,8 @@ const char *vulkan_block_take_line(struct vulkan_block *block, struct slice line
         return NULL;
     struct slice name = slice_between(line.data, colon);
     struct slice rest = text_trim(slice_after(line, name.length + 1));
-    struct slice count_text = take_word(&rest);
-    struct slice times_sign = take_word(&rest);
+    struct slice count_text = next_word(&rest);
+    struct slice times_sign = next_word(&rest);
     if (!slice_is(times_sign, "x"))
         return NULL;
 
@@ -301,7 +300,7 @@ const char *vulkan_block_take_line(struct vulkan_block *block, struct slice line
     int64_t total;
     if (!parse_total(rest, count, &total))
         return fault;
-    log_entry_add_row(&block->entry, text_trim(name), count, total);
+    add_row(&block->entry, text_trim(name), count, total);
     block->form = form_of(rest);
     return NULL;
 }
@@ -315,7 +314,7 @@ static bool is_start_of(struct slice part, const char *whole)
 static bool is_cut_row(struct slice line)
 {
     struct slice rest = line;
-    struct slice word = take_word(&rest);
+    struct slice word = next_word(&rest);
     for (size_t i = 0; i < word.length; i++)
         if (word.data[i] >= 'a' && word.data[i] <= 'z')
             return false;
@@ -326,9 +325,9 @@ static bool is_cut_row(struct slice line)
     rest = text_trim(slice_between(colon + 1, line.data + line.length));
     int64_t count;
     int64_t total;
-    if (!parse_count(take_word(&rest), &count))
+    if (!parse_count(next_word(&rest), &count))
         return false;
-    struct slice times_sign = take_word(&rest);
+    struct slice times_sign = next_word(&rest);
     return times_sign.length == 0 || (slice_is(times_sign, "x") && !parse_total(rest, count, &total));
 }
 

@@ -88,7 +88,7 @@ bool vulkan_block_ends_at(const struct vulkan_block *block, struct slice line);
 
 /* Adds the line's row, or passes over a line of other output, and returns NULL. For a damaged row it adds
  * nothing, and returns a constant text that says what is wrong. */
-const char *vulkan_block_take_line(struct vulkan_block *block, struct slice line);
+const char *vulkan_block_add_line(struct vulkan_block *block, struct slice line);
 
 /* Frees what the block holds. It must be zeroed before it is used again. */
 void vulkan_block_free(struct vulkan_block *block);

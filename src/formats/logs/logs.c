@@ -109,7 +109,7 @@ static const char *find_record(const struct log_reader *reader, struct slice lin
 }
 
 /* The last record of each kind is what gets shown, so an older one must not stand in for it unseen. */
-static const char *take_record(struct log_reader *reader, struct slice text)
+static const char *read_record(struct log_reader *reader, struct slice text)
 {
     const char *fault = timings_record_parse(text, &reader->record);
     if (!fault)
@@ -124,7 +124,7 @@ static const char *take_record(struct log_reader *reader, struct slice text)
 }
 
 /* Returns NULL, or what is wrong with the line. */
-static const char *take_line(struct log_reader *reader, struct slice line)
+static const char *read_line(struct log_reader *reader, struct slice line)
 {
     const char *heading = vulkan_block_find_heading(line);
     if (heading) {
@@ -139,7 +139,7 @@ static const char *take_line(struct log_reader *reader, struct slice line)
 
     const char *record = find_record(reader, line);
     if (record)
-        return take_record(reader, slice_between(record, line.data + line.length));
+        return read_record(reader, slice_between(record, line.data + line.length));
 
     if (!reader->in_block)
         return NULL;
@@ -149,7 +149,7 @@ static const char *take_line(struct log_reader *reader, struct slice line)
         end_block(reader);
         return NULL;
     }
-    return vulkan_block_take_line(&reader->block, line);
+    return vulkan_block_add_line(&reader->block, line);
 }
 
 /* The whole log */
@@ -197,7 +197,7 @@ static bool read_lines(struct log_reader *reader, struct read_buffer *text, stru
             reader->is_cut = true;
             continue;
         }
-        const char *fault = take_line(reader, text_trim(line));
+        const char *fault = read_line(reader, text_trim(line));
         if (fault) {
             reader->bad_lines++;
             if (reader->bad_lines <= MOST_WARNINGS)

@@ -9,7 +9,7 @@
 #include <strings.h>
 
 /* Takes the first line, and the LF, CR or both that end it, off `rest`. */
-static struct slice take_line(struct slice *rest)
+static struct slice next_line(struct slice *rest)
 {
     const char *end = text_find_line_end(*rest);
     if (!end) {
@@ -48,7 +48,7 @@ static char *copy_trimmed(struct slice text)
 bool rules_parse(struct slice text, rule_list *rules, struct error *error)
 {
     for (size_t number = 1; text.length > 0; number++) {
-        struct slice line = text_trim(take_line(&text));
+        struct slice line = text_trim(next_line(&text));
         if (line.length == 0 || slice_starts(line, "#"))
             continue;
 

@@ -57,12 +57,12 @@ uint32_t call_stacks_add_frame(struct call_stacks *stacks, const struct names *t
     /* Old versions repeat every frame, and a C++ name can be kilobytes long. */
     struct slice texts_key = {.data = (const char *)&frame.file,
                               .length = sizeof frame.file + sizeof frame.function};
-    if (names_find(&stacks->dull_frames, texts_key) != NAME_NONE)
-        return DULL_FRAME;
+    if (names_find(&stacks->ignored_frames, texts_key) != NAME_NONE)
+        return IGNORED_FRAME;
     enum frame_kind kind;
     if (!find_kind(names_text(texts, frame.file), names_text(texts, frame.function), &kind)) {
-        names_add(&stacks->dull_frames, texts_key);
-        return DULL_FRAME;
+        names_add(&stacks->ignored_frames, texts_key);
+        return IGNORED_FRAME;
     }
     *ARRAY_PUSH(stacks->kinds) = kind;
     return names_add(&stacks->frames, key) + 1;
@@ -147,7 +147,7 @@ void call_stacks_write_native_name(struct buffer *out, const char *function)
 void call_stacks_free(struct call_stacks *stacks)
 {
     names_free(&stacks->frames);
-    names_free(&stacks->dull_frames);
+    names_free(&stacks->ignored_frames);
     names_free(&stacks->parts);
     free(stacks->kinds.items);
     free(stacks->scratch.items);

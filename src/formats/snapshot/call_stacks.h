@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 /* The numbers of a frame that says nothing, and of a stack that has no frames at all. */
-enum { DULL_FRAME = 0, NO_STACK = 0 };
+enum { IGNORED_FRAME = 0, NO_STACK = 0 };
 
 /* Python writes a thousand frames to a part. Each part is a stack that a pickle can refer to, so without a
  * limit their depths could add up to the square of its size. Further parts are dropped. */
@@ -36,7 +36,7 @@ typedef ARRAY(uint32_t) frame_number_list;
 struct call_stacks {
     struct names frames;          /* the bytes of each struct call_frame; its number is the place plus 1 */
     ARRAY(enum frame_kind) kinds; /* by place */
-    struct names dull_frames;
+    struct names ignored_frames;
     /* A long stack arrives in parts. Each part is the number of the stack so far and those of its further
      * frames, and its own number is its place plus 1. */
     struct names parts;
@@ -52,7 +52,7 @@ uint32_t call_stacks_add_frame(struct call_stacks *stacks, const struct names *t
 void call_stacks_start(struct call_stacks *stacks, uint32_t inner_part);
 static inline void call_stacks_extend(struct call_stacks *stacks, uint32_t frame)
 {
-    if (frame != DULL_FRAME)
+    if (frame != IGNORED_FRAME)
         *ARRAY_PUSH(stacks->scratch) = frame;
 }
 uint32_t call_stacks_finish(struct call_stacks *stacks);

@@ -59,7 +59,7 @@ enum word {
 };
 
 /* Adds them to the empty `texts`. */
-static inline void words_add_all(struct names *texts)
+static inline void add_words(struct names *texts)
 {
     static const char *const words[WORD_COUNT] = {
         [WORD_SEGMENTS] = "segments",
@@ -122,7 +122,8 @@ enum tag {
     TAG_SEGMENTS,
     TAG_ANNOTATION,
     TAG_ANNOTATIONS,
-    TAG_PAST, /* PyTorch 2.0's record of who had a block, or a list of those; its number is the stack */
+    TAG_BLOCK_HISTORY, /* PyTorch 2.0's record of who had a block, or a list of those; its number is the stack
+                        */
     TAG_SNAPSHOT,
 };
 
@@ -199,7 +200,7 @@ static uint32_t stack_of(const struct fields *fields)
 {
     int64_t stack = number_of(fields, WORD_FRAMES, TAG_STACK);
     if (stack == UNKNOWN)
-        stack = number_of(fields, WORD_HISTORY, TAG_PAST);
+        stack = number_of(fields, WORD_HISTORY, TAG_BLOCK_HISTORY);
     return stack == UNKNOWN ? NO_STACK : (uint32_t)stack;
 }
 
@@ -239,8 +240,8 @@ static enum action action_of(const struct fields *fields)
     }
 }
 
-static void take_entry(struct snapshot_contents *contents, const struct fields *fields,
-                       struct pickle_value *dict)
+static void add_entry(struct snapshot_contents *contents, const struct fields *fields,
+                      struct pickle_value *dict)
 {
     struct entry entry = {
         .action = action_of(fields),
@@ -262,11 +263,11 @@ static void take_entry(struct snapshot_contents *contents, const struct fields *
     spool_add(&contents->entries, entry);
 }
 
-static void take_frame(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
+static void add_frame(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
 {
     int64_t file = number_of(fields, WORD_FILENAME, PICKLE_TEXT);
     int64_t function = number_of(fields, WORD_NAME, PICKLE_TEXT);
-    become(dict, TAG_FRAME, DULL_FRAME);
+    become(dict, TAG_FRAME, IGNORED_FRAME);
     if (!assembler->keeps_stacks || file == UNKNOWN || function == UNKNOWN)
         return;
     struct call_frame frame = {
@@ -290,8 +291,8 @@ static enum block_state state_of(const struct fields *fields)
     }
 }
 
-static void take_block(struct snapshot_contents *contents, const struct fields *fields,
-                       struct pickle_value *dict)
+static void add_block(struct snapshot_contents *contents, const struct fields *fields,
+                      struct pickle_value *dict)
 {
     struct dumped_block block = {
         .size = size_of(fields, WORD_SIZE),
@@ -306,8 +307,8 @@ static void take_block(struct snapshot_contents *contents, const struct fields *
     *ARRAY_PUSH(contents->blocks) = block;
 }
 
-static void take_segment(struct snapshot_contents *contents, const struct fields *fields,
-                         struct pickle_value *dict)
+static void add_segment(struct snapshot_contents *contents, const struct fields *fields,
+                        struct pickle_value *dict)
 {
     struct dumped_segment dumped = {.segment.is_expandable =
                                         number_of(fields, WORD_IS_EXPANDABLE, PICKLE_INTEGER) > 0};
@@ -327,8 +328,8 @@ static void take_segment(struct snapshot_contents *contents, const struct fields
     *ARRAY_PUSH(contents->all_segments) = dumped;
 }
 
-static void take_annotation(struct snapshot_contents *contents, const struct fields *fields,
-                            struct pickle_value *dict)
+static void add_annotation(struct snapshot_contents *contents, const struct fields *fields,
+                           struct pickle_value *dict)
 {
     int64_t name = number_of(fields, WORD_NAME, PICKLE_TEXT);
     if (name == UNKNOWN)
@@ -342,7 +343,7 @@ static void take_annotation(struct snapshot_contents *contents, const struct fie
 }
 
 /* {"1": 0, "2": 4, "4": 4, ...}: from that many MiB on, so many divisions. */
-static void take_divisions(struct snapshot_contents *contents, const struct pickle_value *items, size_t count)
+static void set_divisions(struct snapshot_contents *contents, const struct pickle_value *items, size_t count)
 {
     for (size_t i = 0; i < count; i += 2) {
         int64_t mebibytes;
@@ -352,7 +353,7 @@ static void take_divisions(struct snapshot_contents *contents, const struct pick
     }
 }
 
-static void take_snapshot(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
+static void read_top_dict(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
 {
     struct snapshot_contents *contents = assembler->contents;
     assembler->faulty_part = NULL;
@@ -386,23 +387,23 @@ static bool fill_dict(void *context, struct pickle_value *dict, const struct pic
     }
 
     if (has(&fields, WORD_ACTION))
-        take_entry(contents, &fields, dict);
+        add_entry(contents, &fields, dict);
     else if (has(&fields, WORD_FILENAME))
-        take_frame(assembler, &fields, dict);
+        add_frame(assembler, &fields, dict);
     else if (has(&fields, WORD_STATE))
-        take_block(contents, &fields, dict);
+        add_block(contents, &fields, dict);
     else if (has(&fields, WORD_REAL_SIZE))
-        become(dict, TAG_PAST, stack_of(&fields));
+        become(dict, TAG_BLOCK_HISTORY, stack_of(&fields));
     else if (has(&fields, WORD_BLOCKS))
-        take_segment(contents, &fields, dict);
+        add_segment(contents, &fields, dict);
     else if (has(&fields, WORD_STAGE))
-        take_annotation(contents, &fields, dict);
+        add_annotation(contents, &fields, dict);
     else if (has(&fields, WORD_ONE))
-        take_divisions(contents, items, count);
+        set_divisions(contents, items, count);
     else if (has(&fields, WORD_MAX_SPLIT_SIZE))
         contents->rounding.max_split_size = MAXIMUM(size_of(&fields, WORD_MAX_SPLIT_SIZE), 0);
     else if (has(&fields, WORD_SEGMENTS) || has(&fields, WORD_DEVICE_TRACES))
-        take_snapshot(assembler, &fields, dict);
+        read_top_dict(assembler, &fields, dict);
     return spool_check(&contents->entries, error);
 }
 
@@ -456,10 +457,10 @@ static bool add_item(struct snapshot_contents *contents, struct pickle_value *li
     case PICKLE_EMPTY_LIST:
         *ARRAY_PUSH(contents->all_histories) = unpack_range(item->number);
         return extend_range(list, TAG_HISTORIES, (int64_t)contents->all_histories.count - 1);
-    case TAG_PAST:
+    case TAG_BLOCK_HISTORY:
         /* The first is the block's present owner. */
         if (list->tag == PICKLE_EMPTY_LIST)
-            become(list, TAG_PAST, item->number);
+            become(list, TAG_BLOCK_HISTORY, item->number);
         return true;
     default:
         return false;
@@ -493,7 +494,7 @@ bool contents_are_likely(struct slice head)
            slice_holds(head, "allocated_size");
 }
 
-static bool take_root(const struct assembler *assembler, struct pickle_value root, struct error *error)
+static bool check_root(const struct assembler *assembler, struct pickle_value root, struct error *error)
 {
     if (root.tag == TAG_SEGMENTS) {
         assembler->contents->segments = unpack_range(root.number);
@@ -515,7 +516,7 @@ static bool take_root(const struct assembler *assembler, struct pickle_value roo
 bool contents_read(struct source *source, bool keeps_stacks, struct snapshot_contents *contents,
                    struct error *error)
 {
-    words_add_all(&contents->texts);
+    add_words(&contents->texts);
     struct assembler assembler = {.contents = contents, .keeps_stacks = keeps_stacks};
     struct pickle_reader reader = {
         .fill_list = fill_list,
@@ -533,7 +534,7 @@ bool contents_read(struct source *source, bool keeps_stacks, struct snapshot_con
     bool is_read = pickle_read(source, &reader, &result, error);
     contents->has_more = result.has_more;
     if (is_read || result.is_left_unread)
-        is_read = take_root(&assembler, result.root, error);
+        is_read = check_root(&assembler, result.root, error);
     if (!is_read)
         error->foreign = !is_likely;
     return is_read;

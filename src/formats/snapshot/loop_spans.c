@@ -141,7 +141,7 @@ static void add_pair(struct pairing *pairing, uint32_t name, int64_t start, int6
     *ARRAY_PUSH(pairing->paired) = span;
 }
 
-static void take_annotation(struct pairing *pairing, const struct annotation *annotation)
+static void pair_annotation(struct pairing *pairing, const struct annotation *annotation)
 {
     uint32_t place = map_get(&pairing->latest, annotation->name);
     if (annotation->is_start) {
@@ -173,7 +173,7 @@ static record_list pair_annotations(struct loop_spans *spans, const struct snaps
 {
     struct pairing pairing = {.spans = spans, .texts = &contents->texts, .history = history};
     for (uint32_t i = 0; i < contents->annotations.count; i++)
-        take_annotation(&pairing, &contents->all_annotations.items[contents->annotations.first + i]);
+        pair_annotation(&pairing, &contents->all_annotations.items[contents->annotations.first + i]);
     size_t still_open = 0;
     ARRAY_EACH (open, pairing.started)
         if (!open->has_ended)
@@ -209,7 +209,7 @@ static int compare_times(const void *a, const void *b)
  * It does if it overlaps them or has no backward pass of its own, as on a further device or of a further
  * optimizer. `pass` is the place of the first backward pass that may start at `end` or later, and is moved
  * on. */
-static bool goes_on(const struct loop_spans *spans, int64_t end, const struct record *next, size_t *pass)
+static bool is_same_step(const struct loop_spans *spans, int64_t end, const struct record *next, size_t *pass)
 {
     if (next->time < end)
         return true;
@@ -229,7 +229,7 @@ static void add_steps(const struct loop_spans *spans, const record_list *optimiz
     int64_t end = start;
     ARRAY_EACH (step, *optimizer_steps) {
         end = MAXIMUM(end, step->span.end);
-        if (step != &ARRAY_LAST(*optimizer_steps) && goes_on(spans, end, step + 1, &pass))
+        if (step != &ARRAY_LAST(*optimizer_steps) && is_same_step(spans, end, step + 1, &pass))
             continue;
         count++;
         char *name = alloc_printf(IMPLIED_STEP "%zu", count);

@@ -9,7 +9,7 @@
 #define PYTORCH "torch/"
 
 /* Takes the last folder or file off a path that is not empty, and gives it. */
-static struct slice take_last_part(struct slice *path)
+static struct slice pop_last_part(struct slice *path)
 {
     const char *slash = slice_find_last(*path, '/');
     struct slice part = slice_between(slash ? slash + 1 : path->data, path->data + path->length);
@@ -27,7 +27,7 @@ static void tidy(struct buffer *out, const char *path)
         path += strspn(path, "/\\");
         if (slice_is(part, "..")) {
             struct slice so_far = buffer_slice(out);
-            take_last_part(&so_far);
+            pop_last_part(&so_far);
             out->length = so_far.length;
         } else if (part.length > 0 && !slice_is(part, ".")) {
             if (out->length > 0)
@@ -58,7 +58,7 @@ static void count_endings(struct paths *paths, struct slice path)
 {
     uint32_t ending = NO_ENDING;
     while (path.length > 0) {
-        uint64_t key = map_pair(ending, names_add(&paths->parts, take_last_part(&path)));
+        uint64_t key = map_pair(ending, names_add(&paths->parts, pop_last_part(&path)));
         ending = map_get(&paths->endings, key);
         if (ending == MAP_NONE) {
             ending = (uint32_t)paths->sharers.count;
@@ -105,7 +105,7 @@ static struct slice shortest_own_ending(struct paths *paths, struct slice path)
     const char *start = path.data;
     uint32_t ending = NO_ENDING;
     while (path.length > 0) {
-        struct slice part = take_last_part(&path);
+        struct slice part = pop_last_part(&path);
         start = part.data;
         ending = map_get(&paths->endings, map_pair(ending, names_find(&paths->parts, part)));
         /* That name says nothing without its folder's. */

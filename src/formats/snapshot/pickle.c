@@ -54,7 +54,7 @@ enum opcode {
 };
 
 /* The name of an opcode that imports, calls or builds an object; NULL for any other byte. */
-static inline const char *opcodes_name_of_code(unsigned char byte)
+static inline const char *name_of_code_opcode(unsigned char byte)
 {
     static const char *const names[256] = {
         ['c'] = "GLOBAL", [0x93] = "STACK_GLOBAL", ['R'] = "REDUCE",     ['b'] = "BUILD", ['i'] = "INST",
@@ -118,7 +118,7 @@ static bool refuse_excess(const struct machine *machine, int64_t limit, const ch
 
 static bool refuse_opcode(const struct machine *machine, unsigned char opcode)
 {
-    const char *name = opcodes_name_of_code(opcode);
+    const char *name = name_of_code_opcode(opcode);
     if (!name)
         return refuse_damage(machine, "a byte is no opcode of plain data");
     error_set(machine->error,
@@ -164,7 +164,7 @@ static inline bool hold(struct machine *machine, size_t count)
 }
 
 /* A number of up to 8 bytes, the lowest first. */
-static inline bool take_number(struct machine *machine, size_t length, uint64_t *number)
+static inline bool read_number(struct machine *machine, size_t length, uint64_t *number)
 {
     if (!hold(machine, length))
         return false;
@@ -179,10 +179,10 @@ static inline bool take_number(struct machine *machine, size_t length, uint64_t 
 }
 
 /* The bytes that follow their own count. They are valid until more is read. */
-static inline bool take_counted(struct machine *machine, size_t count_length, struct slice *bytes)
+static inline bool read_counted(struct machine *machine, size_t count_length, struct slice *bytes)
 {
     uint64_t count;
-    if (!take_number(machine, count_length, &count))
+    if (!read_number(machine, count_length, &count))
         return false;
     if (count > PICKLE_LONGEST_TEXT)
         return refuse_excess(machine, PICKLE_LONGEST_TEXT, "bytes in one text");
@@ -218,7 +218,7 @@ static size_t count_in_reach(const struct machine *machine)
     return machine->stack.count - floor;
 }
 
-static bool set_mark(struct machine *machine)
+static bool push_mark(struct machine *machine)
 {
     if (machine->mark_count == PICKLE_MOST_MARKS)
         return refuse_excess(machine, PICKLE_MOST_MARKS, "levels of nesting");
@@ -228,7 +228,7 @@ static bool set_mark(struct machine *machine)
 }
 
 /* Sets `count` to the number of objects above it. */
-static bool take_mark(struct machine *machine, size_t *count)
+static bool pop_mark(struct machine *machine, size_t *count)
 {
     if (machine->mark_count == 0)
         return refuse_damage(machine, "a mark is missing");
@@ -242,20 +242,20 @@ static bool take_mark(struct machine *machine, size_t *count)
 static inline bool push_unsigned(struct machine *machine, size_t length)
 {
     uint64_t number;
-    return take_number(machine, length, &number) && push(machine, PICKLE_INTEGER, (int64_t)number);
+    return read_number(machine, length, &number) && push(machine, PICKLE_INTEGER, (int64_t)number);
 }
 
 static bool push_signed_word(struct machine *machine)
 {
     uint64_t number;
-    return take_number(machine, sizeof(int32_t), &number) && push(machine, PICKLE_INTEGER, (int32_t)number);
+    return read_number(machine, sizeof(int32_t), &number) && push(machine, PICKLE_INTEGER, (int32_t)number);
 }
 
 /* In two's complement, so from 2^63 on a number has a ninth byte, which is 0. */
 static bool push_long(struct machine *machine)
 {
     struct slice digits;
-    if (!take_counted(machine, 1, &digits))
+    if (!read_counted(machine, 1, &digits))
         return false;
     if (digits.length == sizeof(uint64_t) + 1 && digits.data[sizeof(uint64_t)] == 0)
         digits.length--;
@@ -271,20 +271,20 @@ static bool push_long(struct machine *machine)
 static bool push_float(struct machine *machine)
 {
     uint64_t unused;
-    return take_number(machine, sizeof(double), &unused) && push(machine, PICKLE_OTHER, 0);
+    return read_number(machine, sizeof(double), &unused) && push(machine, PICKLE_OTHER, 0);
 }
 
 static inline bool push_text(struct machine *machine, size_t count_length)
 {
     struct slice text;
-    return take_counted(machine, count_length, &text) &&
+    return read_counted(machine, count_length, &text) &&
            push(machine, PICKLE_TEXT, names_add(machine->reader->texts, text));
 }
 
 static bool push_bytes(struct machine *machine, size_t count_length)
 {
     struct slice unused;
-    return take_counted(machine, count_length, &unused) && push(machine, PICKLE_OTHER, 0);
+    return read_counted(machine, count_length, &unused) && push(machine, PICKLE_OTHER, 0);
 }
 
 /* The memo */
@@ -319,13 +319,13 @@ static bool remember_at(struct machine *machine, uint64_t place)
 static bool remember(struct machine *machine, size_t place_length)
 {
     uint64_t place;
-    return take_number(machine, place_length, &place) && remember_at(machine, place);
+    return read_number(machine, place_length, &place) && remember_at(machine, place);
 }
 
 static inline bool recall(struct machine *machine, size_t place_length)
 {
     uint64_t place;
-    if (!take_number(machine, place_length, &place))
+    if (!read_number(machine, place_length, &place))
         return false;
     if (place >= machine->memos.count)
         return refuse_damage(machine, "it refers to an object that it does not have");
@@ -349,19 +349,19 @@ static bool fill(struct machine *machine, enum container container, size_t count
         return true;
 
     const struct pickle_reader *reader = machine->reader;
-    bool is_taken = container == CONTAINER_LIST
-                        ? reader->fill_list(reader->context, filled, items, count, machine->error)
-                        : reader->fill_dict(reader->context, filled, items, count, machine->error);
+    bool is_filled = container == CONTAINER_LIST
+                         ? reader->fill_list(reader->context, filled, items, count, machine->error)
+                         : reader->fill_dict(reader->context, filled, items, count, machine->error);
     /* Python remembers a container before it fills it. */
     if (filled->memo != NO_MEMO)
         machine->memos.items[filled->memo] = memo_of(filled);
-    return is_taken;
+    return is_filled;
 }
 
 static bool fill_from_mark(struct machine *machine, enum container container)
 {
     size_t count;
-    return take_mark(machine, &count) && fill(machine, container, count);
+    return pop_mark(machine, &count) && fill(machine, container, count);
 }
 
 static bool make_tuple(struct machine *machine, size_t count)
@@ -380,13 +380,13 @@ static bool make_tuple(struct machine *machine, size_t count)
 static bool make_tuple_from_mark(struct machine *machine)
 {
     size_t count;
-    return take_mark(machine, &count) && make_tuple(machine, count);
+    return pop_mark(machine, &count) && make_tuple(machine, count);
 }
 
 static bool make_frozen_set(struct machine *machine)
 {
     size_t count;
-    if (!take_mark(machine, &count))
+    if (!pop_mark(machine, &count))
         return false;
     machine->stack.count -= count;
     return push(machine, PICKLE_OTHER, 0);
@@ -407,13 +407,13 @@ static inline bool run_opcode(struct machine *machine, unsigned char opcode)
     uint64_t unused;
     switch (opcode) {
     case OP_PROTO:
-        return take_number(machine, 1, &unused);
+        return read_number(machine, 1, &unused);
     case OP_FRAME:
-        return take_number(machine, 8, &unused);
+        return read_number(machine, 8, &unused);
     case OP_STOP:
         return stop(machine);
     case OP_MARK:
-        return set_mark(machine);
+        return push_mark(machine);
 
     case OP_MEMOIZE:
         return remember_at(machine, machine->memos.count);
@@ -492,7 +492,7 @@ static bool run_to_end(struct machine *machine, struct pickle_result *result)
 {
     while (!machine->has_stopped) {
         uint64_t opcode;
-        if (!take_number(machine, 1, &opcode) || !run_opcode(machine, (unsigned char)opcode))
+        if (!read_number(machine, 1, &opcode) || !run_opcode(machine, (unsigned char)opcode))
             return false;
     }
     /* Only at its very end does compressed data show that it is whole. */

@@ -89,7 +89,7 @@ static void undo_allocation(struct device_start *start, const struct entry *entr
     heap_remove(&start->heap, block);
 }
 
-static void bring_back(struct device_start *start, const struct entry *entry, bool is_pending)
+static void restore_block(struct device_start *start, const struct entry *entry, bool is_pending)
 {
     heap_put(&start->heap, (struct heap_block){.address = entry->address,
                                                .requested = entry->size,
@@ -107,7 +107,7 @@ static void undo_request(struct device_start *start, const struct entry *entry)
     }
     start->lacks_completions = start->survey.counts[ACTION_FREE_COMPLETED] == 0;
     expect(start, start->lacks_completions);
-    bring_back(start, entry, false);
+    restore_block(start, entry, false);
 }
 
 static void undo(struct device_start *start, const struct entry *entry, uint64_t place)
@@ -121,7 +121,7 @@ static void undo(struct device_start *start, const struct entry *entry, uint64_t
         break;
     case ACTION_FREE_COMPLETED:
         expect(start, !heap_find(&start->heap, entry->address));
-        bring_back(start, entry, true);
+        restore_block(start, entry, true);
         break;
     case ACTION_SEGMENT_ALLOC:
     case ACTION_SEGMENT_MAP:

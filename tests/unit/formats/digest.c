@@ -95,7 +95,7 @@ static void write_header(struct buffer *out, const struct trace *trace)
 {
     struct json_writer *writer = json_writer_new(out, JSON_COMPACT);
     json_begin_object(writer);
-    file_extras_write_header(trace, writer);
+    chrome_write_header(trace, writer);
     json_end_object(writer);
     json_writer_free(writer);
     buffer_add(out, "\n");

@@ -24,7 +24,7 @@ struct source *digest_open(struct slice text, const struct read_options *options
 bool digest_load(struct slice text, const struct read_options *options, struct trace *trace,
                  struct error *error);
 
-/* The trace's figures, warnings, doubts and records, a line for each, or "refused: CAUSE; REMEDY".
+/* The trace's figures, warnings, losses and records, a line for each, or "refused: CAUSE; REMEDY".
  * The caller frees the result. */
 char *digest_of(struct slice text, struct read_options options);
 

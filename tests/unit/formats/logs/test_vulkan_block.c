@@ -12,7 +12,7 @@ static struct vulkan_block start_block(const char *prefix)
 static void assert_row(const char *prefix, const char *line, const char *name, int64_t count, int64_t total)
 {
     struct vulkan_block block = start_block(prefix);
-    assert_null(vulkan_block_take_line(&block, slice_of(line)));
+    assert_null(vulkan_block_add_line(&block, slice_of(line)));
     assert_int_equal(block.entry.format, LOG_VULKAN);
     assert_int_equal(block.entry.rows.count, 1);
     const struct log_row *row = &block.entry.rows.items[0];
@@ -60,7 +60,7 @@ static void other_output_is_passed_over(void **state)
                                         "ADD: ", "3 x 4"};
     struct vulkan_block block = start_block("");
     for (size_t i = 0; i < COUNT_OF(lines); i++)
-        assert_null(vulkan_block_take_line(&block, slice_of(lines[i])));
+        assert_null(vulkan_block_add_line(&block, slice_of(lines[i])));
     assert_int_equal(block.entry.rows.count, 0);
     vulkan_block_free(&block);
 }
@@ -76,7 +76,7 @@ static void a_damaged_row_is_a_fault_and_adds_nothing(void **state)
     };
     struct vulkan_block block = start_block("");
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        const char *fault = vulkan_block_take_line(&block, slice_of(lines[i]));
+        const char *fault = vulkan_block_add_line(&block, slice_of(lines[i]));
         assert_non_null(fault);
         assert_string_equal(fault, "a row should read NAME: COUNT x MEAN us");
     }

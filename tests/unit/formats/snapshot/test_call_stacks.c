@@ -34,7 +34,7 @@ static void assert_kind(const char *file, const char *function, enum frame_kind 
 {
     struct tables tables = {0};
     uint32_t frame = add_frame(&tables, file, function, 1);
-    assert_int_not_equal(frame, DULL_FRAME);
+    assert_int_not_equal(frame, IGNORED_FRAME);
     assert_int_equal(call_stacks_kind(&tables.stacks, frame), kind);
     free_tables(&tables);
 }
@@ -60,8 +60,8 @@ static void other_native_frames_are_dull_each_time(void **state)
     };
     struct tables tables = {0};
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        assert_int_equal(add_frame(&tables, "??", functions[i], 1), DULL_FRAME);
-        assert_int_equal(add_frame(&tables, "??", functions[i], 2), DULL_FRAME);
+        assert_int_equal(add_frame(&tables, "??", functions[i], 1), IGNORED_FRAME);
+        assert_int_equal(add_frame(&tables, "??", functions[i], 2), IGNORED_FRAME);
     }
     assert_int_equal(call_stacks_frame_count(&tables.stacks), 0);
     free_tables(&tables);
@@ -83,7 +83,7 @@ static void equal_stacks_share_a_number_and_a_dull_one_is_still_a_stack(void **s
     uint32_t first = add_two_frames(&stacks, NO_STACK, 1, 2);
     assert_int_not_equal(add_two_frames(&stacks, NO_STACK, 2, 1), first);
     assert_int_equal(add_two_frames(&stacks, NO_STACK, 1, 2), first);
-    assert_int_not_equal(add_two_frames(&stacks, NO_STACK, DULL_FRAME, DULL_FRAME), NO_STACK);
+    assert_int_not_equal(add_two_frames(&stacks, NO_STACK, IGNORED_FRAME, IGNORED_FRAME), NO_STACK);
     call_stacks_free(&stacks);
 }
 
@@ -91,7 +91,7 @@ static void a_stack_of_parts_is_listed_outermost_first_without_dull_frames(void 
 {
     struct call_stacks stacks = {0};
     uint32_t stack = add_two_frames(&stacks, NO_STACK, 1, 2);
-    stack = add_two_frames(&stacks, stack, DULL_FRAME, 3);
+    stack = add_two_frames(&stacks, stack, IGNORED_FRAME, 3);
     frame_number_list frames = {0};
     call_stacks_list(&stacks, stack, &frames);
     static const uint32_t expected[] = {3, 2, 1};

@@ -7,30 +7,30 @@
 /* A file is spelled with a digit for a memory event at that time, 'r' for an event that was repaired and 'p'
  * for text that was passed over. */
 
-static void append_stretch(struct doubts *whole, struct doubts *stretch, struct slice spelled)
+static void append_stretch(struct loss_sites *whole, struct loss_sites *stretch, struct slice spelled)
 {
     record_list events = {0};
     for (size_t i = 0; i < spelled.length; i++) {
         char letter = spelled.data[i];
         if (letter == 'r')
-            doubts_add(stretch, events.count, DOUBT_REPAIRED);
+            loss_sites_add(stretch, events.count, DAMAGED_TEXT_REPAIRED);
         else if (letter == 'p')
-            doubts_add(stretch, events.count, DOUBT_PASSED_OVER);
+            loss_sites_add(stretch, events.count, DAMAGED_TEXT_SKIPPED);
         else
             *ARRAY_PUSH(events) = (struct record){.time = letter - '0'};
     }
-    doubts_settle(stretch, &events);
-    doubts_append(whole, stretch);
-    doubts_clear(stretch);
+    loss_sites_finish(stretch, &events);
+    loss_sites_append(whole, stretch);
+    loss_sites_clear(stretch);
     free(events.items);
 }
 
-/* `expected` has "FROM-TO " for each doubt, with nothing for an open end. Frees the doubts. */
-static void assert_reported(struct doubts *doubts, const char *expected)
+/* `expected` has "FROM-TO " for each doubt, with nothing for an open end. Frees the losses. */
+static void assert_reported(struct loss_sites *losses, const char *expected)
 {
     struct trace trace = {0};
     struct builder *builder = builder_new(&trace);
-    doubts_report(doubts, builder);
+    loss_sites_report(losses, builder);
     struct buffer actual = {0};
     ARRAY_EACH (doubt, trace.damage.doubts) {
         if (doubt->start != -LATEST_TIME)
@@ -44,7 +44,7 @@ static void assert_reported(struct doubts *doubts, const char *expected)
     buffer_free(&actual);
     builder_free(builder);
     trace_free(&trace);
-    doubts_free(doubts);
+    loss_sites_free(losses);
 }
 
 /* Tries every way of cutting the file into stretches. */
@@ -52,8 +52,8 @@ static void assert_doubts(const char *spelled, const char *expected)
 {
     size_t length = strlen(spelled);
     for (uint32_t cuts = 0; cuts < UINT32_C(1) << length; cuts++) {
-        struct doubts whole = {0};
-        struct doubts stretch = {0};
+        struct loss_sites whole = {0};
+        struct loss_sites stretch = {0};
         size_t start = 0;
         for (size_t end = 0; end <= length; end++) {
             if (end < length && !(cuts & (UINT32_C(1) << end)))
@@ -61,7 +61,7 @@ static void assert_doubts(const char *spelled, const char *expected)
             append_stretch(&whole, &stretch, slice_between(spelled + start, spelled + end));
             start = end;
         }
-        doubts_free(&stretch);
+        loss_sites_free(&stretch);
         assert_reported(&whole, expected);
     }
 }
@@ -94,17 +94,17 @@ static void where_time_goes_back_one_thread_has_ended_and_another_starts(void **
 
 static void damage_between_stretches_counts_as_passed_over(void **state)
 {
-    struct doubts whole = {0};
-    struct doubts stretch = {0};
+    struct loss_sites whole = {0};
+    struct loss_sites stretch = {0};
     append_stretch(&whole, &stretch, slice_of("12"));
-    doubts_append_damage(&whole);
+    loss_sites_append_skipped(&whole);
     append_stretch(&whole, &stretch, slice_of("67"));
-    doubts_append_damage(&whole);
-    doubts_free(&stretch);
+    loss_sites_append_skipped(&whole);
+    loss_sites_free(&stretch);
     assert_reported(&whole, "2-6 7- ");
 }
 
-UNIT_SUITE(doubts)
+UNIT_SUITE(loss_sites)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(damage_is_in_doubt_from_the_event_before_it_to_the_one_after),
@@ -113,5 +113,5 @@ UNIT_SUITE(doubts)
         cmocka_unit_test(where_time_goes_back_one_thread_has_ended_and_another_starts),
         cmocka_unit_test(damage_between_stretches_counts_as_passed_over),
     };
-    return cmocka_run_group_tests_name("doubts", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("loss_sites", tests, NULL, NULL);
 }
