@@ -17,13 +17,13 @@ static const struct export_ending endings[] = {
     {.text = ".json.gz", .format = FORMAT_JSON, .gzip = true},
 };
 
-/* Every command takes --format text and markdown, which say nothing here. */
+/* Every command accepts --format text and markdown, but neither is a format of an export. */
 static bool names_export_format(enum report_format format)
 {
     return format == FORMAT_CSV || format == FORMAT_JSON;
 }
 
-/* A device or a pipe needs none. */
+/* Whether the output's name must show the format. A device or a pipe needs no ending if --format gives it. */
 static bool needs_ending(const struct output_args *output)
 {
     if (!output->file || strcmp(output->file, "-") == 0)
@@ -110,7 +110,8 @@ char *export_plan_choose_path(const struct export_plan *plan, struct session *se
 
     const struct experiment *experiment = result->experiment;
     struct buffer name = {0};
-    /* Those two kinds of experiment are only named after one of their runs. */
+    /* An experiment made of files or workers is named after one of its runs, so its name would add
+     * nothing. */
     if (!experiment->of_files && !experiment->of_workers)
         buffer_printf(&name, "%s.", experiment->name);
     buffer_add(&name, result->run->label);

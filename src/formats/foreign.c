@@ -127,7 +127,7 @@ static bool is_snapshot_as_json(struct slice head)
            !slice_holds(head, "\"ph\"");
 }
 
-/* Protocols 0 and 1 have no mark of their own, and start with the opcodes of a dict or a list. */
+/* Pickle protocols 0 and 1 have no signature, and start with the opcodes of a dict or a list. */
 static bool is_old_pickle_of_snapshot(struct slice head)
 {
     bool is_pickle = slice_starts(head, "(dp") || slice_starts(head, "(lp") || slice_starts(head, "}q") ||
@@ -135,7 +135,7 @@ static bool is_old_pickle_of_snapshot(struct slice head)
     return is_pickle && has_keys_of_snapshot(head);
 }
 
-/* What torch.cuda._memory_viz writes: a script that hands the pickle, in base64, to add_local_files. */
+/* torch.cuda._memory_viz writes a page whose script hands the pickle, in base64, to add_local_files. */
 static bool is_viewer_page(struct slice head)
 {
     return slice_starts(text_trim(head), "<") && slice_holds(head, "local_files") &&
@@ -152,7 +152,7 @@ struct guess {
     struct refusal refusal;
 };
 
-/* The first that fits is taken, so each comes before the looser ones that would fit too. */
+/* The first guess that fits is used, so each comes before the looser ones that would fit too. */
 static const struct guess guesses[] = {
     {.fits = is_snapshot_as_json,
      .refusal = {.cause = "it is a memory snapshot as JSON, and only its pickle is read",

@@ -14,11 +14,11 @@ bool foreign_has_signature(struct slice head);
 /* Whether it is a memory snapshot in a form that is not read: JSON, an old pickle, or the viewer's page. */
 bool foreign_is_snapshot(struct slice head);
 
-/* For a file that no format has accepted: whether it is text that may be a log. */
+/* Whether a file that no format has accepted is text that may be a log. */
 bool foreign_may_be_log(struct slice head);
 
-/* For such a file, fills `error` with the best guess at what it is. That error is marked as foreign unless
- * the file stands for a trace, as an archive does: a search of a folder must not pass over those. */
+/* Fills `error` with the best guess at what such a file is. The error is marked as foreign unless the file
+ * stands for a trace, as an archive does, because a search of a folder must not skip those. */
 void foreign_refuse(struct slice head, struct error *error);
 
 #endif

@@ -7,14 +7,15 @@
 
 #include <stddef.h>
 
-/* The counters that the user chose, each as NAME:KEY. They take the place of all other memory. Borrowed. */
+/* The counters that the user chose, each as NAME:KEY. They replace all other memory. The texts are
+ * borrowed. */
 struct counter_choice {
     char *const *texts;
     size_t count;
 };
 
-/* Only the first two bear on the result. The rest bear on speed, and a reader heeds those that it has a use
- * for. */
+/* Only `wants` and `counters` affect the result. The other options affect speed, and a reader ignores those
+ * that it has no use for. */
 struct read_options {
     unsigned wants; /* bits of `enum want` */
     struct counter_choice counters;

@@ -27,21 +27,22 @@ static bool read_size(yajl_val row, const char *key, int64_t *size)
     return *size > -SIZE_BOUND && *size < SIZE_BOUND;
 }
 
-/* UNKNOWN unless the row has a whole number there. */
+/* Returns UNKNOWN unless the row has a whole number under that key. */
 static int64_t optional_number(yajl_val row, const char *key)
 {
     int64_t number;
     return read_size(row, key, &number) ? number : UNKNOWN;
 }
 
-/* Likewise 0, and no more than a sum of them can bear. */
+/* Returns 0 unless the row has a count under that key. Counts are capped, so that their sum cannot
+ * overflow. */
 static int64_t optional_count(yajl_val row, const char *key)
 {
     int64_t count = optional_number(row, key);
     return MINIMUM(MAXIMUM(count, 0), INT32_MAX);
 }
 
-/* Before there was a column for them, two showed in the others. */
+/* Older summaries have no "lacks" column, but two kinds of missing data show in their other columns. */
 static unsigned find_lacks(yajl_val row)
 {
     yajl_val lacks = json_tree_member(row, "lacks");
@@ -98,7 +99,7 @@ static bool read_row(yajl_val row, saved_summary *saved)
     return true;
 }
 
-/* Version 1.0 saved no jobs. Where an experiment starts with runs of different ranks, those are one. */
+/* Version 1.0 saved no jobs. If an experiment starts with runs of different ranks, they form one job. */
 static void join_ranks(saved_summary *saved, size_t first)
 {
     const struct saved_device *leader = &saved->items[first];

@@ -23,7 +23,7 @@ struct saved_device {
     bool complete;    /* true unless the row says that the trace was not read whole */
     int64_t failures; /* requests that ran out of memory; 0 if the row does not say */
 
-    /* Each is UNKNOWN if the row does not say. */
+    /* Each of the next three is UNKNOWN if the row does not say. */
     int64_t peak_reserved;
     int64_t first_reserved;
     int64_t rank;
@@ -43,7 +43,7 @@ struct saved_device {
     unsigned lacks;         /* of the run; see model/lacks.h */
 };
 
-/* In the order of the file. Owns its texts. Empty when zeroed. */
+/* The rows are in the order of the file. The list owns its texts, and is empty when zeroed. */
 typedef ARRAY(struct saved_device) saved_summary;
 
 /* Appends the rows of the document in `text`, of which there is then at least one. Returns false and fills

@@ -176,7 +176,7 @@ bool infile_open(struct infile *file, const char *path, _Atomic uint64_t *progre
         file->size = (uint64_t)(status.st_size - position);
     }
 #ifdef F_SETPIPE_SZ
-    /* Only a matter of speed, so a refusal does no harm. */
+    /* A larger pipe is only faster, so a refusal does no harm. */
     if (!infile_is_regular(file))
         fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
 #endif

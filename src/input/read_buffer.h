@@ -12,8 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* So many bytes before the held text can be read, and so many after it are NUL. A scanner can therefore load
- * whole vectors at either end. */
+/* This many bytes before the held text can be read, and as many after it are NUL. A scanner can therefore
+ * load whole vectors at either end. */
 enum { READ_BUFFER_MARGIN = 128 };
 
 struct read_buffer {

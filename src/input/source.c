@@ -11,8 +11,8 @@
 
 enum {
     HEAD_BYTES = 64 << 10,
-    /* Enough for wide text that was compressed twice. Without a limit, a file that inflates to itself would
-     * never end. */
+    /* Three layers are enough for wide text that was compressed twice. Without a limit, a file that inflates
+     * to itself would never end. */
     MOST_WRAPPINGS = 3,
 };
 

@@ -41,7 +41,7 @@ uint64_t source_plain_size(const struct source *source);
  * where it was whatever `offset` says. */
 ssize_t source_read(struct source *source, uint64_t offset, char *data, size_t size, struct error *error);
 
-/* After the end was read: whether the compressed data stopped before its own end. */
+/* Whether the compressed data stopped before its own end. Ask only after the end was read. */
 bool source_is_cut(const struct source *source);
 
 /* Goes back to the start of a regular file, or of a pipe that was opened as rewindable.

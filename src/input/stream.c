@@ -174,7 +174,8 @@ static void release_prefetch(struct stream *stream)
 {
     struct prefetch *prefetch = (struct prefetch *)stream;
 
-    /* Under the mutex, or the producer could miss it between its test of `abandoned` and its wait. */
+    /* The signal is sent under the mutex, or the producer could miss it between its test of `abandoned` and
+     * its wait. */
     pthread_mutex_lock(&prefetch->mutex);
     pthread_cond_signal(&prefetch->changed);
     pthread_mutex_unlock(&prefetch->mutex);

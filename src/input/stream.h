@@ -27,7 +27,7 @@ struct stream {
 /* Reads until `size` bytes or the end, and returns how many. Returns -1 and fills `error` on failure. */
 ssize_t stream_fill(struct stream *stream, char *data, size_t size, struct error *error);
 
-/* After the end was read: whether any layer ended early. False for NULL. */
+/* Whether any layer ended early. Ask only after the end was read. Returns false for NULL. */
 bool stream_is_cut(const struct stream *stream);
 
 /* Frees all layers, without waiting for more input. Accepts NULL. */

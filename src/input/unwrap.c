@@ -105,7 +105,7 @@ struct stream *recode_open(struct stream *below, struct encoding encoding, struc
 #define UTF16(order) .wrapping = WRAPPING_WIDE_TEXT, .encoding = {.name = "UTF-16" order, .unit_bytes = 2}
 #define UTF32(order) .wrapping = WRAPPING_WIDE_TEXT, .encoding = {.name = "UTF-32" order, .unit_bytes = 4}
 
-/* The first that fits wins. */
+/* The first signature that fits is used. */
 static const struct signature signatures[] = {
     {EXACTLY("\x1f\x8b"), .wrapping = WRAPPING_GZIP},
     {EXACTLY("\x28\xb5\x2f\xfd"), .wrapping = WRAPPING_ZSTD},

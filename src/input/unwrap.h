@@ -21,7 +21,7 @@ struct stream *recode_open(struct stream *below, struct encoding encoding, struc
 
 /* Telling a wrapping from the first bytes. A file's name plays no part. */
 
-/* No signature is longer. */
+/* No signature is longer than this. */
 enum { SIGNATURE_BYTES = 4 };
 
 enum wrapping {

@@ -3,7 +3,7 @@
 #include "base/order.h"
 #include "base/text_match.h"
 
-/* Keeps a search for keys in damaged text from running on at each stray quote. */
+/* This limit keeps a search for keys in damaged text from running on at each stray quote. */
 enum { LONGEST_KEY = 4096 };
 
 struct lookahead lookahead_of(const struct read_buffer *input)
@@ -46,7 +46,7 @@ const char *lookahead_skip_separators(struct lookahead *ahead, const char *at)
     return at;
 }
 
-/* NULL if what opens at `opening` cannot be a key. */
+/* Returns NULL if the string at `opening` cannot be a key. */
 static const char *find_closing_quote(struct lookahead *ahead, const char *opening)
 {
     const char *at = opening + 1;

@@ -18,7 +18,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* In bytes. No lookahead is wider. */
+/* No lookahead is wider than this many bytes. */
 enum { LARGEST_EVENT = 16 << 20 };
 
 /* Borrows its text. */
@@ -59,7 +59,7 @@ static inline char lookahead_peek(struct lookahead *ahead, const char *at)
 /* The first place at or after `at` that is not white space. It may be the end. */
 const char *lookahead_skip_space(struct lookahead *ahead, const char *at);
 
-/* Likewise, past white space and commas. */
+/* The first place at or after `at` that is neither white space nor a comma. */
 const char *lookahead_skip_separators(struct lookahead *ahead, const char *at);
 
 /* If `"KEY":` stands at `at`, sets `key` to the text between the quotes, with its escapes as they are, and

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
-/* What a callback tells yajl. */
+/* A callback returns one of these to yajl. */
 enum { STOP = 0, GO_ON = 1 };
 
 struct parse {
@@ -110,7 +110,7 @@ static enum json_status status_of(yajl_status outcome, int depth)
     /* The callbacks stop yajl at the end of the value, and at the limit of nesting. */
     if (outcome == yajl_status_client_canceled)
         return depth == 0 ? JSON_VALID : JSON_TOO_DEEP;
-    /* It took all of the text without being stopped, so it is waiting for more. */
+    /* yajl took all of the text without being stopped, so it is waiting for more. */
     if (outcome == yajl_status_ok)
         return JSON_SHORT;
     return JSON_INVALID;

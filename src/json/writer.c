@@ -29,7 +29,7 @@ static bool is_plain_byte(char byte)
     return byte >= ' ' && byte <= '~' && byte != '<';
 }
 
-/* Nearly all text is, and then needs neither repair nor screening. */
+/* Nearly all text is plain, and then needs neither repair nor screening. */
 static bool is_plain(struct slice text)
 {
     for (size_t i = 0; i < text.length; i++)

@@ -74,7 +74,7 @@ static inline uint64_t pack(struct slice text)
     return packed;
 }
 
-/* Not inlined, so that the usual way through its caller saves no registers. */
+/* This is kept out of line, so that the usual path through batch_add_thread saves no registers. */
 static __attribute__((noinline)) uint32_t look_up_thread(struct batch *batch, struct slice pid,
                                                          struct slice tid)
 {

@@ -1,5 +1,5 @@
-/* batch.h - the records of one stretch of a trace. A batch numbers its own names, threads and devices, so
- * that threads which fill batches share nothing. Memory follows the stretch. Empty when zeroed. */
+/* batch.h - the records of one part of a trace. A batch numbers its own names, threads and devices, so
+ * threads that fill batches share nothing. Memory follows the size of the part. A zeroed batch is empty. */
 #ifndef TRACEPEAK_FORMATS_CHROME_BATCH_H
 #define TRACEPEAK_FORMATS_CHROME_BATCH_H
 
@@ -52,7 +52,7 @@ struct event_counts {
     bool has_memory;    /* some event is one of PyTorch's memory events */
     bool is_pytorch;    /* some event is one that no other producer writes */
 
-    /* Of X events, if spans are wanted at all. */
+    /* The next two cover X events, and are filled only if spans are wanted. */
     struct work_extents timed_work;
     struct work_extents untimed_work; /* with a "ts" of 0 */
 };
@@ -66,11 +66,11 @@ void incidents_add(struct incidents *incidents, uint64_t count, uint64_t offset)
 /* Adds those of `other`. */
 void incidents_merge(struct incidents *into, struct incidents other);
 
-/* Adds the counts of another stretch of the same file. */
+/* Adds the counts of another part of the same file. */
 void counts_merge(struct event_counts *into, const struct event_counts *other);
 
-/* For the counts of a whole file: whether a "ts" of 0 stands for a time that is not known. Kineto writes that
- * among times that are all large, but other producers do start their clocks at 0. */
+/* Whether a "ts" of 0 stands for an unknown time, given the counts of a whole file. Kineto writes 0 among
+ * times that are all large, but other producers do start their clocks at 0. */
 bool counts_zero_is_unknown(const struct event_counts *counts);
 
 /* Notes an event's time, in nanoseconds. */
@@ -110,7 +110,7 @@ enum batch_list {
     BATCH_LIST_COUNT,
 };
 
-/* A prime, so that the last digits of a thread's name bear on its slot. */
+/* The number of slots is a prime, so that the last digits of a thread's name affect its slot. */
 enum { BATCH_RECENT_THREADS = 31 };
 
 /* A thread whose two texts are short enough to be compared as numbers. Unused while they are 0. */
@@ -126,7 +126,7 @@ struct batch {
     struct names shapes;          /* likewise */
     struct names threads;         /* keys of model/thread.h */
     struct names devices;         /* for batch_device_key */
-    struct names series;          /* of counters, for series_at */
+    struct names series;          /* of counters, as keys that counters.c makes */
     struct names listed_counters; /* NAME:KEY of any counters */
     struct names listed_events;   /* the names that those come from */
     struct event_counts counts;
@@ -141,8 +141,8 @@ struct batch {
     record_list spare;
 };
 
-/* Gets each batch, sorted, in the order of the file, on one thread at a time. `take` borrows the batch and
- * may change it. It returns false and fills `error` to stop the reading. */
+/* A sink gets each batch, sorted, in the order of the file, on one thread at a time. `receive` borrows the
+ * batch and may change it. It returns false and fills `error` to stop the reading. */
 struct batch_sink {
     bool (*receive)(void *context, struct batch *batch, struct error *error);
     void *context;
@@ -168,13 +168,13 @@ static inline void batch_add_record(struct batch *batch, enum batch_list list, c
 /* Counts invalid JSON at that offset, which comes after all of the batch's events so far. */
 void batch_add_damage(struct batch *batch, uint64_t offset, enum damaged_text kind);
 
-/* Settles the losses, and puts each list in the order of record_sort. */
+/* Finishes the loss sites, and puts each list in the order of record_sort. */
 void batch_sort(struct batch *batch);
 
-/* Empties the batch, and keeps its memory for the next stretch. */
+/* Empties the batch, and keeps its memory for the next part. */
 void batch_clear(struct batch *batch);
 
-/* Leaves it empty. */
+/* Frees the batch's memory, and leaves it empty. */
 void batch_free(struct batch *batch);
 
 #endif

@@ -46,7 +46,7 @@ static const struct category categories[] = {
     CATEGORY("overhead", RECORD_IGNORED),            /* the profiler's own */
 };
 
-/* The last line alone would do. The tests before it spare most spans that slow call. */
+/* strncasecmp alone would give the answer, but it is slow. The tests before it spare most spans the call. */
 static bool is_category(struct slice text, const struct category *category)
 {
     const char lower_case_bit = 'a' - 'A';

@@ -133,7 +133,7 @@ static void free_extras(struct trace_extras *base)
     free(extras);
 }
 
-/* NULL for a trace of another format, whose extras would have another function to release it. */
+/* Returns NULL for a trace of another format, whose extras would have another release function. */
 static const struct chrome_extras *extras_of(const struct trace *trace)
 {
     if (!trace->extras || trace->extras->release != free_extras)
@@ -141,7 +141,8 @@ static const struct chrome_extras *extras_of(const struct trace *trace)
     return (const struct chrome_extras *)trace->extras;
 }
 
-/* Copies it from a document that has been read and from an excerpt, and hands it to the builder's trace. */
+/* Copies the header's members and the excerpt of metadata events, and attaches them to the builder's trace.
+ */
 static void attach_extras(struct builder *builder, const struct chrome_document *document,
                           const struct buffer *metadata)
 {

@@ -1,7 +1,8 @@
 /* chrome.h - the format of Chrome traces, which PyTorch's profiler writes: its row in formats/formats.c.
  *
  *     document.h  walks the text: the header's keys, and the list of events
- *     events/     turns each stretch of that list into a batch of records, on several threads
+ *     ranges.h    shares that list between threads
+ *     events.h    turns each range of it into a batch of records
  *     loader.h    gives the batches to the builder, and settles what only the whole file can show
  *
  * Time is linear in the text. Memory follows the number of threads and of distinct names. */

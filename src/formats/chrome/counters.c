@@ -21,8 +21,8 @@
 #define PADDLE_EVENT                                                                                         \
     .name = "[memory]", .key = "current_allocated", .reserved_key = "current_reserved", .device_key = "place"
 
-/* The first that fits counts. One that is not for events of type C must also be known to
- * counters_may_have_rule. */
+/* The first rule that matches an event is used. A rule for events that are not of type C must also be known
+ * to counters_may_have_rule. */
 static const struct counter_rule rules[] = {
     {.is_of_type_c = true,
      .category = COUNTERS_EXPORT_CATEGORY,
@@ -67,7 +67,8 @@ const struct counter_rule *counters_find_rule(const struct fields *fields)
 
 /* Finding the samples in an event */
 
-/* Of the counters that the user could choose. A message names far fewer. */
+/* This limits how many of a file's counters are remembered as choices for --counter. A message names far
+ * fewer. */
 enum { MOST_LISTED_COUNTERS = 256 };
 
 /* One level over time. The texts are borrowed, and each has a NUL after it. */
@@ -120,7 +121,7 @@ static yajl_val find_argument(struct candidate *event, struct slice key)
     return find_member(json_tree_member(tree_of(event), "args"), key);
 }
 
-/* To the nearest byte. */
+/* Reads a number in that unit, and rounds it to the nearest byte. */
 static bool read_bytes(yajl_val value, int64_t unit, int64_t *bytes)
 {
     enum { DECIMALS = 6, SCALE = 1000000 };
@@ -237,7 +238,8 @@ static void add_chosen_samples(struct candidate *event, const struct counter_cho
     }
 }
 
-/* Only the first event of each name in a batch is looked at. */
+/* Lists the event's keys as choices for --counter. Only the first event of each name in a batch is looked
+ * at. */
 static void list_keys(struct candidate *event)
 {
     struct batch *batch = event->batch;
@@ -293,18 +295,18 @@ void counters_note_damaged_event(struct batch *batch, const struct counter_choic
 
 enum { MOST_NAMED = 12 };
 
-/* Before the number of a second series of one name. */
+/* A second series of the same name gets this prefix and its number, as in "heap #2". */
 #define ORDINAL_PREFIX " #"
 
 /* A series that becomes a device. */
 struct used_series {
     struct counter_series series;
-    uint32_t number; /* the collected's */
+    uint32_t number; /* among the collected series */
 };
 
 typedef ARRAY(struct used_series) used_series_list;
 
-/* What becomes of one of the collected's series. */
+/* The device that one collected series goes to. */
 struct destination {
     bool is_used;
     uint16_t device;

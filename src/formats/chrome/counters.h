@@ -44,7 +44,7 @@ struct counter_rule {
 /* The rule for an export's own counters. A file that has those is read through no others. */
 extern const struct counter_rule *const counters_export_rule;
 
-/* The rule that takes the event, or NULL. A counter event needs its category among the fields. */
+/* The rule that matches the event, or NULL. A counter event needs its category among the fields. */
 const struct counter_rule *counters_find_rule(const struct fields *fields);
 
 /* A quick test that every event passes for which there is a rule, and nearly none of PyTorch's. */
@@ -66,8 +66,8 @@ static inline bool counters_may_be_in(const struct counter_choice *choice, const
     return choice->count > 0 || counters_may_have_rule(fields);
 }
 
-/* Takes the samples of an event at that offset, whose text is valid JSON: those of the chosen counters, or
- * else those of a known producer. It lists the keys of other counters. Returns whether the event is a known
+/* Adds the event's samples to the batch: those of the chosen counters, or else those of a known producer. The
+ * keys of other counters are only listed. `text` must be valid JSON. Returns whether the event is a known
  * producer's. */
 bool counters_read_event(struct batch *batch, const struct read_options *options, const struct fields *fields,
                          struct slice text, uint64_t offset);
@@ -80,20 +80,20 @@ void counters_note_damaged_event(struct batch *batch, const struct counter_choic
 
 struct counter_samples {
     struct store samples; /* each has the number of its series as its address */
-    struct names series;  /* for series_at */
+    struct names series;  /* as keys that counters.c makes */
     struct names listed;  /* NAME:KEY of the file's counters, whether or not they are memory */
 };
 
-/* Takes the batch's samples, and renumbers them. A failure of the store sticks. */
+/* Stores the batch's samples, and renumbers their series. A failure of the store sticks. */
 void counters_collect(struct counter_samples *collected, struct batch *batch);
 
-/* Gives the builder the samples as memory events; with `zero_is_unknown`, not those at time 0. Returns false
- * and fills `error` if a chosen counter has none, if there are too many series, or if the store has failed.
- */
+/* Gives the builder the samples as memory events. With `zero_is_unknown`, those at time 0 are left out.
+ * Returns false and fills `error` if a chosen counter has no samples, if there are too many series, or if the
+ * store has failed. */
 bool counters_finish(struct counter_samples *collected, const struct counter_choice *choice,
                      bool zero_is_unknown, struct builder *builder, struct error *error);
 
-/* Leaves it empty. */
+/* Frees the samples, and leaves the struct empty. */
 void counters_free(struct counter_samples *collected);
 
 #endif

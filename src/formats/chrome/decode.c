@@ -196,7 +196,7 @@ static bool read_start_and_end(struct event_counts *counts, const struct fields 
     return span->span.end <= LATEST_TIME;
 }
 
-/* What only a span that is kept needs. */
+/* Fills in the name, thread, shapes and correlation, which are needed only if the span is kept. */
 static void read_span_details(struct batch *batch, unsigned wants, const struct fields *fields,
                               struct record *span)
 {

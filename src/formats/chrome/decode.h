@@ -16,10 +16,10 @@ uint32_t decode_fields_wanted(unsigned wants);
  * the text, for messages. Returns false if it is a memory event that is lost. */
 bool decode_event(struct batch *batch, unsigned wants, const struct fields *fields, uint64_t offset);
 
-/* The same for the fields that were salvaged from a damaged event, where any of them may be missing. */
+/* Does the same for the fields that were salvaged from a damaged event, any of which may be missing. */
 bool decode_salvaged_event(struct batch *batch, unsigned wants, const struct fields *fields, uint64_t offset);
 
-/* For an event that has a meaning elsewhere. */
+/* Counts an event without decoding it, because it was read as a counter's sample. */
 void decode_count_only(struct batch *batch, const struct fields *fields);
 
 #endif

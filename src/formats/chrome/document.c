@@ -143,7 +143,7 @@ static void skip_damage(struct parser *parser, const char *end)
     if (parser->events_seen) {
         uint64_t lost = loss_count_device_keys(damaged);
         incidents_add(&parser->document->counts.lost_memory, lost, here(parser));
-        /* Such as a compressed trace that was appended. Zeros only pad a file. */
+        /* Binary data here may be a compressed trace that was appended. Zeros alone are only padding. */
         bool is_padding = true;
         for (size_t i = 0; i < damaged.length && is_padding; i++)
             is_padding = damaged.data[i] == '\0';
@@ -171,7 +171,7 @@ static enum place recover(struct parser *parser)
         skip_damage(parser, ahead.end);
         return FINISHED;
     }
-    /* Only half of it, since a key or an event may begin in the lookahead and end beyond it. */
+    /* Only half of the lookahead is skipped, since a key or an event may begin in it and end beyond it. */
     skip_damage(parser, ahead.start + LARGEST_EVENT / 2);
     return BEFORE_MEMBER;
 }
@@ -282,7 +282,7 @@ static enum place read_key_and_value(struct parser *parser)
         return recover(parser);
     if (header_knows(key) || slice_is(key, "schemaVersion"))
         parser->has_profiler_keys = true;
-    /* A copy, since reading the value may move the text. */
+    /* The key is copied, since reading the value may move the text. */
     struct slice quoted = {.data = key.data - 1, .length = key.length + 2};
     if (!json_unquote(quoted, &parser->key)) {
         parser->key.length = 0;

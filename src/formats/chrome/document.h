@@ -45,7 +45,7 @@ struct chrome_document {
 bool chrome_document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
                           struct chrome_document *document, struct error *error);
 
-/* Leaves it empty. */
+/* Frees what the document holds, and leaves it empty. */
 void chrome_document_free(struct chrome_document *document);
 
 #endif

@@ -17,10 +17,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Small enough to stay in a core's cache between the read and the scan. */
+/* A chunk is small enough to stay in a core's cache between the read and the scan. */
 enum { DEFAULT_CHUNK_BYTES = 1 << 17 };
 
-/* Nearly every event is shorter than one such part. */
+/* More text is read when less than 1/64 of a chunk is left. Nearly every event is shorter than that. */
 enum { PARTS_OF_A_READ = 64 };
 
 void events_open(struct event_reader *reader, const struct event_request *request, struct source *source)
@@ -63,7 +63,7 @@ static void look_for_further_trace(const struct event_reader *reader, struct bat
         incidents_add(&batch->counts.further_traces, 1, events_position(reader));
 }
 
-/* Takes the event that runs from the input's next byte to `end`, and moves past it. */
+/* Adds the event that runs from the input's next byte to `end`, and moves past it. */
 static inline void add_valid_event(struct event_reader *reader, struct batch *batch,
                                    const struct fields *fields, const char *end)
 {
@@ -81,7 +81,7 @@ static inline void add_valid_event(struct event_reader *reader, struct batch *ba
     reader->comma_due = true;
 }
 
-/* Takes what was salvaged of the event at the input's next byte, and does not move. */
+/* Adds what was salvaged of the event at the input's next byte, and does not move. */
 static void add_salvaged_event(struct event_reader *reader, struct batch *batch, const struct fields *fields)
 {
     const struct event_request *request = reader->request;
@@ -146,7 +146,7 @@ static enum events_status skip_to_next_event(struct event_reader *reader, struct
         return EVENTS_MORE;
     }
     if (!ahead.whole) {
-        /* Only half of it, since an event may begin in the lookahead and end beyond it. */
+        /* Only half of the lookahead is skipped, since an event may begin in it and end beyond it. */
         broken.end = ahead.start + LARGEST_EVENT / 2;
         skip_broken_text(reader, batch, broken);
         return EVENTS_MORE;
@@ -247,8 +247,8 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     if (status == JSON_VALID || status == JSON_INVALID)
         return read_with_salvager(reader, batch);
 
-    /* It seems too long or too deep, but a bracket left open makes the events after it look like a part of
-     * this one: {"ph": "X", "args": [{"a": 1}, {"ph": "X", ...}, {"ph": "X", ...} */
+    /* The event seems too long or too deep, but a bracket left open makes the events after it look like a
+     * part of this one: {"ph": "X", "args": [{"a": 1}, {"ph": "X", ...}, {"ph": "X", ...} */
     ahead.end = stop;
     if (resync_next_event(&ahead, ahead.start + 1))
         return read_with_salvager(reader, batch);

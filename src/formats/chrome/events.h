@@ -1,4 +1,4 @@
-/* events.h - reads a stretch of the list of events into a batch.
+/* events.h - reads a part of the list of events into a batch.
  * Each event goes to the scanner, then to yajl if the scanner declines, then to the salvager if yajl
  * refuses. What happens at an event depends only on the text from there on, so any thread that starts at
  * the same event gets the same result. A reader holds one read or one event, and a scanner's memo. */
@@ -32,7 +32,7 @@ enum events_status {
     EVENTS_FAILED,
 };
 
-/* For one thread. Between calls, its owner may move the input and set `needs_commas`. */
+/* A reader is for one thread. Between calls, its owner may move the input and set `needs_commas`. */
 struct event_reader {
     const struct event_request *request;
     struct read_buffer input;

@@ -1,4 +1,4 @@
-/* excerpt.h - collects the text of the events that overlap a stretch of time, as valid JSON whatever the
+/* excerpt.h - collects the text of the events that overlap a time window, as valid JSON whatever the
  * source was. An excerpt is a buffer of events without white space, each ended by a NUL. */
 #ifndef TRACEPEAK_FORMATS_CHROME_EXCERPT_H
 #define TRACEPEAK_FORMATS_CHROME_EXCERPT_H
@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Nanoseconds on the trace's clock; both ends are included. */
+/* The bounds are nanoseconds on the trace's clock, and both ends are included. */
 struct excerpt_bounds {
     int64_t from;
     int64_t to;

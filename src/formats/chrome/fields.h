@@ -43,7 +43,7 @@ _Static_assert(FIELD_COUNT < 32, "a set of fields needs a wider type");
 #define FIELDS_OF_EVENT                                                                                      \
     (FIELD_BIT(FIELD_NAME) | FIELD_BIT(FIELD_TS) | FIELD_BIT(FIELD_PH) | FIELD_BIT(FIELD_CAT) |              \
      FIELD_BIT(FIELD_DUR) | FIELD_BIT(FIELD_PID) | FIELD_BIT(FIELD_TID))
-/* Those, and "args". */
+/* The fields of the event itself, plus "args". */
 #define FIELDS_WITH_EVENT_KEYS (FIELDS_OF_EVENT | FIELD_BIT(FIELD_ARGS))
 /* All others stand directly inside "args". */
 #define FIELDS_OF_ARGS ((FIELD_BIT(FIELD_COUNT) - 1) & ~FIELDS_WITH_EVENT_KEYS)

@@ -87,7 +87,8 @@ static void read_host(struct header *header, struct slice valid)
 
 void header_add_member(struct header *header, struct slice key, struct slice valid)
 {
-    /* An export of an export gets a mark of its own, and none needs the path of its source. */
+    /* An export writes its own "tracepeak" member and an alias for the host, and omits the path of its
+     * source. */
     if (header->keeps_members && !slice_is(key, MARK_KEY) && !slice_is(key, PATH_KEY) &&
         !slice_is(key, HOST_KEY))
         keep_member(header, key, valid);
@@ -133,7 +134,8 @@ static bool find_number(struct slice text, const char *quoted_key, int64_t *numb
     while (lookahead_has(&ahead, end) && *end != ',' && *end != '}')
         end++;
 
-    /* Else the number may be only a part of itself, as in "totalGlobalMem": 858,99345920 */
+    /* Unless a brace or a key follows, the number may be only a part of itself, as in "totalGlobalMem":
+     * 858,99345920 */
     bool ends_object = lookahead_peek(&ahead, end) == '}';
     bool precedes_key = lookahead_peek(&ahead, lookahead_skip_separators(&ahead, end)) == '"';
     if (!ends_object && !precedes_key)

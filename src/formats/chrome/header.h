@@ -37,7 +37,7 @@ struct header {
 /* Whether the key is one that PyTorch or an export writes, and worth finding again after damage. */
 bool header_knows(struct slice key);
 
-/* Takes one member, whose value is valid JSON. */
+/* Reads one member, whose value is valid JSON. */
 void header_add_member(struct header *header, struct slice key, struct slice valid);
 
 /* Picks what figures it can out of a value that is not valid JSON. It never guesses at a number. */
@@ -46,11 +46,11 @@ void header_salvage(struct header *header, struct slice key, struct slice damage
 /* The accelerator with that id; NULL unless the trace gives the size of its memory. */
 const struct listed_device *header_find_device(const struct header *header, int64_t id);
 
-/* Leaves it empty. */
+/* Frees what the header holds, and leaves it empty. */
 void header_free(struct header *header);
 
-/* Writes the `members` of a header into an open object, each on a line of its own. They never include an
- * export's mark. */
+/* Writes the `members` of a header into an open object, each on a line of its own. They never include the
+ * "tracepeak" member. */
 void header_write_members(const struct buffer *members, struct json_writer *writer);
 
 #endif

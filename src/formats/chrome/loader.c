@@ -83,7 +83,7 @@ static void append_shapes(struct buffer *out, struct slice shapes)
 
 /* Loading each batch */
 
-/* Far more than the names of any program's threads take. */
+/* This limit is far more than the names of any program's threads need. */
 enum { MOST_METADATA_BYTES = 1 << 20 };
 
 struct loader {
@@ -204,7 +204,7 @@ static void add_wanted_spans(struct loader *loader, record_list *spans)
     add_now(loader, spans);
 }
 
-/* Call it only once it is settled whether the trace is PyTorch's. */
+/* Adds a record that has waited. The caller must have settled whether the trace is PyTorch's. */
 static void add_late_record(struct loader *loader, struct record record)
 {
     if (record_is_span(&record) && !loader->is_pytorch)

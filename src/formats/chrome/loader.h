@@ -21,7 +21,7 @@ struct loader;
 /* The builder must outlive the loader. The options are those with which the batches are decoded. */
 struct loader *loader_new(struct builder *builder, const struct read_options *options);
 
-/* Where to send the batches. It fails if there are too many devices, or if a scratch file does. */
+/* The sink to send the batches to. It fails if there are too many devices, or if a scratch file fails. */
 struct batch_sink loader_sink(struct loader *loader);
 
 /* After the last batch, adds the records that waited and the extent of the work. `counts` are those of the
@@ -32,7 +32,7 @@ bool loader_finish(struct loader *loader, const struct event_counts *counts, boo
 /* The batches' excerpts, up to about 1 MiB. */
 const struct buffer *loader_metadata(const struct loader *loader);
 
-/* Leaves the builder alone. */
+/* Frees the loader, but not its builder. */
 void loader_free(struct loader *loader);
 
 #endif

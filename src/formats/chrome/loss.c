@@ -32,8 +32,8 @@ uint64_t loss_count_device_keys(struct slice text)
     return count_occurrences(text, "\"Device Type\"");
 }
 
-/* The damage may have hit any one mark of an event, so the mark that is left most often counts. Here are two
- * events, though only one name:
+/* The damage may have hit any one name or key of an event, so the one that is left most often counts. Here
+ * are two events, though only one name:
  *
  *     "name": "[mem####"Device Type": 1}}, {"name": "[memory]", "args": {"Device Type": 1
  */

@@ -17,10 +17,10 @@
  * may quote their name for other reasons, such as a trace's metadata. */
 uint64_t loss_count_device_keys(struct slice text);
 
-/* The number of memory events that left a mark in a stretch of events that could not be read. */
+/* The number of memory events that left a name or a key in text that could not be read. */
 uint64_t loss_count_memory_events(struct slice text);
 
-/* Whether part of the text was overwritten with NULs, which may have replaced whole events without a mark.
+/* Whether part of the text was overwritten with NULs, which may have replaced whole events without a sign.
  * This is the test for an event that the salvager could read. */
 bool loss_is_zero_filled(struct slice text);
 
@@ -44,13 +44,13 @@ enum damaged_text {
 
 /* All damage between two memory events that follow one another in the file. */
 struct loss_site {
-    size_t events_before; /* in its stretch of the file */
+    size_t events_before; /* in its part of the file */
     int64_t previous;     /* the time of the event before it; UNKNOWN if there is none */
     int64_t next;         /* likewise */
     bool was_skipped;
 };
 
-/* Of one stretch of the file. */
+/* The sites in one part of the file. A zeroed struct is empty. */
 struct loss_sites {
     ARRAY(struct loss_site) sites;
     size_t event_count; /* of memory events */
@@ -58,22 +58,22 @@ struct loss_sites {
     int64_t last_time;
 };
 
-/* Notes damage that comes after that many of the stretch's memory events. */
+/* Notes damage that comes after that many of the part's memory events. */
 void loss_sites_add(struct loss_sites *losses, size_t events_before, enum damaged_text kind);
 
-/* Ends the stretch. Its memory events must still be in the order of the file. */
+/* Ends the part, and gives each site its times. The memory events must still be in the order of the file. */
 void loss_sites_finish(struct loss_sites *losses, const record_list *memory_events);
 
-/* Extends a settled stretch by the one that follows it. */
+/* Extends a finished part by the one that follows it. */
 void loss_sites_append(struct loss_sites *losses, const struct loss_sites *next);
 
-/* Extends a settled stretch by text that was passed over. */
+/* Extends a finished part by text that was skipped. */
 void loss_sites_append_skipped(struct loss_sites *losses);
 
-/* Gives the builder the times that the damage of a whole file casts doubt on. */
+/* Tells the builder between which times memory events may be missing, given the sites of a whole file. */
 void loss_sites_report(const struct loss_sites *losses, struct builder *builder);
 
-/* Each leaves it empty, and the first keeps its memory. */
+/* Both leave the struct empty. loss_sites_clear keeps its memory. */
 void loss_sites_clear(struct loss_sites *losses);
 void loss_sites_free(struct loss_sites *losses);
 

@@ -56,7 +56,7 @@ static bool read_opening(struct export_mark *mark, yajl_val object)
     return true;
 }
 
-/* Without one of the items, the levels would be wrong from there on. */
+/* An unreadable item makes the export incomplete, since the levels would be wrong from there on. */
 static void read_list(struct export_mark *mark, yajl_val list,
                       bool (*read_item)(struct export_mark *, yajl_val))
 {

@@ -40,13 +40,13 @@ struct export_mark {
 /* Whether the text starts as an export does, with this member. */
 bool mark_starts(struct slice text);
 
-/* Takes the member's value. What cannot be read of it makes the export incomplete. */
+/* Reads the member's value. If a part of it cannot be read, the export counts as incomplete. */
 void mark_parse(struct export_mark *mark, yajl_val value);
 
 /* Writes the member into an open object, on a line of its own. A single cycle is left out. */
 void mark_write(const struct export_mark *mark, struct json_writer *writer);
 
-/* Leaves it empty. */
+/* Frees what the struct holds, and leaves it empty. */
 void mark_free(struct export_mark *mark);
 
 #endif

@@ -21,12 +21,12 @@ enum { DEFAULT_RANGE_BYTES = 2 << 20 };
 /* Whether a brace starts an event depends on the text before it, so a guess reads this much of that. */
 enum { LOOK_BEHIND_BYTES = 512 };
 
-/* With a second one, a thread can go on while its last range waits for its turn. */
+/* With a second slot, a thread can go on while its last range waits for its turn. */
 enum { SLOTS_PER_THREAD = 2 };
 
 #define NO_GUESS UINT64_MAX
 
-/* What came of reading one range. */
+/* A slot holds the result of reading one range. */
 struct slot {
     bool ready;     /* to be delivered; under the mutex */
     uint64_t start; /* the offset at which reading began, or NO_GUESS */

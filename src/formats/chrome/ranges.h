@@ -13,8 +13,8 @@
 enum events_status ranges_read_in_turn(struct event_reader *reader, struct batch_sink sink,
                                        struct error *error);
 
-/* The same, but the threads of the reader's options share the ranges of a plain file. The input may then hold
- * no text afterwards. Any other source can only be read in turn. */
+/* Does the same, but the threads of the reader's options share the ranges of a plain file. The input may then
+ * hold no text afterwards. Any other source is read in turn. */
 enum events_status ranges_read_in_parallel(struct event_reader *reader, struct batch_sink sink,
                                            struct error *error);
 

@@ -26,7 +26,7 @@ static const char *skip_space_backwards(const struct lookahead *ahead, const cha
 static enum position position_by_text_before(const struct lookahead *ahead, const char *brace)
 {
     const char *gap = skip_space_backwards(ahead, brace);
-    /* With nothing before it, nothing speaks against it. */
+    /* A brace with no text before it may well start an event. */
     if (gap == ahead->start)
         return POSITION_BETWEEN_EVENTS;
 
@@ -86,8 +86,8 @@ static enum position position_of(struct lookahead *ahead, const char *at)
     return position;
 }
 
-/* False at the end of the text, and at the next brace that could open an event. That brace will get a search
- * of its own, so stopping there keeps all the searches together linear. */
+/* Returns false at the end of the text, and at the next brace that could open an event. That brace will get a
+ * search of its own, so stopping there keeps all the searches together linear. */
 static bool is_within_candidate(struct lookahead *ahead, const char *at)
 {
     return lookahead_has(ahead, at) && position_of(ahead, at) == POSITION_INSIDE_EVENT;

@@ -272,7 +272,7 @@ static struct slice clean_value(struct salvage *salvage, enum field field, struc
      *     "Bytes": 10"Addr": 1        */
     if (lookahead_peek(salvage->ahead, written.data + written.length) == '"')
         return (struct slice){.data = written.data, .length = 0};
-    /* So is a number that starts with a zero, which is what is left of a longer one: "ts": 0412.5 */
+    /* A number that starts with a zero is the rest of a longer one, so it is empty too: "ts": 0412.5 */
     struct slice digits = slice_starts(written, "-") ? slice_after(written, 1) : written;
     if (digits.length > 1 && digits.data[0] == '0' && decimal_is_digit(digits.data[1]))
         return (struct slice){.data = written.data, .length = 0};

@@ -1,4 +1,4 @@
-/* sax.h - takes an event's fields with yajl. It reads any valid JSON, far more slowly than the scanner. */
+/* sax.h - finds an event's fields with yajl. It reads any valid JSON, far more slowly than the scanner. */
 #ifndef TRACEPEAK_FORMATS_CHROME_SAX_H
 #define TRACEPEAK_FORMATS_CHROME_SAX_H
 

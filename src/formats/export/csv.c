@@ -13,7 +13,7 @@ static void write_row(struct buffer *out, const struct trace *trace, const struc
                       int64_t level)
 {
     const char *device = trace->devices.items[event->device].name;
-    /* Only a counter's name is taken from the file. */
+    /* Only a counter's name comes from the file, and so may need quoting. */
     if (trace->has.counters)
         report_write_csv_text(device, out);
     else
@@ -26,7 +26,7 @@ static void write_row(struct buffer *out, const struct trace *trace, const struc
     if (event->memory.reserved != UNKNOWN)
         buffer_printf(out, "%" PRId64, event->memory.reserved);
     buffer_add(out, ",");
-    /* Signed, as PyTorch writes it. */
+    /* The address is signed, as PyTorch writes it. */
     if (event->flags & RECORD_HAS_ADDRESS)
         buffer_printf(out, "%" PRId64, (int64_t)event->memory.address);
     if (!trace_is_complete(trace))

@@ -5,7 +5,7 @@
 #include "formats/export/export.h"
 #include "model/wants.h"
 
-/* What the trace must have been read with. */
+/* The trace must have been read with these wants. */
 enum { EXPORT_CSV_WANTS = WANT_MEMORY | WANT_BLOCKS };
 
 /* Writes the events within the window. Times are nanoseconds since time zero, and a figure that the trace

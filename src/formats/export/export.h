@@ -12,8 +12,8 @@
 
 /* The request */
 
-/* All of it is borrowed. After the export, the caller calls trace_check and outfile_commit, which is where a
- * failed store and a failed write show. */
+/* Everything in a request is borrowed. After the export, the caller calls trace_check and outfile_commit,
+ * which is where a failed store and a failed write show. */
 struct export_request {
     struct trace *trace;
     struct window window;
@@ -27,7 +27,7 @@ struct export_request {
 bool export_holds_cycle(const struct export_request *request, const struct cycle *cycle);
 
 /* The number of the device under which an event of `device` is written. Files list those of `shared` as the
- * CPU's, and so does an export, unless the CPU is not `chosen`. */
+ * CPU's, and so does an export, unless the CPU is not chosen. */
 uint16_t export_listed_device(const struct export_request *request, uint16_t device);
 
 /* The output. A sink carries the text to its file in large pieces, through gzip if that is asked for. It
@@ -42,7 +42,7 @@ struct export_sink {
     struct buffer compressed;
 };
 
-/* For the request's file, which must outlive the sink. */
+/* Opens a sink for the request's file, which must outlive it. */
 void export_sink_open(struct export_sink *sink, const struct export_request *request);
 
 /* Writes the text out if enough has gathered. Cheap enough to call after each row. */

@@ -19,7 +19,7 @@
 
 /* The levels that a window starts from */
 
-/* Whether the export needs them: it is a window, or its source has some itself. */
+/* An export needs opening levels if it is a window, or if its source has some itself. */
 static bool needs_openings(const struct export_request *request)
 {
     ARRAY_EACH (device, request->trace->devices)
@@ -36,7 +36,8 @@ static int64_t opening_time(const struct export_request *request)
     return MINIMUM(MAXIMUM(window.from, request->trace->memory.start), window.to);
 }
 
-/* At the first event's time, the openings leave the export's time zero where it is. */
+/* The opening levels get the time of the window's first event, so that they do not move the export's time
+ * zero. */
 static int64_t find_time(const struct export_request *request)
 {
     struct levels levels;
@@ -91,8 +92,9 @@ static void add_openings(const struct opening_search *search, struct trace *trac
     levels_close(&levels);
 }
 
-/* Adds to the mark one for each device of each process, but for counters, whose samples say it. With
- * `of_all_devices`, also for those that are not chosen. Returns false and fills `error` if a store fails. */
+/* Adds an opening level for each device of each process. Counters need none, since their samples give it.
+ * Devices that are not chosen get one only with `of_all_devices`. Returns false and fills `error` if a store
+ * fails. */
 static bool find_openings(const struct export_request *request, bool of_all_devices, struct export_mark *mark,
                           struct error *error)
 {
@@ -136,7 +138,7 @@ bool export_loses_correction(const struct export_request *request)
 
 #define COUNTER_SUFFIX " memory"
 
-/* What every event has. */
+/* Every event has these members. */
 struct event_head {
     const char *type;
     const char *name;
@@ -196,7 +198,7 @@ void trace_writer_close(struct trace_writer *writer)
     export_sink_close(&writer->sink);
 }
 
-/* Leaves the event's object open. */
+/* Writes the members that every event has, and leaves its object open. */
 static void begin_event(struct trace_writer *writer, struct event_head head)
 {
     struct json_writer *json = writer->json;
@@ -322,7 +324,7 @@ static uint32_t counter_thread(const struct trace *trace, const struct device *d
     return trace_thread_of(trace, device->has_opening ? &device->opening : &device->first_failure);
 }
 
-/* A sample of the counter that a viewer draws for the device with that number; likewise. `cause` is the
+/* A sample of the counter that a viewer draws for the device with that number. `cause` is the
  * thread of the event that set the level, or NAME_NONE. */
 static void add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level,
                         uint32_t cause)
@@ -476,7 +478,7 @@ static void add_backward_node(struct landmark_sweep *sweep, const struct record 
 
 static void write_step_or_phase(struct trace_writer *writer, struct trace *trace, struct record span)
 {
-    /* Only the profiler's name reads back as a step. */
+    /* An inferred step is renamed, because only the profiler's name reads back as a step. */
     if ((span.flags & RECORD_STEP) &&
         slice_starts(names_slice(&trace->names, span.span.name), IMPLIED_STEP)) {
         char *name = alloc_printf("Profiler%s", trace_span_name(trace, &span));

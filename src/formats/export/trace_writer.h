@@ -24,16 +24,16 @@ bool export_loses_correction(const struct export_request *request);
 
 /* Writing single events */
 
-/* It must not be moved while it is open. */
+/* A writer must not be moved while it is open. */
 struct trace_writer {
     const struct trace *trace;
     struct export_sink sink;
     struct json_writer *json; /* appends to the sink's text, and stands in the array of events */
 };
 
-/* Writes all that comes before the first event: the export's mark and the trace's header. `has_all_devices`
- * says whether events will be written for devices that are not chosen too. Returns false and fills `error` if
- * a store fails, and the writer is then not open. */
+/* Writes all that comes before the first event: the "tracepeak" member and the trace's header.
+ * `has_all_devices` says whether events will also be written for devices that are not chosen. Returns false
+ * and fills `error` if a store fails, and the writer is then not open. */
 bool trace_writer_open(struct trace_writer *writer, const struct export_request *request,
                        bool has_all_devices, struct error *error);
 
@@ -59,7 +59,7 @@ void trace_writer_add_memory(struct trace_writer *writer, const struct export_re
 
 /* The small trace, which is written from the records alone */
 
-/* What the trace must have been read with. */
+/* The trace must have been read with these wants. */
 enum {
     EXPORT_SLIM_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_THREAD_NAMES | WANT_STEPS |
                         WANT_PHASES | WANT_BACKWARD | WANT_GPU

@@ -30,7 +30,7 @@ struct copy {
     struct trace_writer *writer;
 };
 
-/* It is called after each few megabytes of the source, on any thread but on one at a time. */
+/* The reader calls this after each few megabytes of the source, on any thread but on one at a time. */
 static bool write_batch(void *context, struct batch *batch, struct error *error)
 {
     const struct copy *copy = context;

@@ -1,5 +1,5 @@
-/* window.h - writes a stretch of a Chrome trace with all that its events say, for which it reads the file a
- * second time. Memory follows the number of B/E pairs that cross the stretch's ends. */
+/* window.h - writes a time window of a Chrome trace with all that its events say, for which it reads the file
+ * a second time. Memory follows the number of B/E pairs that cross the window's ends. */
 #ifndef TRACEPEAK_FORMATS_EXPORT_WINDOW_H
 #define TRACEPEAK_FORMATS_EXPORT_WINDOW_H
 
@@ -11,7 +11,7 @@
 
 #include <stdbool.h>
 
-/* What the trace must have been read with. */
+/* The trace must have been read with these wants. */
 enum {
     EXPORT_WINDOW_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_PAIRS | WANT_STEPS | WANT_PHASES |
                           WANT_BACKWARD | WANT_GPU

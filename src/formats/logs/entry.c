@@ -56,7 +56,7 @@ bool timings_record_has_key(struct slice line)
     return slice_holds(line, "\"total_s\"") || slice_holds(line, "\"phases\"");
 }
 
-/* Empty for a list, an object and null, which have no short form. */
+/* The text is empty for a list, an object and null, which have no short form. */
 static const char *plain_value_text(yajl_val value)
 {
     if (YAJL_IS_TRUE(value))
@@ -167,10 +167,10 @@ const char *timings_record_parse(struct slice text, struct log_entry *entry)
 #define HEADING "Vulkan Timings:"
 #define LAST_LINE "Total time:"
 
-/* So many bytes at the end of a logger's prefix are the same on each line. */
+/* This many bytes at the end of a logger's prefix are the same on each line. */
 enum { PREFIX_TAIL = 2 };
 
-/* Each unit as a power of ten of a picosecond. */
+/* The value of each unit is its power of ten in picoseconds. */
 enum time_unit { UNIT_PICOSECOND = 0, UNIT_NANOSECOND = 3, UNIT_MICROSECOND = 6, UNIT_MILLISECOND = 9 };
 enum { PICOSECONDS_PER_NANOSECOND = 1000 };
 

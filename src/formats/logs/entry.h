@@ -14,7 +14,7 @@
 
 /* Entries */
 
-/* No time in an entry is longer, which keeps sums of them far from overflow. */
+/* No time in an entry is longer than this, which keeps sums of times far from overflow. */
 #define LOG_LONGEST_TIME LEAP_YEAR
 
 enum log_format {
@@ -28,7 +28,7 @@ struct log_row {
     int64_t total; /* of all those calls */
 };
 
-/* Owns all that it holds. Empty when zeroed. */
+/* An entry owns all that it holds, and is empty when zeroed. */
 struct log_entry {
     enum log_format format;
     struct names names; /* those of the rows and no others; valid UTF-8 */
@@ -70,7 +70,7 @@ const char *timings_record_parse(struct slice text, struct log_entry *entry);
 /* The rows of three versions of the logger, the oldest first. */
 enum vulkan_form { VULKAN_IN_MILLISECONDS, VULKAN_IN_MICROSECONDS, VULKAN_WITH_TOTALS };
 
-/* Empty when zeroed. */
+/* A zeroed block is empty. */
 struct vulkan_block {
     struct log_entry entry;
     enum vulkan_form form; /* of its last row */

@@ -154,7 +154,8 @@ static const char *read_line(struct log_reader *reader, struct slice line)
 
 /* The whole log */
 
-/* For a last line that lacks its end. A whole one may too, as after some editors. */
+/* Whether a last line that lacks its line break was cut. A whole line may lack it too, as after some
+ * editors. */
 static bool is_cut_line(const struct log_reader *reader, struct slice line)
 {
     const char *record = find_record(reader, line);

@@ -15,13 +15,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Both are valid UTF-8, and not empty. */
+/* Both texts are valid UTF-8, and not empty. */
 struct rule {
     char *pattern;
     char *label;
 };
 
-/* Owns its texts. Empty when zeroed. */
+/* The list owns its texts, and is empty when zeroed. */
 typedef ARRAY(struct rule) rule_list;
 
 /* The place of no rule. It is after that of every rule. */

@@ -43,7 +43,7 @@ struct call_stacks {
     frame_number_list scratch;
 };
 
-/* Gives the frame's number. */
+/* Returns the frame's number, or IGNORED_FRAME. */
 uint32_t call_stacks_add_frame(struct call_stacks *stacks, const struct names *texts,
                                struct call_frame frame);
 
@@ -73,7 +73,7 @@ static inline enum frame_kind call_stacks_kind(const struct call_stacks *stacks,
 /* Sets `frames` to those of the stack, outermost first. */
 void call_stacks_list(const struct call_stacks *stacks, uint32_t stack, frame_number_list *frames);
 
-/* Sets `out` to what tables call a C++ frame that is not dull, such as "aten::mm" or "MulBackward0". */
+/* Sets `out` to what tables call a C++ frame that is kept, such as "aten::mm" or "MulBackward0". */
 void call_stacks_write_native_name(struct buffer *out, const char *function);
 
 void call_stacks_free(struct call_stacks *stacks);

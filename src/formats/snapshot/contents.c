@@ -58,7 +58,7 @@ enum word {
     WORD_COUNT,
 };
 
-/* Adds them to the empty `texts`. */
+/* Adds the words to the empty `texts`. */
 static inline void add_words(struct names *texts)
 {
     static const char *const words[WORD_COUNT] = {
@@ -164,7 +164,7 @@ static bool has(const struct fields *fields, enum word key)
     return fields->present & (UINT64_C(1) << key);
 }
 
-/* UNKNOWN if the key is absent, or its value of another kind. */
+/* Returns UNKNOWN if the key is absent, or if its value has another tag. */
 static int64_t number_of(const struct fields *fields, enum word key, uint8_t tag)
 {
     if (!has(fields, key) || fields->values[key]->tag != tag)
@@ -172,7 +172,7 @@ static int64_t number_of(const struct fields *fields, enum word key, uint8_t tag
     return fields->values[key]->number;
 }
 
-/* Likewise if it is no size. */
+/* Returns UNKNOWN if the key is absent, or if its value is not a possible size. */
 static int64_t size_of(const struct fields *fields, enum word key)
 {
     int64_t size = number_of(fields, key, PICKLE_INTEGER);
@@ -190,7 +190,7 @@ static bool find_address(const struct fields *fields, enum word key, uint64_t *a
 static int64_t time_of(const struct fields *fields)
 {
     int64_t microseconds = number_of(fields, WORD_TIME, PICKLE_INTEGER);
-    /* That is in the year 2093, and leaves room for replay.c's nanoseconds. */
+    /* The limit lies in the year 2093, and leaves room for the nanoseconds that replay.c adds. */
     if (microseconds < 0 || microseconds >= (LATEST_TIME - LATEST_TIME / 40) / NANOSECONDS_IN_A_MICROSECOND)
         return UNKNOWN;
     return microseconds * NANOSECONDS_IN_A_MICROSECOND;
@@ -286,7 +286,7 @@ static enum block_state state_of(const struct fields *fields)
     case WORD_INACTIVE:
         return BLOCK_FREE;
     default:
-        /* Versions spell it in two ways. */
+        /* Versions of PyTorch spell this state in two ways. */
         return BLOCK_PENDING;
     }
 }
@@ -483,7 +483,7 @@ static bool fill_list(void *context, struct pickle_value *list, const struct pic
     return true;
 }
 
-/* The whole */
+/* Reading the file */
 
 bool contents_are_likely(struct slice head)
 {

@@ -16,7 +16,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* No size is larger, so that no sum of them leaves 64 bits before the file is many terabytes long. */
+/* Sizes are limited to this, so that no sum of them overflows 64 bits before the file is many terabytes
+ * long. */
 #define SNAPSHOT_LARGEST_SIZE (INT64_C(1) << 44)
 
 /* Some of a list's items, which follow one another. */
@@ -27,7 +28,7 @@ struct item_range {
 
 enum block_state { BLOCK_FREE, BLOCK_ALLOCATED, BLOCK_PENDING };
 
-/* At the time of the dump. A segment's blocks lie one after another from its start. */
+/* A block as it was at the time of the dump. A segment's blocks lie one after another from its start. */
 struct dumped_block {
     int64_t size;
     int64_t requested; /* UNKNOWN if the file does not say */
@@ -49,19 +50,19 @@ struct annotation {
     bool is_start;
 };
 
-/* Empty when zeroed. */
+/* A zeroed struct is empty. */
 struct snapshot_contents {
     struct names texts;
     struct call_stacks stacks;
 
-    /* All that the pickle has, such as the host's segments too. */
+    /* These lists hold all that the pickle has, including the host's segments. */
     struct spool entries;
     ARRAY(struct dumped_block) blocks;
     ARRAY(struct dumped_segment) all_segments;
     ARRAY(struct item_range) all_histories; /* of entries */
     ARRAY(struct annotation) all_annotations;
 
-    /* The parts of those that count. */
+    /* These are the parts of those lists that the snapshot's top dict refers to. */
     struct item_range segments;
     struct item_range histories; /* that of device 0 comes first */
     struct item_range annotations;

@@ -8,7 +8,7 @@
 
 enum { SMALLEST_BLOCK = 512, LOGARITHM_OF_FIRST_INTERVAL = 20, MOST_DIVISIONS = 1 << 20 };
 
-/* Rounded down; the number must be above 0. */
+/* The logarithm to base 2, rounded down. The number must be above 0. */
 static int logarithm(int64_t number)
 {
     return 63 - __builtin_clzll((unsigned long long)number);

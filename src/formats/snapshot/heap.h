@@ -19,7 +19,7 @@ enum { DIVISION_INTERVALS = 16 };
 /* A rounded request up to this goes to the pool of small blocks, which are always cut to size. */
 #define LARGEST_SMALL_BLOCK (INT64_C(1) << 20)
 
-/* What torch_npu adds to each request on most of its chips. */
+/* torch_npu adds this many bytes to each request on most of its chips. */
 enum { NPU_PADDING = 32 };
 
 struct rounding {
@@ -28,9 +28,8 @@ struct rounding {
     int64_t max_split_size; /* a free block is not split for a request this large; 0 for no such size */
 };
 
-/* For the interval that starts at that many MiB. Does nothing if there is none, or if PyTorch would refuse
- * the value.
- */
+/* Sets the divisions of the interval that starts at that many MiB. Does nothing if there is no such interval,
+ * or if PyTorch would refuse the value. */
 void rounding_set_divisions(struct rounding *rounding, int64_t mebibytes, int64_t divisions);
 
 int64_t rounding_apply(const struct rounding *rounding, int64_t requested);
@@ -56,7 +55,8 @@ struct heap {
     segment_list segments;
     ARRAY(struct heap_block) blocks; /* in no order */
     struct map places;               /* from an address to its place in `blocks` */
-    /* No two large blocks start in one MiB of the addresses. This leads from that to the start within it. */
+    /* No two large blocks start in the same MiB of addresses. This maps such a MiB to the offset of that
+     * start. */
     struct map large_starts;
 };
 

@@ -125,7 +125,7 @@ static void add_pair(struct pairing *pairing, uint32_t name, int64_t start, int6
         return;
     }
     struct slice text = names_slice(pairing->texts, name);
-    /* Of the entries in the microsecond of its end, the stacks tell which are the optimizer's. */
+    /* The stacks tell which entries in the annotation's last microsecond are the optimizer's. */
     uint32_t overrun = map_get(&pairing->spans->optimizer_ends, (uint64_t)(end / MICROSECOND));
     if (overrun != MAP_NONE && slice_starts(text, OPTIMIZER_STEP))
         end += overrun;
@@ -151,7 +151,7 @@ static void pair_annotation(struct pairing *pairing, const struct annotation *an
         return;
     }
     if (place >= pairing->started.count) {
-        /* Its start is older than the file's annotations. */
+        /* The annotation started before the first one that the file has. */
         add_pair(pairing, annotation->name, pairing->history.start, annotation->time);
         return;
     }

@@ -22,11 +22,11 @@ struct loop_spans {
     uint32_t main_thread;
     uint32_t backward_thread;
 
-    /* Of the device in hand. */
+    /* These spans are open on the current device. */
     struct extent backward;
     struct extent optimizer;
 
-    /* By the stacks of all devices. */
+    /* The stacks of all devices show these. */
     record_list optimizer_steps;
     struct map optimizer_ends; /* from the microsecond in which one ends to the nanoseconds past it */
     ARRAY(int64_t) backward_starts;
@@ -40,10 +40,10 @@ struct loop_spans loop_spans_open(struct builder *builder);
 /* Whether an event with that stack would start or end a span. It must then be later than the event before. */
 bool loop_spans_would_turn(const struct loop_spans *spans, struct loaded_stack stack);
 
-/* Takes one device's allocations, frees and failed requests, in order. */
+/* Call it with each of one device's allocations, frees and failed requests, in order. */
 void loop_spans_take_event(struct loop_spans *spans, struct loaded_stack stack, int64_t time);
 
-/* Call after each device's last. */
+/* Call it after each device's last event. */
 void loop_spans_end_device(struct loop_spans *spans);
 
 /* Adds the other spans, within the extent of all histories. Annotations count only if that has a clock. */

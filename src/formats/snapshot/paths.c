@@ -37,7 +37,7 @@ static void tidy(struct buffer *out, const char *path)
     }
 }
 
-/* What follows the last folder of installed packages; NULL if the path has none. */
+/* The part of the path after the last folder of installed packages, or NULL if it has no such folder. */
 static const char *within_packages(const char *path)
 {
     const char *within = NULL;
@@ -46,7 +46,7 @@ static const char *within_packages(const char *path)
     return within;
 }
 
-/* What follows the folder of Python's own library, likewise. */
+/* The part of the path after the folder of Python's own library, or NULL if it has no such folder. */
 static const char *within_library(const char *path)
 {
     const char *library = strstr(path, "lib/python3");
@@ -108,7 +108,7 @@ static struct slice shortest_own_ending(struct paths *paths, struct slice path)
         struct slice part = pop_last_part(&path);
         start = part.data;
         ending = map_get(&paths->endings, map_pair(ending, names_find(&paths->parts, part)));
-        /* That name says nothing without its folder's. */
+        /* The name __init__.py says nothing without its folder's. */
         if (paths->sharers.items[ending] == 1 && !slice_is(part, "__init__.py"))
             break;
     }

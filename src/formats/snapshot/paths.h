@@ -24,7 +24,7 @@ struct short_path {
     struct slice package; /* the installed one that it lies in; empty if it is none's */
 };
 
-/* Empty when zeroed. */
+/* A zeroed struct is empty. */
 struct paths {
     struct names tidied;
     struct names parts;      /* of folders and files */
@@ -34,7 +34,7 @@ struct paths {
     struct buffer scratch;
 };
 
-/* Gives the number for paths_shorten. Add all paths before asking for any. */
+/* Returns the path's number for paths_shorten. Add all paths before shortening any. */
 uint32_t paths_add(struct paths *paths, const char *path);
 
 struct short_path paths_shorten(struct paths *paths, uint32_t number);

@@ -9,7 +9,7 @@
 
 /* The opcodes, under the names that Python's pickletools gives them */
 
-/* Those of plain data, in protocols 2 to 5. */
+/* These are the opcodes of plain data in protocols 2 to 5. */
 enum opcode {
     OP_PROTO = 0x80,
     OP_FRAME = 0x95,
@@ -64,7 +64,7 @@ static inline const char *name_of_code_opcode(unsigned char byte)
     return names[byte];
 }
 
-/* The machine that runs them */
+/* The state of Python's pickle machine */
 
 enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5, CHUNK_BYTES = 256 * 1024 };
 
@@ -72,7 +72,8 @@ enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5, CHUNK_BYTES = 256 * 1024 };
 enum { MEMO_NUMBER_BITS = 28 };
 #define NO_MEMO UINT32_MAX
 
-/* What can still be filled. A second reference cannot, which no pickler asks for. */
+/* The kind of container that a value can still be filled as. A second reference to a container cannot be
+ * filled, and no pickler asks for that. */
 enum container { CONTAINER_NONE, CONTAINER_LIST, CONTAINER_DICT, CONTAINER_SET };
 
 struct machine {
@@ -211,7 +212,7 @@ static bool push_container(struct machine *machine, enum container container, ui
     return true;
 }
 
-/* What lies below the latest mark is out of reach until that is taken. */
+/* Objects below the latest MARK are out of reach until that is popped. */
 static size_t count_in_reach(const struct machine *machine)
 {
     size_t floor = machine->mark_count > 0 ? machine->marks[machine->mark_count - 1] : 0;
@@ -227,7 +228,7 @@ static bool push_mark(struct machine *machine)
     return true;
 }
 
-/* Sets `count` to the number of objects above it. */
+/* Pops the latest MARK, and sets `count` to the number of objects above it. */
 static bool pop_mark(struct machine *machine, size_t *count)
 {
     if (machine->mark_count == 0)
@@ -251,7 +252,7 @@ static bool push_signed_word(struct machine *machine)
     return read_number(machine, sizeof(int32_t), &number) && push(machine, PICKLE_INTEGER, (int32_t)number);
 }
 
-/* In two's complement, so from 2^63 on a number has a ninth byte, which is 0. */
+/* The digits are in two's complement, so from 2^63 on a number has a ninth byte, which is 0. */
 static bool push_long(struct machine *machine)
 {
     struct slice digits;
@@ -392,7 +393,7 @@ static bool make_frozen_set(struct machine *machine)
     return push(machine, PICKLE_OTHER, 0);
 }
 
-/* The whole */
+/* Running the opcodes */
 
 static bool stop(struct machine *machine)
 {

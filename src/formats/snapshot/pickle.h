@@ -51,9 +51,9 @@ struct pickle_value {
 };
 
 struct pickle_reader {
-    /* Both may set the container's tag and number, and may be called for it several times. A dict's items are
-     * a key, its value, and so on. A tuple is shown as a list. They return false and fill the error to stop.
-     */
+    /* Both functions may set the container's tag and number, and may be called for it several times. A dict's
+     * items are a key, its value, and so on. A tuple is shown as a list. They return false and fill the error
+     * to stop. */
     bool (*fill_list)(void *context, struct pickle_value *list, const struct pickle_value *items,
                       size_t count, struct error *error);
     bool (*fill_dict)(void *context, struct pickle_value *dict, const struct pickle_value *items,

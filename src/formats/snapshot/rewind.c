@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* Fewer may be temporaries that one line makes and frees. */
+/* Fewer blocks with one stack for both allocation and free may be temporaries that one line makes and
+ * frees. */
 enum { FEWEST_REPEATED_STACKS = 16 };
 
 static struct history_survey survey_history(struct spool *entries, struct item_range history)
@@ -165,12 +166,13 @@ bool rewind_history(struct snapshot_contents *contents, struct device_start *sta
         if (!check_segment_count(start, error))
             return false;
     }
-    /* What has frames was made while recording was on, so its entry must have been there once. */
+    /* A segment or block with frames was made while recording was on, so its entry must have been there
+     * once. */
     start->has_lost_start = start->recorded_segments.count > 0;
     ARRAY_EACH (block, start->heap.blocks)
         if (block->has_frames)
             start->has_lost_start = true;
-    /* Of a block that the history frees and did not allocate, it gives only what was asked for. */
+    /* If the history frees a block that it did not allocate, it gives only the size that was asked for. */
     ARRAY_EACH (block, start->heap.blocks) {
         if (block->size > 0)
             continue;

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What a history has. PyTorch can be told to leave out actions and stacks. */
+/* The counts of a history's entries. PyTorch can be told to leave out actions and stacks. */
 struct history_survey {
     int64_t counts[ACTION_COUNT];
     int64_t counts_with_stack[ACTION_COUNT];
@@ -40,7 +40,8 @@ struct device_start {
     bool lacks_requests;
     bool lacks_completions;
 
-    /* Of the blocks that the history allocates and frees: those freed under that stack, and under another. */
+    /* These count the blocks that the history allocates and frees: under the same stack, and under
+     * another. */
     int64_t freed_alike;
     int64_t freed_elsewhere;
 };

@@ -39,8 +39,8 @@ static int64_t count_unexplained(const struct snapshot_contents *contents, const
     return count;
 }
 
-/* No file says who wrote it, and torch_npu pads only on some chips. Returns the blocks that stay unexplained.
- */
+/* Chooses the padding that explains more of the blocks, since no file says who wrote it and torch_npu pads
+ * only on some chips. Returns the number of blocks that stay unexplained. */
 static int64_t choose_padding(struct snapshot_contents *contents)
 {
     struct rounding padded = contents->rounding;
@@ -66,7 +66,7 @@ static bool list_device(struct builder *builder, device_start_list *devices, int
     return true;
 }
 
-/* Each one's place is its number in the trace. */
+/* A device's place in the list is its number in the trace. */
 static bool list_devices(struct builder *builder, const struct snapshot_contents *contents,
                          device_start_list *devices, struct error *error)
 {
@@ -83,7 +83,7 @@ static bool list_devices(struct builder *builder, const struct snapshot_contents
     return true;
 }
 
-/* UNKNOWN unless every entry has a time, and there is one. */
+/* Returns UNKNOWN if there is no entry, or if any entry lacks a time. */
 static int64_t find_start_time(const device_start_list *devices)
 {
     int64_t earliest = UNKNOWN;
@@ -148,7 +148,7 @@ static void warn_of_missing_stacks(struct builder *builder, const device_start_l
         warn(builder, DAMAGE_SUSPECTED, remedy, "its frees have no stacks, so roles are an estimate");
 }
 
-/* What it lacks */
+/* What the snapshot lacks */
 
 static void find_lacks(struct builder *builder, const device_start_list *devices,
                        const struct loop_spans *spans, int64_t start_time)
@@ -179,7 +179,7 @@ static void find_lacks(struct builder *builder, const device_start_list *devices
         builder_add_lacks(builder, LACK_STEP_TIMES);
 }
 
-/* The whole */
+/* Reading the file */
 
 static bool replay_devices(const struct replay_stage *stage, const struct snapshot_contents *contents,
                            device_start_list *devices, bool has_odd_sizes, struct error *error)

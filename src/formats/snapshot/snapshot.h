@@ -2,7 +2,7 @@
  * the history that led there. Its functions are those of a `struct trace_format`.
  *
  *     pickle.h  ->  contents.h  ->  rewind.h  ->  replay.h  ->  the builder
- *     opcodes       flat lists      the start     records       with stack_loader.h and loop_spans.h
+ *     values        flat lists      the start     records       with stack_loader.h and loop_spans.h
  */
 #ifndef TRACEPEAK_FORMATS_SNAPSHOT_SNAPSHOT_H
 #define TRACEPEAK_FORMATS_SNAPSHOT_SNAPSHOT_H

@@ -43,7 +43,7 @@ struct spool {
     struct error failure;
 };
 
-/* Only before the first spool_get. */
+/* Appends an entry. All entries must be added before the first spool_get. */
 void spool_add(struct spool *spool, struct entry entry);
 
 /* `place` must be below the count. It is quick for a place near the last one. */

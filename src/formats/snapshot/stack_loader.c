@@ -8,10 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What stands for a node whose kind is not known. It is also the name of that phase. */
+/* A backward node of unknown kind gets this name, which is also that of the backward phase. */
 #define UNNAMED_NODE "(backward)"
 
-/* No real name or path comes near this, and so no frame costs more. */
+/* Paths and function names are cut to this length, which bounds the cost of a frame. No real one comes near
+ * it. */
 enum { LONGEST_NAME_PART = 1024 };
 
 struct frame_facts {
@@ -155,7 +156,7 @@ static uint64_t find_root(const struct stack_loader *loader)
     return map_pair(frame.file + 1, frame.function);
 }
 
-/* `facts` are what is known before its frames are seen. */
+/* `facts` are what is known of the stack before its frames are seen. */
 static struct loaded_stack load(struct stack_loader *loader, uint32_t stack, struct carried_stack facts,
                                 struct known_stack *known)
 {

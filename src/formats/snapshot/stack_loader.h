@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What the pickle's stacks are called in the trace. */
+/* One of the pickle's stacks, as the trace knows it. */
 struct loaded_stack {
     uint32_t number;
     uint64_t root; /* the same for all that start in one function; 0 if it has no frames */
@@ -19,13 +19,13 @@ struct loaded_stack {
 
 struct stack_loader;
 
-/* It borrows both. */
+/* The loader borrows the builder and the contents. */
 struct stack_loader *stack_loader_new(struct builder *builder, const struct snapshot_contents *contents);
 
 /* `stack` may be NO_STACK, which says nothing of the loop. */
 struct loaded_stack stack_loader_load(struct stack_loader *loader, uint32_t stack);
 
-/* The same for a stack of the backward thread that does not show it, as where only Python frames are
+/* Loads a stack of the backward thread whose frames do not show that, as when only Python frames are
  * recorded. */
 struct loaded_stack stack_loader_load_in_backward(struct stack_loader *loader, uint32_t stack);
 
