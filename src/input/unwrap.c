@@ -274,7 +274,7 @@ struct stream *gzip_open(struct stream *below)
     return &gzip->stream;
 }
 
-/* zstd */
+/* zstd, which libzstd decompresses */
 
 enum {
     ZSTD_INPUT_BYTES = 128 << 10,

@@ -326,7 +326,7 @@ void counters_collect(struct counter_samples *collected, struct batch *batch)
             names_add(&collected->listed, names_slice(&batch->listed_counters, i));
 }
 
-/* Which series count */
+/* Choosing the series that are memory */
 
 /* An export has given its devices their numbers already. */
 static bool is_device_of(const char *device, const char *choice)

@@ -303,8 +303,7 @@ bool decode_salvaged_event(struct batch *batch, unsigned wants, const struct fie
     bool named = fields_name_memory(fields);
     /* The damage hit the name: {"name": "[mem"ry]", "args": {"Bytes": 512, "Device Type": 1}} */
     bool lost_name = !named && fields_have(fields, FIELD_BYTES) && fields_have(fields, FIELD_DEVICE_TYPE);
-    /* The damage may have hit the total, so the event cannot pass for one from 2021: "Total Allo"cated": 512
-     */
+    /* Damage may have hit the total, so the event cannot pass for one from 2021: "Total Allo"cated": 512 */
     bool lost_total = named && !fields_have(fields, FIELD_TOTAL);
     if (!lost_name && !lost_total)
         return decode_event(batch, wants, fields, offset);

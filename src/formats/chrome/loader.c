@@ -288,8 +288,8 @@ static void close_innermost(struct loader *loader, record_list *open, int64_t en
     add_late_record(loader, span);
 }
 
-/* Joins them into spans, in one sweep. An E without a B is dropped. A B without an E runs to the end of the
- * recording, or to the last B or E if that is later. A failure of the store sticks. */
+/* Joins the B and E events into spans, in one sweep. An E without a B is dropped. A B without an E runs to
+ * the end of the recording, or to the last B or E if that is later. A failure of the store sticks. */
 static void add_pairs(struct loader *loader, const struct event_counts *counts)
 {
     const struct trace *trace = builder_peek(loader->builder);

@@ -24,8 +24,8 @@ uint64_t loss_count_memory_events(struct slice text);
  * This is the test for an event that the salvager could read. */
 bool loss_is_zero_filled(struct slice text);
 
-/* Whether it was overwritten with NULs or with any other binary data. This is the test for text that has no
- * structure: in a name, the same control bytes would be harmless. */
+/* Whether the text was overwritten with NULs or with any other binary data. This is the test for text that
+ * has no structure: in a name, the same control bytes would be harmless. */
 bool loss_is_overwritten(struct slice text);
 
 /* Where the damage lay among the memory events. Their totals can later show what it cost, although damage

@@ -46,7 +46,7 @@ void log_entry_free(struct log_entry *entry);
 /* A record of a timings.jsonl, which is one line:
  *
  *     {"kind": "warm", "total_s": 12.0, "steps": 20, "phases": [{"name": "encode_text", "secs": 1.25}]}
- *  */
+ */
 
 /* Whether the line has a key that only a record has, and so is meant as one even if it is damaged. */
 bool timings_record_has_key(struct slice line);

@@ -7,21 +7,21 @@
 /* A file is spelled with a digit for a memory event at that time, 'r' for an event that was repaired and 'p'
  * for text that was passed over. */
 
-static void append_stretch(struct loss_sites *whole, struct loss_sites *stretch, struct slice spelled)
+static void append_part(struct loss_sites *whole, struct loss_sites *part, struct slice spelled)
 {
     record_list events = {0};
     for (size_t i = 0; i < spelled.length; i++) {
         char letter = spelled.data[i];
         if (letter == 'r')
-            loss_sites_add(stretch, events.count, DAMAGED_TEXT_REPAIRED);
+            loss_sites_add(part, events.count, DAMAGED_TEXT_REPAIRED);
         else if (letter == 'p')
-            loss_sites_add(stretch, events.count, DAMAGED_TEXT_SKIPPED);
+            loss_sites_add(part, events.count, DAMAGED_TEXT_SKIPPED);
         else
             *ARRAY_PUSH(events) = (struct record){.time = letter - '0'};
     }
-    loss_sites_finish(stretch, &events);
-    loss_sites_append(whole, stretch);
-    loss_sites_clear(stretch);
+    loss_sites_finish(part, &events);
+    loss_sites_append(whole, part);
+    loss_sites_clear(part);
     free(events.items);
 }
 
@@ -47,21 +47,21 @@ static void assert_reported(struct loss_sites *losses, const char *expected)
     loss_sites_free(losses);
 }
 
-/* Tries every way of cutting the file into stretches. */
+/* Tries every way of cutting the file into parts. */
 static void assert_doubts(const char *spelled, const char *expected)
 {
     size_t length = strlen(spelled);
     for (uint32_t cuts = 0; cuts < UINT32_C(1) << length; cuts++) {
         struct loss_sites whole = {0};
-        struct loss_sites stretch = {0};
+        struct loss_sites part = {0};
         size_t start = 0;
         for (size_t end = 0; end <= length; end++) {
             if (end < length && !(cuts & (UINT32_C(1) << end)))
                 continue;
-            append_stretch(&whole, &stretch, slice_between(spelled + start, spelled + end));
+            append_part(&whole, &part, slice_between(spelled + start, spelled + end));
             start = end;
         }
-        loss_sites_free(&stretch);
+        loss_sites_free(&part);
         assert_reported(&whole, expected);
     }
 }
@@ -92,15 +92,15 @@ static void where_time_goes_back_one_thread_has_ended_and_another_starts(void **
     assert_doubts("78p12", "8- -1 ");
 }
 
-static void damage_between_stretches_counts_as_passed_over(void **state)
+static void damage_between_parts_counts_as_passed_over(void **state)
 {
     struct loss_sites whole = {0};
-    struct loss_sites stretch = {0};
-    append_stretch(&whole, &stretch, slice_of("12"));
+    struct loss_sites part = {0};
+    append_part(&whole, &part, slice_of("12"));
     loss_sites_append_skipped(&whole);
-    append_stretch(&whole, &stretch, slice_of("67"));
+    append_part(&whole, &part, slice_of("67"));
     loss_sites_append_skipped(&whole);
-    loss_sites_free(&stretch);
+    loss_sites_free(&part);
     assert_reported(&whole, "2-6 7- ");
 }
 
@@ -111,7 +111,7 @@ UNIT_SUITE(loss_sites)
         cmocka_unit_test(all_damage_between_two_events_is_one_doubt),
         cmocka_unit_test(outside_the_events_only_text_that_was_passed_over_casts_doubt),
         cmocka_unit_test(where_time_goes_back_one_thread_has_ended_and_another_starts),
-        cmocka_unit_test(damage_between_stretches_counts_as_passed_over),
+        cmocka_unit_test(damage_between_parts_counts_as_passed_over),
     };
     return cmocka_run_group_tests_name("loss_sites", tests, NULL, NULL);
 }
