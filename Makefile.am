@@ -178,28 +178,18 @@ libcore_a_SOURCES += \
 	src/base/unknown.h
 
 libcore_a_SOURCES += \
-	src/input/gzip.c \
-	src/input/gzip.h \
 	src/input/infile.c \
 	src/input/infile.h \
-	src/input/prefetch.c \
-	src/input/prefetch.h \
 	src/input/read_buffer.c \
 	src/input/read_buffer.h \
-	src/input/recode.c \
-	src/input/recode.h \
-	src/input/replay.c \
-	src/input/replay.h \
-	src/input/signature.c \
-	src/input/signature.h \
 	src/input/small_file.c \
 	src/input/small_file.h \
 	src/input/source.c \
 	src/input/source.h \
 	src/input/stream.c \
 	src/input/stream.h \
-	src/input/zstd.c \
-	src/input/zstd.h
+	src/input/unwrap.c \
+	src/input/unwrap.h
 
 libcore_a_SOURCES += \
 	src/store/cursor.c \
@@ -290,8 +280,6 @@ libcore_a_SOURCES += \
 	src/formats/foreign.h \
 	src/formats/formats.c \
 	src/formats/formats.h \
-	src/formats/opening.c \
-	src/formats/opening.h \
 	src/formats/options.h \
 	src/formats/saved_summary.c \
 	src/formats/saved_summary.h \
@@ -305,10 +293,8 @@ libcore_a_SOURCES += \
 	src/formats/chrome/categories.h \
 	src/formats/chrome/chrome.c \
 	src/formats/chrome/chrome.h \
-	src/formats/chrome/copy.c \
-	src/formats/chrome/copy.h \
-	src/formats/chrome/counts.c \
-	src/formats/chrome/counts.h \
+	src/formats/chrome/counters.c \
+	src/formats/chrome/counters.h \
 	src/formats/chrome/decode.c \
 	src/formats/chrome/decode.h \
 	src/formats/chrome/document.c \
@@ -319,46 +305,24 @@ libcore_a_SOURCES += \
 	src/formats/chrome/excerpt.h \
 	src/formats/chrome/fields.c \
 	src/formats/chrome/fields.h \
-	src/formats/chrome/file_extras.c \
-	src/formats/chrome/file_extras.h \
-	src/formats/chrome/form.c \
-	src/formats/chrome/form.h \
 	src/formats/chrome/header.c \
 	src/formats/chrome/header.h \
 	src/formats/chrome/loader.c \
 	src/formats/chrome/loader.h \
+	src/formats/chrome/loss.c \
+	src/formats/chrome/loss.h \
 	src/formats/chrome/mark.c \
 	src/formats/chrome/mark.h \
-	src/formats/chrome/pairs.c \
-	src/formats/chrome/pairs.h \
 	src/formats/chrome/ranges.c \
 	src/formats/chrome/ranges.h \
+	src/formats/chrome/resync.c \
+	src/formats/chrome/resync.h \
+	src/formats/chrome/salvage.c \
+	src/formats/chrome/salvage.h \
 	src/formats/chrome/sax.c \
 	src/formats/chrome/sax.h \
-	src/formats/chrome/spelling.c \
-	src/formats/chrome/spelling.h \
 	src/formats/chrome/values.c \
-	src/formats/chrome/values.h \
-	src/formats/chrome/warnings.c \
-	src/formats/chrome/warnings.h
-
-libcore_a_SOURCES += \
-	src/formats/chrome/counters/collector.c \
-	src/formats/chrome/counters/collector.h \
-	src/formats/chrome/counters/producers.c \
-	src/formats/chrome/counters/producers.h \
-	src/formats/chrome/counters/samples.c \
-	src/formats/chrome/counters/samples.h
-
-libcore_a_SOURCES += \
-	src/formats/chrome/recover/doubts.c \
-	src/formats/chrome/recover/doubts.h \
-	src/formats/chrome/recover/loss.c \
-	src/formats/chrome/recover/loss.h \
-	src/formats/chrome/recover/resync.c \
-	src/formats/chrome/recover/resync.h \
-	src/formats/chrome/recover/salvage.c \
-	src/formats/chrome/recover/salvage.h
+	src/formats/chrome/values.h
 
 libcore_a_SOURCES += \
 	src/formats/chrome/scan/avx2.c \
@@ -388,20 +352,12 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/formats/export/csv.c \
 	src/formats/export/csv.h \
-	src/formats/export/memory.c \
-	src/formats/export/memory.h \
-	src/formats/export/openings.c \
-	src/formats/export/openings.h \
-	src/formats/export/request.c \
-	src/formats/export/request.h \
-	src/formats/export/sink.c \
-	src/formats/export/sink.h \
-	src/formats/export/slim.c \
-	src/formats/export/slim.h \
+	src/formats/export/export.c \
+	src/formats/export/export.h \
+	src/formats/export/trace_writer.c \
+	src/formats/export/trace_writer.h \
 	src/formats/export/window.c \
-	src/formats/export/window.h \
-	src/formats/export/writer.c \
-	src/formats/export/writer.h
+	src/formats/export/window.h
 
 libcore_a_SOURCES += \
 	src/formats/logs/entry.c \
@@ -409,11 +365,7 @@ libcore_a_SOURCES += \
 	src/formats/logs/logs.c \
 	src/formats/logs/logs.h \
 	src/formats/logs/rules.c \
-	src/formats/logs/rules.h \
-	src/formats/logs/timings_record.c \
-	src/formats/logs/timings_record.h \
-	src/formats/logs/vulkan_block.c \
-	src/formats/logs/vulkan_block.h
+	src/formats/logs/rules.h
 
 libcore_a_SOURCES += \
 	src/formats/snapshot/call_stacks.c \
@@ -424,7 +376,6 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/heap.h \
 	src/formats/snapshot/loop_spans.c \
 	src/formats/snapshot/loop_spans.h \
-	src/formats/snapshot/opcodes.h \
 	src/formats/snapshot/paths.c \
 	src/formats/snapshot/paths.h \
 	src/formats/snapshot/pickle.c \
@@ -433,15 +384,12 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/replay.h \
 	src/formats/snapshot/rewind.c \
 	src/formats/snapshot/rewind.h \
-	src/formats/snapshot/rounding.c \
-	src/formats/snapshot/rounding.h \
 	src/formats/snapshot/snapshot.c \
 	src/formats/snapshot/snapshot.h \
 	src/formats/snapshot/spool.c \
 	src/formats/snapshot/spool.h \
 	src/formats/snapshot/stack_loader.c \
-	src/formats/snapshot/stack_loader.h \
-	src/formats/snapshot/words.h
+	src/formats/snapshot/stack_loader.h
 
 libcore_a_SOURCES += \
 	src/blocks/common_stack.c \
@@ -842,14 +790,20 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/generate.c \
 	tests/unit/formats/generate.h \
 	tests/unit/formats/quotes.h \
-	tests/unit/formats/test_categories.c \
-	tests/unit/formats/test_chrome.c \
 	tests/unit/formats/test_formats.c \
-	tests/unit/formats/test_header.c \
-	tests/unit/formats/test_property.c \
-	tests/unit/formats/test_saved_summary.c \
-	tests/unit/formats/test_sax.c \
-	tests/unit/formats/test_threaded.c
+	tests/unit/formats/test_saved_summary.c
+
+tests_unit_run_SOURCES += \
+	tests/unit/formats/chrome/test_categories.c \
+	tests/unit/formats/chrome/test_chrome.c \
+	tests/unit/formats/chrome/test_header.c \
+	tests/unit/formats/chrome/test_loss.c \
+	tests/unit/formats/chrome/test_loss_sites.c \
+	tests/unit/formats/chrome/test_property.c \
+	tests/unit/formats/chrome/test_resync.c \
+	tests/unit/formats/chrome/test_salvage.c \
+	tests/unit/formats/chrome/test_sax.c \
+	tests/unit/formats/chrome/test_threaded.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/formats/export/test_export.c \
@@ -860,12 +814,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/logs/test_rules.c \
 	tests/unit/formats/logs/test_timings_record.c \
 	tests/unit/formats/logs/test_vulkan_block.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/formats/recover/test_doubts.c \
-	tests/unit/formats/recover/test_loss.c \
-	tests/unit/formats/recover/test_resync.c \
-	tests/unit/formats/recover/test_salvage.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/formats/scan/test_grammar.c \

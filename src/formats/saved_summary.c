@@ -20,28 +20,29 @@ static void advise_saving(struct error *error)
     error_advise(error, "save one with `tracepeak summary RUNS --format json`");
 }
 
-static bool take_size(yajl_val row, const char *key, int64_t *size)
+static bool read_size(yajl_val row, const char *key, int64_t *size)
 {
     if (!decimal_integer(json_tree_member_text(row, key), size))
         return false;
     return *size > -SIZE_BOUND && *size < SIZE_BOUND;
 }
 
-/* UNKNOWN unless the row has a whole number there. */
+/* Returns UNKNOWN unless the row has a whole number under that key. */
 static int64_t optional_number(yajl_val row, const char *key)
 {
     int64_t number;
-    return take_size(row, key, &number) ? number : UNKNOWN;
+    return read_size(row, key, &number) ? number : UNKNOWN;
 }
 
-/* Likewise 0, and no more than a sum of them can bear. */
+/* Returns 0 unless the row has a count under that key. Counts are capped, so that their sum cannot
+ * overflow. */
 static int64_t optional_count(yajl_val row, const char *key)
 {
     int64_t count = optional_number(row, key);
     return MINIMUM(MAXIMUM(count, 0), INT32_MAX);
 }
 
-/* Before there was a column for them, two showed in the others. */
+/* Older summaries have no "lacks" column, but two kinds of missing data show in their other columns. */
 static unsigned find_lacks(yajl_val row)
 {
     yajl_val lacks = json_tree_member(row, "lacks");
@@ -62,40 +63,35 @@ static char *copy_text(yajl_val row, const char *key)
     return alloc_text(json_tree_member_text(row, key).data);
 }
 
-static void take_optional_columns(yajl_val row, struct saved_device *device)
-{
-    device->failures = optional_count(row, "oom_events");
-    device->peak_reserved = optional_number(row, "peak_reserved_bytes");
-    device->first_reserved =
-        unknown_difference(device->peak_reserved, optional_number(row, "reserved_rise_bytes"));
-    device->rank = optional_number(row, "rank");
-    device->cycles = optional_number(row, "cycles");
-    device->world_size = optional_number(row, "world_size");
-    device->job = copy_text(row, "job");
-    device->worker = copy_text(row, "worker");
-    device->product = copy_text(row, "device_name");
-    yajl_val rerun = json_tree_member(row, "rerun");
-    device->is_rerun = YAJL_IS_TRUE(rerun);
-    device->window = copy_text(row, "window");
-    device->cycle = optional_number(row, "cycle");
-    device->other_failures = optional_count(row, "other_oom_events");
-    device->lacks = find_lacks(row);
-}
-
-static bool take_row(yajl_val row, saved_summary *saved)
+static bool read_row(yajl_val row, saved_summary *saved)
 {
     struct saved_device device = {0};
     struct slice name = json_tree_member_text(row, "device");
     if (name.length == 0)
         return false;
-    if (!take_size(row, "peak_bytes", &device.peak))
+    if (!read_size(row, "peak_bytes", &device.peak))
         return false;
-    if (!take_size(row, "baseline_bytes", &device.baseline))
+    if (!read_size(row, "baseline_bytes", &device.baseline))
         return false;
 
     yajl_val complete = json_tree_member(row, "complete");
     device.complete = !YAJL_IS_FALSE(complete);
-    take_optional_columns(row, &device);
+    device.failures = optional_count(row, "oom_events");
+    device.peak_reserved = optional_number(row, "peak_reserved_bytes");
+    device.first_reserved =
+        unknown_difference(device.peak_reserved, optional_number(row, "reserved_rise_bytes"));
+    device.rank = optional_number(row, "rank");
+    device.cycles = optional_number(row, "cycles");
+    device.world_size = optional_number(row, "world_size");
+    device.job = copy_text(row, "job");
+    device.worker = copy_text(row, "worker");
+    device.product = copy_text(row, "device_name");
+    yajl_val rerun = json_tree_member(row, "rerun");
+    device.is_rerun = YAJL_IS_TRUE(rerun);
+    device.window = copy_text(row, "window");
+    device.cycle = optional_number(row, "cycle");
+    device.other_failures = optional_count(row, "other_oom_events");
+    device.lacks = find_lacks(row);
     device.experiment = copy_text(row, "experiment");
     device.run = copy_text(row, "run");
     device.device = alloc_text(name.data);
@@ -103,7 +99,7 @@ static bool take_row(yajl_val row, saved_summary *saved)
     return true;
 }
 
-/* Version 1.0 saved no jobs. Where an experiment starts with runs of different ranks, those are one. */
+/* Version 1.0 saved no jobs. If an experiment starts with runs of different ranks, they form one job. */
 static void join_ranks(saved_summary *saved, size_t first)
 {
     const struct saved_device *leader = &saved->items[first];
@@ -141,7 +137,7 @@ static bool check_schema(yajl_val document, struct error *error)
     return true;
 }
 
-static bool take_document(yajl_val document, saved_summary *saved, struct error *error)
+static bool read_document(yajl_val document, saved_summary *saved, struct error *error)
 {
     if (!check_schema(document, error))
         return false;
@@ -154,7 +150,7 @@ static bool take_document(yajl_val document, saved_summary *saved, struct error 
         return false;
     }
     for (size_t i = 0; i < rows->u.array.len; i++) {
-        if (!take_row(rows->u.array.values[i], saved)) {
+        if (!read_row(rows->u.array.values[i], saved)) {
             error_set(error, "row %zu of its devices lacks device, baseline_bytes or peak_bytes", i + 1);
             advise_saving(error);
             return false;
@@ -174,7 +170,7 @@ bool saved_parse(struct slice text, saved_summary *saved, struct error *error)
         advise_saving(error);
         return false;
     }
-    bool ok = take_document(document, saved, error);
+    bool ok = read_document(document, saved, error);
     yajl_tree_free(document);
     return ok;
 }

@@ -1,14 +1,9 @@
 #include "input/source.h"
 
 #include "base/alloc.h"
-#include "input/gzip.h"
 #include "input/infile.h"
-#include "input/prefetch.h"
-#include "input/recode.h"
-#include "input/replay.h"
-#include "input/signature.h"
 #include "input/stream.h"
-#include "input/zstd.h"
+#include "input/unwrap.h"
 
 #include <string.h>
 
@@ -16,8 +11,8 @@
 
 enum {
     HEAD_BYTES = 64 << 10,
-    /* Enough for wide text that was compressed twice. Without a limit, a file that inflates to itself would
-     * never end. */
+    /* Three layers are enough for wide text that was compressed twice. Without a limit, a file that inflates
+     * to itself would never end. */
     MOST_WRAPPINGS = 3,
 };
 
@@ -57,7 +52,7 @@ static bool unwrap(struct source *source, struct error *error)
         if (got < 0)
             return false;
         struct slice start = {.data = bytes, .length = (size_t)got};
-        source->stream = replay_open(source->stream, start);
+        source->stream = stream_put_back(source->stream, start);
 
         const struct signature *signature = signature_find(start);
         if (signature->wrapping == WRAPPING_NONE)
@@ -80,7 +75,7 @@ static bool read_head(struct source *source, struct error *error)
     struct slice start = {.data = source->first_bytes, .length = (size_t)got};
     source->mark_length = slice_starts(start, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     source->head = slice_after(start, source->mark_length);
-    source->stream = replay_open(source->stream, source->head);
+    source->stream = stream_put_back(source->stream, source->head);
     return true;
 }
 
@@ -103,23 +98,14 @@ bool source_rewind(struct source *source, struct error *error)
     return true;
 }
 
-static bool start_reading(struct source *source, const char *path, const struct source_options *options,
-                          struct error *error)
-{
-    if (!infile_open(&source->file, path, options->progress, error))
-        return false;
-    if (options->rewindable) {
-        if (!infile_make_regular(&source->file, error))
-            return false;
-    }
-    return source_rewind(source, error);
-}
-
 struct source *source_open(const char *path, const struct source_options *options, struct error *error)
 {
     struct source *source = alloc_zeroed(1, sizeof *source);
     source->prefetch = options->prefetch;
-    if (!start_reading(source, path, options, error)) {
+    bool opened = infile_open(&source->file, path, options->progress, error);
+    if (opened && options->rewindable)
+        opened = infile_make_regular(&source->file, error);
+    if (!opened || !source_rewind(source, error)) {
         source_close(source);
         return NULL;
     }

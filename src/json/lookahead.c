@@ -3,7 +3,7 @@
 #include "base/order.h"
 #include "base/text_match.h"
 
-/* Keeps a search for keys in damaged text from running on at each stray quote. */
+/* This limit keeps a search for keys in damaged text from running on at each stray quote. */
 enum { LONGEST_KEY = 4096 };
 
 struct lookahead lookahead_of(const struct read_buffer *input)
@@ -46,7 +46,7 @@ const char *lookahead_skip_separators(struct lookahead *ahead, const char *at)
     return at;
 }
 
-/* NULL if what opens at `opening` cannot be a key. */
+/* Returns NULL if the string at `opening` cannot be a key. */
 static const char *find_closing_quote(struct lookahead *ahead, const char *opening)
 {
     const char *at = opening + 1;
@@ -75,4 +75,31 @@ const char *lookahead_key(struct lookahead *ahead, const char *at, struct slice 
     if (lookahead_peek(ahead, colon) != ':')
         return NULL;
     return colon + 1;
+}
+
+/* Which JSON value a text starts with, judged by its first two tokens alone */
+
+static enum json_start_kind kind_at_start(struct lookahead *ahead)
+{
+    if (ahead->start == ahead->end)
+        return JSON_START_BLANK;
+    char first = *ahead->start;
+    const char *after = lookahead_skip_separators(ahead, ahead->start + 1);
+    char second = lookahead_peek(ahead, after);
+    bool stands_alone = after == ahead->end;
+
+    if (first == '{' && (second == '"' || second == '}' || stands_alone))
+        return JSON_START_OBJECT;
+    if (first == '[' && (second == '{' || second == ']' || stands_alone))
+        return JSON_START_ARRAY_OF_OBJECTS;
+    if (first == '[' && second == '[')
+        return JSON_START_ARRAY_OF_ARRAYS;
+    return JSON_START_OTHER;
+}
+
+struct json_start lookahead_json_start(struct slice head)
+{
+    struct lookahead ahead = lookahead_of_whole(head);
+    ahead.start = lookahead_skip_space(&ahead, ahead.start);
+    return (struct json_start){.kind = kind_at_start(&ahead), .text = slice_between(ahead.start, ahead.end)};
 }

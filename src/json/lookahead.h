@@ -18,7 +18,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* In bytes. No lookahead is wider. */
+/* No lookahead is wider than this many bytes. */
 enum { LARGEST_EVENT = 16 << 20 };
 
 /* Borrows its text. */
@@ -59,7 +59,7 @@ static inline char lookahead_peek(struct lookahead *ahead, const char *at)
 /* The first place at or after `at` that is not white space. It may be the end. */
 const char *lookahead_skip_space(struct lookahead *ahead, const char *at);
 
-/* Likewise, past white space and commas. */
+/* The first place at or after `at` that is neither white space nor a comma. */
 const char *lookahead_skip_separators(struct lookahead *ahead, const char *at);
 
 /* If `"KEY":` stands at `at`, sets `key` to the text between the quotes, with its escapes as they are, and
@@ -94,5 +94,23 @@ static inline size_t lookahead_pass_separators(struct read_buffer *input)
         read_buffer_more(input);
     }
 }
+
+/* Which JSON value a text starts with, judged by its first two tokens alone */
+
+enum json_start_kind {
+    JSON_START_BLANK,            /* nothing but white space */
+    JSON_START_OBJECT,           /* {"a    {}    { and no more */
+    JSON_START_ARRAY_OF_OBJECTS, /* [{     []    [ and no more */
+    JSON_START_ARRAY_OF_ARRAYS,  /* [[ */
+    JSON_START_OTHER,            /* such as the log line "[12:00:01] loading" */
+};
+
+struct json_start {
+    enum json_start_kind kind;
+    struct slice text; /* the rest of the head, from its first token on */
+};
+
+/* `head` is the start of a text. Stray commas between the two tokens are passed over. */
+struct json_start lookahead_json_start(struct slice head);
 
 #endif

@@ -6,6 +6,61 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What the reader counts of all events, whether or not it keeps them as records */
+
+void incidents_add(struct incidents *incidents, uint64_t count, uint64_t offset)
+{
+    if (count == 0)
+        return;
+    if (incidents->count == 0 || offset < incidents->first_offset)
+        incidents->first_offset = offset;
+    incidents->count += count;
+}
+
+void incidents_merge(struct incidents *into, struct incidents other)
+{
+    incidents_add(into, other.count, other.first_offset);
+}
+
+static void merge_work(struct work_extents *into, const struct work_extents *other)
+{
+    extent_merge(&into->known, other->known);
+    extent_merge(&into->other, other->other);
+    extent_merge(&into->ignored, other->ignored);
+}
+
+void counts_merge(struct event_counts *into, const struct event_counts *other)
+{
+    into->events += other->events;
+
+    incidents_merge(&into->invalid_json, other->invalid_json);
+    incidents_merge(&into->holes, other->holes);
+    incidents_merge(&into->lost_memory, other->lost_memory);
+    incidents_merge(&into->untimed_memory, other->untimed_memory);
+    incidents_merge(&into->bad_spans, other->bad_spans);
+    incidents_merge(&into->lost_samples, other->lost_samples);
+    incidents_merge(&into->untimed_samples, other->untimed_samples);
+    incidents_merge(&into->further_traces, other->further_traces);
+    into->async_spans += other->async_spans;
+
+    into->has_time = into->has_time || other->has_time;
+    into->has_small_time = into->has_small_time || other->has_small_time;
+    into->has_large_time = into->has_large_time || other->has_large_time;
+    into->has_operators = into->has_operators || other->has_operators;
+    into->has_memory = into->has_memory || other->has_memory;
+    into->is_pytorch = into->is_pytorch || other->is_pytorch;
+
+    merge_work(&into->timed_work, &other->timed_work);
+    merge_work(&into->untimed_work, &other->untimed_work);
+}
+
+bool counts_zero_is_unknown(const struct event_counts *counts)
+{
+    return counts->has_large_time && !counts->has_small_time;
+}
+
+/* The batch */
+
 enum { LONGEST_PACKED_TEXT = sizeof(uint64_t) - 1, NOT_PACKED = 0 };
 
 /* A short text as a number that no other text has: its bytes, above one byte with its length plus one. */
@@ -19,7 +74,7 @@ static inline uint64_t pack(struct slice text)
     return packed;
 }
 
-/* Not inlined, so that the usual way through its caller saves no registers. */
+/* This is kept out of line, so that the usual path through batch_add_thread saves no registers. */
 static __attribute__((noinline)) uint32_t look_up_thread(struct batch *batch, struct slice pid,
                                                          struct slice tid)
 {
@@ -61,15 +116,15 @@ struct device_key batch_device_key(const struct batch *batch, uint32_t number)
     return key;
 }
 
-void batch_add_damage(struct batch *batch, uint64_t offset, enum doubt_kind kind)
+void batch_add_damage(struct batch *batch, uint64_t offset, enum damaged_text kind)
 {
     incidents_add(&batch->counts.invalid_json, 1, offset);
-    doubts_add(&batch->doubts, batch->lists[BATCH_MEMORY_EVENTS].count, kind);
+    loss_sites_add(&batch->losses, batch->lists[BATCH_MEMORY_EVENTS].count, kind);
 }
 
 void batch_sort(struct batch *batch)
 {
-    doubts_settle(&batch->doubts, &batch->lists[BATCH_MEMORY_EVENTS]);
+    loss_sites_finish(&batch->losses, &batch->lists[BATCH_MEMORY_EVENTS]);
     for (size_t i = 0; i < BATCH_LIST_COUNT; i++)
         record_sort(&batch->lists[i], &batch->spare);
 }
@@ -86,7 +141,7 @@ void batch_clear(struct batch *batch)
     names_clear(&batch->listed_counters);
     names_clear(&batch->listed_events);
     batch->counts = (struct event_counts){0};
-    doubts_clear(&batch->doubts);
+    loss_sites_clear(&batch->losses);
     batch->excerpt.length = 0;
     memset(batch->recent_threads, 0, sizeof batch->recent_threads);
 }
@@ -102,7 +157,7 @@ void batch_free(struct batch *batch)
     names_free(&batch->series);
     names_free(&batch->listed_counters);
     names_free(&batch->listed_events);
-    doubts_free(&batch->doubts);
+    loss_sites_free(&batch->losses);
     buffer_free(&batch->excerpt);
     buffer_free(&batch->scratch);
     free(batch->spare.items);

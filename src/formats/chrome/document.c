@@ -1,10 +1,11 @@
 #include "formats/chrome/document.h"
 
 #include "base/buffer.h"
-#include "formats/chrome/form.h"
+#include "formats/chrome/fields.h"
+#include "formats/chrome/loss.h"
 #include "formats/chrome/ranges.h"
-#include "formats/chrome/recover/loss.h"
-#include "formats/chrome/recover/resync.h"
+#include "formats/chrome/resync.h"
+#include "formats/chrome/salvage.h"
 #include "formats/foreign.h"
 #include "input/read_buffer.h"
 #include "model/wants.h"
@@ -13,6 +14,49 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <stdbool.h>
+
+/* The three forms of a trace */
+
+/* Whether the object that starts the text is itself an event, as in JSON Lines. */
+static bool starts_with_event(struct slice text)
+{
+    /* The salvager gives the fields of an object that is damaged, or that runs past the head. */
+    struct lookahead ahead = lookahead_of_whole(text);
+    struct field_space space = {0};
+    struct fields fields;
+    salvage_event(&ahead, &fields, &space);
+    bool has_type = fields_have(&fields, FIELD_PH);
+    bool names_memory = fields_name_memory(&fields);
+    field_space_free(&space);
+
+    if (has_type)
+        return true;
+    /* A memory event needs no type, but a name alone proves little in a text that has a list of events. */
+    return names_memory && !slice_holds(text, "\"traceEvents\"");
+}
+
+enum chrome_form chrome_document_form(struct slice head)
+{
+    struct json_start start = lookahead_json_start(head);
+    switch (start.kind) {
+    case JSON_START_BLANK:
+        return CHROME_OBJECT;
+    case JSON_START_OBJECT:
+        if (starts_with_event(start.text))
+            return CHROME_LINES;
+        /* A log of timings: {"kind": "warm", "total_s": 1.5, "phases": [...]} */
+        if (slice_holds(start.text, "\"total_s\"") && !slice_holds(start.text, "\"traceEvents\""))
+            return CHROME_NONE;
+        return CHROME_OBJECT;
+    case JSON_START_ARRAY_OF_OBJECTS:
+        return CHROME_ARRAY;
+    default:
+        return CHROME_NONE;
+    }
+}
+
+/* The walk through the text */
 
 /* Where the input stands. Each function that reads a part of the text returns the place that it leads to.
  *
@@ -72,16 +116,6 @@ static const char *events_bracket(struct lookahead *ahead, const char *at)
 
 /* Damage outside the list of events */
 
-static bool is_useful_key(struct lookahead *ahead, const char *quote)
-{
-    if (events_bracket(ahead, quote))
-        return true;
-    struct slice key;
-    if (!lookahead_key(ahead, quote, &key))
-        return false;
-    return header_knows(key);
-}
-
 /* Where to go on: at the next key that matters, as in
  *     "INFO": ["opened "a.json"", ], "distributedInfo": {"rank": 3}
  * or at the next event, since a stray bracket may have ended their list too early, as in
@@ -90,7 +124,9 @@ static bool is_useful_key(struct lookahead *ahead, const char *quote)
 static const char *find_restart(const struct parser *parser, struct lookahead *ahead)
 {
     for (const char *at = ahead->start + 1; lookahead_has(ahead, at); at++) {
-        if (*at == '"' && is_useful_key(ahead, at))
+        struct slice key;
+        if (*at == '"' &&
+            (events_bracket(ahead, at) || (lookahead_key(ahead, at, &key) && header_knows(key))))
             return at;
         if (*at == '{' && parser->events_seen && resync_is_event(ahead, at))
             return at;
@@ -99,7 +135,7 @@ static const char *find_restart(const struct parser *parser, struct lookahead *a
 }
 
 /* Moves the input on to `end`, and keeps what can be had from the damaged text before it. */
-static void pass_damage(struct parser *parser, const char *end)
+static void skip_damage(struct parser *parser, const char *end)
 {
     struct slice damaged = slice_between(parser->input->next, end);
     note_invalid_json(parser);
@@ -107,7 +143,7 @@ static void pass_damage(struct parser *parser, const char *end)
     if (parser->events_seen) {
         uint64_t lost = loss_count_device_keys(damaged);
         incidents_add(&parser->document->counts.lost_memory, lost, here(parser));
-        /* Such as a compressed trace that was appended. Zeros only pad a file. */
+        /* Binary data here may be a compressed trace that was appended. Zeros alone are only padding. */
         bool is_padding = true;
         for (size_t i = 0; i < damaged.length && is_padding; i++)
             is_padding = damaged.data[i] == '\0';
@@ -128,54 +164,46 @@ static enum place recover(struct parser *parser)
     } while (lookahead_widen(&ahead, parser->input));
 
     if (restart) {
-        pass_damage(parser, restart);
+        skip_damage(parser, restart);
         return *restart == '{' ? IN_EVENTS : BEFORE_MEMBER;
     }
     if (ahead.whole) {
-        pass_damage(parser, ahead.end);
+        skip_damage(parser, ahead.end);
         return FINISHED;
     }
-    /* Only half of it, since a key or an event may begin in the lookahead and end beyond it. */
-    pass_damage(parser, ahead.start + LARGEST_EVENT / 2);
+    /* Only half of the lookahead is skipped, since a key or an event may begin in it and end beyond it. */
+    skip_damage(parser, ahead.start + LARGEST_EVENT / 2);
     return BEFORE_MEMBER;
 }
 
 /* The header's members */
 
-/* Follows strings and brackets a byte at a time, and checks nothing else. */
-struct skimmer {
-    int depth;
-    bool in_string;
-    bool escaped;
-};
-
-static void follow_byte(struct skimmer *skimmer, char byte)
-{
-    if (skimmer->escaped)
-        skimmer->escaped = false;
-    else if (byte == '"')
-        skimmer->in_string = !skimmer->in_string;
-    else if (skimmer->in_string)
-        skimmer->escaped = byte == '\\';
-    else if (byte == '{' || byte == '[')
-        skimmer->depth++;
-    else if (byte == '}' || byte == ']')
-        skimmer->depth--;
-}
-
-/* Passes over a value too large to hold, such as a table of stack frames. */
+/* Passes over a value too large to hold, such as a table of stack frames. It follows strings and brackets,
+ * and checks nothing else. */
 static enum place skip_large_value(struct parser *parser)
 {
     struct read_buffer *input = parser->input;
-    struct skimmer skimmer = {0};
-    while (skimmer.depth <= JSON_DEEPEST_NESTING) {
+    int depth = 0;
+    bool in_string = false;
+    bool escaped = false;
+    while (depth <= JSON_DEEPEST_NESTING) {
         if (!holds_text(parser) && !input->ended)
             read_buffer_more(input);
         if (!holds_text(parser))
             return BEFORE_MEMBER;
-        follow_byte(&skimmer, *input->next);
+        char byte = *input->next;
         input->next++;
-        if (!skimmer.in_string && skimmer.depth <= 0)
+        if (escaped)
+            escaped = false;
+        else if (byte == '"')
+            in_string = !in_string;
+        else if (in_string)
+            escaped = byte == '\\';
+        else if (byte == '{' || byte == '[')
+            depth++;
+        else if (byte == '}' || byte == ']')
+            depth--;
+        if (!in_string && depth <= 0)
             return BEFORE_MEMBER;
     }
     json_refuse_depth(here(parser), parser->error);
@@ -195,7 +223,7 @@ static enum place read_value(struct parser *parser)
     struct slice text = slice_between(ahead.start, stop);
 
     if (status == JSON_VALID) {
-        header_take(&parser->document->header, buffer_slice(&parser->key), text);
+        header_add_member(&parser->document->header, buffer_slice(&parser->key), text);
         input->next = stop;
         return BEFORE_MEMBER;
     }
@@ -254,7 +282,7 @@ static enum place read_key_and_value(struct parser *parser)
         return recover(parser);
     if (header_knows(key) || slice_is(key, "schemaVersion"))
         parser->has_profiler_keys = true;
-    /* A copy, since reading the value may move the text. */
+    /* The key is copied, since reading the value may move the text. */
     struct slice quoted = {.data = key.data - 1, .length = key.length + 2};
     if (!json_unquote(quoted, &parser->key)) {
         parser->key.length = 0;
@@ -300,12 +328,12 @@ static enum place read_member(struct parser *parser)
 
 /* The list of events */
 
-static bool take_batch(void *context, struct batch *batch, struct error *error)
+static bool count_and_forward_batch(void *context, struct batch *batch, struct error *error)
 {
     struct parser *parser = context;
     counts_merge(&parser->document->counts, &batch->counts);
-    doubts_append(&parser->document->doubts, &batch->doubts);
-    return parser->sink.take(parser->sink.context, batch, error);
+    loss_sites_append(&parser->document->losses, &batch->losses);
+    return parser->sink.receive(parser->sink.context, batch, error);
 }
 
 static enum place close_events(struct parser *parser)
@@ -321,10 +349,10 @@ static enum place close_events(struct parser *parser)
 
 static enum place read_events(struct parser *parser)
 {
-    struct batch_sink sink = {.take = take_batch, .context = parser};
+    struct batch_sink sink = {.receive = count_and_forward_batch, .context = parser};
     parser->reader.needs_commas = parser->form != CHROME_LINES;
     if (parser->events_seen)
-        doubts_append_damage(&parser->document->doubts);
+        loss_sites_append_skipped(&parser->document->losses);
     if (parser->has_ended)
         incidents_add(&parser->document->reopened, 1, here(parser));
     enum events_status status;
@@ -388,7 +416,7 @@ static enum place read_start(struct parser *parser)
 {
     struct read_buffer *input = parser->input;
     struct slice head = source_head(input->source);
-    parser->form = form_of(head);
+    parser->form = chrome_document_form(head);
     if (parser->form == CHROME_NONE) {
         foreign_refuse(head, parser->error);
         return REFUSED;
@@ -490,6 +518,6 @@ bool chrome_document_read(struct source *source, const struct event_request *req
 void chrome_document_free(struct chrome_document *document)
 {
     header_free(&document->header);
-    doubts_free(&document->doubts);
+    loss_sites_free(&document->losses);
     *document = (struct chrome_document){0};
 }

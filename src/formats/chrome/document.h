@@ -3,9 +3,9 @@
 #ifndef TRACEPEAK_FORMATS_CHROME_DOCUMENT_H
 #define TRACEPEAK_FORMATS_CHROME_DOCUMENT_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "formats/chrome/batch.h"
-#include "formats/chrome/counts.h"
 #include "formats/chrome/events.h"
 #include "formats/chrome/header.h"
 #include "input/source.h"
@@ -13,11 +13,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The three forms of a trace */
+
+enum chrome_form {
+    CHROME_OBJECT, /* {"traceEvents": [{"ph": ...}, {"ph": ...}]} */
+    CHROME_ARRAY,  /* [{"ph": ...}, {"ph": ...}] */
+    CHROME_LINES,  /* {"ph": ...} on each line */
+    CHROME_NONE,   /* it is not a Chrome trace */
+};
+
+/* `head` is the start of the text. Any other JSON object counts as CHROME_OBJECT, since "traceEvents" may
+ * come late; so does a blank head. Only reading it all shows whether those are traces. */
+enum chrome_form chrome_document_form(struct slice head);
+
+/* The walk through the text */
+
 /* All that a text holds besides its batches. Empty when zeroed. */
 struct chrome_document {
     struct header header;
     struct event_counts counts; /* of all batches, and the damage around them */
-    struct doubts doubts;       /* likewise */
+    struct loss_sites losses;   /* likewise */
     struct incidents reopened;  /* events that follow the end of the document */
     uint64_t size;              /* of the text, in bytes */
     bool cut;                   /* it ends before its events do */
@@ -30,7 +45,7 @@ struct chrome_document {
 bool chrome_document_read(struct source *source, const struct event_request *request, struct batch_sink sink,
                           struct chrome_document *document, struct error *error);
 
-/* Leaves it empty. */
+/* Frees what the document holds, and leaves it empty. */
 void chrome_document_free(struct chrome_document *document);
 
 #endif

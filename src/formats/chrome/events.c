@@ -3,12 +3,12 @@
 #include "base/buffer.h"
 #include "base/decimal.h"
 #include "base/text_match.h"
-#include "formats/chrome/counters/samples.h"
-#include "formats/chrome/counts.h"
+#include "formats/chrome/batch.h"
+#include "formats/chrome/counters.h"
 #include "formats/chrome/decode.h"
-#include "formats/chrome/recover/loss.h"
-#include "formats/chrome/recover/resync.h"
-#include "formats/chrome/recover/salvage.h"
+#include "formats/chrome/loss.h"
+#include "formats/chrome/resync.h"
+#include "formats/chrome/salvage.h"
 #include "formats/chrome/sax.h"
 #include "formats/chrome/scan/scan.h"
 #include "json/lookahead.h"
@@ -17,10 +17,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Small enough to stay in a core's cache between the read and the scan. */
+/* A chunk is small enough to stay in a core's cache between the read and the scan. */
 enum { DEFAULT_CHUNK_BYTES = 1 << 17 };
 
-/* Nearly every event is shorter than one such part. */
+/* More text is read when less than 1/64 of a chunk is left. Nearly every event is shorter than that. */
 enum { PARTS_OF_A_READ = 64 };
 
 void events_open(struct event_reader *reader, const struct event_request *request, struct source *source)
@@ -49,7 +49,7 @@ static bool decode_with_samples(struct event_reader *reader, struct batch *batch
                                 struct slice text)
 {
     uint64_t offset = events_position(reader);
-    bool is_known = samples_take(batch, &reader->request->options, fields, text, offset);
+    bool is_known = counters_read_event(batch, &reader->request->options, fields, text, offset);
     if (!is_known || !fields_name_memory(fields))
         return decode_event(batch, reader->decoded, fields, offset);
     decode_count_only(batch, fields);
@@ -63,15 +63,15 @@ static void look_for_further_trace(const struct event_reader *reader, struct bat
         incidents_add(&batch->counts.further_traces, 1, events_position(reader));
 }
 
-/* Takes the event that runs from the input's next byte to `end`, and moves past it. */
-static inline void take_valid(struct event_reader *reader, struct batch *batch, const struct fields *fields,
-                              const char *end)
+/* Adds the event that runs from the input's next byte to `end`, and moves past it. */
+static inline void add_valid_event(struct event_reader *reader, struct batch *batch,
+                                   const struct fields *fields, const char *end)
 {
     const struct event_request *request = reader->request;
     if (!fields_have(fields, FIELD_NAME) && !fields_have(fields, FIELD_PH))
         look_for_further_trace(reader, batch, slice_between(reader->input.next, end));
     bool usable;
-    if (samples_may_be_in(&request->options.counters, fields))
+    if (counters_may_be_in(&request->options.counters, fields))
         usable = decode_with_samples(reader, batch, fields, slice_between(reader->input.next, end));
     else
         usable = decode_event(batch, reader->decoded, fields, events_position(reader));
@@ -81,11 +81,11 @@ static inline void take_valid(struct event_reader *reader, struct batch *batch, 
     reader->comma_due = true;
 }
 
-/* Takes what was salvaged of the event at the input's next byte, and does not move. */
-static void take_salvaged(struct event_reader *reader, struct batch *batch, const struct fields *fields)
+/* Adds what was salvaged of the event at the input's next byte, and does not move. */
+static void add_salvaged_event(struct event_reader *reader, struct batch *batch, const struct fields *fields)
 {
     const struct event_request *request = reader->request;
-    samples_count_damaged(batch, &request->options.counters, fields, events_position(reader));
+    counters_note_damaged_event(batch, &request->options.counters, fields, events_position(reader));
     bool usable = decode_salvaged_event(batch, reader->decoded, fields, events_position(reader));
     if (request->excerpt && usable && excerpt_includes(request->excerpt, fields))
         excerpt_add_salvaged(&batch->excerpt, fields);
@@ -104,24 +104,13 @@ static bool is_usable_span(const struct fields *fields)
     return !fields_name_memory(fields) && !fields_have(fields, FIELD_DEVICE_TYPE);
 }
 
-/* `broken` starts with a brace, and holds no memory event. */
-static void take_broken_event(struct event_reader *reader, struct batch *batch, struct lookahead broken)
-{
-    struct fields fields;
-    salvage_event(&broken, &fields, &reader->space);
-    if (is_usable_span(&fields))
-        take_salvaged(reader, batch, &fields);
-    else
-        batch->counts.events++;
-}
-
 /* Counts what the text of `broken` cost, and moves past it. */
-static void pass_broken_text(struct event_reader *reader, struct batch *batch, struct lookahead broken)
+static void skip_broken_text(struct event_reader *reader, struct batch *batch, struct lookahead broken)
 {
     struct event_counts *counts = &batch->counts;
     struct slice text = slice_between(broken.start, broken.end);
     uint64_t offset = events_position(reader);
-    batch_add_damage(batch, offset, DOUBT_PASSED_OVER);
+    batch_add_damage(batch, offset, DAMAGED_TEXT_SKIPPED);
     incidents_add(&counts->lost_samples, 1, offset);
     look_for_further_trace(reader, batch, text);
     if (loss_is_overwritten(text))
@@ -130,16 +119,15 @@ static void pass_broken_text(struct event_reader *reader, struct batch *batch, s
     uint64_t lost = loss_count_memory_events(text);
     incidents_add(&counts->lost_memory, lost, offset);
     counts->events += lost;
-    if (lost == 0 && *broken.start == '{')
-        take_broken_event(reader, batch, broken);
+    if (lost == 0 && *broken.start == '{') {
+        struct fields fields;
+        salvage_event(&broken, &fields, &reader->space);
+        if (is_usable_span(&fields))
+            add_salvaged_event(reader, batch, &fields);
+        else
+            batch->counts.events++;
+    }
     reader->input.next = broken.end;
-}
-
-/* The cut has a warning of its own, so what is left of the last event does not count as invalid JSON. */
-static void pass_cut_text(struct event_reader *reader, struct batch *batch, struct slice text)
-{
-    incidents_add(&batch->counts.lost_memory, loss_count_memory_events(text), events_position(reader));
-    reader->input.next = text.data + text.length;
 }
 
 /* Passes over text that has no structure, and any comma in it, up to the next event or the list's end. */
@@ -154,22 +142,25 @@ static enum events_status skip_to_next_event(struct event_reader *reader, struct
     struct lookahead broken = ahead;
     if (event) {
         broken.end = event;
-        pass_broken_text(reader, batch, broken);
+        skip_broken_text(reader, batch, broken);
         return EVENTS_MORE;
     }
     if (!ahead.whole) {
-        /* Only half of it, since an event may begin in the lookahead and end beyond it. */
+        /* Only half of the lookahead is skipped, since an event may begin in it and end beyond it. */
         broken.end = ahead.start + LARGEST_EVENT / 2;
-        pass_broken_text(reader, batch, broken);
+        skip_broken_text(reader, batch, broken);
         return EVENTS_MORE;
     }
     const char *bracket = resync_closing(&ahead);
     if (bracket) {
         broken.end = bracket;
-        pass_broken_text(reader, batch, broken);
+        skip_broken_text(reader, batch, broken);
         return EVENTS_CLOSED;
     }
-    pass_cut_text(reader, batch, slice_between(ahead.start, ahead.end));
+    /* The cut has a warning of its own, so what is left of the last event does not count as invalid JSON. */
+    uint64_t lost = loss_count_memory_events(slice_between(ahead.start, ahead.end));
+    incidents_add(&batch->counts.lost_memory, lost, events_position(reader));
+    reader->input.next = ahead.end;
     return EVENTS_CUT;
 }
 
@@ -194,14 +185,14 @@ static enum events_status read_other_text(struct event_reader *reader, struct ba
 
 /* Where the start of one event has met the end of another, parts are often missing:
  *     {"ph": "X", "name": "Prour": 990, "args": {}} */
-static enum doubt_kind doubt_about(const struct fields *salvaged)
+static enum damaged_text judge_salvaged(const struct fields *salvaged)
 {
     if (!fields_have(salvaged, FIELD_NAME) || !fields_have(salvaged, FIELD_TS))
-        return DOUBT_PASSED_OVER;
+        return DAMAGED_TEXT_SKIPPED;
     bool needs_duration = fields_type(salvaged) == 'X' && !fields_name_memory(salvaged);
     if (needs_duration && !fields_have(salvaged, FIELD_DUR))
-        return DOUBT_PASSED_OVER;
-    return DOUBT_REPAIRED;
+        return DAMAGED_TEXT_SKIPPED;
+    return DAMAGED_TEXT_REPAIRED;
 }
 
 static enum events_status read_with_salvager(struct event_reader *reader, struct batch *batch)
@@ -216,8 +207,8 @@ static enum events_status read_with_salvager(struct event_reader *reader, struct
     if (!end || loss_is_zero_filled(slice_between(ahead.start, end)))
         return skip_to_next_event(reader, batch);
 
-    batch_add_damage(batch, events_position(reader), doubt_about(&fields));
-    take_salvaged(reader, batch, &fields);
+    batch_add_damage(batch, events_position(reader), judge_salvaged(&fields));
+    add_salvaged_event(reader, batch, &fields);
     reader->input.next = end;
     reader->comma_due = true;
     return EVENTS_MORE;
@@ -232,13 +223,6 @@ static inline bool ends_there(const struct fields *fields, const char *end)
         return true;
     /* Damage just after a memory event must not cost it, unless the brace may have cut one of its figures. */
     return fields_name_memory(fields) && !decimal_is_digit(end[-2]);
-}
-
-static void refuse_large_event(const struct event_reader *reader, struct error *error)
-{
-    error_set(error, "the event at byte %" PRIu64 " is larger than 16 MiB, which is the limit for one event",
-              events_position(reader));
-    error_advise(error, "remove it from the trace");
 }
 
 static enum events_status read_with_yajl(struct event_reader *reader, struct batch *batch,
@@ -257,14 +241,14 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     } while (lookahead_widen(&ahead, input));
 
     if (status == JSON_VALID && ends_there(&fields, stop)) {
-        take_valid(reader, batch, &fields, stop);
+        add_valid_event(reader, batch, &fields, stop);
         return EVENTS_MORE;
     }
     if (status == JSON_VALID || status == JSON_INVALID)
         return read_with_salvager(reader, batch);
 
-    /* It seems too long or too deep, but a bracket left open makes the events after it look like a part of
-     * this one: {"ph": "X", "args": [{"a": 1}, {"ph": "X", ...}, {"ph": "X", ...} */
+    /* The event seems too long or too deep, but a bracket left open makes the events after it look like a
+     * part of this one: {"ph": "X", "args": [{"a": 1}, {"ph": "X", ...}, {"ph": "X", ...} */
     ahead.end = stop;
     if (resync_next_event(&ahead, ahead.start + 1))
         return read_with_salvager(reader, batch);
@@ -274,7 +258,9 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
     }
     if (ahead.whole)
         return skip_to_next_event(reader, batch);
-    refuse_large_event(reader, error);
+    error_set(error, "the event at byte %" PRIu64 " is larger than 16 MiB, which is the limit for one event",
+              events_position(reader));
+    error_advise(error, "remove it from the trace");
     return EVENTS_FAILED;
 }
 
@@ -290,7 +276,7 @@ static inline bool read_with_scanner(struct event_reader *reader, struct batch *
     const char *end = input->next + length;
     if (length == 0 || end >= input->end || !ends_there(&fields, end))
         return false;
-    take_valid(reader, batch, &fields, end);
+    add_valid_event(reader, batch, &fields, end);
     return true;
 }
 
@@ -309,26 +295,20 @@ static inline bool commas_are_right(const struct event_reader *reader, size_t co
     }
 }
 
-static uint32_t fields_wanted(const struct event_request *request)
-{
-    uint32_t wanted = decode_fields_wanted(request->options.wants);
-    if (request->excerpt)
-        wanted |= FIELDS_OF_EVENT;
-    return wanted;
-}
-
 static enum events_status read_until(struct event_reader *reader, uint64_t until, struct batch *batch,
                                      struct error *error)
 {
     struct read_buffer *input = &reader->input;
-    const uint32_t wanted = fields_wanted(reader->request);
+    uint32_t wanted = decode_fields_wanted(reader->request->options.wants);
+    if (reader->request->excerpt)
+        wanted |= FIELDS_OF_EVENT;
     enum events_status status = EVENTS_MORE;
     while (status == EVENTS_MORE) {
         size_t commas = lookahead_pass_separators(input);
         if (input->next == input->end)
             return EVENTS_ENDED;
         if (!commas_are_right(reader, commas) && reader->needs_commas)
-            batch_add_damage(batch, events_position(reader), DOUBT_REPAIRED);
+            batch_add_damage(batch, events_position(reader), DAMAGED_TEXT_REPAIRED);
         reader->comma_due = false;
 
         if (*input->next != '{') {

@@ -4,17 +4,86 @@
 #include "base/buffer.h"
 #include "base/names.h"
 #include "formats/chrome/categories.h"
-#include "formats/chrome/counters/collector.h"
-#include "formats/chrome/pairs.h"
-#include "formats/chrome/spelling.h"
+#include "formats/chrome/counters.h"
+#include "model/extent.h"
 #include "model/thread.h"
 #include "model/wants.h"
+#include "store/record.h"
 #include "store/store.h"
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Far more than the names of any program's threads take. */
+/* Names and shapes as they are shown. These functions run once for each distinct text of a batch. */
+
+/* The escape that JSON reads as this byte, or NULL. */
+static const char *escape_of(char byte)
+{
+    switch (byte) {
+    case '\b':
+        return "\\b";
+    case '\f':
+        return "\\f";
+    case '\n':
+        return "\\n";
+    case '\r':
+        return "\\r";
+    case '\t':
+        return "\\t";
+    default:
+        return NULL;
+    }
+}
+
+/* Kineto leaves the backslashes of Windows paths unescaped. So "torch\nn\functional.py(12): relu" is valid
+ * JSON, but arrives with a line break and a form feed. */
+static void append_path(struct buffer *out, struct slice path)
+{
+    const char *end = path.data + path.length;
+    const char *copied = path.data;
+    for (const char *at = path.data; at < end; at++) {
+        const char *escape = escape_of(*at);
+        if (escape) {
+            buffer_append(out, copied, (size_t)(at - copied));
+            buffer_add(out, escape);
+            copied = at + 1;
+        }
+    }
+    buffer_append(out, copied, (size_t)(end - copied));
+}
+
+/* Appends a span's name, with the backslashes of a Windows path and a built-in's last bracket restored. */
+static void append_name(struct buffer *out, struct slice name)
+{
+    const char *end = name.data + name.length;
+    const char *rest = name.data;
+    const char *path_end = memmem(name.data, name.length, ".py(", strlen(".py("));
+    if (path_end) {
+        append_path(out, slice_between(name.data, path_end));
+        rest = path_end;
+    }
+    buffer_append(out, rest, (size_t)(end - rest));
+
+    /* "<built-in method add of Tensor object at 0x7f3c>" lost its bracket with its address. */
+    if (slice_starts(name, "<built-in") && end[-1] != '>')
+        buffer_add(out, ">");
+}
+
+/* Appends the text of "Input Dims" as printable ASCII without spaces, so that the layout of the file does
+ * not tell equal shapes apart. */
+static void append_shapes(struct buffer *out, struct slice shapes)
+{
+    for (size_t i = 0; i < shapes.length; i++)
+        if (shapes.data[i] > ' ' && shapes.data[i] <= '~')
+            buffer_append(out, &shapes.data[i], 1);
+}
+
+/* Loading each batch */
+
+/* This limit is far more than the names of any program's threads need. */
 enum { MOST_METADATA_BYTES = 1 << 20 };
 
 struct loader {
@@ -23,7 +92,7 @@ struct loader {
     struct counter_choice counters;
     bool is_pytorch;        /* as far as the batches so far show */
     struct store undecided; /* the spans so far, until they do */
-    struct collector collector;
+    struct counter_samples samples;
     struct store edges;
     struct store untimed;
     struct work_extents joined_work;
@@ -49,7 +118,7 @@ struct loader *loader_new(struct builder *builder, const struct read_options *op
 
 void loader_free(struct loader *loader)
 {
-    collector_free(&loader->collector);
+    counters_free(&loader->samples);
     store_free(&loader->undecided);
     store_free(&loader->edges);
     store_free(&loader->untimed);
@@ -62,7 +131,8 @@ void loader_free(struct loader *loader)
     free(loader);
 }
 
-static bool adopt_devices(struct loader *loader, const struct batch *batch, struct error *error)
+/* Gives the builder the batch's devices, names, shapes and threads, and notes their numbers in the trace. */
+static bool map_numbers(struct loader *loader, const struct batch *batch, struct error *error)
 {
     loader->devices.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->devices); i++) {
@@ -71,36 +141,27 @@ static bool adopt_devices(struct loader *loader, const struct batch *batch, stru
             return false;
         *ARRAY_PUSH(loader->devices) = number;
     }
-    return true;
-}
 
-static void adopt_names(struct loader *loader, const struct batch *batch)
-{
     loader->names.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->names); i++) {
         loader->text.length = 0;
-        spelling_append_name(&loader->text, names_slice(&batch->names, i));
+        append_name(&loader->text, names_slice(&batch->names, i));
         *ARRAY_PUSH(loader->names) = builder_add_name(loader->builder, buffer_slice(&loader->text));
     }
-}
 
-static void adopt_shapes(struct loader *loader, const struct batch *batch)
-{
     loader->shapes.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->shapes); i++) {
         loader->text.length = 0;
-        spelling_append_shapes(&loader->text, names_slice(&batch->shapes, i));
+        append_shapes(&loader->text, names_slice(&batch->shapes, i));
         *ARRAY_PUSH(loader->shapes) = builder_add_shapes(loader->builder, buffer_slice(&loader->text));
     }
-}
 
-static void adopt_threads(struct loader *loader, const struct batch *batch)
-{
     loader->threads.count = 0;
     for (uint32_t i = 0; i < names_count(&batch->threads); i++) {
         struct thread_name name = thread_key_split(names_slice(&batch->threads, i));
         *ARRAY_PUSH(loader->threads) = builder_add_thread(loader->builder, name);
     }
+    return true;
 }
 
 static void renumber(const struct loader *loader, record_list *records)
@@ -143,7 +204,7 @@ static void add_wanted_spans(struct loader *loader, record_list *spans)
     add_now(loader, spans);
 }
 
-/* Call it only once it is settled whether the trace is PyTorch's. */
+/* Adds a record that has waited. The caller must have settled whether the trace is PyTorch's. */
 static void add_late_record(struct loader *loader, struct record record)
 {
     if (record_is_span(&record) && !loader->is_pytorch)
@@ -176,14 +237,11 @@ static bool check_stores(const struct loader *loader, struct error *error)
     return store_check(&loader->untimed, error);
 }
 
-static bool take_batch(void *context, struct batch *batch, struct error *error)
+static bool load_batch(void *context, struct batch *batch, struct error *error)
 {
     struct loader *loader = context;
-    if (!adopt_devices(loader, batch, error))
+    if (!map_numbers(loader, batch, error))
         return false;
-    adopt_names(loader, batch);
-    adopt_shapes(loader, batch);
-    adopt_threads(loader, batch);
 
     if (batch->counts.is_pytorch && !loader->is_pytorch) {
         loader->is_pytorch = true;
@@ -197,7 +255,7 @@ static bool take_batch(void *context, struct batch *batch, struct error *error)
         set_aside(loader, &batch->lists[BATCH_HOST_SPANS], &loader->undecided);
         set_aside(loader, &batch->lists[BATCH_GPU_SPANS], &loader->undecided);
     }
-    collector_take(&loader->collector, batch);
+    counters_collect(&loader->samples, batch);
     if (loader->metadata.length < MOST_METADATA_BYTES)
         buffer_append(&loader->metadata, batch->excerpt.data, batch->excerpt.length);
     set_aside(loader, &batch->lists[BATCH_EDGES], &loader->edges);
@@ -212,16 +270,26 @@ const struct buffer *loader_metadata(const struct loader *loader)
 
 struct batch_sink loader_sink(struct loader *loader)
 {
-    return (struct batch_sink){.take = take_batch, .context = loader};
+    return (struct batch_sink){.receive = load_batch, .context = loader};
 }
 
-static void add_joined_span(void *context, const struct record *span)
+/* B and E events. An E ends the latest open B of its thread, whatever their names. */
+
+/* `open` holds one thread's open B events, outermost first. The span gets the B's name and category. */
+static void close_innermost(struct loader *loader, record_list *open, int64_t end)
 {
-    struct loader *loader = context;
-    work_extents_add(&loader->joined_work, span);
-    add_late_record(loader, *span);
+    struct record span = ARRAY_LAST(*open);
+    open->count--;
+    span.flags &= (uint8_t)~RECORD_BEGIN;
+    span.flags |= RECORD_JOINED;
+    span.span.end = end;
+    span.span.depth = (uint32_t)open->count;
+    work_extents_add(&loader->joined_work, &span);
+    add_late_record(loader, span);
 }
 
+/* Joins the B and E events into spans, in one sweep. An E without a B is dropped. A B without an E runs to
+ * the end of the recording, or to the last B or E if that is later. A failure of the store sticks. */
 static void add_pairs(struct loader *loader, const struct event_counts *counts)
 {
     const struct trace *trace = builder_peek(loader->builder);
@@ -231,16 +299,33 @@ static void add_pairs(struct loader *loader, const struct event_counts *counts)
     if (trace->memory.any)
         extent_add(&recording, trace->memory.start, trace->memory.end + 1);
 
+    bool zero_is_unknown = counts_zero_is_unknown(counts);
+    size_t thread_count = names_count(&trace->threads);
+    record_list *open_by_thread = alloc_zeroed(thread_count, sizeof *open_by_thread);
     store_seal(&loader->edges);
-    pairs_join(&(struct pairs_request){
-        .edges = &loader->edges,
-        .thread_count = names_count(&trace->threads),
-        .zero_is_unknown = counts_zero_is_unknown(counts),
-        .recording = recording,
-        .visit = add_joined_span,
-        .context = loader,
-    });
+    struct cursor *cursor = store_open_cursor(&loader->edges);
+    for (const struct record *edge; (edge = cursor_next(cursor));) {
+        if (edge->time == 0 && zero_is_unknown)
+            continue;
+        extent_add(&recording, edge->time, edge->time);
+        record_list *open = &open_by_thread[edge->thread];
+        if (edge->flags & RECORD_BEGIN)
+            *ARRAY_PUSH(*open) = *edge;
+        else if (open->count > 0)
+            close_innermost(loader, open, edge->time);
+    }
+    cursor_close(cursor);
+
+    for (size_t thread = 0; thread < thread_count; thread++) {
+        record_list *open = &open_by_thread[thread];
+        while (open->count > 0)
+            close_innermost(loader, open, recording.end);
+        free(open->items);
+    }
+    free(open_by_thread);
 }
+
+/* The end of the file */
 
 static void add_work(struct loader *loader, const struct event_counts *counts,
                      const struct work_extents *work)
@@ -264,8 +349,8 @@ bool loader_finish(struct loader *loader, const struct event_counts *counts, boo
         add_late_records(loader, &loader->untimed);
         add_work(loader, counts, &counts->untimed_work);
     }
-    if (uses_counters && !collector_finish(&loader->collector, &loader->counters,
-                                           counts_zero_is_unknown(counts), loader->builder, error))
+    if (uses_counters && !counters_finish(&loader->samples, &loader->counters, counts_zero_is_unknown(counts),
+                                          loader->builder, error))
         return false;
     add_pairs(loader, counts);
     add_work(loader, counts, &counts->timed_work);

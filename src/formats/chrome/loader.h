@@ -11,7 +11,6 @@
 
 #include "base/error.h"
 #include "formats/chrome/batch.h"
-#include "formats/chrome/counts.h"
 #include "formats/options.h"
 #include "model/builder.h"
 
@@ -22,18 +21,18 @@ struct loader;
 /* The builder must outlive the loader. The options are those with which the batches are decoded. */
 struct loader *loader_new(struct builder *builder, const struct read_options *options);
 
-/* Where to send the batches. It fails if there are too many devices, or if a scratch file does. */
+/* The sink to send the batches to. It fails if there are too many devices, or if a scratch file fails. */
 struct batch_sink loader_sink(struct loader *loader);
 
 /* After the last batch, adds the records that waited and the extent of the work. `counts` are those of the
- * whole file. Returns false and fills `error` if a scratch file has failed, or as collector_finish does. */
+ * whole file. Returns false and fills `error` if a scratch file has failed, or as counters_finish does. */
 bool loader_finish(struct loader *loader, const struct event_counts *counts, bool uses_counters,
                    struct error *error);
 
 /* The batches' excerpts, up to about 1 MiB. */
 const struct buffer *loader_metadata(const struct loader *loader);
 
-/* Leaves the builder alone. */
+/* Frees the loader, but not its builder. */
 void loader_free(struct loader *loader);
 
 #endif

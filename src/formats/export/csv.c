@@ -2,26 +2,18 @@
 
 #include "base/buffer.h"
 #include "base/unknown.h"
-#include "formats/export/sink.h"
+#include "formats/export/export.h"
 #include "model/levels.h"
 #include "report/csv.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void write_heading(struct buffer *out, const struct trace *trace)
-{
-    buffer_add(out, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address");
-    if (!trace_is_complete(trace))
-        buffer_add(out, ",complete");
-    buffer_add(out, "\n");
-}
-
 static void write_row(struct buffer *out, const struct trace *trace, const struct record *event,
                       int64_t level)
 {
     const char *device = trace->devices.items[event->device].name;
-    /* Only a counter's name is taken from the file. */
+    /* Only a counter's name comes from the file, and so may need quoting. */
     if (trace->has.counters)
         report_write_csv_text(device, out);
     else
@@ -34,7 +26,7 @@ static void write_row(struct buffer *out, const struct trace *trace, const struc
     if (event->memory.reserved != UNKNOWN)
         buffer_printf(out, "%" PRId64, event->memory.reserved);
     buffer_add(out, ",");
-    /* Signed, as PyTorch writes it. */
+    /* The address is signed, as PyTorch writes it. */
     if (event->flags & RECORD_HAS_ADDRESS)
         buffer_printf(out, "%" PRId64, (int64_t)event->memory.address);
     if (!trace_is_complete(trace))
@@ -46,17 +38,19 @@ void export_csv(const struct export_request *request)
 {
     struct export_sink sink;
     export_sink_open(&sink, request);
-    write_heading(&sink.text, request->trace);
+    buffer_add(&sink.text, "device,time_ns,bytes,allocated_bytes,reserved_bytes,address");
+    if (!trace_is_complete(request->trace))
+        buffer_add(&sink.text, ",complete");
+    buffer_add(&sink.text, "\n");
 
-    bool *chosen = export_chosen_devices(request);
     struct levels levels;
     levels_open(&levels, request->trace);
     levels_skip_to(&levels, request->window.from);
     struct change change;
     while (levels_step(&levels, request->window.to, &change)) {
         struct record *event = &change.event;
-        event->device = export_listed_device(request, chosen, event->device);
-        if (change.kind != CHANGE_REAL || !chosen[event->device])
+        event->device = export_listed_device(request, event->device);
+        if (change.kind != CHANGE_REAL || !request->chosen[event->device])
             continue;
         write_row(&sink.text, request->trace, event, levels.now[event->device].allocated);
         export_sink_drain(&sink);
@@ -64,6 +58,5 @@ void export_csv(const struct export_request *request)
             break;
     }
     levels_close(&levels);
-    free(chosen);
     export_sink_close(&sink);
 }

@@ -1,27 +1,32 @@
-/* window.h - writes a stretch of a Chrome trace with all that its events say, for which it reads the file a
- * second time. Memory follows the number of B/E pairs that cross the stretch's ends. */
+/* window.h - writes a time window of a Chrome trace with all that its events say, for which it reads the file
+ * a second time. Memory follows the number of B/E pairs that cross the window's ends. */
 #ifndef TRACEPEAK_FORMATS_EXPORT_WINDOW_H
 #define TRACEPEAK_FORMATS_EXPORT_WINDOW_H
 
 #include "base/error.h"
-#include "formats/export/request.h"
+#include "formats/export/export.h"
 #include "formats/options.h"
 #include "input/source.h"
-#include "jobs/experiment.h"
 #include "model/wants.h"
 
 #include <stdbool.h>
 
-/* What the trace must have been read with. */
+/* The trace must have been read with these wants. */
 enum {
     EXPORT_WINDOW_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_PAIRS | WANT_STEPS | WANT_PHASES |
                           WANT_BACKWARD | WANT_GPU
 };
 
-/* What the trace was read from, and how. All is borrowed. */
+struct export_file {
+    const char *path;
+    int64_t cycle; /* the number of the cycle that it holds */
+};
+
+/* What the trace was read from, and how. Everything is borrowed. */
 struct export_origin {
-    struct source *source;        /* of a trace of one file: still open, and rewindable */
-    const cycle_file_list *files; /* of one that was joined from several, which are opened again */
+    struct source *source;           /* used if there is one file; it must be open and rewindable */
+    const struct export_file *files; /* opened again if there are several */
+    size_t file_count;
     struct source_options source_options;
     const struct read_options *options;
 };

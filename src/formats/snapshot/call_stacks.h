@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 /* The numbers of a frame that says nothing, and of a stack that has no frames at all. */
-enum { DULL_FRAME = 0, NO_STACK = 0 };
+enum { IGNORED_FRAME = 0, NO_STACK = 0 };
 
 /* Python writes a thousand frames to a part. Each part is a stack that a pickle can refer to, so without a
  * limit their depths could add up to the square of its size. Further parts are dropped. */
@@ -36,14 +36,14 @@ typedef ARRAY(uint32_t) frame_number_list;
 struct call_stacks {
     struct names frames;          /* the bytes of each struct call_frame; its number is the place plus 1 */
     ARRAY(enum frame_kind) kinds; /* by place */
-    struct names dull_frames;
+    struct names ignored_frames;
     /* A long stack arrives in parts. Each part is the number of the stack so far and those of its further
      * frames, and its own number is its place plus 1. */
     struct names parts;
     frame_number_list scratch;
 };
 
-/* Gives the frame's number. */
+/* Returns the frame's number, or IGNORED_FRAME. */
 uint32_t call_stacks_add_frame(struct call_stacks *stacks, const struct names *texts,
                                struct call_frame frame);
 
@@ -52,7 +52,7 @@ uint32_t call_stacks_add_frame(struct call_stacks *stacks, const struct names *t
 void call_stacks_start(struct call_stacks *stacks, uint32_t inner_part);
 static inline void call_stacks_extend(struct call_stacks *stacks, uint32_t frame)
 {
-    if (frame != DULL_FRAME)
+    if (frame != IGNORED_FRAME)
         *ARRAY_PUSH(stacks->scratch) = frame;
 }
 uint32_t call_stacks_finish(struct call_stacks *stacks);
@@ -73,7 +73,7 @@ static inline enum frame_kind call_stacks_kind(const struct call_stacks *stacks,
 /* Sets `frames` to those of the stack, outermost first. */
 void call_stacks_list(const struct call_stacks *stacks, uint32_t stack, frame_number_list *frames);
 
-/* Sets `out` to what tables call a C++ frame that is not dull, such as "aten::mm" or "MulBackward0". */
+/* Sets `out` to what tables call a C++ frame that is kept, such as "aten::mm" or "MulBackward0". */
 void call_stacks_write_native_name(struct buffer *out, const char *function);
 
 void call_stacks_free(struct call_stacks *stacks);

@@ -4,12 +4,107 @@
 #include "formats/snapshot/contents.h"
 
 #include "base/decimal.h"
+#include "base/names.h"
 #include "base/unknown.h"
 #include "formats/snapshot/pickle.h"
-#include "formats/snapshot/words.h"
 #include "store/record.h"
 
 #include <stdlib.h>
+
+/* The keys and values that mean something in a snapshot. They are added first to the pickle's texts, so the
+ * number of such a text is its `enum word`. */
+
+enum word {
+    WORD_SEGMENTS,
+    WORD_DEVICE_TRACES,
+    WORD_ANNOTATIONS,
+
+    WORD_DEVICE,
+    WORD_ADDRESS,
+    WORD_TOTAL_SIZE,
+    WORD_IS_EXPANDABLE,
+    WORD_SEGMENT_TYPE,
+    WORD_SEGMENT_POOL_ID,
+    WORD_BLOCKS,
+    WORD_SIZE,
+    WORD_REQUESTED_SIZE,
+    WORD_STATE,
+    WORD_HISTORY,
+    WORD_REAL_SIZE,
+    WORD_ALLOCATED,
+    WORD_INACTIVE,
+
+    WORD_ACTION,
+    WORD_ADDR,
+    WORD_DEVICE_FREE,
+    WORD_TIME,
+    WORD_ALLOC,
+    WORD_FREE_REQUESTED,
+    WORD_FREE_COMPLETED,
+    WORD_SEGMENT_ALLOC,
+    WORD_SEGMENT_FREE,
+    WORD_SEGMENT_MAP,
+    WORD_SEGMENT_UNMAP,
+    WORD_OOM,
+
+    WORD_FRAMES,
+    WORD_NAME,
+    WORD_FILENAME,
+    WORD_LINE,
+    WORD_STAGE,
+    WORD_START,
+    WORD_MAX_SPLIT_SIZE,
+    WORD_ONE, /* the first key of the setting roundup_power2_divisions */
+    WORD_COUNT,
+};
+
+/* Adds the words to the empty `texts`. */
+static inline void add_words(struct names *texts)
+{
+    static const char *const words[WORD_COUNT] = {
+        [WORD_SEGMENTS] = "segments",
+        [WORD_DEVICE_TRACES] = "device_traces",
+        [WORD_ANNOTATIONS] = "external_annotations",
+        [WORD_DEVICE] = "device",
+        [WORD_ADDRESS] = "address",
+        [WORD_TOTAL_SIZE] = "total_size",
+        [WORD_IS_EXPANDABLE] = "is_expandable",
+        [WORD_SEGMENT_TYPE] = "segment_type",
+        [WORD_SEGMENT_POOL_ID] = "segment_pool_id",
+        [WORD_BLOCKS] = "blocks",
+        [WORD_SIZE] = "size",
+        [WORD_REQUESTED_SIZE] = "requested_size",
+        [WORD_STATE] = "state",
+        [WORD_HISTORY] = "history",
+        [WORD_REAL_SIZE] = "real_size",
+        [WORD_ALLOCATED] = "active_allocated",
+        [WORD_INACTIVE] = "inactive",
+        [WORD_ACTION] = "action",
+        [WORD_ADDR] = "addr",
+        [WORD_DEVICE_FREE] = "device_free",
+        [WORD_TIME] = "time_us",
+        [WORD_ALLOC] = "alloc",
+        [WORD_FREE_REQUESTED] = "free_requested",
+        [WORD_FREE_COMPLETED] = "free_completed",
+        [WORD_SEGMENT_ALLOC] = "segment_alloc",
+        [WORD_SEGMENT_FREE] = "segment_free",
+        [WORD_SEGMENT_MAP] = "segment_map",
+        [WORD_SEGMENT_UNMAP] = "segment_unmap",
+        [WORD_OOM] = "oom",
+        [WORD_FRAMES] = "frames",
+        [WORD_NAME] = "name",
+        [WORD_FILENAME] = "filename",
+        [WORD_LINE] = "line",
+        [WORD_STAGE] = "stage",
+        [WORD_START] = "START",
+        [WORD_MAX_SPLIT_SIZE] = "max_split_size",
+        [WORD_ONE] = "1",
+    };
+    for (size_t i = 0; i < WORD_COUNT; i++)
+        names_add(texts, slice_of(words[i]));
+}
+
+/* What dicts and lists are recognised as */
 
 enum { NANOSECONDS_IN_A_MICROSECOND = 1000 };
 
@@ -27,7 +122,8 @@ enum tag {
     TAG_SEGMENTS,
     TAG_ANNOTATION,
     TAG_ANNOTATIONS,
-    TAG_PAST, /* PyTorch 2.0's record of who had a block, or a list of those; its number is the stack */
+    TAG_BLOCK_HISTORY, /* PyTorch 2.0's record of who had a block, or a list of those; its number is the stack
+                        */
     TAG_SNAPSHOT,
 };
 
@@ -68,7 +164,7 @@ static bool has(const struct fields *fields, enum word key)
     return fields->present & (UINT64_C(1) << key);
 }
 
-/* UNKNOWN if the key is absent, or its value of another kind. */
+/* Returns UNKNOWN if the key is absent, or if its value has another tag. */
 static int64_t number_of(const struct fields *fields, enum word key, uint8_t tag)
 {
     if (!has(fields, key) || fields->values[key]->tag != tag)
@@ -76,7 +172,7 @@ static int64_t number_of(const struct fields *fields, enum word key, uint8_t tag
     return fields->values[key]->number;
 }
 
-/* Likewise if it is no size. */
+/* Returns UNKNOWN if the key is absent, or if its value is not a possible size. */
 static int64_t size_of(const struct fields *fields, enum word key)
 {
     int64_t size = number_of(fields, key, PICKLE_INTEGER);
@@ -94,7 +190,7 @@ static bool find_address(const struct fields *fields, enum word key, uint64_t *a
 static int64_t time_of(const struct fields *fields)
 {
     int64_t microseconds = number_of(fields, WORD_TIME, PICKLE_INTEGER);
-    /* That is in the year 2093, and leaves room for replay.c's nanoseconds. */
+    /* The limit lies in the year 2093, and leaves room for the nanoseconds that replay.c adds. */
     if (microseconds < 0 || microseconds >= (LATEST_TIME - LATEST_TIME / 40) / NANOSECONDS_IN_A_MICROSECOND)
         return UNKNOWN;
     return microseconds * NANOSECONDS_IN_A_MICROSECOND;
@@ -104,7 +200,7 @@ static uint32_t stack_of(const struct fields *fields)
 {
     int64_t stack = number_of(fields, WORD_FRAMES, TAG_STACK);
     if (stack == UNKNOWN)
-        stack = number_of(fields, WORD_HISTORY, TAG_PAST);
+        stack = number_of(fields, WORD_HISTORY, TAG_BLOCK_HISTORY);
     return stack == UNKNOWN ? NO_STACK : (uint32_t)stack;
 }
 
@@ -144,8 +240,8 @@ static enum action action_of(const struct fields *fields)
     }
 }
 
-static void take_entry(struct snapshot_contents *contents, const struct fields *fields,
-                       struct pickle_value *dict)
+static void add_entry(struct snapshot_contents *contents, const struct fields *fields,
+                      struct pickle_value *dict)
 {
     struct entry entry = {
         .action = action_of(fields),
@@ -167,11 +263,11 @@ static void take_entry(struct snapshot_contents *contents, const struct fields *
     spool_add(&contents->entries, entry);
 }
 
-static void take_frame(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
+static void add_frame(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
 {
     int64_t file = number_of(fields, WORD_FILENAME, PICKLE_TEXT);
     int64_t function = number_of(fields, WORD_NAME, PICKLE_TEXT);
-    become(dict, TAG_FRAME, DULL_FRAME);
+    become(dict, TAG_FRAME, IGNORED_FRAME);
     if (!assembler->keeps_stacks || file == UNKNOWN || function == UNKNOWN)
         return;
     struct call_frame frame = {
@@ -190,13 +286,13 @@ static enum block_state state_of(const struct fields *fields)
     case WORD_INACTIVE:
         return BLOCK_FREE;
     default:
-        /* Versions spell it in two ways. */
+        /* Versions of PyTorch spell this state in two ways. */
         return BLOCK_PENDING;
     }
 }
 
-static void take_block(struct snapshot_contents *contents, const struct fields *fields,
-                       struct pickle_value *dict)
+static void add_block(struct snapshot_contents *contents, const struct fields *fields,
+                      struct pickle_value *dict)
 {
     struct dumped_block block = {
         .size = size_of(fields, WORD_SIZE),
@@ -211,8 +307,8 @@ static void take_block(struct snapshot_contents *contents, const struct fields *
     *ARRAY_PUSH(contents->blocks) = block;
 }
 
-static void take_segment(struct snapshot_contents *contents, const struct fields *fields,
-                         struct pickle_value *dict)
+static void add_segment(struct snapshot_contents *contents, const struct fields *fields,
+                        struct pickle_value *dict)
 {
     struct dumped_segment dumped = {.segment.is_expandable =
                                         number_of(fields, WORD_IS_EXPANDABLE, PICKLE_INTEGER) > 0};
@@ -232,8 +328,8 @@ static void take_segment(struct snapshot_contents *contents, const struct fields
     *ARRAY_PUSH(contents->all_segments) = dumped;
 }
 
-static void take_annotation(struct snapshot_contents *contents, const struct fields *fields,
-                            struct pickle_value *dict)
+static void add_annotation(struct snapshot_contents *contents, const struct fields *fields,
+                           struct pickle_value *dict)
 {
     int64_t name = number_of(fields, WORD_NAME, PICKLE_TEXT);
     if (name == UNKNOWN)
@@ -247,7 +343,7 @@ static void take_annotation(struct snapshot_contents *contents, const struct fie
 }
 
 /* {"1": 0, "2": 4, "4": 4, ...}: from that many MiB on, so many divisions. */
-static void take_divisions(struct snapshot_contents *contents, const struct pickle_value *items, size_t count)
+static void set_divisions(struct snapshot_contents *contents, const struct pickle_value *items, size_t count)
 {
     for (size_t i = 0; i < count; i += 2) {
         int64_t mebibytes;
@@ -257,7 +353,7 @@ static void take_divisions(struct snapshot_contents *contents, const struct pick
     }
 }
 
-static void take_snapshot(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
+static void read_top_dict(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
 {
     struct snapshot_contents *contents = assembler->contents;
     assembler->faulty_part = NULL;
@@ -291,23 +387,23 @@ static bool fill_dict(void *context, struct pickle_value *dict, const struct pic
     }
 
     if (has(&fields, WORD_ACTION))
-        take_entry(contents, &fields, dict);
+        add_entry(contents, &fields, dict);
     else if (has(&fields, WORD_FILENAME))
-        take_frame(assembler, &fields, dict);
+        add_frame(assembler, &fields, dict);
     else if (has(&fields, WORD_STATE))
-        take_block(contents, &fields, dict);
+        add_block(contents, &fields, dict);
     else if (has(&fields, WORD_REAL_SIZE))
-        become(dict, TAG_PAST, stack_of(&fields));
+        become(dict, TAG_BLOCK_HISTORY, stack_of(&fields));
     else if (has(&fields, WORD_BLOCKS))
-        take_segment(contents, &fields, dict);
+        add_segment(contents, &fields, dict);
     else if (has(&fields, WORD_STAGE))
-        take_annotation(contents, &fields, dict);
+        add_annotation(contents, &fields, dict);
     else if (has(&fields, WORD_ONE))
-        take_divisions(contents, items, count);
+        set_divisions(contents, items, count);
     else if (has(&fields, WORD_MAX_SPLIT_SIZE))
         contents->rounding.max_split_size = MAXIMUM(size_of(&fields, WORD_MAX_SPLIT_SIZE), 0);
     else if (has(&fields, WORD_SEGMENTS) || has(&fields, WORD_DEVICE_TRACES))
-        take_snapshot(assembler, &fields, dict);
+        read_top_dict(assembler, &fields, dict);
     return spool_check(&contents->entries, error);
 }
 
@@ -361,10 +457,10 @@ static bool add_item(struct snapshot_contents *contents, struct pickle_value *li
     case PICKLE_EMPTY_LIST:
         *ARRAY_PUSH(contents->all_histories) = unpack_range(item->number);
         return extend_range(list, TAG_HISTORIES, (int64_t)contents->all_histories.count - 1);
-    case TAG_PAST:
+    case TAG_BLOCK_HISTORY:
         /* The first is the block's present owner. */
         if (list->tag == PICKLE_EMPTY_LIST)
-            become(list, TAG_PAST, item->number);
+            become(list, TAG_BLOCK_HISTORY, item->number);
         return true;
     default:
         return false;
@@ -387,7 +483,7 @@ static bool fill_list(void *context, struct pickle_value *list, const struct pic
     return true;
 }
 
-/* The whole */
+/* Reading the file */
 
 bool contents_are_likely(struct slice head)
 {
@@ -398,7 +494,7 @@ bool contents_are_likely(struct slice head)
            slice_holds(head, "allocated_size");
 }
 
-static bool take_root(const struct assembler *assembler, struct pickle_value root, struct error *error)
+static bool check_root(const struct assembler *assembler, struct pickle_value root, struct error *error)
 {
     if (root.tag == TAG_SEGMENTS) {
         assembler->contents->segments = unpack_range(root.number);
@@ -420,7 +516,7 @@ static bool take_root(const struct assembler *assembler, struct pickle_value roo
 bool contents_read(struct source *source, bool keeps_stacks, struct snapshot_contents *contents,
                    struct error *error)
 {
-    words_add_all(&contents->texts);
+    add_words(&contents->texts);
     struct assembler assembler = {.contents = contents, .keeps_stacks = keeps_stacks};
     struct pickle_reader reader = {
         .fill_list = fill_list,
@@ -438,7 +534,7 @@ bool contents_read(struct source *source, bool keeps_stacks, struct snapshot_con
     bool is_read = pickle_read(source, &reader, &result, error);
     contents->has_more = result.has_more;
     if (is_read || result.is_left_unread)
-        is_read = take_root(&assembler, result.root, error);
+        is_read = check_root(&assembler, result.root, error);
     if (!is_read)
         error->foreign = !is_likely;
     return is_read;

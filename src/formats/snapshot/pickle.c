@@ -2,11 +2,69 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "formats/snapshot/opcodes.h"
 #include "input/read_buffer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* The opcodes, under the names that Python's pickletools gives them */
+
+/* These are the opcodes of plain data in protocols 2 to 5. */
+enum opcode {
+    OP_PROTO = 0x80,
+    OP_FRAME = 0x95,
+    OP_STOP = '.',
+    OP_MARK = '(',
+
+    OP_MEMOIZE = 0x94,
+    OP_BINPUT = 'q',
+    OP_LONG_BINPUT = 'r',
+    OP_BINGET = 'h',
+    OP_LONG_BINGET = 'j',
+
+    OP_NONE = 'N',
+    OP_NEWTRUE = 0x88,
+    OP_NEWFALSE = 0x89,
+    OP_BININT = 'J',
+    OP_BININT1 = 'K',
+    OP_BININT2 = 'M',
+    OP_LONG1 = 0x8a,
+    OP_BINFLOAT = 'G',
+    OP_SHORT_BINUNICODE = 0x8c,
+    OP_BINUNICODE = 'X',
+    OP_BINUNICODE8 = 0x8d,
+    OP_SHORT_BINBYTES = 'C',
+    OP_BINBYTES = 'B',
+    OP_BINBYTES8 = 0x8e,
+
+    OP_EMPTY_LIST = ']',
+    OP_APPEND = 'a',
+    OP_APPENDS = 'e',
+    OP_EMPTY_DICT = '}',
+    OP_SETITEM = 's',
+    OP_SETITEMS = 'u',
+    OP_EMPTY_TUPLE = ')',
+    OP_TUPLE = 't',
+    OP_TUPLE1 = 0x85,
+    OP_TUPLE2 = 0x86,
+    OP_TUPLE3 = 0x87,
+    OP_EMPTY_SET = 0x8f,
+    OP_ADDITEMS = 0x90,
+    OP_FROZENSET = 0x91,
+};
+
+/* The name of an opcode that imports, calls or builds an object; NULL for any other byte. */
+static inline const char *name_of_code_opcode(unsigned char byte)
+{
+    static const char *const names[256] = {
+        ['c'] = "GLOBAL", [0x93] = "STACK_GLOBAL", ['R'] = "REDUCE",     ['b'] = "BUILD", ['i'] = "INST",
+        ['o'] = "OBJ",    [0x81] = "NEWOBJ",       [0x92] = "NEWOBJ_EX", [0x82] = "EXT1", [0x83] = "EXT2",
+        [0x84] = "EXT4",  ['P'] = "PERSID",        ['Q'] = "BINPERSID",
+    };
+    return names[byte];
+}
+
+/* The state of Python's pickle machine */
 
 enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5, CHUNK_BYTES = 256 * 1024 };
 
@@ -14,7 +72,8 @@ enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5, CHUNK_BYTES = 256 * 1024 };
 enum { MEMO_NUMBER_BITS = 28 };
 #define NO_MEMO UINT32_MAX
 
-/* What can still be filled. A second reference cannot, which no pickler asks for. */
+/* The kind of container that a value can still be filled as. A second reference to a container cannot be
+ * filled, and no pickler asks for that. */
 enum container { CONTAINER_NONE, CONTAINER_LIST, CONTAINER_DICT, CONTAINER_SET };
 
 struct machine {
@@ -60,7 +119,7 @@ static bool refuse_excess(const struct machine *machine, int64_t limit, const ch
 
 static bool refuse_opcode(const struct machine *machine, unsigned char opcode)
 {
-    const char *name = opcodes_name_of_code(opcode);
+    const char *name = name_of_code_opcode(opcode);
     if (!name)
         return refuse_damage(machine, "a byte is no opcode of plain data");
     error_set(machine->error,
@@ -106,7 +165,7 @@ static inline bool hold(struct machine *machine, size_t count)
 }
 
 /* A number of up to 8 bytes, the lowest first. */
-static inline bool take_number(struct machine *machine, size_t length, uint64_t *number)
+static inline bool read_number(struct machine *machine, size_t length, uint64_t *number)
 {
     if (!hold(machine, length))
         return false;
@@ -121,10 +180,10 @@ static inline bool take_number(struct machine *machine, size_t length, uint64_t 
 }
 
 /* The bytes that follow their own count. They are valid until more is read. */
-static inline bool take_counted(struct machine *machine, size_t count_length, struct slice *bytes)
+static inline bool read_counted(struct machine *machine, size_t count_length, struct slice *bytes)
 {
     uint64_t count;
-    if (!take_number(machine, count_length, &count))
+    if (!read_number(machine, count_length, &count))
         return false;
     if (count > PICKLE_LONGEST_TEXT)
         return refuse_excess(machine, PICKLE_LONGEST_TEXT, "bytes in one text");
@@ -153,14 +212,14 @@ static bool push_container(struct machine *machine, enum container container, ui
     return true;
 }
 
-/* What lies below the latest mark is out of reach until that is taken. */
+/* Objects below the latest MARK are out of reach until that is popped. */
 static size_t count_in_reach(const struct machine *machine)
 {
     size_t floor = machine->mark_count > 0 ? machine->marks[machine->mark_count - 1] : 0;
     return machine->stack.count - floor;
 }
 
-static bool set_mark(struct machine *machine)
+static bool push_mark(struct machine *machine)
 {
     if (machine->mark_count == PICKLE_MOST_MARKS)
         return refuse_excess(machine, PICKLE_MOST_MARKS, "levels of nesting");
@@ -169,8 +228,8 @@ static bool set_mark(struct machine *machine)
     return true;
 }
 
-/* Sets `count` to the number of objects above it. */
-static bool take_mark(struct machine *machine, size_t *count)
+/* Pops the latest MARK, and sets `count` to the number of objects above it. */
+static bool pop_mark(struct machine *machine, size_t *count)
 {
     if (machine->mark_count == 0)
         return refuse_damage(machine, "a mark is missing");
@@ -184,20 +243,20 @@ static bool take_mark(struct machine *machine, size_t *count)
 static inline bool push_unsigned(struct machine *machine, size_t length)
 {
     uint64_t number;
-    return take_number(machine, length, &number) && push(machine, PICKLE_INTEGER, (int64_t)number);
+    return read_number(machine, length, &number) && push(machine, PICKLE_INTEGER, (int64_t)number);
 }
 
 static bool push_signed_word(struct machine *machine)
 {
     uint64_t number;
-    return take_number(machine, sizeof(int32_t), &number) && push(machine, PICKLE_INTEGER, (int32_t)number);
+    return read_number(machine, sizeof(int32_t), &number) && push(machine, PICKLE_INTEGER, (int32_t)number);
 }
 
-/* In two's complement, so from 2^63 on a number has a ninth byte, which is 0. */
+/* The digits are in two's complement, so from 2^63 on a number has a ninth byte, which is 0. */
 static bool push_long(struct machine *machine)
 {
     struct slice digits;
-    if (!take_counted(machine, 1, &digits))
+    if (!read_counted(machine, 1, &digits))
         return false;
     if (digits.length == sizeof(uint64_t) + 1 && digits.data[sizeof(uint64_t)] == 0)
         digits.length--;
@@ -213,20 +272,20 @@ static bool push_long(struct machine *machine)
 static bool push_float(struct machine *machine)
 {
     uint64_t unused;
-    return take_number(machine, sizeof(double), &unused) && push(machine, PICKLE_OTHER, 0);
+    return read_number(machine, sizeof(double), &unused) && push(machine, PICKLE_OTHER, 0);
 }
 
 static inline bool push_text(struct machine *machine, size_t count_length)
 {
     struct slice text;
-    return take_counted(machine, count_length, &text) &&
+    return read_counted(machine, count_length, &text) &&
            push(machine, PICKLE_TEXT, names_add(machine->reader->texts, text));
 }
 
 static bool push_bytes(struct machine *machine, size_t count_length)
 {
     struct slice unused;
-    return take_counted(machine, count_length, &unused) && push(machine, PICKLE_OTHER, 0);
+    return read_counted(machine, count_length, &unused) && push(machine, PICKLE_OTHER, 0);
 }
 
 /* The memo */
@@ -261,13 +320,13 @@ static bool remember_at(struct machine *machine, uint64_t place)
 static bool remember(struct machine *machine, size_t place_length)
 {
     uint64_t place;
-    return take_number(machine, place_length, &place) && remember_at(machine, place);
+    return read_number(machine, place_length, &place) && remember_at(machine, place);
 }
 
 static inline bool recall(struct machine *machine, size_t place_length)
 {
     uint64_t place;
-    if (!take_number(machine, place_length, &place))
+    if (!read_number(machine, place_length, &place))
         return false;
     if (place >= machine->memos.count)
         return refuse_damage(machine, "it refers to an object that it does not have");
@@ -291,19 +350,19 @@ static bool fill(struct machine *machine, enum container container, size_t count
         return true;
 
     const struct pickle_reader *reader = machine->reader;
-    bool is_taken = container == CONTAINER_LIST
-                        ? reader->fill_list(reader->context, filled, items, count, machine->error)
-                        : reader->fill_dict(reader->context, filled, items, count, machine->error);
+    bool is_filled = container == CONTAINER_LIST
+                         ? reader->fill_list(reader->context, filled, items, count, machine->error)
+                         : reader->fill_dict(reader->context, filled, items, count, machine->error);
     /* Python remembers a container before it fills it. */
     if (filled->memo != NO_MEMO)
         machine->memos.items[filled->memo] = memo_of(filled);
-    return is_taken;
+    return is_filled;
 }
 
 static bool fill_from_mark(struct machine *machine, enum container container)
 {
     size_t count;
-    return take_mark(machine, &count) && fill(machine, container, count);
+    return pop_mark(machine, &count) && fill(machine, container, count);
 }
 
 static bool make_tuple(struct machine *machine, size_t count)
@@ -322,19 +381,19 @@ static bool make_tuple(struct machine *machine, size_t count)
 static bool make_tuple_from_mark(struct machine *machine)
 {
     size_t count;
-    return take_mark(machine, &count) && make_tuple(machine, count);
+    return pop_mark(machine, &count) && make_tuple(machine, count);
 }
 
 static bool make_frozen_set(struct machine *machine)
 {
     size_t count;
-    if (!take_mark(machine, &count))
+    if (!pop_mark(machine, &count))
         return false;
     machine->stack.count -= count;
     return push(machine, PICKLE_OTHER, 0);
 }
 
-/* The whole */
+/* Running the opcodes */
 
 static bool stop(struct machine *machine)
 {
@@ -349,13 +408,13 @@ static inline bool run_opcode(struct machine *machine, unsigned char opcode)
     uint64_t unused;
     switch (opcode) {
     case OP_PROTO:
-        return take_number(machine, 1, &unused);
+        return read_number(machine, 1, &unused);
     case OP_FRAME:
-        return take_number(machine, 8, &unused);
+        return read_number(machine, 8, &unused);
     case OP_STOP:
         return stop(machine);
     case OP_MARK:
-        return set_mark(machine);
+        return push_mark(machine);
 
     case OP_MEMOIZE:
         return remember_at(machine, machine->memos.count);
@@ -434,7 +493,7 @@ static bool run_to_end(struct machine *machine, struct pickle_result *result)
 {
     while (!machine->has_stopped) {
         uint64_t opcode;
-        if (!take_number(machine, 1, &opcode) || !run_opcode(machine, (unsigned char)opcode))
+        if (!read_number(machine, 1, &opcode) || !run_opcode(machine, (unsigned char)opcode))
             return false;
     }
     /* Only at its very end does compressed data show that it is whole. */

@@ -39,8 +39,8 @@ static int64_t count_unexplained(const struct snapshot_contents *contents, const
     return count;
 }
 
-/* No file says who wrote it, and torch_npu pads only on some chips. Returns the blocks that stay unexplained.
- */
+/* Chooses the padding that explains more of the blocks, since no file says who wrote it and torch_npu pads
+ * only on some chips. Returns the number of blocks that stay unexplained. */
 static int64_t choose_padding(struct snapshot_contents *contents)
 {
     struct rounding padded = contents->rounding;
@@ -66,7 +66,7 @@ static bool list_device(struct builder *builder, device_start_list *devices, int
     return true;
 }
 
-/* Each one's place is its number in the trace. */
+/* A device's place in the list is its number in the trace. */
 static bool list_devices(struct builder *builder, const struct snapshot_contents *contents,
                          device_start_list *devices, struct error *error)
 {
@@ -83,7 +83,7 @@ static bool list_devices(struct builder *builder, const struct snapshot_contents
     return true;
 }
 
-/* UNKNOWN unless every entry has a time, and there is one. */
+/* Returns UNKNOWN if there is no entry, or if any entry lacks a time. */
 static int64_t find_start_time(const device_start_list *devices)
 {
     int64_t earliest = UNKNOWN;
@@ -148,7 +148,7 @@ static void warn_of_missing_stacks(struct builder *builder, const device_start_l
         warn(builder, DAMAGE_SUSPECTED, remedy, "its frees have no stacks, so roles are an estimate");
 }
 
-/* What it lacks */
+/* What the snapshot lacks */
 
 static void find_lacks(struct builder *builder, const device_start_list *devices,
                        const struct loop_spans *spans, int64_t start_time)
@@ -179,7 +179,7 @@ static void find_lacks(struct builder *builder, const device_start_list *devices
         builder_add_lacks(builder, LACK_STEP_TIMES);
 }
 
-/* The whole */
+/* Reading the file */
 
 static bool replay_devices(const struct replay_stage *stage, const struct snapshot_contents *contents,
                            device_start_list *devices, bool has_odd_sizes, struct error *error)
@@ -202,6 +202,12 @@ static bool replay_devices(const struct replay_stage *stage, const struct snapsh
 static bool load_devices(struct builder *builder, struct snapshot_contents *contents, unsigned wants,
                          device_start_list *devices, struct error *error)
 {
+    if (contents->segments.count == 0) {
+        error_set(error, "it is a memory snapshot without segments, so no level can be known");
+        error_advise(error,
+                     "dump it while the process holds CUDA memory, and without backend:cudaMallocAsync");
+        return false;
+    }
     bool has_odd_sizes = choose_padding(contents) > 0;
     if (!list_devices(builder, contents, devices, error))
         return false;
@@ -233,23 +239,6 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
     return is_replayed && spool_check(&contents->entries, error);
 }
 
-static bool load(struct builder *builder, struct snapshot_contents *contents, unsigned wants,
-                 struct error *error)
-{
-    if (contents->segments.count == 0) {
-        error_set(error, "it is a memory snapshot without segments, so no level can be known");
-        error_advise(error,
-                     "dump it while the process holds CUDA memory, and without backend:cudaMallocAsync");
-        return false;
-    }
-    device_start_list devices = {0};
-    bool is_loaded = load_devices(builder, contents, wants, &devices, error);
-    ARRAY_EACH (device, devices)
-        rewind_free(device);
-    free(devices.items);
-    return is_loaded;
-}
-
 bool snapshot_read(struct builder *builder, struct source *source, const struct read_options *options,
                    struct error *error)
 {
@@ -260,8 +249,12 @@ bool snapshot_read(struct builder *builder, struct source *source, const struct 
              "more bytes follow the snapshot, perhaps another one");
     if (is_read && source_is_cut(source))
         warn(builder, DAMAGE_LOSES_MEMORY, "copy it again to be sure", "its compressed data is cut short");
+    device_start_list devices = {0};
     if (is_read)
-        is_read = load(builder, &contents, options->wants, error);
+        is_read = load_devices(builder, &contents, options->wants, &devices, error);
+    ARRAY_EACH (device, devices)
+        rewind_free(device);
+    free(devices.items);
     contents_free(&contents);
     return is_read;
 }
