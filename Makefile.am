@@ -540,36 +540,28 @@ libcore_a_SOURCES += \
 	src/jobs/experiment.h \
 	src/jobs/experiment_result.c \
 	src/jobs/experiment_result.h \
+	src/jobs/file_content.c \
+	src/jobs/file_content.h \
 	src/jobs/file_name.c \
 	src/jobs/file_name.h \
 	src/jobs/folder.c \
 	src/jobs/folder.h \
-	src/jobs/foreign.c \
-	src/jobs/foreign.h \
 	src/jobs/job.c \
 	src/jobs/job.h \
 	src/jobs/labels.c \
 	src/jobs/labels.h \
-	src/jobs/left_out.c \
-	src/jobs/left_out.h \
 	src/jobs/older_memory.c \
 	src/jobs/older_memory.h \
 	src/jobs/operands.c \
 	src/jobs/operands.h \
 	src/jobs/order.c \
 	src/jobs/order.h \
-	src/jobs/rank_hint.c \
-	src/jobs/rank_hint.h \
-	src/jobs/recording_file.c \
-	src/jobs/recording_file.h \
 	src/jobs/run_result.c \
 	src/jobs/run_result.h \
 	src/jobs/runs.c \
 	src/jobs/runs.h \
 	src/jobs/search.c \
 	src/jobs/search.h \
-	src/jobs/shadowing.c \
-	src/jobs/shadowing.h \
 	src/jobs/worker_reader.c \
 	src/jobs/worker_reader.h \
 	src/jobs/workers.c \
@@ -987,11 +979,10 @@ tests_unit_run_SOURCES += \
 	tests/unit/jobs/test_job.c \
 	tests/unit/jobs/test_labels.c \
 	tests/unit/jobs/test_older_memory.c \
+	tests/unit/jobs/test_operands.c \
 	tests/unit/jobs/test_order.c \
-	tests/unit/jobs/test_rank_hint.c \
 	tests/unit/jobs/test_run_analyses.c \
 	tests/unit/jobs/test_runs.c \
-	tests/unit/jobs/test_shadowing.c \
 	tests/unit/jobs/test_worker_reader.c \
 	tests/unit/jobs/test_workers.c
 

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/text_match.h"
-#include "jobs/recording_file.h"
+#include "jobs/file_content.h"
 
 #include <sys/stat.h>
 

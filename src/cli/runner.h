@@ -15,7 +15,6 @@
 #include "cli/session.h"
 #include "jobs/experiment_result.h"
 #include "jobs/order.h"
-#include "jobs/rank_hint.h"
 
 /* Fills the command's part of `reading->result`, on any thread. `context` is that of the command_ops. Returns
  * false and fills `error` if this run is of no use. */

@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "base/units.h"
+#include "base/unknown.h"
 #include "jobs/file_name.h"
 #include "jobs/job.h"
 
@@ -21,6 +22,8 @@ struct experiment_result experiment_result_unread(const struct experiment *exper
         *ARRAY_PUSH(result.all) = run_result_unread(experiment, run);
     return result;
 }
+
+/* Arranging the runs once they are read */
 
 /* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
 static bool shows_runs_despite_failure(const struct experiment *experiment, enum run_order order)
@@ -228,6 +231,8 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
     }
 }
 
+/* What the user is told */
+
 bool experiment_result_lacks_job(const struct experiment_result *result, const struct run_result *run)
 {
     /* Only the folder's first run speaks for it. */
@@ -309,6 +314,30 @@ bool experiment_result_report(const struct experiment_result *result, finding_li
     return true;
 }
 
+void rank_hint_take(struct rank_hint *hint, const struct experiment_result *result, finding_list *findings)
+{
+    const struct experiment *experiment = result->experiment;
+    if (hint->given || !experiment->found_by_search || experiment->of_workers)
+        return;
+    const struct run_result *run = result->shown.items[0];
+    bool has_other_rank = hint->has_rank && run->rank != UNKNOWN && run->rank != hint->rank;
+    if (run->rank != UNKNOWN) {
+        hint->has_rank = true;
+        hint->rank = run->rank;
+    }
+    if (file_name_has_rank(experiment->name))
+        hint->named_like_ranks++;
+    if (!has_other_rank && hint->named_like_ranks < 2)
+        return;
+
+    findings_add(findings, SEVERITY_NOTE,
+                 "the files in %s look like ranks, but each is taken as an experiment", run->run->job);
+    findings_advise(findings, "--ranks makes them one job");
+    hint->given = true;
+}
+
+/* Questions about an arranged result */
+
 bool experiment_result_has_traces(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->all)
@@ -329,6 +358,14 @@ bool experiment_result_has_cycles(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->shown)
         if ((*run)->cycle_count > 1)
+            return true;
+    return false;
+}
+
+bool experiment_result_has_counters(const struct experiment_result *result)
+{
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->has_counters)
             return true;
     return false;
 }
@@ -361,12 +398,4 @@ void experiment_result_free(struct experiment_result *result)
     free(result->shown.items);
     findings_free(&result->findings);
     *result = (struct experiment_result){0};
-}
-
-bool experiment_result_has_counters(const struct experiment_result *result)
-{
-    ARRAY_EACH (run, result->shown)
-        if ((*run)->has_counters)
-            return true;
-    return false;
 }

@@ -46,6 +46,18 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
  * and the findings of those that are shown. Returns whether there is anything to show. */
 bool experiment_result_report(const struct experiment_result *result, finding_list *findings);
 
+/* What the experiments so far have shown of their ranks. It is empty when zeroed. */
+struct rank_hint {
+    bool has_rank; /* some experiment's trace stated one */
+    int64_t rank;
+    size_t named_like_ranks;
+    bool given;
+};
+
+/* Call it for each experiment that has runs to show. Once a folder's experiments look like the ranks of one
+ * job, it appends a note that suggests --ranks. */
+void rank_hint_take(struct rank_hint *hint, const struct experiment_result *result, finding_list *findings);
+
 /* Whether any of its files was read, or failed for another reason than being no trace. If there is nothing to
  * show, that is then for an error. */
 bool experiment_result_has_traces(const struct experiment_result *result);
@@ -59,6 +71,9 @@ bool experiment_result_is_complete(const struct experiment_result *result);
 /* Whether any run that is shown has several cycles. */
 bool experiment_result_has_cycles(const struct experiment_result *result);
 
+/* Whether any run that is shown was read through counters. */
+bool experiment_result_has_counters(const struct experiment_result *result);
+
 /* Whether its runs are the workers of several jobs, each of which is compared with its like in the first. */
 bool experiment_result_pairs_workers(const struct experiment_result *result);
 
@@ -70,8 +85,5 @@ void experiment_result_list_hosts(const struct experiment_result *result, struct
 
 /* Leaves the result zeroed, and accepts one that is. */
 void experiment_result_free(struct experiment_result *result);
-
-/* Whether any run that is shown was read through counters. */
-bool experiment_result_has_counters(const struct experiment_result *result);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/files.h"
 #include "base/text_match.h"
+#include "jobs/file_content.h"
 #include "jobs/file_name.h"
 
 #include <dirent.h>
@@ -102,6 +103,28 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
     ARRAY_SORT(listing->pickles, compare_entries);
     ARRAY_SORT(listing->subfolders, text_order_natural);
     return true;
+}
+
+static bool are_all_foreign(const char *folder, const folder_entry_list *entries)
+{
+    ARRAY_EACH (entry, *entries) {
+        char *path = files_join(folder, entry->file);
+        bool foreign = foreign_is_file(path);
+        free(path);
+        if (!foreign)
+            return false;
+    }
+    return true;
+}
+
+bool foreign_has_snapshot(const char *folder, const struct folder_listing *listing)
+{
+    return !are_all_foreign(folder, &listing->pickles);
+}
+
+bool foreign_are_all(const char *folder, const struct folder_listing *listing)
+{
+    return are_all_foreign(folder, &listing->entries);
 }
 
 static void free_entries(folder_entry_list *entries)

@@ -34,6 +34,12 @@ struct folder_listing {
 bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
                  struct error *error);
 
+/* Whether any of the listing's pickles may be a snapshot, as far as its start tells. */
+bool foreign_has_snapshot(const char *folder, const struct folder_listing *listing);
+
+/* Whether any of the listing's entries may be a trace or a log. It reads them until it finds one. */
+bool foreign_are_all(const char *folder, const struct folder_listing *listing);
+
 /* Makes the pickles the listing's entries, and passes over those that it had. */
 void folder_take_pickles(struct folder_listing *listing);
 

@@ -8,7 +8,6 @@
 #include "base/text_match.h"
 #include "base/units.h"
 #include "jobs/file_name.h"
-#include "jobs/foreign.h"
 #include "jobs/labels.h"
 #include "jobs/workers.h"
 

@@ -6,9 +6,8 @@
 #include "base/order.h"
 #include "base/short_list.h"
 #include "base/text_match.h"
+#include "jobs/file_content.h"
 #include "jobs/file_name.h"
-#include "jobs/foreign.h"
-#include "jobs/recording_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

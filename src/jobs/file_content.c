@@ -1,4 +1,4 @@
-#include "jobs/recording_file.h"
+#include "jobs/file_content.h"
 
 #include "formats/chrome/mark.h"
 #include "formats/foreign.h"
@@ -6,9 +6,30 @@
 #include "formats/snapshot/snapshot.h"
 #include "formats/sniff.h"
 #include "jobs/file_name.h"
-#include "jobs/foreign.h"
 
 #include <string.h>
+
+bool foreign_is_file(const char *path)
+{
+    struct error error;
+    struct source *source = source_open(path, &(struct source_options){0}, &error);
+    if (!source)
+        return false;
+    struct slice head = source_head(source);
+    bool foreign;
+    if (snapshot_probe(head)) {
+        foreign = !snapshot_is_likely(head);
+    } else if (sniff_is_log(head)) {
+        foreign = !slice_holds(head, "Vulkan Timings:") && !slice_holds(head, "\"phases\"");
+    } else {
+        struct trace trace = {0};
+        struct read_options nothing = {.scan = scan_available()->scan, .threads = 1};
+        foreign = !formats_read_trace(&trace, source, &nothing, &error) && error.foreign;
+        trace_free(&trace);
+    }
+    source_close(source);
+    return foreign;
+}
 
 static struct source *open_file(const char *path)
 {

@@ -1,5 +1,5 @@
 #include "base/files.h"
-#include "jobs/shadowing.h"
+#include "jobs/operands.h"
 #include "unit/base/sandbox.h"
 #include "unit/model/spelled.h"
 #include "unit/suite.h"
@@ -10,13 +10,23 @@ static void make_folder(const char *path)
     assert_true(files_make_folder(path, &error));
 }
 
+static bool first_is_a_name(char *const *words, size_t count, enum folder_filter filter)
+{
+    struct operands operands = {0};
+    struct error error;
+    assert_true(operands_resolve(words, count, "traces", filter, &operands, &error));
+    bool is_name = operands.form == OPERANDS_NAME_AND_FOLDERS;
+    operands_free(&operands);
+    return is_name;
+}
+
 /* Whether the path "model" hides the experiment that a folder has. */
 static bool hides(enum folder_filter filter)
 {
     make_folder("current");
     spelled_write("current/model.json", "");
-    char *folders[] = {"current"};
-    return shadowing_hides_experiment("model", "model", folders, 1, filter);
+    char *words[] = {"model", "current"};
+    return first_is_a_name(words, COUNT_OF(words), filter);
 }
 
 static void a_folder_of_other_files_hides_the_name(void **state)
@@ -65,11 +75,11 @@ static void nothing_is_hidden_unless_every_folder_has_the_name(void **state)
     make_folder("model");
     make_folder("other");
     assert_true(hides(FOLDER_TRACES));
-    char *folders[] = {"current", "other"};
-    assert_false(shadowing_hides_experiment("model", "model", folders, 2, FOLDER_TRACES));
+    char *words[] = {"model", "current", "other"};
+    assert_false(first_is_a_name(words, COUNT_OF(words), FOLDER_TRACES));
 }
 
-UNIT_SUITE(shadowing)
+UNIT_SUITE(operands)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_folder_of_other_files_hides_the_name),
@@ -79,5 +89,5 @@ UNIT_SUITE(shadowing)
         SANDBOX_TEST(a_timing_log_counts_only_where_logs_are_read),
         SANDBOX_TEST(nothing_is_hidden_unless_every_folder_has_the_name),
     };
-    return cmocka_run_group_tests_name("shadowing", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("operands", tests, NULL, NULL);
 }

@@ -1,10 +1,14 @@
-/* recording_file.h - what a file on the disk holds, where its name does not tell enough. Each call opens it.
- */
-#ifndef TRACEPEAK_JOBS_RECORDING_FILE_H
-#define TRACEPEAK_JOBS_RECORDING_FILE_H
+/* file_content.h - what a file on the disk holds, where its name does not tell enough.
+ * Each call opens the file and may read it to its end, so ask only where names leave a doubt. */
+#ifndef TRACEPEAK_JOBS_FILE_CONTENT_H
+#define TRACEPEAK_JOBS_FILE_CONTENT_H
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* Whether the file is neither a trace, a snapshot nor a log of timings, as config.json is none of them. A
+ * file that is empty or cannot be read is not unrelated, since it may be what is left of a trace. */
+bool foreign_is_file(const char *path);
 
 /* Whether the regular file is a trace or a snapshot, or what is left of one, even in a form that tracepeak
  * only names. One that is named like those may be read to its end to be sure. */
