@@ -738,14 +738,17 @@ libcore_a_SOURCES += \
 tracepeak_SOURCES += \
 	src/cli/args.c \
 	src/cli/args.h \
+	src/cli/command.c \
 	src/cli/command.h \
+	src/cli/command_line.c \
+	src/cli/command_line.h \
+	src/cli/draw_pool.c \
+	src/cli/draw_pool.h \
 	src/cli/export_plan.c \
 	src/cli/export_plan.h \
-	src/cli/gallery.c \
-	src/cli/gallery.h \
-	src/cli/input_files.c \
-	src/cli/input_files.h \
 	src/cli/main.c \
+	src/cli/options.c \
+	src/cli/options.h \
 	src/cli/outputs.c \
 	src/cli/outputs.h \
 	src/cli/reading.c \
@@ -753,47 +756,19 @@ tracepeak_SOURCES += \
 	src/cli/runner.c \
 	src/cli/runner.h \
 	src/cli/session.c \
-	src/cli/session.h
+	src/cli/session.h \
+	src/cli/terminal.c \
+	src/cli/terminal.h
 
 tracepeak_SOURCES += \
 	src/cli/commands/compare.c \
-	src/cli/commands/compare.h \
 	src/cli/commands/explain.c \
-	src/cli/commands/explain.h \
 	src/cli/commands/export.c \
 	src/cli/commands/export.h \
-	src/cli/commands/list.c \
-	src/cli/commands/list.h \
 	src/cli/commands/plot.c \
-	src/cli/commands/plot.h \
 	src/cli/commands/steps.c \
-	src/cli/commands/steps.h \
 	src/cli/commands/summary.c \
-	src/cli/commands/summary.h \
-	src/cli/commands/time.c \
-	src/cli/commands/time.h
-
-tracepeak_SOURCES += \
-	src/cli/options/help.c \
-	src/cli/options/help.h \
-	src/cli/options/idle.c \
-	src/cli/options/idle.h \
-	src/cli/options/options.c \
-	src/cli/options/options.h \
-	src/cli/options/parse.c \
-	src/cli/options/parse.h \
-	src/cli/options/values.c \
-	src/cli/options/values.h
-
-tracepeak_SOURCES += \
-	src/cli/process/painters.c \
-	src/cli/process/painters.h \
-	src/cli/process/process.c \
-	src/cli/process/process.h \
-	src/cli/process/progress.c \
-	src/cli/process/progress.h \
-	src/cli/process/terminal.c \
-	src/cli/process/terminal.h
+	src/cli/commands/time.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/main.c \

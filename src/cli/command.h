@@ -35,4 +35,24 @@ struct command {
     bool (*run)(struct session *session, struct error *error);
 };
 
+/* Each is defined in the file of its name in commands/. */
+extern const struct command command_plot;
+extern const struct command command_summary;
+extern const struct command command_explain;
+extern const struct command command_steps;
+extern const struct command command_compare;
+extern const struct command command_time;
+
+/* In the order of --help, ended by NULL. */
+extern const struct command *const command_list[];
+
+/* The one that is meant where the command line names none. */
+const struct command *command_default(void);
+
+/* The command of that name, or NULL. */
+const struct command *command_find(const char *name);
+
+/* The command that a word is probably a slip for, or NULL. */
+const struct command *command_nearest(const char *word);
+
 #endif

@@ -14,7 +14,7 @@ static const char *const picture_endings[] = {
 
 struct outfile *outputs_begin(const struct session *session, const char *path, struct error *error)
 {
-    if (input_files_include(&session->inputs, path)) {
+    if (session_has_input(session, path)) {
         error_set(error, "the output %s is one of the inputs, and would replace it", path);
         error_advise(error, "choose another path");
         return NULL;

@@ -10,9 +10,9 @@
 #ifndef TRACEPEAK_CLI_RUNNER_H
 #define TRACEPEAK_CLI_RUNNER_H
 
-#include "cli/process/progress.h"
 #include "cli/reading.h"
 #include "cli/session.h"
+#include "cli/terminal.h"
 #include "jobs/experiment_result.h"
 #include "jobs/order.h"
 

@@ -4,12 +4,69 @@
 #include "base/privacy.h"
 #include "base/threads.h"
 #include "base/unknown.h"
-#include "cli/process/terminal.h"
+#include "cli/terminal.h"
 #include "report/formats.h"
 
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_THREADS_BY_DEFAULT = 8, MOST_THREADS = 256 };
+
+/* The files that a call reads, so that no output replaces one. They are known by device and inode, so a link
+ * or another spelling of a path does not hide that it is the same file. */
+
+struct file_identity {
+    uint64_t device;
+    uint64_t inode;
+};
+
+static struct file_identity identify(const struct stat *status)
+{
+    return (struct file_identity){.device = (uint64_t)status->st_dev, .inode = status->st_ino};
+}
+
+static struct slice bytes_of(const struct file_identity *identity)
+{
+    return (struct slice){.data = (const char *)identity, .length = sizeof *identity};
+}
+
+/* Adds the file at `path`, if there is one; "-" is standard input. */
+static void add_input(struct session *session, const char *path)
+{
+    struct stat status;
+    int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status);
+    if (result != 0)
+        return;
+    struct file_identity identity = identify(&status);
+    names_add(&session->inputs, bytes_of(&identity));
+}
+
+/* The files of cycles that --cycle leaves out count too. */
+static void add_inputs(struct session *session)
+{
+    ARRAY_EACH (experiment, session->experiments) {
+        ARRAY_EACH (run, experiment->runs) {
+            ARRAY_EACH (file, run->files)
+                add_input(session, file->path);
+            ARRAY_EACH (file, run->unread)
+                add_input(session, file->path);
+        }
+    }
+    if (session->args->time.rules)
+        add_input(session, session->args->time.rules);
+}
+
+bool session_has_input(const struct session *session, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct file_identity identity = identify(&status);
+    return names_find(&session->inputs, bytes_of(&identity)) != NAME_NONE;
+}
+
+/* Opening a session */
 
 static size_t choose_threads(int64_t asked)
 {
@@ -80,12 +137,12 @@ bool session_open(struct session *session, const struct command *command, const 
         findings_free(&session->document.findings);
         return false;
     }
-    input_files_add_runs(&session->inputs, &session->experiments);
-    if (args->time.rules)
-        input_files_add(&session->inputs, args->time.rules);
+    add_inputs(session);
     session_print_findings(session);
     return true;
 }
+
+/* Messages, the document and the exit status */
 
 void session_fail(struct session *session, const struct error *error)
 {
@@ -198,7 +255,7 @@ enum exit_status session_close(struct session *session)
 
     document_free(&session->document);
     runs_free(&session->experiments);
-    input_files_free(&session->inputs);
+    names_free(&session->inputs);
     names_free(&session->hosts);
     names_free(&session->output_paths);
     return status;

@@ -6,19 +6,24 @@
 #include "base/names.h"
 #include "cli/args.h"
 #include "cli/command.h"
-#include "cli/input_files.h"
-#include "cli/process/process.h"
 #include "formats/chrome/scan/scan.h"
 #include "jobs/runs.h"
 #include "report/document.h"
 #include "views/view.h"
+
+enum exit_status {
+    STATUS_DONE = 0,
+    STATUS_EXCEEDED = 1,
+    STATUS_ERROR = 2,
+    STATUS_INCOMPLETE = 3,
+};
 
 struct session {
     const struct args *args;
     scan_function *scan; /* NULL sends every event through yajl */
     size_t threads;      /* how many cores the work may take; at least 1 */
     experiment_list experiments;
-    struct input_files inputs;
+    struct names inputs; /* the device and inode of each file that the call reads */
 
     struct document document; /* whose findings are all the messages */
     struct view view;         /* of that document */
@@ -37,6 +42,9 @@ struct session {
  * the caller calls session_close in either case. */
 bool session_open(struct session *session, const struct command *command, const struct args *args,
                   scan_function *scan, struct error *error);
+
+/* Whether `path` is a regular file that the call reads, under any name. It is safe on any thread. */
+bool session_has_input(const struct session *session, const char *path);
 
 /* Adds an error to the findings. It is printed at the end, and the other work goes on. */
 void session_fail(struct session *session, const struct error *error);

@@ -1,10 +1,10 @@
-#include "cli/commands/compare.h"
-
+/* `tracepeak compare` */
+#include "views/compare.h"
+#include "cli/command.h"
 #include "cli/runner.h"
 #include "formats/saved_summary.h"
 #include "gate/gate_run.h"
 #include "input/small_file.h"
-#include "views/compare.h"
 #include "views/memory/causes.h"
 #include "views/overview.h"
 

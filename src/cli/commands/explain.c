@@ -1,11 +1,11 @@
-#include "cli/commands/explain.h"
-
+/* `tracepeak explain` */
+#include "views/figures/explain.h"
 #include "base/files.h"
 #include "chart/timeline.h"
+#include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
 #include "memory/run_explanation.h"
-#include "views/figures/explain.h"
 #include "views/memory/explain.h"
 
 static bool compute(struct reading *reading, const void *context, struct error *error)

@@ -1,9 +1,9 @@
-#include "cli/commands/steps.h"
-
+/* `tracepeak steps` */
+#include "views/memory/steps.h"
+#include "cli/command.h"
 #include "cli/runner.h"
 #include "gate/growth_gate.h"
 #include "memory/step_history.h"
-#include "views/memory/steps.h"
 
 static bool compute(struct reading *reading, const void *context, struct error *error)
 {

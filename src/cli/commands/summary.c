@@ -1,5 +1,5 @@
-#include "cli/commands/summary.h"
-
+/* `tracepeak summary` */
+#include "cli/command.h"
 #include "cli/runner.h"
 #include "model/wants.h"
 #include "views/memory/devices.h"

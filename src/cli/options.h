@@ -1,13 +1,27 @@
 /* options.h - the one table of options. From it come the parsing and --help, and from --help the man page and
  * the completions. */
-#ifndef TRACEPEAK_CLI_OPTIONS_OPTIONS_H
-#define TRACEPEAK_CLI_OPTIONS_OPTIONS_H
+#ifndef TRACEPEAK_CLI_OPTIONS_H
+#define TRACEPEAK_CLI_OPTIONS_H
 
 #include "base/buffer.h"
-#include "cli/options/values.h"
 
 #include <stdbool.h>
 #include <stddef.h>
+
+struct value_choice {
+    const char *word;
+    int meaning; /* a value of the field's enum */
+};
+
+struct value_kind {
+    /* Sets `field`, a member of struct args of the type named below. False if the text will not do. */
+    bool (*parse)(const struct value_kind *kind, char *text, void *field);
+    bool repeatable;      /* each use of the option adds to a list */
+    const char *expected; /* what will do, in words; NULL where the name in --help says it */
+
+    /* Ended by a NULL word. NULL unless the value is one of a few words. */
+    const struct value_choice *choices;
+};
 
 /* An option may have a row for each of several commands. Those rows agree in their letter, and in whether
  * they take a value. */

@@ -1,14 +1,8 @@
-#include "cli/commands/list.h"
+#include "cli/command.h"
 
 #include "base/buffer.h"
 #include "base/text_match.h"
-#include "cli/commands/compare.h"
-#include "cli/commands/explain.h"
 #include "cli/commands/export.h"
-#include "cli/commands/plot.h"
-#include "cli/commands/steps.h"
-#include "cli/commands/summary.h"
-#include "cli/commands/time.h"
 
 const struct command *const command_list[] = {
     &command_plot,    &command_summary, &command_explain, &command_steps,

@@ -1,4 +1,4 @@
-#include "cli/process/painters.h"
+#include "cli/draw_pool.h"
 
 #include "base/files.h"
 #include "base/outfile.h"

@@ -1,9 +1,9 @@
-/* painters.h - draws several figures at once, each in a child process, since PLplot's state is global.
+/* draw_pool.h - draws several figures at once, each in a child process, since PLplot's state is global.
  * A child gets its figure by fork and sends back the picture's bytes; it touches no file. Each figure gets a
  * new child, so that no picture depends on what was drawn before it. Use it on the main thread, while no
  * other thread reads, and in a process that has not drawn anything itself. */
-#ifndef TRACEPEAK_CLI_PROCESS_PAINTERS_H
-#define TRACEPEAK_CLI_PROCESS_PAINTERS_H
+#ifndef TRACEPEAK_CLI_DRAW_POOL_H
+#define TRACEPEAK_CLI_DRAW_POOL_H
 
 #include "base/buffer.h"
 #include "base/error.h"

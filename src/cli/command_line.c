@@ -1,13 +1,16 @@
-#include "cli/options/parse.h"
+#include "cli/command_line.h"
 
 #include "base/text_match.h"
 #include "base/unknown.h"
-#include "cli/commands/list.h"
-#include "cli/options/idle.h"
-#include "cli/options/options.h"
+#include "cli/options.h"
+#include "cli/outputs.h"
 #include "model/device_choice.h"
 
+#include <ctype.h>
 #include <getopt.h>
+#include <string.h>
+
+/* Splitting the words into operands and options */
 
 /* What getopt_long returns, besides an option's letter. */
 enum {
@@ -94,6 +97,135 @@ static void split_words(int argc, char **argv, word_list *operands, given_list *
     free(tables.names.items);
     buffer_free(&tables.letters);
 }
+
+/* Options that a call accepts, but that have no effect in it. Each gets only a warning, since a script may
+ * pass it. */
+
+struct call {
+    unsigned command; /* its bit */
+    const struct args *args;
+    finding_list *warnings;
+};
+
+static void warn_if_given(const struct call *call, const char *option, const char *reason)
+{
+    if (names_find(&call->args->given, slice_of(option)) != NAME_NONE)
+        findings_add(call->warnings, SEVERITY_WARNING, "--%s changes nothing, since %s", option, reason);
+}
+
+static void warn_about_table(const struct call *call)
+{
+    const struct output_args *output = &call->args->output;
+    if (!output->table || output->format == FORMAT_CSV || call->command == FOR_EXPORT)
+        return;
+    if (call->command == FOR_TIME && output->format != FORMAT_JSON)
+        return;
+    /* It stands for --blocks. */
+    if (call->command == FOR_EXPLAIN && strcmp(output->table, "blocks") == 0)
+        return;
+    warn_if_given(call, "table", "only --format csv prints a single table here");
+}
+
+static void warn_about_top(const struct call *call)
+{
+    bool ranks = call->command & (FOR_EXPLAIN | FOR_STEPS | FOR_TIME);
+    /* 0 asks for all rows, which such a table has. */
+    if (call->args->output.top == 0)
+        return;
+    if ((!ranks && !call->args->explain) || call->args->limits.reserved)
+        warn_if_given(call, "top", "no table of this call is ranked");
+    else if (call->args->output.format == FORMAT_FOLDED)
+        warn_if_given(call, "top", "folded stacks are always whole");
+}
+
+static void warn_about_time(const struct call *call)
+{
+    const struct args *args = call->args;
+    const char *table = args->output.table;
+    bool shows_all = !table || args->output.format == FORMAT_JSON || args->time.charts;
+    if (!shows_all && strcmp(table, "operators") != 0) {
+        warn_if_given(call, "kernels", "it names the rows of the table operators");
+        if (strcmp(table, "shapes") != 0) {
+            warn_if_given(call, "name", "it chooses only among operators");
+            warn_if_given(call, "device", "it chooses only among operators");
+            return;
+        }
+    }
+    if (args->input.devices && strchr(args->input.devices, ':'))
+        findings_add(call->warnings, SEVERITY_WARNING,
+                     "--device takes in every GPU, since time cannot tell them apart");
+}
+
+static void warn_about_steps(const struct call *call)
+{
+    if (!call->args->limits.reserved)
+        return;
+    warn_if_given(call, "by", "reserved memory has no owners");
+    warn_if_given(call, "skip", "reserved memory has no owners");
+}
+
+static void warn_about_export(const struct call *call)
+{
+    const struct output_args *output = &call->args->output;
+    if (output->format == FORMAT_TEXT || output->format == FORMAT_MARKDOWN)
+        warn_if_given(call, "format", "an export is csv or json");
+    if (!output->folder)
+        warn_if_given(call, "label", "it only names the files of --output-dir");
+    if (output->format == FORMAT_JSON)
+        warn_if_given(call, "table", "a trace is no table");
+    if (!output->file)
+        return;
+    if (text_ends(output->file, ".csv") || text_ends(output->file, ".json"))
+        warn_if_given(call, "compress", "the name of -o does not end in .gz");
+}
+
+static void warn_about_pictures(const struct call *call)
+{
+    const struct args *args = call->args;
+    bool draws = call->command == FOR_PLOT || args->output.file || args->output.folder || args->time.charts;
+    if (!draws) {
+        static const char *const options[] = {"size", "dpi", "title"};
+        for (size_t i = 0; i < COUNT_OF(options); i++)
+            warn_if_given(call, options[i], "no picture is asked for");
+        /* `explain` refuses it. */
+        if (call->command == FOR_TIME)
+            warn_if_given(call, "image-format", "no picture is asked for");
+        return;
+    }
+    if (call->command != FOR_EXPORT && args->output.file && outfile_is_standard_output(args->output.file))
+        warn_if_given(call, "format", "the picture takes the place of the tables");
+    enum image_format format = outputs_format_asked(args);
+    if (format == IMAGE_HTML)
+        warn_if_given(call, "size", "a page fits its window");
+    if (format != IMAGE_PNG)
+        warn_if_given(call, "dpi", "only a PNG has pixels");
+}
+
+static void warn_about_limits(const struct call *call)
+{
+    if (!limits_have_increase(&call->args->limits))
+        warn_if_given(call, "ignore-below", "there is no --max-increase");
+    if (!limits_have_any(&call->args->limits))
+        warn_if_given(call, "allow-oom", "there is no limit");
+}
+
+/* Adds a warning for each that the command line itself shows to be idle. */
+static void idle_warn(const struct command *command, const struct args *args, finding_list *warnings)
+{
+    struct call call = {.command = command->bit, .args = args, .warnings = warnings};
+    warn_about_table(&call);
+    warn_about_top(&call);
+    warn_about_pictures(&call);
+    warn_about_limits(&call);
+    if (command->bit == FOR_EXPORT)
+        warn_about_export(&call);
+    if (command->bit == FOR_TIME)
+        warn_about_time(&call);
+    if (command->bit == FOR_STEPS)
+        warn_about_steps(&call);
+}
+
+/* Giving the options their meaning */
 
 /* The command's option that `name` is probably a slip for, or NULL. */
 static const struct option_row *nearest_option(const char *name, const struct command *command)
@@ -189,7 +321,7 @@ static bool apply_option(const struct given_option *given, const struct command 
 static void warn_if_replaced(const given_list *options, const struct given_option *given, struct args *args)
 {
     const struct value_kind *kind = given->row->kind;
-    if (!kind || kind == &value_texts || kind == &value_counters)
+    if (!kind || kind->repeatable)
         return;
     for (const struct given_option *later = &ARRAY_LAST(*options); later > given; later--) {
         if (later->row != given->row || !later->value)
@@ -288,4 +420,87 @@ bool parse_command_line(int argc, char **argv, const struct command **named, str
     if (!applied)
         return false;
     return check_args(command, args, error);
+}
+
+/* --help and --version */
+
+/* An option's description starts in that column, and at least so many spaces after the option. */
+enum { DESCRIPTION_COLUMN = 28, LEAST_GAP = 2 };
+
+static const char runs_text[] =
+    "RUNS is one of:\n"
+    "  EXPERIMENT FOLDER...      FOLDER/EXPERIMENT.json of each folder (or .pickle, .gz, .zst)\n"
+    "  FOLDER...                 every experiment in the folders\n"
+    "  FILE...                   these traces or snapshots as one experiment; - is standard input\n";
+
+void help_write_overview(struct buffer *out)
+{
+    buffer_add(out,
+               "Usage: tracepeak [COMMAND] RUNS [OPTIONS]\n"
+               "\n"
+               "Plots and explains the memory in PyTorch's profiler traces and CUDA snapshots, of any size.\n"
+               "\n"
+               "Commands:\n");
+    for (size_t i = 0; command_list[i]; i++)
+        buffer_printf(out, "  %-9s %s\n", command_list[i]->name, command_list[i]->summary);
+    buffer_printf(out, "\n%s\n", runs_text);
+    buffer_add(out, "Without a command, plot is meant. `tracepeak COMMAND --help` lists its options.\n"
+                    "Exit status: 0 done, 1 a limit was exceeded, 2 an error, 3 a trace was incomplete.\n"
+                    "\n"
+                    "Examples:\n"
+                    "  tracepeak trace.json\n"
+                    "  tracepeak transformer baseline checkpointed\n"
+                    "  tracepeak explain trace.json --by module\n");
+}
+
+static void write_option(const struct option_row *row, struct buffer *out)
+{
+    size_t start = out->length;
+    if (row->letter)
+        buffer_printf(out, "  -%c, --%s", row->letter, row->name);
+    else
+        buffer_printf(out, "      --%s", row->name);
+    if (row->kind) {
+        buffer_add(out, " ");
+        options_write_value_name(row, out);
+    }
+
+    size_t column = out->length - start;
+    if (column + LEAST_GAP > DESCRIPTION_COLUMN) {
+        buffer_add(out, "\n");
+        column = 0;
+    }
+    buffer_repeat(out, " ", DESCRIPTION_COLUMN - column);
+    buffer_printf(out, "%s\n", row->help);
+}
+
+static void write_options(const struct command *command, struct buffer *out)
+{
+    const struct option_row *previous = NULL;
+    for (const struct option_row *row = option_rows; row->name; row++) {
+        if (!(row->commands & command->bit))
+            continue;
+        if (!previous || previous->shared != row->shared)
+            buffer_add(out, row->shared ? "\nShared options:\n" : "\nOptions:\n");
+        write_option(row, out);
+        previous = row;
+    }
+}
+
+void help_write_command(const struct command *command, struct buffer *out)
+{
+    buffer_printf(out, "Usage: tracepeak %s RUNS [OPTIONS]\n\n", command->name);
+    buffer_printf(out, "%c%s.\n", toupper((unsigned char)command->summary[0]), command->summary + 1);
+    buffer_add(out, "Tables:");
+    for (size_t i = 0; command->tables[i]; i++)
+        buffer_printf(out, " %s", command->tables[i]);
+    buffer_printf(out, "\n\n%s", runs_text);
+    write_options(command, out);
+    buffer_printf(out, "\nExamples:\n%s", command->examples);
+}
+
+void help_write_version(const char *scanner, struct buffer *out)
+{
+    buffer_printf(out, "tracepeak %s\nscanner: %s\nbuilt with: %s\n", PACKAGE_VERSION, scanner,
+                  LIBRARY_VERSIONS);
 }
