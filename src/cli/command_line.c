@@ -128,11 +128,11 @@ static void warn_about_table(const struct call *call)
 
 static void warn_about_top(const struct call *call)
 {
-    bool ranks = call->command & (FOR_EXPLAIN | FOR_STEPS | FOR_TIME);
+    bool has_ranked_table = call->command & (FOR_EXPLAIN | FOR_STEPS | FOR_TIME);
     /* 0 asks for all rows, which such a table has. */
     if (call->args->output.top == 0)
         return;
-    if ((!ranks && !call->args->explain) || call->args->limits.reserved)
+    if ((!has_ranked_table && !call->args->explain) || call->args->limits.reserved)
         warn_if_given(call, "top", "no table of this call is ranked");
     else if (call->args->output.format == FORMAT_FOLDED)
         warn_if_given(call, "top", "folded stacks are always whole");
@@ -210,7 +210,8 @@ static void warn_about_limits(const struct call *call)
 }
 
 /* Adds a warning for each that the command line itself shows to be idle. */
-static void idle_warn(const struct command *command, const struct args *args, finding_list *warnings)
+static void warn_of_options_without_effect(const struct command *command, const struct args *args,
+                                           finding_list *warnings)
 {
     struct call call = {.command = command->bit, .args = args, .warnings = warnings};
     warn_about_table(&call);
@@ -344,7 +345,7 @@ static bool apply_options(const given_list *options, const struct command *comma
         names_add(&args->given, slice_of(given->row->name));
         warn_if_replaced(options, given, args);
     }
-    idle_warn(command, args, &args->warnings);
+    warn_of_options_without_effect(command, args, &args->warnings);
     return true;
 }
 
@@ -401,7 +402,7 @@ static const struct command *take_command(word_list *operands)
     return command;
 }
 
-bool parse_command_line(int argc, char **argv, const struct command **named, struct args *args,
+bool command_line_parse(int argc, char **argv, const struct command **named, struct args *args,
                         struct error *error)
 {
     given_list options = {0};
@@ -433,7 +434,7 @@ static const char runs_text[] =
     "  FOLDER...                 every experiment in the folders\n"
     "  FILE...                   these traces or snapshots as one experiment; - is standard input\n";
 
-void help_write_overview(struct buffer *out)
+void command_line_write_overview(struct buffer *out)
 {
     buffer_add(out,
                "Usage: tracepeak [COMMAND] RUNS [OPTIONS]\n"
@@ -487,7 +488,7 @@ static void write_options(const struct command *command, struct buffer *out)
     }
 }
 
-void help_write_command(const struct command *command, struct buffer *out)
+void command_line_write_help(const struct command *command, struct buffer *out)
 {
     buffer_printf(out, "Usage: tracepeak %s RUNS [OPTIONS]\n\n", command->name);
     buffer_printf(out, "%c%s.\n", toupper((unsigned char)command->summary[0]), command->summary + 1);
@@ -499,7 +500,7 @@ void help_write_command(const struct command *command, struct buffer *out)
     buffer_printf(out, "\nExamples:\n%s", command->examples);
 }
 
-void help_write_version(const char *scanner, struct buffer *out)
+void command_line_write_version(const char *scanner, struct buffer *out)
 {
     buffer_printf(out, "tracepeak %s\nscanner: %s\nbuilt with: %s\n", PACKAGE_VERSION, scanner,
                   LIBRARY_VERSIONS);

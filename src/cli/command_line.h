@@ -10,19 +10,19 @@
 /* Fills `args`, which the caller frees in either case, and sets `named` to the command, or to NULL if the
  * line names none. Returns false and fills `error` at the first fault. Call it once: getopt keeps its place.
  */
-bool parse_command_line(int argc, char **argv, const struct command **named, struct args *args,
+bool command_line_parse(int argc, char **argv, const struct command **named, struct args *args,
                         struct error *error);
 
 /* The texts of --help and --version. build-aux/make-manual and the completions read their layout. Each
  * function appends to `out`. */
 
 /* Of the program as a whole: its commands and forms of operands. */
-void help_write_overview(struct buffer *out);
+void command_line_write_overview(struct buffer *out);
 
 /* Of one command: its tables, options and examples. */
-void help_write_command(const struct command *command, struct buffer *out);
+void command_line_write_help(const struct command *command, struct buffer *out);
 
 /* `scanner` is the name of the one in use. */
-void help_write_version(const char *scanner, struct buffer *out);
+void command_line_write_version(const char *scanner, struct buffer *out);
 
 #endif

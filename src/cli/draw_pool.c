@@ -23,11 +23,11 @@ enum {
     CHILD_SENT_PICTURE = 20, /* plus its enum missing_fonts */
 };
 
-/* By slot; 0 in a free one. It is apart from struct painters so that a signal handler can reach it. */
+/* By slot; 0 in a free one. It is apart from struct draw_pool so that a signal handler can reach it. */
 static _Atomic pid_t children[MOST_CHILDREN];
 
-struct painters {
-    painting_receiver *receive;
+struct draw_pool {
+    draw_receiver *receive;
     void *context;
     size_t slot_count;
     size_t running;
@@ -37,18 +37,18 @@ struct painters {
     size_t numbers[MOST_CHILDREN];
 };
 
-struct painters *painters_new(size_t most, painting_receiver *receive, void *context)
+struct draw_pool *draw_pool_new(size_t most, draw_receiver *receive, void *context)
 {
-    struct painters *painters = alloc_zeroed(1, sizeof *painters);
-    painters->receive = receive;
-    painters->context = context;
-    painters->slot_count = MINIMUM(most, MOST_CHILDREN);
-    for (size_t slot = 0; slot < painters->slot_count; slot++)
-        painters->pipes[slot] = (struct pollfd){.fd = -1, .events = POLLIN};
-    return painters;
+    struct draw_pool *pool = alloc_zeroed(1, sizeof *pool);
+    pool->receive = receive;
+    pool->context = context;
+    pool->slot_count = MINIMUM(most, MOST_CHILDREN);
+    for (size_t slot = 0; slot < pool->slot_count; slot++)
+        pool->pipes[slot] = (struct pollfd){.fd = -1, .events = POLLIN};
+    return pool;
 }
 
-void painters_kill_all(void)
+void draw_pool_kill_all(void)
 {
     for (size_t slot = 0; slot < MOST_CHILDREN; slot++) {
         pid_t child = children[slot];
@@ -72,7 +72,7 @@ static _Noreturn void send_and_end(int descriptor, const void *data, size_t leng
     _exit(status);
 }
 
-static _Noreturn void paint(int descriptor, const struct timeline *figure, struct picture picture)
+static _Noreturn void draw_in_child(int descriptor, const struct timeline *figure, struct picture picture)
 {
     struct buffer bytes = {0};
     struct error error = {0};
@@ -106,11 +106,11 @@ static pid_t fork_into_slot(size_t slot)
 }
 
 /* There must be room. Returns 0, or the errno of the failure. */
-static int start_child(struct painters *painters, size_t number, const struct timeline *figure,
+static int start_child(struct draw_pool *pool, size_t number, const struct timeline *figure,
                        struct picture picture)
 {
     size_t slot = 0;
-    while (painters->pipes[slot].fd >= 0)
+    while (pool->pipes[slot].fd >= 0)
         slot++;
     int ends[2];
     if (pipe(ends) != 0)
@@ -120,100 +120,100 @@ static int start_child(struct painters *painters, size_t number, const struct ti
     int cause = errno;
     if (child == 0) {
         close(ends[READ_END]);
-        paint(ends[WRITE_END], figure, picture);
+        draw_in_child(ends[WRITE_END], figure, picture);
     }
     close(ends[WRITE_END]);
     if (child < 0) {
         close(ends[READ_END]);
         return cause;
     }
-    painters->pipes[slot].fd = ends[READ_END];
-    painters->numbers[slot] = number;
-    painters->running++;
+    pool->pipes[slot].fd = ends[READ_END];
+    pool->numbers[slot] = number;
+    pool->running++;
     return 0;
 }
 
 /* `status` is waitpid's. */
-static void read_outcome(int status, struct slice received, struct painting *painting)
+static void read_outcome(int status, struct slice received, struct draw_result *result)
 {
     int missing = WEXITSTATUS(status) - CHILD_SENT_PICTURE;
     if (WIFSIGNALED(status)) {
-        painting->end = PAINTING_DIED;
-        error_set(&painting->error, "%s", strsignal(WTERMSIG(status)));
+        result->outcome = DRAW_CHILD_DIED;
+        error_set(&result->error, "%s", strsignal(WTERMSIG(status)));
     } else if (missing >= FONTS_MISS_NOTHING && missing <= FONTS_MISS_ALL) {
         missing_fonts_note((enum missing_fonts)missing);
-        painting->end = PAINTING_DONE;
-        painting->bytes = received;
-    } else if (WEXITSTATUS(status) == CHILD_SENT_ERROR && received.length == sizeof painting->error) {
-        painting->end = PAINTING_REFUSED;
-        memcpy(&painting->error, received.data, received.length);
+        result->outcome = DRAW_DONE;
+        result->bytes = received;
+    } else if (WEXITSTATUS(status) == CHILD_SENT_ERROR && received.length == sizeof result->error) {
+        result->outcome = DRAW_FAILED;
+        memcpy(&result->error, received.data, received.length);
     } else {
-        painting->end = PAINTING_DIED;
-        error_set(&painting->error, "out of memory");
+        result->outcome = DRAW_CHILD_DIED;
+        error_set(&result->error, "out of memory");
     }
 }
 
-static void end_child(struct painters *painters, size_t slot)
+static void end_child(struct draw_pool *pool, size_t slot)
 {
-    close(painters->pipes[slot].fd);
-    painters->pipes[slot].fd = -1;
+    close(pool->pipes[slot].fd);
+    pool->pipes[slot].fd = -1;
     /* Should waitpid fail, this reads as a death, never as a picture. */
     int status = SIGKILL;
     waitpid(children[slot], &status, 0);
     children[slot] = 0;
-    painters->running--;
+    pool->running--;
 
-    struct painting painting = {.number = painters->numbers[slot]};
-    read_outcome(status, buffer_slice(&painters->received[slot]), &painting);
-    painters->receive(painters->context, &painting);
-    buffer_free(&painters->received[slot]);
+    struct draw_result result = {.number = pool->numbers[slot]};
+    read_outcome(status, buffer_slice(&pool->received[slot]), &result);
+    pool->receive(pool->context, &result);
+    buffer_free(&pool->received[slot]);
 }
 
-static void read_from_child(struct painters *painters, size_t slot)
+static void read_from_child(struct draw_pool *pool, size_t slot)
 {
     char data[1 << 16];
-    ssize_t length = read(painters->pipes[slot].fd, data, sizeof data);
+    ssize_t length = read(pool->pipes[slot].fd, data, sizeof data);
     if (length > 0)
-        buffer_append(&painters->received[slot], data, (size_t)length);
+        buffer_append(&pool->received[slot], data, (size_t)length);
     else if (length == 0 || errno != EINTR)
-        end_child(painters, slot);
+        end_child(pool, slot);
 }
 
-static void wait_until_running(struct painters *painters, size_t most)
+static void wait_until_running(struct draw_pool *pool, size_t most)
 {
-    while (painters->running > most) {
-        if (poll(painters->pipes, (nfds_t)painters->slot_count, -1) <= 0)
+    while (pool->running > most) {
+        if (poll(pool->pipes, (nfds_t)pool->slot_count, -1) <= 0)
             continue;
-        for (size_t slot = 0; slot < painters->slot_count; slot++)
-            if (painters->pipes[slot].fd >= 0 && painters->pipes[slot].revents)
-                read_from_child(painters, slot);
+        for (size_t slot = 0; slot < pool->slot_count; slot++)
+            if (pool->pipes[slot].fd >= 0 && pool->pipes[slot].revents)
+                read_from_child(pool, slot);
     }
 }
 
-void painters_wait_for_room(struct painters *painters)
+void draw_pool_wait_for_room(struct draw_pool *pool)
 {
-    wait_until_running(painters, painters->slot_count - 1);
+    wait_until_running(pool, pool->slot_count - 1);
 }
 
-void painters_start(struct painters *painters, size_t number, const struct timeline *figure,
-                    struct picture picture)
+void draw_pool_start(struct draw_pool *pool, size_t number, const struct timeline *figure,
+                     struct picture picture)
 {
-    painters_wait_for_room(painters);
-    int cause = start_child(painters, number, figure, picture);
+    draw_pool_wait_for_room(pool);
+    int cause = start_child(pool, number, figure, picture);
     /* At a limit on processes or descriptors, the end of another child makes room. */
-    while (cause != 0 && painters->running > 0) {
-        wait_until_running(painters, painters->running - 1);
-        cause = start_child(painters, number, figure, picture);
+    while (cause != 0 && pool->running > 0) {
+        wait_until_running(pool, pool->running - 1);
+        cause = start_child(pool, number, figure, picture);
     }
     if (cause == 0)
         return;
-    struct painting painting = {.number = number, .end = PAINTING_DIED};
-    error_set(&painting.error, "%s", strerror(cause));
-    painters->receive(painters->context, &painting);
+    struct draw_result result = {.number = number, .outcome = DRAW_CHILD_DIED};
+    error_set(&result.error, "%s", strerror(cause));
+    pool->receive(pool->context, &result);
 }
 
-void painters_finish(struct painters *painters)
+void draw_pool_finish(struct draw_pool *pool)
 {
-    wait_until_running(painters, 0);
-    free(painters);
+    wait_until_running(pool, 0);
+    free(pool);
 }

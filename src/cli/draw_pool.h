@@ -10,39 +10,39 @@
 #include "chart/figure.h"
 #include "chart/picture.h"
 
-enum painting_end {
-    PAINTING_DONE,
-    PAINTING_REFUSED, /* timeline_draw failed */
-    PAINTING_DIED,    /* the child ended early, or could not be started */
+enum draw_outcome {
+    DRAW_DONE,
+    DRAW_FAILED,     /* timeline_draw failed */
+    DRAW_CHILD_DIED, /* the child ended early, or could not be started */
 };
 
-struct painting {
-    size_t number; /* as given to painters_start */
-    enum painting_end end;
+struct draw_result {
+    size_t number; /* as given to draw_pool_start */
+    enum draw_outcome outcome;
     struct slice bytes; /* the picture's file, if it is done */
     struct error error; /* otherwise; for a child that died, only a few words as the cause */
 };
 
-/* Gets each painting as it ends, in any order, during one of the calls below. The painting is only borrowed.
+/* Gets each result as it ends, in any order, during one of the calls below. The result is only borrowed.
  */
-typedef void painting_receiver(void *context, const struct painting *painting);
+typedef void draw_receiver(void *context, const struct draw_result *result);
 
-struct painters;
+struct draw_pool;
 
 /* At most `most` children run at once, and never more than 64. Only one of these may exist at a time. */
-struct painters *painters_new(size_t most, painting_receiver *receive, void *context);
+struct draw_pool *draw_pool_new(size_t most, draw_receiver *receive, void *context);
 
 /* Returns once fewer than the most children are running. */
-void painters_wait_for_room(struct painters *painters);
+void draw_pool_wait_for_room(struct draw_pool *pool);
 
 /* Waits for room and starts a child. The figure and what it borrows may be freed as soon as this returns. */
-void painters_start(struct painters *painters, size_t number, const struct timeline *figure,
-                    struct picture picture);
+void draw_pool_start(struct draw_pool *pool, size_t number, const struct timeline *figure,
+                     struct picture picture);
 
-/* Waits for all children, and frees `painters`. */
-void painters_finish(struct painters *painters);
+/* Waits for all children, and frees `pool`. */
+void draw_pool_finish(struct draw_pool *pool);
 
 /* Ends all children and waits for them. Safe in a signal handler. */
-void painters_kill_all(void);
+void draw_pool_kill_all(void);
 
 #endif

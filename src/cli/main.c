@@ -25,7 +25,7 @@
 static void clean_up(void)
 {
     outfile_abandon_all();
-    painters_kill_all();
+    draw_pool_kill_all();
 }
 
 static void on_no_memory(void)
@@ -70,7 +70,7 @@ static void occupy_if_closed(int descriptor, int direction)
 
 /* Call it first. From then on, a fatal signal or a failed allocation removes the temporary files and ends the
  * child processes before the program ends. */
-static void process_prepare(void)
+static void prepare_process(void)
 {
     /* All of POSIX's that end a process and can be caught. Schedulers send SIGXCPU and the two SIGUSRs. */
     static const int fatal_signals[] = {
@@ -128,7 +128,7 @@ static const struct scanner *choose_scanner(struct error *error)
 static enum exit_status print_usage(void)
 {
     struct buffer text = {0};
-    help_write_overview(&text);
+    command_line_write_overview(&text);
     files_write(STDERR_FILENO, text.data, text.length);
     buffer_free(&text);
     return STATUS_ERROR;
@@ -139,11 +139,11 @@ static enum exit_status print_help_or_version(const struct command *named, const
 {
     struct buffer text = {0};
     if (args->version)
-        help_write_version(scanner->name, &text);
+        command_line_write_version(scanner->name, &text);
     else if (named)
-        help_write_command(named, &text);
+        command_line_write_help(named, &text);
     else
-        help_write_overview(&text);
+        command_line_write_overview(&text);
 
     struct error error;
     bool written = outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error);
@@ -189,11 +189,11 @@ static enum exit_status run_command(const struct command *named, const struct ar
 }
 
 /* Fills `args`, which the caller frees. */
-static enum exit_status obey(int argc, char **argv, struct args *args)
+static enum exit_status run_command_line(int argc, char **argv, struct args *args)
 {
     const struct command *named;
     struct error error;
-    if (!parse_command_line(argc, argv, &named, args, &error)) {
+    if (!command_line_parse(argc, argv, &named, args, &error)) {
         if (!named)
             suggest_command(args, &error);
         return refuse(&error);
@@ -210,9 +210,9 @@ static enum exit_status obey(int argc, char **argv, struct args *args)
 
 int main(int argc, char **argv)
 {
-    process_prepare();
+    prepare_process();
     struct args args;
-    enum exit_status status = obey(argc, argv, &args);
+    enum exit_status status = run_command_line(argc, argv, &args);
     args_free(&args);
     return (int)status;
 }

@@ -23,7 +23,7 @@ struct outfile *outputs_begin(const struct session *session, const char *path, s
     struct stat status;
     bool has_content =
         !outfile_is_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-    if (has_content && !recording_file_is_export(path) && recording_file_may_be_one(path)) {
+    if (has_content && !file_content_is_export(path) && file_content_may_be_recording(path)) {
         error_set(error, "the output %s is a recording, and would be lost", path);
         error_advise(error, "choose another path, or remove that file first");
         return NULL;
@@ -68,8 +68,8 @@ enum image_format outputs_format_asked(const struct args *args)
     return format;
 }
 
-static bool take_format_of_file(const struct session *session, const char *file, enum image_format *format,
-                                struct error *error)
+static bool choose_format_by_ending(const struct session *session, const char *file,
+                                    enum image_format *format, struct error *error)
 {
     const struct image_format_arg *asked = &session->args->chart.image;
     if (session->experiments.count > 1) {
@@ -99,7 +99,7 @@ bool outputs_choose_picture_or_page(const struct session *session, struct pictur
     const struct args *args = session->args;
     *picture = args->chart.picture;
     picture->format = args->chart.image.format;
-    if (args->output.file && !take_format_of_file(session, args->output.file, &picture->format, error))
+    if (args->output.file && !choose_format_by_ending(session, args->output.file, &picture->format, error))
         return false;
     if (picture->format == IMAGE_HTML)
         return true;

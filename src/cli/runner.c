@@ -19,7 +19,7 @@ struct runner runner_open(struct session *session, const struct command_ops *ops
     return runner;
 }
 
-static bool apply_ops(const struct command_ops *ops, struct reading *reading, struct error *error)
+static bool load_and_compute(const struct command_ops *ops, struct reading *reading, struct error *error)
 {
     if (ops->read)
         return ops->read(reading, ops->context, error);
@@ -38,7 +38,7 @@ static bool apply_ops(const struct command_ops *ops, struct reading *reading, st
 static void fill_result(const struct command_ops *ops, struct reading *reading)
 {
     struct error error;
-    bool computed = apply_ops(ops, reading, &error);
+    bool computed = load_and_compute(ops, reading, &error);
     /* A store that failed ends its sweeps early, which can look like another fault, so its error wins. */
     bool stored = trace_check(&reading->trace, &error);
     struct run_result *result = reading->result;
@@ -54,7 +54,7 @@ static void fill_result(const struct command_ops *ops, struct reading *reading)
                        &result->findings);
 }
 
-static void do_run_task(void *context, size_t index)
+static void read_run(void *context, size_t index)
 {
     const struct run_tasks *tasks = context;
     struct run_result *first = tasks->results.items[index];
@@ -89,7 +89,7 @@ void runner_read(const struct runner *runner, struct experiment_result *const *r
             if (run->run->path)
                 *ARRAY_PUSH(tasks.results) = run;
     tasks.threads_each = threads_for_each_run(threads, tasks.results.count);
-    threads_for_each(tasks.results.count, threads, do_run_task, &tasks);
+    threads_for_each(tasks.results.count, threads, read_run, &tasks);
     free(tasks.results.items);
 
     struct arrangement arrangement = {
@@ -111,9 +111,9 @@ void runner_read_all(struct runner *runner)
         *ARRAY_PUSH(all) = result;
 
     struct progress progress;
-    progress_start(&progress, &runner->session->experiments, 0, runner->session->args->quiet);
+    terminal_start_progress(&progress, &runner->session->experiments, 0, runner->session->args->quiet);
     runner_read(runner, all.items, all.count, runner->session->threads, &progress);
-    progress_stop(&progress);
+    terminal_stop_progress(&progress);
     free(all.items);
 }
 
@@ -130,7 +130,7 @@ const struct experiment_result *runner_next(struct runner *runner)
         experiment_result_list_hosts(result, &session->hosts);
         bool has_runs = experiment_result_report(result, &session->document.findings);
         if (has_runs)
-            rank_hint_take(&runner->hint, result, &session->document.findings);
+            experiment_result_suggest_ranks(&runner->hint, result, &session->document.findings);
         if (has_runs && runner->ops->notes_older_memory)
             older_memory_note(result, &runner->told_of_older_memory, &session->document.findings);
         session_print_findings(session);

@@ -160,8 +160,8 @@ static void close_pipe(const struct progress *progress)
     close(progress->stop_pipe[WRITE_END]);
 }
 
-void progress_start(struct progress *progress, const experiment_list *experiments, size_t picture_count,
-                    bool quiet)
+void terminal_start_progress(struct progress *progress, const experiment_list *experiments,
+                             size_t picture_count, bool quiet)
 {
     *progress = (struct progress){.picture_count = picture_count};
     if (quiet || !terminal_is_capable(STDERR_FILENO))
@@ -174,7 +174,7 @@ void progress_start(struct progress *progress, const experiment_list *experiment
         close_pipe(progress);
 }
 
-void progress_stop(struct progress *progress)
+void terminal_stop_progress(struct progress *progress)
 {
     if (!progress->running)
         return;

@@ -42,11 +42,11 @@ struct progress {
 };
 
 /* Starts the line for reading the experiments' runs, unless `quiet`. `progress` must not move until
- * progress_stop. */
-void progress_start(struct progress *progress, const experiment_list *experiments, size_t picture_count,
-                    bool quiet);
+ * terminal_stop_progress. */
+void terminal_start_progress(struct progress *progress, const experiment_list *experiments,
+                             size_t picture_count, bool quiet);
 
 /* Wipes the line. Nothing may be printed before this. */
-void progress_stop(struct progress *progress);
+void terminal_stop_progress(struct progress *progress);
 
 #endif

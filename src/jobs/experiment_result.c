@@ -113,7 +113,7 @@ static void check_chosen_cycles(struct experiment_result *result, enum severity 
     }
 }
 
-static void show_runs(struct experiment_result *result, struct arrangement arrangement)
+static void choose_shown_runs(struct experiment_result *result, struct arrangement arrangement)
 {
     placed_run_list places = {0};
     for (size_t i = 0; i < result->all.count; i++) {
@@ -171,7 +171,7 @@ static void choose_references(struct experiment_result *result)
             run->reference = result->shown.items[0];
 }
 
-static void judge_shared(struct experiment_result *result)
+static void check_minor_shared(struct experiment_result *result)
 {
     bool has_shared = false;
     ARRAY_EACH (run, result->shown) {
@@ -184,7 +184,7 @@ static void judge_shared(struct experiment_result *result)
     result->minor_shared = has_shared && result->shared_peak < MINOR_DEVICE_BYTES;
 }
 
-static void judge_cpu(struct experiment_result *result)
+static void check_minor_cpu(struct experiment_result *result)
 {
     bool has_accelerator = false;
     bool has_cpu = false;
@@ -223,11 +223,11 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
     if (result->failed_count > 0 && !shows_runs_despite_failure(result->experiment, arrangement.order))
         return;
 
-    show_runs(result, arrangement);
+    choose_shown_runs(result, arrangement);
     choose_references(result);
     if (!arrangement.devices_chosen) {
-        judge_cpu(result);
-        judge_shared(result);
+        check_minor_cpu(result);
+        check_minor_shared(result);
     }
 }
 
@@ -314,7 +314,8 @@ bool experiment_result_report(const struct experiment_result *result, finding_li
     return true;
 }
 
-void rank_hint_take(struct rank_hint *hint, const struct experiment_result *result, finding_list *findings)
+void experiment_result_suggest_ranks(struct rank_hint *hint, const struct experiment_result *result,
+                                     finding_list *findings)
 {
     const struct experiment *experiment = result->experiment;
     if (hint->given || !experiment->found_by_search || experiment->of_workers)

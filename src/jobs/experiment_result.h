@@ -56,7 +56,8 @@ struct rank_hint {
 
 /* Call it for each experiment that has runs to show. Once a folder's experiments look like the ranks of one
  * job, it appends a note that suggests --ranks. */
-void rank_hint_take(struct rank_hint *hint, const struct experiment_result *result, finding_list *findings);
+void experiment_result_suggest_ranks(struct rank_hint *hint, const struct experiment_result *result,
+                                     finding_list *findings);
 
 /* Whether any of its files was read, or failed for another reason than being no trace. If there is nothing to
  * show, that is then for an error. */

@@ -9,26 +9,26 @@
 
 #include <string.h>
 
-bool foreign_is_file(const char *path)
+bool file_content_is_unrelated(const char *path)
 {
     struct error error;
     struct source *source = source_open(path, &(struct source_options){0}, &error);
     if (!source)
         return false;
     struct slice head = source_head(source);
-    bool foreign;
+    bool is_unrelated;
     if (snapshot_probe(head)) {
-        foreign = !snapshot_is_likely(head);
+        is_unrelated = !snapshot_is_likely(head);
     } else if (sniff_is_log(head)) {
-        foreign = !slice_holds(head, "Vulkan Timings:") && !slice_holds(head, "\"phases\"");
+        is_unrelated = !slice_holds(head, "Vulkan Timings:") && !slice_holds(head, "\"phases\"");
     } else {
         struct trace trace = {0};
         struct read_options nothing = {.scan = scan_available()->scan, .threads = 1};
-        foreign = !formats_read_trace(&trace, source, &nothing, &error) && error.foreign;
+        is_unrelated = !formats_read_trace(&trace, source, &nothing, &error) && error.foreign;
         trace_free(&trace);
     }
     source_close(source);
-    return foreign;
+    return is_unrelated;
 }
 
 static struct source *open_file(const char *path)
@@ -48,7 +48,7 @@ static bool starts_like_recording(const char *name, struct slice head)
                                   slice_holds(head, "\"[memory]\""));
 }
 
-static bool judge(const char *path, bool trusts_ending)
+static bool is_recording(const char *path, bool trusts_ending)
 {
     const char *name = file_name_in_path(path);
     enum named_like kind = file_name_parse(name).kind;
@@ -63,20 +63,20 @@ static bool judge(const char *path, bool trusts_ending)
      * pointer of Git LFS. */
     bool is_named_so = trusts_ending || strstr(name, "trace") || (head.length > 0 && !formats_find(head));
     source_close(source);
-    return starts_so || (has_ending && is_named_so && !is_log && !foreign_is_file(path));
+    return starts_so || (has_ending && is_named_so && !is_log && !file_content_is_unrelated(path));
 }
 
-bool recording_file_is_one(const char *path)
+bool file_content_is_recording(const char *path)
 {
-    return judge(path, false);
+    return is_recording(path, false);
 }
 
-bool recording_file_may_be_one(const char *path)
+bool file_content_may_be_recording(const char *path)
 {
-    return judge(path, true);
+    return is_recording(path, true);
 }
 
-bool recording_file_is_export(const char *path)
+bool file_content_is_export(const char *path)
 {
     struct source *source = open_file(path);
     bool is_export = source && mark_starts(source_head(source));
@@ -84,7 +84,7 @@ bool recording_file_is_export(const char *path)
     return is_export;
 }
 
-int64_t recording_file_rank(const char *path)
+int64_t file_content_rank(const char *path)
 {
     struct source *source = open_file(path);
     struct trace trace = {0};

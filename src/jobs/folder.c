@@ -66,8 +66,8 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(first->file, second->file);
 }
 
-static void take_entry(struct folder_listing *listing, enum folder_filter filter, const char *file,
-                       enum entry_type type)
+static void add_to_listing(struct folder_listing *listing, enum folder_filter filter, const char *file,
+                           enum entry_type type)
 {
     if (type == ENTRY_FOLDER) {
         *ARRAY_PUSH(listing->subfolders) = alloc_text(file);
@@ -97,7 +97,7 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
     const struct dirent *entry;
     while ((entry = readdir(folder)))
         if (entry->d_name[0] != '.')
-            take_entry(listing, filter, entry->d_name, type_of(path, entry->d_name));
+            add_to_listing(listing, filter, entry->d_name, type_of(path, entry->d_name));
     closedir(folder);
     ARRAY_SORT(listing->entries, compare_entries);
     ARRAY_SORT(listing->pickles, compare_entries);
@@ -105,26 +105,26 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
     return true;
 }
 
-static bool are_all_foreign(const char *folder, const folder_entry_list *entries)
+static bool has_related_file(const char *folder, const folder_entry_list *entries)
 {
     ARRAY_EACH (entry, *entries) {
         char *path = files_join(folder, entry->file);
-        bool foreign = foreign_is_file(path);
+        bool is_unrelated = file_content_is_unrelated(path);
         free(path);
-        if (!foreign)
-            return false;
+        if (!is_unrelated)
+            return true;
     }
-    return true;
+    return false;
 }
 
-bool foreign_has_snapshot(const char *folder, const struct folder_listing *listing)
+bool folder_has_snapshot(const char *folder, const struct folder_listing *listing)
 {
-    return !are_all_foreign(folder, &listing->pickles);
+    return has_related_file(folder, &listing->pickles);
 }
 
-bool foreign_are_all(const char *folder, const struct folder_listing *listing)
+bool folder_has_trace(const char *folder, const struct folder_listing *listing)
 {
-    return are_all_foreign(folder, &listing->entries);
+    return has_related_file(folder, &listing->entries);
 }
 
 static void free_entries(folder_entry_list *entries)
@@ -137,7 +137,7 @@ static void free_entries(folder_entry_list *entries)
     free(entries->items);
 }
 
-void folder_take_pickles(struct folder_listing *listing)
+void folder_use_pickles(struct folder_listing *listing)
 {
     free_entries(&listing->entries);
     listing->entries = listing->pickles;

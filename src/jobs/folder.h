@@ -22,7 +22,7 @@ typedef ARRAY(struct folder_entry) folder_entry_list;
 /* Owns its texts. Empty when zeroed. */
 struct folder_listing {
     folder_entry_list entries;
-    folder_entry_list pickles; /* passed over too, but see folder_take_pickles */
+    folder_entry_list pickles; /* passed over too, but see folder_use_pickles */
     ARRAY(char *) subfolders;  /* their names, in natural order */
     int64_t other_count; /* further files that the filter passed over, and pipes and devices of any name */
     bool has_special;    /* some of those are pipes or devices */
@@ -35,13 +35,13 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
                  struct error *error);
 
 /* Whether any of the listing's pickles may be a snapshot, as far as its start tells. */
-bool foreign_has_snapshot(const char *folder, const struct folder_listing *listing);
+bool folder_has_snapshot(const char *folder, const struct folder_listing *listing);
 
 /* Whether any of the listing's entries may be a trace or a log. It reads them until it finds one. */
-bool foreign_are_all(const char *folder, const struct folder_listing *listing);
+bool folder_has_trace(const char *folder, const struct folder_listing *listing);
 
 /* Makes the pickles the listing's entries, and passes over those that it had. */
-void folder_take_pickles(struct folder_listing *listing);
+void folder_use_pickles(struct folder_listing *listing);
 
 /* Frees what the listing owns, but not the struct itself. */
 void folder_free(struct folder_listing *listing);

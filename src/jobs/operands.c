@@ -123,10 +123,10 @@ static bool holds_traces(const char *folder, enum folder_filter filter)
     worker_file_list cycles = {0};
     struct error unused;
     folder_list(folder, filter, &listing, &unused);
-    bool found = !foreign_are_all(folder, &listing) || foreign_has_snapshot(folder, &listing);
+    bool found = folder_has_trace(folder, &listing) || folder_has_snapshot(folder, &listing);
     if (!found && workers_add_subfolders(&cycles, folder, &listing, true, &unused))
         for (size_t i = 0; i < cycles.count && !found; i++)
-            found = !foreign_is_file(cycles.items[i].path);
+            found = !file_content_is_unrelated(cycles.items[i].path);
     workers_free(&cycles);
     folder_free(&listing);
     return found;
@@ -134,8 +134,8 @@ static bool holds_traces(const char *folder, enum folder_filter filter)
 
 /* Whether `path` holds no trace, while each of `folders` has an experiment called `name`. A file at `path`
  * counts as holding none, since no command takes a file together with folders. */
-static bool shadowing_hides_experiment(const char *path, const char *name, char *const *folders,
-                                       size_t folder_count, enum folder_filter filter)
+static bool hides_experiment(const char *path, const char *name, char *const *folders, size_t folder_count,
+                             enum folder_filter filter)
 {
     for (size_t i = 0; i < folder_count; i++)
         if (!has_experiment(folders[i], name, filter))
@@ -156,7 +156,7 @@ static bool starts_with_name(char *const *words, size_t count, const char *trace
     struct error unused;
     bool hides_name = false;
     if (resolve_name_and_folders(words, count, traces_folder, &rest, &unused))
-        hides_name = shadowing_hides_experiment(first, words[0], rest.paths.items, rest.paths.count, filter);
+        hides_name = hides_experiment(first, words[0], rest.paths.items, rest.paths.count, filter);
     operands_free(&rest);
     free(first);
     return hides_name;

@@ -49,7 +49,7 @@ void run_result_fail(struct run_result *result, const struct error *error)
         result->state = RUN_FAILED;
 }
 
-static void take_process_facts(struct process_facts *process, const struct trace *trace)
+static void copy_process_facts(struct process_facts *process, const struct trace *trace)
 {
     struct slice id = trace_process(trace);
     process->id = alloc_printf("%.*s", (int)id.length, id.data);
@@ -62,7 +62,7 @@ static void take_process_facts(struct process_facts *process, const struct trace
 
 bool run_result_take_facts(struct run_result *result, const struct trace *trace)
 {
-    take_process_facts(&result->process, trace);
+    copy_process_facts(&result->process, trace);
     result->world_size = trace->world_size;
     result->cycle_count = (int64_t)MAXIMUM(trace->cycles.count, 1);
     result->complete = trace_is_complete(trace);

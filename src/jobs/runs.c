@@ -108,7 +108,7 @@ static bool add_experiments(const struct run_query *query, const struct operands
  * pass without having seen them. Looking for them opens every file under the folders that no run has, except
  * hidden ones. */
 
-struct walk {
+struct left_out_search {
     const char *experiment; /* the one that the user named, or NULL */
     const char *root;       /* the folder in hand */
     struct names seen;      /* the real paths of the runs' files, and of the folders that have been entered */
@@ -117,31 +117,31 @@ struct walk {
 };
 
 /* Returns whether the path was new. Links and other spellings do not hide that it is the same. */
-static bool see(struct walk *walk, const char *path, bool remembers)
+static bool see(struct left_out_search *search, const char *path, bool remembers)
 {
     char *real = realpath(path, NULL);
     struct slice name = slice_of(real ? real : path);
-    bool is_new = names_find(&walk->seen, name) == NAME_NONE;
+    bool is_new = names_find(&search->seen, name) == NAME_NONE;
     if (remembers)
-        names_add(&walk->seen, name);
+        names_add(&search->seen, name);
     free(real);
     return is_new;
 }
 
-static bool is_asked_about(const struct walk *walk, const char *file)
+static bool is_asked_about(const struct left_out_search *search, const char *file)
 {
-    return !walk->experiment || slice_is(file_name_parse(file).stem, walk->experiment);
+    return !search->experiment || slice_is(file_name_parse(file).stem, search->experiment);
 }
 
-/* `within` is the path from the root on, and is empty or ends in a slash. */
-static bool walk_folder(struct walk *walk, const char *within)
+/* `relative` is the path from the root on, and is empty or ends in a slash. */
+static bool search_folder(struct left_out_search *search, const char *relative)
 {
-    char *folder = files_join(walk->root, within);
+    char *folder = files_join(search->root, relative);
     DIR *listing = opendir(folder);
     bool is_listed = listing != NULL;
     if (!is_listed) {
-        error_set(walk->error, "cannot list the folder %s: %s", folder, strerror(errno));
-        error_advise(walk->error, "check its permissions, or name the experiment to check");
+        error_set(search->error, "cannot list the folder %s: %s", folder, strerror(errno));
+        error_advise(search->error, "check its permissions, or name the experiment to check");
     }
     ARRAY(char *) subfolders = {0};
     for (const struct dirent *entry; is_listed && (entry = readdir(listing));) {
@@ -150,17 +150,17 @@ static bool walk_folder(struct walk *walk, const char *within)
         char *path = files_join(folder, entry->d_name);
         struct stat status;
         bool exists = stat(path, &status) == 0;
-        if (exists && S_ISDIR(status.st_mode) && see(walk, path, true))
-            *ARRAY_PUSH(subfolders) = alloc_printf("%s%s/", within, entry->d_name);
-        if (exists && S_ISREG(status.st_mode) && is_asked_about(walk, entry->d_name) &&
-            see(walk, path, false) && recording_file_is_one(path))
-            *ARRAY_PUSH(walk->found) = alloc_printf("%s%s", within, entry->d_name);
+        if (exists && S_ISDIR(status.st_mode) && see(search, path, true))
+            *ARRAY_PUSH(subfolders) = alloc_printf("%s%s/", relative, entry->d_name);
+        if (exists && S_ISREG(status.st_mode) && is_asked_about(search, entry->d_name) &&
+            see(search, path, false) && file_content_is_recording(path))
+            *ARRAY_PUSH(search->found) = alloc_printf("%s%s", relative, entry->d_name);
         free(path);
     }
     if (listing)
         closedir(listing);
     ARRAY_EACH (subfolder, subfolders) {
-        is_listed = is_listed && walk_folder(walk, *subfolder);
+        is_listed = is_listed && search_folder(search, *subfolder);
         free(*subfolder);
     }
     free(subfolders.items);
@@ -168,23 +168,24 @@ static bool walk_folder(struct walk *walk, const char *within)
     return is_listed;
 }
 
-static void add_experiment(const struct operands *operands, const char *within, experiment_list *experiments)
+static void add_left_out_experiment(const struct operands *operands, const char *relative,
+                                    experiment_list *experiments)
 {
-    struct experiment *experiment = experiment_add(experiments, within);
-    const struct run *like = experiments->items[0].runs.items;
+    struct experiment *experiment = experiment_add(experiments, relative);
+    const struct run *sibling = experiments->items[0].runs.items;
     for (size_t folder = 0; folder < operands->paths.count; folder++) {
-        while (like->folder < folder)
-            like++;
-        char *path = files_join(operands->paths.items[folder], within);
-        experiment_add_file(experiment_add_run(experiment, folder, like->job), path, 1);
+        while (sibling->folder < folder)
+            sibling++;
+        char *path = files_join(operands->paths.items[folder], relative);
+        experiment_add_file(experiment_add_run(experiment, folder, sibling->job), path, 1);
         free(path);
     }
 }
 
-static void list_refused(const struct operands *operands, const char *within, struct short_list *refused)
+static void list_refused(const struct operands *operands, const char *relative, struct short_list *refused)
 {
     ARRAY_EACH (folder, operands->paths) {
-        char *path = files_join(*folder, within);
+        char *path = files_join(*folder, relative);
         if (files_exists(path))
             short_list_add(refused, path);
         free(path);
@@ -198,11 +199,11 @@ static bool stands_alone(const char *file)
     return name.kind == NAMED_LIKE_SNAPSHOT || (!name.worker.data && !file_name_has_rank(file));
 }
 
-static bool is_in_all_folders(const struct operands *operands, const char *within)
+static bool is_in_all_folders(const struct operands *operands, const char *relative)
 {
     bool is_in_all = true;
     ARRAY_EACH (folder, operands->paths) {
-        char *path = files_join(*folder, within);
+        char *path = files_join(*folder, relative);
         is_in_all = is_in_all && files_exists(path);
         free(path);
     }
@@ -211,35 +212,35 @@ static bool is_in_all_folders(const struct operands *operands, const char *withi
 
 /* Appends an experiment for each such file that all folders have under one path, if `may_add`. Returns false
  * and fills `error` with the names of any others. `experiments` are those that the operands have led to. */
-static bool left_out_add(const struct operands *operands, bool may_add, experiment_list *experiments,
-                         struct error *error)
+static bool add_left_out_files(const struct operands *operands, bool may_add, experiment_list *experiments,
+                               struct error *error)
 {
-    struct walk walk = {.experiment = operands->experiment_name, .error = error};
+    struct left_out_search search = {.experiment = operands->experiment_name, .error = error};
     ARRAY_EACH (experiment, *experiments)
         ARRAY_EACH (run, experiment->runs)
             ARRAY_EACH (file, run->files)
-                see(&walk, file->path, true);
+                see(&search, file->path, true);
     ARRAY_EACH (folder, operands->paths)
         if (operands->form != OPERANDS_FILES)
-            see(&walk, *folder, true);
+            see(&search, *folder, true);
 
     struct short_list refused = {.most = 6};
     bool is_listed = true;
     ARRAY_EACH (path, operands->paths) {
-        walk.root = *path;
+        search.root = *path;
         if (operands->form != OPERANDS_FILES)
-            is_listed = is_listed && walk_folder(&walk, "");
-        else if (see(&walk, *path, false))
+            is_listed = is_listed && search_folder(&search, "");
+        else if (see(&search, *path, false))
             short_list_add(&refused, *path);
     }
-    ARRAY_SORT(walk.found, text_order_natural);
-    ARRAY_EACH (within, walk.found) {
-        if (within != walk.found.items && strcmp(within[-1], *within) == 0)
+    ARRAY_SORT(search.found, text_order_natural);
+    ARRAY_EACH (relative, search.found) {
+        if (relative != search.found.items && strcmp(relative[-1], *relative) == 0)
             continue;
-        if (may_add && stands_alone(file_name_in_path(*within)) && is_in_all_folders(operands, *within))
-            add_experiment(operands, *within, experiments);
+        if (may_add && stands_alone(file_name_in_path(*relative)) && is_in_all_folders(operands, *relative))
+            add_left_out_experiment(operands, *relative, experiments);
         else
-            list_refused(operands, *within, &refused);
+            list_refused(operands, *relative, &refused);
     }
     if (is_listed && refused.count > 0) {
         error_set(error, "%s would be left out, so the limit cannot be checked", short_list_finish(&refused));
@@ -249,10 +250,10 @@ static bool left_out_add(const struct operands *operands, bool may_add, experime
 
     bool has_all = is_listed && refused.count == 0;
     short_list_free(&refused);
-    ARRAY_EACH (within, walk.found)
-        free(*within);
-    free(walk.found.items);
-    names_free(&walk.seen);
+    ARRAY_EACH (relative, search.found)
+        free(*relative);
+    free(search.found.items);
+    names_free(&search.seen);
     return has_all;
 }
 
@@ -263,14 +264,14 @@ bool runs_find(const struct run_query *query, experiment_list *experiments, find
 {
     /* Under a limit no recording is passed over, so the messages that say so are dropped. */
     finding_list dropped = {0};
-    bool takes_all = query->left_out != LEFT_OUT_PASSED_OVER;
+    bool is_for_gate = query->left_out != LEFT_OUT_PASSED_OVER;
     struct operands operands = {0};
     bool found = false;
     if (operands_resolve(query->operands, query->count, query->traces_folder, filter_of(query), &operands,
                          error))
-        found = add_experiments(query, &operands, experiments, takes_all ? &dropped : findings, error);
-    if (found && takes_all)
-        found = left_out_add(&operands, query->left_out == LEFT_OUT_ADDED, experiments, error);
+        found = add_experiments(query, &operands, experiments, is_for_gate ? &dropped : findings, error);
+    if (found && is_for_gate)
+        found = add_left_out_files(&operands, query->left_out == LEFT_OUT_ADDED, experiments, error);
     findings_free(&dropped);
     operands_free(&operands);
     return found;

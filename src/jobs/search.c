@@ -160,7 +160,7 @@ static bool find_cycles_beside_files(struct searched_folder *folder, bool ranks_
 {
     struct error unused;
     if (workers_add_subfolders(&folder->workers, folder->path, &folder->listing, ranks_declared, &unused) &&
-        foreign_are_all(folder->path, &folder->listing))
+        !folder_has_trace(folder->path, &folder->listing))
         return true;
     workers_free(&folder->workers);
     return false;
@@ -175,15 +175,15 @@ static bool has_numbered_subfolder(const struct folder_listing *listing)
 }
 
 /* Snapshots count where there is no trace, in the folder or in its cycles. */
-static void take_snapshots(struct searched_folder *folder, enum search_ranks ranks)
+static void fall_back_on_snapshots(struct searched_folder *folder, enum search_ranks ranks)
 {
-    if (!foreign_has_snapshot(folder->path, &folder->listing) ||
-        !foreign_are_all(folder->path, &folder->listing))
+    if (!folder_has_snapshot(folder->path, &folder->listing) ||
+        folder_has_trace(folder->path, &folder->listing))
         return;
     if (find_cycles_beside_files(folder, ranks == RANKS_ALWAYS))
         workers_free(&folder->workers);
     else
-        folder_take_pickles(&folder->listing);
+        folder_use_pickles(&folder->listing);
 }
 
 /* Those that are workers whatever the user says. */
@@ -236,7 +236,7 @@ static bool all_files_are_workers(const folder_array *folders, enum search_ranks
     return !share_a_name(folders);
 }
 
-static void take_other_files_as_workers(folder_array *folders)
+static void add_other_files_as_workers(folder_array *folders)
 {
     ARRAY_EACH (folder, *folders)
         ARRAY_EACH (entry, folder->listing.entries)
@@ -270,7 +270,7 @@ static void add_worker_experiment(folder_array *folders, experiment_list *experi
 static void note_other_files(const struct searched_folder *folder, finding_list *findings)
 {
     const struct folder_listing *listing = &folder->listing;
-    if (foreign_has_snapshot(folder->path, listing)) {
+    if (folder_has_snapshot(folder->path, listing)) {
         findings_add(findings, SEVERITY_NOTE, "%s: passed over %s beside its traces (%s%s)", folder->path,
                      units_amount((int64_t)listing->pickles.count, "pickle").text,
                      listing->pickles.items[0].file, listing->pickles.count > 1 ? ", ..." : "");
@@ -333,14 +333,14 @@ static bool add_all_experiments(folder_array *folders, enum search_ranks ranks, 
                                 finding_list *findings, struct error *error)
 {
     ARRAY_EACH (folder, *folders)
-        take_snapshots(folder, ranks);
+        fall_back_on_snapshots(folder, ranks);
     ARRAY_EACH (folder, *folders)
         if (!find_workers(folder, ranks, error))
             return false;
     ARRAY_EACH (folder, *folders)
         note_other_files(folder, findings);
     if (all_files_are_workers(folders, ranks))
-        take_other_files_as_workers(folders);
+        add_other_files_as_workers(folders);
     else
         add_experiment_for_each_stem(folders, experiments, findings);
     if (count_folders_with_workers(folders) > 0)

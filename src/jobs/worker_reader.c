@@ -107,23 +107,23 @@ static bool has_more_parts(const struct worker_reader *reader)
     return reader->next_process < names_count(&reader->merged.processes);
 }
 
-static bool give_part(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
-                      struct error *error)
+static bool next_merged_process(struct worker_reader *reader, struct trace *trace,
+                                struct worker_origin *origin, struct error *error)
 {
     *origin = reader->merged_origin;
     uint32_t process = reader->next_process;
     reader->next_process++;
-    bool given = transfer_process(trace, &reader->merged, process, error);
+    bool copied = transfer_process(trace, &reader->merged, process, error);
     if (!has_more_parts(reader))
         trace_free(&reader->merged);
-    return given;
+    return copied;
 }
 
-static bool give_next(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
-                      struct error *error)
+static bool next_process(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
+                         struct error *error)
 {
     if (has_more_parts(reader))
-        return give_part(reader, trace, origin, error);
+        return next_merged_process(reader, trace, origin, error);
     if (!read_process_files(reader, trace, origin, error))
         return false;
     if (reader->keeps_merged || names_count(&trace->processes) < 2)
@@ -135,10 +135,10 @@ static bool give_next(struct worker_reader *reader, struct trace *trace, struct 
     reader->merged_origin.is_part = true;
     reader->merged_origin.process_count = names_count(&reader->merged.processes);
     reader->next_process = 0;
-    return give_part(reader, trace, origin, error);
+    return next_merged_process(reader, trace, origin, error);
 }
 
-static void give_up(struct worker_reader *reader)
+static void stop_reading(struct worker_reader *reader)
 {
     trace_free(&reader->merged);
     trace_free(&reader->ahead);
@@ -154,9 +154,9 @@ bool worker_reader_has_more(const struct worker_reader *reader)
 bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
                         struct error *error)
 {
-    if (give_next(reader, trace, origin, error))
+    if (next_process(reader, trace, origin, error))
         return true;
-    give_up(reader);
+    stop_reading(reader);
     return false;
 }
 
@@ -187,6 +187,6 @@ bool worker_reader_is_one_recording(const struct worker_reader *reader)
 
 void worker_reader_close(struct worker_reader *reader)
 {
-    give_up(reader);
+    stop_reading(reader);
     close_source(reader);
 }

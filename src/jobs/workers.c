@@ -28,7 +28,7 @@ void workers_add_file(worker_file_list *files, const char *path)
     /* Such a name tells neither one rank from another, nor that two cycles are of one. */
     struct worker_file *file = &ARRAY_LAST(*files);
     if (file->by_handler && file_name_is_minute(file->worker)) {
-        int64_t rank = recording_file_rank(path);
+        int64_t rank = file_content_rank(path);
         free(file->worker);
         file->worker = alloc_printf("r%" PRId64, MAXIMUM(rank, 0));
     }
@@ -66,7 +66,7 @@ static bool add_subfolder(worker_file_list *files, const char *folder, const cha
     /* One without a number, such as logs/, is no cycle, and only its traces could speak against the others.
      */
     bool has_number = strpbrk(name, DIGITS) != NULL;
-    if (listing.entries.count > 0 && (has_number || !foreign_are_all(subfolder, &listing))) {
+    if (listing.entries.count > 0 && (has_number || folder_has_trace(subfolder, &listing))) {
         *ARRAY_PUSH(*with_traces) = name;
         ARRAY_EACH (entry, listing.entries) {
             char *path = files_join(subfolder, entry->file);
@@ -74,7 +74,7 @@ static bool add_subfolder(worker_file_list *files, const char *folder, const cha
             ARRAY_LAST(*files).subfolder = (int64_t)with_traces->count;
             free(path);
         }
-    } else if (foreign_has_snapshot(subfolder, &listing)) {
+    } else if (folder_has_snapshot(subfolder, &listing)) {
         *ARRAY_PUSH(*with_snapshots) = name;
     }
     folder_free(&listing);
@@ -104,7 +104,7 @@ static bool are_named_like_cycles(const name_list *subfolders)
     return subfolders->count > 0;
 }
 
-static bool has_lasting_worker(const worker_file_list *files)
+static bool has_worker_in_first_and_last(const worker_file_list *files)
 {
     struct names in_first = {0};
     bool lasts = false;
@@ -128,8 +128,8 @@ bool workers_add_subfolders(worker_file_list *files, const char *folder, const s
     for (size_t i = 0; i < listing->subfolders.count && are_listed; i++)
         are_listed =
             add_subfolder(files, folder, listing->subfolders.items[i], &with_traces, &with_snapshots, error);
-    bool are_cycles =
-        are_listed && are_named_like_cycles(&with_traces) && (ranks_declared || has_lasting_worker(files));
+    bool are_cycles = are_listed && are_named_like_cycles(&with_traces) &&
+                      (ranks_declared || has_worker_in_first_and_last(files));
     if (are_listed && !are_cycles)
         refuse_folder(folder, with_traces.count > 0 ? &with_traces : &with_snapshots, error);
     free(with_traces.items);

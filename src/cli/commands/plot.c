@@ -59,19 +59,19 @@ static bool read_for_page(struct reading *reading, const void *context, struct e
 /* Each experiment's file */
 
 /* One experiment's picture. */
-struct gallery_item {
+struct plot_file {
     char *path;
-    struct outfile *file; /* while it is being made */
+    struct outfile *outfile; /* while it is being made */
     bool written;
     finding_list notes;   /* on what it shows */
     finding_list failure; /* why it was not written, if it was tried */
 };
 
-struct gallery {
+struct plot {
     struct runner *runner;
     const struct plot_options *options;
     struct picture picture;
-    ARRAY(struct gallery_item) items; /* in the order of the runner's results */
+    ARRAY(struct plot_file) files; /* in the order of the runner's results */
     struct progress progress;
 
     /* Only for a batch of pages. */
@@ -79,99 +79,99 @@ struct gallery {
     struct page_index index;
 };
 
-static size_t number_of(const struct gallery *gallery, const struct experiment_result *result)
+static size_t number_of(const struct plot *plot, const struct experiment_result *result)
 {
-    return (size_t)(result - gallery->runner->results.items);
+    return (size_t)(result - plot->runner->results.items);
 }
 
-static bool makes_pages(const struct gallery *gallery)
+static bool makes_pages(const struct plot *plot)
 {
-    return gallery->picture.format == IMAGE_HTML;
+    return plot->picture.format == IMAGE_HTML;
 }
 
-static void choose_paths(struct gallery *gallery, const char *folder)
+static void choose_paths(struct plot *plot, const char *folder)
 {
-    struct session *session = gallery->runner->session;
+    struct session *session = plot->runner->session;
     /* First, so that an experiment of that name gives way. */
-    if (makes_pages(gallery) && session->experiments.count > 1)
-        gallery->index_path = outputs_choose_path(session, folder, "index", ".html");
+    if (makes_pages(plot) && session->experiments.count > 1)
+        plot->index_path = outputs_choose_path(session, folder, "index", ".html");
     ARRAY_EACH (experiment, session->experiments) {
-        struct gallery_item item = {0};
+        struct plot_file file = {0};
         if (session->args->output.file)
-            item.path = alloc_text(session->args->output.file);
+            file.path = alloc_text(session->args->output.file);
         else
-            item.path = outputs_choose_path(session, folder, experiment->name,
-                                            outputs_picture_ending(&gallery->picture));
-        *ARRAY_PUSH(gallery->items) = item;
+            file.path = outputs_choose_path(session, folder, experiment->name,
+                                            outputs_picture_ending(&plot->picture));
+        *ARRAY_PUSH(plot->files) = file;
     }
 }
 
 /* Before the runs are read, so that a bad path does not cost the user that wait. */
-static bool open_item(struct gallery *gallery, struct gallery_item *item)
+static bool open_file(struct plot *plot, struct plot_file *file)
 {
-    struct session *session = gallery->runner->session;
+    struct session *session = plot->runner->session;
     struct error error;
-    item->file = outputs_begin(session, item->path, &error);
-    if (item->file)
+    file->outfile = outputs_begin(session, file->path, &error);
+    if (file->outfile)
         return true;
     session_fail(session, &error);
-    gallery->progress.pictures_done++;
+    plot->progress.pictures_done++;
     return false;
 }
 
 /* `error` is NULL unless the picture has failed. */
-static void close_item(struct gallery *gallery, struct gallery_item *item, const struct error *error)
+static void close_file(struct plot *plot, struct plot_file *file, const struct error *error)
 {
     if (error)
-        findings_add_error(&item->failure, SEVERITY_ERROR, NULL, error);
-    outfile_free(item->file);
-    item->file = NULL;
-    gallery->progress.pictures_done++;
+        findings_add_error(&file->failure, SEVERITY_ERROR, NULL, error);
+    outfile_free(file->outfile);
+    file->outfile = NULL;
+    plot->progress.pictures_done++;
 }
 
-static void write_item(struct gallery *gallery, struct gallery_item *item, struct slice bytes)
+static void write_file(struct plot *plot, struct plot_file *file, struct slice bytes)
 {
     struct error error;
-    outfile_write(item->file, bytes.data, bytes.length);
-    item->written = outfile_commit(item->file, &error);
-    close_item(gallery, item, item->written ? NULL : &error);
+    outfile_write(file->outfile, bytes.data, bytes.length);
+    file->written = outfile_commit(file->outfile, &error);
+    close_file(plot, file, file->written ? NULL : &error);
 }
 
-/* Returns false, with the item closed, if there is nothing to draw. The caller frees the figure in either
+/* Returns false, with the file closed, if there is nothing to draw. The caller frees the figure in either
  * case. */
-static bool compose(struct gallery *gallery, const struct experiment_result *result, struct timeline *figure)
+static bool compose_figure(struct plot *plot, const struct experiment_result *result, struct timeline *figure)
 {
-    struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
+    struct plot_file *file = &plot->files.items[number_of(plot, result)];
     struct error error;
     if (result->shown.count > 0 &&
-        !plot_figure_compose(result, gallery->options, figure, &item->notes, &error)) {
-        close_item(gallery, item, &error);
+        !plot_figure_compose(result, plot->options, figure, &file->notes, &error)) {
+        close_file(plot, file, &error);
         return false;
     }
     /* The runner will say why an experiment has no runs or no devices. */
     if (figure->panels.count == 0) {
-        close_item(gallery, item, NULL);
+        close_file(plot, file, NULL);
         return false;
     }
     return true;
 }
 
-/* Makes the item's file in this process. */
-static void render(struct gallery *gallery, const struct experiment_result *result,
-                   const struct timeline *figure)
+/* Makes the file's file in this process. */
+static void render_file(struct plot *plot, const struct experiment_result *result,
+                        const struct timeline *figure)
 {
-    struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
+    struct plot_file *file = &plot->files.items[number_of(plot, result)];
     struct buffer bytes = {0};
     struct error error;
     bool is_made = true;
-    if (makes_pages(gallery))
-        experiment_page_write(result, figure, gallery->options, &bytes);
+    if (makes_pages(plot))
+        experiment_page_write(result, figure, plot->options, &bytes);
     else
-        is_made = timeline_draw(figure, gallery->picture, &bytes, &error);
+        is_made = timeline_draw(figure, plot->picture, &bytes, &error);
     if (is_made)
-        write_item(gallery, item, buffer_slice(&bytes));
+        write_file(plot, file, buffer_slice(&bytes));
     else
-        close_item(gallery, item, &error);
+        close_file(plot, file, &error);
     buffer_free(&bytes);
 }
 
@@ -179,86 +179,86 @@ static void render(struct gallery *gallery, const struct experiment_result *resu
 
 static void *read_only_experiment(void *argument)
 {
-    struct gallery *gallery = argument;
-    struct experiment_result *result = &gallery->runner->results.items[0];
-    runner_read(gallery->runner, &result, 1, gallery->runner->session->threads, &gallery->progress);
+    struct plot *plot = argument;
+    struct experiment_result *result = &plot->runner->results.items[0];
+    runner_read(plot->runner, &result, 1, plot->runner->session->threads, &plot->progress);
     return NULL;
 }
 
 /* A single picture is drawn in this process, which can then load the fonts while another thread reads. */
-static void make_only_item(struct gallery *gallery)
+static void write_only_file(struct plot *plot)
 {
-    struct gallery_item *item = &gallery->items.items[0];
-    if (!open_item(gallery, item))
+    struct plot_file *file = &plot->files.items[0];
+    if (!open_file(plot, file))
         return;
     pthread_t reader;
     bool reads_beside = false;
-    if (gallery->runner->session->threads > 1)
-        reads_beside = threads_start(&reader, read_only_experiment, gallery);
-    if (!makes_pages(gallery))
+    if (plot->runner->session->threads > 1)
+        reads_beside = threads_start(&reader, read_only_experiment, plot);
+    if (!makes_pages(plot))
         canvas_warm_up();
     if (reads_beside)
         pthread_join(reader, NULL);
     else
-        read_only_experiment(gallery);
+        read_only_experiment(plot);
 
     struct timeline figure = {0};
-    if (compose(gallery, &gallery->runner->results.items[0], &figure))
-        render(gallery, &gallery->runner->results.items[0], &figure);
+    if (compose_figure(plot, &plot->runner->results.items[0], &figure))
+        render_file(plot, &plot->runner->results.items[0], &figure);
     timeline_free(&figure);
 }
 
 /* A batch of pictures or pages */
 
-/* Nothing is drawn until a whole wave is read, and all its curves are in memory at once. */
-enum { LARGEST_WAVE = 32 };
+/* Nothing is drawn until a whole group is read, and all its curves are in memory at once. */
+enum { LARGEST_GROUP = 32 };
 
-/* A wave lasts as long as its slowest run. With several runs each, the other threads have work meanwhile. */
+/* A group lasts as long as its slowest run. With several runs each, the other threads have work meanwhile. */
 enum { RUNS_OF_A_THREAD = 4 };
 
 /* The experiments that are read at once. */
-struct wave {
-    struct experiment_result *results[LARGEST_WAVE];
+struct group {
+    struct experiment_result *results[LARGEST_GROUP];
     size_t count;
 };
 
-static void receive_painting(void *context, const struct painting *painting)
+static void receive_picture(void *context, const struct draw_result *result)
 {
-    struct gallery *gallery = context;
-    struct gallery_item *item = &gallery->items.items[painting->number];
-    if (painting->end == PAINTING_DONE) {
-        write_item(gallery, item, painting->bytes);
-    } else if (painting->end == PAINTING_REFUSED) {
-        close_item(gallery, item, &painting->error);
+    struct plot *plot = context;
+    struct plot_file *file = &plot->files.items[result->number];
+    if (result->outcome == DRAW_DONE) {
+        write_file(plot, file, result->bytes);
+    } else if (result->outcome == DRAW_FAILED) {
+        close_file(plot, file, &result->error);
     } else {
         struct error error;
-        error_set(&error, "the worker for %s failed (%s)", item->path, painting->error.cause);
+        error_set(&error, "the worker for %s failed (%s)", file->path, result->error.cause);
         error_advise(&error, "try that experiment alone, or -j 1");
-        close_item(gallery, item, &error);
+        close_file(plot, file, &error);
     }
 }
 
-static void add_to_index(struct gallery *gallery, const struct experiment_result *result)
+static void add_to_index(struct plot *plot, const struct experiment_result *result)
 {
-    const struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
-    if (item->written)
-        index_add(&gallery->index, result, file_name_in_path(item->path));
+    const struct plot_file *file = &plot->files.items[number_of(plot, result)];
+    if (file->written)
+        index_add(&plot->index, result, file_name_in_path(file->path));
     else if (result->shown.count > 0 || experiment_result_has_traces(result))
-        index_add_failed(&gallery->index, result);
+        index_add_failed(&plot->index, result);
 }
 
 /* A page needs no painter, since it is not drawn. */
-static void hand_on(struct gallery *gallery, struct painters *painters, struct experiment_result *result)
+static void start_file(struct plot *plot, struct draw_pool *pool, struct experiment_result *result)
 {
     struct timeline figure = {0};
-    if (compose(gallery, result, &figure)) {
-        if (makes_pages(gallery))
-            render(gallery, result, &figure);
+    if (compose_figure(plot, result, &figure)) {
+        if (makes_pages(plot))
+            render_file(plot, result, &figure);
         else
-            painters_start(painters, number_of(gallery, result), &figure, gallery->picture);
+            draw_pool_start(pool, number_of(plot, result), &figure, plot->picture);
     }
-    if (makes_pages(gallery))
-        add_to_index(gallery, result);
+    if (makes_pages(plot))
+        add_to_index(plot, result);
     timeline_free(&figure);
     ARRAY_EACH (run, result->all) {
         curves_free(&run->curves);
@@ -269,7 +269,7 @@ static void hand_on(struct gallery *gallery, struct painters *painters, struct e
 /* A shell may allow as few as 256 open files, and this one process holds those of the whole batch. */
 static size_t fit_to_open_files(size_t threads)
 {
-    /* For each thread: a run and its scratch files, a child's pipe and picture, and its part of a wave's
+    /* For each thread: a run and its scratch files, a child's pipe and picture, and its part of a group's
      * pictures. */
     enum { FILES_OF_A_THREAD = 11 + RUNS_OF_A_THREAD };
     struct rlimit limit;
@@ -280,40 +280,40 @@ static size_t fit_to_open_files(size_t threads)
 }
 
 /* Takes experiments from `*next` on, which it moves past them, and opens their pictures. */
-static struct wave open_wave(struct gallery *gallery, size_t *next, size_t threads)
+static struct group open_group(struct plot *plot, size_t *next, size_t threads)
 {
     size_t enough_runs = threads == 1 ? 1 : threads * RUNS_OF_A_THREAD;
     size_t runs = 0;
-    struct wave wave = {0};
-    while (*next < gallery->items.count && wave.count < LARGEST_WAVE && runs < enough_runs) {
-        struct experiment_result *result = &gallery->runner->results.items[*next];
-        if (open_item(gallery, &gallery->items.items[*next])) {
-            wave.results[wave.count] = result;
-            wave.count++;
+    struct group group = {0};
+    while (*next < plot->files.count && group.count < LARGEST_GROUP && runs < enough_runs) {
+        struct experiment_result *result = &plot->runner->results.items[*next];
+        if (open_file(plot, &plot->files.items[*next])) {
+            group.results[group.count] = result;
+            group.count++;
             runs += result->all.count;
         }
         *next += 1;
     }
-    return wave;
+    return group;
 }
 
-/* Reads a wave of experiments on threads while the children draw the wave before. The threads have ended by
+/* Reads a group of experiments on threads while the children draw the group before. The threads have ended by
  * the time of the next fork, which would copy their locks. */
-static void draw_in_waves(struct gallery *gallery)
+static void write_in_groups(struct plot *plot)
 {
-    struct runner *runner = gallery->runner;
+    struct runner *runner = plot->runner;
     size_t threads = fit_to_open_files(runner->session->threads);
-    struct painters *painters = painters_new(threads, receive_painting, gallery);
+    struct draw_pool *pool = draw_pool_new(threads, receive_picture, plot);
     size_t next = 0;
-    while (next < gallery->items.count) {
+    while (next < plot->files.count) {
         /* Reading takes a core too. */
-        painters_wait_for_room(painters);
-        struct wave wave = open_wave(gallery, &next, threads);
-        runner_read(runner, wave.results, wave.count, threads, &gallery->progress);
-        for (size_t i = 0; i < wave.count; i++)
-            hand_on(gallery, painters, wave.results[i]);
+        draw_pool_wait_for_room(pool);
+        struct group group = open_group(plot, &next, threads);
+        runner_read(runner, group.results, group.count, threads, &plot->progress);
+        for (size_t i = 0; i < group.count; i++)
+            start_file(plot, pool, group.results[i]);
     }
-    painters_finish(painters);
+    draw_pool_finish(pool);
 }
 
 /* The command */
@@ -321,47 +321,48 @@ static void draw_in_waves(struct gallery *gallery)
 /* Takes the place of runner_read_all. The pictures go to -o, or else into `folder`. An experiment whose
  * picture cannot be opened is not read, and gets an error in the document. It borrows `runner` and `options`.
  */
-static void gallery_draw(struct gallery *gallery, struct runner *runner, const struct plot_options *options,
-                         struct picture picture, const char *folder)
+static void write_files(struct plot *plot, struct runner *runner, const struct plot_options *options,
+                        struct picture picture, const char *folder)
 {
     const struct session *session = runner->session;
-    *gallery = (struct gallery){.runner = runner, .options = options, .picture = picture};
-    choose_paths(gallery, folder);
-    if (gallery->items.count == 1) {
-        progress_start(&gallery->progress, &session->experiments, 0, session->args->quiet);
-        make_only_item(gallery);
+    *plot = (struct plot){.runner = runner, .options = options, .picture = picture};
+    choose_paths(plot, folder);
+    if (plot->files.count == 1) {
+        terminal_start_progress(&plot->progress, &session->experiments, 0, session->args->quiet);
+        write_only_file(plot);
     } else {
-        progress_start(&gallery->progress, &session->experiments, gallery->items.count, session->args->quiet);
-        draw_in_waves(gallery);
+        terminal_start_progress(&plot->progress, &session->experiments, plot->files.count,
+                                session->args->quiet);
+        write_in_groups(plot);
     }
-    progress_stop(&gallery->progress);
+    terminal_stop_progress(&plot->progress);
 }
 
 /* Tells the user what became of the picture of an experiment that runner_next gave. */
-static void gallery_report(const struct gallery *gallery, const struct experiment_result *result)
+static void report_file(const struct plot *plot, const struct experiment_result *result)
 {
-    struct session *session = gallery->runner->session;
-    const struct gallery_item *item = &gallery->items.items[number_of(gallery, result)];
-    const char *subject = gallery->items.count > 1 ? result->experiment->name : NULL;
-    ARRAY_EACH (note, item->notes)
+    struct session *session = plot->runner->session;
+    const struct plot_file *file = &plot->files.items[number_of(plot, result)];
+    const char *subject = plot->files.count > 1 ? result->experiment->name : NULL;
+    ARRAY_EACH (note, file->notes)
         findings_add_copy(&session->document.findings, subject, note);
-    ARRAY_EACH (failure, item->failure)
+    ARRAY_EACH (failure, file->failure)
         findings_add_copy(&session->document.findings, NULL, failure);
-    if (item->written)
-        session_wrote(session, item->path);
+    if (file->written)
+        session_wrote(session, file->path);
 }
 
-/* Call after the last gallery_report. It writes the index of a batch of pages. */
-static void gallery_finish(struct gallery *gallery)
+/* Call after the last report_file. It writes the index of a batch of pages. */
+static void write_index(struct plot *plot)
 {
-    struct session *session = gallery->runner->session;
-    const char *path = gallery->index_path;
-    if (!path || gallery->index.rows.count == 0)
+    struct session *session = plot->runner->session;
+    const char *path = plot->index_path;
+    if (!path || plot->index.rows.count == 0)
         return;
-    char *count = alloc_text(units_amount((int64_t)gallery->index.rows.count, "experiment").text);
-    const char *title = gallery->options->heading.title;
+    char *count = alloc_text(units_amount((int64_t)plot->index.rows.count, "experiment").text);
+    const char *title = plot->options->heading.title;
     struct buffer bytes = {0};
-    index_write(&gallery->index, title ? title : count, &bytes);
+    index_write(&plot->index, title ? title : count, &bytes);
     privacy_hide_homes(&bytes);
     struct error error;
     if (outfile_finish(outputs_begin(session, path, &error), buffer_slice(&bytes), &error))
@@ -372,16 +373,16 @@ static void gallery_finish(struct gallery *gallery)
     free(count);
 }
 
-static void gallery_free(struct gallery *gallery)
+static void free_plot(struct plot *plot)
 {
-    free(gallery->index_path);
-    index_free(&gallery->index);
-    ARRAY_EACH (item, gallery->items) {
-        free(item->path);
-        findings_free(&item->notes);
-        findings_free(&item->failure);
+    free(plot->index_path);
+    index_free(&plot->index);
+    ARRAY_EACH (file, plot->files) {
+        free(file->path);
+        findings_free(&file->notes);
+        findings_free(&file->failure);
     }
-    free(gallery->items.items);
+    free(plot->files.items);
 }
 
 static bool check_options(const struct args *args, bool is_page, struct error *error)
@@ -432,14 +433,14 @@ static bool run(struct session *session, struct error *error)
     session->is_saved_summary = true;
     struct devices_view view = devices_view_open(&session->view);
     struct runner runner = runner_open(session, &ops);
-    struct gallery gallery;
-    gallery_draw(&gallery, &runner, &options, picture, folder);
+    struct plot plot;
+    write_files(&plot, &runner, &options, picture, folder);
     for (const struct experiment_result *result; (result = runner_next(&runner));) {
         devices_view_add(&view, result);
-        gallery_report(&gallery, result);
+        report_file(&plot, result);
     }
-    gallery_finish(&gallery);
-    gallery_free(&gallery);
+    write_index(&plot);
+    free_plot(&plot);
     runner_close(&runner);
     return true;
 }

@@ -52,7 +52,7 @@ static bool time_log_or_trace(struct reading *reading, const struct timing_reque
 }
 
 /* Of options that are idle only for some input. */
-static void warn_of_idle_options(const struct reading *reading)
+static void warn_of_options_without_effect(const struct reading *reading)
 {
     const struct args *args = reading->session->args;
     const struct timing *timing = &reading->result->timing;
@@ -77,7 +77,7 @@ static bool read_timing(struct reading *reading, const void *context, struct err
     struct operator_filter filter = make_filter(reading->session->args);
     run_timing_check_filter(&result->timing, &filter, &result->findings);
     run_timing_check_rules(&result->timing, request->rules, &result->findings);
-    warn_of_idle_options(reading);
+    warn_of_options_without_effect(reading);
     run_timing_note_blind_spots(&result->timing, &reading->trace, &result->findings);
     return true;
 }

@@ -401,7 +401,7 @@ static void expect_after(struct rank_hint *hint, enum origin origin, char *name,
     staged.experiment.name = name;
     staged.experiment.found_by_search = origin != NAMED;
     staged.experiment.of_workers = origin == OF_WORKERS;
-    rank_hint_take(hint, staged_arrange(&staged), &findings);
+    experiment_result_suggest_ranks(hint, staged_arrange(&staged), &findings);
     staged_expect_findings(&findings, expected);
     staged_free(&staged);
 }
