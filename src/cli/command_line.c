@@ -156,14 +156,6 @@ static void warn_about_time(const struct call *call)
                      "--device takes in every GPU, since time cannot tell them apart");
 }
 
-static void warn_about_steps(const struct call *call)
-{
-    if (!call->args->limits.reserved)
-        return;
-    warn_if_given(call, "by", "reserved memory has no owners");
-    warn_if_given(call, "skip", "reserved memory has no owners");
-}
-
 static void warn_about_export(const struct call *call)
 {
     const struct output_args *output = &call->args->output;
@@ -201,14 +193,6 @@ static void warn_about_pictures(const struct call *call)
         warn_if_given(call, "dpi", "only a PNG has pixels");
 }
 
-static void warn_about_limits(const struct call *call)
-{
-    if (!limits_have_increase(&call->args->limits))
-        warn_if_given(call, "ignore-below", "there is no --max-increase");
-    if (!limits_have_any(&call->args->limits))
-        warn_if_given(call, "allow-oom", "there is no limit");
-}
-
 /* Adds a warning for each that the command line itself shows to be idle. */
 static void warn_of_options_without_effect(const struct command *command, const struct args *args,
                                            finding_list *warnings)
@@ -217,13 +201,18 @@ static void warn_of_options_without_effect(const struct command *command, const 
     warn_about_table(&call);
     warn_about_top(&call);
     warn_about_pictures(&call);
-    warn_about_limits(&call);
+    if (!limits_have_increase(&args->limits))
+        warn_if_given(&call, "ignore-below", "there is no --max-increase");
+    if (!limits_have_any(&args->limits))
+        warn_if_given(&call, "allow-oom", "there is no limit");
     if (command->bit == FOR_EXPORT)
         warn_about_export(&call);
     if (command->bit == FOR_TIME)
         warn_about_time(&call);
-    if (command->bit == FOR_STEPS)
-        warn_about_steps(&call);
+    if (command->bit == FOR_STEPS && args->limits.reserved) {
+        warn_if_given(&call, "by", "reserved memory has no owners");
+        warn_if_given(&call, "skip", "reserved memory has no owners");
+    }
 }
 
 /* Giving the options their meaning */
@@ -264,17 +253,6 @@ static void refuse_unknown(const char *word, const struct command *command, stru
         error_advise(error, "see `tracepeak %s --help`", command->name);
 }
 
-/* The option is another command's. */
-static void refuse_misplaced(const char *name, const struct command *command, struct error *error)
-{
-    size_t owner = 0;
-    while (!options_find(name, command_list[owner]->bit))
-        owner++;
-    error_set(error, "--%s is an option of `tracepeak %s`, not of `%s`", name, command_list[owner]->name,
-              command->name);
-    error_advise(error, "see `tracepeak %s --help`", command->name);
-}
-
 /* `value` is NULL if there was none. */
 static void refuse_value(const struct option_row *row, const char *value, struct error *error)
 {
@@ -302,7 +280,13 @@ static bool apply_option(const struct given_option *given, const struct command 
     }
     const struct option_row *row = options_find(given->row->name, command->bit);
     if (!row) {
-        refuse_misplaced(given->row->name, command, error);
+        const char *name = given->row->name;
+        size_t owner = 0;
+        while (!options_find(name, command_list[owner]->bit))
+            owner++;
+        error_set(error, "--%s is an option of `tracepeak %s`, not of `%s`", name, command_list[owner]->name,
+                  command->name);
+        error_advise(error, "see `tracepeak %s --help`", command->name);
         return false;
     }
     void *field = (char *)args + row->field;
@@ -334,19 +318,6 @@ static void warn_if_replaced(const given_list *options, const struct given_optio
         findings_advise(&args->warnings, "give it once");
         return;
     }
-}
-
-static bool apply_options(const given_list *options, const struct command *command, struct args *args,
-                          struct error *error)
-{
-    ARRAY_EACH (given, *options) {
-        if (!apply_option(given, command, args, error))
-            return false;
-        names_add(&args->given, slice_of(given->row->name));
-        warn_if_replaced(options, given, args);
-    }
-    warn_of_options_without_effect(command, args, &args->warnings);
-    return true;
 }
 
 static bool check_table(const struct command *command, const char *table, struct error *error)
@@ -391,17 +362,6 @@ static void drop_first(word_list *words)
     memmove(words->items, words->items + 1, words->count * sizeof *words->items);
 }
 
-/* Takes the command's name off the operands, if they start with one. */
-static const struct command *take_command(word_list *operands)
-{
-    if (operands->count == 0)
-        return NULL;
-    const struct command *command = command_find(operands->items[0]);
-    if (command)
-        drop_first(operands);
-    return command;
-}
-
 bool command_line_parse(int argc, char **argv, const struct command **named, struct args *args,
                         struct error *error)
 {
@@ -413,13 +373,21 @@ bool command_line_parse(int argc, char **argv, const struct command **named, str
         args->help = true;
         drop_first(&args->operands);
     }
-    *named = take_command(&args->operands);
+    *named = args->operands.count > 0 ? command_find(args->operands.items[0]) : NULL;
+    if (*named)
+        drop_first(&args->operands);
 
     const struct command *command = *named ? *named : command_default();
-    bool applied = apply_options(&options, command, args, error);
+    ARRAY_EACH (given, options) {
+        if (!apply_option(given, command, args, error)) {
+            free(options.items);
+            return false;
+        }
+        names_add(&args->given, slice_of(given->row->name));
+        warn_if_replaced(&options, given, args);
+    }
     free(options.items);
-    if (!applied)
-        return false;
+    warn_of_options_without_effect(command, args, &args->warnings);
     return check_args(command, args, error);
 }
 
@@ -475,8 +443,15 @@ static void write_option(const struct option_row *row, struct buffer *out)
     buffer_printf(out, "%s\n", row->help);
 }
 
-static void write_options(const struct command *command, struct buffer *out)
+void command_line_write_help(const struct command *command, struct buffer *out)
 {
+    buffer_printf(out, "Usage: tracepeak %s RUNS [OPTIONS]\n\n", command->name);
+    buffer_printf(out, "%c%s.\n", toupper((unsigned char)command->summary[0]), command->summary + 1);
+    buffer_add(out, "Tables:");
+    for (size_t i = 0; command->tables[i]; i++)
+        buffer_printf(out, " %s", command->tables[i]);
+    buffer_printf(out, "\n\n%s", runs_text);
+
     const struct option_row *previous = NULL;
     for (const struct option_row *row = option_rows; row->name; row++) {
         if (!(row->commands & command->bit))
@@ -486,17 +461,6 @@ static void write_options(const struct command *command, struct buffer *out)
         write_option(row, out);
         previous = row;
     }
-}
-
-void command_line_write_help(const struct command *command, struct buffer *out)
-{
-    buffer_printf(out, "Usage: tracepeak %s RUNS [OPTIONS]\n\n", command->name);
-    buffer_printf(out, "%c%s.\n", toupper((unsigned char)command->summary[0]), command->summary + 1);
-    buffer_add(out, "Tables:");
-    for (size_t i = 0; command->tables[i]; i++)
-        buffer_printf(out, " %s", command->tables[i]);
-    buffer_printf(out, "\n\n%s", runs_text);
-    write_options(command, out);
     buffer_printf(out, "\nExamples:\n%s", command->examples);
 }
 

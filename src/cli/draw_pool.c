@@ -169,24 +169,21 @@ static void end_child(struct draw_pool *pool, size_t slot)
     buffer_free(&pool->received[slot]);
 }
 
-static void read_from_child(struct draw_pool *pool, size_t slot)
-{
-    char data[1 << 16];
-    ssize_t length = read(pool->pipes[slot].fd, data, sizeof data);
-    if (length > 0)
-        buffer_append(&pool->received[slot], data, (size_t)length);
-    else if (length == 0 || errno != EINTR)
-        end_child(pool, slot);
-}
-
 static void wait_until_running(struct draw_pool *pool, size_t most)
 {
     while (pool->running > most) {
         if (poll(pool->pipes, (nfds_t)pool->slot_count, -1) <= 0)
             continue;
-        for (size_t slot = 0; slot < pool->slot_count; slot++)
-            if (pool->pipes[slot].fd >= 0 && pool->pipes[slot].revents)
-                read_from_child(pool, slot);
+        for (size_t slot = 0; slot < pool->slot_count; slot++) {
+            if (pool->pipes[slot].fd < 0 || !pool->pipes[slot].revents)
+                continue;
+            char data[1 << 16];
+            ssize_t length = read(pool->pipes[slot].fd, data, sizeof data);
+            if (length > 0)
+                buffer_append(&pool->received[slot], data, (size_t)length);
+            else if (length == 0 || errno != EINTR)
+                end_child(pool, slot);
+        }
     }
 }
 

@@ -235,16 +235,6 @@ static bool parse_choice(const struct value_kind *kind, char *text, void *field)
 
 _Static_assert(sizeof(enum reader) == sizeof(int), "parse_choice writes an int");
 
-/* Appends the kind's choices as "a|b|c". */
-static void value_write_choices(const struct value_kind *kind, struct buffer *out)
-{
-    for (const struct value_choice *choice = kind->choices; choice->word; choice++) {
-        if (choice != kind->choices)
-            buffer_add(out, "|");
-        buffer_add(out, choice->word);
-    }
-}
-
 static const struct value_choice splits[] = {
     {.word = "device", .meaning = SPLIT_DEVICE},
     {.word = "run", .meaning = SPLIT_RUN},
@@ -705,8 +695,13 @@ const struct option_row *options_find(const char *name, unsigned commands)
 
 void options_write_value_name(const struct option_row *row, struct buffer *out)
 {
-    if (row->value_name)
+    if (row->value_name) {
         buffer_add(out, row->value_name);
-    else
-        value_write_choices(row->kind, out);
+        return;
+    }
+    for (const struct value_choice *choice = row->kind->choices; choice->word; choice++) {
+        if (choice != row->kind->choices)
+            buffer_add(out, "|");
+        buffer_add(out, choice->word);
+    }
 }

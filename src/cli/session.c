@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_THREADS_BY_DEFAULT = 8, MOST_THREADS = 256 };
-
 /* The files that a call reads, so that no output replaces one. They are known by device and inode, so a link
  * or another spelling of a path does not hide that it is the same file. */
 
@@ -68,24 +66,6 @@ bool session_has_input(const struct session *session, const char *path)
 
 /* Opening a session */
 
-static size_t choose_threads(int64_t asked)
-{
-    if (asked != UNKNOWN)
-        return (size_t)MINIMUM(asked, MOST_THREADS);
-    size_t cores = threads_available();
-    return MINIMUM(cores, MOST_THREADS_BY_DEFAULT);
-}
-
-static enum search_ranks choose_ranks(const struct command *command, const struct args *args)
-{
-    if (args->input.ranks)
-        return RANKS_ALWAYS;
-    /* Against a saved summary, each folder has its counterpart there. */
-    if (command->needs_counterparts && !args->reference)
-        return RANKS_IF_NO_NAME_IS_SHARED;
-    return RANKS_NEVER;
-}
-
 static bool find_runs(struct session *session, const struct command *command, finding_list *findings,
                       struct error *error)
 {
@@ -100,8 +80,13 @@ static bool find_runs(struct session *session, const struct command *command, fi
         .count = args->operands.count,
         .traces_folder = args->input.traces_folder,
         .logs = command->reads_logs,
-        .ranks = choose_ranks(command, args),
+        .ranks = RANKS_NEVER,
     };
+    /* With --reference, each folder has its counterpart in the saved summary. */
+    if (args->input.ranks)
+        query.ranks = RANKS_ALWAYS;
+    else if (command->needs_counterparts && !args->reference)
+        query.ranks = RANKS_IF_NO_NAME_IS_SHARED;
     /* These options were chosen for the runs that a search finds, and would not fit another. */
     bool is_narrowed =
         args->reference || args->input.cycle.kind != CYCLE_ALL || window_is_requested(&args->input.window);
@@ -118,10 +103,18 @@ static bool find_runs(struct session *session, const struct command *command, fi
 bool session_open(struct session *session, const struct command *command, const struct args *args,
                   scan_function *scan, struct error *error)
 {
+    enum { MOST_THREADS_BY_DEFAULT = 8, MOST_THREADS = 256 };
+    size_t threads;
+    if (args->input.threads == UNKNOWN) {
+        size_t cores = threads_available();
+        threads = MINIMUM(cores, MOST_THREADS_BY_DEFAULT);
+    } else {
+        threads = (size_t)MINIMUM(args->input.threads, MOST_THREADS);
+    }
     *session = (struct session){
         .args = args,
         .scan = scan,
-        .threads = choose_threads(args->input.threads),
+        .threads = threads,
         .view = {.document = &session->document,
                  .window = &args->input.window,
                  .for_scripts = report_is_for_scripts(args->output.format),
@@ -234,24 +227,20 @@ void session_print_document(struct session *session)
     buffer_free(&text);
 }
 
-static enum exit_status choose_status(const struct session *session)
-{
-    if (findings_have(&session->document.findings, SEVERITY_ERROR))
-        return STATUS_ERROR;
-    if (findings_have(&session->document.findings, SEVERITY_EXCEEDED))
-        return STATUS_EXCEEDED;
-    if (session->incomplete)
-        return STATUS_INCOMPLETE;
-    return STATUS_DONE;
-}
-
 enum exit_status session_close(struct session *session)
 {
     session_print_findings(session);
     ARRAY_EACH (finding, session->document.findings)
         if (finding->severity == SEVERITY_ERROR)
             terminal_report(finding);
-    enum exit_status status = choose_status(session);
+
+    enum exit_status status = STATUS_DONE;
+    if (findings_have(&session->document.findings, SEVERITY_ERROR))
+        status = STATUS_ERROR;
+    else if (findings_have(&session->document.findings, SEVERITY_EXCEEDED))
+        status = STATUS_EXCEEDED;
+    else if (session->incomplete)
+        status = STATUS_INCOMPLETE;
 
     document_free(&session->document);
     runs_free(&session->experiments);

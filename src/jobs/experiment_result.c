@@ -25,12 +25,6 @@ struct experiment_result experiment_result_unread(const struct experiment *exper
 
 /* Arranging the runs once they are read */
 
-/* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
-static bool shows_runs_despite_failure(const struct experiment *experiment, enum run_order order)
-{
-    return order == RUNS_APART || experiment->of_workers || experiment->runs.count > MANY_RUNS;
-}
-
 /* Names one of several processes of a run. */
 static void name_process(struct run_result *result)
 {
@@ -80,16 +74,6 @@ static struct job job_at(struct experiment_result *result, size_t first)
            job.workers[job.count].run->folder == job.workers[0].run->folder)
         job.count++;
     return job;
-}
-
-static void check_job(struct experiment_result *result, struct job job, struct arrangement arrangement)
-{
-    job_pass_over_idle(job);
-    struct error error;
-    if (!job_find_reruns(job, arrangement.ranks_declared, &error))
-        return;
-    bool is_refused = arrangement.is_for_gate || job.workers[0].run->in_subfolders;
-    findings_add_error(&result->findings, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, &error);
 }
 
 /* The last cycles of two workers are not the same if one of them lacks a file. */
@@ -160,17 +144,6 @@ static void pair_workers(struct experiment_result *result)
     }
 }
 
-static void choose_references(struct experiment_result *result)
-{
-    if (experiment_result_pairs_workers(result)) {
-        pair_workers(result);
-        return;
-    }
-    ARRAY_EACH (run, result->all)
-        if (run->state == RUN_DONE && run != result->shown.items[0])
-            run->reference = result->shown.items[0];
-}
-
 static void check_minor_shared(struct experiment_result *result)
 {
     bool has_shared = false;
@@ -210,8 +183,13 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
     assert(result->all.items);
     for (size_t first = 0; first < result->all.count;) {
         struct job job = job_at(result, first);
-        check_job(result, job, arrangement);
         first += job.count;
+        job_pass_over_idle(job);
+        struct error error;
+        if (!job_find_reruns(job, arrangement.ranks_declared, &error))
+            continue;
+        bool is_refused = arrangement.is_for_gate || job.workers[0].run->in_subfolders;
+        findings_add_error(&result->findings, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, &error);
     }
     if (arrangement.cycle_chosen)
         check_chosen_cycles(result, arrangement.is_for_gate ? SEVERITY_ERROR : SEVERITY_WARNING);
@@ -220,11 +198,21 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
             result->failed_count++;
     if (findings_have(&result->findings, SEVERITY_ERROR))
         return;
-    if (result->failed_count > 0 && !shows_runs_despite_failure(result->experiment, arrangement.order))
+    /* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
+    const struct experiment *experiment = result->experiment;
+    bool tolerates_failure =
+        arrangement.order == RUNS_APART || experiment->of_workers || experiment->runs.count > MANY_RUNS;
+    if (result->failed_count > 0 && !tolerates_failure)
         return;
 
     choose_shown_runs(result, arrangement);
-    choose_references(result);
+    if (experiment_result_pairs_workers(result)) {
+        pair_workers(result);
+    } else {
+        ARRAY_EACH (run, result->all)
+            if (run->state == RUN_DONE && run != result->shown.items[0])
+                run->reference = result->shown.items[0];
+    }
     if (!arrangement.devices_chosen) {
         check_minor_cpu(result);
         check_minor_shared(result);

@@ -9,10 +9,15 @@
 
 #include <string.h>
 
+static struct source *open_file(const char *path)
+{
+    struct error unused;
+    return source_open(path, &(struct source_options){0}, &unused);
+}
+
 bool file_content_is_unrelated(const char *path)
 {
-    struct error error;
-    struct source *source = source_open(path, &(struct source_options){0}, &error);
+    struct source *source = open_file(path);
     if (!source)
         return false;
     struct slice head = source_head(source);
@@ -24,17 +29,12 @@ bool file_content_is_unrelated(const char *path)
     } else {
         struct trace trace = {0};
         struct read_options nothing = {.scan = scan_available()->scan, .threads = 1};
+        struct error error;
         is_unrelated = !formats_read_trace(&trace, source, &nothing, &error) && error.foreign;
         trace_free(&trace);
     }
     source_close(source);
     return is_unrelated;
-}
-
-static struct source *open_file(const char *path)
-{
-    struct error unused;
-    return source_open(path, &(struct source_options){0}, &unused);
 }
 
 static bool starts_like_recording(const char *name, struct slice head)

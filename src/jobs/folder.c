@@ -26,13 +26,6 @@ static enum entry_type type_of(const char *folder, const char *file)
     return S_ISDIR(status.st_mode) ? ENTRY_FOLDER : ENTRY_SPECIAL;
 }
 
-static bool filter_accepts(enum folder_filter filter, enum named_like kind)
-{
-    if (kind == NAMED_LIKE_LOG)
-        return filter == FOLDER_TRACES_AND_LOGS;
-    return kind == NAMED_LIKE_TRACE;
-}
-
 static char *copy_slice(struct slice text)
 {
     return alloc_printf("%.*s", (int)text.length, text.data);
@@ -44,16 +37,6 @@ static void add_entry(folder_entry_list *entries, const char *file, const struct
     if (name->worker.data)
         entry.worker = copy_slice(name->worker);
     *ARRAY_PUSH(*entries) = entry;
-}
-
-static void count_other(struct folder_listing *listing, const char *file)
-{
-    listing->other_count++;
-    /* Not simply the first that is met, since that order differs between file systems. */
-    if (!listing->first_other || strcmp(file, listing->first_other) < 0) {
-        free(listing->first_other);
-        listing->first_other = alloc_text(file);
-    }
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -73,16 +56,26 @@ static void add_to_listing(struct folder_listing *listing, enum folder_filter fi
         *ARRAY_PUSH(listing->subfolders) = alloc_text(file);
         return;
     }
-    /* Opening a pipe that nothing writes to would wait for ever. */
+    /* A pipe is never an entry, since opening one that nothing writes to would wait for ever. */
     if (type == ENTRY_SPECIAL)
         listing->has_special = true;
     struct file_name name = file_name_parse(file);
-    if (type == ENTRY_FILE && filter_accepts(filter, name.kind))
+    bool is_wanted =
+        name.kind == NAMED_LIKE_TRACE || (name.kind == NAMED_LIKE_LOG && filter == FOLDER_TRACES_AND_LOGS);
+    if (type == ENTRY_FILE && is_wanted) {
         add_entry(&listing->entries, file, &name);
-    else if (type == ENTRY_FILE && name.kind == NAMED_LIKE_SNAPSHOT)
+        return;
+    }
+    if (type == ENTRY_FILE && name.kind == NAMED_LIKE_SNAPSHOT) {
         add_entry(&listing->pickles, file, &name);
-    else
-        count_other(listing, file);
+        return;
+    }
+    listing->other_count++;
+    /* The first is chosen by name, since the order of a listing differs between file systems. */
+    if (!listing->first_other || strcmp(file, listing->first_other) < 0) {
+        free(listing->first_other);
+        listing->first_other = alloc_text(file);
+    }
 }
 
 bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,

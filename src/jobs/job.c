@@ -48,21 +48,13 @@ static bool may_be_one_process(const struct run_result *first, const struct run_
     return !have_different_ranks(first, second) && !are_on_different_hosts(first, second);
 }
 
-static bool share_files(const struct run_result *first, const struct run_result *second)
-{
-    return first->run == second->run && first->process.origin.first_file == second->process.origin.first_file;
-}
-
-static bool overlap_in_time(struct extent first, struct extent second)
-{
-    return first.start <= second.end && second.start <= first.end;
-}
-
 /* What shows that the two are of different launches; NULL if nothing does. */
 static const char *sign_of_rerun(const struct run_result *first, const struct run_result *second,
                                  bool ranks_declared)
 {
-    if (share_files(first, second) || may_be_one_process(first, second))
+    bool share_files =
+        first->run == second->run && first->process.origin.first_file == second->process.origin.first_file;
+    if (share_files || may_be_one_process(first, second))
         return NULL;
     if (first->run == second->run && !(ranks_declared && have_different_ranks(first, second)))
         return "have the same worker's name";
@@ -70,7 +62,8 @@ static const char *sign_of_rerun(const struct run_result *first, const struct ru
         return NULL;
     if (first->rank != UNKNOWN)
         return "have the same rank";
-    if (!overlap_in_time(first->process.time, second->process.time))
+    if (first->process.time.start > second->process.time.end ||
+        second->process.time.start > first->process.time.end)
         return "have no rank and do not overlap in time";
     return NULL;
 }
@@ -125,11 +118,6 @@ bool job_find_reruns(struct job job, bool ranks_declared, struct error *error)
 
 /* Counterparts */
 
-static bool have_same_name(const struct run_result *first, const struct run_result *second)
-{
-    return first->worker && second->worker && strcmp(first->worker, second->worker) == 0;
-}
-
 static const struct run_result *find_by_rank_or_name(struct job other, const struct run_result *worker)
 {
     const struct run_result *of_same_rank = NULL;
@@ -137,7 +125,7 @@ static const struct run_result *find_by_rank_or_name(struct job other, const str
         const struct run_result *candidate = &other.workers[i];
         if (candidate->state != RUN_DONE || have_different_ranks(candidate, worker))
             continue;
-        if (have_same_name(candidate, worker))
+        if (candidate->worker && worker->worker && strcmp(candidate->worker, worker->worker) == 0)
             return candidate;
         if (!of_same_rank && worker->rank != UNKNOWN && candidate->rank == worker->rank)
             of_same_rank = candidate;

@@ -63,31 +63,20 @@ static bool can_drop_last_part(const struct slice *paths, size_t count)
     return paths_differ && count_distinct(paths, count, 1) == 1;
 }
 
-static void drop_shared_last_parts(struct slice *paths, size_t count)
-{
-    while (can_drop_last_part(paths, count)) {
-        for (size_t i = 0; i < count; i++)
-            paths[i].length -= last_part_length(paths[i]);
-    }
-}
-
-/* The fewest last parts that tell apart all the paths that differ. */
-static size_t parts_needed(const struct slice *paths, size_t count)
-{
-    size_t distinct_paths = count_distinct(paths, count, ALL_PARTS);
-    size_t parts = 1;
-    while (count_distinct(paths, count, parts) < distinct_paths)
-        parts++;
-    return parts;
-}
-
 char **labels_from_paths(char *const *paths, size_t count)
 {
     struct slice *trimmed = alloc_zeroed(count, sizeof *trimmed);
     for (size_t i = 0; i < count; i++)
         trimmed[i] = without_final_slashes(paths[i]);
-    drop_shared_last_parts(trimmed, count);
-    size_t parts = parts_needed(trimmed, count);
+    while (can_drop_last_part(trimmed, count))
+        for (size_t i = 0; i < count; i++)
+            trimmed[i].length -= last_part_length(trimmed[i]);
+
+    /* The labels keep the fewest last parts that tell apart all the paths that differ. */
+    size_t distinct_paths = count_distinct(trimmed, count, ALL_PARTS);
+    size_t parts = 1;
+    while (count_distinct(trimmed, count, parts) < distinct_paths)
+        parts++;
 
     char **labels = alloc_zeroed(count, sizeof *labels);
     struct names seen = {0};

@@ -60,20 +60,6 @@ static bool resolve_name_and_folders(char *const *words, size_t count, const cha
     return true;
 }
 
-static bool check_standard_input(const struct operands *operands, struct error *error)
-{
-    size_t uses = 0;
-    ARRAY_EACH (path, operands->paths) {
-        if (operands_is_standard_input(*path))
-            uses++;
-    }
-    if (uses <= 1)
-        return true;
-    error_set(error, "standard input can be read only once");
-    error_advise(error, "give '-' once");
-    return false;
-}
-
 static bool resolve_files_or_folders(char *const *words, size_t count, const char *traces_folder,
                                      struct operands *operands, struct error *error)
 {
@@ -92,7 +78,17 @@ static bool resolve_files_or_folders(char *const *words, size_t count, const cha
             return false;
         }
     }
-    return check_standard_input(operands, error);
+
+    size_t uses_of_input = 0;
+    ARRAY_EACH (path, operands->paths)
+        if (operands_is_standard_input(*path))
+            uses_of_input++;
+    if (uses_of_input > 1) {
+        error_set(error, "standard input can be read only once");
+        error_advise(error, "give '-' once");
+        return false;
+    }
+    return true;
 }
 
 /* A path can hide an experiment's name. In `tracepeak plot model current`, a repository's source folder

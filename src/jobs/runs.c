@@ -116,55 +116,67 @@ struct left_out_search {
     struct error *error;
 };
 
-/* Returns whether the path was new. Links and other spellings do not hide that it is the same. */
-static bool see(struct left_out_search *search, const char *path, bool remembers)
+/* The caller frees the result. Links and other spellings of a path all lead to the same one. */
+static char *resolve_path(const char *path)
 {
     char *real = realpath(path, NULL);
-    struct slice name = slice_of(real ? real : path);
-    bool is_new = names_find(&search->seen, name) == NAME_NONE;
-    if (remembers)
-        names_add(&search->seen, name);
+    return real ? real : alloc_text(path);
+}
+
+static bool is_seen(const struct left_out_search *search, const char *path)
+{
+    char *real = resolve_path(path);
+    bool found = names_find(&search->seen, slice_of(real)) != NAME_NONE;
+    free(real);
+    return found;
+}
+
+/* Returns whether the path was new. */
+static bool mark_seen(struct left_out_search *search, const char *path)
+{
+    char *real = resolve_path(path);
+    bool is_new = names_find(&search->seen, slice_of(real)) == NAME_NONE;
+    names_add(&search->seen, slice_of(real));
     free(real);
     return is_new;
 }
 
-static bool is_asked_about(const struct left_out_search *search, const char *file)
-{
-    return !search->experiment || slice_is(file_name_parse(file).stem, search->experiment);
-}
-
-/* `relative` is the path from the root on, and is empty or ends in a slash. */
+/* `relative` is the folder's path from the root on, and is empty or ends in a slash. */
 static bool search_folder(struct left_out_search *search, const char *relative)
 {
     char *folder = files_join(search->root, relative);
     DIR *listing = opendir(folder);
-    bool is_listed = listing != NULL;
-    if (!is_listed) {
+    if (!listing) {
         error_set(search->error, "cannot list the folder %s: %s", folder, strerror(errno));
         error_advise(search->error, "check its permissions, or name the experiment to check");
+        free(folder);
+        return false;
     }
     ARRAY(char *) subfolders = {0};
-    for (const struct dirent *entry; is_listed && (entry = readdir(listing));) {
-        if (entry->d_name[0] == '.')
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (name[0] == '.')
             continue;
-        char *path = files_join(folder, entry->d_name);
+        char *path = files_join(folder, name);
         struct stat status;
         bool exists = stat(path, &status) == 0;
-        if (exists && S_ISDIR(status.st_mode) && see(search, path, true))
-            *ARRAY_PUSH(subfolders) = alloc_printf("%s%s/", relative, entry->d_name);
-        if (exists && S_ISREG(status.st_mode) && is_asked_about(search, entry->d_name) &&
-            see(search, path, false) && file_content_is_recording(path))
-            *ARRAY_PUSH(search->found) = alloc_printf("%s%s", relative, entry->d_name);
+        if (exists && S_ISDIR(status.st_mode) && mark_seen(search, path))
+            *ARRAY_PUSH(subfolders) = alloc_printf("%s%s/", relative, name);
+        bool is_asked_about = !search->experiment || slice_is(file_name_parse(name).stem, search->experiment);
+        if (exists && S_ISREG(status.st_mode) && is_asked_about && !is_seen(search, path) &&
+            file_content_is_recording(path))
+            *ARRAY_PUSH(search->found) = alloc_printf("%s%s", relative, name);
         free(path);
     }
-    if (listing)
-        closedir(listing);
+    closedir(listing);
+    free(folder);
+
+    bool is_listed = true;
     ARRAY_EACH (subfolder, subfolders) {
         is_listed = is_listed && search_folder(search, *subfolder);
         free(*subfolder);
     }
     free(subfolders.items);
-    free(folder);
     return is_listed;
 }
 
@@ -178,16 +190,6 @@ static void add_left_out_experiment(const struct operands *operands, const char 
             sibling++;
         char *path = files_join(operands->paths.items[folder], relative);
         experiment_add_file(experiment_add_run(experiment, folder, sibling->job), path, 1);
-        free(path);
-    }
-}
-
-static void list_refused(const struct operands *operands, const char *relative, struct short_list *refused)
-{
-    ARRAY_EACH (folder, operands->paths) {
-        char *path = files_join(*folder, relative);
-        if (files_exists(path))
-            short_list_add(refused, path);
         free(path);
     }
 }
@@ -219,10 +221,10 @@ static bool add_left_out_files(const struct operands *operands, bool may_add, ex
     ARRAY_EACH (experiment, *experiments)
         ARRAY_EACH (run, experiment->runs)
             ARRAY_EACH (file, run->files)
-                see(&search, file->path, true);
+                mark_seen(&search, file->path);
     ARRAY_EACH (folder, operands->paths)
         if (operands->form != OPERANDS_FILES)
-            see(&search, *folder, true);
+            mark_seen(&search, *folder);
 
     struct short_list refused = {.most = 6};
     bool is_listed = true;
@@ -230,17 +232,23 @@ static bool add_left_out_files(const struct operands *operands, bool may_add, ex
         search.root = *path;
         if (operands->form != OPERANDS_FILES)
             is_listed = is_listed && search_folder(&search, "");
-        else if (see(&search, *path, false))
+        else if (!is_seen(&search, *path))
             short_list_add(&refused, *path);
     }
     ARRAY_SORT(search.found, text_order_natural);
     ARRAY_EACH (relative, search.found) {
         if (relative != search.found.items && strcmp(relative[-1], *relative) == 0)
             continue;
-        if (may_add && stands_alone(file_name_in_path(*relative)) && is_in_all_folders(operands, *relative))
+        if (may_add && stands_alone(file_name_in_path(*relative)) && is_in_all_folders(operands, *relative)) {
             add_left_out_experiment(operands, *relative, experiments);
-        else
-            list_refused(operands, *relative, &refused);
+            continue;
+        }
+        ARRAY_EACH (folder, operands->paths) {
+            char *path = files_join(*folder, *relative);
+            if (files_exists(path))
+                short_list_add(&refused, path);
+            free(path);
+        }
     }
     if (is_listed && refused.count > 0) {
         error_set(error, "%s would be left out, so the limit cannot be checked", short_list_finish(&refused));
@@ -340,23 +348,6 @@ static void replace_text(char **text, const char *replacement)
     *text = alloc_text(replacement);
 }
 
-static void label_each_run(struct experiment *experiment, char *const *labels)
-{
-    for (size_t i = 0; i < experiment->runs.count; i++) {
-        struct run *run = &experiment->runs.items[i];
-        replace_text(&run->label, labels[i]);
-        run->shares_label = false;
-    }
-}
-
-static void label_each_folder(struct experiment *experiment, char *const *labels)
-{
-    ARRAY_EACH (run, experiment->runs) {
-        replace_text(&run->label, labels[run->folder]);
-        replace_text(&run->job, labels[run->folder]);
-    }
-}
-
 bool runs_apply_labels(experiment_list *experiments, char *const *labels, size_t label_count,
                        struct error *error)
 {
@@ -365,9 +356,15 @@ bool runs_apply_labels(experiment_list *experiments, char *const *labels, size_t
     ARRAY_EACH (experiment, *experiments) {
         size_t folder_count = ARRAY_LAST(experiment->runs).folder + 1;
         if (label_count == folder_count) {
-            label_each_folder(experiment, labels);
+            ARRAY_EACH (run, experiment->runs) {
+                replace_text(&run->label, labels[run->folder]);
+                replace_text(&run->job, labels[run->folder]);
+            }
         } else if (label_count == experiment->runs.count) {
-            label_each_run(experiment, labels);
+            for (size_t i = 0; i < label_count; i++) {
+                replace_text(&experiment->runs.items[i].label, labels[i]);
+                experiment->runs.items[i].shares_label = false;
+            }
         } else {
             error_set(error, "there are %zu of --label for %zu runs", label_count, experiment->runs.count);
             if (folder_count == experiment->runs.count)

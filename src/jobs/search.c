@@ -26,28 +26,22 @@ struct searched_folder {
 
 typedef ARRAY(struct searched_folder) folder_array;
 
-/* The listings are left empty. */
-static folder_array prepare_folders(const struct search_request *request)
+/* Fills the empty `folders`, which the caller frees in either case. */
+static bool list_folders(const struct search_request *request, folder_array *folders, struct error *error)
 {
-    folder_array folders = {0};
     char **labels = labels_from_paths(request->folders, request->folder_count);
     for (size_t i = 0; i < request->folder_count; i++) {
-        *ARRAY_PUSH(folders) = (struct searched_folder){
+        *ARRAY_PUSH(*folders) = (struct searched_folder){
             .index = i,
             .path = request->folders[i],
             .label = alloc_text(labels[i]),
         };
     }
     labels_free(labels, request->folder_count);
-    return folders;
-}
 
-static bool list_folders(folder_array *folders, enum folder_filter filter, struct error *error)
-{
-    ARRAY_EACH (folder, *folders) {
-        if (!folder_list(folder->path, filter, &folder->listing, error))
+    ARRAY_EACH (folder, *folders)
+        if (!folder_list(folder->path, request->filter, &folder->listing, error))
             return false;
-    }
     return true;
 }
 
@@ -137,9 +131,9 @@ static bool add_named_experiment(const folder_array *folders, const char *name, 
 bool search_by_name(const struct search_request *request, const char *name, experiment_list *experiments,
                     finding_list *findings, struct error *error)
 {
-    folder_array folders = prepare_folders(request);
+    folder_array folders = {0};
     bool found = false;
-    if (list_folders(&folders, request->filter, error))
+    if (list_folders(request, &folders, error))
         found = add_named_experiment(&folders, name, experiments, findings, error);
     free_folders(&folders);
     return found;
@@ -236,33 +230,12 @@ static bool all_files_are_workers(const folder_array *folders, enum search_ranks
     return !share_a_name(folders);
 }
 
-static void add_other_files_as_workers(folder_array *folders)
-{
-    ARRAY_EACH (folder, *folders)
-        ARRAY_EACH (entry, folder->listing.entries)
-            if (!entry->worker)
-                add_worker_file(folder, entry);
-}
-
 char *search_name_of_folder(const char *path)
 {
     char *real_path = realpath(path, NULL);
     char *name = alloc_text(file_name_in_path(real_path ? real_path : path));
     free(real_path);
     return name;
-}
-
-/* The files' names say nothing of the experiment, so it is called after the first folder. */
-static void add_worker_experiment(folder_array *folders, experiment_list *experiments, finding_list *findings)
-{
-    char *name = search_name_of_folder(folders->items[0].path);
-    struct experiment *experiment = experiment_add(experiments, name);
-    free(name);
-
-    experiment->of_workers = true;
-    experiment->found_by_search = true;
-    ARRAY_EACH (folder, *folders)
-        workers_add_runs(experiment, folder->index, folder->label, &folder->workers, findings);
 }
 
 /* Every experiment */
@@ -339,12 +312,26 @@ static bool add_all_experiments(folder_array *folders, enum search_ranks ranks, 
             return false;
     ARRAY_EACH (folder, *folders)
         note_other_files(folder, findings);
-    if (all_files_are_workers(folders, ranks))
-        add_other_files_as_workers(folders);
-    else
+
+    if (all_files_are_workers(folders, ranks)) {
+        ARRAY_EACH (folder, *folders)
+            ARRAY_EACH (entry, folder->listing.entries)
+                if (!entry->worker)
+                    add_worker_file(folder, entry);
+    } else {
         add_experiment_for_each_stem(folders, experiments, findings);
-    if (count_folders_with_workers(folders) > 0)
-        add_worker_experiment(folders, experiments, findings);
+    }
+
+    if (count_folders_with_workers(folders) > 0) {
+        /* The workers' names say nothing of their experiment, so it is called after the first folder. */
+        char *name = search_name_of_folder(folders->items[0].path);
+        struct experiment *experiment = experiment_add(experiments, name);
+        free(name);
+        experiment->of_workers = true;
+        experiment->found_by_search = true;
+        ARRAY_EACH (folder, *folders)
+            workers_add_runs(experiment, folder->index, folder->label, &folder->workers, findings);
+    }
     ARRAY_SORT(*experiments, compare_experiments);
     return true;
 }
@@ -352,9 +339,9 @@ static bool add_all_experiments(folder_array *folders, enum search_ranks ranks, 
 bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *findings,
                 struct error *error)
 {
-    folder_array folders = prepare_folders(request);
+    folder_array folders = {0};
     bool found = false;
-    if (list_folders(&folders, request->filter, error))
+    if (list_folders(request, &folders, error))
         found = add_all_experiments(&folders, request->ranks, experiments, findings, error);
     free_folders(&folders);
     return found;

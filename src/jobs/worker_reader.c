@@ -55,15 +55,6 @@ static void read_ahead(struct worker_reader *reader, struct join *join, struct e
     *failure_count += 1;
 }
 
-static bool add_ahead(struct worker_reader *reader, struct join *join, struct error *error)
-{
-    const struct cycle_file *file = &reader->run->files.items[reader->next_file - 1];
-    bool added = join_add(join, &reader->ahead, file->number, file->path, error);
-    trace_free(&reader->ahead);
-    reader->has_ahead = false;
-    return added;
-}
-
 /* Joins files up to the first of another process, which stays in `ahead`. */
 static bool join_files(struct worker_reader *reader, struct join *join, struct worker_origin *origin,
                        struct error *error)
@@ -73,10 +64,16 @@ static bool join_files(struct worker_reader *reader, struct join *join, struct w
     while (reader->has_ahead || reader->next_file < reader->run->files.count) {
         if (!reader->has_ahead)
             read_ahead(reader, join, &first_failure, &failure_count);
-        if (reader->has_ahead && !join_fits(join, &reader->ahead))
-            break;
-        if (reader->has_ahead && !add_ahead(reader, join, error))
-            return false;
+        if (reader->has_ahead) {
+            if (!join_fits(join, &reader->ahead))
+                break;
+            const struct cycle_file *file = &reader->run->files.items[reader->next_file - 1];
+            bool added = join_add(join, &reader->ahead, file->number, file->path, error);
+            trace_free(&reader->ahead);
+            reader->has_ahead = false;
+            if (!added)
+                return false;
+        }
         origin->file_count++;
     }
     if (failure_count > 0 && failure_count == origin->file_count) {
@@ -107,6 +104,14 @@ static bool has_more_parts(const struct worker_reader *reader)
     return reader->next_process < names_count(&reader->merged.processes);
 }
 
+static void stop_reading(struct worker_reader *reader)
+{
+    trace_free(&reader->merged);
+    trace_free(&reader->ahead);
+    reader->has_ahead = false;
+    reader->next_file = reader->run->files.count;
+}
+
 static bool next_merged_process(struct worker_reader *reader, struct trace *trace,
                                 struct worker_origin *origin, struct error *error)
 {
@@ -116,34 +121,9 @@ static bool next_merged_process(struct worker_reader *reader, struct trace *trac
     bool copied = transfer_process(trace, &reader->merged, process, error);
     if (!has_more_parts(reader))
         trace_free(&reader->merged);
+    if (!copied)
+        stop_reading(reader);
     return copied;
-}
-
-static bool next_process(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
-                         struct error *error)
-{
-    if (has_more_parts(reader))
-        return next_merged_process(reader, trace, origin, error);
-    if (!read_process_files(reader, trace, origin, error))
-        return false;
-    if (reader->keeps_merged || names_count(&trace->processes) < 2)
-        return true;
-
-    reader->merged = *trace;
-    *trace = (struct trace){0};
-    reader->merged_origin = *origin;
-    reader->merged_origin.is_part = true;
-    reader->merged_origin.process_count = names_count(&reader->merged.processes);
-    reader->next_process = 0;
-    return next_merged_process(reader, trace, origin, error);
-}
-
-static void stop_reading(struct worker_reader *reader)
-{
-    trace_free(&reader->merged);
-    trace_free(&reader->ahead);
-    reader->has_ahead = false;
-    reader->next_file = reader->run->files.count;
 }
 
 bool worker_reader_has_more(const struct worker_reader *reader)
@@ -154,10 +134,22 @@ bool worker_reader_has_more(const struct worker_reader *reader)
 bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
                         struct error *error)
 {
-    if (next_process(reader, trace, origin, error))
+    if (has_more_parts(reader))
+        return next_merged_process(reader, trace, origin, error);
+    if (!read_process_files(reader, trace, origin, error)) {
+        stop_reading(reader);
+        return false;
+    }
+    if (reader->keeps_merged || names_count(&trace->processes) < 2)
         return true;
-    stop_reading(reader);
-    return false;
+
+    reader->merged = *trace;
+    *trace = (struct trace){0};
+    reader->merged_origin = *origin;
+    reader->merged_origin.is_part = true;
+    reader->merged_origin.process_count = names_count(&reader->merged.processes);
+    reader->next_process = 0;
+    return next_merged_process(reader, trace, origin, error);
 }
 
 bool worker_reader_is_one_recording(const struct worker_reader *reader)

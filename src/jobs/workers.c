@@ -162,13 +162,6 @@ static bool is_same_cycle(const struct worker_file *first, const struct worker_f
     return strcmp(first->stem, second->stem) == 0 && slice_equals(first_folder, second_folder);
 }
 
-static void add_cycle(struct run *run, const struct worker_file *file)
-{
-    /* A worker that is missing from one subfolder keeps the numbers that the others have. */
-    int64_t number = run->files.count == 0 ? 1 : ARRAY_LAST(run->files).number + 1;
-    experiment_add_file(run, file->path, MAXIMUM(number, file->subfolder));
-}
-
 void workers_add_runs(struct experiment *experiment, size_t folder, const char *label,
                       worker_file_list *files, finding_list *findings)
 {
@@ -195,7 +188,9 @@ void workers_add_runs(struct experiment *experiment, size_t folder, const char *
             run->found_by_search = experiment->found_by_search && !file->by_handler;
             run->in_subfolders = file->subfolder > 0;
         }
-        add_cycle(run, file);
+        /* A worker that is missing from one subfolder keeps the numbers that the others have. */
+        int64_t number = run->files.count == 0 ? 1 : ARRAY_LAST(run->files).number + 1;
+        experiment_add_file(run, file->path, MAXIMUM(number, file->subfolder));
         previous = file;
     }
 }

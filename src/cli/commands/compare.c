@@ -77,16 +77,6 @@ static void compare_experiment(struct session *session, const struct gate *gate,
     comparison_free(&comparison);
 }
 
-static void check_all_were_run(const struct runner *runner, const struct gate *gate,
-                               struct overview *overview)
-{
-    struct names not_run = {0};
-    gate_check_all_were_run(gate, &runner->traceless, &not_run, &runner->session->document.findings);
-    for (uint32_t i = 0; i < names_count(&not_run); i++)
-        overview_add_unchecked(overview, names_text(&not_run, i));
-    names_free(&not_run);
-}
-
 static void compare_all(struct session *session, struct gate *gate)
 {
     struct command_ops ops = {
@@ -119,9 +109,14 @@ static void compare_all(struct session *session, struct gate *gate)
     gate->has_one_experiment = with_traces == 1;
     for (const struct experiment_result *result; (result = runner_next(&runner));)
         compare_experiment(session, gate, result, &views);
+
     ARRAY_EACH (failed, runner.failed)
         overview_add_unchecked(&views.overview, (*failed)->name);
-    check_all_were_run(&runner, gate, &views.overview);
+    struct names not_run = {0};
+    gate_check_all_were_run(gate, &runner.traceless, &not_run, &session->document.findings);
+    for (uint32_t i = 0; i < names_count(&not_run); i++)
+        overview_add_unchecked(&views.overview, names_text(&not_run, i));
+    names_free(&not_run);
     runner_close(&runner);
     overview_close(&views.overview);
 }

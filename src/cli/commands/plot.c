@@ -238,15 +238,6 @@ static void receive_picture(void *context, const struct draw_result *result)
     }
 }
 
-static void add_to_index(struct plot *plot, const struct experiment_result *result)
-{
-    const struct plot_file *file = &plot->files.items[number_of(plot, result)];
-    if (file->written)
-        index_add(&plot->index, result, file_name_in_path(file->path));
-    else if (result->shown.count > 0 || experiment_result_has_traces(result))
-        index_add_failed(&plot->index, result);
-}
-
 /* A page needs no painter, since it is not drawn. */
 static void start_file(struct plot *plot, struct draw_pool *pool, struct experiment_result *result)
 {
@@ -257,8 +248,13 @@ static void start_file(struct plot *plot, struct draw_pool *pool, struct experim
         else
             draw_pool_start(pool, number_of(plot, result), &figure, plot->picture);
     }
-    if (makes_pages(plot))
-        add_to_index(plot, result);
+    if (makes_pages(plot)) {
+        const struct plot_file *file = &plot->files.items[number_of(plot, result)];
+        if (file->written)
+            index_add(&plot->index, result, file_name_in_path(file->path));
+        else if (result->shown.count > 0 || experiment_result_has_traces(result))
+            index_add_failed(&plot->index, result);
+    }
     timeline_free(&figure);
     ARRAY_EACH (run, result->all) {
         curves_free(&run->curves);

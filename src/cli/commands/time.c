@@ -38,19 +38,6 @@ static bool time_trace(struct reading *reading, const struct timing_request *req
     return true;
 }
 
-static bool time_log_or_trace(struct reading *reading, const struct timing_request *request,
-                              struct error *error)
-{
-    /* GPU work belongs to no process, so a file of several is timed as one. */
-    reading->reader.keeps_merged = true;
-    bool is_log;
-    if (!reading_sniff(reading, &is_log, error))
-        return false;
-    if (is_log)
-        return reading_load_log(reading, request, error);
-    return time_trace(reading, request, error);
-}
-
 /* Of options that are idle only for some input. */
 static void warn_of_options_without_effect(const struct reading *reading)
 {
@@ -71,8 +58,15 @@ static bool read_timing(struct reading *reading, const void *context, struct err
     const struct timing_request *request = context;
     struct run_result *result = reading->result;
     timing_open(&result->timing);
-    if (!time_log_or_trace(reading, request, error))
+    /* GPU work belongs to no process, so a file of several is timed as one. */
+    reading->reader.keeps_merged = true;
+    bool is_log;
+    if (!reading_sniff(reading, &is_log, error))
         return false;
+    bool was_read = is_log ? reading_load_log(reading, request, error) : time_trace(reading, request, error);
+    if (!was_read)
+        return false;
+
     timing_rank(&result->timing, request->rules);
     struct operator_filter filter = make_filter(reading->session->args);
     run_timing_check_filter(&result->timing, &filter, &result->findings);
@@ -82,23 +76,19 @@ static bool read_timing(struct reading *reading, const void *context, struct err
     return true;
 }
 
-static bool draw(const struct time_figure *figure, struct picture picture, struct buffer *bytes,
-                 struct error *error)
-{
-    if (figure->form == RANKING_PIE)
-        return ranking_draw_pie(&figure->ranking, picture, bytes, error);
-    return ranking_draw_bars(&figure->ranking, picture, bytes, error);
-}
-
 static bool write_chart(struct session *session, const struct time_figure *figure, struct picture picture,
                         struct error *error)
 {
     char *path = outputs_choose_path(session, session->args->time.charts, figure->name,
                                      outputs_picture_ending(&picture));
     struct buffer bytes = {0};
-    bool written = false;
-    if (draw(figure, picture, &bytes, error))
-        written = outfile_finish(outputs_begin(session, path, error), buffer_slice(&bytes), error);
+    bool is_drawn;
+    if (figure->form == RANKING_PIE)
+        is_drawn = ranking_draw_pie(&figure->ranking, picture, &bytes, error);
+    else
+        is_drawn = ranking_draw_bars(&figure->ranking, picture, &bytes, error);
+    bool written =
+        is_drawn && outfile_finish(outputs_begin(session, path, error), buffer_slice(&bytes), error);
     if (written)
         session_wrote(session, path);
     buffer_free(&bytes);
