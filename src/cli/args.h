@@ -93,13 +93,13 @@ struct args {
     int64_t around_peak; /* nanoseconds */
 };
 
-/* As if no option had been given. The caller calls args_free. */
+/* Returns the arguments of a call without options. The caller calls args_free. */
 struct args args_defaults(void);
 
-/* The patterns of --skip, which it borrows. */
+/* Returns the patterns of --skip, which it borrows. */
 struct frame_skips args_skips(const struct args *args);
 
-/* Likewise those of --counter. */
+/* Returns the texts of --counter, which it borrows. */
 struct counter_choice args_counters(const struct args *args);
 
 void args_free(struct args *args);

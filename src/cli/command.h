@@ -1,4 +1,4 @@
-/* command.h - what each file of commands/ defines. */
+/* command.h - what a command is, and the list of them all. */
 #ifndef TRACEPEAK_CLI_COMMAND_H
 #define TRACEPEAK_CLI_COMMAND_H
 
@@ -8,7 +8,7 @@
 
 struct session;
 
-/* By these the table of options says which commands take each. */
+/* The table of options uses these bits to say which commands take each option. */
 enum command_bit {
     FOR_PLOT = 1 << 0,
     FOR_SUMMARY = 1 << 1,
@@ -43,16 +43,16 @@ extern const struct command command_steps;
 extern const struct command command_compare;
 extern const struct command command_time;
 
-/* In the order of --help, ended by NULL. */
+/* The list is in the order of --help, and ends with NULL. */
 extern const struct command *const command_list[];
 
-/* The one that is meant where the command line names none. */
+/* Returns the command that runs if the command line names none. */
 const struct command *command_default(void);
 
-/* The command of that name, or NULL. */
+/* Returns the command of that name, or NULL. */
 const struct command *command_find(const char *name);
 
-/* The command that a word is probably a slip for, or NULL. */
+/* Returns the command of which the word is probably a misspelling, or NULL. */
 const struct command *command_nearest(const char *word);
 
 #endif

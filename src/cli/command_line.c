@@ -91,7 +91,7 @@ static void split_words(int argc, char **argv, word_list *operands, given_list *
         }
         *ARRAY_PUSH(*options) = given;
     }
-    /* What follows "--". */
+    /* All words after "--" are operands. */
     for (int i = optind; i < argc; i++)
         *ARRAY_PUSH(*operands) = argv[i];
     free(tables.names.items);
@@ -120,7 +120,7 @@ static void warn_about_table(const struct call *call)
         return;
     if (call->command == FOR_TIME && output->format != FORMAT_JSON)
         return;
-    /* It stands for --blocks. */
+    /* In `explain`, --table blocks stands for --blocks. */
     if (call->command == FOR_EXPLAIN && strcmp(output->table, "blocks") == 0)
         return;
     warn_if_given(call, "table", "only --format csv prints a single table here");
@@ -129,7 +129,7 @@ static void warn_about_table(const struct call *call)
 static void warn_about_top(const struct call *call)
 {
     bool has_ranked_table = call->command & (FOR_EXPLAIN | FOR_STEPS | FOR_TIME);
-    /* 0 asks for all rows, which such a table has. */
+    /* --top 0 asks for all rows, which an unranked table has anyway. */
     if (call->args->output.top == 0)
         return;
     if ((!has_ranked_table && !call->args->explain) || call->args->limits.reserved)
@@ -179,7 +179,7 @@ static void warn_about_pictures(const struct call *call)
         static const char *const options[] = {"size", "dpi", "title"};
         for (size_t i = 0; i < COUNT_OF(options); i++)
             warn_if_given(call, options[i], "no picture is asked for");
-        /* `explain` refuses it. */
+        /* `explain` needs no warning, since it refuses --image-format without a picture. */
         if (call->command == FOR_TIME)
             warn_if_given(call, "image-format", "no picture is asked for");
         return;
@@ -193,7 +193,7 @@ static void warn_about_pictures(const struct call *call)
         warn_if_given(call, "dpi", "only a PNG has pixels");
 }
 
-/* Adds a warning for each that the command line itself shows to be idle. */
+/* Warns of each option that the command line alone shows to have no effect. */
 static void warn_of_options_without_effect(const struct command *command, const struct args *args,
                                            finding_list *warnings)
 {
@@ -217,7 +217,7 @@ static void warn_of_options_without_effect(const struct command *command, const 
 
 /* Giving the options their meaning */
 
-/* The command's option that `name` is probably a slip for, or NULL. */
+/* Returns the command's option of which `name` is probably a misspelling, or NULL. */
 static const struct option_row *nearest_option(const char *name, const struct command *command)
 {
     /* A single letter is near to everything. */
@@ -302,7 +302,8 @@ static bool apply_option(const struct given_option *given, const struct command 
     return true;
 }
 
-/* A script that adds a limit or a device to a list of options would take both to hold. */
+/* The last value of an option wins. That deserves a warning, since a script that appends a limit or a device
+ * to its options would expect both to hold. */
 static void warn_if_replaced(const given_list *options, const struct given_option *given, struct args *args)
 {
     const struct value_kind *kind = given->row->kind;
@@ -334,7 +335,7 @@ static bool check_table(const struct command *command, const char *table, struct
     return false;
 }
 
-/* What no option can check by itself. */
+/* Checks what depends on the command or on several options together. */
 static bool check_args(const struct command *command, const struct args *args, struct error *error)
 {
     const struct window_request *window = &args->input.window;
@@ -393,7 +394,7 @@ bool command_line_parse(int argc, char **argv, const struct command **named, str
 
 /* --help and --version */
 
-/* An option's description starts in that column, and at least so many spaces after the option. */
+/* An option's description starts in this column, and at least LEAST_GAP spaces after the option. */
 enum { DESCRIPTION_COLUMN = 28, LEAST_GAP = 2 };
 
 static const char runs_text[] =

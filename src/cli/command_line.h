@@ -16,13 +16,13 @@ bool command_line_parse(int argc, char **argv, const struct command **named, str
 /* The texts of --help and --version. build-aux/make-manual and the completions read their layout. Each
  * function appends to `out`. */
 
-/* Of the program as a whole: its commands and forms of operands. */
+/* Describes the program as a whole: its commands and the forms of its operands. */
 void command_line_write_overview(struct buffer *out);
 
-/* Of one command: its tables, options and examples. */
+/* Describes one command: its tables, options and examples. */
 void command_line_write_help(const struct command *command, struct buffer *out);
 
-/* `scanner` is the name of the one in use. */
+/* `scanner` is the name of the JSON scanner in use. */
 void command_line_write_version(const char *scanner, struct buffer *out);
 
 #endif

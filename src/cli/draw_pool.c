@@ -23,7 +23,8 @@ enum {
     CHILD_SENT_PICTURE = 20, /* plus its enum missing_fonts */
 };
 
-/* By slot; 0 in a free one. It is apart from struct draw_pool so that a signal handler can reach it. */
+/* The child in each slot, or 0 in a free one. The array is outside struct draw_pool so that a signal handler
+ * can reach it. */
 static _Atomic pid_t children[MOST_CHILDREN];
 
 struct draw_pool {
@@ -31,7 +32,7 @@ struct draw_pool {
     void *context;
     size_t slot_count;
     size_t running;
-    /* By slot. A free slot's descriptor is -1, which poll passes over. */
+    /* These arrays have an item for each slot. A free slot's descriptor is -1, which poll passes over. */
     struct pollfd pipes[MOST_CHILDREN];
     struct buffer received[MOST_CHILDREN];
     size_t numbers[MOST_CHILDREN];
@@ -64,7 +65,7 @@ void draw_pool_kill_all(void)
     }
 }
 
-/* By _exit, since whatever exit would flush or free is the parent's. */
+/* The child ends by _exit, since whatever exit would flush or free is the parent's. */
 static _Noreturn void send_and_end(int descriptor, const void *data, size_t length, int status)
 {
     if (!files_write(descriptor, data, length))
@@ -76,15 +77,16 @@ static _Noreturn void draw_in_child(int descriptor, const struct timeline *figur
 {
     struct buffer bytes = {0};
     struct error error = {0};
-    /* As for a single picture. Cairo counts its surfaces, and an SVG has that number in it. */
+    /* The child warms up just as the process of a single picture does. Cairo counts its surfaces, and an SVG
+     * has that number in it. */
     canvas_warm_up();
     if (!timeline_draw(figure, picture, &bytes, &error))
         send_and_end(descriptor, &error, sizeof error, CHILD_SENT_ERROR);
     send_and_end(descriptor, bytes.data, bytes.length, CHILD_SENT_PICTURE + (int)missing_fonts_worst());
 }
 
-/* Like fork. No signal may come before each side knows which children and temporary files are its own, since
- * the handler removes those. */
+/* Forks, and notes the child in the slot. No signal may come before each side knows which children and
+ * temporary files are its own, since the handler removes those. */
 static pid_t fork_into_slot(size_t slot)
 {
     sigset_t all;
@@ -105,7 +107,7 @@ static pid_t fork_into_slot(size_t slot)
     return child;
 }
 
-/* There must be room. Returns 0, or the errno of the failure. */
+/* The pool must have a free slot. Returns 0, or the errno of the failure. */
 static int start_child(struct draw_pool *pool, size_t number, const struct timeline *figure,
                        struct picture picture)
 {

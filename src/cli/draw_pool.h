@@ -23,26 +23,26 @@ struct draw_result {
     struct error error; /* otherwise; for a child that died, only a few words as the cause */
 };
 
-/* Gets each result as it ends, in any order, during one of the calls below. The result is only borrowed.
- */
+/* The receiver gets each result when its child ends, in any order, during one of the calls below. It only
+ * borrows the result. */
 typedef void draw_receiver(void *context, const struct draw_result *result);
 
 struct draw_pool;
 
-/* At most `most` children run at once, and never more than 64. Only one of these may exist at a time. */
+/* At most `most` children run at once, and never more than 64. Only one pool may exist at a time. */
 struct draw_pool *draw_pool_new(size_t most, draw_receiver *receive, void *context);
 
-/* Returns once fewer than the most children are running. */
+/* Returns once there is room for another child. */
 void draw_pool_wait_for_room(struct draw_pool *pool);
 
 /* Waits for room and starts a child. The figure and what it borrows may be freed as soon as this returns. */
 void draw_pool_start(struct draw_pool *pool, size_t number, const struct timeline *figure,
                      struct picture picture);
 
-/* Waits for all children, and frees `pool`. */
+/* Waits for all children, and frees the pool. */
 void draw_pool_finish(struct draw_pool *pool);
 
-/* Ends all children and waits for them. Safe in a signal handler. */
+/* Ends all children and waits for them. It is safe in a signal handler. */
 void draw_pool_kill_all(void);
 
 #endif

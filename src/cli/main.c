@@ -21,7 +21,7 @@
 
 /* Ending cleanly on a signal or without memory */
 
-/* Safe in a signal handler. */
+/* This must be safe in a signal handler. */
 static void clean_up(void)
 {
     outfile_abandon_all();
@@ -51,7 +51,7 @@ static void on_signal(int number)
 
 static void catch_signal(int number)
 {
-    /* One that is ignored, as under nohup, or that a sanitizer handles, is left so. */
+    /* A signal that is ignored, as under nohup, or that a sanitizer handles, is left alone. */
     struct sigaction before;
     if (sigaction(number, NULL, &before) != 0 || before.sa_handler != SIG_DFL)
         return;
@@ -68,11 +68,12 @@ static void occupy_if_closed(int descriptor, int direction)
         open("/dev/null", direction);
 }
 
-/* Call it first. From then on, a fatal signal or a failed allocation removes the temporary files and ends the
- * child processes before the program ends. */
+/* After this call, a fatal signal or a failed allocation removes the temporary files and ends the child
+ * processes before the program ends. */
 static void prepare_process(void)
 {
-    /* All of POSIX's that end a process and can be caught. Schedulers send SIGXCPU and the two SIGUSRs. */
+    /* These are all of POSIX's signals that end a process and can be caught. Schedulers send SIGXCPU and the
+     * two SIGUSRs. */
     static const int fatal_signals[] = {
         SIGINT,    SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM,
         SIGVTALRM, SIGPROF, SIGABRT, SIGTRAP, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGSYS,
@@ -81,7 +82,7 @@ static void prepare_process(void)
         catch_signal(fatal_signals[i]);
     /* A write past `ulimit -f` then fails with a cause that can be reported. */
     signal(SIGXFSZ, SIG_IGN);
-    /* If the parent had this ignored, waitpid could not tell how a child ended. */
+    /* If the parent had SIGCHLD ignored, waitpid could not tell how a child ended. */
     signal(SIGCHLD, SIG_DFL);
     alloc_set_failure_handler(on_no_memory);
 
@@ -92,8 +93,8 @@ static void prepare_process(void)
 #ifdef __GLIBC__
     /* Each further arena would take 64 MiB of a `ulimit -v`. */
     mallopt(M_ARENA_MAX, 2);
-    /* Left to itself the library raises this up to 32 MiB, and then keeps each size that an array grew out
-     * of. */
+    /* Left to itself, glibc raises the mmap threshold up to 32 MiB, and then keeps the memory of each size
+     * that an array grew out of. */
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
 #endif
@@ -110,7 +111,8 @@ static enum exit_status refuse(const struct error *error)
     return STATUS_ERROR;
 }
 
-/* The fastest, unless the environment names another. NULL on failure. */
+/* Returns the fastest scanner, unless TRACEPEAK_SCANNER names another. Returns NULL and fills `error` if this
+ * processor lacks that one. */
 static const struct scanner *choose_scanner(struct error *error)
 {
     const char *wanted = getenv("TRACEPEAK_SCANNER");
@@ -153,7 +155,8 @@ static enum exit_status print_help_or_version(const struct command *named, const
     return STATUS_DONE;
 }
 
-/* Without a command, a mistyped one is taken for an experiment or a file, and fails as that. */
+/* A mistyped command is taken for an operand of `plot`, and fails as that, so the error gains a
+ * suggestion. */
 static void suggest_command(const struct args *args, struct error *error)
 {
     if (args->operands.count == 0 || files_exists(args->operands.items[0]))

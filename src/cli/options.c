@@ -36,7 +36,7 @@ static bool parse_counters(const struct value_kind *kind, char *text, void *fiel
     const char *colon = strrchr(text, ':');
     if (!colon || colon == text || colon[1] == '\0')
         return false;
-    /* Given twice, it would have each sample twice. */
+    /* A repeated counter is dropped, since each of its samples would count twice. */
     const word_list *earlier = field;
     ARRAY_EACH (other, *earlier)
         if (strcmp(*other, text) == 0)
@@ -109,7 +109,7 @@ static bool parse_samples(const struct value_kind *kind, char *text, void *field
 
 static const struct value_kind value_samples = {.parse = parse_samples, .expected = "a number above 0"};
 
-/* In inches. */
+/* These sizes are in inches. */
 #define LEAST_WIDTH 4.0
 #define LEAST_HEIGHT 2.5
 #define LONGEST_SIDE 60.0

@@ -14,12 +14,12 @@ struct value_choice {
 };
 
 struct value_kind {
-    /* Sets `field`, a member of struct args of the type named below. False if the text will not do. */
+    /* Sets `field`, which is a member of struct args. Returns false if the text is not valid. */
     bool (*parse)(const struct value_kind *kind, char *text, void *field);
     bool repeatable;      /* each use of the option adds to a list */
-    const char *expected; /* what will do, in words; NULL where the name in --help says it */
+    const char *expected; /* what is valid, in words; NULL where the name in --help says it */
 
-    /* Ended by a NULL word. NULL unless the value is one of a few words. */
+    /* The choices end with a NULL word. There are none unless the value is one of a few words. */
     const struct value_choice *choices;
 };
 
@@ -37,10 +37,10 @@ struct option_row {
     const char *help;
 };
 
-/* In the order of --help, ended by a NULL name. */
+/* The rows are in the order of --help, and end with a NULL name. */
 extern const struct option_row option_rows[];
 
-/* The first row of that name for any of those commands, or NULL. */
+/* Returns the first row of that name for any of those commands, or NULL. */
 const struct option_row *options_find(const char *name, unsigned commands);
 
 /* Appends the row's value as --help names it: "FILE", or "a|b|c". It must take a value. */

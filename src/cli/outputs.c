@@ -19,7 +19,7 @@ struct outfile *outputs_begin(const struct session *session, const char *path, s
         error_advise(error, "choose another path");
         return NULL;
     }
-    /* As after `export -o *.json`, where the name was forgotten. */
+    /* In `export -o *.json` the output's name was forgotten, and the shell puts a trace in its place. */
     struct stat status;
     bool has_content =
         !outfile_is_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;

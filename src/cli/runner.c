@@ -47,8 +47,8 @@ static void fill_result(const struct command_ops *ops, struct reading *reading)
         return;
     }
     result->state = RUN_DONE;
-    /* A gate says what they mean for its limits. Without one, weights have a note of their own, and a window
-     * is no news. */
+    /* A gate says itself what a run's lacks mean for its limits. Without a gate, missing weights have a note
+     * of their own, and a window is no news. */
     if (!reading->session->is_gate)
         lacks_describe(result->lacks & ~(LACKS_OF_WEIGHTS | LACK_REST), SEVERITY_WARNING, NULL,
                        &result->findings);

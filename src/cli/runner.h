@@ -42,7 +42,7 @@ struct runner {
     struct rank_hint hint;
 };
 
-/* Reads nothing yet. It borrows both arguments. */
+/* The runner reads nothing yet. It borrows both arguments. */
 struct runner runner_open(struct session *session, const struct command_ops *ops);
 
 /* Reads and arranges every experiment, under a progress line. */
@@ -53,7 +53,7 @@ void runner_read_all(struct runner *runner);
 void runner_read(const struct runner *runner, struct experiment_result *const *results, size_t count,
                  size_t threads, struct progress *progress);
 
-/* The next experiment that has runs to show, or NULL after the last. Its findings, and those of the
+/* Returns the next experiment that has runs to show, or NULL after the last. Its findings, and those of the
  * experiments passed over, have gone into the document. */
 const struct experiment_result *runner_next(struct runner *runner);
 

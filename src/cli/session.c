@@ -87,7 +87,8 @@ static bool find_runs(struct session *session, const struct command *command, fi
         query.ranks = RANKS_ALWAYS;
     else if (command->needs_counterparts && !args->reference)
         query.ranks = RANKS_IF_NO_NAME_IS_SHARED;
-    /* These options were chosen for the runs that a search finds, and would not fit another. */
+    /* A reference, a cycle or a window was chosen for the runs that a search finds, and would not fit a
+     * left-out file. */
     bool is_narrowed =
         args->reference || args->input.cycle.kind != CYCLE_ALL || window_is_requested(&args->input.window);
     if (session->is_gate)
@@ -142,7 +143,8 @@ void session_fail(struct session *session, const struct error *error)
     findings_add_error(&session->document.findings, SEVERITY_ERROR, NULL, error);
 }
 
-/* A gate's sentences then say all that bears on its verdict, and the user need not read it twice. */
+/* On a terminal, a gate's sentences say all that bears on its verdict, and the user need not read it
+ * twice. */
 static bool shows_sentences_on_terminal(const struct session *session)
 {
     return !session->view.for_scripts && isatty(STDOUT_FILENO);

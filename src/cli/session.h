@@ -49,7 +49,7 @@ bool session_has_input(const struct session *session, const char *path);
 /* Adds an error to the findings. It is printed at the end, and the other work goes on. */
 void session_fail(struct session *session, const struct error *error);
 
-/* Prints the findings so far, but for the errors. */
+/* Prints the findings so far, except the errors. */
 void session_print_findings(struct session *session);
 
 /* Tells the user of a file, after the findings so far. */

@@ -60,7 +60,7 @@ bool terminal_has_colour(int descriptor)
 
 /* Messages */
 
-/* In one write, so that the lines of several processes do not mix. */
+/* The line goes out in one write, so that the lines of several processes do not mix. */
 static void print_line(const char *lead, const char *text)
 {
     struct buffer line = {0};
@@ -99,7 +99,7 @@ enum { READ_END, WRITE_END };
 
 #define CLEAR_TO_END "\x1b[K"
 
-/* 0 if any run is a pipe, whose size is not known. */
+/* Returns 0 if any run is a pipe, whose size is not known. */
 static uint64_t count_bytes(const experiment_list *experiments)
 {
     uint64_t bytes = 0;
@@ -123,7 +123,7 @@ static void show_line(const struct progress *progress)
     struct buffer line = {0};
     buffer_printf(&line, "\rread %s", units_bytes((int64_t)bytes_read).text);
     if (progress->byte_count > 0) {
-        /* Some bytes are read twice. */
+        /* Some bytes are read twice, so the count can exceed the total. */
         double part = (double)MINIMUM(bytes_read, progress->byte_count) / (double)progress->byte_count;
         buffer_printf(&line, " (%.0f%%)", 100 * part);
     }

@@ -1,5 +1,5 @@
-/* experiment.h - what a command works on: experiments, each with the runs that are set side by side.
- * A run is one worker with all its cycles, and the runs that come from one operand are a job. */
+/* experiment.h - what a command works on: experiments, each with the runs that are compared. A run is one
+ * worker with all its cycles, and the runs that come from one operand are a job. */
 #ifndef TRACEPEAK_JOBS_EXPERIMENT_H
 #define TRACEPEAK_JOBS_EXPERIMENT_H
 
@@ -16,7 +16,7 @@ struct cycle_file {
 
 typedef ARRAY(struct cycle_file) cycle_file_list;
 
-/* Owns its texts. */
+/* A run is one worker with all its cycles. It owns its texts. */
 struct run {
     cycle_file_list files;  /* in the order of time; none if the folder lacks this experiment */
     cycle_file_list unread; /* those that --cycle leaves out */
@@ -25,13 +25,13 @@ struct run {
     char *job;              /* the label of its job */
     char *worker;           /* its name in the job; NULL for a file that stands by itself */
     size_t folder;          /* which of the user's operands it comes from, counted from 0 */
-    int64_t missing_cycle;  /* what --cycle asks for and it has not, which only an idle worker may; else 0 */
-    bool shares_label;      /* so its rank or its name must tell it from the job's other workers */
+    int64_t missing_cycle;  /* the cycle that --cycle asks for, if the run lacks it; else 0 */
+    bool shares_label;      /* with other workers, so its rank or name must tell it apart */
     bool found_by_search;   /* the user did not name it, so it may turn out not to be a trace */
-    bool in_subfolders;     /* only their names make its files cycles, which their processes must bear out */
+    bool in_subfolders;     /* its files are cycles only by their subfolders' names */
 };
 
-/* Owns its name and its runs. */
+/* An experiment owns its name and its runs. */
 struct experiment {
     char *name;
     ARRAY(struct run) runs; /* in the order of `folder`, and at least one for each */
@@ -40,7 +40,7 @@ struct experiment {
     bool found_by_search;   /* the user gave folders, and so means all of their experiments */
 };
 
-/* Empty when zeroed. */
+/* A zeroed list is empty. */
 typedef ARRAY(struct experiment) experiment_list;
 
 /* Appends an experiment without runs, and copies the name. The result is valid until the list grows again. */
@@ -55,7 +55,7 @@ void experiment_add_file(struct run *run, const char *path, int64_t number);
 /* Leaves the run only the file at that place among its `files`. */
 void experiment_keep_file(struct run *run, size_t place);
 
-/* The number of the cycle that --cycle has left the run; UNKNOWN if that has left out no other. */
+/* Returns the number of the cycle that --cycle chose, or UNKNOWN if it left out no other. */
 int64_t experiment_chosen_cycle(const struct run *run);
 
 /* Frees what the experiment owns, but not the struct itself. */

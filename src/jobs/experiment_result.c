@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Among many runs, the notes of this many are enough: ranks tend to have the same. */
+/* Among many runs, only the first few show their notes, since ranks tend to have the same ones. */
 enum { MOST_RUNS_WITH_NOTES = 3 };
 
 struct experiment_result experiment_result_unread(const struct experiment *experiment)
@@ -66,7 +66,7 @@ static void list_processes(struct experiment_result *result)
     result->all = listed;
 }
 
-/* The job that starts at that place among all results. */
+/* Returns the job whose first worker is at that place among all results. */
 static struct job job_at(struct experiment_result *result, size_t first)
 {
     struct job job = {.workers = &result->all.items[first]};

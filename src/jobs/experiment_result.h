@@ -9,7 +9,7 @@
 
 typedef ARRAY(struct run_result) run_result_list;
 
-/* A device of the host that stays under this, beside another, is minor. */
+/* The CPU or shared memory is minor if it stays under this size beside another device. */
 enum { MINOR_DEVICE_BYTES = 1024 * 1024 };
 
 struct experiment_result {
@@ -36,10 +36,12 @@ struct arrangement {
     bool is_for_gate;    /* several recordings in a job, or unlike cycles, are an error and not a warning */
 };
 
-/* With every run still to be read. It borrows the experiment; the caller calls experiment_result_free. */
+/* Returns a result whose runs are all still to be read. It borrows the experiment; the caller calls
+ * experiment_result_free. */
 struct experiment_result experiment_result_unread(const struct experiment *experiment);
 
-/* Call once, when the runs have been read. */
+/* Decides which runs are shown, in what order, and with which run each is compared. Call it once, when the
+ * runs have been read. */
 void experiment_result_arrange(struct experiment_result *result, struct arrangement arrangement);
 
 /* Appends what there is to say of the runs, each finding with its run's path: errors for those that failed,
@@ -59,8 +61,8 @@ struct rank_hint {
 void experiment_result_suggest_ranks(struct rank_hint *hint, const struct experiment_result *result,
                                      finding_list *findings);
 
-/* Whether any of its files was read, or failed for another reason than being no trace. If there is nothing to
- * show, that is then for an error. */
+/* Whether any of the experiment's files was read, or failed for another reason than being no trace. If so,
+ * and there is nothing to show, the cause is an error. */
 bool experiment_result_has_traces(const struct experiment_result *result);
 
 /* Whether `run`, one of `all`, is the first of an operand that has no trace at all of the experiment. */
@@ -75,7 +77,8 @@ bool experiment_result_has_cycles(const struct experiment_result *result);
 /* Whether any run that is shown was read through counters. */
 bool experiment_result_has_counters(const struct experiment_result *result);
 
-/* Whether its runs are the workers of several jobs, each of which is compared with its like in the first. */
+/* Whether the runs are the workers of several jobs. Each is then compared with its counterpart in the first
+ * job. */
 bool experiment_result_pairs_workers(const struct experiment_result *result);
 
 /* Whether the device is one of the host's, and too small to deserve a table or a full axis. */

@@ -41,7 +41,7 @@ static bool starts_like_recording(const char *name, struct slice head)
 {
     if (snapshot_is_likely(head) || foreign_is_snapshot(head))
         return true;
-    /* As in trace.json.xz. An archive of another name is more likely a checkpoint. */
+    /* An archive counts only under a name such as trace.json.xz. Any other is more likely a checkpoint. */
     if (foreign_has_signature(head))
         return strstr(name, ".json.") || strstr(name, ".pickle.") || strstr(name, ".pkl.");
     return formats_find(head) && (slice_holds(head, "\"traceEvents\"") || slice_holds(head, "\"ph\"") ||

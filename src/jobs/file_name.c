@@ -10,12 +10,13 @@
 /* What PyTorch's tensorboard_trace_handler puts after a worker's name and the time. */
 #define HANDLER_ENDING ".pt.trace.json"
 
-/* Seconds since 1970 have so many. A shorter number is the user's, as in resnet.101.pt.trace.json. */
+/* A time in seconds since 1970 has ten digits. A shorter number is the user's, as in
+ * resnet.101.pt.trace.json. */
 enum { FEWEST_DIGITS_OF_A_TIME = 10 };
 
 static const char *const COMPRESSED_ENDINGS[] = {".gz", ".zst"};
 
-/* The first that matches counts, so an ending stands before any that it ends in. */
+/* The first ending that matches counts, so .pt.trace.json stands before .json. */
 static const struct {
     const char *text;
     enum named_like kind;

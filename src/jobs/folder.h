@@ -1,4 +1,4 @@
-/* folder.h - lists the files in one folder that are named like traces. It opens none of them. */
+/* folder.h - lists the files in one folder that are named like traces. Listing opens none of them. */
 #ifndef TRACEPEAK_JOBS_FOLDER_H
 #define TRACEPEAK_JOBS_FOLDER_H
 
@@ -16,21 +16,21 @@ struct folder_entry {
     char *worker; /* NULL unless the file is named WORKER.TIME.pt.trace.json */
 };
 
-/* In the natural order of the stems. */
+/* The entries are in the natural order of their stems. */
 typedef ARRAY(struct folder_entry) folder_entry_list;
 
-/* Owns its texts. Empty when zeroed. */
+/* A listing owns its texts, and is empty when zeroed. */
 struct folder_listing {
     folder_entry_list entries;
     folder_entry_list pickles; /* passed over too, but see folder_use_pickles */
     ARRAY(char *) subfolders;  /* their names, in natural order */
     int64_t other_count; /* further files that the filter passed over, and pipes and devices of any name */
-    bool has_special;    /* some of those are pipes or devices */
-    char *first_other;   /* the first of those in the order of bytes; NULL if there are none */
+    bool has_special;    /* some of the other files are pipes or devices */
+    char *first_other;   /* the first other file in the order of bytes; NULL if there are none */
 };
 
-/* Fills an empty listing. Whatever is hidden counts as nothing at all.
- * Returns false and fills `error`, with the listing still empty, if the folder cannot be listed. */
+/* Fills an empty listing, and ignores hidden files. Returns false and fills `error`, with the listing still
+ * empty, if the folder cannot be listed. */
 bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
                  struct error *error);
 

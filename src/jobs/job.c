@@ -48,7 +48,7 @@ static bool may_be_one_process(const struct run_result *first, const struct run_
     return !have_different_ranks(first, second) && !are_on_different_hosts(first, second);
 }
 
-/* What shows that the two are of different launches; NULL if nothing does. */
+/* Returns words for what shows that two workers are of different launches, or NULL if nothing does. */
 static const char *sign_of_rerun(const struct run_result *first, const struct run_result *second,
                                  bool ranks_declared)
 {

@@ -16,7 +16,7 @@ struct job {
     size_t count; /* at least 1 */
 };
 
-/* Makes those that `may_be_idle` RUN_IDLE, if some other worker has memory events. */
+/* Marks each worker that `may_be_idle` as RUN_IDLE, if some other worker has memory events. */
 void job_pass_over_idle(struct job job);
 
 /* Sets `is_rerun` of the workers that cannot all be of one launch: they are different processes, yet share a
@@ -25,9 +25,9 @@ void job_pass_over_idle(struct job job);
  * Returns whether there are any, and then fills `error` with a message that names their files. */
 bool job_find_reruns(struct job job, bool ranks_declared, struct error *error);
 
-/* The worker of `other` that was read and stands for `worker`, one of `job`'s: that of the same rank, or else
- * of the same name, or else, if the jobs are of one size and no ranks say otherwise, at the same place.
- * NULL if there is none. */
+/* Returns the worker of `other` with which `worker`, one of `job`'s, is compared, or NULL. That is the one of
+ * the same rank or name. Failing that it is the one at the same place, if the jobs are of one size and no
+ * ranks say otherwise. Only workers that were read count. */
 const struct run_result *job_counterpart(struct job other, struct job job, const struct run_result *worker);
 
 #endif

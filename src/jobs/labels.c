@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* More parts than any path has. */
+/* No path has this many parts. */
 static const size_t ALL_PARTS = SIZE_MAX;
 
 /* The root keeps its slash. */
@@ -45,7 +45,7 @@ static size_t count_distinct(const struct slice *paths, size_t count, size_t par
     return distinct;
 }
 
-/* Includes the slash before it. */
+/* The length includes the slash before the part. */
 static size_t last_part_length(struct slice path)
 {
     return last_parts(path, 1).length + 1;

@@ -12,7 +12,7 @@ bool operands_is_standard_input(const char *word)
     return strcmp(word, "-") == 0;
 }
 
-/* The path that the word stands for, which the caller frees, or NULL if there is none. */
+/* Returns the path that the word stands for, which the caller frees, or NULL if there is none. */
 static char *locate(const char *word, const char *traces_folder)
 {
     if (operands_is_standard_input(word) || files_exists(word))

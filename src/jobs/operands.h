@@ -1,5 +1,5 @@
-/* operands.h - tells which of three forms a command's operands have, and where on the disk they are.
- * It looks up each path, and for more see shadowing.h. */
+/* operands.h - tells which of three forms a command's operands have, and where on the disk they are. It looks
+ * up each path, and lists folders only where the first word may be both a path and an experiment's name. */
 #ifndef TRACEPEAK_JOBS_OPERANDS_H
 #define TRACEPEAK_JOBS_OPERANDS_H
 
@@ -16,7 +16,7 @@ enum operands_form {
     OPERANDS_NAME_AND_FOLDERS, /* EXPERIMENT FOLDER... */
 };
 
-/* Empty when zeroed. */
+/* A zeroed struct is empty. */
 struct operands {
     enum operands_form form;
     const char *experiment_name; /* borrowed from the words; NULL in the other two forms */

@@ -9,10 +9,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Past this many, runs are taken for the ranks of one job, not for variants that a user compares. */
+/* More runs than this are taken for the ranks of one job, not for variants that a user compares. */
 enum { MANY_RUNS = 8 };
 
-/* How a command takes an experiment's runs. The workers of a folder go by rank under all three. */
+/* How a command orders an experiment's runs. The workers of a folder go by rank under all three. */
 enum run_order {
     RUNS_AGAINST_FIRST, /* they keep the user's order, in which the first is the reference */
     RUNS_BY_RANK,       /* files may be put in the order of their ranks */

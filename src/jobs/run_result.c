@@ -128,7 +128,7 @@ bool run_result_require_memory(const struct run_result *result, const struct tra
                   units_amount(result->event_count, "event").text);
         advise_on_memory(trace, error);
     } else {
-        /* They may have been in the part that was lost, which the first finding tells of. */
+        /* The memory events may have been in the part that was lost, which the first finding tells of. */
         error_set(error, "it has no usable memory events: %s", result->findings.items[0].cause);
         error_advise(error, "copy or record it again");
     }
@@ -151,7 +151,7 @@ static void note_lack_of_devices(struct run_result *result, const struct trace *
     run_result_set_failure(result, &error);
 }
 
-/* Such a cycle shows nothing of the memory, and must not stand in for one that does. */
+/* A cycle without memory events must not stand in for one that has them, so it is not counted. */
 static void discount_cycles_without_memory(struct run_result *result, const struct trace *trace)
 {
     struct short_list numbers = {.most = 8};
@@ -200,7 +200,7 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
         result->lacks |= LACK_GPU_MEMORY;
     if (!device_choice_includes_gpus(device_choice))
         result->lacks &= ~(unsigned)LACK_GPU_MEMORY;
-    /* That is the true reason why --device has found nothing. */
+    /* If the GPU's memory was not recorded, that is the true reason why --device has found nothing. */
     if (result->lacks_devices && (result->lacks & LACK_GPU_MEMORY)) {
         finding_list reason = {0};
         lacks_describe(LACK_GPU_MEMORY, SEVERITY_ERROR, NULL, &reason);

@@ -37,7 +37,7 @@ struct run_result {
     const struct run *run;
     ARRAY(struct run_result) further; /* the run's other processes, until the experiment is arranged */
 
-    /* Set once it is. */
+    /* These are set when the experiment is arranged. */
     char *label;                        /* as tables and legends name it */
     char *worker;                       /* its name in its job; NULL for a file that stands by itself */
     char *source;                       /* NULL unless the run has several processes; see run_result_source */
@@ -72,7 +72,7 @@ struct run_result {
     char *export_path;
 };
 
-/* A result that is still to be read. It borrows both arguments; the caller calls run_result_free. */
+/* Returns a result that is still to be read. It borrows both arguments; the caller calls run_result_free. */
 struct run_result run_result_unread(const struct experiment *experiment, const struct run *run);
 
 /* The run's path as messages name it, with its process if it has several. */
@@ -90,8 +90,8 @@ void run_result_set_failure(struct run_result *result, const struct error *error
 /* Marks the run as failed with `error`, or as passed over if a search found a file that is no trace. */
 void run_result_fail(struct run_result *result, const struct error *error);
 
-/* Takes what the trace says of itself, with a warning for each kind of damage. Returns whether there was any
- * that --strict refuses. */
+/* Copies what the trace says of itself, and adds a warning for each kind of damage. Returns whether there was
+ * any that --strict refuses. */
 bool run_result_take_facts(struct run_result *result, const struct trace *trace);
 
 /* Fills `error` for --strict from the result's first finding, which must be about the damage. */
@@ -111,7 +111,8 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
  * read with WANT_BLOCKS, WANT_PHASES, WANT_BACKWARD and WANT_GPU. */
 void run_result_look_at_blocks(struct run_result *result, struct trace *trace, bool asks_about_next_step);
 
-/* Makes its summary that of reserved memory. Returns false and fills `error` if no device is then left. */
+/* Turns the result's summary into that of reserved memory. Returns false and fills `error` if no device is
+ * then left. */
 bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error);
 
 /* Narrows the window to `reach` nanoseconds on each side of the leading device's peak. The summary must have

@@ -110,7 +110,7 @@ static bool add_experiments(const struct run_query *query, const struct operands
 
 struct left_out_search {
     const char *experiment; /* the one that the user named, or NULL */
-    const char *root;       /* the folder in hand */
+    const char *root;       /* the operand that is being searched */
     struct names seen;      /* the real paths of the runs' files, and of the folders that have been entered */
     ARRAY(char *) found;    /* paths from their folder on, each once for every folder that has it */
     struct error *error;
@@ -212,8 +212,9 @@ static bool is_in_all_folders(const struct operands *operands, const char *relat
     return is_in_all;
 }
 
-/* Appends an experiment for each such file that all folders have under one path, if `may_add`. Returns false
- * and fills `error` with the names of any others. `experiments` are those that the operands have led to. */
+/* Appends an experiment for each left-out file that all folders have under one path, if `may_add`. Returns
+ * false and fills `error` with the names of any other left-out files. `experiments` are those that the
+ * operands have led to. */
 static bool add_left_out_files(const struct operands *operands, bool may_add, experiment_list *experiments,
                                struct error *error)
 {
@@ -287,7 +288,7 @@ bool runs_find(const struct run_query *query, experiment_list *experiments, find
 
 /* --cycle */
 
-/* The place of the chosen cycle among the run's files, or their count if it has none such. */
+/* Returns the place of the chosen cycle among the run's files, or their count if the run lacks it. */
 static size_t find_cycle(const struct run *run, struct cycle_choice choice)
 {
     if (choice.kind == CYCLE_FIRST)

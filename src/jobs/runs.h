@@ -11,10 +11,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* What becomes of the recordings that the operands hold and that no run would read; see left_out.h. */
+/* What becomes of the recordings that the operands hold and that no run would read, such as a snapshot beside
+ * a trace. */
 enum left_out {
     LEFT_OUT_PASSED_OVER,
-    LEFT_OUT_ADDED, /* where they can be paired, and else refused */
+    LEFT_OUT_ADDED, /* if every folder has the file; otherwise it is refused */
     LEFT_OUT_REFUSED,
 };
 

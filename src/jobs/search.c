@@ -68,7 +68,7 @@ static void keep_first(const struct searched_folder *folder, const struct folder
     findings_advise(findings, "the first is used");
 }
 
-/* NULL if the folder has no such experiment. */
+/* Returns NULL if the folder has no such experiment. */
 static const struct folder_entry *find_entry(const struct searched_folder *folder,
                                              const folder_entry_list *entries, const char *name,
                                              finding_list *findings)
@@ -148,8 +148,8 @@ static void add_worker_file(struct searched_folder *folder, const struct folder_
     free(path);
 }
 
-/* Files such as config.json are no traces of the folder's own, and leave its subfolders the cycles of a job.
- */
+/* A folder that holds only files such as config.json has no traces of its own, so its subfolders may still be
+ * the cycles of a job. */
 static bool find_cycles_beside_files(struct searched_folder *folder, bool ranks_declared)
 {
     struct error unused;
@@ -168,7 +168,7 @@ static bool has_numbered_subfolder(const struct folder_listing *listing)
     return false;
 }
 
-/* Snapshots count where there is no trace, in the folder or in its cycles. */
+/* A folder's snapshots are read only if there is no trace in it or in its subfolders' cycles. */
 static void fall_back_on_snapshots(struct searched_folder *folder, enum search_ranks ranks)
 {
     if (!folder_has_snapshot(folder->path, &folder->listing) ||
@@ -180,7 +180,8 @@ static void fall_back_on_snapshots(struct searched_folder *folder, enum search_r
         folder_use_pickles(&folder->listing);
 }
 
-/* Those that are workers whatever the user says. */
+/* Finds the files that are workers even without --ranks: those of PyTorch's handler, and cycles in
+ * subfolders. */
 static bool find_workers(struct searched_folder *folder, enum search_ranks ranks, struct error *error)
 {
     bool ranks_declared = ranks == RANKS_ALWAYS;

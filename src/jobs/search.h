@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether files with other names than those of PyTorch's handler are experiments, or workers too. */
+/* Whether the files that PyTorch's handler did not name count as workers. Otherwise each is an experiment. */
 enum search_ranks {
     RANKS_NEVER,
     RANKS_IF_NO_NAME_IS_SHARED, /* among several folders, where they would have no counterparts */
@@ -37,8 +37,8 @@ bool search_by_name(const struct search_request *request, const char *name, expe
 bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *findings,
                 struct error *error);
 
-/* The last part of the folder's real path, which gives a name also to "." and to "job/". The caller frees it.
- */
+/* Returns the last part of the folder's real path, which gives a name also to "." and to "job/". The caller
+ * frees it. */
 char *search_name_of_folder(const char *path);
 
 #endif

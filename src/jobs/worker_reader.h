@@ -23,7 +23,7 @@ struct worker_origin {
     size_t process_count; /* of all in them, if it is a part */
 };
 
-/* Set the first four members and zero the rest. */
+/* To start a reader, set the first four members and zero the rest. */
 struct worker_reader {
     const struct run *run; /* it must have files */
     struct source_options source_options;
@@ -46,9 +46,9 @@ bool worker_reader_open_source(struct worker_reader *reader, struct error *error
 /* Whether worker_reader_next has more to give. */
 bool worker_reader_has_more(const struct worker_reader *reader);
 
-/* Fills the empty `trace`, which the caller frees in either case. A cycle that cannot be read is left out,
- * with an error among the trace's damage. Returns false and fills `error` if none can be read, or if they
- * cannot be joined; nothing more is then given. */
+/* Fills the empty `trace` with the next process; the caller frees it in either case. A cycle that cannot be
+ * read is left out, with an error among the trace's damage. Returns false and fills `error` if no cycle can
+ * be read, or if they cannot be joined; the reader then has nothing more. */
 bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
                         struct error *error);
 

@@ -25,7 +25,8 @@ void workers_add_file(worker_file_list *files, const char *path)
         .worker = alloc_printf("%.*s", (int)worker.length, worker.data),
         .by_handler = name.worker.data != NULL,
     };
-    /* Such a name tells neither one rank from another, nor that two cycles are of one. */
+    /* A name after the minute neither tells ranks apart nor shows that two cycles are of one rank, so the
+     * rank in the file names the worker. */
     struct worker_file *file = &ARRAY_LAST(*files);
     if (file->by_handler && file_name_is_minute(file->worker)) {
         int64_t rank = file_content_rank(path);
@@ -38,7 +39,8 @@ void workers_add_file(worker_file_list *files, const char *path)
 
 typedef ARRAY(const char *) name_list;
 
-/* As iteration_10 and iteration_200 do. A name differs so from itself if it has a number at all. */
+/* The names iteration_10 and iteration_200 differ only in a number. Equal names count too, if they have a
+ * number at all. */
 static bool differ_only_in_a_number(const char *first, const char *second)
 {
     size_t start = 0;
@@ -55,16 +57,16 @@ static bool differ_only_in_a_number(const char *first, const char *second)
     return strcmp(first + start + first_digits, second + start + second_digits) == 0;
 }
 
-/* Appends the subfolder's name to `with_traces` if it has any, or else likewise to `with_snapshots`. Those
- * are no cycles, since each one's history may repeat the last one's. */
+/* Appends the subfolder's name to `with_traces` if it holds traces, or else to `with_snapshots` if it holds
+ * snapshots. Snapshots are no cycles, since each one's history may repeat that of the one before. */
 static bool add_subfolder(worker_file_list *files, const char *folder, const char *name,
                           name_list *with_traces, name_list *with_snapshots, struct error *error)
 {
     char *subfolder = files_join(folder, name);
     struct folder_listing listing = {0};
     bool listed = folder_list(subfolder, FOLDER_TRACES, &listing, error);
-    /* One without a number, such as logs/, is no cycle, and only its traces could speak against the others.
-     */
+    /* A subfolder without a number, such as logs/, is no cycle. It speaks against the others being cycles
+     * only if it really holds traces. */
     bool has_number = strpbrk(name, DIGITS) != NULL;
     if (listing.entries.count > 0 && (has_number || folder_has_trace(subfolder, &listing))) {
         *ARRAY_PUSH(*with_traces) = name;
@@ -154,7 +156,7 @@ static int compare_files(const void *a, const void *b)
     return order;
 }
 
-/* As t.json and t.json.gz are. */
+/* The files t.json and t.json.gz of one folder are the same cycle. */
 static bool is_same_cycle(const struct worker_file *first, const struct worker_file *second)
 {
     struct slice first_folder = slice_between(first->path, file_name_in_path(first->path));

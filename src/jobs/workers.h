@@ -16,7 +16,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Owns its texts. */
+/* One file of a job. It owns its texts. */
 struct worker_file {
     char *path;
     char *stem;
@@ -25,25 +25,25 @@ struct worker_file {
     bool by_handler;   /* it is named as PyTorch's handler names a trace, and so is surely one */
 };
 
-/* Empty when zeroed. */
+/* A zeroed list is empty. */
 typedef ARRAY(struct worker_file) worker_file_list;
 
 /* Appends a file that lies in no subfolder, and copies the path. */
 void workers_add_file(worker_file_list *files, const char *path);
 
-/* For a folder without traces of its own: appends those of its subfolders, if their names differ only in a
- * number, and some worker is in the first and in the last. If `ranks_declared`, the user has said that the
- * files are one job, and only the names count. Returns false and fills `error` if they are no job, or have no
- * traces, or cannot be listed. */
+/* Appends the traces in the subfolders of a folder that has none of its own. The subfolders' names must
+ * differ only in a number, and some worker must be in both the first and the last. If `ranks_declared`, the
+ * user has said that the files are one job, and only the names count. Returns false and fills `error` if the
+ * subfolders are no job, have no traces, or cannot be listed. */
 bool workers_add_subfolders(worker_file_list *files, const char *folder, const struct folder_listing *listing,
                             bool ranks_declared, struct error *error);
 
-/* Appends a run for each worker, in natural order, or without any files one that has none. It reorders the
- * files, and warns of any that is there twice. */
+/* Appends a run for each worker, in natural order. If there are no files, it appends one run without any. It
+ * reorders the files, and warns of any that is there twice. */
 void workers_add_runs(struct experiment *experiment, size_t folder, const char *label,
                       worker_file_list *files, finding_list *findings);
 
-/* Leaves the list empty. */
+/* Frees the files, and leaves the list empty. */
 void workers_free(worker_file_list *files);
 
 #endif

@@ -1,4 +1,5 @@
-/* `tracepeak compare` */
+/* `tracepeak compare` compares each run with the first, or with a saved summary. With a limit it is a
+ * gate. */
 #include "views/compare.h"
 #include "cli/command.h"
 #include "cli/runner.h"

@@ -1,4 +1,4 @@
-/* `tracepeak explain` */
+/* `tracepeak explain` says what the memory is for at one moment, and draws that on request. */
 #include "views/figures/explain.h"
 #include "base/files.h"
 #include "chart/timeline.h"
@@ -36,7 +36,7 @@ static struct run_explanation_request make_request(const struct args *args)
         request.by = BY_STACK;
     if (args->output.table && strcmp(args->output.table, "blocks") == 0)
         request.list_blocks = true;
-    /* One for each point of the picture's width. */
+    /* The layers get one column for each point of the picture's width. */
     if (wants_pictures(args) && !args->chart.segments)
         request.layer_columns = (size_t)(args->chart.picture.width * POINTS_PER_INCH);
     return request;
@@ -86,7 +86,7 @@ static bool write_figure(const struct session *session, const struct timeline *f
     return written;
 }
 
-/* Returns whether there now is a picture. The view says why an experiment has nothing to draw. */
+/* Returns whether a picture was written. The view says why an experiment has nothing to draw. */
 static bool draw(struct session *session, const struct experiment_result *result, struct picture picture,
                  const char *path)
 {
@@ -112,7 +112,7 @@ static bool draw(struct session *session, const struct experiment_result *result
     return is_sound && has_panels;
 }
 
-/* NULL without pictures. The caller frees it. */
+/* Returns the path of the experiment's picture, which the caller frees, or NULL if none is asked for. */
 static char *choose_path(struct session *session, const struct experiment *experiment, struct picture picture)
 {
     const struct output_args *output = &session->args->output;

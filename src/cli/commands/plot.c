@@ -36,7 +36,7 @@ static bool read_curves(struct reading *reading, const void *context, struct err
                           &result->findings, error);
 }
 
-/* The curves then serve only for the axes, and for the index's small picture. */
+/* In a page, the curves serve only for the axes, and for the index's small picture. */
 static bool read_for_page(struct reading *reading, const void *context, struct error *error)
 {
     enum { COLUMNS_OF_A_SMALL_PICTURE = 400 };
@@ -58,7 +58,7 @@ static bool read_for_page(struct reading *reading, const void *context, struct e
 
 /* Each experiment's file */
 
-/* One experiment's picture. */
+/* One experiment's picture or page. */
 struct plot_file {
     char *path;
     struct outfile *outfile; /* while it is being made */
@@ -74,7 +74,7 @@ struct plot {
     ARRAY(struct plot_file) files; /* in the order of the runner's results */
     struct progress progress;
 
-    /* Only for a batch of pages. */
+    /* Only a batch of pages has an index. */
     char *index_path;
     struct page_index index;
 };
@@ -92,7 +92,7 @@ static bool makes_pages(const struct plot *plot)
 static void choose_paths(struct plot *plot, const char *folder)
 {
     struct session *session = plot->runner->session;
-    /* First, so that an experiment of that name gives way. */
+    /* The index gets its path first, so that an experiment called "index" gives way. */
     if (makes_pages(plot) && session->experiments.count > 1)
         plot->index_path = outputs_choose_path(session, folder, "index", ".html");
     ARRAY_EACH (experiment, session->experiments) {
@@ -106,7 +106,7 @@ static void choose_paths(struct plot *plot, const char *folder)
     }
 }
 
-/* Before the runs are read, so that a bad path does not cost the user that wait. */
+/* The file is opened before the runs are read, so that a bad path does not cost the user that wait. */
 static bool open_file(struct plot *plot, struct plot_file *file)
 {
     struct session *session = plot->runner->session;
@@ -210,7 +210,8 @@ static void write_only_file(struct plot *plot)
 
 /* A batch of pictures or pages */
 
-/* Nothing is drawn until a whole group is read, and all its curves are in memory at once. */
+/* Experiments are read in groups. Nothing is drawn until a whole group is read, and all its curves are in
+ * memory at once. */
 enum { LARGEST_GROUP = 32 };
 
 /* A group lasts as long as its slowest run. With several runs each, the other threads have work meanwhile. */
@@ -238,7 +239,8 @@ static void receive_picture(void *context, const struct draw_result *result)
     }
 }
 
-/* A page needs no painter, since it is not drawn. */
+/* Gives the experiment's figure to a child process, or writes its page here, since a page is not drawn. The
+ * runs' curves are then freed. */
 static void start_file(struct plot *plot, struct draw_pool *pool, struct experiment_result *result)
 {
     struct timeline figure = {0};
@@ -265,8 +267,8 @@ static void start_file(struct plot *plot, struct draw_pool *pool, struct experim
 /* A shell may allow as few as 256 open files, and this one process holds those of the whole batch. */
 static size_t fit_to_open_files(size_t threads)
 {
-    /* For each thread: a run and its scratch files, a child's pipe and picture, and its part of a group's
-     * pictures. */
+    /* Each thread needs files for a run and its scratch files, a child's pipe and picture, and its part of a
+     * group's pictures. */
     enum { FILES_OF_A_THREAD = 11 + RUNS_OF_A_THREAD };
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
@@ -314,9 +316,9 @@ static void write_in_groups(struct plot *plot)
 
 /* The command */
 
-/* Takes the place of runner_read_all. The pictures go to -o, or else into `folder`. An experiment whose
- * picture cannot be opened is not read, and gets an error in the document. It borrows `runner` and `options`.
- */
+/* Reads all experiments, in place of runner_read_all, and writes their files to -o or else into `folder`. An
+ * experiment whose file cannot be opened is not read, and gets an error in the document. `plot` borrows
+ * `runner` and `options`. */
 static void write_files(struct plot *plot, struct runner *runner, const struct plot_options *options,
                         struct picture picture, const char *folder)
 {
@@ -348,7 +350,7 @@ static void report_file(const struct plot *plot, const struct experiment_result 
         session_wrote(session, file->path);
 }
 
-/* Call after the last report_file. It writes the index of a batch of pages. */
+/* Writes the index of a batch of pages. Call it after the last report_file. */
 static void write_index(struct plot *plot)
 {
     struct session *session = plot->runner->session;

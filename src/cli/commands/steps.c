@@ -1,4 +1,4 @@
-/* `tracepeak steps` */
+/* `tracepeak steps` follows memory from step to step. With --max-growth it is a gate. */
 #include "views/memory/steps.h"
 #include "cli/command.h"
 #include "cli/runner.h"

@@ -1,4 +1,4 @@
-/* `tracepeak time` */
+/* `tracepeak time` ranks the operators and phases of traces and logs, and draws charts of them on request. */
 #include "views/figures/time.h"
 #include "base/files.h"
 #include "base/unknown.h"
@@ -38,7 +38,7 @@ static bool time_trace(struct reading *reading, const struct timing_request *req
     return true;
 }
 
-/* Of options that are idle only for some input. */
+/* These options have no effect only on some inputs, so the command line alone cannot tell. */
 static void warn_of_options_without_effect(const struct reading *reading)
 {
     const struct args *args = reading->session->args;
