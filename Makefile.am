@@ -556,6 +556,8 @@ libcore_a_SOURCES += \
 	src/jobs/operands.h \
 	src/jobs/order.c \
 	src/jobs/order.h \
+	src/jobs/reading.c \
+	src/jobs/reading.h \
 	src/jobs/run_result.c \
 	src/jobs/run_result.h \
 	src/jobs/runs.c \
@@ -751,8 +753,6 @@ tracepeak_SOURCES += \
 	src/cli/options.h \
 	src/cli/outputs.c \
 	src/cli/outputs.h \
-	src/cli/reading.c \
-	src/cli/reading.h \
 	src/cli/runner.c \
 	src/cli/runner.h \
 	src/cli/session.c \
@@ -956,6 +956,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/jobs/test_older_memory.c \
 	tests/unit/jobs/test_operands.c \
 	tests/unit/jobs/test_order.c \
+	tests/unit/jobs/test_reading.c \
 	tests/unit/jobs/test_run_analyses.c \
 	tests/unit/jobs/test_runs.c \
 	tests/unit/jobs/test_worker_reader.c \

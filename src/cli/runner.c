@@ -6,6 +6,7 @@
 /* The runs that are read side by side. */
 struct run_tasks {
     const struct runner *runner;
+    struct reading_options options;
     struct progress *progress;
     ARRAY(struct run_result *) results;
     size_t threads_each;
@@ -19,26 +20,27 @@ struct runner runner_open(struct session *session, const struct command_ops *ops
     return runner;
 }
 
-static bool load_and_compute(const struct command_ops *ops, struct reading *reading, struct error *error)
+static bool load_and_compute(const struct runner *runner, struct reading *reading, struct error *error)
 {
+    const struct command_ops *ops = runner->ops;
     if (ops->read)
-        return ops->read(reading, ops->context, error);
+        return ops->read(runner->session, reading, ops->context, error);
     if (!reading_load_memory(reading, ops->wants, error))
         return false;
-    if (reading->session->is_gate && !worker_reader_is_one_recording(&reading->reader)) {
+    if (runner->session->is_gate && !worker_reader_is_one_recording(&reading->reader)) {
         error_set(error, "the cycles of its worker are of more than one recording");
         error_advise(error, "keep each recording in a folder of its own");
         return false;
     }
     if (!ops->compute)
         return true;
-    return ops->compute(reading, ops->context, error);
+    return ops->compute(runner->session, reading, ops->context, error);
 }
 
-static void fill_result(const struct command_ops *ops, struct reading *reading)
+static void fill_result(const struct runner *runner, struct reading *reading)
 {
     struct error error;
-    bool computed = load_and_compute(ops, reading, &error);
+    bool computed = load_and_compute(runner, reading, &error);
     /* A store that failed ends its sweeps early, which can look like another fault, so its error wins. */
     bool stored = trace_check(&reading->trace, &error);
     struct run_result *result = reading->result;
@@ -49,7 +51,7 @@ static void fill_result(const struct command_ops *ops, struct reading *reading)
     result->state = RUN_DONE;
     /* A gate says itself what a run's lacks mean for its limits. Without a gate, missing weights have a note
      * of their own, and a window is no news. */
-    if (!reading->session->is_gate)
+    if (!runner->session->is_gate)
         lacks_describe(result->lacks & ~(LACKS_OF_WEIGHTS | LACK_REST), SEVERITY_WARNING, NULL,
                        &result->findings);
 }
@@ -59,12 +61,12 @@ static void read_run(void *context, size_t index)
     const struct run_tasks *tasks = context;
     struct run_result *first = tasks->results.items[index];
     struct reading reading =
-        reading_open(tasks->runner->session, first, tasks->threads_each, &tasks->progress->bytes_read);
-    fill_result(tasks->runner->ops, &reading);
+        reading_open(&tasks->options, first, tasks->threads_each, &tasks->progress->bytes_read);
+    fill_result(tasks->runner, &reading);
     while (reading_unload(&reading)) {
         struct run_result further = run_result_unread(first->experiment, first->run);
         reading.result = &further;
-        fill_result(tasks->runner->ops, &reading);
+        fill_result(tasks->runner, &reading);
         *ARRAY_PUSH(first->further) = further;
     }
     reading_close(&reading);
@@ -83,7 +85,16 @@ void runner_read(const struct runner *runner, struct experiment_result *const *r
                  size_t threads, struct progress *progress)
 {
     const struct session *session = runner->session;
-    struct run_tasks tasks = {.runner = runner, .progress = progress};
+    const struct args *args = session->args;
+    struct reading_options options = {
+        .window = args->input.window,
+        .devices = args->input.devices,
+        .counters = args_counters(args),
+        .cycle_chosen = args->input.cycle.kind != CYCLE_ALL,
+        .strict = args->strict,
+        .scan = session->scan,
+    };
+    struct run_tasks tasks = {.runner = runner, .options = options, .progress = progress};
     for (size_t i = 0; i < count; i++)
         ARRAY_EACH (run, results[i]->all)
             if (run->run->path)
@@ -94,10 +105,10 @@ void runner_read(const struct runner *runner, struct experiment_result *const *r
 
     struct arrangement arrangement = {
         .order = runner->ops->order,
-        .labelled = session->args->input.labels.count > 0,
-        .devices_chosen = session->args->input.devices != NULL,
-        .cycle_chosen = session->args->input.cycle.kind != CYCLE_ALL,
-        .ranks_declared = session->args->input.ranks,
+        .labelled = args->input.labels.count > 0,
+        .devices_chosen = args->input.devices != NULL,
+        .cycle_chosen = options.cycle_chosen,
+        .ranks_declared = args->input.ranks,
         .is_for_gate = session->is_gate,
     };
     for (size_t i = 0; i < count; i++)

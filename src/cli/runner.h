@@ -10,15 +10,16 @@
 #ifndef TRACEPEAK_CLI_RUNNER_H
 #define TRACEPEAK_CLI_RUNNER_H
 
-#include "cli/reading.h"
 #include "cli/session.h"
 #include "cli/terminal.h"
 #include "jobs/experiment_result.h"
 #include "jobs/order.h"
+#include "jobs/reading.h"
 
 /* Fills the command's part of `reading->result`, on any thread. `context` is that of the command_ops. Returns
  * false and fills `error` if this run is of no use. */
-typedef bool run_function(struct reading *reading, const void *context, struct error *error);
+typedef bool run_function(const struct session *session, struct reading *reading, const void *context,
+                          struct error *error);
 
 /* What a command does with each process of each run. */
 struct command_ops {

@@ -21,10 +21,11 @@ static struct run_explanation_request request_explanation(const struct args *arg
         .at = {.kind = AT_PEAK}, .by = args->by, .skips = args_skips(args)};
 }
 
-static bool compute(struct reading *reading, const void *context, struct error *error)
+static bool compute(const struct session *session, struct reading *reading, const void *context,
+                    struct error *error)
 {
     const struct gate *gate = context;
-    const struct args *args = reading->session->args;
+    const struct args *args = session->args;
     struct run_result *result = reading->result;
     if (!gate_run_measure(gate, &reading->trace, reading->window, result, error))
         return false;

@@ -8,8 +8,10 @@
 #include "memory/run_explanation.h"
 #include "views/memory/explain.h"
 
-static bool compute(struct reading *reading, const void *context, struct error *error)
+static bool compute(const struct session *session, struct reading *reading, const void *context,
+                    struct error *error)
 {
+    (void)session;
     struct run_explanation_request request = *(const struct run_explanation_request *)context;
     request.threads = reading->reader.options.threads;
     struct run_result *result = reading->result;

@@ -24,10 +24,11 @@
 /* Reading a run */
 
 /* What a run wants depends on the run, since only the first is marked. */
-static bool read_curves(struct reading *reading, const void *context, struct error *error)
+static bool read_curves(const struct session *session, struct reading *reading, const void *context,
+                        struct error *error)
 {
     const struct plot_options *options = context;
-    const struct chart_args *chart = &reading->session->args->chart;
+    const struct chart_args *chart = &session->args->chart;
     struct run_result *result = reading->result;
     struct curve_request request = plot_figure_request(result, options, &chart->picture, chart->mark);
     if (!reading_load_memory(reading, curves_wants(&request), error))
@@ -37,9 +38,11 @@ static bool read_curves(struct reading *reading, const void *context, struct err
 }
 
 /* In a page, the curves serve only for the axes, and for the index's small picture. */
-static bool read_for_page(struct reading *reading, const void *context, struct error *error)
+static bool read_for_page(const struct session *session, struct reading *reading, const void *context,
+                          struct error *error)
 {
     enum { COLUMNS_OF_A_SMALL_PICTURE = 400 };
+    (void)session;
     const struct plot_options *options = context;
     struct run_result *result = reading->result;
     struct curve_request request = {

@@ -5,11 +5,12 @@
 #include "gate/growth_gate.h"
 #include "memory/step_history.h"
 
-static bool compute(struct reading *reading, const void *context, struct error *error)
+static bool compute(const struct session *session, struct reading *reading, const void *context,
+                    struct error *error)
 {
     const struct step_history_request *request = context;
     struct run_result *result = reading->result;
-    if (reading->session->args->limits.reserved && !run_result_keep_reserved(result, &reading->trace, error))
+    if (session->args->limits.reserved && !run_result_keep_reserved(result, &reading->trace, error))
         return false;
     return step_history_measure(&reading->trace, reading->window, &result->summary, request, &result->history,
                                 &result->findings, error);

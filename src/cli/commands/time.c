@@ -21,9 +21,9 @@ static struct operator_filter make_filter(const struct args *args)
     };
 }
 
-static bool time_trace(struct reading *reading, const struct timing_request *request, struct error *error)
+static bool time_trace(const struct args *args, struct reading *reading, const struct timing_request *request,
+                       struct error *error)
 {
-    const struct args *args = reading->session->args;
     bool shapes_asked = args->output.table && strcmp(args->output.table, "shapes") == 0;
     if (!reading_load(reading, run_timing_wants(&args->input.window), error))
         return false;
@@ -39,9 +39,8 @@ static bool time_trace(struct reading *reading, const struct timing_request *req
 }
 
 /* These options have no effect only on some inputs, so the command line alone cannot tell. */
-static void warn_of_options_without_effect(const struct reading *reading)
+static void warn_of_options_without_effect(const struct args *args, const struct reading *reading)
 {
-    const struct args *args = reading->session->args;
     const struct timing *timing = &reading->result->timing;
     finding_list *findings = &reading->result->findings;
     bool has_records = timing->totals.count > 0 && timing->totals.items[0].record != UNKNOWN;
@@ -53,7 +52,8 @@ static void warn_of_options_without_effect(const struct reading *reading)
                      "--kernels changes nothing, since it is no trace with GPU work");
 }
 
-static bool read_timing(struct reading *reading, const void *context, struct error *error)
+static bool read_timing(const struct session *session, struct reading *reading, const void *context,
+                        struct error *error)
 {
     const struct timing_request *request = context;
     struct run_result *result = reading->result;
@@ -63,15 +63,16 @@ static bool read_timing(struct reading *reading, const void *context, struct err
     bool is_log;
     if (!reading_sniff(reading, &is_log, error))
         return false;
-    bool was_read = is_log ? reading_load_log(reading, request, error) : time_trace(reading, request, error);
+    bool was_read = is_log ? reading_load_log(reading, request, error)
+                           : time_trace(session->args, reading, request, error);
     if (!was_read)
         return false;
 
     timing_rank(&result->timing, request->rules);
-    struct operator_filter filter = make_filter(reading->session->args);
+    struct operator_filter filter = make_filter(session->args);
     run_timing_check_filter(&result->timing, &filter, &result->findings);
     run_timing_check_rules(&result->timing, request->rules, &result->findings);
-    warn_of_options_without_effect(reading);
+    warn_of_options_without_effect(session->args, reading);
     run_timing_note_blind_spots(&result->timing, &reading->trace, &result->findings);
     return true;
 }

@@ -1,20 +1,21 @@
-#include "cli/reading.h"
+#include "jobs/reading.h"
 
 #include "formats/logs/logs.h"
 #include "formats/sniff.h"
+#include "jobs/runs.h"
 #include "model/completeness.h"
 #include "model/device_choice.h"
 #include "time/from_log.h"
 
-struct reading reading_open(const struct session *session, struct run_result *result, size_t threads,
+struct reading reading_open(const struct reading_options *options, struct run_result *result, size_t threads,
                             _Atomic uint64_t *bytes_read)
 {
     struct worker_reader reader = {
         .run = result->run,
         .source_options = {.prefetch = threads > 1, .progress = bytes_read},
-        .options = {.counters = args_counters(session->args), .scan = session->scan, .threads = threads},
+        .options = {.counters = options->counters, .scan = options->scan, .threads = threads},
     };
-    return (struct reading){.session = session, .result = result, .reader = reader};
+    return (struct reading){.options = *options, .result = result, .reader = reader};
 }
 
 bool reading_sniff(struct reading *reading, bool *is_log, struct error *error)
@@ -29,20 +30,8 @@ bool reading_sniff(struct reading *reading, bool *is_log, struct error *error)
     return true;
 }
 
-static bool read_next_process(struct reading *reading, struct error *error)
-{
-    struct run_result *result = reading->result;
-    if (!worker_reader_next(&reading->reader, &reading->trace, &result->process.origin, error))
-        return false;
-    while (reading->keeps_only_last && worker_reader_has_more(&reading->reader)) {
-        trace_free(&reading->trace);
-        if (!worker_reader_next(&reading->reader, &reading->trace, &result->process.origin, error))
-            return false;
-    }
-    return true;
-}
-
-/* Few workers get here, so it is cheaper to read those again than to look at the spans of all. */
+/* Few workers lack memory events, so it is cheaper to read those again than to keep the GPU's spans of
+ * all. */
 static bool may_have_gpu_work(const struct reading *reading)
 {
     if (reading->reader.options.wants & WANT_GPU)
@@ -61,7 +50,8 @@ static bool may_have_gpu_work(const struct reading *reading)
     return found;
 }
 
-/* Whether a trace without memory events needs none. A file that stands by itself is expected to have them. */
+/* Whether a trace without memory events needs none, as a server's front end beside its workers. A file that
+ * stands by itself is expected to have them. */
 static bool may_be_idle(const struct reading *reading)
 {
     const struct run_result *result = reading->result;
@@ -72,36 +62,41 @@ static bool may_be_idle(const struct reading *reading)
 
 static bool load_trace(struct reading *reading, unsigned wants, struct error *error)
 {
-    const struct args *args = reading->session->args;
+    const struct reading_options *options = &reading->options;
     const struct run *run = reading->result->run;
-    reading->reader.options.wants = wants | window_wants(&args->input.window);
+    reading->reader.options.wants = wants | window_wants(&options->window);
     if (run->missing_cycle != 0)
         reading->reader.options.wants |= WANT_MEMORY;
-    if (!read_next_process(reading, error))
-        return false;
+    do {
+        trace_free(&reading->trace);
+        if (!worker_reader_next(&reading->reader, &reading->trace, &reading->result->process.origin, error))
+            return false;
+    } while (reading->keeps_only_last && worker_reader_has_more(&reading->reader));
+
+    /* A worker without the chosen cycle is read only to learn whether it is idle, and so needs none. */
     if (run->missing_cycle != 0) {
         run_result_take_facts(reading->result, &reading->trace);
         reading->result->may_be_idle = !reading->trace.memory.any && may_be_idle(reading);
         runs_refuse_cycle(run, error);
         return false;
     }
-    if (args->input.cycle.kind != CYCLE_ALL && reading->trace.cycles.count > 1) {
+    if (options->cycle_chosen && reading->trace.cycles.count > 1) {
         error_set(error, "it is an export of %zu cycles in one file, which --cycle cannot take apart",
                   reading->trace.cycles.count);
         error_advise(error, "give --cycle to export, or choose a window with --step or --from");
         return false;
     }
-    if (args->input.counters.count > 0 && reading->trace.has.stacks) {
+    if (options->counters.count > 0 && reading->trace.has.stacks) {
         error_set(error, "it is a memory snapshot, which has no events for --counter");
         error_advise(error, "leave the option out");
         return false;
     }
-    if (!device_choice_check_trace(args->input.devices, &reading->trace, error))
+    if (!device_choice_check_trace(options->devices, &reading->trace, error))
         return false;
     if (reading->reader.options.wants & WANT_MEMORY)
         completeness_check(&reading->trace);
     bool damaged = run_result_take_facts(reading->result, &reading->trace);
-    if (damaged && args->strict) {
+    if (damaged && options->strict) {
         run_result_refuse_damage(reading->result, error);
         return false;
     }
@@ -110,7 +105,7 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
 
 static bool resolve_window(struct reading *reading, struct error *error)
 {
-    const struct window_request *request = &reading->session->args->input.window;
+    const struct window_request *request = &reading->options.window;
     if (!window_resolve(&reading->trace, request, &reading->window, error))
         return false;
     struct run_result *result = reading->result;
@@ -135,9 +130,8 @@ bool reading_load_memory(struct reading *reading, unsigned wants, struct error *
     }
     if (!resolve_window(reading, error))
         return false;
-    run_result_summarise(reading->result, &reading->trace, reading->window,
-                         reading->session->args->input.devices);
-    if (!reading->result->complete && reading->session->args->strict) {
+    run_result_summarise(reading->result, &reading->trace, reading->window, reading->options.devices);
+    if (!reading->result->complete && reading->options.strict) {
         run_result_refuse_damage(reading->result, error);
         return false;
     }
@@ -146,7 +140,7 @@ bool reading_load_memory(struct reading *reading, unsigned wants, struct error *
 
 bool reading_load_log(struct reading *reading, const struct timing_request *request, struct error *error)
 {
-    const struct args *args = reading->session->args;
+    const struct reading_options *options = &reading->options;
     struct run_result *result = reading->result;
     struct timing_log log = {.timing = &result->timing, .request = request};
     struct log_sink sink = {.take = timing_take_entry, .context = &log};
@@ -157,12 +151,12 @@ bool reading_load_log(struct reading *reading, const struct timing_request *requ
     if (!was_read)
         return false;
 
-    if (window_is_requested(&args->input.window)) {
+    if (window_is_requested(&options->window)) {
         error_set(error, "it is a log, which has no clock for a window");
         error_advise(error, "leave out --from, --to, --step and --within");
         return false;
     }
-    if (args->strict && (damage.has_bad_lines || damage.is_cut)) {
+    if (options->strict && (damage.has_bad_lines || damage.is_cut)) {
         run_result_refuse_damage(result, error);
         return false;
     }
