@@ -116,7 +116,7 @@ struct left_out_search {
     struct error *error;
 };
 
-/* The caller frees the result. Links and other spellings of a path all lead to the same one. */
+/* Returns one spelling for all links to a file. The caller frees the result. */
 static char *resolve_path(const char *path)
 {
     char *real = realpath(path, NULL);

@@ -1,11 +1,12 @@
 /* `tracepeak compare` compares each run with the first, or with a saved summary. With a limit it is a
  * gate. */
-#include "views/compare.h"
 #include "cli/command.h"
+
 #include "cli/runner.h"
 #include "formats/saved_summary.h"
 #include "gate/gate_run.h"
 #include "input/small_file.h"
+#include "views/compare.h"
 #include "views/memory/causes.h"
 #include "views/overview.h"
 

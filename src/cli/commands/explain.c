@@ -1,11 +1,12 @@
 /* `tracepeak explain` says what the memory is for at one moment, and draws that on request. */
-#include "views/figures/explain.h"
+#include "cli/command.h"
+
 #include "base/files.h"
 #include "chart/timeline.h"
-#include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
 #include "memory/run_explanation.h"
+#include "views/figures/explain.h"
 #include "views/memory/explain.h"
 
 static bool compute(const struct session *session, struct reading *reading, const void *context,

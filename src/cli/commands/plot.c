@@ -1,6 +1,7 @@
 /* `tracepeak plot` writes a picture or a page for each experiment. It keeps an experiment's curves only until
  * its figure is with a child process or in its page, so memory stays flat in the number of experiments. */
-#include "views/figures/plot.h"
+#include "cli/command.h"
+
 #include "base/files.h"
 #include "base/outfile.h"
 #include "base/privacy.h"
@@ -8,7 +9,6 @@
 #include "base/units.h"
 #include "chart/canvas.h"
 #include "chart/timeline.h"
-#include "cli/command.h"
 #include "cli/draw_pool.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
@@ -17,6 +17,7 @@
 #include "page/index.h"
 #include "page/run_data.h"
 #include "views/experiment_page.h"
+#include "views/figures/plot.h"
 #include "views/memory/devices.h"
 
 #include <sys/resource.h>
@@ -159,7 +160,7 @@ static bool compose_figure(struct plot *plot, const struct experiment_result *re
     return true;
 }
 
-/* Makes the file's file in this process. */
+/* Draws the picture or makes the page in this process, and writes it. */
 static void render_file(struct plot *plot, const struct experiment_result *result,
                         const struct timeline *figure)
 {
@@ -280,7 +281,7 @@ static size_t fit_to_open_files(size_t threads)
     return (size_t)MINIMUM(threads, most);
 }
 
-/* Takes experiments from `*next` on, which it moves past them, and opens their pictures. */
+/* Gathers the next group from `*next` on, moves that past it, and opens the group's files. */
 static struct group open_group(struct plot *plot, size_t *next, size_t threads)
 {
     size_t enough_runs = threads == 1 ? 1 : threads * RUNS_OF_A_THREAD;

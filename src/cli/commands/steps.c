@@ -1,9 +1,10 @@
 /* `tracepeak steps` follows memory from step to step. With --max-growth it is a gate. */
-#include "views/memory/steps.h"
 #include "cli/command.h"
+
 #include "cli/runner.h"
 #include "gate/growth_gate.h"
 #include "memory/step_history.h"
+#include "views/memory/steps.h"
 
 static bool compute(const struct session *session, struct reading *reading, const void *context,
                     struct error *error)

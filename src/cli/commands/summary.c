@@ -1,6 +1,7 @@
 /* `tracepeak summary` prints the figures of each device, and needs no analysis beyond the summary that every
  * run gets. */
 #include "cli/command.h"
+
 #include "cli/runner.h"
 #include "model/wants.h"
 #include "views/memory/devices.h"

@@ -1,15 +1,16 @@
 /* `tracepeak time` ranks the operators and phases of traces and logs, and draws charts of them on request. */
-#include "views/figures/time.h"
+#include "cli/command.h"
+
 #include "base/files.h"
 #include "base/unknown.h"
 #include "chart/ranking.h"
-#include "cli/command.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
 #include "formats/logs/rules.h"
 #include "input/small_file.h"
 #include "time/from_trace.h"
 #include "time/run_timing.h"
+#include "views/figures/time.h"
 #include "views/time/time.h"
 
 static struct operator_filter make_filter(const struct args *args)
