@@ -764,7 +764,6 @@ tracepeak_SOURCES += \
 	src/cli/commands/compare.c \
 	src/cli/commands/explain.c \
 	src/cli/commands/export.c \
-	src/cli/commands/export.h \
 	src/cli/commands/plot.c \
 	src/cli/commands/steps.c \
 	src/cli/commands/summary.c \

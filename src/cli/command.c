@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/text_match.h"
-#include "cli/commands/export.h"
 
 const struct command *const command_list[] = {
     &command_plot,    &command_summary, &command_explain, &command_steps,

@@ -42,6 +42,7 @@ extern const struct command command_explain;
 extern const struct command command_steps;
 extern const struct command command_compare;
 extern const struct command command_time;
+extern const struct command command_export;
 
 /* The list is in the order of --help, and ends with NULL. */
 extern const struct command *const command_list[];

@@ -1,4 +1,4 @@
-#include "cli/commands/export.h"
+#include "cli/command.h"
 
 #include "base/files.h"
 #include "base/unknown.h"
@@ -10,10 +10,9 @@
 #include "formats/export/slim.h"
 #include "formats/export/window.h"
 
-static bool load_memory(struct reading *reading, unsigned wants, struct error *error)
+static bool load_memory(struct reading *reading, unsigned wants, int64_t reach, struct error *error)
 {
     struct run_result *result = reading->result;
-    int64_t reach = reading->session->args->around_peak;
     if (!reading_load_memory(reading, wants, error))
         return false;
     if (result->lacks_devices) {
@@ -28,27 +27,26 @@ static bool load_memory(struct reading *reading, unsigned wants, struct error *e
     return true;
 }
 
-static bool load_for_window(struct reading *reading, struct error *error)
+static bool load_for_window(struct reading *reading, int64_t reach, struct error *error)
 {
-    const struct args *args = reading->session->args;
     /* The window's events are copied in a second reading. */
     reading->reader.source_options.rewindable = true;
-    if (args->around_peak != UNKNOWN)
-        return load_memory(reading, EXPORT_WINDOW_WANTS, error);
+    if (reach != UNKNOWN)
+        return load_memory(reading, EXPORT_WINDOW_WANTS, reach, error);
     /* Any other window is worth having without memory events too. */
     if (!reading_load(reading, EXPORT_WINDOW_WANTS, error))
         return false;
-    summary_measure(&reading->trace, reading->window, args->input.devices, &reading->result->summary);
+    summary_measure(&reading->trace, reading->window, reading->options.devices, &reading->result->summary);
     return true;
 }
 
-static bool load(struct reading *reading, enum export_form form, struct error *error)
+static bool load(struct reading *reading, enum export_form form, int64_t reach, struct error *error)
 {
     if (form == EXPORT_WINDOW_TRACE)
-        return load_for_window(reading, error);
+        return load_for_window(reading, reach, error);
     if (form == EXPORT_CSV)
-        return load_memory(reading, EXPORT_CSV_WANTS, error);
-    return load_memory(reading, EXPORT_SLIM_WANTS, error);
+        return load_memory(reading, EXPORT_CSV_WANTS, reach, error);
+    return load_memory(reading, EXPORT_SLIM_WANTS, reach, error);
 }
 
 static void warn_of_earlier_recordings(struct run_result *result)
@@ -64,7 +62,6 @@ static void warn_of_earlier_recordings(struct run_result *result)
 
 static void warn_about_window(const struct reading *reading, const struct export_request *request)
 {
-    const struct input_args *input = &reading->session->args->input;
     finding_list *findings = &reading->result->findings;
     if (export_loses_correction(request)) {
         findings_add(findings, SEVERITY_WARNING,
@@ -76,7 +73,7 @@ static void warn_about_window(const struct reading *reading, const struct export
         findings_add(findings, SEVERITY_WARNING, "its processes share one window here");
         findings_advise(findings, "other commands count from each one's own first event or step");
     }
-    if (input->devices && !reading->trace.has.counters)
+    if (reading->options.devices && !reading->trace.has.counters)
         findings_add(findings, SEVERITY_WARNING,
                      "--device chooses only the counter tracks, since a window has every event");
 }
@@ -93,13 +90,13 @@ static bool write_window(const struct export_request *request, const struct work
     return export_window(request, &origin, error);
 }
 
-static bool write_export(struct reading *reading, const struct export_plan *plan, struct outfile *file,
-                         struct error *error)
+static bool write_export(const struct args *args, struct reading *reading, const struct export_plan *plan,
+                         struct outfile *file, struct error *error)
 {
     /* A run has one file to go to. Events keep their processes there, so merged ranks read back apart. */
     reading->reader.keeps_merged = true;
     reading->keeps_only_last = true;
-    if (!load(reading, plan->form, error))
+    if (!load(reading, plan->form, args->around_peak, error))
         return false;
     /* As a trace, its one level would pass for a peak. */
     if (reading->result->lacks & LACK_HISTORY) {
@@ -146,13 +143,14 @@ static bool write_export(struct reading *reading, const struct export_plan *plan
 }
 
 /* An export is as large as its trace, so it is written while the run is open, and has no view. */
-static bool read_and_write(struct reading *reading, const void *context, struct error *error)
+static bool read_and_write(const struct session *session, struct reading *reading, const void *context,
+                           struct error *error)
 {
     const struct export_plan *plan = context;
-    struct outfile *file = outputs_begin(reading->session, reading->result->export_path, error);
+    struct outfile *file = outputs_begin(session, reading->result->export_path, error);
     if (!file)
         return false;
-    bool written = write_export(reading, plan, file, error);
+    bool written = write_export(session->args, reading, plan, file, error);
     outfile_free(file);
     return written;
 }

@@ -1,9 +1,0 @@
-/* export.h - `tracepeak export`. */
-#ifndef TRACEPEAK_CLI_COMMANDS_EXPORT_H
-#define TRACEPEAK_CLI_COMMANDS_EXPORT_H
-
-#include "cli/command.h"
-
-extern const struct command command_export;
-
-#endif
