@@ -482,36 +482,30 @@ libcore_a_SOURCES += \
 	src/jobs/experiment.h \
 	src/jobs/experiment_result.c \
 	src/jobs/experiment_result.h \
+	src/jobs/file_content.c \
+	src/jobs/file_content.h \
 	src/jobs/file_name.c \
 	src/jobs/file_name.h \
 	src/jobs/folder.c \
 	src/jobs/folder.h \
-	src/jobs/foreign.c \
-	src/jobs/foreign.h \
 	src/jobs/job.c \
 	src/jobs/job.h \
 	src/jobs/labels.c \
 	src/jobs/labels.h \
-	src/jobs/left_out.c \
-	src/jobs/left_out.h \
 	src/jobs/older_memory.c \
 	src/jobs/older_memory.h \
 	src/jobs/operands.c \
 	src/jobs/operands.h \
 	src/jobs/order.c \
 	src/jobs/order.h \
-	src/jobs/rank_hint.c \
-	src/jobs/rank_hint.h \
-	src/jobs/recording_file.c \
-	src/jobs/recording_file.h \
+	src/jobs/reading.c \
+	src/jobs/reading.h \
 	src/jobs/run_result.c \
 	src/jobs/run_result.h \
 	src/jobs/runs.c \
 	src/jobs/runs.h \
 	src/jobs/search.c \
 	src/jobs/search.h \
-	src/jobs/shadowing.c \
-	src/jobs/shadowing.h \
 	src/jobs/worker_reader.c \
 	src/jobs/worker_reader.h \
 	src/jobs/workers.c \
@@ -659,62 +653,34 @@ libcore_a_SOURCES += \
 tracepeak_SOURCES += \
 	src/cli/args.c \
 	src/cli/args.h \
+	src/cli/command.c \
 	src/cli/command.h \
+	src/cli/command_line.c \
+	src/cli/command_line.h \
+	src/cli/draw_pool.c \
+	src/cli/draw_pool.h \
 	src/cli/export_plan.c \
 	src/cli/export_plan.h \
-	src/cli/gallery.c \
-	src/cli/gallery.h \
-	src/cli/input_files.c \
-	src/cli/input_files.h \
 	src/cli/main.c \
+	src/cli/options.c \
+	src/cli/options.h \
 	src/cli/outputs.c \
 	src/cli/outputs.h \
-	src/cli/reading.c \
-	src/cli/reading.h \
 	src/cli/runner.c \
 	src/cli/runner.h \
 	src/cli/session.c \
-	src/cli/session.h
+	src/cli/session.h \
+	src/cli/terminal.c \
+	src/cli/terminal.h
 
 tracepeak_SOURCES += \
 	src/cli/commands/compare.c \
-	src/cli/commands/compare.h \
 	src/cli/commands/explain.c \
-	src/cli/commands/explain.h \
 	src/cli/commands/export.c \
-	src/cli/commands/export.h \
-	src/cli/commands/list.c \
-	src/cli/commands/list.h \
 	src/cli/commands/plot.c \
-	src/cli/commands/plot.h \
 	src/cli/commands/steps.c \
-	src/cli/commands/steps.h \
 	src/cli/commands/summary.c \
-	src/cli/commands/summary.h \
-	src/cli/commands/time.c \
-	src/cli/commands/time.h
-
-tracepeak_SOURCES += \
-	src/cli/options/help.c \
-	src/cli/options/help.h \
-	src/cli/options/idle.c \
-	src/cli/options/idle.h \
-	src/cli/options/options.c \
-	src/cli/options/options.h \
-	src/cli/options/parse.c \
-	src/cli/options/parse.h \
-	src/cli/options/values.c \
-	src/cli/options/values.h
-
-tracepeak_SOURCES += \
-	src/cli/process/painters.c \
-	src/cli/process/painters.h \
-	src/cli/process/process.c \
-	src/cli/process/process.h \
-	src/cli/process/progress.c \
-	src/cli/process/progress.h \
-	src/cli/process/terminal.c \
-	src/cli/process/terminal.h
+	src/cli/commands/time.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/main.c \
@@ -900,11 +866,11 @@ tests_unit_run_SOURCES += \
 	tests/unit/jobs/test_job.c \
 	tests/unit/jobs/test_labels.c \
 	tests/unit/jobs/test_older_memory.c \
+	tests/unit/jobs/test_operands.c \
 	tests/unit/jobs/test_order.c \
-	tests/unit/jobs/test_rank_hint.c \
+	tests/unit/jobs/test_reading.c \
 	tests/unit/jobs/test_run_analyses.c \
 	tests/unit/jobs/test_runs.c \
-	tests/unit/jobs/test_shadowing.c \
 	tests/unit/jobs/test_worker_reader.c \
 	tests/unit/jobs/test_workers.c
 

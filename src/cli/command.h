@@ -1,4 +1,4 @@
-/* command.h - what each file of commands/ defines. */
+/* command.h - what a command is, and the list of them all. */
 #ifndef TRACEPEAK_CLI_COMMAND_H
 #define TRACEPEAK_CLI_COMMAND_H
 
@@ -8,7 +8,7 @@
 
 struct session;
 
-/* By these the table of options says which commands take each. */
+/* The table of options uses these bits to say which commands take each option. */
 enum command_bit {
     FOR_PLOT = 1 << 0,
     FOR_SUMMARY = 1 << 1,
@@ -34,5 +34,26 @@ struct command {
      * print; lesser ones are findings in the document. */
     bool (*run)(struct session *session, struct error *error);
 };
+
+/* Each is defined in the file of its name in commands/. */
+extern const struct command command_plot;
+extern const struct command command_summary;
+extern const struct command command_explain;
+extern const struct command command_steps;
+extern const struct command command_compare;
+extern const struct command command_time;
+extern const struct command command_export;
+
+/* The list is in the order of --help, and ends with NULL. */
+extern const struct command *const command_list[];
+
+/* Returns the command that runs if the command line names none. */
+const struct command *command_default(void);
+
+/* Returns the command of that name, or NULL. */
+const struct command *command_find(const char *name);
+
+/* Returns the command of which the word is probably a misspelling, or NULL. */
+const struct command *command_nearest(const char *word);
 
 #endif

@@ -6,6 +6,7 @@
 /* The runs that are read side by side. */
 struct run_tasks {
     const struct runner *runner;
+    struct reading_options options;
     struct progress *progress;
     ARRAY(struct run_result *) results;
     size_t threads_each;
@@ -19,26 +20,27 @@ struct runner runner_open(struct session *session, const struct command_ops *ops
     return runner;
 }
 
-static bool apply_ops(const struct command_ops *ops, struct reading *reading, struct error *error)
+static bool load_and_compute(const struct runner *runner, struct reading *reading, struct error *error)
 {
+    const struct command_ops *ops = runner->ops;
     if (ops->read)
-        return ops->read(reading, ops->context, error);
+        return ops->read(runner->session, reading, ops->context, error);
     if (!reading_load_memory(reading, ops->wants, error))
         return false;
-    if (reading->session->is_gate && !worker_reader_is_one_recording(&reading->reader)) {
+    if (runner->session->is_gate && !worker_reader_is_one_recording(&reading->reader)) {
         error_set(error, "the cycles of its worker are of more than one recording");
         error_advise(error, "keep each recording in a folder of its own");
         return false;
     }
     if (!ops->compute)
         return true;
-    return ops->compute(reading, ops->context, error);
+    return ops->compute(runner->session, reading, ops->context, error);
 }
 
-static void fill_result(const struct command_ops *ops, struct reading *reading)
+static void fill_result(const struct runner *runner, struct reading *reading)
 {
     struct error error;
-    bool computed = apply_ops(ops, reading, &error);
+    bool computed = load_and_compute(runner, reading, &error);
     /* A store that failed ends its sweeps early, which can look like another fault, so its error wins. */
     bool stored = trace_check(&reading->trace, &error);
     struct run_result *result = reading->result;
@@ -47,24 +49,24 @@ static void fill_result(const struct command_ops *ops, struct reading *reading)
         return;
     }
     result->state = RUN_DONE;
-    /* A gate says what they mean for its limits. Without one, weights have a note of their own, and a window
-     * is no news. */
-    if (!reading->session->is_gate)
+    /* A gate says itself what a run's lacks mean for its limits. Without a gate, missing weights have a note
+     * of their own, and a window is no news. */
+    if (!runner->session->is_gate)
         lacks_describe(result->lacks & ~(LACKS_OF_WEIGHTS | LACK_REST), SEVERITY_WARNING, NULL,
                        &result->findings);
 }
 
-static void do_run_task(void *context, size_t index)
+static void read_run(void *context, size_t index)
 {
     const struct run_tasks *tasks = context;
     struct run_result *first = tasks->results.items[index];
     struct reading reading =
-        reading_open(tasks->runner->session, first, tasks->threads_each, &tasks->progress->bytes_read);
-    fill_result(tasks->runner->ops, &reading);
+        reading_open(&tasks->options, first, tasks->threads_each, &tasks->progress->bytes_read);
+    fill_result(tasks->runner, &reading);
     while (reading_unload(&reading)) {
         struct run_result further = run_result_unread(first->experiment, first->run);
         reading.result = &further;
-        fill_result(tasks->runner->ops, &reading);
+        fill_result(tasks->runner, &reading);
         *ARRAY_PUSH(first->further) = further;
     }
     reading_close(&reading);
@@ -83,21 +85,30 @@ void runner_read(const struct runner *runner, struct experiment_result *const *r
                  size_t threads, struct progress *progress)
 {
     const struct session *session = runner->session;
-    struct run_tasks tasks = {.runner = runner, .progress = progress};
+    const struct args *args = session->args;
+    struct reading_options options = {
+        .window = args->input.window,
+        .devices = args->input.devices,
+        .counters = args_counters(args),
+        .cycle_chosen = args->input.cycle.kind != CYCLE_ALL,
+        .strict = args->strict,
+        .scan = session->scan,
+    };
+    struct run_tasks tasks = {.runner = runner, .options = options, .progress = progress};
     for (size_t i = 0; i < count; i++)
         ARRAY_EACH (run, results[i]->all)
             if (run->run->path)
                 *ARRAY_PUSH(tasks.results) = run;
     tasks.threads_each = threads_for_each_run(threads, tasks.results.count);
-    threads_for_each(tasks.results.count, threads, do_run_task, &tasks);
+    threads_for_each(tasks.results.count, threads, read_run, &tasks);
     free(tasks.results.items);
 
     struct arrangement arrangement = {
         .order = runner->ops->order,
-        .labelled = session->args->input.labels.count > 0,
-        .devices_chosen = session->args->input.devices != NULL,
-        .cycle_chosen = session->args->input.cycle.kind != CYCLE_ALL,
-        .ranks_declared = session->args->input.ranks,
+        .labelled = args->input.labels.count > 0,
+        .devices_chosen = args->input.devices != NULL,
+        .cycle_chosen = options.cycle_chosen,
+        .ranks_declared = args->input.ranks,
         .is_for_gate = session->is_gate,
     };
     for (size_t i = 0; i < count; i++)
@@ -111,9 +122,9 @@ void runner_read_all(struct runner *runner)
         *ARRAY_PUSH(all) = result;
 
     struct progress progress;
-    progress_start(&progress, &runner->session->experiments, 0, runner->session->args->quiet);
+    terminal_start_progress(&progress, &runner->session->experiments, 0, runner->session->args->quiet);
     runner_read(runner, all.items, all.count, runner->session->threads, &progress);
-    progress_stop(&progress);
+    terminal_stop_progress(&progress);
     free(all.items);
 }
 
@@ -130,7 +141,7 @@ const struct experiment_result *runner_next(struct runner *runner)
         experiment_result_list_hosts(result, &session->hosts);
         bool has_runs = experiment_result_report(result, &session->document.findings);
         if (has_runs)
-            rank_hint_take(&runner->hint, result, &session->document.findings);
+            experiment_result_suggest_ranks(&runner->hint, result, &session->document.findings);
         if (has_runs && runner->ops->notes_older_memory)
             older_memory_note(result, &runner->told_of_older_memory, &session->document.findings);
         session_print_findings(session);

@@ -10,16 +10,16 @@
 #ifndef TRACEPEAK_CLI_RUNNER_H
 #define TRACEPEAK_CLI_RUNNER_H
 
-#include "cli/process/progress.h"
-#include "cli/reading.h"
 #include "cli/session.h"
+#include "cli/terminal.h"
 #include "jobs/experiment_result.h"
 #include "jobs/order.h"
-#include "jobs/rank_hint.h"
+#include "jobs/reading.h"
 
 /* Fills the command's part of `reading->result`, on any thread. `context` is that of the command_ops. Returns
  * false and fills `error` if this run is of no use. */
-typedef bool run_function(struct reading *reading, const void *context, struct error *error);
+typedef bool run_function(const struct session *session, struct reading *reading, const void *context,
+                          struct error *error);
 
 /* What a command does with each process of each run. */
 struct command_ops {
@@ -43,7 +43,7 @@ struct runner {
     struct rank_hint hint;
 };
 
-/* Reads nothing yet. It borrows both arguments. */
+/* The runner reads nothing yet. It borrows both arguments. */
 struct runner runner_open(struct session *session, const struct command_ops *ops);
 
 /* Reads and arranges every experiment, under a progress line. */
@@ -54,7 +54,7 @@ void runner_read_all(struct runner *runner);
 void runner_read(const struct runner *runner, struct experiment_result *const *results, size_t count,
                  size_t threads, struct progress *progress);
 
-/* The next experiment that has runs to show, or NULL after the last. Its findings, and those of the
+/* Returns the next experiment that has runs to show, or NULL after the last. Its findings, and those of the
  * experiments passed over, have gone into the document. */
 const struct experiment_result *runner_next(struct runner *runner);
 

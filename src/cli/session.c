@@ -4,30 +4,67 @@
 #include "base/privacy.h"
 #include "base/threads.h"
 #include "base/unknown.h"
-#include "cli/process/terminal.h"
+#include "cli/terminal.h"
 #include "report/formats.h"
 
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_THREADS_BY_DEFAULT = 8, MOST_THREADS = 256 };
+/* The files that a call reads, so that no output replaces one. They are known by device and inode, so a link
+ * or another spelling of a path does not hide that it is the same file. */
 
-static size_t choose_threads(int64_t asked)
+struct file_identity {
+    uint64_t device;
+    uint64_t inode;
+};
+
+static struct file_identity identify(const struct stat *status)
 {
-    if (asked != UNKNOWN)
-        return (size_t)MINIMUM(asked, MOST_THREADS);
-    size_t cores = threads_available();
-    return MINIMUM(cores, MOST_THREADS_BY_DEFAULT);
+    return (struct file_identity){.device = (uint64_t)status->st_dev, .inode = status->st_ino};
 }
 
-static enum search_ranks choose_ranks(const struct command *command, const struct args *args)
+static struct slice bytes_of(const struct file_identity *identity)
 {
-    if (args->input.ranks)
-        return RANKS_ALWAYS;
-    /* Against a saved summary, each folder has its counterpart there. */
-    if (command->needs_counterparts && !args->reference)
-        return RANKS_IF_NO_NAME_IS_SHARED;
-    return RANKS_NEVER;
+    return (struct slice){.data = (const char *)identity, .length = sizeof *identity};
 }
+
+/* Adds the file at `path`, if there is one; "-" is standard input. */
+static void add_input(struct session *session, const char *path)
+{
+    struct stat status;
+    int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status);
+    if (result != 0)
+        return;
+    struct file_identity identity = identify(&status);
+    names_add(&session->inputs, bytes_of(&identity));
+}
+
+/* The files of cycles that --cycle leaves out count too. */
+static void add_inputs(struct session *session)
+{
+    ARRAY_EACH (experiment, session->experiments) {
+        ARRAY_EACH (run, experiment->runs) {
+            ARRAY_EACH (file, run->files)
+                add_input(session, file->path);
+            ARRAY_EACH (file, run->unread)
+                add_input(session, file->path);
+        }
+    }
+    if (session->args->time.rules)
+        add_input(session, session->args->time.rules);
+}
+
+bool session_has_input(const struct session *session, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct file_identity identity = identify(&status);
+    return names_find(&session->inputs, bytes_of(&identity)) != NAME_NONE;
+}
+
+/* Opening a session */
 
 static bool find_runs(struct session *session, const struct command *command, finding_list *findings,
                       struct error *error)
@@ -43,9 +80,15 @@ static bool find_runs(struct session *session, const struct command *command, fi
         .count = args->operands.count,
         .traces_folder = args->input.traces_folder,
         .logs = command->reads_logs,
-        .ranks = choose_ranks(command, args),
+        .ranks = RANKS_NEVER,
     };
-    /* These options were chosen for the runs that a search finds, and would not fit another. */
+    /* With --reference, each folder has its counterpart in the saved summary. */
+    if (args->input.ranks)
+        query.ranks = RANKS_ALWAYS;
+    else if (command->needs_counterparts && !args->reference)
+        query.ranks = RANKS_IF_NO_NAME_IS_SHARED;
+    /* A reference, a cycle or a window was chosen for the runs that a search finds, and would not fit a
+     * left-out file. */
     bool is_narrowed =
         args->reference || args->input.cycle.kind != CYCLE_ALL || window_is_requested(&args->input.window);
     if (session->is_gate)
@@ -61,10 +104,18 @@ static bool find_runs(struct session *session, const struct command *command, fi
 bool session_open(struct session *session, const struct command *command, const struct args *args,
                   scan_function *scan, struct error *error)
 {
+    enum { MOST_THREADS_BY_DEFAULT = 8, MOST_THREADS = 256 };
+    size_t threads;
+    if (args->input.threads == UNKNOWN) {
+        size_t cores = threads_available();
+        threads = MINIMUM(cores, MOST_THREADS_BY_DEFAULT);
+    } else {
+        threads = (size_t)MINIMUM(args->input.threads, MOST_THREADS);
+    }
     *session = (struct session){
         .args = args,
         .scan = scan,
-        .threads = choose_threads(args->input.threads),
+        .threads = threads,
         .view = {.document = &session->document,
                  .window = &args->input.window,
                  .for_scripts = report_is_for_scripts(args->output.format),
@@ -80,19 +131,20 @@ bool session_open(struct session *session, const struct command *command, const 
         findings_free(&session->document.findings);
         return false;
     }
-    input_files_add_runs(&session->inputs, &session->experiments);
-    if (args->time.rules)
-        input_files_add(&session->inputs, args->time.rules);
+    add_inputs(session);
     session_print_findings(session);
     return true;
 }
+
+/* Messages, the document and the exit status */
 
 void session_fail(struct session *session, const struct error *error)
 {
     findings_add_error(&session->document.findings, SEVERITY_ERROR, NULL, error);
 }
 
-/* A gate's sentences then say all that bears on its verdict, and the user need not read it twice. */
+/* On a terminal, a gate's sentences say all that bears on its verdict, and the user need not read it
+ * twice. */
 static bool shows_sentences_on_terminal(const struct session *session)
 {
     return !session->view.for_scripts && isatty(STDOUT_FILENO);
@@ -177,28 +229,24 @@ void session_print_document(struct session *session)
     buffer_free(&text);
 }
 
-static enum exit_status choose_status(const struct session *session)
-{
-    if (findings_have(&session->document.findings, SEVERITY_ERROR))
-        return STATUS_ERROR;
-    if (findings_have(&session->document.findings, SEVERITY_EXCEEDED))
-        return STATUS_EXCEEDED;
-    if (session->incomplete)
-        return STATUS_INCOMPLETE;
-    return STATUS_DONE;
-}
-
 enum exit_status session_close(struct session *session)
 {
     session_print_findings(session);
     ARRAY_EACH (finding, session->document.findings)
         if (finding->severity == SEVERITY_ERROR)
             terminal_report(finding);
-    enum exit_status status = choose_status(session);
+
+    enum exit_status status = STATUS_DONE;
+    if (findings_have(&session->document.findings, SEVERITY_ERROR))
+        status = STATUS_ERROR;
+    else if (findings_have(&session->document.findings, SEVERITY_EXCEEDED))
+        status = STATUS_EXCEEDED;
+    else if (session->incomplete)
+        status = STATUS_INCOMPLETE;
 
     document_free(&session->document);
     runs_free(&session->experiments);
-    input_files_free(&session->inputs);
+    names_free(&session->inputs);
     names_free(&session->hosts);
     names_free(&session->output_paths);
     return status;

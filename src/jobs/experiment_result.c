@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "base/units.h"
+#include "base/unknown.h"
 #include "jobs/file_name.h"
 #include "jobs/job.h"
 
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Among many runs, the notes of this many are enough: ranks tend to have the same. */
+/* Among many runs, only the first few show their notes, since ranks tend to have the same ones. */
 enum { MOST_RUNS_WITH_NOTES = 3 };
 
 struct experiment_result experiment_result_unread(const struct experiment *experiment)
@@ -22,11 +23,7 @@ struct experiment_result experiment_result_unread(const struct experiment *exper
     return result;
 }
 
-/* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
-static bool shows_runs_despite_failure(const struct experiment *experiment, enum run_order order)
-{
-    return order == RUNS_APART || experiment->of_workers || experiment->runs.count > MANY_RUNS;
-}
+/* Arranging the runs once they are read */
 
 /* Names one of several processes of a run. */
 static void name_process(struct run_result *result)
@@ -69,7 +66,7 @@ static void list_processes(struct experiment_result *result)
     result->all = listed;
 }
 
-/* The job that starts at that place among all results. */
+/* Returns the job whose first worker is at that place among all results. */
 static struct job job_at(struct experiment_result *result, size_t first)
 {
     struct job job = {.workers = &result->all.items[first]};
@@ -77,16 +74,6 @@ static struct job job_at(struct experiment_result *result, size_t first)
            job.workers[job.count].run->folder == job.workers[0].run->folder)
         job.count++;
     return job;
-}
-
-static void check_job(struct experiment_result *result, struct job job, struct arrangement arrangement)
-{
-    job_pass_over_idle(job);
-    struct error error;
-    if (!job_find_reruns(job, arrangement.ranks_declared, &error))
-        return;
-    bool is_refused = arrangement.is_for_gate || job.workers[0].run->in_subfolders;
-    findings_add_error(&result->findings, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, &error);
 }
 
 /* The last cycles of two workers are not the same if one of them lacks a file. */
@@ -110,7 +97,7 @@ static void check_chosen_cycles(struct experiment_result *result, enum severity 
     }
 }
 
-static void show_runs(struct experiment_result *result, struct arrangement arrangement)
+static void choose_shown_runs(struct experiment_result *result, struct arrangement arrangement)
 {
     placed_run_list places = {0};
     for (size_t i = 0; i < result->all.count; i++) {
@@ -157,18 +144,7 @@ static void pair_workers(struct experiment_result *result)
     }
 }
 
-static void choose_references(struct experiment_result *result)
-{
-    if (experiment_result_pairs_workers(result)) {
-        pair_workers(result);
-        return;
-    }
-    ARRAY_EACH (run, result->all)
-        if (run->state == RUN_DONE && run != result->shown.items[0])
-            run->reference = result->shown.items[0];
-}
-
-static void judge_shared(struct experiment_result *result)
+static void check_minor_shared(struct experiment_result *result)
 {
     bool has_shared = false;
     ARRAY_EACH (run, result->shown) {
@@ -181,7 +157,7 @@ static void judge_shared(struct experiment_result *result)
     result->minor_shared = has_shared && result->shared_peak < MINOR_DEVICE_BYTES;
 }
 
-static void judge_cpu(struct experiment_result *result)
+static void check_minor_cpu(struct experiment_result *result)
 {
     bool has_accelerator = false;
     bool has_cpu = false;
@@ -207,8 +183,13 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
     assert(result->all.items);
     for (size_t first = 0; first < result->all.count;) {
         struct job job = job_at(result, first);
-        check_job(result, job, arrangement);
         first += job.count;
+        job_pass_over_idle(job);
+        struct error error;
+        if (!job_find_reruns(job, arrangement.ranks_declared, &error))
+            continue;
+        bool is_refused = arrangement.is_for_gate || job.workers[0].run->in_subfolders;
+        findings_add_error(&result->findings, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, &error);
     }
     if (arrangement.cycle_chosen)
         check_chosen_cycles(result, arrangement.is_for_gate ? SEVERITY_ERROR : SEVERITY_WARNING);
@@ -217,16 +198,28 @@ void experiment_result_arrange(struct experiment_result *result, struct arrangem
             result->failed_count++;
     if (findings_have(&result->findings, SEVERITY_ERROR))
         return;
-    if (result->failed_count > 0 && !shows_runs_despite_failure(result->experiment, arrangement.order))
+    /* A comparison without one of its runs would mislead, but one bad rank must not hide hundreds. */
+    const struct experiment *experiment = result->experiment;
+    bool tolerates_failure =
+        arrangement.order == RUNS_APART || experiment->of_workers || experiment->runs.count > MANY_RUNS;
+    if (result->failed_count > 0 && !tolerates_failure)
         return;
 
-    show_runs(result, arrangement);
-    choose_references(result);
+    choose_shown_runs(result, arrangement);
+    if (experiment_result_pairs_workers(result)) {
+        pair_workers(result);
+    } else {
+        ARRAY_EACH (run, result->all)
+            if (run->state == RUN_DONE && run != result->shown.items[0])
+                run->reference = result->shown.items[0];
+    }
     if (!arrangement.devices_chosen) {
-        judge_cpu(result);
-        judge_shared(result);
+        check_minor_cpu(result);
+        check_minor_shared(result);
     }
 }
+
+/* What the user is told */
 
 bool experiment_result_lacks_job(const struct experiment_result *result, const struct run_result *run)
 {
@@ -309,6 +302,31 @@ bool experiment_result_report(const struct experiment_result *result, finding_li
     return true;
 }
 
+void experiment_result_suggest_ranks(struct rank_hint *hint, const struct experiment_result *result,
+                                     finding_list *findings)
+{
+    const struct experiment *experiment = result->experiment;
+    if (hint->given || !experiment->found_by_search || experiment->of_workers)
+        return;
+    const struct run_result *run = result->shown.items[0];
+    bool has_other_rank = hint->has_rank && run->rank != UNKNOWN && run->rank != hint->rank;
+    if (run->rank != UNKNOWN) {
+        hint->has_rank = true;
+        hint->rank = run->rank;
+    }
+    if (file_name_has_rank(experiment->name))
+        hint->named_like_ranks++;
+    if (!has_other_rank && hint->named_like_ranks < 2)
+        return;
+
+    findings_add(findings, SEVERITY_NOTE,
+                 "the files in %s look like ranks, but each is taken as an experiment", run->run->job);
+    findings_advise(findings, "--ranks makes them one job");
+    hint->given = true;
+}
+
+/* Questions about an arranged result */
+
 bool experiment_result_has_traces(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->all)
@@ -329,6 +347,14 @@ bool experiment_result_has_cycles(const struct experiment_result *result)
 {
     ARRAY_EACH (run, result->shown)
         if ((*run)->cycle_count > 1)
+            return true;
+    return false;
+}
+
+bool experiment_result_has_counters(const struct experiment_result *result)
+{
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->has_counters)
             return true;
     return false;
 }
@@ -361,12 +387,4 @@ void experiment_result_free(struct experiment_result *result)
     free(result->shown.items);
     findings_free(&result->findings);
     *result = (struct experiment_result){0};
-}
-
-bool experiment_result_has_counters(const struct experiment_result *result)
-{
-    ARRAY_EACH (run, result->shown)
-        if ((*run)->has_counters)
-            return true;
-    return false;
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/files.h"
 #include "base/text_match.h"
+#include "jobs/file_content.h"
 #include "jobs/file_name.h"
 
 #include <dirent.h>
@@ -25,13 +26,6 @@ static enum entry_type type_of(const char *folder, const char *file)
     return S_ISDIR(status.st_mode) ? ENTRY_FOLDER : ENTRY_SPECIAL;
 }
 
-static bool filter_accepts(enum folder_filter filter, enum named_like kind)
-{
-    if (kind == NAMED_LIKE_LOG)
-        return filter == FOLDER_TRACES_AND_LOGS;
-    return kind == NAMED_LIKE_TRACE;
-}
-
 static char *copy_slice(struct slice text)
 {
     return alloc_printf("%.*s", (int)text.length, text.data);
@@ -45,16 +39,6 @@ static void add_entry(folder_entry_list *entries, const char *file, const struct
     *ARRAY_PUSH(*entries) = entry;
 }
 
-static void count_other(struct folder_listing *listing, const char *file)
-{
-    listing->other_count++;
-    /* Not simply the first that is met, since that order differs between file systems. */
-    if (!listing->first_other || strcmp(file, listing->first_other) < 0) {
-        free(listing->first_other);
-        listing->first_other = alloc_text(file);
-    }
-}
-
 static int compare_entries(const void *a, const void *b)
 {
     const struct folder_entry *first = a;
@@ -65,23 +49,33 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(first->file, second->file);
 }
 
-static void take_entry(struct folder_listing *listing, enum folder_filter filter, const char *file,
-                       enum entry_type type)
+static void add_to_listing(struct folder_listing *listing, enum folder_filter filter, const char *file,
+                           enum entry_type type)
 {
     if (type == ENTRY_FOLDER) {
         *ARRAY_PUSH(listing->subfolders) = alloc_text(file);
         return;
     }
-    /* Opening a pipe that nothing writes to would wait for ever. */
+    /* A pipe is never an entry, since opening one that nothing writes to would wait for ever. */
     if (type == ENTRY_SPECIAL)
         listing->has_special = true;
     struct file_name name = file_name_parse(file);
-    if (type == ENTRY_FILE && filter_accepts(filter, name.kind))
+    bool is_wanted =
+        name.kind == NAMED_LIKE_TRACE || (name.kind == NAMED_LIKE_LOG && filter == FOLDER_TRACES_AND_LOGS);
+    if (type == ENTRY_FILE && is_wanted) {
         add_entry(&listing->entries, file, &name);
-    else if (type == ENTRY_FILE && name.kind == NAMED_LIKE_SNAPSHOT)
+        return;
+    }
+    if (type == ENTRY_FILE && name.kind == NAMED_LIKE_SNAPSHOT) {
         add_entry(&listing->pickles, file, &name);
-    else
-        count_other(listing, file);
+        return;
+    }
+    listing->other_count++;
+    /* The first is chosen by name, since the order of a listing differs between file systems. */
+    if (!listing->first_other || strcmp(file, listing->first_other) < 0) {
+        free(listing->first_other);
+        listing->first_other = alloc_text(file);
+    }
 }
 
 bool folder_list(const char *path, enum folder_filter filter, struct folder_listing *listing,
@@ -96,12 +90,34 @@ bool folder_list(const char *path, enum folder_filter filter, struct folder_list
     const struct dirent *entry;
     while ((entry = readdir(folder)))
         if (entry->d_name[0] != '.')
-            take_entry(listing, filter, entry->d_name, type_of(path, entry->d_name));
+            add_to_listing(listing, filter, entry->d_name, type_of(path, entry->d_name));
     closedir(folder);
     ARRAY_SORT(listing->entries, compare_entries);
     ARRAY_SORT(listing->pickles, compare_entries);
     ARRAY_SORT(listing->subfolders, text_order_natural);
     return true;
+}
+
+static bool has_related_file(const char *folder, const folder_entry_list *entries)
+{
+    ARRAY_EACH (entry, *entries) {
+        char *path = files_join(folder, entry->file);
+        bool is_unrelated = file_content_is_unrelated(path);
+        free(path);
+        if (!is_unrelated)
+            return true;
+    }
+    return false;
+}
+
+bool folder_has_snapshot(const char *folder, const struct folder_listing *listing)
+{
+    return has_related_file(folder, &listing->pickles);
+}
+
+bool folder_has_trace(const char *folder, const struct folder_listing *listing)
+{
+    return has_related_file(folder, &listing->entries);
 }
 
 static void free_entries(folder_entry_list *entries)
@@ -114,7 +130,7 @@ static void free_entries(folder_entry_list *entries)
     free(entries->items);
 }
 
-void folder_take_pickles(struct folder_listing *listing)
+void folder_use_pickles(struct folder_listing *listing)
 {
     free_entries(&listing->entries);
     listing->entries = listing->pickles;

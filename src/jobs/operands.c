@@ -1,7 +1,8 @@
 #include "jobs/operands.h"
 
 #include "base/files.h"
-#include "jobs/shadowing.h"
+#include "jobs/file_content.h"
+#include "jobs/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@ bool operands_is_standard_input(const char *word)
     return strcmp(word, "-") == 0;
 }
 
-/* The path that the word stands for, which the caller frees, or NULL if there is none. */
+/* Returns the path that the word stands for, which the caller frees, or NULL if there is none. */
 static char *locate(const char *word, const char *traces_folder)
 {
     if (operands_is_standard_input(word) || files_exists(word))
@@ -59,20 +60,6 @@ static bool resolve_name_and_folders(char *const *words, size_t count, const cha
     return true;
 }
 
-static bool check_standard_input(const struct operands *operands, struct error *error)
-{
-    size_t uses = 0;
-    ARRAY_EACH (path, operands->paths) {
-        if (operands_is_standard_input(*path))
-            uses++;
-    }
-    if (uses <= 1)
-        return true;
-    error_set(error, "standard input can be read only once");
-    error_advise(error, "give '-' once");
-    return false;
-}
-
 static bool resolve_files_or_folders(char *const *words, size_t count, const char *traces_folder,
                                      struct operands *operands, struct error *error)
 {
@@ -91,7 +78,65 @@ static bool resolve_files_or_folders(char *const *words, size_t count, const cha
             return false;
         }
     }
-    return check_standard_input(operands, error);
+
+    size_t uses_of_input = 0;
+    ARRAY_EACH (path, operands->paths)
+        if (operands_is_standard_input(*path))
+            uses_of_input++;
+    if (uses_of_input > 1) {
+        error_set(error, "standard input can be read only once");
+        error_advise(error, "give '-' once");
+        return false;
+    }
+    return true;
+}
+
+/* A path can hide an experiment's name. In `tracepeak plot model current`, a repository's source folder
+ * model/ must not be taken for a folder of traces. The check lists the folders, and reads files in model/
+ * only if all the others have an experiment of that name. */
+
+static bool has_name(const folder_entry_list *entries, const char *name)
+{
+    ARRAY_EACH (entry, *entries)
+        if (strcmp(entry->stem, name) == 0 || strcmp(entry->file, name) == 0)
+            return true;
+    return false;
+}
+
+static bool has_experiment(const char *folder, const char *name, enum folder_filter filter)
+{
+    struct folder_listing listing = {0};
+    struct error unused;
+    folder_list(folder, filter, &listing, &unused);
+    bool found = has_name(&listing.entries, name) || has_name(&listing.pickles, name);
+    folder_free(&listing);
+    return found;
+}
+
+static bool holds_traces(const char *folder, enum folder_filter filter)
+{
+    struct folder_listing listing = {0};
+    worker_file_list cycles = {0};
+    struct error unused;
+    folder_list(folder, filter, &listing, &unused);
+    bool found = folder_has_trace(folder, &listing) || folder_has_snapshot(folder, &listing);
+    if (!found && workers_add_subfolders(&cycles, folder, &listing, true, &unused))
+        for (size_t i = 0; i < cycles.count && !found; i++)
+            found = !file_content_is_unrelated(cycles.items[i].path);
+    workers_free(&cycles);
+    folder_free(&listing);
+    return found;
+}
+
+/* Whether `path` holds no trace, while each of `folders` has an experiment called `name`. A file at `path`
+ * counts as holding none, since no command takes a file together with folders. */
+static bool hides_experiment(const char *path, const char *name, char *const *folders, size_t folder_count,
+                             enum folder_filter filter)
+{
+    for (size_t i = 0; i < folder_count; i++)
+        if (!has_experiment(folders[i], name, filter))
+            return false;
+    return !files_is_folder(path) || !holds_traces(path, filter);
 }
 
 static bool starts_with_name(char *const *words, size_t count, const char *traces_folder,
@@ -107,7 +152,7 @@ static bool starts_with_name(char *const *words, size_t count, const char *trace
     struct error unused;
     bool hides_name = false;
     if (resolve_name_and_folders(words, count, traces_folder, &rest, &unused))
-        hides_name = shadowing_hides_experiment(first, words[0], rest.paths.items, rest.paths.count, filter);
+        hides_name = hides_experiment(first, words[0], rest.paths.items, rest.paths.count, filter);
     operands_free(&rest);
     free(first);
     return hides_name;

@@ -8,7 +8,6 @@
 #include "base/text_match.h"
 #include "base/units.h"
 #include "jobs/file_name.h"
-#include "jobs/foreign.h"
 #include "jobs/labels.h"
 #include "jobs/workers.h"
 
@@ -27,28 +26,22 @@ struct searched_folder {
 
 typedef ARRAY(struct searched_folder) folder_array;
 
-/* The listings are left empty. */
-static folder_array prepare_folders(const struct search_request *request)
+/* Fills the empty `folders`, which the caller frees in either case. */
+static bool list_folders(const struct search_request *request, folder_array *folders, struct error *error)
 {
-    folder_array folders = {0};
     char **labels = labels_from_paths(request->folders, request->folder_count);
     for (size_t i = 0; i < request->folder_count; i++) {
-        *ARRAY_PUSH(folders) = (struct searched_folder){
+        *ARRAY_PUSH(*folders) = (struct searched_folder){
             .index = i,
             .path = request->folders[i],
             .label = alloc_text(labels[i]),
         };
     }
     labels_free(labels, request->folder_count);
-    return folders;
-}
 
-static bool list_folders(folder_array *folders, enum folder_filter filter, struct error *error)
-{
-    ARRAY_EACH (folder, *folders) {
-        if (!folder_list(folder->path, filter, &folder->listing, error))
+    ARRAY_EACH (folder, *folders)
+        if (!folder_list(folder->path, request->filter, &folder->listing, error))
             return false;
-    }
     return true;
 }
 
@@ -75,7 +68,7 @@ static void keep_first(const struct searched_folder *folder, const struct folder
     findings_advise(findings, "the first is used");
 }
 
-/* NULL if the folder has no such experiment. */
+/* Returns NULL if the folder has no such experiment. */
 static const struct folder_entry *find_entry(const struct searched_folder *folder,
                                              const folder_entry_list *entries, const char *name,
                                              finding_list *findings)
@@ -138,9 +131,9 @@ static bool add_named_experiment(const folder_array *folders, const char *name, 
 bool search_by_name(const struct search_request *request, const char *name, experiment_list *experiments,
                     finding_list *findings, struct error *error)
 {
-    folder_array folders = prepare_folders(request);
+    folder_array folders = {0};
     bool found = false;
-    if (list_folders(&folders, request->filter, error))
+    if (list_folders(request, &folders, error))
         found = add_named_experiment(&folders, name, experiments, findings, error);
     free_folders(&folders);
     return found;
@@ -155,13 +148,13 @@ static void add_worker_file(struct searched_folder *folder, const struct folder_
     free(path);
 }
 
-/* Files such as config.json are no traces of the folder's own, and leave its subfolders the cycles of a job.
- */
+/* A folder that holds only files such as config.json has no traces of its own, so its subfolders may still be
+ * the cycles of a job. */
 static bool find_cycles_beside_files(struct searched_folder *folder, bool ranks_declared)
 {
     struct error unused;
     if (workers_add_subfolders(&folder->workers, folder->path, &folder->listing, ranks_declared, &unused) &&
-        foreign_are_all(folder->path, &folder->listing))
+        !folder_has_trace(folder->path, &folder->listing))
         return true;
     workers_free(&folder->workers);
     return false;
@@ -175,19 +168,20 @@ static bool has_numbered_subfolder(const struct folder_listing *listing)
     return false;
 }
 
-/* Snapshots count where there is no trace, in the folder or in its cycles. */
-static void take_snapshots(struct searched_folder *folder, enum search_ranks ranks)
+/* A folder's snapshots are read only if there is no trace in it or in its subfolders' cycles. */
+static void fall_back_on_snapshots(struct searched_folder *folder, enum search_ranks ranks)
 {
-    if (!foreign_has_snapshot(folder->path, &folder->listing) ||
-        !foreign_are_all(folder->path, &folder->listing))
+    if (!folder_has_snapshot(folder->path, &folder->listing) ||
+        folder_has_trace(folder->path, &folder->listing))
         return;
     if (find_cycles_beside_files(folder, ranks == RANKS_ALWAYS))
         workers_free(&folder->workers);
     else
-        folder_take_pickles(&folder->listing);
+        folder_use_pickles(&folder->listing);
 }
 
-/* Those that are workers whatever the user says. */
+/* Finds the files that are workers even without --ranks: those of PyTorch's handler, and cycles in
+ * subfolders. */
 static bool find_workers(struct searched_folder *folder, enum search_ranks ranks, struct error *error)
 {
     bool ranks_declared = ranks == RANKS_ALWAYS;
@@ -237,14 +231,6 @@ static bool all_files_are_workers(const folder_array *folders, enum search_ranks
     return !share_a_name(folders);
 }
 
-static void take_other_files_as_workers(folder_array *folders)
-{
-    ARRAY_EACH (folder, *folders)
-        ARRAY_EACH (entry, folder->listing.entries)
-            if (!entry->worker)
-                add_worker_file(folder, entry);
-}
-
 char *search_name_of_folder(const char *path)
 {
     char *real_path = realpath(path, NULL);
@@ -253,25 +239,12 @@ char *search_name_of_folder(const char *path)
     return name;
 }
 
-/* The files' names say nothing of the experiment, so it is called after the first folder. */
-static void add_worker_experiment(folder_array *folders, experiment_list *experiments, finding_list *findings)
-{
-    char *name = search_name_of_folder(folders->items[0].path);
-    struct experiment *experiment = experiment_add(experiments, name);
-    free(name);
-
-    experiment->of_workers = true;
-    experiment->found_by_search = true;
-    ARRAY_EACH (folder, *folders)
-        workers_add_runs(experiment, folder->index, folder->label, &folder->workers, findings);
-}
-
 /* Every experiment */
 
 static void note_other_files(const struct searched_folder *folder, finding_list *findings)
 {
     const struct folder_listing *listing = &folder->listing;
-    if (foreign_has_snapshot(folder->path, listing)) {
+    if (folder_has_snapshot(folder->path, listing)) {
         findings_add(findings, SEVERITY_NOTE, "%s: passed over %s beside its traces (%s%s)", folder->path,
                      units_amount((int64_t)listing->pickles.count, "pickle").text,
                      listing->pickles.items[0].file, listing->pickles.count > 1 ? ", ..." : "");
@@ -334,18 +307,32 @@ static bool add_all_experiments(folder_array *folders, enum search_ranks ranks, 
                                 finding_list *findings, struct error *error)
 {
     ARRAY_EACH (folder, *folders)
-        take_snapshots(folder, ranks);
+        fall_back_on_snapshots(folder, ranks);
     ARRAY_EACH (folder, *folders)
         if (!find_workers(folder, ranks, error))
             return false;
     ARRAY_EACH (folder, *folders)
         note_other_files(folder, findings);
-    if (all_files_are_workers(folders, ranks))
-        take_other_files_as_workers(folders);
-    else
+
+    if (all_files_are_workers(folders, ranks)) {
+        ARRAY_EACH (folder, *folders)
+            ARRAY_EACH (entry, folder->listing.entries)
+                if (!entry->worker)
+                    add_worker_file(folder, entry);
+    } else {
         add_experiment_for_each_stem(folders, experiments, findings);
-    if (count_folders_with_workers(folders) > 0)
-        add_worker_experiment(folders, experiments, findings);
+    }
+
+    if (count_folders_with_workers(folders) > 0) {
+        /* The workers' names say nothing of their experiment, so it is called after the first folder. */
+        char *name = search_name_of_folder(folders->items[0].path);
+        struct experiment *experiment = experiment_add(experiments, name);
+        free(name);
+        experiment->of_workers = true;
+        experiment->found_by_search = true;
+        ARRAY_EACH (folder, *folders)
+            workers_add_runs(experiment, folder->index, folder->label, &folder->workers, findings);
+    }
     ARRAY_SORT(*experiments, compare_experiments);
     return true;
 }
@@ -353,9 +340,9 @@ static bool add_all_experiments(folder_array *folders, enum search_ranks ranks, 
 bool search_all(const struct search_request *request, experiment_list *experiments, finding_list *findings,
                 struct error *error)
 {
-    folder_array folders = prepare_folders(request);
+    folder_array folders = {0};
     bool found = false;
-    if (list_folders(&folders, request->filter, error))
+    if (list_folders(request, &folders, error))
         found = add_all_experiments(&folders, request->ranks, experiments, findings, error);
     free_folders(&folders);
     return found;

@@ -6,9 +6,8 @@
 #include "base/order.h"
 #include "base/short_list.h"
 #include "base/text_match.h"
+#include "jobs/file_content.h"
 #include "jobs/file_name.h"
-#include "jobs/foreign.h"
-#include "jobs/recording_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,10 +25,11 @@ void workers_add_file(worker_file_list *files, const char *path)
         .worker = alloc_printf("%.*s", (int)worker.length, worker.data),
         .by_handler = name.worker.data != NULL,
     };
-    /* Such a name tells neither one rank from another, nor that two cycles are of one. */
+    /* A name after the minute neither tells ranks apart nor shows that two cycles are of one rank, so the
+     * rank in the file names the worker. */
     struct worker_file *file = &ARRAY_LAST(*files);
     if (file->by_handler && file_name_is_minute(file->worker)) {
-        int64_t rank = recording_file_rank(path);
+        int64_t rank = file_content_rank(path);
         free(file->worker);
         file->worker = alloc_printf("r%" PRId64, MAXIMUM(rank, 0));
     }
@@ -39,7 +39,8 @@ void workers_add_file(worker_file_list *files, const char *path)
 
 typedef ARRAY(const char *) name_list;
 
-/* As iteration_10 and iteration_200 do. A name differs so from itself if it has a number at all. */
+/* The names iteration_10 and iteration_200 differ only in a number. Equal names count too, if they have a
+ * number at all. */
 static bool differ_only_in_a_number(const char *first, const char *second)
 {
     size_t start = 0;
@@ -56,18 +57,18 @@ static bool differ_only_in_a_number(const char *first, const char *second)
     return strcmp(first + start + first_digits, second + start + second_digits) == 0;
 }
 
-/* Appends the subfolder's name to `with_traces` if it has any, or else likewise to `with_snapshots`. Those
- * are no cycles, since each one's history may repeat the last one's. */
+/* Appends the subfolder's name to `with_traces` if it holds traces, or else to `with_snapshots` if it holds
+ * snapshots. Snapshots are no cycles, since each one's history may repeat that of the one before. */
 static bool add_subfolder(worker_file_list *files, const char *folder, const char *name,
                           name_list *with_traces, name_list *with_snapshots, struct error *error)
 {
     char *subfolder = files_join(folder, name);
     struct folder_listing listing = {0};
     bool listed = folder_list(subfolder, FOLDER_TRACES, &listing, error);
-    /* One without a number, such as logs/, is no cycle, and only its traces could speak against the others.
-     */
+    /* A subfolder without a number, such as logs/, is no cycle. It speaks against the others being cycles
+     * only if it really holds traces. */
     bool has_number = strpbrk(name, DIGITS) != NULL;
-    if (listing.entries.count > 0 && (has_number || !foreign_are_all(subfolder, &listing))) {
+    if (listing.entries.count > 0 && (has_number || folder_has_trace(subfolder, &listing))) {
         *ARRAY_PUSH(*with_traces) = name;
         ARRAY_EACH (entry, listing.entries) {
             char *path = files_join(subfolder, entry->file);
@@ -75,7 +76,7 @@ static bool add_subfolder(worker_file_list *files, const char *folder, const cha
             ARRAY_LAST(*files).subfolder = (int64_t)with_traces->count;
             free(path);
         }
-    } else if (foreign_has_snapshot(subfolder, &listing)) {
+    } else if (folder_has_snapshot(subfolder, &listing)) {
         *ARRAY_PUSH(*with_snapshots) = name;
     }
     folder_free(&listing);
@@ -105,7 +106,7 @@ static bool are_named_like_cycles(const name_list *subfolders)
     return subfolders->count > 0;
 }
 
-static bool has_lasting_worker(const worker_file_list *files)
+static bool has_worker_in_first_and_last(const worker_file_list *files)
 {
     struct names in_first = {0};
     bool lasts = false;
@@ -129,8 +130,8 @@ bool workers_add_subfolders(worker_file_list *files, const char *folder, const s
     for (size_t i = 0; i < listing->subfolders.count && are_listed; i++)
         are_listed =
             add_subfolder(files, folder, listing->subfolders.items[i], &with_traces, &with_snapshots, error);
-    bool are_cycles =
-        are_listed && are_named_like_cycles(&with_traces) && (ranks_declared || has_lasting_worker(files));
+    bool are_cycles = are_listed && are_named_like_cycles(&with_traces) &&
+                      (ranks_declared || has_worker_in_first_and_last(files));
     if (are_listed && !are_cycles)
         refuse_folder(folder, with_traces.count > 0 ? &with_traces : &with_snapshots, error);
     free(with_traces.items);
@@ -155,19 +156,12 @@ static int compare_files(const void *a, const void *b)
     return order;
 }
 
-/* As t.json and t.json.gz are. */
+/* The files t.json and t.json.gz of one folder are the same cycle. */
 static bool is_same_cycle(const struct worker_file *first, const struct worker_file *second)
 {
     struct slice first_folder = slice_between(first->path, file_name_in_path(first->path));
     struct slice second_folder = slice_between(second->path, file_name_in_path(second->path));
     return strcmp(first->stem, second->stem) == 0 && slice_equals(first_folder, second_folder);
-}
-
-static void add_cycle(struct run *run, const struct worker_file *file)
-{
-    /* A worker that is missing from one subfolder keeps the numbers that the others have. */
-    int64_t number = run->files.count == 0 ? 1 : ARRAY_LAST(run->files).number + 1;
-    experiment_add_file(run, file->path, MAXIMUM(number, file->subfolder));
 }
 
 void workers_add_runs(struct experiment *experiment, size_t folder, const char *label,
@@ -196,7 +190,9 @@ void workers_add_runs(struct experiment *experiment, size_t folder, const char *
             run->found_by_search = experiment->found_by_search && !file->by_handler;
             run->in_subfolders = file->subfolder > 0;
         }
-        add_cycle(run, file);
+        /* A worker that is missing from one subfolder keeps the numbers that the others have. */
+        int64_t number = run->files.count == 0 ? 1 : ARRAY_LAST(run->files).number + 1;
+        experiment_add_file(run, file->path, MAXIMUM(number, file->subfolder));
         previous = file;
     }
 }

@@ -1,4 +1,5 @@
-#include "cli/commands/time.h"
+/* `tracepeak time` ranks the operators and phases of traces and logs, and draws charts of them on request. */
+#include "cli/command.h"
 
 #include "base/files.h"
 #include "base/unknown.h"
@@ -21,9 +22,9 @@ static struct operator_filter make_filter(const struct args *args)
     };
 }
 
-static bool time_trace(struct reading *reading, const struct timing_request *request, struct error *error)
+static bool time_trace(const struct args *args, struct reading *reading, const struct timing_request *request,
+                       struct error *error)
 {
-    const struct args *args = reading->session->args;
     bool shapes_asked = args->output.table && strcmp(args->output.table, "shapes") == 0;
     if (!reading_load(reading, run_timing_wants(&args->input.window), error))
         return false;
@@ -38,23 +39,9 @@ static bool time_trace(struct reading *reading, const struct timing_request *req
     return true;
 }
 
-static bool time_log_or_trace(struct reading *reading, const struct timing_request *request,
-                              struct error *error)
+/* These options have no effect only on some inputs, so the command line alone cannot tell. */
+static void warn_of_options_without_effect(const struct args *args, const struct reading *reading)
 {
-    /* GPU work belongs to no process, so a file of several is timed as one. */
-    reading->reader.keeps_merged = true;
-    bool is_log;
-    if (!reading_sniff(reading, &is_log, error))
-        return false;
-    if (is_log)
-        return reading_load_log(reading, request, error);
-    return time_trace(reading, request, error);
-}
-
-/* Of options that are idle only for some input. */
-static void warn_of_idle_options(const struct reading *reading)
-{
-    const struct args *args = reading->session->args;
     const struct timing *timing = &reading->result->timing;
     finding_list *findings = &reading->result->findings;
     bool has_records = timing->totals.count > 0 && timing->totals.items[0].record != UNKNOWN;
@@ -66,28 +53,29 @@ static void warn_of_idle_options(const struct reading *reading)
                      "--kernels changes nothing, since it is no trace with GPU work");
 }
 
-static bool read_timing(struct reading *reading, const void *context, struct error *error)
+static bool read_timing(const struct session *session, struct reading *reading, const void *context,
+                        struct error *error)
 {
     const struct timing_request *request = context;
     struct run_result *result = reading->result;
     timing_open(&result->timing);
-    if (!time_log_or_trace(reading, request, error))
+    /* GPU work belongs to no process, so a file of several is timed as one. */
+    reading->reader.keeps_merged = true;
+    bool is_log;
+    if (!reading_sniff(reading, &is_log, error))
         return false;
+    bool was_read = is_log ? reading_load_log(reading, request, error)
+                           : time_trace(session->args, reading, request, error);
+    if (!was_read)
+        return false;
+
     timing_rank(&result->timing, request->rules);
-    struct operator_filter filter = make_filter(reading->session->args);
+    struct operator_filter filter = make_filter(session->args);
     run_timing_check_filter(&result->timing, &filter, &result->findings);
     run_timing_check_rules(&result->timing, request->rules, &result->findings);
-    warn_of_idle_options(reading);
+    warn_of_options_without_effect(session->args, reading);
     run_timing_note_blind_spots(&result->timing, &reading->trace, &result->findings);
     return true;
-}
-
-static bool draw(const struct time_figure *figure, struct picture picture, struct buffer *bytes,
-                 struct error *error)
-{
-    if (figure->form == RANKING_PIE)
-        return ranking_draw_pie(&figure->ranking, picture, bytes, error);
-    return ranking_draw_bars(&figure->ranking, picture, bytes, error);
 }
 
 static bool write_chart(struct session *session, const struct time_figure *figure, struct picture picture,
@@ -96,9 +84,13 @@ static bool write_chart(struct session *session, const struct time_figure *figur
     char *path = outputs_choose_path(session, session->args->time.charts, figure->name,
                                      outputs_picture_ending(&picture));
     struct buffer bytes = {0};
-    bool written = false;
-    if (draw(figure, picture, &bytes, error))
-        written = outfile_finish(outputs_begin(session, path, error), buffer_slice(&bytes), error);
+    bool is_drawn;
+    if (figure->form == RANKING_PIE)
+        is_drawn = ranking_draw_pie(&figure->ranking, picture, &bytes, error);
+    else
+        is_drawn = ranking_draw_bars(&figure->ranking, picture, &bytes, error);
+    bool written =
+        is_drawn && outfile_finish(outputs_begin(session, path, error), buffer_slice(&bytes), error);
     if (written)
         session_wrote(session, path);
     buffer_free(&bytes);

@@ -1,4 +1,4 @@
-#include "jobs/recording_file.h"
+#include "jobs/file_content.h"
 
 #include "formats/chrome/mark.h"
 #include "formats/foreign.h"
@@ -6,7 +6,6 @@
 #include "formats/snapshot/snapshot.h"
 #include "formats/sniff.h"
 #include "jobs/file_name.h"
-#include "jobs/foreign.h"
 
 #include <string.h>
 
@@ -16,18 +15,40 @@ static struct source *open_file(const char *path)
     return source_open(path, &(struct source_options){0}, &unused);
 }
 
+bool file_content_is_unrelated(const char *path)
+{
+    struct source *source = open_file(path);
+    if (!source)
+        return false;
+    struct slice head = source_head(source);
+    bool is_unrelated;
+    if (snapshot_probe(head)) {
+        is_unrelated = !snapshot_is_likely(head);
+    } else if (sniff_is_log(head)) {
+        is_unrelated = !slice_holds(head, "Vulkan Timings:") && !slice_holds(head, "\"phases\"");
+    } else {
+        struct trace trace = {0};
+        struct read_options nothing = {.scan = scan_available()->scan, .threads = 1};
+        struct error error;
+        is_unrelated = !formats_read_trace(&trace, source, &nothing, &error) && error.foreign;
+        trace_free(&trace);
+    }
+    source_close(source);
+    return is_unrelated;
+}
+
 static bool starts_like_recording(const char *name, struct slice head)
 {
     if (snapshot_is_likely(head) || foreign_is_snapshot(head))
         return true;
-    /* As in trace.json.xz. An archive of another name is more likely a checkpoint. */
+    /* An archive counts only under a name such as trace.json.xz. Any other is more likely a checkpoint. */
     if (foreign_has_signature(head))
         return strstr(name, ".json.") || strstr(name, ".pickle.") || strstr(name, ".pkl.");
     return formats_find(head) && (slice_holds(head, "\"traceEvents\"") || slice_holds(head, "\"ph\"") ||
                                   slice_holds(head, "\"[memory]\""));
 }
 
-static bool judge(const char *path, bool trusts_ending)
+static bool is_recording(const char *path, bool trusts_ending)
 {
     const char *name = file_name_in_path(path);
     enum named_like kind = file_name_parse(name).kind;
@@ -42,20 +63,20 @@ static bool judge(const char *path, bool trusts_ending)
      * pointer of Git LFS. */
     bool is_named_so = trusts_ending || strstr(name, "trace") || (head.length > 0 && !formats_find(head));
     source_close(source);
-    return starts_so || (has_ending && is_named_so && !is_log && !foreign_is_file(path));
+    return starts_so || (has_ending && is_named_so && !is_log && !file_content_is_unrelated(path));
 }
 
-bool recording_file_is_one(const char *path)
+bool file_content_is_recording(const char *path)
 {
-    return judge(path, false);
+    return is_recording(path, false);
 }
 
-bool recording_file_may_be_one(const char *path)
+bool file_content_may_be_recording(const char *path)
 {
-    return judge(path, true);
+    return is_recording(path, true);
 }
 
-bool recording_file_is_export(const char *path)
+bool file_content_is_export(const char *path)
 {
     struct source *source = open_file(path);
     bool is_export = source && mark_starts(source_head(source));
@@ -63,7 +84,7 @@ bool recording_file_is_export(const char *path)
     return is_export;
 }
 
-int64_t recording_file_rank(const char *path)
+int64_t file_content_rank(const char *path)
 {
     struct source *source = open_file(path);
     struct trace trace = {0};
