@@ -512,26 +512,14 @@ libcore_a_SOURCES += \
 	src/time/from_log.h \
 	src/time/from_trace.c \
 	src/time/from_trace.h \
-	src/time/gpu_time.c \
-	src/time/gpu_time.h \
-	src/time/launched_work.c \
-	src/time/launched_work.h \
 	src/time/launches.c \
 	src/time/launches.h \
-	src/time/phase_shares.c \
-	src/time/phase_shares.h \
 	src/time/profile.c \
 	src/time/profile.h \
 	src/time/run_timing.c \
 	src/time/run_timing.h \
-	src/time/section_times.c \
-	src/time/section_times.h \
-	src/time/self_time.c \
-	src/time/self_time.h \
-	src/time/shape_times.c \
-	src/time/shape_times.h \
-	src/time/span_names.c \
-	src/time/span_names.h \
+	src/time/sections.c \
+	src/time/sections.h \
 	src/time/timing.c \
 	src/time/timing.h
 
@@ -578,12 +566,8 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/gate/breaches.c \
 	src/gate/breaches.h \
-	src/gate/compared_job.c \
-	src/gate/compared_job.h \
 	src/gate/comparison.c \
 	src/gate/comparison.h \
-	src/gate/coverage.c \
-	src/gate/coverage.h \
 	src/gate/gate.c \
 	src/gate/gate.h \
 	src/gate/gate_run.c \
@@ -966,15 +950,10 @@ tests_unit_run_SOURCES += \
 	tests/unit/time/scene.c \
 	tests/unit/time/scene.h \
 	tests/unit/time/test_from_log.c \
-	tests/unit/time/test_gpu_time.c \
-	tests/unit/time/test_launched_work.c \
+	tests/unit/time/test_from_trace.c \
 	tests/unit/time/test_launches.c \
-	tests/unit/time/test_phase_shares.c \
 	tests/unit/time/test_profile.c \
-	tests/unit/time/test_section_times.c \
-	tests/unit/time/test_self_time.c \
-	tests/unit/time/test_shape_times.c \
-	tests/unit/time/test_time_of_cycles.c \
+	tests/unit/time/test_sections.c \
 	tests/unit/time/test_timing.c \
 	tests/unit/time/timing_rows.c \
 	tests/unit/time/timing_rows.h
@@ -997,9 +976,7 @@ tests_unit_run_SOURCES += \
 
 tests_unit_run_SOURCES += \
 	tests/unit/gate/test_breaches.c \
-	tests/unit/gate/test_compared_job.c \
 	tests/unit/gate/test_comparison.c \
-	tests/unit/gate/test_coverage.c \
 	tests/unit/gate/test_gate.c \
 	tests/unit/gate/test_growth_gate.c \
 	tests/unit/gate/test_saved_reference.c \

@@ -1,9 +1,216 @@
 #include "gate/comparison.h"
 
+#include "base/order.h"
+#include "base/text_match.h"
 #include "base/unknown.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+static const struct compared_measures no_measures = {
+    .peak = UNKNOWN,
+    .rise = UNKNOWN,
+    .time = UNKNOWN,
+    .gpu_busy = UNKNOWN,
+};
+
+bool compared_job_is_job(const struct compared_job *compared)
+{
+    return compared->workers.items[0].name != NULL;
+}
+
+const struct compared_worker *compared_job_find_rank(const struct compared_job *compared, int64_t rank)
+{
+    ARRAY_EACH (worker, compared->workers)
+        if (worker->rank == rank)
+            return worker;
+    return NULL;
+}
+
+bool compared_job_stands_for_rank(const struct compared_job *compared, const struct compared_worker *worker)
+{
+    return worker->rank != UNKNOWN && compared_job_find_rank(compared, worker->rank) == worker;
+}
+
+/* The place of that slot among the compared job's, or their count. */
+static size_t place_of_slot(const struct compared_job *compared, size_t slot)
+{
+    size_t place = 0;
+    while (place < compared->slots.count && compared->slots.items[place].slot != slot)
+        place++;
+    return place;
+}
+
+const struct compared_slot *compared_job_find_slot(const struct compared_job *compared, size_t slot)
+{
+    size_t place = place_of_slot(compared, slot);
+    return place < compared->slots.count ? &compared->slots.items[place] : NULL;
+}
+
+/* Valid until the next call. */
+static struct compared_slot *find_or_add_slot(struct compared_job *compared, size_t slot)
+{
+    size_t place = place_of_slot(compared, slot);
+    if (place == compared->slots.count)
+        *ARRAY_PUSH(compared->slots) = (struct compared_slot){.slot = slot};
+    return &compared->slots.items[place];
+}
+
+static void fill_slots(struct compared_job *compared, const struct compared_worker *worker,
+                       const struct limits *limits)
+{
+    ARRAY_EACH (device, worker->summary->devices) {
+        struct compared_slot *slot = find_or_add_slot(compared, summary_slot(worker->summary, device));
+        struct worker_device own = {.worker = worker, .device = device};
+        if (slot->worker_count == 0 ||
+            limits_subject(limits, device) > limits_subject(limits, slot->highest.device))
+            slot->highest = own;
+        if (slot->worker_count == 0 ||
+            limits_next_subject(limits, device) > limits_next_subject(limits, slot->next_highest.device))
+            slot->next_highest = own;
+        if (device->failures > 0 && slot->failures == 0)
+            slot->failing = own;
+        slot->failures += device->failures;
+        slot->worker_count++;
+    }
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+    const struct compared_slot *first = a;
+    const struct compared_slot *second = b;
+    if (first->slot >= FIRST_SLOT_OF_COUNTERS && second->slot >= FIRST_SLOT_OF_COUNTERS)
+        return text_compare_natural(first->highest.device->name, second->highest.device->name);
+    return ORDER(first->slot, second->slot);
+}
+
+void compared_job_settle(struct compared_job *compared, const struct limits *limits)
+{
+    int64_t highest_peak = INT64_MIN;
+    compared->profile = compared->workers.items[0].profile;
+    ARRAY_EACH (worker, compared->workers) {
+        fill_slots(compared, worker, limits);
+        const struct device_summary *leader = summary_leader(worker->summary);
+        if (leader && leader->peak > highest_peak) {
+            highest_peak = leader->peak;
+            compared->profile = worker->profile;
+        }
+    }
+    ARRAY_SORT(compared->slots, compare_slots);
+}
+
+static void add_worker(struct compared_job *compared, const struct run_result *run)
+{
+    *ARRAY_PUSH(compared->workers) = (struct compared_worker){
+        .name = run->worker,
+        .rank = run->rank,
+        .world_size = run->world_size,
+        .cycle_count = run->cycle_count,
+        .chosen_cycle = experiment_chosen_cycle(run->run),
+        .lacks = run->lacks,
+        .uses_accelerator = run->uses_accelerator,
+        .source = run_result_source(run),
+        .summary = &run->summary,
+        .profile = &run->profile,
+        .run = run,
+    };
+    if (!run->complete)
+        compared->complete = false;
+    if (findings_have(&run->findings, SEVERITY_ERROR))
+        compared->lacks_files = true;
+}
+
+static bool has_failed_run(const struct experiment_result *result, size_t folder)
+{
+    if (result->failed_count == 0)
+        return false;
+    ARRAY_EACH (run, result->all)
+        if (run->run->folder == folder && run->state == RUN_FAILED)
+            return true;
+    return false;
+}
+
+void compared_jobs_add_runs(compared_job_list *compared_jobs, const struct experiment_result *result,
+                            const struct limits *limits)
+{
+    size_t next = 0;
+    while (next < result->shown.count) {
+        const struct run *first = result->shown.items[next]->run;
+        struct compared_job compared = {
+            .label = first->job,
+            .folder = first->folder,
+            .complete = true,
+            .lacks_files = has_failed_run(result, first->folder),
+        };
+        for (; next < result->shown.count && result->shown.items[next]->run->folder == first->folder; next++)
+            add_worker(&compared, result->shown.items[next]);
+        compared_job_settle(&compared, limits);
+        *ARRAY_PUSH(*compared_jobs) = compared;
+    }
+}
+
+void compared_jobs_free(compared_job_list *compared_jobs)
+{
+    ARRAY_EACH (compared, *compared_jobs) {
+        ARRAY_EACH (summary, compared->owned) {
+            summary_free(*summary);
+            free(*summary);
+        }
+        free(compared->owned.items);
+        free(compared->workers.items);
+        free(compared->slots.items);
+    }
+    free(compared_jobs->items);
+    *compared_jobs = (compared_job_list){0};
+}
+
+struct compared_measures compared_job_whole(const struct compared_job *compared,
+                                            const struct device_summary *device)
+{
+    struct compared_measures measures = no_measures;
+    if (compared && compared->profile) {
+        measures.time = compared->profile->whole.time;
+        measures.gpu_busy = compared->profile->whole.gpu_busy;
+    }
+    if (device) {
+        measures.peak = device->peak;
+        measures.rise = summary_rise(device);
+    }
+    return measures;
+}
+
+struct compared_measures compared_phase(const struct compared_job *compared, size_t slot, const char *phase)
+{
+    struct compared_measures measures = no_measures;
+    if (!compared || !compared->profile)
+        return measures;
+    ARRAY_EACH (worker, compared->workers) {
+        const struct stretch *stretch = profile_find_phase(worker->profile, phase);
+        if (!stretch)
+            continue;
+        /* The times are those of the same worker as the whole run's, if it has the phase. */
+        if (measures.time == UNKNOWN || worker->profile == compared->profile) {
+            measures.time = stretch->time;
+            measures.gpu_busy = stretch->gpu_busy;
+        }
+        const struct device_summary *device = summary_find_slot(worker->summary, slot);
+        if (!device)
+            continue;
+        /* UNKNOWN is below every size. */
+        size_t place = (size_t)(device - worker->summary->devices.items);
+        measures.peak = MAXIMUM(measures.peak, stretch->peaks[place]);
+        measures.rise = MAXIMUM(measures.rise, stretch->rises[place]);
+    }
+    return measures;
+}
+
+void compared_job_list_phases(const struct compared_job *compared, struct names *phases)
+{
+    ARRAY_EACH (worker, compared->workers)
+        for (uint32_t i = 0; i < names_count(&worker->profile->phase_names); i++)
+            names_add(phases, names_slice(&worker->profile->phase_names, i));
+}
 
 bool comparison_is_complete(const struct comparison *comparison)
 {

@@ -1,10 +1,105 @@
-/* comparison.h - what `compare` makes of one experiment: each compared job's devices beside the reference's.
- */
+/* comparison.h - the jobs that `compare` sets side by side in one experiment, and its verdict on each of
+ * their devices.
+ *
+ * A job has one worker or several, and comes from traces or from a saved summary. Each of its devices counts
+ * at its highest in any worker, since that is what must fit. */
 #ifndef TRACEPEAK_GATE_COMPARISON_H
 #define TRACEPEAK_GATE_COMPARISON_H
 
 #include "base/finding.h"
-#include "gate/compared_job.h"
+#include "gate/limits.h"
+#include "jobs/experiment_result.h"
+#include "time/profile.h"
+
+/* All is borrowed. */
+struct compared_worker {
+    const char *name;     /* NULL for a file that stands by itself */
+    int64_t rank;         /* UNKNOWN if it has none */
+    int64_t world_size;   /* likewise */
+    int64_t cycle_count;  /* UNKNOWN if it was saved without */
+    int64_t chosen_cycle; /* the one that --cycle has taken from several; UNKNOWN if none is left out */
+    unsigned lacks;       /* see model/lacks.h */
+    bool uses_accelerator;
+    const char *source; /* the file that messages name */
+    const struct summary *summary;
+    const struct profile *profile; /* NULL for a saved one */
+    const struct run_result *run;  /* likewise */
+};
+
+/* One device of one worker. Both are NULL for none. */
+struct worker_device {
+    const struct compared_worker *worker;
+    const struct device_summary *device;
+};
+
+/* The devices that the workers have in one slot; see summary.h. */
+struct compared_slot {
+    size_t slot;
+    struct worker_device highest;      /* by the limits' subject */
+    struct worker_device next_highest; /* likewise, in the step after the recorded ones */
+    size_t worker_count;               /* of those that have it */
+    int64_t failures;                  /* of all those */
+    struct worker_device failing;      /* the first with any */
+};
+
+struct compared_job {
+    const char *label; /* borrowed */
+    size_t folder;     /* the place of its operand; 0 for a saved summary, which stands first */
+    bool complete;
+    bool has_reruns;  /* it was saved from a folder that held several recordings */
+    bool lacks_files; /* some worker or cycle could not be read */
+    ARRAY(struct compared_worker) workers;
+    ARRAY(struct summary *) owned; /* the summaries of saved workers */
+
+    /* Set by compared_job_settle. */
+    ARRAY(struct compared_slot) slots; /* in the order of a summary's devices */
+    const struct profile *profile;     /* of the worker that peaks highest; NULL for a saved summary */
+};
+
+typedef ARRAY(struct compared_job) compared_job_list;
+
+/* What a row of the comparison shows of one side. Each is UNKNOWN where the side does not have it. */
+struct compared_measures {
+    int64_t peak;
+    int64_t rise;
+    int64_t time;
+    int64_t gpu_busy;
+};
+
+/* Appends a settled compared job for each operand that has a run to show. The runs need their summaries. */
+void compared_jobs_add_runs(compared_job_list *compared_jobs, const struct experiment_result *result,
+                            const struct limits *limits);
+
+/* Call it once the compared job has all its workers, which must not move afterwards. */
+void compared_job_settle(struct compared_job *compared, const struct limits *limits);
+
+/* Whether it is a folder's or --ranks', and not a file that stands by itself. */
+bool compared_job_is_job(const struct compared_job *compared);
+
+/* Its first worker of that rank, or NULL. */
+const struct compared_worker *compared_job_find_rank(const struct compared_job *compared, int64_t rank);
+
+/* Whether the worker is the first of a rank. A process that writes a file for each stage of its work is
+ * several workers of one. */
+bool compared_job_stands_for_rank(const struct compared_job *compared, const struct compared_worker *worker);
+
+/* NULL if no worker has a device there. */
+const struct compared_slot *compared_job_find_slot(const struct compared_job *compared, size_t slot);
+
+/* Leaves the list empty. */
+void compared_jobs_free(compared_job_list *compared_jobs);
+
+/* The measures of the whole run, with one of the compared job's devices. Where a run has no reference or no
+ * counterpart there, `compared` or `device` may be NULL. */
+struct compared_measures compared_job_whole(const struct compared_job *compared,
+                                            const struct device_summary *device);
+
+/* The measures of the spans named `phase`: the highest of any worker in that slot, and the times of one.
+ * `compared` may be NULL. */
+struct compared_measures compared_phase(const struct compared_job *compared, size_t slot, const char *phase);
+
+/* Adds the name of each phase that any worker has, in order of first appearance. */
+void compared_job_list_phases(const struct compared_job *compared, struct names *phases);
 
 enum gate_verdict {
     GATE_UNJUDGED, /* there is no limit, or none for this device */

@@ -6,7 +6,6 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "gate/breaches.h"
-#include "gate/coverage.h"
 #include "gate/saved_reference.h"
 #include "gate/unknowns.h"
 #include "jobs/file_name.h"

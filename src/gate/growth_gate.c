@@ -2,7 +2,6 @@
 
 #include "base/units.h"
 #include "gate/breaches.h"
-#include "gate/coverage.h"
 #include "gate/unknowns.h"
 #include "model/device_choice.h"
 

@@ -4,7 +4,7 @@
 #define TRACEPEAK_GATE_SAVED_REFERENCE_H
 
 #include "formats/saved_summary.h"
-#include "gate/compared_job.h"
+#include "gate/comparison.h"
 #include "jobs/experiment.h"
 
 #include <stdbool.h>

@@ -8,7 +8,7 @@
 #define TRACEPEAK_GATE_UNKNOWNS_H
 
 #include "base/finding.h"
-#include "gate/compared_job.h"
+#include "gate/comparison.h"
 #include "gate/limits.h"
 #include "model/window.h"
 
@@ -48,5 +48,22 @@ void unknowns_check_devices(const struct compared_job *compared, const char *cho
 /* Moves the findings from `found` to `findings`, with "SUBJECT: " before each unless that is NULL, and says
  * of each error that the limit cannot be checked. Returns whether there was an error. */
 bool unknowns_report(finding_list *found, const char *subject, finding_list *findings);
+
+/* Appends a finding of that severity, with a remedy, for each kind of thing that `compared` lacks. */
+void coverage_check(const struct compared_job *compared, const struct compared_job *reference,
+                    enum severity severity, finding_list *findings);
+
+/* Appends an error if it is the export of a window, and the reference is not. */
+void coverage_check_extent(const struct compared_job *compared, const struct compared_job *reference,
+                           finding_list *findings);
+
+/* As coverage_check, if its workers have unequal numbers of cycles, unless those of the reference, which may
+ * be NULL, have the same. */
+void coverage_check_alone(const struct compared_job *compared, const struct compared_job *reference,
+                          enum severity severity, finding_list *findings);
+
+/* Appends a warning if the compared job has more workers or cycles, and so more chances of a high peak. */
+void coverage_warn_of_smaller_reference(const struct compared_job *compared,
+                                        const struct compared_job *reference, finding_list *findings);
 
 #endif

@@ -8,6 +8,9 @@
 #include "model/window.h"
 #include "time/timing.h"
 
+/* Stands for the operator of work whose launch is not found. */
+#define GPU_TIME_NO_LAUNCH "(launched before the trace)"
+
 /* Fills `timing`, fresh from timing_open, with the part of the trace's work that lies in `window`. The trace
  * must have some work. Call timing_rank next, and trace_check before the result is used. */
 void timing_from_trace(struct timing *timing, struct trace *trace, struct window window,

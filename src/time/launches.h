@@ -1,9 +1,16 @@
-/* launches.h - remembers the recent launches by their correlation, the number that their GPU work carries
- * too. Empty when zeroed. Memory is bounded: it holds at most twice LAUNCHES_REMEMBERED. */
+/* launches.h - ties each piece of GPU work to the call on the host that launched it. The host can run many
+ * steps ahead of the GPU, so what runs during a span says little about that span.
+ *
+ * A launch and its work carry the same correlation number. Only recent launches are remembered, so memory is
+ * bounded. */
 #ifndef TRACEPEAK_TIME_LAUNCHES_H
 #define TRACEPEAK_TIME_LAUNCHES_H
 
+#include "base/alloc.h"
 #include "base/map.h"
+#include "model/time_range.h"
+#include "model/trace.h"
+#include "model/window.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,5 +40,24 @@ bool launches_find(const struct launches *launches, int64_t correlation, struct 
 
 /* Leaves it empty. */
 void launches_free(struct launches *launches);
+
+/* A span on the host, on any thread of which the launches count. */
+struct launcher {
+    struct time_range range;
+    struct time_union work; /* starts empty, and gains all that was launched in the range */
+};
+
+typedef ARRAY(struct launcher *) launcher_list;
+
+/* Of the calls in the window that always start a kernel. */
+struct launch_counts {
+    int64_t all;
+    int64_t without_work;
+};
+
+/* Fills the launchers' work, and reorders the list. Where the trace ties no work to launches, work counts as
+ * launched when it starts. The trace must have been read with WANT_LAUNCHES and WANT_GPU. */
+struct launch_counts launched_work_measure(struct trace *trace, struct window window,
+                                           launcher_list *launchers);
 
 #endif

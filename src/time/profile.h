@@ -9,7 +9,7 @@
 #include "memory/summary.h"
 #include "model/trace.h"
 #include "model/window.h"
-#include "time/launched_work.h"
+#include "time/launches.h"
 
 #include <stdbool.h>
 #include <stdint.h>

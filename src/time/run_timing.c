@@ -6,7 +6,7 @@
 #include "model/device_choice.h"
 #include "model/pytorch.h"
 #include "model/wants.h"
-#include "time/gpu_time.h"
+#include "time/from_trace.h"
 
 unsigned run_timing_wants(const struct window_request *window)
 {
