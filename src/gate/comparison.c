@@ -186,21 +186,21 @@ struct compared_measures compared_phase(const struct compared_job *compared, siz
     if (!compared || !compared->profile)
         return measures;
     ARRAY_EACH (worker, compared->workers) {
-        const struct stretch *stretch = profile_find_phase(worker->profile, phase);
-        if (!stretch)
+        const struct profile_part *part = profile_find_phase(worker->profile, phase);
+        if (!part)
             continue;
         /* The times are those of the same worker as the whole run's, if it has the phase. */
         if (measures.time == UNKNOWN || worker->profile == compared->profile) {
-            measures.time = stretch->time;
-            measures.gpu_busy = stretch->gpu_busy;
+            measures.time = part->time;
+            measures.gpu_busy = part->gpu_busy;
         }
         const struct device_summary *device = summary_find_slot(worker->summary, slot);
         if (!device)
             continue;
         /* UNKNOWN is below every size. */
         size_t place = (size_t)(device - worker->summary->devices.items);
-        measures.peak = MAXIMUM(measures.peak, stretch->peaks[place]);
-        measures.rise = MAXIMUM(measures.rise, stretch->rises[place]);
+        measures.peak = MAXIMUM(measures.peak, part->peaks[place]);
+        measures.rise = MAXIMUM(measures.rise, part->rises[place]);
     }
     return measures;
 }

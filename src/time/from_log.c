@@ -8,56 +8,31 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The number, among the timing's names, of a name of the entry. */
-static uint32_t adopt_name(struct timing *timing, const struct log_entry *entry, uint32_t name)
-{
-    return names_add(&timing->names, names_slice(&entry->names, name));
-}
-
 /* Records of a timings log */
 
-static void forget_phases(phase_time_list *phases, enum timing_state state)
+/* Drops the phases and the total of the earlier record in that state. */
+static void forget_record(struct timing *timing, enum timing_state state)
 {
     size_t kept = 0;
-    ARRAY_EACH (phase, *phases) {
+    ARRAY_EACH (phase, timing->phases) {
         if (phase->state == state)
             continue;
-        phases->items[kept] = *phase;
+        timing->phases.items[kept] = *phase;
         kept++;
     }
-    phases->count = kept;
-}
+    timing->phases.count = kept;
 
-static void forget_totals(total_time_list *totals, enum timing_state state)
-{
-    size_t kept = 0;
-    ARRAY_EACH (total, *totals) {
+    kept = 0;
+    ARRAY_EACH (total, timing->totals) {
         if (total->state == state)
             continue;
-        totals->items[kept] = *total;
+        timing->totals.items[kept] = *total;
         kept++;
     }
-    totals->count = kept;
+    timing->totals.count = kept;
 }
 
-/* Adds one phase for each distinct name of the record, which sums the rows of that name. */
-static void add_phases(struct timing *timing, const struct log_entry *entry, const struct total_time *whole)
-{
-    size_t first = timing->phases.count;
-    for (uint32_t i = 0; i < names_count(&entry->names); i++) {
-        uint32_t name = adopt_name(timing, entry, i);
-        *ARRAY_PUSH(timing->phases) =
-            (struct phase_time){.state = whole->state, .record = whole->record, .name = name};
-    }
-    ARRAY_EACH (row, entry->rows) {
-        struct phase_time *phase = &timing->phases.items[first + row->name];
-        phase->count += row->count;
-        phase->total += row->total;
-    }
-    timing_close_phases(timing, first, whole);
-}
-
-static void take_record(struct timing_log *log, struct log_entry *entry)
+static void add_record(struct timing_log *log, struct log_entry *entry)
 {
     struct timing *timing = log->timing;
     log->records++;
@@ -70,46 +45,39 @@ static void take_record(struct timing_log *log, struct log_entry *entry)
         .gpu_busy = UNKNOWN,
         .details = NAME_NONE,
     };
-    if (!log->request->all_records) {
-        forget_phases(&timing->phases, whole.state);
-        forget_totals(&timing->totals, whole.state);
+    if (!log->request->all_records)
+        forget_record(timing, whole.state);
+
+    /* Each distinct name of the record is one phase, which sums the rows of that name. */
+    size_t first = timing->phases.count;
+    for (uint32_t i = 0; i < names_count(&entry->names); i++) {
+        uint32_t name = names_add(&timing->names, names_slice(&entry->names, i));
+        *ARRAY_PUSH(timing->phases) =
+            (struct phase_time){.state = whole.state, .record = whole.record, .name = name};
     }
-    add_phases(timing, entry, &whole);
+    ARRAY_EACH (row, entry->rows) {
+        struct phase_time *phase = &timing->phases.items[first + row->name];
+        phase->count += row->count;
+        phase->total += row->total;
+    }
+    timing_close_phases(timing, first, &whole);
+
     if (entry->details.length > 0)
         whole.details = names_add(&timing->names, buffer_slice(&entry->details));
     *ARRAY_PUSH(timing->totals) = whole;
 }
 
-/* PHASE_UNACCOUNTED is the only phase whose time can be negative. */
-static void warn_of_overlapping_phases(const struct timing *timing, finding_list *findings)
-{
-    ARRAY_EACH (phase, timing->phases) {
-        if (phase->total >= 0)
-            continue;
-        findings_add(findings, SEVERITY_WARNING,
-                     "the phases of record %" PRId64 " add up to %s more than its total_s", phase->record,
-                     units_time(-phase->total).text);
-        findings_advise(findings, "they may overlap");
-    }
-}
-
 /* Blocks of a Vulkan log */
 
-/* The earliest rule that matches any row of the block, or RULE_NONE. */
-static size_t match_block(const rule_list *rules, const struct log_entry *block)
-{
-    size_t earliest = RULE_NONE;
-    for (uint32_t i = 0; i < names_count(&block->names); i++) {
-        size_t rule = rules_match(rules, names_text(&block->names, i));
-        earliest = MINIMUM(earliest, rule);
-    }
-    return earliest;
-}
-
+/* The earliest rule that matches any row of the block names its section. Without one, its number does. */
 static uint32_t section_of_block(struct timing_log *log, const struct log_entry *block)
 {
     const rule_list *rules = log->request->rules;
-    size_t rule = match_block(rules, block);
+    size_t rule = RULE_NONE;
+    for (uint32_t i = 0; i < names_count(&block->names); i++) {
+        size_t match = rules_match(rules, names_text(&block->names, i));
+        rule = MINIMUM(rule, match);
+    }
     if (rule != RULE_NONE)
         return timing_section(log->timing, rules->items[rule].label);
 
@@ -118,7 +86,7 @@ static uint32_t section_of_block(struct timing_log *log, const struct log_entry 
     return timing_section(log->timing, numbered);
 }
 
-static void take_block(struct timing_log *log, const struct log_entry *block)
+static void add_block(struct timing_log *log, const struct log_entry *block)
 {
     struct timing *timing = log->timing;
     log->blocks++;
@@ -127,7 +95,7 @@ static void take_block(struct timing_log *log, const struct log_entry *block)
         *ARRAY_PUSH(log->section_times) = 0;
 
     ARRAY_EACH (row, block->rows) {
-        uint32_t name = adopt_name(timing, block, row->name);
+        uint32_t name = names_add(&timing->names, names_slice(&block->names, row->name));
         uint32_t place = timing_gpu_row(timing, section, name);
         struct operator_time *sum = &timing->operators.items[place];
         sum->count += row->count;
@@ -138,7 +106,21 @@ static void take_block(struct timing_log *log, const struct log_entry *block)
     }
 }
 
-static void add_section_totals(const struct timing_log *log)
+/* Both kinds of log */
+
+void timing_take_entry(void *log, struct log_entry *entry)
+{
+    switch (entry->format) {
+    case LOG_TIMINGS:
+        add_record(log, entry);
+        break;
+    case LOG_VULKAN:
+        add_block(log, entry);
+        break;
+    }
+}
+
+void timing_end_log(struct timing_log *log, finding_list *findings)
 {
     for (uint32_t section = 0; section < log->section_times.count; section++) {
         *ARRAY_PUSH(log->timing->totals) = (struct total_time){
@@ -151,23 +133,15 @@ static void add_section_totals(const struct timing_log *log)
             .details = NAME_NONE,
         };
     }
-}
-
-void timing_take_entry(void *log, struct log_entry *entry)
-{
-    switch (entry->format) {
-    case LOG_TIMINGS:
-        take_record(log, entry);
-        break;
-    case LOG_VULKAN:
-        take_block(log, entry);
-        break;
-    }
-}
-
-void timing_end_log(struct timing_log *log, finding_list *findings)
-{
-    add_section_totals(log);
-    warn_of_overlapping_phases(log->timing, findings);
     free(log->section_times.items);
+
+    /* PHASE_UNACCOUNTED is the only phase whose time can be negative. */
+    ARRAY_EACH (phase, log->timing->phases) {
+        if (phase->total >= 0)
+            continue;
+        findings_add(findings, SEVERITY_WARNING,
+                     "the phases of record %" PRId64 " add up to %s more than its total_s", phase->record,
+                     units_time(-phase->total).text);
+        findings_advise(findings, "they may overlap");
+    }
 }

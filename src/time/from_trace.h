@@ -1,6 +1,6 @@
-/* from_trace.h - fills a timing from a trace.
- * One sweep over the host's spans, with the GPU's work alongside. Memory follows the number of distinct names
- * and shapes, and the depth of nesting, not the length of the trace. */
+/* from_trace.h - fills a timing from a trace, in one sweep over the host's spans with the GPU's work
+ * alongside. Memory follows the number of distinct names and shapes, and the depth of nesting, not the length
+ * of the trace. */
 #ifndef TRACEPEAK_TIME_FROM_TRACE_H
 #define TRACEPEAK_TIME_FROM_TRACE_H
 
@@ -8,7 +8,7 @@
 #include "model/window.h"
 #include "time/timing.h"
 
-/* Stands for the operator of work whose launch is not found. */
+/* This name stands for the operator of work whose launch is not found. */
 #define GPU_TIME_NO_LAUNCH "(launched before the trace)"
 
 /* Fills `timing`, fresh from timing_open, with the part of the trace's work that lies in `window`. The trace

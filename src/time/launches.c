@@ -7,20 +7,10 @@
 
 #include <stdlib.h>
 
+/* The table of recent launches */
+
 /* A map's value has only 32 bits, so the flag takes the highest bit of the row. */
 #define EARLY_BIT (UINT32_C(1) << 31)
-
-static uint32_t pack(struct launch launch)
-{
-    if (launch.early)
-        return launch.row | EARLY_BIT;
-    return launch.row;
-}
-
-static struct launch unpack(uint32_t packed)
-{
-    return (struct launch){.row = packed & ~EARLY_BIT, .early = (packed & EARLY_BIT) != 0};
-}
 
 void launches_prefetch(const struct launches *launches, int64_t correlation)
 {
@@ -34,7 +24,8 @@ void launches_add(struct launches *launches, int64_t correlation, struct launch 
         launches->older = launches->newer;
         launches->newer = (struct map){0};
     }
-    map_put(&launches->newer, (uint64_t)correlation, pack(launch));
+    uint32_t packed = launch.early ? launch.row | EARLY_BIT : launch.row;
+    map_put(&launches->newer, (uint64_t)correlation, packed);
 }
 
 bool launches_find(const struct launches *launches, int64_t correlation, struct launch *launch)
@@ -44,7 +35,7 @@ bool launches_find(const struct launches *launches, int64_t correlation, struct 
         packed = map_get(&launches->older, (uint64_t)correlation);
     if (packed == MAP_NONE)
         return false;
-    *launch = unpack(packed);
+    *launch = (struct launch){.row = packed & ~EARLY_BIT, .early = (packed & EARLY_BIT) != 0};
     return true;
 }
 
@@ -54,14 +45,16 @@ void launches_free(struct launches *launches)
     map_free(&launches->older);
 }
 
-/* The GPU's clock may run behind the host's, so that work seems to start before its launch. It is looked for
- * this far ahead, and among far fewer launches than are remembered. */
+/* The work that a span launched */
+
+/* The GPU's clock may run behind the host's, so that work seems to start before its launch. The launch is
+ * looked for this far ahead, and among far fewer launches than are remembered. */
 #define FURTHEST_LOOK_AHEAD SECOND
 enum { MOST_LAUNCHES_AHEAD = 1 << 13, RING_SIZE = 2 * LAUNCHES_REMEMBERED };
 
 #define NO_LAUNCHER SIZE_MAX
 
-enum call_kind { CALL_UNSEEN, CALL_IDLE, CALL_OF_KERNEL, CALL_OTHER };
+enum call_kind { CALL_UNSEEN, CALL_OF_NOTHING, CALL_OF_KERNEL, CALL_OTHER };
 
 struct recent_launch {
     int64_t time;
@@ -80,12 +73,10 @@ struct work_sweep {
     enum call_kind *call_kinds;     /* by the number of the name */
     struct launches places;         /* from a correlation to its place in the ring */
     ARRAY(struct recent_launch) ring;
-    uint64_t launches_taken;
+    uint64_t launches_seen;
     uint64_t launches_due; /* those among them that start no later than the work in hand */
     struct launch_counts counts;
 };
-
-/* Launches */
 
 static enum call_kind kind_of_call(struct work_sweep *sweep, const struct record *call)
 {
@@ -96,7 +87,7 @@ static enum call_kind kind_of_call(struct work_sweep *sweep, const struct record
     if (pytorch_launches_kernel(name))
         *kind = CALL_OF_KERNEL;
     else if (pytorch_launches_nothing(name))
-        *kind = CALL_IDLE;
+        *kind = CALL_OF_NOTHING;
     else
         *kind = CALL_OTHER;
     return *kind;
@@ -111,18 +102,16 @@ static struct recent_launch *find_recent(const struct work_sweep *sweep, int64_t
     return launch->correlation == correlation ? launch : NULL;
 }
 
-/* As a call into the driver does within the runtime's call. */
-static bool repeats_a_launch(const struct work_sweep *sweep, const struct record *call)
-{
-    const struct recent_launch *earlier = find_recent(sweep, call->span.correlation);
-    return earlier && earlier->awaits_work;
-}
-
-static void take_launch(struct work_sweep *sweep, const struct record *call)
+static void remember_launch(struct work_sweep *sweep, const struct record *call)
 {
     enum call_kind kind = kind_of_call(sweep, call);
-    if (kind == CALL_IDLE || call->span.correlation == UNKNOWN || repeats_a_launch(sweep, call))
+    if (kind == CALL_OF_NOTHING || call->span.correlation == UNKNOWN)
         return;
+    /* A call into the driver repeats the launch of the runtime's call around it. */
+    const struct recent_launch *earlier = find_recent(sweep, call->span.correlation);
+    if (earlier && earlier->awaits_work)
+        return;
+
     bool is_in_window = call->time >= sweep->window.from && call->time <= sweep->window.to;
     struct recent_launch launch = {
         .time = call->time,
@@ -133,45 +122,41 @@ static void take_launch(struct work_sweep *sweep, const struct record *call)
         sweep->counts.all++;
         sweep->counts.without_work++;
     }
-    size_t place = sweep->launches_taken % RING_SIZE;
+    size_t place = sweep->launches_seen % RING_SIZE;
     if (place == sweep->ring.count)
         *ARRAY_PUSH(sweep->ring) = launch;
     else
         sweep->ring.items[place] = launch;
     launches_add(&sweep->places, launch.correlation, (struct launch){.row = (uint32_t)place});
-    sweep->launches_taken++;
+    sweep->launches_seen++;
 }
 
-/* Returns false, and does nothing, if the next host span starts after `until` or there is none. */
-static bool take_next_span(struct work_sweep *sweep, int64_t until)
+/* Reads the next host span. Returns false, and does nothing, if that starts after `until` or there is
+ * none. */
+static bool read_next_span(struct work_sweep *sweep, int64_t until)
 {
     if (!sweep->next_span || sweep->next_span->time > until)
         return false;
     if (sweep->next_span->kind == RECORD_LAUNCH)
-        take_launch(sweep, sweep->next_span);
+        remember_launch(sweep, sweep->next_span);
     sweep->next_span = cursor_next(sweep->host);
     return true;
 }
 
-static void take_launches_until(struct work_sweep *sweep, int64_t time)
-{
-    while (take_next_span(sweep, time))
-        sweep->launches_due = sweep->launches_taken;
-    while (sweep->launches_due < sweep->launches_taken &&
-           sweep->ring.items[sweep->launches_due % RING_SIZE].time <= time)
-        sweep->launches_due++;
-}
-
-/* When the work was launched; UNKNOWN if that was before the trace. */
+/* Returns when the work was launched, or UNKNOWN if that was before the trace. */
 static int64_t find_launch_time(struct work_sweep *sweep, const struct record *work)
 {
     if (!sweep->trace->has.launches || work->span.correlation == UNKNOWN)
         return work->time;
-    take_launches_until(sweep, work->time);
+    while (read_next_span(sweep, work->time))
+        sweep->launches_due = sweep->launches_seen;
+    while (sweep->launches_due < sweep->launches_seen &&
+           sweep->ring.items[sweep->launches_due % RING_SIZE].time <= work->time)
+        sweep->launches_due++;
 
     struct recent_launch *launch = find_recent(sweep, work->span.correlation);
-    while (!launch && sweep->launches_taken - sweep->launches_due < MOST_LAUNCHES_AHEAD) {
-        if (!take_next_span(sweep, work->time + FURTHEST_LOOK_AHEAD))
+    while (!launch && sweep->launches_seen - sweep->launches_due < MOST_LAUNCHES_AHEAD) {
+        if (!read_next_span(sweep, work->time + FURTHEST_LOOK_AHEAD))
             break;
         launch = find_recent(sweep, work->span.correlation);
     }
@@ -183,8 +168,6 @@ static int64_t find_launch_time(struct work_sweep *sweep, const struct record *w
     return launch->time;
 }
 
-/* Launchers */
-
 static int compare_starts(const void *a, const void *b)
 {
     const struct launcher *first = *(struct launcher *const *)a;
@@ -192,7 +175,7 @@ static int compare_starts(const void *a, const void *b)
     return ORDER(first->range.from, second->range.from);
 }
 
-/* The caller frees the result. */
+/* Returns the list for the sweep's `enclosing`, which the caller frees. */
 static size_t *find_enclosing(const launcher_list *launchers)
 {
     size_t *enclosing = alloc_zeroed(launchers->count, sizeof *enclosing);
@@ -205,7 +188,7 @@ static size_t *find_enclosing(const launcher_list *launchers)
     return enclosing;
 }
 
-/* NO_LAUNCHER if none has started by then. */
+/* Returns the last launcher that has started by `time`, or NO_LAUNCHER. */
 static size_t last_started(const launcher_list *launchers, int64_t time)
 {
     size_t started = 0;
@@ -220,9 +203,9 @@ static size_t last_started(const launcher_list *launchers, int64_t time)
     return started == 0 ? NO_LAUNCHER : started - 1;
 }
 
-static void take_work(struct work_sweep *sweep, const struct record *work)
+static void add_work_to_launchers(struct work_sweep *sweep, const struct record *work)
 {
-    /* Not the window: what a span in it has launched is measured to its end. */
+    /* The window does not apply here: what a span in it has launched is measured to its end. */
     const struct time_range all_time = {.from = -LATEST_TIME, .to = LATEST_TIME};
     int64_t time = find_launch_time(sweep, work);
     if (time == UNKNOWN)
@@ -234,7 +217,7 @@ static void take_work(struct work_sweep *sweep, const struct record *work)
     }
 }
 
-struct launch_counts launched_work_measure(struct trace *trace, struct window window,
+struct launch_counts launches_measure_work(struct trace *trace, struct window window,
                                            launcher_list *launchers)
 {
     if (!trace->has.gpu_work && !trace->has.launches)
@@ -253,9 +236,9 @@ struct launch_counts launched_work_measure(struct trace *trace, struct window wi
     struct cursor *gpu = trace_open_gpu_spans(trace);
     const struct record *work;
     while ((work = cursor_next(gpu)))
-        take_work(&sweep, work);
+        add_work_to_launchers(&sweep, work);
     cursor_close(gpu);
-    while (take_next_span(&sweep, window.to))
+    while (read_next_span(&sweep, window.to))
         continue;
 
     cursor_close(sweep.host);

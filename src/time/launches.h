@@ -15,7 +15,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A launch is found for at least so many further launches, which is far more than a GPU queues. */
+/* The table of recent launches */
+
+/* A launch is found until at least this many more have been added, which is far more than a GPU queues. */
 enum { LAUNCHES_REMEMBERED = 1 << 16 };
 
 struct launch {
@@ -23,25 +25,28 @@ struct launch {
     bool early;   /* as in its placement */
 };
 
-/* When `newer` is full it becomes `older`, whose launches are forgotten all at once. */
+/* The table is empty when zeroed. When `newer` is full it becomes `older`, whose launches are forgotten all
+ * at once, so the table holds at most twice LAUNCHES_REMEMBERED. */
 struct launches {
     struct map newer;
     struct map older;
 };
 
-/* Only a hint, which hides the wait for memory if other work comes before launches_add. */
+/* Hints that launches_add will follow. That hides the wait for memory if other work comes in between. */
 void launches_prefetch(const struct launches *launches, int64_t correlation);
 
-/* Replaces an earlier launch with that correlation. */
+/* Adds the launch, in place of any earlier one with that correlation. */
 void launches_add(struct launches *launches, int64_t correlation, struct launch launch);
 
 /* Returns false, and leaves `launch` alone, if none with that correlation is remembered. */
 bool launches_find(const struct launches *launches, int64_t correlation, struct launch *launch);
 
-/* Leaves it empty. */
+/* Leaves the table empty. */
 void launches_free(struct launches *launches);
 
-/* A span on the host, on any thread of which the launches count. */
+/* The work that a span launched */
+
+/* A launcher is a span on the host. Every launch during it counts, on whichever thread. */
 struct launcher {
     struct time_range range;
     struct time_union work; /* starts empty, and gains all that was launched in the range */
@@ -49,15 +54,16 @@ struct launcher {
 
 typedef ARRAY(struct launcher *) launcher_list;
 
-/* Of the calls in the window that always start a kernel. */
+/* These count the calls in the window that always start a kernel. */
 struct launch_counts {
     int64_t all;
     int64_t without_work;
 };
 
-/* Fills the launchers' work, and reorders the list. Where the trace ties no work to launches, work counts as
- * launched when it starts. The trace must have been read with WANT_LAUNCHES and WANT_GPU. */
-struct launch_counts launched_work_measure(struct trace *trace, struct window window,
+/* Fills the launchers' work in one sweep over the host's spans and the GPU's work, and reorders the list.
+ * Where the trace ties no work to launches, work counts as launched when it starts. The trace must have been
+ * read with WANT_LAUNCHES and WANT_GPU. */
+struct launch_counts launches_measure_work(struct trace *trace, struct window window,
                                            launcher_list *launchers);
 
 #endif

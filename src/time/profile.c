@@ -33,23 +33,24 @@ static int compare_times(const void *a, const void *b)
     return ORDER(first->launcher.range.from, second->launcher.range.from);
 }
 
-/* The lower median by time. Sorts the spans, of which there must be one. */
+/* Sorts the spans, of which there must be at least one, and returns the lower median by time. */
 static struct timed_span median_span(timed_span_list *spans)
 {
     ARRAY_SORT(*spans, compare_times);
     return spans->items[(spans->count - 1) / 2];
 }
 
-static void set_times(const struct trace *trace, struct stretch *stretch, const struct timed_span *span)
+static void set_times(const struct trace *trace, struct profile_part *part, const struct timed_span *span)
 {
-    stretch->time = span->time;
-    stretch->gpu_busy = trace->has.gpu_work ? span->launcher.work.length : UNKNOWN;
+    part->time = span->time;
+    part->gpu_busy = trace->has.gpu_work ? span->launcher.work.length : UNKNOWN;
 }
 
 /* The whole run */
 
-/* The steps are all of the trace's, in order, and have their work. */
-static void follow_gpu(timed_span_list *steps)
+/* Makes each step last until the GPU work that it launched has ended. The steps must be all of the trace's,
+ * in order, and have their work. */
+static void extend_steps_to_gpu_work(timed_span_list *steps)
 {
     int64_t previous_end = -LATEST_TIME;
     ARRAY_EACH (step, *steps) {
@@ -62,7 +63,7 @@ static void follow_gpu(timed_span_list *steps)
     }
 }
 
-/* A step that the window cuts off would bring in time from outside it. */
+/* Drops the steps that the window cuts, which would bring in time from outside it. */
 static void keep_steps_within(timed_span_list *steps, struct window window)
 {
     size_t kept = 0;
@@ -76,8 +77,8 @@ static void keep_steps_within(timed_span_list *steps, struct window window)
     steps->count = kept;
 }
 
-/* A span that began before the history did would seem a fast one. It is timed only for want of any other, and
- * not even then if entries were dropped. The spans are in order. */
+/* Drops the spans that began before the history did, which would seem fast ones. They stay if there is no
+ * other span, unless the history has lost entries. The spans must be in order. */
 static void drop_cut_spans(const struct trace *trace, timed_span_list *spans)
 {
     size_t cut = 0;
@@ -89,7 +90,7 @@ static void drop_cut_spans(const struct trace *trace, timed_span_list *spans)
     memmove(spans->items, spans->items + cut, spans->count * sizeof *spans->items);
 }
 
-static void measure_all_work(struct trace *trace, struct window window, struct stretch *whole)
+static void measure_all_work(struct trace *trace, struct window window, struct profile_part *whole)
 {
     struct time_range range = time_range_in_window(trace->work.any ? trace->work : trace->memory, window);
     whole->time = time_range_length(range) - cycles_time_in_gaps(&trace->cycles, range.from, range.to);
@@ -107,7 +108,7 @@ static void measure_all_work(struct trace *trace, struct window window, struct s
 static void measure_whole(struct trace *trace, struct window window, timed_span_list *steps,
                           struct profile *profile)
 {
-    follow_gpu(steps);
+    extend_steps_to_gpu_work(steps);
     keep_steps_within(steps, window);
     profile->per_step = steps->count > 0;
     if (!profile->per_step) {
@@ -130,40 +131,18 @@ static void measure_whole(struct trace *trace, struct window window, timed_span_
 
 /* Phases */
 
-/* Adds a phase that has no span yet. */
-static void add_phase(struct profile *profile)
-{
-    struct stretch phase = {.time = UNKNOWN, .gpu_busy = UNKNOWN};
-    phase.peaks = alloc_zeroed(profile->device_count, sizeof *phase.peaks);
-    phase.rises = alloc_zeroed(profile->device_count, sizeof *phase.rises);
-    /* Not 0, because levels are negative where a trace without totals frees what came before it. */
-    for (size_t device = 0; device < profile->device_count; device++)
-        phase.peaks[device] = INT64_MIN;
-    *ARRAY_PUSH(profile->phases) = phase;
-}
-
-/* Numbers the names among the spans, and fills `places` with the way from the trace's number to that. */
-static void name_phases(const struct trace *trace, const record_list *spans, struct profile *profile,
-                        struct map *places)
-{
-    ARRAY_EACH (span, *spans)
-        if (map_get(places, span->span.name) == MAP_NONE)
-            map_put(places, span->span.name,
-                    names_add(&profile->phase_names, names_slice(&trace->names, span->span.name)));
-}
-
 struct phase_sweep {
     const record_list *spans;
     const struct map *places;
     struct profile *profile;
 };
 
-static void take_span(void *context, size_t place, const struct step_levels *by_device, bool has_events)
+static void add_span_levels(void *context, size_t place, const struct step_levels *by_device, bool has_events)
 {
     (void)has_events;
     const struct phase_sweep *sweep = context;
     uint32_t phase_place = map_get(sweep->places, sweep->spans->items[place].span.name);
-    struct stretch *phase = &sweep->profile->phases.items[phase_place];
+    struct profile_part *phase = &sweep->profile->phases.items[phase_place];
     for (size_t device = 0; device < sweep->profile->device_count; device++) {
         const struct step_levels *during = &by_device[device];
         phase->peaks[device] = MAXIMUM(phase->peaks[device], during->peak);
@@ -196,15 +175,26 @@ static bool measure_phases(struct trace *trace, struct window window, const stru
 {
     record_list spans = {0};
     window_find_spans(trace, window, pattern, SIZE_MAX, &spans);
-    struct map places = {0};
-    name_phases(trace, &spans, profile, &places);
+    struct map places = {0}; /* from the trace's number of a name to the place of its phase */
+    ARRAY_EACH (span, spans) {
+        uint32_t name = span->span.name;
+        if (map_get(&places, name) == MAP_NONE)
+            map_put(&places, name, names_add(&profile->phase_names, names_slice(&trace->names, name)));
+    }
 
     bool fits = steps_check_count(summary, MAXIMUM(places.count, steps_most_open(&spans)), error);
     if (fits) {
-        for (size_t i = 0; i < places.count; i++)
-            add_phase(profile);
+        for (size_t i = 0; i < places.count; i++) {
+            struct profile_part phase = {.time = UNKNOWN, .gpu_busy = UNKNOWN};
+            phase.peaks = alloc_zeroed(profile->device_count, sizeof *phase.peaks);
+            phase.rises = alloc_zeroed(profile->device_count, sizeof *phase.rises);
+            /* A peak can be below 0, where a trace without totals frees what came before it. */
+            for (size_t device = 0; device < profile->device_count; device++)
+                phase.peaks[device] = INT64_MIN;
+            *ARRAY_PUSH(profile->phases) = phase;
+        }
         struct phase_sweep sweep = {.spans = &spans, .places = &places, .profile = profile};
-        steps_sweep(trace, summary, &spans, take_span, &sweep);
+        steps_sweep(trace, summary, &spans, add_span_levels, &sweep);
         find_median_spans(trace, &spans, &places, profile->phases.count, medians);
     }
     map_free(&places);
@@ -231,7 +221,7 @@ bool profile_measure(struct trace *trace, struct window window, const struct sum
         *ARRAY_PUSH(launchers) = &step->launcher;
     ARRAY_EACH (median, medians)
         *ARRAY_PUSH(launchers) = &median->launcher;
-    profile->launches = launched_work_measure(trace, window, &launchers);
+    profile->launches = launches_measure_work(trace, window, &launchers);
     free(launchers.items);
 
     if (!trace->has.no_clock) {
@@ -244,7 +234,7 @@ bool profile_measure(struct trace *trace, struct window window, const struct sum
     return true;
 }
 
-const struct stretch *profile_find_phase(const struct profile *profile, const char *name)
+const struct profile_part *profile_find_phase(const struct profile *profile, const char *name)
 {
     uint32_t place = names_find(&profile->phase_names, slice_of(name));
     return place == NAME_NONE ? NULL : &profile->phases.items[place];

@@ -1,7 +1,7 @@
 /* profile.h - the measures by which runs are compared: time, GPU time and memory, of the run and of its
- * phases. One sweep over the GPU's work and its launches; with phases, also over the memory events.
- * Memory follows the number of steps, and of the spans that are chosen as phases. Times are nanoseconds, and
- * sizes bytes. */
+ * phases. It sweeps the GPU's work and its launches once, and with phases also the memory events. Memory
+ * follows the number of steps, and of the spans that are chosen as phases. Times are nanoseconds, and sizes
+ * bytes. */
 #ifndef TRACEPEAK_TIME_PROFILE_H
 #define TRACEPEAK_TIME_PROFILE_H
 
@@ -14,24 +14,24 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A whole run, or a phase: all spans of one name.
- * A phase's span lasts as it does on the host. A step ends when its span and the GPU work that it launched
- * have both ended, and starts no earlier than the step before ends. */
-struct stretch {
+/* A part is the whole run, or a phase: all spans of one name. A phase's span lasts as it does on the host. A
+ * step ends when its span and the GPU work that it launched have both ended, and starts no earlier than the
+ * step before ends. */
+struct profile_part {
     int64_t time;     /* of the median span by length, the shorter of two; UNKNOWN if no trace was measured */
     int64_t gpu_busy; /* how long any of the GPU work that this span launched ran; UNKNOWN without GPU work */
-    /* Each has an item for each device of the summary, and is NULL for the whole run. */
+    /* These two lists have an item for each device of the summary, and are NULL for the whole run. */
     int64_t *peaks; /* the highest level in any of the spans */
     int64_t *rises; /* the most that the level rose in one span, above that span's start */
 };
 
-/* Owns its phases' names and lists. Empty when zeroed. */
+/* A profile owns its phases' names and lists, and is empty when zeroed. */
 struct profile {
-    struct stretch whole;
-    ARRAY(struct stretch) phases; /* in order of first appearance */
-    struct names phase_names;     /* by their places */
-    bool per_step;                /* `whole` is the median step; else it is all the work in the window */
-    int64_t shortest_step;        /* if `per_step` */
+    struct profile_part whole;
+    ARRAY(struct profile_part) phases; /* in order of first appearance */
+    struct names phase_names;          /* by their places */
+    bool per_step;                     /* `whole` is the median step; else it is all the work in the window */
+    int64_t shortest_step;             /* if `per_step` */
     int64_t longest_step;
     size_t device_count; /* the length of each phase's lists */
     struct launch_counts launches;
@@ -44,7 +44,7 @@ bool profile_measure(struct trace *trace, struct window window, const struct sum
                      const char *pattern, struct profile *profile, struct error *error);
 
 /* The phase of that name, or NULL. */
-const struct stretch *profile_find_phase(const struct profile *profile, const char *name);
+const struct profile_part *profile_find_phase(const struct profile *profile, const char *name);
 
 /* Frees what the profile owns, but not the struct itself. */
 void profile_free(struct profile *profile);

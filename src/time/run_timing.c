@@ -17,25 +17,20 @@ unsigned run_timing_wants(const struct window_request *window)
     return wants;
 }
 
-static void refuse_without_work(const struct trace *trace, struct error *error)
-{
-    if (trace->async_spans > 0)
-        error_set(error, "it has no spans of work but %s, which lie on no thread and are not ranked",
-                  units_amount(trace->async_spans, "async span").text);
-    else
-        error_set(error, "it has no spans of work among its %s",
-                  units_amount(trace->event_count, "event").text);
-    if (trace->producer == PRODUCER_OTHER)
-        error_advise(error, "record events of type X, or B and E");
-    else
-        error_advise(error, "record with activities=[ProfilerActivity.CPU]");
-}
-
 bool run_timing_check_trace(const struct trace *trace, bool shapes_asked, finding_list *findings,
                             struct error *error)
 {
     if (!trace->work.any) {
-        refuse_without_work(trace, error);
+        if (trace->async_spans > 0)
+            error_set(error, "it has no spans of work but %s, which lie on no thread and are not ranked",
+                      units_amount(trace->async_spans, "async span").text);
+        else
+            error_set(error, "it has no spans of work among its %s",
+                      units_amount(trace->event_count, "event").text);
+        if (trace->producer == PRODUCER_OTHER)
+            error_advise(error, "record events of type X, or B and E");
+        else
+            error_advise(error, "record with activities=[ProfilerActivity.CPU]");
         return false;
     }
     if (trace->has_endless_spans) {
@@ -64,19 +59,12 @@ bool run_timing_check_trace(const struct trace *trace, bool shapes_asked, findin
     return true;
 }
 
-static bool keeps_name(const struct operator_filter *filter, const char *name)
-{
-    if (filter->pattern_count == 0)
-        return true;
-    for (size_t i = 0; i < filter->pattern_count; i++)
-        if (text_matches(filter->patterns[i], name))
-            return true;
-    return false;
-}
-
 bool run_timing_keeps(const struct operator_filter *filter, const char *name, bool gpu)
 {
-    if (!keeps_name(filter, name))
+    bool keeps_name = filter->pattern_count == 0;
+    for (size_t i = 0; i < filter->pattern_count && !keeps_name; i++)
+        keeps_name = text_matches(filter->patterns[i], name);
+    if (!keeps_name)
         return false;
     if (gpu)
         return device_choice_includes_gpus(filter->device_choice);
@@ -112,7 +100,7 @@ static bool matches_any_name(const struct timing *timing, const struct rule *rul
 
 void run_timing_check_rules(const struct timing *timing, const rule_list *rules, finding_list *findings)
 {
-    /* Other rules may well be meant for other runs. */
+    /* A rule without a bracket gets no note, since it may well be meant for other runs. */
     ARRAY_EACH (rule, *rules) {
         const char *on_brackets = text_advice_on_brackets(rule->pattern);
         if (on_brackets[0] != '\0' && !matches_any_name(timing, rule))

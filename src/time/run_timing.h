@@ -8,7 +8,7 @@
 #include "model/window.h"
 #include "time/timing.h"
 
-/* --name and --device. All is borrowed. */
+/* The arguments of --name and --device, which the filter borrows. */
 struct operator_filter {
     char *const *patterns;
     size_t pattern_count; /* with none, every name is kept */

@@ -8,7 +8,8 @@
 #define WHOLE_RUN_NAME "all"
 #define DEFAULT_CATEGORY "Other"
 
-/* Set in the section's half of a key of `operator_rows`, to keep the GPU's rows apart from the CPU's. */
+/* This bit is set in the section's half of a key of `operator_rows`, to keep the GPU's rows apart from the
+ * CPU's. */
 #define GPU_KEY_BIT (UINT32_C(1) << 31)
 
 static double share_of(int64_t part, double whole)
@@ -124,7 +125,7 @@ static void give_operators_shares(struct timing *timing)
     free(by_section);
 }
 
-/* Such rows come of calls outside the window, and of launches that led to no work. */
+/* Rows without calls come from calls outside the window, and from launches that led to no work. */
 static void drop_uncalled_operators(operator_time_list *operators)
 {
     size_t kept = 0;
@@ -139,21 +140,16 @@ static void drop_uncalled_operators(operator_time_list *operators)
 
 /* Categories */
 
-static const char *category_of(const rule_list *rules, const char *phase_name)
-{
-    /* Not even the pattern * may hide that some time is not accounted for. */
-    if (strcmp(phase_name, PHASE_UNACCOUNTED) == 0)
-        return PHASE_UNACCOUNTED;
-    size_t rule = rules_match(rules, phase_name);
-    if (rule == RULE_NONE)
-        return DEFAULT_CATEGORY;
-    return rules->items[rule].label;
-}
-
 static void give_phases_categories(struct timing *timing, const rule_list *rules)
 {
     ARRAY_EACH (phase, timing->phases) {
-        const char *category = category_of(rules, names_text(&timing->names, phase->name));
+        const char *name = names_text(&timing->names, phase->name);
+        /* Not even the pattern * may hide that some time is not accounted for. */
+        const char *category = PHASE_UNACCOUNTED;
+        if (strcmp(name, PHASE_UNACCOUNTED) != 0) {
+            size_t rule = rules_match(rules, name);
+            category = rule == RULE_NONE ? DEFAULT_CATEGORY : rules->items[rule].label;
+        }
         phase->category = names_add(&timing->names, slice_of(category));
     }
 }

@@ -77,7 +77,7 @@ typedef ARRAY(struct total_time) total_time_list;
 typedef ARRAY(struct phase_time) phase_time_list;
 typedef ARRAY(struct shape_time) shape_time_list;
 
-/* Owns all that it holds. The orders are those after timing_rank, with the longest time first. */
+/* A timing owns all that it holds. The orders are those after timing_rank, with the longest time first. */
 struct timing {
     struct names sections;
     struct names names;           /* of operators, phases and categories, and records' details */
@@ -106,7 +106,7 @@ void timing_rank(struct timing *timing, const rule_list *rules);
 /* The time by which totals are ranked and compared: the wall's, or else the GPU's. */
 int64_t timing_leading(const struct total_time *total);
 
-/* Also accepts a timing that is only zeroed. */
+/* Frees what the timing holds. It also accepts one that is only zeroed. */
 void timing_free(struct timing *timing);
 
 /* The rest is for the code that fills a timing. */
@@ -114,7 +114,7 @@ void timing_free(struct timing *timing);
 /* The number of the section with this name, new if need be. It is never SECTION_ALL. */
 uint32_t timing_section(struct timing *timing, const char *name);
 
-/* Each gives the place of a row in `operators`, new and empty if need be. Places hold until timing_rank. */
+/* Both return the place of a row in `operators`, new and empty if need be. Places hold until timing_rank. */
 uint32_t timing_cpu_row(struct timing *timing, uint32_t section, uint32_t name);
 uint32_t timing_gpu_row(struct timing *timing, uint32_t section, uint32_t name);
 

@@ -84,7 +84,7 @@ struct phase_case {
 static void add_phase(struct run_result *run, const char *name, struct phase_case given)
 {
     names_add(&run->profile.phase_names, slice_of(name));
-    struct stretch phase = {.time = given.time};
+    struct profile_part phase = {.time = given.time};
     phase.peaks = alloc_zeroed(1, sizeof *phase.peaks);
     phase.rises = alloc_zeroed(1, sizeof *phase.rises);
     phase.peaks[0] = given.peak;

@@ -78,7 +78,7 @@ static void check_launchers(struct scene *scene)
         all[i].range = (struct time_range){.from = span->start, .to = span->end};
         *ARRAY_PUSH(launchers) = &all[i];
     }
-    struct launch_counts counts = launched_work_measure(&scene->trace, scene->window, &launchers);
+    struct launch_counts counts = launches_measure_work(&scene->trace, scene->window, &launchers);
     struct launch_counts expected_counts = count_launches(scene);
     assert_int_equal(counts.all, expected_counts.all);
     assert_int_equal(counts.without_work, expected_counts.without_work);
@@ -127,7 +127,7 @@ static struct launch_counts measure(span_list *spans, struct launcher *launcher)
     struct trace trace;
     scene_load(&trace, spans->items, spans->count);
     launcher_list launchers = {.items = &launcher, .count = 1};
-    struct launch_counts counts = launched_work_measure(&trace, WINDOW_WHOLE, &launchers);
+    struct launch_counts counts = launches_measure_work(&trace, WINDOW_WHOLE, &launchers);
     trace_free(&trace);
     free(spans->items);
     return counts;

@@ -42,11 +42,11 @@ static struct timed find_median(const timed_list *spans)
     }
 }
 
-static void assert_stretch(const struct scene *scene, const struct stretch *stretch, struct timed median)
+static void assert_part(const struct scene *scene, const struct profile_part *part, struct timed median)
 {
     struct gpu_work work = gpu_scene_launched_in(scene, median.span->start, median.span->end);
-    assert_int_equal(stretch->time, median.time);
-    assert_int_equal(stretch->gpu_busy, scene->has_kernels ? work.busy : UNKNOWN);
+    assert_int_equal(part->time, median.time);
+    assert_int_equal(part->gpu_busy, scene->has_kernels ? work.busy : UNKNOWN);
 }
 
 static bool starts_in_window(const struct scene *scene, const struct scene_span *span)
@@ -92,7 +92,7 @@ static timed_list find_whole_steps(const struct scene *scene)
 
 static void check_steps(const struct scene *scene, const timed_list *steps, const struct profile *profile)
 {
-    assert_stretch(scene, &profile->whole, find_median(steps));
+    assert_part(scene, &profile->whole, find_median(steps));
     int64_t shortest = INT64_MAX;
     int64_t longest = 0;
     ARRAY_EACH (step, *steps) {
@@ -218,9 +218,9 @@ static void check_phases(struct scene *scene)
         bool is_first_call = calls.count > 0 && calls.items[0].span == span;
         if (is_first_call) {
             assert_true(phases < profile.phases.count);
-            const struct stretch *phase = &profile.phases.items[phases];
+            const struct profile_part *phase = &profile.phases.items[phases];
             assert_ptr_equal(phase, profile_find_phase(&profile, span->name));
-            assert_stretch(scene, phase, find_median(&calls));
+            assert_part(scene, phase, find_median(&calls));
             phases++;
         }
         free(calls.items);
@@ -284,12 +284,12 @@ static void a_phase_has_the_highest_peak_and_rise_of_its_spans_on_each_device(vo
     enum { ON_GPU, ON_CPU };
     assert_int_equal(profile.device_count, 2);
     assert_int_equal(profile.phases.count, 2);
-    const struct stretch *train = &profile.phases.items[0];
+    const struct profile_part *train = &profile.phases.items[0];
     assert_int_equal(train->peaks[ON_GPU], 600);
     assert_int_equal(train->rises[ON_GPU], 500);
     assert_int_equal(train->peaks[ON_CPU], 38);
     assert_int_equal(train->rises[ON_CPU], 8);
-    const struct stretch *save = &profile.phases.items[1];
+    const struct profile_part *save = &profile.phases.items[1];
     assert_int_equal(save->peaks[ON_GPU], 400);
     assert_int_equal(save->rises[ON_GPU], 0);
     assert_int_equal(save->rises[ON_CPU], 30);
