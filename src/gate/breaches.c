@@ -7,6 +7,9 @@
 #include <inttypes.h>
 
 #define IN_NEXT_STEP "in the step after the first, with the optimizer's state, "
+#define FAILURE_REMEDY "if the program recovers from that, give --allow-oom"
+
+/* One device */
 
 static const char *subject_name(const struct limits *limits)
 {
@@ -15,20 +18,8 @@ static const char *subject_name(const struct limits *limits)
     return limits->relative ? "rise" : "peak";
 }
 
-/* Frees the text. */
-static void add_breach(finding_list *breaches, struct buffer *text)
-{
-    findings_add(breaches, SEVERITY_EXCEEDED, "%s", buffer_text(text));
-    buffer_free(text);
-}
-
-static void advise_on_failures(finding_list *breaches)
-{
-    findings_advise(breaches, "if the program recovers from that, give --allow-oom");
-}
-
-/* Starts the text of a breach. */
-static struct buffer blame(struct device_comparison *row, struct worker_device place, int64_t cycle)
+/* Blames that worker and cycle in the row, and returns a text that starts by naming them. */
+static struct buffer start_breach(struct device_comparison *row, struct worker_device place, int64_t cycle)
 {
     row->blamed = place;
     row->blamed_cycle = cycle;
@@ -37,25 +28,32 @@ static struct buffer blame(struct device_comparison *row, struct worker_device p
     return text;
 }
 
-static void judge_failures(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
+/* Adds the breach, and frees its text. */
+static void finish_breach(finding_list *breaches, struct buffer *text)
+{
+    findings_add(breaches, SEVERITY_EXCEEDED, "%s", buffer_text(text));
+    buffer_free(text);
+}
+
+static void check_failures(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
     /* Only an increase is measured from the reference. UNKNOWN is below 0. */
-    bool has_yardstick = row->reference && limits_have_increase(limits);
-    int64_t before = has_yardstick ? MAXIMUM(row->reference_failures, 0) : 0;
+    bool uses_reference = row->reference && limits_have_increase(limits);
+    int64_t before = uses_reference ? MAXIMUM(row->reference_failures, 0) : 0;
     row->fails_for_failures = limits_forbid_failures(limits) && row->slot->failures > before;
     if (!row->fails_for_failures)
         return;
-    struct buffer text = blame(row, row->slot->failing, row->slot->failing.device->failure_cycle);
+    struct buffer text = start_breach(row, row->slot->failing, row->slot->failing.device->failure_cycle);
     buffer_printf(&text, ": it ran out of memory (%s",
                   units_amount(row->slot->failures, "failed request").text);
-    if (has_yardstick)
+    if (uses_reference)
         buffer_printf(&text, ", against %" PRId64 " in %s", before, row->reference->label);
     buffer_add(&text, "), so its peak is not all that it needs");
-    add_breach(breaches, &text);
-    advise_on_failures(breaches);
+    finish_breach(breaches, &text);
+    findings_advise(breaches, FAILURE_REMEDY);
 }
 
-static void judge_peak(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
+static void check_peak(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
     struct worker_device place = row->slot->highest;
     int64_t size = limits_subject(limits, place.device);
@@ -66,19 +64,20 @@ static void judge_peak(struct device_comparison *row, const struct limits *limit
     }
     if (!limits_exceed_peak(limits, size))
         return;
-    struct buffer text = blame(row, place, place.device->peak_cycle);
+    struct buffer text = start_breach(row, place, place.device->peak_cycle);
     buffer_printf(&text, ": %sthe %s of %s is %s over --max-peak %s", is_of_next_step ? IN_NEXT_STEP : "",
                   subject_name(limits), units_bytes(size).text, units_bytes(size - limits->peak).text,
                   units_bytes(limits->peak).text);
-    add_breach(breaches, &text);
+    finish_breach(breaches, &text);
 }
 
-static void judge_increase(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
+static void check_increase(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
     struct worker_device place = row->slot->highest;
     int64_t size = limits_subject(limits, place.device);
     int64_t before = limits_subject(limits, row->reference_device);
-    /* A saved summary does not tell whether it is of a first step too. */
+    /* The step after the first is not compared with a saved summary, which does not tell whether it is of a
+     * first step too. */
     const struct compared_slot *counterpart = compared_job_find_slot(row->reference, row->slot->slot);
     bool is_of_next_step =
         !limits_exceed_increase(limits, size, before) && counterpart && counterpart->highest.worker->run;
@@ -90,7 +89,7 @@ static void judge_increase(struct device_comparison *row, const struct limits *l
     if (!limits_exceed_increase(limits, size, before))
         return;
     int64_t increase = size - before;
-    struct buffer text = blame(row, place, place.device->peak_cycle);
+    struct buffer text = start_breach(row, place, place.device->peak_cycle);
     buffer_printf(&text, ": %sthe %s grew by %s", is_of_next_step ? IN_NEXT_STEP : "", subject_name(limits),
                   units_bytes(increase).text);
     if (before > 0)
@@ -103,66 +102,67 @@ static void judge_increase(struct device_comparison *row, const struct limits *l
         buffer_printf(&text, "%g%%", (double)limits->increase.millionths / MILLIONTHS_PER_PERCENT);
     else
         buffer_add(&text, units_bytes(limits->increase.bytes).text);
-    add_breach(breaches, &text);
+    finish_breach(breaches, &text);
 }
 
 void breaches_find(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
     row->blamed = row->slot->highest;
     row->blamed_cycle = row->blamed.device->peak_cycle;
-    judge_failures(row, limits, breaches);
-    judge_peak(row, limits, breaches);
+    check_failures(row, limits, breaches);
+    check_peak(row, limits, breaches);
     if (row->reference_device)
-        judge_increase(row, limits, breaches);
+        check_increase(row, limits, breaches);
 }
 
-/* Of the job as a whole */
+/* The job as a whole */
 
-static void blame_worker(const struct compared_job *compared, const struct compared_worker *worker,
-                         const char *fault, finding_list *breaches)
+static void add_breach_of_worker(const struct compared_job *job, const struct compared_worker *worker,
+                                 const char *fault, finding_list *breaches)
 {
     struct buffer text = {0};
-    comparison_write_place(&text, compared, (struct worker_device){.worker = worker}, UNKNOWN);
+    comparison_write_place(&text, job, (struct worker_device){.worker = worker}, UNKNOWN);
     buffer_printf(&text, ": %s", fault);
-    add_breach(breaches, &text);
-    advise_on_failures(breaches);
+    finish_breach(breaches, &text);
+    findings_advise(breaches, FAILURE_REMEDY);
 }
 
-/* `compared` may be NULL. */
-static int64_t count_other_failures(const struct compared_job *compared)
+/* `job` may be NULL. */
+static int64_t count_other_failures(const struct compared_job *job)
 {
     int64_t count = 0;
-    if (compared)
-        ARRAY_EACH (worker, compared->workers)
+    if (job)
+        ARRAY_EACH (worker, job->workers)
             count += worker->summary->other_failures;
     return count;
 }
 
-const struct compared_worker *breaches_find_other_failures(const struct compared_job *compared,
+const struct compared_worker *breaches_find_other_failures(const struct compared_job *job,
                                                            const struct compared_job *reference,
                                                            const struct limits *limits,
                                                            finding_list *breaches)
 {
     int64_t before = limits_have_increase(limits) ? count_other_failures(reference) : 0;
-    if (!limits_forbid_failures(limits) || count_other_failures(compared) <= before)
+    if (!limits_forbid_failures(limits) || count_other_failures(job) <= before)
         return NULL;
-    const struct compared_worker *worker = compared->workers.items;
+    const struct compared_worker *worker = job->workers.items;
     while (worker->summary->other_failures == 0)
         worker++;
-    blame_worker(compared, worker,
-                 "it ran out of memory outside the window, or on a device that is not compared", breaches);
+    add_breach_of_worker(job, worker,
+                         "it ran out of memory outside the window, or on a device that is not compared",
+                         breaches);
     return worker;
 }
 
-const struct compared_worker *breaches_find_last_failure(const struct compared_job *compared,
+const struct compared_worker *breaches_find_last_failure(const struct compared_job *job,
                                                          const struct limits *limits, finding_list *breaches)
 {
     if (!limits_forbid_failures(limits))
         return NULL;
-    ARRAY_EACH (worker, compared->workers) {
+    ARRAY_EACH (worker, job->workers) {
         if (!worker->summary->ends_in_failure)
             continue;
-        blame_worker(compared, worker, "it ran out of memory, and allocated nothing more", breaches);
+        add_breach_of_worker(job, worker, "it ran out of memory, and allocated nothing more", breaches);
         return worker;
     }
     return NULL;

@@ -8,60 +8,53 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct compared_measures no_measures = {
-    .peak = UNKNOWN,
-    .rise = UNKNOWN,
-    .time = UNKNOWN,
-    .gpu_busy = UNKNOWN,
-};
+/* Finding a job's workers and slots */
 
-bool compared_job_is_job(const struct compared_job *compared)
+bool compared_job_has_named_workers(const struct compared_job *job)
 {
-    return compared->workers.items[0].name != NULL;
+    return job->workers.items[0].name != NULL;
 }
 
-const struct compared_worker *compared_job_find_rank(const struct compared_job *compared, int64_t rank)
+const struct compared_worker *compared_job_find_rank(const struct compared_job *job, int64_t rank)
 {
-    ARRAY_EACH (worker, compared->workers)
+    ARRAY_EACH (worker, job->workers)
         if (worker->rank == rank)
             return worker;
     return NULL;
 }
 
-bool compared_job_stands_for_rank(const struct compared_job *compared, const struct compared_worker *worker)
+bool compared_job_is_first_of_rank(const struct compared_job *job, const struct compared_worker *worker)
 {
-    return worker->rank != UNKNOWN && compared_job_find_rank(compared, worker->rank) == worker;
+    return worker->rank != UNKNOWN && compared_job_find_rank(job, worker->rank) == worker;
 }
 
-/* The place of that slot among the compared job's, or their count. */
-static size_t place_of_slot(const struct compared_job *compared, size_t slot)
+/* Returns the place of that slot among the job's, or their count if the job lacks it. */
+static size_t place_of_slot(const struct compared_job *job, size_t slot)
 {
     size_t place = 0;
-    while (place < compared->slots.count && compared->slots.items[place].slot != slot)
+    while (place < job->slots.count && job->slots.items[place].slot != slot)
         place++;
     return place;
 }
 
-const struct compared_slot *compared_job_find_slot(const struct compared_job *compared, size_t slot)
+const struct compared_slot *compared_job_find_slot(const struct compared_job *job, size_t slot)
 {
-    size_t place = place_of_slot(compared, slot);
-    return place < compared->slots.count ? &compared->slots.items[place] : NULL;
+    size_t place = place_of_slot(job, slot);
+    return place < job->slots.count ? &job->slots.items[place] : NULL;
 }
 
-/* Valid until the next call. */
-static struct compared_slot *find_or_add_slot(struct compared_job *compared, size_t slot)
-{
-    size_t place = place_of_slot(compared, slot);
-    if (place == compared->slots.count)
-        *ARRAY_PUSH(compared->slots) = (struct compared_slot){.slot = slot};
-    return &compared->slots.items[place];
-}
+/* Making jobs */
 
-static void fill_slots(struct compared_job *compared, const struct compared_worker *worker,
+static void fill_slots(struct compared_job *job, const struct compared_worker *worker,
                        const struct limits *limits)
 {
     ARRAY_EACH (device, worker->summary->devices) {
-        struct compared_slot *slot = find_or_add_slot(compared, summary_slot(worker->summary, device));
+        size_t number = summary_slot(worker->summary, device);
+        size_t place = place_of_slot(job, number);
+        if (place == job->slots.count)
+            *ARRAY_PUSH(job->slots) = (struct compared_slot){.slot = number};
+        struct compared_slot *slot = &job->slots.items[place];
+
         struct worker_device own = {.worker = worker, .device = device};
         if (slot->worker_count == 0 ||
             limits_subject(limits, device) > limits_subject(limits, slot->highest.device))
@@ -85,93 +78,90 @@ static int compare_slots(const void *a, const void *b)
     return ORDER(first->slot, second->slot);
 }
 
-void compared_job_settle(struct compared_job *compared, const struct limits *limits)
+void compared_job_finish(struct compared_job *job, const struct limits *limits)
 {
     int64_t highest_peak = INT64_MIN;
-    compared->profile = compared->workers.items[0].profile;
-    ARRAY_EACH (worker, compared->workers) {
-        fill_slots(compared, worker, limits);
+    job->profile = job->workers.items[0].profile;
+    ARRAY_EACH (worker, job->workers) {
+        fill_slots(job, worker, limits);
         const struct device_summary *leader = summary_leader(worker->summary);
         if (leader && leader->peak > highest_peak) {
             highest_peak = leader->peak;
-            compared->profile = worker->profile;
+            job->profile = worker->profile;
         }
     }
-    ARRAY_SORT(compared->slots, compare_slots);
+    ARRAY_SORT(job->slots, compare_slots);
 }
 
-static void add_worker(struct compared_job *compared, const struct run_result *run)
-{
-    *ARRAY_PUSH(compared->workers) = (struct compared_worker){
-        .name = run->worker,
-        .rank = run->rank,
-        .world_size = run->world_size,
-        .cycle_count = run->cycle_count,
-        .chosen_cycle = experiment_chosen_cycle(run->run),
-        .lacks = run->lacks,
-        .uses_accelerator = run->uses_accelerator,
-        .source = run_result_source(run),
-        .summary = &run->summary,
-        .profile = &run->profile,
-        .run = run,
-    };
-    if (!run->complete)
-        compared->complete = false;
-    if (findings_have(&run->findings, SEVERITY_ERROR))
-        compared->lacks_files = true;
-}
-
-static bool has_failed_run(const struct experiment_result *result, size_t folder)
-{
-    if (result->failed_count == 0)
-        return false;
-    ARRAY_EACH (run, result->all)
-        if (run->run->folder == folder && run->state == RUN_FAILED)
-            return true;
-    return false;
-}
-
-void compared_jobs_add_runs(compared_job_list *compared_jobs, const struct experiment_result *result,
+void compared_jobs_add_runs(compared_job_list *jobs, const struct experiment_result *result,
                             const struct limits *limits)
 {
     size_t next = 0;
     while (next < result->shown.count) {
         const struct run *first = result->shown.items[next]->run;
-        struct compared_job compared = {
-            .label = first->job,
-            .folder = first->folder,
-            .complete = true,
-            .lacks_files = has_failed_run(result, first->folder),
-        };
-        for (; next < result->shown.count && result->shown.items[next]->run->folder == first->folder; next++)
-            add_worker(&compared, result->shown.items[next]);
-        compared_job_settle(&compared, limits);
-        *ARRAY_PUSH(*compared_jobs) = compared;
+        struct compared_job job = {.label = first->job, .folder = first->folder, .complete = true};
+        if (result->failed_count > 0)
+            ARRAY_EACH (run, result->all)
+                if (run->run->folder == first->folder && run->state == RUN_FAILED)
+                    job.lacks_files = true;
+
+        for (; next < result->shown.count && result->shown.items[next]->run->folder == first->folder;
+             next++) {
+            const struct run_result *run = result->shown.items[next];
+            *ARRAY_PUSH(job.workers) = (struct compared_worker){
+                .name = run->worker,
+                .rank = run->rank,
+                .world_size = run->world_size,
+                .cycle_count = run->cycle_count,
+                .chosen_cycle = experiment_chosen_cycle(run->run),
+                .lacks = run->lacks,
+                .uses_accelerator = run->uses_accelerator,
+                .source = run_result_source(run),
+                .summary = &run->summary,
+                .profile = &run->profile,
+                .run = run,
+            };
+            if (!run->complete)
+                job.complete = false;
+            if (findings_have(&run->findings, SEVERITY_ERROR))
+                job.lacks_files = true;
+        }
+        compared_job_finish(&job, limits);
+        *ARRAY_PUSH(*jobs) = job;
     }
 }
 
-void compared_jobs_free(compared_job_list *compared_jobs)
+void compared_jobs_free(compared_job_list *jobs)
 {
-    ARRAY_EACH (compared, *compared_jobs) {
-        ARRAY_EACH (summary, compared->owned) {
+    ARRAY_EACH (job, *jobs) {
+        ARRAY_EACH (summary, job->owned) {
             summary_free(*summary);
             free(*summary);
         }
-        free(compared->owned.items);
-        free(compared->workers.items);
-        free(compared->slots.items);
+        free(job->owned.items);
+        free(job->workers.items);
+        free(job->slots.items);
     }
-    free(compared_jobs->items);
-    *compared_jobs = (compared_job_list){0};
+    free(jobs->items);
+    *jobs = (compared_job_list){0};
 }
 
-struct compared_measures compared_job_whole(const struct compared_job *compared,
+/* What a row shows of a job */
+
+static const struct compared_measures no_measures = {
+    .peak = UNKNOWN,
+    .rise = UNKNOWN,
+    .time = UNKNOWN,
+    .gpu_busy = UNKNOWN,
+};
+
+struct compared_measures compared_job_whole(const struct compared_job *job,
                                             const struct device_summary *device)
 {
     struct compared_measures measures = no_measures;
-    if (compared && compared->profile) {
-        measures.time = compared->profile->whole.time;
-        measures.gpu_busy = compared->profile->whole.gpu_busy;
+    if (job && job->profile) {
+        measures.time = job->profile->whole.time;
+        measures.gpu_busy = job->profile->whole.gpu_busy;
     }
     if (device) {
         measures.peak = device->peak;
@@ -180,17 +170,17 @@ struct compared_measures compared_job_whole(const struct compared_job *compared,
     return measures;
 }
 
-struct compared_measures compared_phase(const struct compared_job *compared, size_t slot, const char *phase)
+struct compared_measures compared_phase(const struct compared_job *job, size_t slot, const char *phase)
 {
     struct compared_measures measures = no_measures;
-    if (!compared || !compared->profile)
+    if (!job || !job->profile)
         return measures;
-    ARRAY_EACH (worker, compared->workers) {
+    ARRAY_EACH (worker, job->workers) {
         const struct profile_part *part = profile_find_phase(worker->profile, phase);
         if (!part)
             continue;
         /* The times are those of the same worker as the whole run's, if it has the phase. */
-        if (measures.time == UNKNOWN || worker->profile == compared->profile) {
+        if (measures.time == UNKNOWN || worker->profile == job->profile) {
             measures.time = part->time;
             measures.gpu_busy = part->gpu_busy;
         }
@@ -205,28 +195,30 @@ struct compared_measures compared_phase(const struct compared_job *compared, siz
     return measures;
 }
 
-void compared_job_list_phases(const struct compared_job *compared, struct names *phases)
+void compared_job_list_phases(const struct compared_job *job, struct names *phases)
 {
-    ARRAY_EACH (worker, compared->workers)
+    ARRAY_EACH (worker, job->workers)
         for (uint32_t i = 0; i < names_count(&worker->profile->phase_names); i++)
             names_add(phases, names_slice(&worker->profile->phase_names, i));
 }
 
+/* The comparison */
+
 bool comparison_is_complete(const struct comparison *comparison)
 {
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (!compared->complete)
+    ARRAY_EACH (job, comparison->compared_jobs)
+        if (!job->complete)
             return false;
     return true;
 }
 
-void comparison_write_place(struct buffer *out, const struct compared_job *compared,
-                            struct worker_device place, int64_t cycle)
+void comparison_write_place(struct buffer *out, const struct compared_job *job, struct worker_device place,
+                            int64_t cycle)
 {
-    buffer_add(out, compared->label);
-    if (compared->workers.count > 1 && place.worker->rank != UNKNOWN)
+    buffer_add(out, job->label);
+    if (job->workers.count > 1 && place.worker->rank != UNKNOWN)
         buffer_printf(out, ", rank %" PRId64, place.worker->rank);
-    else if (compared->workers.count > 1 && place.worker->name)
+    else if (job->workers.count > 1 && place.worker->name)
         buffer_printf(out, ", %s", place.worker->name);
     if (cycle != UNKNOWN)
         buffer_printf(out, ", cycle %" PRId64, cycle);
@@ -234,9 +226,9 @@ void comparison_write_place(struct buffer *out, const struct compared_job *compa
         buffer_printf(out, ", %s", place.device->name);
 }
 
-bool comparison_speedup_is_unclear(const struct compared_job *compared, const struct compared_job *reference)
+bool comparison_speedup_is_unclear(const struct compared_job *job, const struct compared_job *reference)
 {
-    const struct profile *now = compared->profile;
+    const struct profile *now = job->profile;
     const struct profile *before = reference->profile;
     if (!before || before->whole.time == UNKNOWN || now->whole.time == UNKNOWN)
         return false;

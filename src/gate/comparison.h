@@ -11,7 +11,9 @@
 #include "jobs/experiment_result.h"
 #include "time/profile.h"
 
-/* All is borrowed. */
+/* Jobs */
+
+/* One worker of a job. It borrows all that it points to. */
 struct compared_worker {
     const char *name;     /* NULL for a file that stands by itself */
     int64_t rank;         /* UNKNOWN if it has none */
@@ -32,16 +34,18 @@ struct worker_device {
     const struct device_summary *device;
 };
 
-/* The devices that the workers have in one slot; see summary.h. */
+/* A slot pairs devices across runs: the n-th accelerator, the CPU, or `shared` (see summary.h). This sums up
+ * the devices that a job's workers have in one slot. */
 struct compared_slot {
     size_t slot;
-    struct worker_device highest;      /* by the limits' subject */
+    struct worker_device highest;      /* by the figure that the limits apply to */
     struct worker_device next_highest; /* likewise, in the step after the recorded ones */
     size_t worker_count;               /* of those that have it */
     int64_t failures;                  /* of all those */
     struct worker_device failing;      /* the first with any */
 };
 
+/* One side of a comparison. */
 struct compared_job {
     const char *label; /* borrowed */
     size_t folder;     /* the place of its operand; 0 for a saved summary, which stands first */
@@ -51,7 +55,7 @@ struct compared_job {
     ARRAY(struct compared_worker) workers;
     ARRAY(struct summary *) owned; /* the summaries of saved workers */
 
-    /* Set by compared_job_settle. */
+    /* compared_job_finish sets these. */
     ARRAY(struct compared_slot) slots; /* in the order of a summary's devices */
     const struct profile *profile;     /* of the worker that peaks highest; NULL for a saved summary */
 };
@@ -66,40 +70,44 @@ struct compared_measures {
     int64_t gpu_busy;
 };
 
-/* Appends a settled compared job for each operand that has a run to show. The runs need their summaries. */
-void compared_jobs_add_runs(compared_job_list *compared_jobs, const struct experiment_result *result,
+/* Appends a job, with its slots filled, for each operand that has a run to show. The runs need their
+ * summaries. */
+void compared_jobs_add_runs(compared_job_list *jobs, const struct experiment_result *result,
                             const struct limits *limits);
 
-/* Call it once the compared job has all its workers, which must not move afterwards. */
-void compared_job_settle(struct compared_job *compared, const struct limits *limits);
+/* Fills the job's slots and picks its profile. Call it once the job has all its workers, which must not move
+ * afterwards. */
+void compared_job_finish(struct compared_job *job, const struct limits *limits);
 
-/* Whether it is a folder's or --ranks', and not a file that stands by itself. */
-bool compared_job_is_job(const struct compared_job *compared);
+/* Whether the job comes from a folder or from --ranks, and is not a file that stands by itself. */
+bool compared_job_has_named_workers(const struct compared_job *job);
 
-/* Its first worker of that rank, or NULL. */
-const struct compared_worker *compared_job_find_rank(const struct compared_job *compared, int64_t rank);
+/* Returns the job's first worker of that rank, or NULL. */
+const struct compared_worker *compared_job_find_rank(const struct compared_job *job, int64_t rank);
 
-/* Whether the worker is the first of a rank. A process that writes a file for each stage of its work is
- * several workers of one. */
-bool compared_job_stands_for_rank(const struct compared_job *compared, const struct compared_worker *worker);
+/* Whether the worker is the first of its rank. A process that writes a file for each stage of its work gives
+ * several workers of one rank. */
+bool compared_job_is_first_of_rank(const struct compared_job *job, const struct compared_worker *worker);
 
-/* NULL if no worker has a device there. */
-const struct compared_slot *compared_job_find_slot(const struct compared_job *compared, size_t slot);
+/* Returns NULL if no worker has a device in that slot. */
+const struct compared_slot *compared_job_find_slot(const struct compared_job *job, size_t slot);
 
 /* Leaves the list empty. */
-void compared_jobs_free(compared_job_list *compared_jobs);
+void compared_jobs_free(compared_job_list *jobs);
 
-/* The measures of the whole run, with one of the compared job's devices. Where a run has no reference or no
- * counterpart there, `compared` or `device` may be NULL. */
-struct compared_measures compared_job_whole(const struct compared_job *compared,
+/* Returns the measures of the whole run, with one of the job's devices. Where a run has no reference or no
+ * counterpart there, `job` or `device` may be NULL. */
+struct compared_measures compared_job_whole(const struct compared_job *job,
                                             const struct device_summary *device);
 
-/* The measures of the spans named `phase`: the highest of any worker in that slot, and the times of one.
- * `compared` may be NULL. */
-struct compared_measures compared_phase(const struct compared_job *compared, size_t slot, const char *phase);
+/* Returns the measures of the spans named `phase`: the highest memory of any worker in that slot, and the
+ * times of one worker. `job` may be NULL. */
+struct compared_measures compared_phase(const struct compared_job *job, size_t slot, const char *phase);
 
 /* Adds the name of each phase that any worker has, in order of first appearance. */
-void compared_job_list_phases(const struct compared_job *compared, struct names *phases);
+void compared_job_list_phases(const struct compared_job *job, struct names *phases);
+
+/* The comparison */
 
 enum gate_verdict {
     GATE_UNJUDGED, /* there is no limit, or none for this device */
@@ -108,7 +116,7 @@ enum gate_verdict {
     GATE_UNCHECKED, /* it kept to the limits, but something that they are about is missing */
 };
 
-/* One slot of a compared job against the same slot of the reference. */
+/* A row of the comparison: one slot of a job beside the same slot of the reference. */
 struct device_comparison {
     const struct compared_job *compared;
     const struct compared_job *reference; /* NULL if there is none, as for the reference itself */
@@ -122,7 +130,7 @@ struct device_comparison {
     char *covers; /* what the verdict is confined to; NULL if it is about the whole job. Owned. */
 };
 
-/* It borrows from the experiment's result and from the saved summary. Empty when zeroed. */
+/* A comparison borrows from the experiment's result and from the saved summary. It is empty when zeroed. */
 struct comparison {
     compared_job_list compared_jobs;      /* the reference among them */
     const struct compared_job *reference; /* NULL for a lone job that is only held to --max-peak */
@@ -131,16 +139,16 @@ struct comparison {
     bool is_unchecked;     /* an error has kept some limit from being checked */
 };
 
-/* Whether every compared job was read whole, or saved from traces that were. */
+/* Whether every job was read whole, or saved from traces that were. */
 bool comparison_is_complete(const struct comparison *comparison);
 
-/* Appends "LABEL, rank 1, cycle 2, cuda:0", without the parts of which the compared job has only one.
- * The place may have no device. */
-void comparison_write_place(struct buffer *out, const struct compared_job *compared,
-                            struct worker_device place, int64_t cycle);
+/* Appends "LABEL, rank 1, cycle 2, cuda:0", without the parts of which the job has only one. The place may
+ * have no device. */
+void comparison_write_place(struct buffer *out, const struct compared_job *job, struct worker_device place,
+                            int64_t cycle);
 
-/* Whether the two compared jobs' steps are so alike in time that their speedup may be chance. */
-bool comparison_speedup_is_unclear(const struct compared_job *compared, const struct compared_job *reference);
+/* Whether the two jobs' steps are so alike in time that their speedup may be chance. */
+bool comparison_speedup_is_unclear(const struct compared_job *job, const struct compared_job *reference);
 
 /* Leaves the comparison empty. */
 void comparison_free(struct comparison *comparison);

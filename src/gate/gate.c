@@ -2,8 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/names.h"
-#include "base/privacy.h"
-#include "base/units.h"
 #include "base/unknown.h"
 #include "gate/breaches.h"
 #include "gate/saved_reference.h"
@@ -12,17 +10,16 @@
 #include "jobs/order.h"
 #include "model/device_choice.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The judging of one experiment. */
+/* What is needed while one experiment is judged. */
 struct judge {
     const struct gate *gate;
     const struct limits *limits;
-    unsigned needed; /* the figures that they depend on */
+    unsigned needed; /* the figures that the limits depend on */
     const char *experiment;
-    bool is_reference_known; /* it lacks nothing that they depend on */
+    bool is_reference_known; /* the reference lacks nothing that the limits depend on */
     struct comparison *comparison;
     finding_list *findings;
 };
@@ -38,8 +35,8 @@ bool gate_check_operands(const struct gate *gate, const struct experiment *exper
     return false;
 }
 
-/* Tells the user of each, under the experiment's name, and empties the list. Returns whether any is an error.
- */
+/* Passes each finding on to the user, under the experiment's name, and empties the list. Returns whether any
+ * is an error. */
 static bool report(const struct judge *judge, finding_list *found)
 {
     bool has_errors = unknowns_report(found, judge->experiment, judge->findings);
@@ -56,55 +53,8 @@ static const struct saved_device *find_saved(const struct gate *gate, const stru
     return saved_reference_find(gate->saved, gate->experiments, experiment, one_run);
 }
 
-/* Appends what was measured: "step 2, cycle 3", or "the whole run". */
-static void write_scope(struct buffer *out, const char *window, int64_t cycle)
-{
-    buffer_add(out, window);
-    if (cycle != UNKNOWN)
-        buffer_printf(out, "%scycle %" PRId64, window[0] != '\0' ? ", " : "", cycle);
-    if (out->length == 0)
-        buffer_add(out, "the whole run");
-}
-
-static bool serves_cycle(const struct gate *gate, const struct compared_worker *saved,
-                         const struct compared_worker *now)
-{
-    if (saved->chosen_cycle == now->chosen_cycle)
-        return true;
-    /* Version 1.0 saved the last cycle alone, and no count. */
-    if (saved->cycle_count == UNKNOWN)
-        return gate->cycle.kind == CYCLE_LAST;
-    /* The only cycle of a run is also its first. */
-    const struct compared_worker *whole = saved->chosen_cycle == UNKNOWN ? saved : now;
-    const struct compared_worker *part = whole == saved ? now : saved;
-    return whole->chosen_cycle == UNKNOWN && whole->cycle_count == 1 && part->chosen_cycle == 1;
-}
-
-/* The peak of more than the call looks at would hide a regression, and that of less would fake one. */
-static void check_saved_scope(const struct gate *gate, const struct saved_device *first,
-                              const compared_job_list *compared_jobs, finding_list *found)
-{
-    const struct compared_worker *saved = compared_jobs->items[0].workers.items;
-    const struct compared_worker *now = compared_jobs->items[1].workers.items;
-    struct buffer window = {0};
-    window_write_request(&window, gate->window);
-    privacy_hide_homes(&window); /* as it was when it was saved */
-    if (strcmp(first->window, buffer_text(&window)) != 0 || !serves_cycle(gate, saved, now)) {
-        struct buffer then = {0};
-        struct buffer asked = {0};
-        write_scope(&then, first->window, saved->chosen_cycle);
-        write_scope(&asked, buffer_text(&window), now->chosen_cycle);
-        findings_add(found, unknowns_severity(&gate->limits), "%s holds %s, and this call looks at %s",
-                     gate->saved_path, buffer_text(&then), buffer_text(&asked));
-        findings_advise(found, "give summary and compare the same window, and the same number for --cycle");
-        buffer_free(&then);
-        buffer_free(&asked);
-    }
-    buffer_free(&window);
-}
-
-/* Makes the saved experiment the first compared job, before the runs. Returns false if the file has none that
- * can serve. */
+/* Makes the saved experiment the first job, and adds the runs after it. Returns false if the file has no
+ * experiment that can serve. */
 static bool add_saved_reference(const struct judge *judge, const struct experiment_result *result)
 {
     const struct gate *gate = judge->gate;
@@ -117,25 +67,26 @@ static bool add_saved_reference(const struct judge *judge, const struct experime
         report(judge, &found);
         return false;
     }
-    compared_job_list *compared_jobs = &judge->comparison->compared_jobs;
-    saved_reference_add(compared_jobs, gate->saved, gate->saved_path, first, gate->device_choice,
-                        judge->limits);
-    compared_jobs_add_runs(compared_jobs, result, judge->limits);
+    compared_job_list *jobs = &judge->comparison->compared_jobs;
+    saved_reference_add(jobs, gate->saved, gate->saved_path, first, gate->device_choice, judge->limits);
+    compared_jobs_add_runs(jobs, result, judge->limits);
 
-    if (!compared_jobs->items[0].complete) {
+    if (!jobs->items[0].complete) {
         findings_add(&found, SEVERITY_WARNING, "%s was saved from an incomplete trace", gate->saved_path);
         findings_advise(&found, "its true peak may be higher");
     }
-    if (compared_jobs->items[0].has_reruns) {
+    if (jobs->items[0].has_reruns) {
         findings_add(&found, unknowns_severity(judge->limits), "%s was saved from more than one recording",
                      gate->saved_path);
         findings_advise(&found, "keep each recording in a folder of its own, and save the reference again");
     }
-    check_saved_scope(gate, first, compared_jobs, &found);
+    saved_reference_check_scope(&jobs->items[0], first->window, &jobs->items[1], gate->window, gate->cycle,
+                                unknowns_severity(judge->limits), &found);
     return !report(judge, &found);
 }
 
-/* Returns false if there should be a reference and is none, or if there is nothing but the reference. */
+/* Fills the comparison's jobs and sets its reference. Returns false if there should be a reference and is
+ * none, or if there is nothing but the reference. */
 static bool gather_jobs(const struct judge *judge, const struct experiment_result *result)
 {
     const struct gate *gate = judge->gate;
@@ -156,7 +107,8 @@ static bool gather_jobs(const struct judge *judge, const struct experiment_resul
     return true;
 }
 
-/* As a glob of one job's files gives them: the headers, or else the names, show different ranks. */
+/* Whether the two are different ranks of one job, as a glob of its files gives them. The headers show that,
+ * or else the files' names. */
 static bool are_ranks_of_one_job(const struct compared_job *first, const struct compared_job *second)
 {
     if (first->workers.items[0].rank == UNKNOWN || second->workers.items[0].rank == UNKNOWN) {
@@ -170,90 +122,91 @@ static bool are_ranks_of_one_job(const struct compared_job *first, const struct 
     return true;
 }
 
-/* --max-peak spares the first run only as the yardstick of --max-increase, which a change may be meant to get
- * away from. */
-static bool limits_reference(const struct judge *judge)
+/* Whether --max-peak applies to the first run too. That run is spared only as the reference of
+ * --max-increase, since a change may be meant to get below its peak. */
+static bool is_reference_limited(const struct judge *judge)
 {
     const struct comparison *comparison = judge->comparison;
     if (judge->limits->peak == UNKNOWN || judge->gate->saved_path)
         return false;
     if (!limits_have_increase(judge->limits))
         return true;
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (compared != comparison->reference && are_ranks_of_one_job(comparison->reference, compared))
+    ARRAY_EACH (job, comparison->compared_jobs)
+        if (job != comparison->reference && are_ranks_of_one_job(comparison->reference, job))
             return true;
     return false;
 }
 
-/* One compared job */
+/* One job */
 
-static void warn_if_unlike(const struct compared_job *compared, const struct compared_job *reference,
+/* Warns if only one of the two has steps, and notes if they ran on different hardware. */
+static void warn_if_unlike(const struct compared_job *job, const struct compared_job *reference,
                            finding_list *found)
 {
-    if (reference->profile && reference->profile->per_step != compared->profile->per_step) {
+    if (reference->profile && reference->profile->per_step != job->profile->per_step) {
         findings_add(found, SEVERITY_WARNING,
-                     "only one of %s and %s has steps, so a step is set against a whole run", compared->label,
+                     "only one of %s and %s has steps, so a step is set against a whole run", job->label,
                      reference->label);
         findings_advise(found, "their times do not compare");
     }
-    const struct compared_slot *now = compared_job_find_slot(compared, 0);
+    const struct compared_slot *now = compared_job_find_slot(job, 0);
     const struct compared_slot *before = compared_job_find_slot(reference, 0);
     if (!now || !before)
         return;
     const char *product = now->highest.device->product;
     const char *reference_product = before->highest.device->product;
     if (product[0] != '\0' && reference_product[0] != '\0' && strcmp(product, reference_product) != 0)
-        findings_add(found, SEVERITY_NOTE, "%s ran on %s, and %s on %s", compared->label, product,
+        findings_add(found, SEVERITY_NOTE, "%s ran on %s, and %s on %s", job->label, product,
                      reference->label, reference_product);
 }
 
-/* Returns whether the compared job has every file, rank, cycle and device that the limits are about. */
-static bool check_coverage(const struct judge *judge, const struct compared_job *compared,
+/* Returns whether the job has every file, rank, cycle and device that the limits are about. */
+static bool check_coverage(const struct judge *judge, const struct compared_job *job,
                            const struct compared_job *reference)
 {
     enum severity severity = unknowns_severity(judge->limits);
-    bool lacks_files = compared->lacks_files || (reference && reference->lacks_files);
+    bool lacks_files = job->lacks_files || (reference && reference->lacks_files);
     finding_list found = {0};
     if (reference)
-        coverage_check(compared, reference, severity, &found);
+        unknowns_check_coverage(job, reference, severity, &found);
     if (reference && limits_have_increase(judge->limits) && !(judge->needed & FIGURE_WINDOW))
-        coverage_check_extent(compared, reference, &found);
+        unknowns_check_exported_window(job, reference, &found);
     /* One message is enough for what is missing. */
     if (judge->needed && found.count == 0)
-        unknowns_check_devices(compared, judge->gate->device_choice, &found);
+        unknowns_check_devices(job, judge->gate->device_choice, &found);
     if (!lacks_files && found.count == 0)
-        coverage_check_alone(compared, reference, severity, &found);
+        unknowns_check_uneven_cycles(job, reference, severity, &found);
     if (reference && !lacks_files && found.count == 0)
-        coverage_warn_of_smaller_reference(compared, reference, &found);
+        unknowns_warn_of_smaller_reference(job, reference, &found);
     if (reference)
-        warn_if_unlike(compared, reference, &found);
+        warn_if_unlike(job, reference, &found);
     if (lacks_files && judge->needed)
         judge->comparison->is_unchecked = true;
     return !report(judge, &found) && !lacks_files;
 }
 
-/* Returns whether the compared job knows the figures that are `needed`. Where it is over a limit as it
- * stands, what it does not know could only add to that, and the verdict is certain. */
-static bool check_lacks(const struct judge *judge, const struct compared_job *compared, unsigned needed,
+/* Returns whether the job knows the figures that are `needed`. Where it is over a limit as it stands, what it
+ * does not know could only add to that, and the verdict is certain. */
+static bool check_lacks(const struct judge *judge, const struct compared_job *job, unsigned needed,
                         bool is_over)
 {
     /* Without a limit, the runs that were read have given their own warnings. */
-    if (!judge->needed && compared->workers.items[0].run)
+    if (!judge->needed && job->workers.items[0].run)
         return true;
     finding_list found = {0};
-    bool hides = unknowns_check_lacks(compared, needed, is_over ? SEVERITY_WARNING : SEVERITY_ERROR, &found);
+    bool hides = unknowns_check_lacks(job, needed, is_over ? SEVERITY_WARNING : SEVERITY_ERROR, &found);
     if (unknowns_report(&found, NULL, judge->findings))
         judge->comparison->is_unchecked = true;
     return !hides;
 }
 
-static struct device_comparison pair_with_reference(const struct compared_job *compared,
+static struct device_comparison pair_with_reference(const struct compared_job *job,
                                                     const struct compared_job *reference,
                                                     const struct compared_slot *slot)
 {
     static const struct device_summary absent_shared = {.key = {.type = DEVICE_TYPE_SHARED}};
     struct device_comparison row = {
-        .compared = compared,
+        .compared = job,
         .reference = reference,
         .slot = slot,
         .reference_failures = UNKNOWN,
@@ -271,24 +224,18 @@ static struct device_comparison pair_with_reference(const struct compared_job *c
     return row;
 }
 
-/* Returns whether the limits can be checked without it. */
-static bool check_counterpart(const struct judge *judge, const struct device_comparison *row)
-{
-    if (!row->reference || row->reference_device)
-        return true;
-    finding_list found = {0};
-    enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
-    findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label,
-                 row->slot->highest.device->name, row->compared->label);
-    findings_advise(&found, "record it again, or choose devices with --device");
-    return !report(judge, &found);
-}
-
 static enum gate_verdict judge_device(const struct judge *judge, struct device_comparison *row,
                                       finding_list *breaches)
 {
-    bool has_counterpart = check_counterpart(judge, row);
     finding_list found = {0};
+    bool can_be_checked = true;
+    if (row->reference && !row->reference_device) {
+        enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
+        findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label,
+                     row->slot->highest.device->name, row->compared->label);
+        findings_advise(&found, "record it again, or choose devices with --device");
+        can_be_checked = !report(judge, &found);
+    }
     breaches_find(row, judge->limits, &found);
 
     /* Limits skip shared memory. Its size depends on how far the DataLoader's workers are ahead, so identical
@@ -309,51 +256,40 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         return GATE_UNJUDGED;
     if (is_over)
         return GATE_FAILED;
-    return has_counterpart ? GATE_OK : GATE_UNCHECKED;
+    return can_be_checked ? GATE_OK : GATE_UNCHECKED;
 }
 
-/* Gives the verdict's scope, which the caller frees; NULL if it is about the whole job. */
-static char *find_scope(const struct judge *judge, const struct compared_job *compared,
-                        const struct compared_job *reference)
+/* Returns what the verdict is confined to, which the caller frees, or NULL if it is about the whole job. */
+static char *describe_what_is_covered(const struct judge *judge, const struct compared_job *job,
+                                      const struct compared_job *reference)
 {
     struct buffer covers = {0};
-    unknowns_narrow_verdict(compared, reference, judge->needed, &covers, judge->findings);
+    unknowns_narrow_verdict(job, reference, judge->needed, &covers, judge->findings);
     bool is_first_step = false;
-    ARRAY_EACH (slot, compared->slots)
+    ARRAY_EACH (slot, job->slots)
         if (slot->next_highest.device->next_step_adds > 0)
             is_first_step = true;
     if (is_first_step && judge->gate->saved_path && limits_have_increase(judge->limits)) {
         buffer_printf(&covers, "%sa first step", covers.length > 0 ? ", " : "");
         findings_add(judge->findings, SEVERITY_WARNING,
                      "%s is a first step alone, so --max-increase does not cover the optimizer's state",
-                     compared->label);
+                     job->label);
         findings_advise(judge->findings, "record two steps or more, or keep a small export as the reference");
     }
     return covers.length > 0 ? buffer_text(&covers) : NULL;
 }
 
-static void blame_incomplete_worker(struct device_comparison *row)
-{
-    ARRAY_EACH (worker, row->compared->workers) {
-        if (worker->run->complete)
-            continue;
-        row->blamed.worker = worker;
-        row->blamed_cycle = UNKNOWN;
-        return;
-    }
-}
-
-static void judge_job(const struct judge *judge, const struct compared_job *compared,
+static void judge_job(const struct judge *judge, const struct compared_job *job,
                       const struct compared_job *reference)
 {
     struct comparison *comparison = judge->comparison;
-    bool is_whole = check_coverage(judge, compared, reference);
+    bool has_everything = check_coverage(judge, job, reference);
 
     size_t first_row = comparison->devices.count;
     finding_list breaches = {0};
     bool fails_for_failures = false;
-    ARRAY_EACH (slot, compared->slots) {
-        struct device_comparison row = pair_with_reference(compared, reference, slot);
+    ARRAY_EACH (slot, job->slots) {
+        struct device_comparison row = pair_with_reference(job, reference, slot);
         row.verdict = judge_device(judge, &row, &breaches);
         if (row.fails_for_failures)
             fails_for_failures = true;
@@ -361,14 +297,14 @@ static void judge_job(const struct judge *judge, const struct compared_job *comp
     }
     /* A failed request that no row fails for makes them all fail. */
     const struct compared_worker *failing =
-        breaches_find_other_failures(compared, reference, judge->limits, &breaches);
+        breaches_find_other_failures(job, reference, judge->limits, &breaches);
     if (!failing && !fails_for_failures)
-        failing = breaches_find_last_failure(compared, judge->limits, &breaches);
+        failing = breaches_find_last_failure(job, judge->limits, &breaches);
 
-    bool is_known = check_lacks(judge, compared, judge->needed, breaches.count > 0);
-    bool is_complete = compared->complete && (!reference || reference->complete);
-    bool can_pass = is_whole && is_known && is_complete && judge->is_reference_known;
-    char *covers = is_whole && is_known ? find_scope(judge, compared, reference) : NULL;
+    bool is_known = check_lacks(judge, job, judge->needed, breaches.count > 0);
+    bool is_complete = job->complete && (!reference || reference->complete);
+    bool can_pass = has_everything && is_known && is_complete && judge->is_reference_known;
+    char *covers = has_everything && is_known ? describe_what_is_covered(judge, job, reference) : NULL;
     for (size_t i = first_row; i < comparison->devices.count; i++) {
         struct device_comparison *row = &comparison->devices.items[i];
         if (row->verdict == GATE_UNJUDGED)
@@ -380,7 +316,13 @@ static void judge_job(const struct judge *judge, const struct compared_job *comp
         }
         if (row->verdict == GATE_OK && !can_pass) {
             row->verdict = GATE_UNCHECKED;
-            blame_incomplete_worker(row);
+            ARRAY_EACH (worker, job->workers) {
+                if (!worker->run->complete) {
+                    row->blamed.worker = worker;
+                    row->blamed_cycle = UNKNOWN;
+                    break;
+                }
+            }
         }
         if (covers)
             row->covers = alloc_text(covers);
@@ -390,6 +332,8 @@ static void judge_job(const struct judge *judge, const struct compared_job *comp
         findings_add_copy(&comparison->breaches, judge->experiment, breach);
     findings_free(&breaches);
 }
+
+/* One experiment */
 
 bool gate_judge(const struct gate *gate, const struct experiment_result *result,
                 struct comparison *comparison, finding_list *findings)
@@ -414,7 +358,7 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
         return false;
 
     const struct compared_job *reference = comparison->reference;
-    if (reference && limits_reference(&judge)) {
+    if (reference && is_reference_limited(&judge)) {
         judge_job(&judge, reference, NULL);
     } else if (reference) {
         struct limits increase = gate->limits;
@@ -422,9 +366,9 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
         judge.is_reference_known =
             check_lacks(&judge, reference, unknowns_needed(&increase, gate->window), false);
     }
-    ARRAY_EACH (compared, comparison->compared_jobs)
-        if (compared != reference)
-            judge_job(&judge, compared, reference);
+    ARRAY_EACH (job, comparison->compared_jobs)
+        if (job != reference)
+            judge_job(&judge, job, reference);
     ARRAY_EACH (breach, comparison->breaches)
         findings_add_copy(findings, NULL, breach);
     return true;

@@ -11,7 +11,7 @@
 #include "jobs/experiment_result.h"
 #include "jobs/runs.h"
 
-/* All is borrowed. */
+/* What the user asked of the gate. It borrows all that it points to. */
 struct gate {
     struct limits limits;
     const experiment_list *experiments;
@@ -24,8 +24,8 @@ struct gate {
     bool has_one_experiment;    /* but for those whose files turned out to be no traces */
 };
 
-/* Before anything is read. Returns false and fills `error` if the experiment's runs and the options leave
- * nothing to compare. */
+/* Call this before anything is read. Returns false and fills `error` if the experiment's runs and the options
+ * leave nothing to compare. */
 bool gate_check_operands(const struct gate *gate, const struct experiment *experiment, struct error *error);
 
 /* Judges an experiment that has runs to show. Warnings, what could not be checked, and then each breach are
@@ -34,8 +34,9 @@ bool gate_check_operands(const struct gate *gate, const struct experiment *exper
 bool gate_judge(const struct gate *gate, const struct experiment_result *result,
                 struct comparison *comparison, finding_list *findings);
 
-/* After all experiments: reports those of the saved summary that were not run again, and adds their names to
- * `not_run`. `traceless` are those of the gate's whose files turned out to be no traces. */
+/* Call this after all experiments. It reports those of the saved summary that were not run again, and adds
+ * their names to `not_run`. `traceless` names the gate's experiments whose files turned out to be no
+ * traces. */
 void gate_check_all_were_run(const struct gate *gate, const struct names *traceless, struct names *not_run,
                              finding_list *findings);
 

@@ -5,7 +5,8 @@
 #include "gate/unknowns.h"
 #include "model/device_choice.h"
 
-/* The faster of the growth in the recorded steps, and that which takes in the steps between cycles too. */
+/* Returns the faster of two rates: the growth in the recorded steps, and the growth with the steps between
+ * cycles included. */
 static int64_t fastest_growth(const struct step_history *history, const struct device_history *device)
 {
     struct growth with_gaps = device->growth;
@@ -14,7 +15,7 @@ static int64_t fastest_growth(const struct step_history *history, const struct d
     return MAXIMUM(steps_growth_rate(&device->growth), steps_growth_rate(&with_gaps));
 }
 
-/* Appends to `breaches`, and to `found` all else. Their findings do not name the experiment. */
+/* Appends the run's breaches to `breaches`, and its other findings to `found`. None names the experiment. */
 static void judge_run(const struct gate *gate, const struct experiment_result *result,
                       const struct run_result *run, finding_list *breaches, finding_list *found)
 {
@@ -60,7 +61,7 @@ static void judge_job(const struct gate *gate, const struct experiment_result *r
     if (!findings_have(&found, SEVERITY_ERROR))
         unknowns_check_devices(job, gate->device_choice, &found);
     if (!job->lacks_files)
-        coverage_check_alone(job, NULL, SEVERITY_ERROR, &found);
+        unknowns_check_uneven_cycles(job, NULL, SEVERITY_ERROR, &found);
     unknowns_report(&found, result->experiment->name, findings);
 
     unsigned needed = unknowns_needed(&gate->limits, gate->window);

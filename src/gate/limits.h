@@ -26,7 +26,7 @@ struct limits {
     bool allows_failures; /* requests that ran out of memory fail nothing */
 };
 
-/* No limit, and the default for `ignore_below`. */
+/* Returns limits of which none is set, with the default for `ignore_below`. */
 struct limits limits_none(void);
 
 /* Whether --max-increase was given, and whether any limit was. */
@@ -36,16 +36,17 @@ bool limits_have_any(const struct limits *limits);
 /* Whether running out of memory fails a run. */
 bool limits_forbid_failures(const struct limits *limits);
 
-/* The device's peak or rise, whichever the limits apply to. */
+/* Returns the device's peak or its rise, whichever the limits apply to. */
 int64_t limits_subject(const struct limits *limits, const struct device_summary *device);
 
-/* The same for the step after the recorded ones. */
+/* Returns the same figure for the step after the recorded ones. */
 int64_t limits_next_subject(const struct limits *limits, const struct device_summary *device);
 
-/* The largest increase over `reference` that passes. There must be a limit on the increase. */
+/* Returns the largest increase over `reference` that passes. There must be a limit on the increase. */
 int64_t limits_allowance(const struct limits *limits, int64_t reference);
 
-/* Each is false if that limit was not given. The sizes are those of limits_subject. */
+/* Whether the size, one from limits_subject, goes over that limit. Both are false if the limit was not
+ * given. */
 bool limits_exceed_peak(const struct limits *limits, int64_t size);
 bool limits_exceed_increase(const struct limits *limits, int64_t size, int64_t reference);
 

@@ -4,11 +4,13 @@
 #include "base/privacy.h"
 #include "base/text.h"
 #include "base/unknown.h"
-#include "jobs/runs.h"
 #include "model/device_choice.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+/* Finding the experiment */
 
 static bool has_one_experiment(const saved_summary *saved)
 {
@@ -63,7 +65,7 @@ const struct saved_device *saved_reference_find(const saved_summary *saved, cons
     return NULL;
 }
 
-/* The compared job */
+/* Making the job */
 
 static bool is_of_job(const struct saved_device *row, const struct saved_device *first)
 {
@@ -106,20 +108,20 @@ static void add_device(struct summary *summary, const struct saved_device *row, 
     *ARRAY_PUSH(summary->devices) = device;
 }
 
-/* The place of the row's worker, which is added if it is new. Rows may have been put in any order. */
-static uint32_t find_or_add_worker(struct compared_job *compared, struct names *seen,
+/* Returns the place of the row's worker, which is added if it is new. Rows may have been put in any order. */
+static uint32_t find_or_add_worker(struct compared_job *job, struct names *seen,
                                    const struct saved_device *row, const char *path)
 {
     char *key = alloc_printf("%s\n%s", row->run, row->worker);
     uint32_t place = names_add(seen, slice_of(key));
     free(key);
-    if (place < compared->workers.count)
+    if (place < job->workers.count)
         return place;
 
     struct summary *summary = alloc_zeroed(1, sizeof *summary);
     summary->other_failures = row->other_failures;
-    *ARRAY_PUSH(compared->owned) = summary;
-    *ARRAY_PUSH(compared->workers) = (struct compared_worker){
+    *ARRAY_PUSH(job->owned) = summary;
+    *ARRAY_PUSH(job->workers) = (struct compared_worker){
         .name = names_worker(row) ? row->worker : NULL,
         .rank = row->rank,
         .world_size = row->world_size,
@@ -132,32 +134,83 @@ static uint32_t find_or_add_worker(struct compared_job *compared, struct names *
     return place;
 }
 
-void saved_reference_add(compared_job_list *compared_jobs, const saved_summary *saved, const char *path,
+void saved_reference_add(compared_job_list *jobs, const saved_summary *saved, const char *path,
                          const struct saved_device *first, const char *device_choice,
                          const struct limits *limits)
 {
-    struct compared_job compared = {.label = names_worker(first) ? first->job : first->run, .complete = true};
+    struct compared_job job = {.label = names_worker(first) ? first->job : first->run, .complete = true};
     struct names seen = {0};
     ARRAY_EACH (row, *saved) {
         if (!is_of_job(row, first))
             continue;
         if (!row->complete)
-            compared.complete = false;
+            job.complete = false;
         if (row->is_rerun)
-            compared.has_reruns = true;
-        uint32_t place = find_or_add_worker(&compared, &seen, row, path);
+            job.has_reruns = true;
+        uint32_t place = find_or_add_worker(&job, &seen, row, path);
         /* One device with a history shows that the run has one. */
         if (!(row->lacks & LACK_HISTORY))
-            compared.workers.items[place].lacks &= ~(unsigned)LACK_HISTORY;
-        struct summary *summary = compared.owned.items[place];
+            job.workers.items[place].lacks &= ~(unsigned)LACK_HISTORY;
+        struct summary *summary = job.owned.items[place];
         if (device_choice_includes(device_choice, row->device))
             add_device(summary, row, limits);
         else
             summary->other_failures += row->failures;
     }
     names_free(&seen);
-    ARRAY_EACH (summary, compared.owned)
+    ARRAY_EACH (summary, job.owned)
         summary_sort(*summary);
-    compared_job_settle(&compared, limits);
-    *ARRAY_PUSH(*compared_jobs) = compared;
+    compared_job_finish(&job, limits);
+    *ARRAY_PUSH(*jobs) = job;
+}
+
+/* The window and the cycle */
+
+/* Appends what was measured: "step 2, cycle 3", or "the whole run". */
+static void write_scope(struct buffer *out, const char *window, int64_t cycle)
+{
+    buffer_add(out, window);
+    if (cycle != UNKNOWN)
+        buffer_printf(out, "%scycle %" PRId64, window[0] != '\0' ? ", " : "", cycle);
+    if (out->length == 0)
+        buffer_add(out, "the whole run");
+}
+
+/* Whether the saved worker is of the cycle that this call looks at. */
+static bool serves_cycle(struct cycle_choice cycle, const struct compared_worker *saved,
+                         const struct compared_worker *now)
+{
+    if (saved->chosen_cycle == now->chosen_cycle)
+        return true;
+    /* Version 1.0 saved the last cycle alone, and no count. */
+    if (saved->cycle_count == UNKNOWN)
+        return cycle.kind == CYCLE_LAST;
+    /* The only cycle of a run is also its first. */
+    const struct compared_worker *whole = saved->chosen_cycle == UNKNOWN ? saved : now;
+    const struct compared_worker *part = whole == saved ? now : saved;
+    return whole->chosen_cycle == UNKNOWN && whole->cycle_count == 1 && part->chosen_cycle == 1;
+}
+
+void saved_reference_check_scope(const struct compared_job *reference, const char *saved_window,
+                                 const struct compared_job *job, const struct window_request *request,
+                                 struct cycle_choice cycle, enum severity severity, finding_list *findings)
+{
+    const struct compared_worker *saved = reference->workers.items;
+    const struct compared_worker *now = job->workers.items;
+    struct buffer window = {0};
+    window_write_request(&window, request);
+    privacy_hide_homes(&window); /* as it was when it was saved */
+    if (strcmp(saved_window, buffer_text(&window)) != 0 || !serves_cycle(cycle, saved, now)) {
+        struct buffer then = {0};
+        struct buffer asked = {0};
+        write_scope(&then, saved_window, saved->chosen_cycle);
+        write_scope(&asked, buffer_text(&window), now->chosen_cycle);
+        findings_add(findings, severity, "%s holds %s, and this call looks at %s", saved->source,
+                     buffer_text(&then), buffer_text(&asked));
+        findings_advise(findings,
+                        "give summary and compare the same window, and the same number for --cycle");
+        buffer_free(&then);
+        buffer_free(&asked);
+    }
+    buffer_free(&window);
 }

@@ -12,10 +12,10 @@ static const compared_job_list *gather(struct trial *trial)
 {
     if (trial->staged.result.shown.count == 0)
         staged_arrange(&trial->staged);
-    compared_job_list *compared_jobs = &trial->comparison.compared_jobs;
-    compared_jobs_free(compared_jobs);
-    compared_jobs_add_runs(compared_jobs, &trial->staged.result, &trial->gate.limits);
-    return compared_jobs;
+    compared_job_list *jobs = &trial->comparison.compared_jobs;
+    compared_jobs_free(jobs);
+    compared_jobs_add_runs(jobs, &trial->staged.result, &trial->gate.limits);
+    return jobs;
 }
 
 static void each_operand_with_a_run_to_show_is_one_job(void **state)
@@ -26,14 +26,14 @@ static void each_operand_with_a_run_to_show_is_one_job(void **state)
     staged_add_run(&trial->staged, "absent", 1)->state = RUN_UNREAD;
     staged_add_rank(&trial->staged, "third", 2, 0, GIB);
     staged_add_rank(&trial->staged, "third", 2, 1, GIB)->state = RUN_FAILED;
-    const compared_job_list *compared_jobs = gather(trial);
-    assert_int_equal(compared_jobs->count, 2);
+    const compared_job_list *jobs = gather(trial);
+    assert_int_equal(jobs->count, 2);
 
-    const struct compared_job *first = &compared_jobs->items[0];
+    const struct compared_job *first = &jobs->items[0];
     assert_int_equal(first->workers.count, 2);
     assert_false(first->complete);
     assert_false(first->lacks_files);
-    const struct compared_job *third = &compared_jobs->items[1];
+    const struct compared_job *third = &jobs->items[1];
     assert_string_equal(third->label, "third");
     assert_int_equal(third->folder, 2);
     assert_int_equal(third->workers.count, 1);
@@ -123,11 +123,10 @@ static void expect_place(struct compared_worker worker, size_t worker_count, int
                          const char *expected)
 {
     struct compared_worker workers[] = {worker, {.name = "other", .rank = 7}};
-    struct compared_job compared = {.label = "new", .workers = {.items = workers, .count = worker_count}};
+    struct compared_job job = {.label = "new", .workers = {.items = workers, .count = worker_count}};
     struct device_summary device = {.name = "cuda:3"};
     struct buffer text = {0};
-    comparison_write_place(&text, &compared, (struct worker_device){.worker = workers, .device = &device},
-                           cycle);
+    comparison_write_place(&text, &job, (struct worker_device){.worker = workers, .device = &device}, cycle);
     assert_string_equal(buffer_text(&text), expected);
     buffer_free(&text);
 }

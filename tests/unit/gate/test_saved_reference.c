@@ -45,12 +45,12 @@ static void only_a_job_matches_a_saved_job_of_another_name(void **state)
 /* `expected` has a line for each worker: its name or "-", and each device with its peak. */
 static void expect_job(struct trial *trial, const char *expected)
 {
-    compared_job_list *compared_jobs = &trial->comparison.compared_jobs;
-    compared_jobs_free(compared_jobs);
-    saved_reference_add(compared_jobs, &trial->saved, "saved.json", trial->saved.items,
-                        trial->gate.device_choice, &trial->gate.limits);
+    compared_job_list *jobs = &trial->comparison.compared_jobs;
+    compared_jobs_free(jobs);
+    saved_reference_add(jobs, &trial->saved, "saved.json", trial->saved.items, trial->gate.device_choice,
+                        &trial->gate.limits);
     struct buffer actual = {0};
-    ARRAY_EACH (worker, compared_jobs->items[0].workers) {
+    ARRAY_EACH (worker, jobs->items[0].workers) {
         buffer_add(&actual, worker->name ? worker->name : "-");
         ARRAY_EACH (device, worker->summary->devices)
             buffer_printf(&actual, " %s=%" PRId64, device->name, device->peak);

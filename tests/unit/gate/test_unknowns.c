@@ -166,6 +166,8 @@ static void lacks_are_stored_as_words_and_unknown_words_are_passed_over(void **s
     assert_int_equal(lacks_parse(slice_of("start, later, gpu memory")), LACK_START | LACK_GPU_MEMORY);
 }
 
+/* What a job lacks of its reference */
+
 static struct run_result *add_old(struct trial *trial, int64_t rank)
 {
     return staged_add_rank(&trial->staged, "old", 0, rank, GIB);
@@ -189,11 +191,11 @@ static void expect_coverage(struct trial *trial, const char *expected)
     assert_true(trial_judge(trial));
     const struct compared_job *last = &ARRAY_LAST(trial->comparison.compared_jobs);
     finding_list found = {0};
-    coverage_check(last, trial->comparison.reference, SEVERITY_ERROR, &found);
-    coverage_check_alone(last, trial->comparison.reference, SEVERITY_ERROR, &found);
+    unknowns_check_coverage(last, trial->comparison.reference, SEVERITY_ERROR, &found);
+    unknowns_check_uneven_cycles(last, trial->comparison.reference, SEVERITY_ERROR, &found);
     ARRAY_EACH (finding, found)
         assert_non_null(finding->remedy);
-    coverage_warn_of_smaller_reference(last, trial->comparison.reference, &found);
+    unknowns_warn_of_smaller_reference(last, trial->comparison.reference, &found);
     staged_expect_findings(&found, expected);
 }
 
@@ -329,7 +331,7 @@ static void unequal_cycles_pass_only_if_the_reference_has_the_same(void **state)
     expect_coverage(trial, "");
 
     finding_list found = {0};
-    coverage_check_alone(&ARRAY_LAST(trial->comparison.compared_jobs), NULL, SEVERITY_ERROR, &found);
+    unknowns_check_uneven_cycles(&ARRAY_LAST(trial->comparison.compared_jobs), NULL, SEVERITY_ERROR, &found);
     staged_expect_findings(&found, "error: the workers of new have from 2 to 3 cycles\n");
 }
 

@@ -41,9 +41,7 @@ static void recent_launches_are_kept_and_those_twice_as_old_are_not(void **state
     launches_free(&launches);
 }
 
-/* The work that a span launched */
-
-/* Against brute force */
+/* The work that a span launched, against brute force */
 
 static bool has_kernel(const struct scene *scene, const struct scene_span *launch)
 {
