@@ -5,10 +5,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Enough for nearly every printf, so that it runs only once. */
+/* This much room is enough for nearly every printf, which then runs only once. */
 enum { USUAL_PRINTF_BYTES = 128 };
 
-/* Also keeps room for the NUL of buffer_text. */
+/* Makes room for `more` bytes, and for the NUL of buffer_text. */
 static void reserve(struct buffer *buffer, size_t more)
 {
     size_t needed = buffer->length + more + 1;
@@ -49,24 +49,18 @@ __attribute__((format(printf, 2, 0))) static size_t print_into_room(struct buffe
     return (size_t)length;
 }
 
-__attribute__((format(printf, 2, 0))) static void append_formatted(struct buffer *buffer, const char *format,
-                                                                   va_list arguments)
+void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
     reserve(buffer, USUAL_PRINTF_BYTES);
     size_t length = print_into_room(buffer, format, arguments);
     if (buffer->length + length >= buffer->capacity) {
         reserve(buffer, length);
         print_into_room(buffer, format, arguments);
     }
-    buffer->length += length;
-}
-
-void buffer_printf(struct buffer *buffer, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    append_formatted(buffer, format, arguments);
     va_end(arguments);
+    buffer->length += length;
 }
 
 char *buffer_text(struct buffer *buffer)

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
-/* Borrowed bytes, not NUL-terminated. `data` may be NULL if the length is 0. */
+/* A slice borrows its bytes, which need not end in a NUL. `data` may be NULL if the length is 0. */
 struct slice {
     const char *data;
     size_t length;
@@ -66,8 +66,8 @@ static inline const char *slice_find_last(struct slice slice, char byte)
     return NULL;
 }
 
-/* Owned bytes; empty when zeroed. Set `length` to 0 to use it again. Appending may move `data`, so what is
- * appended must not lie in the same buffer. */
+/* A buffer owns its bytes, and is empty when zeroed. Set `length` to 0 to use it again. Appending may move
+ * `data`, so what is appended must not lie in the same buffer. */
 struct buffer {
     char *data;
     size_t length;
@@ -92,7 +92,7 @@ void buffer_repeat(struct buffer *buffer, const char *text, size_t times);
 /* Appends one byte. It is inline for writers that call it millions of times. */
 static inline void buffer_add_byte(struct buffer *buffer, char byte)
 {
-    /* One more must stay free, for the NUL of buffer_text. */
+    /* One more byte must stay free, for the NUL of buffer_text. */
     if (buffer->length + 2 > buffer->capacity) {
         buffer_append(buffer, &byte, 1);
         return;

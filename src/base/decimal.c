@@ -24,8 +24,8 @@ struct rounded {
     bool exact;
 };
 
-/* Takes `byte` off the front if it is there. */
-static bool take_byte(struct slice *text, char byte)
+/* Moves past `byte` if the text starts with it, and returns whether it did. */
+static bool skip_byte(struct slice *text, char byte)
 {
     if (text->length == 0 || text->data[0] != byte)
         return false;
@@ -33,7 +33,7 @@ static bool take_byte(struct slice *text, char byte)
     return true;
 }
 
-static struct slice take_digits(struct slice *text)
+static struct slice read_digits(struct slice *text)
 {
     struct slice digits = {.data = text->data};
     while (digits.length < text->length && decimal_is_digit(text->data[digits.length]))
@@ -48,10 +48,10 @@ static bool read_exponent(struct slice text, long *exponent)
     if (text.data[0] != 'e' && text.data[0] != 'E')
         return false;
     text = slice_after(text, 1);
-    bool negative = take_byte(&text, '-');
+    bool negative = skip_byte(&text, '-');
     if (!negative)
-        take_byte(&text, '+');
-    struct slice digits = take_digits(&text);
+        skip_byte(&text, '+');
+    struct slice digits = read_digits(&text);
     if (digits.length == 0 || text.length > 0)
         return false;
 
@@ -62,17 +62,18 @@ static bool read_exponent(struct slice text, long *exponent)
     return true;
 }
 
-/* Takes .5 and 007, which JSON does not, but refuses 5. as JSON does. */
+/* Splits the text into the parts of a number. It accepts .5 and 007, which JSON does not, but refuses 5. as
+ * JSON does. */
 static bool split_number(struct slice text, struct number *number)
 {
     if (text.length == 0)
         return false;
     *number = (struct number){0};
-    number->negative = take_byte(&text, '-');
-    number->whole = take_digits(&text);
-    bool has_point = take_byte(&text, '.');
+    number->negative = skip_byte(&text, '-');
+    number->whole = read_digits(&text);
+    bool has_point = skip_byte(&text, '.');
     if (has_point)
-        number->fraction = take_digits(&text);
+        number->fraction = read_digits(&text);
 
     struct slice required = has_point ? number->fraction : number->whole;
     if (required.length == 0)
@@ -82,7 +83,8 @@ static bool split_number(struct slice text, struct number *number)
     return read_exponent(text, &number->exponent);
 }
 
-/* Counts through the whole part and on into the fraction. There are zeros without end on both sides. */
+/* Returns the digit at a position that counts through the whole part and on into the fraction. There are
+ * zeros without end on both sides. */
 static unsigned digit_at(const struct number *number, long position)
 {
     if (position < 0)

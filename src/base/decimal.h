@@ -9,16 +9,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The number times 10^scale, rounded half to even. Takes a minus sign, a fraction and an exponent.
- * Returns false and leaves `*result` alone if the text is anything else, or the result lies beyond INT64_MAX
- * on either side of 0. It is therefore never UNKNOWN. */
+/* Sets `*result` to the number times 10^scale, rounded half to even. The text may have a minus sign, a
+ * fraction and an exponent. Returns false and leaves `*result` alone if the text is anything else, or the
+ * result lies beyond INT64_MAX on either side of 0. The result is therefore never UNKNOWN. */
 bool decimal_scaled(struct slice text, int scale, int64_t *result);
 
-/* As above, but the number must be whole: 5, 5.0 and 5e3 are; 5.5 is not. */
+/* Like decimal_scaled with a scale of 0, but the number must be whole: 5, 5.0 and 5e3 are; 5.5 is not. */
 bool decimal_integer(struct slice text, int64_t *result);
 
-/* The 64 bits of a signed, unsigned or hexadecimal number: -1, 18446744073709551615 and 0xffffffffffffffff
- * are one address. Returns false for other text, and `*result` then means nothing. */
+/* Reads the 64 bits of a signed, unsigned or hexadecimal number: -1, 18446744073709551615 and
+ * 0xffffffffffffffff are one address. Returns false for other text, and `*result` then means nothing. */
 bool decimal_address(struct slice text, uint64_t *result);
 
 /* Like isdigit, for any char and in any locale. */
@@ -39,8 +39,8 @@ static inline __attribute__((always_inline)) bool decimal_quick_integer(struct s
     return true;
 }
 
-/* The same as decimal_scaled with a scale of 3, which turns a trace's microseconds into nanoseconds.
- * Quick for up to sixteen plain digits and up to three decimals. */
+/* The same as decimal_scaled with a scale of 3, which turns a trace's microseconds into nanoseconds. It is
+ * quick for up to sixteen plain digits and up to three decimals. */
 static inline bool decimal_quick_thousandths(struct slice text, int64_t *result)
 {
     /* PyTorch writes three decimals, so that place of the point is tried first. */

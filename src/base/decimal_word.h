@@ -24,7 +24,8 @@ enum { DECIMAL_WORD_DIGITS = 8 };
 
 #define DECIMAL_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* `size` bytes, at most eight, with zero bytes after them. A single load if `size` is 1, 2, 4 or 8. */
+/* Loads `size` bytes, at most eight, with zero bytes after them. That is a single load if `size` is 1, 2, 4
+ * or 8. */
 static inline uint64_t decimal_load(const char *text, size_t size)
 {
     uint64_t word = 0;
@@ -32,8 +33,8 @@ static inline uint64_t decimal_load(const char *text, size_t size)
     return word;
 }
 
-/* The same for one to eight bytes whose number is not a constant, without a loop and without reading past
- * them. The loads overlap, which does no harm: "12345" is "1234" and "2345", and "12" is "1", "2" and "2". */
+/* Loads one to eight bytes whose number is not a constant, without a loop and without reading past them. The
+ * loads overlap, which does no harm: "12345" is "1234" and "2345", and "12" is "1", "2" and "2". */
 static inline uint64_t decimal_load_short(const char *text, size_t length)
 {
     if (length >= 4) {
@@ -51,7 +52,7 @@ static inline uint64_t decimal_load_short(const char *text, size_t length)
 static inline uint64_t decimal_pad(uint64_t word, size_t length)
 {
     uint64_t digits = word << 8 * (DECIMAL_WORD_DIGITS - length);
-    /* In two steps, because a shift by all 64 bits is undefined. */
+    /* The shift takes two steps, because one by all 64 bits is undefined. */
     uint64_t zeros = DECIMAL_EACH_BYTE('0') >> 4 >> (8 * length - 4);
     return digits | zeros;
 }

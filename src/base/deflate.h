@@ -17,7 +17,7 @@ struct deflater *deflate_new(enum deflate_wrapper wrapper);
  * The call with `last` appends all the rest and ends the stream. */
 void deflate_add(struct deflater *deflater, struct slice data, bool last, struct buffer *out);
 
-/* Accepts NULL. */
+/* Frees the deflater, which may be NULL. */
 void deflate_free(struct deflater *deflater);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include <stdbool.h>
 
-/* Plain data that needs no freeing. A text too long for its field loses its middle. */
+/* An error is plain data, and needs no freeing. A text too long for its field loses its middle. */
 struct error {
     char cause[1536];
     char remedy[1536]; /* empty if there is none */

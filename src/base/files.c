@@ -89,19 +89,6 @@ bool files_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-static bool make_one_folder(const char *path, struct error *error)
-{
-    if (mkdir(path, NEW_FOLDER_MODE) == 0)
-        return true;
-    /* A folder that exists does not always give EEXIST, as on a disk that is read-only. */
-    int cause = errno;
-    if (files_is_folder(path))
-        return true;
-    error_set(error, "cannot make the folder %s: %s", path, strerror(cause));
-    error_advise(error, "choose another place for the output");
-    return false;
-}
-
 bool files_make_folder(const char *path, struct error *error)
 {
     /* Each slash ends a folder, except for one at the very start. */
@@ -110,7 +97,15 @@ bool files_make_folder(const char *path, struct error *error)
         if (end < length && path[end] != '/')
             continue;
         char *folder = alloc_check(strndup(path, end));
-        bool made = make_one_folder(folder, error);
+        bool made = mkdir(folder, NEW_FOLDER_MODE) == 0;
+        int cause = errno;
+        /* A folder that exists does not always give EEXIST, as on a disk that is read-only. */
+        if (!made)
+            made = files_is_folder(folder);
+        if (!made) {
+            error_set(error, "cannot make the folder %s: %s", folder, strerror(cause));
+            error_advise(error, "choose another place for the output");
+        }
         free(folder);
         if (!made)
             return false;

@@ -24,7 +24,7 @@ struct finding {
     char *remedy; /* what to do, or what follows for the figures; may be NULL */
 };
 
-/* Owns its texts. Empty when zeroed. */
+/* The list owns its texts, and is empty when zeroed. */
 typedef ARRAY(struct finding) finding_list;
 
 /* Appends a finding with this cause and no remedy. */
@@ -37,7 +37,7 @@ void findings_advise(finding_list *findings, const char *format, ...) __attribut
 /* Appends a copy of `finding`, with "SUBJECT: " before its cause unless `subject` is NULL. */
 void findings_add_copy(finding_list *findings, const char *subject, const struct finding *finding);
 
-/* Appends the cause and the remedy of `error`, likewise. */
+/* Appends a finding with the cause and the remedy of `error`, and `subject` as in findings_add_copy. */
 void findings_add_error(finding_list *findings, enum severity severity, const char *subject,
                         const struct error *error);
 

@@ -1,13 +1,13 @@
-/* map.h - a hash table from 64-bit keys to 32-bit values. Empty when zeroed; one thread at a time.
- * Each call takes constant time on average. Memory is 32 to 64 bytes a key at the fullest that it has been.
- */
+/* map.h - a hash table from 64-bit keys to 32-bit values. It is empty when zeroed, and for one thread at a
+ * time. Each call takes constant time on average. A key takes 32 to 64 bytes, counted when the map was
+ * fullest. */
 #ifndef TRACEPEAK_BASE_MAP_H
 #define TRACEPEAK_BASE_MAP_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Stands for "absent", so it cannot be stored. */
+/* This value means "absent", so it cannot be stored. */
 #define MAP_NONE UINT32_MAX
 
 struct map {
@@ -25,7 +25,7 @@ uint32_t map_put(struct map *map, uint64_t key, uint32_t value);
 /* Removes the key. Returns the value that it had, or MAP_NONE. */
 uint32_t map_remove(struct map *map, uint64_t key);
 
-/* Starts to load the key's slot, for a map too large for the processor's cache. Only a matter of speed. */
+/* Starts to load the key's slot, for a map too large for the processor's cache. It changes only the speed. */
 void map_prefetch(const struct map *map, uint64_t key);
 
 /* Leaves the map empty. */

@@ -1,6 +1,6 @@
-/* names.h - gives each distinct run of bytes a number, counting from 0 in order of first sight.
- * Empty when zeroed; one thread at a time. A look-up takes time in the length of the name, and memory is the
- * names themselves and about 40 bytes for each. */
+/* names.h - gives each distinct run of bytes a number, counting from 0 in order of first sight. A table is
+ * empty when zeroed, and for one thread at a time. A look-up takes time in the length of the name, and memory
+ * is the names themselves and about 40 bytes for each. */
 #ifndef TRACEPEAK_BASE_NAMES_H
 #define TRACEPEAK_BASE_NAMES_H
 
@@ -25,7 +25,8 @@ struct names {
     size_t slot_count;                /* a power of two, or 0 */
 };
 
-/* The name's number; a new name is copied. It may be empty or hold NUL, and must be under 4 GiB. */
+/* Returns the name's number, and copies the name if it is new. It may be empty or hold NUL, and must be under
+ * 4 GiB. */
 uint32_t names_add(struct names *names, struct slice name);
 
 /* The name's number, or NAME_NONE if it was never added. */
@@ -37,7 +38,7 @@ static inline const char *names_text(const struct names *names, uint32_t number)
     return names->text.data + names->entries.items[number].offset;
 }
 
-/* The same, with its length. */
+/* The same name as a slice. */
 static inline struct slice names_slice(const struct names *names, uint32_t number)
 {
     return (struct slice){.data = names_text(names, number), .length = names->entries.items[number].length};

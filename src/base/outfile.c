@@ -64,7 +64,8 @@ void outfile_disown_all(void)
     atomic_flag_clear(&pending_is_locked);
 }
 
-/* By name, since a file that the shell has opened for appending must not be replaced. */
+/* Standard output is known by its name, since a file that the shell has opened for appending must not be
+ * replaced. */
 bool outfile_is_standard_output(const char *path)
 {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/fd/1") == 0 ||
@@ -91,25 +92,22 @@ static void describe_failure(const struct outfile *file, struct error *error)
         error_advise(error, "choose another path");
 }
 
-/* With its last slash; 0 if the path has none. */
+/* Returns the length of the path's folder with its last slash, or 0 if the path has none. */
 static int folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-/* A hidden name in the target's folder, since a rename cannot leave its file system. */
-static char *name_temporary(const char *target)
-{
-    static atomic_uint next_serial;
-    unsigned serial = atomic_fetch_add(&next_serial, 1);
-    return alloc_printf("%.*s.tracepeak-%ld-%u", folder_length(target), target, (long)getpid(), serial);
-}
-
 /* Makes the file and lists it under one lock, so that no signal finds it made but not listed. */
 static void create_temporary(struct outfile *file, mode_t mode)
 {
-    char *name = name_temporary(file->target);
+    /* The name is a hidden one in the target's folder, since a rename cannot leave its file system. */
+    static atomic_uint next_serial;
+    unsigned serial = atomic_fetch_add(&next_serial, 1);
+    char *name = alloc_printf("%.*s.tracepeak-%ld-%u", folder_length(file->target), file->target,
+                              (long)getpid(), serial);
+
     sigset_t saved = lock_pending();
     file->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (file->descriptor < 0) {
@@ -124,8 +122,8 @@ static void create_temporary(struct outfile *file, mode_t mode)
     unlock_pending(&saved);
 }
 
-/* realpath would fail where the last link leads to a file that is still to be made. The caller frees the
- * result. The links must not form a loop. */
+/* Returns the path that the links lead to, which the caller frees. realpath would fail where the last link
+ * leads to a file that is still to be made. The links must not form a loop. */
 static char *follow_links(const char *path)
 {
     char *target = alloc_text(path);
@@ -161,7 +159,7 @@ static void remove_temporary(struct outfile *file)
     unlock_pending(&saved);
 }
 
-/* Takes the result of open or dup. */
+/* `descriptor` is the result of open or dup, and so may be a failure. */
 static void write_directly(struct outfile *file, int descriptor)
 {
     file->descriptor = descriptor;
@@ -169,44 +167,32 @@ static void write_directly(struct outfile *file, int descriptor)
         file->failure = errno;
 }
 
-/* `cause` is why there is no file to look at. */
-static void open_new(struct outfile *file, int cause)
-{
-    if (cause == ENOENT)
-        open_temporary(file, NEW_FILE_MODE);
-    else
-        file->failure = cause;
-}
-
-static void open_replacement(struct outfile *file, mode_t mode)
-{
-    open_temporary(file, mode);
-    /* The umask has taken its bits off. Some file systems have no modes, so a failure does not count. */
-    if (file->descriptor >= 0)
-        fchmod(file->descriptor, mode);
-}
-
-static void open_descriptor(struct outfile *file)
-{
-    struct stat older;
-    if (outfile_is_standard_output(file->path))
-        write_directly(file, dup(STDOUT_FILENO));
-    else if (stat(file->path, &older) != 0)
-        open_new(file, errno);
-    else if (!S_ISREG(older.st_mode))
-        write_directly(file, open(file->path, O_WRONLY | O_CLOEXEC));
-    else if (access(file->path, W_OK) != 0)
-        file->failure = errno; /* a rename would replace even a file that is write-protected */
-    else
-        open_replacement(file, older.st_mode & PERMISSION_BITS);
-}
-
 struct outfile *outfile_begin(const char *path, struct error *error)
 {
     struct outfile *file = alloc_zeroed(1, sizeof *file);
     file->path = alloc_text(path);
     file->descriptor = -1;
-    open_descriptor(file);
+
+    struct stat older;
+    if (outfile_is_standard_output(path)) {
+        write_directly(file, dup(STDOUT_FILENO));
+    } else if (stat(path, &older) != 0) {
+        if (errno == ENOENT)
+            open_temporary(file, NEW_FILE_MODE);
+        else
+            file->failure = errno;
+    } else if (!S_ISREG(older.st_mode)) {
+        write_directly(file, open(path, O_WRONLY | O_CLOEXEC));
+    } else if (access(path, W_OK) != 0) {
+        file->failure = errno; /* a rename would replace even a file that is write-protected */
+    } else {
+        mode_t mode = older.st_mode & PERMISSION_BITS;
+        open_temporary(file, mode);
+        /* The umask has taken its bits off. Some file systems have no modes, so a failure does not count. */
+        if (file->descriptor >= 0)
+            fchmod(file->descriptor, mode);
+    }
+
     if (file->failure) {
         describe_failure(file, error);
         outfile_free(file);

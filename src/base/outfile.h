@@ -12,7 +12,7 @@ struct outfile;
 /* Whether the path is "-", or one of the system's names for standard output. */
 bool outfile_is_standard_output(const char *path);
 
-/* Whether it is that, a pipe or a device, and so has a name that the user did not choose. */
+/* Whether the path is standard output, a pipe or a device, and so has a name that the user did not choose. */
 bool outfile_is_stream(const char *path);
 
 /* Starts the file. A link is followed, even to a file that is yet to be made. One that is replaced passes on
@@ -33,12 +33,12 @@ bool outfile_finish(struct outfile *file, struct slice bytes, struct error *erro
 /* Frees the file, and removes what was written unless it was committed. Accepts NULL. */
 void outfile_free(struct outfile *file);
 
-/* Removes every temporary file of this process. Safe in a signal handler; the process must then end. */
+/* Removes every temporary file of this process. It is safe in a signal handler; the process must then end. */
 void outfile_abandon_all(void);
 
-/* For a child, first thing after fork: forgets the parent's temporary files, so that neither
- * outfile_abandon_all nor outfile_free removes them. The child must not write or commit those files.
- * Keep signals blocked from before the fork until this returns, if their handler abandons files. */
+/* A child calls this first thing after fork. It forgets the parent's temporary files, so that neither
+ * outfile_abandon_all nor outfile_free removes them. The child must not write or commit those files. Keep
+ * signals blocked from before the fork until this returns, if their handler abandons files. */
 void outfile_disown_all(void);
 
 #endif

@@ -74,7 +74,8 @@ void privacy_write_host(struct buffer *out, struct slice host)
         buffer_add_slice(out, host);
         return;
     }
-    /* The same on every machine and in every version, since files that were made apart are read together. */
+    /* An alias is the same on every machine and in every version, since files that were made apart are read
+     * together. */
     char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)host.data, host.length);
     buffer_printf(out, ALIAS_PREFIX "%.*s", ALIAS_DIGITS, digest);
     g_free(digest);

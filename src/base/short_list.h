@@ -14,17 +14,17 @@ struct short_list {
     struct buffer text;
 };
 
-/* Copies the name, if there is room for it. */
+/* Counts the name, and copies it if there is room. */
 void short_list_add(struct short_list *list, const char *name);
 
-/* The same for a name that the user may paste into a shell, which gets quotes if it needs them. A list of
- * those stays short enough for an error, which would cut a quote off. */
+/* Adds a name that the user may paste into a shell, with quotes if it needs them. A list of such names stays
+ * short enough for an error, which would cut a quote off. */
 void short_list_add_word(struct short_list *list, const char *name);
 
-/* The same for each of those. */
+/* Calls short_list_add_word for each of the names. */
 void short_list_add_words(struct short_list *list, const struct names *names);
 
-/* Call it once, after the last name. The result is valid until short_list_free. */
+/* Returns the text, which is valid until short_list_free. Call it once, after the last name. */
 const char *short_list_finish(struct short_list *list);
 
 /* Frees the text. */

@@ -36,8 +36,8 @@ size_t text_decode(struct slice text, uint32_t *character)
     return (size_t)g_unichar_to_utf8(code, NULL);
 }
 
-/* Takes one character off the front. NUL, or a byte that is not UTF-8, comes back as U+FFFD. */
-static struct character take_character(struct slice *text)
+/* Returns the first character, and moves past it. NUL, or a byte that is not UTF-8, comes back as U+FFFD. */
+static struct character next_character(struct slice *text)
 {
     uint32_t code;
     size_t length = text_decode(*text, &code);
@@ -84,7 +84,7 @@ void text_printable(struct buffer *out, const char *text, bool ascii)
 {
     struct slice rest = slice_of(text);
     while (rest.length > 0) {
-        struct character character = take_character(&rest);
+        struct character character = next_character(&rest);
         bool is_ascii = character.code < FIRST_BEYOND_ASCII;
         if (is_ascii && text_is_space((char)character.code))
             buffer_add(out, " ");
@@ -110,7 +110,7 @@ size_t text_width(const char *text)
     size_t width = 0;
     struct slice rest = slice_of(text);
     while (rest.length > 0) {
-        struct character character = take_character(&rest);
+        struct character character = next_character(&rest);
         width += width_of(character.code);
     }
     return width;
@@ -123,7 +123,7 @@ static void add_with_gap(struct buffer *out, const char *text, size_t gap_start,
     bool has_dots = false;
     struct slice rest = slice_of(text);
     while (rest.length > 0) {
-        struct character character = take_character(&rest);
+        struct character character = next_character(&rest);
         size_t next_column = column + width_of(character.code);
         if (next_column <= gap_start || column >= gap_end) {
             buffer_add_slice(out, character.bytes);
@@ -135,14 +135,15 @@ static void add_with_gap(struct buffer *out, const char *text, size_t gap_start,
     }
 }
 
-/* Such as "some/long/path/model.py(12): forward", with or without its line. Its end matters most. */
+/* Whether the text has a Python frame such as "some/long/path/model.py(12): forward", with or without its
+ * line. The end of a frame matters most. */
 static bool has_frame(const char *text)
 {
     return strstr(text, ".py(") || strstr(text, ".py: ");
 }
 
-/* The column of the first slash of a frame's path from `earliest` on, since half a folder's name tells
- * nothing. Without one, `earliest`. */
+/* Returns the column of the first slash of a frame's path from `earliest` on, since half a folder's name
+ * tells nothing. Without such a slash, it returns `earliest`. */
 static size_t start_of_kept_frame(const char *text, size_t earliest)
 {
     size_t column = 0;
@@ -150,7 +151,7 @@ static size_t start_of_kept_frame(const char *text, size_t earliest)
     while (rest.length > 0) {
         if (column >= earliest && rest.data[0] == '/')
             return has_frame(rest.data) ? column : earliest;
-        column += width_of(take_character(&rest).code);
+        column += width_of(next_character(&rest).code);
     }
     return earliest;
 }
@@ -175,11 +176,6 @@ void text_shorten(struct buffer *out, const char *text, size_t width)
     add_with_gap(out, text, head, whole - tail);
 }
 
-static bool harms_file_name(uint32_t character)
-{
-    return text_is_control(character) || character == '/' || character == '\\' || character == REPLACEMENT;
-}
-
 void text_file_name(struct buffer *out, const char *text)
 {
     size_t start = out->length;
@@ -191,8 +187,9 @@ void text_file_name(struct buffer *out, const char *text)
         rest = slice_after(rest, 1);
     }
     while (rest.length > 0 && out->length - start < FILE_NAME_BYTES) {
-        struct character character = take_character(&rest);
-        if (harms_file_name(character.code))
+        struct character character = next_character(&rest);
+        uint32_t code = character.code;
+        if (text_is_control(code) || code == '/' || code == '\\' || code == REPLACEMENT)
             buffer_add(out, "_");
         else
             buffer_add_slice(out, character.bytes);

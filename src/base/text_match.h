@@ -8,7 +8,7 @@
  * counts as a fraction, so the order is 000, 00, 01, 010, 09, 0, 1, 9, 10. */
 int text_compare_natural(const char *first, const char *second);
 
-/* The same for sorting an array of strings. */
+/* The same order, for qsort on an array of strings. */
 int text_order_natural(const void *a, const void *b);
 
 /* Whether the text ends with `suffix`, in capitals or not. */
@@ -17,7 +17,8 @@ bool text_ends(const char *text, const char *suffix);
 /* Whether the name fits a shell pattern. A name also matches itself, whatever brackets it holds. */
 bool text_matches(const char *pattern, const char *name);
 
-/* What to add to the advice on a pattern that matches nothing: empty, unless it has a bare bracket. */
+/* Returns what to add to the advice on a pattern that matches nothing. That is empty unless the pattern has a
+ * bare bracket. */
 const char *text_advice_on_brackets(const char *pattern);
 
 /* The fewest edits that turn one word into the other, for suggestions. An edit adds, drops or changes a byte,

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Far from overflow when added to any timestamp. */
+/* A time this long is far from overflow when it is added to any timestamp. */
 #define LONGEST_TIME LEAP_YEAR
 
 struct unit {
@@ -49,6 +49,8 @@ static const struct unit time_units[] = {
     {.name = NULL},
 };
 
+/* Writing */
+
 static const struct unit *largest_unit_in(double amount, const struct unit *units)
 {
     /* What would be rounded up to a unit counts as reaching it: 1.00 ms, not 1000.0 us. */
@@ -60,24 +62,19 @@ static const struct unit *largest_unit_in(double amount, const struct unit *unit
     return largest;
 }
 
-static int decimals_for(double number, const struct unit *unit)
-{
-    const double rounds_to_hundred = 99.995;
-    if (unit->size == 1)
-        return 0;
-    return number < rounds_to_hundred ? 2 : 1;
-}
-
 static struct short_text with_unit(int64_t value, const char *sign_unless_negative, const struct unit *units)
 {
     double amount = fabs((double)value);
     const struct unit *unit = largest_unit_in(amount, units);
     double number = amount / (double)unit->size;
     const char *sign = value < 0 ? "-" : sign_unless_negative;
+    const double rounds_to_hundred = 99.995;
+    int decimals = 0;
+    if (unit->size > 1)
+        decimals = number < rounds_to_hundred ? 2 : 1;
 
     struct short_text result;
-    snprintf(result.text, sizeof result.text, "%s%.*f %s", sign, decimals_for(number, unit), number,
-             unit->name);
+    snprintf(result.text, sizeof result.text, "%s%.*f %s", sign, decimals, number, unit->name);
     return result;
 }
 
@@ -134,13 +131,7 @@ struct short_text units_amount(int64_t count, const char *noun)
     return result;
 }
 
-static const struct unit *find_unit(const char *name, const struct unit *units)
-{
-    for (const struct unit *unit = units; unit->name; unit++)
-        if (strcasecmp(name, unit->name) == 0)
-            return unit;
-    return NULL;
-}
+/* Reading */
 
 static bool narrow(__int128 wide, int64_t *result)
 {
@@ -177,10 +168,10 @@ static bool parse(const char *text, const struct unit *units, int64_t *result)
     const char *name = text + number.length;
     if (*name == ' ')
         name++;
-    const struct unit *unit = find_unit(name, units);
-    if (!unit)
-        return false;
-    return multiply(number, unit, result);
+    for (const struct unit *unit = units; unit->name; unit++)
+        if (strcasecmp(name, unit->name) == 0)
+            return multiply(number, unit, result);
+    return false;
 }
 
 bool units_parse_bytes(const char *text, int64_t *bytes)

@@ -6,38 +6,38 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* In bytes. */
+/* Sizes, in bytes. */
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
-/* In nanoseconds. */
+/* Times, in nanoseconds. */
 #define SECOND INT64_C(1000000000)
 #define LEAP_YEAR (SECOND * 3600 * 24 * 366)
 
-/* Returned by value, so that `units_bytes(n).text` can stand among printf's arguments. A pointer to the text
- * of such a result is stale after that statement. */
+/* A short text is returned by value, so that `units_bytes(n).text` can stand among printf's arguments. A
+ * pointer to the text of such a result is stale after that statement. */
 struct short_text {
     char text[48];
 };
 
-/* In the largest unit that it reaches, with two decimals below 100 and one above: 512 B, 1.50 GiB, 128.0 MiB.
- */
+/* Writes a size in the largest unit that it reaches, with two decimals below 100 and one above: 512 B, 1.50
+ * GiB, 128.0 MiB. */
 struct short_text units_bytes(int64_t bytes);
 
-/* The same with a sign, unless it is 0: +1.50 GiB. */
+/* Writes a size with its sign, unless it is 0: +1.50 GiB. */
 struct short_text units_change(int64_t bytes);
 
-/* Likewise, in units up to seconds: 12.30 ms. */
+/* Writes a time in the same way, in units up to seconds: 12.30 ms. */
 struct short_text units_time(int64_t nanoseconds);
 
-/* With commas between thousands: 1,234. */
+/* Writes a count with commas between thousands: 1,234. */
 struct short_text units_count(int64_t count);
 
-/* With one decimal: 0.123 is 12.3%. */
+/* Writes a fraction as a percentage with one decimal: 0.123 is 12.3%. */
 struct short_text units_percent(double fraction);
 
-/* A count and a short noun whose plural ends in "s": 1 event, 2 events. */
+/* Writes a count and a short noun whose plural ends in "s": 1 event, 2 events. */
 struct short_text units_amount(int64_t count, const char *noun);
 
 /* Reads 70GiB, 1.5 GB, 4k or 512. The unit's capitals do not matter, and a number without one is whole bytes.

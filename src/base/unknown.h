@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdint.h>
 
-/* Stands for a number that the input does not give. No parse yields it. */
+/* This value stands for a number that the input does not give. No parser yields it. */
 #define UNKNOWN INT64_MIN
 
 /* `value` less `reference`; UNKNOWN if either is. */
