@@ -11,21 +11,21 @@
 
 #include <stdlib.h>
 
-/* Below this, every sum of sizes stays within 64 bits. */
+/* While fewer bytes than this have moved, every sum of sizes stays within 64 bits. */
 #define MOST_BYTES_MOVED (UINT64_C(1) << 62)
 
 /* Single records wait until there are so many, since a store's memory follows its number of batches. */
 enum { RECORDS_IN_A_BATCH = 16384 };
 
-/* The way into one of the trace's stores. */
-struct inlet {
+/* The records that wait to go into one of the trace's stores. */
+struct store_queue {
     struct store *store;
     record_list waiting;
-    /* Takes from a sorted batch what the trace is to know without a sweep. */
-    void (*survey)(struct builder *builder, const record_list *batch);
+    /* This notes from a sorted batch what the trace is to know without a sweep. */
+    void (*summarise)(struct builder *builder, const record_list *batch);
 };
 
-/* Of some class of spans. */
+/* The earliest span so far of some class. */
 struct earliest_span {
     bool found;
     int64_t time;
@@ -34,9 +34,9 @@ struct earliest_span {
 
 struct builder {
     struct trace *trace;
-    struct inlet memory_events;
-    struct inlet host_spans;
-    struct inlet gpu_spans;
+    struct store_queue memory_events;
+    struct store_queue host_spans;
+    struct store_queue gpu_spans;
     struct names device_keys; /* the bytes of each key, by the device's number */
     struct names counters;    /* their names, by their ids */
 
@@ -55,6 +55,8 @@ struct builder {
     record_list landmarks;
 };
 
+/* What the trace is to know without a sweep */
+
 static void note_process(struct builder *builder, uint32_t thread)
 {
     builder->memory_thread = thread;
@@ -65,12 +67,12 @@ static void note_process(struct builder *builder, uint32_t thread)
         names_add(&builder->trace->processes, process);
 }
 
-static void survey_memory_events(struct builder *builder, const record_list *batch)
+static void summarise_memory_events(struct builder *builder, const record_list *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
         const struct record *event = &batch->items[i];
         struct device *device = &builder->trace->devices.items[event->device];
-        device_survey(device, event);
+        device_add_event(device, event);
         if (event->thread != builder->memory_thread && !builder->trace->has.stacks)
             note_process(builder, event->thread);
         if (event->kind == RECORD_FAILURE)
@@ -100,7 +102,7 @@ static void note_working_thread(struct builder *builder, uint32_t thread)
     builder->working_thread = thread;
 }
 
-static void survey_host_span(struct builder *builder, const struct record *span)
+static void summarise_host_span(struct builder *builder, const struct record *span)
 {
     struct trace *trace = builder->trace;
     bool is_work =
@@ -144,34 +146,36 @@ static void add_span_time(struct builder *builder, const record_list *batch)
     }
 }
 
-static void survey_host_spans(struct builder *builder, const record_list *batch)
+static void summarise_host_spans(struct builder *builder, const record_list *batch)
 {
     add_span_time(builder, batch);
     builder->landmarks.count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const struct record *span = &batch->items[i];
-        survey_host_span(builder, span);
+        summarise_host_span(builder, span);
         if (span->flags & (RECORD_STEP | RECORD_PHASE | RECORD_BACKWARD))
             *ARRAY_PUSH(builder->landmarks) = *span;
     }
     store_add(&builder->trace->landmarks, builder->landmarks.items, builder->landmarks.count);
 }
 
-static void survey_gpu_spans(struct builder *builder, const record_list *batch)
+static void summarise_gpu_spans(struct builder *builder, const record_list *batch)
 {
     add_span_time(builder, batch);
     if (batch->count > 0)
         builder->trace->has.gpu_work = true;
 }
 
+/* Starting and freeing */
+
 struct builder *builder_new(struct trace *trace)
 {
     struct builder *builder = alloc_zeroed(1, sizeof *builder);
     *builder = (struct builder){
         .trace = trace,
-        .memory_events = {.store = &trace->memory_events, .survey = survey_memory_events},
-        .host_spans = {.store = &trace->host_spans, .survey = survey_host_spans},
-        .gpu_spans = {.store = &trace->gpu_spans, .survey = survey_gpu_spans},
+        .memory_events = {.store = &trace->memory_events, .summarise = summarise_memory_events},
+        .host_spans = {.store = &trace->host_spans, .summarise = summarise_host_spans},
+        .gpu_spans = {.store = &trace->gpu_spans, .summarise = summarise_gpu_spans},
         .memory_thread = NAME_NONE,
         .working_thread = NAME_NONE,
     };
@@ -193,6 +197,8 @@ void builder_free(struct builder *builder)
     free(builder->landmarks.items);
     free(builder);
 }
+
+/* Names, stacks and devices */
 
 static uint32_t add_repaired(struct builder *builder, struct names *names, struct slice text)
 {
@@ -313,7 +319,9 @@ void builder_list_counter(struct builder *builder, struct slice choice)
     names_add(&builder->trace->listed_counters, choice);
 }
 
-static struct inlet *inlet_for(struct builder *builder, const struct record *record)
+/* Records */
+
+static struct store_queue *queue_for(struct builder *builder, const struct record *record)
 {
     if (!record_is_span(record))
         return &builder->memory_events;
@@ -322,35 +330,35 @@ static struct inlet *inlet_for(struct builder *builder, const struct record *rec
     return &builder->host_spans;
 }
 
-static void store_batch(struct builder *builder, struct inlet *inlet, const record_list *batch)
+static void store_batch(struct builder *builder, struct store_queue *queue, const record_list *batch)
 {
-    inlet->survey(builder, batch);
-    store_add(inlet->store, batch->items, batch->count);
+    queue->summarise(builder, batch);
+    store_add(queue->store, batch->items, batch->count);
 }
 
-static void store_waiting(struct builder *builder, struct inlet *inlet)
+static void store_waiting(struct builder *builder, struct store_queue *queue)
 {
-    record_sort(&inlet->waiting, &builder->spare);
-    store_batch(builder, inlet, &inlet->waiting);
-    inlet->waiting.count = 0;
+    record_sort(&queue->waiting, &builder->spare);
+    store_batch(builder, queue, &queue->waiting);
+    queue->waiting.count = 0;
 }
 
 void builder_add_record(struct builder *builder, const struct record *record)
 {
-    struct inlet *inlet = inlet_for(builder, record);
-    *ARRAY_PUSH(inlet->waiting) = *record;
-    if (inlet->waiting.count == RECORDS_IN_A_BATCH)
-        store_waiting(builder, inlet);
+    struct store_queue *queue = queue_for(builder, record);
+    *ARRAY_PUSH(queue->waiting) = *record;
+    if (queue->waiting.count == RECORDS_IN_A_BATCH)
+        store_waiting(builder, queue);
 }
 
 void builder_add_batch(struct builder *builder, const record_list *batch)
 {
     if (batch->count == 0)
         return;
-    struct inlet *inlet = inlet_for(builder, &batch->items[0]);
+    struct store_queue *queue = queue_for(builder, &batch->items[0]);
     /* A store settles ties by the order of its batches, and the waiting records came first. */
-    store_waiting(builder, inlet);
-    store_batch(builder, inlet, batch);
+    store_waiting(builder, queue);
+    store_batch(builder, queue, batch);
 }
 
 bool builder_check(const struct builder *builder, struct error *error)
@@ -371,6 +379,8 @@ const struct trace *builder_peek(struct builder *builder)
     store_waiting(builder, &builder->memory_events);
     return builder->trace;
 }
+
+/* What else the file says */
 
 void builder_count_events(struct builder *builder, uint64_t count)
 {
@@ -470,48 +480,39 @@ void builder_set_extras(struct builder *builder, struct trace_extras *extras)
     builder->trace->extras = extras;
 }
 
-static void close_inlet(struct builder *builder, struct inlet *inlet)
-{
-    store_waiting(builder, inlet);
-    store_seal(inlet->store);
-}
+/* Finishing */
 
-/* The steps must be sorted. */
-static uint32_t choose_main_thread(const struct builder *builder)
+static void close_queue(struct builder *builder, struct store_queue *queue)
 {
-    const record_list *steps = &builder->trace->steps;
-    if (steps->count > 0)
-        return steps->items[0].thread;
-    if (builder->first_known.found)
-        return builder->first_known.thread;
-    return builder->first_other.thread;
-}
-
-static struct extent extent_of_first_failures(const struct trace *trace)
-{
-    struct extent extent = {0};
-    ARRAY_EACH (device, trace->devices)
-        if (device->has_failure)
-            extent_add(&extent, device->first_failure.time, device->first_failure.time);
-    return extent;
+    store_waiting(builder, queue);
+    store_seal(queue->store);
 }
 
 bool builder_finish(struct builder *builder, struct error *error)
 {
     struct trace *trace = builder->trace;
-    close_inlet(builder, &builder->memory_events);
-    close_inlet(builder, &builder->host_spans);
-    close_inlet(builder, &builder->gpu_spans);
+    close_queue(builder, &builder->memory_events);
+    close_queue(builder, &builder->host_spans);
+    close_queue(builder, &builder->gpu_spans);
     store_seal(&trace->landmarks);
 
     record_sort(&trace->steps, &builder->spare);
-    if (!trace->has.stacks)
-        trace->main_thread = choose_main_thread(builder);
+    if (!trace->has.stacks) {
+        if (trace->steps.count > 0)
+            trace->main_thread = trace->steps.items[0].thread;
+        else if (builder->first_known.found)
+            trace->main_thread = builder->first_known.thread;
+        else
+            trace->main_thread = builder->first_other.thread;
+    }
     if (trace->marks_operators)
         trace->unranked_spans = builder->other_spans;
     /* A run whose very first request failed still has something to show. */
-    if (!trace->memory.any)
-        trace->memory = extent_of_first_failures(trace);
+    if (!trace->memory.any) {
+        ARRAY_EACH (device, trace->devices)
+            if (device->has_failure)
+                extent_add(&trace->memory, device->first_failure.time, device->first_failure.time);
+    }
 
     if (builder->may_have_shared || trace->has.shared)
         trace_add_shared_device(trace);

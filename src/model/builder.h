@@ -45,7 +45,7 @@ struct builder *builder_new(struct trace *trace);
  * or if the sizes are too large to be added up. */
 bool builder_finish(struct builder *builder, struct error *error);
 
-/* The trace stays, finished or not, and its owner calls trace_free. */
+/* Frees the builder. The trace stays, finished or not, and its owner calls trace_free. */
 void builder_free(struct builder *builder);
 
 /* These three give the number for a record's `span.name`, `span.shapes` and `thread`; equal texts get the
@@ -61,7 +61,7 @@ struct slice builder_name(const struct builder *builder, uint32_t number);
  * on `main_thread` unless they are of the backward pass. */
 void builder_use_stacks(struct builder *builder, uint32_t main_thread);
 
-/* Copies the frames, outermost first, and gives the stack's number. Of `facts`, the flags count. */
+/* Copies the frames, outermost first, and returns the stack's number. Only the flags of `facts` are used. */
 uint32_t builder_add_stack(struct builder *builder, const carried_frame_list *frames,
                            struct carried_stack facts);
 
@@ -81,8 +81,8 @@ void builder_note_no_clock(struct builder *builder);
 bool builder_add_device(struct builder *builder, struct device_key key, uint16_t *number,
                         struct error *error);
 
-/* The same for the counter of that name, from device_write_counter_name. Each of its memory events has a
- * sample as its total, and the change since the last as its bytes. */
+/* Like builder_add_device, for the counter of that name, from device_write_counter_name. Each of its memory
+ * events has a sample as its total, and the change since the last as its bytes. */
 bool builder_add_counter(struct builder *builder, const char *name, uint16_t *number, struct error *error);
 
 /* Copies the NAME:KEY of a counter that the user could choose. */
@@ -91,8 +91,8 @@ void builder_list_counter(struct builder *builder, struct slice choice);
 /* Copies one memory event or one whole span. Records that tie keep the order in which they were added. */
 void builder_add_record(struct builder *builder, const struct record *record);
 
-/* The same for each record of the batch, but quicker. They must be in the order of record_sort, and be all
- * memory events, all host spans or all GPU spans. */
+/* Like builder_add_record for each record of the batch, but quicker. They must be in the order of
+ * record_sort, and be all memory events, all host spans or all GPU spans. */
 void builder_add_batch(struct builder *builder, const record_list *batch);
 
 /* A failure of the scratch file sticks, and builder_finish reports it. This lets a reader stop early: it
@@ -128,7 +128,7 @@ void builder_note_operators(struct builder *builder);
 /* Sets the size in bytes of the memory of the device with that number. */
 void builder_set_capacity(struct builder *builder, uint16_t device, int64_t bytes);
 
-/* Sets the name of its product, such as "NVIDIA H100", and copies as much of the text as fits. */
+/* Sets the name of the device's product, such as "NVIDIA H100", and copies as much of the text as fits. */
 void builder_set_product(struct builder *builder, uint16_t device, const char *product);
 
 /* Sets the rank of the process in a distributed job, and the number of ranks. Either may be UNKNOWN. */
@@ -152,7 +152,7 @@ void builder_add_doubt(struct builder *builder, int64_t from, int64_t to);
 void builder_add_damage(struct builder *builder, enum damage_cost cost, const char *cause,
                         const char *consequence);
 
-/* Hands the extras to the trace, which releases it. At most once. */
+/* Hands the file's extras to the trace, which releases them. Call it at most once. */
 void builder_set_extras(struct builder *builder, struct trace_extras *extras);
 
 #endif

@@ -10,6 +10,8 @@
 /* Threads that write their events out of turn do so within this. */
 #define LONGEST_RACE (SECOND / 10000)
 
+/* Totals that jump across damaged text */
+
 struct loss_search {
     const struct trace *trace;
     size_t doubts_started;
@@ -26,7 +28,7 @@ static int compare_starts(const void *a, const void *b)
 }
 
 /* Whether events of the same device may have been lost just before this one. Times must not fall. */
-static bool follows_doubt(struct loss_search *search, const struct record *event)
+static bool follows_damage(struct loss_search *search, const struct record *event)
 {
     const struct damage *damage = &search->trace->damage;
     while (search->doubts_started < damage->doubts.count) {
@@ -46,10 +48,10 @@ static bool frees_unknown_shared(const struct trace *trace, const struct change 
     return is_shared && change->kind == CHANGE_REAL && change->event.memory.bytes < 0 && change->after < 0;
 }
 
-static void take_jump(struct loss_search *search, struct trace *trace, const struct record *event)
+static void report_jump(struct loss_search *search, struct trace *trace, const struct record *event)
 {
     search->has_jump = true;
-    if (!follows_doubt(search, event))
+    if (!follows_damage(search, event))
         return;
     char *cause = alloc_printf("the total of %s jumps across damaged text, at %s",
                                trace->devices.items[event->device].name,
@@ -59,16 +61,8 @@ static void take_jump(struct loss_search *search, struct trace *trace, const str
     free(cause);
 }
 
-static bool all_have_totals(const struct trace *trace)
-{
-    ARRAY_EACH (device, trace->devices)
-        if (device_has_records(device) && !device_has_totals(device))
-            return false;
-    return true;
-}
-
-/* Times that are astray. A changed digit leaves valid JSON, and moves its event to an end of the trace. There
- * it would set time zero and the baseline. */
+/* Stray times. A changed digit leaves valid JSON, and moves its event to an end of the trace. There the event
+ * would set time zero and the baseline. */
 
 struct first_event {
     int64_t events; /* of its device so far */
@@ -84,8 +78,8 @@ static void report_stray_time(struct trace *trace, const char *sign)
     free(cause);
 }
 
-/* A program may pause for as long, as in a notebook, but then has events on both sides, and its totals go on.
- */
+/* Whether a gap of hours before this event comes from a damaged time. A program may pause for as long, as in
+ * a notebook, but then it has events on both sides, and its totals go on. */
 static bool follows_stray_events(const struct trace *trace, const struct levels *levels,
                                  const struct change *change, int64_t previous_time)
 {
@@ -147,6 +141,8 @@ static void look_for_stray_times(struct trace *trace)
     free(firsts);
 }
 
+/* Both checks */
+
 void completeness_check(struct trace *trace)
 {
     look_for_stray_times(trace);
@@ -168,9 +164,9 @@ void completeness_check(struct trace *trace)
     while (!damage->incomplete && levels_step(&levels, LATEST_TIME, &change)) {
         if (frees_unknown_shared(trace, &change)) {
             change.event.device = (uint16_t)(trace_find_cpu(trace) - trace->devices.items);
-            take_jump(&search, trace, &change.event);
+            report_jump(&search, trace, &change.event);
         } else if (levels_jump(&change) != 0) {
-            take_jump(&search, trace, &change.event);
+            report_jump(&search, trace, &change.event);
         }
         if (change.kind != CHANGE_FAILED)
             search.last_times[change.event.device] = change.event.time;
@@ -178,6 +174,10 @@ void completeness_check(struct trace *trace)
     levels_close(&levels);
     free(search.last_times);
 
-    if (!search.has_jump && !damage->beyond_totals && trace->memory.any && all_have_totals(trace))
-        damage_vouch(damage);
+    if (search.has_jump || damage->beyond_totals || !trace->memory.any)
+        return;
+    ARRAY_EACH (device, trace->devices)
+        if (device_has_records(device) && !device_has_totals(device))
+            return;
+    damage_confirm_no_loss(damage);
 }

@@ -16,12 +16,13 @@ struct cycle {
     bool continues;       /* its step numbers go on from those before it, so nothing ran unseen */
     bool lacks_memory;    /* it has no memory event; set by restarts_find */
 
-    /* Of its own file, for reading that again. Both are 0 in a trace that was not joined from files. */
+    /* These two describe the cycle's own file, for reading that again. Both are 0 in a trace that was not
+     * joined from files. */
     int64_t shift; /* what was added to its times */
     int64_t event_count;
 };
 
-/* In the order of time. */
+/* The cycles are in order of time. */
 typedef ARRAY(struct cycle) cycle_list;
 
 /* What becomes of one device's level just before a cycle other than the first. Sizes are bytes. */
@@ -34,7 +35,7 @@ struct restart {
     bool continues; /* as its cycle does */
 };
 
-/* In the order of time. */
+/* The restarts are in order of time. */
 typedef ARRAY(struct restart) restart_list;
 
 /* The place in the list of the last cycle that has started by `time`; 0 if none has. */

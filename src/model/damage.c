@@ -21,7 +21,7 @@ void damage_add_all(struct damage *damage, const char *subject, const struct dam
     damage->beyond_totals = damage->beyond_totals || other->beyond_totals;
 }
 
-void damage_vouch(struct damage *damage)
+void damage_confirm_no_loss(struct damage *damage)
 {
     ARRAY_EACH (warning, damage->warnings) {
         if (!warning->remedy || strcmp(warning->remedy, DAMAGE_REST_WAS_READ) != 0)

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 /* The consequence that a reader gives for damage in which it saw no memory event. Only the totals can show
- * that there was none; see damage_vouch. */
+ * that there was none; see damage_confirm_no_loss. */
 #define DAMAGE_REST_WAS_READ "the rest was read"
 
 enum damage_cost {
@@ -37,9 +37,9 @@ void damage_add(struct damage *damage, enum damage_cost cost, const char *cause,
 void damage_add_all(struct damage *damage, const char *subject, const struct damage *other);
 
 /* Makes the warnings that end in DAMAGE_REST_WAS_READ say that nothing was lost. */
-void damage_vouch(struct damage *damage);
+void damage_confirm_no_loss(struct damage *damage);
 
-/* Leaves it empty. */
+/* Frees the warnings and the doubts, and leaves the struct empty. */
 void damage_free(struct damage *damage);
 
 #endif

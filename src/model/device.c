@@ -14,10 +14,10 @@
 #define UNNAMED_TYPE "type"
 #define COUNTER_SUFFIX ":counter"
 
-/* Of a counter's name: for a hash or that suffix, and then for a number. */
+/* A counter's name leaves this much room: for a hash or COUNTER_SUFFIX, and then for a number. */
 enum { ROOM_AFTER_A_NAME = 32 };
 
-/* By the numbers of c10::DeviceType. */
+/* The names are in the order of c10::DeviceType. */
 static const char *const type_names[] = {
     "cpu",   "cuda", "mkldnn", "opengl", "opencl", "ideep", "hip",  "fpga", "maia", "xla",         "vulkan",
     "metal", "xpu",  "mps",    "meta",   "hpu",    "ve",    "lazy", "ipu",  "mtia", "privateuse1",
@@ -87,8 +87,8 @@ bool device_has_records(const struct device *device)
     return device->events > 0 || device->has_failure || device->has_opening;
 }
 
-/* A device that ran out of memory at once has nothing but its failed request. NULL if it has not even that.
- */
+/* Returns the device's first record, or NULL. A device that ran out of memory at once has nothing but its
+ * failed request. */
 static const struct record *first_record(const struct device *device)
 {
     if (device->has_opening)
@@ -115,9 +115,9 @@ int64_t device_baseline(const struct device *device)
     /* A failed request's total does not include its bytes, and an allocation's does. */
     if (device->events == 0)
         return MAXIMUM(0, device->first_failure.memory.total);
-    if (!device->has_anchor)
+    if (!device->has_first_total)
         return 0;
-    return MAXIMUM(0, device->anchor.memory.total - device->anchor.memory.bytes);
+    return MAXIMUM(0, device->first_with_total.memory.total - device->first_with_total.memory.bytes);
 }
 
 int64_t device_first_reserved(const struct device *device)

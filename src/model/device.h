@@ -42,11 +42,11 @@ struct device {
     uint64_t events;                   /* allocations and frees */
     uint64_t addressed;                /* those among them with an address */
     struct record first;               /* the earliest of them, if there is any */
-    struct record anchor;              /* the earliest whose total gives the baseline, if `has_anchor` */
+    struct record first_with_total;    /* the earliest whose total gives the baseline */
     struct record first_failure;       /* the earliest request that ran out of memory, if `has_failure` */
     struct record opening;             /* its RECORD_LEVEL, which precedes all else, if `has_opening` */
     bool has_opening;
-    bool has_anchor;
+    bool has_first_total; /* `first_with_total` is set */
     bool has_failure;
 };
 
@@ -75,7 +75,7 @@ static inline bool device_is_accelerator(struct device_key key)
  * bytes at `name`. */
 void device_write_name(struct device_key key, char *name, size_t size);
 
-/* The reverse. Returns false for any other name, which is thus a counter's. */
+/* Reads a name that device_write_name wrote. Returns false for any other name, which is thus a counter's. */
 bool device_parse_name(const char *name, struct device_key *key);
 
 /* Writes a counter's name into DEVICE_NAME_SIZE bytes, with room left for a number after it: the text as far
@@ -88,8 +88,8 @@ static inline bool device_may_be_shared(const struct device *device, const struc
     return event->memory.total == 0 && device_is_cpu(device->key);
 }
 
-/* Takes one of the device's memory events, in any order, into its counts and its earliest events. */
-static inline void device_survey(struct device *device, const struct record *event)
+/* Adds one of the device's memory events, in any order, to its counts and its earliest events. */
+static inline void device_add_event(struct device *device, const struct record *event)
 {
     if (event->kind == RECORD_FAILURE) {
         if (!device->has_failure || event->time < device->first_failure.time)
@@ -109,23 +109,23 @@ static inline void device_survey(struct device *device, const struct record *eve
     if (event->flags & RECORD_HAS_ADDRESS)
         device->addressed++;
 
-    bool precedes_anchor = !device->has_anchor || event->time < device->anchor.time;
-    if (precedes_anchor && event->memory.total != UNKNOWN && !device_may_be_shared(device, event)) {
-        device->anchor = *event;
-        device->has_anchor = true;
+    bool is_earlier = !device->has_first_total || event->time < device->first_with_total.time;
+    if (is_earlier && event->memory.total != UNKNOWN && !device_may_be_shared(device, event)) {
+        device->first_with_total = *event;
+        device->has_first_total = true;
     }
 }
 
-/* Whether it has any level, allocation, free or failed request. */
+/* Whether the device has any level, allocation, free or failed request. */
 bool device_has_records(const struct device *device);
 
-/* Whether its levels are the allocator's own totals, and not a running sum from 0. */
+/* Whether the device's levels are the allocator's own totals, and not a running sum from 0. */
 bool device_has_totals(const struct device *device);
 
-/* What it held before its first event; 0 if the trace does not say. */
+/* Returns what the device held before its first event, or 0 if the trace does not say. */
 int64_t device_baseline(const struct device *device);
 
-/* What it had reserved at its first event; UNKNOWN if the trace does not say. */
+/* Returns what the device had reserved at its first event, or UNKNOWN if the trace does not say. */
 int64_t device_first_reserved(const struct device *device);
 
 #endif

@@ -15,7 +15,7 @@ enum { FIRST_UNNAMED_TYPE = 21 };
 #define UNNAMED_TYPE_PREFIX "type"
 
 /* Gives the first item of `*rest`, and moves `*rest` past it: to NULL after the last. */
-static struct slice take_item(const char **rest)
+static struct slice next_item(const char **rest)
 {
     const char *start = *rest;
     const char *comma = strchr(start, ',');
@@ -27,19 +27,15 @@ static struct slice take_item(const char **rest)
     return text_trim(slice_between(start, comma));
 }
 
-static bool is_any_gpu(struct slice item)
-{
-    return item.length == strlen(ANY_GPU) && strncasecmp(item.data, ANY_GPU, item.length) == 0;
-}
-
 static bool item_includes(struct slice item, const char *device_name)
 {
     struct device_key key;
-    if (is_any_gpu(item) && device_parse_name(device_name, &key))
+    bool is_any_gpu = item.length == strlen(ANY_GPU) && strncasecmp(item.data, ANY_GPU, item.length) == 0;
+    if (is_any_gpu && device_parse_name(device_name, &key))
         return device_is_accelerator(key);
     if (strncasecmp(item.data, device_name, item.length) != 0)
         return false;
-    /* "cuda" takes in cuda:1, but "cuda:1" does not take in cuda:10. */
+    /* "cuda" includes cuda:1, but "cuda:1" does not include cuda:10. */
     char next = device_name[item.length];
     return next == '\0' || next == ':';
 }
@@ -50,7 +46,7 @@ bool device_choice_includes(const char *choice, const char *device_name)
         return true;
     const char *rest = choice;
     while (rest) {
-        struct slice item = take_item(&rest);
+        struct slice item = next_item(&rest);
         if (item_includes(item, device_name))
             return true;
     }
@@ -63,7 +59,7 @@ bool device_choice_includes_gpus(const char *choice)
         return true;
     const char *rest = choice;
     while (rest) {
-        struct slice item = take_item(&rest);
+        struct slice item = next_item(&rest);
         if (!item_includes(item, DEVICE_NAME_OF_CPU) && !item_includes(item, DEVICE_NAME_OF_SHARED))
             return true;
     }
@@ -79,7 +75,7 @@ bool device_choice_find_absent(const char *choice, const struct names *devices, 
 {
     const char *rest = choice;
     while (rest) {
-        *absent = take_item(&rest);
+        *absent = next_item(&rest);
         bool is_found = !slice_holds(*absent, ":");
         for (uint32_t i = 0; i < names_count(devices) && !is_found; i++)
             is_found = item_includes(*absent, names_text(devices, i));
@@ -87,27 +83,6 @@ bool device_choice_find_absent(const char *choice, const struct names *devices, 
             return true;
     }
     return false;
-}
-
-static bool includes_a_named_type(struct slice item, int32_t id)
-{
-    for (int32_t type = 0; type < FIRST_UNNAMED_TYPE; type++) {
-        char name[DEVICE_NAME_SIZE];
-        device_write_name((struct device_key){.type = type, .id = id}, name, sizeof name);
-        if (item_includes(item, name))
-            return true;
-    }
-    return false;
-}
-
-/* "type21" */
-static bool is_unnamed_type(struct slice type)
-{
-    if (!slice_starts(type, UNNAMED_TYPE_PREFIX))
-        return false;
-    struct slice digits = slice_after(type, strlen(UNNAMED_TYPE_PREFIX));
-    int64_t number;
-    return decimal_integer(digits, &number);
 }
 
 static bool could_name_a_device(struct slice item)
@@ -122,7 +97,15 @@ static bool could_name_a_device(struct slice item)
         if (!decimal_integer(slice_between(colon + 1, item.data + item.length), &id))
             return false;
     }
-    return includes_a_named_type(item, (int32_t)id) || is_unnamed_type(type);
+    for (int32_t named = 0; named < FIRST_UNNAMED_TYPE; named++) {
+        char name[DEVICE_NAME_SIZE];
+        device_write_name((struct device_key){.type = named, .id = (int32_t)id}, name, sizeof name);
+        if (item_includes(item, name))
+            return true;
+    }
+    int64_t number;
+    return slice_starts(type, UNNAMED_TYPE_PREFIX) &&
+           decimal_integer(slice_after(type, strlen(UNNAMED_TYPE_PREFIX)), &number);
 }
 
 static bool includes_any(struct slice item, const struct trace *trace)
@@ -133,25 +116,20 @@ static bool includes_any(struct slice item, const struct trace *trace)
     return false;
 }
 
-static void refuse_counter(struct slice item, const struct trace *trace, struct error *error)
-{
-    struct short_list names = {.most = 12};
-    ARRAY_EACH (device, trace->devices)
-        short_list_add_word(&names, device->name);
-    error_set(error, "--device: '%.*s' is none of its counters", (int)item.length, item.data);
-    error_advise(error, "they are %s", short_list_finish(&names));
-    short_list_free(&names);
-}
-
 bool device_choice_check_trace(const char *choice, const struct trace *trace, struct error *error)
 {
     if (!trace->has.counters)
         return device_choice_check(choice, error);
     const char *rest = choice;
     while (rest) {
-        struct slice item = take_item(&rest);
+        struct slice item = next_item(&rest);
         if (!could_name_a_device(item) && !includes_any(item, trace)) {
-            refuse_counter(item, trace, error);
+            struct short_list names = {.most = 12};
+            ARRAY_EACH (device, trace->devices)
+                short_list_add_word(&names, device->name);
+            error_set(error, "--device: '%.*s' is none of its counters", (int)item.length, item.data);
+            error_advise(error, "they are %s", short_list_finish(&names));
+            short_list_free(&names);
             return false;
         }
     }
@@ -162,7 +140,7 @@ bool device_choice_check(const char *choice, struct error *error)
 {
     const char *rest = choice;
     while (rest) {
-        struct slice item = take_item(&rest);
+        struct slice item = next_item(&rest);
         if (!could_name_a_device(item)) {
             error_set(error, "--device: '%.*s' is no device", (int)item.length, item.data);
             error_advise(error, "use names such as cpu, shared, gpu, cuda, cuda:1 or hip:0");

@@ -9,13 +9,13 @@
 
 #include <stdbool.h>
 
-/* Whether the choice takes in the device of that name, such as "cuda:0". */
+/* Whether the choice includes the device of that name, such as "cuda:0". */
 bool device_choice_includes(const char *choice, const char *device_name);
 
-/* Whether the choice takes in any accelerator. */
+/* Whether the choice includes any accelerator. */
 bool device_choice_includes_gpus(const char *choice);
 
-/* Whether the choice is not NULL, and takes in the device `shared`. */
+/* Whether the choice is not NULL, and includes the device `shared`. */
 bool device_choice_names_shared(const char *choice);
 
 /* Whether the choice names a device by its number, as "cuda:1" does, that is not among `devices`. If so, it
@@ -25,7 +25,7 @@ bool device_choice_find_absent(const char *choice, const struct names *devices, 
 /* Returns false and fills `error` if an item could not name a device of any trace. */
 bool device_choice_check(const char *choice, struct error *error);
 
-/* The same, but an item may also name one of the trace's counters. */
+/* Like device_choice_check, but an item may also name one of the trace's counters. */
 bool device_choice_check_trace(const char *choice, const struct trace *trace, struct error *error);
 
 #endif

@@ -1,11 +1,12 @@
-/* extent.h - the stretch of time that a set of events covers. Plain data, empty when zeroed. */
+/* extent.h - the range of time that a set of events covers. An extent is plain data, and empty when
+ * zeroed. */
 #ifndef TRACEPEAK_MODEL_EXTENT_H
 #define TRACEPEAK_MODEL_EXTENT_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Nanoseconds on the trace's clock. Both ends are 0 while it is empty. */
+/* The ends are nanoseconds on the trace's clock. Both are 0 while the extent is empty. */
 struct extent {
     bool any; /* it is not empty */
     int64_t start;
@@ -29,7 +30,7 @@ static inline void extent_merge(struct extent *into, struct extent other)
         extent_add(into, other.start, other.end);
 }
 
-/* The extent, which may be empty, later by `shift`. */
+/* Returns the extent, which may be empty, moved later by `shift`. */
 static inline struct extent extent_shifted(struct extent extent, int64_t shift)
 {
     if (!extent.any)

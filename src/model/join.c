@@ -11,14 +11,6 @@ struct join join_open(struct trace *trace)
     return (struct join){.trace = trace, .builder = builder_new(trace), .last_step = UNKNOWN};
 }
 
-static bool has_process(const struct trace *trace, struct slice process)
-{
-    for (uint32_t i = 0; i < names_count(&trace->threads); i++)
-        if (slice_equals(trace_thread_name(trace, i).process, process))
-            return true;
-    return false;
-}
-
 bool join_fits(struct join *join, const struct trace *cycle)
 {
     const struct trace *so_far = builder_peek(join->builder);
@@ -30,11 +22,15 @@ bool join_fits(struct join *join, const struct trace *cycle)
     struct slice process = trace_process(cycle);
     if (process.length == 0 || names_count(&so_far->threads) == 0)
         return true;
-    return has_process(so_far, process);
+    for (uint32_t i = 0; i < names_count(&so_far->threads); i++)
+        if (slice_equals(trace_thread_name(so_far, i).process, process))
+            return true;
+    return false;
 }
 
-/* The times that must not mix with another cycle's. Other work may reach beyond them: the GPU's clock is not
- * quite the host's. The end is that of a span, and so lies after the last memory event. */
+/* Returns the cycle's core: the times that must not mix with another cycle's. Other work may reach beyond
+ * them, since the GPU's clock is not quite the host's. The end is that of a span, and so lies after the last
+ * memory event. */
 static struct extent find_core(const struct trace *cycle)
 {
     struct extent core = {0};
@@ -55,7 +51,8 @@ static void warn(struct join *join, const char *path, const char *cause, const c
     free(text);
 }
 
-/* What must be added to the times of a cycle that has any. Returns false if they would leave their range. */
+/* Sets `shift` to what must be added to the times of a cycle that has any. Returns false if they would leave
+ * their range. */
 static bool choose_shift(struct join *join, const struct trace *cycle, struct extent core, const char *path,
                          int64_t *shift)
 {
@@ -91,31 +88,6 @@ static bool follow_steps(struct join *join, const struct trace *cycle, const cha
     return first - 1 == previous;
 }
 
-static void take_identity(struct join *join, struct trace *cycle)
-{
-    struct trace *trace = join->trace;
-    if (trace->cycles.count == 0)
-        builder_set_clock_base(join->builder, cycle->clock_base);
-    if (trace->rank == UNKNOWN)
-        builder_set_rank(join->builder, cycle->rank, cycle->world_size);
-    if (!trace->host && cycle->host)
-        builder_set_host(join->builder, cycle->host);
-    /* An export gets the header of the file whose clock the trace has. */
-    if (trace->cycles.count == 0) {
-        if (trace->extras)
-            trace->extras->release(trace->extras);
-        builder_set_extras(join->builder, cycle->extras);
-        cycle->extras = NULL;
-    }
-}
-
-static void take_doubts(struct join *join, const struct trace *cycle, struct extent core, int64_t shift)
-{
-    ARRAY_EACH (doubt, cycle->damage.doubts)
-        builder_add_doubt(join->builder, MAXIMUM(doubt->start, core.start) + shift,
-                          MINIMUM(doubt->end, core.end) + shift);
-}
-
 bool join_add(struct join *join, struct trace *cycle, int64_t number, const char *path, struct error *error)
 {
     if (cycle->has.stacks) {
@@ -124,8 +96,21 @@ bool join_add(struct join *join, struct trace *cycle, int64_t number, const char
         error_advise(error, "name one snapshot of each worker");
         return false;
     }
-    take_identity(join, cycle);
-    damage_add_all(&join->trace->damage, path, &cycle->damage);
+    struct trace *trace = join->trace;
+    /* The first cycle gives the clock, and with it the extras, so that an export gets that file's header. */
+    if (trace->cycles.count == 0) {
+        builder_set_clock_base(join->builder, cycle->clock_base);
+        if (trace->extras)
+            trace->extras->release(trace->extras);
+        builder_set_extras(join->builder, cycle->extras);
+        cycle->extras = NULL;
+    }
+    if (trace->rank == UNKNOWN)
+        builder_set_rank(join->builder, cycle->rank, cycle->world_size);
+    if (!trace->host && cycle->host)
+        builder_set_host(join->builder, cycle->host);
+    damage_add_all(&trace->damage, path, &cycle->damage);
+
     struct extent core = find_core(cycle);
     if (!core.any) {
         builder_add_lacks(join->builder, cycle->lacks);
@@ -143,12 +128,14 @@ bool join_add(struct join *join, struct trace *cycle, int64_t number, const char
     added.continues = follow_steps(join, cycle, path);
     extent_merge(&added.extent, cycle->work);
     added.extent = extent_shifted(added.extent, added.shift);
-    if (join->trace->cycles.count > 0)
+    if (trace->cycles.count > 0)
         added.extent.start = MAXIMUM(added.extent.start, join->last_end);
     join->last_end = core.end + added.shift;
 
     builder_add_cycle(join->builder, added);
-    take_doubts(join, cycle, core, added.shift);
+    ARRAY_EACH (doubt, cycle->damage.doubts)
+        builder_add_doubt(join->builder, MAXIMUM(doubt->start, core.start) + added.shift,
+                          MINIMUM(doubt->end, core.end) + added.shift);
     struct transfer_request everything = {.shift = added.shift, .process = NAME_NONE};
     return transfer_records(join->builder, cycle, everything, error);
 }

@@ -23,8 +23,8 @@ struct join join_open(struct trace *trace);
 /* Whether the cycle may come from the process that made those so far: nothing that both state differs. */
 bool join_fits(struct join *join, const struct trace *cycle);
 
-/* Appends a cycle that was read with WANT_STEPS, and may take its extras. Warnings about it start with
- * `path`. Returns false and fills `error` if a store has failed or a limit is passed. */
+/* Appends a cycle that was read with WANT_STEPS. The trace may take over the cycle's extras. Warnings about
+ * the cycle start with `path`. Returns false and fills `error` if a store has failed or a limit is passed. */
 bool join_add(struct join *join, struct trace *cycle, int64_t number, const char *path, struct error *error);
 
 /* Records that a cycle could not be read, which leaves the trace incomplete and is an error to the user. */
@@ -33,7 +33,7 @@ void join_leave_out(struct join *join, const char *path, const struct error *cau
 /* Completes the trace. Returns false and fills `error` as builder_finish does. */
 bool join_finish(struct join *join, struct error *error);
 
-/* The trace stays, finished or not, and its owner calls trace_free. */
+/* Frees what the join holds. The trace stays, finished or not, and its owner calls trace_free. */
 void join_close(struct join *join);
 
 #endif

@@ -6,7 +6,7 @@
 #define TOTALS_REMEDY "record with a current PyTorch, or limit the rise with --relative"
 #define WEIGHTS_REMEDY "start the profiler before building the model, or limit the rise with --relative"
 
-/* The words are part of two stored formats. */
+/* Each `word` is stored in exports and saved summaries, so it must not change. */
 static const struct {
     enum lack lack;
     const char *word;

@@ -24,13 +24,14 @@ enum lack {
 /* Only a gate and an export look for these, since that takes a pass over the blocks. */
 #define LACKS_OF_WEIGHTS ((unsigned)(LACK_WEIGHTS | LACK_SIGN_OF_WEIGHTS))
 
-/* Appends a finding with the cause and the remedy of each, and "SUBJECT: " before it unless that is NULL. */
+/* Appends a finding with the cause and the remedy of each lack, and "SUBJECT: " before it unless `subject` is
+ * NULL. */
 void lacks_describe(unsigned lacks, enum severity severity, const char *subject, finding_list *findings);
 
 /* Appends the set as files store it: "start, gpu memory". */
 void lacks_write(unsigned lacks, struct buffer *out);
 
-/* The reverse. It passes over words that it does not know. */
+/* Reads a set that lacks_write wrote, and passes over words that it does not know. */
 unsigned lacks_parse(struct slice text);
 
 #endif

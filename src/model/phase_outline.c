@@ -49,17 +49,17 @@ static void advance(struct outline *outline, int64_t time)
     }
 }
 
-static void take_annotation(struct outline *outline, const struct record *span)
+static void add_annotation(struct outline *outline, const struct record *span)
 {
     const char *name = trace_span_name(outline->trace, span);
     if (pytorch_is_module(name))
         return;
     if (outline->open.count > 0 && pytorch_is_wrapper_phase(name))
         return;
-    /* Such as gloo:all_reduce, which would cut the pass into pieces. */
+    /* An annotation within a backward pass, such as gloo:all_reduce, would cut the pass into pieces. */
     if (span->time < outline->backward_until)
         return;
-    /* An operator around it has been given its whole time. */
+    /* An operator around the annotation has been given its whole time, and must give the rest back. */
     if (outline->latest.name.data && outline->clock > span->time) {
         outline->clock = MAXIMUM(span->time, outline->latest.from);
         outline->latest.to = outline->clock;
@@ -81,7 +81,7 @@ static void give_idle_time(struct outline *outline, int64_t until)
     give_time(outline, slice_of(PHASE_FORWARD), trace->memory.start, MINIMUM(until, trace->memory.end + 1));
 }
 
-static void take_span(struct outline *outline, const struct record *span)
+static void add_span(struct outline *outline, const struct record *span)
 {
     bool is_on_main_thread = span->thread == trace_main_thread(outline->trace);
     advance(outline, span->time);
@@ -93,7 +93,7 @@ static void take_span(struct outline *outline, const struct record *span)
         if (outline->open.count == 0)
             give_time(outline, slice_of(PHASE_BACKWARD), span->time, span->span.end);
     } else if (is_on_main_thread && (span->flags & RECORD_PHASE)) {
-        take_annotation(outline, span);
+        add_annotation(outline, span);
     } else if (is_on_main_thread && outline->open.count == 0 && span->time >= outline->backward_until) {
         if (trace_is_operator(outline->trace, span))
             give_time(outline, slice_of(PHASE_FORWARD), span->time, span->span.end);
@@ -113,7 +113,7 @@ void phase_outline_sweep(struct trace *trace, phase_visitor *visit, void *contex
     const struct record *span;
     while ((span = cursor_next(cursor)))
         if (span->kind != RECORD_FRAME && span->kind != RECORD_LAUNCH)
-            take_span(&outline, span);
+            add_span(&outline, span);
     cursor_close(cursor);
     advance(&outline, LATEST_TIME);
     give_idle_time(&outline, LATEST_TIME);

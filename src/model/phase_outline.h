@@ -10,7 +10,8 @@
 
 #include <stdint.h>
 
-/* Nanoseconds on the trace's clock. The name is borrowed from the trace. */
+/* One unbroken period of a phase, in nanoseconds on the trace's clock. The name is borrowed from the
+ * trace. */
 struct phase_stretch {
     struct slice name;
     int64_t from;

@@ -24,6 +24,8 @@ static size_t count_digits(const char *text)
     return strspn(text, "0123456789");
 }
 
+/* Annotations */
+
 bool pytorch_is_optimizer_step(const char *phase_name)
 {
     return starts_with(phase_name, "Optimizer.step");
@@ -55,10 +57,12 @@ struct slice pytorch_phase_name(const char *annotation_name)
     return slice_of(annotation_name);
 }
 
+/* Operators and calls into the GPU's runtime */
+
 bool pytorch_is_allocation_helper(const char *operator_name)
 {
-    /* Asked for nearly every allocation. Spelt out, and not a table, the lengths are known when it is
-     * compiled. */
+    /* This is asked for nearly every allocation. The names are spelt out, and not in a table, so that the
+     * compiler knows their lengths. */
     struct slice name = slice_of(operator_name);
     if (slice_is(name, "aten::empty") || slice_is(name, "aten::empty_strided") ||
         slice_is(name, "aten::empty_like"))
@@ -90,23 +94,22 @@ bool pytorch_launches_kernel(const char *call_name)
     return strstr(call_name, "Launch") && !strstr(call_name, "HostFunc");
 }
 
+/* Modules and Python frames */
+
 bool pytorch_is_module(const char *frame_name)
 {
     return starts_with(frame_name, MODULE_PREFIX) || starts_with(frame_name, LIGHTNING_MODULE_PREFIX);
 }
 
-/* "torch.nn.modules.linear.Linear: net.0" gives "Linear". */
-static struct slice class_of_lightning_module(const char *text)
-{
-    struct slice path = {.data = text, .length = strcspn(text, ":")};
-    const char *dot = slice_find_last(path, '.');
-    return dot ? slice_between(dot + 1, path.data + path.length) : path;
-}
-
 struct slice pytorch_module_class(const char *frame_name)
 {
-    if (starts_with(frame_name, LIGHTNING_MODULE_PREFIX))
-        return class_of_lightning_module(frame_name + strlen(LIGHTNING_MODULE_PREFIX));
+    if (starts_with(frame_name, LIGHTNING_MODULE_PREFIX)) {
+        /* "torch.nn.modules.linear.Linear: net.0" gives "Linear". */
+        const char *text = frame_name + strlen(LIGHTNING_MODULE_PREFIX);
+        struct slice path = {.data = text, .length = strcspn(text, ":")};
+        const char *dot = slice_find_last(path, '.');
+        return dot ? slice_between(dot + 1, path.data + path.length) : path;
+    }
     /* The profiler numbers the instances of each class: Linear_0, Linear_1. */
     const char *instance = frame_name + strlen(MODULE_PREFIX);
     const char *underscore = strrchr(instance, '_');
@@ -232,6 +235,8 @@ bool pytorch_frame_matches(const char *pattern, const char *frame_name)
     return frame_or_file_matches(pattern, frame_name) ||
            frame_or_file_matches(pattern, path_within_packages(frame_name));
 }
+
+/* Numbers that differ between runs */
 
 /* The length of "#7" if `at` is that part of "ProfilerStep#7" somewhere in `name`, or else 0. */
 static size_t step_number_length(const char *name, const char *at)

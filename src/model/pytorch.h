@@ -12,7 +12,7 @@
 #define PHASE_BACKWARD "(backward)"
 #define PHASE_FORWARD "(forward and other)"
 
-/* Stands for the operator of memory or work that has none. */
+/* This name stands for the operator of memory or work that has none. */
 #define OUTSIDE_OPERATORS "(outside any operator)"
 
 /* Whether this phase is an optimizer's step, as "Optimizer.step#AdamW.step" is. */
@@ -37,7 +37,7 @@ bool pytorch_is_allocation_helper(const char *operator_name);
 /* Whether this call into the GPU's runtime never starts any work, as cudaGetDevice does not. */
 bool pytorch_launches_nothing(const char *call_name);
 
-/* Whether it always starts a kernel, as cudaLaunchKernel does. */
+/* Whether this call always starts a kernel, as cudaLaunchKernel does. */
 bool pytorch_launches_kernel(const char *call_name);
 
 /* Whether this frame is the call of a module, as "nn.Module: Linear_3" is, or Lightning's annotation
@@ -50,10 +50,10 @@ struct slice pytorch_module_class(const char *frame_name);
 /* Whether this Python frame is a part of PyTorch or of the interpreter. A module's call is not. */
 bool pytorch_is_internal_frame(const char *frame_name);
 
-/* Whether it lies in code that torch.compile or FX generated, whose name says nothing. */
+/* Whether this frame lies in code that torch.compile or FX generated, whose name says nothing. */
 bool pytorch_is_generated_frame(const char *frame_name);
 
-/* Whether it is how the interpreter comes to run a program, a process or a thread, as "runpy.py(88):
+/* Whether this frame is how the interpreter comes to run a program, a process or a thread, as "runpy.py(88):
  * _run_code" is. */
 bool pytorch_is_start_up_frame(const char *frame_name);
 

@@ -11,7 +11,7 @@ struct restart_search {
     struct device *in_cycle; /* by number: what the cycle in hand shows of each device */
     uint64_t position;       /* the events and restarts so far, counted as a walk of the levels counts them */
 
-    /* Of the CPU. */
+    /* The rest describes the CPU. */
     int64_t total; /* its latest, as the allocator gave it */
     int64_t drift;
     bool drift_is_outdated; /* steps have run unseen since it was measured */
@@ -28,7 +28,7 @@ static void restart_cpu(struct restart_search *search, struct restart *restart)
         search->drift_is_outdated = true;
         restart->level = first_baseline;
     }
-    if (in_cycle->has_anchor) {
+    if (in_cycle->has_first_total) {
         if (search->drift_is_outdated)
             search->drift = device_baseline(in_cycle) - first_baseline;
         search->drift_is_outdated = false;
@@ -70,9 +70,9 @@ static bool follow_cpu_total(struct restart_search *search, struct device *cpu, 
     if (device_may_be_shared(cpu, event) && search->total + event->memory.bytes != 0)
         return false;
     search->total = event->memory.total;
-    if (!cpu->has_anchor) {
-        cpu->anchor = *event;
-        cpu->has_anchor = true;
+    if (!cpu->has_first_total) {
+        cpu->first_with_total = *event;
+        cpu->has_first_total = true;
     }
     return true;
 }
@@ -107,11 +107,11 @@ static void start_cycle(struct restart_search *search, size_t place)
     }
 }
 
-static void take_event(struct restart_search *search, const struct record *event)
+static void add_event(struct restart_search *search, const struct record *event)
 {
     struct device *device = &search->in_cycle[event->device];
     search->position++;
-    device_survey(device, event);
+    device_add_event(device, event);
     if (!device_is_cpu(device->key) || event->kind != RECORD_MEMORY)
         return;
     bool has_total = follow_cpu_total(search, device, event);
@@ -131,8 +131,8 @@ void restarts_find(struct trace *trace)
         search.total = device_baseline(cpu);
         /* If the first cycle has lost the CPU's events, a later total would bring its drift into the
          * baseline. All that is known then is that the level was no lower than 0. */
-        if (!trace_is_complete(trace) && cpu->anchor.time >= trace->cycles.items[1].extent.start) {
-            cpu->has_anchor = false;
+        if (!trace_is_complete(trace) && cpu->first_with_total.time >= trace->cycles.items[1].extent.start) {
+            cpu->has_first_total = false;
             search.drift_is_outdated = true;
         }
     }
@@ -146,7 +146,7 @@ void restarts_find(struct trace *trace)
         start_cycle(&search, place);
         cycle->lacks_memory = !event || event->time >= next_start;
         for (; event && event->time < next_start; event = cursor_next(cursor))
-            take_event(&search, event);
+            add_event(&search, event);
         if (place == 0)
             continue;
         for (size_t number = 0; number < trace->devices.count; number++)

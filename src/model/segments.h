@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* At the smallest size, 2 MiB, so many would reserve 512 GiB. */
+/* At the smallest size of a segment, 2 MiB, this many would reserve 512 GiB. */
 enum { MOST_SEGMENTS = 1 << 18 };
 
 struct segment {
@@ -17,16 +17,18 @@ struct segment {
     bool is_expandable; /* it is a run of mapped pages, which joins its neighbours and can be split */
 };
 
-/* By address, and none overlap. Empty when zeroed; its owner frees the items. */
+/* The segments are ordered by address, and none overlap. The list is empty when zeroed; its owner frees the
+ * items. */
 typedef ARRAY(struct segment) segment_list;
 
-/* Returns false, and changes nothing, if any of it is reserved already. */
+/* Adds the segment. Returns false, and changes nothing, if any of it is reserved already. */
 bool segments_add(segment_list *segments, struct segment added);
 
-/* Returns false, and changes nothing, unless that is a whole segment or a part of an expandable one. */
+/* Removes the range. Returns false, and changes nothing, unless it is a whole segment or a part of an
+ * expandable one. */
 bool segments_remove(segment_list *segments, struct segment removed);
 
-/* The one that holds the address, or NULL. */
+/* Returns the segment that holds the address, or NULL. */
 const struct segment *segments_find(const segment_list *segments, uint64_t address);
 
 static inline int64_t segments_size_of(const struct segment *segment)

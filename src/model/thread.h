@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-/* Borrowed texts, as the file gives them: most often numbers, but also "Spans" or "stream 7". */
+/* The texts are borrowed, and as the file gives them: most often numbers, but also "Spans" or "stream 7". */
 struct thread_name {
     struct slice process;
     struct slice thread;
@@ -19,7 +19,7 @@ static inline void thread_key_write(struct buffer *key, struct thread_name name)
     buffer_append(key, name.thread.data, name.thread.length);
 }
 
-/* The reverse. The result points into the key. */
+/* Splits a key that thread_key_write wrote. The result points into the key. */
 static inline struct thread_name thread_key_split(struct slice key)
 {
     struct slice process = slice_of(key.data);

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Unlike a window, it leaves out `to`, as a span leaves out its end. Empty when zeroed. */
+/* Unlike a window, a range leaves out `to`, as a span leaves out its end. It is empty when zeroed. */
 struct time_range {
     int64_t from;
     int64_t to;

@@ -35,16 +35,7 @@ static bool is_wanted_process(const struct transfer *transfer, struct slice proc
     return names_find(&transfer->from->processes, process) == transfer->request.process;
 }
 
-static void number_threads(struct transfer *transfer)
-{
-    for (uint32_t i = 0; i < names_count(&transfer->from->threads); i++) {
-        struct thread_name name = trace_thread_name(transfer->from, i);
-        if (is_wanted_process(transfer, name.process))
-            transfer->threads[i] = builder_add_thread(transfer->builder, name);
-    }
-}
-
-/* Returns false if the record is another process's. */
+/* Gives the record the builder's number for its thread. Returns false if the record is another process's. */
 static bool renumber_thread(const struct transfer *transfer, struct record *record)
 {
     if (record->thread == NAME_NONE)
@@ -70,7 +61,7 @@ static bool add_device(struct transfer *transfer, uint16_t old_number, struct er
     return true;
 }
 
-/* Closes the cursor. */
+/* Copies the cursor's memory events, and closes it. */
 static bool copy_memory_events(struct transfer *transfer, struct cursor *cursor, struct error *error)
 {
     bool copied = true;
@@ -98,22 +89,7 @@ static uint32_t new_name(struct transfer *transfer, uint32_t old)
     return transfer->names[old];
 }
 
-static void renumber_texts(struct transfer *transfer, struct record *span)
-{
-    const struct trace *from = transfer->from;
-    span->span.name = new_name(transfer, span->span.name);
-    if (span->flags & RECORD_JOINED)
-        span->span.category = new_name(transfer, span->span.category);
-
-    if (span->span.shapes == NAME_NONE)
-        return;
-    uint32_t *shapes = &transfer->shapes[span->span.shapes];
-    if (*shapes == NAME_NONE)
-        *shapes = builder_add_shapes(transfer->builder, names_slice(&from->shapes, span->span.shapes));
-    span->span.shapes = *shapes;
-}
-
-/* Closes the cursor. */
+/* Copies the cursor's spans, and closes it. */
 static void copy_spans(struct transfer *transfer, struct cursor *cursor)
 {
     const struct record *next;
@@ -123,27 +99,21 @@ static void copy_spans(struct transfer *transfer, struct cursor *cursor)
             continue;
         if (!renumber_thread(transfer, &span))
             continue;
-        renumber_texts(transfer, &span);
+        span.span.name = new_name(transfer, span.span.name);
+        if (span.flags & RECORD_JOINED)
+            span.span.category = new_name(transfer, span.span.category);
+        if (span.span.shapes != NAME_NONE) {
+            uint32_t *shapes = &transfer->shapes[span.span.shapes];
+            if (*shapes == NAME_NONE)
+                *shapes = builder_add_shapes(transfer->builder,
+                                             names_slice(&transfer->from->shapes, span.span.shapes));
+            span.span.shapes = *shapes;
+        }
         span.time += transfer->request.shift;
         span.span.end += transfer->request.shift;
         builder_add_record(transfer->builder, &span);
     }
     cursor_close(cursor);
-}
-
-static void copy_counts(struct builder *builder, const struct trace *from, int64_t shift)
-{
-    builder_count_events(builder, (uint64_t)from->event_count);
-    builder_count_async_spans(builder, (uint64_t)from->async_spans);
-    builder_set_producer(builder, from->producer);
-    builder_add_lacks(builder, from->lacks);
-    if (from->cut_until != UNKNOWN)
-        builder_cut_until(builder, from->cut_until + shift);
-    for (uint32_t i = 0; i < names_count(&from->listed_counters); i++)
-        builder_list_counter(builder, names_slice(&from->listed_counters, i));
-    builder_add_work(builder, extent_shifted(from->work, shift));
-    if (from->marks_operators)
-        builder_note_operators(builder);
 }
 
 bool transfer_records(struct builder *builder, struct trace *from, struct transfer_request request,
@@ -158,12 +128,27 @@ bool transfer_records(struct builder *builder, struct trace *from, struct transf
         .threads = new_numbers(names_count(&from->threads)),
         .devices = new_numbers(from->devices.count),
     };
-    number_threads(&transfer);
+    for (uint32_t i = 0; i < names_count(&from->threads); i++) {
+        struct thread_name name = trace_thread_name(from, i);
+        if (is_wanted_process(&transfer, name.process))
+            transfer.threads[i] = builder_add_thread(builder, name);
+    }
     bool copied = copy_memory_events(&transfer, trace_open_memory_events(from), error);
     copy_spans(&transfer, trace_open_host_spans(from));
     if (request.process == NAME_NONE)
         copy_spans(&transfer, trace_open_gpu_spans(from));
-    copy_counts(builder, from, request.shift);
+
+    builder_count_events(builder, (uint64_t)from->event_count);
+    builder_count_async_spans(builder, (uint64_t)from->async_spans);
+    builder_set_producer(builder, from->producer);
+    builder_add_lacks(builder, from->lacks);
+    if (from->cut_until != UNKNOWN)
+        builder_cut_until(builder, from->cut_until + request.shift);
+    for (uint32_t i = 0; i < names_count(&from->listed_counters); i++)
+        builder_list_counter(builder, names_slice(&from->listed_counters, i));
+    builder_add_work(builder, extent_shifted(from->work, request.shift));
+    if (from->marks_operators)
+        builder_note_operators(builder);
 
     free(transfer.names);
     free(transfer.shapes);

@@ -15,6 +15,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The request */
+
 bool window_is_requested(const struct window_request *request)
 {
     return request->from != UNKNOWN || request->to != UNKNOWN || request->step != UNKNOWN || request->within;
@@ -28,6 +30,25 @@ unsigned window_wants(const struct window_request *request)
     if (request->within)
         wants |= WANT_HOST;
     return wants;
+}
+
+void window_write_request(struct buffer *out, const struct window_request *request)
+{
+    const char *separator = "";
+    if (request->step != UNKNOWN) {
+        buffer_printf(out, "step %" PRId64, request->step);
+        separator = ", ";
+    }
+    if (request->within) {
+        buffer_printf(out, "%swithin %s", separator, request->within);
+        separator = ", ";
+    }
+    if (request->from != UNKNOWN) {
+        buffer_printf(out, "%sfrom %" PRId64 "ns", separator, request->from);
+        separator = ", ";
+    }
+    if (request->to != UNKNOWN)
+        buffer_printf(out, "%sto %" PRId64 "ns", separator, request->to);
 }
 
 const char *window_advice_on_steps(const struct trace *trace)
@@ -44,32 +65,7 @@ const char *window_advice_on_names(const struct trace *trace)
     return "`tracepeak time` lists the names";
 }
 
-struct window window_around_memory(const struct trace *trace, struct window window)
-{
-    int64_t from = MAXIMUM(window.from, trace->memory.start);
-    int64_t to = MINIMUM(window.to, trace->memory.end);
-    return (struct window){.from = from, .to = MAXIMUM(from, to)};
-}
-
-static void find_steps(const struct trace *trace, struct window window, size_t most, record_list *spans)
-{
-    ARRAY_EACH (step, trace->steps) {
-        if (spans->count == most)
-            return;
-        if (step->time >= window.from && step->time <= window.to)
-            *ARRAY_PUSH(*spans) = *step;
-    }
-}
-
-/* Whether each of the trace's names matches, by its number. The caller frees the result. */
-static bool *match_names(const struct trace *trace, const char *pattern)
-{
-    uint32_t count = names_count(&trace->names);
-    bool *matches = alloc_zeroed(count, sizeof *matches);
-    for (uint32_t i = 0; i < count; i++)
-        matches[i] = text_matches(pattern, names_text(&trace->names, i));
-    return matches;
-}
+/* Finding spans by name */
 
 typedef bool span_test(const struct record *span);
 
@@ -83,6 +79,8 @@ static bool is_work_but_no_frame(const struct record *span)
     return span->kind != RECORD_FRAME && span->kind != RECORD_IGNORED;
 }
 
+/* Appends the wanted host spans that start in the window. `matches` says of each name, by its number, whether
+ * it fits. */
 static void find_matches(struct trace *trace, struct window window, const bool *matches, span_test *is_wanted,
                          size_t most, record_list *spans)
 {
@@ -105,7 +103,7 @@ struct implied_search {
     record_list *spans;
 };
 
-static void take_stretch(void *context, const struct phase_stretch *stretch)
+static void add_implied_phase(void *context, const struct phase_stretch *stretch)
 {
     struct implied_search *search = context;
     if (!slice_is(stretch->name, search->name) || search->spans->count == search->most)
@@ -124,7 +122,7 @@ static void find_by_printed_name(struct trace *trace, struct window window, cons
 {
     if (strcmp(name, PHASE_BACKWARD) == 0 || strcmp(name, PHASE_FORWARD) == 0) {
         struct implied_search search = {.name = name, .window = window, .most = most, .spans = spans};
-        phase_outline_sweep(trace, take_stretch, &search);
+        phase_outline_sweep(trace, add_implied_phase, &search);
     } else if (pytorch_is_wrapper_phase(name)) {
         bool *matches = alloc_zeroed(names_count(&trace->names), sizeof *matches);
         for (uint32_t i = 0; i < names_count(&trace->names); i++)
@@ -140,10 +138,17 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
                        record_list *spans)
 {
     if (!pattern) {
-        find_steps(trace, window, most, spans);
+        ARRAY_EACH (step, trace->steps) {
+            if (spans->count == most)
+                break;
+            if (step->time >= window.from && step->time <= window.to)
+                *ARRAY_PUSH(*spans) = *step;
+        }
         return;
     }
-    bool *matches = match_names(trace, pattern);
+    bool *matches = alloc_zeroed(names_count(&trace->names), sizeof *matches);
+    for (uint32_t i = 0; i < names_count(&trace->names); i++)
+        matches[i] = text_matches(pattern, names_text(&trace->names, i));
     /* A pattern such as *ward is meant for the annotations, not for every Python method called forward. */
     find_matches(trace, window, matches, is_work_but_no_frame, most, spans);
     if (spans->count == 0)
@@ -152,6 +157,8 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
         find_matches(trace, window, matches, is_frame, most, spans);
     free(matches);
 }
+
+/* From the request to the window */
 
 /* Returns false, and leaves the window as it is, if no span that starts in it matches. */
 static bool narrow_to_first_match(struct trace *trace, const char *pattern, struct window *window)
@@ -168,39 +175,23 @@ static bool narrow_to_first_match(struct trace *trace, const char *pattern, stru
     return true;
 }
 
-static void refuse_step(const struct trace *trace, const char *name, struct error *error)
-{
-    if (trace->steps.count == 0) {
-        error_set(error, "it has no steps for --step");
-        error_advise(error, "%s", window_advice_on_steps(trace));
-        return;
-    }
-    const char *first = trace_span_name(trace, &trace->steps.items[0]);
-    const char *last = trace_span_name(trace, &ARRAY_LAST(trace->steps));
-    error_set(error, "it has no %s", name);
-    error_advise(error, "its steps run from %s to %s", first, last);
-}
-
 static bool narrow_to_step(struct trace *trace, int64_t step, struct window *window, struct error *error)
 {
     bool counts_its_own = trace->steps.count > 0 &&
                           text_matches(IMPLIED_STEP "*", trace_span_name(trace, &trace->steps.items[0]));
     char *name = alloc_printf("%s%" PRId64, counts_its_own ? IMPLIED_STEP : "ProfilerStep#", step);
     bool found = narrow_to_first_match(trace, name, window);
-    if (!found)
-        refuse_step(trace, name, error);
+    if (!found && trace->steps.count == 0) {
+        error_set(error, "it has no steps for --step");
+        error_advise(error, "%s", window_advice_on_steps(trace));
+    } else if (!found) {
+        const char *first = trace_span_name(trace, &trace->steps.items[0]);
+        const char *last = trace_span_name(trace, &ARRAY_LAST(trace->steps));
+        error_set(error, "it has no %s", name);
+        error_advise(error, "its steps run from %s to %s", first, last);
+    }
     free(name);
     return found;
-}
-
-static bool narrow_to_span(struct trace *trace, const char *pattern, struct window *window,
-                           struct error *error)
-{
-    if (narrow_to_first_match(trace, pattern, window))
-        return true;
-    error_set(error, "no host span matches --within '%s'", pattern);
-    error_advise(error, "%s%s", window_advice_on_names(trace), text_advice_on_brackets(pattern));
-    return false;
 }
 
 static bool narrow_to_times(const struct trace *trace, const struct window_request *request,
@@ -221,6 +212,34 @@ static bool narrow_to_times(const struct trace *trace, const struct window_reque
         return false;
     }
     return true;
+}
+
+bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,
+                    struct error *error)
+{
+    *window = WINDOW_WHOLE;
+    /* The step comes first, so that --within finds its span in that step. */
+    if (request->step != UNKNOWN && !narrow_to_step(trace, request->step, window, error))
+        return false;
+    if (request->within && !narrow_to_first_match(trace, request->within, window)) {
+        error_set(error, "no host span matches --within '%s'", request->within);
+        error_advise(error, "%s%s", window_advice_on_names(trace), text_advice_on_brackets(request->within));
+        return false;
+    }
+    if (request->from == UNKNOWN && request->to == UNKNOWN)
+        return true;
+    if (!trace_require_clock(trace, "--from or --to", error))
+        return false;
+    return narrow_to_times(trace, request, window, error);
+}
+
+/* What lies in a window */
+
+struct window window_around_memory(const struct trace *trace, struct window window)
+{
+    int64_t from = MAXIMUM(window.from, trace->memory.start);
+    int64_t to = MINIMUM(window.to, trace->memory.end);
+    return (struct window){.from = from, .to = MAXIMUM(from, to)};
 }
 
 bool window_cuts_memory(const struct trace *trace, struct window window)
@@ -244,43 +263,4 @@ unsigned window_adjust_lacks(const struct trace *trace, const struct window_requ
         if (step->time <= trace->cut_until && step->span.end > window.from)
             is_step_whole = false;
     return is_step_whole ? lacks & ~(unsigned)LACK_START : lacks;
-}
-
-void window_write_request(struct buffer *out, const struct window_request *request)
-{
-    const char *separator = "";
-    if (request->step != UNKNOWN) {
-        buffer_printf(out, "step %" PRId64, request->step);
-        separator = ", ";
-    }
-    if (request->within) {
-        buffer_printf(out, "%swithin %s", separator, request->within);
-        separator = ", ";
-    }
-    if (request->from != UNKNOWN) {
-        buffer_printf(out, "%sfrom %" PRId64 "ns", separator, request->from);
-        separator = ", ";
-    }
-    if (request->to != UNKNOWN)
-        buffer_printf(out, "%sto %" PRId64 "ns", separator, request->to);
-}
-
-bool window_resolve(struct trace *trace, const struct window_request *request, struct window *window,
-                    struct error *error)
-{
-    *window = WINDOW_WHOLE;
-    /* The step comes first, so that --within finds its span in that step. */
-    if (request->step != UNKNOWN) {
-        if (!narrow_to_step(trace, request->step, window, error))
-            return false;
-    }
-    if (request->within) {
-        if (!narrow_to_span(trace, request->within, window, error))
-            return false;
-    }
-    if (request->from == UNKNOWN && request->to == UNKNOWN)
-        return true;
-    if (!trace_require_clock(trace, "--from or --to", error))
-        return false;
-    return narrow_to_times(trace, request, window, error);
 }

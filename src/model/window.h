@@ -1,5 +1,5 @@
-/* window.h - the stretch of a run's time that a command looks at, and the spans that start in it.
- * Times are nanoseconds. Looking for spans by name costs a sweep over the host spans, or two. */
+/* window.h - the part of a run's time that a command looks at, and the spans that start in it. Times are
+ * nanoseconds. Looking for spans by name costs a sweep over the host spans, or two. */
 #ifndef TRACEPEAK_MODEL_WINDOW_H
 #define TRACEPEAK_MODEL_WINDOW_H
 
@@ -20,7 +20,7 @@ struct window_request {
     const char *within; /* a shell pattern, for the first host span that matches it */
 };
 
-/* On the trace's clock, both ends included. */
+/* A window is on the trace's clock, and includes both its ends. */
 struct window {
     int64_t from;
     int64_t to;
@@ -50,16 +50,16 @@ struct window window_around_memory(const struct trace *trace, struct window wind
 
 /* Fills the empty list `spans`, whose items the caller frees, with the first `most` host spans that start in
  * the window and match the shell pattern, or with the steps if `pattern` is NULL. They are ordered by start.
- * Only if none does, it matches a phase by the name that tables give it, and failing that Python frames. The
- * trace may gain that name. */
+ * Only if no span matches is the pattern tried on the names that tables give phases, and failing that on
+ * Python frames. The trace may gain such a name. */
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans);
 
 /* Whether some of the trace's memory events lie outside the window. */
 bool window_cuts_memory(const struct trace *trace, struct window window);
 
-/* A run's `lacks` as they are within the window that the request has led to. A step that survives whole has
- * not lost its start, and several steps may have its number, as in Lightning's traces. */
+/* Returns a run's `lacks` as they are within the window that the request has led to. A step that survives
+ * whole has not lost its start, and several steps may have its number, as in Lightning's traces. */
 unsigned window_adjust_lacks(const struct trace *trace, const struct window_request *request,
                              struct window window, unsigned lacks);
 

@@ -270,8 +270,8 @@ static void a_device_knows_its_earliest_events_in_any_order(void **state)
     assert_int_equal(devices[on_cpu].addressed, 1);
     assert_int_equal(devices[on_cpu].first.time, 10);
     /* A total of 0 gives a baseline on a GPU, but not on the CPU. */
-    assert_int_equal(devices[on_cpu].anchor.time, 30);
-    assert_int_equal(devices[on_gpu].anchor.time, 25);
+    assert_int_equal(devices[on_cpu].first_with_total.time, 30);
+    assert_int_equal(devices[on_gpu].first_with_total.time, 25);
     assert_false(devices[on_cpu].has_failure);
     assert_int_equal(devices[on_gpu].events, 1);
     assert_int_equal(devices[on_gpu].first_failure.memory.bytes, 500);
