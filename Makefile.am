@@ -392,12 +392,11 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/stack_loader.h
 
 libcore_a_SOURCES += \
-	src/blocks/common_stack.c \
-	src/blocks/common_stack.h \
+	src/blocks/block.h \
 	src/blocks/forward_calls.c \
 	src/blocks/forward_calls.h \
-	src/blocks/grouping.c \
-	src/blocks/grouping.h \
+	src/blocks/log.c \
+	src/blocks/log.h \
 	src/blocks/match.c \
 	src/blocks/match.h \
 	src/blocks/owners.c \
@@ -406,12 +405,12 @@ libcore_a_SOURCES += \
 	src/blocks/pairing.h \
 	src/blocks/passes.c \
 	src/blocks/passes.h \
+	src/blocks/replay.c \
+	src/blocks/replay.h \
 	src/blocks/roles.c \
 	src/blocks/roles.h \
 	src/blocks/sites.c \
-	src/blocks/sites.h \
-	src/blocks/weights.c \
-	src/blocks/weights.h
+	src/blocks/sites.h
 
 libcore_a_SOURCES += \
 	src/memory/curves.c \
@@ -430,8 +429,6 @@ libcore_a_SOURCES += \
 	src/memory/layout.h \
 	src/memory/ledger.c \
 	src/memory/ledger.h \
-	src/memory/moment.c \
-	src/memory/moment.h \
 	src/memory/ruler.c \
 	src/memory/ruler.h \
 	src/memory/run_explanation.c \
@@ -786,7 +783,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/snapshot/test_stack_loader.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/blocks/test_common_stack.c \
 	tests/unit/blocks/test_forward_calls.c \
 	tests/unit/blocks/test_grouping.c \
 	tests/unit/blocks/test_log.c \
@@ -869,6 +865,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/chart/test_ticks.c
 
 tests_unit_run_SOURCES += \
+	tests/unit/views/test_causes.c \
 	tests/unit/views/test_explain_figure.c \
 	tests/unit/views/test_overview.c \
 	tests/unit/views/test_plot_figure.c \

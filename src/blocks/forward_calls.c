@@ -80,7 +80,7 @@ static uint64_t key_of(const struct record *span)
     return (uint64_t)span->span.correlation + 1;
 }
 
-void forward_calls_take_operator(struct forward_calls *calls, const struct record *span)
+void forward_calls_add_operator(struct forward_calls *calls, const struct record *span)
 {
     struct thread_calls *thread = &calls->threads[span->thread];
     bool is_in_backward = span->time < thread->backward_until;
@@ -103,7 +103,7 @@ static bool look_up(const struct remembered_call *table, const struct record *no
     return true;
 }
 
-bool forward_calls_take_node(struct forward_calls *calls, const struct record *node, struct call_site *site)
+bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site)
 {
     struct thread_calls *thread = &calls->threads[node->thread];
     bool is_nested = node->time < thread->backward_until;

@@ -25,11 +25,11 @@ void forward_calls_enter_module(struct forward_calls *calls, const struct record
 void forward_calls_enter_call(struct forward_calls *calls, const struct record *span);
 
 /* Takes an operator that has a sequence number, and is no node. */
-void forward_calls_take_operator(struct forward_calls *calls, const struct record *span);
+void forward_calls_add_operator(struct forward_calls *calls, const struct record *span);
 
 /* Takes a node of a backward pass. Returns whether its operator is known, and then sets `site` to where that
  * was called; of several with its number, the last to start. */
-bool forward_calls_take_node(struct forward_calls *calls, const struct record *node, struct call_site *site);
+bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site);
 
 void forward_calls_free(struct forward_calls *calls);
 

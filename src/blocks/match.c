@@ -2,7 +2,6 @@
 
 #include "base/order.h"
 #include "base/text_match.h"
-#include "base/unknown.h"
 #include "model/pytorch.h"
 
 #include <stdlib.h>
@@ -30,7 +29,7 @@ struct long_name {
     bool has_rival;     /* another one fits as well */
 };
 
-struct matcher {
+struct match {
     function_list now;
     function_list before;
     /* Unnumbered names that only one run has, and that the other has with more folders. */
@@ -47,7 +46,7 @@ static int compare_functions(const void *a, const void *b)
     return order != 0 ? order : ORDER(first->line, second->line);
 }
 
-static function_list list_functions(const struct names *names)
+static function_list sort_functions(const struct names *names)
 {
     function_list functions = {0};
     for (uint32_t i = 0; i < names_count(names); i++) {
@@ -96,13 +95,13 @@ static bool has_line(struct namesakes functions, int64_t line)
     return false;
 }
 
-static void offer_long_name(struct matcher *matcher, struct namesakes shortened, const struct function *offer)
+static void offer_long_name(struct match *match, struct namesakes shortened, const struct function *offer)
 {
-    uint32_t number = names_add(&matcher->short_names, slice_of(shortened.first->unnumbered));
-    if (number == matcher->long_names.count)
-        *ARRAY_PUSH(matcher->long_names) = (struct long_name){0};
+    uint32_t number = names_add(&match->short_names, slice_of(shortened.first->unnumbered));
+    if (number == match->long_names.count)
+        *ARRAY_PUSH(match->long_names) = (struct long_name){0};
 
-    struct long_name *best = &matcher->long_names.items[number];
+    struct long_name *best = &match->long_names.items[number];
     bool shares_a_line = has_line(shortened, offer->line);
     if (!best->unnumbered || (shares_a_line && !best->shares_a_line)) {
         free(best->unnumbered);
@@ -113,7 +112,7 @@ static void offer_long_name(struct matcher *matcher, struct namesakes shortened,
     }
 }
 
-static void find_long_names(struct matcher *matcher, const function_list *own, const function_list *other)
+static void find_long_names(struct match *match, const function_list *own, const function_list *other)
 {
     ARRAY_EACH (function, *own) {
         const char *name = function->unnumbered;
@@ -122,24 +121,24 @@ static void find_long_names(struct matcher *matcher, const function_list *own, c
         for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
             struct namesakes shortened = find_namesakes(other, slash + 1);
             if (shortened.count > 0 && find_namesakes(own, slash + 1).count == 0)
-                offer_long_name(matcher, shortened, function);
+                offer_long_name(match, shortened, function);
         }
     }
 }
 
 /* NULL if it has none, or several. */
-static const char *long_name_of(const struct matcher *matcher, const char *unnumbered)
+static const char *long_name_of(const struct match *match, const char *unnumbered)
 {
-    uint32_t number = names_find(&matcher->short_names, slice_of(unnumbered));
-    if (number >= matcher->long_names.count || matcher->long_names.items[number].has_rival)
+    uint32_t number = names_find(&match->short_names, slice_of(unnumbered));
+    if (number >= match->long_names.count || match->long_names.items[number].has_rival)
         return NULL;
-    return matcher->long_names.items[number].unnumbered;
+    return match->long_names.items[number].unnumbered;
 }
 
-static void use_long_names(const struct matcher *matcher, function_list *functions)
+static void use_long_names(const struct match *match, function_list *functions)
 {
     ARRAY_EACH (function, *functions) {
-        const char *long_name = long_name_of(matcher, function->unnumbered);
+        const char *long_name = long_name_of(match, function->unnumbered);
         if (!long_name)
             continue;
         free(function->unnumbered);
@@ -148,7 +147,7 @@ static void use_long_names(const struct matcher *matcher, function_list *functio
     ARRAY_SORT(*functions, compare_functions);
 }
 
-static bool match_in_order(struct namesakes now, struct namesakes before)
+static bool pairs_in_order(struct namesakes now, struct namesakes before)
 {
     if (now.count != before.count)
         return false;
@@ -162,26 +161,23 @@ static bool match_in_order(struct namesakes now, struct namesakes before)
     return true;
 }
 
-enum side { SIDE_NOW, SIDE_BEFORE };
-
 /* Appends the name under which both runs list one side's function. */
-static void write_common_name(const struct matcher *matcher, enum side side, const char *name,
-                              struct buffer *out)
+static void write_common_name(const struct match *match, enum side side, const char *name, struct buffer *out)
 {
     size_t start = out->length;
     pytorch_strip_numbers(out, name);
-    const char *long_name = long_name_of(matcher, buffer_text(out) + start);
+    const char *long_name = long_name_of(match, buffer_text(out) + start);
     if (long_name) {
         out->length = start;
         buffer_add(out, long_name);
     }
-    struct namesakes now = find_namesakes(&matcher->now, buffer_text(out) + start);
-    struct namesakes before = find_namesakes(&matcher->before, buffer_text(out) + start);
+    struct namesakes now = find_namesakes(&match->now, buffer_text(out) + start);
+    struct namesakes before = find_namesakes(&match->before, buffer_text(out) + start);
     if (now.count <= 1 && before.count <= 1)
         return;
 
     const char *common = name;
-    if (side == SIDE_BEFORE && now.first && before.first && match_in_order(now, before)) {
+    if (side == SIDE_BEFORE && now.first && before.first && pairs_in_order(now, before)) {
         for (size_t i = 0; i < before.count; i++)
             if (strcmp(before.first[i].name, name) == 0)
                 common = now.first[i].name;
@@ -190,70 +186,60 @@ static void write_common_name(const struct matcher *matcher, enum side side, con
     buffer_add(out, common);
 }
 
-/* An owner is one function, or a stack of them, and may have a suffix. */
-static struct owner *row_for(struct matcher *matcher, enum side side, const char *owner,
-                             struct owners *changes)
+void match_list_functions(const struct trace *trace, enum grouping by, struct names *functions)
 {
+    if (by != BY_FRAME && by != BY_STACK)
+        return;
+    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
+        const char *name = names_text(&trace->names, i);
+        if (!pytorch_is_internal_frame(name) && pytorch_line_of_frame(name) != UNKNOWN)
+            names_add(functions, slice_of(name));
+    }
+}
+
+struct match *match_new(const struct names *now, const struct names *before)
+{
+    struct match *match = alloc_zeroed(1, sizeof *match);
+    match->now = sort_functions(now);
+    match->before = sort_functions(before);
+    find_long_names(match, &match->now, &match->before);
+    find_long_names(match, &match->before, &match->now);
+    use_long_names(match, &match->now);
+    use_long_names(match, &match->before);
+    return match;
+}
+
+struct slice match_common_name(struct match *match, enum side side, const char *owner)
+{
+    /* An owner is one function, or a stack of them, and may have a suffix. */
     const char *end = owner + strlen(owner);
     if (text_ends(owner, BACKWARD_SUFFIX))
         end -= strlen(BACKWARD_SUFFIX);
-    matcher->scratch.length = 0;
+
+    match->scratch.length = 0;
     while (owner < end) {
         size_t length = MINIMUM(strcspn(owner, ";"), (size_t)(end - owner));
         char *function = alloc_printf("%.*s", (int)length, owner);
-        write_common_name(matcher, side, function, &matcher->scratch);
+        write_common_name(match, side, function, &match->scratch);
         free(function);
         owner += length;
         if (owner < end) {
-            buffer_add(&matcher->scratch, ";");
+            buffer_add(&match->scratch, ";");
             owner++;
         }
     }
-    buffer_add(&matcher->scratch, end);
-    return owners_row(changes, buffer_slice(&matcher->scratch));
+    buffer_add(&match->scratch, end);
+    return buffer_slice(&match->scratch);
 }
 
-static void subtract(struct matcher *matcher, const struct owners *now, const struct owners *before,
-                     struct owners *changes)
+void match_free(struct match *match)
 {
-    ARRAY_EACH (row, now->rows)
-        row_for(matcher, SIDE_NOW, row->name, changes)->bytes += row->bytes;
-    ARRAY_EACH (row, before->rows)
-        row_for(matcher, SIDE_BEFORE, row->name, changes)->reference_bytes += row->bytes;
-    owners_rank_changes(changes);
-    free_functions(&matcher->now);
-    free_functions(&matcher->before);
-    names_free(&matcher->short_names);
-    ARRAY_EACH (name, matcher->long_names)
+    free_functions(&match->now);
+    free_functions(&match->before);
+    names_free(&match->short_names);
+    ARRAY_EACH (name, match->long_names)
         free(name->unnumbered);
-    free(matcher->long_names.items);
-    buffer_free(&matcher->scratch);
-}
-
-enum grouping owner_changes_find(struct explained_side now, struct explained_side before,
-                                 struct owners *changes)
-{
-    struct matcher matcher = {0};
-    if (now.run->by == before.run->by) {
-        matcher.now = list_functions(&now.run->functions);
-        matcher.before = list_functions(&before.run->functions);
-        find_long_names(&matcher, &matcher.now, &matcher.before);
-        find_long_names(&matcher, &matcher.before, &matcher.now);
-        use_long_names(&matcher, &matcher.now);
-        use_long_names(&matcher, &matcher.before);
-        subtract(&matcher, &now.device->owners, &before.device->owners, changes);
-        return now.run->by;
-    }
-    if (now.run->has_operators && before.run->has_operators) {
-        subtract(&matcher, &now.device->operators, &before.device->operators, changes);
-        return BY_OP;
-    }
-    subtract(&matcher, &now.device->phases, &before.device->phases, changes);
-    return BY_PHASE;
-}
-
-void owner_changes_find_roles(struct explained_side now, struct explained_side before, struct owners *changes)
-{
-    struct matcher matcher = {0};
-    subtract(&matcher, &now.device->roles, &before.device->roles, changes);
+    free(match->long_names.items);
+    buffer_free(&match->scratch);
+    free(match);
 }

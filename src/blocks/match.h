@@ -1,29 +1,31 @@
-/* match.h - how each owner's bytes changed from one run's moment to another's.
+/* match.h - recognises the sites and owners of one run in another run of much the same code.
  *
  * An edit moves the lines below it, so a function is matched by its file and its name. But one file can have
  * several functions of one name, such as the `forward` of each class. If both runs called equally many of
  * those, they are matched in the order of their lines, unless that would part two with the same line. Else
  * they are matched by their lines. One run may give a file more of its folders than the other does, as
- * snapshots do to tell it from a namesake. Time follows the number of owners and of Python functions. */
+ * snapshots do to tell it from a namesake. Time follows the number of Python functions. */
 #ifndef TRACEPEAK_BLOCKS_MATCH_H
 #define TRACEPEAK_BLOCKS_MATCH_H
 
-#include "memory/run_explanation.h"
+#include "base/names.h"
+#include "blocks/owners.h"
 
-/* One device of a run. All is borrowed. */
-struct explained_side {
-    const struct run_explanation *run;
-    const struct explanation *device;
-};
+enum side { SIDE_NOW, SIDE_BEFORE };
 
-/* Fills the empty `changes` with a row for each owner of either side: its `bytes` now, and its
- * `reference_bytes` before, ranked by the size of the change. Blocks are not counted. Returns the grouping of
- * the rows: that of both runs, or else the finest that both can serve. */
-enum grouping owner_changes_find(struct explained_side now, struct explained_side before,
-                                 struct owners *changes);
+struct match;
 
-/* The same for their roles. */
-void owner_changes_find_roles(struct explained_side now, struct explained_side before,
-                              struct owners *changes);
+/* Fills the empty `functions` with each Python frame of the trace that can be a part of an owner's name under
+ * that grouping. One that allocated nothing is listed too, since it keeps its place among its namesakes. */
+void match_list_functions(const struct trace *trace, enum grouping by, struct names *functions);
+
+/* It borrows the two runs' lists of functions. */
+struct match *match_new(const struct names *now, const struct names *before);
+
+/* The name that one side's owner has in common with the same owner of the other side. A site is matched as
+ * its owner under BY_STACK. The name is valid until the next call. */
+struct slice match_common_name(struct match *match, enum side side, const char *owner);
+
+void match_free(struct match *match);
 
 #endif

@@ -1,10 +1,210 @@
 #include "blocks/owners.h"
 
 #include "base/order.h"
-#include "base/unknown.h"
+#include "base/text_match.h"
+#include "blocks/roles.h"
+#include "model/pytorch.h"
+#include "model/wants.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Choosing a grouping */
+
+unsigned grouping_wants(enum grouping by)
+{
+    unsigned wants = WANT_BLOCKS | WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_BACKWARD;
+    /* Python calls are most of a trace that has them, so they are read only where they may be shown. */
+    if (by == BY_OP || by == BY_OUTER_OP || by == BY_PHASE || by == BY_ROLE)
+        return wants;
+    return wants | WANT_FRAMES | WANT_SEQUENCES;
+}
+
+static void warn_of_operators_instead(const char *option_value, finding_list *findings)
+{
+    findings_add(findings, SEVERITY_WARNING, "it has no Python frames, so owners are operators");
+    findings_advise(findings, "record with with_stack=True for --by %s", option_value);
+}
+
+/* Lightning annotates its modules, which so need no Python frames. */
+static bool names_modules(const struct trace *trace)
+{
+    for (uint32_t i = 0; i < names_count(&trace->names); i++)
+        if (pytorch_is_module(names_text(&trace->names, i)))
+            return true;
+    return false;
+}
+
+static enum grouping settle_without_python(const struct trace *trace, enum grouping by,
+                                           finding_list *findings)
+{
+    switch (by) {
+    case BY_DEFAULT:
+        return BY_OP;
+    case BY_MODULE:
+        if (names_modules(trace))
+            break;
+        warn_of_operators_instead("module", findings);
+        return BY_OP;
+    case BY_FRAME:
+        warn_of_operators_instead("frame", findings);
+        return BY_OP;
+    case BY_STACK:
+        findings_add(findings, SEVERITY_NOTE, "its stacks have no Python frames");
+        findings_advise(findings, "record with with_stack=True to add them");
+        break;
+    case BY_OP:
+    case BY_OUTER_OP:
+    case BY_PHASE:
+    case BY_ROLE:
+        break;
+    }
+    return by;
+}
+
+static bool skips_anything(const struct trace *trace, const char *pattern)
+{
+    for (uint32_t i = 0; i < names_count(&trace->names); i++)
+        if (pytorch_frame_matches(pattern, names_text(&trace->names, i)))
+            return true;
+    return false;
+}
+
+static void warn_of_idle_skips(const struct trace *trace, struct frame_skips skips, finding_list *findings)
+{
+    for (size_t i = 0; i < skips.count; i++) {
+        if (skips_anything(trace, skips.patterns[i]))
+            continue;
+        findings_add(findings, SEVERITY_WARNING, "no Python frame matches --skip '%s'", skips.patterns[i]);
+        findings_advise(findings, "a pattern must match a whole frame or file, as 'transformers/*' does%s",
+                        text_advice_on_brackets(skips.patterns[i]));
+    }
+}
+
+static enum grouping settle_for_stacks(const struct trace *trace, enum grouping by, finding_list *findings)
+{
+    if (by == BY_MODULE) {
+        findings_add(findings, SEVERITY_WARNING, "its stacks name no modules, so owners are frames");
+        findings_advise(findings, "a profiler's trace with with_stack=True has them");
+        return BY_FRAME;
+    }
+    if ((by == BY_OP || by == BY_OUTER_OP) && !trace->has.operators) {
+        findings_add(findings, SEVERITY_WARNING, "its stacks name no operators, so owners are frames");
+        findings_advise(findings, "record with stacks=\"all\" to have them");
+        return BY_FRAME;
+    }
+    return by == BY_DEFAULT ? BY_FRAME : by;
+}
+
+enum grouping grouping_settle(const struct trace *trace, enum grouping by, struct frame_skips skips,
+                              finding_list *findings)
+{
+    warn_of_idle_skips(trace, skips, findings);
+    if (trace->has.counters)
+        return BY_OP;
+    if (trace->has.stacks)
+        return settle_for_stacks(trace, by, findings);
+    if (trace->has.frames)
+        return by == BY_DEFAULT ? BY_FRAME : by;
+    if (!trace->has.operators && by == BY_DEFAULT)
+        return BY_PHASE;
+    if (!trace->has.operators && by != BY_PHASE && by != BY_ROLE) {
+        findings_add(findings, SEVERITY_NOTE, "it has no operators, as after a small export");
+        findings_advise(findings, "try --by phase, or record with ProfilerActivity.CPU");
+        /* Advice on Python frames would be beside the point. */
+        if (by == BY_FRAME || (by == BY_MODULE && !names_modules(trace)))
+            return BY_PHASE;
+    }
+    return settle_without_python(trace, by, findings);
+}
+
+/* Naming an owner */
+
+static struct slice name_or(const struct sites *sites, uint32_t name, const char *without)
+{
+    return name == NAME_NONE ? slice_of(without) : names_slice(&sites->trace->names, name);
+}
+
+static struct slice with_backward_suffix(struct slice name, struct buffer *scratch)
+{
+    scratch->length = 0;
+    buffer_add_slice(scratch, name);
+    buffer_add(scratch, BACKWARD_SUFFIX);
+    return buffer_slice(scratch);
+}
+
+static struct slice name_stack(const struct sites *sites, struct location location, struct buffer *scratch)
+{
+    frame_list frames = {0};
+    sites_list_frames(sites, location, &frames);
+    scratch->length = 0;
+    ARRAY_EACH (frame, frames) {
+        /* Launches are read only for some options, which must not change an owner's name. */
+        if (frame->kind == FRAME_LAUNCH)
+            continue;
+        if (scratch->length > 0)
+            buffer_add(scratch, ";");
+        size_t start = scratch->length;
+        buffer_add_slice(scratch, frame->name);
+        /* A reader of folded stacks would take a ";" in the name for the end of the frame. */
+        for (size_t i = start; i < scratch->length; i++)
+            if (scratch->data[i] == ';')
+                scratch->data[i] = ',';
+    }
+    free(frames.items);
+    return scratch->length == 0 ? slice_of(OUTSIDE_OPERATORS) : buffer_slice(scratch);
+}
+
+static bool is_of_optimizer(enum role role)
+{
+    return role == ROLE_OPTIMIZER_STATE || role == ROLE_OPTIMIZER_TEMPORARIES;
+}
+
+struct slice grouping_owner(enum grouping by, const struct sites *sites, struct location location,
+                            enum role role, struct buffer *scratch)
+{
+    const struct site *site = &sites->list.items[location.site];
+    const struct names *names = &sites->trace->names;
+    switch (by) {
+    case BY_OUTER_OP:
+        return name_or(sites, site->outer_op, OUTSIDE_OPERATORS);
+    case BY_PHASE:
+        return sites_phase(sites, location);
+    case BY_MODULE: {
+        if (is_of_optimizer(role))
+            return slice_of(OWNER_OPTIMIZER);
+        if (site->module == NAME_NONE)
+            return slice_of(site->module_is_of_node ? PHASE_BACKWARD : OUTSIDE_MODULES);
+        struct slice module_class = pytorch_module_class(names_text(names, site->module));
+        return site->module_is_of_node ? with_backward_suffix(module_class, scratch) : module_class;
+    }
+    case BY_FRAME:
+        if (site->call != NAME_NONE && site->call_is_of_node)
+            return with_backward_suffix(names_slice(names, site->call), scratch);
+        if (site->call != NAME_NONE || sites->trace->has.stacks)
+            return name_or(sites, site->call, OUTSIDE_USER_CALLS);
+        break;
+    case BY_STACK:
+        return name_stack(sites, location, scratch);
+    case BY_ROLE:
+        return slice_of(roles_name(role));
+    case BY_OP:
+    case BY_DEFAULT:
+        break;
+    }
+    return name_or(sites, site->op, OUTSIDE_OPERATORS);
+}
+
+uint32_t grouping_variant(enum grouping by, struct location location, enum role role)
+{
+    if (by == BY_PHASE)
+        return location.phase;
+    if (by == BY_STACK)
+        return location.annotations;
+    return by == BY_ROLE || (by == BY_MODULE && is_of_optimizer(role)) ? role : 0;
+}
+
+/* Bytes by owner */
 
 struct owner *owners_row(struct owners *owners, struct slice name)
 {

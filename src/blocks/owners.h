@@ -1,18 +1,51 @@
-/* owners.h - bytes by owner: a list that is first filled, then ranked, and after that only read.
- * Memory follows the number of distinct names. */
+/* owners.h - who owns a block: the name that --by makes of its location and its role. And bytes by owner. */
 #ifndef TRACEPEAK_BLOCKS_OWNERS_H
 #define TRACEPEAK_BLOCKS_OWNERS_H
 
-#include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/finding.h"
 #include "base/names.h"
+#include "blocks/sites.h"
 
 #include <stdint.h>
 
+#define OUTSIDE_MODULES "(outside any module)"
+#define OUTSIDE_USER_CALLS "(no user frame)"
+#define OWNER_OPTIMIZER "(optimizer)"
 /* Memory that was allocated before the recording started. */
 #define OWNER_OLDER "(before the trace)"
 /* What the allocator's total holds beyond all that the events explain. It may be negative. */
 #define OWNER_UNACCOUNTED "(unaccounted)"
+/* This follows the module or the call that a block from the backward pass goes to. */
+#define BACKWARD_SUFFIX " (backward)"
+
+enum grouping {
+    BY_DEFAULT = -1, /* none was chosen; grouping_settle picks one */
+    BY_OP,           /* the innermost operator that is no mere allocation helper */
+    BY_OUTER_OP,     /* the outermost operator */
+    BY_PHASE,        /* the innermost annotation, or else forward or backward */
+    BY_MODULE,       /* the class of the innermost module; in backward, of that of the forward operator */
+    BY_FRAME,        /* the innermost Python call outside PyTorch, likewise; or else as BY_OP */
+    BY_STACK, /* all frames but launches, outermost first, with ";" between them and steps unnumbered */
+    BY_ROLE,
+};
+
+/* The WANT_ flags with which a trace must be read for this grouping. */
+unsigned grouping_wants(enum grouping by);
+
+/* The grouping that the trace can serve for `by`, which is never BY_DEFAULT. Adds a finding if it is not the
+ * one that was chosen, if the trace lacks what would make it useful, and for each pattern that skips nothing.
+ */
+enum grouping grouping_settle(const struct trace *trace, enum grouping by, struct frame_skips skips,
+                              finding_list *findings);
+
+/* The name of the owner of a block with that location and that role. It is valid until `scratch`, which the
+ * caller keeps and frees, is used again. BY_STACK costs as much as the stack is deep. */
+struct slice grouping_owner(enum grouping by, const struct sites *sites, struct location location,
+                            enum role role, struct buffer *scratch);
+
+/* Two blocks of one site have the same owner if they have the same number here. */
+uint32_t grouping_variant(enum grouping by, struct location location, enum role role);
 
 struct owner {
     const char *name; /* NULL until the list is ranked, and then borrowed from it */
@@ -22,7 +55,7 @@ struct owner {
     int64_t reference_bytes; /* 0, except in a list of changes */
 };
 
-/* Empty when zeroed. */
+/* A list that is first filled, then ranked, and after that only read. Empty when zeroed. */
 struct owners {
     struct names names;
     ARRAY(struct owner) rows;

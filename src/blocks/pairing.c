@@ -1,8 +1,6 @@
 #include "blocks/pairing.h"
 
 #include "base/map.h"
-#include "base/order.h"
-#include "model/limits.h"
 
 #include <stdlib.h>
 
@@ -13,241 +11,184 @@
  * Slots are used again, so there are only as many as blocks were ever live at once. A block's `link` chains
  * it:
  *   - in a live slot, to the earlier block of the same key, so that blocks of one size form a stack;
- *   - in a vacant slot, whose size is 0, to the next vacant one. */
+ *   - in a vacant slot, to the next vacant one. */
 struct block_table {
-    bool followed;
-    bool keyed_by_size;
-    bool absolute; /* as device_has_totals says */
+    bool is_followed;
+    bool is_keyed_by_size;
+    bool has_totals;
     int64_t older;
     int64_t live; /* the slots that are not vacant */
-    block_list slots;
+    open_block_list slots;
     struct map latest; /* from a key to the slot of its latest block */
     uint32_t first_vacant;
 };
 
-/* Takes the latest block of that key out of the table and into `removed`. Returns false if there is none. */
-static inline bool remove_block(struct block_table *table, uint64_t key, struct block *removed)
+/* Makes the latest block of that key, if there is one, the one that the event ends. */
+static inline void remove_block(struct pairing *pairing, struct block_table *table, uint64_t key,
+                                struct paired_event *event)
 {
     uint32_t slot = map_remove(&table->latest, key);
     if (slot == NO_SLOT)
-        return false;
-    struct block *block = &table->slots.items[slot];
-    *removed = *block;
+        return;
+    struct open_block *block = &table->slots.items[slot];
+    pairing->last_died = *block;
+    event->died = &pairing->last_died;
+    event->slot = slot;
     if (block->link != NO_SLOT)
         map_put(&table->latest, key, block->link);
     block->size = 0;
     block->link = table->first_vacant;
     table->first_vacant = slot;
     table->live--;
-    return true;
+    pairing->live--;
 }
 
-static uint32_t take_vacant_slot(struct block_table *table)
+/* Adds the block that the event allocates. */
+static void add_block(struct pairing *pairing, struct block_table *table, uint64_t key,
+                      struct paired_event *event)
 {
     uint32_t slot = table->first_vacant;
-    if (slot != NO_SLOT) {
-        table->first_vacant = table->slots.items[slot].link;
-        return slot;
+    if (slot == NO_SLOT) {
+        slot = (uint32_t)table->slots.count;
+        *ARRAY_PUSH(table->slots) = (struct open_block){.link = NO_SLOT};
     }
-    slot = (uint32_t)table->slots.count;
-    *ARRAY_PUSH(table->slots) = (struct block){0};
-    return slot;
-}
-
-static struct block *add_block(struct block_table *table, uint64_t key, const struct record *allocation)
-{
-    uint32_t slot = take_vacant_slot(table);
-    uint32_t earlier = map_put(&table->latest, key, slot);
-    struct block *block = &table->slots.items[slot];
-    *block = (struct block){
-        .size = allocation->memory.bytes,
-        .address = allocation->memory.address,
-        .birth = lifetimes_occasion(allocation),
-        .link = earlier,
+    struct open_block *block = &table->slots.items[slot];
+    table->first_vacant = block->link;
+    *block = (struct open_block){
+        .size = event->change.event.memory.bytes,
+        .serial = pairing->allocations,
+        .birth = event->change.event.time,
+        .link = map_put(&table->latest, key, slot),
     };
+    event->born = block;
+    event->slot = slot;
     table->live++;
-    return block;
+    pairing->live++;
 }
 
-/* A free that ends no known block gives back memory from before the trace. `bytes` is not above 0. */
-static void free_older(struct block_table *table, int64_t bytes)
-{
-    table->older += bytes;
-    /* With totals the baseline is all that there was. Without them it is 0, and the level can go below. */
-    if (table->absolute && table->older < 0)
-        table->older = 0;
-}
-
-static void pair_event(struct lifetimes *lifetimes, struct block_table *table, struct lifetime_event *event)
+static void pair_event(struct pairing *pairing, struct block_table *table, struct paired_event *event)
 {
     const struct record *record = &event->change.event;
     int64_t bytes = record->memory.bytes;
-    uint64_t key;
-    bool may_end_a_block;
-    if (table->keyed_by_size) {
-        key = (uint64_t)llabs(bytes);
-        may_end_a_block = bytes < 0;
-    } else if (record->flags & RECORD_HAS_ADDRESS) {
-        key = record->memory.address;
-        /* An address that is allocated again must have been freed, even if the trace missed it. */
-        may_end_a_block = true;
-    } else {
-        /* Among events with addresses, one without can be paired with nothing. It only moves the level. */
+    /* Among events with addresses, one without can be paired with nothing. It only moves the level. */
+    if (!table->is_keyed_by_size && !(record->flags & RECORD_HAS_ADDRESS))
         return;
+
+    uint64_t key = table->is_keyed_by_size ? (uint64_t)llabs(bytes) : record->memory.address;
+    /* An address that is allocated again must have been freed, even if the trace missed it. */
+    if (bytes < 0 || !table->is_keyed_by_size)
+        remove_block(pairing, table, key, event);
+    if (bytes > 0) {
+        add_block(pairing, table, key, event);
+    } else if (!event->died) {
+        /* The free gives back memory from before the trace. With totals, the baseline is all that there was.
+         * Without them it is 0, and the level can go below. */
+        table->older += bytes;
+        if (table->has_totals && table->older < 0)
+            table->older = 0;
     }
-
-    if (may_end_a_block) {
-        bool removed = remove_block(table, key, &lifetimes->last_died);
-        if (removed)
-            event->died = &lifetimes->last_died;
-    }
-    if (bytes > 0)
-        event->born = add_block(table, key, record);
-    else if (!event->died)
-        free_older(table, bytes);
 }
 
-/* Which blocks outlived the steps that ran unseen is not known, so all that there is counts as older. */
-static void forget_blocks(struct block_table *table, int64_t level)
+/* Makes the birth of the next older block the event. Returns false if there is none left. */
+static bool add_older_block(struct pairing *pairing, struct paired_event *event)
 {
-    table->live = 0;
-    table->slots.count = 0;
-    table->first_vacant = NO_SLOT;
-    map_free(&table->latest);
-    table->older = level;
-}
-
-bool lifetimes_are_guessed(const struct device *device)
-{
-    bool has_no_blocks = device_is_counter(device->key) || (device->has_opening && device->events == 0);
-    return device->addressed == 0 && !has_no_blocks;
-}
-
-void lifetimes_open(struct lifetimes *lifetimes, struct trace *trace)
-{
-    *lifetimes = (struct lifetimes){
-        .trace = trace,
-        .tables = alloc_zeroed(trace->devices.count, sizeof *lifetimes->tables),
-        .allocations = trace->older.blocks.count,
-    };
-    levels_open(&lifetimes->levels, trace);
-}
-
-void lifetimes_follow(struct lifetimes *lifetimes, uint32_t device)
-{
-    const struct device *followed = &lifetimes->levels.trace->devices.items[device];
-    if (device_is_counter(followed->key))
-        return;
-    lifetimes->tables[device] = (struct block_table){
-        .followed = true,
-        .keyed_by_size = lifetimes_are_guessed(followed),
-        .absolute = device_has_totals(followed),
-        .older = device_baseline(followed),
-        .first_vacant = NO_SLOT,
-    };
-}
-
-/* Returns false if there is none left. */
-static bool give_older_block(struct lifetimes *lifetimes, struct lifetime_event *event)
-{
-    const struct older_memory *older = &lifetimes->levels.trace->older;
-    while (lifetimes->older_blocks_passed < older->blocks.count) {
-        size_t place = lifetimes->older_blocks_passed;
-        lifetimes->older_blocks_passed++;
-        const struct older_block *block = &older->blocks.items[place];
-        struct block_table *table = &lifetimes->tables[block->device];
-        if (!table->followed || block->stack == NAME_NONE || block->is_pending)
+    const struct older_memory *older = &pairing->levels.trace->older;
+    while (pairing->older_blocks_passed < older->blocks.count) {
+        const struct older_block *block = &older->blocks.items[pairing->older_blocks_passed];
+        pairing->older_blocks_passed++;
+        struct block_table *table = &pairing->tables[block->device];
+        if (!table->is_followed || block->stack == NAME_NONE || block->is_pending)
             continue;
 
         struct record birth = {
             .kind = RECORD_LEVEL,
             .time = BEFORE_THE_HISTORY,
             .device = block->device,
-            .thread = block->stack,
+            .stack = block->stack,
             .memory = {.bytes = block->size, .address = block->address},
         };
-        int64_t level = lifetimes->levels.now[block->device].allocated;
-        *event = (struct lifetime_event){
-            .change = {.event = birth, .kind = CHANGE_ASIDE, .before = level, .after = level},
-            .born = add_block(table, block->address, &birth),
-        };
-        event->born->serial = place;
+        int64_t level = pairing->levels.now[block->device].allocated;
+        event->change = (struct change){.event = birth,
+                                        .kind = CHANGE_ASIDE,
+                                        .requested = block->requested,
+                                        .before = level,
+                                        .after = level};
+        add_block(pairing, table, block->address, event);
         table->older -= block->size;
-        lifetimes->live++;
+        pairing->allocations++;
         return true;
     }
     return false;
 }
 
-bool lifetimes_step(struct lifetimes *lifetimes, int64_t until, struct lifetime_event *event)
+bool pairing_is_guessed(const struct device *device)
 {
-    lifetimes->most_live = MAXIMUM(lifetimes->most_live, lifetimes->live);
-    if (lifetimes->most_live > run_limits.live_blocks) {
-        lifetimes->trace->has_too_many_blocks = true;
-        return false;
+    bool has_no_blocks = device_is_counter(device->key) || (device->has_opening && device->events == 0);
+    return device->addressed == 0 && !has_no_blocks;
+}
+
+void pairing_open(struct pairing *pairing, struct trace *trace, const bool *is_followed)
+{
+    *pairing = (struct pairing){.tables = alloc_zeroed(trace->devices.count, sizeof *pairing->tables)};
+    levels_open(&pairing->levels, trace);
+    for (size_t i = 0; i < trace->devices.count; i++) {
+        const struct device *device = &trace->devices.items[i];
+        if (!is_followed[i] || device_is_counter(device->key))
+            continue;
+        pairing->tables[i] = (struct block_table){
+            .is_followed = true,
+            .is_keyed_by_size = pairing_is_guessed(device),
+            .has_totals = device_has_totals(device),
+            .older = device_baseline(device),
+            .first_vacant = NO_SLOT,
+        };
     }
-    if (lifetimes->older_blocks_passed < lifetimes->levels.trace->older.blocks.count &&
-        give_older_block(lifetimes, event))
-        return true;
-    if (!levels_step(&lifetimes->levels, until, &event->change))
-        return false;
+}
+
+bool pairing_step(struct pairing *pairing, struct paired_event *event)
+{
     event->died = NULL;
     event->born = NULL;
-    struct block_table *table = &lifetimes->tables[event->change.event.device];
-    int64_t live_before = table->live;
-    if (table->followed && event->change.kind == CHANGE_REAL && !event->change.is_stale)
-        pair_event(lifetimes, table, event);
-    if (event->born)
-        event->born->serial = lifetimes->allocations;
-    if (event->change.kind == CHANGE_REAL && event->change.event.memory.bytes > 0)
-        lifetimes->allocations++;
-    if (table->followed && event->change.kind == CHANGE_RESTARTED)
-        forget_blocks(table, event->change.after);
-    lifetimes->live += table->live - live_before;
+    if (add_older_block(pairing, event))
+        return true;
+    const struct change *change = &event->change;
+    if (!levels_step(&pairing->levels, LATEST_TIME, &event->change))
+        return false;
+
+    struct block_table *table = &pairing->tables[change->event.device];
+    if (table->is_followed && change->kind == CHANGE_REAL && !change->is_stale)
+        pair_event(pairing, table, event);
+    if (change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
+        pairing->allocations++;
+
+    /* Which blocks outlived the steps that ran unseen is not known, so all that there is counts as older. */
+    if (table->is_followed && change->kind == CHANGE_RESTARTED) {
+        pairing->live -= table->live;
+        table->live = 0;
+        table->slots.count = 0;
+        table->first_vacant = NO_SLOT;
+        map_free(&table->latest);
+        table->older = change->after;
+    }
     return true;
 }
 
-int64_t lifetimes_older(const struct lifetimes *lifetimes, uint32_t device)
+int64_t pairing_older(const struct pairing *pairing, uint32_t device)
 {
-    return lifetimes->tables[device].older;
+    return pairing->tables[device].older;
 }
 
-const block_list *lifetimes_slots(const struct lifetimes *lifetimes, uint32_t device)
+const open_block_list *pairing_slots(const struct pairing *pairing, uint32_t device)
 {
-    return &lifetimes->tables[device].slots;
+    return &pairing->tables[device].slots;
 }
 
-static void drop_vacant_slots(block_list *slots)
+void pairing_close(struct pairing *pairing)
 {
-    size_t kept = 0;
-    ARRAY_EACH (block, *slots) {
-        if (block->size == 0)
-            continue;
-        slots->items[kept] = *block;
-        kept++;
+    for (size_t i = 0; i < pairing->levels.trace->devices.count; i++) {
+        free(pairing->tables[i].slots.items);
+        map_free(&pairing->tables[i].latest);
     }
-    slots->count = kept;
-}
-
-struct live_memory lifetimes_stop(struct lifetimes *lifetimes, uint32_t device)
-{
-    struct block_table *table = &lifetimes->tables[device];
-    /* The slots themselves are handed over, since a copy would double the memory of the pass. */
-    struct live_memory live = {.blocks = table->slots, .older = table->older};
-    drop_vacant_slots(&live.blocks);
-    lifetimes->live -= table->live;
-    map_free(&table->latest);
-    *table = (struct block_table){.followed = false};
-    return live;
-}
-
-void lifetimes_close(struct lifetimes *lifetimes)
-{
-    size_t device_count = lifetimes->levels.trace->devices.count;
-    for (size_t i = 0; i < device_count; i++) {
-        free(lifetimes->tables[i].slots.items);
-        map_free(&lifetimes->tables[i].latest);
-    }
-    free(lifetimes->tables);
-    levels_close(&lifetimes->levels);
+    free(pairing->tables);
+    levels_close(&pairing->levels);
 }

@@ -4,45 +4,34 @@
  *     allocated in backward:              freed in backward: its temporaries; else gradients
  *     allocated elsewhere:                freed in backward: activations; never: persistent;
  *                                         else forward temporaries
- *
- * One pass over the memory events. The result takes a byte for each allocation. */
+ */
 #ifndef TRACEPEAK_BLOCKS_ROLES_H
 #define TRACEPEAK_BLOCKS_ROLES_H
 
 #include "base/finding.h"
+#include "blocks/block.h"
 #include "blocks/pairing.h"
-#include "blocks/weights.h"
-#include "memory/summary.h"
-#include "model/trace.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum role {
-    ROLE_PERSISTENT,
-    ROLE_OPTIMIZER_STATE,
-    ROLE_GRADIENTS,
-    ROLE_ACTIVATIONS,
-    ROLE_FORWARD_TEMPORARIES,
-    ROLE_BACKWARD_TEMPORARIES,
-    ROLE_OPTIMIZER_TEMPORARIES,
-    ROLE_COUNT,
+/* Whether a CPU's levels hold the model's weights. Its total counts only what was allocated while a profiler
+ * ran, and a model is usually built before that. */
+enum weights {
+    WEIGHTS_UNCLEAR,
+    WEIGHTS_PRESENT,
+    WEIGHTS_ABSENT,
 };
 
-/* Empty when zeroed. */
-struct block_roles {
-    uint8_t *by_serial;     /* an enum role for each allocation */
-    bool may_lack_backward; /* it has nothing that would have shown a backward pass */
-    bool lacks_history;     /* it has blocks, but no allocation or free */
-    bool has_lost_start;    /* so older blocks have stacks, which can give them any role */
+/* What the roles of its blocks show of a run as a whole. */
+struct run_roles {
     bool has_backward;
-    enum weights weights; /* on the CPU; unclear unless the summary has that */
-    /* By the trace's number of a device: how much higher the next step will peak, if the trace is a first
-     * step alone. The optimizer has then made its state only after the backward pass. */
-    int64_t *next_step_adds;
-    int64_t most_live_blocks;
     bool ends_in_mid_step; /* so activations that it had no time to free count as persistent */
     int64_t last_finish;   /* when the last step with an optimizer's ended; LATEST_TIME if none did */
+    enum weights weights;  /* unclear unless the CPU is followed */
+    /* By the trace's number of a device: how much higher the next step will peak, if the trace is a first
+     * step alone. The optimizer has then made its state only after the backward pass. The owner frees it. */
+    int64_t *next_step_adds;
 };
 
 /* Such as "optimizer state". */
@@ -51,22 +40,28 @@ const char *roles_name(enum role role);
 /* The reverse; ROLE_COUNT for any other text. */
 enum role roles_find(const char *name);
 
-/* Overwrites `roles` with those of the blocks of the summary's devices, in the whole trace. The trace must
- * have been read with WANT_BLOCKS, WANT_PHASES and WANT_BACKWARD. Call trace_check before using them. */
-void roles_measure(struct trace *trace, const struct summary *summary, struct block_roles *roles);
-
-static inline enum role roles_of_block(const struct block_roles *roles, const struct block *block)
+/* Whether the block counts as persistent, but was allocated in a step that the trace does not finish. */
+static inline bool roles_is_unfinished(const struct run_roles *roles, const struct block *block)
 {
-    return (enum role)roles->by_serial[block->serial];
+    return roles->ends_in_mid_step && block->role == ROLE_PERSISTENT && block->birth >= roles->last_finish;
 }
 
-/* The live bytes that count as persistent, but were allocated in a step that the trace does not finish. */
-int64_t roles_sum_unfinished(const struct block_roles *roles, const struct live_memory *live);
-
 /* Adds a note on what the roles cannot tell in this trace, if anything. */
-void roles_describe(const struct block_roles *roles, finding_list *findings);
+void roles_describe(const struct run_roles *roles, const struct trace *trace, finding_list *findings);
 
-/* Leaves them empty. */
-void roles_free(struct block_roles *roles);
+/* Gives blocks their roles while log.c pairs them. */
+struct role_finder;
+
+/* The trace must have been read with WANT_BLOCKS, WANT_PHASES and WANT_BACKWARD. The pairing, which is
+ * borrowed, must follow the devices that `is_followed` names. */
+struct role_finder *role_finder_open(struct trace *trace, const struct pairing *pairing,
+                                     const bool *is_followed);
+
+/* Takes each event of the pairing. A block that is born gets the role that it has if it is never freed, and
+ * one that dies gets its final one. */
+void role_finder_add(struct role_finder *finder, const struct paired_event *event);
+
+/* Frees the finder. `largest_rise` is the most that a followed device's peak lies above its baseline. */
+struct run_roles role_finder_close(struct role_finder *finder, int64_t largest_rise);
 
 #endif

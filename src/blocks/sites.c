@@ -1,261 +1,507 @@
 #include "blocks/sites.h"
 
-#include "base/names.h"
 #include "base/order.h"
 #include "blocks/forward_calls.h"
 #include "model/pytorch.h"
 #include "store/cursor.h"
-#include "store/record.h"
 
 #include <stdlib.h>
-
-/* So that a stack of one or two frames is not searched for ended ones at nearly every push. */
-enum { SPARE_FRAMES = 16 };
-
-/* Spans need not nest, so a frame that has ended may lie under others that have not. Ended frames therefore
- * stay until the thread is asked about or its stack has doubled, and then go all at once. */
-struct thread_frames {
-    frame_stack stack;
-    size_t crowded_count; /* the size at which the stack is cleared without being asked about */
-};
+#include <string.h>
 
 /* What a name says, which is worked out once. */
 struct name_facts {
-    bool known;
+    bool is_known;
     bool is_module;
-    enum stack_frame_kind kind_of_call; /* if it is a Python frame's */
     bool is_helper;
     bool is_wrapper_phase;
+    enum frame_kind kind_of_call; /* if the name is a Python frame's */
+    uint32_t phase;               /* its text as one; NAME_NONE until that is needed */
 };
 
-struct frame_finder {
+/* What the open frames of a thread say of its phase. Names are the trace's, or NAME_NONE. */
+struct phase_signs {
+    uint32_t innermost;         /* an annotation, or an operator that serves as one */
+    uint32_t outermost_wrapper; /* which is a phase only outside any other */
+    bool is_in_node;
+};
+
+static const struct phase_signs NO_SIGNS = {.innermost = NAME_NONE, .outermost_wrapper = NAME_NONE};
+static const struct location NO_LOCATION = {.site = NO_FRAMES, .annotations = NO_FRAMES, .shapes = NAME_NONE};
+static const struct call_site NO_FORWARD_CALL = {.module = NAME_NONE, .call = NAME_NONE};
+
+/* A span that has started and not ended. */
+struct open_frame {
+    int64_t end;
+    uint32_t name;
+    uint32_t shapes;
+    struct call_site forward; /* of a node */
+    enum frame_kind kind;
+    bool is_phase;
+    bool is_wrapper;
+
+    /* These cover the frames under it too. */
+    int64_t first_end;
+    struct phase_signs signs;
+    struct location location; /* without a phase, and set only once an allocation has needed it */
+};
+
+/* Spans need not nest, so a frame that has ended may lie under others that have not. Ended frames therefore
+ * stay until the thread is asked about or its stack has doubled, and then go all at once. */
+struct thread_stack {
+    ARRAY(struct open_frame) frames;
+    size_t with_location; /* how many of the frames, from the outermost, have theirs */
+    size_t crowded_count; /* the size at which the stack is cleared without being asked about */
+};
+
+/* The site that a snapshot's stack had when it was last seen. */
+struct stack_site {
+    bool is_known;
+    uint32_t around; /* the site of the spans that were open then */
+    uint32_t site;
+};
+
+struct site_finder {
     const struct trace *trace;
     struct frame_skips skips;
-    struct name_facts *facts; /* by the number of the name */
+    bool keeps_internal_calls;
+
+    struct sites *sites;
+    struct names site_keys; /* these two number the sites and the annotations */
+    struct names annotation_keys;
+    uint32_t forward_phase; /* texts */
+    uint32_t backward_phase;
+    uint32_t older_phase;
+
+    struct name_facts *facts;       /* by the number of the name */
+    struct stack_site *stack_sites; /* by the number of the stack */
+    struct thread_stack *threads;   /* by the number of the thread */
     struct forward_calls *forward_calls;
     struct cursor *cursor;
-    const struct record *next;     /* the first span that has not been looked at; NULL at the end */
-    struct thread_frames *threads; /* by the trace's number */
-    uint32_t main_thread;
-    frame_stack carried; /* scratch space */
+    const struct record *next; /* the first span that has not been looked at; NULL at the end */
 };
 
-static bool is_skipped(struct frame_skips skips, const char *frame_name)
-{
-    for (size_t i = 0; i < skips.count; i++)
-        if (pytorch_frame_matches(skips.patterns[i], frame_name))
-            return true;
-    return false;
-}
+/* Kinds of frame */
 
-static const struct name_facts *facts_of(struct frame_finder *finder, uint32_t name_number)
+static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_number)
 {
     struct name_facts *facts = &finder->facts[name_number];
-    if (facts->known)
+    if (facts->is_known)
         return facts;
+
     const char *name = names_text(&finder->trace->names, name_number);
-    bool skipped = is_skipped(finder->skips, name) || pytorch_is_generated_frame(name);
-    enum stack_frame_kind own_kind =
-        pytorch_is_internal_frame(name) ? STACK_FRAME_INTERNAL : STACK_FRAME_USER_CALL;
+    bool is_skipped = pytorch_is_generated_frame(name);
+    for (size_t i = 0; i < finder->skips.count && !is_skipped; i++)
+        is_skipped = pytorch_frame_matches(finder->skips.patterns[i], name);
+    enum frame_kind unskipped_kind = pytorch_is_internal_frame(name) ? FRAME_INTERNAL : FRAME_USER_CALL;
     *facts = (struct name_facts){
-        .known = true,
-        .is_module = pytorch_is_module(name) && !skipped,
-        .kind_of_call = skipped ? STACK_FRAME_SKIPPED : own_kind,
+        .is_known = true,
+        .is_module = pytorch_is_module(name) && !is_skipped,
         .is_helper = pytorch_is_allocation_helper(name),
         .is_wrapper_phase = pytorch_is_wrapper_phase(name),
+        .kind_of_call = is_skipped ? FRAME_SKIPPED : unskipped_kind,
+        .phase = NAME_NONE,
     };
     return facts;
 }
 
-static enum stack_frame_kind kind_of(struct frame_finder *finder, const struct record *span)
+static enum frame_kind kind_of_span(struct site_finder *finder, const struct record *span)
 {
     const struct name_facts *facts = facts_of(finder, span->span.name);
     if (facts->is_module)
-        return STACK_FRAME_MODULE;
+        return FRAME_MODULE;
     if (span->kind == RECORD_FRAME)
         return facts->kind_of_call;
     if (span->kind == RECORD_LAUNCH)
-        return STACK_FRAME_LAUNCH;
+        return FRAME_LAUNCH;
     if (span->flags & RECORD_STEP)
-        return STACK_FRAME_STEP;
+        return FRAME_STEP;
     if (span->flags & RECORD_BACKWARD)
-        return STACK_FRAME_NODE;
+        return FRAME_NODE;
     if (!trace_is_operator(finder->trace, span))
-        return STACK_FRAME_OTHER;
-    return facts->is_helper ? STACK_FRAME_HELPER : STACK_FRAME_OPERATOR;
+        return FRAME_ANNOTATION;
+    return facts->is_helper ? FRAME_HELPER : FRAME_OPERATOR;
 }
 
-static enum phase_claim claim_of(struct frame_finder *finder, const struct record *span)
-{
-    const struct name_facts *facts = facts_of(finder, span->span.name);
-    if (!(span->flags & RECORD_PHASE) || facts->is_module)
-        return PHASE_CLAIM_NONE;
-    return facts->is_wrapper_phase ? PHASE_CLAIM_WEAK : PHASE_CLAIM_STRONG;
-}
-
-static const char *text_or_null(const struct names *names, uint32_t number)
-{
-    return number == NAME_NONE ? NULL : names_text(names, number);
-}
-
-/* `forward` is NULL unless the span is a node whose forward operator is known. */
-static struct stack_frame frame_of(struct frame_finder *finder, const struct record *span,
-                                   const struct call_site *forward)
-{
-    const struct trace *trace = finder->trace;
-    struct stack_frame frame = {
-        .name = trace_span_name(trace, span),
-        .shapes = text_or_null(&trace->shapes, span->span.shapes),
-        .kind = kind_of(finder, span),
-        .phase = claim_of(finder, span),
-        .end = span->span.end,
-    };
-    if (forward) {
-        frame.forward_module = text_or_null(&trace->names, forward->module);
-        frame.forward_call = text_or_null(&trace->names, forward->call);
-    }
-    return frame;
-}
-
-/* Returns whether the span is a node whose forward operator is known, and then sets `forward`. */
-static bool follow_forward_calls(struct frame_finder *finder, const struct record *span,
-                                 struct call_site *forward)
-{
-    if (span->flags & RECORD_BACKWARD)
-        return forward_calls_take_node(finder->forward_calls, span, forward);
-    if (span->kind == RECORD_OPERATOR) {
-        if (span->span.correlation >= 0)
-            forward_calls_take_operator(finder->forward_calls, span);
-        return false;
-    }
-    enum stack_frame_kind kind = kind_of(finder, span);
-    if (kind == STACK_FRAME_MODULE)
-        forward_calls_enter_module(finder->forward_calls, span);
-    else if (kind == STACK_FRAME_USER_CALL)
-        forward_calls_enter_call(finder->forward_calls, span);
-    return false;
-}
-
-static void push_frame(frame_stack *stack, struct stack_frame frame)
-{
-    frame.first_end = frame.end;
-    if (stack->count > 0)
-        frame.first_end = MINIMUM(frame.end, ARRAY_LAST(*stack).first_end);
-    *ARRAY_PUSH(*stack) = frame;
-}
-
-/* It looks no deeper than the lowest frame that has ended, however many lie under that. */
-static void drop_ended(struct thread_frames *thread, int64_t time)
-{
-    frame_stack *stack = &thread->stack;
-    size_t count = stack->count;
-    while (stack->count > 0 && ARRAY_LAST(*stack).first_end <= time)
-        stack->count--;
-    for (size_t i = stack->count; i < count; i++)
-        if (stack->items[i].end > time)
-            push_frame(stack, stack->items[i]);
-    thread->crowded_count = 2 * stack->count + SPARE_FRAMES;
-}
-
-static void push_span(struct frame_finder *finder, const struct record *span, const struct call_site *forward,
-                      int64_t time)
-{
-    struct thread_frames *thread = &finder->threads[span->thread];
-    if (thread->stack.count >= thread->crowded_count)
-        drop_ended(thread, time);
-    push_frame(&thread->stack, frame_of(finder, span, forward));
-}
-
-static void take_spans_until(struct frame_finder *finder, int64_t time)
-{
-    const struct record *span = finder->next;
-    while (span && span->time <= time) {
-        struct call_site forward;
-        bool has_forward = follow_forward_calls(finder, span, &forward);
-        /* Most spans start and end between two questions, and never become frames. */
-        if (span->span.end > time)
-            push_span(finder, span, has_forward ? &forward : NULL, time);
-        span = cursor_next(finder->cursor);
-    }
-    finder->next = span;
-}
-
-static const frame_stack *open_frames(struct thread_frames *thread, int64_t time)
-{
-    drop_ended(thread, time);
-    return &thread->stack;
-}
-
-struct frame_finder *frames_open(struct trace *trace, struct frame_skips skips)
-{
-    uint32_t thread_count = names_count(&trace->threads);
-    struct frame_finder *finder = alloc_zeroed(1, sizeof *finder);
-    *finder = (struct frame_finder){
-        .trace = trace,
-        .skips = skips,
-        .facts = alloc_zeroed(names_count(&trace->names), sizeof *finder->facts),
-        .forward_calls = forward_calls_new(thread_count),
-        .cursor = trace_open_host_spans(trace),
-        .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
-        .main_thread = trace_main_thread(trace),
-    };
-    finder->next = cursor_next(finder->cursor);
-    return finder;
-}
-
-static enum stack_frame_kind kind_of_carried(struct frame_finder *finder, const struct carried_frame *frame)
+static enum frame_kind kind_of_carried(struct site_finder *finder, const struct carried_frame *frame)
 {
     const struct name_facts *facts = facts_of(finder, frame->name);
     if (frame->kind == CARRIED_CALL)
         return facts->kind_of_call;
     if (frame->kind == CARRIED_NODE)
-        return STACK_FRAME_NODE;
-    return facts->is_helper ? STACK_FRAME_HELPER : STACK_FRAME_OPERATOR;
+        return FRAME_NODE;
+    return facts->is_helper ? FRAME_HELPER : FRAME_OPERATOR;
 }
 
-static struct frames carried_frames(struct frame_finder *finder, struct occasion occasion)
+static bool is_kept(const struct site_finder *finder, enum frame_kind kind)
 {
-    const struct trace *trace = finder->trace;
-    const frame_stack *annotations = open_frames(&finder->threads[finder->main_thread], occasion.time);
-    finder->carried.count = 0;
-    ARRAY_EACH (annotation, *annotations)
-        if (annotation->kind != STACK_FRAME_STEP)
-            *ARRAY_PUSH(finder->carried) = *annotation;
+    if (kind == FRAME_INTERNAL)
+        return finder->keeps_internal_calls;
+    /* A snapshot's steps are only inferred, so its stacks do not show them. */
+    if (kind == FRAME_STEP)
+        return !finder->trace->has.stacks;
+    return kind != FRAME_SKIPPED;
+}
 
-    const struct carried_stack *stack = &trace->stacks.list.items[occasion.thread];
-    for (size_t i = 0; i < stack->count; i++) {
-        const struct carried_frame *frame = &trace->stacks.frames.items[stack->first + i];
-        struct stack_frame converted = {.name = names_text(&trace->names, frame->name),
-                                        .kind = kind_of_carried(finder, frame)};
-        *ARRAY_PUSH(finder->carried) = converted;
+/* The open frames of each thread */
+
+static struct phase_signs signs_of(const struct thread_stack *thread)
+{
+    return thread->frames.count > 0 ? ARRAY_LAST(thread->frames).signs : NO_SIGNS;
+}
+
+/* Makes the frame just above the thread's innermost one a part of its stack. */
+static void push_frame(struct thread_stack *thread)
+{
+    struct open_frame *frame = &thread->frames.items[thread->frames.count];
+    frame->first_end = frame->end;
+    if (thread->frames.count > 0)
+        frame->first_end = MINIMUM(frame->end, ARRAY_LAST(thread->frames).first_end);
+
+    frame->signs = signs_of(thread);
+    if (frame->is_phase && !frame->is_wrapper)
+        frame->signs.innermost = frame->name;
+    if (frame->is_wrapper && frame->signs.outermost_wrapper == NAME_NONE)
+        frame->signs.outermost_wrapper = frame->name;
+    if (frame->kind == FRAME_NODE)
+        frame->signs.is_in_node = true;
+    thread->frames.count++;
+}
+
+/* This looks no deeper than the lowest frame that has ended, however many lie under that. */
+static void drop_ended_frames(struct thread_stack *thread, int64_t time)
+{
+    /* With these, a stack of one or two frames is not searched at nearly every push. */
+    enum { SPARE_FRAMES = 16 };
+    size_t count = thread->frames.count;
+    while (thread->frames.count > 0 && ARRAY_LAST(thread->frames).first_end <= time)
+        thread->frames.count--;
+    thread->with_location = MINIMUM(thread->with_location, thread->frames.count);
+    for (size_t i = thread->frames.count; i < count; i++) {
+        if (thread->frames.items[i].end <= time)
+            continue;
+        thread->frames.items[thread->frames.count] = thread->frames.items[i];
+        push_frame(thread);
     }
-    return (struct frames){
-        .own = &finder->carried,
-        .main_thread = &finder->carried,
-        .are_carried = true,
-        .are_older = occasion.time == BEFORE_THE_HISTORY,
+    thread->crowded_count = 2 * thread->frames.count + SPARE_FRAMES;
+}
+
+/* Shows the span to `forward_calls`. For a node, it returns where its forward operator was called. */
+static struct call_site follow_forward_calls(struct site_finder *finder, const struct record *span)
+{
+    struct call_site forward = NO_FORWARD_CALL;
+    if (span->flags & RECORD_BACKWARD) {
+        forward_calls_find(finder->forward_calls, span, &forward);
+    } else if (span->kind == RECORD_OPERATOR) {
+        if (span->span.correlation >= 0)
+            forward_calls_add_operator(finder->forward_calls, span);
+    } else {
+        enum frame_kind kind = kind_of_span(finder, span);
+        if (kind == FRAME_MODULE)
+            forward_calls_enter_module(finder->forward_calls, span);
+        else if (kind == FRAME_USER_CALL)
+            forward_calls_enter_call(finder->forward_calls, span);
+    }
+    return forward;
+}
+
+static void open_spans_until(struct site_finder *finder, int64_t time)
+{
+    for (; finder->next && finder->next->time <= time; finder->next = cursor_next(finder->cursor)) {
+        const struct record *span = finder->next;
+        struct call_site forward = follow_forward_calls(finder, span);
+        /* Most spans start and end between two memory events, and never become frames. */
+        if (span->span.end <= time)
+            continue;
+        enum frame_kind kind = kind_of_span(finder, span);
+        bool is_phase = (span->flags & RECORD_PHASE) && kind != FRAME_MODULE;
+        if (!is_phase && !is_kept(finder, kind))
+            continue;
+
+        struct thread_stack *thread = &finder->threads[span->thread];
+        if (thread->frames.count >= thread->crowded_count)
+            drop_ended_frames(thread, time);
+        ARRAY_RESERVE(thread->frames, thread->frames.count + 1);
+        thread->frames.items[thread->frames.count] = (struct open_frame){
+            .end = span->span.end,
+            .name = span->span.name,
+            .shapes = span->span.shapes,
+            .forward = forward,
+            .kind = kind,
+            .is_phase = is_phase,
+            .is_wrapper = is_phase && facts_of(finder, span->span.name)->is_wrapper_phase,
+        };
+        push_frame(thread);
+    }
+}
+
+/* Phases */
+
+static uint32_t text_of_phase(struct site_finder *finder, uint32_t name_number)
+{
+    struct name_facts *facts = facts_of(finder, name_number);
+    if (facts->phase == NAME_NONE) {
+        const char *name = names_text(&finder->trace->names, name_number);
+        facts->phase = names_add(&finder->sites->texts,
+                                 facts->is_wrapper_phase ? pytorch_phase_name(name) : slice_of(name));
+    }
+    return facts->phase;
+}
+
+static bool carries_node(const struct trace *trace, const struct record *event)
+{
+    if (!trace->has.stacks)
+        return false;
+    const struct carried_stack *stack = &trace->stacks.list.items[event->stack];
+    for (size_t i = 0; i < stack->count; i++)
+        if (trace->stacks.frames.items[stack->first + i].kind == CARRIED_NODE)
+            return true;
+    return false;
+}
+
+/* This also brings the frames of the event's thread up to its time. */
+static uint32_t find_phase(struct site_finder *finder, const struct record *event)
+{
+    if (event->time == BEFORE_THE_HISTORY)
+        return finder->older_phase;
+    open_spans_until(finder, event->time);
+    struct thread_stack *own = &finder->threads[trace_thread_of(finder->trace, event)];
+    drop_ended_frames(own, event->time);
+    struct phase_signs signs = signs_of(own);
+
+    /* On a GPU the backward pass has a thread of its own, and its annotation stays on the main one. */
+    struct thread_stack *main_thread = &finder->threads[trace_main_thread(finder->trace)];
+    if (signs.innermost == NAME_NONE && main_thread != own) {
+        drop_ended_frames(main_thread, event->time);
+        signs.innermost = signs_of(main_thread).innermost;
+    }
+    if (signs.innermost != NAME_NONE)
+        return text_of_phase(finder, signs.innermost);
+    if (signs.is_in_node || carries_node(finder->trace, event))
+        return finder->backward_phase;
+    if (signs.outermost_wrapper != NAME_NONE)
+        return text_of_phase(finder, signs.outermost_wrapper);
+    return finder->forward_phase;
+}
+
+/* Sites */
+
+static bool becomes_operator(const struct site *around, enum frame_kind kind)
+{
+    /* Where there are only helpers, as in aten::empty_like > aten::empty, the user called the outermost. */
+    return kind == FRAME_OPERATOR || kind == FRAME_NODE || (kind == FRAME_HELPER && around->op == NAME_NONE);
+}
+
+/* The number of the site that has this frame inside those of `parent`. */
+static uint32_t number_site(struct site_finder *finder, uint32_t parent, const struct open_frame *frame)
+{
+    const uint32_t key[] = {parent, frame->name, frame->kind, frame->forward.module, frame->forward.call};
+    uint32_t number =
+        names_add(&finder->site_keys, (struct slice){.data = (const char *)key, .length = sizeof key});
+    if (number < finder->sites->list.count)
+        return number;
+
+    struct site site = finder->sites->list.items[parent];
+    site.parent = parent;
+    site.name = frame->name;
+    site.kind = (uint8_t)frame->kind;
+    site.is_wrapper = frame->is_wrapper;
+    site.depth++;
+    if (becomes_operator(&site, frame->kind))
+        site.op = frame->name;
+    if (site.outer_op == NAME_NONE)
+        site.outer_op = site.op;
+
+    /* A module or a call inside a node is nearer to the block than the node's forward operator: it is a hook,
+     * or the forward pass that checkpointing runs again. */
+    if (frame->kind == FRAME_MODULE) {
+        site.module = frame->name;
+        site.module_is_of_node = false;
+    } else if (frame->kind == FRAME_USER_CALL) {
+        site.user_call = frame->name;
+        site.call = frame->name;
+        site.call_is_of_node = false;
+    } else if (frame->kind == FRAME_NODE && finder->trace->has.stacks) {
+        /* A snapshot does not say which forward operator a node is for, so the node stands for itself. */
+        site.call = frame->name;
+    } else if (frame->kind == FRAME_NODE) {
+        /* One such as AccumulateGrad has no forward operator, and goes to the call that started the pass. */
+        site.call = frame->forward.call == NAME_NONE ? site.user_call : frame->forward.call;
+        site.call_is_of_node = true;
+        site.module = frame->forward.module;
+        site.module_is_of_node = true;
+    }
+    *ARRAY_PUSH(finder->sites->list) = site;
+    return number;
+}
+
+static uint32_t number_annotation(struct site_finder *finder, struct location around,
+                                  const struct open_frame *frame)
+{
+    struct sites *sites = finder->sites;
+    struct slice name = names_slice(&finder->trace->names, frame->name);
+    if (frame->kind == FRAME_STEP)
+        name.length = strcspn(name.data, "#");
+    else if (frame->is_wrapper)
+        name = pytorch_phase_name(name.data);
+    struct annotation annotation = {
+        .parent = around.annotations,
+        .text = names_add(&sites->texts, name),
+        .depth = sites->list.items[around.site].depth,
+        .kind = frame->kind,
     };
+    uint32_t number = names_add(&finder->annotation_keys, (struct slice){.data = (const char *)&annotation,
+                                                                         .length = sizeof annotation});
+    if (number == sites->annotations.count)
+        *ARRAY_PUSH(sites->annotations) = annotation;
+    return number;
 }
 
-struct frames frames_at(struct frame_finder *finder, struct occasion occasion)
+/* Only the frames that have opened since the thread's last allocation need any work. */
+static struct location location_of_thread(struct site_finder *finder, struct thread_stack *thread)
 {
-    take_spans_until(finder, occasion.time);
+    struct location location = NO_LOCATION;
+    if (thread->with_location > 0)
+        location = thread->frames.items[thread->with_location - 1].location;
+    for (; thread->with_location < thread->frames.count; thread->with_location++) {
+        struct open_frame *frame = &thread->frames.items[thread->with_location];
+        if (frame->kind == FRAME_STEP || frame->kind == FRAME_ANNOTATION) {
+            location.annotations = number_annotation(finder, location, frame);
+        } else if (is_kept(finder, frame->kind)) {
+            if (becomes_operator(&finder->sites->list.items[location.site], frame->kind))
+                location.shapes = frame->shapes;
+            location.site = number_site(finder, location.site, frame);
+        }
+        frame->location = location;
+    }
+    return location;
+}
+
+/* The site that has a snapshot's stack inside the frames of `around`. */
+static uint32_t site_of_stack(struct site_finder *finder, uint32_t around, uint32_t stack_number)
+{
+    struct stack_site *last = &finder->stack_sites[stack_number];
+    if (last->is_known && last->around == around)
+        return last->site;
+
+    *last = (struct stack_site){.is_known = true, .around = around, .site = around};
+    const struct stacks *stacks = &finder->trace->stacks;
+    const struct carried_stack *stack = &stacks->list.items[stack_number];
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct carried_frame *carried = &stacks->frames.items[stack->first + i];
+        struct open_frame frame = {
+            .name = carried->name, .kind = kind_of_carried(finder, carried), .forward = NO_FORWARD_CALL};
+        if (is_kept(finder, frame.kind))
+            last->site = number_site(finder, last->site, &frame);
+    }
+    return last->site;
+}
+
+struct site_finder *site_finder_open(struct trace *trace, struct frame_skips skips, bool keeps_internal_calls,
+                                     struct sites *sites)
+{
+    uint32_t thread_count = names_count(&trace->threads);
+    struct site_finder *finder = alloc_zeroed(1, sizeof *finder);
+    *finder = (struct site_finder){
+        .trace = trace,
+        .skips = skips,
+        .keeps_internal_calls = keeps_internal_calls,
+        .sites = sites,
+        .facts = alloc_zeroed(names_count(&trace->names), sizeof *finder->facts),
+        .stack_sites = alloc_zeroed(trace->stacks.list.count, sizeof *finder->stack_sites),
+        .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
+        .forward_calls = forward_calls_new(thread_count),
+        .cursor = trace_open_host_spans(trace),
+    };
+    finder->next = cursor_next(finder->cursor);
+    finder->forward_phase = names_add(&sites->texts, slice_of(PHASE_FORWARD));
+    finder->backward_phase = names_add(&sites->texts, slice_of(PHASE_BACKWARD));
+    finder->older_phase = names_add(&sites->texts, slice_of(PHASE_OLDER));
+
+    /* The first site and the first annotation are NO_FRAMES. */
+    sites->trace = trace;
+    names_add(&finder->site_keys, slice_of(""));
+    names_add(&finder->annotation_keys, slice_of(""));
+    *ARRAY_PUSH(sites->annotations) = (struct annotation){0};
+    *ARRAY_PUSH(sites->list) = (struct site){.op = NAME_NONE,
+                                             .outer_op = NAME_NONE,
+                                             .user_call = NAME_NONE,
+                                             .module = NAME_NONE,
+                                             .call = NAME_NONE};
+    return finder;
+}
+
+struct location site_finder_location(struct site_finder *finder, const struct record *event)
+{
+    uint32_t phase = find_phase(finder, event);
+    struct location location =
+        location_of_thread(finder, &finder->threads[trace_thread_of(finder->trace, event)]);
     if (finder->trace->has.stacks)
-        return carried_frames(finder, occasion);
-    const frame_stack *own = open_frames(&finder->threads[occasion.thread], occasion.time);
-    const frame_stack *main_thread = open_frames(&finder->threads[finder->main_thread], occasion.time);
-    return (struct frames){.own = own, .main_thread = main_thread};
+        location.site = site_of_stack(finder, location.site, event->stack);
+    location.phase = phase;
+    return location;
 }
 
-void frames_close(struct frame_finder *finder)
+struct location site_finder_phase(struct site_finder *finder, const struct record *event)
 {
-    uint32_t thread_count = names_count(&finder->trace->threads);
-    for (uint32_t i = 0; i < thread_count; i++)
-        free(finder->threads[i].stack.items);
+    struct location location = NO_LOCATION;
+    location.phase = find_phase(finder, event);
+    return location;
+}
+
+size_t site_finder_size(const struct site_finder *finder)
+{
+    const struct sites *sites = finder->sites;
+    return names_size(&finder->site_keys) + sites->list.count * sizeof *sites->list.items +
+           names_size(&finder->annotation_keys) + sites->annotations.count * sizeof *sites->annotations.items;
+}
+
+void site_finder_close(struct site_finder *finder)
+{
+    for (uint32_t i = 0; i < names_count(&finder->trace->threads); i++)
+        free(finder->threads[i].frames.items);
     free(finder->threads);
+    free(finder->stack_sites);
     free(finder->facts);
-    free(finder->carried.items);
+    names_free(&finder->site_keys);
+    names_free(&finder->annotation_keys);
     forward_calls_free(finder->forward_calls);
     cursor_close(finder->cursor);
     free(finder);
+}
+
+/* Reading sites */
+
+void sites_list_frames(const struct sites *sites, struct location location, frame_list *frames)
+{
+    frames->count = 0;
+    while (location.site != NO_FRAMES || location.annotations != NO_FRAMES) {
+        const struct site *site = &sites->list.items[location.site];
+        const struct annotation *annotation = &sites->annotations.items[location.annotations];
+        struct frame frame;
+        if (location.annotations != NO_FRAMES && annotation->depth >= site->depth) {
+            frame = (struct frame){.name = names_slice(&sites->texts, annotation->text),
+                                   .kind = annotation->kind};
+            location.annotations = annotation->parent;
+        } else {
+            frame = (struct frame){.name = names_slice(&sites->trace->names, site->name),
+                                   .kind = (enum frame_kind)site->kind};
+            if (site->is_wrapper)
+                frame.name = pytorch_phase_name(frame.name.data);
+            location.site = site->parent;
+        }
+        *ARRAY_PUSH(*frames) = frame;
+    }
+    for (size_t i = 0; i < frames->count / 2; i++) {
+        struct frame inner = frames->items[i];
+        frames->items[i] = frames->items[frames->count - 1 - i];
+        frames->items[frames->count - 1 - i] = inner;
+    }
+}
+
+void sites_free(struct sites *sites)
+{
+    free(sites->list.items);
+    free(sites->annotations.items);
+    names_free(&sites->texts);
+    *sites = (struct sites){0};
 }

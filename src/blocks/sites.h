@@ -1,51 +1,83 @@
-/* sites.h - what was running when a block was allocated or freed: its frames.
- * Here a frame is any call or annotation, and a Python call is one kind. frames_at is the only source of
- * them, whether they come from spans or from a stack that the event carries. One sweep over the host spans;
- * memory follows the number of spans that are open at once. */
+/* sites.h - where in the program each block was allocated.
+ *
+ * A site is a stack of frames: Python calls, modules and operators. Each distinct one is kept once, as its
+ * innermost frame and the site around that, so a block needs only a number.
+ *
+ * Steps and annotations are kept apart from the sites, in the same way. A program may name each of its steps
+ * or requests, and its code would otherwise become a new site every time.
+ *
+ * Memory follows the distinct sites and the spans that are open at once. */
 #ifndef TRACEPEAK_BLOCKS_SITES_H
 #define TRACEPEAK_BLOCKS_SITES_H
 
-#include "base/alloc.h"
-#include "blocks/pairing.h"
+#include "base/names.h"
+#include "blocks/block.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-enum stack_frame_kind {
-    STACK_FRAME_OPERATOR,  /* aten::mm */
-    STACK_FRAME_HELPER,    /* an operator that only fetches memory, such as aten::empty */
-    STACK_FRAME_NODE,      /* an operator that is the autograd engine at work */
-    STACK_FRAME_USER_CALL, /* train.py(41): step */
-    STACK_FRAME_INTERNAL,  /* one within PyTorch or the interpreter */
-    STACK_FRAME_SKIPPED,   /* one in generated code, or that the user skips */
-    STACK_FRAME_MODULE,    /* nn.Module: Linear_3 */
-    STACK_FRAME_LAUNCH,    /* cudaMalloc */
-    STACK_FRAME_STEP,      /* ProfilerStep#7 */
-    STACK_FRAME_OTHER,     /* an annotation, or a span of no known category */
+#define PHASE_OLDER "(before the history)"
+
+enum frame_kind {
+    FRAME_OPERATOR,   /* aten::mm */
+    FRAME_HELPER,     /* an operator that only fetches memory, such as aten::empty */
+    FRAME_NODE,       /* an operator that is the autograd engine at work */
+    FRAME_USER_CALL,  /* train.py(41): step */
+    FRAME_INTERNAL,   /* a call within PyTorch or the interpreter */
+    FRAME_SKIPPED,    /* a call in generated code, or one that the user skips; no site has it */
+    FRAME_MODULE,     /* nn.Module: Linear_3 */
+    FRAME_LAUNCH,     /* cudaMalloc */
+    FRAME_STEP,       /* ProfilerStep#7 */
+    FRAME_ANNOTATION, /* a named range, or a span of no known category */
 };
 
-enum phase_claim {
-    PHASE_CLAIM_NONE,
-    PHASE_CLAIM_WEAK,   /* it is a phase only outside any other; see pytorch_is_wrapper_phase */
-    PHASE_CLAIM_STRONG, /* an annotation, or an operator that serves as one, such as Optimizer.step#SGD.step
-                         */
+struct frame {
+    struct slice name; /* without what would tell one step or one build from the next */
+    enum frame_kind kind;
 };
 
-/* The texts are borrowed from the trace. */
-struct stack_frame {
-    const char *name;
-    const char *shapes; /* of an operator's inputs; NULL if the trace does not give them */
-    enum stack_frame_kind kind;
-    enum phase_claim phase;
+/* Outermost first. */
+typedef ARRAY(struct frame) frame_list;
 
-    /* Of a node: the innermost module and user's call around its forward operator. Each may be NULL. */
-    const char *forward_module;
-    const char *forward_call;
+/* The site, and the annotations, of an event that has none. */
+enum { NO_FRAMES = 0 };
 
-    /* For frames.c alone. */
-    int64_t end;       /* when it returns */
-    int64_t first_end; /* the earliest of that and the ends of the frames under it */
+/* Each name is the number of one of the trace's, or NAME_NONE. */
+struct site {
+    uint32_t parent; /* the site around its innermost frame */
+    uint32_t name;   /* of that frame */
+    uint32_t depth;  /* the number of its frames */
+
+    uint32_t op;        /* the innermost operator that is no mere helper, or else the outermost helper */
+    uint32_t outer_op;  /* the outermost operator */
+    uint32_t user_call; /* the innermost Python call outside PyTorch */
+    /* The module and the call that its blocks belong to. They are the innermost ones, but a node of the
+     * backward pass stands for those of its forward operator. */
+    uint32_t module;
+    uint32_t call;
+    bool module_is_of_node;
+    bool call_is_of_node;
+
+    bool is_wrapper; /* the frame is one that pytorch_is_wrapper_phase accepts */
+    uint8_t kind;    /* of the frame: an enum frame_kind */
+};
+
+/* One step or annotation, and through `parent` those around it. */
+struct annotation {
+    uint32_t parent;
+    uint32_t text;  /* in the sites' `texts` */
+    uint32_t depth; /* how many of a site's frames lie around it */
+    enum frame_kind kind;
+};
+
+/* The sites of one trace, which they borrow. Empty when zeroed. */
+struct sites {
+    const struct trace *trace;
+    ARRAY(struct site) list; /* by number */
+    ARRAY(struct annotation) annotations;
+    struct names texts; /* of phases and annotations */
 };
 
 /* Shell patterns, which are borrowed, for Python frames that are to count as PyTorch's own. */
@@ -54,29 +86,36 @@ struct frame_skips {
     size_t count;
 };
 
-/* Outermost first. */
-typedef ARRAY(struct stack_frame) frame_stack;
+/* Sets `frames` to the whole stack of that location. The names are valid until a finder next adds a text. */
+void sites_list_frames(const struct sites *sites, struct location location, frame_list *frames);
 
-/* All that is known of who caused an event. */
-struct frames {
-    const frame_stack *own;         /* on the event's thread */
-    const frame_stack *main_thread; /* at the same time, on the thread that runs the steps; may be `own` */
-    bool are_carried;               /* the event has a stack, which follows the annotations in `own` */
-    bool are_older;                 /* so has a block from before the history, and it has no annotations */
-};
+static inline struct slice sites_phase(const struct sites *sites, struct location location)
+{
+    return names_slice(&sites->texts, location.phase);
+}
 
-struct frame_finder;
+/* Leaves them empty. */
+void sites_free(struct sites *sites);
 
-/* The trace must have been read with WANT_BLOCKS, and must outlive the finder. Only the kinds of span that
- * were read become frames, and nodes know their forward operators only with WANT_SEQUENCES. If the trace's
- * store fails, frames go missing and trace_check says why. */
-struct frame_finder *frames_open(struct trace *trace, struct frame_skips skips);
+/* Finds the locations of memory events, in one sweep over the host spans. */
+struct site_finder;
 
-/* The frames that had started by that time and had not ended. They are borrowed until the next call.
- * Times must not fall from one call to the next. */
-struct frames frames_at(struct frame_finder *finder, struct occasion occasion);
+/* It adds to the empty `sites`. PyTorch's own Python calls are most of a stack and only `--by stack` shows
+ * them, so they count only with `keeps_internal_calls`. The trace must have been read with WANT_BLOCKS. Only
+ * the kinds of span that were read become frames, and nodes know their forward operators only with
+ * WANT_SEQUENCES. If the trace's store fails, frames go missing and trace_check says why. */
+struct site_finder *site_finder_open(struct trace *trace, struct frame_skips skips, bool keeps_internal_calls,
+                                     struct sites *sites);
 
-/* Frees the finder. */
-void frames_close(struct frame_finder *finder);
+/* What was running at a memory event. Times must not fall from one call of these two to the next. */
+struct location site_finder_location(struct site_finder *finder, const struct record *event);
+
+/* The same with only the phase, which is cheaper and adds no site. */
+struct location site_finder_phase(struct site_finder *finder, const struct record *event);
+
+/* About the bytes that the sites take, with the finder's index of them. */
+size_t site_finder_size(const struct site_finder *finder);
+
+void site_finder_close(struct site_finder *finder);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "chart/picture.h"
 #include "formats/options.h"
 #include "gate/limits.h"

@@ -39,12 +39,13 @@ static void warn_about_run(const struct gate *gate, const struct trace *trace, s
                      "it ran out of memory outside the window, or on a device that is not compared");
 }
 
-bool gate_run_measure(const struct gate *gate, struct trace *trace, struct window window,
-                      struct run_result *run, struct error *error)
+bool gate_run_measure(const struct gate *gate, struct trace *trace, const struct block_log *log,
+                      struct window window, struct run_result *run, struct error *error)
 {
     /* A part of a step asks about no other step. */
-    if (limits_have_any(&gate->limits))
-        run_result_look_at_blocks(run, trace, !window_cuts_memory(trace, window));
+    if (limits_have_any(&gate->limits) &&
+        !run_result_look_at_blocks(run, trace, log, !window_cuts_memory(trace, window), error))
+        return false;
     if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))
         return false;
     if (!profile_measure(trace, window, &run->summary, gate->phase_pattern, &run->profile, error))

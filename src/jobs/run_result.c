@@ -219,7 +219,8 @@ static bool is_first_step(struct trace *trace)
     return is_first;
 }
 
-void run_result_look_at_blocks(struct run_result *result, struct trace *trace, bool asks_about_next_step)
+bool run_result_look_at_blocks(struct run_result *result, struct trace *trace, const struct block_log *log,
+                               bool asks_about_next_step, struct error *error)
 {
     bool uses_gpu = result->uses_accelerator || trace->has.gpu_work || (trace->lacks & LACK_GPU_MEMORY);
     /* A window cannot show whether the weights are there, so its export says what its source showed. */
@@ -227,22 +228,26 @@ void run_result_look_at_blocks(struct run_result *result, struct trace *trace, b
         !uses_gpu && !(trace->lacks & LACK_REST) && summary_find_slot(&result->summary, SLOT_OF_CPU);
     bool predicts = asks_about_next_step && is_first_step(trace);
     if (!is_on_cpu && !predicts)
-        return;
+        return true;
 
-    struct block_roles roles;
-    roles_measure(trace, &result->summary, &roles);
-    if (is_on_cpu && roles.weights == WEIGHTS_ABSENT)
+    struct block_log own_log = {0};
+    if (!log) {
+        summary_log_blocks(&result->summary, trace, (struct log_options){.detail = LOG_ONLY_ROLES}, &own_log,
+                           error);
+        log = &own_log;
+    }
+    if (is_on_cpu && log->roles.weights == WEIGHTS_ABSENT)
         result->lacks |= LACK_WEIGHTS;
-    if (is_on_cpu && roles.weights == WEIGHTS_UNCLEAR)
+    if (is_on_cpu && log->roles.weights == WEIGHTS_UNCLEAR)
         result->lacks |= LACK_SIGN_OF_WEIGHTS;
     if (predicts)
         ARRAY_EACH (device, result->summary.devices)
-            device->next_step_adds = roles.next_step_adds[device->number];
-    roles_free(&roles);
-    /* With too many blocks the sweep has ended early. That leaves the weights unclear, which the user is
-     * told, but no prediction may rest on it. */
-    if (!predicts)
-        trace->has_too_many_blocks = false;
+            device->next_step_adds = log->roles.next_step_adds[device->number];
+    /* A log that ends early leaves the weights unclear, which the user is told. No prediction may rest on it.
+     */
+    bool is_sound = !predicts || block_log_check(log, error);
+    block_log_free(&own_log);
+    return is_sound;
 }
 
 bool run_result_keep_reserved(struct run_result *result, const struct trace *trace, struct error *error)
@@ -263,10 +268,19 @@ struct window run_result_around_peak(const struct run_result *result, const stru
                            .to = MINIMUM(window.to, peak + reach)};
 }
 
+void page_data_free(struct page_data *data)
+{
+    buffer_free(&data->json);
+    names_free(&data->functions);
+    names_free(&data->owners);
+    free(data->owner_texts.items);
+    *data = (struct page_data){0};
+}
+
 void run_result_free(struct run_result *result)
 {
     free(result->export_path);
-    buffer_free(&result->page_data);
+    page_data_free(&result->page_data);
     timing_free(&result->timing);
     profile_free(&result->profile);
     step_history_free(&result->history);

@@ -31,6 +31,16 @@ struct process_facts {
     struct extent time; /* of its memory events and its work, on the clock that all files share */
 };
 
+/* What a page has of a run; see page/run_data.h. */
+struct page_data {
+    struct buffer json;
+    /* The rest serves to match its owners with another run's. */
+    enum grouping by;
+    struct names functions;      /* see match_list_functions */
+    struct names owners;         /* those that `json` names, in full */
+    ARRAY(uint32_t) owner_texts; /* by the numbers of those: the place of each among the texts in `json` */
+};
+
 /* One process of a run, which nearly always has no other. */
 struct run_result {
     const struct experiment *experiment;
@@ -68,7 +78,7 @@ struct run_result {
     struct step_history history;
     struct profile profile;
     struct timing timing;
-    struct buffer page_data; /* see page/run_data.h */
+    struct page_data page_data;
     char *export_path;
 };
 
@@ -107,9 +117,11 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
                           const char *device_choice);
 
 /* After that, adds what only the blocks show: whether a CPU lacks its weights, and if asked how much higher
- * the step after a first one will peak. It costs a sweep where either may be so. The trace must have been
- * read with WANT_BLOCKS, WANT_PHASES, WANT_BACKWARD and WANT_GPU. */
-void run_result_look_at_blocks(struct run_result *result, struct trace *trace, bool asks_about_next_step);
+ * the step after a first one will peak. `log` is that of the summary's devices, or NULL, and the roles then
+ * cost a pass where either may be so. The trace must have been read with WANT_BLOCKS, WANT_PHASES,
+ * WANT_BACKWARD and WANT_GPU. Returns false and fills `error` if a prediction lacks a part of the log. */
+bool run_result_look_at_blocks(struct run_result *result, struct trace *trace, const struct block_log *log,
+                               bool asks_about_next_step, struct error *error);
 
 /* Turns the result's summary into that of reserved memory. Returns false and fills `error` if no device is
  * then left. */
@@ -119,6 +131,9 @@ bool run_result_keep_reserved(struct run_result *result, const struct trace *tra
  * a device. */
 struct window run_result_around_peak(const struct run_result *result, const struct trace *trace,
                                      struct window window, int64_t reach);
+
+/* Leaves the data empty. */
+void page_data_free(struct page_data *data);
 
 /* Frees what the result owns, but not the struct itself. */
 void run_result_free(struct run_result *result);

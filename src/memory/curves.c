@@ -2,7 +2,7 @@
 
 #include "base/order.h"
 #include "base/text_match.h"
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "model/levels.h"
 #include "model/phase_outline.h"
 #include "store/record.h"

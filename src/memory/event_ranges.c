@@ -6,32 +6,32 @@
 #include <stdlib.h>
 
 struct cutter {
-    event_stretch_list *stretches; /* NULL for a device that is not shown */
+    event_range_list *ranges; /* NULL for a device that is not shown */
     int64_t most_events;
     int64_t longest;
     size_t failures_left;
-    struct event_stretch latest_event;
-    struct event_stretch before_latest; /* the last stretch as it was, if that event joined it */
+    struct event_range latest_event;
+    struct event_range before_latest; /* the last range as it was, if that event joined it */
 };
 
-bool stretches_join(struct event_stretch *stretch, const struct event_stretch *next)
+bool event_ranges_join(struct event_range *range, const struct event_range *next)
 {
-    bool is_higher = next->level > stretch->level;
-    struct event_stretch both = is_higher ? *next : *stretch;
-    both.from = stretch->from;
+    bool is_higher = next->level > range->level;
+    struct event_range both = is_higher ? *next : *range;
+    both.from = range->from;
     both.to = next->to;
-    both.events = stretch->events + next->events;
-    both.lowest = MINIMUM(stretch->lowest, next->lowest);
+    both.events = range->events + next->events;
+    both.lowest = MINIMUM(range->lowest, next->lowest);
     both.last = next->last;
-    both.reserved = MAXIMUM(stretch->reserved, next->reserved);
-    *stretch = both;
+    both.reserved = MAXIMUM(range->reserved, next->reserved);
+    *range = both;
     return is_higher;
 }
 
-static struct event_stretch stretch_of_one_moment(const struct levels *levels, uint32_t device, int64_t time)
+static struct event_range range_of_one_moment(const struct levels *levels, uint32_t device, int64_t time)
 {
     struct level level = levels->now[device];
-    return (struct event_stretch){
+    return (struct event_range){
         .from = time,
         .to = time,
         .time = time,
@@ -43,9 +43,9 @@ static struct event_stretch stretch_of_one_moment(const struct levels *levels, u
     };
 }
 
-static bool has_room(const struct cutter *cutter, const struct event_stretch *next)
+static bool has_room(const struct cutter *cutter, const struct event_range *next)
 {
-    const struct event_stretch *last = &ARRAY_LAST(*cutter->stretches);
+    const struct event_range *last = &ARRAY_LAST(*cutter->ranges);
     if (last->events == 0 || last->is_failure || next->is_failure)
         return false;
     return last->events < cutter->most_events && next->time - last->from < cutter->longest;
@@ -53,17 +53,17 @@ static bool has_room(const struct cutter *cutter, const struct event_stretch *ne
 
 static void make_latest_event_a_moment(struct cutter *cutter)
 {
-    struct event_stretch *last = &ARRAY_LAST(*cutter->stretches);
+    struct event_range *last = &ARRAY_LAST(*cutter->ranges);
     if (last->events < 2 || last->position == cutter->latest_event.position)
         return;
     *last = cutter->before_latest;
-    *ARRAY_PUSH(*cutter->stretches) = cutter->latest_event;
+    *ARRAY_PUSH(*cutter->ranges) = cutter->latest_event;
 }
 
-static void take_change(struct cutter *cutter, const struct change *change, struct event_stretch next)
+static void add_change(struct cutter *cutter, const struct change *change, struct event_range next)
 {
     if (change->kind == CHANGE_ASIDE) {
-        struct event_stretch *last = &ARRAY_LAST(*cutter->stretches);
+        struct event_range *last = &ARRAY_LAST(*cutter->ranges);
         if (last->reserved == UNKNOWN)
             last->reserved = next.reserved;
         return;
@@ -79,11 +79,11 @@ static void take_change(struct cutter *cutter, const struct change *change, stru
     if (next.time - cutter->latest_event.time >= cutter->longest)
         make_latest_event_a_moment(cutter);
     cutter->latest_event = next;
-    cutter->before_latest = ARRAY_LAST(*cutter->stretches);
+    cutter->before_latest = ARRAY_LAST(*cutter->ranges);
     if (has_room(cutter, &next))
-        stretches_join(&ARRAY_LAST(*cutter->stretches), &next);
+        event_ranges_join(&ARRAY_LAST(*cutter->ranges), &next);
     else
-        *ARRAY_PUSH(*cutter->stretches) = next;
+        *ARRAY_PUSH(*cutter->ranges) = next;
 }
 
 /* Half are shared out evenly, so that a quiet device keeps its shape, and half by the devices' events. */
@@ -126,8 +126,8 @@ static size_t failures_for_each_device(const struct summary *summary)
     return MAXIMUM(MOST_KEPT_FAILURES / MAXIMUM(failing, 1), 1);
 }
 
-void stretches_measure(struct trace *trace, struct window window, const struct summary *summary, size_t most,
-                       event_stretch_list *stretches)
+void event_ranges_measure(struct trace *trace, struct window window, const struct summary *summary,
+                          size_t most, event_range_list *ranges)
 {
     int64_t origin = trace_origin(trace);
     struct window drawn = window_around_memory(trace, window);
@@ -143,12 +143,12 @@ void stretches_measure(struct trace *trace, struct window window, const struct s
         /* Either rule can end half of them. */
         int64_t half = shares[i] / 2;
         cutters[device->number] = (struct cutter){
-            .stretches = &stretches[i],
+            .ranges = &ranges[i],
             .most_events = device->events <= 2 * half ? 1 : device->events / half + 1,
             .longest = (drawn.to - drawn.from) / half + 1,
             .failures_left = failures,
         };
-        *ARRAY_PUSH(stretches[i]) = stretch_of_one_moment(&levels, device->number, drawn.from - origin);
+        *ARRAY_PUSH(ranges[i]) = range_of_one_moment(&levels, device->number, drawn.from - origin);
     }
 
     int64_t allocations = 0;
@@ -157,13 +157,13 @@ void stretches_measure(struct trace *trace, struct window window, const struct s
         if (change.kind == CHANGE_REAL && change.event.memory.bytes > 0)
             allocations++;
         struct cutter *cutter = &cutters[change.event.device];
-        if (!cutter->stretches)
+        if (!cutter->ranges)
             continue;
         /* A failed request or a cycle's start can lie before the first allocation. */
         int64_t time = MAXIMUM(change.event.time, drawn.from) - origin;
-        struct event_stretch next = stretch_of_one_moment(&levels, change.event.device, time);
+        struct event_range next = range_of_one_moment(&levels, change.event.device, time);
         next.allocations = allocations;
-        take_change(cutter, &change, next);
+        add_change(cutter, &change, next);
     }
     ARRAY_EACH (device, summary->devices)
         make_latest_event_a_moment(&cutters[device->number]);

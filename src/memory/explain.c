@@ -1,166 +1,96 @@
 #include "memory/explain.h"
 
-#include "base/buffer.h"
+#include "base/map.h"
 #include "base/order.h"
-#include "base/unknown.h"
-#include "blocks/pairing.h"
-#include "blocks/sites.h"
+#include "blocks/replay.h"
 
 #include <stdlib.h>
 
-/* Whose is this block, or who caused this moment? Frames can be found only in time order, so the questions of
- * all devices are gathered and sorted first. */
-struct question {
-    int64_t time;
-    uint32_t device; /* its place in the summary */
-    uint32_t block;  /* its place among that device's live blocks, or ABOUT_THE_CAUSE */
-};
-
-#define ABOUT_THE_CAUSE UINT32_MAX
-
-typedef ARRAY(struct question) question_list;
-
-/* Tells whether times, which must not fall, lie inside any of a list of spans. */
-struct span_cover {
-    const record_list *spans; /* by start; NULL covers every time */
-    size_t started;           /* how many of them have started */
-    int64_t until;            /* the latest end among those */
-};
-
-/* What it takes to answer questions. */
-struct namer {
+struct explainer {
     const struct explain_request *request;
-    /* By the device's place in the summary. */
-    const struct device_moment *moments;
-    struct explanation *explanations;
-    struct common_stack *common_stacks;
-
-    int64_t origin;
-    struct frame_finder *finder;
+    const struct block_log *log;
+    struct replay replay;
+    struct explanation **by_device; /* by the trace's number; NULL for a device that is not in the summary */
     struct buffer scratch;
-    name_stack stack; /* scratch space too */
+    frame_list frames; /* scratch space too */
 };
 
-static bool is_covered(struct span_cover *cover, int64_t time)
-{
-    if (!cover->spans)
-        return true;
-    while (cover->started < cover->spans->count) {
-        const struct record *span = &cover->spans->items[cover->started];
-        if (span->time > time)
-            break;
-        cover->until = MAXIMUM(cover->until, span->span.end);
-        cover->started++;
-    }
-    return time < cover->until;
-}
+/* Stacks */
 
-static void name_cause(struct namer *namer, struct explanation *explanation)
+/* Bytes by the start of their stack. */
+struct stack_node {
+    uint32_t name;
+    int64_t bytes;
+};
+
+struct stack_tree {
+    ARRAY(struct stack_node) nodes; /* a parent stands before its children */
+    struct map places;              /* from a parent's place and a name */
+    int64_t bytes;
+};
+
+static void add_to_tree(struct stack_tree *tree, const frame_list *frames, int64_t bytes, struct names *texts)
 {
-    struct frames frames = frames_at(namer->finder, lifetimes_occasion(&explanation->cause));
-    explanation->phase = names_add(&explanation->texts, grouping_phase(frames));
-    ARRAY_EACH (frame, *frames.own) {
-        if (!grouping_is_worth_showing(frame))
+    tree->bytes += bytes;
+    uint32_t parent = MAP_NONE;
+    ARRAY_EACH (frame, *frames) {
+        if (frame->kind == FRAME_INTERNAL || frame->kind == FRAME_STEP || frame->kind == FRAME_LAUNCH)
             continue;
-        /* A single moment lies in one step, whose number is worth knowing. */
-        struct slice name =
-            frame->kind == STACK_FRAME_STEP ? slice_of(frame->name) : grouping_lasting_name(frame);
-        *ARRAY_PUSH(explanation->stack) = names_add(&explanation->texts, name);
+        uint32_t name = names_add(texts, frame->name);
+        uint32_t place = map_get(&tree->places, map_pair(parent, name));
+        if (place >= tree->nodes.count) {
+            place = (uint32_t)tree->nodes.count;
+            map_put(&tree->places, map_pair(parent, name), place);
+            *ARRAY_PUSH(tree->nodes) = (struct stack_node){.name = name};
+        }
+        tree->nodes.items[place].bytes += bytes;
+        parent = place;
     }
 }
 
-static void count_stack(struct namer *namer, uint32_t device, const struct block *block, struct frames frames)
+/* Gives the explanation the stack that most of the tree's bytes share, and frees the tree. */
+static void set_shared_stack(struct explanation *explanation, struct stack_tree *tree)
 {
-    namer->stack.count = 0;
-    ARRAY_EACH (frame, *frames.own) {
-        if (!grouping_is_worth_showing(frame) || frame->kind == STACK_FRAME_STEP ||
-            frame->kind == STACK_FRAME_LAUNCH)
+    /* No two siblings can each have more than half, so the nodes that do are one path. */
+    ARRAY_EACH (node, tree->nodes) {
+        if (node->bytes <= tree->bytes / 2)
             continue;
-        *ARRAY_PUSH(namer->stack) =
-            names_add(&namer->explanations[device].texts, grouping_lasting_name(frame));
+        *ARRAY_PUSH(explanation->stack) = node->name;
+        explanation->stack_bytes = node->bytes;
     }
-    common_stack_add(&namer->common_stacks[device], &namer->stack, block->size);
+    free(tree->nodes.items);
+    map_free(&tree->places);
 }
 
-static void count_block(struct owners *owners, struct slice name, const struct block *block)
+/* Makes the replay's latest change the cause of the moment. */
+static void set_cause(struct explainer *explainer, struct explanation *explanation)
 {
-    struct owner *row = owners_row(owners, name);
-    row->bytes += block->size;
-    row->blocks++;
-}
-
-/* NAME_NONE if there is no operator, or the trace does not give its shapes. */
-static uint32_t add_shapes(struct names *texts, struct frames frames)
-{
-    const struct stack_frame *op = grouping_operator(frames);
-    if (!op || !op->shapes)
-        return NAME_NONE;
-    return names_add(texts, slice_of(op->shapes));
-}
-
-static void name_block(struct namer *namer, const struct question *question)
-{
-    const struct naming *naming = &namer->request->naming;
-    const struct block *block = &namer->moments[question->device].live.blocks.items[question->block];
-    struct explanation *explanation = &namer->explanations[question->device];
-    struct frames frames = frames_at(namer->finder, block->birth);
-    enum role role = roles_of_block(naming->roles, block);
-    struct slice op = grouping_operator_name(frames);
-    struct slice owner = grouping_owner(naming->by, frames, role, &namer->scratch);
-    count_block(&explanation->owners, owner, block);
-    count_block(&explanation->roles, slice_of(roles_name(role)), block);
-    count_block(&explanation->operators, op, block);
-    count_block(&explanation->phases, grouping_phase(frames), block);
-    if (namer->request->allocated_in)
-        count_stack(namer, question->device, block, frames);
-    if (!namer->request->list_blocks)
+    const struct replay *replay = &explainer->replay;
+    const struct sites *sites = &explainer->log->sites;
+    explanation->cause = replay->change.event;
+    if (explanation->cause.memory.bytes == 0)
         return;
-    struct listed_block listed = {
-        .size = block->size,
-        .time = frames.are_older ? UNKNOWN : block->birth.time - namer->origin,
-        .address = block->address,
-    };
-    listed.owner = names_add(&explanation->texts, owner);
-    listed.op = names_add(&explanation->texts, op);
-    listed.shapes = add_shapes(&explanation->texts, frames);
-    *ARRAY_PUSH(explanation->blocks) = listed;
-}
+    explanation->phase = names_add(&explanation->texts, sites_phase(sites, replay->location));
 
-static void add_questions(question_list *questions, const struct device_moment *moment, uint32_t device)
-{
-    if (moment->cause.memory.bytes != 0)
-        *ARRAY_PUSH(*questions) =
-            (struct question){.time = moment->cause.time, .device = device, .block = ABOUT_THE_CAUSE};
-    for (uint32_t i = 0; i < moment->live.blocks.count; i++)
-        *ARRAY_PUSH(*questions) =
-            (struct question){.time = moment->live.blocks.items[i].birth.time, .device = device, .block = i};
-}
-
-static int compare_questions(const void *a, const void *b)
-{
-    const struct question *first = a;
-    const struct question *second = b;
-    return ORDER(first->time, second->time);
-}
-
-static void answer_questions(struct namer *namer, question_list *questions)
-{
-    struct span_cover counted = {.spans = namer->request->allocated_in, .until = BEFORE_THE_HISTORY};
-    ARRAY_SORT(*questions, compare_questions);
-    ARRAY_EACH (question, *questions) {
-        if (question->block == ABOUT_THE_CAUSE)
-            name_cause(namer, &namer->explanations[question->device]);
-        else if (is_covered(&counted, question->time))
-            name_block(namer, question);
+    const struct trace *trace = explainer->log->trace;
+    size_t step = 0;
+    sites_list_frames(sites, replay->location, &explainer->frames);
+    ARRAY_EACH (frame, explainer->frames) {
+        if (frame->kind == FRAME_INTERNAL)
+            continue;
+        /* A site is the same in every step, but this moment lies in one, whose number is worth knowing. */
+        for (; frame->kind == FRAME_STEP && step < trace->steps.count; step++) {
+            if (trace->steps.items[step].span.end > explanation->cause.time) {
+                frame->name = names_slice(&trace->names, trace->steps.items[step].span.name);
+                step++;
+                break;
+            }
+        }
+        *ARRAY_PUSH(explanation->stack) = names_add(&explanation->texts, frame->name);
     }
 }
 
-static void free_namer(struct namer *namer)
-{
-    frames_close(namer->finder);
-    buffer_free(&namer->scratch);
-    free(namer->stack.items);
-}
+/* The live blocks */
 
 static void add_bytes_without_blocks(struct owners *owners, const char *name, int64_t bytes)
 {
@@ -171,14 +101,34 @@ static void add_bytes_without_blocks(struct owners *owners, const char *name, in
     row->blocks = UNKNOWN;
 }
 
-/* Adds the rows that make the owners add up to the level. */
-static void balance(struct owners *owners, const struct device_moment *moment)
+static void count_block(struct explainer *explainer, struct owners *owners, enum grouping by,
+                        const struct block *block)
 {
-    int64_t unaccounted = moment->level - moment->live.older;
-    ARRAY_EACH (row, owners->rows)
-        unaccounted -= row->bytes;
-    add_bytes_without_blocks(owners, OWNER_OLDER, moment->live.older);
-    add_bytes_without_blocks(owners, OWNER_UNACCOUNTED, unaccounted);
+    struct owner *row = owners_row(owners, grouping_owner(by, &explainer->log->sites, block->location,
+                                                          block->role, &explainer->scratch));
+    row->bytes += block->size;
+    row->blocks++;
+}
+
+static void list_block(struct explainer *explainer, struct explanation *explanation,
+                       const struct block *block)
+{
+    const struct trace *trace = explainer->log->trace;
+    const struct sites *sites = &explainer->log->sites;
+    struct names *texts = &explanation->texts;
+    struct listed_block listed = {
+        .size = block->size,
+        .time = block->birth == BEFORE_THE_HISTORY ? UNKNOWN : block->birth - trace_origin(trace),
+        .address = block->address,
+        .shapes = NAME_NONE,
+    };
+    listed.owner = names_add(texts, grouping_owner(explainer->request->by, sites, block->location,
+                                                   block->role, &explainer->scratch));
+    listed.op =
+        names_add(texts, grouping_owner(BY_OP, sites, block->location, block->role, &explainer->scratch));
+    if (block->location.shapes != NAME_NONE)
+        listed.shapes = names_add(texts, names_slice(&trace->shapes, block->location.shapes));
+    *ARRAY_PUSH(explanation->blocks) = listed;
 }
 
 static int compare_blocks(const void *a, const void *b)
@@ -192,82 +142,146 @@ static int compare_blocks(const void *a, const void *b)
     return ORDER(first->address, second->address);
 }
 
-static void conclude(const struct explain_request *request, const struct device_moment *moment,
-                     struct explanation *explanation)
+static bool is_allocated_in(const struct block *block, const record_list *spans)
 {
-    struct owners *const lists[] = {
-        &explanation->owners,
-        &explanation->roles,
-        &explanation->operators,
-        &explanation->phases,
+    return block->step < spans->count && block->birth >= spans->items[block->step].time;
+}
+
+/* Explains the device as the replay now has it. `time` is since time zero. */
+static struct explanation *explain_device(struct explainer *explainer, uint32_t device, int64_t time)
+{
+    const struct explain_request *request = explainer->request;
+    const struct device_totals *totals = &explainer->replay.devices[device];
+    struct trace *trace = explainer->log->trace;
+    struct explanation *explanation = explainer->by_device[device];
+    explanation->found = true;
+    explanation->time = time;
+    explanation->cycle = trace_cycle_number(trace, trace_origin(trace) + time);
+    explanation->level = totals->level;
+    if (trace->has.layout)
+        layout_measure(trace, device, explainer->replay.position, &totals->slots, request->list_pieces,
+                       &explanation->layout);
+
+    const struct {
+        struct owners *owners;
+        enum grouping by;
+    } lists[] = {
+        {.owners = &explanation->owners, .by = request->by},
+        {.owners = &explanation->roles, .by = BY_ROLE},
+        {.owners = &explanation->operators, .by = BY_OP},
+        {.owners = &explanation->phases, .by = BY_PHASE},
     };
+    struct stack_tree tree = {0};
+    int64_t unaccounted = totals->level - totals->older;
+    ARRAY_EACH (block, totals->slots) {
+        if (block->size == 0)
+            continue;
+        unaccounted -= block->size;
+        if (roles_is_unfinished(&explainer->log->roles, block))
+            explanation->unfinished += block->size;
+        if (request->allocated_in) {
+            if (!is_allocated_in(block, request->allocated_in))
+                continue;
+            sites_list_frames(&explainer->log->sites, block->location, &explainer->frames);
+            add_to_tree(&tree, &explainer->frames, block->size, &explanation->texts);
+        }
+        for (size_t i = 0; i < COUNT_OF(lists); i++)
+            count_block(explainer, lists[i].owners, lists[i].by, block);
+        if (request->list_blocks)
+            list_block(explainer, explanation, block);
+    }
+
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        if (!request->allocated_in)
-            balance(lists[i], moment);
-        owners_rank(lists[i]);
+        if (!request->allocated_in) {
+            add_bytes_without_blocks(lists[i].owners, OWNER_OLDER, totals->older);
+            add_bytes_without_blocks(lists[i].owners, OWNER_UNACCOUNTED, unaccounted);
+        }
+        owners_rank(lists[i].owners);
     }
     ARRAY_SORT(explanation->blocks, compare_blocks);
+    set_shared_stack(explanation, &tree);
+    return explanation;
 }
 
-void explain_warn_of_guesses(const struct trace *trace, const struct summary *summary, finding_list *findings)
+/* Finding the moments */
+
+static int compare_peak_positions(const void *a, const void *b)
 {
-    ARRAY_EACH (device, summary->devices) {
-        if (device->events == 0 || !lifetimes_are_guessed(&trace->devices.items[device->number]))
+    const struct device_summary *first = *(const struct device_summary *const *)a;
+    const struct device_summary *second = *(const struct device_summary *const *)b;
+    return ORDER(first->peak_position, second->peak_position);
+}
+
+/* Many events can share the peak's time, so the replay goes by its position among them. */
+static void explain_peaks(struct explainer *explainer, const struct summary *summary)
+{
+    ARRAY(const struct device_summary *) in_turn = {0};
+    ARRAY_EACH (device, summary->devices)
+        *ARRAY_PUSH(in_turn) = device;
+    ARRAY_SORT(in_turn, compare_peak_positions);
+
+    struct replay *replay = &explainer->replay;
+    for (size_t i = 0; i < in_turn.count; i++) {
+        const struct device_summary *device = in_turn.items[i];
+        while (replay->position < device->peak_position && replay_step(replay, LATEST_TIME))
             continue;
-        findings_add(
-            findings, SEVERITY_WARNING,
-            "it has no addresses, so frees are paired with allocations by size and owners are an estimate");
-        findings_advise(findings, "a current PyTorch records addresses with profile_memory=True");
-        return;
+        struct explanation *explanation = explain_device(explainer, device->number, device->peak_time);
+        /* The changes run out early only if a store has failed. */
+        if (summary_rise(device) > 0 && replay->position == device->peak_position)
+            set_cause(explainer, explanation);
+    }
+    free(in_turn.items);
+}
+
+static void explain_failures(struct explainer *explainer, struct window window, size_t device_count)
+{
+    struct replay *replay = &explainer->replay;
+    size_t waiting = device_count;
+    while (waiting > 0 && replay_step(replay, window.to)) {
+        const struct record *request = &replay->change.event;
+        struct explanation *explanation = explainer->by_device[request->device];
+        if (replay->change.kind != CHANGE_FAILED || request->time < window.from || !explanation ||
+            explanation->found)
+            continue;
+        explain_device(explainer, request->device, request->time - trace_origin(explainer->log->trace));
+        set_cause(explainer, explanation);
+        waiting--;
     }
 }
 
-void explain_devices(struct trace *trace, struct window window, const struct summary *summary,
-                     const struct explain_request *request, struct explanation *explanations,
-                     finding_list *findings)
+void explain_devices(struct block_log *log, struct window window, const struct summary *summary,
+                     const struct explain_request *request, struct explanation *explanations)
 {
-    explain_warn_of_guesses(trace, summary, findings);
-    size_t count = summary->devices.count;
-    struct device_moment *moments = moment_find(trace, window, summary, request->at);
-
-    struct common_stack *common_stacks = alloc_zeroed(count, sizeof *common_stacks);
-    question_list questions = {0};
-    for (size_t i = 0; i < count; i++) {
-        const struct device *device = &trace->devices.items[summary->devices.items[i].number];
-        explanations[i] = (struct explanation){
-            .found = moments[i].found,
-            .addressed = !lifetimes_are_guessed(device),
-            .time = moments[i].time,
-            .cycle = trace_cycle_number(trace, trace_origin(trace) + moments[i].time),
-            .level = moments[i].level,
-            .cause = moments[i].cause,
-            .phase = NAME_NONE,
-        };
-        explanations[i].unfinished = roles_sum_unfinished(request->naming.roles, &moments[i].live);
-        if (trace->has.layout && moments[i].found)
-            layout_measure(trace, summary->devices.items[i].number, &moments[i], request->naming.roles,
-                           request->list_pieces, &explanations[i].layout);
-        add_questions(&questions, &moments[i], (uint32_t)i);
-    }
-    struct namer namer = {
+    const struct trace *trace = log->trace;
+    struct explainer explainer = {
         .request = request,
-        .moments = moments,
-        .explanations = explanations,
-        .common_stacks = common_stacks,
-        .origin = trace_origin(trace),
-        .finder = frames_open(trace, request->naming.skips),
+        .log = log,
+        .by_device = alloc_zeroed(trace->devices.count, sizeof(struct explanation *)),
     };
-    answer_questions(&namer, &questions);
-    free_namer(&namer);
-    free(questions.items);
-
-    for (size_t i = 0; i < count; i++) {
-        conclude(request, &moments[i], &explanations[i]);
-        explanations[i].stack_bytes = common_stack_find(&common_stacks[i], &explanations[i].stack);
-        common_stack_free(&common_stacks[i]);
+    for (size_t i = 0; i < summary->devices.count; i++) {
+        uint32_t number = summary->devices.items[i].number;
+        explanations[i] = (struct explanation){
+            .addressed = !pairing_is_guessed(&trace->devices.items[number]), .phase = NAME_NONE};
+        explainer.by_device[number] = &explanations[i];
     }
-    free(common_stacks);
-    moment_free(moments, count);
+
+    replay_open(&explainer.replay, log, (struct replay_options){.by = BY_DEFAULT});
+    replay_skip(&explainer.replay, BEFORE_THE_HISTORY);
+    if (request->at.kind == AT_PEAK) {
+        explain_peaks(&explainer, summary);
+    } else if (request->at.kind == AT_FAILURE) {
+        explain_failures(&explainer, window, summary->devices.count);
+    } else {
+        int64_t time = request->at.kind == AT_END ? MINIMUM(window.to, trace->memory.end)
+                                                  : trace_origin(trace) + request->at.time;
+        replay_skip(&explainer.replay, time);
+        ARRAY_EACH (device, summary->devices)
+            explain_device(&explainer, device->number, time - trace_origin(trace));
+    }
+    replay_close(&explainer.replay);
+    free(explainer.by_device);
+    free(explainer.frames.items);
+    buffer_free(&explainer.scratch);
 }
 
 void explain_free(struct explanation *explanation)

@@ -1,33 +1,41 @@
-/* explain.h - who allocated what is live on each device at one moment.
- * One pass over the memory events finds the live blocks; one over the spans names the owners of just those.
- * Sizes are bytes, and times are nanoseconds since time zero. */
+/* explain.h - who allocated what is live on each device at one moment, such as its peak.
+ * One replay, which ends at the last of those moments. Sizes are bytes, and times are nanoseconds since time
+ * zero. */
 #ifndef TRACEPEAK_MEMORY_EXPLAIN_H
 #define TRACEPEAK_MEMORY_EXPLAIN_H
 
-#include "base/alloc.h"
-#include "base/finding.h"
-#include "base/names.h"
-#include "blocks/common_stack.h"
-#include "blocks/grouping.h"
+#include "blocks/log.h"
 #include "blocks/owners.h"
 #include "memory/layout.h"
-#include "memory/moment.h"
 #include "memory/summary.h"
-#include "model/trace.h"
 #include "model/window.h"
-#include "store/record.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
+enum moment_kind {
+    AT_PEAK,    /* just after the event that first reached the window's peak */
+    AT_END,     /* after the window's last event */
+    AT_FAILURE, /* at the window's first request that ran out of memory */
+    AT_TIME,    /* after every event up to and at a given time */
+};
+
+struct moment {
+    enum moment_kind kind;
+    int64_t time; /* for AT_TIME: nanoseconds since time zero */
+};
+
+/* The numbers of frames' names, outermost first. */
+typedef ARRAY(uint32_t) name_stack;
+
 struct explain_request {
     struct moment at;
-    struct naming naming;
+    enum grouping by; /* as grouping_settle gave it */
     bool list_blocks; /* whether each block is wanted, besides the sums */
     bool list_pieces; /* likewise for the layout, if the trace has it */
-    /* NULL, or spans on the trace's clock, ordered by start. Only blocks allocated inside one of them then
-     * count, the owners do not add up to the level, and the stack is the one that most of their bytes share.
-     */
+    /* NULL, or the first of the log's steps, or for a log without steps any one span. Only blocks allocated
+     * inside one of them then count, the owners do not add up to the level, and the stack is the longest that
+     * more than half of their bytes share. */
     const record_list *allocated_in;
 };
 
@@ -56,7 +64,7 @@ struct explanation {
     ARRAY(struct listed_block) blocks; /* largest first, then oldest first */
     struct names texts;
     struct heap_layout layout;
-    int64_t unfinished; /* see roles_sum_unfinished */
+    int64_t unfinished; /* the bytes of the blocks that roles_is_unfinished accepts */
 
     /* The event that set the peak, or the request that failed, on the trace's clock. Its bytes are 0 if there
      * is none, and then `phase` is NAME_NONE and `stack` is empty. */
@@ -69,18 +77,12 @@ struct explanation {
     bool addressed; /* whether the blocks' addresses are known */
 };
 
-/* Overwrites one of `explanations` for each device of the summary, which must be of this trace and window.
- * The trace must have been read with what grouping_wants asks for. Adds a warning if owners are only an
- * estimate. Free each with explain_free, and call trace_check before using them. */
-void explain_devices(struct trace *trace, struct window window, const struct summary *summary,
-                     const struct explain_request *request, struct explanation *explanations,
-                     finding_list *findings);
+/* Overwrites one of `explanations` for each device of the summary, which must be of the log's trace and this
+ * window. Free each with explain_free. */
+void explain_devices(struct block_log *log, struct window window, const struct summary *summary,
+                     const struct explain_request *request, struct explanation *explanations);
 
 /* Leaves the explanation empty. */
 void explain_free(struct explanation *explanation);
-
-/* Adds a warning if the owners of any of the summary's devices are only an estimate. */
-void explain_warn_of_guesses(const struct trace *trace, const struct summary *summary,
-                             finding_list *findings);
 
 #endif

@@ -1,14 +1,11 @@
 /* growers.h - how each owner's live bytes change from one step's end to the next. That finds a cache which is
  * replaced as it grows, and so leaves no old block behind.
- * Two passes over the memory events, one with the spans. Memory is a byte for each allocation, and follows
- * the live blocks and the steps in which each owner changes. Sizes are bytes. */
+ * One replay. Memory follows the live blocks and the steps in which each owner changes. Sizes are bytes. */
 #ifndef TRACEPEAK_MEMORY_GROWERS_H
 #define TRACEPEAK_MEMORY_GROWERS_H
 
-#include "base/alloc.h"
-#include "base/names.h"
-#include "blocks/grouping.h"
-#include "model/trace.h"
+#include "blocks/log.h"
+#include "blocks/owners.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -25,16 +22,10 @@ struct growers {
     ARRAY(struct grower) rows; /* those that change at all; the largest net growth first */
 };
 
-/* All is borrowed. */
-struct growers_request {
-    uint32_t device; /* its number in the trace */
-    const struct naming *naming;
-    const record_list *steps; /* on the trace's clock, by start */
-    const bool *counts;       /* for each: whether the change from the end of the one before counts */
-};
-
-/* Fills the empty `growers`. Call trace_check before using them. */
-void growers_measure(struct trace *trace, const struct growers_request *request, struct growers *growers);
+/* Fills the empty `growers` for the device with that number in the trace. `counts` says for each of the log's
+ * steps whether the change from the end of the one before counts. */
+void growers_measure(struct block_log *log, uint32_t device, enum grouping by, const bool *counts,
+                     struct growers *growers);
 
 /* Leaves them empty. */
 void growers_free(struct growers *growers);

@@ -1,139 +1,92 @@
 #include "memory/holdings.h"
 
 #include "base/order.h"
-#include "blocks/owners.h"
-#include "blocks/pairing.h"
-#include "blocks/sites.h"
+#include "blocks/replay.h"
 #include "memory/ledger.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct device_books {
-    struct holdings *result; /* NULL for a device that is not followed */
+struct device_ledger {
+    struct holdings *result; /* NULL for a device that is not in the summary */
     struct ledger ledger;
-    ARRAY(struct holder) owners; /* by the number of the name, which is each block's tag */
+    ARRAY(struct holder) owners; /* by the replay's number */
     struct holder roles[ROLE_COUNT];
     struct holder older;
-    uint32_t phase; /* of the latest allocation in the window */
+    uint32_t phase;      /* of the latest allocation in the window, in the result's `phase_names` */
+    uint32_t site_phase; /* the same in the sites' texts */
 };
 
-struct holding_sweep {
-    const struct trace *trace;
-    const struct naming *naming;
-    struct lifetimes lifetimes;
-    struct frame_finder *finder;
-    struct buffer scratch;
-    struct device_books *books; /* by the trace's number */
-    bool follows_all_owners;
-    bool is_in_window;
-};
-
-static void move_bytes(const struct holding_sweep *sweep, struct device_books *books,
-                       const struct block *block, int64_t time, int64_t bytes)
+/* Gives the block's role and its owner what the replay now has for them. */
+static void update_holders(struct device_ledger *device, const struct device_totals *totals,
+                           const struct block *block, int64_t time)
 {
-    struct holder *role = &books->roles[roles_of_block(sweep->naming->roles, block)];
-    ledger_set(&books->ledger, role, time, role->held + bytes);
-    if (block->tag == NAME_NONE)
+    ledger_set(&device->ledger, &device->roles[block->role], time, totals->roles[block->role]);
+    if (block->owner == NAME_NONE)
         return;
-    struct holder *owner = &books->owners.items[block->tag];
-    ledger_set(&books->ledger, owner, time, owner->held + bytes);
+    while (device->owners.count <= block->owner)
+        *ARRAY_PUSH(device->owners) = (struct holder){0};
+    ledger_set(&device->ledger, &device->owners.items[block->owner], time,
+               totals->owners.items[block->owner]);
 }
 
-static uint32_t add_owner(struct device_books *books, struct slice name)
+/* The replay's latest change must be an allocation. */
+static void follow_phase_peak(struct device_ledger *device, const struct replay *replay,
+                              struct buffer *scratch)
 {
-    uint32_t number = names_add(&books->result->owner_names, name);
-    if (number == books->owners.count)
-        *ARRAY_PUSH(books->owners) = (struct holder){0};
-    return number;
-}
-
-static void follow_phase_peak(struct holding_sweep *sweep, struct device_books *books, struct frames frames,
-                              const struct block *born, const struct change *change)
-{
-    struct holdings *result = books->result;
-    struct slice phase = grouping_phase(frames);
-    /* Most allocations are in the phase of the one before, and that saves hashing its name. */
-    if (books->phase == NAME_NONE || !slice_equals(phase, names_slice(&result->phase_names, books->phase)))
-        books->phase = names_add(&result->phase_names, phase);
-    if (books->phase == result->peaks.count)
+    const struct sites *sites = &replay->log->sites;
+    struct holdings *result = device->result;
+    if (device->phase == NAME_NONE || device->site_phase != replay->location.phase) {
+        device->phase = names_add(&result->phase_names, sites_phase(sites, replay->location));
+        device->site_phase = replay->location.phase;
+    }
+    if (device->phase == result->peaks.count)
         *ARRAY_PUSH(result->peaks) = (struct phase_peak){.level = INT64_MIN};
-    if (change->after <= result->peaks.items[books->phase].level)
+    if (replay->change.after <= result->peaks.items[device->phase].level)
         return;
 
     /* There may be a phase for each request that a server took, and a stack is long. */
-    enum grouping by = sweep->naming->by == BY_STACK ? BY_FRAME : sweep->naming->by;
+    enum grouping by = replay->options.by == BY_STACK ? BY_FRAME : replay->options.by;
+    /* An allocation without an address, among others that have one, makes no block but may set a peak. */
     struct slice owner = slice_of(OWNER_UNACCOUNTED);
-    if (born)
-        owner = grouping_owner(by, frames, roles_of_block(sweep->naming->roles, born), &sweep->scratch);
-    result->peaks.items[books->phase] = (struct phase_peak){
-        .phase = books->phase,
+    if (replay->born)
+        owner = grouping_owner(by, sites, replay->location, replay->born->role, scratch);
+    result->peaks.items[device->phase] = (struct phase_peak){
+        .phase = device->phase,
         .owner = names_add(&result->peak_owner_names, owner),
-        .level = change->after,
-        .time = change->event.time - trace_origin(sweep->trace),
+        .level = replay->change.after,
+        .time = replay->change.event.time - trace_origin(replay->log->trace),
     };
 }
 
-static void take_birth(struct holding_sweep *sweep, struct device_books *books,
-                       const struct lifetime_event *event)
+/* Outside the window, the holders only keep what they hold: a peak from there must not count. */
+static void replay_until(struct replay *replay, struct device_ledger *devices, int64_t until, bool is_window)
 {
-    struct block *block = event->born;
-    struct frames frames = frames_at(sweep->finder, block->birth);
-    enum role role = roles_of_block(sweep->naming->roles, block);
-    struct slice owner = grouping_owner(sweep->naming->by, frames, role, &sweep->scratch);
-    if (sweep->follows_all_owners)
-        block->tag = add_owner(books, owner);
-    else
-        block->tag = names_find(&books->result->owner_names, owner);
-    move_bytes(sweep, books, block, block->birth.time, block->size);
-    if (sweep->is_in_window)
-        follow_phase_peak(sweep, books, frames, block, &event->change);
-}
+    struct buffer scratch = {0};
+    while (replay_step(replay, until)) {
+        const struct change *change = &replay->change;
+        const struct device_totals *totals = &replay->devices[change->event.device];
+        struct device_ledger *device = &devices[change->event.device];
+        int64_t time = change->event.time;
+        if (!device->result || change->kind == CHANGE_FAILED)
+            continue;
 
-/* An allocation without an address, among others that have one, makes no block but may set a peak. */
-static void take_untraceable(struct holding_sweep *sweep, struct device_books *books,
-                             const struct change *change)
-{
-    struct frames frames = frames_at(sweep->finder, lifetimes_occasion(&change->event));
-    follow_phase_peak(sweep, books, frames, NULL, change);
-}
+        ARRAY_EACH (block, replay->died)
+            update_holders(device, totals, block, time);
+        if (replay->born)
+            update_holders(device, totals, replay->born, time);
+        if (totals->older != device->older.held)
+            ledger_set(&device->ledger, &device->older, time, totals->older);
+        if (!is_window)
+            continue;
 
-static void forget_blocks(struct device_books *books, int64_t time)
-{
-    ARRAY_EACH (owner, books->owners)
-        ledger_set(&books->ledger, owner, time, 0);
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        ledger_set(&books->ledger, &books->roles[role], time, 0);
-    books->phase = NAME_NONE;
-}
-
-static void take_change(struct holding_sweep *sweep, const struct lifetime_event *event)
-{
-    const struct change *change = &event->change;
-    struct device_books *books = &sweep->books[change->event.device];
-    int64_t time = change->event.time;
-    if (!books->result || change->kind == CHANGE_FAILED)
-        return;
-    if (change->kind == CHANGE_RESTARTED)
-        forget_blocks(books, time);
-    if (event->died)
-        move_bytes(sweep, books, event->died, time, -event->died->size);
-    if (event->born)
-        take_birth(sweep, books, event);
-    else if (sweep->is_in_window && change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
-        take_untraceable(sweep, books, change);
-    int64_t older = lifetimes_older(&sweep->lifetimes, change->event.device);
-    if (older != books->older.held)
-        ledger_set(&books->ledger, &books->older, time, older);
-    if (sweep->is_in_window)
-        ledger_add_level(&books->ledger, time, change->after, books->phase);
-}
-
-static void sweep_until(struct holding_sweep *sweep, int64_t until)
-{
-    struct lifetime_event event;
-    while (lifetimes_step(&sweep->lifetimes, until, &event))
-        take_change(sweep, &event);
+        if (change->kind == CHANGE_RESTARTED)
+            device->phase = NAME_NONE;
+        if (change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
+            follow_phase_peak(device, replay, &scratch);
+        ledger_add_level(&device->ledger, time, change->after, device->phase);
+    }
+    buffer_free(&scratch);
 }
 
 static struct holding close_holder(const struct ledger *ledger, struct holder *holder, int64_t time)
@@ -156,67 +109,53 @@ static int compare_peaks(const void *a, const void *b)
     return ORDER(first->phase, second->phase);
 }
 
-static void close_books(struct device_books *books, int64_t time)
+/* This takes the owners' names out of `totals`. */
+static void close_device(struct device_ledger *device, struct device_totals *totals, int64_t time)
 {
-    struct holdings *result = books->result;
-    ARRAY_EACH (owner, books->owners)
-        *ARRAY_PUSH(result->owners) = close_holder(&books->ledger, owner, time);
+    struct holdings *result = device->result;
+    result->owner_names = totals->owner_names;
+    totals->owner_names = (struct names){0};
+    while (device->owners.count < totals->owners.count)
+        *ARRAY_PUSH(device->owners) = (struct holder){0};
+    ARRAY_EACH (owner, device->owners)
+        *ARRAY_PUSH(result->owners) = close_holder(&device->ledger, owner, time);
     for (size_t role = 0; role < ROLE_COUNT; role++)
-        result->roles[role] = close_holder(&books->ledger, &books->roles[role], time);
-    result->older = close_holder(&books->ledger, &books->older, time);
+        result->roles[role] = close_holder(&device->ledger, &device->roles[role], time);
+    result->older = close_holder(&device->ledger, &device->older, time);
     ARRAY_SORT(result->peaks, compare_peaks);
-    free(books->owners.items);
-    ledger_free(&books->ledger);
+    free(device->owners.items);
+    ledger_free(&device->ledger);
 }
 
-static void open_owners(struct device_books *books, const struct owners *owners)
+void holdings_measure(struct block_log *log, struct window window, const struct summary *summary,
+                      enum grouping by, const struct explanation *only_in, struct holdings *holdings)
 {
-    ARRAY_EACH (row, owners->rows)
-        if (row->blocks != UNKNOWN)
-            add_owner(books, slice_of(row->name));
-}
-
-void holdings_measure(struct trace *trace, struct window window, const struct summary *summary,
-                      const struct naming *naming, const struct explanation *only_in,
-                      struct holdings *holdings)
-{
-    struct holding_sweep sweep = {
-        .trace = trace,
-        .naming = naming,
-        .follows_all_owners = only_in == NULL,
-        .finder = frames_open(trace, naming->skips),
-        .books = alloc_zeroed(trace->devices.count, sizeof *sweep.books),
-    };
-    lifetimes_open(&sweep.lifetimes, trace);
+    struct replay replay;
+    replay_open(&replay, log, (struct replay_options){.by = by, .only_added_owners = only_in != NULL});
+    struct device_ledger *devices = alloc_zeroed(log->trace->devices.count, sizeof *devices);
     for (size_t i = 0; i < summary->devices.count; i++) {
         uint32_t number = summary->devices.items[i].number;
         holdings[i] = (struct holdings){0};
-        lifetimes_follow(&sweep.lifetimes, number);
-        sweep.books[number] = (struct device_books){
-            .result = &holdings[i],
-            .older = {.held = lifetimes_older(&sweep.lifetimes, number)},
-            .phase = NAME_NONE,
-        };
-        if (only_in)
-            open_owners(&sweep.books[number], &only_in[i].owners);
+        devices[number] = (struct device_ledger){
+            .result = &holdings[i], .older = {.held = replay.devices[number].older}, .phase = NAME_NONE};
+        if (!only_in)
+            continue;
+        ARRAY_EACH (row, only_in[i].owners.rows)
+            if (row->blocks != UNKNOWN)
+                replay_add_owner(&replay, number, slice_of(row->name));
     }
 
-    /* Blocks from before the window are live in it, but a peak from before it must not count. */
-    struct window measured = window_around_memory(trace, window);
-    sweep_until(&sweep, window.from - 1);
-    ARRAY_EACH (device, summary->devices) {
-        int64_t level = sweep.lifetimes.levels.now[device->number].allocated;
-        ledger_add_level(&sweep.books[device->number].ledger, measured.from, level, NAME_NONE);
-    }
-    sweep.is_in_window = true;
-    sweep_until(&sweep, window.to);
+    struct window measured = window_around_memory(log->trace, window);
+    replay_until(&replay, devices, window.from - 1, false);
+    ARRAY_EACH (device, summary->devices)
+        ledger_add_level(&devices[device->number].ledger, measured.from, replay.devices[device->number].level,
+                         NAME_NONE);
+    replay_until(&replay, devices, window.to, true);
 
     ARRAY_EACH (device, summary->devices)
-        close_books(&sweep.books[device->number], measured.to);
-    lifetimes_close(&sweep.lifetimes);
-    frames_close(sweep.finder);
-    buffer_free(&sweep.scratch);
-    free(sweep.books);
+        close_device(&devices[device->number], &replay.devices[device->number], measured.to);
+    free(devices);
+    replay_close(&replay);
 }
 
 const struct holding *holdings_find(const struct holdings *holdings, const char *owner)

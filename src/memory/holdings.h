@@ -1,14 +1,10 @@
 /* holdings.h - what each role and each owner holds of a device over the whole window, and each phase's peak.
- * One pass over the memory events and the spans together, which names the owner of every block. Memory
- * follows the live blocks and the distinct owners. Sizes are bytes, and times are nanoseconds since time
- * zero. */
+ * One replay. Memory follows the live blocks and the distinct owners. Sizes are bytes, and times are
+ * nanoseconds since time zero. */
 #ifndef TRACEPEAK_MEMORY_HOLDINGS_H
 #define TRACEPEAK_MEMORY_HOLDINGS_H
 
-#include "base/alloc.h"
-#include "base/names.h"
-#include "blocks/grouping.h"
-#include "blocks/roles.h"
+#include "blocks/log.h"
 #include "memory/explain.h"
 #include "memory/summary.h"
 #include "model/window.h"
@@ -42,12 +38,11 @@ struct holdings {
     ARRAY(struct phase_peak) peaks; /* highest first */
 };
 
-/* Overwrites one of `holdings` for each device of the summary, which must be of this trace and window.
- * `only_in` is NULL for all owners, or else has an explanation for each device, whose owners alone are
- * followed. Free each with holdings_free, and call trace_check before using them. */
-void holdings_measure(struct trace *trace, struct window window, const struct summary *summary,
-                      const struct naming *naming, const struct explanation *only_in,
-                      struct holdings *holdings);
+/* Overwrites one of `holdings` for each device of the summary, which must be of the log's trace and this
+ * window. `only_in` is NULL for all owners, or else has an explanation for each device, whose owners alone
+ * are followed. Free each with holdings_free. */
+void holdings_measure(struct block_log *log, struct window window, const struct summary *summary,
+                      enum grouping by, const struct explanation *only_in, struct holdings *holdings);
 
 /* The holding of the owner, or of OWNER_OLDER, with that name; NULL if there is none. */
 const struct holding *holdings_find(const struct holdings *holdings, const char *owner);

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/order.h"
 #include "blocks/pairing.h"
+#include "blocks/replay.h"
 #include "blocks/sites.h"
 #include "model/levels.h"
 
@@ -77,20 +78,11 @@ static void add_owner_layers(const struct layer_request *request, struct layers 
 
 static void choose_layers(const struct layer_request *request, struct layers *layers)
 {
-    static const enum role long_lived_first[ROLE_COUNT] = {
-        ROLE_PERSISTENT,
-        ROLE_OPTIMIZER_STATE,
-        ROLE_GRADIENTS,
-        ROLE_ACTIVATIONS,
-        ROLE_FORWARD_TEMPORARIES,
-        ROLE_BACKWARD_TEMPORARIES,
-        ROLE_OPTIMIZER_TEMPORARIES,
-    };
     const struct explanation *explanation = request->explanation;
     add_layer(layers, OWNER_OLDER, &explanation->roles);
-    if (request->naming.by == BY_ROLE) {
-        for (size_t i = 0; i < ROLE_COUNT; i++)
-            add_layer(layers, roles_name(long_lived_first[i]), &explanation->roles);
+    if (request->by == BY_ROLE) {
+        for (enum role role = 0; role < ROLE_COUNT; role++)
+            add_layer(layers, roles_name(role), &explanation->roles);
     } else {
         add_owner_layers(request, layers);
     }
@@ -98,75 +90,40 @@ static void choose_layers(const struct layer_request *request, struct layers *la
     int64_t rest = explanation->level;
     for (size_t layer = 0; layer < layers->count; layer++)
         rest -= layers->at_moment[layer];
-    layers->names[layers->count] = request->naming.by == BY_ROLE ? OWNER_UNACCOUNTED : "(all others)";
+    layers->names[layers->count] = request->by == BY_ROLE ? OWNER_UNACCOUNTED : "(all others)";
     layers->at_moment[layers->count] = rest;
     layers->count++;
 }
 
-/* The sweep */
+/* Filling the columns */
 
 struct layer_sweep {
     const struct trace *trace;
     const struct layer_request *request;
     struct layers *layers;
-    struct lifetimes lifetimes;       /* each block's tag is its layer */
-    struct frame_finder *finder;      /* NULL for roles */
-    uint32_t role_layers[ROLE_COUNT]; /* for roles */
-    struct buffer scratch;
-    struct layer_column now; /* after the events so far; its last layer holds only known blocks */
-
+    struct replay replay;        /* its owners are the named layers, in their order */
+    struct layer_column now;     /* after the changes so far, but without its last layer */
     double from;                 /* of the first column */
     double width;                /* of each */
     struct layer_column highest; /* so far, in the column that starts at its `x` */
 };
 
-static uint32_t rest_layer(const struct layers *layers)
+static void copy_totals(struct layer_sweep *sweep)
 {
-    return (uint32_t)layers->count - 1;
-}
-
-static uint32_t layer_named(const struct layers *layers, struct slice owner)
-{
-    uint32_t rest = rest_layer(layers);
-    for (uint32_t layer = FIRST_NAMED_LAYER; layer < rest; layer++)
-        if (slice_is(owner, layers->names[layer]))
-            return layer;
-    return rest;
-}
-
-static uint32_t layer_of(struct layer_sweep *sweep, const struct block *block)
-{
-    const struct naming *naming = &sweep->request->naming;
-    enum role role = roles_of_block(naming->roles, block);
-    if (!sweep->finder)
-        return sweep->role_layers[role];
-    struct frames frames = frames_at(sweep->finder, block->birth);
-    return layer_named(sweep->layers, grouping_owner(naming->by, frames, role, &sweep->scratch));
-}
-
-/* The event must be of the sweep's device. */
-static void apply_event(struct layer_sweep *sweep, const struct lifetime_event *event)
-{
-    struct layer_column *now = &sweep->now;
-    if (event->change.kind == CHANGE_RESTARTED)
-        *now = (struct layer_column){0};
-    if (event->died)
-        now->bytes[event->died->tag] -= event->died->size;
-    if (event->born) {
-        event->born->tag = layer_of(sweep, event->born);
-        now->bytes[event->born->tag] += event->born->size;
-    }
-    now->bytes[OLDER_LAYER] = lifetimes_older(&sweep->lifetimes, sweep->request->device);
-    now->level = event->change.after;
+    const struct device_totals *totals = &sweep->replay.devices[sweep->request->device];
+    sweep->now.level = totals->level;
+    sweep->now.bytes[OLDER_LAYER] = totals->older;
+    for (size_t owner = 0; owner < totals->owners.count; owner++)
+        sweep->now.bytes[FIRST_NAMED_LAYER + owner] = totals->owners.items[owner];
 }
 
 /* Gives the last layer what the others leave of the level, so that the areas reach the total. */
 static void add_column(struct layers *layers, struct layer_column column, double x)
 {
-    uint32_t rest = rest_layer(layers);
+    size_t rest = layers->count - 1;
     column.x = x;
     column.bytes[rest] = column.level;
-    for (uint32_t layer = 0; layer < rest; layer++)
+    for (size_t layer = 0; layer < rest; layer++)
         column.bytes[rest] -= column.bytes[layer];
 
     if (layers->columns.count > 0) {
@@ -214,13 +171,15 @@ static bool leave_gap(struct layer_sweep *sweep, int64_t time, double x)
     return true;
 }
 
-static void take_event(struct layer_sweep *sweep, const struct lifetime_event *event, double x)
+/* The replay's latest change must be of the device, and lie at `x`. */
+static void add_change(struct layer_sweep *sweep, double x)
 {
+    const struct change *change = &sweep->replay.change;
     bool follows_gap = false;
-    if (levels_starts_cycle(&event->change))
-        follows_gap = leave_gap(sweep, event->change.event.time, x);
+    if (levels_starts_cycle(change))
+        follows_gap = leave_gap(sweep, change->event.time, x);
     move_to_column(sweep, x);
-    apply_event(sweep, event);
+    copy_totals(sweep);
     if (follows_gap || sweep->now.level > sweep->highest.level) {
         double start = sweep->highest.x;
         sweep->highest = sweep->now;
@@ -246,61 +205,41 @@ static double find_end(struct trace *trace, struct window drawn, enum axis_kind 
     return end;
 }
 
-static void sweep_events(struct layer_sweep *sweep, struct trace *trace, struct window drawn)
-{
-    const struct layer_request *request = sweep->request;
-    struct lifetime_event event;
-    /* Blocks from before the window are live in it, but a peak from before it must not show. */
-    while (lifetimes_step(&sweep->lifetimes, drawn.from - 1, &event))
-        if (event.change.event.device == request->device)
-            apply_event(sweep, &event);
-
-    struct ruler ruler = ruler_open(trace, request->axis);
-    /* Just after the moment, so that its own allocation is counted. */
-    ruler_add_edge(&ruler, trace_origin(trace) + request->explanation->time + 1, &sweep->layers->moment_x);
-    sweep->from = ruler_advance(&ruler, drawn.from);
-    double extent = find_end(trace, drawn, request->axis) - sweep->from;
-    sweep->width = extent > 0 ? extent / (double)request->columns : 1;
-    sweep->highest = sweep->now;
-    sweep->highest.x = sweep->from;
-
-    while (lifetimes_step(&sweep->lifetimes, drawn.to, &event)) {
-        double x = ruler_advance_to_event(&ruler, &event.change);
-        if (event.change.event.device == request->device)
-            take_event(sweep, &event, x);
-    }
-    move_to_column(sweep, sweep->from + extent);
-    add_column(sweep->layers, sweep->highest, sweep->highest.x);
-    sweep->layers->to = sweep->highest.x + sweep->width;
-    ruler_close(&ruler);
-}
-
-void layers_measure(struct trace *trace, struct window window, const struct layer_request *request,
+void layers_measure(struct block_log *log, struct window window, const struct layer_request *request,
                     struct layers *layers)
 {
     *layers = (struct layers){0};
     choose_layers(request, layers);
+    struct trace *trace = log->trace;
+    struct layer_sweep sweep = {.trace = trace, .request = request, .layers = layers};
+    replay_open(&sweep.replay, log, (struct replay_options){.by = request->by, .only_added_owners = true});
+    for (size_t layer = FIRST_NAMED_LAYER; layer + 1 < layers->count; layer++)
+        replay_add_owner(&sweep.replay, request->device, slice_of(layers->names[layer]));
 
-    int64_t baseline = device_baseline(&trace->devices.items[request->device]);
-    struct layer_sweep sweep = {
-        .trace = trace,
-        .request = request,
-        .layers = layers,
-        .now = {.level = baseline, .bytes = {[OLDER_LAYER] = baseline}},
-    };
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        sweep.role_layers[role] = layer_named(layers, slice_of(roles_name((enum role)role)));
-    if (request->naming.by != BY_ROLE)
-        sweep.finder = frames_open(trace, request->naming.skips);
-    lifetimes_open(&sweep.lifetimes, trace);
-    lifetimes_follow(&sweep.lifetimes, request->device);
+    /* Blocks from before the window are live in it, but a peak from before it must not show. */
+    struct window drawn = window_around_memory(trace, window);
+    replay_skip(&sweep.replay, drawn.from - 1);
+    copy_totals(&sweep);
 
-    sweep_events(&sweep, trace, window_around_memory(trace, window));
+    struct ruler ruler = ruler_open(trace, request->axis);
+    /* The mark lies just after the moment, so that the moment's own allocation is counted. */
+    ruler_add_edge(&ruler, trace_origin(trace) + request->explanation->time + 1, &layers->moment_x);
+    sweep.from = ruler_advance(&ruler, drawn.from);
+    double extent = find_end(trace, drawn, request->axis) - sweep.from;
+    sweep.width = extent > 0 ? extent / (double)request->columns : 1;
+    sweep.highest = sweep.now;
+    sweep.highest.x = sweep.from;
 
-    lifetimes_close(&sweep.lifetimes);
-    if (sweep.finder)
-        frames_close(sweep.finder);
-    buffer_free(&sweep.scratch);
+    while (replay_step(&sweep.replay, drawn.to)) {
+        double x = ruler_advance_to_event(&ruler, &sweep.replay.change);
+        if (sweep.replay.change.event.device == request->device)
+            add_change(&sweep, x);
+    }
+    move_to_column(&sweep, sweep.from + extent);
+    add_column(layers, sweep.highest, sweep.highest.x);
+    layers->to = sweep.highest.x + sweep.width;
+    ruler_close(&ruler);
+    replay_close(&sweep.replay);
 }
 
 void layers_free(struct layers *layers)

@@ -1,11 +1,10 @@
 /* layers.h - one device's timeline split by role or by owner, for drawing as stacked areas.
- * One pass over the memory events, and for owners over the spans too. Memory follows the live blocks and the
- * picture's columns. Sizes are bytes. */
+ * One replay. Memory follows the live blocks and the picture's columns. Sizes are bytes. */
 #ifndef TRACEPEAK_MEMORY_LAYERS_H
 #define TRACEPEAK_MEMORY_LAYERS_H
 
 #include "base/alloc.h"
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "memory/explain.h"
 #include "memory/holdings.h"
 #include "memory/ruler.h"
@@ -40,16 +39,16 @@ struct layers {
 
 /* All is borrowed. */
 struct layer_request {
-    uint32_t device;      /* its number in the trace */
-    struct naming naming; /* BY_ROLE, or else that of the explanation and the holdings */
+    uint32_t device;  /* its number in the trace */
+    enum grouping by; /* BY_ROLE, or else that of the explanation and the holdings */
     const struct explanation *explanation;
     const struct holdings *holdings;
     enum axis_kind axis; /* one that ruler_check accepts */
     size_t columns;      /* about as many as there will be at most; 1 or more */
 };
 
-/* Overwrites `layers`. Free them with layers_free, and call trace_check before using them. */
-void layers_measure(struct trace *trace, struct window window, const struct layer_request *request,
+/* Overwrites `layers`. Free them with layers_free. */
+void layers_measure(struct block_log *log, struct window window, const struct layer_request *request,
                     struct layers *layers);
 
 /* The level of a layer's upper edge. */

@@ -38,57 +38,39 @@ static void release(struct arena *arena, uint64_t address)
         map_put(&arena->places, arena->blocks.items[place].address, place);
 }
 
-/* NULL if no block starts there. */
-static struct piece *piece_at(struct arena *arena, uint64_t address)
-{
-    uint32_t place = map_get(&arena->places, address);
-    return place == MAP_NONE ? NULL : &arena->blocks.items[place].piece;
-}
-
-static void change_segments(struct arena *arena, const struct record *record)
-{
-    struct segment segment = {
-        .start = record->memory.address,
-        .end = record->memory.address + (uint64_t)llabs(record->memory.bytes),
-        .is_expandable = record->kind == RECORD_MAPPING,
-    };
-    if (record->memory.bytes > 0)
-        segments_add(&arena->segments, segment);
-    else
-        segments_remove(&arena->segments, segment);
-}
-
-static void take_record(struct arena *arena, const struct record *record)
-{
-    uint64_t address = record->memory.address;
-    if (record->kind == RECORD_SEGMENT || record->kind == RECORD_MAPPING) {
-        change_segments(arena, record);
-    } else if (record->kind == RECORD_RELEASE) {
-        release(arena, address);
-    } else if (record->kind == RECORD_MEMORY && record->memory.bytes > 0) {
-        occupy(arena, address, record->memory.bytes, PIECE_OLDER);
-    } else if (record->kind == RECORD_MEMORY) {
-        struct piece *freed = piece_at(arena, address);
-        if (freed)
-            freed->kind = PIECE_PENDING;
-    }
-}
-
+/* Finds the segments at that position, and what lies in them besides the blocks that a replay knows. */
 static void sweep(struct trace *trace, uint32_t device, uint64_t position, struct arena *arena)
 {
     ARRAY_EACH (older, trace->older.segments)
         if (older->device == device)
             segments_add(&arena->segments, older->segment);
     ARRAY_EACH (older, trace->older.blocks)
-        if (older->device == device)
+        if (older->device == device && (older->is_pending || older->stack == NAME_NONE))
             occupy(arena, older->address, older->size, older->is_pending ? PIECE_PENDING : PIECE_OLDER);
 
     /* Such a trace has no cycles, so each of its changes is a record. */
     struct cursor *cursor = trace_open_memory_events(trace);
     const struct record *record;
-    for (uint64_t passed = 0; passed < position && (record = cursor_next(cursor)); passed++)
-        if (record->device == device)
-            take_record(arena, record);
+    for (uint64_t passed = 0; passed < position && (record = cursor_next(cursor)); passed++) {
+        if (record->device != device)
+            continue;
+        uint64_t address = record->memory.address;
+        int64_t bytes = record->memory.bytes;
+        if (record->kind == RECORD_SEGMENT || record->kind == RECORD_MAPPING) {
+            struct segment segment = {.start = address,
+                                      .end = address + (uint64_t)llabs(bytes),
+                                      .is_expandable = record->kind == RECORD_MAPPING};
+            if (bytes > 0)
+                segments_add(&arena->segments, segment);
+            else
+                segments_remove(&arena->segments, segment);
+        } else if (record->kind == RECORD_RELEASE) {
+            release(arena, address);
+        } else if (record->kind == RECORD_MEMORY && bytes < 0) {
+            release(arena, address);
+            occupy(arena, address, -bytes, PIECE_PENDING);
+        }
+    }
     cursor_close(cursor);
 }
 
@@ -157,16 +139,15 @@ static void drop_lists(struct heap_layout *layout)
     memset(&layout->pieces, 0, sizeof layout->pieces);
 }
 
-void layout_measure(struct trace *trace, uint32_t device, const struct device_moment *moment,
-                    const struct block_roles *roles, bool lists_pieces, struct heap_layout *layout)
+void layout_measure(struct trace *trace, uint32_t device, uint64_t position, const block_list *live,
+                    bool lists_pieces, struct heap_layout *layout)
 {
     struct arena arena = {0};
-    sweep(trace, device, moment->position, &arena);
-    ARRAY_EACH (block, moment->live.blocks) {
-        struct piece *piece = piece_at(&arena, block->address);
-        if (piece)
-            *piece = (struct piece){
-                .size = piece->size, .kind = PIECE_OF_ROLE, .role = roles_of_block(roles, block)};
+    sweep(trace, device, position, &arena);
+    ARRAY_EACH (block, *live) {
+        struct piece piece = {.size = block->size, .kind = PIECE_OF_ROLE, .role = block->role};
+        if (block->size > 0)
+            *ARRAY_PUSH(arena.blocks) = (struct placed_block){.address = block->address, .piece = piece};
     }
     if (arena.blocks.items)
         ARRAY_SORT(arena.blocks, compare_addresses);

@@ -3,9 +3,7 @@
 #ifndef TRACEPEAK_MEMORY_LAYOUT_H
 #define TRACEPEAK_MEMORY_LAYOUT_H
 
-#include "base/alloc.h"
-#include "blocks/roles.h"
-#include "memory/moment.h"
+#include "blocks/block.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
@@ -45,9 +43,10 @@ struct heap_layout {
     ARRAY(struct piece) pieces;
 };
 
-/* Overwrites `layout` for a moment of the device with that number, in a trace that has the layout. */
-void layout_measure(struct trace *trace, uint32_t device, const struct device_moment *moment,
-                    const struct block_roles *roles, bool lists_pieces, struct heap_layout *layout);
+/* Overwrites `layout` for the device with that number, in a trace that has the layout. `live` are the
+ * device's slots in a replay that stands at `position`. */
+void layout_measure(struct trace *trace, uint32_t device, uint64_t position, const block_list *live,
+                    bool lists_pieces, struct heap_layout *layout);
 
 /* Whether the gaps and what the device had free would together have covered the request that failed. Returns
  * false if the trace does not tell. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
+#include "blocks/match.h"
 #include "model/pytorch.h"
 #include "model/wants.h"
 
@@ -36,36 +37,6 @@ static bool check_moment(const struct trace *trace, struct window window, struct
     return false;
 }
 
-static void list_functions(const struct trace *trace, struct names *functions)
-{
-    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
-        const char *name = names_text(&trace->names, i);
-        if (!pytorch_is_internal_frame(name) && pytorch_line_of_frame(name) != UNKNOWN)
-            names_add(functions, slice_of(name));
-    }
-}
-
-static void measure_layers(struct trace *trace, struct window window, const struct summary *summary,
-                           const struct run_explanation_request *request, struct naming naming,
-                           struct run_explanation *result)
-{
-    if (request->by == BY_DEFAULT)
-        naming.by = BY_ROLE;
-    result->layers_by = naming.by;
-    result->layers = alloc_zeroed(result->device_count, sizeof *result->layers);
-    for (size_t i = 0; i < result->device_count; i++) {
-        struct layer_request layers = {
-            .device = summary->devices.items[i].number,
-            .naming = naming,
-            .explanation = &result->devices[i],
-            .holdings = &result->holdings[i],
-            .axis = ruler_settle(trace, request->axis),
-            .columns = request->layer_columns,
-        };
-        layers_measure(trace, window, &layers, &result->layers[i]);
-    }
-}
-
 /* A line deep in a library says less than the user's line that called it. */
 static void suggest_skip(const struct trace *trace, const struct explanation *device, finding_list *findings)
 {
@@ -88,90 +59,11 @@ static void suggest_skip(const struct trace *trace, const struct explanation *de
     }
 }
 
-/* The sweeps that follow that for the roles. */
-struct later_sweeps {
-    struct trace *trace;
-    struct window window;
-    const struct summary *summary;
-    const struct run_explanation_request *request;
-    struct naming naming;
-    struct run_explanation *result;
-    finding_list *findings;
-};
-
-static void explain_moments(const struct later_sweeps *sweeps)
+bool run_explanation_make_log(struct trace *trace, struct window window, const struct summary *summary,
+                              const struct run_explanation_request *request, struct block_log *log,
+                              struct error *error)
 {
-    struct explain_request question = {
-        .at = sweeps->request->at,
-        .naming = sweeps->naming,
-        .list_blocks = sweeps->request->list_blocks,
-        .list_pieces = sweeps->request->list_pieces,
-    };
-    explain_devices(sweeps->trace, sweeps->window, sweeps->summary, &question, sweeps->result->devices,
-                    sweeps->findings);
-}
-
-static void add_layers(const struct later_sweeps *sweeps)
-{
-    if (sweeps->request->layer_columns > 0)
-        measure_layers(sweeps->trace, sweeps->window, sweeps->summary, sweeps->request, sweeps->naming,
-                       sweeps->result);
-}
-
-/* `only_in` is as for holdings_measure. */
-static void add_holdings(const struct later_sweeps *sweeps, const struct explanation *only_in)
-{
-    holdings_measure(sweeps->trace, sweeps->window, sweeps->summary, &sweeps->naming, only_in,
-                     sweeps->result->holdings);
-}
-
-/* Such layers are chosen by what each owner ever holds. */
-static bool draws_owners(const struct run_explanation_request *request)
-{
-    return request->layer_columns > 0 && request->by != BY_DEFAULT;
-}
-
-static void sweep_in_turn(const struct later_sweeps *sweeps)
-{
-    explain_moments(sweeps);
-    /* Only a picture by owner needs those that hold nothing at the moment, and stacks can be very many. */
-    add_holdings(sweeps, draws_owners(sweeps->request) ? NULL : sweeps->result->devices);
-    add_layers(sweeps);
-}
-
-static void sweep_one_side(void *context, size_t side)
-{
-    const struct later_sweeps *sweeps = context;
-    if (side == 0) {
-        add_holdings(sweeps, NULL);
-        return;
-    }
-    explain_moments(sweeps);
-    if (!draws_owners(sweeps->request))
-        add_layers(sweeps);
-}
-
-/* The holdings take about as long as the rest. Side by side they must follow every owner, and the live blocks
- * are held twice. */
-static void sweep_later(struct later_sweeps *sweeps)
-{
-    enum { SIDES = 2, MOST_BLOCKS_TO_HOLD_TWICE = 200000, MOST_OWNERS_TO_FOLLOW = 50000 };
-    bool has_many_owners =
-        sweeps->naming.by == BY_STACK || names_count(&sweeps->trace->names) > MOST_OWNERS_TO_FOLLOW;
-    bool has_many_blocks = sweeps->naming.roles->most_live_blocks > MOST_BLOCKS_TO_HOLD_TWICE;
-    if (sweeps->request->threads < SIDES || has_many_owners || has_many_blocks) {
-        sweep_in_turn(sweeps);
-        return;
-    }
-    threads_for_each(SIDES, SIDES, sweep_one_side, sweeps);
-    if (draws_owners(sweeps->request))
-        add_layers(sweeps);
-}
-
-bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
-                             const struct run_explanation_request *request, struct run_explanation *result,
-                             finding_list *findings, struct error *error)
-{
+    *log = (struct block_log){0};
     if (!trace_require_blocks(trace, "owners and roles come from", error))
         return false;
     if (!check_moment(trace, window, request->at, error))
@@ -183,42 +75,142 @@ bool run_explanation_measure(struct trace *trace, struct window window, const st
         error_advise(error, "give a snapshot from torch.cuda.memory._dump_snapshot");
         return false;
     }
+    struct log_options options = {.detail = request->by == BY_STACK ? LOG_WHOLE_STACKS : LOG_SITES,
+                                  .skips = request->skips,
+                                  .threads = request->threads};
+    return summary_log_blocks(summary, trace, options, log, error);
+}
+
+static bool draws_owners(const struct run_explanation_request *request)
+{
+    return request->layer_columns > 0 && request->by != BY_DEFAULT;
+}
+
+/* The replays of the whole window, which follow that up to the moments. */
+struct timelines {
+    struct block_log *log;
+    struct window window;
+    const struct summary *summary;
+    const struct run_explanation_request *request;
+    struct run_explanation *result;
+};
+
+/* The first is for the holdings, and the second for the picture's layers. */
+static void replay_timeline(void *context, size_t place)
+{
+    const struct timelines *work = context;
+    struct run_explanation *result = work->result;
+    if (place == 0) {
+        /* Only a picture by owner needs those that hold nothing at the moment, and stacks can be very many.
+         */
+        const struct explanation *only_in = draws_owners(work->request) ? NULL : result->devices;
+        holdings_measure(work->log, work->window, work->summary, result->by, only_in, result->holdings);
+        return;
+    }
+    if (work->request->layer_columns == 0)
+        return;
+    result->layers = alloc_zeroed(result->device_count, sizeof *result->layers);
+    for (size_t i = 0; i < result->device_count; i++) {
+        struct layer_request layers = {
+            .device = work->summary->devices.items[i].number,
+            .by = result->layers_by,
+            .explanation = &result->devices[i],
+            .holdings = &result->holdings[i],
+            .axis = ruler_settle(work->log->trace, work->request->axis),
+            .columns = work->request->layer_columns,
+        };
+        layers_measure(work->log, work->window, &layers, &result->layers[i]);
+    }
+}
+
+bool run_explanation_replay(struct block_log *log, struct window window, const struct summary *summary,
+                            const struct run_explanation_request *request, struct run_explanation *result,
+                            finding_list *findings, struct error *error)
+{
+    const struct trace *trace = log->trace;
     if (request->list_blocks && !trace->has.shapes && !trace->has.stacks) {
         findings_add(findings, SEVERITY_NOTE, "it has no input shapes");
         findings_advise(findings, "record with record_shapes=True to see them");
     }
-
-    struct block_roles roles;
-    roles_measure(trace, summary, &roles);
-    if (!trace_check(trace, error)) {
-        roles_free(&roles);
-        return false;
-    }
-    roles_describe(&roles, findings);
+    roles_describe(&log->roles, trace, findings);
     result->by = grouping_settle(trace, request->by, request->skips, findings);
+    summary_warn_of_guesses(summary, trace, findings);
     result->has_operators = trace->has.operators;
-    result->has_backward = roles.has_backward;
-    result->ends_in_mid_step = roles.ends_in_mid_step;
-    result->weights = roles.weights;
-    if (result->by == BY_FRAME || result->by == BY_STACK)
-        list_functions(trace, &result->functions);
+    result->has_backward = log->roles.has_backward;
+    result->ends_in_mid_step = log->roles.ends_in_mid_step;
+    result->weights = log->roles.weights;
+    match_list_functions(trace, result->by, &result->functions);
 
     result->device_count = summary->devices.count;
     result->devices = alloc_zeroed(result->device_count, sizeof *result->devices);
-    result->holdings = alloc_zeroed(result->device_count, sizeof *result->holdings);
-    sweep_later(&(struct later_sweeps){
-        .trace = trace,
-        .window = window,
-        .summary = summary,
-        .request = request,
-        .naming = {.by = result->by, .skips = request->skips, .roles = &roles},
-        .result = result,
-        .findings = findings,
-    });
+    struct explain_request at_moment = {
+        .at = request->at,
+        .by = result->by,
+        .list_blocks = request->list_blocks,
+        .list_pieces = request->list_pieces,
+    };
+    explain_devices(log, window, summary, &at_moment, result->devices);
     if (result->by == BY_FRAME && result->device_count > 0)
         suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
-    roles_free(&roles);
-    return true;
+
+    result->holdings = alloc_zeroed(result->device_count, sizeof *result->holdings);
+    result->layers_by = draws_owners(request) ? result->by : BY_ROLE;
+    /* Layers of owners are chosen by their holdings, so those must come first. Layers of roles need not wait,
+     * but two replays at once hold the live blocks twice. */
+    enum { MOST_BLOCKS_TO_HOLD_TWICE = 100000 };
+    bool is_side_by_side =
+        request->layer_columns > 0 && !draws_owners(request) && log->most_live <= MOST_BLOCKS_TO_HOLD_TWICE;
+    struct timelines timelines = {
+        .log = log, .window = window, .summary = summary, .request = request, .result = result};
+    threads_for_each(2, is_side_by_side ? MAXIMUM(request->threads, 1) : 1, replay_timeline, &timelines);
+    return block_log_check(log, error);
+}
+
+bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
+                             const struct run_explanation_request *request, struct run_explanation *result,
+                             finding_list *findings, struct error *error)
+{
+    struct block_log log;
+    bool is_measured = run_explanation_make_log(trace, window, summary, request, &log, error) &&
+                       run_explanation_replay(&log, window, summary, request, result, findings, error);
+    block_log_free(&log);
+    return is_measured;
+}
+
+/* This frees the match. */
+static void subtract(struct match *match, const struct owners *now, const struct owners *before,
+                     struct owners *changes)
+{
+    ARRAY_EACH (row, now->rows)
+        owners_row(changes, match_common_name(match, SIDE_NOW, row->name))->bytes += row->bytes;
+    ARRAY_EACH (row, before->rows)
+        owners_row(changes, match_common_name(match, SIDE_BEFORE, row->name))->reference_bytes += row->bytes;
+    owners_rank_changes(changes);
+    match_free(match);
+}
+
+static const struct names no_functions;
+
+enum grouping owner_changes_find(struct explained_side now, struct explained_side before,
+                                 struct owners *changes)
+{
+    if (now.run->by == before.run->by) {
+        subtract(match_new(&now.run->functions, &before.run->functions), &now.device->owners,
+                 &before.device->owners, changes);
+        return now.run->by;
+    }
+    struct match *match = match_new(&no_functions, &no_functions);
+    if (now.run->has_operators && before.run->has_operators) {
+        subtract(match, &now.device->operators, &before.device->operators, changes);
+        return BY_OP;
+    }
+    subtract(match, &now.device->phases, &before.device->phases, changes);
+    return BY_PHASE;
+}
+
+void owner_changes_find_roles(struct explained_side now, struct explained_side before, struct owners *changes)
+{
+    subtract(match_new(&no_functions, &no_functions), &now.device->roles, &before.device->roles, changes);
 }
 
 void run_explanation_free(struct run_explanation *result)

@@ -18,7 +18,7 @@ struct run_explanation_request {
     bool list_pieces;     /* of the layout, which the trace must then have */
     enum axis_kind axis;  /* of the layers, which are roles unless a grouping is chosen */
     size_t layer_columns; /* the resolution of the layers; 0 if there is no picture to draw */
-    size_t threads;       /* that may sweep at once; it bears only on speed */
+    size_t threads;       /* that may work at once; it bears only on speed */
 };
 
 /* Empty when zeroed. The lists are in the order of the summary's devices. */
@@ -27,9 +27,9 @@ struct run_explanation {
     bool has_operators;
     bool has_backward;
     bool ends_in_mid_step;
-    enum weights weights; /* as in struct block_roles */
-    /* Under BY_FRAME and BY_STACK: every Python frame of the trace that could be an owner. */
-    struct names functions;
+    enum weights weights;   /* as in struct run_roles */
+    struct names functions; /* see match_list_functions */
+
     size_t device_count;
     struct explanation *devices;
     struct holdings *holdings;
@@ -41,10 +41,35 @@ struct run_explanation {
 unsigned run_explanation_wants(const struct run_explanation_request *request);
 
 /* Fills the empty `result`; call trace_check before using it. Returns false and fills `error` if the moment
- * is a time outside the run or the window, or if the trace cannot be put on the axis. */
+ * is a time outside the run or the window, if the trace cannot be put on the axis, or if its log fails. */
 bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
                              const struct run_explanation_request *request, struct run_explanation *result,
                              finding_list *findings, struct error *error);
+
+/* The same in two parts, for a caller that has a further use for the log. The first checks the request and
+ * makes the log, which the caller frees in either case. */
+bool run_explanation_make_log(struct trace *trace, struct window window, const struct summary *summary,
+                              const struct run_explanation_request *request, struct block_log *log,
+                              struct error *error);
+bool run_explanation_replay(struct block_log *log, struct window window, const struct summary *summary,
+                            const struct run_explanation_request *request, struct run_explanation *result,
+                            finding_list *findings, struct error *error);
+
+/* One device of a run. All is borrowed. */
+struct explained_side {
+    const struct run_explanation *run;
+    const struct explanation *device;
+};
+
+/* Fills the empty `changes` with a row for each owner of either side: its `bytes` now, and its
+ * `reference_bytes` before, ranked by the size of the change. Blocks are not counted. Returns the grouping of
+ * the rows: that of both runs, or else the finest that both can serve. */
+enum grouping owner_changes_find(struct explained_side now, struct explained_side before,
+                                 struct owners *changes);
+
+/* The same for their roles. */
+void owner_changes_find_roles(struct explained_side now, struct explained_side before,
+                              struct owners *changes);
 
 /* Leaves the result empty. */
 void run_explanation_free(struct run_explanation *result);

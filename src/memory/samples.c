@@ -1,110 +1,79 @@
 #include "memory/samples.h"
 
-#include "base/map.h"
 #include "base/order.h"
-#include "blocks/pairing.h"
-#include "blocks/sites.h"
-#include "memory/explain.h"
+#include "blocks/replay.h"
 #include "model/pytorch.h"
+#include "model/wants.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* What a block's tag stands for. */
-struct origin {
-    uint32_t owner;
-    uint32_t op;
+/* One of the replay's owners. */
+struct sampled_owner {
+    uint32_t text;
+    bool is_listed; /* among the device's `holders` */
 };
 
-struct device_survey {
-    struct device_atlas *result; /* NULL for a device that is not shown */
+struct device_sampler {
+    struct device_samples *result; /* NULL for a device that is not shown */
     uint64_t peak_position;
     uint64_t serial_at_peak; /* 0 until the peak has come */
-    size_t most_blocks;
     bool is_cut; /* the first `most_blocks` of its blocks are sorted, and others were dropped for them */
-    int64_t roles[ROLE_COUNT];
-    ARRAY(struct owner_share) holders; /* those that hold anything, in no order */
-    struct map places;                 /* from an owner to its place among those */
+    ARRAY(struct sampled_owner) owners; /* by the replay's number */
+    ARRAY(uint32_t) holders;            /* those that have held anything since the last moment, in no order */
 };
 
-struct survey {
-    const struct trace *trace;
-    struct atlas *atlas;
-    struct naming naming;
-    struct lifetimes lifetimes;
-    struct frame_finder *finder;
-    struct device_survey *devices; /* by the trace's number */
-    ARRAY(struct origin) origins;  /* by tag */
-    struct map tags;               /* from an origin */
+struct sampler {
+    struct samples *samples;
+    const struct block_log *log;
+    struct replay replay;
+    struct device_sampler *devices; /* by the trace's number */
+    size_t most_blocks;             /* for each of them */
+    uint32_t *op_texts;             /* by site: the text of its operator plus 1, or 0 until it has a block */
+    frame_list frames;              /* scratch space */
     struct buffer scratch;
 };
 
-unsigned atlas_wants(void)
+unsigned samples_wants(void)
 {
     return WANT_MEMORY | grouping_wants(BY_STACK);
 }
 
-/* Owners */
-
-static void move_bytes(const struct survey *survey, struct device_survey *device, const struct block *block,
-                       int64_t bytes)
-{
-    device->roles[roles_of_block(survey->naming.roles, block)] += bytes;
-    uint32_t owner = survey->origins.items[block->tag].owner;
-    uint32_t place = map_get(&device->places, owner);
-    if (place >= device->holders.count) {
-        map_put(&device->places, owner, (uint32_t)device->holders.count);
-        *ARRAY_PUSH(device->holders) = (struct owner_share){.owner = owner, .bytes = bytes};
-        return;
-    }
-    device->holders.items[place].bytes += bytes;
-    if (device->holders.items[place].bytes != 0)
-        return;
-    device->holders.items[place] = ARRAY_LAST(device->holders);
-    map_put(&device->places, device->holders.items[place].owner, place);
-    map_remove(&device->places, owner);
-    device->holders.count--;
-}
-
-static void keep_stack_if_largest(struct atlas *atlas, uint32_t owner, int64_t size, struct frames frames)
-{
-    while (atlas->stacks.count <= owner)
-        *ARRAY_PUSH(atlas->stacks) = (struct owner_stack){0};
-    struct owner_stack *stack = &atlas->stacks.items[owner];
-    if (size <= stack->size)
-        return;
-    stack->size = size;
-    stack->frames.count = 0;
-    ARRAY_EACH (frame, *frames.own)
-        if (grouping_is_worth_showing(frame) && frame->kind != STACK_FRAME_STEP &&
-            !pytorch_is_start_up_frame(frame->name))
-            *ARRAY_PUSH(stack->frames) = names_add(&atlas->texts, grouping_lasting_name(frame));
-}
-
-static uint32_t number_owner(struct survey *survey, struct frames frames, enum role role)
-{
-    return names_add(&survey->atlas->texts,
-                     grouping_owner(survey->naming.by, frames, role, &survey->scratch));
-}
-
-static void take_birth(struct survey *survey, struct device_survey *device, struct block *block)
-{
-    struct frames frames = frames_at(survey->finder, block->birth);
-    const struct stack_frame *op = grouping_operator(frames);
-    struct origin origin = {
-        .owner = number_owner(survey, frames, roles_of_block(survey->naming.roles, block)), .op = NAME_NONE};
-    if (op)
-        origin.op = names_add(&survey->atlas->texts, slice_of(op->name));
-    block->tag = map_get(&survey->tags, map_pair(origin.owner, origin.op));
-    if (block->tag >= survey->origins.count) {
-        block->tag = (uint32_t)survey->origins.count;
-        map_put(&survey->tags, map_pair(origin.owner, origin.op), block->tag);
-        *ARRAY_PUSH(survey->origins) = origin;
-    }
-    keep_stack_if_largest(survey->atlas, origin.owner, block->size, frames);
-    move_bytes(survey, device, block, block->size);
-}
-
 /* Blocks */
+
+/* Gives the owner and the operator of the block that was just born their texts. */
+static void add_birth(struct sampler *sampler, uint32_t number)
+{
+    struct samples *samples = sampler->samples;
+    struct device_sampler *device = &sampler->devices[number];
+    const struct sites *sites = &sampler->log->sites;
+    const struct block *block = sampler->replay.born;
+    if (block->owner >= device->owners.count) {
+        struct slice name = names_slice(&sampler->replay.devices[number].owner_names, block->owner);
+        *ARRAY_PUSH(device->owners) = (struct sampled_owner){.text = names_add(&samples->texts, name)};
+    }
+    struct sampled_owner *owner = &device->owners.items[block->owner];
+    if (!owner->is_listed)
+        *ARRAY_PUSH(device->holders) = block->owner;
+    owner->is_listed = true;
+
+    uint32_t op = sites->list.items[block->location.site].op;
+    if (op != NAME_NONE && sampler->op_texts[block->location.site] == 0)
+        sampler->op_texts[block->location.site] =
+            1 + names_add(&samples->texts, names_slice(&sites->trace->names, op));
+
+    while (samples->stacks.count <= owner->text)
+        *ARRAY_PUSH(samples->stacks) = (struct owner_stack){0};
+    struct owner_stack *stack = &samples->stacks.items[owner->text];
+    if (block->size <= stack->size)
+        return;
+    stack->size = block->size;
+    stack->frames.count = 0;
+    sites_list_frames(sites, block->location, &sampler->frames);
+    ARRAY_EACH (frame, sampler->frames)
+        if (frame->kind != FRAME_STEP && !pytorch_is_start_up_frame(frame->name.data))
+            *ARRAY_PUSH(stack->frames) = names_add(&samples->texts, frame->name);
+}
 
 static int compare_blocks(const void *a, const void *b)
 {
@@ -117,47 +86,39 @@ static int compare_blocks(const void *a, const void *b)
     return ORDER(first->serial, second->serial);
 }
 
-static void drop_smallest_blocks(struct device_survey *device)
+static void drop_smallest_blocks(kept_block_list *blocks, size_t most)
 {
-    kept_block_list *blocks = &device->result->blocks;
     ARRAY_SORT(*blocks, compare_blocks);
-    blocks->count = MINIMUM(blocks->count, device->most_blocks);
+    blocks->count = MINIMUM(blocks->count, most);
 }
 
-static void offer_block(const struct survey *survey, struct device_survey *device, const struct block *block,
-                        uint64_t death)
+/* Keeps a block whose death is now known, if some moment shows it and it is among the largest. */
+static void offer_block(const struct sampler *sampler, struct device_sampler *device,
+                        const struct block *block, uint64_t death)
 {
-    struct device_atlas *result = device->result;
-    /* No moment has come since its birth. */
-    if (result->censuses.count == 0 || block->serial >= ARRAY_LAST(result->censuses).next_serial)
+    struct device_samples *result = device->result;
+    if (result->live.count == 0 || block->serial >= ARRAY_LAST(result->live).next_serial)
         return;
-    struct origin origin = survey->origins.items[block->tag];
+
+    uint32_t op_text = sampler->op_texts[block->location.site];
     struct kept_block kept = {
         .size = block->size,
-        .time = block->birth.time == BEFORE_THE_HISTORY ? UNKNOWN
-                                                        : block->birth.time - trace_origin(survey->trace),
+        .time =
+            block->birth == BEFORE_THE_HISTORY ? UNKNOWN : block->birth - trace_origin(sampler->log->trace),
         .serial = block->serial,
         .death = death,
-        .owner = origin.owner,
-        .op = origin.op,
-        .role = roles_of_block(survey->naming.roles, block),
+        .owner = device->owners.items[block->owner].text,
+        .op = op_text == 0 ? NAME_NONE : op_text - 1,
+        .role = block->role,
         .is_at_peak = block->serial < device->serial_at_peak,
     };
-    if (device->is_cut && compare_blocks(&kept, &result->blocks.items[device->most_blocks - 1]) > 0)
+    if (device->is_cut && compare_blocks(&kept, &result->blocks.items[sampler->most_blocks - 1]) > 0)
         return;
     *ARRAY_PUSH(result->blocks) = kept;
-    if (result->blocks.count == 2 * device->most_blocks) {
-        drop_smallest_blocks(device);
+    if (result->blocks.count == 2 * sampler->most_blocks) {
+        drop_smallest_blocks(&result->blocks, sampler->most_blocks);
         device->is_cut = true;
     }
-}
-
-static void offer_live_blocks(const struct survey *survey, uint32_t number, uint64_t death)
-{
-    const block_list *blocks = lifetimes_slots(&survey->lifetimes, number);
-    ARRAY_EACH (block, *blocks)
-        if (block->size > 0)
-            offer_block(survey, &survey->devices[number], block, death);
 }
 
 /* Moments */
@@ -167,216 +128,208 @@ static bool holds_more(const struct owner_share *first, const struct owner_share
     return first->bytes != second->bytes ? first->bytes > second->bytes : first->owner < second->owner;
 }
 
-static void list_largest_owners(const struct device_survey *device, struct census *census)
+/* This also drops the owners that hold nothing from the device's holders. */
+static void list_largest_owners(struct device_sampler *device, const struct device_totals *totals,
+                                struct live_memory *live)
 {
     size_t listed = 0;
-    ARRAY_EACH (holder, device->holders) {
-        if (listed == MOST_OWNERS_OF_A_MOMENT && !holds_more(holder, &census->owners[listed - 1]))
+    ARRAY_EACH (number, device->holders) {
+        struct sampled_owner *owner = &device->owners.items[*number];
+        struct owner_share share = {.owner = owner->text, .bytes = totals->owners.items[*number]};
+        owner->is_listed = share.bytes != 0;
+        if (!owner->is_listed)
+            continue;
+        device->holders.items[live->owner_count] = *number;
+        live->owner_count++;
+
+        if (listed == MOST_OWNERS_OF_A_MOMENT && !holds_more(&share, &live->owners[listed - 1]))
             continue;
         listed = MINIMUM(listed + 1, MOST_OWNERS_OF_A_MOMENT);
         size_t place = listed - 1;
-        for (; place > 0 && holds_more(holder, &census->owners[place - 1]); place--)
-            census->owners[place] = census->owners[place - 1];
-        census->owners[place] = *holder;
+        for (; place > 0 && holds_more(&share, &live->owners[place - 1]); place--)
+            live->owners[place] = live->owners[place - 1];
+        live->owners[place] = share;
     }
-    census->owner_count = (uint32_t)device->holders.count;
+    device->holders.count = live->owner_count;
 }
 
-/* `event` is NULL at the window's start. */
-static void take_census(struct survey *survey, uint32_t number, const struct lifetime_event *event)
+/* Adds what the device holds now as its next moment. Unless that is the first, it is the replay's change. */
+static void add_moment(struct sampler *sampler, uint32_t number)
 {
-    struct device_survey *device = &survey->devices[number];
-    struct census census = {
-        .older = lifetimes_older(&survey->lifetimes, number),
+    const struct replay *replay = &sampler->replay;
+    const struct sites *sites = &sampler->log->sites;
+    struct device_sampler *device = &sampler->devices[number];
+    struct live_memory live = {
+        .older = replay->devices[number].older,
         .phase = NAME_NONE,
         .cause = NAME_NONE,
-        .next_serial = survey->lifetimes.allocations,
+        .next_serial = replay->allocations,
     };
-    memcpy(census.roles, device->roles, sizeof census.roles);
-    list_largest_owners(device, &census);
-    /* A counter's samples lie on no thread, and so in no phase. */
-    if (event && !levels_starts_cycle(&event->change) && !survey->trace->has.counters) {
-        struct frames frames = frames_at(survey->finder, lifetimes_occasion(&event->change.event));
-        census.phase = names_add(&survey->atlas->texts, grouping_phase(frames));
-        if (event->born)
-            census.cause = survey->origins.items[event->born->tag].owner;
-        else if (event->change.kind == CHANGE_FAILED)
-            census.cause = number_owner(survey, frames, ROLE_PERSISTENT);
+    memcpy(live.roles, replay->devices[number].roles, sizeof live.roles);
+    list_largest_owners(device, &replay->devices[number], &live);
+
+    if (device->result->live.count > 0 && replay->location.phase != NAME_NONE) {
+        struct names *texts = &sampler->samples->texts;
+        live.phase = names_add(texts, sites_phase(sites, replay->location));
+        if (replay->born)
+            live.cause = device->owners.items[replay->born->owner].text;
+        else if (replay->change.kind == CHANGE_FAILED)
+            live.cause = names_add(texts, grouping_owner(sampler->samples->by, sites, replay->location,
+                                                         ROLE_PERSISTENT, &sampler->scratch));
     }
-    if (survey->lifetimes.levels.applied == device->peak_position)
-        device->serial_at_peak = census.next_serial;
-    *ARRAY_PUSH(device->result->censuses) = census;
+    if (replay->position == device->peak_position)
+        device->serial_at_peak = live.next_serial;
+    *ARRAY_PUSH(device->result->live) = live;
 }
 
-/* The sweep */
+/* The replay */
 
-/* At a restart the pass forgets its blocks, so they are offered just before. */
-static void offer_blocks_before_restart(const struct survey *survey, int64_t until)
+static void replay_until(struct sampler *sampler, int64_t until)
 {
-    const struct levels *levels = &survey->lifetimes.levels;
-    const struct restart *restart = levels_next_restart(levels);
-    if (restart && restart->time <= until && !restart->continues && survey->devices[restart->device].result)
-        offer_live_blocks(survey, restart->device, levels->applied + 1);
-}
+    struct replay *replay = &sampler->replay;
+    while (replay_step(replay, until)) {
+        uint32_t number = replay->change.event.device;
+        struct device_sampler *device = &sampler->devices[number];
+        if (!device->result)
+            continue;
+        ARRAY_EACH (block, replay->died)
+            offer_block(sampler, device, block, replay->position);
+        if (replay->born)
+            add_birth(sampler, number);
 
-static void take_event(struct survey *survey, const struct lifetime_event *event)
-{
-    uint32_t number = event->change.event.device;
-    struct device_survey *device = &survey->devices[number];
-    uint64_t position = survey->lifetimes.levels.applied;
-    if (event->change.kind == CHANGE_RESTARTED) {
-        memset(device->roles, 0, sizeof device->roles);
-        device->holders.count = 0;
-        map_free(&device->places);
-    }
-    if (event->died) {
-        move_bytes(survey, device, event->died, -event->died->size);
-        offer_block(survey, device, event->died, position);
-    }
-    if (event->born)
-        take_birth(survey, device, event->born);
-
-    const struct device_atlas *result = device->result;
-    size_t taken = result->censuses.count;
-    if (taken > 0 && taken < result->stretches.count && result->stretches.items[taken].position == position)
-        take_census(survey, number, event);
-}
-
-static void sweep_until(struct survey *survey, int64_t until)
-{
-    for (;;) {
-        offer_blocks_before_restart(survey, until);
-        struct lifetime_event event;
-        if (!lifetimes_step(&survey->lifetimes, until, &event))
-            return;
-        if (survey->devices[event.change.event.device].result)
-            take_event(survey, &event);
+        const event_range_list *ranges = &device->result->ranges;
+        size_t taken = device->result->live.count;
+        if (taken > 0 && taken < ranges->count && ranges->items[taken].position == replay->position)
+            add_moment(sampler, number);
     }
 }
 
-static void survey_devices(struct survey *survey, struct window window, const struct summary *summary)
+static void fill_moments(struct block_log *log, struct window window, const struct summary *summary,
+                         size_t moments, struct samples *samples)
 {
+    struct sampler sampler = {
+        .samples = samples,
+        .log = log,
+        .devices = alloc_zeroed(log->trace->devices.count, sizeof *sampler.devices),
+        .most_blocks = moments / MAXIMUM(summary->devices.count, 1) + 1,
+        .op_texts = alloc_zeroed(log->sites.list.count, sizeof *sampler.op_texts),
+    };
     for (size_t i = 0; i < summary->devices.count; i++) {
-        const struct device_summary *device = &summary->devices.items[i];
-        struct device_atlas *result = &survey->atlas->devices.items[i];
-        survey->devices[device->number].result = result;
-        survey->devices[device->number].peak_position = device->peak_position;
-        lifetimes_follow(&survey->lifetimes, device->number);
+        const struct device_summary *shown = &summary->devices.items[i];
+        sampler.devices[shown->number] = (struct device_sampler){.result = &samples->devices.items[i],
+                                                                 .peak_position = shown->peak_position};
     }
-    sweep_until(survey, window.from - 1);
-    ARRAY_EACH (device, summary->devices)
-        take_census(survey, device->number, NULL);
-    sweep_until(survey, window.to);
+    replay_open(&sampler.replay, log, (struct replay_options){.by = samples->by});
+    replay_until(&sampler, window.from - 1);
+    ARRAY_EACH (shown, summary->devices)
+        add_moment(&sampler, shown->number);
+    replay_until(&sampler, window.to);
 
     ARRAY_EACH (shown, summary->devices) {
-        struct device_survey *device = &survey->devices[shown->number];
-        offer_live_blocks(survey, shown->number, UINT64_MAX);
-        drop_smallest_blocks(device);
-        /* The events run out early only if the store has failed. */
-        device->result->stretches.count = device->result->censuses.count;
+        struct device_sampler *device = &sampler.devices[shown->number];
+        ARRAY_EACH (block, sampler.replay.devices[shown->number].slots)
+            if (block->size > 0)
+                offer_block(&sampler, device, block, UINT64_MAX);
+        drop_smallest_blocks(&device->result->blocks, sampler.most_blocks);
+        /* The changes run out early only if a store has failed. */
+        device->result->ranges.count = device->result->live.count;
+        free(device->owners.items);
         free(device->holders.items);
-        map_free(&device->places);
     }
+    replay_close(&sampler.replay);
+    free(sampler.devices);
+    free(sampler.op_texts);
+    free(sampler.frames.items);
+    buffer_free(&sampler.scratch);
 }
 
-void atlas_measure(struct trace *trace, struct window window, const struct summary *summary,
-                   const struct atlas_request *request, struct atlas *atlas, finding_list *findings)
+bool samples_measure(struct trace *trace, struct window window, const struct summary *summary,
+                     const struct samples_request *request, struct samples *samples, finding_list *findings,
+                     struct error *error)
 {
-    event_stretch_list *stretches = alloc_zeroed(summary->devices.count, sizeof *stretches);
-    stretches_measure(trace, window, summary, request->moments, stretches);
-    for (size_t i = 0; i < summary->devices.count; i++)
-        *ARRAY_PUSH(atlas->devices) = (struct device_atlas){.stretches = stretches[i]};
-    free(stretches);
+    struct log_options options = {
+        .gives_frees_a_phase = true, .skips = request->skips, .threads = request->threads};
+    struct block_log log;
+    if (summary_log_blocks(summary, trace, options, &log, error)) {
+        summary_warn_of_guesses(summary, trace, findings);
+        if (!trace->has.counters)
+            roles_describe(&log.roles, trace, findings);
+        samples->by = grouping_settle(trace, BY_DEFAULT, request->skips, findings);
 
-    explain_warn_of_guesses(trace, summary, findings);
-    struct block_roles roles;
-    roles_measure(trace, summary, &roles);
-    if (!trace->has.counters)
-        roles_describe(&roles, findings);
-    atlas->by = grouping_settle(trace, BY_DEFAULT, request->skips, findings);
-    struct survey survey = {
-        .trace = trace,
-        .atlas = atlas,
-        .naming = {.by = atlas->by, .skips = request->skips, .roles = &roles},
-        .finder = frames_open(trace, request->skips),
-        .devices = alloc_zeroed(trace->devices.count, sizeof *survey.devices),
-    };
-    for (size_t i = 0; i < trace->devices.count; i++)
-        survey.devices[i].most_blocks = request->moments / MAXIMUM(summary->devices.count, 1) + 1;
-    lifetimes_open(&survey.lifetimes, trace);
-    survey_devices(&survey, window, summary);
-
-    lifetimes_close(&survey.lifetimes);
-    frames_close(survey.finder);
-    free(survey.devices);
-    free(survey.origins.items);
-    map_free(&survey.tags);
-    buffer_free(&survey.scratch);
-    roles_free(&roles);
+        event_range_list *ranges = alloc_zeroed(summary->devices.count, sizeof *ranges);
+        event_ranges_measure(trace, window, summary, request->moments, ranges);
+        for (size_t i = 0; i < summary->devices.count; i++)
+            *ARRAY_PUSH(samples->devices) = (struct device_samples){.ranges = ranges[i]};
+        free(ranges);
+        fill_moments(&log, window, summary, request->moments, samples);
+    }
+    bool is_whole = block_log_check(&log, error);
+    block_log_free(&log);
+    return is_whole;
 }
 
-/* Afterwards */
+/* Coarsening */
 
-/* Whether the stretch's moment must stay one: a failed request, or a level that lasts long or to the end. */
-static bool is_spared(const event_stretch_list *stretches, size_t place, int64_t long_time)
+/* Whether the range's moment must stay one: a failed request, or a level that lasts long or to the end. */
+static bool is_spared(const event_range_list *ranges, size_t place, int64_t long_time)
 {
-    const struct event_stretch *stretch = &stretches->items[place];
-    return stretch->is_failure || place + 1 == stretches->count || stretch[1].from - stretch->to > long_time;
+    const struct event_range *range = &ranges->items[place];
+    return range->is_failure || place + 1 == ranges->count || range[1].from - range->to > long_time;
 }
 
-static bool coarsen_device(struct device_atlas *device)
+static bool coarsen_device(struct device_samples *device)
 {
     /* So few levels can last that long that at least half of the joins are still made. */
     enum { ONE_IN = 4, LONG_IN_MEAN_STRETCHES = 2 * ONE_IN };
-    const event_stretch_list *stretches = &device->stretches;
-    if (stretches->count == 0)
+    const event_range_list *ranges = &device->ranges;
+    if (ranges->count == 0)
         return false;
-    double duration = (double)(ARRAY_LAST(*stretches).to - stretches->items[0].from);
-    int64_t long_time = (int64_t)(duration * MINIMUM(LONG_IN_MEAN_STRETCHES / (double)stretches->count, 1));
+    double duration = (double)(ARRAY_LAST(*ranges).to - ranges->items[0].from);
+    int64_t long_time = (int64_t)(duration * MINIMUM(LONG_IN_MEAN_STRETCHES / (double)ranges->count, 1));
 
     size_t kept = 0;
     bool follows_spared = false;
-    for (size_t i = 0; i < stretches->count; i++) {
-        const struct event_stretch *stretch = &stretches->items[i];
-        bool spares_this = is_spared(stretches, i, long_time);
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct event_range *range = &ranges->items[i];
+        bool spares_this = is_spared(ranges, i, long_time);
         /* The first is the baseline, and stays alone. */
         bool is_joined = i % ONE_IN == 2 && !spares_this && !follows_spared;
         follows_spared = spares_this;
         if (!is_joined) {
-            device->stretches.items[kept] = *stretch;
-            device->censuses.items[kept] = device->censuses.items[i];
+            device->ranges.items[kept] = *range;
+            device->live.items[kept] = device->live.items[i];
             kept++;
-        } else if (stretches_join(&device->stretches.items[kept - 1], stretch)) {
-            device->censuses.items[kept - 1] = device->censuses.items[i];
+        } else if (event_ranges_join(&device->ranges.items[kept - 1], range)) {
+            device->live.items[kept - 1] = device->live.items[i];
         }
     }
-    bool has_dropped = kept < device->stretches.count || device->blocks.count > 0;
-    device->stretches.count = kept;
-    device->censuses.count = kept;
+    bool has_dropped = kept < device->ranges.count || device->blocks.count > 0;
+    device->ranges.count = kept;
+    device->live.count = kept;
     device->blocks.count = device->blocks.count * (ONE_IN - 1) / ONE_IN;
     return has_dropped;
 }
 
-bool atlas_coarsen(struct atlas *atlas)
+bool samples_coarsen(struct samples *samples)
 {
     bool has_dropped = false;
-    ARRAY_EACH (device, atlas->devices)
+    ARRAY_EACH (device, samples->devices)
         if (coarsen_device(device))
             has_dropped = true;
     return has_dropped;
 }
 
-void atlas_free(struct atlas *atlas)
+void samples_free(struct samples *samples)
 {
-    ARRAY_EACH (device, atlas->devices) {
-        free(device->stretches.items);
-        free(device->censuses.items);
+    ARRAY_EACH (device, samples->devices) {
+        free(device->ranges.items);
+        free(device->live.items);
         free(device->blocks.items);
     }
-    free(atlas->devices.items);
-    ARRAY_EACH (stack, atlas->stacks)
+    free(samples->devices.items);
+    ARRAY_EACH (stack, samples->stacks)
         free(stack->frames.items);
-    free(atlas->stacks.items);
-    names_free(&atlas->texts);
-    *atlas = (struct atlas){0};
+    free(samples->stacks.items);
+    names_free(&samples->texts);
+    *samples = (struct samples){0};
 }

@@ -1,31 +1,31 @@
-/* samples.h - a run of any size reduced to a bounded number of moments, each with exactly who holds what
- * then, and to its largest blocks. It is what a page can be asked without the trace. Three sweeps over the
- * memory events, one of them with the spans. Memory follows the moments, the live blocks and the distinct
- * owners. Sizes are bytes, and times are nanoseconds since time zero. */
+/* samples.h - what a page keeps of a run of any size: a bounded number of moments, each with exactly who
+ * holds what then, and the largest blocks. A sweep over the levels picks the moments, and one replay fills
+ * them. Memory follows the moments, the live blocks and the distinct owners. Sizes are bytes, and times are
+ * nanoseconds since time zero. */
 #ifndef TRACEPEAK_MEMORY_SAMPLES_H
 #define TRACEPEAK_MEMORY_SAMPLES_H
 
 #include "base/finding.h"
 #include "base/names.h"
-#include "blocks/common_stack.h"
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "blocks/roles.h"
 #include "memory/event_ranges.h"
+#include "memory/explain.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { MOST_OWNERS_OF_A_MOMENT = 20 };
 
-/* Texts are numbers in the atlas's `texts`. */
+/* Texts are numbers in the samples' `texts`. */
 
 struct owner_share {
     int64_t bytes;
     uint32_t owner;
 };
 
-/* What is live at a stretch's moment. */
-struct census {
+/* What is live at a range's moment. */
+struct live_memory {
     int64_t roles[ROLE_COUNT];
     int64_t older;                                      /* from before the trace */
     struct owner_share owners[MOST_OWNERS_OF_A_MOMENT]; /* the largest first */
@@ -48,10 +48,10 @@ struct kept_block {
 
 typedef ARRAY(struct kept_block) kept_block_list;
 
-struct device_atlas {
-    event_stretch_list stretches;
-    ARRAY(struct census) censuses; /* one for each stretch */
-    kept_block_list blocks;        /* those at the peak first, and then the largest first */
+struct device_samples {
+    event_range_list ranges;
+    ARRAY(struct live_memory) live; /* one for each range */
+    kept_block_list blocks;         /* those at the peak first, and then the largest first */
 };
 
 /* Of an owner's largest block. */
@@ -61,29 +61,32 @@ struct owner_stack {
 };
 
 /* Empty when zeroed. It borrows nothing from the trace. */
-struct atlas {
+struct samples {
     enum grouping by;
-    ARRAY(struct device_atlas) devices; /* in the order of the summary's */
+    ARRAY(struct device_samples) devices; /* in the order of the summary's */
     struct names texts;
     ARRAY(struct owner_stack) stacks; /* by the number of the owner's text, as far as any has one */
 };
 
-struct atlas_request {
+struct samples_request {
     struct frame_skips skips;
     size_t moments; /* about the most for all devices together, and as many blocks */
+    size_t threads; /* that may work at once; it bears only on speed */
 };
 
 /* The WANT_ flags with which the trace must be read. */
-unsigned atlas_wants(void);
+unsigned samples_wants(void);
 
-/* Fills the empty `atlas`; call trace_check before using it. */
-void atlas_measure(struct trace *trace, struct window window, const struct summary *summary,
-                   const struct atlas_request *request, struct atlas *atlas, finding_list *findings);
+/* Fills the empty `samples`, which the caller frees in either case; call trace_check before using them.
+ * Returns false and fills `error` if the log of blocks fails. */
+bool samples_measure(struct trace *trace, struct window window, const struct summary *summary,
+                     const struct samples_request *request, struct samples *samples, finding_list *findings,
+                     struct error *error);
 
 /* Drops about a quarter of the moments and of the blocks, but never a peak, a failed request or a level that
  * lasts long. Returns false if there was none to drop. */
-bool atlas_coarsen(struct atlas *atlas);
+bool samples_coarsen(struct samples *samples);
 
-void atlas_free(struct atlas *atlas);
+void samples_free(struct samples *samples);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/order.h"
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "model/levels.h"
 
 #include <assert.h>
@@ -10,7 +10,7 @@
 
 enum { PARTS_OF_THE_RISE = 10 };
 
-/* The texts are numbers in the sweep's `texts`. */
+/* The phase is a number in the sites' texts, and the owner one in the sweep's `owners`. */
 struct summit {
     int64_t time;
     int64_t level;
@@ -30,8 +30,9 @@ struct device_spikes {
 
 struct spike_sweep {
     enum grouping by;
-    struct frame_finder *finder;
-    struct names texts;
+    struct sites sites;
+    struct site_finder *finder;
+    struct names owners;
     struct buffer scratch;
 };
 
@@ -49,16 +50,15 @@ static void keep_top(struct device_spikes *device)
 
 static struct summit name_summit(struct spike_sweep *sweep, const struct change *change)
 {
-    struct frames frames = frames_at(sweep->finder, lifetimes_occasion(&change->event));
-    struct summit summit = {.time = change->event.time, .level = change->after};
-    summit.phase = names_add(&sweep->texts, grouping_phase(frames));
+    struct location location = site_finder_location(sweep->finder, &change->event);
+    struct summit summit = {.time = change->event.time, .level = change->after, .phase = location.phase};
     /* Frames and operators do not depend on the role. */
-    summit.owner =
-        names_add(&sweep->texts, grouping_owner(sweep->by, frames, ROLE_PERSISTENT, &sweep->scratch));
+    summit.owner = names_add(
+        &sweep->owners, grouping_owner(sweep->by, &sweep->sites, location, ROLE_PERSISTENT, &sweep->scratch));
     return summit;
 }
 
-static void take_change(struct spike_sweep *sweep, struct device_spikes *device, const struct change *change)
+static void follow_level(struct spike_sweep *sweep, struct device_spikes *device, const struct change *change)
 {
     int64_t level = change->after;
     if (device->is_rising && level <= device->top.level - device->least_swing) {
@@ -94,12 +94,12 @@ static void close_device(const struct spike_sweep *sweep, struct device_spikes *
     ARRAY_SORT(device->summits, compare_summits);
     for (size_t i = 0; i < MINIMUM(device->summits.count, most); i++) {
         const struct summit *summit = &device->summits.items[i];
-        assert(sweep->texts.entries.items);
+        assert(sweep->owners.entries.items);
         *ARRAY_PUSH(*spikes) = (struct spike){
             .time = summit->time,
             .level = summit->level,
-            .phase = alloc_text(names_text(&sweep->texts, summit->phase)),
-            .owner = alloc_text(names_text(&sweep->texts, summit->owner)),
+            .phase = alloc_text(names_text(&sweep->sites.texts, summit->phase)),
+            .owner = alloc_text(names_text(&sweep->owners, summit->owner)),
         };
     }
     free(device->summits.items);
@@ -109,10 +109,8 @@ static void close_device(const struct spike_sweep *sweep, struct device_spikes *
 void spikes_measure(struct trace *trace, struct window window, const struct summary *summary,
                     struct frame_skips skips, size_t most, spike_list *spikes, finding_list *findings)
 {
-    struct spike_sweep sweep = {
-        .by = grouping_settle(trace, BY_DEFAULT, skips, findings),
-        .finder = frames_open(trace, skips),
-    };
+    struct spike_sweep sweep = {.by = grouping_settle(trace, BY_DEFAULT, skips, findings)};
+    sweep.finder = site_finder_open(trace, skips, false, &sweep.sites);
     struct device_spikes *devices = alloc_zeroed(trace->devices.count, sizeof *devices);
     ARRAY_EACH (device, summary->devices) {
         devices[device->number] = (struct device_spikes){
@@ -128,14 +126,15 @@ void spikes_measure(struct trace *trace, struct window window, const struct summ
     struct change change;
     while (levels_step(&levels, window.to, &change))
         if (devices[change.event.device].followed)
-            take_change(&sweep, &devices[change.event.device], &change);
+            follow_level(&sweep, &devices[change.event.device], &change);
     levels_close(&levels);
 
     for (size_t i = 0; i < summary->devices.count; i++)
         close_device(&sweep, &devices[summary->devices.items[i].number], most, &spikes[i]);
     free(devices);
-    frames_close(sweep.finder);
-    names_free(&sweep.texts);
+    site_finder_close(sweep.finder);
+    sites_free(&sweep.sites);
+    names_free(&sweep.owners);
     buffer_free(&sweep.scratch);
 }
 

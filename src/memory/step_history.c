@@ -240,21 +240,20 @@ static bool is_steady(const struct step_history *history)
     return true;
 }
 
-static void find_survivors(struct trace *trace, struct window window, const struct summary *summary,
-                           const record_list *spans, const struct naming *naming,
-                           struct step_history *history, finding_list *findings)
+static void find_survivors(struct block_log *log, struct window window, const struct summary *summary,
+                           struct step_history *history)
 {
     /* What the last step allocated has had no chance to be freed. Without steps, the whole run counts. */
     struct record whole_run = {.time = window.from, .span.end = LATEST_TIME};
     record_list earlier = {.items = &whole_run, .count = 1};
-    if (spans->count > 0)
-        earlier = (record_list){.items = spans->items, .count = spans->count - 1};
-    if (spans->count > 1 && ARRAY_LAST(history->steps).is_stub)
+    if (log->steps->count > 0)
+        earlier = (record_list){.items = log->steps->items, .count = log->steps->count - 1};
+    if (log->steps->count > 1 && ARRAY_LAST(history->steps).is_stub)
         earlier.count--;
 
-    struct explain_request request = {.at = {.kind = AT_END}, .naming = *naming, .allocated_in = &earlier};
+    struct explain_request request = {.at = {.kind = AT_END}, .by = history->by, .allocated_in = &earlier};
     history->explanations = alloc_zeroed(history->devices.count, sizeof *history->explanations);
-    explain_devices(trace, window, summary, &request, history->explanations, findings);
+    explain_devices(log, window, summary, &request, history->explanations);
     for (size_t i = 0; i < history->devices.count; i++) {
         struct device_history *device = &history->devices.items[i];
         if (device->growth.verdict != GROWTH_STEADY)
@@ -262,13 +261,12 @@ static void find_survivors(struct trace *trace, struct window window, const stru
     }
 }
 
-static void find_growers(struct trace *trace, const struct summary *summary, const record_list *spans,
-                         const struct naming *naming, struct step_history *history)
+static void find_growers(struct block_log *log, const struct summary *summary, struct step_history *history)
 {
     /* Across a gap no block is known, so nor is whose memory grew. */
-    bool *counts = alloc_zeroed(spans->count, sizeof *counts);
+    bool *counts = alloc_zeroed(history->steps.count, sizeof *counts);
     size_t last = 0;
-    for (size_t i = 1; i < spans->count; i++) {
+    for (size_t i = 1; i < history->steps.count; i++) {
         counts[i] = !history->steps.items[i].after_gap && !history->steps.items[i].is_stub;
         if (counts[i])
             last = i;
@@ -277,31 +275,34 @@ static void find_growers(struct trace *trace, const struct summary *summary, con
         struct device_history *device = &history->devices.items[i];
         if (last > 0)
             counts[last] = !device->growth.ends_in_clean_up;
-        struct growers_request request = {
-            .device = summary->devices.items[i].number,
-            .naming = naming,
-            .steps = spans,
-            .counts = counts,
-        };
         if (device->growth.verdict != GROWTH_STEADY)
-            growers_measure(trace, &request, &device->growers);
+            growers_measure(log, summary->devices.items[i].number, history->by, counts, &device->growers);
     }
     free(counts);
 }
 
-static void find_owners(struct trace *trace, struct window window, const struct summary *summary,
+static bool find_owners(struct trace *trace, struct window window, const struct summary *summary,
                         const struct step_history_request *request, const record_list *spans,
-                        struct step_history *history, finding_list *findings)
+                        struct step_history *history, finding_list *findings, struct error *error)
 {
-    struct block_roles roles;
-    roles_measure(trace, summary, &roles);
     history->by = grouping_settle(trace, request->by, request->skips, findings);
-    if (history->by == BY_ROLE)
-        roles_describe(&roles, findings);
-    struct naming naming = {.by = history->by, .skips = request->skips, .roles = &roles};
-    find_survivors(trace, window, summary, spans, &naming, history, findings);
-    find_growers(trace, summary, spans, &naming, history);
-    roles_free(&roles);
+    struct log_options options = {
+        .detail = history->by == BY_STACK ? LOG_WHOLE_STACKS : LOG_SITES,
+        .skips = request->skips,
+        .steps = spans,
+        .threads = request->threads,
+    };
+    struct block_log log;
+    if (summary_log_blocks(summary, trace, options, &log, error)) {
+        if (history->by == BY_ROLE)
+            roles_describe(&log.roles, trace, findings);
+        summary_warn_of_guesses(summary, trace, findings);
+        find_survivors(&log, window, summary, history);
+        find_growers(&log, summary, history);
+    }
+    bool is_whole = block_log_check(&log, error);
+    block_log_free(&log);
+    return is_whole;
 }
 
 static bool has_too_few(const struct step_history *history)
@@ -396,13 +397,14 @@ bool step_history_measure(struct trace *trace, struct window window, const struc
     list_steps(trace, &spans, history);
     history->unseen_steps = count_unseen_steps(trace, &spans, history);
     measure_devices(trace, summary, &spans, !request->pattern, history);
-    if (!is_steady(history) && !summary->of_reserved && !trace->has.counters)
-        find_owners(trace, window, summary, request, &spans, history, findings);
+    bool needs_owners = !is_steady(history) && !summary->of_reserved && !trace->has.counters;
+    bool is_measured =
+        !needs_owners || find_owners(trace, window, summary, request, &spans, history, findings, error);
     warn_of_few_steps(trace, history, findings);
     warn_of_uneven_growth(summary, history, findings);
     warn_of_unseen_growth(summary, history, findings);
     free(spans.items);
-    return true;
+    return is_measured;
 }
 
 void step_history_free(struct step_history *history)

@@ -15,6 +15,7 @@ struct step_history_request {
     const char *pattern; /* the host spans that stand for steps, if outermost; NULL for ProfilerStep#N */
     enum grouping by;
     struct frame_skips skips;
+    size_t threads; /* that may work at once; it bears only on speed */
 };
 
 struct history_step {
@@ -55,7 +56,8 @@ struct step_history {
 unsigned step_history_wants(const struct step_history_request *request);
 
 /* Fills the empty `history`; call trace_check before using it. Warns where the steps are too few or too
- * uneven for a verdict. Returns false and fills `error` if no span matches the pattern. */
+ * uneven for a verdict. Returns false and fills `error` if no span matches the pattern, or the log of blocks
+ * fails. */
 bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
                           const struct step_history_request *request, struct step_history *history,
                           finding_list *findings, struct error *error);

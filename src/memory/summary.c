@@ -295,6 +295,33 @@ void summary_keep_reserved(struct summary *summary, const struct trace *trace)
     summary->of_reserved = true;
 }
 
+bool summary_log_blocks(const struct summary *summary, struct trace *trace, struct log_options options,
+                        struct block_log *log, struct error *error)
+{
+    bool *is_followed = alloc_zeroed(trace->devices.count, sizeof *is_followed);
+    int64_t largest_rise = 0;
+    ARRAY_EACH (device, summary->devices) {
+        is_followed[device->number] = true;
+        largest_rise = MAXIMUM(largest_rise, summary_rise(device));
+    }
+    bool is_whole = block_log_make(trace, is_followed, largest_rise, options, log, error);
+    free(is_followed);
+    return is_whole;
+}
+
+void summary_warn_of_guesses(const struct summary *summary, const struct trace *trace, finding_list *findings)
+{
+    ARRAY_EACH (device, summary->devices) {
+        if (device->events == 0 || !pairing_is_guessed(&trace->devices.items[device->number]))
+            continue;
+        findings_add(
+            findings, SEVERITY_WARNING,
+            "it has no addresses, so frees are paired with allocations by size and owners are an estimate");
+        findings_advise(findings, "a current PyTorch records addresses with profile_memory=True");
+        return;
+    }
+}
+
 void summary_free(struct summary *summary)
 {
     free(summary->devices.items);

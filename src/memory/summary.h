@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/finding.h"
 #include "base/order.h"
+#include "blocks/log.h"
 #include "model/device.h"
 #include "model/trace.h"
 #include "model/window.h"
@@ -77,6 +78,14 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
 /* Makes the baseline, the peak and the end those of reserved memory, and drops the devices that report none.
  * What is reserved before the first event is not known, so the baseline is that at the first. */
 void summary_keep_reserved(struct summary *summary, const struct trace *trace);
+
+/* block_log_make for the summary's devices. */
+bool summary_log_blocks(const struct summary *summary, struct trace *trace, struct log_options options,
+                        struct block_log *log, struct error *error);
+
+/* Adds a warning if the blocks of any of its devices can only be guessed. */
+void summary_warn_of_guesses(const struct summary *summary, const struct trace *trace,
+                             finding_list *findings);
 
 /* Puts the devices in their order. */
 void summary_sort(struct summary *summary);

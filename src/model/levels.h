@@ -45,7 +45,8 @@ enum change_kind {
 struct change {
     struct record event;
     enum change_kind kind;
-    bool is_stale; /* a free of a block that the level never had, which leaves it alone */
+    bool is_stale;     /* a free of a block that the level never had, which leaves it alone */
+    int64_t requested; /* of an allocation: the bytes that were asked for, or else its own */
     int64_t before;
     int64_t after;
 };
@@ -87,6 +88,12 @@ static inline void levels_apply(struct levels *levels, struct change *change)
     }
     struct level *level = &levels->now[event->device];
     change->kind = CHANGE_REAL;
+    change->requested = event->memory.bytes;
+    if (event->flags & RECORD_HAS_REQUEST) {
+        change->requested = event->memory.requested;
+        event->memory.reserved = level->reserved;
+        event->flags &= (uint8_t)~RECORD_HAS_REQUEST;
+    }
     change->is_stale = levels->applied == levels->next_stale_free;
     if (change->is_stale)
         levels_pass_stale_free(levels, event);

@@ -12,7 +12,8 @@
 struct older_block {
     uint64_t address;
     int64_t size;
-    uint32_t stack; /* that allocated it; NAME_NONE if that is not known */
+    int64_t requested; /* what the program asked for; may be UNKNOWN */
+    uint32_t stack;    /* that allocated it; NAME_NONE if that is not known */
     uint16_t device;
     bool is_pending; /* it is freed, and so no part of the level, but cannot be used again yet */
 };

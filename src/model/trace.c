@@ -1,18 +1,10 @@
 #include "model/trace.h"
 
 #include "base/decimal.h"
-#include "base/units.h"
-#include "model/limits.h"
 #include <stdlib.h>
 
 bool trace_check(const struct trace *trace, struct error *error)
 {
-    if (trace->has_too_many_blocks) {
-        error_set(error, "it has more than %s live at once, which is the limit for finding owners",
-                  units_amount(run_limits.live_blocks, "block").text);
-        error_advise(error, "export an early window with --to, and use that");
-        return false;
-    }
     if (!store_check(&trace->memory_events, error))
         return false;
     if (!store_check(&trace->host_spans, error))

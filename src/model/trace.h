@@ -102,8 +102,6 @@ struct trace {
     uint32_t main_thread;
     bool marks_operators;        /* the file tells PyTorch's operators from other spans */
     struct trace_extras *extras; /* may be NULL */
-
-    _Atomic bool has_too_many_blocks; /* a sweep has ended early at the limit on live blocks */
 };
 
 /* Whether all sweeps so far have seen all their records; if not, it fills `error`. Call it before any result

@@ -7,6 +7,7 @@
 #include "jobs/operands.h"
 #include "page/assets.h"
 #include "page/frame.h"
+#include "page/run_data.h"
 #include "report/html.h"
 #include "json/writer.h"
 
@@ -90,9 +91,14 @@ static void write_runs(struct json_writer *json, const struct page *page)
         write_printable_member(json, "label", (*run)->label);
         json_write_integer_member(json, "reference", place_of_run(page->result, (*run)->reference));
         write_operands(json, page, *run);
+        json_write_text(json, "ownerPairs");
+        if ((*run)->reference)
+            run_data_write_owner_pairs(json, &(*run)->page_data, &(*run)->reference->page_data);
+        else
+            json_write_null(json);
         json_write_text(json, "data");
-        json_write_valid(json,
-                         (struct slice){.data = (*run)->page_data.data, .length = (*run)->page_data.length});
+        const struct buffer *data = &(*run)->page_data.json;
+        json_write_valid(json, (struct slice){.data = data->data, .length = data->length});
         json_end_object(json);
     }
     json_end_array(json);

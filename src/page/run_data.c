@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/order.h"
 #include "base/text.h"
+#include "blocks/match.h"
 #include "memory/samples.h"
 #include "json/writer.h"
 
@@ -21,10 +22,11 @@ enum { MOST_SPANS = 4096 };
 enum { WIDEST_TEXT = 200, DEEPEST_STACK = 48 };
 
 struct encoder {
-    const struct atlas *atlas;
+    const struct samples *samples;
     struct json_writer *json;
     bool has_stacks;
-    struct map numbers;    /* from the atlas's number of a text to the page's */
+    struct page_data *data;
+    struct map numbers;    /* from the samples' number of a text to the page's */
     ARRAY(uint32_t) texts; /* the reverse */
 };
 
@@ -47,6 +49,14 @@ static void write_text_number(struct encoder *encoder, uint32_t text)
     json_write_integer(encoder->json, map_get(&encoder->numbers, text));
 }
 
+static void write_owner(struct encoder *encoder, uint32_t text)
+{
+    write_text_number(encoder, text);
+    struct page_data *data = encoder->data;
+    if (names_add(&data->owners, names_slice(&encoder->samples->texts, text)) == data->owner_texts.count)
+        *ARRAY_PUSH(data->owner_texts) = map_get(&encoder->numbers, text);
+}
+
 static void write_integer_or_null(struct json_writer *json, int64_t number)
 {
     if (number == UNKNOWN)
@@ -57,64 +67,64 @@ static void write_integer_or_null(struct json_writer *json, int64_t number)
 
 /* Devices */
 
-static void write_census(struct encoder *encoder, const struct census *census)
+static void write_live_memory(struct encoder *encoder, const struct live_memory *live)
 {
     struct json_writer *json = encoder->json;
-    write_text_number(encoder, census->phase);
-    write_text_number(encoder, census->cause);
-    json_write_integer(json, census->older);
+    write_text_number(encoder, live->phase);
+    write_text_number(encoder, live->cause);
+    json_write_integer(json, live->older);
     json_begin_array(json);
     for (size_t role = 0; role < ROLE_COUNT; role++)
-        json_write_integer(json, census->roles[role]);
+        json_write_integer(json, live->roles[role]);
     json_end_array(json);
 
-    json_write_integer(json, census->owner_count);
+    json_write_integer(json, live->owner_count);
     json_begin_array(json);
-    for (size_t i = 0; i < MINIMUM(census->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
-        write_text_number(encoder, census->owners[i].owner);
-        json_write_integer(json, census->owners[i].bytes);
+    for (size_t i = 0; i < MINIMUM(live->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
+        write_owner(encoder, live->owners[i].owner);
+        json_write_integer(json, live->owners[i].bytes);
     }
     json_end_array(json);
 }
 
-static void write_stretch(struct encoder *encoder, const struct event_stretch *stretch,
-                          const struct census *census)
+static void write_range(struct encoder *encoder, const struct event_range *range,
+                        const struct live_memory *live)
 {
     struct json_writer *json = encoder->json;
     json_begin_array(json);
-    json_write_integer(json, stretch->time);
-    json_write_integer(json, stretch->time - stretch->from);
-    json_write_integer(json, stretch->to - stretch->time);
-    json_write_integer(json, stretch->allocations);
-    json_write_integer(json, stretch->events);
-    json_write_integer(json, stretch->level);
-    json_write_integer(json, stretch->level - stretch->lowest);
-    json_write_integer(json, stretch->level - stretch->last);
-    json_write_integer(json, MAXIMUM(stretch->reserved, 0));
-    json_write_integer(json, stretch->bytes);
-    write_census(encoder, census);
+    json_write_integer(json, range->time);
+    json_write_integer(json, range->time - range->from);
+    json_write_integer(json, range->to - range->time);
+    json_write_integer(json, range->allocations);
+    json_write_integer(json, range->events);
+    json_write_integer(json, range->level);
+    json_write_integer(json, range->level - range->lowest);
+    json_write_integer(json, range->level - range->last);
+    json_write_integer(json, MAXIMUM(range->reserved, 0));
+    json_write_integer(json, range->bytes);
+    write_live_memory(encoder, live);
     json_end_array(json);
 }
 
-typedef bool moment_test(const struct device_atlas *device, size_t place, const struct kept_block *block);
+typedef bool moment_test(const struct device_samples *device, size_t place, const struct kept_block *block);
 
-static bool is_born(const struct device_atlas *device, size_t place, const struct kept_block *block)
+static bool is_born(const struct device_samples *device, size_t place, const struct kept_block *block)
 {
-    return block->serial < device->censuses.items[place].next_serial;
+    return block->serial < device->live.items[place].next_serial;
 }
 
-static bool is_dead(const struct device_atlas *device, size_t place, const struct kept_block *block)
+static bool is_dead(const struct device_samples *device, size_t place, const struct kept_block *block)
 {
-    return block->death <= device->stretches.items[place].position;
+    return block->death <= device->ranges.items[place].position;
 }
 
 /* The place of the first moment at which the test holds, as it then does at all later ones; or their count.
  */
-static size_t first_moment(const struct device_atlas *device, moment_test *holds,
+static size_t first_moment(const struct device_samples *device, moment_test *holds,
                            const struct kept_block *block)
 {
     size_t low = 0;
-    size_t high = device->stretches.count;
+    size_t high = device->ranges.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (holds(device, middle, block))
@@ -125,7 +135,7 @@ static size_t first_moment(const struct device_atlas *device, moment_test *holds
     return low;
 }
 
-static void write_block(struct encoder *encoder, const struct device_atlas *device,
+static void write_block(struct encoder *encoder, const struct device_samples *device,
                         const struct kept_block *block)
 {
     size_t first = first_moment(device, is_born, block);
@@ -144,7 +154,7 @@ static void write_block(struct encoder *encoder, const struct device_atlas *devi
     json_end_array(json);
 }
 
-static void write_device(struct encoder *encoder, const struct device_atlas *device, const char *name)
+static void write_device(struct encoder *encoder, const struct device_samples *device, const char *name)
 {
     struct json_writer *json = encoder->json;
     json_begin_object(json);
@@ -153,16 +163,16 @@ static void write_device(struct encoder *encoder, const struct device_atlas *dev
     text_shell_word(&word, name);
     json_write_text_member(json, "word", buffer_text(&word));
     buffer_free(&word);
-    json_write_text(json, "stretches");
+    json_write_text(json, "eventRanges");
     json_begin_array(json);
-    for (size_t i = 0; i < device->stretches.count; i++)
-        write_stretch(encoder, &device->stretches.items[i], &device->censuses.items[i]);
+    for (size_t i = 0; i < device->ranges.count; i++)
+        write_range(encoder, &device->ranges.items[i], &device->live.items[i]);
     json_end_array(json);
 
     json_write_text(json, "failures");
     json_begin_array(json);
-    for (size_t i = 0; i < device->stretches.count; i++)
-        if (device->stretches.items[i].is_failure)
+    for (size_t i = 0; i < device->ranges.count; i++)
+        if (device->ranges.items[i].is_failure)
             json_write_integer(json, (int64_t)i);
     json_end_array(json);
 
@@ -179,14 +189,14 @@ static void write_device(struct encoder *encoder, const struct device_atlas *dev
 /* Of each text so far, in order; the frames then add to the texts. */
 static void write_stacks(struct encoder *encoder)
 {
-    const struct atlas *atlas = encoder->atlas;
+    const struct samples *samples = encoder->samples;
     size_t count = encoder->has_stacks ? encoder->texts.count : 0;
     json_begin_array(encoder->json);
     for (size_t i = 0; i < count; i++) {
         uint32_t owner = encoder->texts.items[i];
         json_begin_array(encoder->json);
-        if (owner < atlas->stacks.count) {
-            const name_stack *frames = &atlas->stacks.items[owner].frames;
+        if (owner < samples->stacks.count) {
+            const name_stack *frames = &samples->stacks.items[owner].frames;
             for (size_t depth = frames->count - MINIMUM(frames->count, DEEPEST_STACK); depth < frames->count;
                  depth++)
                 write_text_number(encoder, frames->items[depth]);
@@ -204,11 +214,11 @@ static void write_texts(const struct encoder *encoder)
     ARRAY_EACH (text, encoder->texts) {
         printable.length = 0;
         shortened.length = 0;
-        text_printable(&printable, names_text(&encoder->atlas->texts, *text), false);
+        text_printable(&printable, names_text(&encoder->samples->texts, *text), false);
         text_shorten(&shortened, buffer_text(&printable), WIDEST_TEXT);
         /* Combining marks have no width, and so no limit but this. */
         shortened.length = MINIMUM(shortened.length, 4 * WIDEST_TEXT);
-        /* Runs' owners are paired by their names, so two that differ must not become one. */
+        /* Two owners that differ must not read the same. */
         if (!slice_equals(buffer_slice(&shortened), buffer_slice(&printable)))
             buffer_printf(&shortened, " [%08" PRIx32 "]", (uint32_t)names_hash(buffer_slice(&printable)));
         json_write_slice(encoder->json, buffer_slice(&shortened));
@@ -267,16 +277,17 @@ struct run_facts {
     size_t most_spans;
 };
 
-static void write_run(const struct atlas *atlas, const struct run_facts *facts, bool has_stacks,
-                      struct buffer *out)
+static void write_run(const struct samples *samples, const struct run_facts *facts, bool has_stacks,
+                      struct page_data *data)
 {
-    out->length = 0;
-    struct json_writer *json = json_writer_new(out, JSON_COMPACT);
-    struct encoder encoder = {.atlas = atlas, .json = json, .has_stacks = has_stacks};
+    data->json.length = 0;
+    data->owner_texts.count = 0;
+    names_clear(&data->owners);
+    struct json_writer *json = json_writer_new(&data->json, JSON_COMPACT);
+    struct encoder encoder = {.samples = samples, .json = json, .has_stacks = has_stacks, .data = data};
     json_begin_object(json);
     json_write_flag_member(json, "hasClock", !facts->trace->has.no_clock);
     json_write_flag_member(json, "hasBlocks", !facts->trace->has.counters);
-    json_write_flag_member(json, "hasFrames", atlas->by == BY_FRAME);
     json_write_flag_member(json, "isWhole", facts->is_whole);
     json_write_integer_member(json, "end", facts->drawn.to - trace_origin(facts->trace));
     json_write_text(json, "steps");
@@ -286,8 +297,8 @@ static void write_run(const struct atlas *atlas, const struct run_facts *facts, 
 
     json_write_text(json, "devices");
     json_begin_array(json);
-    for (size_t i = 0; i < atlas->devices.count; i++)
-        write_device(&encoder, &atlas->devices.items[i], facts->summary->devices.items[i].name);
+    for (size_t i = 0; i < samples->devices.count; i++)
+        write_device(&encoder, &samples->devices.items[i], facts->summary->devices.items[i].name);
     json_end_array(json);
     json_write_text(json, "stacks");
     write_stacks(&encoder);
@@ -300,13 +311,25 @@ static void write_run(const struct atlas *atlas, const struct run_facts *facts, 
     free(encoder.texts.items);
 }
 
-void run_data_make(struct trace *trace, struct window window, const struct summary *summary,
-                   struct frame_skips skips, size_t budget, struct buffer *out, finding_list *findings)
+bool run_data_make(struct reading *reading, struct frame_skips skips, size_t budget, struct error *error)
 {
-    struct atlas_request request = {.skips = skips,
-                                    .moments = MAXIMUM(budget / BYTES_OF_A_MOMENT, FEWEST_MOMENTS)};
-    struct atlas atlas = {0};
-    atlas_measure(trace, window, summary, &request, &atlas, findings);
+    struct trace *trace = &reading->trace;
+    struct window window = reading->window;
+    struct run_result *run = reading->result;
+    const struct summary *summary = &run->summary;
+    finding_list *findings = &run->findings;
+    struct samples_request request = {.skips = skips,
+                                      .moments = MAXIMUM(budget / BYTES_OF_A_MOMENT, FEWEST_MOMENTS),
+                                      .threads = reading->reader.options.threads};
+    struct samples samples = {0};
+    if (!samples_measure(trace, window, summary, &request, &samples, findings, error)) {
+        samples_free(&samples);
+        return false;
+    }
+    struct page_data *data = &run->page_data;
+    data->by = samples.by;
+    match_list_functions(trace, samples.by, &data->functions);
+
     struct run_facts facts = {
         .trace = trace,
         .summary = summary,
@@ -317,12 +340,46 @@ void run_data_make(struct trace *trace, struct window window, const struct summa
 
     /* Stacks go last, and only where so many owners have them that the curves would be lost for them. */
     enum { ROUNDS_WITH_STACKS = 6 };
-    write_run(&atlas, &facts, true, out);
-    for (size_t round = 1; out->length > budget && atlas_coarsen(&atlas); round++)
-        write_run(&atlas, &facts, round < ROUNDS_WITH_STACKS, out);
-    if (out->length > BUDGET_OF_ONE_RUN) {
+    write_run(&samples, &facts, true, data);
+    for (size_t round = 1; data->json.length > budget && samples_coarsen(&samples); round++)
+        write_run(&samples, &facts, round < ROUNDS_WITH_STACKS, data);
+    if (data->json.length > BUDGET_OF_ONE_RUN) {
         findings_add(findings, SEVERITY_WARNING, "it has too many devices for a page of 5 MB");
         findings_advise(findings, "choose some with --device");
     }
-    atlas_free(&atlas);
+    samples_free(&samples);
+    return true;
+}
+
+void run_data_write_owner_pairs(struct json_writer *json, const struct page_data *run,
+                                const struct page_data *reference)
+{
+    if (run->by != reference->by) {
+        json_write_null(json);
+        return;
+    }
+    struct match *match = match_new(&run->functions, &reference->functions);
+    struct names common_names = {0};
+    ARRAY(uint32_t) reference_texts = {0}; /* by those */
+    for (uint32_t i = 0; i < names_count(&reference->owners); i++) {
+        struct slice name = match_common_name(match, SIDE_BEFORE, names_text(&reference->owners, i));
+        if (names_add(&common_names, name) == reference_texts.count)
+            *ARRAY_PUSH(reference_texts) = reference->owner_texts.items[i];
+    }
+
+    json_begin_array(json);
+    for (uint32_t i = 0; i < names_count(&run->owners); i++) {
+        uint32_t common =
+            names_find(&common_names, match_common_name(match, SIDE_NOW, names_text(&run->owners, i)));
+        if (common >= reference_texts.count)
+            continue;
+        json_begin_array(json);
+        json_write_integer(json, run->owner_texts.items[i]);
+        json_write_integer(json, reference_texts.items[common]);
+        json_end_array(json);
+    }
+    json_end_array(json);
+    free(reference_texts.items);
+    names_free(&common_names);
+    match_free(match);
 }

@@ -2,18 +2,21 @@
 #ifndef TRACEPEAK_PAGE_RUN_DATA_H
 #define TRACEPEAK_PAGE_RUN_DATA_H
 
-#include "base/buffer.h"
-#include "base/finding.h"
 #include "blocks/sites.h"
-#include "memory/summary.h"
+#include "jobs/reading.h"
 #include "model/trace.h"
 #include "model/window.h"
+#include "json/writer.h"
 
 /* The most bytes for each run of a page that has that many. */
 size_t run_data_budget(size_t run_count);
 
-/* Fills the empty `out`; call trace_check before using it. The trace must have been read with atlas_wants. */
-void run_data_make(struct trace *trace, struct window window, const struct summary *summary,
-                   struct frame_skips skips, size_t budget, struct buffer *out, finding_list *findings);
+/* Fills the empty `page_data` of a run that has its summary; call trace_check before using it. The trace must
+ * have been read with samples_wants. Returns false and fills `error` if its log of blocks fails. */
+bool run_data_make(struct reading *reading, struct frame_skips skips, size_t budget, struct error *error);
+
+/* Writes which of a run's owners are which of its reference's, or null if they are of different kinds. */
+void run_data_write_owner_pairs(struct json_writer *json, const struct page_data *run,
+                                const struct page_data *reference);
 
 #endif

@@ -18,6 +18,7 @@ enum record_kind {
     RECORD_SEGMENT,    /* the allocator reserves the bytes at the address, or below 0 gives them back */
     RECORD_MAPPING,    /* the same for a part of an expandable segment */
     RECORD_RELEASE,    /* the block at the address, which was freed before, can be used again */
+    RECORD_LOG_ENTRY,  /* an entry of blocks/log.h, and no event of a trace */
     RECORD_OPERATOR,   /* such as aten::mm */
     RECORD_ANNOTATION, /* a range that the program named */
     RECORD_FRAME,      /* a Python call */
@@ -35,16 +36,20 @@ enum record_flag {
     RECORD_END = 1 << 4,         /* the second half */
     RECORD_JOINED = 1 << 5,      /* the span was made from such a pair */
     RECORD_BACKWARD = 1 << 6,    /* the span is the autograd engine at work on one node */
+    RECORD_HAS_REQUEST = 1 << 7, /* `memory.requested` stands in place of `memory.reserved` */
 };
 
 struct record {
     int64_t time; /* of a span, its start */
-    /* record_is_span tells which of the two is in use. */
+    /* The kind tells which of these is in use. */
     union {
         struct {
-            int64_t bytes;    /* below 0 for a free */
-            int64_t total;    /* bytes allocated on the device afterwards; may be UNKNOWN */
-            int64_t reserved; /* bytes that its allocator holds; may be UNKNOWN */
+            int64_t bytes; /* below 0 for a free */
+            int64_t total; /* bytes allocated on the device afterwards; may be UNKNOWN */
+            union {
+                int64_t reserved;  /* bytes that its allocator holds; may be UNKNOWN */
+                int64_t requested; /* what was asked for, by an allocation that leaves that as it was */
+            };
             union {
                 uint64_t address;
                 int64_t device_free; /* of a failed request, in a trace that has the layout */
@@ -60,10 +65,23 @@ struct record {
             uint32_t depth;    /* of a joined pair, which orders pairs with equal times */
             uint32_t category; /* of a joined pair: the name that is its B event's "cat" */
         } span;
+        struct {
+            int64_t bytes;
+            union {
+                uint64_t address;
+                int64_t level;
+            };
+            uint32_t site;
+            uint32_t annotations;
+            uint32_t phase;
+            uint32_t shapes;
+        } entry;
     };
-    /* Without WANT_BLOCKS, a memory event's names only its process, or is NAME_NONE. In a trace that has
-     * stacks, a memory event has the number of its stack here; see trace_thread_of. */
-    uint32_t thread;
+    union {
+        uint32_t thread; /* without WANT_BLOCKS, a memory event's names only its process, or is NAME_NONE */
+        uint32_t stack;  /* of a memory event, in a trace that has stacks; see trace_thread_of */
+        uint32_t slot;   /* of a log's entry */
+    };
     uint16_t device;
     uint8_t kind;  /* an enum record_kind */
     uint8_t flags; /* any of enum record_flag */
@@ -83,6 +101,7 @@ static inline bool record_is_span(const struct record *record)
     case RECORD_SEGMENT:
     case RECORD_MAPPING:
     case RECORD_RELEASE:
+    case RECORD_LOG_ENTRY:
         return false;
     default:
         return true;

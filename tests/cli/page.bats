@@ -14,7 +14,7 @@ data() {
     tp 0 plot "${runs[@]}" -o both.html --format json
     [ "$(jq -c .devices <<<"$output")" = "$(jq -c .devices <<<"$summary")" ]
     data both.html
-    gives '[.runs[].data.devices[] | [.stretches[][5]] | max]' "$(jq -c '[.devices[].peak_bytes]' <<<"$summary")"
+    gives '[.runs[].data.devices[] | [.eventRanges[][5]] | max]' "$(jq -c '[.devices[].peak_bytes]' <<<"$summary")"
 }
 
 @test "a batch of pages has the same bytes for any -j, and an index that one page lacks" {

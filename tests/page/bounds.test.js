@@ -109,7 +109,7 @@ test("a level that lasts is still a moment once the page has been made coarser",
         tracepeak("plot", "coarse.json", "-o", "coarse.html");
         const page = await open(t, "coarse.html");
         const [, data] = readFileSync(`${FOLDER}/coarse.html`, "utf8").match(/application\/json">(.*?)<\/script>/s);
-        assert.ok(JSON.parse(data).runs[0].data.devices[0].stretches.length < 10000);
+        assert.ok(JSON.parse(data).runs[0].data.devices[0].eventRanges.length < 10000);
         await click(page, 0.5);
         assert.equal((await chosen(page)).level, explain("coarse.json", "--at", "500ms").moments[0].allocated_bytes);
     }

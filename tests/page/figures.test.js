@@ -92,6 +92,34 @@ test("with two runs, the changes are those that explain finds", async (t) => {
     assert.match(await page.locator("#change").textContent(), /^64\.\d\d MiB below the peak of baseline/);
 });
 
+test("an edit that moves lines leaves the page with the changes that explain finds", async (t) => {
+    // Two functions share a name. The edit moves both down a line.
+    const write = (name, calls) =>
+        writeTrace(`${FOLDER}/${name}.json`, (trace) =>
+            calls.forEach(([call, mebibytes], place) => {
+                trace.span("python_function", call, 10 * place + 9, 5);
+                trace.allocate("aten::mm", 10 * place + 10, mebibytes * MIB, place + 1);
+            }),
+        );
+    write("unmoved", [
+        ["net.py(10): forward", 100],
+        ["net.py(20): forward", 200],
+        ["net.py(30): gone", 7],
+    ]);
+    write("moved", [
+        ["net.py(11): forward", 100],
+        ["net.py(21): forward", 250],
+        ["net.py(31): added", 9],
+    ]);
+    tracepeak("plot", "unmoved.json", "moved.json", "-o", "moved.html");
+    const page = await open(t, "moved.html");
+    const expected = { "net.py: added": 9 * MIB, "net.py(21): forward": 50 * MIB, "net.py: gone": -7 * MIB };
+    assert.deepEqual(byName(explain("unmoved.json", "moved.json").differences, "owner", "change_bytes"), expected);
+    // Explain leaves out a line that tells no functions apart.
+    const rows = (await rowsOf(page, "owners")).map((row) => ({ ...row, name: row.name.replace(/\(3\d\)/, "") }));
+    assert.deepEqual(byName(rows, "name", "change"), expected);
+});
+
 test("a copy of a run shows no change, also where moments share a place", async (t) => {
     copyFileSync(BASELINE, `${FOLDER}/copy.json.gz`);
     tracepeak("plot", BASELINE, "copy.json.gz", "--x", "events", "-o", "same.html");

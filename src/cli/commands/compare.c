@@ -28,26 +28,28 @@ static bool compute(const struct session *session, struct reading *reading, cons
     const struct gate *gate = context;
     const struct args *args = session->args;
     struct run_result *result = reading->result;
-    if (!gate_run_measure(gate, &reading->trace, reading->window, result, error))
-        return false;
+    struct trace *trace = &reading->trace;
     if (!args->explain)
-        return true;
-    /* The verdict matters more than its explanation. */
-    if (!trace_require_blocks(&reading->trace, "--explain needs", error)) {
-        findings_add_error(&result->findings, SEVERITY_WARNING, NULL, error);
-        return true;
-    }
-    /* Which run fails is known only once all are read, and a pipe cannot be read again. */
+        return gate_run_measure(gate, trace, NULL, reading->window, result, error);
+
+    /* Which run fails is known only once all are read, and a pipe cannot be read again, so each is explained.
+     */
     struct run_explanation_request request = request_explanation(args);
     request.threads = reading->reader.options.threads;
-    if (run_explanation_measure(&reading->trace, reading->window, &result->summary, &request,
-                                &result->explanation, &result->findings, error))
-        return true;
-    if (!reading->trace.has_too_many_blocks)
-        return false;
-    findings_add_error(&result->findings, SEVERITY_WARNING, NULL, error);
-    reading->trace.has_too_many_blocks = false;
-    return true;
+    struct block_log log = {0};
+    struct error unexplained;
+    bool has_log =
+        trace_require_blocks(trace, "--explain needs", &unexplained) &&
+        run_explanation_make_log(trace, reading->window, &result->summary, &request, &log, &unexplained);
+    bool is_measured = gate_run_measure(gate, trace, has_log ? &log : NULL, reading->window, result, error);
+    if (is_measured && has_log)
+        is_measured = run_explanation_replay(&log, reading->window, &result->summary, &request,
+                                             &result->explanation, &result->findings, error);
+    /* The verdict matters more than its explanation. */
+    if (is_measured && !has_log)
+        findings_add_error(&result->findings, SEVERITY_WARNING, NULL, &unexplained);
+    block_log_free(&log);
+    return is_measured;
 }
 
 /* The caller frees `saved` in either case. */

@@ -113,8 +113,9 @@ static bool write_export(const struct args *args, struct reading *reading, const
     }
     warn_of_earlier_recordings(reading->result);
     /* An export has too little left to show that a model ran without its weights. */
-    if (plan->form != EXPORT_CSV)
-        run_result_look_at_blocks(reading->result, &reading->trace, false);
+    if (plan->form != EXPORT_CSV &&
+        !run_result_look_at_blocks(reading->result, &reading->trace, NULL, false, error))
+        return false;
     bool *chosen = alloc_zeroed(reading->trace.devices.count, sizeof *chosen);
     ARRAY_EACH (device, reading->result->summary.devices)
         chosen[device->number] = true;

@@ -48,16 +48,14 @@ static bool read_for_page(const struct session *session, struct reading *reading
     struct run_result *result = reading->result;
     struct curve_request request = {
         .axis = options->axis, .columns = COLUMNS_OF_A_SMALL_PICTURE, .reserved = options->reserved};
-    if (!reading_load_memory(reading, atlas_wants(), error))
+    if (!reading_load_memory(reading, samples_wants(), error))
         return false;
     if (!curves_measure(&reading->trace, reading->window, &result->summary, &request, &result->curves,
                         &result->findings, error))
         return false;
     /* The other files are not read yet, and may hold as many processes as this one. */
     size_t run_count = result->experiment->runs.count * MAXIMUM(result->process.origin.process_count, 1);
-    run_data_make(&reading->trace, reading->window, &result->summary, options->skips,
-                  run_data_budget(run_count), &result->page_data, &result->findings);
-    return true;
+    return run_data_make(reading, options->skips, run_data_budget(run_count), error);
 }
 
 /* Each experiment's file */
@@ -264,7 +262,7 @@ static void start_file(struct plot *plot, struct draw_pool *pool, struct experim
     timeline_free(&figure);
     ARRAY_EACH (run, result->all) {
         curves_free(&run->curves);
-        buffer_free(&run->page_data);
+        page_data_free(&run->page_data);
     }
 }
 

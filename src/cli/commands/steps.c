@@ -9,12 +9,13 @@
 static bool compute(const struct session *session, struct reading *reading, const void *context,
                     struct error *error)
 {
-    const struct step_history_request *request = context;
+    struct step_history_request request = *(const struct step_history_request *)context;
+    request.threads = reading->reader.options.threads;
     struct run_result *result = reading->result;
     if (session->args->limits.reserved && !run_result_keep_reserved(result, &reading->trace, error))
         return false;
-    return step_history_measure(&reading->trace, reading->window, &result->summary, request, &result->history,
-                                &result->findings, error);
+    return step_history_measure(&reading->trace, reading->window, &result->summary, &request,
+                                &result->history, &result->findings, error);
 }
 
 static bool run(struct session *session, struct error *error)

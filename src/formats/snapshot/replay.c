@@ -54,9 +54,9 @@ static void add_event(struct replay *replay, struct record event, struct loaded_
     if (!stack.in_backward)
         replay->main_root = stack.root;
     loop_spans_take_event(replay->stage->spans, stack, event.time);
-    event.thread = stack.number;
+    event.stack = stack.number;
     if (event.kind == RECORD_MEMORY)
-        event.flags = RECORD_HAS_ADDRESS;
+        event.flags |= RECORD_HAS_ADDRESS;
     builder_add_record(replay->stage->builder, &event);
 }
 
@@ -140,7 +140,10 @@ static void take_allocation(struct replay *replay, struct entry entry, uint64_t 
              (struct heap_block){.address = entry.address, .requested = entry.size, .size = size});
     replay->level += size;
     replay->latest_allocator = find_stack(replay, &entry);
-    add_event(replay, make_record(replay, RECORD_MEMORY, entry.address, size), replay->latest_allocator);
+    struct record allocation = make_record(replay, RECORD_MEMORY, entry.address, size);
+    allocation.flags = RECORD_HAS_REQUEST;
+    allocation.memory.requested = entry.size;
+    add_event(replay, allocation, replay->latest_allocator);
 }
 
 static void take_segment(struct replay *replay, const struct entry *entry, bool is_added)
@@ -207,6 +210,7 @@ static bool open_device(struct replay *replay, struct error *error)
         struct older_block older = {
             .address = block->address,
             .size = block->size,
+            .requested = block->requested,
             .stack = NAME_NONE,
             .device = replay->device,
             .is_pending = block->is_pending,

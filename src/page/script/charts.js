@@ -3,7 +3,7 @@
 import { drawLevelAxis, drawPlaceAxis, drawRule, xOf, yOf } from "./axes.js";
 import { drawLine, drawReserved, drawRoles } from "./curves.js";
 import { cssColour, element, formatBytes, swatch, themeColour } from "./format.js";
-import { placesOf, showsReserved, stretchesBetween } from "./series.js";
+import { placesOf, showsReserved, eventRangesBetween } from "./series.js";
 import { chosenMoment, counterpartOf, shownSeries, visibleRange } from "./view.js";
 
 /** Of more series, only the chosen one and its counterpart are drawn as areas. */
@@ -72,14 +72,17 @@ function levelsInSight(allSeries, view, range) {
     let low = Infinity;
     let high = -Infinity;
     for (const series of allSeries) {
-        const { first, last } = stretchesBetween(series, view.axis, range.from, range.to);
+        const { first, last } = eventRangesBetween(series, view.axis, range.from, range.to);
         const withReserved = !view.byRole && showsReserved(series);
-        for (const stretch of series.stretches.slice(first, last + 1)) {
+        for (const eventRange of series.eventRanges.slice(first, last + 1)) {
             low = Math.min(
                 low,
-                (view.byRole ? Math.min(stretch.older, stretch.lowest) : stretch.lowest) - series.line.offset,
+                (view.byRole ? Math.min(eventRange.older, eventRange.lowest) : eventRange.lowest) - series.line.offset,
             );
-            high = Math.max(high, Math.max(stretch.level, withReserved ? stretch.reserved : 0) - series.line.offset);
+            high = Math.max(
+                high,
+                Math.max(eventRange.level, withReserved ? eventRange.reserved : 0) - series.line.offset,
+            );
         }
     }
     return { low, high };
@@ -142,7 +145,7 @@ function markSteps(context, frame, series) {
 }
 
 /**
- * Where a stretch's moment is drawn; null if it is out of sight.
+ * Where an event range's moment is drawn; null if it is out of sight.
  * @param {Frame} frame
  * @param {Series} series
  * @param {number} place
@@ -152,7 +155,7 @@ function spotOf(frame, series, place) {
     if (at < frame.from || at > frame.to) {
         return null;
     }
-    return { x: xOf(frame, at), y: yOf(frame, series.stretches[place].level - series.line.offset) };
+    return { x: xOf(frame, at), y: yOf(frame, series.eventRanges[place].level - series.line.offset) };
 }
 
 /**

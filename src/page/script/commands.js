@@ -1,6 +1,6 @@
 // Command lines that answer from the trace what the page cannot.
 
-import { showsReserved, stretchesBetween } from "./series.js";
+import { showsReserved, eventRangesBetween } from "./series.js";
 
 /**
  * @param {number} from
@@ -23,9 +23,9 @@ export function explainCommand(series, place) {
     if (!hasClock && !(isWhole && isNamed)) {
         return null;
     }
-    const window = isWhole ? "" : windowOptions(series.stretches[0].time, end);
+    const window = isWhole ? "" : windowOptions(series.eventRanges[0].time, end);
     if (!isNamed) {
-        return `${command}${window} --at ${series.stretches[place].time}ns`;
+        return `${command}${window} --at ${series.eventRanges[place].time}ns`;
     }
     // Several events can share a time, so these two moments go by their names.
     return command + window + (isFirstFailure ? " --at oom" : "");
@@ -39,9 +39,9 @@ export function explainCommand(series, place) {
 export function plotCommand(series, { axis, from, to }) {
     let window = windowOptions(Math.floor(from), Math.ceil(to));
     if (axis !== "time") {
-        const { first, last } = stretchesBetween(series, axis, from, to);
-        const following = series.stretches.at(last + 1) ?? series.stretches[last];
-        window = windowOptions(series.stretches[first].from, following.to);
+        const { first, last } = eventRangesBetween(series, axis, from, to);
+        const following = series.eventRanges.at(last + 1) ?? series.eventRanges[last];
+        window = windowOptions(series.eventRanges[first].from, following.to);
     }
     const reserved = showsReserved(series) ? " --reserved" : "";
     return `tracepeak plot${series.run.operands} --device ${series.device.word}${reserved}${window} -o window.html`;

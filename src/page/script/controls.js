@@ -4,7 +4,7 @@ import { nameOf, runSwatch, seriesByRole } from "./charts.js";
 import { plotCommand } from "./commands.js";
 import { isPastResolution } from "./curves.js";
 import { button, cssColour, element, formatBytes, swatch, themeColour } from "./format.js";
-import { goToStretch, panBy, zoomBy } from "./pointer.js";
+import { goToEventRange, panBy, zoomBy } from "./pointer.js";
 import { OLDER_ROW } from "./rows.js";
 import { chosenMoment, possibleAxes, shownSeries } from "./view.js";
 
@@ -58,7 +58,7 @@ export function showToolbar(explorer, holder) {
 function hideRuns(explorer, hidden) {
     if (hidden.has(chosenMoment(explorer).series.runPlace)) {
         const left = explorer.all.findIndex((series) => !hidden.has(series.runPlace));
-        explorer.update({ hidden, series: left, stretch: null, owner: null });
+        explorer.update({ hidden, series: left, eventRange: null, owner: null });
     } else {
         explorer.update({ hidden });
     }
@@ -76,7 +76,7 @@ function runSwitch(explorer, series) {
         const others = [...explorer.view.hidden].filter((run) => run !== series.runPlace);
         hideRuns(explorer, new Set(box.checked ? others : [...others, series.runPlace]));
     });
-    const peak = element("span", { class: "muted" }, formatBytes(series.stretches[series.peak].level));
+    const peak = element("span", { class: "muted" }, formatBytes(series.eventRanges[series.peak].level));
     return element("label", {}, box, runSwatch(series), element("span", { class: "label" }, series.run.label), peak);
 }
 
@@ -90,7 +90,8 @@ export function showRuns(explorer, holder) {
     for (const series of explorer.all) {
         const leader = leaders.get(series.run) ?? series;
         const isHigher =
-            series.panel === leader.panel && series.stretches[series.peak].level > leader.stretches[leader.peak].level;
+            series.panel === leader.panel &&
+            series.eventRanges[series.peak].level > leader.eventRanges[leader.peak].level;
         leaders.set(series.run, isHigher ? series : leader);
     }
     holder.hidden = leaders.size < 2;
@@ -122,11 +123,13 @@ export function showChooser(explorer, holder) {
         (other) => new Option(nameOf(other), String(explorer.all.indexOf(other)), false, other === series),
     );
     const list = element("select", { id: "series", "aria-label": "The run to explain" }, ...options);
-    list.addEventListener("change", () => explorer.update({ series: Number(list.value), stretch: null, owner: null }));
+    list.addEventListener("change", () =>
+        explorer.update({ series: Number(list.value), eventRange: null, owner: null }),
+    );
 
     const { failures } = series.device;
     const buttons = [
-        button("Peak", () => goToStretch(explorer, series.peak), {
+        button("Peak", () => goToEventRange(explorer, series.peak), {
             id: "to-peak",
             "aria-pressed": String(place === series.peak),
         }),
@@ -134,7 +137,7 @@ export function showChooser(explorer, holder) {
     if (failures.length > 0) {
         const next = failures.find((failure) => failures.includes(place) && failure > place) ?? failures[0];
         const attributes = { id: "to-failure", class: "up", "aria-pressed": String(failures.includes(place)) };
-        buttons.push(button("Out of memory", () => goToStretch(explorer, next), attributes));
+        buttons.push(button("Out of memory", () => goToEventRange(explorer, next), attributes));
     }
     holder.replaceChildren(
         options.length > 1 ? list : element("h2", {}, nameOf(series)),
@@ -178,10 +181,10 @@ export function showRoleLegend(explorer, holder) {
     if (holder.hidden) {
         return;
     }
-    const stretches = seriesByRole(explorer).flatMap((series) => series.stretches);
-    const roles = explorer.page.roles.filter((_, role) => stretches.some((stretch) => stretch.roles[role] > 0));
+    const eventRanges = seriesByRole(explorer).flatMap((series) => series.eventRanges);
+    const roles = explorer.page.roles.filter((_, role) => eventRanges.some((eventRange) => eventRange.roles[role] > 0));
     const entries = roles.map((role) => element("span", {}, swatch(cssColour(role.colour)), role.name));
-    if (stretches.some((stretch) => stretch.older > 0)) {
+    if (eventRanges.some((eventRange) => eventRange.older > 0)) {
         entries.unshift(element("span", {}, swatch(themeColour("older")), OLDER_ROW));
     }
     holder.replaceChildren(...entries);

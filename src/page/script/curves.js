@@ -1,19 +1,19 @@
-// Draws one series within a frame, as a line or as areas by role. The cost follows the stretches in sight.
+// Draws one series within a frame, as a line or as areas by role. The cost follows the event ranges in sight.
 
 import { xOf, yOf } from "./axes.js";
 import { cssColour, themeColour } from "./format.js";
-import { endOf, placesOf, stretchesBetween } from "./series.js";
+import { endOf, placesOf, eventRangesBetween } from "./series.js";
 
-/** A stretch of several events that is wider than this many pixels shows as the box that they lie in. */
+/** An event range of several events that is wider than this many pixels shows as the box that they lie in. */
 const WIDEST_UNRESOLVED = 6;
 
 /**
  * @param {Frame} frame
- * @param {Stretch} stretch
+ * @param {EventRange} eventRange
  * @param {Places} places
  */
-function isCoarse(frame, stretch, places) {
-    return stretch.events > 1 && xOf(frame, places.to) - xOf(frame, places.from) > WIDEST_UNRESOLVED;
+function isCoarse(frame, eventRange, places) {
+    return eventRange.events > 1 && xOf(frame, places.to) - xOf(frame, places.from) > WIDEST_UNRESOLVED;
 }
 
 /**
@@ -23,12 +23,12 @@ function isCoarse(frame, stretch, places) {
  */
 export function isPastResolution(frame, series) {
     const places = placesOf(series, frame.axis);
-    const { first, last } = stretchesBetween(series, frame.axis, frame.from, frame.to);
+    const { first, last } = eventRangesBetween(series, frame.axis, frame.from, frame.to);
     for (let place = first; place <= last; place++) {
-        const stretch = series.stretches[place];
-        // On the axis of events only the moments have places, and the rest of a stretch lies somewhere around.
+        const eventRange = series.eventRanges[place];
+        // On the axis of events only the moments have places, and the rest of an event range lies somewhere around.
         const around = { ...places[place], from: places[Math.max(place - 1, 0)].at };
-        if (isCoarse(frame, stretch, frame.axis === "events" && stretch.events > 2 ? around : places[place])) {
+        if (isCoarse(frame, eventRange, frame.axis === "events" && eventRange.events > 2 ? around : places[place])) {
             return true;
         }
     }
@@ -36,12 +36,12 @@ export function isPastResolution(frame, series) {
 }
 
 /**
- * @typedef {object} Column the stretches that fall on one pixel, or one that is coarse
+ * @typedef {object} Column the event ranges that fall on one pixel, or one that is coarse
  * @property {number} x
  * @property {{left: number, right: number} | null} box
- * @property {Stretch} highest
+ * @property {EventRange} highest
  * @property {number} lowest
- * @property {Stretch} latest
+ * @property {EventRange} latest
  * @property {number} reserved
  */
 
@@ -52,32 +52,34 @@ export function isPastResolution(frame, series) {
  */
 function columnsOf(frame, series) {
     const places = placesOf(series, frame.axis);
-    const { first, last } = stretchesBetween(series, frame.axis, frame.from, frame.to);
+    const { first, last } = eventRangesBetween(series, frame.axis, frame.from, frame.to);
     /** @type {Column[]} */
     const columns = [];
     for (let place = first; place <= last; place++) {
-        const stretch = series.stretches[place];
+        const eventRange = series.eventRanges[place];
         const { from, at, to } = places[place];
         const x = Math.round(xOf(frame, at) * devicePixelRatio) / devicePixelRatio;
-        const box = isCoarse(frame, stretch, places[place]) ? { left: xOf(frame, from), right: xOf(frame, to) } : null;
+        const box = isCoarse(frame, eventRange, places[place])
+            ? { left: xOf(frame, from), right: xOf(frame, to) }
+            : null;
         const previous = columns.at(-1);
         if (!previous || previous.x !== x || previous.box || box) {
             columns.push({
                 x,
                 box,
-                highest: stretch,
-                lowest: stretch.lowest,
-                latest: stretch,
-                reserved: stretch.reserved,
+                highest: eventRange,
+                lowest: eventRange.lowest,
+                latest: eventRange,
+                reserved: eventRange.reserved,
             });
             continue;
         }
-        if (stretch.level > previous.highest.level) {
-            previous.highest = stretch;
+        if (eventRange.level > previous.highest.level) {
+            previous.highest = eventRange;
         }
-        previous.lowest = Math.min(previous.lowest, stretch.lowest);
-        previous.reserved = Math.max(previous.reserved, stretch.reserved);
-        previous.latest = stretch;
+        previous.lowest = Math.min(previous.lowest, eventRange.lowest);
+        previous.reserved = Math.max(previous.reserved, eventRange.reserved);
+        previous.latest = eventRange;
     }
     return columns;
 }
@@ -179,12 +181,12 @@ export function drawRoles(context, frame, series, page) {
     const colours = [themeColour("older"), ...page.roles.map((role) => cssColour(role.colour)), themeColour("grid")];
     /** @type {[number, number, number, number][][]} rectangles, which paint much faster singly than as one path */
     const areas = colours.map(() => []);
-    /** @type {(stretch: Stretch, left: number, right: number) => void} */
-    const addStack = (stretch, left, right) => {
+    /** @type {(eventRange: EventRange, left: number, right: number) => void} */
+    const addStack = (eventRange, left, right) => {
         let level = 0;
         let bottom = frame.bottom;
-        for (const [layer, bytes] of [stretch.older, ...stretch.roles, Infinity].entries()) {
-            level = Math.min(level + bytes, stretch.level);
+        for (const [layer, bytes] of [eventRange.older, ...eventRange.roles, Infinity].entries()) {
+            level = Math.min(level + bytes, eventRange.level);
             const top = Math.round(yOf(frame, level - series.line.offset) / pixel) * pixel;
             if (top < bottom) {
                 areas[layer].push([left, top, right - left, bottom - top]);

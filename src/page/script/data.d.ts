@@ -36,15 +36,15 @@ interface RunData {
     label: string;
     /** The place of the run that it is compared with, or -1. */
     reference: number;
+    /** Each owner that the reference has too, by its text in either run. Null if their owners do not compare. */
+    ownerPairs: [own: number, reference: number][] | null;
     /** The words, each after a space, that make a command read this run again. */
     operands: string;
     data: {
         hasClock: boolean;
         /** Otherwise its devices are counters, which have neither roles nor owners. */
         hasBlocks: boolean;
-        /** Whether its owners are Python frames. Otherwise they are operators. */
-        hasFrames: boolean;
-        /** Otherwise it is a window, from the time of each device's first stretch to `end`. */
+        /** Otherwise it is a window, from the time of each device's first event range to `end`. */
         isWhole: boolean;
         end: number;
         steps: StepsRow[];
@@ -63,14 +63,14 @@ interface DeviceData {
     name: string;
     /** The same, for a shell. */
     word: string;
-    stretches: StretchRow[];
-    /** The places of the stretches that are a failed request. */
+    eventRanges: EventRangeRow[];
+    /** The places of the event ranges that are a failed request. */
     failures: number[];
     blocks: BlockRow[];
 }
 
 /** Events that follow one another, and what is live at the first moment at which they reach their highest level. */
-type StretchRow = [
+type EventRangeRow = [
     time: number,
     sinceFirstEvent: number,
     untilLastEvent: number,
@@ -89,7 +89,7 @@ type StretchRow = [
     ownersAndBytesInTurn: number[],
 ];
 
-/** It is live at the moments of the stretches from `first` up to but without `end`. */
+/** It is live at the moments of the event ranges from `first` up to but without `end`. */
 type BlockRow = [
     size: number,
     first: number,

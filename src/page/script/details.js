@@ -12,7 +12,7 @@ import {
     swatch,
 } from "./format.js";
 import { blocksOf, ownerRows, roleRows, sumOf } from "./rows.js";
-import { clamp, endOf, matchStretch, placesOf } from "./series.js";
+import { clamp, endOf, matchEventRange, placesOf } from "./series.js";
 import { chosenMoment, counterpartOf } from "./view.js";
 
 const MOST_LISTED_BLOCKS = 8;
@@ -80,7 +80,7 @@ function blockTable(explorer, row, owner) {
     const blocks = blocksOf(series, place, owner).slice(0, MOST_LISTED_BLOCKS);
     const rows = blocks.map(([size, , , , operator, role, time]) => {
         const what = [texts[operator], explorer.page.roles[role].name].filter(Boolean).join(", ");
-        const age = hasClock && time !== null ? formatTime(series.stretches[place].time - time) : "-";
+        const age = hasClock && time !== null ? formatTime(series.eventRanges[place].time - time) : "-";
         return element(
             "tr",
             {},
@@ -149,18 +149,18 @@ function referenceMoment(explorer) {
     if (!isPeak && at > endOf(counterpart, axis)) {
         return undefined;
     }
-    const match = isPeak ? counterpart.peak : matchStretch({ series, place }, counterpart, axis);
-    return { run: counterpart.run, stretch: counterpart.stretches[match], isPeak };
+    const match = isPeak ? counterpart.peak : matchEventRange({ series, place }, counterpart, axis);
+    return { run: counterpart.run, eventRange: counterpart.eventRanges[match], isPeak };
 }
 
 /**
  * Such as " at 1.20 s, in the phase backward".
  * @param {RunData} run
- * @param {Stretch} stretch
+ * @param {EventRange} eventRange
  */
-function describeWhen(run, stretch) {
-    const time = run.data.hasClock ? ` at ${formatMoment(stretch.time)}` : "";
-    return stretch.phase >= 0 ? `${time}, in the phase ${run.data.texts[stretch.phase]}` : time;
+function describeWhen(run, eventRange) {
+    const time = run.data.hasClock ? ` at ${formatMoment(eventRange.time)}` : "";
+    return eventRange.phase >= 0 ? `${time}, in the phase ${run.data.texts[eventRange.phase]}` : time;
 }
 
 /**
@@ -168,40 +168,40 @@ function describeWhen(run, stretch) {
  * @param {number} place
  */
 function describeMoment(series, place) {
-    const stretch = series.stretches[place];
+    const eventRange = series.eventRanges[place];
     const isFailure = series.device.failures.includes(place);
     let opening = place === series.peak ? "The peak is" : "The level is";
     if (isFailure) {
         opening = "Out of memory with";
     }
-    const exact = { id: "level", "data-bytes": String(stretch.level), "data-time": String(stretch.time) };
+    const exact = { id: "level", "data-bytes": String(eventRange.level), "data-time": String(eventRange.time) };
     const words = [
         `${opening} `,
-        element("strong", exact, formatBytes(stretch.level)),
-        `${describeWhen(series.run, stretch)}.`,
+        element("strong", exact, formatBytes(eventRange.level)),
+        `${describeWhen(series.run, eventRange)}.`,
     ];
     if (series.line.offset !== 0) {
-        words.push(` That is ${formatChange(stretch.level - series.line.offset)} from the baseline.`);
+        words.push(` That is ${formatChange(eventRange.level - series.line.offset)} from the baseline.`);
     }
-    if (stretch.cause >= 0) {
+    if (eventRange.cause >= 0) {
         const subject = isFailure
-            ? `The request for ${formatBytes(stretch.bytes)} came from`
-            : `The last ${formatBytes(stretch.bytes)} went to`;
-        words.push(` ${subject} `, element("span", { id: "cause" }, series.run.data.texts[stretch.cause]), ".");
+            ? `The request for ${formatBytes(eventRange.bytes)} came from`
+            : `The last ${formatBytes(eventRange.bytes)} went to`;
+        words.push(` ${subject} `, element("span", { id: "cause" }, series.run.data.texts[eventRange.cause]), ".");
     }
     return element("p", { "aria-live": "polite" }, ...words);
 }
 
-/** @param {{run: RunData, stretch: Stretch, isPeak: boolean}} reference */
-function nameReference({ run, stretch, isPeak }) {
+/** @param {{run: RunData, eventRange: EventRange, isPeak: boolean}} reference */
+function nameReference({ run, eventRange, isPeak }) {
     if (isPeak) {
         return `the peak of ${run.label}`;
     }
-    if (stretch.events <= 1) {
+    if (eventRange.events <= 1) {
         return `${run.label} at the same place`;
     }
-    const range = run.data.hasClock ? `, from ${formatMoment(stretch.from)} to ${formatMoment(stretch.to)}` : "";
-    return `the highest of ${formatAmount(stretch.events, "event")} of ${run.label} around that place${range}`;
+    const range = run.data.hasClock ? `, from ${formatMoment(eventRange.from)} to ${formatMoment(eventRange.to)}` : "";
+    return `the highest of ${formatAmount(eventRange.events, "event")} of ${run.label} around that place${range}`;
 }
 
 /**
@@ -219,17 +219,17 @@ function explainNoChange(explorer, series) {
 }
 
 /**
- * @param {Stretch} stretch
- * @param {{run: RunData, stretch: Stretch, isPeak: boolean}} reference
+ * @param {EventRange} eventRange
+ * @param {{run: RunData, eventRange: EventRange, isPeak: boolean}} reference
  */
-function describeChange(stretch, reference) {
-    const change = stretch.level - reference.stretch.level;
+function describeChange(eventRange, reference) {
+    const change = eventRange.level - reference.eventRange.level;
     const which = nameReference(reference);
     const size = change === 0 ? "The same as" : `${formatBytes(Math.abs(change))} ${change > 0 ? "above" : "below"}`;
     return element(
         "p",
         { id: "change" },
-        `${size} ${which}: ${formatBytes(reference.stretch.level)}${describeWhen(reference.run, reference.stretch)}.`,
+        `${size} ${which}: ${formatBytes(reference.eventRange.level)}${describeWhen(reference.run, reference.eventRange)}.`,
     );
 }
 
@@ -240,25 +240,26 @@ function lastHeading(hasReference) {
 
 /**
  * @param {PageData} page
- * @param {Stretch} stretch
- * @param {Stretch | undefined} reference
+ * @param {EventRange} eventRange
+ * @param {EventRange | undefined} reference
  */
-function roleTable(page, stretch, reference) {
+function roleTable(page, eventRange, reference) {
     const hasReference = reference !== undefined;
-    const rows = roleRows(page, stretch, reference).map((row) => tableRow(row, row.name, stretch.level, hasReference));
+    const rows = roleRows(page, eventRange, reference).map((row) =>
+        tableRow(row, row.name, eventRange.level, hasReference),
+    );
     return table("roles", ["role", "size", lastHeading(hasReference)], rows);
 }
 
 /**
  * @param {Explorer} explorer
- * @param {{run: RunData, stretch: Stretch}} side
- * @param {{run: RunData, stretch: Stretch} | undefined} reference
+ * @param {{run: RunData, eventRange: EventRange}} side
+ * @param {{run: RunData, eventRange: EventRange} | undefined} reference
  */
 function ownerTable(explorer, side, reference) {
-    // Python frames cannot be compared with operators.
-    const hasReference = reference?.run.data.hasFrames === side.run.data.hasFrames;
+    const hasReference = reference !== undefined && side.run.ownerPairs !== null;
     const rows = ownerRows(side, hasReference ? reference : undefined).flatMap((row) =>
-        ownerTableRows(explorer, row, side.stretch.level, hasReference),
+        ownerTableRows(explorer, row, side.eventRange.level, hasReference),
     );
     return table("owners", ["owner", "size", lastHeading(hasReference)], rows);
 }
@@ -269,11 +270,11 @@ function ownerTable(explorer, side, reference) {
  */
 export function showDetails(explorer, holder) {
     const { series, place } = chosenMoment(explorer);
-    const stretch = series.stretches[place];
+    const eventRange = series.eventRanges[place];
     const reference = referenceMoment(explorer);
     holder.replaceChildren(describeMoment(series, place));
     if (reference) {
-        holder.append(describeChange(stretch, reference));
+        holder.append(describeChange(eventRange, reference));
     } else if (explainNoChange(explorer, series)) {
         holder.append(element("p", { class: "muted" }, explainNoChange(explorer, series)));
     }
@@ -281,10 +282,10 @@ export function showDetails(explorer, holder) {
         holder.append(element("p", { class: "muted" }, "This is a counter, which does not say who holds the memory."));
         return;
     }
-    if (stretch.level !== 0 || reference?.stretch.level) {
+    if (eventRange.level !== 0 || reference?.eventRange.level) {
         holder.append(
-            roleTable(explorer.page, stretch, reference?.stretch),
-            ownerTable(explorer, { run: series.run, stretch }, reference),
+            roleTable(explorer.page, eventRange, reference?.eventRange),
+            ownerTable(explorer, { run: series.run, eventRange }, reference),
         );
     }
     const command = explainCommand(series, place);

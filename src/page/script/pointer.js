@@ -3,7 +3,7 @@
 import { placeAt, yOf } from "./axes.js";
 import { nameOf, runSwatch } from "./charts.js";
 import { element, formatBytes, formatChange, formatMoment } from "./format.js";
-import { clamp, endOf, pickStretch, placesOf, showsReserved } from "./series.js";
+import { clamp, endOf, pickEventRange, placesOf, showsReserved } from "./series.js";
 import { chosenMoment, fitZoom, visibleRange } from "./view.js";
 
 /** In CSS pixels: how far a click reaches for a spike, and how far a press must move to be a drag. */
@@ -35,14 +35,14 @@ export function panBy(explorer, part) {
 /**
  * Chooses a moment of the series in hand, and pans to it if it is out of sight.
  * @param {Explorer} explorer
- * @param {number} stretch
+ * @param {number} eventRange
  */
-export function goToStretch(explorer, stretch) {
-    const { at } = placesOf(chosenMoment(explorer).series, explorer.view.axis)[stretch];
+export function goToEventRange(explorer, eventRange) {
+    const { at } = placesOf(chosenMoment(explorer).series, explorer.view.axis)[eventRange];
     const { from, to } = visibleRange(explorer);
     const isInSight = at >= from && at <= to;
     explorer.update({
-        stretch,
+        eventRange,
         zoom: isInSight ? explorer.view.zoom : fitZoom(explorer, at - (to - from) / 2, at + (to - from) / 2),
     });
 }
@@ -58,7 +58,7 @@ function moveChoice(explorer, direction) {
     const { from, to } = visibleRange(explorer);
     const places = placesOf(series, explorer.view.axis);
     if (places[place].at < from || places[place].at > to) {
-        explorer.update({ stretch: pickStretch(series, explorer.view.axis, (from + to) / 2, (to - from) / 2) });
+        explorer.update({ eventRange: pickEventRange(series, explorer.view.axis, (from + to) / 2, (to - from) / 2) });
         return;
     }
     let best = clamp(place + direction, 0, places.length - 1);
@@ -67,11 +67,11 @@ function moveChoice(explorer, direction) {
         if (distance > 0.015) {
             break;
         }
-        if (distance < 0.005 || series.stretches[other].level > series.stretches[best].level) {
+        if (distance < 0.005 || series.eventRanges[other].level > series.eventRanges[best].level) {
             best = other;
         }
     }
-    goToStretch(explorer, best);
+    goToEventRange(explorer, best);
 }
 
 /**
@@ -87,7 +87,7 @@ function takeKey(explorer, event) {
         "=": () => zoomBy(explorer, 0.5),
         "-": () => zoomBy(explorer, 2),
         0: () => explorer.update({ zoom: null }),
-        p: () => goToStretch(explorer, chosenMoment(explorer).series.peak),
+        p: () => goToEventRange(explorer, chosenMoment(explorer).series.peak),
     };
     if (event.key in actions && !event.ctrlKey && !event.metaKey && !event.altKey) {
         event.preventDefault();
@@ -113,10 +113,10 @@ function momentsUnder({ frame, series: allSeries }, { x, y }) {
     const moments = allSeries.filter(isRecorded).map((series) => {
         const places = placesOf(series, frame.axis);
         const failures = series.device.failures.filter((failure) => Math.abs(places[failure].at - at) <= reach);
-        const candidates = [...failures, pickStretch(series, frame.axis, at, reach)].map((place) => ({
+        const candidates = [...failures, pickEventRange(series, frame.axis, at, reach)].map((place) => ({
             series,
             place,
-            distance: Math.abs(yOf(frame, series.stretches[place].level - series.line.offset) - y),
+            distance: Math.abs(yOf(frame, series.eventRanges[place].level - series.line.offset) - y),
             isEarlier: places[place].to < at - reach,
         }));
         return candidates.reduce((best, next) => (next.distance < best.distance ? next : best));
@@ -127,15 +127,15 @@ function momentsUnder({ frame, series: allSeries }, { x, y }) {
 /**
  * What the chart draws of the moment besides its level.
  * @param {Series} series
- * @param {Stretch} stretch
+ * @param {EventRange} eventRange
  */
-function otherLevels(series, stretch) {
+function otherLevels(series, eventRange) {
     const texts = [];
     if (series.line.offset !== 0) {
-        texts.push(`${formatChange(stretch.level - series.line.offset)} from the baseline`);
+        texts.push(`${formatChange(eventRange.level - series.line.offset)} from the baseline`);
     }
-    if (showsReserved(series) && stretch.reserved > 0) {
-        texts.push(`${stretch.events > 1 ? "up to " : ""}${formatBytes(stretch.reserved)} reserved`);
+    if (showsReserved(series) && eventRange.reserved > 0) {
+        texts.push(`${eventRange.events > 1 ? "up to " : ""}${formatBytes(eventRange.reserved)} reserved`);
     }
     return texts.map((text) => element("span", { class: "muted" }, text));
 }
@@ -145,19 +145,19 @@ function otherLevels(series, stretch) {
  * @param {boolean} namesDevice
  */
 function tipRow({ series, place, isEarlier }, namesDevice) {
-    const stretch = series.stretches[place];
+    const eventRange = series.eventRanges[place];
     const { hasClock, texts } = series.run.data;
-    const time = hasClock ? `${isEarlier ? "last set at " : ""}${formatMoment(stretch.time)}` : "";
-    const when = [time, texts[stretch.phase]].filter(Boolean).join(", ");
+    const time = hasClock ? `${isEarlier ? "last set at " : ""}${formatMoment(eventRange.time)}` : "";
+    const when = [time, texts[eventRange.phase]].filter(Boolean).join(", ");
     const level = element(
         "strong",
-        { "data-bytes": String(stretch.level), "data-time": String(stretch.time) },
-        formatBytes(stretch.level),
+        { "data-bytes": String(eventRange.level), "data-time": String(eventRange.time) },
+        formatBytes(eventRange.level),
     );
     const name = element("span", {}, runSwatch(series), namesDevice ? nameOf(series) : series.run.label);
     const failure = series.device.failures.includes(place) ? "; out of memory" : "";
     const remark = element("span", { class: "muted" }, when + failure);
-    return element("div", {}, name, level, ...otherLevels(series, stretch), remark);
+    return element("div", {}, name, level, ...otherLevels(series, eventRange), remark);
 }
 
 /**
@@ -198,7 +198,7 @@ function chooseAt(explorer, chart, spot) {
     const isSameRun = nearest.series.run === run;
     explorer.update({
         series: explorer.all.indexOf(nearest.series),
-        stretch: nearest.place,
+        eventRange: nearest.place,
         owner: isSameRun ? explorer.view.owner : null,
     });
 }
@@ -273,8 +273,8 @@ export function listenToPointer(explorer, stage, currentCharts) {
         const { chart, x } = ended;
         const spot = spotIn(chart, event);
         if (Math.abs(spot.x - x) <= REACH) {
-            const { series, stretch, owner } = explorer.view;
-            earlierChoices = [...earlierChoices.slice(-1), { series, stretch, owner }];
+            const { series, eventRange, owner } = explorer.view;
+            earlierChoices = [...earlierChoices.slice(-1), { series, eventRange, owner }];
             chooseAt(explorer, chart, spot);
             return;
         }

@@ -11,36 +11,36 @@ export function sumOf(sizes) {
 
 /**
  * What the totals have that no block accounts for.
- * @param {Stretch} stretch
+ * @param {EventRange} eventRange
  */
-function unaccountedOf(stretch) {
-    return stretch.level - stretch.older - sumOf(stretch.roles);
+function unaccountedOf(eventRange) {
+    return eventRange.level - eventRange.older - sumOf(eventRange.roles);
 }
 
 /**
  * @param {PageData} page
- * @param {Stretch} stretch
+ * @param {EventRange} eventRange
  * @returns {Row[]} all roles, in their order
  */
-function allRoleRows(page, stretch) {
+function allRoleRows(page, eventRange) {
     return [
-        { name: OLDER_ROW, bytes: stretch.older, colour: themeColour("older") },
+        { name: OLDER_ROW, bytes: eventRange.older, colour: themeColour("older") },
         ...page.roles.map((role, place) => ({
             name: role.name,
-            bytes: stretch.roles[place],
+            bytes: eventRange.roles[place],
             colour: cssColour(role.colour),
         })),
-        { name: "(unaccounted)", bytes: unaccountedOf(stretch), colour: themeColour("grid") },
+        { name: "(unaccounted)", bytes: unaccountedOf(eventRange), colour: themeColour("grid") },
     ];
 }
 
 /**
  * @param {PageData} page
- * @param {Stretch} stretch
- * @param {Stretch | undefined} reference
+ * @param {EventRange} eventRange
+ * @param {EventRange | undefined} reference
  */
-export function roleRows(page, stretch, reference) {
-    const rows = allRoleRows(page, stretch);
+export function roleRows(page, eventRange, reference) {
+    const rows = allRoleRows(page, eventRange);
     if (reference) {
         allRoleRows(page, reference).forEach((row, place) => {
             rows[place].change = rows[place].bytes - row.bytes;
@@ -51,38 +51,20 @@ export function roleRows(page, stretch, reference) {
 
 /**
  * @param {RunData} run
- * @param {Stretch} stretch
+ * @param {EventRange} eventRange
  * @returns {{rows: Row[], unlisted: number}} the rows that the page has, and the number of owners without one
  */
-function listedOwners(run, stretch) {
+function listedOwners(run, eventRange) {
     /** @type {Row[]} */
     const rows = [
-        { name: OLDER_ROW, bytes: stretch.older },
-        { name: "(unaccounted)", bytes: unaccountedOf(stretch) },
+        { name: OLDER_ROW, bytes: eventRange.older },
+        { name: "(unaccounted)", bytes: unaccountedOf(eventRange) },
     ];
-    for (let place = 0; place < stretch.owners.length; place += 2) {
-        const owner = stretch.owners[place];
-        rows.push({ name: run.data.texts[owner], bytes: stretch.owners[place + 1], owner });
+    for (let place = 0; place < eventRange.owners.length; place += 2) {
+        const owner = eventRange.owners[place];
+        rows.push({ name: run.data.texts[owner], bytes: eventRange.owners[place + 1], owner });
     }
-    return { rows, unlisted: stretch.ownerCount - stretch.owners.length / 2 };
-}
-
-/**
- * Gives each row the name under which it is looked for in the other run. An edit moves the lines below it, so a line
- * counts only where it tells two owners of one run apart.
- * @param {RunData[]} runs
- * @returns {(name: string) => string}
- */
-function commonNames(runs) {
-    const withoutLine = (/** @type {string} */ name) => name.replace(/\(\d+\): /, ": ");
-    const shared = new Set();
-    for (const run of runs) {
-        const seen = new Set();
-        for (const name of run.data.texts.map(withoutLine)) {
-            (seen.has(name) ? shared : seen).add(name);
-        }
-    }
-    return (name) => (shared.has(withoutLine(name)) ? name : withoutLine(name));
+    return { rows, unlisted: eventRange.ownerCount - eventRange.owners.length / 2 };
 }
 
 /**
@@ -90,13 +72,14 @@ function commonNames(runs) {
  * known, and is left to the last row.
  * @param {{rows: Row[], unlisted: number}} now
  * @param {{rows: Row[], unlisted: number}} before
- * @param {(name: string) => string} commonName
+ * @param {Map<number, number>} pairs from the text of an owner now to its text before
  */
-function setChanges(now, before, commonName) {
-    const earlier = new Map(before.rows.map((row) => [commonName(row.name), row]));
+function setChanges(now, before, pairs) {
+    const earlier = new Map(before.rows.map((row) => [row.owner ?? row.name, row]));
     for (const row of now.rows) {
-        const match = earlier.get(commonName(row.name));
-        earlier.delete(commonName(row.name));
+        const key = row.owner === undefined ? row.name : (pairs.get(row.owner) ?? -1);
+        const match = earlier.get(key);
+        earlier.delete(key);
         if (match || before.unlisted === 0) {
             row.change = row.bytes - (match?.bytes ?? 0);
         }
@@ -107,13 +90,13 @@ function setChanges(now, before, commonName) {
 }
 
 /**
- * @param {{run: RunData, stretch: Stretch}} side
- * @param {{run: RunData, stretch: Stretch} | undefined} reference
+ * @param {{run: RunData, eventRange: EventRange}} side
+ * @param {{run: RunData, eventRange: EventRange} | undefined} reference
  */
-export function ownerRows({ run, stretch }, reference) {
-    const now = listedOwners(run, stretch);
+export function ownerRows({ run, eventRange }, reference) {
+    const now = listedOwners(run, eventRange);
     if (reference) {
-        setChanges(now, listedOwners(reference.run, reference.stretch), commonNames([run, reference.run]));
+        setChanges(now, listedOwners(reference.run, reference.eventRange), new Map(run.ownerPairs));
     }
     const rows = now.rows
         .filter((row) => row.bytes !== 0 || row.change)
@@ -122,10 +105,10 @@ export function ownerRows({ run, stretch }, reference) {
     /** @type {Row} */
     const rest = {
         name: now.unlisted > 0 ? `(${formatAmount(now.unlisted, "other")})` : "(others)",
-        bytes: stretch.level - sumOf(rows.map((row) => row.bytes)),
+        bytes: eventRange.level - sumOf(rows.map((row) => row.bytes)),
     };
     if (reference) {
-        rest.change = stretch.level - reference.stretch.level - sumOf(rows.map((row) => row.change ?? 0));
+        rest.change = eventRange.level - reference.eventRange.level - sumOf(rows.map((row) => row.change ?? 0));
     }
     return rest.bytes !== 0 || rest.change ? [...rows, rest] : rows;
 }

@@ -1,10 +1,10 @@
-// One device of one run: its stretches, and their places on each axis.
+// One device of one run: its event ranges, and their places on each axis.
 
 /**
- * @param {StretchRow} row
- * @returns {Stretch}
+ * @param {EventRangeRow} row
+ * @returns {EventRange}
  */
-function decodeStretch(row) {
+function decodeEventRange(row) {
     const [time, since, until, allocations, events, level, aboveLowest, aboveLast, reserved, bytes, ...census] = row;
     const [phase, cause, older, roles, ownerCount, owners] = census;
     return {
@@ -38,13 +38,13 @@ export function decodeSeries(page) {
         for (const line of panel.lines.filter((any) => any.role !== "reserved")) {
             const run = page.runs[line.run];
             const device = run.data.devices[line.device];
-            const stretches = device.stretches.map(decodeStretch);
-            const peak = stretches.reduce(
-                (best, next, place) => (next.level > stretches[best].level ? place : best),
+            const eventRanges = device.eventRanges.map(decodeEventRange);
+            const peak = eventRanges.reduce(
+                (best, next, place) => (next.level > eventRanges[best].level ? place : best),
                 0,
             );
             // The highest of a band comes again as a line, which takes its place.
-            all.set(device, { runPlace: line.run, run, device, stretches, peak, places: new Map(), line, panel });
+            all.set(device, { runPlace: line.run, run, device, eventRanges, peak, places: new Map(), line, panel });
         }
     }
     return [...all.values()];
@@ -110,12 +110,12 @@ function placeAmongSteps(run, time) {
  * @returns {Places[]}
  */
 function computePlaces(series, axis) {
-    const { run, stretches } = series;
+    const { run, eventRanges } = series;
     if (axis === "events") {
-        return stretches.map(({ allocations }) => ({ from: allocations, at: allocations, to: allocations }));
+        return eventRanges.map(({ allocations }) => ({ from: allocations, at: allocations, to: allocations }));
     }
     const placeOf = (/** @type {number} */ time) => (axis === "step" ? placeAmongSteps(run, time) : time);
-    return stretches.map(({ from, time, to }) => ({ from: placeOf(from), at: placeOf(time), to: placeOf(to) }));
+    return eventRanges.map(({ from, time, to }) => ({ from: placeOf(from), at: placeOf(time), to: placeOf(to) }));
 }
 
 /**
@@ -144,36 +144,36 @@ export function endOf(series, axis) {
 }
 
 /**
- * The first and the last of the stretches that show between two places, with the one that leads into them.
+ * The first and the last of the event ranges that show between two places, with the one that leads into them.
  * @param {Series} series
  * @param {Axis} axis
  * @param {number} from
  * @param {number} to
  */
-export function stretchesBetween(series, axis, from, to) {
+export function eventRangesBetween(series, axis, from, to) {
     const places = placesOf(series, axis);
     const first = Math.max(countLeading(places, (place) => place.from < from) - 1, 0);
     return { first, last: Math.max(countLeading(places, (place) => place.from <= to) - 1, first) };
 }
 
 /**
- * The stretch that a pointer means: the highest within its reach, so that a spike of one event can be hit, or else the
+ * The event range that a pointer means: the highest within its reach, so that a spike of one event can be hit, or else the
  * one that it stands in or after.
  * @param {Series} series
  * @param {Axis} axis
  * @param {number} place
  * @param {number} reach
  */
-export function pickStretch(series, axis, place, reach) {
+export function pickEventRange(series, axis, place, reach) {
     const places = placesOf(series, axis);
     let best = Math.max(countLeading(places, (other) => other.from <= place) - 1, 0);
-    const { first, last } = stretchesBetween(series, axis, place - reach, place + reach);
+    const { first, last } = eventRangesBetween(series, axis, place - reach, place + reach);
     let isInReach = false;
     for (let other = first; other <= last; other++) {
         if (Math.abs(places[other].at - place) > reach) {
             continue;
         }
-        if (!isInReach || series.stretches[other].level > series.stretches[best].level) {
+        if (!isInReach || series.eventRanges[other].level > series.eventRanges[best].level) {
             best = other;
         }
         isInReach = true;
@@ -182,13 +182,13 @@ export function pickStretch(series, axis, place, reach) {
 }
 
 /**
- * The stretch of another series that stands for the same place. Several moments can share a place, as frees do with
+ * The event range of another series that stands for the same place. Several moments can share a place, as frees do with
  * the allocation before them, and those are paired in their order.
  * @param {{series: Series, place: number}} moment
  * @param {Series} other
  * @param {Axis} axis
  */
-export function matchStretch({ series, place }, other, axis) {
+export function matchEventRange({ series, place }, other, axis) {
     const { at } = placesOf(series, axis)[place];
     const firstThere = (/** @type {Series} */ any) => countLeading(placesOf(any, axis), (places) => places.at < at);
     const lastStarted = (/** @type {Series} */ any) => countLeading(placesOf(any, axis), ({ from }) => from <= at) - 1;

@@ -1,6 +1,6 @@
 // What the script's modules hand to one another.
 
-interface Stretch {
+interface EventRange {
     /** The time of its first event. */
     from: number;
     /** That of its moment. */
@@ -22,7 +22,7 @@ interface Stretch {
     owners: number[];
 }
 
-/** Where a stretch's first event, its moment and its last event lie on an axis. */
+/** Where an event range's first event, its moment and its last event lie on an axis. */
 interface Places {
     from: number;
     at: number;
@@ -33,7 +33,7 @@ interface Series {
     runPlace: number;
     run: RunData;
     device: DeviceData;
-    stretches: Stretch[];
+    eventRanges: EventRange[];
     /** The place of the first of the highest. */
     peak: number;
     /** As far as they have been needed. */
@@ -52,7 +52,7 @@ interface View {
     /** The place of the one that is explained. */
     series: number;
     /** The place of its moment; null for the peak. */
-    stretch: number | null;
+    eventRange: number | null;
     /** The text of the one that is open. */
     owner: number | null;
 }

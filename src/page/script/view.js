@@ -64,7 +64,7 @@ export function fitZoom(explorer, from, to) {
 /** @param {Explorer} explorer */
 export function chosenMoment({ all, view }) {
     const series = all[view.series];
-    return { series, place: view.stretch ?? series.peak };
+    return { series, place: view.eventRange ?? series.peak };
 }
 
 /**
@@ -95,7 +95,7 @@ function isAccelerator(series) {
 function firstSeries(all) {
     const onFirstAxis = all.filter((series) => series.panel === all[0].panel);
     const compared = onFirstAxis.filter((series) => series.run.reference >= 0);
-    const peakOf = (/** @type {Series} */ series) => series.stretches[series.peak].level;
+    const peakOf = (/** @type {Series} */ series) => series.eventRanges[series.peak].level;
     const candidates = compared.length > 0 ? compared : onFirstAxis;
     return all.indexOf(candidates.reduce((best, next) => (peakOf(next) > peakOf(best) ? next : best)));
 }
@@ -122,7 +122,7 @@ export function readFragment(explorer) {
         byRole: fields.get("show") === "roles",
         hidden,
         series,
-        stretch: placeIn(fields.get("moment"), all[series].stretches.length),
+        eventRange: placeIn(fields.get("moment"), all[series].eventRanges.length),
         owner: placeIn(fields.get("owner"), all[series].run.data.texts.length),
     };
     const from = parseFloat(fields.get("from") ?? "");
@@ -141,7 +141,7 @@ export function writeFragment({ view }) {
         show: view.byRole ? "roles" : null,
         hide: [...view.hidden].join(",") || null,
         series: view.series,
-        moment: view.stretch,
+        moment: view.eventRange,
         owner: view.owner,
     };
     const given = Object.entries(fields).filter(([, value]) => value !== null && value !== undefined);

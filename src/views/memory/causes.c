@@ -1,7 +1,7 @@
 #include "views/memory/causes.h"
 
 #include "base/units.h"
-#include "blocks/match.h"
+#include "memory/run_explanation.h"
 #include "report/top_rows.h"
 #include "views/memory/roles.h"
 
@@ -169,13 +169,19 @@ static bool needs_explaining(const struct experiment_result *result, const struc
     return row->slot->highest.device->peak != row->reference_device->peak;
 }
 
-/* Returns false if the reference is a saved summary or lacks the device, or if there is none. */
+/* A saved summary has no run, and a run past the limits for finding owners keeps only its verdict. */
+static bool is_explained(const struct run_result *run)
+{
+    return run && run->explanation.devices;
+}
+
+/* Returns false if the reference is not explained or lacks the device, or if there is none. */
 static bool find_highest_of_reference(const struct device_comparison *row, struct explained_device *highest)
 {
     if (!row->reference)
         return false;
     const struct compared_slot *found = compared_job_find_slot(row->reference, row->slot->slot);
-    if (!found || !found->highest.worker->run)
+    if (!found || !is_explained(found->highest.worker->run))
         return false;
     *highest = explained_device_of(found->highest.worker->run, found->highest.device);
     return true;
@@ -186,9 +192,9 @@ void causes_view_add(const struct causes_view *causes, const struct experiment_r
 {
     bool any_alone = false;
     ARRAY_EACH (row, comparison->devices) {
-        if (!needs_explaining(result, row, limits))
-            continue;
         struct worker_device highest = row->slot->highest;
+        if (!needs_explaining(result, row, limits) || !is_explained(highest.worker->run))
+            continue;
         struct explained_device now = explained_device_of(highest.worker->run, highest.device);
         struct explained_device before;
         if (find_highest_of_reference(row, &before)) {

@@ -3,7 +3,6 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 #define TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 
-#include "blocks/grouping.h"
 #include "blocks/owners.h"
 #include "jobs/run_result.h"
 #include "views/view.h"

@@ -17,7 +17,7 @@ static void run_module(struct forward_calls *calls, uint32_t thread, int64_t tim
     struct record span = span_of(thread, time, time + 1, number);
     span.span.name = name;
     forward_calls_enter_module(calls, &span);
-    forward_calls_take_operator(calls, &span);
+    forward_calls_add_operator(calls, &span);
 }
 
 /* 0 if the node's operator is not known. */
@@ -25,7 +25,7 @@ static uint32_t module_of_node(struct forward_calls *calls, int64_t start, int64
 {
     struct record node = span_of(BACKWARD_THREAD, start, end, number);
     struct call_site site;
-    return forward_calls_take_node(calls, &node, &site) ? site.module : 0;
+    return forward_calls_find(calls, &node, &site) ? site.module : 0;
 }
 
 static void a_node_without_a_known_number_has_no_operator(void **state)
@@ -105,7 +105,7 @@ static void check_node(const struct forward_pass *pass, struct forward_calls *ca
             last = i;
     struct record node = span_of(BACKWARD_THREAD, 1000 + number, 1001 + number, number);
     struct call_site site = {0};
-    assert_int_equal(forward_calls_take_node(calls, &node, &site), last < SPAN_COUNT);
+    assert_int_equal(forward_calls_find(calls, &node, &site), last < SPAN_COUNT);
     if (last == SPAN_COUNT)
         return;
     assert_int_equal(site.module, innermost_around(pass, last, PART_MODULE));
@@ -130,7 +130,7 @@ static void check_seed(uint64_t random)
         else if (pass.parts[i] == PART_CALL)
             forward_calls_enter_call(calls, span);
         else
-            forward_calls_take_operator(calls, span);
+            forward_calls_add_operator(calls, span);
     }
     for (int64_t number = 0; number < NUMBER_COUNT; number++)
         check_node(&pass, calls, number);

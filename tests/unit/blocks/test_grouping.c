@@ -1,4 +1,4 @@
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "blocks/sites.h"
 #include "model/wants.h"
 #include "store/cursor.h"
@@ -13,32 +13,33 @@ static const enum grouping groupings[] = {BY_OP,    BY_OUTER_OP, BY_PHASE, BY_MO
 
 static const struct frame_skips no_skips = {0};
 
-static void assert_holds_open_spans(const struct sample *sample, const frame_stack *stack, uint32_t thread,
-                                    int64_t time)
+static void assert_has_open_spans(const struct sample *sample, const struct sites *sites,
+                                  struct location location, const struct sample_event *event)
 {
+    frame_list frames = {0};
+    sites_list_frames(sites, location, &frames);
     size_t depth = 0;
     ARRAY_EACH (span, sample->spans) {
-        if (!brute_is_open(span, thread, time))
+        if (!brute_is_open(span, event->thread, event->time) || (span->traits & TRAIT_GENERATED_CALL))
             continue;
-        assert_true(depth < stack->count);
-        assert_string_equal(stack->items[depth].name, span->name);
+        assert_true(depth < frames.count);
+        assert_true(slice_is(frames.items[depth].name, sample_lasting_name(span)));
         depth++;
     }
-    assert_int_equal(stack->count, depth);
+    assert_int_equal(frames.count, depth);
+    free(frames.items);
 }
 
-static void check_owners(const struct sample *sample, const struct brute_fate *fates, size_t event,
-                         struct frames frames)
+static void check_owner(const struct sample *sample, const struct brute_fate *fates, size_t event,
+                        const struct sites *sites, struct location location, enum grouping by)
 {
     struct buffer scratch = {0};
-    for (size_t i = 0; i < COUNT_OF(groupings); i++) {
-        struct slice owner = grouping_owner(groupings[i], frames, fates[event].role, &scratch);
-        char *actual = alloc_printf("%.*s", (int)owner.length, owner.data);
-        char *expected = brute_owner(sample, fates, event, groupings[i]);
-        assert_string_equal(actual, expected);
-        free(actual);
-        free(expected);
-    }
+    struct slice owner = grouping_owner(by, sites, location, fates[event].role, &scratch);
+    char *actual = alloc_printf("%.*s", (int)owner.length, owner.data);
+    char *expected = brute_owner(sample, fates, event, by);
+    assert_string_equal(actual, expected);
+    free(actual);
+    free(expected);
     buffer_free(&scratch);
 }
 
@@ -47,20 +48,25 @@ static void check_frames(struct sample *sample)
     /* With few questions, many spans start and end between two of them. */
     uint32_t odds = 1 + random_below(&sample->random, 8);
     struct brute_fate *fates = brute_fates(sample);
-    struct frame_finder *finder = frames_open(&sample->trace, no_skips);
+    struct sites sites = {0};
+    struct site_finder *finder = site_finder_open(&sample->trace, no_skips, true, &sites);
     struct cursor *cursor = trace_open_memory_events(&sample->trace);
     for (size_t i = 0; i < sample->events.count; i++) {
         const struct record *record = cursor_next(cursor);
         if (random_below(&sample->random, odds) > 0)
             continue;
-        const struct sample_event *event = &sample->events.items[i];
-        struct frames frames = frames_at(finder, lifetimes_occasion(record));
-        assert_holds_open_spans(sample, frames.own, event->thread, event->time);
-        assert_holds_open_spans(sample, frames.main_thread, sample->main_thread, event->time);
-        check_owners(sample, fates, i, frames);
+        if (random_below(&sample->random, 2) == 0) {
+            check_owner(sample, fates, i, &sites, site_finder_phase(finder, record), BY_PHASE);
+            continue;
+        }
+        struct location location = site_finder_location(finder, record);
+        assert_has_open_spans(sample, &sites, location, &sample->events.items[i]);
+        for (size_t by = 0; by < COUNT_OF(groupings); by++)
+            check_owner(sample, fates, i, &sites, location, groupings[by]);
     }
     cursor_close(cursor);
-    frames_close(finder);
+    site_finder_close(finder);
+    sites_free(&sites);
     free(fates);
 }
 

@@ -1,4 +1,4 @@
-#include "blocks/match.h"
+#include "memory/run_explanation.h"
 #include "unit/memory/sample.h"
 #include "unit/suite.h"
 
@@ -110,6 +110,29 @@ static void namesakes_that_differ_in_number_match_by_their_lines(void **state)
         "net.py(20): forward 100>101\n");
 }
 
+static void a_namesake_that_keeps_its_line_is_not_paired_by_its_order(void **state)
+{
+    assert_changes(CALLS({.name = "net.py(10): f", .bytes = 100}, {.name = "net.py(20): f", .bytes = 200}),
+                   CALLS({.name = "net.py(20): f", .bytes = 201}, {.name = "net.py(30): f", .bytes = 30}),
+                   "net.py(10): f 100>0\n"
+                   "net.py(30): f 0>30\n"
+                   "net.py(20): f 200>201\n");
+}
+
+static void a_site_is_matched_frame_by_frame(void **state)
+{
+    struct run_explanation before = explain_calls(
+        CALLS({.name = "net.py(10): f", .bytes = 10}, {.name = "net.py(20): f", .bytes = 20}), BY_STACK);
+    struct run_explanation now = explain_calls(
+        CALLS({.name = "net.py(11): f", .bytes = 11}, {.name = "net.py(21): f", .bytes = 22}), BY_STACK);
+    struct owners changes = {0};
+    assert_int_equal(owner_changes_find(side_of(&now), side_of(&before), &changes), BY_STACK);
+    assert_rows(&changes, "train;net.py(21): f;aten::mm 20>22\n"
+                          "train;net.py(11): f;aten::mm 10>11\n");
+    run_explanation_free(&before);
+    run_explanation_free(&now);
+}
+
 static void memory_from_backward_moves_with_its_function(void **state)
 {
     assert_changes(CALLS({.name = "net.py(10): f", .bytes = 10},
@@ -146,16 +169,18 @@ static void roles_change_whatever_the_groupings(void **state)
     run_explanation_free(&now);
 }
 
-UNIT_SUITE(owner_changes)
+UNIT_SUITE(match)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_function_that_has_moved_is_matched_by_its_file_and_name),
         cmocka_unit_test(functions_of_one_name_stay_apart_and_match_in_the_order_of_their_lines),
         cmocka_unit_test(a_namesake_that_holds_nothing_keeps_its_place_in_the_order),
         cmocka_unit_test(namesakes_that_differ_in_number_match_by_their_lines),
+        cmocka_unit_test(a_namesake_that_keeps_its_line_is_not_paired_by_its_order),
+        cmocka_unit_test(a_site_is_matched_frame_by_frame),
         cmocka_unit_test(memory_from_backward_moves_with_its_function),
         cmocka_unit_test(runs_of_different_groupings_meet_in_operators_or_else_in_phases),
         cmocka_unit_test(roles_change_whatever_the_groupings),
     };
-    return cmocka_run_group_tests_name("owner_changes", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("match", tests, NULL, NULL);
 }

@@ -1,3 +1,4 @@
+#include "blocks/replay.h"
 #include "blocks/roles.h"
 #include "unit/memory/brute_force.h"
 #include "unit/memory/sample.h"
@@ -15,14 +16,19 @@ static const struct sample_span two_steps[] = {
 
 static const struct sample_span closure[] = {SAMPLE_OPTIMIZER(100, 190), SAMPLE_NODE(130, 160)};
 
-static struct block_roles measure(struct trace *trace)
+/* The role of the block that has that many allocations before it. */
+static enum role role_of(struct trace *trace, uint64_t serial)
 {
-    struct summary summary;
-    summary_measure(trace, WINDOW_WHOLE, NULL, &summary);
-    struct block_roles roles;
-    roles_measure(trace, &summary, &roles);
-    summary_free(&summary);
-    return roles;
+    struct block_log log = sample_log(trace, NULL, sample_log_options(BY_ROLE));
+    struct replay replay;
+    replay_open(&replay, &log, (struct replay_options){.by = BY_DEFAULT});
+    enum role role = ROLE_COUNT;
+    while (replay_step(&replay, LATEST_TIME))
+        if (replay.born && replay.born->serial == serial)
+            role = replay.born->role;
+    replay_close(&replay);
+    block_log_free(&log);
+    return role;
 }
 
 static void assert_role(const struct sample_span *spans, size_t span_count, int64_t birth, int64_t death,
@@ -34,9 +40,7 @@ static void assert_role(const struct sample_span *spans, size_t span_count, int6
     };
     struct sample sample;
     sample_make(&sample, events, death == NEVER ? 1 : 2, spans, span_count);
-    struct block_roles roles = measure(&sample.trace);
-    assert_string_equal(roles_name(roles_of_block(&roles, &(struct block){.serial = 0})), expected);
-    roles_free(&roles);
+    assert_string_equal(roles_name(role_of(&sample.trace, 0)), expected);
     sample_free(&sample);
 }
 
@@ -123,21 +127,20 @@ static void check_roles(struct sample *random)
     bool is_chosen[SAMPLE_DEVICE_COUNT] = {false};
     ARRAY_EACH (device, sample.summary.devices)
         is_chosen[sample_device_named(device->name)] = true;
-    struct block_roles roles;
-    roles_measure(&sample.trace, &sample.summary, &roles);
-
+    struct block_log log = sample_log(&sample.trace, &sample.summary, sample_log_options(BY_ROLE));
+    struct replay replay;
+    replay_open(&replay, &log, (struct replay_options){.by = BY_DEFAULT});
     struct brute_fate *fates = brute_fates(&sample);
-    struct block block = {0};
     for (size_t i = 0; i < sample.events.count; i++) {
+        assert_true(replay_step(&replay, LATEST_TIME));
         if (fates[i].allocates && is_chosen[fates[i].device]) {
-            assert_int_equal(roles_of_block(&roles, &block), fates[i].role);
+            assert_int_equal(replay.born->role, fates[i].role);
             blocks_checked[fates[i].role]++;
         }
-        if (!sample.events.items[i].failed && sample.events.items[i].bytes > 0)
-            block.serial++;
     }
     free(fates);
-    roles_free(&roles);
+    replay_close(&replay);
+    block_log_free(&log);
     sample_free(&sample);
 }
 
@@ -162,14 +165,14 @@ static void roles_in_random_loops_match_brute_force(void **state)
 static void assert_note(const char *quoted, const char *expected)
 {
     struct trace trace = spelled_load(quoted);
-    struct block_roles roles = measure(&trace);
+    struct block_log log = sample_log(&trace, NULL, (struct log_options){.detail = LOG_ONLY_ROLES});
     finding_list findings = {0};
-    roles_describe(&roles, &findings);
+    roles_describe(&log.roles, &trace, &findings);
     assert_int_equal(findings.count, expected ? 1 : 0);
     ARRAY_EACH (finding, findings)
         sample_assert_finding(finding, SEVERITY_NOTE, expected);
     findings_free(&findings);
-    roles_free(&roles);
+    block_log_free(&log);
     trace_free(&trace);
 }
 
@@ -204,10 +207,8 @@ static void a_trace_without_backward_says_so(void **state)
 static void assert_roles_of_cycles(const char *second_cycle, enum role first_block)
 {
     struct trace trace = spelled_join(TEXTS(FILE_OF(STEP(1, 10, 10) ON_GPU(11, 8, 8)), second_cycle));
-    struct block_roles roles = measure(&trace);
-    assert_int_equal(roles_of_block(&roles, &(struct block){.serial = 0}), first_block);
-    assert_int_equal(roles_of_block(&roles, &(struct block){.serial = 1}), ROLE_GRADIENTS);
-    roles_free(&roles);
+    assert_int_equal(role_of(&trace, 0), first_block);
+    assert_int_equal(role_of(&trace, 1), ROLE_GRADIENTS);
     trace_free(&trace);
 }
 

@@ -1,8 +1,10 @@
 /* The roles of a snapshot's blocks, which its stacks tell. */
 #include "unit/suite.h"
 
+#include "blocks/replay.h"
 #include "blocks/roles.h"
 #include "unit/formats/snapshot/pickled.h"
+#include "unit/memory/sample.h"
 
 #define OLDER(frames) SNAPSHOT(SEGMENT(0, 1K, OWNED(1K, frames)), "")
 #define OLDER_FREED(allocator, freer)                                                                        \
@@ -12,25 +14,35 @@
     SNAPSHOT(SEGMENT(0, 1K, GAP(1K)),                                                                        \
              ENTRY_AT(1, alloc, 0, 1K, allocator) ENTRY_AT(1, free_requested, 0, 1K, freer))
 
-static struct block_roles roles_of(const char *literal)
-{
-    struct trace trace;
-    pickled_load(literal, &trace);
-    struct summary summary;
-    summary_measure(&trace, WINDOW_WHOLE, NULL, &summary);
-    struct block_roles roles;
-    roles_measure(&trace, &summary, &roles);
-    summary_free(&summary);
-    trace_free(&trace);
-    return roles;
-}
-
 /* The snapshot has one block. */
 static void assert_role(const char *literal, enum role expected)
 {
-    struct block_roles roles = roles_of(literal);
-    assert_int_equal(roles_of_block(&roles, &(struct block){.serial = 0}), expected);
-    roles_free(&roles);
+    struct trace trace;
+    pickled_load(literal, &trace);
+    struct block_log log = sample_log(&trace, NULL, sample_log_options(BY_ROLE));
+    struct replay replay;
+    replay_open(&replay, &log, (struct replay_options){.by = BY_DEFAULT});
+    while (!replay.born)
+        assert_true(replay_step(&replay, LATEST_TIME));
+    assert_int_equal(replay.born->role, expected);
+    replay_close(&replay);
+    block_log_free(&log);
+    trace_free(&trace);
+}
+
+static bool is_said_to_lack_frees(const char *literal)
+{
+    struct trace trace;
+    pickled_load(literal, &trace);
+    struct block_log log = sample_log(&trace, NULL, (struct log_options){.detail = LOG_ONLY_ROLES});
+    finding_list findings = {0};
+    roles_describe(&log.roles, &trace, &findings);
+    assert_int_equal(findings.count, 1);
+    bool is_said = strstr(findings.items[0].cause, "no block is seen to be freed") != NULL;
+    findings_free(&findings);
+    block_log_free(&log);
+    trace_free(&trace);
+    return is_said;
 }
 
 static void an_older_blocks_stack_tells_its_role(void **state)
@@ -62,12 +74,8 @@ static void both_stacks_tell_the_role_even_within_one_microsecond(void **state)
 
 static void only_a_snapshot_without_events_lacks_a_history(void **state)
 {
-    struct block_roles roles = roles_of(OLDER(IN_FORWARD));
-    assert_true(roles.lacks_history);
-    roles_free(&roles);
-    roles = roles_of(FREED(IN_FORWARD, IN_FORWARD));
-    assert_false(roles.lacks_history);
-    roles_free(&roles);
+    assert_true(is_said_to_lack_frees(OLDER(IN_FORWARD)));
+    assert_false(is_said_to_lack_frees(FREED(IN_FORWARD, IN_FORWARD)));
 }
 
 UNIT_SUITE(roles_of_stacks)

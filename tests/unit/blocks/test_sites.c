@@ -1,5 +1,5 @@
 /* The owners that a model's frames lead to: through sequence numbers, and past frames that are skipped. */
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "blocks/sites.h"
 #include "store/cursor.h"
 #include "unit/memory/sample.h"
@@ -34,18 +34,22 @@ static void assert_owner(struct sample_event event, enum grouping by, char *skip
     struct sample sample;
     sample_make(&sample, &event, 1, spans, COUNT_OF(spans));
     char *patterns[] = {"matches nothing", skip};
-    struct frame_finder *finder =
-        frames_open(&sample.trace, (struct frame_skips){.patterns = patterns, .count = skip ? 2 : 0});
+    struct sites sites = {0};
+    struct site_finder *finder =
+        site_finder_open(&sample.trace, (struct frame_skips){.patterns = patterns, .count = skip ? 2 : 0},
+                         by == BY_STACK, &sites);
     struct cursor *cursor = trace_open_memory_events(&sample.trace);
-    struct frames frames = frames_at(finder, lifetimes_occasion(cursor_next(cursor)));
+    struct location location = site_finder_location(finder, cursor_next(cursor));
+
     struct buffer scratch = {0};
     struct buffer owner = {0};
-    buffer_add_slice(&owner, grouping_owner(by, frames, ROLE_PERSISTENT, &scratch));
+    buffer_add_slice(&owner, grouping_owner(by, &sites, location, ROLE_PERSISTENT, &scratch));
     assert_string_equal(buffer_text(&owner), expected);
     buffer_free(&owner);
     buffer_free(&scratch);
     cursor_close(cursor);
-    frames_close(finder);
+    site_finder_close(finder);
+    sites_free(&sites);
     sample_free(&sample);
 }
 
@@ -98,7 +102,44 @@ static void a_node_without_a_number_goes_to_the_call_that_started_it_or_else_to_
     assert_owner(on_its_own, BY_MODULE, NULL, "(backward)");
 }
 
-UNIT_SUITE(frames)
+static void a_site_is_the_same_in_every_step_whatever_the_annotations_are_called(void **state)
+{
+    const struct sample_span steps[] = {
+        SAMPLE_STEP(1, 10, 20),
+        SAMPLE_CALL("a.py(1): f", 11, 19),
+        SAMPLE_ANNOTATION("request 1", 12, 18),
+        SAMPLE_OPERATOR("aten::mm", 13, 15),
+        SAMPLE_OPERATOR("aten::add", 15, 17),
+        SAMPLE_STEP(2, 20, 30),
+        SAMPLE_CALL("a.py(1): f", 21, 29),
+        SAMPLE_ANNOTATION("request 2", 22, 28),
+        SAMPLE_OPERATOR("aten::mm", 23, 25),
+    };
+    const struct sample_event events[] = {
+        {.time = 14, .bytes = 8}, {.time = 16, .bytes = 8}, {.time = 24, .bytes = 8}};
+    struct sample sample;
+    sample_make(&sample, events, COUNT_OF(events), steps, COUNT_OF(steps));
+    struct sites sites = {0};
+    struct site_finder *finder = site_finder_open(&sample.trace, (struct frame_skips){0}, false, &sites);
+    struct cursor *cursor = trace_open_memory_events(&sample.trace);
+    struct location locations[COUNT_OF(events)];
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        locations[i] = site_finder_location(finder, cursor_next(cursor));
+
+    assert_int_equal(locations[2].site, locations[0].site);
+    assert_int_not_equal(locations[1].site, locations[0].site);
+    assert_int_equal(sites.list.count, 4);
+    struct buffer scratch = {0};
+    assert_true(slice_is(grouping_owner(BY_STACK, &sites, locations[2], ROLE_PERSISTENT, &scratch),
+                         "ProfilerStep;a.py(1): f;request 2;aten::mm"));
+    buffer_free(&scratch);
+    cursor_close(cursor);
+    site_finder_close(finder);
+    sites_free(&sites);
+    sample_free(&sample);
+}
+
+UNIT_SUITE(sites)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_code_owns_nothing),
@@ -108,6 +149,7 @@ UNIT_SUITE(frames)
         cmocka_unit_test(skips_apply_to_the_forward_operator_too),
         cmocka_unit_test(a_call_or_a_module_inside_a_node_owns_its_blocks),
         cmocka_unit_test(a_node_without_a_number_goes_to_the_call_that_started_it_or_else_to_itself),
+        cmocka_unit_test(a_site_is_the_same_in_every_step_whatever_the_annotations_are_called),
     };
     return cmocka_run_group_tests_name("frames", tests, NULL, NULL);
 }

@@ -293,7 +293,7 @@ static void a_phase_has_its_own_peak_and_time(void **state)
     staged_write_memory(&text, 30, 3, 50, 170);
     staged_load(&text, &trace, run);
     trial->gate.phase_pattern = "*ward";
-    assert_true(gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error));
+    assert_true(gate_run_measure(&trial->gate, &trace, NULL, WINDOW_WHOLE, run, &error));
     trace_free(&trace);
 
     assert_true(trial_judge(trial));
@@ -534,7 +534,7 @@ static bool measure(struct trial *trial, struct buffer *text, struct run_result 
     struct trace trace;
     struct error error;
     staged_load(text, &trace, run);
-    bool measured = gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error);
+    bool measured = gate_run_measure(&trial->gate, &trace, NULL, WINDOW_WHOLE, run, &error);
     trace_free(&trace);
     return measured;
 }
@@ -588,8 +588,8 @@ static bool is_measured_with_too_many_blocks(struct trial *trial, bool has_optim
     staged_load(&text, &trace, run);
     struct run_limits usual = run_limits;
     run_limits.live_blocks = 1;
-    bool is_measured =
-        gate_run_measure(&trial->gate, &trace, WINDOW_WHOLE, run, &error) && trace_check(&trace, &error);
+    bool is_measured = gate_run_measure(&trial->gate, &trace, NULL, WINDOW_WHOLE, run, &error) &&
+                       trace_check(&trace, &error);
     run_limits = usual;
     trace_free(&trace);
     return is_measured;

@@ -139,6 +139,26 @@ static void a_moment_outside_the_run_or_window_is_refused(void **state)
     free_fixture(&fixture);
 }
 
+static void an_explanation_has_its_holdings_and_layers_on_any_threads(void **state)
+{
+    (void)state;
+    for (size_t threads = 1; threads <= 2; threads++) {
+        for (enum grouping by = BY_DEFAULT; by <= BY_OP; by++) {
+            struct fixture fixture;
+            load_steps(&fixture, (const int64_t[]){1, 2}, 2);
+            struct run_explanation_request request = {
+                .at.kind = AT_END, .by = by, .layer_columns = 10, .threads = threads};
+            assert_true(explain(&fixture, WINDOW_WHOLE, request));
+            const struct run_explanation *run = &fixture.run->explanation;
+            assert_int_equal(run->holdings[0].roles[ROLE_PERSISTENT].highest, 3);
+            assert_int_equal(run->holdings[0].roles[ROLE_FORWARD_TEMPORARIES].highest, 64 * MIB);
+            assert_non_null(holdings_find(&run->holdings[0], run->devices[0].owners.rows.items[0].name));
+            assert_true(run->layers[0].count > 2 && run->layers[0].columns.count > 1);
+            free_fixture(&fixture);
+        }
+    }
+}
+
 static void an_explanation_falls_back_to_operators_and_has_layers_on_request(void **state)
 {
     (void)state;
@@ -229,6 +249,7 @@ UNIT_SUITE(run_analyses)
         cmocka_unit_test(an_unclear_verdict_comes_with_a_warning),
         cmocka_unit_test(other_spans_stand_for_steps_if_any_match),
         cmocka_unit_test(a_moment_outside_the_run_or_window_is_refused),
+        cmocka_unit_test(an_explanation_has_its_holdings_and_layers_on_any_threads),
         cmocka_unit_test(an_explanation_falls_back_to_operators_and_has_layers_on_request),
         cmocka_unit_test(operators_are_kept_by_any_pattern_and_by_device),
         cmocka_unit_test(a_pattern_that_keeps_nothing_gets_a_warning),

@@ -236,19 +236,6 @@ struct brute_fate *brute_fates(const struct sample *sample)
     return fates;
 }
 
-struct block_roles brute_roles(const struct sample *sample, const struct brute_fate *fates)
-{
-    struct block_roles roles = {.by_serial = alloc_zeroed(sample->events.count, sizeof *roles.by_serial)};
-    size_t serial = 0;
-    for (size_t i = 0; i < sample->events.count; i++) {
-        if (sample->events.items[i].failed || sample->events.items[i].bytes <= 0)
-            continue;
-        roles.by_serial[serial] = (uint8_t)fates[i].role;
-        serial++;
-    }
-    return roles;
-}
-
 bool brute_is_live(const struct brute_fate *fates, size_t event, enum sample_device device, size_t position)
 {
     if (fates[event].device != device || !fates[event].allocates)

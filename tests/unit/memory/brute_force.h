@@ -4,7 +4,7 @@
 #ifndef TRACEPEAK_TESTS_UNIT_MEMORY_BRUTE_FORCE_H
 #define TRACEPEAK_TESTS_UNIT_MEMORY_BRUTE_FORCE_H
 
-#include "blocks/grouping.h"
+#include "blocks/owners.h"
 #include "unit/memory/sample.h"
 
 #include <stdbool.h>
@@ -61,9 +61,6 @@ struct brute_fate {
 
 /* One for each event; the caller frees them. */
 struct brute_fate *brute_fates(const struct sample *sample);
-
-/* The roles as the sweeps take them. The caller calls roles_free. */
-struct block_roles brute_roles(const struct sample *sample, const struct brute_fate *fates);
 
 /* Whether the event allocated a block on that device that is live at the position. */
 bool brute_is_live(const struct brute_fate *fates, size_t event, enum sample_device device, size_t position);

@@ -405,3 +405,15 @@ void sample_assert_finding(const struct finding *finding, enum severity severity
     assert_int_equal(finding->severity, severity);
     buffer_free(&written);
 }
+
+struct block_log sample_log(struct trace *trace, const struct summary *summary, struct log_options options)
+{
+    struct summary whole = {0};
+    if (!summary)
+        summary_measure(trace, WINDOW_WHOLE, NULL, &whole);
+    struct block_log log;
+    struct error error;
+    assert_true(summary_log_blocks(summary ? summary : &whole, trace, options, &log, &error));
+    summary_free(&whole);
+    return log;
+}

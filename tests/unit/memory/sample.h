@@ -5,6 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/finding.h"
+#include "blocks/log.h"
+#include "blocks/owners.h"
 #include "memory/summary.h"
 #include "model/trace.h"
 #include "model/window.h"
@@ -109,6 +111,15 @@ void sample_check_random(void (*check)(struct sample *sample));
 /* In place of cmocka_unit_test, for a test that calls sample_check_random: a failure then gives the seed. */
 #define SAMPLE_TEST(test) cmocka_unit_test_teardown(test, sample_report_seed)
 int sample_report_seed(void **state);
+
+/* The log of the summary's devices, or without one of all devices. It must be whole. */
+struct block_log sample_log(struct trace *trace, const struct summary *summary, struct log_options options);
+
+/* The least that a log needs for that grouping. */
+static inline struct log_options sample_log_options(enum grouping by)
+{
+    return (struct log_options){.detail = by == BY_STACK ? LOG_WHOLE_STACKS : LOG_SITES};
+}
 
 /* A time from a little before the first event of a random sample to a little after its last. */
 int64_t sample_random_time(struct sample *sample);

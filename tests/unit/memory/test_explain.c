@@ -156,7 +156,7 @@ static bool lists_event(const struct subject *subject, const struct explanation 
     const struct sample_span *op = brute_operator(sample, number);
     const char *op_name = op ? op->name : "(outside any operator)";
     const char *shapes = op ? op->shapes : NULL;
-    char *owner = brute_owner(sample, subject->fates, number, subject->request->naming.by);
+    char *owner = brute_owner(sample, subject->fates, number, subject->request->by);
     bool same = has_text(explanation, block->owner, owner) && has_text(explanation, block->op, op_name) &&
                 has_text(explanation, block->shapes, shapes);
     free(owner);
@@ -288,7 +288,7 @@ static void check_explanation(const struct subject *subject, const struct explan
     }
     assert_int_equal(explanation->time, subject->time);
     assert_int_equal(explanation->level, brute_level(subject->sample, subject->device, subject->position));
-    check_owners(subject, subject->request->naming.by, &explanation->owners);
+    check_owners(subject, subject->request->by, &explanation->owners);
     check_owners(subject, BY_OP, &explanation->operators);
     check_owners(subject, BY_ROLE, &explanation->roles);
     check_owners(subject, BY_PHASE, &explanation->phases);
@@ -313,8 +313,11 @@ static void check_request(struct sample *sample, const struct brute_fate *fates,
                           const struct explain_request *request)
 {
     struct explanation explanations[SAMPLE_DEVICE_COUNT];
-    finding_list findings = {0};
-    explain_devices(&sample->trace, sample->window, &sample->summary, request, explanations, &findings);
+    struct log_options options = sample_log_options(request->by);
+    options.steps = request->allocated_in;
+    struct block_log log = sample_log(&sample->trace, &sample->summary, options);
+    explain_devices(&log, sample->window, &sample->summary, request, explanations);
+    block_log_free(&log);
     for (size_t i = 0; i < sample->summary.devices.count; i++) {
         const struct device_summary *summary = &sample->summary.devices.items[i];
         struct subject subject = {
@@ -327,6 +330,8 @@ static void check_request(struct sample *sample, const struct brute_fate *fates,
         check_explanation(&subject, &explanations[i]);
         explain_free(&explanations[i]);
     }
+    finding_list findings = {0};
+    summary_warn_of_guesses(&sample->summary, &sample->trace, &findings);
     check_findings(sample, &findings);
     findings_free(&findings);
 }
@@ -334,14 +339,11 @@ static void check_request(struct sample *sample, const struct brute_fate *fates,
 static void check_every_grouping(struct sample *sample, struct explain_request request)
 {
     struct brute_fate *fates = brute_fates(sample);
-    struct block_roles roles = brute_roles(sample, fates);
-    request.naming.roles = &roles;
     for (size_t i = 0; i < COUNT_OF(groupings); i++) {
-        request.naming.by = groupings[i];
+        request.by = groupings[i];
         request.list_blocks = random_below(&sample->random, 2) == 0;
         check_request(sample, fates, &request);
     }
-    roles_free(&roles);
     free(fates);
 }
 

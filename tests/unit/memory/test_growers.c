@@ -21,12 +21,13 @@ struct subject {
     const struct brute_fate *fates;
     char **owners;
     enum sample_device device;
-    const struct growers_request *request;
+    const record_list *steps;
+    const bool *counts;
 };
 
 static int64_t held_after(const struct subject *subject, const char *owner, size_t step)
 {
-    size_t position = brute_position(subject->sample, subject->request->steps->items[step].span.end);
+    size_t position = brute_position(subject->sample, subject->steps->items[step].span.end);
     if (strcmp(owner, OLDER) == 0)
         return brute_older(subject->sample, subject->fates, subject->device, position);
     return brute_held(subject->sample, subject->fates, subject->owners, owner, subject->device, position);
@@ -39,8 +40,8 @@ static bool check_owner(const struct subject *subject, const char *owner, const 
     size_t count = 0;
     int64_t net = 0;
     bool moves = false;
-    for (size_t step = 1; step < subject->request->steps->count; step++) {
-        if (!subject->request->counts[step])
+    for (size_t step = 1; step < subject->steps->count; step++) {
+        if (!subject->counts[step])
             continue;
         changes[count] = held_after(subject, owner, step) - held_after(subject, owner, step - 1);
         net += changes[count];
@@ -92,24 +93,24 @@ static void check_growers(struct sample *sample)
     }
 
     struct brute_fate *fates = brute_fates(sample);
-    struct block_roles roles = brute_roles(sample, fates);
-    struct naming naming = {.by = groupings[random_below(&sample->random, COUNT_OF(groupings))],
-                            .roles = &roles};
-    struct growers_request request = {.naming = &naming, .steps = &steps, .counts = counts};
+    enum grouping by = groupings[random_below(&sample->random, COUNT_OF(groupings))];
+    struct log_options options = sample_log_options(by);
+    options.steps = &steps;
+    struct block_log log = sample_log(&sample->trace, &sample->summary, options);
     struct subject subject = {.sample = sample,
                               .fates = fates,
-                              .owners = brute_owners(sample, fates, naming.by),
-                              .request = &request};
+                              .owners = brute_owners(sample, fates, by),
+                              .steps = &steps,
+                              .counts = counts};
     ARRAY_EACH (device, sample->summary.devices) {
-        request.device = device->number;
         subject.device = sample_device_named(device->name);
         struct growers growers = {0};
-        growers_measure(&sample->trace, &request, &growers);
+        growers_measure(&log, device->number, by, counts, &growers);
         check_rows(&subject, &growers);
         growers_free(&growers);
     }
     brute_free_owners(subject.owners);
-    roles_free(&roles);
+    block_log_free(&log);
     free(fates);
 }
 

@@ -152,16 +152,15 @@ static void check_phase_peaks(const struct subject *subject)
 static void check_devices(struct sample *sample, void (*check)(const struct subject *subject))
 {
     struct brute_fate *fates = brute_fates(sample);
-    struct block_roles roles = brute_roles(sample, fates);
-    struct naming naming = {.by = groupings[random_below(&sample->random, COUNT_OF(groupings))],
-                            .roles = &roles};
+    enum grouping by = groupings[random_below(&sample->random, COUNT_OF(groupings))];
+    struct block_log log = sample_log(&sample->trace, &sample->summary, sample_log_options(by));
     struct holdings holdings[SAMPLE_DEVICE_COUNT];
-    holdings_measure(&sample->trace, sample->window, &sample->summary, &naming, NULL, holdings);
+    holdings_measure(&log, sample->window, &sample->summary, by, NULL, holdings);
     struct subject subject = {
         .sample = sample,
         .fates = fates,
-        .owners = brute_owners(sample, fates, naming.by),
-        .peak_owners = brute_owners(sample, fates, naming.by == BY_STACK ? BY_FRAME : naming.by),
+        .owners = brute_owners(sample, fates, by),
+        .peak_owners = brute_owners(sample, fates, by == BY_STACK ? BY_FRAME : by),
         .roles = brute_owners(sample, fates, BY_ROLE),
         .phases = brute_owners(sample, fates, BY_PHASE),
         .first = brute_position(sample, sample->window.from),
@@ -177,7 +176,7 @@ static void check_devices(struct sample *sample, void (*check)(const struct subj
     brute_free_owners(subject.peak_owners);
     brute_free_owners(subject.roles);
     brute_free_owners(subject.phases);
-    roles_free(&roles);
+    block_log_free(&log);
     free(fates);
 }
 
@@ -216,12 +215,10 @@ static struct holdings measure_phases(struct trace trace)
 {
     struct summary summary;
     summary_measure(&trace, WINDOW_WHOLE, NULL, &summary);
-    struct block_roles roles;
-    roles_measure(&trace, &summary, &roles);
+    struct block_log log = sample_log(&trace, &summary, sample_log_options(BY_PHASE));
     struct holdings holdings;
-    holdings_measure(&trace, WINDOW_WHOLE, &summary, &(struct naming){.by = BY_PHASE, .roles = &roles}, NULL,
-                     &holdings);
-    roles_free(&roles);
+    holdings_measure(&log, WINDOW_WHOLE, &summary, BY_PHASE, NULL, &holdings);
+    block_log_free(&log);
     summary_free(&summary);
     trace_free(&trace);
     return holdings;

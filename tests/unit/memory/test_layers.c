@@ -106,30 +106,27 @@ static void check_peak(const struct subject *subject)
 static void check_layers(struct sample *sample, enum axis_kind axis)
 {
     struct brute_fate *fates = brute_fates(sample);
-    struct block_roles roles = brute_roles(sample, fates);
-    struct naming naming = {.by = groupings[random_below(&sample->random, COUNT_OF(groupings))],
-                            .roles = &roles};
-    struct explain_request question = {.at = {.kind = AT_PEAK}, .naming = naming};
+    enum grouping by = groupings[random_below(&sample->random, COUNT_OF(groupings))];
+    struct block_log log = sample_log(&sample->trace, &sample->summary, sample_log_options(by));
+    struct explain_request question = {.at = {.kind = AT_PEAK}, .by = by};
     struct explanation explanations[SAMPLE_DEVICE_COUNT];
     struct holdings holdings[SAMPLE_DEVICE_COUNT];
-    finding_list findings = {0};
-    explain_devices(&sample->trace, sample->window, &sample->summary, &question, explanations, &findings);
-    holdings_measure(&sample->trace, sample->window, &sample->summary, &naming, NULL, holdings);
-    findings_free(&findings);
+    explain_devices(&log, sample->window, &sample->summary, &question, explanations);
+    holdings_measure(&log, sample->window, &sample->summary, by, NULL, holdings);
 
-    char **owners = brute_owners(sample, fates, naming.by);
+    char **owners = brute_owners(sample, fates, by);
     for (size_t i = 0; i < sample->summary.devices.count; i++) {
         const struct device_summary *device = &sample->summary.devices.items[i];
         struct layer_request request = {
             .device = device->number,
-            .naming = naming,
+            .by = by,
             .explanation = &explanations[i],
             .holdings = &holdings[i],
             .axis = axis,
             .columns = 1 + random_below(&sample->random, 60),
         };
         struct layers layers;
-        layers_measure(&sample->trace, sample->window, &request, &layers);
+        layers_measure(&log, sample->window, &request, &layers);
         struct subject subject = {
             .sample = sample,
             .fates = fates,
@@ -145,7 +142,7 @@ static void check_layers(struct sample *sample, enum axis_kind axis)
         holdings_free(&holdings[i]);
     }
     brute_free_owners(owners);
-    roles_free(&roles);
+    block_log_free(&log);
     free(fates);
 }
 
@@ -205,20 +202,18 @@ static void assert_layers(enum grouping by, const struct staged_owner *owners, s
     owners_rank(&explanation.owners);
 
     struct trace trace = spelled_load(FILE_OF(ON_GPU(1, 8, 8)));
-    uint8_t role = ROLE_PERSISTENT;
-    struct block_roles roles = {.by_serial = &role};
-    struct layer_request request = {.naming = {.by = by, .roles = &roles},
-                                    .explanation = &explanation,
-                                    .holdings = &holdings,
-                                    .columns = 10};
+    struct block_log log = sample_log(&trace, NULL, sample_log_options(by));
+    struct layer_request request = {
+        .by = by, .explanation = &explanation, .holdings = &holdings, .columns = 10};
     struct layers layers;
-    layers_measure(&trace, WINDOW_WHOLE, &request, &layers);
+    layers_measure(&log, WINDOW_WHOLE, &request, &layers);
     struct buffer actual = {0};
     for (size_t i = 0; i < layers.count; i++)
         buffer_printf(&actual, "%s=%d;", layers.names[i], (int)layers.at_moment[i]);
     assert_string_equal(buffer_text(&actual), expected);
     buffer_free(&actual);
     layers_free(&layers);
+    block_log_free(&log);
     trace_free(&trace);
     explain_free(&explanation);
     holdings_free(&holdings);
@@ -262,22 +257,21 @@ static void all_roles_have_a_layer_in_a_fixed_order(void **state)
                   "forward temporaries=0;backward temporaries=0;optimizer temporaries=0;(unaccounted)=95;");
 }
 
-/* Every block counts as persistent. The caller frees the layers. */
+/* The caller frees the layers. */
 static struct layers measure_roles(struct trace *trace, uint32_t device, enum axis_kind axis, size_t columns)
 {
-    struct block_roles roles = {.by_serial =
-                                    alloc_zeroed((size_t)trace->event_count, sizeof *roles.by_serial)};
+    struct block_log log = sample_log(trace, NULL, sample_log_options(BY_ROLE));
     struct explanation explanation = {0};
     struct layer_request request = {
         .device = device,
-        .naming = {.by = BY_ROLE, .roles = &roles},
+        .by = BY_ROLE,
         .explanation = &explanation,
         .axis = axis,
         .columns = columns,
     };
     struct layers layers;
-    layers_measure(trace, WINDOW_WHOLE, &request, &layers);
-    roles_free(&roles);
+    layers_measure(&log, WINDOW_WHOLE, &request, &layers);
+    block_log_free(&log);
     return layers;
 }
 

@@ -69,10 +69,25 @@ static void the_figures_of_each_holder_match_brute_force(void **state)
         check_seed(seed);
 }
 
+static void a_tie_goes_to_the_latest_level_while_a_holder_stays_and_else_to_the_earliest(void **state)
+{
+    struct ledger ledger = {0};
+    struct holder holder = {0};
+    ledger_add_level(&ledger, 1, 10, 'a');
+    ledger_add_level(&ledger, 2, 10, 'b');
+    ledger_set(&ledger, &holder, 3, 5);
+    ledger_add_level(&ledger, 3, 15, 'c');
+    ledger_settle(&ledger, &holder, 4);
+    assert_int_equal(holder.peak_without, 10);
+    assert_int_equal(holder.cause_without, 'b');
+    ledger_free(&ledger);
+}
+
 UNIT_SUITE(ledger)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_figures_of_each_holder_match_brute_force),
+        cmocka_unit_test(a_tie_goes_to_the_latest_level_while_a_holder_stays_and_else_to_the_earliest),
     };
     return cmocka_run_group_tests_name("ledger", tests, NULL, NULL);
 }

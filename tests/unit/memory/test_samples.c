@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* One device of a sample, and its part of the atlas. */
+/* One device of a sample, and its part of the samples. */
 struct subject {
     bool keeps_all_blocks;
     const struct sample *sample;
@@ -15,8 +15,8 @@ struct subject {
     char **owners; /* for each event, as are the roles */
     char **roles;
     enum sample_device device;
-    const struct atlas *atlas;
-    const struct device_atlas *result;
+    const struct samples *samples;
+    const struct device_samples *result;
 };
 
 static int64_t held_by(const struct subject *subject, char *const *names, const char *name, size_t position)
@@ -24,41 +24,41 @@ static int64_t held_by(const struct subject *subject, char *const *names, const 
     return brute_held(subject->sample, subject->fates, names, name, subject->device, position);
 }
 
-static void check_census(const struct subject *subject, const struct census *census, size_t position)
+static void check_live_memory(const struct subject *subject, const struct live_memory *live, size_t position)
 {
-    assert_int_equal(census->older, brute_older(subject->sample, subject->fates, subject->device, position));
+    assert_int_equal(live->older, brute_older(subject->sample, subject->fates, subject->device, position));
     int64_t in_roles = 0;
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        assert_int_equal(census->roles[role],
+        assert_int_equal(live->roles[role],
                          held_by(subject, subject->roles, brute_role_names[role], position));
-        in_roles += census->roles[role];
+        in_roles += live->roles[role];
     }
 
     int64_t in_owners = 0;
-    for (size_t i = 0; i < MINIMUM(census->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
-        const struct owner_share *share = &census->owners[i];
-        const char *name = names_text(&subject->atlas->texts, share->owner);
+    for (size_t i = 0; i < MINIMUM(live->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
+        const struct owner_share *share = &live->owners[i];
+        const char *name = names_text(&subject->samples->texts, share->owner);
         assert_int_equal(share->bytes, held_by(subject, subject->owners, name, position));
-        assert_true(i == 0 || share->bytes <= census->owners[i - 1].bytes);
+        assert_true(i == 0 || share->bytes <= live->owners[i - 1].bytes);
         in_owners += share->bytes;
     }
-    if (census->owner_count <= MOST_OWNERS_OF_A_MOMENT)
+    if (live->owner_count <= MOST_OWNERS_OF_A_MOMENT)
         assert_int_equal(in_owners, in_roles);
 }
 
 /* The blocks that are kept as live hold no more than their owner does. */
-static void check_blocks(const struct subject *subject, const struct census *census, size_t position)
+static void check_blocks(const struct subject *subject, const struct live_memory *live, size_t position)
 {
-    for (size_t i = 0; i < MINIMUM(census->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
+    for (size_t i = 0; i < MINIMUM(live->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
         int64_t kept = 0;
         ARRAY_EACH (block, subject->result->blocks)
-            if (block->owner == census->owners[i].owner && block->serial < census->next_serial &&
+            if (block->owner == live->owners[i].owner && block->serial < live->next_serial &&
                 block->death > position)
                 kept += block->size;
         if (subject->keeps_all_blocks)
-            assert_int_equal(kept, census->owners[i].bytes);
+            assert_int_equal(kept, live->owners[i].bytes);
         else
-            assert_true(kept <= census->owners[i].bytes);
+            assert_true(kept <= live->owners[i].bytes);
     }
 }
 
@@ -74,49 +74,51 @@ static void check_device(const struct subject *subject)
 
     bool has_peak = false;
     int64_t kept_lowest = INT64_MAX;
-    for (size_t i = 0; i < subject->result->stretches.count; i++) {
-        const struct event_stretch *stretch = &subject->result->stretches.items[i];
-        assert_int_equal(stretch->level, brute_level(sample, subject->device, stretch->position));
-        check_census(subject, &subject->result->censuses.items[i], stretch->position);
-        check_blocks(subject, &subject->result->censuses.items[i], stretch->position);
-        kept_lowest = MINIMUM(kept_lowest, stretch->lowest);
-        if (stretch->position == peak)
+    for (size_t i = 0; i < subject->result->ranges.count; i++) {
+        const struct event_range *range = &subject->result->ranges.items[i];
+        assert_int_equal(range->level, brute_level(sample, subject->device, range->position));
+        check_live_memory(subject, &subject->result->live.items[i], range->position);
+        check_blocks(subject, &subject->result->live.items[i], range->position);
+        kept_lowest = MINIMUM(kept_lowest, range->lowest);
+        if (range->position == peak)
             has_peak = true;
     }
     assert_true(has_peak);
     assert_int_equal(kept_lowest, lowest);
-    assert_int_equal(ARRAY_LAST(subject->result->stretches).last, brute_level(sample, subject->device, last));
+    assert_int_equal(ARRAY_LAST(subject->result->ranges).last, brute_level(sample, subject->device, last));
 }
 
 static void check_sample(struct sample *sample)
 {
-    struct atlas atlas = {0};
+    struct samples samples = {0};
     finding_list findings = {0};
     bool is_ample = random_below(&sample->random, 4) == 0;
-    struct atlas_request request = {.moments = is_ample ? 100000 : 1 + random_below(&sample->random, 100)};
-    atlas_measure(&sample->trace, sample->window, &sample->summary, &request, &atlas, &findings);
+    struct samples_request request = {.moments = is_ample ? 100000 : 1 + random_below(&sample->random, 100)};
+    struct error error;
+    assert_true(samples_measure(&sample->trace, sample->window, &sample->summary, &request, &samples,
+                                &findings, &error));
     struct brute_fate *fates = brute_fates(sample);
     struct subject subject = {
         .sample = sample,
         .fates = fates,
-        .owners = brute_owners(sample, fates, atlas.by),
+        .owners = brute_owners(sample, fates, samples.by),
         .roles = brute_owners(sample, fates, BY_ROLE),
-        .atlas = &atlas,
+        .samples = &samples,
         .keeps_all_blocks = is_ample,
     };
     do {
         for (size_t i = 0; i < sample->summary.devices.count; i++) {
             subject.device = sample_device_named(sample->summary.devices.items[i].name);
-            subject.result = &atlas.devices.items[i];
+            subject.result = &samples.devices.items[i];
             check_device(&subject);
         }
         subject.keeps_all_blocks = false;
-    } while (atlas_coarsen(&atlas));
+    } while (samples_coarsen(&samples));
     brute_free_owners(subject.owners);
     brute_free_owners(subject.roles);
     free(fates);
     findings_free(&findings);
-    atlas_free(&atlas);
+    samples_free(&samples);
 }
 
 static void every_moment_matches_brute_force_however_coarse(void **state)
@@ -132,30 +134,76 @@ static void after_a_gap_an_owners_blocks_are_older_memory(void **state)
                                             FILE_OF(STEP(5, 20, 5) OPERATOR("b", 20) ON_GPU(21, 8, 58))));
     struct summary summary;
     summary_measure(&trace, WINDOW_WHOLE, NULL, &summary);
-    struct atlas atlas = {0};
+    struct samples samples = {0};
     finding_list findings = {0};
-    atlas_measure(&trace, WINDOW_WHOLE, &summary, &(struct atlas_request){.moments = 100}, &atlas, &findings);
+    struct error error;
+    assert_true(samples_measure(&trace, WINDOW_WHOLE, &summary, &(struct samples_request){.moments = 100},
+                                &samples, &findings, &error));
 
-    const struct device_atlas *device = &atlas.devices.items[0];
-    const struct census *last = &ARRAY_LAST(device->censuses);
+    const struct device_samples *device = &samples.devices.items[0];
+    const struct live_memory *last = &ARRAY_LAST(device->live);
     assert_int_equal(last->older, 50);
     assert_int_equal(last->owner_count, 1);
-    assert_string_equal(names_text(&atlas.texts, last->owners[0].owner), "b");
+    assert_string_equal(names_text(&samples.texts, last->owners[0].owner), "b");
     assert_int_equal(device->blocks.count, 2);
     assert_int_equal(device->blocks.items[0].size, 8);
-    assert_true(device->blocks.items[1].death < ARRAY_LAST(device->stretches).position);
+    assert_true(device->blocks.items[1].death < ARRAY_LAST(device->ranges).position);
 
     findings_free(&findings);
-    atlas_free(&atlas);
+    samples_free(&samples);
     summary_free(&summary);
     trace_free(&trace);
 }
 
-UNIT_SUITE(atlas)
+static void a_failed_request_stays_a_moment_however_coarse(void **state)
+{
+    /* Each place is tried, since coarsening joins only some of them. */
+    enum { EVENT_COUNT = 40 };
+    for (int64_t failed = 1; failed < EVENT_COUNT; failed++) {
+        struct sample_event events[EVENT_COUNT];
+        int64_t total = 0;
+        for (int64_t i = 0; i < EVENT_COUNT; i++) {
+            total += i == failed ? 0 : 8;
+            events[i] = (struct sample_event){.time = 10 + i,
+                                              .bytes = 8,
+                                              .total = total,
+                                              .address = 512 * (uint64_t)(i + 1),
+                                              .failed = i == failed};
+        }
+        struct sample sample;
+        sample_make(&sample, events, EVENT_COUNT, NULL, 0);
+        summary_measure(&sample.trace, WINDOW_WHOLE, NULL, &sample.summary);
+        struct samples samples = {0};
+        finding_list findings = {0};
+        struct error error;
+        assert_true(samples_measure(&sample.trace, WINDOW_WHOLE, &sample.summary,
+                                    &(struct samples_request){.moments = 100}, &samples, &findings, &error));
+        while (samples_coarsen(&samples))
+            continue;
+
+        const event_range_list *ranges = &samples.devices.items[0].ranges;
+        assert_true(ranges->count < EVENT_COUNT / 2);
+        size_t failures = 0;
+        ARRAY_EACH (range, *ranges) {
+            if (!range->is_failure)
+                continue;
+            assert_int_equal(range->events, 1);
+            assert_int_equal(range->time, failed);
+            failures++;
+        }
+        assert_int_equal(failures, 1);
+        findings_free(&findings);
+        samples_free(&samples);
+        sample_free(&sample);
+    }
+}
+
+UNIT_SUITE(samples)
 {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(every_moment_matches_brute_force_however_coarse),
+        cmocka_unit_test(a_failed_request_stays_a_moment_however_coarse),
         cmocka_unit_test(after_a_gap_an_owners_blocks_are_older_memory),
     };
-    return cmocka_run_group_tests_name("atlas", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("samples", tests, NULL, NULL);
 }

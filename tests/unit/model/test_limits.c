@@ -68,7 +68,6 @@ static bool explain_first_moment(const char *device_choice, struct error *error)
     struct run_explanation result = {0};
     finding_list findings = {0};
     bool explained = run_explanation_measure(&trace, window, &summary, &request, &result, &findings, error);
-    assert_int_equal(trace_check(&trace, error), explained);
     findings_free(&findings);
     run_explanation_free(&result);
     summary_free(&summary);
@@ -87,6 +86,22 @@ static void too_many_live_blocks_on_the_chosen_devices_are_refused_in_any_window
     assert_false(explain_first_moment(NULL, &error));
     assert_string_equal(error.cause,
                         "it has more than 9 blocks live at once, which is the limit for finding owners");
+}
+
+static void too_many_distinct_stacks_are_refused(void **state)
+{
+    (void)state;
+    struct trace trace;
+    struct error error;
+    assert_true(load_requests(2000, &trace, &error));
+    run_limits.name_bytes = 16384;
+    const bool is_followed[] = {true, true};
+    struct block_log log;
+    assert_false(block_log_make(&trace, is_followed, 0, (struct log_options){0}, &log, &error));
+    assert_string_equal(
+        error.cause, "its distinct stacks take more than 16.00 KiB, which is the limit for finding owners");
+    block_log_free(&log);
+    trace_free(&trace);
 }
 
 static void spans_that_only_touch_are_not_open_at_once(void **state)
@@ -126,6 +141,7 @@ UNIT_SUITE(size_limits)
         cmocka_unit_test_setup_teardown(too_many_distinct_names_are_refused, keep_limits, restore_limits),
         cmocka_unit_test_setup_teardown(too_many_live_blocks_on_the_chosen_devices_are_refused_in_any_window,
                                         keep_limits, restore_limits),
+        cmocka_unit_test_setup_teardown(too_many_distinct_stacks_are_refused, keep_limits, restore_limits),
         cmocka_unit_test(spans_that_only_touch_are_not_open_at_once),
         cmocka_unit_test_setup_teardown(too_many_phases_on_too_many_devices_are_refused, keep_limits,
                                         restore_limits),

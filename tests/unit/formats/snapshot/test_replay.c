@@ -1,6 +1,7 @@
 /* The totals, the times and the warnings that a history gives. */
 #include "unit/suite.h"
 
+#include "model/levels.h"
 #include "unit/formats/snapshot/pickled.h"
 
 #include <inttypes.h>
@@ -16,11 +17,13 @@ static void assert_records(const char *literal, const char *expected)
     pickled_load(literal, &trace);
     assert_true(trace_is_complete(&trace));
     struct buffer text = {0};
-    struct cursor *cursor = trace_open_memory_events(&trace);
-    for (const struct record *record; (record = cursor_next(cursor));)
-        buffer_printf(&text, "%s%s %" PRId64 "/%" PRId64, text.length > 0 ? ", " : "", kinds[record->kind],
-                      record->memory.total / KIB, record->memory.reserved / KIB);
-    cursor_close(cursor);
+    struct levels levels;
+    levels_open(&levels, &trace);
+    for (struct change change; levels_step(&levels, LATEST_TIME, &change);)
+        buffer_printf(&text, "%s%s %" PRId64 "/%" PRId64, text.length > 0 ? ", " : "",
+                      kinds[change.event.kind], change.event.memory.total / KIB,
+                      change.event.memory.reserved / KIB);
+    levels_close(&levels);
     assert_string_equal(buffer_text(&text), expected);
     buffer_free(&text);
     trace_free(&trace);

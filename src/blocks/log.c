@@ -1,0 +1,249 @@
+#include "blocks/log.h"
+
+#include "base/order.h"
+#include "base/threads.h"
+#include "base/units.h"
+#include "blocks/pairing.h"
+#include "model/limits.h"
+
+#include <stdlib.h>
+
+/* Enough that starting a thread for each batch costs little. */
+enum { ENTRIES_PER_BATCH = 8192 };
+
+/* An entry whose location is still to be found. */
+struct missing_location {
+    uint32_t entry;  /* its place in the batch */
+    uint32_t thread; /* of its event, or that event's stack */
+    bool only_phase;
+};
+
+struct batch {
+    record_list entries;
+    ARRAY(struct missing_location) missing;
+};
+
+/* Pairing and finding locations take about equally long. One batch is therefore paired while the one before
+ * gets its locations, and the two halves share nothing meanwhile. */
+struct log_writer {
+    struct block_log *log;
+    struct log_options options;
+
+    struct pairing pairing;
+    struct role_finder *roles;
+    int64_t *older; /* by the device's number, as the entries so far give it */
+    uint32_t step;
+    struct batch next;
+    bool is_paired; /* to the end */
+
+    struct site_finder *sites; /* NULL for a log of only roles */
+    struct batch previous;
+};
+
+/* The caller fills the rest of the result, which is valid until the next call. */
+static struct record *add_entry(struct log_writer *writer, const struct change *change,
+                                enum log_entry_kind kind)
+{
+    struct record *entry = ARRAY_PUSH(writer->next.entries);
+    *entry = (struct record){
+        .time = change->event.time,
+        .device = change->event.device,
+        .kind = RECORD_LOG_ENTRY,
+        .flags = (uint8_t)kind,
+        .entry = {.phase = NAME_NONE, .shapes = NAME_NONE},
+    };
+    return entry;
+}
+
+/* Notes what the latest entry needs of its event's location, if anything. */
+static void ask_for_location(struct log_writer *writer, const struct paired_event *event)
+{
+    const struct change *change = &event->change;
+    bool is_event = event->born || change->kind == CHANGE_REAL || change->kind == CHANGE_FAILED;
+    /* A counter's samples lie on no thread. */
+    if (!is_event || writer->log->trace->has.counters)
+        return;
+    /* Nothing asks who freed a block, unless the total rose with it and may have set the peak. */
+    bool is_plain_free =
+        change->kind == CHANGE_REAL && change->event.memory.bytes <= 0 && change->after <= change->before;
+    if (is_plain_free && !writer->options.gives_frees_a_phase)
+        return;
+    *ARRAY_PUSH(writer->next.missing) = (struct missing_location){
+        .entry = (uint32_t)writer->next.entries.count - 1,
+        .thread = change->event.thread,
+        .only_phase = is_plain_free,
+    };
+}
+
+/* Writes what a replay could not work out from the change's own entry. */
+static void write_exceptions(struct log_writer *writer, const struct paired_event *event)
+{
+    const struct change *change = &event->change;
+    int64_t bytes = change->event.memory.bytes;
+    if (event->died && event->died->size != -bytes) {
+        struct record *entry = add_entry(writer, change, ENTRY_ODD_DEATH);
+        entry->slot = event->slot;
+        entry->entry.bytes = event->died->size;
+    }
+    int64_t older = pairing_older(&writer->pairing, change->event.device);
+    if (older != writer->older[change->event.device] ||
+        (event->born && change->after != change->before + bytes)) {
+        struct record *entry = add_entry(writer, change, ENTRY_CORRECTION);
+        entry->entry.bytes = older;
+        entry->entry.level = change->after - bytes;
+        writer->older[change->event.device] = older;
+    }
+    if (event->born && change->requested != bytes)
+        add_entry(writer, change, ENTRY_REQUEST)->entry.bytes = change->requested;
+    if (change->kind == CHANGE_FAILED)
+        *ARRAY_PUSH(writer->next.entries) = change->event;
+}
+
+static void write_change(struct log_writer *writer, const struct paired_event *event)
+{
+    struct block_log *log = writer->log;
+    const struct change *change = &event->change;
+    block_log_pass_steps(log, change->event.time, &writer->step);
+    if (event->died) {
+        enum death death = event->died->step == writer->step ? DEATH_IN_ITS_STEP : DEATH_IN_A_LATER_STEP;
+        log->fates[event->died->serial] = (struct block_fate){.role = event->died->role, .death = death};
+    }
+    if (event->born) {
+        event->born->step = writer->step;
+        log->fates[event->born->serial] =
+            (struct block_fate){.role = event->born->role, .death = DEATH_UNSEEN};
+    }
+
+    write_exceptions(writer, event);
+    struct record *entry = add_entry(writer, change, ENTRY_NO_BLOCK);
+    entry->entry.bytes = change->event.memory.bytes;
+    entry->entry.level = change->after;
+    entry->slot = change->kind;
+    if (event->born) {
+        entry->flags = ENTRY_BIRTH;
+        entry->entry.address = change->event.memory.address;
+        entry->slot = event->slot;
+    } else if (event->died && event->died->size == -change->event.memory.bytes) {
+        entry->flags = ENTRY_DEATH;
+        entry->slot = event->slot;
+    }
+    ask_for_location(writer, event);
+}
+
+static void pair_next_batch(struct log_writer *writer)
+{
+    struct paired_event event;
+    while (!writer->is_paired && writer->next.entries.count < ENTRIES_PER_BATCH) {
+        if (writer->pairing.live > writer->log->most_live)
+            writer->log->most_live = writer->pairing.live;
+        if (writer->pairing.live > run_limits.live_blocks || !pairing_step(&writer->pairing, &event)) {
+            writer->is_paired = true;
+            return;
+        }
+        role_finder_add(writer->roles, &event);
+        if (writer->options.detail != LOG_ONLY_ROLES)
+            write_change(writer, &event);
+    }
+}
+
+static void store_previous_batch(struct log_writer *writer)
+{
+    /* These are copies, since the other half keeps writing beside the originals, which would slow both. */
+    const struct batch batch = writer->previous;
+    struct site_finder *sites = writer->sites;
+    ARRAY_EACH (missing, batch.missing) {
+        struct record *entry = &batch.entries.items[missing->entry];
+        struct record event = {.time = entry->time, .thread = missing->thread};
+        struct location location =
+            missing->only_phase ? site_finder_phase(sites, &event) : site_finder_location(sites, &event);
+        entry->entry.site = location.site;
+        entry->entry.annotations = location.annotations;
+        entry->entry.phase = location.phase;
+        entry->entry.shapes = location.shapes;
+        if (site_finder_size(sites) > run_limits.name_bytes) {
+            writer->log->has_too_many_sites = true;
+            return;
+        }
+    }
+    store_add(&writer->log->entries, batch.entries.items, batch.entries.count);
+}
+
+static void do_half(void *writer, size_t half)
+{
+    if (half == 0)
+        store_previous_batch(writer);
+    else
+        pair_next_batch(writer);
+}
+
+bool block_log_make(struct trace *trace, const bool *is_followed, int64_t largest_rise,
+                    struct log_options options, struct block_log *log, struct error *error)
+{
+    /* There are no more allocations than events, and pages that are never written take no memory. */
+    size_t event_count = trace->older.blocks.count;
+    ARRAY_EACH (device, trace->devices)
+        event_count += device->events;
+    *log = (struct block_log){
+        .trace = trace,
+        .steps = options.steps ? options.steps : &trace->steps,
+        .first_older = alloc_zeroed(trace->devices.count, sizeof *log->first_older),
+        .fates = alloc_zeroed(event_count, sizeof *log->fates),
+    };
+    struct log_writer writer = {
+        .log = log, .options = options, .older = alloc_zeroed(trace->devices.count, sizeof *writer.older)};
+    pairing_open(&writer.pairing, trace, is_followed);
+    writer.roles = role_finder_open(trace, &writer.pairing, is_followed);
+    if (options.detail != LOG_ONLY_ROLES)
+        writer.sites =
+            site_finder_open(trace, options.skips, options.detail == LOG_WHOLE_STACKS, &log->sites);
+    for (uint32_t i = 0; i < trace->devices.count; i++) {
+        log->first_older[i] = pairing_older(&writer.pairing, i);
+        writer.older[i] = log->first_older[i];
+    }
+
+    pair_next_batch(&writer);
+    while (writer.next.entries.count > 0 && !log->has_too_many_sites) {
+        struct batch stored = writer.previous;
+        writer.previous = writer.next;
+        writer.next = stored;
+        writer.next.entries.count = 0;
+        writer.next.missing.count = 0;
+        threads_for_each(2, writer.is_paired ? 1 : MAXIMUM(options.threads, 1), do_half, &writer);
+    }
+
+    store_seal(&log->entries);
+    log->roles = role_finder_close(writer.roles, largest_rise);
+    if (writer.sites)
+        site_finder_close(writer.sites);
+    pairing_close(&writer.pairing);
+    free(writer.next.entries.items);
+    free(writer.next.missing.items);
+    free(writer.previous.entries.items);
+    free(writer.previous.missing.items);
+    free(writer.older);
+    return block_log_check(log, error);
+}
+
+bool block_log_check(const struct block_log *log, struct error *error)
+{
+    if (log->most_live > run_limits.live_blocks)
+        error_set(error, "it has more than %s live at once, which is the limit for finding owners",
+                  units_amount(run_limits.live_blocks, "block").text);
+    else if (log->has_too_many_sites)
+        error_set(error, "its distinct stacks take more than %s, which is the limit for finding owners",
+                  units_bytes((int64_t)run_limits.name_bytes).text);
+    else
+        return store_check(&log->entries, error);
+    error_advise(error, "export an early window with --to, and use that");
+    return false;
+}
+
+void block_log_free(struct block_log *log)
+{
+    sites_free(&log->sites);
+    free(log->roles.next_step_adds);
+    store_free(&log->entries);
+    free(log->fates);
+    free(log->first_older);
+    *log = (struct block_log){0};
+}
