@@ -234,7 +234,6 @@ libcore_a_SOURCES += \
 	src/model/levels.h \
 	src/model/limits.c \
 	src/model/limits.h \
-	src/model/older.h \
 	src/model/phase_outline.c \
 	src/model/phase_outline.h \
 	src/model/pytorch.c \
@@ -243,7 +242,6 @@ libcore_a_SOURCES += \
 	src/model/restarts.h \
 	src/model/segments.c \
 	src/model/segments.h \
-	src/model/stacks.h \
 	src/model/thread.h \
 	src/model/time_range.h \
 	src/model/trace.c \
@@ -282,9 +280,7 @@ libcore_a_SOURCES += \
 	src/formats/formats.h \
 	src/formats/options.h \
 	src/formats/saved_summary.c \
-	src/formats/saved_summary.h \
-	src/formats/sniff.c \
-	src/formats/sniff.h
+	src/formats/saved_summary.h
 
 libcore_a_SOURCES += \
 	src/formats/chrome/batch.c \
@@ -380,8 +376,8 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/paths.h \
 	src/formats/snapshot/pickle.c \
 	src/formats/snapshot/pickle.h \
-	src/formats/snapshot/replay.c \
-	src/formats/snapshot/replay.h \
+	src/formats/snapshot/playback.c \
+	src/formats/snapshot/playback.h \
 	src/formats/snapshot/rewind.c \
 	src/formats/snapshot/rewind.h \
 	src/formats/snapshot/snapshot.c \
@@ -415,36 +411,30 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/memory/curves.c \
 	src/memory/curves.h \
-	src/memory/event_ranges.c \
-	src/memory/event_ranges.h \
 	src/memory/explain.c \
 	src/memory/explain.h \
-	src/memory/growers.c \
-	src/memory/growers.h \
 	src/memory/holdings.c \
 	src/memory/holdings.h \
 	src/memory/layers.c \
 	src/memory/layers.h \
 	src/memory/layout.c \
 	src/memory/layout.h \
+	src/memory/leaks.c \
+	src/memory/leaks.h \
 	src/memory/ledger.c \
 	src/memory/ledger.h \
-	src/memory/ruler.c \
-	src/memory/ruler.h \
-	src/memory/run_explanation.c \
-	src/memory/run_explanation.h \
+	src/memory/moment.c \
+	src/memory/moment.h \
 	src/memory/samples.c \
 	src/memory/samples.h \
 	src/memory/series.c \
 	src/memory/series.h \
-	src/memory/spikes.c \
-	src/memory/spikes.h \
-	src/memory/step_history.c \
-	src/memory/step_history.h \
 	src/memory/steps.c \
 	src/memory/steps.h \
 	src/memory/summary.c \
-	src/memory/summary.h
+	src/memory/summary.h \
+	src/memory/x_axis.c \
+	src/memory/x_axis.h
 
 libcore_a_SOURCES += \
 	src/time/from_log.c \
@@ -477,8 +467,6 @@ libcore_a_SOURCES += \
 	src/jobs/job.h \
 	src/jobs/labels.c \
 	src/jobs/labels.h \
-	src/jobs/older_memory.c \
-	src/jobs/older_memory.h \
 	src/jobs/operands.c \
 	src/jobs/operands.h \
 	src/jobs/order.c \
@@ -503,8 +491,6 @@ libcore_a_SOURCES += \
 	src/gate/comparison.h \
 	src/gate/gate.c \
 	src/gate/gate.h \
-	src/gate/gate_run.c \
-	src/gate/gate_run.h \
 	src/gate/growth_gate.c \
 	src/gate/growth_gate.h \
 	src/gate/limits.c \
@@ -612,10 +598,10 @@ libcore_a_SOURCES += \
 	src/views/figures/timeline_heading.h
 
 libcore_a_SOURCES += \
-	src/views/memory/causes.c \
-	src/views/memory/causes.h \
 	src/views/memory/devices.c \
 	src/views/memory/devices.h \
+	src/views/memory/differences.c \
+	src/views/memory/differences.h \
 	src/views/memory/explain.c \
 	src/views/memory/explain.h \
 	src/views/memory/owners.c \
@@ -776,7 +762,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/snapshot/test_loop_spans.c \
 	tests/unit/formats/snapshot/test_paths.c \
 	tests/unit/formats/snapshot/test_pickle.c \
-	tests/unit/formats/snapshot/test_replay.c \
+	tests/unit/formats/snapshot/test_playback.c \
 	tests/unit/formats/snapshot/test_rewind.c \
 	tests/unit/formats/snapshot/test_rounding.c \
 	tests/unit/formats/snapshot/test_spool.c \
@@ -804,20 +790,20 @@ tests_unit_run_SOURCES += \
 	tests/unit/memory/sample.h \
 	tests/unit/memory/test_curves.c \
 	tests/unit/memory/test_curves_of_cycles.c \
-	tests/unit/memory/test_explain.c \
 	tests/unit/memory/test_growers.c \
 	tests/unit/memory/test_holdings.c \
 	tests/unit/memory/test_layers.c \
 	tests/unit/memory/test_layout.c \
+	tests/unit/memory/test_leaks.c \
 	tests/unit/memory/test_ledger.c \
-	tests/unit/memory/test_ruler.c \
+	tests/unit/memory/test_moment.c \
 	tests/unit/memory/test_samples.c \
 	tests/unit/memory/test_series.c \
 	tests/unit/memory/test_spikes.c \
-	tests/unit/memory/test_step_history.c \
 	tests/unit/memory/test_steps.c \
 	tests/unit/memory/test_summary.c \
-	tests/unit/memory/test_summary_of_cycles.c
+	tests/unit/memory/test_summary_of_cycles.c \
+	tests/unit/memory/test_x_axis.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/time/gpu_scene.c \
@@ -865,7 +851,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/chart/test_ticks.c
 
 tests_unit_run_SOURCES += \
-	tests/unit/views/test_causes.c \
+	tests/unit/views/test_differences.c \
 	tests/unit/views/test_explain_figure.c \
 	tests/unit/views/test_overview.c \
 	tests/unit/views/test_plot_figure.c \

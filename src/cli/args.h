@@ -11,7 +11,7 @@
 #include "gate/limits.h"
 #include "jobs/runs.h"
 #include "memory/curves.h"
-#include "memory/explain.h"
+#include "memory/moment.h"
 #include "model/window.h"
 #include "report/formats.h"
 #include "views/figures/plot_layout.h"

@@ -1,7 +1,7 @@
 #include "cli/runner.h"
 
 #include "base/threads.h"
-#include "jobs/older_memory.h"
+#include "jobs/experiment_result.h"
 
 /* The runs that are read side by side. */
 struct run_tasks {

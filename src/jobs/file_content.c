@@ -4,7 +4,6 @@
 #include "formats/foreign.h"
 #include "formats/formats.h"
 #include "formats/snapshot/snapshot.h"
-#include "formats/sniff.h"
 #include "jobs/file_name.h"
 
 #include <string.h>

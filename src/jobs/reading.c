@@ -1,7 +1,7 @@
 #include "jobs/reading.h"
 
+#include "formats/formats.h"
 #include "formats/logs/logs.h"
-#include "formats/sniff.h"
 #include "jobs/runs.h"
 #include "model/completeness.h"
 #include "model/device_choice.h"

@@ -1,298 +1,229 @@
 #include "memory/explain.h"
 
-#include "base/map.h"
+#include "base/alloc.h"
 #include "base/order.h"
-#include "blocks/replay.h"
+#include "base/text.h"
+#include "base/threads.h"
+#include "base/units.h"
+#include "blocks/match.h"
+#include "model/pytorch.h"
+#include "model/wants.h"
 
 #include <stdlib.h>
 
-struct explainer {
-    const struct explain_request *request;
-    const struct block_log *log;
-    struct replay replay;
-    struct explanation **by_device; /* by the trace's number; NULL for a device that is not in the summary */
-    struct buffer scratch;
-    frame_list frames; /* scratch space too */
-};
-
-/* Stacks */
-
-/* Bytes by the start of their stack. */
-struct stack_node {
-    uint32_t name;
-    int64_t bytes;
-};
-
-struct stack_tree {
-    ARRAY(struct stack_node) nodes; /* a parent stands before its children */
-    struct map places;              /* from a parent's place and a name */
-    int64_t bytes;
-};
-
-static void add_to_tree(struct stack_tree *tree, const frame_list *frames, int64_t bytes, struct names *texts)
+unsigned run_explanation_wants(const struct run_explanation_request *request)
 {
-    tree->bytes += bytes;
-    uint32_t parent = MAP_NONE;
-    ARRAY_EACH (frame, *frames) {
-        if (frame->kind == FRAME_INTERNAL || frame->kind == FRAME_STEP || frame->kind == FRAME_LAUNCH)
-            continue;
-        uint32_t name = names_add(texts, frame->name);
-        uint32_t place = map_get(&tree->places, map_pair(parent, name));
-        if (place >= tree->nodes.count) {
-            place = (uint32_t)tree->nodes.count;
-            map_put(&tree->places, map_pair(parent, name), place);
-            *ARRAY_PUSH(tree->nodes) = (struct stack_node){.name = name};
-        }
-        tree->nodes.items[place].bytes += bytes;
-        parent = place;
-    }
+    /* The stack that set the peak needs the frames, whatever the grouping. */
+    unsigned wants = WANT_MEMORY | WANT_LAYOUT | grouping_wants(BY_STACK);
+    if (request->list_blocks)
+        wants |= WANT_SHAPES;
+    return wants;
 }
 
-/* Gives the explanation the stack that most of the tree's bytes share, and frees the tree. */
-static void set_shared_stack(struct explanation *explanation, struct stack_tree *tree)
+static bool check_moment(const struct trace *trace, struct window window, struct moment at,
+                         struct error *error)
 {
-    /* No two siblings can each have more than half, so the nodes that do are one path. */
-    ARRAY_EACH (node, tree->nodes) {
-        if (node->bytes <= tree->bytes / 2)
-            continue;
-        *ARRAY_PUSH(explanation->stack) = node->name;
-        explanation->stack_bytes = node->bytes;
-    }
-    free(tree->nodes.items);
-    map_free(&tree->places);
+    if (at.kind != AT_TIME)
+        return true;
+    if (!trace_require_clock(trace, "--at with a time", error))
+        return false;
+    int64_t time = trace_origin(trace) + at.time;
+    int64_t end_of_run = MAXIMUM(trace->memory.end, trace->work.end);
+    if (time >= window.from && time <= window.to && time <= end_of_run)
+        return true;
+    error_set(error, "--at lies outside the run or its window");
+    error_advise(error, "the last memory event is at %s",
+                 units_time(trace->memory.end - trace_origin(trace)).text);
+    return false;
 }
 
-/* Makes the replay's latest change the cause of the moment. */
-static void set_cause(struct explainer *explainer, struct explanation *explanation)
+/* A line deep in a library says less than the user's line that called it. */
+static void suggest_skip(const struct trace *trace, const struct explanation *device, finding_list *findings)
 {
-    const struct replay *replay = &explainer->replay;
-    const struct sites *sites = &explainer->log->sites;
-    explanation->cause = replay->change.event;
-    if (explanation->cause.memory.bytes == 0)
+    ARRAY_EACH (owner, device->owners.rows) {
+        if (owner->name[0] == '(')
+            continue;
+        struct slice folder = {.data = owner->name, .length = strcspn(owner->name, "/")};
+        if (names_find(&trace->stacks.packages, folder) == NAME_NONE)
+            return;
+        int length = (int)folder.length;
+        findings_add(findings, SEVERITY_NOTE, "the top owner lies in the installed package %.*s", length,
+                     folder.data);
+        char *pattern = alloc_printf("%.*s/*", length, folder.data);
+        struct buffer word = {0};
+        text_shell_word(&word, pattern);
+        findings_advise(findings, "--skip %s names its caller", buffer_text(&word));
+        buffer_free(&word);
+        free(pattern);
         return;
-    explanation->phase = names_add(&explanation->texts, sites_phase(sites, replay->location));
-
-    const struct trace *trace = explainer->log->trace;
-    size_t step = 0;
-    sites_list_frames(sites, replay->location, &explainer->frames);
-    ARRAY_EACH (frame, explainer->frames) {
-        if (frame->kind == FRAME_INTERNAL)
-            continue;
-        /* A site is the same in every step, but this moment lies in one, whose number is worth knowing. */
-        for (; frame->kind == FRAME_STEP && step < trace->steps.count; step++) {
-            if (trace->steps.items[step].span.end > explanation->cause.time) {
-                frame->name = names_slice(&trace->names, trace->steps.items[step].span.name);
-                step++;
-                break;
-            }
-        }
-        *ARRAY_PUSH(explanation->stack) = names_add(&explanation->texts, frame->name);
     }
 }
 
-/* The live blocks */
-
-static void add_bytes_without_blocks(struct owners *owners, const char *name, int64_t bytes)
+bool run_explanation_make_log(struct trace *trace, struct window window, const struct summary *summary,
+                              const struct run_explanation_request *request, struct block_log *log,
+                              struct error *error)
 {
-    if (bytes == 0)
+    *log = (struct block_log){0};
+    if (!trace_require_blocks(trace, "owners and roles come from", error))
+        return false;
+    if (!check_moment(trace, window, request->at, error))
+        return false;
+    if (request->layer_columns > 0 && !ruler_check(trace, request->axis, error))
+        return false;
+    if (request->list_pieces && !trace->has.layout) {
+        error_set(error, "a profiler's trace does not say where segments lie, which --segments draws");
+        error_advise(error, "give a snapshot from torch.cuda.memory._dump_snapshot");
+        return false;
+    }
+    struct log_options options = {.detail = request->by == BY_STACK ? LOG_WHOLE_STACKS : LOG_SITES,
+                                  .skips = request->skips,
+                                  .threads = request->threads};
+    return summary_log_blocks(summary, trace, options, log, error);
+}
+
+static bool draws_owners(const struct run_explanation_request *request)
+{
+    return request->layer_columns > 0 && request->by != BY_DEFAULT;
+}
+
+/* The replays of the whole window, which follow that up to the moments. */
+struct timelines {
+    struct block_log *log;
+    struct window window;
+    const struct summary *summary;
+    const struct run_explanation_request *request;
+    struct run_explanation *result;
+};
+
+/* The first is for the holdings, and the second for the picture's layers. */
+static void replay_timeline(void *context, size_t place)
+{
+    const struct timelines *work = context;
+    struct run_explanation *result = work->result;
+    if (place == 0) {
+        /* Only a picture by owner needs those that hold nothing at the moment, and stacks can be very many.
+         */
+        const struct explanation *only_in = draws_owners(work->request) ? NULL : result->devices;
+        holdings_measure(work->log, work->window, work->summary, result->by, only_in, result->holdings);
         return;
-    struct owner *row = owners_row(owners, slice_of(name));
-    row->bytes += bytes;
-    row->blocks = UNKNOWN;
-}
-
-static void count_block(struct explainer *explainer, struct owners *owners, enum grouping by,
-                        const struct block *block)
-{
-    struct owner *row = owners_row(owners, grouping_owner(by, &explainer->log->sites, block->location,
-                                                          block->role, &explainer->scratch));
-    row->bytes += block->size;
-    row->blocks++;
-}
-
-static void list_block(struct explainer *explainer, struct explanation *explanation,
-                       const struct block *block)
-{
-    const struct trace *trace = explainer->log->trace;
-    const struct sites *sites = &explainer->log->sites;
-    struct names *texts = &explanation->texts;
-    struct listed_block listed = {
-        .size = block->size,
-        .time = block->birth == BEFORE_THE_HISTORY ? UNKNOWN : block->birth - trace_origin(trace),
-        .address = block->address,
-        .shapes = NAME_NONE,
-    };
-    listed.owner = names_add(texts, grouping_owner(explainer->request->by, sites, block->location,
-                                                   block->role, &explainer->scratch));
-    listed.op =
-        names_add(texts, grouping_owner(BY_OP, sites, block->location, block->role, &explainer->scratch));
-    if (block->location.shapes != NAME_NONE)
-        listed.shapes = names_add(texts, names_slice(&trace->shapes, block->location.shapes));
-    *ARRAY_PUSH(explanation->blocks) = listed;
-}
-
-static int compare_blocks(const void *a, const void *b)
-{
-    const struct listed_block *first = a;
-    const struct listed_block *second = b;
-    if (first->size != second->size)
-        return ORDER(second->size, first->size);
-    if (first->time != second->time)
-        return ORDER(first->time, second->time);
-    return ORDER(first->address, second->address);
-}
-
-static bool is_allocated_in(const struct block *block, const record_list *spans)
-{
-    return block->step < spans->count && block->birth >= spans->items[block->step].time;
-}
-
-/* Explains the device as the replay now has it. `time` is since time zero. */
-static struct explanation *explain_device(struct explainer *explainer, uint32_t device, int64_t time)
-{
-    const struct explain_request *request = explainer->request;
-    const struct device_totals *totals = &explainer->replay.devices[device];
-    struct trace *trace = explainer->log->trace;
-    struct explanation *explanation = explainer->by_device[device];
-    explanation->found = true;
-    explanation->time = time;
-    explanation->cycle = trace_cycle_number(trace, trace_origin(trace) + time);
-    explanation->level = totals->level;
-    if (trace->has.layout)
-        layout_measure(trace, device, explainer->replay.position, &totals->slots, request->list_pieces,
-                       &explanation->layout);
-
-    const struct {
-        struct owners *owners;
-        enum grouping by;
-    } lists[] = {
-        {.owners = &explanation->owners, .by = request->by},
-        {.owners = &explanation->roles, .by = BY_ROLE},
-        {.owners = &explanation->operators, .by = BY_OP},
-        {.owners = &explanation->phases, .by = BY_PHASE},
-    };
-    struct stack_tree tree = {0};
-    int64_t unaccounted = totals->level - totals->older;
-    ARRAY_EACH (block, totals->slots) {
-        if (block->size == 0)
-            continue;
-        unaccounted -= block->size;
-        if (roles_is_unfinished(&explainer->log->roles, block))
-            explanation->unfinished += block->size;
-        if (request->allocated_in) {
-            if (!is_allocated_in(block, request->allocated_in))
-                continue;
-            sites_list_frames(&explainer->log->sites, block->location, &explainer->frames);
-            add_to_tree(&tree, &explainer->frames, block->size, &explanation->texts);
-        }
-        for (size_t i = 0; i < COUNT_OF(lists); i++)
-            count_block(explainer, lists[i].owners, lists[i].by, block);
-        if (request->list_blocks)
-            list_block(explainer, explanation, block);
     }
-
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        if (!request->allocated_in) {
-            add_bytes_without_blocks(lists[i].owners, OWNER_OLDER, totals->older);
-            add_bytes_without_blocks(lists[i].owners, OWNER_UNACCOUNTED, unaccounted);
-        }
-        owners_rank(lists[i].owners);
-    }
-    ARRAY_SORT(explanation->blocks, compare_blocks);
-    set_shared_stack(explanation, &tree);
-    return explanation;
-}
-
-/* Finding the moments */
-
-static int compare_peak_positions(const void *a, const void *b)
-{
-    const struct device_summary *first = *(const struct device_summary *const *)a;
-    const struct device_summary *second = *(const struct device_summary *const *)b;
-    return ORDER(first->peak_position, second->peak_position);
-}
-
-/* Many events can share the peak's time, so the replay goes by its position among them. */
-static void explain_peaks(struct explainer *explainer, const struct summary *summary)
-{
-    ARRAY(const struct device_summary *) in_turn = {0};
-    ARRAY_EACH (device, summary->devices)
-        *ARRAY_PUSH(in_turn) = device;
-    ARRAY_SORT(in_turn, compare_peak_positions);
-
-    struct replay *replay = &explainer->replay;
-    for (size_t i = 0; i < in_turn.count; i++) {
-        const struct device_summary *device = in_turn.items[i];
-        while (replay->position < device->peak_position && replay_step(replay, LATEST_TIME))
-            continue;
-        struct explanation *explanation = explain_device(explainer, device->number, device->peak_time);
-        /* The changes run out early only if a store has failed. */
-        if (summary_rise(device) > 0 && replay->position == device->peak_position)
-            set_cause(explainer, explanation);
-    }
-    free(in_turn.items);
-}
-
-static void explain_failures(struct explainer *explainer, struct window window, size_t device_count)
-{
-    struct replay *replay = &explainer->replay;
-    size_t waiting = device_count;
-    while (waiting > 0 && replay_step(replay, window.to)) {
-        const struct record *request = &replay->change.event;
-        struct explanation *explanation = explainer->by_device[request->device];
-        if (replay->change.kind != CHANGE_FAILED || request->time < window.from || !explanation ||
-            explanation->found)
-            continue;
-        explain_device(explainer, request->device, request->time - trace_origin(explainer->log->trace));
-        set_cause(explainer, explanation);
-        waiting--;
+    if (work->request->layer_columns == 0)
+        return;
+    result->layers = alloc_zeroed(result->device_count, sizeof *result->layers);
+    for (size_t i = 0; i < result->device_count; i++) {
+        struct layer_request layers = {
+            .device = work->summary->devices.items[i].number,
+            .by = result->layers_by,
+            .explanation = &result->devices[i],
+            .holdings = &result->holdings[i],
+            .axis = ruler_settle(work->log->trace, work->request->axis),
+            .columns = work->request->layer_columns,
+        };
+        layers_measure(work->log, work->window, &layers, &result->layers[i]);
     }
 }
 
-void explain_devices(struct block_log *log, struct window window, const struct summary *summary,
-                     const struct explain_request *request, struct explanation *explanations)
+bool run_explanation_replay(struct block_log *log, struct window window, const struct summary *summary,
+                            const struct run_explanation_request *request, struct run_explanation *result,
+                            finding_list *findings, struct error *error)
 {
     const struct trace *trace = log->trace;
-    struct explainer explainer = {
-        .request = request,
-        .log = log,
-        .by_device = alloc_zeroed(trace->devices.count, sizeof(struct explanation *)),
-    };
-    for (size_t i = 0; i < summary->devices.count; i++) {
-        uint32_t number = summary->devices.items[i].number;
-        explanations[i] = (struct explanation){
-            .addressed = !pairing_is_guessed(&trace->devices.items[number]), .phase = NAME_NONE};
-        explainer.by_device[number] = &explanations[i];
+    if (request->list_blocks && !trace->has.shapes && !trace->has.stacks) {
+        findings_add(findings, SEVERITY_NOTE, "it has no input shapes");
+        findings_advise(findings, "record with record_shapes=True to see them");
     }
+    roles_describe(&log->roles, trace, findings);
+    result->by = grouping_settle(trace, request->by, request->skips, findings);
+    summary_warn_of_guesses(summary, trace, findings);
+    result->has_operators = trace->has.operators;
+    result->has_backward = log->roles.has_backward;
+    result->ends_in_mid_step = log->roles.ends_in_mid_step;
+    result->weights = log->roles.weights;
+    match_list_functions(trace, result->by, &result->functions);
 
-    replay_open(&explainer.replay, log, (struct replay_options){.by = BY_DEFAULT});
-    replay_skip(&explainer.replay, BEFORE_THE_HISTORY);
-    if (request->at.kind == AT_PEAK) {
-        explain_peaks(&explainer, summary);
-    } else if (request->at.kind == AT_FAILURE) {
-        explain_failures(&explainer, window, summary->devices.count);
-    } else {
-        int64_t time = request->at.kind == AT_END ? MINIMUM(window.to, trace->memory.end)
-                                                  : trace_origin(trace) + request->at.time;
-        replay_skip(&explainer.replay, time);
-        ARRAY_EACH (device, summary->devices)
-            explain_device(&explainer, device->number, time - trace_origin(trace));
-    }
-    replay_close(&explainer.replay);
-    free(explainer.by_device);
-    free(explainer.frames.items);
-    buffer_free(&explainer.scratch);
+    result->device_count = summary->devices.count;
+    result->devices = alloc_zeroed(result->device_count, sizeof *result->devices);
+    struct explain_request at_moment = {
+        .at = request->at,
+        .by = result->by,
+        .list_blocks = request->list_blocks,
+        .list_pieces = request->list_pieces,
+    };
+    explain_devices(log, window, summary, &at_moment, result->devices);
+    if (result->by == BY_FRAME && result->device_count > 0)
+        suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
+
+    result->holdings = alloc_zeroed(result->device_count, sizeof *result->holdings);
+    result->layers_by = draws_owners(request) ? result->by : BY_ROLE;
+    /* Layers of owners are chosen by their holdings, so those must come first. Layers of roles need not wait,
+     * but two replays at once hold the live blocks twice. */
+    enum { MOST_BLOCKS_TO_HOLD_TWICE = 100000 };
+    bool is_side_by_side =
+        request->layer_columns > 0 && !draws_owners(request) && log->most_live <= MOST_BLOCKS_TO_HOLD_TWICE;
+    struct timelines timelines = {
+        .log = log, .window = window, .summary = summary, .request = request, .result = result};
+    threads_for_each(2, is_side_by_side ? MAXIMUM(request->threads, 1) : 1, replay_timeline, &timelines);
+    return block_log_check(log, error);
 }
 
-void explain_free(struct explanation *explanation)
+bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
+                             const struct run_explanation_request *request, struct run_explanation *result,
+                             finding_list *findings, struct error *error)
 {
-    owners_free(&explanation->owners);
-    owners_free(&explanation->roles);
-    owners_free(&explanation->operators);
-    owners_free(&explanation->phases);
-    names_free(&explanation->texts);
-    layout_free(&explanation->layout);
-    free(explanation->blocks.items);
-    free(explanation->stack.items);
-    *explanation = (struct explanation){0};
+    struct block_log log;
+    bool is_measured = run_explanation_make_log(trace, window, summary, request, &log, error) &&
+                       run_explanation_replay(&log, window, summary, request, result, findings, error);
+    block_log_free(&log);
+    return is_measured;
+}
+
+/* This frees the match. */
+static void subtract(struct match *match, const struct owners *now, const struct owners *before,
+                     struct owners *changes)
+{
+    ARRAY_EACH (row, now->rows)
+        owners_row(changes, match_common_name(match, SIDE_NOW, row->name))->bytes += row->bytes;
+    ARRAY_EACH (row, before->rows)
+        owners_row(changes, match_common_name(match, SIDE_BEFORE, row->name))->reference_bytes += row->bytes;
+    owners_rank_changes(changes);
+    match_free(match);
+}
+
+static const struct names no_functions;
+
+enum grouping owner_changes_find(struct explained_side now, struct explained_side before,
+                                 struct owners *changes)
+{
+    if (now.run->by == before.run->by) {
+        subtract(match_new(&now.run->functions, &before.run->functions), &now.device->owners,
+                 &before.device->owners, changes);
+        return now.run->by;
+    }
+    struct match *match = match_new(&no_functions, &no_functions);
+    if (now.run->has_operators && before.run->has_operators) {
+        subtract(match, &now.device->operators, &before.device->operators, changes);
+        return BY_OP;
+    }
+    subtract(match, &now.device->phases, &before.device->phases, changes);
+    return BY_PHASE;
+}
+
+void owner_changes_find_roles(struct explained_side now, struct explained_side before, struct owners *changes)
+{
+    subtract(match_new(&no_functions, &no_functions), &now.device->roles, &before.device->roles, changes);
+}
+
+void run_explanation_free(struct run_explanation *result)
+{
+    for (size_t i = 0; i < result->device_count; i++) {
+        explain_free(&result->devices[i]);
+        holdings_free(&result->holdings[i]);
+        if (result->layers)
+            layers_free(&result->layers[i]);
+    }
+    names_free(&result->functions);
+    free(result->devices);
+    free(result->holdings);
+    free(result->layers);
+    *result = (struct run_explanation){0};
 }

@@ -1,88 +1,77 @@
-/* explain.h - who allocated what is live on each device at one moment, such as its peak.
- * One replay, which ends at the last of those moments. Sizes are bytes, and times are nanoseconds since time
- * zero. */
+/* explain.h - all that `explain` finds in one run: for each device, who holds the memory at one
+ * moment, what each would save, and for a picture who holds it over time. */
 #ifndef TRACEPEAK_MEMORY_EXPLAIN_H
 #define TRACEPEAK_MEMORY_EXPLAIN_H
 
-#include "blocks/log.h"
-#include "blocks/owners.h"
-#include "memory/layout.h"
+#include "base/error.h"
+#include "base/finding.h"
+#include "memory/holdings.h"
+#include "memory/layers.h"
+#include "memory/moment.h"
 #include "memory/summary.h"
-#include "model/window.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
-enum moment_kind {
-    AT_PEAK,    /* just after the event that first reached the window's peak */
-    AT_END,     /* after the window's last event */
-    AT_FAILURE, /* at the window's first request that ran out of memory */
-    AT_TIME,    /* after every event up to and at a given time */
-};
-
-struct moment {
-    enum moment_kind kind;
-    int64_t time; /* for AT_TIME: nanoseconds since time zero */
-};
-
-/* The numbers of frames' names, outermost first. */
-typedef ARRAY(uint32_t) name_stack;
-
-struct explain_request {
+struct run_explanation_request {
     struct moment at;
-    enum grouping by; /* as grouping_settle gave it */
-    bool list_blocks; /* whether each block is wanted, besides the sums */
-    bool list_pieces; /* likewise for the layout, if the trace has it */
-    /* NULL, or the first of the log's steps, or for a log without steps any one span. Only blocks allocated
-     * inside one of them then count, the owners do not add up to the level, and the stack is the longest that
-     * more than half of their bytes share. */
-    const record_list *allocated_in;
+    enum grouping by;
+    struct frame_skips skips;
+    bool list_blocks;
+    bool list_pieces;     /* of the layout, which the trace must then have */
+    enum axis_kind axis;  /* of the layers, which are roles unless a grouping is chosen */
+    size_t layer_columns; /* the resolution of the layers; 0 if there is no picture to draw */
+    size_t threads;       /* that may work at once; it bears only on speed */
 };
 
-/* The texts are numbers in the explanation's `texts`. */
-struct listed_block {
-    int64_t size;
-    int64_t time; /* of its allocation; UNKNOWN if that was before the history */
-    uint64_t address;
-    uint32_t owner;
-    uint32_t op;     /* its owner under BY_OP */
-    uint32_t shapes; /* of that operator's inputs, or NAME_NONE */
+/* Empty when zeroed. The lists are in the order of the summary's devices. */
+struct run_explanation {
+    enum grouping by; /* the one that was asked for, or the nearest that the trace can serve */
+    bool has_operators;
+    bool has_backward;
+    bool ends_in_mid_step;
+    enum weights weights;   /* as in struct run_roles */
+    struct names functions; /* see match_list_functions */
+
+    size_t device_count;
+    struct explanation *devices;
+    struct holdings *holdings;
+    struct layers *layers; /* NULL without a picture */
+    enum grouping layers_by;
 };
 
-/* One device. Empty when zeroed. It borrows nothing from the trace. */
-struct explanation {
-    int64_t time;
-    int64_t cycle; /* its number; UNKNOWN unless the run has several */
-    int64_t level;
+/* The WANT_ flags with which the trace must be read. */
+unsigned run_explanation_wants(const struct run_explanation_request *request);
 
-    /* All are ranked, and add up to the level with the rows OWNER_OLDER and OWNER_UNACCOUNTED. */
-    struct owners owners;
-    struct owners roles;
-    struct owners operators; /* the same under BY_OP, to set beside a run that has no Python frames */
-    struct owners phases;    /* and under BY_PHASE, for one that has no operators */
+/* Fills the empty `result`; call trace_check before using it. Returns false and fills `error` if the moment
+ * is a time outside the run or the window, if the trace cannot be put on the axis, or if its log fails. */
+bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
+                             const struct run_explanation_request *request, struct run_explanation *result,
+                             finding_list *findings, struct error *error);
 
-    ARRAY(struct listed_block) blocks; /* largest first, then oldest first */
-    struct names texts;
-    struct heap_layout layout;
-    int64_t unfinished; /* the bytes of the blocks that roles_is_unfinished accepts */
+/* The same in two parts, for a caller that has a further use for the log. The first checks the request and
+ * makes the log, which the caller frees in either case. */
+bool run_explanation_make_log(struct trace *trace, struct window window, const struct summary *summary,
+                              const struct run_explanation_request *request, struct block_log *log,
+                              struct error *error);
+bool run_explanation_replay(struct block_log *log, struct window window, const struct summary *summary,
+                            const struct run_explanation_request *request, struct run_explanation *result,
+                            finding_list *findings, struct error *error);
 
-    /* The event that set the peak, or the request that failed, on the trace's clock. Its bytes are 0 if there
-     * is none, and then `phase` is NAME_NONE and `stack` is empty. */
-    struct record cause;
-    name_stack stack;    /* in `texts`, without PyTorch's own Python calls and those that are skipped */
-    int64_t stack_bytes; /* with `allocated_in`: those that share it */
-    uint32_t phase;      /* in `texts` */
-
-    bool found;     /* false if the device has no such moment, and so no time, level or owners */
-    bool addressed; /* whether the blocks' addresses are known */
+/* One device of a run. All is borrowed. */
+struct explained_side {
+    const struct run_explanation *run;
+    const struct explanation *device;
 };
 
-/* Overwrites one of `explanations` for each device of the summary, which must be of the log's trace and this
- * window. Free each with explain_free. */
-void explain_devices(struct block_log *log, struct window window, const struct summary *summary,
-                     const struct explain_request *request, struct explanation *explanations);
+/* Fills the empty `changes` with a row for each owner of either side: its `bytes` now, and its
+ * `reference_bytes` before, ranked by the size of the change. Blocks are not counted. Returns the grouping of
+ * the rows: that of both runs, or else the finest that both can serve. */
+enum grouping owner_changes_find(struct explained_side now, struct explained_side before,
+                                 struct owners *changes);
 
-/* Leaves the explanation empty. */
-void explain_free(struct explanation *explanation);
+/* The same for their roles. */
+void owner_changes_find_roles(struct explained_side now, struct explained_side before,
+                              struct owners *changes);
+
+/* Leaves the result empty. */
+void run_explanation_free(struct run_explanation *result);
 
 #endif

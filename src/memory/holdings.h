@@ -5,7 +5,7 @@
 #define TRACEPEAK_MEMORY_HOLDINGS_H
 
 #include "blocks/log.h"
-#include "memory/explain.h"
+#include "memory/moment.h"
 #include "memory/summary.h"
 #include "model/window.h"
 

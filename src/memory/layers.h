@@ -5,9 +5,9 @@
 
 #include "base/alloc.h"
 #include "blocks/owners.h"
-#include "memory/explain.h"
 #include "memory/holdings.h"
-#include "memory/ruler.h"
+#include "memory/moment.h"
+#include "memory/x_axis.h"
 #include "model/trace.h"
 #include "model/window.h"
 

@@ -15,15 +15,71 @@
 #include "model/device.h"
 #include "model/extent.h"
 #include "model/lacks.h"
-#include "model/older.h"
-#include "model/stacks.h"
+#include "model/segments.h"
 #include "model/thread.h"
 #include "model/wants.h"
 #include "store/record.h"
 #include "store/store.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/* Older memory: what the devices' allocators held before the first event, where a file tells more of that
+ * than its size. Empty when zeroed. */
+
+struct older_block {
+    uint64_t address;
+    int64_t size;
+    int64_t requested; /* what the program asked for; may be UNKNOWN */
+    uint32_t stack;    /* that allocated it; NAME_NONE if that is not known */
+    uint16_t device;
+    bool is_pending; /* it is freed, and so no part of the level, but cannot be used again yet */
+};
+
+struct older_segment {
+    struct segment segment;
+    uint16_t device;
+};
+
+struct older_memory {
+    ARRAY(struct older_block) blocks;
+    ARRAY(struct older_segment) segments;
+};
+
+/* Stacks: the stacks that memory events carry, in a trace whose spans do not show who allocated.
+ * Each distinct one is kept once. Empty when zeroed. */
+
+/* Starts the names of the steps that such a trace is given where the profiler marked none. */
+#define IMPLIED_STEP "Step#"
+
+enum carried_kind {
+    CARRIED_CALL,     /* model.py(54): forward */
+    CARRIED_OPERATOR, /* aten::mm */
+    CARRIED_NODE,     /* MulBackward0: the autograd engine at work */
+};
+
+struct carried_frame {
+    uint32_t name; /* among the trace's names */
+    enum carried_kind kind;
+};
+
+typedef ARRAY(struct carried_frame) carried_frame_list;
+
+struct carried_stack {
+    size_t first; /* its place in `frames`, where it stands outermost first */
+    size_t count;
+    bool in_backward;
+    bool in_optimizer; /* in its step */
+};
+
+struct stacks {
+    carried_frame_list frames;
+    ARRAY(struct carried_stack) list; /* by number */
+    struct names packages; /* the installed ones that calls lie in, as the calls' paths start with them */
+};
+
+/* The trace */
 
 /* What a trace has, of the parts that were wanted. Analyses ask this, and never which format it came from. */
 struct trace_contents {

@@ -2,7 +2,7 @@
 
 #include "base/short_list.h"
 #include "base/unknown.h"
-#include "jobs/older_memory.h"
+#include "jobs/experiment_result.h"
 #include "page/page.h"
 #include "views/memory/devices.h"
 

@@ -1,8 +1,8 @@
 /* A target for libFuzzer, which `make fuzz-snapshots` runs. Whatever the input, the reader of snapshots must
  * refuse it with a remedy, or give a trace whose summary, explanations and steps agree with one another. */
 #include "formats/snapshot/snapshot.h"
-#include "memory/run_explanation.h"
-#include "memory/step_history.h"
+#include "memory/explain.h"
+#include "memory/leaks.h"
 #include "memory/summary.h"
 #include "model/levels.h"
 #include "unit/formats/digest.h"

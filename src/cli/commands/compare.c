@@ -4,10 +4,10 @@
 
 #include "cli/runner.h"
 #include "formats/saved_summary.h"
-#include "gate/gate_run.h"
+#include "gate/gate.h"
 #include "input/small_file.h"
 #include "views/compare.h"
-#include "views/memory/causes.h"
+#include "views/memory/differences.h"
 #include "views/overview.h"
 
 struct views {

@@ -5,7 +5,7 @@
 #include "chart/timeline.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
-#include "memory/run_explanation.h"
+#include "memory/explain.h"
 #include "views/figures/explain.h"
 #include "views/memory/explain.h"
 

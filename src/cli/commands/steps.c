@@ -3,7 +3,7 @@
 
 #include "cli/runner.h"
 #include "gate/growth_gate.h"
-#include "memory/step_history.h"
+#include "memory/leaks.h"
 #include "views/memory/steps.h"
 
 static bool compute(const struct session *session, struct reading *reading, const void *context,

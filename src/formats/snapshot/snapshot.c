@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "formats/snapshot/pickle.h"
-#include "formats/snapshot/replay.h"
+#include "formats/snapshot/playback.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef TRACEPEAK_VIEWS_MEMORY_EXPLAIN_H
 #define TRACEPEAK_VIEWS_MEMORY_EXPLAIN_H
 
-#include "views/memory/causes.h"
+#include "views/memory/differences.h"
 #include "views/view.h"
 
 struct explain_view_options {

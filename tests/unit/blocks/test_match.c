@@ -1,4 +1,4 @@
-#include "memory/run_explanation.h"
+#include "memory/explain.h"
 #include "unit/memory/sample.h"
 #include "unit/suite.h"
 

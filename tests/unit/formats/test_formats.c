@@ -3,7 +3,6 @@
 
 #include "formats/chrome/chrome.h"
 #include "formats/formats.h"
-#include "formats/sniff.h"
 #include "unit/formats/digest.h"
 
 #define BYTES(literal) ((struct slice){.data = (literal), .length = sizeof(literal) - 1})

@@ -1,7 +1,6 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "gate/gate.h"
-#include "gate/gate_run.h"
 #include "model/limits.h"
 #include "unit/gate/trial.h"
 #include "unit/suite.h"

@@ -1,4 +1,4 @@
-#include "jobs/older_memory.h"
+#include "jobs/experiment_result.h"
 #include "unit/jobs/staged.h"
 #include "unit/suite.h"
 

@@ -1,7 +1,7 @@
 /* The analyses that fill a run's result for `explain`, `steps` and `time`. */
 #include "base/units.h"
-#include "memory/run_explanation.h"
-#include "memory/step_history.h"
+#include "memory/explain.h"
+#include "memory/leaks.h"
 #include "time/from_trace.h"
 #include "time/run_timing.h"
 #include "unit/jobs/staged.h"

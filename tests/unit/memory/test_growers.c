@@ -1,6 +1,5 @@
 #include "base/order.h"
-#include "memory/growers.h"
-#include "memory/step_history.h"
+#include "memory/leaks.h"
 #include "unit/memory/brute_force.h"
 #include "unit/memory/sample.h"
 #include "unit/model/spelled.h"

@@ -1,7 +1,7 @@
 /* Where segments, blocks and gaps lie in small snapshots. */
 #include "unit/suite.h"
 
-#include "memory/run_explanation.h"
+#include "memory/explain.h"
 #include "unit/formats/snapshot/pickled.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 #include "base/order.h"
-#include "memory/spikes.h"
+#include "memory/curves.h"
 #include "unit/memory/brute_force.h"
 #include "unit/memory/sample.h"
 #include "unit/suite.h"

@@ -1,6 +1,6 @@
 #include "model/limits.h"
 
-#include "memory/run_explanation.h"
+#include "memory/explain.h"
 #include "memory/steps.h"
 #include "time/profile.h"
 #include "unit/formats/digest.h"

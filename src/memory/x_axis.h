@@ -1,7 +1,7 @@
-/* ruler.h - turns times into places on a picture's horizontal axis, as a sweep over the memory events goes
+/* x_axis.h - turns times into places on a picture's horizontal axis, as a sweep over the memory events goes
  * forward. Its functions are inline where every event passes through them. */
-#ifndef TRACEPEAK_MEMORY_RULER_H
-#define TRACEPEAK_MEMORY_RULER_H
+#ifndef TRACEPEAK_MEMORY_X_AXIS_H
+#define TRACEPEAK_MEMORY_X_AXIS_H
 
 #include "base/alloc.h"
 #include "base/error.h"

@@ -1,15 +1,45 @@
-/* step_history.h - all that `steps` finds in one run: each device's levels in each step, whether they grow,
+/* leaks.h - all that `steps` finds in one run: each device's levels in each step, whether they grow,
  * and if so who holds what is left. Memory follows the number of steps. */
-#ifndef TRACEPEAK_MEMORY_STEP_HISTORY_H
-#define TRACEPEAK_MEMORY_STEP_HISTORY_H
+#ifndef TRACEPEAK_MEMORY_LEAKS_H
+#define TRACEPEAK_MEMORY_LEAKS_H
 
 #include "base/error.h"
 #include "base/finding.h"
 #include "base/names.h"
-#include "memory/explain.h"
-#include "memory/growers.h"
+#include "blocks/log.h"
+#include "blocks/owners.h"
+#include "memory/moment.h"
 #include "memory/steps.h"
 #include "memory/summary.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Growers: how each owner's live bytes change from one step's end to the next. That finds a cache which is
+ * replaced as it grows, and so leaves no old block behind.
+ * One replay. Memory follows the live blocks and the steps in which each owner changes. Sizes are bytes. */
+
+struct grower {
+    uint32_t name;  /* in the list's `names` */
+    int64_t median; /* the lower one */
+    int64_t net;
+};
+
+/* Empty when zeroed. */
+struct growers {
+    struct names names;
+    ARRAY(struct grower) rows; /* those that change at all; the largest net growth first */
+};
+
+/* Fills the empty `growers` for the device with that number in the trace. `counts` says for each of the log's
+ * steps whether the change from the end of the one before counts. */
+void growers_measure(struct block_log *log, uint32_t device, enum grouping by, const bool *counts,
+                     struct growers *growers);
+
+/* Leaves them empty. */
+void growers_free(struct growers *growers);
+
+/* A run's steps */
 
 struct step_history_request {
     const char *pattern; /* the host spans that stand for steps, if outermost; NULL for ProfilerStep#N */

@@ -1,4 +1,4 @@
-#include "formats/snapshot/replay.h"
+#include "formats/snapshot/playback.h"
 
 #include "base/order.h"
 #include "base/unknown.h"

@@ -1,8 +1,8 @@
-/* causes.h - why memory changed from one run to another. The tables `differences` and `role_differences`
+/* differences.h - why memory changed from one run to another. The tables `differences` and `role_differences`
  * say how each owner's and each role's bytes changed. `explain` shows them for every run, and `compare
  * --explain` for each peak that failed. */
-#ifndef TRACEPEAK_VIEWS_MEMORY_CAUSES_H
-#define TRACEPEAK_VIEWS_MEMORY_CAUSES_H
+#ifndef TRACEPEAK_VIEWS_MEMORY_DIFFERENCES_H
+#define TRACEPEAK_VIEWS_MEMORY_DIFFERENCES_H
 
 #include "gate/comparison.h"
 #include "views/memory/owners.h"

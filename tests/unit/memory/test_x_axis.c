@@ -1,4 +1,4 @@
-#include "memory/ruler.h"
+#include "memory/x_axis.h"
 #include "unit/memory/brute_force.h"
 #include "unit/memory/sample.h"
 #include "unit/model/spelled.h"

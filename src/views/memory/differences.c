@@ -1,7 +1,7 @@
-#include "views/memory/causes.h"
+#include "views/memory/differences.h"
 
 #include "base/units.h"
-#include "memory/run_explanation.h"
+#include "memory/explain.h"
 #include "report/top_rows.h"
 #include "views/memory/roles.h"
 

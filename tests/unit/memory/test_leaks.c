@@ -1,5 +1,5 @@
 #include "base/order.h"
-#include "memory/step_history.h"
+#include "memory/leaks.h"
 #include "unit/model/recording.h"
 #include "unit/model/spelled.h"
 #include "unit/suite.h"

@@ -1,4 +1,4 @@
-#include "memory/ruler.h"
+#include "memory/x_axis.h"
 
 #include "base/order.h"
 #include "model/window.h"

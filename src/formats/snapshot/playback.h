@@ -1,9 +1,9 @@
-/* replay.h - plays one device's history forwards, and gives the trace its records, whose totals are those of
- * PyTorch's memory_allocated and memory_reserved. An entry has only the size that was asked for, and the
+/* playback.h - plays one device's history forwards, and gives the trace its records, whose totals are those
+ * of PyTorch's memory_allocated and memory_reserved. An entry has only the size that was asked for, and the
  * totals move by that of the block, which depends on the gap that it was cut from. One pass over the entries.
  */
-#ifndef TRACEPEAK_FORMATS_SNAPSHOT_REPLAY_H
-#define TRACEPEAK_FORMATS_SNAPSHOT_REPLAY_H
+#ifndef TRACEPEAK_FORMATS_SNAPSHOT_PLAYBACK_H
+#define TRACEPEAK_FORMATS_SNAPSHOT_PLAYBACK_H
 
 #include "formats/snapshot/loop_spans.h"
 #include "formats/snapshot/rewind.h"

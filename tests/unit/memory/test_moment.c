@@ -1,6 +1,6 @@
 #include "base/order.h"
 #include "base/unknown.h"
-#include "memory/explain.h"
+#include "memory/moment.h"
 #include "unit/memory/brute_force.h"
 #include "unit/memory/sample.h"
 #include "unit/suite.h"

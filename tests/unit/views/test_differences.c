@@ -1,4 +1,4 @@
-#include "views/memory/causes.h"
+#include "views/memory/differences.h"
 
 #include "unit/gate/trial.h"
 #include "unit/suite.h"

@@ -1,0 +1,88 @@
+/* moment.h - who allocated what is live on each device at one moment, such as its peak.
+ * One replay, which ends at the last of those moments. Sizes are bytes, and times are nanoseconds since time
+ * zero. */
+#ifndef TRACEPEAK_MEMORY_MOMENT_H
+#define TRACEPEAK_MEMORY_MOMENT_H
+
+#include "blocks/log.h"
+#include "blocks/owners.h"
+#include "memory/layout.h"
+#include "memory/summary.h"
+#include "model/window.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum moment_kind {
+    AT_PEAK,    /* just after the event that first reached the window's peak */
+    AT_END,     /* after the window's last event */
+    AT_FAILURE, /* at the window's first request that ran out of memory */
+    AT_TIME,    /* after every event up to and at a given time */
+};
+
+struct moment {
+    enum moment_kind kind;
+    int64_t time; /* for AT_TIME: nanoseconds since time zero */
+};
+
+/* The numbers of frames' names, outermost first. */
+typedef ARRAY(uint32_t) name_stack;
+
+struct explain_request {
+    struct moment at;
+    enum grouping by; /* as grouping_settle gave it */
+    bool list_blocks; /* whether each block is wanted, besides the sums */
+    bool list_pieces; /* likewise for the layout, if the trace has it */
+    /* NULL, or the first of the log's steps, or for a log without steps any one span. Only blocks allocated
+     * inside one of them then count, the owners do not add up to the level, and the stack is the longest that
+     * more than half of their bytes share. */
+    const record_list *allocated_in;
+};
+
+/* The texts are numbers in the explanation's `texts`. */
+struct listed_block {
+    int64_t size;
+    int64_t time; /* of its allocation; UNKNOWN if that was before the history */
+    uint64_t address;
+    uint32_t owner;
+    uint32_t op;     /* its owner under BY_OP */
+    uint32_t shapes; /* of that operator's inputs, or NAME_NONE */
+};
+
+/* One device. Empty when zeroed. It borrows nothing from the trace. */
+struct explanation {
+    int64_t time;
+    int64_t cycle; /* its number; UNKNOWN unless the run has several */
+    int64_t level;
+
+    /* All are ranked, and add up to the level with the rows OWNER_OLDER and OWNER_UNACCOUNTED. */
+    struct owners owners;
+    struct owners roles;
+    struct owners operators; /* the same under BY_OP, to set beside a run that has no Python frames */
+    struct owners phases;    /* and under BY_PHASE, for one that has no operators */
+
+    ARRAY(struct listed_block) blocks; /* largest first, then oldest first */
+    struct names texts;
+    struct heap_layout layout;
+    int64_t unfinished; /* the bytes of the blocks that roles_is_unfinished accepts */
+
+    /* The event that set the peak, or the request that failed, on the trace's clock. Its bytes are 0 if there
+     * is none, and then `phase` is NAME_NONE and `stack` is empty. */
+    struct record cause;
+    name_stack stack;    /* in `texts`, without PyTorch's own Python calls and those that are skipped */
+    int64_t stack_bytes; /* with `allocated_in`: those that share it */
+    uint32_t phase;      /* in `texts` */
+
+    bool found;     /* false if the device has no such moment, and so no time, level or owners */
+    bool addressed; /* whether the blocks' addresses are known */
+};
+
+/* Overwrites one of `explanations` for each device of the summary, which must be of the log's trace and this
+ * window. Free each with explain_free. */
+void explain_devices(struct block_log *log, struct window window, const struct summary *summary,
+                     const struct explain_request *request, struct explanation *explanations);
+
+/* Leaves the explanation empty. */
+void explain_free(struct explanation *explanation);
+
+#endif
