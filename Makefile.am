@@ -274,13 +274,13 @@ libcore_a_SOURCES += \
 	src/report/top_rows.h
 
 libcore_a_SOURCES += \
-	src/formats/foreign.c \
-	src/formats/foreign.h \
 	src/formats/formats.c \
 	src/formats/formats.h \
 	src/formats/options.h \
 	src/formats/saved_summary.c \
-	src/formats/saved_summary.h
+	src/formats/saved_summary.h \
+	src/formats/unsupported.c \
+	src/formats/unsupported.h
 
 libcore_a_SOURCES += \
 	src/formats/chrome/batch.c \
@@ -299,6 +299,8 @@ libcore_a_SOURCES += \
 	src/formats/chrome/events.h \
 	src/formats/chrome/excerpt.c \
 	src/formats/chrome/excerpt.h \
+	src/formats/chrome/export_info.c \
+	src/formats/chrome/export_info.h \
 	src/formats/chrome/fields.c \
 	src/formats/chrome/fields.h \
 	src/formats/chrome/header.c \
@@ -307,8 +309,6 @@ libcore_a_SOURCES += \
 	src/formats/chrome/loader.h \
 	src/formats/chrome/loss.c \
 	src/formats/chrome/loss.h \
-	src/formats/chrome/mark.c \
-	src/formats/chrome/mark.h \
 	src/formats/chrome/ranges.c \
 	src/formats/chrome/ranges.h \
 	src/formats/chrome/resync.c \
@@ -368,6 +368,8 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/call_stacks.h \
 	src/formats/snapshot/contents.c \
 	src/formats/snapshot/contents.h \
+	src/formats/snapshot/entry_list.c \
+	src/formats/snapshot/entry_list.h \
 	src/formats/snapshot/heap.c \
 	src/formats/snapshot/heap.h \
 	src/formats/snapshot/loop_spans.c \
@@ -382,8 +384,6 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/rewind.h \
 	src/formats/snapshot/snapshot.c \
 	src/formats/snapshot/snapshot.h \
-	src/formats/snapshot/spool.c \
-	src/formats/snapshot/spool.h \
 	src/formats/snapshot/stack_loader.c \
 	src/formats/snapshot/stack_loader.h
 
@@ -758,6 +758,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/snapshot/pickled.h \
 	tests/unit/formats/snapshot/test_call_stacks.c \
 	tests/unit/formats/snapshot/test_contents.c \
+	tests/unit/formats/snapshot/test_entry_list.c \
 	tests/unit/formats/snapshot/test_heap.c \
 	tests/unit/formats/snapshot/test_loop_spans.c \
 	tests/unit/formats/snapshot/test_paths.c \
@@ -765,7 +766,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/snapshot/test_playback.c \
 	tests/unit/formats/snapshot/test_rewind.c \
 	tests/unit/formats/snapshot/test_rounding.c \
-	tests/unit/formats/snapshot/test_spool.c \
 	tests/unit/formats/snapshot/test_stack_loader.c
 
 tests_unit_run_SOURCES += \

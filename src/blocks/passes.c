@@ -41,7 +41,7 @@ static void find_optimizer_steps(struct passes *passes, struct trace *trace)
 {
     optimizer_span_list spans = {0};
     bool has_closures = false;
-    struct cursor *cursor = trace_open_landmarks(trace);
+    struct cursor *cursor = trace_open_loop_spans(trace);
     const struct record *span;
     while ((span = cursor_next(cursor))) {
         if (span->flags & RECORD_BACKWARD) {
@@ -78,7 +78,7 @@ void passes_open(struct passes *passes, struct trace *trace)
 {
     *passes = (struct passes){.last_finish = -LATEST_TIME, .backward_until = -LATEST_TIME};
     find_optimizer_steps(passes, trace);
-    passes->cursor = trace_open_landmarks(trace);
+    passes->cursor = trace_open_loop_spans(trace);
     passes->next = cursor_next(passes->cursor);
 }
 

@@ -1,5 +1,5 @@
 /* passes.h - when a run was in a backward pass, and when in its optimizer's step, on whichever thread.
- * It reads only the trace's landmarks. Memory follows the number of the optimizer's steps. */
+ * It reads only the trace's loop spans. Memory follows the number of the optimizer's steps. */
 #ifndef TRACEPEAK_BLOCKS_PASSES_H
 #define TRACEPEAK_BLOCKS_PASSES_H
 

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "formats/chrome/chrome.h"
-#include "formats/foreign.h"
 #include "formats/snapshot/snapshot.h"
+#include "formats/unsupported.h"
 
 /* Probes are asked in this order. Chrome's accepts nearly any JSON, so another JSON format goes before it. */
 static const struct trace_format formats[] = {
@@ -14,7 +14,7 @@ static const struct trace_format formats[] = {
 const struct trace_format *formats_find(struct slice head)
 {
     /* A tar archive starts with the name of its first member, which can look like anything. */
-    if (foreign_has_signature(head) || foreign_is_snapshot(head))
+    if (unsupported_has_signature(head) || unsupported_is_snapshot(head))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i].probe(head))
@@ -28,7 +28,7 @@ bool formats_read_trace(struct trace *trace, struct source *source, const struct
     struct slice head = source_head(source);
     const struct trace_format *format = formats_find(head);
     if (!format) {
-        foreign_refuse(head, error);
+        unsupported_refuse(head, error);
         return false;
     }
     struct builder *builder = builder_new(trace);
@@ -48,5 +48,5 @@ bool sniff_is_log(struct slice head)
     /* A program may print JSON, such as {"model": "llama"}, before its first timings. */
     if (formats_find(head))
         return slice_holds(head, "Vulkan Timings:");
-    return foreign_may_be_log(head);
+    return unsupported_may_be_log(head);
 }

@@ -24,7 +24,7 @@ static struct buffer start_breach(struct device_comparison *row, struct worker_d
     row->blamed = place;
     row->blamed_cycle = cycle;
     struct buffer text = {0};
-    comparison_write_place(&text, row->compared, place, cycle);
+    comparison_write_place(&text, row->job, place, cycle);
     return text;
 }
 

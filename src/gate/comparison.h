@@ -118,7 +118,7 @@ enum gate_verdict {
 
 /* A row of the comparison: one slot of a job beside the same slot of the reference. */
 struct device_comparison {
-    const struct compared_job *compared;
+    const struct compared_job *job;
     const struct compared_job *reference; /* NULL if there is none, as for the reference itself */
     const struct compared_slot *slot;
     const struct device_summary *reference_device; /* NULL if there is none */

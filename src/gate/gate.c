@@ -209,7 +209,7 @@ static struct device_comparison pair_with_reference(const struct compared_job *j
 {
     static const struct device_summary absent_shared = {.key = {.type = DEVICE_TYPE_SHARED}};
     struct device_comparison row = {
-        .compared = job,
+        .job = job,
         .reference = reference,
         .slot = slot,
         .reference_failures = UNKNOWN,
@@ -235,7 +235,7 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
     if (row->reference && !row->reference_device) {
         enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
         findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label,
-                     row->slot->highest.device->name, row->compared->label);
+                     row->slot->highest.device->name, row->job->label);
         findings_advise(&found, "record it again, or choose devices with --device");
         can_be_checked = !report(judge, &found);
     }

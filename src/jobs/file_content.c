@@ -1,9 +1,9 @@
 #include "jobs/file_content.h"
 
-#include "formats/chrome/mark.h"
-#include "formats/foreign.h"
+#include "formats/chrome/export_info.h"
 #include "formats/formats.h"
 #include "formats/snapshot/snapshot.h"
+#include "formats/unsupported.h"
 #include "jobs/file_name.h"
 
 #include <string.h>
@@ -38,10 +38,10 @@ bool file_content_is_unrelated(const char *path)
 
 static bool starts_like_recording(const char *name, struct slice head)
 {
-    if (snapshot_is_likely(head) || foreign_is_snapshot(head))
+    if (snapshot_is_likely(head) || unsupported_is_snapshot(head))
         return true;
     /* An archive counts only under a name such as trace.json.xz. Any other is more likely a checkpoint. */
-    if (foreign_has_signature(head))
+    if (unsupported_has_signature(head))
         return strstr(name, ".json.") || strstr(name, ".pickle.") || strstr(name, ".pkl.");
     return formats_find(head) && (slice_holds(head, "\"traceEvents\"") || slice_holds(head, "\"ph\"") ||
                                   slice_holds(head, "\"[memory]\""));
@@ -78,7 +78,7 @@ bool file_content_may_be_recording(const char *path)
 bool file_content_is_export(const char *path)
 {
     struct source *source = open_file(path);
-    bool is_export = source && mark_starts(source_head(source));
+    bool is_export = source && export_info_starts(source_head(source));
     source_close(source);
     return is_export;
 }

@@ -75,7 +75,7 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
 
     /* A worker without the chosen cycle is read only to learn whether it is idle, and so needs none. */
     if (run->missing_cycle != 0) {
-        run_result_take_facts(reading->result, &reading->trace);
+        run_result_copy_facts(reading->result, &reading->trace);
         reading->result->may_be_idle = !reading->trace.memory.any && may_be_idle(reading);
         runs_refuse_cycle(run, error);
         return false;
@@ -95,7 +95,7 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
         return false;
     if (reading->reader.options.wants & WANT_MEMORY)
         completeness_check(&reading->trace);
-    bool damaged = run_result_take_facts(reading->result, &reading->trace);
+    bool damaged = run_result_copy_facts(reading->result, &reading->trace);
     if (damaged && options->strict) {
         run_result_refuse_damage(reading->result, error);
         return false;
@@ -143,7 +143,7 @@ bool reading_load_log(struct reading *reading, const struct timing_request *requ
     const struct reading_options *options = &reading->options;
     struct run_result *result = reading->result;
     struct timing_log log = {.timing = &result->timing, .request = request};
-    struct log_sink sink = {.take = timing_take_entry, .context = &log};
+    struct log_sink sink = {.take = timing_add_entry, .context = &log};
     struct log_damage damage;
     bool was_read = logs_read(reading->reader.source, sink, &damage, &result->findings, error);
     result->complete = !damage.is_cut && !damage.lacks_last_record;

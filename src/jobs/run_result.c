@@ -60,7 +60,7 @@ static void copy_process_facts(struct process_facts *process, const struct trace
     process->time = extent_shifted(time, trace->clock_base);
 }
 
-bool run_result_take_facts(struct run_result *result, const struct trace *trace)
+bool run_result_copy_facts(struct run_result *result, const struct trace *trace)
 {
     copy_process_facts(&result->process, trace);
     result->world_size = trace->world_size;

@@ -102,12 +102,12 @@ void run_result_fail(struct run_result *result, const struct error *error);
 
 /* Copies what the trace says of itself, and adds a warning for each kind of damage. Returns whether there was
  * any that --strict refuses. */
-bool run_result_take_facts(struct run_result *result, const struct trace *trace);
+bool run_result_copy_facts(struct run_result *result, const struct trace *trace);
 
 /* Fills `error` for --strict from the result's first finding, which must be about the damage. */
 void run_result_refuse_damage(const struct run_result *result, struct error *error);
 
-/* Returns false and fills `error` if the trace has no memory events. Call run_result_take_facts first. */
+/* Returns false and fills `error` if the trace has no memory events. Call run_result_copy_facts first. */
 bool run_result_require_memory(const struct run_result *result, const struct trace *trace,
                                struct error *error);
 

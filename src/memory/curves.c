@@ -161,7 +161,7 @@ enum { MOST_MARKS = 2000 };
 struct curve_sweep {
     const struct curve_request *request;
     struct levels levels;
-    struct ruler ruler;
+    struct x_axis x_axis;
     struct curve **by_device; /* by the trace's number; NULL for a device that is not shown */
 };
 
@@ -190,8 +190,8 @@ static void warn_about_marks(const struct trace *trace, const char *pattern, siz
     }
 }
 
-/* Adds a mark for each span, and leaves its ends for the ruler to place. */
-static void add_marks(const struct trace *trace, const record_list *spans, struct ruler *ruler,
+/* Adds a mark for each span, and leaves its ends for the axis to place. */
+static void add_marks(const struct trace *trace, const record_list *spans, struct x_axis *x_axis,
                       struct curves *curves)
 {
     /* The edges point into the marks, which must therefore never move. */
@@ -199,23 +199,23 @@ static void add_marks(const struct trace *trace, const record_list *spans, struc
     ARRAY_EACH (span, *spans) {
         struct mark *mark = ARRAY_PUSH(curves->marks);
         *mark = (struct mark){.name = alloc_text(trace_span_name(trace, span))};
-        ruler_add_edge(ruler, span->time, &mark->from);
-        ruler_add_edge(ruler, span->span.end, &mark->to);
+        x_axis_add_edge(x_axis, span->time, &mark->from);
+        x_axis_add_edge(x_axis, span->span.end, &mark->to);
     }
 }
 
 struct phase_search {
     struct window drawn;
     int64_t shortest;
-    ARRAY(struct phase_stretch) found;
+    ARRAY(struct phase_interval) found;
 };
 
-static void take_phase(void *context, const struct phase_stretch *stretch)
+static void add_phase(void *context, const struct phase_interval *interval)
 {
     struct phase_search *search = context;
-    int64_t length = MINIMUM(stretch->to, search->drawn.to) - MAXIMUM(stretch->from, search->drawn.from);
+    int64_t length = MINIMUM(interval->to, search->drawn.to) - MAXIMUM(interval->from, search->drawn.from);
     if (length >= search->shortest)
-        *ARRAY_PUSH(search->found) = *stretch;
+        *ARRAY_PUSH(search->found) = *interval;
 }
 
 static void add_phases(struct trace *trace, struct window window, struct curve_sweep *sweep,
@@ -225,14 +225,14 @@ static void add_phases(struct trace *trace, struct window window, struct curve_s
     int64_t recorded = search.drawn.to - search.drawn.from -
                        cycles_time_in_gaps(&trace->cycles, search.drawn.from, search.drawn.to);
     search.shortest = recorded / (int64_t)sweep->request->columns + 1;
-    phase_outline_sweep(trace, take_phase, &search);
+    phase_outline_sweep(trace, add_phase, &search);
 
     ARRAY_RESERVE(curves->phases, search.found.count);
-    ARRAY_EACH (stretch, search.found) {
+    ARRAY_EACH (interval, search.found) {
         struct mark *mark = ARRAY_PUSH(curves->phases);
-        *mark = (struct mark){.name = alloc_printf("%.*s", (int)stretch->name.length, stretch->name.data)};
-        ruler_add_edge(&sweep->ruler, stretch->from, &mark->from);
-        ruler_add_edge(&sweep->ruler, stretch->to, &mark->to);
+        *mark = (struct mark){.name = alloc_printf("%.*s", (int)interval->name.length, interval->name.data)};
+        x_axis_add_edge(&sweep->x_axis, interval->from, &mark->from);
+        x_axis_add_edge(&sweep->x_axis, interval->to, &mark->to);
     }
     free(search.found.items);
 }
@@ -246,7 +246,7 @@ static void add_spikes(struct trace *trace, struct window window, const struct s
         curves->devices.items[i].spikes = found[i];
         /* Just after its time, so that its own allocation is counted. */
         ARRAY_EACH (spike, found[i])
-            ruler_add_edge(&sweep->ruler, spike->time + 1, &spike->x);
+            x_axis_add_edge(&sweep->x_axis, spike->time + 1, &spike->x);
     }
     free(found);
 }
@@ -303,7 +303,7 @@ static void sweep_events(struct curve_sweep *sweep, struct trace *trace, struct 
     struct window drawn = window_around_memory(trace, window);
     levels_open(&sweep->levels, trace);
     levels_skip_to(&sweep->levels, window.from);
-    curves->from = ruler_advance(&sweep->ruler, drawn.from);
+    curves->from = x_axis_advance(&sweep->x_axis, drawn.from);
     add_end_points(sweep, summary, curves->from);
 
     struct change change;
@@ -312,14 +312,14 @@ static void sweep_events(struct curve_sweep *sweep, struct trace *trace, struct 
         bool is_outside = change.event.time < drawn.from || change.event.time > drawn.to;
         if (levels_starts_cycle(&change) && is_outside)
             continue;
-        double x = ruler_advance_to_event(&sweep->ruler, &change);
+        double x = x_axis_advance_to_event(&sweep->x_axis, &change);
         add_event(sweep, &change, x);
         /* A failed request may lie before the first allocation or after the last free. */
         curves->from = MINIMUM(curves->from, x);
         drawn.to = MAXIMUM(drawn.to, change.event.time);
     }
 
-    curves->to = ruler_advance(&sweep->ruler, drawn.to);
+    curves->to = x_axis_advance(&sweep->x_axis, drawn.to);
     /* A snapshot without a history has one level, which needs some width to be seen. */
     if (trace->has.stacks && curves->to == curves->from)
         curves->to++;
@@ -361,12 +361,12 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
                     const struct curve_request *request, struct curves *curves, finding_list *findings,
                     struct error *error)
 {
-    enum axis_kind axis = ruler_settle(trace, request->axis);
-    if (!ruler_check(trace, axis, error))
+    enum axis_kind axis = x_axis_settle(trace, request->axis);
+    if (!x_axis_check(trace, axis, error))
         return false;
     struct curve_sweep sweep = {
         .request = request,
-        .ruler = ruler_open(trace, axis),
+        .x_axis = x_axis_open(trace, axis),
         .by_device = add_curves(trace, summary, curves),
     };
     if (request->mark) {
@@ -374,7 +374,7 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
         window_find_spans(trace, window, request->mark, MOST_MARKS + 1, &spans);
         warn_about_marks(trace, request->mark, spans.count, findings);
         spans.count = MINIMUM(spans.count, MOST_MARKS);
-        add_marks(trace, &spans, &sweep.ruler, curves);
+        add_marks(trace, &spans, &sweep.x_axis, curves);
         free(spans.items);
     }
     if (request->phases && trace->has.counters) {
@@ -394,7 +394,7 @@ bool curves_measure(struct trace *trace, struct window window, const struct summ
         series_fit(&curve->failures, request->columns);
     }
     free(sweep.by_device);
-    ruler_close(&sweep.ruler);
+    x_axis_close(&sweep.x_axis);
     return true;
 }
 

@@ -68,7 +68,7 @@ bool run_explanation_make_log(struct trace *trace, struct window window, const s
         return false;
     if (!check_moment(trace, window, request->at, error))
         return false;
-    if (request->layer_columns > 0 && !ruler_check(trace, request->axis, error))
+    if (request->layer_columns > 0 && !x_axis_check(trace, request->axis, error))
         return false;
     if (request->list_pieces && !trace->has.layout) {
         error_set(error, "a profiler's trace does not say where segments lie, which --segments draws");
@@ -116,7 +116,7 @@ static void replay_timeline(void *context, size_t place)
             .by = result->layers_by,
             .explanation = &result->devices[i],
             .holdings = &result->holdings[i],
-            .axis = ruler_settle(work->log->trace, work->request->axis),
+            .axis = x_axis_settle(work->log->trace, work->request->axis),
             .columns = work->request->layer_columns,
         };
         layers_measure(work->log, work->window, &layers, &result->layers[i]);

@@ -190,18 +190,18 @@ static void add_change(struct layer_sweep *sweep, double x)
 /* The place of the window's end, which on AXIS_EVENTS takes a sweep to find. */
 static double find_end(struct trace *trace, struct window drawn, enum axis_kind axis)
 {
-    struct ruler ruler = ruler_open(trace, axis);
+    struct x_axis x_axis = x_axis_open(trace, axis);
     if (axis == AXIS_EVENTS) {
         struct levels levels;
         levels_open(&levels, trace);
         levels_skip_to(&levels, drawn.from);
         struct change change;
         while (levels_step(&levels, drawn.to, &change))
-            ruler_advance_to_event(&ruler, &change);
+            x_axis_advance_to_event(&x_axis, &change);
         levels_close(&levels);
     }
-    double end = ruler_advance(&ruler, drawn.to);
-    ruler_close(&ruler);
+    double end = x_axis_advance(&x_axis, drawn.to);
+    x_axis_close(&x_axis);
     return end;
 }
 
@@ -221,24 +221,24 @@ void layers_measure(struct block_log *log, struct window window, const struct la
     replay_skip(&sweep.replay, drawn.from - 1);
     copy_totals(&sweep);
 
-    struct ruler ruler = ruler_open(trace, request->axis);
+    struct x_axis x_axis = x_axis_open(trace, request->axis);
     /* The mark lies just after the moment, so that the moment's own allocation is counted. */
-    ruler_add_edge(&ruler, trace_origin(trace) + request->explanation->time + 1, &layers->moment_x);
-    sweep.from = ruler_advance(&ruler, drawn.from);
+    x_axis_add_edge(&x_axis, trace_origin(trace) + request->explanation->time + 1, &layers->moment_x);
+    sweep.from = x_axis_advance(&x_axis, drawn.from);
     double extent = find_end(trace, drawn, request->axis) - sweep.from;
     sweep.width = extent > 0 ? extent / (double)request->columns : 1;
     sweep.highest = sweep.now;
     sweep.highest.x = sweep.from;
 
     while (replay_step(&sweep.replay, drawn.to)) {
-        double x = ruler_advance_to_event(&ruler, &sweep.replay.change);
+        double x = x_axis_advance_to_event(&x_axis, &sweep.replay.change);
         if (sweep.replay.change.event.device == request->device)
             add_change(&sweep, x);
     }
     move_to_column(&sweep, sweep.from + extent);
     add_column(layers, sweep.highest, sweep.highest.x);
     layers->to = sweep.highest.x + sweep.width;
-    ruler_close(&ruler);
+    x_axis_close(&x_axis);
     replay_close(&sweep.replay);
 }
 

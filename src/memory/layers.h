@@ -43,7 +43,7 @@ struct layer_request {
     enum grouping by; /* BY_ROLE, or else that of the explanation and the holdings */
     const struct explanation *explanation;
     const struct holdings *holdings;
-    enum axis_kind axis; /* one that ruler_check accepts */
+    enum axis_kind axis; /* one that x_axis_check accepts */
     size_t columns;      /* about as many as there will be at most; 1 or more */
 };
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-bool ruler_check(const struct trace *trace, enum axis_kind kind, struct error *error)
+bool x_axis_check(const struct trace *trace, enum axis_kind kind, struct error *error)
 {
     if (kind != AXIS_STEP || trace->steps.count > 0)
         return true;
@@ -14,69 +14,69 @@ bool ruler_check(const struct trace *trace, enum axis_kind kind, struct error *e
     return false;
 }
 
-struct ruler ruler_open(const struct trace *trace, enum axis_kind kind)
+struct x_axis x_axis_open(const struct trace *trace, enum axis_kind kind)
 {
-    return (struct ruler){.kind = kind, .origin = trace_origin(trace), .steps = &trace->steps};
+    return (struct x_axis){.kind = kind, .origin = trace_origin(trace), .steps = &trace->steps};
 }
 
-void ruler_add_edge(struct ruler *ruler, int64_t time, double *x)
+void x_axis_add_edge(struct x_axis *x_axis, int64_t time, double *x)
 {
     *x = 0;
-    *ARRAY_PUSH(ruler->edges) = (struct ruler_edge){.time = time, .x = x};
+    *ARRAY_PUSH(x_axis->edges) = (struct x_axis_edge){.time = time, .x = x};
 }
 
-static double place_among_steps(struct ruler *ruler, int64_t time)
+static double place_among_steps(struct x_axis *x_axis, int64_t time)
 {
-    const record_list *steps = ruler->steps;
-    while (ruler->step + 1 < steps->count && steps->items[ruler->step + 1].time <= time)
-        ruler->step++;
-    const struct record *step = &steps->items[ruler->step];
+    const record_list *steps = x_axis->steps;
+    while (x_axis->step + 1 < steps->count && steps->items[x_axis->step + 1].time <= time)
+        x_axis->step++;
+    const struct record *step = &steps->items[x_axis->step];
     int64_t duration = MAXIMUM(step->span.end - step->time, 1);
     double fraction = (double)(time - step->time) / (double)duration;
     /* Events outside every step pile up at the edge of the step before them, or of the first. */
     fraction = MAXIMUM(fraction, 0);
     fraction = MINIMUM(fraction, 1);
-    return (double)ruler->step + fraction;
+    return (double)x_axis->step + fraction;
 }
 
-static double place_of(struct ruler *ruler, int64_t time)
+static double place_of(struct x_axis *x_axis, int64_t time)
 {
-    if (ruler->kind == AXIS_TIME)
-        return (double)(time - ruler->origin);
-    if (ruler->kind == AXIS_STEP)
-        return place_among_steps(ruler, time);
-    return ruler->allocations;
+    if (x_axis->kind == AXIS_TIME)
+        return (double)(time - x_axis->origin);
+    if (x_axis->kind == AXIS_STEP)
+        return place_among_steps(x_axis, time);
+    return x_axis->allocations;
 }
 
 static int compare_edges(const void *a, const void *b)
 {
-    const struct ruler_edge *first = a;
-    const struct ruler_edge *second = b;
+    const struct x_axis_edge *first = a;
+    const struct x_axis_edge *second = b;
     return ORDER(first->time, second->time);
 }
 
-static void place_edges_until(struct ruler *ruler, int64_t time)
+static void place_edges_until(struct x_axis *x_axis, int64_t time)
 {
-    if (!ruler->edges_are_sorted)
-        ARRAY_SORT(ruler->edges, compare_edges);
-    ruler->edges_are_sorted = true;
-    while (ruler->edges_placed < ruler->edges.count) {
-        const struct ruler_edge *edge = &ruler->edges.items[ruler->edges_placed];
+    if (!x_axis->edges_are_sorted)
+        ARRAY_SORT(x_axis->edges, compare_edges);
+    x_axis->edges_are_sorted = true;
+    while (x_axis->edges_placed < x_axis->edges.count) {
+        const struct x_axis_edge *edge = &x_axis->edges.items[x_axis->edges_placed];
         if (edge->time > time)
             return;
-        *edge->x = place_of(ruler, edge->time);
-        ruler->edges_placed++;
+        *edge->x = place_of(x_axis, edge->time);
+        x_axis->edges_placed++;
     }
 }
 
-double ruler_advance(struct ruler *ruler, int64_t time)
+double x_axis_advance(struct x_axis *x_axis, int64_t time)
 {
-    place_edges_until(ruler, time);
-    return place_of(ruler, time);
+    place_edges_until(x_axis, time);
+    return place_of(x_axis, time);
 }
 
-void ruler_close(struct ruler *ruler)
+void x_axis_close(struct x_axis *x_axis)
 {
-    place_edges_until(ruler, INT64_MAX);
-    free(ruler->edges.items);
+    place_edges_until(x_axis, INT64_MAX);
+    free(x_axis->edges.items);
 }

@@ -19,55 +19,55 @@ enum axis_kind {
 };
 
 /* A time whose place is wanted. On AXIS_EVENTS that is known only when the sweep reaches it. */
-struct ruler_edge {
+struct x_axis_edge {
     int64_t time;
     double *x;
 };
 
-struct ruler {
+struct x_axis {
     enum axis_kind kind;
     int64_t origin;           /* AXIS_TIME: time zero */
     const record_list *steps; /* AXIS_STEP: at least one */
     size_t step;              /* AXIS_STEP: the latest that has started, or else the first */
     double allocations;       /* AXIS_EVENTS: so far */
 
-    ARRAY(struct ruler_edge) edges;
+    ARRAY(struct x_axis_edge) edges;
     bool edges_are_sorted;
     size_t edges_placed;
 };
 
 /* The axis that serves for `kind`: without a clock, events are counted in place of time. */
-static inline enum axis_kind ruler_settle(const struct trace *trace, enum axis_kind kind)
+static inline enum axis_kind x_axis_settle(const struct trace *trace, enum axis_kind kind)
 {
     return kind == AXIS_TIME && trace->has.no_clock ? AXIS_EVENTS : kind;
 }
 
 /* Returns false and fills `error` if the trace cannot be put on that axis. */
-bool ruler_check(const struct trace *trace, enum axis_kind kind, struct error *error);
+bool x_axis_check(const struct trace *trace, enum axis_kind kind, struct error *error);
 
 /* For a trace that can. It borrows the trace. */
-struct ruler ruler_open(const struct trace *trace, enum axis_kind kind);
+struct x_axis x_axis_open(const struct trace *trace, enum axis_kind kind);
 
-/* Before the ruler moves: has `*x` set to the place of `time` once it gets there. `x` must not move. */
-void ruler_add_edge(struct ruler *ruler, int64_t time, double *x);
+/* Before the axis moves: has `*x` set to the place of `time` once it gets there. `x` must not move. */
+void x_axis_add_edge(struct x_axis *x_axis, int64_t time, double *x);
 
-/* Moves the ruler forward to `time`, and gives its place. */
-double ruler_advance(struct ruler *ruler, int64_t time);
+/* Moves the axis forward to `time`, and gives its place. */
+double x_axis_advance(struct x_axis *x_axis, int64_t time);
 
 /* Likewise to an event, which it counts. */
-static inline double ruler_advance_to_event(struct ruler *ruler, const struct change *change)
+static inline double x_axis_advance_to_event(struct x_axis *x_axis, const struct change *change)
 {
-    if (ruler->kind == AXIS_TIME && ruler->edges.count == 0)
-        return (double)(change->event.time - ruler->origin);
+    if (x_axis->kind == AXIS_TIME && x_axis->edges.count == 0)
+        return (double)(change->event.time - x_axis->origin);
     /* Edges go first, so that a span includes an allocation at its start and not one at its end. */
-    double x = ruler_advance(ruler, change->event.time);
-    if (ruler->kind != AXIS_EVENTS || change->kind != CHANGE_REAL || change->event.memory.bytes <= 0)
+    double x = x_axis_advance(x_axis, change->event.time);
+    if (x_axis->kind != AXIS_EVENTS || change->kind != CHANGE_REAL || change->event.memory.bytes <= 0)
         return x;
-    ruler->allocations++;
-    return ruler->allocations;
+    x_axis->allocations++;
+    return x_axis->allocations;
 }
 
-/* Places the edges that are left, and frees what the ruler holds. */
-void ruler_close(struct ruler *ruler);
+/* Places the edges that are left, and frees what the axis holds. */
+void x_axis_close(struct x_axis *x_axis);
 
 #endif

@@ -52,7 +52,7 @@ struct builder {
     /* Scratch space. */
     struct buffer text;
     record_list spare;
-    record_list landmarks;
+    record_list loop_spans;
 };
 
 /* What the trace is to know without a sweep */
@@ -149,14 +149,14 @@ static void add_span_time(struct builder *builder, const record_list *batch)
 static void summarise_host_spans(struct builder *builder, const record_list *batch)
 {
     add_span_time(builder, batch);
-    builder->landmarks.count = 0;
+    builder->loop_spans.count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const struct record *span = &batch->items[i];
         summarise_host_span(builder, span);
         if (span->flags & (RECORD_STEP | RECORD_PHASE | RECORD_BACKWARD))
-            *ARRAY_PUSH(builder->landmarks) = *span;
+            *ARRAY_PUSH(builder->loop_spans) = *span;
     }
-    store_add(&builder->trace->landmarks, builder->landmarks.items, builder->landmarks.count);
+    store_add(&builder->trace->loop_spans, builder->loop_spans.items, builder->loop_spans.count);
 }
 
 static void summarise_gpu_spans(struct builder *builder, const record_list *batch)
@@ -194,7 +194,7 @@ void builder_free(struct builder *builder)
     names_free(&builder->counters);
     buffer_free(&builder->text);
     free(builder->spare.items);
-    free(builder->landmarks.items);
+    free(builder->loop_spans.items);
     free(builder);
 }
 
@@ -494,7 +494,7 @@ bool builder_finish(struct builder *builder, struct error *error)
     close_queue(builder, &builder->memory_events);
     close_queue(builder, &builder->host_spans);
     close_queue(builder, &builder->gpu_spans);
-    store_seal(&trace->landmarks);
+    store_seal(&trace->loop_spans);
 
     record_sort(&trace->steps, &builder->spare);
     if (!trace->has.stacks) {

@@ -11,10 +11,10 @@ struct outline {
     phase_visitor *visit;
     void *context;
 
-    ARRAY(struct phase_stretch) open; /* the main thread's annotations, outermost first */
-    int64_t clock;                    /* all before it has been given to a stretch */
+    ARRAY(struct phase_interval) open; /* the main thread's annotations, outermost first */
+    int64_t clock;                     /* all before it has been given to a stretch */
     int64_t backward_until;
-    struct phase_stretch latest; /* it may yet grow, and has no name if there is none */
+    struct phase_interval latest; /* it may yet grow, and has no name if there is none */
 };
 
 static void end_stretch(struct outline *outline)
@@ -31,7 +31,7 @@ static void give_time(struct outline *outline, struct slice name, int64_t from, 
         return;
     if (!outline->latest.name.data || !slice_equals(outline->latest.name, name)) {
         end_stretch(outline);
-        outline->latest = (struct phase_stretch){.name = name, .from = from};
+        outline->latest = (struct phase_interval){.name = name, .from = from};
     }
     outline->latest.to = to;
     outline->clock = to;
@@ -41,7 +41,7 @@ static void give_time(struct outline *outline, struct slice name, int64_t from, 
 static void advance(struct outline *outline, int64_t time)
 {
     while (outline->open.count > 0) {
-        struct phase_stretch innermost = ARRAY_LAST(outline->open);
+        struct phase_interval innermost = ARRAY_LAST(outline->open);
         give_time(outline, innermost.name, innermost.from, MINIMUM(innermost.to, time));
         if (innermost.to > time)
             return;
@@ -67,7 +67,7 @@ static void add_annotation(struct outline *outline, const struct record *span)
             outline->latest.name.data = NULL;
     }
     *ARRAY_PUSH(outline->open) =
-        (struct phase_stretch){.name = pytorch_phase_name(name), .from = span->time, .to = span->span.end};
+        (struct phase_interval){.name = pytorch_phase_name(name), .from = span->time, .to = span->span.end};
 }
 
 /* Where no span times the operators, as in a snapshot or a small export, they may run whenever nothing else

@@ -12,13 +12,13 @@
 
 /* One unbroken period of a phase, in nanoseconds on the trace's clock. The name is borrowed from the
  * trace. */
-struct phase_stretch {
+struct phase_interval {
     struct slice name;
     int64_t from;
     int64_t to; /* excluded */
 };
 
-typedef void phase_visitor(void *context, const struct phase_stretch *stretch);
+typedef void phase_visitor(void *context, const struct phase_interval *stretch);
 
 /* Calls `visit` for each stretch, in order; none overlap. The trace must have been read with its steps,
  * phases and operators. */

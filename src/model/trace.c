@@ -9,7 +9,7 @@ bool trace_check(const struct trace *trace, struct error *error)
         return false;
     if (!store_check(&trace->host_spans, error))
         return false;
-    if (!store_check(&trace->landmarks, error))
+    if (!store_check(&trace->loop_spans, error))
         return false;
     return store_check(&trace->gpu_spans, error);
 }
@@ -36,7 +36,7 @@ void trace_free(struct trace *trace)
     store_free(&trace->memory_events);
     store_free(&trace->host_spans);
     store_free(&trace->gpu_spans);
-    store_free(&trace->landmarks);
+    store_free(&trace->loop_spans);
     damage_free(&trace->damage);
     if (trace->extras)
         trace->extras->release(trace->extras);
@@ -58,9 +58,9 @@ struct cursor *trace_open_gpu_spans(struct trace *trace)
     return store_open_cursor(&trace->gpu_spans);
 }
 
-struct cursor *trace_open_landmarks(struct trace *trace)
+struct cursor *trace_open_loop_spans(struct trace *trace)
 {
-    return store_open_cursor(&trace->landmarks);
+    return store_open_cursor(&trace->loop_spans);
 }
 
 void trace_add_shared_device(struct trace *trace)

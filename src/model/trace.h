@@ -153,7 +153,7 @@ struct trace {
     struct store memory_events;
     struct store host_spans;
     struct store gpu_spans;
-    struct store landmarks;
+    struct store loop_spans;
     struct damage damage;
     uint32_t main_thread;
     bool marks_operators;        /* the file tells PyTorch's operators from other spans */
@@ -173,7 +173,7 @@ struct cursor *trace_open_host_spans(struct trace *trace);
 struct cursor *trace_open_gpu_spans(struct trace *trace);
 
 /* Likewise over those few of the host spans that are steps, phases or nodes of a backward pass. */
-struct cursor *trace_open_landmarks(struct trace *trace);
+struct cursor *trace_open_loop_spans(struct trace *trace);
 
 /* Gives the trace the device "shared", unless it has it. It has no events of its own. */
 void trace_add_shared_device(struct trace *trace);

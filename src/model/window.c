@@ -103,7 +103,7 @@ struct implied_search {
     record_list *spans;
 };
 
-static void add_implied_phase(void *context, const struct phase_stretch *stretch)
+static void add_implied_phase(void *context, const struct phase_interval *stretch)
 {
     struct implied_search *search = context;
     if (!slice_is(stretch->name, search->name) || search->spans->count == search->most)

@@ -108,7 +108,7 @@ static void add_block(struct timing_log *log, const struct log_entry *block)
 
 /* Both kinds of log */
 
-void timing_take_entry(void *log, struct log_entry *entry)
+void timing_add_entry(void *log, struct log_entry *entry)
 {
     switch (entry->format) {
     case LOG_TIMINGS:

@@ -1,7 +1,7 @@
 /* from_log.h - fills a timing from the entries of a log, as they are read.
  *
  *     struct timing_log log = {.timing = &timing, .request = &request};
- *     logs_read(source, (struct log_sink){.take = timing_take_entry, .context = &log}, ...);
+ *     logs_read(source, (struct log_sink){.take = timing_add_entry, .context = &log}, ...);
  *     timing_end_log(&log, &findings);
  *
  * Memory follows the number of rows that the result has. */
@@ -22,7 +22,7 @@ struct timing_log {
 };
 
 /* Adds one entry, which is only borrowed. `log` is a struct timing_log. */
-void timing_take_entry(void *log, struct log_entry *entry);
+void timing_add_entry(void *log, struct log_entry *entry);
 
 /* Adds the sections' totals, warns of each record whose phases outlast it, and frees what `log` holds.
  * Call it also when the reading failed. Call timing_rank next. */

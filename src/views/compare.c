@@ -109,11 +109,11 @@ static void start_row(struct table *table, const char *experiment, const struct 
     const struct compared_job *reference = row->reference;
     table_add_row(table);
     table_set_text(table, RUN_COLUMN_EXPERIMENT, experiment);
-    table_set_text(table, RUN_COLUMN_RUN, row->compared->label);
+    table_set_text(table, RUN_COLUMN_RUN, row->job->label);
     table_set_text(table, COMPARE_DEVICE, row->slot->highest.device->name);
     if (reference)
         table_set_text(table, COMPARE_REFERENCE, reference->label);
-    table_set_flag(table, COMPARE_COMPLETE, row->compared->complete && (!reference || reference->complete));
+    table_set_flag(table, COMPARE_COMPLETE, row->job->complete && (!reference || reference->complete));
 }
 
 static double samples_per_second(double samples, int64_t time)
@@ -153,7 +153,7 @@ static void set_worker_and_cycle(struct table *table, const struct device_compar
     table_set_text(table, COMPARE_WORKER, worker->name);
     table_set_integer(table, COMPARE_RANK, worker->rank);
     table_set_integer(table, COMPARE_CYCLE, row->blamed_cycle);
-    if (row->compared->workers.count == 1)
+    if (row->job->workers.count == 1)
         return;
     if (worker->rank == UNKNOWN) {
         table_set_text(table, COMPARE_WHO, worker->name);
@@ -169,12 +169,12 @@ static void add_phases(const struct compare_view *compare, const char *experimen
 {
     const struct compared_job *reference = row->reference;
     struct names phases = {0};
-    compared_job_list_phases(row->compared, &phases);
+    compared_job_list_phases(row->job, &phases);
     for (uint32_t i = 0; i < names_count(&phases); i++) {
         const char *phase = names_text(&phases, i);
         start_row(compare->phases, experiment, row);
         table_set_text(compare->phases, COMPARE_PHASE, phase);
-        set_measures(compare->phases, compared_phase(row->compared, row->slot->slot, phase),
+        set_measures(compare->phases, compared_phase(row->job, row->slot->slot, phase),
                      compared_phase(reference, row->slot->slot, phase), compare->options.samples);
     }
     names_free(&phases);
@@ -186,7 +186,7 @@ static void add_device(const struct compare_view *compare, const char *experimen
     const struct compared_job *reference = row->reference;
     struct table *changes = compare->changes;
     start_row(changes, experiment, row);
-    set_measures(changes, compared_job_whole(row->compared, row->slot->highest.device),
+    set_measures(changes, compared_job_whole(row->job, row->slot->highest.device),
                  compared_job_whole(reference, row->reference_device), compare->options.samples);
     set_worker_and_cycle(changes, row);
     table_set_integer(changes, COMPARE_FAILURES, row->slot->failures);
@@ -194,7 +194,7 @@ static void add_device(const struct compare_view *compare, const char *experimen
     table_set_text(changes, COMPARE_VERDICT, verdicts_for_scripts[row->verdict]);
     table_set_text(changes, COMPARE_COVERS, row->covers);
     table_set_text(changes, COMPARE_VERDICT_IN_WORDS, verdicts_in_words[row->verdict]);
-    if (reference && comparison_speedup_is_unclear(row->compared, reference))
+    if (reference && comparison_speedup_is_unclear(row->job, reference))
         table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
     add_phases(compare, experiment, row);
 }

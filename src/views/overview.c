@@ -75,7 +75,7 @@ static bool can_stand_for_experiment(const struct experiment_result *result,
     if (row->verdict == GATE_FAILED)
         return true;
     if (row->slot->slot == SLOT_OF_SHARED && row->verdict == GATE_UNJUDGED)
-        return row->compared->slots.count == 1;
+        return row->job->slots.count == 1;
     return !experiment_result_is_minor(result, row->slot->highest.device);
 }
 
@@ -107,7 +107,7 @@ void overview_add(struct overview *overview, const struct experiment_result *res
         return;
     }
     worst.experiment = alloc_text(result->experiment->name);
-    worst.run = alloc_text(worst_device->compared->label);
+    worst.run = alloc_text(worst_device->job->label);
     worst.device = alloc_text(worst_device->slot->highest.device->name);
     worst.failures = failures;
     *ARRAY_PUSH(overview->rows) = worst;

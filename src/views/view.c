@@ -124,7 +124,7 @@ static void add_findings(struct document *document, enum severity severity, cons
     buffer_free(&text);
 }
 
-void view_add_reservations(const struct view *view)
+void view_add_warnings(const struct view *view)
 {
     struct document *document = view->document;
     if (document->parts.count == 0)

@@ -64,7 +64,7 @@ void view_mention_minor_devices(const struct view *view, const struct experiment
 
 /* Ends the document of a gate with a sentence for each error and each warning among its findings, since those
  * bear on the verdict. */
-void view_add_reservations(const struct view *view);
+void view_add_warnings(const struct view *view);
 
 /* Returns what must be said beside the figures of runs that are incomplete or could not be read, or NULL
  * if there are no such runs. The caller frees it. */

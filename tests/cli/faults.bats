@@ -173,16 +173,16 @@ endless() {
     done
 }
 
-# stall_painters: each child that draws waits for ever to read its fonts, until fonts.conf is removed.
-stall_painters() {
+# stall_children: each child that draws waits for ever to read its fonts, until fonts.conf is removed.
+stall_children() {
     mkfifo fonts.conf
     export FONTCONFIG_FILE=$PWD/fonts.conf
 }
 
-# find_painter: waits for the first child of the program that was started, and sets `painter` to it.
-find_painter() {
+# find_child: waits for the first child of the program that was started, and sets `child` to it.
+find_child() {
     wait_until pgrep -P "$started"
-    painter=$(pgrep -P "$started")
+    child=$(pgrep -P "$started")
 }
 
 @test "a child that is killed costs a batch only its own picture" {
@@ -190,13 +190,13 @@ find_painter() {
     peak in/b.json 2
     mkdir out
     echo old >out/a.png
-    stall_painters
+    stall_children
     start in --output-dir out -j 1 --format json >result 2>messages
-    find_painter
+    find_child
     # Stopped, it cannot go on to draw when the way is cleared for the next child.
-    kill -STOP "$painter"
+    kill -STOP "$child"
     rm fonts.conf
-    kill -KILL "$painter"
+    kill -KILL "$child"
     ends_with 2
     [[ $(tail -n 1 messages) == *"error: the worker for out/a.png failed (Killed"*"or -j 1" ]]
     [ "$(jq -c '[.devices[].peak_bytes]' result)" = '[1,2]' ]
@@ -208,13 +208,13 @@ find_painter() {
 @test "a signal ends a batch whose children ignore SIGTERM" {
     peak in/a.json 1
     peak in/b.json 2
-    stall_painters
+    stall_children
     trap '' TERM
     start in --output-dir out -j 1
     trap - TERM
-    find_painter
+    find_child
     stop_with INT
-    has_ended "$painter"
+    has_ended "$child"
     only in/a.json in/b.json
 }
 

@@ -64,7 +64,7 @@ static void warn_of_damage(struct builder *builder, const struct chrome_document
                            "the figures leave out whatever followed, so copy or record the trace again");
         free(cause);
     }
-    if (document->header.mark.is_incomplete)
+    if (document->header.export_info.is_incomplete)
         builder_add_damage(builder, DAMAGE_LOSES_MEMORY, "it was exported from an incomplete trace",
                            "the true peak may be higher");
 
@@ -214,11 +214,11 @@ static void describe_trace(struct builder *builder, const struct chrome_document
     if (header->host)
         builder_set_host(builder, header->host);
     builder_set_clock_base(builder, header->clock_base);
-    ARRAY_EACH (cycle, header->mark.cycles)
+    ARRAY_EACH (cycle, header->export_info.cycles)
         builder_add_cycle(builder, *cycle);
-    builder_add_lacks(builder, header->mark.lacks);
-    if (header->mark.has_cut_spans)
-        builder_cut_until(builder, header->mark.cut_until);
+    builder_add_lacks(builder, header->export_info.lacks);
+    if (header->export_info.has_cut_spans)
+        builder_cut_until(builder, header->export_info.cut_until);
     describe_devices(builder, header);
     warn_of_damage(builder, document);
 }
@@ -226,7 +226,7 @@ static void describe_trace(struct builder *builder, const struct chrome_document
 /* The levels that an exported window starts from. */
 static bool add_openings(struct builder *builder, const struct header *header, struct error *error)
 {
-    ARRAY_EACH (opening, header->mark.openings) {
+    ARRAY_EACH (opening, header->export_info.openings) {
         struct thread_name thread = {.process = slice_of(opening->process), .thread = slice_of("0")};
         struct record level = {
             .kind = RECORD_LEVEL,
@@ -248,10 +248,10 @@ static bool add_openings(struct builder *builder, const struct header *header, s
 static bool is_read_through_counters(const struct chrome_document *document,
                                      const struct read_options *options)
 {
-    const struct export_mark *mark = &document->header.mark;
-    if (options->counters.count > 0 || mark->is_of_counters)
+    const struct export_info *export_info = &document->header.export_info;
+    if (options->counters.count > 0 || export_info->is_of_counters)
         return true;
-    return !document->counts.has_memory && mark->openings.count == 0;
+    return !document->counts.has_memory && export_info->openings.count == 0;
 }
 
 static bool load_document(struct builder *builder, struct loader *loader, struct source *source,

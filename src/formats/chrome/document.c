@@ -6,7 +6,7 @@
 #include "formats/chrome/ranges.h"
 #include "formats/chrome/resync.h"
 #include "formats/chrome/salvage.h"
-#include "formats/foreign.h"
+#include "formats/unsupported.h"
 #include "input/read_buffer.h"
 #include "model/wants.h"
 #include "json/lookahead.h"
@@ -255,9 +255,9 @@ static enum place open_events(struct parser *parser, const char *bracket)
         return refuse_further_trace(parser, here(parser));
     /* An export of several cycles needs its addresses, as its source did; see model/restarts.h. */
     unsigned *wants = &parser->request.options.wants;
-    if (parser->document->header.mark.cycles.count > 1 && (*wants & WANT_MEMORY))
+    if (parser->document->header.export_info.cycles.count > 1 && (*wants & WANT_MEMORY))
         *wants |= WANT_BLOCKS;
-    if (parser->document->header.mark.is_of_counters)
+    if (parser->document->header.export_info.is_of_counters)
         parser->request.skips_memory_events = true;
     parser->input->next = bracket + 1;
     return IN_EVENTS;
@@ -418,7 +418,7 @@ static enum place read_start(struct parser *parser)
     struct slice head = source_head(input->source);
     parser->form = chrome_document_form(head);
     if (parser->form == CHROME_NONE) {
-        foreign_refuse(head, parser->error);
+        unsupported_refuse(head, parser->error);
         return REFUSED;
     }
     lookahead_pass_separators(input);

@@ -23,7 +23,7 @@ enum { MOST_EXPORT_BYTES = 1 << 20 };
 
 bool header_knows(struct slice key)
 {
-    return slice_is(key, DEVICES_KEY) || slice_is(key, JOB_KEY) || slice_is(key, MARK_KEY) ||
+    return slice_is(key, DEVICES_KEY) || slice_is(key, JOB_KEY) || slice_is(key, EXPORT_INFO_KEY) ||
            slice_is(key, CLOCK_KEY);
 }
 
@@ -89,7 +89,7 @@ void header_add_member(struct header *header, struct slice key, struct slice val
 {
     /* An export writes its own "tracepeak" member and an alias for the host, and omits the path of its
      * source. */
-    if (header->keeps_members && !slice_is(key, MARK_KEY) && !slice_is(key, PATH_KEY) &&
+    if (header->keeps_members && !slice_is(key, EXPORT_INFO_KEY) && !slice_is(key, PATH_KEY) &&
         !slice_is(key, HOST_KEY))
         keep_member(header, key, valid);
     if (slice_is(key, HOST_KEY))
@@ -113,8 +113,8 @@ void header_add_member(struct header *header, struct slice key, struct slice val
         header->has_rank = read_integer(value, "rank", &header->rank);
         if (!read_integer(value, "world_size", &header->world_size))
             header->world_size = UNKNOWN;
-    } else if (slice_is(key, MARK_KEY)) {
-        mark_parse(&header->mark, value);
+    } else if (slice_is(key, EXPORT_INFO_KEY)) {
+        export_info_parse(&header->export_info, value);
     }
     yajl_tree_free(value);
 }
@@ -225,7 +225,7 @@ void header_free(struct header *header)
         free(device->product);
     free(header->devices.items);
     free(header->host);
-    mark_free(&header->mark);
+    export_info_free(&header->export_info);
     buffer_free(&header->members);
     *header = (struct header){0};
 }

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "formats/chrome/mark.h"
+#include "formats/chrome/export_info.h"
 #include "json/writer.h"
 
 #include <stdbool.h>
@@ -27,7 +27,7 @@ struct header {
     int64_t clock_base;   /* nanoseconds, at most LATEST_TIME from 0 */
     bool is_kinetos;      /* it has a member that PyTorch's profiler writes */
     bool profiles_memory; /* it says that profile_memory was on */
-    struct export_mark mark;
+    struct export_info export_info;
 
     bool keeps_members;    /* set it before the first member, to have the next two filled */
     struct buffer members; /* for header_write_members: keys and values in turn, each ended by a NUL */

@@ -6,7 +6,7 @@
 #include "formats/chrome/categories.h"
 #include "formats/chrome/chrome.h"
 #include "formats/chrome/counters.h"
-#include "formats/chrome/mark.h"
+#include "formats/chrome/export_info.h"
 #include "formats/chrome/values.h"
 #include "formats/export/export.h"
 #include "model/levels.h"
@@ -62,7 +62,7 @@ struct opening_search {
     const struct export_request *request;
     bool of_all_devices;
     int64_t time;
-    struct export_mark *mark;
+    struct export_info *info;
 };
 
 /* `trace` has one process. */
@@ -79,7 +79,7 @@ static void add_openings(const struct opening_search *search, struct trace *trac
             continue;
         if (!search->of_all_devices && !is_chosen(search->request, device))
             continue;
-        *ARRAY_PUSH(search->mark->openings) = (struct opening_level){
+        *ARRAY_PUSH(search->info->openings) = (struct opening_level){
             .device = device->key,
             .process = alloc_printf("%.*s", (int)process.length, process.data),
             .time = search->time,
@@ -95,11 +95,11 @@ static void add_openings(const struct opening_search *search, struct trace *trac
 /* Adds an opening level for each device of each process. Counters need none, since their samples give it.
  * Devices that are not chosen get one only with `of_all_devices`. Returns false and fills `error` if a store
  * fails. */
-static bool find_openings(const struct export_request *request, bool of_all_devices, struct export_mark *mark,
+static bool find_openings(const struct export_request *request, bool of_all_devices, struct export_info *info,
                           struct error *error)
 {
     struct opening_search search = {
-        .request = request, .of_all_devices = of_all_devices, .time = find_time(request), .mark = mark};
+        .request = request, .of_all_devices = of_all_devices, .time = find_time(request), .info = info};
     uint32_t process_count = names_count(&request->trace->processes);
     if (process_count < 2) {
         add_openings(&search, request->trace);
@@ -146,32 +146,32 @@ struct event_head {
     int64_t time;
 };
 
-static bool make_mark(const struct export_request *request, bool has_all_devices, struct export_mark *mark,
+static bool make_info(const struct export_request *request, bool has_all_devices, struct export_info *info,
                       struct error *error)
 {
-    mark->is_incomplete = !trace_is_complete(request->trace);
-    mark->is_of_counters = request->trace->has.counters;
-    mark->lacks = request->lacks &
+    info->is_incomplete = !trace_is_complete(request->trace);
+    info->is_of_counters = request->trace->has.counters;
+    info->lacks = request->lacks &
                   (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES | LACK_REST);
     if (window_cuts_memory(request->trace, request->window))
-        mark->lacks |= LACK_REST;
-    if (mark->lacks & LACK_REST)
-        mark->lacks |= request->lacks & LACK_SIGN_OF_WEIGHTS;
-    mark->has_cut_spans = request->trace->cut_until >= request->window.from;
-    mark->cut_until = request->trace->cut_until;
+        info->lacks |= LACK_REST;
+    if (info->lacks & LACK_REST)
+        info->lacks |= request->lacks & LACK_SIGN_OF_WEIGHTS;
+    info->has_cut_spans = request->trace->cut_until >= request->window.from;
+    info->cut_until = request->trace->cut_until;
     /* The events keep their raw totals, so a reader needs the cycles to give them the same levels. */
     ARRAY_EACH (cycle, request->trace->cycles)
         if (export_holds_cycle(request, cycle))
-            *ARRAY_PUSH(mark->cycles) = *cycle;
-    return !needs_openings(request) || find_openings(request, has_all_devices, mark, error);
+            *ARRAY_PUSH(info->cycles) = *cycle;
+    return !needs_openings(request) || find_openings(request, has_all_devices, info, error);
 }
 
 bool trace_writer_open(struct trace_writer *writer, const struct export_request *request,
                        bool has_all_devices, struct error *error)
 {
-    struct export_mark mark = {0};
-    if (!make_mark(request, has_all_devices, &mark, error)) {
-        mark_free(&mark);
+    struct export_info info = {0};
+    if (!make_info(request, has_all_devices, &info, error)) {
+        export_info_free(&info);
         return false;
     }
     writer->trace = request->trace;
@@ -179,8 +179,8 @@ bool trace_writer_open(struct trace_writer *writer, const struct export_request 
     writer->json = json_writer_new(&writer->sink.text, JSON_COMPACT);
 
     json_begin_object(writer->json);
-    mark_write(&mark, writer->json);
-    mark_free(&mark);
+    export_info_write(&info, writer->json);
+    export_info_free(&info);
     chrome_write_header(writer->trace, writer->json);
     json_break_line(writer->json, 0);
     json_write_text(writer->json, "traceEvents");
@@ -412,7 +412,7 @@ void trace_writer_add_memory(struct trace_writer *writer, const struct export_re
 
 /* The small trace, which is written from the records alone */
 
-struct landmark_sweep {
+struct span_writer {
     struct trace_writer *writer;
     struct cursor *events;
     const struct record *next_event; /* the first that is not before the end of `nodes`; NULL at the end */
@@ -421,14 +421,14 @@ struct landmark_sweep {
     ARRAY(int64_t) ends; /* of the steps and phases so far, but for those that end before `nodes` do */
 };
 
-static void write_nodes(struct landmark_sweep *sweep)
+static void write_nodes(struct span_writer *sweep)
 {
     if (sweep->has_nodes)
         trace_writer_add_span(sweep->writer, &sweep->nodes);
     sweep->has_nodes = false;
 }
 
-static bool any_landmark_ends_before(struct landmark_sweep *sweep, int64_t time)
+static bool any_span_ends_before(struct span_writer *sweep, int64_t time)
 {
     size_t kept = 0;
     bool found = false;
@@ -446,18 +446,18 @@ static bool any_landmark_ends_before(struct landmark_sweep *sweep, int64_t time)
 
 /* Whether every memory event would lie inside or outside the backward pass as before, and the nodes inside or
  * outside each step and phase. */
-static bool can_join(struct landmark_sweep *sweep, const struct record *node)
+static bool can_join(struct span_writer *sweep, const struct record *node)
 {
     if (!sweep->has_nodes || node->thread != sweep->nodes.thread)
         return false;
-    if (any_landmark_ends_before(sweep, node->span.end))
+    if (any_span_ends_before(sweep, node->span.end))
         return false;
     while (sweep->next_event && sweep->next_event->time < sweep->nodes.span.end)
         sweep->next_event = cursor_next(sweep->events);
     return !sweep->next_event || sweep->next_event->time >= node->time;
 }
 
-static void add_backward_node(struct landmark_sweep *sweep, const struct record *node, uint32_t name)
+static void add_backward_node(struct span_writer *sweep, const struct record *node, uint32_t name)
 {
     if (can_join(sweep, node)) {
         sweep->nodes.span.end = MAXIMUM(sweep->nodes.span.end, node->span.end);
@@ -488,13 +488,13 @@ static void write_step_or_phase(struct trace_writer *writer, struct trace *trace
     trace_writer_add_span(writer, &span);
 }
 
-static void write_landmarks(struct trace_writer *writer, struct trace *trace, struct window window)
+static void write_loop_spans(struct trace_writer *writer, struct trace *trace, struct window window)
 {
     uint32_t name_of_nodes = names_add(&trace->names, slice_of(CATEGORIES_BACKWARD_NAME));
-    struct landmark_sweep sweep = {.writer = writer, .events = trace_open_memory_events(trace)};
+    struct span_writer sweep = {.writer = writer, .events = trace_open_memory_events(trace)};
     sweep.next_event = cursor_next(sweep.events);
 
-    struct cursor *cursor = trace_open_landmarks(trace);
+    struct cursor *cursor = trace_open_loop_spans(trace);
     const struct record *span;
     while ((span = cursor_next(cursor))) {
         export_sink_drain(&writer->sink);
@@ -524,7 +524,7 @@ bool export_slim_trace(const struct export_request *request, struct error *error
     if (!trace_writer_open(&writer, request, false, error))
         return false;
     add_thread_names(&writer);
-    write_landmarks(&writer, request->trace, request->window);
+    write_loop_spans(&writer, request->trace, request->window);
     trace_writer_add_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
     trace_writer_close(&writer);
     return true;

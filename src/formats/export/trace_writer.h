@@ -4,7 +4,7 @@
 #define TRACEPEAK_FORMATS_EXPORT_TRACE_WRITER_H
 
 #include "base/error.h"
-#include "formats/chrome/mark.h"
+#include "formats/chrome/export_info.h"
 #include "formats/export/export.h"
 #include "model/levels.h"
 #include "model/wants.h"

@@ -190,7 +190,7 @@ static bool find_address(const struct fields *fields, enum word key, uint64_t *a
 static int64_t time_of(const struct fields *fields)
 {
     int64_t microseconds = number_of(fields, WORD_TIME, PICKLE_INTEGER);
-    /* The limit lies in the year 2093, and leaves room for the nanoseconds that replay.c adds. */
+    /* The limit lies in the year 2093, and leaves room for the nanoseconds that playback.c adds. */
     if (microseconds < 0 || microseconds >= (LATEST_TIME - LATEST_TIME / 40) / NANOSECONDS_IN_A_MICROSECOND)
         return UNKNOWN;
     return microseconds * NANOSECONDS_IN_A_MICROSECOND;
@@ -260,7 +260,7 @@ static void add_entry(struct snapshot_contents *contents, const struct fields *f
             return;
     }
     become(dict, TAG_ENTRY, (int64_t)contents->entries.count);
-    spool_add(&contents->entries, entry);
+    entry_list_add(&contents->entries, entry);
 }
 
 static void add_frame(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
@@ -404,7 +404,7 @@ static bool fill_dict(void *context, struct pickle_value *dict, const struct pic
         contents->rounding.max_split_size = MAXIMUM(size_of(&fields, WORD_MAX_SPLIT_SIZE), 0);
     else if (has(&fields, WORD_SEGMENTS) || has(&fields, WORD_DEVICE_TRACES))
         read_top_dict(assembler, &fields, dict);
-    return spool_check(&contents->entries, error);
+    return entry_list_check(&contents->entries, error);
 }
 
 /* Lists */
@@ -544,7 +544,7 @@ void contents_free(struct snapshot_contents *contents)
 {
     names_free(&contents->texts);
     call_stacks_free(&contents->stacks);
-    spool_free(&contents->entries);
+    entry_list_free(&contents->entries);
     free(contents->blocks.items);
     free(contents->all_segments.items);
     free(contents->all_histories.items);

@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "formats/snapshot/call_stacks.h"
+#include "formats/snapshot/entry_list.h"
 #include "formats/snapshot/heap.h"
-#include "formats/snapshot/spool.h"
 #include "input/source.h"
 #include "model/segments.h"
 
@@ -56,7 +56,7 @@ struct snapshot_contents {
     struct call_stacks stacks;
 
     /* These lists hold all that the pickle has, including the host's segments. */
-    struct spool entries;
+    struct entry_list entries;
     ARRAY(struct dumped_block) blocks;
     ARRAY(struct dumped_segment) all_segments;
     ARRAY(struct item_range) all_histories; /* of entries */

@@ -77,7 +77,7 @@ bool loop_spans_would_turn(const struct loop_spans *spans, struct loaded_stack s
     return !stack.in_backward && stack.in_optimizer != spans->optimizer.any;
 }
 
-void loop_spans_take_event(struct loop_spans *spans, struct loaded_stack stack, int64_t time)
+void loop_spans_add_event(struct loop_spans *spans, struct loaded_stack stack, int64_t time)
 {
     /* The backward pass of a closure leaves the optimizer's step open. */
     if (stack.in_backward) {

@@ -41,7 +41,7 @@ struct loop_spans loop_spans_open(struct builder *builder);
 bool loop_spans_would_turn(const struct loop_spans *spans, struct loaded_stack stack);
 
 /* Call it with each of one device's allocations, frees and failed requests, in order. */
-void loop_spans_take_event(struct loop_spans *spans, struct loaded_stack stack, int64_t time);
+void loop_spans_add_event(struct loop_spans *spans, struct loaded_stack stack, int64_t time);
 
 /* Call it after each device's last event. */
 void loop_spans_end_device(struct loop_spans *spans);

@@ -14,9 +14,9 @@
 #include <stdint.h>
 
 /* What all devices share. All is borrowed. */
-struct replay_stage {
+struct playback_stage {
     struct builder *builder;
-    struct spool *entries;
+    struct entry_list *entries;
     struct stack_loader *stacks;
     struct loop_spans *spans;
     bool wants_layout;
@@ -24,7 +24,7 @@ struct replay_stage {
     int64_t start_time; /* of the earliest history; 0 without a clock */
 };
 
-struct replay_outcome {
+struct playback_outcome {
     int64_t level;
     int64_t end_time;
     int64_t misjudged; /* blocks whose true size is known and is not the one that the rules give, or that lie
@@ -33,7 +33,7 @@ struct replay_outcome {
 
 /* `device` is its number in the trace. Changes the heap of `start`. Returns false and fills `error` if the
  * totals grow too large. */
-bool replay_history(const struct replay_stage *stage, uint16_t device, struct device_start *start,
-                    struct replay_outcome *outcome, struct error *error);
+bool playback_history(const struct playback_stage *stage, uint16_t device, struct device_start *start,
+                      struct playback_outcome *outcome, struct error *error);
 
 #endif

@@ -9,11 +9,11 @@
  * frees. */
 enum { FEWEST_REPEATED_STACKS = 16 };
 
-static struct history_survey survey_history(struct spool *entries, struct item_range history)
+static struct history_survey survey_history(struct entry_list *entries, struct item_range history)
 {
     struct history_survey survey = {.first_time = UNKNOWN};
     for (uint32_t i = 0; i < history.count; i++) {
-        struct entry entry = spool_get(entries, (uint64_t)history.first + i);
+        struct entry entry = entry_list_get(entries, (uint64_t)history.first + i);
         survey.counts[entry.action]++;
         if (entry.stack != NO_STACK)
             survey.counts_with_stack[entry.action]++;
@@ -161,7 +161,7 @@ bool rewind_history(struct snapshot_contents *contents, struct device_start *sta
     }
     for (uint32_t left = start->history.count; left > 0; left--) {
         uint64_t place = (uint64_t)start->history.first + left - 1;
-        struct entry entry = spool_get(&contents->entries, place);
+        struct entry entry = entry_list_get(&contents->entries, place);
         undo(start, &entry, place);
         if (!check_segment_count(start, error))
             return false;

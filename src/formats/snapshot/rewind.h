@@ -20,7 +20,7 @@ struct history_survey {
 
 /* A block that the history allocated and that is there at the dump, which gives its true size. */
 struct survivor {
-    uint64_t entry; /* the place of its allocation in the spool */
+    uint64_t entry; /* the place of its allocation in the list */
     int64_t size;
     uint32_t stack;
 };

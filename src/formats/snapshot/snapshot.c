@@ -115,7 +115,7 @@ static void warn(struct builder *builder, enum damage_cost cost, const char *con
 }
 
 static void warn_of_device(struct builder *builder, const struct device_start *device,
-                           const struct replay_outcome *outcome, bool has_odd_sizes)
+                           const struct playback_outcome *outcome, bool has_odd_sizes)
 {
     if (device->contradictions > 0 || outcome->level != device->dumped_level) {
         warn(builder, DAMAGE_LOSES_MEMORY,
@@ -181,14 +181,14 @@ static void find_lacks(struct builder *builder, const device_start_list *devices
 
 /* Reading the file */
 
-static bool replay_devices(const struct replay_stage *stage, const struct snapshot_contents *contents,
-                           device_start_list *devices, bool has_odd_sizes, struct error *error)
+static bool playback_devices(const struct playback_stage *stage, const struct snapshot_contents *contents,
+                             device_start_list *devices, bool has_odd_sizes, struct error *error)
 {
     struct extent history = {0};
     for (size_t number = 0; number < devices->count; number++) {
         struct device_start *device = &devices->items[number];
-        struct replay_outcome outcome;
-        if (!replay_history(stage, (uint16_t)number, device, &outcome, error))
+        struct playback_outcome outcome;
+        if (!playback_history(stage, (uint16_t)number, device, &outcome, error))
             return false;
         warn_of_device(stage->builder, device, &outcome, has_odd_sizes);
         extent_add(&history, stage->start_time, outcome.end_time);
@@ -217,7 +217,7 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
 
     int64_t start_time = find_start_time(devices);
     struct loop_spans spans = loop_spans_open(builder);
-    struct replay_stage stage = {
+    struct playback_stage stage = {
         .builder = builder,
         .entries = &contents->entries,
         .stacks = stack_loader_new(builder, contents),
@@ -230,13 +230,13 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
         builder_note_layout(builder);
     if (!stage.has_clock)
         builder_note_no_clock(builder);
-    bool is_replayed = replay_devices(&stage, contents, devices, has_odd_sizes, error);
+    bool is_replayed = playback_devices(&stage, contents, devices, has_odd_sizes, error);
     stack_loader_free(stage.stacks);
     find_lacks(builder, devices, &spans, start_time);
     loop_spans_free(&spans);
     if (wants & WANT_FRAMES)
         warn_of_missing_stacks(builder, devices);
-    return is_replayed && spool_check(&contents->entries, error);
+    return is_replayed && entry_list_check(&contents->entries, error);
 }
 
 bool snapshot_read(struct builder *builder, struct source *source, const struct read_options *options,

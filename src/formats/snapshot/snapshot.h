@@ -1,7 +1,7 @@
 /* snapshot.h - reads what torch.cuda.memory._dump_snapshot writes: the allocator's segments at the dump, and
  * the history that led there. Its functions are those of a `struct trace_format`.
  *
- *     pickle.h  ->  contents.h  ->  rewind.h  ->  replay.h  ->  the builder
+ *     pickle.h  ->  contents.h  ->  rewind.h  ->  playback.h  ->  the builder
  *     values        flat lists      the start     records       with stack_loader.h and loop_spans.h
  */
 #ifndef TRACEPEAK_FORMATS_SNAPSHOT_SNAPSHOT_H

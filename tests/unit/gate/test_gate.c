@@ -193,9 +193,9 @@ static void a_job_has_the_highest_peak_of_each_device_and_that_workers_time(void
     assert_true(trial_judge(trial));
     const struct device_comparison *rows = trial->comparison.devices.items;
     assert_int_equal(trial->comparison.devices.count, 2);
-    assert_int_equal(compared_job_whole(rows[0].compared, rows[0].slot->highest.device).peak, 3 * GIB);
-    assert_int_equal(compared_job_whole(rows[1].compared, rows[1].slot->highest.device).peak, 5 * GIB);
-    assert_int_equal(compared_job_whole(rows[0].compared, rows[0].slot->highest.device).time, 20);
+    assert_int_equal(compared_job_whole(rows[0].job, rows[0].slot->highest.device).peak, 3 * GIB);
+    assert_int_equal(compared_job_whole(rows[1].job, rows[1].slot->highest.device).peak, 5 * GIB);
+    assert_int_equal(compared_job_whole(rows[0].job, rows[0].slot->highest.device).time, 20);
     assert_false(comparison_is_complete(&trial->comparison));
     staged_expect_findings(
         &trial->findings,
@@ -297,11 +297,11 @@ static void a_phase_has_its_own_peak_and_time(void **state)
 
     assert_true(trial_judge(trial));
     const struct device_comparison *row = &trial->comparison.devices.items[0];
-    struct compared_measures forward = compared_phase(row->compared, row->slot->slot, "forward");
+    struct compared_measures forward = compared_phase(row->job, row->slot->slot, "forward");
     assert_int_equal(forward.peak, 120);
     assert_int_equal(forward.rise, 20);
     assert_int_equal(forward.time, 5000);
-    assert_true(compared_phase(row->compared, row->slot->slot, "backward").peak == UNKNOWN);
+    assert_true(compared_phase(row->job, row->slot->slot, "backward").peak == UNKNOWN);
     assert_true(compared_phase(NULL, 0, "forward").time == UNKNOWN);
 }
 

@@ -130,7 +130,7 @@ void staged_load(struct buffer *text, struct trace *trace, struct run_result *ru
     struct error error;
     assert_true(digest_load(buffer_slice(text), &options, trace, &error));
     buffer_free(text);
-    run_result_take_facts(run, trace);
+    run_result_copy_facts(run, trace);
     if (trace->memory.any)
         run_result_summarise(run, trace, WINDOW_WHOLE, NULL);
 }

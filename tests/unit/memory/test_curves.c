@@ -103,7 +103,7 @@ static void check_curve(const struct axis_view *view, enum sample_device device,
     assert_is_thinned(&curve->failures, whole.failures, view->request.columns);
 }
 
-/* A failed request may come before the first allocation. The ruler has by then moved on to the step of that
+/* A failed request may come before the first allocation. The axis has by then moved on to the step of that
  * allocation and does not go back, so this tells the samples in which the step axis is exact. */
 static bool starts_with_an_allocation_or_free(const struct sample *sample)
 {

@@ -217,7 +217,7 @@ static void cycles_of_one_step_cannot_show_growth_on_the_cpu(void **state)
     trace_free(&trace);
 }
 
-UNIT_SUITE(step_history)
+UNIT_SUITE(leaks)
 {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(steps_warm_up_and_growth_across_cycles_match_brute_force),

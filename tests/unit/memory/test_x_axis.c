@@ -10,9 +10,9 @@ static void only_the_axis_of_steps_needs_steps(void **state)
 {
     struct trace trace = spelled_load(FILE_OF(ON_GPU(1, 8, 8)));
     struct error error;
-    assert_true(ruler_check(&trace, AXIS_TIME, &error));
-    assert_true(ruler_check(&trace, AXIS_EVENTS, &error));
-    assert_false(ruler_check(&trace, AXIS_STEP, &error));
+    assert_true(x_axis_check(&trace, AXIS_TIME, &error));
+    assert_true(x_axis_check(&trace, AXIS_EVENTS, &error));
+    assert_false(x_axis_check(&trace, AXIS_STEP, &error));
     assert_string_equal(error.cause, "it has no steps for --x step");
     trace_free(&trace);
 }
@@ -22,10 +22,10 @@ static void steps_are_equally_wide_and_the_time_outside_them_has_no_width(void *
     struct trace trace = spelled_load(FILE_OF(STEP(7, 10, 4) STEP(8, 20, 100) ON_GPU(11, 8, 8)));
     const int64_t times[] = {5, 11, 17, 70, 500};
     const double places[] = {0, 0.25, 1, 1.5, 2};
-    struct ruler ruler = ruler_open(&trace, AXIS_STEP);
+    struct x_axis x_axis = x_axis_open(&trace, AXIS_STEP);
     for (size_t i = 0; i < COUNT_OF(times); i++)
-        assert_true(ruler_advance(&ruler, times[i] * MICROSECOND) == places[i]);
-    ruler_close(&ruler);
+        assert_true(x_axis_advance(&x_axis, times[i] * MICROSECOND) == places[i]);
+    x_axis_close(&x_axis);
     trace_free(&trace);
 }
 
@@ -45,13 +45,13 @@ static double place_of(const struct sample *sample, enum axis_kind axis, int64_t
 
 static void check_axis(struct sample *sample, enum axis_kind axis)
 {
-    struct ruler ruler = ruler_open(&sample->trace, axis);
+    struct x_axis x_axis = x_axis_open(&sample->trace, axis);
     size_t edge_count = random_below(&sample->random, EDGE_COUNT + 1);
     int64_t times[EDGE_COUNT];
     double places[EDGE_COUNT];
     for (size_t i = 0; i < edge_count; i++) {
         times[i] = sample_random_time(sample);
-        ruler_add_edge(&ruler, times[i], &places[i]);
+        x_axis_add_edge(&x_axis, times[i], &places[i]);
     }
 
     struct levels levels;
@@ -60,10 +60,10 @@ static void check_axis(struct sample *sample, enum axis_kind axis)
         struct change change = {0};
         assert_true(levels_step(&levels, LATEST_TIME, &change));
         double expected = place_of(sample, axis, sample->events.items[i].time, i + 1);
-        assert_true(ruler_advance_to_event(&ruler, &change) == expected);
+        assert_true(x_axis_advance_to_event(&x_axis, &change) == expected);
     }
     levels_close(&levels);
-    ruler_close(&ruler);
+    x_axis_close(&x_axis);
     for (size_t i = 0; i < edge_count; i++)
         assert_true(places[i] == place_of(sample, axis, times[i], brute_position(sample, times[i])));
 }
@@ -81,12 +81,12 @@ static void the_places_of_events_and_of_edges_in_any_order_match_brute_force(voi
     sample_check_random(check_axes);
 }
 
-UNIT_SUITE(ruler)
+UNIT_SUITE(x_axis)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_axis_of_steps_needs_steps),
         cmocka_unit_test(steps_are_equally_wide_and_the_time_outside_them_has_no_width),
         SAMPLE_TEST(the_places_of_events_and_of_edges_in_any_order_match_brute_force),
     };
-    return cmocka_run_group_tests_name("ruler", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("x_axis", tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "unit/memory/sample.h"
 #include "unit/suite.h"
 
-static void write_stretch(void *context, const struct phase_stretch *stretch)
+static void write_stretch(void *context, const struct phase_interval *stretch)
 {
     buffer_add_slice(context, stretch->name);
     buffer_printf(context, " %d-%d;", (int)stretch->from, (int)stretch->to);
@@ -100,7 +100,7 @@ static void a_wrapper_is_a_phase_only_outside_any_other_and_a_module_never(void 
                    "(forward and other) 1-2;forward 10-30;## Call CompiledFxGraph 40-60;");
 }
 
-static void check_stretch(void *context, const struct phase_stretch *stretch)
+static void check_stretch(void *context, const struct phase_interval *stretch)
 {
     int64_t *previous_end = context;
     assert_true(*previous_end <= stretch->from && stretch->from < stretch->to);

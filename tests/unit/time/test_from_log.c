@@ -22,7 +22,7 @@ static void time_log(struct timed_log *result, const char *text, const char *rul
 
     timing_open(&result->timing);
     struct timing_log log = {.timing = &result->timing, .request = &request};
-    struct log_sink sink = {.take = timing_take_entry, .context = &log};
+    struct log_sink sink = {.take = timing_add_entry, .context = &log};
     struct log_damage damage;
     assert_true(logs_read(source, sink, &damage, &result->notes, &error));
     assert_false(damage.has_bad_lines);

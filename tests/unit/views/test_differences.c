@@ -19,10 +19,10 @@ static void a_run_without_an_explanation_adds_nothing(void **state)
     document_free(&document);
 }
 
-UNIT_SUITE(causes)
+UNIT_SUITE(differences)
 {
     const struct CMUnitTest tests[] = {
         TRIAL(a_run_without_an_explanation_adds_nothing),
     };
-    return cmocka_run_group_tests_name("causes", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("differences", tests, NULL, NULL);
 }

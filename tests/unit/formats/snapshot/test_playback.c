@@ -155,7 +155,7 @@ static void missing_stacks_are_warned_of(void **state)
                  "its frees have no stacks");
 }
 
-UNIT_SUITE(replay)
+UNIT_SUITE(playback)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_level_moves_by_whole_blocks_and_falls_when_a_free_is_requested),
@@ -170,5 +170,5 @@ UNIT_SUITE(replay)
         cmocka_unit_test(one_entry_without_a_time_leaves_all_without_a_clock),
         cmocka_unit_test(missing_stacks_are_warned_of),
     };
-    return cmocka_run_group_tests_name("replay", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("playback", tests, NULL, NULL);
 }

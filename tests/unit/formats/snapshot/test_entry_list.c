@@ -1,6 +1,6 @@
 #include "unit/suite.h"
 
-#include "formats/snapshot/spool.h"
+#include "formats/snapshot/entry_list.h"
 #include "unit/base/sandbox.h"
 #include "unit/formats/snapshot/pickled.h"
 
@@ -8,17 +8,17 @@
 
 enum { PAGE = 32768 };
 
-static struct spool spool_of(int64_t count)
+static struct entry_list entry_list_of(int64_t count)
 {
-    struct spool spool = {0};
+    struct entry_list list = {0};
     for (int64_t i = 0; i < count; i++)
-        spool_add(&spool, (struct entry){.time = i, .size = 3 * i, .action = ACTION_ALLOC});
-    return spool;
+        entry_list_add(&list, (struct entry){.time = i, .size = 3 * i, .action = ACTION_ALLOC});
+    return list;
 }
 
-static void assert_entry(struct spool *spool, int64_t place)
+static void assert_entry(struct entry_list *list, int64_t place)
 {
-    struct entry entry = spool_get(spool, (uint64_t)place);
+    struct entry entry = entry_list_get(list, (uint64_t)place);
     assert_int_equal(entry.time, place);
     assert_int_equal(entry.size, 3 * place);
     assert_int_equal(entry.action, ACTION_ALLOC);
@@ -28,13 +28,13 @@ static void entries_come_back_in_either_direction_across_pages(void **state)
 {
     static const int64_t counts[] = {1, PAGE, PAGE + 1, 2 * PAGE, 2 * PAGE + 7};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        struct spool spool = spool_of(counts[i]);
+        struct entry_list list = entry_list_of(counts[i]);
         for (int64_t place = counts[i] - 1; place >= 0; place--)
-            assert_entry(&spool, place);
+            assert_entry(&list, place);
         for (int64_t place = 0; place < counts[i]; place++)
-            assert_entry(&spool, place);
-        assert_true(spool_check(&spool, &(struct error){0}));
-        spool_free(&spool);
+            assert_entry(&list, place);
+        assert_true(entry_list_check(&list, &(struct error){0}));
+        entry_list_free(&list);
     }
 }
 
@@ -42,23 +42,23 @@ static void only_a_second_page_needs_a_scratch_file_and_its_failure_sticks(void 
 {
     setenv("TMPDIR", "missing", 1);
     struct error error = {0};
-    struct spool spool = spool_of(PAGE);
-    assert_entry(&spool, 0);
-    assert_true(spool_check(&spool, &error));
-    spool_free(&spool);
+    struct entry_list list = entry_list_of(PAGE);
+    assert_entry(&list, 0);
+    assert_true(entry_list_check(&list, &error));
+    entry_list_free(&list);
 
-    spool = spool_of(PAGE + 1);
-    assert_int_equal(spool_get(&spool, 0).action, ACTION_OTHER);
-    assert_false(spool_check(&spool, &error));
+    list = entry_list_of(PAGE + 1);
+    assert_int_equal(entry_list_get(&list, 0).action, ACTION_OTHER);
+    assert_false(entry_list_check(&list, &error));
     pickled_assert_holds(error.cause, "scratch file in missing");
-    spool_free(&spool);
+    entry_list_free(&list);
 }
 
-UNIT_SUITE(spool)
+UNIT_SUITE(entry_list)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_come_back_in_either_direction_across_pages),
         SANDBOX_TEST(only_a_second_page_needs_a_scratch_file_and_its_failure_sticks),
     };
-    return cmocka_run_group_tests_name("spool", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("entry_list", tests, NULL, NULL);
 }

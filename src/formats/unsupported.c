@@ -1,4 +1,4 @@
-#include "formats/foreign.h"
+#include "formats/unsupported.h"
 
 #include "base/alloc.h"
 #include "base/text_match.h"
@@ -142,7 +142,7 @@ static bool is_viewer_page(struct slice head)
            slice_holds(head, "base64");
 }
 
-bool foreign_is_snapshot(struct slice head)
+bool unsupported_is_snapshot(struct slice head)
 {
     return is_snapshot_as_json(head) || is_old_pickle_of_snapshot(head) || is_viewer_page(head);
 }
@@ -231,17 +231,17 @@ static const struct refusal *find_refusal(struct slice head)
     return &any_other_text;
 }
 
-bool foreign_has_signature(struct slice head)
+bool unsupported_has_signature(struct slice head)
 {
     return find_signature(head) != NULL;
 }
 
-bool foreign_may_be_log(struct slice head)
+bool unsupported_may_be_log(struct slice head)
 {
     return find_refusal(head)->kind == KIND_LOG;
 }
 
-void foreign_refuse(struct slice head, struct error *error)
+void unsupported_refuse(struct slice head, struct error *error)
 {
     const struct refusal *refusal = find_refusal(head);
     error_set(error, "%s", refusal->cause);

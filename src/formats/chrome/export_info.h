@@ -1,10 +1,10 @@
-/* mark.h - the member of the header by which an export says what its events cannot:
+/* export_info.h - the member of the header by which an export says what its events cannot:
  *
  *     "tracepeak": {"schema": 1, "complete": true, "lacks": "start", "cycles": [...], "openings": [...]}
  *
  * Empty when zeroed. */
-#ifndef TRACEPEAK_FORMATS_CHROME_MARK_H
-#define TRACEPEAK_FORMATS_CHROME_MARK_H
+#ifndef TRACEPEAK_FORMATS_CHROME_EXPORT_INFO_H
+#define TRACEPEAK_FORMATS_CHROME_EXPORT_INFO_H
 
 #include "base/alloc.h"
 #include "model/cycle.h"
@@ -15,7 +15,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define MARK_KEY "tracepeak"
+#define EXPORT_INFO_KEY "tracepeak"
 
 /* What one device of one process held when a window started. */
 struct opening_level {
@@ -27,7 +27,7 @@ struct opening_level {
     bool is_sum;      /* of the events so far, since they have no totals */
 };
 
-struct export_mark {
+struct export_info {
     bool is_incomplete;  /* its source was */
     bool is_of_counters; /* its source was read through counters, whatever memory events it has */
     unsigned lacks;      /* those of its source that its own events would not show */
@@ -38,15 +38,15 @@ struct export_mark {
 };
 
 /* Whether the text starts as an export does, with this member. */
-bool mark_starts(struct slice text);
+bool export_info_starts(struct slice text);
 
 /* Reads the member's value. If a part of it cannot be read, the export counts as incomplete. */
-void mark_parse(struct export_mark *mark, yajl_val value);
+void export_info_parse(struct export_info *info, yajl_val value);
 
 /* Writes the member into an open object, on a line of its own. A single cycle is left out. */
-void mark_write(const struct export_mark *mark, struct json_writer *writer);
+void export_info_write(const struct export_info *info, struct json_writer *writer);
 
 /* Frees what the struct holds, and leaves it empty. */
-void mark_free(struct export_mark *mark);
+void export_info_free(struct export_info *info);
 
 #endif

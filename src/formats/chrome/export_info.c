@@ -1,4 +1,4 @@
-#include "formats/chrome/mark.h"
+#include "formats/chrome/export_info.h"
 
 #include "base/decimal.h"
 #include "base/text_match.h"
@@ -22,7 +22,7 @@ static bool is_true(yajl_val object, const char *key)
 }
 
 /* {"number": 2, "start_ns": 1000, "end_ns": 5000, "continues": false} */
-static bool read_cycle(struct export_mark *mark, yajl_val object)
+static bool read_cycle(struct export_info *info, yajl_val object)
 {
     struct cycle cycle = {.extent.any = true, .continues = is_true(object, "continues")};
     if (!read_integer(object, "number", INT64_MAX, &cycle.number))
@@ -33,14 +33,14 @@ static bool read_cycle(struct export_mark *mark, yajl_val object)
         return false;
     if (cycle.extent.end < cycle.extent.start)
         return false;
-    if (mark->cycles.count > 0 && cycle.extent.start < ARRAY_LAST(mark->cycles).extent.end)
+    if (info->cycles.count > 0 && cycle.extent.start < ARRAY_LAST(info->cycles).extent.end)
         return false;
-    *ARRAY_PUSH(mark->cycles) = cycle;
+    *ARRAY_PUSH(info->cycles) = cycle;
     return true;
 }
 
 /* {"device": "cuda:0", "pid": "7", "time_ns": 1000, "allocated": 512, "reserved": 2048, "sum": false} */
-static bool read_opening(struct export_mark *mark, yajl_val object)
+static bool read_opening(struct export_info *info, yajl_val object)
 {
     struct opening_level opening = {.is_sum = is_true(object, "sum")};
     if (!device_parse_name(json_tree_member_text(object, "device").data, &opening.device))
@@ -52,24 +52,24 @@ static bool read_opening(struct export_mark *mark, yajl_val object)
     if (!read_integer(object, "reserved", BUILDER_LARGEST_SIZE, &opening.reserved))
         opening.reserved = UNKNOWN;
     opening.process = alloc_text(json_tree_member_text(object, "pid").data);
-    *ARRAY_PUSH(mark->openings) = opening;
+    *ARRAY_PUSH(info->openings) = opening;
     return true;
 }
 
 /* An unreadable item makes the export incomplete, since the levels would be wrong from there on. */
-static void read_list(struct export_mark *mark, yajl_val list,
-                      bool (*read_item)(struct export_mark *, yajl_val))
+static void read_list(struct export_info *info, yajl_val list,
+                      bool (*read_item)(struct export_info *, yajl_val))
 {
     if (!YAJL_IS_ARRAY(list))
         return;
     for (size_t i = 0; i < list->u.array.len; i++)
-        if (!read_item(mark, list->u.array.values[i]))
-            mark->is_incomplete = true;
+        if (!read_item(info, list->u.array.values[i]))
+            info->is_incomplete = true;
 }
 
-bool mark_starts(struct slice text)
+bool export_info_starts(struct slice text)
 {
-    static const char *const tokens[] = {"{", "\"" MARK_KEY "\"", ":", "{"};
+    static const char *const tokens[] = {"{", "\"" EXPORT_INFO_KEY "\"", ":", "{"};
     for (size_t i = 0; i < COUNT_OF(tokens); i++) {
         text = text_trim(text);
         if (!slice_starts(text, tokens[i]))
@@ -79,15 +79,15 @@ bool mark_starts(struct slice text)
     return true;
 }
 
-void mark_parse(struct export_mark *mark, yajl_val value)
+void export_info_parse(struct export_info *info, yajl_val value)
 {
     yajl_val complete = json_tree_member(value, "complete");
-    mark->is_incomplete = YAJL_IS_FALSE(complete);
-    mark->is_of_counters = is_true(value, "counters");
-    mark->lacks = lacks_parse(json_tree_member_text(value, "lacks"));
-    mark->has_cut_spans = read_integer(value, "cut_until_ns", LATEST_TIME, &mark->cut_until);
-    read_list(mark, json_tree_member(value, "cycles"), read_cycle);
-    read_list(mark, json_tree_member(value, "openings"), read_opening);
+    info->is_incomplete = YAJL_IS_FALSE(complete);
+    info->is_of_counters = is_true(value, "counters");
+    info->lacks = lacks_parse(json_tree_member_text(value, "lacks"));
+    info->has_cut_spans = read_integer(value, "cut_until_ns", LATEST_TIME, &info->cut_until);
+    read_list(info, json_tree_member(value, "cycles"), read_cycle);
+    read_list(info, json_tree_member(value, "openings"), read_opening);
 }
 
 static void write_cycle(struct json_writer *writer, const struct cycle *cycle)
@@ -115,45 +115,45 @@ static void write_opening(struct json_writer *writer, const struct opening_level
     json_end_object(writer);
 }
 
-void mark_write(const struct export_mark *mark, struct json_writer *writer)
+void export_info_write(const struct export_info *info, struct json_writer *writer)
 {
     json_break_line(writer, 0);
-    json_write_text(writer, MARK_KEY);
+    json_write_text(writer, EXPORT_INFO_KEY);
     json_begin_object(writer);
     json_write_integer_member(writer, "schema", EXPORT_SCHEMA);
-    json_write_flag_member(writer, "complete", !mark->is_incomplete);
-    if (mark->is_of_counters)
+    json_write_flag_member(writer, "complete", !info->is_incomplete);
+    if (info->is_of_counters)
         json_write_flag_member(writer, "counters", true);
-    if (mark->lacks) {
+    if (info->lacks) {
         struct buffer words = {0};
-        lacks_write(mark->lacks, &words);
+        lacks_write(info->lacks, &words);
         json_write_text_member(writer, "lacks", buffer_text(&words));
         buffer_free(&words);
     }
-    if (mark->has_cut_spans)
-        json_write_integer_member(writer, "cut_until_ns", mark->cut_until);
-    if (mark->cycles.count > 1) {
+    if (info->has_cut_spans)
+        json_write_integer_member(writer, "cut_until_ns", info->cut_until);
+    if (info->cycles.count > 1) {
         json_write_text(writer, "cycles");
         json_begin_array(writer);
-        ARRAY_EACH (cycle, mark->cycles)
+        ARRAY_EACH (cycle, info->cycles)
             write_cycle(writer, cycle);
         json_end_array(writer);
     }
-    if (mark->openings.count > 0) {
+    if (info->openings.count > 0) {
         json_write_text(writer, "openings");
         json_begin_array(writer);
-        ARRAY_EACH (opening, mark->openings)
+        ARRAY_EACH (opening, info->openings)
             write_opening(writer, opening);
         json_end_array(writer);
     }
     json_end_object(writer);
 }
 
-void mark_free(struct export_mark *mark)
+void export_info_free(struct export_info *info)
 {
-    ARRAY_EACH (opening, mark->openings)
+    ARRAY_EACH (opening, info->openings)
         free(opening->process);
-    free(mark->openings.items);
-    free(mark->cycles.items);
-    *mark = (struct export_mark){0};
+    free(info->openings.items);
+    free(info->cycles.items);
+    *info = (struct export_info){0};
 }

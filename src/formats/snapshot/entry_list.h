@@ -1,9 +1,10 @@
-/* spool.h - the entries of a snapshot's histories, which are read once backwards and once forwards.
+/* entry_list.h - the entries of a snapshot's histories, which are read once backwards and once forwards.
  * One page of them is in memory, and the others in a scratch file. Empty when zeroed.
- * A failure of that file sticks: entries then read as ACTION_OTHER, so call spool_check before trusting them.
+ * A failure of that file sticks: entries then read as ACTION_OTHER, so call entry_list_check before trusting
+ * them.
  */
-#ifndef TRACEPEAK_FORMATS_SNAPSHOT_SPOOL_H
-#define TRACEPEAK_FORMATS_SNAPSHOT_SPOOL_H
+#ifndef TRACEPEAK_FORMATS_SNAPSHOT_ENTRY_LIST_H
+#define TRACEPEAK_FORMATS_SNAPSHOT_ENTRY_LIST_H
 
 #include "base/error.h"
 
@@ -32,7 +33,7 @@ struct entry {
     enum action action;
 };
 
-struct spool {
+struct entry_list {
     uint64_t count;
     struct entry *page;
     uint64_t page_number;
@@ -43,15 +44,15 @@ struct spool {
     struct error failure;
 };
 
-/* Appends an entry. All entries must be added before the first spool_get. */
-void spool_add(struct spool *spool, struct entry entry);
+/* Appends an entry. All entries must be added before the first entry_list_get. */
+void entry_list_add(struct entry_list *list, struct entry entry);
 
 /* `place` must be below the count. It is quick for a place near the last one. */
-struct entry spool_get(struct spool *spool, uint64_t place);
+struct entry entry_list_get(struct entry_list *list, uint64_t place);
 
 /* Returns false and fills `error` if the scratch file has failed. */
-bool spool_check(const struct spool *spool, struct error *error);
+bool entry_list_check(const struct entry_list *list, struct error *error);
 
-void spool_free(struct spool *spool);
+void entry_list_free(struct entry_list *list);
 
 #endif
