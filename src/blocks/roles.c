@@ -270,7 +270,7 @@ void roles_describe(const struct run_roles *roles, const struct trace *trace, fi
         findings_add(findings, SEVERITY_NOTE,
                      "it shows no backward pass, so roles cannot tell activations: what is freed counts as "
                      "forward temporaries, and the rest as persistent");
-        if (!trace->has.operators && !trace->has.stacks)
+        if (!trace->has.operators && !trace->is_snapshot)
             findings_advise(findings, "if the run had one, record with ProfilerActivity.CPU, or make its "
                                       "export again with this version");
     } else if (roles->ends_in_mid_step) {

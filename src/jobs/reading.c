@@ -86,13 +86,16 @@ static bool load_trace(struct reading *reading, unsigned wants, struct error *er
         error_advise(error, "give --cycle to export, or choose a window with --step or --from");
         return false;
     }
-    if (options->counters.count > 0 && reading->trace.has.stacks) {
+    if (options->counters.count > 0 && reading->trace.is_snapshot) {
         error_set(error, "it is a memory snapshot, which has no events for --counter");
         error_advise(error, "leave the option out");
         return false;
     }
     if (!device_choice_check_trace(options->devices, &reading->trace, error))
         return false;
+    /* A device that the user names is shown, even if it turns out to have no events. */
+    if (device_choice_names_shared(options->devices))
+        trace_add_shared_device(&reading->trace);
     if (reading->reader.options.wants & WANT_MEMORY)
         completeness_check(&reading->trace);
     bool damaged = run_result_copy_facts(reading->result, &reading->trace);

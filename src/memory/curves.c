@@ -321,7 +321,7 @@ static void sweep_events(struct curve_sweep *sweep, struct trace *trace, struct 
 
     curves->to = x_axis_advance(&sweep->x_axis, drawn.to);
     /* A snapshot without a history has one level, which needs some width to be seen. */
-    if (trace->has.stacks && curves->to == curves->from)
+    if (trace->is_snapshot && curves->to == curves->from)
         curves->to++;
     add_end_points(sweep, summary, curves->to);
     levels_close(&sweep->levels);

@@ -128,7 +128,7 @@ bool run_explanation_replay(struct block_log *log, struct window window, const s
                             finding_list *findings, struct error *error)
 {
     const struct trace *trace = log->trace;
-    if (request->list_blocks && !trace->has.shapes && !trace->has.stacks) {
+    if (request->list_blocks && !trace->has.shapes && !trace->is_snapshot) {
         findings_add(findings, SEVERITY_NOTE, "it has no input shapes");
         findings_advise(findings, "record with record_shapes=True to see them");
     }

@@ -432,7 +432,7 @@ static void warn_of_few_steps(const struct trace *trace, const struct step_histo
                               finding_list *findings)
 {
     size_t count = history->steps.count;
-    if (trace->has.stacks && has_too_few(history)) {
+    if (trace->is_snapshot && has_too_few(history)) {
         findings_add(findings, SEVERITY_WARNING, "its history has %s, too few to show growth",
                      units_amount((int64_t)count, "step").text);
         findings_advise(findings,

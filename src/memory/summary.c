@@ -244,8 +244,6 @@ static void survey_failures(struct trace *trace, struct summary *summary)
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
                      struct summary *summary)
 {
-    if (device_choice_names_shared(device_choice))
-        trace_add_shared_device(trace);
     struct levels levels;
     levels_open(&levels, trace);
     levels_skip_to(&levels, window.from);

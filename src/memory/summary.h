@@ -70,8 +70,8 @@ struct summary {
 enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED, FIRST_SLOT_OF_COUNTERS };
 
 /* Overwrites `summary` with the devices that have an event anywhere in the trace and that `device_choice`
- * includes (see device_choice.h). `shared` needs an event by the window's end, or to be named in the choice,
- * which adds it to the trace. Free it with summary_free, and call trace_check before using it. */
+ * includes (see device_choice.h). `shared` needs an event by the window's end, or to be named in the choice.
+ * Free it with summary_free, and call trace_check before using it. */
 void summary_measure(struct trace *trace, struct window window, const char *device_choice,
                      struct summary *summary);
 

@@ -231,6 +231,7 @@ uint32_t builder_add_thread(struct builder *builder, struct thread_name name)
 
 void builder_use_stacks(struct builder *builder, uint32_t main_thread)
 {
+    builder->trace->is_snapshot = true;
     builder->trace->has.stacks = true;
     builder->trace->main_thread = main_thread;
 }

@@ -57,8 +57,8 @@ uint32_t builder_add_thread(struct builder *builder, struct thread_name name);
 /* The name with that number. It is valid until the next one is added. */
 struct slice builder_name(const struct builder *builder, uint32_t number);
 
-/* States, before any record is added, that memory events carry stacks in place of threads, and that spans are
- * on `main_thread` unless they are of the backward pass. */
+/* States, before any record is added, that the trace is a snapshot. Its memory events carry stacks in place
+ * of threads, and its spans are on `main_thread` unless they are of the backward pass. */
 void builder_use_stacks(struct builder *builder, uint32_t main_thread);
 
 /* Copies the frames, outermost first, and returns the stack's number. Only the flags of `facts` are used. */

@@ -90,7 +90,7 @@ static bool follow_steps(struct join *join, const struct trace *cycle, const cha
 
 bool join_add(struct join *join, struct trace *cycle, int64_t number, const char *path, struct error *error)
 {
-    if (cycle->has.stacks) {
+    if (cycle->is_snapshot) {
         error_set(error, "%s is a memory snapshot, whose history may overlap the others', and not a cycle",
                   path);
         error_advise(error, "name one snapshot of each worker");

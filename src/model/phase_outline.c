@@ -75,7 +75,7 @@ static void add_annotation(struct outline *outline, const struct record *span)
 static void give_idle_time(struct outline *outline, int64_t until)
 {
     const struct trace *trace = outline->trace;
-    bool times_operators = trace->has.operators && !trace->has.stacks;
+    bool times_operators = trace->has.operators && !trace->is_snapshot;
     if (times_operators || outline->open.count > 0 || !trace->memory.any)
         return;
     give_time(outline, slice_of(PHASE_FORWARD), trace->memory.start, MINIMUM(until, trace->memory.end + 1));

@@ -81,19 +81,19 @@ struct stacks {
 
 /* The trace */
 
-/* What a trace has, of the parts that were wanted. Analyses ask this, and never which format it came from. */
+/* What a trace has, of the parts that were wanted. Analyses ask this, and not which format it came from. */
 struct trace_contents {
     /* PyTorch's, or spans of no known category; nodes of a backward pass alone do not count. */
     bool operators;
-    bool frames;   /* Python calls */
-    bool shapes;   /* operators' input shapes */
-    bool gpu_work; /* kernels, copies or fills */
-    bool launches; /* calls into the GPU's runtime */
-    bool shared;   /* the device that trace_add_shared_device adds */
-    bool stacks;   /* each memory event carries one, and no span times a call or an operator */
-    bool layout;   /* `older` and the records tell where each segment and block lies */
-    bool no_clock; /* its times only count its records, and mean nothing to the user */
-    bool counters; /* its devices are counters, so it has levels but no blocks */
+    bool frames;                    /* Python calls */
+    bool shapes;                    /* operators' input shapes */
+    bool gpu_work;                  /* kernels, copies or fills */
+    bool launches;                  /* calls into the GPU's runtime */
+    bool shared;                    /* the device that trace_add_shared_device adds */
+    bool stacks;                    /* each memory event carries one in place of its thread */
+    bool layout;                    /* `older` and the records tell where each segment and block lies */
+    bool no_clock;                  /* its times only count its records, and mean nothing to the user */
+    bool counters;                  /* its devices are counters, so it has levels but no blocks */
     bool work_of_several_processes; /* their steps, operators or launches */
     /* The trace is one of several processes of a file, whose GPU work it lacks: nothing tells whose it was.
      */
@@ -124,6 +124,7 @@ struct trace {
     int64_t async_spans;    /* which are never kept; 0 unless spans were wanted */
     bool has_endless_spans; /* the lengths of those that are kept cannot be added up in 64 bits */
     enum producer producer;
+    bool is_snapshot; /* it is an allocator's history, which times no operator and has no other events */
     struct names listed_counters; /* NAME:KEY of some that it has, unless it has PyTorch's memory events */
     finding_list notes;           /* the reader's */
     unsigned lacks;               /* those that the reader has seen */

@@ -53,14 +53,14 @@ void window_write_request(struct buffer *out, const struct window_request *reque
 
 const char *window_advice_on_steps(const struct trace *trace)
 {
-    if (trace->has.stacks)
+    if (trace->is_snapshot)
         return "record a history in which an optimizer of torch.optim takes its steps";
     return "record with schedule= and call prof.step()";
 }
 
 const char *window_advice_on_names(const struct trace *trace)
 {
-    if (trace->has.stacks)
+    if (trace->is_snapshot)
         return "`tracepeak explain` lists its phases";
     return "`tracepeak time` lists the names";
 }

@@ -128,7 +128,7 @@ static bool write_export(const struct args *args, struct reading *reading, const
         .gzip = plan->gzip,
     };
     /* A snapshot has no further events that a window could copy. */
-    bool is_slim = plan->form == EXPORT_WINDOW_TRACE && reading->trace.has.stacks;
+    bool is_slim = plan->form == EXPORT_WINDOW_TRACE && reading->trace.is_snapshot;
     if (plan->form != EXPORT_CSV && reading->trace.has.no_clock)
         findings_add(&reading->result->findings, SEVERITY_NOTE,
                      "it has no times, so the export counts a microsecond for each entry");

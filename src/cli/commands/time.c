@@ -28,7 +28,7 @@ static bool time_trace(const struct args *args, struct reading *reading, const s
     bool shapes_asked = args->output.table && strcmp(args->output.table, "shapes") == 0;
     if (!reading_load(reading, run_timing_wants(&args->input.window), error))
         return false;
-    if (reading->trace.has.stacks) {
+    if (reading->trace.is_snapshot) {
         error_set(error, "it is a memory snapshot, which times no operator");
         error_advise(error, "record a trace with torch.profiler for that");
         return false;

@@ -230,7 +230,7 @@ static void add_name(struct trace_writer *writer, const char *kind, uint32_t thr
 static void add_thread_names(struct trace_writer *writer)
 {
     const struct trace *trace = writer->trace;
-    if (chrome_write_metadata(trace, writer->json) || !trace->has.stacks)
+    if (chrome_write_metadata(trace, writer->json) || !trace->is_snapshot)
         return;
     /* A snapshot names none, and has only the two threads that its reader made. */
     add_name(writer, "process_name", trace_main_thread(trace), "memory snapshot");
