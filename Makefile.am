@@ -535,10 +535,6 @@ libchart_a_SOURCES += \
 	src/chart/backend/typesetter.c \
 	src/chart/backend/typesetter.h
 
-libcore_a_SOURCES += \
-	src/chart/backend/font_guard.c \
-	src/chart/backend/font_guard.h
-
 libchart_a_SOURCES += \
 	src/chart/panel/axes.c \
 	src/chart/panel/axes.h \
@@ -846,7 +842,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/gate/trial.h
 
 tests_unit_run_SOURCES += \
-	tests/unit/chart/test_font_guard.c \
 	tests/unit/chart/test_palette.c \
 	tests/unit/chart/test_ticks.c
 

@@ -19,7 +19,7 @@ _Noreturn void alloc_fail(void);
 /* Returns what a library has allocated, or calls alloc_fail if that is NULL. */
 void *alloc_check(void *pointer);
 
-/* Whether the process could still get that much. Safe in a signal handler. */
+/* Whether the process could still get that much. */
 bool alloc_has_room(size_t bytes);
 
 /* Room for `count` items of `size` bytes, filled with zeros. `count` may be 0. */

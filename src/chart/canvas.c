@@ -1,8 +1,8 @@
 #include "chart/canvas.h"
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "chart/backend/driver.h"
-#include "chart/backend/font_guard.h"
 #include "chart/backend/surface.h"
 #include "chart/backend/typesetter.h"
 #include "chart/palette.h"
@@ -30,25 +30,31 @@ struct canvas {
 
 /* Opening and closing */
 
+/* The font libraries crash when memory runs out, so well more than they take must be left for them. Most
+ * of that is only address space, for their threads. */
+static void require_room_for_fonts(void)
+{
+    if (!alloc_has_room(128 * MIB))
+        alloc_fail();
+}
+
 void canvas_warm_up(void)
 {
     const struct picture one_pixel = {.format = IMAGE_PNG, .width = 1, .height = 1, .dpi = 1};
-    font_guard_arm();
-    font_guard_require_room();
+    require_room_for_fonts();
     struct surface *surface = surface_new(&one_pixel);
     struct typesetter *typesetter = typesetter_new(surface_cairo(surface));
     typesetter_fit(typesetter, "0", FONT_LABEL, INFINITY);
     typesetter_fit(typesetter, "0", FONT_STRONG, INFINITY);
     typesetter_free(typesetter);
     surface_free(surface);
-    font_guard_disarm();
 }
 
 static bool start_libraries(struct canvas *canvas, struct error *error)
 {
     canvas->surface = surface_new(&canvas->picture);
     /* Only now, since the pixels may have taken most of the room. */
-    font_guard_require_room();
+    require_room_for_fonts();
     if (!surface_check(canvas->surface, error))
         return false;
     cairo_t *cairo = surface_cairo(canvas->surface);
@@ -70,10 +76,8 @@ struct canvas *canvas_open(const struct picture *picture, struct error *error)
 {
     struct canvas *canvas = alloc_zeroed(1, sizeof *canvas);
     canvas->picture = *picture;
-    font_guard_arm();
     if (!start_libraries(canvas, error)) {
         free_canvas(canvas);
-        font_guard_disarm();
         return NULL;
     }
     return canvas;
@@ -85,7 +89,6 @@ bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *err
     if (driver_stop(surface_cairo(canvas->surface), error))
         finished = surface_finish(canvas->surface, bytes, error);
     free_canvas(canvas);
-    font_guard_disarm();
     return finished;
 }
 

@@ -1,6 +1,6 @@
 /* typesetter.h - makes any bytes into a line of text that can be drawn in a given width.
  * PLplot cannot measure text, so this asks Pango, which PLplot draws it with. The first use of a font loads
- * it, which takes longer than drawing a picture. Call these only while font_guard.h is armed. */
+ * it, which takes longer than drawing a picture. */
 #ifndef TRACEPEAK_CHART_BACKEND_TYPESETTER_H
 #define TRACEPEAK_CHART_BACKEND_TYPESETTER_H
 

@@ -195,7 +195,8 @@ static void write_only_file(struct plot *plot)
         return;
     pthread_t reader;
     bool reads_beside = false;
-    if (plot->runner->session->threads > 1)
+    /* Under a tight limit on memory, the reader could take the room that the fonts were found to have. */
+    if (plot->runner->session->threads > 1 && alloc_has_room(GIB / 2))
         reads_beside = threads_start(&reader, read_only_experiment, plot);
     if (!makes_pages(plot))
         canvas_warm_up();

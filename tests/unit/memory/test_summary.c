@@ -265,6 +265,7 @@ static void shared_is_listed_at_zero_only_if_it_is_named(void **state)
     const struct sample_event event = {.time = 1000, .bytes = 512, .total = 512};
     struct sample sample;
     sample_make(&sample, &event, 1, NULL, 0);
+    trace_add_shared_device(&sample.trace);
     summary_measure(&sample.trace, WINDOW_WHOLE, "shared", &sample.summary);
     assert_int_equal(sample.summary.devices.count, 1);
     assert_string_equal(sample.summary.devices.items[0].name, "shared");
