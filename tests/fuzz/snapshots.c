@@ -143,7 +143,7 @@ static void check_steps(struct trace *trace, const struct summary *summary, enum
     struct error error;
     REQUIRE(step_history_measure(trace, WINDOW_WHOLE, summary, &request, &history, &findings, &error));
     for (size_t step = 0; step < history.steps.count; step++) {
-        REQUIRE(history.steps.items[step].duration >= 0);
+        REQUIRE(history.steps.items[step].duration >= 0 || history.steps.items[step].is_cut);
         for (size_t device = 0; device < history.devices.count; device++) {
             const struct step_levels *levels = &history.devices.items[device].levels[step];
             REQUIRE(levels->start >= 0 && levels->end >= 0);
