@@ -119,6 +119,14 @@ static void a_namesake_that_keeps_its_line_is_not_paired_by_its_order(void **sta
                    "net.py(20): f 200>201\n");
 }
 
+static void an_edit_between_two_namesakes_moves_only_the_second(void **state)
+{
+    assert_changes(CALLS({.name = "net.py(10): f", .bytes = 100}, {.name = "net.py(20): f", .bytes = 200}),
+                   CALLS({.name = "net.py(10): f", .bytes = 101}, {.name = "net.py(25): f", .bytes = 202}),
+                   "net.py(25): f 200>202\n"
+                   "net.py(10): f 100>101\n");
+}
+
 static void a_site_is_matched_frame_by_frame(void **state)
 {
     struct run_explanation before = explain_calls(
@@ -177,6 +185,7 @@ UNIT_SUITE(match)
         cmocka_unit_test(a_namesake_that_holds_nothing_keeps_its_place_in_the_order),
         cmocka_unit_test(namesakes_that_differ_in_number_match_by_their_lines),
         cmocka_unit_test(a_namesake_that_keeps_its_line_is_not_paired_by_its_order),
+        cmocka_unit_test(an_edit_between_two_namesakes_moves_only_the_second),
         cmocka_unit_test(a_site_is_matched_frame_by_frame),
         cmocka_unit_test(memory_from_backward_moves_with_its_function),
         cmocka_unit_test(runs_of_different_groupings_meet_in_operators_or_else_in_phases),
