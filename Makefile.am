@@ -735,6 +735,11 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/chrome/test_threaded.c
 
 tests_unit_run_SOURCES += \
+	tests/unit/formats/chrome/scan/test_grammar.c \
+	tests/unit/formats/chrome/scan/test_keys.c \
+	tests/unit/formats/chrome/scan/test_scan.c
+
+tests_unit_run_SOURCES += \
 	tests/unit/formats/export/test_export.c \
 	tests/unit/formats/export/test_export_of_cycles.c
 
@@ -743,11 +748,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/logs/test_rules.c \
 	tests/unit/formats/logs/test_timings_record.c \
 	tests/unit/formats/logs/test_vulkan_block.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/formats/scan/test_grammar.c \
-	tests/unit/formats/scan/test_keys.c \
-	tests/unit/formats/scan/test_scan.c
 
 tests_unit_run_SOURCES += \
 	tests/unit/formats/snapshot/pickled.c \

@@ -16,8 +16,8 @@
 #include <stdint.h>
 
 enum log_detail {
-    LOG_SITES,        /* they lack PyTorch's own Python calls */
-    LOG_WHOLE_STACKS, /* as BY_STACK needs */
+    LOG_SITES,        /* sites leave out PyTorch's own Python calls */
+    LOG_WHOLE_STACKS, /* sites have those calls too, as BY_STACK needs */
     LOG_ONLY_ROLES,   /* the log then has only its `roles`, and cannot be replayed */
 };
 
@@ -49,8 +49,8 @@ struct block_log {
     int64_t most_live; /* blocks at once, on all followed devices */
     bool has_too_many_sites;
 
-    /* The rest is for replay.c. An entry's `flags` are its kind. Before that of a failed request stands the
-     * trace's own record of it. */
+    /* The rest is for replay.c. An entry's `flags` are its kind. A failed request has two: a copy of the
+     * trace's record, and then an ENTRY_NO_BLOCK. */
     struct store entries;
     struct block_fate *fates; /* by serial */
     int64_t *first_older;     /* by the number of the device: its older memory before the first entry */

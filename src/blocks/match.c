@@ -147,18 +147,26 @@ static void use_long_names(const struct match *match, function_list *functions)
     ARRAY_SORT(*functions, compare_functions);
 }
 
+/* Two functions with the same line are likely one. But an edit above them shifts all alike, and may move one
+ * onto another's line by chance. Such a shift keeps the distances between them; a single one may be chance
+ * too. */
 static bool pairs_in_order(struct namesakes now, struct namesakes before)
 {
     if (now.count != before.count)
         return false;
+    size_t lines_parted = 0;
+    size_t distances_kept = 0;
     size_t place = 0;
     for (size_t i = 0; i < now.count; i++) {
         while (place < before.count && before.first[place].line < now.first[i].line)
             place++;
         if (place < before.count && before.first[place].line == now.first[i].line && place != i)
-            return false;
+            lines_parted++;
+        if (i > 0 &&
+            now.first[i].line - now.first[i - 1].line == before.first[i].line - before.first[i - 1].line)
+            distances_kept++;
     }
-    return true;
+    return lines_parted == 0 || distances_kept >= MAXIMUM(lines_parted, 2);
 }
 
 /* Appends the name under which both runs list one side's function. */

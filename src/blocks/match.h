@@ -2,9 +2,10 @@
  *
  * An edit moves the lines below it, so a function is matched by its file and its name. But one file can have
  * several functions of one name, such as the `forward` of each class. If both runs called equally many of
- * those, they are matched in the order of their lines, unless that would part two with the same line. Else
- * they are matched by their lines. One run may give a file more of its folders than the other does, as
- * snapshots do to tell it from a namesake. Time follows the number of Python functions. */
+ * those, they are matched in the order of their lines, unless that would part two with the same line and
+ * their distances do not show a shift. Else they are matched by their lines. One run may give a file more of
+ * its folders than the other does, as snapshots do to tell it from a namesake. Time follows the number of
+ * Python functions. */
 #ifndef TRACEPEAK_BLOCKS_MATCH_H
 #define TRACEPEAK_BLOCKS_MATCH_H
 

@@ -251,18 +251,18 @@ static int compare_changes(const void *a, const void *b)
     return compare_sizes(a, b);
 }
 
+void owners_rank_changes(struct owners *changes)
+{
+    name_rows(changes);
+    ARRAY_SORT(changes->rows, compare_changes);
+}
+
 int64_t owners_bytes(const struct owners *owners, const char *name)
 {
     ARRAY_EACH (row, owners->rows)
         if (strcmp(row->name, name) == 0)
             return row->bytes;
     return 0;
-}
-
-void owners_rank_changes(struct owners *changes)
-{
-    name_rows(changes);
-    ARRAY_SORT(changes->rows, compare_changes);
 }
 
 void owners_free(struct owners *owners)

@@ -1,6 +1,6 @@
 /* replay.h - plays a block log back, and keeps what each role and each owner holds of each device.
- * It alone knows of gaps between cycles, and of the memory that no block accounts for. Memory follows the
- * live blocks and the owners that it totals.
+ * A gap between cycles ends all blocks and makes their bytes older memory, so the totals need no care there.
+ * Memory follows the live blocks and the owners that it totals.
  *
  *     struct replay replay;
  *     replay_open(&replay, log, (struct replay_options){.by = BY_MODULE});
@@ -52,7 +52,7 @@ struct replay {
     struct device_totals *devices; /* by the trace's number */
     uint64_t position;             /* the changes so far, as levels.h counts them */
     uint64_t allocations;          /* so far, which is the serial of the next block */
-    uint32_t step;                 /* as a block has it */
+    uint32_t step;                 /* how many of the log's steps have ended */
 
     struct block_log *log;
     struct replay_options options;

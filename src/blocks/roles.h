@@ -27,10 +27,11 @@ enum weights {
 struct run_roles {
     bool has_backward;
     bool ends_in_mid_step; /* so activations that it had no time to free count as persistent */
-    int64_t last_finish;   /* when the last step with an optimizer's ended; LATEST_TIME if none did */
+    int64_t last_finish;   /* when the last step that ran an optimizer ended; else LATEST_TIME */
     enum weights weights;  /* unclear unless the CPU is followed */
     /* By the trace's number of a device: how much higher the next step will peak, if the trace is a first
-     * step alone. The optimizer has then made its state only after the backward pass. The owner frees it. */
+     * step alone. The optimizer has then made its state only after the backward pass. The caller frees the
+     * array. */
     int64_t *next_step_adds;
 };
 

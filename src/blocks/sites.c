@@ -335,7 +335,7 @@ static uint32_t number_site(struct site_finder *finder, uint32_t parent, const s
 }
 
 static uint32_t number_annotation(struct site_finder *finder, struct location around,
-                                  const struct open_frame *frame)
+                                  const struct open_frame *frame, uint32_t thread)
 {
     struct sites *sites = finder->sites;
     struct slice name = names_slice(&finder->trace->names, frame->name);
@@ -348,6 +348,7 @@ static uint32_t number_annotation(struct site_finder *finder, struct location ar
         .text = names_add(&sites->texts, name),
         .depth = sites->list.items[around.site].depth,
         .kind = frame->kind,
+        .thread = frame->kind == FRAME_STEP ? thread : 0,
     };
     uint32_t number = names_add(&finder->annotation_keys, (struct slice){.data = (const char *)&annotation,
                                                                          .length = sizeof annotation});
@@ -365,7 +366,8 @@ static struct location location_of_thread(struct site_finder *finder, struct thr
     for (; thread->with_location < thread->frames.count; thread->with_location++) {
         struct open_frame *frame = &thread->frames.items[thread->with_location];
         if (frame->kind == FRAME_STEP || frame->kind == FRAME_ANNOTATION) {
-            location.annotations = number_annotation(finder, location, frame);
+            location.annotations =
+                number_annotation(finder, location, frame, (uint32_t)(thread - finder->threads));
         } else if (is_kept(finder, frame->kind)) {
             if (becomes_operator(&finder->sites->list.items[location.site], frame->kind))
                 location.shapes = frame->shapes;
@@ -480,7 +482,8 @@ void sites_list_frames(const struct sites *sites, struct location location, fram
         struct frame frame;
         if (location.annotations != NO_FRAMES && annotation->depth >= site->depth) {
             frame = (struct frame){.name = names_slice(&sites->texts, annotation->text),
-                                   .kind = annotation->kind};
+                                   .kind = annotation->kind,
+                                   .thread = annotation->thread};
             location.annotations = annotation->parent;
         } else {
             frame = (struct frame){.name = names_slice(&sites->trace->names, site->name),

@@ -36,6 +36,7 @@ enum frame_kind {
 struct frame {
     struct slice name; /* without what would tell one step or one build from the next */
     enum frame_kind kind;
+    uint32_t thread; /* of a step */
 };
 
 /* Outermost first. */
@@ -70,6 +71,7 @@ struct annotation {
     uint32_t text;  /* in the sites' `texts` */
     uint32_t depth; /* how many of a site's frames lie around it */
     enum frame_kind kind;
+    uint32_t thread; /* of a step; 0 for an annotation, which is the same on any */
 };
 
 /* The sites of one trace, which they borrow. Empty when zeroed. */

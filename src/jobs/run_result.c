@@ -232,8 +232,9 @@ bool run_result_look_at_blocks(struct run_result *result, struct trace *trace, c
 
     struct block_log own_log = {0};
     if (!log) {
+        struct error checked_below;
         summary_log_blocks(&result->summary, trace, (struct log_options){.detail = LOG_ONLY_ROLES}, &own_log,
-                           error);
+                           &checked_below);
         log = &own_log;
     }
     if (is_on_cpu && log->roles.weights == WEIGHTS_ABSENT)

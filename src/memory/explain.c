@@ -6,12 +6,11 @@
 #include "base/threads.h"
 #include "base/units.h"
 #include "blocks/match.h"
-#include "model/pytorch.h"
 #include "model/wants.h"
 
 #include <stdlib.h>
 
-unsigned run_explanation_wants(const struct run_explanation_request *request)
+unsigned explain_wants(const struct explain_request *request)
 {
     /* The stack that set the peak needs the frames, whatever the grouping. */
     unsigned wants = WANT_MEMORY | WANT_LAYOUT | grouping_wants(BY_STACK);
@@ -59,9 +58,8 @@ static void suggest_skip(const struct trace *trace, const struct explanation *de
     }
 }
 
-bool run_explanation_make_log(struct trace *trace, struct window window, const struct summary *summary,
-                              const struct run_explanation_request *request, struct block_log *log,
-                              struct error *error)
+bool explain_make_log(struct trace *trace, struct window window, const struct summary *summary,
+                      const struct explain_request *request, struct block_log *log, struct error *error)
 {
     *log = (struct block_log){0};
     if (!trace_require_blocks(trace, "owners and roles come from", error))
@@ -81,27 +79,28 @@ bool run_explanation_make_log(struct trace *trace, struct window window, const s
     return summary_log_blocks(summary, trace, options, log, error);
 }
 
-static bool draws_owners(const struct run_explanation_request *request)
+static bool draws_owners(const struct explain_request *request)
 {
     return request->layer_columns > 0 && request->by != BY_DEFAULT;
 }
 
-/* The replays of the whole window, which follow that up to the moments. */
+/* What the two replays of the whole window share. */
 struct timelines {
     struct block_log *log;
     struct window window;
     const struct summary *summary;
-    const struct run_explanation_request *request;
+    const struct explain_request *request;
     struct run_explanation *result;
 };
 
-/* The first is for the holdings, and the second for the picture's layers. */
+/* Replay 0 finds the holdings, and replay 1 the picture's layers. */
 static void replay_timeline(void *context, size_t place)
 {
     const struct timelines *work = context;
     struct run_explanation *result = work->result;
     if (place == 0) {
-        /* Only a picture by owner needs those that hold nothing at the moment, and stacks can be very many.
+        /* Only a picture by owner needs the owners that hold nothing at the moment, and stacks can be very
+         * many.
          */
         const struct explanation *only_in = draws_owners(work->request) ? NULL : result->devices;
         holdings_measure(work->log, work->window, work->summary, result->by, only_in, result->holdings);
@@ -123,9 +122,9 @@ static void replay_timeline(void *context, size_t place)
     }
 }
 
-bool run_explanation_replay(struct block_log *log, struct window window, const struct summary *summary,
-                            const struct run_explanation_request *request, struct run_explanation *result,
-                            finding_list *findings, struct error *error)
+bool explain_replay(struct block_log *log, struct window window, const struct summary *summary,
+                    const struct explain_request *request, struct run_explanation *result,
+                    finding_list *findings, struct error *error)
 {
     const struct trace *trace = log->trace;
     if (request->list_blocks && !trace->has.shapes && !trace->is_snapshot) {
@@ -143,13 +142,13 @@ bool run_explanation_replay(struct block_log *log, struct window window, const s
 
     result->device_count = summary->devices.count;
     result->devices = alloc_zeroed(result->device_count, sizeof *result->devices);
-    struct explain_request at_moment = {
+    struct moment_request at_moment = {
         .at = request->at,
         .by = result->by,
         .list_blocks = request->list_blocks,
         .list_pieces = request->list_pieces,
     };
-    explain_devices(log, window, summary, &at_moment, result->devices);
+    moment_explain(log, window, summary, &at_moment, result->devices);
     if (result->by == BY_FRAME && result->device_count > 0)
         suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
 
@@ -166,18 +165,20 @@ bool run_explanation_replay(struct block_log *log, struct window window, const s
     return block_log_check(log, error);
 }
 
-bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
-                             const struct run_explanation_request *request, struct run_explanation *result,
-                             finding_list *findings, struct error *error)
+bool explain_run(struct trace *trace, struct window window, const struct summary *summary,
+                 const struct explain_request *request, struct run_explanation *result,
+                 finding_list *findings, struct error *error)
 {
     struct block_log log;
-    bool is_measured = run_explanation_make_log(trace, window, summary, request, &log, error) &&
-                       run_explanation_replay(&log, window, summary, request, result, findings, error);
+    bool is_measured = explain_make_log(trace, window, summary, request, &log, error) &&
+                       explain_replay(&log, window, summary, request, result, findings, error);
     block_log_free(&log);
     return is_measured;
 }
 
-/* This frees the match. */
+/* Changes between two runs */
+
+/* Fills `changes` with both lists' bytes under their common names, and frees the match. */
 static void subtract(struct match *match, const struct owners *now, const struct owners *before,
                      struct owners *changes)
 {
@@ -216,7 +217,7 @@ void owner_changes_find_roles(struct explained_side now, struct explained_side b
 void run_explanation_free(struct run_explanation *result)
 {
     for (size_t i = 0; i < result->device_count; i++) {
-        explain_free(&result->devices[i]);
+        explanation_free(&result->devices[i]);
         holdings_free(&result->holdings[i]);
         if (result->layers)
             layers_free(&result->layers[i]);

@@ -10,7 +10,7 @@
 #include "memory/moment.h"
 #include "memory/summary.h"
 
-struct run_explanation_request {
+struct explain_request {
     struct moment at;
     enum grouping by;
     struct frame_skips skips;
@@ -38,22 +38,21 @@ struct run_explanation {
 };
 
 /* The WANT_ flags with which the trace must be read. */
-unsigned run_explanation_wants(const struct run_explanation_request *request);
+unsigned explain_wants(const struct explain_request *request);
 
 /* Fills the empty `result`; call trace_check before using it. Returns false and fills `error` if the moment
  * is a time outside the run or the window, if the trace cannot be put on the axis, or if its log fails. */
-bool run_explanation_measure(struct trace *trace, struct window window, const struct summary *summary,
-                             const struct run_explanation_request *request, struct run_explanation *result,
-                             finding_list *findings, struct error *error);
+bool explain_run(struct trace *trace, struct window window, const struct summary *summary,
+                 const struct explain_request *request, struct run_explanation *result,
+                 finding_list *findings, struct error *error);
 
 /* The same in two parts, for a caller that has a further use for the log. The first checks the request and
  * makes the log, which the caller frees in either case. */
-bool run_explanation_make_log(struct trace *trace, struct window window, const struct summary *summary,
-                              const struct run_explanation_request *request, struct block_log *log,
-                              struct error *error);
-bool run_explanation_replay(struct block_log *log, struct window window, const struct summary *summary,
-                            const struct run_explanation_request *request, struct run_explanation *result,
-                            finding_list *findings, struct error *error);
+bool explain_make_log(struct trace *trace, struct window window, const struct summary *summary,
+                      const struct explain_request *request, struct block_log *log, struct error *error);
+bool explain_replay(struct block_log *log, struct window window, const struct summary *summary,
+                    const struct explain_request *request, struct run_explanation *result,
+                    finding_list *findings, struct error *error);
 
 /* One device of a run. All is borrowed. */
 struct explained_side {

@@ -17,6 +17,13 @@ struct device_ledger {
     uint32_t site_phase; /* the same in the sites' texts */
 };
 
+/* Gives each of the replay's owners a holder. */
+static void add_holders(struct device_ledger *device, const struct device_totals *totals)
+{
+    while (device->owners.count < totals->owners.count)
+        *ARRAY_PUSH(device->owners) = (struct holder){0};
+}
+
 /* Gives the block's role and its owner what the replay now has for them. */
 static void update_holders(struct device_ledger *device, const struct device_totals *totals,
                            const struct block *block, int64_t time)
@@ -24,8 +31,7 @@ static void update_holders(struct device_ledger *device, const struct device_tot
     ledger_set(&device->ledger, &device->roles[block->role], time, totals->roles[block->role]);
     if (block->owner == NAME_NONE)
         return;
-    while (device->owners.count <= block->owner)
-        *ARRAY_PUSH(device->owners) = (struct holder){0};
+    add_holders(device, totals);
     ledger_set(&device->ledger, &device->owners.items[block->owner], time,
                totals->owners.items[block->owner]);
 }
@@ -59,6 +65,17 @@ static void follow_phase_peak(struct device_ledger *device, const struct replay 
     };
 }
 
+/* Of equal peaks on both sides of a gap, the one before it is named, since it has a phase. */
+static void start_cycle(struct device_ledger *device, const struct device_totals *totals, int64_t time)
+{
+    add_holders(device, totals);
+    ARRAY_EACH (owner, device->owners)
+        ledger_settle(&device->ledger, owner, time);
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        ledger_settle(&device->ledger, &device->roles[role], time);
+    device->phase = NAME_NONE;
+}
+
 /* Outside the window, the holders only keep what they hold: a peak from there must not count. */
 static void replay_until(struct replay *replay, struct device_ledger *devices, int64_t until, bool is_window)
 {
@@ -81,7 +98,7 @@ static void replay_until(struct replay *replay, struct device_ledger *devices, i
             continue;
 
         if (change->kind == CHANGE_RESTARTED)
-            device->phase = NAME_NONE;
+            start_cycle(device, totals, time);
         if (change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
             follow_phase_peak(device, replay, &scratch);
         ledger_add_level(&device->ledger, time, change->after, device->phase);
@@ -115,8 +132,7 @@ static void close_device(struct device_ledger *device, struct device_totals *tot
     struct holdings *result = device->result;
     result->owner_names = totals->owner_names;
     totals->owner_names = (struct names){0};
-    while (device->owners.count < totals->owners.count)
-        *ARRAY_PUSH(device->owners) = (struct holder){0};
+    add_holders(device, totals);
     ARRAY_EACH (owner, device->owners)
         *ARRAY_PUSH(result->owners) = close_holder(&device->ledger, owner, time);
     for (size_t role = 0; role < ROLE_COUNT; role++)

@@ -2,9 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/order.h"
-#include "blocks/pairing.h"
 #include "blocks/replay.h"
-#include "blocks/sites.h"
 #include "model/levels.h"
 
 #include <math.h>
@@ -97,7 +95,7 @@ static void choose_layers(const struct layer_request *request, struct layers *la
 
 /* Filling the columns */
 
-struct layer_sweep {
+struct column_filler {
     const struct trace *trace;
     const struct layer_request *request;
     struct layers *layers;
@@ -108,13 +106,13 @@ struct layer_sweep {
     struct layer_column highest; /* so far, in the column that starts at its `x` */
 };
 
-static void copy_totals(struct layer_sweep *sweep)
+static void copy_totals(struct column_filler *filler)
 {
-    const struct device_totals *totals = &sweep->replay.devices[sweep->request->device];
-    sweep->now.level = totals->level;
-    sweep->now.bytes[OLDER_LAYER] = totals->older;
+    const struct device_totals *totals = &filler->replay.devices[filler->request->device];
+    filler->now.level = totals->level;
+    filler->now.bytes[OLDER_LAYER] = totals->older;
     for (size_t owner = 0; owner < totals->owners.count; owner++)
-        sweep->now.bytes[FIRST_NAMED_LAYER + owner] = totals->owners.items[owner];
+        filler->now.bytes[FIRST_NAMED_LAYER + owner] = totals->owners.items[owner];
 }
 
 /* Gives the last layer what the others leave of the level, so that the areas reach the total. */
@@ -134,56 +132,57 @@ static void add_column(struct layers *layers, struct layer_column column, double
     *ARRAY_PUSH(layers->columns) = column;
 }
 
-static double start_of_column(const struct layer_sweep *sweep, double x)
+static double start_of_column(const struct column_filler *filler, double x)
 {
-    return sweep->from + MAXIMUM(floor((x - sweep->from) / sweep->width), 0) * sweep->width;
+    return filler->from + MAXIMUM(floor((x - filler->from) / filler->width), 0) * filler->width;
 }
 
 /* Ends the column in hand if `x` lies beyond it. The state holds through those in between. */
-static void move_to_column(struct layer_sweep *sweep, double x)
+static void move_to_column(struct column_filler *filler, double x)
 {
-    double next = sweep->highest.x + sweep->width;
+    double next = filler->highest.x + filler->width;
     /* Most events lie well inside the column, and this spares them the division. */
-    if (x < next - sweep->width / 100)
+    if (x < next - filler->width / 100)
         return;
-    double start = start_of_column(sweep, x);
-    if (start < next - sweep->width / 2)
+    double start = start_of_column(filler, x);
+    if (start < next - filler->width / 2)
         return;
-    add_column(sweep->layers, sweep->highest, sweep->highest.x);
-    if (start > next + sweep->width / 2)
-        add_column(sweep->layers, sweep->now, next);
-    sweep->highest = sweep->now;
-    sweep->highest.x = start;
+    add_column(filler->layers, filler->highest, filler->highest.x);
+    if (start > next + filler->width / 2)
+        add_column(filler->layers, filler->now, next);
+    filler->highest = filler->now;
+    filler->highest.x = start;
 }
 
 /* For the start of a cycle at `x`. Returns whether the gap before it was wide enough to be shown. */
-static bool leave_gap(struct layer_sweep *sweep, int64_t time, double x)
+static bool leave_gap(struct column_filler *filler, int64_t time, double x)
 {
-    const cycle_list *cycles = &sweep->trace->cycles;
+    const cycle_list *cycles = &filler->trace->cycles;
     int64_t previous_end = cycles->items[cycles_find(cycles, time)].extent.end;
-    double from = start_of_column(sweep, (double)(previous_end - trace_origin(sweep->trace))) + sweep->width;
-    from = MAXIMUM(from, sweep->highest.x + sweep->width);
-    if (sweep->request->axis != AXIS_TIME || from > start_of_column(sweep, x) - sweep->width / 2)
+    double from =
+        start_of_column(filler, (double)(previous_end - trace_origin(filler->trace))) + filler->width;
+    from = MAXIMUM(from, filler->highest.x + filler->width);
+    if (filler->request->axis != AXIS_TIME || from > start_of_column(filler, x) - filler->width / 2)
         return false;
-    move_to_column(sweep, from + sweep->width / 2);
-    add_column(sweep->layers, (struct layer_column){.is_gap = true}, from);
-    sweep->highest.x = start_of_column(sweep, x);
+    move_to_column(filler, from + filler->width / 2);
+    add_column(filler->layers, (struct layer_column){.is_gap = true}, from);
+    filler->highest.x = start_of_column(filler, x);
     return true;
 }
 
 /* The replay's latest change must be of the device, and lie at `x`. */
-static void add_change(struct layer_sweep *sweep, double x)
+static void add_change(struct column_filler *filler, double x)
 {
-    const struct change *change = &sweep->replay.change;
+    const struct change *change = &filler->replay.change;
     bool follows_gap = false;
     if (levels_starts_cycle(change))
-        follows_gap = leave_gap(sweep, change->event.time, x);
-    move_to_column(sweep, x);
-    copy_totals(sweep);
-    if (follows_gap || sweep->now.level > sweep->highest.level) {
-        double start = sweep->highest.x;
-        sweep->highest = sweep->now;
-        sweep->highest.x = start;
+        follows_gap = leave_gap(filler, change->event.time, x);
+    move_to_column(filler, x);
+    copy_totals(filler);
+    if (follows_gap || filler->now.level > filler->highest.level) {
+        double start = filler->highest.x;
+        filler->highest = filler->now;
+        filler->highest.x = start;
     }
 }
 
@@ -211,35 +210,35 @@ void layers_measure(struct block_log *log, struct window window, const struct la
     *layers = (struct layers){0};
     choose_layers(request, layers);
     struct trace *trace = log->trace;
-    struct layer_sweep sweep = {.trace = trace, .request = request, .layers = layers};
-    replay_open(&sweep.replay, log, (struct replay_options){.by = request->by, .only_added_owners = true});
+    struct column_filler filler = {.trace = trace, .request = request, .layers = layers};
+    replay_open(&filler.replay, log, (struct replay_options){.by = request->by, .only_added_owners = true});
     for (size_t layer = FIRST_NAMED_LAYER; layer + 1 < layers->count; layer++)
-        replay_add_owner(&sweep.replay, request->device, slice_of(layers->names[layer]));
+        replay_add_owner(&filler.replay, request->device, slice_of(layers->names[layer]));
 
     /* Blocks from before the window are live in it, but a peak from before it must not show. */
     struct window drawn = window_around_memory(trace, window);
-    replay_skip(&sweep.replay, drawn.from - 1);
-    copy_totals(&sweep);
+    replay_skip(&filler.replay, drawn.from - 1);
+    copy_totals(&filler);
 
     struct x_axis x_axis = x_axis_open(trace, request->axis);
     /* The mark lies just after the moment, so that the moment's own allocation is counted. */
     x_axis_add_edge(&x_axis, trace_origin(trace) + request->explanation->time + 1, &layers->moment_x);
-    sweep.from = x_axis_advance(&x_axis, drawn.from);
-    double extent = find_end(trace, drawn, request->axis) - sweep.from;
-    sweep.width = extent > 0 ? extent / (double)request->columns : 1;
-    sweep.highest = sweep.now;
-    sweep.highest.x = sweep.from;
+    filler.from = x_axis_advance(&x_axis, drawn.from);
+    double extent = find_end(trace, drawn, request->axis) - filler.from;
+    filler.width = extent > 0 ? extent / (double)request->columns : 1;
+    filler.highest = filler.now;
+    filler.highest.x = filler.from;
 
-    while (replay_step(&sweep.replay, drawn.to)) {
-        double x = x_axis_advance_to_event(&x_axis, &sweep.replay.change);
-        if (sweep.replay.change.event.device == request->device)
-            add_change(&sweep, x);
+    while (replay_step(&filler.replay, drawn.to)) {
+        double x = x_axis_advance_to_event(&x_axis, &filler.replay.change);
+        if (filler.replay.change.event.device == request->device)
+            add_change(&filler, x);
     }
-    move_to_column(&sweep, sweep.from + extent);
-    add_column(layers, sweep.highest, sweep.highest.x);
-    layers->to = sweep.highest.x + sweep.width;
+    move_to_column(&filler, filler.from + extent);
+    add_column(layers, filler.highest, filler.highest.x);
+    layers->to = filler.highest.x + filler.width;
     x_axis_close(&x_axis);
-    replay_close(&sweep.replay);
+    replay_close(&filler.replay);
 }
 
 void layers_free(struct layers *layers)

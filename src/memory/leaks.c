@@ -17,7 +17,7 @@ struct owner_history {
     ARRAY(int64_t) changes; /* in the steps that count, if not 0 */
 };
 
-struct grower_sweep {
+struct owner_histories {
     ARRAY(struct owner_history) owners; /* by the replay's number */
     ARRAY(uint32_t) touched;
 };
@@ -29,13 +29,13 @@ static int64_t keep_if_lasting(const struct block *block, uint32_t device, void 
     return device == *wanted_device && block->death != DEATH_IN_ITS_STEP ? block->size : 0;
 }
 
-static void touch_owner(struct grower_sweep *sweep, uint32_t number)
+static void touch_owner(struct owner_histories *histories, uint32_t number)
 {
-    while (sweep->owners.count <= number)
-        *ARRAY_PUSH(sweep->owners) = (struct owner_history){0};
-    if (!sweep->owners.items[number].is_touched)
-        *ARRAY_PUSH(sweep->touched) = number;
-    sweep->owners.items[number].is_touched = true;
+    while (histories->owners.count <= number)
+        *ARRAY_PUSH(histories->owners) = (struct owner_history){0};
+    if (!histories->owners.items[number].is_touched)
+        *ARRAY_PUSH(histories->touched) = number;
+    histories->owners.items[number].is_touched = true;
 }
 
 /* The owner has `step_count` changes, and all that are not listed are 0. This sorts the list. */
@@ -69,33 +69,33 @@ void growers_measure(struct block_log *log, uint32_t device, enum grouping by, c
     struct replay replay;
     replay_open(&replay, log, (struct replay_options){.by = by, .edit = keep_if_lasting, .context = &device});
     struct device_totals *totals = &replay.devices[device];
-    struct grower_sweep sweep = {0};
+    struct owner_histories histories = {0};
     size_t counted = 0;
     for (size_t step = 0; step < log->steps->count; step++) {
         while (replay_step(&replay, log->steps->items[step].span.end - 1)) {
             ARRAY_EACH (block, replay.died)
-                touch_owner(&sweep, block->owner);
+                touch_owner(&histories, block->owner);
             if (replay.born)
-                touch_owner(&sweep, replay.born->owner);
+                touch_owner(&histories, replay.born->owner);
         }
         uint32_t older = replay_add_owner(&replay, device, slice_of(OWNER_OLDER));
-        touch_owner(&sweep, older);
+        touch_owner(&histories, older);
 
-        ARRAY_EACH (number, sweep.touched) {
-            struct owner_history *owner = &sweep.owners.items[*number];
+        ARRAY_EACH (number, histories.touched) {
+            struct owner_history *owner = &histories.owners.items[*number];
             int64_t held = *number == older ? totals->older : totals->owners.items[*number];
             if (counts[step] && held != owner->held_before)
                 *ARRAY_PUSH(owner->changes) = held - owner->held_before;
             owner->held_before = held;
             owner->is_touched = false;
         }
-        sweep.touched.count = 0;
+        histories.touched.count = 0;
         if (counts[step])
             counted++;
     }
 
-    for (uint32_t number = 0; number < sweep.owners.count; number++) {
-        struct owner_history *owner = &sweep.owners.items[number];
+    for (uint32_t number = 0; number < histories.owners.count; number++) {
+        struct owner_history *owner = &histories.owners.items[number];
         if (owner->changes.count == 0)
             continue;
         struct grower grower = {.name = number, .median = lower_median(owner, counted)};
@@ -109,8 +109,8 @@ void growers_measure(struct block_log *log, uint32_t device, enum grouping by, c
     totals->owner_names = (struct names){0};
 
     replay_close(&replay);
-    free(sweep.owners.items);
-    free(sweep.touched.items);
+    free(histories.owners.items);
+    free(histories.touched.items);
 }
 
 void growers_free(struct growers *growers)
@@ -122,7 +122,7 @@ void growers_free(struct growers *growers)
 
 /* A run's steps */
 
-unsigned step_history_wants(const struct step_history_request *request)
+unsigned leaks_wants(const struct leaks_request *request)
 {
     /* The stack that the survivors share needs the frames, whatever the grouping. */
     unsigned wants = WANT_MEMORY | grouping_wants(BY_STACK);
@@ -366,9 +366,9 @@ static void find_survivors(struct block_log *log, struct window window, const st
     if (log->steps->count > 1 && ARRAY_LAST(history->steps).is_stub)
         earlier.count--;
 
-    struct explain_request request = {.at = {.kind = AT_END}, .by = history->by, .allocated_in = &earlier};
+    struct moment_request request = {.at = {.kind = AT_END}, .by = history->by, .allocated_in = &earlier};
     history->explanations = alloc_zeroed(history->devices.count, sizeof *history->explanations);
-    explain_devices(log, window, summary, &request, history->explanations);
+    moment_explain(log, window, summary, &request, history->explanations);
     for (size_t i = 0; i < history->devices.count; i++) {
         struct device_history *device = &history->devices.items[i];
         if (device->growth.verdict != GROWTH_STEADY)
@@ -397,7 +397,7 @@ static void find_growers(struct block_log *log, const struct summary *summary, s
 }
 
 static bool find_owners(struct trace *trace, struct window window, const struct summary *summary,
-                        const struct step_history_request *request, const record_list *spans,
+                        const struct leaks_request *request, const record_list *spans,
                         struct step_history *history, finding_list *findings, struct error *error)
 {
     history->by = grouping_settle(trace, request->by, request->skips, findings);
@@ -472,7 +472,7 @@ static void warn_of_unseen_growth(const struct summary *summary, const struct st
 {
     for (size_t i = 0; i < history->devices.count; i++) {
         const struct device_history *device = &history->devices.items[i];
-        if (!step_history_grows_unseen(device))
+        if (!leaks_grows_unseen(device))
             continue;
         findings_add(findings, SEVERITY_WARNING,
                      "%s grew by %s between its cycles, in %s that the profiler skipped",
@@ -482,16 +482,16 @@ static void warn_of_unseen_growth(const struct summary *summary, const struct st
     }
 }
 
-bool step_history_grows_unseen(const struct device_history *device)
+bool leaks_grows_unseen(const struct device_history *device)
 {
     /* What the recorded steps give back is no growth. */
     int64_t given_back = device->growth.net == UNKNOWN ? 0 : MINIMUM(device->growth.net, 0);
     return device->between_cycles + given_back >= MIB;
 }
 
-bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
-                          const struct step_history_request *request, struct step_history *history,
-                          finding_list *findings, struct error *error)
+bool leaks_measure(struct trace *trace, struct window window, const struct summary *summary,
+                   const struct leaks_request *request, struct step_history *history, finding_list *findings,
+                   struct error *error)
 {
     record_list spans = {0};
     window_find_spans(trace, window, request->pattern, SIZE_MAX, &spans);
@@ -526,7 +526,7 @@ void step_history_free(struct step_history *history)
 {
     if (history->explanations)
         for (size_t i = 0; i < history->devices.count; i++)
-            explain_free(&history->explanations[i]);
+            explanation_free(&history->explanations[i]);
     ARRAY_EACH (device, history->devices)
         growers_free(&device->growers);
     free(history->explanations);

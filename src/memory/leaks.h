@@ -17,7 +17,7 @@
 
 /* Growers: how each owner's live bytes change from one step's end to the next. That finds a cache which is
  * replaced as it grows, and so leaves no old block behind.
- * One replay. Memory follows the live blocks and the steps in which each owner changes. Sizes are bytes. */
+ * It costs one replay, and memory for each step in which an owner changes. */
 
 struct grower {
     uint32_t name;  /* in the list's `names` */
@@ -41,7 +41,7 @@ void growers_free(struct growers *growers);
 
 /* A run's steps */
 
-struct step_history_request {
+struct leaks_request {
     const char *pattern; /* the host spans that stand for steps, if outermost; NULL for ProfilerStep#N */
     enum grouping by;
     struct frame_skips skips;
@@ -83,17 +83,17 @@ struct step_history {
 };
 
 /* The WANT_ flags with which the trace must be read. */
-unsigned step_history_wants(const struct step_history_request *request);
+unsigned leaks_wants(const struct leaks_request *request);
 
 /* Fills the empty `history`; call trace_check before using it. Warns where the steps are too few or too
  * uneven for a verdict. Returns false and fills `error` if no span matches the pattern, or the log of blocks
  * fails. */
-bool step_history_measure(struct trace *trace, struct window window, const struct summary *summary,
-                          const struct step_history_request *request, struct step_history *history,
-                          finding_list *findings, struct error *error);
+bool leaks_measure(struct trace *trace, struct window window, const struct summary *summary,
+                   const struct leaks_request *request, struct step_history *history, finding_list *findings,
+                   struct error *error);
 
 /* Whether the device grew by 1 MiB or more between the cycles, whatever its recorded steps show. */
-bool step_history_grows_unseen(const struct device_history *device);
+bool leaks_grows_unseen(const struct device_history *device);
 
 /* Leaves the history empty. */
 void step_history_free(struct step_history *history);

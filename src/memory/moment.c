@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct explainer {
-    const struct explain_request *request;
+    const struct moment_request *request;
     const struct block_log *log;
     struct replay replay;
     struct explanation **by_device; /* by the trace's number; NULL for a device that is not in the summary */
@@ -73,16 +73,17 @@ static void set_cause(struct explainer *explainer, struct explanation *explanati
     explanation->phase = names_add(&explanation->texts, sites_phase(sites, replay->location));
 
     const struct trace *trace = explainer->log->trace;
-    size_t step = 0;
+    size_t next_step = 0;
     sites_list_frames(sites, replay->location, &explainer->frames);
     ARRAY_EACH (frame, explainer->frames) {
         if (frame->kind == FRAME_INTERNAL)
             continue;
         /* A site is the same in every step, but this moment lies in one, whose number is worth knowing. */
-        for (; frame->kind == FRAME_STEP && step < trace->steps.count; step++) {
-            if (trace->steps.items[step].span.end > explanation->cause.time) {
-                frame->name = names_slice(&trace->names, trace->steps.items[step].span.name);
-                step++;
+        while (frame->kind == FRAME_STEP && next_step < trace->steps.count) {
+            const struct record *step = &trace->steps.items[next_step];
+            next_step++;
+            if (step->thread == frame->thread && step->span.end > explanation->cause.time) {
+                frame->name = names_slice(&trace->names, step->span.name);
                 break;
             }
         }
@@ -150,7 +151,7 @@ static bool is_allocated_in(const struct block *block, const record_list *spans)
 /* Explains the device as the replay now has it. `time` is since time zero. */
 static struct explanation *explain_device(struct explainer *explainer, uint32_t device, int64_t time)
 {
-    const struct explain_request *request = explainer->request;
+    const struct moment_request *request = explainer->request;
     const struct device_totals *totals = &explainer->replay.devices[device];
     struct trace *trace = explainer->log->trace;
     struct explanation *explanation = explainer->by_device[device];
@@ -249,8 +250,8 @@ static void explain_failures(struct explainer *explainer, struct window window, 
     }
 }
 
-void explain_devices(struct block_log *log, struct window window, const struct summary *summary,
-                     const struct explain_request *request, struct explanation *explanations)
+void moment_explain(struct block_log *log, struct window window, const struct summary *summary,
+                    const struct moment_request *request, struct explanation *explanations)
 {
     const struct trace *trace = log->trace;
     struct explainer explainer = {
@@ -284,7 +285,7 @@ void explain_devices(struct block_log *log, struct window window, const struct s
     buffer_free(&explainer.scratch);
 }
 
-void explain_free(struct explanation *explanation)
+void explanation_free(struct explanation *explanation)
 {
     owners_free(&explanation->owners);
     owners_free(&explanation->roles);

@@ -28,14 +28,14 @@ struct moment {
 /* The numbers of frames' names, outermost first. */
 typedef ARRAY(uint32_t) name_stack;
 
-struct explain_request {
+struct moment_request {
     struct moment at;
     enum grouping by; /* as grouping_settle gave it */
     bool list_blocks; /* whether each block is wanted, besides the sums */
     bool list_pieces; /* likewise for the layout, if the trace has it */
-    /* NULL, or the first of the log's steps, or for a log without steps any one span. Only blocks allocated
-     * inside one of them then count, the owners do not add up to the level, and the stack is the longest that
-     * more than half of their bytes share. */
+    /* This is NULL for all blocks. Otherwise it lists the log's first few steps, or any one span if the log
+     * has none. Only blocks allocated inside one of those then count, the owners do not add up to the level,
+     * and the stack is the longest that more than half of their bytes share. */
     const record_list *allocated_in;
 };
 
@@ -78,11 +78,11 @@ struct explanation {
 };
 
 /* Overwrites one of `explanations` for each device of the summary, which must be of the log's trace and this
- * window. Free each with explain_free. */
-void explain_devices(struct block_log *log, struct window window, const struct summary *summary,
-                     const struct explain_request *request, struct explanation *explanations);
+ * window. Free each with explanation_free. */
+void moment_explain(struct block_log *log, struct window window, const struct summary *summary,
+                    const struct moment_request *request, struct explanation *explanations);
 
 /* Leaves the explanation empty. */
-void explain_free(struct explanation *explanation);
+void explanation_free(struct explanation *explanation);
 
 #endif

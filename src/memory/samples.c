@@ -9,9 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Ranges of events */
+/* Splitting each device's events into ranges. A range ends once it is long enough or has enough events, so a
+ * burst gets detail and so does a slow climb. An event whose level lasts long, or to the end, is a moment. */
 
-struct cutter {
+struct splitter {
     event_range_list *ranges; /* NULL for a device that is not shown */
     int64_t most_events;
     int64_t longest;
@@ -20,7 +21,8 @@ struct cutter {
     struct event_range before_latest; /* the last range as it was, if that event joined it */
 };
 
-bool event_ranges_join(struct event_range *range, const struct event_range *next)
+/* Adds the range that follows it. Returns whether that has the moment of both. */
+static bool event_ranges_join(struct event_range *range, const struct event_range *next)
 {
     bool is_higher = next->level > range->level;
     struct event_range both = is_higher ? *next : *range;
@@ -49,47 +51,47 @@ static struct event_range range_of_one_moment(const struct levels *levels, uint3
     };
 }
 
-static bool has_room(const struct cutter *cutter, const struct event_range *next)
+static bool has_room(const struct splitter *splitter, const struct event_range *next)
 {
-    const struct event_range *last = &ARRAY_LAST(*cutter->ranges);
+    const struct event_range *last = &ARRAY_LAST(*splitter->ranges);
     if (last->events == 0 || last->is_failure || next->is_failure)
         return false;
-    return last->events < cutter->most_events && next->time - last->from < cutter->longest;
+    return last->events < splitter->most_events && next->time - last->from < splitter->longest;
 }
 
-static void make_latest_event_a_moment(struct cutter *cutter)
+static void make_latest_event_a_moment(struct splitter *splitter)
 {
-    struct event_range *last = &ARRAY_LAST(*cutter->ranges);
-    if (last->events < 2 || last->position == cutter->latest_event.position)
+    struct event_range *last = &ARRAY_LAST(*splitter->ranges);
+    if (last->events < 2 || last->position == splitter->latest_event.position)
         return;
-    *last = cutter->before_latest;
-    *ARRAY_PUSH(*cutter->ranges) = cutter->latest_event;
+    *last = splitter->before_latest;
+    *ARRAY_PUSH(*splitter->ranges) = splitter->latest_event;
 }
 
-static void add_change(struct cutter *cutter, const struct change *change, struct event_range next)
+static void add_change(struct splitter *splitter, const struct change *change, struct event_range next)
 {
     if (change->kind == CHANGE_ASIDE) {
-        struct event_range *last = &ARRAY_LAST(*cutter->ranges);
+        struct event_range *last = &ARRAY_LAST(*splitter->ranges);
         if (last->reserved == UNKNOWN)
             last->reserved = next.reserved;
         return;
     }
     if (change->kind == CHANGE_FAILED) {
-        if (cutter->failures_left == 0)
+        if (splitter->failures_left == 0)
             return;
-        cutter->failures_left--;
+        splitter->failures_left--;
         next.is_failure = true;
     }
     next.events = 1;
     next.bytes = change->event.memory.bytes;
-    if (next.time - cutter->latest_event.time >= cutter->longest)
-        make_latest_event_a_moment(cutter);
-    cutter->latest_event = next;
-    cutter->before_latest = ARRAY_LAST(*cutter->ranges);
-    if (has_room(cutter, &next))
-        event_ranges_join(&ARRAY_LAST(*cutter->ranges), &next);
+    if (next.time - splitter->latest_event.time >= splitter->longest)
+        make_latest_event_a_moment(splitter);
+    splitter->latest_event = next;
+    splitter->before_latest = ARRAY_LAST(*splitter->ranges);
+    if (has_room(splitter, &next))
+        event_ranges_join(&ARRAY_LAST(*splitter->ranges), &next);
     else
-        *ARRAY_PUSH(*cutter->ranges) = next;
+        *ARRAY_PUSH(*splitter->ranges) = next;
 }
 
 /* Half are shared out evenly, so that a quiet device keeps its shape, and half by the devices' events. */
@@ -132,8 +134,10 @@ static size_t failures_for_each_device(const struct summary *summary)
     return MAXIMUM(MOST_KEPT_FAILURES / MAXIMUM(failing, 1), 1);
 }
 
-void event_ranges_measure(struct trace *trace, struct window window, const struct summary *summary,
-                          size_t most, event_range_list *ranges)
+/* Fills one empty list of `ranges` for each device of the summary. They have about `most` in all, and never
+ * many more than one and a half times that. Where that allows it, there is one for each event. */
+static void event_ranges_measure(struct trace *trace, struct window window, const struct summary *summary,
+                                 size_t most, event_range_list *ranges)
 {
     int64_t origin = trace_origin(trace);
     struct window drawn = window_around_memory(trace, window);
@@ -143,12 +147,12 @@ void event_ranges_measure(struct trace *trace, struct window window, const struc
 
     int64_t *shares = share_out(summary, most);
     size_t failures = failures_for_each_device(summary);
-    struct cutter *cutters = alloc_zeroed(trace->devices.count, sizeof *cutters);
+    struct splitter *splitters = alloc_zeroed(trace->devices.count, sizeof *splitters);
     for (size_t i = 0; i < summary->devices.count; i++) {
         const struct device_summary *device = &summary->devices.items[i];
         /* Either rule can end half of them. */
         int64_t half = shares[i] / 2;
-        cutters[device->number] = (struct cutter){
+        splitters[device->number] = (struct splitter){
             .ranges = &ranges[i],
             .most_events = device->events <= 2 * half ? 1 : device->events / half + 1,
             .longest = (drawn.to - drawn.from) / half + 1,
@@ -162,19 +166,19 @@ void event_ranges_measure(struct trace *trace, struct window window, const struc
     while (levels_step(&levels, window.to, &change)) {
         if (change.kind == CHANGE_REAL && change.event.memory.bytes > 0)
             allocations++;
-        struct cutter *cutter = &cutters[change.event.device];
-        if (!cutter->ranges)
+        struct splitter *splitter = &splitters[change.event.device];
+        if (!splitter->ranges)
             continue;
         /* A failed request or a cycle's start can lie before the first allocation. */
         int64_t time = MAXIMUM(change.event.time, drawn.from) - origin;
         struct event_range next = range_of_one_moment(&levels, change.event.device, time);
         next.allocations = allocations;
-        add_change(cutter, &change, next);
+        add_change(splitter, &change, next);
     }
     ARRAY_EACH (device, summary->devices)
-        make_latest_event_a_moment(&cutters[device->number]);
+        make_latest_event_a_moment(&splitters[device->number]);
     levels_close(&levels);
-    free(cutters);
+    free(splitters);
     free(shares);
 }
 
@@ -213,7 +217,8 @@ unsigned samples_wants(void)
 
 /* Blocks */
 
-/* Gives the owner and the operator of the block that was just born their texts. */
+/* Gives the owner and the operator of the block that was just born their texts, and keeps its stack if it is
+ * the owner's largest so far. */
 static void add_birth(struct sampler *sampler, uint32_t number)
 {
     struct samples *samples = sampler->samples;
@@ -452,12 +457,12 @@ static bool is_spared(const event_range_list *ranges, size_t place, int64_t long
 static bool coarsen_device(struct device_samples *device)
 {
     /* So few levels can last that long that at least half of the joins are still made. */
-    enum { ONE_IN = 4, LONG_IN_MEAN_STRETCHES = 2 * ONE_IN };
+    enum { ONE_IN = 4, LONG_IN_MEAN_RANGES = 2 * ONE_IN };
     const event_range_list *ranges = &device->ranges;
     if (ranges->count == 0)
         return false;
     double duration = (double)(ARRAY_LAST(*ranges).to - ranges->items[0].from);
-    int64_t long_time = (int64_t)(duration * MINIMUM(LONG_IN_MEAN_STRETCHES / (double)ranges->count, 1));
+    int64_t long_time = (int64_t)(duration * MINIMUM(LONG_IN_MEAN_RANGES / (double)ranges->count, 1));
 
     size_t kept = 0;
     bool follows_spared = false;

@@ -18,11 +18,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Ranges of events: cuts each device's events into a bounded number of ranges, and keeps the extremes of
- * each. A range ends once it is long enough or has enough events, so a burst gets detail and so does a slow
- * climb. An event whose level lasts long, or to the end, is a moment. One sweep over the memory events. Sizes
- * are bytes, and times are nanoseconds since time zero. */
-
 /* So many failed requests are each a range of their own. The devices share them, and keep their first. */
 enum { MOST_KEPT_FAILURES = 32 };
 
@@ -47,20 +42,9 @@ struct event_range {
 /* The first has no events, and is the level at the window's start. */
 typedef ARRAY(struct event_range) event_range_list;
 
-/* Fills one empty list of `ranges` for each device of the summary. They have about `most` in all, and
- * never many more than one and a half times that. Where that allows it, there is one for each event. */
-void event_ranges_measure(struct trace *trace, struct window window, const struct summary *summary,
-                          size_t most, event_range_list *ranges);
-
-/* Adds the range that follows it. Returns whether that has the moment of both. */
-bool event_ranges_join(struct event_range *range, const struct event_range *next);
-
-/* Samples */
-
 enum { MOST_OWNERS_OF_A_MOMENT = 20 };
 
-/* Texts are numbers in the samples' `texts`. */
-
+/* Here and below, an owner, an operator or a phase is a number in the samples' `texts`. */
 struct owner_share {
     int64_t bytes;
     uint32_t owner;
@@ -96,7 +80,7 @@ struct device_samples {
     kept_block_list blocks;         /* those at the peak first, and then the largest first */
 };
 
-/* Of an owner's largest block. */
+/* The size and the stack of an owner's largest block. */
 struct owner_stack {
     int64_t size;
     name_stack frames; /* outermost first */

@@ -360,26 +360,33 @@ void run_data_write_owner_pairs(struct json_writer *json, const struct page_data
     }
     struct match *match = match_new(&run->functions, &reference->functions);
     struct names common_names = {0};
-    ARRAY(uint32_t) reference_texts = {0}; /* by those */
+    uint32_t *common_numbers = alloc_zeroed(names_count(&reference->owners), sizeof *common_numbers);
+    ARRAY(uint32_t) first_owners = {0}; /* the reference's, by their common names */
     for (uint32_t i = 0; i < names_count(&reference->owners); i++) {
         struct slice name = match_common_name(match, SIDE_BEFORE, names_text(&reference->owners, i));
-        if (names_add(&common_names, name) == reference_texts.count)
-            *ARRAY_PUSH(reference_texts) = reference->owner_texts.items[i];
+        common_numbers[i] = names_add(&common_names, name);
+        if (common_numbers[i] == first_owners.count)
+            *ARRAY_PUSH(first_owners) = i;
     }
 
     json_begin_array(json);
     for (uint32_t i = 0; i < names_count(&run->owners); i++) {
         uint32_t common =
             names_find(&common_names, match_common_name(match, SIDE_NOW, names_text(&run->owners, i)));
-        if (common >= reference_texts.count)
+        if (common >= first_owners.count)
             continue;
+        /* Where several owners have one common name, each goes with the one that is spelled the same. */
+        uint32_t other = names_find(&reference->owners, names_slice(&run->owners, i));
+        if (other == NAME_NONE || common_numbers[other] != common)
+            other = first_owners.items[common];
         json_begin_array(json);
         json_write_integer(json, run->owner_texts.items[i]);
-        json_write_integer(json, reference_texts.items[common]);
+        json_write_integer(json, reference->owner_texts.items[other]);
         json_end_array(json);
     }
     json_end_array(json);
-    free(reference_texts.items);
+    free(first_owners.items);
+    free(common_numbers);
     names_free(&common_names);
     match_free(match);
 }

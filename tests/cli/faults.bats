@@ -119,6 +119,14 @@ endless() {
     only t.json
 }
 
+@test "a missing TMPDIR is named where only the log of blocks needs it" {
+    many 120000 >t.json
+    TMPDIR=$PWD/absent tp 0 summary t.json
+    TMPDIR=$PWD/absent refuses "set TMPDIR" explain t.json
+    TMPDIR=$PWD/absent refuses "set TMPDIR" t.json -o t.html
+    only t.json
+}
+
 @test "a closed pipe ends the program quietly" {
     many 50000 >t.json
     run -0 --separate-stderr limited bash -c 'tracepeak export t.json | head -n 1'

@@ -115,7 +115,7 @@ static void check_moment(const struct trace *trace, const struct device_summary 
 static void check_explanation(struct trace *trace, const struct summary *summary, enum moment_kind kind,
                               enum grouping by)
 {
-    struct run_explanation_request request = {
+    struct explain_request request = {
         .at.kind = kind,
         .by = by,
         .list_blocks = true,
@@ -126,7 +126,7 @@ static void check_explanation(struct trace *trace, const struct summary *summary
     struct run_explanation result = {0};
     finding_list findings = {0};
     struct error error;
-    REQUIRE(run_explanation_measure(trace, WINDOW_WHOLE, summary, &request, &result, &findings, &error));
+    REQUIRE(explain_run(trace, WINDOW_WHOLE, summary, &request, &result, &findings, &error));
     for (size_t i = 0; i < result.device_count; i++) {
         check_moment(trace, &summary->devices.items[i], kind, &result.devices[i]);
         check_layers(&result.layers[i]);
@@ -137,11 +137,11 @@ static void check_explanation(struct trace *trace, const struct summary *summary
 
 static void check_steps(struct trace *trace, const struct summary *summary, enum grouping by)
 {
-    struct step_history_request request = {.by = by};
+    struct leaks_request request = {.by = by};
     struct step_history history = {0};
     finding_list findings = {0};
     struct error error;
-    REQUIRE(step_history_measure(trace, WINDOW_WHOLE, summary, &request, &history, &findings, &error));
+    REQUIRE(leaks_measure(trace, WINDOW_WHOLE, summary, &request, &history, &findings, &error));
     for (size_t step = 0; step < history.steps.count; step++) {
         REQUIRE(history.steps.items[step].duration >= 0 || history.steps.items[step].is_cut);
         for (size_t device = 0; device < history.devices.count; device++) {

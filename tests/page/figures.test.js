@@ -120,6 +120,21 @@ test("an edit that moves lines leaves the page with the changes that explain fin
     assert.deepEqual(byName(rows, "name", "change"), expected);
 });
 
+test("owners that differ only in a number are each paired with their like", async (t) => {
+    for (const name of ["numbered", "numbered-too"]) {
+        writeTrace(`${FOLDER}/${name}.json`, (trace) => {
+            trace.allocate("k.py(1): f", 10, MIB, 1);
+            trace.allocate("k.py(2): f", 20, 2 * MIB, 2);
+        });
+    }
+    tracepeak("plot", "numbered.json", "numbered-too.json", "-o", "numbered.html");
+    const rows = await rowsOf(await open(t, "numbered.html"), "owners");
+    assert.deepEqual(
+        rows.map((row) => row.change),
+        [0, 0],
+    );
+});
+
 test("a copy of a run shows no change, also where moments share a place", async (t) => {
     copyFileSync(BASELINE, `${FOLDER}/copy.json.gz`);
     tracepeak("plot", BASELINE, "copy.json.gz", "--x", "events", "-o", "same.html");

@@ -16,10 +16,9 @@ struct views {
     struct overview overview;
 };
 
-static struct run_explanation_request request_explanation(const struct args *args)
+static struct explain_request request_explanation(const struct args *args)
 {
-    return (struct run_explanation_request){
-        .at = {.kind = AT_PEAK}, .by = args->by, .skips = args_skips(args)};
+    return (struct explain_request){.at = {.kind = AT_PEAK}, .by = args->by, .skips = args_skips(args)};
 }
 
 static bool compute(const struct session *session, struct reading *reading, const void *context,
@@ -34,17 +33,16 @@ static bool compute(const struct session *session, struct reading *reading, cons
 
     /* Which run fails is known only once all are read, and a pipe cannot be read again, so each is explained.
      */
-    struct run_explanation_request request = request_explanation(args);
+    struct explain_request request = request_explanation(args);
     request.threads = reading->reader.options.threads;
     struct block_log log = {0};
     struct error unexplained;
-    bool has_log =
-        trace_require_blocks(trace, "--explain needs", &unexplained) &&
-        run_explanation_make_log(trace, reading->window, &result->summary, &request, &log, &unexplained);
+    bool has_log = trace_require_blocks(trace, "--explain needs", &unexplained) &&
+                   explain_make_log(trace, reading->window, &result->summary, &request, &log, &unexplained);
     bool is_measured = gate_run_measure(gate, trace, has_log ? &log : NULL, reading->window, result, error);
     if (is_measured && has_log)
-        is_measured = run_explanation_replay(&log, reading->window, &result->summary, &request,
-                                             &result->explanation, &result->findings, error);
+        is_measured = explain_replay(&log, reading->window, &result->summary, &request, &result->explanation,
+                                     &result->findings, error);
     /* The verdict matters more than its explanation. */
     if (is_measured && !has_log)
         findings_add_error(&result->findings, SEVERITY_WARNING, NULL, &unexplained);
@@ -101,8 +99,8 @@ static void compare_all(struct session *session, struct gate *gate)
         .overview = {.view = &session->view, .limits = &gate->limits},
     };
     if (session->args->explain) {
-        struct run_explanation_request request = request_explanation(session->args);
-        ops.wants |= run_explanation_wants(&request);
+        struct explain_request request = request_explanation(session->args);
+        ops.wants |= explain_wants(&request);
         views.causes = causes_view_open(&session->view);
     }
     struct runner runner = runner_open(session, &ops);

@@ -13,11 +13,11 @@ static bool compute(const struct session *session, struct reading *reading, cons
                     struct error *error)
 {
     (void)session;
-    struct run_explanation_request request = *(const struct run_explanation_request *)context;
+    struct explain_request request = *(const struct explain_request *)context;
     request.threads = reading->reader.options.threads;
     struct run_result *result = reading->result;
-    return run_explanation_measure(&reading->trace, reading->window, &result->summary, &request,
-                                   &result->explanation, &result->findings, error);
+    return explain_run(&reading->trace, reading->window, &result->summary, &request, &result->explanation,
+                       &result->findings, error);
 }
 
 static bool wants_pictures(const struct args *args)
@@ -25,9 +25,9 @@ static bool wants_pictures(const struct args *args)
     return args->output.file || args->output.folder;
 }
 
-static struct run_explanation_request make_request(const struct args *args)
+static struct explain_request make_request(const struct args *args)
 {
-    struct run_explanation_request request = {
+    struct explain_request request = {
         .at = args->at,
         .by = args->by,
         .skips = args_skips(args),
@@ -134,10 +134,10 @@ static bool run(struct session *session, struct error *error)
     if (args->blocks && !session->chosen_table)
         session->chosen_table = "blocks";
 
-    struct run_explanation_request request = make_request(args);
+    struct explain_request request = make_request(args);
     struct command_ops ops = {
         .order = RUNS_AGAINST_FIRST,
-        .wants = run_explanation_wants(&request),
+        .wants = explain_wants(&request),
         .compute = compute,
         .context = &request,
         .notes_older_memory = true,

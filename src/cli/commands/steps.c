@@ -9,23 +9,23 @@
 static bool compute(const struct session *session, struct reading *reading, const void *context,
                     struct error *error)
 {
-    struct step_history_request request = *(const struct step_history_request *)context;
+    struct leaks_request request = *(const struct leaks_request *)context;
     request.threads = reading->reader.options.threads;
     struct run_result *result = reading->result;
     if (session->args->limits.reserved && !run_result_keep_reserved(result, &reading->trace, error))
         return false;
-    return step_history_measure(&reading->trace, reading->window, &result->summary, &request,
-                                &result->history, &result->findings, error);
+    return leaks_measure(&reading->trace, reading->window, &result->summary, &request, &result->history,
+                         &result->findings, error);
 }
 
 static bool run(struct session *session, struct error *error)
 {
     (void)error;
     const struct args *args = session->args;
-    struct step_history_request request = {.pattern = args->span, .by = args->by, .skips = args_skips(args)};
+    struct leaks_request request = {.pattern = args->span, .by = args->by, .skips = args_skips(args)};
     struct command_ops ops = {
         .order = RUNS_BY_RANK,
-        .wants = step_history_wants(&request),
+        .wants = leaks_wants(&request),
         .compute = compute,
         .context = &request,
     };

@@ -5,8 +5,8 @@
  * @returns {EventRange}
  */
 function decodeEventRange(row) {
-    const [time, since, until, allocations, events, level, aboveLowest, aboveLast, reserved, bytes, ...census] = row;
-    const [phase, cause, older, roles, ownerCount, owners] = census;
+    const [time, since, until, allocations, events, level, aboveLowest, aboveLast, reserved, bytes, ...live] = row;
+    const [phase, cause, older, roles, ownerCount, owners] = live;
     return {
         from: time - since,
         to: time + until,

@@ -111,7 +111,7 @@ static void add_growth(struct table *table, const struct run_result *run, const 
     /* An unclear verdict leaves the cell empty. */
     if (growth->verdict == GROWTH_GROWING)
         table_set_flag(table, TREND_GROWING, true);
-    if (growth->verdict == GROWTH_STEADY && !step_history_grows_unseen(history))
+    if (growth->verdict == GROWTH_STEADY && !leaks_grows_unseen(history))
         table_set_flag(table, TREND_GROWING, false);
 }
 
@@ -143,7 +143,7 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     };
     struct document *document = steps->view->document;
     const struct growth *growth = &device->growth;
-    if (step_history_grows_unseen(device))
+    if (leaks_grows_unseen(device))
         document_sentence(document, "Growing between cycles: %s in all, in steps that were not recorded.",
                           units_change(device->between_cycles).text);
     if (growth->verdict == GROWTH_TOO_FEW) {
@@ -151,7 +151,7 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
         return;
     }
     const char *verdict = verdicts[growth->verdict];
-    if (growth->verdict == GROWTH_STEADY && step_history_grows_unseen(device))
+    if (growth->verdict == GROWTH_STEADY && leaks_grows_unseen(device))
         verdict = "Within cycles";
     document_sentence(document,
                       "%s: %s, %" PRId64 " of %" PRId64 " %ss ended higher; median %s a %s, %s in all.",

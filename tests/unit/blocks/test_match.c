@@ -33,12 +33,11 @@ static struct run_explanation explain_calls(const struct call *calls, enum group
     struct sample sample;
     sample_make(&sample, events.items, events.count, spans.items, spans.count);
     summary_measure(&sample.trace, WINDOW_WHOLE, NULL, &sample.summary);
-    struct run_explanation_request request = {.at.kind = AT_PEAK, .by = by, .threads = 2};
+    struct explain_request request = {.at.kind = AT_PEAK, .by = by, .threads = 2};
     struct run_explanation run = {0};
     finding_list findings = {0};
     struct error error;
-    assert_true(run_explanation_measure(&sample.trace, WINDOW_WHOLE, &sample.summary, &request, &run,
-                                        &findings, &error));
+    assert_true(explain_run(&sample.trace, WINDOW_WHOLE, &sample.summary, &request, &run, &findings, &error));
     findings_free(&findings);
     sample_free(&sample);
     free(events.items);
@@ -127,6 +126,17 @@ static void an_edit_between_two_namesakes_moves_only_the_second(void **state)
                    "net.py(10): f 100>101\n");
 }
 
+static void a_shift_that_moves_a_namesake_onto_the_line_of_another_is_still_a_shift(void **state)
+{
+    assert_changes(CALLS({.name = "net.py(35): f", .bytes = 100}, {.name = "net.py(36): f", .bytes = 200},
+                         {.name = "net.py(37): f", .bytes = 300}),
+                   CALLS({.name = "net.py(36): f", .bytes = 103}, {.name = "net.py(37): f", .bytes = 202},
+                         {.name = "net.py(38): f", .bytes = 301}),
+                   "net.py(36): f 100>103\n"
+                   "net.py(37): f 200>202\n"
+                   "net.py(38): f 300>301\n");
+}
+
 static void a_site_is_matched_frame_by_frame(void **state)
 {
     struct run_explanation before = explain_calls(
@@ -186,6 +196,7 @@ UNIT_SUITE(match)
         cmocka_unit_test(namesakes_that_differ_in_number_match_by_their_lines),
         cmocka_unit_test(a_namesake_that_keeps_its_line_is_not_paired_by_its_order),
         cmocka_unit_test(an_edit_between_two_namesakes_moves_only_the_second),
+        cmocka_unit_test(a_shift_that_moves_a_namesake_onto_the_line_of_another_is_still_a_shift),
         cmocka_unit_test(a_site_is_matched_frame_by_frame),
         cmocka_unit_test(memory_from_backward_moves_with_its_function),
         cmocka_unit_test(runs_of_different_groupings_meet_in_operators_or_else_in_phases),

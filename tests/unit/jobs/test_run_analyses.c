@@ -49,9 +49,9 @@ static void free_fixture(struct fixture *fixture)
 static bool measure_history(struct fixture *fixture, const char *pattern)
 {
     struct run_result *run = fixture->run;
-    struct step_history_request request = {.pattern = pattern, .by = BY_DEFAULT};
-    return step_history_measure(&fixture->trace, WINDOW_WHOLE, &run->summary, &request, &run->history,
-                                &run->findings, &fixture->error);
+    struct leaks_request request = {.pattern = pattern, .by = BY_DEFAULT};
+    return leaks_measure(&fixture->trace, WINDOW_WHOLE, &run->summary, &request, &run->history,
+                         &run->findings, &fixture->error);
 }
 
 static void survivors_leave_out_the_last_step(void **state)
@@ -115,11 +115,11 @@ static void other_spans_stand_for_steps_if_any_match(void **state)
     free_fixture(&fixture);
 }
 
-static bool explain(struct fixture *fixture, struct window window, struct run_explanation_request request)
+static bool explain(struct fixture *fixture, struct window window, struct explain_request request)
 {
     struct run_result *run = fixture->run;
-    return run_explanation_measure(&fixture->trace, window, &run->summary, &request, &run->explanation,
-                                   &run->findings, &fixture->error);
+    return explain_run(&fixture->trace, window, &run->summary, &request, &run->explanation, &run->findings,
+                       &fixture->error);
 }
 
 static void a_moment_outside_the_run_or_window_is_refused(void **state)
@@ -128,7 +128,7 @@ static void a_moment_outside_the_run_or_window_is_refused(void **state)
     struct fixture fixture;
     load_steps(&fixture, (const int64_t[]){1, 2}, 2);
     /* The last step ends at 290 us, which is 180 us after time zero. */
-    struct run_explanation_request request = {.at = {.kind = AT_TIME, .time = 180001}, .by = BY_OP};
+    struct explain_request request = {.at = {.kind = AT_TIME, .time = 180001}, .by = BY_OP};
     assert_false(explain(&fixture, WINDOW_WHOLE, request));
     assert_string_equal(fixture.error.remedy, "the last memory event is at 140.0 us");
     request.at.time = 180000;
@@ -146,7 +146,7 @@ static void an_explanation_has_its_holdings_and_layers_on_any_threads(void **sta
         for (enum grouping by = BY_DEFAULT; by <= BY_OP; by++) {
             struct fixture fixture;
             load_steps(&fixture, (const int64_t[]){1, 2}, 2);
-            struct run_explanation_request request = {
+            struct explain_request request = {
                 .at.kind = AT_END, .by = by, .layer_columns = 10, .threads = threads};
             assert_true(explain(&fixture, WINDOW_WHOLE, request));
             const struct run_explanation *run = &fixture.run->explanation;
@@ -164,13 +164,13 @@ static void an_explanation_falls_back_to_operators_and_has_layers_on_request(voi
     (void)state;
     struct fixture fixture;
     load_steps(&fixture, (const int64_t[]){1, 2}, 2);
-    struct run_explanation_request request = {
+    struct explain_request request = {
         .at.kind = AT_PEAK,
         .by = BY_FRAME,
         .list_blocks = true,
         .layer_columns = 10,
     };
-    assert_true(run_explanation_wants(&request) & WANT_SHAPES);
+    assert_true(explain_wants(&request) & WANT_SHAPES);
     assert_true(explain(&fixture, WINDOW_WHOLE, request));
     const struct run_explanation *explanation = &fixture.run->explanation;
     assert_int_equal(explanation->by, BY_OP);

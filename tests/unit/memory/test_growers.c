@@ -82,7 +82,7 @@ static void check_rows(const struct subject *subject, const struct growers *grow
 static void check_growers(struct sample *sample)
 {
     struct record spans[MOST_STEPS];
-    bool counts[MOST_STEPS];
+    bool counts[MOST_STEPS] = {false};
     record_list steps = {.items = spans, .count = random_below(&sample->random, MOST_STEPS + 1)};
     int64_t time = sample->events.items[0].time;
     for (size_t i = 0; i < steps.count; i++) {
@@ -126,9 +126,8 @@ static void assert_grows(struct trace trace, int64_t median, int64_t net)
     struct step_history history = {0};
     finding_list findings = {0};
     struct error error;
-    assert_true(step_history_measure(&trace, WINDOW_WHOLE, &summary,
-                                     &(struct step_history_request){.by = BY_OP}, &history, &findings,
-                                     &error));
+    assert_true(leaks_measure(&trace, WINDOW_WHOLE, &summary, &(struct leaks_request){.by = BY_OP}, &history,
+                              &findings, &error));
     const struct growers *growers = &history.devices.items[0].growers;
     assert_int_equal(growers->rows.count, 1);
     assert_string_equal(names_text(&growers->names, growers->rows.items[0].name), "aten::cat");

@@ -251,6 +251,18 @@ static void after_a_gap_what_an_owner_held_is_older_memory(void **state)
     holdings_free(&holdings);
 }
 
+static void a_peak_before_a_gap_is_named_in_place_of_an_equal_one_after_it(void **state)
+{
+    struct holdings holdings = measure_phases(spelled_join(
+        TEXTS(FILE_OF(STEP(1, 10, 5) PHASE("a", 10, 5) ON_GPU(11, 50, 50)),
+              FILE_OF(STEP(5, 20, 5) SPAN_OF(7, "cpu_op", SAMPLE_NODE_NAME, 20, 5) ON_GPU(21, 8, 58)))));
+    const struct holding *gradients = &holdings.roles[ROLE_GRADIENTS];
+    assert_int_equal(gradients->saving, 8);
+    assert_int_not_equal(gradients->next_phase, NAME_NONE);
+    assert_string_equal(names_text(&holdings.phase_names, gradients->next_phase), "a");
+    holdings_free(&holdings);
+}
+
 UNIT_SUITE(holdings)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +271,7 @@ UNIT_SUITE(holdings)
         SAMPLE_TEST(the_peaks_of_phases_match_brute_force),
         cmocka_unit_test(a_saving_ends_where_the_next_peak_takes_over),
         cmocka_unit_test(after_a_gap_what_an_owner_held_is_older_memory),
+        cmocka_unit_test(a_peak_before_a_gap_is_named_in_place_of_an_equal_one_after_it),
     };
     return cmocka_run_group_tests_name("holdings", tests, NULL, NULL);
 }

@@ -108,10 +108,10 @@ static void check_layers(struct sample *sample, enum axis_kind axis)
     struct brute_fate *fates = brute_fates(sample);
     enum grouping by = groupings[random_below(&sample->random, COUNT_OF(groupings))];
     struct block_log log = sample_log(&sample->trace, &sample->summary, sample_log_options(by));
-    struct explain_request question = {.at = {.kind = AT_PEAK}, .by = by};
+    struct moment_request question = {.at = {.kind = AT_PEAK}, .by = by};
     struct explanation explanations[SAMPLE_DEVICE_COUNT];
     struct holdings holdings[SAMPLE_DEVICE_COUNT];
-    explain_devices(&log, sample->window, &sample->summary, &question, explanations);
+    moment_explain(&log, sample->window, &sample->summary, &question, explanations);
     holdings_measure(&log, sample->window, &sample->summary, by, NULL, holdings);
 
     char **owners = brute_owners(sample, fates, by);
@@ -138,7 +138,7 @@ static void check_layers(struct sample *sample, enum axis_kind axis)
         check_columns(&subject);
         check_peak(&subject);
         layers_free(&layers);
-        explain_free(&explanations[i]);
+        explanation_free(&explanations[i]);
         holdings_free(&holdings[i]);
     }
     brute_free_owners(owners);
@@ -215,7 +215,7 @@ static void assert_layers(enum grouping by, const struct staged_owner *owners, s
     layers_free(&layers);
     block_log_free(&log);
     trace_free(&trace);
-    explain_free(&explanation);
+    explanation_free(&explanation);
     holdings_free(&holdings);
 }
 

@@ -12,12 +12,11 @@ static struct run_explanation explain(const char *literal, enum moment_kind kind
     pickled_load(literal, &trace);
     struct summary summary;
     summary_measure(&trace, WINDOW_WHOLE, NULL, &summary);
-    struct run_explanation_request request = {.at.kind = kind, .by = BY_DEFAULT, .list_pieces = lists_pieces};
+    struct explain_request request = {.at.kind = kind, .by = BY_DEFAULT, .list_pieces = lists_pieces};
     struct run_explanation result = {0};
     finding_list findings = {0};
     struct error error;
-    assert_true(
-        run_explanation_measure(&trace, WINDOW_WHOLE, &summary, &request, &result, &findings, &error));
+    assert_true(explain_run(&trace, WINDOW_WHOLE, &summary, &request, &result, &findings, &error));
     findings_free(&findings);
     summary_free(&summary);
     trace_free(&trace);

@@ -12,10 +12,10 @@ struct outcome {
 
 static void measure_summarised(struct trace *trace, const char *pattern, struct outcome *outcome)
 {
-    struct step_history_request request = {.pattern = pattern, .by = BY_OP};
+    struct leaks_request request = {.pattern = pattern, .by = BY_OP};
     struct error error;
-    assert_true(step_history_measure(trace, WINDOW_WHOLE, &outcome->summary, &request, &outcome->history,
-                                     &outcome->findings, &error));
+    assert_true(leaks_measure(trace, WINDOW_WHOLE, &outcome->summary, &request, &outcome->history,
+                              &outcome->findings, &error));
 }
 
 static struct outcome measure(struct trace *trace, const char *pattern)

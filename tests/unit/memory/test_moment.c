@@ -16,7 +16,7 @@ enum { HIDDEN_CALLS = TRAIT_INTERNAL_CALL | TRAIT_GENERATED_CALL };
 struct subject {
     const struct sample *sample;
     const struct brute_fate *fates;
-    const struct explain_request *request;
+    const struct moment_request *request;
     enum sample_device device;
     bool found;
     size_t position;
@@ -310,13 +310,13 @@ static void check_findings(const struct sample *sample, const finding_list *find
 }
 
 static void check_request(struct sample *sample, const struct brute_fate *fates,
-                          const struct explain_request *request)
+                          const struct moment_request *request)
 {
     struct explanation explanations[SAMPLE_DEVICE_COUNT];
     struct log_options options = sample_log_options(request->by);
     options.steps = request->allocated_in;
     struct block_log log = sample_log(&sample->trace, &sample->summary, options);
-    explain_devices(&log, sample->window, &sample->summary, request, explanations);
+    moment_explain(&log, sample->window, &sample->summary, request, explanations);
     block_log_free(&log);
     for (size_t i = 0; i < sample->summary.devices.count; i++) {
         const struct device_summary *summary = &sample->summary.devices.items[i];
@@ -328,7 +328,7 @@ static void check_request(struct sample *sample, const struct brute_fate *fates,
         };
         find_moment(&subject, summary);
         check_explanation(&subject, &explanations[i]);
-        explain_free(&explanations[i]);
+        explanation_free(&explanations[i]);
     }
     finding_list findings = {0};
     summary_warn_of_guesses(&sample->summary, &sample->trace, &findings);
@@ -336,7 +336,7 @@ static void check_request(struct sample *sample, const struct brute_fate *fates,
     findings_free(&findings);
 }
 
-static void check_every_grouping(struct sample *sample, struct explain_request request)
+static void check_every_grouping(struct sample *sample, struct moment_request request)
 {
     struct brute_fate *fates = brute_fates(sample);
     for (size_t i = 0; i < COUNT_OF(groupings); i++) {
@@ -349,23 +349,23 @@ static void check_every_grouping(struct sample *sample, struct explain_request r
 
 static void check_peak(struct sample *sample)
 {
-    check_every_grouping(sample, (struct explain_request){.at = {.kind = AT_PEAK}});
+    check_every_grouping(sample, (struct moment_request){.at = {.kind = AT_PEAK}});
 }
 
 static void check_end(struct sample *sample)
 {
-    check_every_grouping(sample, (struct explain_request){.at = {.kind = AT_END}});
+    check_every_grouping(sample, (struct moment_request){.at = {.kind = AT_END}});
 }
 
 static void check_failure(struct sample *sample)
 {
-    check_every_grouping(sample, (struct explain_request){.at = {.kind = AT_FAILURE}});
+    check_every_grouping(sample, (struct moment_request){.at = {.kind = AT_FAILURE}});
 }
 
 static void check_time(struct sample *sample)
 {
     int64_t time = sample_random_time(sample) - brute_origin(sample);
-    check_every_grouping(sample, (struct explain_request){.at = {.kind = AT_TIME, .time = time}});
+    check_every_grouping(sample, (struct moment_request){.at = {.kind = AT_TIME, .time = time}});
 }
 
 static void check_survivors(struct sample *sample)
@@ -374,7 +374,7 @@ static void check_survivors(struct sample *sample)
     ARRAY_EACH (span, sample->spans)
         if (span->traits & (TRAIT_STEP | TRAIT_BACKWARD))
             *ARRAY_PUSH(spans) = (struct record){.time = span->start, .span = {.end = span->end}};
-    check_every_grouping(sample, (struct explain_request){.at = {.kind = AT_END}, .allocated_in = &spans});
+    check_every_grouping(sample, (struct moment_request){.at = {.kind = AT_END}, .allocated_in = &spans});
     free(spans.items);
 }
 
@@ -403,7 +403,20 @@ static void survivors_of_overlapping_spans_match_brute_force(void **state)
     sample_check_random(check_survivors);
 }
 
-UNIT_SUITE(explain)
+static void the_cause_lies_in_the_step_of_its_own_thread(void **state)
+{
+    const struct sample_span steps[] = {SAMPLE_STEP(1, 1, 100),
+                                        SAMPLE_STEP(2, 10, 110, .thread = 1, .lasting_name = "ProfilerStep")};
+    const struct sample_event event = {.time = 25, .thread = 1, .bytes = 8, .total = 8, .address = 512};
+    struct sample sample;
+    sample_make(&sample, &event, 1, steps, COUNT_OF(steps));
+    sample.window = WINDOW_WHOLE;
+    summary_measure(&sample.trace, sample.window, NULL, &sample.summary);
+    check_peak(&sample);
+    sample_free(&sample);
+}
+
+UNIT_SUITE(moment)
 {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(owners_at_the_peak_match_brute_force),
@@ -411,6 +424,7 @@ UNIT_SUITE(explain)
         SAMPLE_TEST(owners_at_a_failed_request_match_brute_force),
         SAMPLE_TEST(owners_at_a_time_match_brute_force),
         SAMPLE_TEST(survivors_of_overlapping_spans_match_brute_force),
+        cmocka_unit_test(the_cause_lies_in_the_step_of_its_own_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,10 +64,10 @@ static bool explain_first_moment(const char *device_choice, struct error *error)
     window.to = trace_origin(&trace);
     struct summary summary;
     summary_measure(&trace, window, device_choice, &summary);
-    struct run_explanation_request request = {.at.kind = AT_PEAK};
+    struct explain_request request = {.at.kind = AT_PEAK};
     struct run_explanation result = {0};
     finding_list findings = {0};
-    bool explained = run_explanation_measure(&trace, window, &summary, &request, &result, &findings, error);
+    bool explained = explain_run(&trace, window, &summary, &request, &result, &findings, error);
     findings_free(&findings);
     run_explanation_free(&result);
     summary_free(&summary);

@@ -4,8 +4,8 @@
  * Each rule gives the mask of the bytes that break it, so a block is valid if all the masks are empty.
  * A few rules decline valid JSON that is rare in traces, since that keeps the others simple.
  *
- * A worked example, which tests/unit/formats/scan/test_grammar.c holds against the code. The text is an event
- * and the start of the next.
+ * A worked example, which tests/unit/formats/chrome/scan/test_grammar.c holds against the code. The text is
+ * an event and the start of the next.
  *
  * 1. Tokens (tokens.h). The prefix XOR of the quotes finds the strings, which hide the brace in "}".
  *
