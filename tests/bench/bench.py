@@ -87,6 +87,8 @@ class Bench:
                    own_plot,
                    ("tracepeak explain", self.own("explain", path), explained),
                    ("tracepeak explain -o", self.own(f"explain -o {self.folder}/own.png", path), explained),
+                   ("explain --by stack", self.own("explain --by stack", path), explained),
+                   ("tracepeak steps", self.own("steps", path), None),
                    ("tracepeak plot, a page", self.own(f"plot -o {self.folder}/own.html", path), summarised),
                    ("tracepeak time", self.own("time", path), None),
                    ("summary, portable scanner", f"TRACEPEAK_SCANNER=portable {summary}", summarised),
