@@ -49,8 +49,8 @@ struct block_log {
     int64_t most_live; /* blocks at once, on all followed devices */
     bool has_too_many_sites;
 
-    /* The rest is for replay.c. An entry's `flags` are its kind. A failed request has two: a copy of the
-     * trace's record, and then an ENTRY_NO_BLOCK. */
+    /* The rest is for replay.c. An entry's `flags` are its kind. A failed request has two entries: a copy of
+     * the trace's record, and then an ENTRY_NO_BLOCK. */
     struct store entries;
     struct block_fate *fates; /* by serial */
     int64_t *first_older;     /* by the number of the device: its older memory before the first entry */

@@ -31,8 +31,6 @@ const struct trace_format *formats_find(struct slice head);
 bool formats_read_trace(struct trace *trace, struct source *source, const struct read_options *options,
                         struct error *error);
 
-/* Logs: tells a log from a trace by its first bytes, for a command that reads both. */
-
 /* Whether a text that starts with `head` (source_head) is for the reader of logs. If not, it is for
  * formats_read_trace, which also words the refusal of a file that is neither. */
 bool sniff_is_log(struct slice head);

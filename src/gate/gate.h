@@ -40,7 +40,7 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
 void gate_check_all_were_run(const struct gate *gate, const struct names *traceless, struct names *not_run,
                              finding_list *findings);
 
-/* Measuring a run: what a gate measures of one run while its trace is open, on any thread. */
+/* A gate measures each run while its trace is open, on any thread. */
 
 /* The WANT_ flags with which each trace must be read. */
 unsigned gate_run_wants(const struct gate *gate);

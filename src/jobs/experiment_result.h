@@ -90,7 +90,7 @@ void experiment_result_list_hosts(const struct experiment_result *result, struct
 /* Leaves the result zeroed, and accepts one that is. */
 void experiment_result_free(struct experiment_result *result);
 
-/* Older memory: tells the user what the figures of a run on a CPU leave out.
+/* The user is told what the figures of a run on a CPU leave out.
  * A GPU's allocator reports its total, with all that it held before profiling. The CPU's counts only what was
  * allocated while a profiler ran, and a model is usually built before that. */
 

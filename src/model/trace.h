@@ -47,7 +47,7 @@ struct older_memory {
     ARRAY(struct older_segment) segments;
 };
 
-/* Stacks: the stacks that memory events carry, in a trace whose spans do not show who allocated.
+/* Memory events carry stacks in a trace whose spans do not show who allocated.
  * Each distinct one is kept once. Empty when zeroed. */
 
 /* Starts the names of the steps that such a trace is given where the profiler marked none. */
