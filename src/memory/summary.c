@@ -293,15 +293,21 @@ void summary_keep_reserved(struct summary *summary, const struct trace *trace)
     summary->of_reserved = true;
 }
 
+bool *summary_flag_devices(const struct summary *summary, const struct trace *trace)
+{
+    bool *flags = alloc_zeroed(trace->devices.count, sizeof *flags);
+    ARRAY_EACH (device, summary->devices)
+        flags[device->number] = true;
+    return flags;
+}
+
 bool summary_log_blocks(const struct summary *summary, struct trace *trace, struct log_options options,
                         struct block_log *log, struct error *error)
 {
-    bool *is_followed = alloc_zeroed(trace->devices.count, sizeof *is_followed);
+    bool *is_followed = summary_flag_devices(summary, trace);
     int64_t largest_rise = 0;
-    ARRAY_EACH (device, summary->devices) {
-        is_followed[device->number] = true;
+    ARRAY_EACH (device, summary->devices)
         largest_rise = MAXIMUM(largest_rise, summary_rise(device));
-    }
     bool is_whole = block_log_make(trace, is_followed, largest_rise, options, log, error);
     free(is_followed);
     return is_whole;

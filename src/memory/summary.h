@@ -79,6 +79,9 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
  * What is reserved before the first event is not known, so the baseline is that at the first. */
 void summary_keep_reserved(struct summary *summary, const struct trace *trace);
 
+/* Whether each of the trace's devices is in the summary, by its number. The caller frees the result. */
+bool *summary_flag_devices(const struct summary *summary, const struct trace *trace);
+
 /* block_log_make for the summary's devices. */
 bool summary_log_blocks(const struct summary *summary, struct trace *trace, struct log_options options,
                         struct block_log *log, struct error *error);

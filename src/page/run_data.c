@@ -26,6 +26,7 @@ struct encoder {
     struct json_writer *json;
     bool has_stacks;
     struct page_data *data;
+    bool *is_listed_owner; /* by the samples' number of a text: whether `data` has it among its owners */
     struct map numbers;    /* from the samples' number of a text to the page's */
     ARRAY(uint32_t) texts; /* the reverse */
 };
@@ -52,9 +53,11 @@ static void write_text_number(struct encoder *encoder, uint32_t text)
 static void write_owner(struct encoder *encoder, uint32_t text)
 {
     write_text_number(encoder, text);
-    struct page_data *data = encoder->data;
-    if (names_add(&data->owners, names_slice(&encoder->samples->texts, text)) == data->owner_texts.count)
-        *ARRAY_PUSH(data->owner_texts) = map_get(&encoder->numbers, text);
+    if (encoder->is_listed_owner[text])
+        return;
+    encoder->is_listed_owner[text] = true;
+    names_add(&encoder->data->owners, names_slice(&encoder->samples->texts, text));
+    *ARRAY_PUSH(encoder->data->owner_texts) = map_get(&encoder->numbers, text);
 }
 
 static void write_integer_or_null(struct json_writer *json, int64_t number)
@@ -284,7 +287,13 @@ static void write_run(const struct samples *samples, const struct run_facts *fac
     data->owner_texts.count = 0;
     names_clear(&data->owners);
     struct json_writer *json = json_writer_new(&data->json, JSON_COMPACT);
-    struct encoder encoder = {.samples = samples, .json = json, .has_stacks = has_stacks, .data = data};
+    struct encoder encoder = {
+        .samples = samples,
+        .json = json,
+        .has_stacks = has_stacks,
+        .data = data,
+        .is_listed_owner = alloc_zeroed(names_count(&samples->texts), sizeof *encoder.is_listed_owner),
+    };
     json_begin_object(json);
     json_write_flag_member(json, "hasClock", !facts->trace->has.no_clock);
     json_write_flag_member(json, "hasBlocks", !facts->trace->has.counters);
@@ -309,6 +318,7 @@ static void write_run(const struct samples *samples, const struct run_facts *fac
     json_writer_free(json);
     map_free(&encoder.numbers);
     free(encoder.texts.items);
+    free(encoder.is_listed_owner);
 }
 
 bool run_data_make(struct reading *reading, struct frame_skips skips, size_t budget, struct error *error)

@@ -116,9 +116,7 @@ static bool write_export(const struct args *args, struct reading *reading, const
     if (plan->form != EXPORT_CSV &&
         !run_result_look_at_blocks(reading->result, &reading->trace, NULL, false, error))
         return false;
-    bool *chosen = alloc_zeroed(reading->trace.devices.count, sizeof *chosen);
-    ARRAY_EACH (device, reading->result->summary.devices)
-        chosen[device->number] = true;
+    bool *chosen = summary_flag_devices(&reading->result->summary, &reading->trace);
     struct export_request request = {
         .trace = &reading->trace,
         .window = reading->window,

@@ -300,3 +300,11 @@ int64_t recording_last_time(const struct recording *recording)
             last = change->time;
     return last;
 }
+
+struct window recording_random_window(struct recording *recording)
+{
+    int64_t start = recording->cycles.items[0].start;
+    uint32_t length = (uint32_t)(ARRAY_LAST(recording->cycles).end - start);
+    int64_t from = start + random_below(&recording->random, length);
+    return (struct window){.from = from, .to = from + random_below(&recording->random, length)};
+}

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "model/levels.h"
 #include "model/trace.h"
+#include "model/window.h"
 #include "unit/base/sandbox.h"
 
 #include <stdbool.h>
@@ -77,5 +78,8 @@ int64_t recording_level(const struct recording *recording, enum recorded_device 
 
 /* The time of the last event. */
 int64_t recording_last_time(const struct recording *recording);
+
+/* A window that starts somewhere among its cycles. */
+struct window recording_random_window(struct recording *recording);
 
 #endif

@@ -371,11 +371,7 @@ static void check_window(struct recording *recording, struct window window)
 static void check_wall_time(struct recording *recording)
 {
     check_window(recording, WINDOW_WHOLE);
-    int64_t start = recording->cycles.items[0].start;
-    uint32_t length = (uint32_t)(ARRAY_LAST(recording->cycles).end - start);
-    int64_t from = start + random_below(&recording->random, length);
-    check_window(recording,
-                 (struct window){.from = from, .to = from + random_below(&recording->random, length)});
+    check_window(recording, recording_random_window(recording));
 }
 
 static void the_wall_time_leaves_out_the_gaps_between_cycles(void **state)
