@@ -226,6 +226,8 @@ libcore_a_SOURCES += \
 	src/model/device_choice.c \
 	src/model/device_choice.h \
 	src/model/extent.h \
+	src/model/forward_passes.c \
+	src/model/forward_passes.h \
 	src/model/join.c \
 	src/model/join.h \
 	src/model/lacks.c \
@@ -234,6 +236,8 @@ libcore_a_SOURCES += \
 	src/model/levels.h \
 	src/model/limits.c \
 	src/model/limits.h \
+	src/model/optimizer_steps.c \
+	src/model/optimizer_steps.h \
 	src/model/phase_outline.c \
 	src/model/phase_outline.h \
 	src/model/pytorch.c \
@@ -391,10 +395,16 @@ libcore_a_SOURCES += \
 	src/blocks/block.h \
 	src/blocks/forward_calls.c \
 	src/blocks/forward_calls.h \
+	src/blocks/inference.c \
+	src/blocks/inference.h \
+	src/blocks/lasting.c \
+	src/blocks/lasting.h \
 	src/blocks/log.c \
 	src/blocks/log.h \
 	src/blocks/match.c \
 	src/blocks/match.h \
+	src/blocks/optimizer_state.c \
+	src/blocks/optimizer_state.h \
 	src/blocks/owners.c \
 	src/blocks/owners.h \
 	src/blocks/pairing.c \
@@ -406,7 +416,11 @@ libcore_a_SOURCES += \
 	src/blocks/roles.c \
 	src/blocks/roles.h \
 	src/blocks/sites.c \
-	src/blocks/sites.h
+	src/blocks/sites.h \
+	src/blocks/training.c \
+	src/blocks/training.h \
+	src/blocks/weights.c \
+	src/blocks/weights.h
 
 libcore_a_SOURCES += \
 	src/memory/curves.c \

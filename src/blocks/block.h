@@ -15,6 +15,7 @@
 enum role {
     ROLE_PERSISTENT,
     ROLE_OPTIMIZER_STATE,
+    ROLE_CACHE,
     ROLE_GRADIENTS,
     ROLE_ACTIVATIONS,
     ROLE_FORWARD_TEMPORARIES,
@@ -27,6 +28,12 @@ enum death {
     DEATH_UNSEEN, /* the block outlives the trace, or is live when a gap between cycles starts */
     DEATH_IN_ITS_STEP,
     DEATH_IN_A_LATER_STEP,
+};
+
+/* What is known of a block only after its birth. */
+struct block_fate {
+    uint8_t role : 4;  /* an enum role */
+    uint8_t death : 4; /* an enum death */
 };
 
 /* What was running at an event, as numbers that sites.h gives. */

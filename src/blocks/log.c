@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Enough that starting a thread for each batch costs little. */
-enum { ENTRIES_PER_BATCH = 8192 };
+enum { CHANGES_PER_BATCH = 8192 };
 
 /* An entry whose location is still to be found. */
 struct missing_location {
@@ -21,22 +21,24 @@ struct missing_location {
 struct batch {
     record_list entries;
     ARRAY(struct missing_location) missing;
+    ARRAY(struct block_event) events; /* for the roles; a birth's `site` is at first the place of its entry */
 };
 
 /* Pairing and finding locations take about equally long. One batch is therefore paired while the one before
- * gets its locations, and the two halves share nothing meanwhile. */
+ * gets its locations and roles, and the two halves share nothing meanwhile. */
 struct log_writer {
     struct block_log *log;
     struct log_options options;
 
     struct pairing pairing;
-    struct role_finder *roles;
+    const bool *is_followed;
     int64_t *older; /* by the device's number, as the entries so far give it */
     uint32_t step;
     struct batch next;
     bool is_paired; /* to the end */
 
     struct site_finder *sites; /* NULL for a log of only roles */
+    struct role_finder *roles;
     struct batch previous;
 };
 
@@ -101,19 +103,7 @@ static void write_exceptions(struct log_writer *writer, const struct paired_even
 
 static void write_change(struct log_writer *writer, const struct paired_event *event)
 {
-    struct block_log *log = writer->log;
     const struct change *change = &event->change;
-    block_log_pass_steps(log, change->event.time, &writer->step);
-    if (event->died) {
-        enum death death = event->died->step == writer->step ? DEATH_IN_ITS_STEP : DEATH_IN_A_LATER_STEP;
-        log->fates[event->died->serial] = (struct block_fate){.role = event->died->role, .death = death};
-    }
-    if (event->born) {
-        event->born->step = writer->step;
-        log->fates[event->born->serial] =
-            (struct block_fate){.role = event->born->role, .death = DEATH_UNSEEN};
-    }
-
     write_exceptions(writer, event);
     struct record *entry = add_entry(writer, change, ENTRY_NO_BLOCK);
     entry->entry.bytes = change->event.memory.bytes;
@@ -130,19 +120,50 @@ static void write_change(struct log_writer *writer, const struct paired_event *e
     ask_for_location(writer, event);
 }
 
+/* Call it after the change has got its entries. */
+static void add_block_event(struct log_writer *writer, const struct paired_event *event)
+{
+    const struct change *change = &event->change;
+    bool is_of_blocks = event->born || change->kind == CHANGE_REAL || change->kind == CHANGE_FAILED ||
+                        change->kind == CHANGE_RESTARTED;
+    if (!is_of_blocks || !writer->is_followed[change->event.device])
+        return;
+
+    block_log_pass_steps(writer->log, change->event.time, &writer->step);
+    enum death death = DEATH_UNSEEN;
+    if (event->died)
+        death = event->died->step == writer->step ? DEATH_IN_ITS_STEP : DEATH_IN_A_LATER_STEP;
+    if (event->born)
+        event->born->step = writer->step;
+    *ARRAY_PUSH(writer->next.events) = (struct block_event){
+        .time = change->event.time,
+        .bytes = change->event.memory.bytes,
+        .requested = change->requested,
+        .highest = MAXIMUM(change->before, change->after),
+        .serial = event->born ? event->born->serial : writer->pairing.allocations,
+        .slot = event->slot,
+        .stack = change->event.stack,
+        .site = (uint32_t)writer->next.entries.count - 1,
+        .device = change->event.device,
+        .kind = (uint8_t)change->kind,
+        .death = death,
+        .is_birth = event->born != NULL,
+    };
+}
+
 static void pair_next_batch(struct log_writer *writer)
 {
-    struct paired_event event;
-    while (!writer->is_paired && writer->next.entries.count < ENTRIES_PER_BATCH) {
+    struct paired_event event = {0};
+    for (size_t i = 0; i < CHANGES_PER_BATCH && !writer->is_paired; i++) {
         if (writer->pairing.live > writer->log->most_live)
             writer->log->most_live = writer->pairing.live;
         if (writer->pairing.live > run_limits.live_blocks || !pairing_step(&writer->pairing, &event)) {
             writer->is_paired = true;
             return;
         }
-        role_finder_add(writer->roles, &event);
         if (writer->options.detail != LOG_ONLY_ROLES)
             write_change(writer, &event);
+        add_block_event(writer, &event);
     }
 }
 
@@ -165,6 +186,11 @@ static void store_previous_batch(struct log_writer *writer)
             return;
         }
     }
+    struct role_finder *roles = writer->roles;
+    ARRAY_EACH (event, batch.events) {
+        event->site = sites && event->is_birth ? batch.entries.items[event->site].entry.site : NO_FRAMES;
+        role_finder_add(roles, event);
+    }
     store_add(&writer->log->entries, batch.entries.items, batch.entries.count);
 }
 
@@ -176,8 +202,15 @@ static void do_half(void *writer, size_t half)
         pair_next_batch(writer);
 }
 
-bool block_log_make(struct trace *trace, const bool *is_followed, int64_t largest_rise,
-                    struct log_options options, struct block_log *log, struct error *error)
+static void free_batch(struct batch *batch)
+{
+    free(batch->entries.items);
+    free(batch->missing.items);
+    free(batch->events.items);
+}
+
+bool block_log_make(struct trace *trace, const bool *is_followed, struct log_options options,
+                    struct block_log *log, struct error *error)
 {
     /* There are no more allocations than events, and pages that are never written take no memory. */
     size_t event_count = trace->older.blocks.count;
@@ -189,10 +222,12 @@ bool block_log_make(struct trace *trace, const bool *is_followed, int64_t larges
         .first_older = alloc_zeroed(trace->devices.count, sizeof *log->first_older),
         .fates = alloc_zeroed(event_count, sizeof *log->fates),
     };
-    struct log_writer writer = {
-        .log = log, .options = options, .older = alloc_zeroed(trace->devices.count, sizeof *writer.older)};
+    struct log_writer writer = {.log = log,
+                                .options = options,
+                                .is_followed = is_followed,
+                                .older = alloc_zeroed(trace->devices.count, sizeof *writer.older)};
     pairing_open(&writer.pairing, trace, is_followed);
-    writer.roles = role_finder_open(trace, &writer.pairing, is_followed);
+    writer.roles = role_finder_open(trace, &log->sites.forward_passes, log->fates);
     if (options.detail != LOG_ONLY_ROLES)
         writer.sites =
             site_finder_open(trace, options.skips, options.detail == LOG_WHOLE_STACKS, &log->sites);
@@ -202,24 +237,25 @@ bool block_log_make(struct trace *trace, const bool *is_followed, int64_t larges
     }
 
     pair_next_batch(&writer);
-    while (writer.next.entries.count > 0 && !log->has_too_many_sites) {
+    bool is_stored = false;
+    while (!is_stored && !log->has_too_many_sites) {
+        is_stored = writer.is_paired;
         struct batch stored = writer.previous;
         writer.previous = writer.next;
         writer.next = stored;
         writer.next.entries.count = 0;
         writer.next.missing.count = 0;
+        writer.next.events.count = 0;
         threads_for_each(2, writer.is_paired ? 1 : MAXIMUM(options.threads, 1), do_half, &writer);
     }
 
     store_seal(&log->entries);
-    log->roles = role_finder_close(writer.roles, largest_rise);
+    log->roles = role_finder_close(writer.roles, is_followed);
     if (writer.sites)
         site_finder_close(writer.sites);
     pairing_close(&writer.pairing);
-    free(writer.next.entries.items);
-    free(writer.next.missing.items);
-    free(writer.previous.entries.items);
-    free(writer.previous.missing.items);
+    free_batch(&writer.next);
+    free_batch(&writer.previous);
     free(writer.older);
     return block_log_check(log, error);
 }

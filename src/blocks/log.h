@@ -56,17 +56,12 @@ struct block_log {
     int64_t *first_older;     /* by the number of the device: its older memory before the first entry */
 };
 
-struct block_fate {
-    uint8_t role : 4;  /* an enum role */
-    uint8_t death : 4; /* an enum death */
-};
-
 /* Overwrites `log` with that of the whole trace. `is_followed` says, by each device's number, whether its
- * blocks are wanted; any other has only its levels. `largest_rise` is as for role_finder_close. The trace
+ * blocks are wanted; any other has only its levels. The trace
  * must have been read with what grouping_wants asks for. Returns as block_log_check does; the caller frees
  * the log either way. */
-bool block_log_make(struct trace *trace, const bool *is_followed, int64_t largest_rise,
-                    struct log_options options, struct block_log *log, struct error *error);
+bool block_log_make(struct trace *trace, const bool *is_followed, struct log_options options,
+                    struct block_log *log, struct error *error);
 
 /* Returns false and fills `error` if the log ends early at a limit of model/limits.h, or if its store has
  * failed, which ends replays early. Call it and trace_check before any result of a replay is used. */

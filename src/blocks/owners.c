@@ -29,9 +29,11 @@ static void warn_of_operators_instead(const char *option_value, finding_list *fi
 /* Lightning annotates its modules, which so need no Python frames. */
 static bool names_modules(const struct trace *trace)
 {
-    for (uint32_t i = 0; i < names_count(&trace->names); i++)
-        if (pytorch_is_module(names_text(&trace->names, i)))
+    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
+        const char *name = names_text(&trace->names, i);
+        if (pytorch_is_module(name) && strcmp(name, FORWARD_PASS_NAME) != 0)
             return true;
+    }
     return false;
 }
 

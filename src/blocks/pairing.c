@@ -57,7 +57,6 @@ static void add_block(struct pairing *pairing, struct block_table *table, uint64
     *block = (struct open_block){
         .size = event->change.event.memory.bytes,
         .serial = pairing->allocations,
-        .birth = event->change.event.time,
         .link = map_put(&table->latest, key, slot),
     };
     event->born = block;
@@ -176,11 +175,6 @@ bool pairing_step(struct pairing *pairing, struct paired_event *event)
 int64_t pairing_older(const struct pairing *pairing, uint32_t device)
 {
     return pairing->tables[device].older;
-}
-
-const open_block_list *pairing_slots(const struct pairing *pairing, uint32_t device)
-{
-    return &pairing->tables[device].slots;
 }
 
 void pairing_close(struct pairing *pairing)

@@ -14,10 +14,7 @@
 struct open_block {
     int64_t size; /* 0 in a vacant slot */
     uint64_t serial;
-    int64_t birth;
-    uint32_t step;           /* log.c sets this */
-    uint32_t optimizer_step; /* roles.c sets these two */
-    enum role role;
+    uint32_t step; /* log.c sets this */
     uint32_t link; /* for pairing.c alone */
 };
 
@@ -59,9 +56,6 @@ bool pairing_step(struct pairing *pairing, struct paired_event *event);
  * those older blocks and each free that ended no known block. After CHANGE_RESTARTED it starts from the level
  * there. It can be negative only where levels are sums from 0. */
 int64_t pairing_older(const struct pairing *pairing, uint32_t device);
-
-/* A device's live blocks, among vacant slots. They are borrowed until the next step. */
-const open_block_list *pairing_slots(const struct pairing *pairing, uint32_t device);
 
 void pairing_close(struct pairing *pairing);
 

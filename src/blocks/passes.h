@@ -3,40 +3,45 @@
 #ifndef TRACEPEAK_BLOCKS_PASSES_H
 #define TRACEPEAK_BLOCKS_PASSES_H
 
-#include "base/alloc.h"
-#include "model/time_range.h"
+#include "model/optimizer_steps.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Where in the training loop an event lies. */
+/* Where in the training loop a time lies. */
 struct loop_place {
     bool in_backward;
-    uint32_t optimizer_step; /* the number of the one that it lies in, from 1; 0 for none */
+    bool gathers_weights;
+    bool follows_callback; /* the last backward pass ended with one, and the optimizer's step is still to come
+                            */
+    const struct time_range *optimizer_step; /* the one that it lies in, or NULL */
+    uint32_t loop_steps;                     /* how many the optimizers have ended */
 };
 
-/* Callers may read the first four members. */
+/* Callers may read `optimizer`. */
 struct passes {
-    bool has_backward;
-    int64_t last_finish;  /* the end of the last optimizer's step, or without any of the last backward pass */
-    int64_t backward_end; /* of the last backward pass */
-    bool is_first_step;   /* an optimizer steps, but only after that, so no pass has run beside its state */
+    struct optimizer_steps optimizer;
 
-    ARRAY(struct time_range) optimizer_steps;
-    size_t steps_ended;
+    const struct trace *trace;
     struct cursor *cursor;
     const struct record *next; /* NULL at the end */
     int64_t backward_until;
+    int64_t gathering_until;
+    bool ends_with_callback;
+    size_t optimizer_steps_ended;
+    uint32_t loop_steps;
 };
 
-/* The trace must have been read with WANT_PHASES and WANT_BACKWARD, and must outlive the walk.
- * Where the model runs inside the optimizer's step, as a closure does, only what follows its backward pass
- * counts as that step. */
+/* The trace must have been read with WANT_LOOP, and must outlive the walk. */
 void passes_open(struct passes *passes, struct trace *trace);
 
 /* Times must not fall from one call to the next. */
 struct loop_place passes_at(struct passes *passes, int64_t time);
+
+/* Whether the trace can be a first step alone: it has a backward pass, and no optimizer steps before the last
+ * one ends. */
+bool passes_may_be_first_step(const struct passes *passes);
 
 void passes_close(struct passes *passes);
 

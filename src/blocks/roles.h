@@ -1,34 +1,37 @@
-/* roles.h - what each block is for, from where in the training loop it is allocated and where it is freed.
+/* roles.h - what each block is for.
  *
- *     allocated in the optimizer's step:  freed in that step: its temporaries; else its state
- *     allocated in backward:              freed in backward: its temporaries; else gradients
- *     allocated elsewhere:                freed in backward: activations; never: persistent;
- *                                         else forward temporaries
- */
+ * Most blocks live within one step, and where they are allocated and freed tells their role:
+ *
+ *     allocated in          freed in                        role
+ *     a forward pass        that pass, or before backward   forward temporaries
+ *     a forward pass        backward                        activations
+ *     backward              backward                        backward temporaries
+ *     backward              the next step at the latest     gradients
+ *     the optimizer's step  that step                       optimizer temporaries
+ *
+ * A forward pass is one wherever it runs: in an optimizer's closure, or again in backward under
+ * checkpointing. All other blocks are lasting ones (lasting.h), whose roles are settled at the end.
+ * Memory follows the live blocks, the lasting ones and the sites. */
 #ifndef TRACEPEAK_BLOCKS_ROLES_H
 #define TRACEPEAK_BLOCKS_ROLES_H
 
 #include "base/finding.h"
 #include "blocks/block.h"
-#include "blocks/pairing.h"
+#include "blocks/weights.h"
+#include "model/forward_passes.h"
+#include "model/levels.h"
+#include "model/trace.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether a CPU's levels hold the model's weights. Its total counts only what was allocated while a profiler
- * ran, and a model is usually built before that. */
-enum weights {
-    WEIGHTS_UNCLEAR,
-    WEIGHTS_PRESENT,
-    WEIGHTS_ABSENT,
-};
-
 /* What the roles of its blocks show of a run as a whole. */
 struct run_roles {
     bool has_backward;
-    bool ends_in_mid_step; /* so activations that it had no time to free count as persistent */
-    int64_t last_finish;   /* when the last step that ran an optimizer ended; else LATEST_TIME */
-    enum weights weights;  /* unclear unless the CPU is followed */
+    bool has_forward;
+    bool is_cut_in_backward; /* so not all gradients were made */
+    enum weights weights;    /* of the CPU; unclear unless it is followed */
+
     /* By the trace's number of a device: how much higher the next step will peak, if the trace is a first
      * step alone. The optimizer has then made its state only after the backward pass. The caller frees the
      * array. */
@@ -41,28 +44,36 @@ const char *roles_name(enum role role);
 /* The reverse; ROLE_COUNT for any other text. */
 enum role roles_find(const char *name);
 
-/* Whether the block counts as persistent, but was allocated in a step that the trace does not finish. */
-static inline bool roles_is_unfinished(const struct run_roles *roles, const struct block *block)
-{
-    return roles->ends_in_mid_step && block->role == ROLE_PERSISTENT && block->birth >= roles->last_finish;
-}
-
 /* Adds a note on what the roles cannot tell in this trace, if anything. */
 void roles_describe(const struct run_roles *roles, const struct trace *trace, finding_list *findings);
 
-/* Gives blocks their roles while log.c pairs them. */
+/* One change of a followed device, as the pairing saw it. */
+struct block_event {
+    int64_t time;
+    int64_t bytes;     /* below 0 for a free */
+    int64_t requested; /* of the block that is born */
+    int64_t highest;   /* of the levels before and after */
+    uint64_t serial;   /* of the next block to be born */
+    uint32_t slot;     /* of the block that dies, and of the one that is born */
+    uint32_t stack;    /* in a trace that has stacks */
+    uint32_t site;     /* of the block that is born */
+    uint16_t device;
+    uint8_t kind;      /* an enum change_kind */
+    uint8_t death : 2; /* an enum death; DEATH_UNSEEN if no block dies */
+    bool is_birth : 1;
+};
+
 struct role_finder;
 
-/* The trace must have been read with WANT_BLOCKS, WANT_PHASES and WANT_BACKWARD. The pairing, which is
- * borrowed, must follow the devices that `is_followed` names. */
-struct role_finder *role_finder_open(struct trace *trace, const struct pairing *pairing,
-                                     const bool *is_followed);
+/* The trace must have been read with WANT_BLOCKS and WANT_LOOP. The finder fills `fates`, by serial. It
+ * borrows the forward passes, which must be known up to each allocation that it is given, or else be empty.
+ */
+struct role_finder *role_finder_open(struct trace *trace, const struct forward_passes *forward,
+                                     struct block_fate *fates);
 
-/* Takes each event of the pairing. A block that is born gets the role that it has if it is never freed, and
- * one that dies gets its final one. */
-void role_finder_add(struct role_finder *finder, const struct paired_event *event);
+void role_finder_add(struct role_finder *finder, const struct block_event *event);
 
-/* Frees the finder. `largest_rise` is the most that a followed device's peak lies above its baseline. */
-struct run_roles role_finder_close(struct role_finder *finder, int64_t largest_rise);
+/* Settles the roles of the lasting blocks, and frees the finder. */
+struct run_roles role_finder_close(struct role_finder *finder, const bool *is_followed);
 
 #endif

@@ -13,6 +13,7 @@ struct name_facts {
     bool is_known;
     bool is_module;
     bool is_helper;
+    bool marks_forward_pass;
     bool is_wrapper_phase;
     enum frame_kind kind_of_call; /* if the name is a Python frame's */
     uint32_t phase;               /* its text as one; NAME_NONE until that is needed */
@@ -96,6 +97,7 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
     *facts = (struct name_facts){
         .is_known = true,
         .is_module = pytorch_is_module(name) && !is_skipped,
+        .marks_forward_pass = strcmp(name, FORWARD_PASS_NAME) == 0,
         .is_helper = pytorch_is_allocation_helper(name),
         .is_wrapper_phase = pytorch_is_wrapper_phase(name),
         .kind_of_call = is_skipped ? FRAME_SKIPPED : unskipped_kind,
@@ -107,6 +109,8 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
 static enum frame_kind kind_of_span(struct site_finder *finder, const struct record *span)
 {
     const struct name_facts *facts = facts_of(finder, span->span.name);
+    if (facts->marks_forward_pass)
+        return FRAME_SKIPPED;
     if (facts->is_module)
         return FRAME_MODULE;
     if (span->kind == RECORD_FRAME)
@@ -209,11 +213,12 @@ static void open_spans_until(struct site_finder *finder, int64_t time)
     for (; finder->next && finder->next->time <= time; finder->next = cursor_next(finder->cursor)) {
         const struct record *span = finder->next;
         struct call_site forward = follow_forward_calls(finder, span);
+        forward_passes_add(&finder->sites->forward_passes, finder->trace, span);
         /* Most spans start and end between two memory events, and never become frames. */
         if (span->span.end <= time)
             continue;
         enum frame_kind kind = kind_of_span(finder, span);
-        bool is_phase = (span->flags & RECORD_PHASE) && kind != FRAME_MODULE;
+        bool is_phase = (span->flags & RECORD_PHASE) && kind != FRAME_MODULE && kind != FRAME_SKIPPED;
         if (!is_phase && !is_kept(finder, kind))
             continue;
 
@@ -421,6 +426,7 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
 
     /* The first site and the first annotation are NO_FRAMES. */
     sites->trace = trace;
+    forward_passes_open(&sites->forward_passes, trace);
     names_add(&finder->site_keys, slice_of(""));
     names_add(&finder->annotation_keys, slice_of(""));
     *ARRAY_PUSH(sites->annotations) = (struct annotation){0};
@@ -506,5 +512,6 @@ void sites_free(struct sites *sites)
     free(sites->list.items);
     free(sites->annotations.items);
     names_free(&sites->texts);
+    forward_passes_free(&sites->forward_passes);
     *sites = (struct sites){0};
 }

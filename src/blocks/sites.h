@@ -12,6 +12,7 @@
 
 #include "base/names.h"
 #include "blocks/block.h"
+#include "model/forward_passes.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
@@ -79,7 +80,8 @@ struct sites {
     const struct trace *trace;
     ARRAY(struct site) list; /* by number */
     ARRAY(struct annotation) annotations;
-    struct names texts; /* of phases and annotations */
+    struct names texts;                   /* of phases and annotations */
+    struct forward_passes forward_passes; /* as far as the finder has swept */
 };
 
 /* Shell patterns, which are borrowed, for Python frames that are to count as PyTorch's own. */

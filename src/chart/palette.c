@@ -55,6 +55,7 @@ uint32_t palette_role_colour(enum role role)
     static const uint32_t colours[ROLE_COUNT] = {
         [ROLE_PERSISTENT] = 0x3d4f66,
         [ROLE_OPTIMIZER_STATE] = 0x56b4e9,
+        [ROLE_CACHE] = 0x8e6bbf,
         [ROLE_GRADIENTS] = 0x0072b2,
         [ROLE_ACTIVATIONS] = 0x009e73,
         [ROLE_FORWARD_TEMPORARIES] = 0xf0c419,

@@ -412,9 +412,10 @@ void gate_check_all_were_run(const struct gate *gate, const struct names *tracel
 
 unsigned gate_run_wants(const struct gate *gate)
 {
-    unsigned wants = WANT_MEMORY | WANT_STEPS | WANT_GPU | WANT_LAUNCHES;
-    if (limits_have_any(&gate->limits))
-        wants |= WANT_BLOCKS | WANT_PHASES | WANT_BACKWARD;
+    unsigned wants = WANT_MEMORY | WANT_BLOCKS | WANT_LOOP | WANT_GPU | WANT_LAUNCHES;
+    /* Without a backward pass, only the operators show that a model ran, whose weights a peak must have. */
+    if (gate->limits.peak != UNKNOWN)
+        wants |= WANT_OPERATORS;
     if (gate->phase_pattern)
         wants |= WANT_HOST;
     return wants;
@@ -449,8 +450,8 @@ bool gate_run_measure(const struct gate *gate, struct trace *trace, const struct
                       struct window window, struct run_result *run, struct error *error)
 {
     /* A part of a step asks about no other step. */
-    if (limits_have_any(&gate->limits) &&
-        !run_result_look_at_blocks(run, trace, log, !window_cuts_memory(trace, window), error))
+    bool asks_about_next_step = limits_have_any(&gate->limits) && !window_cuts_memory(trace, window);
+    if (!run_result_look_at_blocks(run, trace, log, asks_about_next_step, error))
         return false;
     if (gate->limits.reserved && !run_result_keep_reserved(run, trace, error))
         return false;

@@ -391,18 +391,23 @@ void experiment_result_free(struct experiment_result *result)
 
 /* Older memory */
 
-static bool may_lack_weights(const struct run_result *run)
+static bool lacks_weights(const struct run_result *run)
 {
     const struct device_summary *leader = summary_leader(&run->summary);
     if (!leader || !device_is_cpu(leader->key) || run->uses_accelerator)
         return false;
-    return run->explanation.weights != WEIGHTS_PRESENT;
+    if ((run->lacks & LACK_WEIGHTS) || run->explanation.weights == WEIGHTS_ABSENT)
+        return true;
+    /* The levels alone show it if next to nothing is left at some time in the middle of the run. */
+    enum { NEGLIGIBLE_PART = 100 };
+    bool is_judged = run->explanation.device_count > 0;
+    return !is_judged && leader->lowest_midway < MINIMUM(MIB, leader->peak / NEGLIGIBLE_PART);
 }
 
 void older_memory_note(const struct experiment_result *result, bool *is_told, finding_list *findings)
 {
     ARRAY_EACH (run, result->shown) {
-        if (*is_told || !may_lack_weights(*run))
+        if (*is_told || !lacks_weights(*run))
             continue;
         findings_add(findings, SEVERITY_NOTE,
                      "a CPU's figures and ratios leave out what was allocated before profiling, usually the "

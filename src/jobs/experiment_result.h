@@ -94,8 +94,8 @@ void experiment_result_free(struct experiment_result *result);
  * A GPU's allocator reports its total, with all that it held before profiling. The CPU's counts only what was
  * allocated while a profiler ran, and a model is usually built before that. */
 
-/* Appends that note if any of the result's runs is on a CPU alone and may lack its weights, unless
- * `*is_told`, which it then sets. Only a run with an explanation can be seen to have them. */
+/* Appends that note if any of the result's runs is on a CPU alone and is seen to lack its weights, unless
+ * `*is_told`, which it then sets. */
 void older_memory_note(const struct experiment_result *result, bool *is_told, finding_list *findings);
 
 #endif

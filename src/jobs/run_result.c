@@ -210,11 +210,11 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
     }
 }
 
-static bool is_first_step(struct trace *trace)
+static bool may_be_first_step(struct trace *trace)
 {
     struct passes passes;
     passes_open(&passes, trace);
-    bool is_first = passes.is_first_step;
+    bool is_first = passes_may_be_first_step(&passes);
     passes_close(&passes);
     return is_first;
 }
@@ -226,7 +226,7 @@ bool run_result_look_at_blocks(struct run_result *result, struct trace *trace, c
     /* A window cannot show whether the weights are there, so its export says what its source showed. */
     bool is_on_cpu =
         !uses_gpu && !(trace->lacks & LACK_REST) && summary_find_slot(&result->summary, SLOT_OF_CPU);
-    bool predicts = asks_about_next_step && is_first_step(trace);
+    bool predicts = asks_about_next_step && may_be_first_step(trace);
     if (!is_on_cpu && !predicts)
         return true;
 

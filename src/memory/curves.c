@@ -169,7 +169,7 @@ unsigned curves_wants(const struct curve_request *request)
 {
     unsigned wants = WANT_MEMORY;
     if (request->axis == AXIS_STEP)
-        wants |= WANT_STEPS;
+        wants |= WANT_LOOP;
     if (request->mark || request->phases)
         wants |= WANT_HOST;
     if (request->spikes > 0)

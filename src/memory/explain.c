@@ -136,7 +136,7 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
     summary_warn_of_guesses(summary, trace, findings);
     result->has_operators = trace->has.operators;
     result->has_backward = log->roles.has_backward;
-    result->ends_in_mid_step = log->roles.ends_in_mid_step;
+    result->is_cut_in_backward = log->roles.is_cut_in_backward;
     result->weights = log->roles.weights;
     match_list_functions(trace, result->by, &result->functions);
 
@@ -149,6 +149,9 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
         .list_pieces = request->list_pieces,
     };
     moment_explain(log, window, summary, &at_moment, result->devices);
+    /* A part of a step says nothing of another. */
+    for (size_t i = 0; i < result->device_count && !window_cuts_memory(trace, window); i++)
+        result->devices[i].next_step_adds = log->roles.next_step_adds[summary->devices.items[i].number];
     if (result->by == BY_FRAME && result->device_count > 0)
         suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
 

@@ -26,7 +26,7 @@ struct run_explanation {
     enum grouping by; /* the one that was asked for, or the nearest that the trace can serve */
     bool has_operators;
     bool has_backward;
-    bool ends_in_mid_step;
+    bool is_cut_in_backward;
     enum weights weights;   /* as in struct run_roles */
     struct names functions; /* see match_list_functions */
 

@@ -63,7 +63,7 @@ static void add_owner_layers(const struct layer_request *request, struct layers 
             *ARRAY_PUSH(candidates) = candidate;
     }
     ARRAY_SORT(candidates, compare_highest);
-    candidates.count = MINIMUM(candidates.count, MOST_NAMED_LAYERS);
+    candidates.count = MINIMUM(candidates.count, MOST_OWNER_LAYERS);
     while (candidates.count > 0 &&
            ARRAY_LAST(candidates).holding->highest < candidates.items[0].holding->highest / SMALLEST_PART)
         candidates.count--;

@@ -17,7 +17,8 @@
 /* The first layer is the memory from before the trace, and the last is all that has no layer of its own.
  * Both are always there. The roles, or the owners that ever hold the most, lie between them, with the
  * long-lived first. */
-enum { MOST_NAMED_LAYERS = ROLE_COUNT, MOST_LAYERS = MOST_NAMED_LAYERS + 2 };
+enum { MOST_OWNER_LAYERS = 7, MOST_LAYERS = ROLE_COUNT + 2 };
+_Static_assert((int)MOST_OWNER_LAYERS <= (int)ROLE_COUNT, "the owners' layers take the place of the roles'");
 
 /* The layers from `x` until the next column, as they were when the level there was first at its highest. */
 struct layer_column {

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/order.h"
+#include "blocks/pairing.h"
 #include "blocks/replay.h"
 
 #include <stdlib.h>
@@ -178,8 +179,6 @@ static struct explanation *explain_device(struct explainer *explainer, uint32_t 
         if (block->size == 0)
             continue;
         unaccounted -= block->size;
-        if (roles_is_unfinished(&explainer->log->roles, block))
-            explanation->unfinished += block->size;
         if (request->allocated_in) {
             if (!is_allocated_in(block, request->allocated_in))
                 continue;

@@ -54,6 +54,7 @@ struct explanation {
     int64_t time;
     int64_t cycle; /* its number; UNKNOWN unless the run has several */
     int64_t level;
+    int64_t next_step_adds; /* to the peak, as in struct run_roles; explain_replay sets it */
 
     /* All are ranked, and add up to the level with the rows OWNER_OLDER and OWNER_UNACCOUNTED. */
     struct owners owners;
@@ -64,7 +65,6 @@ struct explanation {
     ARRAY(struct listed_block) blocks; /* largest first, then oldest first */
     struct names texts;
     struct heap_layout layout;
-    int64_t unfinished; /* the bytes of the blocks that roles_is_unfinished accepts */
 
     /* The event that set the peak, or the request that failed, on the trace's clock. Its bytes are 0 if there
      * is none, and then `phase` is NAME_NONE and `stack` is empty. */

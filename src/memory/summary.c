@@ -4,6 +4,7 @@
 #include "base/text_match.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "blocks/pairing.h"
 #include "model/device_choice.h"
 #include "model/extent.h"
 #include "model/levels.h"
@@ -31,6 +32,7 @@ static struct device_summary start_device(const struct trace *trace, uint32_t nu
         .baseline = level.allocated,
         .peak = level.allocated,
         .end = level.allocated,
+        .lowest_midway = INT64_MAX,
         .peak_time = UNKNOWN,
         .peak_held = UNKNOWN,
         .failure_cycle = UNKNOWN,
@@ -147,6 +149,9 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             if (device_is_shared(device->key))
                 count_event(&devices[cpu - trace->devices.items], place);
             count_jump(device, &change);
+            int64_t tenth = (int64_t)(trace->devices.items[change.event.device].events / 10);
+            if (change.after < device->lowest_midway && device->events > tenth && device->events < 9 * tenth)
+                device->lowest_midway = change.after;
         } else if (levels_starts_cycle(&change)) {
             /* A restart lies just before its cycle, and a peak that it sets is that cycle's. */
             place.time++;
@@ -305,10 +310,7 @@ bool summary_log_blocks(const struct summary *summary, struct trace *trace, stru
                         struct block_log *log, struct error *error)
 {
     bool *is_followed = summary_flag_devices(summary, trace);
-    int64_t largest_rise = 0;
-    ARRAY_EACH (device, summary->devices)
-        largest_rise = MAXIMUM(largest_rise, summary_rise(device));
-    bool is_whole = block_log_make(trace, is_followed, largest_rise, options, log, error);
+    bool is_whole = block_log_make(trace, is_followed, options, log, error);
     free(is_followed);
     return is_whole;
 }

@@ -31,10 +31,12 @@ struct device_summary {
     int64_t jumped;        /* the bytes that the jumps add up to; 0 if they only put events out of order */
     int64_t highest_total; /* the highest level that a jump or a failed request shows; else 0 */
 
-    int64_t baseline;       /* the level at the window's start */
-    int64_t peak;           /* at least the baseline */
-    int64_t end;            /* the level at the window's end */
-    int64_t next_step_adds; /* to the peak, as in struct block_roles; 0 unless a gate has measured it */
+    int64_t baseline; /* the level at the window's start */
+    int64_t peak;     /* at least the baseline */
+    int64_t end;      /* the level at the window's end */
+    int64_t
+        lowest_midway; /* of the levels between the first and the last tenth of its events; else INT64_MAX */
+    int64_t next_step_adds; /* to the peak, as in struct run_roles; 0 unless a gate has measured it */
 
     /* When the level first reached the peak. If the peak is the baseline, the time of the device's first
      * event, or without one the start of the window's memory events. */

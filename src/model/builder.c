@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "model/forward_passes.h"
 #include "model/limits.h"
+#include "model/optimizer_steps.h"
 #include "model/restarts.h"
 #include "store/store.h"
 
@@ -119,7 +121,8 @@ static void summarise_host_span(struct builder *builder, const struct record *sp
         keep_if_earliest(&builder->first_known, span);
         break;
     case RECORD_ANNOTATION:
-        keep_if_earliest(&builder->first_known, span);
+        if (!slice_is(names_slice(&trace->names, span->span.name), FORWARD_PASS_NAME))
+            keep_if_earliest(&builder->first_known, span);
         break;
     case RECORD_OTHER:
         trace->has.operators = true;
@@ -489,13 +492,32 @@ static void close_queue(struct builder *builder, struct store_queue *queue)
     store_seal(queue->store);
 }
 
+static void close_host_spans(struct builder *builder)
+{
+    close_queue(builder, &builder->host_spans);
+    store_seal(&builder->trace->loop_spans);
+}
+
+static void imply_steps(struct builder *builder)
+{
+    struct trace *trace = builder->trace;
+    optimizer_steps_imply(trace);
+    /* A snapshot has no other spans to be timed by, so its steps join those. */
+    if (trace->is_snapshot) {
+        record_list steps = trace->steps;
+        trace->steps = (record_list){0};
+        builder_add_batch(builder, &steps);
+        close_host_spans(builder);
+        free(steps.items);
+    }
+}
+
 bool builder_finish(struct builder *builder, struct error *error)
 {
     struct trace *trace = builder->trace;
     close_queue(builder, &builder->memory_events);
-    close_queue(builder, &builder->host_spans);
+    close_host_spans(builder);
     close_queue(builder, &builder->gpu_spans);
-    store_seal(&trace->loop_spans);
 
     record_sort(&trace->steps, &builder->spare);
     if (!trace->has.stacks) {
@@ -515,6 +537,8 @@ bool builder_finish(struct builder *builder, struct error *error)
                 extent_add(&trace->memory, device->first_failure.time, device->first_failure.time);
     }
 
+    if (trace->steps.count == 0)
+        imply_steps(builder);
     if (builder->may_have_shared || trace->has.shared)
         trace_add_shared_device(trace);
     if (trace->cycles.count > 1)

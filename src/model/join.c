@@ -39,8 +39,9 @@ static struct extent find_core(const struct trace *cycle)
     ARRAY_EACH (device, cycle->devices)
         if (device->has_failure)
             extent_add(&core, device->first_failure.time, device->first_failure.time + 1);
-    ARRAY_EACH (step, cycle->steps)
-        extent_add(&core, step->time, step->span.end);
+    if (trace_has_step_spans(cycle))
+        ARRAY_EACH (step, cycle->steps)
+            extent_add(&core, step->time, step->span.end);
     return core.any ? core : cycle->work;
 }
 
@@ -76,7 +77,7 @@ static bool follow_steps(struct join *join, const struct trace *cycle, const cha
 {
     int64_t previous = join->last_step;
     join->last_step = UNKNOWN;
-    if (cycle->steps.count == 0)
+    if (!trace_has_step_spans(cycle))
         return false;
     join->last_step = trace_step_number(cycle, &ARRAY_LAST(cycle->steps));
     int64_t first = trace_step_number(cycle, &cycle->steps.items[0]);

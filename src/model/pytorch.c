@@ -31,6 +31,27 @@ bool pytorch_is_optimizer_step(const char *phase_name)
     return starts_with(phase_name, "Optimizer.step");
 }
 
+bool pytorch_is_loop_phase(struct slice name)
+{
+    return slice_starts(name, "Optimizer.") || slice_starts(name, "enumerate(DataLoader)");
+}
+
+bool pytorch_finishes_backward(const char *annotation_name)
+{
+    return strcmp(annotation_name, "FSDP::root_post_backward_callback") == 0;
+}
+
+bool pytorch_gathers_weights(const char *annotation_name)
+{
+    return starts_with(annotation_name, "FSDP::all_gather") ||
+           strcmp(annotation_name, "FullyShardedDataParallel._pre_forward") == 0;
+}
+
+bool pytorch_is_named_forward(const char *name)
+{
+    return strcmp(name, "forward") == 0 || text_ends(name, "): forward");
+}
+
 bool pytorch_is_wrapper_phase(const char *annotation_name)
 {
     return starts_with(annotation_name, COMPILED_GRAPH) ||
@@ -70,6 +91,25 @@ bool pytorch_is_allocation_helper(const char *operator_name)
     if (slice_is(name, "aten::new_empty") || slice_is(name, "aten::new_empty_strided"))
         return true;
     return slice_is(name, "aten::resize_") || slice_is(name, "aten::resize_as_");
+}
+
+bool pytorch_applies_weights(const char *operator_name)
+{
+    static const char *const prefixes[] = {
+        "aten::linear", "aten::matmul", "aten::addmm", "aten::mm", "aten::bmm", "aten::convolution",
+        "aten::lstm",   "aten::gru",    "quantized::", "mkl::",    "mkldnn::",  "onednn::"};
+    /* Packing weights is a part of building a model. */
+    if (strstr(operator_name, "pack") || strstr(operator_name, "reorder"))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(operator_name, prefixes[i]))
+            return true;
+    return false;
+}
+
+bool pytorch_looks_up_tokens(const char *operator_name)
+{
+    return strcmp(operator_name, "aten::embedding") == 0;
 }
 
 bool pytorch_launches_nothing(const char *call_name)

@@ -18,6 +18,19 @@
 /* Whether this phase is an optimizer's step, as "Optimizer.step#AdamW.step" is. */
 bool pytorch_is_optimizer_step(const char *phase_name);
 
+/* Whether PyTorch gives this name to the work of an optimizer or of a data loader, as it does
+ * "Optimizer.zero_grad#Adam.zero_grad" and "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__". */
+bool pytorch_is_loop_phase(struct slice name);
+
+/* Whether this annotation is around work that the autograd engine does after its last node. */
+bool pytorch_finishes_backward(const char *annotation_name);
+
+/* Whether FSDP puts whole weights together from their shards under this annotation. */
+bool pytorch_gathers_weights(const char *annotation_name);
+
+/* Whether this annotation, or this Python frame's function, is named "forward". */
+bool pytorch_is_named_forward(const char *name);
+
 /* Whether PyTorch puts this annotation around code that the user may have annotated too, as it does
  * "DistributedDataParallel.forward". It is then a phase only outside any other. */
 bool pytorch_is_wrapper_phase(const char *annotation_name);
@@ -33,6 +46,12 @@ struct slice pytorch_phase_name(const char *annotation_name);
 
 /* Whether this operator only fetches memory for the one that called it, as aten::empty does. */
 bool pytorch_is_allocation_helper(const char *operator_name);
+
+/* Whether running a model calls this operator and building one does not, as with aten::linear. */
+bool pytorch_applies_weights(const char *operator_name);
+
+/* Whether this is the operator that a language model starts with. */
+bool pytorch_looks_up_tokens(const char *operator_name);
 
 /* Whether this call into the GPU's runtime never starts any work, as cudaGetDevice does not. */
 bool pytorch_launches_nothing(const char *call_name);

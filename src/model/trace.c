@@ -1,6 +1,7 @@
 #include "model/trace.h"
 
 #include "base/decimal.h"
+#include "model/pytorch.h"
 #include <stdlib.h>
 
 bool trace_check(const struct trace *trace, struct error *error)
@@ -159,6 +160,11 @@ bool trace_is_operator(const struct trace *trace, const struct record *span)
     if (span->kind == RECORD_OTHER)
         return !trace->marks_operators;
     return span->kind == RECORD_OPERATOR;
+}
+
+bool trace_is_backward(const struct trace *trace, const struct record *span)
+{
+    return (span->flags & RECORD_BACKWARD) || pytorch_finishes_backward(trace_span_name(trace, span));
 }
 
 bool trace_is_complete(const struct trace *trace)

@@ -50,9 +50,6 @@ struct older_memory {
 /* Memory events carry stacks in a trace whose spans do not show who allocated.
  * Each distinct one is kept once. Empty when zeroed. */
 
-/* Starts the names of the steps that such a trace is given where the profiler marked none. */
-#define IMPLIED_STEP "Step#"
-
 enum carried_kind {
     CARRIED_CALL,     /* model.py(54): forward */
     CARRIED_OPERATOR, /* aten::mm */
@@ -70,7 +67,10 @@ struct carried_stack {
     size_t first; /* its place in `frames`, where it stands outermost first */
     size_t count;
     bool in_backward;
-    bool in_optimizer; /* in its step */
+    bool in_optimizer;    /* in its step */
+    bool in_model;        /* in a forward pass, which a backward pass may run again */
+    bool makes_state;     /* in an optimizer that is being set up or loaded */
+    bool makes_workspace; /* of a library, which keeps it */
 };
 
 struct stacks {
@@ -80,6 +80,9 @@ struct stacks {
 };
 
 /* The trace */
+
+/* Starts the names of the steps that a trace is given where the profiler marked none. */
+#define IMPLIED_STEP "Step#"
 
 /* What a trace has, of the parts that were wanted. Analyses ask this, and not which format it came from. */
 struct trace_contents {
@@ -93,6 +96,7 @@ struct trace_contents {
     bool stacks;                    /* each memory event carries one in place of its thread */
     bool layout;                    /* `older` and the records tell where each segment and block lies */
     bool no_clock;                  /* its times only count its records, and mean nothing to the user */
+    bool implied_steps;             /* its steps are those of optimizer_steps_imply */
     bool counters;                  /* its devices are counters, so it has levels but no blocks */
     bool work_of_several_processes; /* their steps, operators or launches */
     /* The trace is one of several processes of a file, whose GPU work it lacks: nothing tells whose it was.
@@ -220,6 +224,16 @@ struct slice trace_process(const struct trace *trace);
 /* Whether the span is one of PyTorch's operators or, in a trace without those, of no known category.
  * A step never is. */
 bool trace_is_operator(const struct trace *trace, const struct record *span);
+
+/* Whether the span is a part of a backward pass: a node, or what FSDP does after the last one. */
+bool trace_is_backward(const struct trace *trace, const struct record *span);
+
+/* Whether its steps are spans of the trace, and so can be timed. A profiler's trace without a schedule is
+ * timed as a whole, since its first implied step has the program's set-up in it. */
+static inline bool trace_has_step_spans(const struct trace *trace)
+{
+    return trace->steps.count > 0 && (trace->is_snapshot || !trace->has.implied_steps);
+}
 
 /* Valid UTF-8, borrowed from the trace. */
 static inline const char *trace_span_name(const struct trace *trace, const struct record *span)

@@ -24,7 +24,9 @@ enum want {
     WANT_SEQUENCES = 1 << 12, /* the numbers that tie the operators that are kept to their backward nodes */
     WANT_LAYOUT = 1 << 13,    /* where the allocator's segments and blocks lie */
     WANT_THREAD_NAMES = 1 << 14, /* the events that name processes and threads, for an export to repeat */
-    WANT_HOST = WANT_STEPS | WANT_PHASES | WANT_OPERATORS | WANT_FRAMES | WANT_LAUNCHES | WANT_BACKWARD,
+    /* Where the profiler marked no steps, they follow from the optimizer's and from the backward passes. */
+    WANT_LOOP = WANT_STEPS | WANT_PHASES | WANT_BACKWARD,
+    WANT_HOST = WANT_LOOP | WANT_OPERATORS | WANT_FRAMES | WANT_LAUNCHES,
     WANT_SPANS = WANT_HOST | WANT_GPU | WANT_PAIRS,
 };
 

@@ -26,7 +26,7 @@ unsigned window_wants(const struct window_request *request)
 {
     unsigned wants = 0;
     if (window_is_requested(request))
-        wants |= WANT_STEPS;
+        wants |= WANT_LOOP;
     if (request->within)
         wants |= WANT_HOST;
     return wants;
@@ -55,7 +55,7 @@ const char *window_advice_on_steps(const struct trace *trace)
 {
     if (trace->is_snapshot)
         return "record a history in which an optimizer of torch.optim takes its steps";
-    return "record with schedule= and call prof.step()";
+    return "record the steps of an optimizer of torch.optim, or with schedule= and call prof.step()";
 }
 
 const char *window_advice_on_names(const struct trace *trace)
@@ -134,16 +134,23 @@ static void find_by_printed_name(struct trace *trace, struct window window, cons
         span->span.name = names_add(&trace->names, slice_of(name));
 }
 
+/* `matches` is NULL for all of them. */
+static void find_steps(const struct trace *trace, struct window window, const bool *matches, size_t most,
+                       record_list *spans)
+{
+    ARRAY_EACH (step, trace->steps) {
+        if (spans->count == most)
+            break;
+        if (step->time >= window.from && step->time <= window.to && (!matches || matches[step->span.name]))
+            *ARRAY_PUSH(*spans) = *step;
+    }
+}
+
 void window_find_spans(struct trace *trace, struct window window, const char *pattern, size_t most,
                        record_list *spans)
 {
     if (!pattern) {
-        ARRAY_EACH (step, trace->steps) {
-            if (spans->count == most)
-                break;
-            if (step->time >= window.from && step->time <= window.to)
-                *ARRAY_PUSH(*spans) = *step;
-        }
+        find_steps(trace, window, NULL, most, spans);
         return;
     }
     bool *matches = alloc_zeroed(names_count(&trace->names), sizeof *matches);
@@ -151,6 +158,8 @@ void window_find_spans(struct trace *trace, struct window window, const char *pa
         matches[i] = text_matches(pattern, names_text(&trace->names, i));
     /* A pattern such as *ward is meant for the annotations, not for every Python method called forward. */
     find_matches(trace, window, matches, is_work_but_no_frame, most, spans);
+    if (spans->count == 0 && trace->has.implied_steps)
+        find_steps(trace, window, matches, most, spans);
     if (spans->count == 0)
         find_by_printed_name(trace, window, pattern, most, spans);
     if (spans->count == 0 && trace->has.frames)
@@ -177,9 +186,7 @@ static bool narrow_to_first_match(struct trace *trace, const char *pattern, stru
 
 static bool narrow_to_step(struct trace *trace, int64_t step, struct window *window, struct error *error)
 {
-    bool counts_its_own = trace->steps.count > 0 &&
-                          text_matches(IMPLIED_STEP "*", trace_span_name(trace, &trace->steps.items[0]));
-    char *name = alloc_printf("%s%" PRId64, counts_its_own ? IMPLIED_STEP : "ProfilerStep#", step);
+    char *name = alloc_printf("%s%" PRId64, trace->has.implied_steps ? IMPLIED_STEP : "ProfilerStep#", step);
     bool found = narrow_to_first_match(trace, name, window);
     if (!found && trace->steps.count == 0) {
         error_set(error, "it has no steps for --step");

@@ -46,7 +46,7 @@ void sections_open(struct sections *sections, const struct trace *trace, struct 
         .timing = timing,
         .range = range,
         .cold_step = find_cold_step(trace),
-        .has_steps = trace->steps.count > 0,
+        .has_steps = trace_has_step_spans(trace),
         .clock = range.from,
     };
     *ARRAY_PUSH(sections->sums) = (struct section_sums){0}; /* SECTION_ALL */

@@ -51,7 +51,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
 @test "the first lines say what would lower the peak, and what stands in the way" {
     training 400 1000 | trace t.json
     tp 0 explain t.json
-    output=$(head -n 8 <<<"$output" | tr -s '\n ' ' ')
+    output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
     shows "With no activations, the peak would fall by only 50 B, since the phase Optimizer.step#Adam.step would"
     shows "With no gradients, the peak would fall by 100 B"
@@ -71,36 +71,65 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
         tp 0 "$command" "$SAMPLES"/{baseline,leaky}/transformer.json.gz
         says "weights and optimizer state"
     done
-    tp 0 explain "$SAMPLES/whole/transformer.json.gz"
-    [ -z "$stderr" ]
+    for command in plot explain compare; do
+        tp 0 "$command" "$SAMPLES"/whole/{,./}transformer.json.gz
+        [[ $stderr != *weights* ]]
+    done
     tp 0 explain "$SAMPLES/leaky/transformer.json.gz"
     says "weights and optimizer state"
     tp 0 explain "$SAMPLES/fp32/synthetic-gpu.json.gz" --device cpu
     [[ $stderr != *weights* ]]
 }
 
-@test "a note says what roles cannot tell" {
+@test "a note says that a trace shows no pass" {
+    training 400 | grep -v 'autograd\|Module\|forward\|addmm' | trace bare.json
+    tp 0 explain bare.json
+    says "no forward or backward pass"
     training 400 | grep -v autograd | trace inference.json
     tp 0 explain inference.json
-    says "no backward pass"
-    {
-        training 400
-        memory 110 500 710 8
-    } | trace unfinished.json
-    tp 0 explain unfinished.json
-    says "mid-step"
-    {
-        training 400 | head -n 13 | grep -v 'Optimizer\|Step'
-        EVENT='[OutOfMemory]' memory 43 4000 510
-    } | trace failed.json
-    tp 0 explain failed.json
-    says "mid-step"
-    {
-        training 400
-        memory 97 500 710 8
-    } | trace leaking.json
-    tp 0 explain leaking.json
     [ -z "$stderr" ]
+}
+
+@test "a first step alone opens with what the next will reach, unless a window cuts it" {
+    training 400 | trace t.json
+    tp 0 explain t.json
+    [[ ${lines[1]} == "Later steps will reach 860 B: this is a first step alone"* ]]
+    tp 0 explain t.json --within 'Optimizer*'
+    [[ $output != *"Later steps"* ]]
+    tp 0 explain "$SAMPLES/whole/transformer.json.gz"
+    [[ $output != *"Later steps"* ]]
+}
+
+@test "a trace without a schedule gets its steps from the optimizer, and is still timed as a whole" {
+    local whole=$SAMPLES/whole/transformer.json.gz
+    tp 0 steps "$whole" --format json
+    gives '[[.steps[].step], .growth[0].growing]' '[["Step#1","Step#2","Step#3"],false]'
+    local second_start
+    second_start=$(jq '.steps[1].start_bytes' <<<"$output")
+    tp 0 summary "$whole" --step 2 --format json
+    gives '.devices[0].baseline_bytes' "$second_start"
+    tp 0 plot "$whole" --x step -o t.png
+    tp 0 time "$whole"
+    [[ $output != *"Step#"* ]]
+}
+
+@test "generated programs have the roles that they were written with" {
+    limited python3 -B "$ROOT/tests/cli/roles_property.py" "$TRACEPEAK_BUILD/tracepeak"
+}
+
+@test "recorded programs have the roles that PyTorch gives, also in a small export" {
+    local recording file
+    for recording in "$ROOT"/tests/fixtures/roles/*.json.gz; do
+        tp 0 export "$recording" -o small.json
+        for file in "$recording" small.json; do
+            tp 0 explain "$file" --format json
+            # shellcheck disable=SC2016 # jq's variables
+            run -0 jq --slurpfile all "$ROOT/tests/fixtures/roles/sizes.json" --arg name "$(basename "$recording" .json.gz)" \
+                '(.roles | map({(.role): .highest_bytes}) | add) as $found | $all[0][$name] | to_entries
+                | map(select(($found[.key] // 0) / .value | . < 0.97 or . > 1.15) | "\($name): \(.key)")' <<<"$output"
+            gives . '[]'
+        done
+    done
 }
 
 @test "backward's blocks go to the forward module or frame, and --skip passes over a library" {

@@ -433,10 +433,10 @@ sys.stdout.buffer.write(open("a.pickle", "rb").read().replace(b"text/model.py", 
     gives '.owners[0].owner' '"cell-123(20): forward"'
 }
 
-@test "at a failure in mid-step, explain says how much of the persistent memory is that step's" {
+@test "at a failure in backward, the step's activations are activations" {
     tp 0 explain synthetic-fragmented "$SAMPLES/fp32" --at oom
     unwrap
-    [[ $output == *"of the persistent memory comes from the last step, which did not finish"* ]]
+    [[ $output == *"The largest role is activations: 12.17 GiB"* ]]
     [[ $output != *"size of the trainable weights"* ]]
 }
 

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/decimal.h"
 #include "base/unknown.h"
+#include "model/pytorch.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -83,12 +84,6 @@ static bool names_step(struct slice name)
     return true;
 }
 
-/* "Optimizer.step#Adam.step", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__" */
-static bool names_phase(struct slice name)
-{
-    return slice_starts(name, "Optimizer.") || slice_starts(name, "enumerate(DataLoader)");
-}
-
 uint8_t categories_flags(enum record_kind kind, struct slice name)
 {
     /* Old traces have their annotations among the operators, or without any category. */
@@ -96,7 +91,7 @@ uint8_t categories_flags(enum record_kind kind, struct slice name)
         return 0;
     if (names_step(name))
         return RECORD_STEP;
-    if (kind == RECORD_ANNOTATION || names_phase(name))
+    if (kind == RECORD_ANNOTATION || pytorch_is_loop_phase(name))
         return RECORD_PHASE;
     if (slice_starts(name, CATEGORIES_BACKWARD_NAME))
         return RECORD_BACKWARD;

@@ -491,6 +491,7 @@ static void write_step_or_phase(struct trace_writer *writer, struct trace *trace
 static void write_loop_spans(struct trace_writer *writer, struct trace *trace, struct window window)
 {
     uint32_t name_of_nodes = names_add(&trace->names, slice_of(CATEGORIES_BACKWARD_NAME));
+    uint32_t name_of_forward = names_find(&trace->names, slice_of(FORWARD_PASS_NAME));
     struct span_writer sweep = {.writer = writer, .events = trace_open_memory_events(trace)};
     sweep.next_event = cursor_next(sweep.events);
 
@@ -500,7 +501,7 @@ static void write_loop_spans(struct trace_writer *writer, struct trace *trace, s
         export_sink_drain(&writer->sink);
         if (writer->sink.failed)
             break;
-        if (span->time > window.to || span->span.end <= window.from)
+        if (span->time > window.to || span->span.end <= window.from || span->span.name == name_of_forward)
             continue;
         if (span->flags & RECORD_BACKWARD) {
             add_backward_node(&sweep, span, name_of_nodes);
@@ -518,6 +519,37 @@ static void write_loop_spans(struct trace_writer *writer, struct trace *trace, s
     cursor_close(sweep.events);
 }
 
+/* They get a thread of their own, since a viewer drops spans that do not nest in those of their thread. */
+static void write_forward_passes(struct trace_writer *writer, struct trace *trace, struct window window)
+{
+    struct forward_passes passes;
+    forward_passes_open(&passes, trace);
+    struct cursor *cursor = trace_open_host_spans(trace);
+    const struct record *span;
+    while ((span = cursor_next(cursor)))
+        forward_passes_add(&passes, trace, span);
+    cursor_close(cursor);
+
+    struct record written = {.kind = RECORD_ANNOTATION, .flags = RECORD_PHASE};
+    if (passes.list.count > 0) {
+        struct buffer key = {0};
+        struct thread_name thread = trace_thread_name(trace, trace_main_thread(trace));
+        thread.thread = slice_of("forward passes");
+        thread_key_write(&key, thread);
+        written.thread = names_add(&trace->threads, buffer_slice(&key));
+        written.span.name = names_add(&trace->names, slice_of(FORWARD_PASS_NAME));
+        buffer_free(&key);
+    }
+    ARRAY_EACH (pass, passes.list) {
+        export_sink_drain(&writer->sink);
+        written.time = pass->from;
+        written.span.end = pass->to;
+        if (pass->from <= window.to && pass->to > window.from && !writer->sink.failed)
+            trace_writer_add_span(writer, &written);
+    }
+    forward_passes_free(&passes);
+}
+
 bool export_slim_trace(const struct export_request *request, struct error *error)
 {
     struct trace_writer writer;
@@ -525,6 +557,7 @@ bool export_slim_trace(const struct export_request *request, struct error *error
         return false;
     add_thread_names(&writer);
     write_loop_spans(&writer, request->trace, request->window);
+    write_forward_passes(&writer, request->trace, request->window);
     trace_writer_add_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
     trace_writer_close(&writer);
     return true;

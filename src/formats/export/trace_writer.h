@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "formats/chrome/export_info.h"
 #include "formats/export/export.h"
+#include "model/forward_passes.h"
 #include "model/levels.h"
 #include "model/wants.h"
 #include "store/record.h"
@@ -61,13 +62,13 @@ void trace_writer_add_memory(struct trace_writer *writer, const struct export_re
 
 /* The trace must have been read with these wants. */
 enum {
-    EXPORT_SLIM_WANTS = WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_THREAD_NAMES | WANT_STEPS |
-                        WANT_PHASES | WANT_BACKWARD | WANT_GPU
+    EXPORT_SLIM_WANTS =
+        WANT_MEMORY | WANT_BLOCKS | WANT_HEADER | WANT_THREAD_NAMES | FORWARD_PASS_WANTS | WANT_GPU
 };
 
-/* Writes the header, the steps and phases, the memory events, and a counter for each device. The nodes of a
- * backward pass become one span wherever no memory event lies between them. Returns false and fills `error`
- * if a store fails. */
+/* Writes the header, the steps and phases, the forward passes, the memory events, and a counter for each
+ * device. The nodes of a backward pass become one span wherever no memory event lies between them. Returns
+ * false and fills `error` if a store fails. */
 bool export_slim_trace(const struct export_request *request, struct error *error);
 
 #endif

@@ -43,6 +43,8 @@ static bool find_kind(const char *file, const char *function, enum frame_kind *k
         *kind = FRAME_ENGINE;
     else if (has_form(function, AUTOGRAD_PREFIX, NODE_SUFFIX) && !strchr(function, '['))
         *kind = FRAME_NODE;
+    else if (has_form(function, "at::cuda::", "Workspace") || has_form(function, "at::cuda::", "BlasHandle("))
+        *kind = FRAME_WORKSPACE;
     else
         return false;
     return true;

@@ -1,5 +1,6 @@
 /* call_stacks.h - a snapshot's frames and stacks, each kept once, and what they say.
- * Of the hundreds of C++ frames in a stack, only those of operators and of the autograd engine are kept.
+ * Of the hundreds of C++ frames in a stack, only those of operators, the autograd engine and workspaces
+ * are kept.
  * Empty when zeroed. */
 #ifndef TRACEPEAK_FORMATS_SNAPSHOT_CALL_STACKS_H
 #define TRACEPEAK_FORMATS_SNAPSHOT_CALL_STACKS_H
@@ -19,9 +20,10 @@ enum { MOST_STACK_PARTS = 16 };
 
 enum frame_kind {
     FRAME_PYTHON,
-    FRAME_OPERATOR, /* at::_ops::mm::call(...) */
-    FRAME_NODE,     /* torch::autograd::generated::MulBackward0::apply(...) */
-    FRAME_ENGINE,   /* torch::autograd::Engine::evaluate_function(...) */
+    FRAME_OPERATOR,  /* at::_ops::mm::call(...) */
+    FRAME_NODE,      /* torch::autograd::generated::MulBackward0::apply(...) */
+    FRAME_ENGINE,    /* torch::autograd::Engine::evaluate_function(...) */
+    FRAME_WORKSPACE, /* at::cuda::getNewWorkspace() */
 };
 
 /* The texts are numbers among the pickle's. */

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "formats/chrome/categories.h"
+#include "model/forward_passes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,6 @@ static void end_backward(struct loop_spans *spans)
     span.flags = RECORD_BACKWARD;
     span.thread = spans->backward_thread;
     builder_add_record(spans->builder, &span);
-    *ARRAY_PUSH(spans->backward_starts) = span.time;
     spans->backward = (struct extent){0};
 }
 
@@ -70,15 +70,39 @@ static void end_optimizer(struct loop_spans *spans)
     spans->optimizer = (struct extent){0};
 }
 
+static void end_forward(struct loop_spans *spans)
+{
+    if (!spans->forward.any)
+        return;
+    struct record span =
+        annotation_span(spans, slice_of(FORWARD_PASS_NAME), spans->forward.start, spans->forward.end);
+    builder_add_record(spans->builder, &span);
+    spans->forward = (struct extent){0};
+}
+
+/* An event of another thread, such as one that fetches batches, does not end the model's call. */
+static bool is_in_forward(const struct loop_spans *spans, struct loaded_stack stack)
+{
+    bool is_of_other_thread = !stack.in_backward && !spans->backward.any && stack.root != spans->forward_root;
+    return stack.in_model || (spans->forward.any && is_of_other_thread);
+}
+
 bool loop_spans_would_turn(const struct loop_spans *spans, struct loaded_stack stack)
 {
-    if (stack.in_backward != spans->backward.any)
+    if (stack.in_backward != spans->backward.any || is_in_forward(spans, stack) != spans->forward.any)
         return true;
     return !stack.in_backward && stack.in_optimizer != spans->optimizer.any;
 }
 
 void loop_spans_add_event(struct loop_spans *spans, struct loaded_stack stack, int64_t time)
 {
+    if (!is_in_forward(spans, stack))
+        end_forward(spans);
+    if (stack.in_model) {
+        extent_add(&spans->forward, time, time + 1);
+        spans->forward_root = stack.root;
+    }
+
     /* The backward pass of a closure leaves the optimizer's step open. */
     if (stack.in_backward) {
         extent_add(&spans->backward, time, time + 1);
@@ -93,6 +117,7 @@ void loop_spans_add_event(struct loop_spans *spans, struct loaded_stack stack, i
 
 void loop_spans_end_device(struct loop_spans *spans)
 {
+    end_forward(spans);
     end_backward(spans);
     end_optimizer(spans);
 }
@@ -133,6 +158,11 @@ static void add_pair(struct pairing *pairing, uint32_t name, int64_t start, int6
     if (end >= pairing->history.end)
         end = pairing->history.end + 1;
     start = MAXIMUM(start, pairing->history.start);
+    /* An optimizer that works in place leaves no entry, and its last step still ends one of the loop. */
+    if (start > pairing->history.end && slice_starts(text, OPTIMIZER_STEP)) {
+        start = pairing->history.end + 1;
+        end = start + 1;
+    }
     if (start >= end)
         return;
     struct record span = annotation_span(pairing->spans, text, start, end);
@@ -196,77 +226,19 @@ static record_list pair_annotations(struct loop_spans *spans, const struct snaps
     return pairing.paired;
 }
 
-/* Steps */
-
-static int compare_times(const void *a, const void *b)
-{
-    const int64_t *first = a;
-    const int64_t *second = b;
-    return ORDER(*first, *second);
-}
-
-/* Whether the optimizer's step `next` belongs to the same step of the loop as those that last until `end`.
- * It does if it overlaps them or has no backward pass of its own, as on a further device or of a further
- * optimizer. `pass` is the place of the first backward pass that may start at `end` or later, and is moved
- * on. */
-static bool is_same_step(const struct loop_spans *spans, int64_t end, const struct record *next, size_t *pass)
-{
-    if (next->time < end)
-        return true;
-    size_t count = spans->backward_starts.count;
-    if (count == 0)
-        return false;
-    while (*pass < count && spans->backward_starts.items[*pass] < end)
-        *pass += 1;
-    return *pass == count || spans->backward_starts.items[*pass] >= next->span.end;
-}
-
-/* `optimizer_steps` and the starts of backward passes are in order. */
-static void add_steps(const struct loop_spans *spans, const record_list *optimizer_steps, int64_t start)
-{
-    size_t count = 0;
-    size_t pass = 0;
-    int64_t end = start;
-    ARRAY_EACH (step, *optimizer_steps) {
-        end = MAXIMUM(end, step->span.end);
-        if (step != &ARRAY_LAST(*optimizer_steps) && is_same_step(spans, end, step + 1, &pass))
-            continue;
-        count++;
-        char *name = alloc_printf(IMPLIED_STEP "%zu", count);
-        struct record span = annotation_span(spans, slice_of(name), start, end);
-        span.flags = RECORD_STEP;
-        builder_add_record(spans->builder, &span);
-        free(name);
-        start = end;
-    }
-}
-
 void loop_spans_finish(struct loop_spans *spans, const struct snapshot_contents *contents,
                        struct extent history, bool has_clock)
 {
     record_list annotated = has_clock ? pair_annotations(spans, contents, history) : (record_list){0};
-    const struct trace *trace = builder_peek(spans->builder);
-    record_list annotated_steps = {0};
-    bool has_profiler_steps = false;
+    bool marks_optimizer = false;
     ARRAY_EACH (span, annotated) {
         builder_add_record(spans->builder, span);
-        if (span->flags & RECORD_STEP)
-            has_profiler_steps = true;
-        if (slice_starts(names_slice(&trace->names, span->span.name), OPTIMIZER_STEP))
-            *ARRAY_PUSH(annotated_steps) = *span;
+        if (slice_starts(builder_name(spans->builder, span->span.name), OPTIMIZER_STEP))
+            marks_optimizer = true;
     }
-
-    record_list *optimizer_steps = annotated_steps.count > 0 ? &annotated_steps : &spans->optimizer_steps;
-    if (annotated_steps.count == 0)
+    if (!marks_optimizer)
         ARRAY_EACH (span, spans->optimizer_steps)
             builder_add_record(spans->builder, span);
-    record_list spare = {0};
-    record_sort(optimizer_steps, &spare);
-    ARRAY_SORT(spans->backward_starts, compare_times);
-    if (!has_profiler_steps)
-        add_steps(spans, optimizer_steps, history.start);
-    free(spare.items);
-    free(annotated_steps.items);
     free(annotated.items);
 }
 
@@ -274,5 +246,4 @@ void loop_spans_free(struct loop_spans *spans)
 {
     free(spans->optimizer_steps.items);
     map_free(&spans->optimizer_ends);
-    free(spans->backward_starts.items);
 }

@@ -4,7 +4,7 @@
  *     annotations     from their starts and ends, cut to the history
  *     backward        each run of events whose stacks lie in it
  *     the optimizer   likewise, unless an annotation marks its step
- *     steps           ProfilerStep#N; without those, Step#N from one optimizer's step to the next
+ *     forward         each run of events whose stacks lie in a module, under FORWARD_PASS_NAME
  *
  * Memory follows the number of those spans. Times are nanoseconds. */
 #ifndef TRACEPEAK_FORMATS_SNAPSHOT_LOOP_SPANS_H
@@ -25,11 +25,12 @@ struct loop_spans {
     /* These spans are open on the current device. */
     struct extent backward;
     struct extent optimizer;
+    struct extent forward;
+    uint64_t forward_root; /* of its stacks */
 
     /* The stacks of all devices show these. */
     record_list optimizer_steps;
     struct map optimizer_ends; /* from the microsecond in which one ends to the nanoseconds past it */
-    ARRAY(int64_t) backward_starts;
 
     bool has_earlier_step; /* a whole one ended before the histories start; set by loop_spans_finish */
 };

@@ -20,8 +20,8 @@ struct playback {
     int64_t reserved;
     int64_t misjudged;
     struct loaded_stack latest_allocator;
-    bool is_in_backward; /* at the last event */
-    uint64_t main_root;  /* of the last event outside backward; 0 before any */
+    bool awaits_backward; /* the last event was in a backward pass, or in the call that starts one */
+    uint64_t main_root;   /* of the last event outside backward; 0 before any */
 };
 
 static struct record make_record(const struct playback *playback, enum record_kind kind, uint64_t address,
@@ -54,7 +54,7 @@ static void add_event(struct playback *playback, struct record event, struct loa
         event.time++;
     }
     playback->time_of_last_event = event.time;
-    playback->is_in_backward = stack.in_backward;
+    playback->awaits_backward = stack.in_backward || stack.calls_backward;
     if (!stack.in_backward)
         playback->main_root = stack.root;
     loop_spans_add_event(playback->stage->spans, stack, event.time);
@@ -67,7 +67,7 @@ static void add_event(struct playback *playback, struct record event, struct loa
 /* The engine calls a hook on the backward thread, so its Python frames start with the hook itself. */
 static bool seems_a_hook(const struct playback *playback, struct loaded_stack stack)
 {
-    if (!playback->is_in_backward || stack.in_backward || stack.in_optimizer)
+    if (!playback->awaits_backward || stack.in_backward)
         return false;
     return playback->main_root != 0 && stack.root != playback->main_root;
 }

@@ -104,6 +104,8 @@ static void undo_request(struct device_start *start, const struct entry *entry)
     if (block) {
         expect(start, block->is_pending);
         block->is_pending = false;
+        /* A free that waited for a stream is completed by some later allocation, and has that one's stack. */
+        block->freeing_stack = entry->stack;
         return;
     }
     start->lacks_completions = start->survey.counts[ACTION_FREE_COMPLETED] == 0;

@@ -20,7 +20,10 @@ struct frame_facts {
     uint32_t path; /* of a Python frame */
     bool starts_backward;
     bool can_open_backward_thread;
+    bool calls_backward;
     bool is_optimizer_step;
+    bool sets_up_optimizer;
+    bool calls_model;
 };
 
 struct known_stack {
@@ -86,12 +89,22 @@ static void learn_python_frame(struct stack_loader *loader, struct call_frame fr
         slice_is(path.text, "torch/optim/optimizer.py") && strcmp(function, "wrapper") == 0;
     facts->starts_backward =
         slice_is(path.text, "torch/autograd/graph.py") && strcmp(function, "_engine_run_backward") == 0;
-    /* The engine calls into Python for a Function, a hook or a checkpoint. No other thread starts in those
-     * files. */
+    facts->calls_backward = slice_is(path.text, "torch/autograd/__init__.py") &&
+                            (strcmp(function, "backward") == 0 || strcmp(function, "grad") == 0);
+    facts->sets_up_optimizer =
+        slice_starts(path.text, "torch/optim/") &&
+        (strcmp(function, "__init__") == 0 || strcmp(function, "load_state_dict") == 0);
+    facts->calls_model =
+        strcmp(function, "forward") == 0 ||
+        (slice_is(path.text, "torch/nn/modules/module.py") && strcmp(function, "_call_impl") == 0) ||
+        (slice_is(path.text, "torch/utils/checkpoint.py") && strcmp(function, "recompute_fn") == 0);
+    /* The engine calls into Python for a Function, a hook, a checkpoint or a subclass of Tensor. No other
+     * thread starts there. */
     facts->can_open_backward_thread =
         slice_starts(path.text, "torch/autograd/") || slice_is(path.text, "torch/utils/checkpoint.py") ||
         slice_is(path.text, "torch/utils/hooks.py") || slice_starts(path.text, "torch/distributed/fsdp/") ||
-        slice_starts(path.text, "torch/distributed/_composable/fsdp/");
+        slice_starts(path.text, "torch/distributed/_composable/fsdp/") ||
+        strcmp(function, "__torch_dispatch__") == 0;
 }
 
 static const struct frame_facts *learn_frame(struct stack_loader *loader, uint32_t number)
@@ -115,37 +128,52 @@ static void push_unnamed_node(struct stack_loader *loader)
     *ARRAY_PUSH(loader->carried) = (struct carried_frame){.name = name, .kind = CARRIED_NODE};
 }
 
+/* The innermost of the passes decides: a closure's run inside the optimizer's step, and an optimizer may step
+ * in a hook of the backward pass. */
+static void enter_backward(struct stack_loader *loader, struct carried_stack *stack)
+{
+    if (loader->carried.count == 0 || ARRAY_LAST(loader->carried).kind != CARRIED_NODE)
+        push_unnamed_node(loader);
+    stack->in_backward = true;
+    stack->in_optimizer = false;
+    stack->in_model = false;
+}
+
+static void push_call(struct stack_loader *loader, const struct frame_facts *facts,
+                      struct carried_stack *stack)
+{
+    if (loader->carried.count == 0 && facts->can_open_backward_thread)
+        enter_backward(loader, stack);
+    *ARRAY_PUSH(loader->carried) = (struct carried_frame){.name = facts->name, .kind = CARRIED_CALL};
+    if (facts->starts_backward)
+        enter_backward(loader, stack);
+    if (facts->is_optimizer_step) {
+        stack->in_optimizer = true;
+        stack->in_model = false;
+    }
+    if (facts->calls_model)
+        stack->in_model = true;
+    if (facts->sets_up_optimizer)
+        stack->makes_state = true;
+}
+
 /* Appends to `carried`. The engine's frame gives a node, which the next frame may name. */
 static void push_frame(struct stack_loader *loader, uint32_t number, struct carried_stack *stack)
 {
-    const struct frame_facts *facts = learn_frame(loader, number);
-    switch (call_stacks_kind(&loader->contents->stacks, number)) {
-    case FRAME_PYTHON:
-        if (loader->carried.count == 0 && facts->can_open_backward_thread) {
-            push_unnamed_node(loader);
-            stack->in_backward = true;
-        }
-        *ARRAY_PUSH(loader->carried) = (struct carried_frame){.name = facts->name, .kind = CARRIED_CALL};
-        if (facts->starts_backward) {
-            push_unnamed_node(loader);
-            stack->in_backward = true;
-        }
-        if (facts->is_optimizer_step)
-            stack->in_optimizer = true;
-        break;
-    case FRAME_OPERATOR:
-        *ARRAY_PUSH(loader->carried) = (struct carried_frame){.name = facts->name, .kind = CARRIED_OPERATOR};
-        break;
-    case FRAME_ENGINE:
-        if (loader->carried.count == 0 || ARRAY_LAST(loader->carried).kind != CARRIED_NODE)
-            push_unnamed_node(loader);
-        stack->in_backward = true;
-        break;
-    case FRAME_NODE:
-        if (loader->carried.count > 0 && ARRAY_LAST(loader->carried).kind == CARRIED_NODE)
-            ARRAY_LAST(loader->carried).name = facts->name;
-        break;
+    enum frame_kind kind = call_stacks_kind(&loader->contents->stacks, number);
+    if (kind == FRAME_WORKSPACE) {
+        stack->makes_workspace = true;
+        return;
     }
+    const struct frame_facts *facts = learn_frame(loader, number);
+    if (kind == FRAME_PYTHON)
+        push_call(loader, facts, stack);
+    else if (kind == FRAME_OPERATOR)
+        *ARRAY_PUSH(loader->carried) = (struct carried_frame){.name = facts->name, .kind = CARRIED_OPERATOR};
+    else if (kind == FRAME_ENGINE)
+        enter_backward(loader, stack);
+    else if (loader->carried.count > 0 && ARRAY_LAST(loader->carried).kind == CARRIED_NODE)
+        ARRAY_LAST(loader->carried).name = facts->name;
 }
 
 static uint64_t find_root(const struct stack_loader *loader)
@@ -166,17 +194,20 @@ static struct loaded_stack load(struct stack_loader *loader, uint32_t stack, str
     loader->carried.count = 0;
     if (facts.in_backward)
         push_unnamed_node(loader);
-    ARRAY_EACH (number, loader->numbers)
+    bool calls_backward = false;
+    ARRAY_EACH (number, loader->numbers) {
         push_frame(loader, *number, &facts);
-    /* A closure's backward pass runs inside the optimizer's step, and is no part of it. */
-    if (facts.in_backward)
-        facts.in_optimizer = false;
+        if (loader->frames[*number].calls_backward)
+            calls_backward = true;
+    }
     known->is_loaded = true;
     known->loaded = (struct loaded_stack){
         .number = builder_add_stack(loader->builder, &loader->carried, facts),
         .root = find_root(loader),
         .in_backward = facts.in_backward,
         .in_optimizer = facts.in_optimizer,
+        .in_model = facts.in_model,
+        .calls_backward = calls_backward,
     };
     return known->loaded;
 }

@@ -15,6 +15,8 @@ struct loaded_stack {
     uint64_t root; /* the same for all that start in one function; 0 if it has no frames */
     bool in_backward;
     bool in_optimizer; /* in its step */
+    bool in_model;
+    bool calls_backward; /* it lies in torch.autograd.backward or grad, which start the backward thread */
 };
 
 struct stack_loader;

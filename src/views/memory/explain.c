@@ -177,6 +177,18 @@ static void add_moment_row(struct table *table, struct explained_device device, 
     }
 }
 
+static void describe_next_step(struct document *document, struct explained_device device)
+{
+    struct short_text next_peak = units_bytes(device.summary->peak + device.explanation->next_step_adds);
+    if (strcmp(next_peak.text, units_bytes(device.summary->peak).text) == 0)
+        return;
+    document_sentence(
+        document,
+        "Later steps will reach %s: this is a first step alone, whose optimizer made its state only "
+        "after the backward pass.",
+        next_peak.text);
+}
+
 static void describe_level(struct document *document, struct explained_device device, enum moment_kind kind)
 {
     static const char *const openings[] = {
@@ -187,6 +199,8 @@ static void describe_level(struct document *document, struct explained_device de
     };
     const struct explanation *explanation = device.explanation;
     const char *phase = phase_of(explanation);
+    if (kind == AT_PEAK)
+        describe_next_step(document, device);
     struct buffer text = {0};
     buffer_printf(&text, "%s %s", openings[kind], units_bytes(allocated_at(explanation, kind)).text);
     if (!device.run->lacks_clock)

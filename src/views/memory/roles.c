@@ -113,17 +113,6 @@ static void describe_largest(struct document *document, struct explained_device 
         describe_saving(document, device, best);
 }
 
-static void describe_unfinished(struct document *document, struct explained_device device)
-{
-    enum { SMALLEST_PART_TO_MENTION = 20 };
-    int64_t unfinished = device.explanation->unfinished;
-    if (unfinished > device.explanation->level / SMALLEST_PART_TO_MENTION)
-        document_sentence(document,
-                          "%s of the persistent memory comes from the last step, which did not finish, and "
-                          "is likely its activations.",
-                          units_bytes(unfinished).text);
-}
-
 static void describe_older(struct document *document, struct explained_device device)
 {
     int64_t older = owners_bytes(&device.explanation->roles, OWNER_OLDER);
@@ -133,8 +122,7 @@ static void describe_older(struct document *document, struct explained_device de
     struct buffer text = {0};
     buffer_printf(&text, "%s (%s) is from before the trace.", units_bytes(older).text,
                   share_of(device, older).text);
-    /* A backward pass that is cut off leaves its temporaries among the gradients. */
-    if (gradients > 0 && !device.run->explanation.ends_in_mid_step)
+    if (gradients > 0 && !device.run->explanation.is_cut_in_backward)
         buffer_printf(&text, " The gradients reach %s, normally the size of the trainable weights.",
                       units_bytes(gradients).text);
     document_sentence(document, "%s", buffer_text(&text));
@@ -170,7 +158,6 @@ void roles_view_add(const struct view *view, struct table *table, struct explain
                     enum moment_kind kind)
 {
     describe_largest(view->document, device, kind);
-    describe_unfinished(view->document, device);
     describe_older(view->document, device);
 
     size_t first_row = table->row_count;

@@ -17,10 +17,8 @@ static const enum grouping groupings[] = {BY_OP,    BY_OUTER_OP, BY_PHASE, BY_MO
 static uint32_t steps_ended(const struct sample *sample, size_t event)
 {
     uint32_t count = 0;
-    ARRAY_EACH (span, sample->spans) {
-        if (!(span->traits & TRAIT_STEP))
-            continue;
-        if (span->end > sample->events.items[event].time)
+    ARRAY_EACH (step, sample->trace.steps) {
+        if (step->span.end > sample->events.items[event].time)
             break;
         count++;
     }

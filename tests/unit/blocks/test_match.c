@@ -182,7 +182,7 @@ static void roles_change_whatever_the_groupings(void **state)
         explain_calls(CALLS({.name = "a.py(1): f", .bytes = 30, .allocates_in_backward = true}), BY_FRAME);
     struct owners changes = {0};
     owner_changes_find_roles(side_of(&now), side_of(&before), &changes);
-    assert_rows(&changes, "gradients 0>30\npersistent 10>0\n");
+    assert_rows(&changes, "gradients 0>30\nactivations 10>0\n");
     run_explanation_free(&before);
     run_explanation_free(&now);
 }

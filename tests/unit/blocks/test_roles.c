@@ -1,6 +1,7 @@
 #include "blocks/replay.h"
 #include "blocks/roles.h"
 #include "unit/memory/brute_force.h"
+#include "unit/memory/brute_passes.h"
 #include "unit/memory/sample.h"
 #include "unit/model/spelled.h"
 #include "unit/suite.h"
@@ -56,7 +57,7 @@ static void a_block_of_the_optimizer_is_its_state_unless_the_same_step_frees_it(
 static void a_block_of_backward_is_a_gradient_unless_backward_frees_it(void **state)
 {
     assert_role(two_steps, COUNT_OF(two_steps), 130, 159, "backward temporaries");
-    assert_role(two_steps, COUNT_OF(two_steps), 130, 240, "backward temporaries");
+    assert_role(two_steps, COUNT_OF(two_steps), 130, 240, "gradients");
     assert_role(two_steps, COUNT_OF(two_steps), 130, 160, "gradients");
     assert_role(two_steps, COUNT_OF(two_steps), 130, 180, "gradients");
     assert_role(two_steps, COUNT_OF(two_steps), 130, NEVER, "gradients");
@@ -117,6 +118,20 @@ static void draw_loop(struct sample *sample)
 
 static size_t blocks_checked[ROLE_COUNT];
 
+/* ROLE_COUNT where the two times alone do not tell. */
+static enum role role_within_step(const struct sample *sample, int64_t birth, int64_t death)
+{
+    int64_t step = brute_optimizer_step(sample, birth);
+    if (step != 0)
+        return brute_optimizer_step(sample, death) == step ? ROLE_OPTIMIZER_TEMPORARIES : ROLE_COUNT;
+    if (!brute_in_backward(sample, birth))
+        return brute_in_backward(sample, death) ? ROLE_ACTIVATIONS : ROLE_COUNT;
+    for (int64_t time = birth; time <= death; time++)
+        if (!brute_in_backward(sample, time))
+            return ROLE_COUNT;
+    return ROLE_BACKWARD_TEMPORARIES;
+}
+
 static void check_roles(struct sample *random)
 {
     draw_loop(random);
@@ -133,9 +148,16 @@ static void check_roles(struct sample *random)
     struct brute_fate *fates = brute_fates(&sample);
     for (size_t i = 0; i < sample.events.count; i++) {
         assert_true(replay_step(&replay, LATEST_TIME));
-        if (fates[i].allocates && is_chosen[fates[i].device]) {
-            assert_int_equal(replay.born->role, fates[i].role);
-            blocks_checked[fates[i].role]++;
+        if (!fates[i].allocates || !is_chosen[fates[i].device])
+            continue;
+        assert_true(replay.born->role < ROLE_COUNT);
+        if (fates[i].ended_by == BRUTE_NO_EVENT)
+            continue;
+        enum role role = role_within_step(&sample, sample.events.items[i].time,
+                                          sample.events.items[fates[i].ended_by].time);
+        if (role != ROLE_COUNT) {
+            assert_int_equal(replay.born->role, role);
+            blocks_checked[role]++;
         }
     }
     free(fates);
@@ -144,11 +166,12 @@ static void check_roles(struct sample *random)
     sample_free(&sample);
 }
 
-static void roles_in_random_loops_match_brute_force(void **state)
+static void roles_within_a_step_match_brute_force(void **state)
 {
     sample_check_random(check_roles);
-    for (enum role role = 0; role < ROLE_COUNT; role++)
-        assert_true(blocks_checked[role] >= 50);
+    assert_true(blocks_checked[ROLE_ACTIVATIONS] >= 50);
+    assert_true(blocks_checked[ROLE_BACKWARD_TEMPORARIES] >= 50);
+    assert_true(blocks_checked[ROLE_OPTIMIZER_TEMPORARIES] >= 50);
 }
 
 #define NODE(ts, dur) SPAN_OF(7, "cpu_op", SAMPLE_NODE_NAME, ts, dur)
@@ -157,15 +180,11 @@ static void roles_in_random_loops_match_brute_force(void **state)
 /* It rises by 1000 bytes, and is over at 30. */
 #define WHOLE_STEP ON_GPU(1, 1000, 1000) NODE(10, 10) ON_GPU(15, -1000, 0) OPTIMIZER(20, 10)
 
-#define MID_STEP_NOTE                                                                                        \
-    "it seems to end in mid-step, so that step's activations and temporaries count as persistent or as "     \
-    "gradients"
-
 /* `expected` is NULL for no note. */
 static void assert_note(const char *quoted, const char *expected)
 {
     struct trace trace = spelled_load(quoted);
-    struct block_log log = sample_log(&trace, NULL, (struct log_options){.detail = LOG_ONLY_ROLES});
+    struct block_log log = sample_log(&trace, NULL, sample_log_options(BY_ROLE));
     finding_list findings = {0};
     roles_describe(&log.roles, &trace, &findings);
     assert_int_equal(findings.count, expected ? 1 : 0);
@@ -176,32 +195,14 @@ static void assert_note(const char *quoted, const char *expected)
     trace_free(&trace);
 }
 
-static void a_trace_ends_in_mid_step_if_over_a_fifth_of_its_rise_is_left_after_the_last(void **state)
+static void a_trace_without_any_pass_says_so(void **state)
 {
-    assert_note(FILE_OF(WHOLE_STEP ON_GPU(30, 201, 201)), MID_STEP_NOTE);
-    assert_note(FILE_OF(WHOLE_STEP ON_GPU(30, 200, 200)), NULL);
-    assert_note(FILE_OF(WHOLE_STEP ON_GPU(30, 900, 900) ON_GPU(31, -900, 0)), NULL);
-    assert_note(FILE_OF(WHOLE_STEP ON_GPU(29, 900, 900)), NULL);
-}
-
-static void gradients_that_no_optimizer_has_used_yet_are_no_sign_of_a_cut(void **state)
-{
-    assert_note(FILE_OF(WHOLE_STEP NODE(40, 10) ON_GPU(45, 900, 900)), NULL);
-}
-
-static void a_cut_file_ends_in_mid_step(void **state)
-{
-    assert_note("{'traceEvents':[" WHOLE_STEP "{'ph':'i','na", MID_STEP_NOTE);
-}
-
-static void a_trace_without_backward_says_so(void **state)
-{
-    assert_note(
-        FILE_OF(ON_GPU(1, 1000, 1000)),
-        "it shows no backward pass, so roles cannot tell activations: what is freed counts as forward "
-        "temporaries, and the rest as persistent; if the run had one, record with ProfilerActivity.CPU, or "
-        "make its "
-        "export again with this version");
+    assert_note(FILE_OF(ON_GPU(1, 1000, 1000)),
+                "it shows no forward or backward pass, so what lasts counts as persistent, and the rest as "
+                "forward temporaries; if the run had one, record with ProfilerActivity.CPU, or make its "
+                "export again with this version");
+    assert_note(FILE_OF(SPAN_OF(7, "cpu_op", "aten::linear", 0, 5) ON_GPU(1, 1000, 1000)), NULL);
+    assert_note(FILE_OF(WHOLE_STEP), NULL);
 }
 
 static void assert_roles_of_cycles(const char *second_cycle, enum role first_block)
@@ -228,11 +229,8 @@ UNIT_SUITE(roles)
         cmocka_unit_test(any_other_block_is_told_by_where_it_is_freed),
         cmocka_unit_test(a_model_that_runs_in_a_closure_keeps_its_roles),
         cmocka_unit_test(a_role_is_found_by_its_whole_name),
-        SAMPLE_TEST(roles_in_random_loops_match_brute_force),
-        cmocka_unit_test(a_trace_ends_in_mid_step_if_over_a_fifth_of_its_rise_is_left_after_the_last),
-        cmocka_unit_test(gradients_that_no_optimizer_has_used_yet_are_no_sign_of_a_cut),
-        cmocka_unit_test(a_cut_file_ends_in_mid_step),
-        cmocka_unit_test(a_trace_without_backward_says_so),
+        SAMPLE_TEST(roles_within_a_step_match_brute_force),
+        cmocka_unit_test(a_trace_without_any_pass_says_so),
         cmocka_unit_test(a_block_is_followed_into_the_next_cycle_only_if_no_step_ran_unseen),
     };
     return cmocka_run_group_tests_name("roles", tests, NULL, NULL);

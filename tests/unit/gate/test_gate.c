@@ -572,15 +572,14 @@ static void a_trace_that_reports_no_reserved_memory_cannot_be_judged_by_it(void 
     assert_false(measure(trial, &text, staged_add_run(&trial->staged, "only", 0)));
 }
 
-static bool is_measured_with_too_many_blocks(struct trial *trial, bool has_optimizer)
+static bool is_measured_with_too_many_blocks(struct trial *trial, bool is_first_step)
 {
     struct run_result *run = staged_add_run(&trial->staged, "only", 0);
     struct buffer text = {0};
     staged_write_memory(&text, 1, 1, 8, 8);
     staged_write_span(&text, "cpu_op", "autograd::engine::evaluate_function: MmBackward0", 10, 5);
     staged_write_memory(&text, 11, 2, 8, 16);
-    if (has_optimizer)
-        staged_write_span(&text, "user_annotation", "Optimizer.step#Adam.step", 20, 5);
+    staged_write_span(&text, "user_annotation", "Optimizer.step#Adam.step", is_first_step ? 20 : 2, 5);
     staged_write_memory(&text, 21, 3, 8, 24);
     struct trace trace;
     struct error error;

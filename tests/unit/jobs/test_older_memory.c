@@ -10,6 +10,7 @@ static struct run_result *add_cpu_run(struct staged *staged)
 {
     struct run_result *run = staged_add_run(staged, "run", staged->result.all.count);
     staged_add_device(run, "cpu", 5000);
+    run->summary.devices.items[0].lowest_midway = 49;
     return run;
 }
 
@@ -44,12 +45,20 @@ static void a_run_with_an_accelerator_gets_none_even_if_only_its_cpu_is_chosen(v
     assert_notes(&staged, false, "");
 }
 
-static void only_a_run_that_shows_its_weights_gets_none(void **state)
+static void only_a_run_that_is_seen_to_lack_its_weights_gets_it(void **state)
 {
     struct staged staged = {0};
-    add_cpu_run(&staged)->explanation.weights = WEIGHTS_PRESENT;
+    add_cpu_run(&staged)->summary.devices.items[0].lowest_midway = 50;
     assert_notes(&staged, false, "");
-    add_cpu_run(&staged)->explanation.weights = WEIGHTS_ABSENT;
+
+    struct run_result *run = add_cpu_run(&staged);
+    run->summary.devices.items[0].lowest_midway = 4000;
+    run->explanation.weights = WEIGHTS_ABSENT;
+    assert_notes(&staged, false, NOTE);
+
+    run = add_cpu_run(&staged);
+    run->summary.devices.items[0].lowest_midway = 4000;
+    run->lacks = LACK_WEIGHTS;
     assert_notes(&staged, false, NOTE);
 }
 
@@ -58,7 +67,7 @@ UNIT_SUITE(older_memory)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_on_a_cpu_get_the_note_once),
         cmocka_unit_test(a_run_with_an_accelerator_gets_none_even_if_only_its_cpu_is_chosen),
-        cmocka_unit_test(only_a_run_that_shows_its_weights_gets_none),
+        cmocka_unit_test(only_a_run_that_is_seen_to_lack_its_weights_gets_it),
     };
     return cmocka_run_group_tests_name("older_memory", tests, NULL, NULL);
 }

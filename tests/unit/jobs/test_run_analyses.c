@@ -180,8 +180,8 @@ static void an_explanation_falls_back_to_operators_and_has_layers_on_request(voi
     staged_expect_findings(
         &fixture.run->findings,
         "note: it has no input shapes\n"
-        "note: it shows no backward pass, so roles cannot tell activations: what is freed counts as "
-        "forward temporaries, and the rest as persistent\n"
+        "note: it shows no forward or backward pass, so what lasts counts as persistent, and the "
+        "rest as forward temporaries\n"
         "warning: it has no Python frames, so owners are operators\n");
     free_fixture(&fixture);
 }

@@ -4,7 +4,9 @@
 #include "base/buffer.h"
 #include "base/order.h"
 #include "base/unknown.h"
+#include "blocks/replay.h"
 #include "unit/memory/brute_passes.h"
+#include "unit/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +14,7 @@
 const char *const brute_role_names[ROLE_COUNT] = {
     [ROLE_PERSISTENT] = "persistent",
     [ROLE_OPTIMIZER_STATE] = "optimizer state",
+    [ROLE_CACHE] = "cache",
     [ROLE_GRADIENTS] = "gradients",
     [ROLE_ACTIVATIONS] = "activations",
     [ROLE_FORWARD_TEMPORARIES] = "forward temporaries",
@@ -198,20 +201,21 @@ static size_t latest_block_ended_by(const struct sample *sample, const struct br
     return latest;
 }
 
-static enum role role_of(const struct sample *sample, size_t event, size_t ended_by)
+/* What is added up by role is checked here. The roles themselves have tests of their own. */
+static void copy_roles(const struct sample *sample, struct brute_fate *fates)
 {
-    /* Time 0 lies in no span. */
-    int64_t birth = sample->events.items[event].time;
-    int64_t death = ended_by == BRUTE_NO_EVENT ? 0 : sample->events.items[ended_by].time;
-    int64_t step = brute_optimizer_step(sample, birth);
-    if (step != 0)
-        return brute_optimizer_step(sample, death) == step ? ROLE_OPTIMIZER_TEMPORARIES
-                                                           : ROLE_OPTIMIZER_STATE;
-    if (brute_in_backward(sample, birth))
-        return brute_in_backward(sample, death) ? ROLE_BACKWARD_TEMPORARIES : ROLE_GRADIENTS;
-    if (ended_by == BRUTE_NO_EVENT)
-        return ROLE_PERSISTENT;
-    return brute_in_backward(sample, death) ? ROLE_ACTIVATIONS : ROLE_FORWARD_TEMPORARIES;
+    struct trace *trace = (struct trace *)&sample->trace;
+    const bool is_followed[SAMPLE_DEVICE_COUNT] = {true, true, true, true, true};
+    struct block_log log;
+    struct error error;
+    assert_true(block_log_make(trace, is_followed, sample_log_options(BY_ROLE), &log, &error));
+    struct replay replay;
+    replay_open(&replay, &log, (struct replay_options){.by = BY_DEFAULT});
+    for (size_t i = 0; i < sample->events.count && replay_step(&replay, LATEST_TIME); i++)
+        if (replay.born)
+            fates[i].role = replay.born->role;
+    replay_close(&replay);
+    block_log_free(&log);
 }
 
 struct brute_fate *brute_fates(const struct sample *sample)
@@ -231,8 +235,7 @@ struct brute_fate *brute_fates(const struct sample *sample)
         fates[i].allocates = event->bytes > 0;
         fates[i].frees_older = event->bytes < 0 && ended == BRUTE_NO_EVENT;
     }
-    for (size_t i = 0; i < sample->events.count; i++)
-        fates[i].role = role_of(sample, i, fates[i].ended_by);
+    copy_roles(sample, fates);
     return fates;
 }
 
@@ -322,9 +325,9 @@ static char *stack_of(const struct sample *sample, const struct sample_event *ev
 }
 
 /* The nodes of a random sample have no sequence numbers, and so no forward operators. */
-static const char *module_of(const struct sample *sample, const struct sample_event *event)
+static const char *module_of(const struct sample *sample, const struct sample_event *event, enum role role)
 {
-    if (brute_optimizer_step(sample, event->time) != 0)
+    if (role == ROLE_OPTIMIZER_STATE || role == ROLE_OPTIMIZER_TEMPORARIES)
         return "(optimizer)";
     const struct sample_span *span =
         innermost(sample, event->thread, event->time, TRAIT_MODULE | TRAIT_BACKWARD, 0);
@@ -343,7 +346,7 @@ char *brute_owner(const struct sample *sample, const struct brute_fate *fates, s
     if (by == BY_STACK)
         return stack_of(sample, asked);
     if (by == BY_MODULE)
-        return alloc_text(module_of(sample, asked));
+        return alloc_text(module_of(sample, asked, fates[event].role));
     const struct sample_span *span = NULL;
     if (by == BY_OUTER_OP)
         span = outermost_operator(sample, asked);

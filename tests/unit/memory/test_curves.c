@@ -242,8 +242,8 @@ static void the_step_axis_is_refused_without_steps(void **state)
     struct outcome outcome = measure_ticks(1, (struct curve_request){.axis = AXIS_STEP, .columns = 10});
     assert_false(outcome.measured);
     assert_string_equal(outcome.error.cause, "it has no steps for --x step");
-    assert_string_equal(outcome.error.remedy,
-                        "record with schedule= and call prof.step(), or use --x events");
+    assert_string_equal(outcome.error.remedy, "record the steps of an optimizer of torch.optim, or with "
+                                              "schedule= and call prof.step(), or use --x events");
 }
 
 static void a_mark_that_matches_nothing_is_a_warning(void **state)

@@ -97,7 +97,7 @@ static void too_many_distinct_stacks_are_refused(void **state)
     run_limits.name_bytes = 16384;
     const bool is_followed[] = {true, true};
     struct block_log log;
-    assert_false(block_log_make(&trace, is_followed, 0, (struct log_options){0}, &log, &error));
+    assert_false(block_log_make(&trace, is_followed, (struct log_options){0}, &log, &error));
     assert_string_equal(
         error.cause, "its distinct stacks take more than 16.00 KiB, which is the limit for finding owners");
     block_log_free(&log);

@@ -68,7 +68,7 @@ static void times_count_from_the_first_memory_event(void **state)
 {
     struct window_request request = nothing;
     request.to = 300;
-    assert_int_equal(window_wants(&request), WANT_STEPS);
+    assert_int_equal(window_wants(&request), WANT_LOOP);
     assert_resolves(*state, request, -LATEST_TIME, 1300);
     request.from = -50;
     assert_resolves(*state, request, 950, 1300);
@@ -81,7 +81,7 @@ static void a_step_ends_before_the_next_starts(void **state)
 {
     struct window_request request = nothing;
     request.step = 7;
-    assert_int_equal(window_wants(&request), WANT_STEPS);
+    assert_int_equal(window_wants(&request), WANT_LOOP);
     assert_resolves(*state, request, 900, 1999);
 }
 
@@ -113,7 +113,7 @@ static void a_missing_step_is_refused_with_the_steps_there_are(void **state)
     struct sample without_steps;
     sample_make(&without_steps, events, COUNT_OF(events), NULL, 0);
     assert_refused(&without_steps, request, "it has no steps for --step",
-                   "record with schedule= and call prof.step()");
+                   "record the steps of an optimizer of torch.optim, or with schedule= and call prof.step()");
     sample_free(&without_steps);
 }
 

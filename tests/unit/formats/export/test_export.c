@@ -181,6 +181,8 @@ static void a_slim_trace_has_the_header_steps_memory_events_and_counters(void **
         "{'ph':'M','name':'process_name','pid':7,'args':{'name':'my script'}},\n"
         "{'ph':'X','name':'ProfilerStep#1','pid':7,'tid':'main','ts':-0.500,'cat':'user_annotation',"
         "'dur':40.000},\n"
+        "{'ph':'X','name':'nn.Module: (forward pass)','pid':7,'tid':'forward passes','ts':9.000,"
+        "'cat':'user_annotation','dur':3.000},\n"
         "{'ph':'i','name':'[memory]','pid':7,'tid':8,'ts':10.000,'cat':'cpu_instant_event','s':'t',"
         "'args':{'Device Type':1,'Device Id':0,'Bytes':512,'Addr':-16,'Total Allocated':1024,"
         "'Total Reserved':2048}},\n"

@@ -1,0 +1,19 @@
+/* inference.h - the roles of one device's lasting blocks, in a run that shows no backward pass.
+ *
+ *     from before the first call of the model   persistent, if they stay
+ *     left by a call for a later one            cache
+ *     left by a call as its result              forward temporaries; persistent if the program keeps them all
+ *     held by a call that is unfinished         as their sites' earlier blocks, or else activations
+ *
+ * Where no call is known, a block is persistent if it lasts for most of the run. */
+#ifndef TRACEPEAK_BLOCKS_INFERENCE_H
+#define TRACEPEAK_BLOCKS_INFERENCE_H
+
+#include "blocks/lasting.h"
+#include "model/forward_passes.h"
+
+/* Settles each role that is ROLE_COUNT. The blocks that span the run are those that lasted from its first
+ * quarter into its last, and must be marked as set up; afterwards that has its usual meaning. */
+void inference_settle(struct lasting *lasting, const struct forward_passes *calls);
+
+#endif

@@ -1,0 +1,75 @@
+#include "blocks/lasting.h"
+
+#include "blocks/sites.h"
+
+#include <stdlib.h>
+
+/* An operator has one site in the forward pass and in the optimizer's step, so the part is in each key. */
+static uint64_t key_of_site(const struct lasting_block *block)
+{
+    return map_pair(block->part, block->site);
+}
+
+static uint64_t key_of_size(const struct lasting_block *block)
+{
+    return lasting_key_of_size(block->size, key_of_site(block));
+}
+
+/* The maps hold this in place of the role of a persistent block that is never freed. */
+enum { NEVER_FREED = ROLE_COUNT + 1 };
+
+void lasting_remember(struct lasting *lasting, const struct lasting_block *block)
+{
+    uint32_t example = block->role == ROLE_PERSISTENT && !block->is_freed ? NEVER_FREED : block->role;
+    map_put(&lasting->roles_of_sizes, key_of_size(block), example);
+    if (block->site != NO_FRAMES)
+        map_put(&lasting->roles_of_sites, key_of_site(block), example);
+}
+
+static enum role role_after(uint32_t example, const struct lasting_block *block)
+{
+    /* A block that is freed is not one of those that the program keeps to the very end. */
+    if (example == NEVER_FREED)
+        return block->is_freed ? ROLE_COUNT : ROLE_PERSISTENT;
+    return example == MAP_NONE ? ROLE_COUNT : (enum role)example;
+}
+
+enum role lasting_role_of_same(const struct lasting *lasting, const struct lasting_block *block)
+{
+    return role_after(map_get(&lasting->roles_of_sizes, key_of_size(block)), block);
+}
+
+enum role lasting_role_of_site(const struct lasting *lasting, const struct lasting_block *block)
+{
+    enum role role = lasting_role_of_same(lasting, block);
+    return role != ROLE_COUNT ? role
+                              : role_after(map_get(&lasting->roles_of_sites, key_of_site(block)), block);
+}
+
+enum role lasting_role_if_unfinished(const struct lasting *lasting, const struct lasting_block *block,
+                                     enum role otherwise)
+{
+    struct site_record earlier = {0};
+    if (block->site != NO_FRAMES && block->site < lasting->sites.count)
+        earlier = lasting->sites.items[block->site];
+    /* Without Python frames a site is only an operator, which makes blocks of several roles. At any one
+     * moment nearly all of those that are live are the activations. */
+    if (block->part == PART_FORWARD && earlier.has_activations)
+        return ROLE_ACTIVATIONS;
+    enum role role = lasting_role_of_site(lasting, block);
+    if (role != ROLE_COUNT)
+        return role;
+    if (block->age > earlier.oldest_temporary[block->part])
+        return otherwise;
+    return block->part == PART_FORWARD ? ROLE_FORWARD_TEMPORARIES : ROLE_OPTIMIZER_TEMPORARIES;
+}
+
+void lasting_free(struct lasting *lasting)
+{
+    free(lasting->blocks.items);
+    free(lasting->passes.items);
+    free(lasting->sites.items);
+    map_free(&lasting->roles_of_sites);
+    map_free(&lasting->roles_of_sizes);
+    *lasting = (struct lasting){0};
+}

@@ -1,0 +1,122 @@
+/* lasting.h - the blocks whose own birth and death do not tell their roles, and what does.
+ *
+ * Those are the blocks that outlive the pass or the step that made them, that the trace does not see freed,
+ * or that a failed request ended early. They are a few of each hundred, and are kept until the whole run is
+ * known. training.h and inference.h then judge them, by how long they lived and by what became of the other
+ * blocks of their sites. Times are nanoseconds on the trace's clock. */
+#ifndef TRACEPEAK_BLOCKS_LASTING_H
+#define TRACEPEAK_BLOCKS_LASTING_H
+
+#include "base/alloc.h"
+#include "base/map.h"
+#include "blocks/block.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum loop_part {
+    PART_FORWARD, /* and all else outside the others */
+    PART_OPTIMIZER,
+    PART_BACKWARD,
+    PART_RECOMPUTATION, /* a forward pass within backward */
+};
+
+/* Up to this many blocks may be a batch with its labels, or a model's outputs. More are a model or a graph.
+ */
+enum { FEW_BLOCKS = 4 };
+
+struct loop_time {
+    int64_t time;
+    uint32_t passes; /* how many backward passes have begun on the device */
+    uint32_t steps;  /* how many the optimizers have ended; where none is marked, the same as `passes` */
+};
+
+struct lasting_block {
+    uint64_t serial;
+    int64_t
+        size; /* with as little of the allocator's slack as can be told, so that equal tensors are equal */
+    struct loop_time birth;
+    struct loop_time death; /* unless it is freed: the end of the trace, or the start of a gap */
+    uint32_t site;
+    uint32_t age; /* the allocations since its birth, its own too, at its death or its interruption */
+    uint8_t part; /* an enum loop_part, at its birth */
+    uint8_t role; /* an enum role; ROLE_COUNT until it is settled */
+
+    bool is_freed : 1;
+    bool is_gathered : 1; /* a copy of weights that FSDP holds for a pass */
+    bool dies_in_optimizer : 1;
+    bool follows_forward : 1; /* a forward pass had begun since the last backward pass or optimizer's step */
+    bool is_interrupted : 1;  /* its pass was at work when a request failed, or when the trace was cut */
+    bool is_set_up : 1;       /* it is older than the first forward pass; set by whoever judges it */
+    bool is_replacement : 1;  /* likewise: the optimizer made it in place of another */
+};
+
+struct backward_pass {
+    uint64_t first_activation; /* the lowest serial of those that it frees; UINT64_MAX without any */
+    int64_t activations;       /* how many it frees */
+    int64_t gradients_dropped; /* how many of its own are freed before the last pass ends */
+
+    /* What follows it, until its gradients are dropped or a forward pass begins. An optimizer works there. */
+    int64_t pause_end; /* LATEST_TIME if the trace does not tell */
+    uint64_t pause_end_serial;
+};
+
+/* What a site's blocks were that are not among the lasting ones. */
+struct site_record {
+    uint32_t
+        oldest_temporary[PART_OPTIMIZER + 1]; /* by part: the highest `age` of any; 0 if there was none */
+    bool has_activations;
+};
+
+/* One device. Empty when zeroed. */
+struct lasting {
+    ARRAY(struct lasting_block) blocks; /* by serial, once all are there */
+    ARRAY(struct backward_pass) passes;
+    ARRAY(struct site_record) sites; /* by number, as far as any has such blocks */
+
+    /* The latest role that lasting_remember was shown, by site, and by site and size. */
+    struct map roles_of_sites;
+    struct map roles_of_sizes;
+};
+
+static inline uint32_t lasting_steps(const struct lasting_block *block)
+{
+    return block->death.steps - block->birth.steps;
+}
+
+static inline uint32_t lasting_passes(const struct lasting_block *block)
+{
+    return block->death.passes - block->birth.passes;
+}
+
+/* Whether the block lives until that time, or for all that is known. */
+static inline bool lasting_outlives(const struct lasting_block *block, int64_t time)
+{
+    return !block->is_freed || block->death.time >= time;
+}
+
+/* One key for a size and another key. The product with a large odd number spreads the sizes over all bits, so
+ * that two keys are all but never equal by chance. */
+static inline uint64_t lasting_key_of_size(int64_t size, uint64_t other)
+{
+    return (uint64_t)size * UINT64_C(0x9e3779b97f4a7c15) + other;
+}
+
+/* Makes the block's role that of later ones from its site. */
+void lasting_remember(struct lasting *lasting, const struct lasting_block *block);
+
+/* The role of the latest block with this one's site and size, or ROLE_COUNT. */
+enum role lasting_role_of_same(const struct lasting *lasting, const struct lasting_block *block);
+
+/* The same, or else that of the latest with its site. */
+enum role lasting_role_of_site(const struct lasting *lasting, const struct lasting_block *block);
+
+/* The role of a block from a forward pass or an optimizer's step whose end the trace does not show: what its
+ * site's blocks were before, or else `otherwise`. */
+enum role lasting_role_if_unfinished(const struct lasting *lasting, const struct lasting_block *block,
+                                     enum role otherwise);
+
+/* Leaves it empty. */
+void lasting_free(struct lasting *lasting);
+
+#endif

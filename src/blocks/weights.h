@@ -1,0 +1,38 @@
+/* weights.h - whether the weights of a model are among a device's blocks. A CPU's total counts only what was
+ * allocated while a profiler ran, and a model is usually built before that. */
+#ifndef TRACEPEAK_BLOCKS_WEIGHTS_H
+#define TRACEPEAK_BLOCKS_WEIGHTS_H
+
+#include "base/map.h"
+#include "blocks/lasting.h"
+
+enum weights {
+    WEIGHTS_UNCLEAR,
+    WEIGHTS_PRESENT,
+    WEIGHTS_ABSENT,
+};
+
+/* How many tensors of each size a model has, as its gradients show. Empty when zeroed. */
+struct gradient_sizes {
+    struct map counts; /* by size */
+    int64_t bytes;     /* of all */
+};
+
+/* It looks at the lasting blocks of backward, and takes for each size the pass that made the most. */
+struct gradient_sizes gradient_sizes_find(const struct lasting *lasting);
+
+static inline uint32_t gradient_sizes_count(const struct gradient_sizes *sizes, int64_t size)
+{
+    uint32_t count = map_get(&sizes->counts, (uint64_t)size);
+    return count == MAP_NONE ? 0 : count;
+}
+
+/* Adds 1 to the count of that size, and returns the count that it had. */
+uint32_t sizes_add(struct map *counts, int64_t size);
+
+/* For a run with a backward pass, whose set-up is marked. `backward_sizes` has as keys the sizes of all
+ * blocks that backward allocated, or none. */
+enum weights weights_find(const struct lasting *lasting, const struct gradient_sizes *gradients,
+                          const struct map *backward_sizes, int64_t backward_end);
+
+#endif

@@ -1,0 +1,131 @@
+#include "model/forward_passes.h"
+
+#include "model/pytorch.h"
+
+#include <stdlib.h>
+
+enum sign {
+    SIGN_NONE,
+    SIGN_CALL,
+    SIGN_WEIGHTS,
+    SIGN_TOKENS,
+    SIGN_OPTIMIZER_STEP,
+    SIGN_LOOP, /* some other work of the loop, which no forward pass has in it */
+};
+
+/* The node of the backward pass that a thread started last. */
+struct thread_node {
+    int64_t until; /* the end of the outermost */
+    int64_t number;
+};
+
+static enum sign sign_of(const char *name)
+{
+    if (pytorch_is_module(name) || pytorch_is_named_forward(name))
+        return SIGN_CALL;
+    if (pytorch_looks_up_tokens(name))
+        return SIGN_TOKENS;
+    if (pytorch_applies_weights(name))
+        return SIGN_WEIGHTS;
+    if (pytorch_is_optimizer_step(name))
+        return SIGN_OPTIMIZER_STEP;
+    return pytorch_is_loop_phase(slice_of(name)) ? SIGN_LOOP : SIGN_NONE;
+}
+
+bool forward_passes_are_named(const struct trace *trace)
+{
+    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
+        enum sign sign = sign_of(names_text(&trace->names, i));
+        if (sign == SIGN_CALL || sign == SIGN_WEIGHTS || sign == SIGN_TOKENS)
+            return true;
+    }
+    return false;
+}
+
+void forward_passes_open(struct forward_passes *passes, const struct trace *trace)
+{
+    *passes = (struct forward_passes){
+        .signs = alloc_zeroed(names_count(&trace->names), sizeof *passes->signs),
+        .threads = alloc_zeroed(names_count(&trace->threads), sizeof *passes->threads),
+        .optimizer_until = -LATEST_TIME,
+    };
+    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
+        passes->signs[i] = (uint8_t)sign_of(names_text(&trace->names, i));
+        if (passes->signs[i] == SIGN_CALL)
+            passes->names_calls = true;
+    }
+    for (uint32_t i = 0; i < names_count(&trace->threads); i++)
+        passes->threads[i].until = -LATEST_TIME;
+}
+
+/* Makes the span a pass, or a part of the last one. `can_grow` is whether the next may join it in turn. */
+static void add_work(struct forward_passes *passes, const struct record *span, bool can_grow)
+{
+    if (passes->list.count > 0 && (passes->can_grow || span->time < ARRAY_LAST(passes->list).to)) {
+        ARRAY_LAST(passes->list).to = MAXIMUM(ARRAY_LAST(passes->list).to, span->span.end);
+    } else {
+        *ARRAY_PUSH(passes->list) = time_range_of_span(span);
+        passes->has_applied_weights = false;
+    }
+    passes->can_grow = can_grow;
+}
+
+static void add_operator(struct forward_passes *passes, const struct record *span, enum sign sign)
+{
+    /* An optimizer such as Muon multiplies matrices too, but autograd does not record that. */
+    if (span->time < passes->optimizer_until && span->span.correlation < 0)
+        return;
+    if (sign == SIGN_TOKENS && passes->has_applied_weights)
+        passes->can_grow = false;
+    add_work(passes, span, true);
+    if (sign == SIGN_WEIGHTS)
+        passes->has_applied_weights = true;
+}
+
+void forward_passes_add(struct forward_passes *passes, const struct trace *trace, const struct record *span)
+{
+    struct thread_node *node = &passes->threads[span->thread];
+    enum sign sign = passes->signs[span->span.name];
+    if (span->flags & RECORD_BACKWARD) {
+        node->until = MAXIMUM(node->until, span->span.end);
+        node->number = span->span.correlation;
+        passes->can_grow = false;
+    } else if (span->time < node->until) {
+        /* A node's own work is one more operator with its number, such as AddmmBackward0. */
+        bool is_recorded = span->kind == RECORD_OPERATOR && span->span.correlation >= 0 &&
+                           span->span.correlation != node->number;
+        if (is_recorded || sign == SIGN_CALL)
+            add_work(passes, span, true);
+    } else if (sign == SIGN_CALL) {
+        passes->can_grow = false;
+        add_work(passes, span, false);
+    } else if (sign == SIGN_OPTIMIZER_STEP || sign == SIGN_LOOP || (span->flags & RECORD_STEP)) {
+        passes->can_grow = false;
+        if (sign == SIGN_OPTIMIZER_STEP)
+            passes->optimizer_until = span->span.end;
+    } else if (sign != SIGN_NONE && !passes->names_calls && trace_is_operator(trace, span)) {
+        add_operator(passes, span, sign);
+    }
+}
+
+size_t forward_passes_begun(const struct forward_passes *passes, int64_t time)
+{
+    size_t low = 0;
+    size_t high = passes->list.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (passes->list.items[middle].from <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void forward_passes_free(struct forward_passes *passes)
+{
+    free(passes->list.items);
+    free(passes->signs);
+    free(passes->threads);
+    *passes = (struct forward_passes){0};
+}

@@ -1,0 +1,51 @@
+/* forward_passes.h - when a model ran forward: each call of it, and each recomputation in a backward pass.
+ *
+ * PyTorch marks no such pass, so the best sign that the trace has is taken:
+ *
+ *     a call            an outermost module, or a function or an annotation named `forward`
+ *     without those     from the first operator that applies weights to the last, until a backward pass, a
+ *                       step, the data loader, the optimizer or a new look-up of tokens begins
+ *     a recomputation   within a node, such a call, or operators that autograd records
+ *
+ * It is shown the host spans in order. Memory follows the number of passes. Empty when zeroed. */
+#ifndef TRACEPEAK_MODEL_FORWARD_PASSES_H
+#define TRACEPEAK_MODEL_FORWARD_PASSES_H
+
+#include "model/time_range.h"
+#include "model/trace.h"
+#include "model/wants.h"
+
+/* A span of this name stands for a pass in a trace that has neither frames nor operators as spans: a snapshot
+ * or a small export. It reads as a module's call, and so is no phase. It is stored, and must not change. */
+#define FORWARD_PASS_NAME "nn.Module: (forward pass)"
+
+enum { FORWARD_PASS_WANTS = WANT_LOOP | WANT_OPERATORS | WANT_FRAMES | WANT_SEQUENCES };
+
+/* Callers may read `list`. */
+struct forward_passes {
+    /* In order, and none overlap. The last one may yet grow. */
+    ARRAY(struct time_range) list;
+
+    uint8_t *signs;              /* by the number of the name */
+    struct thread_node *threads; /* by the number of the thread */
+    int64_t optimizer_until;
+    bool names_calls;
+    bool can_grow;
+    bool has_applied_weights; /* in the last pass */
+};
+
+/* Whether the names of the trace's spans show that it has any, which needs no sweep. */
+bool forward_passes_are_named(const struct trace *trace);
+
+/* The trace must have been read with FORWARD_PASS_WANTS for all passes to be found. */
+void forward_passes_open(struct forward_passes *passes, const struct trace *trace);
+
+void forward_passes_add(struct forward_passes *passes, const struct trace *trace, const struct record *span);
+
+/* How many have begun by that time. */
+size_t forward_passes_begun(const struct forward_passes *passes, int64_t time);
+
+/* Leaves them empty. */
+void forward_passes_free(struct forward_passes *passes);
+
+#endif

@@ -1,0 +1,302 @@
+#!/usr/bin/env python3
+"""Synthetic programs whose tensors have known roles. Each is written as a trace with Python frames, as one without,
+as a small export and as a snapshot, and tracepeak must find each role's highest size to the byte.
+
+Usage: roles_property.py TRACEPEAK [SEED...]
+"""
+
+import json
+import pickle
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+
+KIB = 1024
+ENGINE = "torch::autograd::Engine::evaluate_function(Node*)"
+OPTIMIZER_FILE = "/env/site-packages/torch/optim/optimizer.py"
+
+
+class Failure(Exception):
+    pass
+
+
+class Recorder:
+    """Tensors are under 1 MiB, so that a block is as large as its request."""
+
+    def __init__(self):
+        self.time = 1_700_000_000_000_000
+        self.events, self.entries, self.notes = [], [], []
+        self.stack = [("/job/train.py", "<module>")]
+        self.live, self.held, self.highest = {}, Counter(), Counter()
+        self.level = self.count = self.sequence = 0
+
+    def tick(self):
+        self.time += 10
+        return self.time
+
+    def frames(self):
+        return [{"filename": file, "name": name, "line": 1} for file, name in reversed(self.stack)]
+
+    @contextmanager
+    def span(self, category, name, frame=None, **args):
+        start = self.tick()
+        self.stack += [frame] if frame else []
+        try:
+            yield
+        finally:
+            if frame:
+                self.stack.pop()
+            self.events.append({"ph": "X", "cat": category, "name": name, "pid": 1, "tid": 1, "ts": start,
+                                "dur": self.tick() - start, "args": args})
+            if category == "user_annotation":
+                self.notes += [{"stage": stage, "name": name, "device": 0, "time_us": time}
+                               for stage, time in (("START", start), ("END", self.time))]
+
+    def operator(self, name, is_recorded=False):
+        self.sequence += 1
+        args = {"Sequence number": self.sequence} if is_recorded else {}
+        return self.span("cpu_op", f"aten::{name}", ("??", f"at::_ops::{name}::call(Tensor)"), **args)
+
+    def module(self):
+        return self.span("python_function", "nn.Module: Net_0", ("/job/model.py", "forward"))
+
+    def node(self):
+        return self.span("cpu_op", "autograd::engine::evaluate_function: MmBackward0", ("??", ENGINE))
+
+    def optimizer(self):
+        return self.span("user_annotation", "Optimizer.step#Adam.step", (OPTIMIZER_FILE, "wrapper"))
+
+    def note(self, name, actions, address, size):
+        self.events.append({"ph": "i", "name": name, "pid": 1, "tid": 1, "ts": self.tick(), "args": {
+            "Device Type": 1, "Device Id": 0, "Addr": address, "Bytes": size, "Total Allocated": self.level}})
+        self.entries += [{"action": action, "addr": address, "device_free": 0, "size": abs(size), "stream": 0,
+                          "time_us": self.time, "frames": self.frames()} for action in actions]
+
+    def alloc(self, role, size, operator, is_recorded=False):
+        self.count += 1
+        address = self.count << 21
+        self.level += size
+        self.held[role] += size
+        self.highest[role] = max(self.highest[role], self.held[role])
+        with self.operator(operator, is_recorded):
+            self.live[address] = role, size, self.frames()
+            self.note("[memory]", ["alloc"], address, size)
+        return address
+
+    def free(self, *addresses):
+        for address in addresses:
+            role, size, _ = self.live.pop(address)
+            self.level -= size
+            self.held[role] -= size
+            self.note("[memory]", ["free_requested", "free_completed"], address, -size)
+
+    def fail(self):
+        self.note("[OutOfMemory]", ["oom"], 0, 1 << 40)
+        raise Failure
+
+    def trace(self, has_frames):
+        return json.dumps({"traceEvents": [e for e in self.events if has_frames or e.get("cat") != "python_function"]})
+
+    def snapshot(self):
+        blocks = []
+        for address in range(0, (self.count + 1) << 21, 1 << 21):
+            _, size, frames = self.live.get(address, (None, 0, []))
+            if size:
+                blocks.append({"size": size, "requested_size": size, "state": "active_allocated", "frames": frames})
+            blocks.append({"size": (1 << 21) - size, "requested_size": 0, "state": "inactive", "frames": []})
+        segment = {"device": 0, "address": 0, "total_size": (self.count + 1) << 21, "stream": 0, "blocks": blocks}
+        return pickle.dumps({"segments": [segment], "device_traces": [self.entries],
+                             "external_annotations": sorted(self.notes, key=lambda note: note["time_us"])}, 4)
+
+
+class Training:
+    """`optimizer` is one of: in place, replacing, eager, unmarked, closure, hooks."""
+
+    def __init__(self, chance, optimizer="in place", steps=3, **traits):
+        self.run = Recorder()
+        self.optimizer, self.steps, self.traits = optimizer, steps, traits
+        self.sizes = [chance.randrange(64, 80) * 2 * KIB for _ in range(chance.randrange(6, 10))]
+        self.activation = chance.randrange(100, 200) * 2 * KIB + KIB
+        self.weights = [self.run.alloc("persistent", size, "empty") for size in self.sizes]
+        self.state = [self.new_state(i) for i in range(len(self.sizes))] if optimizer == "eager" else []
+        self.gradients, self.output, self.graph = {}, [], []
+
+    def new_state(self, layer):
+        return self.run.alloc("optimizer state", self.sizes[layer], "zeros_like")
+
+    def layer(self):
+        scratch = self.run.alloc("forward temporaries", self.activation, "mul", True)
+        saved = self.run.alloc("activations", self.activation, "addmm", True)
+        self.run.free(scratch)
+        return saved
+
+    def forward(self, step):
+        with self.run.module():
+            for layer in range(len(self.sizes)):
+                self.graph.append(self.run.alloc("activations", self.activation, "linear", True))
+                if not self.traits.get("checkpoints"):
+                    self.graph.append(self.layer())
+                if self.traits.get("fails") == ("forward", step) and layer == 4:
+                    self.run.fail()
+            # Where the graph is never seen to go, nothing tells the output from the rest of it.
+            is_of_graph = self.traits.get("retains") or self.traits.get("fails") == ("backward", 0)
+            output = [self.run.alloc("activations" if is_of_graph else "forward temporaries", 5 * KIB, "softmax", True)]
+        self.run.free(*self.output)
+        self.output = output
+        if self.traits.get("leaks"):
+            self.run.alloc("persistent", 7 * KIB, "clone")
+
+    def backward(self, step):
+        self.run.free(self.run.alloc("forward temporaries", 512, "ones_like"))
+        for layer in reversed(range(len(self.sizes))):
+            recomputed = []
+            if self.traits.get("checkpoints"):
+                with self.run.node(), self.run.module():
+                    recomputed.append(self.layer())
+            with self.run.node():
+                flow = self.run.alloc("backward temporaries", self.activation, "mm")
+                if self.traits.get("fails") == ("backward", step) and layer == 2:
+                    self.run.fail()
+                if self.traits.get("has_workspace") and step == 0 and layer == 3:
+                    self.run.alloc("persistent", 33 * KIB, "mm")
+                if layer in self.gradients:
+                    self.run.free(self.run.alloc("backward temporaries", self.sizes[layer], "mm"))
+                else:
+                    self.gradients[layer] = self.run.alloc("gradients", self.sizes[layer], "mm")
+                self.run.free(flow, *recomputed)
+                if not self.traits.get("retains"):
+                    self.run.free(*(self.graph.pop() for _ in range(2 - len(recomputed))))
+                if self.optimizer == "hooks":
+                    with self.run.optimizer():
+                        self.update(layer)
+                        self.run.free(self.gradients.pop(layer))
+
+    def update(self, layer):
+        if len(self.state) < len(self.sizes):
+            self.state.append(self.new_state(layer))
+        elif self.optimizer in ("replacing", "eager"):
+            old, self.state[layer] = self.state[layer], self.new_state(layer)
+            self.run.free(old)
+        self.run.free(self.run.alloc("optimizer temporaries", self.sizes[layer], "sqrt"))
+        if self.optimizer in ("replacing", "eager"):
+            old, self.weights[layer] = self.weights[layer], self.run.alloc("persistent", self.sizes[layer], "sub")
+            self.run.free(old)
+
+    def passes(self, step):
+        for _ in range(self.traits.get("accumulates", 1)):
+            self.forward(step)
+            self.backward(step)
+
+    def step(self, step):
+        if self.optimizer != "closure":
+            self.passes(step)
+        if self.optimizer == "unmarked":
+            for layer in range(len(self.sizes)):
+                self.update(layer)
+        elif self.optimizer != "hooks":
+            with self.run.optimizer():
+                if self.optimizer == "closure":
+                    self.passes(step)
+                for layer in range(len(self.sizes)):
+                    self.update(layer)
+        self.run.free(*self.gradients.values(), *self.graph)
+        self.gradients, self.graph = {}, []
+
+    def loop(self):
+        for step in range(self.steps):
+            self.step(step)
+
+
+class Inference:
+    """`cache` is one of: none, replaced, handed back, static."""
+
+    def __init__(self, chance, cache, **traits):
+        self.run = Recorder()
+        self.kind, self.traits, self.cache = cache, traits, {}
+        self.layers = chance.randrange(6, 10)
+        for _ in range(self.layers):
+            self.run.alloc("persistent", chance.randrange(64, 80) * 2 * KIB, "empty")
+
+    def call(self, number):
+        handed_back = []
+        with self.run.module():
+            self.run.free(self.run.alloc("forward temporaries", 3 * KIB, "embedding"))
+            for layer in range(self.layers):
+                scratch = self.run.alloc("forward temporaries", 9 * KIB, "linear")
+                if self.kind != "none" and (self.kind != "static" or number == 0):
+                    old = [self.cache[layer]] if number else []
+                    self.cache[layer] = self.run.alloc("cache", (20 + number) * KIB, "cat")
+                    if self.kind == "replaced":
+                        self.run.free(*old)
+                    else:
+                        handed_back += old
+                self.run.free(scratch)
+            role = "persistent" if self.traits.get("leaks") else "forward temporaries"
+            output = self.run.alloc(role, 5 * KIB, "linear")
+        self.run.free(self.run.alloc("forward temporaries", 512, "argmax"), *handed_back)
+        return output
+
+    def loop(self):
+        previous = []
+        for number in range(5):
+            output = self.call(number)
+            if not self.traits.get("leaks"):
+                self.run.free(*previous)
+            previous = [output]
+
+
+PROGRAMS = [
+    *((Training, {"optimizer": kind}) for kind in ("in place", "replacing", "eager", "unmarked", "closure", "hooks")),
+    *((Training, {"steps": steps}) for steps in (1, 2)),
+    *((Training, {trait: True}) for trait in ("checkpoints", "retains", "leaks", "has_workspace")),
+    (Training, {"accumulates": 3, "steps": 2}),
+    (Training, {"optimizer": "unmarked", "accumulates": 2}),
+    *((Training, {"optimizer": kind, "fails": (where, step)})
+      for kind in ("in place", "closure") for where in ("forward", "backward") for step in (0, 2)),
+    *((Inference, {"cache": kind}) for kind in ("none", "replaced", "handed back", "static")),
+    (Inference, {"cache": "none", "leaks": True}),
+]
+
+
+def check(tracepeak, folder, run):
+    """Yields what is wrong with each form of the run."""
+    Path(folder, "frames.json").write_text(run.trace(True))
+    Path(folder, "operators.json").write_text(run.trace(False))
+    Path(folder, "snapshot.pickle").write_bytes(run.snapshot())
+    subprocess.run([tracepeak, "export", "frames.json", "-o", "export.json", "-q"], cwd=folder, check=True,
+                   capture_output=True)
+    for name in "frames.json", "operators.json", "export.json", "snapshot.pickle":
+        done = subprocess.run([tracepeak, "explain", name, "--format", "json"], cwd=folder, check=True,
+                              capture_output=True)
+        found = {row["role"]: row["highest_bytes"] for row in json.loads(done.stdout)["roles"]}
+        for role in found.keys() | run.highest.keys():
+            if found.get(role, 0) != run.highest[role]:
+                yield f"{name}: {role} reach {found.get(role, 0)}, not {run.highest[role]}"
+
+
+def main():
+    tracepeak = Path(sys.argv[1]).resolve()
+    faults = 0
+    for seed in sys.argv[2:] or ["1"]:
+        for kind, traits in PROGRAMS:
+            for frees_on_exit in False, True:
+                program = kind(random.Random(f"{seed}{traits}"), **traits)
+                try:
+                    program.loop()
+                except Failure:
+                    pass
+                if frees_on_exit:
+                    program.run.free(*reversed(program.run.live))
+                with tempfile.TemporaryDirectory() as folder:
+                    for fault in check(tracepeak, folder, program.run):
+                        print(f"seed {seed}, {kind.__name__} {traits}, frees on exit {frees_on_exit}: {fault}")
+                        faults += 1
+    sys.exit(1 if faults else 0)
+
+
+if __name__ == "__main__":
+    main()
