@@ -34,6 +34,13 @@ static void judge_run(const struct gate *gate, const struct experiment_result *r
                 too_few = device->name;
             continue;
         }
+        if (history->build_up.added > 0) {
+            findings_add(found, SEVERITY_WARNING,
+                         "%s, %s: memory that builds up and is then freed adds %s to the peak, and is not "
+                         "counted as growth",
+                         run->label, device->name, units_bytes(history->build_up.added).text);
+            findings_advise(found, "limit the peak with compare --max-peak");
+        }
         int64_t rate = fastest_growth(&run->history, history);
         if (rate <= limit)
             continue;

@@ -3,124 +3,11 @@
 #include "base/order.h"
 #include "base/text_match.h"
 #include "base/units.h"
-#include "blocks/replay.h"
+#include "memory/slack.h"
 #include "model/wants.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* Growers */
-
-struct owner_history {
-    int64_t held_before;    /* at the end of the last step */
-    bool is_touched;        /* since then */
-    ARRAY(int64_t) changes; /* in the steps that count, if not 0 */
-};
-
-struct owner_histories {
-    ARRAY(struct owner_history) owners; /* by the replay's number */
-    ARRAY(uint32_t) touched;
-};
-
-/* No step's end sees a block that dies in its own step. Those are nearly all, and need no owner. */
-static int64_t keep_if_lasting(const struct block *block, uint32_t device, void *context)
-{
-    const uint32_t *wanted_device = context;
-    return device == *wanted_device && block->death != DEATH_IN_ITS_STEP ? block->size : 0;
-}
-
-static void touch_owner(struct owner_histories *histories, uint32_t number)
-{
-    while (histories->owners.count <= number)
-        *ARRAY_PUSH(histories->owners) = (struct owner_history){0};
-    if (!histories->owners.items[number].is_touched)
-        *ARRAY_PUSH(histories->touched) = number;
-    histories->owners.items[number].is_touched = true;
-}
-
-/* The owner has `step_count` changes, and all that are not listed are 0. This sorts the list. */
-static int64_t lower_median(struct owner_history *owner, size_t step_count)
-{
-    ARRAY_SORT(owner->changes, order_compare_int64);
-    size_t falls = 0;
-    while (falls < owner->changes.count && owner->changes.items[falls] < 0)
-        falls++;
-    size_t zeros = step_count - owner->changes.count;
-    size_t middle = (step_count - 1) / 2;
-    if (middle < falls)
-        return owner->changes.items[middle];
-    if (middle < falls + zeros)
-        return 0;
-    return owner->changes.items[middle - zeros];
-}
-
-static int compare_growers(const void *a, const void *b)
-{
-    const struct grower *first = a;
-    const struct grower *second = b;
-    if (first->net != second->net)
-        return ORDER(second->net, first->net);
-    return ORDER(first->name, second->name);
-}
-
-void growers_measure(struct block_log *log, uint32_t device, enum grouping by, const bool *counts,
-                     struct growers *growers)
-{
-    struct replay replay;
-    replay_open(&replay, log, (struct replay_options){.by = by, .edit = keep_if_lasting, .context = &device});
-    struct device_totals *totals = &replay.devices[device];
-    struct owner_histories histories = {0};
-    size_t counted = 0;
-    for (size_t step = 0; step < log->steps->count; step++) {
-        while (replay_step(&replay, log->steps->items[step].span.end - 1)) {
-            ARRAY_EACH (block, replay.died)
-                touch_owner(&histories, block->owner);
-            if (replay.born)
-                touch_owner(&histories, replay.born->owner);
-        }
-        uint32_t older = replay_add_owner(&replay, device, slice_of(OWNER_OLDER));
-        touch_owner(&histories, older);
-
-        ARRAY_EACH (number, histories.touched) {
-            struct owner_history *owner = &histories.owners.items[*number];
-            int64_t held = *number == older ? totals->older : totals->owners.items[*number];
-            if (counts[step] && held != owner->held_before)
-                *ARRAY_PUSH(owner->changes) = held - owner->held_before;
-            owner->held_before = held;
-            owner->is_touched = false;
-        }
-        histories.touched.count = 0;
-        if (counts[step])
-            counted++;
-    }
-
-    for (uint32_t number = 0; number < histories.owners.count; number++) {
-        struct owner_history *owner = &histories.owners.items[number];
-        if (owner->changes.count == 0)
-            continue;
-        struct grower grower = {.name = number, .median = lower_median(owner, counted)};
-        ARRAY_EACH (change, owner->changes)
-            grower.net += *change;
-        *ARRAY_PUSH(growers->rows) = grower;
-        free(owner->changes.items);
-    }
-    ARRAY_SORT(growers->rows, compare_growers);
-    growers->names = totals->owner_names;
-    totals->owner_names = (struct names){0};
-
-    replay_close(&replay);
-    free(histories.owners.items);
-    free(histories.touched.items);
-}
-
-void growers_free(struct growers *growers)
-{
-    names_free(&growers->names);
-    free(growers->rows.items);
-    *growers = (struct growers){0};
-}
-
-/* A run's steps */
 
 unsigned leaks_wants(const struct leaks_request *request)
 {
@@ -254,11 +141,11 @@ static struct growth growth_from_end_to_end(const struct step_history *history,
 
 /* What is allocated or freed between two steps counts with the later one. Where memory does not grow by
  * either reckoning, the figures stay those of the steps' own rows. */
-static void look_between_steps(const struct step_history *history, const bool *counts,
-                               struct device_history *device)
+static void look_between_steps(const struct step_history *history, const struct step_levels *levels,
+                               const bool *counts, struct device_history *device)
 {
     struct growth own = device->growth;
-    struct growth joined = growth_from_end_to_end(history, device->levels, NULL, counts);
+    struct growth joined = growth_from_end_to_end(history, levels, NULL, counts);
     bool is_same = joined.net == own.net && joined.median == own.median && joined.rising == own.rising;
     if (is_same || (steps_growth_rate(&own) <= 0 && steps_growth_rate(&joined) <= 0))
         return;
@@ -289,12 +176,13 @@ static uint32_t commonest_name(const struct step_history *history)
 /* The spans that --span matches need not cover the loop, so a leak may lie between them. To see it, like is
  * compared with like: the spans of the commonest name. The rest of the first pass through the loop lies
  * before the second of those, and is warm-up, as it is in each later cycle. */
-static void look_between_spans(const struct step_history *history, struct device_history *device)
+static void look_between_spans(const struct step_history *history, const struct step_levels *levels,
+                               struct device_history *device)
 {
     size_t count = history->steps.count;
     bool grows_outside = false;
     for (size_t i = 0; i + 1 < count; i++)
-        if (device->levels[i + 1].start > device->levels[i].end)
+        if (levels[i + 1].start > levels[i].end)
             grows_outside = true;
     if (!grows_outside)
         return;
@@ -311,7 +199,7 @@ static void look_between_spans(const struct step_history *history, struct device
         if (is_chosen[i])
             chosen_before++;
     }
-    struct growth between = growth_from_end_to_end(history, device->levels, is_chosen, counts);
+    struct growth between = growth_from_end_to_end(history, levels, is_chosen, counts);
     free(is_chosen);
     free(counts);
 
@@ -323,102 +211,248 @@ static void look_between_spans(const struct step_history *history, struct device
     device->counts_between = true;
 }
 
-static void measure_devices(struct trace *trace, const struct summary *summary, const record_list *spans,
-                            bool are_steps, struct step_history *history)
-{
-    bool *has_events = alloc_zeroed(spans->count, sizeof *has_events);
-    history->all_levels = steps_measure(trace, summary, spans, has_events);
-    find_stubs(history, has_events);
-    free(has_events);
+/* A run while it is measured. All is borrowed. */
+struct leak_search {
+    struct trace *trace;
+    struct window window;
+    const struct summary *summary;
+    const struct leaks_request *request;
+    const record_list *spans;
+    struct step_history *history;
+};
 
-    bool *counts = alloc_zeroed(spans->count, sizeof *counts);
-    for (size_t i = 0; i < summary->devices.count; i++) {
-        for (size_t place = 0; place < spans->count; place++)
-            counts[place] = counts_for_growth(history, place, &summary->devices.items[i]);
-        struct device_history device = {.levels = history->all_levels + i * spans->count};
-        device.between_cycles = growth_between_cycles(history, device.levels, &summary->devices.items[i]);
-        device.growth = steps_growth(device.levels, counts, spans->count);
-        if (device.growth.verdict != GROWTH_TOO_FEW && are_steps)
-            look_between_steps(history, counts, &device);
-        else if (device.growth.verdict != GROWTH_TOO_FEW)
-            look_between_spans(history, &device);
-        *ARRAY_PUSH(history->devices) = device;
+/* Returns the device's levels without their slack, which the caller frees. Their peaks stay as they are. */
+static struct step_levels *requested_levels(const struct step_history *history,
+                                            const struct device_history *device)
+{
+    struct step_levels *levels = alloc_zeroed(history->steps.count, sizeof *levels);
+    for (size_t i = 0; i < history->steps.count; i++) {
+        const struct step_levels *step = &device->levels[i];
+        levels[i] = (struct step_levels){
+            .start = step->start - step->start_slack, .peak = step->peak, .end = step->end - step->end_slack};
     }
+    return levels;
+}
+
+/* Sets the growth of the device at that place in the summary, from the first `step_count` of `levels`. */
+static void judge_device(const struct leak_search *search, size_t place, const struct step_levels *levels,
+                         size_t step_count)
+{
+    const struct step_history *history = search->history;
+    const struct device_summary *summary = &search->summary->devices.items[place];
+    struct device_history *device = &history->devices.items[place];
+    bool *counts = alloc_zeroed(history->steps.count, sizeof *counts);
+    for (size_t i = 0; i < step_count; i++)
+        counts[i] = counts_for_growth(history, i, summary);
+    device->between_cycles = growth_between_cycles(history, levels, summary);
+    device->growth = steps_growth(levels, counts, step_count);
+    device->counts_between = false;
+    if (device->growth.verdict != GROWTH_TOO_FEW && search->request->pattern)
+        look_between_spans(history, levels, device);
+    else if (device->growth.verdict != GROWTH_TOO_FEW)
+        look_between_steps(history, levels, counts, device);
     free(counts);
 }
 
-static bool is_steady(const struct step_history *history)
+static void measure_devices(const struct leak_search *search)
 {
-    ARRAY_EACH (device, history->devices)
-        if (device->growth.verdict != GROWTH_STEADY)
-            return false;
-    return true;
-}
+    struct step_history *history = search->history;
+    size_t step_count = history->steps.count;
+    bool *has_events = alloc_zeroed(step_count, sizeof *has_events);
+    history->all_levels = steps_measure(search->trace, search->summary, search->spans, has_events);
+    find_stubs(history, has_events);
+    free(has_events);
 
-static void find_survivors(struct block_log *log, struct window window, const struct summary *summary,
-                           struct step_history *history)
-{
-    /* What the last step allocated has had no chance to be freed. Without steps, the whole run counts. */
-    struct record whole_run = {.time = window.from, .span.end = LATEST_TIME};
-    record_list earlier = {.items = &whole_run, .count = 1};
-    if (log->steps->count > 0)
-        earlier = (record_list){.items = log->steps->items, .count = log->steps->count - 1};
-    if (log->steps->count > 1 && ARRAY_LAST(history->steps).is_stub)
-        earlier.count--;
-
-    struct moment_request request = {.at = {.kind = AT_END}, .by = history->by, .allocated_in = &earlier};
-    history->explanations = alloc_zeroed(history->devices.count, sizeof *history->explanations);
-    moment_explain(log, window, summary, &request, history->explanations);
-    for (size_t i = 0; i < history->devices.count; i++) {
-        struct device_history *device = &history->devices.items[i];
-        if (device->growth.verdict != GROWTH_STEADY)
-            device->survivors = &history->explanations[i];
+    for (size_t i = 0; i < search->summary->devices.count; i++) {
+        *ARRAY_PUSH(history->devices) =
+            (struct device_history){.levels = history->all_levels + i * step_count};
+        struct step_levels *levels = requested_levels(history, &history->devices.items[i]);
+        judge_device(search, i, levels, step_count);
+        free(levels);
     }
 }
 
-static void find_growers(struct block_log *log, const struct summary *summary, struct step_history *history)
+/* Judges the device again, without what builds up. Returns how many of the steps that verdict is about. */
+static size_t set_build_up_aside(const struct leak_search *search, struct block_log *log, size_t place,
+                                 const struct build_up_sites *sites)
 {
+    struct device_history *device = &search->history->devices.items[place];
+    struct step_levels *levels = requested_levels(search->history, device);
+    device->build_up = build_up_measure(log, search->summary->devices.items[place].number, sites, levels);
+    device->leaves_out_build_up = true;
+
+    size_t step_count = search->history->steps.count;
+    judge_device(search, place, levels, step_count);
+    /* A site that builds up may also leak. That shows only in the steps whose blocks have had their turn. */
+    if (device->growth.verdict != GROWTH_GROWING) {
+        struct device_history of_all_steps = *device;
+        judge_device(search, place, levels, sites->first_open_step);
+        if (device->growth.verdict == GROWTH_GROWING)
+            step_count = sites->first_open_step;
+        else
+            *device = of_all_steps;
+    }
+    free(levels);
+    return step_count;
+}
+
+/* Owners */
+
+struct chosen_blocks {
+    uint32_t device;
+    const struct build_up_sites *sites;
+};
+
+static int64_t keep_unless_built_up(const struct block *block, uint32_t device, void *context)
+{
+    const struct chosen_blocks *chosen = context;
+    if (device != chosen->device || build_up_has(chosen->sites, block))
+        return 0;
+    return block->size - slack_of_block(block->size, block->requested);
+}
+
+static int64_t keep_if_idle(const struct block *block, uint32_t device, void *context)
+{
+    const struct chosen_blocks *chosen = context;
+    return device == chosen->device && build_up_has_idle(chosen->sites, block) ? block->size : 0;
+}
+
+/* The request's edit gets the chosen blocks as its context. The caller frees the result. */
+static struct explanation *explain_device(const struct leak_search *search, struct block_log *log,
+                                          size_t place, const struct build_up_sites *sites,
+                                          struct moment_request request)
+{
+    struct summary alone = {.devices = {.items = &search->summary->devices.items[place], .count = 1}};
+    struct chosen_blocks chosen = {.device = alone.devices.items[0].number, .sites = sites};
+    request.by = search->history->by;
+    request.context = &chosen;
+    struct explanation *explanation = alloc_zeroed(1, sizeof *explanation);
+    moment_explain(log, search->window, &alone, &request, explanation);
+    return explanation;
+}
+
+static void find_waiting(const struct leak_search *search, struct block_log *log, size_t place,
+                         const struct build_up_sites *sites)
+{
+    struct device_history *device = &search->history->devices.items[place];
+    record_list earlier = {.items = log->steps->items, .count = device->build_up.step};
+    struct moment_request request = {
+        .at = {.kind = AT_TIME, .time = search->history->steps.items[device->build_up.step].start - 1},
+        .allocated_in = &earlier,
+        .edit = keep_if_idle,
+    };
+    device->waiting = explain_device(search, log, place, sites, request);
+}
+
+static void find_survivors(const struct leak_search *search, struct block_log *log, size_t place,
+                           const struct build_up_sites *sites)
+{
+    /* What the last step allocated has had no chance to be freed. Without steps, the whole run counts. */
+    struct record whole_run = {.time = search->window.from, .span.end = LATEST_TIME};
+    record_list earlier = {.items = &whole_run, .count = 1};
+    if (log->steps->count > 0)
+        earlier = (record_list){.items = log->steps->items, .count = log->steps->count - 1};
+    if (log->steps->count > 1 && ARRAY_LAST(search->history->steps).is_stub)
+        earlier.count--;
+
+    struct moment_request request = {
+        .at = {.kind = AT_END}, .allocated_in = &earlier, .edit = keep_unless_built_up};
+    search->history->devices.items[place].survivors = explain_device(search, log, place, sites, request);
+}
+
+static void find_growers(const struct leak_search *search, struct block_log *log, size_t place,
+                         const struct build_up_sites *sites, size_t step_count)
+{
+    const struct step_history *history = search->history;
+    struct device_history *device = &history->devices.items[place];
     /* Across a gap no block is known, so nor is whose memory grew. */
     bool *counts = alloc_zeroed(history->steps.count, sizeof *counts);
     size_t last = 0;
-    for (size_t i = 1; i < history->steps.count; i++) {
+    for (size_t i = 1; i < step_count; i++) {
         counts[i] = !history->steps.items[i].after_gap && !history->steps.items[i].is_stub;
         if (counts[i])
             last = i;
     }
-    for (size_t i = 0; i < history->devices.count; i++) {
-        struct device_history *device = &history->devices.items[i];
-        if (last > 0)
-            counts[last] = !device->growth.ends_in_clean_up;
-        if (device->growth.verdict != GROWTH_STEADY)
-            growers_measure(log, summary->devices.items[i].number, history->by, counts, &device->growers);
-    }
+    if (last > 0)
+        counts[last] = !device->growth.ends_in_clean_up;
+    struct growers_request request = {
+        .device = search->summary->devices.items[place].number,
+        .by = history->by,
+        .counts = counts,
+        .levels = device->levels,
+        .left_out = sites,
+    };
+    growers_measure(log, request, &device->growers);
     free(counts);
 }
 
-static bool find_owners(struct trace *trace, struct window window, const struct summary *summary,
-                        const struct leaks_request *request, const record_list *spans,
-                        struct step_history *history, finding_list *findings, struct error *error)
+static bool needs_blocks(const struct step_history *history, const struct device_history *device)
 {
-    history->by = grouping_settle(trace, request->by, request->skips, findings);
+    return device->growth.verdict != GROWTH_STEADY ||
+           build_up_is_possible(device->levels, history->steps.count, &device->growth);
+}
+
+static void examine_blocks(const struct leak_search *search, struct block_log *log, size_t place)
+{
+    const struct device_history *device = &search->history->devices.items[place];
+    size_t step_count = search->history->steps.count;
+    struct build_up_sites sites = {0};
+    if (device->growth.verdict != GROWTH_TOO_FEW &&
+        build_up_find(log, search->summary->devices.items[place].number, &sites))
+        step_count = set_build_up_aside(search, log, place, &sites);
+    if (device->build_up.added > 0)
+        find_waiting(search, log, place, &sites);
+    if (device->growth.verdict != GROWTH_STEADY) {
+        find_survivors(search, log, place, &sites);
+        find_growers(search, log, place, &sites, step_count);
+    }
+    build_up_sites_free(&sites);
+}
+
+/* Makes the log of blocks, if any device needs it. */
+static bool find_owners(const struct leak_search *search, finding_list *findings, struct error *error)
+{
+    struct trace *trace = search->trace;
+    struct step_history *history = search->history;
+    bool needs_log = false;
+    ARRAY_EACH (device, history->devices)
+        if (needs_blocks(history, device))
+            needs_log = true;
+    if (!needs_log || search->summary->of_reserved || trace->has.counters)
+        return true;
+
+    finding_list about_owners = {0};
+    history->by = grouping_settle(trace, search->request->by, search->request->skips, &about_owners);
     struct log_options options = {
         .detail = history->by == BY_STACK ? LOG_WHOLE_STACKS : LOG_SITES,
-        .skips = request->skips,
-        .steps = spans,
-        .threads = request->threads,
+        .skips = search->request->skips,
+        .steps = search->spans,
+        .threads = search->request->threads,
     };
     struct block_log log;
-    if (summary_log_blocks(summary, trace, options, &log, error)) {
+    bool has_owners = false;
+    if (summary_log_blocks(search->summary, trace, options, &log, error)) {
         if (history->by == BY_ROLE)
-            roles_describe(&log.roles, trace, findings);
-        summary_warn_of_guesses(summary, trace, findings);
-        find_survivors(&log, window, summary, history);
-        find_growers(&log, summary, history);
+            roles_describe(&log.roles, trace, &about_owners);
+        summary_warn_of_guesses(search->summary, trace, &about_owners);
+        for (size_t i = 0; i < history->devices.count; i++) {
+            const struct device_history *device = &history->devices.items[i];
+            if (needs_blocks(history, device))
+                examine_blocks(search, &log, i);
+            if (device->survivors || device->waiting)
+                has_owners = true;
+        }
     }
+    if (has_owners)
+        ARRAY_EACH (finding, about_owners)
+            findings_add_copy(findings, NULL, finding);
+    findings_free(&about_owners);
     bool is_whole = block_log_check(&log, error);
     block_log_free(&log);
     return is_whole;
 }
+
+/* Warnings */
 
 static bool has_too_few(const struct step_history *history)
 {
@@ -511,10 +545,14 @@ bool leaks_measure(struct trace *trace, struct window window, const struct summa
     }
     list_steps(trace, &spans, history);
     history->unseen_steps = count_unseen_steps(trace, &spans, history);
-    measure_devices(trace, summary, &spans, !request->pattern, history);
-    bool needs_owners = !is_steady(history) && !summary->of_reserved && !trace->has.counters;
-    bool is_measured =
-        !needs_owners || find_owners(trace, window, summary, request, &spans, history, findings, error);
+    struct leak_search search = {.trace = trace,
+                                 .window = window,
+                                 .summary = summary,
+                                 .request = request,
+                                 .spans = &spans,
+                                 .history = history};
+    measure_devices(&search);
+    bool is_measured = find_owners(&search, findings, error);
     warn_of_few_steps(trace, history, findings);
     warn_of_uneven_growth(summary, history, findings);
     warn_of_unseen_growth(summary, history, findings);
@@ -524,12 +562,15 @@ bool leaks_measure(struct trace *trace, struct window window, const struct summa
 
 void step_history_free(struct step_history *history)
 {
-    if (history->explanations)
-        for (size_t i = 0; i < history->devices.count; i++)
-            explanation_free(&history->explanations[i]);
-    ARRAY_EACH (device, history->devices)
+    ARRAY_EACH (device, history->devices) {
+        if (device->survivors)
+            explanation_free(device->survivors);
+        if (device->waiting)
+            explanation_free(device->waiting);
+        free(device->survivors);
+        free(device->waiting);
         growers_free(&device->growers);
-    free(history->explanations);
+    }
     free(history->all_levels);
     free(history->devices.items);
     free(history->steps.items);

@@ -1,5 +1,6 @@
 /* leaks.h - all that `steps` finds in one run: each device's levels in each step, whether they grow,
- * and if so who holds what is left. Memory follows the number of steps. */
+ * and if so who holds what is left. Growth is that of the bytes that were asked for, without any that build
+ * up and are then freed. Memory follows the number of steps. */
 #ifndef TRACEPEAK_MEMORY_LEAKS_H
 #define TRACEPEAK_MEMORY_LEAKS_H
 
@@ -8,38 +9,14 @@
 #include "base/names.h"
 #include "blocks/log.h"
 #include "blocks/owners.h"
+#include "memory/build_up.h"
+#include "memory/growers.h"
 #include "memory/moment.h"
 #include "memory/steps.h"
 #include "memory/summary.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Growers: how each owner's live bytes change from one step's end to the next. That finds a cache which is
- * replaced as it grows, and so leaves no old block behind.
- * It costs one replay, and memory for each step in which an owner changes. */
-
-struct grower {
-    uint32_t name;  /* in the list's `names` */
-    int64_t median; /* the lower one */
-    int64_t net;
-};
-
-/* Empty when zeroed. */
-struct growers {
-    struct names names;
-    ARRAY(struct grower) rows; /* those that change at all; the largest net growth first */
-};
-
-/* Fills the empty `growers` for the device with that number in the trace. `counts` says for each of the log's
- * steps whether the change from the end of the one before counts. */
-void growers_measure(struct block_log *log, uint32_t device, enum grouping by, const bool *counts,
-                     struct growers *growers);
-
-/* Leaves them empty. */
-void growers_free(struct growers *growers);
-
-/* A run's steps */
 
 struct leaks_request {
     const char *pattern; /* the host spans that stand for steps, if outermost; NULL for ProfilerStep#N */
@@ -61,12 +38,15 @@ struct history_step {
 struct device_history {
     const struct step_levels *levels; /* one for each step */
     struct growth growth;
-    bool counts_between;    /* `growth` is from one step's end to the next */
+    bool counts_between;      /* `growth` is from one step's end to the next */
+    bool leaves_out_build_up; /* some site builds up, though it may add nothing to speak of */
     int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
     /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
      * for reserved memory, which has no owners. */
-    const struct explanation *survivors;
+    struct explanation *survivors;
     struct growers growers; /* empty likewise */
+    struct build_up build_up;
+    struct explanation *waiting; /* who holds the build-up before its step; NULL if it adds nothing */
 };
 
 /* Empty when zeroed. It borrows nothing from the trace. */
@@ -75,11 +55,8 @@ struct step_history {
     struct names names;
     int64_t unseen_steps; /* that ran between its cycles: by the steps' numbers, and at least one a gap */
     ARRAY(struct device_history) devices; /* in the order of the summary's */
-    enum grouping by;                     /* of the survivors and growers, if any device has them */
-
-    /* What the devices point into. */
-    struct step_levels *all_levels;
-    struct explanation *explanations;
+    enum grouping by;                     /* of the owners, if any device has them */
+    struct step_levels *all_levels;       /* which the devices point into */
 };
 
 /* The WANT_ flags with which the trace must be read. */

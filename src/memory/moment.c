@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/order.h"
 #include "blocks/pairing.h"
-#include "blocks/replay.h"
 
 #include <stdlib.h>
 
@@ -265,7 +264,9 @@ void moment_explain(struct block_log *log, struct window window, const struct su
         explainer.by_device[number] = &explanations[i];
     }
 
-    replay_open(&explainer.replay, log, (struct replay_options){.by = BY_DEFAULT});
+    replay_open(
+        &explainer.replay, log,
+        (struct replay_options){.by = BY_DEFAULT, .edit = request->edit, .context = request->context});
     replay_skip(&explainer.replay, BEFORE_THE_HISTORY);
     if (request->at.kind == AT_PEAK) {
         explain_peaks(&explainer, summary);

@@ -6,6 +6,7 @@
 
 #include "blocks/log.h"
 #include "blocks/owners.h"
+#include "blocks/replay.h"
 #include "memory/layout.h"
 #include "memory/summary.h"
 #include "model/window.h"
@@ -37,6 +38,8 @@ struct moment_request {
      * has none. Only blocks allocated inside one of those then count, the owners do not add up to the level,
      * and the stack is the longest that more than half of their bytes share. */
     const record_list *allocated_in;
+    replay_edit *edit; /* NULL for the run as it was */
+    void *context;     /* for `edit` */
 };
 
 /* The texts are numbers in the explanation's `texts`. */

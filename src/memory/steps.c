@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "memory/ledger.h"
+#include "memory/slack.h"
 #include "model/levels.h"
 #include "model/limits.h"
 
@@ -15,6 +16,7 @@
 /* Where one device stood when a span started. */
 struct device_start {
     int64_t level;
+    int64_t slack;
     uint64_t position; /* in its ledger */
 };
 
@@ -27,6 +29,8 @@ struct step_sweep {
     const struct summary *summary;
     struct levels levels;
     struct ledger *ledgers;        /* by the trace's number of a device */
+    struct slack *slack;           /* likewise */
+    int64_t *blocks;               /* likewise */
     uint64_t events;               /* so far, of any device */
     struct open_span *open;        /* by the span's place */
     struct step_levels *by_device; /* scratch space */
@@ -43,6 +47,11 @@ static int64_t level_of(const struct step_sweep *sweep, uint32_t device)
     return MAXIMUM(0, device_first_reserved(&sweep->levels.trace->devices.items[device]));
 }
 
+static int64_t slack_of(const struct step_sweep *sweep, uint32_t device)
+{
+    return sweep->summary->of_reserved ? 0 : sweep->slack[device].bytes;
+}
+
 /* No span may start or end before `time` that has not yet been opened or closed. */
 static void apply_events_before(struct step_sweep *sweep, int64_t time)
 {
@@ -55,6 +64,10 @@ static void apply_events_before(struct step_sweep *sweep, int64_t time)
             sweep->events++;
         uint32_t device = change.event.device;
         ledger_add_level(&sweep->ledgers[device], change.event.time, level_of(sweep, device), 0);
+        if (change.kind == CHANGE_REAL && !sweep->summary->of_reserved) {
+            slack_apply(&sweep->slack[device], &change);
+            sweep->blocks[device] += change.event.memory.bytes > 0 ? 1 : -1;
+        }
     }
 }
 
@@ -66,14 +79,24 @@ static void open_span(struct step_sweep *sweep, size_t place, int64_t time)
     for (size_t i = 0; i < device_count; i++) {
         uint32_t device = sweep->summary->devices.items[i].number;
         starts[i] = (struct device_start){.level = level_of(sweep, device),
+                                          .slack = slack_of(sweep, device),
                                           .position = sweep->ledgers[device].level_count};
     }
     sweep->open[place] = (struct open_span){.devices = starts, .events_before = sweep->events};
 }
 
-static struct step_levels levels_since(const struct ledger *ledger, struct device_start start)
+static struct step_levels levels_since(const struct step_sweep *sweep, uint32_t device,
+                                       struct device_start start)
 {
-    struct step_levels levels = {.start = start.level, .peak = start.level, .end = start.level};
+    struct step_levels levels = {
+        .start = start.level,
+        .peak = start.level,
+        .end = start.level,
+        .start_slack = start.slack,
+        .end_slack = slack_of(sweep, device),
+        .blocks = sweep->blocks[device],
+    };
+    const struct ledger *ledger = &sweep->ledgers[device];
     if (ledger->level_count > start.position) {
         levels.peak = MAXIMUM(start.level, ledger_highest_since(ledger, start.position)->level);
         levels.end = ARRAY_LAST(ledger->maxima).level;
@@ -86,10 +109,8 @@ static bool close_span(struct step_sweep *sweep, size_t place, int64_t time)
 {
     apply_events_before(sweep, time);
     struct open_span *span = &sweep->open[place];
-    for (size_t i = 0; i < sweep->summary->devices.count; i++) {
-        const struct ledger *ledger = &sweep->ledgers[sweep->summary->devices.items[i].number];
-        sweep->by_device[i] = levels_since(ledger, span->devices[i]);
-    }
+    for (size_t i = 0; i < sweep->summary->devices.count; i++)
+        sweep->by_device[i] = levels_since(sweep, sweep->summary->devices.items[i].number, span->devices[i]);
     free(span->devices);
     span->devices = NULL;
     return sweep->events > span->events_before;
@@ -136,6 +157,8 @@ void steps_sweep(struct trace *trace, const struct summary *summary, const recor
     struct step_sweep sweep = {
         .summary = summary,
         .ledgers = alloc_zeroed(trace->devices.count, sizeof *sweep.ledgers),
+        .slack = slack_open(trace),
+        .blocks = alloc_zeroed(trace->devices.count, sizeof *sweep.blocks),
         .open = alloc_zeroed(spans->count, sizeof *sweep.open),
         .by_device = alloc_zeroed(summary->devices.count, sizeof *sweep.by_device),
     };
@@ -156,6 +179,8 @@ void steps_sweep(struct trace *trace, const struct summary *summary, const recor
     for (size_t i = 0; i < trace->devices.count; i++)
         ledger_free(&sweep.ledgers[i]);
     free(sweep.ledgers);
+    slack_close(sweep.slack, trace);
+    free(sweep.blocks);
     free(sweep.open);
     free(sweep.by_device);
     free(by_end.items);

@@ -97,3 +97,49 @@ steady() {
     done | trace t.json
     tp 1 steps t.json --span 'run_*' --max-growth 512KiB
 }
+
+@test "slack that grows in each step is no leak, and the table shows why" {
+    # A block of 1024 gives way to one of 512 and one of 1024.
+    snapshot s.pickle --caches 4
+    tp 0 steps s.pickle --max-growth 0
+    shows "asked for"
+    shows "Not growing: after the first, 0 of 3 steps"
+    shows "Only the bytes that were asked for count"
+    tp 0 steps s.pickle --format json
+    gives '[.steps[1:][] | [.growth_bytes, .requested_growth_bytes]]' '[[512,0],[512,0],[512,0]]'
+    gives '[.growth[0].net_growth_bytes, .growth[0].growing, .growers, .survivors]' '[0,false,[],[]]'
+
+    snapshot plain.pickle
+    tp 0 steps plain.pickle
+    [[ $output != *"asked for"* ]]
+}
+
+@test "a leak of small blocks beside slack has the same size in the verdict, the gate and its owners" {
+    snapshot s.pickle --caches 4 --leak-bytes 4
+    tp 1 steps s.pickle --max-growth 3 --format json
+    says "it grew by 4 B a step"
+    gives '.growth[0] | [.net_growth_bytes, .growing]' '[12,true]'
+    gives '[.growers[] | [.owner, .net_growth_bytes]]' \
+        '[["cache.py(3): split",3000],["train.py(6): log",12],["(before the trace)",-3000]]'
+    gives '[.survivors[] | select(.owner == "train.py(6): log") | [.bytes, .blocks]]' '[[12,3]]'
+}
+
+@test "memory that builds up and is collected has an owner and a cost, and passes with a warning" {
+    snapshot s.pickle --steps 13 --garbage 60
+    tp 0 steps s.pickle
+    shows "Building up"
+    shows "adds 240.0 MiB"
+    shows "No leak"
+    shows "gc.collect()"
+    tp 0 steps s.pickle --max-growth 0 --format json -q
+    says "adds 240.0 MiB to the peak, and is not counted as growth"
+    gives '.growth[0] | [.net_growth_bytes, .growing, .build_up_bytes / 1048576]' '[0,false,240]'
+    gives '[.build_up[] | [.owner, .bytes / 1048576, .blocks]]' '[["hooks.py(12): stash",240,4]]'
+}
+
+@test "a leak beside a build-up fails at its own rate" {
+    snapshot s.pickle --steps 13 --garbage 60 --leak 2
+    tp 1 steps s.pickle --max-growth 1MiB --format json
+    says "it grew by 2.00 MiB a step"
+    gives '[.growth[0].growing, [.growers[].owner], [.build_up[].owner]]' '[true,["train.py(6): log"],["hooks.py(12): stash"]]'
+}

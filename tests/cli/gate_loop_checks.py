@@ -45,6 +45,12 @@ def snapshot_checks(program, rng, folder):
     yield Check("steady_after_lost_start", ["steps", late, "--max-growth", "0"], (PASSED,))
     leaky = write("leaky", "--leak", 2, "--start-late", rng.choice([0, 25]))
     yield Check("leaky_snapshot", ["steps", leaky, "--max-growth", "1MiB"], (EXCEEDED,))
+    for name, habit in ("slack", ["--caches", steps]), ("build_up", ["--garbage", 20, "--steps", rng.randint(8, 16)]):
+        leak = rng.randint(1, 2000)
+        yield Check(name, ["steps", write(name, *habit), "--max-growth", "0"], (PASSED,))
+        leaky = write(f"leaky_{name}", *habit, "--leak-bytes", leak)
+        yield Check(f"leak_beside_{name}", ["steps", leaky, "--max-growth", leak], (PASSED,))
+        yield Check(f"leak_beside_{name}", ["steps", leaky, "--max-growth", leak - 1], (EXCEEDED,))
 
 
 class Loop:

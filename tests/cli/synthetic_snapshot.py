@@ -62,14 +62,26 @@ def train(options):
     optimizer = OPTIMIZER_STEP + script.own("train.py", 8, "step")
 
     script.allocate(100, main)
+    caches = [script.device.allocate(1000) for _ in range(options.caches)]
     script.process.is_recording = True
     gradients = state = None
+    garbage = []
     for step in range(options.steps):
         with script.annotation(f"ProfilerStep#{step + 7}", options.profiler_steps):
             if gradients:
                 script.free(gradients, main)
             if options.leak:
                 script.allocate(options.leak, script.own("train.py", 6, "log"))
+            if options.leak_bytes:
+                script.device.allocate(options.leak_bytes, script.recorded(script.own("train.py", 6, "log")))
+            if step < len(caches):
+                script.free(caches[step], main)
+                for size in 1, 999:
+                    script.device.allocate(size, script.recorded(script.own("cache.py", 3, "split")))
+            while step % 5 == 0 and garbage:
+                script.free(garbage.pop(), main)
+            if options.garbage:
+                garbage.append(script.allocate(options.garbage, script.own("hooks.py", 12, "stash") + main))
             activations = script.allocate(options.activations, layer)
             script.free(script.allocate(50, other_layer), other_layer)
             gradients = script.allocate(100, node)
@@ -101,6 +113,10 @@ def make_parser():
     parser.add_argument("--steps", type=int, default=4)
     parser.add_argument("--activations", type=int, default=400)
     parser.add_argument("--leak", type=int, default=0, help="what each step keeps")
+    parser.add_argument("--leak-bytes", type=int, default=0, help="likewise, in bytes")
+    parser.add_argument("--caches", type=int, default=0,
+                        help="older blocks of 1000 bytes; each step replaces one by two that ask for as much, and take more")
+    parser.add_argument("--garbage", type=int, default=0, help="what each step keeps until every fifth frees it all")
     parser.add_argument("--profiler-steps", action="store_true", help="annotate the steps, from ProfilerStep#7 on")
     parser.add_argument("--project", default="/workspace/project", help="the folder of the user's own files")
     parser.add_argument("--stacks", choices=["all", "python"], default="all")

@@ -47,7 +47,7 @@ static bool run(struct session *session, struct error *error)
     return true;
 }
 
-static const char *const tables[] = {"steps", "growth", "survivors", "growers", NULL};
+static const char *const tables[] = {"steps", "growth", "survivors", "growers", "build_up", NULL};
 
 const struct command command_steps = {
     .name = "steps",

@@ -33,9 +33,9 @@ struct table *owners_view_add_table(const struct view *view)
     return document_add_table(view->document, "owners", columns, COUNT_OF(columns));
 }
 
-struct table *owners_view_add_survivors_table(const struct view *view)
+struct table *owners_view_add_steps_table(const struct view *view, const char *name)
 {
-    struct table *table = document_add_table(view->document, "survivors", columns, COUNT_OF(columns));
+    struct table *table = document_add_table(view->document, name, columns, COUNT_OF(columns));
     table->columns.items[OWNERS_SAVING].key = NULL;
     return table;
 }

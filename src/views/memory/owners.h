@@ -42,9 +42,9 @@ struct owner_listing {
     const struct holdings *holdings; /* for their savings; NULL in `survivors` */
 };
 
-/* Each adds that table to the view's document. */
+/* Each adds a table to the view's document: `owners`, or one of those of `steps`, which have no savings. */
 struct table *owners_view_add_table(const struct view *view);
-struct table *owners_view_add_survivors_table(const struct view *view);
+struct table *owners_view_add_steps_table(const struct view *view, const char *name);
 
 /* Adds and displays the listing's rows. */
 void owners_view_add(const struct view *view, struct table *table, struct owner_listing listing);

@@ -18,6 +18,7 @@ enum {
     STEPS_GROWTH,
     STEPS_COMPLETE,
     STEPS_CYCLE,
+    STEPS_REQUESTED_GROWTH,
 };
 
 static const struct table_column step_columns[] = {
@@ -32,9 +33,20 @@ static const struct table_column step_columns[] = {
     [STEPS_GROWTH] = {.key = "growth_bytes", .heading = "growth", .type = COLUMN_CHANGE},
     [STEPS_COMPLETE] = COMPLETE_COLUMN,
     [STEPS_CYCLE] = {.key = "cycle", .heading = "cycle", .type = COLUMN_PLAIN},
+    [STEPS_REQUESTED_GROWTH] = {.key = "requested_growth_bytes",
+                                .heading = "asked for",
+                                .type = COLUMN_CHANGE},
 };
 
-enum { TREND_DEVICE = RUN_COLUMN_COUNT, TREND_STEPS, TREND_MEDIAN, TREND_NET, TREND_GROWING, TREND_COMPLETE };
+enum {
+    TREND_DEVICE = RUN_COLUMN_COUNT,
+    TREND_STEPS,
+    TREND_MEDIAN,
+    TREND_NET,
+    TREND_GROWING,
+    TREND_COMPLETE,
+    TREND_BUILD_UP,
+};
 
 static const struct table_column growth_columns[] = {
     RUN_COLUMNS,
@@ -44,6 +56,7 @@ static const struct table_column growth_columns[] = {
     [TREND_NET] = {.key = "net_growth_bytes", .heading = "net growth", .type = COLUMN_CHANGE},
     [TREND_GROWING] = {.key = "growing", .heading = "growing", .type = COLUMN_FLAG},
     [TREND_COMPLETE] = COMPLETE_COLUMN,
+    [TREND_BUILD_UP] = {.key = "build_up_bytes", .heading = "build-up", .type = COLUMN_BYTES},
 };
 
 enum { GROWERS_DEVICE = RUN_COLUMN_COUNT, GROWERS_OWNER, GROWERS_MEDIAN, GROWERS_NET, GROWERS_COMPLETE };
@@ -62,12 +75,22 @@ struct steps_view steps_view_open(const struct view *view, bool by_span)
     struct steps_view steps = {.view = view, .noun = by_span ? "span" : "step"};
     steps.steps = document_add_table(view->document, "steps", step_columns, COUNT_OF(step_columns));
     steps.growth = document_add_table(view->document, "growth", growth_columns, COUNT_OF(growth_columns));
-    steps.survivors = owners_view_add_survivors_table(view);
+    steps.survivors = owners_view_add_steps_table(view, "survivors");
     steps.growers = document_add_table(view->document, "growers", grower_columns, COUNT_OF(grower_columns));
+    steps.build_up = owners_view_add_steps_table(view, "build_up");
     return steps;
 }
 
 /* The steps, and the verdict on their growth */
+
+/* The first step is no part of the verdict, so its slack needs no explaining. */
+static bool slack_changes(const struct step_history *history, const struct step_levels *levels)
+{
+    for (size_t i = 1; i < history->steps.count; i++)
+        if (levels[i].end_slack != levels[i].start_slack || levels[i].end_slack != levels[i - 1].end_slack)
+            return true;
+    return false;
+}
 
 static void add_steps(const struct steps_view *steps, const struct run_result *run, const char *device,
                       const struct step_levels *levels)
@@ -85,7 +108,10 @@ static void add_steps(const struct steps_view *steps, const struct run_result *r
         table_set_integer(table, STEPS_START, levels[i].start);
         table_set_integer(table, STEPS_PEAK, levels[i].peak);
         table_set_integer(table, STEPS_END, levels[i].end);
-        table_set_integer(table, STEPS_GROWTH, levels[i].end - levels[i].start);
+        int64_t growth = levels[i].end - levels[i].start;
+        table_set_integer(table, STEPS_GROWTH, growth);
+        table_set_integer(table, STEPS_REQUESTED_GROWTH,
+                          growth - (levels[i].end_slack - levels[i].start_slack));
     }
 
     struct display *display = document_display(steps->view->document, table, first_row);
@@ -97,6 +123,8 @@ static void add_steps(const struct steps_view *steps, const struct run_result *r
     display_add(display, STEPS_PEAK);
     display_add(display, STEPS_END);
     display_add(display, STEPS_GROWTH);
+    if (slack_changes(&run->history, levels))
+        display_add(display, STEPS_REQUESTED_GROWTH);
 }
 
 static void add_growth(struct table *table, const struct run_result *run, const char *device,
@@ -108,6 +136,7 @@ static void add_growth(struct table *table, const struct run_result *run, const 
     table_set_integer(table, TREND_STEPS, growth->steps);
     table_set_integer(table, TREND_MEDIAN, growth->median);
     table_set_integer(table, TREND_NET, growth->net);
+    table_set_integer(table, TREND_BUILD_UP, history->build_up.added);
     /* An unclear verdict leaves the cell empty. */
     if (growth->verdict == GROWTH_GROWING)
         table_set_flag(table, TREND_GROWING, true);
@@ -118,6 +147,8 @@ static void add_growth(struct table *table, const struct run_result *run, const 
 /* Returns the words that say which steps the verdict leaves out. */
 static const char *describe_counted(const struct step_history *history, const struct device_history *device)
 {
+    if (device->leaves_out_build_up)
+        return "without warm-up and what is freed every so often";
     if (device->counts_between)
         return "after warm-up, and with what lies between them";
     if (device->growth.ends_in_clean_up)
@@ -153,10 +184,29 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     const char *verdict = verdicts[growth->verdict];
     if (growth->verdict == GROWTH_STEADY && leaks_grows_unseen(device))
         verdict = "Within cycles";
+    else if (growth->verdict == GROWTH_STEADY && device->waiting)
+        verdict = "No leak";
     document_sentence(document,
                       "%s: %s, %" PRId64 " of %" PRId64 " %ss ended higher; median %s a %s, %s in all.",
                       verdict, describe_counted(history, device), growth->rising, growth->steps, steps->noun,
                       units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    if (slack_changes(history, device->levels))
+        document_sentence(document,
+                          "Only the bytes that were asked for count. The rest of a %s's growth is slack, "
+                          "which the allocator leaves in its blocks.",
+                          steps->noun);
+}
+
+static void describe_build_up(const struct steps_view *steps, const struct step_history *history,
+                              const struct device_history *device)
+{
+    const struct build_up *build_up = &device->build_up;
+    document_sentence(steps->view->document,
+                      "Building up: memory is kept for several %ss and then freed at once. It adds %s to the "
+                      "peak of %s in %s.",
+                      steps->noun, units_bytes(build_up->added).text,
+                      units_bytes(device->levels[build_up->step].peak).text,
+                      names_text(&history->names, history->steps.items[build_up->step].name));
 }
 
 /* Who grows, and what is left at the end */
@@ -188,30 +238,51 @@ static void add_growers(const struct view *view, struct table *table, const stru
     display_add(display, GROWERS_NET);
 }
 
+/* Adds and displays the owners, and the stack that most of their bytes share. `heading` says what they hold.
+ */
+static void add_owners(const struct steps_view *steps, struct table *table, const struct run_result *run,
+                       const char *device, const struct explanation *held, const char *heading)
+{
+    struct document *document = steps->view->document;
+    int64_t whole = 0;
+    ARRAY_EACH (owner, held->owners.rows)
+        whole += owner->bytes;
+    if (whole != 0)
+        document_sentence(document, "%s: %s, by %s.", heading, units_bytes(whole).text,
+                          owners_view_grouping_name(run->history.by));
+    struct owner_listing listing = {.run = run, .device = device, .owners = &held->owners, .whole = whole};
+    owners_view_add(steps->view, table, listing);
+    if (held->stack.count == 0)
+        return;
+    document_sentence(document, "Of that, %s (%s) was allocated in:", units_bytes(held->stack_bytes).text,
+                      units_percent(unknown_ratio(held->stack_bytes, whole)).text);
+    owners_view_add_stack(document, held);
+}
+
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
                           const struct explanation *survivors)
 {
-    struct document *document = steps->view->document;
-    const char *grouping = owners_view_grouping_name(run->history.by);
-    int64_t whole = 0;
-    ARRAY_EACH (owner, survivors->owners.rows)
-        whole += owner->bytes;
+    char *heading = run->history.steps.count > 0
+                        ? alloc_printf("Still live at the end, from before the last %s", steps->noun)
+                        : alloc_printf("Still live at the end, from the whole run");
+    add_owners(steps, steps->survivors, run, device, survivors, heading);
+    free(heading);
+}
 
-    if (whole != 0 && run->history.steps.count > 0)
-        document_sentence(document, "Still live at the end, from before the last %s: %s, by %s.", steps->noun,
-                          units_bytes(whole).text, grouping);
-    else if (whole != 0)
-        document_sentence(document, "Still live at the end, from the whole run: %s, by %s.",
-                          units_bytes(whole).text, grouping);
-    struct owner_listing listing = {
-        .run = run, .device = device, .owners = &survivors->owners, .whole = whole};
-    owners_view_add(steps->view, steps->survivors, listing);
-    if (survivors->stack.count == 0)
-        return;
-    document_sentence(document,
-                      "Of that, %s (%s) was allocated in:", units_bytes(survivors->stack_bytes).text,
-                      units_percent(unknown_ratio(survivors->stack_bytes, whole)).text);
-    owners_view_add_stack(document, survivors);
+static void add_build_up(const struct steps_view *steps, const struct run_result *run, const char *device,
+                         const struct device_history *history)
+{
+    const struct history_step *step = &run->history.steps.items[history->build_up.step];
+    char *heading = alloc_printf("Built up before %s", names_text(&run->history.names, step->name));
+    document_break(steps->view->document);
+    add_owners(steps, steps->build_up, run, device, history->waiting, heading);
+    free(heading);
+    document_break(steps->view->document);
+    document_sentence(
+        steps->view->document,
+        "Tensors in a reference cycle wait like this for Python's collector. Break the cycle, or call "
+        "gc.collect() in each %s. If a list holds them, empty it sooner.",
+        steps->noun);
 }
 
 /* A whole experiment */
@@ -224,6 +295,8 @@ static void add_device(const struct steps_view *steps, const struct run_result *
     free(subject);
     add_steps(steps, run, device->name, history->levels);
     add_growth(steps->growth, run, device->name, history);
+    if (history->waiting)
+        describe_build_up(steps, &run->history, history);
     if (run->history.steps.count > 0)
         describe_growth(steps, &run->history, history);
     else
@@ -234,6 +307,8 @@ static void add_device(const struct steps_view *steps, const struct run_result *
     add_growers(steps->view, steps->growers, run, device->name, &history->growers);
     if (history->survivors)
         add_survivors(steps, run, device->name, history->survivors);
+    if (history->waiting)
+        add_build_up(steps, run, device->name, history);
 }
 
 void steps_view_add(const struct steps_view *steps, const struct experiment_result *result,

@@ -104,7 +104,13 @@ static void check_growers(struct sample *sample)
     ARRAY_EACH (device, sample->summary.devices) {
         subject.device = sample_device_named(device->name);
         struct growers growers = {0};
-        growers_measure(&log, device->number, by, counts, &growers);
+        const struct step_levels without_slack[MOST_STEPS] = {0};
+        struct growers_request request = {.device = device->number,
+                                          .by = by,
+                                          .counts = counts,
+                                          .levels = without_slack,
+                                          .left_out = &(struct build_up_sites){0}};
+        growers_measure(&log, request, &growers);
         check_rows(&subject, &growers);
         growers_free(&growers);
     }

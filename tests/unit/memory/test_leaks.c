@@ -74,13 +74,20 @@ static void check_device(const struct recording *recording, enum recorded_device
     for (size_t i = 0; i < recording->steps.count; i++) {
         const struct recorded_step *step = &recording->steps.items[i];
         struct step_levels expected = levels_in(recording, step, device);
-        assert_memory_equal(&actual->levels[i], &expected, sizeof expected);
+        assert_int_equal(actual->levels[i].start, expected.start);
+        assert_int_equal(actual->levels[i].peak, expected.peak);
+        assert_int_equal(actual->levels[i].end, expected.end);
         bool is_warm_up = i == 0 || (is_on_host && follows_gap(recording, step));
         if (is_warm_up || is_stub(recording, step))
             continue;
         if (actual->counts_between && !follows_gap(recording, step))
             expected.start = levels_in(recording, step - 1, device).end;
         *ARRAY_PUSH(changes) = expected.end - expected.start;
+    }
+    /* A few random blocks do build up by chance, which test_build_up.c covers. */
+    if (actual->leaves_out_build_up) {
+        free(changes.items);
+        return;
     }
     if (actual->growth.ends_in_clean_up)
         changes.count--;

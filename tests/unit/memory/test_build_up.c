@@ -1,0 +1,316 @@
+#include "base/buffer.h"
+#include "base/units.h"
+#include "memory/leaks.h"
+#include "unit/model/spelled.h"
+#include "unit/suite.h"
+
+#include <inttypes.h>
+
+/* A synthetic loop on a GPU. Each operator is a site, and each step needs 40 MiB for a moment at its end. */
+struct loop {
+    struct buffer text;
+    int64_t time; /* microseconds */
+    int64_t step_start;
+    int steps;
+    int64_t level;
+    ARRAY(int64_t) sizes; /* by address; 0 once freed */
+    ARRAY(const char *) operators;
+
+    struct trace trace;
+    struct summary summary;
+    struct step_history history;
+    finding_list findings;
+};
+
+#define BACKWARD "autograd::engine::evaluate_function: MmBackward0"
+
+static void add_span(struct loop *loop, const char *category, const char *name, int64_t start)
+{
+    buffer_printf(&loop->text,
+                  "{'ph':'X','cat':'%s','name':'%s','pid':1,'tid':1,'ts':%" PRId64 ",'dur':%" PRId64 "},",
+                  category, name, start, loop->time - start);
+}
+
+static void add_event(struct loop *loop, const char *operator_name, size_t block, int64_t bytes)
+{
+    loop->level += bytes;
+    buffer_printf(&loop->text,
+                  "{'ph':'i','name':'[memory]','pid':1,'tid':1,'ts':%" PRId64 ",'args':{'Device Type':1,"
+                  "'Device Id':0,'Addr':%zu,'Bytes':%" PRId64 ",'Total Allocated':%" PRId64 "}},",
+                  loop->time + 2, block + 1, bytes, loop->level);
+    loop->time += 3;
+    add_span(loop, "cpu_op", operator_name, loop->time - 2);
+    loop->time++;
+}
+
+static void allocate(struct loop *loop, const char *operator_name, int64_t bytes)
+{
+    add_event(loop, operator_name, loop->sizes.count, bytes);
+    *ARRAY_PUSH(loop->sizes) = bytes;
+    *ARRAY_PUSH(loop->operators) = operator_name;
+}
+
+/* Frees the oldest live blocks of that operator, at most `count`, inside the operator `freer`. */
+static void free_in(struct loop *loop, const char *freer, const char *operator_name, size_t count)
+{
+    for (size_t i = 0; i < loop->sizes.count && count > 0; i++) {
+        if (loop->sizes.items[i] == 0 || strcmp(loop->operators.items[i], operator_name) != 0)
+            continue;
+        add_event(loop, freer, i, -loop->sizes.items[i]);
+        loop->sizes.items[i] = 0;
+        count--;
+    }
+}
+
+static void free_all(struct loop *loop, const char *operator_name)
+{
+    free_in(loop, "other", operator_name, SIZE_MAX);
+}
+
+static void end_step(struct loop *loop)
+{
+    allocate(loop, "work", 40 * MIB);
+    free_all(loop, "work");
+    char *name = alloc_printf("ProfilerStep#%d", loop->steps);
+    add_span(loop, "user_annotation", name, loop->step_start);
+    free(name);
+    loop->steps++;
+    loop->step_start = loop->time;
+}
+
+/* Each step leaves that many bytes, after it has freed those of all earlier steps if it is a fourth. */
+static void stash(struct loop *loop, int64_t bytes)
+{
+    if (loop->steps % 4 == 0)
+        free_all(loop, "stash");
+    allocate(loop, "stash", bytes);
+}
+
+static const struct device_history *measure(struct loop *loop)
+{
+    char *file = alloc_printf(FILE_OF("%s"), buffer_text(&loop->text));
+    loop->trace = spelled_load(file);
+    free(file);
+    summary_measure(&loop->trace, WINDOW_WHOLE, NULL, &loop->summary);
+    struct error error;
+    assert_true(leaks_measure(&loop->trace, WINDOW_WHOLE, &loop->summary,
+                              &(struct leaks_request){.by = BY_OP}, &loop->history, &loop->findings, &error));
+    return &loop->history.devices.items[0];
+}
+
+static void loop_free(struct loop *loop)
+{
+    findings_free(&loop->findings);
+    step_history_free(&loop->history);
+    summary_free(&loop->summary);
+    trace_free(&loop->trace);
+    buffer_free(&loop->text);
+    free(loop->sizes.items);
+    free(loop->operators.items);
+}
+
+static void assert_only_owner(const struct explanation *held, const char *name, int64_t bytes)
+{
+    assert_non_null(held);
+    assert_int_equal(held->owners.rows.count, 1);
+    assert_string_equal(held->owners.rows.items[0].name, name);
+    assert_int_equal(held->owners.rows.items[0].bytes, bytes);
+}
+
+/* It frees the loop. */
+static void assert_no_build_up(struct loop *loop, enum growth_verdict verdict)
+{
+    const struct device_history *gpu = measure(loop);
+    assert_false(gpu->leaves_out_build_up);
+    assert_int_equal(gpu->growth.verdict, verdict);
+    loop_free(loop);
+}
+
+static void a_sawtooth_is_no_leak_wherever_the_recording_ends(void **state)
+{
+    for (int steps = 7; steps <= 14; steps++) {
+        struct loop loop = {0};
+        while (loop.steps < steps) {
+            stash(&loop, 8 * MIB);
+            end_step(&loop);
+        }
+        const struct device_history *gpu = measure(&loop);
+        assert_int_equal(gpu->growth.verdict, GROWTH_STEADY);
+        assert_int_equal(gpu->growth.net, 0);
+        assert_int_equal(gpu->build_up.step, 3);
+        assert_int_equal(gpu->build_up.added, 24 * MIB);
+        assert_only_owner(gpu->waiting, "stash", 24 * MIB);
+        assert_null(gpu->survivors);
+        loop_free(&loop);
+    }
+}
+
+static void a_leak_beside_a_sawtooth_has_its_own_rate_and_owner(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 11) {
+        stash(&loop, 8 * MIB);
+        allocate(&loop, "leak", 512);
+        end_step(&loop);
+    }
+    const struct device_history *gpu = measure(&loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_GROWING);
+    assert_int_equal(steps_growth_rate(&gpu->growth), 512);
+    assert_int_equal(gpu->growers.rows.count, 1);
+    assert_int_equal(gpu->growers.rows.items[0].net, 10 * 512);
+    assert_only_owner(gpu->survivors, "leak", INT64_C(10) * 512);
+    assert_only_owner(gpu->waiting, "stash", 24 * MIB);
+    loop_free(&loop);
+}
+
+static void a_site_that_builds_up_can_also_leak(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 12) {
+        stash(&loop, 8 * MIB);
+        allocate(&loop, "stash", MIB);
+        ARRAY_LAST(loop.operators) = "never freed";
+        end_step(&loop);
+    }
+    const struct device_history *gpu = measure(&loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_GROWING);
+    assert_int_equal(steps_growth_rate(&gpu->growth), MIB);
+    assert_int_equal(gpu->growers.rows.items[0].median, MIB);
+    assert_int_equal(gpu->growers.rows.items[0].net, gpu->growth.net);
+    loop_free(&loop);
+}
+
+static void memory_that_is_no_longer_collected_grows(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 20) {
+        if (loop.steps == 4 || loop.steps == 8)
+            free_all(&loop, "stash");
+        allocate(&loop, "stash", 8 * MIB);
+        end_step(&loop);
+    }
+    assert_no_build_up(&loop, GROWTH_GROWING);
+}
+
+static void a_small_build_up_is_neither_a_leak_nor_reported(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 12) {
+        stash(&loop, 512);
+        end_step(&loop);
+    }
+    const struct device_history *gpu = measure(&loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_STEADY);
+    assert_int_equal(gpu->growth.net, 0);
+    assert_null(gpu->waiting);
+    loop_free(&loop);
+}
+
+static void what_a_backward_pass_makes_or_uses_is_neither_a_leak_nor_reported(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 16) {
+        if (loop.steps % 6 == 0) {
+            free_in(&loop, BACKWARD, "saved", SIZE_MAX);
+            free_all(&loop, BACKWARD);
+        }
+        allocate(&loop, "saved", 8 * MIB);
+        allocate(&loop, BACKWARD, 8 * MIB);
+        end_step(&loop);
+    }
+    const struct device_history *gpu = measure(&loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_STEADY);
+    assert_null(gpu->waiting);
+    loop_free(&loop);
+}
+
+/* The healthy loops leak a little, so that their blocks are looked at. */
+static void end_leaky_step(struct loop *loop)
+{
+    allocate(loop, "leak", 64 * MIB);
+    end_step(loop);
+}
+
+static void a_warm_up_is_no_build_up(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 12) {
+        if (loop.steps >= 4)
+            free_all(&loop, "tune");
+        allocate(&loop, "tune", 8 * MIB);
+        end_leaky_step(&loop);
+    }
+    assert_no_build_up(&loop, GROWTH_GROWING);
+}
+
+static void blocks_that_come_in_one_step_or_last_for_one_are_no_build_up(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 16) {
+        if (loop.steps % 4 == 3)
+            free_all(&loop, "evaluate");
+        for (int i = 0; i < 3 && loop.steps % 4 == 0; i++)
+            allocate(&loop, "evaluate", 8 * MIB);
+        free_all(&loop, "batch");
+        for (int i = 0; i <= loop.steps % 4; i++)
+            allocate(&loop, "batch", 8 * MIB);
+        end_leaky_step(&loop);
+    }
+    assert_no_build_up(&loop, GROWTH_GROWING);
+}
+
+static void a_queue_that_is_dropped_in_each_epoch_is_no_build_up(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 24) {
+        int place = loop.steps % 8;
+        if (place == 0)
+            free_all(&loop, "prefetch");
+        if (place >= 3)
+            free_in(&loop, "other", "prefetch", 1);
+        allocate(&loop, "prefetch", 8 * MIB);
+        end_leaky_step(&loop);
+    }
+    assert_no_build_up(&loop, GROWTH_GROWING);
+}
+
+static void requests_that_come_and_go_are_no_build_up(void **state)
+{
+    const size_t finished[] = {0, 0, 0, 2, 1, 1, 1, 1, 2, 2};
+    struct loop loop = {0};
+    while (loop.steps < 30) {
+        free_in(&loop, "other", "request", finished[loop.steps % 10]);
+        allocate(&loop, "request", 8 * MIB);
+        end_leaky_step(&loop);
+    }
+    assert_no_build_up(&loop, GROWTH_GROWING);
+}
+
+static void only_blocks_that_grow_in_number_call_for_the_log(void **state)
+{
+    struct step_levels levels[] = {{.end = 8 * MIB}, {.end = 16 * MIB}, {.end = 24 * MIB}, {.end = 8 * MIB}};
+    const struct growth steady = {.verdict = GROWTH_STEADY};
+    assert_false(build_up_is_possible(levels, COUNT_OF(levels), &steady));
+    levels[2].blocks = 2;
+    assert_false(build_up_is_possible(levels, COUNT_OF(levels), &steady));
+    levels[1].blocks = 1;
+    assert_true(build_up_is_possible(levels, COUNT_OF(levels), &steady));
+}
+
+UNIT_SUITE(build_up)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sawtooth_is_no_leak_wherever_the_recording_ends),
+        cmocka_unit_test(a_leak_beside_a_sawtooth_has_its_own_rate_and_owner),
+        cmocka_unit_test(a_site_that_builds_up_can_also_leak),
+        cmocka_unit_test(memory_that_is_no_longer_collected_grows),
+        cmocka_unit_test(a_small_build_up_is_neither_a_leak_nor_reported),
+        cmocka_unit_test(what_a_backward_pass_makes_or_uses_is_neither_a_leak_nor_reported),
+        cmocka_unit_test(a_warm_up_is_no_build_up),
+        cmocka_unit_test(blocks_that_come_in_one_step_or_last_for_one_are_no_build_up),
+        cmocka_unit_test(a_queue_that_is_dropped_in_each_epoch_is_no_build_up),
+        cmocka_unit_test(requests_that_come_and_go_are_no_build_up),
+        cmocka_unit_test(only_blocks_that_grow_in_number_call_for_the_log),
+    };
+    return cmocka_run_group_tests_name("build_up", tests, NULL, NULL);
+}
