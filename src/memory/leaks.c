@@ -487,8 +487,8 @@ static void warn_of_few_steps(const struct trace *trace, const struct step_histo
     }
 }
 
-static void warn_of_uneven_growth(const struct summary *summary, const struct step_history *history,
-                                  finding_list *findings)
+static void warn_of_uneven_growth(const struct trace *trace, const struct summary *summary,
+                                  const struct step_history *history, finding_list *findings)
 {
     for (size_t i = 0; i < history->devices.count; i++) {
         const struct growth *growth = &history->devices.items[i].growth;
@@ -497,7 +497,14 @@ static void warn_of_uneven_growth(const struct summary *summary, const struct st
         findings_add(
             findings, SEVERITY_WARNING, "%s grew by %s, but in only %" PRId64 " of %" PRId64 " steps",
             summary->devices.items[i].name, units_bytes(growth->net).text, growth->rising, growth->steps);
-        findings_advise(findings, "record more steps to tell a leak from late warm-up");
+        const struct step_levels *levels = history->devices.items[i].levels;
+        bool hides_slack = device_is_accelerator(summary->devices.items[i].key) && !trace->is_snapshot &&
+                           !summary->of_reserved;
+        if (hides_slack && levels[history->steps.count - 1].blocks <= levels[0].blocks)
+            findings_advise(findings, "it has no more blocks than before, so record a snapshot, which tells "
+                                      "a leak from the allocator's slack");
+        else
+            findings_advise(findings, "record more steps to tell a leak from late warm-up");
     }
 }
 
@@ -554,7 +561,7 @@ bool leaks_measure(struct trace *trace, struct window window, const struct summa
     measure_devices(&search);
     bool is_measured = find_owners(&search, findings, error);
     warn_of_few_steps(trace, history, findings);
-    warn_of_uneven_growth(summary, history, findings);
+    warn_of_uneven_growth(trace, summary, history, findings);
     warn_of_unseen_growth(summary, history, findings);
     free(spans.items);
     return is_measured;

@@ -143,3 +143,21 @@ steady() {
     says "it grew by 2.00 MiB a step"
     gives '[.growth[0].growing, [.growers[].owner], [.build_up[].owner]]' '[true,["train.py(6): log"],["hooks.py(12): stash"]]'
 }
+
+@test "a GPU's trace that gains bytes but no blocks points to the slack that it cannot show" {
+    {
+        steady $((11 * MIB)) 1 2
+        memory 230 $((12 * MIB)) $((23 * MIB)) 2
+        memory 240 $((-11 * MIB)) $((12 * MIB)) 3
+        steady $((12 * MIB)) 3 4
+    } | trace replaced.json
+    tp 0 steps replaced.json
+    says "record a snapshot"
+    {
+        steady $((11 * MIB)) 1 2
+        memory 230 "$MIB" $((12 * MIB)) 2
+        steady $((12 * MIB)) 3 4
+    } | trace added.json
+    tp 0 steps added.json
+    says "late warm-up"
+}

@@ -115,7 +115,7 @@ def make_parser():
     parser.add_argument("--leak", type=int, default=0, help="what each step keeps")
     parser.add_argument("--leak-bytes", type=int, default=0, help="likewise, in bytes")
     parser.add_argument("--caches", type=int, default=0,
-                        help="older blocks of 1000 bytes; each step replaces one by two that ask for as much, and take more")
+                        help="older blocks of 1000 bytes; each step replaces one by two that ask for as much")
     parser.add_argument("--garbage", type=int, default=0, help="what each step keeps until every fifth frees it all")
     parser.add_argument("--profiler-steps", action="store_true", help="annotate the steps, from ProfilerStep#7 on")
     parser.add_argument("--project", default="/workspace/project", help="the folder of the user's own files")
