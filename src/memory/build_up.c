@@ -35,7 +35,6 @@ struct site_course {
     int64_t freed;         /* blocks */
     int64_t freed_late;    /* those of them from before the last step; a loop's variables last for one */
     uint32_t oldest_freed; /* the step of its birth */
-    uint32_t newest_freed;
 
     uint32_t rises; /* the steps since the last collection that left more blocks */
     uint32_t last_rise;
@@ -67,8 +66,6 @@ static void count_free(struct site_course *site, const struct block *block, uint
 {
     if (site->freed == 0 || block->step < site->oldest_freed)
         site->oldest_freed = block->step;
-    if (site->freed == 0 || block->step > site->newest_freed)
-        site->newest_freed = block->step;
     if (block->step + 1 < step)
         site->freed_late++;
     site->freed++;
@@ -77,14 +74,13 @@ static void count_free(struct site_course *site, const struct block *block, uint
 
 static void end_step(struct site_course *site, uint32_t step)
 {
-    bool frees_several_steps = site->freed > 0 && site->oldest_freed < site->newest_freed;
     bool had_grown = site->rises >= 2 && site->rise_before >= site->oldest_freed;
     if (site->change > 0) {
         site->rises++;
         site->rise_before = site->last_rise;
         site->last_rise = step;
     }
-    if (site->change < 0 && frees_several_steps && had_grown) {
+    if (site->change < 0 && had_grown) {
         site->collected += site->freed;
         site->collections++;
         site->last_collection = step;

@@ -1,10 +1,9 @@
 /* build_up.h - memory that builds up over several steps and is then freed at once, as tensors in reference
  * cycles are when Python's collector runs. It is no leak, but it raises the peak.
  *
- * A step collects a site if it frees the site's blocks of several earlier steps and leaves it fewer, after
- * they grew in number in two or more of those steps. The site builds up if over three in four of its old
- * blocks end that way, and if that recurs: it is collected again, or has grown twice since and is not
- * overdue. Healthy loops differ:
+ * A step collects a site if it leaves it fewer blocks, and two or more steps had left it more since the birth
+ * of the oldest that it frees. The site builds up if over three in four of its old blocks end that way, and
+ * if that recurs: it is collected again, or has grown twice since and is not overdue. Healthy loops differ:
  *
  *     gradient accumulation, an evaluation   all the blocks come in one step
  *     batches of uneven length               each lasts for one step

@@ -6,13 +6,8 @@
 
 #include "base/error.h"
 #include "base/finding.h"
-#include "base/names.h"
-#include "blocks/log.h"
 #include "blocks/owners.h"
-#include "memory/build_up.h"
-#include "memory/growers.h"
-#include "memory/moment.h"
-#include "memory/steps.h"
+#include "memory/step_history.h"
 #include "memory/summary.h"
 
 #include <stdbool.h>
@@ -23,40 +18,6 @@ struct leaks_request {
     enum grouping by;
     struct frame_skips skips;
     size_t threads; /* that may work at once; it bears only on speed */
-};
-
-struct history_step {
-    uint32_t name;    /* in the history's `names` */
-    int64_t start;    /* nanoseconds since time zero */
-    int64_t duration; /* nanoseconds; UNKNOWN if its start was lost */
-    int64_t cycle;    /* its number; UNKNOWN unless the run has several */
-    bool after_gap;   /* it is the first of a later cycle that does not go on from the one before */
-    bool is_cut;      /* it may have started before the history did */
-    bool is_stub;     /* it is the last of its cycle, and has no memory events */
-};
-
-struct device_history {
-    const struct step_levels *levels; /* one for each step */
-    struct growth growth;
-    bool counts_between;      /* `growth` is from one step's end to the next */
-    bool leaves_out_build_up; /* some site builds up, though it may add nothing to speak of */
-    int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
-    /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
-     * for reserved memory, which has no owners. */
-    struct explanation *survivors;
-    struct growers growers; /* empty likewise */
-    struct build_up build_up;
-    struct explanation *waiting; /* who holds the build-up before its step; NULL if it adds nothing */
-};
-
-/* Empty when zeroed. It borrows nothing from the trace. */
-struct step_history {
-    ARRAY(struct history_step) steps;
-    struct names names;
-    int64_t unseen_steps; /* that ran between its cycles: by the steps' numbers, and at least one a gap */
-    ARRAY(struct device_history) devices; /* in the order of the summary's */
-    enum grouping by;                     /* of the owners, if any device has them */
-    struct step_levels *all_levels;       /* which the devices point into */
 };
 
 /* The WANT_ flags with which the trace must be read. */
@@ -71,8 +32,5 @@ bool leaks_measure(struct trace *trace, struct window window, const struct summa
 
 /* Whether the device grew by 1 MiB or more between the cycles, whatever its recorded steps show. */
 bool leaks_grows_unseen(const struct device_history *device);
-
-/* Leaves the history empty. */
-void step_history_free(struct step_history *history);
 
 #endif

@@ -274,6 +274,22 @@ static void a_queue_that_is_dropped_in_each_epoch_is_no_build_up(void **state)
     assert_no_build_up(&loop, GROWTH_GROWING);
 }
 
+static void a_queue_that_is_filled_in_one_step_is_no_build_up(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 12) {
+        int place = loop.steps % 3;
+        if (place == 0)
+            allocate(&loop, "prefetch", 8 * MIB);
+        else
+            free_in(&loop, "other", "prefetch", (size_t)place);
+        if (place < 2)
+            allocate(&loop, "prefetch", 8 * MIB);
+        end_leaky_step(&loop);
+    }
+    assert_no_build_up(&loop, GROWTH_GROWING);
+}
+
 static void requests_that_come_and_go_are_no_build_up(void **state)
 {
     const size_t finished[] = {0, 0, 0, 2, 1, 1, 1, 1, 2, 2};
@@ -309,6 +325,7 @@ UNIT_SUITE(build_up)
         cmocka_unit_test(a_warm_up_is_no_build_up),
         cmocka_unit_test(blocks_that_come_in_one_step_or_last_for_one_are_no_build_up),
         cmocka_unit_test(a_queue_that_is_dropped_in_each_epoch_is_no_build_up),
+        cmocka_unit_test(a_queue_that_is_filled_in_one_step_is_no_build_up),
         cmocka_unit_test(requests_that_come_and_go_are_no_build_up),
         cmocka_unit_test(only_blocks_that_grow_in_number_call_for_the_log),
     };

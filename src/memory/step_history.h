@@ -1,0 +1,69 @@
+/* step_history.h - a run's steps, each device's levels in them, and the verdict on its growth: which steps
+ * count, and what lies between them. It needs only levels; leaks.h adds what needs blocks.
+ * Memory follows the number of steps. */
+#ifndef TRACEPEAK_MEMORY_STEP_HISTORY_H
+#define TRACEPEAK_MEMORY_STEP_HISTORY_H
+
+#include "base/names.h"
+#include "blocks/owners.h"
+#include "memory/build_up.h"
+#include "memory/growers.h"
+#include "memory/moment.h"
+#include "memory/steps.h"
+#include "memory/summary.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct history_step {
+    uint32_t name;    /* in the history's `names` */
+    int64_t start;    /* nanoseconds since time zero */
+    int64_t duration; /* nanoseconds; UNKNOWN if its start was lost */
+    int64_t cycle;    /* its number; UNKNOWN unless the run has several */
+    bool after_gap;   /* it is the first of a later cycle that does not go on from the one before */
+    bool is_cut;      /* it may have started before the history did */
+    bool is_stub;     /* it is the last of its cycle, and has no memory events */
+};
+
+struct device_history {
+    const struct step_levels *levels; /* one for each step */
+    struct growth growth;
+    bool counts_between;      /* `growth` is from one step's end to the next */
+    bool leaves_out_build_up; /* some site builds up, though it may add nothing to speak of */
+    int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
+    /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
+     * for reserved memory, which has no owners. */
+    struct explanation *survivors;
+    struct growers growers; /* empty likewise */
+    struct build_up build_up;
+    struct explanation *waiting; /* who holds the build-up before its step; NULL if it adds nothing */
+};
+
+/* Empty when zeroed. It borrows nothing from the trace. */
+struct step_history {
+    ARRAY(struct history_step) steps;
+    struct names names;
+    bool by_span;         /* other spans stand for the steps, and need not cover the loop */
+    int64_t unseen_steps; /* that ran between its cycles: by the steps' numbers, and at least one a gap */
+    ARRAY(struct device_history) devices; /* in the order of the summary's */
+    enum grouping by;                     /* of the owners, if any device has them */
+    struct step_levels *all_levels;       /* which the devices point into */
+};
+
+/* Fills the empty `history`, but for owners and build-ups. `spans` are ordered by start. */
+void step_history_measure(struct trace *trace, const struct summary *summary, const record_list *spans,
+                          bool by_span, struct step_history *history);
+
+/* Returns the device's levels without their slack, which the caller frees. Their peaks stay as they are. */
+struct step_levels *step_history_requested_levels(const struct step_history *history,
+                                                  const struct device_history *device);
+
+/* Sets the device's growth from `levels`, which has an item for each step. Only the first `step_count` steps
+ * can count. */
+void step_history_judge(const struct step_history *history, const struct device_summary *summary,
+                        const struct step_levels *levels, size_t step_count, struct device_history *device);
+
+/* Leaves the history empty. */
+void step_history_free(struct step_history *history);
+
+#endif
