@@ -174,7 +174,8 @@ static void store_previous_batch(struct log_writer *writer)
     struct site_finder *sites = writer->sites;
     ARRAY_EACH (missing, batch.missing) {
         struct record *entry = &batch.entries.items[missing->entry];
-        struct record event = {.time = entry->time, .thread = missing->thread};
+        struct record event = {
+            .time = entry->time, .memory.bytes = entry->entry.bytes, .thread = missing->thread};
         struct location location =
             missing->only_phase ? site_finder_phase(sites, &event) : site_finder_location(sites, &event);
         entry->entry.site = location.site;

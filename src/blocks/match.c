@@ -1,220 +1,247 @@
 #include "blocks/match.h"
 
-#include "base/order.h"
+#include "base/map.h"
 #include "base/text_match.h"
+#include "blocks/alignment.h"
 #include "model/pytorch.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct function {
-    const char *name; /* "model.py(62): forward" */
-    char *unnumbered; /* "model.py: forward"; owned */
-    int64_t line;
-};
+enum { SIDE_COUNT = 2 };
 
-/* By `unnumbered`, and then by line. */
-typedef ARRAY(struct function) function_list;
+/* One name of a source file. */
+struct source_file {
+    struct source_lines lines[SIDE_COUNT];
+    bool is_paired; /* with a file of another name */
 
-/* Those of one list that have the same unnumbered name. */
-struct namesakes {
-    const struct function *first;
-    size_t count;
-};
-
-/* The name that a function has in the run which gives it more folders. */
-struct long_name {
-    char *unnumbered;   /* owned */
-    bool shares_a_line; /* with the short name, which makes it the better fit */
-    bool has_rival;     /* another one fits as well */
+    /* Of the other run's files whose names end with this one's, the one that aligns best. */
+    struct source_file *longer;
+    int64_t score;
+    bool has_rival; /* another one aligns as well */
+    size_t offers;
 };
 
 struct match {
-    function_list now;
-    function_list before;
-    /* Unnumbered names that only one run has, and that the other has with more folders. */
-    struct names short_names;
-    ARRAY(struct long_name) long_names; /* by those */
+    const struct functions *functions[SIDE_COUNT];
+    uint32_t *common_numbers[SIDE_COUNT]; /* in `common_names`, by the number of the frame */
+    struct names common_names;
     struct buffer scratch;
 };
 
-static int compare_functions(const void *a, const void *b)
+/* What is needed only to make a match. */
+struct matcher {
+    struct match *match;
+    struct names files;
+    struct names texts;                    /* of functions and classes */
+    struct source_lines lines[SIDE_COUNT]; /* by file */
+    struct source_file *by_file;
+    size_t reach;
+};
+
+/* Lines by file */
+
+static int compare_lines(const void *a, const void *b)
 {
-    const struct function *first = a;
-    const struct function *second = b;
-    int order = strcmp(first->unnumbered, second->unnumbered);
-    return order != 0 ? order : ORDER(first->line, second->line);
+    const struct source_line *first = a;
+    const struct source_line *second = b;
+    if (first->function.file != second->function.file)
+        return ORDER(first->function.file, second->function.file);
+    if (first->function.line != second->function.line)
+        return ORDER(first->function.line, second->function.line);
+    if (first->function.name != second->function.name)
+        return ORDER(first->function.name, second->function.name);
+    return ORDER(first->frame, second->frame);
 }
 
-static function_list sort_functions(const struct names *names)
+static struct source_lines sort_lines(struct matcher *matcher, const struct functions *functions)
 {
-    function_list functions = {0};
-    for (uint32_t i = 0; i < names_count(names); i++) {
-        const char *name = names_text(names, i);
-        struct buffer unnumbered = {0};
-        pytorch_strip_numbers(&unnumbered, name);
-        *ARRAY_PUSH(functions) = (struct function){
-            .name = name,
-            .unnumbered = buffer_text(&unnumbered),
-            .line = pytorch_line_of_frame(name),
-        };
+    struct source_lines lines = {.count = functions->list.count};
+    lines.items = alloc_zeroed(lines.count, sizeof *lines.items);
+    for (uint32_t i = 0; i < lines.count; i++) {
+        struct function function = functions->list.items[i];
+        function.file = names_add(&matcher->files, names_slice(&functions->texts, function.file));
+        function.name = names_add(&matcher->texts, names_slice(&functions->texts, function.name));
+        if (function.module_class != NAME_NONE)
+            function.module_class =
+                names_add(&matcher->texts, names_slice(&functions->texts, function.module_class));
+        lines.items[i] = (struct source_line){.function = function, .frame = i};
     }
-    ARRAY_SORT(functions, compare_functions);
-    return functions;
+    ARRAY_SORT(lines, compare_lines);
+    return lines;
 }
 
-static void free_functions(function_list *functions)
+static void group_by_file(struct matcher *matcher, enum side side)
 {
-    ARRAY_EACH (function, *functions)
-        free(function->unnumbered);
-    free(functions->items);
-}
-
-static struct namesakes find_namesakes(const function_list *functions, const char *unnumbered)
-{
-    size_t start = 0;
-    size_t too_late = functions->count;
-    while (start < too_late) {
-        size_t middle = start + (too_late - start) / 2;
-        if (strcmp(functions->items[middle].unnumbered, unnumbered) < 0)
-            start = middle + 1;
-        else
-            too_late = middle;
-    }
-    size_t end = start;
-    while (end < functions->count && strcmp(functions->items[end].unnumbered, unnumbered) == 0)
-        end++;
-    return (struct namesakes){.first = end > start ? &functions->items[start] : NULL, .count = end - start};
-}
-
-static bool has_line(struct namesakes functions, int64_t line)
-{
-    for (size_t i = 0; i < functions.count; i++)
-        if (functions.first[i].line == line)
-            return true;
-    return false;
-}
-
-static void offer_long_name(struct match *match, struct namesakes shortened, const struct function *offer)
-{
-    uint32_t number = names_add(&match->short_names, slice_of(shortened.first->unnumbered));
-    if (number == match->long_names.count)
-        *ARRAY_PUSH(match->long_names) = (struct long_name){0};
-
-    struct long_name *best = &match->long_names.items[number];
-    bool shares_a_line = has_line(shortened, offer->line);
-    if (!best->unnumbered || (shares_a_line && !best->shares_a_line)) {
-        free(best->unnumbered);
-        *best =
-            (struct long_name){.unnumbered = alloc_text(offer->unnumbered), .shares_a_line = shares_a_line};
-    } else if (shares_a_line == best->shares_a_line && strcmp(best->unnumbered, offer->unnumbered) != 0) {
-        best->has_rival = true;
+    ARRAY_EACH (line, matcher->lines[side]) {
+        struct source_lines *of_file = &matcher->by_file[line->function.file].lines[side];
+        if (of_file->count == 0)
+            of_file->items = line;
+        of_file->count++;
     }
 }
 
-static void find_long_names(struct match *match, const function_list *own, const function_list *other)
+/* Files that one run names with more folders */
+
+static bool is_only_in(const struct source_file *file, enum side side)
 {
-    ARRAY_EACH (function, *own) {
-        const char *name = function->unnumbered;
-        if (find_namesakes(other, name).count > 0)
+    return file->lines[side == SIDE_NOW ? SIDE_BEFORE : SIDE_NOW].count == 0;
+}
+
+/* Offers a file to the one that the other run has under the longest end of its name. */
+static void offer_longer_name(struct matcher *matcher, uint32_t number)
+{
+    /* Each offer costs an alignment, and a file with this many is not known from any of them. */
+    enum { MOST_OFFERS = 16 };
+    struct source_file *file = &matcher->by_file[number];
+    enum side side = is_only_in(file, SIDE_NOW) ? SIDE_NOW : SIDE_BEFORE;
+    enum side other_side = side == SIDE_NOW ? SIDE_BEFORE : SIDE_NOW;
+    if (!is_only_in(file, side))
+        return;
+    const char *name = names_text(&matcher->files, number);
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        uint32_t found = names_find(&matcher->files, slice_of(slash + 1));
+        if (found == NAME_NONE || !is_only_in(&matcher->by_file[found], other_side))
             continue;
-        for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
-            struct namesakes shortened = find_namesakes(other, slash + 1);
-            if (shortened.count > 0 && find_namesakes(own, slash + 1).count == 0)
-                offer_long_name(match, shortened, function);
+        struct source_file *shorter = &matcher->by_file[found];
+        shorter->offers++;
+        if (shorter->offers > MOST_OFFERS) {
+            shorter->has_rival = true;
+            return;
+        }
+        int64_t score = alignment_pair(file->lines[side], shorter->lines[other_side], matcher->reach);
+        if (!shorter->longer || score > shorter->score) {
+            shorter->longer = file;
+            shorter->score = score;
+            shorter->has_rival = false;
+        } else if (score == shorter->score) {
+            shorter->has_rival = true;
+        }
+        return;
+    }
+}
+
+/* Moves the lines of each such file to its longer name. */
+static void use_longer_names(struct matcher *matcher)
+{
+    for (uint32_t i = 0; i < names_count(&matcher->files); i++)
+        offer_longer_name(matcher, i);
+    for (uint32_t i = 0; i < names_count(&matcher->files); i++) {
+        struct source_file *file = &matcher->by_file[i];
+        if (!file->longer || file->has_rival || file->is_paired || file->longer->is_paired)
+            continue;
+        enum side side = is_only_in(file, SIDE_NOW) ? SIDE_NOW : SIDE_BEFORE;
+        file->longer->lines[side] = file->lines[side];
+        file->lines[side] = (struct source_lines){0};
+        file->is_paired = true;
+        file->longer->is_paired = true;
+    }
+}
+
+/* Common names */
+
+static void count_name(struct map *counts, const struct source_line *line)
+{
+    uint32_t count = map_get(counts, line->function.name);
+    map_put(counts, line->function.name, count == MAP_NONE ? 1 : count + 1);
+}
+
+/* `line_text` is "(62)", or empty for a name that needs no line. */
+static uint32_t add_common_name(struct matcher *matcher, uint32_t file, const struct source_line *line,
+                                const char *line_text)
+{
+    uint32_t module_class = line->function.module_class;
+    if (module_class == NAME_NONE && line->partner)
+        module_class = line->partner->function.module_class;
+
+    struct buffer *name = &matcher->match->scratch;
+    name->length = 0;
+    buffer_printf(name, "%s%s: ", names_text(&matcher->files, file), line_text);
+    if (module_class != NAME_NONE)
+        buffer_printf(name, "%s.", names_text(&matcher->texts, module_class));
+    buffer_add(name, names_text(&matcher->texts, line->function.name));
+    return names_add(&matcher->match->common_names, buffer_slice(name));
+}
+
+static void name_lines(struct matcher *matcher, uint32_t file)
+{
+    const struct source_lines *lines = matcher->by_file[file].lines;
+    struct match *match = matcher->match;
+    struct map namesakes = {0}; /* how many functions of each name the two runs have together */
+    ARRAY_EACH (line, lines[SIDE_NOW])
+        count_name(&namesakes, line);
+    ARRAY_EACH (line, lines[SIDE_BEFORE])
+        if (!line->partner)
+            count_name(&namesakes, line);
+
+    struct buffer line_text = {0};
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        ARRAY_EACH (line, lines[side]) {
+            uint32_t *number = &match->common_numbers[side][line->frame];
+            if (side == SIDE_BEFORE && line->partner) {
+                *number = match->common_numbers[SIDE_NOW][line->partner->frame];
+                continue;
+            }
+            line_text.length = 0;
+            if (map_get(&namesakes, line->function.name) > 1)
+                buffer_printf(&line_text, "(%" PRId64 ")", line->function.line);
+            uint32_t known = names_count(&match->common_names);
+            *number = add_common_name(matcher, file, line, buffer_text(&line_text));
+            if (side == SIDE_NOW || *number >= known)
+                continue;
+            /* This line is gone, and a namesake has moved onto its number. */
+            line_text.length = 0;
+            buffer_printf(&line_text, "(was %" PRId64 ")", line->function.line);
+            *number = add_common_name(matcher, file, line, buffer_text(&line_text));
         }
     }
+    buffer_free(&line_text);
+    map_free(&namesakes);
 }
 
-/* NULL if it has none, or several. */
-static const char *long_name_of(const struct match *match, const char *unnumbered)
+struct match *match_new(const struct functions *now, const struct functions *before)
 {
-    uint32_t number = names_find(&match->short_names, slice_of(unnumbered));
-    if (number >= match->long_names.count || match->long_names.items[number].has_rival)
-        return NULL;
-    return match->long_names.items[number].unnumbered;
-}
-
-static void use_long_names(const struct match *match, function_list *functions)
-{
-    ARRAY_EACH (function, *functions) {
-        const char *long_name = long_name_of(match, function->unnumbered);
-        if (!long_name)
-            continue;
-        free(function->unnumbered);
-        function->unnumbered = alloc_text(long_name);
-    }
-    ARRAY_SORT(*functions, compare_functions);
-}
-
-/* Two functions with the same line are likely one. But an edit above them shifts all alike, and may move one
- * onto another's line by chance. Such a shift keeps the distances between them; a single one may be chance
- * too. */
-static bool pairs_in_order(struct namesakes now, struct namesakes before)
-{
-    if (now.count != before.count)
-        return false;
-    size_t lines_parted = 0;
-    size_t distances_kept = 0;
-    size_t place = 0;
-    for (size_t i = 0; i < now.count; i++) {
-        while (place < before.count && before.first[place].line < now.first[i].line)
-            place++;
-        if (place < before.count && before.first[place].line == now.first[i].line && place != i)
-            lines_parted++;
-        if (i > 0 &&
-            now.first[i].line - now.first[i - 1].line == before.first[i].line - before.first[i - 1].line)
-            distances_kept++;
-    }
-    return lines_parted == 0 || distances_kept >= MAXIMUM(lines_parted, 2);
-}
-
-/* Appends the name under which both runs list one side's function. */
-static void write_common_name(const struct match *match, enum side side, const char *name, struct buffer *out)
-{
-    size_t start = out->length;
-    pytorch_strip_numbers(out, name);
-    const char *long_name = long_name_of(match, buffer_text(out) + start);
-    if (long_name) {
-        out->length = start;
-        buffer_add(out, long_name);
-    }
-    struct namesakes now = find_namesakes(&match->now, buffer_text(out) + start);
-    struct namesakes before = find_namesakes(&match->before, buffer_text(out) + start);
-    if (now.count <= 1 && before.count <= 1)
-        return;
-
-    const char *common = name;
-    if (side == SIDE_BEFORE && now.first && before.first && pairs_in_order(now, before)) {
-        for (size_t i = 0; i < before.count; i++)
-            if (strcmp(before.first[i].name, name) == 0)
-                common = now.first[i].name;
-    }
-    out->length = start;
-    buffer_add(out, common);
-}
-
-void match_list_functions(const struct trace *trace, enum grouping by, struct names *functions)
-{
-    if (by != BY_FRAME && by != BY_STACK)
-        return;
-    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
-        const char *name = names_text(&trace->names, i);
-        if (!pytorch_is_internal_frame(name) && pytorch_line_of_frame(name) != UNKNOWN)
-            names_add(functions, slice_of(name));
-    }
-}
-
-struct match *match_new(const struct names *now, const struct names *before)
-{
+    /* The reach keeps the pairs that are tried to about a million, or to a few for each line. */
+    enum { RANKS_TO_TRY = 1 << 18, LEAST_REACH = 2 };
     struct match *match = alloc_zeroed(1, sizeof *match);
-    match->now = sort_functions(now);
-    match->before = sort_functions(before);
-    find_long_names(match, &match->now, &match->before);
-    find_long_names(match, &match->before, &match->now);
-    use_long_names(match, &match->now);
-    use_long_names(match, &match->before);
+    match->functions[SIDE_NOW] = now;
+    match->functions[SIDE_BEFORE] = before;
+    struct matcher matcher = {.match = match};
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        matcher.lines[side] = sort_lines(&matcher, match->functions[side]);
+        match->common_numbers[side] = alloc_zeroed(matcher.lines[side].count, sizeof(uint32_t));
+    }
+    matcher.reach = LEAST_REACH + RANKS_TO_TRY / (1 + MAXIMUM(now->list.count, before->list.count));
+    matcher.by_file = alloc_zeroed(names_count(&matcher.files), sizeof *matcher.by_file);
+    group_by_file(&matcher, SIDE_NOW);
+    group_by_file(&matcher, SIDE_BEFORE);
+    use_longer_names(&matcher);
+
+    for (uint32_t i = 0; i < names_count(&matcher.files); i++) {
+        const struct source_lines *lines = matcher.by_file[i].lines;
+        alignment_pair(lines[SIDE_NOW], lines[SIDE_BEFORE], matcher.reach);
+        name_lines(&matcher, i);
+    }
+    free(matcher.lines[SIDE_NOW].items);
+    free(matcher.lines[SIDE_BEFORE].items);
+    free(matcher.by_file);
+    names_free(&matcher.files);
+    names_free(&matcher.texts);
     return match;
+}
+
+static void write_common_frame(struct match *match, enum side side, struct slice frame)
+{
+    uint32_t number = names_find(&match->functions[side]->frames, frame);
+    if (number != NAME_NONE) {
+        buffer_add_slice(&match->scratch,
+                         names_slice(&match->common_names, match->common_numbers[side][number]));
+        return;
+    }
+    char *name = alloc_printf("%.*s", (int)frame.length, frame.data);
+    pytorch_strip_numbers(&match->scratch, name);
+    free(name);
 }
 
 struct slice match_common_name(struct match *match, enum side side, const char *owner)
@@ -227,9 +254,7 @@ struct slice match_common_name(struct match *match, enum side side, const char *
     match->scratch.length = 0;
     while (owner < end) {
         size_t length = MINIMUM(strcspn(owner, ";"), (size_t)(end - owner));
-        char *function = alloc_printf("%.*s", (int)length, owner);
-        write_common_name(match, side, function, &match->scratch);
-        free(function);
+        write_common_frame(match, side, (struct slice){.data = owner, .length = length});
         owner += length;
         if (owner < end) {
             buffer_add(&match->scratch, ";");
@@ -242,12 +267,9 @@ struct slice match_common_name(struct match *match, enum side side, const char *
 
 void match_free(struct match *match)
 {
-    free_functions(&match->now);
-    free_functions(&match->before);
-    names_free(&match->short_names);
-    ARRAY_EACH (name, match->long_names)
-        free(name->unnumbered);
-    free(match->long_names.items);
+    free(match->common_numbers[SIDE_NOW]);
+    free(match->common_numbers[SIDE_BEFORE]);
+    names_free(&match->common_names);
     buffer_free(&match->scratch);
     free(match);
 }

@@ -64,15 +64,28 @@ static enum grouping settle_without_python(const struct trace *trace, enum group
     return by;
 }
 
-static bool skips_anything(const struct trace *trace, const char *pattern)
+static bool matches_any(const char *pattern, const struct names *frames)
 {
-    for (uint32_t i = 0; i < names_count(&trace->names); i++)
-        if (pytorch_frame_matches(pattern, names_text(&trace->names, i)))
+    for (uint32_t i = 0; i < names_count(frames); i++)
+        if (pytorch_frame_matches(pattern, names_text(frames, i)))
             return true;
     return false;
 }
 
-static void warn_of_idle_skips(const struct trace *trace, struct frame_skips skips, finding_list *findings)
+static bool skips_anything(struct trace *trace, const char *pattern)
+{
+    if (matches_any(pattern, &trace->names))
+        return true;
+    if (!names_modules(trace))
+        return false;
+    struct methods methods = {0};
+    methods_find(trace, &methods);
+    bool matches = matches_any(pattern, &methods.names);
+    methods_free(&methods);
+    return matches;
+}
+
+static void warn_of_idle_skips(struct trace *trace, struct frame_skips skips, finding_list *findings)
 {
     for (size_t i = 0; i < skips.count; i++) {
         if (skips_anything(trace, skips.patterns[i]))
@@ -98,7 +111,7 @@ static enum grouping settle_for_stacks(const struct trace *trace, enum grouping 
     return by == BY_DEFAULT ? BY_FRAME : by;
 }
 
-enum grouping grouping_settle(const struct trace *trace, enum grouping by, struct frame_skips skips,
+enum grouping grouping_settle(struct trace *trace, enum grouping by, struct frame_skips skips,
                               finding_list *findings)
 {
     warn_of_idle_skips(trace, skips, findings);
@@ -124,7 +137,7 @@ enum grouping grouping_settle(const struct trace *trace, enum grouping by, struc
 
 static struct slice name_or(const struct sites *sites, uint32_t name, const char *without)
 {
-    return name == NAME_NONE ? slice_of(without) : names_slice(&sites->trace->names, name);
+    return name == NAME_NONE ? slice_of(without) : sites_name(sites, name);
 }
 
 static struct slice with_backward_suffix(struct slice name, struct buffer *scratch)
@@ -182,7 +195,7 @@ struct slice grouping_owner(enum grouping by, const struct sites *sites, struct 
     }
     case BY_FRAME:
         if (site->call != NAME_NONE && site->call_is_of_node)
-            return with_backward_suffix(names_slice(names, site->call), scratch);
+            return with_backward_suffix(sites_name(sites, site->call), scratch);
         if (site->call != NAME_NONE || sites->trace->has.stacks)
             return name_or(sites, site->call, OUTSIDE_USER_CALLS);
         break;

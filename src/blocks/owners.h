@@ -36,7 +36,7 @@ unsigned grouping_wants(enum grouping by);
 /* The grouping that the trace can serve for `by`, which is never BY_DEFAULT. Adds a finding if it is not the
  * one that was chosen, if the trace lacks what would make it useful, and for each pattern that skips nothing.
  */
-enum grouping grouping_settle(const struct trace *trace, enum grouping by, struct frame_skips skips,
+enum grouping grouping_settle(struct trace *trace, enum grouping by, struct frame_skips skips,
                               finding_list *findings);
 
 /* The name of the owner of a block with that location and that role. It is valid until `scratch`, which the

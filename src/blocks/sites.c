@@ -17,6 +17,7 @@ struct name_facts {
     bool is_wrapper_phase;
     enum frame_kind kind_of_call; /* if the name is a Python frame's */
     uint32_t phase;               /* its text as one; NAME_NONE until that is needed */
+    struct slice latest_class;    /* of a method: the one for which `kind_of_call` holds */
 };
 
 /* What the open frames of a thread say of its phase. Names are the trace's, or NAME_NONE. */
@@ -77,11 +78,20 @@ struct site_finder {
     struct stack_site *stack_sites; /* by the number of the stack */
     struct thread_stack *threads;   /* by the number of the thread */
     struct forward_calls *forward_calls;
+    struct method_finder *methods;
     struct cursor *cursor;
     const struct record *next; /* the first span that has not been looked at; NULL at the end */
 };
 
 /* Kinds of frame */
+
+static bool is_skipped_frame(const struct site_finder *finder, const char *name)
+{
+    for (size_t i = 0; i < finder->skips.count; i++)
+        if (pytorch_frame_matches(finder->skips.patterns[i], name))
+            return true;
+    return pytorch_is_generated_frame(name);
+}
 
 static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_number)
 {
@@ -90,9 +100,7 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
         return facts;
 
     const char *name = names_text(&finder->trace->names, name_number);
-    bool is_skipped = pytorch_is_generated_frame(name);
-    for (size_t i = 0; i < finder->skips.count && !is_skipped; i++)
-        is_skipped = pytorch_frame_matches(finder->skips.patterns[i], name);
+    bool is_skipped = is_skipped_frame(finder, name);
     enum frame_kind unskipped_kind = pytorch_is_internal_frame(name) ? FRAME_INTERNAL : FRAME_USER_CALL;
     *facts = (struct name_facts){
         .is_known = true,
@@ -189,6 +197,27 @@ static void drop_ended_frames(struct thread_stack *thread, int64_t time)
     thread->crowded_count = 2 * thread->frames.count + SPARE_FRAMES;
 }
 
+/* Shows a Python frame to `methods`. A pattern skips a method by its name with the class, or without. */
+static void follow_methods(struct site_finder *finder, const struct record *frame)
+{
+    uint32_t module = method_finder_add(finder->methods, frame);
+    if (module == NAME_NONE || finder->skips.count == 0)
+        return;
+    const struct names *names = &finder->trace->names;
+    struct slice module_class = pytorch_module_class(names_text(names, module));
+    struct name_facts *facts = facts_of(finder, frame->span.name);
+    if (slice_equals(module_class, facts->latest_class))
+        return;
+    facts->latest_class = module_class;
+
+    const char *name = names_text(names, frame->span.name);
+    struct buffer method = {0};
+    pytorch_write_method(&method, name, module_class);
+    bool is_skipped = is_skipped_frame(finder, name) || is_skipped_frame(finder, buffer_text(&method));
+    facts->kind_of_call = is_skipped ? FRAME_SKIPPED : FRAME_USER_CALL;
+    buffer_free(&method);
+}
+
 /* Shows the span to `forward_calls`. For a node, it returns where its forward operator was called. */
 static struct call_site follow_forward_calls(struct site_finder *finder, const struct record *span)
 {
@@ -212,6 +241,8 @@ static void open_spans_until(struct site_finder *finder, int64_t time)
 {
     for (; finder->next && finder->next->time <= time; finder->next = cursor_next(finder->cursor)) {
         const struct record *span = finder->next;
+        if (span->kind == RECORD_FRAME)
+            follow_methods(finder, span);
         struct call_site forward = follow_forward_calls(finder, span);
         forward_passes_add(&finder->sites->forward_passes, finder->trace, span);
         /* Most spans start and end between two memory events, and never become frames. */
@@ -311,6 +342,7 @@ static uint32_t number_site(struct site_finder *finder, uint32_t parent, const s
     site.kind = (uint8_t)frame->kind;
     site.is_wrapper = frame->is_wrapper;
     site.depth++;
+    site.largest_block = 0;
     if (becomes_operator(&site, frame->kind))
         site.op = frame->name;
     if (site.outer_op == NAME_NONE)
@@ -417,6 +449,7 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
         .stack_sites = alloc_zeroed(trace->stacks.list.count, sizeof *finder->stack_sites),
         .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
         .forward_calls = forward_calls_new(thread_count),
+        .methods = method_finder_open(trace),
         .cursor = trace_open_host_spans(trace),
     };
     finder->next = cursor_next(finder->cursor);
@@ -446,6 +479,8 @@ struct location site_finder_location(struct site_finder *finder, const struct re
     if (finder->trace->has.stacks)
         location.site = site_of_stack(finder, location.site, event->stack);
     location.phase = phase;
+    struct site *site = &finder->sites->list.items[location.site];
+    site->largest_block = MAXIMUM(site->largest_block, event->memory.bytes);
     return location;
 }
 
@@ -473,6 +508,7 @@ void site_finder_close(struct site_finder *finder)
     names_free(&finder->site_keys);
     names_free(&finder->annotation_keys);
     forward_calls_free(finder->forward_calls);
+    method_finder_close(finder->methods, &finder->sites->methods);
     cursor_close(finder->cursor);
     free(finder);
 }
@@ -492,8 +528,8 @@ void sites_list_frames(const struct sites *sites, struct location location, fram
                                    .thread = annotation->thread};
             location.annotations = annotation->parent;
         } else {
-            frame = (struct frame){.name = names_slice(&sites->trace->names, site->name),
-                                   .kind = (enum frame_kind)site->kind};
+            frame =
+                (struct frame){.name = sites_name(sites, site->name), .kind = (enum frame_kind)site->kind};
             if (site->is_wrapper)
                 frame.name = pytorch_phase_name(frame.name.data);
             location.site = site->parent;
@@ -513,5 +549,6 @@ void sites_free(struct sites *sites)
     free(sites->annotations.items);
     names_free(&sites->texts);
     forward_passes_free(&sites->forward_passes);
+    methods_free(&sites->methods);
     *sites = (struct sites){0};
 }

@@ -13,6 +13,7 @@
 #include "base/names.h"
 #include "blocks/block.h"
 #include "model/forward_passes.h"
+#include "blocks/methods.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
@@ -48,6 +49,8 @@ enum { NO_FRAMES = 0 };
 
 /* Each name is the number of one of the trace's, or NAME_NONE. */
 struct site {
+    int64_t largest_block; /* of those that have just this site; 0 if there is none */
+
     uint32_t parent; /* the site around its innermost frame */
     uint32_t name;   /* of that frame */
     uint32_t depth;  /* the number of its frames */
@@ -82,6 +85,7 @@ struct sites {
     ARRAY(struct annotation) annotations;
     struct names texts;                   /* of phases and annotations */
     struct forward_passes forward_passes; /* as far as the finder has swept */
+    struct methods methods; /* empty until the finder is closed */
 };
 
 /* Shell patterns, which are borrowed, for Python frames that are to count as PyTorch's own. */
@@ -92,6 +96,12 @@ struct frame_skips {
 
 /* Sets `frames` to the whole stack of that location. The names are valid until a finder next adds a text. */
 void sites_list_frames(const struct sites *sites, struct location location, frame_list *frames);
+
+/* One of the trace's names as it is shown, which for a module's method is with its class. */
+static inline struct slice sites_name(const struct sites *sites, uint32_t name)
+{
+    return methods_name(&sites->methods, sites->trace, name);
+}
 
 static inline struct slice sites_phase(const struct sites *sites, struct location location)
 {

@@ -272,7 +272,7 @@ struct window run_result_around_peak(const struct run_result *result, const stru
 void page_data_free(struct page_data *data)
 {
     buffer_free(&data->json);
-    names_free(&data->functions);
+    functions_free(&data->functions);
     names_free(&data->owners);
     free(data->owner_texts.items);
     *data = (struct page_data){0};

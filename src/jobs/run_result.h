@@ -36,7 +36,7 @@ struct page_data {
     struct buffer json;
     /* The rest serves to match its owners with another run's. */
     enum grouping by;
-    struct names functions;      /* see match_list_functions */
+    struct functions functions;
     struct names owners;         /* those that `json` names, in full */
     ARRAY(uint32_t) owner_texts; /* by the numbers of those: the place of each among the texts in `json` */
 };

@@ -8,18 +8,18 @@
 #include "model/phase_outline.h"
 #include "store/record.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 /* Spikes */
 
 enum { PARTS_OF_THE_RISE = 10 };
 
-/* The phase is a number in the sites' texts, and the owner one in the sweep's `owners`. */
+/* The owner is a number in the sweep's `owners`. It lacks a method's class, which is known only at the end.
+ */
 struct summit {
     int64_t time;
     int64_t level;
-    uint32_t phase;
+    struct location location;
     uint32_t owner;
 };
 
@@ -43,7 +43,7 @@ struct spike_sweep {
 
 static void keep_top(struct device_spikes *device)
 {
-    uint64_t key = map_pair(device->top.phase, device->top.owner);
+    uint64_t key = map_pair(device->top.location.phase, device->top.owner);
     uint32_t place = map_get(&device->places, key);
     if (place == MAP_NONE) {
         map_put(&device->places, key, (uint32_t)device->summits.count);
@@ -56,7 +56,7 @@ static void keep_top(struct device_spikes *device)
 static struct summit name_summit(struct spike_sweep *sweep, const struct change *change)
 {
     struct location location = site_finder_location(sweep->finder, &change->event);
-    struct summit summit = {.time = change->event.time, .level = change->after, .phase = location.phase};
+    struct summit summit = {.time = change->event.time, .level = change->after, .location = location};
     /* Frames and operators do not depend on the role. */
     summit.owner = names_add(
         &sweep->owners, grouping_owner(sweep->by, &sweep->sites, location, ROLE_PERSISTENT, &sweep->scratch));
@@ -91,7 +91,7 @@ static int compare_summits(const void *a, const void *b)
     return ORDER(first->time, second->time);
 }
 
-static void close_device(const struct spike_sweep *sweep, struct device_spikes *device, size_t most,
+static void close_device(struct spike_sweep *sweep, struct device_spikes *device, size_t most,
                          spike_list *spikes)
 {
     if (device->is_rising)
@@ -99,12 +99,13 @@ static void close_device(const struct spike_sweep *sweep, struct device_spikes *
     ARRAY_SORT(device->summits, compare_summits);
     for (size_t i = 0; i < MINIMUM(device->summits.count, most); i++) {
         const struct summit *summit = &device->summits.items[i];
-        assert(sweep->owners.entries.items);
+        struct slice owner =
+            grouping_owner(sweep->by, &sweep->sites, summit->location, ROLE_PERSISTENT, &sweep->scratch);
         *ARRAY_PUSH(*spikes) = (struct spike){
             .time = summit->time,
             .level = summit->level,
-            .phase = alloc_text(names_text(&sweep->sites.texts, summit->phase)),
-            .owner = alloc_text(names_text(&sweep->owners, summit->owner)),
+            .phase = alloc_text(names_text(&sweep->sites.texts, summit->location.phase)),
+            .owner = alloc_printf("%.*s", (int)owner.length, owner.data),
         };
     }
     free(device->summits.items);
@@ -133,11 +134,11 @@ void spikes_measure(struct trace *trace, struct window window, const struct summ
         if (devices[change.event.device].followed)
             follow_level(&sweep, &devices[change.event.device], &change);
     levels_close(&levels);
+    site_finder_close(sweep.finder);
 
     for (size_t i = 0; i < summary->devices.count; i++)
         close_device(&sweep, &devices[summary->devices.items[i].number], most, &spikes[i]);
     free(devices);
-    site_finder_close(sweep.finder);
     sites_free(&sweep.sites);
     names_free(&sweep.owners);
     buffer_free(&sweep.scratch);

@@ -126,7 +126,7 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
                     const struct explain_request *request, struct run_explanation *result,
                     finding_list *findings, struct error *error)
 {
-    const struct trace *trace = log->trace;
+    struct trace *trace = log->trace;
     if (request->list_blocks && !trace->has.shapes && !trace->is_snapshot) {
         findings_add(findings, SEVERITY_NOTE, "it has no input shapes");
         findings_advise(findings, "record with record_shapes=True to see them");
@@ -138,7 +138,7 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
     result->has_backward = log->roles.has_backward;
     result->is_cut_in_backward = log->roles.is_cut_in_backward;
     result->weights = log->roles.weights;
-    match_list_functions(trace, result->by, &result->functions);
+    functions_list(&log->sites, result->by, &result->functions);
 
     result->device_count = summary->devices.count;
     result->devices = alloc_zeroed(result->device_count, sizeof *result->devices);
@@ -193,7 +193,7 @@ static void subtract(struct match *match, const struct owners *now, const struct
     match_free(match);
 }
 
-static const struct names no_functions;
+static const struct functions no_functions;
 
 enum grouping owner_changes_find(struct explained_side now, struct explained_side before,
                                  struct owners *changes)
@@ -225,7 +225,7 @@ void run_explanation_free(struct run_explanation *result)
         if (result->layers)
             layers_free(&result->layers[i]);
     }
-    names_free(&result->functions);
+    functions_free(&result->functions);
     free(result->devices);
     free(result->holdings);
     free(result->layers);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/finding.h"
+#include "blocks/functions.h"
 #include "memory/holdings.h"
 #include "memory/layers.h"
 #include "memory/moment.h"
@@ -27,8 +28,8 @@ struct run_explanation {
     bool has_operators;
     bool has_backward;
     bool is_cut_in_backward;
-    enum weights weights;   /* as in struct run_roles */
-    struct names functions; /* see match_list_functions */
+    enum weights weights; /* as in struct run_roles */
+    struct functions functions;
 
     size_t device_count;
     struct explanation *devices;

@@ -432,6 +432,7 @@ bool samples_measure(struct trace *trace, struct window window, const struct sum
         if (!trace->has.counters)
             roles_describe(&log.roles, trace, findings);
         samples->by = grouping_settle(trace, BY_DEFAULT, request->skips, findings);
+        functions_list(&log.sites, samples->by, &samples->functions);
 
         event_range_list *ranges = alloc_zeroed(summary->devices.count, sizeof *ranges);
         event_ranges_measure(trace, window, summary, request->moments, ranges);
@@ -508,5 +509,6 @@ void samples_free(struct samples *samples)
         free(stack->frames.items);
     free(samples->stacks.items);
     names_free(&samples->texts);
+    functions_free(&samples->functions);
     *samples = (struct samples){0};
 }

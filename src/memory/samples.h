@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/finding.h"
 #include "base/names.h"
+#include "blocks/functions.h"
 #include "blocks/owners.h"
 #include "blocks/roles.h"
 #include "memory/moment.h"
@@ -89,6 +90,7 @@ struct owner_stack {
 /* Empty when zeroed. It borrows nothing from the trace. */
 struct samples {
     enum grouping by;
+    struct functions functions;
     ARRAY(struct device_samples) devices; /* in the order of the summary's */
     struct names texts;
     ARRAY(struct owner_stack) stacks; /* by the number of the owner's text, as far as any has one */

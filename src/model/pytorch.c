@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/decimal.h"
 #include "base/text_match.h"
-#include "base/unknown.h"
 
 #include <string.h>
 
@@ -12,6 +11,7 @@
 #define LIGHTNING_MODULE_PREFIX "[pl][module]"
 #define COMPILED_GRAPH "## Call CompiledFxGraph"
 #define PACKAGES_SUFFIX "-packages"
+#define FORWARD "forward"
 #define STEP_NAME "ProfilerStep"
 
 static bool starts_with(const char *text, const char *prefix)
@@ -194,13 +194,42 @@ static const char *find_line_number(const char *frame_name)
     return NULL;
 }
 
-int64_t pytorch_line_of_frame(const char *frame_name)
+bool pytorch_split_frame(const char *frame_name, struct frame_parts *parts)
 {
     const char *at = find_line_number(frame_name);
-    int64_t line;
-    if (!at || !decimal_integer((struct slice){.data = at + 1, .length = count_digits(at + 1)}, &line))
-        return UNKNOWN;
-    return line;
+    if (!at || !decimal_integer((struct slice){.data = at + 1, .length = count_digits(at + 1)}, &parts->line))
+        return false;
+    parts->file = slice_between(frame_name, at);
+    parts->function = slice_of(at + line_number_length(at) + strlen(": "));
+    return true;
+}
+
+bool pytorch_is_forward(const char *frame_name)
+{
+    /* For mixed precision, Accelerate puts a function of that name around the model's method. */
+    return text_ends(frame_name, "): " FORWARD) &&
+           !starts_with(path_within_packages(frame_name), "accelerate/utils/operations.py(");
+}
+
+bool pytorch_applies_autograd_function(const char *frame_name)
+{
+    return starts_with(frame_name, "<built-in method apply of FunctionMeta");
+}
+
+void pytorch_write_method(struct buffer *out, const char *frame_name, struct slice module_class)
+{
+    buffer_append(out, frame_name, strlen(frame_name) - strlen(FORWARD));
+    buffer_add_slice(out, module_class);
+    buffer_add(out, "." FORWARD);
+}
+
+struct slice pytorch_class_of_method(struct slice method, const char *frame_name)
+{
+    size_t plain_length = strlen(frame_name);
+    if (method.length == plain_length)
+        return slice_of("");
+    return slice_between(method.data + plain_length - strlen(FORWARD),
+                         method.data + method.length - strlen("." FORWARD));
 }
 
 const char *pytorch_without_folders(const char *frame_name)

@@ -84,8 +84,27 @@ bool pytorch_frame_matches(const char *pattern, const char *frame_name);
  * "loss.py(32): forward". Any other name is given whole. */
 const char *pytorch_without_folders(const char *frame_name);
 
-/* The 32 of "loss.py(32): forward"; UNKNOWN for a name without a line. */
-int64_t pytorch_line_of_frame(const char *frame_name);
+/* "a/loss.py", 32 and "forward" for "a/loss.py(32): forward", as parts of that text. */
+struct frame_parts {
+    struct slice file;
+    int64_t line;
+    struct slice function;
+};
+
+/* Returns false for a name without a line. */
+bool pytorch_split_frame(const char *frame_name, struct frame_parts *parts);
+
+/* Whether this frame is a function `forward`, other than a wrapper that is known to have that name. */
+bool pytorch_is_forward(const char *frame_name);
+
+/* Whether this frame calls the `forward` of a torch.autograd.Function. */
+bool pytorch_applies_autograd_function(const char *frame_name);
+
+/* Appends "loss.py(32): Loss.forward" for a frame that pytorch_is_forward accepts, and the class "Loss". */
+void pytorch_write_method(struct buffer *out, const char *frame_name, struct slice module_class);
+
+/* The class in what pytorch_write_method made of that frame; empty if `method` is the frame itself. */
+struct slice pytorch_class_of_method(struct slice method, const char *frame_name);
 
 /* Appends `name` without the numbers that differ between two runs of much the same code:
  * "ProfilerStep#7;train.py(41): step" becomes "ProfilerStep;train.py: step". */

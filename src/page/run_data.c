@@ -338,7 +338,8 @@ bool run_data_make(struct reading *reading, struct frame_skips skips, size_t bud
     }
     struct page_data *data = &run->page_data;
     data->by = samples.by;
-    match_list_functions(trace, samples.by, &data->functions);
+    data->functions = samples.functions;
+    samples.functions = (struct functions){0};
 
     struct run_facts facts = {
         .trace = trace,

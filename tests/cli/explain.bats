@@ -101,6 +101,29 @@ owners() {
     [[ $output =~ aten::addmm\ +300\ B\ +120\ B\ +-180\ B ]]
 }
 
+@test "a module's forward has its class, and --skip takes it with or without" {
+    {
+        span python_function 'train.py(5): step' 1 50
+        span python_function 'nn.Module: Norm_0' 2 10
+        span python_function 'net.py(20): forward' 3 8
+        span python_function 'nn.Module: Head_0' 20 10
+        span python_function 'net.py(40): forward' 21 8
+        memory 4 300 300 1
+        memory 22 100 400 2
+    } | trace t.json
+    tp 0 explain t.json --format json
+    owners "net.py(20): Norm.forward=300 net.py(40): Head.forward=100"
+    tp 0 explain t.json --format folded
+    shows 'nn.Module: Norm_0;net.py(20): Norm.forward 300'
+    tp 0 explain t.json --skip '*: forward' --format json
+    owners "train.py(5): step=400"
+    tp 0 explain t.json --skip '*: Norm.forward' --format json
+    owners "train.py(5): step=300 net.py(40): Head.forward=100"
+    gives '[.warnings[] | tostring | select(contains("--skip"))] | length' 0
+    tp 0 explain t.json --skip '*: Tail.forward' --format json
+    gives '[.warnings[] | tostring | select(contains("--skip"))] | length' 1
+}
+
 @test "B/E pairs, crossing spans and reused addresses are ordinary" {
     edge() { printf '{"ph":"%s","name":"%s","pid":1,"tid":"1","ts":%s}\n' "$@"; }
     {

@@ -139,7 +139,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 0 explain t.json --by module --at 75us --format json
     gives '.owners[0] | [.owner, .bytes]' '["(optimizer)",500]'
     tp 0 explain t.json --skip 'lib/*' --skip 'absent/*' --format json
-    rows 'owners[] | [.owner, .bytes]' "model.py(20): forward=400, model.py(20): forward (backward)=250, train.py(5): step=10"
+    rows 'owners[] | [.owner, .bytes]' "model.py(20): Linear.forward=400, model.py(20): Linear.forward (backward)=250, train.py(5): step=10"
     says "no Python frame matches --skip 'absent/*'"
 }
 

@@ -6,6 +6,7 @@
 #include "unit/suite.h"
 
 #define LIBRARY_CALL "/venv/site-packages/transformers/llama.py(7): forward"
+#define LIBRARY_METHOD "/venv/site-packages/transformers/llama.py(7): Net.forward"
 
 enum { MAIN_THREAD, BACKWARD_THREAD };
 
@@ -40,6 +41,7 @@ static void assert_owner(struct sample_event event, enum grouping by, char *skip
                          by == BY_STACK, &sites);
     struct cursor *cursor = trace_open_memory_events(&sample.trace);
     struct location location = site_finder_location(finder, cursor_next(cursor));
+    site_finder_close(finder);
 
     struct buffer scratch = {0};
     struct buffer owner = {0};
@@ -48,19 +50,21 @@ static void assert_owner(struct sample_event event, enum grouping by, char *skip
     buffer_free(&owner);
     buffer_free(&scratch);
     cursor_close(cursor);
-    site_finder_close(finder);
     sites_free(&sites);
     sample_free(&sample);
 }
 
 static void generated_code_owns_nothing(void **state)
 {
-    assert_owner(in_forward, BY_FRAME, NULL, LIBRARY_CALL);
+    assert_owner(in_forward, BY_FRAME, NULL, LIBRARY_METHOD);
 }
 
 static void a_skipped_frame_leaves_its_blocks_to_its_caller(void **state)
 {
     assert_owner(in_forward, BY_FRAME, "transformers/*", "train.py(3): step");
+    assert_owner(in_forward, BY_FRAME, "*: forward", "train.py(3): step");
+    assert_owner(in_forward, BY_FRAME, "*: Net.forward", "train.py(3): step");
+    assert_owner(in_forward, BY_FRAME, "*: Linear.forward", LIBRARY_METHOD);
     assert_owner(in_forward, BY_FRAME, "*.py", "aten::mm");
     assert_owner(in_forward, BY_MODULE, NULL, "Linear");
     assert_owner(in_forward, BY_MODULE, "*Linear*", "Net");
@@ -76,7 +80,7 @@ static void a_stack_lacks_generated_and_skipped_frames(void **state)
 static void a_block_from_backward_goes_to_where_its_forward_operator_was_called(void **state)
 {
     assert_owner(in_node, BY_MODULE, NULL, "Linear (backward)");
-    assert_owner(in_node, BY_FRAME, NULL, LIBRARY_CALL " (backward)");
+    assert_owner(in_node, BY_FRAME, NULL, LIBRARY_METHOD " (backward)");
     assert_owner(in_node, BY_OP, NULL, "MmBackward0");
 }
 

@@ -177,9 +177,13 @@ static void only_a_frame_with_a_line_loses_its_folders(void **state)
 
 static void a_line_is_the_number_before_the_function(void **state)
 {
-    assert_int_equal(pytorch_line_of_frame("copy (2)/loss.py(32): forward"), 32);
-    assert_int_equal(pytorch_line_of_frame("layer(3)"), UNKNOWN);
-    assert_int_equal(pytorch_line_of_frame("a.py(99999999999999999999): f"), UNKNOWN);
+    struct frame_parts parts;
+    assert_true(pytorch_split_frame("copy (2)/loss.py(32): forward", &parts));
+    assert_true(slice_is(parts.file, "copy (2)/loss.py"));
+    assert_int_equal(parts.line, 32);
+    assert_true(slice_is(parts.function, "forward"));
+    assert_false(pytorch_split_frame("layer(3)", &parts));
+    assert_false(pytorch_split_frame("a.py(99999999999999999999): f", &parts));
 }
 
 UNIT_SUITE(pytorch)
