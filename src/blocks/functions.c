@@ -51,16 +51,17 @@ static void find_behaviours(const struct sites *sites, const struct listed_name 
         largest[site->parent] = MAXIMUM(largest[site->parent], largest[i]);
 
         const struct listed_name *own = &names[site->name];
-        const struct listed_name *caller = parent->user_call == NAME_NONE ? NULL : &names[parent->user_call];
+        struct listed_name caller = {.function = NAME_NONE};
+        if (parent->user_call != NAME_NONE)
+            caller = names[parent->user_call];
         if (site->kind == FRAME_USER_CALL && own->function != NAME_NONE) {
             struct behaviour *behaviour = &functions->list.items[own->function].behaviour;
             behaviour->largest_block = MAXIMUM(behaviour->largest_block, largest[i]);
-            if (caller)
-                behaviour->callers |= caller->bits;
+            behaviour->callers |= caller.bits;
         }
-        if (!caller || caller->function == NAME_NONE)
+        if (caller.function == NAME_NONE)
             continue;
-        struct behaviour *of_caller = &functions->list.items[caller->function].behaviour;
+        struct behaviour *of_caller = &functions->list.items[caller.function].behaviour;
         if (site->kind == FRAME_USER_CALL)
             of_caller->callees |= own->bits;
         else if (site->op == site->name && parent->op == NAME_NONE)
