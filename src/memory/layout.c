@@ -16,6 +16,9 @@ struct arena {
     segment_list segments;
     ARRAY(struct placed_block) blocks;
     struct map places; /* from an address */
+
+    size_t failure_count;
+    struct record last_change; /* of any device */
 };
 
 /* The sweep */
@@ -52,6 +55,7 @@ static void sweep(struct trace *trace, uint32_t device, uint64_t position, struc
     struct cursor *cursor = trace_open_memory_events(trace);
     const struct record *record;
     for (uint64_t passed = 0; passed < position && (record = cursor_next(cursor)); passed++) {
+        arena->last_change = *record;
         if (record->device != device)
             continue;
         uint64_t address = record->memory.address;
@@ -59,11 +63,14 @@ static void sweep(struct trace *trace, uint32_t device, uint64_t position, struc
         if (record->kind == RECORD_SEGMENT || record->kind == RECORD_MAPPING) {
             struct segment segment = {.start = address,
                                       .end = address + (uint64_t)llabs(bytes),
+                                      .pool = record->pool,
                                       .is_expandable = record->kind == RECORD_MAPPING};
             if (bytes > 0)
                 segments_add(&arena->segments, segment);
             else
                 segments_remove(&arena->segments, segment);
+        } else if (record->kind == RECORD_FAILURE) {
+            arena->failure_count++;
         } else if (record->kind == RECORD_RELEASE) {
             release(arena, address);
         } else if (record->kind == RECORD_MEMORY && bytes < 0) {
@@ -131,6 +138,52 @@ static void lay_segment(const struct arena *arena, const struct segment *segment
     *ARRAY_PUSH(layout->segments) = laid;
 }
 
+/* The layout's segments must still be in the order of the arena's. */
+static void list_gaps(const struct allocator_info *allocator, const struct arena *arena,
+                      const struct heap_layout *layout, segment_gaps_list *list)
+{
+    for (size_t i = 0; i < arena->segments.count; i++) {
+        const struct segment *segment = &arena->segments.items[i];
+        const struct laid_segment *laid = &layout->segments.items[i];
+        struct segment_gaps gaps = {.pool = allocator->pools.items[segment->pool],
+                                    .is_expandable = segment->is_expandable};
+        int64_t page = gaps.pool.is_small ? SMALL_PAGE : LARGE_PAGE;
+        for (size_t place = 0; place < laid->piece_count; place++) {
+            const struct piece *piece = &layout->pieces.items[laid->first_piece + place];
+            if (piece->kind != PIECE_FREE)
+                continue;
+            gaps.free += piece->size;
+            gaps.largest = MAXIMUM(gaps.largest, piece->size);
+            gaps.whole_pages += piece->size / page * page;
+        }
+        gaps.is_empty = gaps.free == laid->size;
+        *ARRAY_PUSH(*list) = gaps;
+    }
+}
+
+static void judge_failure(const struct allocator_info *allocator, uint32_t device, const struct arena *arena,
+                          struct heap_layout *layout)
+{
+    const struct record *failure = &arena->last_change;
+    if (failure->kind != RECORD_FAILURE || failure->device != device ||
+        failure->memory.device_free == UNKNOWN)
+        return;
+    const struct failed_request *of_device = allocator->failed_requests.items;
+    while (of_device->device != device)
+        of_device++;
+    segment_gaps_list gaps = {0};
+    list_gaps(allocator, arena, layout, &gaps);
+    layout->failure = failure_judge(&(struct failure_scene){
+        .request = failure->memory.bytes,
+        .pool = of_device[arena->failure_count - 1].pool,
+        .device_free = failure->memory.device_free,
+        .pending = layout->pending,
+        .segments = &gaps,
+        .settings = &allocator->settings,
+    });
+    free(gaps.items);
+}
+
 static void drop_lists(struct heap_layout *layout)
 {
     free(layout->segments.items);
@@ -156,20 +209,13 @@ void layout_measure(struct trace *trace, uint32_t device, uint64_t position, con
     size_t next = 0;
     ARRAY_EACH (segment, arena.segments)
         lay_segment(&arena, segment, &next, layout);
+    judge_failure(&trace->allocator, device, &arena, layout);
     ARRAY_SORT(layout->segments, compare_sizes);
     if (!lists_pieces)
         drop_lists(layout);
     free(arena.segments.items);
     free(arena.blocks.items);
     map_free(&arena.places);
-}
-
-bool layout_judge_failure(const struct heap_layout *layout, const struct record *failure, bool *is_fragmented)
-{
-    if (!layout->is_known || failure->kind != RECORD_FAILURE || failure->memory.device_free == UNKNOWN)
-        return false;
-    *is_fragmented = layout->free + failure->memory.device_free >= failure->memory.bytes;
-    return true;
 }
 
 void layout_free(struct heap_layout *layout)

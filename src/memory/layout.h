@@ -4,6 +4,7 @@
 #define TRACEPEAK_MEMORY_LAYOUT_H
 
 #include "blocks/block.h"
+#include "memory/failure.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
@@ -38,6 +39,7 @@ struct heap_layout {
     int64_t largest_free;   /* whatever its stream and pool, so a request may not be able to use it */
     int64_t inactive_split; /* the gaps in segments that hold a block and are not expandable */
     int64_t pending;
+    struct failure_verdict failure; /* if the last change up to the moment is a request that failed here */
 
     ARRAY(struct laid_segment) segments; /* the largest first; only if they are asked for */
     ARRAY(struct piece) pieces;
@@ -47,11 +49,6 @@ struct heap_layout {
  * device's slots in a replay that stands at `position`. */
 void layout_measure(struct trace *trace, uint32_t device, uint64_t position, const block_list *live,
                     bool lists_pieces, struct heap_layout *layout);
-
-/* Whether the gaps and what the device had free would together have covered the request that failed. Returns
- * false if the trace does not tell. */
-bool layout_judge_failure(const struct heap_layout *layout, const struct record *failure,
-                          bool *is_fragmented);
 
 /* Leaves it empty. */
 void layout_free(struct heap_layout *layout);

@@ -271,8 +271,10 @@ void builder_add_older_segment(struct builder *builder, struct older_segment seg
     *ARRAY_PUSH(builder->trace->older.segments) = segment;
 }
 
-void builder_note_layout(struct builder *builder)
+void builder_set_layout(struct builder *builder, struct allocator_info *allocator)
 {
+    builder->trace->allocator = *allocator;
+    *allocator = (struct allocator_info){0};
     builder->trace->has.layout = true;
 }
 

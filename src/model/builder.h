@@ -71,7 +71,10 @@ void builder_add_package(struct builder *builder, struct slice name);
 /* Both add to what was there before the first event. A reader that gives the layout gives all of that. */
 void builder_add_older_block(struct builder *builder, struct older_block block);
 void builder_add_older_segment(struct builder *builder, struct older_segment segment);
-void builder_note_layout(struct builder *builder);
+
+/* States that the trace has the layout. It takes the allocator's lists, which must have the pool of each
+ * segment and each failed request, and leaves it empty. */
+void builder_set_layout(struct builder *builder, struct allocator_info *allocator);
 
 /* States that the records' times only give their order. */
 void builder_note_no_clock(struct builder *builder);

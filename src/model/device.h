@@ -10,8 +10,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The first two of PyTorch's c10::DeviceType. */
-enum { DEVICE_TYPE_CPU = 0, DEVICE_TYPE_CUDA = 1 };
+/* Some of PyTorch's c10::DeviceType. An extension such as torch_npu has the last. */
+enum {
+    DEVICE_TYPE_CPU = 0,
+    DEVICE_TYPE_CUDA = 1,
+    DEVICE_TYPE_HIP = 6,
+    DEVICE_TYPE_XPU = 12,
+    DEVICE_TYPE_PRIVATE_USE = 20
+};
 
 /* The CPU's second allocator, of shared and mapped memory. No file has this type: such events come as the
  * CPU's, and model/levels.h tells them apart. */

@@ -41,6 +41,10 @@ static void join_with_next(segment_list *segments, size_t place)
     if (!first->is_expandable || !second->is_expandable || first->end != second->start)
         return;
     first->end = second->end;
+    if (first->is_pool_guessed) {
+        first->pool = second->pool;
+        first->is_pool_guessed = second->is_pool_guessed;
+    }
     erase_at(segments, place + 1);
 }
 
@@ -68,12 +72,14 @@ bool segments_remove(segment_list *segments, struct segment removed)
         return false;
 
     erase_at(segments, place);
-    if (removed.end < whole.end)
-        insert_at(segments, place,
-                  (struct segment){.start = removed.end, .end = whole.end, .is_expandable = true});
-    if (whole.start < removed.start)
-        insert_at(segments, place,
-                  (struct segment){.start = whole.start, .end = removed.start, .is_expandable = true});
+    struct segment after = whole;
+    after.start = removed.end;
+    if (after.start < after.end)
+        insert_at(segments, place, after);
+    struct segment before = whole;
+    before.end = removed.start;
+    if (before.start < before.end)
+        insert_at(segments, place, before);
     return true;
 }
 

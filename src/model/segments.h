@@ -13,8 +13,10 @@ enum { MOST_SEGMENTS = 1 << 18 };
 
 struct segment {
     uint64_t start;
-    uint64_t end;       /* excluded, and above `start` */
-    bool is_expandable; /* it is a run of mapped pages, which joins its neighbours and can be split */
+    uint64_t end;         /* excluded, and above `start` */
+    uint32_t pool;        /* its number; see model/allocator.h */
+    bool is_pool_guessed; /* only entries tell of it, so a neighbour that it joins knows better */
+    bool is_expandable;   /* it is a run of mapped pages, which joins its neighbours and can be split */
 };
 
 /* The segments are ordered by address, and none overlap. The list is empty when zeroed; its owner frees the

@@ -28,6 +28,8 @@ void trace_free(struct trace *trace)
     names_free(&trace->stacks.packages);
     free(trace->older.blocks.items);
     free(trace->older.segments.items);
+    free(trace->allocator.pools.items);
+    free(trace->allocator.failed_requests.items);
     free(trace->host);
     free(trace->cycles.items);
     free(trace->restarts.items);

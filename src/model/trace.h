@@ -10,6 +10,7 @@
 #include "base/finding.h"
 #include "base/names.h"
 #include "base/unknown.h"
+#include "model/allocator.h"
 #include "model/cycle.h"
 #include "model/damage.h"
 #include "model/device.h"
@@ -143,6 +144,7 @@ struct trace {
 
     struct stacks stacks;
     struct older_memory older;
+    struct allocator_info allocator; /* empty unless it has the layout */
 
     struct names processes; /* those that its memory events name */
     cycle_list cycles;      /* empty unless it was joined from a worker's files */

@@ -80,6 +80,7 @@ struct record {
     union {
         uint32_t thread; /* without WANT_BLOCKS, a memory event's names only its process, or is NAME_NONE */
         uint32_t stack;  /* of a memory event, in a trace that has stacks; see trace_thread_of */
+        uint32_t pool;   /* of a segment or a mapping; see model/allocator.h */
         uint32_t slot;   /* of a log's entry */
     };
     uint16_t device;

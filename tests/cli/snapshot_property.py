@@ -49,7 +49,7 @@ class Reading:
     reserved: int
     largest_free: int
     inactive_split: int
-    free: int
+    usable_if_expandable: Optional[int]  # at a failed request
     blocks: list
 
 
@@ -68,8 +68,15 @@ class WatchedAllocator(allocator.Allocator):
     def read(self, entry):
         blocks = [self.describe(block) for head in self.heads.values() for block in head.onward()
                   if block.state in (ALLOCATED, PENDING)]
+        is_failure = entry and entry["action"] == "oom"
         return Reading(entry, self.allocated, self.reserved, self.largest_free(), self.inactive_split(),
-                       sum(block.size for block in self.free_blocks()), blocks)
+                       self.usable_if_expandable(entry) if is_failure else None, blocks)
+
+    def usable_if_expandable(self, failure):
+        """The gaps of the request's own pool, and the whole pages in those of others."""
+        own = self.pools[failure["stream"], failure["size"] <= MIB]
+        return sum(block.size if block.pool is own else block.size // block.pool.page * block.pool.page
+                   for block in self.free_blocks())
 
     def describe(self, block):
         owner = "{filename}({line}): {name}".format(**block.stack[0]) if block.stack else None
@@ -317,10 +324,13 @@ class Trial:
             expect(f"{what} fragmented", moment["fragmented"], None)
             return
         expect(f"{what} the request", moment["requested_bytes"], reading.entry["size"])
-        shortfall = reading.entry["size"] - reading.free - reading.entry["device_free"]
-        if not 0 < shortfall <= doubt:
-            expect(f"{what} fragmented", moment["fragmented"], shortfall <= 0)
-            self.tally["failures by fragmentation" if shortfall <= 0 else "failures by too much"] += 1
+        request, device_free = reading.entry["size"], reading.entry["device_free"]
+        shortfall = request - reading.usable_if_expandable - (device_free if device_free < request else 0)
+        # A block whose size is in doubt can make a gap seem to hold one more page.
+        if not (doubt and shortfall > 0):
+            is_fragmented = shortfall <= 0 and not self.form.settings.expandable
+            expect(f"{what} fragmented", moment["fragmented"], is_fragmented)
+            self.tally["failures by fragmentation" if is_fragmented else "failures by other causes"] += 1
 
     def check(self):
         events = list(csv.DictReader(self.run("export").splitlines())) if self.has_events() else []

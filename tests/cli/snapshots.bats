@@ -103,6 +103,7 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
     tp 0 explain f.pickle --at oom
     unwrap
     shows "It was fragmentation: enough was free for the request of 160.0 MiB, but not in one piece."
+    shows "Try PYTORCH_ALLOC_CONF=expandable_segments:True."
     shows "150.0 MiB is reserved but free, in 3 gaps of at most 50.00 MiB. The device had 10.00 MiB free"
     shows "came in: serve.py(9): answer"
     tp 0 explain f.pickle --at oom --format json
@@ -118,9 +119,53 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
     snapshot f.pickle --failing-request 161
     tp 0 explain f.pickle --at oom
     unwrap
-    shows "It was simply too much: with all that is free in one piece, the request for 161.0 MiB would still be 1.00 MiB"
+    shows "It was simply too much: with all that is free in one piece, the request of 161.0 MiB would still be 1.00 MiB"
     tp 0 explain f.pickle --at oom --format json
     gives '.moments[].fragmented' false
+}
+
+# is_no_fragmentation FILE: it leaves the text of the explanation, which must not advise expandable segments.
+is_no_fragmentation() {
+    tp 0 explain "$1" --at oom --format json
+    gives '.moments[].fragmented' false
+    tp 0 explain "$1" --at oom
+    unwrap
+    [[ $output != *expandable_segments* && $output != *"was fragmentation"* ]]
+}
+
+@test "the advice keeps the user's other settings, and names the variable that would override it" {
+    snapshot f.pickle --failing-request 160 --settings 'expandable_segments:False, roundup_power2_divisions:[1:2,>:4]'
+    tp 0 explain f.pickle --at oom
+    unwrap
+    shows "Try PYTORCH_ALLOC_CONF=roundup_power2_divisions:[1:2,>:4],expandable_segments:True, and unset PYTORCH_CUDA_"
+}
+
+@test "the private pool or the stream that has the free memory is named" {
+    snapshot f.pickle --failing-request 160 --pool 2
+    is_no_fragmentation f.pickle
+    shows "Of that, 150.0 MiB belongs to the private pool (0, 2), which keeps it until its CUDA graph or MemPool"
+
+    # Each of the three gaps has two whole pages, which expandable segments would give back.
+    snapshot f.pickle --failing-request 130 --stream 7
+    tp 0 explain f.pickle --at oom
+    unwrap
+    shows "It was fragmentation"
+    shows "Of that, 150.0 MiB belongs to stream 0, and the request was on stream 7."
+    snapshot f.pickle --failing-request 131 --stream 7
+    is_no_fragmentation f.pickle
+    shows "Of that, 150.0 MiB belongs to stream 0"
+}
+
+@test "a request that fails while the device has room is blamed on a limit" {
+    snapshot f.pickle --failing-request 100 --beyond-fraction 1000
+    is_no_fragmentation f.pickle
+    shows "set_per_process_memory_fraction"
+}
+
+@test "expandable segments that are on already are not advised" {
+    snapshot f.pickle --failing-request 155 --expandable
+    is_no_fragmentation f.pickle
+    shows "Expandable segments are on already"
 }
 
 @test "a trace has no layout" {

@@ -26,7 +26,8 @@ from synthesize_snapshots import ENGINE, OPTIMIZER_STEP, autograd_node, frame, i
 class Script:
     def __init__(self, options, capacity):
         self.options = options
-        self.process = allocator.Process(context=options.context, is_recording=False)
+        settings = allocator.Settings(expandable=options.expandable)
+        self.process = allocator.Process(settings, context=options.context, is_recording=False)
         self.device = allocator.Allocator(self.process, capacity=capacity * MIB)
 
     def own(self, filename, line, name):
@@ -37,8 +38,8 @@ class Script:
         self.process.time_us += 1000
         return [item for item in stack if self.options.stacks == "all" or item["filename"].endswith(".py")]
 
-    def allocate(self, size, stack):
-        return self.device.allocate(size * MIB, self.recorded(stack))
+    def allocate(self, size, stack, stream=0):
+        return self.device.allocate(size * MIB, self.recorded(stack), stream)
 
     def free(self, block, stack):
         self.device.free(block, self.recorded(stack))
@@ -102,8 +103,9 @@ def fail(options):
     for block in [script.allocate(50, cache) for _ in range(6)][::2]:
         script.free(block, cache)
     try:
-        script.allocate(options.failing_request, script.own("serve.py", 9, "answer"))
+        script.allocate(options.failing_request, script.own("serve.py", 9, "answer"), options.stream)
     except allocator.OutOfMemory:
+        script.device.history[-1]["device_free"] += options.beyond_fraction * MIB
         return script.device
     sys.exit("the request did not fail")
 
@@ -126,6 +128,11 @@ def make_parser():
     parser.add_argument("--start-late", type=int, default=0, metavar="ENTRIES", help="leave out the history's start")
     parser.add_argument("--stop-early", type=int, default=0, metavar="ENTRIES", help="leave out the history's end")
     parser.add_argument("--failing-request", type=int, help="do not train, but fragment a segment and ask for this")
+    parser.add_argument("--stream", type=int, default=0, help="of the failing request")
+    parser.add_argument("--beyond-fraction", type=int, default=0, help="free, but not for this process")
+    parser.add_argument("--pool", type=int, default=0, metavar="N", help="put the segments in the private pool (0, N)")
+    parser.add_argument("--expandable", action="store_true", help="use expandable segments")
+    parser.add_argument("--settings", default="", help="the text of the allocator's settings, which has no effect")
     return parser
 
 
@@ -136,6 +143,9 @@ def dump(arguments):
     del device.history[len(device.history) - options.stop_early:]
     del device.history[:options.start_late]
     snapshot = allocator.snapshot([device])
+    snapshot["allocator_settings"]["PYTORCH_CUDA_ALLOC_CONF"] = options.settings
+    for segment in snapshot["segments"]:
+        segment["segment_pool_id"] = (0, options.pool)
     for key in options.without:
         if key == "time_us":
             for entry in device.history:

@@ -5,6 +5,7 @@
 
 #include "base/decimal.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "base/unknown.h"
 #include "formats/snapshot/pickle.h"
 #include "store/record.h"
@@ -25,6 +26,8 @@ enum word {
     WORD_IS_EXPANDABLE,
     WORD_SEGMENT_TYPE,
     WORD_SEGMENT_POOL_ID,
+    WORD_STREAM,
+    WORD_SMALL,
     WORD_BLOCKS,
     WORD_SIZE,
     WORD_REQUESTED_SIZE,
@@ -38,6 +41,7 @@ enum word {
     WORD_ADDR,
     WORD_DEVICE_FREE,
     WORD_TIME,
+    WORD_POOL_ID,
     WORD_ALLOC,
     WORD_FREE_REQUESTED,
     WORD_FREE_COMPLETED,
@@ -53,6 +57,10 @@ enum word {
     WORD_LINE,
     WORD_STAGE,
     WORD_START,
+
+    WORD_ALLOC_CONF,
+    WORD_CUDA_ALLOC_CONF,
+    WORD_EXPANDABLE_SEGMENTS,
     WORD_MAX_SPLIT_SIZE,
     WORD_ONE, /* the first key of the setting roundup_power2_divisions */
     WORD_COUNT,
@@ -71,6 +79,8 @@ static inline void add_words(struct names *texts)
         [WORD_IS_EXPANDABLE] = "is_expandable",
         [WORD_SEGMENT_TYPE] = "segment_type",
         [WORD_SEGMENT_POOL_ID] = "segment_pool_id",
+        [WORD_STREAM] = "stream",
+        [WORD_SMALL] = "small",
         [WORD_BLOCKS] = "blocks",
         [WORD_SIZE] = "size",
         [WORD_REQUESTED_SIZE] = "requested_size",
@@ -83,6 +93,7 @@ static inline void add_words(struct names *texts)
         [WORD_ADDR] = "addr",
         [WORD_DEVICE_FREE] = "device_free",
         [WORD_TIME] = "time_us",
+        [WORD_POOL_ID] = "pool_id",
         [WORD_ALLOC] = "alloc",
         [WORD_FREE_REQUESTED] = "free_requested",
         [WORD_FREE_COMPLETED] = "free_completed",
@@ -97,6 +108,9 @@ static inline void add_words(struct names *texts)
         [WORD_LINE] = "line",
         [WORD_STAGE] = "stage",
         [WORD_START] = "START",
+        [WORD_ALLOC_CONF] = "PYTORCH_ALLOC_CONF",
+        [WORD_CUDA_ALLOC_CONF] = "PYTORCH_CUDA_ALLOC_CONF",
+        [WORD_EXPANDABLE_SEGMENTS] = "expandable_segments",
         [WORD_MAX_SPLIT_SIZE] = "max_split_size",
         [WORD_ONE] = "1",
     };
@@ -112,6 +126,7 @@ enum { NANOSECONDS_IN_A_MICROSECOND = 1000 };
 enum tag {
     TAG_FRAME = PICKLE_FIRST_SHAREABLE_TAG,
     TAG_STACK,
+    TAG_POOL_ID,
 
     TAG_ENTRY = PICKLE_FIRST_UNSHARED_TAG,
     TAG_ENTRIES,
@@ -204,6 +219,12 @@ static uint32_t stack_of(const struct fields *fields)
     return stack == UNKNOWN ? NO_STACK : (uint32_t)stack;
 }
 
+static uint64_t stream_of(const struct fields *fields)
+{
+    int64_t stream = number_of(fields, WORD_STREAM, PICKLE_INTEGER);
+    return stream == UNKNOWN ? 0 : (uint64_t)stream;
+}
+
 /* An absent list is an empty one. Returns false if the value is neither empty nor such a list. */
 static bool find_range(const struct fields *fields, enum word key, enum tag tag, struct item_range *range)
 {
@@ -240,6 +261,21 @@ static enum action action_of(const struct fields *fields)
     }
 }
 
+/* An entry does not say whether it is about small blocks, but its size does. */
+static bool is_about_small_blocks(const struct entry *entry)
+{
+    switch (entry->action) {
+    case ACTION_SEGMENT_ALLOC:
+    case ACTION_SEGMENT_FREE:
+        return entry->size == SMALL_PAGE;
+    case ACTION_SEGMENT_MAP:
+    case ACTION_SEGMENT_UNMAP:
+        return entry->size % LARGE_PAGE != 0;
+    default:
+        return entry->size <= LARGEST_SMALL_BLOCK;
+    }
+}
+
 static void add_entry(struct snapshot_contents *contents, const struct fields *fields,
                       struct pickle_value *dict)
 {
@@ -258,6 +294,16 @@ static void add_entry(struct snapshot_contents *contents, const struct fields *f
     } else if (entry.action != ACTION_OTHER) {
         if (entry.size == UNKNOWN || !find_address(fields, WORD_ADDR, &entry.address))
             return;
+    }
+    if (entry.action != ACTION_FREE_REQUESTED && entry.action != ACTION_FREE_COMPLETED) {
+        int64_t id = number_of(fields, WORD_POOL_ID, TAG_POOL_ID);
+        entry.pool =
+            pools_add(&contents->pools,
+                      (struct pool){
+                          .id = id == UNKNOWN ? POOL_ID_UNKNOWN : pools_id(&contents->pools, (uint32_t)id),
+                          .stream = stream_of(fields),
+                          .is_small = is_about_small_blocks(&entry),
+                      });
     }
     become(dict, TAG_ENTRY, (int64_t)contents->entries.count);
     entry_list_add(&contents->entries, entry);
@@ -322,6 +368,12 @@ static void add_segment(struct snapshot_contents *contents, const struct fields 
     dumped.device = (int32_t)device;
     dumped.has_frames = number_of(fields, WORD_FRAMES, TAG_STACK) != UNKNOWN;
     dumped.segment.end = dumped.segment.start + (uint64_t)size;
+    struct pool pool = {.stream = stream_of(fields),
+                        .is_small = number_of(fields, WORD_SEGMENT_TYPE, PICKLE_TEXT) == WORD_SMALL};
+    int64_t pool_id = number_of(fields, WORD_SEGMENT_POOL_ID, TAG_POOL_ID);
+    if (pool_id != UNKNOWN)
+        pool.id = pools_id(&contents->pools, (uint32_t)pool_id);
+    dumped.segment.pool = pools_add(&contents->pools, pool);
     if (has(fields, WORD_SEGMENT_POOL_ID) && has(fields, WORD_SEGMENT_TYPE))
         contents->looks_like_npu = fields->values[WORD_SEGMENT_POOL_ID] < fields->values[WORD_SEGMENT_TYPE];
     become(dict, TAG_SEGMENT, (int64_t)contents->all_segments.count);
@@ -350,6 +402,25 @@ static void set_divisions(struct snapshot_contents *contents, const struct pickl
         if (items[i].tag == PICKLE_TEXT && items[i + 1].tag == PICKLE_INTEGER &&
             decimal_integer(names_slice(&contents->texts, (uint32_t)items[i].number), &mebibytes))
             rounding_set_divisions(&contents->rounding, mebibytes, items[i + 1].number);
+    }
+}
+
+static void read_settings(struct snapshot_contents *contents, const struct fields *fields)
+{
+    struct allocator_settings *settings = &contents->settings;
+    settings->max_split_size = MAXIMUM(size_of(fields, WORD_MAX_SPLIT_SIZE), 0);
+    settings->expandable_segments = number_of(fields, WORD_EXPANDABLE_SEGMENTS, PICKLE_INTEGER) > 0;
+    contents->rounding.max_split_size = settings->max_split_size;
+
+    enum word variable = has(fields, WORD_CUDA_ALLOC_CONF) ? WORD_CUDA_ALLOC_CONF : WORD_ALLOC_CONF;
+    int64_t text = number_of(fields, variable, PICKLE_TEXT);
+    if (text != UNKNOWN) {
+        struct slice start = names_slice(&contents->texts, (uint32_t)text);
+        start.length = MINIMUM(start.length, sizeof settings->text);
+        struct buffer repaired = {0};
+        text_repair(&repaired, start);
+        text_copy_fitting(settings->text, sizeof settings->text, buffer_text(&repaired));
+        buffer_free(&repaired);
     }
 }
 
@@ -400,8 +471,8 @@ static bool fill_dict(void *context, struct pickle_value *dict, const struct pic
         add_annotation(contents, &fields, dict);
     else if (has(&fields, WORD_ONE))
         set_divisions(contents, items, count);
-    else if (has(&fields, WORD_MAX_SPLIT_SIZE))
-        contents->rounding.max_split_size = MAXIMUM(size_of(&fields, WORD_MAX_SPLIT_SIZE), 0);
+    else if (has(&fields, WORD_MAX_SPLIT_SIZE) || has(&fields, WORD_EXPANDABLE_SEGMENTS))
+        read_settings(contents, &fields);
     else if (has(&fields, WORD_SEGMENTS) || has(&fields, WORD_DEVICE_TRACES))
         read_top_dict(assembler, &fields, dict);
     return entry_list_check(&contents->entries, error);
@@ -467,6 +538,12 @@ static bool add_item(struct snapshot_contents *contents, struct pickle_value *li
     }
 }
 
+static bool is_pool_id(const struct pickle_value *items, size_t count)
+{
+    return count == 2 && items[0].tag == PICKLE_INTEGER && items[0].number >= 0 &&
+           items[1].tag == PICKLE_INTEGER;
+}
+
 static bool fill_list(void *context, struct pickle_value *list, const struct pickle_value *items,
                       size_t count, struct error *error)
 {
@@ -475,6 +552,10 @@ static bool fill_list(void *context, struct pickle_value *list, const struct pic
     bool fits = true;
     if (items[0].tag == TAG_FRAME)
         fits = fill_stack(assembler, list, items, count);
+    else if (list->tag == PICKLE_EMPTY_LIST && is_pool_id(items, count))
+        become(list, TAG_POOL_ID,
+               pools_add_id(&assembler->contents->pools,
+                            (struct pool_id){.first = items[0].number, .second = items[1].number}));
     else
         for (size_t i = 0; i < count && fits; i++)
             fits = add_item(assembler->contents, list, &items[i]);
@@ -544,6 +625,7 @@ void contents_free(struct snapshot_contents *contents)
 {
     names_free(&contents->texts);
     call_stacks_free(&contents->stacks);
+    pools_free(&contents->pools);
     entry_list_free(&contents->entries);
     free(contents->blocks.items);
     free(contents->all_segments.items);

@@ -10,6 +10,7 @@
 #include "formats/snapshot/call_stacks.h"
 #include "formats/snapshot/entry_list.h"
 #include "formats/snapshot/heap.h"
+#include "formats/snapshot/pools.h"
 #include "input/source.h"
 #include "model/segments.h"
 
@@ -54,6 +55,7 @@ struct annotation {
 struct snapshot_contents {
     struct names texts;
     struct call_stacks stacks;
+    struct pools pools;
 
     /* These lists hold all that the pickle has, including the host's segments. */
     struct entry_list entries;
@@ -67,6 +69,7 @@ struct snapshot_contents {
     struct item_range histories; /* that of device 0 comes first */
     struct item_range annotations;
 
+    struct allocator_settings settings;
     struct rounding rounding; /* by the file's settings, without padding */
     bool looks_like_npu;      /* its keys stand in the order of torch_npu's */
     bool has_more;            /* other bytes follow the pickle */

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "model/allocator.h"
 #include "model/segments.h"
 
 #include <stdbool.h>
@@ -15,9 +16,6 @@
 
 /* The setting roundup_power2_divisions has a value for each power of two from 1 MiB to 32 GiB. */
 enum { DIVISION_INTERVALS = 16 };
-
-/* A rounded request up to this goes to the pool of small blocks, which are always cut to size. */
-#define LARGEST_SMALL_BLOCK (INT64_C(1) << 20)
 
 /* torch_npu adds this many bytes to each request on most of its chips. */
 enum { NPU_PADDING = 32 };

@@ -19,6 +19,7 @@ struct playback {
     int64_t level;
     int64_t reserved;
     int64_t misjudged;
+    struct map latest_pools; /* from a stream to the pool of its latest allocation, if any request fails */
     struct loaded_stack latest_allocator;
     bool awaits_backward; /* the last event was in a backward pass, or in the call that starts one */
     uint64_t main_root;   /* of the last event outside backward; 0 before any */
@@ -102,7 +103,7 @@ static void request_free(struct playback *playback, struct heap_block *block, co
 static void complete_free(struct playback *playback, struct heap_block *block, const struct entry *entry)
 {
     request_free(playback, block, entry);
-    if (playback->stage->wants_layout)
+    if (playback->stage->allocator)
         add_record(playback, RECORD_RELEASE, block->address, 0);
     heap_remove(playback->heap, block);
 }
@@ -116,6 +117,33 @@ static void play_free(struct playback *playback, const struct entry *entry)
         complete_free(playback, block, entry);
     else
         request_free(playback, block, entry);
+}
+
+static void note_pool_of_stream(struct playback *playback, const struct entry *allocation)
+{
+    const struct allocator_info *allocator = playback->stage->allocator;
+    if (!allocator || playback->start->survey.counts[ACTION_OOM] == 0)
+        return;
+    const struct segment *segment = segments_find(&playback->heap->segments, allocation->address);
+    if (segment)
+        map_put(&playback->latest_pools, allocator->pools.items[allocation->pool].stream, segment->pool);
+}
+
+/* Before PyTorch 2.13 an entry names no private pool. A graph is captured on a stream of its own, never the
+ * default one, so a request there goes where the one before it went. */
+static void note_failed_request(struct playback *playback, const struct entry *failure)
+{
+    struct allocator_info *allocator = playback->stage->allocator;
+    if (!allocator)
+        return;
+    struct pool pool = allocator->pools.items[failure->pool];
+    uint32_t latest = map_get(&playback->latest_pools, pool.stream);
+    if (!pool_id_is_known(pool.id) && pool.stream != 0 && latest != MAP_NONE)
+        pool.id = allocator->pools.items[latest].id;
+    if (!pool_id_is_known(pool.id))
+        pool.id = (struct pool_id){0};
+    *ARRAY_PUSH(allocator->failed_requests) =
+        (struct failed_request){.pool = pool, .device = playback->device};
 }
 
 static void play_allocation(struct playback *playback, struct entry entry, uint64_t place)
@@ -153,6 +181,11 @@ static void play_allocation(struct playback *playback, struct entry entry, uint6
 static void play_segment(struct playback *playback, const struct entry *entry, bool is_added)
 {
     struct segment segment = rewind_segment_of(entry);
+    struct device_start *start = playback->start;
+    if (is_added && start->segment_pools.count > 0) {
+        segment.pool = ARRAY_LAST(start->segment_pools);
+        start->segment_pools.count--;
+    }
     segment_list *segments = &playback->heap->segments;
     if (entry->size == 0 || segments->count > MOST_SEGMENTS)
         return;
@@ -161,13 +194,17 @@ static void play_segment(struct playback *playback, const struct entry *entry, b
         return;
     int64_t bytes = is_added ? entry->size : -entry->size;
     playback->reserved += bytes;
-    add_record(playback, segment.is_expandable ? RECORD_MAPPING : RECORD_SEGMENT, segment.start, bytes);
+    struct record record =
+        make_record(playback, segment.is_expandable ? RECORD_MAPPING : RECORD_SEGMENT, segment.start, bytes);
+    record.pool = segment.pool;
+    builder_add_record(playback->stage->builder, &record);
 }
 
 static void play_entry(struct playback *playback, const struct entry *entry, uint64_t place)
 {
     switch (entry->action) {
     case ACTION_ALLOC:
+        note_pool_of_stream(playback, entry);
         play_allocation(playback, *entry, place);
         break;
     case ACTION_FREE_REQUESTED:
@@ -183,6 +220,7 @@ static void play_entry(struct playback *playback, const struct entry *entry, uin
         play_segment(playback, entry, false);
         break;
     case ACTION_OOM:
+        note_failed_request(playback, entry);
         add_event(playback, make_record(playback, RECORD_FAILURE, entry->address, entry->size),
                   find_stack(playback, entry));
         break;
@@ -245,18 +283,19 @@ bool playback_history(const struct playback_stage *stage, uint16_t device, struc
     };
     if (!open_device(&playback, error))
         return false;
-    for (uint32_t i = 0; i < start->history.count; i++) {
+    bool fits = true;
+    for (uint32_t i = 0; i < start->history.count && fits; i++) {
         uint64_t place = (uint64_t)start->history.first + i;
         struct entry entry = entry_list_get(stage->entries, place);
         /* The order of the entries holds, even if the machine's clock was set back. */
         playback.time =
             MAXIMUM(playback.time, stage->has_clock ? entry.time : (int64_t)i * NANOSECONDS_AN_ENTRY);
         play_entry(&playback, &entry, place);
-        if (!check_totals(&playback, error))
-            return false;
+        fits = check_totals(&playback, error);
     }
+    map_free(&playback.latest_pools);
     loop_spans_end_device(stage->spans);
     *outcome = (struct playback_outcome){
         .level = playback.level, .end_time = playback.time, .misjudged = playback.misjudged};
-    return true;
+    return fits;
 }

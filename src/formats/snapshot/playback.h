@@ -19,7 +19,7 @@ struct playback_stage {
     struct entry_list *entries;
     struct stack_loader *stacks;
     struct loop_spans *spans;
-    bool wants_layout;
+    struct allocator_info *allocator; /* gets the failed requests; NULL unless the layout is wanted */
     bool has_clock;
     int64_t start_time; /* of the earliest history; 0 without a clock */
 };

@@ -68,6 +68,8 @@ struct segment rewind_segment_of(const struct entry *entry)
     return (struct segment){
         .start = entry->address,
         .end = entry->address + (uint64_t)entry->size,
+        .pool = entry->pool,
+        .is_pool_guessed = true,
         .is_expandable = entry->action == ACTION_SEGMENT_MAP || entry->action == ACTION_SEGMENT_UNMAP,
     };
 }
@@ -113,6 +115,14 @@ static void undo_request(struct device_start *start, const struct entry *entry)
     restore_block(start, entry, false);
 }
 
+static void undo_new_segment(struct device_start *start, const struct entry *entry)
+{
+    const struct segment *segment = segments_find(&start->heap.segments, entry->address);
+    *ARRAY_PUSH(start->segment_pools) = segment ? segment->pool : entry->pool;
+    map_remove(&start->recorded_segments, entry->address);
+    expect(start, entry->size == 0 || segments_remove(&start->heap.segments, rewind_segment_of(entry)));
+}
+
 static void undo(struct device_start *start, const struct entry *entry, uint64_t place)
 {
     switch (entry->action) {
@@ -128,8 +138,7 @@ static void undo(struct device_start *start, const struct entry *entry, uint64_t
         break;
     case ACTION_SEGMENT_ALLOC:
     case ACTION_SEGMENT_MAP:
-        map_remove(&start->recorded_segments, entry->address);
-        expect(start, entry->size == 0 || segments_remove(&start->heap.segments, rewind_segment_of(entry)));
+        undo_new_segment(start, entry);
         break;
     case ACTION_SEGMENT_FREE:
     case ACTION_SEGMENT_UNMAP:
@@ -194,5 +203,6 @@ void rewind_free(struct device_start *start)
 {
     heap_free(&start->heap);
     free(start->survivors.items);
+    free(start->segment_pools.items);
     map_free(&start->recorded_segments);
 }

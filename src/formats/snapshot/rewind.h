@@ -31,7 +31,10 @@ struct device_start {
     struct history_survey survey;
     struct heap heap;                 /* before the first entry; all its blocks have their sizes */
     ARRAY(struct survivor) survivors; /* the latest first */
-    int64_t contradictions;           /* entries, segments and blocks that do not fit the rest */
+    /* The pool of each entry that adds a segment, the latest first. The dump may know it better than the
+     * entry. */
+    ARRAY(uint32_t) segment_pools;
+    int64_t contradictions; /* entries, segments and blocks that do not fit the rest */
     int64_t dumped_level;
     struct map recorded_segments; /* the addresses of those with frames whose entries have not been met */
     bool has_lost_start;          /* entries before the first were dropped */

@@ -217,20 +217,25 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
 
     int64_t start_time = find_start_time(devices);
     struct loop_spans spans = loop_spans_open(builder);
+    struct allocator_info allocator = {.settings = contents->settings};
+    if (wants & WANT_LAYOUT) {
+        ARRAY_EACH (pool, contents->pools.list)
+            *ARRAY_PUSH(allocator.pools) = *pool;
+    }
     struct playback_stage stage = {
         .builder = builder,
         .entries = &contents->entries,
         .stacks = stack_loader_new(builder, contents),
         .spans = &spans,
-        .wants_layout = wants & WANT_LAYOUT,
+        .allocator = wants & WANT_LAYOUT ? &allocator : NULL,
         .has_clock = start_time != UNKNOWN,
         .start_time = MAXIMUM(start_time, 0),
     };
-    if (stage.wants_layout)
-        builder_note_layout(builder);
     if (!stage.has_clock)
         builder_note_no_clock(builder);
     bool is_replayed = playback_devices(&stage, contents, devices, has_odd_sizes, error);
+    if (stage.allocator)
+        builder_set_layout(builder, &allocator);
     stack_loader_free(stage.stacks);
     find_lacks(builder, devices, &spans, start_time);
     loop_spans_free(&spans);

@@ -101,27 +101,79 @@ static void blocks_that_overlap_or_stick_out_are_cut(void **state)
                   AT_END, "[2 persistent, 1 free, 1 persistent]");
 }
 
-static void a_failure_is_fragmentation_if_gaps_and_free_memory_would_cover_it(void **state)
+/* The pools of segments and of requests, as the file gives them */
+
+#define IN_POOL(stream, id) "device:0 stream:" #stream " segment_pool_id:[0 " #id "]"
+#define STEP(action, address, size, members)                                                                 \
+    "{action:" #action " addr:" #address " size:" #size " " members "}"
+#define REFUSAL(size, members) "{action:oom device_free:0 size:" #size " " members "}"
+#define TWO_GAPS GAP(40M) USED(20M) GAP(40M)
+
+static struct failure_verdict verdict_of(const char *literal)
 {
-    struct heap_layout layout = {.is_known = true, .free = 3 * MIB};
-    struct record failure = {.kind = RECORD_FAILURE, .memory = {.bytes = 4 * MIB, .device_free = MIB}};
-    bool is_fragmented = false;
-    assert_true(layout_judge_failure(&layout, &failure, &is_fragmented));
-    assert_true(is_fragmented);
-    failure.memory.bytes++;
-    assert_true(layout_judge_failure(&layout, &failure, &is_fragmented));
-    assert_false(is_fragmented);
+    struct run_explanation result = explain(literal, AT_FAILURE, false);
+    struct failure_verdict verdict = result.devices[0].layout.failure;
+    run_explanation_free(&result);
+    return verdict;
 }
 
-static void there_is_no_verdict_without_a_layout_a_failure_and_the_free_memory(void **state)
+static void a_segment_has_the_dumps_pool_though_its_entry_names_none(void **state)
 {
-    struct heap_layout layout = {.is_known = true};
-    struct record failure = {.kind = RECORD_FAILURE};
-    bool is_fragmented;
-    assert_false(layout_judge_failure(&(struct heap_layout){0}, &failure, &is_fragmented));
-    assert_false(layout_judge_failure(&layout, &(struct record){.kind = RECORD_MEMORY}, &is_fragmented));
-    failure.memory.device_free = UNKNOWN;
-    assert_false(layout_judge_failure(&layout, &failure, &is_fragmented));
+    struct failure_verdict verdict = verdict_of(SNAPSHOT(SEGMENT_WITH(IN_POOL(0, 3), 0, 100M, TWO_GAPS),
+                                                         ENTRY(segment_alloc, 0, 100M) REFUSAL(60M, "")));
+    assert_int_equal(verdict.cause, FAILURE_OTHER_POOLS);
+    assert_int_equal(verdict.barred.pool.id.second, 3);
+    assert_int_equal(verdict.barred.free, 80 * MIB);
+}
+
+static void a_segment_that_is_gone_at_the_dump_has_its_entrys_pool(void **state)
+{
+    struct failure_verdict verdict = verdict_of(SNAPSHOT(
+        SEGMENT(200M, 2M, USED(2M)), REFUSAL(60M, "") STEP(segment_free, 0, 100M, "stream:7 pool_id:[4 0]")));
+    assert_int_equal(verdict.cause, FAILURE_OTHER_POOLS);
+    assert_int_equal(verdict.barred.pool.id.first, 4);
+    assert_int_equal(verdict.barred.pool.stream, 7);
+}
+
+static void pages_that_are_gone_at_the_dump_have_their_neighbours_pool(void **state)
+{
+    struct failure_verdict verdict =
+        verdict_of(SNAPSHOT(SEGMENT_WITH(IN_POOL(0, 3) " is_expandable:1", 80M, 20M, USED(20M)),
+                            ENTRY(segment_map, 0, 40M) ENTRY(segment_map, 40M, 40M) REFUSAL(60M, "")
+                                ENTRY(segment_unmap, 0, 80M)));
+    assert_int_equal(verdict.cause, FAILURE_OTHER_POOLS);
+    assert_int_equal(verdict.barred.pool.id.second, 3);
+    assert_int_equal(verdict.barred.free, 80 * MIB);
+}
+
+#define AFTER_AN_ALLOCATION_IN_POOL_3(stream, members)                                                       \
+    SNAPSHOT(SEGMENT_WITH(IN_POOL(stream, 3), 0, 100M, TWO_GAPS),                                            \
+             STEP(alloc, 40M, 20M, "stream:" #stream) REFUSAL(60M, "stream:" #stream " " members))
+
+static void a_request_is_in_its_entrys_pool_or_else_follows_a_capture(void **state)
+{
+    assert_int_equal(verdict_of(AFTER_AN_ALLOCATION_IN_POOL_3(0, "pool_id:[0 3]")).pool.id.second, 3);
+    assert_int_equal(verdict_of(AFTER_AN_ALLOCATION_IN_POOL_3(7, "pool_id:[0 0]")).pool.id.second, 0);
+    assert_int_equal(verdict_of(AFTER_AN_ALLOCATION_IN_POOL_3(7, "")).pool.id.second, 3);
+    assert_int_equal(verdict_of(AFTER_AN_ALLOCATION_IN_POOL_3(0, "")).pool.id.second, 0);
+}
+
+static void each_devices_request_has_its_own_stream(void **state)
+{
+    struct run_explanation result =
+        explain(SNAPSHOT(SEGMENT(0, 2M, USED(2M)) SEGMENT_WITH("device:1", 0, 2M, USED(2M)),
+                         REFUSAL(4M, "stream:5") REFUSAL(4M, "stream:6") "] [" REFUSAL(4M, "stream:7")),
+                AT_FAILURE, false);
+    assert_int_equal(result.devices[0].layout.failure.pool.stream, 5);
+    assert_int_equal(result.devices[1].layout.failure.pool.stream, 7);
+    run_explanation_free(&result);
+}
+
+static void there_is_no_verdict_without_the_devices_free_memory(void **state)
+{
+    assert_int_equal(verdict_of(SNAPSHOT(SEGMENT(0, 2M, USED(2M)), REFUSAL(4M, ""))).cause, FAILURE_TOO_MUCH);
+    assert_int_equal(verdict_of(SNAPSHOT(SEGMENT(0, 2M, USED(2M)), "{action:oom size:4M}")).cause,
+                     FAILURE_UNJUDGED);
 }
 
 UNIT_SUITE(layout)
@@ -133,8 +185,12 @@ UNIT_SUITE(layout)
         cmocka_unit_test(unmapping_splits_an_expandable_segment),
         cmocka_unit_test(another_devices_blocks_and_segments_are_left_out),
         cmocka_unit_test(blocks_that_overlap_or_stick_out_are_cut),
-        cmocka_unit_test(a_failure_is_fragmentation_if_gaps_and_free_memory_would_cover_it),
-        cmocka_unit_test(there_is_no_verdict_without_a_layout_a_failure_and_the_free_memory),
+        cmocka_unit_test(a_segment_has_the_dumps_pool_though_its_entry_names_none),
+        cmocka_unit_test(a_segment_that_is_gone_at_the_dump_has_its_entrys_pool),
+        cmocka_unit_test(pages_that_are_gone_at_the_dump_have_their_neighbours_pool),
+        cmocka_unit_test(a_request_is_in_its_entrys_pool_or_else_follows_a_capture),
+        cmocka_unit_test(each_devices_request_has_its_own_stream),
+        cmocka_unit_test(there_is_no_verdict_without_the_devices_free_memory),
     };
     return cmocka_run_group_tests_name("layout", tests, NULL, NULL);
 }
