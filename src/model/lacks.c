@@ -19,9 +19,10 @@ static const struct {
      .remedy = "call torch.cuda.memory._record_memory_history() before the work"},
     {.lack = LACK_START,
      .word = "start",
-     .cause = "its history has lost its start, where the peak may have been",
-     .remedy = "record with a higher max_entries and without a restart, or if it has a whole step choose "
-               "that with --step"},
+     .cause = "its history has lost its start, where the peak may have been: either max_entries was reached, "
+              "or recording was restarted",
+     .remedy =
+         "record in one go with a higher max_entries, or if it has a whole step choose that with --step"},
     {.lack = LACK_END,
      .word = "end",
      .cause = "its array of events is not closed, as after a job that was killed",

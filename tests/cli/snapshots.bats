@@ -457,6 +457,7 @@ is_no_fragmentation() {
     snapshot ring.pickle --leak 10 --start-late 30
     tp 0 summary ring.pickle -q
     says "its history has lost its start"
+    says "either max_entries was reached, or recording was restarted"
 }
 
 @test "a file that only one run names with its folder is one owner in the differences" {

@@ -8,6 +8,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef ARRAY(struct device_start) device_start_list;
 
@@ -114,14 +115,29 @@ static void warn(struct builder *builder, enum damage_cost cost, const char *con
     free(cause);
 }
 
+/* Returns why the history and the segments do not belong together. The caller frees it. */
+static char *describe_mismatch(const struct device_start *device, int64_t level)
+{
+    if (level == device->dumped_level)
+        return alloc_printf("they contradict each other in %s",
+                            units_amount(device->contradictions, "place").text);
+    struct short_text played = units_bytes(level);
+    struct short_text dumped = units_bytes(device->dumped_level);
+    if (strcmp(played.text, dumped.text) == 0)
+        return alloc_printf("it ends %s away from what they hold",
+                            units_bytes(llabs(level - device->dumped_level)).text);
+    return alloc_printf("it ends at %s, and they hold %s", played.text, dumped.text);
+}
+
 static void warn_of_device(struct builder *builder, const struct device_start *device,
                            const struct playback_outcome *outcome, bool has_odd_sizes)
 {
     if (device->contradictions > 0 || outcome->level != device->dumped_level) {
+        char *reason = describe_mismatch(device, outcome->level);
         warn(builder, DAMAGE_LOSES_MEMORY,
              "its levels may be wrong, so dump it before recording is turned off, and skip no actions",
-             "the history of cuda:%d does not lead to its segments: it ends at %s, and they hold %s",
-             device->device, units_bytes(outcome->level).text, units_bytes(device->dumped_level).text);
+             "the history of cuda:%d does not lead to its segments: %s", device->device, reason);
+        free(reason);
     } else if (outcome->misjudged > 0 || (has_odd_sizes && device->survey.counts[ACTION_ALLOC] > 0)) {
         warn(builder, DAMAGE_SUSPECTED, "sizes are estimates, but for the blocks that are live at the dump",
              "the blocks of cuda:%d do not follow PyTorch's rules for rounding and splitting",

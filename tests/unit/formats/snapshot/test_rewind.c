@@ -108,6 +108,24 @@ static void a_history_of_a_device_without_segments_is_incomplete_and_reserves_no
     trace_free(&trace);
 }
 
+static void assert_reason(const char *literal, const char *reason)
+{
+    struct trace trace;
+    pickled_load(literal, &trace);
+    pickled_assert_holds(trace.damage.warnings.items[0].cause, reason);
+    trace_free(&trace);
+}
+
+static void the_reason_for_a_mismatch_is_never_two_equal_figures(void **state)
+{
+    assert_reason(SNAPSHOT(SEGMENT(0, 4K, USED(1K) GAP(3K)), ENTRY(alloc, 1K, 1K)),
+                  "it ends at 2.00 KiB, and they hold 1.00 KiB");
+    assert_reason(SNAPSHOT(SEGMENT(0, 902M, USED(900M) GAP(2M)), ENTRY(alloc, 900M, 512)),
+                  "it ends 512 B away from what they hold");
+    assert_reason(SNAPSHOT(SEGMENT(0, 4K, USED(1K) GAP(3K)), ENTRY(segment_alloc, 1M, 4K)),
+                  "they contradict each other in 1 place");
+}
+
 UNIT_SUITE(rewind)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +137,7 @@ UNIT_SUITE(rewind)
         cmocka_unit_test(segments_that_overlap_or_differ_from_their_blocks_make_it_incomplete),
         cmocka_unit_test(a_block_after_the_end_of_its_segment_makes_it_incomplete),
         cmocka_unit_test(a_history_of_a_device_without_segments_is_incomplete_and_reserves_nothing),
+        cmocka_unit_test(the_reason_for_a_mismatch_is_never_two_equal_figures),
     };
     return cmocka_run_group_tests_name("rewind", tests, NULL, NULL);
 }
