@@ -256,6 +256,11 @@ uint32_t builder_add_stack(struct builder *builder, const carried_frame_list *fr
     return (uint32_t)trace->stacks.list.count - 1;
 }
 
+const struct stacks *builder_stacks(const struct builder *builder)
+{
+    return &builder->trace->stacks;
+}
+
 void builder_add_package(struct builder *builder, struct slice name)
 {
     add_repaired(builder, &builder->trace->stacks.packages, name);

@@ -65,6 +65,9 @@ void builder_use_stacks(struct builder *builder, uint32_t main_thread);
 uint32_t builder_add_stack(struct builder *builder, const carried_frame_list *frames,
                            struct carried_stack facts);
 
+/* The stacks so far. Their lists move when another is added. */
+const struct stacks *builder_stacks(const struct builder *builder);
+
 /* States that calls whose path starts with this folder lie in an installed package. */
 void builder_add_package(struct builder *builder, struct slice name);
 

@@ -98,6 +98,20 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
         '[["text/model.py: forward",100]]'
 }
 
+@test "compiled code's blocks belong to its original line, or else to the label, or else to its caller" {
+    snapshot traced.pickle --compiled traced --label encoder
+    snapshot labelled.pickle --compiled untraced --label encoder
+    snapshot bare.pickle --compiled untraced
+    tp 0 explain traced.pickle --at 12500us --format json
+    gives '.owners[0].owner' '"net.py(41): attend"'
+    tp 0 explain labelled.pickle --at 12500us --format json
+    holds owners owner 'encoder=400, train.py(8): step=200, (before the trace)=100, model.py(30): forward=50'
+    tp 0 explain labelled.pickle --format json
+    holds roles role "$ROLES"
+    tp 0 explain bare.pickle --at 12500us --format json
+    gives '.owners[0].owner' '"train.py(5): step"'
+}
+
 @test "a failed request is blamed on fragmentation if enough was free" {
     snapshot f.pickle --failing-request 160
     tp 0 explain f.pickle --at oom

@@ -59,6 +59,11 @@ def train(options):
     layer = (native("at::_ops::addmm::call(at::Tensor const&)") + installed("lib/ops.py", 7, "helper")
              + script.own("scripts/../text/model.py", 20, "forward") + main)
     other_layer = script.own("vision/model.py", 30, "forward") + main
+    if options.compiled:
+        generated = {**frame("fx_generated__synthetic.py", 9, "forward"), "fx_node_name": "addmm"}
+        if options.compiled == "traced":
+            generated["fx_original_trace"] = f'  File "{options.project}/net.py", line 41, in attend\n    y = f(x)\n'
+        layer = [generated] + main
     node = autograd_node("AddmmBackward0")
     optimizer = OPTIMIZER_STEP + script.own("train.py", 8, "step")
 
@@ -133,6 +138,8 @@ def make_parser():
     parser.add_argument("--pool", type=int, default=0, metavar="N", help="put the segments in the private pool (0, N)")
     parser.add_argument("--expandable", action="store_true", help="use expandable segments")
     parser.add_argument("--settings", default="", help="the text of the allocator's settings, which has no effect")
+    parser.add_argument("--compiled", choices=["traced", "untraced"], help="make the activations in an FX graph")
+    parser.add_argument("--label", default="", help="the user_metadata of every entry")
     return parser
 
 
@@ -142,6 +149,9 @@ def dump(arguments):
     device = fail(options) if options.failing_request else train(options)
     del device.history[len(device.history) - options.stop_early:]
     del device.history[:options.start_late]
+    if options.label:
+        for entry in device.history:
+            entry["user_metadata"] = options.label
     snapshot = allocator.snapshot([device])
     snapshot["allocator_settings"]["PYTORCH_CUDA_ALLOC_CONF"] = options.settings
     for segment in snapshot["segments"]:

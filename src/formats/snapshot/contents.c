@@ -7,6 +7,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "base/unknown.h"
+#include "formats/snapshot/fx_traces.h"
 #include "formats/snapshot/pickle.h"
 #include "store/record.h"
 
@@ -42,6 +43,7 @@ enum word {
     WORD_DEVICE_FREE,
     WORD_TIME,
     WORD_POOL_ID,
+    WORD_USER_METADATA,
     WORD_ALLOC,
     WORD_FREE_REQUESTED,
     WORD_FREE_COMPLETED,
@@ -55,6 +57,9 @@ enum word {
     WORD_NAME,
     WORD_FILENAME,
     WORD_LINE,
+    WORD_FX_NODE_NAME,
+    WORD_FX_TRACE,
+    WORD_GENERATED_FILE,
     WORD_STAGE,
     WORD_START,
 
@@ -94,6 +99,7 @@ static inline void add_words(struct names *texts)
         [WORD_DEVICE_FREE] = "device_free",
         [WORD_TIME] = "time_us",
         [WORD_POOL_ID] = "pool_id",
+        [WORD_USER_METADATA] = "user_metadata",
         [WORD_ALLOC] = "alloc",
         [WORD_FREE_REQUESTED] = "free_requested",
         [WORD_FREE_COMPLETED] = "free_completed",
@@ -106,6 +112,9 @@ static inline void add_words(struct names *texts)
         [WORD_NAME] = "name",
         [WORD_FILENAME] = "filename",
         [WORD_LINE] = "line",
+        [WORD_FX_NODE_NAME] = "fx_node_name",
+        [WORD_FX_TRACE] = "fx_original_trace",
+        [WORD_GENERATED_FILE] = "<eval_with_key>",
         [WORD_STAGE] = "stage",
         [WORD_START] = "START",
         [WORD_ALLOC_CONF] = "PYTORCH_ALLOC_CONF",
@@ -125,6 +134,7 @@ enum { NANOSECONDS_IN_A_MICROSECOND = 1000 };
 /* The number of one thing is its place in its list, and that of several is an item_range. */
 enum tag {
     TAG_FRAME = PICKLE_FIRST_SHAREABLE_TAG,
+    TAG_FX_TRACE, /* a frame that stands for those of its original trace */
     TAG_STACK,
     TAG_POOL_ID,
 
@@ -145,6 +155,7 @@ enum tag {
 struct assembler {
     struct snapshot_contents *contents;
     bool keeps_stacks;
+    struct fx_traces fx_traces;
     const char *faulty_part; /* of the snapshot's top dict; NULL if none is */
 };
 
@@ -225,6 +236,12 @@ static uint64_t stream_of(const struct fields *fields)
     return stream == UNKNOWN ? 0 : (uint64_t)stream;
 }
 
+static uint32_t label_of(const struct fields *fields, const struct names *texts)
+{
+    int64_t text = number_of(fields, WORD_USER_METADATA, PICKLE_TEXT);
+    return text == UNKNOWN || names_slice(texts, (uint32_t)text).length == 0 ? NAME_NONE : (uint32_t)text;
+}
+
 /* An absent list is an empty one. Returns false if the value is neither empty nor such a list. */
 static bool find_range(const struct fields *fields, enum word key, enum tag tag, struct item_range *range)
 {
@@ -276,14 +293,15 @@ static bool is_about_small_blocks(const struct entry *entry)
     }
 }
 
-static void add_entry(struct snapshot_contents *contents, const struct fields *fields,
-                      struct pickle_value *dict)
+static void add_entry(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
 {
+    struct snapshot_contents *contents = assembler->contents;
     struct entry entry = {
         .action = action_of(fields),
         .time = time_of(fields),
         .size = size_of(fields, WORD_SIZE),
         .stack = stack_of(fields),
+        .label = assembler->keeps_stacks ? label_of(fields, &contents->texts) : NAME_NONE,
     };
     if (entry.action == ACTION_OOM) {
         /* A request may be absurd, which is why it failed. */
@@ -316,12 +334,25 @@ static void add_frame(struct assembler *assembler, const struct fields *fields, 
     become(dict, TAG_FRAME, IGNORED_FRAME);
     if (!assembler->keeps_stacks || file == UNKNOWN || function == UNKNOWN)
         return;
+    struct snapshot_contents *contents = assembler->contents;
+    int64_t trace = number_of(fields, WORD_FX_TRACE, PICKLE_TEXT);
+    if (trace != UNKNOWN) {
+        uint32_t place =
+            fx_traces_add(&assembler->fx_traces, &contents->stacks, &contents->texts, (uint32_t)trace);
+        if (place != MAP_NONE) {
+            become(dict, TAG_FX_TRACE, place);
+            return;
+        }
+    }
+    /* Its file is named by a hash. It gets the name that FX otherwise gives, which marks generated code. */
+    if (has(fields, WORD_FX_NODE_NAME))
+        file = WORD_GENERATED_FILE;
     struct call_frame frame = {
         .file = (uint32_t)file,
         .function = (uint32_t)function,
         .line = MAXIMUM(number_of(fields, WORD_LINE, PICKLE_INTEGER), 0),
     };
-    dict->number = call_stacks_add_frame(&assembler->contents->stacks, &assembler->contents->texts, frame);
+    dict->number = call_stacks_add_frame(&contents->stacks, &contents->texts, frame);
 }
 
 static enum block_state state_of(const struct fields *fields)
@@ -458,7 +489,7 @@ static bool fill_dict(void *context, struct pickle_value *dict, const struct pic
     }
 
     if (has(&fields, WORD_ACTION))
-        add_entry(contents, &fields, dict);
+        add_entry(assembler, &fields, dict);
     else if (has(&fields, WORD_FILENAME))
         add_frame(assembler, &fields, dict);
     else if (has(&fields, WORD_STATE))
@@ -491,9 +522,15 @@ static bool fill_stack(struct assembler *assembler, struct pickle_value *list,
     struct call_stacks *stacks = &assembler->contents->stacks;
     call_stacks_start(stacks, (uint32_t)list->number);
     for (size_t i = 0; i < count; i++) {
-        if (items[i].tag != TAG_FRAME)
+        if (items[i].tag == TAG_FRAME) {
+            call_stacks_extend(stacks, (uint32_t)items[i].number);
+        } else if (items[i].tag == TAG_FX_TRACE) {
+            const struct fx_trace *trace = &assembler->fx_traces.list.items[items[i].number];
+            for (size_t place = 0; place < MOST_FX_FRAMES; place++)
+                call_stacks_extend(stacks, trace->frames[place]);
+        } else {
             return false;
-        call_stacks_extend(stacks, (uint32_t)items[i].number);
+        }
     }
     list->number = call_stacks_finish(stacks);
     return true;
@@ -550,7 +587,7 @@ static bool fill_list(void *context, struct pickle_value *list, const struct pic
     (void)error;
     struct assembler *assembler = context;
     bool fits = true;
-    if (items[0].tag == TAG_FRAME)
+    if (items[0].tag == TAG_FRAME || items[0].tag == TAG_FX_TRACE)
         fits = fill_stack(assembler, list, items, count);
     else if (list->tag == PICKLE_EMPTY_LIST && is_pool_id(items, count))
         become(list, TAG_POOL_ID,
@@ -613,6 +650,7 @@ bool contents_read(struct source *source, bool keeps_stacks, struct snapshot_con
 
     struct pickle_result result = {0};
     bool is_read = pickle_read(source, &reader, &result, error);
+    fx_traces_free(&assembler.fx_traces);
     contents->has_more = result.has_more;
     if (is_read || result.is_left_unread)
         is_read = check_root(&assembler, result.root, error);

@@ -30,6 +30,7 @@ struct entry {
     uint64_t address; /* of ACTION_OOM, the bytes that the device had free */
     int64_t size;     /* as it was asked for */
     uint32_t stack;   /* see call_stacks.h */
+    uint32_t label;   /* its user_metadata among the texts; NAME_NONE if that is empty */
     uint32_t pool;    /* see pools.h; of a free, 0 */
     enum action action;
 };

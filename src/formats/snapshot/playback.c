@@ -90,6 +90,13 @@ static struct loaded_stack find_stack(const struct playback *playback, const str
     return stack;
 }
 
+static struct loaded_stack with_label(const struct playback *playback, struct loaded_stack stack,
+                                      const struct entry *entry)
+{
+    stack.number = user_labels_apply(playback->stage->labels, stack.number, entry->label);
+    return stack;
+}
+
 static void request_free(struct playback *playback, struct heap_block *block, const struct entry *entry)
 {
     if (block->is_pending)
@@ -175,7 +182,7 @@ static void play_allocation(struct playback *playback, struct entry entry, uint6
     struct record allocation = make_record(playback, RECORD_MEMORY, entry.address, size);
     allocation.flags = RECORD_HAS_REQUEST;
     allocation.memory.requested = entry.size;
-    add_event(playback, allocation, playback->latest_allocator);
+    add_event(playback, allocation, with_label(playback, playback->latest_allocator, &entry));
 }
 
 static void play_segment(struct playback *playback, const struct entry *entry, bool is_added)
@@ -222,7 +229,7 @@ static void play_entry(struct playback *playback, const struct entry *entry, uin
     case ACTION_OOM:
         note_failed_request(playback, entry);
         add_event(playback, make_record(playback, RECORD_FAILURE, entry->address, entry->size),
-                  find_stack(playback, entry));
+                  with_label(playback, find_stack(playback, entry), entry));
         break;
     default:
         break;

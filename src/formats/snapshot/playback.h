@@ -8,6 +8,7 @@
 #include "formats/snapshot/loop_spans.h"
 #include "formats/snapshot/rewind.h"
 #include "formats/snapshot/stack_loader.h"
+#include "formats/snapshot/user_labels.h"
 #include "model/builder.h"
 
 #include <stdbool.h>
@@ -18,6 +19,7 @@ struct playback_stage {
     struct builder *builder;
     struct entry_list *entries;
     struct stack_loader *stacks;
+    struct user_labels *labels;
     struct loop_spans *spans;
     struct allocator_info *allocator; /* gets the failed requests; NULL unless the layout is wanted */
     bool has_clock;

@@ -238,10 +238,12 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
         ARRAY_EACH (pool, contents->pools.list)
             *ARRAY_PUSH(allocator.pools) = *pool;
     }
+    struct user_labels labels = {.builder = builder, .texts = &contents->texts};
     struct playback_stage stage = {
         .builder = builder,
         .entries = &contents->entries,
         .stacks = stack_loader_new(builder, contents),
+        .labels = &labels,
         .spans = &spans,
         .allocator = wants & WANT_LAYOUT ? &allocator : NULL,
         .has_clock = start_time != UNKNOWN,
@@ -253,6 +255,7 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
     if (stage.allocator)
         builder_set_layout(builder, &allocator);
     stack_loader_free(stage.stacks);
+    user_labels_free(&labels);
     find_lacks(builder, devices, &spans, start_time);
     loop_spans_free(&spans);
     if (wants & WANT_FRAMES)

@@ -119,6 +119,51 @@ static void references_to_a_list_as_it_grows_cost_no_more_than_the_files_size(vo
     buffer_free(&literal);
 }
 
+/* Compiled code */
+
+#define IN_FX(members) "{filename:'fx_generated__abc.py' line:9 name:forward fx_node_name:relu " members "}"
+#define IN_INDUCTOR                                                                                          \
+    FRAME("/tmp/torchinductor_me/ab/cabcdefghijklmnopqrstuvwxyz234567abcdefghijklmnopqrs.py", 80, "call")
+#define TRACED(line, function)                                                                               \
+    "  File \"/job/net.py\", line " #line ", in " function "\n    y = f(x)\n        ^^^^\n"
+#define FOUR_TIMES(text) text text text text
+#define LABELLED(label, frames)                                                                              \
+    SNAPSHOT(SEGMENT(0, 1K, USED(1K)),                                                                       \
+             "{action:alloc addr:0 size:1K user_metadata:'" label "' frames:[" frames "]}")
+
+static void an_original_trace_stands_for_its_compiled_frame(void **state)
+{
+    assert_stack(
+        ALLOCATION_AFTER(IN_FX("fx_original_trace:'" TRACED(7, "forward") TRACED(5, "attend") "'") "=0",
+                         IN_OPERATOR "@0" IN_FORWARD),
+        "train.py(7): main;net.py(7): forward;net.py(5): attend;aten::mm;");
+}
+
+static void only_the_innermost_frames_of_a_long_original_trace_are_kept(void **state)
+{
+    assert_stack(ALLOCATION(IN_FX("fx_original_trace:'" TRACED(1, "outer")
+                                      FOUR_TIMES(FOUR_TIMES(TRACED(2, "f"))) "'")),
+                 FOUR_TIMES(FOUR_TIMES("net.py(2): f;")));
+}
+
+static void a_compiled_frame_without_an_original_trace_is_generated_code(void **state)
+{
+    assert_stack(ALLOCATION(IN_FX("") IN_FORWARD), "train.py(7): main;<eval_with_key>(9): forward;");
+    assert_stack(ALLOCATION(IN_FX("fx_original_trace:'File \"a.py\", line x, in f\nFile \"'") IN_FORWARD),
+                 "train.py(7): main;<eval_with_key>(9): forward;");
+}
+
+static void a_label_is_the_innermost_call_only_where_no_own_line_allocates(void **state)
+{
+    assert_stack(LABELLED("encoder", IN_TORCH("_ops.py", "call") IN_FX("") IN_FORWARD),
+                 "train.py(7): main;<eval_with_key>(9): forward;torch/_ops.py(3): call;encoder;");
+    assert_stack(LABELLED("encoder", IN_INDUCTOR),
+                 "cabcdefghijklmnopqrstuvwxyz234567abcdefghijklmnopqrs.py(80): call;encoder;");
+    assert_stack(LABELLED("encoder", IN_BACKWARD), "(backward);encoder; in backward");
+    assert_stack(LABELLED("encoder", IN_FORWARD IN_FX("")), "<eval_with_key>(9): forward;train.py(7): main;");
+    assert_stack(LABELLED("", IN_FX("")), "<eval_with_key>(9): forward;");
+}
+
 UNIT_SUITE(stack_loader)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +177,10 @@ UNIT_SUITE(stack_loader)
         cmocka_unit_test(an_allocation_without_frames_takes_those_of_its_surviving_block),
         cmocka_unit_test(installed_packages_are_listed),
         cmocka_unit_test(references_to_a_list_as_it_grows_cost_no_more_than_the_files_size),
+        cmocka_unit_test(an_original_trace_stands_for_its_compiled_frame),
+        cmocka_unit_test(only_the_innermost_frames_of_a_long_original_trace_are_kept),
+        cmocka_unit_test(a_compiled_frame_without_an_original_trace_is_generated_code),
+        cmocka_unit_test(a_label_is_the_innermost_call_only_where_no_own_line_allocates),
     };
     return cmocka_run_group_tests_name("stack_loader", tests, NULL, NULL);
 }
