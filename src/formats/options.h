@@ -14,11 +14,12 @@ struct counter_choice {
     size_t count;
 };
 
-/* Only `wants` and `counters` affect the result. The other options affect speed, and a reader ignores those
+/* Only the first three affect the result. The other options affect speed, and a reader ignores those
  * that it has no use for. */
 struct read_options {
     unsigned wants; /* bits of `enum want` */
     struct counter_choice counters;
+    const char *devices; /* the argument of --device, or NULL; a reader still gives all devices */
     scan_function *scan; /* the fast way through a JSON event; NULL sends every event through yajl */
     size_t threads;      /* the most that may read at once */
     size_t chunk_bytes;  /* the size of one read; 0 for the default */

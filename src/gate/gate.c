@@ -232,24 +232,24 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
 {
     finding_list found = {0};
     bool can_be_checked = true;
-    if (row->reference && !row->reference_device) {
+    const char *name = row->slot->highest.device->name;
+    /* If a job has nothing but pinned memory, its limits can mean nothing else. */
+    bool is_only_pinned = row->slot->slot == SLOT_OF_PINNED && row->job->slots.count == 1;
+    bool is_exempt = device_choice_exempts(judge->gate->device_choice, name) && !is_only_pinned;
+    if (row->reference && !row->reference_device && !is_exempt) {
         enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
-        findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label,
-                     row->slot->highest.device->name, row->job->label);
+        findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label, name,
+                     row->job->label);
         findings_advise(&found, "record it again, or choose devices with --device");
         can_be_checked = !report(judge, &found);
     }
     breaches_find(row, judge->limits, &found);
 
-    /* Limits skip shared memory. Its size depends on how far the DataLoader's workers are ahead, so identical
-     * code could pass once and fail the next time. */
-    bool is_exempt =
-        row->slot->slot == SLOT_OF_SHARED && !device_choice_names_shared(judge->gate->device_choice);
     bool is_over = found.count > 0;
     ARRAY_EACH (breach, found) {
         if (is_exempt) {
             findings_add(judge->findings, SEVERITY_WARNING, "%s: %s", judge->experiment, breach->cause);
-            findings_advise(judge->findings, "limits apply to shared only if --device names it");
+            findings_advise(judge->findings, "limits apply to %s only if --device names it", name);
         } else {
             findings_add_copy(breaches, NULL, breach);
         }

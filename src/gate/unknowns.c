@@ -330,8 +330,9 @@ void unknowns_check_coverage(const struct compared_job *job, const struct compar
         check_cycles(job, reference, severity, findings);
 
     ARRAY_EACH (expected, reference->slots) {
-        /* A run without the device `shared` has no shared memory, so nothing is missing. */
-        if (expected->slot == SLOT_OF_SHARED)
+        /* A run without the device `shared` has no shared memory, so nothing is missing. `pinned` is missed
+         * only if --device names it, which unknowns_check_devices sees to. */
+        if (expected->slot == SLOT_OF_SHARED || expected->slot == SLOT_OF_PINNED)
             continue;
         const char *name = expected->highest.device->name;
         const struct compared_slot *found = compared_job_find_slot(job, expected->slot);

@@ -13,7 +13,10 @@ struct reading reading_open(const struct reading_options *options, struct run_re
     struct worker_reader reader = {
         .run = result->run,
         .source_options = {.prefetch = threads > 1, .progress = bytes_read},
-        .options = {.counters = options->counters, .scan = options->scan, .threads = threads},
+        .options = {.counters = options->counters,
+                    .devices = options->devices,
+                    .scan = options->scan,
+                    .threads = threads},
     };
     return (struct reading){.options = *options, .result = result, .reader = reader};
 }

@@ -384,6 +384,8 @@ size_t summary_slot(const struct summary *summary, const struct device_summary *
         return SLOT_OF_CPU;
     if (device_is_shared(device->key))
         return SLOT_OF_SHARED;
+    if (device_is_pinned(device->key))
+        return SLOT_OF_PINNED;
     if (device_is_counter(device->key))
         return FIRST_SLOT_OF_COUNTERS +
                (size_t)names_hash(slice_of(device->name)) % (SIZE_MAX - FIRST_SLOT_OF_COUNTERS);

@@ -69,7 +69,7 @@ struct summary {
 /* Devices of two runs pair by their slots: the n-th accelerator with the n-th, whatever their ids. An
  * accelerator's slot is its place in the summary, and these follow all of those. A counter pairs by its name,
  * so its slot is a hash of that. */
-enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED, FIRST_SLOT_OF_COUNTERS };
+enum { SLOT_OF_CPU = 1 << 20, SLOT_OF_SHARED, SLOT_OF_PINNED, FIRST_SLOT_OF_COUNTERS };
 
 /* Overwrites `summary` with the devices that have an event anywhere in the trace and that `device_choice`
  * includes (see device_choice.h). `shared` needs an event by the window's end, or to be named in the choice.

@@ -29,6 +29,8 @@ void device_write_name(struct device_key key, char *name, size_t size)
         snprintf(name, size, "%s", type_names[DEVICE_TYPE_CPU]);
     else if (device_is_shared(key))
         snprintf(name, size, "%s", DEVICE_NAME_OF_SHARED);
+    else if (device_is_pinned(key))
+        snprintf(name, size, "%s", DEVICE_NAME_OF_PINNED);
     else if (key.type > 0 && (size_t)key.type < COUNT_OF(type_names))
         snprintf(name, size, "%s:%d", type_names[key.type], key.id);
     else
@@ -60,6 +62,10 @@ bool device_parse_name(const char *name, struct device_key *key)
     }
     if (strcmp(name, DEVICE_NAME_OF_SHARED) == 0) {
         *key = (struct device_key){.type = DEVICE_TYPE_SHARED};
+        return true;
+    }
+    if (strcmp(name, DEVICE_NAME_OF_PINNED) == 0) {
+        *key = (struct device_key){.type = DEVICE_TYPE_PINNED};
         return true;
     }
     const char *colon = strchr(name, ':');

@@ -26,8 +26,12 @@ enum {
 /* A level that a trace only reports from time to time. It has no blocks, and is known by its name alone. */
 #define DEVICE_TYPE_COUNTER (INT32_MIN + 1)
 
+/* The allocator of page-locked host memory, which only a snapshot shows. PyTorch has no type for it. */
+#define DEVICE_TYPE_PINNED (INT32_MIN + 2)
+
 #define DEVICE_NAME_OF_CPU "cpu"
 #define DEVICE_NAME_OF_SHARED "shared"
+#define DEVICE_NAME_OF_PINNED "pinned"
 
 /* There is one CPU, and PyTorch gives it this id. */
 enum { DEVICE_ID_OF_CPU = -1 };
@@ -56,7 +60,7 @@ struct device {
     bool has_failure;
 };
 
-/* Each device is of exactly one of these four kinds. */
+/* Each device is of exactly one of these five kinds. */
 static inline bool device_is_cpu(struct device_key key)
 {
     return key.type == DEVICE_TYPE_CPU;
@@ -67,6 +71,11 @@ static inline bool device_is_shared(struct device_key key)
     return key.type == DEVICE_TYPE_SHARED;
 }
 
+static inline bool device_is_pinned(struct device_key key)
+{
+    return key.type == DEVICE_TYPE_PINNED;
+}
+
 static inline bool device_is_counter(struct device_key key)
 {
     return key.type == DEVICE_TYPE_COUNTER;
@@ -74,11 +83,11 @@ static inline bool device_is_counter(struct device_key key)
 
 static inline bool device_is_accelerator(struct device_key key)
 {
-    return !device_is_cpu(key) && !device_is_shared(key) && !device_is_counter(key);
+    return !device_is_cpu(key) && !device_is_shared(key) && !device_is_pinned(key) && !device_is_counter(key);
 }
 
-/* Writes "cpu", "shared", "cuda:0", or for a type that PyTorch does not name "type42:0", into the `size`
- * bytes at `name`. */
+/* Writes "cpu", "shared", "pinned", "cuda:0", or for a type that PyTorch does not name "type42:0", into the
+ * `size` bytes at `name`. */
 void device_write_name(struct device_key key, char *name, size_t size);
 
 /* Reads a name that device_write_name wrote. Returns false for any other name, which is thus a counter's. */

@@ -60,7 +60,8 @@ bool device_choice_includes_gpus(const char *choice)
     const char *rest = choice;
     while (rest) {
         struct slice item = next_item(&rest);
-        if (!item_includes(item, DEVICE_NAME_OF_CPU) && !item_includes(item, DEVICE_NAME_OF_SHARED))
+        if (!item_includes(item, DEVICE_NAME_OF_CPU) && !item_includes(item, DEVICE_NAME_OF_SHARED) &&
+            !item_includes(item, DEVICE_NAME_OF_PINNED))
             return true;
     }
     return false;
@@ -71,12 +72,19 @@ bool device_choice_names_shared(const char *choice)
     return choice && device_choice_includes(choice, DEVICE_NAME_OF_SHARED);
 }
 
+bool device_choice_exempts(const char *choice, const char *device_name)
+{
+    if (strcmp(device_name, DEVICE_NAME_OF_SHARED) != 0 && strcmp(device_name, DEVICE_NAME_OF_PINNED) != 0)
+        return false;
+    return !choice || !device_choice_includes(choice, device_name);
+}
+
 bool device_choice_find_absent(const char *choice, const struct names *devices, struct slice *absent)
 {
     const char *rest = choice;
     while (rest) {
         *absent = next_item(&rest);
-        bool is_found = !slice_holds(*absent, ":");
+        bool is_found = !slice_holds(*absent, ":") && !item_includes(*absent, DEVICE_NAME_OF_PINNED);
         for (uint32_t i = 0; i < names_count(devices) && !is_found; i++)
             is_found = item_includes(*absent, names_text(devices, i));
         if (!is_found)
@@ -87,7 +95,7 @@ bool device_choice_find_absent(const char *choice, const struct names *devices, 
 
 static bool could_name_a_device(struct slice item)
 {
-    if (item_includes(item, DEVICE_NAME_OF_SHARED))
+    if (item_includes(item, DEVICE_NAME_OF_SHARED) || item_includes(item, DEVICE_NAME_OF_PINNED))
         return true;
     struct slice type = item;
     int64_t id = 0;

@@ -18,8 +18,13 @@ bool device_choice_includes_gpus(const char *choice);
 /* Whether the choice is not NULL, and includes the device `shared`. */
 bool device_choice_names_shared(const char *choice);
 
-/* Whether the choice names a device by its number, as "cuda:1" does, that is not among `devices`. If so, it
- * sets `absent` to the first such item. */
+/* Whether limits skip the device of that name. They skip `shared` and `pinned` unless the choice names them:
+ * their size depends on how far a DataLoader is ahead, so identical code could pass once and fail the next
+ * time. */
+bool device_choice_exempts(const char *choice, const char *device_name);
+
+/* Whether the choice names `pinned`, or a device by its number as "cuda:1" does, that is not among `devices`.
+ * If so, it sets `absent` to the first such item. */
 bool device_choice_find_absent(const char *choice, const struct names *devices, struct slice *absent);
 
 /* Returns false and fills `error` if an item could not name a device of any trace. */

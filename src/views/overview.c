@@ -74,7 +74,8 @@ static bool can_stand_for_experiment(const struct experiment_result *result,
 {
     if (row->verdict == GATE_FAILED)
         return true;
-    if (row->slot->slot == SLOT_OF_SHARED && row->verdict == GATE_UNJUDGED)
+    bool may_be_exempt = row->slot->slot == SLOT_OF_SHARED || row->slot->slot == SLOT_OF_PINNED;
+    if (may_be_exempt && row->verdict == GATE_UNJUDGED)
         return row->job->slots.count == 1;
     return !experiment_result_is_minor(result, row->slot->highest.device);
 }

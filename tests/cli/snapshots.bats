@@ -182,6 +182,42 @@ is_no_fragmentation() {
     shows "Expandable segments are on already"
 }
 
+@test "pinned memory is a device of its own, which is no GPU and leaves the steps alone" {
+    snapshot s.pickle --pinned 1024
+    tp 0 summary s.pickle --format json
+    gives "[.devices[] | [.device, .peak_bytes / $MIB, .end_bytes / $MIB]]" '[["cuda:0",950,400],["pinned",2048,1024]]'
+    [ -z "$stderr" ]
+    tp 0 summary s.pickle --device gpu --format json
+    gives '[.devices[].device]' '["cuda:0"]'
+    tp 0 explain s.pickle --device pinned --format json
+    holds owners owner 'data.py(4): collate=2048'
+    tp 0 export s.pickle -o exported.json
+    tp 0 summary exported.json --format json
+    gives "[.devices[] | [.device, .peak_bytes / $MIB]]" '[["cuda:0",950],["pinned",2048]]'
+
+    snapshot plain.pickle
+    tp 0 steps plain.pickle --format json
+    expected=$(jq -c '[.steps[] | [.step, .duration_ns, .peak_bytes]]' <<<"$output")
+    tp 0 steps s.pickle --device gpu --format json
+    gives '[.steps[] | [.step, .duration_ns, .peak_bytes]]' "$expected"
+}
+
+@test "limits apply to pinned memory only if --device names it" {
+    snapshot plain.pickle
+    snapshot pinned.pickle --pinned 1024
+    tp 0 compare pinned.pickle --max-peak 1GiB
+    says "limits apply to pinned only if --device names it"
+    tp 1 compare pinned.pickle --max-peak 1GiB --device gpu,pinned
+    tp 0 compare plain.pickle pinned.pickle --max-increase 1%
+    tp 0 compare pinned.pickle plain.pickle --max-increase 1%
+    tp 2 compare plain.pickle --max-peak 1GiB --device gpu,pinned
+    tp 2 compare plain.pickle pinned.pickle --max-increase 1% --device gpu,pinned
+
+    snapshot host.pickle --pinned 1024 --without device_traces
+    tp 2 compare host.pickle --max-peak 3GiB
+    tp 0 compare host.pickle --max-peak 3GiB --device pinned
+}
+
 @test "a trace has no layout" {
     tp 0 explain synthetic-oom "$SAMPLES/fp32" --device gpu --at oom --format json
     gives '.moments[] | with_entries(select(.key | test("largest_free|inactive_split|fragmented")))' \

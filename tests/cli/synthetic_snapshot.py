@@ -115,6 +115,31 @@ def fail(options):
     sys.exit("the request did not fail")
 
 
+def pinned_memory(size, history):
+    """A batch of 3/4 that size is pinned a second before the history, and another a second after it. Each fills a
+    segment of that size, and only the first is freed."""
+    stack = [frame("/workspace/project/data.py", 4, "collate")]
+    requested = size * 3 // 4
+
+    def entry(action, address, time_us):
+        return {"action": action, "addr": address, "size": size if action == "segment_alloc" else requested,
+                "stream": 0, "time_us": time_us, "pool_id": (0, 0), "frames": stack}
+
+    def segment(address, state):
+        return {"device": -1, "address": address, "total_size": size, "stream": 0, "segment_type": "small",
+                "segment_pool_id": (0, 0), "is_expandable": False, "frames": stack,
+                "blocks": [{"address": address, "size": size, "requested_size": requested, "state": state,
+                            "frames": stack if state == allocator.ALLOCATED else []}]}
+
+    start, end = history[0]["time_us"] - 10**6, history[-1]["time_us"] + 10**6
+    return {
+        "host_segments": [segment(size, allocator.FREE), segment(2 * size, allocator.ALLOCATED)],
+        "host_traces": [entry("segment_alloc", size, start), entry("alloc", size, start),
+                        entry("segment_alloc", 2 * size, end), entry("alloc", 2 * size, end),
+                        entry("free_requested", size, end + 10**5), entry("free_completed", size, end + 10**5)],
+    }
+
+
 def make_parser():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--steps", type=int, default=4)
@@ -140,6 +165,7 @@ def make_parser():
     parser.add_argument("--settings", default="", help="the text of the allocator's settings, which has no effect")
     parser.add_argument("--compiled", choices=["traced", "untraced"], help="make the activations in an FX graph")
     parser.add_argument("--label", default="", help="the user_metadata of every entry")
+    parser.add_argument("--pinned", type=int, default=0, help="also record two pinned blocks of this size")
     return parser
 
 
@@ -156,6 +182,8 @@ def dump(arguments):
     snapshot["allocator_settings"]["PYTORCH_CUDA_ALLOC_CONF"] = options.settings
     for segment in snapshot["segments"]:
         segment["segment_pool_id"] = (0, options.pool)
+    if options.pinned:
+        snapshot.update(pinned_memory(options.pinned * MIB, device.history))
     for key in options.without:
         if key == "time_us":
             for entry in device.history:

@@ -9,6 +9,7 @@
 #include "base/unknown.h"
 #include "formats/snapshot/fx_traces.h"
 #include "formats/snapshot/pickle.h"
+#include "model/device.h"
 #include "store/record.h"
 
 #include <stdlib.h>
@@ -20,6 +21,8 @@ enum word {
     WORD_SEGMENTS,
     WORD_DEVICE_TRACES,
     WORD_ANNOTATIONS,
+    WORD_HOST_SEGMENTS,
+    WORD_HOST_TRACES,
 
     WORD_DEVICE,
     WORD_ADDRESS,
@@ -65,6 +68,7 @@ enum word {
 
     WORD_ALLOC_CONF,
     WORD_CUDA_ALLOC_CONF,
+    WORD_HIP_HOST_REGISTER,
     WORD_EXPANDABLE_SEGMENTS,
     WORD_MAX_SPLIT_SIZE,
     WORD_ONE, /* the first key of the setting roundup_power2_divisions */
@@ -78,6 +82,8 @@ static inline void add_words(struct names *texts)
         [WORD_SEGMENTS] = "segments",
         [WORD_DEVICE_TRACES] = "device_traces",
         [WORD_ANNOTATIONS] = "external_annotations",
+        [WORD_HOST_SEGMENTS] = "host_segments",
+        [WORD_HOST_TRACES] = "host_traces",
         [WORD_DEVICE] = "device",
         [WORD_ADDRESS] = "address",
         [WORD_TOTAL_SIZE] = "total_size",
@@ -119,6 +125,7 @@ static inline void add_words(struct names *texts)
         [WORD_START] = "START",
         [WORD_ALLOC_CONF] = "PYTORCH_ALLOC_CONF",
         [WORD_CUDA_ALLOC_CONF] = "PYTORCH_CUDA_ALLOC_CONF",
+        [WORD_HIP_HOST_REGISTER] = "pinned_use_hip_host_register",
         [WORD_EXPANDABLE_SEGMENTS] = "expandable_segments",
         [WORD_MAX_SPLIT_SIZE] = "max_split_size",
         [WORD_ONE] = "1",
@@ -391,7 +398,7 @@ static void add_segment(struct snapshot_contents *contents, const struct fields 
                                         number_of(fields, WORD_IS_EXPANDABLE, PICKLE_INTEGER) > 0};
     int64_t device = number_of(fields, WORD_DEVICE, PICKLE_INTEGER);
     int64_t size = size_of(fields, WORD_TOTAL_SIZE);
-    if (device < 0 || device > INT32_MAX || size <= 0)
+    if (device < DEVICE_ID_OF_CPU || device > INT32_MAX || size <= 0)
         return;
     if (!find_address(fields, WORD_ADDRESS, &dumped.segment.start) ||
         !find_range(fields, WORD_BLOCKS, TAG_BLOCKS, &dumped.blocks))
@@ -443,6 +450,13 @@ static void read_settings(struct snapshot_contents *contents, const struct field
     settings->expandable_segments = number_of(fields, WORD_EXPANDABLE_SEGMENTS, PICKLE_INTEGER) > 0;
     contents->rounding.max_split_size = settings->max_split_size;
 
+    if (has(fields, WORD_HIP_HOST_REGISTER))
+        contents->device_type = DEVICE_TYPE_HIP;
+    else if (has(fields, WORD_CUDA_ALLOC_CONF))
+        contents->device_type = DEVICE_TYPE_CUDA;
+    else if (has(fields, WORD_ALLOC_CONF) && !has(fields, WORD_MAX_SPLIT_SIZE))
+        contents->device_type = DEVICE_TYPE_XPU;
+
     enum word variable = has(fields, WORD_CUDA_ALLOC_CONF) ? WORD_CUDA_ALLOC_CONF : WORD_ALLOC_CONF;
     int64_t text = number_of(fields, variable, PICKLE_TEXT);
     if (text != UNKNOWN) {
@@ -455,6 +469,14 @@ static void read_settings(struct snapshot_contents *contents, const struct field
     }
 }
 
+static bool are_on_devices(const struct snapshot_contents *contents, struct item_range segments)
+{
+    for (uint32_t i = 0; i < segments.count; i++)
+        if (contents->all_segments.items[segments.first + i].device == DEVICE_ID_OF_CPU)
+            return false;
+    return true;
+}
+
 static void read_top_dict(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
 {
     struct snapshot_contents *contents = assembler->contents;
@@ -463,8 +485,16 @@ static void read_top_dict(struct assembler *assembler, const struct fields *fiel
         assembler->faulty_part = "external_annotations";
     if (!find_range(fields, WORD_DEVICE_TRACES, TAG_HISTORIES, &contents->histories))
         assembler->faulty_part = "device_traces";
-    if (!find_range(fields, WORD_SEGMENTS, TAG_SEGMENTS, &contents->segments))
+    if (!find_range(fields, WORD_SEGMENTS, TAG_SEGMENTS, &contents->segments) ||
+        !are_on_devices(contents, contents->segments))
         assembler->faulty_part = "segments";
+    contents->has_faulty_host_part =
+        !find_range(fields, WORD_HOST_SEGMENTS, TAG_SEGMENTS, &contents->host_segments) ||
+        !find_range(fields, WORD_HOST_TRACES, TAG_ENTRIES, &contents->host_history);
+    if (contents->has_faulty_host_part) {
+        contents->host_segments = (struct item_range){0};
+        contents->host_history = (struct item_range){0};
+    }
     become(dict, TAG_SNAPSHOT, 0);
 }
 
@@ -616,7 +646,8 @@ static bool check_root(const struct assembler *assembler, struct pickle_value ro
 {
     if (root.tag == TAG_SEGMENTS) {
         assembler->contents->segments = unpack_range(root.number);
-        return true;
+        if (are_on_devices(assembler->contents, assembler->contents->segments))
+            return true;
     }
     if (root.tag == TAG_SNAPSHOT && !assembler->faulty_part)
         return true;

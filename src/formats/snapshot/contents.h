@@ -57,7 +57,7 @@ struct snapshot_contents {
     struct call_stacks stacks;
     struct pools pools;
 
-    /* These lists hold all that the pickle has, including the host's segments. */
+    /* These lists hold all that the pickle has. */
     struct entry_list entries;
     ARRAY(struct dumped_block) blocks;
     ARRAY(struct dumped_segment) all_segments;
@@ -68,11 +68,15 @@ struct snapshot_contents {
     struct item_range segments;
     struct item_range histories; /* that of device 0 comes first */
     struct item_range annotations;
+    struct item_range host_segments; /* these two are of pinned memory */
+    struct item_range host_history;
 
     struct allocator_settings settings;
-    struct rounding rounding; /* by the file's settings, without padding */
-    bool looks_like_npu;      /* its keys stand in the order of torch_npu's */
-    bool has_more;            /* other bytes follow the pickle */
+    struct rounding rounding;  /* by the file's settings, without padding */
+    bool looks_like_npu;       /* its keys stand in the order of torch_npu's */
+    int32_t device_type;       /* as the keys of its settings show it; DEVICE_TYPE_CPU if they do not */
+    bool has_faulty_host_part; /* which is left out */
+    bool has_more;             /* other bytes follow the pickle */
 };
 
 /* Whether a pickle that starts with `head` (source_head) names what only a snapshot has. */

@@ -104,6 +104,9 @@ static uint64_t next_large_start(const struct heap *heap, uint64_t from, uint64_
 
 int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t requested)
 {
+    const struct segment *whole = heap->never_splits ? segments_find(&heap->segments, address) : NULL;
+    if (whole)
+        return (int64_t)(whole->end - address);
     int64_t size = rounding_apply(heap->rounding, requested);
     if (size <= LARGEST_SMALL_BLOCK)
         return size;

@@ -47,9 +47,11 @@ struct heap_block {
     bool is_pending; /* it is freed, but cannot be used again yet */
 };
 
-/* Set `rounding`, and zero the rest. Callers may change the segments, and read and size the blocks. */
+/* Set the first two members, and zero the rest. Callers may change the segments, and read and size the
+ * blocks. */
 struct heap {
     const struct rounding *rounding;
+    bool never_splits; /* each block fills its segment, as in pinned memory */
     segment_list segments;
     ARRAY(struct heap_block) blocks; /* in no order */
     struct map places;               /* from an address to its place in `blocks` */

@@ -58,7 +58,8 @@ static void add_event(struct playback *playback, struct record event, struct loa
     playback->awaits_backward = stack.in_backward || stack.calls_backward;
     if (!stack.in_backward)
         playback->main_root = stack.root;
-    loop_spans_add_event(playback->stage->spans, stack, event.time);
+    if (playback->start->shows_loop)
+        loop_spans_add_event(playback->stage->spans, stack, event.time);
     event.stack = stack.number;
     if (event.kind == RECORD_MEMORY)
         event.flags |= RECORD_HAS_ADDRESS;

@@ -162,10 +162,12 @@ static bool check_segment_count(const struct device_start *start, struct error *
 bool rewind_history(struct snapshot_contents *contents, struct device_start *start, struct error *error)
 {
     start->heap.rounding = &contents->rounding;
+    start->heap.never_splits = start->is_pinned;
     start->survey = survey_history(&contents->entries, start->history);
-    for (uint32_t i = 0; i < contents->segments.count; i++) {
-        const struct dumped_segment *segment = &contents->all_segments.items[contents->segments.first + i];
-        if (segment->device == start->device)
+    struct item_range segments = start->is_pinned ? contents->host_segments : contents->segments;
+    for (uint32_t i = 0; i < segments.count; i++) {
+        const struct dumped_segment *segment = &contents->all_segments.items[segments.first + i];
+        if (start->is_pinned || segment->device == start->device)
             load_segment(contents, segment, start);
         if (!check_segment_count(start, error))
             return false;

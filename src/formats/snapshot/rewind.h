@@ -27,6 +27,9 @@ struct survivor {
 
 struct device_start {
     int32_t device;
+    bool is_pinned;  /* it is the host's allocator of pinned memory */
+    bool shows_loop; /* its events give the steps and the backward passes */
+    bool is_judged;  /* what its history lacks, the run lacks */
     struct item_range history;
     struct history_survey survey;
     struct heap heap;                 /* before the first entry; all its blocks have their sizes */
@@ -52,7 +55,7 @@ struct device_start {
 /* The segment that an entry of one of the four actions on segments is about. */
 struct segment rewind_segment_of(const struct entry *entry);
 
-/* Fills `start`, whose device and history are set and whose rest is zeroed. It borrows the contents'
+/* Fills `start`, whose members up to its history are set and whose rest is zeroed. It borrows the contents'
  * rounding. Returns false and fills `error` if there are ever too many segments. The caller calls
  * rewind_free. */
 bool rewind_history(struct snapshot_contents *contents, struct device_start *start, struct error *error);

@@ -5,6 +5,7 @@
 #include "base/unknown.h"
 #include "formats/snapshot/pickle.h"
 #include "formats/snapshot/playback.h"
+#include "model/device_choice.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -55,15 +56,24 @@ static int64_t choose_padding(struct snapshot_contents *contents)
 
 /* The devices */
 
+static int32_t find_device_type(const struct snapshot_contents *contents)
+{
+    if (contents->device_type != DEVICE_TYPE_CPU)
+        return contents->device_type;
+    bool is_npu = contents->looks_like_npu || contents->rounding.padding == NPU_PADDING;
+    return is_npu ? DEVICE_TYPE_PRIVATE_USE : DEVICE_TYPE_CUDA;
+}
+
 /* Returns false and fills `error` if there are too many. */
-static bool list_device(struct builder *builder, device_start_list *devices, int32_t id,
+static bool list_device(struct builder *builder, device_start_list *devices, struct device_key key,
                         struct item_range history, struct error *error)
 {
     uint16_t number;
-    if (!builder_add_device(builder, (struct device_key){.type = DEVICE_TYPE_CUDA, .id = id}, &number, error))
+    if (!builder_add_device(builder, key, &number, error))
         return false;
     if (number == devices->count)
-        *ARRAY_PUSH(*devices) = (struct device_start){.device = id, .history = history};
+        *ARRAY_PUSH(*devices) =
+            (struct device_start){.device = key.id, .is_pinned = device_is_pinned(key), .history = history};
     return true;
 }
 
@@ -71,25 +81,55 @@ static bool list_device(struct builder *builder, device_start_list *devices, int
 static bool list_devices(struct builder *builder, const struct snapshot_contents *contents,
                          device_start_list *devices, struct error *error)
 {
+    struct device_key key = {.type = find_device_type(contents)};
     for (uint32_t id = 0; id < contents->histories.count; id++) {
         struct item_range history = contents->all_histories.items[contents->histories.first + id];
-        if (history.count > 0 && !list_device(builder, devices, (int32_t)id, history, error))
+        key.id = (int32_t)id;
+        if (history.count > 0 && !list_device(builder, devices, key, history, error))
             return false;
     }
     for (uint32_t i = 0; i < contents->segments.count; i++) {
-        int32_t id = contents->all_segments.items[contents->segments.first + i].device;
-        if (!list_device(builder, devices, id, (struct item_range){0}, error))
+        key.id = contents->all_segments.items[contents->segments.first + i].device;
+        if (!list_device(builder, devices, key, (struct item_range){0}, error))
             return false;
     }
-    return true;
+    if (contents->host_segments.count == 0 && contents->host_history.count == 0)
+        return true;
+    return list_device(builder, devices, (struct device_key){.type = DEVICE_TYPE_PINNED},
+                       contents->host_history, error);
+}
+
+/* Pinned memory has a history of its own, which can start and end at other times than the GPUs'. To record it
+ * must change neither their steps nor a verdict on them. */
+static void weigh_devices(device_start_list *devices, const char *choice)
+{
+    bool has_gpu = false;
+    bool has_gpu_history = false;
+    bool has_pinned = false;
+    ARRAY_EACH (device, *devices) {
+        if (device->is_pinned)
+            has_pinned = true;
+        else
+            has_gpu = true;
+        if (!device->is_pinned && device->history.count > 0)
+            has_gpu_history = true;
+    }
+    bool names_pinned = has_pinned && choice && device_choice_includes(choice, DEVICE_NAME_OF_PINNED);
+    ARRAY_EACH (device, *devices) {
+        device->shows_loop = !device->is_pinned || !has_gpu_history;
+        if (device->is_pinned)
+            device->is_judged = names_pinned || !has_gpu;
+        else
+            device->is_judged = !names_pinned || device_choice_includes_gpus(choice);
+    }
 }
 
 /* Returns UNKNOWN if there is no entry, or if any entry lacks a time. */
-static int64_t find_start_time(const device_start_list *devices)
+static int64_t find_start_time(const device_start_list *devices, bool only_of_loop)
 {
     int64_t earliest = UNKNOWN;
     ARRAY_EACH (device, *devices) {
-        if (device->history.count == 0)
+        if (device->history.count == 0 || (only_of_loop && !device->shows_loop))
             continue;
         if (device->survey.first_time == UNKNOWN)
             return UNKNOWN;
@@ -129,19 +169,18 @@ static char *describe_mismatch(const struct device_start *device, int64_t level)
     return alloc_printf("it ends at %s, and they hold %s", played.text, dumped.text);
 }
 
-static void warn_of_device(struct builder *builder, const struct device_start *device,
+static void warn_of_device(struct builder *builder, const char *name, const struct device_start *device,
                            const struct playback_outcome *outcome, bool has_odd_sizes)
 {
     if (device->contradictions > 0 || outcome->level != device->dumped_level) {
         char *reason = describe_mismatch(device, outcome->level);
-        warn(builder, DAMAGE_LOSES_MEMORY,
+        warn(builder, device->is_judged ? DAMAGE_LOSES_MEMORY : DAMAGE_SUSPECTED,
              "its levels may be wrong, so dump it before recording is turned off, and skip no actions",
-             "the history of cuda:%d does not lead to its segments: %s", device->device, reason);
+             "the history of %s does not lead to its segments: %s", name, reason);
         free(reason);
     } else if (outcome->misjudged > 0 || (has_odd_sizes && device->survey.counts[ACTION_ALLOC] > 0)) {
         warn(builder, DAMAGE_SUSPECTED, "sizes are estimates, but for the blocks that are live at the dump",
-             "the blocks of cuda:%d do not follow PyTorch's rules for rounding and splitting",
-             device->device);
+             "the blocks of %s do not follow PyTorch's rules for rounding and splitting", name);
     }
 }
 
@@ -166,6 +205,20 @@ static void warn_of_missing_stacks(struct builder *builder, const device_start_l
 
 /* What the snapshot lacks */
 
+/* Whether devices of that kind are judged, and none of them has an event. */
+static bool lacks_events(const struct trace *trace, const device_start_list *devices, bool is_pinned)
+{
+    bool is_judged = false;
+    for (size_t i = 0; i < devices->count; i++) {
+        if (devices->items[i].is_pinned != is_pinned || !devices->items[i].is_judged)
+            continue;
+        if (trace->devices.items[i].events > 0)
+            return false;
+        is_judged = true;
+    }
+    return is_judged;
+}
+
 static void find_lacks(struct builder *builder, const device_start_list *devices,
                        const struct loop_spans *spans, int64_t start_time)
 {
@@ -174,20 +227,17 @@ static void find_lacks(struct builder *builder, const device_start_list *devices
     /* Recording begins amid whatever runs at the time. */
     builder_cut_until(builder, MAXIMUM(start_time, 0));
     ARRAY_EACH (device, *devices) {
-        if (device->history.count > 0)
+        if (device->history.count > 0 && device->shows_loop)
             with_history++;
-        if (!device->has_lost_start)
+        if (!device->has_lost_start || !device->is_judged)
             continue;
         has_lost_start = true;
         /* Each device drops its entries by itself. */
         if (start_time != UNKNOWN)
             builder_cut_until(builder, device->survey.first_time);
     }
-    bool has_events = false;
-    ARRAY_EACH (device, builder_peek(builder)->devices)
-        if (device->events > 0)
-            has_events = true;
-    if (!has_events)
+    const struct trace *trace = builder_peek(builder);
+    if (lacks_events(trace, devices, false) || lacks_events(trace, devices, true))
         builder_add_lacks(builder, LACK_HISTORY);
     else if (has_lost_start)
         builder_add_lacks(builder, LACK_START);
@@ -198,7 +248,8 @@ static void find_lacks(struct builder *builder, const device_start_list *devices
 /* Reading the file */
 
 static bool playback_devices(const struct playback_stage *stage, const struct snapshot_contents *contents,
-                             device_start_list *devices, bool has_odd_sizes, struct error *error)
+                             device_start_list *devices, int64_t loop_start, bool has_odd_sizes,
+                             struct error *error)
 {
     struct extent history = {0};
     for (size_t number = 0; number < devices->count; number++) {
@@ -206,8 +257,10 @@ static bool playback_devices(const struct playback_stage *stage, const struct sn
         struct playback_outcome outcome;
         if (!playback_history(stage, (uint16_t)number, device, &outcome, error))
             return false;
-        warn_of_device(stage->builder, device, &outcome, has_odd_sizes);
-        extent_add(&history, stage->start_time, outcome.end_time);
+        const char *name = builder_peek(stage->builder)->devices.items[number].name;
+        warn_of_device(stage->builder, name, device, &outcome, has_odd_sizes && !device->is_pinned);
+        if (device->shows_loop)
+            extent_add(&history, loop_start, MAXIMUM(outcome.end_time, loop_start));
         builder_count_events(stage->builder, device->history.count);
     }
     loop_spans_finish(stage->spans, contents, history, stage->has_clock);
@@ -215,10 +268,11 @@ static bool playback_devices(const struct playback_stage *stage, const struct sn
     return true;
 }
 
-static bool load_devices(struct builder *builder, struct snapshot_contents *contents, unsigned wants,
-                         device_start_list *devices, struct error *error)
+static bool load_devices(struct builder *builder, struct snapshot_contents *contents,
+                         const struct read_options *options, device_start_list *devices, struct error *error)
 {
-    if (contents->segments.count == 0) {
+    unsigned wants = options->wants;
+    if (contents->segments.count == 0 && contents->host_segments.count == 0) {
         error_set(error, "it is a memory snapshot without segments, so no level can be known");
         error_advise(error,
                      "dump it while the process holds CUDA memory, and without backend:cudaMallocAsync");
@@ -227,11 +281,13 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
     bool has_odd_sizes = choose_padding(contents) > 0;
     if (!list_devices(builder, contents, devices, error))
         return false;
+    weigh_devices(devices, options->devices);
     ARRAY_EACH (device, *devices)
         if (!rewind_history(contents, device, error))
             return false;
 
-    int64_t start_time = find_start_time(devices);
+    int64_t start_time = find_start_time(devices, false);
+    int64_t loop_start = start_time == UNKNOWN ? UNKNOWN : find_start_time(devices, true);
     struct loop_spans spans = loop_spans_open(builder);
     struct allocator_info allocator = {.settings = contents->settings};
     if (wants & WANT_LAYOUT) {
@@ -251,12 +307,13 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
     };
     if (!stage.has_clock)
         builder_note_no_clock(builder);
-    bool is_replayed = playback_devices(&stage, contents, devices, has_odd_sizes, error);
+    bool is_replayed =
+        playback_devices(&stage, contents, devices, MAXIMUM(loop_start, 0), has_odd_sizes, error);
     if (stage.allocator)
         builder_set_layout(builder, &allocator);
     stack_loader_free(stage.stacks);
     user_labels_free(&labels);
-    find_lacks(builder, devices, &spans, start_time);
+    find_lacks(builder, devices, &spans, loop_start);
     loop_spans_free(&spans);
     if (wants & WANT_FRAMES)
         warn_of_missing_stacks(builder, devices);
@@ -273,9 +330,12 @@ bool snapshot_read(struct builder *builder, struct source *source, const struct 
              "more bytes follow the snapshot, perhaps another one");
     if (is_read && source_is_cut(source))
         warn(builder, DAMAGE_LOSES_MEMORY, "copy it again to be sure", "its compressed data is cut short");
+    if (is_read && contents.has_faulty_host_part)
+        warn(builder, DAMAGE_SUSPECTED, "pinned memory is left out",
+             "its host_segments or host_traces are not as PyTorch writes them");
     device_start_list devices = {0};
     if (is_read)
-        is_read = load_devices(builder, &contents, options->wants, &devices, error);
+        is_read = load_devices(builder, &contents, options, &devices, error);
     ARRAY_EACH (device, devices)
         rewind_free(device);
     free(devices.items);

@@ -108,6 +108,8 @@ static void set_title(const struct panel_builder *builder)
     struct buffer title = {0};
     if (device_is_shared(first->device->key))
         buffer_add(&title, "Shared and mapped");
+    else if (device_is_pinned(first->device->key))
+        buffer_add(&title, "Pinned host");
     else if (device_is_counter(first->device->key))
         write_counter_title(builder->axis, &title);
     else

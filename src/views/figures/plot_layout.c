@@ -3,7 +3,7 @@
 /* A curve under a twentieth of its axis, or one that moves by less, is hard to read. */
 enum { HARD_TO_SEE = 20 };
 
-enum device_class { CLASS_ACCELERATOR, CLASS_COUNTER, CLASS_CPU, CLASS_SHARED };
+enum device_class { CLASS_ACCELERATOR, CLASS_COUNTER, CLASS_PINNED, CLASS_CPU, CLASS_SHARED };
 
 /* Counters measure different things, so each name gets an axis, unless a run has more than so many. */
 enum { MOST_AXES_OF_COUNTERS = 4 };
@@ -16,6 +16,8 @@ static enum device_class class_of(const struct device_summary *device)
         return CLASS_ACCELERATOR;
     if (device_is_counter(device->key))
         return CLASS_COUNTER;
+    if (device_is_pinned(device->key))
+        return CLASS_PINNED;
     return device_is_cpu(device->key) ? CLASS_CPU : CLASS_SHARED;
 }
 
@@ -78,6 +80,7 @@ plot_layout plot_layout_make(const struct experiment_result *result, const struc
     plot_layout layout = {0};
     place_devices(&layout, result, options->split, CLASS_ACCELERATOR);
     place_devices(&layout, result, split_of_counters(result, options->split), CLASS_COUNTER);
+    place_devices(&layout, result, options->split, CLASS_PINNED);
     place_devices(&layout, result, options->split, CLASS_CPU);
     place_devices(&layout, result, options->split, CLASS_SHARED);
     return layout;

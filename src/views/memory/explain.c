@@ -140,7 +140,7 @@ static void describe_level(struct document *document, struct explained_device de
     if (phase)
         buffer_printf(&text, ", in the phase %s", phase);
     if (kind == AT_PEAK) {
-        if (device.run->lacks & LACK_HISTORY)
+        if ((device.run->lacks & LACK_HISTORY) && device.summary->events == 0)
             buffer_add(&text, ": its one level, since no history changes it");
         else if (!phase)
             buffer_add(&text, ": the baseline, which nothing exceeds");

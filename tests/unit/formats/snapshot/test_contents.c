@@ -155,12 +155,14 @@ static void stacks_are_dropped_unless_they_are_wanted(void **state)
     contents_free(&contents);
 }
 
-static void the_hosts_segments_and_entries_do_not_count(void **state)
+static void the_hosts_segments_and_entries_are_kept_apart(void **state)
 {
     struct snapshot_contents contents = contents_of(SNAPSHOT_WITH(
         ANY_SEGMENT, FREE(0, 1), "host_segments:[" ANY_SEGMENT ANY_SEGMENT "] host_traces:[" FREE(0, 2) "]"));
     assert_int_equal(contents.segments.first, 0);
     assert_int_equal(contents.segments.count, 1);
+    assert_int_equal(contents.host_segments.count, 2);
+    assert_int_equal(contents.host_history.first, 2);
     assert_int_equal(contents.histories.count, 1);
     assert_int_equal(contents.all_histories.items[contents.histories.first].count, 2);
     contents_free(&contents);
@@ -218,7 +220,7 @@ UNIT_SUITE(snapshot_contents)
         cmocka_unit_test(lists_that_come_in_several_parts_are_joined),
         cmocka_unit_test(an_entry_may_share_the_frames_or_the_stack_of_a_block),
         cmocka_unit_test(stacks_are_dropped_unless_they_are_wanted),
-        cmocka_unit_test(the_hosts_segments_and_entries_do_not_count),
+        cmocka_unit_test(the_hosts_segments_and_entries_are_kept_apart),
         cmocka_unit_test(the_allocators_settings_give_the_rounding),
         cmocka_unit_test(an_entry_or_a_segment_that_stands_there_twice_is_refused),
         cmocka_unit_test(an_item_that_lacks_a_key_or_has_an_impossible_value_is_refused),
