@@ -9,13 +9,16 @@
  * these limits. */
 enum { MOST_LABELLED_FRAMES = 1 << 20, LONGEST_LABEL = 256 };
 
-/* Whether the innermost call outside PyTorch is generated code, or there is none. */
+/* Whether the innermost call outside PyTorch is generated code, or there is none. A node of the backward
+ * pass names its blocks as well as a line does. */
 static bool lacks_own_line(const struct builder *builder, uint32_t number)
 {
     const struct stacks *stacks = builder_stacks(builder);
     const struct carried_stack *stack = &stacks->list.items[number];
     for (size_t left = stack->count; left > 0; left--) {
         const struct carried_frame *frame = &stacks->frames.items[stack->first + left - 1];
+        if (frame->kind == CARRIED_NODE)
+            return false;
         if (frame->kind != CARRIED_CALL)
             continue;
         const char *name = builder_name(builder, frame->name).data;

@@ -159,7 +159,10 @@ static void a_label_is_the_innermost_call_only_where_no_own_line_allocates(void 
                  "train.py(7): main;<eval_with_key>(9): forward;torch/_ops.py(3): call;encoder;");
     assert_stack(LABELLED("encoder", IN_INDUCTOR),
                  "cabcdefghijklmnopqrstuvwxyz234567abcdefghijklmnopqrs.py(80): call;encoder;");
-    assert_stack(LABELLED("encoder", IN_BACKWARD), "(backward);encoder; in backward");
+    assert_stack(LABELLED("encoder", IN_NODE IN_BACKWARD), "MmBackward0; in backward");
+    assert_stack(LABELLED("encoder", IN_FX("") IN_BACKWARD),
+                 "(backward);<eval_with_key>(9): forward;encoder; in backward");
+    assert_stack(LABELLED("encoder", IN_OPERATOR), "aten::mm;encoder;");
     assert_stack(LABELLED("encoder", IN_FORWARD IN_FX("")), "<eval_with_key>(9): forward;train.py(7): main;");
     assert_stack(LABELLED("", IN_FX("")), "<eval_with_key>(9): forward;");
 }
