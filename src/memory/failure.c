@@ -83,7 +83,7 @@ static struct gap_totals add_up_gaps(const struct failure_scene *scene)
         const uint64_t key[] = {barrier, (uint64_t)pool.id.first, (uint64_t)pool.id.second,
                                 barrier == BARRIER_STREAM ? pool.stream : 0};
         uint32_t number = names_add(&keys, (struct slice){.data = (const char *)key, .length = sizeof key});
-        if (number == groups.count)
+        if (number >= groups.count)
             *ARRAY_PUSH(groups) = (struct barred_gaps){.barrier = barrier, .pool = pool};
         groups.items[number].free += segment->free;
         if (groups.items[number].free > totals.most_barred.free)
