@@ -213,6 +213,7 @@ libcore_a_SOURCES += \
 	src/json/writer.h
 
 libcore_a_SOURCES += \
+	src/model/allocator.h \
 	src/model/builder.c \
 	src/model/builder.h \
 	src/model/completeness.c \
@@ -374,6 +375,8 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/contents.h \
 	src/formats/snapshot/entry_list.c \
 	src/formats/snapshot/entry_list.h \
+	src/formats/snapshot/fx_traces.c \
+	src/formats/snapshot/fx_traces.h \
 	src/formats/snapshot/heap.c \
 	src/formats/snapshot/heap.h \
 	src/formats/snapshot/loop_spans.c \
@@ -384,17 +387,25 @@ libcore_a_SOURCES += \
 	src/formats/snapshot/pickle.h \
 	src/formats/snapshot/playback.c \
 	src/formats/snapshot/playback.h \
+	src/formats/snapshot/pools.c \
+	src/formats/snapshot/pools.h \
 	src/formats/snapshot/rewind.c \
 	src/formats/snapshot/rewind.h \
 	src/formats/snapshot/snapshot.c \
 	src/formats/snapshot/snapshot.h \
 	src/formats/snapshot/stack_loader.c \
-	src/formats/snapshot/stack_loader.h
+	src/formats/snapshot/stack_loader.h \
+	src/formats/snapshot/user_labels.c \
+	src/formats/snapshot/user_labels.h
 
 libcore_a_SOURCES += \
+	src/blocks/alignment.c \
+	src/blocks/alignment.h \
 	src/blocks/block.h \
 	src/blocks/forward_calls.c \
 	src/blocks/forward_calls.h \
+	src/blocks/functions.c \
+	src/blocks/functions.h \
 	src/blocks/inference.c \
 	src/blocks/inference.h \
 	src/blocks/lasting.c \
@@ -403,6 +414,8 @@ libcore_a_SOURCES += \
 	src/blocks/log.h \
 	src/blocks/match.c \
 	src/blocks/match.h \
+	src/blocks/methods.c \
+	src/blocks/methods.h \
 	src/blocks/optimizer_state.c \
 	src/blocks/optimizer_state.h \
 	src/blocks/owners.c \
@@ -423,10 +436,16 @@ libcore_a_SOURCES += \
 	src/blocks/weights.h
 
 libcore_a_SOURCES += \
+	src/memory/build_up.c \
+	src/memory/build_up.h \
 	src/memory/curves.c \
 	src/memory/curves.h \
 	src/memory/explain.c \
 	src/memory/explain.h \
+	src/memory/failure.c \
+	src/memory/failure.h \
+	src/memory/growers.c \
+	src/memory/growers.h \
 	src/memory/holdings.c \
 	src/memory/holdings.h \
 	src/memory/layers.c \
@@ -443,6 +462,10 @@ libcore_a_SOURCES += \
 	src/memory/samples.h \
 	src/memory/series.c \
 	src/memory/series.h \
+	src/memory/slack.c \
+	src/memory/slack.h \
+	src/memory/step_history.c \
+	src/memory/step_history.h \
 	src/memory/steps.c \
 	src/memory/steps.h \
 	src/memory/summary.c \
@@ -614,6 +637,8 @@ libcore_a_SOURCES += \
 	src/views/memory/differences.h \
 	src/views/memory/explain.c \
 	src/views/memory/explain.h \
+	src/views/memory/gaps.c \
+	src/views/memory/gaps.h \
 	src/views/memory/owners.c \
 	src/views/memory/owners.h \
 	src/views/memory/roles.c \
@@ -776,6 +801,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/snapshot/test_playback.c \
 	tests/unit/formats/snapshot/test_rewind.c \
 	tests/unit/formats/snapshot/test_rounding.c \
+	tests/unit/formats/snapshot/test_snapshot.c \
 	tests/unit/formats/snapshot/test_stack_loader.c
 
 tests_unit_run_SOURCES += \
@@ -785,6 +811,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/blocks/test_log_of_cycles.c \
 	tests/unit/blocks/test_log_of_older_blocks.c \
 	tests/unit/blocks/test_match.c \
+	tests/unit/blocks/test_methods.c \
 	tests/unit/blocks/test_owners.c \
 	tests/unit/blocks/test_passes.c \
 	tests/unit/blocks/test_roles.c \
@@ -798,8 +825,10 @@ tests_unit_run_SOURCES += \
 	tests/unit/memory/brute_passes.h \
 	tests/unit/memory/sample.c \
 	tests/unit/memory/sample.h \
+	tests/unit/memory/test_build_up.c \
 	tests/unit/memory/test_curves.c \
 	tests/unit/memory/test_curves_of_cycles.c \
+	tests/unit/memory/test_failure.c \
 	tests/unit/memory/test_growers.c \
 	tests/unit/memory/test_holdings.c \
 	tests/unit/memory/test_layers.c \
@@ -809,6 +838,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/memory/test_moment.c \
 	tests/unit/memory/test_samples.c \
 	tests/unit/memory/test_series.c \
+	tests/unit/memory/test_slack.c \
 	tests/unit/memory/test_spikes.c \
 	tests/unit/memory/test_steps.c \
 	tests/unit/memory/test_summary.c \

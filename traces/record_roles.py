@@ -99,13 +99,13 @@ def failed_closure() -> Sizes:
 
 def generation() -> Sizes:
     embedding, model = nn.Embedding(WIDTH, WIDTH), build()
-    keys = [torch.empty(0, WIDTH)] * (2 * LAYERS)
+    keys = [torch.empty(0, WIDTH // 2)] * (2 * LAYERS)
     tokens = torch.randint(WIDTH, (ROWS,))
     with torch.no_grad():
         for _ in range(4):
             hidden = embedding(tokens)
             for i in range(len(keys)):
-                keys[i] = torch.cat([keys[i], hidden])
+                keys[i] = torch.cat([keys[i], hidden[:, ::2]])
                 hidden = model[i // 2](hidden)
             tokens = hidden[-1:].argmax(-1)
     return {"persistent": size_of([*model.parameters(), embedding.weight]), "cache": size_of(keys)}

@@ -15,6 +15,17 @@ static uint64_t key_of_size(const struct lasting_block *block)
     return lasting_key_of_size(block->size, key_of_site(block));
 }
 
+/* This stands for activations in `short_lives`, and is above every age. */
+#define MAKES_ACTIVATIONS (MAP_NONE - 1)
+
+void lasting_note_short_life(struct lasting *lasting, const struct lasting_block *block, enum role role)
+{
+    uint32_t life = role == ROLE_ACTIVATIONS ? MAKES_ACTIVATIONS : block->age;
+    uint32_t longest = map_get(&lasting->short_lives, key_of_site(block));
+    if (block->site != NO_FRAMES && (longest == MAP_NONE || life > longest))
+        map_put(&lasting->short_lives, key_of_site(block), life);
+}
+
 /* The maps hold this in place of the role of a persistent block that is never freed. */
 enum { NEVER_FREED = ROLE_COUNT + 1 };
 
@@ -49,17 +60,15 @@ enum role lasting_role_of_site(const struct lasting *lasting, const struct lasti
 enum role lasting_role_if_unfinished(const struct lasting *lasting, const struct lasting_block *block,
                                      enum role otherwise)
 {
-    struct site_record earlier = {0};
-    if (block->site != NO_FRAMES && block->site < lasting->sites.count)
-        earlier = lasting->sites.items[block->site];
+    uint32_t longest = map_get(&lasting->short_lives, key_of_site(block));
     /* Without Python frames a site is only an operator, which makes blocks of several roles. At any one
      * moment nearly all of those that are live are the activations. */
-    if (block->part == PART_FORWARD && earlier.has_activations)
+    if (longest == MAKES_ACTIVATIONS)
         return ROLE_ACTIVATIONS;
     enum role role = lasting_role_of_site(lasting, block);
     if (role != ROLE_COUNT)
         return role;
-    if (block->age > earlier.oldest_temporary[block->part])
+    if (longest == MAP_NONE || block->age > longest)
         return otherwise;
     return block->part == PART_FORWARD ? ROLE_FORWARD_TEMPORARIES : ROLE_OPTIMIZER_TEMPORARIES;
 }
@@ -68,7 +77,7 @@ void lasting_free(struct lasting *lasting)
 {
     free(lasting->blocks.items);
     free(lasting->passes.items);
-    free(lasting->sites.items);
+    map_free(&lasting->short_lives);
     map_free(&lasting->roles_of_sites);
     map_free(&lasting->roles_of_sizes);
     *lasting = (struct lasting){0};

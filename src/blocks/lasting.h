@@ -46,7 +46,8 @@ struct lasting_block {
     bool is_gathered : 1; /* a copy of weights that FSDP holds for a pass */
     bool dies_in_optimizer : 1;
     bool follows_forward : 1; /* a forward pass had begun since the last backward pass or optimizer's step */
-    bool is_interrupted : 1;  /* its pass was at work when a request failed, or when the trace was cut */
+    bool is_interrupted : 1;  /* a request failed or the trace was cut during its pass, or its free is missing
+                               */
     bool is_set_up : 1;       /* it is older than the first forward pass; set by whoever judges it */
     bool is_replacement : 1;  /* likewise: the optimizer made it in place of another */
 };
@@ -61,18 +62,13 @@ struct backward_pass {
     uint64_t pause_end_serial;
 };
 
-/* What a site's blocks were that are not among the lasting ones. */
-struct site_record {
-    uint32_t
-        oldest_temporary[PART_OPTIMIZER + 1]; /* by part: the highest `age` of any; 0 if there was none */
-    bool has_activations;
-};
-
 /* One device. Empty when zeroed. */
 struct lasting {
     ARRAY(struct lasting_block) blocks; /* by serial, once all are there */
     ARRAY(struct backward_pass) passes;
-    ARRAY(struct site_record) sites; /* by number, as far as any has such blocks */
+
+    /* By site, the highest `age` of its temporaries, or that it has made activations. */
+    struct map short_lives;
 
     /* The latest role that lasting_remember was shown, by site, and by site and size. */
     struct map roles_of_sites;
@@ -101,6 +97,10 @@ static inline uint64_t lasting_key_of_size(int64_t size, uint64_t other)
 {
     return (uint64_t)size * UINT64_C(0x9e3779b97f4a7c15) + other;
 }
+
+/* Takes note of a block that is no lasting one: a temporary of a forward pass or an optimizer, or an
+ * activation. */
+void lasting_note_short_life(struct lasting *lasting, const struct lasting_block *block, enum role role);
 
 /* Makes the block's role that of later ones from its site. */
 void lasting_remember(struct lasting *lasting, const struct lasting_block *block);

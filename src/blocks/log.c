@@ -188,8 +188,12 @@ static void store_previous_batch(struct log_writer *writer)
         }
     }
     struct role_finder *roles = writer->roles;
+    const struct site *site_list = writer->log->sites.list.items;
     ARRAY_EACH (event, batch.events) {
-        event->site = sites && event->is_birth ? batch.entries.items[event->site].entry.site : NO_FRAMES;
+        if (sites && event->is_birth)
+            event->site = site_list[batch.entries.items[event->site].entry.site].outline;
+        else
+            event->site = NO_FRAMES;
         role_finder_add(roles, event);
     }
     store_add(&writer->log->entries, batch.entries.items, batch.entries.count);

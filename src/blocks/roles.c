@@ -96,7 +96,6 @@ struct device_roles {
     struct first_step first_step;
     ARRAY(struct pause_temporary) pause_temporaries;
     struct map backward_sizes; /* only of the CPU */
-    int64_t spanning_bytes;    /* of the blocks that span the run */
     bool rounds_sizes;
     bool is_cpu;
 };
@@ -373,17 +372,6 @@ static enum role role_within_step(const struct role_finder *finder, const struct
     return block->is_interrupted || is_kept ? ROLE_COUNT : ROLE_GRADIENTS;
 }
 
-static void note_site(struct lasting *lasting, const struct lasting_block *block, enum role role)
-{
-    while (lasting->sites.count <= block->site)
-        *ARRAY_PUSH(lasting->sites) = (struct site_record){0};
-    struct site_record *site = &lasting->sites.items[block->site];
-    if (role == ROLE_ACTIVATIONS)
-        site->has_activations = true;
-    else
-        site->oldest_temporary[block->part] = MAXIMUM(site->oldest_temporary[block->part], block->age);
-}
-
 /* Notes in the passes what the block's death says of them. */
 static void note_death(const struct role_finder *finder, struct device_roles *device,
                        const struct lasting_block *block, struct event_place death)
@@ -411,13 +399,11 @@ static struct lasting_block *end_block(const struct role_finder *finder, struct 
     block->death = death;
     block->is_interrupted = is_interrupted(&device->interruption, block);
     uint64_t last_serial = block->is_interrupted ? device->interruption.serial : finder->serial;
-    block->age = (uint32_t)MINIMUM(last_serial - block->serial, UINT32_MAX);
+    block->age = (uint32_t)MINIMUM(last_serial - block->serial, INT32_MAX);
     /* Weights come early and stay. Without a backward pass, nothing else may tell them. */
     if (!finder->passes.optimizer.has_backward && block->part == PART_FORWARD &&
         block->serial <= finder->quarter)
         block->is_set_up = finder->serial > 3 * finder->quarter;
-    if (block->is_set_up)
-        device->spanning_bytes += block->size;
     return block;
 }
 
@@ -426,6 +412,9 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
     struct device_roles *device = &finder->devices[event->device];
     struct lasting_block *block = end_block(finder, device, event->slot, place.time);
     block->is_freed = true;
+    /* A thread that was not profiled has freed it at some time, as gloo's do with what they reduce. */
+    if (event->is_birth && block->part == PART_BACKWARD)
+        block->is_interrupted = true;
     block->dies_in_optimizer = place.part == PART_OPTIMIZER;
     note_death(finder, device, block, place);
 
@@ -437,7 +426,7 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
     if (role == ROLE_COUNT)
         return;
     if (block->part == PART_FORWARD || block->part == PART_OPTIMIZER)
-        note_site(&device->lasting, block, role);
+        lasting_note_short_life(&device->lasting, block, role);
     if (role == ROLE_FORWARD_TEMPORARIES && finder->passes.optimizer.list.count == 0 &&
         block->part == PART_FORWARD && block->birth.passes > 0 && !block->follows_forward)
         *ARRAY_PUSH(device->pause_temporaries) =
@@ -571,11 +560,10 @@ static enum weights settle_device(struct role_finder *finder, size_t number)
                                    .older = &trace->older};
         findings = training_settle(&device->lasting, run);
     } else {
+        if (device->is_cpu && forward_passes_are_named(trace))
+            findings.weights = weights_find_without_backward(&device->lasting,
+                                                             device_baseline(&trace->devices.items[number]));
         inference_settle(&device->lasting, finder->forward);
-        /* Memory that spans the run may as well be the inputs, and only its absence says anything. */
-        int64_t spanning = device_baseline(&trace->devices.items[number]) + device->spanning_bytes;
-        if (device->is_cpu && spanning < MIB && forward_passes_are_named(trace))
-            findings.weights = WEIGHTS_ABSENT;
     }
     ARRAY_EACH (block, device->lasting.blocks)
         finder->fates[block->serial].role = (enum role)block->role;

@@ -56,7 +56,7 @@ struct block_event {
     uint64_t serial;   /* of the next block to be born */
     uint32_t slot;     /* of the block that dies, and of the one that is born */
     uint32_t stack;    /* in a trace that has stacks */
-    uint32_t site;     /* of the block that is born */
+    uint32_t site;     /* the outline of that of the block that is born */
     uint16_t device;
     uint8_t kind;      /* an enum change_kind */
     uint8_t death : 2; /* an enum death; DEATH_UNSEEN if no block dies */

@@ -70,6 +70,7 @@ struct site_finder {
     struct sites *sites;
     struct names site_keys; /* these two number the sites and the annotations */
     struct names annotation_keys;
+    struct names outline_keys;
     uint32_t forward_phase; /* texts */
     uint32_t backward_phase;
     uint32_t older_phase;
@@ -330,7 +331,7 @@ static bool becomes_operator(const struct site *around, enum frame_kind kind)
 /* The number of the site that has this frame inside those of `parent`. */
 static uint32_t number_site(struct site_finder *finder, uint32_t parent, const struct open_frame *frame)
 {
-    const uint32_t key[] = {parent, frame->name, frame->kind, frame->forward.module, frame->forward.call};
+    uint32_t key[] = {parent, frame->name, frame->kind, frame->forward.module, frame->forward.call};
     uint32_t number =
         names_add(&finder->site_keys, (struct slice){.data = (const char *)key, .length = sizeof key});
     if (number < finder->sites->list.count)
@@ -343,6 +344,13 @@ static uint32_t number_site(struct site_finder *finder, uint32_t parent, const s
     site.is_wrapper = frame->is_wrapper;
     site.depth++;
     site.largest_block = 0;
+    if (!finder->keeps_internal_calls) {
+        site.outline = number;
+    } else if (frame->kind != FRAME_INTERNAL) {
+        key[0] = site.outline;
+        site.outline =
+            names_add(&finder->outline_keys, (struct slice){.data = (const char *)key, .length = sizeof key});
+    }
     if (becomes_operator(&site, frame->kind))
         site.op = frame->name;
     if (site.outer_op == NAME_NONE)
@@ -462,6 +470,7 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
     forward_passes_open(&sites->forward_passes, trace);
     names_add(&finder->site_keys, slice_of(""));
     names_add(&finder->annotation_keys, slice_of(""));
+    names_add(&finder->outline_keys, slice_of(""));
     *ARRAY_PUSH(sites->annotations) = (struct annotation){0};
     *ARRAY_PUSH(sites->list) = (struct site){.op = NAME_NONE,
                                              .outer_op = NAME_NONE,
@@ -495,7 +504,8 @@ size_t site_finder_size(const struct site_finder *finder)
 {
     const struct sites *sites = finder->sites;
     return names_size(&finder->site_keys) + sites->list.count * sizeof *sites->list.items +
-           names_size(&finder->annotation_keys) + sites->annotations.count * sizeof *sites->annotations.items;
+           names_size(&finder->outline_keys) + names_size(&finder->annotation_keys) +
+           sites->annotations.count * sizeof *sites->annotations.items;
 }
 
 void site_finder_close(struct site_finder *finder)
@@ -507,6 +517,7 @@ void site_finder_close(struct site_finder *finder)
     free(finder->facts);
     names_free(&finder->site_keys);
     names_free(&finder->annotation_keys);
+    names_free(&finder->outline_keys);
     forward_calls_free(finder->forward_calls);
     method_finder_close(finder->methods, &finder->sites->methods);
     cursor_close(finder->cursor);

@@ -12,8 +12,8 @@
 
 #include "base/names.h"
 #include "blocks/block.h"
-#include "model/forward_passes.h"
 #include "blocks/methods.h"
+#include "model/forward_passes.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
@@ -51,9 +51,10 @@ enum { NO_FRAMES = 0 };
 struct site {
     int64_t largest_block; /* of those that have just this site; 0 if there is none */
 
-    uint32_t parent; /* the site around its innermost frame */
-    uint32_t name;   /* of that frame */
-    uint32_t depth;  /* the number of its frames */
+    uint32_t parent;  /* the site around its innermost frame */
+    uint32_t name;    /* of that frame */
+    uint32_t depth;   /* the number of its frames */
+    uint32_t outline; /* the same for sites that differ only in PyTorch's own calls, which few logs keep */
 
     uint32_t op;        /* the innermost operator that is no mere helper, or else the outermost helper */
     uint32_t outer_op;  /* the outermost operator */
@@ -85,7 +86,7 @@ struct sites {
     ARRAY(struct annotation) annotations;
     struct names texts;                   /* of phases and annotations */
     struct forward_passes forward_passes; /* as far as the finder has swept */
-    struct methods methods; /* empty until the finder is closed */
+    struct methods methods;               /* empty until the finder is closed */
 };
 
 /* Shell patterns, which are borrowed, for Python frames that are to count as PyTorch's own. */

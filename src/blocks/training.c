@@ -42,6 +42,20 @@ static void mark_set_up(struct lasting *lasting)
     }
 }
 
+/* Where the trace misses the frees of some blocks from backward, it misses those of the last pass's too. */
+static void mark_missed_frees(struct lasting *lasting)
+{
+    struct map sizes = {0};
+    ARRAY_EACH (block, lasting->blocks) {
+        if (block->part == PART_BACKWARD && block->is_interrupted)
+            map_put(&sizes, lasting_key_of_size(block->size, block->site), 0);
+        else if (block->part == PART_BACKWARD && !block->is_freed)
+            block->is_interrupted =
+                map_get(&sizes, lasting_key_of_size(block->size, block->site)) != MAP_NONE;
+    }
+    map_free(&sizes);
+}
+
 static void count_blocks(struct judge *judge)
 {
     judge->left = alloc_zeroed(judge->lasting->passes.count + 1, sizeof *judge->left);
@@ -186,6 +200,7 @@ struct training_findings training_settle(struct lasting *lasting, struct trainin
 {
     struct judge judge = {.lasting = lasting, .backward_end = run.optimizer->backward_end};
     mark_set_up(lasting);
+    mark_missed_frees(lasting);
     count_blocks(&judge);
     list_model_sizes(&judge, run.older);
     settle_what_backward_keeps(&judge);

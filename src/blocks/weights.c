@@ -1,5 +1,7 @@
 #include "blocks/weights.h"
 
+#include "base/units.h"
+
 #include <stdlib.h>
 
 uint32_t sizes_add(struct map *counts, int64_t size)
@@ -66,4 +68,18 @@ enum weights weights_find(const struct lasting *lasting, const struct gradient_s
         return WEIGHTS_UNCLEAR;
     /* Frozen weights add to the sum. A large input alone would reach it too, but has none of the sizes. */
     return bytes >= gradients->bytes - tolerance && has_size_of_gradient ? WEIGHTS_PRESENT : WEIGHTS_ABSENT;
+}
+
+enum weights weights_find_without_backward(const struct lasting *lasting, int64_t baseline)
+{
+    int64_t bytes = baseline;
+    int64_t count = 0;
+    ARRAY_EACH (block, lasting->blocks) {
+        if (block->is_set_up) {
+            bytes += block->size;
+            count++;
+        }
+    }
+    /* Memory that spans the run may as well be the inputs, and only its absence says anything. */
+    return bytes < MIB && count <= 2 * (int64_t)FEW_BLOCKS ? WEIGHTS_ABSENT : WEIGHTS_UNCLEAR;
 }

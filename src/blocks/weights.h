@@ -35,4 +35,8 @@ uint32_t sizes_add(struct map *counts, int64_t size);
 enum weights weights_find(const struct lasting *lasting, const struct gradient_sizes *gradients,
                           const struct map *backward_sizes, int64_t backward_end);
 
+/* For a run in which a model ran without one. The blocks that span the run must be marked as set up.
+ * `baseline` is the level before them. */
+enum weights weights_find_without_backward(const struct lasting *lasting, int64_t baseline);
+
 #endif

@@ -28,7 +28,7 @@ static void judge_run(const struct gate *gate, const struct experiment_result *r
     for (size_t i = 0; i < run->summary.devices.count; i++) {
         const struct device_summary *device = &run->summary.devices.items[i];
         const struct device_history *history = &run->history.devices.items[i];
-        bool is_exempt = device_is_shared(device->key) && !device_choice_names_shared(gate->device_choice);
+        bool is_exempt = device_choice_exempts(gate->device_choice, device->name);
         if (history->growth.verdict == GROWTH_TOO_FEW) {
             if (!is_exempt && !too_few && !experiment_result_is_minor(result, device))
                 too_few = device->name;
@@ -49,7 +49,7 @@ static void judge_run(const struct gate *gate, const struct experiment_result *r
                      device->name, run->summary.of_reserved ? "reserved memory" : "it",
                      units_bytes(rate).text, units_bytes(rate - limit).text, units_bytes(limit).text);
         if (is_exempt)
-            findings_advise(found, "the limit applies to shared only if --device names it");
+            findings_advise(found, "the limit applies to %s only if --device names it", device->name);
     }
     if (too_few) {
         findings_add(found, SEVERITY_ERROR, "%s has too few steps on %s", run_result_source(run), too_few);

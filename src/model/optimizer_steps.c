@@ -99,8 +99,10 @@ struct optimizer_steps optimizer_steps_find(struct trace *trace)
 void optimizer_steps_imply(struct trace *trace)
 {
     struct optimizer_steps steps = optimizer_steps_find(trace);
-    struct extent run = trace->memory;
-    extent_merge(&run, trace->work);
+    /* A snapshot's work is its GPUs' histories, and that of pinned memory may start long before. */
+    struct extent run = trace->work;
+    if (!trace->is_snapshot)
+        extent_merge(&run, trace->memory);
     int64_t start = run.start;
     ARRAY_EACH (step, steps.list) {
         if (!step->ends_loop_step)

@@ -251,7 +251,7 @@ bool pytorch_is_generated_frame(const char *frame_name)
     if (slice_starts(folders, "torchinductor_") || slice_holds(folders, "/torchinductor_") ||
         slice_holds(folders, "\\torchinductor_"))
         return true;
-    if (starts_with(frame_name, "<eval_with_key>"))
+    if (starts_with(frame_name, "<eval_with_key>") || starts_with(file, "fx_generated_"))
         return true;
     size_t length = strspn(file, "abcdefghijklmnopqrstuvwxyz234567");
     return file[0] == 'c' && length == HASHED_NAME_LENGTH && starts_with(file + length, ".py(");

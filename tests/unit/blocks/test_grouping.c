@@ -90,7 +90,7 @@ static void python_calls_are_read_only_for_groupings_that_show_them(void **state
 
 static void assert_settles_quietly(struct trace_contents has, enum grouping chosen, enum grouping expected)
 {
-    const struct trace trace = {.has = has};
+    struct trace trace = {.has = has};
     finding_list findings = {0};
     assert_int_equal(grouping_settle(&trace, chosen, no_skips, &findings), expected);
     assert_int_equal(findings.count, 0);
@@ -99,7 +99,7 @@ static void assert_settles_quietly(struct trace_contents has, enum grouping chos
 static void assert_settles_saying(struct trace_contents has, enum grouping chosen, enum grouping expected,
                                   enum severity severity, const char *text)
 {
-    const struct trace trace = {.has = has};
+    struct trace trace = {.has = has};
     finding_list findings = {0};
     assert_int_equal(grouping_settle(&trace, chosen, no_skips, &findings), expected);
     assert_int_equal(findings.count, 1);
