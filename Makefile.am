@@ -424,6 +424,8 @@ libcore_a_SOURCES += \
 	src/blocks/pairing.h \
 	src/blocks/passes.c \
 	src/blocks/passes.h \
+	src/blocks/progress.c \
+	src/blocks/progress.h \
 	src/blocks/replay.c \
 	src/blocks/replay.h \
 	src/blocks/roles.c \

@@ -1,30 +1,46 @@
 #include "blocks/inference.h"
 
+#include "blocks/sites.h"
+#include "blocks/weights.h"
+
 #include <stdlib.h>
 
 /* The blocks of one site that outlive their calls. A cache is keys and values for each layer, and a result is
- * mostly one tensor, so blocks that have a twin in their call are a group apart. */
+ * mostly one tensor, so blocks that have a twin in their call are a group apart. Without sites,
+ * the number of twins tells the groups apart. */
 struct group {
     int64_t blocks;
     int64_t freed_in_call; /* a later one */
-    int64_t kept;          /* through two more calls, or longer */
+    int64_t kept;          /* for longer than one pass can be */
 
     uint32_t last_call; /* that left any */
     int64_t last_size;
+    bool was_freed; /* what that call left */
     int64_t calls;
     int64_t in_a_row; /* calls that left some just after another had */
     int64_t growths;  /* those of them that left larger ones */
     bool has_twins;
 };
 
+/* One forward pass may call so many modules in turn, such as an encoder, a decoder and a loss. */
+enum { MOST_CALLS_IN_A_PASS = 3 };
+
+/* What one call and the time after it leave until the trace ends or a request fails. */
+struct remains {
+    int64_t sizes; /* how many different ones the call's blocks have */
+    int64_t later_blocks;
+};
+
 struct judge {
     struct lasting *lasting;
     const struct forward_passes *calls;
     int64_t end; /* of the last call */
+    bool has_optimizer;
     size_t set_up_count;
-    struct map last_calls; /* from a site to the calls that had begun at the birth of its last block */
-    struct map twins;      /* from a call, a site and a size to how many such blocks there are */
-    struct map places;     /* of groups */
+    struct remains *remains; /* by the number of the call, from 1 */
+    struct map last_calls;   /* from a site to the calls that had begun at the birth of its last block */
+    struct map twins;        /* from a call, a site and a size to how many such blocks there are */
+    struct map places;       /* of groups */
     ARRAY(struct group) groups;
 };
 
@@ -33,10 +49,17 @@ static bool is_in_call(const struct judge *judge, struct loop_time time)
     return time.passes > 0 && time.time < judge->calls->list.items[time.passes - 1].to;
 }
 
+static bool is_unfinished(const struct lasting_block *block)
+{
+    return !block->is_freed || block->is_interrupted;
+}
+
 static bool is_left_by_call(const struct judge *judge, const struct lasting_block *block)
 {
-    if (block->part != PART_FORWARD || block->is_interrupted || !is_in_call(judge, block->birth))
+    if (block->part != PART_FORWARD || !is_in_call(judge, block->birth))
         return false;
+    if (block->is_interrupted)
+        return lasting_passes(block) > 0;
     return !block->is_freed || lasting_passes(block) > 0 || !is_in_call(judge, block->death);
 }
 
@@ -45,13 +68,24 @@ static uint64_t key_of_twins(const struct lasting_block *block)
     return lasting_key_of_size(block->size, map_pair(block->birth.passes, block->site));
 }
 
+/* Where there are no sites, as in a small export, the size stands for one. */
+static uint64_t key_of_origin(const struct lasting_block *block)
+{
+    return block->site == NO_FRAMES ? lasting_key_of_size(block->size, 0) : block->site;
+}
+
+static bool recurs(const struct judge *judge, const struct lasting_block *block)
+{
+    return map_get(&judge->last_calls, key_of_origin(block)) > block->birth.passes;
+}
+
 static struct group *group_of(struct judge *judge, const struct lasting_block *block)
 {
-    bool has_twins = map_get(&judge->twins, key_of_twins(block)) > 1;
-    uint64_t key = map_pair(has_twins, block->site);
+    uint32_t twins = map_get(&judge->twins, key_of_twins(block));
+    uint64_t key = map_pair(block->site == NO_FRAMES ? twins : twins > 1, block->site);
     if (map_get(&judge->places, key) == MAP_NONE) {
         map_put(&judge->places, key, (uint32_t)judge->groups.count);
-        *ARRAY_PUSH(judge->groups) = (struct group){.has_twins = has_twins};
+        *ARRAY_PUSH(judge->groups) = (struct group){.has_twins = twins > 1};
     }
     return &judge->groups.items[map_get(&judge->places, key)];
 }
@@ -60,19 +94,36 @@ static void add_to_group(struct judge *judge, const struct lasting_block *block)
 {
     struct group *group = group_of(judge, block);
     group->blocks++;
-    if (block->is_freed && is_in_call(judge, block->death))
+    if (!is_unfinished(block) && is_in_call(judge, block->death))
         group->freed_in_call++;
-    else if (lasting_passes(block) >= 2)
+    else if (lasting_passes(block) >= MOST_CALLS_IN_A_PASS)
         group->kept++;
     if (group->calls > 0 && block->birth.passes == group->last_call)
         return;
     if (group->calls > 0 && block->birth.passes == group->last_call + 1)
         group->in_a_row++;
-    if (group->calls > 0 && block->size > group->last_size)
+    if (group->calls > 0 && block->size > group->last_size && group->was_freed)
         group->growths++;
     group->calls++;
     group->last_call = block->birth.passes;
     group->last_size = block->size;
+    group->was_freed = !is_unfinished(block);
+}
+
+static void count_remains(struct judge *judge)
+{
+    judge->remains = alloc_zeroed(judge->calls->list.count + 1, sizeof *judge->remains);
+    struct map sizes = {0};
+    ARRAY_EACH (block, judge->lasting->blocks) {
+        if (!is_unfinished(block) || block->is_set_up)
+            continue;
+        struct remains *remains = &judge->remains[block->birth.passes];
+        if (block->birth.passes > 0 && !is_in_call(judge, block->birth))
+            remains->later_blocks++;
+        else if (map_put(&sizes, lasting_key_of_size(block->size, block->birth.passes), 0) == MAP_NONE)
+            remains->sizes++;
+    }
+    map_free(&sizes);
 }
 
 static void survey(struct judge *judge)
@@ -84,10 +135,9 @@ static void survey(struct judge *judge)
         block->is_set_up = block->birth.passes == 0 && !block->follows_forward;
         if (block->is_set_up && lasting_outlives(block, judge->end))
             judge->set_up_count++;
-        map_put(&judge->last_calls, block->site, block->birth.passes);
+        map_put(&judge->last_calls, key_of_origin(block), block->birth.passes);
         if (is_left_by_call(judge, block))
-            map_put(&judge->twins, key_of_twins(block),
-                    map_get(&judge->twins, key_of_twins(block)) == MAP_NONE ? 1 : 2);
+            sizes_add(&judge->twins, (int64_t)key_of_twins(block));
     }
     ARRAY_EACH (block, judge->lasting->blocks)
         if (is_left_by_call(judge, block))
@@ -106,33 +156,56 @@ static bool is_cache(const struct group *group)
     return group->has_twins && group->kept * 2 >= group->blocks && group->in_a_row == 0;
 }
 
+static enum role role_if_unfinished(const struct judge *judge, const struct lasting_block *block)
+{
+    const struct remains *remains = &judge->remains[block->birth.passes];
+    bool is_after_call = block->birth.passes > 0 && !is_in_call(judge, block->birth);
+    /* Many blocks between two calls are another model, and blocks of many sizes from one call are its graph.
+     */
+    if (is_after_call && remains->later_blocks > FEW_BLOCKS && lasting_passes(block) > 0)
+        return ROLE_PERSISTENT;
+    if (!is_after_call && (remains->sizes > FEW_BLOCKS || judge->has_optimizer))
+        return ROLE_ACTIVATIONS;
+
+    enum role role = lasting_role_of_same(judge->lasting, block);
+    if (role != ROLE_COUNT)
+        return role;
+    if (lasting_passes(block) >= MOST_CALLS_IN_A_PASS || recurs(judge, block))
+        return ROLE_PERSISTENT;
+    /* In a first call, a site has shown only its temporaries. */
+    if (block->birth.passes <= 1)
+        return ROLE_ACTIVATIONS;
+    return lasting_role_if_unfinished(judge->lasting, block, ROLE_ACTIVATIONS);
+}
+
 static enum role role_of(struct judge *judge, const struct lasting_block *block)
 {
-    const struct lasting *lasting = judge->lasting;
-    if (block->is_interrupted && !block->is_set_up)
-        return block->birth.passes > 1 ? lasting_role_if_unfinished(lasting, block, ROLE_ACTIVATIONS)
-                                       : ROLE_ACTIVATIONS;
     if (is_left_by_call(judge, block) && is_cache(group_of(judge, block)))
         return ROLE_CACHE;
-    if (!lasting_outlives(block, judge->end) && !block->is_interrupted) {
-        bool recurs = map_get(&judge->last_calls, block->site) > block->birth.passes;
-        bool is_long_lived = lasting_passes(block) > 2 || (lasting_passes(block) == 2 && !recurs);
+    if (is_unfinished(block)) {
+        if (block->is_set_up)
+            return ROLE_PERSISTENT;
+        /* The call that failed was making the next cache. */
+        if (block->is_interrupted && lasting_role_of_site(judge->lasting, block) == ROLE_CACHE &&
+            is_in_call(judge, block->birth))
+            return ROLE_CACHE;
+        return role_if_unfinished(judge, block);
+    }
+    if (!lasting_outlives(block, judge->end)) {
+        bool is_long_lived = lasting_passes(block) >= MOST_CALLS_IN_A_PASS ||
+                             (lasting_passes(block) == 2 && !recurs(judge, block));
         return is_long_lived ? ROLE_PERSISTENT : ROLE_FORWARD_TEMPORARIES;
     }
 
-    /* The program may free the rest on its way out, which says nothing. */
-    if (block->is_set_up && (!block->is_freed || judge->set_up_count > FEW_BLOCKS))
+    /* The program frees the rest on its way out, which says nothing. */
+    if (block->is_set_up && judge->set_up_count > FEW_BLOCKS)
         return ROLE_PERSISTENT;
-    enum role role = lasting_role_of_same(lasting, block);
-    if (role == ROLE_COUNT && lasting_passes(block) < 2)
-        role = lasting_role_of_site(lasting, block);
+    enum role role = lasting_role_of_same(judge->lasting, block);
+    if (role == ROLE_COUNT && lasting_passes(block) == 1)
+        role = lasting_role_of_site(judge->lasting, block);
     if (role != ROLE_COUNT)
         return role;
-    if (lasting_passes(block) >= 2)
-        return ROLE_PERSISTENT;
-    if (block->is_freed)
-        return ROLE_FORWARD_TEMPORARIES;
-    return lasting_passes(block) == 0 ? ROLE_ACTIVATIONS : ROLE_PERSISTENT;
+    return lasting_passes(block) >= 2 ? ROLE_PERSISTENT : ROLE_FORWARD_TEMPORARIES;
 }
 
 static enum role role_without_calls(const struct lasting_block *block, size_t spanning_count)
@@ -145,9 +218,9 @@ static enum role role_without_calls(const struct lasting_block *block, size_t sp
     return block->is_set_up && spanning_count > FEW_BLOCKS ? ROLE_PERSISTENT : ROLE_FORWARD_TEMPORARIES;
 }
 
-void inference_settle(struct lasting *lasting, const struct forward_passes *calls)
+void inference_settle(struct lasting *lasting, const struct forward_passes *calls, bool has_optimizer)
 {
-    struct judge judge = {.lasting = lasting, .calls = calls};
+    struct judge judge = {.lasting = lasting, .calls = calls, .has_optimizer = has_optimizer};
     size_t spanning_count = 0;
     ARRAY_EACH (block, lasting->blocks)
         if (block->is_set_up)
@@ -155,6 +228,7 @@ void inference_settle(struct lasting *lasting, const struct forward_passes *call
     if (calls->list.count > 0) {
         judge.end = ARRAY_LAST(calls->list).to;
         survey(&judge);
+        count_remains(&judge);
     }
 
     ARRAY_EACH (block, lasting->blocks) {
@@ -175,4 +249,5 @@ void inference_settle(struct lasting *lasting, const struct forward_passes *call
     map_free(&judge.twins);
     map_free(&judge.places);
     free(judge.groups.items);
+    free(judge.remains);
 }

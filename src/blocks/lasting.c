@@ -65,12 +65,10 @@ enum role lasting_role_if_unfinished(const struct lasting *lasting, const struct
      * moment nearly all of those that are live are the activations. */
     if (longest == MAKES_ACTIVATIONS)
         return ROLE_ACTIVATIONS;
+    if (longest != MAP_NONE && block->age <= longest && lasting_role_of_same(lasting, block) == ROLE_COUNT)
+        return block->part == PART_FORWARD ? ROLE_FORWARD_TEMPORARIES : ROLE_OPTIMIZER_TEMPORARIES;
     enum role role = lasting_role_of_site(lasting, block);
-    if (role != ROLE_COUNT)
-        return role;
-    if (longest == MAP_NONE || block->age > longest)
-        return otherwise;
-    return block->part == PART_FORWARD ? ROLE_FORWARD_TEMPORARIES : ROLE_OPTIMIZER_TEMPORARIES;
+    return role == ROLE_COUNT ? otherwise : role;
 }
 
 void lasting_free(struct lasting *lasting)

@@ -62,10 +62,12 @@ struct backward_pass {
     uint64_t pause_end_serial;
 };
 
+typedef ARRAY(struct backward_pass) backward_pass_list;
+
 /* One device. Empty when zeroed. */
 struct lasting {
     ARRAY(struct lasting_block) blocks; /* by serial, once all are there */
-    ARRAY(struct backward_pass) passes;
+    backward_pass_list passes;
 
     /* By site, the highest `age` of its temporaries, or that it has made activations. */
     struct map short_lives;

@@ -3,8 +3,9 @@
 #include "base/order.h"
 #include "base/units.h"
 #include "blocks/inference.h"
-#include "blocks/passes.h"
 #include "blocks/training.h"
+#include "model/levels.h"
+#include "model/pytorch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,25 +50,6 @@ void roles_describe(const struct run_roles *roles, const struct trace *trace, fi
     }
 }
 
-/* Where in the loop an event lies. */
-struct event_place {
-    struct loop_time time;
-    enum loop_part part;
-    bool in_backward; /* also in an optimizer that a hook steps */
-    bool in_forward;
-    bool gathers_weights;
-    bool trails_callback;                    /* of the backward pass: nothing was allocated since */
-    const struct time_range *optimizer_step; /* NULL if no span marks it */
-};
-
-/* A failed request, or the end of a trace that is cut. */
-struct interruption {
-    uint64_t serial; /* of the next block; 0 if there is no interruption */
-    struct event_place place;
-    int64_t call_start; /* in a run without backward, that of the model's latest call */
-    bool is_last_event;
-};
-
 /* The bytes of a trace that is a first step alone. */
 struct first_step {
     int64_t peak;
@@ -87,12 +69,8 @@ struct device_roles {
     ARRAY(uint32_t) places; /* of the live blocks, by slot; MAP_NONE for a vacant one */
     ARRAY(uint32_t) vacant_places;
 
-    struct event_place last_place;
-    uint64_t last_serial;      /* of the next block after its latest event */
-    bool follows_forward;      /* as in struct lasting_block */
-    bool is_in_pass;           /* no forward pass has allocated since the last event of backward */
+    struct device_progress progress;
     uint64_t last_of_backward; /* the serial of the latest block of PART_BACKWARD */
-    struct interruption interruption;
     struct first_step first_step;
     ARRAY(struct pause_temporary) pause_temporaries;
     struct map backward_sizes; /* only of the CPU */
@@ -102,14 +80,12 @@ struct device_roles {
 
 struct role_finder {
     const struct trace *trace;
-    const struct forward_passes *forward;
     struct block_fate *fates;
-    struct passes passes;
+    struct loop_progress progress;
+    const struct optimizer_steps *optimizer;
     struct device_roles *devices; /* by number */
-
-    uint64_t serial;      /* of the next block */
-    uint64_t quarter;     /* about a quarter of the run's allocations */
-    size_t forward_begun; /* passes */
+    bool names_optimizer;         /* if only where it drops the gradients */
+    uint64_t quarter;             /* about a quarter of the run's allocations */
 };
 
 struct role_finder *role_finder_open(struct trace *trace, const struct forward_passes *forward,
@@ -118,11 +94,13 @@ struct role_finder *role_finder_open(struct trace *trace, const struct forward_p
     struct role_finder *finder = alloc_zeroed(1, sizeof *finder);
     *finder = (struct role_finder){
         .trace = trace,
-        .forward = forward,
+        .optimizer = &finder->progress.passes.optimizer,
         .fates = fates,
         .devices = alloc_zeroed(trace->devices.count, sizeof *finder->devices),
     };
-    passes_open(&finder->passes, trace);
+    progress_open(&finder->progress, trace, forward);
+    for (uint32_t i = 0; i < names_count(&trace->names) && !finder->names_optimizer; i++)
+        finder->names_optimizer = pytorch_is_optimizer_phase(names_slice(&trace->names, i));
     uint64_t events = 0;
     for (size_t i = 0; i < trace->devices.count; i++) {
         const struct device *device = &trace->devices.items[i];
@@ -133,143 +111,6 @@ struct role_finder *role_finder_open(struct trace *trace, const struct forward_p
     /* Half of all events are taken for allocations. */
     finder->quarter = events / 2 / 4;
     return finder;
-}
-
-/* Where events lie */
-
-static const struct carried_stack *stack_of(const struct role_finder *finder, const struct block_event *event)
-{
-    return finder->trace->has.stacks ? &finder->trace->stacks.list.items[event->stack] : NULL;
-}
-
-/* NULL before the first. */
-static const struct time_range *latest_forward_pass(const struct role_finder *finder)
-{
-    return finder->forward_begun > 0 ? &finder->forward->list.items[finder->forward_begun - 1] : NULL;
-}
-
-static struct loop_time loop_time_of(const struct role_finder *finder, const struct device_roles *device,
-                                     int64_t time, struct loop_place in_loop)
-{
-    uint32_t passes = (uint32_t)device->lasting.passes.count;
-    return (struct loop_time){.time = time,
-                              .passes = passes,
-                              .steps =
-                                  finder->passes.optimizer.loop_step_count > 0 ? in_loop.loop_steps : passes};
-}
-
-/* Counts the device's backward passes, and notes where the latest ends. */
-static void follow_backward(struct device_roles *device, const struct block_event *event, bool in_backward)
-{
-    if (!in_backward) {
-        if (event->is_birth)
-            device->is_in_pass = false;
-        return;
-    }
-    if (!device->is_in_pass)
-        *ARRAY_PUSH(device->lasting.passes) = (struct backward_pass){.first_activation = UINT64_MAX};
-    device->is_in_pass = true;
-    struct backward_pass *pass = &ARRAY_LAST(device->lasting.passes);
-    pass->pause_end = LATEST_TIME;
-    pass->pause_end_serial = UINT64_MAX;
-}
-
-static struct event_place find_place(struct role_finder *finder, const struct block_event *event)
-{
-    struct device_roles *device = &finder->devices[event->device];
-    struct loop_place in_loop = passes_at(&finder->passes, event->time);
-    while (finder->forward_begun < finder->forward->list.count &&
-           finder->forward->list.items[finder->forward_begun].from <= event->time)
-        finder->forward_begun++;
-    const struct time_range *forward = latest_forward_pass(finder);
-    struct event_place place = {
-        .in_backward = in_loop.in_backward,
-        .in_forward = forward && event->time < forward->to,
-        .gathers_weights = in_loop.gathers_weights,
-        .optimizer_step = in_loop.optimizer_step,
-    };
-    bool in_optimizer = in_loop.optimizer_step != NULL;
-
-    /* A stack tells better than a time: one device's backward pass may run while another's events do not, and
-     * no span reaches back to the birth of an older block. */
-    const struct carried_stack *stack = stack_of(finder, event);
-    bool is_older = event->time == BEFORE_THE_HISTORY;
-    if (stack) {
-        place.in_backward = stack->in_backward;
-        place.in_forward = stack->in_model;
-        in_optimizer = in_optimizer || (stack->in_optimizer && (is_older || stack->in_backward));
-    }
-    if (!is_older)
-        follow_backward(device, event, place.in_backward);
-    place.time = loop_time_of(finder, device, event->time, in_loop);
-    place.trails_callback = device->is_in_pass && in_loop.follows_callback;
-
-    if (in_optimizer && !place.in_forward)
-        place.part = PART_OPTIMIZER;
-    else if (place.in_backward)
-        place.part = place.in_forward ? PART_RECOMPUTATION : PART_BACKWARD;
-    return place;
-}
-
-/* The pause after a backward pass lasts until its last gradient is dropped, or else until a forward pass. */
-static void end_pause(const struct role_finder *finder, struct device_roles *device, int64_t time)
-{
-    struct backward_pass *pass = &ARRAY_LAST(device->lasting.passes);
-    pass->pause_end = time;
-    pass->pause_end_serial = finder->serial;
-}
-
-static void follow_forward(const struct role_finder *finder, struct device_roles *device,
-                           struct event_place place)
-{
-    const struct event_place *last = &device->last_place;
-    bool starts_optimizer = place.optimizer_step && place.optimizer_step != last->optimizer_step;
-    if (place.in_backward || starts_optimizer || place.time.steps != last->time.steps ||
-        last->time.time == BEFORE_THE_HISTORY)
-        device->follows_forward = false;
-    if (place.in_backward || !place.in_forward)
-        return;
-    device->follows_forward = true;
-    if (device->lasting.passes.count > 0 && ARRAY_LAST(device->lasting.passes).pause_end == LATEST_TIME)
-        end_pause(finder, device, place.time.time - 1);
-}
-
-/* Interruptions */
-
-static void interrupt(const struct role_finder *finder, struct device_roles *device, struct event_place place)
-{
-    const struct time_range *call = latest_forward_pass(finder);
-    device->interruption = (struct interruption){
-        .serial = finder->serial,
-        .place = place,
-        .call_start = call && !finder->passes.optimizer.has_backward ? call->from : BEFORE_THE_HISTORY,
-        .is_last_event = true,
-    };
-}
-
-/* A library that is refused a large workspace asks for a smaller one, and the pass goes on. */
-static void forget_harmless_failure(struct device_roles *device, const struct block_event *event,
-                                    struct event_place place)
-{
-    struct interruption *interruption = &device->interruption;
-    if (interruption->is_last_event && event->is_birth && place.part == interruption->place.part &&
-        place.in_forward == interruption->place.in_forward)
-        interruption->serial = 0;
-    interruption->is_last_event = false;
-}
-
-static bool is_interrupted(const struct interruption *interruption, const struct lasting_block *block)
-{
-    const struct event_place *place = &interruption->place;
-    if (block->serial >= interruption->serial || block->birth.time < interruption->call_start)
-        return false;
-    uint32_t passes = place->time.passes - block->birth.passes;
-    if (block->part == PART_FORWARD)
-        return passes == (place->in_backward ? 1 : 0);
-    if (block->part == PART_OPTIMIZER)
-        return passes == 0 && place->time.steps == block->birth.steps &&
-               (place->optimizer_step || block->follows_forward);
-    return passes == 0 && place->in_backward;
 }
 
 /* Births and deaths */
@@ -305,13 +146,15 @@ static void add_block(struct role_finder *finder, const struct block_event *even
         .part = (uint8_t)place.part,
         .role = ROLE_COUNT,
         .is_gathered = place.gathers_weights,
-        .follows_forward = device->follows_forward,
+        .follows_forward = place.follows_forward,
     };
-    const struct carried_stack *stack = stack_of(finder, event);
-    if (stack && stack->makes_workspace)
-        block->role = ROLE_PERSISTENT;
-    else if (stack && stack->makes_state)
-        block->role = ROLE_OPTIMIZER_STATE;
+    if (finder->trace->has.stacks) {
+        const struct carried_stack *stack = &finder->trace->stacks.list.items[event->stack];
+        if (stack->makes_workspace)
+            block->role = ROLE_PERSISTENT;
+        else if (stack->makes_state)
+            block->role = ROLE_OPTIMIZER_STATE;
+    }
     if (place.part == PART_BACKWARD)
         device->last_of_backward = block->serial;
     if (place.in_backward && device->is_cpu)
@@ -322,14 +165,14 @@ static void add_block(struct role_finder *finder, const struct block_event *even
  * temporary. */
 static bool outlives_its_pass(const struct role_finder *finder, const struct lasting_block *block)
 {
-    const struct optimizer_steps *optimizer = &finder->passes.optimizer;
+    const struct optimizer_steps *optimizer = finder->optimizer;
     if (optimizer->has_backward) {
         /* An optimizer that is not marked may leave its last state to be freed on the way out. */
         bool may_be_state = optimizer->list.count == 0 && block->birth.time >= optimizer->backward_end &&
                             !block->follows_forward;
         return lasting_passes(block) > 0 || lasting_steps(block) > 0 || may_be_state;
     }
-    const struct time_range *call = latest_forward_pass(finder);
+    const struct time_range *call = progress_forward_pass(&finder->progress);
     if (call &&
         (block->birth.time < call->from || (block->birth.time < call->to && block->death.time >= call->to)))
         return true;
@@ -360,7 +203,7 @@ static enum role role_within_step(const struct role_finder *finder, const struct
         break;
     case PART_BACKWARD:
         /* An optimizer may have used it, and without one the steps are only the passes. */
-        if (death.in_backward && (lasting_steps(block) == 0 || finder->passes.optimizer.loop_step_count == 0))
+        if (death.in_backward && (lasting_steps(block) == 0 || finder->optimizer->loop_step_count == 0))
             return death.part == PART_OPTIMIZER ? ROLE_GRADIENTS : ROLE_BACKWARD_TEMPORARIES;
         /* A callback's variables are freed just after its span has ended. */
         if (death.trails_callback && lasting_passes(block) == 0)
@@ -368,55 +211,47 @@ static enum role role_within_step(const struct role_finder *finder, const struct
         break;
     }
     /* Those of the first and the last pass are kept, to show the sizes of the model's tensors. */
-    bool is_kept = block->birth.passes <= 1 || block->death.time >= finder->passes.optimizer.backward_end;
+    bool is_kept = block->birth.passes <= 1 || block->death.time >= finder->optimizer->backward_end;
     return block->is_interrupted || is_kept ? ROLE_COUNT : ROLE_GRADIENTS;
 }
 
-/* Notes in the passes what the block's death says of them. */
-static void note_death(const struct role_finder *finder, struct device_roles *device,
-                       const struct lasting_block *block, struct event_place death)
+static void note_activation(struct backward_pass *pass, const struct lasting_block *block)
 {
-    struct lasting *lasting = &device->lasting;
-    if (block->part == PART_FORWARD && death.in_backward) {
-        struct backward_pass *pass = &ARRAY_LAST(lasting->passes);
-        pass->activations++;
-        if (block->birth.time != BEFORE_THE_HISTORY)
-            pass->first_activation = MINIMUM(pass->first_activation, block->serial);
-    } else if (block->part == PART_BACKWARD && !death.in_backward && block->birth.passes > 0) {
-        if (death.time.time < finder->passes.optimizer.backward_end)
-            lasting->passes.items[block->birth.passes - 1].gradients_dropped++;
-        if (!device->follows_forward)
-            end_pause(finder, device, death.time.time);
-    }
+    pass->activations++;
+    if (block->birth.time != BEFORE_THE_HISTORY)
+        pass->first_activation = MINIMUM(pass->first_activation, block->serial);
 }
 
-/* Takes the block out of the live ones. */
+/* Takes the block out of the live ones, at the device's latest event. */
 static struct lasting_block *end_block(const struct role_finder *finder, struct device_roles *device,
-                                       uint32_t slot, struct loop_time death)
+                                       uint32_t slot)
 {
+    const struct device_progress *progress = &device->progress;
     struct lasting_block *block = &device->lasting.blocks.items[device->places.items[slot]];
     device->places.items[slot] = MAP_NONE;
-    block->death = death;
-    block->is_interrupted = is_interrupted(&device->interruption, block);
-    uint64_t last_serial = block->is_interrupted ? device->interruption.serial : finder->serial;
+    block->death = progress->latest.time;
+    block->is_interrupted = progress_interrupts(progress, block);
+    uint64_t last_serial = block->is_interrupted ? progress->interruption.serial : progress->latest.serial;
     block->age = (uint32_t)MINIMUM(last_serial - block->serial, INT32_MAX);
     /* Weights come early and stay. Without a backward pass, nothing else may tell them. */
-    if (!finder->passes.optimizer.has_backward && block->part == PART_FORWARD &&
-        block->serial <= finder->quarter)
-        block->is_set_up = finder->serial > 3 * finder->quarter;
+    if (!finder->optimizer->has_backward && block->part == PART_FORWARD && block->serial <= finder->quarter)
+        block->is_set_up = progress->latest.serial > 3 * finder->quarter;
     return block;
 }
 
 static void free_block(struct role_finder *finder, const struct block_event *event, struct event_place place)
 {
     struct device_roles *device = &finder->devices[event->device];
-    struct lasting_block *block = end_block(finder, device, event->slot, place.time);
+    struct lasting_block *block = end_block(finder, device, event->slot);
     block->is_freed = true;
     /* A thread that was not profiled has freed it at some time, as gloo's do with what they reduce. */
     if (event->is_birth && block->part == PART_BACKWARD)
         block->is_interrupted = true;
     block->dies_in_optimizer = place.part == PART_OPTIMIZER;
-    note_death(finder, device, block, place);
+    if (block->part == PART_FORWARD && place.in_backward)
+        note_activation(&ARRAY_LAST(device->progress.passes), block);
+    if (block->part == PART_BACKWARD && !place.in_backward)
+        progress_drop_gradient(&finder->progress, &device->progress, block);
 
     enum role role = role_within_step(finder, device, block, place);
     finder->fates[block->serial] = (struct block_fate){.role = role, .death = event->death};
@@ -427,7 +262,7 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
         return;
     if (block->part == PART_FORWARD || block->part == PART_OPTIMIZER)
         lasting_note_short_life(&device->lasting, block, role);
-    if (role == ROLE_FORWARD_TEMPORARIES && finder->passes.optimizer.list.count == 0 &&
+    if (role == ROLE_FORWARD_TEMPORARIES && finder->optimizer->list.count == 0 &&
         block->part == PART_FORWARD && block->birth.passes > 0 && !block->follows_forward)
         *ARRAY_PUSH(device->pause_temporaries) =
             (struct pause_temporary){.serial = block->serial, .pass = block->birth.passes - 1};
@@ -436,12 +271,12 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
 }
 
 /* The trace ends, or a gap between its cycles starts. */
-static void lose_sight_of_blocks(const struct role_finder *finder, struct device_roles *device,
-                                 struct loop_time time)
+static void lose_sight_of_blocks(struct role_finder *finder, struct device_roles *device, int64_t time)
 {
+    progress_skip_to(&finder->progress, &device->progress, time);
     for (uint32_t slot = 0; slot < device->places.count; slot++)
         if (device->places.items[slot] != MAP_NONE)
-            end_block(finder, device, slot, time);
+            end_block(finder, device, slot);
     device->places.count = 0;
 }
 
@@ -449,7 +284,7 @@ static void follow_first_step(const struct role_finder *finder, struct first_ste
                               const struct block_event *event, struct event_place place)
 {
     step->peak = MAXIMUM(step->peak, event->highest);
-    if (event->time < finder->passes.optimizer.backward_end)
+    if (event->time < finder->optimizer->backward_end)
         step->peak_in_passes = step->peak;
     /* An optimizer that replaces its state frees the old one. */
     if (place.part == PART_OPTIMIZER)
@@ -459,30 +294,18 @@ static void follow_first_step(const struct role_finder *finder, struct first_ste
 void role_finder_add(struct role_finder *finder, const struct block_event *event)
 {
     struct device_roles *device = &finder->devices[event->device];
-    finder->serial = event->serial;
     if (event->kind == CHANGE_RESTARTED) {
-        struct loop_place in_loop = passes_at(&finder->passes, event->time);
-        lose_sight_of_blocks(finder, device, loop_time_of(finder, device, event->time, in_loop));
-        device->follows_forward = false;
+        lose_sight_of_blocks(finder, device, event->time);
         return;
     }
-    struct event_place place = find_place(finder, event);
-    follow_forward(finder, device, place);
-    device->last_place = place;
-    if (event->kind == CHANGE_FAILED) {
-        interrupt(finder, device, place);
-        return;
-    }
-    forget_harmless_failure(device, event, place);
+    progress_add(&finder->progress, &device->progress, event);
+    struct event_place place = device->progress.latest;
     if (event->kind == CHANGE_REAL)
         follow_first_step(finder, &device->first_step, event, place);
     if (event->death != DEATH_UNSEEN)
         free_block(finder, event, place);
-    if (event->is_birth) {
+    if (event->is_birth)
         add_block(finder, event, place);
-        finder->serial++;
-    }
-    device->last_serial = finder->serial;
 }
 
 /* The end */
@@ -542,20 +365,13 @@ static enum weights settle_device(struct role_finder *finder, size_t number)
 {
     const struct trace *trace = finder->trace;
     struct device_roles *device = &finder->devices[number];
-    finder->serial = device->last_serial;
-    finder->forward_begun = forward_passes_begun(finder->forward, device->last_place.time.time);
-    bool is_cut = !trace_is_complete(trace) || (trace->lacks & (LACK_END | LACK_REST));
-    bool may_be_in_pass =
-        device->last_place.part != PART_FORWARD || device->follows_forward || finder->forward_begun == 0;
-    if (is_cut && may_be_in_pass && device->interruption.serial == 0)
-        interrupt(finder, device, device->last_place);
-    lose_sight_of_blocks(finder, device,
-                         loop_time_of(finder, device, LATEST_TIME, passes_at(&finder->passes, LATEST_TIME)));
+    lose_sight_of_blocks(finder, device, LATEST_TIME);
+    device->lasting.passes = device->progress.passes;
     list_lasting_blocks(&device->lasting);
 
     struct training_findings findings = {.weights = WEIGHTS_UNCLEAR};
-    if (finder->passes.optimizer.has_backward) {
-        struct training_run run = {.optimizer = &finder->passes.optimizer,
+    if (finder->optimizer->has_backward) {
+        struct training_run run = {.optimizer = finder->optimizer,
                                    .backward_sizes = &device->backward_sizes,
                                    .older = &trace->older};
         findings = training_settle(&device->lasting, run);
@@ -563,7 +379,7 @@ static enum weights settle_device(struct role_finder *finder, size_t number)
         if (device->is_cpu && forward_passes_are_named(trace))
             findings.weights = weights_find_without_backward(&device->lasting,
                                                              device_baseline(&trace->devices.items[number]));
-        inference_settle(&device->lasting, finder->forward);
+        inference_settle(&device->lasting, finder->progress.forward, finder->names_optimizer);
     }
     ARRAY_EACH (block, device->lasting.blocks)
         finder->fates[block->serial].role = (enum role)block->role;
@@ -576,8 +392,8 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
 {
     size_t device_count = finder->trace->devices.count;
     struct run_roles roles = {
-        .has_backward = finder->passes.optimizer.has_backward,
-        .has_forward = finder->forward->list.count > 0,
+        .has_backward = finder->optimizer->has_backward,
+        .has_forward = finder->progress.forward->list.count > 0,
         .next_step_adds = alloc_zeroed(device_count, sizeof *roles.next_step_adds),
     };
     for (size_t i = 0; i < device_count; i++) {
@@ -587,15 +403,15 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
         enum weights weights = settle_device(finder, i);
         if (device->is_cpu)
             roles.weights = weights;
-        bool is_interrupted = device->interruption.serial > 0;
-        if (is_interrupted && device->interruption.place.in_backward)
+        bool is_interrupted = device->progress.is_interrupted;
+        if (is_interrupted && device->progress.interruption.in_backward)
             roles.is_cut_in_backward = true;
 
         /* Without marks, a second pass has run beside the state. */
         const struct first_step *step = &device->first_step;
-        bool is_first = passes_may_be_first_step(&finder->passes) &&
-                        !finder->trace->devices.items[i].has_failure &&
-                        (finder->passes.optimizer.list.count > 0 || device->lasting.passes.count == 1);
+        bool is_first = passes_may_be_first_step(&finder->progress.passes) &&
+                        !(is_interrupted && finder->trace->devices.items[i].has_failure) &&
+                        (finder->optimizer->list.count > 0 || device->lasting.passes.count == 1);
         if (is_first)
             roles.next_step_adds[i] = MAXIMUM(0, step->peak_in_passes + step->state - step->peak);
 
@@ -605,7 +421,7 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
         free(device->vacant_places.items);
         map_free(&device->backward_sizes);
     }
-    passes_close(&finder->passes);
+    progress_close(&finder->progress);
     free(finder->devices);
     free(finder);
     return roles;

@@ -17,9 +17,9 @@
 
 #include "base/finding.h"
 #include "blocks/block.h"
+#include "blocks/progress.h"
 #include "blocks/weights.h"
 #include "model/forward_passes.h"
-#include "model/levels.h"
 #include "model/trace.h"
 
 #include <stdbool.h>
@@ -46,22 +46,6 @@ enum role roles_find(const char *name);
 
 /* Adds a note on what the roles cannot tell in this trace, if anything. */
 void roles_describe(const struct run_roles *roles, const struct trace *trace, finding_list *findings);
-
-/* One change of a followed device, as the pairing saw it. */
-struct block_event {
-    int64_t time;
-    int64_t bytes;     /* below 0 for a free */
-    int64_t requested; /* of the block that is born */
-    int64_t highest;   /* of the levels before and after */
-    uint64_t serial;   /* of the next block to be born */
-    uint32_t slot;     /* of the block that dies, and of the one that is born */
-    uint32_t stack;    /* in a trace that has stacks */
-    uint32_t site;     /* the outline of that of the block that is born */
-    uint16_t device;
-    uint8_t kind;      /* an enum change_kind */
-    uint8_t death : 2; /* an enum death; DEATH_UNSEEN if no block dies */
-    bool is_birth : 1;
-};
 
 struct role_finder;
 

@@ -127,7 +127,7 @@ static enum role role_from_backward(const struct judge *judge, const struct last
 static enum role role_past_backward(const struct judge *judge, const struct lasting_block *block)
 {
     enum { FREED_ANYWAY = 10 }; /* one of so many */
-    if (lasting_passes(block) == 0 || block->is_set_up)
+    if (lasting_passes(block) == 0)
         return ROLE_FORWARD_TEMPORARIES;
     int64_t left = judge->left[block->birth.passes + 1].of_forward;
     int64_t freed = judge->lasting->passes.items[block->birth.passes].activations;

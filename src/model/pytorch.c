@@ -31,9 +31,14 @@ bool pytorch_is_optimizer_step(const char *phase_name)
     return starts_with(phase_name, "Optimizer.step");
 }
 
+bool pytorch_is_optimizer_phase(struct slice name)
+{
+    return slice_starts(name, "Optimizer.");
+}
+
 bool pytorch_is_loop_phase(struct slice name)
 {
-    return slice_starts(name, "Optimizer.") || slice_starts(name, "enumerate(DataLoader)");
+    return pytorch_is_optimizer_phase(name) || slice_starts(name, "enumerate(DataLoader)");
 }
 
 bool pytorch_finishes_backward(const char *annotation_name)

@@ -18,8 +18,10 @@
 /* Whether this phase is an optimizer's step, as "Optimizer.step#AdamW.step" is. */
 bool pytorch_is_optimizer_step(const char *phase_name);
 
-/* Whether PyTorch gives this name to the work of an optimizer or of a data loader, as it does
- * "Optimizer.zero_grad#Adam.zero_grad" and "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__". */
+/* Whether this phase is any work of an optimizer, as "Optimizer.zero_grad#Adam.zero_grad" is too. */
+bool pytorch_is_optimizer_phase(struct slice name);
+
+/* Whether it is that, or the work of a data loader. */
 bool pytorch_is_loop_phase(struct slice name);
 
 /* Whether this annotation is around work that the autograd engine does after its last node. */

@@ -240,6 +240,11 @@ forwards() {
     rows 'roles[:3][] | [.role, .bytes]' "activations=400, backward temporaries=150, gradients=100"
 }
 
+@test "a stored export with forward passes opens with its cache" {
+    tp 0 explain "$ROOT/tests/fixtures/export-schema-1-forward.json.gz" --strict --format json
+    rows 'roles[:2][] | [.role, .bytes]' "cache=204800, forward temporaries=155200"
+}
+
 @test "compare --explain explains failures only, and against a summary the run alone" {
     training 400 | trace old.json
     training $((400 + 2 * MIB)) | trace new.json

@@ -61,8 +61,8 @@ class Recorder:
         args = {"Sequence number": self.sequence} if is_recorded else {}
         return self.span("cpu_op", f"aten::{name}", ("??", f"at::_ops::{name}::call(Tensor)"), **args)
 
-    def module(self):
-        return self.span("python_function", "nn.Module: Net_0", ("/job/model.py", "forward"))
+    def module(self, name="Net"):
+        return self.span("python_function", f"nn.Module: {name}_0", (f"/job/{name}.py", "forward"))
 
     def node(self):
         return self.span("cpu_op", "autograd::engine::evaluate_function: MmBackward0", ("??", ENGINE))
@@ -143,8 +143,13 @@ class Training:
                 if self.traits.get("fails") == ("forward", step) and layer == 4:
                     self.run.fail()
             # Where the graph is never seen to go, nothing tells the output from the rest of it.
-            is_of_graph = self.traits.get("retains") or self.traits.get("fails") == ("backward", 0)
+            is_of_graph = self.traits.get("retains") or self.traits.get("fails") in (("backward", 0), ("loss", 0))
             output = [self.run.alloc("activations" if is_of_graph else "forward temporaries", 5 * KIB, "softmax", True)]
+        if self.traits.get("fails") == ("loss", step):
+            self.run.alloc("activations", 11 * KIB, "_to_copy", True)
+            with self.run.module("CrossEntropyLoss"):
+                self.run.alloc("activations", 13 * KIB, "log_softmax", True)
+                self.run.fail()
         self.run.free(*self.output)
         self.output = output
         if self.traits.get("leaks"):
@@ -235,6 +240,8 @@ class Inference:
                     else:
                         handed_back += old
                 self.run.free(scratch)
+                if self.traits.get("fails") and (number, layer) == (4, 3):
+                    self.run.fail()
             role = "persistent" if self.traits.get("leaks") else "forward temporaries"
             output = self.run.alloc(role, 5 * KIB, "linear")
         self.run.free(self.run.alloc("forward temporaries", 512, "argmax"), *handed_back)
@@ -257,19 +264,22 @@ PROGRAMS = [
     (Training, {"optimizer": "unmarked", "accumulates": 2}),
     *((Training, {"optimizer": kind, "fails": (where, step)})
       for kind in ("in place", "closure") for where in ("forward", "backward") for step in (0, 2)),
+    (Training, {"fails": ("loss", 0)}),
+    *((Inference, {"cache": kind, "fails": True}) for kind in ("replaced", "handed back", "static")),
+    (Inference, {"cache": "none", "leaks": True, "fails": True}),
     *((Inference, {"cache": kind}) for kind in ("none", "replaced", "handed back", "static")),
     (Inference, {"cache": "none", "leaks": True}),
 ]
 
 
-def check(tracepeak, folder, run):
+def check(tracepeak, folder, run, needs_sites):
     """Yields what is wrong with each form of the run."""
     Path(folder, "frames.json").write_text(run.trace(True))
     Path(folder, "operators.json").write_text(run.trace(False))
     Path(folder, "snapshot.pickle").write_bytes(run.snapshot())
     subprocess.run([tracepeak, "export", "frames.json", "-o", "export.json", "-q"], cwd=folder, check=True,
                    capture_output=True)
-    for name in "frames.json", "operators.json", "export.json", "snapshot.pickle":
+    for name in "frames.json", "operators.json", "snapshot.pickle", *([] if needs_sites else ["export.json"]):
         done = subprocess.run([tracepeak, "explain", name, "--format", "json"], cwd=folder, check=True,
                               capture_output=True)
         found = {row["role"]: row["highest_bytes"] for row in json.loads(done.stdout)["roles"]}
@@ -292,7 +302,9 @@ def main():
                 if frees_on_exit:
                     program.run.free(*reversed(program.run.live))
                 with tempfile.TemporaryDirectory() as folder:
-                    for fault in check(tracepeak, folder, program.run):
+                    # Only its site tells that an unfinished call was making the next cache.
+                    needs_sites = kind is Inference and traits.get("fails")
+                    for fault in check(tracepeak, folder, program.run, needs_sites):
                         print(f"seed {seed}, {kind.__name__} {traits}, frees on exit {frees_on_exit}: {fault}")
                         faults += 1
     sys.exit(1 if faults else 0)
