@@ -402,6 +402,8 @@ libcore_a_SOURCES += \
 	src/blocks/alignment.c \
 	src/blocks/alignment.h \
 	src/blocks/block.h \
+	src/blocks/first_step.c \
+	src/blocks/first_step.h \
 	src/blocks/forward_calls.c \
 	src/blocks/forward_calls.h \
 	src/blocks/functions.c \

@@ -111,6 +111,41 @@ def generation() -> Sizes:
     return {"persistent": size_of([*model.parameters(), embedding.weight]), "cache": size_of(keys)}
 
 
+def failed_validation() -> Sizes:
+    model = build()
+    model(batch()).sum().backward()
+    try:
+        with torch.no_grad():
+            output = model(torch.randn(4 * ROWS, WIDTH))
+            output += torch.empty(1 << 46)
+    except RuntimeError:
+        pass
+    return {"activations": (LAYERS + 1) * ROWS * WIDTH * 4}
+
+
+def input_gradients() -> Sizes:
+    model = build()
+    for _ in range(3):
+        model(batch().requires_grad_()).sum().backward()
+        model.zero_grad()
+    return {"persistent": size_of(model.parameters())}
+
+
+OLDER_LAYERS = [nn.Linear(WIDTH, WIDTH).requires_grad_(False) for _ in range(2 * LAYERS)]
+
+
+def adapters() -> Sizes:
+    """Its frozen weights are older than the trace."""
+    trained = nn.ModuleList(nn.Linear(WIDTH, WIDTH, bias=False) for _ in OLDER_LAYERS)
+    for _ in range(2):
+        hidden = batch()
+        for frozen, adapter in zip(OLDER_LAYERS, trained):
+            hidden = frozen(hidden) + adapter(hidden)
+        hidden.sum().backward()
+        trained.zero_grad()
+    return {"gradients": size_of(trained.parameters())}
+
+
 def record(program: Callable[[], Sizes], folder: Path) -> Sizes:
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -125,7 +160,8 @@ def record(program: Callable[[], Sizes], folder: Path) -> Sizes:
 def main() -> None:
     folder = Path(sys.argv[1])
     sizes = {}
-    for program in retained, checkpointed, own_optimizer, failed_closure, generation:
+    for program in (retained, checkpointed, own_optimizer, failed_closure, generation, failed_validation,
+                    input_gradients, adapters):
         # PyTorch never resets its CPU total, so each recording needs a process of its own.
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             sizes[program.__name__] = pool.apply(record, (program, folder))

@@ -38,6 +38,9 @@ struct judge {
     bool has_optimizer;
     size_t set_up_count;
     struct remains *remains; /* by the number of the call, from 1 */
+    struct map set_up_sizes;
+    struct map equals;       /* from a call and a size to how many such blocks it hands on */
+    struct map cache_counts; /* its keys are those of `equals`' values that a cache has */
     struct map last_calls;   /* from a site to the calls that had begun at the birth of its last block */
     struct map twins;        /* from a call, a site and a size to how many such blocks there are */
     struct map places;       /* of groups */
@@ -56,8 +59,12 @@ static bool is_unfinished(const struct lasting_block *block)
 
 static bool is_left_by_call(const struct judge *judge, const struct lasting_block *block)
 {
-    if (block->part != PART_FORWARD || !is_in_call(judge, block->birth))
+    if (block->part != PART_FORWARD)
         return false;
+    /* Beam search reorders the cache between two calls. */
+    if (!is_in_call(judge, block->birth))
+        return block->birth.passes > 0 && !is_unfinished(block) && lasting_passes(block) == 1 &&
+               is_in_call(judge, block->death);
     if (block->is_interrupted)
         return lasting_passes(block) > 0;
     return !block->is_freed || lasting_passes(block) > 0 || !is_in_call(judge, block->death);
@@ -66,6 +73,11 @@ static bool is_left_by_call(const struct judge *judge, const struct lasting_bloc
 static uint64_t key_of_twins(const struct lasting_block *block)
 {
     return lasting_key_of_size(block->size, map_pair(block->birth.passes, block->site));
+}
+
+static uint64_t key_of_equals(const struct judge *judge, const struct lasting_block *block)
+{
+    return lasting_key_of_size(block->size, map_pair(block->birth.passes, is_in_call(judge, block->birth)));
 }
 
 /* Where there are no sites, as in a small export, the size stands for one. */
@@ -88,6 +100,13 @@ static struct group *group_of(struct judge *judge, const struct lasting_block *b
         *ARRAY_PUSH(judge->groups) = (struct group){.has_twins = twins > 1};
     }
     return &judge->groups.items[map_get(&judge->places, key)];
+}
+
+/* One tensor from between two calls is more likely a result that the next call replaces. */
+static bool is_in_group(struct judge *judge, const struct lasting_block *block)
+{
+    return is_left_by_call(judge, block) &&
+           (is_in_call(judge, block->birth) || group_of(judge, block)->has_twins);
 }
 
 static void add_to_group(struct judge *judge, const struct lasting_block *block)
@@ -133,14 +152,18 @@ static void survey(struct judge *judge)
         block->birth.passes = (uint32_t)forward_passes_begun(judge->calls, block->birth.time);
         block->death.passes = (uint32_t)forward_passes_begun(judge->calls, block->death.time);
         block->is_set_up = block->birth.passes == 0 && !block->follows_forward;
-        if (block->is_set_up && lasting_outlives(block, judge->end))
+        if (block->is_set_up && lasting_outlives(block, judge->end)) {
             judge->set_up_count++;
+            sizes_add(&judge->set_up_sizes, block->size);
+        }
         map_put(&judge->last_calls, key_of_origin(block), block->birth.passes);
-        if (is_left_by_call(judge, block))
+        if (is_left_by_call(judge, block)) {
             sizes_add(&judge->twins, (int64_t)key_of_twins(block));
+            sizes_add(&judge->equals, (int64_t)key_of_equals(judge, block));
+        }
     }
     ARRAY_EACH (block, judge->lasting->blocks)
-        if (is_left_by_call(judge, block))
+        if (is_in_group(judge, block))
             add_to_group(judge, block);
 }
 
@@ -154,6 +177,25 @@ static bool is_cache(const struct group *group)
         return true;
     /* One call makes it at its full size, and the next ones fill it. */
     return group->has_twins && group->kept * 2 >= group->blocks && group->in_a_row == 0;
+}
+
+/* The first call, which reads the prompt, is often made by other code than the later ones. But it leaves as
+ * many equal blocks as they do. */
+static void settle_caches(struct judge *judge)
+{
+    ARRAY_EACH (block, judge->lasting->blocks)
+        if (is_in_group(judge, block) && is_cache(group_of(judge, block)))
+            map_put(&judge->cache_counts, map_get(&judge->equals, key_of_equals(judge, block)), 0);
+    ARRAY_EACH (block, judge->lasting->blocks) {
+        if (block->role != ROLE_COUNT || !is_in_group(judge, block))
+            continue;
+        uint32_t equals = map_get(&judge->equals, key_of_equals(judge, block));
+        if (is_cache(group_of(judge, block)) ||
+            (equals > 2 && map_get(&judge->cache_counts, equals) != MAP_NONE)) {
+            block->role = ROLE_CACHE;
+            lasting_remember(judge->lasting, block);
+        }
+    }
 }
 
 static enum role role_if_unfinished(const struct judge *judge, const struct lasting_block *block)
@@ -170,7 +212,7 @@ static enum role role_if_unfinished(const struct judge *judge, const struct last
     enum role role = lasting_role_of_same(judge->lasting, block);
     if (role != ROLE_COUNT)
         return role;
-    if (lasting_passes(block) >= MOST_CALLS_IN_A_PASS || recurs(judge, block))
+    if (lasting_passes(block) >= MOST_CALLS_IN_A_PASS || (lasting_passes(block) > 0 && recurs(judge, block)))
         return ROLE_PERSISTENT;
     /* In a first call, a site has shown only its temporaries. */
     if (block->birth.passes <= 1)
@@ -178,10 +220,8 @@ static enum role role_if_unfinished(const struct judge *judge, const struct last
     return lasting_role_if_unfinished(judge->lasting, block, ROLE_ACTIVATIONS);
 }
 
-static enum role role_of(struct judge *judge, const struct lasting_block *block)
+static enum role role_of(const struct judge *judge, const struct lasting_block *block)
 {
-    if (is_left_by_call(judge, block) && is_cache(group_of(judge, block)))
-        return ROLE_CACHE;
     if (is_unfinished(block)) {
         if (block->is_set_up)
             return ROLE_PERSISTENT;
@@ -192,8 +232,11 @@ static enum role role_of(struct judge *judge, const struct lasting_block *block)
         return role_if_unfinished(judge, block);
     }
     if (!lasting_outlives(block, judge->end)) {
-        bool is_long_lived = lasting_passes(block) >= MOST_CALLS_IN_A_PASS ||
-                             (lasting_passes(block) == 2 && !recurs(judge, block));
+        /* A batch too outlives several calls if its loop has several modules, but its site goes on making
+         * more. */
+        bool is_like_weight = !is_in_call(judge, block->birth) &&
+                              map_get(&judge->set_up_sizes, (uint64_t)block->size) != MAP_NONE;
+        bool is_long_lived = lasting_passes(block) >= 2 && (is_like_weight || !recurs(judge, block));
         return is_long_lived ? ROLE_PERSISTENT : ROLE_FORWARD_TEMPORARIES;
     }
 
@@ -215,7 +258,7 @@ static enum role role_without_calls(const struct lasting_block *block, size_t sp
         return lasting_steps(block) > 0 ? ROLE_FORWARD_TEMPORARIES : ROLE_ACTIVATIONS;
     if (!block->is_freed)
         return ROLE_PERSISTENT;
-    return block->is_set_up && spanning_count > FEW_BLOCKS ? ROLE_PERSISTENT : ROLE_FORWARD_TEMPORARIES;
+    return block->spans_run && spanning_count > FEW_BLOCKS ? ROLE_PERSISTENT : ROLE_FORWARD_TEMPORARIES;
 }
 
 void inference_settle(struct lasting *lasting, const struct forward_passes *calls, bool has_optimizer)
@@ -223,12 +266,13 @@ void inference_settle(struct lasting *lasting, const struct forward_passes *call
     struct judge judge = {.lasting = lasting, .calls = calls, .has_optimizer = has_optimizer};
     size_t spanning_count = 0;
     ARRAY_EACH (block, lasting->blocks)
-        if (block->is_set_up)
+        if (block->spans_run)
             spanning_count++;
     if (calls->list.count > 0) {
         judge.end = ARRAY_LAST(calls->list).to;
         survey(&judge);
         count_remains(&judge);
+        settle_caches(&judge);
     }
 
     ARRAY_EACH (block, lasting->blocks) {
@@ -247,6 +291,9 @@ void inference_settle(struct lasting *lasting, const struct forward_passes *call
     }
     map_free(&judge.last_calls);
     map_free(&judge.twins);
+    map_free(&judge.equals);
+    map_free(&judge.cache_counts);
+    map_free(&judge.set_up_sizes);
     map_free(&judge.places);
     free(judge.groups.items);
     free(judge.remains);

@@ -12,8 +12,7 @@
 #include "blocks/lasting.h"
 #include "model/forward_passes.h"
 
-/* Settles each role that is ROLE_COUNT. The blocks that span the run are those that lasted from its first
- * quarter into its last, and must be marked as set up; afterwards that has its usual meaning. With an
+/* Settles each role that is ROLE_COUNT. With an
  * optimizer, the run is one of training that has not come to its backward pass. */
 void inference_settle(struct lasting *lasting, const struct forward_passes *calls, bool has_optimizer);
 

@@ -1,7 +1,7 @@
 /* lasting.h - the blocks whose own birth and death do not tell their roles, and what does.
  *
  * Those are the blocks that outlive the pass or the step that made them, that the trace does not see freed,
- * or that a failed request ended early. They are a few of each hundred, and are kept until the whole run is
+ * or that a failed request ended early. They take 64 bytes each, and are kept until the whole run is
  * known. training.h and inference.h then judge them, by how long they lived and by what became of the other
  * blocks of their sites. Times are nanoseconds on the trace's clock. */
 #ifndef TRACEPEAK_BLOCKS_LASTING_H
@@ -27,8 +27,9 @@ enum { FEW_BLOCKS = 4 };
 
 struct loop_time {
     int64_t time;
-    uint32_t passes; /* how many backward passes have begun on the device */
-    uint32_t steps;  /* how many the optimizers have ended; where none is marked, the same as `passes` */
+    uint32_t
+        passes; /* how many have begun: the device's backward passes, or in inference.c the model's calls */
+    uint32_t steps; /* how many the optimizers have ended; where none is marked, the same as `passes` */
 };
 
 struct lasting_block {
@@ -37,6 +38,7 @@ struct lasting_block {
         size; /* with as little of the allocator's slack as can be told, so that equal tensors are equal */
     struct loop_time birth;
     struct loop_time death; /* unless it is freed: the end of the trace, or the start of a gap */
+    int32_t rounding;       /* what `size` has more than the block */
     uint32_t site;
     uint32_t age; /* the allocations since its birth, its own too, at its death or its interruption */
     uint8_t part; /* an enum loop_part, at its birth */
@@ -46,10 +48,13 @@ struct lasting_block {
     bool is_gathered : 1; /* a copy of weights that FSDP holds for a pass */
     bool dies_in_optimizer : 1;
     bool follows_forward : 1; /* a forward pass had begun since the last backward pass or optimizer's step */
-    bool is_interrupted : 1;  /* a request failed or the trace was cut during its pass, or its free is missing
-                               */
-    bool is_set_up : 1;       /* it is older than the first forward pass; set by whoever judges it */
-    bool is_replacement : 1;  /* likewise: the optimizer made it in place of another */
+    bool is_interrupted : 1;  /* a request failed during its pass, or the trace was cut there */
+    bool lacks_free : 1;      /* a thread that was not profiled has freed it at some time, as gloo's do */
+    bool spans_run : 1;       /* it lasts from the first quarter of the allocations into the last */
+
+    /* Whoever judges the block sets these. */
+    bool is_set_up : 1;      /* it is older than the first forward pass */
+    bool is_replacement : 1; /* the optimizer made it in place of another */
 };
 
 struct backward_pass {

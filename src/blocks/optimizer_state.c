@@ -112,54 +112,63 @@ static void settle_replacements(const struct optimizer *optimizer)
     map_free(&latest);
 }
 
-/* An optimizer that is not marked */
+/* Sets of blocks in the sizes of the gradients */
 
-/* The number of the one pass after which new blocks mirror most of the gradients; 0 if there is none. If that
- * happens again and again, the program keeps copies, which are no state. */
-static uint32_t find_first_step(const struct optimizer *optimizer)
+static bool may_be_copy(const struct optimizer *optimizer, const struct lasting_block *block)
 {
-    uint32_t found = 0;
+    if (block->role != ROLE_COUNT || block->is_replacement)
+        return false;
+    if (!optimizer->is_marked)
+        return is_left_by_step(optimizer, block);
+    return block->part == PART_FORWARD && !block->is_set_up && !block->follows_forward &&
+           !block->is_interrupted && has_size_of_gradient(optimizer, block);
+}
+
+/* Sets `is_mirrored`, by the number of each backward pass, if new blocks after it mirror most of the
+ * gradients. Returns for how many. */
+static size_t find_mirrored_passes(const struct optimizer *optimizer, bool *is_mirrored)
+{
+    size_t count = 0;
     uint32_t pass = 0;
-    int64_t mirrored = 0;
+    int64_t bytes = 0;
     struct map sizes = {0};
     ARRAY_EACH (block, optimizer->lasting->blocks) {
-        if (block->is_replacement || !is_left_by_step(optimizer, block))
+        if (!may_be_copy(optimizer, block))
             continue;
         if (block->birth.passes != pass) {
             pass = block->birth.passes;
-            mirrored = 0;
+            bytes = 0;
             map_free(&sizes);
         }
         if (sizes_add(&sizes, block->size) < gradient_sizes_count(optimizer->gradients, block->size))
-            mirrored += block->size;
-        if (mirrored <= optimizer->gradients->bytes / 2 || found == pass)
-            continue;
-        if (found != 0) {
-            found = 0;
-            break;
+            bytes += block->size;
+        if (bytes > optimizer->gradients->bytes / 2 && !is_mirrored[pass]) {
+            is_mirrored[pass] = true;
+            count++;
         }
-        found = pass;
     }
     map_free(&sizes);
-    return found;
+    return count;
 }
 
 bool optimizer_state_settle(struct lasting *lasting, const struct gradient_sizes *gradients, bool is_marked)
 {
     struct optimizer optimizer = {.lasting = lasting, .gradients = gradients, .is_marked = is_marked};
     settle_replacements(&optimizer);
-    if (is_marked)
-        return false;
 
-    uint32_t first_step = find_first_step(&optimizer);
-    bool is_found = first_step != 0;
+    /* An optimizer makes its state once. Sets that come again and again, or beside a marked optimizer, are
+     * copies of the weights, such as a moving average. */
+    bool *is_mirrored = alloc_zeroed(lasting->passes.count + 1, sizeof *is_mirrored);
+    bool is_state = find_mirrored_passes(&optimizer, is_mirrored) == 1 && !is_marked;
+    bool is_found = is_state;
     ARRAY_EACH (block, lasting->blocks) {
         if (block->is_replacement && block->role != ROLE_COUNT)
             is_found = true;
-        if (first_step == 0 || block->role != ROLE_COUNT || !is_left_by_step(&optimizer, block))
-            continue;
-        if (block->is_replacement || block->birth.passes == first_step)
+        else if (block->is_replacement && is_state)
             block->role = ROLE_OPTIMIZER_STATE;
+        else if (is_mirrored[block->birth.passes] && may_be_copy(&optimizer, block))
+            block->role = is_state ? ROLE_OPTIMIZER_STATE : ROLE_PERSISTENT;
     }
-    return is_found;
+    free(is_mirrored);
+    return is_found && !is_marked;
 }

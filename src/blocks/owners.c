@@ -31,7 +31,7 @@ static bool names_modules(const struct trace *trace)
 {
     for (uint32_t i = 0; i < names_count(&trace->names); i++) {
         const char *name = names_text(&trace->names, i);
-        if (pytorch_is_module(name) && strcmp(name, FORWARD_PASS_NAME) != 0)
+        if (pytorch_is_module(name) && !forward_passes_is_mark(name))
             return true;
     }
     return false;

@@ -9,6 +9,7 @@ void passes_open(struct passes *passes, struct trace *trace)
     *passes = (struct passes){
         .optimizer = optimizer_steps_find(trace),
         .trace = trace,
+        .last_zeroing = {.from = INT64_MIN, .to = INT64_MIN},
         .cursor = trace_open_loop_spans(trace),
         .backward_until = INT64_MIN,
         .gathering_until = INT64_MIN,
@@ -25,6 +26,8 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
             passes->ends_with_callback = !(span->flags & RECORD_BACKWARD);
         } else if (pytorch_gathers_weights(trace_span_name(passes->trace, span))) {
             passes->gathering_until = MAXIMUM(passes->gathering_until, span->span.end);
+        } else if (pytorch_is_zero_grad(trace_span_name(passes->trace, span))) {
+            passes->last_zeroing = time_range_of_span(span);
         }
     }
     struct loop_place place = {.in_backward = time < passes->backward_until,

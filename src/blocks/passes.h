@@ -19,11 +19,12 @@ struct loop_place {
     uint32_t loop_steps;                     /* how many the optimizers have ended */
 };
 
-/* Callers may read `optimizer`. */
+/* Callers may read the first three members. */
 struct passes {
-    struct optimizer_steps optimizer;
-
     const struct trace *trace;
+    struct optimizer_steps optimizer;
+    struct time_range last_zeroing; /* the latest zero_grad so far; before all times if there was none */
+
     struct cursor *cursor;
     const struct record *next; /* NULL at the end */
     int64_t backward_until;

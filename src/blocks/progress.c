@@ -41,7 +41,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     while (progress->forward_begun < progress->forward->list.count &&
            progress->forward->list.items[progress->forward_begun].from <= event->time)
         progress->forward_begun++;
-    const struct time_range *forward = progress_forward_pass(progress);
+    const struct forward_pass *forward = progress_forward_pass(progress);
     struct event_place place = {
         .serial = event->serial,
         .in_backward = in_loop.in_backward,
@@ -119,7 +119,8 @@ void progress_skip_to(struct loop_progress *progress, struct device_progress *de
         time == LATEST_TIME && (!trace_is_complete(trace) || (trace->lacks & (LACK_END | LACK_REST)));
     bool may_be_in_pass = device->latest.part != PART_FORWARD || device->latest.follows_forward ||
                           progress->forward->list.count == 0;
-    if (is_cut && may_be_in_pass && !device->is_interrupted) {
+    bool has_recovered = device->interruption.time.passes < device->passes.count;
+    if (is_cut && may_be_in_pass && (!device->is_interrupted || has_recovered)) {
         device->interruption = device->latest;
         device->is_interrupted = true;
     }

@@ -75,7 +75,7 @@ void progress_drop_gradient(const struct loop_progress *progress, struct device_
 bool progress_interrupts(const struct device_progress *device, const struct lasting_block *block);
 
 /* The forward pass that began last before the latest event, or NULL. */
-static inline const struct time_range *progress_forward_pass(const struct loop_progress *progress)
+static inline const struct forward_pass *progress_forward_pass(const struct loop_progress *progress)
 {
     return progress->forward_begun > 0 ? &progress->forward->list.items[progress->forward_begun - 1] : NULL;
 }

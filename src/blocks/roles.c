@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "base/units.h"
+#include "blocks/first_step.h"
 #include "blocks/inference.h"
 #include "blocks/training.h"
 #include "model/levels.h"
@@ -50,13 +51,6 @@ void roles_describe(const struct run_roles *roles, const struct trace *trace, fi
     }
 }
 
-/* The bytes of a trace that is a first step alone. */
-struct first_step {
-    int64_t peak;
-    int64_t peak_in_passes; /* until the backward pass has ended */
-    int64_t state;          /* what the optimizer's steps leave behind */
-};
-
 /* A temporary from after a backward pass, in a run that marks no optimizer. */
 struct pause_temporary {
     uint64_t serial;
@@ -68,6 +62,7 @@ struct device_roles {
     struct lasting lasting;
     ARRAY(uint32_t) places; /* of the live blocks, by slot; MAP_NONE for a vacant one */
     ARRAY(uint32_t) vacant_places;
+    ARRAY(uint32_t) just_freed; /* the places of temporaries that have died since the latest birth */
 
     struct device_progress progress;
     uint64_t last_of_backward; /* the serial of the latest block of PART_BACKWARD */
@@ -79,7 +74,7 @@ struct device_roles {
 };
 
 struct role_finder {
-    const struct trace *trace;
+    struct trace *trace;
     struct block_fate *fates;
     struct loop_progress progress;
     const struct optimizer_steps *optimizer;
@@ -148,6 +143,8 @@ static void add_block(struct role_finder *finder, const struct block_event *even
         .is_gathered = place.gathers_weights,
         .follows_forward = place.follows_forward,
     };
+    if (device->rounds_sizes)
+        block->rounding = (int32_t)(block->size - event->bytes);
     if (finder->trace->has.stacks) {
         const struct carried_stack *stack = &finder->trace->stacks.list.items[event->stack];
         if (stack->makes_workspace)
@@ -165,18 +162,13 @@ static void add_block(struct role_finder *finder, const struct block_event *even
  * temporary. */
 static bool outlives_its_pass(const struct role_finder *finder, const struct lasting_block *block)
 {
-    const struct optimizer_steps *optimizer = finder->optimizer;
-    if (optimizer->has_backward) {
-        /* An optimizer that is not marked may leave its last state to be freed on the way out. */
-        bool may_be_state = optimizer->list.count == 0 && block->birth.time >= optimizer->backward_end &&
-                            !block->follows_forward;
-        return lasting_passes(block) > 0 || lasting_steps(block) > 0 || may_be_state;
-    }
-    const struct time_range *call = progress_forward_pass(&finder->progress);
+    if (finder->optimizer->has_backward)
+        return lasting_passes(block) > 0 || lasting_steps(block) > 0;
+    const struct forward_pass *call = progress_forward_pass(&finder->progress);
     if (call &&
         (block->birth.time < call->from || (block->birth.time < call->to && block->death.time >= call->to)))
         return true;
-    return block->is_set_up;
+    return block->spans_run;
 }
 
 /* The role that the block's birth and death tell, or ROLE_COUNT if it is a lasting one. */
@@ -212,7 +204,7 @@ static enum role role_within_step(const struct role_finder *finder, const struct
     }
     /* Those of the first and the last pass are kept, to show the sizes of the model's tensors. */
     bool is_kept = block->birth.passes <= 1 || block->death.time >= finder->optimizer->backward_end;
-    return block->is_interrupted || is_kept ? ROLE_COUNT : ROLE_GRADIENTS;
+    return block->is_interrupted || block->lacks_free || is_kept ? ROLE_COUNT : ROLE_GRADIENTS;
 }
 
 static void note_activation(struct backward_pass *pass, const struct lasting_block *block)
@@ -233,33 +225,14 @@ static struct lasting_block *end_block(const struct role_finder *finder, struct 
     block->is_interrupted = progress_interrupts(progress, block);
     uint64_t last_serial = block->is_interrupted ? progress->interruption.serial : progress->latest.serial;
     block->age = (uint32_t)MINIMUM(last_serial - block->serial, INT32_MAX);
-    /* Weights come early and stay. Without a backward pass, nothing else may tell them. */
-    if (!finder->optimizer->has_backward && block->part == PART_FORWARD && block->serial <= finder->quarter)
-        block->is_set_up = progress->latest.serial > 3 * finder->quarter;
+    block->spans_run = block->serial <= finder->quarter && progress->latest.serial > 3 * finder->quarter;
     return block;
 }
 
-static void free_block(struct role_finder *finder, const struct block_event *event, struct event_place place)
+/* The block is no lasting one, and gives up its place. */
+static void forget_block(const struct role_finder *finder, struct device_roles *device,
+                         struct lasting_block *block, enum role role)
 {
-    struct device_roles *device = &finder->devices[event->device];
-    struct lasting_block *block = end_block(finder, device, event->slot);
-    block->is_freed = true;
-    /* A thread that was not profiled has freed it at some time, as gloo's do with what they reduce. */
-    if (event->is_birth && block->part == PART_BACKWARD)
-        block->is_interrupted = true;
-    block->dies_in_optimizer = place.part == PART_OPTIMIZER;
-    if (block->part == PART_FORWARD && place.in_backward)
-        note_activation(&ARRAY_LAST(device->progress.passes), block);
-    if (block->part == PART_BACKWARD && !place.in_backward)
-        progress_drop_gradient(&finder->progress, &device->progress, block);
-
-    enum role role = role_within_step(finder, device, block, place);
-    finder->fates[block->serial] = (struct block_fate){.role = role, .death = event->death};
-    /* Gradients that the optimizer frees will be back in the next step. */
-    if (block->part == PART_BACKWARD && place.part == PART_OPTIMIZER && event->bytes < 0)
-        device->first_step.state -= event->bytes;
-    if (role == ROLE_COUNT)
-        return;
     if (block->part == PART_FORWARD || block->part == PART_OPTIMIZER)
         lasting_note_short_life(&device->lasting, block, role);
     if (role == ROLE_FORWARD_TEMPORARIES && finder->optimizer->list.count == 0 &&
@@ -268,6 +241,31 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
             (struct pause_temporary){.serial = block->serial, .pass = block->birth.passes - 1};
     block->size = 0;
     *ARRAY_PUSH(device->vacant_places) = (uint32_t)(block - device->lasting.blocks.items);
+}
+
+static void free_block(struct role_finder *finder, const struct block_event *event, struct event_place place)
+{
+    struct device_roles *device = &finder->devices[event->device];
+    struct lasting_block *block = end_block(finder, device, event->slot);
+    block->is_freed = true;
+    block->lacks_free = event->is_birth;
+    block->dies_in_optimizer = place.part == PART_OPTIMIZER;
+    if (block->part == PART_FORWARD && place.in_backward)
+        note_activation(&ARRAY_LAST(device->progress.passes), block);
+    if (block->part == PART_BACKWARD && !place.in_backward)
+        progress_drop_gradient(&finder->progress, &device->progress, block);
+
+    enum role role = role_within_step(finder, device, block, place);
+    finder->fates[block->serial] = (struct block_fate){.role = role, .death = event->death};
+    if (block->part == PART_BACKWARD && place.part == PART_OPTIMIZER && event->bytes < 0)
+        first_step_drop_gradient(&device->first_step, -event->bytes);
+    /* After the last backward pass, only a further allocation shows that the program was not on its way out.
+     */
+    if (role == ROLE_FORWARD_TEMPORARIES && finder->optimizer->has_backward &&
+        block->birth.time >= finder->optimizer->backward_end)
+        *ARRAY_PUSH(device->just_freed) = (uint32_t)(block - device->lasting.blocks.items);
+    else if (role != ROLE_COUNT)
+        forget_block(finder, device, block, role);
 }
 
 /* The trace ends, or a gap between its cycles starts. */
@@ -280,17 +278,6 @@ static void lose_sight_of_blocks(struct role_finder *finder, struct device_roles
     device->places.count = 0;
 }
 
-static void follow_first_step(const struct role_finder *finder, struct first_step *step,
-                              const struct block_event *event, struct event_place place)
-{
-    step->peak = MAXIMUM(step->peak, event->highest);
-    if (event->time < finder->optimizer->backward_end)
-        step->peak_in_passes = step->peak;
-    /* An optimizer that replaces its state frees the old one. */
-    if (place.part == PART_OPTIMIZER)
-        step->state += event->bytes;
-}
-
 void role_finder_add(struct role_finder *finder, const struct block_event *event)
 {
     struct device_roles *device = &finder->devices[event->device];
@@ -301,11 +288,15 @@ void role_finder_add(struct role_finder *finder, const struct block_event *event
     progress_add(&finder->progress, &device->progress, event);
     struct event_place place = device->progress.latest;
     if (event->kind == CHANGE_REAL)
-        follow_first_step(finder, &device->first_step, event, place);
+        first_step_add(&device->first_step, &finder->progress.passes, event, &place);
     if (event->death != DEATH_UNSEEN)
         free_block(finder, event, place);
-    if (event->is_birth)
-        add_block(finder, event, place);
+    if (!event->is_birth)
+        return;
+    ARRAY_EACH (number, device->just_freed)
+        forget_block(finder, device, &device->lasting.blocks.items[*number], ROLE_FORWARD_TEMPORARIES);
+    device->just_freed.count = 0;
+    add_block(finder, event, place);
 }
 
 /* The end */
@@ -349,21 +340,18 @@ static void give_pauses_to_optimizer(const struct role_finder *finder, struct de
     ARRAY_EACH (temporary, device->pause_temporaries)
         give_temporary_to_optimizer(finder, &device->lasting, *temporary);
     ARRAY_EACH (block, device->lasting.blocks) {
-        if (block->birth.passes == 0)
-            continue;
-        if (block->role == ROLE_FORWARD_TEMPORARIES && lasting_passes(block) == 0 && block->is_freed)
+        if (block->birth.passes > 0 && block->role == ROLE_FORWARD_TEMPORARIES &&
+            lasting_passes(block) == 0 && block->is_freed)
             give_temporary_to_optimizer(
                 finder, &device->lasting,
                 (struct pause_temporary){.serial = block->serial, .pass = block->birth.passes - 1});
-        if (block->role == ROLE_OPTIMIZER_STATE && !block->is_replacement)
-            device->first_step.state += block->size;
     }
 }
 
 /* Returns what the blocks show of the weights. */
 static enum weights settle_device(struct role_finder *finder, size_t number)
 {
-    const struct trace *trace = finder->trace;
+    struct trace *trace = finder->trace;
     struct device_roles *device = &finder->devices[number];
     lose_sight_of_blocks(finder, device, LATEST_TIME);
     device->lasting.passes = device->progress.passes;
@@ -373,13 +361,17 @@ static enum weights settle_device(struct role_finder *finder, size_t number)
     if (finder->optimizer->has_backward) {
         struct training_run run = {.optimizer = finder->optimizer,
                                    .backward_sizes = &device->backward_sizes,
+                                   .forward = finder->progress.forward,
                                    .older = &trace->older};
         findings = training_settle(&device->lasting, run);
+        if (device->is_cpu && findings.weights == WEIGHTS_PRESENT &&
+            weights_are_only_adapters(&device->lasting, trace))
+            findings.weights = WEIGHTS_ABSENT;
     } else {
-        if (device->is_cpu && forward_passes_are_named(trace))
+        inference_settle(&device->lasting, finder->progress.forward, finder->names_optimizer);
+        if (finder->progress.forward->list.count > 0)
             findings.weights = weights_find_without_backward(&device->lasting,
                                                              device_baseline(&trace->devices.items[number]));
-        inference_settle(&device->lasting, finder->progress.forward, finder->names_optimizer);
     }
     ARRAY_EACH (block, device->lasting.blocks)
         finder->fates[block->serial].role = (enum role)block->role;
@@ -403,22 +395,19 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
         enum weights weights = settle_device(finder, i);
         if (device->is_cpu)
             roles.weights = weights;
-        bool is_interrupted = device->progress.is_interrupted;
-        if (is_interrupted && device->progress.interruption.in_backward)
+        const struct device_progress *progress = &device->progress;
+        if (progress->is_interrupted && progress->interruption.in_backward &&
+            progress->interruption.time.passes == progress->passes.count)
             roles.is_cut_in_backward = true;
-
-        /* Without marks, a second pass has run beside the state. */
-        const struct first_step *step = &device->first_step;
-        bool is_first = passes_may_be_first_step(&finder->progress.passes) &&
-                        !(is_interrupted && finder->trace->devices.items[i].has_failure) &&
-                        (finder->optimizer->list.count > 0 || device->lasting.passes.count == 1);
-        if (is_first)
-            roles.next_step_adds[i] = MAXIMUM(0, step->peak_in_passes + step->state - step->peak);
+        roles.next_step_adds[i] =
+            first_step_predict(&device->first_step, &finder->progress.passes, &device->lasting);
 
         lasting_free(&device->lasting);
         free(device->places.items);
         free(device->pause_temporaries.items);
         free(device->vacant_places.items);
+        free(device->just_freed.items);
+        first_step_free(&device->first_step);
         map_free(&device->backward_sizes);
     }
     progress_close(&finder->progress);

@@ -106,7 +106,7 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
     *facts = (struct name_facts){
         .is_known = true,
         .is_module = pytorch_is_module(name) && !is_skipped,
-        .marks_forward_pass = strcmp(name, FORWARD_PASS_NAME) == 0,
+        .marks_forward_pass = forward_passes_is_mark(name),
         .is_helper = pytorch_is_allocation_helper(name),
         .is_wrapper_phase = pytorch_is_wrapper_phase(name),
         .kind_of_call = is_skipped ? FRAME_SKIPPED : unskipped_kind,

@@ -13,7 +13,9 @@ struct left_alive {
 
 struct judge {
     struct lasting *lasting;
+    const struct forward_passes *forward;
     int64_t backward_end;
+    int64_t last_graph; /* the blocks that forward passes leave after the last backward pass */
     bool has_weights;
     int64_t set_up_that_stays; /* blocks */
     struct left_alive *left;   /* by the number of the pass, from 1 */
@@ -28,8 +30,8 @@ static void mark_set_up(struct lasting *lasting)
     uint64_t first_activation = UINT64_MAX;
     ARRAY_EACH (pass, lasting->passes)
         first_activation = MINIMUM(first_activation, pass->first_activation);
-    /* That tells best where training starts, since a program may try its model before it has all its weights.
-     */
+    /* The first activation tells best where training starts, since a program may try its model before it has
+     * all its weights. */
     bool frees_graph = lasting->passes.count > 0 && lasting->passes.items[0].activations > FEW_BLOCKS;
 
     ARRAY_EACH (block, lasting->blocks) {
@@ -45,15 +47,15 @@ static void mark_set_up(struct lasting *lasting)
 /* Where the trace misses the frees of some blocks from backward, it misses those of the last pass's too. */
 static void mark_missed_frees(struct lasting *lasting)
 {
-    struct map sizes = {0};
+    struct map missed = {0};
     ARRAY_EACH (block, lasting->blocks) {
-        if (block->part == PART_BACKWARD && block->is_interrupted)
-            map_put(&sizes, lasting_key_of_size(block->size, block->site), 0);
+        uint64_t key = lasting_key_of_size(block->size, block->site);
+        if (block->part == PART_BACKWARD && block->lacks_free)
+            map_put(&missed, key, 0);
         else if (block->part == PART_BACKWARD && !block->is_freed)
-            block->is_interrupted =
-                map_get(&sizes, lasting_key_of_size(block->size, block->site)) != MAP_NONE;
+            block->lacks_free = map_get(&missed, key) != MAP_NONE;
     }
-    map_free(&sizes);
+    map_free(&missed);
 }
 
 static void count_blocks(struct judge *judge)
@@ -66,6 +68,8 @@ static void count_blocks(struct judge *judge)
             continue;
         if (block->is_set_up && lasting_outlives(block, judge->backward_end))
             judge->set_up_that_stays++;
+        if (block->follows_forward && block->birth.time >= judge->backward_end)
+            judge->last_graph++;
         map_put(&judge->last_passes, block->site, block->birth.passes);
         if (!block->is_set_up && !block->is_interrupted && lasting_passes(block) > 0)
             judge->left[block->birth.passes + 1].of_forward++;
@@ -78,7 +82,7 @@ static void list_model_sizes(struct judge *judge, const struct older_memory *old
     ARRAY_EACH (block, older->blocks)
         map_put(&judge->model_sizes, (uint64_t)(block->requested > 0 ? block->requested : block->size), 0);
     ARRAY_EACH (block, judge->lasting->blocks) {
-        if (!block->is_set_up && (block->part != PART_BACKWARD || block->is_interrupted))
+        if (!block->is_set_up && (block->part != PART_BACKWARD || block->is_interrupted || block->lacks_free))
             continue;
         map_put(&judge->model_sizes, (uint64_t)block->size, 0);
         count++;
@@ -110,7 +114,7 @@ static void settle_what_backward_keeps(const struct judge *judge)
 
 static enum role role_from_backward(const struct judge *judge, const struct lasting_block *block)
 {
-    if (!block->is_interrupted)
+    if (!block->is_interrupted && !block->lacks_free)
         return ROLE_GRADIENTS;
     if (block->part == PART_RECOMPUTATION)
         return ROLE_ACTIVATIONS;
@@ -134,9 +138,13 @@ static enum role role_past_backward(const struct judge *judge, const struct last
     return left > FEW_BLOCKS && freed * FREED_ANYWAY <= left ? ROLE_ACTIVATIONS : ROLE_FORWARD_TEMPORARIES;
 }
 
-/* In a first forward pass, a site has shown only its temporaries. */
 static enum role role_if_unfinished(const struct judge *judge, const struct lasting_block *block)
 {
+    size_t begun = forward_passes_begun(judge->forward, block->birth.time);
+    if (block->follows_forward && begun > 0 &&
+        forward_passes_lacks_graph(judge->forward, &judge->forward->list.items[begun - 1]))
+        return ROLE_FORWARD_TEMPORARIES;
+    /* In a first forward pass, a site has shown only its temporaries. */
     if (block->birth.passes == 0)
         return ROLE_ACTIVATIONS;
     return lasting_role_if_unfinished(judge->lasting, block, ROLE_ACTIVATIONS);
@@ -160,7 +168,7 @@ static enum role role_if_freed_in_the_loop(const struct judge *judge, const stru
     return role_past_backward(judge, block);
 }
 
-/* The program may free it on its way out, which says nothing. */
+/* The program may free such a block on its way out, so its death says nothing. */
 static enum role role_if_it_outlives_the_loop(const struct judge *judge, const struct lasting_block *block)
 {
     const struct lasting *lasting = judge->lasting;
@@ -171,7 +179,8 @@ static enum role role_if_it_outlives_the_loop(const struct judge *judge, const s
         return role;
     if (lasting_steps(block) == 2 || lasting_passes(block) >= 2)
         return ROLE_PERSISTENT;
-    if (lasting_passes(block) == 0 && !block->is_freed && block->follows_forward)
+    if (lasting_passes(block) == 0 && block->follows_forward &&
+        (!block->is_freed || judge->last_graph > FEW_BLOCKS))
         return role_if_unfinished(judge, block);
     role = lasting_role_of_site(lasting, block);
     if (role != ROLE_COUNT)
@@ -198,7 +207,8 @@ static enum role role_of(const struct judge *judge, const struct lasting_block *
 
 struct training_findings training_settle(struct lasting *lasting, struct training_run run)
 {
-    struct judge judge = {.lasting = lasting, .backward_end = run.optimizer->backward_end};
+    struct judge judge = {
+        .lasting = lasting, .forward = run.forward, .backward_end = run.optimizer->backward_end};
     mark_set_up(lasting);
     mark_missed_frees(lasting);
     count_blocks(&judge);

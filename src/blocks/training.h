@@ -2,6 +2,7 @@
  *
  *     from before the first forward pass   persistent, if they are a model or stay
  *     living through whole steps           persistent, wherever the program frees them
+ *     a copy of all weights                persistent, even if each step replaces it
  *     outliving their backward pass        forward temporaries; activations if that pass retained its graph
  *     from backward                        gradients; persistent if they stay when the others are dropped
  *     from the optimizer's step            its state, but see optimizer_state.h
@@ -12,12 +13,14 @@
 
 #include "blocks/lasting.h"
 #include "blocks/weights.h"
+#include "model/forward_passes.h"
 #include "model/optimizer_steps.h"
 #include "model/trace.h"
 
 struct training_run {
     const struct optimizer_steps *optimizer;
     const struct map *backward_sizes; /* as for weights_find */
+    const struct forward_passes *forward;
     const struct older_memory *older;
 };
 

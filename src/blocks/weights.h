@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "blocks/lasting.h"
+#include "model/trace.h"
 
 enum weights {
     WEIGHTS_UNCLEAR,
@@ -35,7 +36,11 @@ uint32_t sizes_add(struct map *counts, int64_t size);
 enum weights weights_find(const struct lasting *lasting, const struct gradient_sizes *gradients,
                           const struct map *backward_sizes, int64_t backward_end);
 
-/* For a run in which a model ran without one. The blocks that span the run must be marked as set up.
+/* Whether the weights that were found are only those that are trained, as LoRA's are, beside frozen ones that
+ * the backward passes use and the trace lacks. Its roles must be settled. It may sweep the loop spans. */
+bool weights_are_only_adapters(const struct lasting *lasting, struct trace *trace);
+
+/* For a run in which a model ran without one. Its roles must be settled.
  * `baseline` is the level before them. */
 enum weights weights_find_without_backward(const struct lasting *lasting, int64_t baseline);
 

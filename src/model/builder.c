@@ -121,7 +121,7 @@ static void summarise_host_span(struct builder *builder, const struct record *sp
         keep_if_earliest(&builder->first_known, span);
         break;
     case RECORD_ANNOTATION:
-        if (!slice_is(names_slice(&trace->names, span->span.name), FORWARD_PASS_NAME))
+        if (!forward_passes_is_mark(trace_span_name(trace, span)))
             keep_if_earliest(&builder->first_known, span);
         break;
     case RECORD_OTHER:

@@ -1,8 +1,10 @@
 #include "model/forward_passes.h"
 
+#include "base/order.h"
 #include "model/pytorch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum sign {
     SIGN_NONE,
@@ -32,14 +34,9 @@ static enum sign sign_of(const char *name)
     return pytorch_is_loop_phase(slice_of(name)) ? SIGN_LOOP : SIGN_NONE;
 }
 
-bool forward_passes_are_named(const struct trace *trace)
+bool forward_passes_is_mark(const char *name)
 {
-    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
-        enum sign sign = sign_of(names_text(&trace->names, i));
-        if (sign == SIGN_CALL || sign == SIGN_WEIGHTS || sign == SIGN_TOKENS)
-            return true;
-    }
-    return false;
+    return strcmp(name, FORWARD_PASS_NAME) == 0 || strcmp(name, FORWARD_PASS_WITHOUT_GRAPH_NAME) == 0;
 }
 
 void forward_passes_open(struct forward_passes *passes, const struct trace *trace)
@@ -64,7 +61,7 @@ static void add_work(struct forward_passes *passes, const struct record *span, b
     if (passes->list.count > 0 && (passes->can_grow || span->time < ARRAY_LAST(passes->list).to)) {
         ARRAY_LAST(passes->list).to = MAXIMUM(ARRAY_LAST(passes->list).to, span->span.end);
     } else {
-        *ARRAY_PUSH(passes->list) = time_range_of_span(span);
+        *ARRAY_PUSH(passes->list) = (struct forward_pass){.from = span->time, .to = span->span.end};
         passes->has_applied_weights = false;
     }
     passes->can_grow = can_grow;
@@ -106,6 +103,25 @@ void forward_passes_add(struct forward_passes *passes, const struct trace *trace
     } else if (sign != SIGN_NONE && !passes->names_calls && trace_is_operator(trace, span)) {
         add_operator(passes, span, sign);
     }
+
+    bool shows_graph =
+        span->kind == RECORD_OPERATOR
+            ? span->span.correlation >= 0
+            : span->kind == RECORD_ANNOTATION && strcmp(trace_span_name(trace, span), FORWARD_PASS_NAME) == 0;
+    if (shows_graph && passes->list.count > 0 && span->time < ARRAY_LAST(passes->list).to) {
+        ARRAY_LAST(passes->list).has_graph = true;
+        passes->has_any_graph = true;
+    }
+}
+
+void forward_passes_find(struct forward_passes *passes, struct trace *trace)
+{
+    forward_passes_open(passes, trace);
+    struct cursor *cursor = trace_open_host_spans(trace);
+    const struct record *span;
+    while ((span = cursor_next(cursor)))
+        forward_passes_add(passes, trace, span);
+    cursor_close(cursor);
 }
 
 size_t forward_passes_begun(const struct forward_passes *passes, int64_t time)

@@ -11,7 +11,6 @@
 #ifndef TRACEPEAK_MODEL_FORWARD_PASSES_H
 #define TRACEPEAK_MODEL_FORWARD_PASSES_H
 
-#include "model/time_range.h"
 #include "model/trace.h"
 #include "model/wants.h"
 
@@ -19,28 +18,48 @@
  * or a small export. It reads as a module's call, and so is no phase. It is stored, and must not change. */
 #define FORWARD_PASS_NAME "nn.Module: (forward pass)"
 
+/* The same for a pass under no_grad, in a run that has others. */
+#define FORWARD_PASS_WITHOUT_GRAPH_NAME "nn.Module: (forward pass, no graph)"
+
 enum { FORWARD_PASS_WANTS = WANT_LOOP | WANT_OPERATORS | WANT_FRAMES | WANT_SEQUENCES };
+
+struct forward_pass {
+    int64_t from;
+    int64_t to;     /* excluded */
+    bool has_graph; /* autograd is seen to record it */
+};
 
 /* Callers may read `list`. */
 struct forward_passes {
     /* In order, and none overlap. The last one may yet grow. */
-    ARRAY(struct time_range) list;
+    ARRAY(struct forward_pass) list;
 
     uint8_t *signs;              /* by the number of the name */
     struct thread_node *threads; /* by the number of the thread */
     int64_t optimizer_until;
     bool names_calls;
+    bool has_any_graph;
     bool can_grow;
     bool has_applied_weights; /* in the last pass */
 };
-
-/* Whether the names of the trace's spans show that it has any, which needs no sweep. */
-bool forward_passes_are_named(const struct trace *trace);
 
 /* The trace must have been read with FORWARD_PASS_WANTS for all passes to be found. */
 void forward_passes_open(struct forward_passes *passes, const struct trace *trace);
 
 void forward_passes_add(struct forward_passes *passes, const struct trace *trace, const struct record *span);
+
+/* Opens them, and adds all of the trace's spans. */
+void forward_passes_find(struct forward_passes *passes, struct trace *trace);
+
+/* Whether a span of that name only marks a pass. */
+bool forward_passes_is_mark(const char *name);
+
+/* Whether the pass is known to have run under no_grad. */
+static inline bool forward_passes_lacks_graph(const struct forward_passes *passes,
+                                              const struct forward_pass *pass)
+{
+    return passes->has_any_graph && !pass->has_graph;
+}
 
 /* How many have begun by that time. */
 size_t forward_passes_begun(const struct forward_passes *passes, int64_t time);

@@ -31,6 +31,11 @@ bool pytorch_is_optimizer_step(const char *phase_name)
     return starts_with(phase_name, "Optimizer.step");
 }
 
+bool pytorch_is_zero_grad(const char *phase_name)
+{
+    return starts_with(phase_name, "Optimizer.zero_grad");
+}
+
 bool pytorch_is_optimizer_phase(struct slice name)
 {
     return slice_starts(name, "Optimizer.");
@@ -110,6 +115,16 @@ bool pytorch_applies_weights(const char *operator_name)
         if (starts_with(operator_name, prefixes[i]))
             return true;
     return false;
+}
+
+bool pytorch_is_product_node(const char *operator_name)
+{
+    return text_ends(operator_name, ": MmBackward0") || text_ends(operator_name, ": AddmmBackward0");
+}
+
+bool pytorch_is_transpose_node(const char *operator_name)
+{
+    return text_ends(operator_name, ": TBackward0");
 }
 
 bool pytorch_looks_up_tokens(const char *operator_name)

@@ -18,7 +18,10 @@
 /* Whether this phase is an optimizer's step, as "Optimizer.step#AdamW.step" is. */
 bool pytorch_is_optimizer_step(const char *phase_name);
 
-/* Whether this phase is any work of an optimizer, as "Optimizer.zero_grad#Adam.zero_grad" is too. */
+/* Whether it is one such as "Optimizer.zero_grad#Adam.zero_grad". */
+bool pytorch_is_zero_grad(const char *phase_name);
+
+/* Whether it is any work of an optimizer. */
 bool pytorch_is_optimizer_phase(struct slice name);
 
 /* Whether it is that, or the work of a data loader. */
@@ -51,6 +54,10 @@ bool pytorch_is_allocation_helper(const char *operator_name);
 
 /* Whether running a model calls this operator and building one does not, as with aten::linear. */
 bool pytorch_applies_weights(const char *operator_name);
+
+/* Whether this is the autograd engine at work on a product of two matrices, and on a transposed matrix. */
+bool pytorch_is_product_node(const char *operator_name);
+bool pytorch_is_transpose_node(const char *operator_name);
 
 /* Whether this is the operator that a language model starts with. */
 bool pytorch_looks_up_tokens(const char *operator_name);

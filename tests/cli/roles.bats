@@ -81,6 +81,16 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     [[ $stderr != *weights* ]]
 }
 
+@test "frozen weights are missed beside adapters, and none are beside an input's gradient or in a tiny model" {
+    local recordings=$ROOT/tests/fixtures/roles
+    tp 2 compare "$recordings/adapters.json.gz" --max-peak 1GiB
+    says "lack the weights"
+    tp 0 compare "$recordings/input_gradients.json.gz" --max-peak 1GiB
+    [ -z "$stderr" ]
+    tp 0 explain "$recordings/generation.json.gz"
+    [ -z "$stderr" ]
+}
+
 @test "a note says that a trace shows no pass" {
     training 400 | grep -v 'autograd\|Module\|forward\|addmm' | trace bare.json
     tp 0 explain bare.json

@@ -25,7 +25,7 @@ class Failure(Exception):
 
 
 class Recorder:
-    """Tensors are under 1 MiB, so that a block is as large as its request."""
+    """A block is as large as its request, which a snapshot allows only up to 1 MiB."""
 
     def __init__(self):
         self.time = 1_700_000_000_000_000
@@ -120,10 +120,12 @@ class Training:
         self.run = Recorder()
         self.optimizer, self.steps, self.traits = optimizer, steps, traits
         self.sizes = [chance.randrange(64, 80) * 2 * KIB for _ in range(chance.randrange(6, 10))]
-        self.activation = chance.randrange(100, 200) * 2 * KIB + KIB
+        if traits.get("is_large"):
+            self.sizes = [size + KIB * KIB for size in self.sizes]
+        self.activation = chance.randrange(100, 200) * 2 * KIB + KIB + (4 * KIB * KIB if traits.get("is_large") else 0)
         self.weights = [self.run.alloc("persistent", size, "empty") for size in self.sizes]
         self.state = [self.new_state(i) for i in range(len(self.sizes))] if optimizer == "eager" else []
-        self.gradients, self.output, self.graph = {}, [], []
+        self.gradients, self.output, self.graph, self.average = {}, [], [], []
 
     def new_state(self, layer):
         return self.run.alloc("optimizer state", self.sizes[layer], "zeros_like")
@@ -135,6 +137,9 @@ class Training:
         return saved
 
     def forward(self, step):
+        if self.traits.get("gathers"):
+            with self.run.span("user_annotation", "FSDP::all_gather_copy_out"):
+                self.gathered = self.run.alloc("forward temporaries", 3 * KIB, "empty")
         with self.run.module():
             for layer in range(len(self.sizes)):
                 self.graph.append(self.run.alloc("activations", self.activation, "linear", True))
@@ -179,6 +184,9 @@ class Training:
                     with self.run.optimizer():
                         self.update(layer)
                         self.run.free(self.gradients.pop(layer))
+        if self.traits.get("gathers"):
+            with self.run.span("user_annotation", "FSDP::root_post_backward_callback", ("??", ENGINE)):
+                self.run.free(self.gathered)
 
     def update(self, layer):
         if len(self.state) < len(self.sizes):
@@ -199,6 +207,8 @@ class Training:
     def step(self, step):
         if self.optimizer != "closure":
             self.passes(step)
+        if self.traits.get("clips"):
+            self.run.free(*[self.run.alloc("forward temporaries", 901 * KIB, "cat") for _ in range(8)])
         if self.optimizer == "unmarked":
             for layer in range(len(self.sizes)):
                 self.update(layer)
@@ -208,12 +218,30 @@ class Training:
                     self.passes(step)
                 for layer in range(len(self.sizes)):
                     self.update(layer)
-        self.run.free(*self.gradients.values(), *self.graph)
-        self.gradients, self.graph = {}, []
+        with self.run.span("user_annotation", "Optimizer.zero_grad#Adam.zero_grad"):
+            if not self.traits.get("keeps_gradients"):
+                self.run.free(*self.gradients.values())
+                self.gradients = {}
+        self.run.free(*self.graph)
+        self.graph = []
+        if self.traits.get("averages"):
+            old, self.average = self.average, [self.run.alloc("persistent", size, "add") for size in self.sizes]
+            self.run.free(*old)
+
+    def retry(self, step):
+        before = set(self.run.live)
+        try:
+            self.step(step)
+        except Failure:
+            self.run.free(*(self.run.live.keys() - before))
+            self.graph, self.gradients = [], {}
+            self.output = [address for address in self.output if address in self.run.live]
+            self.traits = {**self.traits, "fails": None}
+            self.step(step)
 
     def loop(self):
         for step in range(self.steps):
-            self.step(step)
+            (self.retry if self.traits.get("retries") else self.step)(step)
 
 
 class Inference:
@@ -250,7 +278,12 @@ class Inference:
     def loop(self):
         previous = []
         for number in range(5):
+            batch = self.run.alloc("forward temporaries", 41 * KIB, "_to_copy")
             output = self.call(number)
+            for name in self.traits.get("metrics", []):
+                with self.run.module(name):
+                    self.run.free(self.run.alloc("forward temporaries", 512, "mean"))
+            self.run.free(batch)
             if not self.traits.get("leaks"):
                 self.run.free(*previous)
             previous = [output]
@@ -260,6 +293,8 @@ PROGRAMS = [
     *((Training, {"optimizer": kind}) for kind in ("in place", "replacing", "eager", "unmarked", "closure", "hooks")),
     *((Training, {"steps": steps}) for steps in (1, 2)),
     *((Training, {trait: True}) for trait in ("checkpoints", "retains", "leaks", "has_workspace")),
+    *((Training, {trait: True}) for trait in ("gathers", "averages", "keeps_gradients")),
+    *((Training, {"fails": (where, 1), "retries": True}) for where in ("forward", "backward")),
     (Training, {"accumulates": 3, "steps": 2}),
     (Training, {"optimizer": "unmarked", "accumulates": 2}),
     *((Training, {"optimizer": kind, "fails": (where, step)})
@@ -269,6 +304,16 @@ PROGRAMS = [
     (Inference, {"cache": "none", "leaks": True, "fails": True}),
     *((Inference, {"cache": kind}) for kind in ("none", "replaced", "handed back", "static")),
     (Inference, {"cache": "none", "leaks": True}),
+    (Inference, {"cache": "none", "metrics": ["Loss", "Accuracy"]}),
+]
+
+FIRST_STEPS = [
+    *({"optimizer": kind} for kind in ("in place", "unmarked", "closure")),
+    {"optimizer": "unmarked", "is_large": True},
+    {"clips": True},
+    {"keeps_gradients": True},
+    {"accumulates": 2},
+    {"fails": ("forward", 0), "retries": True},
 ]
 
 
@@ -286,6 +331,20 @@ def check(tracepeak, folder, run, needs_sites):
         for role in found.keys() | run.highest.keys():
             if found.get(role, 0) != run.highest[role]:
                 yield f"{name}: {role} reach {found.get(role, 0)}, not {run.highest[role]}"
+
+
+def check_prediction(tracepeak, folder, seed, traits):
+    """A first step alone passes a limit at the peak of three steps, and none that is 1% lower."""
+    first, whole = (Training(random.Random(seed), steps=steps, **traits) for steps in (1, 3))
+    first.loop()
+    whole.loop()
+    Path(folder, "first.json").write_text(first.run.trace(False))
+    peak = max(event["args"].get("Total Allocated", 0) for event in whole.run.events)
+    for limit, expected in (peak, 0), (peak * 99 // 100, 1):
+        done = subprocess.run([tracepeak, "compare", "first.json", "--max-peak", f"{limit}B", "--allow-oom"],
+                              cwd=folder, capture_output=True)
+        if done.returncode != expected:
+            yield f"a limit of {limit} ends with {done.returncode}, and the peak is {peak}"
 
 
 def main():
@@ -307,6 +366,11 @@ def main():
                     for fault in check(tracepeak, folder, program.run, needs_sites):
                         print(f"seed {seed}, {kind.__name__} {traits}, frees on exit {frees_on_exit}: {fault}")
                         faults += 1
+        for traits in FIRST_STEPS:
+            with tempfile.TemporaryDirectory() as folder:
+                for fault in check_prediction(tracepeak, folder, seed, traits):
+                    print(f"seed {seed}, a first step with {traits}: {fault}")
+                    faults += 1
     sys.exit(1 if faults else 0)
 
 

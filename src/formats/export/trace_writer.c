@@ -491,7 +491,6 @@ static void write_step_or_phase(struct trace_writer *writer, struct trace *trace
 static void write_loop_spans(struct trace_writer *writer, struct trace *trace, struct window window)
 {
     uint32_t name_of_nodes = names_add(&trace->names, slice_of(CATEGORIES_BACKWARD_NAME));
-    uint32_t name_of_forward = names_find(&trace->names, slice_of(FORWARD_PASS_NAME));
     struct span_writer sweep = {.writer = writer, .events = trace_open_memory_events(trace)};
     sweep.next_event = cursor_next(sweep.events);
 
@@ -501,12 +500,14 @@ static void write_loop_spans(struct trace_writer *writer, struct trace *trace, s
         export_sink_drain(&writer->sink);
         if (writer->sink.failed)
             break;
-        if (span->time > window.to || span->span.end <= window.from || span->span.name == name_of_forward)
+        if (span->time > window.to || span->span.end <= window.from)
             continue;
         if (span->flags & RECORD_BACKWARD) {
             add_backward_node(&sweep, span, name_of_nodes);
             continue;
         }
+        if (forward_passes_is_mark(trace_span_name(trace, span)))
+            continue;
         /* Joined nodes must not reach into a step or a phase that they were outside of. */
         if (span->time >= sweep.nodes.span.end)
             write_nodes(&sweep);
@@ -523,12 +524,7 @@ static void write_loop_spans(struct trace_writer *writer, struct trace *trace, s
 static void write_forward_passes(struct trace_writer *writer, struct trace *trace, struct window window)
 {
     struct forward_passes passes;
-    forward_passes_open(&passes, trace);
-    struct cursor *cursor = trace_open_host_spans(trace);
-    const struct record *span;
-    while ((span = cursor_next(cursor)))
-        forward_passes_add(&passes, trace, span);
-    cursor_close(cursor);
+    forward_passes_find(&passes, trace);
 
     struct record written = {.kind = RECORD_ANNOTATION, .flags = RECORD_PHASE};
     if (passes.list.count > 0) {
@@ -537,11 +533,13 @@ static void write_forward_passes(struct trace_writer *writer, struct trace *trac
         thread.thread = slice_of("forward passes");
         thread_key_write(&key, thread);
         written.thread = names_add(&trace->threads, buffer_slice(&key));
-        written.span.name = names_add(&trace->names, slice_of(FORWARD_PASS_NAME));
         buffer_free(&key);
     }
     ARRAY_EACH (pass, passes.list) {
         export_sink_drain(&writer->sink);
+        bool lacks_graph = forward_passes_lacks_graph(&passes, pass);
+        written.span.name = names_add(
+            &trace->names, slice_of(lacks_graph ? FORWARD_PASS_WITHOUT_GRAPH_NAME : FORWARD_PASS_NAME));
         written.time = pass->from;
         written.span.end = pass->to;
         if (pass->from <= window.to && pass->to > window.from && !writer->sink.failed)

@@ -92,7 +92,7 @@ static void learn_python_frame(struct stack_loader *loader, struct call_frame fr
     facts->calls_backward = slice_is(path.text, "torch/autograd/__init__.py") &&
                             (strcmp(function, "backward") == 0 || strcmp(function, "grad") == 0);
     facts->sets_up_optimizer =
-        slice_starts(path.text, "torch/optim/") &&
+        slice_starts(path.text, "torch/optim/") && !slice_is(path.text, "torch/optim/swa_utils.py") &&
         (strcmp(function, "__init__") == 0 || strcmp(function, "load_state_dict") == 0);
     facts->calls_model =
         strcmp(function, "forward") == 0 ||

@@ -205,6 +205,17 @@ static void a_trace_without_any_pass_says_so(void **state)
     assert_note(FILE_OF(WHOLE_STEP), NULL);
 }
 
+static void what_a_cut_backward_pass_has_just_made_is_no_gradient(void **state)
+{
+#define LAST_PASS WHOLE_STEP NODE(40, 10) ON_GPU(45, 900, 900)
+    struct trace cut = spelled_load("{'traceEvents':[" LAST_PASS "{'ph':'i','na");
+    assert_int_equal(role_of(&cut, 1), ROLE_BACKWARD_TEMPORARIES);
+    trace_free(&cut);
+    struct trace whole = spelled_load(FILE_OF(LAST_PASS));
+    assert_int_equal(role_of(&whole, 1), ROLE_GRADIENTS);
+    trace_free(&whole);
+}
+
 static void assert_roles_of_cycles(const char *second_cycle, enum role first_block)
 {
     struct trace trace = spelled_join(TEXTS(FILE_OF(STEP(1, 10, 10) ON_GPU(11, 8, 8)), second_cycle));
@@ -231,6 +242,7 @@ UNIT_SUITE(roles)
         cmocka_unit_test(a_role_is_found_by_its_whole_name),
         SAMPLE_TEST(roles_within_a_step_match_brute_force),
         cmocka_unit_test(a_trace_without_any_pass_says_so),
+        cmocka_unit_test(what_a_cut_backward_pass_has_just_made_is_no_gradient),
         cmocka_unit_test(a_block_is_followed_into_the_next_cycle_only_if_no_step_ran_unseen),
     };
     return cmocka_run_group_tests_name("roles", tests, NULL, NULL);

@@ -52,6 +52,19 @@ static void an_older_blocks_stack_tells_its_role(void **state)
     assert_role(OLDER(IN_OPTIMIZER), ROLE_OPTIMIZER_STATE);
 }
 
+static void a_workspace_is_persistent_and_a_loaded_optimizer_has_state(void **state)
+{
+    assert_role(OLDER(FRAME("??", 0, "at::cuda::getNewWorkspace()") IN_BACKWARD), ROLE_PERSISTENT);
+    assert_role(OLDER(FRAME("/env/site-packages/torch/optim/optimizer.py", 9, "load_state_dict")),
+                ROLE_OPTIMIZER_STATE);
+    assert_role(OLDER(FRAME("/env/site-packages/torch/optim/swa_utils.py", 9, "__init__")), ROLE_PERSISTENT);
+}
+
+static void what_a_module_holds_at_a_dump_without_a_history_is_activations(void **state)
+{
+    assert_role(OLDER(FRAME("/job/model.py", 9, "forward") IN_FORWARD), ROLE_ACTIVATIONS);
+}
+
 static void an_older_block_that_backward_frees_is_an_activation(void **state)
 {
     assert_role(OLDER_FREED(IN_FORWARD, IN_BACKWARD), ROLE_ACTIVATIONS);
@@ -82,6 +95,8 @@ UNIT_SUITE(roles_of_stacks)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_older_blocks_stack_tells_its_role),
+        cmocka_unit_test(a_workspace_is_persistent_and_a_loaded_optimizer_has_state),
+        cmocka_unit_test(what_a_module_holds_at_a_dump_without_a_history_is_activations),
         cmocka_unit_test(an_older_block_that_backward_frees_is_an_activation),
         cmocka_unit_test(an_older_block_of_the_optimizer_is_no_temporary_of_a_later_step),
         cmocka_unit_test(both_stacks_tell_the_role_even_within_one_microsecond),
