@@ -310,6 +310,58 @@ static void pair_lone_names(const struct aligner *aligner)
     free(before_by_method.items);
 }
 
+/* Whether two lines are different code, whatever their sizes. */
+static bool do_other_work(const struct function *now, const struct function *before)
+{
+    if (classes_differ(now, before))
+        return true;
+    const struct behaviour *first = &now->behaviour;
+    const struct behaviour *second = &before->behaviour;
+    if (first->largest_block == 0 || second->largest_block == 0)
+        return false;
+    if (first->callees != second->callees && (first->callees & second->callees) == 0)
+        return true;
+    return first->operators != 0 && second->operators != 0 && (first->operators & second->operators) == 0;
+}
+
+/* Whether one run has all its lines of that name at the same numbers in the other, doing the same work. */
+static bool is_unmoved(const struct aligner *aligner, struct namesakes own)
+{
+    size_t pairs = 0;
+    ARRAY_EACH (namesake, own) {
+        const struct source_line *line = namesake->line;
+        const struct source_line *other = find_unmoved(&aligner->before_by_name, line);
+        if (line->partner && line->partner != other)
+            return false;
+        if (other && do_other_work(&line->function, &other->function))
+            return false;
+        if (other)
+            pairs++;
+    }
+    return pairs == own.count || pairs == count_from(&aligner->before_by_name, own.items[0].key, 0);
+}
+
+static void pair_with_unmoved(const struct aligner *aligner, struct source_line *line)
+{
+    struct source_line *other = find_unmoved(&aligner->before_by_name, line);
+    if (other && !line->partner && !other->partner)
+        pair(line, other);
+}
+
+/* Twice the batch turns the sizes h, 2h, 4h into 2h, 4h, 8h, which looks like a shift by one line. Sizes
+ * therefore have no say in a function whose lines are still there. */
+static void pair_unmoved_functions(const struct aligner *aligner)
+{
+    const line_index *index = &aligner->now_by_name;
+    for (size_t start = 0; start < index->count;) {
+        struct namesakes own = find_namesakes(index, index->items[start].key);
+        if (is_unmoved(aligner, own))
+            ARRAY_EACH (namesake, own)
+                pair_with_unmoved(aligner, namesake->line);
+        start += own.count;
+    }
+}
+
 /* The series that the file has if nobody edited it. */
 struct unedited {
     int64_t score;
@@ -331,11 +383,8 @@ static struct unedited score_by_line(const struct aligner *aligner)
 
 static void pair_by_line(const struct aligner *aligner)
 {
-    ARRAY_EACH (line, aligner->now) {
-        struct source_line *other = find_unmoved(&aligner->before_by_name, line);
-        if (other && !line->partner && !other->partner)
-            pair(line, other);
-    }
+    ARRAY_EACH (line, aligner->now)
+        pair_with_unmoved(aligner, line);
 }
 
 /* Lines 10 and 20 may have become 20 and 30, or one function may have gone and another come. It takes a third
@@ -362,6 +411,7 @@ static bool may_be_chance(const struct aligner *aligner, const struct series *se
 static int64_t pair_lines(struct aligner *aligner)
 {
     pair_lone_names(aligner);
+    pair_unmoved_functions(aligner);
     struct unedited unedited = score_by_line(aligner);
     if (unedited.pairs == aligner->now.count && unedited.pairs == aligner->before.count) {
         pair_by_line(aligner);

@@ -12,6 +12,9 @@
  * No single pair gains as much as two edits cost. A line that only one run reached, as in a branch, thus
  * stays alone among neighbours that have not moved.
  *
+ * A function is taken as unedited if all the lines that one run has of it are in the other too, unless their
+ * classes, callees or operators contradict that.
+ *
  * Time and memory follow the lines times `reach`. */
 #ifndef TRACEPEAK_BLOCKS_ALIGNMENT_H
 #define TRACEPEAK_BLOCKS_ALIGNMENT_H

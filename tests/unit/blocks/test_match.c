@@ -166,7 +166,8 @@ static void a_line_that_is_added_in_mid_function_owns_the_change(void **state)
 {
     assert_changes(CALLS({.name = "net.py(10): f", .bytes = 100}, {.name = "net.py(11): f", .bytes = 200},
                          {.name = "net.py(12): f", .bytes = 300}),
-                   CALLS({.name = "net.py(10): f", .bytes = 100}, {.name = "net.py(11): f", .bytes = 7},
+                   CALLS({.name = "net.py(10): f", .bytes = 100},
+                         {.name = "net.py(11): f", .bytes = 7, .op = "aten::clone"},
                          {.name = "net.py(12): f", .bytes = 200}, {.name = "net.py(13): f", .bytes = 300}),
                    "net.py(11): f 0>7\n"
                    "net.py(13): f 300>300\n"
@@ -176,12 +177,41 @@ static void a_line_that_is_added_in_mid_function_owns_the_change(void **state)
 
 static void a_line_that_is_gone_stays_apart_from_the_one_that_has_its_number(void **state)
 {
-    assert_changes(CALLS({.name = "net.py(10): f", .bytes = 7}, {.name = "net.py(11): f", .bytes = 200},
-                         {.name = "net.py(12): f", .bytes = 300}),
+    assert_changes(CALLS({.name = "net.py(10): f", .bytes = 7, .op = "aten::clone"},
+                         {.name = "net.py(11): f", .bytes = 200}, {.name = "net.py(12): f", .bytes = 300}),
                    CALLS({.name = "net.py(10): f", .bytes = 200}, {.name = "net.py(11): f", .bytes = 300}),
                    "net.py(was 10): f 7>0\n"
                    "net.py(11): f 300>300\n"
                    "net.py(10): f 200>200\n");
+}
+
+static void doubled_sizes_show_no_shift_in_a_function_whose_lines_are_all_there(void **state)
+{
+    const struct call *small =
+        CALLS({.name = "net.py(10): f", .bytes = 2}, {.name = "net.py(11): f", .bytes = 4},
+              {.name = "net.py(12): f", .bytes = 8}, {.name = "net.py(13): f", .bytes = 16},
+              {.name = "net.py(14): f", .bytes = 32});
+    const struct call *large =
+        CALLS({.name = "net.py(9): f", .bytes = 3}, {.name = "net.py(10): f", .bytes = 4},
+              {.name = "net.py(11): f", .bytes = 8}, {.name = "net.py(12): f", .bytes = 16},
+              {.name = "net.py(13): f", .bytes = 32}, {.name = "net.py(14): f", .bytes = 64},
+              {.name = "net.py(30): g", .bytes = 1});
+    assert_changes(small, large,
+                   "net.py(14): f 32>64\n"
+                   "net.py(13): f 16>32\n"
+                   "net.py(12): f 8>16\n"
+                   "net.py(11): f 4>8\n"
+                   "net.py(9): f 0>3\n"
+                   "net.py(10): f 2>4\n"
+                   "net.py: g 0>1\n");
+    assert_changes(large, small,
+                   "net.py(14): f 64>32\n"
+                   "net.py(13): f 32>16\n"
+                   "net.py(12): f 16>8\n"
+                   "net.py(11): f 8>4\n"
+                   "net.py(9): f 3>0\n"
+                   "net.py(10): f 4>2\n"
+                   "net.py: g 1>0\n");
 }
 
 static void two_branches_of_an_unedited_function_stay_apart(void **state)
@@ -361,6 +391,7 @@ UNIT_SUITE(match)
         cmocka_unit_test(operators_show_that_two_namesakes_moved_onto_each_other),
         cmocka_unit_test(a_line_that_is_added_in_mid_function_owns_the_change),
         cmocka_unit_test(a_line_that_is_gone_stays_apart_from_the_one_that_has_its_number),
+        cmocka_unit_test(doubled_sizes_show_no_shift_in_a_function_whose_lines_are_all_there),
         cmocka_unit_test(two_branches_of_an_unedited_function_stay_apart),
         cmocka_unit_test(a_function_that_moved_past_another_keeps_its_lines),
         cmocka_unit_test(classes_that_swap_their_places_keep_their_methods),
