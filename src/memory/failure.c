@@ -8,6 +8,9 @@
 /* A request of this size or more gets a segment to itself. */
 #define LEAST_WITH_OWN_SEGMENT (INT64_C(10) << 20)
 
+/* This is the default of max_non_split_rounding_mb. */
+#define NON_SPLIT_ROUNDING (INT64_C(20) << 20)
+
 /* No device is so large, and an absurd request that is cut to this can be rounded up. */
 #define LARGEST_REQUEST (INT64_C(1) << 60)
 
@@ -102,12 +105,20 @@ static bool has_room(int64_t device_free, int64_t segment_size)
     return device_free >= segment_size + segment_size / MARGIN_PARTS + 2 * SMALL_PAGE;
 }
 
+/* Whether max_split_size keeps the request from a gap that is large enough for it. */
+static bool is_too_large_to_split(int64_t gap, int64_t request, int64_t max_split_size)
+{
+    if (max_split_size == 0)
+        return false;
+    return request < max_split_size ? gap >= max_split_size : gap - request >= NON_SPLIT_ROUNDING;
+}
+
 /* `spare` is what the device could have added to the gaps. */
 static enum failure_cause find_cause(const struct failure_scene *scene, const struct gap_totals *gaps,
                                      int64_t segment_size, int64_t spare)
 {
     int64_t request = scene->request;
-    if (gaps->largest_own >= request && scene->settings->max_split_size > 0)
+    if (is_too_large_to_split(gaps->largest_own, request, scene->settings->max_split_size))
         return FAILURE_SPLIT_LIMIT;
     if (has_room(scene->device_free, segment_size))
         return FAILURE_PROCESS_LIMIT;
@@ -118,6 +129,9 @@ static enum failure_cause find_cause(const struct failure_scene *scene, const st
         if (gaps->own + spare >= request)
             return FAILURE_PARTS_OF_PAGES;
     } else if (gaps->own + gaps->returnable + spare >= request) {
+        int64_t page = request <= LARGEST_SMALL_BLOCK ? SMALL_PAGE : LARGE_PAGE;
+        if (gaps->own + (gaps->returnable + spare) / page * page < request)
+            return FAILURE_NO_WHOLE_PAGE;
         return scene->settings->expandable_segments ? FAILURE_SETTING_IGNORED : FAILURE_FRAGMENTATION;
     }
     if (gaps->all + spare >= request)

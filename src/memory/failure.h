@@ -1,8 +1,9 @@
 /* failure.h - why the allocator refused a request, from the gaps that it had at that moment.
  *
  * A request can use the gaps of its own pool, and what the device has free. With expandable segments the
- * first would be in one piece, and the whole pages in other streams' gaps would go back to the device. If
- * all that would have covered the request, the cause is fragmentation, and only then does that setting help.
+ * first would be in one piece, and the whole pages in other streams' gaps would go back to the device. The
+ * device gives only whole pages in turn. If all that would have covered the request, the cause is
+ * fragmentation, and only then does that setting help.
  *
  * Time and memory follow the segments. Sizes are bytes. */
 #ifndef TRACEPEAK_MEMORY_FAILURE_H
@@ -19,6 +20,7 @@ enum failure_cause {
     FAILURE_FRAGMENTATION,
     FAILURE_PARTS_OF_PAGES,  /* its own gaps would have covered it, and are in expandable segments */
     FAILURE_SETTING_IGNORED, /* it would be fragmentation, but expandable segments are set, to no effect */
+    FAILURE_NO_WHOLE_PAGE,   /* it would be fragmentation, if a part of a page could be mapped */
     FAILURE_SPLIT_LIMIT,     /* max_split_size kept it from a gap */
     FAILURE_UNNAMED_POOL,    /* a gap would have fitted, so the file omits a private pool */
     FAILURE_PROCESS_LIMIT,   /* the device had room */

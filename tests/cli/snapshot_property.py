@@ -73,10 +73,12 @@ class WatchedAllocator(allocator.Allocator):
                        self.usable_if_expandable(entry) if is_failure else None, blocks)
 
     def usable_if_expandable(self, failure):
-        """The gaps of the request's own pool, and the whole pages in those of others."""
+        """The gaps of the request's own pool, and its whole pages in what the device and other pools could give."""
         own = self.pools[failure["stream"], failure["size"] <= MIB]
-        return sum(block.size if block.pool is own else block.size // block.pool.page * block.pool.page
-                   for block in self.free_blocks())
+        spare = failure["device_free"] if failure["device_free"] < failure["size"] else 0
+        spare += sum(block.size // block.pool.page * block.pool.page
+                     for block in self.free_blocks() if block.pool is not own)
+        return sum(block.size for block in self.free_blocks() if block.pool is own) + spare // own.page * own.page
 
     def describe(self, block):
         owner = "{filename}({line}): {name}".format(**block.stack[0]) if block.stack else None
@@ -324,8 +326,7 @@ class Trial:
             expect(f"{what} fragmented", moment["fragmented"], None)
             return
         expect(f"{what} the request", moment["requested_bytes"], reading.entry["size"])
-        request, device_free = reading.entry["size"], reading.entry["device_free"]
-        shortfall = request - reading.usable_if_expandable - (device_free if device_free < request else 0)
+        shortfall = reading.entry["size"] - reading.usable_if_expandable
         # A block whose size is in doubt can make a gap seem to hold one more page.
         if not (doubt and shortfall > 0):
             is_fragmented = shortfall <= 0 and not self.form.settings.expandable

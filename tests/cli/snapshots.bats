@@ -113,16 +113,16 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
 }
 
 @test "a failed request is blamed on fragmentation if enough was free" {
-    snapshot f.pickle --failing-request 160
+    snapshot f.pickle --failing-request 150
     tp 0 explain f.pickle --at oom
     unwrap
-    shows "It was fragmentation: enough was free for the request of 160.0 MiB, but not in one piece."
+    shows "It was fragmentation: enough was free for the request of 150.0 MiB, but not in one piece."
     shows "Try PYTORCH_ALLOC_CONF=expandable_segments:True."
     shows "150.0 MiB is reserved but free, in 3 gaps of at most 50.00 MiB. The device had 10.00 MiB free"
     shows "came in: serve.py(9): answer"
     tp 0 explain f.pickle --at oom --format json
     gives '.moments[].fragmented' true
-    mebibytes '.moments[] | .requested_bytes, .largest_free_bytes, .inactive_split_bytes' '[160,50,150]'
+    mebibytes '.moments[] | .requested_bytes, .largest_free_bytes, .inactive_split_bytes' '[150,50,150]'
     holds owners owner 'serve.py(3): cache=150'
 
     tp 0 explain "$SAMPLES/fp32/synthetic-fragmented.pickle.gz" --at oom
@@ -147,8 +147,14 @@ is_no_fragmentation() {
     [[ $output != *expandable_segments* && $output != *"was fragmentation"* ]]
 }
 
+@test "expandable segments are not advised if they would need a page that the device lacks" {
+    snapshot f.pickle --failing-request 151
+    is_no_fragmentation f.pickle
+    shows "Barely enough was free for the request of 151.0 MiB, and not in one piece."
+}
+
 @test "the advice keeps the user's other settings, and names the variable that would override it" {
-    snapshot f.pickle --failing-request 160 --settings 'expandable_segments:False, roundup_power2_divisions:[1:2,>:4]'
+    snapshot f.pickle --failing-request 150 --settings 'expandable_segments:False, roundup_power2_divisions:[1:2,>:4]'
     tp 0 explain f.pickle --at oom
     unwrap
     shows "Try PYTORCH_ALLOC_CONF=roundup_power2_divisions:[1:2,>:4],expandable_segments:True, and unset PYTORCH_CUDA_"
@@ -160,7 +166,7 @@ is_no_fragmentation() {
     shows "Of that, 150.0 MiB belongs to the private pool (0, 2), which keeps it until its CUDA graph or MemPool"
 
     # Each of the three gaps has two whole pages, which expandable segments would give back.
-    snapshot f.pickle --failing-request 130 --stream 7
+    snapshot f.pickle --failing-request 120 --stream 7
     tp 0 explain f.pickle --at oom
     unwrap
     shows "It was fragmentation"

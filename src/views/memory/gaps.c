@@ -70,6 +70,12 @@ static void write_cause(struct buffer *out, const struct explanation *explanatio
                       "yet no segment is one: they were set too late, or this build or pool ignores them.",
                       request);
         break;
+    case FAILURE_NO_WHOLE_PAGE:
+        buffer_printf(out,
+                      "Barely enough was free for %s, and not in one piece. Expandable segments grow only by "
+                      "whole pages and would fall short too, so the job has to use less memory.",
+                      request);
+        break;
     case FAILURE_SPLIT_LIMIT:
         buffer_printf(out,
                       "A gap was large enough for %s, but max_split_size_mb:%" PRId64

@@ -56,10 +56,26 @@ static struct failure_verdict judge(struct trial trial)
 
 static void it_is_fragmentation_if_own_gaps_and_free_memory_would_cover_it(void **state)
 {
-    assert_cause(FAILURE_FRAGMENTATION, .request = 90, .device_free = 10, .segments = {split(OWN, 80)});
-    assert_cause(FAILURE_TOO_MUCH, .request = 91, .device_free = 10, .segments = {split(OWN, 80)});
-    assert_cause(FAILURE_PENDING, .request = 91, .device_free = 10, .pending = 1,
+    assert_cause(FAILURE_FRAGMENTATION, .request = 100, .device_free = 20, .segments = {split(OWN, 80)});
+    assert_cause(FAILURE_TOO_MUCH, .request = 101, .device_free = 20, .segments = {split(OWN, 80)});
+    assert_cause(FAILURE_PENDING, .request = 101, .device_free = 20, .pending = 1,
                  .segments = {split(OWN, 80)});
+}
+
+static void expandable_segments_could_use_only_whole_pages_of_the_free_memory(void **state)
+{
+    assert_cause(FAILURE_NO_WHOLE_PAGE, .request = 3, .device_free = 2, .segments = {crumbs(OWN, 2, false)});
+    assert_cause(FAILURE_FRAGMENTATION, .request = 100, .device_free = 39, .segments = {split(OWN, 80)});
+    assert_cause(FAILURE_NO_WHOLE_PAGE, .request = 101, .device_free = 39, .segments = {split(OWN, 80)});
+}
+
+static void the_split_limit_is_blamed_only_for_a_gap_that_it_bars(void **state)
+{
+    const struct allocator_settings limit = {.max_split_size = 40 * MIB};
+    assert_cause(FAILURE_UNNAMED_POOL, .request = 10, .segments = {empty(OWN, 39)}, .settings = limit);
+    assert_cause(FAILURE_SPLIT_LIMIT, .request = 39, .segments = {empty(OWN, 40)}, .settings = limit);
+    assert_cause(FAILURE_UNNAMED_POOL, .request = 40, .segments = {empty(OWN, 59)}, .settings = limit);
+    assert_cause(FAILURE_SPLIT_LIMIT, .request = 40, .segments = {empty(OWN, 60)}, .settings = limit);
 }
 
 static void other_streams_gaps_count_only_as_far_as_whole_pages_could_go_back(void **state)
@@ -127,6 +143,8 @@ UNIT_SUITE(failure)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_fragmentation_if_own_gaps_and_free_memory_would_cover_it),
+        cmocka_unit_test(expandable_segments_could_use_only_whole_pages_of_the_free_memory),
+        cmocka_unit_test(the_split_limit_is_blamed_only_for_a_gap_that_it_bars),
         cmocka_unit_test(other_streams_gaps_count_only_as_far_as_whole_pages_could_go_back),
         cmocka_unit_test(a_private_pools_gaps_serve_only_its_own_requests),
         cmocka_unit_test(a_segment_of_no_named_pool_is_private_if_it_is_empty_and_was_not_released),
