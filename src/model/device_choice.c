@@ -151,7 +151,7 @@ bool device_choice_check(const char *choice, struct error *error)
         struct slice item = next_item(&rest);
         if (!could_name_a_device(item)) {
             error_set(error, "--device: '%.*s' is no device", (int)item.length, item.data);
-            error_advise(error, "use names such as cpu, shared, gpu, cuda, cuda:1 or hip:0");
+            error_advise(error, "use names such as cpu, shared, pinned, gpu, cuda, cuda:1 or hip:0");
             return false;
         }
     }

@@ -64,7 +64,7 @@ static void the_check_names_the_item_that_is_wrong(void **state)
     struct error error;
     assert_false(device_choice_check("cpu, tpu ,gpu", &error));
     assert_string_equal(error.cause, "--device: 'tpu' is no device");
-    assert_string_equal(error.remedy, "use names such as cpu, shared, gpu, cuda, cuda:1 or hip:0");
+    assert_string_equal(error.remedy, "use names such as cpu, shared, pinned, gpu, cuda, cuda:1 or hip:0");
 }
 
 static void shared_is_named_only_by_its_own_name(void **state)
