@@ -75,7 +75,8 @@ void owners_view_add(const struct view *view, struct table *table, struct owner_
     struct display *display = document_display(view->document, table, first_row);
     display_add(display, OWNERS_NAME);
     display_add(display, OWNERS_BYTES);
-    display_add(display, OWNERS_SAVING);
+    if (listing.displays_savings)
+        display_add(display, OWNERS_SAVING);
     display_add(display, OWNERS_BLOCKS);
     if (leaves_room_for_bars(table, first_row))
         display_add_with_bar(display, OWNERS_SHARE);
@@ -93,6 +94,7 @@ void owners_view_add_explained(const struct view *view, struct table *table, str
         .owners = &device.explanation->owners,
         .whole = device.explanation->level,
         .holdings = device.holdings,
+        .displays_savings = explained_device_is_at_peak(device),
     };
     owners_view_add(view, table, listing);
 }

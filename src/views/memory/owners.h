@@ -33,6 +33,12 @@ static inline struct explained_device explained_device_of(const struct run_resul
     return explained_device_at(run, (size_t)(device - run->summary.devices.items));
 }
 
+/* A saving refers to the peak, and people would misread it beside another level. */
+static inline bool explained_device_is_at_peak(struct explained_device device)
+{
+    return device.explanation->level == device.summary->peak;
+}
+
 /* A listing holds the ranked owners of one device. It borrows all that it points to. */
 struct owner_listing {
     const struct run_result *run;
@@ -40,6 +46,7 @@ struct owner_listing {
     const struct owners *owners;
     int64_t whole;                   /* the bytes of which each has a share */
     const struct holdings *holdings; /* for their savings; NULL in `survivors` */
+    bool displays_savings;
 };
 
 /* Each adds a table to the view's document: `owners`, or one of those of `steps`, which have no savings. */

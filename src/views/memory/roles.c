@@ -177,6 +177,7 @@ void roles_view_add(const struct view *view, struct table *table, struct explain
     display_add(display, ROLES_NAME);
     display_add(display, ROLES_BYTES);
     display_add(display, ROLES_HIGHEST);
-    display_add(display, ROLES_SAVING);
+    if (explained_device_is_at_peak(device))
+        display_add(display, ROLES_SAVING);
     display_add_with_bar(display, ROLES_SHARE);
 }
