@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "blocks/forward_calls.h"
+#include "model/closures.h"
 #include "model/pytorch.h"
 #include "store/cursor.h"
 
@@ -15,6 +16,7 @@ struct name_facts {
     bool is_helper;
     bool marks_forward_pass;
     bool is_wrapper_phase;
+    bool is_optimizer_step;
     enum frame_kind kind_of_call; /* if the name is a Python frame's */
     uint32_t phase;               /* its text as one; NAME_NONE until that is needed */
     struct slice latest_class;    /* of a method: the one for which `kind_of_call` holds */
@@ -22,6 +24,7 @@ struct name_facts {
 
 /* What the open frames of a thread say of its phase. Names are the trace's, or NAME_NONE. */
 struct phase_signs {
+    int64_t innermost_start;
     uint32_t innermost;         /* an annotation, or an operator that serves as one */
     uint32_t outermost_wrapper; /* which is a phase only outside any other */
     bool is_in_node;
@@ -33,6 +36,7 @@ static const struct call_site NO_FORWARD_CALL = {.module = NAME_NONE, .call = NA
 
 /* A span that has started and not ended. */
 struct open_frame {
+    int64_t start;
     int64_t end;
     uint32_t name;
     uint32_t shapes;
@@ -78,6 +82,7 @@ struct site_finder {
     struct name_facts *facts;       /* by the number of the name */
     struct stack_site *stack_sites; /* by the number of the stack */
     struct thread_stack *threads;   /* by the number of the thread */
+    closure_list closures;
     struct forward_calls *forward_calls;
     struct method_finder *methods;
     struct cursor *cursor;
@@ -109,6 +114,7 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
         .marks_forward_pass = forward_passes_is_mark(name),
         .is_helper = pytorch_is_allocation_helper(name),
         .is_wrapper_phase = pytorch_is_wrapper_phase(name),
+        .is_optimizer_step = pytorch_is_optimizer_step(name),
         .kind_of_call = is_skipped ? FRAME_SKIPPED : unskipped_kind,
         .phase = NAME_NONE,
     };
@@ -171,8 +177,10 @@ static void push_frame(struct thread_stack *thread)
         frame->first_end = MINIMUM(frame->end, ARRAY_LAST(thread->frames).first_end);
 
     frame->signs = signs_of(thread);
-    if (frame->is_phase && !frame->is_wrapper)
+    if (frame->is_phase && !frame->is_wrapper) {
         frame->signs.innermost = frame->name;
+        frame->signs.innermost_start = frame->start;
+    }
     if (frame->is_wrapper && frame->signs.outermost_wrapper == NAME_NONE)
         frame->signs.outermost_wrapper = frame->name;
     if (frame->kind == FRAME_NODE)
@@ -259,6 +267,7 @@ static void open_spans_until(struct site_finder *finder, int64_t time)
             drop_ended_frames(thread, time);
         ARRAY_RESERVE(thread->frames, thread->frames.count + 1);
         thread->frames.items[thread->frames.count] = (struct open_frame){
+            .start = span->time,
             .end = span->span.end,
             .name = span->span.name,
             .shapes = span->span.shapes,
@@ -295,6 +304,13 @@ static bool carries_node(const struct trace *trace, const struct record *event)
     return false;
 }
 
+/* Whether the latest forward pass started at `since` or later, and still runs at `time`. */
+static bool runs_forward(const struct forward_passes *passes, int64_t since, int64_t time)
+{
+    return passes->list.count > 0 && ARRAY_LAST(passes->list).from >= since &&
+           time < ARRAY_LAST(passes->list).to;
+}
+
 /* This also brings the frames of the event's thread up to its time. */
 static uint32_t find_phase(struct site_finder *finder, const struct record *event)
 {
@@ -310,6 +326,15 @@ static uint32_t find_phase(struct site_finder *finder, const struct record *even
     if (signs.innermost == NAME_NONE && main_thread != own) {
         drop_ended_frames(main_thread, event->time);
         signs.innermost = signs_of(main_thread).innermost;
+        signs.innermost_start = signs_of(main_thread).innermost_start;
+    }
+    if (signs.innermost != NAME_NONE && facts_of(finder, signs.innermost)->is_optimizer_step) {
+        bool is_in_node = signs.is_in_node || carries_node(finder->trace, event);
+        if (event->time < closures_end(&finder->closures, signs.innermost_start))
+            return is_in_node ? finder->backward_phase : finder->forward_phase;
+        /* A closure that fails in its forward pass has no node to show it. */
+        if (!is_in_node && runs_forward(&finder->sites->forward_passes, signs.innermost_start, event->time))
+            return finder->forward_phase;
     }
     if (signs.innermost != NAME_NONE)
         return text_of_phase(finder, signs.innermost);
@@ -456,6 +481,7 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
         .facts = alloc_zeroed(names_count(&trace->names), sizeof *finder->facts),
         .stack_sites = alloc_zeroed(trace->stacks.list.count, sizeof *finder->stack_sites),
         .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
+        .closures = closures_find(trace),
         .forward_calls = forward_calls_new(thread_count),
         .methods = method_finder_open(trace),
         .cursor = trace_open_host_spans(trace),
@@ -515,6 +541,7 @@ void site_finder_close(struct site_finder *finder)
     free(finder->threads);
     free(finder->stack_sites);
     free(finder->facts);
+    free(finder->closures.items);
     names_free(&finder->site_keys);
     names_free(&finder->annotation_keys);
     names_free(&finder->outline_keys);

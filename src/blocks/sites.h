@@ -6,7 +6,7 @@
  * Steps and annotations are kept apart from the sites, in the same way. A program may name each of its steps
  * or requests, and its code would otherwise become a new site every time.
  *
- * Memory follows the distinct sites and the spans that are open at once. */
+ * Memory follows the distinct sites, the spans that are open at once and the optimizers' steps. */
 #ifndef TRACEPEAK_BLOCKS_SITES_H
 #define TRACEPEAK_BLOCKS_SITES_H
 

@@ -1,6 +1,7 @@
 #include "model/phase_outline.h"
 
 #include "base/order.h"
+#include "model/closures.h"
 #include "model/pytorch.h"
 #include "store/cursor.h"
 
@@ -10,9 +11,12 @@ struct outline {
     const struct trace *trace;
     phase_visitor *visit;
     void *context;
+    closure_list closures;
 
-    ARRAY(struct phase_interval) open; /* the main thread's annotations, outermost first */
-    int64_t clock;                     /* all before it has been given to a stretch */
+    /* These are the main thread's annotations, outermost first. An optimizer's closure is one without a name.
+     */
+    ARRAY(struct phase_interval) open;
+    int64_t clock; /* all before it has been given to a stretch */
     int64_t backward_until;
     struct phase_interval latest; /* it may yet grow, and has no name if there is none */
 };
@@ -37,12 +41,18 @@ static void give_time(struct outline *outline, struct slice name, int64_t from, 
     outline->clock = to;
 }
 
+static bool is_annotated(const struct outline *outline)
+{
+    return outline->open.count > 0 && ARRAY_LAST(outline->open).name.data;
+}
+
 /* Gives the open annotations their time before `time`, and drops those that have ended by then. */
 static void advance(struct outline *outline, int64_t time)
 {
     while (outline->open.count > 0) {
         struct phase_interval innermost = ARRAY_LAST(outline->open);
-        give_time(outline, innermost.name, innermost.from, MINIMUM(innermost.to, time));
+        if (innermost.name.data)
+            give_time(outline, innermost.name, innermost.from, MINIMUM(innermost.to, time));
         if (innermost.to > time)
             return;
         outline->open.count--;
@@ -66,8 +76,12 @@ static void add_annotation(struct outline *outline, const struct record *span)
         if (outline->latest.from == outline->clock)
             outline->latest.name.data = NULL;
     }
+    int64_t from =
+        pytorch_is_optimizer_step(name) ? closures_end(&outline->closures, span->time) : span->time;
     *ARRAY_PUSH(outline->open) =
-        (struct phase_interval){.name = pytorch_phase_name(name), .from = span->time, .to = span->span.end};
+        (struct phase_interval){.name = pytorch_phase_name(name), .from = from, .to = span->span.end};
+    if (from > span->time)
+        *ARRAY_PUSH(outline->open) = (struct phase_interval){.from = span->time, .to = from};
 }
 
 /* Where no span times the operators, as in a snapshot or a small export, they may run whenever nothing else
@@ -76,7 +90,7 @@ static void give_idle_time(struct outline *outline, int64_t until)
 {
     const struct trace *trace = outline->trace;
     bool times_operators = trace->has.operators && !trace->is_snapshot;
-    if (times_operators || outline->open.count > 0 || !trace->memory.any)
+    if (times_operators || is_annotated(outline) || !trace->memory.any)
         return;
     give_time(outline, slice_of(PHASE_FORWARD), trace->memory.start, MINIMUM(until, trace->memory.end + 1));
 }
@@ -90,11 +104,11 @@ static void add_span(struct outline *outline, const struct record *span)
         end_stretch(outline);
     } else if (span->flags & RECORD_BACKWARD) {
         outline->backward_until = MAXIMUM(outline->backward_until, span->span.end);
-        if (outline->open.count == 0)
+        if (!is_annotated(outline))
             give_time(outline, slice_of(PHASE_BACKWARD), span->time, span->span.end);
     } else if (is_on_main_thread && (span->flags & RECORD_PHASE)) {
         add_annotation(outline, span);
-    } else if (is_on_main_thread && outline->open.count == 0 && span->time >= outline->backward_until) {
+    } else if (is_on_main_thread && !is_annotated(outline) && span->time >= outline->backward_until) {
         if (trace_is_operator(outline->trace, span))
             give_time(outline, slice_of(PHASE_FORWARD), span->time, span->span.end);
     }
@@ -106,6 +120,7 @@ void phase_outline_sweep(struct trace *trace, phase_visitor *visit, void *contex
         .trace = trace,
         .visit = visit,
         .context = context,
+        .closures = closures_find(trace),
         .clock = -LATEST_TIME,
         .backward_until = -LATEST_TIME,
     };
@@ -119,4 +134,5 @@ void phase_outline_sweep(struct trace *trace, phase_visitor *visit, void *contex
     give_idle_time(&outline, LATEST_TIME);
     end_stretch(&outline);
     free(outline.open.items);
+    free(outline.closures.items);
 }

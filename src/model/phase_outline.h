@@ -1,7 +1,7 @@
 /* phase_outline.h - the phases of a run, one after another: what its main thread works for at each time.
  * That is its innermost annotation, or outside all of them a backward pass or other operators. Each such pass
- * is one stretch, from its first operator to its last.
- * One sweep over the host spans; memory follows the depth of the annotations. */
+ * is one stretch, from its first operator to its last. An optimizer's closure counts as outside them.
+ * One sweep over the host spans; memory follows the depth of the annotations and the optimizers' steps. */
 #ifndef TRACEPEAK_MODEL_PHASE_OUTLINE_H
 #define TRACEPEAK_MODEL_PHASE_OUTLINE_H
 

@@ -68,6 +68,38 @@ owners() {
     owners "backward=500 (3 others)=500"
 }
 
+@test "the text has savings only at the level of the peak" {
+    model 300 | trace t.json
+    tp 0 explain t.json --at oom
+    [[ $output == *"highest "*" saving "*"owner "*" saving "* ]]
+    tp 0 explain t.json --at end
+    [[ $output == *highest* && $output != *saving* ]]
+    tp 0 explain t.json --at end --by op --format json
+    gives '.owners[0] | [.owner, .saving_bytes]' '["aten::addmm",300]'
+}
+
+@test "a closure's passes have their own phases, also in a window and in a small export" {
+    {
+        span user_annotation 'Optimizer.step#Adam.step' 1 99
+        span cpu_op aten::linear 10 10
+        span cpu_op aten::cross_entropy_loss 20 10
+        TID=2 span cpu_op 'autograd::engine::evaluate_function: MmBackward0' 40 10
+        memory 15 100 100 1
+        memory 25 200 300 2
+        TID=2 memory 42 500 800 3
+        TID=2 memory 45 -500 300 3
+        memory 60 50 350 4
+    } | trace t.json
+    tp 0 export t.json -o small.json
+    for file in t.json small.json; do
+        tp 0 explain "$file" --format json
+        gives '[.peaks[] | [.phase, .peak_bytes]]' \
+            '[["(backward)",800],["Optimizer.step#Adam.step",350],["(forward and other)",300]]'
+        tp 0 summary "$file" --within '(backward)' --format json
+        gives '.devices[0].peak_bytes' 800
+    done
+}
+
 @test "--at picks the moment" {
     model 300 | trace t.json '"deviceProperties":[{"id":0,"totalGlobalMem":4096}]'
     tp 0 explain t.json --by op --at 5us --format json

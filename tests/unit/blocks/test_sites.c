@@ -143,10 +143,63 @@ static void a_site_is_the_same_in_every_step_whatever_the_annotations_are_called
     sample_free(&sample);
 }
 
+#define OPTIMIZER_STEP "Optimizer.step#SGD.step"
+
+static const struct sample_span optimizer_steps[] = {
+    /* This step has a closure, with a node on each thread. */
+    SAMPLE_OPTIMIZER(10, 100),
+    SAMPLE_CALL("nn.Module: Net_0", 20, 30),
+    SAMPLE_ANNOTATION("loss", 40, 45),
+    SAMPLE_NODE(50, 60),
+    SAMPLE_NODE(70, 80, .thread = BACKWARD_THREAD),
+    /* This one runs in a hook. */
+    SAMPLE_NODE(110, 150),
+    SAMPLE_OPTIMIZER(120, 140),
+    /* The closure of this one never reaches its backward pass. */
+    SAMPLE_OPTIMIZER(200, 300),
+    SAMPLE_CALL("nn.Module: Net_0", 220, 230),
+};
+
+static void assert_phase(int64_t time, uint32_t thread, const char *expected)
+{
+    const struct sample_event event = {.time = time, .thread = thread, .bytes = 8};
+    struct sample sample;
+    sample_make(&sample, &event, 1, optimizer_steps, COUNT_OF(optimizer_steps));
+    struct sites sites = {0};
+    struct site_finder *finder = site_finder_open(&sample.trace, (struct frame_skips){0}, false, &sites);
+    struct cursor *cursor = trace_open_memory_events(&sample.trace);
+    struct location location = site_finder_phase(finder, cursor_next(cursor));
+    assert_string_equal(names_text(&sites.texts, location.phase), expected);
+    cursor_close(cursor);
+    site_finder_close(finder);
+    sites_free(&sites);
+    sample_free(&sample);
+}
+
+static void the_passes_of_a_closure_are_not_the_optimizers_work(void **state)
+{
+    assert_phase(25, MAIN_THREAD, "(forward and other)");
+    assert_phase(35, MAIN_THREAD, "(forward and other)");
+    assert_phase(42, MAIN_THREAD, "loss");
+    assert_phase(55, MAIN_THREAD, "(backward)");
+    assert_phase(75, BACKWARD_THREAD, "(backward)");
+    assert_phase(80, MAIN_THREAD, OPTIMIZER_STEP);
+    assert_phase(225, MAIN_THREAD, "(forward and other)");
+    assert_phase(235, MAIN_THREAD, OPTIMIZER_STEP);
+}
+
+static void an_optimizer_that_steps_in_a_node_keeps_its_phase(void **state)
+{
+    assert_phase(115, MAIN_THREAD, "(backward)");
+    assert_phase(130, MAIN_THREAD, OPTIMIZER_STEP);
+}
+
 UNIT_SUITE(sites)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_code_owns_nothing),
+        cmocka_unit_test(the_passes_of_a_closure_are_not_the_optimizers_work),
+        cmocka_unit_test(an_optimizer_that_steps_in_a_node_keeps_its_phase),
         cmocka_unit_test(a_skipped_frame_leaves_its_blocks_to_its_caller),
         cmocka_unit_test(a_stack_lacks_generated_and_skipped_frames),
         cmocka_unit_test(a_block_from_backward_goes_to_where_its_forward_operator_was_called),

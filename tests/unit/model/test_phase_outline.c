@@ -55,6 +55,16 @@ static void outside_annotations_a_pass_runs_from_its_first_operator_to_its_last(
                    "(forward and other) 10-25;(backward) 30-45;Optimizer.step#SGD.step 50-60;");
 }
 
+static void an_optimizer_has_only_the_time_after_its_closure(void **state)
+{
+    const struct sample_span spans[] = {
+        SAMPLE_OPTIMIZER(10, 90),         SAMPLE_OPERATOR("aten::mm", 15, 25),   SAMPLE_NODE(30, 35),
+        SAMPLE_NODE(40, 45, .thread = 1), SAMPLE_OPERATOR("aten::add_", 50, 60),
+    };
+    assert_outline(spans, COUNT_OF(spans),
+                   "(forward and other) 15-25;(backward) 30-45;Optimizer.step#SGD.step 45-90;");
+}
+
 static void a_new_step_starts_a_new_stretch(void **state)
 {
     const struct sample_span spans[] = {
@@ -126,6 +136,7 @@ UNIT_SUITE(phase_outline)
         cmocka_unit_test(the_innermost_annotation_has_the_time),
         cmocka_unit_test(an_annotation_inside_an_operator_has_its_time_too),
         cmocka_unit_test(outside_annotations_a_pass_runs_from_its_first_operator_to_its_last),
+        cmocka_unit_test(an_optimizer_has_only_the_time_after_its_closure),
         cmocka_unit_test(a_new_step_starts_a_new_stretch),
         cmocka_unit_test(of_other_threads_only_backward_counts),
         cmocka_unit_test(an_annotation_inside_a_node_does_not_cut_the_pass),
