@@ -70,14 +70,16 @@ static bool is_left_by_call(const struct judge *judge, const struct lasting_bloc
     return !block->is_freed || lasting_passes(block) > 0 || !is_in_call(judge, block->death);
 }
 
-static uint64_t key_of_twins(const struct lasting_block *block)
-{
-    return lasting_key_of_size(block->size, map_pair(block->birth.passes, block->site));
-}
-
+/* It is the same for blocks of one size from one call, or from the time after one. */
 static uint64_t key_of_equals(const struct judge *judge, const struct lasting_block *block)
 {
     return lasting_key_of_size(block->size, map_pair(block->birth.passes, is_in_call(judge, block->birth)));
+}
+
+/* Twins are equals from one site. */
+static uint64_t key_of_twins(const struct judge *judge, const struct lasting_block *block)
+{
+    return key_of_equals(judge, block) + 2 * (uint64_t)block->site;
 }
 
 /* Where there are no sites, as in a small export, the size stands for one. */
@@ -93,7 +95,7 @@ static bool recurs(const struct judge *judge, const struct lasting_block *block)
 
 static struct group *group_of(struct judge *judge, const struct lasting_block *block)
 {
-    uint32_t twins = map_get(&judge->twins, key_of_twins(block));
+    uint32_t twins = map_get(&judge->twins, key_of_twins(judge, block));
     uint64_t key = map_pair(block->site == NO_FRAMES ? twins : twins > 1, block->site);
     if (map_get(&judge->places, key) == MAP_NONE) {
         map_put(&judge->places, key, (uint32_t)judge->groups.count);
@@ -158,7 +160,7 @@ static void survey(struct judge *judge)
         }
         map_put(&judge->last_calls, key_of_origin(block), block->birth.passes);
         if (is_left_by_call(judge, block)) {
-            sizes_add(&judge->twins, (int64_t)key_of_twins(block));
+            sizes_add(&judge->twins, (int64_t)key_of_twins(judge, block));
             sizes_add(&judge->equals, (int64_t)key_of_equals(judge, block));
         }
     }
