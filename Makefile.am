@@ -476,6 +476,8 @@ libcore_a_SOURCES += \
 	src/memory/steps.h \
 	src/memory/summary.c \
 	src/memory/summary.h \
+	src/memory/tail.c \
+	src/memory/tail.h \
 	src/memory/x_axis.c \
 	src/memory/x_axis.h
 

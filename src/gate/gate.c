@@ -227,15 +227,19 @@ static struct device_comparison pair_with_reference(const struct compared_job *j
     return row;
 }
 
+bool gate_exempts(const struct gate *gate, const struct compared_job *job, const char *device_name)
+{
+    bool is_only_pinned = job->slots.count == 1 && job->slots.items[0].slot == SLOT_OF_PINNED;
+    return device_choice_exempts(gate->device_choice, device_name) && !is_only_pinned;
+}
+
 static enum gate_verdict judge_device(const struct judge *judge, struct device_comparison *row,
                                       finding_list *breaches)
 {
     finding_list found = {0};
     bool can_be_checked = true;
     const char *name = row->slot->highest.device->name;
-    /* If a job has nothing but pinned memory, its limits can mean nothing else. */
-    bool is_only_pinned = row->slot->slot == SLOT_OF_PINNED && row->job->slots.count == 1;
-    bool is_exempt = device_choice_exempts(judge->gate->device_choice, name) && !is_only_pinned;
+    bool is_exempt = gate_exempts(judge->gate, row->job, name);
     if (row->reference && !row->reference_device && !is_exempt) {
         enum severity severity = limits_have_increase(judge->limits) ? SEVERITY_ERROR : SEVERITY_WARNING;
         findings_add(&found, severity, "%s has no device to match %s of %s", row->reference->label, name,

@@ -28,6 +28,10 @@ struct gate {
  * leave nothing to compare. */
 bool gate_check_operands(const struct gate *gate, const struct experiment *experiment, struct error *error);
 
+/* Whether limits skip the job's device of that name, as device_choice_exempts says. If a job has nothing but
+ * pinned memory, its limits can mean nothing else, so they apply. */
+bool gate_exempts(const struct gate *gate, const struct compared_job *job, const char *device_name);
+
 /* Judges an experiment that has runs to show. Warnings, what could not be checked, and then each breach are
  * appended to `findings`. Returns false if there was nothing to compare the runs with. The caller calls
  * comparison_free in either case. */

@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "gate/breaches.h"
 #include "gate/unknowns.h"
-#include "model/device_choice.h"
 
 /* Returns the faster of two rates: the growth in the recorded steps, and the growth with the steps between
  * cycles included. */
@@ -17,7 +16,8 @@ static int64_t fastest_growth(const struct step_history *history, const struct d
 
 /* Appends the run's breaches to `breaches`, and its other findings to `found`. None names the experiment. */
 static void judge_run(const struct gate *gate, const struct experiment_result *result,
-                      const struct run_result *run, finding_list *breaches, finding_list *found)
+                      const struct compared_job *job, const struct run_result *run, finding_list *breaches,
+                      finding_list *found)
 {
     if (run->lacks_devices) {
         findings_add(found, SEVERITY_ERROR, "%s has none of the chosen devices", run_result_source(run));
@@ -28,7 +28,7 @@ static void judge_run(const struct gate *gate, const struct experiment_result *r
     for (size_t i = 0; i < run->summary.devices.count; i++) {
         const struct device_summary *device = &run->summary.devices.items[i];
         const struct device_history *history = &run->history.devices.items[i];
-        bool is_exempt = device_choice_exempts(gate->device_choice, device->name);
+        bool is_exempt = gate_exempts(gate, job, device->name);
         if (history->growth.verdict == GROWTH_TOO_FEW) {
             if (!is_exempt && !too_few && !experiment_result_is_minor(result, device))
                 too_few = device->name;
@@ -42,12 +42,15 @@ static void judge_run(const struct gate *gate, const struct experiment_result *r
             findings_advise(found, "limit the peak with compare --max-peak");
         }
         int64_t rate = fastest_growth(&run->history, history);
+        const char *unit =
+            history->tail.rate > MAXIMUM(rate, 0) ? "a forward pass after the last step" : "a step";
+        rate = MAXIMUM(rate, history->tail.rate);
         if (rate <= limit)
             continue;
         findings_add(is_exempt ? found : breaches, is_exempt ? SEVERITY_WARNING : SEVERITY_EXCEEDED,
-                     "%s, %s: %s grew by %s a step, which is %s over --max-growth %s", run->label,
-                     device->name, run->summary.of_reserved ? "reserved memory" : "it",
-                     units_bytes(rate).text, units_bytes(rate - limit).text, units_bytes(limit).text);
+                     "%s, %s: %s grew by %s %s, which is %s over --max-growth %s", run->label, device->name,
+                     run->summary.of_reserved ? "reserved memory" : "it", units_bytes(rate).text, unit,
+                     units_bytes(rate - limit).text, units_bytes(limit).text);
         if (is_exempt)
             findings_advise(found, "the limit applies to %s only if --device names it", device->name);
     }
@@ -63,7 +66,7 @@ static void judge_job(const struct gate *gate, const struct experiment_result *r
     finding_list breaches = {0};
     finding_list found = {0};
     ARRAY_EACH (worker, job->workers)
-        judge_run(gate, result, worker->run, &breaches, &found);
+        judge_run(gate, result, job, worker->run, &breaches, &found);
     breaches_find_last_failure(job, &gate->limits, &breaches);
     if (!findings_have(&found, SEVERITY_ERROR))
         unknowns_check_devices(job, gate->device_choice, &found);

@@ -6,10 +6,10 @@
 #include "gate/gate.h"
 #include "jobs/experiment_result.h"
 
-/* Appends a finding of SEVERITY_EXCEEDED for each device that grows by more than the limit in a step, and an
- * error for whatever keeps that from being known; see unknowns.h. The runs need their histories. The device
- * `shared` is held to the limit only if the gate's choice of devices names it. A
- * build-up is bounded, so it gets only a warning. */
+/* Appends a finding of SEVERITY_EXCEEDED for each device that grows by more than the limit in a step, or in a
+ * pass of its tail, and an error for whatever keeps that from being known; see unknowns.h. The runs need
+ * their histories. Limits skip `shared` and `pinned`; see gate_exempts. The bounded part of a build-up gets
+ * only a warning. */
 void growth_gate_judge(const struct gate *gate, const struct experiment_result *result,
                        finding_list *findings);
 

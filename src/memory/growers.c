@@ -16,7 +16,8 @@ struct owner_history {
 struct owner_histories {
     ARRAY(struct owner_history) owners; /* by the replay's number */
     ARRAY(uint32_t) touched;
-    int64_t slack; /* of all owners' blocks */
+    uint32_t *pile_owners; /* by site: that of the latest block of its pile */
+    int64_t slack;         /* of all owners' blocks */
 };
 
 /* No step's end sees a block that dies in its own step. Those are nearly all, and need no owner. */
@@ -42,7 +43,9 @@ static void count_block(struct owner_histories *histories, const struct build_up
 {
     int64_t slack = slack_of_block(block->size, block->requested);
     histories->slack += sign * slack;
-    if (!build_up_has(left_out, block))
+    if (build_up_has(left_out, block))
+        histories->pile_owners[block->location.site] = block->owner;
+    else
         touch_owner(histories, block->owner)->held += sign * (block->size - slack);
 }
 
@@ -77,8 +80,11 @@ void growers_measure(struct block_log *log, struct growers_request request, stru
     replay_open(&replay, log,
                 (struct replay_options){.by = request.by, .edit = keep_if_lasting, .context = &request});
     struct device_totals *totals = &replay.devices[request.device];
-    struct owner_histories histories = {0};
+    struct owner_histories histories = {
+        .pile_owners = alloc_zeroed(log->sites.list.count, sizeof *histories.pile_owners)};
+    size_t period = MAXIMUM(request.period, 1);
     size_t counted = 0;
+    size_t next_excess = 0;
     for (size_t step = 0; step < log->steps->count; step++) {
         while (replay_step(&replay, log->steps->items[step].span.end - 1)) {
             ARRAY_EACH (block, replay.died)
@@ -89,7 +95,17 @@ void growers_measure(struct block_log *log, struct growers_request request, stru
         uint32_t older = replay_add_owner(&replay, request.device, slice_of(OWNER_OLDER));
         int64_t older_slack = request.levels[step].end_slack - histories.slack;
         touch_owner(&histories, older)->held = totals->older - older_slack;
+        for (; next_excess < request.left_out->excesses.count; next_excess++) {
+            const struct pile_excess *excess = &request.left_out->excesses.items[next_excess];
+            if (excess->step > step)
+                break;
+            touch_owner(&histories, histories.pile_owners[excess->site])->held += excess->bytes;
+        }
 
+        if (request.counts[step])
+            counted++;
+        if (counted % period != 0)
+            continue;
         ARRAY_EACH (number, histories.touched) {
             struct owner_history *owner = &histories.owners.items[*number];
             if (request.counts[step] && owner->held != owner->held_before)
@@ -98,15 +114,14 @@ void growers_measure(struct block_log *log, struct growers_request request, stru
             owner->is_touched = false;
         }
         histories.touched.count = 0;
-        if (request.counts[step])
-            counted++;
     }
 
     for (uint32_t number = 0; number < histories.owners.count; number++) {
         struct owner_history *owner = &histories.owners.items[number];
         if (owner->changes.count == 0)
             continue;
-        struct grower grower = {.name = number, .median = lower_median(owner, counted)};
+        struct grower grower = {.name = number,
+                                .median = lower_median(owner, counted / period) / (int64_t)period};
         ARRAY_EACH (change, owner->changes)
             grower.net += *change;
         *ARRAY_PUSH(growers->rows) = grower;
@@ -119,6 +134,7 @@ void growers_measure(struct block_log *log, struct growers_request request, stru
     replay_close(&replay);
     free(histories.owners.items);
     free(histories.touched.items);
+    free(histories.pile_owners);
 }
 
 void growers_free(struct growers *growers)

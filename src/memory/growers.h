@@ -29,7 +29,8 @@ struct growers {
 struct growers_request {
     uint32_t device; /* its number in the trace */
     enum grouping by;
-    const bool *counts;                    /* whether the change from the end of the step before counts */
+    const bool *counts; /* whether the change from the end of the step before counts */
+    size_t period; /* if above 1, so many steps that count make one change; medians are still for a step */
     const struct step_levels *levels;      /* for their slack */
     const struct build_up_sites *left_out; /* may be empty */
 };

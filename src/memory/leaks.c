@@ -46,29 +46,31 @@ struct leak_search {
     struct step_history *history;
 };
 
-/* Judges the device again, without what builds up. Returns how many of the steps that verdict is about. */
-static size_t set_build_up_aside(const struct leak_search *search, struct block_log *log, size_t place,
-                                 const struct build_up_sites *sites)
+/* Judges the device again, without what builds up. */
+static void set_build_up_aside(const struct leak_search *search, struct block_log *log, size_t place,
+                               const struct build_up_sites *sites)
 {
     struct device_history *device = &search->history->devices.items[place];
     const struct device_summary *summary = &search->summary->devices.items[place];
     struct step_levels *levels = step_history_requested_levels(search->history, device);
     device->build_up = build_up_measure(log, summary->number, sites, levels);
     device->leaves_out_build_up = true;
-
-    size_t step_count = search->history->steps.count;
-    step_history_judge(search->history, summary, levels, step_count, device);
-    /* A site that builds up may also leak. That shows only in the steps whose blocks have had their turn. */
-    if (device->growth.verdict != GROWTH_GROWING) {
-        struct device_history of_all_steps = *device;
-        step_history_judge(search->history, summary, levels, sites->first_open_step, device);
-        if (device->growth.verdict == GROWTH_GROWING)
-            step_count = sites->first_open_step;
-        else
-            *device = of_all_steps;
-    }
+    step_history_judge(search->history, summary, levels, device);
     free(levels);
-    return step_count;
+}
+
+static void measure_tails(const struct leak_search *search)
+{
+    struct trace *trace = search->trace;
+    if (!trace->has.implied_steps || search->history->by_span || search->spans->count == 0)
+        return;
+    int64_t start = ARRAY_LAST(*search->spans).span.end;
+    if (start > MINIMUM(search->window.to, trace->memory.end))
+        return;
+    struct tail *tails = tail_measure(trace, search->summary, search->spans, search->window.to);
+    for (size_t i = 0; i < search->history->devices.count; i++)
+        search->history->devices.items[i].tail = tails[i];
+    free(tails);
 }
 
 /* Owners */
@@ -81,7 +83,7 @@ struct chosen_blocks {
 static int64_t keep_unless_built_up(const struct block *block, uint32_t device, void *context)
 {
     const struct chosen_blocks *chosen = context;
-    if (device != chosen->device || build_up_has(chosen->sites, block))
+    if (device != chosen->device || build_up_has_bounded(chosen->sites, block))
         return 0;
     return block->size - slack_of_block(block->size, block->requested);
 }
@@ -135,25 +137,43 @@ static void find_survivors(const struct leak_search *search, struct block_log *l
     search->history->devices.items[place].survivors = explain_device(search, log, place, sites, request);
 }
 
+static void find_tail_owners(const struct leak_search *search, struct block_log *log, size_t place)
+{
+    /* No block is born in a span that starts so late, so only the one after the steps has any. */
+    record_list spans = {0};
+    for (size_t i = 0; i < log->steps->count; i++)
+        *ARRAY_PUSH(spans) = (struct record){.time = LATEST_TIME};
+    *ARRAY_PUSH(spans) = (struct record){.time = ARRAY_LAST(*log->steps).span.end};
+
+    struct device_history *device = &search->history->devices.items[place];
+    struct moment_request request = {
+        .at = {.kind = AT_TIME, .time = device->tail.time - trace_origin(search->trace)},
+        .allocated_in = &spans};
+    device->tail_owners = explain_device(search, log, place, NULL, request);
+    free(spans.items);
+}
+
 static void find_growers(const struct leak_search *search, struct block_log *log, size_t place,
-                         const struct build_up_sites *sites, size_t step_count)
+                         const struct build_up_sites *sites)
 {
     const struct step_history *history = search->history;
     struct device_history *device = &history->devices.items[place];
     /* Across a gap no block is known, so nor is whose memory grew. */
     bool *counts = alloc_zeroed(history->steps.count, sizeof *counts);
     size_t last = 0;
-    for (size_t i = 1; i < step_count; i++) {
+    for (size_t i = 1; i < history->steps.count; i++) {
         counts[i] = !history->steps.items[i].after_gap && !history->steps.items[i].is_stub;
         if (counts[i])
             last = i;
     }
     if (last > 0)
         counts[last] = !device->growth.ends_in_clean_up;
+    step_history_keep_periods(history, device->period, counts);
     struct growers_request request = {
         .device = search->summary->devices.items[place].number,
         .by = history->by,
         .counts = counts,
+        .period = device->period,
         .levels = device->levels,
         .left_out = sites,
     };
@@ -163,24 +183,25 @@ static void find_growers(const struct leak_search *search, struct block_log *log
 
 static bool needs_blocks(const struct step_history *history, const struct device_history *device)
 {
-    return device->growth.verdict != GROWTH_STEADY ||
+    return device->growth.verdict != GROWTH_STEADY || device->tail.rate > 0 ||
            build_up_is_possible(device->levels, history->steps.count, &device->growth);
 }
 
 static void examine_blocks(const struct leak_search *search, struct block_log *log, size_t place)
 {
     const struct device_history *device = &search->history->devices.items[place];
-    size_t step_count = search->history->steps.count;
     struct build_up_sites sites = {0};
     if (device->growth.verdict != GROWTH_TOO_FEW &&
         build_up_find(log, search->summary->devices.items[place].number, &sites))
-        step_count = set_build_up_aside(search, log, place, &sites);
+        set_build_up_aside(search, log, place, &sites);
     if (device->build_up.added > 0)
         find_waiting(search, log, place, &sites);
     if (device->growth.verdict != GROWTH_STEADY) {
         find_survivors(search, log, place, &sites);
-        find_growers(search, log, place, &sites, step_count);
+        find_growers(search, log, place, &sites);
     }
+    if (device->tail.rate > 0)
+        find_tail_owners(search, log, place);
     build_up_sites_free(&sites);
 }
 
@@ -214,7 +235,7 @@ static bool find_owners(const struct leak_search *search, finding_list *findings
             const struct device_history *device = &history->devices.items[i];
             if (needs_blocks(history, device))
                 examine_blocks(search, &log, i);
-            if (device->survivors || device->waiting)
+            if (device->survivors || device->waiting || device->tail_owners)
                 has_owners = true;
         }
     }
@@ -269,9 +290,10 @@ static void warn_of_uneven_growth(const struct trace *trace, const struct summar
         const struct growth *growth = &history->devices.items[i].growth;
         if (growth->verdict != GROWTH_UNEVEN)
             continue;
-        findings_add(
-            findings, SEVERITY_WARNING, "%s grew by %s, but in only %" PRId64 " of %" PRId64 " steps",
-            summary->devices.items[i].name, units_bytes(growth->net).text, growth->rising, growth->steps);
+        int64_t period = (int64_t)history->devices.items[i].period;
+        findings_add(findings, SEVERITY_WARNING, "%s grew by %s, but in only %" PRId64 " of %" PRId64 " %s",
+                     summary->devices.items[i].name, units_bytes(growth->net).text, growth->rising / period,
+                     growth->steps / period, period > 1 ? "periods" : "steps");
         const struct step_levels *levels = history->devices.items[i].levels;
         bool hides_slack = device_is_accelerator(summary->devices.items[i].key) && !trace->is_snapshot &&
                            !summary->of_reserved;
@@ -332,6 +354,7 @@ bool leaks_measure(struct trace *trace, struct window window, const struct summa
                                  .request = request,
                                  .spans = &spans,
                                  .history = history};
+    measure_tails(&search);
     bool is_measured = find_owners(&search, findings, error);
     warn_of_few_steps(trace, history, findings);
     warn_of_uneven_growth(trace, summary, history, findings);

@@ -3,6 +3,9 @@
 #include "base/order.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_PERIOD = 16 };
 
 /* Whether steps ran unseen between the two times. */
 static bool spans_a_gap(const cycle_list *cycles, int64_t from, int64_t to)
@@ -72,10 +75,16 @@ static int64_t count_unseen_steps(const struct trace *trace, const record_list *
     return MAXIMUM(gaps, skipped);
 }
 
+/* Whether the device's levels take in what happened between cycles. */
+static bool shows_gaps(const struct device_summary *device)
+{
+    return device_is_accelerator(device->key) && device->absolute;
+}
+
 static int64_t growth_between_cycles(const struct step_history *history, const struct step_levels *levels,
                                      const struct device_summary *device)
 {
-    if (!device_is_accelerator(device->key) || !device->absolute)
+    if (!shows_gaps(device))
         return 0;
     int64_t net = 0;
     for (size_t i = 1; i < history->steps.count; i++)
@@ -122,6 +131,122 @@ static void look_between_steps(const struct step_history *history, const struct 
         joined.verdict = GROWTH_GROWING;
     device->growth = joined;
     device->counts_between = true;
+}
+
+void step_history_keep_periods(const struct step_history *history, size_t period, bool *counts)
+{
+    size_t in_a_row = 0;
+    for (size_t i = history->steps.count; i-- > 0;) {
+        counts[i] = counts[i] && i >= period;
+        if (counts[i])
+            in_a_row++;
+        if (counts[i] && !history->steps.items[i].after_gap)
+            continue;
+        size_t first = counts[i] ? i : i + 1;
+        memset(counts + first, false, in_a_row % period * sizeof *counts);
+        in_a_row = 0;
+    }
+}
+
+/* The level from which a step's growth counts, if what lies between steps does. It must not be the first. */
+static int64_t level_before(const struct step_history *history, const struct step_levels *levels,
+                            size_t place)
+{
+    return history->steps.items[place].after_gap ? levels[place].start : levels[place - 1].end;
+}
+
+/* Whether the steps that count differ, and each rises, falls or stays as the one a period before it did. A
+ * change of under an eighth of the largest is none. */
+static bool repeats(const struct step_history *history, const struct step_levels *levels, const bool *counts,
+                    size_t period)
+{
+    size_t count = history->steps.count;
+    int64_t largest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (counts[i])
+            largest = MAXIMUM(largest, llabs(levels[i].end - level_before(history, levels, i)));
+
+    int directions[LONGEST_PERIOD] = {0};
+    size_t in_a_row = 0;
+    bool has_repeated = false;
+    bool differs = false;
+    for (size_t i = 1; i < count; i++) {
+        if (!counts[i] || history->steps.items[i].after_gap)
+            in_a_row = 0;
+        if (!counts[i])
+            continue;
+        int64_t change = levels[i].end - level_before(history, levels, i);
+        int direction = llabs(change) < largest / 8 ? 0 : ORDER(change, 0);
+        if (in_a_row >= period && direction != directions[in_a_row % period])
+            return false;
+        directions[in_a_row % period] = direction;
+        has_repeated = has_repeated || in_a_row >= period;
+        differs = differs || direction != directions[0];
+        in_a_row++;
+    }
+    return has_repeated && differs;
+}
+
+static void judge_periods(const struct step_history *history, const struct step_levels *levels,
+                          const bool *counts, size_t period, struct device_history *device)
+{
+    size_t count = history->steps.count;
+    struct step_levels *periods = alloc_zeroed(count, sizeof *periods);
+    bool *ends_period = alloc_zeroed(count, sizeof *ends_period);
+    size_t counted = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!counts[i])
+            continue;
+        counted++;
+        ends_period[i] = counted % period == 0;
+        if (ends_period[i])
+            periods[i] = (struct step_levels){.start = level_before(history, levels, i + 1 - period),
+                                              .end = levels[i].end};
+    }
+    struct growth growth = steps_growth(periods, ends_period, count);
+    free(periods);
+    free(ends_period);
+
+    /* Where memory does not grow by either reckoning, the figures stay those of the steps' own rows. */
+    if (steps_growth_rate(&growth) <= 0 && steps_growth_rate(&device->growth) <= 0)
+        return;
+    growth.steps *= (int64_t)period;
+    growth.rising *= (int64_t)period;
+    growth.median /= (int64_t)period;
+    growth.ends_in_clean_up = growth.ends_in_clean_up || device->growth.ends_in_clean_up;
+    device->growth = growth;
+    device->period = period;
+}
+
+/* A GAN's two optimizers make two steps of each pass through the loop, and gradient accumulation makes
+ * several. Only the ends of whole passes can be compared. */
+static void look_for_period(const struct step_history *history, const struct device_summary *summary,
+                            const struct step_levels *levels, const bool *counts,
+                            struct device_history *device)
+{
+    size_t end = history->steps.count;
+    while (!counts[end - 1])
+        end--;
+    if (device->growth.ends_in_clean_up)
+        end--;
+    bool *in_period = alloc_zeroed(history->steps.count, sizeof *in_period);
+    for (size_t period = 2; period <= LONGEST_PERIOD; period++) {
+        memcpy(in_period, counts, end * sizeof *counts);
+        step_history_keep_periods(history, period, in_period);
+        if (repeats(history, levels, in_period, period)) {
+            judge_periods(history, levels, in_period, period, device);
+            break;
+        }
+    }
+
+    /* The steps from a gap to the first whole period count with the gap. */
+    bool is_later_cycle = false;
+    for (size_t i = 1; i < end && device->period > 1 && shows_gaps(summary); i++) {
+        is_later_cycle = is_later_cycle || history->steps.items[i].after_gap;
+        if (is_later_cycle && counts[i] && !in_period[i])
+            device->between_cycles += levels[i].end - level_before(history, levels, i);
+    }
+    free(in_period);
 }
 
 /* Of several that are as common, the one that ends a pass through the loop. NAME_NONE if no name repeats. */
@@ -192,18 +317,21 @@ struct step_levels *step_history_requested_levels(const struct step_history *his
 }
 
 void step_history_judge(const struct step_history *history, const struct device_summary *summary,
-                        const struct step_levels *levels, size_t step_count, struct device_history *device)
+                        const struct step_levels *levels, struct device_history *device)
 {
     bool *counts = alloc_zeroed(history->steps.count, sizeof *counts);
-    for (size_t i = 0; i < step_count; i++)
+    for (size_t i = 0; i < history->steps.count; i++)
         counts[i] = counts_for_growth(history, i, summary);
     device->between_cycles = growth_between_cycles(history, levels, summary);
-    device->growth = steps_growth(levels, counts, step_count);
+    device->growth = steps_growth(levels, counts, history->steps.count);
     device->counts_between = false;
-    if (device->growth.verdict != GROWTH_TOO_FEW && history->by_span)
+    device->period = 1;
+    if (device->growth.verdict != GROWTH_TOO_FEW && history->by_span) {
         look_between_spans(history, levels, device);
-    else if (device->growth.verdict != GROWTH_TOO_FEW)
+    } else if (device->growth.verdict != GROWTH_TOO_FEW) {
         look_between_steps(history, levels, counts, device);
+        look_for_period(history, summary, levels, counts, device);
+    }
     free(counts);
 }
 
@@ -221,7 +349,7 @@ void step_history_measure(struct trace *trace, const struct summary *summary, co
     for (size_t i = 0; i < summary->devices.count; i++) {
         struct device_history device = {.levels = history->all_levels + i * spans->count};
         struct step_levels *levels = step_history_requested_levels(history, &device);
-        step_history_judge(history, &summary->devices.items[i], levels, spans->count, &device);
+        step_history_judge(history, &summary->devices.items[i], levels, &device);
         free(levels);
         *ARRAY_PUSH(history->devices) = device;
     }
@@ -234,6 +362,9 @@ void step_history_free(struct step_history *history)
             explanation_free(device->survivors);
         if (device->waiting)
             explanation_free(device->waiting);
+        if (device->tail_owners)
+            explanation_free(device->tail_owners);
+        free(device->tail_owners);
         free(device->survivors);
         free(device->waiting);
         growers_free(&device->growers);

@@ -11,6 +11,7 @@
 #include "memory/moment.h"
 #include "memory/steps.h"
 #include "memory/summary.h"
+#include "memory/tail.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -28,6 +29,9 @@ struct history_step {
 struct device_history {
     const struct step_levels *levels; /* one for each step */
     struct growth growth;
+    /* The steps in one pass through the loop, mostly 1. Only whole periods count, and each of their steps has
+     * an equal share of the period's growth. */
+    size_t period;
     bool counts_between;      /* `growth` is from one step's end to the next */
     bool leaves_out_build_up; /* some site builds up, though it may add nothing to speak of */
     int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
@@ -37,6 +41,8 @@ struct device_history {
     struct growers growers; /* empty likewise */
     struct build_up build_up;
     struct explanation *waiting; /* who holds the build-up before its step; NULL if it adds nothing */
+    struct tail tail;
+    struct explanation *tail_owners; /* who holds what the tail has kept; NULL unless it grows */
 };
 
 /* Empty when zeroed. It borrows nothing from the trace. */
@@ -50,7 +56,7 @@ struct step_history {
     struct step_levels *all_levels;       /* which the devices point into */
 };
 
-/* Fills the empty `history`, but for owners and build-ups. `spans` are ordered by start. */
+/* Fills the empty `history`, but for owners, build-ups and tails. `spans` are ordered by start. */
 void step_history_measure(struct trace *trace, const struct summary *summary, const record_list *spans,
                           bool by_span, struct step_history *history);
 
@@ -58,10 +64,13 @@ void step_history_measure(struct trace *trace, const struct summary *summary, co
 struct step_levels *step_history_requested_levels(const struct step_history *history,
                                                   const struct device_history *device);
 
-/* Sets the device's growth from `levels`, which has an item for each step. Only the first `step_count` steps
- * can count. */
+/* Sets the device's growth from `levels`, which has an item for each step. */
 void step_history_judge(const struct step_history *history, const struct device_summary *summary,
-                        const struct step_levels *levels, size_t step_count, struct device_history *device);
+                        const struct step_levels *levels, struct device_history *device);
+
+/* Narrows `counts`, which has an item for each step, to the whole periods that end each cycle. The run's
+ * first period is warm-up. */
+void step_history_keep_periods(const struct step_history *history, size_t period, bool *counts);
 
 /* Leaves the history empty. */
 void step_history_free(struct step_history *history);

@@ -227,14 +227,17 @@ struct step_levels *steps_measure(struct trace *trace, const struct summary *sum
     return kept.levels;
 }
 
+bool steps_mostly_rise(int64_t rising, int64_t compared)
+{
+    return compared + 1 >= FEWEST_STEPS_TO_JUDGE && 4 * rising > 3 * compared;
+}
+
 static enum growth_verdict judge(const struct growth *growth)
 {
     int64_t steps_with_first = growth->steps + 1;
     if (steps_with_first < FEWEST_STEPS_TO_JUDGE)
         return GROWTH_TOO_FEW;
-    /* A leak shows in nearly every step, however small it is. */
-    bool over_three_in_four_rise = 4 * growth->rising > 3 * growth->steps;
-    if (over_three_in_four_rise)
+    if (steps_mostly_rise(growth->rising, growth->steps))
         return GROWTH_GROWING;
     if (growth->net >= SMALLEST_UNEVEN_GROWTH)
         return GROWTH_UNEVEN;

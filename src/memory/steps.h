@@ -64,6 +64,9 @@ struct growth {
     bool ends_in_clean_up; /* a last step gave back what several had added, and is not among them */
 };
 
+/* Whether two or more were compared and over three in four of them rose, as with a leak of any size. */
+bool steps_mostly_rise(int64_t rising, int64_t compared);
+
 /* Judges those of one device's `count` steps, of which there may be none, for which `counts` is true. */
 struct growth steps_growth(const struct step_levels *steps, const bool *counts, size_t count);
 

@@ -161,3 +161,116 @@ steady() {
     tp 0 steps added.json
     says "late warm-up"
 }
+
+# change MEBIBYTES ADDRESS: an event 10 microseconds after $now, from $level. It updates both.
+change() {
+    now=$((now + 10))
+    level=$((level + $1 * MIB))
+    memory "$now" $(($1 * MIB)) "$level" "$2"
+}
+
+# piles FOLDER SKIPPED LEAK: three cycles of 12 steps. Each step leaks, and keeps 20 MiB until every fourth.
+piles() {
+    local now level=0 step=0 cycle place old
+    for cycle in 1 2 3; do
+        for ((place = -$2; place < 12; place++, step++)); do
+            if ((place == 0)); then : >events; fi
+            now=$((step * 100))
+            {
+                span user_annotation "ProfilerStep#$step" "$now" 100
+                if ((step > 0 && step % 4 == 0)); then for old in 1 2 3 4; do change -20 $old; done; fi
+                change 20 $((step % 4 + 1))
+                if (($3 > 0)); then change "$3" $((step + 10)); fi
+            } >>events
+        done
+        cycle_file "$1" 1 $cycle <events
+    done
+}
+
+@test "a leak at a site that builds up has its rate in every cycle, and between them" {
+    for skipped in 4 3; do
+        piles gpu$skipped $skipped 10
+        tp 1 steps gpu$skipped --max-growth 9.5MiB
+        says "it grew by 10.00 MiB a step"
+        shows "Growing between cycles: +$((skipped * 20)).00 MiB"
+        piles healthy$skipped $skipped 0
+        tp 0 steps healthy$skipped --max-growth 0
+        shows "No leak"
+    done
+    TYPE=0 ID=-1 piles cpu 4 10
+    tp 1 steps cpu --max-growth 9.5MiB
+    says "it grew by 10.00 MiB a step"
+}
+
+# forward ADDRESS: takes 4 MiB at address 1 and 8 MiB at that address, and frees the former.
+forward() {
+    change 4 1
+    span cpu_op aten::mm $((now + 5)) 8
+    change 8 "$1"
+    change -4 1
+}
+
+# train: three steps that only the optimizer marks.
+train() {
+    now=0 level=0
+    for _ in 1 2 3; do
+        forward 2
+        span cpu_op "autograd::engine::evaluate_function: MmBackward0" $((now + 5)) 8
+        change -8 2
+        span user_annotation "Optimizer.step#SGD.step" $((now + 5)) 3
+    done
+}
+
+@test "validation that keeps its graphs after the last optimizer's step fails, and has an owner" {
+    {
+        train
+        for batch in 11 12 13 14 15; do forward $batch; done
+        for batch in 11 12 13 14 15; do change -8 $batch; done
+    } | trace t.json
+    tp 0 steps t.json
+    shows "Growing after the last step: about +8.00 MiB a forward pass"
+    [[ $output != *"Not growing"* ]]
+    tp 1 steps t.json --max-growth 1MiB --format json
+    says "it grew by 8.00 MiB a forward pass after the last step"
+    gives '[.growth[0].growing, .survivors[0].owner, .survivors[0].bytes / 1048576]' '[true,"aten::mm",40]'
+    tp 0 steps t.json --max-growth 8MiB
+}
+
+@test "validation, a checkpoint and held outputs after the last optimizer's step are no growth" {
+    { train && for _ in 1 2 3 4 5; do forward 2 && change -8 2; done; } | trace validation.json
+    { train && for weight in {11..30}; do change 8 "$weight"; done; } | trace checkpoint.json
+    { train && forward 2; } | trace held.json
+    for file in validation checkpoint held; do
+        tp 0 steps $file.json --max-growth 0
+        shows "Not growing"
+    done
+}
+
+@test "the verdict on a loop of two steps says that it compares periods" {
+    now=0 level=0
+    for step in 1 2 3 4 5 6 7 8; do
+        span user_annotation "ProfilerStep#$step" "$now" 50
+        if ((step % 2)); then change 8 1; else change -8 1 && change 2 $((step + 1)); fi
+        now=$((step * 100))
+    done | trace t.json
+    tp 1 steps t.json --max-growth 512KiB
+    shows "Growing: after warm-up, 3 of 3 periods of 2 steps ended higher"
+    says "it grew by 1.00 MiB a step"
+}
+
+@test "--max-growth applies to pinned memory if a snapshot has nothing else" {
+    snapshot gpu.pickle --leak 2
+    python3 - <<'END'
+import pickle
+
+with open("gpu.pickle", "rb") as file:
+    snapshot = pickle.load(file)
+snapshot["host_segments"] = [dict(segment, device=-1) for segment in snapshot["segments"]]
+snapshot["host_traces"] = snapshot["device_traces"][0]
+snapshot.update(segments=[], device_traces=[[]])
+with open("pinned.pickle", "wb") as file:
+    pickle.dump(snapshot, file)
+END
+    tp 1 steps pinned.pickle --max-growth 1MiB
+    says "pinned: it grew by 2.00 MiB a step"
+}

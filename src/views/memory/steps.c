@@ -138,9 +138,9 @@ static void add_growth(struct table *table, const struct run_result *run, const 
     table_set_integer(table, TREND_NET, growth->net);
     table_set_integer(table, TREND_BUILD_UP, history->build_up.added);
     /* An unclear verdict leaves the cell empty. */
-    if (growth->verdict == GROWTH_GROWING)
+    if (growth->verdict == GROWTH_GROWING || history->tail.rate > 0)
         table_set_flag(table, TREND_GROWING, true);
-    if (growth->verdict == GROWTH_STEADY && !leaks_grows_unseen(history))
+    else if (growth->verdict == GROWTH_STEADY && !leaks_grows_unseen(history))
         table_set_flag(table, TREND_GROWING, false);
 }
 
@@ -149,6 +149,8 @@ static const char *describe_counted(const struct step_history *history, const st
 {
     if (device->leaves_out_build_up)
         return "without warm-up and what is freed every so often";
+    if (device->period > 1)
+        return "after warm-up";
     if (device->counts_between)
         return "after warm-up, and with what lies between them";
     if (device->growth.ends_in_clean_up)
@@ -177,6 +179,9 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     if (leaks_grows_unseen(device))
         document_sentence(document, "Growing between cycles: %s in all, in steps that were not recorded.",
                           units_change(device->between_cycles).text);
+    if (device->tail.rate > 0)
+        document_sentence(document, "Growing after the last step: about %s a forward pass, %s in all.",
+                          units_change(device->tail.rate).text, units_change(device->tail.bytes).text);
     if (growth->verdict == GROWTH_TOO_FEW) {
         document_sentence(document, "Unclear: there are too few %ss to judge growth.", steps->noun);
         return;
@@ -184,12 +189,18 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     const char *verdict = verdicts[growth->verdict];
     if (growth->verdict == GROWTH_STEADY && leaks_grows_unseen(device))
         verdict = "Within cycles";
+    else if (growth->verdict == GROWTH_STEADY && device->tail.rate > 0)
+        verdict = "Within steps";
     else if (growth->verdict == GROWTH_STEADY && device->waiting)
         verdict = "No leak";
-    document_sentence(document,
-                      "%s: %s, %" PRId64 " of %" PRId64 " %ss ended higher; median %s a %s, %s in all.",
-                      verdict, describe_counted(history, device), growth->rising, growth->steps, steps->noun,
-                      units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    int64_t period = (int64_t)device->period;
+    char *compared =
+        period > 1 ? alloc_printf("periods of %" PRId64 " steps", period) : alloc_printf("%ss", steps->noun);
+    document_sentence(
+        document, "%s: %s, %" PRId64 " of %" PRId64 " %s ended higher; median %s a %s, %s in all.", verdict,
+        describe_counted(history, device), growth->rising / period, growth->steps / period, compared,
+        units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    free(compared);
     if (slack_changes(history, device->levels))
         document_sentence(document,
                           "Only the bytes that were asked for count. The rest of a %s's growth is slack, "
@@ -307,6 +318,9 @@ static void add_device(const struct steps_view *steps, const struct run_result *
     add_growers(steps->view, steps->growers, run, device->name, &history->growers);
     if (history->survivors)
         add_survivors(steps, run, device->name, history->survivors);
+    if (history->tail_owners)
+        add_owners(steps, steps->survivors, run, device->name, history->tail_owners,
+                   "Kept after the last step");
     if (history->waiting)
         add_build_up(steps, run, device->name, history);
 }

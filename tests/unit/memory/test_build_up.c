@@ -192,6 +192,124 @@ static void memory_that_is_no_longer_collected_grows(void **state)
     assert_no_build_up(&loop, GROWTH_GROWING);
 }
 
+/* It frees the loop. Garbage that is tiny beside a leak may count with it. */
+static void assert_grows(struct loop *loop, const char *grower, int64_t rate)
+{
+    const struct device_history *gpu = measure(loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_GROWING);
+    assert_in_range(steps_growth_rate(&gpu->growth), rate, rate + rate / 1000);
+    assert_int_equal(gpu->growers.rows.count, 1);
+    assert_string_equal(names_text(&gpu->growers.names, gpu->growers.rows.items[0].name), grower);
+    assert_int_equal(gpu->growers.rows.items[0].net, gpu->growth.net);
+    loop_free(loop);
+}
+
+static void a_cache_that_is_replaced_as_it_grows_cannot_hide_in_a_pile(void **state)
+{
+    const int64_t garbage[] = {512, 64 * MIB};
+    for (size_t i = 0; i < COUNT_OF(garbage); i++) {
+        struct loop loop = {0};
+        while (loop.steps < 20) {
+            stash(&loop, garbage[i]);
+            free_all(&loop, "cache");
+            allocate(&loop, "stash", (loop.steps + 1) * MIB);
+            ARRAY_LAST(loop.operators) = "cache";
+            end_step(&loop);
+        }
+        assert_grows(&loop, "stash", MIB);
+    }
+}
+
+static void a_pile_of_ever_larger_blocks_grows(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 20) {
+        stash(&loop, (loop.steps + 1) * MIB);
+        end_step(&loop);
+    }
+    assert_grows(&loop, "stash", MIB);
+}
+
+static void what_an_older_generation_frees_is_no_growth(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 38) {
+        if (loop.steps % 20 == 0)
+            free_all(&loop, "promoted");
+        stash(&loop, 8 * MIB);
+        if (loop.steps % 4 == 3)
+            ARRAY_LAST(loop.operators) = "promoted";
+        end_step(&loop);
+    }
+    const struct device_history *gpu = measure(&loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_STEADY);
+    assert_int_equal(gpu->growth.net, 0);
+    loop_free(&loop);
+}
+
+static void a_collection_of_small_blocks_excuses_no_large_ones(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 5) {
+        if (loop.steps == 2)
+            free_all(&loop, "stash");
+        for (int i = 0; i < 3; i++)
+            allocate(&loop, "stash", 512);
+        allocate(&loop, "stash", 100 * MIB);
+        ARRAY_LAST(loop.operators) = "never freed";
+        end_step(&loop);
+    }
+    const struct device_history *gpu = measure(&loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_GROWING);
+    assert_int_equal(gpu->growth.median / MIB, 100);
+    assert_null(gpu->waiting);
+    loop_free(&loop);
+}
+
+static void a_collection_excuses_only_as_much_as_it_freed(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 30) {
+        if (loop.steps == 10)
+            free_all(&loop, "stash");
+        allocate(&loop, "stash", MIB);
+        end_step(&loop);
+    }
+    /* It freed 10 blocks, and 19 have come since. */
+    assert_int_equal(measure(&loop)->growth.net, 9 * MIB);
+    loop_free(&loop);
+}
+
+/* The first step of each period takes 8 MiB, and the last frees them and keeps `leak` bytes. */
+static void repeat(struct loop *loop, int period, int steps, int64_t leak)
+{
+    while (loop->steps < steps) {
+        if (loop->steps % period == 0)
+            allocate(loop, "gradients", 8 * MIB);
+        if (loop->steps == period - 1)
+            allocate(loop, "state", 16 * MIB);
+        if (loop->steps % period == period - 1)
+            free_all(loop, "gradients");
+        if (loop->steps % period == period - 1 && leak > 0)
+            allocate(loop, "leak", leak);
+        end_step(loop);
+    }
+}
+
+static void steps_that_repeat_are_judged_over_whole_periods(void **state)
+{
+    for (int period = 2; period <= 8; period++) {
+        for (int steps = 3 * period; steps <= 4 * period; steps++) {
+            struct loop healthy = {0};
+            repeat(&healthy, period, steps, 0);
+            assert_no_build_up(&healthy, GROWTH_STEADY);
+            struct loop leaky = {0};
+            repeat(&leaky, period, steps, period * INT64_C(512));
+            assert_grows(&leaky, "leak", 512);
+        }
+    }
+}
+
 static void a_small_build_up_is_neither_a_leak_nor_reported(void **state)
 {
     struct loop loop = {0};
@@ -320,6 +438,12 @@ UNIT_SUITE(build_up)
         cmocka_unit_test(a_leak_beside_a_sawtooth_has_its_own_rate_and_owner),
         cmocka_unit_test(a_site_that_builds_up_can_also_leak),
         cmocka_unit_test(memory_that_is_no_longer_collected_grows),
+        cmocka_unit_test(a_cache_that_is_replaced_as_it_grows_cannot_hide_in_a_pile),
+        cmocka_unit_test(a_pile_of_ever_larger_blocks_grows),
+        cmocka_unit_test(what_an_older_generation_frees_is_no_growth),
+        cmocka_unit_test(a_collection_of_small_blocks_excuses_no_large_ones),
+        cmocka_unit_test(a_collection_excuses_only_as_much_as_it_freed),
+        cmocka_unit_test(steps_that_repeat_are_judged_over_whole_periods),
         cmocka_unit_test(a_small_build_up_is_neither_a_leak_nor_reported),
         cmocka_unit_test(what_a_backward_pass_makes_or_uses_is_neither_a_leak_nor_reported),
         cmocka_unit_test(a_warm_up_is_no_build_up),

@@ -84,8 +84,8 @@ static void check_device(const struct recording *recording, enum recorded_device
             expected.start = levels_in(recording, step - 1, device).end;
         *ARRAY_PUSH(changes) = expected.end - expected.start;
     }
-    /* A few random blocks do build up by chance, which test_build_up.c covers. */
-    if (actual->leaves_out_build_up) {
+    /* A few random blocks do build up or repeat by chance, which test_build_up.c covers. */
+    if (actual->leaves_out_build_up || actual->period > 1) {
         free(changes.items);
         return;
     }
