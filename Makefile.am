@@ -216,8 +216,6 @@ libcore_a_SOURCES += \
 	src/model/allocator.h \
 	src/model/builder.c \
 	src/model/builder.h \
-	src/model/closures.c \
-	src/model/closures.h \
 	src/model/completeness.c \
 	src/model/completeness.h \
 	src/model/cycle.c \

@@ -21,8 +21,8 @@ void first_step_add(struct first_step *step, const struct passes *passes, const 
             (struct high_level){.time = event->time, .level = event->highest, .serial = event->serial};
     }
     step->peak = MAXIMUM(step->peak, event->highest);
-    /* An optimizer that replaces its state frees the old one, and the loss of a closure is no state. */
-    if (place->part == PART_OPTIMIZER && !place->follows_forward)
+    /* An optimizer that replaces its state frees the old one. */
+    if (place->part == PART_OPTIMIZER && event->time >= passes_end)
         step->state += event->bytes;
 }
 

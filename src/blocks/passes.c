@@ -31,12 +31,15 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
         }
     }
     struct loop_place place = {.in_backward = time < passes->backward_until,
-                               .gathers_weights = time < passes->gathering_until};
+                               .gathers_weights = time < passes->gathering_until,
+                               .optimizer_start = LATEST_TIME};
 
     for (; passes->optimizer_steps_ended < passes->optimizer.list.count; passes->optimizer_steps_ended++) {
         const struct optimizer_step *step = &passes->optimizer.list.items[passes->optimizer_steps_ended];
         if (step->range.to > time) {
             place.optimizer_step = step->range.from <= time ? &step->range : NULL;
+            if (step->start <= time)
+                place.optimizer_start = step->start;
             place.follows_callback = passes->ends_with_callback && !place.optimizer_step;
             break;
         }

@@ -16,7 +16,9 @@ struct loop_place {
     bool follows_callback; /* the last backward pass ended with one, and the optimizer's step is still to come
                             */
     const struct time_range *optimizer_step; /* the one that it lies in, or NULL */
-    uint32_t loop_steps;                     /* how many the optimizers have ended */
+    int64_t
+        optimizer_start; /* of the span of that step, or of one whose closure it lies in; else LATEST_TIME */
+    uint32_t loop_steps; /* how many the optimizers have ended */
 };
 
 /* Callers may read the first three members. */

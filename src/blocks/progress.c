@@ -30,8 +30,21 @@ static void count_backward_passes(struct device_progress *device, const struct b
     if (!device->is_in_pass)
         *ARRAY_PUSH(device->passes) = (struct backward_pass){.first_activation = UINT64_MAX};
     device->is_in_pass = true;
+    device->latest_of_backward = event->time;
     ARRAY_LAST(device->passes).pause_end = LATEST_TIME;
     ARRAY_LAST(device->passes).pause_end_serial = UINT64_MAX;
+}
+
+static bool follows_forward(const struct event_place *place, const struct event_place *before)
+{
+    if (place->in_backward)
+        return false;
+    if (place->in_forward)
+        return true;
+    bool starts_optimizer = place->optimizer_step && place->optimizer_step != before->optimizer_step;
+    /* Older blocks come in no order. */
+    return before->follows_forward && !starts_optimizer && place->time.steps == before->time.steps &&
+           before->time.time != BEFORE_THE_HISTORY;
 }
 
 static struct event_place find_place(struct loop_progress *progress, struct device_progress *device,
@@ -48,6 +61,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
         .in_forward = forward && event->time < forward->to,
         .gathers_weights = in_loop.gathers_weights,
         .optimizer_step = in_loop.optimizer_step,
+        .optimizer_start = in_loop.optimizer_start,
     };
     bool in_optimizer = in_loop.optimizer_step != NULL;
 
@@ -67,30 +81,22 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     place.time = loop_time_of(progress, device, event->time, in_loop);
     place.trails_callback = device->is_in_pass && in_loop.follows_callback;
 
-    if (in_optimizer && !place.in_forward)
+    place.follows_forward = follows_forward(&place, &device->latest);
+
+    /* L-BFGS works between the calls of its closure, and a closure's loss follows its forward pass. */
+    bool is_between_closures =
+        device->passes.count > 0 && device->latest_of_backward >= place.optimizer_start && !place.in_backward;
+    if ((in_optimizer || is_between_closures) && !place.in_forward && !place.follows_forward)
         place.part = PART_OPTIMIZER;
     else if (place.in_backward)
         place.part = place.in_forward ? PART_RECOMPUTATION : PART_BACKWARD;
     return place;
 }
 
-static bool follows_forward(const struct event_place *place, const struct event_place *before)
-{
-    if (place->in_backward)
-        return false;
-    if (place->in_forward)
-        return true;
-    bool starts_optimizer = place->optimizer_step && place->optimizer_step != before->optimizer_step;
-    /* Older blocks come in no order. */
-    return before->follows_forward && !starts_optimizer && place->time.steps == before->time.steps &&
-           before->time.time != BEFORE_THE_HISTORY;
-}
-
 void progress_add(struct loop_progress *progress, struct device_progress *device,
                   const struct block_event *event)
 {
     struct event_place place = find_place(progress, device, event);
-    place.follows_forward = follows_forward(&place, &device->latest);
     if (place.follows_forward && device->passes.count > 0 &&
         ARRAY_LAST(device->passes).pause_end == LATEST_TIME) {
         ARRAY_LAST(device->passes).pause_end = event->time - 1;
@@ -150,8 +156,7 @@ bool progress_interrupts(const struct device_progress *device, const struct last
     if (block->part == PART_FORWARD)
         return passes == (place->in_backward ? 1 : 0);
     if (block->part == PART_OPTIMIZER)
-        return passes == 0 && place->time.steps == block->birth.steps &&
-               (place->optimizer_step || block->follows_forward);
+        return passes == 0 && place->time.steps == block->birth.steps && place->part == PART_OPTIMIZER;
     return passes == 0 && place->in_backward;
 }
 

@@ -35,12 +35,14 @@ struct event_place {
     bool gathers_weights;
     bool trails_callback;                    /* of the backward pass: nothing was allocated since */
     const struct time_range *optimizer_step; /* NULL if no span marks it */
+    int64_t optimizer_start;                 /* as in struct loop_place */
 };
 
 /* Empty when zeroed. Its owner takes over the passes. */
 struct device_progress {
     backward_pass_list passes;
     struct event_place latest;
+    int64_t latest_of_backward; /* the time of its event; 0 before any pass */
     bool is_latest_birth;
     bool is_in_pass; /* no forward pass has allocated since the last event of backward */
 

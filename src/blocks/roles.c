@@ -181,12 +181,15 @@ static enum role role_within_step(const struct role_finder *finder, const struct
             return block->is_gathered ? ROLE_FORWARD_TEMPORARIES : ROLE_ACTIVATIONS;
         return block->is_interrupted || outlives_its_pass(finder, block) ? ROLE_COUNT
                                                                          : ROLE_FORWARD_TEMPORARIES;
-    case PART_OPTIMIZER: {
-        bool is_same_step = death.optimizer_step
-                                ? block->birth.time >= death.optimizer_step->from
-                                : lasting_passes(block) == 0 && block->birth.time != BEFORE_THE_HISTORY;
-        return death.part == PART_OPTIMIZER && is_same_step ? ROLE_OPTIMIZER_TEMPORARIES : ROLE_COUNT;
-    }
+    case PART_OPTIMIZER:
+        /* A closure's next batch is made between two calls of it. */
+        if (block->birth.time >= death.optimizer_start)
+            return death.part == PART_BACKWARD ? ROLE_ACTIVATIONS : ROLE_OPTIMIZER_TEMPORARIES;
+        /* In a snapshot, only the stacks may show an optimizer that a hook steps. */
+        if (death.part == PART_OPTIMIZER && death.optimizer_start == LATEST_TIME &&
+            lasting_passes(block) == 0 && block->birth.time != BEFORE_THE_HISTORY)
+            return ROLE_OPTIMIZER_TEMPORARIES;
+        return ROLE_COUNT;
     case PART_RECOMPUTATION:
         if (death.in_backward) {
             bool is_used_by_node = lasting_passes(block) > 0 || block->serial < device->last_of_backward;
@@ -314,10 +317,6 @@ static void list_lasting_blocks(struct lasting *lasting)
     ARRAY_EACH (block, lasting->blocks) {
         if (block->size == 0)
             continue;
-        /* The loss of a closure is computed outside the model, and still inside the optimizer's step. */
-        if (block->part == PART_OPTIMIZER && block->follows_forward &&
-            (block->is_interrupted || !block->is_freed))
-            block->part = PART_FORWARD;
         lasting->blocks.items[count] = *block;
         count++;
     }

@@ -2,7 +2,7 @@
 
 #include "base/order.h"
 #include "blocks/forward_calls.h"
-#include "model/closures.h"
+#include "model/optimizer_steps.h"
 #include "model/pytorch.h"
 #include "store/cursor.h"
 
@@ -82,7 +82,7 @@ struct site_finder {
     struct name_facts *facts;       /* by the number of the name */
     struct stack_site *stack_sites; /* by the number of the stack */
     struct thread_stack *threads;   /* by the number of the thread */
-    closure_list closures;
+    struct optimizer_steps optimizer;
     struct forward_calls *forward_calls;
     struct method_finder *methods;
     struct cursor *cursor;
@@ -330,7 +330,7 @@ static uint32_t find_phase(struct site_finder *finder, const struct record *even
     }
     if (signs.innermost != NAME_NONE && facts_of(finder, signs.innermost)->is_optimizer_step) {
         bool is_in_node = signs.is_in_node || carries_node(finder->trace, event);
-        if (event->time < closures_end(&finder->closures, signs.innermost_start))
+        if (event->time < optimizer_steps_closure_end(&finder->optimizer, signs.innermost_start))
             return is_in_node ? finder->backward_phase : finder->forward_phase;
         /* A closure that fails in its forward pass has no node to show it. */
         if (!is_in_node && runs_forward(&finder->sites->forward_passes, signs.innermost_start, event->time))
@@ -481,7 +481,7 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
         .facts = alloc_zeroed(names_count(&trace->names), sizeof *finder->facts),
         .stack_sites = alloc_zeroed(trace->stacks.list.count, sizeof *finder->stack_sites),
         .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
-        .closures = closures_find(trace),
+        .optimizer = optimizer_steps_find(trace),
         .forward_calls = forward_calls_new(thread_count),
         .methods = method_finder_open(trace),
         .cursor = trace_open_host_spans(trace),
@@ -541,7 +541,7 @@ void site_finder_close(struct site_finder *finder)
     free(finder->threads);
     free(finder->stack_sites);
     free(finder->facts);
-    free(finder->closures.items);
+    free(finder->optimizer.list.items);
     names_free(&finder->site_keys);
     names_free(&finder->annotation_keys);
     names_free(&finder->outline_keys);

@@ -45,7 +45,8 @@ static void keep_steps(struct optimizer_steps *steps, const optimizer_span_list 
         /* One without a backward pass was cut off in its closure, by the start or the end of the trace. */
         if (has_closures && span->backward_end == UNKNOWN)
             continue;
-        struct optimizer_step step = {.range = span->range, .ends_loop_step = !span->is_in_node};
+        struct optimizer_step step = {
+            .start = span->range.from, .range = span->range, .ends_loop_step = !span->is_in_node};
         if (has_closures)
             step.range.from = span->backward_end;
         if (step.ends_loop_step) {
@@ -94,6 +95,20 @@ struct optimizer_steps optimizer_steps_find(struct trace *trace)
     keep_steps(&steps, &spans, has_closures);
     free(spans.items);
     return steps;
+}
+
+int64_t optimizer_steps_closure_end(const struct optimizer_steps *steps, int64_t start)
+{
+    size_t begun = 0;
+    size_t too_late = steps->list.count;
+    while (begun < too_late) {
+        size_t middle = begun + (too_late - begun) / 2;
+        if (steps->list.items[middle].start <= start)
+            begun = middle + 1;
+        else
+            too_late = middle;
+    }
+    return begun > 0 ? MAXIMUM(steps->list.items[begun - 1].range.from, start) : start;
 }
 
 void optimizer_steps_imply(struct trace *trace)

@@ -7,6 +7,7 @@
 #include "model/trace.h"
 
 struct optimizer_step {
+    int64_t start; /* of its span */
     /* Where the model runs inside the step, as a closure does, this is only what follows its backward pass.
      */
     struct time_range range;
@@ -24,6 +25,11 @@ struct optimizer_steps {
 
 /* The trace must have been read with WANT_LOOP. */
 struct optimizer_steps optimizer_steps_find(struct trace *trace);
+
+/* When the closure ends in the step whose span, or an inner optimizer's, starts at that time. Nothing marks a
+ * closure, so it lasts to the end of the last backward pass in the step. Without one, the result is the
+ * start. */
+int64_t optimizer_steps_closure_end(const struct optimizer_steps *steps, int64_t start);
 
 /* Gives a trace that has no steps one up to the end of each optimizer's, named by IMPLIED_STEP. */
 void optimizer_steps_imply(struct trace *trace);

@@ -1,7 +1,7 @@
 #include "model/phase_outline.h"
 
 #include "base/order.h"
-#include "model/closures.h"
+#include "model/optimizer_steps.h"
 #include "model/pytorch.h"
 #include "store/cursor.h"
 
@@ -11,7 +11,7 @@ struct outline {
     const struct trace *trace;
     phase_visitor *visit;
     void *context;
-    closure_list closures;
+    struct optimizer_steps optimizer;
 
     /* These are the main thread's annotations, outermost first. An optimizer's closure is one without a name.
      */
@@ -76,8 +76,9 @@ static void add_annotation(struct outline *outline, const struct record *span)
         if (outline->latest.from == outline->clock)
             outline->latest.name.data = NULL;
     }
-    int64_t from =
-        pytorch_is_optimizer_step(name) ? closures_end(&outline->closures, span->time) : span->time;
+    int64_t from = pytorch_is_optimizer_step(name)
+                       ? optimizer_steps_closure_end(&outline->optimizer, span->time)
+                       : span->time;
     *ARRAY_PUSH(outline->open) =
         (struct phase_interval){.name = pytorch_phase_name(name), .from = from, .to = span->span.end};
     if (from > span->time)
@@ -120,7 +121,7 @@ void phase_outline_sweep(struct trace *trace, phase_visitor *visit, void *contex
         .trace = trace,
         .visit = visit,
         .context = context,
-        .closures = closures_find(trace),
+        .optimizer = optimizer_steps_find(trace),
         .clock = -LATEST_TIME,
         .backward_until = -LATEST_TIME,
     };
@@ -134,5 +135,5 @@ void phase_outline_sweep(struct trace *trace, phase_visitor *visit, void *contex
     give_idle_time(&outline, LATEST_TIME);
     end_stretch(&outline);
     free(outline.open.items);
-    free(outline.closures.items);
+    free(outline.optimizer.list.items);
 }

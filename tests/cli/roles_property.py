@@ -216,6 +216,9 @@ class Training:
             with self.run.optimizer():
                 if self.optimizer == "closure":
                     self.passes(step)
+                if self.traits.get("calls_twice"):
+                    self.run.alloc("optimizer state", 9 * KIB, "sub")
+                    self.passes(step)
                 for layer in range(len(self.sizes)):
                     self.update(layer)
         with self.run.span("user_annotation", "Optimizer.zero_grad#Adam.zero_grad"):
@@ -295,6 +298,7 @@ PROGRAMS = [
     *((Training, {trait: True}) for trait in ("checkpoints", "retains", "leaks", "has_workspace")),
     *((Training, {trait: True}) for trait in ("gathers", "averages", "keeps_gradients")),
     *((Training, {"fails": (where, 1), "retries": True}) for where in ("forward", "backward")),
+    (Training, {"optimizer": "closure", "calls_twice": True}),
     (Training, {"accumulates": 3, "steps": 2}),
     (Training, {"optimizer": "unmarked", "accumulates": 2}),
     *((Training, {"optimizer": kind, "fails": (where, step)})

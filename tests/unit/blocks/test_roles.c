@@ -125,7 +125,8 @@ static enum role role_within_step(const struct sample *sample, int64_t birth, in
     if (step != 0)
         return brute_optimizer_step(sample, death) == step ? ROLE_OPTIMIZER_TEMPORARIES : ROLE_COUNT;
     if (!brute_in_backward(sample, birth))
-        return brute_in_backward(sample, death) ? ROLE_ACTIVATIONS : ROLE_COUNT;
+        return brute_in_backward(sample, death) && !brute_in_closure(sample, birth) ? ROLE_ACTIVATIONS
+                                                                                    : ROLE_COUNT;
     for (int64_t time = birth; time <= death; time++)
         if (!brute_in_backward(sample, time))
             return ROLE_COUNT;

@@ -293,27 +293,6 @@ const struct sample_span *brute_operator(const struct sample *sample, size_t eve
     return span ? span : outermost_operator(sample, asked);
 }
 
-/* A node belongs to the last of the optimizers' steps that is open at its start, on any thread. */
-static const struct sample_span *step_of_node(const struct sample *sample, const struct sample_span *node)
-{
-    const struct sample_span *step = NULL;
-    for (const struct sample_span *span = sample->spans.items; span < node; span++)
-        if ((span->traits & TRAIT_OPTIMIZER) && span->end > node->start)
-            step = span;
-    return step && node->end <= step->end ? step : NULL;
-}
-
-static bool is_in_closure(const struct sample *sample, const struct sample_span *step, int64_t time)
-{
-    ARRAY_EACH (span, sample->spans)
-        if ((span->traits & TRAIT_OPTIMIZER) && span->start == step->start)
-            step = span;
-    ARRAY_EACH (span, sample->spans)
-        if ((span->traits & TRAIT_BACKWARD) && span->end > time && step_of_node(sample, span) == step)
-            return true;
-    return false;
-}
-
 /* The forward passes have tests of their own, and are taken as they are. */
 static bool runs_forward(const struct sample *sample, const struct sample_span *step, int64_t time)
 {
@@ -327,7 +306,7 @@ static bool runs_forward(const struct sample *sample, const struct sample_span *
     cursor_close(cursor);
     bool runs = false;
     ARRAY_EACH (pass, passes.list)
-        if (pass->from >= step->start && time_range_holds(*pass, time))
+        if (pass->from >= step->start && pass->from <= time && time < pass->to)
             runs = true;
     forward_passes_free(&passes);
     return runs;
@@ -340,7 +319,7 @@ static const char *phase_of(const struct sample *sample, const struct sample_eve
         phase = innermost(sample, sample->main_thread, event->time, TRAIT_PHASE, 0);
     bool is_in_node = innermost(sample, event->thread, event->time, TRAIT_BACKWARD, 0) != NULL;
     if (phase && (phase->traits & TRAIT_OPTIMIZER)) {
-        if (is_in_closure(sample, phase, event->time))
+        if (brute_in_closure(sample, event->time))
             return is_in_node ? "(backward)" : "(forward and other)";
         if (!is_in_node && runs_forward(sample, phase, event->time))
             return "(forward and other)";

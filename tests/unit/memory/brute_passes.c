@@ -43,18 +43,35 @@ bool brute_in_backward(const struct sample *sample, int64_t time)
     return is_covered(sample, TRAIT_BACKWARD, time);
 }
 
-int64_t brute_optimizer_step(const struct sample *sample, int64_t time)
+/* The end of the stretch of optimizers' steps around that time. It sets `closure_end` as last_end_of_a_pass.
+ */
+static int64_t end_of_step(const struct sample *sample, int64_t time, int64_t *closure_end)
 {
-    if (!is_covered(sample, TRAIT_OPTIMIZER, time))
-        return 0;
     int64_t from = time;
     while (is_crossed(sample, TRAIT_OPTIMIZER, from))
         from--;
     int64_t to = time + 1;
     while (is_crossed(sample, TRAIT_OPTIMIZER, to))
         to++;
+    *closure_end = last_end_of_a_pass(sample, from, to);
+    return to;
+}
+
+bool brute_in_closure(const struct sample *sample, int64_t time)
+{
+    int64_t closure_end = 0;
+    if (is_covered(sample, TRAIT_OPTIMIZER, time))
+        end_of_step(sample, time, &closure_end);
+    return time < closure_end;
+}
+
+int64_t brute_optimizer_step(const struct sample *sample, int64_t time)
+{
+    if (!is_covered(sample, TRAIT_OPTIMIZER, time))
+        return 0;
+    int64_t closure_end;
+    int64_t to = end_of_step(sample, time, &closure_end);
     if (!has_closures(sample))
         return to;
-    int64_t closure_end = last_end_of_a_pass(sample, from, to);
     return closure_end != 0 && time >= closure_end ? to : 0;
 }

@@ -9,6 +9,9 @@
 
 bool brute_in_backward(const struct sample *sample, int64_t time);
 
+/* Whether the time lies in an optimizer's step, before the end of the last backward pass there. */
+bool brute_in_closure(const struct sample *sample, int64_t time);
+
 /* The end of the optimizer's step that the time lies in, which tells it from all others; 0 for none. */
 int64_t brute_optimizer_step(const struct sample *sample, int64_t time);
 

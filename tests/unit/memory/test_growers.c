@@ -105,11 +105,9 @@ static void check_growers(struct sample *sample)
         subject.device = sample_device_named(device->name);
         struct growers growers = {0};
         const struct step_levels without_slack[MOST_STEPS] = {0};
-        struct growers_request request = {.device = device->number,
-                                          .by = by,
-                                          .counts = counts,
-                                          .levels = without_slack,
-                                          .left_out = &(struct build_up_sites){0}};
+        static const struct build_up_sites none;
+        struct growers_request request = {
+            .device = device->number, .by = by, .counts = counts, .levels = without_slack, .left_out = &none};
         growers_measure(&log, request, &growers);
         check_rows(&subject, &growers);
         growers_free(&growers);
