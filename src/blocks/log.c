@@ -140,7 +140,7 @@ static void add_block_event(struct log_writer *writer, const struct paired_event
         .bytes = change->event.memory.bytes,
         .requested = change->requested,
         .highest = MAXIMUM(change->before, change->after),
-        .serial = event->born ? event->born->serial : writer->pairing.allocations,
+        .serial = writer->pairing.allocations - (event->born != NULL),
         .slot = event->slot,
         .stack = change->event.stack,
         .site = (uint32_t)writer->next.entries.count - 1,
@@ -257,10 +257,10 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
     }
 
     store_seal(&log->entries);
+    pairing_close(&writer.pairing);
     log->roles = role_finder_close(writer.roles, is_followed);
     if (writer.sites)
         site_finder_close(writer.sites);
-    pairing_close(&writer.pairing);
     free_batch(&writer.next);
     free_batch(&writer.previous);
     free(writer.older);

@@ -56,7 +56,6 @@ static void add_block(struct pairing *pairing, struct block_table *table, uint64
     table->first_vacant = block->link;
     *block = (struct open_block){
         .size = event->change.event.memory.bytes,
-        .serial = pairing->allocations,
         .link = map_put(&table->latest, key, slot),
     };
     event->born = block;

@@ -12,8 +12,7 @@
 
 /* A block whose free has not come yet. */
 struct open_block {
-    int64_t size; /* 0 in a vacant slot */
-    uint64_t serial;
+    int64_t size;  /* 0 in a vacant slot */
     uint32_t step; /* log.c sets this */
     uint32_t link; /* for pairing.c alone */
 };

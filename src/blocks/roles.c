@@ -57,12 +57,23 @@ struct pause_temporary {
     uint32_t pass; /* its place among the device's */
 };
 
+/* What is known of a block at its birth; see struct lasting_block. There may be millions, so it is small. */
+struct live_block {
+    uint64_t serial;
+    int64_t size; /* 0 in a vacant slot */
+    struct loop_time birth;
+    uint32_t site;
+    unsigned rounding : 21;
+    unsigned part : 2;
+    unsigned role : 4;
+    bool is_gathered : 1;
+    bool follows_forward : 1;
+};
+
 struct device_roles {
-    /* Its blocks are also the live ones, and vacant places of size 0, until the finder is closed. */
+    ARRAY(struct live_block) live; /* by slot */
     struct lasting lasting;
-    ARRAY(uint32_t) places; /* of the live blocks, by slot; MAP_NONE for a vacant one */
-    ARRAY(uint32_t) vacant_places;
-    ARRAY(uint32_t) just_freed; /* the places of temporaries that have died since the latest birth */
+    ARRAY(struct lasting_block) just_freed; /* temporaries that have died since the latest birth */
 
     struct device_progress progress;
     uint64_t last_of_backward; /* the serial of the latest block of PART_BACKWARD */
@@ -118,33 +129,25 @@ static int64_t comparable_size(const struct device_roles *device, int64_t reques
     return (requested + 2 * MIB - 1) / (2 * MIB) * 2 * MIB;
 }
 
-static void add_block(struct role_finder *finder, const struct block_event *event, struct event_place place)
+static void add_block(struct role_finder *finder, const struct block_event *event,
+                      const struct event_place *place)
 {
     struct device_roles *device = &finder->devices[event->device];
-    uint32_t number = (uint32_t)device->lasting.blocks.count;
-    if (device->vacant_places.count > 0) {
-        number = ARRAY_LAST(device->vacant_places);
-        device->vacant_places.count--;
-    } else {
-        (void)ARRAY_PUSH(device->lasting.blocks);
-    }
-    if (event->slot == device->places.count)
-        (void)ARRAY_PUSH(device->places);
-    device->places.items[event->slot] = number;
-
-    struct lasting_block *block = &device->lasting.blocks.items[number];
-    *block = (struct lasting_block){
+    if (event->slot == device->live.count)
+        (void)ARRAY_PUSH(device->live);
+    struct live_block *block = &device->live.items[event->slot];
+    *block = (struct live_block){
         .serial = event->serial,
         .size = comparable_size(device, event->requested > 0 ? event->requested : event->bytes),
-        .birth = place.time,
+        .birth = place->time,
         .site = event->site,
-        .part = (uint8_t)place.part,
+        .part = place->part,
         .role = ROLE_COUNT,
-        .is_gathered = place.gathers_weights,
-        .follows_forward = place.follows_forward,
+        .is_gathered = place->gathers_weights,
+        .follows_forward = place->follows_forward,
     };
     if (device->rounds_sizes)
-        block->rounding = (int32_t)(block->size - event->bytes);
+        block->rounding = (uint64_t)(block->size - event->bytes) % (2 * MIB);
     if (finder->trace->has.stacks) {
         const struct carried_stack *stack = &finder->trace->stacks.list.items[event->stack];
         if (stack->makes_workspace)
@@ -152,9 +155,9 @@ static void add_block(struct role_finder *finder, const struct block_event *even
         else if (stack->makes_state)
             block->role = ROLE_OPTIMIZER_STATE;
     }
-    if (place.part == PART_BACKWARD)
+    if (place->part == PART_BACKWARD)
         device->last_of_backward = block->serial;
-    if (place.in_backward && device->is_cpu)
+    if (place->in_backward && device->is_cpu)
         map_put(&device->backward_sizes, (uint64_t)block->size, 0);
 }
 
@@ -173,35 +176,35 @@ static bool outlives_its_pass(const struct role_finder *finder, const struct las
 
 /* The role that the block's birth and death tell, or ROLE_COUNT if it is a lasting one. */
 static enum role role_within_step(const struct role_finder *finder, const struct device_roles *device,
-                                  const struct lasting_block *block, struct event_place death)
+                                  const struct lasting_block *block, const struct event_place *death)
 {
     switch ((enum loop_part)block->part) {
     case PART_FORWARD:
-        if (death.in_backward)
+        if (death->in_backward)
             return block->is_gathered ? ROLE_FORWARD_TEMPORARIES : ROLE_ACTIVATIONS;
         return block->is_interrupted || outlives_its_pass(finder, block) ? ROLE_COUNT
                                                                          : ROLE_FORWARD_TEMPORARIES;
     case PART_OPTIMIZER:
         /* A closure's next batch is made between two calls of it. */
-        if (block->birth.time >= death.optimizer_start)
-            return death.part == PART_BACKWARD ? ROLE_ACTIVATIONS : ROLE_OPTIMIZER_TEMPORARIES;
+        if (block->birth.time >= death->optimizer_start)
+            return death->part == PART_BACKWARD ? ROLE_ACTIVATIONS : ROLE_OPTIMIZER_TEMPORARIES;
         /* In a snapshot, only the stacks may show an optimizer that a hook steps. */
-        if (death.part == PART_OPTIMIZER && death.optimizer_start == LATEST_TIME &&
+        if (death->part == PART_OPTIMIZER && death->optimizer_start == LATEST_TIME &&
             lasting_passes(block) == 0 && block->birth.time != BEFORE_THE_HISTORY)
             return ROLE_OPTIMIZER_TEMPORARIES;
         return ROLE_COUNT;
     case PART_RECOMPUTATION:
-        if (death.in_backward) {
+        if (death->in_backward) {
             bool is_used_by_node = lasting_passes(block) > 0 || block->serial < device->last_of_backward;
             return is_used_by_node ? ROLE_ACTIVATIONS : ROLE_FORWARD_TEMPORARIES;
         }
         break;
     case PART_BACKWARD:
         /* An optimizer may have used it, and without one the steps are only the passes. */
-        if (death.in_backward && (lasting_steps(block) == 0 || finder->optimizer->loop_step_count == 0))
-            return death.part == PART_OPTIMIZER ? ROLE_GRADIENTS : ROLE_BACKWARD_TEMPORARIES;
+        if (death->in_backward && (lasting_steps(block) == 0 || finder->optimizer->loop_step_count == 0))
+            return death->part == PART_OPTIMIZER ? ROLE_GRADIENTS : ROLE_BACKWARD_TEMPORARIES;
         /* A callback's variables are freed just after its span has ended. */
-        if (death.trails_callback && lasting_passes(block) == 0)
+        if (death->trails_callback && lasting_passes(block) == 0)
             return ROLE_BACKWARD_TEMPORARIES;
         break;
     }
@@ -218,23 +221,32 @@ static void note_activation(struct backward_pass *pass, const struct lasting_blo
 }
 
 /* Takes the block out of the live ones, at the device's latest event. */
-static struct lasting_block *end_block(const struct role_finder *finder, struct device_roles *device,
-                                       uint32_t slot)
+static struct lasting_block end_block(const struct role_finder *finder,
+                                      const struct device_progress *progress, struct live_block *live)
 {
-    const struct device_progress *progress = &device->progress;
-    struct lasting_block *block = &device->lasting.blocks.items[device->places.items[slot]];
-    device->places.items[slot] = MAP_NONE;
-    block->death = progress->latest.time;
-    block->is_interrupted = progress_interrupts(progress, block);
-    uint64_t last_serial = block->is_interrupted ? progress->interruption.serial : progress->latest.serial;
-    block->age = (uint32_t)MINIMUM(last_serial - block->serial, INT32_MAX);
-    block->spans_run = block->serial <= finder->quarter && progress->latest.serial > 3 * finder->quarter;
+    struct lasting_block block = {
+        .serial = live->serial,
+        .size = live->size,
+        .birth = live->birth,
+        .death = progress->latest.time,
+        .rounding = live->rounding,
+        .site = live->site,
+        .part = live->part,
+        .role = live->role,
+        .is_gathered = live->is_gathered,
+        .follows_forward = live->follows_forward,
+        .spans_run = live->serial <= finder->quarter && progress->latest.serial > 3 * finder->quarter,
+    };
+    live->size = 0;
+    block.is_interrupted = progress_interrupts(progress, &block);
+    uint64_t last_serial = block.is_interrupted ? progress->interruption.serial : progress->latest.serial;
+    block.age = (uint32_t)MINIMUM(last_serial - block.serial, INT32_MAX);
     return block;
 }
 
-/* The block is no lasting one, and gives up its place. */
-static void forget_block(const struct role_finder *finder, struct device_roles *device,
-                         struct lasting_block *block, enum role role)
+/* Notes what a block that is no lasting one says of others. */
+static void note_short_life(const struct role_finder *finder, struct device_roles *device,
+                            const struct lasting_block *block, enum role role)
 {
     if (block->part == PART_FORWARD || block->part == PART_OPTIMIZER)
         lasting_note_short_life(&device->lasting, block, role);
@@ -242,43 +254,52 @@ static void forget_block(const struct role_finder *finder, struct device_roles *
         block->part == PART_FORWARD && block->birth.passes > 0 && !block->follows_forward)
         *ARRAY_PUSH(device->pause_temporaries) =
             (struct pause_temporary){.serial = block->serial, .pass = block->birth.passes - 1};
-    block->size = 0;
-    *ARRAY_PUSH(device->vacant_places) = (uint32_t)(block - device->lasting.blocks.items);
 }
 
-static void free_block(struct role_finder *finder, const struct block_event *event, struct event_place place)
+static void free_block(struct role_finder *finder, const struct block_event *event,
+                       const struct event_place *place)
 {
     struct device_roles *device = &finder->devices[event->device];
-    struct lasting_block *block = end_block(finder, device, event->slot);
+    struct lasting_block ended = end_block(finder, &device->progress, &device->live.items[event->slot]);
+    struct lasting_block *block = &ended;
     block->is_freed = true;
     block->lacks_free = event->is_birth;
-    block->dies_in_optimizer = place.part == PART_OPTIMIZER;
-    if (block->part == PART_FORWARD && place.in_backward)
+    block->dies_in_optimizer = place->part == PART_OPTIMIZER;
+    if (block->part == PART_FORWARD && place->in_backward)
         note_activation(&ARRAY_LAST(device->progress.passes), block);
-    if (block->part == PART_BACKWARD && !place.in_backward)
+    if (block->part == PART_BACKWARD && !place->in_backward)
         progress_drop_gradient(&finder->progress, &device->progress, block);
 
     enum role role = role_within_step(finder, device, block, place);
     finder->fates[block->serial] = (struct block_fate){.role = role, .death = event->death};
-    if (block->part == PART_BACKWARD && place.part == PART_OPTIMIZER && event->bytes < 0)
+    if (block->part == PART_BACKWARD && place->part == PART_OPTIMIZER && event->bytes < 0)
         first_step_drop_gradient(&device->first_step, -event->bytes);
     /* After the last backward pass, only a further allocation shows that the program was not on its way out.
      */
     if (role == ROLE_FORWARD_TEMPORARIES && finder->optimizer->has_backward &&
         block->birth.time >= finder->optimizer->backward_end)
-        *ARRAY_PUSH(device->just_freed) = (uint32_t)(block - device->lasting.blocks.items);
-    else if (role != ROLE_COUNT)
-        forget_block(finder, device, block, role);
+        *ARRAY_PUSH(device->just_freed) = ended;
+    else if (role == ROLE_COUNT)
+        *ARRAY_PUSH(device->lasting.blocks) = ended;
+    else
+        note_short_life(finder, device, block, role);
 }
 
 /* The trace ends, or a gap between its cycles starts. */
 static void lose_sight_of_blocks(struct role_finder *finder, struct device_roles *device, int64_t time)
 {
     progress_skip_to(&finder->progress, &device->progress, time);
-    for (uint32_t slot = 0; slot < device->places.count; slot++)
-        if (device->places.items[slot] != MAP_NONE)
-            end_block(finder, device, slot);
-    device->places.count = 0;
+    while (device->live.count > 0) {
+        struct live_block *live = &ARRAY_LAST(device->live);
+        if (live->size > 0)
+            *ARRAY_PUSH(device->lasting.blocks) = end_block(finder, &device->progress, live);
+        device->live.count--;
+        /* The one list gives its memory back as the other grows. */
+        if (device->live.count > 0 && device->live.count < device->live.capacity / 2) {
+            device->live.capacity = device->live.count;
+            device->live.items = alloc_resize(device->live.items, device->live.count, sizeof *live);
+        }
+    }
 }
 
 void role_finder_add(struct role_finder *finder, const struct block_event *event)
@@ -289,15 +310,15 @@ void role_finder_add(struct role_finder *finder, const struct block_event *event
         return;
     }
     progress_add(&finder->progress, &device->progress, event);
-    struct event_place place = device->progress.latest;
+    const struct event_place *place = &device->progress.latest;
     if (event->kind == CHANGE_REAL)
-        first_step_add(&device->first_step, &finder->progress.passes, event, &place);
+        first_step_add(&device->first_step, &finder->progress.passes, event, place);
     if (event->death != DEATH_UNSEEN)
         free_block(finder, event, place);
     if (!event->is_birth)
         return;
-    ARRAY_EACH (number, device->just_freed)
-        forget_block(finder, device, &device->lasting.blocks.items[*number], ROLE_FORWARD_TEMPORARIES);
+    ARRAY_EACH (block, device->just_freed)
+        note_short_life(finder, device, block, ROLE_FORWARD_TEMPORARIES);
     device->just_freed.count = 0;
     add_block(finder, event, place);
 }
@@ -309,19 +330,6 @@ static int compare_serials(const void *a, const void *b)
     const struct lasting_block *first = a;
     const struct lasting_block *second = b;
     return ORDER(first->serial, second->serial);
-}
-
-static void list_lasting_blocks(struct lasting *lasting)
-{
-    size_t count = 0;
-    ARRAY_EACH (block, lasting->blocks) {
-        if (block->size == 0)
-            continue;
-        lasting->blocks.items[count] = *block;
-        count++;
-    }
-    lasting->blocks.count = count;
-    ARRAY_SORT(lasting->blocks, compare_serials);
 }
 
 static void give_temporary_to_optimizer(const struct role_finder *finder, const struct lasting *lasting,
@@ -354,7 +362,9 @@ static enum weights settle_device(struct role_finder *finder, size_t number)
     struct device_roles *device = &finder->devices[number];
     lose_sight_of_blocks(finder, device, LATEST_TIME);
     device->lasting.passes = device->progress.passes;
-    list_lasting_blocks(&device->lasting);
+    ARRAY_EACH (block, device->just_freed)
+        *ARRAY_PUSH(device->lasting.blocks) = *block;
+    ARRAY_SORT(device->lasting.blocks, compare_serials);
 
     struct training_findings findings = {.weights = WEIGHTS_UNCLEAR};
     if (finder->optimizer->has_backward) {
@@ -402,9 +412,8 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
             first_step_predict(&device->first_step, &finder->progress.passes, &device->lasting);
 
         lasting_free(&device->lasting);
-        free(device->places.items);
+        free(device->live.items);
         free(device->pause_temporaries.items);
-        free(device->vacant_places.items);
         free(device->just_freed.items);
         first_step_free(&device->first_step);
         map_free(&device->backward_sizes);

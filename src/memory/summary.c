@@ -102,6 +102,13 @@ static void count_event(struct device_summary *device, struct place place)
     device->events++;
 }
 
+static void follow_lowest(struct device_summary *device, const struct device *whole, int64_t level)
+{
+    int64_t tenth = (int64_t)(whole->events / 10);
+    if (device->events > tenth && device->events < 9 * tenth)
+        device->lowest_midway = level;
+}
+
 static void count_jump(struct device_summary *device, const struct change *change)
 {
     int64_t jump = levels_jump(change);
@@ -149,9 +156,8 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             if (device_is_shared(device->key))
                 count_event(&devices[cpu - trace->devices.items], place);
             count_jump(device, &change);
-            int64_t tenth = (int64_t)(trace->devices.items[change.event.device].events / 10);
-            if (change.after < device->lowest_midway && device->events > tenth && device->events < 9 * tenth)
-                device->lowest_midway = change.after;
+            if (change.after < device->lowest_midway)
+                follow_lowest(device, &trace->devices.items[change.event.device], change.after);
         } else if (levels_starts_cycle(&change)) {
             /* A restart lies just before its cycle, and a peak that it sets is that cycle's. */
             place.time++;
