@@ -24,8 +24,8 @@ struct batch {
     ARRAY(struct block_event) events; /* for the roles; a birth's `site` is at first the place of its entry */
 };
 
-/* Pairing and finding locations take about equally long. One batch is therefore paired while the one before
- * gets its locations and roles, and the two halves share nothing meanwhile. */
+/* Finding locations takes about as long as pairing and giving roles together. So one batch gets its locations
+ * while the one before gets its roles and the next is paired, and the two halves share nothing meanwhile. */
 struct log_writer {
     struct block_log *log;
     struct log_options options;
@@ -36,9 +36,10 @@ struct log_writer {
     uint32_t step;
     struct batch next;
     bool is_paired; /* to the end */
+    struct role_finder *roles;
+    struct forward_passes forward; /* a copy for the roles, since the other half adds to the original */
 
     struct site_finder *sites; /* NULL for a log of only roles */
-    struct role_finder *roles;
     struct batch previous;
 };
 
@@ -187,24 +188,35 @@ static void store_previous_batch(struct log_writer *writer)
             return;
         }
     }
-    struct role_finder *roles = writer->roles;
     const struct site *site_list = writer->log->sites.list.items;
     ARRAY_EACH (event, batch.events) {
         if (sites && event->is_birth)
             event->site = site_list[batch.entries.items[event->site].entry.site].outline;
         else
             event->site = NO_FRAMES;
-        role_finder_add(roles, event);
     }
     store_add(&writer->log->entries, batch.entries.items, batch.entries.count);
 }
 
-static void do_half(void *writer, size_t half)
+/* Call it once the batch has its locations. It leaves the batch empty. */
+static void give_roles(struct role_finder *roles, struct batch *batch)
 {
-    if (half == 0)
+    ARRAY_EACH (event, batch->events)
+        role_finder_add(roles, event);
+    batch->entries.count = 0;
+    batch->missing.count = 0;
+    batch->events.count = 0;
+}
+
+static void do_half(void *context, size_t half)
+{
+    struct log_writer *writer = context;
+    if (half == 0) {
         store_previous_batch(writer);
-    else
+    } else {
+        give_roles(writer->roles, &writer->next);
         pair_next_batch(writer);
+    }
 }
 
 static void free_batch(struct batch *batch)
@@ -232,7 +244,7 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
                                 .is_followed = is_followed,
                                 .older = alloc_zeroed(trace->devices.count, sizeof *writer.older)};
     pairing_open(&writer.pairing, trace, is_followed);
-    writer.roles = role_finder_open(trace, &log->sites.forward_passes, log->fates);
+    writer.roles = role_finder_open(trace, &writer.forward, log->fates);
     if (options.detail != LOG_ONLY_ROLES)
         writer.sites =
             site_finder_open(trace, options.skips, options.detail == LOG_WHOLE_STACKS, &log->sites);
@@ -250,17 +262,18 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
         struct batch stored = writer.previous;
         writer.previous = writer.next;
         writer.next = stored;
-        writer.next.entries.count = 0;
-        writer.next.missing.count = 0;
-        writer.next.events.count = 0;
         threads_for_each(2, writer.is_paired ? 1 : MAXIMUM(options.threads, 1), do_half, &writer);
+        forward_passes_copy(&writer.forward, &log->sites.forward_passes);
     }
+    if (!log->has_too_many_sites)
+        give_roles(writer.roles, &writer.previous);
 
     store_seal(&log->entries);
     pairing_close(&writer.pairing);
     log->roles = role_finder_close(writer.roles, is_followed);
     if (writer.sites)
         site_finder_close(writer.sites);
+    forward_passes_free(&writer.forward);
     free_batch(&writer.next);
     free_batch(&writer.previous);
     free(writer.older);

@@ -124,6 +124,16 @@ void forward_passes_find(struct forward_passes *passes, struct trace *trace)
     cursor_close(cursor);
 }
 
+void forward_passes_copy(struct forward_passes *copy, const struct forward_passes *passes)
+{
+    /* The last one may have grown. */
+    if (copy->list.count > 0)
+        copy->list.count--;
+    for (size_t i = copy->list.count; i < passes->list.count; i++)
+        *ARRAY_PUSH(copy->list) = passes->list.items[i];
+    copy->has_any_graph = passes->has_any_graph;
+}
+
 size_t forward_passes_begun(const struct forward_passes *passes, int64_t time)
 {
     size_t low = 0;

@@ -51,6 +51,9 @@ void forward_passes_add(struct forward_passes *passes, const struct trace *trace
 /* Opens them, and adds all of the trace's spans. */
 void forward_passes_find(struct forward_passes *passes, struct trace *trace);
 
+/* Brings a copy, which starts zeroed and takes no spans itself, up to date. */
+void forward_passes_copy(struct forward_passes *copy, const struct forward_passes *passes);
+
 /* Whether a span of that name only marks a pass. */
 bool forward_passes_is_mark(const char *name);
 
