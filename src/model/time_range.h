@@ -5,7 +5,6 @@
 
 #include "base/order.h"
 #include "model/trace.h"
-#include "model/window.h"
 #include "store/record.h"
 
 #include <stdbool.h>
@@ -20,14 +19,6 @@ struct time_range {
 static inline struct time_range time_range_of_span(const struct record *span)
 {
     return (struct time_range){.from = span->time, .to = span->span.end};
-}
-
-/* The part of `extent` in the window. It is empty, never negative, if they do not meet. */
-static inline struct time_range time_range_in_window(struct extent extent, struct window window)
-{
-    int64_t from = MAXIMUM(extent.start, window.from);
-    int64_t to = MINIMUM(extent.end, window.to + 1);
-    return (struct time_range){.from = from, .to = MAXIMUM(from, to)};
 }
 
 static inline int64_t time_range_length(struct time_range range)

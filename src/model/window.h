@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/unknown.h"
+#include "model/time_range.h"
 #include "model/trace.h"
 #include "store/record.h"
 
@@ -65,5 +66,13 @@ unsigned window_adjust_lacks(const struct trace *trace, const struct window_requ
 
 /* Appends the request as saved summaries store it: "step 2, from 5000ns"; nothing for the whole run. */
 void window_write_request(struct buffer *out, const struct window_request *request);
+
+/* The part of `extent` in the window. It is empty, never negative, if they do not meet. */
+static inline struct time_range time_range_in_window(struct extent extent, struct window window)
+{
+    int64_t from = MAXIMUM(extent.start, window.from);
+    int64_t to = MINIMUM(extent.end, window.to + 1);
+    return (struct time_range){.from = from, .to = MAXIMUM(from, to)};
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/unknown.h"
 #include "model/pytorch.h"
 #include "model/time_range.h"
+#include "model/window.h"
 #include "time/launches.h"
 #include "time/sections.h"
 

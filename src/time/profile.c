@@ -5,6 +5,7 @@
 #include "base/unknown.h"
 #include "memory/steps.h"
 #include "model/time_range.h"
+#include "model/window.h"
 
 #include <stdlib.h>
 #include <string.h>
