@@ -78,6 +78,15 @@ uint32_t map_put(struct map *map, uint64_t key, uint32_t value)
     return before;
 }
 
+uint32_t map_increment(struct map *map, uint64_t key)
+{
+    uint32_t count = map_get(map, key);
+    if (count == MAP_NONE)
+        count = 0;
+    map_put(map, key, count + 1);
+    return count;
+}
+
 /* Frees a slot. A search would end there, so each later key whose way from home crosses the gap moves into
  * it. */
 static void close_gap(struct map *map, size_t gap)

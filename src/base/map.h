@@ -22,6 +22,9 @@ uint32_t map_get(const struct map *map, uint64_t key);
 /* Sets the key's value. Returns the one that it had, or MAP_NONE. */
 uint32_t map_put(struct map *map, uint64_t key, uint32_t value);
 
+/* Adds 1 to the key's value, which is 0 if it is absent. Returns the one that it had. */
+uint32_t map_increment(struct map *map, uint64_t key);
+
 /* Removes the key. Returns the value that it had, or MAP_NONE. */
 uint32_t map_remove(struct map *map, uint64_t key);
 

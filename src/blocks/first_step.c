@@ -4,18 +4,24 @@
 
 #include <stdlib.h>
 
-void first_step_add(struct first_step *step, const struct passes *passes, const struct block_event *event,
-                    const struct event_place *place)
+void first_step_add(struct first_step *step, const struct loop_progress *progress,
+                    const struct block_event *event, const struct event_place *place)
 {
-    if (!passes_may_be_first_step(passes))
-        return;
+    const struct passes *passes = &progress->passes;
     const struct optimizer_steps *optimizer = &passes->optimizer;
+    if (!optimizer_steps_may_be_first(optimizer))
+        return;
     int64_t passes_end =
         optimizer->list.count > 0 ? optimizer->list.items[0].range.from : optimizer->backward_end;
     if (event->highest > step->peak && event->time < passes_end) {
-        /* Until the first gradient, the latest high will do for each side of zero_grad. */
-        bool is_needless = step->highs.count > 0 && place->time.passes == 0 &&
-                           ARRAY_LAST(step->highs).time >= passes->last_zeroing.to;
+        /* Until the first gradient, the latest high will do for each side of zero_grad and of a call's end.
+         */
+        int64_t since = passes->last_zeroing.to;
+        const struct forward_pass *call = progress_forward_pass(progress);
+        if (call)
+            since = MAXIMUM(since, place->in_forward ? call->from : call->to);
+        bool is_needless =
+            step->highs.count > 0 && place->time.passes == 0 && ARRAY_LAST(step->highs).time >= since;
         step->highs.count -= is_needless;
         *ARRAY_PUSH(step->highs) =
             (struct high_level){.time = event->time, .level = event->highest, .serial = event->serial};
@@ -41,13 +47,30 @@ static bool is_carried_over(const struct passes *passes, const struct lasting_bl
            lasting_outlives(block, MAXIMUM(trained, passes->last_zeroing.to));
 }
 
-int64_t first_step_predict(const struct first_step *step, const struct passes *passes,
+/* Whether the block is a result of the first forward pass that the program still holds. One that is freed
+ * after the step may have been a local of the step's function. */
+static bool is_held_output(const struct lasting_block *block)
+{
+    return !block->is_freed && block->follows_forward && block->birth.passes == 0 && !block->is_interrupted &&
+           (block->role == ROLE_FORWARD_TEMPORARIES || block->role == ROLE_ACTIVATIONS);
+}
+
+/* When the next step replaces that output, on the clock of the first. */
+static int64_t time_of_replacement(const struct forward_passes *calls, const struct lasting_block *output)
+{
+    size_t begun = forward_passes_begun(calls, output->birth.time);
+    return MAXIMUM(output->birth.time + 1, begun > 0 ? calls->list.items[begun - 1].to : INT64_MIN);
+}
+
+int64_t first_step_predict(const struct first_step *step, const struct loop_progress *progress,
                            const struct lasting *lasting)
 {
+    const struct passes *passes = &progress->passes;
     /* Where no optimizer is marked, its state is new if no backward pass has run beside it. */
     bool is_marked = passes->optimizer.list.count > 0;
     int64_t state = step->state;
     int64_t gradients = 0;
+    int64_t held = 0;
     ARRAY_EACH (block, lasting->blocks) {
         bool is_new_state = block->role == ROLE_OPTIMIZER_STATE &&
                             block->birth.passes == lasting->passes.count && !block->is_replacement;
@@ -55,18 +78,24 @@ int64_t first_step_predict(const struct first_step *step, const struct passes *p
             state += bytes_of(block);
         if (is_carried_over(passes, block))
             gradients += bytes_of(block);
+        if (is_held_output(block))
+            held += bytes_of(block);
     }
 
     bool are_only_zeroed = passes->last_zeroing.from >= passes->optimizer.backward_end;
     int64_t next_peak = 0;
     const struct lasting_block *block = lasting->blocks.items;
+    const struct lasting_block *output = lasting->blocks.items;
     int64_t unmade = gradients; /* those that the first step had still to make */
     ARRAY_EACH (high, step->highs) {
         for (; unmade > 0 && block->serial < high->serial; block++)
             if (is_carried_over(passes, block))
                 unmade -= bytes_of(block);
+        for (; held > 0 && time_of_replacement(progress->forward, output) <= high->time; output++)
+            if (is_held_output(output))
+                held -= bytes_of(output);
         bool has_gradients = are_only_zeroed || high->time < passes->last_zeroing.from;
-        next_peak = MAXIMUM(next_peak, high->level + state + (has_gradients ? unmade : 0));
+        next_peak = MAXIMUM(next_peak, high->level + state + held + (has_gradients ? unmade : 0));
     }
     return MAXIMUM(0, next_peak - step->peak);
 }

@@ -1,8 +1,9 @@
 /* first_step.h - how much higher the next step will peak, where a trace is a first step alone.
  *
  * The next step repeats the passes beside the state that the optimizer made after them. The gradients are
- * there too until zero_grad drops them, and all the time if it only sets them to 0. Memory follows the times
- * that the level rises above all before. Sizes are bytes. */
+ * there too until zero_grad drops them, and all the time if it only sets them to 0. An output that the
+ * program still holds stays until the call that made it has returned again. Memory follows the times that the
+ * level rises above all before. Sizes are bytes. */
 #ifndef TRACEPEAK_BLOCKS_FIRST_STEP_H
 #define TRACEPEAK_BLOCKS_FIRST_STEP_H
 
@@ -23,9 +24,9 @@ struct first_step {
     ARRAY(struct high_level) highs;
 };
 
-/* Takes each allocation and free. It does nothing unless passes_may_be_first_step. */
-void first_step_add(struct first_step *step, const struct passes *passes, const struct block_event *event,
-                    const struct event_place *place);
+/* Takes each allocation and free. It does nothing unless optimizer_steps_may_be_first. */
+void first_step_add(struct first_step *step, const struct loop_progress *progress,
+                    const struct block_event *event, const struct event_place *place);
 
 /* A gradient that the optimizer frees will be back in the next step. */
 static inline void first_step_drop_gradient(struct first_step *step, int64_t size)
@@ -34,7 +35,7 @@ static inline void first_step_drop_gradient(struct first_step *step, int64_t siz
 }
 
 /* Returns 0 for any other trace. The passes must have been walked to their end, and the roles be settled. */
-int64_t first_step_predict(const struct first_step *step, const struct passes *passes,
+int64_t first_step_predict(const struct first_step *step, const struct loop_progress *progress,
                            const struct lasting *lasting);
 
 void first_step_free(struct first_step *step);

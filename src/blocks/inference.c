@@ -1,7 +1,6 @@
 #include "blocks/inference.h"
 
 #include "blocks/sites.h"
-#include "blocks/weights.h"
 
 #include <stdlib.h>
 
@@ -82,15 +81,9 @@ static uint64_t key_of_twins(const struct judge *judge, const struct lasting_blo
     return key_of_equals(judge, block) + 2 * (uint64_t)block->site;
 }
 
-/* Where there are no sites, as in a small export, the size stands for one. */
-static uint64_t key_of_origin(const struct lasting_block *block)
-{
-    return block->site == NO_FRAMES ? lasting_key_of_size(block->size, 0) : block->site;
-}
-
 static bool recurs(const struct judge *judge, const struct lasting_block *block)
 {
-    return map_get(&judge->last_calls, key_of_origin(block)) > block->birth.passes;
+    return map_get(&judge->last_calls, lasting_key_of_origin(block)) > block->birth.passes;
 }
 
 static struct group *group_of(struct judge *judge, const struct lasting_block *block)
@@ -156,12 +149,12 @@ static void survey(struct judge *judge)
         block->is_set_up = block->birth.passes == 0 && !block->follows_forward;
         if (block->is_set_up && lasting_outlives(block, judge->end)) {
             judge->set_up_count++;
-            sizes_add(&judge->set_up_sizes, block->size);
+            map_put(&judge->set_up_sizes, (uint64_t)block->size, 0);
         }
-        map_put(&judge->last_calls, key_of_origin(block), block->birth.passes);
+        map_put(&judge->last_calls, lasting_key_of_origin(block), block->birth.passes);
         if (is_left_by_call(judge, block)) {
-            sizes_add(&judge->twins, (int64_t)key_of_twins(judge, block));
-            sizes_add(&judge->equals, (int64_t)key_of_equals(judge, block));
+            map_increment(&judge->twins, key_of_twins(judge, block));
+            map_increment(&judge->equals, key_of_equals(judge, block));
         }
     }
     ARRAY_EACH (block, judge->lasting->blocks)

@@ -12,8 +12,8 @@
 #include "blocks/lasting.h"
 #include "model/forward_passes.h"
 
-/* Settles each role that is ROLE_COUNT. With an
- * optimizer, the run is one of training that has not come to its backward pass. */
+/* Settles each role that is ROLE_COUNT. With an optimizer, the run is one of training that has not come to
+ * its backward pass. */
 void inference_settle(struct lasting *lasting, const struct forward_passes *calls, bool has_optimizer);
 
 #endif

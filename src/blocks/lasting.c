@@ -15,14 +15,21 @@ static uint64_t key_of_size(const struct lasting_block *block)
     return lasting_key_of_size(block->size, key_of_site(block));
 }
 
+uint64_t lasting_key_of_origin(const struct lasting_block *block)
+{
+    return block->site == NO_FRAMES ? lasting_key_of_size(block->size, 0) : block->site;
+}
+
 /* This stands for activations in `short_lives`, and is above every age. */
 #define MAKES_ACTIVATIONS (MAP_NONE - 1)
 
 void lasting_note_short_life(struct lasting *lasting, const struct lasting_block *block, enum role role)
 {
+    if (block->site == NO_FRAMES)
+        return;
     uint32_t life = role == ROLE_ACTIVATIONS ? MAKES_ACTIVATIONS : block->age;
     uint32_t longest = map_get(&lasting->short_lives, key_of_site(block));
-    if (block->site != NO_FRAMES && (longest == MAP_NONE || life > longest))
+    if (longest == MAP_NONE || life > longest)
         map_put(&lasting->short_lives, key_of_site(block), life);
 }
 

@@ -27,15 +27,15 @@ enum { FEW_BLOCKS = 4 };
 
 struct loop_time {
     int64_t time;
-    uint32_t
-        passes; /* how many have begun: the device's backward passes, or in inference.c the model's calls */
+    /* How many passes have begun: the device's backward passes, or in inference.c the model's calls. */
+    uint32_t passes;
     uint32_t steps; /* how many the optimizers have ended; where none is marked, the same as `passes` */
 };
 
 struct lasting_block {
     uint64_t serial;
-    int64_t
-        size; /* with as little of the allocator's slack as can be told, so that equal tensors are equal */
+    /* It has as little of the allocator's slack as can be told, so that equal tensors are equal. */
+    int64_t size;
     struct loop_time birth;
     struct loop_time death; /* unless it is freed: the end of the trace, or the start of a gap */
     int32_t rounding;       /* what `size` has more than the block */
@@ -46,6 +46,8 @@ struct lasting_block {
 
     bool is_freed : 1;
     bool is_gathered : 1; /* a copy of weights that FSDP holds for a pass */
+    bool
+        is_bucket : 1; /* DDP makes or frees it where it does its buckets, so it is one if it is persistent */
     bool dies_in_optimizer : 1;
     bool follows_forward : 1; /* a forward pass had begun since the last backward pass or optimizer's step */
     bool is_interrupted : 1;  /* a request failed during its pass, or the trace was cut there */
@@ -104,6 +106,9 @@ static inline uint64_t lasting_key_of_size(int64_t size, uint64_t other)
 {
     return (uint64_t)size * UINT64_C(0x9e3779b97f4a7c15) + other;
 }
+
+/* The block's site. Where there are none, as in a small export, its size stands for one. */
+uint64_t lasting_key_of_origin(const struct lasting_block *block);
 
 /* Takes note of a block that is no lasting one: a temporary of a forward pass or an optimizer, or an
  * activation. */

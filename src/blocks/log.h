@@ -1,9 +1,9 @@
 /* log.h - the births and deaths of a trace's blocks, in time order. replay.h reads it, any number of times.
  *
  * One pass makes it: it pairs frees with allocations, finds each block's site and settles its role. The log
- * goes through a store. Memory follows the live blocks and the distinct sites, with the lasting
- * blocks (lasting.h) and a byte for each allocation, since a role is known only at the block's death and is
- * needed at its birth. */
+ * goes through a store. Memory follows the live blocks and the distinct sites, with the lasting blocks
+ * (lasting.h) and a byte for each allocation, since a role is known only at the block's death and is needed
+ * at its birth. */
 #ifndef TRACEPEAK_BLOCKS_LOG_H
 #define TRACEPEAK_BLOCKS_LOG_H
 

@@ -141,12 +141,6 @@ static void use_longer_names(struct matcher *matcher)
 
 /* Common names */
 
-static void count_name(struct map *counts, const struct source_line *line)
-{
-    uint32_t count = map_get(counts, line->function.name);
-    map_put(counts, line->function.name, count == MAP_NONE ? 1 : count + 1);
-}
-
 /* `line_text` is "(62)", or empty for a name that needs no line. */
 static uint32_t add_common_name(struct matcher *matcher, uint32_t file, const struct source_line *line,
                                 const char *line_text)
@@ -170,10 +164,10 @@ static void name_lines(struct matcher *matcher, uint32_t file)
     struct match *match = matcher->match;
     struct map namesakes = {0}; /* how many functions of each name the two runs have together */
     ARRAY_EACH (line, lines[SIDE_NOW])
-        count_name(&namesakes, line);
+        map_increment(&namesakes, line->function.name);
     ARRAY_EACH (line, lines[SIDE_BEFORE])
         if (!line->partner)
-            count_name(&namesakes, line);
+            map_increment(&namesakes, line->function.name);
 
     struct buffer line_text = {0};
     for (size_t side = 0; side < SIDE_COUNT; side++) {

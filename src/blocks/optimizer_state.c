@@ -67,7 +67,7 @@ static replaced_list list_replaced(const struct optimizer *optimizer)
         struct replaced_block replaced = {.block = block, .role = ROLE_COUNT};
         /* A model is built before its optimizer, so the first of each size are the weights. */
         if (block->is_set_up && block->role == ROLE_COUNT) {
-            bool is_weight = sizes_add(&set_up_sizes, block->size) <
+            bool is_weight = map_increment(&set_up_sizes, (uint64_t)block->size) <
                              gradient_sizes_count(optimizer->gradients, block->size);
             replaced.role = is_weight ? ROLE_PERSISTENT : ROLE_OPTIMIZER_STATE;
         }
@@ -140,7 +140,8 @@ static size_t find_mirrored_passes(const struct optimizer *optimizer, bool *is_m
             bytes = 0;
             map_free(&sizes);
         }
-        if (sizes_add(&sizes, block->size) < gradient_sizes_count(optimizer->gradients, block->size))
+        if (map_increment(&sizes, (uint64_t)block->size) <
+            gradient_sizes_count(optimizer->gradients, block->size))
             bytes += block->size;
         if (bytes > optimizer->gradients->bytes / 2 && !is_mirrored[pass]) {
             is_mirrored[pass] = true;

@@ -13,6 +13,8 @@ void passes_open(struct passes *passes, struct trace *trace)
         .cursor = trace_open_loop_spans(trace),
         .backward_until = INT64_MIN,
         .gathering_until = INT64_MIN,
+        .ddp_forward_until = INT64_MIN,
+        .purpose_until = INT64_MIN,
     };
     passes->next = cursor_next(passes->cursor);
 }
@@ -24,14 +26,21 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
         if (trace_is_backward(passes->trace, span)) {
             passes->backward_until = MAXIMUM(passes->backward_until, span->span.end);
             passes->ends_with_callback = !(span->flags & RECORD_BACKWARD);
+        } else if (span->kind == RECORD_FRAME) {
+            passes->purpose = pytorch_purpose_of_frame(trace_span_name(passes->trace, span));
+            passes->purpose_until = MAXIMUM(passes->purpose_until, span->span.end);
         } else if (pytorch_gathers_weights(trace_span_name(passes->trace, span))) {
             passes->gathering_until = MAXIMUM(passes->gathering_until, span->span.end);
+        } else if (pytorch_is_ddp_forward(trace_span_name(passes->trace, span))) {
+            passes->ddp_forward_until = span->span.end;
         } else if (pytorch_is_zero_grad(trace_span_name(passes->trace, span))) {
             passes->last_zeroing = time_range_of_span(span);
         }
     }
     struct loop_place place = {.in_backward = time < passes->backward_until,
                                .gathers_weights = time < passes->gathering_until,
+                               .in_ddp_forward = time < passes->ddp_forward_until,
+                               .purpose = time < passes->purpose_until ? passes->purpose : PURPOSE_UNKNOWN,
                                .optimizer_start = LATEST_TIME};
 
     for (; passes->optimizer_steps_ended < passes->optimizer.list.count; passes->optimizer_steps_ended++) {
@@ -50,14 +59,6 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     }
     place.loop_steps = passes->loop_steps;
     return place;
-}
-
-bool passes_may_be_first_step(const struct passes *passes)
-{
-    const struct optimizer_steps *optimizer = &passes->optimizer;
-    if (!optimizer->has_backward)
-        return false;
-    return optimizer->list.count == 0 || optimizer->list.items[0].range.from >= optimizer->backward_end;
 }
 
 void passes_close(struct passes *passes)

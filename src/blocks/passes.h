@@ -13,11 +13,13 @@
 struct loop_place {
     bool in_backward;
     bool gathers_weights;
-    bool follows_callback; /* the last backward pass ended with one, and the optimizer's step is still to come
-                            */
+    bool in_ddp_forward;
+    enum purpose purpose;
+    /* The last backward pass ended with a callback, and the optimizer's step is still to come. */
+    bool follows_callback;
     const struct time_range *optimizer_step; /* the one that it lies in, or NULL */
-    int64_t
-        optimizer_start; /* of the span of that step, or of one whose closure it lies in; else LATEST_TIME */
+    /* The start of that step's span, or of one whose closure it lies in; else LATEST_TIME. */
+    int64_t optimizer_start;
     uint32_t loop_steps; /* how many the optimizers have ended */
 };
 
@@ -31,6 +33,9 @@ struct passes {
     const struct record *next; /* NULL at the end */
     int64_t backward_until;
     int64_t gathering_until;
+    int64_t ddp_forward_until;
+    int64_t purpose_until;
+    enum purpose purpose;
     bool ends_with_callback;
     size_t optimizer_steps_ended;
     uint32_t loop_steps;
@@ -41,10 +46,6 @@ void passes_open(struct passes *passes, struct trace *trace);
 
 /* Times must not fall from one call to the next. */
 struct loop_place passes_at(struct passes *passes, int64_t time);
-
-/* Whether the trace can be a first step alone: it has a backward pass, and no optimizer steps before the last
- * one ends. */
-bool passes_may_be_first_step(const struct passes *passes);
 
 void passes_close(struct passes *passes);
 

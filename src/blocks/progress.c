@@ -57,6 +57,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     const struct forward_pass *forward = progress_forward_pass(progress);
     struct event_place place = {
         .serial = event->serial,
+        .purpose = in_loop.purpose,
         .in_backward = in_loop.in_backward,
         .in_forward = forward && event->time < forward->to,
         .gathers_weights = in_loop.gathers_weights,
@@ -71,6 +72,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     bool is_older = event->time == BEFORE_THE_HISTORY;
     if (trace->has.stacks) {
         const struct carried_stack *stack = &trace->stacks.list.items[event->stack];
+        place.purpose = stack->purpose;
         place.in_backward = stack->in_backward;
         place.in_forward = stack->in_model;
         if (stack->in_optimizer && (is_older || stack->in_backward))
@@ -82,6 +84,9 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     place.trails_callback = device->is_in_pass && in_loop.follows_callback;
 
     place.follows_forward = follows_forward(&place, &device->latest);
+    /* Without frames, what shows is that DDP makes its buckets again before the model runs. */
+    place.changes_buckets =
+        place.purpose == PURPOSE_BUCKETS || (in_loop.in_ddp_forward && !place.follows_forward);
 
     /* L-BFGS works between the calls of its closure, and a closure's loss follows its forward pass. */
     bool is_between_closures =

@@ -29,10 +29,12 @@ struct event_place {
     struct loop_time time;
     uint64_t serial; /* of the next block */
     enum loop_part part;
+    enum purpose purpose;
     bool in_backward; /* also in an optimizer that a hook steps */
     bool in_forward;
     bool follows_forward; /* as in struct lasting_block */
     bool gathers_weights;
+    bool changes_buckets;                    /* DDP does */
     bool trails_callback;                    /* of the backward pass: nothing was allocated since */
     const struct time_range *optimizer_step; /* NULL if no span marks it */
     int64_t optimizer_start;                 /* as in struct loop_place */

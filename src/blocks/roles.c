@@ -67,6 +67,7 @@ struct live_block {
     unsigned part : 2;
     unsigned role : 4;
     bool is_gathered : 1;
+    bool is_bucket : 1;
     bool follows_forward : 1;
 };
 
@@ -144,17 +145,13 @@ static void add_block(struct role_finder *finder, const struct block_event *even
         .part = place->part,
         .role = ROLE_COUNT,
         .is_gathered = place->gathers_weights,
+        .is_bucket = place->changes_buckets,
         .follows_forward = place->follows_forward,
     };
     if (device->rounds_sizes)
         block->rounding = (uint64_t)(block->size - event->bytes) % (2 * MIB);
-    if (finder->trace->has.stacks) {
-        const struct carried_stack *stack = &finder->trace->stacks.list.items[event->stack];
-        if (stack->makes_workspace)
-            block->role = ROLE_PERSISTENT;
-        else if (stack->makes_state)
-            block->role = ROLE_OPTIMIZER_STATE;
-    }
+    if (place->purpose != PURPOSE_UNKNOWN)
+        block->role = place->purpose == PURPOSE_STATE ? ROLE_OPTIMIZER_STATE : ROLE_PERSISTENT;
     if (place->part == PART_BACKWARD)
         device->last_of_backward = block->serial;
     if (place->in_backward && device->is_cpu)
@@ -234,6 +231,7 @@ static struct lasting_block end_block(const struct role_finder *finder,
         .part = live->part,
         .role = live->role,
         .is_gathered = live->is_gathered,
+        .is_bucket = live->is_bucket,
         .follows_forward = live->follows_forward,
         .spans_run = live->serial <= finder->quarter && progress->latest.serial > 3 * finder->quarter,
     };
@@ -260,29 +258,28 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
                        const struct event_place *place)
 {
     struct device_roles *device = &finder->devices[event->device];
-    struct lasting_block ended = end_block(finder, &device->progress, &device->live.items[event->slot]);
-    struct lasting_block *block = &ended;
-    block->is_freed = true;
-    block->lacks_free = event->is_birth;
-    block->dies_in_optimizer = place->part == PART_OPTIMIZER;
-    if (block->part == PART_FORWARD && place->in_backward)
-        note_activation(&ARRAY_LAST(device->progress.passes), block);
-    if (block->part == PART_BACKWARD && !place->in_backward)
-        progress_drop_gradient(&finder->progress, &device->progress, block);
+    struct lasting_block block = end_block(finder, &device->progress, &device->live.items[event->slot]);
+    block.is_freed = true;
+    block.lacks_free = event->is_birth;
+    block.dies_in_optimizer = place->part == PART_OPTIMIZER;
+    block.is_bucket = block.is_bucket || place->changes_buckets;
+    if (block.part == PART_FORWARD && place->in_backward)
+        note_activation(&ARRAY_LAST(device->progress.passes), &block);
+    if (block.part == PART_BACKWARD && !place->in_backward)
+        progress_drop_gradient(&finder->progress, &device->progress, &block);
 
-    enum role role = role_within_step(finder, device, block, place);
-    finder->fates[block->serial] = (struct block_fate){.role = role, .death = event->death};
-    if (block->part == PART_BACKWARD && place->part == PART_OPTIMIZER && event->bytes < 0)
+    enum role role = role_within_step(finder, device, &block, place);
+    finder->fates[block.serial] = (struct block_fate){.role = role, .death = event->death};
+    if (block.part == PART_BACKWARD && place->part == PART_OPTIMIZER && event->bytes < 0)
         first_step_drop_gradient(&device->first_step, -event->bytes);
-    /* After the last backward pass, only a further allocation shows that the program was not on its way out.
-     */
+    /* After the last backward pass, only a further allocation shows that the program is not about to end. */
     if (role == ROLE_FORWARD_TEMPORARIES && finder->optimizer->has_backward &&
-        block->birth.time >= finder->optimizer->backward_end)
-        *ARRAY_PUSH(device->just_freed) = ended;
+        block.birth.time >= finder->optimizer->backward_end)
+        *ARRAY_PUSH(device->just_freed) = block;
     else if (role == ROLE_COUNT)
-        *ARRAY_PUSH(device->lasting.blocks) = ended;
+        *ARRAY_PUSH(device->lasting.blocks) = block;
     else
-        note_short_life(finder, device, block, role);
+        note_short_life(finder, device, &block, role);
 }
 
 /* The trace ends, or a gap between its cycles starts. */
@@ -312,7 +309,7 @@ void role_finder_add(struct role_finder *finder, const struct block_event *event
     progress_add(&finder->progress, &device->progress, event);
     const struct event_place *place = &device->progress.latest;
     if (event->kind == CHANGE_REAL)
-        first_step_add(&device->first_step, &finder->progress.passes, event, place);
+        first_step_add(&device->first_step, &finder->progress, event, place);
     if (event->death != DEATH_UNSEEN)
         free_block(finder, event, place);
     if (!event->is_birth)
@@ -378,7 +375,7 @@ static enum weights settle_device(struct role_finder *finder, size_t number)
             findings.weights = WEIGHTS_ABSENT;
     } else {
         inference_settle(&device->lasting, finder->progress.forward, finder->names_optimizer);
-        if (finder->progress.forward->list.count > 0)
+        if (device->is_cpu && finder->progress.forward->list.count > 0)
             findings.weights = weights_find_without_backward(&device->lasting,
                                                              device_baseline(&trace->devices.items[number]));
     }
@@ -409,7 +406,7 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
             progress->interruption.time.passes == progress->passes.count)
             roles.is_cut_in_backward = true;
         roles.next_step_adds[i] =
-            first_step_predict(&device->first_step, &finder->progress.passes, &device->lasting);
+            first_step_predict(&device->first_step, &finder->progress, &device->lasting);
 
         lasting_free(&device->lasting);
         free(device->live.items);

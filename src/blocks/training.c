@@ -70,7 +70,7 @@ static void count_blocks(struct judge *judge)
             judge->set_up_that_stays++;
         if (block->follows_forward && block->birth.time >= judge->backward_end)
             judge->last_graph++;
-        map_put(&judge->last_passes, block->site, block->birth.passes);
+        map_put(&judge->last_passes, lasting_key_of_origin(block), block->birth.passes);
         if (!block->is_set_up && !block->is_interrupted && lasting_passes(block) > 0)
             judge->left[block->birth.passes + 1].of_forward++;
     }
@@ -153,7 +153,7 @@ static enum role role_if_unfinished(const struct judge *judge, const struct last
 /* Whether its site goes on making such blocks, and does not only replace it once, as DDP does its buckets. */
 static bool recurs(const struct judge *judge, const struct lasting_block *block)
 {
-    uint32_t last = map_get(&judge->last_passes, block->site);
+    uint32_t last = map_get(&judge->last_passes, lasting_key_of_origin(block));
     return last > block->birth.passes + 1 ||
            (last > block->birth.passes && last + 1 >= judge->lasting->passes.count);
 }
@@ -205,6 +205,24 @@ static enum role role_of(const struct judge *judge, const struct lasting_block *
     return role_if_freed_in_the_loop(judge, block);
 }
 
+/* With gradient_as_bucket_view, a whole pass leaves next to nothing of its own. */
+static void find_gradients_in_buckets(struct lasting *lasting, const struct gradient_sizes *gradients)
+{
+    int64_t largest = 0;
+    bool has_whole_pass = lasting->passes.count > 0;
+    ARRAY_EACH (block, lasting->blocks) {
+        if (block->is_bucket && block->role == ROLE_PERSISTENT)
+            largest = MAXIMUM(largest, block->size);
+        if (block->is_interrupted && block->part == PART_BACKWARD && lasting->passes.count == 1)
+            has_whole_pass = false;
+    }
+    if (!has_whole_pass || gradients->bytes >= largest / 2)
+        return;
+    ARRAY_EACH (block, lasting->blocks)
+        if (block->is_bucket && block->role == ROLE_PERSISTENT)
+            block->role = ROLE_GRADIENTS;
+}
+
 struct training_findings training_settle(struct lasting *lasting, struct training_run run)
 {
     struct judge judge = {
@@ -217,9 +235,9 @@ struct training_findings training_settle(struct lasting *lasting, struct trainin
 
     struct gradient_sizes gradients = gradient_sizes_find(lasting);
     struct training_findings findings = {
-        .weights = weights_find(lasting, &gradients, run.backward_sizes, judge.backward_end),
-        .has_unmarked_optimizer = optimizer_state_settle(lasting, &gradients, run.optimizer->list.count > 0),
-    };
+        .weights = weights_find(lasting, &gradients, run.backward_sizes, judge.backward_end)};
+    findings.has_unmarked_optimizer =
+        optimizer_state_settle(lasting, &gradients, run.optimizer->list.count > 0);
     judge.has_weights = findings.weights == WEIGHTS_PRESENT ||
                         (findings.weights == WEIGHTS_UNCLEAR && judge.set_up_that_stays > FEW_BLOCKS);
 
@@ -233,6 +251,7 @@ struct training_findings training_settle(struct lasting *lasting, struct trainin
         if (has_lasted && !is_model && !block->is_interrupted)
             lasting_remember(lasting, block);
     }
+    find_gradients_in_buckets(lasting, &gradients);
     map_free(&gradients.counts);
     map_free(&judge.last_passes);
     map_free(&judge.model_sizes);

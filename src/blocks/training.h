@@ -5,6 +5,7 @@
  *     a copy of all weights                persistent, even if each step replaces it
  *     outliving their backward pass        forward temporaries; activations if that pass retained its graph
  *     from backward                        gradients; persistent if they stay when the others are dropped
+ *     DDP's buckets                        persistent; gradients if backward leaves none of its own
  *     from the optimizer's step            its state, but see optimizer_state.h
  *     with no true death in the trace      as their sites' earlier blocks, or else activations
  */

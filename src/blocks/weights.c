@@ -6,15 +6,6 @@
 
 #include <stdlib.h>
 
-uint32_t sizes_add(struct map *counts, int64_t size)
-{
-    uint32_t count = map_get(counts, (uint64_t)size);
-    if (count == MAP_NONE)
-        count = 0;
-    map_put(counts, (uint64_t)size, count + 1);
-    return count;
-}
-
 struct gradient_sizes gradient_sizes_find(const struct lasting *lasting)
 {
     struct gradient_sizes sizes = {0};
@@ -27,8 +18,8 @@ struct gradient_sizes gradient_sizes_find(const struct lasting *lasting)
         if (block->birth.passes != pass)
             map_free(&in_pass);
         pass = block->birth.passes;
-        if (sizes_add(&in_pass, block->size) >= gradient_sizes_count(&sizes, block->size)) {
-            sizes_add(&sizes.counts, block->size);
+        if (map_increment(&in_pass, (uint64_t)block->size) >= gradient_sizes_count(&sizes, block->size)) {
+            map_increment(&sizes.counts, (uint64_t)block->size);
             sizes.bytes += block->size;
         }
     }
@@ -38,8 +29,8 @@ struct gradient_sizes gradient_sizes_find(const struct lasting *lasting)
 
 static bool is_weight(const struct lasting_block *block, int64_t backward_end)
 {
-    /* The first batch is set up too, but does not stay. */
-    return block->is_set_up &&
+    /* The first batch is set up too, but does not stay. State and buckets have their roles already. */
+    return block->is_set_up && block->role == ROLE_COUNT &&
            (lasting_outlives(block, backward_end) || lasting_steps(block) > 2 || block->dies_in_optimizer);
 }
 
@@ -50,8 +41,10 @@ static int64_t bytes_of_input_gradients(const struct lasting *lasting, const str
 {
     int64_t bytes = 0;
     ARRAY_EACH (block, lasting->blocks) {
-        bool is_input = block->is_set_up && !is_weight(block, backward_end) && lasting_passes(block) > 0;
-        if (is_input && sizes_add(weight_sizes, block->size) < gradient_sizes_count(gradients, block->size))
+        bool is_input = block->is_set_up && block->role == ROLE_COUNT && !is_weight(block, backward_end) &&
+                        lasting_passes(block) > 0;
+        if (is_input &&
+            map_increment(weight_sizes, (uint64_t)block->size) < gradient_sizes_count(gradients, block->size))
             bytes += block->size;
     }
     return bytes;
@@ -70,7 +63,7 @@ enum weights weights_find(const struct lasting *lasting, const struct gradient_s
             continue;
         bytes += block->size;
         count++;
-        sizes_add(&sizes, block->size);
+        map_increment(&sizes, (uint64_t)block->size);
         if (map_get(backward_sizes, (uint64_t)block->size) != MAP_NONE)
             has_size_from_backward = true;
         if (gradient_sizes_count(gradients, block->size) > 0)
@@ -134,7 +127,7 @@ enum weights weights_find_without_backward(const struct lasting *lasting, int64_
         if (block->is_set_up && block->role == ROLE_PERSISTENT && block->size >= SMALLEST_TENSOR) {
             bytes += block->size;
             count++;
-            sizes_add(&sizes, block->size);
+            map_increment(&sizes, (uint64_t)block->size);
         }
     }
     bool is_absent = bytes < MIB && count <= MOST_INPUTS && sizes.count <= MOST_SIZES_OF_INPUTS;

@@ -28,9 +28,6 @@ static inline uint32_t gradient_sizes_count(const struct gradient_sizes *sizes, 
     return count == MAP_NONE ? 0 : count;
 }
 
-/* Adds 1 to the count of that size, and returns the count that it had. */
-uint32_t sizes_add(struct map *counts, int64_t size);
-
 /* For a run with a backward pass, whose set-up is marked. `backward_sizes` has as keys the sizes of all
  * blocks that backward allocated, or none. */
 enum weights weights_find(const struct lasting *lasting, const struct gradient_sizes *gradients,
@@ -40,8 +37,8 @@ enum weights weights_find(const struct lasting *lasting, const struct gradient_s
  * the backward passes use and the trace lacks. Its roles must be settled. It may sweep the loop spans. */
 bool weights_are_only_adapters(const struct lasting *lasting, struct trace *trace);
 
-/* For a run in which a model ran without one. Its roles must be settled.
- * `baseline` is the level before them. */
+/* For a run in which a model ran without one. Its roles must be settled. `baseline` is the level before them.
+ */
 enum weights weights_find_without_backward(const struct lasting *lasting, int64_t baseline);
 
 #endif

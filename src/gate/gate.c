@@ -11,6 +11,7 @@
 #include "jobs/file_name.h"
 #include "jobs/order.h"
 #include "model/device_choice.h"
+#include "model/forward_passes.h"
 #include "model/wants.h"
 
 #include <stdlib.h>
@@ -417,9 +418,10 @@ void gate_check_all_were_run(const struct gate *gate, const struct names *tracel
 unsigned gate_run_wants(const struct gate *gate)
 {
     unsigned wants = WANT_MEMORY | WANT_BLOCKS | WANT_LOOP | WANT_GPU | WANT_LAUNCHES;
-    /* Without a backward pass, only the operators show that a model ran, whose weights a peak must have. */
+    /* The forward passes show that a model ran, whose weights a peak must have, and how long the next step
+     * holds an output. */
     if (gate->limits.peak != UNKNOWN)
-        wants |= WANT_OPERATORS;
+        wants |= FORWARD_PASS_WANTS;
     if (gate->phase_pattern)
         wants |= WANT_HOST;
     return wants;

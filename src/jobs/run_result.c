@@ -6,9 +6,9 @@
 #include "base/short_list.h"
 #include "base/units.h"
 #include "base/unknown.h"
-#include "blocks/passes.h"
 #include "jobs/operands.h"
 #include "model/device_choice.h"
+#include "model/optimizer_steps.h"
 
 #include <stdlib.h>
 
@@ -212,10 +212,9 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
 
 static bool may_be_first_step(struct trace *trace)
 {
-    struct passes passes;
-    passes_open(&passes, trace);
-    bool is_first = passes_may_be_first_step(&passes);
-    passes_close(&passes);
+    struct optimizer_steps steps = optimizer_steps_find(trace);
+    bool is_first = optimizer_steps_may_be_first(&steps);
+    free(steps.list.items);
     return is_first;
 }
 

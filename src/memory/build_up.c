@@ -34,6 +34,7 @@ struct site_step {
     uint32_t cycle_end; /* the first step after its cycle */
     int64_t change;     /* in the live blocks that some later step frees */
     int64_t kept;       /* the new blocks that are never seen freed */
+    int64_t replaced;   /* the blocks of the step before that it frees, if it adds to their number */
     bool is_collection;
 
     /* These are set only if the site builds up. */
@@ -74,11 +75,6 @@ struct site_course {
 
 typedef ARRAY(uint32_t) site_numbers;
 
-static int64_t requested_size(const struct block *block)
-{
-    return block->size - slack_of_block(block->size, block->requested);
-}
-
 static struct site_course *touch_site(struct site_course *sites, const struct block *block,
                                       site_numbers *touched)
 {
@@ -92,9 +88,9 @@ static struct site_course *touch_site(struct site_course *sites, const struct bl
 static void count_birth(struct site_course *site, const struct block *block)
 {
     if (block->death == DEATH_UNSEEN)
-        site->now.kept += requested_size(block);
+        site->now.kept += slack_requested_size(block);
     else
-        site->now.born += requested_size(block);
+        site->now.born += slack_requested_size(block);
     site->now.blocks++;
 }
 
@@ -103,8 +99,8 @@ static void count_free(struct site_course *site, const struct block *block, uint
     if (site->now.freed == 0 || block->step < site->now.oldest_freed)
         site->now.oldest_freed = block->step;
     if (block->step + 1 < step)
-        site->now.freed_late += requested_size(block);
-    site->now.freed += requested_size(block);
+        site->now.freed_late += slack_requested_size(block);
+    site->now.freed += slack_requested_size(block);
     site->now.blocks--;
 }
 
@@ -112,6 +108,8 @@ static void end_step(struct site_course *site, uint32_t step)
 {
     struct site_step ended = {
         .step = step, .change = site->now.born - site->now.freed, .kept = site->now.kept};
+    if (site->now.blocks > 0)
+        ended.replaced = site->now.freed - site->now.freed_late;
     bool had_grown = site->rises >= 2 && site->rise_before >= site->now.oldest_freed;
     ended.is_collection = had_grown && site->now.blocks < 0 && ended.change < 0;
     if (ended.change != 0 || ended.kept != 0 || site->now.follows_gap)
@@ -236,15 +234,20 @@ static void measure_pile(struct site_course *site, const uint32_t *cycle_ends)
     }
 }
 
-/* How much more the last collection left of a pile than the first. */
-struct trough_rise {
+/* How much more a later step left of a pile than an earlier one. */
+struct pile_rise {
     int64_t bytes;
     uint32_t first_step;
     uint32_t last_step;
-    bool is_steady; /* it shows in so many collections that the steps before and after them must share it */
+    bool is_steady; /* it shows in so many of those that the steps before and after them must share it */
 };
 
-static struct trough_rise measure_troughs(const struct site_course *site)
+static int64_t rate_of(struct pile_rise rise)
+{
+    return rise.is_steady ? rise.bytes / (rise.last_step - rise.first_step) : 0;
+}
+
+static struct pile_rise measure_troughs(const struct site_course *site)
 {
     const struct site_step *first = NULL;
     const struct site_step *last = NULL;
@@ -268,18 +271,60 @@ static struct trough_rise measure_troughs(const struct site_course *site)
         last = step;
     }
     if (compared == 0)
-        return (struct trough_rise){0};
+        return (struct pile_rise){0};
     /* What one collection has given back, as that of an older generation does, a later one can too. */
-    return (struct trough_rise){.bytes = MAXIMUM(last->pile - first->pile - largest_fall, 0),
-                                .first_step = first->step,
-                                .last_step = last->step,
-                                .is_steady = steps_mostly_rise(rising, compared)};
+    return (struct pile_rise){.bytes = MAXIMUM(last->pile - first->pile - largest_fall, 0),
+                              .first_step = first->step,
+                              .last_step = last->step,
+                              .is_steady = steps_mostly_rise(rising, compared)};
+}
+
+/* A cache that is replaced as it grows shows in the steps between the collections, however few those are. */
+static struct pile_rise measure_replacements(const struct site_course *site)
+{
+    const struct site_step *first = NULL;
+    const struct site_step *last = NULL;
+    int64_t compared = 0;
+    int64_t rising = 0;
+    ARRAY_EACH (step, site->steps) {
+        if (step->replaced == 0)
+            continue;
+        if (last) {
+            compared++;
+            if (step->replaced > last->replaced)
+                rising++;
+        }
+        if (!first || step->replaced < first->replaced)
+            first = step;
+        last = step;
+    }
+    if (first == last || !steps_mostly_rise(rising, compared))
+        return (struct pile_rise){0};
+    return (struct pile_rise){.bytes = last->replaced - first->replaced,
+                              .first_step = first->step,
+                              .last_step = last->step,
+                              .is_steady = true};
+}
+
+/* Whether a block that was in use at a collection has outlived it for good, as far as the file shows. */
+static bool has_promoted(const struct site_course *site)
+{
+    ARRAY_EACH (step, site->steps) {
+        bool meets_collection =
+            step->is_collection || (step != &ARRAY_LAST(site->steps) && step[1].is_collection);
+        if (meets_collection && !step->is_open && step->kept > 0)
+            return true;
+    }
+    return false;
 }
 
 static void list_excesses(struct build_up_sites *found, uint32_t number)
 {
     struct site_course *site = &found->sites[number];
-    struct trough_rise rise = measure_troughs(site);
+    struct pile_rise rise = measure_troughs(site);
+    struct pile_rise of_replaced = measure_replacements(site);
+    if (rate_of(of_replaced) > rate_of(rise))
+        rise = of_replaced;
     int64_t trough = 0;
     int64_t leaked = 0;
     ARRAY_EACH (step, site->steps) {
@@ -293,8 +338,7 @@ static void list_excesses(struct build_up_sites *found, uint32_t number)
 
         int64_t excess = 0;
         if (rise.is_steady)
-            excess =
-                rise.bytes / (rise.last_step - rise.first_step) * (step->step - site->steps.items[0].step);
+            excess = rate_of(rise) * (step->step - site->steps.items[0].step);
         else if (step->step >= rise.last_step)
             excess = rise.bytes;
         if (step->is_open)
@@ -335,6 +379,7 @@ bool build_up_find(struct block_log *log, uint32_t device, struct build_up_sites
         has_any = true;
         measure_pile(site, cycle_ends);
         list_excesses(found, i);
+        found->has_promoted = found->has_promoted || has_promoted(site);
         found->most_freed += site->most_freed;
     }
     free(cycle_ends);
@@ -402,7 +447,7 @@ static void change_pile(struct pile *pile, const struct build_up_sites *found, c
                         int sign, size_t step)
 {
     if (build_up_has(found, block))
-        pile->requested += sign * requested_size(block);
+        pile->requested += sign * slack_requested_size(block);
     if (!build_up_has_idle(found, block))
         return;
     pile->idle += sign * block->size;

@@ -15,7 +15,7 @@
  * ends. It is no growth as long as it is bounded. Three parts of it are not, and make up its excess:
  *
  *     what the site leaks in nearly every step, going by the blocks that have had their turn
- *     a rise in what the collections leave, as with a cache that is replaced as it grows
+ *     a rise in what the collections leave or the steps replace, as with a cache that is replaced as it grows
  *     what has come since the last collection, beyond the most that one freed
  *
  * It costs two replays, and memory for each step in which a site changes. */
@@ -42,9 +42,11 @@ struct pile_excess {
     int64_t bytes;
 };
 
-/* The sites of one device that build up. Empty when zeroed. Callers may read `excesses`. */
+/* The sites of one device that build up. Empty when zeroed. Callers may read the first two members. */
 struct build_up_sites {
     ARRAY(struct pile_excess) excesses; /* ordered by step */
+    /* Some block outlives the collection at which it was in use. An older generation's may yet free it. */
+    bool has_promoted;
 
     struct site_course *sites; /* by number; NULL if none builds up */
     size_t site_count;

@@ -150,8 +150,9 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
     };
     moment_explain(log, window, summary, &at_moment, result->devices);
     /* A part of a step says nothing of another. */
-    for (size_t i = 0; i < result->device_count && !window_cuts_memory(trace, window); i++)
-        result->devices[i].next_step_adds = log->roles.next_step_adds[summary->devices.items[i].number];
+    if (!window_cuts_memory(trace, window))
+        for (size_t i = 0; i < result->device_count; i++)
+            result->devices[i].next_step_adds = log->roles.next_step_adds[summary->devices.items[i].number];
     if (result->by == BY_FRAME && result->device_count > 0)
         suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
 

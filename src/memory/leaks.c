@@ -55,6 +55,7 @@ static void set_build_up_aside(const struct leak_search *search, struct block_lo
     struct step_levels *levels = step_history_requested_levels(search->history, device);
     device->build_up = build_up_measure(log, summary->number, sites, levels);
     device->leaves_out_build_up = true;
+    device->has_promoted = sites->has_promoted;
     step_history_judge(search->history, summary, levels, device);
     free(levels);
 }
@@ -85,7 +86,7 @@ static int64_t keep_unless_built_up(const struct block *block, uint32_t device, 
     const struct chosen_blocks *chosen = context;
     if (device != chosen->device || build_up_has_bounded(chosen->sites, block))
         return 0;
-    return block->size - slack_of_block(block->size, block->requested);
+    return slack_requested_size(block);
 }
 
 static int64_t keep_if_idle(const struct block *block, uint32_t device, void *context)

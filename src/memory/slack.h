@@ -6,6 +6,7 @@
 #define TRACEPEAK_MEMORY_SLACK_H
 
 #include "base/map.h"
+#include "blocks/block.h"
 #include "model/levels.h"
 #include "model/trace.h"
 
@@ -19,6 +20,12 @@ struct slack {
 
 /* The slack of one block, whose request may be UNKNOWN. It is never negative, and is below 4 GiB. */
 int64_t slack_of_block(int64_t size, int64_t requested);
+
+/* A block's size without that. */
+static inline int64_t slack_requested_size(const struct block *block)
+{
+    return block->size - slack_of_block(block->size, block->requested);
+}
 
 /* Returns the slack of each of the trace's devices before the first event, by the device's number. */
 struct slack *slack_open(const struct trace *trace);

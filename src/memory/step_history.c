@@ -330,7 +330,8 @@ void step_history_judge(const struct step_history *history, const struct device_
         look_between_spans(history, levels, device);
     } else if (device->growth.verdict != GROWTH_TOO_FEW) {
         look_between_steps(history, levels, counts, device);
-        look_for_period(history, summary, levels, counts, device);
+        if (!device->has_promoted)
+            look_for_period(history, summary, levels, counts, device);
     }
     free(counts);
 }
@@ -355,18 +356,19 @@ void step_history_measure(struct trace *trace, const struct summary *summary, co
     }
 }
 
+static void free_owners(struct explanation *owners)
+{
+    if (owners)
+        explanation_free(owners);
+    free(owners);
+}
+
 void step_history_free(struct step_history *history)
 {
     ARRAY_EACH (device, history->devices) {
-        if (device->survivors)
-            explanation_free(device->survivors);
-        if (device->waiting)
-            explanation_free(device->waiting);
-        if (device->tail_owners)
-            explanation_free(device->tail_owners);
-        free(device->tail_owners);
-        free(device->survivors);
-        free(device->waiting);
+        free_owners(device->survivors);
+        free_owners(device->waiting);
+        free_owners(device->tail_owners);
         growers_free(&device->growers);
     }
     free(history->all_levels);

@@ -34,8 +34,8 @@ struct device_summary {
     int64_t baseline; /* the level at the window's start */
     int64_t peak;     /* at least the baseline */
     int64_t end;      /* the level at the window's end */
-    int64_t
-        lowest_midway; /* of the levels between the first and the last tenth of its events; else INT64_MAX */
+    /* The lowest level between the first and the last tenth of its events, or INT64_MAX. */
+    int64_t lowest_midway;
     int64_t next_step_adds; /* to the peak, as in struct run_roles; 0 unless a gate has measured it */
 
     /* When the level first reached the peak. If the peak is the baseline, the time of the device's first

@@ -57,6 +57,11 @@ bool pytorch_gathers_weights(const char *annotation_name)
            strcmp(annotation_name, "FullyShardedDataParallel._pre_forward") == 0;
 }
 
+bool pytorch_is_ddp_forward(const char *annotation_name)
+{
+    return strcmp(annotation_name, "DistributedDataParallel.forward") == 0;
+}
+
 bool pytorch_is_named_forward(const char *name)
 {
     return strcmp(name, "forward") == 0 || text_ends(name, "): forward");
@@ -64,8 +69,7 @@ bool pytorch_is_named_forward(const char *name)
 
 bool pytorch_is_wrapper_phase(const char *annotation_name)
 {
-    return starts_with(annotation_name, COMPILED_GRAPH) ||
-           strcmp(annotation_name, "DistributedDataParallel.forward") == 0;
+    return starts_with(annotation_name, COMPILED_GRAPH) || pytorch_is_ddp_forward(annotation_name);
 }
 
 bool pytorch_is_lightning_phase(const char *annotation_name)
@@ -229,6 +233,17 @@ bool pytorch_is_forward(const char *frame_name)
     /* For mixed precision, Accelerate puts a function of that name around the model's method. */
     return text_ends(frame_name, "): " FORWARD) &&
            !starts_with(path_within_packages(frame_name), "accelerate/utils/operations.py(");
+}
+
+enum purpose pytorch_purpose_of_frame(const char *frame_name)
+{
+    const char *path = path_within_packages(frame_name);
+    if (starts_with(path, "torch/optim/") && !starts_with(path, "torch/optim/swa_utils.py") &&
+        (text_ends(path, "): __init__") || text_ends(path, "): load_state_dict")))
+        return PURPOSE_STATE;
+    if (text_ends(path, "): _ddp_init_helper") || starts_with(path, "<built-in method _rebuild_buckets "))
+        return PURPOSE_BUCKETS;
+    return PURPOSE_UNKNOWN;
 }
 
 bool pytorch_applies_autograd_function(const char *frame_name)

@@ -33,6 +33,9 @@ bool pytorch_finishes_backward(const char *annotation_name);
 /* Whether FSDP puts whole weights together from their shards under this annotation. */
 bool pytorch_gathers_weights(const char *annotation_name);
 
+/* Whether DDP runs the model under this annotation. */
+bool pytorch_is_ddp_forward(const char *annotation_name);
+
 /* Whether this annotation, or this Python frame's function, is named "forward". */
 bool pytorch_is_named_forward(const char *name);
 
@@ -105,6 +108,16 @@ bool pytorch_split_frame(const char *frame_name, struct frame_parts *parts);
 
 /* Whether this frame is a function `forward`, other than a wrapper that is known to have that name. */
 bool pytorch_is_forward(const char *frame_name);
+
+/* What the blocks that some code leaves behind are for. */
+enum purpose {
+    PURPOSE_UNKNOWN,
+    PURPOSE_STATE,     /* of an optimizer that is being built or loaded */
+    PURPOSE_BUCKETS,   /* in which DDP reduces the gradients */
+    PURPOSE_WORKSPACE, /* of a library; only C++ frames show it */
+};
+
+enum purpose pytorch_purpose_of_frame(const char *frame_name);
 
 /* Whether this frame calls the `forward` of a torch.autograd.Function. */
 bool pytorch_applies_autograd_function(const char *frame_name);

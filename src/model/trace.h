@@ -16,6 +16,7 @@
 #include "model/device.h"
 #include "model/extent.h"
 #include "model/lacks.h"
+#include "model/pytorch.h"
 #include "model/segments.h"
 #include "model/thread.h"
 #include "model/wants.h"
@@ -68,10 +69,9 @@ struct carried_stack {
     size_t first; /* its place in `frames`, where it stands outermost first */
     size_t count;
     bool in_backward;
-    bool in_optimizer;    /* in its step */
-    bool in_model;        /* in a forward pass, which a backward pass may run again */
-    bool makes_state;     /* in an optimizer that is being set up or loaded */
-    bool makes_workspace; /* of a library, which keeps it */
+    bool in_optimizer; /* in its step */
+    bool in_model;     /* in a forward pass, which a backward pass may run again */
+    enum purpose purpose;
 };
 
 struct stacks {
@@ -89,7 +89,7 @@ struct stacks {
 struct trace_contents {
     /* PyTorch's, or spans of no known category; nodes of a backward pass alone do not count. */
     bool operators;
-    bool frames;                    /* Python calls */
+    bool frames;                    /* Python calls; those that a small export keeps do not count */
     bool shapes;                    /* operators' input shapes */
     bool gpu_work;                  /* kernels, copies or fills */
     bool launches;                  /* calls into the GPU's runtime */
@@ -179,7 +179,8 @@ struct cursor *trace_open_memory_events(struct trace *trace);
 struct cursor *trace_open_host_spans(struct trace *trace);
 struct cursor *trace_open_gpu_spans(struct trace *trace);
 
-/* Likewise over those few of the host spans that are steps, phases or nodes of a backward pass. */
+/* Likewise over those few of the host spans that are steps, phases, nodes of a backward pass or frames with a
+ * purpose. */
 struct cursor *trace_open_loop_spans(struct trace *trace);
 
 /* Gives the trace the device "shared", unless it has it. It has no events of its own. */

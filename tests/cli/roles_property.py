@@ -18,6 +18,7 @@ from pathlib import Path
 KIB = 1024
 ENGINE = "torch::autograd::Engine::evaluate_function(Node*)"
 OPTIMIZER_FILE = "/env/site-packages/torch/optim/optimizer.py"
+DDP_FILE = "torch/nn/parallel/distributed.py"
 
 
 class Failure(Exception):
@@ -69,6 +70,9 @@ class Recorder:
 
     def optimizer(self):
         return self.span("user_annotation", "Optimizer.step#Adam.step", (OPTIMIZER_FILE, "wrapper"))
+
+    def call(self, file, function):
+        return self.span("python_function", f"{file}(1): {function}", (f"/env/site-packages/{file}", function))
 
     def note(self, name, actions, address, size):
         self.events.append({"ph": "i", "name": name, "pid": 1, "tid": 1, "ts": self.tick(), "args": {
@@ -126,6 +130,21 @@ class Training:
         self.weights = [self.run.alloc("persistent", size, "empty") for size in self.sizes]
         self.state = [self.new_state(i) for i in range(len(self.sizes))] if optimizer == "eager" else []
         self.gradients, self.output, self.graph, self.average = {}, [], [], []
+        if traits.get("builds_state"):
+            with self.run.call("torch/optim/adagrad.py", "__init__"):
+                self.state = [self.new_state(i) for i in range(len(self.sizes))]
+        if traits.get("buckets"):
+            with self.run.call(DDP_FILE, "_ddp_init_helper"):
+                self.buckets = self.new_buckets()
+
+    def new_buckets(self):
+        return [self.run.alloc(self.traits["buckets"], size, "empty") for size in self.sizes]
+
+    def rebuild_buckets(self):
+        with self.run.span("user_annotation", "DistributedDataParallel.forward"):
+            with self.run.call(DDP_FILE, "_pre_forward"):
+                self.run.free(*self.buckets)
+                self.buckets = self.new_buckets()
 
     def new_state(self, layer):
         return self.run.alloc("optimizer state", self.sizes[layer], "zeros_like")
@@ -137,6 +156,8 @@ class Training:
         return saved
 
     def forward(self, step):
+        if self.traits.get("buckets") and step == 1:
+            self.rebuild_buckets()
         if self.traits.get("gathers"):
             with self.run.span("user_annotation", "FSDP::all_gather_copy_out"):
                 self.gathered = self.run.alloc("forward temporaries", 3 * KIB, "empty")
@@ -149,7 +170,10 @@ class Training:
                     self.run.fail()
             # Where the graph is never seen to go, nothing tells the output from the rest of it.
             is_of_graph = self.traits.get("retains") or self.traits.get("fails") in (("backward", 0), ("loss", 0))
-            output = [self.run.alloc("activations" if is_of_graph else "forward temporaries", 5 * KIB, "softmax", True)]
+            size = self.traits.get("large_output", 5 * KIB)
+            output = [self.run.alloc("activations" if is_of_graph else "forward temporaries", size, "softmax", True)]
+            if self.traits.get("large_output"):
+                self.run.free(self.run.alloc("forward temporaries", size, "addmm", True))
         if self.traits.get("fails") == ("loss", step):
             self.run.alloc("activations", 11 * KIB, "_to_copy", True)
             with self.run.module("CrossEntropyLoss"):
@@ -173,7 +197,7 @@ class Training:
                     self.run.fail()
                 if self.traits.get("has_workspace") and step == 0 and layer == 3:
                     self.run.alloc("persistent", 33 * KIB, "mm")
-                if layer in self.gradients:
+                if layer in self.gradients or self.traits.get("buckets") == "gradients":
                     self.run.free(self.run.alloc("backward temporaries", self.sizes[layer], "mm"))
                 else:
                     self.gradients[layer] = self.run.alloc("gradients", self.sizes[layer], "mm")
@@ -299,6 +323,8 @@ PROGRAMS = [
     *((Training, {trait: True}) for trait in ("gathers", "averages", "keeps_gradients")),
     *((Training, {"fails": (where, 1), "retries": True}) for where in ("forward", "backward")),
     (Training, {"optimizer": "closure", "calls_twice": True}),
+    *((Training, {"buckets": role}) for role in ("persistent", "gradients")),
+    (Training, {"builds_state": True}),
     (Training, {"accumulates": 3, "steps": 2}),
     (Training, {"optimizer": "unmarked", "accumulates": 2}),
     *((Training, {"optimizer": kind, "fails": (where, step)})
@@ -315,20 +341,21 @@ FIRST_STEPS = [
     *({"optimizer": kind} for kind in ("in place", "unmarked", "closure")),
     {"optimizer": "unmarked", "is_large": True},
     {"clips": True},
+    {"large_output": 20 * KIB * KIB},
     {"keeps_gradients": True},
     {"accumulates": 2},
     {"fails": ("forward", 0), "retries": True},
 ]
 
 
-def check(tracepeak, folder, run, needs_sites):
+def check(tracepeak, folder, run, cannot_tell):
     """Yields what is wrong with each form of the run."""
     Path(folder, "frames.json").write_text(run.trace(True))
     Path(folder, "operators.json").write_text(run.trace(False))
     Path(folder, "snapshot.pickle").write_bytes(run.snapshot())
     subprocess.run([tracepeak, "export", "frames.json", "-o", "export.json", "-q"], cwd=folder, check=True,
                    capture_output=True)
-    for name in "frames.json", "operators.json", "snapshot.pickle", *([] if needs_sites else ["export.json"]):
+    for name in sorted({"frames.json", "operators.json", "snapshot.pickle", "export.json"} - cannot_tell):
         done = subprocess.run([tracepeak, "explain", name, "--format", "json"], cwd=folder, check=True,
                               capture_output=True)
         found = {row["role"]: row["highest_bytes"] for row in json.loads(done.stdout)["roles"]}
@@ -365,9 +392,12 @@ def main():
                 if frees_on_exit:
                     program.run.free(*reversed(program.run.live))
                 with tempfile.TemporaryDirectory() as folder:
-                    # Only its site tells that an unfinished call was making the next cache.
-                    needs_sites = kind is Inference and traits.get("fails")
-                    for fault in check(tracepeak, folder, program.run, needs_sites):
+                    # Only its site tells that an unfinished call was making the next cache, and only a frame that an
+                    # optimizer is being built.
+                    cannot_tell = {"export.json"} if kind is Inference and traits.get("fails") else set()
+                    if traits.get("builds_state"):
+                        cannot_tell = {"operators.json"}
+                    for fault in check(tracepeak, folder, program.run, cannot_tell):
                         print(f"seed {seed}, {kind.__name__} {traits}, frees on exit {frees_on_exit}: {fault}")
                         faults += 1
         for traits in FIRST_STEPS:

@@ -22,8 +22,8 @@ struct frame_facts {
     bool can_open_backward_thread;
     bool calls_backward;
     bool is_optimizer_step;
-    bool sets_up_optimizer;
     bool calls_model;
+    enum purpose purpose;
 };
 
 struct known_stack {
@@ -91,9 +91,10 @@ static void learn_python_frame(struct stack_loader *loader, struct call_frame fr
         slice_is(path.text, "torch/autograd/graph.py") && strcmp(function, "_engine_run_backward") == 0;
     facts->calls_backward = slice_is(path.text, "torch/autograd/__init__.py") &&
                             (strcmp(function, "backward") == 0 || strcmp(function, "grad") == 0);
-    facts->sets_up_optimizer =
-        slice_starts(path.text, "torch/optim/") && !slice_is(path.text, "torch/optim/swa_utils.py") &&
-        (strcmp(function, "__init__") == 0 || strcmp(function, "load_state_dict") == 0);
+    facts->purpose = pytorch_purpose_of_frame(buffer_text(&loader->name));
+    /* A snapshot has no frame for the built-in that makes the buckets again, so its caller stands for it. */
+    if (slice_is(path.text, "torch/nn/parallel/distributed.py") && strcmp(function, "_pre_forward") == 0)
+        facts->purpose = PURPOSE_BUCKETS;
     facts->calls_model =
         strcmp(function, "forward") == 0 ||
         (slice_is(path.text, "torch/nn/modules/module.py") && strcmp(function, "_call_impl") == 0) ||
@@ -153,8 +154,9 @@ static void push_call(struct stack_loader *loader, const struct frame_facts *fac
     }
     if (facts->calls_model)
         stack->in_model = true;
-    if (facts->sets_up_optimizer)
-        stack->makes_state = true;
+    /* What an optimizer's constructor calls makes state too, but what DDP calls makes no buckets. */
+    if (stack->purpose != PURPOSE_STATE)
+        stack->purpose = facts->purpose;
 }
 
 /* Appends to `carried`. The engine's frame gives a node, which the next frame may name. */
@@ -162,7 +164,7 @@ static void push_frame(struct stack_loader *loader, uint32_t number, struct carr
 {
     enum frame_kind kind = call_stacks_kind(&loader->contents->stacks, number);
     if (kind == FRAME_WORKSPACE) {
-        stack->makes_workspace = true;
+        stack->purpose = PURPOSE_WORKSPACE;
         return;
     }
     const struct frame_facts *facts = learn_frame(loader, number);

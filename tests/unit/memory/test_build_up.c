@@ -207,10 +207,12 @@ static void assert_grows(struct loop *loop, const char *grower, int64_t rate)
 static void a_cache_that_is_replaced_as_it_grows_cannot_hide_in_a_pile(void **state)
 {
     const int64_t garbage[] = {512, 64 * MIB};
-    for (size_t i = 0; i < COUNT_OF(garbage); i++) {
+    /* The shorter run has one collection. */
+    const int steps[] = {20, 8};
+    for (size_t i = 0; i < COUNT_OF(garbage) * COUNT_OF(steps); i++) {
         struct loop loop = {0};
-        while (loop.steps < 20) {
-            stash(&loop, garbage[i]);
+        while (loop.steps < steps[i / COUNT_OF(garbage)]) {
+            stash(&loop, garbage[i % COUNT_OF(garbage)]);
             free_all(&loop, "cache");
             allocate(&loop, "stash", (loop.steps + 1) * MIB);
             ARRAY_LAST(loop.operators) = "cache";
@@ -244,6 +246,21 @@ static void what_an_older_generation_frees_is_no_growth(void **state)
     const struct device_history *gpu = measure(&loop);
     assert_int_equal(gpu->growth.verdict, GROWTH_STEADY);
     assert_int_equal(gpu->growth.net, 0);
+    loop_free(&loop);
+}
+
+static void what_outlives_each_collection_is_unclear_until_it_is_freed(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 24) {
+        stash(&loop, 8 * MIB);
+        if (loop.steps % 4 == 3)
+            ARRAY_LAST(loop.operators) = "promoted";
+        end_step(&loop);
+    }
+    const struct device_history *gpu = measure(&loop);
+    assert_int_equal(gpu->growth.verdict, GROWTH_UNEVEN);
+    assert_in_range(gpu->growth.net, 4 * 8 * MIB, 6 * 8 * MIB);
     loop_free(&loop);
 }
 
@@ -441,6 +458,7 @@ UNIT_SUITE(build_up)
         cmocka_unit_test(a_cache_that_is_replaced_as_it_grows_cannot_hide_in_a_pile),
         cmocka_unit_test(a_pile_of_ever_larger_blocks_grows),
         cmocka_unit_test(what_an_older_generation_frees_is_no_growth),
+        cmocka_unit_test(what_outlives_each_collection_is_unclear_until_it_is_freed),
         cmocka_unit_test(a_collection_of_small_blocks_excuses_no_large_ones),
         cmocka_unit_test(a_collection_excuses_only_as_much_as_it_freed),
         cmocka_unit_test(steps_that_repeat_are_judged_over_whole_periods),
