@@ -19,7 +19,10 @@ struct high_level {
 /* One device. Empty when zeroed. */
 struct first_step {
     int64_t peak;
-    int64_t state; /* what the optimizer's steps leave behind */
+    int64_t state;          /* what the optimizer's steps leave behind */
+    bool has_begun;         /* its first forward pass has; the set-up before that does not come again */
+    int64_t late_peak;      /* from the optimizer's start on */
+    struct map older_freed; /* its keys are the sizes of the blocks from before the trace that were freed */
     /* Each level before the optimizer that is the highest so far. No other can set the next step's peak. */
     ARRAY(struct high_level) highs;
 };
@@ -35,7 +38,7 @@ static inline void first_step_drop_gradient(struct first_step *step, int64_t siz
 }
 
 /* Returns 0 for any other trace. The passes must have been walked to their end, and the roles be settled. */
-int64_t first_step_predict(const struct first_step *step, const struct loop_progress *progress,
+int64_t first_step_predict(struct first_step *step, const struct loop_progress *progress,
                            const struct lasting *lasting);
 
 void first_step_free(struct first_step *step);

@@ -46,8 +46,8 @@ struct lasting_block {
 
     bool is_freed : 1;
     bool is_gathered : 1; /* a copy of weights that FSDP holds for a pass */
-    bool
-        is_bucket : 1; /* DDP makes or frees it where it does its buckets, so it is one if it is persistent */
+    /* DDP allocated or freed it while building buckets. It is a bucket only if it is also persistent. */
+    bool is_bucket : 1;
     bool dies_in_optimizer : 1;
     bool follows_forward : 1; /* a forward pass had begun since the last backward pass or optimizer's step */
     bool is_interrupted : 1;  /* a request failed during its pass, or the trace was cut there */
@@ -75,6 +75,7 @@ typedef ARRAY(struct backward_pass) backward_pass_list;
 struct lasting {
     ARRAY(struct lasting_block) blocks; /* by serial, once all are there */
     backward_pass_list passes;
+    bool has_optimizer_in_backward; /* which frees gradients before their pass ends */
 
     /* By site, the highest `age` of its temporaries, or that it has made activations. */
     struct map short_lives;

@@ -18,7 +18,7 @@ static bool is_in_pause(const struct optimizer *optimizer, struct loop_time time
 
 static bool has_size_of_gradient(const struct optimizer *optimizer, const struct lasting_block *block)
 {
-    return gradient_sizes_count(optimizer->gradients, block->size) > 0;
+    return !block->is_bucket && gradient_sizes_count(optimizer->gradients, block->size) > 0;
 }
 
 static bool is_left_by_step(const struct optimizer *optimizer, const struct lasting_block *block)

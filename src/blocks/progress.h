@@ -34,7 +34,7 @@ struct event_place {
     bool in_forward;
     bool follows_forward; /* as in struct lasting_block */
     bool gathers_weights;
-    bool changes_buckets;                    /* DDP does */
+    bool changes_buckets;                    /* DDP may be building its buckets */
     bool trails_callback;                    /* of the backward pass: nothing was allocated since */
     const struct time_range *optimizer_step; /* NULL if no span marks it */
     int64_t optimizer_start;                 /* as in struct loop_place */

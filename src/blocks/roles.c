@@ -268,6 +268,9 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
     if (block.part == PART_BACKWARD && !place->in_backward)
         progress_drop_gradient(&finder->progress, &device->progress, &block);
 
+    if (block.dies_in_optimizer && place->in_backward)
+        device->lasting.has_optimizer_in_backward = true;
+
     enum role role = role_within_step(finder, device, &block, place);
     finder->fates[block.serial] = (struct block_fate){.role = role, .death = event->death};
     if (block.part == PART_BACKWARD && place->part == PART_OPTIMIZER && event->bytes < 0)

@@ -33,8 +33,7 @@ struct run_roles {
     enum weights weights;    /* of the CPU; unclear unless it is followed */
 
     /* By the trace's number of a device: how much higher the next step will peak, if the trace is a first
-     * step alone. The optimizer has then made its state only after the backward pass. The caller frees the
-     * array. */
+     * step alone. The caller frees the array. */
     int64_t *next_step_adds;
 };
 

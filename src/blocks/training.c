@@ -162,6 +162,8 @@ static bool recurs(const struct judge *judge, const struct lasting_block *block)
  * their sites make new ones all the time. */
 static enum role role_if_freed_in_the_loop(const struct judge *judge, const struct lasting_block *block)
 {
+    if (block->is_set_up && block->is_bucket)
+        return ROLE_PERSISTENT;
     bool is_model = block->is_set_up && judge->has_weights;
     if (lasting_steps(block) > 2 || (!recurs(judge, block) && (lasting_steps(block) == 2 || is_model)))
         return ROLE_PERSISTENT;
@@ -205,22 +207,27 @@ static enum role role_of(const struct judge *judge, const struct lasting_block *
     return role_if_freed_in_the_loop(judge, block);
 }
 
-/* With gradient_as_bucket_view, a whole pass leaves next to nothing of its own. */
-static void find_gradients_in_buckets(struct lasting *lasting, const struct gradient_sizes *gradients)
+/* DDP builds its buckets when it is set up, and once more after the first backward pass. */
+static bool is_bucket(const struct lasting_block *block)
 {
+    return block->is_bucket && block->birth.passes <= 1;
+}
+
+/* With gradient_as_bucket_view, a whole pass leaves next to nothing of its own. Nor does one whose hooks run
+ * the optimizer. */
+static bool are_gradients_in_buckets(const struct lasting *lasting, const struct gradient_sizes *gradients,
+                                     int64_t backward_end)
+{
+    if (lasting->passes.count == 0 || lasting->has_optimizer_in_backward)
+        return false;
     int64_t largest = 0;
-    bool has_whole_pass = lasting->passes.count > 0;
     ARRAY_EACH (block, lasting->blocks) {
-        if (block->is_bucket && block->role == ROLE_PERSISTENT)
+        if (is_bucket(block) && lasting_outlives(block, backward_end))
             largest = MAXIMUM(largest, block->size);
         if (block->is_interrupted && block->part == PART_BACKWARD && lasting->passes.count == 1)
-            has_whole_pass = false;
+            return false;
     }
-    if (!has_whole_pass || gradients->bytes >= largest / 2)
-        return;
-    ARRAY_EACH (block, lasting->blocks)
-        if (block->is_bucket && block->role == ROLE_PERSISTENT)
-            block->role = ROLE_GRADIENTS;
+    return gradients->bytes < largest / 2;
 }
 
 struct training_findings training_settle(struct lasting *lasting, struct training_run run)
@@ -236,6 +243,9 @@ struct training_findings training_settle(struct lasting *lasting, struct trainin
     struct gradient_sizes gradients = gradient_sizes_find(lasting);
     struct training_findings findings = {
         .weights = weights_find(lasting, &gradients, run.backward_sizes, judge.backward_end)};
+    bool uses_buckets = are_gradients_in_buckets(lasting, &gradients, judge.backward_end);
+    if (uses_buckets)
+        gradient_sizes_add_weights(&gradients, lasting, judge.backward_end);
     findings.has_unmarked_optimizer =
         optimizer_state_settle(lasting, &gradients, run.optimizer->list.count > 0);
     judge.has_weights = findings.weights == WEIGHTS_PRESENT ||
@@ -246,12 +256,14 @@ struct training_findings training_settle(struct lasting *lasting, struct trainin
             continue;
         block->role = (uint8_t)role_of(&judge, block);
         /* Weights are no example for what the loop allocates with the same operator. */
-        bool is_model = block->is_set_up && block->role == ROLE_PERSISTENT;
+        bool is_model = (block->is_set_up || block->is_bucket) && block->role == ROLE_PERSISTENT;
         bool has_lasted = lasting_passes(block) > 0 || lasting_steps(block) > 0;
         if (has_lasted && !is_model && !block->is_interrupted)
             lasting_remember(lasting, block);
     }
-    find_gradients_in_buckets(lasting, &gradients);
+    ARRAY_EACH (block, lasting->blocks)
+        if (uses_buckets && is_bucket(block) && block->role == ROLE_PERSISTENT)
+            block->role = ROLE_GRADIENTS;
     map_free(&gradients.counts);
     map_free(&judge.last_passes);
     map_free(&judge.model_sizes);

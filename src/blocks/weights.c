@@ -34,6 +34,17 @@ static bool is_weight(const struct lasting_block *block, int64_t backward_end)
            (lasting_outlives(block, backward_end) || lasting_steps(block) > 2 || block->dies_in_optimizer);
 }
 
+void gradient_sizes_add_weights(struct gradient_sizes *sizes, const struct lasting *lasting,
+                                int64_t backward_end)
+{
+    ARRAY_EACH (block, lasting->blocks) {
+        if (is_weight(block, backward_end) && !block->is_bucket) {
+            map_increment(&sizes->counts, (uint64_t)block->size);
+            sizes->bytes += block->size;
+        }
+    }
+}
+
 /* An input that requires a gradient outlives backward, and has one that no weight is left for. It adds the
  * first step's inputs to `weight_sizes`. */
 static int64_t bytes_of_input_gradients(const struct lasting *lasting, const struct gradient_sizes *gradients,

@@ -22,6 +22,10 @@ struct gradient_sizes {
 /* It looks at the lasting blocks of backward, and takes for each size the pass that made the most. */
 struct gradient_sizes gradient_sizes_find(const struct lasting *lasting);
 
+/* Takes the weights that were set up for gradients, where those have no blocks of their own. */
+void gradient_sizes_add_weights(struct gradient_sizes *sizes, const struct lasting *lasting,
+                                int64_t backward_end);
+
 static inline uint32_t gradient_sizes_count(const struct gradient_sizes *sizes, int64_t size)
 {
     uint32_t count = map_get(&sizes->counts, (uint64_t)size);
@@ -37,8 +41,7 @@ enum weights weights_find(const struct lasting *lasting, const struct gradient_s
  * the backward passes use and the trace lacks. Its roles must be settled. It may sweep the loop spans. */
 bool weights_are_only_adapters(const struct lasting *lasting, struct trace *trace);
 
-/* For a run in which a model ran without one. Its roles must be settled. `baseline` is the level before them.
- */
+/* For a run in which a model ran without one. Its roles must be settled. `baseline` is its first level. */
 enum weights weights_find_without_backward(const struct lasting *lasting, int64_t baseline);
 
 #endif

@@ -34,7 +34,7 @@ struct site_step {
     uint32_t cycle_end; /* the first step after its cycle */
     int64_t change;     /* in the live blocks that some later step frees */
     int64_t kept;       /* the new blocks that are never seen freed */
-    int64_t replaced;   /* the blocks of the step before that it frees, if it adds to their number */
+    int64_t replaced;   /* the blocks of the step before that it frees; 0 unless the pile gains blocks */
     bool is_collection;
 
     /* These are set only if the site builds up. */
@@ -239,7 +239,7 @@ struct pile_rise {
     int64_t bytes;
     uint32_t first_step;
     uint32_t last_step;
-    bool is_steady; /* it shows in so many of those that the steps before and after them must share it */
+    bool is_steady; /* so many steps show the rise that those before and after must share it */
 };
 
 static int64_t rate_of(struct pile_rise rise)
@@ -289,16 +289,18 @@ static struct pile_rise measure_replacements(const struct site_course *site)
     ARRAY_EACH (step, site->steps) {
         if (step->replaced == 0)
             continue;
+        if (last && step->replaced < last->replaced)
+            return (struct pile_rise){0};
         if (last) {
             compared++;
             if (step->replaced > last->replaced)
                 rising++;
-        }
-        if (!first || step->replaced < first->replaced)
+        } else {
             first = step;
+        }
         last = step;
     }
-    if (first == last || !steps_mostly_rise(rising, compared))
+    if (!last || !steps_mostly_rise(rising, compared))
         return (struct pile_rise){0};
     return (struct pile_rise){.bytes = last->replaced - first->replaced,
                               .first_step = first->step,
@@ -306,16 +308,17 @@ static struct pile_rise measure_replacements(const struct site_course *site)
                               .is_steady = true};
 }
 
-/* Whether a block that was in use at a collection has outlived it for good, as far as the file shows. */
-static bool has_promoted(const struct site_course *site)
+/* The bytes that were in use at a collection, and that are never seen freed. */
+static int64_t promoted_bytes(const struct site_course *site)
 {
+    int64_t bytes = 0;
     ARRAY_EACH (step, site->steps) {
         bool meets_collection =
             step->is_collection || (step != &ARRAY_LAST(site->steps) && step[1].is_collection);
-        if (meets_collection && !step->is_open && step->kept > 0)
-            return true;
+        if (meets_collection && !step->is_open)
+            bytes += step->kept;
     }
-    return false;
+    return bytes;
 }
 
 static void list_excesses(struct build_up_sites *found, uint32_t number)
@@ -379,7 +382,7 @@ bool build_up_find(struct block_log *log, uint32_t device, struct build_up_sites
         has_any = true;
         measure_pile(site, cycle_ends);
         list_excesses(found, i);
-        found->has_promoted = found->has_promoted || has_promoted(site);
+        found->promoted += promoted_bytes(site);
         found->most_freed += site->most_freed;
     }
     free(cycle_ends);

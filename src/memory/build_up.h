@@ -42,11 +42,12 @@ struct pile_excess {
     int64_t bytes;
 };
 
-/* The sites of one device that build up. Empty when zeroed. Callers may read the first two members. */
+/* The sites of one device that build up. Empty when zeroed. Callers may read `excesses` and `promoted`. */
 struct build_up_sites {
     ARRAY(struct pile_excess) excesses; /* ordered by step */
-    /* Some block outlives the collection at which it was in use. An older generation's may yet free it. */
-    bool has_promoted;
+    /* The bytes that outlive the collection at which they were in use. That of an older generation may yet
+     * free them. */
+    int64_t promoted;
 
     struct site_course *sites; /* by number; NULL if none builds up */
     size_t site_count;

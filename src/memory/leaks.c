@@ -55,7 +55,7 @@ static void set_build_up_aside(const struct leak_search *search, struct block_lo
     struct step_levels *levels = step_history_requested_levels(search->history, device);
     device->build_up = build_up_measure(log, summary->number, sites, levels);
     device->leaves_out_build_up = true;
-    device->has_promoted = sites->has_promoted;
+    device->promoted = sites->promoted;
     step_history_judge(search->history, summary, levels, device);
     free(levels);
 }

@@ -21,7 +21,7 @@ struct slack {
 /* The slack of one block, whose request may be UNKNOWN. It is never negative, and is below 4 GiB. */
 int64_t slack_of_block(int64_t size, int64_t requested);
 
-/* A block's size without that. */
+/* A block's size without its slack. */
 static inline int64_t slack_requested_size(const struct block *block)
 {
     return block->size - slack_of_block(block->size, block->requested);

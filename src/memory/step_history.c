@@ -330,7 +330,8 @@ void step_history_judge(const struct step_history *history, const struct device_
         look_between_spans(history, levels, device);
     } else if (device->growth.verdict != GROWTH_TOO_FEW) {
         look_between_steps(history, levels, counts, device);
-        if (!device->has_promoted)
+        /* The collector's rhythm is no period of the loop. */
+        if (device->promoted <= device->growth.net / 2 || device->promoted == 0)
             look_for_period(history, summary, levels, counts, device);
     }
     free(counts);

@@ -34,7 +34,7 @@ struct device_history {
     size_t period;
     bool counts_between;      /* `growth` is from one step's end to the next */
     bool leaves_out_build_up; /* some site builds up, though it may add nothing to speak of */
-    bool has_promoted;        /* as in build_up_sites; the collector's rhythm is then taken for no period */
+    int64_t promoted;         /* as in struct build_up_sites */
     int64_t between_cycles; /* bytes; the net growth in `unseen_steps`, or 0 for the host's, which hides it */
     /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
      * for reserved memory, which has no owners. */

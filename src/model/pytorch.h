@@ -117,6 +117,7 @@ enum purpose {
     PURPOSE_WORKSPACE, /* of a library; only C++ frames show it */
 };
 
+/* What all that is allocated under this Python frame is for, if it lasts. */
 enum purpose pytorch_purpose_of_frame(const char *frame_name);
 
 /* Whether this frame calls the `forward` of a torch.autograd.Function. */

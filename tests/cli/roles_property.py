@@ -130,6 +130,9 @@ class Training:
         self.weights = [self.run.alloc("persistent", size, "empty") for size in self.sizes]
         self.state = [self.new_state(i) for i in range(len(self.sizes))] if optimizer == "eager" else []
         self.gradients, self.output, self.graph, self.average = {}, [], [], []
+        self.result = []
+        if traits.get("loads"):
+            self.run.free(self.run.alloc("forward temporaries", 30 * KIB * KIB, "empty"))
         if traits.get("builds_state"):
             with self.run.call("torch/optim/adagrad.py", "__init__"):
                 self.state = [self.new_state(i) for i in range(len(self.sizes))]
@@ -181,8 +184,14 @@ class Training:
                 self.run.fail()
         self.run.free(*self.output)
         self.output = output
+        self.hold("after the call")
         if self.traits.get("leaks"):
             self.run.alloc("persistent", 7 * KIB, "clone")
+
+    def hold(self, when):
+        if self.traits.get("holds") == when:
+            old, self.result = self.result, [self.run.alloc("forward temporaries", 20 * KIB * KIB, "_to_copy")]
+            self.run.free(*old)
 
     def backward(self, step):
         self.run.free(self.run.alloc("forward temporaries", 512, "ones_like"))
@@ -251,6 +260,7 @@ class Training:
                 self.gradients = {}
         self.run.free(*self.graph)
         self.graph = []
+        self.hold("after the step")
         if self.traits.get("averages"):
             old, self.average = self.average, [self.run.alloc("persistent", size, "add") for size in self.sizes]
             self.run.free(*old)
@@ -324,6 +334,8 @@ PROGRAMS = [
     *((Training, {"fails": (where, 1), "retries": True}) for where in ("forward", "backward")),
     (Training, {"optimizer": "closure", "calls_twice": True}),
     *((Training, {"buckets": role}) for role in ("persistent", "gradients")),
+    *((Training, {"buckets": "gradients", "optimizer": kind}) for kind in ("unmarked", "replacing")),
+    (Training, {"buckets": "persistent", "optimizer": "hooks"}),
     (Training, {"builds_state": True}),
     (Training, {"accumulates": 3, "steps": 2}),
     (Training, {"optimizer": "unmarked", "accumulates": 2}),
@@ -342,6 +354,8 @@ FIRST_STEPS = [
     {"optimizer": "unmarked", "is_large": True},
     {"clips": True},
     {"large_output": 20 * KIB * KIB},
+    *({"holds": when} for when in ("after the call", "after the step")),
+    {"loads": True},
     {"keeps_gradients": True},
     {"accumulates": 2},
     {"fails": ("forward", 0), "retries": True},
@@ -365,17 +379,21 @@ def check(tracepeak, folder, run, cannot_tell):
 
 
 def check_prediction(tracepeak, folder, seed, traits):
-    """A first step alone passes a limit at the peak of three steps, and none that is 1% lower."""
+    """A first step alone passes a limit at the peak of three steps, and none that is 1% lower. So does a later one."""
     first, whole = (Training(random.Random(seed), steps=steps, **traits) for steps in (1, 3))
     first.loop()
     whole.loop()
     Path(folder, "first.json").write_text(first.run.trace(False))
     peak = max(event["args"].get("Total Allocated", 0) for event in whole.run.events)
-    for limit, expected in (peak, 0), (peak * 99 // 100, 1):
-        done = subprocess.run([tracepeak, "compare", "first.json", "--max-peak", f"{limit}B", "--allow-oom"],
+    whole.run.events = []
+    whole.step(3)
+    Path(folder, "later.json").write_text(whole.run.trace(False))
+    later_peak = max(event["args"].get("Total Allocated", 0) for event in whole.run.events)
+    for name, limit, expected in ("first", peak, 0), ("first", peak * 99 // 100, 1), ("later", later_peak, 0):
+        done = subprocess.run([tracepeak, "compare", f"{name}.json", "--max-peak", f"{limit}B", "--allow-oom"],
                               cwd=folder, capture_output=True)
         if done.returncode != expected:
-            yield f"a limit of {limit} ends with {done.returncode}, and the peak is {peak}"
+            yield f"{name}.json ends with {done.returncode} under a limit of {limit}, and the peak is {peak}"
 
 
 def main():

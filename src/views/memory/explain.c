@@ -112,11 +112,10 @@ static void describe_next_step(struct document *document, struct explained_devic
     struct short_text next_peak = units_bytes(device.summary->peak + device.explanation->next_step_adds);
     if (strcmp(next_peak.text, units_bytes(device.summary->peak).text) == 0)
         return;
-    document_sentence(
-        document,
-        "Later steps will reach %s: this is a first step alone, whose optimizer made its state only "
-        "after the backward pass.",
-        next_peak.text);
+    document_sentence(document,
+                      "Later steps will reach %s: this is a first step alone, and they start with what it "
+                      "leaves, such as the optimizer's state.",
+                      next_peak.text);
 }
 
 static void describe_level(struct document *document, struct explained_device device, enum moment_kind kind)

@@ -264,6 +264,38 @@ static void what_outlives_each_collection_is_unclear_until_it_is_freed(void **st
     loop_free(&loop);
 }
 
+static void a_small_survivor_hides_no_leak_in_each_period(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 24) {
+        stash(&loop, 8 * MIB);
+        if (loop.steps == 7) {
+            allocate(&loop, "stash", 512);
+            ARRAY_LAST(loop.operators) = "promoted";
+        }
+        if (loop.steps % 4 == 1)
+            allocate(&loop, "leak", 16 * MIB);
+        end_step(&loop);
+    }
+    assert_int_equal(measure(&loop)->growth.verdict, GROWTH_GROWING);
+    loop_free(&loop);
+}
+
+static void outputs_of_uneven_size_beside_a_pile_are_no_cache(void **state)
+{
+    const int64_t sizes[] = {5, 17, 19, 4, 10, 18, 19, 12};
+    struct loop loop = {0};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        stash(&loop, 8 * MIB);
+        free_all(&loop, "output");
+        allocate(&loop, "stash", sizes[i] * MIB);
+        ARRAY_LAST(loop.operators) = "output";
+        end_step(&loop);
+    }
+    assert_int_not_equal(measure(&loop)->growth.verdict, GROWTH_GROWING);
+    loop_free(&loop);
+}
+
 static void a_collection_of_small_blocks_excuses_no_large_ones(void **state)
 {
     struct loop loop = {0};
@@ -459,6 +491,8 @@ UNIT_SUITE(build_up)
         cmocka_unit_test(a_pile_of_ever_larger_blocks_grows),
         cmocka_unit_test(what_an_older_generation_frees_is_no_growth),
         cmocka_unit_test(what_outlives_each_collection_is_unclear_until_it_is_freed),
+        cmocka_unit_test(a_small_survivor_hides_no_leak_in_each_period),
+        cmocka_unit_test(outputs_of_uneven_size_beside_a_pile_are_no_cache),
         cmocka_unit_test(a_collection_of_small_blocks_excuses_no_large_ones),
         cmocka_unit_test(a_collection_excuses_only_as_much_as_it_freed),
         cmocka_unit_test(steps_that_repeat_are_judged_over_whole_periods),
