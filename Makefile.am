@@ -10,7 +10,7 @@ noinst_LIBRARIES = libcore.a libchart.a
 tracepeak_LDADD = libchart.a libcore.a $(READ_LIBS) $(DRAW_LIBS)
 
 man1_MANS = tracepeak.1
-CLEANFILES = page-assets.c tracepeak.1 fuzz-readers fuzz-snapshot-reader unit-neon
+CLEANFILES = page-assets.c record-sources.c tracepeak.1 fuzz-readers fuzz-snapshot-reader unit-neon
 tracepeak.1: tracepeak$(EXEEXT) $(srcdir)/build-aux/make-manual
 	$(AM_V_GEN)AWK='$(AWK)' $(srcdir)/build-aux/make-manual ./tracepeak$(EXEEXT) > $@.new && mv $@.new $@
 
@@ -29,11 +29,25 @@ page_scripts = \
 	src/page/script/controls.js \
 	src/page/script/main.js
 
-nodist_tracepeak_SOURCES = page-assets.c
+nodist_tracepeak_SOURCES = page-assets.c record-sources.c
 page-assets.c: build-aux/embed src/page/page.css $(page_scripts) Makefile
 	$(AM_V_GEN)(cd $(srcdir) && echo '#include "page/assets.h"' && \
 	    build-aux/embed assets_style src/page/page.css && \
 	    build-aux/embed assets_script $(page_scripts)) > $@.new && mv $@.new $@
+
+# Each becomes an array that src/record/sources.h declares.
+record_scripts = \
+	src/record/levels.py \
+	src/record/models.py \
+	src/record/profiler.py \
+	src/record/recorder.py \
+	src/record/sitecustomize.py \
+	src/record/steps.py \
+	src/record/trace_file.py
+
+record-sources.c: build-aux/embed $(record_scripts) Makefile
+	$(AM_V_GEN)(cd $(srcdir) && echo '#include "record/sources.h"' && for script in $(record_scripts); do \
+	    build-aux/embed "record_$$(basename $$script .py)" $$script || exit; done) > $@.new && mv $@.new $@
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = build-aux/completion/tracepeak
@@ -42,8 +56,8 @@ dist_doc_DATA = README.md NEWS LICENSE
 EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md bootstrap environment.yml docs output/README.md \
 	traces build-aux/check-includes build-aux/fetch-arm-libraries build-aux/make-manual \
 	build-aux/check-macos build-aux/make-deb build-aux/debian build-aux/conda \
-	build-aux/run_docs.py build-aux/embed src/page/page.css src/page/script \
-	tests/bench tests/cli tests/fixtures tests/fuzz tests/page tests/run-cli
+	build-aux/run_docs.py build-aux/embed src/page/page.css src/page/script $(record_scripts) \
+	tests/bench tests/cli tests/fixtures tests/fuzz tests/page tests/record tests/run-cli
 
 dist-hook:
 	rm -rf $(distdir)/tests/page/node_modules
@@ -111,6 +125,9 @@ coverage:
 check-page: tracepeak$(EXEEXT)
 	TRACEPEAK_BUILD='$(abs_builddir)' $(srcdir)/tests/page/run
 
+check-record: tracepeak$(EXEEXT)
+	TRACEPEAK_BUILD='$(abs_builddir)' PYTHON='$(PYTHON)' bats --print-output-on-failure $(srcdir)/tests/record
+
 bench: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py ./tracepeak$(EXEEXT) $(BENCH_FLAGS)
 
@@ -131,7 +148,7 @@ check-macos:
 manual: tracepeak$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/build-aux/run_docs.py --update ./tracepeak$(EXEEXT)
 
-.PHONY: fuzz fuzz-snapshots check-macos check-neon check-page coverage bench deb conda manual
+.PHONY: fuzz fuzz-snapshots check-macos check-neon check-page check-record coverage bench deb conda manual
 
 # Sources: a list for each folder, in the order of the layers
 
@@ -659,6 +676,11 @@ libcore_a_SOURCES += \
 	src/views/time/time.h
 
 tracepeak_SOURCES += \
+	src/record/launch.c \
+	src/record/launch.h \
+	src/record/sources.h
+
+tracepeak_SOURCES += \
 	src/cli/args.c \
 	src/cli/args.h \
 	src/cli/command.c \
@@ -686,6 +708,7 @@ tracepeak_SOURCES += \
 	src/cli/commands/explain.c \
 	src/cli/commands/export.c \
 	src/cli/commands/plot.c \
+	src/cli/commands/record.c \
 	src/cli/commands/steps.c \
 	src/cli/commands/summary.c \
 	src/cli/commands/time.c

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -87,6 +89,31 @@ bool files_is_folder(const char *path)
 bool files_exists(const char *path)
 {
     return access(path, F_OK) == 0;
+}
+
+char *files_make_scratch_folder(struct error *error)
+{
+    char *path = files_join(scratch_folder(), "tracepeak-XXXXXX");
+    char *absolute = mkdtemp(path) ? realpath(path, NULL) : NULL;
+    if (!absolute)
+        files_describe_scratch_failure(error);
+    free(path);
+    return absolute;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    (void)type;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+void files_remove_tree(const char *folder)
+{
+    enum { OPEN_FOLDERS = 4 };
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 bool files_make_folder(const char *path, struct error *error)

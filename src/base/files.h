@@ -19,6 +19,13 @@ bool files_read_at(int descriptor, void *data, size_t length, uint64_t offset);
  * closes the descriptor. Returns -1 and fills `error` on failure. */
 int files_open_scratch(struct error *error);
 
+/* Makes a new folder in TMPDIR that only the user can read, and returns its absolute path, which the caller
+ * frees. Returns NULL and fills `error` on failure. */
+char *files_make_scratch_folder(struct error *error);
+
+/* Removes the folder and all in it, as far as it can. It follows no link. */
+void files_remove_tree(const char *folder);
+
 /* Fills `error` from errno, after a read or write of a scratch file has failed. */
 void files_describe_scratch_failure(struct error *error);
 

@@ -13,6 +13,7 @@
 
 /* What a block is for; roles.h has the rule. The long-lived come first, as a picture stacks them. */
 enum role {
+    ROLE_WEIGHTS,
     ROLE_PERSISTENT,
     ROLE_OPTIMIZER_STATE,
     ROLE_CACHE,

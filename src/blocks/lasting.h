@@ -40,9 +40,10 @@ struct lasting_block {
     struct loop_time death; /* unless it is freed: the end of the trace, or the start of a gap */
     int32_t rounding;       /* what `size` has more than the block */
     uint32_t site;
-    uint32_t age; /* the allocations since its birth, its own too, at its death or its interruption */
-    uint8_t part; /* an enum loop_part, at its birth */
-    uint8_t role; /* an enum role; ROLE_COUNT until it is settled */
+    uint32_t age;       /* the allocations since its birth, its own too, at its death or its interruption */
+    uint8_t part : 2;   /* an enum loop_part, at its birth */
+    uint8_t stated : 4; /* the role that the recording gives it, which wins in the end; else ROLE_COUNT */
+    uint8_t role;       /* an enum role; ROLE_COUNT until it is settled */
 
     bool is_freed : 1;
     bool is_gathered : 1; /* a copy of weights that FSDP holds for a pass */

@@ -37,6 +37,16 @@ static bool names_modules(const struct trace *trace)
     return false;
 }
 
+static bool names_layers(const struct trace *trace)
+{
+    for (uint32_t i = 0; i < names_count(&trace->names); i++) {
+        const char *name = names_text(&trace->names, i);
+        if ((pytorch_is_module(name) || pytorch_is_statement(name)) && pytorch_module_path(name).length > 0)
+            return true;
+    }
+    return false;
+}
+
 static enum grouping settle_without_python(const struct trace *trace, enum grouping by,
                                            finding_list *findings)
 {
@@ -59,6 +69,7 @@ static enum grouping settle_without_python(const struct trace *trace, enum group
     case BY_OUTER_OP:
     case BY_PHASE:
     case BY_ROLE:
+    case BY_LAYER:
         break;
     }
     return by;
@@ -111,12 +122,33 @@ static enum grouping settle_for_stacks(const struct trace *trace, enum grouping 
     return by == BY_DEFAULT ? BY_FRAME : by;
 }
 
+/* Its only frames are modules. */
+static enum grouping settle_for_recording(const struct trace *trace, enum grouping by, finding_list *findings)
+{
+    if (by == BY_FRAME) {
+        findings_add(findings, SEVERITY_WARNING, "`record` takes no Python frames, so owners are operators");
+        findings_advise(findings, "torch.profiler with with_stack=True has them");
+        return BY_OP;
+    }
+    if (by != BY_DEFAULT)
+        return by;
+    return names_layers(trace) ? BY_LAYER : BY_OP;
+}
+
 enum grouping grouping_settle(struct trace *trace, enum grouping by, struct frame_skips skips,
                               finding_list *findings)
 {
     warn_of_idle_skips(trace, skips, findings);
     if (trace->has.counters)
         return BY_OP;
+    if (by == BY_LAYER && !names_layers(trace)) {
+        findings_add(findings, SEVERITY_WARNING,
+                     "it does not give its modules' paths, so --by layer is left out");
+        findings_advise(findings, "`tracepeak record` gives them");
+        by = BY_DEFAULT;
+    }
+    if (trace->producer == PRODUCER_RECORD && trace->has.operators)
+        return settle_for_recording(trace, by, findings);
     if (trace->has.stacks)
         return settle_for_stacks(trace, by, findings);
     if (trace->has.frames)
@@ -193,6 +225,15 @@ struct slice grouping_owner(enum grouping by, const struct sites *sites, struct 
         struct slice module_class = pytorch_module_class(names_text(names, site->module));
         return site->module_is_of_node ? with_backward_suffix(module_class, scratch) : module_class;
     }
+    case BY_LAYER:
+        if (site->module != NAME_NONE) {
+            const char *module = names_text(names, site->module);
+            struct slice path = pytorch_module_path(module);
+            return path.length > 0 ? path : pytorch_module_class(module);
+        }
+        if (is_of_optimizer(role))
+            return slice_of(OWNER_OPTIMIZER);
+        return slice_of(site->module_is_of_node ? PHASE_BACKWARD : OUTSIDE_MODULES);
     case BY_FRAME:
         if (site->call != NAME_NONE && site->call_is_of_node)
             return with_backward_suffix(sites_name(sites, site->call), scratch);
@@ -216,7 +257,7 @@ uint32_t grouping_variant(enum grouping by, struct location location, enum role 
         return location.phase;
     if (by == BY_STACK)
         return location.annotations;
-    return by == BY_ROLE || (by == BY_MODULE && is_of_optimizer(role)) ? role : 0;
+    return by == BY_ROLE || ((by == BY_MODULE || by == BY_LAYER) && is_of_optimizer(role)) ? role : 0;
 }
 
 /* Bytes by owner */

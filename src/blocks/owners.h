@@ -28,6 +28,7 @@ enum grouping {
     BY_FRAME,        /* the innermost Python call outside PyTorch, likewise; or else as BY_OP */
     BY_STACK, /* all frames but launches, outermost first, with ";" between them and steps unnumbered */
     BY_ROLE,
+    BY_LAYER, /* the path of the module that BY_MODULE takes, or of the one whose weight the block serves */
 };
 
 /* The WANT_ flags with which a trace must be read for this grouping. */

@@ -126,8 +126,8 @@ void progress_skip_to(struct loop_progress *progress, struct device_progress *de
     const struct trace *trace = progress->passes.trace;
     device->latest.serial += device->is_latest_birth;
     device->is_latest_birth = false;
-    bool is_cut =
-        time == LATEST_TIME && (!trace_is_complete(trace) || (trace->lacks & (LACK_END | LACK_REST)));
+    bool is_cut = time == LATEST_TIME &&
+                  (!trace_is_complete(trace) || (trace->lacks & (LACK_END | LACK_REST | LACK_FINISH)));
     bool may_be_in_pass = device->latest.part != PART_FORWARD || device->latest.follows_forward ||
                           progress->forward->list.count == 0;
     bool has_recovered = device->interruption.time.passes < device->passes.count;

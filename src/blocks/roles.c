@@ -12,6 +12,7 @@
 #include <string.h>
 
 static const char *const names[ROLE_COUNT] = {
+    [ROLE_WEIGHTS] = "weights",
     [ROLE_PERSISTENT] = "persistent",
     [ROLE_OPTIMIZER_STATE] = "optimizer state",
     [ROLE_CACHE] = "cache",
@@ -68,6 +69,7 @@ struct live_block {
     unsigned role : 4;
     bool is_gathered : 1;
     bool is_bucket : 1;
+    bool is_stated : 1; /* its role is */
     bool follows_forward : 1;
 };
 
@@ -130,6 +132,19 @@ static int64_t comparable_size(const struct device_roles *device, int64_t reques
     return (requested + 2 * MIB - 1) / (2 * MIB) * 2 * MIB;
 }
 
+static const struct {
+    enum role role;
+    bool is_stated;
+} purposes[] = {
+    [PURPOSE_UNKNOWN] = {.role = ROLE_COUNT},
+    [PURPOSE_STATE] = {.role = ROLE_OPTIMIZER_STATE},
+    [PURPOSE_BUCKETS] = {.role = ROLE_PERSISTENT},
+    [PURPOSE_WORKSPACE] = {.role = ROLE_PERSISTENT},
+    [PURPOSE_STATED_WEIGHTS] = {.role = ROLE_WEIGHTS, .is_stated = true},
+    [PURPOSE_STATED_GRADIENTS] = {.role = ROLE_GRADIENTS, .is_stated = true},
+    [PURPOSE_STATED_STATE] = {.role = ROLE_OPTIMIZER_STATE, .is_stated = true},
+};
+
 static void add_block(struct role_finder *finder, const struct block_event *event,
                       const struct event_place *place)
 {
@@ -143,15 +158,14 @@ static void add_block(struct role_finder *finder, const struct block_event *even
         .birth = place->time,
         .site = event->site,
         .part = place->part,
-        .role = ROLE_COUNT,
+        .role = purposes[place->purpose].role,
+        .is_stated = purposes[place->purpose].is_stated,
         .is_gathered = place->gathers_weights,
         .is_bucket = place->changes_buckets,
         .follows_forward = place->follows_forward,
     };
     if (device->rounds_sizes)
         block->rounding = (uint64_t)(block->size - event->bytes) % (2 * MIB);
-    if (place->purpose != PURPOSE_UNKNOWN)
-        block->role = place->purpose == PURPOSE_STATE ? ROLE_OPTIMIZER_STATE : ROLE_PERSISTENT;
     if (place->part == PART_BACKWARD)
         device->last_of_backward = block->serial;
     if (place->in_backward && device->is_cpu)
@@ -229,7 +243,8 @@ static struct lasting_block end_block(const struct role_finder *finder,
         .rounding = (int32_t)live->rounding,
         .site = live->site,
         .part = live->part,
-        .role = live->role,
+        .stated = live->is_stated ? live->role : ROLE_COUNT,
+        .role = live->is_stated ? ROLE_COUNT : live->role,
         .is_gathered = live->is_gathered,
         .is_bucket = live->is_bucket,
         .follows_forward = live->follows_forward,
@@ -249,7 +264,8 @@ static void note_short_life(const struct role_finder *finder, struct device_role
     if (block->part == PART_FORWARD || block->part == PART_OPTIMIZER)
         lasting_note_short_life(&device->lasting, block, role);
     if (role == ROLE_FORWARD_TEMPORARIES && finder->optimizer->list.count == 0 &&
-        block->part == PART_FORWARD && block->birth.passes > 0 && !block->follows_forward)
+        block->part == PART_FORWARD && block->birth.passes > 0 && !block->follows_forward &&
+        block->stated == ROLE_COUNT)
         *ARRAY_PUSH(device->pause_temporaries) =
             (struct pause_temporary){.serial = block->serial, .pass = block->birth.passes - 1};
 }
@@ -273,6 +289,8 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
 
     enum role role = role_within_step(finder, device, &block, place);
     finder->fates[block.serial] = (struct block_fate){.role = role, .death = event->death};
+    if (block.stated != ROLE_COUNT)
+        finder->fates[block.serial].role = block.stated;
     if (block.part == PART_BACKWARD && place->part == PART_OPTIMIZER && event->bytes < 0)
         first_step_drop_gradient(&device->first_step, -event->bytes);
     /* After the last backward pass, only a further allocation shows that the program is not about to end. */
@@ -382,11 +400,14 @@ static enum weights settle_device(struct role_finder *finder, size_t number)
             findings.weights = weights_find_without_backward(&device->lasting,
                                                              device_baseline(&trace->devices.items[number]));
     }
-    ARRAY_EACH (block, device->lasting.blocks)
+    ARRAY_EACH (block, device->lasting.blocks) {
+        if (block->stated != ROLE_COUNT)
+            block->role = block->stated;
         finder->fates[block->serial].role = (enum role)block->role;
+    }
     if (findings.has_unmarked_optimizer)
         give_pauses_to_optimizer(finder, device);
-    return findings.weights;
+    return trace->producer == PRODUCER_RECORD ? WEIGHTS_PRESENT : findings.weights;
 }
 
 struct run_roles role_finder_close(struct role_finder *finder, const bool *is_followed)

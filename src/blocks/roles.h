@@ -1,6 +1,7 @@
 /* roles.h - what each block is for.
  *
- * Most blocks live within one step, and where they are allocated and freed tells their role:
+ * `record` states the roles of weights, gradients and optimizer state. Most other blocks live within one
+ * step, and where they are allocated and freed tells their role:
  *
  *     allocated in          freed in                        role
  *     a forward pass        that pass, or before backward   forward temporaries

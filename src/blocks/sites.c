@@ -110,7 +110,7 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
     enum frame_kind unskipped_kind = pytorch_is_internal_frame(name) ? FRAME_INTERNAL : FRAME_USER_CALL;
     *facts = (struct name_facts){
         .is_known = true,
-        .is_module = pytorch_is_module(name) && !is_skipped,
+        .is_module = (pytorch_is_module(name) || pytorch_is_statement(name)) && !is_skipped,
         .marks_forward_pass = forward_passes_is_mark(name),
         .is_helper = pytorch_is_allocation_helper(name),
         .is_wrapper_phase = pytorch_is_wrapper_phase(name),

@@ -29,7 +29,7 @@ enum frame_kind {
     FRAME_USER_CALL,  /* train.py(41): step */
     FRAME_INTERNAL,   /* a call within PyTorch or the interpreter */
     FRAME_SKIPPED,    /* a call in generated code, or one that the user skips; no site has it */
-    FRAME_MODULE,     /* nn.Module: Linear_3 */
+    FRAME_MODULE,     /* nn.Module: Linear_3, or a statement that names one */
     FRAME_LAUNCH,     /* cudaMalloc */
     FRAME_STEP,       /* ProfilerStep#7 */
     FRAME_ANNOTATION, /* a named range, or a span of no known category */

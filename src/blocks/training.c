@@ -187,8 +187,10 @@ static enum role role_if_it_outlives_the_loop(const struct judge *judge, const s
     role = lasting_role_of_site(lasting, block);
     if (role != ROLE_COUNT)
         return role;
-    return lasting_passes(block) == 0 && !block->is_freed ? ROLE_PERSISTENT
-                                                          : role_past_backward(judge, block);
+    /* The trace may end just after the next batch was made. */
+    if (lasting_passes(block) == 0 && !block->is_freed)
+        return lasting_role_if_unfinished(lasting, block, ROLE_PERSISTENT);
+    return role_past_backward(judge, block);
 }
 
 static enum role role_of(const struct judge *judge, const struct lasting_block *block)

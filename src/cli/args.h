@@ -67,6 +67,12 @@ struct time_args {
     bool kernels;
 };
 
+struct record_args {
+    const char *folder;
+    int64_t steps; /* 0 if not given */
+    bool exit;
+};
+
 struct args {
     word_list operands;    /* without the command */
     struct names given;    /* the long name of each option */
@@ -79,6 +85,7 @@ struct args {
     struct output_args output;
     struct chart_args chart;
     struct time_args time;
+    struct record_args record;
 
     enum grouping by;
     word_list skips;

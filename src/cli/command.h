@@ -3,9 +3,11 @@
 #define TRACEPEAK_CLI_COMMAND_H
 
 #include "base/error.h"
+#include "formats/chrome/scan/scan.h"
 
 #include <stdbool.h>
 
+struct args;
 struct session;
 
 /* The table of options uses these bits to say which commands take each option. */
@@ -17,9 +19,12 @@ enum command_bit {
     FOR_COMPARE = 1 << 4,
     FOR_TIME = 1 << 5,
     FOR_EXPORT = 1 << 6,
+    FOR_RECORD = 1 << 7,
 };
 
 #define FOR_ALL (~0u)
+/* These commands read runs. */
+#define FOR_READERS (~(unsigned)FOR_RECORD)
 
 struct command {
     const char *name;
@@ -33,9 +38,14 @@ struct command {
     /* Fills the session's document. Returns false and fills `error` for a failure that leaves nothing to
      * print; lesser ones are findings in the document. */
     bool (*run)(struct session *session, struct error *error);
+
+    /* A command whose operands are a program to run has this in place of `run` and `tables`. It returns the
+     * exit status. */
+    int (*launch)(const struct args *args, scan_function *scan);
 };
 
 /* Each is defined in the file of its name in commands/. */
+extern const struct command command_record;
 extern const struct command command_plot;
 extern const struct command command_summary;
 extern const struct command command_explain;

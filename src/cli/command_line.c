@@ -80,6 +80,10 @@ static void split_words(int argc, char **argv, word_list *operands, given_list *
             break;
         if (code == CODE_OPERAND) {
             *ARRAY_PUSH(*operands) = optarg;
+            /* All that follows the name of a program to run is that program's. */
+            const struct command *command = command_find(operands->items[0]);
+            if (operands->count > 1 && command && command->launch)
+                break;
             continue;
         }
         struct given_option given = {.word = argv[place]};
@@ -407,6 +411,7 @@ void command_line_write_overview(struct buffer *out)
 {
     buffer_add(out,
                "Usage: tracepeak [COMMAND] RUNS [OPTIONS]\n"
+               "       tracepeak record [OPTIONS] -- PROGRAM...\n"
                "\n"
                "Plots and explains the memory in PyTorch's profiler traces and CUDA snapshots, of any size.\n"
                "\n"
@@ -418,6 +423,7 @@ void command_line_write_overview(struct buffer *out)
                     "Exit status: 0 done, 1 a limit was exceeded, 2 an error, 3 a trace was incomplete.\n"
                     "\n"
                     "Examples:\n"
+                    "  tracepeak record -o before -- python train.py\n"
                     "  tracepeak trace.json\n"
                     "  tracepeak transformer baseline checkpointed\n"
                     "  tracepeak explain trace.json --by module\n");
@@ -446,12 +452,15 @@ static void write_option(const struct option_row *row, struct buffer *out)
 
 void command_line_write_help(const struct command *command, struct buffer *out)
 {
-    buffer_printf(out, "Usage: tracepeak %s RUNS [OPTIONS]\n\n", command->name);
+    buffer_printf(out, "Usage: tracepeak %s %s\n\n", command->name,
+                  command->launch ? "[OPTIONS] -- PROGRAM..." : "RUNS [OPTIONS]");
     buffer_printf(out, "%c%s.\n", toupper((unsigned char)command->summary[0]), command->summary + 1);
-    buffer_add(out, "Tables:");
-    for (size_t i = 0; command->tables[i]; i++)
-        buffer_printf(out, " %s", command->tables[i]);
-    buffer_printf(out, "\n\n%s", runs_text);
+    if (!command->launch) {
+        buffer_add(out, "Tables:");
+        for (size_t i = 0; command->tables[i]; i++)
+            buffer_printf(out, " %s", command->tables[i]);
+        buffer_printf(out, "\n\n%s", runs_text);
+    }
 
     const struct option_row *previous = NULL;
     for (const struct option_row *row = option_rows; row->name; row++) {

@@ -102,15 +102,6 @@ static void prepare_process(void)
 
 /* From the command line to the exit status */
 
-static enum exit_status refuse(const struct error *error)
-{
-    finding_list findings = {0};
-    findings_add_error(&findings, SEVERITY_ERROR, NULL, error);
-    terminal_report(&findings.items[0]);
-    findings_free(&findings);
-    return STATUS_ERROR;
-}
-
 /* Returns the fastest scanner, unless TRACEPEAK_SCANNER names another. Returns NULL and fills `error` if this
  * processor lacks that one. */
 static const struct scanner *choose_scanner(struct error *error)
@@ -151,7 +142,7 @@ static enum exit_status print_help_or_version(const struct command *named, const
     bool written = outfile_finish(outfile_begin("-", &error), buffer_slice(&text), &error);
     buffer_free(&text);
     if (!written)
-        return refuse(&error);
+        return session_refuse(&error);
     return STATUS_DONE;
 }
 
@@ -168,11 +159,12 @@ static void suggest_command(const struct args *args, struct error *error)
                      word, nearest->name);
 }
 
-static enum exit_status run_command(const struct command *named, const struct args *args,
-                                    const struct scanner *scanner)
+static int run_command(const struct command *named, const struct args *args, const struct scanner *scanner)
 {
     const struct command *command = named ? named : command_default();
     scan_function *scan = args->input.reader == READER_SAX ? NULL : scanner->scan;
+    if (command->launch)
+        return command->launch(args, scan);
     struct session session;
     struct error error;
     if (!session_open(&session, command, args, scan, &error)) {
@@ -192,18 +184,18 @@ static enum exit_status run_command(const struct command *named, const struct ar
 }
 
 /* Fills `args`, which the caller frees. */
-static enum exit_status run_command_line(int argc, char **argv, struct args *args)
+static int run_command_line(int argc, char **argv, struct args *args)
 {
     const struct command *named;
     struct error error;
     if (!command_line_parse(argc, argv, &named, args, &error)) {
         if (!named)
             suggest_command(args, &error);
-        return refuse(&error);
+        return session_refuse(&error);
     }
     const struct scanner *scanner = choose_scanner(&error);
     if (!scanner)
-        return refuse(&error);
+        return session_refuse(&error);
     if (argc < 2)
         return print_usage();
     if (args->help || args->version)
@@ -215,7 +207,7 @@ int main(int argc, char **argv)
 {
     prepare_process();
     struct args args;
-    enum exit_status status = run_command_line(argc, argv, &args);
+    int status = run_command_line(argc, argv, &args);
     args_free(&args);
-    return (int)status;
+    return status;
 }

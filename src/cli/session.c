@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "base/unknown.h"
 #include "cli/terminal.h"
+#include "jobs/file_content.h"
 #include "report/formats.h"
 
 #include <string.h>
@@ -136,11 +137,32 @@ bool session_open(struct session *session, const struct command *command, const 
     return true;
 }
 
+enum axis_kind session_choose_axis(const struct session *session)
+{
+    const struct args *args = session->args;
+    if (names_find(&args->given, slice_of("x")) != NAME_NONE || window_is_requested(&args->input.window))
+        return args->chart.axis;
+    ARRAY_EACH (experiment, session->experiments)
+        ARRAY_EACH (run, experiment->runs)
+            if (run->files.count != 1 || !file_content_has_recorded_steps(run->files.items[0].path))
+                return AXIS_TIME;
+    return AXIS_STEP;
+}
+
 /* Messages, the document and the exit status */
 
 void session_fail(struct session *session, const struct error *error)
 {
     findings_add_error(&session->document.findings, SEVERITY_ERROR, NULL, error);
+}
+
+enum exit_status session_refuse(const struct error *error)
+{
+    finding_list findings = {0};
+    findings_add_error(&findings, SEVERITY_ERROR, NULL, error);
+    terminal_report(&findings.items[0]);
+    findings_free(&findings);
+    return STATUS_ERROR;
 }
 
 /* On a terminal, a gate's sentences say all that bears on its verdict, and the user need not read it

@@ -46,8 +46,15 @@ bool session_open(struct session *session, const struct command *command, const 
 /* Whether `path` is a regular file that the call reads, under any name. It is safe on any thread. */
 bool session_has_input(const struct session *session, const char *path);
 
+/* The axis of the call's pictures. Recordings are lined up by step unless the user says otherwise, since
+ * loading a model can take far longer than its steps. It may read the start of each file. */
+enum axis_kind session_choose_axis(const struct session *session);
+
 /* Adds an error to the findings. It is printed at the end, and the other work goes on. */
 void session_fail(struct session *session, const struct error *error);
+
+/* Prints an error that belongs to no session, and returns STATUS_ERROR. */
+enum exit_status session_refuse(const struct error *error);
 
 /* Prints the findings so far, except the errors. */
 void session_print_findings(struct session *session);

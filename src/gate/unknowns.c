@@ -20,6 +20,7 @@ static const struct {
     {.lack = LACK_HISTORY, .hides = LEVELS | FIGURE_GROWTH},
     {.lack = LACK_START, .hides = LEVELS},
     {.lack = LACK_END, .hides = LEVELS | FIGURE_GROWTH},
+    {.lack = LACK_FINISH, .hides = LEVELS | FIGURE_GROWTH},
     {.lack = LACK_GPU_MEMORY, .hides = LEVELS | FIGURE_GROWTH},
     {.lack = LACK_GPU_TOTALS, .hides = FIGURE_PEAK | FIGURE_INCREASE},
     {.lack = LACK_CPU_TOTALS, .hides = FIGURE_PEAK},
@@ -125,8 +126,7 @@ void unknowns_narrow_verdict(const struct compared_job *job, const struct compar
         buffer_add(covers, "what was allocated while recording");
         if (!findings_include(findings, on_cpu)) {
             findings_add(findings, SEVERITY_WARNING, on_cpu);
-            findings_advise(findings,
-                            "start the profiler before building the model to cover its weights too");
+            findings_advise(findings, "`tracepeak record` covers the weights too");
         }
     }
     if (lacks_of(job) & LACK_REST) {

@@ -394,7 +394,7 @@ void experiment_result_free(struct experiment_result *result)
 static bool lacks_weights(const struct run_result *run)
 {
     const struct device_summary *leader = summary_leader(&run->summary);
-    if (!leader || !device_is_cpu(leader->key) || run->uses_accelerator)
+    if (!leader || !device_is_cpu(leader->key) || run->uses_accelerator || run->is_from_record)
         return false;
     if ((run->lacks & LACK_WEIGHTS) || run->explanation.weights == WEIGHTS_ABSENT)
         return true;
@@ -412,7 +412,7 @@ void older_memory_note(const struct experiment_result *result, bool *is_told, fi
         findings_add(findings, SEVERITY_NOTE,
                      "a CPU's figures and ratios leave out what was allocated before profiling, usually the "
                      "weights and optimizer state");
-        findings_advise(findings, "start the profiler before building the model to count them");
+        findings_advise(findings, "`tracepeak record` counts them");
         *is_told = true;
     }
 }

@@ -1,12 +1,14 @@
 #include "jobs/file_content.h"
 
 #include "formats/chrome/export_info.h"
+#include "formats/chrome/header.h"
 #include "formats/formats.h"
 #include "formats/snapshot/snapshot.h"
 #include "formats/unsupported.h"
 #include "jobs/file_name.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static struct source *open_file(const char *path)
 {
@@ -81,6 +83,17 @@ bool file_content_is_export(const char *path)
     bool is_export = source && export_info_starts(source_head(source));
     source_close(source);
     return is_export;
+}
+
+bool file_content_has_recorded_steps(const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct source *source = open_file(path);
+    bool has_steps = source && header_starts_recorded_steps(source_head(source));
+    source_close(source);
+    return has_steps;
 }
 
 int64_t file_content_rank(const char *path)

@@ -21,6 +21,9 @@ bool file_content_may_be_recording(const char *path);
 /* Whether the file is a trace that tracepeak has exported. */
 bool file_content_is_export(const char *path);
 
+/* Whether it is a regular file in which `record` has left whole steps. */
+bool file_content_has_recorded_steps(const char *path);
+
 /* Reads the trace to its end and returns its rank, or UNKNOWN if it states none or cannot be read. */
 int64_t file_content_rank(const char *path);
 

@@ -66,6 +66,7 @@ bool run_result_copy_facts(struct run_result *result, const struct trace *trace)
     result->world_size = trace->world_size;
     result->cycle_count = (int64_t)MAXIMUM(trace->cycles.count, 1);
     result->complete = trace_is_complete(trace);
+    result->is_from_record = trace->producer == PRODUCER_RECORD;
     result->uses_accelerator = trace_has_gpu_memory(trace);
     result->sees_only_accelerators = trace->is_snapshot;
     result->has_counters = trace->has.counters;
@@ -88,6 +89,7 @@ void run_result_refuse_damage(const struct run_result *result, struct error *err
 static const char *advice_on_recording(enum producer producer)
 {
     switch (producer) {
+    case PRODUCER_RECORD:
     case PRODUCER_PYTORCH_WITH_MEMORY:
         return "memory profiling was on, so nothing was allocated, as in a replayed CUDA graph, or the "
                "allocator was cudaMallocAsync: record the graph's capture, or take a memory snapshot";

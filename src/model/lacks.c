@@ -4,7 +4,7 @@
 
 #define NO_TOTALS "it has no totals, so levels are sums from 0 and leave out what was allocated before"
 #define TOTALS_REMEDY "record with a current PyTorch, or limit the rise with --relative"
-#define WEIGHTS_REMEDY "start the profiler before building the model, or limit the rise with --relative"
+#define WEIGHTS_REMEDY "use `tracepeak record`, or limit the rise with --relative"
 
 /* Each `word` is stored in exports and saved summaries, so it must not change. */
 static const struct {
@@ -54,6 +54,11 @@ static const struct {
      .word = "rest",
      .cause = "it is the export of a window, and lacks the rest of its run",
      .remedy = "export the whole run, or choose the window here too"},
+    {.lack = LACK_FINISH,
+     .word = "finish",
+     .cause = "it holds only a part of its steps, since the program or its recording broke off, or a model "
+              "ran on another thread",
+     .remedy = "mend the cause that `record` showed, and record it again"},
 };
 
 void lacks_describe(unsigned lacks, enum severity severity, const char *subject, finding_list *findings)

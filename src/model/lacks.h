@@ -19,6 +19,7 @@ enum lack {
     LACK_STEP_TIMES = 1 << 8,      /* its steps cannot be placed among its events */
     LACK_UNIQUE_STEP = 1 << 9,     /* several steps have the number that --step names */
     LACK_REST = 1 << 10,           /* it is the export of a window */
+    LACK_FINISH = 1 << 11,         /* `record` did not get all the steps, or all threads that ran a model */
 };
 
 /* Only a gate and an export look for these, since that takes a pass over the blocks. */

@@ -165,17 +165,47 @@ bool pytorch_is_module(const char *frame_name)
     return starts_with(frame_name, MODULE_PREFIX) || starts_with(frame_name, LIGHTNING_MODULE_PREFIX);
 }
 
+/* The starts of statements are stored in recordings, and must not change. */
+static enum purpose stated_purpose(const char *frame_name)
+{
+    if (starts_with(frame_name, "[parameter] ") || starts_with(frame_name, "[buffer] "))
+        return PURPOSE_STATED_WEIGHTS;
+    if (starts_with(frame_name, "[gradient] "))
+        return PURPOSE_STATED_GRADIENTS;
+    return starts_with(frame_name, "[optimizer state] ") ? PURPOSE_STATED_STATE : PURPOSE_UNKNOWN;
+}
+
+bool pytorch_is_statement(const char *frame_name)
+{
+    return stated_purpose(frame_name) != PURPOSE_UNKNOWN;
+}
+
+/* What follows the prefix of a module's frame or of a statement. */
+static const char *skip_module_prefix(const char *frame_name)
+{
+    if (starts_with(frame_name, LIGHTNING_MODULE_PREFIX))
+        return frame_name + strlen(LIGHTNING_MODULE_PREFIX);
+    if (pytorch_is_statement(frame_name))
+        return strchr(frame_name, ']') + strlen("] ");
+    return frame_name + strlen(MODULE_PREFIX);
+}
+
+struct slice pytorch_module_path(const char *frame_name)
+{
+    const char *separator = strstr(skip_module_prefix(frame_name), ": ");
+    return slice_of(separator ? separator + strlen(": ") : "");
+}
+
 struct slice pytorch_module_class(const char *frame_name)
 {
-    if (starts_with(frame_name, LIGHTNING_MODULE_PREFIX)) {
+    const char *instance = skip_module_prefix(frame_name);
+    if (starts_with(frame_name, LIGHTNING_MODULE_PREFIX) || strstr(instance, ": ")) {
         /* "torch.nn.modules.linear.Linear: net.0" gives "Linear". */
-        const char *text = frame_name + strlen(LIGHTNING_MODULE_PREFIX);
-        struct slice path = {.data = text, .length = strcspn(text, ":")};
+        struct slice path = {.data = instance, .length = strcspn(instance, ":")};
         const char *dot = slice_find_last(path, '.');
         return dot ? slice_between(dot + 1, path.data + path.length) : path;
     }
     /* The profiler numbers the instances of each class: Linear_0, Linear_1. */
-    const char *instance = frame_name + strlen(MODULE_PREFIX);
     const char *underscore = strrchr(instance, '_');
     if (!underscore)
         return slice_of(instance);
@@ -243,7 +273,7 @@ enum purpose pytorch_purpose_of_frame(const char *frame_name)
         return PURPOSE_STATE;
     if (text_ends(path, "): _ddp_init_helper") || starts_with(path, "<built-in method _rebuild_buckets "))
         return PURPOSE_BUCKETS;
-    return PURPOSE_UNKNOWN;
+    return stated_purpose(frame_name);
 }
 
 bool pytorch_applies_autograd_function(const char *frame_name)

@@ -75,7 +75,14 @@ bool pytorch_launches_kernel(const char *call_name);
  * "[pl][module]torch.nn.modules.linear.Linear: net.0". */
 bool pytorch_is_module(const char *frame_name);
 
-/* "Linear" for "nn.Module: Linear_3", as a part of that text. The frame must be a module's. */
+/* Whether this frame has one of the stated purposes. */
+bool pytorch_is_statement(const char *frame_name);
+
+/* "model.head" for "nn.Module: Linear: model.head", as `record` writes it, for a statement and for
+ * Lightning's annotation. It is a part of that text, and empty for any other module. */
+struct slice pytorch_module_path(const char *frame_name);
+
+/* "Linear" for "nn.Module: Linear_3", as a part of that text. The frame must be a module's or a statement. */
 struct slice pytorch_module_class(const char *frame_name);
 
 /* Whether this Python frame is a part of PyTorch or of the interpreter. A module's call is not. */
@@ -115,6 +122,11 @@ enum purpose {
     PURPOSE_STATE,     /* of an optimizer that is being built or loaded */
     PURPOSE_BUCKETS,   /* in which DDP reduces the gradients */
     PURPOSE_WORKSPACE, /* of a library; only C++ frames show it */
+
+    /* `record` states these of one block, with a frame such as "[gradient] Linear: model.head". */
+    PURPOSE_STATED_WEIGHTS,
+    PURPOSE_STATED_GRADIENTS,
+    PURPOSE_STATED_STATE,
 };
 
 /* What all that is allocated under this Python frame is for, if it lasts. */

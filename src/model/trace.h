@@ -105,11 +105,12 @@ struct trace_contents {
     bool unassigned_gpu_work;
 };
 
-/* Who wrote a trace, as far as it shows. It bears only on advice. */
+/* Who wrote a trace, as far as it shows. */
 enum producer {
     PRODUCER_OTHER,
     PRODUCER_PYTORCH,
     PRODUCER_PYTORCH_WITH_MEMORY, /* the trace says that profile_memory was on */
+    PRODUCER_RECORD,              /* `tracepeak record`, which names the layers and lacks no weights */
 };
 
 /* The first member of a struct in which a reader keeps what only its own format has a use for. */

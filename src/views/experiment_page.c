@@ -6,8 +6,7 @@
 #include "page/page.h"
 #include "views/memory/devices.h"
 
-/* A run that ran out of memory has a low peak, which must not read as good news. Nor must all that it
- * never freed read as a leak. */
+/* A run that ran out of memory has a low peak, which must not read as good news. */
 static void warn_of_failed_requests(const struct experiment_result *result, finding_list *findings)
 {
     struct short_list labels = {.most = 4};
@@ -16,8 +15,7 @@ static void warn_of_failed_requests(const struct experiment_result *result, find
             short_list_add(&labels, (*run)->label);
     if (labels.count > 0) {
         findings_add(findings, SEVERITY_WARNING, "%s ran out of memory", short_list_finish(&labels));
-        findings_advise(findings, "a run that ended there lacks the rest of its step, and its activations "
-                                  "count as persistent");
+        findings_advise(findings, "a run that ended there lacks the rest of its step");
     }
     short_list_free(&labels);
 }

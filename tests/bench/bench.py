@@ -39,23 +39,23 @@ def measure(command):
         return time.perf_counter() - start, int(usage.read()) / 1024, output
 
 
-def contest(title, entries, rounds):
+def contest(title, entries, rounds, slow_seconds=SLOW_SECONDS):
     """Each entry is a name, a command, and how to read the peak from its output. Ratios are to the first."""
     times, memory, peaks = {name: [] for name, _, _ in entries}, {}, {}
     os.sync()
     measure(entries[0][1])
     for _ in range(rounds):
         for name, command, read_peak in entries:
-            if times[name] and times[name][0] > SLOW_SECONDS:
+            if times[name] and times[name][0] > slow_seconds:
                 continue
             seconds, resident, output = measure(command)
             times[name].append(seconds)
             memory[name] = max(resident, memory.get(name, 0))
             if read_peak:
                 peaks[name] = read_peak(output)
-    if len(set(peaks.values())) != 1:
+    if len(set(peaks.values())) > 1:
         sys.exit(f"{title}: the peaks differ: {peaks}")
-    print(f"\n{title}; all find a peak of {max(peaks.values()):,} bytes")
+    print(f"\n{title}" + (f"; all find a peak of {max(peaks.values()):,} bytes" if peaks else ""))
     for name, taken in times.items():
         median = statistics.median(taken)
         ratio = median / statistics.median(times[entries[0][0]])
@@ -124,6 +124,12 @@ class Bench:
             self.plain(kind, path, kind == RECORDED[0])
             self.streams(kind, path)
 
+    def recorder(self):
+        script = f"{self.args.record} -B {self.args.script}"
+        recorded = f"rm -rf {self.folder}/run; {self.program} record -o {self.folder}/run -- {script} 2>/dev/null"
+        entries = [("alone", script, None), ("tracepeak record", recorded, None)]
+        contest("a training script, as a whole", entries, self.args.rounds, slow_seconds=60)
+
     def made(self, shape):
         path = self.folder / "large.json"
         shapes.ALL[shape](path, self.args.megabytes * 10**6)
@@ -155,6 +161,8 @@ def main():
     parser.add_argument("--megabytes", type=int, default=400)
     parser.add_argument("--snapshot-megabytes", type=int, default=360)
     parser.add_argument("--only-snapshot", action="store_true", help="leave out the traces")
+    parser.add_argument("--only-recorder", action="store_true", help="measure only `tracepeak record`; needs --record")
+    parser.add_argument("--script", default=HERE.parents[1] / "traces/train.py", help="the one that `record` runs")
     parser.add_argument("--rounds", type=int, default=7, help=f"a peer slower than {SLOW_SECONDS} s runs once")
     parser.add_argument("--quick", action="store_true", help="leave out Python and jq on the large traces")
     parser.add_argument("--trace", action="append", help="use this plain trace in place of the made ones")
@@ -164,6 +172,10 @@ def main():
         bench = Bench(args, Path(name))
         if args.only_snapshot:
             bench.snapshot()
+            return
+        if args.record:
+            bench.recorder()
+        if args.only_recorder:
             return
         bench.build_peer()
         for path in args.trace or []:

@@ -30,7 +30,8 @@ mapfile -t COMMANDS < <(tracepeak --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]
         [[ ${lines[-1]} == "  tracepeak $command "* ]]
         examples=$(sed '1,/^Examples:/d' <<<"$output")
         [ -n "$examples" ]
-        in_shell 0 "set -e; $examples"
+        # Those of `record` need a script of the user's.
+        [ "$command" = record ] || in_shell 0 "set -e; $examples"
     done
     tp 0 --help
     shows Commands:
@@ -56,7 +57,7 @@ mapfile -t COMMANDS < <(tracepeak --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]
         offered=" $(complete_line "$command" --) "
         tp 0 "$command" --help
         options=$(sed '/^Examples/,$d' <<<"$output" | grep -oE '^  (-., |    )--[a-z-]+' | grep -o -- '--.*')
-        [[ $options == *--traces-dir* ]]
+        [[ $options == *--traces-dir* || $options == *--exit* ]]
         for option in $options; do
             grep -qE -- "^.fB.*${option//-/\\\\-}( |.fR)" "$TRACEPEAK_BUILD/tracepeak.1"
             [[ $offered == *" $option "* ]]

@@ -25,23 +25,25 @@ static bool wants_pictures(const struct args *args)
     return args->output.file || args->output.folder;
 }
 
-static struct explain_request make_request(const struct args *args)
+static struct explain_request make_request(const struct session *session)
 {
+    const struct args *args = session->args;
     struct explain_request request = {
         .at = args->at,
         .by = args->by,
         .skips = args_skips(args),
         .list_blocks = args->blocks,
         .list_pieces = args->chart.segments,
-        .axis = args->chart.axis,
     };
     if (args->by == BY_DEFAULT && args->output.format == FORMAT_FOLDED)
         request.by = BY_STACK;
     if (args->output.table && strcmp(args->output.table, "blocks") == 0)
         request.list_blocks = true;
     /* The layers get one column for each point of the picture's width. */
-    if (wants_pictures(args) && !args->chart.segments)
+    if (wants_pictures(args) && !args->chart.segments) {
         request.layer_columns = (size_t)(args->chart.picture.width * POINTS_PER_INCH);
+        request.axis = session_choose_axis(session);
+    }
     return request;
 }
 
@@ -91,13 +93,13 @@ static bool write_figure(const struct session *session, const struct timeline *f
 
 /* Returns whether a picture was written. The view says why an experiment has nothing to draw. */
 static bool draw(struct session *session, const struct experiment_result *result, struct picture picture,
-                 const char *path)
+                 enum axis_kind axis, const char *path)
 {
     const struct args *args = session->args;
     struct explain_figure_options options = {
         .heading = {.title = args->chart.title, .window = &args->input.window},
         .moment = args->at.kind,
-        .axis = args->chart.axis,
+        .axis = axis,
         .segments = args->chart.segments,
         .relative = args->relative,
     };
@@ -134,7 +136,7 @@ static bool run(struct session *session, struct error *error)
     if (args->blocks && !session->chosen_table)
         session->chosen_table = "blocks";
 
-    struct explain_request request = make_request(args);
+    struct explain_request request = make_request(session);
     struct command_ops ops = {
         .order = RUNS_AGAINST_FIRST,
         .wants = explain_wants(&request),
@@ -153,7 +155,7 @@ static bool run(struct session *session, struct error *error)
     runner_read_all(&runner);
     for (const struct experiment_result *result; (result = runner_next(&runner));) {
         char *path = choose_path(session, result->experiment, picture);
-        bool is_drawn = path && draw(session, result, picture, path);
+        bool is_drawn = path && draw(session, result, picture, request.axis, path);
         explain_view_add(&view, result, is_drawn ? path : NULL);
         free(path);
     }

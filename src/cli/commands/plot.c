@@ -416,7 +416,7 @@ static bool run(struct session *session, struct error *error)
 
     struct plot_options options = {
         .heading = {.title = args->chart.title, .window = &args->input.window},
-        .axis = args->chart.axis,
+        .axis = session_choose_axis(session),
         .split = args->chart.split,
         .relative = args->relative,
         .reserved = args->chart.reserved,

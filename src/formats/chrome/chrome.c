@@ -200,12 +200,22 @@ static void describe_devices(struct builder *builder, const struct header *heade
     }
 }
 
+static bool has_failed_request(const struct trace *trace)
+{
+    ARRAY_EACH (device, trace->devices)
+        if (device->has_failure)
+            return true;
+    return false;
+}
+
 static void describe_trace(struct builder *builder, const struct chrome_document *document)
 {
     const struct header *header = &document->header;
     builder_count_events(builder, document->counts.events);
     builder_count_async_spans(builder, document->counts.async_spans);
-    if (header->profiles_memory)
+    if (header->recording_schema > 0)
+        builder_set_producer(builder, PRODUCER_RECORD);
+    else if (header->profiles_memory)
         builder_set_producer(builder, PRODUCER_PYTORCH_WITH_MEMORY);
     else if (document->counts.is_pytorch)
         builder_set_producer(builder, PRODUCER_PYTORCH);
@@ -217,6 +227,9 @@ static void describe_trace(struct builder *builder, const struct chrome_document
     ARRAY_EACH (cycle, header->export_info.cycles)
         builder_add_cycle(builder, *cycle);
     builder_add_lacks(builder, header->export_info.lacks);
+    /* A failed request says more of why a recording broke off. */
+    if (header->is_partial_recording && !has_failed_request(builder_peek(builder)))
+        builder_add_lacks(builder, LACK_FINISH);
     if (header->export_info.has_cut_spans)
         builder_cut_until(builder, header->export_info.cut_until);
     describe_devices(builder, header);
@@ -265,6 +278,12 @@ static bool load_document(struct builder *builder, struct loader *loader, struct
     if (!chrome_document_read(source, &request, loader_sink(loader), document, error))
         return false;
 
+    if (document->header.recording_schema > RECORDING_SCHEMA) {
+        error_set(error, "it is a recording of schema %" PRId64 ", and this version reads up to %d",
+                  document->header.recording_schema, RECORDING_SCHEMA);
+        error_advise(error, "update tracepeak");
+        return false;
+    }
     /* A recording of an accelerator's activity alone has no event that tells. */
     if (document->header.is_kinetos)
         document->counts.is_pytorch = true;

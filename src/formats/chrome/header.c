@@ -13,8 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEVICES_KEY "deviceProperties" /* [{"id": 0, "name": "A100", "totalGlobalMem": 85899345920}] */
-#define JOB_KEY "distributedInfo"      /* {"backend": "nccl", "rank": 3, "world_size": 8} */
+#define DEVICES_KEY "deviceProperties"     /* [{"id": 0, "name": "A100", "totalGlobalMem": 85899345920}] */
+#define JOB_KEY "distributedInfo"          /* {"backend": "nccl", "rank": 3, "world_size": 8} */
+#define RECORDING_KEY "tracepeakRecording" /* {"schema": 1, "whole": true, "steps": 3} */
 #define CLOCK_KEY "baseTimeNanoseconds"
 #define HOST_KEY "host_name"
 #define PATH_KEY "traceName"
@@ -24,7 +25,13 @@ enum { MOST_EXPORT_BYTES = 1 << 20 };
 bool header_knows(struct slice key)
 {
     return slice_is(key, DEVICES_KEY) || slice_is(key, JOB_KEY) || slice_is(key, EXPORT_INFO_KEY) ||
-           slice_is(key, CLOCK_KEY);
+           slice_is(key, CLOCK_KEY) || slice_is(key, RECORDING_KEY);
+}
+
+bool header_starts_recorded_steps(struct slice text)
+{
+    static const char start[] = "{\"" RECORDING_KEY "\": {\"schema\": 1, \"whole\": true, \"steps\": ";
+    return slice_starts(text, start) && !slice_starts(slice_after(text, strlen(start)), "0");
 }
 
 static void keep_member(struct header *header, struct slice key, struct slice valid)
@@ -113,6 +120,10 @@ void header_add_member(struct header *header, struct slice key, struct slice val
         header->has_rank = read_integer(value, "rank", &header->rank);
         if (!read_integer(value, "world_size", &header->world_size))
             header->world_size = UNKNOWN;
+    } else if (slice_is(key, RECORDING_KEY)) {
+        read_integer(value, "schema", &header->recording_schema);
+        yajl_val whole = json_tree_member(value, "whole");
+        header->is_partial_recording = YAJL_IS_FALSE(whole);
     } else if (slice_is(key, EXPORT_INFO_KEY)) {
         export_info_parse(&header->export_info, value);
     }

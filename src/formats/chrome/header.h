@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { RECORDING_SCHEMA = 1 };
+
 struct listed_device {
     int64_t id;
     int64_t bytes; /* the size of its memory */
@@ -22,11 +24,13 @@ struct header {
     ARRAY(struct listed_device) devices;
     bool has_rank;
     int64_t rank;
-    int64_t world_size;   /* if it has a rank; may be UNKNOWN */
-    char *host;           /* may be NULL */
-    int64_t clock_base;   /* nanoseconds, at most LATEST_TIME from 0 */
-    bool is_kinetos;      /* it has a member that PyTorch's profiler writes */
-    bool profiles_memory; /* it says that profile_memory was on */
+    int64_t world_size;       /* if it has a rank; may be UNKNOWN */
+    char *host;               /* may be NULL */
+    int64_t clock_base;       /* nanoseconds, at most LATEST_TIME from 0 */
+    bool is_kinetos;          /* it has a member that PyTorch's profiler writes */
+    bool profiles_memory;     /* it says that profile_memory was on */
+    int64_t recording_schema; /* 0 unless `record` wrote it */
+    bool is_partial_recording;
     struct export_info export_info;
 
     bool keeps_members;    /* set it before the first member, to have the next two filled */
@@ -36,6 +40,9 @@ struct header {
 
 /* Whether the key is one that PyTorch or an export writes, and worth finding again after damage. */
 bool header_knows(struct slice key);
+
+/* Whether the text starts as `record` writes a whole recording that has steps. */
+bool header_starts_recorded_steps(struct slice text);
 
 /* Reads one member, whose value is valid JSON. */
 void header_add_member(struct header *header, struct slice key, struct slice valid);

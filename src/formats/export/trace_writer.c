@@ -151,8 +151,8 @@ static bool make_info(const struct export_request *request, bool has_all_devices
 {
     info->is_incomplete = !trace_is_complete(request->trace);
     info->is_of_counters = request->trace->has.counters;
-    info->lacks = request->lacks &
-                  (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES | LACK_REST);
+    info->lacks = request->lacks & (LACK_START | LACK_END | LACK_GPU_MEMORY | LACK_WEIGHTS | LACK_STEP_TIMES |
+                                    LACK_REST | LACK_FINISH);
     if (window_cuts_memory(request->trace, request->window))
         info->lacks |= LACK_REST;
     if (info->lacks & LACK_REST)

@@ -140,9 +140,13 @@ void differences_view_add(const struct differences_view *differences, struct exp
     /* If the owners are roles, people would read the same rows twice. */
     if (by != BY_ROLE || view->for_scripts)
         add_rows(view, differences->roles, now, &roles, complete);
-    if (now.run->explanation.by != before.run->explanation.by)
-        document_sentence(view->document, "Only one run has %s, so the owners are %ss.",
-                          by == BY_OP ? "Python frames" : "operators", owners_view_grouping_name(by));
+    if (now.run->explanation.by != before.run->explanation.by) {
+        const char *detail = by == BY_OP ? "Python frames" : "operators";
+        if (by == BY_OP && (now.run->explanation.by == BY_LAYER || before.run->explanation.by == BY_LAYER))
+            detail = "layers";
+        document_sentence(view->document, "Only one run has %s, so the owners are %ss.", detail,
+                          owners_view_grouping_name(by));
+    }
     add_rows(view, differences->owners, now, &owners, complete);
     owners_free(&roles);
     owners_free(&owners);

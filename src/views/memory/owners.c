@@ -102,9 +102,10 @@ void owners_view_add_explained(const struct view *view, struct table *table, str
 const char *owners_view_grouping_name(enum grouping by)
 {
     static const char *const names[] = {
-        [BY_OP] = "operator",   [BY_OUTER_OP] = "outermost operator", [BY_PHASE] = "phase",
-        [BY_MODULE] = "module", [BY_FRAME] = "Python frame",          [BY_STACK] = "stack",
-        [BY_ROLE] = "role",
+        [BY_OP] = "operator",        [BY_OUTER_OP] = "outermost operator",
+        [BY_PHASE] = "phase",        [BY_MODULE] = "module",
+        [BY_FRAME] = "Python frame", [BY_STACK] = "stack",
+        [BY_ROLE] = "role",          [BY_LAYER] = "layer",
     };
     return names[by];
 }

@@ -14,6 +14,7 @@
 #include <string.h>
 
 const char *const brute_role_names[ROLE_COUNT] = {
+    [ROLE_WEIGHTS] = "weights",
     [ROLE_PERSISTENT] = "persistent",
     [ROLE_OPTIMIZER_STATE] = "optimizer state",
     [ROLE_CACHE] = "cache",

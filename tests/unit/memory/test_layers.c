@@ -252,10 +252,10 @@ static void all_roles_have_a_layer_in_a_fixed_order(void **state)
         {.name = "activations", .highest = 4000, .duration = 9, .at_moment = 4000},
         {.name = "gradients", .highest = 900, .duration = 1, .at_moment = 900},
     };
-    assert_layers(
-        BY_ROLE, roles, COUNT_OF(roles),
-        "(before the trace)=5;persistent=0;optimizer state=0;cache=0;gradients=900;activations=4000;"
-        "forward temporaries=0;backward temporaries=0;optimizer temporaries=0;(unaccounted)=95;");
+    assert_layers(BY_ROLE, roles, COUNT_OF(roles),
+                  "(before the trace)=5;weights=0;persistent=0;optimizer "
+                  "state=0;cache=0;gradients=900;activations=4000;"
+                  "forward temporaries=0;backward temporaries=0;optimizer temporaries=0;(unaccounted)=95;");
 }
 
 /* The caller frees the layers. */
@@ -288,7 +288,7 @@ static void assert_columns_of_cycles(enum axis_kind axis, size_t columns, double
         if (column->is_gap)
             buffer_add(&actual, "gap ");
         else
-            buffer_printf(&actual, "%d+%d ", (int)column->bytes[0], (int)column->bytes[1]);
+            buffer_printf(&actual, "%d+%d ", (int)column->bytes[0], (int)column->bytes[1 + ROLE_PERSISTENT]);
     }
     assert_string_equal(buffer_text(&actual), expected);
     buffer_free(&actual);

@@ -186,9 +186,26 @@ static void a_line_is_the_number_before_the_function(void **state)
     assert_false(pytorch_split_frame("a.py(99999999999999999999): f", &parts));
 }
 
+static void assert_module(const char *name, const char *module_class, const char *path, enum purpose purpose)
+{
+    assert_true(slice_is(pytorch_module_class(name), module_class));
+    assert_true(slice_is(pytorch_module_path(name), path));
+    assert_int_equal(pytorch_purpose_of_frame(name), purpose);
+}
+
+static void a_recordings_frames_give_a_class_a_path_and_a_purpose(void **state)
+{
+    assert_module("nn.Module: Linear_3", "Linear", "", PURPOSE_UNKNOWN);
+    assert_module("nn.Module: Block_2: model.layer_1", "Block_2", "model.layer_1", PURPOSE_UNKNOWN);
+    assert_module("[buffer] Norm: a: b]", "Norm", "a: b]", PURPOSE_STATED_WEIGHTS);
+    assert_module("[gradient] Linear: head", "Linear", "head", PURPOSE_STATED_GRADIENTS);
+    assert_module("[optimizer state] Linear: head", "Linear", "head", PURPOSE_STATED_STATE);
+}
+
 UNIT_SUITE(pytorch)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_recordings_frames_give_a_class_a_path_and_a_purpose),
         cmocka_unit_test(allocation_helpers_are_known_by_their_whole_name),
         cmocka_unit_test(a_module_class_loses_only_a_final_number),
         cmocka_unit_test(pytorch_and_the_interpreter_are_internal),

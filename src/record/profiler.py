@@ -1,0 +1,102 @@
+"""PyTorch's profiler, run so that the program does not notice it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import threading
+from typing import Any, Iterator
+
+import torch
+from torch._C._profiler import _RecordFunctionFast  # type: ignore[attr-defined]
+
+from . import trace_file
+
+SILENT = "6"  # Kineto's highest level of logging
+
+
+def open_span(name: str) -> Any:
+    """Unlike record_function, this is no operator, so no tracer puts it into a graph."""
+    span = _RecordFunctionFast(name)
+    span.__enter__()
+    return span
+
+
+def close_span(span: Any) -> None:
+    span.__exit__(None, None, None)
+
+
+def machine_has_gpu() -> bool:
+    """Asking PyTorch would start the driver."""
+    return any(os.path.exists(path) for path in ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg"))
+
+
+@contextlib.contextmanager
+def without_standard_error() -> Iterator[None]:
+    with open(os.devnull, "w") as nowhere:
+        saved = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+
+
+@contextlib.contextmanager
+def interrupts_delayed() -> Iterator[None]:
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    arrived = []
+    signal.signal(signal.SIGINT, lambda number, frame: arrived.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if arrived:
+            signal.raise_signal(signal.SIGINT)
+
+
+class Profiler:
+    """It records the operators and the memory of the thread that makes it, and of its backward passes.
+
+    It takes no stacks, which cost a hundred times the rest, and no shapes, for which it would refer to tensors.
+    """
+
+    def __init__(self) -> None:
+        self.thread = threading.get_ident()
+        self.profile = torch.autograd.profiler.profile(profile_memory=True, use_kineto=True)
+        older = torch.UntypedStorage(1, device="cpu")
+        is_quietened = "KINETO_LOG_LEVEL" not in os.environ
+        os.environ.setdefault("KINETO_LOG_LEVEL", SILENT)
+        try:
+            self.profile.__enter__()
+        finally:
+            if is_quietened:
+                del os.environ["KINETO_LOG_LEVEL"]
+        # PyTorch warns at the first free of a block that it did not see allocated, and then only at each thousandth.
+        with without_standard_error():
+            del older
+
+    def stop(self) -> None:
+        # The profile's own __exit__ would also turn every event into a Python object, in some versions.
+        torch.autograd.profiler._run_on_profiler_stop()
+        self.result = torch.autograd._disable_profiler()
+
+    def save(self, path: str, notes: trace_file.Notes) -> bool:
+        """Returns whether there was anything to write, once it has stopped. The file appears whole or not at all."""
+        folder, name = os.path.split(path)
+        raw, partial = (os.path.join(folder, f".{name}.{ending}") for ending in ("raw", "partial"))
+        try:
+            self.result.save(raw)
+            if not trace_file.write(raw, partial, notes):
+                return False
+            os.replace(partial, path)
+            return True
+        finally:
+            for leftover in raw, f"{raw}.tmp", partial:
+                with contextlib.suppress(OSError):
+                    os.remove(leftover)

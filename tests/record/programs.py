@@ -1,0 +1,279 @@
+"""Programs for `tracepeak record`, which know nothing of it.
+
+Usage: programs.py NAME
+
+One that returns a model, and perhaps optimizers, leaves in sizes.json what PyTorch gives for their roles.
+"""
+
+import copy
+import json
+import os
+import pickle
+import signal
+import sys
+import threading
+from pathlib import Path
+
+import torch
+import torch.utils.checkpoint
+from torch import nn
+
+WIDTH = 256
+
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.blocks = nn.ModuleList(nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.BatchNorm1d(WIDTH), nn.Dropout(0.1))
+                                    for _ in range(3))
+        self.head = nn.Linear(WIDTH, 10)
+
+    def forward(self, x):
+        for block in self.blocks:
+            x = block(x)
+        return self.head(x)
+
+
+def batch():
+    return torch.randn(64, WIDTH)
+
+
+def train(model, *optimizers, steps=5, before_backward=lambda step: None):
+    optimizers = optimizers or [torch.optim.AdamW(model.parameters())]
+    for step in range(1, steps + 1):
+        model.zero_grad()
+        loss = model(batch()).square().mean()
+        before_backward(step)
+        loss.backward()
+        for optimizer in optimizers:
+            optimizer.step()
+        print("step", step, loss.item().hex(), flush=True)
+    return model, *optimizers
+
+
+def plain():
+    return train(Net())
+
+
+def two_optimizers():
+    model = Net()
+    return train(model, torch.optim.Adagrad(model.blocks.parameters()), torch.optim.AdamW(model.head.parameters()))
+
+
+def accumulation():
+    model = Net()
+    optimizer = torch.optim.AdamW(model.parameters())
+    for _ in range(4):
+        optimizer.zero_grad()
+        for _ in range(20):
+            torch.utils.checkpoint.checkpoint(model, batch(), use_reentrant=False).sum().backward()
+        optimizer.step()
+    return model, optimizer
+
+
+def closure():
+    model = Net()
+    optimizer = torch.optim.AdamW(model.parameters())
+    for _ in range(4):
+        optimizer.zero_grad()
+        optimizer.step(lambda: model(batch()).sum().backward())
+    return model, optimizer
+
+
+def optimizer_in_backward():
+    model = Net()
+    optimizers = {weight: torch.optim.Adam([weight]) for weight in model.parameters()}
+    for weight in optimizers:
+        weight.register_post_accumulate_grad_hook(lambda weight: optimizers[weight].step())
+    for _ in range(5):
+        model.zero_grad()
+        model(batch()).sum().backward()
+    return model, *optimizers.values()
+
+
+def on_a_thread(work):
+    results = []
+    thread = threading.Thread(target=lambda: results.append(work()))
+    thread.start()
+    thread.join()
+    return results[0]
+
+
+def loaded_on_a_thread():
+    return train(on_a_thread(Net))
+
+
+def mapped():
+    torch.save(Net().state_dict(), "weights.pt")
+    with torch.device("meta"):
+        model = Net()
+    model.load_state_dict(torch.load("weights.pt", mmap=True, weights_only=True), assign=True)
+    return train(model)
+
+
+def replaced_model():
+    on_a_thread(Net)(batch())
+    return train(Net())
+
+
+def resumed():
+    model = Net()
+    optimizer = torch.optim.AdamW(model.parameters())
+    for weight in model.parameters():
+        optimizer.state[weight] = {"step": torch.tensor(9.0), "exp_avg": torch.zeros_like(weight),
+                                   "exp_avg_sq": torch.ones_like(weight)}
+    return train(model, optimizer)
+
+
+def inference():
+    model = Net().eval()
+    with torch.inference_mode():
+        for _ in range(50):
+            nn.Softmax(-1)(model(batch()))
+    return (model,)
+
+
+def two_models():
+    teacher, student = Net().requires_grad_(False), Net()
+    student.add_module('größe "1"', nn.Linear(WIDTH, WIDTH))
+    train(student, before_backward=lambda step: teacher(batch()))
+
+
+def late_optimizer():
+    return train(inference()[0].train())
+
+
+def only_tensors():
+    torch.ones(1000, 1000) @ torch.ones(1000, 1000)
+
+
+def compiled():
+    def backend(graph, inputs):
+        print(graph.code)
+        return graph
+
+    model = Net()
+    optimizer = torch.optim.AdamW(model.parameters())
+    pickle.loads(pickle.dumps(copy.deepcopy(torch.compile(nn.Tanh(), backend="eager"))))
+    train(torch.compile(model, backend=backend, fullgraph=True), optimizer)
+    return model, optimizer
+
+
+def compiled_step():
+    model = Net()
+    optimizer = torch.optim.AdamW(model.parameters())
+    step = torch.compile(lambda: optimizer.step(), backend="aot_eager")
+    for _ in range(5):
+        model.zero_grad()
+        model(batch()).sum().backward()
+        step()
+    return model, optimizer
+
+
+def leak():
+    kept = []
+    train(Net(), before_backward=lambda step: kept.append(torch.ones(1 << 18)))
+
+
+def fused_attention():
+    """PyTorch takes its fast path only in a layer that has no hooks."""
+    layer = nn.TransformerEncoderLayer(WIDTH, 4, batch_first=True).eval()
+    with torch.no_grad():
+        print(layer(batch()[None]).double().sum().item().hex())
+
+
+def beside_a_gpu():
+    print("profiled before the model:", torch.autograd._profiler_enabled())
+    return plain()
+
+
+def distributed():
+    torch.distributed.init_process_group("gloo")
+    result = train(nn.parallel.DistributedDataParallel(Net()))
+    torch.distributed.destroy_process_group()
+    return result
+
+
+class Samples(torch.utils.data.Dataset):
+    def __len__(self):
+        return 2
+
+    def __getitem__(self, index):
+        nn.Linear(2, 2)(torch.ones(2))
+        return torch.autograd._profiler_enabled()
+
+
+def loader_workers():
+    for method in "fork", "spawn":
+        loader = torch.utils.data.DataLoader(Samples(), num_workers=1, multiprocessing_context=method)
+        print("workers profiled:", any(loader))
+    return plain()
+
+
+def child(_):
+    plain()
+
+
+def forked():
+    torch.ones(1 << 20)
+    torch.multiprocessing.start_processes(child, nprocs=2, start_method="fork")
+
+
+def in_second_step(action):
+    train(Net(), before_backward=lambda step: step == 2 and action())
+
+
+def crash():
+    in_second_step(lambda: 1 / 0)
+
+
+def out_of_memory():
+    in_second_step(lambda: torch.empty(1 << 46))
+
+
+def interrupted():
+    # A shell starts its background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    in_second_step(lambda: signal.raise_signal(signal.SIGINT))
+
+
+def own_profiler():
+    with torch.profiler.profile() as profiler:
+        plain()
+    print("own events:", len(profiler.events()) > 100)
+
+
+def other_thread():
+    on_a_thread(plain)
+
+
+def folder_vanishes():
+    os.rmdir("run")
+    return plain()
+
+
+def saves_at_the_end():
+    try:
+        return plain()
+    finally:
+        Path("checkpoint").touch()
+
+
+def main():
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    result = globals()[sys.argv[1]]()
+    if not result:
+        return
+    model, *optimizers = result
+    sizes = {
+        "weights": sum(tensor.nbytes for tensor in (*model.parameters(), *model.buffers())),
+        "gradients": sum(weight.grad.nbytes for weight in model.parameters() if weight.grad is not None),
+        "optimizer state": sum(tensor.nbytes for optimizer in optimizers for state in optimizer.state.values()
+                               for tensor in state.values()),
+    }
+    Path("sizes.json").write_text(json.dumps(sizes))
+
+
+if __name__ == "__main__":
+    main()

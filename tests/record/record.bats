@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+# `record` on real programs. PYTHON must have PyTorch; tests/cli/record.bats has the tests that need none.
+load ../cli/helpers
+
+PROGRAMS=$ROOT/tests/record/programs.py
+export PYTHONDONTWRITEBYTECODE=1
+
+# record STATUS PROGRAM [OPTION...]: records one of programs.py into the folder `run`.
+record() {
+    rm -rf run
+    tp "$1" record -o run "${@:3}" -- "$PYTHON" "$PROGRAMS" "$2"
+}
+
+# has_true_roles STEPS: in each worker, to the byte.
+has_true_roles() {
+    tp 0 explain run --format json
+    # shellcheck disable=SC2016 # jq's variables
+    run -0 jq --slurpfile sizes sizes.json '[.roles | group_by(.run)[] | map({(.role): .highest_bytes}) | add
+        | . as $found | $sizes[0] | with_entries(select(.value != ($found[.key] // 0)))] | unique' <<<"$output"
+    gives . '[{}]'
+    tp 0 steps run --format json
+    gives '[.steps | map(select(.device == "cpu")) | group_by(.run)[] | length] | unique' "[$1]"
+    gives '[.growth[].growing] | unique' '[false]'
+}
+
+# behaves_the_same PROGRAM: its output is that of a run without the recorder, and so are its messages.
+behaves_the_same() {
+    "$PYTHON" "$PROGRAMS" "$1" >expected 2>expected-messages
+    record 0 "$1"
+    [ "$output" = "$(cat expected)" ]
+    # shellcheck disable=SC2154 # bats sets stderr
+    [ "$(sed '/^run$/,$d; /^tracepeak: wrote/d' <<<"$stderr")" = "$(cat expected-messages)" ]
+}
+
+peak_of_run() {
+    tracepeak summary run --format json | jq -c '[.devices[] | [.device, .peak_bytes]]'
+}
+
+@test "three steps are recorded with their roles, and the program goes on as it would have" {
+    behaves_the_same plain
+    says "with 3 steps"
+    says "timeline"
+    has_true_roles 3
+    [ "$(find run -type f | wc -l)" = 1 ]
+    gzip -dc run/* | jq -e '.traceEvents | length > 1000'
+    tp 0 compare run --max-peak 1GiB --strict
+    [ -z "$stderr" ]
+}
+
+@test "the peak is the one that PyTorch's profiler gives" {
+    record 0 plain --steps 5
+    PYTHONPATH=$ROOT/tests/record "$PYTHON" -c 'import programs, torch
+torch.set_num_threads(1)
+with torch.profiler.profile(profile_memory=True) as profiler:
+    programs.plain()
+profiler.export_chrome_trace("own.json")'
+    [ "$(peak_of_run)" = "$(jq -c '[["cpu", ([.traceEvents[].args."Total Allocated"?] | max)]]' own.json)" ]
+}
+
+@test "roles are facts however the optimizer runs" {
+    for program in two_optimizers accumulation closure optimizer_in_backward resumed compiled_step; do
+        record 0 "$program"
+        has_true_roles 3
+    done
+}
+
+@test "weights count in the level however they were loaded, and only while they live" {
+    record 0 plain
+    expected=$(peak_of_run)
+    for program in loaded_on_a_thread mapped replaced_model; do
+        record 0 "$program"
+        has_true_roles 3
+        [ "$(peak_of_run)" = "$expected" ]
+    done
+}
+
+@test "layers have the model's own paths, with their weights and state" {
+    record 0 two_models
+    tp 0 explain run --at end --format json
+    # A layer of 256 by 256 has two weights, their gradients, and two moments and a counter for each.
+    gives '.owners | map({(.owner): .bytes}) | add | [.["blocks.0.0"], .["Net#2.blocks.0.0"], .["größe \"1\""]]' \
+        "[$((4 * 263168 + 8)),263168,263168]"
+}
+
+@test "without an optimizer a step is a call of the model" {
+    record 0 inference
+    has_true_roles 32
+    record 0 late_optimizer
+    says "the program trains only now"
+    record 0 only_tensors
+    [ "$(peak_of_run)" = '[["cpu",12000000]]' ]
+}
+
+@test "a leak is found" {
+    record 0 leak --steps 4
+    tp 1 steps run --max-growth 0 --format json
+    gives '.growers[0].median_growth_bytes' "$MIB"
+}
+
+@test "the compiler gets the same graphs, and attention keeps its fast path" {
+    behaves_the_same compiled
+    shows "def forward"
+    has_true_roles 3
+    behaves_the_same fused_attention
+    gzip -dc run/* | grep -c _transformer_encoder_layer_fwd
+}
+
+@test "each rank leaves a trace, and its launcher none" {
+    tp 0 record -o run -- "$PYTHON" -m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 "$PROGRAMS" distributed
+    [ "$(find run -type f | wc -l)" = 2 ]
+    has_true_roles 3
+    tp 0 summary run --format json
+    gives '[[.devices[].rank], ([.devices[].peak_bytes] | max - min < 1024)]' '[[0,1],true]'
+}
+
+@test "forked workers are recorded without their parent's memory, and a loader's workers not at all" {
+    record 0 plain
+    expected=$(peak_of_run | jq -c '. + .')
+    record 0 forked
+    [ "$(peak_of_run)" = "$expected" ]
+    record 0 loader_workers
+    [ "$(grep -c "workers profiled: False" <<<"$output")" = 2 ]
+    [ "$(find run -type f | wc -l)" = 1 ]
+}
+
+@test "beside a GPU the profiler waits for the model" {
+    mkdir site
+    echo 'import os; exists = os.path.exists; os.path.exists = lambda path: path == "/dev/nvidiactl" or exists(path)' \
+        >site/sitecustomize.py
+    PYTHONPATH=site record 0 beside_a_gpu
+    shows "profiled before the model: False"
+    has_true_roles 3
+}
+
+@test "an exception or Ctrl-C leaves a trace that passes no limit" {
+    record 1 crash
+    says ZeroDivisionError
+    tp 2 compare run --max-peak 1GiB
+    says "only a part of its steps"
+    record 130 interrupted
+    says KeyboardInterrupt
+    tp 0 explain run --at end --format json
+    gives '[.roles[].role] | contains(["weights", "optimizer state", "activations"])' true
+}
+
+@test "a failed request is explained" {
+    record 1 out_of_memory
+    tp 0 explain run --at oom --format json
+    gives '[.moments[0].requested_bytes, (.roles[] | select(.role == "activations") | .bytes > 600000)]' "[$((1 << 48)),true]"
+    tp 1 compare run --max-peak 1GiB
+}
+
+@test "--exit ends the program without running its clean-up" {
+    record 0 saves_at_the_end --steps 2 --exit
+    [ "${#lines[@]}" = 1 ]
+    [ ! -e checkpoint ]
+    says "with 2 steps"
+}
+
+@test "what cannot be recorded gets a message, and the program runs to its end" {
+    record 2 own_profiler
+    says "a profiler of its own"
+    shows "own events: True"
+    record 2 other_thread
+    says "another thread"
+    shows "step 5"
+    record 2 folder_vanishes
+    says "the recording failed"
+    shows "step 5"
+}
