@@ -39,6 +39,7 @@ page-assets.c: build-aux/embed src/page/page.css $(page_scripts) Makefile
 record_scripts = \
 	src/record/levels.py \
 	src/record/models.py \
+	src/record/process.py \
 	src/record/profiler.py \
 	src/record/recorder.py \
 	src/record/sitecustomize.py \

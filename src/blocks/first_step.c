@@ -103,7 +103,8 @@ int64_t first_step_predict(struct first_step *step, const struct loop_progress *
             gradients += bytes_of(block);
         if (block->birth.time == BEFORE_THE_HISTORY && block->is_freed)
             map_put(&step->older_freed, (uint64_t)bytes_of(block), 0);
-        if (!is_held_output(step, lasting, block))
+        /* Without a marked optimizer, several passes may as well be several steps. */
+        if ((!is_marked && lasting->passes.count > 1) || !is_held_output(step, lasting, block))
             continue;
         held += bytes_of(block);
         if (block->birth.steps > 0)

@@ -429,8 +429,10 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
         if (progress->is_interrupted && progress->interruption.in_backward &&
             progress->interruption.time.passes == progress->passes.count)
             roles.is_cut_in_backward = true;
-        roles.next_step_adds[i] =
-            first_step_predict(&device->first_step, &finder->progress, &device->lasting);
+        /* `record` sees the steps of a compiled optimizer too, which leave no span. */
+        if (finder->trace->producer != PRODUCER_RECORD || finder->trace->steps.count < 2)
+            roles.next_step_adds[i] =
+                first_step_predict(&device->first_step, &finder->progress, &device->lasting);
 
         lasting_free(&device->lasting);
         free(device->live.items);

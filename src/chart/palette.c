@@ -53,7 +53,7 @@ uint32_t palette_ramp(size_t index, size_t count)
 uint32_t palette_role_colour(enum role role)
 {
     static const uint32_t colours[ROLE_COUNT] = {
-        [ROLE_WEIGHTS] = 0x1b2433,
+        [ROLE_WEIGHTS] = 0x5c3317,
         [ROLE_PERSISTENT] = 0x3d4f66,
         [ROLE_OPTIMIZER_STATE] = 0x56b4e9,
         [ROLE_CACHE] = 0x8e6bbf,

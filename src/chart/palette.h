@@ -34,7 +34,7 @@ uint32_t palette_tint(uint32_t colour, double amount);
 /* The colour of the `index`-th of `count` things that stand in an order, from dark blue to orange. */
 uint32_t palette_ramp(size_t index, size_t count);
 
-/* The same in every picture. What lasts is cool, and temporaries are warm. */
+/* The same in every picture. What lasts is dark or cool, and temporaries are bright and warm. */
 uint32_t palette_role_colour(enum role role);
 
 /* The pale background of the `index`-th name among the marked spans. The shades repeat. */

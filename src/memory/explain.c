@@ -129,7 +129,8 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
     struct trace *trace = log->trace;
     if (request->list_blocks && !trace->has.shapes && !trace->is_snapshot) {
         findings_add(findings, SEVERITY_NOTE, "it has no input shapes");
-        findings_advise(findings, "record with record_shapes=True to see them");
+        findings_advise(findings, "%s with record_shapes=True to see them",
+                        trace->producer == PRODUCER_RECORD ? "use torch.profiler" : "record");
     }
     roles_describe(&log->roles, trace, findings);
     result->by = grouping_settle(trace, request->by, request->skips, findings);

@@ -125,6 +125,13 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
 {
     int64_t origin = trace_origin(trace);
     struct window sparked = window_around_memory(trace, window);
+    /* Most of a recording's time may go to loading the model, so its timeline goes by events. */
+    bool counts_events = trace->producer == PRODUCER_RECORD && !window_cuts_memory(trace, window);
+    if (counts_events) {
+        sparked = (struct window){0};
+        ARRAY_EACH (device, trace->devices)
+            sparked.to += (int64_t)device->events;
+    }
     /* Rounded up, so that the last event falls within the last part. */
     int64_t part_length = (sparked.to - sparked.from) / SPARK_LENGTH + 1;
     int64_t part_end = sparked.from + part_length;
@@ -145,7 +152,8 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             continue;
         }
         int64_t time = change.event.time;
-        while (time >= part_end && part + 1 < SPARK_LENGTH) {
+        int64_t progress = counts_events ? (int64_t)levels->applied : time;
+        while (progress >= part_end && part + 1 < SPARK_LENGTH) {
             part++;
             part_end += part_length;
         }

@@ -56,9 +56,8 @@ static const struct {
      .remedy = "export the whole run, or choose the window here too"},
     {.lack = LACK_FINISH,
      .word = "finish",
-     .cause = "it holds only a part of its steps, since the program or its recording broke off, or a model "
-              "ran on another thread",
-     .remedy = "mend the cause that `record` showed, and record it again"},
+     .cause = "it holds only a part of its steps, as after an exception or Ctrl-C",
+     .remedy = "record a run that gets through them, with no warning from `record`"},
 };
 
 void lacks_describe(unsigned lacks, enum severity severity, const char *subject, finding_list *findings)

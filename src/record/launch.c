@@ -33,17 +33,27 @@ static bool write_source(const char *folder, const char *name, const unsigned ch
 
 static bool write_sources(const char *folder)
 {
-    return write_source(folder, "sitecustomize.py", record_sitecustomize) &&
-           write_source(folder, "recorder.py", record_recorder) &&
-           write_source(folder, "steps.py", record_steps) &&
-           write_source(folder, "models.py", record_models) &&
-           write_source(folder, "profiler.py", record_profiler) &&
-           write_source(folder, "trace_file.py", record_trace_file) &&
-           write_source(folder, "levels.py", record_levels);
+    static const struct {
+        const char *name;
+        const unsigned char *text;
+    } sources[] = {
+        {.name = "levels.py", .text = record_levels},
+        {.name = "models.py", .text = record_models},
+        {.name = "process.py", .text = record_process},
+        {.name = "profiler.py", .text = record_profiler},
+        {.name = "recorder.py", .text = record_recorder},
+        {.name = "sitecustomize.py", .text = record_sitecustomize},
+        {.name = "steps.py", .text = record_steps},
+        {.name = "trace_file.py", .text = record_trace_file},
+    };
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (!write_source(folder, sources[i].name, sources[i].text))
+            return false;
+    return true;
 }
 
 /* The recorder reports by making empty files. */
-static bool has_sign(const char *folder, const char *name)
+static bool has_marker_file(const char *folder, const char *name)
 {
     char *path = files_join(folder, name);
     bool exists = files_exists(path);
@@ -138,8 +148,8 @@ static bool run_with_sources(const struct launch_request *request, const char *s
     *result = (struct launch_result){
         .exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
         .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-        .has_imported_torch = has_sign(sources, "imported"),
-        .has_told_user = has_sign(sources, "told"),
+        .has_imported_torch = has_marker_file(sources, "imported"),
+        .has_told_user = has_marker_file(sources, "told"),
     };
     return true;
 }

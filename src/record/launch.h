@@ -21,7 +21,7 @@ struct launch_result {
     int exit_status; /* if no signal ended it */
     int signal;      /* that did, or 0 */
     bool has_imported_torch;
-    bool has_told_user; /* the recorder has printed something */
+    bool has_told_user; /* the recorder has said why it could not record */
 };
 
 /* Waits for the command, and passes on to it the signals that other processes send to this one. Returns false

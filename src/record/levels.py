@@ -26,10 +26,11 @@ class Storage(NamedTuple):
     layer: int  # the number of its module
 
 
-class Sighting(NamedTuple):
-    """All that the program's models held at one time."""
+class ModelStorages(NamedTuple):
+    """What the program's models held at one time."""
 
     storages: list[Storage]
+    is_all: bool = True
 
 
 class Release(NamedTuple):
@@ -65,7 +66,7 @@ class MemoryEvent:
 class Mark(NamedTuple):
     time: int
     thread: int
-    news: Sighting | Release
+    change: ModelStorages | Release
 
 
 class Blocks:
@@ -166,9 +167,10 @@ class Levels:
             self.missed_on_gpus.append(block)
         return block
 
-    def follow_sighting(self, storages: list[Storage], mark: Mark) -> None:
+    def follow_storages(self, held: ModelStorages, mark: Mark) -> None:
+        storages = held.storages
         places = {(storage.device, storage.address) for storage in storages}
-        for place in [place for place in self.missed if place not in places]:
+        for place in [place for place in self.missed if place not in places] if held.is_all else ():
             self.free_unseen(self.missed.pop(place), mark.time)
 
         named: set[MemoryEvent] = set()
@@ -182,15 +184,16 @@ class Levels:
                 block.layers.append(storage.layer)
 
     def follow_mark(self, mark: Mark) -> None:
-        if isinstance(mark.news, Release):
-            self.free_unseen(self.missed.pop((CPU, mark.news.address), None), mark.time)
+        if isinstance(mark.change, Release):
+            self.free_unseen(self.missed.pop((CPU, mark.change.address), None), mark.time)
         else:
-            self.follow_sighting(mark.news.storages, mark)
+            self.follow_storages(mark.change, mark)
 
 
 def find_missed_frees(events: list[MemoryEvent], marks: list[Mark]) -> list[MemoryEvent]:
     """gloo may free a collective's buffers on a thread of its own, which it does when the collective ends."""
-    of_models = {storage.address for mark in marks if isinstance(mark.news, Sighting) for storage in mark.news.storages}
+    of_models = {storage.address for mark in marks if isinstance(mark.change, ModelStorages)
+                 for storage in mark.change.storages}
     frees = []
     following: dict[int, MemoryEvent] = {}  # by address
     for event in reversed(events):
@@ -205,19 +208,25 @@ def find_missed_frees(events: list[MemoryEvent], marks: list[Mark]) -> list[Memo
 def place_on_gpus(events: list[MemoryEvent], missed: list[MemoryEvent]) -> Iterable[MemoryEvent]:
     """Yields the events, and each missed block just before the first whose total shows that it is there."""
     waiting: dict[int, list[MemoryEvent]] = defaultdict(list)
-    for block in reversed(missed):
+    for block in missed:
         waiting[block.device].append(block)
     first_seen = {(block.device, block.address): block.time for block in missed}
     last_use = {(event.device, event.address): event.time for event in events
                 if event.time < first_seen.get((event.device, event.address), 0)}
+    smallest = min((block.size for block in missed), default=0)
     placed: dict[int, Blocks] = defaultdict(Blocks)
     for event in events:
         blocks, queue = placed[event.device], waiting[event.device]
         arrivals = []
-        while (queue and blocks.size + queue[-1].size <= event.unseen
-               and event.time > last_use.get((event.device, queue[-1].address), 0)):
-            arrivals.append(queue.pop())
-            blocks.add(arrivals[-1])
+        # A tensor from another allocator is in no total, and stays in the queue.
+        for block in queue if event.unseen - blocks.size >= smallest else ():
+            is_vacant = event.time > last_use.get((event.device, block.address), 0)
+            if is_vacant and blocks.size + block.size <= event.unseen:
+                arrivals.append(block)
+                blocks.add(block)
+        if arrivals:
+            arrived = set(arrivals)
+            queue[:] = [block for block in queue if block not in arrived]
         total = event.total - (0 if event.has_failed else event.size) - sum(block.size for block in arrivals)
         for block in arrivals:
             total += block.size

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import gc
 import weakref
-from collections import Counter
+from dataclasses import dataclass
 from typing import Any, Iterator
 
 import torch
@@ -33,11 +33,11 @@ def members(module: Module, table: str) -> list[tuple[str, Any]]:
 
 
 def is_model(module: Module) -> bool:
-    """A loss or a transform is none."""
+    """Whether the module holds anything, as an activation function or a transform does not."""
     return any(members(module, table) for table in ("_parameters", "_buffers", "_modules"))
 
 
-def is_compilers(module: Module) -> bool:
+def is_compiler_module(module: Module) -> bool:
     """torch.compile keeps the program's tensors in modules of its own too."""
     return isinstance(module, torch.fx.GraphModule) or type(module).__name__ == "FakeRootModule"
 
@@ -53,18 +53,17 @@ def class_within_wrappers(module: Module) -> str:
     return type(module).__name__
 
 
-def walk(module: Module, path: str, visited: set[int]) -> Iterator[tuple[Module, str]]:
-    if id(module) in visited:
-        return
-    visited.add(id(module))
-    yield module, path
-    for name, child in members(module, "_modules"):
-        yield from walk(child, path if is_wrapping(module, name) else f"{path}.{name}".lstrip("."), visited)
+def walk(module: Module, visited: set[int]) -> Iterator[Module]:
+    if id(module) not in visited:
+        visited.add(id(module))
+        yield module
+        for _, child in members(module, "_modules"):
+            yield from walk(child, visited)
 
 
 def count_weights(root: Module) -> tuple[int, int]:
     """The elements of its trained parameters, and of all."""
-    weights = [weight for module, _ in walk(root, "", set()) for _, weight in members(module, "_parameters")
+    weights = [weight for module in walk(root, set()) for _, weight in members(module, "_parameters")
                if isinstance(weight, Tensor)]
     return sum(weight.numel() for weight in weights if weight.requires_grad), sum(weight.numel() for weight in weights)
 
@@ -87,69 +86,136 @@ def find_storages(value: Any) -> Iterator[torch.UntypedStorage]:
         yield from find_storages(part)
 
 
+def describe_storage(storage: torch.UntypedStorage, kind: str, layer: int) -> Storage:
+    device = CPU if storage.device.type == "cpu" else storage.device.index or 0
+    return Storage(device, storage.data_ptr(), storage.nbytes(), kind, layer)
+
+
+def trained_weights(optimizer: Optimizer) -> list[Tensor]:
+    return [weight for group in vars(optimizer).get("param_groups", ()) for weight in group["params"]]
+
+
+def count_updates(optimizer: Optimizer) -> int:
+    """A number that changes with each step. A fused optimizer changes the versions only of its counters."""
+    states = [state for state in vars(optimizer).get("state", {}).values() if isinstance(state, dict)]
+    tensors = trained_weights(optimizer) + [state.get("step") for state in states]
+    return len(states) + sum(tensor._version for tensor in tensors if isinstance(tensor, Tensor))
+
+
+@dataclass
+class KnownModule:
+    reference: weakref.ref[Module]
+    number: int  # of its layer
+    prefix: str | None = None  # of its children's paths; None until a search has found it
+    is_root: bool = False
+
+
 class Models:
     def __init__(self) -> None:
         self.layers = [Layer("Tensor", "(outside any module)")]  # by number; the first is for a lone parameter
-        self.known: dict[int, tuple[weakref.ref[Module], int]] = {}  # by id: the module, and its layer's number
-        self.order: list[weakref.ref[Module]] = []  # the main model's modules come first
+        self.known: dict[int, KnownModule] = {}  # by id
+        self.named: list[KnownModule] = []  # in the order in which they got their paths
         self.optimizers: weakref.WeakValueDictionary[int, Optimizer] = weakref.WeakValueDictionary()
+        self.independent: set[int] | None = None  # what independent_optimizers has found
+        self.layers_of_weights: dict[int, int] = {}  # by id, as list_tensors last saw them
         self.searches = 0
 
-    def number_of(self, module: Module) -> int | None:
-        reference, number = self.known.get(id(module), (None, None))
-        return number if reference and reference() is module else None
+    def knows(self, module: Module) -> bool:
+        return id(module) in self.known and self.known[id(module)].reference() is module
 
-    def add(self, module: Module) -> int:
-        number = self.number_of(module)
-        if number is None:
-            number = len(self.layers)
+    def entry_of(self, module: Module) -> KnownModule:
+        if not self.knows(module):
+            self.known[id(module)] = KnownModule(weakref.ref(module), len(self.layers))
             self.layers.append(Layer(type(module).__name__, type(module).__name__))
-            self.known[id(module)] = weakref.ref(module), number
-        return number
+        return self.known[id(module)]
+
+    def number_of(self, module: Module) -> int:
+        return self.entry_of(module).number
+
+    def path_of(self, module: Module) -> str:
+        return self.layers[self.number_of(module)].path
+
+    def is_root(self, module: Module) -> bool:
+        return self.entry_of(module).is_root
 
     def search(self, called: Module | None = None) -> None:
-        """Finds all modules, since the one that is called may be only a part of the model, and names them again."""
-        found = [module for module, _ in walk(called, "", set())] if called is not None else []
+        """Finds all modules, since the one that is called may be only a part of the model, and names the new ones."""
+        self.named = [entry for entry in self.named if entry.reference() is not None]
+        found = list(walk(called, set())) if called is not None else []
+        found += [module for entry in self.named if (module := entry.reference()) is not None]
         if self.searches < MOST_SEARCHES:
-            found += [item for item in gc.get_objects() if issubclass(type(item), Module) and not is_compilers(item)]
+            found += [item for item in gc.get_objects()
+                      if issubclass(type(item), Module) and not is_compiler_module(item)]
         self.searches += 1
-        for module in found:
-            self.add(module)
-        modules = [module for reference, _ in self.known.values() if (module := reference()) is not None]
-        children = {id(child) for module in modules for _, child in members(module, "_modules")}
+        children = {id(child) for module in found for _, child in members(module, "_modules")}
+        roots = {id(module): module for module in found if id(module) not in children}
         with torch._C.DisableTorchFunction():
-            roots = [module for module in modules if id(module) not in children]
-            self.name_modules(sorted(roots, key=count_weights, reverse=True))
-
-    def name_modules(self, roots: list[Module]) -> None:
-        """The paths of any model but the first start with its class."""
-        self.order = []
+            largest_first = sorted(roots.values(), key=count_weights, reverse=True)
+        taken = {text for entry in self.named if entry.is_root
+                 for text in (self.layers[entry.number].path, entry.prefix)}
         visited: set[int] = set()
-        namesakes: Counter[str] = Counter()
-        for root in roots:
-            name = class_within_wrappers(root)
-            if is_model(root):
-                namesakes[name] += 1
-                name += f"#{namesakes[name]}" if namesakes[name] > 1 else ""
-            for module, path in walk(root, "" if root is roots[0] else name, visited):
-                self.layers[self.add(module)] = Layer(type(module).__name__, path or name)
-                self.order.append(weakref.ref(module))
+        for root in largest_first:
+            self.name_root(root, taken, visited)
 
-    def trained_weights(self) -> Iterator[Tensor]:
-        for optimizer in list(self.optimizers.values()):
-            for group in vars(optimizer).get("param_groups", ()):
-                yield from group["params"]
+    def name_root(self, root: Module, taken: set[str | None], visited: set[int]) -> None:
+        """The paths of any model but the first start with its class, as do those that would be only a number."""
+        name = module_class = class_within_wrappers(root)
+        prefix = f"{name}."
+        if self.entry_of(root).prefix is None and is_model(root):
+            number = 1
+            while name in taken:
+                number += 1
+                name = f"{module_class}#{number}"
+            prefix = "" if "" not in taken else f"{name}."
+            taken |= {name, prefix}
+            if module_class == "Sequential":
+                prefix = f"{name}."
+        self.name_module(root, name, prefix, visited, is_root=True)
+
+    def name_module(self, module: Module, path: str, prefix: str, visited: set[int], is_root: bool) -> None:
+        """A module keeps the path that it first got, even if the program wraps it later."""
+        visited.add(id(module))
+        entry = self.entry_of(module)
+        if entry.prefix is None:
+            entry.prefix, entry.is_root = prefix, is_root
+            self.layers[entry.number] = Layer(type(module).__name__, path)
+            self.named.append(entry)
+        for name, child in members(module, "_modules"):
+            if id(child) in visited:
+                continue
+            if is_wrapping(module, name):
+                self.name_module(child, self.path_of(module), entry.prefix, visited, entry.is_root)
+            else:
+                self.name_module(child, entry.prefix + name, f"{entry.prefix}{name}.", visited, is_root=False)
+
+    def add_optimizer(self, optimizer: Optimizer) -> None:
+        self.optimizers[id(optimizer)] = optimizer
+        self.independent = None
+
+    def independent_optimizers(self) -> set[int]:
+        """The ids of those that can be expected to step. Of several for the same weights, that is the latest."""
+        if self.independent is None or not self.independent <= set(self.optimizers):
+            self.independent = set()
+            covered: set[int] = set()
+            for key, optimizer in reversed(list(self.optimizers.items())):
+                weights = {id(weight) for weight in trained_weights(optimizer) if weight.requires_grad}
+                if not weights <= covered:
+                    self.independent.add(key)
+                covered |= weights
+        return self.independent
 
     def list_tensors(self) -> Iterator[tuple[Any, str, int]]:
         """Each tensor or collection of them, with its kind and its layer. Where they share memory, the first counts."""
         weights: dict[int, tuple[Tensor, int]] = {}
         buffers: dict[int, tuple[Tensor, int]] = {}
-        for module in (module for reference in self.order if (module := reference()) is not None):
+        for module in (module for entry in self.named if (module := entry.reference()) is not None):
             for table, found in ("_parameters", weights), ("_buffers", buffers):
                 for _, tensor in members(module, table):
-                    found.setdefault(id(tensor), (tensor, self.add(module)))
-        for weight in self.trained_weights():
-            weights.setdefault(id(weight), (weight, 0))
+                    found.setdefault(id(tensor), (tensor, self.number_of(module)))
+        for optimizer in list(self.optimizers.values()):
+            for weight in trained_weights(optimizer):
+                weights.setdefault(id(weight), (weight, 0))
+        self.layers_of_weights = {key: layer for key, (_, layer) in weights.items()}
 
         for weight, layer in weights.values():
             yield weight, "parameter", layer
@@ -157,13 +223,16 @@ class Models:
                 yield weight.grad, "gradient", layer
         for optimizer in list(self.optimizers.values()):
             for weight, state in vars(optimizer).get("state", {}).items():
-                yield state, "optimizer state", weights.get(id(weight), (None, 0))[1]
+                yield state, "optimizer state", self.layers_of_weights.get(id(weight), 0)
         for buffer, layer in buffers.values():
             yield buffer, "buffer", layer
 
     def list_storages(self) -> list[tuple[Storage, torch.UntypedStorage]]:
         with torch._C.DisableTorchFunction():
-            found = [(storage, kind, layer) for value, kind, layer in self.list_tensors()
-                     for storage in find_storages(value) if storage.nbytes() > 0]
-        return [(Storage(CPU if storage.device.type == "cpu" else storage.device.index or 0, storage.data_ptr(),
-                         storage.nbytes(), kind, layer), storage) for storage, kind, layer in found]
+            return [(describe_storage(storage, kind, layer), storage) for value, kind, layer in self.list_tensors()
+                    for storage in find_storages(value) if storage.nbytes() > 0]
+
+    def list_gradients(self, optimizer: Optimizer) -> list[Storage]:
+        with torch._C.DisableTorchFunction():
+            return [describe_storage(storage, "gradient", self.layers_of_weights.get(id(weight), 0))
+                    for weight in trained_weights(optimizer) for storage in find_storages(weight.grad)]

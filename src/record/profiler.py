@@ -27,11 +27,6 @@ def close_span(span: Any) -> None:
     span.__exit__(None, None, None)
 
 
-def machine_has_gpu() -> bool:
-    """Asking PyTorch would start the driver."""
-    return any(os.path.exists(path) for path in ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg"))
-
-
 @contextlib.contextmanager
 def without_standard_error() -> Iterator[None]:
     with open(os.devnull, "w") as nowhere:
@@ -67,7 +62,6 @@ class Profiler:
     """
 
     def __init__(self) -> None:
-        self.thread = threading.get_ident()
         self.profile = torch.autograd.profiler.profile(profile_memory=True, use_kineto=True)
         older = torch.UntypedStorage(1, device="cpu")
         is_quietened = "KINETO_LOG_LEVEL" not in os.environ
@@ -92,6 +86,7 @@ class Profiler:
         raw, partial = (os.path.join(folder, f".{name}.{ending}") for ending in ("raw", "partial"))
         try:
             self.result.save(raw)
+            del self.result
             if not trace_file.write(raw, partial, notes):
                 return False
             os.replace(partial, path)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import atexit
 import contextlib
 import functools
-import glob
 import multiprocessing.util
 import os
 import sys
@@ -17,49 +16,43 @@ import threading
 import time
 import warnings
 import weakref
-from typing import Any, Callable
+from typing import Any, Callable, Hashable
 
 import torch
 from torch.nn import Module
 from torch.nn.modules import module as module_hooks
-from torch.optim.optimizer import Optimizer, register_optimizer_step_post_hook
+from torch.nn.parallel import DistributedDataParallel
+from torch.optim.optimizer import Optimizer, register_optimizer_step_post_hook, register_optimizer_step_pre_hook
 
-from .levels import CPU, Release, Sighting
-from .models import Models, is_model
-from .profiler import Profiler, close_span, interrupts_delayed, machine_has_gpu, open_span
-from .steps import Steps
+from . import process
+from .levels import CPU, ModelStorages, Release
+from .models import Models, count_updates, is_model
+from .process import say, say_why_not_recorded
+from .profiler import Profiler, close_span, interrupts_delayed, open_span
+from .steps import CallSteps, OptimizerSteps
 from .trace_file import CALL_PREFIX, MARK_PREFIX, Notes
 
-# The profiler keeps every event in memory, and a module's call takes about 10 KiB with its operators.
-MOST_CALLS = 300_000
-ENDING = ".pt.trace.json.gz"
+# The profiler keeps every event in memory, and when it stops takes about 50 KiB for a module's call.
+MOST_CALLS = 200_000
 WITHOUT_MODEL = "no_model"
 
 
-def say(text: str) -> None:
-    """The program may have replaced or closed sys.stderr."""
-    with contextlib.suppress(OSError):
-        os.write(2, os.fsencode(f"tracepeak: {text}\n"))
-        # This file tells the launcher that it need not guess why there is no trace.
-        open(os.path.join(os.path.dirname(__file__), "told"), "w").close()
-
-
 def guarded(method: Callable[..., Any]) -> Callable[..., None]:
-    """A failure of the method ends the recording, and not the program."""
+    """Makes a failure of the method end the recording, and not the program."""
 
     @functools.wraps(method)
     def run(recorder: Recorder, *args: Any) -> None:
         try:
             method(recorder, *args)
         except Exception as error:
-            say(f"error: the recording failed, and the program goes on without it: {error!r}")
+            say_why_not_recorded(f"error: the recording failed, and the program goes on without it: {error!r}")
             recorder.give_up()
 
     return run
 
 
 def call_before(owner: Any, name: str, action: Callable[..., None]) -> None:
-    """Has the owner's function of that name call `action` first, with its first argument."""
+    """Makes the owner's function of that name call `action` first, with its first argument."""
     original = getattr(owner, name)
 
     @functools.wraps(original)
@@ -76,54 +69,60 @@ def is_in_backward() -> bool:
 
 class Recorder:
     def __init__(self) -> None:
-        self.folder = os.environ["TRACEPEAK_RECORD_FOLDER"]
-        self.shown_folder = os.environ["TRACEPEAK_RECORD_SHOWN_FOLDER"]
-        self.wanted_steps = int(os.environ["TRACEPEAK_RECORD_STEPS"]) or None
-        self.ends_program = os.environ["TRACEPEAK_RECORD_EXIT"] == "1"
-        self.hooks: list[Any] = []
-        self.optimizer_hook: Any = None
+        self.call_hooks: list[Any] = []
+        self.other_hooks: list[Any] = []
         self.models = Models()
+        self.compiled_depth = 0
+        self.trace_of_calls: str | None = None  # the file, if the recording ended before any optimizer was made
+        self.superseded: str | None = None  # the same, once the training is being recorded
         self.reset()
 
         call_before(Optimizer, "_patch_step_function", self.add_optimizer)
-        call_before(torch.autograd.profiler, "_prepare_profiler", self.make_way)
-        call_before(torch.autograd.profiler, "_enable_profiler", self.make_way)
+        call_before(torch.autograd.profiler, "_prepare_profiler", self.stop_for_other_profiler)
+        call_before(torch.autograd.profiler, "_enable_profiler", self.stop_for_other_profiler)
         warnings.filterwarnings("ignore", r"Using `torch.compile\(module\)` when there are global hooks")
         os.register_at_fork(after_in_child=self.follow_fork)
         atexit.register(self.end_with_program)
-        self.add_hooks()
 
         # The profiler starts a GPU's driver, after which the program could no longer choose its GPUs or fork. A child
-        # process may turn out to load data. Both wait for a parameter, a model's call or the first use of the GPU.
-        if machine_has_gpu() or "--multiprocessing-fork" in getattr(sys, "orig_argv", sys.argv):
+        # process may turn out to load data. Both therefore wait for a model's call or the first use of the GPU, and a
+        # child without a GPU also starts at a parameter. PyTorch calls back under its lock, so start() uses no GPU.
+        if process.machine_has_gpu() or process.is_spawned_child():
             torch.cuda._lazy_call(self.start)
         else:
             self.start()
 
     def reset(self) -> None:
         self.profiler: Profiler | None = None
-        self.is_over = self.is_starting = False
-        self.updates_before: int | None = None  # of the trained weights, when outermost compiled code began
+        self.is_over = self.is_starting = self.is_in_optimizer = self.runs_elsewhere = False
         self.thread = threading.get_ident()
         self.notes = Notes(layers=self.models.layers)
-        self.steps = Steps(self.wanted_steps)
+        self.first_mark: int | None = None
+        self.optimizer_steps = OptimizerSteps(process.WANTED_STEPS)
+        self.call_steps = CallSteps(process.WANTED_STEPS)
         self.open_calls: dict[int, list[tuple[int, Any]]] = {}  # by thread: each module's id, and its span or None
-        self.call_count = self.compiled_depth = 0
+        self.calls = self.outermost_calls = 0
         self.watched: dict[int, weakref.ref[torch.UntypedStorage]] = {}  # by address
-        self.runs_elsewhere = self.has_stopped_at_calls = False
+        self.updates_before: dict[int, int] | None = None  # by optimizer, when outermost compiled code began
+        self.remove_hooks()
+        self.add_hooks()
 
     # Starting and stopping
 
     def add_hooks(self) -> None:
-        if not self.is_over:
-            self.hooks = [module_hooks.register_module_forward_pre_hook(self.enter_module),
-                          module_hooks.register_module_forward_hook(self.leave_module, always_call=True),
-                          module_hooks.register_module_parameter_registration_hook(self.start)]
-            self.optimizer_hook = register_optimizer_step_post_hook(self.leave_optimizer)
+        if self.is_over or self.compiled_depth > 0:
+            return
+        self.call_hooks = [module_hooks.register_module_forward_pre_hook(self.enter_module),
+                           module_hooks.register_module_forward_hook(self.leave_module, always_call=True)]
+        self.other_hooks = [register_optimizer_step_pre_hook(self.enter_optimizer),
+                            register_optimizer_step_post_hook(self.leave_optimizer)]
+        if not self.profiler and not process.machine_has_gpu():
+            self.other_hooks.append(module_hooks.register_module_parameter_registration_hook(self.start))
 
-    def remove_module_hooks(self) -> None:
-        while self.hooks:
-            self.hooks.pop().remove()
+    def remove_hooks(self) -> None:
+        for hook in self.call_hooks + self.other_hooks:
+            hook.remove()
+        self.call_hooks, self.other_hooks = [], []
 
     @guarded
     def start(self, *_: Any) -> None:
@@ -131,7 +130,7 @@ class Recorder:
         if self.profiler or self.is_over or is_starting_child or threading.get_ident() != self.thread:
             return
         if torch.utils.data.get_worker_info():
-            self.give_up()
+            self.detach()
             return
         self.is_starting = True
         self.profiler = Profiler()
@@ -141,10 +140,12 @@ class Recorder:
             multiprocessing.util.Finalize(None, self.end_with_program, exitpriority=0)
 
     def detach(self) -> Profiler | None:
-        """The optimizer's hook stays, since PyTorch may be going through those."""
+        """Ends the recording, and returns the profiler, which still runs."""
         profiler, self.profiler = self.profiler, None
         self.is_over = True
-        self.remove_module_hooks()
+        # The other hooks stay and do nothing, since PyTorch may be going through them.
+        for hook in self.call_hooks:
+            hook.remove()
         self.watched.clear()
         for _, span in reversed(self.open_calls.pop(self.thread, [])):
             if span:
@@ -162,23 +163,25 @@ class Recorder:
     @guarded
     def follow_fork(self) -> None:
         """The child has a copy of the profiler, which would grow unread. It gets a new one if it runs a model."""
+        self.trace_of_calls = self.superseded = None
         if self.is_over:
             return
         profiler = self.detach()
-        if profiler and profiler.thread == threading.get_ident():
+        if profiler and self.thread == threading.get_ident():
             profiler.stop()
-        self.optimizer_hook.remove()
         self.reset()
-        self.add_hooks()
 
     @guarded
-    def make_way(self, _: Any) -> None:
+    def stop_for_other_profiler(self, _: Any) -> None:
         """Only one profiler can run at a time."""
-        if self.is_over or self.is_starting:
+        if self.is_starting:
             return
-        say("error: the program starts a profiler of its own, so the recording ends here; turn that one off, or give "
-            "its trace to tracepeak")
-        if self.steps.optimizer_ends:
+        self.trace_of_calls = None
+        if self.is_over:
+            return
+        say_why_not_recorded("error: the program starts a profiler of its own, so the recording ends here; turn that "
+                             "one off, or give its trace to tracepeak")
+        if self.optimizer_steps.latest:
             self.save(is_whole=False)
         else:
             self.give_up()
@@ -188,121 +191,164 @@ class Recorder:
         if not self.profiler:
             return
         has_failed = hasattr(sys, "last_value") or not isinstance(sys.exc_info()[1], (SystemExit, type(None)))
-        has_model = self.steps.start is not None or "RANK" in os.environ
-        # A launcher ends after the processes that it has started.
-        if not has_model and (self.runs_elsewhere or glob.glob(f"{glob.escape(self.folder)}/*{ENDING}")):
+        has_model = self.first_mark is not None or "RANK" in os.environ
+        # An optimizer that never steps leaves the first trace. A launcher ends after the processes that it started.
+        if self.superseded and not self.optimizer_steps.latest and not has_failed:
+            self.give_up()
+        elif not has_model and (self.runs_elsewhere or process.list_traces("*")):
             self.give_up()
         else:
             self.save(is_whole=not has_failed)
 
-    def save(self, is_whole: bool) -> None:
+    def stop(self, is_whole: bool) -> None:
+        """Ends the recording in mid-program, unless only a later call can do that."""
+        if not self.profiler or threading.get_ident() != self.thread or is_in_backward():
+            return
+        is_of_calls = not self.is_training()
+        path = self.save(is_whole)
+        self.trace_of_calls = path if is_of_calls else None
+        if process.ENDS_PROGRAM:
+            process.end_program(self.notes.job)
+
+    def save(self, is_whole: bool) -> str | None:
+        """Returns the trace's path, if there was anything to write."""
         with interrupts_delayed():
             # The last look at the models comes after the stop, so that it adds nothing to the last step's time.
-            sighting = Sighting([])
-            self.mark(sighting)
+            storages = ModelStorages([])
+            self.mark(storages)
             profiler = self.detach()
             assert profiler
             profiler.stop()
             self.models.search()
-            self.fill(sighting)
+            storages.storages.extend(storage for storage, _ in self.models.list_storages())
 
-            notes, self.notes = self.notes, Notes()
+            notes = self.notes
+            notes.job = notes.job or process.find_job()
             notes.is_whole = is_whole and not self.runs_elsewhere
-            notes.step_marks = self.steps.marks(may_be_training=not is_whole and bool(self.models.optimizers))
-            self.write(profiler, notes)
+            if is_whole and not self.optimizer_steps.ends:
+                self.optimizer_steps.stop_waiting(self.models.independent_optimizers())
+            is_of_optimizer = bool(self.optimizer_steps.ends) or (self.is_training() and not is_whole)
+            ends = self.optimizer_steps.ends if is_of_optimizer else self.call_steps.ends
+            notes.step_marks = [] if self.first_mark is None else [self.first_mark, *ends]
+            self.notes = Notes(job=notes.job)
+            if self.optimizer_steps.idle:
+                say("warning: one of the program's optimizers has not stepped, so later steps may reach more; give a "
+                    "higher --steps")
+            return self.write(profiler, notes, "" if is_of_optimizer or not ends else " and no optimizer")
 
-    def write(self, profiler: Profiler, notes: Notes) -> None:
-        worker = f"process{os.getpid()}" if self.steps.start is not None else WITHOUT_MODEL
+    def write(self, profiler: Profiler, notes: Notes, kind_of_steps: str) -> str | None:
+        worker = f"process{os.getpid()}" if self.first_mark is not None else WITHOUT_MODEL
         name = f"rank{notes.job['rank']}" if notes.job else worker
-        name += f".{time.time_ns()}{ENDING}"
-        superseded = glob.glob(f"{glob.escape(self.folder)}/{WITHOUT_MODEL}.*{ENDING}")
-        if not profiler.save(os.path.join(self.folder, name), notes):
-            return
-        for path in superseded:
+        name += f".{time.time_ns()}{process.ENDING}"
+        path = os.path.join(process.FOLDER, name)
+        superseded = process.list_traces(WITHOUT_MODEL) + ([self.superseded] if self.superseded else [])
+        if not profiler.save(path, notes):
+            return None
+        for old in superseded:
             with contextlib.suppress(FileNotFoundError):
-                os.remove(path)
+                os.remove(old)
         count = len(notes.step_marks[1:])
-        say(f"wrote {os.path.join(self.shown_folder, name)}, with {count or 'no'} step{'' if count == 1 else 's'}")
-
-    def stop_if_done(self) -> None:
-        if threading.get_ident() != self.thread or is_in_backward():
-            return
-        is_done = self.steps.are_enough(len(self.models.optimizers))
-        if not is_done and self.call_count < MOST_CALLS:
-            return
-        if not is_done:
-            say(f"warning: the recording ends after {MOST_CALLS:,} calls of modules, which is the limit; record fewer "
-                "steps, or less work before and in each")
-        self.has_stopped_at_calls = is_done and not self.steps.optimizer_ends
-        self.save(is_whole=is_done)
-        if self.ends_program:
-            end_program()
+        steps = "1 step" if count == 1 else f"{count or 'no'} steps"
+        say(f"wrote {os.path.join(process.SHOWN_FOLDER, name)}, with {steps}{kind_of_steps}")
+        return path
 
     # Marks in the trace
 
-    def mark(self, news: Sighting | Release | None = None) -> int:
+    def mark(self, change: ModelStorages | Release | None = None) -> int:
+        """Puts a moment into the trace, and returns its number."""
         number = len(self.notes.marks)
-        self.notes.marks.append(news)
+        self.notes.marks.append(change)
         close_span(open_span(f"{MARK_PREFIX}{number}"))
         return number
 
-    def look_at_models(self) -> int:
-        """Returns the mark."""
-        sighting = Sighting([])
-        number = self.mark(sighting)
-        self.fill(sighting)
-        return number
-
-    def fill(self, sighting: Sighting) -> None:
-        """It also notes the process's rank, which is known only while its group exists."""
+    def mark_storages(self) -> int:
+        """Makes a mark with all that the models hold, and watches for the release of what the profiler may not see."""
+        storages = ModelStorages([])
+        number = self.mark(storages)
         for storage, memory in self.models.list_storages():
-            sighting.storages.append(storage)
+            storages.storages.append(storage)
             if storage.device == CPU and storage.kind != "gradient" and storage.address not in self.watched:
                 self.watched[storage.address] = weakref.ref(memory, functools.partial(self.release, storage.address))
-        if torch.distributed.is_available() and torch.distributed.is_initialized():
-            self.notes.job = {"rank": torch.distributed.get_rank(), "world_size": torch.distributed.get_world_size()}
-        elif not self.notes.job and "RANK" in os.environ and "WORLD_SIZE" in os.environ:
-            self.notes.job = {"rank": int(os.environ["RANK"]), "world_size": int(os.environ["WORLD_SIZE"])}
+        # The program may destroy its group before the recording ends.
+        self.notes.job = process.find_job() or self.notes.job
+        return number
 
     @guarded
     def release(self, address: int, _: Any) -> None:
         if self.watched.pop(address, None) and self.profiler:
             self.mark(Release(address))
 
-    # What the program does
+    # Calls of modules and of compiled code
 
-    def begin_work(self, model: Module | None) -> None:
-        """Comes before each outermost call of a model or of compiled code."""
-        self.start()
-        if self.profiler:
-            self.stop_if_done()
-        if self.profiler and (self.steps.start is None or model is not None and self.models.number_of(model) is None):
-            self.models.search(model)
-            self.look_at_models()
-        if self.profiler and self.steps.start is None:
-            self.steps.start = self.mark()
+    def is_training(self) -> bool:
+        return bool(self.models.optimizers or self.optimizer_steps.ends)
 
     def is_outermost(self) -> bool:
         return threading.get_ident() == self.thread and not self.open_calls.get(self.thread) and not is_in_backward()
 
+    def is_on_other_thread(self) -> bool:
+        return threading.get_ident() != self.thread and not is_in_backward()
+
+    def warn_of_other_thread(self) -> None:
+        if not self.runs_elsewhere and not self.is_over:
+            self.runs_elsewhere = True
+            say_why_not_recorded("warning: a model runs on another thread, which PyTorch's profiler does not follow; "
+                                 "call it from the thread that imports torch")
+
+    def count_call(self) -> None:
+        self.calls += 1
+        if self.calls > MOST_CALLS and self.profiler and threading.get_ident() == self.thread and not is_in_backward():
+            say(f"warning: the recording ends after {MOST_CALLS:,} calls of modules, which is the limit; record fewer "
+                "steps, or less work before and in each")
+            self.stop(is_whole=False)
+
+    def look_for_model(self, model: Module | None) -> None:
+        """Starts the first step, and finds the model's layers if it is a new one."""
+        self.start()
+        if self.profiler and (self.first_mark is None or model is not None and not self.models.knows(model)):
+            self.models.search(model)
+            self.mark_storages()
+        if self.profiler and self.first_mark is None:
+            self.first_mark = self.mark()
+
+    def begin_outermost_call(self, model: Hashable) -> None:
+        """The call shows that the step before is over."""
+        self.outermost_calls += 1
+        if self.is_training():
+            if self.optimizer_steps.are_enough():
+                self.stop(is_whole=True)
+        elif self.call_steps.ends and self.call_steps.starts_step(model):
+            # A backward pass and a hand-written optimizer belong to the call before.
+            if torch.is_grad_enabled():
+                self.call_steps.ends[-1] = self.mark()
+            if self.call_steps.are_enough():
+                self.stop(is_whole=True)
+
+    def end_outermost_call(self, model: Hashable, is_whole_model: bool, can_stop: bool) -> None:
+        self.call_steps.end_call(model, self.mark())
+        is_over = not torch.is_grad_enabled() and not self.call_steps.may_go_on(is_whole_model)
+        if can_stop and is_over and not self.is_training() and self.call_steps.are_enough():
+            self.stop(is_whole=True)
+
     @guarded
     def enter_module(self, module: Module, _: Any) -> None:
-        if threading.get_ident() != self.thread and not is_in_backward():
-            if is_model(module) and not self.runs_elsewhere:
-                self.runs_elsewhere = True
-                say("warning: a model runs on another thread, which PyTorch's profiler does not follow; call it from "
-                    "the thread that imports torch")
+        if self.is_on_other_thread():
+            if is_model(module):
+                self.warn_of_other_thread()
             return
         is_outermost = self.is_outermost()
         if is_outermost and is_model(module):
-            self.begin_work(module)
+            self.look_for_model(module)
+            if self.profiler:
+                self.begin_outermost_call(self.models.path_of(module))
+        self.count_call()
         if not self.profiler:
             return
-        # A module that the model makes as it runs counts with its caller.
-        number = self.models.add(module) if is_outermost else self.models.number_of(module)
-        span = None if number is None else open_span(f"{CALL_PREFIX}{number}")
+        # A module that the model makes as it runs counts with its caller. DDP builds its buckets before the model's
+        # pass, and has an annotation for that.
+        has_span = (is_outermost or self.models.knows(module)) and not isinstance(module, DistributedDataParallel)
+        span = open_span(f"{CALL_PREFIX}{self.models.number_of(module)}") if has_span else None
         self.open_calls.setdefault(threading.get_ident(), []).append((id(module), span))
-        self.call_count += 1
 
     @guarded
     def leave_module(self, module: Module, _: Any, output: Any) -> None:
@@ -316,88 +362,86 @@ class Recorder:
             if span:
                 close_span(span)
         if self.is_outermost() and is_model(module):
-            self.steps.call_ends.append(self.mark())
             # After an exception there is no output, and PyTorch does not allow that hooks are removed.
-            if output is not None and not self.models.optimizers:
-                self.stop_if_done()
-
-    @guarded
-    def add_optimizer(self, optimizer: Optimizer) -> None:
-        self.models.optimizers[id(optimizer)] = optimizer
-        self.start()
-
-    @guarded
-    def leave_optimizer(self, *_: Any) -> None:
-        if self.has_stopped_at_calls:
-            self.has_stopped_at_calls = False
-            say("warning: the program trains only now, after the recording has ended; give --steps a number above "
-                "that of the model's calls so far")
-        if not self.profiler or (threading.get_ident() != self.thread and not is_in_backward()):
-            return
-        if self.steps.start is None:
-            self.begin_work(None)
-        # Optimizers in the hooks of a backward pass are as many as the parameters, so they get no look each.
-        if is_in_backward():
-            self.steps.add_optimizer(self.mark(), 0)
-            return
-        self.steps.add_optimizer(self.look_at_models(), torch.autograd._get_sequence_nr())
-        if not self.steps.awaits_optimizer(len(self.models.optimizers)):
-            self.stop_if_done()
-
-    # Compiled code
+            self.end_outermost_call(self.models.path_of(module), self.models.is_root(module), output is not None)
 
     @guarded
     def hide_from_compiler(self, eval_frame: Any) -> None:
-        def add_hook(context: Any) -> None:
-            if self.enter_compiled not in context.enter_exit_hooks:
-                context.enter_exit_hooks.append(self.enter_compiled)
+        call_before(eval_frame.OptimizeContext, "__call__", self.watch_compiled)
 
-        call_before(eval_frame.OptimizeContext, "__call__", add_hook)
+    @guarded
+    def watch_compiled(self, context: Any) -> None:
+        if not any(getattr(hook, "func", None) == self.enter_compiled for hook in context.enter_exit_hooks):
+            context.enter_exit_hooks.append(functools.partial(self.enter_compiled, id(context)))
 
-    def enter_compiled(self) -> Callable[[], None]:
+    def enter_compiled(self, code: int) -> Callable[[], None]:
+        """Returns what the compiler is to call when the code has run."""
         if self.compiled_depth == 0:
-            self.suspend()
+            self.suspend(code)
         self.compiled_depth += 1
-        return self.leave_compiled
+        return functools.partial(self.leave_compiled, code)
 
-    def leave_compiled(self) -> None:
+    def leave_compiled(self, code: int) -> None:
         self.compiled_depth -= 1
         if self.compiled_depth == 0:
-            self.resume()
-
-    def count_updates(self) -> int:
-        return sum(weight._version for weight in self.models.trained_weights())
+            self.resume(code)
 
     @guarded
-    def suspend(self) -> None:
+    def suspend(self, code: int) -> None:
         self.updates_before = None
-        if not self.is_over and self.is_outermost():
-            self.begin_work(None)
-            self.updates_before = self.count_updates()
-        self.remove_module_hooks()
-        self.optimizer_hook.remove()
+        if self.is_on_other_thread():
+            self.warn_of_other_thread()
+        elif not self.is_over and self.is_outermost() and not self.is_in_optimizer:
+            self.look_for_model(None)
+            self.updates_before = {key: count_updates(optimizer) for key, optimizer in self.models.optimizers.items()}
+        self.count_call()
+        if self.profiler and self.updates_before is not None and not self.is_training():
+            self.begin_outermost_call(code)
+        self.remove_hooks()
 
     @guarded
-    def resume(self) -> None:
-        """Compiled code that changes the trained weights is an optimizer's step, and any other a model's call."""
+    def resume(self, code: int) -> None:
+        """Compiled code that changes an optimizer's tensors is its step, and any other is a model's call."""
         self.add_hooks()
         if not self.profiler or self.updates_before is None:
             return
-        if self.count_updates() != self.updates_before:
-            self.leave_optimizer()
-        elif not self.models.optimizers:
-            self.steps.call_ends.append(self.mark())
-            self.stop_if_done()
+        for key, optimizer in list(self.models.optimizers.items()):
+            if count_updates(optimizer) != self.updates_before.get(key):
+                self.leave_optimizer(optimizer)
+        if self.profiler and not self.is_training():
+            self.end_outermost_call(code, is_whole_model=True, can_stop=True)
 
+    # Optimizers
 
-def end_program() -> None:
-    """No exception is raised, since a handler could catch it, or save a checkpoint of a model that is not trained."""
-    try:
-        if torch.cuda.is_initialized():
-            torch.cuda.synchronize()
-        for child in multiprocessing.active_children():
-            child.terminate()
-        sys.stdout.flush()
-        sys.stderr.flush()
-    finally:
-        os._exit(0)
+    @guarded
+    def add_optimizer(self, optimizer: Optimizer) -> None:
+        self.models.add_optimizer(optimizer)
+        if not self.trace_of_calls or threading.get_ident() != self.thread:
+            return
+        self.superseded, self.trace_of_calls = self.trace_of_calls, None
+        say("the program has made an optimizer, so its training is recorded in place of that")
+        self.reset()
+        self.start()
+
+    @guarded
+    def enter_optimizer(self, *_: Any) -> None:
+        self.is_in_optimizer = True
+
+    @guarded
+    def leave_optimizer(self, optimizer: Optimizer, *_: Any) -> None:
+        self.is_in_optimizer = False
+        if self.is_over or self.is_on_other_thread():
+            return
+        if self.first_mark is None:
+            self.look_for_model(None)
+        if not self.profiler:
+            return
+        # The hooks of a backward pass may have an optimizer for each parameter, and drop its gradient at once.
+        if is_in_backward():
+            mark = self.mark(ModelStorages(self.models.list_gradients(optimizer), is_all=False))
+        else:
+            mark = self.mark_storages()
+        work_so_far = self.outermost_calls, torch.autograd._get_sequence_nr(), torch._C._current_graph_task_id()
+        self.optimizer_steps.add(id(optimizer), mark, work_so_far, self.models.independent_optimizers())
+        if self.optimizer_steps.are_enough():
+            self.stop(is_whole=True)

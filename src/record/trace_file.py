@@ -17,7 +17,7 @@ from decimal import Decimal
 from typing import Any, Iterator, NamedTuple
 
 from . import levels
-from .levels import Mark, MemoryEvent, Release, Sighting
+from .levels import Mark, MemoryEvent, ModelStorages, Release
 
 SCHEMA = 1
 CALL_PREFIX, MARK_PREFIX = "tracepeak.call#", "tracepeak.mark#"
@@ -40,7 +40,7 @@ class Notes:
     """What the recorder knows. A call's span has the number of its layer, and a mark's its place in `marks`."""
 
     layers: list[Layer] = field(default_factory=list)
-    marks: list[Sighting | Release | None] = field(default_factory=list)
+    marks: list[ModelStorages | Release | None] = field(default_factory=list)
     step_marks: list[int] = field(default_factory=list)  # the start of the first step, and the end of each
     job: dict[str, int] = field(default_factory=dict)
     is_whole: bool = True
@@ -167,8 +167,8 @@ def write_new_events(contents: Contents, notes: Notes) -> Iterator[str]:
         yield write_span("user_annotation", f"ProfilerStep#{number}", step, process)
     for layer, span in contents.calls:
         yield write_span("python_function", f"nn.Module: {describe([notes.layers[layer]])}", span, process)
-    marks = [Mark(span.start, span.thread, news) for number, span in contents.marks.items()
-             if (news := notes.marks[number]) is not None]
+    marks = [Mark(span.start, span.thread, change) for number, span in contents.marks.items()
+             if (change := notes.marks[number]) is not None]
     for event in levels.complete(contents.memory, marks):
         yield write_memory(event, process)
         if event.kind:

@@ -6,15 +6,15 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "src" / "record"))
-from levels import CPU, Mark, MemoryEvent, Sighting, Storage, complete  # noqa: E402
+from levels import CPU, Mark, MemoryEvent, ModelStorages, Storage, complete  # noqa: E402
 
 
 def on_gpu(time, address, size, total):
     return MemoryEvent(time, 1, 6, 0, address, size, total, 1 << 20)
 
 
-def sighting(time, *storages):
-    return Mark(time, 1, Sighting([Storage(*storage) for storage in storages]))
+def holding(time, *storages):
+    return Mark(time, 1, ModelStorages([Storage(*storage) for storage in storages]))
 
 
 def course(events):
@@ -24,7 +24,7 @@ def course(events):
 class Levels(unittest.TestCase):
     def test_a_gpus_missed_weights_come_before_the_first_total_that_has_them(self):
         events = [on_gpu(1000, 1 << 30, 512, 512), on_gpu(2000, 1 << 30, -512, 1024), on_gpu(5000, 1 << 30, 512, 3584)]
-        found = complete(events, [sighting(3000, (0, 4096, 1000, "parameter", 1), (0, 8192, 2048, "buffer", 2))])
+        found = complete(events, [holding(3000, (0, 4096, 1000, "parameter", 1), (0, 8192, 2048, "buffer", 2))])
         self.assertEqual(course(found), [(1 << 30, 512, 512, ""), (4096, 1024, 1536, "parameter"),
                                          (1 << 30, -512, 1024, ""), (8192, 2048, 3072, "buffer"),
                                          (1 << 30, 512, 3584, "")])
@@ -33,19 +33,24 @@ class Levels(unittest.TestCase):
 
     def test_a_missed_weight_comes_after_the_block_that_had_its_address(self):
         events = [on_gpu(1000, 4096, 512, 2560), on_gpu(2000, 4096, -512, 2048), on_gpu(5000, 8192, 512, 3072)]
-        found = complete(events, [sighting(3000, (0, 4096, 512, "parameter", 1))])
+        found = complete(events, [holding(3000, (0, 4096, 512, "parameter", 1))])
         self.assertEqual([event.kind for event in found], ["", "", "parameter", ""])
+
+    def test_a_tensor_that_is_in_no_total_keeps_no_other_out(self):
+        found = complete([on_gpu(5000, 1 << 30, 512, 1024)],
+                         [holding(3000, (0, 1 << 20, 4096, "buffer", 1), (0, 4096, 512, "parameter", 2))])
+        self.assertEqual(course(found), [(4096, 512, 512, "parameter"), (1 << 30, 512, 1024, "")])
 
     def test_a_block_with_several_tensors_has_all_their_layers(self):
         found = complete([on_gpu(1000, 4096, 2048, 2048)],
-                         [sighting(2000, (0, 4096, 512, "gradient", 1), (0, 5120, 512, "gradient", 2))])
+                         [holding(2000, (0, 4096, 512, "gradient", 1), (0, 5120, 512, "gradient", 2))])
         self.assertEqual([(event.kind, event.layers) for event in found], [("gradient", [1, 2])])
 
     def test_a_collectives_buffer_goes_when_it_ends_unless_it_is_seen_freed_or_holds_weights(self):
         events = [MemoryEvent(10, 1, 0, -1, address, 8, address // 8, 0, collective_end=50)
                   for address in (64, 128, 192)]
         events.append(MemoryEvent(70, 1, 0, -1, 128, -8, 16, 0))
-        found = complete(events, [sighting(90, (CPU, 192, 8, "parameter", 1))])
+        found = complete(events, [holding(90, (CPU, 192, 8, "parameter", 1))])
         self.assertEqual([(event.time, event.address, event.total) for event in found],
                          [(10, 64, 8), (11, 128, 16), (12, 192, 24), (50, 64, 16), (70, 128, 8)])
 

@@ -10,8 +10,10 @@ import json
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import torch
@@ -139,6 +141,60 @@ def two_models():
     train(student, before_backward=lambda step: teacher(batch()))
 
 
+def parts_of_a_model():
+    model, loss = Net().eval(), nn.CrossEntropyLoss(torch.ones(10))
+    with torch.no_grad():
+        for step in range(1, 6):
+            print("step", step)
+            loss(model.forward(batch()), torch.zeros(64, dtype=torch.long))
+
+
+def gan():
+    """The critic steps twice for each of the generator's steps."""
+    models = nn.ModuleList([Net(), Net()])
+    optimizers = [torch.optim.AdamW(model.parameters()) for model in models]
+    for part in [0, 0, 1] * 5:
+        optimizers[part].zero_grad()
+        models[part](batch()).sum().backward()
+        optimizers[part].step()
+    return models, *optimizers
+
+
+def idle_optimizer():
+    unused = torch.optim.SGD(nn.Linear(2, 2).parameters())
+    train(Net(), steps=20)
+    del unused
+
+
+def own_optimizer():
+    model = Net()
+    for _ in range(40):
+        model.zero_grad()
+        model(batch()).sum().backward()
+        with torch.no_grad():
+            for weight in model.parameters():
+                weight -= 1e-6 * weight.grad
+    return (model,)
+
+
+def compiled_within_step():
+    update = torch.compile(lambda weight, momentum: weight.sub_(momentum), backend="eager")
+
+    class Momentum(torch.optim.Optimizer):
+        @torch.no_grad()
+        def step(self):
+            for weight in self.param_groups[0]["params"]:
+                update(weight, self.state[weight].setdefault("momentum", torch.zeros_like(weight)))
+
+    model = Net()
+    return train(model, Momentum(model.parameters(), {}))
+
+
+def endless_call():
+    sys.modules["tracepeak_record.recorder"].MOST_CALLS = 1000
+    nn.Sequential(nn.Linear(2, 2), *[nn.Tanh()] * 2000)(torch.ones(2))
+
+
 def late_optimizer():
     return train(inference()[0].train())
 
@@ -159,9 +215,13 @@ def compiled():
     return model, optimizer
 
 
-def compiled_step():
+def compiled_fused_step():
+    return compiled_step(fused=True)
+
+
+def compiled_step(fused=None):
     model = Net()
-    optimizer = torch.optim.AdamW(model.parameters())
+    optimizer = torch.optim.AdamW(model.parameters(), fused=fused)
     step = torch.compile(lambda: optimizer.step(), backend="aot_eager")
     for _ in range(5):
         model.zero_grad()
@@ -192,6 +252,15 @@ def distributed():
     result = train(nn.parallel.DistributedDataParallel(Net()))
     torch.distributed.destroy_process_group()
     return result
+
+
+def starts_its_peer():
+    """Rank 0 starts rank 1, which is slower."""
+    rank = int(os.environ.get("PEER", 0))
+    if rank == 0:
+        subprocess.Popen([sys.executable, *sys.argv], env={**os.environ, "PEER": "1"})
+    torch.distributed.init_process_group("gloo", "file://" + os.path.abspath("store"), rank=rank, world_size=2)
+    train(Net(), before_backward=lambda step: time.sleep(rank))
 
 
 class Samples(torch.utils.data.Dataset):

@@ -18,6 +18,8 @@ has_true_roles() {
     run -0 jq --slurpfile sizes sizes.json '[.roles | group_by(.run)[] | map({(.role): .highest_bytes}) | add
         | . as $found | $sizes[0] | with_entries(select(.value != ($found[.key] // 0)))] | unique' <<<"$output"
     gives . '[{}]'
+    tp 0 explain run
+    [[ $output != *"Later steps"* ]]
     tp 0 steps run --format json
     gives '[.steps | map(select(.device == "cpu")) | group_by(.run)[] | length] | unique' "[$1]"
     gives '[.growth[].growing] | unique' '[false]'
@@ -58,7 +60,8 @@ profiler.export_chrome_trace("own.json")'
 }
 
 @test "roles are facts however the optimizer runs" {
-    for program in two_optimizers accumulation closure optimizer_in_backward resumed compiled_step; do
+    for program in two_optimizers accumulation closure optimizer_in_backward resumed compiled_step compiled_fused_step \
+        compiled_within_step late_optimizer; do
         record 0 "$program"
         has_true_roles 3
     done
@@ -85,10 +88,20 @@ profiler.export_chrome_trace("own.json")'
 @test "without an optimizer a step is a call of the model" {
     record 0 inference
     has_true_roles 32
-    record 0 late_optimizer
-    says "the program trains only now"
+    record 0 own_optimizer
+    has_true_roles 32
+    record 0 parts_of_a_model --steps 3 --exit
+    [ "${lines[-1]}" = "step 3" ]
     record 0 only_tensors
     [ "$(peak_of_run)" = '[["cpu",12000000]]' ]
+}
+
+@test "a step waits for each optimizer, but not for ever" {
+    record 0 gan
+    has_true_roles 3
+    record 0 idle_optimizer
+    says "has not stepped"
+    says "with 16 steps"
 }
 
 @test "a leak is found" {
@@ -109,6 +122,8 @@ profiler.export_chrome_trace("own.json")'
     tp 0 record -o run -- "$PYTHON" -m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 "$PROGRAMS" distributed
     [ "$(find run -type f | wc -l)" = 2 ]
     has_true_roles 3
+    tp 0 explain run --format json
+    gives '[.roles[] | select(.role == "persistent") | .bytes >= 805928]' '[true,true]'
     tp 0 summary run --format json
     gives '[[.devices[].rank], ([.devices[].peak_bytes] | max - min < 1024)]' '[[0,1],true]'
 }
@@ -155,6 +170,8 @@ profiler.export_chrome_trace("own.json")'
     [ "${#lines[@]}" = 1 ]
     [ ! -e checkpoint ]
     says "with 2 steps"
+    record 0 starts_its_peer --exit
+    says "rank 1  cpu"
 }
 
 @test "what cannot be recorded gets a message, and the program runs to its end" {
@@ -164,6 +181,8 @@ profiler.export_chrome_trace("own.json")'
     record 2 other_thread
     says "another thread"
     shows "step 5"
+    record 0 endless_call
+    says "after 1,000 calls of modules"
     record 2 folder_vanishes
     says "the recording failed"
     shows "step 5"
