@@ -407,6 +407,8 @@ class Recorder:
             return
         for key, optimizer in list(self.models.optimizers.items()):
             if count_updates(optimizer) != self.updates_before.get(key):
+                # The code may be a whole step, whose passes leave no other sign.
+                self.outermost_calls += 1
                 self.leave_optimizer(optimizer)
         if self.profiler and not self.is_training():
             self.end_outermost_call(code, is_whole_model=True, can_stop=True)

@@ -215,6 +215,17 @@ def compiled():
     return model, optimizer
 
 
+def compiled_without_autograd():
+    model = Net()
+    optimizer = torch.optim.AdamW(model.parameters())
+    for weight in model.parameters():
+        weight.grad = torch.ones_like(weight)
+    step = torch.compile(lambda: optimizer.step(), backend="aot_eager")
+    for _ in range(5):
+        step()
+    return model, optimizer
+
+
 def compiled_fused_step():
     return compiled_step(fused=True)
 

@@ -61,7 +61,7 @@ profiler.export_chrome_trace("own.json")'
 
 @test "roles are facts however the optimizer runs" {
     for program in two_optimizers accumulation closure optimizer_in_backward resumed compiled_step compiled_fused_step \
-        compiled_within_step late_optimizer; do
+        compiled_without_autograd compiled_within_step late_optimizer; do
         record 0 "$program"
         has_true_roles 3
     done
