@@ -19,7 +19,7 @@ void first_step_add(struct first_step *step, const struct loop_progress *progres
                     const struct block_event *event, const struct event_place *place)
 {
     const struct optimizer_steps *optimizer = &progress->passes.optimizer;
-    if (!optimizer_steps_may_be_first(optimizer))
+    if (!optimizer->may_be_first)
         return;
     if (place->in_forward && !place->in_backward && !step->has_begun) {
         step->has_begun = true;

@@ -69,7 +69,7 @@ struct live_block {
     unsigned role : 4;
     bool is_gathered : 1;
     bool is_bucket : 1;
-    bool is_stated : 1; /* its role is */
+    bool is_stated : 1; /* a recording states its role */
     bool follows_forward : 1;
 };
 
@@ -429,10 +429,8 @@ struct run_roles role_finder_close(struct role_finder *finder, const bool *is_fo
         if (progress->is_interrupted && progress->interruption.in_backward &&
             progress->interruption.time.passes == progress->passes.count)
             roles.is_cut_in_backward = true;
-        /* `record` sees the steps of a compiled optimizer too, which leave no span. */
-        if (finder->trace->producer != PRODUCER_RECORD || finder->trace->steps.count < 2)
-            roles.next_step_adds[i] =
-                first_step_predict(&device->first_step, &finder->progress, &device->lasting);
+        roles.next_step_adds[i] =
+            first_step_predict(&device->first_step, &finder->progress, &device->lasting);
 
         lasting_free(&device->lasting);
         free(device->live.items);

@@ -263,9 +263,10 @@ struct training_findings training_settle(struct lasting *lasting, struct trainin
         if (has_lasted && !is_model && !block->is_interrupted)
             lasting_remember(lasting, block);
     }
-    ARRAY_EACH (block, lasting->blocks)
-        if (uses_buckets && is_bucket(block) && block->role == ROLE_PERSISTENT)
-            block->role = ROLE_GRADIENTS;
+    if (uses_buckets)
+        ARRAY_EACH (block, lasting->blocks)
+            if (is_bucket(block) && block->role == ROLE_PERSISTENT)
+                block->role = ROLE_GRADIENTS;
     map_free(&gradients.counts);
     map_free(&judge.last_passes);
     map_free(&judge.model_sizes);

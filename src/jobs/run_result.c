@@ -215,9 +215,8 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
 static bool may_be_first_step(struct trace *trace)
 {
     struct optimizer_steps steps = optimizer_steps_find(trace);
-    bool is_first = optimizer_steps_may_be_first(&steps);
     free(steps.list.items);
-    return is_first;
+    return steps.may_be_first;
 }
 
 bool run_result_look_at_blocks(struct run_result *result, struct trace *trace, const struct block_log *log,

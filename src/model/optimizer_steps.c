@@ -60,6 +60,16 @@ static void keep_steps(struct optimizer_steps *steps, const optimizer_span_list 
     }
 }
 
+/* A first step alone has a backward pass, and no optimizer steps before the last one ends. */
+static bool may_be_first(const struct optimizer_steps *steps, const struct trace *trace)
+{
+    /* `record` sees the steps of a compiled optimizer too, which leave no span. */
+    if (trace->producer == PRODUCER_RECORD && trace->steps.count > 1)
+        return false;
+    return steps->has_backward &&
+           (steps->list.count == 0 || steps->list.items[0].range.from >= steps->backward_end);
+}
+
 struct optimizer_steps optimizer_steps_find(struct trace *trace)
 {
     struct optimizer_steps steps = {.backward_end = -LATEST_TIME};
@@ -93,6 +103,7 @@ struct optimizer_steps optimizer_steps_find(struct trace *trace)
         has_closures = true;
 
     keep_steps(&steps, &spans, has_closures);
+    steps.may_be_first = may_be_first(&steps, trace);
     free(spans.items);
     return steps;
 }

@@ -21,6 +21,7 @@ struct optimizer_steps {
     size_t loop_step_count;
     bool has_backward;
     int64_t backward_end; /* of the last backward pass */
+    bool may_be_first;    /* the trace can be a first step alone */
 };
 
 /* The trace must have been read with WANT_LOOP. */
@@ -30,14 +31,6 @@ struct optimizer_steps optimizer_steps_find(struct trace *trace);
  * closure, so it lasts to the end of the last backward pass in the step. Without one, the result is the
  * start. */
 int64_t optimizer_steps_closure_end(const struct optimizer_steps *steps, int64_t start);
-
-/* Whether the trace can be a first step alone: it has a backward pass, and no optimizer steps before the last
- * one ends. */
-static inline bool optimizer_steps_may_be_first(const struct optimizer_steps *steps)
-{
-    return steps->has_backward &&
-           (steps->list.count == 0 || steps->list.items[0].range.from >= steps->backward_end);
-}
 
 /* Gives a trace that has no steps one up to the end of each optimizer's, named by IMPLIED_STEP. */
 void optimizer_steps_imply(struct trace *trace);

@@ -62,6 +62,11 @@ class MemoryEvent:
     def device(self) -> int:
         return CPU if self.device_type == 0 else max(self.device_id, 0)
 
+    @property
+    def change(self) -> int:
+        """What it adds to its device's total."""
+        return 0 if self.has_failed else self.size
+
 
 class Mark(NamedTuple):
     time: int
@@ -108,8 +113,7 @@ class Levels:
         self.cpu_total = 0
 
     def add_to_cpu(self, event: MemoryEvent) -> None:
-        if not event.has_failed:
-            self.cpu_total += event.size
+        self.cpu_total += event.change
         event.total = self.cpu_total
         self.events.append(event)
 
@@ -144,8 +148,7 @@ class Levels:
 
     def follow_gpu(self, event: MemoryEvent) -> None:
         blocks = self.seen[event.device]
-        before = event.total if event.has_failed else event.total - event.size
-        event.unseen = before - blocks.size
+        event.unseen = event.total - event.change - blocks.size
         if not event.has_failed:
             self.missed.pop((event.device, event.address), None)
             blocks.remove(event.address)
@@ -169,9 +172,10 @@ class Levels:
 
     def follow_storages(self, held: ModelStorages, mark: Mark) -> None:
         storages = held.storages
-        places = {(storage.device, storage.address) for storage in storages}
-        for place in [place for place in self.missed if place not in places] if held.is_all else ():
-            self.free_unseen(self.missed.pop(place), mark.time)
+        if held.is_all:
+            places = {(storage.device, storage.address) for storage in storages}
+            for place in [place for place in self.missed if place not in places]:
+                self.free_unseen(self.missed.pop(place), mark.time)
 
         named: set[MemoryEvent] = set()
         for storage in storages:
@@ -219,15 +223,16 @@ def place_on_gpus(events: list[MemoryEvent], missed: list[MemoryEvent]) -> Itera
         blocks, queue = placed[event.device], waiting[event.device]
         arrivals = []
         # A tensor from another allocator is in no total, and stays in the queue.
-        for block in queue if event.unseen - blocks.size >= smallest else ():
-            is_vacant = event.time > last_use.get((event.device, block.address), 0)
-            if is_vacant and blocks.size + block.size <= event.unseen:
-                arrivals.append(block)
-                blocks.add(block)
+        if event.unseen - blocks.size >= smallest:
+            for block in queue:
+                is_vacant = event.time > last_use.get((event.device, block.address), 0)
+                if is_vacant and blocks.size + block.size <= event.unseen:
+                    arrivals.append(block)
+                    blocks.add(block)
         if arrivals:
             arrived = set(arrivals)
             queue[:] = [block for block in queue if block not in arrived]
-        total = event.total - (0 if event.has_failed else event.size) - sum(block.size for block in arrivals)
+        total = event.total - event.change - sum(block.size for block in arrivals)
         for block in arrivals:
             total += block.size
             block.time = min(block.time, event.time - len(arrivals))

@@ -58,7 +58,7 @@ def interrupts_delayed() -> Iterator[None]:
 class Profiler:
     """It records the operators and the memory of the thread that makes it, and of its backward passes.
 
-    It takes no stacks, which cost a hundred times the rest, and no shapes, for which it would refer to tensors.
+    It takes no stacks, which cost far more than the rest, and no shapes, for which it would refer to tensors.
     """
 
     def __init__(self) -> None:

@@ -192,10 +192,10 @@ class Recorder:
             return
         has_failed = hasattr(sys, "last_value") or not isinstance(sys.exc_info()[1], (SystemExit, type(None)))
         has_model = self.first_mark is not None or "RANK" in os.environ
-        # An optimizer that never steps leaves the first trace. A launcher ends after the processes that it started.
-        if self.superseded and not self.optimizer_steps.latest and not has_failed:
-            self.give_up()
-        elif not has_model and (self.runs_elsewhere or process.list_traces("*")):
+        keeps_first_trace = self.superseded and not self.optimizer_steps.latest and not has_failed
+        # A launcher ends after the processes that it started.
+        is_model_elsewhere = not has_model and (self.runs_elsewhere or process.list_traces("*"))
+        if keeps_first_trace or is_model_elsewhere:
             self.give_up()
         else:
             self.save(is_whole=not has_failed)

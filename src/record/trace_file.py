@@ -109,6 +109,15 @@ def read_event(event: dict[str, Any], contents: Contents) -> bool:
     return name.startswith((CALL_PREFIX, MARK_PREFIX))
 
 
+def find_gloo_buffers(contents: Contents) -> None:
+    """Gives each block that is allocated for a collective the end of that collective."""
+    for event in contents.memory:
+        if event.device == levels.CPU and event.change > 0 and span_around(contents.collectives, event.time):
+            work = bisect_right(contents.gloo_work, (event.time,))
+            if work < len(contents.gloo_work):
+                event.collective_end = contents.gloo_work[work].end
+
+
 def read(text: mmap.mmap, position: int) -> Contents:
     contents = Contents()
     decoder = json.JSONDecoder(parse_float=Decimal)
@@ -124,11 +133,8 @@ def read(text: mmap.mmap, position: int) -> Contents:
         contents.replaced.append(path.span())
     for spans in contents.optimizer_steps, contents.collectives, contents.gloo_work:
         spans.sort()
-    for event in contents.memory:
-        work = bisect_right(contents.gloo_work, (event.time,))
-        is_buffer = event.device == levels.CPU and event.size > 0 and span_around(contents.collectives, event.time)
-        if is_buffer and work < len(contents.gloo_work) and not event.has_failed:
-            event.collective_end = contents.gloo_work[work].end
+    if contents.gloo_work:
+        find_gloo_buffers(contents)
     return contents
 
 
@@ -161,9 +167,9 @@ def list_steps(contents: Contents, notes: Notes) -> list[Span]:
     return [Span(start, end, marks[0].thread) for start, end in zip(edges, edges[1:])]
 
 
-def write_new_events(contents: Contents, notes: Notes) -> Iterator[str]:
+def write_new_events(contents: Contents, steps: list[Span], notes: Notes) -> Iterator[str]:
     process = contents.process
-    for number, step in enumerate(list_steps(contents, notes), 1):
+    for number, step in enumerate(steps, 1):
         yield write_span("user_annotation", f"ProfilerStep#{number}", step, process)
     for layer, span in contents.calls:
         yield write_span("python_function", f"nn.Module: {describe([notes.layers[layer]])}", span, process)
@@ -185,13 +191,14 @@ def write(source: str, target: str, notes: Notes) -> bool:
         contents = read(text, opening.end())
         if not contents.memory and not contents.calls:
             return False
-        recording = {"schema": SCHEMA, "whole": notes.is_whole, "steps": len(list_steps(contents, notes))}
+        steps = list_steps(contents, notes)
+        recording = {"schema": SCHEMA, "whole": notes.is_whole, "steps": len(steps)}
         header = {"tracepeakRecording": recording, "profile_memory": 1}
         if notes.job:
             header["distributedInfo"] = notes.job
         with gzip.GzipFile(target, "wb", compresslevel=4) as out:
             out.write(json.dumps(header)[:-1].encode() + b"," + text[text.find(b"{") + 1:opening.end()])
-            for event in write_new_events(contents, notes):
+            for event in write_new_events(contents, steps, notes):
                 out.write(f"\n  {event},".encode())
             position = opening.end()
             for start, end in [*contents.replaced, (len(text), len(text))]:

@@ -57,7 +57,11 @@ mapfile -t COMMANDS < <(tracepeak --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]
         offered=" $(complete_line "$command" --) "
         tp 0 "$command" --help
         options=$(sed '/^Examples/,$d' <<<"$output" | grep -oE '^  (-., |    )--[a-z-]+' | grep -o -- '--.*')
-        [[ $options == *--traces-dir* || $options == *--exit* ]]
+        if [ "$command" = record ]; then
+            [[ $options == *--exit* ]]
+        else
+            [[ $options == *--traces-dir* ]]
+        fi
         for option in $options; do
             grep -qE -- "^.fB.*${option//-/\\\\-}( |.fR)" "$TRACEPEAK_BUILD/tracepeak.1"
             [[ $offered == *" $option "* ]]
