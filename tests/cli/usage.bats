@@ -43,6 +43,10 @@ mapfile -t COMMANDS < <(tracepeak --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]
     TRACEPEAK_SCANNER=portable tp 0 --version
     shows "scanner: portable"
     [[ $output =~ yajl\ [0-9].*plplot\ [0-9] ]]
+    for command in "${COMMANDS[@]}"; do
+        tp 0 "$command" --version
+        shows "scanner: "
+    done
 }
 
 @test "the man page and the completions have every option" {
