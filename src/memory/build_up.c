@@ -317,6 +317,9 @@ static int64_t promoted_bytes(const struct site_course *site)
             step->is_collection || (step != &ARRAY_LAST(site->steps) && step[1].is_collection);
         if (meets_collection && !step->is_open)
             bytes += step->kept;
+        /* What the last collection leaves has had no turn, and counts as far as the earlier ones left any. */
+        else if (step->is_collection)
+            bytes += MINIMUM(step->kept, bytes);
     }
     return bytes;
 }

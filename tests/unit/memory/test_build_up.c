@@ -264,6 +264,21 @@ static void what_outlives_each_collection_is_unclear_until_it_is_freed(void **st
     loop_free(&loop);
 }
 
+static void a_few_collections_that_each_leave_a_block_are_no_period(void **state)
+{
+    struct loop loop = {0};
+    while (loop.steps < 39) {
+        allocate(&loop, "stash", 8 * MIB);
+        if (loop.steps % 12 == 1) {
+            ARRAY_LAST(loop.operators) = "promoted";
+            free_all(&loop, "stash");
+        }
+        end_step(&loop);
+    }
+    assert_int_equal(measure(&loop)->growth.verdict, GROWTH_UNEVEN);
+    loop_free(&loop);
+}
+
 static void a_small_survivor_hides_no_leak_in_each_period(void **state)
 {
     struct loop loop = {0};
@@ -491,6 +506,7 @@ UNIT_SUITE(build_up)
         cmocka_unit_test(a_pile_of_ever_larger_blocks_grows),
         cmocka_unit_test(what_an_older_generation_frees_is_no_growth),
         cmocka_unit_test(what_outlives_each_collection_is_unclear_until_it_is_freed),
+        cmocka_unit_test(a_few_collections_that_each_leave_a_block_are_no_period),
         cmocka_unit_test(a_small_survivor_hides_no_leak_in_each_period),
         cmocka_unit_test(outputs_of_uneven_size_beside_a_pile_are_no_cache),
         cmocka_unit_test(a_collection_of_small_blocks_excuses_no_large_ones),
