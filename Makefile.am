@@ -231,6 +231,7 @@ libcore_a_SOURCES += \
 	src/json/writer.h
 
 libcore_a_SOURCES += \
+	src/model/allocator.c \
 	src/model/allocator.h \
 	src/model/builder.c \
 	src/model/builder.h \
@@ -458,6 +459,28 @@ libcore_a_SOURCES += \
 	src/blocks/weights.h
 
 libcore_a_SOURCES += \
+	src/fit/allocator.c \
+	src/fit/allocator.h \
+	src/fit/checkpoint.c \
+	src/fit/checkpoint.h \
+	src/fit/guesses.c \
+	src/fit/guesses.h \
+	src/fit/history.c \
+	src/fit/history.h \
+	src/fit/next_step.c \
+	src/fit/next_step.h \
+	src/fit/pairs.c \
+	src/fit/pairs.h \
+	src/fit/power_law.c \
+	src/fit/power_law.h \
+	src/fit/predictor.c \
+	src/fit/predictor.h \
+	src/fit/recorded.c \
+	src/fit/recorded.h \
+	src/fit/scaling.c \
+	src/fit/scaling.h
+
+libcore_a_SOURCES += \
 	src/memory/build_up.c \
 	src/memory/build_up.h \
 	src/memory/curves.c \
@@ -480,6 +503,8 @@ libcore_a_SOURCES += \
 	src/memory/ledger.h \
 	src/memory/moment.c \
 	src/memory/moment.h \
+	src/memory/remedies.c \
+	src/memory/remedies.h \
 	src/memory/samples.c \
 	src/memory/samples.h \
 	src/memory/series.c \
@@ -522,6 +547,8 @@ libcore_a_SOURCES += \
 	src/jobs/file_content.h \
 	src/jobs/file_name.c \
 	src/jobs/file_name.h \
+	src/jobs/fit_result.c \
+	src/jobs/fit_result.h \
 	src/jobs/folder.c \
 	src/jobs/folder.h \
 	src/jobs/job.c \
@@ -540,6 +567,8 @@ libcore_a_SOURCES += \
 	src/jobs/runs.h \
 	src/jobs/search.c \
 	src/jobs/search.h \
+	src/jobs/sweep.c \
+	src/jobs/sweep.h \
 	src/jobs/worker_reader.c \
 	src/jobs/worker_reader.h \
 	src/jobs/workers.c \
@@ -631,6 +660,8 @@ tracepeak_SOURCES += \
 libcore_a_SOURCES += \
 	src/views/compare.c \
 	src/views/compare.h \
+	src/views/fit.c \
+	src/views/fit.h \
 	src/views/overview.c \
 	src/views/overview.h \
 	src/views/view.c \
@@ -643,6 +674,8 @@ tracepeak_SOURCES += \
 libcore_a_SOURCES += \
 	src/views/figures/explain.c \
 	src/views/figures/explain.h \
+	src/views/figures/fit.c \
+	src/views/figures/fit.h \
 	src/views/figures/plot.c \
 	src/views/figures/plot.h \
 	src/views/figures/plot_layout.c \
@@ -708,6 +741,7 @@ tracepeak_SOURCES += \
 	src/cli/commands/compare.c \
 	src/cli/commands/explain.c \
 	src/cli/commands/export.c \
+	src/cli/commands/fit.c \
 	src/cli/commands/plot.c \
 	src/cli/commands/record.c \
 	src/cli/commands/steps.c \
@@ -764,6 +798,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/model/recording.h \
 	tests/unit/model/spelled.c \
 	tests/unit/model/spelled.h \
+	tests/unit/model/test_allocator.c \
 	tests/unit/model/test_builder.c \
 	tests/unit/model/test_completeness.c \
 	tests/unit/model/test_cycle.c \
@@ -830,7 +865,6 @@ tests_unit_run_SOURCES += \
 	tests/unit/formats/snapshot/test_pickle.c \
 	tests/unit/formats/snapshot/test_playback.c \
 	tests/unit/formats/snapshot/test_rewind.c \
-	tests/unit/formats/snapshot/test_rounding.c \
 	tests/unit/formats/snapshot/test_snapshot.c \
 	tests/unit/formats/snapshot/test_stack_loader.c
 

@@ -31,7 +31,7 @@ class Attention(nn.Module):
         self.merge = nn.Linear(WIDTH, WIDTH)
 
     def forward(self, x: Tensor) -> Tensor:
-        heads = self.project(x).view(BATCH, LENGTH, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
+        heads = self.project(x).view(len(x), LENGTH, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
         weights = torch.softmax(heads[0] @ heads[1].transpose(-1, -2) / (WIDTH // HEADS) ** 0.5, dim=-1)
         return self.merge((weights @ heads[2]).transpose(1, 2).reshape(x.shape))
 

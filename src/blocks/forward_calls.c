@@ -11,6 +11,7 @@ enum { REMEMBERED = 1 << 17 };
 
 struct open_span {
     uint32_t name;
+    uint32_t listed; /* the place of a module's call in the list, or NO_CALL */
     int64_t end;
 };
 
@@ -26,6 +27,7 @@ struct thread_calls {
 struct remembered_call {
     uint64_t key; /* the sequence number plus 1; 0 for none */
     struct call_site site;
+    uint32_t listed;
 };
 
 struct forward_calls {
@@ -35,6 +37,9 @@ struct forward_calls {
      */
     struct remembered_call *of_forward;
     struct remembered_call *of_recomputation;
+
+    struct time_range listed_range;
+    module_call_list *list; /* NULL if there is no such range */
 };
 
 struct forward_calls *forward_calls_new(uint32_t thread_count)
@@ -51,28 +56,40 @@ struct forward_calls *forward_calls_new(uint32_t thread_count)
     return calls;
 }
 
-/* Drops the spans that have ended by then, and returns the name of the innermost of the rest. */
-static uint32_t innermost_at(open_span_stack *stack, int64_t time)
+void forward_calls_list(struct forward_calls *calls, struct time_range range, module_call_list *list)
+{
+    calls->listed_range = range;
+    calls->list = list;
+}
+
+/* Drops the spans that have ended by then, and returns the innermost of the rest. */
+static struct open_span innermost_at(open_span_stack *stack, int64_t time)
 {
     while (stack->count > 0 && ARRAY_LAST(*stack).end <= time)
         stack->count--;
-    return stack->count > 0 ? ARRAY_LAST(*stack).name : NAME_NONE;
-}
-
-static void enter(open_span_stack *stack, const struct record *span)
-{
-    innermost_at(stack, span->time);
-    *ARRAY_PUSH(*stack) = (struct open_span){.name = span->span.name, .end = span->span.end};
+    return stack->count > 0 ? ARRAY_LAST(*stack) : (struct open_span){.name = NAME_NONE, .listed = NO_CALL};
 }
 
 void forward_calls_enter_module(struct forward_calls *calls, const struct record *span)
 {
-    enter(&calls->threads[span->thread].modules, span);
+    open_span_stack *stack = &calls->threads[span->thread].modules;
+    uint32_t parent = innermost_at(stack, span->time).listed;
+    uint32_t listed = NO_CALL;
+    if (time_range_holds(calls->listed_range, span->time)) {
+        listed = (uint32_t)calls->list->count;
+        *ARRAY_PUSH(*calls->list) = (struct module_call){
+            .name = span->span.name, .parent = parent, .forward = time_range_of_span(span)};
+    }
+    *ARRAY_PUSH(*stack) =
+        (struct open_span){.name = span->span.name, .listed = listed, .end = span->span.end};
 }
 
 void forward_calls_enter_call(struct forward_calls *calls, const struct record *span)
 {
-    enter(&calls->threads[span->thread].calls, span);
+    open_span_stack *stack = &calls->threads[span->thread].calls;
+    innermost_at(stack, span->time);
+    *ARRAY_PUSH(*stack) =
+        (struct open_span){.name = span->span.name, .listed = NO_CALL, .end = span->span.end};
 }
 
 static uint64_t key_of(const struct record *span)
@@ -89,18 +106,28 @@ void forward_calls_add_operator(struct forward_calls *calls, const struct record
         return;
     struct remembered_call *table = is_in_backward ? calls->of_recomputation : calls->of_forward;
     struct remembered_call *slot = &table[key_of(span) % REMEMBERED];
-    slot->key = key_of(span);
-    slot->site.module = innermost_at(&thread->modules, span->time);
-    slot->site.call = innermost_at(&thread->calls, span->time);
+    struct open_span module = innermost_at(&thread->modules, span->time);
+    *slot = (struct remembered_call){
+        .key = key_of(span),
+        .site = {.module = module.name, .call = innermost_at(&thread->calls, span->time).name},
+        .listed = module.listed,
+    };
 }
 
-static bool look_up(const struct remembered_call *table, const struct record *node, struct call_site *site)
+static void widen_backward(struct module_call *call, struct time_range nodes)
+{
+    if (time_range_length(call->backward) == 0) {
+        call->backward = nodes;
+    } else if (time_range_length(nodes) > 0) {
+        call->backward.from = MINIMUM(call->backward.from, nodes.from);
+        call->backward.to = MAXIMUM(call->backward.to, nodes.to);
+    }
+}
+
+static const struct remembered_call *look_up(const struct remembered_call *table, const struct record *node)
 {
     const struct remembered_call *slot = &table[key_of(node) % REMEMBERED];
-    if (slot->key != key_of(node))
-        return false;
-    *site = slot->site;
-    return true;
+    return slot->key == key_of(node) ? slot : NULL;
 }
 
 bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site)
@@ -112,14 +139,28 @@ bool forward_calls_find(struct forward_calls *calls, const struct record *node, 
     /* UNKNOWN is below 0 too. */
     if (node->span.correlation < 0)
         return false;
-    if (is_nested && look_up(calls->of_recomputation, node, site))
-        return true;
+    const struct remembered_call *found = is_nested ? look_up(calls->of_recomputation, node) : NULL;
+    if (!found)
+        found = look_up(calls->of_forward, node);
     /* With create_graph=True, the operators of one backward pass are the forward pass of the next. */
-    return look_up(calls->of_forward, node, site) || look_up(calls->of_recomputation, node, site);
+    if (!found)
+        found = look_up(calls->of_recomputation, node);
+    if (!found)
+        return false;
+    *site = found->site;
+    if (found->listed != NO_CALL)
+        widen_backward(&calls->list->items[found->listed], time_range_of_span(node));
+    return true;
 }
 
 void forward_calls_free(struct forward_calls *calls)
 {
+    /* So far a node has counted only for its innermost module. */
+    for (size_t i = calls->list ? calls->list->count : 0; i > 0; i--) {
+        const struct module_call *call = &calls->list->items[i - 1];
+        if (call->parent != NO_CALL)
+            widen_backward(&calls->list->items[call->parent], call->backward);
+    }
     for (uint32_t i = 0; i < calls->thread_count; i++) {
         free(calls->threads[i].modules.items);
         free(calls->threads[i].calls.items);

@@ -1,10 +1,12 @@
 /* forward_calls.h - finds the code that a node of the backward pass belongs to. The node runs far from it,
  * but has the sequence number of the forward operator that made it.
- * It is shown the host spans in order. Memory is bounded: only the latest numbers are remembered. */
+ * It is shown the host spans in order. Memory is bounded: only the latest numbers are remembered, and
+ * the modules' calls are listed only on request. */
 #ifndef TRACEPEAK_BLOCKS_FORWARD_CALLS_H
 #define TRACEPEAK_BLOCKS_FORWARD_CALLS_H
 
 #include "base/alloc.h"
+#include "model/time_range.h"
 #include "store/record.h"
 
 #include <stdbool.h>
@@ -16,9 +18,25 @@ struct call_site {
     uint32_t call;   /* the innermost Python frame that is the user's */
 };
 
+#define NO_CALL UINT32_MAX
+
+/* One call of a module. */
+struct module_call {
+    uint32_t name;   /* among the trace's */
+    uint32_t parent; /* the place of the call around it, or NO_CALL */
+    struct time_range forward;
+    struct time_range backward; /* from its first node's start to its last one's end; empty if none ran */
+};
+
+/* By start. */
+typedef ARRAY(struct module_call) module_call_list;
+
 struct forward_calls;
 
 struct forward_calls *forward_calls_new(uint32_t thread_count);
+
+/* Has the calls of modules that start in `range` added to `list`, which is whole after forward_calls_free. */
+void forward_calls_list(struct forward_calls *calls, struct time_range range, module_call_list *list);
 
 /* Each takes a span that opens a module, or a call of the user's. */
 void forward_calls_enter_module(struct forward_calls *calls, const struct record *span);

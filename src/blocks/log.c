@@ -245,11 +245,13 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
                                 .older = alloc_zeroed(trace->devices.count, sizeof *writer.older)};
     pairing_open(&writer.pairing, trace, is_followed);
     writer.roles = role_finder_open(trace, &writer.forward, log->fates);
-    if (options.detail != LOG_ONLY_ROLES)
+    if (options.detail != LOG_ONLY_ROLES) {
         writer.sites =
             site_finder_open(trace, options.skips, options.detail == LOG_WHOLE_STACKS, &log->sites);
-    else
+        site_finder_list_calls(writer.sites, options.calls);
+    } else {
         forward_passes_find(&log->sites.forward_passes, trace);
+    }
     for (uint32_t i = 0; i < trace->devices.count; i++) {
         log->first_older[i] = pairing_older(&writer.pairing, i);
         writer.older[i] = log->first_older[i];

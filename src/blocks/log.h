@@ -27,6 +27,7 @@ struct log_options {
     enum log_detail detail;
     bool gives_frees_a_phase; /* a page shows it, and it takes nearly as long to find as the sites */
     struct frame_skips skips;
+    struct time_range calls;  /* the modules' calls that start in it are listed in the sites */
     const record_list *steps; /* the spans that count as steps, by start; NULL for the trace's own */
     size_t threads;           /* that may work at once; it bears only on speed */
 };

@@ -1,7 +1,6 @@
 #include "blocks/sites.h"
 
 #include "base/order.h"
-#include "blocks/forward_calls.h"
 #include "model/optimizer_steps.h"
 #include "model/pytorch.h"
 #include "store/cursor.h"
@@ -506,6 +505,11 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
     return finder;
 }
 
+void site_finder_list_calls(struct site_finder *finder, struct time_range range)
+{
+    forward_calls_list(finder->forward_calls, range, &finder->sites->calls);
+}
+
 struct location site_finder_location(struct site_finder *finder, const struct record *event)
 {
     uint32_t phase = find_phase(finder, event);
@@ -585,6 +589,7 @@ void sites_free(struct sites *sites)
 {
     free(sites->list.items);
     free(sites->annotations.items);
+    free(sites->calls.items);
     names_free(&sites->texts);
     forward_passes_free(&sites->forward_passes);
     methods_free(&sites->methods);

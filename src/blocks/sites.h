@@ -12,6 +12,7 @@
 
 #include "base/names.h"
 #include "blocks/block.h"
+#include "blocks/forward_calls.h"
 #include "blocks/methods.h"
 #include "model/forward_passes.h"
 #include "model/trace.h"
@@ -87,6 +88,7 @@ struct sites {
     struct names texts;                   /* of phases and annotations */
     struct forward_passes forward_passes; /* as far as the finder has swept */
     struct methods methods;               /* empty until the finder is closed */
+    module_call_list calls; /* those of site_finder_list_calls; whole once the finder is closed */
 };
 
 /* Shell patterns, which are borrowed, for Python frames that are to count as PyTorch's own. */
@@ -121,6 +123,9 @@ struct site_finder;
  * WANT_SEQUENCES. If the trace's store fails, frames go missing and trace_check says why. */
 struct site_finder *site_finder_open(struct trace *trace, struct frame_skips skips, bool keeps_internal_calls,
                                      struct sites *sites);
+
+/* Has the calls of modules that start in `range` listed. Call it before any event is asked about. */
+void site_finder_list_calls(struct site_finder *finder, struct time_range range);
 
 /* What was running at a memory event. Times must not fall from one call of these two to the next. */
 struct location site_finder_location(struct site_finder *finder, const struct record *event);

@@ -115,10 +115,12 @@ struct axis_range {
 /* One pair of axes with lines or a stack, or bars without axes. */
 struct panel {
     const char *title;
-    const char *remark;      /* muted, after the title; may be NULL */
-    bool thin;               /* a low strip, for a device that hardly matters */
-    int64_t capacity;        /* bytes; 0 if none is drawn */
-    const char *capacity_of; /* whose it is, where the runs differ; else NULL */
+    const char *remark;        /* muted, after the title; may be NULL */
+    bool thin;                 /* a low strip, for a device that hardly matters */
+    int64_t capacity;          /* bytes; 0 if none is drawn */
+    const char *capacity_of;   /* whose it is, where the runs differ; else NULL */
+    const char *capacity_name; /* NULL for "capacity" */
+    const char *axis_name;     /* of a horizontal axis that counts something of its own; else NULL */
     struct axis_range range;
     /* The levels that the scale holds in any case. Lines and the capacity widen it, and a stack is cut. */
     int64_t bottom;

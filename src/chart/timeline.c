@@ -127,7 +127,7 @@ static struct plot_area scale_area(struct canvas *canvas, const struct panel *pa
 
 static bool has_axis_labels(const struct timeline *figure, const struct panel *panel)
 {
-    if (panel == &ARRAY_LAST(figure->panels))
+    if (panel == &ARRAY_LAST(figure->panels) || panel->axis_name)
         return true;
     const struct panel *next = panel + 1;
     return panel->range.from != next->range.from || panel->range.to != next->range.to;
@@ -152,7 +152,7 @@ static void draw_area(const struct plot_area *area, const struct timeline *figur
     axes_draw_vertical(area, panel->thin ? NULL : figure->level_name);
     axes_draw_horizontal(area, figure->axis);
     if (has_axis_labels(figure, panel))
-        axes_label_horizontal(area, figure->axis, area->box.bottom + strips_height(panel));
+        axes_label_horizontal(area, figure->axis, panel->axis_name, area->box.bottom + strips_height(panel));
     strips_draw(area, panel);
 
     if (panel->capacity > 0)

@@ -12,6 +12,7 @@ struct args args_defaults(void)
                   .picture = {.width = 12, .dpi = 150},
                   .axis = AXIS_TIME,
                   .split = SPLIT_NONE},
+        .fit = {.budget = UNKNOWN},
         .by = BY_DEFAULT,
         .at = {.kind = AT_PEAK},
         .limits = limits_none(),
@@ -38,4 +39,6 @@ void args_free(struct args *args)
     free(args->input.labels.items);
     free(args->input.counters.items);
     free(args->time.names.items);
+    free(args->fit.sizes.items);
+    free(args->fit.predict.items);
 }

@@ -9,6 +9,7 @@
 #include "chart/picture.h"
 #include "formats/options.h"
 #include "gate/limits.h"
+#include "jobs/fit_result.h"
 #include "jobs/runs.h"
 #include "memory/curves.h"
 #include "memory/moment.h"
@@ -86,6 +87,7 @@ struct args {
     struct chart_args chart;
     struct time_args time;
     struct record_args record;
+    struct fit_request fit;
 
     enum grouping by;
     word_list skips;

@@ -4,9 +4,8 @@
 #include "base/text_match.h"
 
 const struct command *const command_list[] = {
-    &command_record,  &command_plot,   &command_summary,
-    &command_explain, &command_steps,  &command_compare,
-    &command_time,    &command_export, NULL,
+    &command_record, &command_plot,    &command_summary, &command_explain, &command_fit,
+    &command_steps,  &command_compare, &command_time,    &command_export,  NULL,
 };
 
 const struct command *command_default(void)

@@ -20,6 +20,7 @@ enum command_bit {
     FOR_TIME = 1 << 5,
     FOR_EXPORT = 1 << 6,
     FOR_RECORD = 1 << 7,
+    FOR_FIT = 1 << 8,
 };
 
 #define FOR_ALL (~0u)
@@ -49,6 +50,7 @@ extern const struct command command_record;
 extern const struct command command_plot;
 extern const struct command command_summary;
 extern const struct command command_explain;
+extern const struct command command_fit;
 extern const struct command command_steps;
 extern const struct command command_compare;
 extern const struct command command_time;

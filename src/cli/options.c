@@ -76,6 +76,25 @@ static bool parse_positive(const struct value_kind *kind, char *text, void *fiel
 static const struct value_kind value_positive = {.parse = parse_positive,
                                                  .expected = "a whole number, 1 or more"};
 
+static bool parse_sizes(const struct value_kind *kind, char *text, void *field)
+{
+    (void)kind;
+    size_list *sizes = field;
+    for (const char *rest = text;; rest++) {
+        struct slice number = {.data = rest, .length = strcspn(rest, ",")};
+        int64_t size;
+        if (!decimal_integer(text_trim(number), &size) || size < 1 || size > MOST_GIVEN_SIZE)
+            return false;
+        *ARRAY_PUSH(*sizes) = size;
+        rest += number.length;
+        if (*rest == '\0')
+            return true;
+    }
+}
+
+static const struct value_kind value_sizes = {.parse = parse_sizes,
+                                              .expected = "whole numbers from 1, with commas between them"};
+
 static bool parse_dpi(const struct value_kind *kind, char *text, void *field)
 {
     enum { LOWEST_DPI = 20, HIGHEST_DPI = 1200 };
@@ -323,7 +342,7 @@ static const struct value_kind value_image_format_or_page = {.parse = parse_imag
 /* The table */
 
 #define FIELD(member) offsetof(struct args, member)
-#define FOR_CHARTS (FOR_PLOT | FOR_EXPLAIN | FOR_TIME)
+#define FOR_CHARTS (FOR_PLOT | FOR_EXPLAIN | FOR_FIT | FOR_TIME)
 
 const struct option_row option_rows[] = {
     {.name = "output",
@@ -352,7 +371,7 @@ const struct option_row option_rows[] = {
      .help = "write FILE: a picture (.png, .svg, .pdf) or a page (.html)"},
     {.name = "output",
      .letter = 'o',
-     .commands = FOR_EXPLAIN,
+     .commands = FOR_EXPLAIN | FOR_FIT,
      .kind = &value_text,
      .value_name = "FILE",
      .field = FIELD(output.file),
@@ -513,6 +532,30 @@ const struct option_row option_rows[] = {
      .value_name = "N",
      .field = FIELD(samples),
      .help = "samples per step (or per run), to report throughput"},
+    {.name = "budget",
+     .commands = FOR_FIT,
+     .kind = &value_bytes,
+     .value_name = "SIZE",
+     .field = FIELD(fit.budget),
+     .help = "find the largest size that fits in SIZE (default: the capacity)"},
+    {.name = "predict",
+     .commands = FOR_FIT,
+     .kind = &value_sizes,
+     .value_name = "N,...",
+     .field = FIELD(fit.predict),
+     .help = "predict the peak at these sizes"},
+    {.name = "checkpoint",
+     .commands = FOR_FIT,
+     .kind = &value_text,
+     .value_name = "CLASS",
+     .field = FIELD(fit.checkpoint),
+     .help = "predict torch.utils.checkpoint around each module of CLASS"},
+    {.name = "sizes",
+     .commands = FOR_FIT,
+     .kind = &value_sizes,
+     .value_name = "A,B",
+     .field = FIELD(fit.sizes),
+     .help = "each run's batch or length (default: the number in its label)"},
     {.name = "rules",
      .commands = FOR_TIME,
      .kind = &value_text,

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/text_match.h"
+#include "chart/timeline.h"
 #include "jobs/file_content.h"
 
 #include <sys/stat.h>
@@ -120,6 +121,34 @@ bool outputs_choose_picture(const struct session *session, struct picture *pictu
     error_set(error, "only plot writes a page");
     error_advise(error, "choose png, svg or pdf, or run `tracepeak plot`, whose page explains any moment");
     return false;
+}
+
+bool outputs_prepare_pictures(const struct session *session, struct picture *picture, struct error *error)
+{
+    const struct output_args *output = &session->args->output;
+    if (!outputs_choose_picture(session, picture, error))
+        return false;
+    if (output->folder)
+        return files_make_folder(output->folder, error);
+    struct outfile *trial = outputs_begin(session, output->file, error);
+    bool can_write = trial != NULL;
+    outfile_free(trial);
+    return can_write;
+}
+
+bool outputs_write_timeline(struct session *session, const struct timeline *figure, struct picture picture,
+                            const char *path)
+{
+    struct error error;
+    struct buffer bytes = {0};
+    bool is_written = timeline_draw(figure, picture, &bytes, &error) &&
+                      outfile_finish(outputs_begin(session, path, &error), buffer_slice(&bytes), &error);
+    buffer_free(&bytes);
+    if (is_written)
+        session_wrote(session, path);
+    else
+        session_fail(session, &error);
+    return is_written;
 }
 
 const char *outputs_picture_ending(const struct picture *picture)

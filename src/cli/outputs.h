@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/outfile.h"
+#include "chart/figure.h"
 #include "chart/picture.h"
 #include "cli/session.h"
 
@@ -22,6 +23,14 @@ bool outputs_choose_picture_or_page(const struct session *session, struct pictur
 
 /* Does the same for a command that writes no pages, and so refuses one. */
 bool outputs_choose_picture(const struct session *session, struct picture *picture, struct error *error);
+
+/* Does that, and tries the place of the pictures, so that a bad path fails before the runs are read. */
+bool outputs_prepare_pictures(const struct session *session, struct picture *picture, struct error *error);
+
+/* Draws the figure into that file, and tells the user of it or of the error. Returns whether it was written.
+ */
+bool outputs_write_timeline(struct session *session, const struct timeline *figure, struct picture picture,
+                            const char *path);
 
 /* Returns the ending of the picture's file, such as ".png". */
 const char *outputs_picture_ending(const struct picture *picture);

@@ -284,6 +284,9 @@ void run_result_free(struct run_result *result)
     page_data_free(&result->page_data);
     timing_free(&result->timing);
     profile_free(&result->profile);
+    ARRAY_EACH (device, result->recorded)
+        recorded_free(device);
+    free(result->recorded.items);
     step_history_free(&result->history);
     run_explanation_free(&result->explanation);
     curves_free(&result->curves);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/finding.h"
+#include "fit/recorded.h"
 #include "jobs/experiment.h"
 #include "jobs/worker_reader.h"
 #include "memory/curves.h"
@@ -77,6 +78,7 @@ struct run_result {
     struct curves curves;
     struct run_explanation explanation;
     struct step_history history;
+    ARRAY(struct recorded_device) recorded; /* for the first devices of the summary */
     struct profile profile;
     struct timing timing;
     struct page_data page_data;

@@ -6,6 +6,7 @@
 #include "base/threads.h"
 #include "base/units.h"
 #include "blocks/match.h"
+#include "memory/remedies.h"
 #include "model/wants.h"
 
 #include <stdlib.h>
@@ -76,6 +77,8 @@ bool explain_make_log(struct trace *trace, struct window window, const struct su
     struct log_options options = {.detail = request->by == BY_STACK ? LOG_WHOLE_STACKS : LOG_SITES,
                                   .skips = request->skips,
                                   .threads = request->threads};
+    if (request->tries_remedies && request->at.kind == AT_PEAK)
+        options.calls = remedies_choose_step(trace, window, summary);
     return summary_log_blocks(summary, trace, options, log, error);
 }
 
@@ -167,6 +170,15 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
     struct timelines timelines = {
         .log = log, .window = window, .summary = summary, .request = request, .result = result};
     threads_for_each(2, is_side_by_side ? MAXIMUM(request->threads, 1) : 1, replay_timeline, &timelines);
+
+    for (size_t i = 0; i < result->device_count && request->tries_remedies; i++) {
+        const struct device_summary *device = &summary->devices.items[i];
+        if (request->at.kind == AT_PEAK)
+            result->devices[i].checkpoint = remedies_try_checkpointing(
+                log, remedies_choose_step(trace, window, summary), device, &result->holdings[i]);
+        else if (request->at.kind == AT_FAILURE)
+            remedies_try_expanding(log, window, device, &result->devices[i]);
+    }
     return block_log_check(log, error);
 }
 

@@ -5,15 +5,6 @@
 
 #include <stdlib.h>
 
-/* A request of this size or more gets a segment to itself. */
-#define LEAST_WITH_OWN_SEGMENT (INT64_C(10) << 20)
-
-/* This is the default of max_non_split_rounding_mb. */
-#define NON_SPLIT_ROUNDING (INT64_C(20) << 20)
-
-/* No device is so large, and an absurd request that is cut to this can be rounded up. */
-#define LARGEST_REQUEST (INT64_C(1) << 60)
-
 struct gap_totals {
     int64_t all;
     int64_t own;
@@ -22,20 +13,6 @@ struct gap_totals {
     bool has_expandable_segment;
     struct barred_gaps most_barred;
 };
-
-static int64_t round_up(int64_t size, int64_t unit)
-{
-    return (MINIMUM(size, LARGEST_REQUEST) + unit - 1) / unit * unit;
-}
-
-static int64_t segment_size_for(int64_t request, bool is_expandable)
-{
-    if (request <= LARGEST_SMALL_BLOCK)
-        return SMALL_PAGE;
-    if (is_expandable || request < LEAST_WITH_OWN_SEGMENT)
-        return round_up(request, LARGE_PAGE);
-    return round_up(request, SMALL_PAGE);
-}
 
 /* Before PyTorch 2.13, nothing names the private pool of a segment that is gone at the dump. */
 static struct pool settle_pool(const struct segment_gaps *segment, struct pool request)
@@ -105,20 +82,12 @@ static bool has_room(int64_t device_free, int64_t segment_size)
     return device_free >= segment_size + segment_size / MARGIN_PARTS + 2 * SMALL_PAGE;
 }
 
-/* Whether max_split_size keeps the request from a gap that is large enough for it. */
-static bool is_too_large_to_split(int64_t gap, int64_t request, int64_t max_split_size)
-{
-    if (max_split_size == 0)
-        return false;
-    return request < max_split_size ? gap >= max_split_size : gap - request >= NON_SPLIT_ROUNDING;
-}
-
 /* `spare` is what the device could have added to the gaps. */
 static enum failure_cause find_cause(const struct failure_scene *scene, const struct gap_totals *gaps,
                                      int64_t segment_size, int64_t spare)
 {
     int64_t request = scene->request;
-    if (is_too_large_to_split(gaps->largest_own, request, scene->settings->max_split_size))
+    if (rounding_forbids_gap(&scene->settings->rounding, gaps->largest_own, request))
         return FAILURE_SPLIT_LIMIT;
     if (has_room(scene->device_free, segment_size))
         return FAILURE_PROCESS_LIMIT;
@@ -144,7 +113,7 @@ static enum failure_cause find_cause(const struct failure_scene *scene, const st
 struct failure_verdict failure_judge(const struct failure_scene *scene)
 {
     struct gap_totals gaps = add_up_gaps(scene);
-    int64_t segment_size = segment_size_for(scene->request, gaps.has_expandable_segment);
+    int64_t segment_size = rounding_segment_size(scene->request, gaps.has_expandable_segment);
     /* Free memory that covers the request and was still refused is too little for a segment, and so of no
      * use. */
     int64_t spare = scene->device_free < scene->request ? scene->device_free : 0;

@@ -287,6 +287,7 @@ void moment_explain(struct block_log *log, struct window window, const struct su
 
 void explanation_free(struct explanation *explanation)
 {
+    free(explanation->checkpoint.module_class);
     owners_free(&explanation->owners);
     owners_free(&explanation->roles);
     owners_free(&explanation->operators);

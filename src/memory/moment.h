@@ -52,6 +52,13 @@ struct listed_block {
     uint32_t shapes; /* of that operator's inputs, or NAME_NONE */
 };
 
+/* What checkpointing the best repeated class of modules would do; see remedies.h. */
+struct checkpoint_remedy {
+    char *module_class; /* NULL if none was tried */
+    int64_t peak;
+    int64_t saving;
+};
+
 /* One device. Empty when zeroed. It borrows nothing from the trace. */
 struct explanation {
     int64_t time;
@@ -75,6 +82,9 @@ struct explanation {
     name_stack stack;    /* in `texts`, without PyTorch's own Python calls and those that are skipped */
     int64_t stack_bytes; /* with `allocated_in`: those that share it */
     uint32_t phase;      /* in `texts` */
+
+    struct checkpoint_remedy checkpoint;
+    bool expanding_helps; /* a replay with expandable segments gets past the failed request */
 
     bool found;     /* false if the device has no such moment, and so no time, level or owners */
     bool addressed; /* whether the blocks' addresses are known */

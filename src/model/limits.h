@@ -7,9 +7,10 @@
 #include <stdint.h>
 
 struct run_limits {
-    size_t name_bytes;   /* that the distinct names, shapes and threads of a trace take */
-    int64_t live_blocks; /* where each one's owner is wanted */
-    size_t device_spans; /* devices times the steps or phases for which each has figures */
+    size_t name_bytes;     /* that the distinct names, shapes and threads of a trace take */
+    int64_t live_blocks;   /* where each one's owner is wanted */
+    size_t device_spans;   /* devices times the steps or phases for which each has figures */
+    size_t history_blocks; /* that one device allocates in all, where a prediction holds them in memory */
 };
 
 /* Only tests change it. */

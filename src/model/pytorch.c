@@ -107,6 +107,12 @@ bool pytorch_is_allocation_helper(const char *operator_name)
     return slice_is(name, "aten::resize_") || slice_is(name, "aten::resize_as_");
 }
 
+bool pytorch_is_autocast(const char *operator_name, const char *outer_name)
+{
+    return strcmp(operator_name, "aten::_to_copy") == 0 && strcmp(outer_name, "aten::to") != 0 &&
+           strcmp(outer_name, operator_name) != 0;
+}
+
 bool pytorch_applies_weights(const char *operator_name)
 {
     static const char *const prefixes[] = {

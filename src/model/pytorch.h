@@ -55,6 +55,9 @@ struct slice pytorch_phase_name(const char *annotation_name);
 /* Whether this operator only fetches memory for the one that called it, as aten::empty does. */
 bool pytorch_is_allocation_helper(const char *operator_name);
 
+/* Whether that operator, inside the other, is a copy that autocast makes of an argument. */
+bool pytorch_is_autocast(const char *operator_name, const char *outer_name);
+
 /* Whether running a model calls this operator and building one does not, as with aten::linear. */
 bool pytorch_applies_weights(const char *operator_name);
 

@@ -112,17 +112,37 @@ class Bench:
                    ("tracepeak summary", f"cat {path} | " + self.own("summary", "-"), summarised)]
         contest(f"{name}, a pipe", entries, self.args.rounds)
 
-    def recorded(self):
+    def recording(self, name, kind, *options):
         """The recordings are kept in the current folder, since each takes a minute or two."""
-        folder = Path("bench-traces")
-        folder.mkdir(exist_ok=True)
+        path = Path("bench-traces") / f"{name}-{self.args.megabytes}.json"
+        path.parent.mkdir(exist_ok=True)
+        if not path.exists():
+            subprocess.check_call([self.args.record, "-B", HERE / "record.py", kind, str(self.args.megabytes), path,
+                                   *options])
+        return path
+
+    def recorded(self):
         for kind in RECORDED:
-            path = folder / f"{kind}-{self.args.megabytes}.json"
-            if not path.exists():
-                recorder = [self.args.record, "-B", HERE / "record.py"]
-                subprocess.check_call([*recorder, kind, str(self.args.megabytes), path])
+            path = self.recording(kind, kind)
             self.plain(kind, path, kind == RECORDED[0])
             self.streams(kind, path)
+
+    def fit(self):
+        for kind in "train", "no-stacks":
+            paths = " ".join(str(self.recording(f"{kind}-batch{batch}", kind, "--batch", batch)) for batch in "24")
+            entries = [("tracepeak explain", f"{self.program} explain {paths} -q", None),
+                       ("tracepeak fit", f"{self.program} fit {paths} -q --predict 64", None)]
+            contest(f"{kind} at two batches, {self.args.megabytes} MB each", entries, self.args.rounds)
+
+    def aligning(self):
+        """A CPU's blocks, of which every fiftieth is in only one of the runs."""
+        entries = []
+        for blocks in 100_000, 1_000_000:
+            paths = [self.folder / f"blocks{blocks}-size{size}.json" for size in (2, 4)]
+            for path, size in zip(paths, (2, 4)):
+                shapes.sized(path, blocks, size)
+            entries.append((f"{blocks:,} blocks", self.own("fit --predict 64", " ".join(map(str, paths))), None))
+        contest("fit of synthetic runs that differ throughout", entries, self.args.rounds)
 
     def recorder(self):
         script = f"{self.args.record} -B {self.args.script}"
@@ -162,6 +182,7 @@ def main():
     parser.add_argument("--snapshot-megabytes", type=int, default=360)
     parser.add_argument("--only-snapshot", action="store_true", help="leave out the traces")
     parser.add_argument("--only-recorder", action="store_true", help="measure only `tracepeak record`; needs --record")
+    parser.add_argument("--only-fit", action="store_true", help="measure only `tracepeak fit`; needs --record")
     parser.add_argument("--script", default=HERE.parents[1] / "traces/train.py", help="the one that `record` runs")
     parser.add_argument("--rounds", type=int, default=7, help=f"a peer slower than {SLOW_SECONDS} s runs once")
     parser.add_argument("--quick", action="store_true", help="leave out Python and jq on the large traces")
@@ -172,6 +193,11 @@ def main():
         bench = Bench(args, Path(name))
         if args.only_snapshot:
             bench.snapshot()
+            return
+        if args.record and not args.only_recorder:
+            bench.fit()
+            bench.aligning()
+        if args.only_fit:
             return
         if args.record:
             bench.recorder()

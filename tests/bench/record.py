@@ -46,12 +46,12 @@ class Decoder(nn.Module):
         return self.head(x)
 
 
-def some_tokens():
-    return torch.randint(WORDS, (random.randint(1, 6), random.randint(10, 100)))
+def some_tokens(batch):
+    return torch.randint(WORDS, (batch or random.randint(1, 6), random.randint(10, 100)))
 
 
-def train(model, optimizer):
-    tokens = some_tokens()
+def train(model, optimizer, batch):
+    tokens = some_tokens(batch)
     logits = model(tokens[:, :-1], {})
     nn.functional.cross_entropy(logits.flatten(0, 1), tokens[:, 1:].flatten()).backward()
     optimizer.step()
@@ -59,13 +59,13 @@ def train(model, optimizer):
 
 
 @torch.no_grad()
-def generate(model, _):
-    tokens, cache = some_tokens(), {}
+def generate(model, _, batch):
+    tokens, cache = some_tokens(batch), {}
     for _ in range(10):
         tokens = torch.multinomial(model(tokens, cache)[:, -1].softmax(-1), 1)
 
 
-def record(kind, steps, path):
+def record(kind, steps, batch, path):
     model = Decoder()
     optimizer = torch.optim.AdamW(model.parameters())
     step = generate if kind == "generate" else train
@@ -73,7 +73,7 @@ def record(kind, steps, path):
                  schedule=schedule(wait=1, warmup=1, active=steps, repeat=1),
                  on_trace_ready=lambda done: done.export_chrome_trace(str(path))) as profiler:
         for _ in range(2 + steps):
-            step(model, optimizer)
+            step(model, optimizer, batch)
             profiler.step()
 
 
@@ -82,14 +82,15 @@ def main():
     parser.add_argument("kind", choices=("train", "generate", "no-stacks"))
     parser.add_argument("megabytes", type=int)
     parser.add_argument("path", type=Path)
+    parser.add_argument("--batch", type=int, help="of every step; the lengths are then the same for any batch")
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(1)
     random.seed(1)
     unfinished = args.path.with_suffix(".part")
-    record(args.kind, TRIAL_STEPS, unfinished)
+    record(args.kind, TRIAL_STEPS, args.batch, unfinished)
     bytes_a_step = unfinished.stat().st_size / TRIAL_STEPS
-    record(args.kind, math.ceil(args.megabytes * 10**6 / bytes_a_step), unfinished)
+    record(args.kind, math.ceil(args.megabytes * 10**6 / bytes_a_step), args.batch, unfinished)
     unfinished.rename(args.path)
 
 

@@ -394,6 +394,13 @@ def check_prediction(tracepeak, folder, seed, traits):
                               cwd=folder, capture_output=True)
         if done.returncode != expected:
             yield f"{name}.json ends with {done.returncode} under a limit of {limit}, and the peak is {peak}"
+    done = subprocess.run([tracepeak, "fit", "first.json", "--format", "json", "--budget", "1GiB"], cwd=folder,
+                          capture_output=True)
+    predicted = json.loads(done.stdout)["predictions"][0]["peak_bytes"] if done.returncode == 0 else 0
+    # The caching allocator would leave large blocks the rest of their gaps.
+    most = peak * 1.03 if traits.get("is_large") else peak
+    if not (done.returncode == 2 if "fails" in traits else peak <= predicted <= most):
+        yield f"fit predicts {predicted}, and the peak is {peak}"
 
 
 def main():

@@ -116,7 +116,8 @@ void axes_draw_horizontal(const struct plot_area *area, enum axis_kind axis)
     draw_edges(area);
 }
 
-void axes_label_horizontal(const struct plot_area *area, enum axis_kind axis, double top)
+void axes_label_horizontal(const struct plot_area *area, enum axis_kind axis, const char *own_name,
+                           double top)
 {
     struct ticks ticks = horizontal_ticks(area, axis);
     for (long number = ticks.first; number <= ticks.last; number++) {
@@ -125,7 +126,7 @@ void axes_label_horizontal(const struct plot_area *area, enum axis_kind axis, do
                     FONT_MUTED, ALIGN_CENTRE, INFINITY);
     }
 
-    char *name = horizontal_name(axis, ticks.unit_name);
+    char *name = own_name ? alloc_text(own_name) : horizontal_name(axis, ticks.unit_name);
     struct spot at = spot_at(box_centre(area->box).x, top + AXIS_NAME_DROP);
     canvas_text(area->canvas, at, name, FONT_LABEL, ALIGN_CENTRE, area->box.right);
     free(name);
@@ -141,7 +142,7 @@ static char *capacity_label(const struct panel *panel)
     struct short_text size = units_bytes(panel->capacity);
     if (panel->capacity_of)
         return alloc_printf("capacity %s of %s", size.text, panel->capacity_of);
-    return alloc_printf("capacity %s", size.text);
+    return alloc_printf("%s %s", panel->capacity_name ? panel->capacity_name : "capacity", size.text);
 }
 
 void axes_draw_capacity(const struct plot_area *area, const struct panel *panel)

@@ -16,8 +16,10 @@ void axes_draw_vertical(const struct plot_area *area, const char *level_name);
 /* Draws the upright grid lines, their ticks, and the area's left and bottom edges. */
 void axes_draw_horizontal(const struct plot_area *area, enum axis_kind axis);
 
-/* Draws those ticks' labels and the axis's name, in the AXES_ROOM_BELOW that starts at `top`. */
-void axes_label_horizontal(const struct plot_area *area, enum axis_kind axis, double top);
+/* Draws those ticks' labels and the axis's name, in the AXES_ROOM_BELOW that starts at `top`. `own_name` is
+ * NULL for the usual name of that kind of axis. */
+void axes_label_horizontal(const struct plot_area *area, enum axis_kind axis, const char *own_name,
+                           double top);
 
 /* Draws a dashed line at the panel's capacity, which the area's scale must hold, with its value above it. */
 void axes_draw_capacity(const struct plot_area *area, const struct panel *panel);

@@ -1,8 +1,6 @@
 /* `tracepeak explain` says what the memory is for at one moment, and draws that on request. */
 #include "cli/command.h"
 
-#include "base/files.h"
-#include "chart/timeline.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
 #include "memory/explain.h"
@@ -32,6 +30,8 @@ static struct explain_request make_request(const struct session *session)
         .at = args->at,
         .by = args->by,
         .skips = args_skips(args),
+        /* Scripts get no sentence on checkpointing, but the cause of a failure is in their tables. */
+        .tries_remedies = !session->view.for_scripts || args->at.kind == AT_FAILURE,
         .list_blocks = args->blocks,
         .list_pieces = args->chart.segments,
     };
@@ -47,7 +47,6 @@ static struct explain_request make_request(const struct session *session)
     return request;
 }
 
-/* Tries the place of the pictures before the runs are read, so that a bad path does not cost that wait. */
 static bool prepare_pictures(const struct session *session, struct picture *picture, struct error *error)
 {
     const struct args *args = session->args;
@@ -64,31 +63,7 @@ static bool prepare_pictures(const struct session *session, struct picture *pict
         error_advise(error, "give -o or --output-dir too");
         return false;
     }
-    if (!outputs_choose_picture(session, picture, error))
-        return false;
-    if (args->output.folder)
-        return files_make_folder(args->output.folder, error);
-    struct outfile *trial = outputs_begin(session, args->output.file, error);
-    bool can_write = trial != NULL;
-    outfile_free(trial);
-    return can_write;
-}
-
-static bool write_figure(const struct session *session, const struct timeline *figure, struct picture picture,
-                         const char *path, struct error *error)
-{
-    struct outfile *file = outputs_begin(session, path, error);
-    if (!file)
-        return false;
-    struct buffer bytes = {0};
-    bool written = false;
-    if (timeline_draw(figure, picture, &bytes, error)) {
-        outfile_write(file, bytes.data, bytes.length);
-        written = outfile_commit(file, error);
-    }
-    buffer_free(&bytes);
-    outfile_free(file);
-    return written;
+    return outputs_prepare_pictures(session, picture, error);
 }
 
 /* Returns whether a picture was written. The view says why an experiment has nothing to draw. */
@@ -105,16 +80,13 @@ static bool draw(struct session *session, const struct experiment_result *result
     };
     struct timeline figure = {0};
     struct error error;
-    bool is_sound = explain_figure_compose(result, &options, &figure, &error);
-    bool has_panels = figure.panels.count > 0;
-    if (is_sound && has_panels)
-        is_sound = write_figure(session, &figure, picture, path, &error);
-    timeline_free(&figure);
-    if (!is_sound)
+    bool is_written = false;
+    if (!explain_figure_compose(result, &options, &figure, &error))
         session_fail(session, &error);
-    else if (has_panels)
-        session_wrote(session, path);
-    return is_sound && has_panels;
+    else if (figure.panels.count > 0)
+        is_written = outputs_write_timeline(session, &figure, picture, path);
+    timeline_free(&figure);
+    return is_written;
 }
 
 /* Returns the path of the experiment's picture, which the caller frees, or NULL if none is asked for. */

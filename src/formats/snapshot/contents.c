@@ -439,16 +439,15 @@ static void set_divisions(struct snapshot_contents *contents, const struct pickl
         int64_t mebibytes;
         if (items[i].tag == PICKLE_TEXT && items[i + 1].tag == PICKLE_INTEGER &&
             decimal_integer(names_slice(&contents->texts, (uint32_t)items[i].number), &mebibytes))
-            rounding_set_divisions(&contents->rounding, mebibytes, items[i + 1].number);
+            rounding_set_divisions(&contents->settings.rounding, mebibytes, items[i + 1].number);
     }
 }
 
 static void read_settings(struct snapshot_contents *contents, const struct fields *fields)
 {
     struct allocator_settings *settings = &contents->settings;
-    settings->max_split_size = MAXIMUM(size_of(fields, WORD_MAX_SPLIT_SIZE), 0);
+    settings->rounding.max_split_size = MAXIMUM(size_of(fields, WORD_MAX_SPLIT_SIZE), 0);
     settings->expandable_segments = number_of(fields, WORD_EXPANDABLE_SEGMENTS, PICKLE_INTEGER) > 0;
-    contents->rounding.max_split_size = settings->max_split_size;
 
     if (has(fields, WORD_HIP_HOST_REGISTER))
         contents->device_type = DEVICE_TYPE_HIP;

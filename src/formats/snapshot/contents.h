@@ -71,9 +71,8 @@ struct snapshot_contents {
     struct item_range host_segments; /* these two are of pinned memory */
     struct item_range host_history;
 
-    struct allocator_settings settings;
-    struct rounding rounding;  /* by the file's settings, without padding */
-    bool looks_like_npu;       /* its keys stand in the order of torch_npu's */
+    struct allocator_settings settings; /* as the file gives them, and so without padding */
+    bool looks_like_npu;                /* its keys stand in the order of torch_npu's */
     int32_t device_type;       /* as the keys of its settings show it; DEVICE_TYPE_CPU if they do not */
     bool has_faulty_host_part; /* which is left out */
     bool has_more;             /* other bytes follow the pickle */

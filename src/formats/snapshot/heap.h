@@ -1,6 +1,5 @@
-/* heap.h - a model of PyTorch's caching allocator: how it rounds a request, and one device's segments with
- * the blocks that are in use in them. Each call on a block takes constant time, apart from a search among the
- * segments. Sizes are bytes. */
+/* heap.h - one device's segments, with the blocks that are in use in them. Each call on a block takes
+ * constant time, apart from a search among the segments. Sizes are bytes. */
 #ifndef TRACEPEAK_FORMATS_SNAPSHOT_HEAP_H
 #define TRACEPEAK_FORMATS_SNAPSHOT_HEAP_H
 
@@ -11,31 +10,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-
-/* How the allocator rounds a request up */
-
-/* The setting roundup_power2_divisions has a value for each power of two from 1 MiB to 32 GiB. */
-enum { DIVISION_INTERVALS = 16 };
-
-/* torch_npu adds this many bytes to each request on most of its chips. */
-enum { NPU_PADDING = 32 };
-
-struct rounding {
-    int64_t padding;
-    int64_t divisions[DIVISION_INTERVALS];
-    int64_t max_split_size; /* a free block is not split for a request this large; 0 for no such size */
-};
-
-/* Sets the divisions of the interval that starts at that many MiB. Does nothing if there is no such interval,
- * or if PyTorch would refuse the value. */
-void rounding_set_divisions(struct rounding *rounding, int64_t mebibytes, int64_t divisions);
-
-int64_t rounding_apply(const struct rounding *rounding, int64_t requested);
-
-/* Whether a block can have that size for that request. A large one may keep a remainder. */
-bool rounding_explains(const struct rounding *rounding, int64_t requested, int64_t size);
-
-/* Segments and blocks */
 
 struct heap_block {
     uint64_t address;

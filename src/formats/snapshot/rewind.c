@@ -161,7 +161,7 @@ static bool check_segment_count(const struct device_start *start, struct error *
 
 bool rewind_history(struct snapshot_contents *contents, struct device_start *start, struct error *error)
 {
-    start->heap.rounding = &contents->rounding;
+    start->heap.rounding = &contents->settings.rounding;
     start->heap.never_splits = start->is_pinned;
     start->survey = survey_history(&contents->entries, start->history);
     struct item_range segments = start->is_pinned ? contents->host_segments : contents->segments;

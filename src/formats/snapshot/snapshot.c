@@ -45,12 +45,12 @@ static int64_t count_unexplained(const struct snapshot_contents *contents, const
  * only on some chips. Returns the number of blocks that stay unexplained. */
 static int64_t choose_padding(struct snapshot_contents *contents)
 {
-    struct rounding padded = contents->rounding;
+    struct rounding padded = contents->settings.rounding;
     padded.padding = NPU_PADDING;
     int64_t with_padding = count_unexplained(contents, &padded);
-    int64_t without = count_unexplained(contents, &contents->rounding);
+    int64_t without = count_unexplained(contents, &contents->settings.rounding);
     if (with_padding < without || (with_padding == without && contents->looks_like_npu))
-        contents->rounding = padded;
+        contents->settings.rounding = padded;
     return MINIMUM(with_padding, without);
 }
 
@@ -60,7 +60,7 @@ static int32_t find_device_type(const struct snapshot_contents *contents)
 {
     if (contents->device_type != DEVICE_TYPE_CPU)
         return contents->device_type;
-    bool is_npu = contents->looks_like_npu || contents->rounding.padding == NPU_PADDING;
+    bool is_npu = contents->looks_like_npu || contents->settings.rounding.padding == NPU_PADDING;
     return is_npu ? DEVICE_TYPE_PRIVATE_USE : DEVICE_TYPE_CUDA;
 }
 

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define EXPANDING_HELPS "A replay with expandable segments gets past this request."
+
 const struct failure_verdict *gaps_view_verdict(const struct explanation *explanation)
 {
     const struct failure_verdict *verdict = &explanation->layout.failure;
@@ -56,6 +58,8 @@ static void write_cause(struct buffer *out, const struct explanation *explanatio
     switch (verdict->cause) {
     case FAILURE_FRAGMENTATION:
         buffer_printf(out, "It was fragmentation: enough was free for %s, but not in one piece.", request);
+        if (explanation->expanding_helps)
+            buffer_add(out, " " EXPANDING_HELPS);
         advise_expandable_segments(out, verdict->settings.text, device);
         break;
     case FAILURE_PARTS_OF_PAGES:
@@ -80,7 +84,7 @@ static void write_cause(struct buffer *out, const struct explanation *explanatio
         buffer_printf(out,
                       "A gap was large enough for %s, but max_split_size_mb:%" PRId64
                       " forbade splitting it. Raise that setting, or remove it.",
-                      request, verdict->settings.max_split_size >> 20);
+                      request, verdict->settings.rounding.max_split_size >> 20);
         break;
     case FAILURE_UNNAMED_POOL:
         buffer_printf(out,
@@ -156,10 +160,16 @@ void gaps_view_add(struct document *document, const struct explanation *explanat
     /* Nearly every run has a few gaps among its small blocks, which explain nothing. */
     enum { LEAST_NOTABLE_PART = 10 };
     const struct heap_layout *layout = &explanation->layout;
-    if (!layout->is_known)
-        return;
-    const struct failure_verdict *verdict = gaps_view_verdict(explanation);
     struct buffer text = {0};
+    if (!layout->is_known) {
+        if (explanation->expanding_helps) {
+            advise_expandable_segments(&text, "", device);
+            document_sentence(document, EXPANDING_HELPS "%s", buffer_text(&text));
+            buffer_free(&text);
+        }
+        return;
+    }
+    const struct failure_verdict *verdict = gaps_view_verdict(explanation);
     if (verdict) {
         write_cause(&text, explanation, device);
         document_sentence(document, "%s", buffer_text(&text));

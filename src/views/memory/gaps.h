@@ -9,7 +9,7 @@
  * tell. */
 const struct failure_verdict *gaps_view_verdict(const struct explanation *explanation);
 
-/* Adds nothing for a device whose layout is not known. */
+/* For a device whose layout is not known, it tells only whether expandable segments would have helped. */
 void gaps_view_add(struct document *document, const struct explanation *explanation,
                    struct device_key device);
 

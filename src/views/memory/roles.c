@@ -62,10 +62,27 @@ static enum role role_that_saves_most(const struct holdings *holdings, enum role
     return best;
 }
 
+/* A saving below this part of the peak is lost in its rounding, and is not worth a sentence. */
+enum { SMALLEST_PART_TO_MENTION = 200 };
+
+static void describe_checkpointing(struct document *document, const struct checkpoint_remedy *remedy)
+{
+    if (remedy->saving > remedy->peak / SMALLEST_PART_TO_MENTION)
+        document_sentence(document, "With each %s checkpointed, the peak would fall by %s, to %s.",
+                          remedy->module_class, units_bytes(remedy->saving).text,
+                          units_bytes(remedy->peak).text);
+    else
+        document_sentence(document, "No repeated module would lower the peak if it were checkpointed.");
+}
+
 /* Adds a sentence such as "With no gradients, the peak would fall by only 1.0 MiB, since the phase X would
  * still reach 50.0 MiB." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
+    if (role == ROLE_ACTIVATIONS && device.explanation->checkpoint.module_class) {
+        describe_checkpointing(document, &device.explanation->checkpoint);
+        return;
+    }
     const struct holding *holding = &device.holdings->roles[role];
     int64_t size = bytes_of(device, role);
     struct short_text saving = units_bytes(holding->saving);
@@ -102,9 +119,7 @@ static void describe_largest(struct document *document, struct explained_device 
     int64_t size = bytes_of(device, largest);
     document_sentence(document, "The largest role is %s: %s (%s).", roles_name(largest),
                       units_bytes(size).text, share_of(device, size).text);
-    /* A saving refers to the peak, and would be misread beside another level. A saving that is lost in the
-     * peak's rounding is not worth a sentence. */
-    enum { SMALLEST_PART_TO_MENTION = 200 };
+    /* A saving refers to the peak, and would be misread beside another level. */
     if (kind != AT_PEAK || size < device.explanation->level / SMALLEST_PART_TO_MENTION)
         return;
     describe_saving(document, device, largest);

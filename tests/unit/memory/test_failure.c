@@ -71,7 +71,7 @@ static void expandable_segments_could_use_only_whole_pages_of_the_free_memory(vo
 
 static void the_split_limit_is_blamed_only_for_a_gap_that_it_bars(void **state)
 {
-    const struct allocator_settings limit = {.max_split_size = 40 * MIB};
+    const struct allocator_settings limit = {.rounding.max_split_size = 40 * MIB};
     assert_cause(FAILURE_UNNAMED_POOL, .request = 10, .segments = {empty(OWN, 39)}, .settings = limit);
     assert_cause(FAILURE_SPLIT_LIMIT, .request = 39, .segments = {empty(OWN, 40)}, .settings = limit);
     assert_cause(FAILURE_UNNAMED_POOL, .request = 40, .segments = {empty(OWN, 59)}, .settings = limit);
@@ -102,7 +102,7 @@ static void a_segment_of_no_named_pool_is_private_if_it_is_empty_and_was_not_rel
 static void a_gap_that_fits_was_refused_by_a_setting_or_is_of_another_pool(void **state)
 {
     assert_cause(FAILURE_SPLIT_LIMIT, .request = 30, .segments = {split(OWN, 80)},
-                 .settings.max_split_size = 32 * MIB);
+                 .settings.rounding.max_split_size = 32 * MIB);
     assert_cause(FAILURE_UNNAMED_POOL, .request = 30, .segments = {split(OWN, 80)});
 }
 

@@ -172,13 +172,13 @@ static void the_allocators_settings_give_the_rounding(void **state)
 {
     struct snapshot_contents contents = contents_of(SNAPSHOT_WITH(
         ANY_SEGMENT, "", "allocator_settings:{max_split_size:64M roundup_power2_divisions:{'1':2 '8':4}}"));
-    assert_int_equal(contents.rounding.max_split_size, 64 * MIB);
-    assert_int_equal(contents.rounding.divisions[0], 2);
-    assert_int_equal(contents.rounding.divisions[3], 4);
+    assert_int_equal(contents.settings.rounding.max_split_size, 64 * MIB);
+    assert_int_equal(contents.settings.rounding.divisions[0], 2);
+    assert_int_equal(contents.settings.rounding.divisions[3], 4);
     contents_free(&contents);
 
     contents = contents_of(SNAPSHOT_WITH(ANY_SEGMENT, "", "allocator_settings:{max_split_size:-1}"));
-    assert_int_equal(contents.rounding.max_split_size, 0);
+    assert_int_equal(contents.settings.rounding.max_split_size, 0);
     contents_free(&contents);
 }
 

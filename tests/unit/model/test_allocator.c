@@ -1,7 +1,7 @@
 #include "unit/suite.h"
 
-#include "formats/snapshot/heap.h"
-#include "unit/formats/snapshot/pickled.h"
+#include "base/units.h"
+#include "model/allocator.h"
 
 static void a_request_is_rounded_up_to_a_multiple_of_512(void **state)
 {

@@ -1,0 +1,29 @@
+/* pairs.h - finds each block of a run again in a run of the same program at another size.
+ *
+ * Each run is a sequence of allocations, and the two are aligned as diff aligns lines, step by step. Two
+ * blocks match if they have one site, and their bytes follow the sizes. A workspace that only one run has
+ * thus costs no other block its partner. What lies between two matches is then paired by its sites alone.
+ *
+ * Time follows the blocks: runs that differ throughout use up an allowance, and their rest stays unpaired. */
+#ifndef TRACEPEAK_FIT_PAIRS_H
+#define TRACEPEAK_FIT_PAIRS_H
+
+#include "fit/power_law.h"
+#include "fit/recorded.h"
+
+/* Each is the place of an event: a block's allocation, or an older block's free. */
+struct pair {
+    uint32_t smaller;
+    uint32_t larger;
+};
+
+/* The caller frees the list's items. */
+struct pairs {
+    ARRAY(struct pair) list; /* rising in both runs */
+    struct pair end;         /* of the steps that both runs have */
+};
+
+struct pairs pairs_find(const struct recorded_device *smaller, const struct recorded_device *larger,
+                        const struct size_pair *sizes);
+
+#endif

@@ -1,0 +1,528 @@
+#include "fit/scaling.h"
+
+#include "base/short_list.h"
+#include "base/units.h"
+#include "fit/pairs.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* In sweeps of one program under 2% of all bytes did not follow the sizes, and with other code over 20%. */
+#define MOST_ODD_PART 0.1
+
+/* How far the low and the high guess may lie apart, as a part of the peak. */
+#define MOST_DOUBT 0.02
+
+/* cuBLAS keeps up to half of this for each thread and stream, from its first use in the process on. */
+#define LARGEST_WORKSPACE (64 * MIB)
+
+/* Threads free in a slightly different order each time, so a free may move past this many allocations. */
+enum { MOST_HARMLESS_MOVE = 32 };
+
+/* One of the two runs. */
+struct side_of_pairs {
+    const struct recorded_device *run;
+    struct lifetime *lifetimes;
+    uint32_t *pairs_before;     /* by place, up to and with the number of events */
+    bool *is_paired;            /* by block */
+    struct map older_places;    /* from the site of older memory to its place in `older_bytes` */
+    ARRAY(int64_t) older_bytes; /* of such blocks that have no partner */
+    int64_t workspace_bytes;    /* likewise */
+};
+
+struct scaler {
+    struct scaling *scaling;
+    struct side_of_pairs smaller;
+    struct side_of_pairs larger;
+    struct pairs pairs;
+    struct history_edit edit;
+    struct names table_keys;
+    double top_power;
+    law_list sure_laws;
+
+    double all_bytes; /* that both runs allocate */
+    double odd_bytes;
+    struct owners offenders;
+};
+
+static const struct history_block *block_at(const struct side_of_pairs *side, size_t place)
+{
+    const struct history *history = &side->run->history;
+    return &history->blocks.items[history->events.items[place].block];
+}
+
+static uint32_t number_at(const struct side_of_pairs *side, size_t place)
+{
+    return side->run->history.events.items[place].block;
+}
+
+/* Guesses */
+
+enum key_kind { KEY_PAIR, KEY_CONSTANT, KEY_ALONE, KEY_OTHER_ALONE, KEY_LATER, KEY_EARLIER, KEY_OLDER };
+enum { KEY_LENGTH = 6 };
+
+/* `key` tells these guesses from all others. */
+static uint32_t add_guesses(struct scaler *scaler, const int64_t key[KEY_LENGTH],
+                            const struct guesses *guesses)
+{
+    uint32_t number = names_add(
+        &scaler->table_keys, (struct slice){.data = (const char *)key, .length = KEY_LENGTH * sizeof *key});
+    if (number == scaler->scaling->table.count)
+        *ARRAY_PUSH(scaler->scaling->table) = *guesses;
+    return number;
+}
+
+static uint32_t number_constant(struct scaler *scaler, int64_t bytes)
+{
+    struct guesses guesses = guesses_of_law((struct power_law){.fixed = (double)bytes});
+    return add_guesses(scaler, (int64_t[KEY_LENGTH]){KEY_CONSTANT, bytes}, &guesses);
+}
+
+static uint32_t number_pair(struct scaler *scaler, const struct history_block *before,
+                            const struct history_block *after)
+{
+    const int64_t key[KEY_LENGTH] = {
+        KEY_PAIR,         before->requested,    before->may_have_rest,
+        after->requested, after->may_have_rest, history_role_follows_weights(after->role)};
+    uint32_t known =
+        names_find(&scaler->table_keys, (struct slice){.data = (const char *)key, .length = sizeof key});
+    if (known != NAME_NONE)
+        return known;
+    struct guesses guesses = guesses_find(&scaler->scaling->sizes, before, after, &scaler->sure_laws);
+    return add_guesses(scaler, key, &guesses);
+}
+
+/* The growth of a sum that has a constant part, and gains `gain` from the smaller run to the larger. */
+static struct power_law grow_sum(const struct size_pair *sizes, int64_t now, int64_t gain, double power)
+{
+    double bytes = (double)gain / (1 - pow((double)sizes->smaller / (double)sizes->larger, power));
+    return (struct power_law){.fixed = (double)now - bytes, .bytes = bytes, .power = power};
+}
+
+static uint32_t number_alone(struct scaler *scaler, const struct history_block *block, bool is_of_larger)
+{
+    const struct size_pair *sizes = &scaler->scaling->sizes;
+    double top_power = history_role_follows_weights(block->role) ? 0 : scaler->top_power;
+    double bytes = (double)block->requested;
+    struct guesses guesses = {.mismatch = MISMATCH_ALONE};
+    if (is_of_larger)
+        guesses.laws[GUESS_LIKELY] = (struct power_law){.bytes = bytes, .power = MINIMUM(top_power, 1)};
+    else
+        bytes *= pow((double)sizes->larger / (double)sizes->smaller, top_power);
+    guesses.laws[GUESS_HIGH] = (struct power_law){.bytes = bytes, .power = top_power};
+    /* A loop over the batch or the length makes further such blocks for each item beyond the smaller run's.
+     */
+    if (is_of_larger && top_power > 0)
+        guesses.laws[GUESS_HIGH] = grow_sum(sizes, block->requested, block->requested, top_power);
+    const int64_t key[KEY_LENGTH] = {is_of_larger ? KEY_ALONE : KEY_OTHER_ALONE, block->requested,
+                                     (int64_t)top_power};
+    return add_guesses(scaler, key, &guesses);
+}
+
+/* The guesses for the time between the two runs' frees of a block that has the guesses of that number. */
+static uint32_t number_between_frees(struct scaler *scaler, uint32_t number, bool is_other_later)
+{
+    struct guesses guesses = {.mismatch = MISMATCH_LIFETIME, .is_below_zero = !is_other_later};
+    enum guess guess = is_other_later ? GUESS_HIGH : GUESS_LOW;
+    guesses.laws[guess] = scaler->scaling->table.items[number].laws[guess];
+    return add_guesses(scaler, (int64_t[KEY_LENGTH]){is_other_later ? KEY_LATER : KEY_EARLIER, number},
+                       &guesses);
+}
+
+/* Who does not follow the sizes */
+
+static void add_offender(struct owners *offenders, const struct names *owners, uint32_t owner,
+                         enum mismatch mismatch, int64_t bytes)
+{
+    static const char *const reasons[] = {
+        [MISMATCH_NONE] = "a part may be constant", [MISMATCH_REST] = "a trace hides its request",
+        [MISMATCH_BYTES] = "grew otherwise",        [MISMATCH_ALONE] = "in one run only",
+        [MISMATCH_LIFETIME] = "freed elsewhere",
+    };
+    char *name = alloc_printf("%s (%s)", owner == NAME_NONE ? OWNER_OLDER : names_text(owners, owner),
+                              reasons[mismatch]);
+    owners_row(offenders, slice_of(name))->bytes += bytes;
+    free(name);
+}
+
+static void count_odd(struct scaler *scaler, uint32_t owner, enum mismatch mismatch, int64_t bytes)
+{
+    scaler->odd_bytes += (double)bytes;
+    add_offender(&scaler->offenders, &scaler->scaling->owners, owner, mismatch, bytes);
+}
+
+/* An operator's scratch often has no regular size, and may come once for each item of the batch. That is no
+ * sign of other code, so it counts only where it leaves a peak in doubt. */
+static bool is_scratch(struct lifetime lifetime)
+{
+    enum { MOST_EVENTS_IN_SCRATCH = 4 };
+    return lifetime.death - lifetime.birth <= MOST_EVENTS_IN_SCRATCH;
+}
+
+static void count_alone(struct scaler *scaler, const struct history_block *block, struct lifetime lifetime)
+{
+    if (is_scratch(lifetime))
+        return;
+    scaler->all_bytes += (double)block->requested;
+    count_odd(scaler, block->owner, MISMATCH_ALONE, block->requested);
+}
+
+/* The caller frees the result. It empties the list. */
+static char *name_offenders(struct owners *offenders)
+{
+    struct short_list names = {.most = 3};
+    owners_rank(offenders);
+    ARRAY_EACH (row, offenders->rows)
+        if (row->bytes > 0)
+            short_list_add(&names, row->name);
+    char *text = alloc_text(short_list_finish(&names));
+    short_list_free(&names);
+    owners_free(offenders);
+    return text;
+}
+
+/* The blocks */
+
+static struct side_of_pairs open_side(const struct recorded_device *run, const struct pairs *pairs,
+                                      bool is_larger)
+{
+    const struct history *history = &run->history;
+    struct side_of_pairs side = {
+        .run = run,
+        .lifetimes = history_lifetimes(history),
+        .pairs_before = alloc_zeroed(history->events.count + 1, sizeof *side.pairs_before),
+        .is_paired = alloc_zeroed(history->blocks.count, sizeof *side.is_paired),
+    };
+    ARRAY_EACH (pair, pairs->list) {
+        uint32_t place = is_larger ? pair->larger : pair->smaller;
+        side.pairs_before[place + 1] = 1;
+        side.is_paired[number_at(&side, place)] = true;
+    }
+    for (size_t place = 1; place <= history->events.count; place++)
+        side.pairs_before[place] += side.pairs_before[place - 1];
+    return side;
+}
+
+static void close_side(struct side_of_pairs *side)
+{
+    free(side->lifetimes);
+    free(side->pairs_before);
+    free(side->is_paired);
+    map_free(&side->older_places);
+    free(side->older_bytes.items);
+}
+
+/* The place in the larger run that stands for one in the smaller: just before the next pair. */
+static size_t place_in_larger(const struct scaler *scaler, size_t place)
+{
+    uint32_t pair = scaler->smaller.pairs_before[place];
+    return pair < scaler->pairs.list.count ? scaler->pairs.list.items[pair].larger : scaler->pairs.end.larger;
+}
+
+static void add_doubt(struct scaler *scaler, struct history_block block, size_t from, size_t to)
+{
+    block.size = 0;
+    block.requested = 0;
+    block.origin = ORIGIN_DOUBT;
+    history_edit_insert(&scaler->edit, to, EVENT_FREE, history_edit_allocate(&scaler->edit, from, block));
+}
+
+static int compare_laws(const void *a, const void *b)
+{
+    const struct power_law *first = a;
+    const struct power_law *second = b;
+    return first->bytes != second->bytes ? ORDER(first->bytes, second->bytes)
+                                         : ORDER(first->power, second->power);
+}
+
+static void list_sure_laws(struct scaler *scaler)
+{
+    struct names known = {0};
+    ARRAY_EACH (pair, scaler->pairs.list) {
+        struct power_law law;
+        if (!guesses_find_sure(&scaler->scaling->sizes, block_at(&scaler->smaller, pair->smaller),
+                               block_at(&scaler->larger, pair->larger), &law))
+            continue;
+        scaler->top_power = MAXIMUM(scaler->top_power, law.power);
+        if (names_add(&known, (struct slice){.data = (const char *)&law, .length = sizeof law}) ==
+            scaler->sure_laws.count)
+            *ARRAY_PUSH(scaler->sure_laws) = law;
+    }
+    ARRAY_SORT(scaler->sure_laws, compare_laws);
+    names_free(&known);
+}
+
+static void scale_pair(struct scaler *scaler, struct pair pair)
+{
+    uint32_t number = number_at(&scaler->larger, pair.larger);
+    const struct history_block *before = block_at(&scaler->smaller, pair.smaller);
+    struct history_block *scaled = &scaler->edit.result.blocks.items[number];
+    scaled->growth = number_pair(scaler, before, scaled);
+    if (scaler->scaling->table.items[scaled->growth].laws[GUESS_LIKELY].power > 0)
+        scaled->may_be_cast_weight = false;
+    struct history_block block = *scaled;
+    int64_t bytes = before->requested + block.requested;
+    if (is_scratch(scaler->larger.lifetimes[number]))
+        bytes = 0;
+    scaler->all_bytes += (double)bytes;
+
+    size_t death = scaler->larger.lifetimes[number].death;
+    size_t other_death = scaler->smaller.lifetimes[number_at(&scaler->smaller, pair.smaller)].death;
+    int64_t move = (int64_t)scaler->smaller.pairs_before[other_death] - scaler->larger.pairs_before[death];
+    if (scaler->scaling->table.items[block.growth].mismatch == MISMATCH_BYTES)
+        count_odd(scaler, block.owner, MISMATCH_BYTES, bytes);
+    else if (llabs(move) > MOST_HARMLESS_MOVE)
+        count_odd(scaler, block.owner, MISMATCH_LIFETIME, bytes);
+    if (move == 0)
+        return;
+    other_death = place_in_larger(scaler, other_death);
+    block.growth = number_between_frees(scaler, block.growth, move > 0);
+    if (move > 0)
+        add_doubt(scaler, block, death + 1, other_death);
+    else
+        add_doubt(scaler, block, other_death, death);
+}
+
+static bool is_workspace(const struct side_of_pairs *side, const struct history_block *block)
+{
+    return side->run->is_cached && block->role == ROLE_PERSISTENT && block->requested <= LARGEST_WORKSPACE;
+}
+
+static int64_t *older_bytes_of(struct side_of_pairs *side, uint32_t site)
+{
+    if (map_get(&side->older_places, site) == MAP_NONE) {
+        map_put(&side->older_places, site, (uint32_t)side->older_bytes.count);
+        *ARRAY_PUSH(side->older_bytes) = 0;
+    }
+    return &side->older_bytes.items[map_get(&side->older_places, site)];
+}
+
+static uint64_t key_of_block(const struct history_block *block)
+{
+    return (uint64_t)block->requested * UINT64_C(0x9e3779b97f4a7c15) + block->site;
+}
+
+static void scale_unpaired_of_larger(struct scaler *scaler)
+{
+    struct side_of_pairs *side = &scaler->larger;
+    /* A step that the smaller run lacks repeats the blocks of those before it. */
+    struct map earlier = {0};
+    bool has_more_steps = scaler->pairs.end.larger < side->run->history.events.count;
+    for (uint32_t i = 0; i < side->run->history.blocks.count; i++) {
+        struct history_block *block = &scaler->edit.result.blocks.items[i];
+        if (side->is_paired[i]) {
+            if (has_more_steps)
+                map_put(&earlier, key_of_block(block), block->growth);
+        } else if (block->origin != ORIGIN_RECORDED) {
+            block->growth = number_constant(scaler, block->requested);
+            *older_bytes_of(side, block->site) += block->requested;
+        } else if (side->lifetimes[i].birth >= scaler->pairs.end.larger &&
+                   map_get(&earlier, key_of_block(block)) != MAP_NONE) {
+            block->growth = map_get(&earlier, key_of_block(block));
+        } else {
+            count_alone(scaler, block, side->lifetimes[i]);
+            if (is_workspace(side, block)) {
+                block->growth = number_constant(scaler, block->requested);
+                side->workspace_bytes += block->requested;
+            } else {
+                block->growth = number_alone(scaler, block, true);
+            }
+        }
+    }
+    map_free(&earlier);
+}
+
+static void scale_unpaired_of_smaller(struct scaler *scaler)
+{
+    struct side_of_pairs *side = &scaler->smaller;
+    for (uint32_t i = 0; i < side->run->history.blocks.count; i++) {
+        struct history_block block = side->run->history.blocks.items[i];
+        if (side->is_paired[i] || side->lifetimes[i].birth >= scaler->pairs.end.smaller)
+            continue;
+        if (block.origin != ORIGIN_RECORDED) {
+            *older_bytes_of(side, block.site) += block.requested;
+            continue;
+        }
+        if (block.owner != NAME_NONE)
+            block.owner = names_add(&scaler->scaling->owners, names_slice(&side->run->owners, block.owner));
+        count_alone(scaler, &block, side->lifetimes[i]);
+        if (is_workspace(side, &block)) {
+            side->workspace_bytes += block.requested;
+            continue;
+        }
+        block.growth = number_alone(scaler, &block, false);
+        block.phase = NAME_NONE;
+        add_doubt(scaler, block, place_in_larger(scaler, side->lifetimes[i].birth),
+                  place_in_larger(scaler, side->lifetimes[i].death));
+    }
+}
+
+/* Older memory is known only as a sum, which may hold an input beside the weights. A workspace that one run
+ * allocates is older memory in the other, if both ran in one process. */
+static void scale_older_memory(struct scaler *scaler)
+{
+    const struct size_pair *sizes = &scaler->scaling->sizes;
+    ARRAY_EACH (block, scaler->edit.result.blocks) {
+        if (block->origin != ORIGIN_OLDER_REST ||
+            map_get(&scaler->smaller.older_places, block->site) == MAP_NONE)
+            continue;
+        int64_t gain =
+            *older_bytes_of(&scaler->larger, block->site) - *older_bytes_of(&scaler->smaller, block->site);
+        int64_t *workspaces = gain > 0 ? &scaler->smaller.workspace_bytes : &scaler->larger.workspace_bytes;
+        int64_t explained = MINIMUM(llabs(gain), *workspaces);
+        *workspaces -= explained;
+        if (llabs(gain) == explained)
+            continue;
+        struct guesses guesses = guesses_of_law((struct power_law){.fixed = (double)block->requested});
+        if (gain > 0) {
+            guesses = guesses_of_law(grow_sum(sizes, block->requested, gain - explained, 1));
+            guesses.laws[GUESS_HIGH] =
+                grow_sum(sizes, block->requested, gain - explained, MAXIMUM(scaler->top_power, 1));
+        } else {
+            guesses.laws[GUESS_HIGH].fixed += (double)(-gain - explained);
+            guesses.mismatch = MISMATCH_BYTES;
+        }
+        block->growth = add_guesses(scaler, (int64_t[KEY_LENGTH]){KEY_OLDER, block->site}, &guesses);
+    }
+}
+
+static bool check_runs_agree(struct scaler *scaler, struct error *error)
+{
+    const struct size_pair *sizes = &scaler->scaling->sizes;
+    if (scaler->odd_bytes > MOST_ODD_PART * scaler->all_bytes) {
+        char *offenders = name_offenders(&scaler->offenders);
+        error_set(error, "%s of their bytes do not follow the sizes %" PRId64 " and %" PRId64 ": %s",
+                  units_percent(scaler->odd_bytes / scaler->all_bytes).text, sizes->smaller, sizes->larger,
+                  offenders);
+        error_advise(
+            error, "record the same code with only the size changed%s, and all batches padded to one length",
+            sizes->smaller == 1 ? ", at 2 or more" : "");
+        free(offenders);
+        return false;
+    }
+    if (scaler->top_power == 0) {
+        error_set(error, "no block grows from the size %" PRId64 " to %" PRId64, sizes->smaller,
+                  sizes->larger);
+        error_advise(error, "record runs that differ in their batch or their length");
+        return false;
+    }
+    return true;
+}
+
+bool scaling_find(const struct recorded_device *smaller, const struct recorded_device *larger,
+                  struct size_pair sizes, struct scaling *scaling, struct error *error)
+{
+    sizes.is_rounded = !smaller->has_requests || !larger->has_requests;
+    scaling->sizes = sizes;
+    for (uint32_t i = 0; i < names_count(&larger->owners); i++)
+        names_add(&scaling->owners, names_slice(&larger->owners, i));
+    struct scaler scaler = {
+        .scaling = scaling,
+        .pairs = pairs_find(smaller, larger, &sizes),
+        .edit = history_edit_open(&larger->history),
+    };
+    scaler.smaller = open_side(smaller, &scaler.pairs, false);
+    scaler.larger = open_side(larger, &scaler.pairs, true);
+
+    list_sure_laws(&scaler);
+    ARRAY_EACH (pair, scaler.pairs.list)
+        scale_pair(&scaler, *pair);
+    scale_unpaired_of_larger(&scaler);
+    scale_unpaired_of_smaller(&scaler);
+    scale_older_memory(&scaler);
+    scaling->history = history_edit_close(&scaler.edit);
+    bool agrees = check_runs_agree(&scaler, error);
+
+    close_side(&scaler.smaller);
+    close_side(&scaler.larger);
+    free(scaler.pairs.list.items);
+    names_free(&scaler.table_keys);
+    free(scaler.sure_laws.items);
+    owners_free(&scaler.offenders);
+    return agrees;
+}
+
+bool scaling_apply(const struct scaling *scaling, const struct history *history, int64_t size,
+                   enum guess guess, int64_t *bytes)
+{
+    const double largest_sum = 0x1p60;
+    double *by_growth = alloc_zeroed(scaling->table.count, sizeof *by_growth);
+    for (size_t i = 0; i < scaling->table.count; i++) {
+        const struct guesses *guesses = &scaling->table.items[i];
+        by_growth[i] = round(power_law_at(&guesses->laws[guess], &scaling->sizes, size));
+        if (guesses->is_below_zero)
+            by_growth[i] = -by_growth[i];
+    }
+    double sum = 0;
+    for (size_t i = 0; i < history->blocks.count; i++) {
+        double scaled = by_growth[history->blocks.items[i].growth];
+        sum += fabs(scaled);
+        if (sum > largest_sum)
+            break;
+        bytes[i] = (int64_t)scaled;
+    }
+    free(by_growth);
+    return sum <= largest_sum;
+}
+
+/* Adds how far the guesses differ for each block that is live after that many events. */
+static void list_doubtful(const struct scaling *scaling, const struct history *history, size_t place,
+                          int64_t *const bytes[GUESS_COUNT], struct owners *offenders)
+{
+    struct lifetime *lifetimes = history_lifetimes(history);
+    for (size_t i = 0; i < history->blocks.count; i++) {
+        const struct history_block *block = &history->blocks.items[i];
+        int64_t doubt = llabs(bytes[GUESS_HIGH][i] - bytes[GUESS_LOW][i]);
+        if (doubt > 0 && lifetimes[i].birth < place && lifetimes[i].death >= place)
+            add_offender(offenders, &scaling->owners, block->owner,
+                         scaling->table.items[block->growth].mismatch, doubt);
+    }
+    free(lifetimes);
+}
+
+bool scaling_supports(const struct scaling *scaling, const struct history *history, int64_t size,
+                      struct error *error)
+{
+    int64_t *bytes[GUESS_COUNT];
+    struct history_peak highest = {0};
+    int64_t lowest = INT64_MAX;
+    bool is_countable = true;
+    for (size_t guess = 0; guess < GUESS_COUNT; guess++) {
+        bytes[guess] = alloc_zeroed(history->blocks.count, sizeof *bytes[guess]);
+        if (!scaling_apply(scaling, history, size, (enum guess)guess, bytes[guess]))
+            is_countable = false;
+        struct history_peak peak = history_find_peak(history, bytes[guess]);
+        lowest = MINIMUM(lowest, peak.bytes);
+        if (peak.bytes > highest.bytes)
+            highest = peak;
+    }
+    bool is_sure = (double)(highest.bytes - lowest) <= MOST_DOUBT * (double)highest.bytes;
+    if (!is_countable) {
+        error_set(error, "at the size %" PRId64 " their blocks would add up to more than 1 EiB", size);
+        error_advise(error, "ask about a smaller one");
+    } else if (!is_sure) {
+        struct owners offenders = {0};
+        list_doubtful(scaling, history, highest.place, bytes, &offenders);
+        char *names = name_offenders(&offenders);
+        error_set(error,
+                  "the peak at the size %" PRId64
+                  " may be anywhere from %s to %s, since some blocks do not follow "
+                  "the sizes: %s",
+                  size, units_bytes(lowest).text, units_bytes(highest.bytes).text, names);
+        error_advise(error, "record the same code at two sizes nearer to that one%s",
+                     scaling->sizes.is_rounded ? ", or take memory snapshots" : "");
+        free(names);
+    }
+    for (size_t guess = 0; guess < GUESS_COUNT; guess++)
+        free(bytes[guess]);
+    return is_countable && is_sure;
+}
+
+void scaling_free(struct scaling *scaling)
+{
+    history_free(&scaling->history);
+    free(scaling->table.items);
+    names_free(&scaling->owners);
+    *scaling = (struct scaling){0};
+}

@@ -1,0 +1,68 @@
+/* fit_result.h - all that `fit` answers for one experiment. Each device of each rank is predicted from its
+ * two largest runs, and at each size the fullest stands for the job. Sizes of memory are bytes. */
+#ifndef TRACEPEAK_JOBS_FIT_RESULT_H
+#define TRACEPEAK_JOBS_FIT_RESULT_H
+
+#include "fit/predictor.h"
+#include "jobs/sweep.h"
+
+/* What the user asks. It borrows the name. */
+struct fit_request {
+    size_list sizes; /* of the runs; empty if their labels are to give them */
+    size_list predict;
+    int64_t budget;         /* UNKNOWN for each device's capacity */
+    const char *checkpoint; /* a class of modules, or NULL */
+};
+
+struct fitted_device {
+    const swept_device *runs;
+    const struct swept_run *largest;
+    int64_t budget; /* NO_LIMIT if there is none */
+    struct scaling scaling;
+    struct predictor predictor;
+};
+
+struct fit_row {
+    struct fitted_device *device; /* the fullest at that size */
+    int64_t size;                 /* UNKNOWN for a single run that was given none */
+    struct prediction prediction;
+};
+
+/* How near the runs before it come to a third run. */
+struct fit_check {
+    const struct swept_run *run; /* NULL without a third; the two before it in its list predict it */
+    double error;                /* as a part of its peak, above 0 if the prediction is higher */
+};
+
+/* What checkpointing the best repeated class would bring. */
+struct fit_advice {
+    const char *module_class; /* NULL if nothing is known to help */
+    int64_t largest;          /* the size that would fit; UNKNOWN if the gain is told as a peak */
+    int64_t peak;             /* at the size of the answer */
+};
+
+/* It borrows the experiment's result, and must not move. */
+struct fit_result {
+    struct sweep sweep;
+    ARRAY(struct fitted_device) devices;
+    bool lacks_weights;
+
+    /* The largest size that fits the budget, or 0. Each is UNKNOWN without a budget or with one run, and the
+     * second also without a caching allocator. */
+    int64_t largest;
+    int64_t largest_expandable;
+    /* The answer is for that size, or for 1 if none fits. Without one, it is for the largest of the rows. */
+    struct fit_row answer;
+    ARRAY(struct fit_row) rows;
+    struct fit_check check;
+    struct fit_advice advice;
+};
+
+/* Overwrites `fit`, which the caller frees in either case, and adds warnings. Returns false and fills `error`
+ * if the runs do not support what is asked. */
+bool fit_result_find(const struct experiment_result *result, const struct fit_request *request,
+                     struct fit_result *fit, finding_list *findings, struct error *error);
+
+void fit_result_free(struct fit_result *fit);
+
+#endif

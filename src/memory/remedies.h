@@ -1,0 +1,24 @@
+/* remedies.h - what `explain` finds by replaying a run with a change: checkpointing, or expandable segments.
+ * Each holds a part of the run in memory, and finds nothing where that would be too long. Sizes are bytes. */
+#ifndef TRACEPEAK_MEMORY_REMEDIES_H
+#define TRACEPEAK_MEMORY_REMEDIES_H
+
+#include "memory/holdings.h"
+#include "memory/moment.h"
+
+/* The step in which the leading device peaks, or else all of the window. Only that is replayed, so the log
+ * must list its calls. */
+struct time_range remedies_choose_step(const struct trace *trace, struct window window,
+                                       const struct summary *summary);
+
+/* The caller frees the name. */
+struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struct time_range step,
+                                                    const struct device_summary *device,
+                                                    const struct holdings *holdings);
+
+/* Takes the explanation of a failed request that gaps may have caused. It sets its `expanding_helps`, and
+ * corrects the cause in its layout by that. */
+void remedies_try_expanding(struct block_log *log, struct window window, const struct device_summary *device,
+                            struct explanation *explanation);
+
+#endif
