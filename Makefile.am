@@ -883,6 +883,14 @@ tests_unit_run_SOURCES += \
 	tests/unit/blocks/test_sites.c
 
 tests_unit_run_SOURCES += \
+	tests/unit/fit/test_allocator_model.c \
+	tests/unit/fit/test_checkpoint.c \
+	tests/unit/fit/test_guesses.c \
+	tests/unit/fit/test_pairs.c \
+	tests/unit/fit/test_predictor.c \
+	tests/unit/fit/written.h
+
+tests_unit_run_SOURCES += \
 	tests/unit/memory/brute_force.c \
 	tests/unit/memory/brute_force.h \
 	tests/unit/memory/brute_passes.c \

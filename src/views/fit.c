@@ -104,7 +104,7 @@ static void describe_answer(const struct fit_view *view, const struct fit_result
         buffer_printf(&text, "with each %s checkpointed, ", view->request->checkpoint);
     if (is_judged(fit)) {
         write_verdict(&text, fit);
-        buffer_add(&text, ", with a peak of ");
+        buffer_add(&text, answer->prediction.fits ? ", with a peak of " : "; it peaks at ");
     } else if (answer->size != UNKNOWN) {
         buffer_printf(&text, "size %" PRId64 " peaks at ", answer->size);
     } else {
@@ -149,7 +149,7 @@ static void describe_allocator(struct document *document, const struct fit_resul
     if (is_judged(fit))
         document_sentence(document,
                           "The CUDA context, NCCL and other processes need room on the device too, and "
-                          "are not counted: leave it to them with --budget.");
+                          "are not counted, so take their share off the budget.");
 }
 
 /* Adds what the figures rest on. */
@@ -171,7 +171,7 @@ static void describe_runs(struct document *document, const struct fit_result *fi
     if (third)
         document_sentence(document, "As a check, %s and %s predict the peak of %s to within %.2f%%.",
                           third[-2].label, third[-1].label, third->label,
-                          ceil(fabs(fit->check.error) * 10000) / 100);
+                          floor(fabs(fit->check.error) * 10000 + 1) / 100);
 }
 
 /* The tables */

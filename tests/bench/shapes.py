@@ -61,4 +61,27 @@ def unrepeated(path, size):
     write(path, split_events(sample("baseline")), size, vary=vary)
 
 
+def sized(path, blocks, size):
+    """One step with that many blocks, which grow with the size. Every fiftieth is of this size's run alone."""
+    shared, own = random.Random(0), random.Random(size)
+    live, level, time = [], 0, 0
+    with path.open("w") as file:
+        def note(address, change):
+            nonlocal level, time
+            level, time = level + change, time + 1
+            file.write(f'{"," if time > 1 else "["}{{"ph":"i","name":"[memory]","pid":1,"tid":1,"ts":{time},"args":'
+                       f'{{"Device Type":0,"Addr":{address},"Bytes":{change},"Total Allocated":{level}}}}}\n')
+
+        for number in range(1, blocks + 1):
+            live.append((2 * number, shared.randrange(1000, 100_000) * size))
+            note(*live[-1])
+            if own.random() < 0.02:
+                note(1, 7 + size)
+                note(1, -7 - size)
+            if len(live) > 500:
+                address, held = live.pop(shared.randrange(len(live)))
+                note(address, -held)
+        file.write("]\n")
+
+
 ALL = {"dense": dense, "frames": frames, "one-line": one_line, "unrepeated": unrepeated}

@@ -1,5 +1,6 @@
 /* A target for libFuzzer, which `make fuzz-snapshots` runs. Whatever the input, the reader of snapshots must
  * refuse it with a remedy, or give a trace whose summary, explanations and steps agree with one another. */
+#include "fit/predictor.h"
 #include "formats/snapshot/snapshot.h"
 #include "memory/explain.h"
 #include "memory/leaks.h"
@@ -118,6 +119,7 @@ static void check_explanation(struct trace *trace, const struct summary *summary
     struct explain_request request = {
         .at.kind = kind,
         .by = by,
+        .tries_remedies = true,
         .list_blocks = true,
         .list_pieces = true,
         .axis = AXIS_TIME,
@@ -154,6 +156,30 @@ static void check_steps(struct trace *trace, const struct summary *summary, enum
     findings_free(&findings);
 }
 
+/* Whatever the history, the allocator's model holds every block that it has given out. */
+static void check_prediction(struct trace *trace, const struct summary *summary)
+{
+    struct block_log log;
+    struct error error;
+    REQUIRE(summary_log_blocks(summary, trace, (struct log_options){0}, &log, &error));
+    ARRAY_EACH (device, summary->devices) {
+        struct recorded_request request = {.window = WINDOW_WHOLE,
+                                           .by = BY_OP,
+                                           .numbers = &device->number,
+                                           .count = 1,
+                                           .most_blocks = SIZE_MAX};
+        struct recorded_device recorded = {0};
+        REQUIRE(recorded_read(&log, &request, &recorded));
+        struct predictor predictor = predictor_open(&recorded, NULL, NAME_NONE);
+        struct prediction prediction;
+        REQUIRE(predictor_predict(&predictor, 1, MAXIMUM(device->peak_reserved, 0), &prediction, &error));
+        REQUIRE(!recorded.is_cached || prediction.reserved >= prediction.peak.bytes);
+        predictor_close(&predictor);
+        recorded_free(&recorded);
+    }
+    block_log_free(&log);
+}
+
 static void check_trace(struct trace *trace, enum grouping by)
 {
     check_levels(trace);
@@ -164,6 +190,7 @@ static void check_trace(struct trace *trace, enum grouping by)
     check_explanation(trace, &summary, AT_END, BY_DEFAULT);
     check_explanation(trace, &summary, AT_FAILURE, BY_DEFAULT);
     check_steps(trace, &summary, by);
+    check_prediction(trace, &summary);
     summary_free(&summary);
 }
 

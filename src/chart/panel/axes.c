@@ -154,6 +154,9 @@ void axes_draw_capacity(const struct plot_area *area, const struct panel *panel)
 
     char *label = capacity_label(panel);
     struct spot at = spot_at(area->box.left + CAPACITY_LABEL_INDENT, y - CAPACITY_LABEL_RISE);
+    /* A budget's panel has the lines of the recorded runs at its left, and the dot at its right. */
+    if (panel->capacity_name)
+        at.x = box_centre(area->box).x;
     canvas_text(area->canvas, at, label, font, ALIGN_LEFT, box_width(area->box));
     free(label);
 }

@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # pixels sets output in the shell that reads it
+load helpers
+
+# sized FILE WEIGHTS BYTES [HEADER]: a run that keeps its weights, and then holds one more block for a moment.
+sized() {
+    {
+        RESERVED=0 memory 10 "$2" "$2" 1
+        RESERVED=0 memory 20 "$3" $(($2 + $3)) 2
+        RESERVED=0 memory 30 "-$3" "$2" 2
+    } | trace "$1" "${4:-}"
+}
+
+on_cpu() {
+    TYPE=0 ID=-1 sized "$@"
+}
+
+peak_of() {
+    tracepeak summary "$@" --format json -q | jq '.devices[0].peak_bytes'
+}
+
+@test "generated programs are predicted as they run, and planted changes are refused" {
+    limited python3 -B "$ROOT/tests/cli/fit_property.py" "$TRACEPEAK_BUILD/tracepeak" 1 2 3 4
+}
+
+@test "two real recordings predict a third to the byte, and a third run is a check" {
+    tp 0 fit "$SAMPLES/batch2" "$SAMPLES/batch4" --predict 16 --format json
+    gives '.predictions[] | [.size, .peak_bytes, .phase, .peak_reserved_bytes]' "[16,$(peak_of "$SAMPLES/gpt"),\"(backward)\",null]"
+    tp 0 fit "$SAMPLES/gpt" "$SAMPLES/batch2" "$SAMPLES/batch4" --sizes 16,2,4 --budget 1GiB
+    [[ $output == "The largest size that fits in 1.00 GiB is 174, "* ]]
+    shows "Checkpointing each Block would allow size"
+    shows "batch2 and batch4 predict the peak of gpt to within 0.01%."
+}
+
+@test "one real run predicts its checkpointed twin, and explain promises the same" {
+    truth=$(peak_of transformer "$SAMPLES/checkpointed")
+    tp 0 fit transformer "$SAMPLES/baseline" --checkpoint Block --format json
+    gives ".predictions[0] | [.size, .checkpoint, (.peak_bytes / $truth - 1 | fabs < 0.001)]" '[null,"Block",true]'
+    tp 0 explain transformer "$SAMPLES/baseline"
+    shows "With each Block checkpointed, the peak would fall by 64.59 MiB, to 32.53 MiB."
+    refuses "these have: Transformer, Embedding, Block" fit "$SAMPLES/gpt" --checkpoint Nothing
+    refuses "it shows no module with a backward pass" fit "$SAMPLES/fp32/synthetic-snapshot.pickle.gz" --checkpoint Block
+}
+
+@test "the sizes are the one number in which the labels differ" {
+    on_cpu gpt2-b02-seed1.json 1000 200
+    on_cpu gpt2-b10-seed1.json 1000 1000
+    cp gpt2-b10-seed1.json gpt2-b10-seed7.json
+    tp 0 fit gpt2-b10-seed1.json gpt2-b02-seed1.json --predict 30,1 --format json
+    gives '[.predictions[] | .size, .peak_bytes]' '[30,4000,1,1100]'
+    refuses "do not differ in just one number" fit gpt2-b02-seed1.json gpt2-b10-seed7.json --predict 30
+    refuses "do not differ in just one number" fit gpt2-b02-seed1.json gpt2-b10-seed{1,7}.json --predict 30
+    refuses "no block grows from the size 1 to 7" fit gpt2-b10-seed{1,7}.json --predict 30
+    refuses "--sizes has 3 sizes for 2 runs" fit gpt2-b10-seed{1,7}.json --sizes 1,2,3 --predict 30
+    refuses "both have the size 2" fit gpt2-b10-seed{1,7}.json --sizes 2,2 --predict 30
+    refuses "whole numbers from 1" fit gpt2-b10-seed{1,7}.json --predict 3,
+}
+
+@test "a budget gives the largest size, or exit status 1" {
+    on_cpu b2.json 1000 200
+    on_cpu b4.json 1000 400
+    tp 0 fit b2.json b4.json --budget 2099 --format json
+    gives '[.fits[] | .budget_bytes, .largest_size] + [.predictions[].peak_bytes]' '[2099,10,2000]'
+    tp 1 fit b2.json b4.json --budget 1099
+    [[ $output == "Not even size 1 fits in 1.07 KiB; it peaks at"* ]]
+    refuses "give --budget" fit b2.json b4.json
+    refuses "is one run" fit b2.json --predict 8
+}
+
+@test "on a GPU the budget is the capacity, and limits what is reserved" {
+    header='"deviceProperties":[{"id":0,"name":"A","totalGlobalMem":'$((100 * MIB))'}]'
+    sized b2.json $((3 * MIB)) $((24 * MIB)) "$header"
+    sized b4.json $((3 * MIB)) $((48 * MIB)) "$header"
+    # Eight would be allocated in 99 MiB, but the weights' segment has 20.
+    tp 0 fit b2.json b4.json --format json
+    gives '[.fits[].largest_size, .predictions[0].peak_reserved_bytes]' "[6,$((92 * MIB))]"
+    tp 0 fit b2.json b4.json
+    shows "with expandable segments, size 8 would fit"
+    shows "The CUDA context"
+}
+
+@test "a job counts with the rank that is fullest at each size" {
+    for size in 2 4; do
+        on_cpu "b$size/rank0.json" 5000 $((size * 100)) '"distributedInfo":{"rank":0}'
+        on_cpu "b$size/rank1.json" 1000 $((size * 300)) '"distributedInfo":{"rank":1}'
+    done
+    tp 0 fit b2 b4 --ranks --predict 10,100 --budget 16000 --format json
+    gives '[.predictions[] | .run, .peak_bytes] + [.fits[].largest_size]' '["b4/rank 0",6000,"b4/rank 1",31000,50]'
+    rm b2/rank1.json
+    tp 2 fit b2 b4 --ranks --predict 10
+    says "do not have the same ranks and devices"
+}
+
+@test "older memory that grows with the size is scaled too" {
+    for size in 2 4; do
+        {
+            TYPE=0 memory 20 $((size * 100)) $((5000 + size * 110))
+            TYPE=0 memory 30 -$((size * 100)) $((5000 + size * 10))
+        } | trace "b$size.json"
+    done
+    tp 0 fit b2.json b4.json --predict 100 --format json
+    gives '.predictions[0].peak_bytes' 16000
+}
+
+@test "a third run that the others do not predict refuses all" {
+    on_cpu b2.json 1000 200
+    on_cpu b4.json 1000 400
+    on_cpu b8.json 1000 1600
+    refuses "they give 1.76 KiB for b8, whose peak is 2.54 KiB" fit b2.json b4.json b8.json --predict 16
+}
+
+@test "real runs of other code are refused, with the owners that differ" {
+    refuses "blocks.0.attention (in one run only)" fit "$SAMPLES/batch4" "$SAMPLES/gpt-bf16" --sizes 4,16 --predict 32
+    refuses "(grew otherwise)" fit "$SAMPLES/batch2" "$SAMPLES/batch4" --sizes 2,3 --predict 32
+}
+
+@test "what a run lacks is no ground for a prediction" {
+    refuses "its levels lack the weights" fit transformer "$SAMPLES/baseline" --checkpoint Block --budget 1GiB
+    refuses "it ran out of memory" fit "$SAMPLES/fp32/synthetic-fragmented.pickle.gz"
+    on_cpu b2.json 1000 200
+    on_cpu whole.json 1000 400
+    head -c -20 whole.json >b4.json
+    tp 2 fit b2.json b4.json --predict 8
+    says "b4.json: it lacks a part of its events"
+    echo nonsense >b8.json
+    tp 2 fit b2.json whole.json b8.json --sizes 2,4,8 --predict 16
+    [ -z "$output" ]
+}
+
+@test "the allocator's model is held against the recorded run" {
+    snapshot run.pickle
+    reserved=$(tracepeak summary run.pickle --format json | jq '.devices[0].peak_reserved_bytes')
+    tp 0 fit run.pickle --format json
+    gives '[.predictions[0].peak_reserved_bytes, .warnings]' "[$reserved,[]]"
+    tp 0 fit "$SAMPLES/fp32/synthetic-gpu.json.gz" -q
+    says "the model of the allocator does not reproduce this run"
+}
+
+@test "explain --at oom replays the run with expandable segments, from a trace too" {
+    tp 0 export "$SAMPLES/fp32/synthetic-fragmented.pickle.gz" -o run.json
+    for file in "$SAMPLES/fp32/synthetic-fragmented.pickle.gz" run.json; do
+        tp 0 explain "$file" --at oom --format markdown
+        shows "A replay with expandable segments gets past this request."
+    done
+    tp 0 explain "$SAMPLES/fp32/synthetic-oom.json.gz" --at oom
+    [[ $output != *expandable* ]]
+}
+
+@test "the picture has the roles and the budget" {
+    tp 0 fit "$SAMPLES/batch2" "$SAMPLES/batch4" --budget 200MiB -o fit.png
+    has_curve fit.png "$GREEN"
+    has_curve fit.png "$RED"
+    refuses "only plot writes a page" fit "$SAMPLES/batch2" "$SAMPLES/batch4" --predict 8 -o fit.html
+}

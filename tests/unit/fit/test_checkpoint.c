@@ -1,0 +1,85 @@
+#include "fit/checkpoint.h"
+
+#include "unit/fit/written.h"
+#include "unit/suite.h"
+
+enum { LAYERS = 3, HIDDEN = 100, WEIGHT = 60, LOSS = 5000 };
+
+struct layer_traits {
+    bool saves_input;
+    bool saves_output;
+    bool casts_weight;
+};
+
+static int64_t now(const struct history *history)
+{
+    return (int64_t)history->events.count;
+}
+
+/* Returns the level at the loss, which is a large temporary after the last layer. */
+static int64_t level_at_loss(struct layer_traits traits)
+{
+    struct history history = {0};
+    module_call_list calls = {0};
+    uint32_t states[LAYERS + 1] = {written_block(&history, 1, HIDDEN, ROLE_ACTIVATIONS)};
+    uint32_t inner[LAYERS];
+    for (size_t i = 0; i < LAYERS; i++) {
+        struct module_call call = {.forward.from = now(&history)};
+        inner[i] = written_block(&history, 2, WEIGHT / 2, ROLE_ACTIVATIONS);
+        ARRAY_LAST(history.blocks).may_be_cast_weight = traits.casts_weight;
+        states[i + 1] = written_block(&history, 3, HIDDEN, ROLE_ACTIVATIONS);
+        call.forward.to = now(&history);
+        *ARRAY_PUSH(calls) = call;
+        if (!traits.saves_input && (!traits.saves_output || i == 0))
+            written_event(&history, EVENT_FREE, states[i]);
+    }
+    written_event(&history, EVENT_FREE, written_block(&history, 4, LOSS, ROLE_FORWARD_TEMPORARIES));
+    if (!traits.saves_output)
+        written_event(&history, EVENT_FREE, states[LAYERS]);
+
+    uint32_t flowing = written_block(&history, 5, HIDDEN, ROLE_BACKWARD_TEMPORARIES);
+    for (size_t i = LAYERS; i > 0; i--) {
+        calls.items[i - 1].backward.from = now(&history);
+        written_block(&history, 6, WEIGHT, ROLE_GRADIENTS);
+        uint32_t next = written_block(&history, 7, HIDDEN, ROLE_BACKWARD_TEMPORARIES);
+        written_event(&history, EVENT_FREE, flowing);
+        flowing = next;
+        if (traits.saves_output)
+            written_event(&history, EVENT_FREE, states[i]);
+        written_event(&history, EVENT_FREE, inner[i - 1]);
+        if (traits.saves_input)
+            written_event(&history, EVENT_FREE, states[i - 1]);
+        calls.items[i - 1].backward.to = now(&history);
+    }
+
+    struct history edited = checkpoint_apply(&history, &calls, 0);
+    int64_t *sizes = history_sizes(&edited);
+    int64_t peak = history_find_peak(&edited, sizes).bytes;
+    free(sizes);
+    free(calls.items);
+    history_free(&edited);
+    history_free(&history);
+    return peak - LOSS;
+}
+
+static void each_layer_keeps_just_its_input_whoever_saved_that(void **state)
+{
+    assert_int_equal(level_at_loss((struct layer_traits){.saves_input = true}), (LAYERS + 1) * HIDDEN);
+    assert_int_equal(level_at_loss((struct layer_traits){.saves_output = true}), (LAYERS + 1) * HIDDEN);
+    assert_int_equal(level_at_loss((struct layer_traits){0}), (LAYERS + 1) * HIDDEN);
+}
+
+static void autocast_keeps_its_copies_of_the_weights_until_backward(void **state)
+{
+    assert_int_equal(level_at_loss((struct layer_traits){.saves_input = true, .casts_weight = true}),
+                     (LAYERS + 1) * HIDDEN + LAYERS * WEIGHT / 2);
+}
+
+UNIT_SUITE(checkpoint)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_layer_keeps_just_its_input_whoever_saved_that),
+        cmocka_unit_test(autocast_keeps_its_copies_of_the_weights_until_backward),
+    };
+    return cmocka_run_group_tests_name("checkpoint", tests, NULL, NULL);
+}

@@ -1,0 +1,75 @@
+#include "fit/guesses.h"
+
+#include "base/units.h"
+#include "unit/suite.h"
+
+#include <math.h>
+
+static struct history_block block_of(int64_t size, bool may_have_rest)
+{
+    return (struct history_block){
+        .requested = size, .role = ROLE_ACTIVATIONS, .may_have_rest = may_have_rest};
+}
+
+static int64_t guess_at(struct size_pair sizes, struct history_block before, struct history_block after,
+                        law_list sure, enum guess guess, int64_t size)
+{
+    struct guesses guesses = guesses_find(&sizes, &before, &after, &sure);
+    return llround(power_law_at(&guesses.laws[guess], &sizes, size));
+}
+
+static void whole_powers_and_small_shifts_are_exact(void **state)
+{
+    /* The bytes at the sizes 64, 128 and 1000. */
+    static const int64_t cases[][3] = {
+        {77, 77, 77}, {640, 1280, 10000}, {4096, 16384, 1000000}, {630, 1270, 9990}, {4225, 16641, 1002001},
+    };
+    struct size_pair sizes = {.smaller = 64, .larger = 128};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        for (size_t guess = 0; guess < GUESS_COUNT; guess++)
+            assert_int_equal(guess_at(sizes, block_of(cases[i][0], false), block_of(cases[i][1], false),
+                                      (law_list){0}, (enum guess)guess, 1000),
+                             cases[i][2]);
+}
+
+static void no_shift_explains_small_sizes(void **state)
+{
+    struct size_pair sizes = {.smaller = 2, .larger = 3};
+    assert_int_equal(
+        guess_at(sizes, block_of(100, false), block_of(200, false), (law_list){0}, GUESS_LOW, 30), 2000);
+    assert_int_equal(
+        guess_at(sizes, block_of(100, false), block_of(200, false), (law_list){0}, GUESS_HIGH, 30), 20000);
+}
+
+static void a_small_constant_part_is_not_scaled(void **state)
+{
+    struct size_pair sizes = {.smaller = 2, .larger = 4};
+    assert_int_equal(
+        guess_at(sizes, block_of(2010, false), block_of(4010, false), (law_list){0}, GUESS_LIKELY, 16),
+        16010);
+}
+
+static void a_rest_leaves_the_power_open_unless_the_tensor_is_known(void **state)
+{
+    struct size_pair sizes = {.smaller = 2, .larger = 3, .is_rounded = true};
+    struct history_block block = block_of(2 * MIB, true);
+    assert_true(guess_at(sizes, block, block, (law_list){0}, GUESS_LOW, 30) <= 2 * MIB);
+    assert_int_equal(guess_at(sizes, block, block, (law_list){0}, GUESS_HIGH, 30), 20 * MIB);
+
+    struct power_law known = {.bytes = 1800 * KIB, .power = 1};
+    for (size_t guess = 0; guess < GUESS_COUNT; guess++)
+        assert_int_equal(
+            guess_at(sizes, block, block, (law_list){.items = &known, .count = 1}, (enum guess)guess, 30),
+            18000 * KIB);
+}
+
+UNIT_SUITE(guesses)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(whole_powers_and_small_shifts_are_exact),
+        cmocka_unit_test(no_shift_explains_small_sizes),
+        cmocka_unit_test(a_small_constant_part_is_not_scaled),
+        cmocka_unit_test(a_rest_leaves_the_power_open_unless_the_tensor_is_known),
+    };
+    return cmocka_run_group_tests_name("guesses", tests, NULL, NULL);
+}
