@@ -70,7 +70,8 @@ def sized(path, blocks, size):
             nonlocal level, time
             level, time = level + change, time + 1
             file.write(f'{"," if time > 1 else "["}{{"ph":"i","name":"[memory]","pid":1,"tid":1,"ts":{time},"args":'
-                       f'{{"Device Type":0,"Addr":{address},"Bytes":{change},"Total Allocated":{level}}}}}\n')
+                       f'{{"Device Type":0,"Device Id":-1,"Addr":{address},"Bytes":{change},'
+                       f'"Total Allocated":{level}}}}}\n')
 
         for number in range(1, blocks + 1):
             live.append((2 * number, shared.randrange(1000, 100_000) * size))
