@@ -39,6 +39,7 @@ struct aligner {
 static item_list list_items(const struct history *history)
 {
     item_list items = {0};
+    ARRAY_RESERVE(items, history->blocks.count);
     for (uint32_t place = 0; place < history->events.count; place++) {
         const struct history_event *event = &history->events.items[place];
         if (event->kind != EVENT_ALLOCATE && !history_is_free(event))

@@ -211,7 +211,8 @@ static bool find_largest(struct fit_result *fit, bool expands, int64_t *largest,
 
 static bool predict_all(struct fit_result *fit, const struct fit_request *request, struct error *error)
 {
-    const struct fitted_device *first = &fit->devices.items[0];
+    struct fitted_device *first = &fit->devices.items[0];
+    fit->answer.device = first;
     if (fit->sweep.run_count == 1) {
         bool is_predicted = predict_fullest(fit, first->largest->size, &fit->answer, error);
         *ARRAY_PUSH(fit->rows) = fit->answer;

@@ -15,7 +15,7 @@ struct explain_request {
     struct moment at;
     enum grouping by;
     struct frame_skips skips;
-    bool tries_remedies;
+    bool tries_remedies; /* only sentences tell of them */
     bool list_blocks;
     bool list_pieces;     /* of the layout, which the trace must then have */
     enum axis_kind axis;  /* of the layers, which are roles unless a grouping is chosen */

@@ -59,6 +59,9 @@ struct checkpoint_remedy {
     int64_t saving;
 };
 
+/* How a replay with expandable segments fares at a failed request. */
+enum expanding { EXPANDING_UNTRIED, EXPANDING_HELPS, EXPANDING_FAILS };
+
 /* One device. Empty when zeroed. It borrows nothing from the trace. */
 struct explanation {
     int64_t time;
@@ -84,7 +87,7 @@ struct explanation {
     uint32_t phase;      /* in `texts` */
 
     struct checkpoint_remedy checkpoint;
-    bool expanding_helps; /* a replay with expandable segments gets past the failed request */
+    enum expanding expanding;
 
     bool found;     /* false if the device has no such moment, and so no time, level or owners */
     bool addressed; /* whether the blocks' addresses are known */

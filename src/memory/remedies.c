@@ -70,36 +70,36 @@ static bool fits_expanded(struct recorded_device *recorded, const struct record 
     return predictor_fits_expanded(recorded, limit);
 }
 
-void remedies_try_expanding(struct block_log *log, struct window window, const struct device_summary *device,
-                            struct explanation *explanation)
+enum expanding remedies_try_expanding(struct block_log *log, struct window window,
+                                      const struct device_summary *device,
+                                      const struct explanation *explanation)
 {
     const struct record *failure = &explanation->cause;
-    struct failure_verdict *verdict = &explanation->layout.failure;
+    const struct failure_verdict *verdict = &explanation->layout.failure;
     if (failure->kind != RECORD_FAILURE || device->peak_reserved == UNKNOWN)
-        return;
+        return EXPANDING_UNTRIED;
     /* A trace does not say what the device had free, so only what the run did reserve is sure to be there. */
     int64_t room = device->peak_reserved;
     if (explanation->layout.is_known) {
         if (verdict->cause != FAILURE_FRAGMENTATION && verdict->cause != FAILURE_NO_WHOLE_PAGE)
-            return;
+            return EXPANDING_UNTRIED;
         if (!pool_id_is_default(verdict->pool.id))
-            return;
+            return EXPANDING_UNTRIED;
         room = explanation->layout.reserved;
         if (failure->memory.device_free < failure->memory.bytes)
             room += failure->memory.device_free;
     }
     if (failure->memory.bytes > room - explanation->level)
-        return;
+        return EXPANDING_UNTRIED;
 
     struct recorded_device recorded = {0};
     bool is_read =
         read_device(log, (struct window){.from = window.from, .to = failure->time}, device, &recorded);
     int64_t unused;
+    enum expanding outcome = EXPANDING_UNTRIED;
     if (is_read && recorded.is_cached && !recorded.allocator.is_expandable &&
-        predictor_reproduces(&recorded, &unused)) {
-        explanation->expanding_helps = fits_expanded(&recorded, failure, room);
-        if (explanation->layout.is_known)
-            verdict->cause = explanation->expanding_helps ? FAILURE_FRAGMENTATION : FAILURE_NO_WHOLE_PAGE;
-    }
+        predictor_reproduces(&recorded, &unused))
+        outcome = fits_expanded(&recorded, failure, room) ? EXPANDING_HELPS : EXPANDING_FAILS;
     recorded_free(&recorded);
+    return outcome;
 }

@@ -16,9 +16,9 @@ struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struc
                                                     const struct device_summary *device,
                                                     const struct holdings *holdings);
 
-/* Takes the explanation of a failed request that gaps may have caused. It sets its `expanding_helps`, and
- * corrects the cause in its layout by that. */
-void remedies_try_expanding(struct block_log *log, struct window window, const struct device_summary *device,
-                            struct explanation *explanation);
+/* It tries only where gaps may have caused the failed request that is explained. */
+enum expanding remedies_try_expanding(struct block_log *log, struct window window,
+                                      const struct device_summary *device,
+                                      const struct explanation *explanation);
 
 #endif

@@ -58,7 +58,8 @@ def make_program(rng):
                         weight=rng.choice((0, rng.randrange(1, 6_000_000))))
 
     inner = [operator(number) for number in range(rng.randint(3, 7))]
-    last = Operator("last", unit=24 * 1024, power=1, saves=rng.choice(("input", "output")), weight=rng.randrange(1, 6_000_000))
+    last = Operator("last", unit=24 * 1024, power=1, saves=rng.choice(("input", "output")),
+                    weight=rng.randrange(1, 6_000_000))
     head = Operator("head", unit=rng.randrange(20, 400) * 1024, power=1, weight=3_000_000)
     return Program(layer=(*inner, last), layers=rng.randint(3, 6), head=head)
 

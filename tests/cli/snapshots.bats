@@ -117,7 +117,8 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
     tp 0 explain f.pickle --at oom
     unwrap
     shows "It was fragmentation: enough was free for the request of 150.0 MiB, but not in one piece."
-    shows "Try PYTORCH_ALLOC_CONF=expandable_segments:True."
+    # Each gap of 50 has only two whole pages of 20.
+    shows "A replay with expandable segments runs out too"
     shows "150.0 MiB is reserved but free, in 3 gaps of at most 50.00 MiB. The device had 10.00 MiB free"
     shows "came in: serve.py(9): answer"
     tp 0 explain f.pickle --at oom --format json
@@ -154,7 +155,7 @@ is_no_fragmentation() {
 }
 
 @test "the advice keeps the user's other settings, and names the variable that would override it" {
-    snapshot f.pickle --failing-request 150 --settings 'expandable_segments:False, roundup_power2_divisions:[1:2,>:4]'
+    snapshot f.pickle --failing-request 120 --settings 'expandable_segments:False, roundup_power2_divisions:[1:2,>:4]'
     tp 0 explain f.pickle --at oom
     unwrap
     shows "Try PYTORCH_ALLOC_CONF=roundup_power2_divisions:[1:2,>:4],expandable_segments:True, and unset PYTORCH_CUDA_"

@@ -30,8 +30,7 @@ static struct explain_request make_request(const struct session *session)
         .at = args->at,
         .by = args->by,
         .skips = args_skips(args),
-        /* Scripts get no sentence on checkpointing, but the cause of a failure is in their tables. */
-        .tries_remedies = !session->view.for_scripts || args->at.kind == AT_FAILURE,
+        .tries_remedies = !session->view.for_scripts,
         .list_blocks = args->blocks,
         .list_pieces = args->chart.segments,
     };

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define EXPANDING_HELPS "A replay with expandable segments gets past this request."
+#define REPLAY_GETS_PAST "A replay with expandable segments gets past this request."
 
 const struct failure_verdict *gaps_view_verdict(const struct explanation *explanation)
 {
@@ -55,11 +55,19 @@ static void write_cause(struct buffer *out, const struct explanation *explanatio
     }
     const char *request = buffer_text(&subject);
 
-    switch (verdict->cause) {
+    /* Expandable segments would have placed all earlier blocks otherwise too, which only the replay shows. */
+    switch (explanation->expanding == EXPANDING_HELPS ? FAILURE_FRAGMENTATION : verdict->cause) {
     case FAILURE_FRAGMENTATION:
         buffer_printf(out, "It was fragmentation: enough was free for %s, but not in one piece.", request);
-        if (explanation->expanding_helps)
-            buffer_add(out, " " EXPANDING_HELPS);
+        if (explanation->expanding == EXPANDING_FAILS) {
+            buffer_add(
+                out,
+                " A replay with expandable segments runs out too, since they give back only whole pages, "
+                "so the job has to use less memory.");
+            break;
+        }
+        if (explanation->expanding == EXPANDING_HELPS)
+            buffer_add(out, " " REPLAY_GETS_PAST);
         advise_expandable_segments(out, verdict->settings.text, device);
         break;
     case FAILURE_PARTS_OF_PAGES:
@@ -162,9 +170,9 @@ void gaps_view_add(struct document *document, const struct explanation *explanat
     const struct heap_layout *layout = &explanation->layout;
     struct buffer text = {0};
     if (!layout->is_known) {
-        if (explanation->expanding_helps) {
+        if (explanation->expanding == EXPANDING_HELPS) {
             advise_expandable_segments(&text, "", device);
-            document_sentence(document, EXPANDING_HELPS "%s", buffer_text(&text));
+            document_sentence(document, REPLAY_GETS_PAST "%s", buffer_text(&text));
             buffer_free(&text);
         }
         return;
