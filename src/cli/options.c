@@ -80,6 +80,7 @@ static bool parse_sizes(const struct value_kind *kind, char *text, void *field)
 {
     (void)kind;
     size_list *sizes = field;
+    sizes->count = 0;
     for (const char *rest = text;; rest++) {
         struct slice number = {.data = rest, .length = strcspn(rest, ",")};
         int64_t size;

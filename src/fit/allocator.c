@@ -18,14 +18,16 @@ struct part {
     struct part *next;
     struct free_space *space;
     GSequenceIter *entry; /* in its space's gaps or holes, unless it is used */
+    GList *release;       /* in its space's `releasable`, or NULL */
     enum part_state state;
     bool is_expandable;
 };
 
 /* What the small or the large blocks of one pool can use. Empty when zeroed. */
 struct free_space {
-    GSequence *gaps;  /* by size, and then by address */
-    GSequence *holes; /* the unmapped parts of its expandable segment, by address */
+    GSequence *gaps;   /* by size, and then by address */
+    GSequence *holes;  /* the unmapped parts of its expandable segment, by address */
+    GQueue releasable; /* the gaps that are a whole segment, or hold a whole page of an expandable one */
     bool is_small;
     bool is_private;
 };
@@ -74,7 +76,10 @@ static struct part *take(struct part *part)
 {
     if (part->entry)
         g_sequence_remove(part->entry);
+    if (part->release)
+        g_queue_delete_link(&part->space->releasable, part->release);
     part->entry = NULL;
+    part->release = NULL;
     part->state = PART_USED;
     return part;
 }
@@ -104,6 +109,22 @@ static void join_next(struct part *part)
     free(next);
 }
 
+static int64_t page_of(const struct free_space *space)
+{
+    return space->is_small ? SMALL_PAGE : LARGE_PAGE;
+}
+
+/* Returns how much of a gap the device could get back, and sets where that starts. */
+static int64_t find_releasable(const struct part *gap, int64_t *offset)
+{
+    *offset = gap->offset;
+    if (!gap->is_expandable)
+        return gap->previous || gap->next ? 0 : gap->size;
+    int64_t page = page_of(gap->space);
+    *offset = (gap->offset + page - 1) / page * page;
+    return MAXIMUM((gap->offset + gap->size) / page * page - *offset, 0);
+}
+
 /* Makes a used part free or unmapped, and returns it, joined with such neighbours. */
 static struct part *give_up(struct part *part, enum part_state state)
 {
@@ -114,10 +135,16 @@ static struct part *give_up(struct part *part, enum part_state state)
         join_next(part);
     }
     part->state = state;
-    if (state == PART_FREE)
-        part->entry = g_sequence_insert_sorted(part->space->gaps, part, compare_sizes, NULL);
-    else
+    if (state == PART_UNMAPPED) {
         part->entry = g_sequence_insert_sorted(part->space->holes, part, compare_addresses, NULL);
+        return part;
+    }
+    part->entry = g_sequence_insert_sorted(part->space->gaps, part, compare_sizes, NULL);
+    int64_t unused;
+    if (find_releasable(part, &unused) > 0) {
+        g_queue_push_tail(&part->space->releasable, part);
+        part->release = g_queue_peek_tail_link(&part->space->releasable);
+    }
     return part;
 }
 
@@ -145,38 +172,19 @@ static struct part *add_segment(struct free_space *space, uint64_t address, int6
     return give_up(part, is_expandable ? PART_UNMAPPED : PART_FREE);
 }
 
-static int64_t page_of(const struct free_space *space)
-{
-    return space->is_small ? SMALL_PAGE : LARGE_PAGE;
-}
-
-static void release_gap(struct allocator *allocator, struct part *gap)
-{
-    if (gap->is_expandable) {
-        int64_t page = page_of(gap->space);
-        int64_t from = (gap->offset + page - 1) / page * page;
-        int64_t to = (gap->offset + gap->size) / page * page;
-        if (from >= to)
-            return;
-        give_up(take_range(gap, from, to - from), PART_UNMAPPED);
-        allocator->reserved -= to - from;
-    } else if (!gap->previous && !gap->next) {
-        allocator->reserved -= gap->size;
-        free(take(gap));
-    }
-}
-
 static void empty_cache(struct allocator *allocator)
 {
     for (size_t i = 0; i < 2 * allocator->start->pools.count; i++) {
-        const struct free_space *space = &allocator->spaces[i];
-        if (!space->gaps || space->is_private)
-            continue;
-        /* What is left of a gap is smaller, and so goes before those that are still to come. */
-        for (GSequenceIter *entry = g_sequence_get_begin_iter(space->gaps); !g_sequence_iter_is_end(entry);) {
-            struct part *gap = g_sequence_get(entry);
-            entry = g_sequence_iter_next(entry);
-            release_gap(allocator, gap);
+        struct free_space *space = &allocator->spaces[i];
+        while (!space->is_private && !g_queue_is_empty(&space->releasable)) {
+            struct part *gap = g_queue_peek_head(&space->releasable);
+            int64_t offset;
+            int64_t size = find_releasable(gap, &offset);
+            allocator->reserved -= size;
+            if (gap->is_expandable)
+                give_up(take_range(gap, offset, size), PART_UNMAPPED);
+            else
+                free(take(gap));
         }
     }
 }
@@ -361,9 +369,10 @@ static void close_allocator(struct allocator *allocator, size_t block_count)
     for (size_t i = 0; i < block_count; i++)
         free(allocator->parts[i]);
     for (size_t i = 0; i < 2 * allocator->start->pools.count; i++) {
-        const struct free_space *space = &allocator->spaces[i];
+        struct free_space *space = &allocator->spaces[i];
         if (!space->gaps)
             continue;
+        g_queue_clear(&space->releasable);
         g_sequence_foreach(space->gaps, free_listed_part, NULL);
         g_sequence_foreach(space->holes, free_listed_part, NULL);
         g_sequence_free(space->gaps);

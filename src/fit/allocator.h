@@ -1,5 +1,6 @@
 /* allocator.h - plays a history through a model of PyTorch's caching allocator, with ordinary or with
- * expandable segments. Each event takes time in the logarithm of the number of gaps. Sizes are bytes.
+ * expandable segments. An event takes time in the logarithm of the gaps, and mapping pages also in the
+ * number of unmapped runs. Sizes are bytes.
  *
  * A request takes the low end of the smallest gap that fits, among those of its stream, its pool and its kind
  * of block, small or large. Without such a gap the allocator reserves a new segment, or maps further pages of

@@ -1,12 +1,10 @@
 /* checkpoint.h - the history that a run would have with torch.utils.checkpoint around a class of modules.
  *
- *     a block that a call     and that is freed       is then
- *     allocates               in the call's nodes     freed at once, and allocated again before the first
- * node allocates               anywhere else           kept as it is, and for a moment allocated again takes
- * as an input       before its last node    kept until that node
+ * What a call saves for its own nodes is freed at once. Before the first of those nodes, all that the call
+ * allocated is allocated again. Its inputs stay until its last node, and its outputs stay as they were.
  *
- * No trace says which tensors are a call's inputs and outputs, so their lifetimes have to show it. The cost
- * follows the length of the history. */
+ * No trace says which tensors are a call's inputs and outputs, so their lifetimes and their gradients have to
+ * show it. Where that is open, a block is kept. The cost follows the length of the history. */
 #ifndef TRACEPEAK_FIT_CHECKPOINT_H
 #define TRACEPEAK_FIT_CHECKPOINT_H
 

@@ -150,12 +150,34 @@ static struct guesses guess_without_law(const struct size_pair *sizes, double be
     };
 }
 
+static struct guesses guess_from_sure(const struct size_pair *sizes, const struct history_block *before,
+                                      const struct history_block *after, struct power_law law,
+                                      double top_power)
+{
+    struct guesses guesses = guesses_of_law(law);
+    /* A cache has such a shift. In training it may as well be a shorter batch in the larger run. */
+    if (law.shift > 1 && after->role == ROLE_ACTIVATIONS)
+        guesses.laws[GUESS_HIGH].shift = 0;
+    /* A tensor of a few bytes has a block of 512 at both sizes, whatever its power. */
+    if (!sizes->is_rounded || history_role_follows_weights(after->role))
+        return guesses;
+    for (int power = (int)law.power + 1; power <= (int)top_power; power++) {
+        struct power_law higher = {.power = power};
+        if (power_law_fit(sizes, find_requests(sizes, before, false), find_requests(sizes, after, false),
+                          &higher)) {
+            guesses.laws[GUESS_HIGH] = higher;
+            guesses.mismatch = MISMATCH_REST;
+        }
+    }
+    return guesses;
+}
+
 struct guesses guesses_find(const struct size_pair *sizes, const struct history_block *before,
-                            const struct history_block *after, const law_list *sure)
+                            const struct history_block *after, const law_list *sure, double top_power)
 {
     struct power_law law;
     if (guesses_find_sure(sizes, before, after, &law))
-        return guesses_of_law(law);
+        return guess_from_sure(sizes, before, after, law, top_power);
     struct candidates candidates = {.sizes = sizes, .guesses = {.mismatch = MISMATCH_REST}};
     if (before->may_have_rest || after->may_have_rest) {
         struct request_range first = find_requests(sizes, before, true);

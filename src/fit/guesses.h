@@ -13,7 +13,14 @@
 enum guess { GUESS_LOW, GUESS_LIKELY, GUESS_HIGH, GUESS_COUNT };
 
 /* Why the guesses differ. Only the last three are signs of other code. */
-enum mismatch { MISMATCH_NONE, MISMATCH_REST, MISMATCH_BYTES, MISMATCH_ALONE, MISMATCH_LIFETIME };
+enum mismatch {
+    MISMATCH_NONE,
+    MISMATCH_REST,
+    MISMATCH_BYTES,
+    MISMATCH_ALONE,
+    MISMATCH_LIFETIME,
+    MISMATCH_COUNT
+};
 
 struct guesses {
     struct power_law laws[GUESS_COUNT];
@@ -37,7 +44,8 @@ bool guesses_find_sure(const struct size_pair *sizes, const struct history_block
 /* The laws that guesses_find_sure has given, each once, by their bytes. */
 typedef ARRAY(struct power_law) law_list;
 
+/* `top_power` is the highest among those laws. */
 struct guesses guesses_find(const struct size_pair *sizes, const struct history_block *before,
-                            const struct history_block *after, const law_list *sure);
+                            const struct history_block *after, const law_list *sure, double top_power);
 
 #endif

@@ -24,8 +24,8 @@ struct history_block {
     int64_t size;      /* as it was recorded */
     int64_t requested; /* the size, unless a snapshot tells */
     uint64_t address;
-    uint32_t
-        site; /* a hash that is the same in other runs; of older memory, a number for its cycle and role */
+    /* This hash is the same in other runs. Older memory has a number for its cycle and role instead. */
+    uint32_t site;
     uint32_t owner;  /* NAME_NONE for older memory */
     uint32_t phase;  /* likewise */
     uint32_t step;   /* the steps that had ended at its birth, or for an older block at its free */

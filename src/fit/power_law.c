@@ -1,13 +1,20 @@
 #include "fit/power_law.h"
 
-#include "base/order.h"
+#include "base/alloc.h"
 
 #include <math.h>
 
+/* How many times larger the growing part is at that size than in the larger run. */
+static double factor_at(const struct power_law *law, const struct size_pair *sizes, int64_t size)
+{
+    double shifted = MAXIMUM((double)size + law->shift, 0) / ((double)sizes->larger + law->shift);
+    double factor = pow(shifted, law->power - law->unshifted);
+    return law->unshifted == 0 ? factor : factor * pow((double)size / (double)sizes->larger, law->unshifted);
+}
+
 double power_law_at(const struct power_law *law, const struct size_pair *sizes, int64_t size)
 {
-    double ratio = MAXIMUM((double)size + law->shift, 0) / ((double)sizes->larger + law->shift);
-    double bytes = law->fixed + law->bytes * pow(ratio, law->power);
+    double bytes = law->fixed + law->bytes * factor_at(law, sizes, size);
     return MAXIMUM(bytes, 0);
 }
 
@@ -25,7 +32,7 @@ bool power_law_fit(const struct size_pair *sizes, struct request_range before, s
     double ratio = ((double)sizes->larger + law->shift) / ((double)sizes->smaller + law->shift);
     double factor = 1;
     for (int i = 0; i < (int)law->power; i++)
-        factor *= ratio;
+        factor *= i < (int)law->unshifted ? (double)sizes->larger / (double)sizes->smaller : ratio;
     law->bytes = MINIMUM(after.most, before.most * factor);
     return law->bytes + half_byte >= MAXIMUM(after.least, before.least * factor);
 }
@@ -45,11 +52,15 @@ bool power_law_find(const struct size_pair *sizes, struct request_range before, 
         if (power_law_fit(sizes, before, after, law))
             return true;
     }
-    if (after.most <= before.most || before.most <= 0)
+    if (before.most <= 0)
         return false;
-    for (int power = 1; power <= 2; power++) {
-        *law = power_law_through(sizes, before.most, after.most, power);
-        law->shift = round(law->shift);
+    static const struct power_law forms[] = {{.power = 1}, {.power = 2}, {.power = 2, .unshifted = 1}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        *law = forms[i];
+        double scaled = before.most * pow((double)sizes->larger / (double)sizes->smaller, law->unshifted);
+        if (after.most <= scaled)
+            continue;
+        law->shift = round(power_law_through(sizes, scaled, after.most, law->power - law->unshifted).shift);
         if (power_law_is_likely_shift(sizes, law->shift) && power_law_fit(sizes, before, after, law))
             return true;
     }

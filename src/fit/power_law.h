@@ -16,12 +16,14 @@ struct size_pair {
     bool is_rounded;
 };
 
-/* At the size n, a block has `fixed` + `bytes` * ((n + shift) / (larger + shift)) ^ power. */
+/* At the size n, a block has `fixed` + `bytes` * ((n + shift) / (larger + shift)) ^ power, where
+ * `unshifted` of the factors have no shift. */
 struct power_law {
     double fixed;
     double bytes;
     double power;
-    double shift; /* a loss leaves out one token, and a cache gains one in each call */
+    double shift;     /* a loss leaves out one token, and a cache gains one in each call */
+    double unshifted; /* attention from n - 1 tokens to n has one */
 };
 
 /* The result is never below 0. */

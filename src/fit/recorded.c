@@ -56,49 +56,64 @@ static uint32_t *hash_sites(const struct sites *sites)
     return hashes;
 }
 
+static struct slice class_of(const struct sites *sites, const struct module_call *call)
+{
+    return pytorch_module_class(names_text(&sites->trace->names, call->name));
+}
+
 static void list_calls(const struct sites *sites, struct recorded_device *device)
 {
+    ARRAY_EACH (call, sites->calls)
+        if (time_range_length(call->backward) > 0)
+            names_add(&device->classes, class_of(sites, call));
+    if (names_count(&device->classes) == 0)
+        return;
     uint32_t *classes = alloc_zeroed(sites->calls.count, sizeof *classes);
-    bool *is_left_out = alloc_zeroed(sites->calls.count, sizeof *is_left_out);
+    bool *is_around_own_class = alloc_zeroed(sites->calls.count, sizeof *is_around_own_class);
     for (size_t i = 0; i < sites->calls.count; i++) {
-        const struct module_call *call = &sites->calls.items[i];
-        is_left_out[i] = time_range_length(call->backward) == 0;
-        if (is_left_out[i])
-            continue;
-        classes[i] =
-            names_add(&device->classes, pytorch_module_class(names_text(&sites->trace->names, call->name)));
-        uint32_t around = call->parent;
+        classes[i] = names_find(&device->classes, class_of(sites, &sites->calls.items[i]));
+        uint32_t around = sites->calls.items[i].parent;
         while (around != NO_CALL && classes[around] != classes[i])
             around = sites->calls.items[around].parent;
         if (around != NO_CALL)
-            is_left_out[around] = true;
+            is_around_own_class[around] = true;
     }
     for (size_t i = 0; i < sites->calls.count; i++) {
-        if (is_left_out[i])
+        if (classes[i] == NAME_NONE || is_around_own_class[i])
             continue;
         *ARRAY_PUSH(device->calls) = sites->calls.items[i];
         ARRAY_LAST(device->calls).name = classes[i];
     }
     free(classes);
-    free(is_left_out);
+    free(is_around_own_class);
 }
 
-static void find_lone_step(const struct block_log *log, struct lone_step *step)
+/* A window that ends before the trace's second step is a first step alone too, if it has all of the first. */
+static void find_lone_step(const struct block_log *log, struct window window, struct lone_step *step)
 {
+    const struct forward_passes *forward = &log->sites.forward_passes;
+    int64_t from = forward->list.count > 0 ? forward->list.items[0].from : -LATEST_TIME;
+    bool is_whole = !window_cuts_memory(log->trace, window);
+    if (!is_whole && from < window.from)
+        return;
     struct passes passes;
     passes_open(&passes, log->trace);
+    passes_at(&passes, window.to);
     const struct optimizer_steps *optimizer = &passes.optimizer;
-    const struct forward_passes *forward = &log->sites.forward_passes;
-    if (optimizer->may_be_first) {
-        passes_at(&passes, LATEST_TIME);
-        int64_t end =
-            optimizer->list.count > 0 ? ARRAY_LAST(optimizer->list).range.to : optimizer->backward_end;
+    bool is_alone = optimizer->may_be_first;
+    int64_t end = passes.backward_until;
+    ARRAY_EACH (optimizer_step, optimizer->list)
+        if (optimizer_step->range.to <= window.to + 1)
+            end = MAXIMUM(end, optimizer_step->range.to);
+    if (!is_whole)
+        is_alone = passes.backward_until > from && end > passes.backward_until &&
+                   optimizer->list.items[0].range.from >= passes.backward_until;
+    if (is_alone) {
         *step = (struct lone_step){
             .is_present = true,
-            .range = {.from = forward->list.count > 0 ? forward->list.items[0].from : -LATEST_TIME,
-                      .to = MAXIMUM(end, passes.last_zeroing.to)},
+            .range = {.from = from, .to = MAXIMUM(end, passes.last_zeroing.to)},
             .zeroing = passes.last_zeroing.from,
-            .backward_end = optimizer->backward_end,
+            .backward_end = passes.backward_until,
         };
         ARRAY_EACH (pass, forward->list)
             *ARRAY_PUSH(step->passes) = (struct time_range){.from = pass->from, .to = pass->to};
@@ -285,9 +300,10 @@ static void open_layout(const struct reader *reader, struct device_reader *devic
     struct allocator_start *start = &device->result->allocator;
     for (size_t i = 0; i < trace->allocator.pools.count; i++) {
         struct pool_id id = trace->allocator.pools.items[i].id;
+        uint64_t stream = trace->allocator.pools.items[i].stream;
         if (reader->pools[i] == start->pools.count)
-            *ARRAY_PUSH(start->pools) =
-                (struct start_pool){.is_private = pool_id_is_known(id) && !pool_id_is_default(id)};
+            *ARRAY_PUSH(start->pools) = (struct start_pool){
+                .stream = stream, .is_private = pool_id_is_known(id) && !pool_id_is_default(id)};
     }
     ARRAY_EACH (older, trace->older.segments) {
         if (older->device != number)
@@ -422,8 +438,7 @@ static void close_device(struct reader *reader, uint32_t number, struct window w
     block_log_pass_steps(log, window.to + 1, &last_step);
     result->step_count = last_step - reader->first_step;
     list_calls(&log->sites, result);
-    if (!window_cuts_memory(log->trace, window))
-        find_lone_step(log, &result->lone_step);
+    find_lone_step(log, window, &result->lone_step);
 
     map_free(&device->live);
     map_free(&device->block_starts);

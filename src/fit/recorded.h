@@ -25,6 +25,7 @@ struct start_segment {
 
 /* There is one for each stream, with both its small and its large blocks. */
 struct start_pool {
+    uint64_t stream;
     bool is_private;
     /* The lowest addresses that its two expandable segments ever map, or 0. */
     uint64_t first_small_page;
@@ -48,14 +49,13 @@ struct recorded_device {
     size_t step_count;
     struct lone_step lone_step;
 
-    /* These are the calls that have nodes in a backward pass, and no call of their own class inside them. The
-     * name of each is the number of its class. */
+    /* The classes are those that have nodes in a backward pass. The name of each call is the number of its
+     * class, and no call has one of its own class inside it. */
     module_call_list calls;
     struct names classes;
 
-    bool is_cached; /* PyTorch's caching allocator serves it */
-    bool
-        has_requests; /* the sizes that were asked for are known; otherwise that allocator has rounded them */
+    bool is_cached;    /* PyTorch's caching allocator serves it */
+    bool has_requests; /* otherwise that allocator has rounded the sizes */
     struct allocator_start allocator;
     int64_t peak_reserved; /* 0 if the trace does not say */
 };

@@ -42,7 +42,7 @@ struct scaler {
     law_list sure_laws;
 
     double all_bytes; /* that both runs allocate */
-    double odd_bytes;
+    double odd_bytes[MISMATCH_COUNT];
     struct owners offenders;
 };
 
@@ -59,15 +59,24 @@ static uint32_t number_at(const struct side_of_pairs *side, size_t place)
 
 /* Guesses */
 
-enum key_kind { KEY_PAIR, KEY_CONSTANT, KEY_ALONE, KEY_OTHER_ALONE, KEY_LATER, KEY_EARLIER, KEY_OLDER };
-enum { KEY_LENGTH = 6 };
+/* What tells one entry of the table from all others. It has no padding, since its bytes are hashed. */
+struct guesses_key {
+    enum { KEY_PAIR, KEY_CONSTANT, KEY_ALONE, KEY_OTHER_ALONE, KEY_LATER, KEY_EARLIER, KEY_OLDER } kind;
+    uint16_t role;
+    bool may_have_rest;
+    bool other_may_have_rest;
+    int64_t bytes;
+    int64_t other; /* the bytes in the smaller run, or the number of an entry or of older memory */
+};
 
-/* `key` tells these guesses from all others. */
-static uint32_t add_guesses(struct scaler *scaler, const int64_t key[KEY_LENGTH],
-                            const struct guesses *guesses)
+static struct slice bytes_of_key(const struct guesses_key *key)
 {
-    uint32_t number = names_add(
-        &scaler->table_keys, (struct slice){.data = (const char *)key, .length = KEY_LENGTH * sizeof *key});
+    return (struct slice){.data = (const char *)key, .length = sizeof *key};
+}
+
+static uint32_t add_guesses(struct scaler *scaler, struct guesses_key key, const struct guesses *guesses)
+{
+    uint32_t number = names_add(&scaler->table_keys, bytes_of_key(&key));
     if (number == scaler->scaling->table.count)
         *ARRAY_PUSH(scaler->scaling->table) = *guesses;
     return number;
@@ -76,20 +85,23 @@ static uint32_t add_guesses(struct scaler *scaler, const int64_t key[KEY_LENGTH]
 static uint32_t number_constant(struct scaler *scaler, int64_t bytes)
 {
     struct guesses guesses = guesses_of_law((struct power_law){.fixed = (double)bytes});
-    return add_guesses(scaler, (int64_t[KEY_LENGTH]){KEY_CONSTANT, bytes}, &guesses);
+    return add_guesses(scaler, (struct guesses_key){.kind = KEY_CONSTANT, .bytes = bytes}, &guesses);
 }
 
 static uint32_t number_pair(struct scaler *scaler, const struct history_block *before,
                             const struct history_block *after)
 {
-    const int64_t key[KEY_LENGTH] = {
-        KEY_PAIR,         before->requested,    before->may_have_rest,
-        after->requested, after->may_have_rest, history_role_follows_weights(after->role)};
-    uint32_t known =
-        names_find(&scaler->table_keys, (struct slice){.data = (const char *)key, .length = sizeof key});
+    struct guesses_key key = {.kind = KEY_PAIR,
+                              .role = after->role,
+                              .may_have_rest = after->may_have_rest,
+                              .other_may_have_rest = before->may_have_rest,
+                              .bytes = after->requested,
+                              .other = before->requested};
+    uint32_t known = names_find(&scaler->table_keys, bytes_of_key(&key));
     if (known != NAME_NONE)
         return known;
-    struct guesses guesses = guesses_find(&scaler->scaling->sizes, before, after, &scaler->sure_laws);
+    struct guesses guesses =
+        guesses_find(&scaler->scaling->sizes, before, after, &scaler->sure_laws, scaler->top_power);
     return add_guesses(scaler, key, &guesses);
 }
 
@@ -115,8 +127,8 @@ static uint32_t number_alone(struct scaler *scaler, const struct history_block *
      */
     if (is_of_larger && top_power > 0)
         guesses.laws[GUESS_HIGH] = grow_sum(sizes, block->requested, block->requested, top_power);
-    const int64_t key[KEY_LENGTH] = {is_of_larger ? KEY_ALONE : KEY_OTHER_ALONE, block->requested,
-                                     (int64_t)top_power};
+    struct guesses_key key = {
+        .kind = is_of_larger ? KEY_ALONE : KEY_OTHER_ALONE, .role = block->role, .bytes = block->requested};
     return add_guesses(scaler, key, &guesses);
 }
 
@@ -126,8 +138,9 @@ static uint32_t number_between_frees(struct scaler *scaler, uint32_t number, boo
     struct guesses guesses = {.mismatch = MISMATCH_LIFETIME, .is_below_zero = !is_other_later};
     enum guess guess = is_other_later ? GUESS_HIGH : GUESS_LOW;
     guesses.laws[guess] = scaler->scaling->table.items[number].laws[guess];
-    return add_guesses(scaler, (int64_t[KEY_LENGTH]){is_other_later ? KEY_LATER : KEY_EARLIER, number},
-                       &guesses);
+    return add_guesses(
+        scaler, (struct guesses_key){.kind = is_other_later ? KEY_LATER : KEY_EARLIER, .other = number},
+        &guesses);
 }
 
 /* Who does not follow the sizes */
@@ -136,9 +149,11 @@ static void add_offender(struct owners *offenders, const struct names *owners, u
                          enum mismatch mismatch, int64_t bytes)
 {
     static const char *const reasons[] = {
-        [MISMATCH_NONE] = "a part may be constant", [MISMATCH_REST] = "a trace hides its request",
-        [MISMATCH_BYTES] = "grew otherwise",        [MISMATCH_ALONE] = "in one run only",
-        [MISMATCH_LIFETIME] = "freed elsewhere",
+        [MISMATCH_NONE] = "a part may be constant",
+        [MISMATCH_REST] = "a trace hides its request",
+        [MISMATCH_BYTES] = "grew otherwise",
+        [MISMATCH_ALONE] = "in one run only",
+        [MISMATCH_LIFETIME] = "one run keeps it longer",
     };
     char *name = alloc_printf("%s (%s)", owner == NAME_NONE ? OWNER_OLDER : names_text(owners, owner),
                               reasons[mismatch]);
@@ -148,7 +163,7 @@ static void add_offender(struct owners *offenders, const struct names *owners, u
 
 static void count_odd(struct scaler *scaler, uint32_t owner, enum mismatch mismatch, int64_t bytes)
 {
-    scaler->odd_bytes += (double)bytes;
+    scaler->odd_bytes[mismatch] += (double)bytes;
     add_offender(&scaler->offenders, &scaler->scaling->owners, owner, mismatch, bytes);
 }
 
@@ -358,10 +373,29 @@ static void scale_unpaired_of_smaller(struct scaler *scaler)
     }
 }
 
+/* About how much higher the larger run's growing blocks reach than the smaller's. */
+static double find_gain_of_blocks(const struct scaler *scaler)
+{
+    const struct history *history = &scaler->larger.run->history;
+    int64_t *gains = alloc_zeroed(history->blocks.count, sizeof *gains);
+    ARRAY_EACH (pair, scaler->pairs.list) {
+        int64_t gain = block_at(&scaler->larger, pair->larger)->requested -
+                       block_at(&scaler->smaller, pair->smaller)->requested;
+        gains[number_at(&scaler->larger, pair->larger)] = MAXIMUM(gain, 0);
+    }
+    int64_t highest = history_find_peak(history, gains).bytes;
+    free(gains);
+    return (double)highest;
+}
+
 /* Older memory is known only as a sum, which may hold an input beside the weights. A workspace that one run
  * allocates is older memory in the other, if both ran in one process. */
 static void scale_older_memory(struct scaler *scaler)
 {
+    /* An input is small beside what is computed from it. A larger gain may as well be another optimizer's
+     * state. */
+    enum { LEAST_TIMES_THE_INPUT = 4 };
+    double largest_input = find_gain_of_blocks(scaler) / LEAST_TIMES_THE_INPUT;
     const struct size_pair *sizes = &scaler->scaling->sizes;
     ARRAY_EACH (block, scaler->edit.result.blocks) {
         if (block->origin != ORIGIN_OLDER_REST ||
@@ -379,25 +413,44 @@ static void scale_older_memory(struct scaler *scaler)
             guesses = guesses_of_law(grow_sum(sizes, block->requested, gain - explained, 1));
             guesses.laws[GUESS_HIGH] =
                 grow_sum(sizes, block->requested, gain - explained, MAXIMUM(scaler->top_power, 1));
+            if ((double)(gain - explained) > largest_input) {
+                guesses.laws[GUESS_LOW] = (struct power_law){.fixed = (double)block->requested};
+                guesses.mismatch = MISMATCH_BYTES;
+            }
         } else {
             guesses.laws[GUESS_HIGH].fixed += (double)(-gain - explained);
             guesses.mismatch = MISMATCH_BYTES;
         }
-        block->growth = add_guesses(scaler, (int64_t[KEY_LENGTH]){KEY_OLDER, block->site}, &guesses);
+        block->growth =
+            add_guesses(scaler, (struct guesses_key){.kind = KEY_OLDER, .other = block->site}, &guesses);
     }
 }
 
 static bool check_runs_agree(struct scaler *scaler, struct error *error)
 {
     const struct size_pair *sizes = &scaler->scaling->sizes;
-    if (scaler->odd_bytes > MOST_ODD_PART * scaler->all_bytes) {
+    static const char *const remedies[MISMATCH_COUNT] = {
+        [MISMATCH_BYTES] =
+            "pad all batches to one length, and check the sizes: for an image in patches, give its "
+            "tokens with --sizes. Tensors whose size depends on the data cannot be predicted",
+        [MISMATCH_ALONE] =
+            "record the same code with the same number of passes in a step, and at larger sizes, "
+            "since PyTorch takes other operators for the smallest",
+        [MISMATCH_LIFETIME] = "record the same code: one run keeps its graph or its outputs longer",
+    };
+    double odd_bytes = 0;
+    size_t worst = MISMATCH_BYTES;
+    for (size_t mismatch = MISMATCH_BYTES; mismatch < MISMATCH_COUNT; mismatch++) {
+        odd_bytes += scaler->odd_bytes[mismatch];
+        if (scaler->odd_bytes[mismatch] > scaler->odd_bytes[worst])
+            worst = mismatch;
+    }
+    if (odd_bytes > MOST_ODD_PART * scaler->all_bytes) {
         char *offenders = name_offenders(&scaler->offenders);
         error_set(error, "%s of their bytes do not follow the sizes %" PRId64 " and %" PRId64 ": %s",
-                  units_percent(scaler->odd_bytes / scaler->all_bytes).text, sizes->smaller, sizes->larger,
+                  units_percent(odd_bytes / scaler->all_bytes).text, sizes->smaller, sizes->larger,
                   offenders);
-        error_advise(
-            error, "record the same code with only the size changed%s, and all batches padded to one length",
-            sizes->smaller == 1 ? ", at 2 or more" : "");
+        error_advise(error, "%s", remedies[worst]);
         free(offenders);
         return false;
     }

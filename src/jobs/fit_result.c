@@ -9,14 +9,16 @@
 /* How far a third run's peak may lie from its prediction. */
 #define MOST_ERROR 0.02
 
+#define MOST_BUDGET (64 * KIB * GIB)
+
 static const char *name_of(const struct swept_run *run)
 {
     return run->result->label;
 }
 
-static bool refuse_runs(const struct swept_run *larger, struct error *error)
+static bool refuse_runs(const struct swept_run *smaller, const struct swept_run *larger, struct error *error)
 {
-    error_prefix(error, "%s and %s do not support a prediction", name_of(larger - 1), name_of(larger));
+    error_prefix(error, "%s and %s do not support a prediction", name_of(smaller), name_of(larger));
     return false;
 }
 
@@ -35,20 +37,33 @@ static bool check_request(const struct fit_result *fit, const struct fit_request
         error_advise(error, "record it with `tracepeak record`, or use --predict");
         return false;
     }
+    if (request->budget > MOST_BUDGET) {
+        error_set(error, "--budget is above %s, which is the limit", units_bytes(MOST_BUDGET).text);
+        error_advise(error, "give the memory of one device");
+        return false;
+    }
     if (fit->sweep.run_count > 1 && request->predict.count == 0 && first->budget == NO_LIMIT) {
         error_set(error, "the runs do not say how much memory %s has", first->largest->summary->name);
         error_advise(error, "give --budget, as in --budget 80GiB, or a size for --predict");
         return false;
     }
+    const struct swept_run *partial = sweep_find_partial(&fit->sweep);
+    if (partial && (fit->sweep.run_count > 1 || request->budget != UNKNOWN)) {
+        error_set(error, "%s: it lacks a part of its events, so it does not support a prediction",
+                  run_result_source(partial->result));
+        error_advise(error, "record it again");
+        return false;
+    }
     if (fit->sweep.run_count > 1)
-        return sweep_require_whole(&fit->sweep, error);
+        return true;
     if (request->predict.count > 0 || (!request->checkpoint && !first->largest->recorded->is_cached)) {
         error_set(error, "%s is one run, which does not show how memory grows with the size",
                   first->largest->label);
-        error_advise(error, "name a second with another batch or length, or try --checkpoint CLASS");
+        error_advise(error, "name a second with another batch or length, or %s",
+                     request->predict.count > 0 ? "leave out --predict" : "try --checkpoint CLASS");
         return false;
     }
-    return request->budget == UNKNOWN || sweep_require_whole(&fit->sweep, error);
+    return true;
 }
 
 static uint32_t find_class(const struct fitted_device *device, const char *name)
@@ -74,67 +89,74 @@ static bool check_class(const struct fit_result *fit, const char *name, struct e
         short_list_add_word(&classes, names_text(&recorded->classes, i));
     error_set(error, "%s: no module of the class %s has a backward pass in it",
               run_result_source(run->result), name);
-    error_advise(error, "these have: %s", short_list_finish(&classes));
+    error_advise(error, "these have: %s%s", short_list_finish(&classes),
+                 names_find(&recorded->classes, slice_of("OptimizedModule")) == NAME_NONE
+                     ? ""
+                     : "; torch.compile hides the modules inside it, so record without that");
     short_list_free(&classes);
     return false;
 }
 
 /* What the runs support */
 
-static bool scale_runs(const struct swept_run *larger, struct scaling *scaling, struct error *error)
-{
-    const struct swept_run *smaller = larger - 1;
-    struct size_pair sizes = {.smaller = smaller->size, .larger = larger->size};
-    return scaling_find(smaller->recorded, larger->recorded, sizes, scaling, error) ||
-           refuse_runs(larger, error);
-}
-
-static bool predict_once(const struct recorded_device *run, const struct scaling *scaling, int64_t size,
-                         int64_t *peak, struct error *error)
+/* Returns UNKNOWN and fills `error` if the runs do not support that size. */
+static int64_t predict_peak(const struct recorded_device *run, const struct scaling *scaling, int64_t size,
+                            struct error *error)
 {
     struct predictor predictor = predictor_open(run, scaling, NAME_NONE);
     struct prediction prediction = {0};
     bool is_supported = predictor_predict(&predictor, size, NO_LIMIT, &prediction, error);
     predictor_close(&predictor);
-    *peak = prediction.peak.bytes;
-    return is_supported;
+    return is_supported ? prediction.peak.bytes : UNKNOWN;
 }
 
-/* Predicts a run from the two before it, and keeps the worst such check. */
-static bool check_by_third_run(const struct swept_run *third, struct fit_check *worst, struct error *error)
+/* Sets how far the scaling is from a run's peak, as a part of that. Returns false and fills `error` if too
+ * far. */
+static bool check_against(const struct swept_run *run, const struct swept_run *larger,
+                          const struct scaling *scaling, double *distance, struct error *error)
 {
-    const struct swept_run *second = third - 1;
-    struct scaling scaling = {0};
-    int64_t predicted = 0;
-    bool is_supported = scale_runs(second, &scaling, error) &&
-                        (predict_once(second->recorded, &scaling, third->size, &predicted, error) ||
-                         refuse_runs(second, error));
-    scaling_free(&scaling);
-    int64_t peak = third->summary->peak;
-    if (!is_supported ||
-        (third->recorded->lone_step.is_present && !predict_once(third->recorded, NULL, 0, &peak, error)))
+    int64_t predicted = predict_peak(larger->recorded, scaling, run->size, error);
+    if (predicted == UNKNOWN)
         return false;
-
-    struct fit_check check = {.run = third, .error = unknown_ratio(predicted - peak, peak)};
-    if (!worst->run || fabs(check.error) > fabs(worst->error))
-        *worst = check;
-    if (fabs(check.error) <= MOST_ERROR)
+    int64_t peak = run->summary->peak;
+    if (run->recorded->lone_step.is_present)
+        peak = predict_peak(run->recorded, NULL, run->size, error);
+    *distance = fabs(unknown_ratio(predicted - peak, peak));
+    if (*distance <= MOST_ERROR)
         return true;
-    error_set(error, "they give %s for %s, whose peak is %s", units_bytes(predicted).text, name_of(third),
+    error_set(error, "they give %s for %s, whose peak is %s", units_bytes(predicted).text, name_of(run),
               units_bytes(peak).text);
-    error_advise(error,
-                 "the program changes with the size, so record two sizes near the one that you ask about");
-    return refuse_runs(second, error);
+    error_advise(error, "record the same steps in each run, at two sizes near the one that you ask about");
+    return false;
 }
 
-static bool scale_devices(struct fit_result *fit, struct error *error)
+static bool scale_runs(const struct swept_run *smaller, const struct swept_run *larger,
+                       struct scaling *scaling, struct error *error)
 {
-    ARRAY_EACH (device, fit->devices) {
-        if (fit->sweep.run_count > 1 && !scale_runs(device->largest, &device->scaling, error))
-            return false;
-        for (size_t i = 2; i < fit->sweep.run_count; i++)
-            if (!check_by_third_run(&device->runs->items[i], &fit->check, error))
-                return false;
+    struct size_pair sizes = {.smaller = smaller->size, .larger = larger->size};
+    if (!scaling_find(smaller->recorded, larger->recorded, sizes, scaling, error))
+        return false;
+    /* The scaling has not seen the steps that only the smaller run has. */
+    double unused;
+    return smaller->recorded->step_count <= larger->recorded->step_count ||
+           check_against(smaller, larger, scaling, &unused, error);
+}
+
+/* Each two neighbours must predict the next run, and the last two make the device's scaling. */
+static bool scale_device(struct fitted_device *device, struct fit_check *worst, struct error *error)
+{
+    for (size_t i = 1; i < device->runs->count; i++) {
+        struct fit_check check = {.smaller = &device->runs->items[i - 1], .larger = &device->runs->items[i]};
+        scaling_free(&device->scaling);
+        if (!scale_runs(check.smaller, check.larger, &device->scaling, error))
+            return refuse_runs(check.smaller, check.larger, error);
+        if (check.larger == device->largest)
+            break;
+        check.third = &device->runs->items[i + 1];
+        if (!check_against(check.third, check.larger, &device->scaling, &check.distance, error))
+            return refuse_runs(check.smaller, check.larger, error);
+        if (check.distance >= worst->distance)
+            *worst = check;
     }
     return true;
 }
@@ -187,7 +209,7 @@ static bool predict_fullest(struct fit_result *fit, int64_t size, struct fit_row
     ARRAY_EACH (device, fit->devices) {
         struct fit_row row = {.device = device, .size = size};
         if (!predictor_predict(&device->predictor, size, device->budget, &row.prediction, error))
-            return refuse_runs(device->largest, error);
+            return refuse_runs(&device->runs->items[device->runs->count - 2], device->largest, error);
         if (device == fit->devices.items || is_fuller(&row, fullest))
             *fullest = row;
     }
@@ -211,8 +233,7 @@ static bool find_largest(struct fit_result *fit, bool expands, int64_t *largest,
 
 static bool predict_all(struct fit_result *fit, const struct fit_request *request, struct error *error)
 {
-    struct fitted_device *first = &fit->devices.items[0];
-    fit->answer.device = first;
+    const struct fitted_device *first = &fit->devices.items[0];
     if (fit->sweep.run_count == 1) {
         bool is_predicted = predict_fullest(fit, first->largest->size, &fit->answer, error);
         *ARRAY_PUSH(fit->rows) = fit->answer;
@@ -275,8 +296,7 @@ bool fit_result_find(const struct experiment_result *result, const struct fit_re
     *fit = (struct fit_result){.largest = UNKNOWN, .largest_expandable = UNKNOWN};
     if (!sweep_arrange(result, &request->sizes, &fit->sweep, error))
         return false;
-    struct error unused;
-    bool can_use_capacity = !sweep_find_low_levels(&fit->sweep) && sweep_require_whole(&fit->sweep, &unused);
+    bool can_use_capacity = !sweep_find_low_levels(&fit->sweep) && !sweep_find_partial(&fit->sweep);
     ARRAY_EACH (runs, fit->sweep.devices) {
         const struct swept_run *largest = &ARRAY_LAST(*runs);
         int64_t budget = request->budget;
@@ -288,15 +308,19 @@ bool fit_result_find(const struct experiment_result *result, const struct fit_re
         if (largest->result->lacks & LACKS_OF_WEIGHTS)
             fit->lacks_weights = true;
     }
-    if (!check_request(fit, request, error) || !check_class(fit, request->checkpoint, error) ||
-        !scale_devices(fit, error))
+    if (!check_request(fit, request, error) || !check_class(fit, request->checkpoint, error))
         return false;
+    ARRAY_EACH (device, fit->devices)
+        if (!scale_device(device, &fit->check, error))
+            return false;
 
     open_predictors(fit, request->checkpoint);
     if (!predict_all(fit, request, error))
         return false;
-    check_allocator(fit->answer.device->largest, findings);
-    if (!request->checkpoint)
+    ARRAY_EACH (device, fit->devices)
+        if (device == fit->answer.device)
+            check_allocator(device->largest, findings);
+    if (!request->checkpoint && fit->answer.device)
         find_advice(fit);
     return true;
 }

@@ -28,10 +28,12 @@ struct fit_row {
     struct prediction prediction;
 };
 
-/* How near the runs before it come to a third run. */
+/* How near two runs come to a third. It is zeroed without one. */
 struct fit_check {
-    const struct swept_run *run; /* NULL without a third; the two before it in its list predict it */
-    double error;                /* as a part of its peak, above 0 if the prediction is higher */
+    const struct swept_run *smaller;
+    const struct swept_run *larger;
+    const struct swept_run *third;
+    double distance; /* as a part of its peak */
 };
 
 /* What checkpointing the best repeated class would bring. */

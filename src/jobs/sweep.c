@@ -276,20 +276,14 @@ bool sweep_arrange(const struct experiment_result *result, const size_list *give
     return false;
 }
 
-bool sweep_require_whole(const struct sweep *sweep, struct error *error)
+const struct swept_run *sweep_find_partial(const struct sweep *sweep)
 {
     const unsigned lost_events = LACK_START | LACK_END | LACK_FINISH;
-    ARRAY_EACH (device, sweep->devices) {
-        ARRAY_EACH (run, *device) {
-            if (run->result->complete && !(run->result->lacks & lost_events))
-                continue;
-            error_set(error, "%s: it lacks a part of its events, so it does not support a prediction",
-                      run_result_source(run->result));
-            error_advise(error, "record it again");
-            return false;
-        }
-    }
-    return true;
+    ARRAY_EACH (device, sweep->devices)
+        ARRAY_EACH (run, *device)
+            if (!run->result->complete || (run->result->lacks & lost_events))
+                return run;
+    return NULL;
 }
 
 const struct swept_run *sweep_find_low_levels(const struct sweep *sweep)

@@ -44,8 +44,8 @@ struct sweep {
 bool sweep_arrange(const struct experiment_result *result, const size_list *given, struct sweep *sweep,
                    struct error *error);
 
-/* Returns false and fills `error` if a run is seen to lack a part of its events. */
-bool sweep_require_whole(const struct sweep *sweep, struct error *error);
+/* Returns the first run that is seen to lack a part of its events, or NULL. */
+const struct swept_run *sweep_find_partial(const struct sweep *sweep);
 
 /* Returns the first run whose levels are seen to leave out memory, or NULL. */
 const struct swept_run *sweep_find_low_levels(const struct sweep *sweep);

@@ -58,12 +58,16 @@ struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struc
     return remedy;
 }
 
-/* Whether the run, with that request after it, stays within the limit. */
-static bool fits_expanded(struct recorded_device *recorded, const struct record *failure, int64_t limit)
+/* Whether the run, with that request on that stream after it, stays within the limit. */
+static bool fits_expanded(struct recorded_device *recorded, const struct record *failure, uint64_t stream,
+                          int64_t limit)
 {
+    uint16_t pool = 0;
+    ARRAY_EACH (known, recorded->allocator.pools)
+        if (known->stream == stream && !known->is_private)
+            pool = (uint16_t)(known - recorded->allocator.pools.items);
     struct history *history = &recorded->history;
-    struct history_block request = {.requested = failure->memory.bytes,
-                                    .pool = ARRAY_LAST(history->blocks).pool};
+    struct history_block request = {.requested = failure->memory.bytes, .pool = pool};
     *ARRAY_PUSH(history->events) = (struct history_event){
         .time = failure->time, .block = (uint32_t)history->blocks.count, .kind = EVENT_ALLOCATE};
     *ARRAY_PUSH(history->blocks) = request;
@@ -99,7 +103,8 @@ enum expanding remedies_try_expanding(struct block_log *log, struct window windo
     enum expanding outcome = EXPANDING_UNTRIED;
     if (is_read && recorded.is_cached && !recorded.allocator.is_expandable &&
         predictor_reproduces(&recorded, &unused))
-        outcome = fits_expanded(&recorded, failure, room) ? EXPANDING_HELPS : EXPANDING_FAILS;
+        outcome =
+            fits_expanded(&recorded, failure, verdict->pool.stream, room) ? EXPANDING_HELPS : EXPANDING_FAILS;
     recorded_free(&recorded);
     return outcome;
 }

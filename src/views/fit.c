@@ -159,19 +159,21 @@ static void describe_runs(struct document *document, const struct fit_result *fi
     if (fit->devices.count > 1)
         document_sentence(document, "The fullest device is %s, as in %s.", run->summary->name,
                           run->result->label);
-    if (run->recorded->lone_step.is_present)
-        document_sentence(document, "%s is a first step alone, so the figures include the step after it.",
-                          run->label);
+    const struct lone_step *step = &run->recorded->lone_step;
+    if (step->is_present)
+        document_sentence(
+            document, "%s is a first step alone, so the figures include the step after it%s.", run->label,
+            step->zeroing < step->backward_end ? ", assuming that zero_grad frees the gradients" : "");
     if (fit->lacks_weights)
         document_sentence(document,
                           "The figures %sleave out the weights and all else that is older than the trace; "
                           "`tracepeak record` counts them.",
                           run->result->lacks & LACK_WEIGHTS ? "" : "may ");
-    const struct swept_run *third = fit->check.run;
-    if (third)
+    const struct fit_check *check = &fit->check;
+    if (check->third)
         document_sentence(document, "As a check, %s and %s predict the peak of %s to within %.2f%%.",
-                          third[-2].label, third[-1].label, third->label,
-                          floor(fabs(fit->check.error) * 10000 + 1) / 100);
+                          check->smaller->label, check->larger->label, check->third->label,
+                          floor(check->distance * 10000 + 1) / 100);
 }
 
 /* The tables */

@@ -20,7 +20,7 @@ peak_of() {
 }
 
 @test "generated programs are predicted as they run, and planted changes are refused" {
-    limited python3 -B "$ROOT/tests/cli/fit_property.py" "$TRACEPEAK_BUILD/tracepeak" 1 2 3 4
+    limited python3 -B "$ROOT/tests/cli/fit_property.py" "$TRACEPEAK_BUILD/tracepeak"
 }
 
 @test "two real recordings predict a third to the byte, and a third run is a check" {
@@ -91,15 +91,45 @@ peak_of() {
     says "do not have the same ranks and devices"
 }
 
-@test "older memory that grows with the size is scaled too" {
-    for size in 2 4; do
-        {
-            TYPE=0 memory 20 $((size * 100)) $((5000 + size * 110))
-            TYPE=0 memory 30 -$((size * 100)) $((5000 + size * 10))
-        } | trace "b$size.json"
+@test "older memory is scaled too, if it gains no more than an input would" {
+    for gain in 10 100; do
+        for size in 2 4; do
+            {
+                TYPE=0 memory 20 $((size * 100)) $((5000 + size * (100 + gain)))
+                TYPE=0 memory 30 -$((size * 100)) $((5000 + size * gain))
+            } | trace "gain$gain/b$size.json"
+        done
     done
-    tp 0 fit b2.json b4.json --predict 100 --format json
+    tp 0 fit gain10/b{2,4}.json --predict 100 --format json
     gives '.predictions[0].peak_bytes' 16000
+    refuses "(before the trace) (grew otherwise)" fit gain100/b{2,4}.json --predict 100
+}
+
+@test "every cycle and every GPU of a run counts" {
+    for size in 2 4; do
+        for number in 1 2; do
+            start=$((number * 1000))
+            {
+                ID=0 memory $((start + 1)) $((size * 4096)) $((size * 4096 + MIB / 2)) 1
+                ID=1 memory $((start + 2)) $((size * number * 8192)) $((size * number * 8192)) 1
+                ID=0 memory $((start + 3)) -$((size * 4096)) $((MIB / 2)) 1
+                ID=1 memory $((start + 4)) -$((size * number * 8192)) 0 1
+            } | cycle_file "b$size" 1 "$number"
+        done
+    done
+    tp 0 fit b2 b4 --predict 8,60 --format json
+    gives '[.predictions[] | .device, .peak_bytes]' "[\"cuda:0\",$((8 * 4096 + MIB / 2)),\"cuda:1\",$((60 * 16384))]"
+}
+
+@test "a higher step that only the smaller run has is refused" {
+    step() {
+        span user_annotation "ProfilerStep#$1" $(($1 * 100)) 90
+        TYPE=0 memory $(($1 * 100 + 10)) "$2" "$2"
+        TYPE=0 memory $(($1 * 100 + 20)) "-$2" 0
+    }
+    { step 1 200 && step 2 300; } | trace b2.json
+    step 1 400 | trace b4.json
+    refuses "they give 200 B for b2, whose peak is 300 B" fit b2.json b4.json --predict 8
 }
 
 @test "a third run that the others do not predict refuses all" {
@@ -142,6 +172,12 @@ peak_of() {
         tp 0 explain "$file" --at oom --format markdown
         shows "A replay with expandable segments gets past this request."
     done
+    snapshot other-stream.pickle --failing-request 110 --stream 7
+    tp 0 explain other-stream.pickle --at oom --format markdown
+    shows "A replay with expandable segments gets past this request."
+    snapshot other-stream.pickle --failing-request 130 --stream 7
+    tp 0 explain other-stream.pickle --at oom --format markdown
+    [[ $output != *"gets past"* ]]
     tp 0 explain "$SAMPLES/fp32/synthetic-oom.json.gz" --at oom
     [[ $output != *expandable* ]]
 }

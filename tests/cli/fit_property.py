@@ -203,6 +203,7 @@ class Run:
 class Checker:
     def __init__(self, tracepeak, folder):
         self.tracepeak, self.folder, self.faults = tracepeak, Path(folder), []
+        self.has_predicted_gpu_traces = False
 
     def write(self, run, form):
         path = self.folder / f"size{run.size}.{'pickle' if form == 'snapshot' else 'json'}"
@@ -240,6 +241,9 @@ def check_predictions(checker, program, sizes, target):
     checker.expect("a CPU", ask("cpu"), peak_bytes=(peak, 0))
     checker.expect("first steps", ask("cpu", first_step, first_step), peak_bytes=(peak, 0))
     checker.expect("more steps in one", ask("cpu", replace(program, steps=2)), peak_bytes=(peak, 0))
+    checker.expect("the first step as a window", [*ask("cpu"), "--step", 1], peak_bytes=(peak, 0))
+    checker.expect("a later step as a window", [*ask("cpu"), "--step", 3], peak_bytes=(peak, 0))
+    checker.expect("more steps in the other", ask("cpu", program, first_step), peak_bytes=(peak, 0))
     for budget, size in (peak, target), (peak - 1, target - 1):
         checker.expect("a budget", [*ask("cpu")[:2], "--budget", budget], size=(size, 0))
     peak = Run(replace(program, checkpointed=True), target, on_gpu=False).peak
@@ -251,8 +255,9 @@ def check_predictions(checker, program, sizes, target):
                    peak_reserved_bytes=(plain.reserved, 0.03), peak_reserved_expandable_bytes=(expanding.reserved, 0))
     # These hide what was asked for, which can leave the power of a block of a few MiB open.
     traces = ask("gpu")
-    if "a trace hides its request" not in checker.fit(*traces)[1]:
+    if "may be anywhere from" not in checker.fit(*traces)[1]:
         checker.expect("a GPU's traces", traces, peak_bytes=(plain.peak, 0.02))
+        checker.has_predicted_gpu_traces = True
     checker.expect("a workspace in one", ask("snapshot", replace(program, has_workspace=True)),
                    peak_bytes=(plain.peak, 0.005))
 
@@ -330,8 +335,8 @@ def check_allocator(checker, rng):
 
 
 def main():
-    faults = 0
-    for seed in sys.argv[2:] or ["1"]:
+    faults, predicted, seeds = 0, 0, sys.argv[2:] or ["1", "2", "3", "4"]
+    for seed in seeds:
         rng = random.Random(seed)
         program, sizes, target = make_program(rng), rng.choice(((16, 32), (16, 24), (20, 64))), rng.randrange(200, 600)
         with tempfile.TemporaryDirectory() as folder:
@@ -344,7 +349,9 @@ def main():
         for fault in checker.faults:
             print(f"seed {seed}: {fault}")
         faults += len(checker.faults)
-    sys.exit(1 if faults else 0)
+        predicted += checker.has_predicted_gpu_traces
+    print(f"a GPU's traces were enough for {predicted} of {len(seeds)} programs")
+    sys.exit(1 if faults or predicted < len(seeds) // 2 else 0)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ struct layer_traits {
     bool saves_input;
     bool saves_output;
     bool casts_weight;
+    bool returns_inner; /* as a skip connection */
 };
 
 static int64_t now(const struct history *history)
@@ -39,6 +40,9 @@ static int64_t level_at_loss(struct layer_traits traits)
 
     uint32_t flowing = written_block(&history, 5, HIDDEN, ROLE_BACKWARD_TEMPORARIES);
     for (size_t i = LAYERS; i > 0; i--) {
+        uint32_t of_skip = 0;
+        if (traits.returns_inner)
+            of_skip = written_block(&history, 8, WEIGHT, ROLE_BACKWARD_TEMPORARIES);
         calls.items[i - 1].backward.from = now(&history);
         written_block(&history, 6, WEIGHT, ROLE_GRADIENTS);
         uint32_t next = written_block(&history, 7, HIDDEN, ROLE_BACKWARD_TEMPORARIES);
@@ -46,6 +50,8 @@ static int64_t level_at_loss(struct layer_traits traits)
         flowing = next;
         if (traits.saves_output)
             written_event(&history, EVENT_FREE, states[i]);
+        if (traits.returns_inner)
+            written_event(&history, EVENT_FREE, of_skip);
         written_event(&history, EVENT_FREE, inner[i - 1]);
         if (traits.saves_input)
             written_event(&history, EVENT_FREE, states[i - 1]);
@@ -75,11 +81,43 @@ static void autocast_keeps_its_copies_of_the_weights_until_backward(void **state
                      (LAYERS + 1) * HIDDEN + LAYERS * WEIGHT / 2);
 }
 
+static void a_saved_block_that_gets_a_gradient_from_outside_stays(void **state)
+{
+    assert_int_equal(level_at_loss((struct layer_traits){.saves_input = true, .returns_inner = true}),
+                     (LAYERS + 1) * HIDDEN + LAYERS * WEIGHT / 2);
+}
+
+static void a_call_whose_result_is_detached_saves_as_little_as_its_twin(void **state)
+{
+    struct history history = {0};
+    struct module_call calls[2] = {0};
+    uint32_t saved[2];
+    for (size_t i = 0; i < 2; i++) {
+        calls[i].forward.from = now(&history);
+        saved[i] = written_block(&history, 1, WEIGHT, ROLE_ACTIVATIONS);
+        written_block(&history, 2, HIDDEN, ROLE_FORWARD_TEMPORARIES);
+        calls[i].forward.to = now(&history);
+    }
+    written_event(&history, EVENT_FREE, written_block(&history, 3, LOSS, ROLE_FORWARD_TEMPORARIES));
+    written_event(&history, EVENT_FREE, saved[1]);
+    calls[0].backward = (struct time_range){.from = now(&history), .to = now(&history) + 1};
+    written_event(&history, EVENT_FREE, saved[0]);
+
+    struct history edited = checkpoint_apply(&history, &(module_call_list){.items = calls, .count = 2}, 0);
+    int64_t *sizes = history_sizes(&edited);
+    assert_int_equal(history_find_peak(&edited, sizes).bytes, LOSS + 2 * HIDDEN);
+    free(sizes);
+    history_free(&edited);
+    history_free(&history);
+}
+
 UNIT_SUITE(checkpoint)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_layer_keeps_just_its_input_whoever_saved_that),
         cmocka_unit_test(autocast_keeps_its_copies_of_the_weights_until_backward),
+        cmocka_unit_test(a_saved_block_that_gets_a_gradient_from_outside_stays),
+        cmocka_unit_test(a_call_whose_result_is_detached_saves_as_little_as_its_twin),
     };
     return cmocka_run_group_tests_name("checkpoint", tests, NULL, NULL);
 }

@@ -14,7 +14,7 @@ static struct history_block block_of(int64_t size, bool may_have_rest)
 static int64_t guess_at(struct size_pair sizes, struct history_block before, struct history_block after,
                         law_list sure, enum guess guess, int64_t size)
 {
-    struct guesses guesses = guesses_find(&sizes, &before, &after, &sure);
+    struct guesses guesses = guesses_find(&sizes, &before, &after, &sure, 1);
     return llround(power_law_at(&guesses.laws[guess], &sizes, size));
 }
 
@@ -22,7 +22,8 @@ static void whole_powers_and_small_shifts_are_exact(void **state)
 {
     /* The bytes at the sizes 64, 128 and 1000. */
     static const int64_t cases[][3] = {
-        {77, 77, 77}, {640, 1280, 10000}, {4096, 16384, 1000000}, {630, 1270, 9990}, {4225, 16641, 1002001},
+        {77, 77, 77},      {640, 1280, 10000},     {4096, 16384, 1000000},
+        {630, 1270, 9990}, {4225, 16641, 1002001}, {4032, 16256, 999000},
     };
     struct size_pair sizes = {.smaller = 64, .larger = 128};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -63,12 +64,29 @@ static void a_rest_leaves_the_power_open_unless_the_tensor_is_known(void **state
             18000 * KIB);
 }
 
+static void a_block_of_the_least_size_may_grow_unseen(void **state)
+{
+    struct size_pair sizes = {.smaller = 2, .larger = 4, .is_rounded = true};
+    struct history_block block = block_of(512, false);
+    assert_int_equal(guess_at(sizes, block, block, (law_list){0}, GUESS_LIKELY, 400), 512);
+    assert_int_equal(guess_at(sizes, block, block, (law_list){0}, GUESS_HIGH, 400), 51200);
+}
+
+static void a_large_shift_of_activations_may_be_a_shorter_batch(void **state)
+{
+    struct size_pair sizes = {.smaller = 16, .larger = 32};
+    assert_int_equal(
+        guess_at(sizes, block_of(1600, false), block_of(2880, false), (law_list){0}, GUESS_HIGH, 320), 28800);
+}
+
 UNIT_SUITE(guesses)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_powers_and_small_shifts_are_exact),
         cmocka_unit_test(no_shift_explains_small_sizes),
         cmocka_unit_test(a_small_constant_part_is_not_scaled),
+        cmocka_unit_test(a_block_of_the_least_size_may_grow_unseen),
+        cmocka_unit_test(a_large_shift_of_activations_may_be_a_shorter_batch),
         cmocka_unit_test(a_rest_leaves_the_power_open_unless_the_tensor_is_known),
     };
     return cmocka_run_group_tests_name("guesses", tests, NULL, NULL);
