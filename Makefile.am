@@ -641,6 +641,8 @@ libchart_a_SOURCES += \
 	src/chart/panel/plot_area.h \
 	src/chart/panel/pointers.c \
 	src/chart/panel/pointers.h \
+	src/chart/panel/rows.c \
+	src/chart/panel/rows.h \
 	src/chart/panel/stack.c \
 	src/chart/panel/stack.h \
 	src/chart/panel/strips.c \
@@ -680,6 +682,8 @@ libcore_a_SOURCES += \
 	src/views/figures/plot.h \
 	src/views/figures/plot_layout.c \
 	src/views/figures/plot_layout.h \
+	src/views/figures/run_rows.c \
+	src/views/figures/run_rows.h \
 	src/views/figures/stack_scales.c \
 	src/views/figures/stack_scales.h \
 	src/views/figures/time.c \
@@ -700,6 +704,10 @@ libcore_a_SOURCES += \
 	src/views/memory/owners.h \
 	src/views/memory/roles.c \
 	src/views/memory/roles.h \
+	src/views/memory/runs_by_role.c \
+	src/views/memory/runs_by_role.h \
+	src/views/memory/stack.c \
+	src/views/memory/stack.h \
 	src/views/memory/steps.c \
 	src/views/memory/steps.h
 

@@ -122,6 +122,21 @@ struct short_text units_percent(double fraction)
     return result;
 }
 
+struct short_text units_relative_change(int64_t bytes, int64_t before)
+{
+    enum { LARGE_FACTOR = 10 };
+    struct short_text result = {.text = "same"};
+    if (bytes == before)
+        return result;
+    if (before <= 0)
+        return units_change(bytes - before);
+    if (bytes / LARGE_FACTOR >= before)
+        snprintf(result.text, sizeof result.text, "%.0f×", (double)bytes / (double)before);
+    else
+        snprintf(result.text, sizeof result.text, "%+.1f%%", 100 * (double)(bytes - before) / (double)before);
+    return result;
+}
+
 struct short_text units_amount(int64_t count, const char *noun)
 {
     struct short_text result = units_count(count);

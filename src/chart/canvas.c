@@ -40,7 +40,7 @@ static void require_room_for_fonts(void)
 
 void canvas_warm_up(void)
 {
-    const struct picture one_pixel = {.format = IMAGE_PNG, .width = 1, .height = 1, .dpi = 1};
+    const struct picture one_pixel = {.format = IMAGE_PNG, .width = 1, .height = 1, .dpi = 1, .scale = 1};
     require_room_for_fonts();
     struct surface *surface = surface_new(&one_pixel);
     struct typesetter *typesetter = typesetter_new(surface_cairo(surface));
@@ -95,14 +95,14 @@ bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *err
 struct box canvas_bounds(const struct canvas *canvas)
 {
     return (struct box){
-        .right = canvas->picture.width * POINTS_PER_INCH,
-        .bottom = canvas->picture.height * POINTS_PER_INCH,
+        .right = canvas->picture.width * POINTS_PER_INCH / canvas->picture.scale,
+        .bottom = canvas->picture.height * POINTS_PER_INCH / canvas->picture.scale,
     };
 }
 
 double canvas_pixel(const struct canvas *canvas)
 {
-    return (double)POINTS_PER_INCH / canvas->picture.dpi;
+    return POINTS_PER_INCH / canvas->picture.scale / canvas->picture.dpi;
 }
 
 /* Lines and areas */
@@ -198,7 +198,7 @@ void canvas_fill(struct canvas *canvas, const struct spot *spots, size_t count, 
 
 static bool has_ledge_under_a_pixel(const struct canvas *canvas, const struct spot *spots, size_t count)
 {
-    double pixel = (double)POINTS_PER_INCH / canvas->picture.dpi;
+    double pixel = canvas_pixel(canvas);
     for (size_t i = 1; i < count; i++) {
         double width = fabs(spots[i].x - spots[i - 1].x);
         if (width > 0 && width < pixel)

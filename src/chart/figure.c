@@ -19,6 +19,7 @@ void timeline_free(struct timeline *figure)
         free(panel->lines.items);
         free(panel->bars.list.items);
         free(panel->bars.parts.items);
+        free(panel->rows.items);
         free(panel->pointers.items);
         ARRAY_EACH (strip, panel->strips)
             free(strip->parts.items);

@@ -24,8 +24,9 @@ struct pen {
 
 /* The lines at the top of a picture. */
 struct heading {
-    const char *title;
+    const char *title;    /* if it is empty, only the warning is drawn */
     const char *subtitle; /* may be NULL */
+    bool needs_subtitle;  /* it stays in a crowded picture too */
     const char *warning;  /* may be NULL */
 };
 
@@ -36,7 +37,8 @@ struct legend_entry {
     enum swatch swatch;
     struct pen pen; /* an area or a cross uses only its colour */
     const char *label;
-    const char *detail; /* muted, after the label; may be NULL */
+    const char *detail;       /* muted, after the label; may be NULL */
+    const char *short_detail; /* takes its place where it has no room; may be NULL */
 };
 
 typedef ARRAY(struct legend_entry) legend;
@@ -112,7 +114,20 @@ struct axis_range {
     double to;
 };
 
-/* One pair of axes with lines or a stack, or bars without axes. */
+/* One run in a panel of rows. Its lines and the parts of its bar follow one another among the panel's. */
+struct run_row {
+    const char *name;
+    const char *value;
+    const char *change; /* may be empty */
+    bool is_alarming;
+    struct axis_range range;
+    size_t first_line;
+    size_t line_count;
+    size_t first_part;
+    size_t part_count;
+};
+
+/* One pair of axes with lines or a stack; or, without axes, bars or rows. */
 struct panel {
     const char *title;
     const char *remark;        /* muted, after the title; may be NULL */
@@ -130,6 +145,7 @@ struct panel {
     struct stack stack;
     bool shows_bars;
     struct bars bars;
+    ARRAY(struct run_row) rows;
     ARRAY(struct pointer) pointers; /* the last are left out if there is no room for all */
     ARRAY(struct strip) strips;
     legend entries;

@@ -1,4 +1,5 @@
-/* geometry.h - places in a picture, in points from its top left corner: y grows downwards. */
+/* geometry.h - places in a picture, in points from its top left corner: y grows downwards.
+ * In a small picture these points are smaller by its scale. */
 #ifndef TRACEPEAK_CHART_GEOMETRY_H
 #define TRACEPEAK_CHART_GEOMETRY_H
 

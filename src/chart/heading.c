@@ -15,17 +15,27 @@ static void draw_line_of_text(struct canvas *canvas, double y, const char *text,
     canvas_text(canvas, spot_at(MARGIN, y), text, font, ALIGN_LEFT, room);
 }
 
+static bool has_title(const struct heading *heading)
+{
+    return heading->title[0] != '\0';
+}
+
+double heading_height(const struct heading *heading)
+{
+    double height = has_title(heading) ? TITLE_Y + GAP_BELOW_TITLE + LINE_HEIGHT : LINE_HEIGHT / 2.0;
+    if (has_title(heading) && heading->subtitle)
+        height += LINE_HEIGHT;
+    return heading->warning ? height + LINE_HEIGHT : height;
+}
+
 double heading_draw(struct canvas *canvas, const struct heading *heading)
 {
-    draw_line_of_text(canvas, TITLE_Y, heading->title, FONT_TITLE);
-    double y = TITLE_Y + GAP_BELOW_TITLE + LINE_HEIGHT;
-    if (heading->subtitle) {
-        draw_line_of_text(canvas, y, heading->subtitle, FONT_MUTED);
-        y += LINE_HEIGHT;
-    }
-    if (heading->warning) {
-        draw_line_of_text(canvas, y, heading->warning, FONT_WARNING);
-        y += LINE_HEIGHT;
-    }
+    double y = heading_height(heading);
+    if (has_title(heading))
+        draw_line_of_text(canvas, TITLE_Y, heading->title, FONT_TITLE);
+    if (has_title(heading) && heading->subtitle)
+        draw_line_of_text(canvas, TITLE_Y + GAP_BELOW_TITLE + LINE_HEIGHT, heading->subtitle, FONT_MUTED);
+    if (heading->warning)
+        draw_line_of_text(canvas, y - LINE_HEIGHT, heading->warning, FONT_WARNING);
     return y;
 }

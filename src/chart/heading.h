@@ -8,4 +8,7 @@
 /* Each line is shortened to the picture's width. Returns the y at which the rest of the figure can start. */
 double heading_draw(struct canvas *canvas, const struct heading *heading);
 
+/* The same height, without drawing. */
+double heading_height(const struct heading *heading);
+
 #endif

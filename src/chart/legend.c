@@ -3,10 +3,11 @@
 #include "base/alloc.h"
 #include "chart/style.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* An entry is: swatch, SWATCH_GAP, label, DETAIL_GAP, detail. */
-enum { SWATCH_WIDTH = 20, SWATCH_HEIGHT = 10, SWATCH_GAP = 6, DETAIL_GAP = 7, COLUMN_GAP = 20 };
+enum { SWATCH_WIDTH = 20, SWATCH_HEIGHT = 10, SWATCH_GAP = 6, DETAIL_GAP = 7, COLUMN_GAP = 16 };
 
 /* Past this many entries, texts are shortened until two columns fit, if the legend is wide enough for two. */
 enum { MOST_ENTRIES_IN_ONE_COLUMN = 5, WIDTH_FOR_TWO_COLUMNS = 500 };
@@ -26,12 +27,20 @@ struct layout {
 
 /* One entry */
 
+static const char *choose_detail(struct canvas *canvas, const struct legend_entry *entry, double room)
+{
+    bool fits = !entry->short_detail ||
+                canvas_measure(canvas, entry->detail, FONT_MUTED, INFINITY) <= room * DETAIL_PART;
+    return fits ? entry->detail : entry->short_detail;
+}
+
 /* Includes the gap before the detail. */
 static double detail_width(struct canvas *canvas, const struct legend_entry *entry, double room)
 {
     if (!entry->detail)
         return 0;
-    return DETAIL_GAP + canvas_measure(canvas, entry->detail, FONT_MUTED, room * DETAIL_PART);
+    return DETAIL_GAP +
+           canvas_measure(canvas, choose_detail(canvas, entry, room), FONT_MUTED, room * DETAIL_PART);
 }
 
 /* The label gets what the swatch and the detail leave. */
@@ -82,7 +91,8 @@ static void draw_entry(struct canvas *canvas, const struct legend_entry *entry, 
         canvas_text(canvas, text_at, entry->label, FONT_LABEL, ALIGN_LEFT, label_room(room, detail));
     if (entry->detail) {
         text_at.x += label + DETAIL_GAP;
-        canvas_text(canvas, text_at, entry->detail, FONT_MUTED, ALIGN_LEFT, room * DETAIL_PART);
+        canvas_text(canvas, text_at, choose_detail(canvas, entry, room), FONT_MUTED, ALIGN_LEFT,
+                    room * DETAIL_PART);
     }
 }
 

@@ -2,6 +2,8 @@
 #ifndef TRACEPEAK_CHART_PICTURE_H
 #define TRACEPEAK_CHART_PICTURE_H
 
+#include <math.h>
+
 enum image_format {
     IMAGE_PNG,
     IMAGE_SVG,
@@ -16,6 +18,19 @@ struct picture {
     double width;  /* inches */
     double height; /* inches; 0 lets the figure choose */
     int dpi;       /* a PNG's pixels to the inch, and how finely the other formats follow the data */
+    double scale;  /* of texts, lines and margins; picture_choose_scale sets it */
 };
+
+/* A small picture gets smaller type, down to 7 points as in a paper's figures. */
+static inline void picture_choose_scale(struct picture *picture)
+{
+    const double full_width = 10;
+    const double full_height = 6;
+    const double least = 2.0 / 3;
+    double scale = picture->width / full_width;
+    if (picture->height > 0)
+        scale = fmin(scale, picture->height / full_height);
+    picture->scale = fmax(least, fmin(scale, 1));
+}
 
 #endif

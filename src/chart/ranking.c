@@ -151,7 +151,7 @@ bool ranking_draw_bars(const struct ranking *ranking, struct picture picture, st
 {
     if (picture.height == 0) {
         double points = USUAL_HEADING_HEIGHT + AXIS_HEIGHT + count_rows(ranking) * USUAL_ROW_HEIGHT;
-        picture.height = points / POINTS_PER_INCH;
+        picture.height = points * picture.scale / POINTS_PER_INCH;
     }
     struct canvas *canvas = canvas_open(&picture, error);
     if (!canvas)

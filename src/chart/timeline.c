@@ -22,6 +22,7 @@
 #include "chart/panel/marks.h"
 #include "chart/panel/plot_area.h"
 #include "chart/panel/pointers.h"
+#include "chart/panel/rows.h"
 #include "chart/panel/strips.h"
 #include "chart/style.h"
 
@@ -63,9 +64,16 @@ static double caption_right(const struct canvas *canvas)
     return canvas_bounds(canvas).right - MARGIN;
 }
 
-static double caption_width(const struct canvas *canvas)
+/* In a narrow picture the legend needs the room at the left of the axes too. */
+static double caption_left(const struct canvas *canvas, const struct panel *panel)
 {
-    return caption_right(canvas) - AXES_ROOM_AT_LEFT;
+    enum { NARROW = 450 };
+    return panel->rows.count > 0 || caption_right(canvas) < NARROW ? MARGIN : AXES_ROOM_AT_LEFT;
+}
+
+static double caption_width(const struct canvas *canvas, const struct panel *panel)
+{
+    return caption_right(canvas) - caption_left(canvas, panel);
 }
 
 static double caption_height(const struct timeline *figure, const struct panel *panel,
@@ -79,8 +87,8 @@ static double caption_height(const struct timeline *figure, const struct panel *
 
 static void draw_title(struct canvas *canvas, const struct panel *panel, double top)
 {
-    struct spot at = spot_at(AXES_ROOM_AT_LEFT, top + TITLE_DROP);
-    double room = caption_width(canvas);
+    struct spot at = spot_at(caption_left(canvas, panel), top + TITLE_DROP);
+    double room = caption_width(canvas, panel);
     if (panel->remark)
         room *= TITLE_PART;
     double width = canvas_text(canvas, at, panel->title, FONT_STRONG, ALIGN_LEFT, room);
@@ -95,8 +103,8 @@ static double draw_caption(struct canvas *canvas, const struct timeline *figure,
                            double top)
 {
     draw_title(canvas, panel, top);
-    struct spot legend_at = spot_at(AXES_ROOM_AT_LEFT, top + TITLE_HEIGHT);
-    double height_of_legend = legend_draw(canvas, &panel->entries, legend_at, caption_width(canvas));
+    struct spot legend_at = spot_at(caption_left(canvas, panel), top + TITLE_HEIGHT);
+    double height_of_legend = legend_draw(canvas, &panel->entries, legend_at, caption_width(canvas, panel));
     return caption_height(figure, panel, height_of_legend);
 }
 
@@ -136,7 +144,7 @@ static bool has_axis_labels(const struct timeline *figure, const struct panel *p
 /* From the area's bottom to the next caption, or to the picture's edge. */
 static double room_below(const struct timeline *figure, const struct panel *panel)
 {
-    if (panel->shows_bars)
+    if (panel->shows_bars || panel->rows.count > 0)
         return PANEL_GAP;
     return strips_height(panel) + (has_axis_labels(figure, panel) ? AXES_ROOM_BELOW : PANEL_GAP);
 }
@@ -163,32 +171,68 @@ static void draw_area(const struct plot_area *area, const struct timeline *figur
 
 /* The whole figure */
 
-/* The areas that are not thin have equal parts of the height that everything else leaves. */
+/* The areas that are not thin share the height that everything else leaves: equally, or by their rows. */
 struct height_share {
     double height; /* of all of them */
-    double area_count;
+    double part_count;
 };
+
+static double count_parts(const struct panel *panel)
+{
+    return (double)MAXIMUM(panel->rows.count, 1);
+}
 
 static struct height_share share_height(struct canvas *canvas, const struct timeline *figure, double top)
 {
     struct height_share share = {.height = canvas_bounds(canvas).bottom - top};
     ARRAY_EACH (panel, figure->panels) {
-        double height_of_legend = legend_height(canvas, &panel->entries, caption_width(canvas));
+        double height_of_legend = legend_height(canvas, &panel->entries, caption_width(canvas, panel));
         double taken = caption_height(figure, panel, height_of_legend) + room_below(figure, panel);
         if (panel->thin)
             taken += THIN_AREA_HEIGHT;
         else
-            share.area_count++;
+            share.part_count += count_parts(panel);
         share.height -= taken;
     }
     return share;
+}
+
+/* Panels of stacked areas have the same colours, so one legend without sizes can serve all. The caller frees
+ * the items, and those of the first panel's entries. */
+static void share_legend(struct timeline *figure)
+{
+    struct panel *panels = figure->panels.items;
+    figure->panels.items = alloc_zeroed(figure->panels.count, sizeof *panels);
+    legend shared = {0};
+    struct names labels = {0};
+    for (size_t i = 0; i < figure->panels.count; i++) {
+        ARRAY_EACH (entry, panels[i].entries) {
+            if (names_add(&labels, slice_of(entry->label)) < shared.count)
+                continue;
+            *ARRAY_PUSH(shared) = *entry;
+            ARRAY_LAST(shared).detail = NULL;
+        }
+        figure->panels.items[i] = panels[i];
+        figure->panels.items[i].entries = (legend){0};
+    }
+    figure->panels.items[0].entries = shared;
+    names_free(&labels);
+}
+
+/* Whether the words would leave the data too little of the picture. */
+static bool is_crowded(struct canvas *canvas, const struct timeline *figure)
+{
+    const double least_part = 0.5;
+    double height = share_height(canvas, figure, heading_height(&figure->heading)).height;
+    return height < least_part * canvas_bounds(canvas).bottom;
 }
 
 static bool draw_figure(struct canvas *canvas, const struct timeline *figure, struct error *error)
 {
     double top = heading_draw(canvas, &figure->heading);
     struct height_share share = share_height(canvas, figure, top);
-    if (share.height < share.area_count * LEAST_AREA_HEIGHT) {
+    double least_height = figure->panels.items[0].rows.count > 0 ? LEAST_ROW_HEIGHT : LEAST_AREA_HEIGHT;
+    if (share.height < share.part_count * least_height) {
         error_set(error, "the picture is too low for its axes and legends");
         error_advise(error, "give a higher --size");
         return false;
@@ -197,14 +241,17 @@ static bool draw_figure(struct canvas *canvas, const struct timeline *figure, st
         top += draw_caption(canvas, figure, panel, top);
         double height = THIN_AREA_HEIGHT;
         if (!panel->thin)
-            height = share.height / share.area_count;
+            height = share.height / share.part_count * count_parts(panel);
         struct box box = {
-            .left = AXES_ROOM_AT_LEFT,
+            .left = panel->rows.count > 0 ? MARGIN : AXES_ROOM_AT_LEFT,
             .top = top,
             .right = canvas_bounds(canvas).right - ROOM_AT_RIGHT,
             .bottom = top + height,
         };
-        if (panel->shows_bars) {
+        if (panel->rows.count > 0) {
+            box.right = caption_right(canvas);
+            rows_draw(canvas, box, panel);
+        } else if (panel->shows_bars) {
             box.right = caption_right(canvas);
             bars_draw(canvas, box, &panel->bars);
         } else {
@@ -228,26 +275,51 @@ static double inches_for_words(const struct panel *panel)
     return (double)rows * LINE_HEIGHT / POINTS_PER_INCH;
 }
 
-static double default_height(const struct timeline *figure)
+static double height_of_rows(const struct timeline *figure, struct picture picture)
 {
+    enum { ROOM_FOR_CAPTION = 60, LINES_OF_NARROW_LEGEND = 3 };
+    double points = heading_height(&figure->heading);
+    ARRAY_EACH (panel, figure->panels) {
+        double row_height = panel->lines.count > 0 ? ROW_OF_TIMELINE_HEIGHT : ROW_OF_BAR_HEIGHT;
+        points += ROOM_FOR_CAPTION + (double)panel->rows.count * row_height * picture.scale;
+        if (picture.scale < 1 && panel->entries.count > 0)
+            points += LINES_OF_NARROW_LEGEND * LINE_HEIGHT;
+    }
+    return points * picture.scale / POINTS_PER_INCH;
+}
+
+static double default_height(const struct timeline *figure, struct picture picture)
+{
+    if (figure->panels.items[0].rows.count > 0)
+        return height_of_rows(figure, picture);
     size_t count = figure->panels.count;
     double inches = INCHES_FOR_ONE_PANEL;
     if (count >= 2)
         inches = INCHES_FOR_TWO_PANELS + INCHES_PER_FURTHER_PANEL * (double)(count - 2);
     ARRAY_EACH (panel, figure->panels)
         inches += inches_for_words(panel);
-    return inches;
+    return inches * picture.scale * picture.scale;
 }
 
 bool timeline_draw(const struct timeline *figure, struct picture picture, struct buffer *bytes,
                    struct error *error)
 {
     if (picture.height == 0)
-        picture.height = default_height(figure);
+        picture.height = default_height(figure, picture);
     struct canvas *canvas = canvas_open(&picture, error);
     if (!canvas)
         return false;
-    bool drawn = draw_figure(canvas, figure, error);
+    struct timeline fitted = *figure;
+    if (!figure->heading.needs_subtitle && is_crowded(canvas, figure))
+        fitted.heading.subtitle = NULL;
+    bool shares_legend = figure->panels.items[0].stack.layers && is_crowded(canvas, &fitted);
+    if (shares_legend)
+        share_legend(&fitted);
+    bool drawn = draw_figure(canvas, &fitted, error);
+    if (shares_legend) {
+        free(fitted.panels.items[0].entries.items);
+        free(fitted.panels.items);
+    }
     bool closed = canvas_close(canvas, bytes, error);
     return drawn && closed;
 }

@@ -21,6 +21,14 @@ static bool parse_text(const struct value_kind *kind, char *text, void *field)
 
 static const struct value_kind value_text = {.parse = parse_text};
 
+static bool parse_title(const struct value_kind *kind, char *text, void *field)
+{
+    parse_text(kind, text, field);
+    return true;
+}
+
+static const struct value_kind value_title = {.parse = parse_title};
+
 static bool parse_texts(const struct value_kind *kind, char *text, void *field)
 {
     (void)kind;
@@ -130,8 +138,8 @@ static bool parse_samples(const struct value_kind *kind, char *text, void *field
 static const struct value_kind value_samples = {.parse = parse_samples, .expected = "a number above 0"};
 
 /* These sizes are in inches. */
-#define LEAST_WIDTH 4.0
-#define LEAST_HEIGHT 2.5
+#define LEAST_WIDTH 3.0
+#define LEAST_HEIGHT 2.0
 #define LONGEST_SIDE 60.0
 
 static bool parse_size(const struct value_kind *kind, char *text, void *field)
@@ -152,7 +160,7 @@ static bool parse_size(const struct value_kind *kind, char *text, void *field)
 
 static const struct value_kind value_size = {
     .parse = parse_size,
-    .expected = "WIDTHxHEIGHT in inches, from 4x2.5 to 60x60",
+    .expected = "WIDTHxHEIGHT in inches, from 3x2 to 60x60",
 };
 
 static bool parse_time(const struct value_kind *kind, char *text, void *field)
@@ -607,10 +615,10 @@ const struct option_row option_rows[] = {
      .help = "pixels per inch (default: 150)"},
     {.name = "title",
      .commands = FOR_CHARTS,
-     .kind = &value_text,
+     .kind = &value_title,
      .value_name = "TEXT",
      .field = FIELD(chart.title),
-     .help = "the picture's title (default: the experiment)"},
+     .help = "the picture's title (default: the experiment); '' for no heading"},
     {.name = "format",
      .commands = FOR_READERS & ~(unsigned)(FOR_EXPLAIN | FOR_EXPORT),
      .shared = true,
@@ -642,7 +650,7 @@ const struct option_row option_rows[] = {
      .kind = &value_count,
      .value_name = "N",
      .field = FIELD(output.top),
-     .help = "rows of a ranked table; 0 for all (default: 15 in text)"},
+     .help = "rows of a ranked table; 0 for all (default: up to 15 in text)"},
     {.name = "device",
      .commands = FOR_READERS,
      .shared = true,

@@ -100,6 +100,7 @@ bool outputs_choose_picture_or_page(const struct session *session, struct pictur
     const struct args *args = session->args;
     *picture = args->chart.picture;
     picture->format = args->chart.image.format;
+    picture_choose_scale(picture);
     if (args->output.file && !choose_format_by_ending(session, args->output.file, &picture->format, error))
         return false;
     if (picture->format == IMAGE_HTML)

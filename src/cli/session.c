@@ -227,7 +227,7 @@ void session_print_document(struct session *session)
     if (session->prints_nothing || (has_only_errors && !tells_errors))
         return;
     if (session->is_gate)
-        view_add_warnings(&session->view);
+        view_add_verdict(&session->view, session->incomplete);
     if (report_holds_one_table(format))
         note_empty_table(session);
     session_print_findings(session);

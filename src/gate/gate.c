@@ -336,8 +336,11 @@ static void judge_job(const struct judge *judge, const struct compared_job *job,
             row->covers = alloc_text(covers);
     }
     free(covers);
+    const char *subject = comparison_subject(judge->experiment, job);
+    if (reference && !comparison_subject(judge->experiment, reference))
+        subject = NULL;
     ARRAY_EACH (breach, breaches)
-        findings_add_copy(&comparison->breaches, judge->experiment, breach);
+        findings_add_copy(&comparison->breaches, subject, breach);
     findings_free(&breaches);
 }
 

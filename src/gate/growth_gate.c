@@ -80,7 +80,7 @@ static void judge_job(const struct gate *gate, const struct experiment_result *r
     struct buffer covers = {0};
     unknowns_narrow_verdict(job, NULL, needed, &covers, findings);
     buffer_free(&covers);
-    unknowns_report(&breaches, result->experiment->name, findings);
+    unknowns_report(&breaches, comparison_subject(result->experiment->name, job), findings);
 }
 
 void growth_gate_judge(const struct gate *gate, const struct experiment_result *result,

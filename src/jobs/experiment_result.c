@@ -264,21 +264,46 @@ static bool has_devices(const struct experiment_result *result)
     return false;
 }
 
+/* A note that several runs share is given once, for all of them. */
+static void report_note(const struct experiment_result *result, const struct run_result *first,
+                        const struct finding *note, finding_list *findings)
+{
+    int64_t others = -1;
+    ARRAY_EACH (run, result->shown)
+        if (findings_include(&(*run)->findings, note->cause))
+            others++;
+    char *subject = others == 0 ? alloc_text(run_result_source(first))
+                                : alloc_printf("%s and %s", run_result_source(first),
+                                               units_amount(others, "other run").text);
+    findings_add_copy(findings, subject, note);
+    free(subject);
+}
+
 static void report_shown_runs(const struct experiment_result *result, finding_list *findings)
 {
     bool many = result->shown.count > MANY_RUNS;
     int64_t runs_with_notes = 0;
+    finding_list given = {0};
     ARRAY_EACH (place, result->shown) {
         const struct run_result *run = *place;
-        bool shows_notes = !many || runs_with_notes < MOST_RUNS_WITH_NOTES;
-        ARRAY_EACH (finding, run->findings)
-            if (finding->severity != SEVERITY_NOTE || shows_notes)
+        bool has_new_note = false;
+        ARRAY_EACH (finding, run->findings) {
+            if (finding->severity != SEVERITY_NOTE) {
                 findings_add_copy(findings, run_result_source(run), finding);
+            } else if (!findings_include(&given, finding->cause)) {
+                has_new_note = true;
+                if (many && runs_with_notes >= MOST_RUNS_WITH_NOTES)
+                    continue;
+                report_note(result, run, finding, findings);
+                findings_add_copy(&given, NULL, finding);
+            }
+        }
         if (run->lacks_devices)
             findings_add_error(findings, SEVERITY_WARNING, run_result_source(run), run->failure);
-        if (findings_have(&run->findings, SEVERITY_NOTE))
+        if (has_new_note)
             runs_with_notes++;
     }
+    findings_free(&given);
     if (many && runs_with_notes > MOST_RUNS_WITH_NOTES) {
         findings_add(findings, SEVERITY_NOTE, "notes on %s are not shown",
                      units_amount(runs_with_notes - MOST_RUNS_WITH_NOTES, "more run").text);

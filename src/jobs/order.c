@@ -67,9 +67,13 @@ static bool order_files(const struct experiment *experiment, placed_run_list *ru
     ARRAY_SORT(*runs, compare_ranks);
     if (have_distinct_ranks(experiment, runs))
         return true;
-    /* A few files are in the order that the user chose. Many come from a shell's glob, which puts rank10
+    /* Files are in the order that the user chose. Only ranks come from a shell's glob, which puts rank10
      * before rank2, so they keep the natural order of their labels. */
-    if (runs->count <= MANY_RUNS)
+    bool are_named_as_ranks = runs->count > MANY_RUNS;
+    ARRAY_EACH (placed, *runs)
+        if (!strstr(placed->run->label, "rank"))
+            are_named_as_ranks = false;
+    if (runs->count <= MOST_VARIANTS && !are_named_as_ranks)
         ARRAY_SORT(*runs, compare_places);
     return false;
 }

@@ -9,8 +9,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* More runs than this are taken for the ranks of one job, not for variants that a user compares. */
-enum { MANY_RUNS = 8 };
+/* More runs than the first are too many to tell apart by colour. More than the second are taken for the ranks
+ * of one job, and not for variants that a user compares. */
+enum { MANY_RUNS = 8, MOST_VARIANTS = 48 };
 
 /* How a command orders an experiment's runs. The workers of a folder go by rank under all three. */
 enum run_order {

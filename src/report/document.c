@@ -72,14 +72,19 @@ void document_picture(struct document *document, const char *path)
     *ARRAY_PUSH(document->parts) = (struct part){.kind = PART_PICTURE, .text = alloc_text(path)};
 }
 
-void document_move_to_front(struct document *document, size_t first)
+void document_lead_with(struct document *document, size_t first)
 {
     struct part *parts = document->parts.items;
-    for (size_t i = first; i < document->parts.count; i++) {
-        struct part moved = parts[i];
-        memmove(&parts[i - first + 1], &parts[i - first], first * sizeof *parts);
-        parts[i - first] = moved;
-    }
+    size_t count = document->parts.count - first;
+    struct part *moved = alloc_zeroed(count, sizeof *moved);
+    for (size_t i = 0; i < count; i++)
+        moved[i] = parts[first + i];
+    for (size_t i = first; i > document->leading_parts; i--)
+        parts[i - 1 + count] = parts[i - 1];
+    for (size_t i = 0; i < count; i++)
+        parts[document->leading_parts + i] = moved[i];
+    document->leading_parts += count;
+    free(moved);
 }
 
 struct display *document_display(struct document *document, const struct table *table, size_t first_row)

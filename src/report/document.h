@@ -51,6 +51,7 @@ typedef ARRAY(struct table *) table_list;
 
 struct document {
     ARRAY(struct part) parts;
+    size_t leading_parts;      /* how many document_lead_with has moved */
     table_list tables;         /* those that CSV and JSON offer, in order */
     table_list private_tables; /* those that they do not */
     finding_list findings;
@@ -80,8 +81,8 @@ void document_detail(struct document *document, const char *format, ...)
 void document_break(struct document *document);
 void document_picture(struct document *document, const char *path);
 
-/* Moves the parts from the one at `first` on before all others. */
-void document_move_to_front(struct document *document, size_t first);
+/* Moves the parts from the one at `first` on to the front, after those that were moved there before. */
+void document_lead_with(struct document *document, size_t first);
 
 /* Appends a display of the table's rows from `first_row` to its present end, as yet without columns. It is
  * valid until the next part is added. Writers pass over a display without rows. */

@@ -56,4 +56,7 @@ writer_function report_write_json;
 /* Writes the table that folded_add_table made, which the document must have. */
 writer_function report_write_folded;
 
+/* How many lines the parts from that one on take as text. */
+size_t report_count_lines(const struct document *document, size_t first_part);
+
 #endif

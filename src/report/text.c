@@ -284,6 +284,20 @@ static void leave_blank_line(struct buffer *out)
         buffer_add(out, "\n");
 }
 
+size_t report_count_lines(const struct document *document, size_t first_part)
+{
+    struct document tail = {
+        .parts = {.items = document->parts.items + first_part, .count = document->parts.count - first_part}};
+    struct buffer text = {0};
+    report_write_text(&tail, &(struct writer_settings){0}, &text);
+    size_t lines = 0;
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] == '\n')
+            lines++;
+    buffer_free(&text);
+    return lines;
+}
+
 void report_write_text(const struct document *document, const struct writer_settings *settings,
                        struct buffer *out)
 {

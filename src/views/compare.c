@@ -49,7 +49,7 @@ static const struct table_column columns[] = {
     [COMPARE_PEAK_RATIO] = {.key = "peak_ratio", .heading = "ratio", .type = COLUMN_RATIO},
     [COMPARE_RISE] = {.key = "rise_bytes", .heading = "rise", .type = COLUMN_BYTES},
     [COMPARE_REFERENCE_RISE] = {.key = "reference_rise_bytes", .heading = "was", .type = COLUMN_BYTES},
-    [COMPARE_TIME] = {.key = "time_ns", .heading = "time", .type = COLUMN_TIME},
+    [COMPARE_TIME] = {.key = "time_ns", .heading = "step time", .type = COLUMN_TIME},
     [COMPARE_REFERENCE_TIME] = {.key = "reference_time_ns", .heading = "was", .type = COLUMN_TIME},
     [COMPARE_SPEEDUP] = {.key = "speedup", .heading = "speedup", .type = COLUMN_RATIO},
     [COMPARE_GPU_BUSY] = {.key = "gpu_busy_ns", .heading = "GPU busy", .type = COLUMN_TIME},
@@ -287,9 +287,11 @@ static void describe_times(struct document *document, const struct comparison *c
         if (comparison->reference && comparison_speedup_is_unclear(job, comparison->reference))
             any_unclear = true;
     }
-    document_sentence(document, "Time is that of the median step%s.%s",
-                      all_have_steps ? "" : ", or without steps of all work",
-                      any_unclear ? " A speedup is unclear where the two runs' step times overlap." : "");
+    if (!all_have_steps)
+        document_sentence(document,
+                          "A run without steps is timed as a whole, and any other by its median step.");
+    if (any_unclear)
+        document_sentence(document, "A speedup is unclear where the two runs' step times overlap.");
 }
 
 /* Where running out of memory breaks a limit, the line of that breach already reports it. */
@@ -338,6 +340,4 @@ void compare_view_add(const struct compare_view *compare, const struct experimen
     if (has_times)
         describe_times(document, comparison);
     describe_failures(document, comparison);
-    ARRAY_EACH (breach, comparison->breaches)
-        document_sentence(document, "Failed: %s.", breach->cause);
 }

@@ -237,7 +237,7 @@ void overview_close(struct overview *overview)
         else
             add_counts(overview);
         add_table(overview);
-        document_move_to_front(document, first_part);
+        document_lead_with(document, first_part);
     }
     ARRAY_EACH (row, overview->rows) {
         free(row->experiment);

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 enum { DEFAULT_TOP = 15 };
@@ -34,15 +35,50 @@ static const char *title_of_job(const struct run_result *run)
     return run->experiment->of_files ? run->label : run->run->job;
 }
 
+size_t view_common_prefix(const struct experiment_result *result, size_t longest)
+{
+    const char *first = result->shown.items[0]->label;
+    size_t common = strlen(first);
+    bool has_long_label = false;
+    ARRAY_EACH (run, result->shown) {
+        const char *label = (*run)->label;
+        size_t length = 0;
+        while (length < common && label[length] == first[length])
+            length++;
+        /* No label may become empty. */
+        common = label[length] == '\0' && length > 0 ? length - 1 : length;
+        if (strlen(label) > longest)
+            has_long_label = true;
+    }
+    if (!has_long_label || result->shown.count < 2)
+        return 0;
+    for (; common > 0; common--)
+        if (strchr("-_/ ", first[common - 1]) && !isdigit((unsigned char)first[common]))
+            break;
+    return common;
+}
+
+bool view_is_negligible(int64_t part, int64_t whole)
+{
+    enum { LEAST_PART = 2000 };
+    return llabs(part) <= llabs(whole) / LEAST_PART;
+}
+
 char *view_title(const struct experiment_result *result)
 {
     const struct experiment *experiment = result->experiment;
     if ((!experiment->of_files && !experiment->of_workers) || result->job_count < 2)
         return alloc_text(experiment->name);
     enum { MOST_NAMED = 6 };
+    /* The first keeps the prefix. A worker's label goes on after its job's, and the prefix may reach that
+     * far. */
+    size_t prefix = view_common_prefix(result, LONGEST_NAME_IN_ROW);
+    ARRAY_EACH (run, result->shown)
+        if (strncmp(title_of_job(*run), (*run)->label, prefix + 1) != 0)
+            prefix = 0;
     if (result->job_count > MOST_NAMED)
         return alloc_printf("%s to %s, %zu in all", title_of_job(result->shown.items[0]),
-                            title_of_job(ARRAY_LAST(result->shown)), result->job_count);
+                            title_of_job(ARRAY_LAST(result->shown)) + prefix, result->job_count);
     struct buffer title = {0};
     size_t named = 0;
     const struct run *previous = NULL;
@@ -53,7 +89,7 @@ char *view_title(const struct experiment_result *result)
         named++;
         if (named > 1)
             buffer_add(&title, named == result->job_count ? " and " : ", ");
-        buffer_add(&title, title_of_job(*run));
+        buffer_add(&title, title_of_job(*run) + (named > 1 ? prefix : 0));
     }
     return buffer_text(&title);
 }
@@ -76,8 +112,9 @@ void view_run_heading(const struct view *view, const struct run_result *run, con
 {
     const struct experiment *experiment = run->experiment;
     struct buffer text = {0};
-    /* An experiment of files is only named after the first of them. */
-    if (!experiment->of_files && strcmp(experiment->name, run->label) != 0)
+    /* An experiment of files or of jobs is only named after the first of them. */
+    bool has_own_name = !experiment->of_files && strcmp(experiment->name, experiment->runs.items[0].job) != 0;
+    if (has_own_name && strcmp(experiment->name, run->label) != 0)
         buffer_printf(&text, "%s: ", experiment->name);
     buffer_add(&text, run->label);
     if (device)
@@ -124,11 +161,22 @@ static void add_findings(struct document *document, enum severity severity, cons
     buffer_free(&text);
 }
 
-void view_add_warnings(const struct view *view)
+void view_add_verdict(const struct view *view, bool is_incomplete)
 {
     struct document *document = view->document;
-    if (document->parts.count == 0)
-        document_heading(document, "Not passed");
+    size_t first_part = document->parts.count;
+    ARRAY_EACH (finding, document->findings)
+        if (finding->severity == SEVERITY_EXCEEDED)
+            document_sentence(document, "Failed: %s.", finding->cause);
+    if (document->parts.count == first_part && document->leading_parts == 0) {
+        if (findings_have(&document->findings, SEVERITY_ERROR))
+            document_sentence(document, "Not passed: a limit could not be checked.");
+        else if (is_incomplete)
+            document_sentence(document, "Not passed: a trace is incomplete.");
+        else
+            document_sentence(document, "Passed: every run is within the limits.");
+    }
+    document_lead_with(document, first_part);
     document_break(document);
     add_findings(document, SEVERITY_WARNING, "Warning");
     add_findings(document, SEVERITY_ERROR, "Not checked");

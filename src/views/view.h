@@ -47,6 +47,16 @@ const char *view_incomplete_mark(bool complete);
  * name is only the first job's. The caller frees it. */
 char *view_title(const struct experiment_result *result);
 
+/* Labels longer than these are hard to take in, or get cut. */
+enum { LONGEST_NAME_IN_ROW = 18, LONGEST_NAME_IN_LEGEND = 36 };
+
+/* How many bytes to leave off the start of each shown run's label: 0 unless one is longer than `longest`, and
+ * then the words that all share. A number keeps the word before it. */
+size_t view_common_prefix(const struct experiment_result *result, size_t longest);
+
+/* Whether a part is so small that its share would read 0.0%. */
+bool view_is_negligible(int64_t part, int64_t whole);
+
 /* Appends the window in words, as in ", during step 2". Appends nothing if `window` is NULL or the whole
  * run. */
 void view_write_window(struct buffer *out, const struct window_request *window);
@@ -62,9 +72,9 @@ bool view_hides(const struct view *view, const struct experiment_result *result,
 /* Ends the paragraph, and says how small each hidden device was. */
 void view_mention_minor_devices(const struct view *view, const struct experiment_result *result);
 
-/* Ends the document of a gate with a sentence for each error and each warning among its findings, since those
- * bear on the verdict. */
-void view_add_warnings(const struct view *view);
+/* Opens the document of a gate with its verdict, after any overview. Ends it with a sentence for each error
+ * and each warning among its findings, since those bear on the verdict. */
+void view_add_verdict(const struct view *view, bool is_incomplete);
 
 /* Returns what must be said beside the figures of runs that are incomplete or could not be read, or NULL
  * if there are no such runs. The caller frees it. */

@@ -102,7 +102,6 @@ paced() {
     tp 0 small.json large.json
     says "--split run"
     says "--relative"
-    says "no CPU memory events"
     tp 0 small.json large.json --split run --relative -o t.png
     [[ $stderr != *--* ]]
     has_curve t.png "$BLUE"
@@ -128,18 +127,6 @@ paced() {
     gives '[.columns[] | select(.bottom - .top > 400)] | length > 1400' true
     pixels t.png "$GREEN"
     gives .columns '[]'
-}
-
-@test "a sweep of up to 16 runs is drawn as lines in order" {
-    for size in {1..17}; do peak "size$size.json" $((size * 100)); done
-    tp 0 size{1..16}.json -o t.png
-    [ "${lines[0]}" = "size1 to size16, 16 in all" ]
-    pixels t.png "$BAND"
-    gives '.columns | length < 100' true
-    has_curve t.png 14175e
-    has_curve t.png f2b01e
-    tp 0 size*.json -o t.png
-    has_curve t.png "$BAND"
 }
 
 @test "a comparison of files is titled after all of them" {

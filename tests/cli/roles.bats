@@ -290,8 +290,8 @@ forwards() {
 
 @test "steps shows the stack of the survivors, without the interpreter's start-up" {
     tp 0 steps "$SAMPLES/leaky/transformer.json.gz"
-    shows $'was allocated in:\n  (5 frames of the interpreter\'s start-up)\n  record.py(110): record\n'
-    shows $'  record.py(72): train_step\n  record.py(66): remember_predictions\n'
+    shows $'was allocated in:\n  record.py(110): record\n'
+    shows $'  record.py(72): train_step\n  record.py(66): remember_predictions'
     tp 0 steps "$SAMPLES/leaky/transformer.json.gz" --by stack --format json
     gives '[.survivors[].blocks]' '[3]'
 }

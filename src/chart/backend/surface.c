@@ -81,7 +81,7 @@ struct surface *surface_new(const struct picture *picture)
     make_text_device_independent(surface->cairo);
     cairo_set_source_rgb(surface->cairo, 1, 1, 1);
     cairo_paint(surface->cairo);
-    double scale = target_units_per_inch / POINTS_PER_INCH / SURFACE_UNITS_PER_POINT;
+    double scale = picture->scale * target_units_per_inch / POINTS_PER_INCH / SURFACE_UNITS_PER_POINT;
     cairo_scale(surface->cairo, scale, scale);
     return surface;
 }

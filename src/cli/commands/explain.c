@@ -76,6 +76,8 @@ static bool draw(struct session *session, const struct experiment_result *result
         .axis = axis,
         .segments = args->chart.segments,
         .relative = args->relative,
+        .needs_timelines =
+            args->by != BY_DEFAULT || args->relative || names_find(&args->given, slice_of("x")) != NAME_NONE,
     };
     struct timeline figure = {0};
     struct error error;
@@ -118,6 +120,7 @@ static bool run(struct session *session, struct error *error)
     struct explain_view_options options = {
         .moment = args->at.kind,
         .windowed = window_is_requested(&args->input.window),
+        .wants_every_device = args->input.devices || request.list_blocks,
         .folded = args->output.format == FORMAT_FOLDED,
         .several_experiments = session->experiments.count > 1,
     };

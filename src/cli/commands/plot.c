@@ -420,7 +420,7 @@ static bool run(struct session *session, struct error *error)
         .split = args->chart.split,
         .relative = args->relative,
         .reserved = args->chart.reserved,
-        .devices_chosen = args->input.devices != NULL,
+        .needs_axes = args->chart.mark || outputs_format_asked(args) == IMAGE_HTML,
         .annotate = args->chart.annotate,
         .skips = args_skips(args),
         .counters = args_counters(args),

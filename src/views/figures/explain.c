@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "chart/palette.h"
+#include "views/figures/run_rows.h"
 #include "views/figures/stack_scales.h"
 #include "views/memory/owners.h"
 
@@ -198,10 +199,28 @@ static void set_titles(struct timeline *figure, const struct experiment_result *
     figure->level_name = options->relative ? "Above the baseline" : "Allocated";
 }
 
+static void compose_bars(const struct experiment_result *result, const struct explain_figure_options *options,
+                         struct timeline *figure)
+{
+    figure->axis = AXIS_EVENTS;
+    timeline_heading_set(figure, result, options->heading, "Memory by what it is for");
+    explained_device_list devices = owners_view_list_devices(result, false);
+    struct panel panel = {.title = options->moment == AT_PEAK ? "At each run's peak"
+                                                              : "At that moment of each run"};
+    run_rows_of_roles(result, &devices, figure, &panel);
+    if (devices.count > 0)
+        *ARRAY_PUSH(figure->panels) = panel;
+    free(devices.items);
+}
+
 bool explain_figure_compose(const struct experiment_result *result,
                             const struct explain_figure_options *options, struct timeline *figure,
                             struct error *error)
 {
+    if (result->shown.count >= RUNS_FOR_OVERVIEW && !options->segments && !options->needs_timelines) {
+        compose_bars(result, options, figure);
+        return true;
+    }
     if (!options->segments && !timeline_heading_choose_axis(figure, result, options->axis, error))
         return false;
     set_titles(figure, result, options);

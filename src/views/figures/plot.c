@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "chart/palette.h"
+#include "views/figures/run_rows.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -132,33 +133,32 @@ static const char *describe_height(const struct panel_builder *builder, const st
     return timeline_text(builder->figure, "peak %s", units_bytes(device->peak).text);
 }
 
-/* Returns the same text with the change from the run's reference, if it has one: "peak 1.50 GiB (+512.0
- * MiB, +50.0%)". */
-static const char *describe_with_change(const struct panel_builder *builder, const struct plot_member *member)
+/* Returns a legend's entry without its label and pen. Its detail has the change from the run's reference, if
+ * there is one: "peak 1.50 GiB (+512.0 MiB, +50.0%)". */
+static struct legend_entry describe_with_change(const struct panel_builder *builder,
+                                                const struct plot_member *member)
 {
-    enum { LARGE_FACTOR = 10 }; /* from here on, a factor reads better than a percentage */
     struct timeline *figure = builder->figure;
     const char *own = describe_height(builder, member);
+    struct legend_entry entry = {.swatch = SWATCH_LINE, .detail = own};
     const struct run_result *reference = member->run->reference;
     if (!reference)
-        return own;
+        return entry;
     struct plot_member counterpart = {
         .device = summary_counterpart(&reference->summary, &member->run->summary, member->device),
     };
     if (!counterpart.device)
-        return own;
+        return entry;
 
     int64_t now = plot_member_height(member, builder->options);
     int64_t before = plot_member_height(&counterpart, builder->options);
-    struct short_text change = units_change(now - before);
-    if (now == before)
-        return timeline_text(figure, "%s (same)", own);
-    if (before <= 0)
-        return timeline_text(figure, "%s (%s)", own, change.text);
-    if (now / LARGE_FACTOR >= before)
-        return timeline_text(figure, "%s (%s, %.0f×)", own, change.text, (double)now / (double)before);
-    return timeline_text(figure, "%s (%s, %+.1f%%)", own, change.text,
-                         100 * (double)(now - before) / (double)before);
+    struct short_text relative = units_relative_change(now, before);
+    entry.short_detail = timeline_text(figure, "%s (%s)", own, relative.text);
+    entry.detail = entry.short_detail;
+    if (now != before && before > 0)
+        entry.detail =
+            timeline_text(figure, "%s (%s, %s)", own, units_change(now - before).text, relative.text);
+    return entry;
 }
 
 static void add_line(const struct panel_builder *builder, const struct plot_member *member,
@@ -186,11 +186,12 @@ static void add_lines(const struct panel_builder *builder, const struct plot_mem
 }
 
 static void list_line(const struct panel_builder *builder, struct pen pen, const char *label,
-                      const char *detail)
+                      struct legend_entry entry)
 {
-    pen.width = SAMPLE_WIDTH;
-    *ARRAY_PUSH(builder->panel->entries) =
-        (struct legend_entry){.swatch = SWATCH_LINE, .pen = pen, .label = label, .detail = detail};
+    entry.label = label;
+    entry.pen = pen;
+    entry.pen.width = SAMPLE_WIDTH;
+    *ARRAY_PUSH(builder->panel->entries) = entry;
 }
 
 /* A run's devices keep its colour: every second is dashed, and each pair is lighter than the one before. */
@@ -220,6 +221,7 @@ static void add_each_run(const struct panel_builder *builder)
 {
     const struct plot_axis *axis = builder->axis;
     bool names_devices = has_several_device_names(axis);
+    size_t prefix = view_common_prefix(builder->result, LONGEST_NAME_IN_LEGEND);
     bool crowded = axis->members.count > MOST_LISTED_LINES;
     if (crowded)
         builder->panel->remark = "the legend names each run's highest device; try --device or --split device";
@@ -236,7 +238,7 @@ static void add_each_run(const struct panel_builder *builder)
 
         if (axis->minor || (crowded && member->device != summary_leader(&member->run->summary)))
             continue;
-        const char *label = member->run->label;
+        const char *label = member->run->label + prefix;
         if (names_devices)
             label = timeline_text(builder->figure, "%s, %s", label, member->device->name);
         list_line(builder, pen, label, describe_with_change(builder, member));
@@ -245,13 +247,13 @@ static void add_each_run(const struct panel_builder *builder)
 
 /* `number` picks the line's colour. */
 static void add_highest(const struct panel_builder *builder, const struct plot_member *highest, size_t number,
-                        const char *detail)
+                        struct legend_entry entry)
 {
     /* The palette's first colour is too near the band's. */
     struct pen pen = {.colour = palette_colour(number + 1), .width = LEVEL_WIDTH, .dash = DASH_SOLID};
     add_lines(builder, highest, pen);
     if (!builder->axis->minor)
-        list_line(builder, pen, timeline_text(builder->figure, "highest: %s", highest->run->label), detail);
+        list_line(builder, pen, timeline_text(builder->figure, "highest: %s", highest->run->label), entry);
 }
 
 static void add_highest_of_each_job(const struct panel_builder *builder)
@@ -262,10 +264,11 @@ static void add_highest_of_each_job(const struct panel_builder *builder)
         if (!highest)
             continue;
         /* The change is not from the line before it in the legend, so the entry names its reference. */
-        const char *detail = describe_with_change(builder, highest);
+        struct legend_entry entry = describe_with_change(builder, highest);
         if (highest->run->reference)
-            detail = timeline_text(builder->figure, "%s against %s", detail, highest->run->reference->label);
-        add_highest(builder, highest, folder, detail);
+            entry.detail =
+                timeline_text(builder->figure, "%s against %s", entry.detail, highest->run->reference->label);
+        add_highest(builder, highest, folder, entry);
     }
 }
 
@@ -280,7 +283,9 @@ static void add_band(const struct panel_builder *builder)
     if (experiment_result_pairs_workers(builder->result) && builder->result->job_count < MANY_RUNS)
         add_highest_of_each_job(builder);
     else
-        add_highest(builder, highest, 0, describe_height(builder, highest));
+        add_highest(
+            builder, highest, 0,
+            (struct legend_entry){.swatch = SWATCH_LINE, .detail = describe_height(builder, highest)});
     if (builder->axis->minor)
         return;
 
@@ -508,6 +513,13 @@ static void compose_panel(const struct panel_builder *builder)
         builder->panel->top = MINOR_DEVICE_BYTES;
     set_title(builder);
     set_remark(builder);
+    if (plot_layout_has_rows(builder->result, builder->options)) {
+        run_rows_of_timelines(builder->result, axis, builder->options, builder->figure, builder->panel);
+        if (!builder->panel->remark)
+            builder->panel->remark = "each run from start to end, on one scale";
+        list_symbols(builder);
+        return;
+    }
     /* Above a baseline, the capacity would stand at another height for each run. */
     if (!builder->options->relative)
         set_capacity(builder);
@@ -578,6 +590,8 @@ bool plot_figure_compose(const struct experiment_result *result, const struct pl
     figure->marked = find_marked(result);
     set_titles(figure, result, options);
     ARRAY_EACH (axis, layout) {
+        if (axis->minor && plot_layout_has_rows(result, options))
+            continue;
         struct panel panel = {.range = range_of_all(result, options->axis)};
         struct panel_builder builder = {
             .result = result,

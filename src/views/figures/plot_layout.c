@@ -86,17 +86,28 @@ plot_layout plot_layout_make(const struct experiment_result *result, const struc
     return layout;
 }
 
-bool plot_layout_is_sweep(const struct experiment_result *result)
+static bool has_variants(const struct experiment_result *result)
 {
-    enum { MOST_RUNS_OF_A_SWEEP = 16 };
-    size_t count = result->shown.count;
-    if (count <= MANY_RUNS || count > MOST_RUNS_OF_A_SWEEP || result->job_count < count)
+    if (result->job_count <= MANY_RUNS || result->job_count > MOST_VARIANTS)
         return false;
     /* Files that are named one by one may be ranks all the same. */
     ARRAY_EACH (run, result->shown)
-        if ((*run)->rank > 0 && (*run)->rank != result->shown.items[0]->rank)
+        if (result->job_count == result->shown.count && (*run)->rank > 0 &&
+            (*run)->rank != result->shown.items[0]->rank)
             return false;
     return true;
+}
+
+bool plot_layout_has_rows(const struct experiment_result *result, const struct plot_options *options)
+{
+    return has_variants(result) && !options->needs_axes && options->split == SPLIT_NONE && !options->annotate;
+}
+
+bool plot_layout_is_sweep(const struct experiment_result *result)
+{
+    enum { MOST_LINES = 16 };
+    return has_variants(result) && result->shown.count == result->job_count &&
+           result->shown.count <= MOST_LINES;
 }
 
 void plot_layout_free(plot_layout *layout)
@@ -157,17 +168,6 @@ bool plot_axis_has_reserved(const struct plot_axis *axis)
 
 /* Advice on what the picture hides or lacks */
 
-static void note_absent_axis(const plot_layout *layout, finding_list *findings)
-{
-    if (layout->count == 0)
-        return;
-    bool has_gpu = device_is_accelerator(layout->items[0].members.items[0].device->key);
-    bool has_cpu = !device_is_accelerator(ARRAY_LAST(*layout).members.items[0].device->key);
-    if (has_gpu != has_cpu)
-        findings_add(findings, SEVERITY_NOTE, "there are no %s memory events, so that axis is left out",
-                     has_gpu ? "CPU" : "GPU");
-}
-
 static void note_uneven_peaks(const plot_layout *layout, const struct plot_options *options,
                               finding_list *findings)
 {
@@ -220,12 +220,6 @@ static bool is_mostly_gaps(const struct curves *curves)
 void plot_layout_advise(const plot_layout *layout, const struct experiment_result *result,
                         const struct plot_options *options, finding_list *findings)
 {
-    bool may_have_cpu = false;
-    ARRAY_EACH (run, result->shown)
-        if (!(*run)->sees_only_accelerators && !(*run)->has_counters)
-            may_have_cpu = true;
-    if (!options->devices_chosen && may_have_cpu)
-        note_absent_axis(layout, findings);
     /* Many runs would need too many axes. */
     if (result->shown.count <= MANY_RUNS)
         note_uneven_peaks(layout, options, findings);

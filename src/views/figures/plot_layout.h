@@ -18,10 +18,10 @@ struct plot_options {
     struct heading_options heading;
     enum axis_kind axis;
     enum plot_split split;
-    bool relative;       /* each device's baseline is taken off */
-    bool reserved;       /* what the allocator has reserved is drawn too */
-    bool devices_chosen; /* the user named devices, and so expects no others */
-    bool annotate;       /* phases are drawn, and spikes named */
+    bool relative;   /* each device's baseline is taken off */
+    bool reserved;   /* what the allocator has reserved is drawn too */
+    bool needs_axes; /* for a page or for marks, so many runs do not get rows */
+    bool annotate;   /* phases are drawn, and spikes named */
     struct frame_skips skips;
     struct counter_choice counters;
 };
@@ -44,6 +44,9 @@ typedef ARRAY(struct plot_axis) plot_layout;
 
 /* Returns the axes from top to bottom, accelerators first. The caller calls plot_layout_free. */
 plot_layout plot_layout_make(const struct experiment_result *result, const struct plot_options *options);
+
+/* Returns whether each job gets a row of its own. */
+bool plot_layout_has_rows(const struct experiment_result *result, const struct plot_options *options);
 
 /* Returns whether the runs are too many for the palette, yet few enough for lines, and not the ranks of a
  * job. */

@@ -38,6 +38,7 @@ void timeline_heading_set(struct timeline *figure, const struct experiment_resul
         !window->within)
         buffer_add(&subtitle, "; nothing was recorded between cycles");
     figure->heading.subtitle = timeline_text(figure, "%s", buffer_text(&subtitle));
+    figure->heading.needs_subtitle = window_is_requested(window);
     buffer_free(&subtitle);
 
     char *caveat = view_caveat(result);

@@ -59,6 +59,14 @@ bool differences_find_counterpart(struct explained_device device, const struct r
     return counterpart->explanation->found;
 }
 
+int64_t differences_reference_level(struct explained_device device)
+{
+    struct explained_device before;
+    if (!device.run->reference || !differences_find_counterpart(device, device.run->reference, &before))
+        return UNKNOWN;
+    return before.explanation->level;
+}
+
 /* Returns how many owners get a row of their own. For people, the owners that did not change, which rank
  * last, join the rest. */
 static size_t count_single_rows(const struct view *view, const struct owners *changes)
@@ -69,7 +77,8 @@ static size_t count_single_rows(const struct view *view, const struct owners *ch
     ARRAY_EACH (owner, changes->rows)
         if (owner->bytes != owner->reference_bytes)
             changed++;
-    return view_top(view, changed);
+    enum { MOST_BY_DEFAULT = 8 };
+    return view_top(view, view->top == UNKNOWN ? MINIMUM(changed, MOST_BY_DEFAULT) : changed);
 }
 
 static void add_rows(const struct view *view, struct table *table, struct explained_device device,

@@ -1,12 +1,16 @@
 #include "views/memory/explain.h"
 
+#include "base/short_list.h"
 #include "base/units.h"
 #include "base/unknown.h"
 #include "report/folded.h"
+#include "report/formats.h"
 #include "report/top_rows.h"
 #include "views/memory/gaps.h"
 #include "views/memory/owners.h"
 #include "views/memory/roles.h"
+#include "views/memory/runs_by_role.h"
+#include "views/memory/stack.h"
 
 #include <inttypes.h>
 
@@ -165,7 +169,7 @@ static void describe_cause(const struct view *view, struct explained_device devi
         document_sentence(view->document, "The request for %s came %s", size.text, ending);
     else
         document_sentence(view->document, "The peak was set by an allocation of %s %s", size.text, ending);
-    owners_view_add_stack(view->document, explanation);
+    stack_view_add(view, explanation);
 }
 
 /* Adds the device's row and sentence. The row is displayed only for a request that ran out of memory. */
@@ -203,17 +207,33 @@ static const struct table_column peak_columns[] = {
     [PEAKS_COMPLETE] = COMPLETE_COLUMN,
 };
 
-/* People get only this many phases, since they stand among the first lines, which must stay few. */
-enum { DEFAULT_PHASES = 5 };
+/* Whether people get the short form, since they have not asked for any number of rows. */
+static bool is_brief(const struct view *view)
+{
+    return view->top == UNKNOWN && !view->for_scripts;
+}
 
-/* Adds the device's rows, and displays the highest unless there is only one. */
+/* Adds a sentence on the two highest phases but that of the peak. */
+static void describe_other_phases(struct document *document, struct explained_device device)
+{
+    enum { MOST_NAMED = 2 };
+    const struct holdings *holdings = device.holdings;
+    struct buffer text = {0};
+    size_t first = phase_of(device.explanation) ? 1 : 0;
+    for (size_t i = first; i < MINIMUM(holdings->peaks.count, first + MOST_NAMED); i++)
+        buffer_printf(&text, "%s%s in %s", i == first ? "" : " and ",
+                      units_bytes(holdings->peaks.items[i].level).text,
+                      names_text(&holdings->phase_names, holdings->peaks.items[i].phase));
+    if (text.length > 0)
+        document_sentence(document, "Other phases reach %s.", buffer_text(&text));
+    buffer_free(&text);
+}
+
+/* Adds the device's rows, and displays them unless there is only one. */
 static void add_phase_peaks(const struct view *view, struct table *table, struct explained_device device)
 {
     const struct holdings *holdings = device.holdings;
     size_t count = view_top(view, holdings->peaks.count);
-    if (view->top == UNKNOWN && !view->for_scripts)
-        count = MINIMUM(count, DEFAULT_PHASES);
-
     size_t first_row = table->row_count;
     for (size_t i = 0; i < count; i++) {
         const struct phase_peak *peak = &holdings->peaks.items[i];
@@ -349,18 +369,43 @@ static bool frames_say_little(struct explained_device device)
            device.explanation->operators.rows.count > owner_count;
 }
 
+/* The owners get the lines that are left of one screen, and give way to none of the rest. */
+static void add_owners(const struct explain_view *explain, struct explained_device device, size_t first_part)
+{
+    enum { LINES_OF_A_RUN = 30, FEWEST = 3, MOST = 8 };
+    enum { LINES_AROUND_OWNERS = 3, LINES_AROUND_STACK = 3, LINES_ON_OTHER_DEVICES = 2 };
+    struct view view = *explain->view;
+    if (is_brief(&view)) {
+        size_t used = report_count_lines(view.document, first_part) + LINES_AROUND_OWNERS +
+                      LINES_AROUND_STACK + MINIMUM(device.explanation->stack.count, STACK_LINES);
+        if (device.run->summary.devices.count > 1)
+            used += LINES_ON_OTHER_DEVICES;
+        int64_t left = LINES_OF_A_RUN - (int64_t)used;
+        int64_t notable = 0;
+        ARRAY_EACH (owner, device.explanation->owners.rows)
+            if (!view_is_negligible(owner->bytes, device.explanation->level))
+                notable++;
+        view.top = MINIMUM(MAXIMUM(left, FEWEST), MAXIMUM(MINIMUM(notable, MOST), 1));
+    }
+    owners_view_add_explained(&view, explain->owners, device);
+}
+
 /* `picture` may be NULL. */
 static void add_device(const struct explain_view *explain, const struct experiment_result *result,
                        struct explained_device device, const char *picture)
 {
     const struct view *view = explain->view;
+    size_t first_part = view->document->parts.count;
     view_run_heading(view, device.run, device.summary->name);
     add_moment(view, explain->moments, device, explain->options.moment);
+    if (is_brief(view) && explain->options.moment == AT_PEAK)
+        describe_other_phases(view->document, device);
     roles_view_add(view, explain->roles, device, explain->options.moment);
     if (picture)
         document_picture(view->document, picture);
-    add_phase_peaks(view, explain->peaks, device);
-    owners_view_add_explained(view, explain->owners, device);
+    if (!is_brief(view))
+        add_phase_peaks(view, explain->peaks, device);
+    add_owners(explain, device, first_part);
     if (frames_say_little(device))
         document_sentence(view->document,
                           "Few frames of your own allocate here; --by module or --by op says more.");
@@ -368,6 +413,31 @@ static void add_device(const struct explain_view *explain, const struct experime
     add_blocks(view, explain->blocks, device);
     if (explain->folded)
         add_folded_stacks(explain, result, device);
+}
+
+/* Beside a run's fullest device, any other gets one line unless the user asks for it or it failed. */
+static bool is_only_mentioned(const struct explain_view *explain, struct explained_device device)
+{
+    return is_brief(explain->view) && !explain->options.wants_every_device && device.summary->failures == 0 &&
+           device.summary != summary_leader(&device.run->summary);
+}
+
+static void mention_devices(const struct explain_view *explain, const explained_device_list *devices,
+                            const struct explained_device *first)
+{
+    struct short_list names = {.most = 3};
+    for (const struct explained_device *device = first;
+         device < devices->items + devices->count && device->run == first->run; device++) {
+        if (!is_only_mentioned(explain, *device))
+            continue;
+        char *name =
+            alloc_printf("%s (%s)", device->summary->name, units_bytes(device->explanation->level).text);
+        short_list_add(&names, name);
+        free(name);
+    }
+    if (names.count > 0)
+        document_sentence(explain->view->document, "--device also explains %s.", short_list_finish(&names));
+    short_list_free(&names);
 }
 
 static void add_differences(const struct explain_view *explain, const struct experiment_result *result,
@@ -394,14 +464,7 @@ void explain_view_add(const struct explain_view *explain, const struct experimen
 {
     const struct view *view = explain->view;
     const struct run_result *first = result->shown.items[0];
-    ARRAY(struct explained_device) devices = {0};
-    ARRAY_EACH (run, result->shown) {
-        for (size_t i = 0; i < (*run)->summary.devices.count; i++) {
-            struct explained_device device = explained_device_at(*run, i);
-            if (device.explanation->found && !view_hides(view, result, device.summary))
-                *ARRAY_PUSH(devices) = device;
-        }
-    }
+    explained_device_list devices = owners_view_list_devices(result, view->for_scripts);
     /* Only --at oom can find no device, since each device has every other moment. */
     if (devices.count == 0) {
         findings_add(&view->document->findings, SEVERITY_ERROR, "%s: it has no out-of-memory event%s",
@@ -410,10 +473,29 @@ void explain_view_add(const struct explain_view *explain, const struct experimen
         return;
     }
 
-    ARRAY_EACH (device, devices)
-        add_differences(explain, result, *device);
-    ARRAY_EACH (device, devices)
-        add_device(explain, result, *device, device == devices.items ? picture : NULL);
+    if (result->shown.count >= RUNS_FOR_OVERVIEW && !view->for_scripts) {
+        runs_by_role_add(view, result, &devices, explain->options.moment);
+        if (picture)
+            document_picture(view->document, picture);
+        struct explained_device chosen = runs_by_role_choose(result, &devices);
+        if (chosen.run->reference)
+            add_differences(explain, result, chosen);
+        add_device(explain, result, chosen, NULL);
+    } else {
+        ARRAY_EACH (device, devices)
+            add_differences(explain, result, *device);
+        const struct explained_device *first_of_run = devices.items;
+        ARRAY_EACH (device, devices) {
+            if (!is_only_mentioned(explain, *device)) {
+                add_device(explain, result, *device, picture);
+                picture = NULL;
+            }
+            if (device == &ARRAY_LAST(devices) || device[1].run != device->run) {
+                mention_devices(explain, &devices, first_of_run);
+                first_of_run = device + 1;
+            }
+        }
+    }
     view_mention_minor_devices(view, result);
     free(devices.items);
 }

@@ -1,5 +1,6 @@
 /* explain.h - the explanations of runs: what changed from the first, and then for each device its moment and
- * roles, which are short, and its owners, stack and blocks. */
+ * roles, which are short, and its owners, stack and blocks. Of three runs or more, people get one table of
+ * all, and the rest for one run. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_EXPLAIN_H
 #define TRACEPEAK_VIEWS_MEMORY_EXPLAIN_H
 
@@ -9,6 +10,7 @@
 struct explain_view_options {
     enum moment_kind moment;
     bool windowed;            /* only a part of each run was looked at */
+    bool wants_every_device;  /* the user named devices, or asked for blocks */
     bool folded;              /* the owners are also wanted as folded stacks */
     bool several_experiments; /* so those stacks must start with the experiment */
 };

@@ -1,11 +1,8 @@
 #include "views/memory/owners.h"
 
-#include "base/text_match.h"
 #include "base/unknown.h"
 #include "model/pytorch.h"
 #include "report/top_rows.h"
-
-/* The tables */
 
 enum {
     OWNERS_DEVICE = RUN_COLUMN_COUNT,
@@ -110,53 +107,16 @@ const char *owners_view_grouping_name(enum grouping by)
     return names[by];
 }
 
-/* Stacks */
-
-/* Only recursion makes a stack deeper than twice this, and then its two ends are shown. */
-enum { FRAMES_AT_EACH_END = 24 };
-
-static const char *frame_at(const struct explanation *explanation, size_t depth)
+explained_device_list owners_view_list_devices(const struct experiment_result *result, bool with_minor)
 {
-    return names_text(&explanation->texts, explanation->stack.items[depth]);
-}
-
-/* A forked worker's stack opens with its parent's script, so such a frame does not end the start-up. */
-static size_t count_start_up_frames(const struct explanation *explanation)
-{
-    size_t count = 0;
-    for (size_t depth = 0; depth + 1 < explanation->stack.count; depth++) {
-        const char *frame = frame_at(explanation, depth);
-        if (pytorch_is_start_up_frame(frame))
-            count = depth + 1;
-        else if (!text_ends(frame, ": <module>"))
-            break;
+    explained_device_list devices = {0};
+    ARRAY_EACH (run, result->shown) {
+        for (size_t i = 0; i < (*run)->summary.devices.count; i++) {
+            struct explained_device device = explained_device_at(*run, i);
+            if (device.explanation->found &&
+                (with_minor || !experiment_result_is_minor(result, device.summary)))
+                *ARRAY_PUSH(devices) = device;
+        }
     }
-    return count;
-}
-
-static void list_frames(struct document *document, const struct explanation *explanation, size_t from,
-                        size_t to)
-{
-    for (size_t depth = from; depth < to; depth++)
-        document_detail(document, "%s", frame_at(explanation, depth));
-}
-
-void owners_view_add_stack(struct document *document, const struct explanation *explanation)
-{
-    size_t first = count_start_up_frames(explanation);
-    size_t end = explanation->stack.count;
-    /* A line that stands for one frame saves nothing. */
-    if (first == 1)
-        first = 0;
-    if (first > 0)
-        document_detail(document, "(%zu frames of the interpreter's start-up)", first);
-    if (end - first <= FRAMES_AT_EACH_END + 1 + FRAMES_AT_EACH_END) {
-        list_frames(document, explanation, first, end);
-        return;
-    }
-    size_t gap_start = first + FRAMES_AT_EACH_END;
-    size_t gap_end = end - FRAMES_AT_EACH_END;
-    list_frames(document, explanation, first, gap_start);
-    document_detail(document, "(%zu more)", gap_end - gap_start);
-    list_frames(document, explanation, gap_end, end);
+    return devices;
 }

@@ -1,5 +1,5 @@
 /* owners.h - who holds the memory: the ranked rows of `explain`'s table `owners` and of `steps`' table
- * `survivors`, and the stack of an allocation. */
+ * `survivors`. */
 #ifndef TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 #define TRACEPEAK_VIEWS_MEMORY_OWNERS_H
 
@@ -14,6 +14,8 @@ struct explained_device {
     const struct explanation *explanation;
     const struct holdings *holdings;
 };
+
+typedef ARRAY(struct explained_device) explained_device_list;
 
 /* `place` is the device's index in the run's summary. */
 static inline struct explained_device explained_device_at(const struct run_result *run, size_t place)
@@ -63,8 +65,11 @@ void owners_view_add_explained(const struct view *view, struct table *table, str
 /* Returns what an owner is under that grouping, such as "Python frame". */
 const char *owners_view_grouping_name(enum grouping by);
 
-/* Lists the explanation's stack under the last sentence, a frame to a line. The frames by which the
- * interpreter came to run the program share one line. */
-void owners_view_add_stack(struct document *document, const struct explanation *explanation);
+/* The devices of all runs that have the moment, but not the minor ones unless `with_minor`. The caller frees
+ * the items. */
+explained_device_list owners_view_list_devices(const struct experiment_result *result, bool with_minor);
+
+/* From this many runs on, people get one table or one picture of all, and not each in turn. */
+enum { RUNS_FOR_OVERVIEW = 3 };
 
 #endif

@@ -178,14 +178,16 @@ void roles_view_add(const struct view *view, struct table *table, struct explain
     size_t first_row = table->row_count;
     const struct holdings *holdings = device.holdings;
     const struct owners *at_moment = &device.explanation->roles;
+    bool lists_all = view->for_scripts || view->top != UNKNOWN;
     ARRAY_EACH (row, at_moment->rows)
-        add_row(table, device, row->name, row->bytes, holding_of_row(holdings, row->name));
-    for (size_t i = 0; i < ROLE_COUNT; i++) {
+        if (lists_all || !view_is_negligible(row->bytes, device.explanation->level))
+            add_row(table, device, row->name, row->bytes, holding_of_row(holdings, row->name));
+    for (size_t i = 0; i < ROLE_COUNT && lists_all; i++) {
         enum role role = (enum role)i;
         if (holdings->roles[role].highest > 0 && bytes_of(device, role) == 0)
             add_row(table, device, roles_name(role), 0, &holdings->roles[role]);
     }
-    if (holdings->older.highest > 0 && owners_bytes(at_moment, OWNER_OLDER) == 0)
+    if (lists_all && holdings->older.highest > 0 && owners_bytes(at_moment, OWNER_OLDER) == 0)
         add_row(table, device, OWNER_OLDER, 0, &holdings->older);
 
     struct display *display = document_display(view->document, table, first_row);

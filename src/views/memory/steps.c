@@ -4,6 +4,7 @@
 #include "base/unknown.h"
 #include "report/top_rows.h"
 #include "views/memory/owners.h"
+#include "views/memory/stack.h"
 
 #include <inttypes.h>
 
@@ -267,7 +268,7 @@ static void add_owners(const struct steps_view *steps, struct table *table, cons
         return;
     document_sentence(document, "Of that, %s (%s) was allocated in:", units_bytes(held->stack_bytes).text,
                       units_percent(unknown_ratio(held->stack_bytes, whole)).text);
-    owners_view_add_stack(document, held);
+    stack_view_add(steps->view, held);
 }
 
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
@@ -337,10 +338,6 @@ void steps_view_add(const struct steps_view *steps, const struct experiment_resu
         }
     }
     view_mention_minor_devices(steps->view, result);
-    struct document *document = steps->view->document;
-    ARRAY_EACH (verdict, *verdicts) {
-        findings_add_copy(&document->findings, NULL, verdict);
-        if (verdict->severity == SEVERITY_EXCEEDED)
-            document_sentence(document, "Failed: %s.", verdict->cause);
-    }
+    ARRAY_EACH (verdict, *verdicts)
+        findings_add_copy(&steps->view->document->findings, NULL, verdict);
 }

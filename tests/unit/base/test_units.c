@@ -56,6 +56,10 @@ static void counts_have_commas_and_plurals(void **state)
     assert_string_equal(units_amount(1, "event").text, "1 event");
     assert_string_equal(units_amount(1000, "event").text, "1,000 events");
     assert_string_equal(units_percent(0.1234).text, "12.3%");
+    assert_string_equal(units_relative_change(900, 800).text, "+12.5%");
+    assert_string_equal(units_relative_change(800, 800).text, "same");
+    assert_string_equal(units_relative_change(9600, 800).text, "12×");
+    assert_string_equal(units_relative_change(800, 0).text, "+800 B");
 }
 
 static void sizes_are_read_in_binary_and_decimal_units(void **state)

@@ -110,11 +110,13 @@ static void many_runs_keep_all_warnings_but_few_notes(void **state)
     struct staged staged = {0};
     finding_list findings = {0};
     for (size_t i = 0; i < MANY_RUNS + 1; i++)
-        findings_add(&staged_add_peak(&staged, labels[i], i, GIB)->findings, SEVERITY_NOTE, "hint");
+        findings_add(&staged_add_peak(&staged, labels[i], i, GIB)->findings, SEVERITY_NOTE, "hint %zu",
+                     i == 1 ? 0 : i);
     findings_add(&ARRAY_LAST(staged.result.all).findings, SEVERITY_WARNING, "damage");
     assert_true(experiment_result_report(staged_arrange(&staged), &findings));
-    staged_expect_findings(&findings, "note: a: hint\nnote: b: hint\nnote: c: hint\nwarning: i: damage\n"
-                                      "note: notes on 6 more runs are not shown\n");
+    staged_expect_findings(
+        &findings, "note: a and 1 other run: hint 0\nnote: c: hint 2\nnote: d: hint 3\nwarning: i: damage\n"
+                   "note: notes on 5 more runs are not shown\n");
     staged_free(&staged);
 }
 

@@ -86,16 +86,19 @@ static void files_go_by_rank_only_where_the_first_is_no_reference(void **state)
     expect_order(runs, 2, (struct arranging){.order = RUNS_BY_RANK}, "x,y,");
 }
 
-static void only_many_files_without_ranks_are_put_in_natural_order(void **state)
+static void files_stay_as_typed_unless_many_are_named_as_ranks(void **state)
 {
     (void)state;
-    char *const labels[] = {"r1", "r10", "r11", "r2", "r3", "r4", "r5", "r6", "r7"};
+    char *const labels[] = {"rank1", "rank10", "rank11", "rank2", "rank3",
+                            "rank4", "rank5",  "rank6",  "rank7"};
     struct given_run runs[COUNT_OF(labels)];
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         runs[i] = (struct given_run){.label = labels[i], .folder = i, .rank = UNKNOWN};
     struct arranging how = {.of_files = true, .order = RUNS_BY_RANK};
-    expect_order(runs, 9, how, "r1,r2,r3,r4,r5,r6,r7,r10,r11,");
-    expect_order(runs, 8, how, "r1,r10,r11,r2,r3,r4,r5,r6,");
+    expect_order(runs, 9, how, "rank1,rank2,rank3,rank4,rank5,rank6,rank7,rank10,rank11,");
+    expect_order(runs, 8, how, "rank1,rank10,rank11,rank2,rank3,rank4,rank5,rank6,");
+    runs[0].label = "typed first";
+    expect_order(runs, 9, how, "typed first,rank10,rank11,rank2,rank3,rank4,rank5,rank6,rank7,");
 }
 
 UNIT_SUITE(run_order)
@@ -104,7 +107,7 @@ UNIT_SUITE(run_order)
         cmocka_unit_test(workers_go_by_rank_within_their_folders),
         cmocka_unit_test(workers_keep_their_names_unless_ranks_tell_them_apart),
         cmocka_unit_test(files_go_by_rank_only_where_the_first_is_no_reference),
-        cmocka_unit_test(only_many_files_without_ranks_are_put_in_natural_order),
+        cmocka_unit_test(files_stay_as_typed_unless_many_are_named_as_ranks),
     };
     return cmocka_run_group_tests_name("run_order", tests, NULL, NULL);
 }

@@ -6,7 +6,8 @@
 
 static const struct window_request whole_run = {.from = UNKNOWN, .to = UNKNOWN, .step = UNKNOWN};
 
-/* `expected` has a line for each axis: its title, and the entries of its legend. It frees `staged`. */
+/* `expected` has a line for each axis: its title, and the entries of its legend or its rows. It frees
+ * `staged`. */
 static void expect_figure(struct staged *staged, enum plot_split split, const char *expected,
                           const char *expected_findings)
 {
@@ -23,7 +24,9 @@ static void expect_figure(struct staged *staged, enum plot_split split, const ch
     ARRAY_EACH (panel, figure.panels) {
         buffer_add(&actual, panel->title);
         ARRAY_EACH (entry, panel->entries)
-            buffer_printf(&actual, " | %s: %s", entry->label, entry->detail);
+            buffer_printf(&actual, " | %s: %s", entry->label, entry->detail ? entry->detail : "a symbol");
+        ARRAY_EACH (row, panel->rows)
+            buffer_printf(&actual, " | %s, %s, %s", row->name, row->value, row->change);
         buffer_add(&actual, "\n");
     }
     assert_string_equal(buffer_text(&actual), expected);
@@ -44,7 +47,6 @@ static void a_legend_sets_each_peak_against_the_first_runs(void **state)
     expect_figure(&staged, SPLIT_NONE,
                   "CUDA | a: peak 2.00 GiB | b: peak 2.00 GiB (same) | c: peak 1.00 GiB (-1.00 GiB, -50.0%)"
                   " | d: peak 20.00 GiB (+18.00 GiB, 10×)\n",
-                  "note: there are no CPU memory events, so that axis is left out\n"
                   "note: the peaks differ twentyfold or more\n");
 }
 
@@ -68,17 +70,39 @@ static void many_ranks_become_a_band_under_the_highest(void **state)
     expect_figure(
         &staged, SPLIT_NONE,
         "CUDA | highest: high: peak 2.00 GiB | all 9 runs, lowest to highest: the lowest peak 1.00 GiB\n",
-        "note: there are no CPU memory events, so that axis is left out\n");
+        "");
 }
 
-static void a_sweep_of_runs_that_are_no_ranks_is_drawn_as_lines_in_order(void **state)
+static void many_variants_get_a_row_each_and_a_failure_is_no_saving(void **state)
+{
+    (void)state;
+    const char *const labels[] = {"a-rather-long-name-z", "a-rather-long-name-y", "a-rather-long-name-x",
+                                  "a-rather-long-name-w", "a-rather-long-name-v", "a-rather-long-name-u",
+                                  "a-rather-long-name-t", "a-rather-long-name-s", "a-rather-long-name-r"};
+    struct staged staged = {0};
+    staged_add_peak(&staged, labels[0], 0, 2 * GIB);
+    staged_add_peak(&staged, labels[1], 1, GIB)->summary.devices.items[0].failures = 1;
+    staged_add_peak(&staged, labels[2], 2, GIB)->complete = false;
+    staged_add_peak(&staged, labels[3], 3, GIB);
+    for (size_t i = 4; i < COUNT_OF(labels); i++)
+        staged_add_peak(&staged, labels[i], i, 2 * GIB);
+    expect_figure(
+        &staged, SPLIT_NONE,
+        "CUDA | out of memory: a symbol"
+        " | z, 2.00 GiB,  | y, 1.00 GiB, out of memory | x, 1.00 GiB, incomplete | w, 1.00 GiB, -50.0%"
+        " | v, 2.00 GiB, same | u, 2.00 GiB, same | t, 2.00 GiB, same | s, 2.00 GiB, same | r, 2.00 GiB, "
+        "same\n",
+        "");
+}
+
+static void a_page_draws_a_sweep_as_lines_in_order(void **state)
 {
     struct staged staged = {0};
     for (size_t i = 0; i <= MANY_RUNS; i++) {
         struct run_result *run = staged_add_peak(&staged, "run", i, GIB);
         *ARRAY_PUSH(run->curves.devices) = (struct curve){0};
     }
-    struct plot_options options = {.heading.window = &whole_run};
+    struct plot_options options = {.heading.window = &whole_run, .needs_axes = true};
     struct timeline figure = {0};
     finding_list findings = {0};
     struct error error;
@@ -100,7 +124,8 @@ UNIT_SUITE(plot_figure)
         cmocka_unit_test(a_legend_sets_each_peak_against_the_first_runs),
         cmocka_unit_test(a_minor_cpu_stays_one_strip_under_a_split),
         cmocka_unit_test(many_ranks_become_a_band_under_the_highest),
-        cmocka_unit_test(a_sweep_of_runs_that_are_no_ranks_is_drawn_as_lines_in_order),
+        cmocka_unit_test(many_variants_get_a_row_each_and_a_failure_is_no_saving),
+        cmocka_unit_test(a_page_draws_a_sweep_as_lines_in_order),
     };
     return cmocka_run_group_tests_name("plot_figure", tests, NULL, NULL);
 }

@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# Many runs at a glance, short texts, and figures for a paper.
+# shellcheck disable=SC2030,SC2031 # pixels sets output in the shell that reads it
+load helpers
+
+# Twelve runs whose names sort otherwise than VARIANTS lists them.
+VARIANTS=(model-of-december-v{7,12,3,1,2,4,5,6,8,9,10,11}.json)
+variants() {
+    for size in {1..12}; do peak "model-of-december-v$size.json" $((size * MIB)); done
+}
+
+# texts PDF: makes the words in the picture the last output.
+texts() {
+    run -0 pdftotext -layout "$1" -
+    output=$(tr -s ' ' <<<"$output")
+}
+
+@test "more than eight runs get a row each, in the order and against the reference as typed" {
+    variants
+    tp 0 "${VARIANTS[@]}" -o t.pdf --format json
+    gives '[.devices[0, 1, 2].run]' '["model-of-december-v7","model-of-december-v12","model-of-december-v3"]'
+    texts t.pdf
+    [ "$(grep -oE '^ ?v[0-9]+ .*' <<<"$output" | head -3 | sed 's/^ //')" = $'v7 7.00 MiB\nv12 12.00 MiB +71.4%\nv3 3.00 MiB -57.1%' ]
+}
+
+@test "options that need axes keep many runs as lines" {
+    variants
+    tp 0 "${VARIANTS[@]}" --annotate -o t.png
+    has_curve t.png 14175e
+    has_curve t.png f2b01e
+}
+
+@test "explain of many runs is one table, bars, and the details of the run that changed most" {
+    variants
+    tp 0 explain "${VARIANTS[@]}" -o t.pdf
+    [[ ${lines[1]} =~ ^run\ +peak\ +ratio ]]
+    [[ ${lines[3]} =~ ^v12\ +12.00\ MiB\ +1.71 ]]
+    [ "$(grep -c '^The peak is' <<<"$output")" = 1 ]
+    shows "The peak is 1.00 MiB"
+    says "v7.json and 11 other runs: it shows no forward"
+    [ "$(wc -l <<<"$output")" -le 80 ]
+    texts t.pdf
+    shows "v12 12.00 MiB +71.4%"
+    tp 0 explain "${VARIANTS[@]}" --format json
+    gives '.moments | length' 12
+}
+
+@test "the table of runs has each run's roles" {
+    tp 0 explain "$SAMPLES"/{batch2,batch4,gpt-bf16} --format json
+    local bytes
+    bytes=$(jq '.roles[] | select(.run == "batch4" and .role == "activations").bytes' <<<"$output")
+    tp 0 explain "$SAMPLES"/{batch2,batch4,gpt-bf16}
+    [[ ${lines[1]} == *weights*optimizer*activations* ]]
+    [[ ${lines[3]} == batch4*" $(awk "BEGIN { printf \"%.2f\", $bytes / $MIB }") MiB"* ]]
+}
+
+@test "explain of one run fits 30 lines, and --top gives the phases and the whole stack" {
+    for file in "$SAMPLES"/{baseline,gpt,whole,fp32}/*.gz; do
+        tp 0 explain "$file"
+        [ "$(wc -l <<<"$output")" -le 30 ]
+    done
+    tp 0 explain "$SAMPLES/gpt"
+    [[ $output != *"set by  "* && $output != *" 0 B "* ]]
+    shows "Other phases reach"
+    tp 0 explain "$SAMPLES/gpt" --top 20
+    [[ $output =~ phase\ +peak && $output != *"(then "* ]]
+}
+
+@test "a stack keeps the user's frames and folds a framework's" {
+    {
+        span python_function 'train.py(9): main' 1 99
+        for depth in {2..21}; do span python_function "lightning/loop.py($depth): run" "$depth" $((100 - 2 * depth)); done
+        span python_function 'model.py(4): forward' 30 30
+        span python_function 'torch/nn/linear.py(5): forward' 31 20
+        span cpu_op aten::linear 32 10
+        span cpu_op aten::empty 33 5
+        memory 34 8 8 1
+    } | trace t.json
+    tp 0 explain t.json
+    shows $'  train.py(9): main\n  lightning/loop.py(2): run (then 19 frames in lightning)\n  model.py(4): forward\n'
+}
+
+@test "a gate's text and comment open with the verdict" {
+    peak base.json $((100 * MIB))
+    peak new.json $((200 * MIB))
+    tp 1 compare base.json new.json --max-increase 5% --format markdown
+    [[ ${lines[0]} == "- Failed: new"* ]]
+    tp 1 compare base.json --max-peak 50
+    [[ ${lines[0]} == "Failed: base"* && ${lines[0]} != *"base: base"* ]]
+    tp 0 compare new.json base.json --max-increase 5%
+    [[ ${lines[0]} == Passed:* ]]
+    many 3 | head -c -20 >cut.json
+    tp 3 compare cut.json --max-peak 50
+    [[ ${lines[0]} == "Not passed"* ]]
+}
+
+@test "a figure of 3.3 inches cuts no number, and an empty title removes the heading" {
+    tp 0 "$SAMPLES"/{gpt,gpt-bf16} --size 3.3x2.4 -o titled.pdf
+    texts titled.pdf
+    shows "gpt and gpt-bf16"
+    tp 0 "$SAMPLES"/{gpt,gpt-bf16} --size 3.3x2.4 --title '' -o t.pdf
+    texts t.pdf
+    [[ $output != *"gpt and"* ]]
+    shows "gpt-bf16 peak 68.85 MiB (-33.6%)"
+}
