@@ -1,4 +1,4 @@
-"""Turns the profiler's file into a recording. docs/recording.md describes what it adds.
+"""Turns the profiler's file into a recording. docs/formats.md describes what it adds.
 
 The recorder's spans are only numbered while the program runs, since the profiler garbles names that are not plain
 ASCII. Here they get their meaning. All events that need no change are copied as they stand, without being parsed.

@@ -21,7 +21,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* docs/snapshots.md states these. */
+/* docs/input.md states these. */
 enum {
     PICKLE_MOST_MARKS = 64,        /* containers that are being filled, one inside another */
     PICKLE_MOST_WAITING = 1 << 25, /* objects that wait for their containers */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* A program may label each request anew, which would copy a stack for every entry. docs/snapshots.md states
+/* A program may label each request anew, which would copy a stack for every entry. docs/input.md states
  * these limits. */
 enum { MOST_LABELLED_FRAMES = 1 << 20, LONGEST_LABEL = 256 };
 
