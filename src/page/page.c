@@ -12,6 +12,7 @@
 #include "json/writer.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* NULL is written as an empty text. */
 static void write_printable_member(struct json_writer *json, const char *key, const char *text)
@@ -83,6 +84,15 @@ static void write_operands(struct json_writer *json, const struct page *page, co
     buffer_free(&words);
 }
 
+static bool is_variant(const struct run_result *run)
+{
+    const struct run_result *reference = run->reference;
+    if (!reference || reference->run->folder == run->run->folder)
+        return false;
+    /* Files that are named one by one may be the ranks of one job all the same. */
+    return run->rank == reference->rank || run->rank == UNKNOWN || reference->rank == UNKNOWN;
+}
+
 static void write_runs(struct json_writer *json, const struct page *page)
 {
     json_begin_array(json);
@@ -90,6 +100,7 @@ static void write_runs(struct json_writer *json, const struct page *page)
         json_begin_object(json);
         write_printable_member(json, "label", (*run)->label);
         json_write_integer_member(json, "reference", place_of_run(page->result, (*run)->reference));
+        json_write_flag_member(json, "isVariant", is_variant(*run));
         write_operands(json, page, *run);
         json_write_text(json, "ownerPairs");
         if ((*run)->reference)
@@ -106,8 +117,36 @@ static void write_runs(struct json_writer *json, const struct page *page)
 
 /* Panels */
 
+static bool has_band(const struct panel *panel)
+{
+    return panel->lines.count > 0 && panel->lines.items[0].role == LINE_IN_BAND;
+}
+
+/* A picture has a legend for each panel, and can give one colour to the highest of every band. A page has one
+ * legend, so each run that stands out of a band needs a colour of its own. The result is by run, with 0 for
+ * one that has none. The caller frees it. */
+static uint32_t *choose_run_colours(const struct page *page)
+{
+    uint32_t *colours = alloc_zeroed(page->result->shown.count, sizeof *colours);
+    /* The palette's first colour is too near the band's. */
+    size_t next = 1;
+    ARRAY_EACH (panel, page->figure->panels) {
+        ARRAY_EACH (line, panel->lines) {
+            if (line->role != LINE_LEVEL || colours[line->run] != 0)
+                continue;
+            if (!has_band(panel)) {
+                colours[line->run] = line->pen.colour;
+            } else if (next < PALETTE_SIZE) {
+                colours[line->run] = palette_colour(next);
+                next++;
+            }
+        }
+    }
+    return colours;
+}
+
 static void write_line(struct json_writer *json, const struct experiment_result *result,
-                       const struct line *line)
+                       const struct line *line, uint32_t colour)
 {
     json_begin_object(json);
     const struct curves *curves = &result->shown.items[line->run]->curves;
@@ -116,7 +155,7 @@ static void write_line(struct json_writer *json, const struct experiment_result 
     static const char *const roles[] = {
         [LINE_LEVEL] = "level", [LINE_RESERVED] = "reserved", [LINE_IN_BAND] = "band"};
     write_printable_member(json, "role", roles[line->role]);
-    json_write_integer_member(json, "colour", line->pen.colour);
+    json_write_integer_member(json, "colour", colour);
     json_write_flag_member(json, "isDashed", line->pen.dash != DASH_SOLID);
     json_write_integer_member(json, "offset", line->offset);
     json_end_object(json);
@@ -124,6 +163,7 @@ static void write_line(struct json_writer *json, const struct experiment_result 
 
 static void write_panels(struct json_writer *json, const struct page *page)
 {
+    uint32_t *colours = choose_run_colours(page);
     json_begin_array(json);
     ARRAY_EACH (panel, page->figure->panels) {
         json_begin_object(json);
@@ -134,12 +174,17 @@ static void write_panels(struct json_writer *json, const struct page *page)
         json_write_integer_member(json, "capacity", panel->capacity);
         json_write_text(json, "lines");
         json_begin_array(json);
-        ARRAY_EACH (line, panel->lines)
-            write_line(json, page->result, line);
+        ARRAY_EACH (line, panel->lines) {
+            if (!has_band(panel) || line->role == LINE_IN_BAND)
+                write_line(json, page->result, line, line->pen.colour);
+            else if (colours[line->run] != 0)
+                write_line(json, page->result, line, colours[line->run]);
+        }
         json_end_array(json);
         json_end_object(json);
     }
     json_end_array(json);
+    free(colours);
 }
 
 /* The whole */

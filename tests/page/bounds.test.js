@@ -3,7 +3,20 @@
 import assert from "node:assert/strict";
 import { copyFileSync, readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
-import { BLUE, chosen, click, drag, explain, FOLDER, open, pixelsOf, rowsOf, shell, tracepeak } from "./harness.js";
+import {
+    BLUE,
+    chosen,
+    click,
+    drag,
+    explain,
+    FOLDER,
+    open,
+    pixelsOf,
+    rowsOf,
+    shell,
+    spot,
+    tracepeak,
+} from "./harness.js";
 import { MIB, writeTrace } from "./synthetic.js";
 
 const LARGEST_PAGE = 5e6;
@@ -142,4 +155,31 @@ test("long names that differ only in their middle stay apart", async (t) => {
         rows.map((row) => row.change),
         [0, 0],
     );
+});
+
+test("after a spike among merged events the tip has the line's level, also once a key has zoomed", async (t) => {
+    // Each burst of 20 events is one range, and the pauses are too short to be moments.
+    writeTrace(`${FOLDER}/bursts.json`, (trace) => {
+        trace.allocate("aten::weights", 0, 100 * MIB, 1);
+        for (let burst = 2; burst <= 5700; burst++) {
+            for (let pair = 0; pair < 10; pair++) {
+                trace.memory(1000 * burst + 0.5 + pair, 40 * MIB, 2);
+                trace.memory(1000 * burst + 1 + pair, -40 * MIB, 2);
+            }
+        }
+        trace.memory(7e6, -100 * MIB, 1);
+    });
+    tracepeak("plot", "bursts.json", "-o", "bursts.html");
+    const page = await open(t, "bursts.html#from=1000000000&to=1004000000");
+    const tip = page.locator(".tip strong");
+    await page.mouse.move(...(await spot(page, 0.375)));
+    assert.equal(await tip.textContent(), "100.0 MiB");
+    await page.mouse.move(...(await spot(page, 0.5)));
+    assert.equal(await tip.textContent(), "140.0 MiB");
+
+    await page.mouse.move(...(await spot(page, 0.375)));
+    await page.keyboard.press("0");
+    assert.equal(await tip.textContent(), "140.0 MiB");
+    await page.getByRole("button", { name: "Roles" }).click();
+    assert.match(await page.locator(".legend").textContent(), /only the level is known/);
 });

@@ -35,7 +35,7 @@ async function assertShows(page, explained) {
 }
 
 async function suggested(page) {
-    return JSON.parse(shell(`${await page.locator("#details code").textContent()} --top 0 --format json`));
+    return JSON.parse(shell(`${await page.locator("#details code").textContent()} --format json`));
 }
 
 const cases = {
@@ -153,8 +153,7 @@ test("a spike just before a failed request can be chosen, and so can the request
         trace.allocate("aten::small", 10, MIB, 1);
         trace.allocate("aten::spike", 50000, 900 * MIB, 2);
         trace.memory(50005, -900 * MIB, 2);
-        const args = { "Device Type": 1, "Device Id": 0, Bytes: 999 * MIB, "Total Allocated": MIB };
-        trace.add({ ph: "i", name: "[OutOfMemory]", ts: 50010, args });
+        trace.fail(50010, 999 * MIB);
         trace.memory(100000, -MIB, 1);
     });
     tracepeak("plot", "near.json", "-o", "near.html");

@@ -12,7 +12,7 @@ function timeZooms() {
     const keys = [..."++++++++--------"];
     return keys.map((key) => {
         const start = performance.now();
-        document.getElementById("stage").dispatchEvent(new KeyboardEvent("keydown", { key }));
+        document.dispatchEvent(new KeyboardEvent("keydown", { key }));
         paint();
         return performance.now() - start;
     });

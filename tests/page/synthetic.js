@@ -1,4 +1,4 @@
-// Writes synthetic traces of one GPU. Times are microseconds.
+// Writes synthetic traces. Times are microseconds.
 
 import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
@@ -11,6 +11,7 @@ class Recorder {
         this.waiting = [];
         this.total = 0;
         this.pid = 1;
+        this.device = { "Device Type": 1, "Device Id": 0 };
     }
 
     add(event) {
@@ -29,10 +30,21 @@ class Recorder {
         this.add({ ph: "X", cat, name, ts, dur });
     }
 
+    /** Later events are on that GPU, or for -1 on the CPU, which holds nothing yet. */
+    switchTo(id) {
+        this.device = { "Device Type": id < 0 ? 0 : 1, "Device Id": id };
+        this.total = 0;
+    }
+
+    fail(ts, bytes) {
+        const totals = { "Total Allocated": this.total, "Total Reserved": this.total + 7 * MIB };
+        this.add({ ph: "i", name: "[OutOfMemory]", ts, args: { ...this.device, Bytes: bytes, ...totals } });
+    }
+
     /** A free has negative bytes. */
     memory(ts, bytes, address) {
         this.total += bytes;
-        const args = { "Device Type": 1, "Device Id": 0, Addr: address, Bytes: bytes, "Total Allocated": this.total };
+        const args = { ...this.device, Addr: address, Bytes: bytes, "Total Allocated": this.total };
         this.add({ ph: "i", name: "[memory]", ts, args });
     }
 
@@ -57,5 +69,23 @@ export function writePeak(path, bytes) {
     writeTrace(path, (trace) => {
         trace.allocate("aten::mm", 10, bytes, 1);
         trace.memory(20, -bytes, 1);
+    });
+}
+
+/** Its first GPU, its second and its CPU peak at those MiB, as far as they are given. */
+export function writeDevices(path, { gpu, second, cpu, fails }) {
+    writeTrace(path, (trace) => {
+        for (const [id, mebibytes] of [
+            [0, gpu],
+            [1, second],
+            [-1, cpu],
+        ].filter(([, size]) => size)) {
+            trace.switchTo(id);
+            trace.allocate("aten::mm", 20 + 2 * id, mebibytes * MIB, 2 + id);
+            if (fails && id === 0) {
+                trace.fail(30, 9000 * MIB);
+            }
+            trace.memory(50 + id, -mebibytes * MIB, 2 + id);
+        }
     });
 }

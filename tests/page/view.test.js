@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BLUE, chosen, click, drag, fragmentAfter, GREEN, open, ORANGE, pixelsOf } from "./harness.js";
-import { RED, SAMPLES, spot, tracepeak } from "./harness.js";
+import { FOLDER, RED, SAMPLES, spot, tracepeak } from "./harness.js";
+import { writeDevices } from "./synthetic.js";
 
 const RUNS = ["fp32", "mixed"].map((folder) => `${SAMPLES}/${folder}/synthetic-gpu.json.gz`);
 
@@ -120,4 +121,81 @@ test("on a dark phone nothing is wider than the screen, and a tap chooses", asyn
     assert.notEqual((await chosen(page)).time, peak.time);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
     assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(20, 23, 28)");
+});
+
+test("a double click on a caption does not bring back a hidden run", async (t) => {
+    const page = await open(t, "two.html");
+    await click(page, 0.3);
+    await page.getByLabel(/^mixed/).click();
+    const shown = await page.locator("aside").textContent();
+    await page.locator(".caption").first().dblclick();
+    assert.equal(await page.locator("aside").textContent(), shown);
+});
+
+test("the zoom stays on the runs in sight, and on the same events on another axis", async (t) => {
+    const page = await open(t, "two.html#series=0");
+    await fragmentAfter(page, () => drag(page, 0.9, 0.99));
+    await fragmentAfter(page, () => page.getByLabel(/^fp32/).click());
+    assert.ok((await pixelsOf(page, ORANGE)).length > 100);
+
+    const before = await fragmentAfter(page, () => page.keyboard.press("Shift+ArrowLeft"));
+    const bySteps = await fragmentAfter(page, () => page.getByRole("button", { name: "Step" }).click());
+    assert.ok(bySteps.to - bySteps.from < 1);
+    const after = await fragmentAfter(page, () => page.getByRole("button", { name: "Time" }).click());
+    assert.ok(Math.abs(after.from / before.from - 1) < 0.01 && Math.abs(after.to / before.to - 1) < 0.01);
+});
+
+test("an owner stays under the pointer when it opens and another closes", async (t) => {
+    tracepeak("plot", `${SAMPLES}/baseline/transformer.json.gz`, "-o", "owners.html");
+    const page = await open(t, "owners.html", { viewport: { width: 800, height: 400 } });
+    const owners = page.locator(".owners button");
+    await owners.first().click();
+    await owners.nth(1).evaluate((owner) => owner.scrollIntoView({ block: "center" }));
+    const before = await owners.nth(1).boundingBox();
+    await owners.nth(1).click();
+    assert.ok(Math.abs((await owners.nth(1).boundingBox()).y - before.y) < 2);
+});
+
+test("the GPUs of one run have a legend", async (t) => {
+    writeDevices(`${FOLDER}/gpus.json`, { gpu: 100, second: 300 });
+    tracepeak("plot", "gpus.json", "-o", "gpus.html");
+    const legend = await (await open(t, "gpus.html")).locator(".caption .device").allTextContents();
+    assert.deepEqual(legend, ["cuda:0 100.0 MiB", "cuda:1 300.0 MiB"]);
+});
+
+/** `unusual` has the ranks that differ from the rest. */
+function openJob(t, name, count, unusual, ...options) {
+    for (let rank = 0; rank < count; rank++) {
+        writeDevices(`${FOLDER}/${name}/rank${rank}.json`, { gpu: 100 + rank, cpu: 10, ...unusual[rank] });
+    }
+    tracepeak("plot", name, "--ranks", ...options, "-o", `${name}.html`);
+    return open(t, `${name}.html`);
+}
+
+test("the highest rank on each axis has the colour that the legend gives it", async (t) => {
+    const page = await openJob(t, "colours", 16, { 3: { gpu: 500 }, 9: { cpu: 90 } });
+    for (const [chart, rank] of [3, 9].entries()) {
+        const swatch = page.locator(".runs label", { has: page.locator(`#run-${rank}`) }).locator(".swatch");
+        const colour = await swatch.evaluate((made) => made.style.backgroundColor.match(/\d+/g).map(Number));
+        assert.ok((await pixelsOf(page, colour, chart)).filter(([, down]) => down < 0.3).length > 100);
+        assert.equal((await pixelsOf(page, colour, 1 - chart)).length, 0);
+    }
+});
+
+test("a job opens on its worst rank", async (t) => {
+    const level = async (...job) => (await openJob(t, ...job)).locator("#level").textContent();
+    assert.equal(await level("first", 4, { 0: { gpu: 500 } }), "500.0 MiB");
+    assert.equal(await level("split", 4, { 2: { gpu: 500 } }, "--split", "run"), "500.0 MiB");
+    assert.equal(await level("failed", 4, { 1: { gpu: 50, fails: true } }), "50.00 MiB");
+});
+
+test("Tab passes a long list of runs in one step, and arrows move in it", async (t) => {
+    const page = await openJob(t, "long", 16, {});
+    const focused = () => page.evaluate(() => document.activeElement.id);
+    await page.locator("#show-one").focus();
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("ArrowLeft");
+    assert.equal(await focused(), "run-14");
+    await page.keyboard.press("Tab");
+    assert.equal(await focused(), "stage");
 });

@@ -3,7 +3,7 @@
 import { drawLevelAxis, drawPlaceAxis, drawRule, xOf, yOf } from "./axes.js";
 import { drawLine, drawReserved, drawRoles } from "./curves.js";
 import { cssColour, element, formatBytes, swatch, themeColour } from "./format.js";
-import { placesOf, showsReserved, eventRangesBetween } from "./series.js";
+import { peakOf, placesOf, showsReserved, eventRangesBetween } from "./series.js";
 import { chosenMoment, counterpartOf, shownSeries, visibleRange } from "./view.js";
 
 /** Of more series, only the chosen one and its counterpart are drawn as areas. */
@@ -234,6 +234,24 @@ function clearedContext(canvas) {
 }
 
 /**
+ * The list of runs gives each one colour, so a run's several devices on one chart are told apart here.
+ * @param {Chart} chart
+ * @param {RunData} run
+ */
+function deviceLegend(chart, run) {
+    const devices = chart.series.filter((series) => series.run === run && series.line.role !== "band");
+    if (devices.length < 2) {
+        return [];
+    }
+    return devices.map((series) => {
+        const style = `border-top: 2px ${series.line.isDashed ? "dashed" : "solid"} ${colourOf(series)}`;
+        const name = devices.length < chart.series.length ? nameOf(series) : series.device.name;
+        const peak = element("span", { class: "muted figure" }, formatBytes(peakOf(series)));
+        return element("span", { class: "device" }, element("span", { class: "sample", style }), `${name} `, peak);
+    });
+}
+
+/**
  * @param {Explorer} explorer
  * @param {Chart} chart
  */
@@ -285,6 +303,7 @@ function drawChart(explorer, chart) {
     chart.caption.replaceChildren(
         element("strong", {}, title),
         element("span", { class: "muted" }, remarks.filter(Boolean).join("; ")),
+        ...deviceLegend(chart, stepped.run),
     );
 }
 

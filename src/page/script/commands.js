@@ -17,7 +17,7 @@ function windowOptions(from, to) {
  */
 export function explainCommand(series, place) {
     const { hasClock, isWhole, end } = series.run.data;
-    const command = `tracepeak explain${series.run.operands} --device ${series.device.word}`;
+    const command = `tracepeak explain${series.run.operands} --device ${series.device.word} --top 0`;
     const isFirstFailure = place === series.device.failures[0];
     const isNamed = isFirstFailure || place === series.peak;
     if (!hasClock && !(isWhole && isNamed)) {

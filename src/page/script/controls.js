@@ -5,7 +5,8 @@ import { plotCommand } from "./commands.js";
 import { isPastResolution } from "./curves.js";
 import { button, cssColour, element, formatBytes, swatch, themeColour } from "./format.js";
 import { goToEventRange, panBy, zoomBy } from "./pointer.js";
-import { OLDER_ROW } from "./rows.js";
+import { OLDER_ROW, unaccountedOf } from "./rows.js";
+import { peakOf } from "./series.js";
 import { chosenMoment, possibleAxes, shownSeries } from "./view.js";
 
 /**
@@ -29,7 +30,7 @@ export function showToolbar(explorer, holder) {
     const tool = (id, label, title, action) => button(label, action, { id, title, "aria-label": title });
     const axisNames = { time: "Time", step: "Step", events: "Allocations" };
     const axes = possibleAxes(page).map((axis) =>
-        choice(`axis-${axis}`, axisNames[axis], axis === view.axis, { axis, zoom: null }),
+        choice(`axis-${axis}`, axisNames[axis], axis === view.axis, { axis }),
     );
 
     const forms = [
@@ -51,33 +52,38 @@ export function showToolbar(explorer, holder) {
 }
 
 /**
- * One run must stay in sight. The one that is explained is then among those that do.
- * @param {Explorer} explorer
- * @param {Set<number>} hidden
- */
-function hideRuns(explorer, hidden) {
-    if (hidden.has(chosenMoment(explorer).series.runPlace)) {
-        const left = explorer.all.findIndex((series) => !hidden.has(series.runPlace));
-        explorer.update({ hidden, series: left, eventRange: null, owner: null });
-    } else {
-        explorer.update({ hidden });
-    }
-}
-
-/**
  * @param {Explorer} explorer
  * @param {Series} series the highest of its run on the first axis that has the run
+ * @param {Series} coloured the one whose colour stands for the run
  */
-function runSwitch(explorer, series) {
+function runSwitch(explorer, series, coloured) {
     const box = element("input", { type: "checkbox", id: `run-${series.runPlace}` });
     box.checked = !explorer.view.hidden.has(series.runPlace);
     box.disabled = shownSeries(explorer).every((other) => other.run === series.run);
     box.addEventListener("change", () => {
         const others = [...explorer.view.hidden].filter((run) => run !== series.runPlace);
-        hideRuns(explorer, new Set(box.checked ? others : [...others, series.runPlace]));
+        explorer.update({ hidden: new Set(box.checked ? others : [...others, series.runPlace]) });
     });
-    const peak = element("span", { class: "muted" }, formatBytes(series.eventRanges[series.peak].level));
-    return element("label", {}, box, runSwatch(series), element("span", { class: "label" }, series.run.label), peak);
+    const peak = element("span", { class: "muted" }, formatBytes(peakOf(series)));
+    return element("label", {}, box, runSwatch(coloured), element("span", { class: "label" }, series.run.label), peak);
+}
+
+/**
+ * Tab then passes the boxes in one step, and the arrow keys move among them.
+ * @param {HTMLInputElement[]} boxes
+ */
+function makeOneTabStop(boxes) {
+    /** @type {Record<string, number>} */
+    const steps = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+    boxes.forEach((box, place) => {
+        box.tabIndex = place === 0 ? 0 : -1;
+        box.addEventListener("keydown", (event) => {
+            if (event.key in steps) {
+                event.preventDefault();
+                boxes.at((place + steps[event.key]) % boxes.length)?.focus();
+            }
+        });
+    });
 }
 
 /**
@@ -89,24 +95,33 @@ export function showRuns(explorer, holder) {
     const leaders = new Map();
     for (const series of explorer.all) {
         const leader = leaders.get(series.run) ?? series;
-        const isHigher =
-            series.panel === leader.panel &&
-            series.eventRanges[series.peak].level > leader.eventRanges[leader.peak].level;
+        const isHigher = series.panel === leader.panel && peakOf(series) > peakOf(leader);
         leaders.set(series.run, isHigher ? series : leader);
     }
     holder.hidden = leaders.size < 2;
     holder.classList.toggle("many", leaders.size > 16);
-    const inBand = [...leaders.values()].filter((series) => series.line.role === "band");
-    const standingOut = [...leaders.values()].filter((series) => series.line.role !== "band");
-    holder.replaceChildren(...[...standingOut, ...inBand].map((series) => runSwitch(explorer, series)));
+    // A run can be part of the band on one axis, and have a line of its own on another.
+    const lines = explorer.all.filter((series) => series.line.role !== "band");
+    const standingOut = [];
+    const inBand = [];
+    for (const leader of leaders.values()) {
+        const line = [leader, ...lines].find((series) => series.run === leader.run && series.line.role !== "band");
+        if (line) {
+            standingOut.push(runSwitch(explorer, leader, line));
+        } else {
+            inBand.push(runSwitch(explorer, leader, leader));
+        }
+    }
+    holder.replaceChildren(...standingOut, ...inBand);
     if (leaders.size > 4) {
+        makeOneTabStop([...holder.querySelectorAll("input")].filter((box) => !box.disabled));
         const others = explorer.page.runs
             .map((_, run) => run)
             .filter((run) => run !== chosenMoment(explorer).series.runPlace);
         holder.prepend(
             buttonGroup("Runs", [
-                button("All", () => hideRuns(explorer, new Set()), { id: "show-all" }),
-                button("Only the chosen", () => hideRuns(explorer, new Set(others)), { id: "show-one" }),
+                button("All", () => explorer.update({ hidden: new Set() }), { id: "show-all" }),
+                button("Only the chosen", () => explorer.update({ hidden: new Set(others) }), { id: "show-one" }),
             ]),
         );
     }
@@ -186,6 +201,9 @@ export function showRoleLegend(explorer, holder) {
     const entries = roles.map((role) => element("span", {}, swatch(cssColour(role.colour)), role.name));
     if (eventRanges.some((eventRange) => eventRange.older > 0)) {
         entries.unshift(element("span", {}, swatch(themeColour("older")), OLDER_ROW));
+    }
+    if (eventRanges.some((eventRange) => eventRange.last !== eventRange.level || unaccountedOf(eventRange) > 0)) {
+        entries.push(element("span", {}, swatch(themeColour("grid")), "(only the level is known)"));
     }
     holder.replaceChildren(...entries);
 }

@@ -36,6 +36,8 @@ interface RunData {
     label: string;
     /** The place of the run that it is compared with, or -1. */
     reference: number;
+    /** It is another version of its reference, and not another rank of the same job. */
+    isVariant: boolean;
     /** Each owner that the reference has too, by its text in either run. Null if their owners do not compare. */
     ownerPairs: [own: number, reference: number][] | null;
     /** The words, each after a space, that make a command read this run again. */

@@ -127,8 +127,15 @@ function ownerTableRows(explorer, row, level, hasReference) {
         return [tableRow(row, row.name, level, hasReference)];
     }
     const isOpen = explorer.view.owner === owner;
-    const toggle = () => explorer.update({ owner: isOpen ? null : owner });
-    const opener = button(row.name, toggle, { id: `owner-${owner}`, "aria-expanded": String(isOpen) });
+    const id = `owner-${owner}`;
+    const heightOnScreen = () => document.getElementById(id)?.getBoundingClientRect().top ?? 0;
+    const toggle = () => {
+        // An owner above that closes would take this one away from under the pointer.
+        const before = heightOnScreen();
+        explorer.update({ owner: isOpen ? null : owner });
+        scrollBy(0, heightOnScreen() - before);
+    };
+    const opener = button(row.name, toggle, { id, "aria-expanded": String(isOpen) });
     const rows = [tableRow(row, opener, level, hasReference)];
     return isOpen ? [...rows, openedOwner(explorer, row, owner)] : rows;
 }

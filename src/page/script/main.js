@@ -7,7 +7,7 @@ import { showDetails } from "./details.js";
 import { darkScheme, element } from "./format.js";
 import { listenToPointer } from "./pointer.js";
 import { decodeSeries } from "./series.js";
-import { readFragment, writeFragment } from "./view.js";
+import { changeView, readFragment, writeFragment } from "./view.js";
 
 function makeParts() {
     const stageLabel =
@@ -37,6 +37,7 @@ function start() {
         charts = showCharts(explorer, parts.charts, charts);
         parts.axisName.textContent = placeAxisName(charts[0].frame);
         showResolution(explorer, parts.resolution, charts);
+        refreshTip();
     };
     const showAll = () => {
         // The elements are made anew, and the keyboard must not lose its place.
@@ -52,7 +53,7 @@ function start() {
     };
     /** @param {Partial<View>} change */
     const update = (change) => {
-        Object.assign(explorer.view, change);
+        changeView(explorer, change);
         const changesOnlyCharts = Object.keys(change).every((key) => key === "zoom");
         if (changesOnlyCharts) {
             drawCharts();
@@ -66,7 +67,9 @@ function start() {
     /** @type {Explorer} */
     const explorer = { page, all: decodeSeries(page), view: /** @type {View} */ ({}), update };
 
-    let help = "Drag to zoom, with Shift to pan. Click a moment to see what is live then. Keys: ← → + − 0 p.";
+    let help =
+        "Drag to zoom, with Shift to pan. Click a moment to see what is live then. " +
+        "Keys: ← → choose a moment, + − zoom, 0 resets, p goes to the peak.";
     if (matchMedia("(hover: none)").matches) {
         help = "Drag sideways to zoom. Tap a moment to see what is live then.";
     }
@@ -78,7 +81,7 @@ function start() {
             element("section", { class: "charts" }, ...left, element("p", { class: "muted help" }, help)),
             element("aside", { "aria-label": "What is live at the chosen moment" }, parts.chooser, parts.details),
         );
-    listenToPointer(explorer, parts.stage, () => charts);
+    const refreshTip = listenToPointer(explorer, parts.stage, () => charts);
 
     const showAddress = () => {
         readFragment(explorer);

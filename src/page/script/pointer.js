@@ -2,7 +2,7 @@
 
 import { placeAt, yOf } from "./axes.js";
 import { nameOf, runSwatch } from "./charts.js";
-import { element, formatBytes, formatChange, formatMoment } from "./format.js";
+import { element, formatAmount, formatBytes, formatChange, formatMoment } from "./format.js";
 import { clamp, endOf, pickEventRange, placesOf, showsReserved } from "./series.js";
 import { chosenMoment, fitZoom, visibleRange } from "./view.js";
 
@@ -89,10 +89,28 @@ function takeKey(explorer, event) {
         0: () => explorer.update({ zoom: null }),
         p: () => goToEventRange(explorer, chosenMoment(explorer).series.peak),
     };
-    if (event.key in actions && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    // A list and a table that scrolls have their own use for keys.
+    const isTaken =
+        event.defaultPrevented || (event.target instanceof Element && event.target.matches("select, .scroller"));
+    if (event.key in actions && !isTaken && !event.ctrlKey && !event.metaKey && !event.altKey) {
         event.preventDefault();
         actions[event.key]();
     }
+}
+
+/**
+ * Where the pointer stands to an event range. Its moment is only its highest level: the line after it has its last, and
+ * within it only the lowest and the highest are known.
+ * @param {Places} places
+ * @param {number} at
+ * @param {number} reach
+ * @returns {Pointed["where"]}
+ */
+function whereIn(places, at, reach) {
+    if (at + reach < places.from || Math.abs(places.at - at) <= reach) {
+        return "moment";
+    }
+    return at > places.to ? "after" : "within";
 }
 
 /**
@@ -100,6 +118,7 @@ function takeKey(explorer, event) {
  * reach, unless the cross of a failed request is nearer.
  * @param {Chart} chart
  * @param {{x: number, y: number}} spot
+ * @returns {Pointed[]}
  */
 function momentsUnder({ frame, series: allSeries }, { x, y }) {
     const at = placeAt(frame, x);
@@ -113,12 +132,18 @@ function momentsUnder({ frame, series: allSeries }, { x, y }) {
     const moments = allSeries.filter(isRecorded).map((series) => {
         const places = placesOf(series, frame.axis);
         const failures = series.device.failures.filter((failure) => Math.abs(places[failure].at - at) <= reach);
-        const candidates = [...failures, pickEventRange(series, frame.axis, at, reach)].map((place) => ({
-            series,
-            place,
-            distance: Math.abs(yOf(frame, series.eventRanges[place].level - series.line.offset) - y),
-            isEarlier: places[place].to < at - reach,
-        }));
+        const candidates = [...failures, pickEventRange(series, frame.axis, at, reach)].map((place) => {
+            const where = whereIn(places[place], at, reach);
+            const { level, last } = series.eventRanges[place];
+            const drawn = where === "after" ? last : level;
+            return {
+                series,
+                place,
+                where,
+                level: drawn,
+                distance: Math.abs(yOf(frame, drawn - series.line.offset) - y),
+            };
+        });
         return candidates.reduce((best, next) => (next.distance < best.distance ? next : best));
     });
     return moments.sort((first, second) => first.distance - second.distance);
@@ -126,13 +151,13 @@ function momentsUnder({ frame, series: allSeries }, { x, y }) {
 
 /**
  * What the chart draws of the moment besides its level.
- * @param {Series} series
- * @param {EventRange} eventRange
+ * @param {Pointed} pointed
  */
-function otherLevels(series, eventRange) {
+function otherLevels({ series, place, level }) {
+    const eventRange = series.eventRanges[place];
     const texts = [];
     if (series.line.offset !== 0) {
-        texts.push(`${formatChange(eventRange.level - series.line.offset)} from the baseline`);
+        texts.push(`${formatChange(level - series.line.offset)} from the baseline`);
     }
     if (showsReserved(series) && eventRange.reserved > 0) {
         texts.push(`${eventRange.events > 1 ? "up to " : ""}${formatBytes(eventRange.reserved)} reserved`);
@@ -141,23 +166,29 @@ function otherLevels(series, eventRange) {
 }
 
 /**
- * @param {{series: Series, place: number, isEarlier: boolean}} moment
+ * @param {Pointed} pointed
  * @param {boolean} namesDevice
  */
-function tipRow({ series, place, isEarlier }, namesDevice) {
+function tipRow(pointed, namesDevice) {
+    const { series, place, where } = pointed;
     const eventRange = series.eventRanges[place];
     const { hasClock, texts } = series.run.data;
-    const time = hasClock ? `${isEarlier ? "last set at " : ""}${formatMoment(eventRange.time)}` : "";
-    const when = [time, texts[eventRange.phase]].filter(Boolean).join(", ");
-    const level = element(
-        "strong",
-        { "data-bytes": String(eventRange.level), "data-time": String(eventRange.time) },
-        formatBytes(eventRange.level),
-    );
+    const isOfMoment = pointed.level === eventRange.level;
+    const time = isOfMoment ? eventRange.time : eventRange.to;
+    let size = formatBytes(pointed.level);
+    let remarks = [
+        hasClock ? `${where === "after" ? "last set at " : ""}${formatMoment(time)}` : "",
+        isOfMoment ? texts[eventRange.phase] : "",
+    ];
+    if (where === "within") {
+        size = `${formatBytes(eventRange.lowest)} to ${size}`;
+        remarks = [`over ${formatAmount(eventRange.events, "event")}`];
+    }
+    const level = element("strong", { "data-bytes": String(pointed.level), "data-time": String(time) }, size);
     const name = element("span", {}, runSwatch(series), namesDevice ? nameOf(series) : series.run.label);
     const failure = series.device.failures.includes(place) ? "; out of memory" : "";
-    const remark = element("span", { class: "muted" }, when + failure);
-    return element("div", {}, name, level, ...otherLevels(series, eventRange), remark);
+    const remark = element("span", { class: "muted" }, remarks.filter(Boolean).join(", ") + failure);
+    return element("div", {}, name, level, ...otherLevels(pointed), remark);
 }
 
 /**
@@ -216,6 +247,7 @@ function spotIn({ canvas, frame }, event) {
  * @param {Explorer} explorer
  * @param {HTMLElement} stage it holds the charts, and gets the tip and the marker of a drag
  * @param {() => Chart[]} currentCharts
+ * @returns {() => void} what to call when the charts have been drawn again, so that the tip tells of the new ones
  */
 export function listenToPointer(explorer, stage, currentCharts) {
     const tip = element("div", { class: "tip", hidden: "" });
@@ -225,6 +257,8 @@ export function listenToPointer(explorer, stage, currentCharts) {
     let press = null;
     /** @type {Partial<View>[]} what was chosen before each of the last two clicks, which a double click restores */
     let earlierChoices = [];
+    /** @type {PointerEvent | null} the latest move, while the pointer hovers */
+    let hover = null;
     const chartAt = (/** @type {Event} */ event) => currentCharts().find((chart) => chart.canvas === event.target);
     /** @type {(from: number, to: number) => void} */
     const mark = (from, to) => {
@@ -234,8 +268,18 @@ export function listenToPointer(explorer, stage, currentCharts) {
     };
     const leave = () => {
         press = null;
+        hover = null;
         tip.hidden = true;
         marker.hidden = true;
+    };
+    const refreshTip = () => {
+        const chart = hover && chartAt(hover);
+        tip.hidden = true;
+        if (hover && chart) {
+            // By role, each run has a chart of its own, and the tip still has all.
+            const alike = currentCharts().filter((other) => other.panel === chart.panel);
+            showTip(tip, { ...chart, series: alike.flatMap((other) => other.series) }, spotIn(chart, hover));
+        }
     };
 
     stage.addEventListener("pointerdown", (event) => {
@@ -257,12 +301,8 @@ export function listenToPointer(explorer, stage, currentCharts) {
             explorer.update({ zoom: fitZoom(explorer, chart.frame.from + shift, chart.frame.to + shift) });
         }
         mark(press && !press.pans ? press.x : spot.x, spot.x);
-        tip.hidden = true;
-        if (!press) {
-            // By role, each run has a chart of its own, and the tip still has all.
-            const alike = currentCharts().filter((other) => other.panel === chart.panel);
-            showTip(tip, { ...chart, series: alike.flatMap((other) => other.series) }, spot);
-        }
+        hover = press ? null : event;
+        refreshTip();
     });
     stage.addEventListener("pointerup", (event) => {
         const ended = press;
@@ -288,6 +328,11 @@ export function listenToPointer(explorer, stage, currentCharts) {
     });
     stage.addEventListener("pointerleave", leave);
     stage.addEventListener("pointercancel", leave);
-    stage.addEventListener("dblclick", () => explorer.update({ ...earlierChoices[0], zoom: null }));
-    stage.addEventListener("keydown", (event) => takeKey(explorer, event));
+    stage.addEventListener("dblclick", (event) => {
+        if (chartAt(event)) {
+            explorer.update({ ...earlierChoices[0], zoom: null });
+        }
+    });
+    document.addEventListener("keydown", (event) => takeKey(explorer, event));
+    return refreshTip;
 }

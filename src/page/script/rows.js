@@ -13,7 +13,7 @@ export function sumOf(sizes) {
  * What the totals have that no block accounts for.
  * @param {EventRange} eventRange
  */
-function unaccountedOf(eventRange) {
+export function unaccountedOf(eventRange) {
     return eventRange.level - eventRange.older - sumOf(eventRange.roles);
 }
 

@@ -144,6 +144,34 @@ export function endOf(series, axis) {
 }
 
 /**
+ * The place on one axis that stands for a place on another. It is exact at the series' moments, and in proportion
+ * between them.
+ * @param {Series} series
+ * @param {number} place
+ * @param {Axis} from
+ * @param {Axis} to
+ */
+export function convertPlace(series, place, from, to) {
+    const before = Math.max(countLeading(placesOf(series, from), ({ at }) => at <= place) - 1, 0);
+    const around = (/** @type {Axis} */ axis) => {
+        const places = placesOf(series, axis);
+        return {
+            start: places[before].at,
+            width: (places.at(before + 1)?.at ?? endOf(series, axis)) - places[before].at,
+        };
+    };
+    const given = around(from);
+    const wanted = around(to);
+    const part = given.width > 0 ? clamp((place - given.start) / given.width, 0, 1) : 0;
+    return wanted.start + part * wanted.width;
+}
+
+/** @param {Series} series */
+export function peakOf(series) {
+    return series.eventRanges[series.peak].level;
+}
+
+/**
  * The first and the last of the event ranges that show between two places, with the one that leads into them.
  * @param {Series} series
  * @param {Axis} axis

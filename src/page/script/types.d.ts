@@ -42,6 +42,18 @@ interface Series {
     panel: PanelData;
 }
 
+/** What a series has under the pointer. */
+interface Pointed {
+    series: Series;
+    /** Of the event range that a click would choose. */
+    place: number;
+    where: "moment" | "within" | "after";
+    /** As it is drawn there. */
+    level: number;
+    /** From the pointer, in pixels. */
+    distance: number;
+}
+
 interface View {
     axis: Axis;
     /** Null shows all. */

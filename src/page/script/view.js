@@ -1,6 +1,6 @@
 // What the reader has chosen to see, and how that is kept in the address's fragment.
 
-import { clamp, endOf, placesOf } from "./series.js";
+import { clamp, convertPlace, endOf, peakOf, placesOf } from "./series.js";
 
 /**
  * @param {PageData} page
@@ -89,15 +89,52 @@ function isAccelerator(series) {
 }
 
 /**
- * The series that a page opens on: of those on its first axis that have a reference, or else of all there, the highest.
- * @param {Series[]} all
+ * The series that the reader most likely came for: one that ran out of memory, or else the highest on the first kind of
+ * device. A reference is only what variants are compared with, but any rank of a job can be the worst.
+ * @param {Series[]} shown
  */
-function firstSeries(all) {
-    const onFirstAxis = all.filter((series) => series.panel === all[0].panel);
-    const compared = onFirstAxis.filter((series) => series.run.reference >= 0);
-    const peakOf = (/** @type {Series} */ series) => series.eventRanges[series.peak].level;
-    const candidates = compared.length > 0 ? compared : onFirstAxis;
-    return all.indexOf(candidates.reduce((best, next) => (peakOf(next) > peakOf(best) ? next : best)));
+function worstSeries(shown) {
+    const [first] = shown;
+    /** @type {((series: Series) => boolean)[]} */
+    const preferences = [
+        (series) => series.run.isVariant,
+        (series) => series.device.failures.length > 0,
+        (series) =>
+            series.panel === first.panel ||
+            series.device.name === first.device.name ||
+            (isAccelerator(series) && isAccelerator(first)),
+    ];
+    let candidates = shown;
+    for (const isPreferred of preferences) {
+        if (candidates.some(isPreferred)) {
+            candidates = candidates.filter(isPreferred);
+        }
+    }
+    return candidates.reduce((best, next) => (peakOf(next) > peakOf(best) ? next : best));
+}
+
+/**
+ * Changes the view, and keeps its parts in agreement: the run that is explained is in sight, and the zoom shows a part of
+ * the runs in sight, which is the same part on another axis.
+ * @param {Explorer} explorer
+ * @param {Partial<View>} change
+ */
+export function changeView(explorer, change) {
+    const { all, view } = explorer;
+    const oldAxis = view.axis;
+    Object.assign(view, change);
+    const shown = shownSeries(explorer);
+    if (!shown.includes(all[view.series])) {
+        Object.assign(view, { series: all.indexOf(worstSeries(shown)), eventRange: null, owner: null });
+    }
+    if (view.zoom && view.axis !== oldAxis) {
+        const { from, to } = view.zoom;
+        const guide = [all[view.series], ...shown].find((series) => endOf(series, oldAxis) > from) ?? shown[0];
+        const convert = (/** @type {number} */ place) => convertPlace(guide, place, oldAxis, view.axis);
+        view.zoom = fitZoom(explorer, convert(from), convert(to));
+    } else if (view.zoom && change.hidden) {
+        view.zoom = fitZoom(explorer, view.zoom.from, view.zoom.to);
+    }
 }
 
 /**
@@ -111,7 +148,7 @@ export function readFragment(explorer) {
     const placeIn = (text, count) =>
         text !== null && /^\d+$/.test(text) && Number(text) < count ? Number(text) : null;
 
-    const series = placeIn(fields.get("series"), all.length) ?? firstSeries(all);
+    const series = placeIn(fields.get("series"), all.length) ?? all.indexOf(worstSeries(all));
     const hidden = new Set(
         (fields.get("hide") ?? "").split(",").flatMap((run) => placeIn(run, page.runs.length) ?? []),
     );
