@@ -1,5 +1,6 @@
 #include "memory/samples.h"
 
+#include "base/map.h"
 #include "base/order.h"
 #include "blocks/replay.h"
 #include "model/levels.h"
@@ -16,7 +17,8 @@ struct splitter {
     event_range_list *ranges; /* NULL for a device that is not shown */
     int64_t most_events;
     int64_t longest;
-    size_t failures_left;
+    int64_t failures_to_come;
+    size_t room_for_failures; /* besides the last */
     struct event_range latest_event;
     struct event_range before_latest; /* the last range as it was, if that event joined it */
 };
@@ -77,9 +79,11 @@ static void add_change(struct splitter *splitter, const struct change *change, s
         return;
     }
     if (change->kind == CHANGE_FAILED) {
-        if (splitter->failures_left == 0)
+        splitter->failures_to_come--;
+        if (splitter->room_for_failures > 0)
+            splitter->room_for_failures--;
+        else if (splitter->failures_to_come != 0)
             return;
-        splitter->failures_left--;
         next.is_failure = true;
     }
     next.events = 1;
@@ -131,7 +135,7 @@ static size_t failures_for_each_device(const struct summary *summary)
     ARRAY_EACH (device, summary->devices)
         if (device->failures > 0)
             failing++;
-    return MAXIMUM(MOST_KEPT_FAILURES / MAXIMUM(failing, 1), 1);
+    return MAXIMUM(MOST_KEPT_FAILURES / MAXIMUM(failing, 1), 2);
 }
 
 /* Fills one empty list of `ranges` for each device of the summary. They have about `most` in all, and never
@@ -156,7 +160,8 @@ static void event_ranges_measure(struct trace *trace, struct window window, cons
             .ranges = &ranges[i],
             .most_events = device->events <= 2 * half ? 1 : device->events / half + 1,
             .longest = (drawn.to - drawn.from) / half + 1,
-            .failures_left = failures,
+            .failures_to_come = device->failures,
+            .room_for_failures = failures - 1,
         };
         *ARRAY_PUSH(ranges[i]) = range_of_one_moment(&levels, device->number, drawn.from - origin);
     }
@@ -206,6 +211,7 @@ struct sampler {
     struct device_sampler *devices; /* by the trace's number */
     size_t most_blocks;             /* for each of them */
     uint32_t *op_texts;             /* by site: the text of its operator plus 1, or 0 until it has a block */
+    struct map frame_numbers;       /* from a caller and a text to their place in the samples' `frames` */
     frame_list frames;              /* scratch space */
     struct buffer scratch;
 };
@@ -217,8 +223,7 @@ unsigned samples_wants(void)
 
 /* Blocks */
 
-/* Gives the owner and the operator of the block that was just born their texts, and keeps its stack if it is
- * the owner's largest so far. */
+/* Gives the owner and the operator of the block that was just born their texts. */
 static void add_birth(struct sampler *sampler, uint32_t number)
 {
     struct samples *samples = sampler->samples;
@@ -238,18 +243,30 @@ static void add_birth(struct sampler *sampler, uint32_t number)
     if (op != NAME_NONE && sampler->op_texts[block->location.site] == 0)
         sampler->op_texts[block->location.site] =
             1 + names_add(&samples->texts, names_slice(&sites->trace->names, op));
+}
 
-    while (samples->stacks.count <= owner->text)
-        *ARRAY_PUSH(samples->stacks) = (struct owner_stack){0};
-    struct owner_stack *stack = &samples->stacks.items[owner->text];
-    if (block->size <= stack->size)
-        return;
-    stack->size = block->size;
-    stack->frames.count = 0;
-    sites_list_frames(sites, block->location, &sampler->frames);
-    ARRAY_EACH (frame, sampler->frames)
-        if (frame->kind != FRAME_STEP && !pytorch_is_start_up_frame(frame->name.data))
-            *ARRAY_PUSH(stack->frames) = names_add(&samples->texts, frame->name);
+/* Adds the frames that the samples lack of the location's stack, and returns the innermost. */
+static uint32_t keep_stack(struct sampler *sampler, struct location location)
+{
+    enum { DEEPEST_STACK = 48 };
+    struct samples *samples = sampler->samples;
+    frame_list *frames = &sampler->frames;
+    sites_list_frames(&sampler->log->sites, location, frames);
+    uint32_t innermost = NAME_NONE;
+    for (size_t i = frames->count - MINIMUM(frames->count, DEEPEST_STACK); i < frames->count; i++) {
+        const struct frame *frame = &frames->items[i];
+        if (frame->kind == FRAME_STEP || pytorch_is_start_up_frame(frame->name.data))
+            continue;
+        struct kept_frame kept = {.text = names_add(&samples->texts, frame->name), .caller = innermost};
+        uint64_t key = map_pair(kept.caller, kept.text);
+        innermost = map_get(&sampler->frame_numbers, key);
+        if (innermost == MAP_NONE) {
+            innermost = (uint32_t)samples->frames.count;
+            map_put(&sampler->frame_numbers, key, innermost);
+            *ARRAY_PUSH(samples->frames) = kept;
+        }
+    }
+    return innermost;
 }
 
 static int compare_blocks(const void *a, const void *b)
@@ -286,6 +303,7 @@ static void offer_block(const struct sampler *sampler, struct device_sampler *de
         .death = death,
         .owner = device->owners.items[block->owner].text,
         .op = op_text == 0 ? NAME_NONE : op_text - 1,
+        .location = block->location,
         .role = block->role,
         .is_at_peak = block->serial < device->serial_at_peak,
     };
@@ -305,29 +323,42 @@ static bool holds_more(const struct owner_share *first, const struct owner_share
     return first->bytes != second->bytes ? first->bytes > second->bytes : first->owner < second->owner;
 }
 
-/* This also drops the owners that hold nothing from the device's holders. */
-static void list_largest_owners(struct device_sampler *device, const struct device_totals *totals,
-                                struct live_memory *live)
+static size_t count_owners_to_list(const struct samples *samples, const struct live_memory *live)
 {
-    size_t listed = 0;
-    ARRAY_EACH (number, device->holders) {
-        struct sampled_owner *owner = &device->owners.items[*number];
-        struct owner_share share = {.owner = owner->text, .bytes = totals->owners.items[*number]};
-        owner->is_listed = share.bytes != 0;
-        if (!owner->is_listed)
-            continue;
-        device->holders.items[live->owner_count] = *number;
-        live->owner_count++;
+    size_t most = live->is_peak ? samples->most_owners_at_peak : samples->most_owners;
+    return live->owner_count <= most ? live->owner_count : MINIMUM(live->owner_count, LARGEST_OWNERS);
+}
 
-        if (listed == MOST_OWNERS_OF_A_MOMENT && !holds_more(&share, &live->owners[listed - 1]))
-            continue;
-        listed = MINIMUM(listed + 1, MOST_OWNERS_OF_A_MOMENT);
-        size_t place = listed - 1;
-        for (; place > 0 && holds_more(&share, &live->owners[place - 1]); place--)
-            live->owners[place] = live->owners[place - 1];
-        live->owners[place] = share;
+/* This also drops the owners that hold nothing from the device's holders. */
+static void list_owners(const struct samples *samples, struct device_sampler *device,
+                        const struct device_totals *totals, struct live_memory *live)
+{
+    ARRAY_EACH (number, device->holders) {
+        bool holds = totals->owners.items[*number] != 0;
+        device->owners.items[*number].is_listed = holds;
+        if (holds) {
+            device->holders.items[live->owner_count] = *number;
+            live->owner_count++;
+        }
     }
     device->holders.count = live->owner_count;
+
+    size_t wanted = count_owners_to_list(samples, live);
+    struct owner_share *listed = alloc_zeroed(wanted, sizeof *listed);
+    size_t count = 0;
+    ARRAY_EACH (number, device->holders) {
+        struct owner_share share = {.owner = device->owners.items[*number].text,
+                                    .bytes = totals->owners.items[*number]};
+        if (count == wanted && !holds_more(&share, &listed[count - 1]))
+            continue;
+        count = MINIMUM(count + 1, wanted);
+        size_t place = count - 1;
+        for (; place > 0 && holds_more(&share, &listed[place - 1]); place--)
+            listed[place] = listed[place - 1];
+        listed[place] = share;
+    }
+    live->owners = listed;
+    live->listed_count = count;
 }
 
 /* Adds what the device holds now as its next moment. Unless that is the first, it is the replay's change. */
@@ -341,9 +372,10 @@ static void add_moment(struct sampler *sampler, uint32_t number)
         .phase = NAME_NONE,
         .cause = NAME_NONE,
         .next_serial = replay->allocations,
+        .is_peak = replay->position == device->peak_position,
     };
     memcpy(live.roles, replay->devices[number].roles, sizeof live.roles);
-    list_largest_owners(device, &replay->devices[number], &live);
+    list_owners(sampler->samples, device, &replay->devices[number], &live);
 
     if (device->result->live.count > 0 && replay->location.phase != NAME_NONE) {
         struct names *texts = &sampler->samples->texts;
@@ -354,7 +386,7 @@ static void add_moment(struct sampler *sampler, uint32_t number)
             live.cause = names_add(texts, grouping_owner(sampler->samples->by, sites, replay->location,
                                                          ROLE_PERSISTENT, &sampler->scratch));
     }
-    if (replay->position == device->peak_position)
+    if (live.is_peak)
         device->serial_at_peak = live.next_serial;
     *ARRAY_PUSH(device->result->live) = live;
 }
@@ -408,6 +440,8 @@ static void fill_moments(struct block_log *log, struct window window, const stru
             if (block->size > 0)
                 offer_block(&sampler, device, block, UINT64_MAX);
         drop_smallest_blocks(&device->result->blocks, sampler.most_blocks);
+        ARRAY_EACH (block, device->result->blocks)
+            block->frame = keep_stack(&sampler, block->location);
         /* The changes run out early only if a store has failed. */
         device->result->ranges.count = device->result->live.count;
         free(device->owners.items);
@@ -416,6 +450,7 @@ static void fill_moments(struct block_log *log, struct window window, const stru
     replay_close(&sampler.replay);
     free(sampler.devices);
     free(sampler.op_texts);
+    map_free(&sampler.frame_numbers);
     free(sampler.frames.items);
     buffer_free(&sampler.scratch);
 }
@@ -433,6 +468,11 @@ bool samples_measure(struct trace *trace, struct window window, const struct sum
             roles_describe(&log.roles, trace, findings);
         samples->by = grouping_settle(trace, BY_DEFAULT, request->skips, findings);
         functions_list(&log.sites, samples->by, &samples->functions);
+
+        /* Each owner's name takes the room of a moment or two, and every moment keeps its list in memory. */
+        enum { MOMENTS_FOR_AN_OWNER = 8, MOST_OWNERS_OF_ANY_MOMENT = 256 };
+        samples->most_owners_at_peak = request->moments / MOMENTS_FOR_AN_OWNER;
+        samples->most_owners = MINIMUM(samples->most_owners_at_peak, MOST_OWNERS_OF_ANY_MOMENT);
 
         event_range_list *ranges = alloc_zeroed(summary->devices.count, sizeof *ranges);
         event_ranges_measure(trace, window, summary, request->moments, ranges);
@@ -478,7 +518,10 @@ static bool coarsen_device(struct device_samples *device)
             device->live.items[kept] = device->live.items[i];
             kept++;
         } else if (event_ranges_join(&device->ranges.items[kept - 1], range)) {
+            free(device->live.items[kept - 1].owners);
             device->live.items[kept - 1] = device->live.items[i];
+        } else {
+            free(device->live.items[i].owners);
         }
     }
     bool has_dropped = kept < device->ranges.count || device->blocks.count > 0;
@@ -491,9 +534,14 @@ static bool coarsen_device(struct device_samples *device)
 bool samples_coarsen(struct samples *samples)
 {
     bool has_dropped = false;
-    ARRAY_EACH (device, samples->devices)
+    samples->most_owners /= 2;
+    samples->most_owners_at_peak -= samples->most_owners_at_peak / 4;
+    ARRAY_EACH (device, samples->devices) {
         if (coarsen_device(device))
             has_dropped = true;
+        ARRAY_EACH (live, device->live)
+            live->listed_count = count_owners_to_list(samples, live);
+    }
     return has_dropped;
 }
 
@@ -501,13 +549,13 @@ void samples_free(struct samples *samples)
 {
     ARRAY_EACH (device, samples->devices) {
         free(device->ranges.items);
+        ARRAY_EACH (live, device->live)
+            free(live->owners);
         free(device->live.items);
         free(device->blocks.items);
     }
     free(samples->devices.items);
-    ARRAY_EACH (stack, samples->stacks)
-        free(stack->frames.items);
-    free(samples->stacks.items);
+    free(samples->frames.items);
     names_free(&samples->texts);
     functions_free(&samples->functions);
     *samples = (struct samples){0};

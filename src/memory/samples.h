@@ -11,7 +11,6 @@
 #include "blocks/functions.h"
 #include "blocks/owners.h"
 #include "blocks/roles.h"
-#include "memory/moment.h"
 #include "memory/summary.h"
 #include "model/trace.h"
 #include "model/window.h"
@@ -19,7 +18,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* So many failed requests are each a range of their own. The devices share them, and keep their first. */
+/* So many failed requests are each a range of their own. The devices share them. Each keeps its first ones,
+ * and its last, which may have ended the run. */
 enum { MOST_KEPT_FAILURES = 32 };
 
 /* Events that follow one another. Its moment is just after the first of them that reaches its highest level.
@@ -43,7 +43,9 @@ struct event_range {
 /* The first has no events, and is the level at the window's start. */
 typedef ARRAY(struct event_range) event_range_list;
 
-enum { MOST_OWNERS_OF_A_MOMENT = 20 };
+/* A moment lists all its owners, so that any can be compared with another run's. One that has more than the
+ * samples allow lists only so many of the largest. */
+enum { LARGEST_OWNERS = 20 };
 
 /* Here and below, an owner, an operator or a phase is a number in the samples' `texts`. */
 struct owner_share {
@@ -54,12 +56,14 @@ struct owner_share {
 /* What is live at a range's moment. */
 struct live_memory {
     int64_t roles[ROLE_COUNT];
-    int64_t older;                                      /* from before the trace */
-    struct owner_share owners[MOST_OWNERS_OF_A_MOMENT]; /* the largest first */
-    uint32_t owner_count;                               /* of all that hold anything, listed or not */
-    uint32_t phase;                                     /* of the moment's event; NAME_NONE without one */
-    uint32_t cause;       /* the owner of that event, unless it is a free; or NAME_NONE */
-    uint64_t next_serial; /* no block from that one on is born yet */
+    int64_t older;              /* from before the trace */
+    struct owner_share *owners; /* the largest first */
+    size_t listed_count;        /* of those */
+    uint32_t owner_count;       /* of all that hold anything, listed or not */
+    uint32_t phase;             /* of the moment's event; NAME_NONE without one */
+    uint32_t cause;             /* the owner of that event, unless it is a free; or NAME_NONE */
+    uint64_t next_serial;       /* no block from that one on is born yet */
+    bool is_peak;
 };
 
 struct kept_block {
@@ -69,6 +73,8 @@ struct kept_block {
     uint64_t death; /* the position of the change that ended it; UINT64_MAX for none */
     uint32_t owner;
     uint32_t op; /* its owner under BY_OP; NAME_NONE if it has no operator */
+    struct location location;
+    uint32_t frame; /* the innermost of its stack, in the samples' `frames`; NAME_NONE if it has none */
     enum role role;
     bool is_at_peak;
 };
@@ -81,10 +87,10 @@ struct device_samples {
     kept_block_list blocks;         /* those at the peak first, and then the largest first */
 };
 
-/* The size and the stack of an owner's largest block. */
-struct owner_stack {
-    int64_t size;
-    name_stack frames; /* outermost first */
+/* Stacks share their outer frames. */
+struct kept_frame {
+    uint32_t text;
+    uint32_t caller; /* an earlier frame, or NAME_NONE */
 };
 
 /* Empty when zeroed. It borrows nothing from the trace. */
@@ -93,7 +99,9 @@ struct samples {
     struct functions functions;
     ARRAY(struct device_samples) devices; /* in the order of the summary's */
     struct names texts;
-    ARRAY(struct owner_stack) stacks; /* by the number of the owner's text, as far as any has one */
+    ARRAY(struct kept_frame) frames;
+    size_t most_owners;         /* of which a moment lists all */
+    size_t most_owners_at_peak; /* likewise */
 };
 
 struct samples_request {
@@ -112,7 +120,7 @@ bool samples_measure(struct trace *trace, struct window window, const struct sum
                      struct error *error);
 
 /* Drops about a quarter of the moments and of the blocks, but never a peak, a failed request or a level that
- * lasts long. Returns false if there was none to drop. */
+ * lasts long, and lists fewer owners. Returns false if there was none to drop. */
 bool samples_coarsen(struct samples *samples);
 
 void samples_free(struct samples *samples);

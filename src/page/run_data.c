@@ -19,16 +19,19 @@ enum { BYTES_OF_A_MOMENT = 400, FEWEST_MOMENTS = 64 };
 /* Of more steps or cycles, a picture could show none singly. */
 enum { MOST_SPANS = 4096 };
 
-enum { WIDEST_TEXT = 200, DEEPEST_STACK = 48 };
+enum { WIDEST_TEXT = 200 };
 
 struct encoder {
     const struct samples *samples;
     struct json_writer *json;
     bool has_stacks;
     struct page_data *data;
-    bool *is_listed_owner; /* by the samples' number of a text: whether `data` has it among its owners */
-    struct map numbers;    /* from the samples' number of a text to the page's */
-    ARRAY(uint32_t) texts; /* the reverse */
+    bool *is_listed_owner;    /* by the samples' number of a text: whether `data` has it among its owners */
+    int64_t *held_before;     /* by the same: scratch space, which is all 0 between moments */
+    struct map numbers;       /* from the samples' number of a text to the page's */
+    ARRAY(uint32_t) texts;    /* the reverse */
+    struct map frame_numbers; /* from the samples' number of a frame to the page's */
+    ARRAY(uint32_t) frames;   /* the reverse */
 };
 
 size_t run_data_budget(size_t run_count)
@@ -60,6 +63,19 @@ static void write_owner(struct encoder *encoder, uint32_t text)
     *ARRAY_PUSH(encoder->data->owner_texts) = map_get(&encoder->numbers, text);
 }
 
+static void write_frame_number(struct encoder *encoder, uint32_t frame)
+{
+    if (frame == NAME_NONE || !encoder->has_stacks) {
+        json_write_integer(encoder->json, -1);
+        return;
+    }
+    if (map_get(&encoder->frame_numbers, frame) == MAP_NONE) {
+        map_put(&encoder->frame_numbers, frame, (uint32_t)encoder->frames.count);
+        *ARRAY_PUSH(encoder->frames) = frame;
+    }
+    json_write_integer(encoder->json, map_get(&encoder->frame_numbers, frame));
+}
+
 static void write_integer_or_null(struct json_writer *json, int64_t number)
 {
     if (number == UNKNOWN)
@@ -70,7 +86,39 @@ static void write_integer_or_null(struct json_writer *json, int64_t number)
 
 /* Devices */
 
-static void write_live_memory(struct encoder *encoder, const struct live_memory *live)
+/* Most owners hold the same from one moment to the next, so only the others are written. `before` is NULL at
+ * a device's first moment. */
+static void write_changed_owners(struct encoder *encoder, const struct live_memory *live,
+                                 const struct live_memory *before)
+{
+    struct json_writer *json = encoder->json;
+    int64_t *held = encoder->held_before;
+    size_t earlier_count = before ? before->listed_count : 0;
+    for (size_t i = 0; i < earlier_count; i++)
+        held[before->owners[i].owner] = before->owners[i].bytes;
+
+    json_begin_array(json);
+    for (size_t i = 0; i < live->listed_count; i++) {
+        struct owner_share share = live->owners[i];
+        if (held[share.owner] != share.bytes) {
+            write_owner(encoder, share.owner);
+            json_write_integer(json, share.bytes);
+        }
+        held[share.owner] = 0;
+    }
+    for (size_t i = 0; i < earlier_count; i++) {
+        uint32_t owner = before->owners[i].owner;
+        if (held[owner] != 0) {
+            write_owner(encoder, owner);
+            json_write_integer(json, 0);
+        }
+        held[owner] = 0;
+    }
+    json_end_array(json);
+}
+
+static void write_live_memory(struct encoder *encoder, const struct live_memory *live,
+                              const struct live_memory *before)
 {
     struct json_writer *json = encoder->json;
     write_text_number(encoder, live->phase);
@@ -82,17 +130,13 @@ static void write_live_memory(struct encoder *encoder, const struct live_memory 
     json_end_array(json);
 
     json_write_integer(json, live->owner_count);
-    json_begin_array(json);
-    for (size_t i = 0; i < MINIMUM(live->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
-        write_owner(encoder, live->owners[i].owner);
-        json_write_integer(json, live->owners[i].bytes);
-    }
-    json_end_array(json);
+    write_changed_owners(encoder, live, before);
 }
 
-static void write_range(struct encoder *encoder, const struct event_range *range,
-                        const struct live_memory *live)
+static void write_range(struct encoder *encoder, const struct device_samples *device, size_t place)
 {
+    const struct event_range *range = &device->ranges.items[place];
+    const struct live_memory *live = &device->live.items[place];
     struct json_writer *json = encoder->json;
     json_begin_array(json);
     json_write_integer(json, range->time);
@@ -105,7 +149,7 @@ static void write_range(struct encoder *encoder, const struct event_range *range
     json_write_integer(json, range->level - range->last);
     json_write_integer(json, MAXIMUM(range->reserved, 0));
     json_write_integer(json, range->bytes);
-    write_live_memory(encoder, live);
+    write_live_memory(encoder, live, place > 0 ? live - 1 : NULL);
     json_end_array(json);
 }
 
@@ -154,6 +198,7 @@ static void write_block(struct encoder *encoder, const struct device_samples *de
     write_text_number(encoder, block->op);
     json_write_integer(json, block->role);
     write_integer_or_null(json, block->time);
+    write_frame_number(encoder, block->frame);
     json_end_array(json);
 }
 
@@ -169,7 +214,7 @@ static void write_device(struct encoder *encoder, const struct device_samples *d
     json_write_text(json, "eventRanges");
     json_begin_array(json);
     for (size_t i = 0; i < device->ranges.count; i++)
-        write_range(encoder, &device->ranges.items[i], &device->live.items[i]);
+        write_range(encoder, device, i);
     json_end_array(json);
 
     json_write_text(json, "failures");
@@ -189,21 +234,15 @@ static void write_device(struct encoder *encoder, const struct device_samples *d
 
 /* Texts */
 
-/* Of each text so far, in order; the frames then add to the texts. */
-static void write_stacks(struct encoder *encoder)
+/* A frame adds its caller to the list, and its name to the texts. */
+static void write_frames(struct encoder *encoder)
 {
-    const struct samples *samples = encoder->samples;
-    size_t count = encoder->has_stacks ? encoder->texts.count : 0;
     json_begin_array(encoder->json);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t owner = encoder->texts.items[i];
+    for (size_t i = 0; i < encoder->frames.count; i++) {
+        struct kept_frame frame = encoder->samples->frames.items[encoder->frames.items[i]];
         json_begin_array(encoder->json);
-        if (owner < samples->stacks.count) {
-            const name_stack *frames = &samples->stacks.items[owner].frames;
-            for (size_t depth = frames->count - MINIMUM(frames->count, DEEPEST_STACK); depth < frames->count;
-                 depth++)
-                write_text_number(encoder, frames->items[depth]);
-        }
+        write_text_number(encoder, frame.text);
+        write_frame_number(encoder, frame.caller);
         json_end_array(encoder->json);
     }
     json_end_array(encoder->json);
@@ -293,6 +332,7 @@ static void write_run(const struct samples *samples, const struct run_facts *fac
         .has_stacks = has_stacks,
         .data = data,
         .is_listed_owner = alloc_zeroed(names_count(&samples->texts), sizeof *encoder.is_listed_owner),
+        .held_before = alloc_zeroed(names_count(&samples->texts), sizeof *encoder.held_before),
     };
     json_begin_object(json);
     json_write_flag_member(json, "hasClock", !facts->trace->has.no_clock);
@@ -309,8 +349,8 @@ static void write_run(const struct samples *samples, const struct run_facts *fac
     for (size_t i = 0; i < samples->devices.count; i++)
         write_device(&encoder, &samples->devices.items[i], facts->summary->devices.items[i].name);
     json_end_array(json);
-    json_write_text(json, "stacks");
-    write_stacks(&encoder);
+    json_write_text(json, "frames");
+    write_frames(&encoder);
     json_write_text(json, "texts");
     write_texts(&encoder);
     json_end_object(json);
@@ -318,7 +358,10 @@ static void write_run(const struct samples *samples, const struct run_facts *fac
     json_writer_free(json);
     map_free(&encoder.numbers);
     free(encoder.texts.items);
+    map_free(&encoder.frame_numbers);
+    free(encoder.frames.items);
     free(encoder.is_listed_owner);
+    free(encoder.held_before);
 }
 
 bool run_data_make(struct reading *reading, struct frame_skips skips, size_t budget, struct error *error)
@@ -349,7 +392,7 @@ bool run_data_make(struct reading *reading, struct frame_skips skips, size_t bud
         .most_spans = MINIMUM(request.moments, MOST_SPANS),
     };
 
-    /* Stacks go last, and only where so many owners have them that the curves would be lost for them. */
+    /* Stacks go last, and only where they are so many that the curves would be lost for them. */
     enum { ROUNDS_WITH_STACKS = 6 };
     write_run(&samples, &facts, true, data);
     for (size_t round = 1; data->json.length > budget && samples_coarsen(&samples); round++)

@@ -111,12 +111,14 @@ test("with very many owners of long names, the page stays small and its rows add
 test("a level that lasts is still a moment once the page has been made coarser", async (t) => {
     for (const before of [5000, 5001, 5002, 5003]) {
         writeTrace(`${FOLDER}/coarse.json`, (trace) => {
-            for (let owner = 1; owner <= 20; owner++) {
-                trace.allocate(`aten::${owner}`, 2 * owner, 1e14 + owner, 100 + owner);
-            }
+            // The names are so long that the moments do not fit.
             for (let event = 0; event < 11600; event++) {
-                const pause = event > before ? 1e6 : 0;
-                trace.memory(100 + event + pause, event % 2 ? -5 * MIB : 5 * MIB, 2);
+                const time = 100 + 2 * event + (event > before ? 1e6 : 0);
+                if (event % 2) {
+                    trace.memory(time, -5 * MIB, 2);
+                } else {
+                    trace.allocate(`${event}${"𝑥".repeat(190)}`, time, 5 * MIB, 2);
+                }
             }
         });
         tracepeak("plot", "coarse.json", "-o", "coarse.html");

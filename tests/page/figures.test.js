@@ -216,3 +216,60 @@ test("a failed request is one button away", async (t) => {
     assert.match(await page.locator("#details").textContent(), /request for 812\.5 MiB came from LogSoftmaxBackward0/);
     assert.equal((await suggested(page)).moments[0].fragmented, true);
 });
+
+test("among many owners, one that comes or goes is named, however large", async (t) => {
+    const write = (name, extras) =>
+        writeTrace(`${FOLDER}/${name}.json`, (trace) => {
+            Object.entries(extras).forEach(([owner, bytes], place) =>
+                trace.allocate(owner, 2 * place, bytes, 1000 + place),
+            );
+            for (let owner = 1; owner <= 60; owner++) {
+                trace.allocate(`aten::op${owner}`, 10 * owner, (10 + owner) * MIB, owner);
+            }
+        });
+    write("with-old", { "aten::large_old": 300 * MIB, "aten::small_old": MIB });
+    write("with-new", { "aten::large_new": 500 * MIB, "aten::small_new": 2 * MIB });
+    tracepeak("plot", "with-old.json", "with-new.json", "-o", "many.html");
+    const page = await open(t, "many.html");
+    const expected = byName(explain("with-old.json", "with-new.json").differences, "owner", "change_bytes");
+    assert.equal(Object.keys(expected).length, 4);
+    assert.deepEqual(byName(await rowsOf(page, "owners"), "name", "change"), expected);
+    await click(page, 0.7, 0.05);
+    assert.deepEqual(byName(await rowsOf(page, "owners"), "name", "change"), expected);
+    assert.match(shell(await page.locator("#details code").textContent()), /aten::small_/);
+});
+
+test("an open owner has the stack of a block that is live", async (t) => {
+    writeTrace(`${FOLDER}/callers.json`, (trace) => {
+        for (const [caller, time, mebibytes] of [
+            ["early", 10, 90],
+            ["late", 60, 20],
+        ]) {
+            trace.span("python_function", `net.py(1): ${caller}`, time - 2, 8);
+            trace.span("python_function", "net.py(9): make", time - 1, 5);
+            trace.allocate("aten::mm", time, mebibytes * MIB, 1);
+            trace.memory(time + 40, -mebibytes * MIB, 1);
+        }
+    });
+    tracepeak("plot", "callers.json", "-o", "callers.html");
+    const page = await open(t, "callers.html");
+    await page.locator(".owners button").click();
+    const stack = () => page.locator(".stack li").allTextContents();
+    assert.deepEqual(await stack(), ["net.py(1): early", "net.py(9): make", "aten::mm"]);
+    await click(page, 0.8);
+    assert.deepEqual(await stack(), ["net.py(1): late", "net.py(9): make", "aten::mm"]);
+});
+
+test("of many failed requests, the last can be chosen", async (t) => {
+    writeTrace(`${FOLDER}/failing.json`, (trace) => {
+        for (let request = 1; request <= 50; request++) {
+            trace.allocate("aten::mm", 10 * request, MIB, request);
+            trace.fail(10 * request + 5, (1000 - request) * MIB);
+        }
+        trace.memory(506, -MIB, 1);
+    });
+    tracepeak("plot", "failing.json", "-o", "failing.html");
+    const page = await open(t, "failing.html");
+    await click(page, 0.998, 0.05);
+    assert.match(await page.locator("#details").textContent(), /Out of memory with 50\.00 MiB.*950\.0 MiB/);
+});

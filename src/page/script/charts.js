@@ -209,7 +209,7 @@ function markCapacity(context, frame, capacity) {
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
- * @param {{series: Series, place: number}} moment
+ * @param {Moment} moment
  */
 function markChoice(context, frame, { series, place }) {
     const spot = spotOf(frame, series, place);

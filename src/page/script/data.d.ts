@@ -52,8 +52,8 @@ interface RunData {
         steps: StepsRow[];
         gaps: [from: number, to: number][];
         devices: DeviceData[];
-        /** By an owner's text, as far as it goes: the frames of that owner's largest block, outermost first. */
-        stacks: number[][];
+        /** Those of the blocks' stacks. `caller` is the place of the frame around it, or -1. */
+        frames: [text: number, caller: number][];
         texts: string[];
     };
 }
@@ -88,7 +88,8 @@ type EventRangeRow = [
     older: number,
     roles: number[],
     ownerCount: number,
-    ownersAndBytesInTurn: number[],
+    /** Owners and their bytes in turn, where those differ from the range before. With 0, it is no longer listed. */
+    changedOwners: number[],
 ];
 
 /** It is live at the moments of the event ranges from `first` up to but without `end`. */
@@ -100,4 +101,6 @@ type BlockRow = [
     operator: number,
     role: number,
     time: number | null,
+    /** The innermost of its stack, or -1. */
+    frame: number,
 ];

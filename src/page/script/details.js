@@ -11,7 +11,7 @@ import {
     formatTime,
     swatch,
 } from "./format.js";
-import { blocksOf, ownerRows, roleRows, sumOf } from "./rows.js";
+import { blocksOf, ownerRows, roleRows, stackOf, sumOf } from "./rows.js";
 import { clamp, endOf, matchEventRange, placesOf } from "./series.js";
 import { chosenMoment, counterpartOf } from "./view.js";
 
@@ -105,11 +105,12 @@ function blockTable(explorer, row, owner) {
  * @param {number} owner
  */
 function openedOwner(explorer, row, owner) {
-    const { texts, stacks } = chosenMoment(explorer).series.run.data;
-    const frames = (stacks.at(owner) ?? []).map((frame) => element("li", {}, texts[frame]));
+    const { series, place } = chosenMoment(explorer);
+    const [largest] = blocksOf(series, place, owner);
+    const frames = (largest ? stackOf(series.run, largest) : []).map((frame) => element("li", {}, frame));
     const cell = element("td", { colspan: "3" }, blockTable(explorer, row, owner));
     if (frames.length > 0) {
-        const lead = element("p", { class: "muted" }, "Its largest block in the run was allocated in:");
+        const lead = element("p", { class: "muted" }, "The first of these blocks was allocated in:");
         cell.append(lead, element("ol", { class: "stack" }, ...frames));
     }
     return element("tr", { class: "opened" }, cell);
@@ -157,7 +158,13 @@ function referenceMoment(explorer) {
         return undefined;
     }
     const match = isPeak ? counterpart.peak : matchEventRange({ series, place }, counterpart, axis);
-    return { run: counterpart.run, eventRange: counterpart.eventRanges[match], isPeak };
+    return {
+        series: counterpart,
+        place: match,
+        run: counterpart.run,
+        eventRange: counterpart.eventRanges[match],
+        isPeak,
+    };
 }
 
 /**
@@ -260,13 +267,13 @@ function roleTable(page, eventRange, reference) {
 
 /**
  * @param {Explorer} explorer
- * @param {{run: RunData, eventRange: EventRange}} side
- * @param {{run: RunData, eventRange: EventRange} | undefined} reference
+ * @param {Moment | undefined} reference
  */
-function ownerTable(explorer, side, reference) {
-    const hasReference = reference !== undefined && side.run.ownerPairs !== null;
-    const rows = ownerRows(side, hasReference ? reference : undefined).flatMap((row) =>
-        ownerTableRows(explorer, row, side.eventRange.level, hasReference),
+function ownerTable(explorer, reference) {
+    const { series, place } = chosenMoment(explorer);
+    const hasReference = reference !== undefined && series.run.ownerPairs !== null;
+    const rows = ownerRows({ series, place }, hasReference ? reference : undefined).flatMap((row) =>
+        ownerTableRows(explorer, row, series.eventRanges[place].level, hasReference),
     );
     return table("owners", ["owner", "size", lastHeading(hasReference)], rows);
 }
@@ -290,10 +297,7 @@ export function showDetails(explorer, holder) {
         return;
     }
     if (eventRange.level !== 0 || reference?.eventRange.level) {
-        holder.append(
-            roleTable(explorer.page, eventRange, reference?.eventRange),
-            ownerTable(explorer, { run: series.run, eventRange }, reference),
-        );
+        holder.append(roleTable(explorer.page, eventRange, reference?.eventRange), ownerTable(explorer, reference));
     }
     const command = explainCommand(series, place);
     if (command) {

@@ -4,6 +4,11 @@ import { cssColour, formatAmount, themeColour } from "./format.js";
 
 export const OLDER_ROW = "(before the trace)";
 
+const MOST_ROWS_BY_SIZE = 20;
+
+/** Beyond those, so many more owners get a row for their change. */
+const MOST_ROWS_BY_CHANGE = 10;
+
 /** @param {number[]} sizes */
 export function sumOf(sizes) {
     return sizes.reduce((sum, size) => sum + size, 0);
@@ -50,21 +55,27 @@ export function roleRows(page, eventRange, reference) {
 }
 
 /**
- * @param {RunData} run
- * @param {EventRange} eventRange
+ * @param {Moment} moment
  * @returns {{rows: Row[], unlisted: number}} the rows that the page has, and the number of owners without one
  */
-function listedOwners(run, eventRange) {
-    /** @type {Row[]} */
+function listedOwners({ series, place }) {
+    /** @type {Map<number, number>} */
+    const held = new Map();
+    for (const { changedOwners } of series.eventRanges.slice(0, place + 1)) {
+        for (let at = 0; at < changedOwners.length; at += 2) {
+            held.set(changedOwners[at], changedOwners[at + 1]);
+        }
+    }
+    const owners = [...held]
+        .filter(([, bytes]) => bytes !== 0)
+        .map(([owner, bytes]) => ({ name: series.run.data.texts[owner], bytes, owner }));
+    const eventRange = series.eventRanges[place];
     const rows = [
         { name: OLDER_ROW, bytes: eventRange.older },
         { name: "(unaccounted)", bytes: unaccountedOf(eventRange) },
+        ...owners,
     ];
-    for (let place = 0; place < eventRange.owners.length; place += 2) {
-        const owner = eventRange.owners[place];
-        rows.push({ name: run.data.texts[owner], bytes: eventRange.owners[place + 1], owner });
-    }
-    return { rows, unlisted: eventRange.ownerCount - eventRange.owners.length / 2 };
+    return { rows, unlisted: eventRange.ownerCount - owners.length };
 }
 
 /**
@@ -90,25 +101,34 @@ function setChanges(now, before, pairs) {
 }
 
 /**
- * @param {{run: RunData, eventRange: EventRange}} side
- * @param {{run: RunData, eventRange: EventRange} | undefined} reference
+ * The largest owners, those that changed most, and one row for the rest.
+ * @param {Moment} moment
+ * @param {Moment | undefined} reference
  */
-export function ownerRows({ run, eventRange }, reference) {
-    const now = listedOwners(run, eventRange);
+export function ownerRows(moment, reference) {
+    const levelOf = (/** @type {Moment} */ { series, place }) => series.eventRanges[place].level;
+    const now = listedOwners(moment);
     if (reference) {
-        setChanges(now, listedOwners(reference.run, reference.eventRange), new Map(run.ownerPairs));
+        setChanges(now, listedOwners(reference), new Map(moment.series.run.ownerPairs));
     }
-    const rows = now.rows
+    const all = now.rows
         .filter((row) => row.bytes !== 0 || row.change)
         .sort((first, second) => second.bytes - first.bytes);
+    const smaller = all.slice(MOST_ROWS_BY_SIZE);
+    const changed = smaller
+        .filter((row) => row.change)
+        .sort((first, second) => Math.abs(second.change ?? 0) - Math.abs(first.change ?? 0))
+        .slice(0, MOST_ROWS_BY_CHANGE);
+    const rows = [...all.slice(0, MOST_ROWS_BY_SIZE), ...smaller.filter((row) => changed.includes(row))];
 
+    const otherCount = now.unlisted + smaller.length - changed.length;
     /** @type {Row} */
     const rest = {
-        name: now.unlisted > 0 ? `(${formatAmount(now.unlisted, "other")})` : "(others)",
-        bytes: eventRange.level - sumOf(rows.map((row) => row.bytes)),
+        name: otherCount > 0 ? `(${formatAmount(otherCount, "other")})` : "(others)",
+        bytes: levelOf(moment) - sumOf(rows.map((row) => row.bytes)),
     };
     if (reference) {
-        rest.change = eventRange.level - reference.eventRange.level - sumOf(rows.map((row) => row.change ?? 0));
+        rest.change = levelOf(moment) - levelOf(reference) - sumOf(rows.map((row) => row.change ?? 0));
     }
     return rest.bytes !== 0 || rest.change ? [...rows, rest] : rows;
 }
@@ -122,4 +142,18 @@ export function ownerRows({ run, eventRange }, reference) {
 export function blocksOf(series, place, owner) {
     const live = series.device.blocks.filter(([, first, end, its]) => its === owner && first <= place && place < end);
     return live.sort(([first], [second]) => second - first);
+}
+
+/**
+ * The frames in which a block was allocated, outermost first.
+ * @param {RunData} run
+ * @param {BlockRow} block
+ */
+export function stackOf(run, [, , , , , , , innermost]) {
+    const { frames, texts } = run.data;
+    const stack = [];
+    for (let frame = innermost; frame >= 0; frame = frames[frame][1]) {
+        stack.unshift(texts[frames[frame][0]]);
+    }
+    return stack;
 }

@@ -6,7 +6,7 @@
  */
 function decodeEventRange(row) {
     const [time, since, until, allocations, events, level, aboveLowest, aboveLast, reserved, bytes, ...live] = row;
-    const [phase, cause, older, roles, ownerCount, owners] = live;
+    const [phase, cause, older, roles, ownerCount, changedOwners] = live;
     return {
         from: time - since,
         to: time + until,
@@ -23,7 +23,7 @@ function decodeEventRange(row) {
         older,
         roles,
         ownerCount,
-        owners,
+        changedOwners,
     };
 }
 
@@ -212,7 +212,7 @@ export function pickEventRange(series, axis, place, reach) {
 /**
  * The event range of another series that stands for the same place. Several moments can share a place, as frees do with
  * the allocation before them, and those are paired in their order.
- * @param {{series: Series, place: number}} moment
+ * @param {Moment} moment
  * @param {Series} other
  * @param {Axis} axis
  */

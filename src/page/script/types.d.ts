@@ -19,7 +19,7 @@ interface EventRange {
     older: number;
     roles: number[];
     ownerCount: number;
-    owners: number[];
+    changedOwners: number[];
 }
 
 /** Where an event range's first event, its moment and its last event lie on an axis. */
@@ -52,6 +52,12 @@ interface Pointed {
     level: number;
     /** From the pointer, in pixels. */
     distance: number;
+}
+
+/** The moment of one of a series' event ranges. */
+interface Moment {
+    series: Series;
+    place: number;
 }
 
 interface View {

@@ -35,21 +35,22 @@ static void check_live_memory(const struct subject *subject, const struct live_m
     }
 
     int64_t in_owners = 0;
-    for (size_t i = 0; i < MINIMUM(live->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
+    for (size_t i = 0; i < live->listed_count; i++) {
         const struct owner_share *share = &live->owners[i];
         const char *name = names_text(&subject->samples->texts, share->owner);
         assert_int_equal(share->bytes, held_by(subject, subject->owners, name, position));
         assert_true(i == 0 || share->bytes <= live->owners[i - 1].bytes);
         in_owners += share->bytes;
     }
-    if (live->owner_count <= MOST_OWNERS_OF_A_MOMENT)
+    assert_true(live->listed_count >= MINIMUM(live->owner_count, LARGEST_OWNERS));
+    if (live->listed_count == live->owner_count)
         assert_int_equal(in_owners, in_roles);
 }
 
 /* The blocks that are kept as live hold no more than their owner does. */
 static void check_blocks(const struct subject *subject, const struct live_memory *live, size_t position)
 {
-    for (size_t i = 0; i < MINIMUM(live->owner_count, MOST_OWNERS_OF_A_MOMENT); i++) {
+    for (size_t i = 0; i < live->listed_count; i++) {
         int64_t kept = 0;
         ARRAY_EACH (block, subject->result->blocks)
             if (block->owner == live->owners[i].owner && block->serial < live->next_serial &&
