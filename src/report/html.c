@@ -46,8 +46,8 @@ void html_write_body(const struct document *document, struct buffer *out)
     ARRAY_EACH (part, document->parts) {
         if (part->kind == PART_DISPLAY && display_has_rows(&part->display)) {
             write_table(&part->display, out);
-        } else if (part->kind == PART_SENTENCE) {
-            buffer_add(out, "<p class=\"muted\">");
+        } else if (part->kind == PART_SENTENCE || part->kind == PART_DETAIL) {
+            buffer_add(out, part->kind == PART_DETAIL ? "<p class=\"detail\">" : "<p class=\"muted\">");
             text_markup(out, part->text);
             buffer_add(out, "</p>\n");
         }

@@ -7,7 +7,7 @@
 #include "base/finding.h"
 #include "report/document.h"
 
-/* Writes the document's sentences and tables. Headings are left out, since the page has its own. */
+/* Writes the document's sentences, details and tables. Headings are left out, since the page has its own. */
 void html_write_body(const struct document *document, struct buffer *out);
 
 /* Writes findings as items of a list: the warnings and errors if `are_serious`, or else the notes. If

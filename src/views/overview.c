@@ -51,7 +51,7 @@ static int compare_figures(const struct overview_row *first, const struct overvi
     return ORDER(second->size, first->size);
 }
 
-static int compare_rows(const void *a, const void *b)
+int overview_compare_rows(const void *a, const void *b)
 {
     const struct overview_row *first = a;
     const struct overview_row *second = b;
@@ -231,7 +231,7 @@ void overview_close(struct overview *overview)
     struct document *document = overview->view->document;
     if (overview->rows.count > 1) {
         size_t first_part = document->parts.count;
-        ARRAY_SORT(overview->rows, compare_rows);
+        ARRAY_SORT(overview->rows, overview_compare_rows);
         if (limits_have_any(overview->limits))
             add_verdict(overview);
         else
@@ -239,6 +239,11 @@ void overview_close(struct overview *overview)
         add_table(overview);
         document_lead_with(document, first_part);
     }
+    overview_free(overview);
+}
+
+void overview_free(struct overview *overview)
+{
     ARRAY_EACH (row, overview->rows) {
         free(row->experiment);
         free(row->run);

@@ -43,4 +43,10 @@ void overview_add_unchecked(struct overview *overview, const char *experiment);
  * what the overview holds. */
 void overview_close(struct overview *overview);
 
+/* Only frees it. */
+void overview_free(struct overview *overview);
+
+/* Orders two rows for qsort, the worse first. */
+int overview_compare_rows(const void *a, const void *b);
+
 #endif

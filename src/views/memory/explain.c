@@ -172,16 +172,10 @@ static void describe_cause(const struct view *view, struct explained_device devi
     stack_view_add(view, explanation);
 }
 
-/* Adds the device's row and sentence. The row is displayed only for a request that ran out of memory. */
-static void add_moment(const struct view *view, struct table *table, struct explained_device device,
-                       enum moment_kind kind)
+/* The device's row is displayed only for a request that ran out of memory. */
+static void describe_free_memory(const struct view *view, const struct table *table, size_t row,
+                                 struct explained_device device, enum moment_kind kind)
 {
-    size_t row = table->row_count;
-    add_moment_row(table, device, kind);
-    describe_level(view->document, device, kind);
-    if (kind != AT_FAILURE && device.summary->failures > 0)
-        document_sentence(view->document, "%s ran out of memory; --at oom explains the first.",
-                          units_amount(device.summary->failures, "request").text);
     gaps_view_add(view->document, device.explanation, device.summary->key);
     /* If the layout is known, the sentences about it have already said all that the row would. */
     if (kind != AT_FAILURE || device.explanation->layout.is_known)
@@ -191,6 +185,19 @@ static void add_moment(const struct view *view, struct table *table, struct expl
     display_add(display, MOMENTS_ALLOCATED);
     display_add(display, MOMENTS_UNUSED);
     display_add(display, MOMENTS_CAPACITY);
+}
+
+/* Adds the device's row and sentences. */
+static void add_moment(const struct view *view, struct table *table, struct explained_device device,
+                       enum moment_kind kind)
+{
+    size_t row = table->row_count;
+    add_moment_row(table, device, kind);
+    describe_level(view->document, device, kind);
+    if (kind != AT_FAILURE && device.summary->failures > 0)
+        document_sentence(view->document, "%s ran out of memory; --at oom explains the first.",
+                          units_amount(device.summary->failures, "request").text);
+    describe_free_memory(view, table, row, device, kind);
 }
 
 /* The table `peaks`: each phase's highest level, which takes over once the peak is lowered */
@@ -324,6 +331,14 @@ struct explain_view explain_view_open(const struct view *view, struct explain_vi
     if (options.folded)
         explain.folded = folded_add_table(view->document);
     return explain;
+}
+
+void explain_view_add_failure(const struct explain_view *explain, struct explained_device device)
+{
+    size_t row = explain->moments->row_count;
+    add_moment_row(explain->moments, device, AT_FAILURE);
+    describe_free_memory(explain->view, explain->moments, row, device, AT_FAILURE);
+    describe_cause(explain->view, device);
 }
 
 static void add_folded_stacks(const struct explain_view *explain, const struct experiment_result *result,

@@ -35,4 +35,8 @@ struct explain_view explain_view_open(const struct view *view, struct explain_vi
 void explain_view_add(const struct explain_view *explain, const struct experiment_result *result,
                       const char *picture);
 
+/* Adds only why the device's request failed, what was free, and the request's stack. The device must have
+ * been explained at AT_FAILURE. */
+void explain_view_add_failure(const struct explain_view *explain, struct explained_device device);
+
 #endif
