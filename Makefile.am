@@ -652,8 +652,6 @@ tracepeak_SOURCES += \
 	src/page/assets.h \
 	src/page/frame.c \
 	src/page/frame.h \
-	src/page/index.c \
-	src/page/index.h \
 	src/page/page.c \
 	src/page/page.h \
 	src/page/run_data.c \
@@ -671,7 +669,9 @@ libcore_a_SOURCES += \
 
 tracepeak_SOURCES += \
 	src/views/experiment_page.c \
-	src/views/experiment_page.h
+	src/views/experiment_page.h \
+	src/views/index_page.c \
+	src/views/index_page.h
 
 libcore_a_SOURCES += \
 	src/views/figures/explain.c \

@@ -85,6 +85,8 @@ static void add_change(struct splitter *splitter, const struct change *change, s
         else if (splitter->failures_to_come != 0)
             return;
         next.is_failure = true;
+        if (change->event.memory.reserved > 0)
+            next.reserved = change->event.memory.reserved;
     }
     next.events = 1;
     next.bytes = change->event.memory.bytes;

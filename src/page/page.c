@@ -230,16 +230,32 @@ static void write_findings(const struct page *page, struct buffer *out)
     buffer_add(out, "</ul>\n");
 }
 
+static void write_failures(const struct page *page, struct buffer *out)
+{
+    ARRAY_EACH (failure, page->failures) {
+        buffer_printf(out, "<template id=\"failure-%zu-%zu\">\n", failure->run, failure->device);
+        html_write_body(&failure->explanation, out);
+        buffer_add(out, "</template>\n");
+    }
+}
+
 void page_write(const struct page *page, struct buffer *out)
 {
     frame_open(out, page->figure->heading.title, page->figure->heading.subtitle);
+    if (page->index) {
+        buffer_add(out, "<nav><a href=\"");
+        text_link_address(out, page->index);
+        buffer_add(out, "\">All experiments</a></nav>\n");
+    }
     write_findings(page, out);
     buffer_add(out, "<main id=\"explorer\"><noscript>The charts need JavaScript.</noscript></main>\n"
                     "<section id=\"summary\">\n<h2>Summary</h2>\n");
     html_write_body(page->summary, out);
     buffer_add(out, "<ul class=\"findings\">\n");
     html_write_findings(&page->summary->findings, false, out);
-    buffer_add(out, "</ul>\n</section>\n<script id=\"data\" type=\"application/json\">");
+    buffer_add(out, "</ul>\n</section>\n");
+    write_failures(page, out);
+    buffer_add(out, "<script id=\"data\" type=\"application/json\">");
     write_data(page, out);
     buffer_printf(out, "</script>\n<script type=\"module\">\n%s</script>\n", (const char *)assets_script);
     frame_close(out);

@@ -9,11 +9,22 @@
 #include "jobs/experiment_result.h"
 #include "report/document.h"
 
+/* What `explain` says of a device's first failed request. */
+struct page_failure {
+    size_t run;    /* its place among those that are shown */
+    size_t device; /* its place in that run's summary */
+    struct document explanation;
+};
+
+typedef ARRAY(struct page_failure) page_failure_list;
+
 /* All is borrowed. */
 struct page {
     const struct experiment_result *result;
     const struct timeline *figure;  /* of lines, composed from that result */
     const struct document *summary; /* with the findings to show */
+    page_failure_list failures;
+    const char *index; /* the name of the file beside it that lists it, or NULL */
 
     /* For the commands that it suggests. */
     struct frame_skips skips;

@@ -5,6 +5,7 @@
 #include "jobs/experiment_result.h"
 #include "page/page.h"
 #include "views/memory/devices.h"
+#include "views/memory/explain.h"
 
 /* A run that ran out of memory has a low peak, which must not read as good news. */
 static void warn_of_failed_requests(const struct experiment_result *result, finding_list *findings)
@@ -20,8 +21,28 @@ static void warn_of_failed_requests(const struct experiment_result *result, find
     short_list_free(&labels);
 }
 
+/* The caller frees the items and their documents. */
+static page_failure_list explain_failures(const struct experiment_result *result)
+{
+    page_failure_list failures = {0};
+    for (size_t run = 0; run < result->shown.count; run++) {
+        for (size_t place = 0; place < result->shown.items[run]->explanation.device_count; place++) {
+            struct explained_device device = explained_device_at(result->shown.items[run], place);
+            if (!device.explanation->found)
+                continue;
+            struct page_failure failure = {.run = run, .device = place};
+            struct view view = {.document = &failure.explanation, .top = UNKNOWN};
+            struct explain_view explain =
+                explain_view_open(&view, (struct explain_view_options){.moment = AT_FAILURE});
+            explain_view_add_failure(&explain, device);
+            *ARRAY_PUSH(failures) = failure;
+        }
+    }
+    return failures;
+}
+
 void experiment_page_write(const struct experiment_result *result, const struct timeline *figure,
-                           const struct plot_options *options, struct buffer *out)
+                           const struct plot_options *options, const char *index, struct buffer *out)
 {
     struct document summary = {0};
     struct view view = {.document = &summary, .top = UNKNOWN};
@@ -38,9 +59,14 @@ void experiment_page_write(const struct experiment_result *result, const struct 
         .result = result,
         .figure = figure,
         .summary = &summary,
+        .failures = explain_failures(result),
+        .index = index,
         .skips = options->skips,
         .counters = options->counters,
     };
     page_write(&page, out);
+    ARRAY_EACH (failure, page.failures)
+        document_free(&failure->explanation);
+    free(page.failures.items);
     document_free(&summary);
 }

@@ -8,8 +8,9 @@
 #include "views/figures/plot_layout.h"
 
 /* Appends the whole file. The figure is the one that plot_figure_compose made of the result, whose runs need
- * their page_data. */
+ * their page_data, and their explanation at AT_FAILURE if they ran out of memory. `index` is the name of the
+ * file beside it that lists it, or NULL. */
 void experiment_page_write(const struct experiment_result *result, const struct timeline *figure,
-                           const struct plot_options *options, struct buffer *out);
+                           const struct plot_options *options, const char *index, struct buffer *out);
 
 #endif

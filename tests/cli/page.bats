@@ -33,7 +33,7 @@ data() {
     peak b/good.json 900
     echo "version https://git-lfs" | tee a/unreadable.json >b/unreadable.json
     tp 2 plot a b --image-format html
-    run -0 grep -m 1 '^<tr>' output/index.html
+    run -0 grep -m 1 '^<tr ' output/index.html
     shows "unreadable"
     shows "It has no page"
     [ -e output/good.html ]
@@ -55,7 +55,7 @@ data() {
     [ ! -e t.html ]
 }
 
-@test "the index says when another run stands in for the first" {
+@test "the index lets no other run stand in for the first" {
     mkdir a b c
     for folder in a b c; do
         cp "$SAMPLES/fp32/synthetic-gpu.json.gz" $folder/one.json.gz
@@ -63,5 +63,23 @@ data() {
     done
     rm a/two.json.gz
     tp 0 plot a b c --image-format html --output-dir pages
-    [ "$(grep -c 'b stands in for the first run' pages/index.html)" = 1 ]
+    [ "$(grep -c 'a is missing.*not compared' pages/index.html)" = 1 ]
+}
+
+@test "a single page changes an index only if that lists it" {
+    for name in one index; do
+        peak a/$name.json 100
+        peak b/$name.json 200
+    done
+    tp 0 plot a b --image-format html --title Nightly
+    cp output/index.html batch.html
+    tp 0 plot a/one.json -o output/unlisted.html
+    cmp batch.html output/index.html
+    tp 0 plot index a b --image-format html
+    says "wrote output/index.html"
+    cmp batch.html output/index.html
+
+    echo '<tr data-page="one.html">my own' | tee own.html >output/index.html
+    tp 0 plot one a b --image-format html
+    cmp own.html output/index.html
 }

@@ -272,4 +272,23 @@ test("of many failed requests, the last can be chosen", async (t) => {
     const page = await open(t, "failing.html");
     await click(page, 0.998, 0.05);
     assert.match(await page.locator("#details").textContent(), /Out of memory with 50\.00 MiB.*950\.0 MiB/);
+    assert.match(await page.locator("#failure").textContent(), /^7\.00 MiB was reserved but unused.*999\.0 MiB/s);
+});
+
+test("a page opens on a failed request, with the words of explain --at oom", async (t) => {
+    const files = [
+        [FRAGMENTED, /It was fragmentation.*expandable_segments:True.*54\.00 MiB free.*LogSoftmaxBackward0/],
+        [`${SAMPLES}/fp32/synthetic-oom.json.gz`, /reserved but unused.*184\.0 MiB.*16\.00 GiB.*aten::_softmax/],
+    ];
+    for (const [file, expected] of files) {
+        tracepeak("plot", file, "-o", "why.html");
+        const page = await open(t, "why.html");
+        const details = (await page.locator("#details").textContent()).replace(/\s+/g, " ");
+        assert.match(details, /^Out of memory with \S+ GiB on cuda:0 /);
+        assert.match(details, expected);
+        const printed = tracepeak("explain", file, "--at", "oom").replace(/\s+/g, " ");
+        for (const words of await page.locator("#failure :is(p, td)").allTextContents()) {
+            assert.ok(printed.includes(words), words);
+        }
+    }
 });

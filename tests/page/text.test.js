@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { statSync, truncateSync } from "node:fs";
 import { test } from "node:test";
 import { FOLDER, open, rowsOf, shell, spot, tracepeak } from "./harness.js";
-import { MIB, writePeak, writeTrace } from "./synthetic.js";
+import { MIB, writeDevices, writePeak, writeTrace } from "./synthetic.js";
 
 const MARKUP = `</script><!--<img src=x onerror="alert(1)">&amp;'`;
 const FILE_NAME = `<b>it's #1 & $(exit 1)?`;
@@ -14,6 +14,7 @@ test("names from a trace, a path and an option stay text", async (t) => {
         writeTrace(`${FOLDER}/${folder}/${FILE_NAME}.json`, (trace) => {
             trace.span("user_annotation", MARKUP, 5, 20);
             trace.allocate(MARKUP, 10, MIB, 1);
+            trace.fail(15, MIB);
             trace.memory(20, -MIB, 1);
         });
         writePeak(`${FOLDER}/${folder}/plain.json`, MIB);
@@ -29,12 +30,13 @@ test("names from a trace, a path and an option stay text", async (t) => {
     assert.equal(await page.title(), MARKUP);
     assert.equal((await rowsOf(page, "owners"))[0].name, MARKUP);
     assert.ok((await page.locator(".tip").textContent()).includes(MARKUP));
+    assert.ok((await page.locator("#failure").textContent()).includes(MARKUP));
     assert.ok((await page.locator("#summary").textContent()).includes("<i>b"));
     assert.equal(await page.locator("b, i, img").count(), 0);
-    assert.match(shell(await page.locator("#details code").textContent()), /The peak is 1\.00 MiB/);
+    assert.match(shell(await page.locator("#details code").textContent()), /Out of memory with 1\.00 MiB/);
 });
 
-test("the index has the largest change first, and leads to each page", async (t) => {
+test("the index has the largest increase first, and leads to each page and back", async (t) => {
     const peaks = { same: [100, 100], grew: [100, 130], fell: [100, 50], index: [200, 210] };
     for (const [name, [before, after]] of Object.entries(peaks)) {
         writePeak(`${FOLDER}/before/${name}.json`, before * MIB);
@@ -42,17 +44,57 @@ test("the index has the largest change first, and leads to each page", async (t)
     }
     tracepeak("plot", "before", "after", "--image-format", "html", "--output-dir", "batch");
     const page = await open(t, "batch/index.html");
-    assert.deepEqual(await page.locator("tbody th").allTextContents(), ["fell", "grew", "index", "same"]);
+    assert.deepEqual(await page.locator("tbody th").allTextContents(), ["grew", "index", "same", "fell"]);
     assert.deepEqual(await page.locator("tbody .change").allTextContents(), [
-        "-50.0%-50.00 MiB",
-        "+30.0%+30.00 MiB",
-        "+5.0%+10.00 MiB",
+        "+30.0%+30.00 MiB on cuda:0",
+        "+5.0%+10.00 MiB on cuda:0",
         "same",
+        "-50.0%-50.00 MiB on cuda:0",
     ]);
     assert.equal(await page.locator("svg path").count(), 8);
 
     await page.getByRole("link", { name: "index" }).click();
     assert.equal(await page.locator("#level").textContent(), "210.0 MiB");
+    await page.getByRole("link", { name: "All experiments" }).click();
+    await page.waitForSelector("table.index");
+});
+
+test("the index judges and ranks as compare does, also once a page is written again", async (t) => {
+    const usual = { gpu: 1000, second: 10, cpu: 10 };
+    const experiments = {
+        mixed: [{ gpu: 1000 }, { gpu: 1400 }, { gpu: 400 }],
+        host: [usual, usual, { ...usual, cpu: 90 }],
+        second: [usual, { ...usual, second: 80 }, usual],
+        failed: [{ gpu: 1000 }, { gpu: 900 }, { gpu: 300, fails: true }],
+        cut: [{ gpu: 1000 }, { gpu: 900 }, { gpu: 200 }],
+    };
+    const folders = ["a", "b", "c"];
+    for (const [name, runs] of Object.entries(experiments)) {
+        runs.forEach((run, place) => writeDevices(`${FOLDER}/${folders[place]}/${name}.json`, run));
+    }
+    truncateSync(`${FOLDER}/c/cut.json`, statSync(`${FOLDER}/c/cut.json`).size - 30);
+    const index = async () => {
+        const page = await open(t, "judged/index.html");
+        const names = await page.locator("tbody th a").allTextContents();
+        const compared = shell("tracepeak compare a b c || true");
+        assert.deepEqual(names, compared.match(/^(mixed|host|second|failed|cut)\b/gm).slice(0, 5));
+        const changes = await page.locator("tbody .change").allTextContents();
+        return Object.fromEntries(names.map((name, place) => [name, changes[place]]));
+    };
+    const options = ["--image-format", "html", "--output-dir", "judged"];
+    assert.throws(() => tracepeak("plot", ...folders, ...options), { status: 3 });
+    const expected = {
+        cut: "incomplete",
+        failed: "out of memory",
+        host: "+800.0%+80.00 MiB on cpu in c",
+        second: "+700.0%+70.00 MiB on cuda:1 in b",
+        mixed: "+40.0%+400.0 MiB on cuda:0 in b",
+    };
+    assert.deepEqual(await index(), expected);
+
+    writeDevices(`${FOLDER}/c/mixed.json`, { gpu: 11000 });
+    tracepeak("plot", "mixed", ...folders, ...options);
+    assert.deepEqual(await index(), { ...expected, mixed: "+1000.0%+9.77 GiB on cuda:0 in c" });
 });
 
 test("a size that lies between two roundings reads as in the summary", async (t) => {

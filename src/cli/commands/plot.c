@@ -12,12 +12,13 @@
 #include "cli/draw_pool.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
+#include "input/small_file.h"
 #include "jobs/file_name.h"
 #include "memory/samples.h"
-#include "page/index.h"
 #include "page/run_data.h"
 #include "views/experiment_page.h"
 #include "views/figures/plot.h"
+#include "views/index_page.h"
 #include "views/memory/devices.h"
 
 #include <sys/resource.h>
@@ -38,6 +39,21 @@ static bool read_curves(const struct session *session, struct reading *reading, 
                           &result->findings, error);
 }
 
+/* Whoever gets the page may lack the trace, so it carries what `explain --at oom` says. */
+static bool explain_failure(struct reading *reading, const struct explain_request *request,
+                            struct error *error)
+{
+    struct run_result *result = reading->result;
+    if (summary_count_failures(&result->summary) == 0 || reading->trace.has.counters)
+        return true;
+    /* The page's samples bring the same findings. */
+    finding_list repeated = {0};
+    bool is_explained = explain_run(&reading->trace, reading->window, &result->summary, request,
+                                    &result->explanation, &repeated, error);
+    findings_free(&repeated);
+    return is_explained;
+}
+
 /* In a page, the curves serve only for the axes, and for the index's small picture. */
 static bool read_for_page(const struct session *session, struct reading *reading, const void *context,
                           struct error *error)
@@ -48,7 +64,13 @@ static bool read_for_page(const struct session *session, struct reading *reading
     struct run_result *result = reading->result;
     struct curve_request request = {
         .axis = options->axis, .columns = COLUMNS_OF_A_SMALL_PICTURE, .reserved = options->reserved};
-    if (!reading_load_memory(reading, samples_wants(), error))
+    struct explain_request failure = {.at = {.kind = AT_FAILURE},
+                                      .skips = options->skips,
+                                      .tries_remedies = true,
+                                      .threads = reading->reader.options.threads};
+    if (!reading_load_memory(reading, samples_wants() | explain_wants(&failure), error))
+        return false;
+    if (!explain_failure(reading, &failure, error))
         return false;
     if (!curves_measure(&reading->trace, reading->window, &result->summary, &request, &result->curves,
                         &result->findings, error))
@@ -76,7 +98,7 @@ struct plot {
     ARRAY(struct plot_file) files; /* in the order of the runner's results */
     struct progress progress;
 
-    /* Only a batch of pages has an index. */
+    /* A batch of pages gets a new index, and a single page updates one that lists it. */
     char *index_path;
     struct page_index index;
 };
@@ -91,12 +113,37 @@ static bool makes_pages(const struct plot *plot)
     return plot->picture.format == IMAGE_HTML;
 }
 
+/* Returns whether that file is an index, which the plot then has. */
+static bool read_index(struct plot *plot, const char *path)
+{
+    struct buffer text = {0};
+    struct error error;
+    if (files_exists(path) && small_file_read(path, &text, &error))
+        index_read(&plot->index, buffer_text(&text));
+    buffer_free(&text);
+    return plot->index.rows.count > 0;
+}
+
+/* An index would go on showing the old figures of a page that is written again by itself. */
+static void find_earlier_index(struct plot *plot, const char *folder)
+{
+    struct session *session = plot->runner->session;
+    const char *file = session->args->output.file;
+    char *path = file ? alloc_printf("%.*sindex.html", (int)(file_name_in_path(file) - file), file)
+                      : files_join(folder, "index.html");
+    if (read_index(plot, path))
+        plot->index_path = file ? alloc_text(path) : outputs_choose_path(session, folder, "index", ".html");
+    free(path);
+}
+
 static void choose_paths(struct plot *plot, const char *folder)
 {
     struct session *session = plot->runner->session;
     /* The index gets its path first, so that an experiment called "index" gives way. */
     if (makes_pages(plot) && session->experiments.count > 1)
         plot->index_path = outputs_choose_path(session, folder, "index", ".html");
+    else if (makes_pages(plot))
+        find_earlier_index(plot, folder);
     ARRAY_EACH (experiment, session->experiments) {
         struct plot_file file = {0};
         if (session->args->output.file)
@@ -105,6 +152,10 @@ static void choose_paths(struct plot *plot, const char *folder)
             file.path = outputs_choose_path(session, folder, experiment->name,
                                             outputs_picture_ending(&plot->picture));
         *ARRAY_PUSH(plot->files) = file;
+    }
+    if (plot->files.count == 1 && !index_lists(&plot->index, file_name_in_path(plot->files.items[0].path))) {
+        free(plot->index_path);
+        plot->index_path = NULL;
     }
 }
 
@@ -166,8 +217,9 @@ static void render_file(struct plot *plot, const struct experiment_result *resul
     struct buffer bytes = {0};
     struct error error;
     bool is_made = true;
+    const char *index = plot->index_path ? file_name_in_path(plot->index_path) : NULL;
     if (makes_pages(plot))
-        experiment_page_write(result, figure, plot->options, &bytes);
+        experiment_page_write(result, figure, plot->options, index, &bytes);
     else
         is_made = timeline_draw(figure, plot->picture, &bytes, &error);
     if (is_made)
@@ -175,6 +227,18 @@ static void render_file(struct plot *plot, const struct experiment_result *resul
     else
         close_file(plot, file, &error);
     buffer_free(&bytes);
+}
+
+static void update_index(struct plot *plot, const struct experiment_result *result)
+{
+    if (!plot->index_path)
+        return;
+    const struct plot_file *file = &plot->files.items[number_of(plot, result)];
+    const char *name = file_name_in_path(file->path);
+    if (file->written)
+        index_set(&plot->index, result, plot->options->heading.window, name);
+    else if (result->shown.count > 0 || experiment_result_has_traces(result))
+        index_set_failed(&plot->index, result, name);
 }
 
 /* A single picture or page */
@@ -208,6 +272,7 @@ static void write_only_file(struct plot *plot)
     struct timeline figure = {0};
     if (compose_figure(plot, &plot->runner->results.items[0], &figure))
         render_file(plot, &plot->runner->results.items[0], &figure);
+    update_index(plot, &plot->runner->results.items[0]);
     timeline_free(&figure);
 }
 
@@ -253,17 +318,12 @@ static void start_file(struct plot *plot, struct draw_pool *pool, struct experim
         else
             draw_pool_start(pool, number_of(plot, result), &figure, plot->picture);
     }
-    if (makes_pages(plot)) {
-        const struct plot_file *file = &plot->files.items[number_of(plot, result)];
-        if (file->written)
-            index_add(&plot->index, result, file_name_in_path(file->path));
-        else if (result->shown.count > 0 || experiment_result_has_traces(result))
-            index_add_failed(&plot->index, result);
-    }
+    update_index(plot, result);
     timeline_free(&figure);
     ARRAY_EACH (run, result->all) {
         curves_free(&run->curves);
         page_data_free(&run->page_data);
+        run_explanation_free(&run->explanation);
     }
 }
 
@@ -353,7 +413,7 @@ static void report_file(const struct plot *plot, const struct experiment_result 
         session_wrote(session, file->path);
 }
 
-/* Writes the index of a batch of pages. Call it after the last report_file. */
+/* Writes the index, if there is one. Call it after the last report_file. */
 static void write_index(struct plot *plot)
 {
     struct session *session = plot->runner->session;

@@ -192,7 +192,7 @@ function describeMoment(series, place) {
     const words = [
         `${opening} `,
         element("strong", exact, formatBytes(eventRange.level)),
-        `${describeWhen(series.run, eventRange)}.`,
+        `${isFailure ? ` on ${series.device.name}` : ""}${describeWhen(series.run, eventRange)}.`,
     ];
     if (series.line.offset !== 0) {
         words.push(` That is ${formatChange(eventRange.level - series.line.offset)} from the baseline.`);
@@ -204,6 +204,27 @@ function describeMoment(series, place) {
         words.push(` ${subject} `, element("span", { id: "cause" }, series.run.data.texts[eventRange.cause]), ".");
     }
     return element("p", { "aria-live": "polite" }, ...words);
+}
+
+/**
+ * The page has explain's words on a device's first failed request. Of a later one it has only the totals.
+ * @param {Series} series
+ * @param {number} place
+ */
+function explainFailure(series, place) {
+    const holder = element("div", { id: "failure" });
+    const [first] = series.device.failures;
+    if (place !== first) {
+        const { reserved, level } = series.eventRanges[place];
+        const unused = reserved > 0 ? `${formatBytes(reserved - level)} was reserved but unused. ` : "";
+        const when = describeWhen(series.run, series.eventRanges[first]);
+        holder.append(element("p", {}, `${unused}The rest is about the first request that failed${when}.`));
+    }
+    const words = document.getElementById(`failure-${series.runPlace}-${series.line.device}`);
+    if (words instanceof HTMLTemplateElement) {
+        holder.append(words.content.cloneNode(true));
+    }
+    return holder;
 }
 
 /** @param {{run: RunData, eventRange: EventRange, isPeak: boolean}} reference */
@@ -287,6 +308,9 @@ export function showDetails(explorer, holder) {
     const eventRange = series.eventRanges[place];
     const reference = referenceMoment(explorer);
     holder.replaceChildren(describeMoment(series, place));
+    if (series.device.failures.includes(place)) {
+        holder.append(explainFailure(series, place));
+    }
     if (reference) {
         holder.append(describeChange(eventRange, reference));
     } else if (explainNoChange(explorer, series)) {
@@ -301,7 +325,6 @@ export function showDetails(explorer, holder) {
     }
     const command = explainCommand(series, place);
     if (command) {
-        const lead = place === series.device.failures[0] ? "For why it failed:" : "For savings and every row:";
-        holder.append(element("p", { class: "muted" }, lead), element("code", {}, command));
+        holder.append(element("p", { class: "muted" }, "For savings and every row:"), element("code", {}, command));
     }
 }

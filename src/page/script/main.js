@@ -67,9 +67,7 @@ function start() {
     /** @type {Explorer} */
     const explorer = { page, all: decodeSeries(page), view: /** @type {View} */ ({}), update };
 
-    let help =
-        "Drag to zoom, with Shift to pan. Click a moment to see what is live then. " +
-        "Keys: ← → choose a moment, + − zoom, 0 resets, p goes to the peak.";
+    let help = "Drag to zoom, with Shift to pan. Click to see what is live. Keys: ← → move, + − zoom, 0 reset, p peak.";
     if (matchMedia("(hover: none)").matches) {
         help = "Drag sideways to zoom. Tap a moment to see what is live then.";
     }

@@ -162,6 +162,9 @@ export function readFragment(explorer) {
         eventRange: placeIn(fields.get("moment"), all[series].eventRanges.length),
         owner: placeIn(fields.get("owner"), all[series].run.data.texts.length),
     };
+    if (!fields.has("series")) {
+        explorer.view.eventRange ??= all[series].device.failures.at(0) ?? null;
+    }
     const from = parseFloat(fields.get("from") ?? "");
     const to = parseFloat(fields.get("to") ?? "");
     if (Number.isFinite(from) && from < to) {
