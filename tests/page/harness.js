@@ -1,4 +1,4 @@
-// Runs tracepeak in a folder of its own, and opens what it wrote in Chromium.
+// Runs tracepeak in a folder of its own, and opens what it wrote in a browser.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

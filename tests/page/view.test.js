@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { IS_FIREFOX } from "./browser.js";
 import { BLUE, chosen, click, drag, fragmentAfter, GREEN, open, ORANGE, pixelsOf } from "./harness.js";
 import { FOLDER, RED, SAMPLES, spot, tracepeak } from "./harness.js";
 import { writeDevices } from "./synthetic.js";
@@ -113,15 +114,19 @@ test("a fragment that fits another page, or none, gives the first view", async (
     assert.deepEqual(await pictures(page), first);
 });
 
-test("on a dark phone nothing is wider than the screen, and a tap chooses", async (t) => {
-    const phone = { viewport: { width: 390, height: 844 }, colorScheme: "dark", hasTouch: true, isMobile: true };
-    const page = await open(t, "two.html", phone);
-    const peak = await chosen(page);
-    await page.touchscreen.tap(...(await spot(page, 0.5)));
-    assert.notEqual((await chosen(page)).time, peak.time);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
-    assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(20, 23, 28)");
-});
+test(
+    "on a dark phone nothing is wider than the screen, and a tap chooses",
+    { skip: IS_FIREFOX && "Playwright cannot make Firefox a phone" },
+    async (t) => {
+        const phone = { viewport: { width: 390, height: 844 }, colorScheme: "dark", hasTouch: true, isMobile: true };
+        const page = await open(t, "two.html", phone);
+        const peak = await chosen(page);
+        await page.touchscreen.tap(...(await spot(page, 0.5)));
+        assert.notEqual((await chosen(page)).time, peak.time);
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+        assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(20, 23, 28)");
+    },
+);
 
 test("a double click on a caption does not bring back a hidden run", async (t) => {
     const page = await open(t, "two.html");
