@@ -37,7 +37,8 @@ struct short_text units_count(int64_t count);
 /* Writes a fraction as a percentage with one decimal: 0.123 is 12.3%. */
 struct short_text units_percent(double fraction);
 
-/* Writes how a size compares with another: same, +12.5%, 12× from tenfold on, or from nothing its change. */
+/* Writes how a size compares with another: same, +12.5% or 12×. Where the other is 0, it writes the change in
+ * bytes. */
 struct short_text units_relative_change(int64_t bytes, int64_t before);
 
 /* Writes a count and a short noun whose plural ends in "s": 1 event, 2 events. */

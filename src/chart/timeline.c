@@ -234,7 +234,7 @@ static bool draw_figure(struct canvas *canvas, const struct timeline *figure, st
     double least_height = figure->panels.items[0].rows.count > 0 ? LEAST_ROW_HEIGHT : LEAST_AREA_HEIGHT;
     if (share.height < share.part_count * least_height) {
         error_set(error, "the picture is too low for its axes and legends");
-        error_advise(error, "give a higher --size");
+        error_advise(error, "give a higher --size, or only its width");
         return false;
     }
     ARRAY_EACH (panel, figure->panels) {
@@ -298,6 +298,7 @@ static double default_height(const struct timeline *figure, struct picture pictu
         inches = INCHES_FOR_TWO_PANELS + INCHES_PER_FURTHER_PANEL * (double)(count - 2);
     ARRAY_EACH (panel, figure->panels)
         inches += inches_for_words(panel);
+    /* A small picture shrinks once with its type, and once more to keep its shape. */
     return inches * picture.scale * picture.scale;
 }
 

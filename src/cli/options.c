@@ -21,6 +21,7 @@ static bool parse_text(const struct value_kind *kind, char *text, void *field)
 
 static const struct value_kind value_text = {.parse = parse_text};
 
+/* A title may be empty. */
 static bool parse_title(const struct value_kind *kind, char *text, void *field)
 {
     parse_text(kind, text, field);
@@ -147,20 +148,18 @@ static bool parse_size(const struct value_kind *kind, char *text, void *field)
     (void)kind;
     struct picture *picture = field;
     const char *cross = strpbrk(text, "xX,");
-    if (!cross)
+    picture->height = 0;
+    if (!read_positive_real(cross ? slice_between(text, cross) : slice_of(text), &picture->width))
         return false;
-    if (!read_positive_real(slice_between(text, cross), &picture->width))
+    if (cross &&
+        (!read_positive_real(slice_of(cross + 1), &picture->height) || picture->height < LEAST_HEIGHT))
         return false;
-    if (!read_positive_real(slice_of(cross + 1), &picture->height))
-        return false;
-    if (picture->width < LEAST_WIDTH || picture->height < LEAST_HEIGHT)
-        return false;
-    return picture->width <= LONGEST_SIDE && picture->height <= LONGEST_SIDE;
+    return picture->width >= LEAST_WIDTH && picture->width <= LONGEST_SIDE && picture->height <= LONGEST_SIDE;
 }
 
 static const struct value_kind value_size = {
     .parse = parse_size,
-    .expected = "WIDTHxHEIGHT in inches, from 3x2 to 60x60",
+    .expected = "WIDTHxHEIGHT or WIDTH in inches, from 3x2 to 60x60",
 };
 
 static bool parse_time(const struct value_kind *kind, char *text, void *field)
@@ -606,7 +605,7 @@ const struct option_row option_rows[] = {
      .kind = &value_size,
      .value_name = "WxH",
      .field = FIELD(chart.picture),
-     .help = "in inches (default: 12 wide, and as high as needed)"},
+     .help = "in inches; W alone is as high as needed (default: 12)"},
     {.name = "dpi",
      .commands = FOR_CHARTS,
      .kind = &value_dpi,

@@ -24,4 +24,8 @@ const struct compared_worker *breaches_find_other_failures(const struct compared
 const struct compared_worker *breaches_find_last_failure(const struct compared_job *job,
                                                          const struct limits *limits, finding_list *breaches);
 
+/* Where only the reference is a first step alone, an increase counts from the peak of its next step. Returns
+ * that peak, or else UNKNOWN. */
+int64_t breaches_next_step_of_reference(const struct device_comparison *row);
+
 #endif

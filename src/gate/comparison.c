@@ -226,11 +226,6 @@ void comparison_write_place(struct buffer *out, const struct compared_job *job, 
         buffer_printf(out, ", %s", place.device->name);
 }
 
-const char *comparison_subject(const char *experiment, const struct compared_job *job)
-{
-    return strcmp(experiment, job->label) == 0 ? NULL : experiment;
-}
-
 bool comparison_speedup_is_unclear(const struct compared_job *job, const struct compared_job *reference)
 {
     const struct profile *now = job->profile;

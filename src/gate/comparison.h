@@ -147,9 +147,6 @@ bool comparison_is_complete(const struct comparison *comparison);
 void comparison_write_place(struct buffer *out, const struct compared_job *job, struct worker_device place,
                             int64_t cycle);
 
-/* The experiment's name, to stand before such a place; NULL if it would only repeat the job's. */
-const char *comparison_subject(const char *experiment, const struct compared_job *job);
-
 /* Whether the two jobs' steps are so alike in time that their speedup may be chance. */
 bool comparison_speedup_is_unclear(const struct compared_job *job, const struct compared_job *reference);
 

@@ -21,8 +21,8 @@
 struct judge {
     const struct gate *gate;
     const struct limits *limits;
-    unsigned needed; /* the figures that the limits depend on */
-    const char *experiment;
+    unsigned needed;         /* the figures that the limits depend on */
+    const char *subject;     /* what goes before its findings; may be NULL */
     bool is_reference_known; /* the reference lacks nothing that the limits depend on */
     struct comparison *comparison;
     finding_list *findings;
@@ -43,7 +43,7 @@ bool gate_check_operands(const struct gate *gate, const struct experiment *exper
  * is an error. */
 static bool report(const struct judge *judge, finding_list *found)
 {
-    bool has_errors = unknowns_report(found, judge->experiment, judge->findings);
+    bool has_errors = unknowns_report(found, judge->subject, judge->findings);
     if (has_errors)
         judge->comparison->is_unchecked = true;
     return has_errors;
@@ -66,7 +66,7 @@ static bool add_saved_reference(const struct judge *judge, const struct experime
     const struct saved_device *first = find_saved(gate, result->experiment);
     if (!first) {
         findings_add(&found, unknowns_severity(judge->limits), "%s has no experiment %s", gate->saved_path,
-                     judge->experiment);
+                     result->experiment->name);
         findings_advise(&found, "save the reference again, or compare one run at a time");
         report(judge, &found);
         return false;
@@ -248,12 +248,21 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         findings_advise(&found, "record it again, or choose devices with --device");
         can_be_checked = !report(judge, &found);
     }
+    if (limits_have_increase(judge->limits) && breaches_next_step_of_reference(row) != UNKNOWN) {
+        findings_add(
+            &found, SEVERITY_WARNING,
+            "%s is a first step alone, so --max-increase counts from the %s that its next step would reach",
+            row->reference->label, units_bytes(breaches_next_step_of_reference(row)).text);
+        findings_advise(&found, "record two steps or more");
+        report(judge, &found);
+    }
     breaches_find(row, judge->limits, &found);
 
     bool is_over = found.count > 0;
     ARRAY_EACH (breach, found) {
         if (is_exempt) {
-            findings_add(judge->findings, SEVERITY_WARNING, "%s: %s", judge->experiment, breach->cause);
+            struct finding warning = {.severity = SEVERITY_WARNING, .cause = breach->cause};
+            findings_add_copy(judge->findings, judge->subject, &warning);
             findings_advise(judge->findings, "limits apply to %s only if --device names it", name);
         } else {
             findings_add_copy(breaches, NULL, breach);
@@ -336,11 +345,8 @@ static void judge_job(const struct judge *judge, const struct compared_job *job,
             row->covers = alloc_text(covers);
     }
     free(covers);
-    const char *subject = comparison_subject(judge->experiment, job);
-    if (reference && !comparison_subject(judge->experiment, reference))
-        subject = NULL;
     ARRAY_EACH (breach, breaches)
-        findings_add_copy(&comparison->breaches, subject, breach);
+        findings_add_copy(&comparison->breaches, judge->subject, breach);
     findings_free(&breaches);
 }
 
@@ -353,7 +359,7 @@ bool gate_judge(const struct gate *gate, const struct experiment_result *result,
         .gate = gate,
         .limits = &gate->limits,
         .needed = unknowns_needed(&gate->limits, gate->window),
-        .experiment = result->experiment->name,
+        .subject = runs_own_name(result->experiment),
         .is_reference_known = true,
         .comparison = comparison,
         .findings = findings,

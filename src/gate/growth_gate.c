@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "gate/breaches.h"
 #include "gate/unknowns.h"
+#include "jobs/order.h"
 
 /* Returns the faster of two rates: the growth in the recorded steps, and the growth with the steps between
  * cycles included. */
@@ -72,7 +73,7 @@ static void judge_job(const struct gate *gate, const struct experiment_result *r
         unknowns_check_devices(job, gate->device_choice, &found);
     if (!job->lacks_files)
         unknowns_check_uneven_cycles(job, NULL, SEVERITY_ERROR, &found);
-    unknowns_report(&found, result->experiment->name, findings);
+    unknowns_report(&found, runs_own_name(result->experiment), findings);
 
     unsigned needed = unknowns_needed(&gate->limits, gate->window);
     unknowns_check_lacks(job, needed, breaches.count > 0 ? SEVERITY_WARNING : SEVERITY_ERROR, &found);
@@ -80,7 +81,7 @@ static void judge_job(const struct gate *gate, const struct experiment_result *r
     struct buffer covers = {0};
     unknowns_narrow_verdict(job, NULL, needed, &covers, findings);
     buffer_free(&covers);
-    unknowns_report(&breaches, comparison_subject(result->experiment->name, job), findings);
+    unknowns_report(&breaches, runs_own_name(result->experiment), findings);
 }
 
 void growth_gate_judge(const struct gate *gate, const struct experiment_result *result,
@@ -88,7 +89,7 @@ void growth_gate_judge(const struct gate *gate, const struct experiment_result *
 {
     finding_list found = {0};
     unknowns_check_runs(result, &found);
-    unknowns_report(&found, result->experiment->name, findings);
+    unknowns_report(&found, runs_own_name(result->experiment), findings);
 
     compared_job_list jobs = {0};
     compared_jobs_add_runs(&jobs, result, &gate->limits);

@@ -67,13 +67,9 @@ static bool order_files(const struct experiment *experiment, placed_run_list *ru
     ARRAY_SORT(*runs, compare_ranks);
     if (have_distinct_ranks(experiment, runs))
         return true;
-    /* Files are in the order that the user chose. Only ranks come from a shell's glob, which puts rank10
-     * before rank2, so they keep the natural order of their labels. */
-    bool are_named_as_ranks = runs->count > MANY_RUNS;
-    ARRAY_EACH (placed, *runs)
-        if (!strstr(placed->run->label, "rank"))
-            are_named_as_ranks = false;
-    if (runs->count <= MOST_VARIANTS && !are_named_as_ranks)
+    /* Variants stay in the order that the user chose. More files come from a shell's glob, which puts rank10
+     * before rank2. */
+    if (runs->count <= MOST_VARIANTS)
         ARRAY_SORT(*runs, compare_places);
     return false;
 }
@@ -108,4 +104,10 @@ void runs_arrange(const struct experiment *experiment, enum run_order order, boo
 bool runs_have_several_operands(const struct experiment *experiment)
 {
     return ARRAY_LAST(experiment->runs).folder > 0;
+}
+
+const char *runs_own_name(const struct experiment *experiment)
+{
+    bool is_borrowed = experiment->of_files || strcmp(experiment->name, experiment->runs.items[0].job) == 0;
+    return is_borrowed ? NULL : experiment->name;
 }

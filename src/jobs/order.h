@@ -9,9 +9,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* More runs than the first are too many to tell apart by colour. More than the second are taken for the ranks
- * of one job, and not for variants that a user compares. */
-enum { MANY_RUNS = 8, MOST_VARIANTS = 48 };
+enum {
+    MANY_RUNS = 8,      /* more are too many to tell apart by colour */
+    MOST_VARIANTS = 48, /* more are taken for the ranks of one job */
+};
 
 /* How a command orders an experiment's runs. The workers of a folder go by rank under all three. */
 enum run_order {
@@ -37,5 +38,8 @@ void runs_arrange(const struct experiment *experiment, enum run_order order, boo
 
 /* Whether the experiment's runs come from more than one folder or file that the user named. */
 bool runs_have_several_operands(const struct experiment *experiment);
+
+/* The experiment's name, or NULL if it is only named after its first file or job. */
+const char *runs_own_name(const struct experiment *experiment);
 
 #endif

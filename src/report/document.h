@@ -30,6 +30,7 @@ struct display {
     /* Where text is too wide, all optional columns go together, and a name in the first column that still has
      * little room gets a line of its own. */
     bool keeps_names_whole;
+    bool never_narrows; /* it may be wider than the rest of the text */
 };
 
 enum part_kind {

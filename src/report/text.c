@@ -142,7 +142,7 @@ static bool drop_last_optional(struct layout *layout)
 /* Tries the least harmful remedy first. Where none is left, the table stays too wide. */
 static void fit_columns(struct layout *layout)
 {
-    while (!fits(layout)) {
+    while (!fits(layout) && !layout->display->never_narrows) {
         if (narrow_widest_text(layout, COMFORTABLE_TEXT))
             continue;
         if (drop_last_optional(layout)) {

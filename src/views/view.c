@@ -1,7 +1,9 @@
 #include "views/view.h"
 
+#include "base/text_match.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "jobs/order.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -35,11 +37,21 @@ static const char *title_of_job(const struct run_result *run)
     return run->experiment->of_files ? run->label : run->run->job;
 }
 
-size_t view_common_prefix(const struct experiment_result *result, size_t longest)
+#define WORD_ENDS "-_/ "
+
+static bool has_long_labels(const struct experiment_result *result, size_t longest)
+{
+    ARRAY_EACH (run, result->shown)
+        if (strlen((*run)->label) > longest)
+            return result->shown.count > 1;
+    return false;
+}
+
+/* How many bytes of whole words all labels start with. A number keeps the word before it. */
+static size_t common_prefix(const struct experiment_result *result)
 {
     const char *first = result->shown.items[0]->label;
     size_t common = strlen(first);
-    bool has_long_label = false;
     ARRAY_EACH (run, result->shown) {
         const char *label = (*run)->label;
         size_t length = 0;
@@ -47,15 +59,45 @@ size_t view_common_prefix(const struct experiment_result *result, size_t longest
             length++;
         /* No label may become empty. */
         common = label[length] == '\0' && length > 0 ? length - 1 : length;
-        if (strlen(label) > longest)
-            has_long_label = true;
     }
-    if (!has_long_label || result->shown.count < 2)
-        return 0;
     for (; common > 0; common--)
-        if (strchr("-_/ ", first[common - 1]) && !isdigit((unsigned char)first[common]))
+        if (strchr(WORD_ENDS, first[common - 1]) && !isdigit((unsigned char)first[common]))
             break;
     return common;
+}
+
+/* How many bytes of whole words all labels end with, after the prefix and one byte more. */
+static size_t common_suffix(const struct experiment_result *result, size_t prefix)
+{
+    const char *ending = result->shown.items[0]->label + prefix;
+    ARRAY_EACH (run, result->shown) {
+        const char *label = (*run)->label + prefix;
+        while (*ending &&
+               !(strchr(WORD_ENDS, *ending) && strlen(ending) < strlen(label) && text_ends(label, ending)))
+            ending++;
+    }
+    return strlen(ending);
+}
+
+char *view_short_label(const struct experiment_result *result, const struct run_result *run, size_t longest)
+{
+    if (!has_long_labels(result, longest))
+        return alloc_text(run->label);
+    size_t prefix = common_prefix(result);
+    size_t length = strlen(run->label) - prefix - common_suffix(result, prefix);
+    return alloc_printf("%.*s", (int)length, run->label + prefix);
+}
+
+const char *view_shortfall(const struct run_result *run, const struct device_summary *device)
+{
+    if (device->failures > 0)
+        return "out of memory";
+    return run->complete ? NULL : "incomplete";
+}
+
+bool view_is_brief(const struct view *view)
+{
+    return view->top == UNKNOWN && !view->for_scripts;
 }
 
 bool view_is_negligible(int64_t part, int64_t whole)
@@ -72,7 +114,7 @@ char *view_title(const struct experiment_result *result)
     enum { MOST_NAMED = 6 };
     /* The first keeps the prefix. A worker's label goes on after its job's, and the prefix may reach that
      * far. */
-    size_t prefix = view_common_prefix(result, LONGEST_NAME_IN_ROW);
+    size_t prefix = has_long_labels(result, LONGEST_NAME_IN_ROW) ? common_prefix(result) : 0;
     ARRAY_EACH (run, result->shown)
         if (strncmp(title_of_job(*run), (*run)->label, prefix + 1) != 0)
             prefix = 0;
@@ -112,9 +154,7 @@ void view_run_heading(const struct view *view, const struct run_result *run, con
 {
     const struct experiment *experiment = run->experiment;
     struct buffer text = {0};
-    /* An experiment of files or of jobs is only named after the first of them. */
-    bool has_own_name = !experiment->of_files && strcmp(experiment->name, experiment->runs.items[0].job) != 0;
-    if (has_own_name && strcmp(experiment->name, run->label) != 0)
+    if (runs_own_name(experiment) && strcmp(experiment->name, run->label) != 0)
         buffer_printf(&text, "%s: ", experiment->name);
     buffer_add(&text, run->label);
     if (device)
@@ -168,10 +208,12 @@ void view_add_verdict(const struct view *view, bool is_incomplete)
     ARRAY_EACH (finding, document->findings)
         if (finding->severity == SEVERITY_EXCEEDED)
             document_sentence(document, "Failed: %s.", finding->cause);
-    if (document->parts.count == first_part && document->leading_parts == 0) {
-        if (findings_have(&document->findings, SEVERITY_ERROR))
-            document_sentence(document, "Not passed: a limit could not be checked.");
-        else if (is_incomplete)
+    bool has_failed = document->parts.count > first_part;
+    if (findings_have(&document->findings, SEVERITY_ERROR) && document->leading_parts == 0) {
+        document_sentence(document, has_failed ? "Another limit could not be checked."
+                                               : "Not passed: a limit could not be checked.");
+    } else if (!has_failed && document->leading_parts == 0) {
+        if (is_incomplete)
             document_sentence(document, "Not passed: a trace is incomplete.");
         else
             document_sentence(document, "Passed: every run is within the limits.");

@@ -50,9 +50,15 @@ char *view_title(const struct experiment_result *result);
 /* Labels longer than these are hard to take in, or get cut. */
 enum { LONGEST_NAME_IN_ROW = 18, LONGEST_NAME_IN_LEGEND = 36 };
 
-/* How many bytes to leave off the start of each shown run's label: 0 unless one is longer than `longest`, and
- * then the words that all share. A number keeps the word before it. */
-size_t view_common_prefix(const struct experiment_result *result, size_t longest);
+/* The run's label. If any is longer than `longest`, it lacks the words that all start or end with. The caller
+ * frees it. */
+char *view_short_label(const struct experiment_result *result, const struct run_result *run, size_t longest);
+
+/* Why the device's peak is not all that the run needs, and must not read as a saving; or NULL. */
+const char *view_shortfall(const struct run_result *run, const struct device_summary *device);
+
+/* Whether people get the short form, since they have not asked for any number of rows. */
+bool view_is_brief(const struct view *view);
 
 /* Whether a part is so small that its share would read 0.0%. */
 bool view_is_negligible(int64_t part, int64_t whole);

@@ -103,3 +103,43 @@ texts() {
     [[ $output != *"gpt and"* ]]
     shows "gpt-bf16 peak 68.85 MiB (-33.6%)"
 }
+
+@test "long names lose the words that all share, and never their middle" {
+    for name in base adafactor-with-a-long-warm-up sgd; do peak "model-$name-seed0-lr3.json" "$MIB"; done
+    tp 0 explain model-{base,adafactor-with-a-long-warm-up,sgd}-seed0-lr3.json
+    [[ ${lines[2]} == "base  "* && ${lines[3]} == "adafactor-with-a-long-warm-up  "* ]]
+}
+
+@test "no ratio is given for or against a run that ran out of memory, and each failure gets its cause" {
+    peak a.json $((100 * MIB))
+    peak b.json $((110 * MIB))
+    {
+        memory 1 "$MIB" "$MIB"
+        EVENT='[OutOfMemory]' memory 2 $((900 * MIB)) "$MIB"
+    } | trace failed.json
+    tp 0 explain a.json b.json failed.json
+    [[ ${lines[4]} =~ ^failed\ +1.00\ MiB\ +-\ +out\ of\ memory ]]
+    shows "Details follow for b, which changed most."
+    tp 0 explain failed.json a.json b.json
+    [[ ${lines[1]} != *ratio* ]]
+    tp 0 explain failed.json failed.json failed.json --at oom
+    [ "$(grep -c '^Out of memory with' <<<"$output")" = 3 ]
+}
+
+@test "of a large job, explain lists the highest ranks and explains the fullest" {
+    for rank in {0..59}; do peak "rank$rank.json" $(((rank == 7 ? 210 : 200 - rank) * MIB)) "\"distributedInfo\":{\"rank\":$rank}"; done
+    tp 0 explain rank*.json --ranks -o t.png
+    [[ ${lines[2]} == "rank 7 "* ]]
+    shows "without 12 other rows"
+    shows "Details follow for rank 7, which needs most."
+}
+
+@test "rows say what their figures are" {
+    variants
+    tp 0 "${VARIANTS[@]}" --relative --title '' --size 3.3 -o t.pdf
+    texts t.pdf
+    shows "rise above the baseline"
+    tp 0 explain "${VARIANTS[@]}" --at 5us -o t.pdf
+    texts t.pdf
+    shows "Memory at 5.00 us"
+}

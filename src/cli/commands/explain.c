@@ -73,6 +73,8 @@ static bool draw(struct session *session, const struct experiment_result *result
     struct explain_figure_options options = {
         .heading = {.title = args->chart.title, .window = &args->input.window},
         .moment = args->at.kind,
+        .time = args->at.time,
+        .wants_every_device = args->input.devices != NULL,
         .axis = axis,
         .segments = args->chart.segments,
         .relative = args->relative,

@@ -204,20 +204,23 @@ static void compose_bars(const struct experiment_result *result, const struct ex
 {
     figure->axis = AXIS_EVENTS;
     timeline_heading_set(figure, result, options->heading, "Memory by what it is for");
-    explained_device_list devices = owners_view_list_devices(result, false);
-    struct panel panel = {.title = options->moment == AT_PEAK ? "At each run's peak"
-                                                              : "At that moment of each run"};
-    run_rows_of_roles(result, &devices, figure, &panel);
-    if (devices.count > 0)
+    struct runs_by_role rows = runs_by_role_list(result, options->moment, options->wants_every_device);
+    struct panel panel = {.title = options->moment == AT_PEAK ? "Peak memory" : "Memory at the end"};
+    if (options->moment == AT_TIME)
+        panel.title = timeline_text(figure, "Memory at %s", units_time(options->time).text);
+    if (rows.left_out > 0)
+        panel.remark = "only the highest";
+    run_rows_of_roles(&rows, figure, &panel);
+    if (panel.rows.count > 0)
         *ARRAY_PUSH(figure->panels) = panel;
-    free(devices.items);
+    free(rows.devices.items);
 }
 
 bool explain_figure_compose(const struct experiment_result *result,
                             const struct explain_figure_options *options, struct timeline *figure,
                             struct error *error)
 {
-    if (result->shown.count >= RUNS_FOR_OVERVIEW && !options->segments && !options->needs_timelines) {
+    if (runs_by_role_suits(result, options->moment) && !options->segments && !options->needs_timelines) {
         compose_bars(result, options, figure);
         return true;
     }

@@ -9,10 +9,12 @@
 struct explain_figure_options {
     struct heading_options heading;
     enum moment_kind moment;
-    enum axis_kind axis;  /* that of the layers */
-    bool segments;        /* each device's layout is drawn in place of its layers */
-    bool needs_timelines; /* an option concerns them, so several runs do not become bars */
-    bool relative;        /* each device's baseline is taken off */
+    int64_t time;            /* that of AT_TIME */
+    bool wants_every_device; /* also those that did not change get a bar */
+    enum axis_kind axis;     /* that of the layers */
+    bool segments;           /* each device's layout is drawn in place of its layers */
+    bool needs_timelines;    /* an option concerns them, so several runs do not become bars */
+    bool relative;           /* each device's baseline is taken off */
 };
 
 /* Fills the zeroed `figure`, which borrows from the result and which the caller frees in either case. The

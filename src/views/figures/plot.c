@@ -221,7 +221,7 @@ static void add_each_run(const struct panel_builder *builder)
 {
     const struct plot_axis *axis = builder->axis;
     bool names_devices = has_several_device_names(axis);
-    size_t prefix = view_common_prefix(builder->result, LONGEST_NAME_IN_LEGEND);
+
     bool crowded = axis->members.count > MOST_LISTED_LINES;
     if (crowded)
         builder->panel->remark = "the legend names each run's highest device; try --device or --split device";
@@ -238,9 +238,11 @@ static void add_each_run(const struct panel_builder *builder)
 
         if (axis->minor || (crowded && member->device != summary_leader(&member->run->summary)))
             continue;
-        const char *label = member->run->label + prefix;
-        if (names_devices)
-            label = timeline_text(builder->figure, "%s, %s", label, member->device->name);
+        char *name = view_short_label(builder->result, member->run, LONGEST_NAME_IN_LEGEND);
+        const char *label = names_devices
+                                ? timeline_text(builder->figure, "%s, %s", name, member->device->name)
+                                : timeline_text(builder->figure, "%s", name);
+        free(name);
         list_line(builder, pen, label, describe_with_change(builder, member));
     }
 }
@@ -265,9 +267,11 @@ static void add_highest_of_each_job(const struct panel_builder *builder)
             continue;
         /* The change is not from the line before it in the legend, so the entry names its reference. */
         struct legend_entry entry = describe_with_change(builder, highest);
-        if (highest->run->reference)
+        if (highest->run->reference) {
             entry.detail =
                 timeline_text(builder->figure, "%s against %s", entry.detail, highest->run->reference->label);
+            entry.short_detail = describe_height(builder, highest);
+        }
         add_highest(builder, highest, folder, entry);
     }
 }
@@ -504,6 +508,24 @@ static void list_symbols(const struct panel_builder *builder)
         };
 }
 
+/* Rows have no axis, so the remark says what their figures are. */
+static void add_rows(const struct panel_builder *builder)
+{
+    struct panel *panel = builder->panel;
+    run_rows_of_timelines(builder->result, builder->axis, builder->options, builder->figure, panel);
+    list_symbols(builder);
+    struct buffer remark = {0};
+    buffer_add(&remark, builder->options->relative ? "rise above the baseline" : "peak memory");
+    if (builder->axis->members.count > panel->rows.count)
+        buffer_add(&remark, " of each run's fullest device");
+    if (panel->capacity > 0 && !panel->capacity_of)
+        buffer_printf(&remark, "; capacity %s", units_bytes(panel->capacity).text);
+    if (panel->remark)
+        buffer_printf(&remark, "; %s", panel->remark);
+    panel->remark = timeline_text(builder->figure, "%s", buffer_text(&remark));
+    buffer_free(&remark);
+}
+
 static void compose_panel(const struct panel_builder *builder)
 {
     const struct plot_axis *axis = builder->axis;
@@ -513,16 +535,13 @@ static void compose_panel(const struct panel_builder *builder)
         builder->panel->top = MINOR_DEVICE_BYTES;
     set_title(builder);
     set_remark(builder);
-    if (plot_layout_has_rows(builder->result, builder->options)) {
-        run_rows_of_timelines(builder->result, axis, builder->options, builder->figure, builder->panel);
-        if (!builder->panel->remark)
-            builder->panel->remark = "each run from start to end, on one scale";
-        list_symbols(builder);
-        return;
-    }
     /* Above a baseline, the capacity would stand at another height for each run. */
     if (!builder->options->relative)
         set_capacity(builder);
+    if (plot_layout_has_rows(builder->result, builder->options)) {
+        add_rows(builder);
+        return;
+    }
 
     bool has_several_runs = axis->members.items[0].run != ARRAY_LAST(axis->members).run;
     bool has_many_runs = has_several_runs && builder->result->shown.count > MANY_RUNS;
@@ -577,7 +596,10 @@ static void set_titles(struct timeline *figure, const struct experiment_result *
 bool plot_figure_compose(const struct experiment_result *result, const struct plot_options *options,
                          struct timeline *figure, finding_list *findings, struct error *error)
 {
-    if (!timeline_heading_choose_axis(figure, result, options->axis, error))
+    /* Rows share no axis. */
+    figure->axis = options->axis;
+    if (!plot_layout_has_rows(result, options) &&
+        !timeline_heading_choose_axis(figure, result, options->axis, error))
         return false;
     plot_layout layout = plot_layout_make(result, options);
     if (layout.count > MOST_PANELS) {

@@ -1,30 +1,36 @@
 #include "views/figures/run_rows.h"
 
 #include "base/units.h"
-#include "views/memory/differences.h"
 
-/* The caller adds the row's lines or parts. `before` is UNKNOWN for a run without a reference. */
-static struct run_row start_row(struct timeline *figure, const struct panel *panel, const char *name,
-                                int64_t bytes, int64_t before)
+#include <stdlib.h>
+
+/* The caller adds the row's lines or parts. `device` is NULL if it needs no name. `before` is UNKNOWN if
+ * there is nothing to compare with. */
+static struct run_row start_row(struct timeline *figure, const struct panel *panel,
+                                const struct experiment_result *result, const struct run_result *run,
+                                const char *device, int64_t bytes, int64_t before)
 {
-    return (struct run_row){
-        .name = name,
+    char *label = view_short_label(result, run, LONGEST_NAME_IN_ROW);
+    struct run_row row = {
+        .name = timeline_text(figure, "%s%s%s", label, device ? ", " : "", device ? device : ""),
         .value = timeline_text(figure, "%s", units_bytes(bytes).text),
         .change =
             before == UNKNOWN ? "" : timeline_text(figure, "%s", units_relative_change(bytes, before).text),
         .first_line = panel->lines.count,
         .first_part = panel->bars.parts.count,
     };
+    free(label);
+    return row;
 }
 
-/* The peak of a run that failed or is cut is not all that it needs, and must not read as a saving. */
-static void mark_failure(struct run_row *row, const struct run_result *run,
-                         const struct device_summary *device)
+static void mark_shortfall(struct run_row *row, const struct run_result *run,
+                           const struct device_summary *device)
 {
-    if (device->failures == 0 && run->complete)
-        return;
-    row->change = device->failures > 0 ? "out of memory" : "incomplete";
-    row->is_alarming = true;
+    const char *shortfall = view_shortfall(run, device);
+    if (shortfall) {
+        row->change = shortfall;
+        row->is_alarming = true;
+    }
 }
 
 static void add_part(struct panel *panel, struct run_row *row, int64_t size, uint32_t colour)
@@ -44,22 +50,21 @@ static void add_line(struct panel *panel, struct run_row *row, struct line line)
 void run_rows_of_timelines(const struct experiment_result *result, const struct plot_axis *axis,
                            const struct plot_options *options, struct timeline *figure, struct panel *panel)
 {
-    size_t prefix = view_common_prefix(result, LONGEST_NAME_IN_ROW);
     size_t first_folder = result->shown.items[0]->run->folder;
     int64_t before = UNKNOWN;
     for (size_t folder = 0; folder <= ARRAY_LAST(result->experiment->runs).folder; folder++) {
         const struct plot_member *member = plot_axis_highest_of_job(axis, options, folder);
         if (!member)
             continue;
-        const char *name = member->run->label + prefix;
-        if (member->run->summary.devices.count > 1 && axis->members.count > result->shown.count)
-            name = timeline_text(figure, "%s, %s", name, member->device->name);
+        bool has_other_devices =
+            member->run->summary.devices.count > 1 && axis->members.count > result->shown.count;
         int64_t height = plot_member_height(member, options);
-        struct run_row row = start_row(figure, panel, name, height, before);
+        struct run_row row = start_row(figure, panel, result, member->run,
+                                       has_other_devices ? member->device->name : NULL, height, before);
         ARRAY_EACH (other, axis->members)
             if (other->run->run->folder == folder)
-                mark_failure(&row, other->run, other->device);
-        if (folder == first_folder)
+                mark_shortfall(&row, other->run, other->device);
+        if (folder == first_folder && !row.is_alarming)
             before = height;
 
         const struct curves *curves = &member->run->curves;
@@ -96,22 +101,14 @@ static void list_part(struct panel *panel, const char *label, uint32_t colour)
     }
 }
 
-void run_rows_of_roles(const struct experiment_result *result, const explained_device_list *devices,
-                       struct timeline *figure, struct panel *panel)
+void run_rows_of_roles(const struct runs_by_role *rows, struct timeline *figure, struct panel *panel)
 {
-    size_t prefix = view_common_prefix(result, LONGEST_NAME_IN_ROW);
-    bool names_devices = false;
-    ARRAY_EACH (device, *devices)
-        if (device != devices->items && device[-1].run == device->run)
-            names_devices = true;
-    ARRAY_EACH (device, *devices) {
-        const char *name = device->run->label + prefix;
-        if (names_devices)
-            name = timeline_text(figure, "%s, %s", name, device->summary->name);
+    ARRAY_EACH (device, rows->devices) {
         const struct explanation *explanation = device->explanation;
-        struct run_row row =
-            start_row(figure, panel, name, explanation->level, differences_reference_level(*device));
-        mark_failure(&row, device->run, device->summary);
+        struct run_row row = start_row(figure, panel, rows->result, device->run,
+                                       rows->names_devices ? device->summary->name : NULL, explanation->level,
+                                       runs_by_role_reference_level(*device));
+        mark_shortfall(&row, device->run, device->summary);
         add_part(panel, &row, owners_bytes(&explanation->roles, OWNER_OLDER), COLOUR_NEUTRAL);
         for (enum role role = 0; role < ROLE_COUNT; role++)
             add_part(panel, &row, owners_bytes(&explanation->roles, roles_name(role)),

@@ -59,14 +59,6 @@ bool differences_find_counterpart(struct explained_device device, const struct r
     return counterpart->explanation->found;
 }
 
-int64_t differences_reference_level(struct explained_device device)
-{
-    struct explained_device before;
-    if (!device.run->reference || !differences_find_counterpart(device, device.run->reference, &before))
-        return UNKNOWN;
-    return before.explanation->level;
-}
-
 /* Returns how many owners get a row of their own. For people, the owners that did not change, which rank
  * last, join the rest. */
 static size_t count_single_rows(const struct view *view, const struct owners *changes)
@@ -111,10 +103,13 @@ static void describe_change(struct document *document, const struct explanation 
                             const struct explanation *before, enum moment_kind kind)
 {
     int64_t change = now->level - before->level;
-    document_sentence(document, "The %s changed by %s (%s), from %s to %s.",
-                      kind == AT_PEAK ? "peak" : "level", units_change(change).text,
-                      units_amount(llabs(change), "byte").text, units_bytes(before->level).text,
-                      units_bytes(now->level).text);
+    const char *subject = kind == AT_PEAK ? "peak" : "level";
+    if (change == 0)
+        document_sentence(document, "The %s is the same: %s.", subject, units_bytes(now->level).text);
+    else
+        document_sentence(document, "The %s changed by %s (%s), from %s to %s.", subject,
+                          units_change(change).text, units_amount(llabs(change), "byte").text,
+                          units_bytes(before->level).text, units_bytes(now->level).text);
     if (now->phase == NAME_NONE || before->phase == NAME_NONE || kind != AT_PEAK)
         return;
     /* If the peak moved to another phase, the rows compare two different places of the loop. */

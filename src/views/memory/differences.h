@@ -24,9 +24,6 @@ struct differences_view differences_view_open(const struct view *view);
 bool differences_find_counterpart(struct explained_device device, const struct run_result *reference,
                                   struct explained_device *counterpart);
 
-/* The level of the device's counterpart in its run's reference, or UNKNOWN. */
-int64_t differences_reference_level(struct explained_device device);
-
 /* Adds a heading, what changed in a sentence or two, and the rows of the roles and then of the owners. */
 void differences_view_add(const struct differences_view *differences, struct explained_device now,
                           struct explained_device before, enum moment_kind kind);

@@ -214,12 +214,6 @@ static const struct table_column peak_columns[] = {
     [PEAKS_COMPLETE] = COMPLETE_COLUMN,
 };
 
-/* Whether people get the short form, since they have not asked for any number of rows. */
-static bool is_brief(const struct view *view)
-{
-    return view->top == UNKNOWN && !view->for_scripts;
-}
-
 /* Adds a sentence on the two highest phases but that of the peak. */
 static void describe_other_phases(struct document *document, struct explained_device device)
 {
@@ -384,13 +378,13 @@ static bool frames_say_little(struct explained_device device)
            device.explanation->operators.rows.count > owner_count;
 }
 
-/* The owners get the lines that are left of one screen, and give way to none of the rest. */
+/* In the short form, the owners get the lines that everything else leaves of one screen. */
 static void add_owners(const struct explain_view *explain, struct explained_device device, size_t first_part)
 {
     enum { LINES_OF_A_RUN = 30, FEWEST = 3, MOST = 8 };
     enum { LINES_AROUND_OWNERS = 3, LINES_AROUND_STACK = 3, LINES_ON_OTHER_DEVICES = 2 };
     struct view view = *explain->view;
-    if (is_brief(&view)) {
+    if (view_is_brief(&view)) {
         size_t used = report_count_lines(view.document, first_part) + LINES_AROUND_OWNERS +
                       LINES_AROUND_STACK + MINIMUM(device.explanation->stack.count, STACK_LINES);
         if (device.run->summary.devices.count > 1)
@@ -413,12 +407,12 @@ static void add_device(const struct explain_view *explain, const struct experime
     size_t first_part = view->document->parts.count;
     view_run_heading(view, device.run, device.summary->name);
     add_moment(view, explain->moments, device, explain->options.moment);
-    if (is_brief(view) && explain->options.moment == AT_PEAK)
+    if (view_is_brief(view) && explain->options.moment == AT_PEAK)
         describe_other_phases(view->document, device);
     roles_view_add(view, explain->roles, device, explain->options.moment);
     if (picture)
         document_picture(view->document, picture);
-    if (!is_brief(view))
+    if (!view_is_brief(view))
         add_phase_peaks(view, explain->peaks, device);
     add_owners(explain, device, first_part);
     if (frames_say_little(device))
@@ -433,18 +427,23 @@ static void add_device(const struct explain_view *explain, const struct experime
 /* Beside a run's fullest device, any other gets one line unless the user asks for it or it failed. */
 static bool is_only_mentioned(const struct explain_view *explain, struct explained_device device)
 {
-    return is_brief(explain->view) && !explain->options.wants_every_device && device.summary->failures == 0 &&
-           device.summary != summary_leader(&device.run->summary);
+    return view_is_brief(explain->view) && !explain->options.wants_every_device &&
+           device.summary->failures == 0 && device.summary != summary_leader(&device.run->summary);
 }
 
-static void mention_devices(const struct explain_view *explain, const explained_device_list *devices,
-                            const struct explained_device *first)
+/* Adds the devices of one run, which `devices` lists among others. `picture` may be NULL. */
+static void add_run(const struct explain_view *explain, const struct experiment_result *result,
+                    const explained_device_list *devices, const struct run_result *run, const char *picture)
 {
     struct short_list names = {.most = 3};
-    for (const struct explained_device *device = first;
-         device < devices->items + devices->count && device->run == first->run; device++) {
-        if (!is_only_mentioned(explain, *device))
+    ARRAY_EACH (device, *devices) {
+        if (device->run != run)
             continue;
+        if (!is_only_mentioned(explain, *device)) {
+            add_device(explain, result, *device, picture);
+            picture = NULL;
+            continue;
+        }
         char *name =
             alloc_printf("%s (%s)", device->summary->name, units_bytes(device->explanation->level).text);
         short_list_add(&names, name);
@@ -474,6 +473,31 @@ static void add_differences(const struct explain_view *explain, const struct exp
     }
 }
 
+static void add_runs_at_once(const struct explain_view *explain, const struct experiment_result *result,
+                             const explained_device_list *devices, const char *picture)
+{
+    struct runs_by_role rows =
+        runs_by_role_list(result, explain->options.moment, explain->options.wants_every_device);
+    runs_by_role_add(explain->view, &rows);
+    if (picture)
+        document_picture(explain->view->document, picture);
+    const struct run_result *chosen = runs_by_role_choose(explain->view->document, &rows);
+    ARRAY_EACH (device, rows.devices)
+        if (device->run == chosen)
+            add_differences(explain, result, *device);
+    add_run(explain, result, devices, chosen, NULL);
+    free(rows.devices.items);
+}
+
+static void add_runs_in_turn(const struct explain_view *explain, const struct experiment_result *result,
+                             const explained_device_list *devices, const char *picture)
+{
+    ARRAY_EACH (device, *devices)
+        add_differences(explain, result, *device);
+    ARRAY_EACH (run, result->shown)
+        add_run(explain, result, devices, *run, *run == devices->items[0].run ? picture : NULL);
+}
+
 void explain_view_add(const struct explain_view *explain, const struct experiment_result *result,
                       const char *picture)
 {
@@ -488,29 +512,10 @@ void explain_view_add(const struct explain_view *explain, const struct experimen
         return;
     }
 
-    if (result->shown.count >= RUNS_FOR_OVERVIEW && !view->for_scripts) {
-        runs_by_role_add(view, result, &devices, explain->options.moment);
-        if (picture)
-            document_picture(view->document, picture);
-        struct explained_device chosen = runs_by_role_choose(result, &devices);
-        if (chosen.run->reference)
-            add_differences(explain, result, chosen);
-        add_device(explain, result, chosen, NULL);
-    } else {
-        ARRAY_EACH (device, devices)
-            add_differences(explain, result, *device);
-        const struct explained_device *first_of_run = devices.items;
-        ARRAY_EACH (device, devices) {
-            if (!is_only_mentioned(explain, *device)) {
-                add_device(explain, result, *device, picture);
-                picture = NULL;
-            }
-            if (device == &ARRAY_LAST(devices) || device[1].run != device->run) {
-                mention_devices(explain, &devices, first_of_run);
-                first_of_run = device + 1;
-            }
-        }
-    }
+    if (runs_by_role_suits(result, explain->options.moment) && !view->for_scripts)
+        add_runs_at_once(explain, result, &devices, picture);
+    else
+        add_runs_in_turn(explain, result, &devices, picture);
     view_mention_minor_devices(view, result);
     free(devices.items);
 }

@@ -69,7 +69,4 @@ const char *owners_view_grouping_name(enum grouping by);
  * the items. */
 explained_device_list owners_view_list_devices(const struct experiment_result *result, bool with_minor);
 
-/* From this many runs on, people get one table or one picture of all, and not each in turn. */
-enum { RUNS_FOR_OVERVIEW = 3 };
-
 #endif

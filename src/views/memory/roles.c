@@ -65,12 +65,14 @@ static enum role role_that_saves_most(const struct holdings *holdings, enum role
 /* A saving below this part of the peak is lost in its rounding, and is not worth a sentence. */
 enum { SMALLEST_PART_TO_MENTION = 200 };
 
-static void describe_checkpointing(struct document *document, const struct checkpoint_remedy *remedy)
+static void describe_checkpointing(struct document *document, struct explained_device device)
 {
+    const struct checkpoint_remedy *remedy = &device.explanation->checkpoint;
+    bool is_of_later_steps = remedy->peak + remedy->saving > device.summary->peak;
     if (remedy->saving > remedy->peak / SMALLEST_PART_TO_MENTION)
-        document_sentence(document, "With each %s checkpointed, the peak would fall by %s, to %s.",
-                          remedy->module_class, units_bytes(remedy->saving).text,
-                          units_bytes(remedy->peak).text);
+        document_sentence(document, "With each %s checkpointed, the peak%s would fall by %s, to %s.",
+                          remedy->module_class, is_of_later_steps ? " of later steps" : "",
+                          units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
     else
         document_sentence(document, "No repeated module would lower the peak if it were checkpointed.");
 }
@@ -80,7 +82,7 @@ static void describe_checkpointing(struct document *document, const struct check
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
     if (role == ROLE_ACTIVATIONS && device.explanation->checkpoint.module_class) {
-        describe_checkpointing(document, &device.explanation->checkpoint);
+        describe_checkpointing(document, device);
         return;
     }
     const struct holding *holding = &device.holdings->roles[role];
@@ -178,7 +180,7 @@ void roles_view_add(const struct view *view, struct table *table, struct explain
     size_t first_row = table->row_count;
     const struct holdings *holdings = device.holdings;
     const struct owners *at_moment = &device.explanation->roles;
-    bool lists_all = view->for_scripts || view->top != UNKNOWN;
+    bool lists_all = !view_is_brief(view);
     ARRAY_EACH (row, at_moment->rows)
         if (lists_all || !view_is_negligible(row->bytes, device.explanation->level))
             add_row(table, device, row->name, row->bytes, holding_of_row(holdings, row->name));

@@ -9,7 +9,7 @@
 enum { STACK_LINES = 5 };
 
 /* Lists the explanation's stack under the last sentence, a frame to a line. Each line also counts the frames
- * after it that are left out. With --top, none is but those of a deep recursion. */
+ * after it that are left out. With --top, only the middle of a deep recursion is left out. */
 void stack_view_add(const struct view *view, const struct explanation *explanation);
 
 #endif

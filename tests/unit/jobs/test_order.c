@@ -86,19 +86,22 @@ static void files_go_by_rank_only_where_the_first_is_no_reference(void **state)
     expect_order(runs, 2, (struct arranging){.order = RUNS_BY_RANK}, "x,y,");
 }
 
-static void files_stay_as_typed_unless_many_are_named_as_ranks(void **state)
+static void files_without_ranks_stay_as_typed_up_to_the_most_variants(void **state)
 {
     (void)state;
-    char *const labels[] = {"rank1", "rank10", "rank11", "rank2", "rank3",
-                            "rank4", "rank5",  "rank6",  "rank7"};
-    struct given_run runs[COUNT_OF(labels)];
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        runs[i] = (struct given_run){.label = labels[i], .folder = i, .rank = UNKNOWN};
+    struct given_run runs[MOST_VARIANTS + 1];
+    for (size_t i = 0; i < COUNT_OF(runs); i++)
+        runs[i] = (struct given_run){.label = i == 0 ? "rank10" : "rank2", .folder = i, .rank = UNKNOWN};
+    struct buffer others = {0};
+    buffer_repeat(&others, "rank2,", MOST_VARIANTS - 1);
+    char *as_typed = alloc_printf("rank10,%s", buffer_text(&others));
+    char *sorted = alloc_printf("%srank2,rank10,", buffer_text(&others));
     struct arranging how = {.of_files = true, .order = RUNS_BY_RANK};
-    expect_order(runs, 9, how, "rank1,rank2,rank3,rank4,rank5,rank6,rank7,rank10,rank11,");
-    expect_order(runs, 8, how, "rank1,rank10,rank11,rank2,rank3,rank4,rank5,rank6,");
-    runs[0].label = "typed first";
-    expect_order(runs, 9, how, "typed first,rank10,rank11,rank2,rank3,rank4,rank5,rank6,rank7,");
+    expect_order(runs, MOST_VARIANTS, how, as_typed);
+    expect_order(runs, MOST_VARIANTS + 1, how, sorted);
+    free(as_typed);
+    free(sorted);
+    buffer_free(&others);
 }
 
 UNIT_SUITE(run_order)
@@ -107,7 +110,7 @@ UNIT_SUITE(run_order)
         cmocka_unit_test(workers_go_by_rank_within_their_folders),
         cmocka_unit_test(workers_keep_their_names_unless_ranks_tell_them_apart),
         cmocka_unit_test(files_go_by_rank_only_where_the_first_is_no_reference),
-        cmocka_unit_test(files_stay_as_typed_unless_many_are_named_as_ranks),
+        cmocka_unit_test(files_without_ranks_stay_as_typed_up_to_the_most_variants),
     };
     return cmocka_run_group_tests_name("run_order", tests, NULL, NULL);
 }
