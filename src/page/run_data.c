@@ -248,25 +248,29 @@ static void write_frames(struct encoder *encoder)
     json_end_array(encoder->json);
 }
 
-static void write_texts(const struct encoder *encoder)
+void run_data_shorten(struct buffer *out, const char *text)
 {
     struct buffer printable = {0};
+    text_printable(&printable, text, false);
+    out->length = 0;
+    text_shorten(out, buffer_text(&printable), WIDEST_TEXT);
+    /* Combining marks have no width, and so no limit but this. */
+    out->length = MINIMUM(out->length, 4 * WIDEST_TEXT);
+    /* Two owners that differ must not read the same. */
+    if (!slice_equals(buffer_slice(out), buffer_slice(&printable)))
+        buffer_printf(out, " [%08" PRIx32 "]", (uint32_t)names_hash(buffer_slice(&printable)));
+    buffer_free(&printable);
+}
+
+static void write_texts(const struct encoder *encoder)
+{
     struct buffer shortened = {0};
     json_begin_array(encoder->json);
     ARRAY_EACH (text, encoder->texts) {
-        printable.length = 0;
-        shortened.length = 0;
-        text_printable(&printable, names_text(&encoder->samples->texts, *text), false);
-        text_shorten(&shortened, buffer_text(&printable), WIDEST_TEXT);
-        /* Combining marks have no width, and so no limit but this. */
-        shortened.length = MINIMUM(shortened.length, 4 * WIDEST_TEXT);
-        /* Two owners that differ must not read the same. */
-        if (!slice_equals(buffer_slice(&shortened), buffer_slice(&printable)))
-            buffer_printf(&shortened, " [%08" PRIx32 "]", (uint32_t)names_hash(buffer_slice(&printable)));
+        run_data_shorten(&shortened, names_text(&encoder->samples->texts, *text));
         json_write_slice(encoder->json, buffer_slice(&shortened));
     }
     json_end_array(encoder->json);
-    buffer_free(&printable);
     buffer_free(&shortened);
 }
 
@@ -364,6 +368,18 @@ static void write_run(const struct samples *samples, const struct run_facts *fac
     free(encoder.held_before);
 }
 
+/* Besides the run's JSON, a page pairs each owner with the reference's, and explains each device's first
+ * failed request. */
+static size_t size_in_page(const struct page_data *data, const struct summary *summary)
+{
+    enum { BYTES_OF_A_PAIR = 14, BYTES_OF_AN_EXPLANATION = 3000 };
+    size_t size = data->json.length + data->owner_texts.count * BYTES_OF_A_PAIR;
+    ARRAY_EACH (device, summary->devices)
+        if (device->failures > 0)
+            size += BYTES_OF_AN_EXPLANATION;
+    return size;
+}
+
 bool run_data_make(struct reading *reading, struct frame_skips skips, size_t budget, struct error *error)
 {
     struct trace *trace = &reading->trace;
@@ -395,9 +411,9 @@ bool run_data_make(struct reading *reading, struct frame_skips skips, size_t bud
     /* Stacks go last, and only where they are so many that the curves would be lost for them. */
     enum { ROUNDS_WITH_STACKS = 6 };
     write_run(&samples, &facts, true, data);
-    for (size_t round = 1; data->json.length > budget && samples_coarsen(&samples); round++)
+    for (size_t round = 1; size_in_page(data, summary) > budget && samples_coarsen(&samples); round++)
         write_run(&samples, &facts, round < ROUNDS_WITH_STACKS, data);
-    if (data->json.length > BUDGET_OF_ONE_RUN) {
+    if (size_in_page(data, summary) > BUDGET_OF_ONE_RUN) {
         findings_add(findings, SEVERITY_WARNING, "it has too many devices for a page of 5 MB");
         findings_advise(findings, "choose some with --device");
     }

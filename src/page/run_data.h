@@ -15,6 +15,9 @@ size_t run_data_budget(size_t run_count);
  * have been read with samples_wants. Returns false and fills `error` if its log of blocks fails. */
 bool run_data_make(struct reading *reading, struct frame_skips skips, size_t budget, struct error *error);
 
+/* Sets `out` to as much of a text from a trace as a page keeps. */
+void run_data_shorten(struct buffer *out, const char *text);
+
 /* Writes which of a run's owners are which of its reference's, or null if they are of different kinds. */
 void run_data_write_owner_pairs(struct json_writer *json, const struct page_data *run,
                                 const struct page_data *reference);

@@ -4,6 +4,7 @@
 #include "base/unknown.h"
 #include "jobs/experiment_result.h"
 #include "page/page.h"
+#include "page/run_data.h"
 #include "views/memory/devices.h"
 #include "views/memory/explain.h"
 
@@ -21,6 +22,19 @@ static void warn_of_failed_requests(const struct experiment_result *result, find
     short_list_free(&labels);
 }
 
+/* The details are the frames of a stack, whose names can have any length. */
+static void shorten_details(struct document *document)
+{
+    ARRAY_EACH (part, document->parts) {
+        if (part->kind != PART_DETAIL)
+            continue;
+        struct buffer shortened = {0};
+        run_data_shorten(&shortened, part->text);
+        free(part->text);
+        part->text = buffer_text(&shortened);
+    }
+}
+
 /* The caller frees the items and their documents. */
 static page_failure_list explain_failures(const struct experiment_result *result)
 {
@@ -35,6 +49,7 @@ static page_failure_list explain_failures(const struct experiment_result *result
             struct explain_view explain =
                 explain_view_open(&view, (struct explain_view_options){.moment = AT_FAILURE});
             explain_view_add_failure(&explain, device);
+            shorten_details(&failure.explanation);
             *ARRAY_PUSH(failures) = failure;
         }
     }

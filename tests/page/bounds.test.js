@@ -145,6 +145,33 @@ test("runs share the size of a page, also where each file holds several processe
     assert.ok(statSync(`${FOLDER}/merged.html`).size <= 3 * LARGEST_PAGE);
 });
 
+test("the pairs of owners count towards the size of a page", () => {
+    writeTrace(`${FOLDER}/turnover0.json`, (trace) => {
+        const size = (block) => 1e9 + block;
+        for (let block = 0; block < 120000; block++) {
+            trace.allocate(`o${block}`, 4 * block, size(block), block + 1);
+            if (block >= 200) {
+                trace.memory(4 * block + 2, -size(block - 200), block - 199);
+            }
+        }
+    });
+    const files = [0, 1, 2, 3, 4, 5].map((run) => `turnover${run}.json`);
+    files.slice(1).forEach((file) => copyFileSync(`${FOLDER}/${files[0]}`, `${FOLDER}/${file}`));
+    tracepeak("plot", ...files, "-o", "turnover.html");
+    assert.ok(statSync(`${FOLDER}/turnover.html`).size <= 3 * LARGEST_PAGE);
+});
+
+test("long names are shortened in the stack of a failed request too", async (t) => {
+    writeTrace(`${FOLDER}/wordy.json`, (trace) => {
+        trace.allocate("aten::mm", 1, MIB, 1);
+        trace.span("cpu_op", "long".repeat(10000), 5, 10);
+        trace.fail(10, MIB);
+    });
+    tracepeak("plot", "wordy.json", "-o", "wordy.html");
+    const frame = await (await open(t, "wordy.html")).locator("#failure .detail").textContent();
+    assert.ok(frame.startsWith("long") && frame.length < 250);
+});
+
 test("long names that differ only in their middle stay apart", async (t) => {
     writeTrace(`${FOLDER}/alike.json`, (trace) => {
         trace.allocate(`${"a".repeat(200)}1${"z".repeat(200)}`, 2, 7 * MIB, 1);
