@@ -1,5 +1,6 @@
 #include "views/index_page.h"
 
+#include "base/privacy.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "chart/palette.h"
@@ -97,15 +98,14 @@ static void write_peaks(const job_peak_list *jobs, struct buffer *out)
         buffer_printf(out, "<div class=\"muted\">and %zu more</div>", jobs->count - MOST_LISTED_JOBS);
 }
 
-/* Finds the device that fared worst in any run. The caller frees the overview, which has that as its one row.
- */
+/* Finds the device that fared worst in any run. The caller frees the overview, which has that as its one row,
+ * and the findings. */
 static void judge(const struct experiment_result *result, const struct window_request *window,
-                  struct overview *overview, bool *has_saving)
+                  struct overview *overview, bool *has_saving, finding_list *findings)
 {
     struct gate gate = {.limits = *overview->limits, .window = window};
     struct comparison comparison = {0};
-    finding_list findings = {0};
-    if (gate_judge(&gate, result, &comparison, &findings))
+    if (gate_judge(&gate, result, &comparison, findings))
         overview_add(overview, result, &comparison);
     else
         overview_add_unchecked(overview, result->experiment->name);
@@ -116,29 +116,42 @@ static void judge(const struct experiment_result *result, const struct window_re
     ARRAY_EACH (row, comparison.devices)
         if (row->reference_device && row->slot->highest.device->peak < row->reference_device->peak)
             *has_saving = true;
-    findings_free(&findings);
     comparison_free(&comparison);
 }
 
-/* A run that was cut or ran out of memory has too low a peak, so a change from it or to it would mislead. */
-static const char *why_no_change(const struct experiment_result *result, const struct overview_row *worst)
+/* Returns whether the row can have a change, and otherwise writes why not. A run that was cut or ran out of
+ * memory has too low a peak, so a change from it or to it would mislead. */
+static bool check_change(const struct experiment_result *result, const struct overview_row *worst,
+                         struct buffer *out)
 {
-    ARRAY_EACH (run, result->shown)
-        if (summary_count_failures(&(*run)->summary) > 0)
-            return "out of memory";
-    if (worst->outcome == OUTCOME_INCOMPLETE)
-        return "incomplete";
-    return worst->outcome == OUTCOME_UNCHECKED ? "not compared" : NULL;
+    bool has_first_failed = false;
+    bool has_other_failed = false;
+    ARRAY_EACH (run, result->shown) {
+        if (summary_count_failures(&(*run)->summary) == 0)
+            continue;
+        if (result->job_count > 1 && (*run)->run->folder == result->all.items[0].run->folder)
+            has_first_failed = true;
+        else
+            has_other_failed = true;
+    }
+    if (has_other_failed)
+        buffer_add(out, "<strong class=\"up\">out of memory</strong>");
+    else if (worst->outcome == OUTCOME_INCOMPLETE)
+        buffer_add(out, "<strong class=\"up\">incomplete</strong>");
+    else if (worst->outcome == OUTCOME_UNCHECKED)
+        buffer_add(out, "<strong class=\"up\">not compared</strong>");
+    else if (has_first_failed)
+        buffer_add(out, "<span class=\"muted\">no longer out of memory</span>");
+    else
+        return true;
+    return false;
 }
 
 static void write_change(const struct experiment_result *result, const struct overview_row *worst,
                          bool has_saving, struct buffer *out)
 {
-    const char *reason = why_no_change(result, worst);
-    if (reason) {
-        buffer_printf(out, "<strong class=\"up\">%s</strong>", reason);
+    if (!check_change(result, worst, out))
         return;
-    }
     if (worst->before == UNKNOWN) {
         buffer_add(out, "<span class=\"muted\">nothing to compare</span>");
         return;
@@ -170,7 +183,31 @@ static void write_warning(const char *job, const char *predicate, struct buffer 
     buffer_printf(out, " %s</div>", predicate);
 }
 
-static void write_warnings(const struct experiment_result *result, struct buffer *out)
+static bool shows_job(const struct experiment_result *result, size_t folder)
+{
+    ARRAY_EACH (run, result->shown)
+        if ((*run)->run->folder == folder)
+            return true;
+    return false;
+}
+
+/* The index is passed on, so its messages must not name a machine. */
+static void write_message(const struct experiment_result *result, const char *message, struct buffer *out)
+{
+    struct buffer text = {0};
+    struct names hosts = {0};
+    text_markup(&text, message);
+    experiment_result_list_hosts(result, &hosts);
+    privacy_hide_workers(&text, &hosts);
+    buffer_add_slice(out, buffer_slice(&text));
+    names_free(&hosts);
+    buffer_free(&text);
+}
+
+/* Says what the row's change leaves out. The findings are those of the comparison, such as a rank or a device
+ * that only one side has. */
+static void write_warnings(const struct experiment_result *result, const finding_list *findings,
+                           struct buffer *out)
 {
     const struct run *named = NULL;
     ARRAY_EACH (run, result->shown) {
@@ -179,9 +216,25 @@ static void write_warnings(const struct experiment_result *result, struct buffer
         named = (*run)->run;
         write_warning(named->job, "ran out of memory", out);
     }
-    const struct run *first = result->all.items[0].run;
-    if (result->shown.items[0]->run->folder != first->folder)
-        write_warning(first->job, "is missing", out);
+    ARRAY_EACH (run, result->all) {
+        bool is_first_of_job = run == result->all.items || run[-1].run->folder != run->run->folder;
+        if (is_first_of_job && !shows_job(result, run->run->folder))
+            write_warning(run->run->job, "is missing", out);
+    }
+
+    /* A finding may open with the experiment's name, which the row has already. */
+    char *subject = alloc_printf("%s: ", result->experiment->name);
+    ARRAY_EACH (finding, *findings) {
+        if (finding->severity != SEVERITY_WARNING)
+            continue;
+        const char *cause = finding->cause;
+        if (slice_starts(slice_of(cause), subject))
+            cause += strlen(subject);
+        buffer_add(out, "<div class=\"up\">");
+        write_message(result, cause, out);
+        buffer_add(out, "</div>");
+    }
+    free(subject);
 }
 
 /* The caller frees the result. */
@@ -231,7 +284,8 @@ void index_set(struct page_index *index, const struct experiment_result *result,
     struct limits limits = limits_none();
     struct overview overview = {.limits = &limits};
     bool has_saving = false;
-    judge(result, window, &overview, &has_saving);
+    finding_list findings = {0};
+    judge(result, window, &overview, &has_saving, &findings);
     job_peak_list jobs = find_job_peaks(result);
     char *address = address_of(file);
 
@@ -239,7 +293,7 @@ void index_set(struct page_index *index, const struct experiment_result *result,
     buffer_printf(&row, "<th scope=\"row\"><a href=\"%s\">", address);
     text_markup(&row, result->experiment->name);
     buffer_add(&row, "</a>");
-    write_warnings(result, &row);
+    write_warnings(result, &findings, &row);
     buffer_add(&row, "</th><td class=\"change\">");
     write_change(result, &overview.rows.items[0], has_saving, &row);
     buffer_add(&row, "</td><td class=\"peaks\">");
@@ -251,6 +305,7 @@ void index_set(struct page_index *index, const struct experiment_result *result,
     set_row(index, file, overview.rows.items[0], &row);
     free(address);
     free(jobs.items);
+    findings_free(&findings);
     overview_free(&overview);
 }
 
@@ -264,9 +319,9 @@ void index_set_failed(struct page_index *index, const struct experiment_result *
         if (!run->failure)
             continue;
         buffer_add(&row, ": ");
-        text_markup(&row, run_result_source(run));
+        write_message(result, run_result_source(run), &row);
         buffer_add(&row, ": ");
-        text_markup(&row, run->failure->cause);
+        write_message(result, run->failure->cause, &row);
         break;
     }
     buffer_add(&row, ".</td>");
@@ -319,7 +374,9 @@ void index_read(struct page_index *index, const char *text)
     index->opening = alloc_printf("%.*s", (int)(rest - text), text);
     while (rest && strncmp(rest, CLOSING, strlen(CLOSING)) != 0)
         rest = read_row(index, rest);
-    if (!rest)
+    if (rest)
+        index->closing = alloc_text(rest);
+    else
         index_free(index);
 }
 
@@ -349,8 +406,12 @@ void index_write(struct page_index *index, const char *title, struct buffer *out
             out, ROW_START "%s" ROW_FIGURES "%d %" PRId64 " %" PRId64 " %" PRId64 ROW_CELLS "%s" ROW_END,
             worst->experiment, (int)worst->outcome, worst->failures, worst->size, worst->before, row->cells);
     }
-    buffer_add(out, CLOSING);
-    frame_close(out);
+    if (index->closing) {
+        buffer_add(out, index->closing);
+    } else {
+        buffer_add(out, CLOSING);
+        frame_close(out);
+    }
 }
 
 void index_free(struct page_index *index)
@@ -361,5 +422,6 @@ void index_free(struct page_index *index)
     }
     free(index->rows.items);
     free(index->opening);
+    free(index->closing);
     *index = (struct page_index){0};
 }

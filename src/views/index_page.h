@@ -17,6 +17,7 @@ struct index_row {
 /* Empty when zeroed. */
 struct page_index {
     char *opening; /* all that stood before the rows of an index that was read; otherwise NULL */
+    char *closing; /* likewise, all that stood after them */
     ARRAY(struct index_row) rows;
 };
 
@@ -33,7 +34,7 @@ void index_set(struct page_index *index, const struct experiment_result *result,
 /* Sets the row of an experiment whose page could not be made. */
 void index_set_failed(struct page_index *index, const struct experiment_result *result, const char *file);
 
-/* Appends the whole file. An index that was read keeps its title. */
+/* Appends the whole file. An index that was read keeps all that stood around its rows. */
 void index_write(struct page_index *index, const char *title, struct buffer *out);
 
 /* Leaves it empty. */

@@ -83,3 +83,46 @@ data() {
     tp 0 plot one a b --image-format html
     cmp own.html output/index.html
 }
+
+@test "a batch replaces its own pages, and no other file of the same name" {
+    for name in one two; do
+        peak a/$name.json 100
+        peak b/$name.json 200
+    done
+    mkdir site
+    echo '<!DOCTYPE html><h1>Mine</h1>' | tee own.html site/index.html >site/two.html
+    tp 2 plot a b --image-format html --output-dir site
+    says "site/index.html is not a page of tracepeak"
+    says "site/two.html is not a page of tracepeak"
+    cmp own.html site/index.html
+    cmp own.html site/two.html
+    run -1 grep -q 'All experiments' site/one.html
+
+    rm site/index.html
+    tp 0 plot two a b -o site/two.html
+    tp 0 plot a b --image-format html --output-dir site
+    tp 0 plot a b --image-format html --output-dir site
+}
+
+@test "a single page keeps what was added around the index's rows" {
+    for name in one two; do
+        peak a/$name.json 100
+        peak b/$name.json 200
+    done
+    tp 0 plot a b --image-format html
+    sed 's|</header>|<p>Above</p>&|; s|</body>|<p>Below</p>&|' output/index.html >edited.html
+    cp edited.html output/index.html
+    tp 0 plot one a b --image-format html
+    says "wrote output/index.html"
+    cmp edited.html output/index.html
+}
+
+@test "the index names no machine" {
+    peak a/one.json 100
+    peak a/two.json 100
+    tp 0 plot a --image-format html
+    mkdir job
+    echo "version https://git-lfs" >job/secretbox_123.1700000000000000000.pt.trace.json
+    tp 2 plot job -o output/one.html
+    grep -q 'It has no page: job/host-' output/index.html
+}

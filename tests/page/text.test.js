@@ -97,6 +97,26 @@ test("the index judges and ranks as compare does, also once a page is written ag
     assert.deepEqual(await index(), { ...expected, mixed: "+1000.0%+9.77 GiB on cuda:0 in c" });
 });
 
+test("the index says what a change leaves out, and blames no run for the first one's failure", async (t) => {
+    const experiments = {
+        absent: [{ gpu: 100 }, undefined, { gpu: 50 }],
+        added: [{ gpu: 100 }, { gpu: 100, second: 90 }, { gpu: 100 }],
+        mended: [{ gpu: 100, fails: true }, { gpu: 40 }, { gpu: 50 }],
+    };
+    const folders = ["x", "y", "z"];
+    for (const [name, runs] of Object.entries(experiments)) {
+        runs.forEach((run, place) => run && writeDevices(`${FOLDER}/${folders[place]}/${name}.json`, run));
+    }
+    tracepeak("plot", ...folders, "--image-format", "html", "--output-dir", "partial");
+    const page = await open(t, "partial/index.html");
+    const warnings = (name) => page.locator("tbody tr", { hasText: name }).locator(".up").allTextContents();
+    assert.deepEqual(await warnings("absent"), ["y is missing"]);
+    assert.deepEqual(await warnings("added"), ["x has no device to match cuda:1 of y"]);
+    assert.deepEqual(await warnings("mended"), ["x ran out of memory"]);
+    const change = page.locator("tbody tr", { hasText: "mended" }).locator(".change");
+    assert.equal(await change.textContent(), "no longer out of memory");
+});
+
 test("a size that lies between two roundings reads as in the summary", async (t) => {
     writePeak(`${FOLDER}/half.json`, 1.125 * MIB);
     assert.match(tracepeak("plot", "half.json", "-o", "half.html"), / 1\.12 MiB /);

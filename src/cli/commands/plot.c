@@ -15,6 +15,7 @@
 #include "input/small_file.h"
 #include "jobs/file_name.h"
 #include "memory/samples.h"
+#include "page/frame.h"
 #include "page/run_data.h"
 #include "views/experiment_page.h"
 #include "views/figures/plot.h"
@@ -22,6 +23,7 @@
 #include "views/memory/devices.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 /* Reading a run */
 
@@ -113,6 +115,17 @@ static bool makes_pages(const struct plot *plot)
     return plot->picture.format == IMAGE_HTML;
 }
 
+/* The user did not choose the names in a folder of pages, and may keep an index.html of their own there. */
+static bool check_page_path(const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 || frame_is_in_file(path))
+        return true;
+    error_set(error, "the output %s is not a page of tracepeak, and would be lost", path);
+    error_advise(error, "choose another --output-dir, or remove that file first");
+    return false;
+}
+
 /* Returns whether that file is an index, which the plot then has. */
 static bool read_index(struct plot *plot, const char *path)
 {
@@ -153,7 +166,18 @@ static void choose_paths(struct plot *plot, const char *folder)
                                             outputs_picture_ending(&plot->picture));
         *ARRAY_PUSH(plot->files) = file;
     }
-    if (plot->files.count == 1 && !index_lists(&plot->index, file_name_in_path(plot->files.items[0].path))) {
+    if (!plot->index_path)
+        return;
+
+    struct error error;
+    bool writes_index = true;
+    if (plot->files.count == 1) {
+        writes_index = index_lists(&plot->index, file_name_in_path(plot->files.items[0].path));
+    } else if (!check_page_path(plot->index_path, &error)) {
+        session_fail(session, &error);
+        writes_index = false;
+    }
+    if (!writes_index) {
         free(plot->index_path);
         plot->index_path = NULL;
     }
@@ -164,7 +188,8 @@ static bool open_file(struct plot *plot, struct plot_file *file)
 {
     struct session *session = plot->runner->session;
     struct error error;
-    file->outfile = outputs_begin(session, file->path, &error);
+    if (!makes_pages(plot) || session->args->output.file || check_page_path(file->path, &error))
+        file->outfile = outputs_begin(session, file->path, &error);
     if (file->outfile)
         return true;
     session_fail(session, &error);
