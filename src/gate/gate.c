@@ -248,7 +248,8 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         findings_advise(&found, "record it again, or choose devices with --device");
         can_be_checked = !report(judge, &found);
     }
-    if (limits_have_increase(judge->limits) && breaches_next_step_of_reference(row) != UNKNOWN) {
+    if (row->reference && limits_have_increase(judge->limits) &&
+        breaches_next_step_of_reference(row) != UNKNOWN) {
         findings_add(
             &found, SEVERITY_WARNING,
             "%s is a first step alone, so --max-increase counts from the %s that its next step would reach",

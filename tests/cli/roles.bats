@@ -100,6 +100,15 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     [ -z "$stderr" ]
 }
 
+@test "later steps are gated against the next step of a reference that is a first step alone" {
+    training 400 | trace first.json
+    peak same.json 860
+    peak higher.json 861
+    tp 0 compare first.json same.json --max-increase 0 --ignore-below 0
+    says "counts from the 860 B"
+    tp 1 compare first.json higher.json --max-increase 0 --ignore-below 0
+}
+
 @test "a first step alone opens with what the next will reach, unless a window cuts it" {
     training 400 | trace t.json
     tp 0 explain t.json
