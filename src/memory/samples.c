@@ -214,7 +214,9 @@ struct sampler {
     size_t most_blocks;             /* for each of them */
     uint32_t *op_texts;             /* by site: the text of its operator plus 1, or 0 until it has a block */
     struct map frame_numbers;       /* from a caller and a text to their place in the samples' `frames` */
-    frame_list frames;              /* scratch space */
+    struct names seen_frames;
+    ARRAY(bool) is_start_up; /* for each of those */
+    frame_list frames;       /* scratch space */
     struct buffer scratch;
 };
 
@@ -247,6 +249,15 @@ static void add_birth(struct sampler *sampler, uint32_t number)
             1 + names_add(&samples->texts, names_slice(&sites->trace->names, op));
 }
 
+/* Each name is matched once, since thousands of stacks share it. */
+static bool is_start_up_frame(struct sampler *sampler, struct slice name)
+{
+    uint32_t number = names_add(&sampler->seen_frames, name);
+    if (number == sampler->is_start_up.count)
+        *ARRAY_PUSH(sampler->is_start_up) = pytorch_is_start_up_frame(name.data);
+    return sampler->is_start_up.items[number];
+}
+
 /* Adds the frames that the samples lack of the location's stack, and returns the innermost. */
 static uint32_t keep_stack(struct sampler *sampler, struct location location)
 {
@@ -257,7 +268,7 @@ static uint32_t keep_stack(struct sampler *sampler, struct location location)
     uint32_t innermost = NAME_NONE;
     for (size_t i = frames->count - MINIMUM(frames->count, DEEPEST_STACK); i < frames->count; i++) {
         const struct frame *frame = &frames->items[i];
-        if (frame->kind == FRAME_STEP || pytorch_is_start_up_frame(frame->name.data))
+        if (frame->kind == FRAME_STEP || is_start_up_frame(sampler, frame->name))
             continue;
         struct kept_frame kept = {.text = names_add(&samples->texts, frame->name), .caller = innermost};
         uint64_t key = map_pair(kept.caller, kept.text);
@@ -453,6 +464,8 @@ static void fill_moments(struct block_log *log, struct window window, const stru
     free(sampler.devices);
     free(sampler.op_texts);
     map_free(&sampler.frame_numbers);
+    names_free(&sampler.seen_frames);
+    free(sampler.is_start_up.items);
     free(sampler.frames.items);
     buffer_free(&sampler.scratch);
 }
