@@ -29,9 +29,10 @@ struct layout {
 
 static const char *choose_detail(struct canvas *canvas, const struct legend_entry *entry, double room)
 {
-    bool fits = !entry->short_detail ||
+    enum { ROOM_FOR_LONG_DETAILS = 350 };
+    bool fits = room >= ROOM_FOR_LONG_DETAILS &&
                 canvas_measure(canvas, entry->detail, FONT_MUTED, INFINITY) <= room * DETAIL_PART;
-    return fits ? entry->detail : entry->short_detail;
+    return fits || !entry->short_detail ? entry->detail : entry->short_detail;
 }
 
 /* Includes the gap before the detail. */

@@ -39,10 +39,11 @@ static const char *title_of_job(const struct run_result *run)
 
 #define WORD_ENDS "-_/ "
 
-static bool has_long_labels(const struct experiment_result *result, size_t longest)
+static bool has_long_labels(const struct experiment_result *result)
 {
+    enum { LONGEST_SHORT_LABEL = 18 };
     ARRAY_EACH (run, result->shown)
-        if (strlen((*run)->label) > longest)
+        if (strlen((*run)->label) > LONGEST_SHORT_LABEL)
             return result->shown.count > 1;
     return false;
 }
@@ -79,9 +80,9 @@ static size_t common_suffix(const struct experiment_result *result, size_t prefi
     return strlen(ending);
 }
 
-char *view_short_label(const struct experiment_result *result, const struct run_result *run, size_t longest)
+char *view_short_label(const struct experiment_result *result, const struct run_result *run)
 {
-    if (!has_long_labels(result, longest))
+    if (!has_long_labels(result))
         return alloc_text(run->label);
     size_t prefix = common_prefix(result);
     size_t length = strlen(run->label) - prefix - common_suffix(result, prefix);
@@ -114,7 +115,7 @@ char *view_title(const struct experiment_result *result)
     enum { MOST_NAMED = 6 };
     /* The first keeps the prefix. A worker's label goes on after its job's, and the prefix may reach that
      * far. */
-    size_t prefix = has_long_labels(result, LONGEST_NAME_IN_ROW) ? common_prefix(result) : 0;
+    size_t prefix = has_long_labels(result) ? common_prefix(result) : 0;
     ARRAY_EACH (run, result->shown)
         if (strncmp(title_of_job(*run), (*run)->label, prefix + 1) != 0)
             prefix = 0;

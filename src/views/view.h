@@ -47,12 +47,9 @@ const char *view_incomplete_mark(bool complete);
  * name is only the first job's. The caller frees it. */
 char *view_title(const struct experiment_result *result);
 
-/* Labels longer than these are hard to take in, or get cut. */
-enum { LONGEST_NAME_IN_ROW = 18, LONGEST_NAME_IN_LEGEND = 36 };
-
-/* The run's label. If any is longer than `longest`, it lacks the words that all start or end with. The caller
+/* The run's label. If any is long, it lacks the words that all start or end with. The caller
  * frees it. */
-char *view_short_label(const struct experiment_result *result, const struct run_result *run, size_t longest);
+char *view_short_label(const struct experiment_result *result, const struct run_result *run);
 
 /* Why the device's peak is not all that the run needs, and must not read as a saving; or NULL. */
 const char *view_shortfall(const struct run_result *run, const struct device_summary *device);

@@ -108,6 +108,11 @@ texts() {
     for name in base adafactor-with-a-long-warm-up sgd; do peak "model-$name-seed0-lr3.json" "$MIB"; done
     tp 0 explain model-{base,adafactor-with-a-long-warm-up,sgd}-seed0-lr3.json
     [[ ${lines[2]} == "base  "* && ${lines[3]} == "adafactor-with-a-long-warm-up  "* ]]
+    variants
+    tp 0 "${VARIANTS[@]:0:4}" --size 3.3 --title '' -o t.pdf
+    texts t.pdf
+    shows "v12 peak 12.00 MiB (+71.4%)"
+    [[ $output != *...* && $output != *december* ]]
 }
 
 @test "no ratio is given for or against a run that ran out of memory, and each failure gets its cause" {

@@ -238,7 +238,7 @@ static void add_each_run(const struct panel_builder *builder)
 
         if (axis->minor || (crowded && member->device != summary_leader(&member->run->summary)))
             continue;
-        char *name = view_short_label(builder->result, member->run, LONGEST_NAME_IN_LEGEND);
+        char *name = view_short_label(builder->result, member->run);
         const char *label = names_devices
                                 ? timeline_text(builder->figure, "%s, %s", name, member->device->name)
                                 : timeline_text(builder->figure, "%s", name);

@@ -10,7 +10,7 @@ static struct run_row start_row(struct timeline *figure, const struct panel *pan
                                 const struct experiment_result *result, const struct run_result *run,
                                 const char *device, int64_t bytes, int64_t before)
 {
-    char *label = view_short_label(result, run, LONGEST_NAME_IN_ROW);
+    char *label = view_short_label(result, run);
     struct run_row row = {
         .name = timeline_text(figure, "%s%s%s", label, device ? ", " : "", device ? device : ""),
         .value = timeline_text(figure, "%s", units_bytes(bytes).text),

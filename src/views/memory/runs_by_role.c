@@ -118,7 +118,7 @@ static void add_row(struct table *table, const struct experiment_result *result,
 {
     const struct explanation *explanation = device.explanation;
     table_add_row(table);
-    char *name = view_short_label(result, device.run, LONGEST_NAME_IN_ROW);
+    char *name = view_short_label(result, device.run);
     table_set_text(table, RUNS_NAME, name);
     free(name);
     table_set_text(table, RUNS_SHORTFALL, view_shortfall(device.run, device.summary));
