@@ -1,8 +1,11 @@
 #include "fit/guesses.h"
 
+#include "base/names.h"
+#include "base/order.h"
 #include "model/allocator.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* How much of a block may stay constant while the rest follows a power. */
 #define MOST_CONSTANT_PART 0.04
@@ -32,9 +35,13 @@ static bool may_hide_power(const struct size_pair *sizes, const struct history_b
     if (!before->may_have_rest && !after->may_have_rest)
         return false;
     for (int power = lowest; power <= HIGHEST_POWER; power++) {
-        struct power_law law = {.power = power};
-        if (power_law_fit(sizes, find_requests(sizes, before, true), find_requests(sizes, after, true), &law))
-            return true;
+        for (int shift = -1; shift <= 1; shift++) {
+            struct power_law law = {.power = power, .shift = shift};
+            if ((shift == 0 || power_law_is_likely_shift(sizes, shift)) &&
+                power_law_fit(sizes, find_requests(sizes, before, true), find_requests(sizes, after, true),
+                              &law))
+                return true;
+        }
     }
     return false;
 }
@@ -47,8 +54,8 @@ bool guesses_may_follow(const struct size_pair *sizes, const struct history_bloc
            may_hide_power(sizes, before, after, 0);
 }
 
-bool guesses_find_sure(const struct size_pair *sizes, const struct history_block *before,
-                       const struct history_block *after, struct power_law *law)
+static bool find_sure(const struct size_pair *sizes, const struct history_block *before,
+                      const struct history_block *after, struct power_law *law)
 {
     if (!find_exact(sizes, before, after, law))
         return false;
@@ -88,24 +95,24 @@ static void add_candidate(struct candidates *candidates, struct power_law law)
         laws[GUESS_HIGH] = law;
 }
 
-static void add_sure_laws(struct candidates *candidates, struct request_range before,
-                          struct request_range after, const law_list *sure)
+static void add_known_laws(struct candidates *candidates, struct request_range before,
+                           struct request_range after, const law_list *known)
 {
     enum { MOST_TRIED = 256 };
     size_t first = 0;
-    size_t end = sure->count;
+    size_t end = known->count;
     while (first < end) {
         size_t middle = first + (end - first) / 2;
-        if (sure->items[middle].bytes < after.least)
+        if (known->items[middle].bytes < after.least)
             first = middle + 1;
         else
             end = middle;
     }
-    end = MINIMUM(sure->count, first + MOST_TRIED);
-    for (size_t i = first; i < end && sure->items[i].bytes <= after.most; i++) {
-        double bytes = round(power_law_at(&sure->items[i], candidates->sizes, candidates->sizes->smaller));
+    end = MINIMUM(known->count, first + MOST_TRIED);
+    for (size_t i = first; i < end && known->items[i].bytes <= after.most; i++) {
+        double bytes = round(power_law_at(&known->items[i], candidates->sizes, candidates->sizes->smaller));
         if (bytes >= before.least && bytes <= before.most)
-            add_candidate(candidates, sure->items[i]);
+            add_candidate(candidates, known->items[i]);
     }
 }
 
@@ -172,28 +179,95 @@ static struct guesses guess_from_sure(const struct size_pair *sizes, const struc
     return guesses;
 }
 
+/* Returns whether a sure law is among the candidates that it adds. */
+static bool add_laws_with_rests(struct candidates *candidates, const struct history_block *before,
+                                const struct history_block *after, const struct known_laws *known)
+{
+    struct request_range first = find_requests(candidates->sizes, before, true);
+    struct request_range second = find_requests(candidates->sizes, after, true);
+    /* A weight, its gradient and its state stay the same wherever they can. */
+    if (history_role_follows_weights(after->role))
+        add_if_fitting(candidates, first, second, (struct power_law){.power = 0});
+    if (candidates->count > 0)
+        return true;
+    add_known_laws(candidates, first, second, &known->sure);
+    if (candidates->count > 0) {
+        struct power_law likely = candidates->guesses.laws[GUESS_LIKELY];
+        add_known_laws(candidates, first, second, &known->unsure);
+        candidates->guesses.laws[GUESS_LIKELY] = likely;
+        return true;
+    }
+    struct power_law law;
+    if (find_exact(candidates->sizes, before, after, &law))
+        add_candidate(candidates, law);
+    add_whole_powers(candidates, first, second);
+    return false;
+}
+
 struct guesses guesses_find(const struct size_pair *sizes, const struct history_block *before,
-                            const struct history_block *after, const law_list *sure, double top_power)
+                            const struct history_block *after, const struct known_laws *known)
 {
     struct power_law law;
-    if (guesses_find_sure(sizes, before, after, &law))
-        return guess_from_sure(sizes, before, after, law, top_power);
+    bool may_have_rest = before->may_have_rest || after->may_have_rest;
+    /* Even a block that fits a power exactly may be another tensor in that one's gap. */
+    if (find_sure(sizes, before, after, &law) && (!may_have_rest || law.power == 0))
+        return guess_from_sure(sizes, before, after, law, known->top_power);
     struct candidates candidates = {.sizes = sizes, .guesses = {.mismatch = MISMATCH_REST}};
-    if (before->may_have_rest || after->may_have_rest) {
-        struct request_range first = find_requests(sizes, before, true);
-        struct request_range second = find_requests(sizes, after, true);
-        /* A weight, its gradient and its state stay the same wherever they can. */
-        if (history_role_follows_weights(after->role))
-            add_if_fitting(&candidates, first, second, (struct power_law){.power = 0});
-        if (candidates.count == 0)
-            add_sure_laws(&candidates, first, second, sure);
-        if (candidates.count == 0) {
-            if (find_exact(sizes, before, after, &law))
-                add_candidate(&candidates, law);
-            add_whole_powers(&candidates, first, second);
-        }
+    if (may_have_rest)
+        candidates.guesses.is_unsure = !add_laws_with_rests(&candidates, before, after, known);
+    if (candidates.count == 0)
+        return guess_without_law(sizes, (double)before->requested, (double)after->requested);
+    /* A rest may feign a power that no sure block has. */
+    struct power_law *low = &candidates.guesses.laws[GUESS_LOW];
+    if (low->power > known->top_power)
+        *low = (struct power_law){.bytes = low->bytes, .power = known->top_power};
+    return candidates.guesses;
+}
+
+/* The laws of a whole run */
+
+static int compare_laws(const void *a, const void *b)
+{
+    const struct power_law *first = a;
+    const struct power_law *second = b;
+    return first->bytes != second->bytes ? ORDER(first->bytes, second->bytes)
+                                         : ORDER(first->power, second->power);
+}
+
+static void add_law(law_list *laws, struct names *seen, struct power_law law)
+{
+    if (names_add(seen, (struct slice){.data = (const char *)&law, .length = sizeof law}) == laws->count)
+        *ARRAY_PUSH(*laws) = law;
+}
+
+struct known_laws guesses_list_laws(const struct size_pair *sizes, const struct history *smaller,
+                                    const struct history *larger, const pair_list *pairs)
+{
+    struct known_laws known = {0};
+    struct names seen = {0};
+    ARRAY_EACH (pair, *pairs) {
+        struct power_law law;
+        if (!find_sure(sizes, history_block_at(smaller, pair->smaller),
+                       history_block_at(larger, pair->larger), &law))
+            continue;
+        known.top_power = MAXIMUM(known.top_power, law.power);
+        add_law(&known.sure, &seen, law);
     }
-    if (candidates.count > 0)
-        return candidates.guesses;
-    return guess_without_law(sizes, (double)before->requested, (double)after->requested);
+    ARRAY_SORT(known.sure, compare_laws);
+    names_free(&seen);
+
+    law_list unsure = {0};
+    ARRAY_EACH (pair, *pairs) {
+        const struct history_block *before = history_block_at(smaller, pair->smaller);
+        const struct history_block *after = history_block_at(larger, pair->larger);
+        if (!before->may_have_rest && !after->may_have_rest)
+            continue;
+        struct guesses guesses = guesses_find(sizes, before, after, &known);
+        for (size_t guess = 0; guesses.is_unsure && guess < GUESS_COUNT; guess++)
+            add_law(&unsure, &seen, guesses.laws[guess]);
+    }
+    ARRAY_SORT(unsure, compare_laws);
+    known.unsure = unsure;
+    names_free(&seen);
+    return known;
 }

@@ -25,6 +25,7 @@ enum mismatch {
 struct guesses {
     struct power_law laws[GUESS_COUNT];
     enum mismatch mismatch;
+    bool is_unsure;     /* the block may have a rest, and no sure law fits it */
     bool is_below_zero; /* the low guess takes bytes away, from a block that may have been freed already */
 };
 
@@ -37,15 +38,27 @@ static inline struct guesses guesses_of_law(struct power_law law)
 bool guesses_may_follow(const struct size_pair *sizes, const struct history_block *before,
                         const struct history_block *after);
 
-/* Whether they are sure to follow one, which `law` then gets. */
-bool guesses_find_sure(const struct size_pair *sizes, const struct history_block *before,
-                       const struct history_block *after, struct power_law *law);
+/* One block in both runs. Each is the place of an event: its allocation, or an older block's free. */
+struct pair {
+    uint32_t smaller;
+    uint32_t larger;
+};
 
-/* The laws that guesses_find_sure has given, each once, by their bytes. */
+typedef ARRAY(struct pair) pair_list;
 typedef ARRAY(struct power_law) law_list;
 
-/* `top_power` is the highest among those laws. */
+/* Each list is by bytes, and has a law once. The caller frees the items of both. */
+struct known_laws {
+    law_list sure; /* of the blocks that fit a power exactly */
+    /* The guesses for those that fit no sure law. Such a tensor may lie in a sure one's gap elsewhere. */
+    law_list unsure;
+    double top_power; /* the highest among the sure ones */
+};
+
+struct known_laws guesses_list_laws(const struct size_pair *sizes, const struct history *smaller,
+                                    const struct history *larger, const pair_list *pairs);
+
 struct guesses guesses_find(const struct size_pair *sizes, const struct history_block *before,
-                            const struct history_block *after, const law_list *sure, double top_power);
+                            const struct history_block *after, const struct known_laws *known);
 
 #endif

@@ -32,9 +32,11 @@ struct history_block {
     uint32_t growth; /* scaling.h sets it */
     uint16_t pool;
     uint8_t role;
-    uint8_t origin : 4;          /* an enum block_origin */
+    uint8_t origin : 2;          /* an enum block_origin */
     bool may_have_rest : 1;      /* its request is not known, and it may have kept the rest of its gap */
     bool may_be_cast_weight : 1; /* autocast made it, and it is not seen to grow with the size */
+    bool is_of_thrifty_node : 1; /* a node made it that saves none of its operator's inputs */
+    bool is_of_cache : 1;        /* its stack shows that it holds keys or values for later calls */
 };
 
 enum event_kind {
@@ -63,6 +65,12 @@ struct history_peak {
     size_t place;   /* how many events lead up to it */
     uint32_t phase; /* NAME_NONE if older memory alone sets it */
 };
+
+/* The block of the event at that place, which must have one. */
+static inline const struct history_block *history_block_at(const struct history *history, size_t place)
+{
+    return &history->blocks.items[history->events.items[place].block];
+}
 
 static inline bool history_is_free(const struct history_event *event)
 {

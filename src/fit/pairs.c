@@ -1,7 +1,5 @@
 #include "fit/pairs.h"
 
-#include "fit/guesses.h"
-
 #include <stdlib.h>
 
 enum {

@@ -8,19 +8,13 @@
 #ifndef TRACEPEAK_FIT_PAIRS_H
 #define TRACEPEAK_FIT_PAIRS_H
 
-#include "fit/power_law.h"
+#include "fit/guesses.h"
 #include "fit/recorded.h"
-
-/* Each is the place of an event: a block's allocation, or an older block's free. */
-struct pair {
-    uint32_t smaller;
-    uint32_t larger;
-};
 
 /* The caller frees the list's items. */
 struct pairs {
-    ARRAY(struct pair) list; /* rising in both runs */
-    struct pair end;         /* of the steps that both runs have */
+    pair_list list;  /* rising in both runs */
+    struct pair end; /* of the steps that both runs have */
 };
 
 struct pairs pairs_find(const struct recorded_device *smaller, const struct recorded_device *larger,

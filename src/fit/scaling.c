@@ -38,19 +38,12 @@ struct scaler {
     struct pairs pairs;
     struct history_edit edit;
     struct names table_keys;
-    double top_power;
-    law_list sure_laws;
+    struct known_laws known;
 
     double all_bytes; /* that both runs allocate */
     double odd_bytes[MISMATCH_COUNT];
     struct owners offenders;
 };
-
-static const struct history_block *block_at(const struct side_of_pairs *side, size_t place)
-{
-    const struct history *history = &side->run->history;
-    return &history->blocks.items[history->events.items[place].block];
-}
 
 static uint32_t number_at(const struct side_of_pairs *side, size_t place)
 {
@@ -100,8 +93,7 @@ static uint32_t number_pair(struct scaler *scaler, const struct history_block *b
     uint32_t known = names_find(&scaler->table_keys, bytes_of_key(&key));
     if (known != NAME_NONE)
         return known;
-    struct guesses guesses =
-        guesses_find(&scaler->scaling->sizes, before, after, &scaler->sure_laws, scaler->top_power);
+    struct guesses guesses = guesses_find(&scaler->scaling->sizes, before, after, &scaler->known);
     return add_guesses(scaler, key, &guesses);
 }
 
@@ -115,7 +107,7 @@ static struct power_law grow_sum(const struct size_pair *sizes, int64_t now, int
 static uint32_t number_alone(struct scaler *scaler, const struct history_block *block, bool is_of_larger)
 {
     const struct size_pair *sizes = &scaler->scaling->sizes;
-    double top_power = history_role_follows_weights(block->role) ? 0 : scaler->top_power;
+    double top_power = history_role_follows_weights(block->role) ? 0 : scaler->known.top_power;
     double bytes = (double)block->requested;
     struct guesses guesses = {.mismatch = MISMATCH_ALONE};
     if (is_of_larger)
@@ -243,35 +235,10 @@ static void add_doubt(struct scaler *scaler, struct history_block block, size_t 
     history_edit_insert(&scaler->edit, to, EVENT_FREE, history_edit_allocate(&scaler->edit, from, block));
 }
 
-static int compare_laws(const void *a, const void *b)
-{
-    const struct power_law *first = a;
-    const struct power_law *second = b;
-    return first->bytes != second->bytes ? ORDER(first->bytes, second->bytes)
-                                         : ORDER(first->power, second->power);
-}
-
-static void list_sure_laws(struct scaler *scaler)
-{
-    struct names known = {0};
-    ARRAY_EACH (pair, scaler->pairs.list) {
-        struct power_law law;
-        if (!guesses_find_sure(&scaler->scaling->sizes, block_at(&scaler->smaller, pair->smaller),
-                               block_at(&scaler->larger, pair->larger), &law))
-            continue;
-        scaler->top_power = MAXIMUM(scaler->top_power, law.power);
-        if (names_add(&known, (struct slice){.data = (const char *)&law, .length = sizeof law}) ==
-            scaler->sure_laws.count)
-            *ARRAY_PUSH(scaler->sure_laws) = law;
-    }
-    ARRAY_SORT(scaler->sure_laws, compare_laws);
-    names_free(&known);
-}
-
 static void scale_pair(struct scaler *scaler, struct pair pair)
 {
     uint32_t number = number_at(&scaler->larger, pair.larger);
-    const struct history_block *before = block_at(&scaler->smaller, pair.smaller);
+    const struct history_block *before = history_block_at(&scaler->smaller.run->history, pair.smaller);
     struct history_block *scaled = &scaler->edit.result.blocks.items[number];
     scaled->growth = number_pair(scaler, before, scaled);
     if (scaler->scaling->table.items[scaled->growth].laws[GUESS_LIKELY].power > 0)
@@ -379,8 +346,8 @@ static double find_gain_of_blocks(const struct scaler *scaler)
     const struct history *history = &scaler->larger.run->history;
     int64_t *gains = alloc_zeroed(history->blocks.count, sizeof *gains);
     ARRAY_EACH (pair, scaler->pairs.list) {
-        int64_t gain = block_at(&scaler->larger, pair->larger)->requested -
-                       block_at(&scaler->smaller, pair->smaller)->requested;
+        int64_t gain = history_block_at(history, pair->larger)->requested -
+                       history_block_at(&scaler->smaller.run->history, pair->smaller)->requested;
         gains[number_at(&scaler->larger, pair->larger)] = MAXIMUM(gain, 0);
     }
     int64_t highest = history_find_peak(history, gains).bytes;
@@ -412,7 +379,7 @@ static void scale_older_memory(struct scaler *scaler)
         if (gain > 0) {
             guesses = guesses_of_law(grow_sum(sizes, block->requested, gain - explained, 1));
             guesses.laws[GUESS_HIGH] =
-                grow_sum(sizes, block->requested, gain - explained, MAXIMUM(scaler->top_power, 1));
+                grow_sum(sizes, block->requested, gain - explained, MAXIMUM(scaler->known.top_power, 1));
             if ((double)(gain - explained) > largest_input) {
                 guesses.laws[GUESS_LOW] = (struct power_law){.fixed = (double)block->requested};
                 guesses.mismatch = MISMATCH_BYTES;
@@ -454,7 +421,7 @@ static bool check_runs_agree(struct scaler *scaler, struct error *error)
         free(offenders);
         return false;
     }
-    if (scaler->top_power == 0) {
+    if (scaler->known.top_power == 0) {
         error_set(error, "no block grows from the size %" PRId64 " to %" PRId64, sizes->smaller,
                   sizes->larger);
         error_advise(error, "record runs that differ in their batch or their length");
@@ -478,7 +445,7 @@ bool scaling_find(const struct recorded_device *smaller, const struct recorded_d
     scaler.smaller = open_side(smaller, &scaler.pairs, false);
     scaler.larger = open_side(larger, &scaler.pairs, true);
 
-    list_sure_laws(&scaler);
+    scaler.known = guesses_list_laws(&sizes, &smaller->history, &larger->history, &scaler.pairs.list);
     ARRAY_EACH (pair, scaler.pairs.list)
         scale_pair(&scaler, *pair);
     scale_unpaired_of_larger(&scaler);
@@ -491,7 +458,8 @@ bool scaling_find(const struct recorded_device *smaller, const struct recorded_d
     close_side(&scaler.larger);
     free(scaler.pairs.list.items);
     names_free(&scaler.table_keys);
-    free(scaler.sure_laws.items);
+    free(scaler.known.sure.items);
+    free(scaler.known.unsure.items);
     owners_free(&scaler.offenders);
     return agrees;
 }

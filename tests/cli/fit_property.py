@@ -335,7 +335,8 @@ def check_allocator(checker, rng):
 
 
 def main():
-    faults, predicted, seeds = 0, 0, sys.argv[2:] or ["1", "2", "3", "4"]
+    # In the GPU's traces of the last three, blocks fill gaps so that they seem to follow another power.
+    faults, predicted, seeds = 0, 0, sys.argv[2:] or ["1", "2", "3", "4", "43", "767", "1242"]
     for seed in seeds:
         rng = random.Random(seed)
         program, sizes, target = make_program(rng), rng.choice(((16, 32), (16, 24), (20, 64))), rng.randrange(200, 600)

@@ -14,7 +14,8 @@ static struct history_block block_of(int64_t size, bool may_have_rest)
 static int64_t guess_at(struct size_pair sizes, struct history_block before, struct history_block after,
                         law_list sure, enum guess guess, int64_t size)
 {
-    struct guesses guesses = guesses_find(&sizes, &before, &after, &sure, 1);
+    struct guesses guesses =
+        guesses_find(&sizes, &before, &after, &(struct known_laws){.sure = sure, .top_power = 1});
     return llround(power_law_at(&guesses.laws[guess], &sizes, size));
 }
 
@@ -64,6 +65,25 @@ static void a_rest_leaves_the_power_open_unless_the_tensor_is_known(void **state
             18000 * KIB);
 }
 
+static void an_exact_fit_may_be_another_tensor_in_a_gap(void **state)
+{
+    struct size_pair sizes = {.smaller = 2, .larger = 3, .is_rounded = true};
+    struct power_law laws[] = {{.bytes = 1200 * KIB, .power = 1}, {.bytes = 1800 * KIB, .power = 2}};
+    law_list sure = {.items = laws, .count = COUNT_OF(laws)};
+    struct history_block before = block_of(800 * KIB, false);
+    struct history_block after = block_of(1800 * KIB, true);
+    assert_int_equal(guess_at(sizes, before, after, sure, GUESS_LOW, 30), 12000 * KIB);
+    assert_int_equal(guess_at(sizes, before, after, sure, GUESS_HIGH, 30), 180000 * KIB);
+}
+
+static void a_power_that_no_sure_block_has_stays_in_doubt(void **state)
+{
+    struct size_pair sizes = {.smaller = 2, .larger = 4, .is_rounded = true};
+    struct history_block before = block_of(300 * KIB, false);
+    struct history_block after = block_of(5000 * KIB, true);
+    assert_true(guess_at(sizes, before, after, (law_list){0}, GUESS_LOW, 40) <= 50000 * KIB);
+}
+
 static void a_block_of_the_least_size_may_grow_unseen(void **state)
 {
     struct size_pair sizes = {.smaller = 2, .larger = 4, .is_rounded = true};
@@ -85,6 +105,8 @@ UNIT_SUITE(guesses)
         cmocka_unit_test(whole_powers_and_small_shifts_are_exact),
         cmocka_unit_test(no_shift_explains_small_sizes),
         cmocka_unit_test(a_small_constant_part_is_not_scaled),
+        cmocka_unit_test(an_exact_fit_may_be_another_tensor_in_a_gap),
+        cmocka_unit_test(a_power_that_no_sure_block_has_stays_in_doubt),
         cmocka_unit_test(a_block_of_the_least_size_may_grow_unseen),
         cmocka_unit_test(a_large_shift_of_activations_may_be_a_shorter_batch),
         cmocka_unit_test(a_rest_leaves_the_power_open_unless_the_tensor_is_known),
