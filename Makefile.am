@@ -44,6 +44,7 @@ record_scripts = \
 	src/record/recorder.py \
 	src/record/sitecustomize.py \
 	src/record/steps.py \
+	src/record/tensors.py \
 	src/record/trace_file.py
 
 record-sources.c: build-aux/embed $(record_scripts) Makefile
@@ -461,6 +462,8 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/fit/allocator.c \
 	src/fit/allocator.h \
+	src/fit/call_inputs.c \
+	src/fit/call_inputs.h \
 	src/fit/checkpoint.c \
 	src/fit/checkpoint.h \
 	src/fit/guesses.c \
@@ -471,6 +474,8 @@ libcore_a_SOURCES += \
 	src/fit/next_step.h \
 	src/fit/pairs.c \
 	src/fit/pairs.h \
+	src/fit/placed_calls.c \
+	src/fit/placed_calls.h \
 	src/fit/power_law.c \
 	src/fit/power_law.h \
 	src/fit/predictor.c \

@@ -111,7 +111,7 @@ int64_t first_step_predict(struct first_step *step, const struct loop_progress *
             held_late += bytes_of(block);
     }
 
-    bool are_only_zeroed = passes->last_zeroing.from >= passes->optimizer.backward_end;
+    bool are_only_zeroed = passes_keep_gradients(passes);
     int64_t next_peak = step->late_peak + held_late;
     const struct lasting_block *block = lasting->blocks.items;
     const struct lasting_block *output = lasting->blocks.items;

@@ -40,6 +40,7 @@ struct forward_calls {
 
     struct time_range listed_range;
     module_call_list *list; /* NULL if there is no such range */
+    call_tensor_list *tensors;
 };
 
 struct forward_calls *forward_calls_new(uint32_t thread_count)
@@ -56,10 +57,12 @@ struct forward_calls *forward_calls_new(uint32_t thread_count)
     return calls;
 }
 
-void forward_calls_list(struct forward_calls *calls, struct time_range range, module_call_list *list)
+void forward_calls_list(struct forward_calls *calls, struct time_range range, module_call_list *list,
+                        call_tensor_list *tensors)
 {
     calls->listed_range = range;
     calls->list = list;
+    calls->tensors = tensors;
 }
 
 /* Drops the spans that have ended by then, and returns the innermost of the rest. */
@@ -90,6 +93,19 @@ void forward_calls_enter_call(struct forward_calls *calls, const struct record *
     innermost_at(stack, span->time);
     *ARRAY_PUSH(*stack) =
         (struct open_span){.name = span->span.name, .listed = NO_CALL, .end = span->span.end};
+}
+
+void forward_calls_add_statement(struct forward_calls *calls, const struct record *span, const char *name)
+{
+    uint32_t listed = innermost_at(&calls->threads[span->thread].modules, span->time).listed;
+    if (listed == NO_CALL)
+        return;
+    struct module_call *call = &calls->list->items[listed];
+    struct call_tensor tensor = {.call = call->forward};
+    if (pytorch_read_stated_tensor(name, &tensor.kind, &tensor.address))
+        *ARRAY_PUSH(*calls->tensors) = tensor;
+    else if (pytorch_states_cache(name))
+        call->fills_cache = true;
 }
 
 static uint64_t key_of(const struct record *span)

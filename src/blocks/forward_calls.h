@@ -6,6 +6,7 @@
 #define TRACEPEAK_BLOCKS_FORWARD_CALLS_H
 
 #include "base/alloc.h"
+#include "model/pytorch.h"
 #include "model/time_range.h"
 #include "store/record.h"
 
@@ -26,21 +27,38 @@ struct module_call {
     uint32_t parent; /* the place of the call around it, or NO_CALL */
     struct time_range forward;
     struct time_range backward; /* from its first node's start to its last one's end; empty if none ran */
+    bool fills_cache;           /* a recording says that it keeps keys and values for later calls */
 };
 
 /* By start. */
 typedef ARRAY(struct module_call) module_call_list;
 
+/* A tensor that a recording says a call took or returned. */
+struct call_tensor {
+    struct time_range call;
+    uint64_t address;
+    enum tensor_kind kind;
+    uint32_t block; /* fit/recorded.h sets it */
+};
+
+/* By the end of the call. */
+typedef ARRAY(struct call_tensor) call_tensor_list;
+
 struct forward_calls;
 
 struct forward_calls *forward_calls_new(uint32_t thread_count);
 
-/* Has the calls of modules that start in `range` added to `list`, which is whole after forward_calls_free. */
-void forward_calls_list(struct forward_calls *calls, struct time_range range, module_call_list *list);
+/* Has the calls of modules that start in `range` added to `list`, and their tensors to `tensors`. Both are
+ * whole after forward_calls_free. */
+void forward_calls_list(struct forward_calls *calls, struct time_range range, module_call_list *list,
+                        call_tensor_list *tensors);
 
 /* Each takes a span that opens a module, or a call of the user's. */
 void forward_calls_enter_module(struct forward_calls *calls, const struct record *span);
 void forward_calls_enter_call(struct forward_calls *calls, const struct record *span);
+
+/* Takes a frame without a length, which may be a statement about the call around it. */
+void forward_calls_add_statement(struct forward_calls *calls, const struct record *span, const char *name);
 
 /* Takes an operator that has a sequence number, and is no node. */
 void forward_calls_add_operator(struct forward_calls *calls, const struct record *span);

@@ -26,6 +26,11 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
         if (trace_is_backward(passes->trace, span)) {
             passes->backward_until = MAXIMUM(passes->backward_until, span->span.end);
             passes->ends_with_callback = !(span->flags & RECORD_BACKWARD);
+        } else if (pytorch_states_zeroing(trace_span_name(passes->trace, span))) {
+            passes->last_zeroing = time_range_of_span(span);
+            passes->is_zeroing_stated = true;
+            if (pytorch_states_kept_gradients(trace_span_name(passes->trace, span)))
+                passes->is_told_to_keep_gradients = true;
         } else if (span->kind == RECORD_FRAME) {
             passes->purpose = pytorch_purpose_of_frame(trace_span_name(passes->trace, span));
             passes->purpose_until = MAXIMUM(passes->purpose_until, span->span.end);
@@ -59,6 +64,11 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     }
     place.loop_steps = passes->loop_steps;
     return place;
+}
+
+bool passes_keep_gradients(const struct passes *passes)
+{
+    return passes->is_told_to_keep_gradients || passes->last_zeroing.from >= passes->backward_until;
 }
 
 void passes_close(struct passes *passes)

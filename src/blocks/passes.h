@@ -23,12 +23,13 @@ struct loop_place {
     uint32_t loop_steps; /* how many the optimizers have ended */
 };
 
-/* Callers may read the first four members. */
+/* Callers may read the first five members. */
 struct passes {
     const struct trace *trace;
     struct optimizer_steps optimizer;
     struct time_range last_zeroing; /* the latest zero_grad so far; before all times if there was none */
     int64_t backward_until;         /* the end of the latest backward pass so far; likewise */
+    bool is_zeroing_stated;         /* a recording has said what zero_grad does */
 
     struct cursor *cursor;
     const struct record *next; /* NULL at the end */
@@ -37,6 +38,7 @@ struct passes {
     int64_t purpose_until;
     enum purpose purpose;
     bool ends_with_callback;
+    bool is_told_to_keep_gradients;
     size_t optimizer_steps_ended;
     uint32_t loop_steps;
 };
@@ -46,6 +48,10 @@ void passes_open(struct passes *passes, struct trace *trace);
 
 /* Times must not fall from one call to the next. */
 struct loop_place passes_at(struct passes *passes, int64_t time);
+
+/* Whether the gradients that outlive the latest zero_grad will stay through the next step. They do if it came
+ * after the backward pass, or if a recording says that it only sets them to 0. */
+bool passes_keep_gradients(const struct passes *passes);
 
 void passes_close(struct passes *passes);
 

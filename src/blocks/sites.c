@@ -239,6 +239,8 @@ static struct call_site follow_forward_calls(struct site_finder *finder, const s
         enum frame_kind kind = kind_of_span(finder, span);
         if (kind == FRAME_MODULE)
             forward_calls_enter_module(finder->forward_calls, span);
+        else if (kind == FRAME_USER_CALL && span->span.end == span->time)
+            forward_calls_add_statement(finder->forward_calls, span, trace_span_name(finder->trace, span));
         else if (kind == FRAME_USER_CALL)
             forward_calls_enter_call(finder->forward_calls, span);
     }
@@ -507,7 +509,7 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
 
 void site_finder_list_calls(struct site_finder *finder, struct time_range range)
 {
-    forward_calls_list(finder->forward_calls, range, &finder->sites->calls);
+    forward_calls_list(finder->forward_calls, range, &finder->sites->calls, &finder->sites->tensors);
 }
 
 struct location site_finder_location(struct site_finder *finder, const struct record *event)
@@ -590,6 +592,7 @@ void sites_free(struct sites *sites)
     free(sites->list.items);
     free(sites->annotations.items);
     free(sites->calls.items);
+    free(sites->tensors.items);
     names_free(&sites->texts);
     forward_passes_free(&sites->forward_passes);
     methods_free(&sites->methods);

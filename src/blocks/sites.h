@@ -88,7 +88,8 @@ struct sites {
     struct names texts;                   /* of phases and annotations */
     struct forward_passes forward_passes; /* as far as the finder has swept */
     struct methods methods;               /* empty until the finder is closed */
-    module_call_list calls; /* those of site_finder_list_calls; whole once the finder is closed */
+    module_call_list calls;               /* of site_finder_list_calls; whole once the finder is closed */
+    call_tensor_list tensors;             /* of those calls */
 };
 
 /* Shell patterns, which are borrowed, for Python frames that are to count as PyTorch's own. */

@@ -2,16 +2,14 @@
  *
  * What a call saves for its own nodes is freed at once. Before the first of those nodes, all that the call
  * allocated is allocated again. Its inputs stay until its last node, and its outputs stay as they were.
- *
- * No trace says which tensors are a call's inputs and outputs, so their lifetimes and their gradients have to
- * show it. Where that is open, a block is kept. The cost follows the length of the history. */
+ * The cost follows the length of the history. */
 #ifndef TRACEPEAK_FIT_CHECKPOINT_H
 #define TRACEPEAK_FIT_CHECKPOINT_H
 
 #include "fit/recorded.h"
 
-/* Returns the new history, which the caller frees. `calls` are those of the run that `history` is from. */
-struct history checkpoint_apply(const struct history *history, const module_call_list *calls,
+/* Returns the new history, which the caller frees. `history` is that of the run, or an edit of it. */
+struct history checkpoint_apply(const struct history *history, const struct recorded_device *run,
                                 uint32_t module_class);
 
 /* Whether the run calls that class of its modules several times before a backward pass, as it does a layer's.

@@ -13,15 +13,10 @@ struct repeater {
     struct history_edit edit;
 };
 
-static const struct history_block *block_of(const struct repeater *work, uint32_t block)
-{
-    return &work->history->blocks.items[block];
-}
-
 /* What the program keeps from after its backward pass, such as a result, is replaced in each step. */
 static bool comes_again(const struct repeater *work, uint32_t number)
 {
-    const struct history_block *block = block_of(work, number);
+    const struct history_block *block = &work->history->blocks.items[number];
     if (block->role == ROLE_PERSISTENT)
         return work->history->events.items[work->lifetimes[number].birth].time >= work->step->backward_end;
     return block->origin != ORIGIN_OLDER && !history_role_lasts(block->role);
@@ -30,19 +25,19 @@ static bool comes_again(const struct repeater *work, uint32_t number)
 static bool is_held(const struct repeater *work, uint32_t block)
 {
     size_t death = work->lifetimes[block].death;
-    return block_of(work, block)->role != ROLE_GRADIENTS &&
+    return work->history->blocks.items[block].role != ROLE_GRADIENTS &&
            (death == work->end || work->edit.is_removed[death]);
 }
 
 static bool is_gradient_left(const struct repeater *work, uint32_t block)
 {
-    return block_of(work, block)->role == ROLE_GRADIENTS && work->lifetimes[block].birth < work->to &&
-           work->lifetimes[block].death >= work->to;
+    return work->history->blocks.items[block].role == ROLE_GRADIENTS &&
+           work->lifetimes[block].birth < work->to && work->lifetimes[block].death >= work->to;
 }
 
 static void allocate_again(struct repeater *work, uint32_t block)
 {
-    work->copies[block] = history_edit_allocate(&work->edit, work->end, *block_of(work, block));
+    work->copies[block] = history_edit_allocate(&work->edit, work->end, work->history->blocks.items[block]);
 }
 
 static void add_free(struct repeater *work, uint32_t block)
@@ -57,7 +52,7 @@ static void undo_clean_up(struct repeater *work)
         const struct history_event *event = &work->history->events.items[place];
         if (event->kind == EVENT_ALLOCATE || event->kind == EVENT_EMPTY_CACHE)
             continue;
-        bool lasts = history_role_lasts(block_of(work, event->block)->role) &&
+        bool lasts = history_role_lasts(work->history->blocks.items[event->block].role) &&
                      work->lifetimes[event->block].birth < work->to;
         if (lasts || is_gradient_left(work, event->block))
             history_edit_remove(&work->edit, place);
@@ -74,8 +69,7 @@ static void drop_gradients(struct repeater *work)
 static void repeat_step(struct repeater *work)
 {
     const struct lone_step *step = work->step;
-    bool only_zeroes = step->zeroing >= step->backward_end;
-    bool has_gradients_to_drop = !only_zeroes;
+    bool has_gradients_to_drop = !step->keeps_gradients;
     size_t pass = 0;
     /* An output that the program holds stays until the call that made it has returned again. */
     ARRAY(uint32_t) outputs = {0};
@@ -105,7 +99,7 @@ static void repeat_step(struct repeater *work)
         } else if (comes_again(work, event->block)) {
             allocate_again(work, event->block);
             /* A gradient that was only zeroed is added to, and the new one goes at once. */
-            if (is_gradient_left(work, event->block) && only_zeroes)
+            if (is_gradient_left(work, event->block) && step->keeps_gradients)
                 add_free(work, work->copies[event->block]);
             if (is_held(work, event->block))
                 *ARRAY_PUSH(outputs) = event->block;

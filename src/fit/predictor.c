@@ -15,7 +15,7 @@ struct predictor predictor_open(const struct recorded_device *run, const struct 
         struct history_edit copy = history_edit_open(source);
         predictor.history = history_edit_close(&copy);
     } else {
-        predictor.history = checkpoint_apply(source, &run->calls, checkpoint);
+        predictor.history = checkpoint_apply(source, run, checkpoint);
     }
     if (run->lone_step.is_present) {
         struct history first = predictor.history;

@@ -88,6 +88,33 @@ static void list_calls(const struct sites *sites, struct recorded_device *device
     free(is_around_own_class);
 }
 
+static void find_blocks_of_tensors(const struct sites *sites, struct recorded_device *device)
+{
+    const struct history *history = &device->history;
+    struct map live = {0}; /* from an address to its block */
+    size_t place = 0;
+    ARRAY_EACH (tensor, sites->tensors) {
+        for (; place < history->events.count && history->events.items[place].time < tensor->call.to;
+             place++) {
+            const struct history_event *event = &history->events.items[place];
+            if (event->kind == EVENT_EMPTY_CACHE)
+                continue;
+            const struct history_block *block = history_block_at(history, place);
+            if (history_is_free(event))
+                map_remove(&live, block->address);
+            else if (event->kind == EVENT_ALLOCATE && block->origin == ORIGIN_RECORDED &&
+                     history_role_is_forward(block->role))
+                map_put(&live, block->address, event->block);
+        }
+        uint32_t block = map_get(&live, tensor->address);
+        if (block == MAP_NONE)
+            continue;
+        *ARRAY_PUSH(device->tensors) = *tensor;
+        ARRAY_LAST(device->tensors).block = block;
+    }
+    map_free(&live);
+}
+
 /* A window that ends before the trace's second step is a first step alone too, if it has all of the first. */
 static void find_lone_step(const struct block_log *log, struct window window, struct lone_step *step)
 {
@@ -114,6 +141,8 @@ static void find_lone_step(const struct block_log *log, struct window window, st
             .range = {.from = from, .to = MAXIMUM(end, passes.last_zeroing.to)},
             .zeroing = passes.last_zeroing.from,
             .backward_end = passes.backward_until,
+            .keeps_gradients = passes_keep_gradients(&passes),
+            .is_zeroing_stated = passes.is_zeroing_stated,
         };
         ARRAY_EACH (pass, forward->list)
             *ARRAY_PUSH(step->passes) = (struct time_range){.from = pass->from, .to = pass->to};
@@ -232,6 +261,20 @@ static bool may_have_rest(const struct device_reader *device, const struct block
            map_get(&device->segment_ends, end) != MAP_NONE;
 }
 
+/* Notes what the code that made a block says of its fate under checkpointing. */
+static void note_code(const struct trace *trace, const struct site *site, struct history_block *block)
+{
+    if (site->op == NAME_NONE)
+        return;
+    const char *outer_op = names_text(&trace->names, site->outer_op);
+    if (block->role == ROLE_ACTIVATIONS)
+        block->may_be_cast_weight = pytorch_is_autocast(names_text(&trace->names, site->op), outer_op);
+    if (block->role == ROLE_BACKWARD_TEMPORARIES)
+        block->is_of_thrifty_node = pytorch_is_thrifty_node(outer_op);
+    if (history_role_is_forward(block->role) && site->user_call != NAME_NONE)
+        block->is_of_cache = pytorch_is_cache_frame(names_text(&trace->names, site->user_call));
+}
+
 static void add_birth(const struct reader *reader, struct device_reader *device)
 {
     const struct block *born = reader->replay.born;
@@ -250,10 +293,7 @@ static void add_birth(const struct reader *reader, struct device_reader *device)
     };
     if (!device->result->has_requests)
         map_put(&device->block_starts, born->address, 0);
-    const struct site *site = &reader->replay.log->sites.list.items[born->location.site];
-    if (born->role == ROLE_ACTIVATIONS && site->op != NAME_NONE)
-        block.may_be_cast_weight = pytorch_is_autocast(names_text(&reader->trace->names, site->op),
-                                                       names_text(&reader->trace->names, site->outer_op));
+    note_code(reader->trace, &reader->replay.log->sites.list.items[born->location.site], &block);
     uint32_t number = add_block(device, block);
     map_put(&device->live, device->result->allocator.has_layout ? born->address : born->serial, number);
     add_event(device, born->birth, EVENT_ALLOCATE, number);
@@ -438,6 +478,7 @@ static void close_device(struct reader *reader, uint32_t number, struct window w
     block_log_pass_steps(log, window.to + 1, &last_step);
     result->step_count = last_step - reader->first_step;
     list_calls(&log->sites, result);
+    find_blocks_of_tensors(&log->sites, result);
     find_lone_step(log, window, &result->lone_step);
 
     map_free(&device->live);
@@ -522,6 +563,7 @@ void recorded_free(struct recorded_device *device)
     names_free(&device->phases);
     free(device->lone_step.passes.items);
     free(device->calls.items);
+    free(device->tensors.items);
     names_free(&device->classes);
     free(device->allocator.segments.items);
     free(device->allocator.pools.items);

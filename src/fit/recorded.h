@@ -15,6 +15,8 @@ struct lone_step {
     struct time_range range; /* from its first forward pass until it has dropped or zeroed its gradients */
     int64_t zeroing;         /* when zero_grad was last called; before all times if never */
     int64_t backward_end;
+    bool keeps_gradients;            /* as in passes_keep_gradients */
+    bool is_zeroing_stated;          /* as in struct passes */
     ARRAY(struct time_range) passes; /* its forward passes */
 };
 
@@ -53,6 +55,7 @@ struct recorded_device {
      * class, and no call has one of its own class inside it. */
     module_call_list calls;
     struct names classes;
+    call_tensor_list tensors; /* of all calls; only those in a forward pass's blocks */
 
     bool is_cached;    /* PyTorch's caching allocator serves it */
     bool has_requests; /* otherwise that allocator has rounded the sizes */

@@ -55,7 +55,7 @@ struct builder {
     struct buffer text;
     record_list spare;
     record_list loop_spans;
-    ARRAY(bool) has_purpose; /* by the number of a name, as far as frames have needed */
+    ARRAY(bool) tells_of_loop; /* by the number of a name, as far as frames have needed */
 };
 
 /* What the trace is to know without a sweep */
@@ -105,14 +105,16 @@ static void note_working_thread(struct builder *builder, uint32_t thread)
     builder->working_thread = thread;
 }
 
-static bool is_frame_with_purpose(struct builder *builder, const struct record *span)
+static bool is_frame_of_loop(struct builder *builder, const struct record *span)
 {
     if (span->kind != RECORD_FRAME)
         return false;
-    for (uint32_t i = (uint32_t)builder->has_purpose.count; i <= span->span.name; i++)
-        *ARRAY_PUSH(builder->has_purpose) =
-            pytorch_purpose_of_frame(names_text(&builder->trace->names, i)) != PURPOSE_UNKNOWN;
-    return builder->has_purpose.items[span->span.name];
+    for (uint32_t i = (uint32_t)builder->tells_of_loop.count; i <= span->span.name; i++) {
+        const char *name = names_text(&builder->trace->names, i);
+        *ARRAY_PUSH(builder->tells_of_loop) =
+            pytorch_purpose_of_frame(name) != PURPOSE_UNKNOWN || pytorch_states_zeroing(name);
+    }
+    return builder->tells_of_loop.items[span->span.name];
 }
 
 static void summarise_host_span(struct builder *builder, const struct record *span)
@@ -141,7 +143,7 @@ static void summarise_host_span(struct builder *builder, const struct record *sp
         keep_if_earliest(&builder->first_other, span);
         break;
     case RECORD_FRAME:
-        trace->has.frames = trace->has.frames || !is_frame_with_purpose(builder, span);
+        trace->has.frames = trace->has.frames || !is_frame_of_loop(builder, span);
         break;
     case RECORD_LAUNCH:
         trace->has.launches = true;
@@ -167,8 +169,7 @@ static void summarise_host_spans(struct builder *builder, const record_list *bat
     for (size_t i = 0; i < batch->count; i++) {
         const struct record *span = &batch->items[i];
         summarise_host_span(builder, span);
-        if ((span->flags & (RECORD_STEP | RECORD_PHASE | RECORD_BACKWARD)) ||
-            is_frame_with_purpose(builder, span))
+        if ((span->flags & (RECORD_STEP | RECORD_PHASE | RECORD_BACKWARD)) || is_frame_of_loop(builder, span))
             *ARRAY_PUSH(builder->loop_spans) = *span;
     }
     store_add(&builder->trace->loop_spans, builder->loop_spans.items, builder->loop_spans.count);
@@ -210,7 +211,7 @@ void builder_free(struct builder *builder)
     buffer_free(&builder->text);
     free(builder->spare.items);
     free(builder->loop_spans.items);
-    free(builder->has_purpose.items);
+    free(builder->tells_of_loop.items);
     free(builder);
 }
 

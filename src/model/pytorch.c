@@ -137,6 +137,19 @@ bool pytorch_is_transpose_node(const char *operator_name)
     return text_ends(operator_name, ": TBackward0");
 }
 
+bool pytorch_is_thrifty_node(const char *operator_name)
+{
+    static const char *const prefixes[] = {"Upsample",      "Mean",           "SumBackward",
+                                           "SliceBackward", "SelectBackward", "IndexBackward",
+                                           "PixelShuffle",  "ConstantPadNd",  "RepeatBackward",
+                                           "FlipBackward",  "RollBackward",   "ToCopyBackward"};
+    const char *node = strstr(operator_name, "evaluate_function: ");
+    for (size_t i = 0; node && i < COUNT_OF(prefixes); i++)
+        if (starts_with(node + strlen("evaluate_function: "), prefixes[i]))
+            return true;
+    return false;
+}
+
 bool pytorch_looks_up_tokens(const char *operator_name)
 {
     return strcmp(operator_name, "aten::embedding") == 0;
@@ -186,6 +199,35 @@ bool pytorch_is_statement(const char *frame_name)
     return stated_purpose(frame_name) != PURPOSE_UNKNOWN;
 }
 
+bool pytorch_states_zeroing(const char *frame_name)
+{
+    return starts_with(frame_name, "[zero_grad] ");
+}
+
+bool pytorch_states_kept_gradients(const char *frame_name)
+{
+    return strcmp(frame_name, "[zero_grad] keeps") == 0;
+}
+
+bool pytorch_read_stated_tensor(const char *frame_name, enum tensor_kind *kind, uint64_t *address)
+{
+    static const char *const prefixes[] = {[TENSOR_INPUT] = "[input] ",
+                                           [TENSOR_OUTPUT] = "[output] ",
+                                           [TENSOR_OUTPUT_SAVED_LATER] = "[output saved later] "};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (starts_with(frame_name, prefixes[i])) {
+            *kind = (enum tensor_kind)i;
+            return decimal_address(slice_of(frame_name + strlen(prefixes[i])), address);
+        }
+    }
+    return false;
+}
+
+bool pytorch_states_cache(const char *frame_name)
+{
+    return strcmp(frame_name, "[use_cache]") == 0;
+}
+
 /* What follows the prefix of a module's frame or of a statement. */
 static const char *skip_module_prefix(const char *frame_name)
 {
@@ -232,6 +274,11 @@ static const char *path_within_packages(const char *frame_name)
     if (*separator == '\0')
         return frame_name;
     return separator + 1;
+}
+
+bool pytorch_is_cache_frame(const char *frame_name)
+{
+    return strstr(frame_name, "transformers/cache_utils.py(") != NULL;
 }
 
 /* The length of "(41)" if `at` is that part of "train.py(41): step", or else 0. */

@@ -65,6 +65,9 @@ bool pytorch_applies_weights(const char *operator_name);
 bool pytorch_is_product_node(const char *operator_name);
 bool pytorch_is_transpose_node(const char *operator_name);
 
+/* Whether this is a node whose operator saves none of its inputs, as with upsampling. */
+bool pytorch_is_thrifty_node(const char *operator_name);
+
 /* Whether this is the operator that a language model starts with. */
 bool pytorch_looks_up_tokens(const char *operator_name);
 
@@ -80,6 +83,22 @@ bool pytorch_is_module(const char *frame_name);
 
 /* Whether this frame has one of the stated purposes. */
 bool pytorch_is_statement(const char *frame_name);
+
+/* Whether this is the frame that `record` puts around a zero_grad, and whether that one only sets the
+ * gradients to 0. */
+bool pytorch_states_zeroing(const char *frame_name);
+bool pytorch_states_kept_gradients(const char *frame_name);
+
+/* `record` states what each call of a module takes and returns, with frames such as "[input] 0x7f3c00". */
+enum tensor_kind { TENSOR_INPUT, TENSOR_OUTPUT, TENSOR_OUTPUT_SAVED_LATER };
+
+/* Returns false for any other frame. */
+bool pytorch_read_stated_tensor(const char *frame_name, enum tensor_kind *kind, uint64_t *address);
+
+/* Whether this frame states that the call around it fills a cache of keys and values, and whether it is
+ * Hugging Face's code for such a cache. */
+bool pytorch_states_cache(const char *frame_name);
+bool pytorch_is_cache_frame(const char *frame_name);
 
 /* "model.head" for "nn.Module: Linear: model.head", as `record` writes it, for a statement and for
  * Lightning's annotation. It is a part of that text, and empty for any other module. */

@@ -44,6 +44,7 @@ static bool write_sources(const char *folder)
         {.name = "recorder.py", .text = record_recorder},
         {.name = "sitecustomize.py", .text = record_sitecustomize},
         {.name = "steps.py", .text = record_steps},
+        {.name = "tensors.py", .text = record_tensors},
         {.name = "trace_file.py", .text = record_trace_file},
     };
     for (size_t i = 0; i < COUNT_OF(sources); i++)

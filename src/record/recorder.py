@@ -9,6 +9,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import functools
+import inspect
 import multiprocessing.util
 import os
 import sys
@@ -16,7 +17,7 @@ import threading
 import time
 import warnings
 import weakref
-from typing import Any, Callable, Hashable
+from typing import Any, Callable, Hashable, NamedTuple
 
 import torch
 from torch.nn import Module
@@ -30,11 +31,22 @@ from .models import Models, count_updates, is_model
 from .process import say, say_why_not_recorded
 from .profiler import Profiler, close_span, interrupts_delayed, open_span
 from .steps import CallSteps, OptimizerSteps
-from .trace_file import CALL_PREFIX, MARK_PREFIX, Notes
+from .tensors import Outputs, state_inputs
+from .trace_file import CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, Call, Notes
 
 # The profiler keeps every event in memory, and when it stops takes about 50 KiB for a module's call.
 MOST_CALLS = 200_000
 WITHOUT_MODEL = "no_model"
+
+# Before PyTorch 2.6, a global hook does not get a call's keyword arguments.
+WITH_KEYWORDS = {"with_kwargs": True} if "with_kwargs" in inspect.signature(
+    module_hooks.register_module_forward_hook).parameters else {}
+
+
+class OpenCall(NamedTuple):
+    module: int  # its id
+    span: Any = None  # if it is one of the notes' calls
+    number: int = 0  # among those
 
 
 def guarded(method: Callable[..., Any]) -> Callable[..., None]:
@@ -78,6 +90,8 @@ class Recorder:
         self.reset()
 
         call_before(Optimizer, "_patch_step_function", self.add_optimizer)
+        self.watch_zeroing(Optimizer)
+        self.watch_zeroing(Module)
         call_before(torch.autograd.profiler, "_prepare_profiler", self.stop_for_other_profiler)
         call_before(torch.autograd.profiler, "_enable_profiler", self.stop_for_other_profiler)
         warnings.filterwarnings("ignore", r"Using `torch.compile\(module\)` when there are global hooks")
@@ -100,7 +114,8 @@ class Recorder:
         self.first_mark: int | None = None
         self.optimizer_steps = OptimizerSteps(process.WANTED_STEPS)
         self.call_steps = CallSteps(process.WANTED_STEPS)
-        self.open_calls: dict[int, list[tuple[int, Any]]] = {}  # by thread: each module's id, and its span or None
+        self.open_calls: dict[int, list[OpenCall]] = {}  # by thread
+        self.outputs = Outputs()
         self.calls = self.outermost_calls = 0
         self.watched: dict[int, weakref.ref[torch.UntypedStorage]] = {}  # by address
         self.updates_before: dict[int, int] | None = None  # by optimizer, when outermost compiled code began
@@ -113,14 +128,22 @@ class Recorder:
         if self.is_over or self.compiled_depth > 0:
             return
         self.call_hooks = [module_hooks.register_module_forward_pre_hook(self.enter_module),
-                           module_hooks.register_module_forward_hook(self.leave_module, always_call=True)]
+                           module_hooks.register_module_forward_hook(self.leave_module, always_call=True,
+                                                                     **WITH_KEYWORDS)]
         self.other_hooks = [register_optimizer_step_pre_hook(self.enter_optimizer),
                             register_optimizer_step_post_hook(self.leave_optimizer)]
         if not self.profiler and not process.machine_has_gpu():
             self.other_hooks.append(module_hooks.register_module_parameter_registration_hook(self.start))
 
+    def remove_call_hooks(self) -> None:
+        for hook in self.call_hooks:
+            hook.remove()
+            # PyTorch leaves this entry behind, and would take it for a hook.
+            vars(module_hooks).get("_global_forward_hooks_with_kwargs", {}).pop(hook.id, None)
+
     def remove_hooks(self) -> None:
-        for hook in self.call_hooks + self.other_hooks:
+        self.remove_call_hooks()
+        for hook in self.other_hooks:
             hook.remove()
         self.call_hooks, self.other_hooks = [], []
 
@@ -144,12 +167,12 @@ class Recorder:
         profiler, self.profiler = self.profiler, None
         self.is_over = True
         # The other hooks stay and do nothing, since PyTorch may be going through them.
-        for hook in self.call_hooks:
-            hook.remove()
+        self.remove_call_hooks()
         self.watched.clear()
-        for _, span in reversed(self.open_calls.pop(self.thread, [])):
-            if span:
-                close_span(span)
+        self.outputs = Outputs()
+        for call in reversed(self.open_calls.pop(self.thread, [])):
+            if call.span:
+                close_span(call.span)
         return profiler
 
     def give_up(self) -> None:
@@ -346,21 +369,33 @@ class Recorder:
             return
         # A module that the model makes as it runs counts with its caller. DDP builds its buckets before the model's
         # pass, and has an annotation for that.
-        has_span = (is_outermost or self.models.knows(module)) and not isinstance(module, DistributedDataParallel)
-        span = open_span(f"{CALL_PREFIX}{self.models.number_of(module)}") if has_span else None
-        self.open_calls.setdefault(threading.get_ident(), []).append((id(module), span))
+        call = OpenCall(id(module))
+        if (is_outermost or self.models.knows(module)) and not isinstance(module, DistributedDataParallel):
+            number = len(self.notes.calls)
+            self.notes.calls.append(Call(self.models.number_of(module)))
+            call = OpenCall(id(module), open_span(f"{CALL_PREFIX}{number}"), number)
+        self.open_calls.setdefault(threading.get_ident(), []).append(call)
 
     @guarded
-    def leave_module(self, module: Module, _: Any, output: Any) -> None:
+    def leave_module(self, module: Module, args: tuple[Any, ...], *rest: Any) -> None:
+        """The rest is the keyword arguments, unless the call has failed or PyTorch is too old, and then the output."""
+        *keywords, output = rest
         calls = self.open_calls.get(threading.get_ident(), [])
-        if not self.profiler or all(called != id(module) for called, _ in reversed(calls)):
+        if not self.profiler or all(call.module != id(module) for call in reversed(calls)):
             return
         # KeyboardInterrupt leaves calls without this hook.
-        called = None
-        while called != id(module):
-            called, span = calls.pop()
-            if span:
-                close_span(span)
+        while True:
+            call = calls.pop()
+            if call.span:
+                close_span(call.span)
+            if call.module == id(module):
+                break
+        if call.span and torch.is_grad_enabled() and not is_in_backward():
+            if keywords:
+                state_inputs(self.notes.calls[call.number], args, keywords[0])
+            self.outputs.add(self.notes.calls[call.number], output)
+        if self.is_outermost():
+            self.outputs.end_pass()
         if self.is_outermost() and is_model(module):
             # After an exception there is no output, and PyTorch does not allow that hooks are removed.
             self.end_outermost_call(self.models.path_of(module), self.models.is_root(module), output is not None)
@@ -414,6 +449,23 @@ class Recorder:
             self.end_outermost_call(code, is_whole_model=True, can_stop=True)
 
     # Optimizers
+
+    def watch_zeroing(self, owner: Any) -> None:
+        """A first step has no gradients yet, so only the argument shows what zero_grad will do with them."""
+        original = owner.zero_grad
+
+        @functools.wraps(original)
+        def zero_grad(holder: Any, set_to_none: bool = True) -> None:
+            if torch.compiler.is_compiling() or not self.profiler or self.compiled_depth > 0:
+                original(holder, set_to_none)
+                return
+            span = open_span(ZEROING_PREFIX + ("frees" if set_to_none else "keeps"))
+            try:
+                original(holder, set_to_none)
+            finally:
+                close_span(span)
+
+        owner.zero_grad = zero_grad
 
     @guarded
     def add_optimizer(self, optimizer: Optimizer) -> None:

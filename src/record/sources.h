@@ -7,6 +7,7 @@ extern const unsigned char record_sitecustomize[];
 extern const unsigned char record_recorder[];
 extern const unsigned char record_steps[];
 extern const unsigned char record_models[];
+extern const unsigned char record_tensors[];
 extern const unsigned char record_process[];
 extern const unsigned char record_profiler[];
 extern const unsigned char record_trace_file[];

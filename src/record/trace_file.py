@@ -20,10 +20,10 @@ from . import levels
 from .levels import Mark, MemoryEvent, ModelStorages, Release
 
 SCHEMA = 1
-CALL_PREFIX, MARK_PREFIX = "tracepeak.call#", "tracepeak.mark#"
+CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX = "tracepeak.call#", "tracepeak.mark#", "tracepeak.zero_grad#"
 OPTIMIZER_PREFIX, GLOO_PREFIX = "Optimizer.step#", "gloo:"
-WANTED_STARTS = ('[memory]"', '[OutOfMemory]"', CALL_PREFIX, MARK_PREFIX, OPTIMIZER_PREFIX, GLOO_PREFIX, "c10d::",
-                 "aten::flatten_dense_tensors")
+WANTED_STARTS = ('[memory]"', '[OutOfMemory]"', CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, OPTIMIZER_PREFIX,
+                 GLOO_PREFIX, "c10d::", "aten::flatten_dense_tensors")
 WANTED_NAME = re.compile(f'"name": ?"(?={"|".join(map(re.escape, WANTED_STARTS))})'.encode())
 REST_OF_EVENT = re.compile(rb'[^{}]*(?:\{[^{}]*\})?[^{}]*\}\s*,')
 OWN_PATH = re.compile(rb',\s*"traceName": ?"[^"]*"')
@@ -36,10 +36,17 @@ class Layer(NamedTuple):
 
 
 @dataclass
+class Call:
+    layer: int
+    statements: set[str] = field(default_factory=set)
+
+
+@dataclass
 class Notes:
-    """What the recorder knows. A call's span has the number of its layer, and a mark's its place in `marks`."""
+    """What the recorder knows. The span of a call or a mark has its place in that list."""
 
     layers: list[Layer] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
     marks: list[ModelStorages | Release | None] = field(default_factory=list)
     step_marks: list[int] = field(default_factory=list)  # the start of the first step, and the end of each
     job: dict[str, int] = field(default_factory=dict)
@@ -60,7 +67,9 @@ class Contents:
     memory: list[MemoryEvent] = field(default_factory=list)
     calls: list[tuple[int, Span]] = field(default_factory=list)
     marks: dict[int, Span] = field(default_factory=dict)
+    zeroings: list[tuple[str, Span]] = field(default_factory=list)
     optimizer_steps: list[Span] = field(default_factory=list)
+    unfinished: list[tuple[str, Span]] = field(default_factory=list)  # the optimizer's last step, if it was cut
     collectives: list[Span] = field(default_factory=list)  # where the program starts one, or flattens tensors for one
     gloo_work: list[Span] = field(default_factory=list)
     replaced: list[tuple[int, int]] = field(default_factory=list)  # the ranges of bytes that are not copied
@@ -100,13 +109,18 @@ def read_event(event: dict[str, Any], contents: Contents) -> bool:
         contents.calls.append((int(name[len(CALL_PREFIX):]), span))
     elif name.startswith(MARK_PREFIX):
         contents.marks[int(name[len(MARK_PREFIX):])] = span
+    elif name.startswith(ZEROING_PREFIX):
+        contents.zeroings.append((name[len(ZEROING_PREFIX):], span))
+    elif name.startswith(OPTIMIZER_PREFIX) and span.end == span.start:
+        contents.unfinished.append((name, span))
+        return True
     elif name.startswith(OPTIMIZER_PREFIX):
         contents.optimizer_steps.append(span)
     elif name.startswith(GLOO_PREFIX):
         contents.gloo_work.append(span)
     else:
         contents.collectives.append(span)
-    return name.startswith((CALL_PREFIX, MARK_PREFIX))
+    return name.startswith((CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX))
 
 
 def find_gloo_buffers(contents: Contents) -> None:
@@ -131,6 +145,10 @@ def read(text: mmap.mmap, position: int) -> Contents:
     path = OWN_PATH.search(text, contents.replaced[-1][1] if contents.replaced else position)
     if path:
         contents.replaced.append(path.span())
+    # PyTorch 2.4 gives such a span no length.
+    end = max((mark.end for mark in contents.marks.values()), default=0)
+    contents.unfinished = [(name, span._replace(end=max(span.end, end))) for name, span in contents.unfinished]
+    contents.optimizer_steps += [span for _, span in contents.unfinished]
     for spans in contents.optimizer_steps, contents.collectives, contents.gloo_work:
         spans.sort()
     if contents.gloo_work:
@@ -171,8 +189,15 @@ def write_new_events(contents: Contents, steps: list[Span], notes: Notes) -> Ite
     process = contents.process
     for number, step in enumerate(steps, 1):
         yield write_span("user_annotation", f"ProfilerStep#{number}", step, process)
-    for layer, span in contents.calls:
-        yield write_span("python_function", f"nn.Module: {describe([notes.layers[layer]])}", span, process)
+    for name, span in contents.unfinished:
+        yield write_span("user_annotation", name, span, process)
+    for number, span in contents.calls:
+        call = notes.calls[number]
+        yield write_span("python_function", f"nn.Module: {describe([notes.layers[call.layer]])}", span, process)
+        for statement in sorted(call.statements):
+            yield write_span("python_function", statement, Span(span.end - 1, span.end - 1, span.thread), process)
+    for effect, span in contents.zeroings:
+        yield write_span("python_function", f"[zero_grad] {effect}", span, process)
     marks = [Mark(span.start, span.thread, change) for number, span in contents.marks.items()
              if (change := notes.marks[number]) is not None]
     for event in levels.complete(contents.memory, marks):

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 import time
+import types
 from pathlib import Path
 
 import torch
@@ -337,6 +338,116 @@ def saves_at_the_end():
         return plain()
     finally:
         Path("checkpoint").touch()
+
+
+class Layer(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.wide, self.narrow = nn.Linear(32, 128), nn.Linear(128, 32)
+
+    def __call__(self, *args, **kwargs):
+        if "CHECKPOINT" not in os.environ:
+            return super().__call__(*args, **kwargs)
+        return torch.utils.checkpoint.checkpoint(super().__call__, *args, use_reentrant=False, **kwargs)
+
+    def forward(self, x, bias=0, use_cache=False, cache=None):
+        x = x + bias
+        if use_cache:
+            x = x.clone()
+            cache.kept.append(x)
+        wide = self.wide(x)
+        mask = (wide > 0).float()
+        return self.narrow(wide * mask).relu(), mask
+
+
+class Stack(nn.Module):
+    def __init__(self, run):
+        super().__init__()
+        self.layers, self.run = nn.ModuleList(Layer() for _ in range(6)), run
+
+    def forward(self, x):
+        return self.run(self.layers, x)
+
+
+def train_stack(run):
+    model = Stack(run)
+    optimizer = torch.optim.SGD(model.parameters())
+    for _ in range(3):
+        model(torch.randn(16, 256, 32)).square().mean().backward()
+        optimizer.step()
+        optimizer.zero_grad()
+
+
+def returned_masks():
+    def run(layers, x):
+        total = 0
+        for layer in layers:
+            x, mask = layer(x)
+            total = total + (x[..., :1] * mask).sum()
+        return total
+
+    train_stack(run)
+
+
+def keyword_inputs():
+    def run(layers, x):
+        for layer, bias in zip(layers, [torch.randn_like(x) for _ in layers]):
+            x = layer(x, bias=bias)[0]
+        return x
+
+    train_stack(run)
+
+
+def upsampled():
+    def run(layers, x):
+        return sum(nn.functional.interpolate(layer(x)[0], scale_factor=2) for layer in layers[:4])
+
+    train_stack(run)
+
+
+def cached():
+    cache = types.SimpleNamespace()
+
+    def run(layers, x):
+        cache.kept = []
+        for layer in layers:
+            x = layer(x, use_cache="CHECKPOINT" not in os.environ, cache=cache)[0]
+        return x
+
+    train_stack(run)
+
+
+def train_with_wide_forward(zero_before_forward=lambda *_: None, zero_before_backward=lambda *_: None):
+    model = Net()
+    optimizer = torch.optim.AdamW(model.parameters())
+    for _ in range(3):
+        zero_before_forward(model, optimizer)
+        loss = model(batch()).sum() + torch.ones(int(os.environ["SIZE"]), WIDTH, WIDTH, 8).sum()
+        zero_before_backward(model, optimizer)
+        loss.backward()
+        optimizer.step()
+
+
+def kept_gradients():
+    train_with_wide_forward(lambda _, optimizer: optimizer.zero_grad(set_to_none=False))
+
+
+def kept_by_the_model():
+    train_with_wide_forward(lambda model, _: model.zero_grad(False))
+
+
+def zeroed_after_forward():
+    train_with_wide_forward(zero_before_backward=lambda model, _: model.zero_grad())
+
+
+def odd_arguments():
+    """None of them may end the recording."""
+    endless = []
+    endless.append(endless)
+    passing = nn.Identity()
+    passing([endless, list(range(100_000)), torch.eye(3).to_sparse(), torch.empty(3, device="meta")])
+    torch.vmap(torch.func.grad(lambda x: passing(x).sum()))(batch())
+    return plain()
 
 
 def main():

@@ -104,6 +104,34 @@ profiler.export_chrome_trace("own.json")'
     says "with 16 steps"
 }
 
+@test "a recording predicts checkpointing, whatever its layers take and return" {
+    "$PYTHON" -c 'import torch; assert torch.__version__ >= "2.6"' || skip "it shows no inputs"
+    for program in returned_masks keyword_inputs upsampled cached; do
+        CHECKPOINT=1 record 0 "$program"
+        truth=$(peak_of_run | jq '.[0][1]')
+        record 0 "$program"
+        tp 0 fit run --checkpoint Layer --format json
+        gives ".predictions[0].peak_bytes / $truth | if . > 0.995 and . < 1.02 then 1 else . end" 1
+    done
+    record 0 odd_arguments
+    has_true_roles 3
+}
+
+@test "a first step alone predicts the next, however zero_grad is called" {
+    for program in kept_gradients kept_by_the_model zeroed_after_forward; do
+        for size in 2 4; do
+            SIZE=$size record 0 "$program" --steps 1
+            rm -rf "size$size" && mv run "size$size"
+        done
+        SIZE=4 record 0 "$program"
+        truth=$(peak_of_run | jq '.[0][1]')
+        tp 0 fit size2 size4 --predict 4 --format json
+        gives ".predictions[0].peak_bytes / $truth | if . > 0.999 and . < 1.001 then 1 else . end" 1
+        tp 1 compare size4 --max-peak $((truth * 999 / 1000))
+        tp 0 compare size4 --max-peak $((truth * 1001 / 1000))
+    done
+}
+
 @test "a leak is found" {
     record 0 leak --steps 4
     tp 1 steps run --max-growth 0 --format json

@@ -10,6 +10,8 @@ struct layer_traits {
     bool saves_output;
     bool casts_weight;
     bool returns_inner; /* as a skip connection */
+    bool returns_mask;
+    bool fills_cache; /* with a further block, which outlives the step */
 };
 
 static int64_t now(const struct history *history)
@@ -17,11 +19,18 @@ static int64_t now(const struct history *history)
     return (int64_t)history->events.count;
 }
 
+static void add_tensor(call_tensor_list *tensors, struct module_call call, enum tensor_kind kind,
+                       uint32_t block)
+{
+    *ARRAY_PUSH(*tensors) = (struct call_tensor){.call = call.forward, .kind = kind, .block = block};
+}
+
 /* Returns the level at the loss, which is a large temporary after the last layer. */
 static int64_t level_at_loss(struct layer_traits traits)
 {
     struct history history = {0};
     module_call_list calls = {0};
+    call_tensor_list tensors = {0};
     uint32_t states[LAYERS + 1] = {written_block(&history, 1, HIDDEN, ROLE_ACTIVATIONS)};
     uint32_t inner[LAYERS];
     for (size_t i = 0; i < LAYERS; i++) {
@@ -29,8 +38,17 @@ static int64_t level_at_loss(struct layer_traits traits)
         inner[i] = written_block(&history, 2, WEIGHT / 2, ROLE_ACTIVATIONS);
         ARRAY_LAST(history.blocks).may_be_cast_weight = traits.casts_weight;
         states[i + 1] = written_block(&history, 3, HIDDEN, ROLE_ACTIVATIONS);
+        if (traits.fills_cache) {
+            written_block(&history, 9, WEIGHT, ROLE_FORWARD_TEMPORARIES);
+            ARRAY_LAST(history.blocks).is_of_cache = true;
+        }
         call.forward.to = now(&history);
         *ARRAY_PUSH(calls) = call;
+        if (traits.returns_mask) {
+            add_tensor(&tensors, call, TENSOR_INPUT, states[i]);
+            add_tensor(&tensors, call, TENSOR_OUTPUT, states[i + 1]);
+            add_tensor(&tensors, call, TENSOR_OUTPUT_SAVED_LATER, inner[i]);
+        }
         if (!traits.saves_input && (!traits.saves_output || i == 0))
             written_event(&history, EVENT_FREE, states[i]);
     }
@@ -58,11 +76,13 @@ static int64_t level_at_loss(struct layer_traits traits)
         calls.items[i - 1].backward.to = now(&history);
     }
 
-    struct history edited = checkpoint_apply(&history, &calls, 0);
+    struct history edited =
+        checkpoint_apply(&history, &(struct recorded_device){.calls = calls, .tensors = tensors}, 0);
     int64_t *sizes = history_sizes(&edited);
     int64_t peak = history_find_peak(&edited, sizes).bytes;
     free(sizes);
     free(calls.items);
+    free(tensors.items);
     history_free(&edited);
     history_free(&history);
     return peak - LOSS;
@@ -87,6 +107,18 @@ static void a_saved_block_that_gets_a_gradient_from_outside_stays(void **state)
                      (LAYERS + 1) * HIDDEN + LAYERS * WEIGHT / 2);
 }
 
+static void a_saved_mask_stays_if_a_recording_says_that_a_later_node_needs_it(void **state)
+{
+    assert_int_equal(level_at_loss((struct layer_traits){.saves_input = true, .returns_mask = true}),
+                     (LAYERS + 1) * HIDDEN + LAYERS * WEIGHT / 2);
+}
+
+static void a_cache_of_keys_and_values_is_turned_off(void **state)
+{
+    assert_int_equal(level_at_loss((struct layer_traits){.saves_input = true, .fills_cache = true}),
+                     (LAYERS + 1) * HIDDEN);
+}
+
 static void a_call_whose_result_is_detached_saves_as_little_as_its_twin(void **state)
 {
     struct history history = {0};
@@ -103,7 +135,8 @@ static void a_call_whose_result_is_detached_saves_as_little_as_its_twin(void **s
     calls[0].backward = (struct time_range){.from = now(&history), .to = now(&history) + 1};
     written_event(&history, EVENT_FREE, saved[0]);
 
-    struct history edited = checkpoint_apply(&history, &(module_call_list){.items = calls, .count = 2}, 0);
+    struct history edited =
+        checkpoint_apply(&history, &(struct recorded_device){.calls = {.items = calls, .count = 2}}, 0);
     int64_t *sizes = history_sizes(&edited);
     assert_int_equal(history_find_peak(&edited, sizes).bytes, LOSS + 2 * HIDDEN);
     free(sizes);
@@ -117,6 +150,8 @@ UNIT_SUITE(checkpoint)
         cmocka_unit_test(each_layer_keeps_just_its_input_whoever_saved_that),
         cmocka_unit_test(autocast_keeps_its_copies_of_the_weights_until_backward),
         cmocka_unit_test(a_saved_block_that_gets_a_gradient_from_outside_stays),
+        cmocka_unit_test(a_saved_mask_stays_if_a_recording_says_that_a_later_node_needs_it),
+        cmocka_unit_test(a_cache_of_keys_and_values_is_turned_off),
         cmocka_unit_test(a_call_whose_result_is_detached_saves_as_little_as_its_twin),
     };
     return cmocka_run_group_tests_name("checkpoint", tests, NULL, NULL);

@@ -1,0 +1,89 @@
+#include "fit/placed_calls.h"
+
+#include <stdlib.h>
+
+static struct places places_of(const struct history *history, struct time_range range)
+{
+    return (struct places){.from = history_place_of(history, range.from),
+                           .to = history_place_of(history, range.to)};
+}
+
+/* Calls overlap only on several threads, and nodes only where a graph is retained. No event is then taken for
+ * two calls', which keeps the cost linear. */
+struct placed_calls placed_calls_open(const struct history *history, const struct recorded_device *run,
+                                      uint32_t module_class)
+{
+    struct placed_calls calls = {
+        .history = history,
+        .lifetimes = history_lifetimes(history),
+        .is_in_nodes = alloc_zeroed(history->events.count, sizeof *calls.is_in_nodes),
+        .held_until = alloc_zeroed(history->blocks.count, sizeof *calls.held_until),
+    };
+    size_t reached = 0;
+    ARRAY_EACH (call, run->calls) {
+        if (call->name != module_class)
+            continue;
+        struct placed_call placed = {.time = call->forward,
+                                     .forward = places_of(history, call->forward),
+                                     .fills_cache = call->fills_cache};
+        if (placed.forward.from < reached)
+            continue;
+        reached = placed.forward.to;
+        if (time_range_length(call->backward) == 0) {
+            *ARRAY_PUSH(calls.without_nodes) = placed;
+            continue;
+        }
+        placed.backward = places_of(history, call->backward);
+        if (placed.backward.from < placed.forward.to)
+            continue;
+        size_t end = placed.backward.from;
+        for (; end < placed.backward.to && !calls.is_in_nodes[end]; end++)
+            calls.is_in_nodes[end] = true;
+        placed.backward.to = end;
+        *ARRAY_PUSH(calls.with_nodes) = placed;
+    }
+    return calls;
+}
+
+size_t placed_calls_find_allocation(const struct placed_calls *calls, struct places places)
+{
+    while (places.from < places.to && !placed_calls_is_forward(calls, places.from, EVENT_ALLOCATE))
+        places.from++;
+    return places.from;
+}
+
+bool placed_calls_saves(const struct placed_calls *calls, const struct placed_call *call, uint32_t block)
+{
+    struct lifetime lifetime = calls->lifetimes[block];
+    return places_hold(call->forward, lifetime.birth) && places_hold(call->backward, lifetime.death) &&
+           calls->held_until[block] <= lifetime.death;
+}
+
+int64_t placed_calls_list_blocks(struct placed_calls *calls, const struct placed_call *call)
+{
+    int64_t largest = 0;
+    calls->made.count = 0;
+    calls->outputs.count = 0;
+    for (size_t place = call->forward.from; place < call->forward.to; place++) {
+        if (!placed_calls_is_forward(calls, place, EVENT_ALLOCATE))
+            continue;
+        uint32_t block = calls->history->events.items[place].block;
+        *ARRAY_PUSH(calls->made) = block;
+        if (calls->lifetimes[block].death >= call->forward.to && !placed_calls_saves(calls, call, block)) {
+            *ARRAY_PUSH(calls->outputs) = block;
+            largest = MAXIMUM(largest, history_block_at(calls->history, place)->size);
+        }
+    }
+    return largest;
+}
+
+void placed_calls_close(struct placed_calls *calls)
+{
+    free(calls->lifetimes);
+    free(calls->with_nodes.items);
+    free(calls->without_nodes.items);
+    free(calls->is_in_nodes);
+    free(calls->held_until);
+    free(calls->made.items);
+    free(calls->outputs.items);
+}
