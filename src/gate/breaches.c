@@ -71,14 +71,13 @@ static void check_peak(struct device_comparison *row, const struct limits *limit
     finish_breach(breaches, &text);
 }
 
-int64_t breaches_next_step_of_reference(const struct device_comparison *row)
+/* The device of a reference that is a first step alone, where the row has later steps; else NULL. */
+static const struct device_summary *find_lone_reference(const struct device_comparison *row,
+                                                        const struct compared_slot *counterpart)
 {
-    const struct compared_slot *counterpart =
-        row->reference ? compared_job_find_slot(row->reference, row->slot->slot) : NULL;
     if (!counterpart || row->slot->next_highest.device->next_step_adds > 0)
-        return UNKNOWN;
-    const struct device_summary *device = counterpart->next_highest.device;
-    return device->next_step_adds > 0 ? device->peak + device->next_step_adds : UNKNOWN;
+        return NULL;
+    return counterpart->next_highest.device->next_step_adds > 0 ? counterpart->next_highest.device : NULL;
 }
 
 static void check_increase(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
@@ -87,8 +86,11 @@ static void check_increase(struct device_comparison *row, const struct limits *l
     int64_t size = limits_subject(limits, place.device);
     int64_t before = limits_subject(limits, row->reference_device);
     const struct compared_slot *counterpart = compared_job_find_slot(row->reference, row->slot->slot);
-    if (breaches_next_step_of_reference(row) != UNKNOWN)
-        before = limits_next_subject(limits, counterpart->next_highest.device);
+    const struct device_summary *lone = find_lone_reference(row, counterpart);
+    if (lone && limits_exceed_increase(limits, size, before)) {
+        before = limits_next_subject(limits, lone);
+        row->depends_on_next_step = !limits_exceed_increase(limits, size, before);
+    }
     /* The step after the first is not compared with a saved summary, which does not tell whether it is of a
      * first step too. */
     bool is_of_next_step =

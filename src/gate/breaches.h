@@ -8,8 +8,8 @@
 
 /* Appends a finding of SEVERITY_EXCEEDED for each limit that the row goes over, so that the user hears of all
  * at once. Under any limit, running out of memory is a breach too; under --max-increase, only if that
- * happened more often than in the reference. Sets the row's `fails_for_failures`, and the worker that it
- * blames. */
+ * happened more often than in the reference. Sets the row's `fails_for_failures` and `depends_on_next_step`,
+ * and the worker that it blames. */
 void breaches_find(struct device_comparison *row, const struct limits *limits, finding_list *breaches);
 
 /* Appends a breach if the job ran out of memory more often than the reference, which may be NULL, where no
@@ -23,9 +23,5 @@ const struct compared_worker *breaches_find_other_failures(const struct compared
  * however the reference fared. Returns that worker, or NULL. */
 const struct compared_worker *breaches_find_last_failure(const struct compared_job *job,
                                                          const struct limits *limits, finding_list *breaches);
-
-/* Where only the reference is a first step alone, an increase counts from the peak of its next step. Returns
- * that peak, or else UNKNOWN. */
-int64_t breaches_next_step_of_reference(const struct device_comparison *row);
 
 #endif

@@ -123,9 +123,11 @@ struct device_comparison {
     const struct compared_slot *slot;
     const struct device_summary *reference_device; /* NULL if there is none */
     int64_t reference_failures;                    /* UNKNOWN likewise */
-    bool fails_for_failures;                       /* running out of memory is among its breaches */
-    struct worker_device blamed;                   /* where it failed; else the slot's `highest` */
-    int64_t blamed_cycle;                          /* likewise; UNKNOWN for a worker of one */
+    /* It is within --max-increase only of a step that is predicted from the reference's first. */
+    bool depends_on_next_step;
+    bool fails_for_failures;     /* running out of memory is among its breaches */
+    struct worker_device blamed; /* where it failed; else the slot's `highest` */
+    int64_t blamed_cycle;        /* likewise; UNKNOWN for a worker of one */
     enum gate_verdict verdict;
     char *covers; /* what the verdict is confined to; NULL if it is about the whole job. Owned. */
 };

@@ -248,15 +248,6 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         findings_advise(&found, "record it again, or choose devices with --device");
         can_be_checked = !report(judge, &found);
     }
-    if (row->reference && limits_have_increase(judge->limits) &&
-        breaches_next_step_of_reference(row) != UNKNOWN) {
-        findings_add(
-            &found, SEVERITY_WARNING,
-            "%s is a first step alone, so --max-increase counts from the %s that its next step would reach",
-            row->reference->label, units_bytes(breaches_next_step_of_reference(row)).text);
-        findings_advise(&found, "record two steps or more");
-        report(judge, &found);
-    }
     breaches_find(row, judge->limits, &found);
 
     bool is_over = found.count > 0;
@@ -274,6 +265,13 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         return GATE_UNJUDGED;
     if (is_over)
         return GATE_FAILED;
+    if (row->depends_on_next_step) {
+        findings_add(&found, SEVERITY_ERROR,
+                     "%s is a first step alone, and its next step may peak as high as %s does",
+                     row->reference->label, row->job->label);
+        findings_advise(&found, "record two steps or more of it");
+        can_be_checked = !report(judge, &found);
+    }
     return can_be_checked ? GATE_OK : GATE_UNCHECKED;
 }
 

@@ -100,12 +100,14 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     [ -z "$stderr" ]
 }
 
-@test "later steps are gated against the next step of a reference that is a first step alone" {
+@test "no run passes on the predicted next step of a reference that is a first step alone" {
     training 400 | trace first.json
     peak same.json 860
     peak higher.json 861
-    tp 0 compare first.json same.json --max-increase 0 --ignore-below 0
-    says "counts from the 860 B"
+    peak lower.json 660
+    tp 0 compare first.json lower.json --max-increase 0 --ignore-below 0
+    tp 2 compare first.json same.json --max-increase 0 --ignore-below 0
+    says "first is a first step alone, and its next step may peak as high as same does"
     tp 1 compare first.json higher.json --max-increase 0 --ignore-below 0
 }
 
