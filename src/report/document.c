@@ -75,16 +75,12 @@ void document_picture(struct document *document, const char *path)
 void document_lead_with(struct document *document, size_t first)
 {
     struct part *parts = document->parts.items;
-    size_t count = document->parts.count - first;
-    struct part *moved = alloc_zeroed(count, sizeof *moved);
-    for (size_t i = 0; i < count; i++)
-        moved[i] = parts[first + i];
-    for (size_t i = first; i > document->leading_parts; i--)
-        parts[i - 1 + count] = parts[i - 1];
-    for (size_t i = 0; i < count; i++)
-        parts[document->leading_parts + i] = moved[i];
-    document->leading_parts += count;
-    free(moved);
+    for (size_t i = first; i < document->parts.count; i++) {
+        struct part moved = parts[i];
+        size_t place = document->leading_parts++;
+        memmove(&parts[place + 1], &parts[place], (i - place) * sizeof *parts);
+        parts[place] = moved;
+    }
 }
 
 struct display *document_display(struct document *document, const struct table *table, size_t first_row)

@@ -202,6 +202,17 @@ static void add_findings(struct document *document, enum severity severity, cons
     buffer_free(&text);
 }
 
+/* Returns NULL if the breaches have said all. */
+static const char *conclude(const struct document *document, bool has_failed, bool is_incomplete)
+{
+    if (findings_have(&document->findings, SEVERITY_ERROR))
+        return has_failed ? "Another limit could not be checked."
+                          : "Not passed: a limit could not be checked.";
+    if (has_failed)
+        return NULL;
+    return is_incomplete ? "Not passed: a trace is incomplete." : "Passed: every run is within the limits.";
+}
+
 void view_add_verdict(const struct view *view, bool is_incomplete)
 {
     struct document *document = view->document;
@@ -210,15 +221,9 @@ void view_add_verdict(const struct view *view, bool is_incomplete)
         if (finding->severity == SEVERITY_EXCEEDED)
             document_sentence(document, "Failed: %s.", finding->cause);
     bool has_failed = document->parts.count > first_part;
-    if (findings_have(&document->findings, SEVERITY_ERROR) && document->leading_parts == 0) {
-        document_sentence(document, has_failed ? "Another limit could not be checked."
-                                               : "Not passed: a limit could not be checked.");
-    } else if (!has_failed && document->leading_parts == 0) {
-        if (is_incomplete)
-            document_sentence(document, "Not passed: a trace is incomplete.");
-        else
-            document_sentence(document, "Passed: every run is within the limits.");
-    }
+    const char *rest = conclude(document, has_failed, is_incomplete);
+    if (rest && document->leading_parts == 0)
+        document_sentence(document, "%s", rest);
     document_lead_with(document, first_part);
     document_break(document);
     add_findings(document, SEVERITY_WARNING, "Warning");

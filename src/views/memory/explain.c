@@ -432,13 +432,14 @@ static bool is_only_mentioned(const struct explain_view *explain, struct explain
 }
 
 /* Adds the devices of one run, which `devices` lists among others. `picture` may be NULL. */
-static void add_run(const struct explain_view *explain, const struct experiment_result *result,
-                    const explained_device_list *devices, const struct run_result *run, const char *picture)
+/* Adds the run whose devices start at that place of the list, and returns the place after them. */
+static size_t add_run(const struct explain_view *explain, const struct experiment_result *result,
+                      const explained_device_list *devices, size_t first, const char *picture)
 {
     struct short_list names = {.most = 3};
-    ARRAY_EACH (device, *devices) {
-        if (device->run != run)
-            continue;
+    size_t end = first;
+    for (; end < devices->count && devices->items[end].run == devices->items[first].run; end++) {
+        const struct explained_device *device = &devices->items[end];
         if (!is_only_mentioned(explain, *device)) {
             add_device(explain, result, *device, picture);
             picture = NULL;
@@ -452,6 +453,7 @@ static void add_run(const struct explain_view *explain, const struct experiment_
     if (names.count > 0)
         document_sentence(explain->view->document, "--device also explains %s.", short_list_finish(&names));
     short_list_free(&names);
+    return end;
 }
 
 static void add_differences(const struct explain_view *explain, const struct experiment_result *result,
@@ -485,7 +487,10 @@ static void add_runs_at_once(const struct explain_view *explain, const struct ex
     ARRAY_EACH (device, rows.devices)
         if (device->run == chosen)
             add_differences(explain, result, *device);
-    add_run(explain, result, devices, chosen, NULL);
+    size_t first = 0;
+    while (first < devices->count && devices->items[first].run != chosen)
+        first++;
+    add_run(explain, result, devices, first, NULL);
     free(rows.devices.items);
 }
 
@@ -494,8 +499,8 @@ static void add_runs_in_turn(const struct explain_view *explain, const struct ex
 {
     ARRAY_EACH (device, *devices)
         add_differences(explain, result, *device);
-    ARRAY_EACH (run, result->shown)
-        add_run(explain, result, devices, *run, *run == devices->items[0].run ? picture : NULL);
+    for (size_t first = 0; first < devices->count;)
+        first = add_run(explain, result, devices, first, first == 0 ? picture : NULL);
 }
 
 void explain_view_add(const struct explain_view *explain, const struct experiment_result *result,
