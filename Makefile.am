@@ -267,6 +267,8 @@ libcore_a_SOURCES += \
 	src/model/restarts.h \
 	src/model/segments.c \
 	src/model/segments.h \
+	src/model/split.c \
+	src/model/split.h \
 	src/model/thread.h \
 	src/model/time_range.h \
 	src/model/trace.c \

@@ -183,8 +183,11 @@ static void store_previous_batch(struct log_writer *writer)
         entry->entry.annotations = location.annotations;
         entry->entry.phase = location.phase;
         entry->entry.shapes = location.shapes;
-        if (site_finder_size(sites) > run_limits.name_bytes) {
+        bool is_too_deep = writer->options.detail == LOG_WHOLE_STACKS &&
+                           site_finder_depth(sites, &event) > run_limits.stack_depth;
+        if (is_too_deep || site_finder_size(sites) > run_limits.name_bytes) {
             writer->log->has_too_many_sites = true;
+            writer->log->is_too_deep = is_too_deep;
             return;
         }
     }
@@ -284,6 +287,12 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
 
 bool block_log_check(const struct block_log *log, struct error *error)
 {
+    if (log->is_too_deep) {
+        error_set(error, "a stack has more than %s, which is the limit for --by stack",
+                  units_amount((int64_t)run_limits.stack_depth, "frame").text);
+        error_advise(error, "use --by frame");
+        return false;
+    }
     if (log->most_live > run_limits.live_blocks)
         error_set(error, "it has more than %s live at once, which is the limit for finding owners",
                   units_amount(run_limits.live_blocks, "block").text);

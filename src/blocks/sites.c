@@ -532,6 +532,11 @@ struct location site_finder_phase(struct site_finder *finder, const struct recor
     return location;
 }
 
+size_t site_finder_depth(const struct site_finder *finder, const struct record *event)
+{
+    return finder->threads[trace_thread_of(finder->trace, event)].frames.count;
+}
+
 size_t site_finder_size(const struct site_finder *finder)
 {
     const struct sites *sites = finder->sites;

@@ -134,6 +134,9 @@ struct location site_finder_location(struct site_finder *finder, const struct re
 /* The same with only the phase, which is cheaper and adds no site. */
 struct location site_finder_phase(struct site_finder *finder, const struct record *event);
 
+/* How many spans were open around the event that was asked about last, which this must be. */
+size_t site_finder_depth(const struct site_finder *finder, const struct record *event);
+
 /* About the bytes that the sites take, with the finder's index of them. */
 size_t site_finder_size(const struct site_finder *finder);
 

@@ -31,7 +31,7 @@ static void clean_up(void)
 static void on_no_memory(void)
 {
     static const char message[] =
-        "tracepeak: error: out of memory; raise the limit, or try -j 1 or a smaller --dpi\n";
+        "tracepeak: error: out of memory; raise the limit, or try -j 1, or for a picture a smaller --dpi\n";
     clean_up();
     files_write(STDERR_FILENO, message, strlen(message));
     _exit(STATUS_ERROR);

@@ -21,7 +21,7 @@ struct device_reader {
     uint32_t first_rest; /* the number of the ORIGIN_OLDER_REST of the first role; the others follow it */
     ARRAY(struct insertion) older_births;
 
-    segment_list segments;
+    struct segments segments;
 };
 
 struct reader {
@@ -352,7 +352,7 @@ static void open_layout(const struct reader *reader, struct device_reader *devic
         bool is_small = trace->allocator.pools.items[segment.pool].is_small;
         segment.pool = reader->pools[segment.pool];
         *ARRAY_PUSH(start->segments) = (struct start_segment){.segment = segment, .is_small = is_small};
-        *ARRAY_PUSH(device->segments) = segment;
+        segments_add(&device->segments, segment);
         if (segment.is_expandable)
             note_mapping(start, &segment, is_small);
     }
@@ -485,7 +485,7 @@ static void close_device(struct reader *reader, uint32_t number, struct window w
     map_free(&device->block_starts);
     map_free(&device->segment_ends);
     free(device->older_births.items);
-    free(device->segments.items);
+    segments_free(&device->segments);
 }
 
 /* Returns false if a device has too many blocks. `levels` may be NULL, and else stands where the replay does.

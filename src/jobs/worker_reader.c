@@ -2,7 +2,6 @@
 
 #include "formats/formats.h"
 #include "model/join.h"
-#include "model/transfer.h"
 
 bool worker_reader_open_source(struct worker_reader *reader, struct error *error)
 {
@@ -104,9 +103,16 @@ static bool has_more_parts(const struct worker_reader *reader)
     return reader->next_process < names_count(&reader->merged.processes);
 }
 
+static void drop_merged(struct worker_reader *reader)
+{
+    split_close(reader->split);
+    reader->split = NULL;
+    trace_free(&reader->merged);
+}
+
 static void stop_reading(struct worker_reader *reader)
 {
-    trace_free(&reader->merged);
+    drop_merged(reader);
     trace_free(&reader->ahead);
     reader->has_ahead = false;
     reader->next_file = reader->run->files.count;
@@ -118,9 +124,9 @@ static bool next_merged_process(struct worker_reader *reader, struct trace *trac
     *origin = reader->merged_origin;
     uint32_t process = reader->next_process;
     reader->next_process++;
-    bool copied = transfer_process(trace, &reader->merged, process, error);
+    bool copied = split_take(reader->split, process, trace, error);
     if (!has_more_parts(reader))
-        trace_free(&reader->merged);
+        drop_merged(reader);
     if (!copied)
         stop_reading(reader);
     return copied;
@@ -145,6 +151,7 @@ bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struc
 
     reader->merged = *trace;
     *trace = (struct trace){0};
+    reader->split = split_open(&reader->merged);
     reader->merged_origin = *origin;
     reader->merged_origin.is_part = true;
     reader->merged_origin.process_count = names_count(&reader->merged.processes);

@@ -44,9 +44,10 @@ static void release(struct arena *arena, uint64_t address)
 /* Finds the segments at that position, and what lies in them besides the blocks that a replay knows. */
 static void sweep(struct trace *trace, uint32_t device, uint64_t position, struct arena *arena)
 {
+    struct segments segments = {0};
     ARRAY_EACH (older, trace->older.segments)
         if (older->device == device)
-            segments_add(&arena->segments, older->segment);
+            segments_add(&segments, older->segment);
     ARRAY_EACH (older, trace->older.blocks)
         if (older->device == device && (older->is_pending || older->stack == NAME_NONE))
             occupy(arena, older->address, older->size, older->is_pending ? PIECE_PENDING : PIECE_OLDER);
@@ -66,9 +67,9 @@ static void sweep(struct trace *trace, uint32_t device, uint64_t position, struc
                                       .pool = record->pool,
                                       .is_expandable = record->kind == RECORD_MAPPING};
             if (bytes > 0)
-                segments_add(&arena->segments, segment);
+                segments_add(&segments, segment);
             else
-                segments_remove(&arena->segments, segment);
+                segments_remove(&segments, segment);
         } else if (record->kind == RECORD_FAILURE) {
             arena->failure_count++;
         } else if (record->kind == RECORD_RELEASE) {
@@ -79,6 +80,7 @@ static void sweep(struct trace *trace, uint32_t device, uint64_t position, struc
         }
     }
     cursor_close(cursor);
+    arena->segments = segments_take(&segments);
 }
 
 /* The result */

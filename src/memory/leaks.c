@@ -4,6 +4,7 @@
 #include "base/text_match.h"
 #include "base/units.h"
 #include "memory/slack.h"
+#include "model/limits.h"
 #include "model/wants.h"
 
 #include <inttypes.h>
@@ -211,12 +212,18 @@ static bool find_owners(const struct leak_search *search, finding_list *findings
 {
     struct trace *trace = search->trace;
     struct step_history *history = search->history;
-    bool needs_log = false;
+    size_t unsteady = 0;
     ARRAY_EACH (device, history->devices)
         if (needs_blocks(history, device))
-            needs_log = true;
-    if (!needs_log || search->summary->of_reserved || trace->has.counters)
+            unsteady++;
+    if (unsteady == 0 || search->summary->of_reserved || trace->has.counters)
         return true;
+    if (unsteady > run_limits.unsteady_devices) {
+        error_set(error, "more than %zu of its devices may be growing, which is the limit for finding owners",
+                  run_limits.unsteady_devices);
+        error_advise(error, "choose fewer with --device");
+        return false;
+    }
 
     finding_list about_owners = {0};
     history->by = grouping_settle(trace, search->request->by, search->request->skips, &about_owners);

@@ -137,8 +137,7 @@ bool join_add(struct join *join, struct trace *cycle, int64_t number, const char
     ARRAY_EACH (doubt, cycle->damage.doubts)
         builder_add_doubt(join->builder, MAXIMUM(doubt->start, core.start) + added.shift,
                           MINIMUM(doubt->end, core.end) + added.shift);
-    struct transfer_request everything = {.shift = added.shift, .process = NAME_NONE};
-    return transfer_records(join->builder, cycle, everything, error);
+    return transfer_records(join->builder, cycle, transfer_everything(cycle, added.shift), error);
 }
 
 void join_leave_out(struct join *join, const char *path, const struct error *cause)

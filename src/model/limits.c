@@ -2,5 +2,11 @@
 
 #include "base/units.h"
 
-struct run_limits run_limits = {
-    .name_bytes = GIB, .live_blocks = 20000000, .device_spans = 5000000, .history_blocks = 10000000};
+struct run_limits run_limits = {.name_bytes = GIB,
+                                .live_blocks = 20000000,
+                                .device_spans = 5000000,
+                                .unsteady_devices = 128,
+                                .stack_depth = 5000,
+                                .open_spans = 1000000,
+                                .dumped_items = 10000000,
+                                .history_blocks = 10000000};

@@ -7,10 +7,14 @@
 #include <stdint.h>
 
 struct run_limits {
-    size_t name_bytes;     /* that the distinct names, shapes and threads of a trace take */
-    int64_t live_blocks;   /* where each one's owner is wanted */
-    size_t device_spans;   /* devices times the steps or phases for which each has figures */
-    size_t history_blocks; /* that one device allocates in all, where a prediction holds them in memory */
+    size_t name_bytes;       /* that the distinct names, shapes and threads of a trace take */
+    int64_t live_blocks;     /* where each one's owner is wanted */
+    size_t device_spans;     /* devices times the steps or phases for which each has figures */
+    size_t unsteady_devices; /* each of which takes its own replays in `steps` */
+    size_t stack_depth;      /* of spans around an allocation, where whole stacks are written out */
+    size_t open_spans;       /* B events that wait for their E */
+    size_t dumped_items;     /* the blocks, segments, annotations and histories of a snapshot */
+    size_t history_blocks;   /* that one device allocates in all, where a prediction holds them in memory */
 };
 
 /* Only tests change it. */

@@ -1,92 +1,102 @@
 #include "model/segments.h"
 
-#include <string.h>
+#include "base/order.h"
 
-/* The place of the first segment that ends after the address. */
-static size_t first_beyond(const segment_list *segments, uint64_t address)
+#include <search.h>
+#include <stdlib.h>
+
+/* Segments that overlap count as equal. */
+static int compare_ranges(const void *a, const void *b)
 {
-    size_t low = 0;
-    size_t high = segments->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (segments->items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const struct segment *first = a;
+    const struct segment *second = b;
+    if (first->start >= second->end)
+        return 1;
+    return first->end <= second->start ? -1 : 0;
 }
 
-static void insert_at(segment_list *segments, size_t place, struct segment segment)
+static struct segment *find_overlapping(const struct segments *segments, uint64_t start, uint64_t end)
 {
-    ARRAY_RESERVE(*segments, segments->count + 1);
-    memmove(&segments->items[place + 1], &segments->items[place], (segments->count - place) * sizeof segment);
-    segments->items[place] = segment;
+    void *node = tfind(&(struct segment){.start = start, .end = end}, &segments->tree, compare_ranges);
+    return node ? *(struct segment **)node : NULL;
+}
+
+static void insert(struct segments *segments, struct segment segment)
+{
+    struct segment *kept = alloc_zeroed(1, sizeof *kept);
+    *kept = segment;
+    alloc_check(tsearch(kept, &segments->tree, compare_ranges));
     segments->count++;
 }
 
-static void erase_at(segment_list *segments, size_t place)
+static struct segment take(struct segments *segments, struct segment *kept)
 {
+    struct segment segment = *kept;
+    tdelete(kept, &segments->tree, compare_ranges);
+    free(kept);
     segments->count--;
-    memmove(&segments->items[place], &segments->items[place + 1],
-            (segments->count - place) * sizeof *segments->items);
+    return segment;
 }
 
-static void join_with_next(segment_list *segments, size_t place)
+static struct segment join(struct segment first, struct segment second)
 {
-    if (place + 1 >= segments->count)
-        return;
-    struct segment *first = &segments->items[place];
-    const struct segment *second = first + 1;
-    if (!first->is_expandable || !second->is_expandable || first->end != second->start)
-        return;
-    first->end = second->end;
-    if (first->is_pool_guessed) {
-        first->pool = second->pool;
-        first->is_pool_guessed = second->is_pool_guessed;
+    struct segment joined = first.is_pool_guessed ? second : first;
+    joined.start = first.start;
+    joined.end = second.end;
+    return joined;
+}
+
+bool segments_add(struct segments *segments, struct segment added)
+{
+    if (find_overlapping(segments, added.start, added.end))
+        return false;
+    if (added.is_expandable) {
+        struct segment *after = find_overlapping(segments, added.end, added.end + 1);
+        if (after && after->is_expandable)
+            added = join(added, take(segments, after));
+        struct segment *before = find_overlapping(segments, added.start - 1, added.start);
+        if (before && before->is_expandable)
+            added = join(take(segments, before), added);
     }
-    erase_at(segments, place + 1);
-}
-
-bool segments_add(segment_list *segments, struct segment added)
-{
-    size_t place = first_beyond(segments, added.start);
-    if (place < segments->count && segments->items[place].start < added.end)
-        return false;
-    insert_at(segments, place, added);
-    join_with_next(segments, place);
-    if (place > 0)
-        join_with_next(segments, place - 1);
+    insert(segments, added);
     return true;
 }
 
-bool segments_remove(segment_list *segments, struct segment removed)
+bool segments_remove(struct segments *segments, struct segment removed)
 {
-    size_t place = first_beyond(segments, removed.start);
-    if (place == segments->count)
+    struct segment *whole = find_overlapping(segments, removed.start, removed.start + 1);
+    if (!whole)
         return false;
-    struct segment whole = segments->items[place];
-    bool is_whole = whole.start == removed.start && whole.end == removed.end;
-    bool is_part = whole.start <= removed.start && removed.end <= whole.end;
-    if (!is_whole && !(is_part && whole.is_expandable))
+    bool is_whole = whole->start == removed.start && whole->end == removed.end;
+    if (!is_whole && !(removed.end <= whole->end && whole->is_expandable))
         return false;
 
-    erase_at(segments, place);
-    struct segment after = whole;
-    after.start = removed.end;
-    if (after.start < after.end)
-        insert_at(segments, place, after);
-    struct segment before = whole;
+    struct segment before = take(segments, whole);
+    struct segment after = before;
     before.end = removed.start;
+    after.start = removed.end;
     if (before.start < before.end)
-        insert_at(segments, place, before);
+        insert(segments, before);
+    if (after.start < after.end)
+        insert(segments, after);
     return true;
 }
 
-const struct segment *segments_find(const segment_list *segments, uint64_t address)
+const struct segment *segments_find(const struct segments *segments, uint64_t address)
 {
-    size_t place = first_beyond(segments, address);
-    if (place == segments->count || segments->items[place].start > address)
-        return NULL;
-    return &segments->items[place];
+    return find_overlapping(segments, address, address + 1);
+}
+
+segment_list segments_take(struct segments *segments)
+{
+    segment_list list = {0};
+    while (segments->tree)
+        *ARRAY_PUSH(list) = take(segments, *(struct segment **)segments->tree);
+    ARRAY_SORT(list, compare_ranges);
+    return list;
+}
+
+void segments_free(struct segments *segments)
+{
+    free(segments_take(segments).items);
 }

@@ -1,5 +1,5 @@
 /* segments.h - the address ranges that a device's allocator has reserved. Sizes are bytes.
- * A look-up is a binary search, and a change moves the segments after it. */
+ * A look-up or a change takes the logarithm of their number. */
 #ifndef TRACEPEAK_MODEL_SEGMENTS_H
 #define TRACEPEAK_MODEL_SEGMENTS_H
 
@@ -19,19 +19,28 @@ struct segment {
     bool is_expandable;   /* it is a run of mapped pages, which joins its neighbours and can be split */
 };
 
-/* The segments are ordered by address, and none overlap. The list is empty when zeroed; its owner frees the
- * items. */
+/* None overlap. Empty when zeroed. */
+struct segments {
+    void *tree; /* of tsearch */
+    size_t count;
+};
+
 typedef ARRAY(struct segment) segment_list;
 
 /* Adds the segment. Returns false, and changes nothing, if any of it is reserved already. */
-bool segments_add(segment_list *segments, struct segment added);
+bool segments_add(struct segments *segments, struct segment added);
 
 /* Removes the range. Returns false, and changes nothing, unless it is a whole segment or a part of an
  * expandable one. */
-bool segments_remove(segment_list *segments, struct segment removed);
+bool segments_remove(struct segments *segments, struct segment removed);
 
-/* Returns the segment that holds the address, or NULL. */
-const struct segment *segments_find(const segment_list *segments, uint64_t address);
+/* Returns the segment that holds the address, or NULL. It is valid until the next change. */
+const struct segment *segments_find(const struct segments *segments, uint64_t address);
+
+/* Returns them by address, and leaves none. The caller frees the items. */
+segment_list segments_take(struct segments *segments);
+
+void segments_free(struct segments *segments);
 
 static inline int64_t segments_size_of(const struct segment *segment)
 {

@@ -6,42 +6,25 @@
 
 #include <stdlib.h>
 
-/* Each list gives the builder's number by the trace's, or NAME_NONE until a record needs it. */
+/* Each list gives 1 more than the builder's number by the trace's, or 0 until a record needs it. */
 struct transfer {
     struct builder *builder;
     const struct trace *from;
-    struct transfer_request request;
+    int64_t shift;
     uint32_t *names;
     uint32_t *shapes;
-    uint32_t *threads; /* NAME_NONE for a thread of another process */
+    uint32_t *threads;
     uint32_t *devices;
 };
 
-static uint32_t *new_numbers(size_t count)
+static uint32_t new_thread(struct transfer *transfer, uint32_t old)
 {
-    uint32_t *numbers = alloc_zeroed(count, sizeof *numbers);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = NAME_NONE;
-    return numbers;
-}
-
-static bool is_wanted_process(const struct transfer *transfer, struct slice process)
-{
-    if (transfer->request.process == NAME_NONE)
-        return true;
-    /* An event that names no process must not be lost, so it goes with the first. */
-    if (process.length == 0)
-        return transfer->request.process == 0;
-    return names_find(&transfer->from->processes, process) == transfer->request.process;
-}
-
-/* Gives the record the builder's number for its thread. Returns false if the record is another process's. */
-static bool renumber_thread(const struct transfer *transfer, struct record *record)
-{
-    if (record->thread == NAME_NONE)
-        return is_wanted_process(transfer, slice_of(""));
-    record->thread = transfer->threads[record->thread];
-    return record->thread != NAME_NONE;
+    if (old == NAME_NONE)
+        return NAME_NONE;
+    if (transfer->threads[old] == 0)
+        transfer->threads[old] =
+            1 + builder_add_thread(transfer->builder, trace_thread_name(transfer->from, old));
+    return transfer->threads[old] - 1;
 }
 
 static bool add_device(struct transfer *transfer, uint16_t old_number, struct error *error)
@@ -57,7 +40,7 @@ static bool add_device(struct transfer *transfer, uint16_t old_number, struct er
         builder_set_capacity(transfer->builder, number, device->capacity);
     if (device->product[0] != '\0')
         builder_set_product(transfer->builder, number, device->product);
-    transfer->devices[old_number] = number;
+    transfer->devices[old_number] = 1 + (uint32_t)number;
     return true;
 }
 
@@ -68,14 +51,13 @@ static bool copy_memory_events(struct transfer *transfer, struct cursor *cursor,
     const struct record *next;
     while ((next = cursor_next(cursor))) {
         struct record event = *next;
-        if (!renumber_thread(transfer, &event))
-            continue;
-        if (transfer->devices[event.device] == NAME_NONE)
+        event.thread = new_thread(transfer, event.thread);
+        if (transfer->devices[event.device] == 0)
             copied = add_device(transfer, event.device, error);
         if (!copied)
             break;
-        event.device = (uint16_t)transfer->devices[event.device];
-        event.time += transfer->request.shift;
+        event.device = (uint16_t)(transfer->devices[event.device] - 1);
+        event.time += transfer->shift;
         builder_add_record(transfer->builder, &event);
     }
     cursor_close(cursor);
@@ -84,9 +66,10 @@ static bool copy_memory_events(struct transfer *transfer, struct cursor *cursor,
 
 static uint32_t new_name(struct transfer *transfer, uint32_t old)
 {
-    if (transfer->names[old] == NAME_NONE)
-        transfer->names[old] = builder_add_name(transfer->builder, names_slice(&transfer->from->names, old));
-    return transfer->names[old];
+    if (transfer->names[old] == 0)
+        transfer->names[old] =
+            1 + builder_add_name(transfer->builder, names_slice(&transfer->from->names, old));
+    return transfer->names[old] - 1;
 }
 
 /* Copies the cursor's spans, and closes it. */
@@ -95,25 +78,30 @@ static void copy_spans(struct transfer *transfer, struct cursor *cursor)
     const struct record *next;
     while ((next = cursor_next(cursor))) {
         struct record span = *next;
-        if (span.kind == RECORD_LAUNCH && transfer->request.process != NAME_NONE)
-            continue;
-        if (!renumber_thread(transfer, &span))
-            continue;
+        span.thread = new_thread(transfer, span.thread);
         span.span.name = new_name(transfer, span.span.name);
         if (span.flags & RECORD_JOINED)
             span.span.category = new_name(transfer, span.span.category);
         if (span.span.shapes != NAME_NONE) {
             uint32_t *shapes = &transfer->shapes[span.span.shapes];
-            if (*shapes == NAME_NONE)
-                *shapes = builder_add_shapes(transfer->builder,
-                                             names_slice(&transfer->from->shapes, span.span.shapes));
-            span.span.shapes = *shapes;
+            if (*shapes == 0)
+                *shapes = 1 + builder_add_shapes(transfer->builder,
+                                                 names_slice(&transfer->from->shapes, span.span.shapes));
+            span.span.shapes = *shapes - 1;
         }
-        span.time += transfer->request.shift;
-        span.span.end += transfer->request.shift;
+        span.time += transfer->shift;
+        span.span.end += transfer->shift;
         builder_add_record(transfer->builder, &span);
     }
     cursor_close(cursor);
+}
+
+struct transfer_request transfer_everything(struct trace *from, int64_t shift)
+{
+    return (struct transfer_request){.shift = shift,
+                                     .memory_events = trace_open_memory_events(from),
+                                     .host_spans = trace_open_host_spans(from),
+                                     .gpu_spans = trace_open_gpu_spans(from)};
 }
 
 bool transfer_records(struct builder *builder, struct trace *from, struct transfer_request request,
@@ -122,21 +110,16 @@ bool transfer_records(struct builder *builder, struct trace *from, struct transf
     struct transfer transfer = {
         .builder = builder,
         .from = from,
-        .request = request,
-        .names = new_numbers(names_count(&from->names)),
-        .shapes = new_numbers(names_count(&from->shapes)),
-        .threads = new_numbers(names_count(&from->threads)),
-        .devices = new_numbers(from->devices.count),
+        .shift = request.shift,
+        .names = alloc_zeroed(names_count(&from->names), sizeof *transfer.names),
+        .shapes = alloc_zeroed(names_count(&from->shapes), sizeof *transfer.shapes),
+        .threads = alloc_zeroed(names_count(&from->threads), sizeof *transfer.threads),
+        .devices = alloc_zeroed(from->devices.count, sizeof *transfer.devices),
     };
-    for (uint32_t i = 0; i < names_count(&from->threads); i++) {
-        struct thread_name name = trace_thread_name(from, i);
-        if (is_wanted_process(&transfer, name.process))
-            transfer.threads[i] = builder_add_thread(builder, name);
-    }
-    bool copied = copy_memory_events(&transfer, trace_open_memory_events(from), error);
-    copy_spans(&transfer, trace_open_host_spans(from));
-    if (request.process == NAME_NONE)
-        copy_spans(&transfer, trace_open_gpu_spans(from));
+    bool copied = copy_memory_events(&transfer, request.memory_events, error);
+    copy_spans(&transfer, request.host_spans);
+    if (request.gpu_spans)
+        copy_spans(&transfer, request.gpu_spans);
 
     builder_count_events(builder, (uint64_t)from->event_count);
     builder_count_async_spans(builder, (uint64_t)from->async_spans);
@@ -157,26 +140,4 @@ bool transfer_records(struct builder *builder, struct trace *from, struct transf
     if (!copied)
         return false;
     return trace_check(from, error);
-}
-
-bool transfer_process(struct trace *part, struct trace *whole, uint32_t process, struct error *error)
-{
-    /* The header's rank is at best that of one of the processes, so none of them gets it. */
-    struct builder *builder = builder_new(part);
-    builder_set_clock_base(builder, whole->clock_base);
-    ARRAY_EACH (cycle, whole->cycles)
-        builder_add_cycle(builder, *cycle);
-    ARRAY_EACH (doubt, whole->damage.doubts)
-        builder_add_doubt(builder, doubt->start, doubt->end);
-    damage_add_all(&part->damage, NULL, &whole->damage);
-
-    bool built = false;
-    if (transfer_records(builder, whole, (struct transfer_request){.process = process}, error))
-        built = builder_finish(builder, error);
-    builder_free(builder);
-
-    /* A process that neither launches nor allocates on a GPU, beside one that does, has no part in it. */
-    bool is_on_cpu = !part->has.launches && !trace_has_gpu_memory(part) && trace_has_gpu_memory(whole);
-    part->has.unassigned_gpu_work = whole->has.gpu_work && !is_on_cpu;
-    return built;
 }

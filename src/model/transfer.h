@@ -14,18 +14,17 @@
 struct transfer_request {
     int64_t shift; /* added to every time, all of which must then still be at most LATEST_TIME from 0 */
 
-    /* One of the trace's `processes`, to copy only its records; NAME_NONE for all. Launches and GPU work are
-     * then left out, since the numbers that tie them together are unique only within a process. */
-    uint32_t process;
+    /* These give the records to copy, and are closed afterwards. The last may be NULL. */
+    struct cursor *memory_events;
+    struct cursor *host_spans;
+    struct cursor *gpu_spans;
 };
+
+struct transfer_request transfer_everything(struct trace *from, int64_t shift);
 
 /* Copies the records, and what the trace says of their devices and of its own work and events. Returns false
  * and fills `error` if a store has failed, or if there are too many devices. */
 bool transfer_records(struct builder *builder, struct trace *from, struct transfer_request request,
                       struct error *error);
-
-/* Fills the empty `part` with one of the `processes` of `whole`, in the same cycles and with the same damage.
- * Returns false and fills `error` likewise. The caller calls trace_free in either case. */
-bool transfer_process(struct trace *part, struct trace *whole, uint32_t process, struct error *error);
 
 #endif

@@ -100,3 +100,27 @@ keeps_secrets() {
     grep -q 'href="gpu-node7_1.html"' pages/index.html
     grep -q '</main>' pages/index.html
 }
+
+@test "stacks too deep to write out, and too many growing devices, are refused" {
+    python3 - <<'END'
+import json
+def span(name, start, length, category):
+    return {"ph": "X", "cat": category, "name": name, "pid": 1, "tid": 1, "ts": start, "dur": length}
+def memory(time, total, device):
+    return {"ph": "i", "name": "[memory]", "pid": 1, "tid": 1, "ts": time, "args": {
+        "Total Allocated": total << 20, "Bytes": 1 << 20, "Addr": total << 20, "Device Id": device, "Device Type": 1}}
+for depth in 5000, 5001:
+    frames = [span("a.py(1): f", 1 + level, 2 * (depth - level), "python_function") for level in range(depth)]
+    json.dump([*frames, memory(depth + 1, 1, 0)], open(f"deep{depth}.json", "w"))
+for count in 128, 129:
+    steps = [span(f"ProfilerStep#{step}", 10 * step, 9, "user_annotation") for step in range(1, 9)]
+    leaks = [memory(10 * step + 1, step, device) for step in range(1, 9) for device in range(count)]
+    json.dump(steps + leaks, open(f"devices{count}.json", "w"))
+END
+    tp 0 explain deep5000.json --by stack
+    refuses "a stack has more than 5,000 frames" explain deep5001.json --by stack
+    tp 0 explain deep5001.json
+    tp 0 steps devices128.json
+    refuses "more than 128 of its devices may be growing" steps devices129.json
+    tp 0 steps devices129.json --device cuda:128
+}

@@ -3,9 +3,11 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/names.h"
+#include "base/units.h"
 #include "formats/chrome/categories.h"
 #include "formats/chrome/counters.h"
 #include "model/extent.h"
+#include "model/limits.h"
 #include "model/thread.h"
 #include "model/wants.h"
 #include "store/record.h"
@@ -289,8 +291,9 @@ static void close_innermost(struct loader *loader, record_list *open, int64_t en
 }
 
 /* Joins the B and E events into spans, in one sweep. An E without a B is dropped. A B without an E runs to
- * the end of the recording, or to the last B or E if that is later. A failure of the store sticks. */
-static void add_pairs(struct loader *loader, const struct event_counts *counts)
+ * the end of the recording, or to the last B or E if that is later. A failure of the store sticks. Returns
+ * false if too many are open at once. */
+static bool add_pairs(struct loader *loader, const struct event_counts *counts)
 {
     const struct trace *trace = builder_peek(loader->builder);
     struct extent recording = counts->timed_work.known;
@@ -304,15 +307,19 @@ static void add_pairs(struct loader *loader, const struct event_counts *counts)
     record_list *open_by_thread = alloc_zeroed(thread_count, sizeof *open_by_thread);
     store_seal(&loader->edges);
     struct cursor *cursor = store_open_cursor(&loader->edges);
-    for (const struct record *edge; (edge = cursor_next(cursor));) {
+    size_t open_count = 0;
+    for (const struct record *edge; open_count <= run_limits.open_spans && (edge = cursor_next(cursor));) {
         if (edge->time == 0 && zero_is_unknown)
             continue;
         extent_add(&recording, edge->time, edge->time);
         record_list *open = &open_by_thread[edge->thread];
-        if (edge->flags & RECORD_BEGIN)
+        if (edge->flags & RECORD_BEGIN) {
             *ARRAY_PUSH(*open) = *edge;
-        else if (open->count > 0)
+            open_count++;
+        } else if (open->count > 0) {
             close_innermost(loader, open, edge->time);
+            open_count--;
+        }
     }
     cursor_close(cursor);
 
@@ -323,6 +330,7 @@ static void add_pairs(struct loader *loader, const struct event_counts *counts)
         free(open->items);
     }
     free(open_by_thread);
+    return open_count <= run_limits.open_spans;
 }
 
 /* The end of the file */
@@ -352,7 +360,12 @@ bool loader_finish(struct loader *loader, const struct event_counts *counts, boo
     if (uses_counters && !counters_finish(&loader->samples, &loader->counters, counts_zero_is_unknown(counts),
                                           loader->builder, error))
         return false;
-    add_pairs(loader, counts);
+    if (!add_pairs(loader, counts)) {
+        error_set(error, "more than %s of its B events are open at once, which is the limit",
+                  units_count((int64_t)run_limits.open_spans).text);
+        error_advise(error, "end each with an E event, or write X events");
+        return false;
+    }
     add_work(loader, counts, &counts->timed_work);
     add_work(loader, counts, &loader->joined_work);
     if (counts->has_operators && loader->is_pytorch)

@@ -10,8 +10,8 @@
 #include "formats/chrome/values.h"
 #include "formats/export/export.h"
 #include "model/levels.h"
+#include "model/split.h"
 #include "model/trace.h"
-#include "model/transfer.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -105,16 +105,18 @@ static bool find_openings(const struct export_request *request, bool of_all_devi
         add_openings(&search, request->trace);
         return true;
     }
+    struct split *split = split_open(request->trace);
     bool found = true;
     for (uint32_t process = 0; process < process_count && found; process++) {
         struct trace part = {0};
-        found = transfer_process(&part, request->trace, process, error);
+        found = split_take(split, process, &part, error);
         if (found) {
             add_openings(&search, &part);
             found = trace_check(&part, error);
         }
         trace_free(&part);
     }
+    split_close(split);
     return found;
 }
 

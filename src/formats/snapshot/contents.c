@@ -6,10 +6,12 @@
 #include "base/decimal.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "base/unknown.h"
 #include "formats/snapshot/fx_traces.h"
 #include "formats/snapshot/pickle.h"
 #include "model/device.h"
+#include "model/limits.h"
 #include "store/record.h"
 
 #include <stdlib.h>
@@ -497,6 +499,18 @@ static void read_top_dict(struct assembler *assembler, const struct fields *fiel
     become(dict, TAG_SNAPSHOT, 0);
 }
 
+static bool check_lists(const struct snapshot_contents *contents, struct error *error)
+{
+    size_t count = contents->blocks.count + contents->all_segments.count + contents->all_annotations.count +
+                   contents->all_histories.count;
+    if (count <= run_limits.dumped_items)
+        return true;
+    error_set(error, "it has more than %s blocks, segments and annotations, which is the limit",
+              units_count((int64_t)run_limits.dumped_items).text);
+    error_advise(error, "dump it with torch.cuda.memory._dump_snapshot, after fewer steps");
+    return false;
+}
+
 static bool fill_dict(void *context, struct pickle_value *dict, const struct pickle_value *items,
                       size_t count, struct error *error)
 {
@@ -535,7 +549,7 @@ static bool fill_dict(void *context, struct pickle_value *dict, const struct pic
         read_settings(contents, &fields);
     else if (has(&fields, WORD_SEGMENTS) || has(&fields, WORD_DEVICE_TRACES))
         read_top_dict(assembler, &fields, dict);
-    return entry_list_check(&contents->entries, error);
+    return entry_list_check(&contents->entries, error) && check_lists(contents, error);
 }
 
 /* Lists */
@@ -613,7 +627,6 @@ static bool is_pool_id(const struct pickle_value *items, size_t count)
 static bool fill_list(void *context, struct pickle_value *list, const struct pickle_value *items,
                       size_t count, struct error *error)
 {
-    (void)error;
     struct assembler *assembler = context;
     bool fits = true;
     if (items[0].tag == TAG_FRAME || items[0].tag == TAG_FX_TRACE)
@@ -627,7 +640,7 @@ static bool fill_list(void *context, struct pickle_value *list, const struct pic
             fits = add_item(assembler->contents, list, &items[i]);
     if (!fits)
         become(list, PICKLE_OTHER, 0);
-    return true;
+    return check_lists(assembler->contents, error);
 }
 
 /* Reading the file */

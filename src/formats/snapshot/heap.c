@@ -78,7 +78,7 @@ int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t request
 
 void heap_free(struct heap *heap)
 {
-    free(heap->segments.items);
+    segments_free(&heap->segments);
     free(heap->blocks.items);
     map_free(&heap->places);
     map_free(&heap->large_starts);

@@ -26,7 +26,7 @@ struct heap_block {
 struct heap {
     const struct rounding *rounding;
     bool never_splits; /* each block fills its segment, as in pinned memory */
-    segment_list segments;
+    struct segments segments;
     ARRAY(struct heap_block) blocks; /* in no order */
     struct map places;               /* from an address to its place in `blocks` */
     /* No two large blocks start in the same MiB of addresses. This maps such a MiB to the offset of that

@@ -194,7 +194,7 @@ static void play_segment(struct playback *playback, const struct entry *entry, b
         segment.pool = ARRAY_LAST(start->segment_pools);
         start->segment_pools.count--;
     }
-    segment_list *segments = &playback->heap->segments;
+    struct segments *segments = &playback->heap->segments;
     if (entry->size == 0 || segments->count > MOST_SEGMENTS)
         return;
     bool fits = is_added ? segments_add(segments, segment) : segments_remove(segments, segment);
@@ -246,16 +246,27 @@ static bool check_totals(const struct playback *playback, struct error *error)
     return false;
 }
 
+static bool add_older_segments(struct playback *playback, struct error *error)
+{
+    segment_list segments = segments_take(&playback->heap->segments);
+    bool is_countable = true;
+    for (size_t i = 0; i < segments.count && is_countable; i++) {
+        segments_add(&playback->heap->segments, segments.items[i]);
+        builder_add_older_segment(
+            playback->stage->builder,
+            (struct older_segment){.segment = segments.items[i], .device = playback->device});
+        playback->reserved += segments_size_of(&segments.items[i]);
+        is_countable = check_totals(playback, error);
+    }
+    free(segments.items);
+    return is_countable;
+}
+
 static bool open_device(struct playback *playback, struct error *error)
 {
     const struct playback_stage *stage = playback->stage;
-    ARRAY_EACH (segment, playback->heap->segments) {
-        playback->reserved += segments_size_of(segment);
-        if (!check_totals(playback, error))
-            return false;
-        builder_add_older_segment(stage->builder,
-                                  (struct older_segment){.segment = *segment, .device = playback->device});
-    }
+    if (!add_older_segments(playback, error))
+        return false;
     ARRAY_EACH (block, playback->heap->blocks) {
         struct older_block older = {
             .address = block->address,

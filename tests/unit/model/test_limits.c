@@ -4,6 +4,7 @@
 #include "memory/steps.h"
 #include "time/profile.h"
 #include "unit/formats/digest.h"
+#include "unit/formats/snapshot/pickled.h"
 #include "unit/suite.h"
 
 #include <stdlib.h>
@@ -135,6 +136,48 @@ static void too_many_phases_on_too_many_devices_are_refused(void **state)
     trace_free(&trace);
 }
 
+static bool can_load(struct slice text, struct error *error)
+{
+    struct trace trace;
+    bool loaded =
+        digest_load(text, &(struct read_options){.wants = WANT_EVERYTHING, .threads = 1}, &trace, error);
+    trace_free(&trace);
+    return loaded;
+}
+
+static void too_many_open_b_events_are_refused(void **state)
+{
+    (void)state;
+    struct buffer text = {0};
+    buffer_add(&text, "[");
+    for (const char *type = "BBEBEE"; *type; type++)
+        buffer_printf(&text, "{\"ph\":\"%c\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":%zu},", *type,
+                      text.length);
+    buffer_add(&text, "{}]");
+    struct error error;
+    run_limits.open_spans = 2;
+    assert_true(can_load(buffer_slice(&text), &error));
+    run_limits.open_spans = 1;
+    assert_false(can_load(buffer_slice(&text), &error));
+    assert_string_equal(error.cause, "more than 1 of its B events are open at once, which is the limit");
+    buffer_free(&text);
+}
+
+static void too_many_blocks_in_a_snapshot_are_refused(void **state)
+{
+    (void)state;
+    struct buffer pickle = {0};
+    pickled_write(&pickle, "{segments:[" SEGMENT(0, 2K, GAP(1K) GAP(1K)) "]}");
+    struct error error;
+    run_limits.dumped_items = 3;
+    assert_true(can_load(buffer_slice(&pickle), &error));
+    run_limits.dumped_items = 2;
+    assert_false(can_load(buffer_slice(&pickle), &error));
+    assert_string_equal(error.cause,
+                        "it has more than 2 blocks, segments and annotations, which is the limit");
+    buffer_free(&pickle);
+}
+
 UNIT_SUITE(size_limits)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +185,9 @@ UNIT_SUITE(size_limits)
         cmocka_unit_test_setup_teardown(too_many_live_blocks_on_the_chosen_devices_are_refused_in_any_window,
                                         keep_limits, restore_limits),
         cmocka_unit_test_setup_teardown(too_many_distinct_stacks_are_refused, keep_limits, restore_limits),
+        cmocka_unit_test_setup_teardown(too_many_open_b_events_are_refused, keep_limits, restore_limits),
+        cmocka_unit_test_setup_teardown(too_many_blocks_in_a_snapshot_are_refused, keep_limits,
+                                        restore_limits),
         cmocka_unit_test(spans_that_only_touch_are_not_open_at_once),
         cmocka_unit_test_setup_teardown(too_many_phases_on_too_many_devices_are_refused, keep_limits,
                                         restore_limits),

@@ -30,7 +30,7 @@ static struct segment run_around(const uint64_t *table, uint64_t address)
     return run;
 }
 
-static void assert_same(const segment_list *segments, const uint64_t *table)
+static void assert_same(const struct segments *segments, const uint64_t *table)
 {
     size_t count = 0;
     for (uint64_t address = 0; address < ADDRESSES; address++) {
@@ -48,7 +48,7 @@ static void assert_same(const segment_list *segments, const uint64_t *table)
     assert_int_equal(segments->count, count);
 }
 
-static void add_to_both(segment_list *segments, uint64_t *table, struct segment range)
+static void add_to_both(struct segments *segments, uint64_t *table, struct segment range)
 {
     bool fits = are_all(table, range, UNRESERVED);
     assert_int_equal(segments_add(segments, range), fits);
@@ -56,7 +56,7 @@ static void add_to_both(segment_list *segments, uint64_t *table, struct segment 
         mark_all(table, range, range.is_expandable ? MAPPED : FIRST_ORDINARY + range.start);
 }
 
-static void remove_from_both(segment_list *segments, uint64_t *table, struct segment range)
+static void remove_from_both(struct segments *segments, uint64_t *table, struct segment range)
 {
     bool is_whole =
         table[range.start] == FIRST_ORDINARY + range.start && run_around(table, range.start).end == range.end;
@@ -70,7 +70,7 @@ static void only_expandable_segments_join_and_split_and_none_overlap(void **stat
 {
     enum { LONGEST = 5 };
     uint64_t table[ADDRESSES] = {0};
-    segment_list segments = {0};
+    struct segments segments = {0};
     uint64_t seed = 3;
     for (int turn = 0; turn < 10000; turn++) {
         struct segment range = {.start = random_below(&seed, ADDRESSES - LONGEST + 1)};
@@ -82,7 +82,7 @@ static void only_expandable_segments_join_and_split_and_none_overlap(void **stat
             remove_from_both(&segments, table, range);
         assert_same(&segments, table);
     }
-    free(segments.items);
+    segments_free(&segments);
 }
 
 UNIT_SUITE(segments)

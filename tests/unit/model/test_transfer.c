@@ -1,3 +1,4 @@
+#include "model/split.h"
 #include "model/transfer.h"
 #include "unit/model/spelled.h"
 #include "unit/suite.h"
@@ -36,14 +37,16 @@ static struct trace part_of(struct trace *whole, uint32_t process)
 {
     struct trace part = {0};
     struct error error;
-    assert_true(transfer_process(&part, whole, process, &error));
+    struct split *split = split_open(whole);
+    assert_true(split_take(split, process, &part, &error));
+    split_close(split);
     return part;
 }
 
 static void transfer_text(struct builder *builder, const char *quoted, int64_t shift)
 {
     struct trace from = spelled_load(quoted);
-    struct transfer_request request = {.shift = shift * MICROSECOND, .process = NAME_NONE};
+    struct transfer_request request = transfer_everything(&from, shift * MICROSECOND);
     struct error error;
     assert_true(transfer_records(builder, &from, request, &error));
     trace_free(&from);
