@@ -100,12 +100,9 @@ void forward_calls_add_statement(struct forward_calls *calls, const struct recor
     uint32_t listed = innermost_at(&calls->threads[span->thread].modules, span->time).listed;
     if (listed == NO_CALL)
         return;
-    struct module_call *call = &calls->list->items[listed];
-    struct call_tensor tensor = {.call = call->forward};
+    struct call_tensor tensor = {.call = calls->list->items[listed].forward};
     if (pytorch_read_stated_tensor(name, &tensor.kind, &tensor.address))
         *ARRAY_PUSH(*calls->tensors) = tensor;
-    else if (pytorch_states_cache(name))
-        call->fills_cache = true;
 }
 
 static uint64_t key_of(const struct record *span)

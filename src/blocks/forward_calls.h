@@ -27,7 +27,6 @@ struct module_call {
     uint32_t parent; /* the place of the call around it, or NO_CALL */
     struct time_range forward;
     struct time_range backward; /* from its first node's start to its last one's end; empty if none ran */
-    bool fills_cache;           /* a recording says that it keeps keys and values for later calls */
 };
 
 /* By start. */

@@ -23,22 +23,21 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
 {
     for (; passes->next && passes->next->time <= time; passes->next = cursor_next(passes->cursor)) {
         const struct record *span = passes->next;
+        const char *name = trace_span_name(passes->trace, span);
         if (trace_is_backward(passes->trace, span)) {
             passes->backward_until = MAXIMUM(passes->backward_until, span->span.end);
             passes->ends_with_callback = !(span->flags & RECORD_BACKWARD);
-        } else if (pytorch_states_zeroing(trace_span_name(passes->trace, span))) {
+        } else if (pytorch_states_zeroing(name)) {
             passes->last_zeroing = time_range_of_span(span);
-            passes->is_zeroing_stated = true;
-            if (pytorch_states_kept_gradients(trace_span_name(passes->trace, span)))
-                passes->is_told_to_keep_gradients = true;
+            passes->is_told_to_keep_gradients = pytorch_states_kept_gradients(name);
         } else if (span->kind == RECORD_FRAME) {
-            passes->purpose = pytorch_purpose_of_frame(trace_span_name(passes->trace, span));
+            passes->purpose = pytorch_purpose_of_frame(name);
             passes->purpose_until = MAXIMUM(passes->purpose_until, span->span.end);
-        } else if (pytorch_gathers_weights(trace_span_name(passes->trace, span))) {
+        } else if (pytorch_gathers_weights(name)) {
             passes->gathering_until = MAXIMUM(passes->gathering_until, span->span.end);
-        } else if (pytorch_is_ddp_forward(trace_span_name(passes->trace, span))) {
+        } else if (pytorch_is_ddp_forward(name)) {
             passes->ddp_forward_until = span->span.end;
-        } else if (pytorch_is_zero_grad(trace_span_name(passes->trace, span))) {
+        } else if (pytorch_is_zero_grad(name)) {
             passes->last_zeroing = time_range_of_span(span);
         }
     }

@@ -23,13 +23,12 @@ struct loop_place {
     uint32_t loop_steps; /* how many the optimizers have ended */
 };
 
-/* Callers may read the first five members. */
+/* Callers may read the first four members. */
 struct passes {
     const struct trace *trace;
     struct optimizer_steps optimizer;
     struct time_range last_zeroing; /* the latest zero_grad so far; before all times if there was none */
     int64_t backward_until;         /* the end of the latest backward pass so far; likewise */
-    bool is_zeroing_stated;         /* a recording has said what zero_grad does */
 
     struct cursor *cursor;
     const struct record *next; /* NULL at the end */

@@ -7,7 +7,7 @@ static void hold_until(struct placed_calls *calls, uint32_t block, size_t place)
 
 /* What a recording states */
 
-/* A block lives at least to the end of each call that takes or returns it, of whatever class. Returns whether
+/* A block lives at least to the end of each call that says anything of it, of whatever class. Returns whether
  * any of the checkpointed calls has an input. */
 static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stated)
 {
@@ -16,6 +16,7 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
     ARRAY_EACH (tensor, *stated) {
         size_t end = history_place_of(calls->history, tensor->call.to);
         hold_until(calls, tensor->block, MINIMUM(end, calls->lifetimes[tensor->block].death));
+        /* This finds the tensor's call, if that is one of the checkpointed. */
         while (next < calls->with_nodes.count && calls->with_nodes.items[next].time.to < tensor->call.to)
             next++;
         if (next == calls->with_nodes.count || calls->with_nodes.items[next].time.from != tensor->call.from)
@@ -109,8 +110,7 @@ static void hold_shared_inputs(struct placed_calls *calls, const struct placed_c
             hold_until(calls, *output, first[1].backward.to);
 }
 
-/* Whether the two are layers of a stack, with nothing between them. Projections side by side are too short.
- */
+/* Whether the two are adjacent layers of a stack. Projections side by side are too short. */
 static bool follows_in_stack(const struct placed_calls *calls, const struct placed_call *call,
                              const struct placed_call *next)
 {
@@ -138,7 +138,7 @@ static void hold_guessed(struct placed_calls *calls)
 
 void call_inputs_hold(struct placed_calls *calls, const call_tensor_list *stated)
 {
-    /* A recording misses the inputs before PyTorch 2.6, and those inside a program's own classes. */
+    /* Before PyTorch 2.6, a recording states no inputs. */
     if (!hold_stated(calls, stated))
         hold_guessed(calls);
 }

@@ -62,10 +62,10 @@ static bool take_output_for(struct placed_calls *calls, int64_t gradient_size)
 }
 
 /* Whether no operator that saves anything has used the output whose gradient is born there. Nodes run in the
- * reverse order of their operators, so only thrifty ones may lie between the gradient and the call's nodes.
- * An operator that came later still has left a gradient of its own, which goes as the two are added. */
-static bool has_only_thrifty_users(const struct history *history, const struct placed_call *call,
-                                   size_t birth)
+ * reverse order of their operators, so only ones that save no input may lie between the gradient and the
+ * call's nodes. An operator that came later still has left a gradient of its own, which goes as the two are
+ * added. */
+static bool is_saved_by_no_user(const struct history *history, const struct placed_call *call, size_t birth)
 {
     enum { MOST_EVENTS_BETWEEN = 64 };
     if (call->backward.from - birth > MOST_EVENTS_BETWEEN)
@@ -74,7 +74,7 @@ static bool has_only_thrifty_users(const struct history *history, const struct p
         const struct history_block *block = history_block_at(history, place);
         bool is_other_gradient =
             block->role == ROLE_BACKWARD_TEMPORARIES && block->size == history_block_at(history, birth)->size;
-        if (!block->is_of_thrifty_node &&
+        if (!block->node_saves_no_input &&
             (is_other_gradient || history->events.items[place].kind == EVENT_ALLOCATE))
             return false;
     }
@@ -102,10 +102,11 @@ static void choose_fates(struct checkpointer *work, const struct placed_call *ca
             if (block->size > gradient_size || block->size < gradient_size / MOST_TIMES_LARGER)
                 continue;
             /* A larger gradient is that of a concatenation, which saves nothing either. */
-            bool is_saved_later = calls->is_in_nodes[gradient_birth] ||
-                                  (block->size == gradient_size &&
-                                   !has_only_thrifty_users(work->history, call, gradient_birth));
-            work->fates[number] = is_saved_later ? STAYS_UNTIL_NODES : STAYS_FOR_PASS;
+            bool is_saved_later =
+                calls->is_in_nodes[gradient_birth] ||
+                (block->size == gradient_size && !is_saved_by_no_user(work->history, call, gradient_birth));
+            if (!block->is_dropped)
+                work->fates[number] = is_saved_later ? STAYS_UNTIL_NODES : STAYS_FOR_PASS;
             gradient_size = 0;
         } else if (block->role == ROLE_BACKWARD_TEMPORARIES && block->size > 0 &&
                    places_hold(before_nodes, birth) && !take_output_for(calls, block->size)) {
@@ -179,8 +180,7 @@ static void free_saved_early(struct checkpointer *work, const struct placed_call
 /* Whether the call leaves that block behind in a cache, which checkpointing turns off. */
 static bool is_in_cache(const struct placed_calls *calls, const struct placed_call *call, uint32_t block)
 {
-    bool is_unreturned = call->fills_cache && calls->held_until[block] < call->forward.to;
-    return (is_unreturned || calls->history->blocks.items[block].is_of_cache) &&
+    return calls->history->blocks.items[block].is_of_cache &&
            calls->lifetimes[block].death >= call->forward.to && !placed_calls_saves(calls, call, block);
 }
 

@@ -23,9 +23,7 @@ struct placed_calls placed_calls_open(const struct history *history, const struc
     ARRAY_EACH (call, run->calls) {
         if (call->name != module_class)
             continue;
-        struct placed_call placed = {.time = call->forward,
-                                     .forward = places_of(history, call->forward),
-                                     .fills_cache = call->fills_cache};
+        struct placed_call placed = {.time = call->forward, .forward = places_of(history, call->forward)};
         if (placed.forward.from < reached)
             continue;
         reached = placed.forward.to;

@@ -15,7 +15,6 @@ struct placed_call {
     struct time_range time;
     struct places forward;
     struct places backward;
-    bool fills_cache; /* as in struct module_call */
 };
 
 typedef ARRAY(struct placed_call) placed_call_list;

@@ -90,7 +90,7 @@ static void list_calls(const struct sites *sites, struct recorded_device *device
 
 static void find_blocks_of_tensors(const struct sites *sites, struct recorded_device *device)
 {
-    const struct history *history = &device->history;
+    struct history *history = &device->history;
     struct map live = {0}; /* from an address to its block */
     size_t place = 0;
     ARRAY_EACH (tensor, sites->tensors) {
@@ -109,8 +109,14 @@ static void find_blocks_of_tensors(const struct sites *sites, struct recorded_de
         uint32_t block = map_get(&live, tensor->address);
         if (block == MAP_NONE)
             continue;
-        *ARRAY_PUSH(device->tensors) = *tensor;
-        ARRAY_LAST(device->tensors).block = block;
+        if (tensor->kind == TENSOR_DROPPED)
+            history->blocks.items[block].is_dropped = true;
+        if (tensor->kind == TENSOR_CACHED) {
+            history->blocks.items[block].is_of_cache = true;
+        } else {
+            *ARRAY_PUSH(device->tensors) = *tensor;
+            ARRAY_LAST(device->tensors).block = block;
+        }
     }
     map_free(&live);
 }
@@ -142,7 +148,6 @@ static void find_lone_step(const struct block_log *log, struct window window, st
             .zeroing = passes.last_zeroing.from,
             .backward_end = passes.backward_until,
             .keeps_gradients = passes_keep_gradients(&passes),
-            .is_zeroing_stated = passes.is_zeroing_stated,
         };
         ARRAY_EACH (pass, forward->list)
             *ARRAY_PUSH(step->passes) = (struct time_range){.from = pass->from, .to = pass->to};
@@ -270,7 +275,7 @@ static void note_code(const struct trace *trace, const struct site *site, struct
     if (block->role == ROLE_ACTIVATIONS)
         block->may_be_cast_weight = pytorch_is_autocast(names_text(&trace->names, site->op), outer_op);
     if (block->role == ROLE_BACKWARD_TEMPORARIES)
-        block->is_of_thrifty_node = pytorch_is_thrifty_node(outer_op);
+        block->node_saves_no_input = pytorch_node_saves_no_input(outer_op);
     if (history_role_is_forward(block->role) && site->user_call != NAME_NONE)
         block->is_of_cache = pytorch_is_cache_frame(names_text(&trace->names, site->user_call));
 }

@@ -16,7 +16,6 @@ struct lone_step {
     int64_t zeroing;         /* when zero_grad was last called; before all times if never */
     int64_t backward_end;
     bool keeps_gradients;            /* as in passes_keep_gradients */
-    bool is_zeroing_stated;          /* as in struct passes */
     ARRAY(struct time_range) passes; /* its forward passes */
 };
 

@@ -137,7 +137,7 @@ bool pytorch_is_transpose_node(const char *operator_name)
     return text_ends(operator_name, ": TBackward0");
 }
 
-bool pytorch_is_thrifty_node(const char *operator_name)
+bool pytorch_node_saves_no_input(const char *operator_name)
 {
     static const char *const prefixes[] = {"Upsample",      "Mean",           "SumBackward",
                                            "SliceBackward", "SelectBackward", "IndexBackward",
@@ -213,7 +213,9 @@ bool pytorch_read_stated_tensor(const char *frame_name, enum tensor_kind *kind, 
 {
     static const char *const prefixes[] = {[TENSOR_INPUT] = "[input] ",
                                            [TENSOR_OUTPUT] = "[output] ",
-                                           [TENSOR_OUTPUT_SAVED_LATER] = "[output saved later] "};
+                                           [TENSOR_OUTPUT_SAVED_LATER] = "[output saved later] ",
+                                           [TENSOR_CACHED] = "[cache] ",
+                                           [TENSOR_DROPPED] = "[dropped] "};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (starts_with(frame_name, prefixes[i])) {
             *kind = (enum tensor_kind)i;
@@ -221,11 +223,6 @@ bool pytorch_read_stated_tensor(const char *frame_name, enum tensor_kind *kind, 
         }
     }
     return false;
-}
-
-bool pytorch_states_cache(const char *frame_name)
-{
-    return strcmp(frame_name, "[use_cache]") == 0;
 }
 
 /* What follows the prefix of a module's frame or of a statement. */

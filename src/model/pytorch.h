@@ -66,7 +66,7 @@ bool pytorch_is_product_node(const char *operator_name);
 bool pytorch_is_transpose_node(const char *operator_name);
 
 /* Whether this is a node whose operator saves none of its inputs, as with upsampling. */
-bool pytorch_is_thrifty_node(const char *operator_name);
+bool pytorch_node_saves_no_input(const char *operator_name);
 
 /* Whether this is the operator that a language model starts with. */
 bool pytorch_looks_up_tokens(const char *operator_name);
@@ -90,14 +90,12 @@ bool pytorch_states_zeroing(const char *frame_name);
 bool pytorch_states_kept_gradients(const char *frame_name);
 
 /* `record` states what each call of a module takes and returns, with frames such as "[input] 0x7f3c00". */
-enum tensor_kind { TENSOR_INPUT, TENSOR_OUTPUT, TENSOR_OUTPUT_SAVED_LATER };
+enum tensor_kind { TENSOR_INPUT, TENSOR_OUTPUT, TENSOR_OUTPUT_SAVED_LATER, TENSOR_CACHED, TENSOR_DROPPED };
 
 /* Returns false for any other frame. */
 bool pytorch_read_stated_tensor(const char *frame_name, enum tensor_kind *kind, uint64_t *address);
 
-/* Whether this frame states that the call around it fills a cache of keys and values, and whether it is
- * Hugging Face's code for such a cache. */
-bool pytorch_states_cache(const char *frame_name);
+/* Whether this frame is Hugging Face's code for its cache of keys and values. */
 bool pytorch_is_cache_frame(const char *frame_name);
 
 /* "model.head" for "nn.Module: Linear: model.head", as `record` writes it, for a statement and for

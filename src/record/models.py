@@ -1,6 +1,6 @@
 """Finds the program's modules, the path of each, and the storages that they and their optimizers hold.
 
-It keeps nothing of the program alive, and makes no weak reference to a tensor, which torch.utils.swap_tensors refuses.
+It keeps nothing of the program alive, and makes no weak reference to a weight, which torch.utils.swap_tensors refuses.
 """
 
 from __future__ import annotations

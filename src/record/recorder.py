@@ -31,7 +31,7 @@ from .models import Models, count_updates, is_model
 from .process import say, say_why_not_recorded
 from .profiler import Profiler, close_span, interrupts_delayed, open_span
 from .steps import CallSteps, OptimizerSteps
-from .tensors import Outputs, state_inputs
+from .tensors import PassTensors
 from .trace_file import CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, Call, Notes
 
 # The profiler keeps every event in memory, and when it stops takes about 50 KiB for a module's call.
@@ -68,9 +68,9 @@ def call_before(owner: Any, name: str, action: Callable[..., None]) -> None:
     original = getattr(owner, name)
 
     @functools.wraps(original)
-    def both(first: Any, *args: Any, **kwargs: Any) -> Any:
-        action(first)
-        return original(first, *args, **kwargs)
+    def both(*args: Any, **kwargs: Any) -> Any:
+        action(args[0] if args else None)
+        return original(*args, **kwargs)
 
     setattr(owner, name, both)
 
@@ -90,8 +90,10 @@ class Recorder:
         self.reset()
 
         call_before(Optimizer, "_patch_step_function", self.add_optimizer)
-        self.watch_zeroing(Optimizer)
-        self.watch_zeroing(Module)
+        # The compiler leaves the first alone, and follows the second.
+        setattr(Optimizer, "zero_grad", torch._disable_dynamo(self.watch_zeroing(Optimizer.zero_grad)))
+        setattr(Module, "zero_grad", self.watch_zeroing(Module.zero_grad))
+        call_before(torch.utils, "swap_tensors", self.forget_tensors)
         call_before(torch.autograd.profiler, "_prepare_profiler", self.stop_for_other_profiler)
         call_before(torch.autograd.profiler, "_enable_profiler", self.stop_for_other_profiler)
         warnings.filterwarnings("ignore", r"Using `torch.compile\(module\)` when there are global hooks")
@@ -115,7 +117,7 @@ class Recorder:
         self.optimizer_steps = OptimizerSteps(process.WANTED_STEPS)
         self.call_steps = CallSteps(process.WANTED_STEPS)
         self.open_calls: dict[int, list[OpenCall]] = {}  # by thread
-        self.outputs = Outputs()
+        self.tensors = PassTensors()
         self.calls = self.outermost_calls = 0
         self.watched: dict[int, weakref.ref[torch.UntypedStorage]] = {}  # by address
         self.updates_before: dict[int, int] | None = None  # by optimizer, when outermost compiled code began
@@ -169,7 +171,7 @@ class Recorder:
         # The other hooks stay and do nothing, since PyTorch may be going through them.
         self.remove_call_hooks()
         self.watched.clear()
-        self.outputs = Outputs()
+        self.tensors = PassTensors()
         for call in reversed(self.open_calls.pop(self.thread, [])):
             if call.span:
                 close_span(call.span)
@@ -354,7 +356,15 @@ class Recorder:
             self.stop(is_whole=True)
 
     @guarded
+    def forget_tensors(self, _: Any) -> None:
+        """swap_tensors refuses a tensor that has a weak reference."""
+        self.tensors.end_pass()
+
+    @guarded
     def enter_module(self, module: Module, _: Any) -> None:
+        # torch.jit.trace would put the recorder's own work into the program's graph.
+        if torch._C._get_tracing_state():
+            return
         if self.is_on_other_thread():
             if is_model(module):
                 self.warn_of_other_thread()
@@ -392,10 +402,10 @@ class Recorder:
                 break
         if call.span and torch.is_grad_enabled() and not is_in_backward():
             if keywords:
-                state_inputs(self.notes.calls[call.number], args, keywords[0])
-            self.outputs.add(self.notes.calls[call.number], output)
+                self.tensors.add_inputs(self.notes.calls[call.number], args, keywords[0])
+            self.tensors.add_output(self.notes.calls[call.number], module, output)
         if self.is_outermost():
-            self.outputs.end_pass()
+            self.tensors.end_pass()
         if self.is_outermost() and is_model(module):
             # After an exception there is no output, and PyTorch does not allow that hooks are removed.
             self.end_outermost_call(self.models.path_of(module), self.models.is_root(module), output is not None)
@@ -450,9 +460,8 @@ class Recorder:
 
     # Optimizers
 
-    def watch_zeroing(self, owner: Any) -> None:
+    def watch_zeroing(self, original: Callable[[Any, bool], None]) -> Callable[..., None]:
         """A first step has no gradients yet, so only the argument shows what zero_grad will do with them."""
-        original = owner.zero_grad
 
         @functools.wraps(original)
         def zero_grad(holder: Any, set_to_none: bool = True) -> None:
@@ -465,7 +474,7 @@ class Recorder:
             finally:
                 close_span(span)
 
-        owner.zero_grad = zero_grad
+        return zero_grad
 
     @guarded
     def add_optimizer(self, optimizer: Optimizer) -> None:

@@ -163,9 +163,7 @@ static void describe_runs(struct document *document, const struct fit_result *fi
     if (step->is_present)
         document_sentence(document, "%s is a first step alone, so the figures include the step after it%s.",
                           run->label,
-                          step->keeps_gradients || step->is_zeroing_stated
-                              ? ""
-                              : ", assuming that zero_grad frees the gradients");
+                          step->keeps_gradients ? "" : ", assuming that zero_grad frees the gradients");
     if (fit->lacks_weights)
         document_sentence(document,
                           "The figures %sleave out the weights and all else that is older than the trace; "

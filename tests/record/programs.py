@@ -351,7 +351,7 @@ class Layer(nn.Module):
         return torch.utils.checkpoint.checkpoint(super().__call__, *args, use_reentrant=False, **kwargs)
 
     def forward(self, x, bias=0, use_cache=False, cache=None):
-        x = x + bias
+        x = getattr(x, "__dict__", {}).get("values", x) + bias
         if use_cache:
             x = x.clone()
             cache.kept.append(x)
@@ -400,13 +400,26 @@ def keyword_inputs():
 
 def upsampled():
     def run(layers, x):
-        return sum(nn.functional.interpolate(layer(x)[0], scale_factor=2) for layer in layers[:4])
+        return sum(nn.functional.interpolate(layer(x)[0], scale_factor=2) for layer in layers)
+
+    train_stack(run)
+
+
+class KeyCache:
+    pass
+
+
+def wrapped_inputs():
+    def run(layers, x):
+        for layer in layers:
+            x = layer(types.SimpleNamespace(values=x * 2), bias=torch.ones(32))[0]
+        return x
 
     train_stack(run)
 
 
 def cached():
-    cache = types.SimpleNamespace()
+    cache = KeyCache()
 
     def run(layers, x):
         cache.kept = []
@@ -446,7 +459,16 @@ def odd_arguments():
     endless.append(endless)
     passing = nn.Identity()
     passing([endless, list(range(100_000)), torch.eye(3).to_sparse(), torch.empty(3, device="meta")])
+    swapping = nn.Sequential(passing)
+    swapping.forward = lambda x: torch.utils.swap_tensors(passing(x), batch())
+    swapping(batch())
     torch.vmap(torch.func.grad(lambda x: passing(x).sum()))(batch())
+    return plain()
+
+
+def traced():
+    model = nn.Sequential(nn.Linear(WIDTH, 4))
+    print(torch.jit.trace(model, batch()).graph)
     return plain()
 
 

@@ -106,7 +106,7 @@ profiler.export_chrome_trace("own.json")'
 
 @test "a recording predicts checkpointing, whatever its layers take and return" {
     "$PYTHON" -c 'import torch; assert torch.__version__ >= "2.6"' || skip "it shows no inputs"
-    for program in returned_masks keyword_inputs upsampled cached; do
+    for program in returned_masks keyword_inputs wrapped_inputs upsampled cached; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
@@ -142,6 +142,7 @@ profiler.export_chrome_trace("own.json")'
     behaves_the_same compiled
     shows "def forward"
     has_true_roles 3
+    behaves_the_same traced
     behaves_the_same fused_attention
     gzip -dc run/* | grep -c _transformer_encoder_layer_fwd
 }

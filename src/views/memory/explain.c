@@ -431,8 +431,8 @@ static bool is_only_mentioned(const struct explain_view *explain, struct explain
            device.summary->failures == 0 && device.summary != summary_leader(&device.run->summary);
 }
 
-/* Adds the devices of one run, which `devices` lists among others. `picture` may be NULL. */
-/* Adds the run whose devices start at that place of the list, and returns the place after them. */
+/* Adds the run whose devices start at that place of the list, and returns the place after them. `picture` may
+ * be NULL. */
 static size_t add_run(const struct explain_view *explain, const struct experiment_result *result,
                       const explained_device_list *devices, size_t first, const char *picture)
 {
