@@ -322,7 +322,7 @@ static void add_pointers(struct panel *panel)
                 .point = {.x = spike->x, .y = spike->level - line->offset},
                 .colour = line->pen.colour,
                 .lead = spike->phase,
-                .label = spike->owner,
+                .label = strcmp(spike->owner, spike->phase) == 0 ? "" : spike->owner,
             };
     }
     ARRAY_SORT(panel->pointers, compare_pointers);
