@@ -224,6 +224,8 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/json/lookahead.c \
 	src/json/lookahead.h \
+	src/json/members.c \
+	src/json/members.h \
 	src/json/parser.c \
 	src/json/parser.h \
 	src/json/tree.c \
@@ -375,6 +377,8 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/formats/export/csv.c \
 	src/formats/export/csv.h \
+	src/formats/export/event_text.c \
+	src/formats/export/event_text.h \
 	src/formats/export/export.c \
 	src/formats/export/export.h \
 	src/formats/export/trace_writer.c \

@@ -49,6 +49,22 @@ __attribute__((format(printf, 2, 0))) static size_t print_into_room(struct buffe
     return (size_t)length;
 }
 
+void buffer_add_integer(struct buffer *buffer, int64_t number)
+{
+    char text[sizeof "-9223372036854775808"];
+    char *end = text + sizeof text;
+    char *start = end;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do {
+        start--;
+        *start = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (number < 0)
+        buffer_add_byte(buffer, '-');
+    buffer_add_slice(buffer, slice_between(start, end));
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;

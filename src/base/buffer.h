@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 /* A slice borrows its bytes, which need not end in a NUL. `data` may be NULL if the length is 0. */
@@ -88,6 +89,9 @@ void buffer_add(struct buffer *buffer, const char *text);
 
 /* Appends the text that many times. */
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times);
+
+/* Appends the number in decimal, several times as fast as buffer_printf. */
+void buffer_add_integer(struct buffer *buffer, int64_t number);
 
 /* Appends one byte. It is inline for writers that call it millions of times. */
 static inline void buffer_add_byte(struct buffer *buffer, char byte)

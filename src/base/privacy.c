@@ -53,6 +53,8 @@ void privacy_hide_homes(struct buffer *text)
     pthread_once(&once, compile_homes);
     /* Most of an export has no path, and these searches are many times faster. */
     struct slice all = buffer_slice(text);
+    if (!slice_holds(all, "/") && !slice_holds(all, "\\"))
+        return;
     if (!slice_holds(all, "home") && !slice_holds(all, "sers") && !slice_holds(all, own_name))
         return;
     char *hidden = g_regex_replace_literal(homes, buffer_text(text), (gssize)text->length, 0, "~", 0, NULL);

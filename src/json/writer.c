@@ -201,6 +201,11 @@ void json_write_null(struct json_writer *writer)
 void json_write_valid(struct json_writer *writer, struct slice valid)
 {
     writer->screening = !is_plain(valid);
+    json_write_screened(writer, valid);
+}
+
+void json_write_screened(struct json_writer *writer, struct slice valid)
+{
     /* yajl prints a number's text as it is given, whatever it holds. */
     end_token(writer, yajl_gen_number(writer->generator, valid.data, valid.length));
 }

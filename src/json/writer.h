@@ -45,4 +45,7 @@ void json_write_flag_member(struct json_writer *writer, const char *key, bool va
 /* Text that is one valid JSON value already, such as a number with exact digits. */
 void json_write_valid(struct json_writer *writer, struct slice valid);
 
+/* The same, for text whose strings a json_writer has written, so that they need no second look. */
+void json_write_screened(struct json_writer *writer, struct slice valid);
+
 #endif

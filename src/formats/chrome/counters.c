@@ -10,7 +10,7 @@
 #include "base/unknown.h"
 #include "formats/chrome/values.h"
 #include "model/builder.h"
-#include "json/tree.h"
+#include "json/members.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,47 +88,77 @@ struct candidate {
     const struct fields *fields;
     struct slice text;
     uint64_t offset;
-    yajl_val tree; /* NULL until it is needed */
+
+    /* Its members as they are written, once `is_split`; empty if absent. */
+    bool is_split;
+    struct slice args;
+    struct slice process;
+    struct slice thread;
+    struct slice id;
+
+    struct buffer space; /* for one text with escapes */
 };
 
-static yajl_val tree_of(struct candidate *event)
+/* The result is valid until the next call. */
+static struct slice text_of(struct candidate *event, struct slice value)
 {
-    if (!event->tree)
-        event->tree = json_tree_parse(event->text);
-    return event->tree;
+    return json_scalar_text(value, &event->space);
+}
+
+static struct slice *member_named(struct candidate *event, struct slice key)
+{
+    if (slice_is(key, "args"))
+        return &event->args;
+    if (slice_is(key, "pid"))
+        return &event->process;
+    if (slice_is(key, "tid"))
+        return &event->thread;
+    return slice_is(key, "id") ? &event->id : NULL;
+}
+
+static void split(struct candidate *event)
+{
+    for (struct json_member member = {0}; !event->is_split && json_next_member(event->text, &member);) {
+        struct slice *kept = member_named(event, text_of(event, member.key));
+        if (kept && kept->length == 0)
+            *kept = member.value;
+    }
+    event->is_split = true;
 }
 
 /* A key can itself hold dots, as TensorFlow's names do, so each part is tried with those that follow it. */
-static yajl_val find_member(yajl_val object, struct slice key)
+static struct slice find_member(struct candidate *event, struct slice object, struct slice key)
 {
-    if (!YAJL_IS_OBJECT(object))
-        return NULL;
-    for (size_t i = 0; i < object->u.object.len; i++) {
-        const char *name = object->u.object.keys[i];
-        if (slice_is(key, name))
-            return object->u.object.values[i];
-        if (!slice_starts(key, name) || key.data[strlen(name)] != '.')
+    for (struct json_member member = {0}; json_next_member(object, &member);) {
+        struct slice name = text_of(event, member.key);
+        if (name.length > key.length || memcmp(name.data, key.data, name.length) != 0)
             continue;
-        yajl_val inner = find_member(object->u.object.values[i], slice_after(key, strlen(name) + 1));
-        if (inner)
+        if (name.length == key.length)
+            return member.value;
+        if (key.data[name.length] != '.')
+            continue;
+        struct slice inner = find_member(event, member.value, slice_after(key, name.length + 1));
+        if (inner.length > 0)
             return inner;
     }
-    return NULL;
+    return slice_of("");
 }
 
-static yajl_val find_argument(struct candidate *event, struct slice key)
+/* The value as it is written; empty if there is none. */
+static struct slice find_argument(struct candidate *event, struct slice key)
 {
-    return find_member(json_tree_member(tree_of(event), "args"), key);
+    split(event);
+    return find_member(event, event->args, key);
 }
 
 /* Reads a number in that unit, and rounds it to the nearest byte. */
-static bool read_bytes(yajl_val value, int64_t unit, int64_t *bytes)
+static bool read_bytes(struct candidate *event, struct slice value, int64_t unit, int64_t *bytes)
 {
     enum { DECIMALS = 6, SCALE = 1000000 };
     if (unit == 0)
-        return decimal_scaled(json_tree_text(value), 0, bytes) && llabs(*bytes) <= BUILDER_LARGEST_SIZE;
+        return decimal_scaled(text_of(event, value), 0, bytes) && llabs(*bytes) <= BUILDER_LARGEST_SIZE;
     int64_t scaled;
-    if (!decimal_scaled(json_tree_text(value), DECIMALS, &scaled))
+    if (!decimal_scaled(text_of(event, value), DECIMALS, &scaled))
         return false;
     *bytes = scaled / SCALE * unit + (scaled % SCALE * unit + SCALE / 2) / SCALE;
     return true;
@@ -144,15 +174,16 @@ static struct counter_series series_at(const struct names *table, uint32_t numbe
     return series;
 }
 
-static uint32_t intern_series(struct batch *batch, struct counter_series series)
+static uint32_t intern_series(struct candidate *event, const struct counter_rule *rule, const char *device)
 {
-    struct buffer *key = &batch->scratch;
+    struct buffer *key = &event->batch->scratch;
     key->length = 0;
-    buffer_add_byte(key, series.is_exported ? TAG_EXPORTED : TAG_OTHER);
-    buffer_append(key, series.device, strlen(series.device) + 1);
-    buffer_append(key, series.process, strlen(series.process) + 1);
-    buffer_add(key, series.instance);
-    return names_add(&batch->series, buffer_slice(key));
+    buffer_add_byte(key, rule == counters_export_rule ? TAG_EXPORTED : TAG_OTHER);
+    buffer_append(key, device, strlen(device) + 1);
+    buffer_add_slice(key, text_of(event, event->process));
+    buffer_add_byte(key, '\0');
+    buffer_add_slice(key, text_of(event, rule->is_per_thread ? event->thread : event->id));
+    return names_add(&event->batch->series, buffer_slice(key));
 }
 
 /* Writes the name of the device that a NAME:KEY of --counter gives, into DEVICE_NAME_SIZE bytes. */
@@ -169,31 +200,26 @@ static void write_device_name(const char *choice, char *name)
 static bool add_sample(struct candidate *event, const struct counter_rule *rule, const char *device)
 {
     struct slice key = rule->key ? slice_of(rule->key) : fields_get(event->fields, FIELD_NAME);
-    yajl_val level = find_argument(event, key);
-    if (!level)
+    struct slice level = find_argument(event, key);
+    if (level.length == 0)
         return false;
     struct record sample = {.kind = RECORD_MEMORY, .memory.reserved = UNKNOWN};
-    if (!read_bytes(level, rule->unit, &sample.memory.total) ||
+    if (!read_bytes(event, level, rule->unit, &sample.memory.total) ||
         !values_parse_time(fields_get(event->fields, FIELD_TS), &sample.time)) {
         incidents_add(&event->batch->counts.lost_samples, 1, event->offset);
         return true;
     }
     int64_t reserved;
-    if (rule->reserved_key && read_bytes(find_argument(event, slice_of(rule->reserved_key)), 0, &reserved))
+    if (rule->reserved_key &&
+        read_bytes(event, find_argument(event, slice_of(rule->reserved_key)), 0, &reserved))
         sample.memory.reserved = reserved;
     int64_t change;
-    if (rule->change_key && read_bytes(find_argument(event, slice_of(rule->change_key)), 0, &change))
+    if (rule->change_key && read_bytes(event, find_argument(event, slice_of(rule->change_key)), 0, &change))
         sample.memory.bytes = change;
     if (sample.time == 0)
         incidents_add(&event->batch->counts.untimed_samples, 1, event->offset);
 
-    struct counter_series series = {
-        .device = device,
-        .process = json_tree_member_text(event->tree, "pid").data,
-        .instance = json_tree_member_text(event->tree, rule->is_per_thread ? "tid" : "id").data,
-        .is_exported = rule == counters_export_rule,
-    };
-    sample.memory.address = intern_series(event->batch, series);
+    sample.memory.address = intern_series(event, rule, device);
     batch_add_record(event->batch, BATCH_SAMPLES, &sample);
     return true;
 }
@@ -204,11 +230,11 @@ static bool add_known_sample(struct candidate *event, const struct counter_rule 
     if (rule->device)
         wanted = slice_of(rule->device);
     if (rule->device_key)
-        wanted = json_tree_text(find_argument(event, slice_of(rule->device_key)));
+        wanted = text_of(event, find_argument(event, slice_of(rule->device_key)));
     char device[DEVICE_NAME_SIZE];
     /* An export's names have their hash and their number already. */
     if (rule == counters_export_rule && wanted.length > 0 && wanted.length < sizeof device)
-        text_copy_fitting(device, sizeof device, json_tree_member_text(tree_of(event), "name").data);
+        snprintf(device, sizeof device, "%.*s", (int)wanted.length, wanted.data);
     else
         device_write_counter_name(wanted, device);
     return add_sample(event, rule, device);
@@ -247,14 +273,12 @@ static void list_keys(struct candidate *event)
     uint32_t count = names_count(&batch->listed_events);
     if (count == MOST_LISTED_COUNTERS || names_add(&batch->listed_events, name) < count)
         return;
-    yajl_val args = json_tree_member(tree_of(event), "args");
-    if (!YAJL_IS_OBJECT(args))
-        return;
-    for (size_t i = 0; i < args->u.object.len; i++) {
+    split(event);
+    for (struct json_member member = {0}; json_next_member(event->args, &member);) {
         batch->scratch.length = 0;
         text_repair(&batch->scratch, name);
         buffer_add(&batch->scratch, ":");
-        text_repair(&batch->scratch, slice_of(args->u.object.keys[i]));
+        text_repair(&batch->scratch, text_of(event, member.key));
         names_add(&batch->listed_counters, buffer_slice(&batch->scratch));
     }
 }
@@ -267,7 +291,7 @@ bool counters_read_event(struct batch *batch, const struct read_options *options
     bool is_known = false;
     /* Paddle's events must be told from damaged ones of PyTorch's, whatever is wanted. */
     if (rule && fields_name_memory(fields))
-        is_known = find_argument(&event, slice_of(rule->key)) != NULL;
+        is_known = find_argument(&event, slice_of(rule->key)).length > 0;
 
     if (options->wants & WANT_MEMORY) {
         if (rule && (options->counters.count == 0 || rule == counters_export_rule))
@@ -276,7 +300,7 @@ bool counters_read_event(struct batch *batch, const struct read_options *options
         if (fields_type(fields) == 'C' && rule != counters_export_rule)
             list_keys(&event);
     }
-    yajl_tree_free(event.tree);
+    buffer_free(&event.space);
     return is_known;
 }
 

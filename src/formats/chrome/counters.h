@@ -1,5 +1,5 @@
 /* counters.h - reads memory from counter events, for traces that PyTorch did not write and for --counter.
- * The scanner does not know their keys, so yajl parses each such event again. The samples are collected until
+ * The scanner does not know their keys, so each such event is walked again. The samples are collected until
  * the end of the file shows whether they are needed. Memory follows the number of series. */
 #ifndef TRACEPEAK_FORMATS_CHROME_COUNTERS_H
 #define TRACEPEAK_FORMATS_CHROME_COUNTERS_H

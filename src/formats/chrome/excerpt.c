@@ -44,6 +44,14 @@ void excerpt_add_valid(struct buffer *excerpt, struct slice valid)
     end_event(excerpt);
 }
 
+static void write_time(struct json_writer *writer, int64_t time)
+{
+    struct buffer text = {0};
+    values_append_time(&text, time);
+    json_write_valid(writer, buffer_slice(&text));
+    buffer_free(&text);
+}
+
 /* A field does not say whether it was quoted, so its meaning decides. */
 static void write_member(struct json_writer *writer, enum field field, struct slice value)
 {
@@ -58,7 +66,7 @@ static void write_member(struct json_writer *writer, enum field field, struct sl
     case FIELD_TS:
     case FIELD_DUR:
         if (values_parse_time(value, &time))
-            values_write_time(writer, time);
+            write_time(writer, time);
         else
             values_write_identifier(writer, value);
         break;

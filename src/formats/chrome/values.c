@@ -1,6 +1,7 @@
 #include "formats/chrome/values.h"
 
 #include "base/text.h"
+#include "json/members.h"
 #include "json/parser.h"
 
 #include <stdio.h>
@@ -9,15 +10,15 @@ enum { NANOSECONDS_IN_A_MICROSECOND = 1000 };
 
 enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, AFTER_SURROGATES = 0xe000, ESCAPE_LENGTH = 6 };
 
-void values_write_time(struct json_writer *writer, int64_t time)
+void values_append_time(struct buffer *out, int64_t time)
 {
     /* The sign stands apart, since the whole part of -0.500 has none. */
-    const char *sign = time < 0 ? "-" : "";
-    long long whole = llabs(time) / NANOSECONDS_IN_A_MICROSECOND;
-    long long thousandths = llabs(time) % NANOSECONDS_IN_A_MICROSECOND;
-    char text[sizeof "-9223372036854775.807"];
-    snprintf(text, sizeof text, "%s%lld.%03lld", sign, whole, thousandths);
-    json_write_valid(writer, slice_of(text));
+    if (time < 0)
+        buffer_add_byte(out, '-');
+    buffer_add_integer(out, llabs(time) / NANOSECONDS_IN_A_MICROSECOND);
+    /* The leading 1 keeps the zeros, and then gives way to the point. */
+    buffer_add_integer(out, NANOSECONDS_IN_A_MICROSECOND + llabs(time) % NANOSECONDS_IN_A_MICROSECOND);
+    out->data[out->length - strlen(".000")] = '.';
 }
 
 void values_write_identifier(struct json_writer *writer, struct slice text)
@@ -29,29 +30,11 @@ void values_write_identifier(struct json_writer *writer, struct slice text)
         json_write_slice(writer, text);
 }
 
-/* Outside its strings, valid JSON has no other bytes this low than white space. */
-static bool is_gap(char byte)
-{
-    return (unsigned char)byte <= ' ';
-}
-
-/* The place after the string that opens at `quote`. It is valid, so it does close. */
-static const char *skip_string(const char *quote)
-{
-    const char *at = quote + 1;
-    while (*at != '"') {
-        if (*at == '\\')
-            at++;
-        at++;
-    }
-    return at + 1;
-}
-
 static const char *find_gap(const char *at, const char *end)
 {
-    while (at < end && !is_gap(*at)) {
+    while (at < end && !json_is_gap(*at)) {
         if (*at == '"')
-            at = skip_string(at);
+            at = json_skip_string(at);
         else
             at++;
     }
@@ -117,7 +100,7 @@ void values_append_compact(struct buffer *out, struct slice valid)
         const char *gap = find_gap(at, end);
         append_without_surrogates(out, slice_between(at, gap));
         at = gap;
-        while (at < end && is_gap(*at))
+        while (at < end && json_is_gap(*at))
             at++;
     }
 }

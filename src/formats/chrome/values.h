@@ -20,8 +20,8 @@ static inline bool values_parse_time(struct slice text, int64_t *time)
     return llabs(*time) <= LATEST_TIME;
 }
 
-/* Writes nanoseconds as microseconds with three decimals. */
-void values_write_time(struct json_writer *writer, int64_t time);
+/* Appends nanoseconds as microseconds with three decimals. */
+void values_append_time(struct buffer *out, int64_t time);
 
 /* Writes a number if the text is a whole one, and else a string. A "pid" can be either. */
 void values_write_identifier(struct json_writer *writer, struct slice text);

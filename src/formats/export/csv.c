@@ -6,8 +6,14 @@
 #include "model/levels.h"
 #include "report/csv.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+
+static void add_number(struct buffer *out, bool is_known, int64_t number)
+{
+    buffer_add_byte(out, ',');
+    if (is_known)
+        buffer_add_integer(out, number);
+}
 
 static void write_row(struct buffer *out, const struct trace *trace, const struct record *event,
                       int64_t level)
@@ -18,17 +24,12 @@ static void write_row(struct buffer *out, const struct trace *trace, const struc
         report_write_csv_text(device, out);
     else
         buffer_add(out, device);
-    if (trace->has.no_clock)
-        buffer_printf(out, ",,%" PRId64 ",%" PRId64 ",", event->memory.bytes, level);
-    else
-        buffer_printf(out, ",%" PRId64 ",%" PRId64 ",%" PRId64 ",", event->time - trace_origin(trace),
-                      event->memory.bytes, level);
-    if (event->memory.reserved != UNKNOWN)
-        buffer_printf(out, "%" PRId64, event->memory.reserved);
-    buffer_add(out, ",");
+    add_number(out, !trace->has.no_clock, event->time - trace_origin(trace));
+    add_number(out, true, event->memory.bytes);
+    add_number(out, true, level);
+    add_number(out, event->memory.reserved != UNKNOWN, event->memory.reserved);
     /* The address is signed, as PyTorch writes it. */
-    if (event->flags & RECORD_HAS_ADDRESS)
-        buffer_printf(out, "%" PRId64, (int64_t)event->memory.address);
+    add_number(out, event->flags & RECORD_HAS_ADDRESS, (int64_t)event->memory.address);
     if (!trace_is_complete(trace))
         buffer_add(out, ",false");
     buffer_add(out, "\n");

@@ -140,14 +140,6 @@ bool export_loses_correction(const struct export_request *request)
 
 #define COUNTER_SUFFIX " memory"
 
-/* Every event has these members. */
-struct event_head {
-    const char *type;
-    const char *name;
-    uint32_t thread;
-    int64_t time;
-};
-
 static bool make_info(const struct export_request *request, bool has_all_devices, struct export_info *info,
                       struct error *error)
 {
@@ -176,7 +168,7 @@ bool trace_writer_open(struct trace_writer *writer, const struct export_request 
         export_info_free(&info);
         return false;
     }
-    writer->trace = request->trace;
+    *writer = (struct trace_writer){.trace = request->trace};
     export_sink_open(&writer->sink, request);
     writer->json = json_writer_new(&writer->sink.text, JSON_COMPACT);
 
@@ -196,35 +188,25 @@ void trace_writer_close(struct trace_writer *writer)
     json_end_array(writer->json);
     json_end_object(writer->json);
     json_writer_free(writer->json);
+    event_text_free(&writer->event);
     buffer_add(&writer->sink.text, "\n");
     export_sink_close(&writer->sink);
 }
 
-/* Writes the members that every event has, and leaves its object open. */
-static void begin_event(struct trace_writer *writer, struct event_head head)
+/* Writes the event that has been put together, after closing it with those braces. */
+static void end_event(struct trace_writer *writer, const char *braces)
 {
-    struct json_writer *json = writer->json;
-    struct thread_name thread = trace_thread_name(writer->trace, head.thread);
-    json_break_line(json, 0);
-    json_begin_object(json);
-    json_write_text_member(json, "ph", head.type);
-    json_write_text_member(json, "name", head.name);
-    json_write_text(json, "pid");
-    values_write_identifier(json, thread.process);
-    json_write_text(json, "tid");
-    values_write_identifier(json, thread.thread);
-    json_write_text(json, "ts");
-    values_write_time(json, head.time);
+    buffer_add(&writer->event.text, braces);
+    json_break_line(writer->json, 0);
+    json_write_screened(writer->json, buffer_slice(&writer->event.text));
 }
 
 static void add_name(struct trace_writer *writer, const char *kind, uint32_t thread, const char *name)
 {
-    begin_event(writer, (struct event_head){.type = "M", .name = kind, .thread = thread});
-    json_write_text(writer->json, "args");
-    json_begin_object(writer->json);
-    json_write_text_member(writer->json, "name", name);
-    json_end_object(writer->json);
-    json_end_object(writer->json);
+    event_text_begin(&writer->event, writer->trace,
+                     (struct event_head){.type = 'M', .name = kind, .thread = thread});
+    event_text_add_string(&writer->event, ",\"args\":{\"name\":", name);
+    end_event(writer, "}}");
 }
 
 /* The events that name the processes and threads for a viewer, if the trace was read with WANT_THREAD_NAMES.
@@ -240,76 +222,75 @@ static void add_thread_names(struct trace_writer *writer)
         add_name(writer, "thread_name", thread, thread == trace_main_thread(trace) ? "main" : "backward");
 }
 
-static void begin_span(struct trace_writer *writer, const struct record *span, const char *type, int64_t time)
+static void begin_span(struct trace_writer *writer, const struct record *span, char type, int64_t time)
 {
-    begin_event(writer, (struct event_head){
-                            .type = type,
-                            .name = trace_span_name(writer->trace, span),
-                            .thread = span->thread,
-                            .time = time,
-                        });
+    event_text_begin(&writer->event, writer->trace,
+                     (struct event_head){
+                         .type = type,
+                         .name = trace_span_name(writer->trace, span),
+                         .thread = span->thread,
+                         .time = time,
+                     });
 }
 
 void trace_writer_add_span(struct trace_writer *writer, const struct record *span)
 {
-    begin_span(writer, span, "X", span->time);
+    begin_span(writer, span, 'X', span->time);
     const char *category = categories_name(span);
     if (category)
-        json_write_text_member(writer->json, "cat", category);
-    json_write_text(writer->json, "dur");
-    values_write_time(writer->json, span->span.end - span->time);
-    json_end_object(writer->json);
+        buffer_printf(&writer->event.text, ",\"cat\":\"%s\"", category);
+    buffer_add(&writer->event.text, ",\"dur\":");
+    values_append_time(&writer->event.text, span->span.end - span->time);
+    end_event(writer, "}");
 }
 
 /* Perfetto pairs a B with an E by name and category, and the other half is copied as it stands. */
-static void add_half(struct trace_writer *writer, const struct record *span, const char *type, int64_t time)
+static void add_half(struct trace_writer *writer, const struct record *span, char type, int64_t time)
 {
     begin_span(writer, span, type, time);
     const char *category = names_text(&writer->trace->names, span->span.category);
     if (category[0] != '\0')
-        json_write_text_member(writer->json, "cat", category);
-    json_end_object(writer->json);
+        event_text_add_string(&writer->event, ",\"cat\":", category);
+    end_event(writer, "}");
 }
 
 void trace_writer_add_span_start(struct trace_writer *writer, const struct record *span)
 {
-    add_half(writer, span, "B", span->time);
+    add_half(writer, span, 'B', span->time);
 }
 
 void trace_writer_add_span_end(struct trace_writer *writer, const struct record *span)
 {
-    add_half(writer, span, "E", span->span.end);
+    add_half(writer, span, 'E', span->span.end);
 }
 
 /* An allocation, a free or a failed request, from a trace that was read with WANT_BLOCKS. */
 static void add_memory_event(struct trace_writer *writer, const struct record *event)
 {
-    struct json_writer *json = writer->json;
-    begin_event(writer, (struct event_head){
-                            .type = "i",
-                            .name = event->kind == RECORD_FAILURE ? "[OutOfMemory]" : "[memory]",
-                            .thread = trace_thread_of(writer->trace, event),
-                            .time = event->time,
-                        });
-    json_write_text_member(json, "cat", "cpu_instant_event");
-    json_write_text_member(json, "s", "t"); /* the scope of the instant is its thread */
+    struct event_text *text = &writer->event;
+    event_text_begin(text, writer->trace,
+                     (struct event_head){
+                         .type = 'i',
+                         .name = event->kind == RECORD_FAILURE ? "[OutOfMemory]" : "[memory]",
+                         .thread = trace_thread_of(writer->trace, event),
+                         .time = event->time,
+                     });
+    /* The scope of the instant is its thread. */
+    buffer_add(&text->text, ",\"cat\":\"cpu_instant_event\",\"s\":\"t\"");
 
     struct device_key device = writer->trace->devices.items[event->device].key;
     if (device_is_shared(device))
         device = trace_find_cpu(writer->trace)->key;
-    json_write_text(json, "args");
-    json_begin_object(json);
-    json_write_integer_member(json, "Device Type", device.type);
-    json_write_integer_member(json, "Device Id", device.id);
-    json_write_integer_member(json, "Bytes", event->memory.bytes);
+    event_text_add_integer(text, ",\"args\":{\"Device Type\":", device.type);
+    event_text_add_integer(text, ",\"Device Id\":", device.id);
+    event_text_add_integer(text, ",\"Bytes\":", event->memory.bytes);
     if (event->flags & RECORD_HAS_ADDRESS)
-        json_write_integer_member(json, "Addr", (int64_t)event->memory.address);
+        event_text_add_integer(text, ",\"Addr\":", (int64_t)event->memory.address);
     if (event->memory.total != UNKNOWN)
-        json_write_integer_member(json, "Total Allocated", event->memory.total);
+        event_text_add_integer(text, ",\"Total Allocated\":", event->memory.total);
     if (event->memory.reserved != UNKNOWN)
-        json_write_integer_member(json, "Total Reserved", event->memory.reserved);
-    json_end_object(json);
-    json_end_object(json);
+        event_text_add_integer(text, ",\"Total Reserved\":", event->memory.reserved);
+    end_event(writer, "}}");
 }
 
 /* A viewer makes a track for each process, so a device's samples stand under its first thread, unless they
@@ -331,31 +312,29 @@ static uint32_t counter_thread(const struct trace *trace, const struct device *d
 static void add_counter(struct trace_writer *writer, size_t device, int64_t time, struct level level,
                         uint32_t cause)
 {
-    struct json_writer *json = writer->json;
+    struct event_text *text = &writer->event;
     const struct device *measured = &writer->trace->devices.items[device];
     char name[DEVICE_NAME_SIZE + sizeof COUNTER_SUFFIX];
     char *name_end = stpcpy(name, measured->name);
     bool is_read_back = device_is_counter(measured->key);
     if (!is_read_back)
         memcpy(name_end, COUNTER_SUFFIX, sizeof COUNTER_SUFFIX);
-    begin_event(writer, (struct event_head){
-                            .type = "C",
-                            .name = name,
-                            .thread = counter_thread(writer->trace, measured, cause),
-                            .time = time,
-                        });
+    event_text_begin(text, writer->trace,
+                     (struct event_head){
+                         .type = 'C',
+                         .name = name,
+                         .thread = counter_thread(writer->trace, measured, cause),
+                         .time = time,
+                     });
     if (is_read_back)
-        json_write_text_member(json, "cat", COUNTERS_EXPORT_CATEGORY);
+        buffer_add(&text->text, ",\"cat\":\"" COUNTERS_EXPORT_CATEGORY "\"");
 
-    json_write_text(json, "args");
-    json_begin_object(json);
-    json_write_integer_member(json, "allocated", level.allocated);
+    event_text_add_integer(text, ",\"args\":{\"allocated\":", level.allocated);
     /* The CPU's allocator reserves nothing, and always gives 0. Another's 0 must be written, or a viewer
      * would keep the value before it. */
     if (level.reserved > 0 || (level.reserved == 0 && !device_is_cpu(measured->key)))
-        json_write_integer_member(json, "reserved", level.reserved);
-    json_end_object(json);
-    json_end_object(json);
+        event_text_add_integer(text, ",\"reserved\":", level.reserved);
+    end_event(writer, "}}");
 }
 
 /* The memory of the window */

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "formats/chrome/export_info.h"
+#include "formats/export/event_text.h"
 #include "formats/export/export.h"
 #include "model/forward_passes.h"
 #include "model/levels.h"
@@ -30,6 +31,7 @@ struct trace_writer {
     const struct trace *trace;
     struct export_sink sink;
     struct json_writer *json; /* appends to the sink's text, and stands in the array of events */
+    struct event_text event;
 };
 
 /* Writes all that comes before the first event: the "tracepeak" member and the trace's header.
