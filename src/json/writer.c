@@ -9,10 +9,10 @@ struct json_writer {
     yajl_gen generator;
     struct buffer *out;
     enum json_spacing spacing;
-    struct buffer repaired; /* the string that is being written */
-    struct buffer space;    /* what is to stand before the next token */
-    bool screening;         /* the token that is being written may hold a harmful character */
-    bool before_token;      /* the current call has printed no more than a separator so far */
+    struct buffer scratch; /* the string or number that is being written */
+    struct buffer space;   /* what is to stand before the next token */
+    bool screening;        /* the token that is being written may hold a harmful character */
+    bool before_token;     /* the current call has printed no more than a separator so far */
 };
 
 /* JSON allows these in a string, but they would steer a terminal, or end a page's script early. */
@@ -118,7 +118,7 @@ void json_writer_free(struct json_writer *writer)
     if (!writer)
         return;
     yajl_gen_free(writer->generator);
-    buffer_free(&writer->repaired);
+    buffer_free(&writer->scratch);
     buffer_free(&writer->space);
     free(writer);
 }
@@ -158,16 +158,19 @@ void json_write_slice(struct json_writer *writer, struct slice text)
 {
     if (!is_plain(text)) {
         writer->screening = true;
-        writer->repaired.length = 0;
-        text_repair(&writer->repaired, text);
-        text = buffer_slice(&writer->repaired);
+        writer->scratch.length = 0;
+        text_repair(&writer->scratch, text);
+        text = buffer_slice(&writer->scratch);
     }
     end_token(writer, yajl_gen_string(writer->generator, (const unsigned char *)text.data, text.length));
 }
 
 void json_write_integer(struct json_writer *writer, int64_t value)
 {
-    end_token(writer, yajl_gen_integer(writer->generator, value));
+    /* yajl would use sprintf, which is too slow for the many numbers of a page. */
+    writer->scratch.length = 0;
+    buffer_add_integer(&writer->scratch, value);
+    json_write_screened(writer, buffer_slice(&writer->scratch));
 }
 
 void json_write_flag(struct json_writer *writer, bool value)

@@ -90,6 +90,7 @@ class Bench:
                    ("explain --by stack", self.own("explain --by stack", path), explained),
                    ("tracepeak steps", self.own("steps", path), None),
                    ("tracepeak plot, a page", self.own(f"plot -o {self.folder}/own.html", path), summarised),
+                   ("tracepeak export", f"{self.program} export {path} -q -o {self.folder}/export.json", None),
                    ("tracepeak time", self.own("time", path), None),
                    ("summary, portable scanner", f"TRACEPEAK_SCANNER=portable {summary}", summarised),
                    ("summary, --reader sax", f"{summary} --reader sax", summarised),
@@ -126,6 +127,15 @@ class Bench:
             path = self.recording(kind, kind)
             self.plain(kind, path, kind == RECORDED[0])
             self.streams(kind, path)
+        self.counters(self.recording(RECORDED[0], RECORDED[0]))
+
+    def counters(self, of_pytorch):
+        path = self.folder / "counters.json"
+        shapes.counters(path, os.path.getsize(of_pytorch))
+        entries = [("PyTorch's events", self.own("summary", of_pytorch), None),
+                   ("TensorFlow's counters", self.own("summary", path), None)]
+        contest("summary of two files of one size", entries, self.args.rounds)
+        path.unlink()
 
     def fit(self):
         for kind in "train", "no-stacks":
@@ -156,6 +166,7 @@ class Bench:
         self.plain(shape, path, shape == "dense")
         if shape == "dense":
             self.streams(shape, path)
+            self.counters(path)
 
     def small(self):
         paths = [self.folder / f"small-{number}.json" for number in range(3)]

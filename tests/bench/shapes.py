@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+import textwrap
 from pathlib import Path
 
 SAMPLES = Path(__file__).resolve().parents[2] / "traces"
@@ -59,6 +60,14 @@ def unrepeated(path, size):
         return re.sub('"ph"', lambda _: '"%s": 0, "ph"' % "".join(letters.choices("ABCDEFGHIJKLMNOPQRSTUV", k=6)), text)
 
     write(path, split_events(sample("baseline")), size, vary=vary)
+
+
+def counters(path, size):
+    """Nothing but samples, laid out as in TensorFlow's timeline."""
+    levels = random.Random(0)
+    samples = [{"ph": "C", "cat": "Memory", "name": "GPU_0_bfc", "pid": 0, "tid": 0, "ts": 16 * 10**14 + number,
+                "args": {"GPU_0_bfc": levels.randrange(1 << 33)}} for number in range(10_000)]
+    write(path, [textwrap.indent(json.dumps(sample, indent=4), 8 * " ") for sample in samples], size, ",\n")
 
 
 def sized(path, blocks, size):

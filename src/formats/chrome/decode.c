@@ -55,13 +55,16 @@ static bool word_holds(uint64_t word, unsigned char byte)
     return ((differences - DECIMAL_EACH_BYTE(1)) & ~differences & DECIMAL_EACH_BYTE(0x80)) != 0;
 }
 
-/* Whether a "ts" cannot be a small time, by its looks: it starts with eleven digits, as 1700000000123.456
+/* Whether a "ts" cannot be a small time, by its looks: it starts with ten digits, as 1700000000123.456
  * does, and no minus follows them, as in 17000000000e-9. */
 static bool is_plainly_large(struct slice text)
 {
-    enum { WORD = sizeof(uint64_t), DIGITS = 11 };
+    enum { WORD = sizeof(uint64_t), DIGITS = 10 };
     /* Two words that overlap cover the digits, and one more must cover the rest. */
     if (text.length < DIGITS || text.length > DIGITS + WORD || text.data[0] == '0')
+        return false;
+    /* COUNTS_LARGE_TIME itself is small. */
+    if (slice_starts(text, "1000000000"))
         return false;
     if (word_holds(decimal_load(text.data + text.length - WORD, WORD), '-'))
         return false;
