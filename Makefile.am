@@ -808,6 +808,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/json/sample.c \
 	tests/unit/json/sample.h \
 	tests/unit/json/test_lookahead.c \
+	tests/unit/json/test_members.c \
 	tests/unit/json/test_parser.c \
 	tests/unit/json/test_tree.c \
 	tests/unit/json/test_writer.c

@@ -186,8 +186,7 @@ static void store_previous_batch(struct log_writer *writer)
         bool is_too_deep = writer->options.detail == LOG_WHOLE_STACKS &&
                            site_finder_depth(sites, &event) > run_limits.stack_depth;
         if (is_too_deep || site_finder_size(sites) > run_limits.name_bytes) {
-            writer->log->has_too_many_sites = true;
-            writer->log->is_too_deep = is_too_deep;
+            writer->log->stacks = is_too_deep ? STACKS_TOO_DEEP : STACKS_TOO_MANY;
             return;
         }
     }
@@ -262,7 +261,7 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
 
     pair_next_batch(&writer);
     bool is_stored = false;
-    while (!is_stored && !log->has_too_many_sites) {
+    while (!is_stored && log->stacks == STACKS_FIT) {
         is_stored = writer.is_paired;
         struct batch stored = writer.previous;
         writer.previous = writer.next;
@@ -270,7 +269,7 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
         threads_for_each(2, writer.is_paired ? 1 : MAXIMUM(options.threads, 1), do_half, &writer);
         forward_passes_copy(&writer.forward, &log->sites.forward_passes);
     }
-    if (!log->has_too_many_sites)
+    if (log->stacks == STACKS_FIT)
         give_roles(writer.roles, &writer.previous);
 
     store_seal(&log->entries);
@@ -287,7 +286,7 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
 
 bool block_log_check(const struct block_log *log, struct error *error)
 {
-    if (log->is_too_deep) {
+    if (log->stacks == STACKS_TOO_DEEP) {
         error_set(error, "a stack has more than %s, which is the limit for --by stack",
                   units_amount((int64_t)run_limits.stack_depth, "frame").text);
         error_advise(error, "use --by frame");
@@ -296,7 +295,7 @@ bool block_log_check(const struct block_log *log, struct error *error)
     if (log->most_live > run_limits.live_blocks)
         error_set(error, "it has more than %s live at once, which is the limit for finding owners",
                   units_amount(run_limits.live_blocks, "block").text);
-    else if (log->has_too_many_sites)
+    else if (log->stacks == STACKS_TOO_MANY)
         error_set(error, "its distinct stacks take more than %s, which is the limit for finding owners",
                   units_bytes((int64_t)run_limits.name_bytes).text);
     else

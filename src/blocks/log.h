@@ -49,8 +49,7 @@ struct block_log {
     struct sites sites;
     struct run_roles roles;
     int64_t most_live; /* blocks at once, on all followed devices */
-    bool has_too_many_sites;
-    bool is_too_deep; /* that is why */
+    enum { STACKS_FIT, STACKS_TOO_MANY, STACKS_TOO_DEEP } stacks;
 
     /* The rest is for replay.c. An entry's `flags` are its kind. A failed request has two entries: a copy of
      * the trace's record, and then an ENTRY_NO_BLOCK. */

@@ -76,6 +76,9 @@ static void hold_own_inputs(struct placed_calls *calls, const struct placed_call
     int64_t output_size = placed_calls_list_blocks(calls, call);
     if (calls->made.count == 0)
         return;
+    /* A call that saves all that it returns has no outputs, but its result is what it makes last. */
+    if (output_size == 0 && placed_calls_saves(calls, call, ARRAY_LAST(calls->made)))
+        output_size = calls->history->blocks.items[ARRAY_LAST(calls->made)].size;
     int64_t largest_saved = 0;
     for (size_t place = call->backward.from; place < call->backward.to; place++) {
         if (!frees_earlier_block(calls, call, place))

@@ -105,6 +105,7 @@ static void choose_fates(struct checkpointer *work, const struct placed_call *ca
             bool is_saved_later =
                 calls->is_in_nodes[gradient_birth] ||
                 (block->size == gradient_size && !is_saved_by_no_user(work->history, call, gradient_birth));
+            /* The program let go of a dropped one, and `held_until` says when. */
             if (!block->is_dropped)
                 work->fates[number] = is_saved_later ? STAYS_UNTIL_NODES : STAYS_FOR_PASS;
             gradient_size = 0;

@@ -36,7 +36,7 @@ struct worker_reader {
     struct trace ahead; /* the file before `next_file`, if `has_ahead` */
     bool has_ahead;
     struct trace merged; /* of which the processes from `next_process` on are still to be given */
-    struct split *split; /* of that */
+    struct split *split; /* of `merged` */
     struct worker_origin merged_origin;
     uint32_t next_process;
 };

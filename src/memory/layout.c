@@ -204,8 +204,7 @@ void layout_measure(struct trace *trace, uint32_t device, uint64_t position, con
         if (block->size > 0)
             *ARRAY_PUSH(arena.blocks) = (struct placed_block){.address = block->address, .piece = piece};
     }
-    if (arena.blocks.items)
-        ARRAY_SORT(arena.blocks, compare_addresses);
+    ARRAY_SORT(arena.blocks, compare_addresses);
 
     *layout = (struct heap_layout){.is_known = true};
     size_t next = 0;

@@ -30,7 +30,8 @@ static uint32_t *find_processes(const struct trace *whole)
 }
 
 /* Gives each process a run of its records in each round, and closes the cursor. */
-static void deal(struct split *split, struct cursor *cursor, const uint32_t *processes, run_list *runs)
+static void sort_by_process(struct split *split, struct cursor *cursor, const uint32_t *processes,
+                            run_list *runs)
 {
     record_list *waiting = alloc_zeroed(names_count(&split->whole->processes), sizeof *waiting);
     ARRAY(uint32_t) in_round = {0};
@@ -64,8 +65,8 @@ struct split *split_open(struct trace *whole)
     split->memory_events = alloc_zeroed(names_count(&whole->processes), sizeof *split->memory_events);
     split->host_spans = alloc_zeroed(names_count(&whole->processes), sizeof *split->host_spans);
     uint32_t *processes = find_processes(whole);
-    deal(split, trace_open_memory_events(whole), processes, split->memory_events);
-    deal(split, trace_open_host_spans(whole), processes, split->host_spans);
+    sort_by_process(split, trace_open_memory_events(whole), processes, split->memory_events);
+    sort_by_process(split, trace_open_host_spans(whole), processes, split->host_spans);
     free(processes);
     return split;
 }

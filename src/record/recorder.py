@@ -90,7 +90,7 @@ class Recorder:
         self.reset()
 
         call_before(Optimizer, "_patch_step_function", self.add_optimizer)
-        # The compiler leaves the first alone, and follows the second.
+        # The compiler skips an optimizer's zero_grad, but traces a module's.
         setattr(Optimizer, "zero_grad", torch._disable_dynamo(self.watch_zeroing(Optimizer.zero_grad)))
         setattr(Module, "zero_grad", self.watch_zeroing(Module.zero_grad))
         call_before(torch.utils, "swap_tensors", self.forget_tensors)
@@ -403,7 +403,7 @@ class Recorder:
         if call.span and torch.is_grad_enabled() and not is_in_backward():
             if keywords:
                 self.tensors.add_inputs(self.notes.calls[call.number], args, keywords[0])
-            self.tensors.add_output(self.notes.calls[call.number], module, output)
+            self.tensors.add_output(self.notes.calls[call.number], module, output, knows_inputs=bool(keywords))
         if self.is_outermost():
             self.tensors.end_pass()
         if self.is_outermost() and is_model(module):

@@ -6,9 +6,11 @@ docs/formats.md describes the statements. Looking at an argument must never run 
 from __future__ import annotations
 
 import contextlib
+import gc
 import weakref
 from itertools import islice
-from typing import Any, Iterable
+from types import ModuleType
+from typing import Any, Iterable, NamedTuple
 
 import torch
 from torch import Tensor
@@ -34,18 +36,15 @@ def list_parts(value: Any) -> Iterable[Any]:
         return list.__iter__(value)
     if issubclass(type(value), tuple):
         return tuple.__iter__(value)
-    if type(value).__dictoffset__ == 0 or callable(value):
-        return ()
-    return dict.values(object.__getattribute__(value, "__dict__"))
+    return () if callable(value) or issubclass(type(value), ModuleType) else gc.get_referents(value)
 
 
-def find_tensors(values: Iterable[Any], most_parts: int = MOST_PARTS) -> list[Tensor]:
+def find_tensors(value: Any, most_parts: int = MOST_PARTS) -> list[Tensor]:
     """It looks at the outer parts first."""
-    parts = list(values)
+    parts = [value]
     for part in parts:
-        if not issubclass(type(part), Tensor):
-            with contextlib.suppress(Exception):
-                parts += islice(list_parts(part), max(most_parts - len(parts), 0))
+        if len(parts) < most_parts and not issubclass(type(part), Tensor):
+            parts += islice(list_parts(part), most_parts - len(parts))
     return [part for part in parts if issubclass(type(part), Tensor)]
 
 
@@ -68,48 +67,69 @@ def count_uses(tensor: Tensor) -> int:
     return count
 
 
+def count_holders(storage: torch.UntypedStorage) -> int:
+    count: int = torch._C._storage_Use_Count(storage._cdata)  # type: ignore[attr-defined]
+    return count
+
+
+class Watched(NamedTuple):
+    output: weakref.ref[Tensor]
+    storage: weakref.ref[torch.UntypedStorage]
+    holders: int  # of the storage, when the output was returned
+
+
 class PassTensors:
     """An output that its call has saved outlives all its other uses, so only a count of them shows any."""
 
     def __init__(self) -> None:
         self.outputs: list[tuple[Call, TensorWeakRef, int]] = []  # each with its uses when it was returned
         self.cached: set[str] = set()  # what has been stated of caches
-        self.watchers: list[weakref.ref[Tensor]] = []
-        self.dropped: list[weakref.ref[torch.UntypedStorage]] = []  # of the outputs that went since the last call
+        self.watched: dict[int, Watched] = {}  # by the id of the reference to the output
+        self.gone: list[weakref.ref[Tensor]] = []  # since the last call
 
     def add_inputs(self, call: Call, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
-        values = [*args, *keywords.values()]
-        call.statements |= describe("input", find_tensors(value for value in values if not is_cache(value)))
-        if keywords.get("use_cache") is True:
-            cached = describe("cache", find_tensors(filter(is_cache, values), MOST_PARTS_OF_CACHE))
-            call.statements |= cached - self.cached
-            self.cached |= cached
+        for value in (*args, *keywords.values()):
+            if keywords.get("use_cache") is True and is_cache(value):
+                cached = describe("cache", find_tensors(value, MOST_PARTS_OF_CACHE))
+                call.statements |= cached - self.cached
+                self.cached |= cached
+            else:
+                call.statements |= describe("input", find_tensors(value))
 
     def watch(self, output: Tensor) -> None:
         """A node that saves its own result does so as another tensor, so the output can go before its storage."""
-        with torch._C.DisableTorchFunction():
-            if type(output) is Tensor and output.grad_fn is not None and output._base is None:
-                storage = weakref.ref(output.untyped_storage())
-                self.watchers.append(weakref.ref(output, lambda _: self.dropped.append(storage)))
+        with contextlib.suppress(Exception):
+            if type(output) is Tensor and output._base is None and output.grad_fn is not None:
+                storage = output.untyped_storage()
+                # A callback in Python would swallow a KeyboardInterrupt.
+                watched = Watched(weakref.ref(output, self.gone.append), weakref.ref(storage), count_holders(storage))
+                self.watched[id(watched.output)] = watched
 
-    def add_output(self, call: Call, module: Module, output: Any) -> None:
-        tensors = []
-        for tensor in find_tensors([output]):
-            if statements := describe("output", [tensor]):
-                call.statements |= statements
-                tensors.append(tensor)
-        dropped, self.dropped = self.dropped, []
-        call.statements |= {f"[dropped] {storage.data_ptr():#x}" for reference in dropped
-                            if (storage := reference()) is not None}
-        for tensor in tensors:
-            self.watch(tensor)
-        # The module's own hooks run after the recorder's, but would be checkpointed with the call.
-        if not vars(module).get("_forward_hooks"):
-            self.outputs += [(call, TensorWeakRef(tensor), count_uses(tensor)) for tensor in tensors
-                             if not issubclass(type(tensor), Parameter)]
+    def add_dropped(self, call: Call) -> None:
+        while self.gone:
+            watched = self.watched.pop(id(self.gone.pop()))
+            storage = watched.storage()
+            # A detached copy would have taken the output's place.
+            if storage is not None and count_holders(storage) < watched.holders:
+                call.statements.add(f"[dropped] {storage.data_ptr():#x}")
+
+    def add_output(self, call: Call, module: Module, output: Any, knows_inputs: bool) -> None:
+        self.add_dropped(call)
+        for tensor in find_tensors(output):
+            statements = describe("output", [tensor])
+            call.statements |= statements
+            if not statements or issubclass(type(tensor), Parameter):
+                continue
+            # A checkpoint holds a dropped output if that is its input.
+            if knows_inputs:
+                with torch._C.DisableTorchFunction():
+                    self.watch(tensor)
+            # The module's own hooks run after the recorder's, but would be checkpointed with the call.
+            if not vars(module).get("_forward_hooks"):
+                self.outputs.append((call, TensorWeakRef(tensor), count_uses(tensor)))
 
     def end_pass(self) -> None:
-        outputs, self.outputs, self.cached, self.watchers, self.dropped = self.outputs, [], set(), [], []
+        outputs, self.outputs, self.cached, self.watched, self.gone = self.outputs, [], set(), {}, []
         with torch._C.DisableTorchFunction():
             for call, reference, uses in outputs:
                 tensor = reference()

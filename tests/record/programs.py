@@ -389,6 +389,16 @@ def returned_masks():
     train_stack(run)
 
 
+def detached_outputs():
+    def run(layers, x):
+        for layer in layers:
+            x = layer(x)[0]
+            x = x * 2 + x.detach() * layer.narrow.bias
+        return x
+
+    train_stack(run)
+
+
 def keyword_inputs():
     def run(layers, x):
         for layer, bias in zip(layers, [torch.randn_like(x) for _ in layers]):
@@ -462,6 +472,9 @@ def odd_arguments():
     swapping = nn.Sequential(passing)
     swapping.forward = lambda x: torch.utils.swap_tensors(passing(x), batch())
     swapping(batch())
+    halving = nn.Sequential(passing)
+    halving.forward = lambda x: (x.chunk(2)[0], x.mul_(2))
+    halving(batch().requires_grad_() * 1)
     torch.vmap(torch.func.grad(lambda x: passing(x).sum()))(batch())
     return plain()
 

@@ -106,11 +106,16 @@ profiler.export_chrome_trace("own.json")'
 
 @test "a recording predicts checkpointing, whatever its layers take and return" {
     "$PYTHON" -c 'import torch; assert torch.__version__ >= "2.6"' || skip "it shows no inputs"
-    for program in returned_masks keyword_inputs wrapped_inputs upsampled cached; do
+    for program in returned_masks detached_outputs keyword_inputs wrapped_inputs upsampled cached; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
         tp 0 fit run --checkpoint Layer --format json
+        gives ".predictions[0].peak_bytes / $truth | if . > 0.995 and . < 1.02 then 1 else . end" 1
+        [ "$program" = returned_masks ] || continue
+        # The profiler's own trace has no inputs either, so they are guessed.
+        gzip -dc run/* | grep -v '"\[input\]\|"\[dropped\]' >guessed.json
+        tp 0 fit guessed.json --checkpoint Layer --format json
         gives ".predictions[0].peak_bytes / $truth | if . > 0.995 and . < 1.02 then 1 else . end" 1
     done
     record 0 odd_arguments

@@ -89,8 +89,8 @@ struct candidate {
     struct slice text;
     uint64_t offset;
 
-    /* Its members as they are written, once `is_split`; empty if absent. */
-    bool is_split;
+    /* Its members as they are written, once `has_members`; empty if absent. */
+    bool has_members;
     struct slice args;
     struct slice process;
     struct slice thread;
@@ -116,14 +116,16 @@ static struct slice *member_named(struct candidate *event, struct slice key)
     return slice_is(key, "id") ? &event->id : NULL;
 }
 
-static void split(struct candidate *event)
+static void find_members(struct candidate *event)
 {
-    for (struct json_member member = {0}; !event->is_split && json_next_member(event->text, &member);) {
+    if (event->has_members)
+        return;
+    for (struct json_member member = {0}; json_next_member(event->text, &member);) {
         struct slice *kept = member_named(event, text_of(event, member.key));
         if (kept && kept->length == 0)
             *kept = member.value;
     }
-    event->is_split = true;
+    event->has_members = true;
 }
 
 /* A key can itself hold dots, as TensorFlow's names do, so each part is tried with those that follow it. */
@@ -147,7 +149,7 @@ static struct slice find_member(struct candidate *event, struct slice object, st
 /* The value as it is written; empty if there is none. */
 static struct slice find_argument(struct candidate *event, struct slice key)
 {
-    split(event);
+    find_members(event);
     return find_member(event, event->args, key);
 }
 
@@ -273,7 +275,7 @@ static void list_keys(struct candidate *event)
     uint32_t count = names_count(&batch->listed_events);
     if (count == MOST_LISTED_COUNTERS || names_add(&batch->listed_events, name) < count)
         return;
-    split(event);
+    find_members(event);
     for (struct json_member member = {0}; json_next_member(event->args, &member);) {
         batch->scratch.length = 0;
         text_repair(&batch->scratch, name);

@@ -23,6 +23,18 @@ static void printf_appends_text_of_any_length(void **state)
     }
 }
 
+static void integers_are_appended_in_decimal(void **state)
+{
+    static const int64_t numbers[] = {0, -7, 1000, INT64_MAX, INT64_MIN};
+    struct buffer buffer = {0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        buffer_add_integer(&buffer, numbers[i]);
+        buffer_add(&buffer, " ");
+    }
+    assert_string_equal(buffer_text(&buffer), "0 -7 1000 9223372036854775807 -9223372036854775808 ");
+    buffer_free(&buffer);
+}
+
 static void searches_stay_within_the_slice(void **state)
 {
     struct slice slice = {.data = "a/b/c/d", .length = 5};
@@ -41,6 +53,7 @@ UNIT_SUITE(buffer)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_buffer_has_an_empty_text),
         cmocka_unit_test(printf_appends_text_of_any_length),
+        cmocka_unit_test(integers_are_appended_in_decimal),
         cmocka_unit_test(searches_stay_within_the_slice),
     };
     return cmocka_run_group_tests_name("buffer", tests, NULL, NULL);
