@@ -141,7 +141,6 @@ static void hold_guessed(struct placed_calls *calls)
 
 void call_inputs_hold(struct placed_calls *calls, const call_tensor_list *stated)
 {
-    /* Before PyTorch 2.6, a recording states no inputs. */
     if (!hold_stated(calls, stated))
         hold_guessed(calls);
 }

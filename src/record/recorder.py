@@ -389,7 +389,7 @@ class Recorder:
     @guarded
     def leave_module(self, module: Module, args: tuple[Any, ...], *rest: Any) -> None:
         """The rest is the keyword arguments, unless the call has failed or PyTorch is too old, and then the output."""
-        *keywords, output = rest
+        output = rest[-1]
         calls = self.open_calls.get(threading.get_ident(), [])
         if not self.profiler or all(call.module != id(module) for call in reversed(calls)):
             return
@@ -401,12 +401,14 @@ class Recorder:
             if call.module == id(module):
                 break
         if call.span and torch.is_grad_enabled() and not is_in_backward():
-            if keywords:
-                self.tensors.add_inputs(self.notes.calls[call.number], args, keywords[0])
-            self.tensors.add_output(self.notes.calls[call.number], module, output, knows_inputs=bool(keywords))
-        if self.is_outermost():
-            self.tensors.end_pass()
-        if self.is_outermost() and is_model(module):
+            # PyTorch's own frame lies two above this one.
+            keywords = rest[0] if len(rest) > 1 else sys._getframe(2).f_locals["kwargs"]
+            self.tensors.add_inputs(self.notes.calls[call.number], args, keywords)
+            self.tensors.add_output(self.notes.calls[call.number], module, output)
+        if not self.is_outermost():
+            return
+        self.tensors.end_pass()
+        if is_model(module):
             # After an exception there is no output, and PyTorch does not allow that hooks are removed.
             self.end_outermost_call(self.models.path_of(module), self.models.is_root(module), output is not None)
 

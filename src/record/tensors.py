@@ -6,6 +6,7 @@ docs/formats.md describes the statements. Looking at an argument must never run 
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import gc
 import weakref
 from itertools import islice
@@ -67,9 +68,15 @@ def count_uses(tensor: Tensor) -> int:
     return count
 
 
-def count_holders(storage: torch.UntypedStorage) -> int:
-    count: int = torch._C._storage_Use_Count(storage._cdata)  # type: ignore[attr-defined]
-    return count
+def count_holders(reference: weakref.ref[torch.UntypedStorage]) -> int:
+    """In older versions a strong reference from Python would count as one more."""
+    storage = reference()
+    if storage is None:
+        return 0
+    if hasattr(torch._C, "_storage_Use_Count"):
+        return int(torch._C._storage_Use_Count(storage._cdata))
+    # Older builds without CUDA lack that call. In C++, the count is the first member, after the virtual table.
+    return ctypes.c_uint32.from_address(storage._cdata + ctypes.sizeof(ctypes.c_void_p)).value
 
 
 class Watched(NamedTuple):
@@ -100,9 +107,9 @@ class PassTensors:
         """A node that saves its own result does so as another tensor, so the output can go before its storage."""
         with contextlib.suppress(Exception):
             if type(output) is Tensor and output._base is None and output.grad_fn is not None:
-                storage = output.untyped_storage()
+                storage = weakref.ref(output.untyped_storage())
                 # A callback in Python would swallow a KeyboardInterrupt.
-                watched = Watched(weakref.ref(output, self.gone.append), weakref.ref(storage), count_holders(storage))
+                watched = Watched(weakref.ref(output, self.gone.append), storage, count_holders(storage))
                 self.watched[id(watched.output)] = watched
 
     def add_dropped(self, call: Call) -> None:
@@ -110,20 +117,18 @@ class PassTensors:
             watched = self.watched.pop(id(self.gone.pop()))
             storage = watched.storage()
             # A detached copy would have taken the output's place.
-            if storage is not None and count_holders(storage) < watched.holders:
+            if storage is not None and count_holders(watched.storage) < watched.holders:
                 call.statements.add(f"[dropped] {storage.data_ptr():#x}")
 
-    def add_output(self, call: Call, module: Module, output: Any, knows_inputs: bool) -> None:
+    def add_output(self, call: Call, module: Module, output: Any) -> None:
         self.add_dropped(call)
         for tensor in find_tensors(output):
             statements = describe("output", [tensor])
             call.statements |= statements
             if not statements or issubclass(type(tensor), Parameter):
                 continue
-            # A checkpoint holds a dropped output if that is its input.
-            if knows_inputs:
-                with torch._C.DisableTorchFunction():
-                    self.watch(tensor)
+            with torch._C.DisableTorchFunction():
+                self.watch(tensor)
             # The module's own hooks run after the recorder's, but would be checkpointed with the call.
             if not vars(module).get("_forward_hooks"):
                 self.outputs.append((call, TensorWeakRef(tensor), count_uses(tensor)))

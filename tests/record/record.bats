@@ -105,7 +105,6 @@ profiler.export_chrome_trace("own.json")'
 }
 
 @test "a recording predicts checkpointing, whatever its layers take and return" {
-    "$PYTHON" -c 'import torch; assert torch.__version__ >= "2.6"' || skip "it shows no inputs"
     for program in returned_masks detached_outputs keyword_inputs wrapped_inputs upsampled cached; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
