@@ -28,21 +28,32 @@ static bool find_exact(const struct size_pair *sizes, const struct history_block
                           law);
 }
 
+/* The laws that a block with a rest is tried with: each whole power, of the size and of its neighbours. */
+struct whole_powers {
+    struct power_law items[3 * (HIGHEST_POWER + 1)];
+    size_t count;
+};
+
+static struct whole_powers list_whole_powers(const struct size_pair *sizes, int lowest)
+{
+    struct whole_powers laws = {0};
+    for (int power = lowest; power <= HIGHEST_POWER; power++)
+        for (int shift = -1; shift <= 1; shift++)
+            if (shift == 0 || power_law_is_likely_shift(sizes, shift))
+                laws.items[laws.count++] = (struct power_law){.power = power, .shift = shift};
+    return laws;
+}
+
 /* Whether a rest could hide a power of `lowest` or more. */
 static bool may_hide_power(const struct size_pair *sizes, const struct history_block *before,
                            const struct history_block *after, int lowest)
 {
     if (!before->may_have_rest && !after->may_have_rest)
         return false;
-    for (int power = lowest; power <= HIGHEST_POWER; power++) {
-        for (int shift = -1; shift <= 1; shift++) {
-            struct power_law law = {.power = power, .shift = shift};
-            if ((shift == 0 || power_law_is_likely_shift(sizes, shift)) &&
-                power_law_fit(sizes, find_requests(sizes, before, true), find_requests(sizes, after, true),
-                              &law))
-                return true;
-        }
-    }
+    struct whole_powers laws = list_whole_powers(sizes, lowest);
+    ARRAY_EACH (law, laws)
+        if (power_law_fit(sizes, find_requests(sizes, before, true), find_requests(sizes, after, true), law))
+            return true;
     return false;
 }
 
@@ -128,15 +139,6 @@ static void add_if_fitting(struct candidates *candidates, struct request_range b
     add_candidate(candidates, law);
 }
 
-static void add_whole_powers(struct candidates *candidates, struct request_range before,
-                             struct request_range after)
-{
-    for (int power = 0; power <= HIGHEST_POWER; power++)
-        for (int shift = -1; shift <= 1; shift++)
-            if (shift == 0 || power_law_is_likely_shift(candidates->sizes, shift))
-                add_if_fitting(candidates, before, after, (struct power_law){.power = power, .shift = shift});
-}
-
 static struct guesses guess_without_law(const struct size_pair *sizes, double before, double after)
 {
     double ratio = (double)sizes->larger / (double)sizes->smaller;
@@ -200,7 +202,9 @@ static bool add_laws_with_rests(struct candidates *candidates, const struct hist
     struct power_law law;
     if (find_exact(candidates->sizes, before, after, &law))
         add_candidate(candidates, law);
-    add_whole_powers(candidates, first, second);
+    struct whole_powers laws = list_whole_powers(candidates->sizes, 0);
+    ARRAY_EACH (whole, laws)
+        add_if_fitting(candidates, first, second, *whole);
     return false;
 }
 
@@ -240,12 +244,32 @@ static void add_law(law_list *laws, struct names *seen, struct power_law law)
         *ARRAY_PUSH(*laws) = law;
 }
 
+/* Returns one of each kind of pair. Layers and steps repeat a few kinds many times. */
+static pair_list list_distinct(const struct history *smaller, const struct history *larger,
+                               const pair_list *pairs)
+{
+    pair_list distinct = {0};
+    struct names seen = {0};
+    ARRAY_EACH (pair, *pairs) {
+        const struct history_block *before = history_block_at(smaller, pair->smaller);
+        const struct history_block *after = history_block_at(larger, pair->larger);
+        int64_t key[] = {before->requested, before->may_have_rest, after->requested, after->may_have_rest,
+                         after->role};
+        if (names_add(&seen, (struct slice){.data = (const char *)key, .length = sizeof key}) ==
+            distinct.count)
+            *ARRAY_PUSH(distinct) = *pair;
+    }
+    names_free(&seen);
+    return distinct;
+}
+
 struct known_laws guesses_list_laws(const struct size_pair *sizes, const struct history *smaller,
                                     const struct history *larger, const pair_list *pairs)
 {
+    pair_list distinct = list_distinct(smaller, larger, pairs);
     struct known_laws known = {0};
     struct names seen = {0};
-    ARRAY_EACH (pair, *pairs) {
+    ARRAY_EACH (pair, distinct) {
         struct power_law law;
         if (!find_sure(sizes, history_block_at(smaller, pair->smaller),
                        history_block_at(larger, pair->larger), &law))
@@ -257,7 +281,7 @@ struct known_laws guesses_list_laws(const struct size_pair *sizes, const struct 
     names_free(&seen);
 
     law_list unsure = {0};
-    ARRAY_EACH (pair, *pairs) {
+    ARRAY_EACH (pair, distinct) {
         const struct history_block *before = history_block_at(smaller, pair->smaller);
         const struct history_block *after = history_block_at(larger, pair->larger);
         if (!before->may_have_rest && !after->may_have_rest)
@@ -268,6 +292,7 @@ struct known_laws guesses_list_laws(const struct size_pair *sizes, const struct 
     }
     ARRAY_SORT(unsure, compare_laws);
     known.unsure = unsure;
+    free(distinct.items);
     names_free(&seen);
     return known;
 }

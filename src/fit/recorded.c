@@ -393,14 +393,7 @@ static void follow_layout(const struct reader *reader, struct device_reader *dev
     struct history *history = &device->result->history;
     uint64_t address = record->memory.address;
     if (record->kind == RECORD_SEGMENT || record->kind == RECORD_MAPPING) {
-        struct segment segment = {.start = address,
-                                  .end = address + (uint64_t)llabs(record->memory.bytes),
-                                  .pool = reader->pools[record->pool],
-                                  .is_expandable = record->kind == RECORD_MAPPING};
-        if (record->memory.bytes > 0)
-            segments_add(&device->segments, segment);
-        else
-            segments_remove(&device->segments, segment);
+        struct segment segment = segments_follow(&device->segments, record, reader->pools[record->pool]);
         if (segment.is_expandable)
             note_mapping(&device->result->allocator, &segment,
                          reader->trace->allocator.pools.items[record->pool].is_small);

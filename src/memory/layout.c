@@ -62,14 +62,7 @@ static void sweep(struct trace *trace, uint32_t device, uint64_t position, struc
         uint64_t address = record->memory.address;
         int64_t bytes = record->memory.bytes;
         if (record->kind == RECORD_SEGMENT || record->kind == RECORD_MAPPING) {
-            struct segment segment = {.start = address,
-                                      .end = address + (uint64_t)llabs(bytes),
-                                      .pool = record->pool,
-                                      .is_expandable = record->kind == RECORD_MAPPING};
-            if (bytes > 0)
-                segments_add(&segments, segment);
-            else
-                segments_remove(&segments, segment);
+            segments_follow(&segments, record, record->pool);
         } else if (record->kind == RECORD_FAILURE) {
             arena->failure_count++;
         } else if (record->kind == RECORD_RELEASE) {

@@ -82,6 +82,19 @@ bool segments_remove(struct segments *segments, struct segment removed)
     return true;
 }
 
+struct segment segments_follow(struct segments *segments, const struct record *record, uint32_t pool)
+{
+    struct segment segment = {.start = record->memory.address,
+                              .end = record->memory.address + (uint64_t)llabs(record->memory.bytes),
+                              .pool = pool,
+                              .is_expandable = record->kind == RECORD_MAPPING};
+    if (record->memory.bytes > 0)
+        segments_add(segments, segment);
+    else
+        segments_remove(segments, segment);
+    return segment;
+}
+
 const struct segment *segments_find(const struct segments *segments, uint64_t address)
 {
     return find_overlapping(segments, address, address + 1);

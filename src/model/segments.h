@@ -4,6 +4,7 @@
 #define TRACEPEAK_MODEL_SEGMENTS_H
 
 #include "base/alloc.h"
+#include "store/record.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,6 +34,9 @@ bool segments_add(struct segments *segments, struct segment added);
 /* Removes the range. Returns false, and changes nothing, unless it is a whole segment or a part of an
  * expandable one. */
 bool segments_remove(struct segments *segments, struct segment removed);
+
+/* Adds or removes the range of a RECORD_SEGMENT or RECORD_MAPPING, and returns that range. */
+struct segment segments_follow(struct segments *segments, const struct record *record, uint32_t pool);
 
 /* Returns the segment that holds the address, or NULL. It is valid until the next change. */
 const struct segment *segments_find(const struct segments *segments, uint64_t address);
