@@ -41,26 +41,26 @@ static inline __attribute__((always_inline)) bool decimal_quick_integer(struct s
 
 /* The same as decimal_scaled with a scale of 3, which turns a trace's microseconds into nanoseconds. It is
  * quick for up to sixteen plain digits and up to three decimals. */
-static inline bool decimal_quick_thousandths(struct slice text, int64_t *result)
+static inline __attribute__((always_inline)) bool decimal_quick_thousandths(struct slice text,
+                                                                            int64_t *result)
 {
     /* PyTorch writes three decimals, so that place of the point is tried first. */
     size_t decimals = 3;
     while (decimals > 0 && (text.length <= decimals || text.data[text.length - decimals - 1] != '.'))
         decimals--;
 
-    size_t whole_length = text.length;
+    size_t whole_length = decimals > 0 ? text.length - decimals - 1 : text.length;
     uint64_t thousandths = 0;
-    if (decimals > 0) {
-        whole_length -= decimals + 1;
-        if (!decimal_plain(text.data + whole_length + 1, decimals, &thousandths))
-            return decimal_scaled(text, 3, result);
-        for (size_t place = decimals; place < 3; place++)
-            thousandths *= 10;
+    bool is_plain = true;
+#pragma GCC unroll 3
+    for (size_t place = 0; place < 3; place++) {
+        char digit = place < decimals ? text.data[whole_length + 1 + place] : '0';
+        is_plain &= decimal_is_digit(digit);
+        thousandths = 10 * thousandths + (uint64_t)(digit - '0');
     }
 
     uint64_t whole;
-    bool is_plain = decimal_plain(text.data, whole_length, &whole);
-    if (!is_plain || whole >= INT64_MAX / 1000)
+    if (!is_plain || !decimal_plain(text.data, whole_length, &whole) || whole >= INT64_MAX / 1000)
         return decimal_scaled(text, 3, result);
     *result = (int64_t)(whole * 1000 + thousandths);
     return true;

@@ -42,9 +42,19 @@ uint64_t names_hash(struct slice name)
     return mix(hash, 0);
 }
 
-static uint32_t hash_of(struct slice name)
+/* The table's own hash takes two words in each round, and so half the time of names_hash. */
+static inline uint32_t hash_of(struct slice name)
 {
-    return (uint32_t)names_hash(name);
+    uint64_t even = name.length;
+    uint64_t odd = last_word(name);
+    size_t i = 0;
+    for (; i + 2 * WORD_BYTES <= name.length; i += 2 * WORD_BYTES) {
+        even = mix(even, load_word(name.data + i));
+        odd = mix(odd, load_word(name.data + i + WORD_BYTES));
+    }
+    if (i + WORD_BYTES < name.length)
+        even = mix(even, load_word(name.data + i));
+    return (uint32_t)mix(mix(even, 0), odd);
 }
 
 static bool has_name(const struct names *names, uint32_t number, struct slice name, uint32_t hash)
@@ -57,7 +67,8 @@ static bool has_name(const struct names *names, uint32_t number, struct slice na
 }
 
 /* The slot that holds the name, or the free one where it belongs. */
-static uint32_t *slot_for(const struct names *names, struct slice name, uint32_t hash)
+static inline __attribute__((always_inline)) uint32_t *slot_for(const struct names *names, struct slice name,
+                                                                uint32_t hash)
 {
     for (size_t i = hash;; i++) {
         uint32_t *slot = &names->slots[i & (names->slot_count - 1)];

@@ -282,6 +282,19 @@ static uint32_t keep_stack(struct sampler *sampler, struct location location)
     return innermost;
 }
 
+/* Most blocks share their location with many others. */
+static void keep_stacks(struct sampler *sampler, kept_block_list *blocks)
+{
+    struct map places = {0};
+    ARRAY_EACH (block, *blocks) {
+        uint64_t key = map_pair(block->location.site, block->location.annotations);
+        uint32_t earlier = map_put(&places, key, (uint32_t)(block - blocks->items));
+        block->frame =
+            earlier == MAP_NONE ? keep_stack(sampler, block->location) : blocks->items[earlier].frame;
+    }
+    map_free(&places);
+}
+
 static int compare_blocks(const void *a, const void *b)
 {
     const struct kept_block *first = a;
@@ -453,8 +466,7 @@ static void fill_moments(struct block_log *log, struct window window, const stru
             if (block->size > 0)
                 offer_block(&sampler, device, block, UINT64_MAX);
         drop_smallest_blocks(&device->result->blocks, sampler.most_blocks);
-        ARRAY_EACH (block, device->result->blocks)
-            block->frame = keep_stack(&sampler, block->location);
+        keep_stacks(&sampler, &device->result->blocks);
         /* The changes run out early only if a store has failed. */
         device->result->ranges.count = device->result->live.count;
         free(device->owners.items);

@@ -20,6 +20,10 @@ struct lane {
 };
 
 struct cursor {
+    /* Until this time, the top lane's records come before those of all others. Most records do. */
+    int64_t alone_until;
+    struct lane *top; /* NULL before the first record and after the last */
+
     struct spill_file *file;
     struct lane *lanes; /* by first time */
     size_t lane_count;
@@ -152,16 +156,33 @@ struct cursor *cursor_over_runs(const struct sorted_run *runs, size_t count, str
     return cursor;
 }
 
-const struct record *cursor_next(struct cursor *cursor)
+static int64_t first_time_of_others(const struct cursor *cursor)
 {
-    /* The heap is empty at the first call, and at the end. */
-    if (cursor->heap.count > 0)
+    int64_t time = cursor->opened < cursor->lane_count ? cursor->next_opening : INT64_MAX;
+    for (size_t child = 1; child <= 2 && child < cursor->heap.count; child++)
+        time = MINIMUM(time, cursor->heap.items[child]->next->time);
+    return time;
+}
+
+/* This is kept out of line, so that the usual path through cursor_next saves no registers. */
+static __attribute__((noinline)) const struct record *find_next(struct cursor *cursor)
+{
+    if (cursor->top)
         advance(cursor);
     while (must_open_lane(cursor))
         open_next_lane(cursor);
-    if (cursor->heap.count == 0)
-        return NULL;
-    return cursor->heap.items[0]->next;
+    cursor->top = cursor->heap.count > 0 ? cursor->heap.items[0] : NULL;
+    cursor->alone_until = first_time_of_others(cursor);
+    return cursor->top ? cursor->top->next : NULL;
+}
+
+const struct record *cursor_next(struct cursor *cursor)
+{
+    struct lane *top = cursor->top;
+    if (!top || top->next + 1 == top->end || top->next[1].time >= cursor->alone_until)
+        return find_next(cursor);
+    top->next++;
+    return top->next;
 }
 
 void cursor_close(struct cursor *cursor)

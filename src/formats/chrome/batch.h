@@ -159,10 +159,29 @@ uint16_t batch_add_device(struct batch *batch, struct device_key key);
 /* The key of the device with that number, which is below names_count(&batch->devices). */
 struct device_key batch_device_key(const struct batch *batch, uint32_t number);
 
+/* A zeroed record at the end of that list, which is only a part of it once batch_keep is called. Filling it
+ * there spares a copy, which would have to wait for each small write. */
+static inline struct record *batch_draft(struct batch *batch, enum batch_list list)
+{
+    record_list *records = &batch->lists[list];
+    ARRAY_RESERVE(*records, records->count + 1);
+    records->items[records->count] = (struct record){0};
+    return &records->items[records->count];
+}
+
 /* Copies the record into that list. */
 static inline void batch_add_record(struct batch *batch, enum batch_list list, const struct record *record)
 {
     *ARRAY_PUSH(batch->lists[list]) = *record;
+}
+
+/* Adds the draft of one list to that list or to another. */
+static inline void batch_keep(struct batch *batch, enum batch_list drafted, enum batch_list list)
+{
+    if (list == drafted)
+        batch->lists[list].count++;
+    else
+        batch_add_record(batch, list, &batch->lists[drafted].items[batch->lists[drafted].count]);
 }
 
 /* Counts invalid JSON at that offset, which comes after all of the batch's events so far. */

@@ -64,8 +64,10 @@ static void look_for_further_trace(const struct event_reader *reader, struct bat
 }
 
 /* Adds the event that runs from the input's next byte to `end`, and moves past it. */
-static inline void add_valid_event(struct event_reader *reader, struct batch *batch,
-                                   const struct fields *fields, const char *end)
+static inline __attribute__((always_inline)) void add_valid_event(struct event_reader *reader,
+                                                                  struct batch *batch,
+                                                                  const struct fields *fields,
+                                                                  const char *end)
 {
     const struct event_request *request = reader->request;
     if (!fields_have(fields, FIELD_NAME) && !fields_have(fields, FIELD_PH))
@@ -265,7 +267,8 @@ static enum events_status read_with_yajl(struct event_reader *reader, struct bat
 }
 
 /* Returns whether it took the event. If not, nothing has changed. */
-static inline bool read_with_scanner(struct event_reader *reader, struct batch *batch, uint32_t wanted)
+static inline __attribute__((always_inline)) bool read_with_scanner(struct event_reader *reader,
+                                                                    struct batch *batch, uint32_t wanted)
 {
     scan_function *scan = reader->request->options.scan;
     if (!scan)

@@ -9,6 +9,7 @@ static void forget_all(struct scan_memo *memo)
     memset(memo->buckets, 0, sizeof memo->buckets);
     memset(memo->successors, 0, sizeof memo->successors);
     memo->history = 0;
+    memo->successor = memo->successors;
     memo->used = 0;
 }
 

@@ -46,8 +46,9 @@ struct scan_memo {
     struct memo_bucket buckets[MEMO_BUCKETS];
     /* By a hash of some patterns in a row: the offset of the one that came next the last time. */
     uint32_t successors[1 << MEMO_HISTORY_BITS];
-    uint64_t history; /* the latest patterns, the newest in the lowest bits */
-    size_t used;      /* bytes of `patterns` */
+    uint64_t history;    /* the latest patterns, the newest in the lowest bits */
+    uint32_t *successor; /* the entry of that history */
+    size_t used;         /* bytes of `patterns` */
     _Alignas(struct memo_pattern) char patterns[MEMO_BYTES];
 };
 
@@ -82,28 +83,25 @@ static inline const struct memo_pattern *memo_find(const struct scan_memo *memo,
     return (const struct memo_pattern *)(memo->patterns + slot->offset);
 }
 
-static inline size_t memo_history_index(const struct scan_memo *memo)
-{
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15u;
-    return memo->history * golden_ratio >> (64 - MEMO_HISTORY_BITS);
-}
-
 /* A guess at the next event's pattern, which is borrowed likewise; NULL if the memo is empty. */
 static inline const struct memo_pattern *memo_predict(const struct scan_memo *memo)
 {
     if (memo->used == 0)
         return NULL;
-    return (const struct memo_pattern *)(memo->patterns + memo->successors[memo_history_index(memo)]);
+    return (const struct memo_pattern *)(memo->patterns + *memo->successor);
 }
 
-/* Notes that an event had this pattern. */
+/* Notes that an event had this pattern. The next guess is fetched while the event is being decoded. */
 static inline void memo_follow(struct scan_memo *memo, const struct memo_pattern *pattern)
 {
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15u;
     uint32_t offset = (uint32_t)((const char *)pattern - memo->patterns);
-    memo->successors[memo_history_index(memo)] = offset;
+    *memo->successor = offset;
     /* Older ones are shifted out. */
     enum { BITS_FOR_EACH = 64 / MEMO_HISTORY_LENGTH };
     memo->history = (memo->history << BITS_FOR_EACH) ^ (offset / MEMO_TEXT_STEP);
+    memo->successor = &memo->successors[memo->history * golden_ratio >> (64 - MEMO_HISTORY_BITS)];
+    __builtin_prefetch(memo->patterns + *memo->successor);
 }
 
 #endif

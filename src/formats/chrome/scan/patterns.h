@@ -18,6 +18,7 @@
 #define TRACEPEAK_FORMATS_CHROME_SCAN_PATTERNS_H
 
 #include "base/buffer.h"
+#include "base/decimal_word.h"
 #include "base/order.h"
 #include "formats/chrome/fields.h"
 #include "formats/chrome/scan/masks.h"
@@ -68,9 +69,8 @@ SCAN_INLINE byte_vector vector_first_lanes(ptrdiff_t count)
 }
 
 /* Whether all lanes are zero. */
-SCAN_INLINE bool vector_is_zero(byte_vector vector)
+SCAN_INLINE bool vector_is_zero(word_vector words)
 {
-    word_vector words = (word_vector)vector;
     uint64_t any = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < VECTOR_WORDS; i++)
@@ -147,15 +147,16 @@ SCAN_INLINE struct fingerprint pattern_fingerprint(struct slice text)
 }
 
 /* Ones in the lanes where the text does not fit the pattern. Each byte of a pattern is the least of a range:
- * that of a digit goes up to 9, and any other has only itself. */
-SCAN_INLINE byte_vector find_misfits(const char *text, const char *pattern)
+ * that of a digit goes up to 9, and any other has only itself. The result is in words, since GCC would join
+ * two vectors of bytes with a slow blend. */
+SCAN_INLINE word_vector find_misfits(const char *text, const char *pattern)
 {
     byte_vector actual = vector_load(text);
     byte_vector least = vector_load(pattern);
-    /* The two marks for digits differ only in their lowest bit. */
+    /* The two marks for digits differ only in their lowest bit, and either has all the high bits of '9'. */
     byte_vector digits = (least | 1) == ANY_DIGIT_BUT_ZERO;
-    byte_vector greatest = (least & ~digits) | (digits & '9');
-    return (actual < least) | (actual > greatest);
+    byte_vector greatest = least | (byte_vector)((word_vector)digits & DECIMAL_EACH_BYTE(9));
+    return (word_vector)(actual < least) | (word_vector)(actual > greatest);
 }
 
 /* Whether `text` starts with an event that fits the pattern. It reads the pattern's length, and up to a
@@ -163,12 +164,12 @@ SCAN_INLINE byte_vector find_misfits(const char *text, const char *pattern)
 SCAN_INLINE bool pattern_fits(const struct memo_pattern *pattern, const char *text)
 {
     /* Nearly all that get here do fit, so it does not pay to stop at the first misfit. */
-    byte_vector misfits = {0};
+    word_vector misfits = {0};
     size_t at = 0;
     for (; at + SCAN_VECTOR_BYTES < pattern->length; at += SCAN_VECTOR_BYTES)
         misfits |= find_misfits(text + at, pattern->text + at);
     byte_vector in_event = vector_first_lanes((ptrdiff_t)(pattern->length - at));
-    misfits |= find_misfits(text + at, pattern->text + at) & in_event;
+    misfits |= find_misfits(text + at, pattern->text + at) & (word_vector)in_event;
     return vector_is_zero(misfits);
 }
 
