@@ -38,18 +38,6 @@ static void require_room_for_fonts(void)
         alloc_fail();
 }
 
-void canvas_warm_up(void)
-{
-    const struct picture one_pixel = {.format = IMAGE_PNG, .width = 1, .height = 1, .dpi = 1, .scale = 1};
-    require_room_for_fonts();
-    struct surface *surface = surface_new(&one_pixel);
-    struct typesetter *typesetter = typesetter_new(surface_cairo(surface));
-    typesetter_fit(typesetter, "0", FONT_LABEL, INFINITY);
-    typesetter_fit(typesetter, "0", FONT_STRONG, INFINITY);
-    typesetter_free(typesetter);
-    surface_free(surface);
-}
-
 static bool start_libraries(struct canvas *canvas, struct error *error)
 {
     canvas->surface = surface_new(&canvas->picture);
@@ -90,6 +78,22 @@ bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *err
         finished = surface_finish(canvas->surface, bytes, error);
     free_canvas(canvas);
     return finished;
+}
+
+void canvas_warm_up(struct picture picture)
+{
+    /* The libraries keep a font for each size in pixels, so only the picture's extent may differ. */
+    picture_choose_scale(&picture);
+    picture.format = IMAGE_PNG;
+    picture.width = picture.height = 0.1;
+    struct error reported_later;
+    struct canvas *canvas = canvas_open(&picture, &reported_later);
+    if (!canvas)
+        return;
+    canvas_text(canvas, (struct spot){0}, "0", FONT_LABEL, ALIGN_LEFT, INFINITY);
+    canvas_text(canvas, (struct spot){0}, "0", FONT_STRONG, ALIGN_LEFT, INFINITY);
+    driver_stop(surface_cairo(canvas->surface), &reported_later);
+    free_canvas(canvas);
 }
 
 struct box canvas_bounds(const struct canvas *canvas)

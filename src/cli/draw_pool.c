@@ -79,7 +79,7 @@ static _Noreturn void draw_in_child(int descriptor, const struct timeline *figur
     struct error error = {0};
     /* The child warms up just as the process of a single picture does. Cairo counts its surfaces, and an SVG
      * has that number in it. */
-    canvas_warm_up();
+    canvas_warm_up(picture);
     if (!timeline_draw(figure, picture, &bytes, &error))
         send_and_end(descriptor, &error, sizeof error, CHILD_SENT_ERROR);
     send_and_end(descriptor, bytes.data, bytes.length, CHILD_SENT_PICTURE + (int)missing_fonts_worst());
