@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include "base/alloc.h"
+#include "base/decimal_word.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,20 +50,29 @@ __attribute__((format(printf, 2, 0))) static size_t print_into_room(struct buffe
     return (size_t)length;
 }
 
+/* Appends a number below 10^8. There must be room for eight digits. */
+static void add_digits(struct buffer *buffer, uint64_t number, bool is_padded)
+{
+    uint64_t digits = decimal_digits(number);
+    /* The last digit stays even if it is 0. */
+    size_t zeros = is_padded ? 0 : (size_t)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    uint64_t text = (digits | DECIMAL_EACH_BYTE('0')) >> 8 * zeros;
+    memcpy(buffer->data + buffer->length, &text, sizeof text);
+    buffer->length += DECIMAL_WORD_DIGITS - zeros;
+}
+
 void buffer_add_integer(struct buffer *buffer, int64_t number)
 {
-    char text[sizeof "-9223372036854775808"];
-    char *end = text + sizeof text;
-    char *start = end;
-    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    do {
-        start--;
-        *start = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest > 0);
+    const uint64_t word = 100000000;
+    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
     if (number < 0)
         buffer_add_byte(buffer, '-');
-    buffer_add_slice(buffer, slice_between(start, end));
+    reserve(buffer, 3 * DECIMAL_WORD_DIGITS);
+    if (size >= word * word)
+        add_digits(buffer, size / word / word, false);
+    if (size >= word)
+        add_digits(buffer, size / word % word, size >= word * word);
+    add_digits(buffer, size % word, size >= word);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

@@ -1,4 +1,4 @@
-/* decimal_word.h - reads up to eight digits at once, as the bytes of one 64-bit word.
+/* decimal_word.h - reads and writes up to eight digits at once, as the bytes of one 64-bit word.
  * A trace is mostly numbers, and a loop over their digits would mispredict a branch at the end of each.
  *
  * The first byte of the text is the lowest of the word. The examples list bytes in the order of the text:
@@ -74,6 +74,17 @@ static inline uint64_t decimal_value(uint64_t word)
     uint64_t pairs = (digits * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ffu;
     uint64_t fours = (pairs * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffffu;
     return fours * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+/* The reverse, for a number below 10^8, but with bytes from 0 to 9. Each product divides all fields at once:
+ * by 100, and then by 10. */
+static inline uint64_t decimal_digits(uint64_t number)
+{
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007fu;
+    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000fu;
+    return tens | (pairs - 10 * tens) << 8;
 }
 
 /* Reads one to sixteen digits. Returns false for any other text, and `*value` then means nothing. */

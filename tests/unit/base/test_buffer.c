@@ -2,6 +2,9 @@
 
 #include "base/buffer.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static void an_empty_buffer_has_an_empty_text(void **state)
 {
     struct buffer buffer = {0};
@@ -32,6 +35,19 @@ static void integers_are_appended_in_decimal(void **state)
         buffer_add(&buffer, " ");
     }
     assert_string_equal(buffer_text(&buffer), "0 -7 1000 9223372036854775807 -9223372036854775808 ");
+
+    /* Every group of four digits, at every place. */
+    for (int64_t place = 1; place < INT64_MAX / 10000; place *= 10) {
+        for (int64_t number = 0; number <= 10000 * place; number += place) {
+            char expected[32];
+            snprintf(expected, sizeof expected, "%" PRId64 " %" PRId64, number, number - 1);
+            buffer.length = 0;
+            buffer_add_integer(&buffer, number);
+            buffer_add(&buffer, " ");
+            buffer_add_integer(&buffer, number - 1);
+            assert_string_equal(buffer_text(&buffer), expected);
+        }
+    }
     buffer_free(&buffer);
 }
 
