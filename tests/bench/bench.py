@@ -18,6 +18,10 @@ JQ = "jq '[.traceEvents[] | select(.name == \"[memory]\") | .args.\"Total Alloca
 PICKLE_LOAD = "import os, pickle, sys; kept = pickle.load(sys.stdin.buffer); os._exit(0)"  # exits without freeing
 SLOW_SECONDS = 3
 RECORDED = ("train", "generate", "no-stacks")
+SMALL_WRITES, LARGE_WRITES = "4K", "4M"
+TARGETS = {"summary": "summary", "plot": "plot -o {}/own.png", "explain": "explain",
+           "explain -o": "explain -o {}/own.png", "the page": "plot -o {}/own.html",
+           "export": "export -o {}/export.json"}
 
 
 def printed(output):
@@ -30,6 +34,10 @@ def summarised(output):
 
 def explained(output):
     return max(row["allocated_bytes"] for row in json.loads(output)["moments"])
+
+
+def plain_read(path):
+    return "dd", f"dd if={path} bs=256k of=/dev/null status=none", None
 
 
 def measure(command):
@@ -79,18 +87,34 @@ class Bench:
         return [("tracepeak plot", self.own(f"plot -o {self.folder}/own.png", paths), summarised),
                 ("json.load, matplotlib", python, printed)]
 
-    def plain(self, name, path, with_jq):
+    def cached(self, path, write_size):
+        """A copy of the trace. The page cache keeps a file in pieces as large as its writes, where it can."""
+        copy = self.folder / f"cached-{Path(path).name}"
+        copy.unlink(missing_ok=True)
+        subprocess.check_call(["dd", f"if={path}", f"of={copy}", f"bs={write_size}", "status=none"])
+        return copy
+
+    def targets(self, name, original):
+        for write_size in SMALL_WRITES, LARGE_WRITES:
+            path = self.cached(original, write_size)
+            entries = [plain_read(path)]
+            for title, command in TARGETS.items():
+                arguments = f"{command.format(self.folder)} {path} -q"
+                entries.append((title, f"{self.program} {arguments}", None))
+                if self.args.against:
+                    entries.append((f"{title}, other", f"{shlex.quote(self.args.against)} {arguments}", None))
+            contest(f"{name}, written {write_size} at a time", entries, 3 * self.args.rounds)
+
+    def plain(self, name, original, with_jq):
+        path = self.cached(original, SMALL_WRITES)
         summary = self.own("summary", path)
         own_plot, python_plot = self.pictures(path)
-        entries = [("dd", f"dd if={path} bs=256k of=/dev/null status=none", None),
+        entries = [plain_read(path),
                    ("tracepeak summary", summary, summarised),
                    own_plot,
                    ("tracepeak explain", self.own("explain", path), explained),
-                   ("tracepeak explain -o", self.own(f"explain -o {self.folder}/own.png", path), explained),
                    ("explain --by stack", self.own("explain --by stack", path), explained),
                    ("tracepeak steps", self.own("steps", path), None),
-                   ("tracepeak plot, a page", self.own(f"plot -o {self.folder}/own.html", path), summarised),
-                   ("tracepeak export", f"{self.program} export {path} -q -o {self.folder}/export.json", None),
                    ("tracepeak time", self.own("time", path), None),
                    ("summary, portable scanner", f"TRACEPEAK_SCANNER=portable {summary}", summarised),
                    ("summary, --reader sax", f"{summary} --reader sax", summarised),
@@ -125,6 +149,7 @@ class Bench:
     def recorded(self):
         for kind in RECORDED:
             path = self.recording(kind, kind)
+            self.targets(kind, path)
             self.plain(kind, path, kind == RECORDED[0])
             self.streams(kind, path)
         self.counters(self.recording(RECORDED[0], RECORDED[0]))
@@ -132,8 +157,8 @@ class Bench:
     def counters(self, of_pytorch):
         path = self.folder / "counters.json"
         shapes.counters(path, os.path.getsize(of_pytorch))
-        entries = [("PyTorch's events", self.own("summary", of_pytorch), None),
-                   ("TensorFlow's counters", self.own("summary", path), None)]
+        entries = [("PyTorch's events", self.own("summary", self.cached(of_pytorch, SMALL_WRITES)), None),
+                   ("TensorFlow's counters", self.own("summary", self.cached(path, SMALL_WRITES)), None)]
         contest("summary of two files of one size", entries, self.args.rounds)
         path.unlink()
 
@@ -165,6 +190,7 @@ class Bench:
         shapes.ALL[shape](path, self.args.megabytes * 10**6)
         self.plain(shape, path, shape == "dense")
         if shape == "dense":
+            self.targets(shape, path)
             self.streams(shape, path)
             self.counters(path)
 
@@ -198,6 +224,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=7, help=f"a peer slower than {SLOW_SECONDS} s runs once")
     parser.add_argument("--quick", action="store_true", help="leave out Python and jq on the large traces")
     parser.add_argument("--trace", action="append", help="use this plain trace in place of the made ones")
+    parser.add_argument("--against", metavar="PROGRAM", help="another build, to time beside this one")
     parser.add_argument("--python", default="/usr/bin/python3", help="one that has matplotlib")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -216,6 +243,7 @@ def main():
             return
         bench.build_peer()
         for path in args.trace or []:
+            bench.targets(Path(path).name, path)
             bench.plain(Path(path).name, path, False)
         if args.trace:
             return

@@ -39,7 +39,7 @@ static void integers_are_appended_in_decimal(void **state)
     /* Every group of four digits, at every place. */
     for (int64_t place = 1; place < INT64_MAX / 10000; place *= 10) {
         for (int64_t number = 0; number <= 10000 * place; number += place) {
-            char expected[32];
+            char expected[48];
             snprintf(expected, sizeof expected, "%" PRId64 " %" PRId64, number, number - 1);
             buffer.length = 0;
             buffer_add_integer(&buffer, number);
