@@ -88,7 +88,7 @@ class Bench:
                 ("json.load, matplotlib", python, printed)]
 
     def cached(self, path, write_size):
-        """A copy of the trace. The page cache keeps a file in pieces as large as its writes, where it can."""
+        """A copy of the trace. Larger writes leave larger pieces in the page cache, which are quicker to read."""
         copy = self.folder / f"cached-{Path(path).name}"
         copy.unlink(missing_ok=True)
         subprocess.check_call(["dd", f"if={path}", f"of={copy}", f"bs={write_size}", "status=none"])
@@ -207,7 +207,8 @@ class Bench:
         entries = [("tracepeak summary", self.own("summary", path), summarised),
                    ("tracepeak explain", self.own("explain", path), explained),
                    ("pickle.load", f"{self.args.python} -c {shlex.quote(PICKLE_LOAD)} < {path}", None)]
-        contest(f"a synthetic snapshot, {os.path.getsize(path) / 1e6:.0f} MB", entries, self.args.rounds)
+        contest(f"a synthetic snapshot, {os.path.getsize(path) / 1e6:.0f} MB", entries, self.args.rounds,
+                slow_seconds=60)
         path.unlink()
 
 
