@@ -54,9 +54,9 @@ static inline __attribute__((always_inline)) bool decimal_quick_thousandths(stru
     bool is_plain = true;
 #pragma GCC unroll 3
     for (size_t place = 0; place < 3; place++) {
-        char digit = place < decimals ? text.data[whole_length + 1 + place] : '0';
-        is_plain &= decimal_is_digit(digit);
-        thousandths = 10 * thousandths + (uint64_t)(digit - '0');
+        unsigned digit = place < decimals ? (unsigned)(text.data[whole_length + 1 + place] - '0') : 0;
+        is_plain &= digit <= 9;
+        thousandths = 10 * thousandths + digit;
     }
 
     uint64_t whole;
