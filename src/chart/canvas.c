@@ -82,18 +82,16 @@ bool canvas_close(struct canvas *canvas, struct buffer *bytes, struct error *err
 
 void canvas_warm_up(struct picture picture)
 {
-    /* The libraries keep a font for each size in pixels, so only the picture's extent may differ. */
-    picture_choose_scale(&picture);
+    /* The libraries keep a font for each size in pixels, so the picture keeps its resolution and scale. */
     picture.format = IMAGE_PNG;
-    picture.width = picture.height = 0.1;
-    struct error reported_later;
-    struct canvas *canvas = canvas_open(&picture, &reported_later);
-    if (!canvas)
-        return;
-    canvas_text(canvas, (struct spot){0}, "0", FONT_LABEL, ALIGN_LEFT, INFINITY);
-    canvas_text(canvas, (struct spot){0}, "0", FONT_STRONG, ALIGN_LEFT, INFINITY);
-    driver_stop(surface_cairo(canvas->surface), &reported_later);
-    free_canvas(canvas);
+    picture.width = picture.height = 1.0 / picture.dpi;
+    require_room_for_fonts();
+    struct surface *surface = surface_new(&picture);
+    struct typesetter *typesetter = typesetter_new(surface_cairo(surface));
+    typesetter_fit(typesetter, "0", FONT_LABEL, INFINITY);
+    typesetter_fit(typesetter, "0", FONT_STRONG, INFINITY);
+    typesetter_free(typesetter);
+    surface_free(surface);
 }
 
 struct box canvas_bounds(const struct canvas *canvas)

@@ -26,7 +26,7 @@ enum align {
 
 struct canvas;
 
-/* Loads PLplot's driver and the picture's fonts, which takes longer than drawing. Optional: call it while
+/* Loads the picture's fonts, which takes longer than drawing. Optional: call it while
  * other threads read, and not while a canvas is open. */
 void canvas_warm_up(struct picture picture);
 

@@ -3,9 +3,6 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/text_match.h"
-#include "base/threads.h"
-#include "base/units.h"
-#include "chart/canvas.h"
 #include "chart/timeline.h"
 #include "jobs/file_content.h"
 
@@ -138,19 +135,6 @@ bool outputs_prepare_pictures(const struct session *session, struct picture *pic
     bool can_write = trial != NULL;
     outfile_free(trial);
     return can_write;
-}
-
-void outputs_warm_up_during(const struct session *session, struct picture picture, void *(*work)(void *),
-                            void *context)
-{
-    pthread_t worker;
-    /* Under a tight limit on memory, the work could take the room that the fonts were found to have. */
-    bool is_beside = session->threads > 1 && alloc_has_room(GIB / 2) && threads_start(&worker, work, context);
-    canvas_warm_up(picture);
-    if (is_beside)
-        pthread_join(worker, NULL);
-    else
-        work(context);
 }
 
 bool outputs_write_timeline(struct session *session, const struct timeline *figure, struct picture picture,

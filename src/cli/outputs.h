@@ -27,10 +27,6 @@ bool outputs_choose_picture(const struct session *session, struct picture *pictu
 /* Does that, and tries the place of the pictures, so that a bad path fails before the runs are read. */
 bool outputs_prepare_pictures(const struct session *session, struct picture *picture, struct error *error);
 
-/* Calls `work`, if possible on another thread while this one starts the drawing libraries. */
-void outputs_warm_up_during(const struct session *session, struct picture picture, void *(*work)(void *),
-                            void *context);
-
 /* Draws the figure into that file, and tells the user of it or of the error. Returns whether it was written.
  */
 bool outputs_write_timeline(struct session *session, const struct timeline *figure, struct picture picture,

@@ -102,12 +102,6 @@ static char *choose_path(struct session *session, const struct experiment *exper
     return output->file ? alloc_text(output->file) : NULL;
 }
 
-static void *read_all(void *runner)
-{
-    runner_read_all(runner);
-    return NULL;
-}
-
 static bool run(struct session *session, struct error *error)
 {
     const struct args *args = session->args;
@@ -134,10 +128,7 @@ static bool run(struct session *session, struct error *error)
     };
     struct explain_view view = explain_view_open(&session->view, options);
     struct runner runner = runner_open(session, &ops);
-    if (wants_pictures(args))
-        outputs_warm_up_during(session, picture, read_all, &runner);
-    else
-        runner_read_all(&runner);
+    runner_read_all(&runner);
     for (const struct experiment_result *result; (result = runner_next(&runner));) {
         char *path = choose_path(session, result->experiment, picture);
         bool is_drawn = path && draw(session, result, picture, request.axis, path);

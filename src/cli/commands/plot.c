@@ -5,7 +5,9 @@
 #include "base/files.h"
 #include "base/outfile.h"
 #include "base/privacy.h"
+#include "base/threads.h"
 #include "base/units.h"
+#include "chart/canvas.h"
 #include "chart/timeline.h"
 #include "cli/draw_pool.h"
 #include "cli/outputs.h"
@@ -274,16 +276,23 @@ static void *read_only_experiment(void *argument)
     return NULL;
 }
 
-/* A single picture is drawn in this process. */
+/* A single picture is drawn in this process, which can then load the fonts while another thread reads. */
 static void write_only_file(struct plot *plot)
 {
     struct plot_file *file = &plot->files.items[0];
     if (!open_file(plot, file))
         return;
-    if (makes_pages(plot))
-        read_only_experiment(plot);
+    pthread_t reader;
+    bool reads_beside = false;
+    /* Under a tight limit on memory, the reader could take the room that the fonts were found to have. */
+    if (plot->runner->session->threads > 1 && alloc_has_room(GIB / 2))
+        reads_beside = threads_start(&reader, read_only_experiment, plot);
+    if (!makes_pages(plot))
+        canvas_warm_up(plot->picture);
+    if (reads_beside)
+        pthread_join(reader, NULL);
     else
-        outputs_warm_up_during(plot->runner->session, plot->picture, read_only_experiment, plot);
+        read_only_experiment(plot);
 
     struct timeline figure = {0};
     if (compose_figure(plot, &plot->runner->results.items[0], &figure))
