@@ -206,6 +206,14 @@ figures() {
     TRACEPEAK_SCANNER=other refuses "no scanner" summary t.json
 }
 
+@test "a compressed window has the same bytes on any number of threads" {
+    many 400000 | shuf --random-source=<(yes) >t.jsonl
+    for jobs in 1 3; do
+        tp 0 export t.jsonl --around-peak 10s -o $jobs.json.gz -j $jobs
+    done
+    cmp 1.json.gz 3.json.gz
+}
+
 @test "a name with raw JSON in it is not taken for the end of the trace" {
     for name in '{"k": [1, {"j": "}"}]}(1): go' '[{"x": 1}, {"y": "]}"}]' '{"a": {"b": ["c"]}}]'; do
         {

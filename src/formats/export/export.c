@@ -46,8 +46,18 @@ static void write_piece(struct export_sink *sink, bool last)
         write_and_empty(sink, &sink->text);
         return;
     }
-    deflate_add(sink->deflater, buffer_slice(&sink->text), last, &sink->compressed);
+    /* The compressed bytes depend on where the pieces end, and the text's pieces may depend on -j. */
+    struct buffer *waiting = &sink->waiting;
+    buffer_add_slice(waiting, buffer_slice(&sink->text));
     sink->text.length = 0;
+    struct slice rest = buffer_slice(waiting);
+    for (; rest.length >= PIECE_BYTES; rest = slice_after(rest, PIECE_BYTES))
+        deflate_add(sink->deflater, (struct slice){.data = rest.data, .length = PIECE_BYTES}, false,
+                    &sink->compressed);
+    if (last)
+        deflate_add(sink->deflater, rest, true, &sink->compressed);
+    memmove(waiting->data, rest.data, rest.length);
+    waiting->length = rest.length;
     write_and_empty(sink, &sink->compressed);
 }
 
@@ -62,5 +72,6 @@ void export_sink_close(struct export_sink *sink)
     write_piece(sink, true);
     deflate_free(sink->deflater);
     buffer_free(&sink->text);
+    buffer_free(&sink->waiting);
     buffer_free(&sink->compressed);
 }
