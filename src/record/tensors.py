@@ -15,6 +15,7 @@ from typing import Any, Iterable, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.multiprocessing.reductions import StorageWeakRef
 from torch.nn import Module, Parameter
 from torch.utils.weak import TensorWeakRef
 
@@ -68,20 +69,18 @@ def count_uses(tensor: Tensor) -> int:
     return count
 
 
-def count_holders(reference: weakref.ref[torch.UntypedStorage]) -> int:
-    """In older versions a strong reference from Python would count as one more."""
-    storage = reference()
-    if storage is None:
-        return 0
+def count_holders(storage: StorageWeakRef) -> int:
+    """It is 0 once the memory has been freed."""
     if hasattr(torch._C, "_storage_Use_Count"):
-        return int(torch._C._storage_Use_Count(storage._cdata))
+        return int(torch._C._storage_Use_Count(storage.cdata))
     # Older builds without CUDA lack that call. In C++, the count is the first member, after the virtual table.
-    return ctypes.c_uint32.from_address(storage._cdata + ctypes.sizeof(ctypes.c_void_p)).value
+    return ctypes.c_uint32.from_address(storage.cdata + ctypes.sizeof(ctypes.c_void_p)).value
 
 
 class Watched(NamedTuple):
     output: weakref.ref[Tensor]
-    storage: weakref.ref[torch.UntypedStorage]
+    storage: StorageWeakRef  # unlike Python's own, it stays safe to use if another thread frees the memory
+    address: int
     holders: int  # of the storage, when the output was returned
 
 
@@ -107,18 +106,18 @@ class PassTensors:
         """A node that saves its own result does so as another tensor, so the output can go before its storage."""
         with contextlib.suppress(Exception):
             if type(output) is Tensor and output._base is None and output.grad_fn is not None:
-                storage = weakref.ref(output.untyped_storage())
+                storage = StorageWeakRef(output.untyped_storage())
+                address = output.untyped_storage().data_ptr()
                 # A callback in Python would swallow a KeyboardInterrupt.
-                watched = Watched(weakref.ref(output, self.gone.append), storage, count_holders(storage))
+                watched = Watched(weakref.ref(output, self.gone.append), storage, address, count_holders(storage))
                 self.watched[id(watched.output)] = watched
 
     def add_dropped(self, call: Call) -> None:
         while self.gone:
             watched = self.watched.pop(id(self.gone.pop()))
-            storage = watched.storage()
             # A detached copy would have taken the output's place.
-            if storage is not None and count_holders(watched.storage) < watched.holders:
-                call.statements.add(f"[dropped] {storage.data_ptr():#x}")
+            if 0 < count_holders(watched.storage) < watched.holders:
+                call.statements.add(f"[dropped] {watched.address:#x}")
 
     def add_output(self, call: Call, module: Module, output: Any) -> None:
         self.add_dropped(call)
