@@ -214,19 +214,23 @@ static void recompute(struct checkpointer *work, const struct placed_call *call)
     size_t again = call->backward.from;
     placed_calls_list_blocks(calls, call);
     choose_fates(work, call);
-    bool saves_any = false;
-    ARRAY_EACH (block, calls->made) {
-        if (!placed_calls_saves(calls, call, *block))
-            continue;
-        saves_any = true;
-        free_saved_early(work, call, *block);
-    }
-    if (!saves_any)
+    /* PyTorch stops the second run as soon as it has all that the first one saved. */
+    struct places repeated = {.from = call->forward.from, .to = call->forward.from};
+    ARRAY_EACH (block, calls->made)
+        if (placed_calls_saves(calls, call, *block))
+            repeated.to = calls->lifetimes[*block].birth + 1;
+    if (repeated.to == repeated.from)
         return;
+    /* In the first run, the operators after that point work on the last saved block. */
+    uint32_t last_saved = work->history->events.items[repeated.to - 1].block;
+    calls->held_until[last_saved] = MAXIMUM(calls->held_until[last_saved], (uint32_t)call->forward.to);
+    ARRAY_EACH (block, calls->made)
+        if (placed_calls_saves(calls, call, *block))
+            free_saved_early(work, call, *block);
 
     const struct history *history = work->history;
     uint32_t phase = phase_of_backward(history, call, history->blocks.items[calls->made.items[0]].phase);
-    for (size_t place = call->forward.from; place < call->forward.to; place++) {
+    for (size_t place = repeated.from; place < repeated.to; place++) {
         uint32_t block = history->events.items[place].block;
         if (placed_calls_is_forward(calls, place, EVENT_FREE) &&
             places_hold(call->forward, calls->lifetimes[block].birth)) {
@@ -239,13 +243,15 @@ static void recompute(struct checkpointer *work, const struct placed_call *call)
         }
     }
     ARRAY_EACH (block, calls->made) {
+        if (!places_hold(repeated, calls->lifetimes[*block].birth))
+            break;
         size_t death = calls->lifetimes[*block].death;
         /* A cache that outlasts the nodes hides whether they need its blocks too. */
         if (is_in_cache(calls, call, *block) && death >= call->backward.to)
             history_edit_insert(edit, call->backward.to - 1, EVENT_FREE, work->copies[*block]);
         else if (placed_calls_saves(calls, call, *block))
             history_edit_insert(edit, death, EVENT_FREE, work->copies[*block]);
-        else if (death >= call->forward.to)
+        else if (death >= repeated.to)
             history_edit_insert(edit, again, EVENT_FREE, work->copies[*block]);
     }
 }

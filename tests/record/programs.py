@@ -408,6 +408,13 @@ def keyword_inputs():
     train_stack(run)
 
 
+def unsaved_ending():
+    """The second run of a checkpointed layer stops before the operators that save nothing."""
+    forward = Layer.forward
+    Layer.forward = lambda layer, x: forward(layer, x)[0] + torch.ones(16, 256, 1024).sum()
+    train_stack(lambda layers, x: sum(layer(x) for layer in layers))
+
+
 def upsampled():
     def run(layers, x):
         return sum(nn.functional.interpolate(layer(x)[0], scale_factor=2) for layer in layers)

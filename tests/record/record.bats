@@ -105,7 +105,7 @@ profiler.export_chrome_trace("own.json")'
 }
 
 @test "a recording predicts checkpointing, whatever its layers take and return" {
-    for program in returned_masks detached_outputs keyword_inputs wrapped_inputs upsampled cached; do
+    for program in returned_masks detached_outputs keyword_inputs wrapped_inputs unsaved_ending upsampled cached; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
