@@ -91,6 +91,7 @@ static bool read_row(yajl_val row, saved_summary *saved)
     device.window = copy_text(row, "window");
     device.cycle = optional_number(row, "cycle");
     device.other_failures = optional_count(row, "other_oom_events");
+    device.recorded_steps = optional_count(row, "recorded_steps");
     device.lacks = find_lacks(row);
     device.experiment = copy_text(row, "experiment");
     device.run = copy_text(row, "run");

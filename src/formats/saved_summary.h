@@ -40,6 +40,7 @@ struct saved_device {
     char *window;           /* as window_write_request gives it; empty for the whole run */
     int64_t cycle;          /* the one that --cycle took from several; else UNKNOWN */
     int64_t other_failures; /* of the run, beside those of its rows */
+    int64_t recorded_steps; /* 0 unless the run is a recording */
     unsigned lacks;         /* of the run; see model/lacks.h */
 };
 

@@ -80,6 +80,15 @@ static const struct device_summary *find_lone_reference(const struct device_comp
     return counterpart->next_highest.device->next_step_adds > 0 ? counterpart->next_highest.device : NULL;
 }
 
+/* Whether the reference is the saved summary of a first step alone, where the row has later steps. Such a
+ * reference has no prediction of its next step. */
+static bool is_saved_first_step(const struct device_comparison *row, const struct compared_slot *counterpart)
+{
+    const struct compared_worker *saved = counterpart ? counterpart->highest.worker : NULL;
+    return saved && !saved->run && saved->recorded_steps == 1 &&
+           row->slot->highest.worker->recorded_steps > 1;
+}
+
 static void check_increase(struct device_comparison *row, const struct limits *limits, finding_list *breaches)
 {
     struct worker_device place = row->slot->highest;
@@ -91,10 +100,12 @@ static void check_increase(struct device_comparison *row, const struct limits *l
         before = limits_next_subject(limits, lone);
         row->depends_on_next_step = !limits_exceed_increase(limits, size, before);
     }
-    /* The step after the first is not compared with a saved summary, which does not tell whether it is of a
-     * first step too. */
-    bool is_of_next_step =
-        !limits_exceed_increase(limits, size, before) && counterpart && counterpart->highest.worker->run;
+    if (is_saved_first_step(row, counterpart) && limits_exceed_increase(limits, size, before)) {
+        row->depends_on_next_step = true;
+        return;
+    }
+    bool is_of_next_step = !limits_exceed_increase(limits, size, before) && counterpart &&
+                           compared_worker_shows_later_steps(counterpart->highest.worker);
     if (is_of_next_step) {
         place = row->slot->next_highest;
         size = limits_next_subject(limits, place.device);

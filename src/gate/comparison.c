@@ -114,6 +114,7 @@ void compared_jobs_add_runs(compared_job_list *jobs, const struct experiment_res
                 .world_size = run->world_size,
                 .cycle_count = run->cycle_count,
                 .chosen_cycle = experiment_chosen_cycle(run->run),
+                .recorded_steps = run->recorded_steps,
                 .lacks = run->lacks,
                 .uses_accelerator = run->uses_accelerator,
                 .source = run_result_source(run),

@@ -15,18 +15,26 @@
 
 /* One worker of a job. It borrows all that it points to. */
 struct compared_worker {
-    const char *name;     /* NULL for a file that stands by itself */
-    int64_t rank;         /* UNKNOWN if it has none */
-    int64_t world_size;   /* likewise */
-    int64_t cycle_count;  /* UNKNOWN if it was saved without */
-    int64_t chosen_cycle; /* the one that --cycle has taken from several; UNKNOWN if none is left out */
-    unsigned lacks;       /* see model/lacks.h */
+    const char *name;       /* NULL for a file that stands by itself */
+    int64_t rank;           /* UNKNOWN if it has none */
+    int64_t world_size;     /* likewise */
+    int64_t cycle_count;    /* UNKNOWN if it was saved without */
+    int64_t chosen_cycle;   /* the one that --cycle has taken from several; UNKNOWN if none is left out */
+    int64_t recorded_steps; /* 0 unless it is a recording */
+    unsigned lacks;         /* see model/lacks.h */
     bool uses_accelerator;
     const char *source; /* the file that messages name */
     const struct summary *summary;
     const struct profile *profile; /* NULL for a saved one */
     const struct run_result *run;  /* likewise */
 };
+
+/* Whether its figures cover the steps after the first, as measured or as predicted. A saved summary has no
+ * prediction, and only that of a recording says how many steps it had. */
+static inline bool compared_worker_shows_later_steps(const struct compared_worker *worker)
+{
+    return worker->run || worker->recorded_steps > 1;
+}
 
 /* One device of one worker. Both are NULL for none. */
 struct worker_device {

@@ -285,7 +285,8 @@ static char *describe_what_is_covered(const struct judge *judge, const struct co
     ARRAY_EACH (slot, job->slots)
         if (slot->next_highest.device->next_step_adds > 0)
             is_first_step = true;
-    if (is_first_step && judge->gate->saved_path && limits_have_increase(judge->limits)) {
+    if (is_first_step && reference && !compared_worker_shows_later_steps(&reference->workers.items[0]) &&
+        limits_have_increase(judge->limits)) {
         buffer_printf(&covers, "%sa first step", covers.length > 0 ? ", " : "");
         findings_add(judge->findings, SEVERITY_WARNING,
                      "%s is a first step alone, so --max-increase does not cover the optimizer's state",

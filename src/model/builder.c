@@ -417,6 +417,12 @@ void builder_count_async_spans(struct builder *builder, uint64_t count)
     builder->trace->async_spans += (int64_t)count;
 }
 
+void builder_set_recording(struct builder *builder, int64_t steps)
+{
+    builder->trace->producer = PRODUCER_RECORD;
+    builder->trace->recorded_steps = steps;
+}
+
 void builder_set_producer(struct builder *builder, enum producer producer)
 {
     builder->trace->producer = producer;

@@ -114,6 +114,9 @@ void builder_count_events(struct builder *builder, uint64_t count);
 void builder_count_async_spans(struct builder *builder, uint64_t count);
 void builder_set_producer(struct builder *builder, enum producer producer);
 
+/* Says that `record` wrote the file, with that many steps. */
+void builder_set_recording(struct builder *builder, int64_t steps);
+
 /* Adds to the trace's set of lacks. */
 void builder_add_lacks(struct builder *builder, unsigned lacks);
 

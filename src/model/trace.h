@@ -129,6 +129,7 @@ struct trace {
     int64_t unranked_spans; /* spans of no known category, in a trace that also has PyTorch's operators */
     int64_t async_spans;    /* which are never kept; 0 unless spans were wanted */
     bool has_endless_spans; /* the lengths of those that are kept cannot be added up in 64 bits */
+    int64_t recorded_steps; /* as a recording states them; 0 for any other file */
     enum producer producer;
     bool is_snapshot; /* it is an allocator's history, which times no operator and has no other events */
     struct names listed_counters; /* NAME:KEY of some that it has, unless it has PyTorch's memory events */

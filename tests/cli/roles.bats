@@ -111,6 +111,23 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 1 compare first.json higher.json --max-increase 0 --ignore-below 0
 }
 
+@test "the saved summary of a recording says whether it is a first step alone" {
+    header() { echo "\"tracepeakRecording\": {\"schema\": 1, \"whole\": true, \"steps\": $1}"; }
+    training 400 | trace first.json "$(header 1)"
+    peak longer.json 859 "$(header 3)"
+    for name in first longer; do
+        tracepeak summary $name.json --format json >$name.saved
+    done
+    tp 0 compare first.json --reference first.saved --max-increase 0 --ignore-below 0
+    tp 1 compare first.json --reference longer.saved --max-increase 0 --ignore-below 0
+    tp 0 compare first.json --reference longer.saved --max-increase 1B --ignore-below 0
+    [[ $stderr != *"first step alone"* ]]
+    tp 2 compare longer.json --reference first.saved --max-increase 0 --ignore-below 0
+    says "first is a first step alone"
+    tp 0 summary longer.json --from 0ms --format json
+    gives '.devices[0].recorded_steps' null
+}
+
 @test "a first step alone opens with what the next will reach, unless a window cuts it" {
     training 400 | trace t.json
     tp 0 explain t.json

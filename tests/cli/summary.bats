@@ -12,9 +12,9 @@ load helpers
         TYPE=0 ID=-1 memory 8 7 7
     } | trace t.json '"deviceProperties":[{"id":0,"name":"G","totalGlobalMem":1000}],"distributedInfo":{"rank":5,"world_size":8}'
     tp 0 summary t.json --format csv
-    [ "${lines[0]}" = experiment,run,device,events,baseline_bytes,peak_bytes,peak_time_ns,rise_bytes,end_bytes,peak_reserved_bytes,reserved_rise_bytes,capacity_bytes,headroom_bytes,oom_events,duration_ns,rank,absolute,complete,trace_events,cycles,peak_cycle,worker,job,device_name,world_size,rerun,window,cycle,other_oom_events,lacks ]
-    [ "${lines[1]}" = t,t,cuda:0,4,200,350,22500,150,350,400,100,1000,600,1,32000,5,true,true,6,1,,,t,G,8,false,,,0, ]
-    [ "${lines[2]}" = t,t,cpu,1,0,7,0,7,7,,,,,0,32000,5,true,true,6,1,,,t,,8,false,,,0, ]
+    [ "${lines[0]}" = experiment,run,device,events,baseline_bytes,peak_bytes,peak_time_ns,rise_bytes,end_bytes,peak_reserved_bytes,reserved_rise_bytes,capacity_bytes,headroom_bytes,oom_events,duration_ns,rank,absolute,complete,trace_events,cycles,peak_cycle,worker,job,device_name,world_size,rerun,window,cycle,other_oom_events,lacks,recorded_steps ]
+    [ "${lines[1]}" = t,t,cuda:0,4,200,350,22500,150,350,400,100,1000,600,1,32000,5,true,true,6,1,,,t,G,8,false,,,0,, ]
+    [ "${lines[2]}" = t,t,cpu,1,0,7,0,7,7,,,,,0,32000,5,true,true,6,1,,,t,,8,false,,,0,, ]
     tp 0 summary t.json
     shows "cpu: never above 7 B"
 }

@@ -214,7 +214,7 @@ static void describe_trace(struct builder *builder, const struct chrome_document
     builder_count_events(builder, document->counts.events);
     builder_count_async_spans(builder, document->counts.async_spans);
     if (header->recording_schema > 0)
-        builder_set_producer(builder, PRODUCER_RECORD);
+        builder_set_recording(builder, header->recorded_steps);
     else if (header->profiles_memory)
         builder_set_producer(builder, PRODUCER_PYTORCH_WITH_MEMORY);
     else if (document->counts.is_pytorch)

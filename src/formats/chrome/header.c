@@ -122,6 +122,7 @@ void header_add_member(struct header *header, struct slice key, struct slice val
             header->world_size = UNKNOWN;
     } else if (slice_is(key, RECORDING_KEY)) {
         read_integer(value, "schema", &header->recording_schema);
+        read_integer(value, "steps", &header->recorded_steps);
         yajl_val whole = json_tree_member(value, "whole");
         header->is_partial_recording = YAJL_IS_FALSE(whole);
     } else if (slice_is(key, EXPORT_INFO_KEY)) {

@@ -30,6 +30,7 @@ struct header {
     bool is_kinetos;          /* it has a member that PyTorch's profiler writes */
     bool profiles_memory;     /* it says that profile_memory was on */
     int64_t recording_schema; /* 0 unless `record` wrote it */
+    int64_t recorded_steps;   /* likewise */
     bool is_partial_recording;
     struct export_info export_info;
 

@@ -34,6 +34,7 @@ enum {
     DEVICES_CYCLE,
     DEVICES_OTHER_FAILURES,
     DEVICES_LACKS,
+    DEVICES_RECORDED_STEPS,
     DEVICES_SPARK,
 };
 
@@ -69,6 +70,7 @@ static const struct table_column device_columns[] = {
     [DEVICES_CYCLE] = {.key = "cycle", .heading = "cycle", .type = COLUMN_PLAIN},
     [DEVICES_OTHER_FAILURES] = {.key = "other_oom_events", .heading = "other OOM", .type = COLUMN_COUNT},
     [DEVICES_LACKS] = {.key = "lacks", .heading = "lacks", .type = COLUMN_TEXT},
+    [DEVICES_RECORDED_STEPS] = {.key = "recorded_steps", .heading = "steps", .type = COLUMN_COUNT},
     [DEVICES_SPARK] = {.heading = "timeline", .type = COLUMN_SPARK},
 };
 
@@ -153,6 +155,8 @@ static void set_scope(struct table *table, const struct run_result *run, const s
     if (window)
         window_write_request(&text, window);
     table_set_text(table, DEVICES_WINDOW, text.length > 0 ? buffer_text(&text) : NULL);
+    if (text.length == 0 && run->recorded_steps > 0)
+        table_set_integer(table, DEVICES_RECORDED_STEPS, run->recorded_steps);
     text.length = 0;
     lacks_write(run->lacks & ~LACKS_OF_WEIGHTS, &text);
     table_set_text(table, DEVICES_LACKS, text.length > 0 ? buffer_text(&text) : NULL);
