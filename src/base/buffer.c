@@ -63,16 +63,16 @@ static void add_digits(struct buffer *buffer, uint64_t number, bool is_padded)
 
 void buffer_add_integer(struct buffer *buffer, int64_t number)
 {
-    const uint64_t word = 100000000;
-    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    const uint64_t group = 100000000; /* eight digits */
+    uint64_t value = number < 0 ? -(uint64_t)number : (uint64_t)number;
     if (number < 0)
         buffer_add_byte(buffer, '-');
     reserve(buffer, 3 * DECIMAL_WORD_DIGITS);
-    if (size >= word * word)
-        add_digits(buffer, size / word / word, false);
-    if (size >= word)
-        add_digits(buffer, size / word % word, size >= word * word);
-    add_digits(buffer, size % word, size >= word);
+    if (value >= group * group)
+        add_digits(buffer, value / group / group, false);
+    if (value >= group)
+        add_digits(buffer, value / group % group, value >= group * group);
+    add_digits(buffer, value % group, value >= group);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

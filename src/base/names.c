@@ -42,7 +42,7 @@ uint64_t names_hash(struct slice name)
     return mix(hash, 0);
 }
 
-/* The table's own hash takes two words in each round, and so half the time of names_hash. */
+/* The table's own hash takes two words in each round, for speed. names_hash cannot, since outputs show it. */
 static inline uint32_t hash_of(struct slice name)
 {
     uint64_t even = name.length;

@@ -282,7 +282,8 @@ static uint32_t keep_stack(struct sampler *sampler, struct location location)
     return innermost;
 }
 
-/* Most blocks share their location with many others. */
+/* Most blocks share their location with many others. The map holds places of blocks, since it cannot hold a
+ * frame of NAME_NONE. */
 static void keep_stacks(struct sampler *sampler, kept_block_list *blocks)
 {
     struct map places = {0};

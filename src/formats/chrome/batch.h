@@ -159,20 +159,21 @@ uint16_t batch_add_device(struct batch *batch, struct device_key key);
 /* The key of the device with that number, which is below names_count(&batch->devices). */
 struct device_key batch_device_key(const struct batch *batch, uint32_t number);
 
+/* Copies the record into that list. */
+static inline void batch_add_record(struct batch *batch, enum batch_list list, const struct record *record)
+{
+    *ARRAY_PUSH(batch->lists[list]) = *record;
+}
+
 /* A zeroed record at the end of that list, which is only a part of it once batch_keep is called. Filling it
- * there spares a copy, which would have to wait for each small write. */
+ * there spares a copy, which would have to wait for each small write. Adding to the list meanwhile loses it.
+ */
 static inline struct record *batch_draft(struct batch *batch, enum batch_list list)
 {
     record_list *records = &batch->lists[list];
     ARRAY_RESERVE(*records, records->count + 1);
     records->items[records->count] = (struct record){0};
     return &records->items[records->count];
-}
-
-/* Copies the record into that list. */
-static inline void batch_add_record(struct batch *batch, enum batch_list list, const struct record *record)
-{
-    *ARRAY_PUSH(batch->lists[list]) = *record;
 }
 
 /* Adds the draft of one list to that list or to another. */
