@@ -401,7 +401,7 @@ class Recorder:
             if call.module == id(module):
                 break
         if call.span and torch.is_grad_enabled() and not is_in_backward():
-            # Keywords that were not passed are in PyTorch's own frame, which lies above that of `guarded`.
+            # Keywords that this hook was not given are in PyTorch's frame, which lies above that of `guarded`.
             keywords = rest[0] if len(rest) > 1 else sys._getframe(2).f_locals.get("kwargs", {})
             self.tensors.add_inputs(self.notes.calls[call.number], args, keywords)
             self.tensors.add_output(self.notes.calls[call.number], module, output)

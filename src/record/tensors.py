@@ -11,11 +11,10 @@ import gc
 import weakref
 from itertools import islice
 from types import ModuleType
-from typing import Any, Iterable, NamedTuple
+from typing import Any, Iterable
 
 import torch
 from torch import Tensor
-from torch.multiprocessing.reductions import StorageWeakRef
 from torch.nn import Module, Parameter
 from torch.utils.weak import TensorWeakRef
 
@@ -69,19 +68,28 @@ def count_uses(tensor: Tensor) -> int:
     return count
 
 
-def count_holders(storage: StorageWeakRef) -> int:
-    """It is 0 once the memory has been freed."""
-    if hasattr(torch._C, "_storage_Use_Count"):
-        return int(torch._C._storage_Use_Count(storage.cdata))
-    # Older builds without CUDA lack that call. In C++, the count is the first member, after the virtual table.
-    return ctypes.c_uint32.from_address(storage.cdata + ctypes.sizeof(ctypes.c_void_p)).value
+class WatchedStorage:
+    """Counts a storage's holders without being one.
 
+    It never follows its weak reference, since older versions crash if another thread frees the storage meanwhile.
+    """
 
-class Watched(NamedTuple):
-    output: weakref.ref[Tensor]
-    storage: StorageWeakRef  # unlike Python's own, it stays safe to use if another thread frees the memory
-    address: int
-    holders: int  # of the storage, when the output was returned
+    def __init__(self, tensor: Tensor) -> None:
+        storage = tensor.untyped_storage()
+        self.pointer, self.address = storage._cdata, storage.data_ptr()
+        self.freed: list[Any] = []
+        self.reference = weakref.ref(storage, self.freed.append)
+        del storage
+        self.first_holders = self.count_holders()
+
+    def count_holders(self) -> int:
+        if hasattr(torch._C, "_storage_Use_Count"):
+            return int(torch._C._storage_Use_Count(self.pointer))
+        # Older builds without CUDA lack that call. In C++, the count is the first member, after the virtual table.
+        return ctypes.c_uint32.from_address(self.pointer + ctypes.sizeof(ctypes.c_void_p)).value
+
+    def has_fewer_holders(self) -> bool:
+        return not self.freed and 0 < self.count_holders() < self.first_holders
 
 
 class PassTensors:
@@ -90,7 +98,7 @@ class PassTensors:
     def __init__(self) -> None:
         self.outputs: list[tuple[Call, TensorWeakRef, int]] = []  # each with its uses when it was returned
         self.cached: set[str] = set()  # what has been stated of caches
-        self.watched: dict[int, Watched] = {}  # by the id of the reference to the output
+        self.watched: dict[int, tuple[weakref.ref[Tensor], WatchedStorage]] = {}  # by the id of that reference
         self.gone: list[weakref.ref[Tensor]] = []  # since the last call
 
     def add_inputs(self, call: Call, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
@@ -106,18 +114,16 @@ class PassTensors:
         """A node that saves its own result does so as another tensor, so the output can go before its storage."""
         with contextlib.suppress(Exception):
             if type(output) is Tensor and output._base is None and output.grad_fn is not None:
-                storage = StorageWeakRef(output.untyped_storage())
-                address = output.untyped_storage().data_ptr()
                 # A callback in Python would swallow a KeyboardInterrupt.
-                watched = Watched(weakref.ref(output, self.gone.append), storage, address, count_holders(storage))
-                self.watched[id(watched.output)] = watched
+                reference = weakref.ref(output, self.gone.append)
+                self.watched[id(reference)] = reference, WatchedStorage(output)
 
     def add_dropped(self, call: Call) -> None:
         while self.gone:
-            watched = self.watched.pop(id(self.gone.pop()))
+            _, storage = self.watched.pop(id(self.gone.pop()))
             # A detached copy would have taken the output's place.
-            if 0 < count_holders(watched.storage) < watched.holders:
-                call.statements.add(f"[dropped] {watched.address:#x}")
+            if storage.has_fewer_holders():
+                call.statements.add(f"[dropped] {storage.address:#x}")
 
     def add_output(self, call: Call, module: Module, output: Any) -> None:
         self.add_dropped(call)
