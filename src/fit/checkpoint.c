@@ -207,27 +207,77 @@ static uint32_t phase_of_backward(const struct history *history, const struct pl
     return otherwise;
 }
 
+/* Whether a node that may have saved something allocates there. */
+static bool is_of_saving_node(const struct history *history, size_t place)
+{
+    return history->events.items[place].kind == EVENT_ALLOCATE &&
+           history_block_at(history, place)->origin == ORIGIN_RECORDED &&
+           !history_block_at(history, place)->node_saves_no_input;
+}
+
+/* PyTorch starts the second run when a node first needs what it saved. */
+static size_t find_second_start(const struct placed_calls *calls, const struct placed_call *call)
+{
+    size_t place = call->backward.from;
+    while (place + 1 < call->backward.to && !is_of_saving_node(calls->history, place) &&
+           !placed_calls_is_forward(calls, place, EVENT_FREE))
+        place++;
+    return place;
+}
+
+static size_t find_next_operator(const struct placed_calls *calls, struct places places)
+{
+    for (size_t place = places.from; place < places.to; place++)
+        if (placed_calls_is_forward(calls, place, EVENT_ALLOCATE) &&
+            history_block_at(calls->history, place)->starts_operator)
+            return place;
+    return places.to;
+}
+
+/* Returns the part of the call that is run again. PyTorch stops at the last operator that saves anything.
+ * That is about the one that makes the last saved block, if only its node and that of one user run before
+ * the block is freed. Further nodes show later operators that save older blocks, as in a parallel branch. */
+static struct places find_repeated(const struct placed_calls *calls, const struct placed_call *call,
+                                   uint32_t last_saved)
+{
+    enum { MAKER_AND_USER = 2 };
+    size_t nodes = 0;
+    for (size_t place = call->backward.from; place < calls->lifetimes[last_saved].death; place++)
+        if (is_of_saving_node(calls->history, place) &&
+            history_block_at(calls->history, place)->starts_operator)
+            nodes++;
+    if (nodes > MAKER_AND_USER)
+        return call->forward;
+    /* The operator goes on to use its workspaces, but stops before it makes a further result. */
+    size_t place = calls->lifetimes[last_saved].birth + 1;
+    size_t operator_end = find_next_operator(calls, (struct places){.from = place, .to = call->forward.to});
+    for (; place < operator_end; place++)
+        if (placed_calls_is_forward(calls, place, EVENT_ALLOCATE) &&
+            calls->lifetimes[calls->history->events.items[place].block].death >= operator_end)
+            break;
+    return (struct places){.from = call->forward.from, .to = place};
+}
+
 static void recompute(struct checkpointer *work, const struct placed_call *call)
 {
     struct placed_calls *calls = &work->calls;
     struct history_edit *edit = &work->edit;
-    size_t again = call->backward.from;
     placed_calls_list_blocks(calls, call);
     choose_fates(work, call);
-    /* PyTorch stops the second run as soon as it has all that the first one saved. */
-    struct places repeated = {.from = call->forward.from, .to = call->forward.from};
+    const uint32_t *last_saved = NULL;
     ARRAY_EACH (block, calls->made)
         if (placed_calls_saves(calls, call, *block))
-            repeated.to = calls->lifetimes[*block].birth + 1;
-    if (repeated.to == repeated.from)
+            last_saved = block;
+    if (!last_saved)
         return;
-    /* In the first run, the operators after that point work on the last saved block. */
-    uint32_t last_saved = work->history->events.items[repeated.to - 1].block;
-    calls->held_until[last_saved] = MAXIMUM(calls->held_until[last_saved], (uint32_t)call->forward.to);
+    /* The rest of the first run is likely to work on that block. */
+    calls->held_until[*last_saved] = MAXIMUM(calls->held_until[*last_saved], (uint32_t)call->forward.to);
     ARRAY_EACH (block, calls->made)
         if (placed_calls_saves(calls, call, *block))
             free_saved_early(work, call, *block);
 
+    size_t again = find_second_start(calls, call);
+    struct places repeated = find_repeated(calls, call, *last_saved);
     const struct history *history = work->history;
     uint32_t phase = phase_of_backward(history, call, history->blocks.items[calls->made.items[0]].phase);
     for (size_t place = repeated.from; place < repeated.to; place++) {

@@ -13,7 +13,8 @@ struct device_reader {
     struct map block_starts;
     struct map segment_ends;
     int64_t reserved;
-    int64_t older; /* the replay's, before its latest change */
+    int64_t older;        /* the replay's, before its latest change */
+    uint32_t latest_site; /* of the latest block that is no gradient */
 
     /* These are of the present cycle. Its older blocks come to light as they are freed. */
     uint32_t cycle;
@@ -280,6 +281,12 @@ static void note_code(const struct trace *trace, const struct site *site, struct
         block->is_of_cache = pytorch_is_cache_frame(names_text(&trace->names, site->user_call));
 }
 
+/* Two operators of one kind in a row are told apart only by the code that called them. */
+static bool is_same_operator(const struct site *site, const struct site *other)
+{
+    return site->outer_op == other->outer_op && site->module == other->module && site->call == other->call;
+}
+
 static void add_birth(const struct reader *reader, struct device_reader *device)
 {
     const struct block *born = reader->replay.born;
@@ -298,7 +305,13 @@ static void add_birth(const struct reader *reader, struct device_reader *device)
     };
     if (!device->result->has_requests)
         map_put(&device->block_starts, born->address, 0);
-    note_code(reader->trace, &reader->replay.log->sites.list.items[born->location.site], &block);
+    const struct site *sites = reader->replay.log->sites.list.items;
+    note_code(reader->trace, &sites[born->location.site], &block);
+    /* A recording gives each gradient a site of its own. */
+    if (born->role != ROLE_GRADIENTS) {
+        block.starts_operator = !is_same_operator(&sites[born->location.site], &sites[device->latest_site]);
+        device->latest_site = born->location.site;
+    }
     uint32_t number = add_block(device, block);
     map_put(&device->live, device->result->allocator.has_layout ? born->address : born->serial, number);
     add_event(device, born->birth, EVENT_ALLOCATE, number);

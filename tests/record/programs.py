@@ -415,6 +415,22 @@ def unsaved_ending():
     train_stack(lambda layers, x: sum(layer(x) for layer in layers))
 
 
+def parallel_branches():
+    """But it does run operators that save only older tensors."""
+    def forward(layer, x):
+        branch = (layer.wide(x).repeat(1, 1, 4) + 1).view(16, 256, 16, 32).mean(2)
+        return branch + layer.wide(x)[..., :32]
+
+    Layer.forward = lambda layer, x: forward(layer, x.tanh())
+    train_stack(lambda layers, x: sum(layer(x.requires_grad_()) for layer in layers))
+
+
+def dropout_and_mean():
+    """It starts only after the mean's node, and uses the dropout's workspace, if that has one."""
+    Layer.forward = lambda layer, x: nn.functional.dropout(layer.wide(x)).view(16, 256, 4, 32).mean(2)
+    train_stack(lambda layers, x: sum(layer(x) for layer in layers))
+
+
 def upsampled():
     def run(layers, x):
         return sum(nn.functional.interpolate(layer(x)[0], scale_factor=2) for layer in layers)

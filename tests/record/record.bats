@@ -105,7 +105,8 @@ profiler.export_chrome_trace("own.json")'
 }
 
 @test "a recording predicts checkpointing, whatever its layers take and return" {
-    for program in returned_masks detached_outputs keyword_inputs wrapped_inputs unsaved_ending upsampled cached; do
+    for program in returned_masks detached_outputs keyword_inputs wrapped_inputs unsaved_ending parallel_branches \
+        dropout_and_mean upsampled cached; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
