@@ -33,7 +33,8 @@ struct compared_worker {
  * prediction, and only that of a recording says how many steps it had. */
 static inline bool compared_worker_shows_later_steps(const struct compared_worker *worker)
 {
-    return worker->run || worker->recorded_steps > 1;
+    bool is_saved = !worker->run;
+    return !is_saved || worker->recorded_steps > 1;
 }
 
 /* One device of one worker. Both are NULL for none. */

@@ -267,7 +267,10 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         return GATE_FAILED;
     if (row->depends_on_next_step) {
         findings_add(&found, SEVERITY_ERROR,
-                     "%s is a first step alone, and its next step may peak as high as %s does",
+                     row->reference->workers.items[0].run
+                         ? "%s is a first step alone, and its next step may peak as high as %s does"
+                         : "%s is a first step alone, and its summary cannot show whether the higher peak of "
+                           "%s is a real increase",
                      row->reference->label, row->job->label);
         findings_advise(&found, "record two steps or more of it");
         can_be_checked = !report(judge, &found);

@@ -67,7 +67,7 @@ bool run_result_copy_facts(struct run_result *result, const struct trace *trace)
     result->cycle_count = (int64_t)MAXIMUM(trace->cycles.count, 1);
     result->complete = trace_is_complete(trace);
     result->is_from_record = trace->producer == PRODUCER_RECORD;
-    result->recorded_steps = trace->recorded_steps;
+    result->recorded_steps = trace->lacks & LACK_REST ? 0 : trace->recorded_steps;
     result->uses_accelerator = trace_has_gpu_memory(trace);
     result->sees_only_accelerators = trace->is_snapshot;
     result->has_counters = trace->has.counters;

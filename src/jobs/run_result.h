@@ -62,7 +62,7 @@ struct run_result {
     finding_list findings; /* they do not name the run */
 
     bool complete;               /* every memory event was read */
-    int64_t recorded_steps;      /* as in the trace */
+    int64_t recorded_steps;      /* as in the trace, but 0 for the export of a window */
     bool is_from_record;         /* so it has its weights */
     bool uses_accelerator;       /* it has memory on one, whether or not that device is chosen */
     bool sees_only_accelerators; /* as a snapshot does, so nothing is missing if it has no CPU */

@@ -126,6 +126,9 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     says "first is a first step alone"
     tp 0 summary longer.json --from 0ms --format json
     gives '.devices[0].recorded_steps' null
+    tp 0 export "$SAMPLES/gpt" --step 1 -o part.json
+    tp 0 summary part.json --format json
+    gives '.devices[0].recorded_steps' null
 }
 
 @test "a first step alone opens with what the next will reach, unless a window cuts it" {

@@ -38,15 +38,10 @@ static void write_and_empty(struct export_sink *sink, struct buffer *bytes)
     bytes->length = 0;
 }
 
-/* The `last` piece ends the gzip stream. */
-static void write_piece(struct export_sink *sink, bool last)
+/* The compressed bytes depend on how the text is handed over, which may depend on -j. So the deflater always
+ * gets PIECE_BYTES at a time, and the rest waits. */
+static void compress_text(struct export_sink *sink, bool last)
 {
-    privacy_hide_homes(&sink->text);
-    if (!sink->deflater) {
-        write_and_empty(sink, &sink->text);
-        return;
-    }
-    /* The compressed bytes depend on where the pieces end, and the text's pieces may depend on -j. */
     struct buffer *waiting = &sink->waiting;
     buffer_add_slice(waiting, buffer_slice(&sink->text));
     sink->text.length = 0;
@@ -58,6 +53,17 @@ static void write_piece(struct export_sink *sink, bool last)
         deflate_add(sink->deflater, rest, true, &sink->compressed);
     memmove(waiting->data, rest.data, rest.length);
     waiting->length = rest.length;
+}
+
+/* The `last` piece ends the gzip stream. */
+static void write_piece(struct export_sink *sink, bool last)
+{
+    privacy_hide_homes(&sink->text);
+    if (!sink->deflater) {
+        write_and_empty(sink, &sink->text);
+        return;
+    }
+    compress_text(sink, last);
     write_and_empty(sink, &sink->compressed);
 }
 

@@ -39,7 +39,7 @@ struct export_sink {
 
     struct outfile *file;
     struct deflater *deflater; /* NULL for plain text */
-    struct buffer waiting;     /* for the deflater, which gets only whole pieces */
+    struct buffer waiting;     /* text for the deflater */
     struct buffer compressed;
 };
 
