@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-#define IN_NEXT_STEP "in the step after the first, with what that one leaves, "
+#define IN_NEXT_STEP "as predicted for the second step, "
 #define FAILURE_REMEDY "if the program recovers from that, give --allow-oom"
 
 /* One device */
