@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 
+#include <string.h>
+
 /* 2^64 over the golden ratio. Multiplying by it spreads keys in a regular pattern, such as addresses. */
 #define GOLDEN_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
@@ -51,7 +53,9 @@ static void grow(struct map *map)
 {
     struct map old = *map;
     map->slot_count = MAXIMUM(2 * old.slot_count, FIRST_SLOT_COUNT);
-    map->slots = alloc_zeroed(map->slot_count, sizeof *map->slots);
+    /* A fresh page that is read before it is written would fault twice. */
+    map->slots = alloc_resize(NULL, map->slot_count, sizeof *map->slots);
+    memset(map->slots, 0, map->slot_count * sizeof *map->slots);
     for (size_t i = 0; i < old.slot_count; i++)
         if (!is_free(&old.slots[i]))
             *slot_for(map, old.slots[i].key) = old.slots[i];

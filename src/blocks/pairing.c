@@ -154,6 +154,8 @@ bool pairing_step(struct pairing *pairing, struct paired_event *event)
         return false;
 
     struct block_table *table = &pairing->tables[change->event.device];
+    if (pairing->levels.next)
+        map_prefetch(&table->latest, pairing->levels.next->memory.address);
     if (table->is_followed && change->kind == CHANGE_REAL && !change->is_stale)
         pair_event(pairing, table, event);
     if (change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
