@@ -489,7 +489,9 @@ libcore_a_SOURCES += \
 	src/fit/recorded.c \
 	src/fit/recorded.h \
 	src/fit/scaling.c \
-	src/fit/scaling.h
+	src/fit/scaling.h \
+	src/fit/second_run.c \
+	src/fit/second_run.h
 
 libcore_a_SOURCES += \
 	src/memory/build_up.c \

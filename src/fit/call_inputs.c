@@ -1,10 +1,5 @@
 #include "fit/call_inputs.h"
 
-static void hold_until(struct placed_calls *calls, uint32_t block, size_t place)
-{
-    calls->held_until[block] = MAXIMUM(calls->held_until[block], (uint32_t)place);
-}
-
 /* What a recording states */
 
 /* A block lives at least to the end of each call that says anything of it, of whatever class. Returns whether
@@ -15,7 +10,7 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
     size_t next = 0;
     ARRAY_EACH (tensor, *stated) {
         size_t end = history_place_of(calls->history, tensor->call.to);
-        hold_until(calls, tensor->block, MINIMUM(end, calls->lifetimes[tensor->block].death));
+        placed_calls_hold(calls, tensor->block, MINIMUM(end, calls->lifetimes[tensor->block].death));
         /* This finds the tensor's call, if that is one of the checkpointed. */
         while (next < calls->with_nodes.count && calls->with_nodes.items[next].time.to < tensor->call.to)
             next++;
@@ -23,11 +18,11 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
             continue;
         const struct placed_call *call = &calls->with_nodes.items[next];
         if (tensor->kind == TENSOR_INPUT) {
-            hold_until(calls, tensor->block, call->backward.to);
+            placed_calls_hold(calls, tensor->block, call->backward.to);
             has_inputs = true;
         } else if (tensor->kind == TENSOR_OUTPUT_SAVED_LATER &&
                    placed_calls_saves(calls, call, tensor->block)) {
-            hold_until(calls, tensor->block, call->backward.from);
+            placed_calls_hold(calls, tensor->block, call->backward.from);
         }
     }
     return has_inputs;
@@ -37,7 +32,7 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
 
 static void hold_input_at(struct placed_calls *calls, const struct placed_call *call, size_t place)
 {
-    hold_until(calls, calls->history->events.items[place].block, call->backward.to);
+    placed_calls_hold(calls, calls->history->events.items[place].block, call->backward.to);
 }
 
 /* Whether the event frees a block from earlier in the step of the call that was listed last. */
@@ -110,7 +105,7 @@ static void hold_shared_inputs(struct placed_calls *calls, const struct placed_c
     placed_calls_list_blocks(calls, first);
     ARRAY_EACH (output, calls->outputs)
         if (places_hold(after, calls->lifetimes[*output].death))
-            hold_until(calls, *output, first[1].backward.to);
+            placed_calls_hold(calls, *output, first[1].backward.to);
 }
 
 /* Whether the two are adjacent layers of a stack. Projections side by side are too short. */

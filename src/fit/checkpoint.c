@@ -1,6 +1,7 @@
 #include "fit/checkpoint.h"
 
 #include "fit/call_inputs.h"
+#include "fit/second_run.h"
 
 #include <stdlib.h>
 
@@ -178,90 +179,19 @@ static void free_saved_early(struct checkpointer *work, const struct placed_call
         work->edit.result.blocks.items[block].role = ROLE_FORWARD_TEMPORARIES;
 }
 
-/* Whether the call leaves that block behind in a cache, which checkpointing turns off. */
-static bool is_in_cache(const struct placed_calls *calls, const struct placed_call *call, uint32_t block)
-{
-    return calls->history->blocks.items[block].is_of_cache &&
-           calls->lifetimes[block].death >= call->forward.to && !placed_calls_saves(calls, call, block);
-}
-
 static void drop_caches(struct checkpointer *work, const placed_call_list *list)
 {
     ARRAY_EACH (call, *list) {
         placed_calls_list_blocks(&work->calls, call);
         ARRAY_EACH (block, work->calls.outputs)
-            if (is_in_cache(&work->calls, call, *block))
+            if (placed_calls_is_in_cache(&work->calls, call, *block))
                 move_free(work, *block, call->forward.to);
     }
-}
-
-/* The second run of a call */
-
-static uint32_t phase_of_backward(const struct history *history, const struct placed_call *call,
-                                  uint32_t otherwise)
-{
-    for (size_t place = call->backward.from; place < call->backward.to; place++)
-        if (history->events.items[place].kind == EVENT_ALLOCATE &&
-            history_block_at(history, place)->origin == ORIGIN_RECORDED)
-            return history_block_at(history, place)->phase;
-    return otherwise;
-}
-
-/* Whether a node that may have saved something allocates there. */
-static bool is_of_saving_node(const struct history *history, size_t place)
-{
-    return history->events.items[place].kind == EVENT_ALLOCATE &&
-           history_block_at(history, place)->origin == ORIGIN_RECORDED &&
-           !history_block_at(history, place)->node_saves_no_input;
-}
-
-/* PyTorch starts the second run when a node first needs what it saved. */
-static size_t find_second_start(const struct placed_calls *calls, const struct placed_call *call)
-{
-    size_t place = call->backward.from;
-    while (place + 1 < call->backward.to && !is_of_saving_node(calls->history, place) &&
-           !placed_calls_is_forward(calls, place, EVENT_FREE))
-        place++;
-    return place;
-}
-
-static size_t find_next_operator(const struct placed_calls *calls, struct places places)
-{
-    for (size_t place = places.from; place < places.to; place++)
-        if (placed_calls_is_forward(calls, place, EVENT_ALLOCATE) &&
-            history_block_at(calls->history, place)->starts_operator)
-            return place;
-    return places.to;
-}
-
-/* Returns the part of the call that is run again. PyTorch stops at the last operator that saves anything.
- * That is about the one that makes the last saved block, if only its node and that of one user run before
- * the block is freed. Further nodes show later operators that save older blocks, as in a parallel branch. */
-static struct places find_repeated(const struct placed_calls *calls, const struct placed_call *call,
-                                   uint32_t last_saved)
-{
-    enum { MAKER_AND_USER = 2 };
-    size_t nodes = 0;
-    for (size_t place = call->backward.from; place < calls->lifetimes[last_saved].death; place++)
-        if (is_of_saving_node(calls->history, place) &&
-            history_block_at(calls->history, place)->starts_operator)
-            nodes++;
-    if (nodes > MAKER_AND_USER)
-        return call->forward;
-    /* The operator goes on to use its workspaces, but stops before it makes a further result. */
-    size_t place = calls->lifetimes[last_saved].birth + 1;
-    size_t operator_end = find_next_operator(calls, (struct places){.from = place, .to = call->forward.to});
-    for (; place < operator_end; place++)
-        if (placed_calls_is_forward(calls, place, EVENT_ALLOCATE) &&
-            calls->lifetimes[calls->history->events.items[place].block].death >= operator_end)
-            break;
-    return (struct places){.from = call->forward.from, .to = place};
 }
 
 static void recompute(struct checkpointer *work, const struct placed_call *call)
 {
     struct placed_calls *calls = &work->calls;
-    struct history_edit *edit = &work->edit;
     placed_calls_list_blocks(calls, call);
     choose_fates(work, call);
     const uint32_t *last_saved = NULL;
@@ -271,39 +201,12 @@ static void recompute(struct checkpointer *work, const struct placed_call *call)
     if (!last_saved)
         return;
     /* The rest of the first run is likely to work on that block. */
-    calls->held_until[*last_saved] = MAXIMUM(calls->held_until[*last_saved], (uint32_t)call->forward.to);
+    placed_calls_hold(calls, *last_saved, call->forward.to);
     ARRAY_EACH (block, calls->made)
         if (placed_calls_saves(calls, call, *block))
             free_saved_early(work, call, *block);
 
-    size_t again = find_second_start(calls, call);
-    struct places repeated = find_repeated(calls, call, *last_saved);
-    const struct history *history = work->history;
-    uint32_t phase = phase_of_backward(history, call, history->blocks.items[calls->made.items[0]].phase);
-    for (size_t place = repeated.from; place < repeated.to; place++) {
-        uint32_t block = history->events.items[place].block;
-        if (placed_calls_is_forward(calls, place, EVENT_FREE) &&
-            places_hold(call->forward, calls->lifetimes[block].birth)) {
-            history_edit_insert(edit, again, EVENT_FREE, work->copies[block]);
-        } else if (placed_calls_is_forward(calls, place, EVENT_ALLOCATE)) {
-            struct history_block copy = history->blocks.items[block];
-            copy.phase = phase;
-            copy.role = placed_calls_saves(calls, call, block) ? ROLE_ACTIVATIONS : ROLE_FORWARD_TEMPORARIES;
-            work->copies[block] = history_edit_allocate(edit, again, copy);
-        }
-    }
-    ARRAY_EACH (block, calls->made) {
-        if (!places_hold(repeated, calls->lifetimes[*block].birth))
-            break;
-        size_t death = calls->lifetimes[*block].death;
-        /* A cache that outlasts the nodes hides whether they need its blocks too. */
-        if (is_in_cache(calls, call, *block) && death >= call->backward.to)
-            history_edit_insert(edit, call->backward.to - 1, EVENT_FREE, work->copies[*block]);
-        else if (placed_calls_saves(calls, call, *block))
-            history_edit_insert(edit, death, EVENT_FREE, work->copies[*block]);
-        else if (death >= repeated.to)
-            history_edit_insert(edit, again, EVENT_FREE, work->copies[*block]);
-    }
+    second_run_add(calls, call, *last_saved, &work->edit, work->copies);
 }
 
 /* A call whose result is detached has no nodes to show what it saves. It saves the same as a call with nodes

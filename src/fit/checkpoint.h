@@ -1,7 +1,7 @@
 /* checkpoint.h - the history that a run would have with torch.utils.checkpoint around a class of modules.
  *
- * What a call saves for its own nodes is freed at once. Before the first of those nodes, all that the call
- * allocated is allocated again. Its inputs stay until its last node, and its outputs stay as they were.
+ * It follows use_reentrant=False. What a call saves for its own nodes is freed at once, and allocated again
+ * when the first of them needs it. Its inputs stay until its last node, and its outputs stay as they were.
  * The cost follows the length of the history. */
 #ifndef TRACEPEAK_FIT_CHECKPOINT_H
 #define TRACEPEAK_FIT_CHECKPOINT_H

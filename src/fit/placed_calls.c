@@ -57,6 +57,13 @@ bool placed_calls_saves(const struct placed_calls *calls, const struct placed_ca
            calls->held_until[block] <= lifetime.death;
 }
 
+bool placed_calls_is_in_cache(const struct placed_calls *calls, const struct placed_call *call,
+                              uint32_t block)
+{
+    return calls->history->blocks.items[block].is_of_cache &&
+           calls->lifetimes[block].death >= call->forward.to && !placed_calls_saves(calls, call, block);
+}
+
 int64_t placed_calls_list_blocks(struct placed_calls *calls, const struct placed_call *call)
 {
     int64_t largest = 0;

@@ -26,7 +26,7 @@ struct placed_calls {
     placed_call_list with_nodes; /* both by start; no two calls share an event */
     placed_call_list without_nodes;
     bool *is_in_nodes;    /* by place: of any call */
-    uint32_t *held_until; /* by block: a place until which something needs it, or 0; call_inputs.h sets it */
+    uint32_t *held_until; /* by block: a place until which something needs it, or 0 */
 
     /* These are of the call that was listed last. An output outlives the call without being saved by it. */
     ARRAY(uint32_t) made; /* all its blocks, in order */
@@ -39,6 +39,11 @@ struct placed_calls placed_calls_open(const struct history *history, const struc
 static inline bool places_hold(struct places places, size_t place)
 {
     return place >= places.from && place < places.to;
+}
+
+static inline void placed_calls_hold(struct placed_calls *calls, uint32_t block, size_t until)
+{
+    calls->held_until[block] = MAXIMUM(calls->held_until[block], (uint32_t)until);
 }
 
 /* Whether the event is of that kind, and of a block that a forward pass makes in every step. */
@@ -56,6 +61,10 @@ size_t placed_calls_find_allocation(const struct placed_calls *calls, struct pla
 
 /* Whether the call's nodes free a block of its own, which nothing needs for longer. */
 bool placed_calls_saves(const struct placed_calls *calls, const struct placed_call *call, uint32_t block);
+
+/* Whether the call leaves that block behind in a cache, which checkpointing turns off. */
+bool placed_calls_is_in_cache(const struct placed_calls *calls, const struct placed_call *call,
+                              uint32_t block);
 
 /* Fills `made` and `outputs`, and returns the size of the largest output. */
 int64_t placed_calls_list_blocks(struct placed_calls *calls, const struct placed_call *call);
