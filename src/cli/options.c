@@ -557,7 +557,7 @@ const struct option_row option_rows[] = {
      .kind = &value_text,
      .value_name = "CLASS",
      .field = FIELD(fit.checkpoint),
-     .help = "predict torch.utils.checkpoint around each module of CLASS"},
+     .help = "predict checkpoint(..., use_reentrant=False) around each module of CLASS"},
     {.name = "sizes",
      .commands = FOR_FIT,
      .kind = &value_sizes,

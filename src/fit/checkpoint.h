@@ -1,12 +1,15 @@
 /* checkpoint.h - the history that a run would have with torch.utils.checkpoint around a class of modules.
  *
- * It follows use_reentrant=False. What a call saves for its own nodes is freed at once, and allocated again
+ * What a call saves for its own nodes is freed at once, and allocated again
  * when the first of them needs it. Its inputs stay until its last node, and its outputs stay as they were.
  * The cost follows the length of the history. */
 #ifndef TRACEPEAK_FIT_CHECKPOINT_H
 #define TRACEPEAK_FIT_CHECKPOINT_H
 
 #include "fit/recorded.h"
+
+/* Every sentence that gives such a prediction names the mode, since PyTorch's default needs more memory. */
+#define CHECKPOINT_MODE "(use_reentrant=False)"
 
 /* Returns the new history, which the caller frees. `history` is that of the run, or an edit of it. */
 struct history checkpoint_apply(const struct history *history, const struct recorded_device *run,

@@ -1,6 +1,7 @@
 #include "views/fit.h"
 
 #include "base/units.h"
+#include "fit/checkpoint.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -101,7 +102,7 @@ static void describe_answer(const struct fit_view *view, const struct fit_result
     const struct fit_row *answer = &fit->answer;
     struct buffer text = {0};
     if (view->request->checkpoint)
-        buffer_printf(&text, "with each %s checkpointed, ", view->request->checkpoint);
+        buffer_printf(&text, "with each %s checkpointed " CHECKPOINT_MODE ", ", view->request->checkpoint);
     if (is_judged(fit)) {
         write_verdict(&text, fit);
         buffer_add(&text, answer->prediction.fits ? ", with a peak of " : "; it peaks at ");
@@ -124,11 +125,11 @@ static void describe_advice(struct document *document, const struct fit_advice *
     if (!advice->module_class)
         return;
     if (advice->largest != UNKNOWN)
-        document_sentence(document, "Checkpointing each %s would allow size %" PRId64 ".",
+        document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would allow size %" PRId64 ".",
                           advice->module_class, advice->largest);
     else
-        document_sentence(document, "Checkpointing each %s would lower that to %s.", advice->module_class,
-                          units_bytes(advice->peak).text);
+        document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would lower that to %s.",
+                          advice->module_class, units_bytes(advice->peak).text);
 }
 
 static void describe_allocator(struct document *document, const struct fit_result *fit)

@@ -28,7 +28,7 @@ peak_of() {
     gives '.predictions[] | [.size, .peak_bytes, .phase, .peak_reserved_bytes]' "[16,$(peak_of "$SAMPLES/gpt"),\"(backward)\",null]"
     tp 0 fit "$SAMPLES/gpt" "$SAMPLES/batch2" "$SAMPLES/batch4" --sizes 16,2,4 --budget 1GiB
     [[ $output == "The largest size that fits in 1.00 GiB is 174, "* ]]
-    shows "Checkpointing each Block would allow size"
+    shows "Checkpointing each Block (use_reentrant=False) would allow size"
     shows "batch2 and batch4 predict the peak of gpt to within 0.01%."
 }
 
@@ -37,7 +37,7 @@ peak_of() {
     tp 0 fit transformer "$SAMPLES/baseline" --checkpoint Block --format json
     gives ".predictions[0] | [.size, .checkpoint, (.peak_bytes / $truth - 1 | fabs < 0.001)]" '[null,"Block",true]'
     tp 0 explain transformer "$SAMPLES/baseline"
-    shows "With each Block checkpointed, the peak would fall by 64.59 MiB, to 32.53 MiB."
+    shows "With each Block checkpointed (use_reentrant=False), the peak would fall by 64.59 MiB, to 32.53 MiB."
     refuses "these have: Transformer, Embedding, Block" fit "$SAMPLES/gpt" --checkpoint Nothing
     refuses "it shows no module with a backward pass" fit "$SAMPLES/fp32/synthetic-snapshot.pickle.gz" --checkpoint Block
 }

@@ -1,6 +1,7 @@
 #include "views/figures/fit.h"
 
 #include "base/units.h"
+#include "fit/checkpoint.h"
 #include "views/view.h"
 
 #include <inttypes.h>
@@ -144,7 +145,7 @@ void fit_figure_compose(const struct experiment_result *result, struct fit_resul
     free(default_title);
     const char *subject = timeline_text(timeline, "Predicted memory of %s", run->summary->name);
     if (predictor->checkpoint != NAME_NONE)
-        subject = timeline_text(timeline, "%s with each %s checkpointed", subject,
+        subject = timeline_text(timeline, "%s with each %s checkpointed " CHECKPOINT_MODE, subject,
                                 names_text(&run->recorded->classes, predictor->checkpoint));
     timeline->heading.subtitle = timeline_text(timeline, "%s; the legend gives sizes at the dot", subject);
     timeline->heading.needs_subtitle = predictor->checkpoint != NAME_NONE;

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "base/unknown.h"
+#include "fit/checkpoint.h"
 
 enum {
     ROLES_DEVICE = RUN_COLUMN_COUNT,
@@ -70,9 +71,10 @@ static void describe_checkpointing(struct document *document, struct explained_d
     const struct checkpoint_remedy *remedy = &device.explanation->checkpoint;
     bool is_of_later_steps = remedy->peak + remedy->saving > device.summary->peak;
     if (remedy->saving > remedy->peak / SMALLEST_PART_TO_MENTION)
-        document_sentence(document, "With each %s checkpointed, the peak%s would fall by %s, to %s.",
-                          remedy->module_class, is_of_later_steps ? " of later steps" : "",
-                          units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
+        document_sentence(
+            document, "With each %s checkpointed " CHECKPOINT_MODE ", the peak%s would fall by %s, to %s.",
+            remedy->module_class, is_of_later_steps ? " of later steps" : "",
+            units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
     else
         document_sentence(document, "No repeated module would lower the peak if it were checkpointed.");
 }
