@@ -42,21 +42,6 @@ uint64_t names_hash(struct slice name)
     return mix(hash, 0);
 }
 
-/* The table's own hash takes two words in each round, for speed. names_hash cannot, since outputs show it. */
-static inline uint32_t hash_of(struct slice name)
-{
-    uint64_t even = name.length;
-    uint64_t odd = last_word(name);
-    size_t i = 0;
-    for (; i + 2 * WORD_BYTES <= name.length; i += 2 * WORD_BYTES) {
-        even = mix(even, load_word(name.data + i));
-        odd = mix(odd, load_word(name.data + i + WORD_BYTES));
-    }
-    if (i + WORD_BYTES < name.length)
-        even = mix(even, load_word(name.data + i));
-    return (uint32_t)mix(mix(even, 0), odd);
-}
-
 static bool has_name(const struct names *names, uint32_t number, struct slice name, uint32_t hash)
 {
     const struct name_entry *entry = &names->entries.items[number];
@@ -93,7 +78,7 @@ uint32_t names_add(struct names *names, struct slice name)
     /* Half of the slots stay free, which keeps searches short. */
     if (2 * names->entries.count >= names->slot_count)
         grow(names);
-    uint32_t hash = hash_of(name);
+    uint32_t hash = (uint32_t)names_hash(name);
     uint32_t *slot = slot_for(names, name, hash);
     if (*slot != FREE_SLOT)
         return *slot - 1;
@@ -114,7 +99,7 @@ uint32_t names_find(const struct names *names, struct slice name)
 {
     if (names->slot_count == 0)
         return NAME_NONE;
-    const uint32_t *slot = slot_for(names, name, hash_of(name));
+    const uint32_t *slot = slot_for(names, name, (uint32_t)names_hash(name));
     return *slot == FREE_SLOT ? NAME_NONE : *slot - 1;
 }
 

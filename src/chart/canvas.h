@@ -26,8 +26,8 @@ enum align {
 
 struct canvas;
 
-/* Loads the picture's fonts, which takes longer than drawing. Optional: call it while
- * other threads read, and not while a canvas is open. */
+/* Loads the picture's fonts, which takes longer than drawing. Optional: call it while other threads read, and
+ * not while a canvas is open. */
 void canvas_warm_up(struct picture picture);
 
 /* A white canvas of the picture's size, whose height must not be 0. Returns NULL and fills `error` if the

@@ -165,26 +165,6 @@ static inline void batch_add_record(struct batch *batch, enum batch_list list, c
     *ARRAY_PUSH(batch->lists[list]) = *record;
 }
 
-/* A zeroed record at the end of that list, which is only a part of it once batch_keep is called. Filling it
- * there spares a copy, which would have to wait for each small write. Adding to the list meanwhile loses it.
- */
-static inline struct record *batch_draft(struct batch *batch, enum batch_list list)
-{
-    record_list *records = &batch->lists[list];
-    ARRAY_RESERVE(*records, records->count + 1);
-    records->items[records->count] = (struct record){0};
-    return &records->items[records->count];
-}
-
-/* Adds the draft of one list to that list or to another. */
-static inline void batch_keep(struct batch *batch, enum batch_list drafted, enum batch_list list)
-{
-    if (list == drafted)
-        batch->lists[list].count++;
-    else
-        batch_add_record(batch, list, &batch->lists[drafted].items[batch->lists[drafted].count]);
-}
-
 /* Counts invalid JSON at that offset, which comes after all of the batch's events so far. */
 void batch_add_damage(struct batch *batch, uint64_t offset, enum damaged_text kind);
 

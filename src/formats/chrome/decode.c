@@ -139,32 +139,31 @@ static bool add_memory_event(struct batch *batch, unsigned wants, const struct f
                              uint64_t offset)
 {
     bool succeeded = slice_is(fields->value[FIELD_NAME], "[memory]");
-    struct record *event = batch_draft(batch, BATCH_MEMORY_EVENTS);
-    event->kind = succeeded ? RECORD_MEMORY : RECORD_FAILURE;
+    struct record event = {.kind = succeeded ? RECORD_MEMORY : RECORD_FAILURE};
     struct device_key device;
-    if (!read_time(&batch->counts, fields, &event->time))
+    if (!read_time(&batch->counts, fields, &event.time))
         return false;
     if (!read_device(fields, &device))
         return false;
     batch->counts.is_pytorch = true;
-    if (!read_sizes(fields, event))
+    if (!read_sizes(fields, &event))
         return false;
     batch->counts.has_memory = true;
-    if (event->time == 0)
+    if (event.time == 0)
         incidents_add(&batch->counts.untimed_memory, 1, offset);
     if (!(wants & WANT_MEMORY))
         return true;
 
     if (wants & WANT_BLOCKS) {
-        if (decimal_address(fields_get(fields, FIELD_ADDRESS), &event->memory.address))
-            event->flags |= RECORD_HAS_ADDRESS;
-        event->thread = read_thread(batch, fields);
+        if (decimal_address(fields_get(fields, FIELD_ADDRESS), &event.memory.address))
+            event.flags |= RECORD_HAS_ADDRESS;
+        event.thread = read_thread(batch, fields);
     } else {
         /* A file may hold several processes, whose levels every command must keep apart. */
-        event->thread = batch_add_thread(batch, fields_get(fields, FIELD_PID), slice_of(""));
+        event.thread = batch_add_thread(batch, fields_get(fields, FIELD_PID), slice_of(""));
     }
-    event->device = batch_add_device(batch, device);
-    batch_keep(batch, BATCH_MEMORY_EVENTS, event->time == 0 ? BATCH_UNTIMED : BATCH_MEMORY_EVENTS);
+    event.device = batch_add_device(batch, device);
+    batch_add_record(batch, event.time == 0 ? BATCH_UNTIMED : BATCH_MEMORY_EVENTS, &event);
     return true;
 }
 
@@ -248,10 +247,9 @@ static void add_span(struct batch *batch, unsigned wants, const struct fields *f
 {
     struct event_counts *counts = &batch->counts;
     enum record_kind kind = categories_kind(fields_get(fields, FIELD_CAT));
-    struct record *span = batch_draft(batch, BATCH_HOST_SPANS);
-    span->kind = (uint8_t)kind;
-    span->flags = categories_flags(kind, fields_get(fields, FIELD_NAME));
-    if (!read_start_and_end(counts, fields, type, span)) {
+    struct record span = {.kind = (uint8_t)kind};
+    span.flags = categories_flags(kind, fields_get(fields, FIELD_NAME));
+    if (!read_start_and_end(counts, fields, type, &span)) {
         incidents_add(&counts->bad_spans, 1, offset);
         return;
     }
@@ -261,15 +259,15 @@ static void add_span(struct batch *batch, unsigned wants, const struct fields *f
         counts->is_pytorch = true;
 
     if (type == 'X') {
-        work_extents_add(span->time == 0 ? &counts->untimed_work : &counts->timed_work, span);
-        if (!may_be_wanted(counts, wants, span))
+        work_extents_add(span.time == 0 ? &counts->untimed_work : &counts->timed_work, &span);
+        if (!may_be_wanted(counts, wants, &span))
             return;
     } else {
         /* Every edge is kept, wanted or not: without it, its partner would join another. */
-        span->flags |= type == 'B' ? RECORD_BEGIN : RECORD_END;
+        span.flags |= type == 'B' ? RECORD_BEGIN : RECORD_END;
     }
-    read_span_details(batch, wants, fields, span);
-    batch_keep(batch, BATCH_HOST_SPANS, list_for_span(span));
+    read_span_details(batch, wants, fields, &span);
+    batch_add_record(batch, list_for_span(&span), &span);
 }
 
 bool decode_event(struct batch *batch, unsigned wants, const struct fields *fields, uint64_t offset)
