@@ -225,6 +225,15 @@ static void write_table(const struct display *display, const struct writer_setti
 
 enum { DETAIL_INDENT = 2, HANGING_INDENT = 2 };
 
+/* The next space at which a line may break, or NULL. A size stays with its unit. */
+static char *find_break(char *text)
+{
+    char *space = strchr(text, ' ');
+    while (space && space[1] != '\0' && strncmp(space + 2, "iB", 2) == 0)
+        space = strchr(space + 1, ' ');
+    return space;
+}
+
 /* Breaks a printable line between words. `line` is cut up in the process. */
 static void write_wrapped(char *line, struct buffer *out)
 {
@@ -233,7 +242,7 @@ static void write_wrapped(char *line, struct buffer *out)
     size_t column = 0;
     /* The indent counts as part of the first word. */
     char *word = line;
-    char *space = strchr(line + indent, ' ');
+    char *space = find_break(line + indent);
     for (;;) {
         if (space)
             *space = '\0';
@@ -251,7 +260,7 @@ static void write_wrapped(char *line, struct buffer *out)
         if (!space)
             return;
         word = space + 1;
-        space = strchr(word, ' ');
+        space = find_break(word);
     }
 }
 
