@@ -7,7 +7,7 @@ them already. Times are nanoseconds.
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Iterable, NamedTuple
@@ -79,26 +79,25 @@ class Blocks:
 
     def __init__(self) -> None:
         self.by_address: dict[int, MemoryEvent] = {}
-        self.starts: list[int] | None = None
+        self.starts: list[int] = []  # in order
         self.size = 0
 
     def add(self, event: MemoryEvent) -> None:
         self.remove(event.address)
         self.by_address[event.address] = event
         self.size += event.size
-        self.starts = None
+        insort(self.starts, event.address)
 
     def remove(self, address: int) -> MemoryEvent | None:
         block = self.by_address.pop(address, None)
         if block:
             self.size -= block.size
-            self.starts = None
+            del self.starts[bisect_right(self.starts, address) - 1]
         return block
 
-    def around(self, address: int) -> MemoryEvent | None:
-        if self.starts is None:
-            self.starts = sorted(self.by_address)
-        place = bisect_right(self.starts, address)
+    def around(self, address: int, size: int = 1) -> MemoryEvent | None:
+        """Returns the last block that has any of those bytes."""
+        place = bisect_right(self.starts, address + size - 1)
         block = self.by_address[self.starts[place - 1]] if place else None
         return block if block and address < block.address + block.size else None
 
@@ -138,7 +137,9 @@ class Levels:
         elif event.total == 0:
             self.follow_mapping(event)
         elif event.size > 0:
-            self.free_unseen(blocks.remove(event.address), event.time)
+            # The profiler misses a free on another thread, which shows only when the memory is used again.
+            while earlier := blocks.around(event.address, event.size):
+                self.free_unseen(blocks.remove(earlier.address), event.time)
             self.free_unseen(self.missed.pop((CPU, event.address), None), event.time)
             blocks.add(event)
             self.add_to_cpu(event)

@@ -1,6 +1,6 @@
 """Says which memory a module's call takes and returns, which is what checkpointing it would keep.
 
-docs/formats.md describes the statements. Looking at an argument must never run the program's code, or fail.
+docs/formats.md describes the statements. Looking at an argument must never change the program, or fail.
 """
 
 from __future__ import annotations
@@ -14,9 +14,8 @@ from types import ModuleType
 from typing import Any, Iterable
 
 import torch
-from torch import Tensor
+from torch import Tensor, UntypedStorage
 from torch.nn import Module, Parameter
-from torch.utils.weak import TensorWeakRef
 
 from .models import find_storages
 from .trace_file import Call
@@ -61,44 +60,48 @@ def describe(kind: str, tensors: Iterable[Tensor]) -> set[str]:
     return statements
 
 
-def count_uses(tensor: Tensor) -> int:
-    """A number that rises when a node saves the tensor or a view of it, but not with Python's references."""
-    with torch._C.DisableTorchFunction():
-        count: int = Tensor._use_count(tensor)  # type: ignore[attr-defined]
-    return count
+class Holders:
+    """Counts what holds a tensor or a storage in C++, such as a node that saves it, without being one.
 
-
-class WatchedStorage:
-    """Counts a storage's holders without being one.
-
-    It never follows its weak reference, since older versions crash if another thread frees the storage meanwhile.
+    It never follows its weak reference, since older versions crash if another thread frees the object meanwhile.
     """
 
-    def __init__(self, tensor: Tensor) -> None:
-        storage = tensor.untyped_storage()
-        self.pointer, self.address = storage._cdata, storage.data_ptr()
+    def __init__(self, held: Tensor | UntypedStorage) -> None:
         self.freed: list[Any] = []
-        self.reference = weakref.ref(storage, self.freed.append)
-        del storage
-        self.first_holders = self.count_holders()
+        # A callback in Python would swallow a KeyboardInterrupt.
+        self.reference = weakref.ref(held, self.freed.append)
+        # PyTorch's calls for this need the object. The count is its first member, after the virtual table.
+        self.count = ctypes.c_uint32.from_address(held._cdata + ctypes.sizeof(ctypes.c_void_p))
+        self.first_count = self.count.value
 
-    def count_holders(self) -> int:
-        if hasattr(torch._C, "_storage_Use_Count"):
-            return int(torch._C._storage_Use_Count(self.pointer))
-        # Older builds without CUDA lack that call. In C++, the count is the first member, after the virtual table.
-        return ctypes.c_uint32.from_address(self.pointer + ctypes.sizeof(ctypes.c_void_p)).value
+    def change(self) -> int | None:
+        """Returns None once the object is gone."""
+        count = 0 if self.freed else self.count.value
+        return count - self.first_count if count else None
 
-    def has_fewer_holders(self) -> bool:
-        return not self.freed and 0 < self.count_holders() < self.first_holders
+
+def measure_drop() -> int:
+    """How a tensor's holders change when Python lets go of it: by -1 in older versions, and by 0 in newer ones."""
+    tensor = torch.empty(0, device="cpu")
+    view = tensor.view(0)
+    holders = Holders(tensor)
+    del tensor
+    change = holders.change()
+    del view
+    return change or 0
+
+
+CHANGE_BY_DROP = measure_drop()
 
 
 class PassTensors:
     """An output that its call has saved outlives all its other uses, so only a count of them shows any."""
 
     def __init__(self) -> None:
-        self.outputs: list[tuple[Call, TensorWeakRef, int]] = []  # each with its uses when it was returned
+        self.outputs: list[tuple[Call, Holders, set[str]]] = []  # each with its statements
         self.cached: set[str] = set()  # what has been stated of caches
-        self.watched: dict[int, tuple[weakref.ref[Tensor], WatchedStorage]] = {}  # by the id of that reference
+        # By the id of an output's reference: that, and the holders and the address of its storage.
+        self.watched: dict[int, tuple[weakref.ref[Tensor], Holders, int]] = {}
         self.gone: list[weakref.ref[Tensor]] = []  # since the last call
 
     def add_inputs(self, call: Call, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
@@ -114,16 +117,20 @@ class PassTensors:
         """A node that saves its own result does so as another tensor, so the output can go before its storage."""
         with contextlib.suppress(Exception):
             if type(output) is Tensor and output._base is None and output.grad_fn is not None:
-                # A callback in Python would swallow a KeyboardInterrupt.
                 reference = weakref.ref(output, self.gone.append)
-                self.watched[id(reference)] = reference, WatchedStorage(output)
+                storage = output.untyped_storage()
+                holders = Holders(storage)
+                self.watched[id(reference)] = reference, holders, storage.data_ptr()
+                # In older versions, this variable is a holder too.
+                del storage
+                holders.first_count = holders.count.value
 
     def add_dropped(self, call: Call) -> None:
         while self.gone:
-            _, storage = self.watched.pop(id(self.gone.pop()))
+            _, holders, address = self.watched.pop(id(self.gone.pop()))
             # A detached copy would have taken the output's place.
-            if storage.has_fewer_holders():
-                call.statements.add(f"[dropped] {storage.address:#x}")
+            if (holders.change() or 0) < 0:
+                call.statements.add(f"[dropped] {address:#x}")
 
     def add_output(self, call: Call, module: Module, output: Any) -> None:
         self.add_dropped(call)
@@ -134,14 +141,14 @@ class PassTensors:
                 continue
             with torch._C.DisableTorchFunction():
                 self.watch(tensor)
-            # The module's own hooks run after the recorder's, but would be checkpointed with the call.
-            if not vars(module).get("_forward_hooks"):
-                self.outputs.append((call, TensorWeakRef(tensor), count_uses(tensor)))
+                # The module's own hooks run after the recorder's, but would be checkpointed with the call.
+                if not vars(module).get("_forward_hooks"):
+                    self.outputs.append((call, Holders(tensor), statements))
 
     def end_pass(self) -> None:
         outputs, self.outputs, self.cached, self.watched, self.gone = self.outputs, [], set(), {}, []
-        with torch._C.DisableTorchFunction():
-            for call, reference, uses in outputs:
-                tensor = reference()
-                if tensor is not None and count_uses(tensor) > uses:
-                    call.statements |= describe("output saved later", [tensor])
+        for call, holders, statements in outputs:
+            change = holders.change()
+            # In older versions an output that Python still holds looks the same, so it counts as saved too.
+            if change is not None and change > CHANGE_BY_DROP:
+                call.statements |= {text.replace("[output]", "[output saved later]") for text in statements}

@@ -54,6 +54,12 @@ class Levels(unittest.TestCase):
         self.assertEqual([(event.time, event.address, event.total) for event in found],
                          [(10, 64, 8), (11, 128, 16), (12, 192, 24), (50, 64, 16), (70, 128, 8)])
 
+    def test_a_block_goes_at_the_latest_when_any_of_its_memory_is_used_again(self):
+        events = [MemoryEvent(time, 1, 0, -1, address, size, time, 0)
+                  for time, address, size in [(10, 64, 64), (20, 128, 64), (30, 192, 64), (40, 96, 96)]]
+        self.assertEqual([(event.address, event.total) for event in complete(events, [])],
+                         [(64, 64), (128, 128), (192, 192), (128, 128), (64, 64), (96, 160)])
+
 
 if __name__ == "__main__":
     unittest.main()
