@@ -488,10 +488,10 @@ libcore_a_SOURCES += \
 	src/fit/predictor.h \
 	src/fit/recorded.c \
 	src/fit/recorded.h \
+	src/fit/rerun.c \
+	src/fit/rerun.h \
 	src/fit/scaling.c \
-	src/fit/scaling.h \
-	src/fit/second_run.c \
-	src/fit/second_run.h
+	src/fit/scaling.h
 
 libcore_a_SOURCES += \
 	src/memory/build_up.c \

@@ -18,7 +18,7 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
             continue;
         const struct placed_call *call = &calls->with_nodes.items[next];
         if (tensor->kind == TENSOR_INPUT) {
-            placed_calls_hold(calls, tensor->block, call->backward.to);
+            placed_calls_hold(calls, tensor->block, call->uses_saved.to);
             has_inputs = true;
         } else if (tensor->kind == TENSOR_OUTPUT_SAVED_LATER &&
                    placed_calls_saves(calls, call, tensor->block)) {

@@ -1,7 +1,7 @@
 #include "fit/checkpoint.h"
 
 #include "fit/call_inputs.h"
-#include "fit/second_run.h"
+#include "fit/rerun.h"
 
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@ enum saved_fate { STAYS_UNTIL_NODES, STAYS_FOR_PASS, GOES_AT_ONCE };
 struct checkpointer {
     const struct history *history;
     struct placed_calls calls;
-    uint32_t *copies;       /* by block: the one that its recomputation makes */
+    uint32_t *copies;       /* by block: the one that its rerun makes */
     enum saved_fate *fates; /* by block */
     struct history_edit edit;
 
@@ -179,12 +179,19 @@ static void free_saved_early(struct checkpointer *work, const struct placed_call
         work->edit.result.blocks.items[block].role = ROLE_FORWARD_TEMPORARIES;
 }
 
+/* Whether the call leaves that block behind in a cache, which checkpointing turns off. */
+static bool is_in_cache(const struct placed_calls *calls, const struct placed_call *call, uint32_t block)
+{
+    return calls->history->blocks.items[block].is_of_cache &&
+           calls->lifetimes[block].death >= call->forward.to && !placed_calls_saves(calls, call, block);
+}
+
 static void drop_caches(struct checkpointer *work, const placed_call_list *list)
 {
     ARRAY_EACH (call, *list) {
         placed_calls_list_blocks(&work->calls, call);
         ARRAY_EACH (block, work->calls.outputs)
-            if (placed_calls_is_in_cache(&work->calls, call, *block))
+            if (is_in_cache(&work->calls, call, *block))
                 move_free(work, *block, call->forward.to);
     }
 }
@@ -192,12 +199,17 @@ static void drop_caches(struct checkpointer *work, const placed_call_list *list)
 static void recompute(struct checkpointer *work, const struct placed_call *call)
 {
     struct placed_calls *calls = &work->calls;
-    placed_calls_list_blocks(calls, call);
+    int64_t largest_output = placed_calls_list_blocks(calls, call);
     choose_fates(work, call);
     const uint32_t *last_saved = NULL;
-    ARRAY_EACH (block, calls->made)
-        if (placed_calls_saves(calls, call, *block))
+    ARRAY_EACH (block, calls->made) {
+        /* Features that the program keeps are likely to be saved too, unlike a result or a statistic. */
+        bool is_kept = calls->lifetimes[*block].death >= call->backward.to &&
+                       block != &ARRAY_LAST(calls->made) &&
+                       work->history->blocks.items[*block].size == largest_output;
+        if (is_kept || placed_calls_saves(calls, call, *block))
             last_saved = block;
+    }
     if (!last_saved)
         return;
     /* The rest of the first run is likely to work on that block. */
@@ -206,7 +218,7 @@ static void recompute(struct checkpointer *work, const struct placed_call *call)
         if (placed_calls_saves(calls, call, *block))
             free_saved_early(work, call, *block);
 
-    second_run_add(calls, call, *last_saved, &work->edit, work->copies);
+    rerun_add(calls, call, *last_saved, &work->edit, work->copies);
 }
 
 /* A call whose result is detached has no nodes to show what it saves. It saves the same as a call with nodes
@@ -261,7 +273,7 @@ struct history checkpoint_apply(const struct history *history, const struct reco
         .edit = history_edit_open(history),
     };
     call_inputs_hold(&work.calls, &run->tensors);
-    /* The inputs of one call are thus freed before the next one's recomputation. */
+    /* The inputs of one call are thus freed before the next one's rerun. */
     keep_inputs(&work);
     drop_caches(&work, &work.calls.with_nodes);
     drop_caches(&work, &work.calls.without_nodes);

@@ -8,6 +8,30 @@ static struct places places_of(const struct history *history, struct time_range 
                            .to = history_place_of(history, range.to)};
 }
 
+bool placed_calls_is_of_saving_node(const struct placed_calls *calls, size_t place)
+{
+    return calls->history->events.items[place].kind == EVENT_ALLOCATE &&
+           history_block_at(calls->history, place)->origin == ORIGIN_RECORDED &&
+           !history_block_at(calls->history, place)->node_saves_no_input;
+}
+
+/* A node frees what it saved when it is done. What it allocates after that is only a sum of gradients. */
+static struct places find_uses_of_saved(const struct placed_calls *calls, struct places backward)
+{
+    struct places uses = {.from = backward.to, .to = backward.to};
+    bool is_node_done = false;
+    for (size_t place = backward.from; place < backward.to; place++) {
+        bool frees_saved = placed_calls_is_forward(calls, place, EVENT_FREE);
+        if (!frees_saved && !placed_calls_is_of_saving_node(calls, place))
+            continue;
+        if (!frees_saved && is_node_done && !history_block_at(calls->history, place)->starts_operator)
+            continue;
+        is_node_done = frees_saved;
+        uses = (struct places){.from = MINIMUM(uses.from, place), .to = place + 1};
+    }
+    return uses;
+}
+
 /* Calls overlap only on several threads, and nodes only where a graph is retained. No event is then taken for
  * two calls', which keeps the cost linear. */
 struct placed_calls placed_calls_open(const struct history *history, const struct recorded_device *run,
@@ -38,6 +62,7 @@ struct placed_calls placed_calls_open(const struct history *history, const struc
         for (; end < placed.backward.to && !calls.is_in_nodes[end]; end++)
             calls.is_in_nodes[end] = true;
         placed.backward.to = end;
+        placed.uses_saved = find_uses_of_saved(&calls, placed.backward);
         *ARRAY_PUSH(calls.with_nodes) = placed;
     }
     return calls;
@@ -55,13 +80,6 @@ bool placed_calls_saves(const struct placed_calls *calls, const struct placed_ca
     struct lifetime lifetime = calls->lifetimes[block];
     return places_hold(call->forward, lifetime.birth) && places_hold(call->backward, lifetime.death) &&
            calls->held_until[block] <= lifetime.death;
-}
-
-bool placed_calls_is_in_cache(const struct placed_calls *calls, const struct placed_call *call,
-                              uint32_t block)
-{
-    return calls->history->blocks.items[block].is_of_cache &&
-           calls->lifetimes[block].death >= call->forward.to && !placed_calls_saves(calls, call, block);
 }
 
 int64_t placed_calls_list_blocks(struct placed_calls *calls, const struct placed_call *call)

@@ -15,6 +15,7 @@ struct placed_call {
     struct time_range time;
     struct places forward;
     struct places backward;
+    struct places uses_saved; /* the part of backward from the first use of a saved tensor to the last */
 };
 
 typedef ARRAY(struct placed_call) placed_call_list;
@@ -59,12 +60,11 @@ static inline bool placed_calls_is_forward(const struct placed_calls *calls, siz
 /* The place of the first such allocation among those places, or else their end. */
 size_t placed_calls_find_allocation(const struct placed_calls *calls, struct places places);
 
+/* Whether a node that may have saved something allocates there. */
+bool placed_calls_is_of_saving_node(const struct placed_calls *calls, size_t place);
+
 /* Whether the call's nodes free a block of its own, which nothing needs for longer. */
 bool placed_calls_saves(const struct placed_calls *calls, const struct placed_call *call, uint32_t block);
-
-/* Whether the call leaves that block behind in a cache, which checkpointing turns off. */
-bool placed_calls_is_in_cache(const struct placed_calls *calls, const struct placed_call *call,
-                              uint32_t block);
 
 /* Fills `made` and `outputs`, and returns the size of the largest output. */
 int64_t placed_calls_list_blocks(struct placed_calls *calls, const struct placed_call *call);

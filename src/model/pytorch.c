@@ -139,10 +139,11 @@ bool pytorch_is_transpose_node(const char *operator_name)
 
 bool pytorch_node_saves_no_input(const char *operator_name)
 {
-    static const char *const prefixes[] = {"Upsample",      "Mean",           "SumBackward",
-                                           "SliceBackward", "SelectBackward", "IndexBackward",
-                                           "PixelShuffle",  "ConstantPadNd",  "RepeatBackward",
-                                           "FlipBackward",  "RollBackward",   "ToCopyBackward"};
+    static const char *const prefixes[] = {
+        "Upsample",      "Mean",           "SumBackward",   "SliceBackward",  "SelectBackward",
+        "IndexBackward", "PixelShuffle",   "ConstantPadNd", "RepeatBackward", "FlipBackward",
+        "RollBackward",  "ToCopyBackward", "ViewBackward",  "UnsafeView",     "Transpose",
+        "Permute",       "AddBackward",    "SplitBackward", "UnbindBackward"};
     const char *node = strstr(operator_name, "evaluate_function: ");
     for (size_t i = 0; node && i < COUNT_OF(prefixes); i++)
         if (starts_with(node + strlen("evaluate_function: "), prefixes[i]))

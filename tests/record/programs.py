@@ -9,6 +9,7 @@ import copy
 import json
 import os
 import pickle
+import queue
 import signal
 import subprocess
 import sys
@@ -378,6 +379,12 @@ def train_stack(run):
         optimizer.zero_grad()
 
 
+def run_in_turn(layers, x):
+    for layer in layers:
+        x = layer(x)
+    return x
+
+
 def returned_masks():
     def run(layers, x):
         total = 0
@@ -409,7 +416,7 @@ def keyword_inputs():
 
 
 def unsaved_ending():
-    """The second run of a checkpointed layer stops before the operators that save nothing."""
+    """The rerun of a checkpointed layer stops before the operators that save nothing."""
     forward = Layer.forward
     Layer.forward = lambda layer, x: forward(layer, x)[0] + torch.ones(16, 256, 1024).sum()
     train_stack(lambda layers, x: sum(layer(x) for layer in layers))
@@ -429,6 +436,51 @@ def dropout_and_mean():
     """It starts only after the mean's node, and uses the dropout's workspace, if that has one."""
     Layer.forward = lambda layer, x: nn.functional.dropout(layer.wide(x)).view(16, 256, 4, 32).mean(2)
     train_stack(lambda layers, x: sum(layer(x) for layer in layers))
+
+
+def kept_maps():
+    """Its copy of a saved tensor lasts until the nodes, even if the program keeps the first one."""
+    def forward(layer, x):
+        weights = (x @ x.transpose(1, 2)).softmax(-1)
+        x = x + layer.narrow(layer.wide(weights @ x))
+        layer.kept = weights.detach()
+        return x
+
+    Layer.forward = forward
+    train_stack(run_in_turn)
+
+
+def kept_features():
+    """But that copy is gone when the layer's earlier nodes run."""
+    earlier = nn.Sequential(nn.Linear(32, 512), nn.GELU(), nn.Linear(512, 32))
+
+    def forward(layer, x):
+        features = layer.wide(earlier(x)).relu()
+        x = x + layer.narrow(features)
+        layer.kept = features.detach()
+        return x
+
+    Layer.forward = forward
+    train_stack(run_in_turn)
+
+
+def kept_last():
+    """A kept tensor may be the only one that the layer makes and saves."""
+    def forward(layer, x):
+        features = layer.wide(x).relu()
+        x = x + layer.narrow(features)
+        layer.kept = features.detach()
+        return x
+
+    Layer.forward = forward
+    train_stack(run_in_turn)
+
+
+def thin_residuals():
+    """An input goes with the last node that saved anything, before the gradients are added."""
+    linear = nn.Linear(32, 32)
+    Layer.forward = lambda _, x: x + linear(x)
+    train_stack(lambda layers, x: run_in_turn(layers, linear(x.repeat(8, 1, 1))) @ torch.ones(32))
 
 
 def upsampled():
@@ -500,6 +552,19 @@ def odd_arguments():
     halving(batch().requires_grad_() * 1)
     torch.vmap(torch.func.grad(lambda x: passing(x).sum()))(batch())
     return plain()
+
+
+def freed_by_a_thread():
+    """Another thread frees a graph while the model's call ends."""
+    scores = queue.SimpleQueue()
+    threading.Thread(target=lambda: all(scores.get().item() is not None for _ in range(100)), daemon=True).start()
+    model = nn.Sequential(*(layer for _ in range(20) for layer in (nn.Linear(64, 64), nn.GELU())))
+    forward = model.forward
+    model.forward = lambda x: scores.put(forward(x).mean()) or model[0](x).square().mean()
+    optimizer = torch.optim.SGD(model.parameters())
+    for _ in range(30):
+        model(torch.randn(256, 64)).backward()
+        optimizer.step()
 
 
 def traced():

@@ -106,7 +106,7 @@ profiler.export_chrome_trace("own.json")'
 
 @test "a recording predicts checkpointing, whatever its layers take and return" {
     for program in returned_masks detached_outputs keyword_inputs wrapped_inputs unsaved_ending parallel_branches \
-        dropout_and_mean upsampled cached; do
+        dropout_and_mean kept_maps kept_features kept_last thin_residuals upsampled cached; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
@@ -120,6 +120,11 @@ profiler.export_chrome_trace("own.json")'
     done
     record 0 odd_arguments
     has_true_roles 3
+}
+
+@test "a graph that another thread frees does not crash the program" {
+    record 0 freed_by_a_thread --steps 30
+    says "with 30 steps"
 }
 
 @test "a first step alone predicts the next, however zero_grad is called" {
