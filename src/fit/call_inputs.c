@@ -23,6 +23,10 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
         } else if (tensor->kind == TENSOR_OUTPUT_SAVED_LATER &&
                    placed_calls_saves(calls, call, tensor->block)) {
             placed_calls_hold(calls, tensor->block, call->backward.from);
+        } else if (places_hold(call->forward, calls->lifetimes[tensor->block].birth)) {
+            enum stated_output output =
+                tensor->kind == TENSOR_OUTPUT_SAVED ? STATED_SAVED_OUTPUT : STATED_OUTPUT;
+            calls->stated[tensor->block] = MAXIMUM(calls->stated[tensor->block], output);
         }
     }
     return has_inputs;

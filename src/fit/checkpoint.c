@@ -196,20 +196,27 @@ static void drop_caches(struct checkpointer *work, const placed_call_list *list)
     }
 }
 
+/* The nodes free no block that the program keeps, so its lifetime hides whether they need it. Where a
+ * recording does not say, features are likely to be saved, unlike the call's result or a small statistic. */
+static bool is_kept_and_saved(const struct placed_calls *calls, const struct placed_call *call,
+                              uint32_t block, int64_t largest_output)
+{
+    if (calls->lifetimes[block].death < call->backward.to)
+        return false;
+    if (calls->stated[block] != NO_STATED_OUTPUT)
+        return calls->stated[block] == STATED_SAVED_OUTPUT;
+    return block != ARRAY_LAST(calls->made) && calls->history->blocks.items[block].size == largest_output;
+}
+
 static void recompute(struct checkpointer *work, const struct placed_call *call)
 {
     struct placed_calls *calls = &work->calls;
     int64_t largest_output = placed_calls_list_blocks(calls, call);
     choose_fates(work, call);
     const uint32_t *last_saved = NULL;
-    ARRAY_EACH (block, calls->made) {
-        /* Features that the program keeps are likely to be saved too, unlike a result or a statistic. */
-        bool is_kept = calls->lifetimes[*block].death >= call->backward.to &&
-                       block != &ARRAY_LAST(calls->made) &&
-                       work->history->blocks.items[*block].size == largest_output;
-        if (is_kept || placed_calls_saves(calls, call, *block))
+    ARRAY_EACH (block, calls->made)
+        if (placed_calls_saves(calls, call, *block) || is_kept_and_saved(calls, call, *block, largest_output))
             last_saved = block;
-    }
     if (!last_saved)
         return;
     /* The rest of the first run is likely to work on that block. */

@@ -1,8 +1,7 @@
 /* checkpoint.h - the history that a run would have with torch.utils.checkpoint around a class of modules.
  *
- * What a call saves for its own nodes is freed at once, and allocated again
- * when the first of them needs it. Its inputs stay until the last of those, and its outputs stay as they
- * were. The cost follows the length of the history. */
+ * What a call saves is freed at once, and allocated again for the first node that needs it. The call's inputs
+ * stay until the last such node, and its outputs stay as they were. The cost follows the history's length. */
 #ifndef TRACEPEAK_FIT_CHECKPOINT_H
 #define TRACEPEAK_FIT_CHECKPOINT_H
 

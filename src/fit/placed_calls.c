@@ -42,6 +42,7 @@ struct placed_calls placed_calls_open(const struct history *history, const struc
         .lifetimes = history_lifetimes(history),
         .is_in_nodes = alloc_zeroed(history->events.count, sizeof *calls.is_in_nodes),
         .held_until = alloc_zeroed(history->blocks.count, sizeof *calls.held_until),
+        .stated = alloc_zeroed(history->blocks.count, sizeof *calls.stated),
     };
     size_t reached = 0;
     ARRAY_EACH (call, run->calls) {
@@ -107,6 +108,7 @@ void placed_calls_close(struct placed_calls *calls)
     free(calls->without_nodes.items);
     free(calls->is_in_nodes);
     free(calls->held_until);
+    free(calls->stated);
     free(calls->made.items);
     free(calls->outputs.items);
 }

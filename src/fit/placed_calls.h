@@ -20,14 +20,18 @@ struct placed_call {
 
 typedef ARRAY(struct placed_call) placed_call_list;
 
+/* What a recording says of a block that a call has made. */
+enum stated_output { NO_STATED_OUTPUT, STATED_OUTPUT, STATED_SAVED_OUTPUT };
+
 /* It borrows the history. */
 struct placed_calls {
     const struct history *history;
     struct lifetime *lifetimes;
     placed_call_list with_nodes; /* both by start; no two calls share an event */
     placed_call_list without_nodes;
-    bool *is_in_nodes;    /* by place: of any call */
-    uint32_t *held_until; /* by block: a place until which something needs it, or 0 */
+    bool *is_in_nodes;          /* by place: of any call */
+    uint32_t *held_until;       /* by block: a place until which something needs it, or 0 */
+    enum stated_output *stated; /* by block; call_inputs.h sets it */
 
     /* These are of the call that was listed last. An output outlives the call without being saved by it. */
     ARRAY(uint32_t) made; /* all its blocks, in order */

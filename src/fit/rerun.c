@@ -44,8 +44,8 @@ static size_t find_end(const struct placed_calls *calls, const struct placed_cal
     return place;
 }
 
-/* The place from which the nodes no longer need a block that the program keeps, such as an attention map. Its
- * own gradient goes with the last node that can. Gradients come in the reverse order of their blocks. */
+/* The place from which the nodes no longer need a block that the program keeps, such as an attention map.
+ * That is when its gradient is freed. Later blocks of the same size have their gradients freed first. */
 static size_t find_last_need(const struct placed_calls *calls, const struct placed_call *call,
                              const uint32_t *block)
 {
@@ -90,10 +90,9 @@ void rerun_add(const struct placed_calls *calls, const struct placed_call *call,
         size_t death = calls->lifetimes[*block].death;
         if (death < end)
             continue;
-        if (death >= call->backward.to)
-            death = kept++ < MOST_SEARCHES ? find_last_need(calls, call, block) : call->uses_saved.to;
-        else if (!placed_calls_saves(calls, call, *block))
-            death = start;
-        history_edit_insert(edit, death, EVENT_FREE, copies[*block]);
+        size_t copy_death = placed_calls_saves(calls, call, *block) ? death : start;
+        if (death >= call->backward.to && calls->stated[*block] != STATED_OUTPUT)
+            copy_death = kept++ < MOST_SEARCHES ? find_last_need(calls, call, block) : call->uses_saved.to;
+        history_edit_insert(edit, copy_death, EVENT_FREE, copies[*block]);
     }
 }

@@ -214,6 +214,7 @@ bool pytorch_read_stated_tensor(const char *frame_name, enum tensor_kind *kind, 
 {
     static const char *const prefixes[] = {[TENSOR_INPUT] = "[input] ",
                                            [TENSOR_OUTPUT] = "[output] ",
+                                           [TENSOR_OUTPUT_SAVED] = "[output saved] ",
                                            [TENSOR_OUTPUT_SAVED_LATER] = "[output saved later] ",
                                            [TENSOR_CACHED] = "[cache] ",
                                            [TENSOR_DROPPED] = "[dropped] "};

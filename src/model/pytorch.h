@@ -90,7 +90,14 @@ bool pytorch_states_zeroing(const char *frame_name);
 bool pytorch_states_kept_gradients(const char *frame_name);
 
 /* `record` states what each call of a module takes and returns, with frames such as "[input] 0x7f3c00". */
-enum tensor_kind { TENSOR_INPUT, TENSOR_OUTPUT, TENSOR_OUTPUT_SAVED_LATER, TENSOR_CACHED, TENSOR_DROPPED };
+enum tensor_kind {
+    TENSOR_INPUT,
+    TENSOR_OUTPUT,
+    TENSOR_OUTPUT_SAVED,
+    TENSOR_OUTPUT_SAVED_LATER,
+    TENSOR_CACHED,
+    TENSOR_DROPPED
+};
 
 /* Returns false for any other frame. */
 bool pytorch_read_stated_tensor(const char *frame_name, enum tensor_kind *kind, uint64_t *address);

@@ -72,6 +72,9 @@ class Holders:
         self.reference = weakref.ref(held, self.freed.append)
         # PyTorch's calls for this need the object. The count is its first member, after the virtual table.
         self.count = ctypes.c_uint32.from_address(held._cdata + ctypes.sizeof(ctypes.c_void_p))
+        self.restart()
+
+    def restart(self) -> None:
         self.first_count = self.count.value
 
     def change(self) -> int | None:
@@ -92,6 +95,13 @@ def measure_drop() -> int:
 
 
 CHANGE_BY_DROP = measure_drop()
+
+
+def is_saved(output: Tensor) -> bool:
+    """Whether the operator that made the output, or one that has used it, saves it for backward."""
+    base = output if output._base is None else output._base
+    own_holders = 1 if base is output else 2
+    return hasattr(type(base.grad_fn), "_saved_result") or Holders(base).first_count > own_holders
 
 
 class PassTensors:
@@ -123,7 +133,7 @@ class PassTensors:
                 self.watched[id(reference)] = reference, holders, storage.data_ptr()
                 # In older versions, this variable is a holder too.
                 del storage
-                holders.first_count = holders.count.value
+                holders.restart()
 
     def add_dropped(self, call: Call) -> None:
         while self.gone:
@@ -141,6 +151,8 @@ class PassTensors:
                 continue
             with torch._C.DisableTorchFunction():
                 self.watch(tensor)
+                if is_saved(tensor):
+                    call.statements |= describe("output saved", [tensor])
                 # The module's own hooks run after the recorder's, but would be checkpointed with the call.
                 if not vars(module).get("_forward_hooks"):
                     self.outputs.append((call, Holders(tensor), statements))

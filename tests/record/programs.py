@@ -476,6 +476,29 @@ def kept_last():
     train_stack(run_in_turn)
 
 
+def train_keeping_outputs(forward):
+    kept = []
+
+    def run(layers, x):
+        kept[:] = [layer(x)[0] for layer in layers]
+        return sum(output.mean() for output in kept)
+
+    Layer.forward = forward
+    train_stack(run)
+
+
+def kept_saved_outputs():
+    train_keeping_outputs(lambda layer, x: [layer.wide(x).sigmoid()])
+
+
+def kept_outputs_with_statistics():
+    def forward(layer, x):
+        output = layer.wide(layer.narrow(layer.wide(x).tanh()).tanh())
+        return output, output.mean()
+
+    train_keeping_outputs(forward)
+
+
 def thin_residuals():
     """An input goes with the last node that saved anything, before the gradients are added."""
     linear = nn.Linear(32, 32)

@@ -106,7 +106,8 @@ profiler.export_chrome_trace("own.json")'
 
 @test "a recording predicts checkpointing, whatever its layers take and return" {
     for program in returned_masks detached_outputs keyword_inputs wrapped_inputs unsaved_ending parallel_branches \
-        dropout_and_mean kept_maps kept_features kept_last thin_residuals upsampled cached; do
+        dropout_and_mean kept_maps kept_features kept_last kept_saved_outputs kept_outputs_with_statistics thin_residuals \
+        upsampled cached; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
