@@ -87,9 +87,8 @@ static bool check_class(const struct fit_result *fit, const char *name, struct e
     struct short_list classes = {.most = 20};
     for (uint32_t i = 0; i < names_count(&recorded->classes); i++)
         short_list_add_word(&classes, names_text(&recorded->classes, i));
-    error_set(error, "%s: no module of the class %s has a backward pass in it",
-              run_result_source(run->result), name);
-    error_advise(error, "these have: %s%s", short_list_finish(&classes),
+    error_set(error, "%s: it trains no module of the class %s", run_result_source(run->result), name);
+    error_advise(error, "choose one of %s%s", short_list_finish(&classes),
                  names_find(&recorded->classes, slice_of("OptimizedModule")) == NAME_NONE
                      ? ""
                      : "; torch.compile hides the modules inside it, so record without that");

@@ -43,7 +43,7 @@ peak_of() {
     gives ".predictions[0] | [.size, .checkpoint, (.peak_bytes / $truth - 1 | fabs < 0.001)]" '[null,"Block",true]'
     tp 0 explain transformer "$SAMPLES/baseline"
     shows "With each Block checkpointed (use_reentrant=False), the peak would fall by 64.59 MiB, to 32.53 MiB."
-    refuses "these have: Transformer, Embedding, Block" fit "$SAMPLES/gpt" --checkpoint Nothing
+    refuses "choose one of Transformer, Embedding, Block" fit "$SAMPLES/gpt" --checkpoint Nothing
     refuses "it shows no module with a backward pass" fit "$SAMPLES/fp32/synthetic-snapshot.pickle.gz" --checkpoint Block
 }
 
