@@ -68,8 +68,7 @@ class Contents:
     calls: list[tuple[int, Span]] = field(default_factory=list)
     marks: dict[int, Span] = field(default_factory=dict)
     zeroings: list[tuple[str, Span]] = field(default_factory=list)
-    optimizer_steps: list[Span] = field(default_factory=list)
-    unfinished: list[tuple[str, Span]] = field(default_factory=list)  # the optimizer's last step, if it was cut
+    optimizer_steps: list[tuple[str, Span]] = field(default_factory=list)
     collectives: list[Span] = field(default_factory=list)  # where the program starts one, or flattens tensors for one
     gloo_work: list[Span] = field(default_factory=list)
     replaced: list[tuple[int, int]] = field(default_factory=list)  # the ranges of bytes that are not copied
@@ -111,16 +110,13 @@ def read_event(event: dict[str, Any], contents: Contents) -> bool:
         contents.marks[int(name[len(MARK_PREFIX):])] = span
     elif name.startswith(ZEROING_PREFIX):
         contents.zeroings.append((name[len(ZEROING_PREFIX):], span))
-    elif name.startswith(OPTIMIZER_PREFIX) and span.end == span.start:
-        contents.unfinished.append((name, span))
-        return True
     elif name.startswith(OPTIMIZER_PREFIX):
-        contents.optimizer_steps.append(span)
+        contents.optimizer_steps.append((name, span))
     elif name.startswith(GLOO_PREFIX):
         contents.gloo_work.append(span)
     else:
         contents.collectives.append(span)
-    return name.startswith((CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX))
+    return name.startswith((CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, OPTIMIZER_PREFIX))
 
 
 def find_gloo_buffers(contents: Contents) -> None:
@@ -145,11 +141,12 @@ def read(text: mmap.mmap, position: int) -> Contents:
     path = OWN_PATH.search(text, contents.replaced[-1][1] if contents.replaced else position)
     if path:
         contents.replaced.append(path.span())
-    # PyTorch 2.4 gives such a span no length.
+    # The recording ends within an optimizer's step. PyTorch gives that no length, or adds the time it takes to stop.
     end = max((mark.end for mark in contents.marks.values()), default=0)
-    contents.unfinished = [(name, span._replace(end=max(span.end, end))) for name, span in contents.unfinished]
-    contents.optimizer_steps += [span for _, span in contents.unfinished]
-    for spans in contents.optimizer_steps, contents.collectives, contents.gloo_work:
+    contents.optimizer_steps = [
+        (name, span if span.start < span.end <= end else span._replace(end=max(span.start, end)))
+        for name, span in contents.optimizer_steps]
+    for spans in contents.collectives, contents.gloo_work:
         spans.sort()
     if contents.gloo_work:
         find_gloo_buffers(contents)
@@ -180,7 +177,8 @@ def write_memory(event: MemoryEvent, process: int) -> str:
 def list_steps(contents: Contents, notes: Notes) -> list[Span]:
     """A mark within an optimizer's step stands for its edge, so that the spans nest."""
     marks = [contents.marks[number] for number in notes.step_marks if number in contents.marks]
-    around = [span_around(contents.optimizer_steps, mark.start) or mark for mark in marks]
+    optimizer_steps = sorted(span for _, span in contents.optimizer_steps)
+    around = [span_around(optimizer_steps, mark.start) or mark for mark in marks]
     edges = [span.start for span in around[:1]] + [span.end for span in around[1:]]
     return [Span(start, end, marks[0].thread) for start, end in zip(edges, edges[1:])]
 
@@ -189,7 +187,7 @@ def write_new_events(contents: Contents, steps: list[Span], notes: Notes) -> Ite
     process = contents.process
     for number, step in enumerate(steps, 1):
         yield write_span("user_annotation", f"ProfilerStep#{number}", step, process)
-    for name, span in contents.unfinished:
+    for name, span in contents.optimizer_steps:
         yield write_span("user_annotation", name, span, process)
     for number, span in contents.calls:
         call = notes.calls[number]

@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
-"""The recorder's levels on synthetic events, for what no test on a CPU reaches. It needs no PyTorch."""
+"""The recorder's levels and steps on synthetic events, for what no real program shows. It needs no PyTorch."""
 
+import json
 import sys
 import unittest
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "src" / "record"))
-from levels import CPU, Mark, MemoryEvent, ModelStorages, Storage, complete  # noqa: E402
+sys.path.insert(0, str(Path(__file__).parents[2] / "src"))
+from record import trace_file  # noqa: E402
+from record.levels import CPU, Mark, MemoryEvent, ModelStorages, Storage, complete  # noqa: E402
 
 
 def on_gpu(time, address, size, total):
@@ -59,6 +61,17 @@ class Levels(unittest.TestCase):
                   for time, address, size in [(10, 64, 64), (20, 128, 64), (30, 192, 64), (40, 96, 96)]]
         self.assertEqual([(event.address, event.total) for event in complete(events, [])],
                          [(64, 64), (128, 128), (192, 192), (128, 128), (64, 64), (96, 160)])
+
+
+class Steps(unittest.TestCase):
+    def test_the_last_step_ends_at_the_last_mark_whatever_length_pytorch_gives_its_optimizer(self):
+        for length in 0, 500:
+            spans = [("tracepeak.mark#0", 0, 1), ("Optimizer.step#SGD.step", 10, 10), ("tracepeak.mark#1", 18, 1),
+                     ("Optimizer.step#SGD.step", 30, length), ("tracepeak.mark#2", 38, 1)]
+            text = "".join(json.dumps(dict(name=name, pid=1, tid=1, ts=start, dur=duration)) + ","
+                           for name, start, duration in spans)
+            steps = trace_file.list_steps(trace_file.read(text.encode(), 0), trace_file.Notes(step_marks=[0, 1, 2]))
+            self.assertEqual([(step.start, step.end) for step in steps], [(0, 20_000), (20_000, 39_000)])
 
 
 if __name__ == "__main__":
