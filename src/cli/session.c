@@ -140,7 +140,8 @@ bool session_open(struct session *session, const struct command *command, const 
 enum axis_kind session_choose_axis(const struct session *session)
 {
     const struct args *args = session->args;
-    if (names_find(&args->given, slice_of("x")) != NAME_NONE || window_is_requested(&args->input.window))
+    bool is_of_whole_steps = !window_is_requested(&args->input.window) || args->input.window.step != UNKNOWN;
+    if (names_find(&args->given, slice_of("x")) != NAME_NONE || !is_of_whole_steps)
         return args->chart.axis;
     ARRAY_EACH (experiment, session->experiments)
         ARRAY_EACH (run, experiment->runs)

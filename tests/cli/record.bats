@@ -95,6 +95,9 @@ print(subprocess.run(["tracepeak", "record", "--", "sh", "-c", "kill -USR1 $$"])
     tracepeak "$RECORDING" -o time.png --title t --x time
     cmp default.png step.png
     run -1 cmp default.png time.png
+    tracepeak "$RECORDING" -o default.png --step 2
+    tracepeak "$RECORDING" -o step.png --step 2 --x step
+    cmp default.png step.png
     gzip -dc "$RECORDING" | sed '1s/"whole": true/"whole": false/' >partial.json
     tracepeak explain partial.json -o default.png
     tracepeak explain partial.json -o time.png --x time
