@@ -33,6 +33,9 @@ struct heading {
 /* The sample that stands before a legend's text. */
 enum swatch { SWATCH_LINE, SWATCH_AREA, SWATCH_CROSS };
 
+/* An area below this part of its panel's top cannot be seen, and gets no entry in the legend. */
+enum { LEAST_VISIBLE_PART = 1000 };
+
 struct legend_entry {
     enum swatch swatch;
     struct pen pen; /* an area or a cross uses only its colour */

@@ -27,7 +27,6 @@ static void add_column(struct layers *layers, double x, const int64_t roles[HIST
 static struct panel start_panel(struct timeline *figure, struct layers *layers,
                                 const struct history_peak *peak)
 {
-    enum { LEAST_VISIBLE_PART = 1000 };
     layers->count = HISTORY_ROLES;
     struct panel panel = {
         .stack = {.layers = layers, .moment = {.x = layers->moment_x, .y = peak->bytes}},

@@ -90,8 +90,6 @@ void run_rows_of_timelines(const struct experiment_result *result, const struct 
 
 static void list_part(struct panel *panel, const char *label, uint32_t colour)
 {
-    /* A part below this much of the longest bar cannot be seen. */
-    enum { LEAST_VISIBLE_PART = 1000 };
     ARRAY_EACH (part, panel->bars.parts) {
         if (part->colour == colour && part->size > panel->top / LEAST_VISIBLE_PART) {
             *ARRAY_PUSH(panel->entries) =
