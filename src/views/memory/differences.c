@@ -107,9 +107,10 @@ static void describe_change(struct document *document, const struct explanation 
     if (change == 0)
         document_sentence(document, "The %s is the same: %s.", subject, units_bytes(now->level).text);
     else
-        document_sentence(document, "The %s changed by %s (%s), from %s to %s.", subject,
-                          units_change(change).text, units_amount(llabs(change), "byte").text,
-                          units_bytes(before->level).text, units_bytes(now->level).text);
+        document_sentence(document, "The %s %s by %s (%s), from %s to %s.", subject,
+                          change > 0 ? "grew" : "fell", units_bytes(llabs(change)).text,
+                          units_amount(llabs(change), "byte").text, units_bytes(before->level).text,
+                          units_bytes(now->level).text);
     if (now->phase == NAME_NONE || before->phase == NAME_NONE || kind != AT_PEAK)
         return;
     /* If the peak moved to another phase, the rows compare two different places of the loop. */
