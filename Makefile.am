@@ -38,6 +38,7 @@ page-assets.c: build-aux/embed src/page/page.css $(page_scripts) Makefile
 # Each becomes an array that src/record/sources.h declares.
 record_scripts = \
 	src/record/levels.py \
+	src/record/missed_frees.py \
 	src/record/models.py \
 	src/record/process.py \
 	src/record/profiler.py \

@@ -97,12 +97,17 @@ void forward_calls_enter_call(struct forward_calls *calls, const struct record *
 
 void forward_calls_add_statement(struct forward_calls *calls, const struct record *span, const char *name)
 {
-    uint32_t listed = innermost_at(&calls->threads[span->thread].modules, span->time).listed;
-    if (listed == NO_CALL)
+    struct call_tensor tensor = {.call = time_range_of_span(span)};
+    if (!time_range_holds(calls->listed_range, span->time) ||
+        !pytorch_read_stated_tensor(name, &tensor.kind, &tensor.address))
         return;
-    struct call_tensor tensor = {.call = calls->list->items[listed].forward};
-    if (pytorch_read_stated_tensor(name, &tensor.kind, &tensor.address))
-        *ARRAY_PUSH(*calls->tensors) = tensor;
+    if (tensor.kind != TENSOR_DROPPED) {
+        uint32_t listed = innermost_at(&calls->threads[span->thread].modules, span->time).listed;
+        if (listed == NO_CALL)
+            return;
+        tensor.call = calls->list->items[listed].forward;
+    }
+    *ARRAY_PUSH(*calls->tensors) = tensor;
 }
 
 static uint64_t key_of(const struct record *span)

@@ -32,9 +32,9 @@ struct module_call {
 /* By start. */
 typedef ARRAY(struct module_call) module_call_list;
 
-/* A tensor that a recording says a call took or returned. */
+/* A tensor that a recording says a call took or returned, or that the program dropped. */
 struct call_tensor {
-    struct time_range call;
+    struct time_range call; /* for a drop, its moment */
     uint64_t address;
     enum tensor_kind kind;
     uint32_t block; /* fit/recorded.h sets it */
@@ -56,7 +56,7 @@ void forward_calls_list(struct forward_calls *calls, struct time_range range, mo
 void forward_calls_enter_module(struct forward_calls *calls, const struct record *span);
 void forward_calls_enter_call(struct forward_calls *calls, const struct record *span);
 
-/* Takes a frame without a length, which may be a statement about the call around it. */
+/* Takes a frame without a length, which may be a statement about a tensor. */
 void forward_calls_add_statement(struct forward_calls *calls, const struct record *span, const char *name);
 
 /* Takes an operator that has a sequence number, and is no node. */

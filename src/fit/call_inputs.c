@@ -2,6 +2,20 @@
 
 /* What a recording states */
 
+/* A drop by a checkpointed call's node says nothing, since that node no longer saves the block. */
+static void hold_until_dropped(struct placed_calls *calls, const call_tensor_list *stated)
+{
+    ARRAY_EACH (tensor, *stated) {
+        if (tensor->kind != TENSOR_DROPPED)
+            continue;
+        size_t place = history_place_of(calls->history, tensor->call.to);
+        if (place < calls->history->events.count && !calls->is_in_nodes[place]) {
+            calls->stated[tensor->block].is_dropped = true;
+            placed_calls_hold(calls, tensor->block, place);
+        }
+    }
+}
+
 /* A block lives at least to the end of each call that says anything of it, of whatever class. Returns whether
  * any of the checkpointed calls has an input. */
 static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stated)
@@ -9,8 +23,11 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
     bool has_inputs = false;
     size_t next = 0;
     ARRAY_EACH (tensor, *stated) {
+        if (tensor->kind == TENSOR_DROPPED)
+            continue;
         size_t end = history_place_of(calls->history, tensor->call.to);
         placed_calls_hold(calls, tensor->block, MINIMUM(end, calls->lifetimes[tensor->block].death));
+        struct stated_block *block = &calls->stated[tensor->block];
         /* This finds the tensor's call, if that is one of the checkpointed. */
         while (next < calls->with_nodes.count && calls->with_nodes.items[next].time.to < tensor->call.to)
             next++;
@@ -20,13 +37,12 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
         if (tensor->kind == TENSOR_INPUT) {
             placed_calls_hold(calls, tensor->block, call->uses_saved.to);
             has_inputs = true;
-        } else if (tensor->kind == TENSOR_OUTPUT_SAVED_LATER &&
+        } else if (tensor->kind == TENSOR_OUTPUT_SAVED_LATER && !block->is_dropped &&
                    placed_calls_saves(calls, call, tensor->block)) {
             placed_calls_hold(calls, tensor->block, call->backward.from);
         } else if (places_hold(call->forward, calls->lifetimes[tensor->block].birth)) {
-            enum stated_output output =
-                tensor->kind == TENSOR_OUTPUT_SAVED ? STATED_SAVED_OUTPUT : STATED_OUTPUT;
-            calls->stated[tensor->block] = MAXIMUM(calls->stated[tensor->block], output);
+            block->is_output |= tensor->kind == TENSOR_OUTPUT;
+            block->is_saved_output |= tensor->kind == TENSOR_OUTPUT_SAVED;
         }
     }
     return has_inputs;
@@ -36,7 +52,7 @@ static bool hold_stated(struct placed_calls *calls, const call_tensor_list *stat
 
 static void hold_input_at(struct placed_calls *calls, const struct placed_call *call, size_t place)
 {
-    placed_calls_hold(calls, calls->history->events.items[place].block, call->backward.to);
+    placed_calls_hold(calls, calls->history->events.items[place].block, call->uses_saved.to);
 }
 
 /* Whether the event frees a block from earlier in the step of the call that was listed last. */
@@ -109,7 +125,7 @@ static void hold_shared_inputs(struct placed_calls *calls, const struct placed_c
     placed_calls_list_blocks(calls, first);
     ARRAY_EACH (output, calls->outputs)
         if (places_hold(after, calls->lifetimes[*output].death))
-            placed_calls_hold(calls, *output, first[1].backward.to);
+            placed_calls_hold(calls, *output, first[1].uses_saved.to);
 }
 
 /* Whether the two are adjacent layers of a stack. Projections side by side are too short. */
@@ -140,6 +156,7 @@ static void hold_guessed(struct placed_calls *calls)
 
 void call_inputs_hold(struct placed_calls *calls, const call_tensor_list *stated)
 {
+    hold_until_dropped(calls, stated);
     if (!hold_stated(calls, stated))
         hold_guessed(calls);
 }

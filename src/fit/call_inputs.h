@@ -7,7 +7,7 @@
 
 #include "fit/placed_calls.h"
 
-/* Sets the calls' `held_until`. */
+/* Sets the calls' `held_until` and `stated`. */
 void call_inputs_hold(struct placed_calls *calls, const call_tensor_list *stated);
 
 #endif

@@ -106,8 +106,7 @@ static void choose_fates(struct checkpointer *work, const struct placed_call *ca
             bool is_saved_later =
                 calls->is_in_nodes[gradient_birth] ||
                 (block->size == gradient_size && !is_saved_by_no_user(work->history, call, gradient_birth));
-            /* The program let go of a dropped one, and `held_until` says when. */
-            if (!block->is_dropped)
+            if (!calls->stated[number].is_dropped)
                 work->fates[number] = is_saved_later ? STAYS_UNTIL_NODES : STAYS_FOR_PASS;
             gradient_size = 0;
         } else if (block->role == ROLE_BACKWARD_TEMPORARIES && block->size > 0 &&
@@ -201,11 +200,10 @@ static void drop_caches(struct checkpointer *work, const placed_call_list *list)
 static bool is_kept_and_saved(const struct placed_calls *calls, const struct placed_call *call,
                               uint32_t block, int64_t largest_output)
 {
-    if (calls->lifetimes[block].death < call->backward.to)
-        return false;
-    if (calls->stated[block] != NO_STATED_OUTPUT)
-        return calls->stated[block] == STATED_SAVED_OUTPUT;
-    return block != ARRAY_LAST(calls->made) && calls->history->blocks.items[block].size == largest_output;
+    bool is_likely =
+        block != ARRAY_LAST(calls->made) && calls->history->blocks.items[block].size == largest_output;
+    return placed_calls_may_save_kept(calls, call, block) &&
+           (calls->stated[block].is_saved_output || is_likely);
 }
 
 static void recompute(struct checkpointer *work, const struct placed_call *call)

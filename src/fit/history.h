@@ -37,7 +37,6 @@ struct history_block {
     bool may_be_cast_weight : 1;  /* autocast made it, and it is not seen to grow with the size */
     bool node_saves_no_input : 1; /* the backward node that made this block; upsampling's is one */
     bool starts_operator : 1; /* the block before it came from another outermost operator or backward node */
-    bool is_dropped : 1;      /* a recording says that only the node that made it kept it until backward */
     bool is_of_cache : 1;     /* it holds keys or values for later calls */
 };
 

@@ -83,6 +83,14 @@ bool placed_calls_saves(const struct placed_calls *calls, const struct placed_ca
            calls->held_until[block] <= lifetime.death;
 }
 
+bool placed_calls_may_save_kept(const struct placed_calls *calls, const struct placed_call *call,
+                                uint32_t block)
+{
+    struct stated_block stated = calls->stated[block];
+    return calls->lifetimes[block].death >= call->backward.to &&
+           (stated.is_saved_output || !stated.is_output);
+}
+
 int64_t placed_calls_list_blocks(struct placed_calls *calls, const struct placed_call *call)
 {
     int64_t largest = 0;

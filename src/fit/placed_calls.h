@@ -20,8 +20,12 @@ struct placed_call {
 
 typedef ARRAY(struct placed_call) placed_call_list;
 
-/* What a recording says of a block that a call has made. */
-enum stated_output { NO_STATED_OUTPUT, STATED_OUTPUT, STATED_SAVED_OUTPUT };
+/* What a recording says of a block. */
+struct stated_block {
+    bool is_output : 1; /* of the checkpointed call that made it */
+    bool is_saved_output : 1;
+    bool is_dropped : 1; /* from its `held_until` on, only the node that made it keeps it */
+};
 
 /* It borrows the history. */
 struct placed_calls {
@@ -29,9 +33,9 @@ struct placed_calls {
     struct lifetime *lifetimes;
     placed_call_list with_nodes; /* both by start; no two calls share an event */
     placed_call_list without_nodes;
-    bool *is_in_nodes;          /* by place: of any call */
-    uint32_t *held_until;       /* by block: a place until which something needs it, or 0 */
-    enum stated_output *stated; /* by block; call_inputs.h sets it */
+    bool *is_in_nodes;           /* by place: of any call */
+    uint32_t *held_until;        /* by block: a place until which something needs it, or 0 */
+    struct stated_block *stated; /* by block; call_inputs.h sets it */
 
     /* These are of the call that was listed last. An output outlives the call without being saved by it. */
     ARRAY(uint32_t) made; /* all its blocks, in order */
@@ -69,6 +73,10 @@ bool placed_calls_is_of_saving_node(const struct placed_calls *calls, size_t pla
 
 /* Whether the call's nodes free a block of its own, which nothing needs for longer. */
 bool placed_calls_saves(const struct placed_calls *calls, const struct placed_call *call, uint32_t block);
+
+/* Whether the program keeps that block of the call past the nodes, which may need it too. */
+bool placed_calls_may_save_kept(const struct placed_calls *calls, const struct placed_call *call,
+                                uint32_t block);
 
 /* Fills `made` and `outputs`, and returns the size of the largest output. */
 int64_t placed_calls_list_blocks(struct placed_calls *calls, const struct placed_call *call);

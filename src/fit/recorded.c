@@ -110,8 +110,6 @@ static void find_blocks_of_tensors(const struct sites *sites, struct recorded_de
         uint32_t block = map_get(&live, tensor->address);
         if (block == MAP_NONE)
             continue;
-        if (tensor->kind == TENSOR_DROPPED)
-            history->blocks.items[block].is_dropped = true;
         if (tensor->kind == TENSOR_CACHED) {
             history->blocks.items[block].is_of_cache = true;
         } else {

@@ -91,7 +91,7 @@ void rerun_add(const struct placed_calls *calls, const struct placed_call *call,
         if (death < end)
             continue;
         size_t copy_death = placed_calls_saves(calls, call, *block) ? death : start;
-        if (death >= call->backward.to && calls->stated[*block] != STATED_OUTPUT)
+        if (placed_calls_may_save_kept(calls, call, *block))
             copy_death = kept++ < MOST_SEARCHES ? find_last_need(calls, call, block) : call->uses_saved.to;
         history_edit_insert(edit, copy_death, EVENT_FREE, copies[*block]);
     }

@@ -38,6 +38,7 @@ static bool write_sources(const char *folder)
         const unsigned char *text;
     } sources[] = {
         {.name = "levels.py", .text = record_levels},
+        {.name = "missed_frees.py", .text = record_missed_frees},
         {.name = "models.py", .text = record_models},
         {.name = "process.py", .text = record_process},
         {.name = "profiler.py", .text = record_profiler},

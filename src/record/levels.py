@@ -7,7 +7,7 @@ them already. Times are nanoseconds.
 
 from __future__ import annotations
 
-from bisect import bisect_right, insort
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Iterable, NamedTuple
@@ -79,25 +79,25 @@ class Blocks:
 
     def __init__(self) -> None:
         self.by_address: dict[int, MemoryEvent] = {}
-        self.starts: list[int] = []  # in order
+        self.starts: list[int] = []  # in order; sorted anew when it is needed after a change
         self.size = 0
 
     def add(self, event: MemoryEvent) -> None:
         self.remove(event.address)
         self.by_address[event.address] = event
         self.size += event.size
-        insort(self.starts, event.address)
 
     def remove(self, address: int) -> MemoryEvent | None:
         block = self.by_address.pop(address, None)
-        if block:
-            self.size -= block.size
-            del self.starts[bisect_right(self.starts, address) - 1]
+        self.size -= block.size if block else 0
+        self.starts.clear()
         return block
 
-    def around(self, address: int, size: int = 1) -> MemoryEvent | None:
-        """Returns the last block that has any of those bytes."""
-        place = bisect_right(self.starts, address + size - 1)
+    def around(self, address: int) -> MemoryEvent | None:
+        if address in self.by_address:
+            return self.by_address[address]
+        self.starts = self.starts or sorted(self.by_address)
+        place = bisect_right(self.starts, address)
         block = self.by_address[self.starts[place - 1]] if place else None
         return block if block and address < block.address + block.size else None
 
@@ -132,19 +132,19 @@ class Levels:
         blocks = self.seen[CPU]
         if event.has_failed:
             self.add_to_cpu(event)
-        elif event.size < 0 and blocks.remove(event.address):
+        elif event.size < 0 and (block := blocks.remove(event.address)):
+            # The sizes differ if another thread has freed the block and allocated at its address.
+            event.size = -block.size
             self.add_to_cpu(event)
         elif event.total == 0:
             self.follow_mapping(event)
         elif event.size > 0:
-            # The profiler misses a free on another thread, which shows only when the memory is used again.
-            while earlier := blocks.around(event.address, event.size):
-                self.free_unseen(blocks.remove(earlier.address), event.time)
+            self.free_unseen(blocks.remove(event.address), event.time)
             self.free_unseen(self.missed.pop((CPU, event.address), None), event.time)
             blocks.add(event)
             self.add_to_cpu(event)
         else:
-            # A forked process frees what its parent allocated.
+            # Another thread allocated it, or the parent of a forked process.
             event.is_dropped = True
 
     def follow_gpu(self, event: MemoryEvent) -> None:
@@ -195,21 +195,6 @@ class Levels:
             self.follow_storages(mark.change, mark)
 
 
-def find_missed_frees(events: list[MemoryEvent], marks: list[Mark]) -> list[MemoryEvent]:
-    """gloo may free a collective's buffers on a thread of its own, which it does when the collective ends."""
-    of_models = {storage.address for mark in marks if isinstance(mark.change, ModelStorages)
-                 for storage in mark.change.storages}
-    frees = []
-    following: dict[int, MemoryEvent] = {}  # by address
-    for event in reversed(events):
-        later = following.get(event.address)
-        following[event.address] = event
-        if event.collective_end and (later.size > 0 if later else event.address not in of_models):
-            time = min(event.collective_end, later.time - 1) if later else event.collective_end
-            frees.append(replace(event, time=time, size=-event.size))
-    return frees
-
-
 def place_on_gpus(events: list[MemoryEvent], missed: list[MemoryEvent]) -> Iterable[MemoryEvent]:
     """Yields the events, and each missed block just before the first whose total shows that it is there."""
     waiting: dict[int, list[MemoryEvent]] = defaultdict(list)
@@ -246,9 +231,8 @@ def place_on_gpus(events: list[MemoryEvent], missed: list[MemoryEvent]) -> Itera
 
 def complete(events: list[MemoryEvent], marks: list[Mark]) -> list[MemoryEvent]:
     """Returns the events that the trace is to have, in order. No two have the same time."""
-    events = sorted(events, key=lambda event: event.time)
     levels = Levels()
-    history: list[MemoryEvent | Mark] = [*events, *find_missed_frees(events, marks), *marks]
+    history: list[MemoryEvent | Mark] = [*events, *marks]
     for item in sorted(history, key=lambda item: item.time):
         if isinstance(item, Mark):
             levels.follow_mark(item)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import os
 import signal
 import threading
-from typing import Any, Iterator
+from functools import partial
+from typing import Any, Callable, Iterator
 
 import torch
 from torch._C._profiler import _RecordFunctionFast  # type: ignore[attr-defined]
@@ -14,6 +16,17 @@ from torch._C._profiler import _RecordFunctionFast  # type: ignore[attr-defined]
 from . import trace_file
 
 SILENT = "6"  # Kineto's highest level of logging
+LIBRARY = ctypes.CDLL(torch._C.__file__)
+
+
+def count_all_threads(is_wanted: bool) -> None:
+    """Makes the CPU's total in the profiler's events follow all threads, though the events still follow one.
+
+    The switch also logs each block at the level INFO, so it stays off where that is shown. Some builds lack it.
+    """
+    with contextlib.suppress(ValueError):
+        is_silent = ctypes.c_int.in_dll(LIBRARY, "FLAGS_caffe2_log_level").value > 0
+        ctypes.c_bool.in_dll(LIBRARY, "FLAGS_caffe2_report_cpu_memory_usage").value = is_wanted and is_silent
 
 
 def open_span(name: str) -> Any:
@@ -25,6 +38,13 @@ def open_span(name: str) -> Any:
 
 def close_span(span: Any) -> None:
     span.__exit__(None, None, None)
+
+
+def mark_later(name: str, then: Callable[[], None]) -> Callable[[Any], Any]:
+    """Returns a weak reference's callback. It runs no Python code, since that would swallow a KeyboardInterrupt."""
+    span = _RecordFunctionFast(name)
+    actions = span.__enter__, partial(span.__exit__, None, None, None), then
+    return partial(next, zip(*(iter(action, ...) for action in actions)))
 
 
 @contextlib.contextmanager
@@ -74,8 +94,10 @@ class Profiler:
         # PyTorch warns at the first free of a block that it did not see allocated, and then only at each thousandth.
         with without_standard_error():
             del older
+        count_all_threads(True)
 
     def stop(self) -> None:
+        count_all_threads(False)
         # The profile's own __exit__ would also turn every event into a Python object, in some versions.
         torch.autograd.profiler._run_on_profiler_stop()
         self.result = torch.autograd._disable_profiler()
@@ -83,15 +105,15 @@ class Profiler:
     def save(self, path: str, notes: trace_file.Notes) -> bool:
         """Returns whether there was anything to write, once it has stopped. The file appears whole or not at all."""
         folder, name = os.path.split(path)
-        raw, partial = (os.path.join(folder, f".{name}.{ending}") for ending in ("raw", "partial"))
+        raw, unfinished = (os.path.join(folder, f".{name}.{ending}") for ending in ("raw", "partial"))
         try:
             self.result.save(raw)
             del self.result
-            if not trace_file.write(raw, partial, notes):
+            if not trace_file.write(raw, unfinished, notes):
                 return False
-            os.replace(partial, path)
+            os.replace(unfinished, path)
             return True
         finally:
-            for leftover in raw, f"{raw}.tmp", partial:
+            for leftover in raw, f"{raw}.tmp", unfinished:
                 with contextlib.suppress(OSError):
                     os.remove(leftover)

@@ -29,9 +29,9 @@ from . import process
 from .levels import CPU, ModelStorages, Release
 from .models import Models, count_updates, is_model
 from .process import say, say_why_not_recorded
-from .profiler import Profiler, close_span, interrupts_delayed, open_span
+from .profiler import Profiler, close_span, count_all_threads, interrupts_delayed, open_span
 from .steps import CallSteps, OptimizerSteps
-from .tensors import PassTensors
+from .tensors import Drops, PassTensors
 from .trace_file import CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, Call, Notes
 
 # The profiler keeps every event in memory, and when it stops takes about 50 KiB for a module's call.
@@ -94,10 +94,13 @@ class Recorder:
         setattr(Optimizer, "zero_grad", torch._disable_dynamo(self.watch_zeroing(Optimizer.zero_grad)))
         setattr(Module, "zero_grad", self.watch_zeroing(Module.zero_grad))
         call_before(torch.utils, "swap_tensors", self.forget_tensors)
+        call_before(torch.autograd, "_engine_run_backward", self.start_backward)
         call_before(torch.autograd.profiler, "_prepare_profiler", self.stop_for_other_profiler)
         call_before(torch.autograd.profiler, "_enable_profiler", self.stop_for_other_profiler)
         warnings.filterwarnings("ignore", r"Using `torch.compile\(module\)` when there are global hooks")
-        os.register_at_fork(after_in_child=self.follow_fork)
+        # A thread that is counted takes a lock, which would stay taken in the child.
+        os.register_at_fork(before=lambda: count_all_threads(False), after_in_child=self.follow_fork,
+                            after_in_parent=lambda: count_all_threads(self.profiler is not None))
         atexit.register(self.end_with_program)
 
         # The profiler starts a GPU's driver, after which the program could no longer choose its GPUs or fork. A child
@@ -117,7 +120,8 @@ class Recorder:
         self.optimizer_steps = OptimizerSteps(process.WANTED_STEPS)
         self.call_steps = CallSteps(process.WANTED_STEPS)
         self.open_calls: dict[int, list[OpenCall]] = {}  # by thread
-        self.tensors = PassTensors()
+        self.drops = Drops(self.notes.dropped)
+        self.tensors = PassTensors(self.drops)
         self.calls = self.outermost_calls = 0
         self.watched: dict[int, weakref.ref[torch.UntypedStorage]] = {}  # by address
         self.updates_before: dict[int, int] | None = None  # by optimizer, when outermost compiled code began
@@ -171,7 +175,8 @@ class Recorder:
         # The other hooks stay and do nothing, since PyTorch may be going through them.
         self.remove_call_hooks()
         self.watched.clear()
-        self.tensors = PassTensors()
+        self.drops.forget()
+        self.tensors = PassTensors(self.drops)
         for call in reversed(self.open_calls.pop(self.thread, [])):
             if call.span:
                 close_span(call.span)
@@ -359,6 +364,12 @@ class Recorder:
     def forget_tensors(self, _: Any) -> None:
         """swap_tensors refuses a tensor that has a weak reference."""
         self.tensors.end_pass()
+        self.drops.forget()
+
+    @guarded
+    def start_backward(self, _: Any) -> None:
+        if self.is_outermost():
+            self.drops.check()
 
     @guarded
     def enter_module(self, module: Module, _: Any) -> None:

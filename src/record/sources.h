@@ -12,5 +12,6 @@ extern const unsigned char record_process[];
 extern const unsigned char record_profiler[];
 extern const unsigned char record_trace_file[];
 extern const unsigned char record_levels[];
+extern const unsigned char record_missed_frees[];
 
 #endif

@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import gc
 import weakref
+from functools import partial
 from itertools import islice
 from types import ModuleType
 from typing import Any, Iterable
@@ -18,7 +19,8 @@ from torch import Tensor, UntypedStorage
 from torch.nn import Module, Parameter
 
 from .models import find_storages
-from .trace_file import Call
+from .profiler import mark_later
+from .trace_file import DROP_PREFIX, Call
 
 # An argument may be any object, such as a whole data set, or one that contains itself.
 MOST_PARTS, MOST_PARTS_OF_CACHE = 256, 4096
@@ -48,16 +50,19 @@ def find_tensors(value: Any, most_parts: int = MOST_PARTS) -> list[Tensor]:
     return [part for part in parts if issubclass(type(part), Tensor)]
 
 
-def describe(kind: str, tensors: Iterable[Tensor]) -> set[str]:
-    statements: set[str] = set()
+def find_addresses(tensors: Iterable[Tensor]) -> set[int]:
+    addresses: set[int] = set()
     with torch._C.DisableTorchFunction():
         for tensor in tensors:
             # Under vmap a tensor refuses to show its storage, and a lazy copy would become a real one.
             with contextlib.suppress(Exception):
                 if not torch._C._is_cow_tensor(tensor):  # type: ignore[attr-defined]
-                    statements.update(f"[{kind}] {storage.data_ptr():#x}" for storage in find_storages(tensor)
-                                      if storage.nbytes() > 0)
-    return statements
+                    addresses.update(storage.data_ptr() for storage in find_storages(tensor) if storage.nbytes() > 0)
+    return addresses
+
+
+def state(call: Call, kind: str, addresses: Iterable[int]) -> None:
+    call.statements.update(f"[{kind}] {address:#x}" for address in addresses)
 
 
 class Holders:
@@ -104,63 +109,89 @@ def is_saved(output: Tensor) -> bool:
     return hasattr(type(base.grad_fn), "_saved_result") or Holders(base).first_count > own_holders
 
 
+def count_users(tensor: Tensor) -> Holders:
+    """The holders of its storage."""
+    users = Holders(tensor.untyped_storage())
+    # In older versions, that argument was a holder too.
+    users.restart()
+    return users
+
+
+LONE_TENSOR = torch.empty(0, device="cpu")
+USERS_OF_LONE_STORAGE = count_users(LONE_TENSOR).first_count
+
+
+class Drops:
+    """Marks when outputs go. A node that saves its own result does so as another tensor, so the storage can stay."""
+
+    def __init__(self, addresses: list[int | None]) -> None:
+        self.addresses = addresses  # by the number of the mark; None if more than the node kept the storage
+        # By that number: the output's reference, its storage's users, and how many of them the output stands for.
+        self.watched: dict[int, tuple[weakref.ref[Tensor], Holders, int]] = {}
+        self.gone: list[int] = []  # since the last check
+
+    def watch(self, output: Tensor) -> None:
+        with contextlib.suppress(Exception):
+            base = output if output._base is None else output._base
+            if type(base) is not Tensor or base.grad_fn is None:
+                return
+            users, own_users = count_users(base), 1 if base is output else 2
+            if users.first_count - own_users >= USERS_OF_LONE_STORAGE:
+                number = len(self.addresses)
+                self.addresses.append(base.untyped_storage().data_ptr())
+                mark = mark_later(f"{DROP_PREFIX}{number}", partial(self.gone.append, number))
+                self.watched[number] = weakref.ref(base, mark), users, own_users
+
+    def check(self) -> None:
+        """A detached copy may have taken an output's place."""
+        while self.gone:
+            number = self.gone.pop()
+            _, users, own_users = self.watched.pop(number)
+            change = users.change()
+            if change is not None and change > -own_users:
+                self.addresses[number] = None
+
+    def forget(self) -> None:
+        self.check()
+        self.watched, self.gone = {}, []
+
+
 class PassTensors:
     """An output that its call has saved outlives all its other uses, so only a count of them shows any."""
 
-    def __init__(self) -> None:
-        self.outputs: list[tuple[Call, Holders, set[str]]] = []  # each with its statements
-        self.cached: set[str] = set()  # what has been stated of caches
-        # By the id of an output's reference: that, and the holders and the address of its storage.
-        self.watched: dict[int, tuple[weakref.ref[Tensor], Holders, int]] = {}
-        self.gone: list[weakref.ref[Tensor]] = []  # since the last call
+    def __init__(self, drops: Drops) -> None:
+        self.outputs: list[tuple[Call, Holders, set[int]]] = []  # each with its addresses
+        self.cached: set[int] = set()  # the addresses that have been stated of caches
+        self.drops = drops
 
     def add_inputs(self, call: Call, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         for value in (*args, *keywords.values()):
             if keywords.get("use_cache") is True and is_cache(value):
-                cached = describe("cache", find_tensors(value, MOST_PARTS_OF_CACHE))
-                call.statements |= cached - self.cached
+                cached = find_addresses(find_tensors(value, MOST_PARTS_OF_CACHE))
+                state(call, "cache", cached - self.cached)
                 self.cached |= cached
             else:
-                call.statements |= describe("input", find_tensors(value))
-
-    def watch(self, output: Tensor) -> None:
-        """A node that saves its own result does so as another tensor, so the output can go before its storage."""
-        with contextlib.suppress(Exception):
-            if type(output) is Tensor and output._base is None and output.grad_fn is not None:
-                reference = weakref.ref(output, self.gone.append)
-                storage = output.untyped_storage()
-                holders = Holders(storage)
-                self.watched[id(reference)] = reference, holders, storage.data_ptr()
-                # In older versions, this variable is a holder too.
-                del storage
-                holders.restart()
-
-    def add_dropped(self, call: Call) -> None:
-        while self.gone:
-            _, holders, address = self.watched.pop(id(self.gone.pop()))
-            # A detached copy would have taken the output's place.
-            if (holders.change() or 0) < 0:
-                call.statements.add(f"[dropped] {address:#x}")
+                state(call, "input", find_addresses(find_tensors(value)))
 
     def add_output(self, call: Call, module: Module, output: Any) -> None:
-        self.add_dropped(call)
+        self.drops.check()
         for tensor in find_tensors(output):
-            statements = describe("output", [tensor])
-            call.statements |= statements
-            if not statements or issubclass(type(tensor), Parameter):
+            addresses = find_addresses([tensor])
+            state(call, "output", addresses)
+            if not addresses or issubclass(type(tensor), Parameter):
                 continue
             with torch._C.DisableTorchFunction():
-                self.watch(tensor)
+                self.drops.watch(tensor)
                 if is_saved(tensor):
-                    call.statements |= describe("output saved", [tensor])
+                    state(call, "output saved", addresses)
                 # The module's own hooks run after the recorder's, but would be checkpointed with the call.
                 if not vars(module).get("_forward_hooks"):
-                    self.outputs.append((call, Holders(tensor), statements))
+                    self.outputs.append((call, Holders(tensor), addresses))
 
     def end_pass(self) -> None:
-        outputs, self.outputs, self.cached, self.watched, self.gone = self.outputs, [], set(), {}, []
-        for call, holders, statements in outputs:
+        outputs, self.outputs, self.cached = self.outputs, [], set()
+        for call, holders, addresses in outputs:
             change = holders.change()
             # In older versions an output that Python still holds looks the same, so it counts as saved too.
             if change is not None and change > CHANGE_BY_DROP:
-                call.statements |= {text.replace("[output]", "[output saved later]") for text in statements}
+                state(call, "output saved later", addresses)

@@ -16,14 +16,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Iterator, NamedTuple
 
-from . import levels
+from . import levels, missed_frees
 from .levels import Mark, MemoryEvent, ModelStorages, Release
 
 SCHEMA = 1
-CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX = "tracepeak.call#", "tracepeak.mark#", "tracepeak.zero_grad#"
+OWN_PREFIXES = tuple(f"tracepeak.{kind}#" for kind in ("call", "mark", "zero_grad", "drop"))
+CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, DROP_PREFIX = OWN_PREFIXES
 OPTIMIZER_PREFIX, GLOO_PREFIX = "Optimizer.step#", "gloo:"
-WANTED_STARTS = ('[memory]"', '[OutOfMemory]"', CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, OPTIMIZER_PREFIX,
-                 GLOO_PREFIX, "c10d::", "aten::flatten_dense_tensors")
+WANTED_STARTS = ('[memory]"', '[OutOfMemory]"', *OWN_PREFIXES, OPTIMIZER_PREFIX, GLOO_PREFIX, "c10d::",
+                 "aten::flatten_dense_tensors")
 WANTED_NAME = re.compile(f'"name": ?"(?={"|".join(map(re.escape, WANTED_STARTS))})'.encode())
 REST_OF_EVENT = re.compile(rb'[^{}]*(?:\{[^{}]*\})?[^{}]*\}\s*,')
 OWN_PATH = re.compile(rb',\s*"traceName": ?"[^"]*"')
@@ -43,11 +44,12 @@ class Call:
 
 @dataclass
 class Notes:
-    """What the recorder knows. The span of a call or a mark has its place in that list."""
+    """What the recorder knows. The span of a call, a mark or a drop has its place in that list."""
 
     layers: list[Layer] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     marks: list[ModelStorages | Release | None] = field(default_factory=list)
+    dropped: list[int | None] = field(default_factory=list)  # the addresses of outputs
     step_marks: list[int] = field(default_factory=list)  # the start of the first step, and the end of each
     job: dict[str, int] = field(default_factory=dict)
     is_whole: bool = True
@@ -67,6 +69,7 @@ class Contents:
     memory: list[MemoryEvent] = field(default_factory=list)
     calls: list[tuple[int, Span]] = field(default_factory=list)
     marks: dict[int, Span] = field(default_factory=dict)
+    drops: dict[int, Span] = field(default_factory=dict)
     zeroings: list[tuple[str, Span]] = field(default_factory=list)
     optimizer_steps: list[tuple[str, Span]] = field(default_factory=list)
     collectives: list[Span] = field(default_factory=list)  # where the program starts one, or flattens tensors for one
@@ -108,6 +111,8 @@ def read_event(event: dict[str, Any], contents: Contents) -> bool:
         contents.calls.append((int(name[len(CALL_PREFIX):]), span))
     elif name.startswith(MARK_PREFIX):
         contents.marks[int(name[len(MARK_PREFIX):])] = span
+    elif name.startswith(DROP_PREFIX):
+        contents.drops[int(name[len(DROP_PREFIX):])] = span._replace(end=span.start)
     elif name.startswith(ZEROING_PREFIX):
         contents.zeroings.append((name[len(ZEROING_PREFIX):], span))
     elif name.startswith(OPTIMIZER_PREFIX):
@@ -116,7 +121,7 @@ def read_event(event: dict[str, Any], contents: Contents) -> bool:
         contents.gloo_work.append(span)
     else:
         contents.collectives.append(span)
-    return name.startswith((CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, OPTIMIZER_PREFIX))
+    return name.startswith((*OWN_PREFIXES, OPTIMIZER_PREFIX))
 
 
 def find_gloo_buffers(contents: Contents) -> None:
@@ -194,11 +199,14 @@ def write_new_events(contents: Contents, steps: list[Span], notes: Notes) -> Ite
         yield write_span("python_function", f"nn.Module: {describe([notes.layers[call.layer]])}", span, process)
         for statement in sorted(call.statements):
             yield write_span("python_function", statement, Span(span.end - 1, span.end - 1, span.thread), process)
+    for number, span in contents.drops.items():
+        if address := notes.dropped[number]:
+            yield write_span("python_function", f"[dropped] {address:#x}", span, process)
     for effect, span in contents.zeroings:
         yield write_span("python_function", f"[zero_grad] {effect}", span, process)
     marks = [Mark(span.start, span.thread, change) for number, span in contents.marks.items()
              if (change := notes.marks[number]) is not None]
-    for event in levels.complete(contents.memory, marks):
+    for event in levels.complete(contents.memory + missed_frees.find(contents.memory, marks), marks):
         yield write_memory(event, process)
         if event.kind:
             name = f"[{event.kind}] {describe([notes.layers[layer] for layer in event.layers])}"

@@ -7,12 +7,22 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "src"))
-from record import trace_file  # noqa: E402
+from record import missed_frees, trace_file  # noqa: E402
 from record.levels import CPU, Mark, MemoryEvent, ModelStorages, Storage, complete  # noqa: E402
 
 
 def on_gpu(time, address, size, total):
     return MemoryEvent(time, 1, 6, 0, address, size, total, 1 << 20)
+
+
+def on_cpu(*changes):
+    """Each has a time, an address, a size and PyTorch's total."""
+    return [MemoryEvent(time, 1, 0, -1, address, size, total, 0) for time, address, size, total in changes]
+
+
+def levels_of(events, *marks):
+    found = complete(events + missed_frees.find(events, list(marks)), list(marks))
+    return [(event.time, event.address, event.total) for event in found]
 
 
 def holding(time, *storages):
@@ -48,19 +58,45 @@ class Levels(unittest.TestCase):
                          [holding(2000, (0, 4096, 512, "gradient", 1), (0, 5120, 512, "gradient", 2))])
         self.assertEqual([(event.kind, event.layers) for event in found], [("gradient", [1, 2])])
 
+
+class MissedFrees(unittest.TestCase):
     def test_a_collectives_buffer_goes_when_it_ends_unless_it_is_seen_freed_or_holds_weights(self):
-        events = [MemoryEvent(10, 1, 0, -1, address, 8, address // 8, 0, collective_end=50)
-                  for address in (64, 128, 192)]
-        events.append(MemoryEvent(70, 1, 0, -1, 128, -8, 16, 0))
-        found = complete(events, [holding(90, (CPU, 192, 8, "parameter", 1))])
-        self.assertEqual([(event.time, event.address, event.total) for event in found],
+        events = on_cpu((10, 64, 8, 8), (11, 128, 8, 16), (12, 192, 8, 24), (70, 128, -8, 8))
+        for event in events[:3]:
+            event.collective_end = 50
+        self.assertEqual(levels_of(events, holding(90, (CPU, 192, 8, "parameter", 1))),
                          [(10, 64, 8), (11, 128, 16), (12, 192, 24), (50, 64, 16), (70, 128, 8)])
 
-    def test_a_block_goes_at_the_latest_when_any_of_its_memory_is_used_again(self):
-        events = [MemoryEvent(time, 1, 0, -1, address, size, time, 0)
-                  for time, address, size in [(10, 64, 64), (20, 128, 64), (30, 192, 64), (40, 96, 96)]]
-        self.assertEqual([(event.address, event.total) for event in complete(events, [])],
-                         [(64, 64), (128, 128), (192, 192), (128, 128), (64, 64), (96, 160)])
+    def test_a_fall_of_the_total_frees_the_newest_blocks_that_fit_it(self):
+        events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 300, 50, 66), (40, 400, 1, 59))
+        self.assertEqual(levels_of(events)[3:], [(39, 200, 58), (40, 400, 59)])
+
+    def test_it_spares_weights_and_blocks_that_are_seen_freed(self):
+        events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 300, 8, 24), (40, 400, 1, 17), (50, 300, -8, 9))
+        self.assertEqual(levels_of(events, holding(60, (CPU, 200, 8, "parameter", 1)))[3:],
+                         [(39, 100, 16), (40, 400, 17), (50, 300, 9)])
+
+    def test_a_block_at_the_address_of_an_earlier_gradient_is_no_models(self):
+        events = on_cpu((10, 100, 8, 8), (20, 100, -8, 0), (30, 100, 8, 8), (40, 400, 1, 1))
+        self.assertEqual(levels_of(events, holding(15, (CPU, 100, 8, "gradient", 1)))[-1], (40, 400, 1))
+
+    def test_a_fall_that_does_not_last_frees_nothing(self):
+        events = on_cpu((10, 100, 8, 8), (20, 200, 8, 24), (30, 300, 8, 16), (40, 400, 1, 25))
+        self.assertEqual([total for _, _, total in levels_of(events)], [8, 16, 24, 25])
+
+    def test_what_another_thread_allocates_and_frees_changes_nothing(self):
+        events = on_cpu((10, 100, 8, 508), (20, 900, -100, 408), (30, 200, 8, 16))
+        self.assertEqual(levels_of(events), [(10, 100, 8), (30, 200, 16)])
+
+    def test_a_mapping_shows_no_fall(self):
+        events = on_cpu((10, 100, 8, 8), (20, 200, 64, 0), (30, 200, -64, 0))
+        self.assertEqual(missed_frees.find(events, []), [])
+
+    def test_a_block_goes_once_and_at_the_latest_when_its_address_is_used_again(self):
+        events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 100, 4, 12))
+        self.assertEqual(levels_of(events)[2:], [(30, 100, 8), (31, 100, 12)])
+        events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 100, -4, 8))
+        self.assertEqual(levels_of(events)[2:], [(30, 100, 8)])
 
 
 class Steps(unittest.TestCase):

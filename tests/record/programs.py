@@ -370,11 +370,11 @@ class Stack(nn.Module):
         return self.run(self.layers, x)
 
 
-def train_stack(run):
+def train_stack(run, loss=lambda output: output.square().mean()):
     model = Stack(run)
     optimizer = torch.optim.SGD(model.parameters())
     for _ in range(3):
-        model(torch.randn(16, 256, 32)).square().mean().backward()
+        loss(model(torch.randn(16, 256, 32))).backward()
         optimizer.step()
         optimizer.zero_grad()
 
@@ -497,6 +497,40 @@ def kept_outputs_with_statistics():
         return output, output.mean()
 
     train_keeping_outputs(forward)
+
+
+def dropped_heads():
+    """Saved outputs that go after the model's call are gone in backward."""
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    train_stack(lambda layers, x: [layer(x) for layer in layers], lambda outputs: sum(map(torch.mean, outputs)))
+
+
+def dropped_views():
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid().flatten(1)
+    train_stack(lambda layers, x: [layer(x) for layer in layers], lambda outputs: sum(map(torch.mean, outputs)))
+
+
+def views_saved_by_the_loss():
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    train_stack(lambda layers, x: [layer(x) for layer in layers],
+                lambda outputs: sum(output.view(-1).norm() for output in outputs))
+
+
+def copies_in_the_loss():
+    """A detached copy keeps a dropped output's memory."""
+    def loss(outputs):
+        total = sum(map(torch.mean, outputs))
+        outputs[:] = [output.detach() for output in outputs]
+        return total + torch.ones(16, 256, 1024).sum() + sum((output * weight).mean() for output in outputs)
+
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    weight = torch.ones(128, requires_grad=True)
+    train_stack(lambda layers, x: [layer(x) for layer in layers], loss)
+
+
+def heads_saved_by_the_loss():
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    train_stack(lambda layers, x: [layer(x) for layer in layers], lambda outputs: sum(map(torch.norm, outputs)))
 
 
 def thin_residuals():

@@ -107,13 +107,14 @@ profiler.export_chrome_trace("own.json")'
 @test "a recording predicts checkpointing, whatever its layers take and return" {
     for program in returned_masks detached_outputs keyword_inputs wrapped_inputs unsaved_ending parallel_branches \
         dropout_and_mean kept_maps kept_features kept_last kept_saved_outputs kept_outputs_with_statistics thin_residuals \
-        upsampled cached; do
+        upsampled cached dropped_heads dropped_views heads_saved_by_the_loss views_saved_by_the_loss \
+        copies_in_the_loss; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
         tp 0 fit run --checkpoint Layer --format json
         gives ".predictions[0].peak_bytes / $truth | if . > 0.995 and . < 1.02 then 1 else . end" 1
-        [ "$program" = returned_masks ] || continue
+        [[ $program = returned_masks || $program = thin_residuals ]] || continue
         # The profiler's own trace has no inputs either, so they are guessed.
         gzip -dc run/* | grep -v '"\[input\]\|"\[dropped\]' >guessed.json
         tp 0 fit guessed.json --checkpoint Layer --format json
@@ -123,9 +124,14 @@ profiler.export_chrome_trace("own.json")'
     has_true_roles 3
 }
 
-@test "a graph that another thread frees does not crash the program" {
+@test "a graph that another thread frees does not crash the program, and is no leak" {
     record 0 freed_by_a_thread --steps 30
     says "with 30 steps"
+    # One graph has 2.5 MiB, and the weights have 0.3.
+    tp 0 summary run --format json
+    gives '.devices[0].peak_bytes < 8 * 1048576' true
+    TORCH_CPP_LOG_LEVEL=INFO record 0 freed_by_a_thread
+    [[ $stderr != *"C10 alloc"* ]]
 }
 
 @test "a first step alone predicts the next, however zero_grad is called" {
