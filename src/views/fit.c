@@ -80,7 +80,7 @@ static void write_verdict(struct buffer *out, const struct fit_result *fit)
 
 static void write_roles(struct buffer *out, const struct history_peak *peak)
 {
-    enum { MOST_ROLES = 4, LEAST_PART = 100 };
+    enum { MOST_ROLES = 4, LEAST_PART = 100, LEAST_PART_OF_REST = 1000 };
     struct owners roles = {0};
     for (size_t role = 0; role < HISTORY_ROLES; role++)
         if (peak->roles[role] > peak->bytes / LEAST_PART)
@@ -92,7 +92,7 @@ static void write_roles(struct buffer *out, const struct history_peak *peak)
         buffer_printf(out, "%s%s %s", i == 0 ? ": " : ", ", role->name, units_bytes(role->bytes).text);
         rest -= role->bytes;
     }
-    if (roles.rows.count > MOST_ROLES)
+    if (rest > peak->bytes / LEAST_PART_OF_REST)
         buffer_printf(out, ", others %s", units_bytes(rest).text);
     owners_free(&roles);
 }
