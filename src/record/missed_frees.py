@@ -1,16 +1,19 @@
 """Finds when other threads freed a CPU's blocks, for which PyTorch's profiler writes no event.
 
-Where that is open, a block stays, so the level may be too high but not too low. Times are nanoseconds.
+PyTorch's total shows how many bytes went, but not which blocks. No more bytes are freed than it shows, so a wrong
+choice of blocks can make the level too high, but not too low. Times are nanoseconds.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
+from heapq import heappop, heappush
 from itertools import accumulate
 from typing import Iterable, Iterator
 
 from .levels import CPU, Mark, MemoryEvent, ModelStorages
 
+# A search for freed blocks passes over at most this many newer ones, which keeps the time linear.
 MOST_SKIPPED = 256
 
 
@@ -18,18 +21,28 @@ def free_at(block: MemoryEvent, time: int) -> MemoryEvent:
     return replace(block, time=max(time, block.time), size=-block.size)
 
 
-def find_unfreed(events: list[MemoryEvent], marks: list[Mark]) -> dict[MemoryEvent, MemoryEvent | None]:
-    """Returns each block that has no free and is no model's in the end, with the next event at its address."""
+def leave_out_mappings(events: Iterable[MemoryEvent]) -> Iterator[MemoryEvent]:
+    """A mapping's events have a total of 0, but so has the free of the only block."""
+    is_block: dict[int, bool] = {}  # by address
+    for event in events:
+        if event.total > 0 or event.size < 0 and is_block.get(event.address):
+            is_block[event.address] = event.size > 0
+            yield event
+
+
+def find_unfreed(events: list[MemoryEvent], marks: list[Mark]) -> dict[MemoryEvent, int | None]:
+    """Returns each block that has no free and stays in no model, with the time at which its address is used again."""
     last_in_model = {storage.address: mark.time for mark in sorted(marks, key=lambda mark: mark.time)
                      if isinstance(mark.change, ModelStorages) for storage in mark.change.storages}
-    unfreed = {}
+    unfreed: dict[MemoryEvent, int | None] = {}
     following: dict[int, MemoryEvent] = {}  # by address
     for event in reversed(events):
         later = following.get(event.address)
         following[event.address] = event
-        is_explained = later.size == -event.size if later else event.time <= last_in_model.get(event.address, 0)
-        if event.size > 0 and not is_explained:
-            unfreed[event] = later
+        if event.size > 0 and later and later.size != -event.size:
+            unfreed[event] = later.time
+        elif event.size > 0 and not later and event.time > last_in_model.get(event.address, 0):
+            unfreed[event] = None
     return unfreed
 
 
@@ -54,44 +67,45 @@ def measure_freed(events: list[MemoryEvent]) -> list[int]:
     return lasting[::-1]
 
 
-def choose_blocks(blocks: Iterable[MemoryEvent], size: int) -> list[MemoryEvent]:
-    """Returns the first ones that add up to at most that size."""
-    chosen, skipped = [], 0
-    for block in blocks:
-        if size <= 0 or skipped > MOST_SKIPPED:
+def take_neighbours(blocks: list[MemoryEvent], size: int) -> list[MemoryEvent]:
+    """Removes and returns the adjacent blocks that come nearest to that size without passing it, the newest if equal.
+
+    What is freed together, such as a graph or a copy of the weights, was mostly allocated together.
+    """
+    end = len(blocks)
+    best, best_size, taken = slice(0), 0, 0
+    for start in reversed(range(len(blocks))):
+        taken += blocks[start].size
+        while taken > size and end > start:
+            end -= 1
+            taken -= blocks[end].size
+        if taken > best_size:
+            best, best_size = slice(start, end), taken
+        if best_size == size or len(blocks) - end > MOST_SKIPPED:
             break
-        if block.size <= size:
-            chosen.append(block)
-            size -= block.size
-        else:
-            skipped += 1
+    chosen = blocks[best]
+    del blocks[best]
     return chosen
 
 
-def free_by_totals(events: list[MemoryEvent], blocks: set[MemoryEvent]) -> Iterator[MemoryEvent]:
-    """A total does not say which of the blocks went. The newest are the likeliest, since old ones are the data."""
-    waiting: dict[int, MemoryEvent] = {}  # by address, the oldest first
-    explained = freed_before = 0
+def free_by_totals(events: list[MemoryEvent], unfreed: dict[MemoryEvent, int | None]) -> Iterator[MemoryEvent]:
+    """Blocks whose address is used again must go by then. They go first, in that order, so no bytes are spent twice."""
+    reused: list[tuple[int, int, MemoryEvent]] = []  # a heap, by that time and the block's address
+    others: list[MemoryEvent] = []  # the oldest first
+    spent = freed_before = 0
     for event, freed in zip(events, measure_freed(events)):
-        # The levels end a block whose address is used again.
-        if event.address in waiting:
-            explained += waiting.pop(event.address).size
-        if freed > freed_before:
-            for block in choose_blocks(reversed(waiting.values()), freed - explained):
-                explained += waiting.pop(block.address).size
-                yield free_at(block, event.time - 1)
-        freed_before = freed
-        if event in blocks:
-            waiting[event.address] = event
-
-
-def leave_out_mappings(events: Iterable[MemoryEvent]) -> Iterator[MemoryEvent]:
-    """Their events have a total of 0, but so has the free of the only block."""
-    is_block: dict[int, bool] = {}  # by address
-    for event in events:
-        if event.total > 0 or event.size < 0 and is_block.get(event.address):
-            is_block[event.address] = event.size > 0
-            yield event
+        while reused and (reused[0][0] <= event.time or spent + reused[0][2].size <= freed):
+            block = heappop(reused)[2]
+            spent += block.size
+            yield free_at(block, event.time - 1)
+        while not reused and freed > max(spent, freed_before) and (blocks := take_neighbours(others, freed - spent)):
+            spent += sum(block.size for block in blocks)
+            yield from (free_at(block, event.time - 1) for block in blocks)
+        freed_before = freed_before if reused else freed
+        if reuse := unfreed.get(event):
+            heappush(reused, (reuse, event.address, event))
+        elif event in unfreed:
+            others.append(event)
 
 
 def find(events: list[MemoryEvent], marks: list[Mark]) -> list[MemoryEvent]:
@@ -99,6 +113,7 @@ def find(events: list[MemoryEvent], marks: list[Mark]) -> list[MemoryEvent]:
     on_heap = list(leave_out_mappings(sorted(on_cpu, key=lambda event: event.time)))
     unfreed = find_unfreed(on_heap, marks)
     # gloo frees a collective's buffers when that ends.
-    frees = [free_at(block, min(block.collective_end, later.time - 1) if later else block.collective_end)
-             for block, later in unfreed.items() if block.collective_end]
-    return [*frees, *free_by_totals(on_heap, {block for block in unfreed if not block.collective_end})]
+    frees = [free_at(block, min(block.collective_end, reuse - 1) if reuse else block.collective_end)
+             for block, reuse in unfreed.items() if block.collective_end]
+    rest = {block: reuse for block, reuse in unfreed.items() if not block.collective_end}
+    return [*frees, *free_by_totals(on_heap, rest)]

@@ -19,7 +19,7 @@ SILENT = "6"  # Kineto's highest level of logging
 LIBRARY = ctypes.CDLL(torch._C.__file__)
 
 
-def count_all_threads(is_wanted: bool) -> None:
+def follow_all_threads(is_wanted: bool) -> None:
     """Makes the CPU's total in the profiler's events follow all threads, though the events still follow one.
 
     The switch also logs each block at the level INFO, so it stays off where that is shown. Some builds lack it.
@@ -41,7 +41,10 @@ def close_span(span: Any) -> None:
 
 
 def mark_later(name: str, then: Callable[[], None]) -> Callable[[Any], Any]:
-    """Returns a weak reference's callback. It runs no Python code, since that would swallow a KeyboardInterrupt."""
+    """Returns a weak reference's callback. It runs no Python code, since that would swallow a KeyboardInterrupt.
+
+    Each `next` of the zip calls the actions in order. The reference becomes the default of `next`, which is not used.
+    """
     span = _RecordFunctionFast(name)
     actions = span.__enter__, partial(span.__exit__, None, None, None), then
     return partial(next, zip(*(iter(action, ...) for action in actions)))
@@ -94,10 +97,9 @@ class Profiler:
         # PyTorch warns at the first free of a block that it did not see allocated, and then only at each thousandth.
         with without_standard_error():
             del older
-        count_all_threads(True)
 
     def stop(self) -> None:
-        count_all_threads(False)
+        follow_all_threads(False)
         # The profile's own __exit__ would also turn every event into a Python object, in some versions.
         torch.autograd.profiler._run_on_profiler_stop()
         self.result = torch.autograd._disable_profiler()

@@ -17,6 +17,7 @@ import threading
 import time
 import warnings
 import weakref
+from types import SimpleNamespace
 from typing import Any, Callable, Hashable, NamedTuple
 
 import torch
@@ -29,7 +30,7 @@ from . import process
 from .levels import CPU, ModelStorages, Release
 from .models import Models, count_updates, is_model
 from .process import say, say_why_not_recorded
-from .profiler import Profiler, close_span, count_all_threads, interrupts_delayed, open_span
+from .profiler import Profiler, close_span, follow_all_threads, interrupts_delayed, open_span
 from .steps import CallSteps, OptimizerSteps
 from .tensors import Drops, PassTensors
 from .trace_file import CALL_PREFIX, MARK_PREFIX, ZEROING_PREFIX, Call, Notes
@@ -63,8 +64,8 @@ def guarded(method: Callable[..., Any]) -> Callable[..., None]:
     return run
 
 
-def call_before(owner: Any, name: str, action: Callable[..., None]) -> None:
-    """Makes the owner's function of that name call `action` first, with its first argument."""
+def call_before(owner: Any, name: str, action: Callable[..., None]) -> Any:
+    """Makes the owner's function of that name call `action` first, with its first argument. Returns a hook's handle."""
     original = getattr(owner, name)
 
     @functools.wraps(original)
@@ -73,6 +74,7 @@ def call_before(owner: Any, name: str, action: Callable[..., None]) -> None:
         return original(*args, **kwargs)
 
     setattr(owner, name, both)
+    return SimpleNamespace(remove=lambda: setattr(owner, name, original))
 
 
 def is_in_backward() -> bool:
@@ -94,13 +96,13 @@ class Recorder:
         setattr(Optimizer, "zero_grad", torch._disable_dynamo(self.watch_zeroing(Optimizer.zero_grad)))
         setattr(Module, "zero_grad", self.watch_zeroing(Module.zero_grad))
         call_before(torch.utils, "swap_tensors", self.forget_tensors)
-        call_before(torch.autograd, "_engine_run_backward", self.start_backward)
         call_before(torch.autograd.profiler, "_prepare_profiler", self.stop_for_other_profiler)
         call_before(torch.autograd.profiler, "_enable_profiler", self.stop_for_other_profiler)
         warnings.filterwarnings("ignore", r"Using `torch.compile\(module\)` when there are global hooks")
-        # A thread that is counted takes a lock, which would stay taken in the child.
-        os.register_at_fork(before=lambda: count_all_threads(False), after_in_child=self.follow_fork,
-                            after_in_parent=lambda: count_all_threads(self.profiler is not None))
+        # A thread that is followed takes a lock, which would stay taken in the child.
+        os.register_at_fork(
+            before=lambda: follow_all_threads(False), after_in_child=self.follow_fork,
+            after_in_parent=lambda: follow_all_threads(self.profiler is not None and self.first_mark is not None))
         atexit.register(self.end_with_program)
 
         # The profiler starts a GPU's driver, after which the program could no longer choose its GPUs or fork. A child
@@ -137,7 +139,8 @@ class Recorder:
                            module_hooks.register_module_forward_hook(self.leave_module, always_call=True,
                                                                      **WITH_KEYWORDS)]
         self.other_hooks = [register_optimizer_step_pre_hook(self.enter_optimizer),
-                            register_optimizer_step_post_hook(self.leave_optimizer)]
+                            register_optimizer_step_post_hook(self.leave_optimizer),
+                            call_before(torch.autograd, "_engine_run_backward", self.start_backward)]
         if not self.profiler and not process.machine_has_gpu():
             self.other_hooks.append(module_hooks.register_module_parameter_registration_hook(self.start))
 
@@ -340,6 +343,8 @@ class Recorder:
             self.mark_storages()
         if self.profiler and self.first_mark is None:
             self.first_mark = self.mark()
+            # Any earlier, the weights and data that other threads load would be in the total, and hide frees.
+            follow_all_threads(True)
 
     def begin_outermost_call(self, model: Hashable) -> None:
         """The call shows that the step before is over."""

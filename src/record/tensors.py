@@ -12,7 +12,7 @@ import weakref
 from functools import partial
 from itertools import islice
 from types import ModuleType
-from typing import Any, Iterable
+from typing import Any, Iterable, NamedTuple
 
 import torch
 from torch import Tensor, UntypedStorage
@@ -109,16 +109,21 @@ def is_saved(output: Tensor) -> bool:
     return hasattr(type(base.grad_fn), "_saved_result") or Holders(base).first_count > own_holders
 
 
-def count_users(tensor: Tensor) -> Holders:
-    """The holders of its storage."""
-    users = Holders(tensor.untyped_storage())
+def count_storage_holders(tensor: Tensor) -> Holders:
+    holders = Holders(tensor.untyped_storage())
     # In older versions, that argument was a holder too.
-    users.restart()
-    return users
+    holders.restart()
+    return holders
 
 
 LONE_TENSOR = torch.empty(0, device="cpu")
-USERS_OF_LONE_STORAGE = count_users(LONE_TENSOR).first_count
+HOLDERS_OF_LONE_STORAGE = count_storage_holders(LONE_TENSOR).first_count
+
+
+class WatchedOutput(NamedTuple):
+    reference: weakref.ref[Tensor]
+    holders: Holders  # of its storage
+    own_holders: int  # how many of those go with it
 
 
 class Drops:
@@ -126,8 +131,7 @@ class Drops:
 
     def __init__(self, addresses: list[int | None]) -> None:
         self.addresses = addresses  # by the number of the mark; None if more than the node kept the storage
-        # By that number: the output's reference, its storage's users, and how many of them the output stands for.
-        self.watched: dict[int, tuple[weakref.ref[Tensor], Holders, int]] = {}
+        self.watched: dict[int, WatchedOutput] = {}  # by that number
         self.gone: list[int] = []  # since the last check
 
     def watch(self, output: Tensor) -> None:
@@ -135,20 +139,21 @@ class Drops:
             base = output if output._base is None else output._base
             if type(base) is not Tensor or base.grad_fn is None:
                 return
-            users, own_users = count_users(base), 1 if base is output else 2
-            if users.first_count - own_users >= USERS_OF_LONE_STORAGE:
+            holders, own_holders = count_storage_holders(base), 1 if base is output else 2
+            can_outlive_output = holders.first_count - own_holders >= HOLDERS_OF_LONE_STORAGE
+            if can_outlive_output:
                 number = len(self.addresses)
                 self.addresses.append(base.untyped_storage().data_ptr())
                 mark = mark_later(f"{DROP_PREFIX}{number}", partial(self.gone.append, number))
-                self.watched[number] = weakref.ref(base, mark), users, own_users
+                self.watched[number] = WatchedOutput(weakref.ref(base, mark), holders, own_holders)
 
     def check(self) -> None:
-        """A detached copy may have taken an output's place."""
+        """Cancels the drop of each output whose place a detached copy has taken."""
         while self.gone:
             number = self.gone.pop()
-            _, users, own_users = self.watched.pop(number)
-            change = users.change()
-            if change is not None and change > -own_users:
+            output = self.watched.pop(number)
+            change = output.holders.change()
+            if change is not None and change > -output.own_holders:
                 self.addresses[number] = None
 
     def forget(self) -> None:

@@ -2,6 +2,7 @@
 """The recorder's levels and steps on synthetic events, for what no real program shows. It needs no PyTorch."""
 
 import json
+import random
 import sys
 import unittest
 from pathlib import Path
@@ -94,9 +95,25 @@ class MissedFrees(unittest.TestCase):
 
     def test_a_block_goes_once_and_at_the_latest_when_its_address_is_used_again(self):
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 100, 4, 12))
-        self.assertEqual(levels_of(events)[2:], [(30, 100, 8), (31, 100, 12)])
+        self.assertEqual(levels_of(events)[2:], [(29, 100, 8), (30, 100, 12)])
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 100, -4, 8))
-        self.assertEqual(levels_of(events)[2:], [(30, 100, 8)])
+        self.assertEqual(levels_of(events)[2:], [(29, 100, 8)])
+
+    def test_a_leak_does_not_go_in_place_of_an_older_copy_of_the_weights(self):
+        events = on_cpu((10, 100, 30, 30), (20, 200, 7, 37), (30, 300, 10, 47), (40, 400, 10, 57), (50, 500, 10, 30))
+        self.assertEqual(levels_of(events)[4:], [(49, 100, 27), (50, 200, 20), (51, 500, 30)])
+
+    def test_the_level_is_never_below_the_true_one(self):
+        for seed in range(300):
+            chance, live, changes = random.Random(seed), {}, []
+            for time in range(1000, 200_000, 1000):
+                address = 100 * chance.randrange(1, 10 + seed)
+                size = -live.pop(address) if address in live else live.setdefault(address, chance.choice([1, 8, 50]))
+                if size > 0 or chance.random() < 0.5:
+                    changes.append((time, address, size, sum(live.values())))
+            levels = {time // 1000 if time % 1000 < 500 else time // 1000 + 1: total
+                      for time, _, total in levels_of(on_cpu(*changes))}
+            self.assertEqual([change for change in changes if levels[change[0] // 1000] < change[3]], [])
 
 
 class Steps(unittest.TestCase):

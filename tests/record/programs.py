@@ -217,6 +217,16 @@ def compiled():
     return model, optimizer
 
 
+def compiled_with_backward():
+    model = Net()
+    optimizer = torch.optim.SGD(model.parameters())
+    step = torch.compile(lambda x: model(x).sum().backward(), backend="eager")
+    for _ in range(3):
+        step(batch())
+        optimizer.step()
+    print(sum(torch._dynamo.utils.counters["graph_break"].values()), "graph breaks")
+
+
 def compiled_without_autograd():
     model = Net()
     optimizer = torch.optim.AdamW(model.parameters())
@@ -612,15 +622,16 @@ def odd_arguments():
 
 
 def freed_by_a_thread():
-    """Another thread frees a graph while the model's call ends."""
+    """Another thread frees a graph while the model's call ends. A third has loaded the data."""
+    data = on_a_thread(lambda: torch.randn(1024, 256, 64))
     scores = queue.SimpleQueue()
     threading.Thread(target=lambda: all(scores.get().item() is not None for _ in range(100)), daemon=True).start()
     model = nn.Sequential(*(layer for _ in range(20) for layer in (nn.Linear(64, 64), nn.GELU())))
     forward = model.forward
     model.forward = lambda x: scores.put(forward(x).mean()) or model[0](x).square().mean()
     optimizer = torch.optim.SGD(model.parameters())
-    for _ in range(30):
-        model(torch.randn(256, 64)).backward()
+    for step in range(30):
+        model(data[step]).backward()
         optimizer.step()
 
 

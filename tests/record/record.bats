@@ -159,6 +159,7 @@ profiler.export_chrome_trace("own.json")'
     behaves_the_same compiled
     shows "def forward"
     has_true_roles 3
+    behaves_the_same compiled_with_backward
     behaves_the_same traced
     behaves_the_same fused_attention
     gzip -dc run/* | grep -c _transformer_encoder_layer_fwd
