@@ -149,7 +149,7 @@ static void warn_if_unlike(const struct compared_job *job, const struct compared
 {
     if (reference->profile && reference->profile->per_step != job->profile->per_step) {
         findings_add(found, SEVERITY_WARNING,
-                     "only one of %s and %s has steps, so a step is set against a whole run", job->label,
+                     "only one of %s and %s has steps, so a step is compared with a whole run", job->label,
                      reference->label);
         findings_advise(found, "their times do not compare");
     }

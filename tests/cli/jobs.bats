@@ -139,7 +139,7 @@ drifting() {
     says "launches cannot be told apart"
 }
 
-@test "explain and time set each worker against the same rank" {
+@test "explain and time compare each worker with the same rank" {
     # worker FOLDER PID RANK AMOUNT: one operator that takes that time and that memory.
     worker() {
         {

@@ -171,7 +171,7 @@ static const char *const tables[] = {"changes", "phases", "differences", "role_d
 const struct command command_compare = {
     .name = "compare",
     .bit = FOR_COMPARE,
-    .summary = "set each run against the first, with limits for CI",
+    .summary = "compare each run with the first, with limits for CI",
     .tables = tables,
     .examples = "  tracepeak compare transformer baseline checkpointed --max-increase 5%\n"
                 "  tracepeak compare transformer baseline leaky --explain --by module\n"

@@ -219,7 +219,7 @@ void causes_view_add(const struct causes_view *causes, const struct experiment_r
     const struct compared_job *reference = comparison->reference;
     if (any_alone && reference && !reference->workers.items[0].run) {
         finding_list *findings = &causes->view->document->findings;
-        findings_add(findings, SEVERITY_NOTE, "a saved summary has no roles or owners to set these against");
+        findings_add(findings, SEVERITY_NOTE, "a saved summary has no roles or owners to compare");
         findings_advise(findings, "keep a small export as the reference to see what grew");
     }
 }

@@ -200,7 +200,7 @@ static void a_job_has_the_highest_peak_of_each_device_and_that_workers_time(void
     staged_expect_findings(
         &trial->findings,
         "warning: model: new has 2 workers, and old has 1\n"
-        "warning: model: only one of new and old has steps, so a step is set against a whole run\n");
+        "warning: model: only one of new and old has steps, so a step is compared with a whole run\n");
 }
 
 static void a_second_gpu_that_only_one_worker_has_is_judged(void **state)
