@@ -210,7 +210,7 @@ static const char *conclude(const struct document *document, bool has_failed, bo
                           : "Not passed: a limit could not be checked.";
     if (has_failed)
         return NULL;
-    return is_incomplete ? "Not passed: a trace is incomplete." : "Passed: every run is within the limits.";
+    return is_incomplete ? "Not passed: a trace is incomplete." : "Passed: no checked run exceeds a limit.";
 }
 
 void view_add_verdict(const struct view *view, bool is_incomplete)

@@ -222,11 +222,11 @@ static void describe_other_phases(struct document *document, struct explained_de
     struct buffer text = {0};
     size_t first = phase_of(device.explanation) ? 1 : 0;
     for (size_t i = first; i < MINIMUM(holdings->peaks.count, first + MOST_NAMED); i++)
-        buffer_printf(&text, "%s%s in %s", i == first ? "" : " and ",
-                      units_bytes(holdings->peaks.items[i].level).text,
-                      names_text(&holdings->phase_names, holdings->peaks.items[i].phase));
+        buffer_printf(&text, "%s%s reaches %s", i == first ? "" : ", and ",
+                      names_text(&holdings->phase_names, holdings->peaks.items[i].phase),
+                      units_bytes(holdings->peaks.items[i].level).text);
     if (text.length > 0)
-        document_sentence(document, "Other phases reach %s.", buffer_text(&text));
+        document_sentence(document, "The phase %s.", buffer_text(&text));
     buffer_free(&text);
 }
 
