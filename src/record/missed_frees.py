@@ -1,7 +1,8 @@
 """Finds when other threads freed a CPU's blocks, for which PyTorch's profiler writes no event.
 
 PyTorch's total shows how many bytes went, but not which blocks. No more bytes are freed than it shows, so a wrong
-choice of blocks can make the level too high, but not too low. Times are nanoseconds.
+choice of blocks can make the level too high or an owner wrong, but not the level too low.
+Times are nanoseconds.
 """
 
 from __future__ import annotations
@@ -9,12 +10,20 @@ from __future__ import annotations
 from dataclasses import replace
 from heapq import heappop, heappush
 from itertools import accumulate
-from typing import Iterable, Iterator
+from typing import Iterable, Iterator, NamedTuple
 
 from .levels import CPU, Mark, MemoryEvent, ModelStorages
 
 # A search for freed blocks passes over at most this many newer ones, which keeps the time linear.
 MOST_SKIPPED = 256
+
+
+class Reuse(NamedTuple):
+    """A block's address is used again."""
+
+    time: int
+    address: int
+    block: MemoryEvent
 
 
 def free_at(block: MemoryEvent, time: int) -> MemoryEvent:
@@ -90,20 +99,21 @@ def take_neighbours(blocks: list[MemoryEvent], size: int) -> list[MemoryEvent]:
 
 def free_by_totals(events: list[MemoryEvent], unfreed: dict[MemoryEvent, int | None]) -> Iterator[MemoryEvent]:
     """Blocks whose address is used again must go by then. They go first, in that order, so no bytes are spent twice."""
-    reused: list[tuple[int, int, MemoryEvent]] = []  # a heap, by that time and the block's address
+    reuses: list[Reuse] = []  # a heap
     others: list[MemoryEvent] = []  # the oldest first
-    spent = freed_before = 0
+    spent = freed_at_last_search = 0
     for event, freed in zip(events, measure_freed(events)):
-        while reused and (reused[0][0] <= event.time or spent + reused[0][2].size <= freed):
-            block = heappop(reused)[2]
+        while reuses and (reuses[0].time <= event.time or spent + reuses[0].block.size <= freed):
+            block = heappop(reuses).block
             spent += block.size
             yield free_at(block, event.time - 1)
-        while not reused and freed > max(spent, freed_before) and (blocks := take_neighbours(others, freed - spent)):
-            spent += sum(block.size for block in blocks)
-            yield from (free_at(block, event.time - 1) for block in blocks)
-        freed_before = freed_before if reused else freed
-        if reuse := unfreed.get(event):
-            heappush(reused, (reuse, event.address, event))
+        if not reuses and freed > freed_at_last_search:
+            freed_at_last_search = freed
+            while freed > spent and (blocks := take_neighbours(others, freed - spent)):
+                spent += sum(block.size for block in blocks)
+                yield from (free_at(block, event.time - 1) for block in blocks)
+        if time := unfreed.get(event):
+            heappush(reuses, Reuse(time, event.address, event))
         elif event in unfreed:
             others.append(event)
 

@@ -73,8 +73,13 @@ def call_before(owner: Any, name: str, action: Callable[..., None]) -> Any:
         action(args[0] if args else None)
         return original(*args, **kwargs)
 
+    def remove() -> None:
+        # The program may have wrapped the function in turn.
+        if getattr(owner, name) is both:
+            setattr(owner, name, original)
+
     setattr(owner, name, both)
-    return SimpleNamespace(remove=lambda: setattr(owner, name, original))
+    return SimpleNamespace(remove=remove)
 
 
 def is_in_backward() -> bool:
