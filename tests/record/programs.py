@@ -624,14 +624,20 @@ def odd_arguments():
 def freed_by_a_thread():
     """Another thread frees a graph while the model's call ends. A third has loaded the data."""
     data = on_a_thread(lambda: torch.randn(1024, 256, 64))
-    scores = queue.SimpleQueue()
-    threading.Thread(target=lambda: all(scores.get().item() is not None for _ in range(100)), daemon=True).start()
+    scores = queue.Queue()
+
+    def log():
+        while scores.get().item() is not None:
+            scores.task_done()
+
+    threading.Thread(target=log, daemon=True).start()
     model = nn.Sequential(*(layer for _ in range(20) for layer in (nn.Linear(64, 64), nn.GELU())))
     forward = model.forward
     model.forward = lambda x: scores.put(forward(x).mean()) or model[0](x).square().mean()
     optimizer = torch.optim.SGD(model.parameters())
     for step in range(30):
         model(data[step]).backward()
+        scores.join()
         optimizer.step()
 
 

@@ -129,7 +129,7 @@ profiler.export_chrome_trace("own.json")'
     says "with 30 steps"
     # One graph has 2.5 MiB, and the weights have 0.3.
     tp 0 summary run --format json
-    gives '.devices[0].peak_bytes < 8 * 1048576' true
+    gives '.devices[0].peak_bytes < 4 * 1048576' true
     TORCH_CPP_LOG_LEVEL=INFO record 0 freed_by_a_thread
     [[ $stderr != *"C10 alloc"* ]]
 }
