@@ -32,9 +32,9 @@ peak_of() {
     shows "batch2 and batch4 predict the peak of gpt to within 0.01%."
 }
 
-@test "a line does not break between a size and its unit" {
+@test "the roles add up, and a line does not break between a size and its unit" {
     tp 0 fit "$SAMPLES/batch2" "$SAMPLES/batch4" --predict 256
-    [ "${lines[1]}" = "  128.0 MiB." ]
+    [ "${lines[1]}" = "  128.0 MiB, others 10.83 MiB." ]
 }
 
 @test "one real run predicts its checkpointed twin, and explain promises the same" {
