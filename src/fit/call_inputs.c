@@ -2,14 +2,15 @@
 
 /* What a recording states */
 
-/* A drop by a checkpointed call's node says nothing, since that node no longer saves the block. */
+/* A drop among the nodes of checkpointed calls says nothing, since those no longer save the block. */
 static void hold_until_dropped(struct placed_calls *calls, const call_tensor_list *stated)
 {
     ARRAY_EACH (tensor, *stated) {
         if (tensor->kind != TENSOR_DROPPED)
             continue;
         size_t place = history_place_of(calls->history, tensor->call.to);
-        if (place < calls->history->events.count && !calls->is_in_nodes[place]) {
+        if (place > 0 && place < calls->history->events.count &&
+            !(calls->is_in_nodes[place - 1] && calls->is_in_nodes[place])) {
             calls->stated[tensor->block].is_dropped = true;
             placed_calls_hold(calls, tensor->block, place);
         }

@@ -377,9 +377,9 @@ class Recorder:
         self.drops.forget()
 
     @guarded
-    def start_backward(self, _: Any) -> None:
+    def start_backward(self, roots: Any) -> None:
         if self.is_outermost():
-            self.drops.check()
+            self.drops.start_backward(roots)
 
     @guarded
     def enter_module(self, module: Module, _: Any) -> None:

@@ -12,18 +12,21 @@ import weakref
 from functools import partial
 from itertools import islice
 from types import ModuleType
-from typing import Any, Iterable, NamedTuple
+from typing import Any, Iterable, Iterator, NamedTuple
 
 import torch
 from torch import Tensor, UntypedStorage
 from torch.nn import Module, Parameter
 
 from .models import find_storages
-from .profiler import mark_later
+from .profiler import close_span, mark_later, open_span
 from .trace_file import DROP_PREFIX, Call
 
 # An argument may be any object, such as a whole data set, or one that contains itself.
 MOST_PARTS, MOST_PARTS_OF_CACHE = 256, 4096
+
+# Before each node, a backward pass looks at no more than this many outputs that have a detached copy.
+MOST_COPIED = 256
 
 
 def is_cache(value: Any) -> bool:
@@ -124,15 +127,42 @@ class WatchedOutput(NamedTuple):
     reference: weakref.ref[Tensor]
     holders: Holders  # of its storage
     own_holders: int  # how many of those go with it
+    address: int
+
+    def has_copy(self) -> bool:
+        """Whether another tensor has taken its place as a holder of the storage, once it has gone."""
+        change = self.holders.change()
+        return change is not None and change > -self.own_holders
+
+
+def find_operator_nodes(roots: Any) -> Iterator[Any]:
+    """It leaves out the nodes of leaves, which may outlive the graph."""
+    with torch._C.DisableTorchFunction():
+        nodes = [tensor.grad_fn for tensor in find_tensors(roots)]
+    visited = {None}
+    while nodes:
+        node = nodes.pop()
+        if node not in visited and node.next_functions:
+            visited.add(node)
+            nodes += (earlier for earlier, _ in node.next_functions)
+            yield node
 
 
 class Drops:
-    """Marks when outputs go. A node that saves its own result does so as another tensor, so the storage can stay."""
+    """Marks when outputs go. A node that saves its own result does so as another tensor, so the storage can stay.
+
+    A detached copy may keep the storage too. Nothing reports when that goes, so it is checked before each node.
+    """
 
     def __init__(self, addresses: list[int | None]) -> None:
-        self.addresses = addresses  # by the number of the mark; None if more than the node kept the storage
+        self.addresses = addresses  # by the number of the mark; None if a copy still kept the storage
         self.watched: dict[int, WatchedOutput] = {}  # by that number
         self.gone: list[int] = []  # since the last check
+        self.copied: list[WatchedOutput] = []  # gone, but each had a copy when last seen
+
+    def prepare_mark(self, address: int) -> str:
+        self.addresses.append(address)
+        return f"{DROP_PREFIX}{len(self.addresses) - 1}"
 
     def watch(self, output: Tensor) -> None:
         with contextlib.suppress(Exception):
@@ -142,23 +172,39 @@ class Drops:
             holders, own_holders = count_storage_holders(base), 1 if base is output else 2
             can_outlive_output = holders.first_count - own_holders >= HOLDERS_OF_LONE_STORAGE
             if can_outlive_output:
-                number = len(self.addresses)
-                self.addresses.append(base.untyped_storage().data_ptr())
-                mark = mark_later(f"{DROP_PREFIX}{number}", partial(self.gone.append, number))
-                self.watched[number] = WatchedOutput(weakref.ref(base, mark), holders, own_holders)
+                number, address = len(self.addresses), base.untyped_storage().data_ptr()
+                mark = mark_later(self.prepare_mark(address), partial(self.gone.append, number))
+                self.watched[number] = WatchedOutput(weakref.ref(base, mark), holders, own_holders, address)
 
     def check(self) -> None:
         """Cancels the drop of each output whose place a detached copy has taken."""
         while self.gone:
             number = self.gone.pop()
             output = self.watched.pop(number)
-            change = output.holders.change()
-            if change is not None and change > -output.own_holders:
+            if output.has_copy():
                 self.addresses[number] = None
+                self.copied.append(output)
+
+    def check_copies(self, _: Any = None) -> None:
+        """Marks the drop of each output whose copies have gone, if its node still keeps the storage."""
+        outputs, self.copied = self.copied, []
+        for output in outputs:
+            if output.has_copy():
+                self.copied.append(output)
+            elif output.holders.change() is not None:
+                close_span(open_span(self.prepare_mark(output.address)))
+
+    def start_backward(self, roots: Any) -> None:
+        self.check()
+        self.check_copies()
+        self.copied = self.copied[-MOST_COPIED:]
+        if self.copied:
+            for node in find_operator_nodes(roots):
+                node.register_prehook(self.check_copies)
 
     def forget(self) -> None:
         self.check()
-        self.watched, self.gone = {}, []
+        self.watched, self.gone, self.copied = {}, [], []
 
 
 class PassTensors:

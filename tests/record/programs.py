@@ -538,6 +538,39 @@ def copies_in_the_loss():
     train_stack(lambda layers, x: [layer(x) for layer in layers], loss)
 
 
+def copies_saved_by_the_loss():
+    """Such a copy goes when the loss's node has run, long before the layer's."""
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    weight = torch.ones(128, requires_grad=True)
+    train_stack(lambda layers, x: [layer(x) for layer in layers],
+                lambda outputs: sum(output.mean() + (output.detach() @ weight).mean() for output in outputs))
+
+
+def copies_saved_after_each_layer():
+    def run(layers, x):
+        total = 0
+        for layer in layers:
+            output = layer(x)
+            total = total + output.mean() + (output.detach() @ weight).mean()
+        return total
+
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    weight = torch.ones(128, requires_grad=True)
+    train_stack(run)
+
+
+def copies_saved_by_the_next_layer():
+    def run(layers, x):
+        total, earlier = 0, torch.ones(16, 256, 128)
+        for layer in layers:
+            output = layer(x, earlier)
+            total, earlier = total + output.mean(), output.detach()
+        return total
+
+    Layer.forward = lambda layer, x, earlier: layer.wide(x + layer.narrow(earlier)).sigmoid()
+    train_stack(run)
+
+
 def heads_saved_by_the_loss():
     Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
     train_stack(lambda layers, x: [layer(x) for layer in layers], lambda outputs: sum(map(torch.norm, outputs)))
