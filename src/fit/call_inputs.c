@@ -2,6 +2,13 @@
 
 /* What a recording states */
 
+/* A place lies between two events. One just before or after the nodes of checkpointed calls is not among
+ * them. */
+static bool is_among_nodes(const struct placed_calls *calls, size_t place)
+{
+    return place > 0 && calls->is_in_nodes[place - 1] && calls->is_in_nodes[place];
+}
+
 /* A drop among the nodes of checkpointed calls says nothing, since those no longer save the block. */
 static void hold_until_dropped(struct placed_calls *calls, const call_tensor_list *stated)
 {
@@ -9,8 +16,7 @@ static void hold_until_dropped(struct placed_calls *calls, const call_tensor_lis
         if (tensor->kind != TENSOR_DROPPED)
             continue;
         size_t place = history_place_of(calls->history, tensor->call.to);
-        if (place > 0 && place < calls->history->events.count &&
-            !(calls->is_in_nodes[place - 1] && calls->is_in_nodes[place])) {
+        if (place < calls->history->events.count && !is_among_nodes(calls, place)) {
             calls->stated[tensor->block].is_dropped = true;
             placed_calls_hold(calls, tensor->block, place);
         }

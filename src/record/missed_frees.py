@@ -22,7 +22,7 @@ class Reuse(NamedTuple):
     """A block's address is used again."""
 
     time: int
-    address: int
+    address: int  # it breaks ties, since blocks have no order
     block: MemoryEvent
 
 
@@ -112,8 +112,8 @@ def free_by_totals(events: list[MemoryEvent], unfreed: dict[MemoryEvent, int | N
             while freed > spent and (blocks := take_neighbours(others, freed - spent)):
                 spent += sum(block.size for block in blocks)
                 yield from (free_at(block, event.time - 1) for block in blocks)
-        if time := unfreed.get(event):
-            heappush(reuses, Reuse(time, event.address, event))
+        if reuse_time := unfreed.get(event):
+            heappush(reuses, Reuse(reuse_time, event.address, event))
         elif event in unfreed:
             others.append(event)
 

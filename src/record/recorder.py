@@ -379,7 +379,11 @@ class Recorder:
     @guarded
     def start_backward(self, roots: Any) -> None:
         if self.is_outermost():
-            self.drops.start_backward(roots)
+            self.drops.start_backward(roots, self.enter_node)
+
+    @guarded
+    def enter_node(self, _: Any) -> None:
+        self.drops.mark_gone_copies()
 
     @guarded
     def enter_module(self, module: Module, _: Any) -> None:

@@ -8,11 +8,12 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import gc
+import sys
 import weakref
 from functools import partial
 from itertools import islice
 from types import ModuleType
-from typing import Any, Iterable, Iterator, NamedTuple
+from typing import Any, Callable, Iterable, Iterator, NamedTuple
 
 import torch
 from torch import Tensor, UntypedStorage
@@ -25,7 +26,7 @@ from .trace_file import DROP_PREFIX, Call
 # An argument may be any object, such as a whole data set, or one that contains itself.
 MOST_PARTS, MOST_PARTS_OF_CACHE = 256, 4096
 
-# Before each node, a backward pass looks at no more than this many outputs that have a detached copy.
+# A backward pass follows the detached copies of this many outputs, the latest. The others get no mark of their drop.
 MOST_COPIED = 256
 
 
@@ -130,13 +131,13 @@ class WatchedOutput(NamedTuple):
     address: int
 
     def has_copy(self) -> bool:
-        """Whether another tensor has taken its place as a holder of the storage, once it has gone."""
+        """Whether a detached copy still holds the storage. Ask only after the output itself has gone."""
         change = self.holders.change()
         return change is not None and change > -self.own_holders
 
 
 def find_operator_nodes(roots: Any) -> Iterator[Any]:
-    """It leaves out the nodes of leaves, which may outlive the graph."""
+    """Yields the nodes of the graph behind those tensors, except the ones that accumulate a leaf's gradient."""
     with torch._C.DisableTorchFunction():
         nodes = [tensor.grad_fn for tensor in find_tensors(roots)]
     visited = {None}
@@ -146,6 +147,10 @@ def find_operator_nodes(roots: Any) -> Iterator[Any]:
             visited.add(node)
             nodes += (earlier for earlier, _ in node.next_functions)
             yield node
+
+
+def is_backward_compiled() -> bool:
+    return getattr(sys.modules.get("torch._dynamo.compiled_autograd"), "compiled_autograd_enabled", False)
 
 
 class Drops:
@@ -159,8 +164,10 @@ class Drops:
         self.watched: dict[int, WatchedOutput] = {}  # by that number
         self.gone: list[int] = []  # since the last check
         self.copied: list[WatchedOutput] = []  # gone, but each had a copy when last seen
+        self.node_hooks: list[Any] = []  # of the latest backward pass
 
-    def prepare_mark(self, address: int) -> str:
+    def add_drop(self, address: int) -> str:
+        """Returns the name of the span that marks it."""
         self.addresses.append(address)
         return f"{DROP_PREFIX}{len(self.addresses) - 1}"
 
@@ -173,10 +180,10 @@ class Drops:
             can_outlive_output = holders.first_count - own_holders >= HOLDERS_OF_LONE_STORAGE
             if can_outlive_output:
                 number, address = len(self.addresses), base.untyped_storage().data_ptr()
-                mark = mark_later(self.prepare_mark(address), partial(self.gone.append, number))
+                mark = mark_later(self.add_drop(address), partial(self.gone.append, number))
                 self.watched[number] = WatchedOutput(weakref.ref(base, mark), holders, own_holders, address)
 
-    def check(self) -> None:
+    def cancel_copied_drops(self) -> None:
         """Cancels the drop of each output whose place a detached copy has taken."""
         while self.gone:
             number = self.gone.pop()
@@ -185,25 +192,33 @@ class Drops:
                 self.addresses[number] = None
                 self.copied.append(output)
 
-    def check_copies(self, _: Any = None) -> None:
+    def mark_gone_copies(self) -> None:
         """Marks the drop of each output whose copies have gone, if its node still keeps the storage."""
         outputs, self.copied = self.copied, []
         for output in outputs:
             if output.has_copy():
                 self.copied.append(output)
             elif output.holders.change() is not None:
-                close_span(open_span(self.prepare_mark(output.address)))
+                close_span(open_span(self.add_drop(output.address)))
 
-    def start_backward(self, roots: Any) -> None:
-        self.check()
-        self.check_copies()
+    def remove_node_hooks(self) -> None:
+        while self.node_hooks:
+            self.node_hooks.pop().remove()
+
+    def start_backward(self, roots: Any, before_node: Callable[[Any], None]) -> None:
+        """If any output still has a copy, it makes each node call `before_node`, which is to mark gone copies."""
+        # A retained graph would collect a hook for each pass.
+        self.remove_node_hooks()
+        self.cancel_copied_drops()
+        self.mark_gone_copies()
         self.copied = self.copied[-MOST_COPIED:]
-        if self.copied:
-            for node in find_operator_nodes(roots):
-                node.register_prehook(self.check_copies)
+        # The compiler would trace the hooks, and compile again in each step.
+        if self.copied and not is_backward_compiled():
+            self.node_hooks = [node.register_prehook(before_node) for node in find_operator_nodes(roots)]
 
     def forget(self) -> None:
-        self.check()
+        self.remove_node_hooks()
+        self.cancel_copied_drops()
         self.watched, self.gone, self.copied = {}, [], []
 
 
@@ -225,7 +240,7 @@ class PassTensors:
                 state(call, "input", find_addresses(find_tensors(value)))
 
     def add_output(self, call: Call, module: Module, output: Any) -> None:
-        self.drops.check()
+        self.drops.cancel_copied_drops()
         for tensor in find_tensors(output):
             addresses = find_addresses([tensor])
             state(call, "output", addresses)

@@ -571,6 +571,32 @@ def copies_saved_by_the_next_layer():
     train_stack(run)
 
 
+def loss_with_copy(model, x):
+    output = model(x)
+    return output.mean() + (output.detach() @ model[0].bias).mean()
+
+
+def copies_with_compiled_backward():
+    from torch._dynamo import compiled_autograd, utils
+
+    model = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.Sigmoid())
+    optimizer = torch.optim.SGD(model.parameters())
+    for _ in range(4):
+        loss = loss_with_copy(model, batch())
+        with compiled_autograd._enable(torch.compile(backend="eager", fullgraph=True)):
+            loss.backward()
+        optimizer.step()
+    print(utils.counters["stats"]["unique_graphs"], "graphs")
+
+
+def copies_in_a_retained_graph():
+    model = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.Sigmoid())
+    loss = loss_with_copy(model, batch())
+    for _ in range(50):
+        loss.backward(retain_graph=True)
+    print("hooks of others:", len(loss.grad_fn.register_prehook(print).hooks_dict_ref()) - 1)
+
+
 def heads_saved_by_the_loss():
     Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
     train_stack(lambda layers, x: [layer(x) for layer in layers], lambda outputs: sum(map(torch.norm, outputs)))

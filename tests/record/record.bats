@@ -124,6 +124,11 @@ profiler.export_chrome_trace("own.json")'
     has_true_roles 3
 }
 
+@test "a retained graph does not collect the recorder's hooks" {
+    record 0 copies_in_a_retained_graph
+    [ "$output" = "hooks of others: 1" ]
+}
+
 @test "a graph that another thread frees does not crash the program, and is no leak" {
     record 0 freed_by_a_thread --steps 30
     says "with 30 steps"
@@ -160,6 +165,7 @@ profiler.export_chrome_trace("own.json")'
     shows "def forward"
     has_true_roles 3
     behaves_the_same compiled_with_backward
+    behaves_the_same copies_with_compiled_backward
     behaves_the_same traced
     behaves_the_same fused_attention
     gzip -dc run/* | grep -c _transformer_encoder_layer_fwd
