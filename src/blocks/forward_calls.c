@@ -21,7 +21,8 @@ struct thread_calls {
     open_span_stack modules;
     open_span_stack calls;
     int64_t backward_until;
-    int64_t node_number; /* of its latest node */
+    struct record node;  /* its latest */
+    bool is_node_nested; /* in another */
 };
 
 struct remembered_call {
@@ -120,7 +121,7 @@ void forward_calls_add_operator(struct forward_calls *calls, const struct record
     struct thread_calls *thread = &calls->threads[span->thread];
     bool is_in_backward = span->time < thread->backward_until;
     /* A node's work is one more operator with its number, such as AddmmBackward0. */
-    if (is_in_backward && span->span.correlation == thread->node_number)
+    if (is_in_backward && span->span.correlation == thread->node.span.correlation)
         return;
     struct remembered_call *table = is_in_backward ? calls->of_recomputation : calls->of_forward;
     struct remembered_call *slot = &table[key_of(span) % REMEMBERED];
@@ -148,16 +149,15 @@ static const struct remembered_call *look_up(const struct remembered_call *table
     return slot->key == key_of(node) ? slot : NULL;
 }
 
-bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site)
+static bool find_latest_node(struct forward_calls *calls, const struct thread_calls *thread,
+                             struct call_site *site)
 {
-    struct thread_calls *thread = &calls->threads[node->thread];
-    bool is_nested = node->time < thread->backward_until;
-    thread->backward_until = MAXIMUM(thread->backward_until, node->span.end);
-    thread->node_number = node->span.correlation;
+    const struct record *node = &thread->node;
     /* UNKNOWN is below 0 too. */
     if (node->span.correlation < 0)
         return false;
-    const struct remembered_call *found = is_nested ? look_up(calls->of_recomputation, node) : NULL;
+    const struct remembered_call *found =
+        thread->is_node_nested ? look_up(calls->of_recomputation, node) : NULL;
     if (!found)
         found = look_up(calls->of_forward, node);
     /* With create_graph=True, the operators of one backward pass are the forward pass of the next. */
@@ -169,6 +169,32 @@ bool forward_calls_find(struct forward_calls *calls, const struct record *node, 
     if (found->listed != NO_CALL)
         widen_backward(&calls->list->items[found->listed], time_range_of_span(node));
     return true;
+}
+
+bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site)
+{
+    struct thread_calls *thread = &calls->threads[node->thread];
+    thread->node = *node;
+    thread->is_node_nested = node->time < thread->backward_until;
+    thread->backward_until = MAXIMUM(thread->backward_until, node->span.end);
+    return find_latest_node(calls, thread, site);
+}
+
+const struct record *forward_calls_unnumbered_node(const struct forward_calls *calls,
+                                                   const struct record *span)
+{
+    const struct record *node = &calls->threads[span->thread].node;
+    return node->span.correlation < 0 && span->time < node->span.end ? node : NULL;
+}
+
+bool forward_calls_find_by_work(struct forward_calls *calls, const struct record *work,
+                                struct call_site *site)
+{
+    struct thread_calls *thread = &calls->threads[work->thread];
+    /* The hooks before it are no part of the module's call. */
+    thread->node.time = work->time;
+    thread->node.span.correlation = work->span.correlation;
+    return find_latest_node(calls, thread, site);
 }
 
 void forward_calls_free(struct forward_calls *calls)

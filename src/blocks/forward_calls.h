@@ -66,6 +66,14 @@ void forward_calls_add_operator(struct forward_calls *calls, const struct record
  * was called; of several with its number, the last to start. */
 bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site);
 
+/* Returns the node that the span lies in, if that has no sequence number yet, or else NULL. */
+const struct record *forward_calls_unnumbered_node(const struct forward_calls *calls,
+                                                   const struct record *span);
+
+/* Takes the operator that is such a node's own work, and finds the node by that one's number. */
+bool forward_calls_find_by_work(struct forward_calls *calls, const struct record *work,
+                                struct call_site *site);
+
 void forward_calls_free(struct forward_calls *calls);
 
 #endif

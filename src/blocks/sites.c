@@ -226,6 +226,29 @@ static void follow_methods(struct site_finder *finder, const struct record *fram
     buffer_free(&method);
 }
 
+/* Takes an operator that has a sequence number. It may be the first to show that of the node around it. */
+static void follow_operator(struct site_finder *finder, const struct record *span)
+{
+    const struct trace *trace = finder->trace;
+    const struct record *node = forward_calls_unnumbered_node(finder->forward_calls, span);
+    if (!node || !pytorch_is_work_of_node(trace_span_name(trace, span), trace_span_name(trace, node))) {
+        forward_calls_add_operator(finder->forward_calls, span);
+        return;
+    }
+    int64_t node_start = node->time;
+    struct call_site forward;
+    if (!forward_calls_find_by_work(finder->forward_calls, span, &forward))
+        return;
+    struct thread_stack *thread = &finder->threads[span->thread];
+    for (size_t i = thread->frames.count; i > 0 && thread->frames.items[i - 1].start >= node_start; i--) {
+        if (thread->frames.items[i - 1].kind == FRAME_NODE) {
+            thread->frames.items[i - 1].forward = forward;
+            thread->with_location = MINIMUM(thread->with_location, i - 1);
+            return;
+        }
+    }
+}
+
 /* Shows the span to `forward_calls`. For a node, it returns where its forward operator was called. */
 static struct call_site follow_forward_calls(struct site_finder *finder, const struct record *span)
 {
@@ -234,7 +257,7 @@ static struct call_site follow_forward_calls(struct site_finder *finder, const s
         forward_calls_find(finder->forward_calls, span, &forward);
     } else if (span->kind == RECORD_OPERATOR) {
         if (span->span.correlation >= 0)
-            forward_calls_add_operator(finder->forward_calls, span);
+            follow_operator(finder, span);
     } else {
         enum frame_kind kind = kind_of_span(finder, span);
         if (kind == FRAME_MODULE)

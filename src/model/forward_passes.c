@@ -19,6 +19,7 @@ enum sign {
 struct thread_node {
     int64_t until; /* the end of the outermost */
     int64_t number;
+    uint32_t name;
 };
 
 static enum sign sign_of(const char *name)
@@ -86,8 +87,12 @@ void forward_passes_add(struct forward_passes *passes, const struct trace *trace
     if (span->flags & RECORD_BACKWARD) {
         node->until = MAXIMUM(node->until, span->span.end);
         node->number = span->span.correlation;
+        node->name = span->span.name;
         passes->can_grow = false;
     } else if (span->time < node->until) {
+        if (node->number < 0 &&
+            pytorch_is_work_of_node(trace_span_name(trace, span), names_text(&trace->names, node->name)))
+            node->number = span->span.correlation;
         /* A node's own work is one more operator with its number, such as AddmmBackward0. */
         bool is_recorded = span->kind == RECORD_OPERATOR && span->span.correlation >= 0 &&
                            span->span.correlation != node->number;

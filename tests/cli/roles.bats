@@ -48,6 +48,21 @@ forward temporaries=0=50=0, optimizer temporaries=0=300=0"
 Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-packages/lib/ops.py(7): helper"
 }
 
+@test "a node's blocks keep their roles and owners where a hook has taken the node's sequence number" {
+    training 400 | trace plain.json
+    {
+        training 400 | sed '/evaluate_function/s/"Sequence number": 4//'
+        TID=2 span cpu_op aten::clamp 41 0.5
+        TID=2 memory 41.1 8 418 9
+        TID=2 memory 41.2 -8 410 9
+        TID=2 span cpu_op AddmmBackward0 41.7 15 '"Sequence number": 4'
+    } | trace hooked.json
+    tp 0 explain plain.json --format json
+    expected=$(jq -c '[(.roles, .peaks)[] | [.role, .highest_bytes, .owner]]' <<<"$output")
+    tp 0 explain hooked.json --format json
+    gives '[(.roles, .peaks)[] | [.role, .highest_bytes, .owner]]' "$expected"
+}
+
 @test "the first lines say what would lower the peak, and what stands in the way" {
     training 400 1000 | trace t.json
     tp 0 explain t.json

@@ -571,6 +571,26 @@ def copies_saved_by_the_next_layer():
     train_stack(run)
 
 
+def copy_as_target():
+    """The copy goes just before the first node of a layer."""
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    train_stack(lambda layers, x: [layer(x) for layer in layers],
+                lambda outputs: sum(nn.functional.mse_loss(output, outputs[0].detach()) for output in outputs[1:])
+                + outputs[0].mean())
+
+
+def clipped_in_hooks():
+    """The profiler gives a node no sequence number if a hook runs an operator in it."""
+    def run(layers, x):
+        outputs = [layer(x) for layer in layers]
+        for output in outputs:
+            output.register_hook(lambda gradient: gradient.clamp(-1, 1))
+        return outputs
+
+    Layer.forward = lambda layer, x: layer.wide(x).sigmoid()
+    train_stack(run, lambda outputs: sum(map(torch.mean, outputs)))
+
+
 def loss_with_copy(model, x):
     output = model(x)
     return output.mean() + (output.detach() @ model[0].bias).mean()

@@ -24,6 +24,10 @@ static const struct sample_span spans[] = {
     SAMPLE_CALL("nn.Module: Norm_0", 121, 124, .thread = BACKWARD_THREAD),
     SAMPLE_NODE(140, 150, .thread = BACKWARD_THREAD),
     SAMPLE_NODE(160, 170),
+    /* A hook has run an operator first, so only the node's work has the number. */
+    SAMPLE_NODE(180, 195, .thread = BACKWARD_THREAD),
+    SAMPLE_OPERATOR("aten::clamp", 181, 183, .thread = BACKWARD_THREAD),
+    SAMPLE_OPERATOR("MmBackward0", 185, 190, .thread = BACKWARD_THREAD, .sequence = 7),
 };
 
 static const struct sample_event in_forward = {.time = 40, .bytes = 8};
@@ -104,6 +108,14 @@ static void a_node_without_a_number_goes_to_the_call_that_started_it_or_else_to_
     assert_owner(on_main_thread, BY_FRAME, NULL, "train.py(3): step (backward)");
     assert_owner(on_its_own, BY_FRAME, NULL, SAMPLE_NODE_NAME);
     assert_owner(on_its_own, BY_MODULE, NULL, "(backward)");
+}
+
+static void a_node_with_a_hook_is_known_by_the_number_of_its_work(void **state)
+{
+    const struct sample_event in_work = {.time = 187, .thread = BACKWARD_THREAD, .bytes = 8};
+    const struct sample_event after_work = {.time = 192, .thread = BACKWARD_THREAD, .bytes = 8};
+    assert_owner(in_work, BY_MODULE, NULL, "Linear (backward)");
+    assert_owner(after_work, BY_MODULE, NULL, "Linear (backward)");
 }
 
 static void a_site_is_the_same_in_every_step_whatever_the_annotations_are_called(void **state)
@@ -206,6 +218,7 @@ UNIT_SUITE(sites)
         cmocka_unit_test(skips_apply_to_the_forward_operator_too),
         cmocka_unit_test(a_call_or_a_module_inside_a_node_owns_its_blocks),
         cmocka_unit_test(a_node_without_a_number_goes_to_the_call_that_started_it_or_else_to_itself),
+        cmocka_unit_test(a_node_with_a_hook_is_known_by_the_number_of_its_work),
         cmocka_unit_test(a_site_is_the_same_in_every_step_whatever_the_annotations_are_called),
     };
     return cmocka_run_group_tests_name("frames", tests, NULL, NULL);
