@@ -194,8 +194,9 @@ static void set_titles(struct timeline *figure, const struct experiment_result *
     const char *subject = "Memory by what it is for";
     if (by != BY_ROLE)
         subject = timeline_text(figure, "Memory by the %s that allocated it", owners_view_grouping_name(by));
-    subject = timeline_text(figure, "%s; the legend gives sizes at the dot", subject);
     timeline_heading_set(figure, result, options->heading, subject);
+    figure->heading.subtitle = timeline_text(figure, "%s; the dot marks the point that the legend describes",
+                                             figure->heading.subtitle);
     figure->level_name = options->relative ? "Above the baseline" : "Allocated";
 }
 

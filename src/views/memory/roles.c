@@ -101,10 +101,8 @@ static void describe_saving(struct document *document, struct explained_device d
     } else {
         if (holding->saving == 0)
             buffer_add(&text, "the peak would not fall");
-        else if (holding->saving < size / 2)
-            buffer_printf(&text, "the peak would fall by only %s", saving.text);
         else
-            buffer_printf(&text, "the peak would fall by %s and no more", saving.text);
+            buffer_printf(&text, "the peak would fall by only %s", saving.text);
         if (holding->next_phase == NAME_NONE)
             buffer_printf(&text, ", since it is already %s where the run, its window or a cycle starts",
                           peak_without.text);

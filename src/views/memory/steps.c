@@ -145,26 +145,29 @@ static void add_growth(struct table *table, const struct run_result *run, const 
         table_set_flag(table, TREND_GROWING, false);
 }
 
-/* Returns the words that say which steps the verdict leaves out. */
-static const char *describe_counted(const struct step_history *history, const struct device_history *device)
+/* Says what the verdict leaves out. */
+static void describe_counted(const struct steps_view *steps, const struct step_history *history,
+                             const struct device_history *device)
 {
-    if (device->leaves_out_build_up)
-        return "without warm-up and what is freed every so often";
-    if (device->period > 1)
-        return "after warm-up";
-    if (device->counts_between)
-        return "after warm-up, and with what lies between them";
-    if (device->growth.ends_in_clean_up)
-        return "without warm-up and a last one that cleans up";
-    int64_t stubs = 0;
-    ARRAY_EACH (step, history->steps)
-        if (step->is_stub && step != history->steps.items)
-            stubs++;
-    bool has_more_warm_up = (int64_t)history->steps.count - stubs - device->growth.steps > 1;
-    if (stubs > 0)
-        return has_more_warm_up ? "without each cycle's first and an empty last"
-                                : "without the first and an empty last";
-    return has_more_warm_up ? "after each cycle's first" : "after the first";
+    struct document *document = steps->view->document;
+    if (device->leaves_out_build_up) {
+        document_sentence(document, "This leaves out warm-up, and memory that is freed every so often.");
+    } else if (device->period > 1) {
+        document_sentence(document, "This leaves out warm-up.");
+    } else if (device->counts_between) {
+        document_sentence(document, "This leaves out warm-up, and includes growth between %ss.", steps->noun);
+    } else if (device->growth.ends_in_clean_up) {
+        document_sentence(document, "This leaves out warm-up, and a last %s that cleans up.", steps->noun);
+    } else {
+        int64_t stubs = 0;
+        ARRAY_EACH (step, history->steps)
+            if (step->is_stub && step != history->steps.items)
+                stubs++;
+        bool has_more_warm_up = (int64_t)history->steps.count - stubs - device->growth.steps > 1;
+        document_sentence(document, "This leaves out the first %s%s%s.", steps->noun,
+                          has_more_warm_up ? " of each cycle" : "",
+                          stubs > 0 ? ", and an empty last one" : "");
+    }
 }
 
 static void describe_growth(const struct steps_view *steps, const struct step_history *history,
@@ -197,10 +200,11 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     int64_t period = (int64_t)device->period;
     char *compared =
         period > 1 ? alloc_printf("periods of %" PRId64 " steps", period) : alloc_printf("%ss", steps->noun);
-    document_sentence(
-        document, "%s: %s, %" PRId64 " of %" PRId64 " %s ended higher; median %s a %s, %s in all.", verdict,
-        describe_counted(history, device), growth->rising / period, growth->steps / period, compared,
-        units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    document_sentence(document, "%s: %" PRId64 " of %" PRId64 " %s ended higher than they began.", verdict,
+                      growth->rising / period, growth->steps / period, compared);
+    document_sentence(document, "The median change is %s a %s, and the total is %s.",
+                      units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    describe_counted(steps, history, device);
     free(compared);
     if (slack_changes(history, device->levels))
         document_sentence(document,
