@@ -260,6 +260,8 @@ libcore_a_SOURCES += \
 	src/model/levels.h \
 	src/model/limits.c \
 	src/model/limits.h \
+	src/model/open_nodes.c \
+	src/model/open_nodes.h \
 	src/model/optimizer_steps.c \
 	src/model/optimizer_steps.h \
 	src/model/phase_outline.c \

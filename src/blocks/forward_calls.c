@@ -1,8 +1,8 @@
 #include "blocks/forward_calls.h"
 
-#include "base/names.h"
 #include "base/order.h"
 #include "base/unknown.h"
+#include "model/open_nodes.h"
 
 #include <stdlib.h>
 
@@ -20,9 +20,7 @@ typedef ARRAY(struct open_span) open_span_stack;
 struct thread_calls {
     open_span_stack modules;
     open_span_stack calls;
-    int64_t backward_until;
-    struct record node;  /* its latest */
-    bool is_node_nested; /* in another */
+    open_nodes nodes;
 };
 
 struct remembered_call {
@@ -32,6 +30,7 @@ struct remembered_call {
 };
 
 struct forward_calls {
+    const struct names *names;
     struct thread_calls *threads;
     uint32_t thread_count;
     /* Checkpointing runs forward operators inside the backward pass, on a thread that has numbers of its own.
@@ -44,17 +43,16 @@ struct forward_calls {
     call_tensor_list *tensors;
 };
 
-struct forward_calls *forward_calls_new(uint32_t thread_count)
+struct forward_calls *forward_calls_new(uint32_t thread_count, const struct names *names)
 {
     struct forward_calls *calls = alloc_zeroed(1, sizeof *calls);
     *calls = (struct forward_calls){
+        .names = names,
         .threads = alloc_zeroed(thread_count, sizeof *calls->threads),
         .thread_count = thread_count,
         .of_forward = alloc_zeroed(REMEMBERED, sizeof *calls->of_forward),
         .of_recomputation = alloc_zeroed(REMEMBERED, sizeof *calls->of_recomputation),
     };
-    for (uint32_t i = 0; i < thread_count; i++)
-        calls->threads[i].backward_until = -LATEST_TIME;
     return calls;
 }
 
@@ -116,23 +114,6 @@ static uint64_t key_of(const struct record *span)
     return (uint64_t)span->span.correlation + 1;
 }
 
-void forward_calls_add_operator(struct forward_calls *calls, const struct record *span)
-{
-    struct thread_calls *thread = &calls->threads[span->thread];
-    bool is_in_backward = span->time < thread->backward_until;
-    /* A node's work is one more operator with its number, such as AddmmBackward0. */
-    if (is_in_backward && span->span.correlation == thread->node.span.correlation)
-        return;
-    struct remembered_call *table = is_in_backward ? calls->of_recomputation : calls->of_forward;
-    struct remembered_call *slot = &table[key_of(span) % REMEMBERED];
-    struct open_span module = innermost_at(&thread->modules, span->time);
-    *slot = (struct remembered_call){
-        .key = key_of(span),
-        .site = {.module = module.name, .call = innermost_at(&thread->calls, span->time).name},
-        .listed = module.listed,
-    };
-}
-
 static void widen_backward(struct module_call *call, struct time_range nodes)
 {
     if (time_range_length(call->backward) == 0) {
@@ -149,15 +130,13 @@ static const struct remembered_call *look_up(const struct remembered_call *table
     return slot->key == key_of(node) ? slot : NULL;
 }
 
-static bool find_latest_node(struct forward_calls *calls, const struct thread_calls *thread,
-                             struct call_site *site)
+static bool find_node(struct forward_calls *calls, const struct record *node, struct call_site *site)
 {
-    const struct record *node = &thread->node;
+    bool is_nested = calls->threads[node->thread].nodes.count > 1;
     /* UNKNOWN is below 0 too. */
     if (node->span.correlation < 0)
         return false;
-    const struct remembered_call *found =
-        thread->is_node_nested ? look_up(calls->of_recomputation, node) : NULL;
+    const struct remembered_call *found = is_nested ? look_up(calls->of_recomputation, node) : NULL;
     if (!found)
         found = look_up(calls->of_forward, node);
     /* With create_graph=True, the operators of one backward pass are the forward pass of the next. */
@@ -173,28 +152,29 @@ static bool find_latest_node(struct forward_calls *calls, const struct thread_ca
 
 bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site)
 {
-    struct thread_calls *thread = &calls->threads[node->thread];
-    thread->node = *node;
-    thread->is_node_nested = node->time < thread->backward_until;
-    thread->backward_until = MAXIMUM(thread->backward_until, node->span.end);
-    return find_latest_node(calls, thread, site);
+    open_nodes_add(&calls->threads[node->thread].nodes, node);
+    return find_node(calls, node, site);
 }
 
-const struct record *forward_calls_unnumbered_node(const struct forward_calls *calls,
-                                                   const struct record *span)
+const struct record *forward_calls_add_operator(struct forward_calls *calls, const struct record *span,
+                                                struct call_site *site)
 {
-    const struct record *node = &calls->threads[span->thread].node;
-    return node->span.correlation < 0 && span->time < node->span.end ? node : NULL;
-}
-
-bool forward_calls_find_by_work(struct forward_calls *calls, const struct record *work,
-                                struct call_site *site)
-{
-    struct thread_calls *thread = &calls->threads[work->thread];
-    /* The hooks before it are no part of the module's call. */
-    thread->node.time = work->time;
-    thread->node.span.correlation = work->span.correlation;
-    return find_latest_node(calls, thread, site);
+    struct thread_calls *thread = &calls->threads[span->thread];
+    const struct record *node = open_nodes_at(&thread->nodes, span->time);
+    if (node && open_nodes_is_work(node, span, calls->names)) {
+        /* The hooks before the work are no part of the module's call. */
+        struct record rest_of_node = *span;
+        rest_of_node.span.end = node->span.end;
+        return node->span.correlation < 0 && find_node(calls, &rest_of_node, site) ? node : NULL;
+    }
+    struct remembered_call *table = node ? calls->of_recomputation : calls->of_forward;
+    struct open_span module = innermost_at(&thread->modules, span->time);
+    table[key_of(span) % REMEMBERED] = (struct remembered_call){
+        .key = key_of(span),
+        .site = {.module = module.name, .call = innermost_at(&thread->calls, span->time).name},
+        .listed = module.listed,
+    };
+    return NULL;
 }
 
 void forward_calls_free(struct forward_calls *calls)
@@ -208,6 +188,7 @@ void forward_calls_free(struct forward_calls *calls)
     for (uint32_t i = 0; i < calls->thread_count; i++) {
         free(calls->threads[i].modules.items);
         free(calls->threads[i].calls.items);
+        free(calls->threads[i].nodes.items);
     }
     free(calls->threads);
     free(calls->of_forward);

@@ -6,6 +6,7 @@
 #define TRACEPEAK_BLOCKS_FORWARD_CALLS_H
 
 #include "base/alloc.h"
+#include "base/names.h"
 #include "model/pytorch.h"
 #include "model/time_range.h"
 #include "store/record.h"
@@ -45,7 +46,8 @@ typedef ARRAY(struct call_tensor) call_tensor_list;
 
 struct forward_calls;
 
-struct forward_calls *forward_calls_new(uint32_t thread_count);
+/* It borrows the names of the spans. */
+struct forward_calls *forward_calls_new(uint32_t thread_count, const struct names *names);
 
 /* Has the calls of modules that start in `range` added to `list`, and their tensors to `tensors`. Both are
  * whole after forward_calls_free. */
@@ -59,20 +61,14 @@ void forward_calls_enter_call(struct forward_calls *calls, const struct record *
 /* Takes a frame without a length, which may be a statement about a tensor. */
 void forward_calls_add_statement(struct forward_calls *calls, const struct record *span, const char *name);
 
-/* Takes an operator that has a sequence number, and is no node. */
-void forward_calls_add_operator(struct forward_calls *calls, const struct record *span);
-
 /* Takes a node of a backward pass. Returns whether its operator is known, and then sets `site` to where that
  * was called; of several with its number, the last to start. */
 bool forward_calls_find(struct forward_calls *calls, const struct record *node, struct call_site *site);
 
-/* Returns the node that the span lies in, if that has no sequence number yet, or else NULL. */
-const struct record *forward_calls_unnumbered_node(const struct forward_calls *calls,
-                                                   const struct record *span);
-
-/* Takes the operator that is such a node's own work, and finds the node by that one's number. */
-bool forward_calls_find_by_work(struct forward_calls *calls, const struct record *work,
-                                struct call_site *site);
+/* Takes an operator that has a sequence number, and is no node. A node without a number is found only now, by
+ * the number of its work. It then returns that node and sets `site`; otherwise it returns NULL. */
+const struct record *forward_calls_add_operator(struct forward_calls *calls, const struct record *span,
+                                                struct call_site *site);
 
 void forward_calls_free(struct forward_calls *calls);
 

@@ -226,23 +226,18 @@ static void follow_methods(struct site_finder *finder, const struct record *fram
     buffer_free(&method);
 }
 
-/* Takes an operator that has a sequence number. It may be the first to show that of the node around it. */
+/* If a hook has left a node without a sequence number, its frame learns of its forward operator only here. */
 static void follow_operator(struct site_finder *finder, const struct record *span)
 {
-    const struct trace *trace = finder->trace;
-    const struct record *node = forward_calls_unnumbered_node(finder->forward_calls, span);
-    if (!node || !pytorch_is_work_of_node(trace_span_name(trace, span), trace_span_name(trace, node))) {
-        forward_calls_add_operator(finder->forward_calls, span);
-        return;
-    }
-    int64_t node_start = node->time;
     struct call_site forward;
-    if (!forward_calls_find_by_work(finder->forward_calls, span, &forward))
+    const struct record *node = forward_calls_add_operator(finder->forward_calls, span, &forward);
+    if (!node)
         return;
     struct thread_stack *thread = &finder->threads[span->thread];
-    for (size_t i = thread->frames.count; i > 0 && thread->frames.items[i - 1].start >= node_start; i--) {
-        if (thread->frames.items[i - 1].kind == FRAME_NODE) {
-            thread->frames.items[i - 1].forward = forward;
+    for (size_t i = thread->frames.count; i > 0 && thread->frames.items[i - 1].start >= node->time; i--) {
+        struct open_frame *frame = &thread->frames.items[i - 1];
+        if (frame->start == node->time && frame->name == node->span.name) {
+            frame->forward = forward;
             thread->with_location = MINIMUM(thread->with_location, i - 1);
             return;
         }
@@ -506,7 +501,7 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
         .stack_sites = alloc_zeroed(trace->stacks.list.count, sizeof *finder->stack_sites),
         .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
         .optimizer = optimizer_steps_find(trace),
-        .forward_calls = forward_calls_new(thread_count),
+        .forward_calls = forward_calls_new(thread_count, &trace->names),
         .methods = method_finder_open(trace),
         .cursor = trace_open_host_spans(trace),
     };

@@ -15,13 +15,6 @@ enum sign {
     SIGN_LOOP, /* some other work of the loop, which no forward pass has in it */
 };
 
-/* The node of the backward pass that a thread started last. */
-struct thread_node {
-    int64_t until; /* the end of the outermost */
-    int64_t number;
-    uint32_t name;
-};
-
 static enum sign sign_of(const char *name)
 {
     if (pytorch_is_module(name) || pytorch_is_named_forward(name))
@@ -45,6 +38,7 @@ void forward_passes_open(struct forward_passes *passes, const struct trace *trac
     *passes = (struct forward_passes){
         .signs = alloc_zeroed(names_count(&trace->names), sizeof *passes->signs),
         .threads = alloc_zeroed(names_count(&trace->threads), sizeof *passes->threads),
+        .thread_count = names_count(&trace->threads),
         .optimizer_until = -LATEST_TIME,
     };
     for (uint32_t i = 0; i < names_count(&trace->names); i++) {
@@ -52,8 +46,6 @@ void forward_passes_open(struct forward_passes *passes, const struct trace *trac
         if (passes->signs[i] == SIGN_CALL)
             passes->names_calls = true;
     }
-    for (uint32_t i = 0; i < names_count(&trace->threads); i++)
-        passes->threads[i].until = -LATEST_TIME;
 }
 
 /* Makes the span a pass, or a part of the last one. `can_grow` is whether the next may join it in turn. */
@@ -82,20 +74,14 @@ static void add_operator(struct forward_passes *passes, const struct record *spa
 
 void forward_passes_add(struct forward_passes *passes, const struct trace *trace, const struct record *span)
 {
-    struct thread_node *node = &passes->threads[span->thread];
+    const struct record *node = open_nodes_at(&passes->threads[span->thread], span->time);
     enum sign sign = passes->signs[span->span.name];
     if (span->flags & RECORD_BACKWARD) {
-        node->until = MAXIMUM(node->until, span->span.end);
-        node->number = span->span.correlation;
-        node->name = span->span.name;
+        open_nodes_add(&passes->threads[span->thread], span);
         passes->can_grow = false;
-    } else if (span->time < node->until) {
-        if (node->number < 0 &&
-            pytorch_is_work_of_node(trace_span_name(trace, span), names_text(&trace->names, node->name)))
-            node->number = span->span.correlation;
-        /* A node's own work is one more operator with its number, such as AddmmBackward0. */
+    } else if (node) {
         bool is_recorded = span->kind == RECORD_OPERATOR && span->span.correlation >= 0 &&
-                           span->span.correlation != node->number;
+                           !open_nodes_is_work(node, span, &trace->names);
         if (is_recorded || sign == SIGN_CALL)
             add_work(passes, span, true);
     } else if (sign == SIGN_CALL) {
@@ -157,6 +143,8 @@ void forward_passes_free(struct forward_passes *passes)
 {
     free(passes->list.items);
     free(passes->signs);
+    for (uint32_t i = 0; i < passes->thread_count; i++)
+        free(passes->threads[i].items);
     free(passes->threads);
     *passes = (struct forward_passes){0};
 }

@@ -11,6 +11,7 @@
 #ifndef TRACEPEAK_MODEL_FORWARD_PASSES_H
 #define TRACEPEAK_MODEL_FORWARD_PASSES_H
 
+#include "model/open_nodes.h"
 #include "model/trace.h"
 #include "model/wants.h"
 
@@ -34,8 +35,9 @@ struct forward_passes {
     /* In order, and none overlap. The last one may yet grow. */
     ARRAY(struct forward_pass) list;
 
-    uint8_t *signs;              /* by the number of the name */
-    struct thread_node *threads; /* by the number of the thread */
+    uint8_t *signs;      /* by the number of the name */
+    open_nodes *threads; /* by the number of the thread */
+    uint32_t thread_count;
     int64_t optimizer_until;
     bool names_calls;
     bool has_any_graph;

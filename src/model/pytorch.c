@@ -137,12 +137,6 @@ bool pytorch_is_transpose_node(const char *operator_name)
     return text_ends(operator_name, ": TBackward0");
 }
 
-bool pytorch_is_work_of_node(const char *operator_name, const char *node_name)
-{
-    const char *separator = strstr(node_name, ": ");
-    return separator && strcmp(separator + strlen(": "), operator_name) == 0;
-}
-
 bool pytorch_node_saves_no_input(const char *operator_name)
 {
     static const char *const prefixes[] = {

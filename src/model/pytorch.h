@@ -65,10 +65,6 @@ bool pytorch_applies_weights(const char *operator_name);
 bool pytorch_is_product_node(const char *operator_name);
 bool pytorch_is_transpose_node(const char *operator_name);
 
-/* Whether the operator is that node's own work, as AddmmBackward0 is. Only this has the node's sequence
- * number if a hook has run any operator before it. */
-bool pytorch_is_work_of_node(const char *operator_name, const char *node_name);
-
 /* Whether this is a node whose operator saves none of its inputs, as with upsampling. */
 bool pytorch_node_saves_no_input(const char *operator_name);
 

@@ -55,6 +55,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
         TID=2 span cpu_op aten::clamp 41 0.5
         TID=2 memory 41.1 8 418 9
         TID=2 memory 41.2 -8 410 9
+        TID=2 span cpu_op 'autograd::engine::evaluate_function: MulBackward0' 41.5 0.1 '"Sequence number": 9'
         TID=2 span cpu_op AddmmBackward0 41.7 15 '"Sequence number": 4'
     } | trace hooked.json
     tp 0 explain plain.json --format json

@@ -5,6 +5,8 @@
 
 enum { FORWARD_THREAD, BACKWARD_THREAD, THREAD_COUNT };
 
+static const struct names no_names;
+
 static struct record span_of(uint32_t thread, int64_t start, int64_t end, int64_t number)
 {
     return (struct record){.thread = thread, .time = start, .span = {.end = end, .correlation = number}};
@@ -17,7 +19,7 @@ static void run_module(struct forward_calls *calls, uint32_t thread, int64_t tim
     struct record span = span_of(thread, time, time + 1, number);
     span.span.name = name;
     forward_calls_enter_module(calls, &span);
-    forward_calls_add_operator(calls, &span);
+    forward_calls_add_operator(calls, &span, &(struct call_site){0});
 }
 
 /* 0 if the node's operator is not known. */
@@ -30,7 +32,7 @@ static uint32_t module_of_node(struct forward_calls *calls, int64_t start, int64
 
 static void a_node_without_a_known_number_has_no_operator(void **state)
 {
-    struct forward_calls *calls = forward_calls_new(THREAD_COUNT);
+    struct forward_calls *calls = forward_calls_new(THREAD_COUNT, &no_names);
     assert_int_equal(module_of_node(calls, 1, 2, 0), 0);
     run_module(calls, FORWARD_THREAD, 10, 'a', 0);
     assert_int_equal(module_of_node(calls, 20, 21, 0), 'a');
@@ -43,7 +45,7 @@ static void a_node_without_a_known_number_has_no_operator(void **state)
 static void a_number_that_is_forgotten_is_not_taken_for_another(void **state)
 {
     const int64_t far_later = 1 << 30;
-    struct forward_calls *calls = forward_calls_new(THREAD_COUNT);
+    struct forward_calls *calls = forward_calls_new(THREAD_COUNT, &no_names);
     run_module(calls, FORWARD_THREAD, 10, 'a', 5);
     run_module(calls, FORWARD_THREAD, 11, 'b', 5 + far_later);
     assert_int_not_equal(module_of_node(calls, 20, 21, 5), 'b');
@@ -53,7 +55,7 @@ static void a_number_that_is_forgotten_is_not_taken_for_another(void **state)
 
 static void what_checkpointing_runs_again_serves_only_the_nodes_inside(void **state)
 {
-    struct forward_calls *calls = forward_calls_new(THREAD_COUNT);
+    struct forward_calls *calls = forward_calls_new(THREAD_COUNT, &no_names);
     run_module(calls, FORWARD_THREAD, 10, 'a', 1);
     run_module(calls, FORWARD_THREAD, 11, 'b', 2);
     run_module(calls, FORWARD_THREAD, 12, 'c', 3);
@@ -67,7 +69,7 @@ static void what_checkpointing_runs_again_serves_only_the_nodes_inside(void **st
 
 static void the_work_of_a_node_is_not_its_forward_operator(void **state)
 {
-    struct forward_calls *calls = forward_calls_new(THREAD_COUNT);
+    struct forward_calls *calls = forward_calls_new(THREAD_COUNT, &no_names);
     run_module(calls, FORWARD_THREAD, 10, 'a', 1);
     assert_int_equal(module_of_node(calls, 20, 30, 1), 'a');
     run_module(calls, BACKWARD_THREAD, 21, 'w', 1);
@@ -114,7 +116,7 @@ static void check_node(const struct forward_pass *pass, struct forward_calls *ca
 
 static void check_seed(uint64_t random)
 {
-    struct forward_calls *calls = forward_calls_new(THREAD_COUNT);
+    struct forward_calls *calls = forward_calls_new(THREAD_COUNT, &no_names);
     struct forward_pass pass;
     int64_t time = 0;
     for (uint32_t i = 0; i < SPAN_COUNT; i++) {
@@ -130,7 +132,7 @@ static void check_seed(uint64_t random)
         else if (pass.parts[i] == PART_CALL)
             forward_calls_enter_call(calls, span);
         else
-            forward_calls_add_operator(calls, span);
+            forward_calls_add_operator(calls, span, &(struct call_site){0});
     }
     for (int64_t number = 0; number < NUMBER_COUNT; number++)
         check_node(&pass, calls, number);

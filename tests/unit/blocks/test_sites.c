@@ -24,9 +24,10 @@ static const struct sample_span spans[] = {
     SAMPLE_CALL("nn.Module: Norm_0", 121, 124, .thread = BACKWARD_THREAD),
     SAMPLE_NODE(140, 150, .thread = BACKWARD_THREAD),
     SAMPLE_NODE(160, 170),
-    /* A hook has run an operator first, so only the node's work has the number. */
+    /* A hook has run an operator and a backward pass first, so only the node's work has the number. */
     SAMPLE_NODE(180, 195, .thread = BACKWARD_THREAD),
     SAMPLE_OPERATOR("aten::clamp", 181, 183, .thread = BACKWARD_THREAD),
+    SAMPLE_NODE(183, 184, .thread = BACKWARD_THREAD, .sequence = 9),
     SAMPLE_OPERATOR("MmBackward0", 185, 190, .thread = BACKWARD_THREAD, .sequence = 7),
 };
 
