@@ -234,6 +234,25 @@ bool gate_exempts(const struct gate *gate, const struct compared_job *job, const
     return device_choice_exempts(gate->device_choice, device_name) && !is_only_pinned;
 }
 
+/* Takes a row that is within the limits. */
+static void note_ignored_increase(const struct judge *judge, const struct device_comparison *row)
+{
+    const struct limits *limits = judge->limits;
+    if (!row->reference_device || !limits_have_increase(limits))
+        return;
+    int64_t before = limits_subject(limits, row->reference_device);
+    int64_t increase = limits_subject(limits, row->slot->highest.device) - before;
+    if (increase <= limits_allowance(limits, before) || increase >= limits->ignore_below)
+        return;
+    finding_list found = {0};
+    findings_add(&found, SEVERITY_NOTE,
+                 "%s, %s: an increase of %s is over --max-increase, but under --ignore-below %s",
+                 row->job->label, row->slot->highest.device->name, units_bytes(increase).text,
+                 units_bytes(limits->ignore_below).text);
+    findings_advise(&found, "to fail it, give --ignore-below 0");
+    report(judge, &found);
+}
+
 static enum gate_verdict judge_device(const struct judge *judge, struct device_comparison *row,
                                       finding_list *breaches)
 {
@@ -265,6 +284,7 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         return GATE_UNJUDGED;
     if (is_over)
         return GATE_FAILED;
+    note_ignored_increase(judge, row);
     if (row->depends_on_next_step) {
         findings_add(&found, SEVERITY_ERROR,
                      row->reference->workers.items[0].run

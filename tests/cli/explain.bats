@@ -129,10 +129,8 @@ owners() {
     gives '[.differences[] | select(.change_bytes != 0) | [.owner, .bytes, .reference_bytes, .change_bytes]]' '[["train.py: step",170,350,-180]]'
     model 120 | grep -v python_function | trace bare.json
     tp 0 explain old.json bare.json
-    shows "bare has no Python frames"
+    shows "The owners are operators in bare and Python frames in old, so both are compared by operator."
     [[ $output =~ aten::addmm\ +300\ B\ +120\ B\ +-180\ B ]]
-    tp 0 explain bare.json old.json
-    shows "bare has no Python frames"
 }
 
 @test "a module's forward has its class, and --skip takes it with or without" {
@@ -254,7 +252,7 @@ steps() {
     gives '.growth[0] | [.steps, .median_growth_bytes / 1048576, .net_growth_bytes / 1048576, .growing]' '[4,3,18,true]'
     gives '[.survivors[] | [.owner, .bytes / 1048576, .blocks]]' '[["keep",59,4]]'
     tp 0 steps t.json --span 'ke*'
-    shows "Growing: 4 of 4 spans"
+    shows "Growing: memory rose in 4 of 4 spans"
 }
 
 @test "warm-up is not a leak, and a leak in every second step is not healthy" {

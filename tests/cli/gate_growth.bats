@@ -103,7 +103,7 @@ steady() {
     snapshot s.pickle --caches 4
     tp 0 steps s.pickle --max-growth 0
     shows "asked for"
-    shows "Not growing: 0 of 3 steps"
+    shows "Not growing: memory rose in 0 of 3 steps"
     shows "Only the bytes that were asked for count"
     tp 0 steps s.pickle --format json
     gives '[.steps[1:][] | [.growth_bytes, .requested_growth_bytes]]' '[[512,0],[512,0],[512,0]]'
@@ -254,7 +254,7 @@ train() {
         now=$((step * 100))
     done | trace t.json
     tp 1 steps t.json --max-growth 512KiB
-    shows "Growing: 3 of 3 periods of 2 steps ended higher"
+    shows "Growing: memory rose in 3 of 3 periods of 2 steps"
     says "it grew by 1.00 MiB a step"
 }
 

@@ -195,8 +195,8 @@ static void set_titles(struct timeline *figure, const struct experiment_result *
     if (by != BY_ROLE)
         subject = timeline_text(figure, "Memory by the %s that allocated it", owners_view_grouping_name(by));
     timeline_heading_set(figure, result, options->heading, subject);
-    figure->heading.subtitle = timeline_text(figure, "%s; the dot marks the point that the legend describes",
-                                             figure->heading.subtitle);
+    figure->heading.subtitle =
+        timeline_text(figure, "%s; legend sizes are taken at the dot", figure->heading.subtitle);
     figure->level_name = options->relative ? "Above the baseline" : "Allocated";
 }
 

@@ -146,8 +146,7 @@ void fit_figure_compose(const struct experiment_result *result, struct fit_resul
     if (predictor->checkpoint != NAME_NONE)
         subject = timeline_text(timeline, "%s with each %s checkpointed " CHECKPOINT_MODE, subject,
                                 names_text(&run->recorded->classes, predictor->checkpoint));
-    timeline->heading.subtitle =
-        timeline_text(timeline, "%s; the dot marks the point that the legend describes", subject);
+    timeline->heading.subtitle = timeline_text(timeline, "%s; legend sizes are taken at the dot", subject);
     timeline->heading.needs_subtitle = predictor->checkpoint != NAME_NONE;
     if (predictor->scaling)
         add_panel_by_size(figure, fit);

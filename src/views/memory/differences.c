@@ -125,21 +125,6 @@ static struct explained_side side_of(struct explained_device device)
     return (struct explained_side){.run = &device.run->explanation, .device = device.explanation};
 }
 
-/* Says why runs with different kinds of owner are compared by operator or by phase. */
-static void describe_lack(struct document *document, const struct run_result *now,
-                          const struct run_result *before, enum grouping by)
-{
-    const char *detail = "operators";
-    bool is_now_lacking = !now->explanation.has_operators;
-    if (by == BY_OP) {
-        bool has_layers = now->explanation.by == BY_LAYER || before->explanation.by == BY_LAYER;
-        detail = has_layers ? "layers" : "Python frames";
-        is_now_lacking = now->explanation.by == BY_OP || before->explanation.by == BY_LAYER;
-    }
-    document_sentence(document, "%s has no %s, so the next table compares the runs by %s.",
-                      is_now_lacking ? now->label : before->label, detail, owners_view_grouping_name(by));
-}
-
 void differences_view_add(const struct differences_view *differences, struct explained_device now,
                           struct explained_device before, enum moment_kind kind)
 {
@@ -161,7 +146,11 @@ void differences_view_add(const struct differences_view *differences, struct exp
     if (by != BY_ROLE || view->for_scripts)
         add_rows(view, differences->roles, now, &roles, complete);
     if (now.run->explanation.by != before.run->explanation.by)
-        describe_lack(view->document, now.run, before.run, by);
+        document_sentence(view->document,
+                          "The owners are %ss in %s and %ss in %s, so both are compared by %s.",
+                          owners_view_grouping_name(now.run->explanation.by), now.run->label,
+                          owners_view_grouping_name(before.run->explanation.by), before.run->label,
+                          owners_view_grouping_name(by));
     add_rows(view, differences->owners, now, &owners, complete);
     owners_free(&roles);
     owners_free(&owners);

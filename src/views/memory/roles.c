@@ -79,7 +79,7 @@ static void describe_checkpointing(struct document *document, struct explained_d
         document_sentence(document, "No repeated module would lower the peak if it were checkpointed.");
 }
 
-/* Adds a sentence such as "With no gradients, the peak would fall by only 1.0 MiB, since the phase X would
+/* Adds a text such as "With no gradients, the peak would fall by only 1.0 MiB. The phase X would
  * still reach 50.0 MiB." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
@@ -102,12 +102,13 @@ static void describe_saving(struct document *document, struct explained_device d
         if (holding->saving == 0)
             buffer_add(&text, "the peak would not fall");
         else
-            buffer_printf(&text, "the peak would fall by only %s", saving.text);
+            buffer_printf(&text, "the peak would fall by %s%s", holding->saving < size / 2 ? "only " : "",
+                          saving.text);
         if (holding->next_phase == NAME_NONE)
-            buffer_printf(&text, ", since it is already %s where the run, its window or a cycle starts",
+            buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         else
-            buffer_printf(&text, ", since the phase %s would still reach %s",
+            buffer_printf(&text, ". The phase %s would still reach %s",
                           names_text(&device.holdings->phase_names, holding->next_phase), peak_without.text);
     }
     document_sentence(document, "%s.", buffer_text(&text));

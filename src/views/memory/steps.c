@@ -200,11 +200,12 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     int64_t period = (int64_t)device->period;
     char *compared =
         period > 1 ? alloc_printf("periods of %" PRId64 " steps", period) : alloc_printf("%ss", steps->noun);
-    document_sentence(document, "%s: %" PRId64 " of %" PRId64 " %s ended higher than they began.", verdict,
+    document_sentence(document, "%s: %s rose in %" PRId64 " of %" PRId64 " %s.", verdict,
+                      device->leaves_out_build_up ? "the memory that stays" : "memory",
                       growth->rising / period, growth->steps / period, compared);
+    describe_counted(steps, history, device);
     document_sentence(document, "The median change is %s a %s, and the total is %s.",
                       units_change(growth->median).text, steps->noun, units_change(growth->net).text);
-    describe_counted(steps, history, device);
     free(compared);
     if (slack_changes(history, device->levels))
         document_sentence(document,
