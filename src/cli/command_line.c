@@ -1,5 +1,6 @@
 #include "cli/command_line.h"
 
+#include "base/short_list.h"
 #include "base/text_match.h"
 #include "base/unknown.h"
 #include "cli/options.h"
@@ -285,11 +286,13 @@ static bool apply_option(const struct given_option *given, const struct command 
     const struct option_row *row = options_find(given->row->name, command->bit);
     if (!row) {
         const char *name = given->row->name;
-        size_t owner = 0;
-        while (!options_find(name, command_list[owner]->bit))
-            owner++;
-        error_set(error, "--%s is an option of `tracepeak %s`, not of `%s`", name, command_list[owner]->name,
-                  command->name);
+        struct short_list owners = {.most = SIZE_MAX};
+        for (size_t i = 0; command_list[i]; i++)
+            if (options_find(name, command_list[i]->bit))
+                short_list_add(&owners, command_list[i]->name);
+        error_set(error, "`%s` has no option --%s, which is for %s", command->name, name,
+                  short_list_finish(&owners));
+        short_list_free(&owners);
         error_advise(error, "see `tracepeak %s --help`", command->name);
         return false;
     }

@@ -81,7 +81,9 @@ static bool check_class(const struct fit_result *fit, const char *name, struct e
     if (names_count(&recorded->classes) == 0) {
         error_set(error, "%s: it shows no module with a backward pass, which --checkpoint needs",
                   run_result_source(run->result));
-        error_advise(error, "record the training with `tracepeak record`, or with with_stack=True");
+        error_advise(error,
+                     "record the training with `tracepeak record` or with_stack=True, and turn compiled "
+                     "autograd off");
         return false;
     }
     struct short_list classes = {.most = 20};

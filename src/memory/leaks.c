@@ -127,16 +127,23 @@ static void find_survivors(const struct leak_search *search, struct block_log *l
                            const struct build_up_sites *sites)
 {
     /* What the last step allocated has had no chance to be freed. Without steps, the whole run counts. */
-    struct record whole_run = {.time = search->window.from, .span.end = LATEST_TIME};
-    record_list earlier = {.items = &whole_run, .count = 1};
-    if (log->steps->count > 0)
-        earlier = (record_list){.items = log->steps->items, .count = log->steps->count - 1};
+    record_list earlier = {0};
+    if (log->steps->count == 0)
+        *ARRAY_PUSH(earlier) = (struct record){.time = search->window.from, .span.end = LATEST_TIME};
+    for (size_t i = 0; i + 1 < log->steps->count; i++)
+        *ARRAY_PUSH(earlier) = log->steps->items[i];
     if (log->steps->count > 1 && ARRAY_LAST(search->history->steps).is_stub)
         earlier.count--;
 
+    struct device_history *device = &search->history->devices.items[place];
+    device->survivors_lack_first_step = search->request->leaves_out_warm_up && earlier.count > 1;
+    /* No block is born in a step that starts so late. */
+    if (device->survivors_lack_first_step)
+        earlier.items[0].time = LATEST_TIME;
     struct moment_request request = {
         .at = {.kind = AT_END}, .allocated_in = &earlier, .edit = keep_unless_built_up};
-    search->history->devices.items[place].survivors = explain_device(search, log, place, sites, request);
+    device->survivors = explain_device(search, log, place, sites, request);
+    free(earlier.items);
 }
 
 static void find_tail_owners(const struct leak_search *search, struct block_log *log, size_t place)
@@ -283,7 +290,9 @@ static void warn_of_few_steps(const struct trace *trace, const struct step_histo
     } else if (count < FEWEST_STEPS_TO_JUDGE) {
         findings_add(findings, SEVERITY_WARNING, "%s cannot show growth",
                      units_amount((int64_t)count, "step").text);
-        findings_advise(findings, "record three or more, with schedule(active=5) and prof.step()");
+        findings_advise(findings, "record three or more, with %s",
+                        trace->recorded_steps > 0 ? "`record --steps 5`"
+                                                  : "schedule(active=5) and prof.step()");
     } else if (has_too_few(history)) {
         findings_add(findings, SEVERITY_WARNING, "too few of its %zu steps can show growth", count);
         findings_advise(findings, "a first step is warm-up, on the CPU in each cycle, and an empty last one "

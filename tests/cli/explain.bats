@@ -255,6 +255,14 @@ steps() {
     shows "Growing: memory rose in 4 of 4 spans"
 }
 
+@test "a leak's report opens with the verdict, and its blocks are not those of warm-up" {
+    steps 50 4 2 3 9
+    tp 0 steps t.json --by phase
+    [[ ${lines[1]} == "Growing: "* ]]
+    shows "Still live at the end, not counting the first and the last step: 9.00 MiB"
+    shows "Of that, 9.00 MiB (100.0%) was allocated in:"
+}
+
 @test "warm-up is not a leak, and a leak in every second step is not healthy" {
     steps 50 0 0 0
     tp 0 steps t.json --format json

@@ -36,7 +36,7 @@ leaves_trace() {
     refuses "name the command" record -o out
     refuses "cannot run 'train.py'" record -o out -- train.py
     refuses "1 or more" record --steps 0 -- true
-    refuses 'not of `record`' record --format json -- true
+    refuses '`record` has no option --format, which is for plot, summary' record --format json -- true
     [ ! -e out ]
     tp 3 record -o out -- sh -c 'exit 3'
 }

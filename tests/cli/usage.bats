@@ -12,7 +12,7 @@ mapfile -t COMMANDS < <(tracepeak --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]
     refuses 'did you mean `tracepeak explain`' explian t.json --by op
     refuses "did you mean --format" summary t.json --fromat csv
     refuses "did you mean --reserved" t.json --res
-    refuses 'an option of `tracepeak explain`' summary t.json --blocks
+    refuses '`summary` has no option --blocks, which is for explain;' summary t.json --blocks
     refuses "see \`tracepeak plot --help\`" t.json -Z
     refuses "text|markdown|csv|json" summary t.json --format xml
     refuses "needs a value" t.json -j

@@ -22,7 +22,12 @@ static bool run(struct session *session, struct error *error)
 {
     (void)error;
     const struct args *args = session->args;
-    struct leaks_request request = {.pattern = args->span, .by = args->by, .skips = args_skips(args)};
+    struct leaks_request request = {
+        .pattern = args->span,
+        .by = args->by,
+        .skips = args_skips(args),
+        .leaves_out_warm_up = !session->view.for_scripts,
+    };
     struct command_ops ops = {
         .order = RUNS_BY_RANK,
         .wants = leaks_wants(&request),

@@ -277,13 +277,16 @@ static void add_owners(const struct steps_view *steps, struct table *table, cons
 }
 
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
-                          const struct explanation *survivors)
+                          const struct device_history *history)
 {
-    char *heading = run->history.steps.count > 0
-                        ? alloc_printf("Still live at the end, from before the last %s", steps->noun)
-                        : alloc_printf("Still live at the end, from the whole run");
-    add_owners(steps, steps->survivors, run, device, survivors, heading);
-    free(heading);
+    struct buffer heading = {0};
+    buffer_add(&heading, "Still live at the end");
+    if (history->survivors_lack_first_step)
+        buffer_printf(&heading, ", not counting the first and the last %s", steps->noun);
+    else if (run->history.steps.count > 0)
+        buffer_printf(&heading, ", not counting the last %s", steps->noun);
+    add_owners(steps, steps->survivors, run, device, history->survivors, buffer_text(&heading));
+    buffer_free(&heading);
 }
 
 static void add_build_up(const struct steps_view *steps, const struct run_result *run, const char *device,
@@ -310,7 +313,6 @@ static void add_device(const struct steps_view *steps, const struct run_result *
     char *subject = alloc_printf(run->summary.of_reserved ? "%s, reserved" : "%s", device->name);
     view_run_heading(steps->view, run, subject);
     free(subject);
-    add_steps(steps, run, device->name, history->levels);
     add_growth(steps->growth, run, device->name, history);
     if (history->waiting)
         describe_build_up(steps, &run->history, history);
@@ -321,9 +323,10 @@ static void add_device(const struct steps_view *steps, const struct run_result *
                           "The run has no steps. It starts at %s, peaks at %s and ends at %s.",
                           units_bytes(device->baseline).text, units_bytes(device->peak).text,
                           units_bytes(device->end).text);
+    add_steps(steps, run, device->name, history->levels);
     add_growers(steps->view, steps->growers, run, device->name, &history->growers);
     if (history->survivors)
-        add_survivors(steps, run, device->name, history->survivors);
+        add_survivors(steps, run, device->name, history);
     if (history->tail_owners)
         add_owners(steps, steps->survivors, run, device->name, history->tail_owners,
                    "Kept after the last step");
