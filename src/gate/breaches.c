@@ -121,12 +121,13 @@ static void check_increase(struct device_comparison *row, const struct limits *l
         buffer_printf(&text, " (%s)", units_percent(unknown_ratio(increase, before)).text);
     else
         buffer_add(&text, " (from nothing)");
-    buffer_printf(&text, " from %s, which is %s over --max-increase ", row->reference->label,
+    buffer_printf(&text, " against %s. That is %s more than --max-increase ", row->reference->label,
                   units_bytes(increase - limits_allowance(limits, before)).text);
     if (limits->increase.bytes == UNKNOWN)
         buffer_printf(&text, "%g%%", (double)limits->increase.millionths / MILLIONTHS_PER_PERCENT);
     else
         buffer_add(&text, units_bytes(limits->increase.bytes).text);
+    buffer_add(&text, " allows");
     finish_breach(breaches, &text);
 }
 

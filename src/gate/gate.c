@@ -286,12 +286,13 @@ static enum gate_verdict judge_device(const struct judge *judge, struct device_c
         return GATE_FAILED;
     note_ignored_increase(judge, row);
     if (row->depends_on_next_step) {
-        findings_add(&found, SEVERITY_ERROR,
-                     row->reference->workers.items[0].run
-                         ? "%s is a first step alone, and its next step may peak as high as %s does"
-                         : "%s is a first step alone, and its summary cannot show whether the higher peak of "
-                           "%s is a real increase",
-                     row->reference->label, row->job->label);
+        findings_add(
+            &found, SEVERITY_ERROR,
+            row->reference->workers.items[0].run
+                ? "%s has only the first step, and its next step may peak as high as %s does"
+                : "%s has only the first step, and its summary cannot show whether the higher peak of "
+                  "%s is a real increase",
+            row->reference->label, row->job->label);
         findings_advise(&found, "record two steps or more of it");
         can_be_checked = !report(judge, &found);
     }
@@ -312,7 +313,7 @@ static char *describe_what_is_covered(const struct judge *judge, const struct co
         limits_have_increase(judge->limits)) {
         buffer_printf(&covers, "%sa first step", covers.length > 0 ? ", " : "");
         findings_add(judge->findings, SEVERITY_WARNING,
-                     "%s is a first step alone, so --max-increase does not cover the optimizer's state",
+                     "%s has only the first step, so --max-increase does not cover the optimizer's state",
                      job->label);
         findings_advise(judge->findings, "record two steps or more, or keep a small export as the reference");
     }

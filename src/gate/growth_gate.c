@@ -50,7 +50,7 @@ static void judge_run(const struct gate *gate, const struct experiment_result *r
             continue;
         findings_add(is_exempt ? found : breaches, is_exempt ? SEVERITY_WARNING : SEVERITY_EXCEEDED,
                      "%s, %s: %s grew by %s %s, which is %s over --max-growth %s", run->label, device->name,
-                     run->summary.of_reserved ? "reserved memory" : "it", units_bytes(rate).text, unit,
+                     run->summary.of_reserved ? "reserved memory" : "memory", units_bytes(rate).text, unit,
                      units_bytes(rate - limit).text, units_bytes(limit).text);
         if (is_exempt)
             findings_advise(found, "the limit applies to %s only if --device names it", device->name);

@@ -136,7 +136,7 @@ static void find_survivors(const struct leak_search *search, struct block_log *l
         earlier.count--;
 
     struct device_history *device = &search->history->devices.items[place];
-    device->survivors_lack_first_step = search->request->leaves_out_warm_up && earlier.count > 1;
+    device->survivors_lack_first_step = search->request->leaves_out_first_step && earlier.count > 1;
     /* No block is born in a step that starts so late. */
     if (device->survivors_lack_first_step)
         earlier.items[0].time = LATEST_TIME;
@@ -290,9 +290,12 @@ static void warn_of_few_steps(const struct trace *trace, const struct step_histo
     } else if (count < FEWEST_STEPS_TO_JUDGE) {
         findings_add(findings, SEVERITY_WARNING, "%s cannot show growth",
                      units_amount((int64_t)count, "step").text);
-        findings_advise(findings, "record three or more, with %s",
-                        trace->recorded_steps > 0 ? "`record --steps 5`"
-                                                  : "schedule(active=5) and prof.step()");
+        if (trace->recorded_steps >= FEWEST_STEPS_TO_JUDGE)
+            findings_advise(findings, "look at three or more");
+        else if (trace->recorded_steps > 0)
+            findings_advise(findings, "record three or more, with `record --steps 5`");
+        else
+            findings_advise(findings, "record three or more, with schedule(active=5) and prof.step()");
     } else if (has_too_few(history)) {
         findings_add(findings, SEVERITY_WARNING, "too few of its %zu steps can show growth", count);
         findings_advise(findings, "a first step is warm-up, on the CPU in each cycle, and an empty last one "

@@ -17,9 +17,9 @@ struct leaks_request {
     const char *pattern; /* the host spans that stand for steps, if outermost; NULL for ProfilerStep#N */
     enum grouping by;
     struct frame_skips skips;
-    /* Whether the survivors lack the first step's blocks. Those are mostly the optimizer's state, which would
-     * outweigh a leak and lend it its own stack. */
-    bool leaves_out_warm_up;
+    /* Whether the survivors lack the first step's blocks. Those are mostly the optimizer's state, whose stack
+     * would be shown instead of the leak's. */
+    bool leaves_out_first_step;
     size_t threads; /* that may work at once; it bears only on speed */
 };
 

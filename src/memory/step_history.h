@@ -39,8 +39,8 @@ struct device_history {
     /* Who holds the blocks from before the last step that are live at the end. NULL if it is steady, and
      * for reserved memory, which has no owners. */
     struct explanation *survivors;
-    bool survivors_lack_first_step;
-    struct growers growers; /* empty likewise */
+    bool survivors_lack_first_step; /* only on request, and only if other steps remain */
+    struct growers growers;         /* empty likewise */
     struct build_up build_up;
     struct explanation *waiting; /* who holds the build-up before its step; NULL if it adds nothing */
     struct tail tail;

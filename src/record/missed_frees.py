@@ -1,7 +1,6 @@
 """Finds when other threads freed a CPU's blocks, for which PyTorch's profiler writes no event.
 
-PyTorch's total shows how many bytes went, but not which blocks. No more bytes are freed than it shows, so a wrong
-choice of blocks can make the level too high or an owner wrong, but not the level too low.
+PyTorch's table of live blocks shows which ones had gone when the recording ended. Its total shows when bytes went.
 Times are nanoseconds.
 """
 
@@ -9,13 +8,22 @@ from __future__ import annotations
 
 from dataclasses import replace
 from heapq import heappop, heappush
-from itertools import accumulate
-from typing import Iterable, Iterator, NamedTuple
+from typing import Callable, Container, Iterable, Iterator, NamedTuple
 
 from .levels import CPU, Mark, MemoryEvent, ModelStorages
 
 # A search for freed blocks passes over at most this many newer ones, which keeps the time linear.
 MOST_SKIPPED = 256
+
+
+class Remains(NamedTuple):
+    """What PyTorch had on the CPU when the recording ended."""
+
+    blocks: set[MemoryEvent]  # of those that were asked about
+    total: int
+
+
+FindRemains = Callable[[list[MemoryEvent]], Remains]
 
 
 class Reuse(NamedTuple):
@@ -40,7 +48,10 @@ def leave_out_mappings(events: Iterable[MemoryEvent]) -> Iterator[MemoryEvent]:
 
 
 def find_unfreed(events: list[MemoryEvent], marks: list[Mark]) -> dict[MemoryEvent, int | None]:
-    """Returns each block that has no free and stays in no model, with the time at which its address is used again."""
+    """Returns each block that has no free, with the time at which its address is used again.
+
+    A collective's buffer is left out if it stays in a model.
+    """
     last_in_model = {storage.address: mark.time for mark in sorted(marks, key=lambda mark: mark.time)
                      if isinstance(mark.change, ModelStorages) for storage in mark.change.storages}
     unfreed: dict[MemoryEvent, int | None] = {}
@@ -50,16 +61,17 @@ def find_unfreed(events: list[MemoryEvent], marks: list[Mark]) -> dict[MemoryEve
         following[event.address] = event
         if event.size > 0 and later and later.size != -event.size:
             unfreed[event] = later.time
-        elif event.size > 0 and not later and event.time > last_in_model.get(event.address, 0):
-            unfreed[event] = None
+        elif event.size > 0 and not later:
+            is_in_model = event.time <= last_in_model.get(event.address, 0)
+            if not (event.collective_end and is_in_model):
+                unfreed[event] = None
     return unfreed
 
 
-def measure_freed(events: list[MemoryEvent]) -> list[int]:
-    """Returns how many bytes other threads must have freed before each event.
+def measure_excesses(events: list[MemoryEvent]) -> list[int]:
+    """Returns how far the blocks exceed PyTorch's total at each event.
 
-    That is how far the blocks exceed PyTorch's total, which all threads change. An excess counts only if it lasts,
-    since two threads may write their events out of order.
+    That is what other threads have freed of those blocks, less what they hold of their own.
     """
     sizes: dict[int, int] = {}  # by address
     level = 0
@@ -72,8 +84,37 @@ def measure_freed(events: list[MemoryEvent]) -> list[int]:
         elif is_seen_block:
             level += event.size
         excesses.append(level - event.total)
-    lasting: list[int] = list(accumulate(reversed(excesses), min))
-    return lasting[::-1]
+    return excesses
+
+
+def measure_freed(events: list[MemoryEvent], excesses: list[int], gone: Container[MemoryEvent],
+                  last_total: int) -> list[int]:
+    """Returns how many bytes of the gone blocks other threads have freed before each event.
+
+    The total falls when such a thread frees a block, whether that is a gone one or its own. The gone ones get the
+    latest falls, so that the level errs high. With one gone block of 8 and falls of 8, 5 and 3, it goes at the last.
+    """
+    falls = [0, *(earlier.total + later.size - later.total for earlier, later in zip(events, events[1:]))]
+    last_change = max((place for place, fall in enumerate(falls) if fall), default=0)
+    most_freed = []
+    freed = allocated = 0
+    for place, event in enumerate(events):
+        # A thread that allocates as it frees hides part of the fall, but it has done so by its last change.
+        freed = allocated if place == last_change else min(freed + max(falls[place], 0), allocated)
+        most_freed.append(freed)
+        allocated += event.size if event in gone else 0
+    fall_after_events = max(events[-1].total - last_total, 0)
+    freed = min(freed, allocated - fall_after_events)
+
+    # An excess above 0 is certainly freed, if it lasts. A brief one may be two threads' events out of order.
+    lasting_excess = excesses[-1]
+    least_freed = []
+    for excess, fall, most in zip(reversed(excesses), reversed(falls), reversed(most_freed)):
+        lasting_excess = min(lasting_excess, excess)
+        freed = max(min(freed, most), lasting_excess)
+        least_freed.append(freed)
+        freed -= max(fall, 0)
+    return least_freed[::-1]
 
 
 def take_neighbours(blocks: list[MemoryEvent], size: int) -> list[MemoryEvent]:
@@ -97,12 +138,13 @@ def take_neighbours(blocks: list[MemoryEvent], size: int) -> list[MemoryEvent]:
     return chosen
 
 
-def free_by_totals(events: list[MemoryEvent], unfreed: dict[MemoryEvent, int | None]) -> Iterator[MemoryEvent]:
+def free_by_totals(events: list[MemoryEvent], freed_before: list[int],
+                   gone: dict[MemoryEvent, int | None]) -> Iterator[MemoryEvent]:
     """Blocks whose address is used again must go by then. They go first, in that order, so no bytes are spent twice."""
     reuses: list[Reuse] = []  # a heap
     others: list[MemoryEvent] = []  # the oldest first
     spent = freed_at_last_search = 0
-    for event, freed in zip(events, measure_freed(events)):
+    for event, freed in zip(events, freed_before):
         while reuses and (reuses[0].time <= event.time or spent + reuses[0].block.size <= freed):
             block = heappop(reuses).block
             spent += block.size
@@ -112,18 +154,24 @@ def free_by_totals(events: list[MemoryEvent], unfreed: dict[MemoryEvent, int | N
             while freed > spent and (blocks := take_neighbours(others, freed - spent)):
                 spent += sum(block.size for block in blocks)
                 yield from (free_at(block, event.time - 1) for block in blocks)
-        if reuse_time := unfreed.get(event):
+        if reuse_time := gone.get(event):
             heappush(reuses, Reuse(reuse_time, event.address, event))
-        elif event in unfreed:
+        elif event in gone:
             others.append(event)
 
 
-def find(events: list[MemoryEvent], marks: list[Mark]) -> list[MemoryEvent]:
+def find(events: list[MemoryEvent], marks: list[Mark], find_remains: FindRemains) -> list[MemoryEvent]:
     on_cpu = (event for event in events if event.device == CPU and not event.has_failed)
     on_heap = list(leave_out_mappings(sorted(on_cpu, key=lambda event: event.time)))
     unfreed = find_unfreed(on_heap, marks)
     # gloo frees a collective's buffers when that ends.
     frees = [free_at(block, min(block.collective_end, reuse - 1) if reuse else block.collective_end)
              for block, reuse in unfreed.items() if block.collective_end]
-    rest = {block: reuse for block, reuse in unfreed.items() if not block.collective_end}
-    return [*frees, *free_by_totals(on_heap, rest)]
+    excesses = measure_excesses(on_heap)
+    has_other_threads = any(excesses)
+    if not has_other_threads:
+        return frees
+    remains = find_remains([block for block, reuse in unfreed.items() if not reuse])
+    gone = {block: reuse for block, reuse in unfreed.items()
+            if not block.collective_end and block not in remains.blocks}
+    return [*frees, *free_by_totals(on_heap, measure_freed(on_heap, excesses, gone, remains.total), gone)]

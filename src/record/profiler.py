@@ -14,6 +14,8 @@ import torch
 from torch._C._profiler import _RecordFunctionFast  # type: ignore[attr-defined]
 
 from . import trace_file
+from .levels import MemoryEvent
+from .missed_frees import Remains
 
 SILENT = "6"  # Kineto's highest level of logging
 LIBRARY = ctypes.CDLL(torch._C.__file__)
@@ -107,15 +109,43 @@ class Profiler:
     def save(self, path: str, notes: trace_file.Notes) -> bool:
         """Returns whether there was anything to write, once it has stopped. The file appears whole or not at all."""
         folder, name = os.path.split(path)
-        raw, unfinished = (os.path.join(folder, f".{name}.{ending}") for ending in ("raw", "partial"))
+        raw, probe, unfinished = (os.path.join(folder, f".{name}.{ending}") for ending in ("raw", "probe", "partial"))
         try:
             self.result.save(raw)
             del self.result
-            if not trace_file.write(raw, unfinished, notes):
+            if not trace_file.write(raw, unfinished, notes, partial(remove_from_table, scratch=probe)):
                 return False
             os.replace(unfinished, path)
             return True
         finally:
-            for leftover in raw, f"{raw}.tmp", unfinished:
+            for leftover in raw, f"{raw}.tmp", probe, f"{probe}.tmp", unfinished:
                 with contextlib.suppress(OSError):
                     os.remove(leftover)
+
+
+def remove_from_table(blocks: list[MemoryEvent], scratch: str) -> Remains:
+    """Removes a CPU's blocks from PyTorch's table, and returns what it had when the profiler stopped.
+
+    The table cannot be read. But removing a block writes an event if the table had that block, and frees no memory.
+    """
+    profiler = Profiler()
+    # Its event shows the total.
+    torch.UntypedStorage(1, device="cpu")
+    try:
+        get_table = LIBRARY["_ZN3c1025profiledCPUMemoryReporterEv"]
+        remove = LIBRARY["_ZN3c1025ProfiledCPUMemoryReporter6DeleteEPv"]
+        get_table.restype = ctypes.c_void_p
+        remove.argtypes, remove.restype = (ctypes.c_void_p, ctypes.c_void_p), None
+        with without_standard_error():
+            for block in blocks:
+                remove(get_table(), block.address)
+    except AttributeError:
+        return Remains(set(blocks), 0)
+    finally:
+        profiler.stop()
+    profiler.result.save(scratch)
+    with open(scratch, "rb") as file:
+        events = trace_file.read(file.read(), 0).memory
+    removed = {(event.address, -event.size) for event in events}
+    total = max(event.total - event.size for event in events if event.size > 0)
+    return Remains({block for block in blocks if (block.address, block.size) in removed}, total)

@@ -107,7 +107,7 @@ class Recorder:
         # A thread that is followed takes a lock, which would stay taken in the child.
         os.register_at_fork(
             before=lambda: follow_all_threads(False), after_in_child=self.follow_fork,
-            after_in_parent=lambda: follow_all_threads(self.profiler is not None and self.first_mark is not None))
+            after_in_parent=lambda: follow_all_threads(self.profiler is not None))
         atexit.register(self.end_with_program)
 
         # The profiler starts a GPU's driver, after which the program could no longer choose its GPUs or fork. A child
@@ -172,6 +172,7 @@ class Recorder:
         self.is_starting = True
         self.profiler = Profiler()
         self.is_starting = False
+        follow_all_threads(True)
         # A forked child runs no atexit.
         if multiprocessing.parent_process():
             multiprocessing.util.Finalize(None, self.end_with_program, exitpriority=0)
@@ -348,8 +349,6 @@ class Recorder:
             self.mark_storages()
         if self.profiler and self.first_mark is None:
             self.first_mark = self.mark()
-            # Any earlier, the weights and data that other threads load would be in the total, and hide frees.
-            follow_all_threads(True)
 
     def begin_outermost_call(self, model: Hashable) -> None:
         """The call shows that the step before is over."""

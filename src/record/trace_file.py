@@ -18,6 +18,7 @@ from typing import Any, Iterator, NamedTuple
 
 from . import levels, missed_frees
 from .levels import Mark, MemoryEvent, ModelStorages, Release
+from .missed_frees import FindRemains
 
 SCHEMA = 1
 OWN_PREFIXES = tuple(f"tracepeak.{kind}#" for kind in ("call", "mark", "zero_grad", "drop"))
@@ -133,7 +134,7 @@ def find_gloo_buffers(contents: Contents) -> None:
                 event.collective_end = contents.gloo_work[work].end
 
 
-def read(text: mmap.mmap, position: int) -> Contents:
+def read(text: mmap.mmap | bytes, position: int) -> Contents:
     contents = Contents()
     decoder = json.JSONDecoder(parse_float=Decimal)
     for name in WANTED_NAME.finditer(text, position):
@@ -188,7 +189,7 @@ def list_steps(contents: Contents, notes: Notes) -> list[Span]:
     return [Span(start, end, marks[0].thread) for start, end in zip(edges, edges[1:])]
 
 
-def write_new_events(contents: Contents, steps: list[Span], notes: Notes) -> Iterator[str]:
+def write_new_events(contents: Contents, steps: list[Span], notes: Notes, find_remains: FindRemains) -> Iterator[str]:
     process = contents.process
     for number, step in enumerate(steps, 1):
         yield write_span("user_annotation", f"ProfilerStep#{number}", step, process)
@@ -206,14 +207,14 @@ def write_new_events(contents: Contents, steps: list[Span], notes: Notes) -> Ite
         yield write_span("python_function", f"[zero_grad] {effect}", span, process)
     marks = [Mark(span.start, span.thread, change) for number, span in contents.marks.items()
              if (change := notes.marks[number]) is not None]
-    for event in levels.complete(contents.memory + missed_frees.find(contents.memory, marks), marks):
+    for event in levels.complete(contents.memory + missed_frees.find(contents.memory, marks, find_remains), marks):
         yield write_memory(event, process)
         if event.kind:
             name = f"[{event.kind}] {describe([notes.layers[layer] for layer in event.layers])}"
             yield write_span("python_function", name, Span(event.time, event.time + 1, event.thread), process)
 
 
-def write(source: str, target: str, notes: Notes) -> bool:
+def write(source: str, target: str, notes: Notes, find_remains: FindRemains) -> bool:
     """Returns False, and writes nothing, if the profiler saw no memory and no model."""
     with open(source, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
         opening = START_OF_EVENTS.search(text)
@@ -229,7 +230,7 @@ def write(source: str, target: str, notes: Notes) -> bool:
             header["distributedInfo"] = notes.job
         with gzip.GzipFile(target, "wb", compresslevel=4) as out:
             out.write(json.dumps(header)[:-1].encode() + b"," + text[text.find(b"{") + 1:opening.end()])
-            for event in write_new_events(contents, steps, notes):
+            for event in write_new_events(contents, steps, notes, find_remains):
                 out.write(f"\n  {event},".encode())
             position = opening.end()
             for start, end in [*contents.replaced, (len(text), len(text))]:

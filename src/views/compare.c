@@ -288,10 +288,10 @@ static void describe_times(struct document *document, const struct comparison *c
             any_unclear = true;
     }
     if (!all_have_steps)
-        document_sentence(document,
-                          "A run without steps is timed as a whole, and any other by its median step.");
+        document_sentence(
+            document, "A run's time is that of its median step. A run without steps is timed as a whole.");
     if (any_unclear)
-        document_sentence(document, "A speedup is unclear where the two runs' step times overlap.");
+        document_sentence(document, "A speedup is unclear if it is within the variation from step to step.");
 }
 
 /* Where running out of memory breaks a limit, the line of that breach already reports it. */

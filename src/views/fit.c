@@ -162,7 +162,7 @@ static void describe_runs(struct document *document, const struct fit_result *fi
                           run->result->label);
     const struct lone_step *step = &run->recorded->lone_step;
     if (step->is_present)
-        document_sentence(document, "%s is a first step alone, so the figures include the step after it%s.",
+        document_sentence(document, "%s has only the first step, so the figures include the step after it%s.",
                           run->label,
                           step->keeps_gradients ? "" : ", assuming that zero_grad frees the gradients");
     if (fit->lacks_weights)

@@ -113,15 +113,14 @@ char *view_title(const struct experiment_result *result)
     if ((!experiment->of_files && !experiment->of_workers) || result->job_count < 2)
         return alloc_text(experiment->name);
     enum { MOST_NAMED = 6 };
+    if (result->job_count > MOST_NAMED)
+        return alloc_printf("%s and %zu others", title_of_job(result->shown.items[0]), result->job_count - 1);
     /* The first keeps the prefix. A worker's label goes on after its job's, and the prefix may reach that
      * far. */
     size_t prefix = has_long_labels(result) ? common_prefix(result) : 0;
     ARRAY_EACH (run, result->shown)
         if (strncmp(title_of_job(*run), (*run)->label, prefix + 1) != 0)
             prefix = 0;
-    if (result->job_count > MOST_NAMED)
-        return alloc_printf("%s to %s, %zu in all", title_of_job(result->shown.items[0]),
-                            title_of_job(ARRAY_LAST(result->shown)) + prefix, result->job_count);
     struct buffer title = {0};
     size_t named = 0;
     const struct run *previous = NULL;

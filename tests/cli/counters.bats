@@ -188,7 +188,7 @@ levels() {
     tp 0 steps t.json --span both --format json
     gives '[.steps[].growth_bytes] | add' $((3 * MIB))
     tp 1 steps t.json --span short --max-growth 1KiB
-    says "it grew by 1.00 MiB a step"
+    says "memory grew by 1.00 MiB a step"
 }
 
 @test "a counter's name stays text" {

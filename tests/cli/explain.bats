@@ -129,7 +129,7 @@ owners() {
     gives '[.differences[] | select(.change_bytes != 0) | [.owner, .bytes, .reference_bytes, .change_bytes]]' '[["train.py: step",170,350,-180]]'
     model 120 | grep -v python_function | trace bare.json
     tp 0 explain old.json bare.json
-    shows "The owners are operators in bare and Python frames in old, so both are compared by operator."
+    shows "The run 'bare' does not name its Python frames, so the next table compares operators."
     [[ $output =~ aten::addmm\ +300\ B\ +120\ B\ +-180\ B ]]
 }
 
@@ -261,6 +261,11 @@ steps() {
     [[ ${lines[1]} == "Growing: "* ]]
     shows "Still live at the end, not counting the first and the last step: 9.00 MiB"
     shows "Of that, 9.00 MiB (100.0%) was allocated in:"
+}
+
+@test "a recording that has enough steps is not to be made again because of a window" {
+    tp 0 steps "$SAMPLES/gpt" --step 2
+    says "1 step cannot show growth; look at three or more"
 }
 
 @test "warm-up is not a leak, and a leak in every second step is not healthy" {

@@ -67,7 +67,7 @@ steady() {
     shows "Growing between cycles: +16.00 MiB"
     says "cuda:0 grew by 16.00 MiB between its cycles, in 3 steps"
     tp 1 steps job --max-growth $((2 * MIB - 1)) --format json
-    says "it grew by 2.00 MiB a step"
+    says "memory grew by 2.00 MiB a step"
     gives '[.growth[] | [.steps, .net_growth_bytes, .growing]]' '[[5,0,null]]'
 }
 
@@ -85,7 +85,7 @@ steady() {
         if [ $step = 1 ]; then memory 170 $((-100 * MIB)) $((8 * MIB)) 9; fi
     done | trace t.json
     tp 1 steps t.json --max-growth 1MiB
-    says "it grew by 8.00 MiB a step"
+    says "memory grew by 8.00 MiB a step"
 }
 
 @test "a leak between spans shows though a rare one comes last" {
@@ -117,7 +117,7 @@ steady() {
 @test "a leak of small blocks beside slack has the same size in the verdict, the gate and its owners" {
     snapshot s.pickle --caches 4 --leak-bytes 4
     tp 1 steps s.pickle --max-growth 3 --format json
-    says "it grew by 4 B a step"
+    says "memory grew by 4 B a step"
     gives '.growth[0] | [.net_growth_bytes, .growing]' '[12,true]'
     gives '[.growers[] | [.owner, .net_growth_bytes]]' \
         '[["cache.py(3): split",3000],["train.py(6): log",12],["(before the trace)",-3000]]'
@@ -140,7 +140,7 @@ steady() {
 @test "a leak beside a build-up fails at its own rate" {
     snapshot s.pickle --steps 13 --garbage 60 --leak 2
     tp 1 steps s.pickle --max-growth 1MiB --format json
-    says "it grew by 2.00 MiB a step"
+    says "memory grew by 2.00 MiB a step"
     gives '[.growth[0].growing, [.growers[].owner], [.build_up[].owner]]' '[true,["train.py(6): log"],["hooks.py(12): stash"]]'
 }
 
@@ -191,7 +191,7 @@ piles() {
     for skipped in 4 3; do
         piles gpu$skipped $skipped 10
         tp 1 steps gpu$skipped --max-growth 9.5MiB
-        says "it grew by 10.00 MiB a step"
+        says "memory grew by 10.00 MiB a step"
         shows "Growing between cycles: +$((skipped * 20)).00 MiB"
         piles healthy$skipped $skipped 0
         tp 0 steps healthy$skipped --max-growth 0
@@ -199,7 +199,7 @@ piles() {
     done
     TYPE=0 ID=-1 piles cpu 4 10
     tp 1 steps cpu --max-growth 9.5MiB
-    says "it grew by 10.00 MiB a step"
+    says "memory grew by 10.00 MiB a step"
 }
 
 # forward ADDRESS: takes 4 MiB at address 1 and 8 MiB at that address, and frees the former.
@@ -231,7 +231,7 @@ train() {
     shows "Growing after the last step: about +8.00 MiB a forward pass"
     [[ $output != *"Not growing"* ]]
     tp 1 steps t.json --max-growth 1MiB --format json
-    says "it grew by 8.00 MiB a forward pass after the last step"
+    says "memory grew by 8.00 MiB a forward pass after the last step"
     gives '[.growth[0].growing, .survivors[0].owner, .survivors[0].bytes / 1048576]' '[true,"aten::mm",40]'
     tp 0 steps t.json --max-growth 8MiB
 }
@@ -255,7 +255,7 @@ train() {
     done | trace t.json
     tp 1 steps t.json --max-growth 512KiB
     shows "Growing: memory rose in 3 of 3 periods of 2 steps"
-    says "it grew by 1.00 MiB a step"
+    says "memory grew by 1.00 MiB a step"
 }
 
 @test "--max-growth applies to pinned memory if a snapshot has nothing else" {
@@ -272,5 +272,5 @@ with open("pinned.pickle", "wb") as file:
     pickle.dump(snapshot, file)
 END
     tp 1 steps pinned.pickle --max-growth 1MiB
-    says "pinned: it grew by 2.00 MiB a step"
+    says "pinned: memory grew by 2.00 MiB a step"
 }

@@ -21,8 +21,11 @@ def on_cpu(*changes):
     return [MemoryEvent(time, 1, 0, -1, address, size, total, 0) for time, address, size, total in changes]
 
 
-def levels_of(events, *marks):
-    found = complete(events + missed_frees.find(events, list(marks)), list(marks))
+def levels_of(events, *marks, live=(), total=None):
+    """`live` has the addresses of the blocks that are left at the end, and `total` is PyTorch's then."""
+    frees = missed_frees.find(events, list(marks), lambda blocks: missed_frees.Remains(
+        {block for block in blocks if block.address in live}, events[-1].total if total is None else total))
+    found = complete(events + frees, list(marks))
     return [(event.time, event.address, event.total) for event in found]
 
 
@@ -68,52 +71,79 @@ class MissedFrees(unittest.TestCase):
         self.assertEqual(levels_of(events, holding(90, (CPU, 192, 8, "parameter", 1))),
                          [(10, 64, 8), (11, 128, 16), (12, 192, 24), (50, 64, 16), (70, 128, 8)])
 
-    def test_a_fall_of_the_total_frees_the_newest_blocks_that_fit_it(self):
+    def test_a_fall_of_the_total_frees_a_block_that_is_gone_at_the_end(self):
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 300, 50, 66), (40, 400, 1, 59))
-        self.assertEqual(levels_of(events)[3:], [(39, 200, 58), (40, 400, 59)])
+        self.assertEqual(levels_of(events, live={100, 300, 400})[3:], [(39, 200, 58), (40, 400, 59)])
+        self.assertEqual(levels_of(events, live={200, 300, 400})[3:], [(39, 100, 58), (40, 400, 59)])
+
+    def test_what_another_thread_keeps_hides_no_free(self):
+        events = on_cpu((10, 100, 8, 8), (20, 200, 1, 509), (30, 300, 1, 502), (40, 400, 1, 503))
+        self.assertEqual(levels_of(events, live={200, 300, 400}),
+                         [(10, 100, 8), (20, 200, 9), (29, 100, 1), (30, 300, 2), (40, 400, 3)])
+
+    def test_a_thread_that_swaps_its_own_memory_frees_no_block_early(self):
+        events = on_cpu((10, 100, 8, 508), (20, 200, 1, 9), (30, 300, 1, 510), (40, 400, 1, 503))
+        self.assertEqual(levels_of(events, live={200, 300, 400})[3:], [(39, 100, 2), (40, 400, 3)])
+
+    def test_a_block_that_a_thread_replaces_with_a_smaller_one_goes_whole(self):
+        events = on_cpu((10, 100, 8, 8), (20, 200, 1, 5), (30, 300, 1, 6))
+        self.assertEqual(levels_of(events, live={200, 300}), [(10, 100, 8), (19, 100, 0), (20, 200, 1), (30, 300, 2)])
+
+    def test_a_thread_that_frees_its_own_memory_frees_no_block_early(self):
+        events = on_cpu((10, 100, 8, 508), (20, 200, 1, 9), (30, 300, 1, 2))
+        self.assertEqual(levels_of(events, live={200, 300}), [(10, 100, 8), (20, 200, 9), (29, 100, 1), (30, 300, 2)])
 
     def test_it_spares_weights_and_blocks_that_are_seen_freed(self):
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 300, 8, 24), (40, 400, 1, 17), (50, 300, -8, 9))
-        self.assertEqual(levels_of(events, holding(60, (CPU, 200, 8, "parameter", 1)))[3:],
+        self.assertEqual(levels_of(events, holding(60, (CPU, 200, 8, "parameter", 1)), live={200, 400})[3:],
                          [(39, 100, 16), (40, 400, 17), (50, 300, 9)])
 
-    def test_a_block_at_the_address_of_an_earlier_gradient_is_no_models(self):
-        events = on_cpu((10, 100, 8, 8), (20, 100, -8, 0), (30, 100, 8, 8), (40, 400, 1, 1))
-        self.assertEqual(levels_of(events, holding(15, (CPU, 100, 8, "gradient", 1)))[-1], (40, 400, 1))
+    def test_a_block_goes_though_another_thread_puts_weights_at_its_address(self):
+        events = on_cpu((10, 100, 8, 8), (20, 400, 1, 5))
+        self.assertEqual(levels_of(events, holding(30, (CPU, 100, 4, "parameter", 1)), live={400})[-1], (30, 100, 5))
 
     def test_a_fall_that_does_not_last_frees_nothing(self):
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 24), (30, 300, 8, 16), (40, 400, 1, 25))
-        self.assertEqual([total for _, _, total in levels_of(events)], [8, 16, 24, 25])
+        self.assertEqual([total for _, _, total in levels_of(events, live={100, 200, 300, 400})], [8, 16, 24, 25])
 
     def test_what_another_thread_allocates_and_frees_changes_nothing(self):
         events = on_cpu((10, 100, 8, 508), (20, 900, -100, 408), (30, 200, 8, 16))
-        self.assertEqual(levels_of(events), [(10, 100, 8), (30, 200, 16)])
+        self.assertEqual(levels_of(events, live={100, 200}), [(10, 100, 8), (30, 200, 16)])
 
     def test_a_mapping_shows_no_fall(self):
         events = on_cpu((10, 100, 8, 8), (20, 200, 64, 0), (30, 200, -64, 0))
-        self.assertEqual(missed_frees.find(events, []), [])
+        self.assertEqual(missed_frees.find(events, [], lambda blocks: missed_frees.Remains(set(), 0)), [])
 
     def test_a_block_goes_once_and_at_the_latest_when_its_address_is_used_again(self):
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 100, 4, 12))
-        self.assertEqual(levels_of(events)[2:], [(29, 100, 8), (30, 100, 12)])
+        self.assertEqual(levels_of(events, live={100, 200})[2:], [(29, 100, 8), (30, 100, 12)])
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 16), (30, 100, -4, 8))
-        self.assertEqual(levels_of(events)[2:], [(29, 100, 8)])
+        self.assertEqual(levels_of(events, live={200})[2:], [(29, 100, 8)])
 
     def test_a_leak_does_not_go_in_place_of_an_older_copy_of_the_weights(self):
         events = on_cpu((10, 100, 30, 30), (20, 200, 7, 37), (30, 300, 10, 47), (40, 400, 10, 57), (50, 500, 10, 30))
-        self.assertEqual(levels_of(events)[4:], [(49, 100, 27), (50, 200, 20), (51, 500, 30)])
+        self.assertEqual(levels_of(events, live={300, 400, 500})[4:], [(49, 100, 27), (50, 200, 20), (51, 500, 30)])
 
     def test_the_level_is_never_below_the_true_one(self):
         for seed in range(300):
-            chance, live, changes = random.Random(seed), {}, []
+            chance, live, changes, truths = random.Random(seed), {}, [], []
+            own, may_allocate = 0, False
             for time in range(1000, 200_000, 1000):
-                address = 100 * chance.randrange(1, 10 + seed)
-                size = -live.pop(address) if address in live else live.setdefault(address, chance.choice([1, 8, 50]))
-                if size > 0 or chance.random() < 0.5:
-                    changes.append((time, address, size, sum(live.values())))
+                # In two runs of three, the other thread also holds memory of its own.
+                if seed % 3 and may_allocate and chance.random() < 0.2:
+                    own = chance.choice([0, 8, 50, 400])
+                    address, size = time * 1000, live.setdefault(time * 1000, 1)
+                else:
+                    address = 100 * chance.randrange(1, 10 + seed)
+                    new_size = chance.choice([1, 8, 50])
+                    size = -live.pop(address) if address in live else live.setdefault(address, new_size)
+                may_allocate = size > 0 or chance.random() < 0.5
+                if may_allocate:
+                    changes.append((time, address, size, sum(live.values()) + own))
+                    truths.append((time, sum(live.values())))
             levels = {time // 1000 if time % 1000 < 500 else time // 1000 + 1: total
-                      for time, _, total in levels_of(on_cpu(*changes))}
-            self.assertEqual([change for change in changes if levels[change[0] // 1000] < change[3]], [])
+                      for time, _, total in levels_of(on_cpu(*changes), live=live, total=sum(live.values()) + own)}
+            self.assertEqual([time for time, truth in truths if levels[time // 1000] < truth], [])
 
 
 class Steps(unittest.TestCase):

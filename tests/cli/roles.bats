@@ -69,7 +69,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 0 explain t.json
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
-    shows "With no activations, the peak would fall by only 50 B. The phase Optimizer.step#Adam.step would"
+    shows "With no activations, the peak would fall by only 50 B. Another moment would then be the peak:"
     shows "With no gradients, the peak would fall by 100 B"
     shows "is from before the trace. The gradients reach 100 B"
 }
@@ -123,7 +123,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     peak lower.json 660
     tp 0 compare first.json lower.json --max-increase 0 --ignore-below 0
     tp 2 compare first.json same.json --max-increase 0 --ignore-below 0
-    says "first is a first step alone, and its next step may peak as high as same does"
+    says "first has only the first step, and its next step may peak as high as same does"
     tp 1 compare first.json higher.json --max-increase 0 --ignore-below 0
 }
 
@@ -137,9 +137,9 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 0 compare first.json --reference first.saved --max-increase 0 --ignore-below 0
     tp 1 compare first.json --reference longer.saved --max-increase 0 --ignore-below 0
     tp 0 compare first.json --reference longer.saved --max-increase 1B --ignore-below 0
-    [[ $stderr != *"first step alone"* ]]
+    [[ $stderr != *"only the first step"* ]]
     tp 2 compare longer.json --reference first.saved --max-increase 0 --ignore-below 0
-    says "first is a first step alone"
+    says "first has only the first step"
     tp 0 summary longer.json --from 0ms --format json
     gives '.devices[0].recorded_steps' null
     tp 0 export "$SAMPLES/gpt" --step 1 -o part.json
@@ -150,7 +150,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
 @test "a first step alone opens with what the next will reach, unless a window cuts it" {
     training 400 | trace t.json
     tp 0 explain t.json
-    [[ ${lines[1]} == "Later steps will reach 860 B: this is a first step alone"* ]]
+    [[ ${lines[1]} == "Later steps will reach 860 B. Only the first step was recorded"* ]]
     tp 0 explain t.json --within 'Optimizer*'
     [[ $output != *"Later steps"* ]]
     tp 0 explain "$SAMPLES/whole/transformer.json.gz"
@@ -310,7 +310,8 @@ forwards() {
     tracepeak summary old.json --format json >saved.json
     tp 1 compare new.json --reference saved.json --max-increase 1% --explain --format json
     gives '.roles[0] | [.role, .bytes]' "[\"activations\",$((400 + 2 * MIB))]"
-    says "small export"
+    tp 1 compare new.json --reference saved.json --max-increase 1% --explain --format markdown
+    shows "To see what grew, use an export"
 }
 
 @test "options that would do nothing are refused" {

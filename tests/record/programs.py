@@ -720,6 +720,22 @@ def freed_by_a_thread():
         optimizer.step()
 
 
+def handed_to_a_thread():
+    """A thread that keeps 24 MiB of its own frees 40 MiB before the first step, and one of two equal blocks in each."""
+    data = on_a_thread(lambda: torch.ones(6 << 20))
+    handed, kept = [torch.ones(10 << 20)], []
+    model = nn.Linear(WIDTH, 4)
+    on_a_thread(handed.clear)
+    optimizer = torch.optim.SGD(model.parameters())
+    for _ in range(6):
+        model(batch()).sum().backward()
+        handed.append(torch.zeros(1 << 18))
+        kept.append(torch.full((1 << 18,), data[0].item()))
+        on_a_thread(handed.clear)
+        torch.empty(1)
+        optimizer.step()
+
+
 def traced():
     model = nn.Sequential(nn.Linear(WIDTH, 4))
     print(torch.jit.trace(model, batch()).graph)

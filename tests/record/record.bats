@@ -140,6 +140,14 @@ profiler.export_chrome_trace("own.json")'
     [[ $stderr != *"C10 alloc"* ]]
 }
 
+@test "what another thread frees is found before the first step too, and is told from an equal block that leaks" {
+    record 0 handed_to_a_thread --steps 5
+    tp 0 steps run --by op --format json
+    gives '[.steps[].end_bytes / 1048576 | floor]' '[1,2,3,4,5]'
+    gives '[.survivors[] | select(.bytes >= 1048576) | .owner]' '["aten::full"]'
+    [ "$(ls -A run | wc -l)" = 1 ]
+}
+
 @test "a first step alone predicts the next, however zero_grad is called" {
     for program in kept_gradients kept_by_the_model zeroed_after_forward; do
         for size in 2 4; do

@@ -26,7 +26,7 @@ static bool run(struct session *session, struct error *error)
         .pattern = args->span,
         .by = args->by,
         .skips = args_skips(args),
-        .leaves_out_warm_up = !session->view.for_scripts,
+        .leaves_out_first_step = !session->view.for_scripts,
     };
     struct command_ops ops = {
         .order = RUNS_BY_RANK,

@@ -196,7 +196,8 @@ static void set_titles(struct timeline *figure, const struct experiment_result *
         subject = timeline_text(figure, "Memory by the %s that allocated it", owners_view_grouping_name(by));
     timeline_heading_set(figure, result, options->heading, subject);
     figure->heading.subtitle =
-        timeline_text(figure, "%s; legend sizes are taken at the dot", figure->heading.subtitle);
+        timeline_text(figure, "%s; the legend has the values at the %s", figure->heading.subtitle,
+                      options->moment == AT_PEAK ? "peak" : "marked moment");
     figure->level_name = options->relative ? "Above the baseline" : "Allocated";
 }
 

@@ -142,11 +142,12 @@ void fit_figure_compose(const struct experiment_result *result, struct fit_resul
     *timeline = (struct timeline){.axis = AXIS_EVENTS, .level_name = "Allocated"};
     timeline->heading.title = timeline_text(timeline, "%s", title ? title : default_title);
     free(default_title);
-    const char *subject = timeline_text(timeline, "Predicted memory of %s", run->summary->name);
+    const char *subject = timeline_text(timeline, "Predicted %s memory", run->summary->name);
     if (predictor->checkpoint != NAME_NONE)
         subject = timeline_text(timeline, "%s with each %s checkpointed " CHECKPOINT_MODE, subject,
                                 names_text(&run->recorded->classes, predictor->checkpoint));
-    timeline->heading.subtitle = timeline_text(timeline, "%s; legend sizes are taken at the dot", subject);
+    timeline->heading.subtitle =
+        timeline_text(timeline, "%s; the legend has the values at the peak", subject);
     timeline->heading.needs_subtitle = predictor->checkpoint != NAME_NONE;
     if (predictor->scaling)
         add_panel_by_size(figure, fit);

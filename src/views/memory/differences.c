@@ -145,12 +145,13 @@ void differences_view_add(const struct differences_view *differences, struct exp
     /* If the owners are roles, people would read the same rows twice. */
     if (by != BY_ROLE || view->for_scripts)
         add_rows(view, differences->roles, now, &roles, complete);
-    if (now.run->explanation.by != before.run->explanation.by)
-        document_sentence(view->document,
-                          "The owners are %ss in %s and %ss in %s, so both are compared by %s.",
-                          owners_view_grouping_name(now.run->explanation.by), now.run->label,
-                          owners_view_grouping_name(before.run->explanation.by), before.run->label,
-                          owners_view_grouping_name(by));
+    if (now.run->explanation.by != before.run->explanation.by) {
+        const struct run_result *poorer = now.run->explanation.by == by ? now.run : before.run;
+        const struct run_result *richer = poorer == now.run ? before.run : now.run;
+        document_sentence(
+            view->document, "The run '%s' does not name its %ss, so the next table compares %ss.",
+            poorer->label, owners_view_grouping_name(richer->explanation.by), owners_view_grouping_name(by));
+    }
     add_rows(view, differences->owners, now, &owners, complete);
     owners_free(&roles);
     owners_free(&owners);
@@ -198,7 +199,7 @@ static bool find_highest_of_reference(const struct device_comparison *row, struc
 void causes_view_add(const struct causes_view *causes, const struct experiment_result *result,
                      const struct comparison *comparison, const struct limits *limits)
 {
-    bool any_alone = false;
+    const struct compared_job *reference = comparison->reference;
     ARRAY_EACH (row, comparison->devices) {
         struct worker_device highest = row->slot->highest;
         if (!needs_explaining(result, row, limits) || !is_explained(highest.worker->run))
@@ -209,16 +210,12 @@ void causes_view_add(const struct causes_view *causes, const struct experiment_r
             differences_view_add(&causes->differences, now, before, AT_PEAK);
         } else {
             view_run_heading(causes->view, now.run, now.summary->name);
+            if (reference && !reference->workers.items[0].run)
+                document_sentence(causes->view->document,
+                                  "This describes the whole peak. To see what grew, use an export as the "
+                                  "reference instead of a saved summary.");
             roles_view_add(causes->view, causes->roles, now, AT_PEAK);
             owners_view_add_explained(causes->view, causes->owners, now);
-            any_alone = true;
         }
-    }
-
-    const struct compared_job *reference = comparison->reference;
-    if (any_alone && reference && !reference->workers.items[0].run) {
-        finding_list *findings = &causes->view->document->findings;
-        findings_add(findings, SEVERITY_NOTE, "a saved summary has no roles or owners to compare");
-        findings_advise(findings, "keep a small export as the reference to see what grew");
     }
 }

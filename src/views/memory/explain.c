@@ -117,8 +117,8 @@ static void describe_next_step(struct document *document, struct explained_devic
     if (strcmp(next_peak.text, units_bytes(device.summary->peak).text) == 0)
         return;
     document_sentence(document,
-                      "Later steps will reach %s: this is a first step alone, and they start with what it "
-                      "leaves, such as the optimizer's state.",
+                      "Later steps will reach %s. Only the first step was recorded, and it leaves memory "
+                      "behind, such as the optimizer's state.",
                       next_peak.text);
 }
 
@@ -144,13 +144,13 @@ static void describe_level(struct document *document, struct explained_device de
         buffer_printf(&text, ", in the phase %s", phase);
     if (kind == AT_PEAK) {
         if ((device.run->lacks & LACK_HISTORY) && device.summary->events == 0)
-            buffer_add(&text, ": its one level, since no history changes it");
+            buffer_add(&text, ": the file has only this level, and no history");
         else if (!phase)
             buffer_add(&text, ": the baseline, which nothing exceeds");
         else if (device.summary->peak_held == UNKNOWN)
-            buffer_add(&text, ", and held to the end");
+            buffer_add(&text, ", and lasts to the end");
         else if (!device.run->lacks_clock)
-            buffer_printf(&text, ", and held for %s", units_time(device.summary->peak_held).text);
+            buffer_printf(&text, ", and lasts %s", units_time(device.summary->peak_held).text);
     }
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
@@ -222,11 +222,11 @@ static void describe_other_phases(struct document *document, struct explained_de
     struct buffer text = {0};
     size_t first = phase_of(device.explanation) ? 1 : 0;
     for (size_t i = first; i < MINIMUM(holdings->peaks.count, first + MOST_NAMED); i++)
-        buffer_printf(&text, "%s%s reaches %s", i == first ? "" : ", and ",
-                      names_text(&holdings->phase_names, holdings->peaks.items[i].phase),
-                      units_bytes(holdings->peaks.items[i].level).text);
+        buffer_printf(&text, "%s%s in %s", i == first ? "" : ", ",
+                      units_bytes(holdings->peaks.items[i].level).text,
+                      names_text(&holdings->phase_names, holdings->peaks.items[i].phase));
     if (text.length > 0)
-        document_sentence(document, "The phase %s.", buffer_text(&text));
+        document_sentence(document, "Peaks of other phases: %s.", buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -465,13 +465,13 @@ static void add_differences(const struct explain_view *explain, const struct exp
     struct explained_device counterpart;
     if (!run->reference) {
         if (run->run->folder != first->folder)
-            findings_add(findings, SEVERITY_NOTE, "%s has no worker to set beside %s of %s", first->job,
+            findings_add(findings, SEVERITY_NOTE, "%s has no worker to compare with %s of %s", first->job,
                          device.summary->name, run->label);
     } else if (differences_find_counterpart(device, run->reference, &counterpart)) {
         differences_view_add(&explain->differences, device, counterpart, explain->options.moment);
     } else {
-        findings_add(findings, SEVERITY_NOTE, "%s has nothing to set beside %s of %s", run->reference->label,
-                     device.summary->name, run->label);
+        findings_add(findings, SEVERITY_NOTE, "%s has nothing to compare with %s of %s",
+                     run->reference->label, device.summary->name, run->label);
     }
 }
 

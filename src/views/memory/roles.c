@@ -76,11 +76,11 @@ static void describe_checkpointing(struct document *document, struct explained_d
             remedy->module_class, is_of_later_steps ? " of later steps" : "",
             units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
     else
-        document_sentence(document, "No repeated module would lower the peak if it were checkpointed.");
+        document_sentence(document, "Checkpointing more of the repeated layers would not lower the peak.");
 }
 
-/* Adds a text such as "With no gradients, the peak would fall by only 1.0 MiB. The phase X would
- * still reach 50.0 MiB." */
+/* Adds a text such as "With no gradients, the peak would fall by only 1.0 MiB. Another moment would then be
+ * the peak: 50.0 MiB in the phase X." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
     if (role == ROLE_ACTIVATIONS && device.explanation->checkpoint.module_class) {
@@ -108,8 +108,8 @@ static void describe_saving(struct document *document, struct explained_device d
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         else
-            buffer_printf(&text, ". The phase %s would still reach %s",
-                          names_text(&device.holdings->phase_names, holding->next_phase), peak_without.text);
+            buffer_printf(&text, ". Another moment would then be the peak: %s in the phase %s",
+                          peak_without.text, names_text(&device.holdings->phase_names, holding->next_phase));
     }
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);

@@ -140,7 +140,7 @@ static void mention_first_step(struct document *document, struct explained_devic
 
     int64_t adds = device.explanation->next_step_adds;
     if (kind == AT_PEAK && !view_is_negligible(adds, device.summary->peak))
-        document_sentence(document, "%s is a first step alone, and later steps will reach %s.",
+        document_sentence(document, "%s has only the first step, and later steps will reach %s.",
                           device.run->label, units_bytes(device.summary->peak + adds).text);
 }
 

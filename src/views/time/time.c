@@ -190,8 +190,8 @@ static void add_side_by_side(const struct view *view, const struct time_view_opt
 {
     const struct run_result *first = result->shown.items[0];
     if (experiment_result_pairs_workers(result))
-        document_heading(view->document, "%s, each worker against its like in %s", result->experiment->name,
-                         first->run->job);
+        document_heading(view->document, "%s, each worker against the same worker in %s",
+                         result->experiment->name, first->run->job);
     else
         document_heading(view->document, "%s, against %s", result->experiment->name, first->label);
     if (labels_are_too_long(result))

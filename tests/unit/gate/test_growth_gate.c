@@ -37,7 +37,7 @@ static void the_limit_holds_to_a_fraction_of_a_byte(void **state)
     add_device(staged_add_run(&trial->staged, "over", 1), "cpu", over_four_steps(401));
     expect_verdict(
         trial, 100, NULL,
-        "exceeded: model: over, cpu: it grew by 101 B a step, which is 1 B over --max-growth 100 B\n");
+        "exceeded: model: over, cpu: memory grew by 101 B a step, which is 1 B over --max-growth 100 B\n");
     expect_verdict(trial, 101, NULL, "");
     expect_verdict(trial, INT64_MAX, NULL, "");
 }
@@ -79,11 +79,13 @@ static void shared_is_held_to_the_limit_only_if_it_is_named(void **state)
     struct trial *trial = *state;
     add_device(staged_add_run(&trial->staged, "a", 0), "shared", over_four_steps(12));
     add_device(staged_add_run(&trial->staged, "b", 1), "shared", too_few);
-    expect_verdict(trial, 1, NULL,
-                   "warning: model: a, shared: it grew by 3 B a step, which is 2 B over --max-growth 1 B\n");
-    expect_verdict(trial, 1, "shared",
-                   "exceeded: model: a, shared: it grew by 3 B a step, which is 2 B over --max-growth 1 B\n"
-                   "error: model: b has too few steps on shared, so the limit cannot be checked\n");
+    expect_verdict(
+        trial, 1, NULL,
+        "warning: model: a, shared: memory grew by 3 B a step, which is 2 B over --max-growth 1 B\n");
+    expect_verdict(
+        trial, 1, "shared",
+        "exceeded: model: a, shared: memory grew by 3 B a step, which is 2 B over --max-growth 1 B\n"
+        "error: model: b has too few steps on shared, so the limit cannot be checked\n");
 }
 
 static void a_missing_run_does_not_pass(void **state)
