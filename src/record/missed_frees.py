@@ -41,9 +41,11 @@ def free_at(block: MemoryEvent, time: int) -> MemoryEvent:
 def leave_out_mappings(events: Iterable[MemoryEvent]) -> Iterator[MemoryEvent]:
     """A mapping's events have a total of 0, but so has the free of the only block."""
     is_block: dict[int, bool] = {}  # by address
+    total = 0
     for event in events:
-        if event.total > 0 or event.size < 0 and is_block.get(event.address):
+        if event.total > 0 or event.size < 0 and (is_block.get(event.address) or event.size == -total):
             is_block[event.address] = event.size > 0
+            total = event.total
             yield event
 
 

@@ -255,12 +255,19 @@ steps() {
     shows "Growing: memory rose in 4 of 4 spans"
 }
 
-@test "a leak's report opens with the verdict, and its blocks are not those of warm-up" {
-    steps 50 4 2 3 9
-    tp 0 steps t.json --by phase
+@test "a leak's report opens with the verdict, and its stack is not that of warm-up" {
+    for number in 1 2 3 4; do
+        span user_annotation "ProfilerStep#$number" "${number}00" 100
+        ((number > 1)) || span cpu_op aten::zeros_like 110 10
+        ((number > 1)) || memory 115 $((50 * MIB)) $((50 * MIB)) 1
+        span cpu_op aten::softmax "${number}50" 10
+        memory "${number}55" "$MIB" $(((50 + number) * MIB)) "1$number"
+    done | trace t.json
+    tp 0 steps t.json
     [[ ${lines[1]} == "Growing: "* ]]
-    shows "Still live at the end, not counting the first and the last step: 9.00 MiB"
-    shows "Of that, 9.00 MiB (100.0%) was allocated in:"
+    shows $'never freed was allocated in:\n  aten::softmax'
+    tp 0 steps t.json --format json
+    gives '.survivors[0].owner' '"aten::zeros_like"'
 }
 
 @test "a recording that has enough steps is not to be made again because of a window" {

@@ -61,7 +61,7 @@ texts() {
     done
     tp 0 explain "$SAMPLES/gpt"
     [[ $output != *"set by  "* && $output != *" 0 B "* ]]
-    shows " in (forward and other)"
+    shows " in forward and other code"
     tp 0 explain "$SAMPLES/gpt" --top 20
     [[ $output =~ phase\ +peak && $output != *"(then "* ]]
 }

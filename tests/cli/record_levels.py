@@ -86,8 +86,8 @@ class MissedFrees(unittest.TestCase):
         self.assertEqual(levels_of(events, live={200, 300, 400})[3:], [(39, 100, 2), (40, 400, 3)])
 
     def test_a_block_that_a_thread_replaces_with_a_smaller_one_goes_whole(self):
-        events = on_cpu((10, 100, 8, 8), (20, 200, 1, 5), (30, 300, 1, 6))
-        self.assertEqual(levels_of(events, live={200, 300}), [(10, 100, 8), (19, 100, 0), (20, 200, 1), (30, 300, 2)])
+        events = on_cpu((10, 100, 8, 8), (20, 200, 1, 5), (30, 200, -1, 4), (40, 900, -4, 0))
+        self.assertEqual(levels_of(events), [(10, 100, 8), (19, 100, 0), (20, 200, 1), (30, 200, 0)])
 
     def test_a_thread_that_frees_its_own_memory_frees_no_block_early(self):
         events = on_cpu((10, 100, 8, 508), (20, 200, 1, 9), (30, 300, 1, 2))

@@ -69,7 +69,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 0 explain t.json
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
-    shows "With no activations, the peak would fall by only 50 B. Another moment would then be the peak:"
+    shows "Even with no activations, the peak would fall by only 50 B, because another moment in the phase"
     shows "With no gradients, the peak would fall by 100 B"
     shows "is from before the trace. The gradients reach 100 B"
 }

@@ -221,12 +221,18 @@ static void describe_other_phases(struct document *document, struct explained_de
     const struct holdings *holdings = device.holdings;
     struct buffer text = {0};
     size_t first = phase_of(device.explanation) ? 1 : 0;
-    for (size_t i = first; i < MINIMUM(holdings->peaks.count, first + MOST_NAMED); i++)
+    for (size_t i = first; i < MINIMUM(holdings->peaks.count, first + MOST_NAMED); i++) {
+        const char *phase = names_text(&holdings->phase_names, holdings->peaks.items[i].phase);
+        /* After "in", a name in brackets would read as an aside. */
+        if (strcmp(phase, PHASE_FORWARD) == 0)
+            phase = "forward and other code";
+        else if (strcmp(phase, PHASE_BACKWARD) == 0)
+            phase = "backward";
         buffer_printf(&text, "%s%s in %s", i == first ? "" : ", ",
-                      units_bytes(holdings->peaks.items[i].level).text,
-                      names_text(&holdings->phase_names, holdings->peaks.items[i].phase));
+                      units_bytes(holdings->peaks.items[i].level).text, phase);
+    }
     if (text.length > 0)
-        document_sentence(document, "Peaks of other phases: %s.", buffer_text(&text));
+        document_sentence(document, "Other phases peak at %s.", buffer_text(&text));
     buffer_free(&text);
 }
 

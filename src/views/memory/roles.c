@@ -79,8 +79,7 @@ static void describe_checkpointing(struct document *document, struct explained_d
         document_sentence(document, "Checkpointing more of the repeated layers would not lower the peak.");
 }
 
-/* Adds a text such as "With no gradients, the peak would fall by only 1.0 MiB. Another moment would then be
- * the peak: 50.0 MiB in the phase X." */
+/* Adds a sentence such as "With no gradients, the peak would fall by 1.0 MiB, to 50.0 MiB." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
     if (role == ROLE_ACTIVATIONS && device.explanation->checkpoint.module_class) {
@@ -95,21 +94,21 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    buffer_printf(&text, "With no %s%s, ", roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
+    buffer_printf(&text, "%s no %s%s, ", saves_its_size ? "With" : "Even with", roles_name(role),
+                  role == ROLE_PERSISTENT ? " memory" : "");
     if (saves_its_size) {
         buffer_printf(&text, "the peak would fall by %s, to %s", saving.text, peak_without.text);
     } else {
         if (holding->saving == 0)
             buffer_add(&text, "the peak would not fall");
         else
-            buffer_printf(&text, "the peak would fall by %s%s", holding->saving < size / 2 ? "only " : "",
-                          saving.text);
+            buffer_printf(&text, "the peak would fall by only %s", saving.text);
         if (holding->next_phase == NAME_NONE)
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         else
-            buffer_printf(&text, ". Another moment would then be the peak: %s in the phase %s",
-                          peak_without.text, names_text(&device.holdings->phase_names, holding->next_phase));
+            buffer_printf(&text, ", because another moment in the phase %s would still need %s",
+                          names_text(&device.holdings->phase_names, holding->next_phase), peak_without.text);
     }
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);

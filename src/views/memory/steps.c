@@ -145,28 +145,26 @@ static void add_growth(struct table *table, const struct run_result *run, const 
         table_set_flag(table, TREND_GROWING, false);
 }
 
-/* Says what the verdict leaves out. */
-static void describe_counted(const struct steps_view *steps, const struct step_history *history,
-                             const struct device_history *device)
+/* Writes what the verdict leaves out, to follow the words "not counting". */
+static void write_uncounted(struct buffer *out, const char *noun, const struct step_history *history,
+                            const struct device_history *device)
 {
-    struct document *document = steps->view->document;
     if (device->leaves_out_build_up) {
-        document_sentence(document, "This leaves out warm-up, and memory that is freed every so often.");
+        buffer_add(out, "warm-up, or memory that is freed every so often");
     } else if (device->period > 1) {
-        document_sentence(document, "This leaves out warm-up.");
+        buffer_add(out, "warm-up");
     } else if (device->counts_between) {
-        document_sentence(document, "This leaves out warm-up, and includes growth between %ss.", steps->noun);
+        buffer_printf(out, "warm-up. This includes growth between %ss", noun);
     } else if (device->growth.ends_in_clean_up) {
-        document_sentence(document, "This leaves out warm-up, and a last %s that cleans up.", steps->noun);
+        buffer_printf(out, "warm-up, or a last %s that cleans up", noun);
     } else {
         int64_t stubs = 0;
         ARRAY_EACH (step, history->steps)
             if (step->is_stub && step != history->steps.items)
                 stubs++;
         bool has_more_warm_up = (int64_t)history->steps.count - stubs - device->growth.steps > 1;
-        document_sentence(document, "This leaves out the first %s%s%s.", steps->noun,
-                          has_more_warm_up ? " of each cycle" : "",
-                          stubs > 0 ? ", and an empty last one" : "");
+        buffer_printf(out, "the first %s%s%s", noun, has_more_warm_up ? " of each cycle" : "",
+                      stubs > 0 ? ", or an empty last one" : "");
     }
 }
 
@@ -200,10 +198,12 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     int64_t period = (int64_t)device->period;
     char *compared =
         period > 1 ? alloc_printf("periods of %" PRId64 " steps", period) : alloc_printf("%ss", steps->noun);
-    document_sentence(document, "%s: %s rose in %" PRId64 " of %" PRId64 " %s.", verdict,
+    struct buffer uncounted = {0};
+    write_uncounted(&uncounted, steps->noun, history, device);
+    document_sentence(document, "%s: %s rose in %" PRId64 " of %" PRId64 " %s, not counting %s.", verdict,
                       device->leaves_out_build_up ? "the memory that stays" : "memory",
-                      growth->rising / period, growth->steps / period, compared);
-    describe_counted(steps, history, device);
+                      growth->rising / period, growth->steps / period, compared, buffer_text(&uncounted));
+    buffer_free(&uncounted);
     document_sentence(document, "The median change is %s a %s, and the total is %s.",
                       units_change(growth->median).text, steps->noun, units_change(growth->net).text);
     free(compared);
@@ -279,13 +279,24 @@ static void add_owners(const struct steps_view *steps, struct table *table, cons
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
                           const struct device_history *history)
 {
+    const struct explanation *survivors = history->survivors;
+    /* Their table would repeat the growers, with a total that lacks the last step. */
+    if (history->survivors_lack_first_step && history->growers.rows.count > 0) {
+        if (survivors->stack.count > 0) {
+            document_sentence(steps->view->document,
+                              "Most of the memory that is never freed was allocated in:");
+            stack_view_add(steps->view, survivors);
+        }
+        return;
+    }
     struct buffer heading = {0};
-    buffer_add(&heading, "Still live at the end");
     if (history->survivors_lack_first_step)
-        buffer_printf(&heading, ", not counting the first and the last %s", steps->noun);
+        buffer_printf(&heading, "Never freed, from all %ss but the first and the last", steps->noun);
     else if (run->history.steps.count > 0)
-        buffer_printf(&heading, ", not counting the last %s", steps->noun);
-    add_owners(steps, steps->survivors, run, device, history->survivors, buffer_text(&heading));
+        buffer_printf(&heading, "Never freed, from all %ss but the last", steps->noun);
+    else
+        buffer_add(&heading, "Never freed");
+    add_owners(steps, steps->survivors, run, device, survivors, buffer_text(&heading));
     buffer_free(&heading);
 }
 
