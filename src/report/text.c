@@ -23,22 +23,20 @@ enum {
     NARROWEST_TEXT = 12,
 };
 
-/* This row number stands for the row of headings. */
-#define HEADINGS SIZE_MAX
-
 /* A column of the output. A share with a bar makes two. */
 struct text_column {
     size_t column; /* in the table */
     size_t width;
     bool is_bar;
     bool optional;
+    struct buffer cells; /* the heading and each row's text, each with a NUL after it */
+    size_t written;      /* how many of those bytes the rows so far have used */
 };
 
 struct layout {
     const struct display *display;
     bool ascii;
     ARRAY(struct text_column) columns;
-    struct buffer cell;
 };
 
 static void write_bar(double share, bool ascii, struct buffer *out)
@@ -54,30 +52,28 @@ static void write_bar(double share, bool ascii, struct buffer *out)
     buffer_add(out, partial_blocks[eighths % 8]);
 }
 
-/* Returns the text of a cell, which is valid until the next call. */
-static const char *cell_text(struct layout *layout, const struct text_column *column, size_t row)
+/* Ends the cell that starts at that byte, and widens the column for it. */
+static void end_cell(struct text_column *column, size_t start)
 {
-    const struct table *table = layout->display->table;
-    struct buffer *cell = &layout->cell;
-    cell->length = 0;
-    if (column->is_bar) {
-        if (row != HEADINGS && !table_is_empty(table, row, column->column))
-            write_bar(table_real(table, row, column->column), layout->ascii, cell);
-    } else if (row == HEADINGS) {
-        text_printable(cell, table->columns.items[column->column].heading, layout->ascii);
-    } else {
-        cells_write_readable(table, row, column->column, layout->ascii, cell);
-    }
-    return buffer_text(cell);
+    size_t width = text_width(buffer_text(&column->cells) + start);
+    column->width = MAXIMUM(column->width, width);
+    buffer_add_byte(&column->cells, '\0');
 }
 
 /* Adds the column at the width that all its cells need. */
 static void add_column(struct layout *layout, struct text_column column)
 {
-    column.width = text_width(cell_text(layout, &column, HEADINGS));
+    const struct table *table = layout->display->table;
+    if (!column.is_bar)
+        text_printable(&column.cells, table->columns.items[column.column].heading, layout->ascii);
+    end_cell(&column, 0);
     for (size_t row = layout->display->first_row; row < layout->display->end_row; row++) {
-        size_t width = text_width(cell_text(layout, &column, row));
-        column.width = MAXIMUM(column.width, width);
+        size_t start = column.cells.length;
+        if (!column.is_bar)
+            cells_write_readable(table, row, column.column, layout->ascii, &column.cells);
+        else if (!table_is_empty(table, row, column.column))
+            write_bar(table_real(table, row, column.column), layout->ascii, &column.cells);
+        end_cell(&column, start);
     }
     *ARRAY_PUSH(layout->columns) = column;
 }
@@ -131,6 +127,7 @@ static bool drop_last_optional(struct layout *layout)
     for (size_t after = layout->columns.count; after > 0; after--) {
         struct text_column *column = &layout->columns.items[after - 1];
         if (column->optional) {
+            buffer_free(&column->cells);
             memmove(column, column + 1, (layout->columns.count - after) * sizeof *column);
             layout->columns.count--;
             return true;
@@ -155,28 +152,34 @@ static void fit_columns(struct layout *layout)
     }
 }
 
-static bool needs_own_line(struct layout *layout, const struct text_column *column, size_t row)
+/* Whether a text that is too wide for the column gets a line of its own. */
+static bool gives_own_line(const struct layout *layout, const struct text_column *column)
 {
-    if (!layout->display->keeps_names_whole || column != layout->columns.items)
-        return false;
-    return column->width < COMFORTABLE_TEXT && text_width(cell_text(layout, column, row)) > column->width;
+    return layout->display->keeps_names_whole && column == layout->columns.items &&
+           column->width < COMFORTABLE_TEXT;
 }
 
-static void write_row(struct layout *layout, size_t row, struct buffer *out)
+static void write_next_row(struct layout *layout, struct buffer *out)
 {
     /* Spaces are written only when something follows them, so that no line ends in any. */
     size_t spaces_owed = 0;
     struct buffer shortened = {0};
     ARRAY_EACH (column, layout->columns) {
-        shortened.length = 0;
-        if (needs_own_line(layout, column, row)) {
-            text_shorten(out, cell_text(layout, column, row), TEXT_WIDTH);
-            buffer_add(out, "\n");
-        } else {
-            text_shorten(&shortened, cell_text(layout, column, row), column->width);
+        const char *text = column->cells.data + column->written;
+        column->written += strlen(text) + 1;
+        size_t width = text_width(text);
+        if (width > column->width) {
+            shortened.length = 0;
+            if (gives_own_line(layout, column)) {
+                text_shorten(out, text, TEXT_WIDTH);
+                buffer_add(out, "\n");
+            } else {
+                text_shorten(&shortened, text, column->width);
+            }
+            text = buffer_text(&shortened);
+            width = text_width(text);
         }
-        const char *text = buffer_text(&shortened);
-        size_t padding = column->width - MINIMUM(column->width, text_width(text));
+        size_t padding = column->width - MINIMUM(column->width, width);
         bool left = column->is_bar || cells_align_left(layout->display->table, column->column);
         if (!left)
             spaces_owed += padding;
@@ -202,7 +205,7 @@ static void write_table(const struct display *display, const struct writer_setti
 
     if (settings->colour)
         buffer_add(out, START_DIM);
-    write_row(&layout, HEADINGS, out);
+    write_next_row(&layout, out);
     if (settings->colour)
         buffer_add(out, END_DIM);
     buffer_add(out, "\n");
@@ -211,13 +214,14 @@ static void write_table(const struct display *display, const struct writer_setti
     struct buffer line = {0};
     for (size_t row = display->first_row; row < display->end_row; row++) {
         line.length = 0;
-        write_row(&layout, row, &line);
+        write_next_row(&layout, &line);
         if (display_keeps_line(display, &earlier_lines, buffer_slice(&line)))
             buffer_printf(out, "%s\n", buffer_text(&line));
     }
     buffer_free(&line);
     names_free(&earlier_lines);
-    buffer_free(&layout.cell);
+    ARRAY_EACH (column, layout.columns)
+        buffer_free(&column->cells);
     free(layout.columns.items);
 }
 
