@@ -52,7 +52,7 @@ def leave_out_mappings(events: Iterable[MemoryEvent]) -> Iterator[MemoryEvent]:
 def find_unfreed(events: list[MemoryEvent], marks: list[Mark]) -> dict[MemoryEvent, int | None]:
     """Returns each block that has no free, with the time at which its address is used again.
 
-    A collective's buffer is left out if it stays in a model.
+    A collective's buffer is left out if it stays in a model, since it then outlives the collective.
     """
     last_in_model = {storage.address: mark.time for mark in sorted(marks, key=lambda mark: mark.time)
                      if isinstance(mark.change, ModelStorages) for storage in mark.change.storages}
@@ -96,27 +96,29 @@ def measure_freed(events: list[MemoryEvent], excesses: list[int], gone: Containe
     The total falls when such a thread frees a block, whether that is a gone one or its own. The gone ones get the
     latest falls, so that the level errs high. With one gone block of 8 and falls of 8, 5 and 3, it goes at the last.
     """
-    falls = [0, *(earlier.total + later.size - later.total for earlier, later in zip(events, events[1:]))]
-    last_change = max((place for place, fall in enumerate(falls) if fall), default=0)
-    most_freed = []
-    freed = allocated = 0
-    for place, event in enumerate(events):
-        # A thread that allocates as it frees hides part of the fall, but it has done so by its last change.
-        freed = allocated if place == last_change else min(freed + max(falls[place], 0), allocated)
-        most_freed.append(freed)
-        allocated += event.size if event in gone else 0
-    fall_after_events = max(events[-1].total - last_total, 0)
-    freed = min(freed, allocated - fall_after_events)
+    changes = [0, *(later.total - later.size - earlier.total for earlier, later in zip(events, events[1:]))]
+    falls = [max(-change, 0) for change in changes]
+    last_change = max((place for place, change in enumerate(changes) if change), default=0)
 
-    # An excess above 0 is certainly freed, if it lasts. A brief one may be two threads' events out of order.
-    lasting_excess = excesses[-1]
-    least_freed = []
-    for excess, fall, most in zip(reversed(excesses), reversed(falls), reversed(most_freed)):
+    # Going forwards gives an upper bound. An allocation can hide a fall, but no free comes after the last change.
+    upper_bounds = []
+    upper_bound = allocated = 0
+    for place, event in enumerate(events):
+        upper_bound = allocated if place == last_change else min(upper_bound + falls[place], allocated)
+        upper_bounds.append(upper_bound)
+        allocated += event.size if event in gone else 0
+
+    # Going backwards, each fall takes back as much as it can. An excess above 0 is certainly freed, if it lasts. A
+    # brief one may be two threads' events out of order.
+    fall_after_events = max(events[-1].total - last_total, 0)
+    freed, lasting_excess = allocated - fall_after_events, excesses[-1]
+    freed_before = []
+    for excess, fall, upper_bound in zip(reversed(excesses), reversed(falls), reversed(upper_bounds)):
         lasting_excess = min(lasting_excess, excess)
-        freed = max(min(freed, most), lasting_excess)
-        least_freed.append(freed)
-        freed -= max(fall, 0)
-    return least_freed[::-1]
+        freed = max(min(freed, upper_bound), lasting_excess)
+        freed_before.append(freed)
+        freed -= fall
+    return freed_before[::-1]
 
 
 def take_neighbours(blocks: list[MemoryEvent], size: int) -> list[MemoryEvent]:
@@ -170,8 +172,8 @@ def find(events: list[MemoryEvent], marks: list[Mark], find_remains: FindRemains
     frees = [free_at(block, min(block.collective_end, reuse - 1) if reuse else block.collective_end)
              for block, reuse in unfreed.items() if block.collective_end]
     excesses = measure_excesses(on_heap)
-    has_other_threads = any(excesses)
-    if not has_other_threads:
+    # If the blocks explain every total, no other thread has freed any.
+    if not any(excesses):
         return frees
     remains = find_remains([block for block, reuse in unfreed.items() if not reuse])
     gone = {block: reuse for block, reuse in unfreed.items()

@@ -129,7 +129,7 @@ def remove_from_table(blocks: list[MemoryEvent], scratch: str) -> Remains:
     The table cannot be read. But removing a block writes an event if the table had that block, and frees no memory.
     """
     profiler = Profiler()
-    # Its event shows the total.
+    # This allocation's event gives the total.
     torch.UntypedStorage(1, device="cpu")
     try:
         get_table = LIBRARY["_ZN3c1025profiledCPUMemoryReporterEv"]
@@ -140,6 +140,7 @@ def remove_from_table(blocks: list[MemoryEvent], scratch: str) -> Remains:
             for block in blocks:
                 remove(get_table(), block.address)
     except AttributeError:
+        # A build without these functions cannot tell, so the answer is the one that frees least.
         return Remains(set(blocks), 0)
     finally:
         profiler.stop()

@@ -30,7 +30,7 @@ struct text_column {
     bool is_bar;
     bool optional;
     struct buffer cells; /* the heading and each row's text, each with a NUL after it */
-    size_t written;      /* how many of those bytes the rows so far have used */
+    size_t next_cell;    /* where the next row's text starts in `cells` */
 };
 
 struct layout {
@@ -165,8 +165,8 @@ static void write_next_row(struct layout *layout, struct buffer *out)
     size_t spaces_owed = 0;
     struct buffer shortened = {0};
     ARRAY_EACH (column, layout->columns) {
-        const char *text = column->cells.data + column->written;
-        column->written += strlen(text) + 1;
+        const char *text = column->cells.data + column->next_cell;
+        column->next_cell += strlen(text) + 1;
         size_t width = text_width(text);
         if (width > column->width) {
             shortened.length = 0;

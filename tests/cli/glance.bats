@@ -61,7 +61,7 @@ texts() {
     done
     tp 0 explain "$SAMPLES/gpt"
     [[ $output != *"set by  "* && $output != *" 0 B "* ]]
-    shows " in forward and other code"
+    shows "Other phases peak at "
     tp 0 explain "$SAMPLES/gpt" --top 20
     [[ $output =~ phase\ +peak && $output != *"(then "* ]]
 }

@@ -223,13 +223,9 @@ static void describe_other_phases(struct document *document, struct explained_de
     size_t first = phase_of(device.explanation) ? 1 : 0;
     for (size_t i = first; i < MINIMUM(holdings->peaks.count, first + MOST_NAMED); i++) {
         const char *phase = names_text(&holdings->phase_names, holdings->peaks.items[i].phase);
-        /* After "in", a name in brackets would read as an aside. */
-        if (strcmp(phase, PHASE_FORWARD) == 0)
-            phase = "forward and other code";
-        else if (strcmp(phase, PHASE_BACKWARD) == 0)
-            phase = "backward";
-        buffer_printf(&text, "%s%s in %s", i == first ? "" : ", ",
-                      units_bytes(holdings->peaks.items[i].level).text, phase);
+        buffer_printf(&text, "%s%s ", i == first ? "" : " and ",
+                      units_bytes(holdings->peaks.items[i].level).text);
+        buffer_printf(&text, phase[0] == '(' ? "%s" : "(%s)", phase);
     }
     if (text.length > 0)
         document_sentence(document, "Other phases peak at %s.", buffer_text(&text));

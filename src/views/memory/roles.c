@@ -76,7 +76,7 @@ static void describe_checkpointing(struct document *document, struct explained_d
             remedy->module_class, is_of_later_steps ? " of later steps" : "",
             units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
     else
-        document_sentence(document, "Checkpointing more of the repeated layers would not lower the peak.");
+        document_sentence(document, "Further checkpointing of whole layers would not lower the peak.");
 }
 
 /* Adds a sentence such as "With no gradients, the peak would fall by 1.0 MiB, to 50.0 MiB." */
@@ -94,8 +94,8 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    buffer_printf(&text, "%s no %s%s, ", saves_its_size ? "With" : "Even with", roles_name(role),
-                  role == ROLE_PERSISTENT ? " memory" : "");
+    buffer_printf(&text, "%s no %s%s, ", holding->saving < size / 2 && !saves_its_size ? "Even with" : "With",
+                  roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
     if (saves_its_size) {
         buffer_printf(&text, "the peak would fall by %s, to %s", saving.text, peak_without.text);
     } else {

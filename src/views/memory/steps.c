@@ -150,13 +150,13 @@ static void write_uncounted(struct buffer *out, const char *noun, const struct s
                             const struct device_history *device)
 {
     if (device->leaves_out_build_up) {
-        buffer_add(out, "warm-up, or memory that is freed every so often");
+        buffer_add(out, "warm-up or memory that is freed every so often");
     } else if (device->period > 1) {
         buffer_add(out, "warm-up");
     } else if (device->counts_between) {
-        buffer_printf(out, "warm-up. This includes growth between %ss", noun);
+        buffer_printf(out, "warm-up, but counting growth between %ss", noun);
     } else if (device->growth.ends_in_clean_up) {
-        buffer_printf(out, "warm-up, or a last %s that cleans up", noun);
+        buffer_printf(out, "warm-up or a last %s that cleans up", noun);
     } else {
         int64_t stubs = 0;
         ARRAY_EACH (step, history->steps)
@@ -164,7 +164,7 @@ static void write_uncounted(struct buffer *out, const char *noun, const struct s
                 stubs++;
         bool has_more_warm_up = (int64_t)history->steps.count - stubs - device->growth.steps > 1;
         buffer_printf(out, "the first %s%s%s", noun, has_more_warm_up ? " of each cycle" : "",
-                      stubs > 0 ? ", or an empty last one" : "");
+                      stubs > 0 ? " or an empty last one" : "");
     }
 }
 
@@ -280,7 +280,7 @@ static void add_survivors(const struct steps_view *steps, const struct run_resul
                           const struct device_history *history)
 {
     const struct explanation *survivors = history->survivors;
-    /* Their table would repeat the growers, with a total that lacks the last step. */
+    /* The survivors' table would repeat the growers, with a total that lacks the last step. */
     if (history->survivors_lack_first_step && history->growers.rows.count > 0) {
         if (survivors->stack.count > 0) {
             document_sentence(steps->view->document,
