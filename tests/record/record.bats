@@ -145,7 +145,7 @@ profiler.export_chrome_trace("own.json")'
     tp 0 steps run --by op --format json
     gives '[.steps[].end_bytes / 1048576 | floor]' '[1,2,3,4,5]'
     gives '[.survivors[] | select(.bytes >= 1048576) | .owner]' '["aten::full"]'
-    [ "$(ls -A run | wc -l)" = 1 ]
+    [ "$(find run -type f | wc -l)" = 1 ]
 }
 
 @test "a first step alone predicts the next, however zero_grad is called" {
