@@ -98,6 +98,12 @@ class MissedFrees(unittest.TestCase):
         self.assertEqual(levels_of(events, holding(60, (CPU, 200, 8, "parameter", 1)), live={200, 400})[3:],
                          [(39, 100, 16), (40, 400, 17), (50, 300, 9)])
 
+    def test_a_block_at_the_address_of_an_earlier_gradient_is_no_models(self):
+        for collective_end in 0, 35:
+            events = on_cpu((10, 100, 8, 8), (20, 100, -8, 0), (30, 100, 8, 8), (40, 400, 1, 1))
+            events[2].collective_end = collective_end
+            self.assertEqual(levels_of(events, holding(15, (CPU, 100, 8, "gradient", 1)), live={400})[-1], (40, 400, 1))
+
     def test_a_block_goes_though_another_thread_puts_weights_at_its_address(self):
         events = on_cpu((10, 100, 8, 8), (20, 400, 1, 5))
         self.assertEqual(levels_of(events, holding(30, (CPU, 100, 4, "parameter", 1)), live={400})[-1], (30, 100, 5))
@@ -105,6 +111,9 @@ class MissedFrees(unittest.TestCase):
     def test_a_fall_that_does_not_last_frees_nothing(self):
         events = on_cpu((10, 100, 8, 8), (20, 200, 8, 24), (30, 300, 8, 16), (40, 400, 1, 25))
         self.assertEqual([total for _, _, total in levels_of(events, live={100, 200, 300, 400})], [8, 16, 24, 25])
+        events = on_cpu((10, 100, 8, 8), (20, 200, 8, 24), (30, 300, 8, 16), (40, 400, 1, 25), (50, 500, 1, 18))
+        self.assertEqual(levels_of(events, live={200, 300, 400, 500})[3:],
+                         [(40, 400, 25), (49, 100, 17), (50, 500, 18)])
 
     def test_what_another_thread_allocates_and_frees_changes_nothing(self):
         events = on_cpu((10, 100, 8, 508), (20, 900, -100, 408), (30, 200, 8, 16))

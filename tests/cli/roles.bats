@@ -70,6 +70,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
     shows "Even with no activations, the peak would fall by only 50 B, because another moment in the phase"
+    shows "in the phase Optimizer.step#Adam.step would still need"
     shows "With no gradients, the peak would fall by 100 B"
     shows "is from before the trace. The gradients reach 100 B"
 }
