@@ -76,7 +76,7 @@ static void describe_checkpointing(struct document *document, struct explained_d
             remedy->module_class, is_of_later_steps ? " of later steps" : "",
             units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
     else
-        document_sentence(document, "Further checkpointing of whole layers would not lower the peak.");
+        document_sentence(document, "Further checkpointing of the repeated layers would not lower the peak.");
 }
 
 /* Adds a sentence such as "With no gradients, the peak would fall by 1.0 MiB, to 50.0 MiB." */
