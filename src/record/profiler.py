@@ -7,7 +7,7 @@ import ctypes
 import os
 import signal
 import threading
-from functools import partial
+from functools import cache, partial
 from typing import Any, Callable, Iterator
 
 import torch
@@ -80,6 +80,20 @@ def interrupts_delayed() -> Iterator[None]:
             signal.raise_signal(signal.SIGINT)
 
 
+@cache
+def let_forked_children_exit() -> None:
+    """As a process exits, Kineto waits for a thread that a forked child lacks. So the child ends just before that."""
+
+    def end_early() -> None:
+        # The handlers run in reverse. Only the GNU C library has one that gets the exit status.
+        library = ctypes.CDLL(None)
+        with contextlib.suppress(AttributeError):
+            library.on_exit(library._exit, None)
+            library["__cxa_atexit"](library.fflush, None, None)
+
+    os.register_at_fork(after_in_child=end_early)
+
+
 class Profiler:
     """It records the operators and the memory of the thread that makes it, and of its backward passes.
 
@@ -88,6 +102,7 @@ class Profiler:
 
     def __init__(self) -> None:
         self.profile = torch.autograd.profiler.profile(profile_memory=True, use_kineto=True)
+        let_forked_children_exit()
         older = torch.UntypedStorage(1, device="cpu")
         is_quietened = "KINETO_LOG_LEVEL" not in os.environ
         os.environ.setdefault("KINETO_LOG_LEVEL", SILENT)
@@ -105,6 +120,13 @@ class Profiler:
         # The profile's own __exit__ would also turn every event into a Python object, in some versions.
         torch.autograd.profiler._run_on_profiler_stop()
         self.result = torch.autograd._disable_profiler()
+
+    def abandon(self) -> None:
+        """Stops it in a forked child. Beside a GPU, `stop` would wait for a thread that only the parent has."""
+        torch.autograd.profiler._run_on_profiler_stop()
+        # This takes any profiler off the thread. Unless it is to gather the events, it leaves Kineto alone.
+        autograd: Any = torch._C._autograd
+        autograd._disable_profiler_legacy(autograd._ProfilerDisableOptions(True, False))
 
     def save(self, path: str, notes: trace_file.Notes) -> bool:
         """Returns whether there was anything to write, once it has stopped. The file appears whole or not at all."""

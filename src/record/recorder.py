@@ -201,14 +201,19 @@ class Recorder:
 
     @guarded
     def follow_fork(self) -> None:
-        """The child has a copy of the profiler, which would grow unread. It gets a new one if it runs a model."""
+        """The child has a copy of the profiler, which would grow unread. It gets a new one if it runs a model.
+
+        Beside a GPU it gets none, since that could not be stopped either. Such a child cannot use the GPU.
+        """
         self.trace_of_calls = self.superseded = None
         if self.is_over:
             return
         profiler = self.detach()
+        is_beside_gpu = process.machine_has_gpu()
         if profiler and self.thread == threading.get_ident():
-            profiler.stop()
-        self.reset()
+            (profiler.abandon if is_beside_gpu else profiler.stop)()
+        if not profiler or not is_beside_gpu:
+            self.reset()
 
     @guarded
     def stop_for_other_profiler(self, _: Any) -> None:

@@ -302,6 +302,23 @@ def loader_workers():
     return plain()
 
 
+def forks_in_a_step():
+    """Beside a GPU, a child that stops the profiler never returns from that."""
+    stop = torch.autograd._disable_profiler
+    parent = os.getpid()
+    torch.autograd._disable_profiler = lambda: stop() if os.getpid() == parent else os._exit(1)
+
+    def fork():
+        if os.fork() == 0:
+            signal.alarm(20)
+            nn.Linear(2, 2)(torch.ones(2))
+            print("child profiled:", torch.autograd._profiler_enabled())
+            sys.exit(7)
+        print("child's status:", os.waitstatus_to_exitcode(os.wait()[1]))
+
+    in_second_step(fork)
+
+
 def child(_):
     plain()
 

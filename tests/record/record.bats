@@ -200,13 +200,26 @@ profiler.export_chrome_trace("own.json")'
     [ "$(find run -type f | wc -l)" = 1 ]
 }
 
-@test "beside a GPU the profiler waits for the model" {
+# Makes the folder `site`, with which Python seems to run on a machine that has a GPU.
+feign_gpu() {
     mkdir site
     echo 'import os; exists = os.path.exists; os.path.exists = lambda path: path == "/dev/nvidiactl" or exists(path)' \
         >site/sitecustomize.py
+}
+
+@test "beside a GPU the profiler waits for the model" {
+    feign_gpu
     PYTHONPATH=site record 0 beside_a_gpu
     shows "profiled before the model: False"
     has_true_roles 3
+}
+
+@test "beside a GPU a forked child drops the profiler without stopping it, and exits with its own status" {
+    feign_gpu
+    PYTHONPATH=site record 0 forks_in_a_step
+    shows "child profiled: False"
+    shows "child's status: 7"
+    [ "$(find run -type f | wc -l)" = 1 ]
 }
 
 @test "an exception or Ctrl-C leaves a trace that passes no limit" {
