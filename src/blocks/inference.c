@@ -193,6 +193,15 @@ static void settle_caches(struct judge *judge)
     }
 }
 
+/* Whether the same model was called next, and the run went on. The block's own pass is then over. */
+static bool outlives_repeated_call(const struct judge *judge, const struct lasting_block *block)
+{
+    const struct forward_pass *calls = judge->calls->list.items;
+    uint32_t next = block->birth.passes;
+    return next > 0 && lasting_passes(block) > 0 && !block->is_interrupted &&
+           calls[next].name == calls[next - 1].name;
+}
+
 static enum role role_if_unfinished(const struct judge *judge, const struct lasting_block *block)
 {
     const struct remains *remains = &judge->remains[block->birth.passes];
@@ -207,7 +216,8 @@ static enum role role_if_unfinished(const struct judge *judge, const struct last
     enum role role = lasting_role_of_same(judge->lasting, block);
     if (role != ROLE_COUNT)
         return role;
-    if (lasting_passes(block) >= MOST_CALLS_IN_A_PASS || (lasting_passes(block) > 0 && recurs(judge, block)))
+    if (lasting_passes(block) >= MOST_CALLS_IN_A_PASS ||
+        (lasting_passes(block) > 0 && recurs(judge, block)) || outlives_repeated_call(judge, block))
         return ROLE_PERSISTENT;
     /* In a first call, a site has shown only its temporaries. */
     if (block->birth.passes <= 1)

@@ -185,13 +185,23 @@ static bool outlives_its_pass(const struct role_finder *finder, const struct las
     return block->spans_run;
 }
 
+/* Whether a block that a backward pass frees is from a forward pass. On a GPU, DDP's first buckets stay until
+ * the second backward pass. */
+static bool is_of_graph(const struct role_finder *finder, const struct lasting_block *block)
+{
+    bool is_set_up =
+        finder->progress.forward->list.count > 0 && block->birth.passes == 0 && !block->follows_forward;
+    return block->part == PART_FORWARD &&
+           !(is_set_up && lasting_passes(block) > 1 && lasting_steps(block) > 0);
+}
+
 /* The role that the block's birth and death tell, or ROLE_COUNT if it is a lasting one. */
 static enum role role_within_step(const struct role_finder *finder, const struct device_roles *device,
                                   const struct lasting_block *block, const struct event_place *death)
 {
     switch ((enum loop_part)block->part) {
     case PART_FORWARD:
-        if (death->in_backward)
+        if (death->in_backward && is_of_graph(finder, block))
             return block->is_gathered ? ROLE_FORWARD_TEMPORARIES : ROLE_ACTIVATIONS;
         return block->is_interrupted || outlives_its_pass(finder, block) ? ROLE_COUNT
                                                                          : ROLE_FORWARD_TEMPORARIES;
@@ -279,7 +289,7 @@ static void free_block(struct role_finder *finder, const struct block_event *eve
     block.lacks_free = event->is_birth;
     block.dies_in_optimizer = place->part == PART_OPTIMIZER;
     block.is_bucket = block.is_bucket || place->changes_buckets;
-    if (block.part == PART_FORWARD && place->in_backward)
+    if (place->in_backward && is_of_graph(finder, &block))
         note_activation(&ARRAY_LAST(device->progress.passes), &block);
     if (block.part == PART_BACKWARD && !place->in_backward)
         progress_drop_gradient(&finder->progress, &device->progress, &block);

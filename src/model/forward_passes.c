@@ -54,7 +54,8 @@ static void add_work(struct forward_passes *passes, const struct record *span, b
     if (passes->list.count > 0 && (passes->can_grow || span->time < ARRAY_LAST(passes->list).to)) {
         ARRAY_LAST(passes->list).to = MAXIMUM(ARRAY_LAST(passes->list).to, span->span.end);
     } else {
-        *ARRAY_PUSH(passes->list) = (struct forward_pass){.from = span->time, .to = span->span.end};
+        *ARRAY_PUSH(passes->list) =
+            (struct forward_pass){.from = span->time, .to = span->span.end, .name = span->span.name};
         passes->has_applied_weights = false;
     }
     passes->can_grow = can_grow;

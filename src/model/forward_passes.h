@@ -27,6 +27,7 @@ enum { FORWARD_PASS_WANTS = WANT_LOOP | WANT_OPERATORS | WANT_FRAMES | WANT_SEQU
 struct forward_pass {
     int64_t from;
     int64_t to;     /* excluded */
+    uint32_t name;  /* of its first span */
     bool has_graph; /* autograd is seen to record it */
 };
 
