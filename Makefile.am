@@ -521,6 +521,8 @@ libcore_a_SOURCES += \
 	src/memory/moment.h \
 	src/memory/remedies.c \
 	src/memory/remedies.h \
+	src/memory/rests.c \
+	src/memory/rests.h \
 	src/memory/samples.c \
 	src/memory/samples.h \
 	src/memory/series.c \

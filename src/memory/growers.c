@@ -93,7 +93,7 @@ void growers_measure(struct block_log *log, struct growers_request request, stru
                 count_block(&histories, request.left_out, replay.born, 1);
         }
         uint32_t older = replay_add_owner(&replay, request.device, slice_of(OWNER_OLDER));
-        int64_t older_slack = request.levels[step].end_slack - histories.slack;
+        int64_t older_slack = log->trace->is_snapshot ? request.levels[step].end_slack - histories.slack : 0;
         touch_owner(&histories, older)->held = totals->older - older_slack;
         for (; next_excess < request.left_out->excesses.count; next_excess++) {
             const struct pile_excess *excess = &request.left_out->excesses.items[next_excess];

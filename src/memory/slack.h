@@ -1,6 +1,6 @@
 /* slack.h - follows how many of each device's allocated bytes nobody asked for. An allocator rounds a request
  * up, and adds the rest of a gap that is too small to split off. The same tensors therefore take more or less
- * from one step to the next. Only a snapshot has the requests, and in any other trace the slack is 0.
+ * from one step to the next. Only a snapshot has the requests; rests.h makes do without them.
  * Memory follows the live blocks that have slack. */
 #ifndef TRACEPEAK_MEMORY_SLACK_H
 #define TRACEPEAK_MEMORY_SLACK_H

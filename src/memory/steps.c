@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "memory/ledger.h"
+#include "memory/rests.h"
 #include "memory/slack.h"
 #include "model/levels.h"
 #include "model/limits.h"
@@ -30,6 +31,7 @@ struct step_sweep {
     struct levels levels;
     struct ledger *ledgers;        /* by the trace's number of a device */
     struct slack *slack;           /* likewise */
+    struct rests *rests;           /* likewise */
     int64_t *blocks;               /* likewise */
     uint64_t events;               /* so far, of any device */
     struct open_span *open;        /* by the span's place */
@@ -49,7 +51,12 @@ static int64_t level_of(const struct step_sweep *sweep, uint32_t device)
 
 static int64_t slack_of(const struct step_sweep *sweep, uint32_t device)
 {
-    return sweep->summary->of_reserved ? 0 : sweep->slack[device].bytes;
+    return sweep->summary->of_reserved ? 0 : sweep->slack[device].bytes + sweep->rests[device].slack;
+}
+
+static bool hides_requests(const struct trace *trace, uint32_t device)
+{
+    return !trace->is_snapshot && device_is_accelerator(trace->devices.items[device].key);
 }
 
 /* No span may start or end before `time` that has not yet been opened or closed. */
@@ -66,6 +73,8 @@ static void apply_events_before(struct step_sweep *sweep, int64_t time)
         ledger_add_level(&sweep->ledgers[device], change.event.time, level_of(sweep, device), 0);
         if (change.kind == CHANGE_REAL && !sweep->summary->of_reserved) {
             slack_apply(&sweep->slack[device], &change);
+            if (hides_requests(sweep->levels.trace, device))
+                rests_apply(&sweep->rests[device], change.event.memory.address, change.event.memory.bytes);
             sweep->blocks[device] += change.event.memory.bytes > 0 ? 1 : -1;
         }
     }
@@ -109,8 +118,11 @@ static bool close_span(struct step_sweep *sweep, size_t place, int64_t time)
 {
     apply_events_before(sweep, time);
     struct open_span *span = &sweep->open[place];
-    for (size_t i = 0; i < sweep->summary->devices.count; i++)
-        sweep->by_device[i] = levels_since(sweep, sweep->summary->devices.items[i].number, span->devices[i]);
+    for (size_t i = 0; i < sweep->summary->devices.count; i++) {
+        uint32_t device = sweep->summary->devices.items[i].number;
+        rests_end_step(&sweep->rests[device]);
+        sweep->by_device[i] = levels_since(sweep, device, span->devices[i]);
+    }
     free(span->devices);
     span->devices = NULL;
     return sweep->events > span->events_before;
@@ -158,6 +170,7 @@ void steps_sweep(struct trace *trace, const struct summary *summary, const recor
         .summary = summary,
         .ledgers = alloc_zeroed(trace->devices.count, sizeof *sweep.ledgers),
         .slack = slack_open(trace),
+        .rests = alloc_zeroed(trace->devices.count, sizeof *sweep.rests),
         .blocks = alloc_zeroed(trace->devices.count, sizeof *sweep.blocks),
         .open = alloc_zeroed(spans->count, sizeof *sweep.open),
         .by_device = alloc_zeroed(summary->devices.count, sizeof *sweep.by_device),
@@ -176,9 +189,12 @@ void steps_sweep(struct trace *trace, const struct summary *summary, const recor
     }
     levels_close(&sweep.levels);
 
-    for (size_t i = 0; i < trace->devices.count; i++)
+    for (size_t i = 0; i < trace->devices.count; i++) {
         ledger_free(&sweep.ledgers[i]);
+        rests_free(&sweep.rests[i]);
+    }
     free(sweep.ledgers);
+    free(sweep.rests);
     slack_close(sweep.slack, trace);
     free(sweep.blocks);
     free(sweep.open);

@@ -18,7 +18,7 @@ struct step_levels {
     int64_t end;   /* after the last */
 
     /* These are 0 for reserved memory. */
-    int64_t start_slack; /* the part of `start` that nobody asked for; see slack.h */
+    int64_t start_slack; /* the part of `start` that nobody asked for; see slack.h and rests.h */
     int64_t end_slack;
     int64_t blocks; /* the allocations less the frees, from the trace's start to the span's end */
 };
