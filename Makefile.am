@@ -60,7 +60,7 @@ EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md bootstrap environ
 	traces build-aux/check-includes build-aux/fetch-arm-libraries build-aux/make-manual \
 	build-aux/check-macos build-aux/make-deb build-aux/debian build-aux/conda \
 	build-aux/run_docs.py build-aux/embed src/page/page.css src/page/script $(record_scripts) \
-	tests/bench tests/cli tests/fixtures tests/fuzz tests/page tests/record tests/run-cli
+	tests/bench tests/cli tests/fixtures tests/fuzz tests/page tests/record tests/run-cli tests/synthetic
 
 dist-hook:
 	rm -rf $(distdir)/tests/page/node_modules
@@ -494,7 +494,9 @@ libcore_a_SOURCES += \
 	src/fit/rerun.c \
 	src/fit/rerun.h \
 	src/fit/scaling.c \
-	src/fit/scaling.h
+	src/fit/scaling.h \
+	src/fit/workspaces.c \
+	src/fit/workspaces.h
 
 libcore_a_SOURCES += \
 	src/memory/build_up.c \
@@ -915,6 +917,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/fit/test_guesses.c \
 	tests/unit/fit/test_pairs.c \
 	tests/unit/fit/test_predictor.c \
+	tests/unit/fit/test_workspaces.c \
 	tests/unit/fit/written.h
 
 tests_unit_run_SOURCES += \

@@ -38,6 +38,7 @@ struct history_block {
     bool node_saves_no_input : 1; /* the backward node that made this block; upsampling's is one */
     bool starts_operator : 1; /* the block before it came from another outermost operator or backward node */
     bool is_of_cache : 1;     /* it holds keys or values for later calls */
+    bool may_be_of_sum : 1;   /* backward made it, in aten::sum or in an operator that is not known */
 };
 
 enum event_kind {

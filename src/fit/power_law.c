@@ -15,6 +15,8 @@ static double factor_at(const struct power_law *law, const struct size_pair *siz
 double power_law_at(const struct power_law *law, const struct size_pair *sizes, int64_t size)
 {
     double bytes = law->fixed + law->bytes * factor_at(law, sizes, size);
+    if (law->plateau > 0 && bytes > law->plateau)
+        return MAXIMUM(law->plateau, bytes / law->slowdown);
     return MAXIMUM(bytes, 0);
 }
 

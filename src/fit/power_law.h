@@ -24,6 +24,10 @@ struct power_law {
     double power;
     double shift;     /* a loss leaves out one token, and a cache gains one in each call */
     double unshifted; /* attention from n - 1 tokens to n has one */
+    /* Unless it is 0, the block stops growing at this many bytes, until it would have `slowdown` times as
+     * many. From there it has that part of them. */
+    double plateau;
+    double slowdown;
 };
 
 /* The result is never below 0. */

@@ -88,9 +88,9 @@ bool predictor_predict(struct predictor *predictor, int64_t size, int64_t budget
     return true;
 }
 
-int64_t predictor_find_largest(struct predictor *predictor, int64_t budget, bool expands)
+/* The largest size at which the blocks add up to no more than the budget. */
+static int64_t find_largest_by_sum(struct predictor *predictor, int64_t budget)
 {
-    /* Adding up is far cheaper than the allocator, which can only need more. */
     int64_t fits = 0;
     int64_t too_large = 1;
     while (too_large <= LARGEST_SIZE && predictor_resize(predictor, too_large).bytes <= budget) {
@@ -104,14 +104,26 @@ int64_t predictor_find_largest(struct predictor *predictor, int64_t budget, bool
         else
             too_large = middle;
     }
-    if (!predictor->run->is_cached)
-        return fits;
+    return fits;
+}
 
-    too_large = fits + 1;
-    for (int64_t stride = 1; fits > 0 && !play(predictor, fits, budget, expands).fits; stride *= 2) {
-        too_large = fits;
-        fits = MAXIMUM(fits - stride, 0);
-    }
+int64_t predictor_find_largest(struct predictor *predictor, int64_t budget, bool expands)
+{
+    /* Adding up is far cheaper than the allocator, which can only need more. */
+    int64_t most = find_largest_by_sum(predictor, budget);
+    if (!predictor->run->is_cached)
+        return most;
+
+    /* A size may fit by luck above several that fail, so the search comes from below. */
+    enum { STRIDES_TO_MOST = 64 };
+    int64_t stride = MAXIMUM(most / STRIDES_TO_MOST, 1);
+    int64_t fits = most;
+    do
+        fits = fits * 2 / 3;
+    while (fits > 0 && !play(predictor, fits, budget, expands).fits);
+    while (fits + stride <= most && play(predictor, fits + stride, budget, expands).fits)
+        fits += stride;
+    int64_t too_large = MINIMUM(fits + stride, most + 1);
     while (too_large - fits > 1) {
         int64_t middle = fits + (too_large - fits) / 2;
         if (play(predictor, middle, budget, expands).fits)

@@ -13,6 +13,8 @@ struct device_reader {
     struct map block_starts;
     struct map segment_ends;
     int64_t reserved;
+    int64_t
+        expandable_lead;  /* how many more of its rises only mapped pages explain than only a new segment */
     int64_t older;        /* the replay's, before its latest change */
     uint32_t latest_site; /* of the latest block that is no gradient */
 
@@ -265,7 +267,7 @@ static bool may_have_rest(const struct device_reader *device, const struct block
            map_get(&device->segment_ends, end) != MAP_NONE;
 }
 
-/* Notes what the code that made a block says of its fate under checkpointing. */
+/* Notes what the code that made a block says of its growth, and of its fate under checkpointing. */
 static void note_code(const struct trace *trace, const struct site *site, struct history_block *block)
 {
     if (site->op == NAME_NONE)
@@ -273,8 +275,10 @@ static void note_code(const struct trace *trace, const struct site *site, struct
     const char *outer_op = names_text(&trace->names, site->outer_op);
     if (block->role == ROLE_ACTIVATIONS)
         block->may_be_cast_weight = pytorch_is_autocast(names_text(&trace->names, site->op), outer_op);
-    if (block->role == ROLE_BACKWARD_TEMPORARIES)
+    if (block->role == ROLE_BACKWARD_TEMPORARIES) {
         block->node_saves_no_input = pytorch_node_saves_no_input(outer_op);
+        block->may_be_of_sum = pytorch_may_be_sum(names_text(&trace->names, site->op));
+    }
     if (history_role_is_forward(block->role) && site->user_call != NAME_NONE)
         block->is_of_cache = pytorch_is_cache_frame(names_text(&trace->names, site->user_call));
 }
@@ -427,6 +431,17 @@ static void follow_layout(const struct reader *reader, struct device_reader *dev
     }
 }
 
+/* A trace does not name the allocator's settings. But an ordinary segment has the size that its first block
+ * asks for, while an expandable one gains whole pages. */
+static void note_rise(struct device_reader *device, const struct record *event, int64_t rise)
+{
+    map_put(&device->segment_ends, event->memory.address + (uint64_t)rise, 0);
+    bool is_segment = rise == rounding_segment_size(event->memory.bytes, false);
+    bool is_pages = rise % LARGE_PAGE == 0 && rise <= rounding_segment_size(event->memory.bytes, true);
+    if (event->memory.bytes > LARGEST_SMALL_BLOCK && is_pages != is_segment)
+        device->expandable_lead += is_pages ? 1 : -1;
+}
+
 /* No file says that the cache was emptied, but only that can lower what is reserved. */
 static void follow_reserved(struct device_reader *device, const struct record *event, int64_t reserved)
 {
@@ -435,7 +450,7 @@ static void follow_reserved(struct device_reader *device, const struct record *e
     if (reserved < device->reserved && !is_told)
         add_event(device, event->time, EVENT_EMPTY_CACHE, 0);
     if (reserved > device->reserved && device->reserved != UNKNOWN && !device->result->has_requests)
-        map_put(&device->segment_ends, event->memory.address + (uint64_t)(reserved - device->reserved), 0);
+        note_rise(device, event, reserved - device->reserved);
     device->reserved = reserved;
     device->result->peak_reserved = MAXIMUM(device->result->peak_reserved, reserved);
 }
@@ -477,6 +492,12 @@ static void close_device(struct reader *reader, uint32_t number, struct window w
     struct history whole = history_edit_close(&edit);
     history_free(&result->history);
     result->history = whole;
+    if (device->expandable_lead > 0) {
+        result->allocator.is_expandable = true;
+        /* The allocator splits every gap of such a segment. */
+        ARRAY_EACH (block, result->history.blocks)
+            block->may_have_rest = false;
+    }
 
     const struct block_log *log = reader->replay.log;
     result->owners = reader->replay.devices[number].owner_names;

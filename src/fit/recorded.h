@@ -33,7 +33,7 @@ struct start_pool {
     uint64_t first_large_page;
 };
 
-/* How the caching allocator stood at the start. A trace tells none of this. */
+/* How the caching allocator stood at the start. A trace shows only whether its segments are expandable. */
 struct allocator_start {
     struct rounding rounding;
     bool is_expandable;

@@ -3,6 +3,7 @@
 #include "base/short_list.h"
 #include "base/units.h"
 #include "fit/pairs.h"
+#include "fit/workspaces.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -54,7 +55,17 @@ static uint32_t number_at(const struct side_of_pairs *side, size_t place)
 
 /* What tells one entry of the table from all others. It has no padding, since its bytes are hashed. */
 struct guesses_key {
-    enum { KEY_PAIR, KEY_CONSTANT, KEY_ALONE, KEY_OTHER_ALONE, KEY_LATER, KEY_EARLIER, KEY_OLDER } kind;
+    enum {
+        KEY_PAIR,
+        KEY_CONSTANT,
+        KEY_ALONE,
+        KEY_OTHER_ALONE,
+        KEY_LATER,
+        KEY_EARLIER,
+        KEY_OLDER,
+        KEY_SUMS,
+        KEY_WORKSPACE
+    } kind;
     uint16_t role;
     bool may_have_rest;
     bool other_may_have_rest;
@@ -95,6 +106,22 @@ static uint32_t number_pair(struct scaler *scaler, const struct history_block *b
         return known;
     struct guesses guesses = guesses_find(&scaler->scaling->sizes, before, after, &scaler->known);
     return add_guesses(scaler, key, &guesses);
+}
+
+static uint32_t number_partial_sums(struct scaler *scaler, int64_t before, int64_t after)
+{
+    struct guesses guesses =
+        workspaces_guess_partial_sums(&scaler->scaling->sizes, (double)before, (double)after);
+    return add_guesses(scaler, (struct guesses_key){.kind = KEY_SUMS, .bytes = after, .other = before},
+                       &guesses);
+}
+
+static uint32_t number_workspace(struct scaler *scaler, int64_t before, int64_t after)
+{
+    struct guesses guesses =
+        workspaces_guess(&scaler->scaling->sizes, (double)before, (double)after, scaler->known.top_power);
+    return add_guesses(scaler, (struct guesses_key){.kind = KEY_WORKSPACE, .bytes = after, .other = before},
+                       &guesses);
 }
 
 /* The growth of a sum that has a constant part, and gains `gain` from the smaller run to the larger. */
@@ -240,16 +267,22 @@ static void scale_pair(struct scaler *scaler, struct pair pair)
     uint32_t number = number_at(&scaler->larger, pair.larger);
     const struct history_block *before = history_block_at(&scaler->smaller.run->history, pair.smaller);
     struct history_block *scaled = &scaler->edit.result.blocks.items[number];
+    struct lifetime lifetime = scaler->larger.lifetimes[number];
     scaled->growth = number_pair(scaler, before, scaled);
+    bool has_no_power = scaler->scaling->table.items[scaled->growth].mismatch == MISMATCH_BYTES;
+    if (workspaces_holds_partial_sums(scaler->larger.run, lifetime))
+        scaled->growth = number_partial_sums(scaler, before->requested, scaled->requested);
+    else if (has_no_power && scaler->larger.run->is_cached && is_scratch(lifetime))
+        scaled->growth = number_workspace(scaler, before->requested, scaled->requested);
     if (scaler->scaling->table.items[scaled->growth].laws[GUESS_LIKELY].power > 0)
         scaled->may_be_cast_weight = false;
     struct history_block block = *scaled;
     int64_t bytes = before->requested + block.requested;
-    if (is_scratch(scaler->larger.lifetimes[number]))
+    if (is_scratch(lifetime))
         bytes = 0;
     scaler->all_bytes += (double)bytes;
 
-    size_t death = scaler->larger.lifetimes[number].death;
+    size_t death = lifetime.death;
     size_t other_death = scaler->smaller.lifetimes[number_at(&scaler->smaller, pair.smaller)].death;
     int64_t move = (int64_t)scaler->smaller.pairs_before[other_death] - scaler->larger.pairs_before[death];
     if (scaler->scaling->table.items[block.growth].mismatch == MISMATCH_BYTES)
@@ -302,6 +335,8 @@ static void scale_unpaired_of_larger(struct scaler *scaler)
         } else if (side->lifetimes[i].birth >= scaler->pairs.end.larger &&
                    map_get(&earlier, key_of_block(block)) != MAP_NONE) {
             block->growth = map_get(&earlier, key_of_block(block));
+        } else if (workspaces_holds_partial_sums(side->run, side->lifetimes[i])) {
+            block->growth = number_partial_sums(scaler, 0, block->requested);
         } else {
             count_alone(scaler, block, side->lifetimes[i]);
             if (is_workspace(side, block)) {

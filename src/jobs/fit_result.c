@@ -24,6 +24,13 @@ static bool refuse_runs(const struct swept_run *smaller, const struct swept_run 
 
 /* The request */
 
+static int64_t default_budget(const struct device_summary *device, size_t run_count)
+{
+    if (device->room != UNKNOWN)
+        return run_count > 1 ? device->room / 100 * PERCENT_OF_ROOM : device->room;
+    return device->capacity > 0 ? device->capacity : NO_LIMIT;
+}
+
 static bool check_request(const struct fit_result *fit, const struct fit_request *request,
                           struct error *error)
 {
@@ -302,8 +309,7 @@ bool fit_result_find(const struct experiment_result *result, const struct fit_re
         const struct swept_run *largest = &ARRAY_LAST(*runs);
         int64_t budget = request->budget;
         if (budget == UNKNOWN)
-            budget =
-                can_use_capacity && largest->summary->capacity > 0 ? largest->summary->capacity : NO_LIMIT;
+            budget = can_use_capacity ? default_budget(largest->summary, runs->count) : NO_LIMIT;
         *ARRAY_PUSH(fit->devices) =
             (struct fitted_device){.runs = runs, .largest = largest, .budget = budget};
         if (largest->result->lacks & LACKS_OF_WEIGHTS)

@@ -6,11 +6,15 @@
 #include "fit/predictor.h"
 #include "jobs/sweep.h"
 
+/* By default, a predicted size may take this much of a GPU's room. On an H100, the size that was predicted to
+ * fill all of it was up to 1.2% too large. */
+enum { PERCENT_OF_ROOM = 98 };
+
 /* What the user asks. It borrows the name. */
 struct fit_request {
     size_list sizes; /* of the runs; empty if their labels are to give them */
     size_list predict;
-    int64_t budget;         /* UNKNOWN for each device's capacity */
+    int64_t budget;         /* UNKNOWN for each device's room, or else its capacity */
     const char *checkpoint; /* a class of modules, or NULL */
 };
 

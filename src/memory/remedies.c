@@ -82,8 +82,9 @@ enum expanding remedies_try_expanding(struct block_log *log, struct window windo
     const struct failure_verdict *verdict = &explanation->layout.failure;
     if (failure->kind != RECORD_FAILURE || device->peak_reserved == UNKNOWN)
         return EXPANDING_UNTRIED;
-    /* A trace does not say what the device had free, so only what the run did reserve is sure to be there. */
-    int64_t room = device->peak_reserved;
+    /* Unless a trace says what the device had free, only what the run did reserve is sure to be there. */
+    int64_t room =
+        device->room == UNKNOWN ? device->peak_reserved : MAXIMUM(device->room, device->peak_reserved);
     if (explanation->layout.is_known) {
         if (verdict->cause != FAILURE_FRAGMENTATION && verdict->cause != FAILURE_NO_WHOLE_PAGE)
             return EXPANDING_UNTRIED;

@@ -42,6 +42,7 @@ static struct device_summary start_device(const struct trace *trace, uint32_t nu
         .peak_reserved_time = UNKNOWN,
         .end_reserved = level.reserved,
         .capacity = device->capacity,
+        .room = device->room,
     };
     memcpy(summary.name, device->name, sizeof summary.name);
     memcpy(summary.product, device->product, sizeof summary.product);

@@ -51,6 +51,7 @@ struct device_summary {
     int64_t peak_reserved_time;
     int64_t end_reserved;
     int64_t capacity;
+    int64_t room; /* as in struct device */
 
     int64_t spark[SPARK_LENGTH]; /* the highest level in each equal part of the window */
 };

@@ -316,7 +316,7 @@ bool builder_add_device(struct builder *builder, struct device_key key, uint16_t
         return false;
     }
     if (found == trace->devices.count) {
-        struct device device = {.key = key, .capacity = UNKNOWN};
+        struct device device = {.key = key, .capacity = UNKNOWN, .room = UNKNOWN};
         device_write_name(key, device.name, sizeof device.name);
         *ARRAY_PUSH(trace->devices) = device;
     }
@@ -458,6 +458,11 @@ void builder_note_operators(struct builder *builder)
 void builder_set_capacity(struct builder *builder, uint16_t device, int64_t bytes)
 {
     builder->trace->devices.items[device].capacity = bytes;
+}
+
+void builder_set_room(struct builder *builder, uint16_t device, int64_t bytes)
+{
+    builder->trace->devices.items[device].room = bytes;
 }
 
 void builder_set_product(struct builder *builder, uint16_t device, const char *product)

@@ -137,6 +137,9 @@ void builder_note_operators(struct builder *builder);
 /* Sets the size in bytes of the memory of the device with that number. */
 void builder_set_capacity(struct builder *builder, uint16_t device, int64_t bytes);
 
+/* Sets how many of those bytes PyTorch could use. */
+void builder_set_room(struct builder *builder, uint16_t device, int64_t bytes);
+
 /* Sets the name of the device's product, such as "NVIDIA H100", and copies as much of the text as fits. */
 void builder_set_product(struct builder *builder, uint16_t device, const char *product);
 

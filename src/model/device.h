@@ -49,12 +49,13 @@ struct device {
     char name[DEVICE_NAME_SIZE];
     char product[DEVICE_PRODUCT_SIZE]; /* such as "NVIDIA H100"; empty if the trace does not say */
     int64_t capacity;                  /* bytes; UNKNOWN if the trace does not say */
-    uint64_t events;                   /* allocations and frees */
-    uint64_t addressed;                /* those among them with an address */
-    struct record first;               /* the earliest of them, if there is any */
-    struct record first_with_total;    /* the earliest whose total gives the baseline */
-    struct record first_failure;       /* the earliest request that ran out of memory, if `has_failure` */
-    struct record opening;             /* its RECORD_LEVEL, which precedes all else, if `has_opening` */
+    int64_t room;        /* likewise; what the CUDA context, other processes and a limit left for PyTorch */
+    uint64_t events;     /* allocations and frees */
+    uint64_t addressed;  /* those among them with an address */
+    struct record first; /* the earliest of them, if there is any */
+    struct record first_with_total; /* the earliest whose total gives the baseline */
+    struct record first_failure;    /* the earliest request that ran out of memory, if `has_failure` */
+    struct record opening;          /* its RECORD_LEVEL, which precedes all else, if `has_opening` */
     bool has_opening;
     bool has_first_total; /* `first_with_total` is set */
     bool has_failure;

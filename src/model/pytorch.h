@@ -12,6 +12,9 @@
 #define PHASE_BACKWARD "(backward)"
 #define PHASE_FORWARD "(forward and other)"
 
+/* In a snapshot, a backward node of unknown kind gets this name. */
+#define UNNAMED_NODE PHASE_BACKWARD
+
 /* This name stands for the operator of memory or work that has none. */
 #define OUTSIDE_OPERATORS "(outside any operator)"
 
@@ -57,6 +60,9 @@ bool pytorch_is_allocation_helper(const char *operator_name);
 
 /* Whether that operator, inside the other, is a copy that autocast makes of an argument. */
 bool pytorch_is_autocast(const char *operator_name, const char *outer_name);
+
+/* Whether this is aten::sum, or stands for the operators that a snapshot's Python stacks do not name. */
+bool pytorch_may_be_sum(const char *operator_name);
 
 /* Whether running a model calls this operator and building one does not, as with aten::linear. */
 bool pytorch_applies_weights(const char *operator_name);

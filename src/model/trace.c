@@ -69,7 +69,7 @@ struct cursor *trace_open_loop_spans(struct trace *trace)
 void trace_add_shared_device(struct trace *trace)
 {
     if (!trace->has.shared) {
-        struct device shared = {.key = {.type = DEVICE_TYPE_SHARED}, .capacity = UNKNOWN};
+        struct device shared = {.key = {.type = DEVICE_TYPE_SHARED}, .capacity = UNKNOWN, .room = UNKNOWN};
         device_write_name(shared.key, shared.name, sizeof shared.name);
         trace->has.shared = true;
         trace->shared_device = (uint16_t)trace->devices.count;

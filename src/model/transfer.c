@@ -38,6 +38,8 @@ static bool add_device(struct transfer *transfer, uint16_t old_number, struct er
         return false;
     if (device->capacity != UNKNOWN)
         builder_set_capacity(transfer->builder, number, device->capacity);
+    if (device->room != UNKNOWN)
+        builder_set_room(transfer->builder, number, device->room);
     if (device->product[0] != '\0')
         builder_set_product(transfer->builder, number, device->product);
     transfer->devices[old_number] = 1 + (uint32_t)number;

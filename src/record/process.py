@@ -51,6 +51,20 @@ def machine_has_gpu() -> bool:
     return any(os.path.exists(path) for path in ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg"))
 
 
+def measure_gpu_room() -> dict[int, int]:
+    """How much the allocator could reserve on each GPU that it has used. Asking another would take memory there."""
+    room = {}
+    # After a kernel has failed, every call of the driver fails.
+    with contextlib.suppress(RuntimeError):
+        for gpu in range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0):
+            if torch.cuda.max_memory_reserved(gpu) > 0:
+                free, capacity = torch.cuda.mem_get_info(gpu)
+                # Before PyTorch 2.6, the process's limit cannot be read.
+                fraction = getattr(torch.cuda, "get_per_process_memory_fraction", lambda _: 1)(gpu)
+                room[gpu] = min(torch.cuda.memory_reserved(gpu) + free, int(fraction * capacity))
+    return room
+
+
 def is_spawned_child() -> bool:
     return "--multiprocessing-fork" in getattr(sys, "orig_argv", sys.argv)
 

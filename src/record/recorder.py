@@ -268,6 +268,7 @@ class Recorder:
 
             notes = self.notes
             notes.job = notes.job or process.find_job()
+            notes.gpu_room = process.measure_gpu_room()
             notes.is_whole = is_whole and not self.runs_elsewhere
             if is_whole and not self.optimizer_steps.ends:
                 self.optimizer_steps.stop_waiting(self.models.independent_optimizers())

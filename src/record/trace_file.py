@@ -53,6 +53,7 @@ class Notes:
     dropped: list[int | None] = field(default_factory=list)  # the addresses of outputs
     step_marks: list[int] = field(default_factory=list)  # the start of the first step, and the end of each
     job: dict[str, int] = field(default_factory=dict)
+    gpu_room: dict[int, int] = field(default_factory=dict)  # by index
     is_whole: bool = True
 
 
@@ -224,7 +225,9 @@ def write(source: str, target: str, notes: Notes, find_remains: FindRemains) -> 
         if not contents.memory and not contents.calls:
             return False
         steps = list_steps(contents, notes)
-        recording = {"schema": SCHEMA, "whole": notes.is_whole, "steps": len(steps)}
+        recording: dict[str, Any] = {"schema": SCHEMA, "whole": notes.is_whole, "steps": len(steps)}
+        if notes.gpu_room:
+            recording["gpus"] = [{"id": gpu, "room": room} for gpu, room in notes.gpu_room.items()]
         header = {"tracepeakRecording": recording, "profile_memory": 1}
         if notes.job:
             header["distributedInfo"] = notes.job

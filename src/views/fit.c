@@ -147,10 +147,22 @@ static void describe_allocator(struct document *document, const struct fit_resul
                       units_bytes(prediction->reserved_expandable).text);
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
-    if (is_judged(fit))
+}
+
+static void describe_budget(const struct fit_view *view, const struct fit_result *fit)
+{
+    struct document *document = view->view->document;
+    const struct swept_run *run = fit->answer.device->largest;
+    if (!is_judged(fit) || fit->answer.prediction.reserved == UNKNOWN)
+        return;
+    if (view->request->budget != UNKNOWN || run->summary->room == UNKNOWN)
         document_sentence(document,
                           "The CUDA context, NCCL and other processes need room on the device too, and "
                           "are not counted, so take their share off the budget.");
+    else if (fit->sweep.run_count > 1)
+        document_sentence(document,
+                          "The budget is %d%% of the %s that PyTorch could use when %s was recorded.",
+                          PERCENT_OF_ROOM, units_bytes(run->summary->room).text, run->label);
 }
 
 /* Adds what the figures rest on. */
@@ -213,6 +225,7 @@ void fit_view_add(const struct fit_view *view, const struct fit_result *fit, con
     describe_answer(view, fit);
     describe_advice(document, &fit->advice);
     describe_allocator(document, fit);
+    describe_budget(view, fit);
     describe_runs(document, fit);
     add_predictions(view, fit);
     if (picture)

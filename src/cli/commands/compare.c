@@ -175,8 +175,8 @@ const struct command command_compare = {
     .tables = tables,
     .examples = "  tracepeak compare transformer baseline checkpointed --max-increase 5%\n"
                 "  tracepeak compare transformer baseline leaky --explain --by module\n"
-                "  tracepeak compare synthetic-gpu fp32 mixed --span '*ward' --samples 64\n"
-                "  tracepeak compare synthetic-gpu mixed --max-peak 12GiB --format markdown\n",
+                "  tracepeak compare gpu-trace fp32 mixed --span '*ward' --samples 64\n"
+                "  tracepeak compare gpu-trace mixed --max-peak 12GiB --format markdown\n",
     .needs_counterparts = true,
     .run = run,
 };

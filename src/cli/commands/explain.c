@@ -149,7 +149,7 @@ const struct command command_explain = {
     .tables = tables,
     .examples = "  tracepeak explain transformer baseline --by module\n"
                 "  tracepeak explain transformer baseline checkpointed -o roles.png\n"
-                "  tracepeak explain synthetic-oom fp32 --at oom --blocks\n"
+                "  tracepeak explain gpu-trace oom --at oom --blocks\n"
                 "  tracepeak explain transformer baseline --format folded > peak.folded\n",
     .run = run,
 };

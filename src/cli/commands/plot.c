@@ -539,7 +539,7 @@ const struct command command_plot = {
     .summary = "draw the memory timelines, and print the summary",
     .tables = tables,
     .examples = "  tracepeak plot transformer baseline checkpointed leaky\n"
-                "  tracepeak plot synthetic-gpu fp32 mixed --reserved -o gpu.pdf\n"
+                "  tracepeak plot gpu-trace fp32 mixed --reserved -o gpu.pdf\n"
                 "  tracepeak plot transformer baseline checkpointed --x step --mark backward\n"
                 "  tracepeak plot transformer baseline --annotate\n"
                 "  tracepeak plot transformer baseline checkpointed -o page.html\n"

@@ -184,7 +184,7 @@ const struct command command_time = {
     .summary = "show where the time goes, from a trace or a timing log",
     .tables = tables,
     .examples = "  tracepeak time transformer baseline\n"
-                "  tracepeak time synthetic-gpu fp32 mixed --top 5\n"
+                "  tracepeak time gpu-trace fp32 mixed --top 5\n"
                 "  tracepeak time transformer baseline --name 'aten::*mm' --format csv\n"
                 "  tracepeak time logs/synthetic-timings.jsonl --charts charts\n",
     .reads_logs = true,

@@ -190,14 +190,24 @@ bool chrome_probe(struct slice head)
 static void describe_devices(struct builder *builder, const struct header *header)
 {
     const struct trace *trace = builder_peek(builder);
+    bool has_accelerator = false;
     for (size_t number = 0; number < trace->devices.count; number++) {
         struct device_key key = trace->devices.items[number].key;
+        if (!device_is_accelerator(key))
+            continue;
+        has_accelerator = true;
+        ARRAY_EACH (gpu, header->used_gpus)
+            if (gpu->id == key.id)
+                builder_set_room(builder, (uint16_t)number, gpu->room);
         const struct listed_device *listed = header_find_device(header, key.id);
-        if (!device_is_accelerator(key) || !listed)
+        if (!listed)
             continue;
         builder_set_capacity(builder, (uint16_t)number, listed->bytes);
         builder_set_product(builder, (uint16_t)number, listed->product);
     }
+    /* A recording has no kernels that would show the work. */
+    if (header->used_gpus.count > 0 && !has_accelerator)
+        builder_add_lacks(builder, LACK_GPU_MEMORY);
 }
 
 static bool has_failed_request(const struct trace *trace)

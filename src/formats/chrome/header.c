@@ -71,6 +71,18 @@ static void read_devices(struct header *header, yajl_val devices)
     }
 }
 
+static void read_used_gpus(struct header *header, yajl_val gpus)
+{
+    if (!YAJL_IS_ARRAY(gpus))
+        return;
+    for (size_t i = 0; i < gpus->u.array.len; i++) {
+        yajl_val item = gpus->u.array.values[i];
+        struct used_gpu gpu;
+        if (read_integer(item, "id", &gpu.id) && read_integer(item, "room", &gpu.room) && gpu.room > 0)
+            *ARRAY_PUSH(header->used_gpus) = gpu;
+    }
+}
+
 /* An export needs the name only to tell two machines apart. */
 static void read_host(struct header *header, struct slice valid)
 {
@@ -125,6 +137,7 @@ void header_add_member(struct header *header, struct slice key, struct slice val
         read_integer(value, "steps", &header->recorded_steps);
         yajl_val whole = json_tree_member(value, "whole");
         header->is_partial_recording = YAJL_IS_FALSE(whole);
+        read_used_gpus(header, json_tree_member(value, "gpus"));
     } else if (slice_is(key, EXPORT_INFO_KEY)) {
         export_info_parse(&header->export_info, value);
     }
@@ -236,6 +249,7 @@ void header_free(struct header *header)
     ARRAY_EACH (device, header->devices)
         free(device->product);
     free(header->devices.items);
+    free(header->used_gpus.items);
     free(header->host);
     export_info_free(&header->export_info);
     buffer_free(&header->members);

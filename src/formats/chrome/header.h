@@ -20,6 +20,12 @@ struct listed_device {
     char *product; /* owned; empty if it has no name */
 };
 
+/* A GPU that a recorded program has used. */
+struct used_gpu {
+    int64_t id;
+    int64_t room; /* as in struct device */
+};
+
 struct header {
     ARRAY(struct listed_device) devices;
     bool has_rank;
@@ -32,6 +38,7 @@ struct header {
     int64_t recording_schema; /* 0 unless `record` wrote it */
     int64_t recorded_steps;   /* likewise */
     bool is_partial_recording;
+    ARRAY(struct used_gpu) used_gpus;
     struct export_info export_info;
 
     bool keeps_members;    /* set it before the first member, to have the next two filled */

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A backward node of unknown kind gets this name, which is also that of the backward phase. */
-#define UNNAMED_NODE "(backward)"
-
 /* Paths and function names are cut to this length, which bounds the cost of a frame. No real one comes near
  * it. */
 enum { LONGEST_NAME_PART = 1024 };

@@ -180,6 +180,9 @@ static void describe_free_memory(const struct view *view, const struct table *ta
     /* If the layout is known, the sentences about it have already said all that the row would. */
     if (kind != AT_FAILURE || device.explanation->layout.is_known)
         return;
+    if (device.summary->room != UNKNOWN)
+        document_sentence(view->document, "PyTorch could use %s of the GPU.",
+                          units_bytes(device.summary->room).text);
     struct display *display = document_display(view->document, table, row);
     display_add(display, MOMENTS_REQUESTED);
     display_add(display, MOMENTS_ALLOCATED);
