@@ -41,10 +41,10 @@ requirements:
 
 tests:
   - files:
-      source: [traces/fp32/synthetic-gpu.json.gz, traces/mixed/synthetic-gpu.json.gz]
+      source: [traces/fp32/gpu-trace.json.gz, traces/mixed/gpu-trace.json.gz]
     script:
-      - tracepeak synthetic-gpu fp32 mixed
-      - test -s output/synthetic-gpu.png
+      - tracepeak gpu-trace fp32 mixed
+      - test -s output/gpu-trace.png
 
 about:
   summary: Plots and explains the memory in PyTorch profiler traces

@@ -202,7 +202,7 @@ class Bench:
 
     def snapshot(self):
         path = self.folder / "large.pickle"
-        subprocess.check_call([sys.executable, "-B", HERE.parents[1] / "traces/synthesize_snapshots.py", path,
+        subprocess.check_call([sys.executable, "-B", HERE.parent / "synthetic/synthesize_snapshots.py", path,
                                "--megabytes", str(self.args.snapshot_megabytes)])
         entries = [("tracepeak summary", self.own("summary", path), summarised),
                    ("tracepeak explain", self.own("explain", path), explained),

@@ -94,7 +94,7 @@ timed() {
 }
 
 @test "a summary saved in schema 1 stays readable" {
-    tp 1 compare synthetic-gpu "$SAMPLES/fp32" --reference "$ROOT/tests/fixtures/summary-schema-1.json" --max-increase 5% --format json
+    tp 1 compare synthetic-gpu "$SYNTHETIC/fp32" --reference "$ROOT/tests/fixtures/summary-schema-1.json" --max-increase 5% --format json
     gives '[.changes[] | [.reference, .device, .reference_peak_bytes / 1048576, .verdict]]' '[["mixed","cuda:0",8528,"failed"],["mixed","cpu",192,"ok"]]'
 }
 

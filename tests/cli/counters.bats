@@ -75,7 +75,7 @@ levels() {
     refuses "no event has a number for --counter 'process:rss'; its counters are process:heap.used" \
         summary t.json --counter process:heap.used --counter process:rss
     refuses "such as process:rss" summary t.json --counter rss
-    refuses "it is a memory snapshot" summary "$SAMPLES/fp32/synthetic-snapshot.pickle.gz" --counter a:b
+    refuses "it is a memory snapshot" summary "$SYNTHETIC/fp32/synthetic-snapshot.pickle.gz" --counter a:b
 }
 
 @test "processes and ids stay apart, in their order" {

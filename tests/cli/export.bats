@@ -26,10 +26,10 @@ cuda:0,1500,-8,0,64,-7" ]
         figures "${@:3}" "$2" >exported
         diff original exported
     }
-    for sample in leaky/transformer fp32/synthetic-oom; do
-        tp 0 export "$SAMPLES/$sample.json.gz" -o "${sample#*/}.json.gz"
-        same_figures "$SAMPLES/$sample.json.gz" "${sample#*/}.json.gz" summary
-        same_figures "$SAMPLES/$sample.json.gz" "${sample#*/}.json.gz" steps --by phase
+    for sample in "$SAMPLES"/{leaky/transformer,oom/gpu-trace}.json.gz "$SYNTHETIC/fp32/synthetic-oom.json.gz"; do
+        tp 0 export "$sample" -o "${sample##*/}"
+        same_figures "$sample" "${sample##*/}" summary
+        same_figures "$sample" "${sample##*/}" steps --by phase
     done
     run -0 zcat synthetic-oom.json.gz
     gives '[.traceEvents[] | .cat // .name] | unique' '["cpu memory","cpu_instant_event","cuda:0 memory","user_annotation"]'

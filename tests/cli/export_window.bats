@@ -47,7 +47,7 @@ reads_back() {
 }
 
 @test "windows of the samples read back" {
-    reads_back "$SAMPLES/fp32/synthetic-gpu.json.gz" --from 50ms --to 90ms
+    reads_back "$SYNTHETIC/fp32/synthetic-gpu.json.gz" --from 50ms --to 90ms
     reads_back "$SAMPLES/baseline/transformer.json.gz" --step 3
 }
 

@@ -282,11 +282,11 @@ find_child() {
 
 @test "at any limit on memory, a plot is whole or ends with a message" {
     skip_under_sanitizers
-    tp 0 synthetic-gpu "$SAMPLES/fp32" -o ../whole.png
+    tp 0 synthetic-gpu "$SYNTHETIC/fp32" -o ../whole.png
     has_curve ../whole.png "$BLUE"
     statuses=()
     for kibibytes in {4000..100000..6000} 200000; do
-        run limited bash -c "ulimit -d $kibibytes; tracepeak synthetic-gpu '$SAMPLES/fp32' -j 2 -o t.png"
+        run limited bash -c "ulimit -d $kibibytes; tracepeak synthetic-gpu '$SYNTHETIC/fp32' -j 2 -o t.png"
         statuses+=("$status")
         if [ "$status" = 0 ]; then
             cmp t.png ../whole.png

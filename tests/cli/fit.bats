@@ -44,7 +44,7 @@ peak_of() {
     tp 0 explain transformer "$SAMPLES/baseline"
     shows "With each Block checkpointed (use_reentrant=False), the peak would fall by 64.59 MiB, to 32.53 MiB."
     refuses "choose one of Transformer, Embedding, Block" fit "$SAMPLES/gpt" --checkpoint Nothing
-    refuses "it shows no module with a backward pass" fit "$SAMPLES/fp32/synthetic-snapshot.pickle.gz" --checkpoint Block
+    refuses "it shows no module with a backward pass" fit "$SYNTHETIC/fp32/synthetic-snapshot.pickle.gz" --checkpoint Block
 }
 
 @test "the sizes are the one number in which the labels differ" {
@@ -151,7 +151,7 @@ peak_of() {
 
 @test "what a run lacks is no ground for a prediction" {
     refuses "its levels lack the weights" fit transformer "$SAMPLES/baseline" --checkpoint Block --budget 1GiB
-    refuses "it ran out of memory" fit "$SAMPLES/fp32/synthetic-fragmented.pickle.gz"
+    refuses "it ran out of memory" fit "$SYNTHETIC/fp32/synthetic-fragmented.pickle.gz"
     on_cpu b2.json 1000 200
     on_cpu whole.json 1000 400
     head -c -20 whole.json >b4.json
@@ -167,13 +167,13 @@ peak_of() {
     reserved=$(tracepeak summary run.pickle --format json | jq '.devices[0].peak_reserved_bytes')
     tp 0 fit run.pickle --format json
     gives '[.predictions[0].peak_reserved_bytes, .warnings]' "[$reserved,[]]"
-    tp 0 fit "$SAMPLES/fp32/synthetic-gpu.json.gz" -q
+    tp 0 fit "$SYNTHETIC/fp32/synthetic-gpu.json.gz" -q
     says "the model of the allocator does not reproduce this run"
 }
 
 @test "explain --at oom replays the run with expandable segments, from a trace too" {
-    tp 0 export "$SAMPLES/fp32/synthetic-fragmented.pickle.gz" -o run.json
-    for file in "$SAMPLES/fp32/synthetic-fragmented.pickle.gz" run.json; do
+    tp 0 export "$SYNTHETIC/fp32/synthetic-fragmented.pickle.gz" -o run.json
+    for file in "$SYNTHETIC/fp32/synthetic-fragmented.pickle.gz" run.json; do
         tp 0 explain "$file" --at oom --format markdown
         shows "A replay with expandable segments gets past this request."
     done
@@ -183,7 +183,7 @@ peak_of() {
     snapshot other-stream.pickle --failing-request 130 --stream 7
     tp 0 explain other-stream.pickle --at oom --format markdown
     [[ $output != *"gets past"* ]]
-    tp 0 explain "$SAMPLES/fp32/synthetic-oom.json.gz" --at oom
+    tp 0 explain "$SYNTHETIC/fp32/synthetic-oom.json.gz" --at oom
     [[ $output != *expandable* ]]
 }
 

@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "traces"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "synthetic"))
 from allocator import MIB, Allocator, OutOfMemory, Process, Settings, snapshot  # noqa: E402
 
 ENGINE = "torch::autograd::Engine::evaluate_function(Node*)"

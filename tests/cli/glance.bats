@@ -55,7 +55,7 @@ texts() {
 }
 
 @test "explain of one run fits 30 lines, and --top gives the phases and the whole stack" {
-    for file in "$SAMPLES"/{baseline,gpt,whole,fp32}/*.gz; do
+    for file in "$SAMPLES"/{baseline,gpt,whole,fp32,oom}/*.gz "$SYNTHETIC"/fp32/*.gz; do
         tp 0 explain "$file"
         [ "$(wc -l <<<"$output")" -le 30 ]
     done

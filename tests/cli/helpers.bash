@@ -3,7 +3,7 @@
 bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
-export ROOT SAMPLES=$ROOT/traces PATH=$TRACEPEAK_BUILD:$PATH LC_ALL=C.UTF-8 MIB=1048576
+export ROOT SAMPLES=$ROOT/traces SYNTHETIC=$ROOT/tests/synthetic PATH=$TRACEPEAK_BUILD:$PATH LC_ALL=C.UTF-8 MIB=1048576
 export LSAN_OPTIONS=suppressions=$ROOT/tests/fixtures/library-leaks.supp:print_suppressions=0
 
 # Colours of src/chart/palette.h: those of the first three runs or owners, and then of alarms, of memory from

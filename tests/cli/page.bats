@@ -8,7 +8,7 @@ data() {
 }
 
 @test "a page has the peaks of traces and snapshots, and prints the summary as a picture does" {
-    local runs=("$SAMPLES/fp32/synthetic-gpu.json.gz" "$SAMPLES/mixed/synthetic-snapshot.pickle.gz")
+    local runs=("$SYNTHETIC/fp32/synthetic-gpu.json.gz" "$SYNTHETIC/mixed/synthetic-snapshot.pickle.gz")
     tp 0 plot "${runs[@]}" -o both.png --format json
     local summary=$output
     tp 0 plot "${runs[@]}" -o both.html --format json
@@ -18,9 +18,9 @@ data() {
 }
 
 @test "a batch of pages has the same bytes for any -j, and an index that one page lacks" {
-    tp 0 plot "$SAMPLES/fp32" "$SAMPLES/mixed" --image-format html --output-dir one -j 1
+    tp 0 plot "$SYNTHETIC/fp32" "$SYNTHETIC/mixed" --image-format html --output-dir one -j 1
     says "wrote one/index.html"
-    tp 0 plot "$SAMPLES/fp32" "$SAMPLES/mixed" --image-format html --output-dir four -j 4
+    tp 0 plot "$SYNTHETIC/fp32" "$SYNTHETIC/mixed" --image-format html --output-dir four -j 4
     diff -r one four
     grep -q 'ran out of memory' one/index.html
 
@@ -58,8 +58,8 @@ data() {
 @test "the index lets no other run stand in for the first" {
     mkdir a b c
     for folder in a b c; do
-        cp "$SAMPLES/fp32/synthetic-gpu.json.gz" $folder/one.json.gz
-        cp "$SAMPLES/fp32/synthetic-gpu.json.gz" $folder/two.json.gz
+        cp "$SYNTHETIC/fp32/synthetic-gpu.json.gz" $folder/one.json.gz
+        cp "$SYNTHETIC/fp32/synthetic-gpu.json.gz" $folder/two.json.gz
     done
     rm a/two.json.gz
     tp 0 plot a b c --image-format html --output-dir pages

@@ -36,22 +36,22 @@ uprights() {
 }
 
 @test "two axes make 1800 by 1500 pixels, with a colour for each run" {
-    tp 0 synthetic-gpu fp32 mixed --traces-dir "$SAMPLES" --reserved
+    tp 0 synthetic-gpu fp32 mixed --traces-dir "$SYNTHETIC" --reserved
     shows "13.20 GiB"
     says "wrote output/synthetic-gpu.png"
     for colour in "$BLUE" "$ORANGE"; do
         pixels output/synthetic-gpu.png "$colour"
         gives '[.width, .height, (.columns | map(.top) | min < 400), (.columns | map(.bottom) | max > 1300)]' '[1800,1500,true,true]'
     done
-    tp 0 synthetic-gpu "$SAMPLES/fp32" --size 6x5 --dpi 100 -o small.png
+    tp 0 synthetic-gpu "$SYNTHETIC/fp32" --size 6x5 --dpi 100 -o small.png
     pixels small.png "$BLUE"
     gives '[.width, .height]' '[600,500]'
 }
 
 @test "the same input gives the same bytes in each format" {
     for format in png:PNG svg:'<svg' pdf:%PDF; do
-        tp 0 synthetic-gpu "$SAMPLES/fp32" -o "a.${format%:*}" -j 1
-        tp 0 synthetic-gpu "$SAMPLES/fp32" -o "b.${format%:*}" -j 3 --reader sax
+        tp 0 synthetic-gpu "$SYNTHETIC/fp32" -o "a.${format%:*}" -j 1
+        tp 0 synthetic-gpu "$SYNTHETIC/fp32" -o "b.${format%:*}" -j 3 --reader sax
         cmp "a.${format%:*}" "b.${format%:*}"
         head -c 100 "a.${format%:*}" | grep -qa "${format#*:}"
     done
@@ -107,7 +107,7 @@ paced() {
     has_curve t.png "$BLUE"
     pixels t.png "$RED"
     gives '[.height, .columns]' '[1500,[]]'
-    tp 0 synthetic-oom "$SAMPLES/fp32" --split device -o t.png
+    tp 0 synthetic-oom "$SYNTHETIC/fp32" --split device -o t.png
     pixels t.png "$RED"
     gives '.columns | length > 700' true
 }

@@ -94,7 +94,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     done
     tp 0 explain "$SAMPLES/leaky/transformer.json.gz"
     says "weights and optimizer state"
-    tp 0 explain "$SAMPLES/fp32/synthetic-gpu.json.gz" --device cpu
+    tp 0 explain "$SYNTHETIC/fp32/synthetic-gpu.json.gz" --device cpu
     [[ $stderr != *weights* ]]
 }
 

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "traces"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "synthetic"))
 import allocator  # noqa: E402
 from allocator import ALLOCATED, FREE, MIB, PENDING  # noqa: E402
 

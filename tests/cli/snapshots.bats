@@ -29,12 +29,12 @@ unwrap() {
     limited python3 -B "$ROOT/tests/cli/snapshot_property.py" "$TRACEPEAK_BUILD/tracepeak"
 }
 
-@test "the sample snapshots are what their script writes" {
-    python3 -B "$SAMPLES/synthesize_snapshots.py" made
+@test "the synthetic snapshots are what their script writes" {
+    python3 -B "$SYNTHETIC/synthesize_snapshots.py" made
     for sample in {fp32,mixed}/synthetic-snapshot fp32/synthetic-fragmented; do
         python3 -c 'import gzip, pickle, sys
 made, kept = (pickle.load(gzip.open(path)) for path in sys.argv[1:])
-sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
+sys.exit(made != kept)' {made,"$SYNTHETIC"}/"$sample.pickle.gz"
     done
 }
 
@@ -51,12 +51,12 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
 }
 
 @test "plot draws snapshots, and one beside a trace" {
-    tp 0 plot synthetic-snapshot "$SAMPLES"/{fp32,mixed} -o pair.png --format json
+    tp 0 plot synthetic-snapshot "$SYNTHETIC"/{fp32,mixed} -o pair.png --format json
     gives '[.devices | sort_by(.peak_bytes)[].run]' '["mixed","fp32"]'
     has_curve pair.png "$BLUE"
     has_curve pair.png "$ORANGE"
 
-    tp 0 plot "$SAMPLES"/fp32/synthetic-{gpu.json,snapshot.pickle}.gz --device gpu -o both.png --format json
+    tp 0 plot "$SYNTHETIC"/fp32/synthetic-{gpu.json,snapshot.pickle}.gz --device gpu -o both.png --format json
     gives '[.devices[] | [.run, .device]]' '[["synthetic-gpu","cuda:0"],["synthetic-snapshot","cuda:0"]]'
     has_curve both.png "$BLUE"
     has_curve both.png "$ORANGE"
@@ -126,7 +126,7 @@ sys.exit(made != kept)' {made,"$SAMPLES"}/"$sample.pickle.gz"
     mebibytes '.moments[] | .requested_bytes, .largest_free_bytes, .inactive_split_bytes' '[150,50,150]'
     holds owners owner 'serve.py(3): cache=150'
 
-    tp 0 explain "$SAMPLES/fp32/synthetic-fragmented.pickle.gz" --at oom
+    tp 0 explain "$SYNTHETIC/fp32/synthetic-fragmented.pickle.gz" --at oom
     shows "It was fragmentation"
 }
 
@@ -226,10 +226,10 @@ is_no_fragmentation() {
 }
 
 @test "a trace has no layout" {
-    tp 0 explain synthetic-oom "$SAMPLES/fp32" --device gpu --at oom --format json
+    tp 0 explain synthetic-oom "$SYNTHETIC/fp32" --device gpu --at oom --format json
     gives '.moments[] | with_entries(select(.key | test("largest_free|inactive_split|fragmented")))' \
         '{"largest_free_bytes":null,"inactive_split_bytes":null,"fragmented":null}'
-    refuses "does not say where segments lie" explain synthetic-oom "$SAMPLES/fp32" --segments -o t.png
+    refuses "does not say where segments lie" explain synthetic-oom "$SYNTHETIC/fp32" --segments -o t.png
     [ ! -e t.png ]
 }
 
@@ -537,7 +537,7 @@ sys.stdout.buffer.write(open("a.pickle", "rb").read().replace(b"text/model.py", 
 }
 
 @test "at a failure in backward, the step's activations are activations" {
-    tp 0 explain synthetic-fragmented "$SAMPLES/fp32" --at oom
+    tp 0 explain synthetic-fragmented "$SYNTHETIC/fp32" --at oom
     unwrap
     [[ $output == *"The largest role is activations: 12.17 GiB"* ]]
     [[ $output != *"size of the trainable weights"* ]]

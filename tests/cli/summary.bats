@@ -147,10 +147,10 @@ load helpers
 }
 
 @test "text fits 100 columns, and is ASCII outside UTF-8 locales" {
-    tp 0 summary synthetic-gpu "$SAMPLES"/{fp32,mixed} --label "$(printf 'long%.0s' {1..99})" --label é
+    tp 0 summary synthetic-gpu "$SYNTHETIC"/{fp32,mixed} --label "$(printf 'long%.0s' {1..99})" --label é
     [ "$(wc -L <<<"$output")" -le 100 ]
     shows █
-    LC_ALL=C tp 0 summary synthetic-gpu "$SAMPLES/fp32" --label é
+    LC_ALL=C tp 0 summary synthetic-gpu "$SYNTHETIC/fp32" --label é
     shows cuda:0
     run -1 grep -P '[^ -~]' <<<"$output"
 }

@@ -17,7 +17,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "traces"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "synthetic"))
 import allocator  # noqa: E402
 from allocator import MIB  # noqa: E402
 from synthesize_snapshots import ENGINE, OPTIMIZER_STEP, autograd_node, frame, installed, native  # noqa: E402

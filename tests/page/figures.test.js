@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
 import { test } from "node:test";
-import { chosen, click, explain, FOLDER, open, rowsOf, SAMPLES, shell, spot, sumOf, tracepeak } from "./harness.js";
+import { chosen, click, explain, FOLDER, open, rowsOf, SAMPLES, shell, spot, sumOf, SYNTHETIC, tracepeak } from "./harness.js";
 import { MIB, writeTrace } from "./synthetic.js";
 
 const BASELINE = `${SAMPLES}/baseline/transformer.json.gz`;
 const CHECKPOINTED = `${SAMPLES}/checkpointed/transformer.json.gz`;
-const FRAGMENTED = `${SAMPLES}/fp32/synthetic-fragmented.pickle.gz`;
+const FRAGMENTED = `${SYNTHETIC}/fp32/synthetic-fragmented.pickle.gz`;
 
 function byName(rows, name, figure) {
     return Object.fromEntries(rows.filter((row) => row[figure]).map((row) => [row[name], row[figure]]));
@@ -42,8 +42,8 @@ const cases = {
     "a trace with stacks": [`${SAMPLES}/whole/transformer.json.gz`],
     "a trace whose frames are skipped": [BASELINE, "--skip", "*: forward"],
     "a window": [BASELINE, "--step", "3"],
-    "a GPU's trace": [`${SAMPLES}/fp32/synthetic-gpu.json.gz`, "--device", "cuda:0"],
-    "a snapshot": [`${SAMPLES}/fp32/synthetic-snapshot.pickle.gz`],
+    "a GPU's trace": [`${SAMPLES}/fp32/gpu-trace.json.gz`, "--device", "cuda:0"],
+    "a snapshot": [`${SAMPLES}/fp32/gpu-snapshot.pickle.gz`],
 };
 
 for (const [name, words] of Object.entries(cases)) {
@@ -278,7 +278,7 @@ test("of many failed requests, the last can be chosen", async (t) => {
 test("a page opens on a failed request, with the words of explain --at oom", async (t) => {
     const files = [
         [FRAGMENTED, /It was fragmentation.*expandable_segments:True.*54\.00 MiB free.*LogSoftmaxBackward0/],
-        [`${SAMPLES}/fp32/synthetic-oom.json.gz`, /reserved but unused.*184\.0 MiB.*16\.00 GiB.*aten::_softmax/],
+        [`${SYNTHETIC}/fp32/synthetic-oom.json.gz`, /reserved but unused.*184\.0 MiB.*16\.00 GiB.*aten::_softmax/],
     ];
     for (const [file, expected] of files) {
         tracepeak("plot", file, "-o", "why.html");

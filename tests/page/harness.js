@@ -10,6 +10,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { LAPTOP, launch } from "./browser.js";
 
 export const SAMPLES = fileURLToPath(new URL("../../traces", import.meta.url));
+export const SYNTHETIC = fileURLToPath(new URL("../synthetic", import.meta.url));
 export const FOLDER = mkdtempSync(join(tmpdir(), "tracepeak-page-"));
 
 // The space around a chart's axes, in pixels.

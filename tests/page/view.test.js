@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { IS_FIREFOX } from "./browser.js";
 import { BLUE, chosen, click, drag, fragmentAfter, GREEN, open, ORANGE, pixelsOf } from "./harness.js";
-import { FOLDER, RED, SAMPLES, spot, tracepeak } from "./harness.js";
+import { FOLDER, RED, SAMPLES, spot, SYNTHETIC, tracepeak } from "./harness.js";
 import { writeDevices } from "./synthetic.js";
 
-const RUNS = ["fp32", "mixed"].map((folder) => `${SAMPLES}/${folder}/synthetic-gpu.json.gz`);
+const RUNS = ["fp32", "mixed"].map((folder) => `${SYNTHETIC}/${folder}/synthetic-gpu.json.gz`);
 
 tracepeak("plot", ...RUNS, "-o", "two.html");
 
@@ -81,7 +81,7 @@ test("by role, each run has areas of its own", async (t) => {
 });
 
 test("a failed request is a cross", async (t) => {
-    tracepeak("plot", `${SAMPLES}/fp32/synthetic-fragmented.pickle.gz`, "-o", "oom.html");
+    tracepeak("plot", `${SYNTHETIC}/fp32/synthetic-fragmented.pickle.gz`, "-o", "oom.html");
     const crossed = await pixelsOf(await open(t, "oom.html"), RED);
     assert.ok(crossed.length > 20 && crossed.every(([across, down]) => across > 0.95 && down < 0.1));
 });

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the synthetic GPU samples: a made-up training loop in Kineto's format. No GPU ran it.
+"""Write the synthetic GPU traces: a made-up training loop in Kineto's format. No GPU ran it.
 
 Usage: synthesize.py [FOLDER]
 

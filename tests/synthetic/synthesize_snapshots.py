@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write the synthetic memory snapshots: a made-up transformer, trained on a simulated allocator. No GPU ran it.
 
-The samples are {fp32,mixed}/synthetic-snapshot.pickle.gz, and fp32/synthetic-fragmented.pickle.gz, whose batches
+The files are {fp32,mixed}/synthetic-snapshot.pickle.gz, and fp32/synthetic-fragmented.pickle.gz, whose batches
 grow longer until one fails although enough memory is free.
 """
 

@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# What only a GPU's runs show. The samples and the files in fixtures/h100 are real; tests/bench/fit_on_gpu.py recorded
+# the latter, with --limit 5.
+load helpers
+
+H100=$ROOT/tests/fixtures/h100
+
+# recording GPUS: the header of a recording on a GPU of 100 MiB.
+recording() {
+    printf '"tracepeakRecording":{"schema":1,"whole":true,"steps":1,"gpus":[%s]},' "$1"
+    printf '"deviceProperties":[{"id":0,"name":"A","totalGlobalMem":%s}]' $((100 * MIB))
+}
+
+# change MICROSECOND BYTES ADDRESS: an event from $level, which it updates.
+change() {
+    level=$((level + $2))
+    memory "$1" "$2" "$level" "$3"
+}
+
+@test "the samples' peaks are PyTorch's own, in the trace and in the snapshot" {
+    for run in fp32 mixed oom; do
+        expected=$(jq -c ".$run | [.max_memory_allocated, .max_memory_reserved]" "$ROOT/tests/fixtures/gpu-figures.json")
+        tp 0 summary "$SAMPLES/$run"/gpu-{trace.json,snapshot.pickle}.gz --device gpu --format json
+        gives '[.devices[] | [.peak_bytes, .peak_reserved_bytes]]' "[$expected,$expected]"
+    done
+}
+
+@test "a real failure has the figures of PyTorch's message" {
+    message=$(jq -r .oom.failure "$ROOT/tests/fixtures/gpu-figures.json")
+    [[ $message =~ allocate\ ([0-9.]+\ GiB).*of\ which\ ([0-9.]+\ GiB).*memory\ ([0-9.]+\ GiB)\ is.*and\ ([0-9.]+\ GiB) ]]
+    figures=("${BASH_REMATCH[@]}")
+    tp 0 explain gpu-snapshot "$SAMPLES/oom" --at oom --format markdown
+    shows "It was fragmentation: enough was free for the request of ${figures[1]}"
+    shows "The device had ${figures[2]} free"
+    shows "Out of memory with ${figures[3]}"
+    shows "${figures[4]} is reserved but free"
+}
+
+@test "fit finds the batch at which a real GPU first runs out of memory" {
+    # In 5 GiB, batch 96 ran, and each from 97 to 109 failed. The model of the allocator lets 106 through.
+    tp 0 fit "$H100"/bert{4,8}.json.gz --budget 5GiB --format json
+    gives '[.fits[].largest_size, .warnings]' '[96,[]]'
+}
+
+@test "a recording's budget is the room that PyTorch had, less a margin for a prediction" {
+    tp 0 fit "$H100"/bert{4,8}.json.gz --format markdown
+    shows "The largest size that fits in 4.90 GiB is"
+    shows "The budget is 98% of the 5.00 GiB that PyTorch could use when bert8 was recorded."
+    tp 0 fit "$H100/bert8.json.gz"
+    shows "The run fits in 5.00 GiB"
+    [[ $output != *"CUDA context"* ]]
+    tp 0 fit "$H100/bert8.json.gz" --budget 8GiB
+    shows "The CUDA context"
+}
+
+@test "a failure in a recording says how much of the GPU there was to use" {
+    {
+        memory 10 "$MIB" "$MIB"
+        EVENT='[OutOfMemory]' memory 20 $((50 * MIB)) "$MIB"
+    } | trace t.json "$(recording "{\"id\":0,\"room\":$((40 * MIB))}")"
+    tp 0 explain t.json --at oom
+    shows "PyTorch could use 40.00 MiB of the GPU."
+}
+
+@test "a recording that used a GPU, but has no events of it, passes no limit" {
+    TYPE=0 ID=-1 peak t.json 100 "$(recording "{\"id\":0,\"room\":$MIB}")"
+    tp 2 compare t.json --max-peak 1GiB
+    says "cudaMallocAsync"
+    tp 0 compare t.json --max-peak 1GiB --device cpu
+}
+
+@test "fit sees in a trace that the segments are expandable" {
+    level=0
+    {
+        RESERVED=$((2 * MIB)) change 5 512 512
+        RESERVED=$((42 * MIB)) change 10 $((30 * MIB)) $((1024 * MIB))
+        RESERVED=$((42 * MIB)) change 20 $((-30 * MIB)) $((1024 * MIB))
+        RESERVED=$((62 * MIB)) change 30 $((50 * MIB)) $((1024 * MIB))
+    } | trace t.json
+    tp 0 fit t.json --budget 70MiB --format json
+    gives '[.predictions[0].peak_reserved_bytes, .warnings]' "[$((62 * MIB)),[]]"
+}
+
+@test "gradients that take a little more in each step are no leak" {
+    tp 0 steps "$H100/vit16.json.gz" --device gpu --max-growth 0 --format json
+    gives '[([.steps[1:][].growth_bytes] | add > 1048576), .growth[0].net_growth_bytes, .warnings]' '[true,0,[]]'
+}
+
+@test "a tensor that is replaced by a larger one in each step is a leak, unless it fills its gap" {
+    for end in $((64 * MIB)) $((65 * MIB)); do
+        level=0 last=0
+        for step in 1 2 3 4; do
+            size=$((4 * MIB + step * 4096))
+            span user_annotation "ProfilerStep#$step" "${step}00" 100
+            [ "$last" = 0 ] || change "${step}10" "-$last" $((end - last))
+            change "${step}20" "$size" $((end - size))
+            last=$size
+        done | trace "$end.json"
+    done
+    tp 0 steps $((64 * MIB)).json --max-growth 0
+    tp 1 steps $((65 * MIB)).json --max-growth 4095
+}
+
+@test "DDP's first buckets are no activations, though the second backward pass frees them" {
+    level=0
+    {
+        for weight in {1..5}; do
+            change "$weight" 10 "1$weight"
+        done
+        change 9 1000 1
+        for step in 1 2 3; do
+            span python_function 'nn.Module: Net_0' "${step}00" 20
+            change "${step}10" 300 2
+            TID=2 span cpu_op 'autograd::engine::evaluate_function: AddmmBackward0' "${step}30" 20
+            TID=2 change "${step}35" -300 2
+            [ "$step" != 2 ] || TID=2 change 240 -1000 1
+            span user_annotation 'Optimizer.step#Adam.step' "${step}60" 20
+        done
+    } | trace t.json
+    tp 0 explain t.json --format json
+    gives '[.roles[] | [.role, .highest_bytes]]' '[["persistent",1050],["activations",300]]'
+}
+
+@test "a workspace from the first of three calls is persistent" {
+    level=0
+    {
+        for call in 1 2 3; do
+            span python_function 'nn.Module: Net_0' "${call}00" 50
+            change "${call}10" 300 2
+            [ "$call" != 1 ] || change 120 1000 1
+            change "${call}30" -300 2
+        done
+    } | trace t.json
+    tp 0 explain t.json --format json
+    gives '[.roles[] | [.role, .highest_bytes]]' '[["persistent",1000],["forward temporaries",300]]'
+}
