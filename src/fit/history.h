@@ -36,9 +36,9 @@ struct history_block {
     bool may_have_rest : 1;       /* its request is not known, and it may have kept the rest of its gap */
     bool may_be_cast_weight : 1;  /* autocast made it, and it is not seen to grow with the size */
     bool node_saves_no_input : 1; /* the backward node that made this block; upsampling's is one */
-    bool starts_operator : 1; /* the block before it came from another outermost operator or backward node */
-    bool is_of_cache : 1;     /* it holds keys or values for later calls */
-    bool may_be_of_sum : 1;   /* backward made it, in aten::sum or in an operator that is not known */
+    bool starts_operator : 1;  /* the block before it came from another outermost operator or backward node */
+    bool is_of_cache : 1;      /* it holds keys or values for later calls */
+    bool may_be_workspace : 1; /* its operator takes some on a GPU */
 };
 
 enum event_kind {

@@ -114,15 +114,14 @@ int64_t predictor_find_largest(struct predictor *predictor, int64_t budget, bool
     if (!predictor->run->is_cached)
         return most;
 
-    /* A size may fit by luck above several that fail, so the search comes from below. */
-    enum { STRIDES_TO_MOST = 64 };
+    /* A size may fit by luck above several that fail. The least error would undo that, so it counts only if
+     * the next smaller ones fit too. */
+    enum { STRIDES_TO_MOST = 128, FITS_IN_A_ROW = 4 };
     int64_t stride = MAXIMUM(most / STRIDES_TO_MOST, 1);
     int64_t fits = most;
-    do
-        fits = fits * 2 / 3;
-    while (fits > 0 && !play(predictor, fits, budget, expands).fits);
-    while (fits + stride <= most && play(predictor, fits + stride, budget, expands).fits)
-        fits += stride;
+    for (int64_t size = most; size > MAXIMUM(fits - FITS_IN_A_ROW * stride, 0); size -= stride)
+        if (!play(predictor, size, budget, expands).fits)
+            fits = MAXIMUM(size - stride, 0);
     int64_t too_large = MINIMUM(fits + stride, most + 1);
     while (too_large - fits > 1) {
         int64_t middle = fits + (too_large - fits) / 2;

@@ -40,7 +40,7 @@ struct history_peak predictor_resize(struct predictor *predictor, int64_t size);
 bool predictor_predict(struct predictor *predictor, int64_t size, int64_t budget,
                        struct prediction *prediction, struct error *error);
 
-/* The size below the first that is found not to fit the budget, or 0. It needs a scaling. With `expands`, the
+/* A size that fits the budget while the next does not, or 0. It needs a scaling. With `expands`, the
  * segments are expandable whatever the run's were. */
 int64_t predictor_find_largest(struct predictor *predictor, int64_t budget, bool expands);
 

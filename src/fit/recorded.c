@@ -13,8 +13,9 @@ struct device_reader {
     struct map block_starts;
     struct map segment_ends;
     int64_t reserved;
-    int64_t
-        expandable_lead;  /* how many more of its rises only mapped pages explain than only a new segment */
+    /* Each rise of `reserved` votes: 1 for expandable segments, -1 for ordinary ones, 0 if both explain it.
+     */
+    int64_t expandable_lead;
     int64_t older;        /* the replay's, before its latest change */
     uint32_t latest_site; /* of the latest block that is no gradient */
 
@@ -275,10 +276,10 @@ static void note_code(const struct trace *trace, const struct site *site, struct
     const char *outer_op = names_text(&trace->names, site->outer_op);
     if (block->role == ROLE_ACTIVATIONS)
         block->may_be_cast_weight = pytorch_is_autocast(names_text(&trace->names, site->op), outer_op);
-    if (block->role == ROLE_BACKWARD_TEMPORARIES) {
+    if (block->role == ROLE_BACKWARD_TEMPORARIES)
         block->node_saves_no_input = pytorch_node_saves_no_input(outer_op);
-        block->may_be_of_sum = pytorch_may_be_sum(names_text(&trace->names, site->op));
-    }
+    if (block->role == ROLE_BACKWARD_TEMPORARIES || block->role == ROLE_FORWARD_TEMPORARIES)
+        block->may_be_workspace = pytorch_may_take_workspace(names_text(&trace->names, site->op));
     if (history_role_is_forward(block->role) && site->user_call != NAME_NONE)
         block->is_of_cache = pytorch_is_cache_frame(names_text(&trace->names, site->user_call));
 }

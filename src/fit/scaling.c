@@ -262,6 +262,18 @@ static void add_doubt(struct scaler *scaler, struct history_block block, size_t 
     history_edit_insert(&scaler->edit, to, EVENT_FREE, history_edit_allocate(&scaler->edit, from, block));
 }
 
+/* An ordinary temporary that outgrows the size may hide a higher power, and keeps that doubt. */
+static bool grows_as_workspace(const struct scaler *scaler, const struct history_block *before,
+                               const struct history_block *after)
+{
+    const struct guesses *guesses = &scaler->scaling->table.items[after->growth];
+    const struct size_pair *sizes = &scaler->scaling->sizes;
+    bool is_slower_than_size =
+        (double)after->requested / (double)before->requested < (double)sizes->larger / (double)sizes->smaller;
+    return scaler->larger.run->is_cached && guesses->mismatch == MISMATCH_BYTES &&
+           (after->may_be_workspace || is_slower_than_size);
+}
+
 static void scale_pair(struct scaler *scaler, struct pair pair)
 {
     uint32_t number = number_at(&scaler->larger, pair.larger);
@@ -269,10 +281,9 @@ static void scale_pair(struct scaler *scaler, struct pair pair)
     struct history_block *scaled = &scaler->edit.result.blocks.items[number];
     struct lifetime lifetime = scaler->larger.lifetimes[number];
     scaled->growth = number_pair(scaler, before, scaled);
-    bool has_no_power = scaler->scaling->table.items[scaled->growth].mismatch == MISMATCH_BYTES;
     if (workspaces_holds_partial_sums(scaler->larger.run, lifetime))
         scaled->growth = number_partial_sums(scaler, before->requested, scaled->requested);
-    else if (has_no_power && scaler->larger.run->is_cached && is_scratch(lifetime))
+    else if (is_scratch(lifetime) && grows_as_workspace(scaler, before, scaled))
         scaled->growth = number_workspace(scaler, before->requested, scaled->requested);
     if (scaler->scaling->table.items[scaled->growth].laws[GUESS_LIKELY].power > 0)
         scaled->may_be_cast_weight = false;

@@ -25,8 +25,8 @@ bool workspaces_holds_partial_sums(const struct recorded_device *run, struct lif
         return false;
     const struct history_block *sums = history_block_at(history, lifetime.birth);
     const struct history_block *counters = history_block_at(history, lifetime.birth + 1);
-    return sums->may_be_of_sum && counters->site == sums->site && counters->requested <= LARGEST_COUNTERS &&
-           sums->requested > LARGEST_COUNTERS;
+    return sums->may_be_workspace && counters->site == sums->site &&
+           counters->requested <= LARGEST_COUNTERS && sums->requested > LARGEST_COUNTERS;
 }
 
 struct guesses workspaces_guess_partial_sums(const struct size_pair *sizes, double before, double after)

@@ -3,13 +3,16 @@
 #include "base/order.h"
 #include "blocks/replay.h"
 #include "memory/slack.h"
+#include "model/allocator.h"
 
 #include <stdlib.h>
 
 struct owner_history {
     int64_t held;
-    int64_t held_before;    /* at the end of the last step */
-    bool is_touched;        /* since then */
+    int64_t held_before;       /* at the end of the last step */
+    bool is_touched;           /* since then */
+    int64_t more_large_blocks; /* since then too */
+    int64_t more_large_bytes;
     ARRAY(int64_t) changes; /* in the steps that count, if not 0 */
 };
 
@@ -43,10 +46,33 @@ static void count_block(struct owner_histories *histories, const struct build_up
 {
     int64_t slack = slack_of_block(block->size, block->requested);
     histories->slack += sign * slack;
-    if (build_up_has(left_out, block))
+    if (build_up_has(left_out, block)) {
         histories->pile_owners[block->location.site] = block->owner;
-    else
-        touch_owner(histories, block->owner)->held += sign * (block->size - slack);
+        return;
+    }
+    struct owner_history *owner = touch_owner(histories, block->owner);
+    owner->held += sign * (block->size - slack);
+    if (block->size > LARGEST_SMALL_BLOCK) {
+        owner->more_large_blocks += sign;
+        owner->more_large_bytes += sign * block->size;
+    }
+}
+
+/* In a trace, the slack is estimated only for the whole device. If the owners whose large blocks were merely
+ * replaced have gained just that much, none of it is growth. */
+static void discount_rests(struct owner_histories *histories, int64_t more_slack)
+{
+    int64_t gain = 0;
+    ARRAY_EACH (number, histories->touched)
+        if (histories->owners.items[*number].more_large_blocks == 0)
+            gain += histories->owners.items[*number].more_large_bytes;
+    ARRAY_EACH (number, histories->touched) {
+        struct owner_history *owner = &histories->owners.items[*number];
+        if (gain == more_slack && owner->more_large_blocks == 0)
+            owner->held -= owner->more_large_bytes;
+        owner->more_large_blocks = 0;
+        owner->more_large_bytes = 0;
+    }
 }
 
 /* The owner has `step_count` changes, and all that are not listed are 0. This sorts the list. */
@@ -101,6 +127,9 @@ void growers_measure(struct block_log *log, struct growers_request request, stru
                 break;
             touch_owner(&histories, histories.pile_owners[excess->site])->held += excess->bytes;
         }
+        if (!log->trace->is_snapshot && device_is_accelerator(log->trace->devices.items[request.device].key))
+            discount_rests(&histories, request.levels[step].end_slack -
+                                           (step > 0 ? request.levels[step - 1].end_slack : 0));
 
         if (request.counts[step])
             counted++;

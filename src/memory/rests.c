@@ -69,7 +69,7 @@ static int compare_blocks(const void *a, const void *b)
                                        : ORDER(first->address, second->address);
 }
 
-/* The list must not be empty. */
+/* Sorts the blocks, of which there must be some, into those that have no rest and those that may. */
 static void line_up(large_block_list *blocks, struct queue *exact, struct queue *filling)
 {
     ARRAY_SORT(*blocks, compare_blocks);
@@ -113,14 +113,20 @@ static void pair_blocks(struct rests *rests)
         if (!partner)
             continue;
         struct large_block *fresh = is_fresh ? block : partner;
-        const struct large_block *gone = is_fresh ? partner : block;
+        struct large_block *gone = is_fresh ? partner : block;
         /* A tensor that grows a little in each step soon has more than any rest explains. */
         int64_t slack = fresh->size - gone->size + gone->slack;
         fresh->slack = llabs(slack) <= LARGEST_REST ? (int32_t)slack : 0;
+        gone->is_replaced = true;
     }
+    size_t waiting = 0;
+    ARRAY_EACH (block, rests->gone)
+        if (!block->is_replaced)
+            rests->gone.items[waiting++] = *block;
+    rests->gone.count = waiting;
 }
 
-void rests_end_step(struct rests *rests)
+void rests_start_step(struct rests *rests)
 {
     if (rests->gone.count > 0 && rests->fresh.list.count > 0)
         pair_blocks(rests);
@@ -130,6 +136,11 @@ void rests_end_step(struct rests *rests)
         add_block(&rests->older, *block);
     }
     rests->fresh.list.count = 0;
+}
+
+void rests_end_step(struct rests *rests)
+{
+    rests_start_step(rests);
     rests->gone.count = 0;
 }
 

@@ -17,6 +17,7 @@ struct large_block {
     int64_t size;
     int32_t slack; /* what it has more than it counts, which may be below 0 */
     bool fills_gap;
+    bool is_replaced;
 };
 
 typedef ARRAY(struct large_block) large_block_list;
@@ -29,15 +30,16 @@ struct large_blocks {
 /* One device's. Callers may read `slack`. Empty when zeroed. */
 struct rests {
     int64_t slack;
-    struct large_blocks fresh; /* born since the last end of a step */
+    struct large_blocks fresh; /* born since a step last started or ended */
     struct large_blocks older;
-    large_block_list gone; /* the older ones that have died since then */
+    large_block_list gone; /* older ones that have died since a step last ended, and are not yet replaced */
 };
 
 /* Takes an allocation, or with `bytes` below 0 a free. */
 void rests_apply(struct rests *rests, uint64_t address, int64_t bytes);
 
-/* Finds which of the step's blocks have replaced older ones. */
+/* Each finds which of the fresh blocks have replaced older ones. */
+void rests_start_step(struct rests *rests);
 void rests_end_step(struct rests *rests);
 
 void rests_free(struct rests *rests);

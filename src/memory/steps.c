@@ -87,6 +87,7 @@ static void open_span(struct step_sweep *sweep, size_t place, int64_t time)
     struct device_start *starts = alloc_resize(NULL, device_count, sizeof *starts);
     for (size_t i = 0; i < device_count; i++) {
         uint32_t device = sweep->summary->devices.items[i].number;
+        rests_start_step(&sweep->rests[device]);
         starts[i] = (struct device_start){.level = level_of(sweep, device),
                                           .slack = slack_of(sweep, device),
                                           .position = sweep->ledgers[device].level_count};

@@ -113,9 +113,10 @@ bool pytorch_is_autocast(const char *operator_name, const char *outer_name)
            strcmp(outer_name, operator_name) != 0;
 }
 
-bool pytorch_may_be_sum(const char *operator_name)
+bool pytorch_may_take_workspace(const char *operator_name)
 {
-    return starts_with(operator_name, "aten::sum") || strcmp(operator_name, UNNAMED_NODE) == 0;
+    return starts_with(operator_name, "aten::sum") || strstr(operator_name, "convolution") ||
+           strstr(operator_name, "cudnn") || strcmp(operator_name, UNNAMED_NODE) == 0;
 }
 
 bool pytorch_applies_weights(const char *operator_name)

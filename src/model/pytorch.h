@@ -61,8 +61,8 @@ bool pytorch_is_allocation_helper(const char *operator_name);
 /* Whether that operator, inside the other, is a copy that autocast makes of an argument. */
 bool pytorch_is_autocast(const char *operator_name, const char *outer_name);
 
-/* Whether this is aten::sum, or stands for the operators that a snapshot's Python stacks do not name. */
-bool pytorch_may_be_sum(const char *operator_name);
+/* Whether this is a sum, a convolution or another of cuDNN's operators, or a node of unknown kind. */
+bool pytorch_may_take_workspace(const char *operator_name);
 
 /* Whether running a model calls this operator and building one does not, as with aten::linear. */
 bool pytorch_applies_weights(const char *operator_name);

@@ -268,7 +268,7 @@ class Recorder:
 
             notes = self.notes
             notes.job = notes.job or process.find_job()
-            notes.gpu_room = process.measure_gpu_room()
+            self.note_gpu_room()
             notes.is_whole = is_whole and not self.runs_elsewhere
             if is_whole and not self.optimizer_steps.ends:
                 self.optimizer_steps.stop_waiting(self.models.independent_optimizers())
@@ -316,7 +316,13 @@ class Recorder:
                 self.watched[storage.address] = weakref.ref(memory, functools.partial(self.release, storage.address))
         # The program may destroy its group before the recording ends.
         self.notes.job = process.find_job() or self.notes.job
+        self.note_gpu_room()
         return number
+
+    def note_gpu_room(self) -> None:
+        """The least counts, since NCCL and other processes may give their memory back before the recording ends."""
+        for gpu, room in process.measure_gpu_room().items():
+            self.notes.gpu_room[gpu] = min(room, self.notes.gpu_room.get(gpu, room))
 
     @guarded
     def release(self, address: int, _: Any) -> None:

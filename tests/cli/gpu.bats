@@ -84,6 +84,42 @@ change() {
 @test "gradients that take a little more in each step are no leak" {
     tp 0 steps "$H100/vit16.json.gz" --device gpu --max-growth 0 --format json
     gives '[([.steps[1:][].growth_bytes] | add > 1048576), .growth[0].net_growth_bytes, .warnings]' '[true,0,[]]'
+    tp 0 steps "$H100/vit16.json.gz" --device gpu --span 'Optimizer.step*' --format json
+    gives '[.steps[1:][].requested_growth_bytes]' '[0,0]'
+}
+
+@test "a small leak beside such gradients is the only grower" {
+    level=0 last=0
+    for step in 1 2 3; do
+        size=$((4 * MIB + step * 65536))
+        span user_annotation "ProfilerStep#$step" "${step}00" 100
+        span cpu_op aten::mm "${step}05" 20
+        [ "$last" = 0 ] || change "${step}10" "-$last" $((64 * MIB - last))
+        change "${step}20" "$size" $((64 * MIB - size))
+        span cpu_op aten::clone "${step}30" 20
+        change "${step}40" 512 $((step * 512))
+        last=$size
+    done | trace t.json
+    tp 0 steps t.json --format json
+    gives '[.growth[0].net_growth_bytes, (.growers[] | [.owner, .net_growth_bytes])]' '[1024,["aten::clone",1024]]'
+}
+
+@test "a temporary that outgrows the size is a doubt, unless it is cuDNN's workspace" {
+    for operator in exp cudnn_convolution; do
+        for size in 2 4; do
+            level=0 bytes=$(((size * size + size) * 8192))
+            {
+                change 10 $((size * 8 * MIB)) $((1024 * MIB))
+                span cpu_op "aten::$operator" 20 20
+                change 25 "$bytes" 512
+                change 30 "-$bytes" 512
+                change 50 $((size * -8 * MIB)) $((1024 * MIB))
+            } | trace "$operator/b$size.json"
+        done
+    done
+    refuses "aten::exp (grew otherwise)" fit exp/b{2,4}.json --predict 400
+    tp 0 fit cudnn_convolution/b{2,4}.json --predict 400 --format json
+    gives ".predictions[0].peak_bytes / $MIB | round" 3216
 }
 
 @test "a tensor that is replaced by a larger one in each step is a leak, unless it fills its gap" {
