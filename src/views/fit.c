@@ -112,8 +112,10 @@ static void describe_answer(const struct fit_view *view, const struct fit_result
         buffer_add(&text, "the run peaks at ");
     }
     buffer_add(&text, units_bytes(answer->prediction.peak.bytes).text);
-    if (phase_of(answer))
-        buffer_printf(&text, " in the phase %s", phase_of(answer));
+    if (phase_of(answer)) {
+        buffer_add(&text, " ");
+        view_write_in_phase(&text, phase_of(answer));
+    }
     write_roles(&text, &answer->prediction.peak);
     text.data[0] = (char)(text.data[0] - 'a' + 'A');
     document_sentence(view->view->document, "%s.", buffer_text(&text));

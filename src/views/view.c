@@ -4,9 +4,11 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "jobs/order.h"
+#include "model/pytorch.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 enum { DEFAULT_TOP = 15 };
 
@@ -250,4 +252,17 @@ char *view_caveat(const struct experiment_result *result)
     if (text.length == 0)
         return NULL;
     return buffer_text(&text);
+}
+
+void view_write_in_phase(struct buffer *out, const char *phase)
+{
+    const char *own_name = strchr(phase, '#');
+    if (strcmp(phase, PHASE_BACKWARD) == 0)
+        buffer_add(out, "in the backward pass");
+    else if (strcmp(phase, PHASE_FORWARD) == 0)
+        buffer_add(out, "in the forward pass or other code");
+    else if (pytorch_is_optimizer_step(phase) && own_name)
+        buffer_printf(out, "in %s", own_name + 1);
+    else
+        buffer_printf(out, "in the phase \"%s\"", phase);
 }

@@ -57,6 +57,9 @@ const char *view_shortfall(const struct run_result *run, const struct device_sum
 /* Whether people get the short form, since they have not asked for any number of rows. */
 bool view_is_brief(const struct view *view);
 
+/* Appends a phase as a sentence names it, such as "in the backward pass". */
+void view_write_in_phase(struct buffer *out, const char *phase);
+
 /* Whether a part is so small that its share would read 0.0%. */
 bool view_is_negligible(int64_t part, int64_t whole);
 

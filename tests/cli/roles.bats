@@ -69,9 +69,9 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 0 explain t.json
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
-    shows "Even with no activations, the peak would fall by only 50 B, because another moment in the phase"
-    shows "in the phase Optimizer.step#Adam.step would still need"
-    shows "With no gradients, the peak would fall by 100 B"
+    shows "Removing the activations would lower the peak by only 50 B."
+    shows "The new peak would be 1.57 KiB, at another moment in Adam.step."
+    shows "Removing the gradients would lower the peak by 100 B"
     shows "is from before the trace. The gradients reach 100 B"
 }
 

@@ -140,8 +140,10 @@ static void describe_level(struct document *document, struct explained_device de
         buffer_printf(&text, " at %s", units_time(explanation->time).text);
     if (explanation->cycle != UNKNOWN)
         buffer_printf(&text, ", in cycle %" PRId64, explanation->cycle);
-    if (phase)
-        buffer_printf(&text, ", in the phase %s", phase);
+    if (phase) {
+        buffer_add(&text, ", ");
+        view_write_in_phase(&text, phase);
+    }
     if (kind == AT_PEAK) {
         if ((device.run->lacks & LACK_HISTORY) && device.summary->events == 0)
             buffer_add(&text, ": the file has only this level, and no history");
@@ -226,12 +228,12 @@ static void describe_other_phases(struct document *document, struct explained_de
     size_t first = phase_of(device.explanation) ? 1 : 0;
     for (size_t i = first; i < MINIMUM(holdings->peaks.count, first + MOST_NAMED); i++) {
         const char *phase = names_text(&holdings->phase_names, holdings->peaks.items[i].phase);
-        buffer_printf(&text, "%s%s ", i == first ? "" : " and ",
+        buffer_printf(&text, "%s%s ", i == first ? "" : ", and ",
                       units_bytes(holdings->peaks.items[i].level).text);
-        buffer_printf(&text, phase[0] == '(' ? "%s" : "(%s)", phase);
+        view_write_in_phase(&text, phase);
     }
     if (text.length > 0)
-        document_sentence(document, "Other phases peak at %s.", buffer_text(&text));
+        document_sentence(document, "Memory also reaches %s.", buffer_text(&text));
     buffer_free(&text);
 }
 

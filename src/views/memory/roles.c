@@ -79,7 +79,7 @@ static void describe_checkpointing(struct document *document, struct explained_d
         document_sentence(document, "Further checkpointing of the repeated layers would not lower the peak.");
 }
 
-/* Adds a sentence such as "With no gradients, the peak would fall by 1.0 MiB, to 50.0 MiB." */
+/* Adds a sentence such as "Removing the gradients would lower the peak by 1.0 MiB, to 50.0 MiB." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
     if (role == ROLE_ACTIVATIONS && device.explanation->checkpoint.module_class) {
@@ -94,21 +94,22 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    buffer_printf(&text, "%s no %s%s, ", holding->saving < size / 2 && !saves_its_size ? "Even with" : "With",
-                  roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
+    buffer_printf(&text, "Removing the %s%s would ", roles_name(role),
+                  role == ROLE_PERSISTENT ? " memory" : "");
     if (saves_its_size) {
-        buffer_printf(&text, "the peak would fall by %s, to %s", saving.text, peak_without.text);
+        buffer_printf(&text, "lower the peak by %s, to %s", saving.text, peak_without.text);
     } else {
         if (holding->saving == 0)
-            buffer_add(&text, "the peak would not fall");
+            buffer_add(&text, "not lower the peak");
         else
-            buffer_printf(&text, "the peak would fall by only %s", saving.text);
-        if (holding->next_phase == NAME_NONE)
+            buffer_printf(&text, "lower the peak by only %s", saving.text);
+        if (holding->next_phase == NAME_NONE) {
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
-        else
-            buffer_printf(&text, ", because another moment in the phase %s would still need %s",
-                          names_text(&device.holdings->phase_names, holding->next_phase), peak_without.text);
+        } else {
+            buffer_printf(&text, ". The new peak would be %s, at another moment ", peak_without.text);
+            view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase));
+        }
     }
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
