@@ -22,19 +22,17 @@ from torch.profiler import profile, record_function, schedule
 from record import save
 
 WIDTH, HEADS, LAYERS, VOCABULARY = 1024, 16, 4, 32000
-TOKENS_IN_SHARD = 4_000_000
 
 
 def build_model() -> nn.Module:
     layers = (nn.TransformerEncoderLayer(WIDTH, HEADS, 4 * WIDTH, activation="gelu", batch_first=True, norm_first=True)
               for _ in range(LAYERS))
-    return nn.Sequential(nn.Embedding(VOCABULARY, WIDTH), *layers, nn.Linear(WIDTH, VOCABULARY))
+    return nn.Sequential(nn.Embedding(VOCABULARY, WIDTH), *layers, nn.Linear(WIDTH, VOCABULARY)).cuda()
 
 
 def load_batch(batch: int, length: int) -> Tensor:
-    """The text is random."""
-    shard = torch.randint(VOCABULARY, (TOKENS_IN_SHARD // length, length))
-    return shard[torch.randperm(len(shard))][:batch].cuda()
+    samples = [torch.randint(VOCABULARY, (length,)) for _ in range(batch)]
+    return torch.stack(samples).cuda()
 
 
 def train_step(model: nn.Module, optimizer: torch.optim.Optimizer, batch: int, length: int, bf16: bool) -> None:
@@ -75,10 +73,9 @@ def main() -> None:
                         help="each step's sequence length; the trace leaves out the first step")
     args = parser.parse_args()
     torch.manual_seed(0)
+    torch.cuda.memory._record_memory_history()
     model = build_model()
     optimizer = torch.optim.AdamW(model.parameters())
-    torch.cuda.memory._record_memory_history()
-    model.cuda()
     failure = None
     with profile(profile_memory=True, schedule=schedule(wait=0, warmup=1, active=len(args.lengths) - 1, repeat=1),
                  on_trace_ready=lambda done: save(done, args.folder / "gpu-trace.json.gz")) as profiler:

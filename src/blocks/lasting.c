@@ -15,6 +15,18 @@ static uint64_t key_of_size(const struct lasting_block *block)
     return lasting_key_of_size(block->size, key_of_site(block));
 }
 
+static bool has_place(const struct lasting *lasting, const struct lasting_block *block)
+{
+    return block->follows_forward && block->birth.passes < lasting->forward_starts.count;
+}
+
+/* A loop allocates in the same order in each step, even where the sizes change. */
+static uint64_t key_of_place(const struct lasting *lasting, const struct lasting_block *block)
+{
+    uint64_t place = block->serial - lasting->forward_starts.items[block->birth.passes];
+    return lasting_key_of_size((int64_t)place, key_of_site(block));
+}
+
 uint64_t lasting_key_of_origin(const struct lasting_block *block)
 {
     return block->site == NO_FRAMES ? lasting_key_of_size(block->size, 0) : block->site;
@@ -42,6 +54,8 @@ void lasting_remember(struct lasting *lasting, const struct lasting_block *block
     map_put(&lasting->roles_of_sizes, key_of_size(block), example);
     if (block->site != NO_FRAMES)
         map_put(&lasting->roles_of_sites, key_of_site(block), example);
+    if (block->role == ROLE_FORWARD_TEMPORARIES && has_place(lasting, block))
+        map_put(&lasting->held_outputs, key_of_place(lasting, block), 0);
 }
 
 static enum role role_after(uint32_t example, const struct lasting_block *block)
@@ -67,6 +81,9 @@ enum role lasting_role_of_site(const struct lasting *lasting, const struct lasti
 enum role lasting_role_if_unfinished(const struct lasting *lasting, const struct lasting_block *block,
                                      enum role otherwise)
 {
+    if (has_place(lasting, block) &&
+        map_get(&lasting->held_outputs, key_of_place(lasting, block)) != MAP_NONE)
+        return ROLE_FORWARD_TEMPORARIES;
     uint32_t longest = map_get(&lasting->short_lives, key_of_site(block));
     /* Without Python frames a site is only an operator, which makes blocks of several roles. At any one
      * moment nearly all of those that are live are the activations. */
@@ -85,5 +102,7 @@ void lasting_free(struct lasting *lasting)
     map_free(&lasting->short_lives);
     map_free(&lasting->roles_of_sites);
     map_free(&lasting->roles_of_sizes);
+    map_free(&lasting->held_outputs);
+    free(lasting->forward_starts.items);
     *lasting = (struct lasting){0};
 }

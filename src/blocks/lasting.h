@@ -76,6 +76,9 @@ typedef ARRAY(struct backward_pass) backward_pass_list;
 struct lasting {
     ARRAY(struct lasting_block) blocks; /* by serial, once all are there */
     backward_pass_list passes;
+    /* By how many backward passes have begun, the serial of the first block of the forward pass after them.
+     */
+    ARRAY(uint64_t) forward_starts;
     bool has_optimizer_in_backward; /* which frees gradients before their pass ends */
 
     /* By site, the highest `age` of its temporaries, or that it has made activations. */
@@ -84,6 +87,8 @@ struct lasting {
     /* The latest role that lasting_remember was shown, by site, and by site and size. */
     struct map roles_of_sites;
     struct map roles_of_sizes;
+    /* Its keys are the site and the place in their pass of the forward temporaries among those. */
+    struct map held_outputs;
 };
 
 static inline uint32_t lasting_steps(const struct lasting_block *block)

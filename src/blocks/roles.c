@@ -166,6 +166,8 @@ static void add_block(struct role_finder *finder, const struct block_event *even
     };
     if (device->rounds_sizes)
         block->rounding = (uint64_t)(block->size - event->bytes) % (2 * MIB);
+    while (place->follows_forward && device->lasting.forward_starts.count <= place->time.passes)
+        *ARRAY_PUSH(device->lasting.forward_starts) = block->serial;
     if (place->part == PART_BACKWARD)
         device->last_of_backward = block->serial;
     if (place->in_backward && device->is_cpu)

@@ -36,6 +36,13 @@ change() {
     shows "${figures[4]} is reserved but free"
 }
 
+@test "the logits that the failing step holds are no activations, though their operator makes many" {
+    for file in "$SAMPLES"/oom/*; do
+        tp 0 explain "$file" --at oom --device gpu --format json
+        gives '.roles[] | select(.role == "forward temporaries") | .bytes / (64 * 2048 * 32000 * 2) * 100 | round' 100
+    done
+}
+
 @test "fit finds the batch at which a real GPU first runs out of memory" {
     # In 5 GiB, batch 96 ran, and each from 97 to 109 failed. The model of the allocator lets 106 through.
     tp 0 fit "$H100"/bert{4,8}.json.gz --budget 5GiB --format json
