@@ -130,7 +130,7 @@ static void describe_advice(struct document *document, const struct fit_advice *
         document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would allow size %" PRId64 ".",
                           advice->module_class, advice->largest);
     else
-        document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would lower that to %s.",
+        document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would lower the peak to %s.",
                           advice->module_class, units_bytes(advice->peak).text);
 }
 
@@ -140,9 +140,10 @@ static void describe_allocator(struct document *document, const struct fit_resul
     if (prediction->reserved == UNKNOWN)
         return;
     struct buffer text = {0};
-    buffer_printf(&text, "The allocator reserves %s", units_bytes(prediction->reserved).text);
+    buffer_printf(&text, "To hold that peak, the allocator reserves %s",
+                  units_bytes(prediction->reserved).text);
     if (fit->largest_expandable > fit->largest)
-        buffer_printf(&text, "; with expandable segments, size %" PRId64 " would fit",
+        buffer_printf(&text, ". With expandable segments, size %" PRId64 " would fit",
                       fit->largest_expandable);
     else if (prediction->reserved_expandable != prediction->reserved)
         buffer_printf(&text, ", or %s with expandable segments",
@@ -225,8 +226,8 @@ void fit_view_add(const struct fit_view *view, const struct fit_result *fit, con
     if (view->has_headings)
         document_heading(document, "%s", run->result->experiment->name);
     describe_answer(view, fit);
-    describe_advice(document, &fit->advice);
     describe_allocator(document, fit);
+    describe_advice(document, &fit->advice);
     describe_budget(view, fit);
     describe_runs(document, fit);
     add_predictions(view, fit);

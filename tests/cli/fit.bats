@@ -80,7 +80,7 @@ peak_of() {
     tp 0 fit b2.json b4.json --format json
     gives '[.fits[].largest_size, .predictions[0].peak_reserved_bytes]' "[6,$((92 * MIB))]"
     tp 0 fit b2.json b4.json
-    shows "with expandable segments, size 8 would fit"
+    shows "With expandable segments, size 8 would fit"
     shows "The CUDA context"
 }
 

@@ -53,6 +53,8 @@ change() {
     tp 0 fit "$H100"/bert{4,8}.json.gz --format markdown
     shows "The largest size that fits in 4.90 GiB is"
     shows "The budget is 98% of the 5.00 GiB that PyTorch could use when bert8 was recorded."
+    tp 0 summary "$H100/bert8.json.gz" --device gpu --format json
+    gives '.devices[] | .headroom_bytes + .peak_reserved_bytes' $((5120 * MIB))
     tp 0 fit "$H100/bert8.json.gz"
     shows "The run fits in 5.00 GiB"
     [[ $output != *"CUDA context"* ]]
@@ -66,7 +68,11 @@ change() {
         EVENT='[OutOfMemory]' memory 20 $((50 * MIB)) "$MIB"
     } | trace t.json "$(recording "{\"id\":0,\"room\":$((40 * MIB))}")"
     tp 0 explain t.json --at oom
-    shows "PyTorch could use 40.00 MiB of the GPU."
+    shows "Only 40.00 MiB of the GPU's 100.0 MiB was available to PyTorch."
+    [[ $output != *nvidia-smi* ]]
+    sed -i "s/\"totalGlobalMem\":[0-9]*/\"totalGlobalMem\":$((8192 * MIB))/" t.json
+    tp 0 explain t.json --at oom
+    shows nvidia-smi
 }
 
 @test "a recording that used a GPU, but has no events of it, passes no limit" {

@@ -3,7 +3,20 @@
 import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
 import { test } from "node:test";
-import { chosen, click, explain, FOLDER, open, rowsOf, SAMPLES, shell, spot, sumOf, SYNTHETIC, tracepeak } from "./harness.js";
+import {
+    chosen,
+    click,
+    explain,
+    FOLDER,
+    open,
+    rowsOf,
+    SAMPLES,
+    shell,
+    spot,
+    sumOf,
+    SYNTHETIC,
+    tracepeak,
+} from "./harness.js";
 import { MIB, writeTrace } from "./synthetic.js";
 
 const BASELINE = `${SAMPLES}/baseline/transformer.json.gz`;
@@ -43,7 +56,7 @@ const cases = {
     "a trace whose frames are skipped": [BASELINE, "--skip", "*: forward"],
     "a window": [BASELINE, "--step", "3"],
     "a GPU's trace": [`${SAMPLES}/fp32/gpu-trace.json.gz`, "--device", "cuda:0"],
-    "a snapshot": [`${SAMPLES}/fp32/gpu-snapshot.pickle.gz`],
+    "a snapshot": [`${SYNTHETIC}/fp32/synthetic-snapshot.pickle.gz`],
 };
 
 for (const [name, words] of Object.entries(cases)) {

@@ -184,7 +184,7 @@ function describeWhen(run, eventRange) {
 function describeMoment(series, place) {
     const eventRange = series.eventRanges[place];
     const isFailure = series.device.failures.includes(place);
-    let opening = place === series.peak ? "The peak is" : "The level is";
+    let opening = place === series.peak ? "The peak is" : "The memory in use is";
     if (isFailure) {
         opening = "Out of memory with";
     }

@@ -131,7 +131,8 @@ static void add_device(struct table *table, const struct run_result *run, const 
     table_set_integer(table, DEVICES_RESERVED_RISE,
                       unknown_difference(device->peak_reserved, device->first_reserved));
     table_set_integer(table, DEVICES_CAPACITY, device->capacity);
-    table_set_integer(table, DEVICES_HEADROOM, unknown_difference(device->capacity, device->peak_reserved));
+    int64_t usable = device->room == UNKNOWN ? device->capacity : device->room;
+    table_set_integer(table, DEVICES_HEADROOM, unknown_difference(usable, device->peak_reserved));
     table_set_integer(table, DEVICES_FAILURES, device->failures);
     table_set_integer(table, DEVICES_DURATION, run_result_time(run, run->summary.duration));
     table_set_integer(table, DEVICES_RANK, run->rank);

@@ -126,9 +126,9 @@ static void describe_level(struct document *document, struct explained_device de
 {
     static const char *const openings[] = {
         [AT_PEAK] = "The peak is",
-        [AT_END] = "The level is",
+        [AT_END] = "The memory in use is",
         [AT_FAILURE] = "Out of memory with",
-        [AT_TIME] = "The level is",
+        [AT_TIME] = "The memory in use is",
     };
     const struct explanation *explanation = device.explanation;
     const char *phase = phase_of(explanation);
@@ -174,6 +174,19 @@ static void describe_cause(const struct view *view, struct explained_device devi
     stack_view_add(view, explanation);
 }
 
+static void describe_room(struct document *document, const struct device_summary *device)
+{
+    if (device->room == UNKNOWN || device->capacity == UNKNOWN)
+        return;
+    /* The CUDA context and NCCL seldom take more than this. */
+    bool is_shared = device->capacity - device->room > 4 * GIB;
+    document_sentence(
+        document, "Only %s of the GPU's %s was available to PyTorch.%s", units_bytes(device->room).text,
+        units_bytes(device->capacity).text,
+        is_shared ? " Look for other processes with nvidia-smi, or for set_per_process_memory_fraction."
+                  : "");
+}
+
 /* The device's row is displayed only for a request that ran out of memory. */
 static void describe_free_memory(const struct view *view, const struct table *table, size_t row,
                                  struct explained_device device, enum moment_kind kind)
@@ -182,9 +195,7 @@ static void describe_free_memory(const struct view *view, const struct table *ta
     /* If the layout is known, the sentences about it have already said all that the row would. */
     if (kind != AT_FAILURE || device.explanation->layout.is_known)
         return;
-    if (device.summary->room != UNKNOWN)
-        document_sentence(view->document, "PyTorch could use %s of the GPU.",
-                          units_bytes(device.summary->room).text);
+    describe_room(view->document, device.summary);
     struct display *display = document_display(view->document, table, row);
     display_add(display, MOMENTS_REQUESTED);
     display_add(display, MOMENTS_ALLOCATED);
