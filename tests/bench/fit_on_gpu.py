@@ -2,7 +2,7 @@
 """Hold `tracepeak fit` against a real GPU. It needs torchvision and transformers, and downloads nothing.
 
 It records each program at two small sizes, and asks `fit` for the largest size that fits. Then it runs the program at
-that size and at larger ones, until it really runs out of memory.
+sizes around that one, to find where it really runs out of memory.
 """
 
 import argparse
@@ -115,15 +115,17 @@ def fits(name, size, limit):
     return process.exitcode == 0
 
 
-def judge(name, predicted, limit):
-    """Tries the predicted size, and then each that is 1% larger than the last."""
-    stride = max(predicted // 100, 1)
-    size = predicted
-    while fits(name, size, limit):
-        size += stride
-    if size == predicted:
-        return f"{predicted} runs out of memory"
-    return f"{predicted} fits, and the first to fail is {size} ({size / predicted - 1:+.1%})"
+def find_largest(name, guess, limit):
+    """A size near the guess that fits while the next does not."""
+    guess_fits = fits(name, guess, limit)
+    near, stride = guess, 1 if guess_fits else -1
+    while fits(name, max(near + stride, 1), limit) == guess_fits:
+        near, stride = near + stride, 4 * stride
+    low, high = sorted((near, max(near + stride, 1)))
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if fits(name, middle, limit) else (low, middle)
+    return low
 
 
 def predict(tracepeak, name, limit, folder):
@@ -154,7 +156,7 @@ def main():
             predicted = predict(args.tracepeak, name, args.limit, args.keep or scratch)
         # This imports all that the children need.
         torch.optim.AdamW(PROGRAMS[name][0]().parameters())
-        outcome = judge(name, predicted, args.limit) if predicted else "refused"
+        outcome = f"predicted {predicted}, true {find_largest(name, predicted, args.limit)}" if predicted else "refused"
         print(f"{name}, from the sizes {PROGRAMS[name][-1]}: {outcome}", flush=True)
 
 

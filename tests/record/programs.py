@@ -270,6 +270,16 @@ def beside_a_gpu():
     return plain()
 
 
+def on_a_feigned_gpu():
+    """Of two GPUs it uses the second, which has the least free memory in the second step."""
+    free = [900]
+    torch.cuda.is_initialized, torch.cuda.device_count = lambda: True, lambda: 2
+    torch.cuda.max_memory_reserved = torch.cuda.memory_reserved = lambda gpu: 50 * gpu
+    torch.cuda.mem_get_info = lambda gpu: (free[-1], 1000)
+    torch.cuda.get_per_process_memory_fraction = lambda gpu: float(os.environ["FRACTION"])
+    train(Net(), before_backward=lambda step: free.append(700 if step == 2 else 900))
+
+
 def distributed():
     torch.distributed.init_process_group("gloo")
     result = train(nn.parallel.DistributedDataParallel(Net()))

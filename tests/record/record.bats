@@ -222,6 +222,14 @@ feign_gpu() {
     [ "$(find run -type f | wc -l)" = 1 ]
 }
 
+@test "a GPU's room is the least that any step had, within the process's limit" {
+    for fraction_and_room in 1:750 0.5:500; do
+        FRACTION=${fraction_and_room%:*} record 0 on_a_feigned_gpu
+        run -0 zcat run/*.gz
+        gives .tracepeakRecording.gpus "[{\"id\":1,\"room\":${fraction_and_room#*:}}]"
+    done
+}
+
 @test "an exception or Ctrl-C leaves a trace that passes no limit" {
     record 1 crash
     says ZeroDivisionError
