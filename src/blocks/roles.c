@@ -115,7 +115,7 @@ struct role_finder *role_finder_open(struct trace *trace, const struct forward_p
         const struct device *device = &trace->devices.items[i];
         events += device->events;
         finder->devices[i].is_cpu = device_is_cpu(device->key);
-        finder->devices[i].rounds_sizes = device_is_accelerator(device->key) && !trace->is_snapshot;
+        finder->devices[i].rounds_sizes = trace_hides_requests(trace, i);
     }
     /* Half of all events are taken for allocations. */
     finder->quarter = events / 2 / 4;

@@ -127,7 +127,7 @@ void growers_measure(struct block_log *log, struct growers_request request, stru
                 break;
             touch_owner(&histories, histories.pile_owners[excess->site])->held += excess->bytes;
         }
-        if (!log->trace->is_snapshot && device_is_accelerator(log->trace->devices.items[request.device].key))
+        if (trace_hides_requests(log->trace, request.device))
             discount_rests(&histories, request.levels[step].end_slack -
                                            (step > 0 ? request.levels[step - 1].end_slack : 0));
 

@@ -54,11 +54,6 @@ static int64_t slack_of(const struct step_sweep *sweep, uint32_t device)
     return sweep->summary->of_reserved ? 0 : sweep->slack[device].bytes + sweep->rests[device].slack;
 }
 
-static bool hides_requests(const struct trace *trace, uint32_t device)
-{
-    return !trace->is_snapshot && device_is_accelerator(trace->devices.items[device].key);
-}
-
 /* No span may start or end before `time` that has not yet been opened or closed. */
 static void apply_events_before(struct step_sweep *sweep, int64_t time)
 {
@@ -73,7 +68,7 @@ static void apply_events_before(struct step_sweep *sweep, int64_t time)
         ledger_add_level(&sweep->ledgers[device], change.event.time, level_of(sweep, device), 0);
         if (change.kind == CHANGE_REAL && !sweep->summary->of_reserved) {
             slack_apply(&sweep->slack[device], &change);
-            if (hides_requests(sweep->levels.trace, device))
+            if (trace_hides_requests(sweep->levels.trace, device))
                 rests_apply(&sweep->rests[device], change.event.memory.address, change.event.memory.bytes);
             sweep->blocks[device] += change.event.memory.bytes > 0 ? 1 : -1;
         }

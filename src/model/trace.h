@@ -252,4 +252,10 @@ bool trace_is_complete(const struct trace *trace);
 /* Appends a warning for each kind of damage. Returns whether there was any that --strict refuses. */
 bool trace_describe_damage(const struct trace *trace, finding_list *findings);
 
+/* Whether the device's sizes are what its allocator gave, and not what the program asked for. */
+static inline bool trace_hides_requests(const struct trace *trace, size_t device)
+{
+    return !trace->is_snapshot && device_is_accelerator(trace->devices.items[device].key);
+}
+
 #endif
