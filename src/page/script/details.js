@@ -168,13 +168,28 @@ function referenceMoment(explorer) {
 }
 
 /**
- * Such as " at 1.20 s, in the phase backward".
+ * The same words as in the shell's sentences.
+ * @param {string} phase
+ */
+function describePhase(phase) {
+    if (phase === "(backward)") {
+        return "in the backward pass";
+    }
+    if (phase === "(forward and other)") {
+        return "in the forward pass or other code";
+    }
+    const optimizer = /^Optimizer\.step#(.+)/.exec(phase);
+    return optimizer ? `in ${optimizer[1]}` : `in the phase "${phase}"`;
+}
+
+/**
+ * Such as " at 1.20 s, in the backward pass".
  * @param {RunData} run
  * @param {EventRange} eventRange
  */
 function describeWhen(run, eventRange) {
     const time = run.data.hasClock ? ` at ${formatMoment(eventRange.time)}` : "";
-    return eventRange.phase >= 0 ? `${time}, in the phase ${run.data.texts[eventRange.phase]}` : time;
+    return eventRange.phase >= 0 ? `${time}, ${describePhase(run.data.texts[eventRange.phase])}` : time;
 }
 
 /**
