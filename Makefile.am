@@ -495,6 +495,8 @@ libcore_a_SOURCES += \
 	src/fit/rerun.h \
 	src/fit/scaling.c \
 	src/fit/scaling.h \
+	src/fit/warm_up.c \
+	src/fit/warm_up.h \
 	src/fit/workspaces.c \
 	src/fit/workspaces.h
 
@@ -917,6 +919,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/fit/test_guesses.c \
 	tests/unit/fit/test_pairs.c \
 	tests/unit/fit/test_predictor.c \
+	tests/unit/fit/test_warm_up.c \
 	tests/unit/fit/test_workspaces.c \
 	tests/unit/fit/written.h
 

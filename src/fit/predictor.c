@@ -4,39 +4,55 @@
 #include "fit/checkpoint.h"
 #include "fit/next_step.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* The history whose blocks `bytes` has. */
+static const struct history *longest_history(const struct predictor *predictor)
+{
+    return predictor->warm_up.states.count > 0 ? &predictor->warm_up.history : &predictor->history;
+}
+
+static struct history copy_history(const struct history *source)
+{
+    struct history_edit copy = history_edit_open(source);
+    return history_edit_close(&copy);
+}
+
+/* Makes a predictor of a history of the run, and takes that history over. */
+static struct predictor open_history(const struct recorded_device *run, struct history history)
+{
+    struct predictor predictor = {.run = run, .history = history};
+    if (run->is_cached)
+        predictor.warm_up = warm_up_add(&history);
+    predictor.bytes = alloc_zeroed(longest_history(&predictor)->blocks.count, sizeof *predictor.bytes);
+    return predictor;
+}
 
 struct predictor predictor_open(const struct recorded_device *run, const struct scaling *scaling,
                                 uint32_t checkpoint)
 {
-    struct predictor predictor = {.run = run, .scaling = scaling, .checkpoint = checkpoint};
     const struct history *source = scaling ? &scaling->history : &run->history;
-    if (checkpoint == NAME_NONE) {
-        struct history_edit copy = history_edit_open(source);
-        predictor.history = history_edit_close(&copy);
-    } else {
-        predictor.history = checkpoint_apply(source, run, checkpoint);
-    }
+    struct history history =
+        checkpoint == NAME_NONE ? copy_history(source) : checkpoint_apply(source, run, checkpoint);
     if (run->lone_step.is_present) {
-        struct history first = predictor.history;
-        predictor.history = next_step_add(&first, &run->lone_step);
+        struct history first = history;
+        history = next_step_add(&first, &run->lone_step);
         history_free(&first);
     }
-    predictor.bytes = alloc_zeroed(predictor.history.blocks.count, sizeof *predictor.bytes);
+    struct predictor predictor = open_history(run, history);
+    predictor.scaling = scaling;
+    predictor.checkpoint = checkpoint;
     return predictor;
-}
-
-static void set_requests(const struct history *history, int64_t *bytes)
-{
-    for (size_t i = 0; i < history->blocks.count; i++)
-        bytes[i] = history->blocks.items[i].requested;
 }
 
 static bool resize(struct predictor *predictor, int64_t size)
 {
+    const struct history *history = longest_history(predictor);
     if (predictor->scaling)
-        return scaling_apply(predictor->scaling, &predictor->history, size, GUESS_LIKELY, predictor->bytes);
-    set_requests(&predictor->history, predictor->bytes);
+        return scaling_apply(predictor->scaling, history, size, GUESS_LIKELY, predictor->bytes);
+    for (size_t i = 0; i < history->blocks.count; i++)
+        predictor->bytes[i] = history->blocks.items[i].requested;
     return true;
 }
 
@@ -55,10 +71,16 @@ static struct allocator_outcome play(struct predictor *predictor, int64_t size, 
     struct allocator_options options = {
         .is_expandable = expands || start->is_expandable,
         .starts_as_recorded = start->has_layout && is_recorded_size && (!expands || start->is_expandable),
-        .limit = limit,
+        .limit = limit == NO_LIMIT ? NO_LIMIT : llround((double)limit / (1 + predictor->margin)),
     };
     resize(predictor, size);
-    return allocator_play(&predictor->history, start, options, predictor->bytes);
+    struct allocator_outcome outcome;
+    if (predictor->warm_up.states.count > 0 && !options.starts_as_recorded)
+        outcome = warm_up_play(&predictor->warm_up, start, options, predictor->bytes);
+    else
+        outcome = allocator_play(&predictor->history, start, options, predictor->bytes);
+    outcome.peak_reserved += llround((double)outcome.peak_reserved * predictor->margin);
+    return outcome;
 }
 
 static int64_t find_reserved(struct predictor *predictor, int64_t size, int64_t budget, bool expands,
@@ -88,18 +110,26 @@ bool predictor_predict(struct predictor *predictor, int64_t size, int64_t budget
     return true;
 }
 
-/* The largest size at which the blocks add up to no more than the budget. */
-static int64_t find_largest_by_sum(struct predictor *predictor, int64_t budget)
+struct search {
+    struct predictor *predictor;
+    int64_t budget;
+    bool uses_allocator; /* otherwise the blocks are only added up */
+    bool expands;
+};
+
+static bool size_fits(const struct search *search, int64_t size)
 {
-    int64_t fits = 0;
-    int64_t too_large = 1;
-    while (too_large <= LARGEST_SIZE && predictor_resize(predictor, too_large).bytes <= budget) {
-        fits = too_large;
-        too_large *= 2;
-    }
-    while (too_large - fits > 1 && fits < LARGEST_SIZE) {
+    if (search->uses_allocator)
+        return play(search->predictor, size, search->budget, search->expands).fits;
+    return predictor_resize(search->predictor, size).bytes <= search->budget;
+}
+
+/* Returns a size between the two that fits, while the next does not. */
+static int64_t bisect(const struct search *search, int64_t fits, int64_t too_large)
+{
+    while (too_large - fits > 1) {
         int64_t middle = fits + (too_large - fits) / 2;
-        if (predictor_resize(predictor, middle).bytes <= budget)
+        if (size_fits(search, middle))
             fits = middle;
         else
             too_large = middle;
@@ -110,32 +140,30 @@ static int64_t find_largest_by_sum(struct predictor *predictor, int64_t budget)
 int64_t predictor_find_largest(struct predictor *predictor, int64_t budget, bool expands)
 {
     /* Adding up is far cheaper than the allocator, which can only need more. */
-    int64_t most = find_largest_by_sum(predictor, budget);
+    struct search search = {.predictor = predictor, .budget = budget, .expands = expands};
+    int64_t too_large = 1;
+    while (too_large <= LARGEST_SIZE && size_fits(&search, too_large))
+        too_large *= 2;
+    int64_t most = bisect(&search, too_large / 2, MINIMUM(too_large, LARGEST_SIZE + 1));
     if (!predictor->run->is_cached)
         return most;
 
     /* A size may fit by luck above several that fail. The least error would undo that, so it counts only if
      * the next smaller ones fit too. */
     enum { STRIDES_TO_MOST = 128, FITS_IN_A_ROW = 4 };
+    search.uses_allocator = true;
     int64_t stride = MAXIMUM(most / STRIDES_TO_MOST, 1);
     int64_t fits = most;
     for (int64_t size = most; size > MAXIMUM(fits - FITS_IN_A_ROW * stride, 0); size -= stride)
-        if (!play(predictor, size, budget, expands).fits)
+        if (!size_fits(&search, size))
             fits = MAXIMUM(size - stride, 0);
-    int64_t too_large = MINIMUM(fits + stride, most + 1);
-    while (too_large - fits > 1) {
-        int64_t middle = fits + (too_large - fits) / 2;
-        if (play(predictor, middle, budget, expands).fits)
-            fits = middle;
-        else
-            too_large = middle;
-    }
-    return fits;
+    return bisect(&search, fits, MINIMUM(fits + stride, most + 1));
 }
 
 void predictor_close(struct predictor *predictor)
 {
     history_free(&predictor->history);
+    warm_up_free(&predictor->warm_up);
     free(predictor->bytes);
     *predictor = (struct predictor){0};
 }
@@ -160,28 +188,29 @@ uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const st
     return best;
 }
 
-static struct allocator_outcome play_as_recorded(const struct recorded_device *run,
-                                                 struct allocator_options options)
+static struct allocator_outcome play_as_recorded(const struct recorded_device *run, int64_t limit,
+                                                 bool expands)
 {
-    int64_t *bytes = alloc_zeroed(run->history.blocks.count, sizeof *bytes);
-    set_requests(&run->history, bytes);
-    struct allocator_outcome outcome = allocator_play(&run->history, &run->allocator, options, bytes);
-    free(bytes);
+    struct predictor predictor = open_history(run, copy_history(&run->history));
+    struct allocator_outcome outcome = play(&predictor, UNKNOWN, limit, expands);
+    predictor_close(&predictor);
     return outcome;
 }
 
-bool predictor_reproduces(const struct recorded_device *run, int64_t *reserved)
+struct calibration predictor_calibrate(const struct recorded_device *run)
 {
-    enum { MOST_DIFFERENT_PART = 50 };
-    struct allocator_options options = {.is_expandable = run->allocator.is_expandable,
-                                        .starts_as_recorded = run->allocator.has_layout,
-                                        .limit = NO_LIMIT};
-    *reserved = play_as_recorded(run, options).peak_reserved;
-    return run->peak_reserved <= 0 ||
-           llabs(*reserved - run->peak_reserved) <= run->peak_reserved / MOST_DIFFERENT_PART;
+    const double most_error = 0.02;
+    if (!run->is_cached || run->peak_reserved <= 0)
+        return (struct calibration){.is_near = true};
+    struct calibration calibration = {.reserved = play_as_recorded(run, NO_LIMIT, false).peak_reserved};
+    double shortfall = (double)run->peak_reserved / (double)MAXIMUM(calibration.reserved, 1) - 1;
+    calibration.is_near = fabs(shortfall) <= most_error;
+    if (shortfall > most_error && run->allocator.is_known)
+        calibration.margin = shortfall;
+    return calibration;
 }
 
 bool predictor_fits_expanded(const struct recorded_device *run, int64_t limit)
 {
-    return play_as_recorded(run, (struct allocator_options){.is_expandable = true, .limit = limit}).fits;
+    return play_as_recorded(run, limit, true).fits;
 }

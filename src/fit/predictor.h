@@ -3,19 +3,32 @@
 #ifndef TRACEPEAK_FIT_PREDICTOR_H
 #define TRACEPEAK_FIT_PREDICTOR_H
 
-#include "fit/allocator.h"
 #include "fit/scaling.h"
+#include "fit/warm_up.h"
 
 /* The search for the largest size ends here. */
 #define LARGEST_SIZE (INT64_C(1) << 40)
 
-/* Callers may read all members. */
+/* Callers may read all members, and set `margin`. */
 struct predictor {
     const struct recorded_device *run;
     const struct scaling *scaling; /* NULL for the run at its own size, whatever size is asked for */
     uint32_t checkpoint;           /* one of the run's classes, or NAME_NONE */
     struct history history;        /* with that checkpointing, and with a second step after a lone one */
+    struct warm_up warm_up;        /* for that history, in the allocator */
     int64_t *bytes;                /* of each block, at the latest size */
+    double margin;                 /* see struct calibration; it starts as 0 */
+};
+
+/* How the model of the allocator does on the run as it was recorded.
+ *
+ * A trace shows neither streams nor the pools of CUDA graphs, and each has a cache of its own. Predictions
+ * therefore add the part by which the model falls short. They do not where the allocator's start is unknown:
+ * the rest may then be an earlier cache, which the allocator would give back if need be. */
+struct calibration {
+    int64_t reserved; /* the model's peak */
+    bool is_near;     /* to what the run reserved; also if the run does not say */
+    double margin;    /* to add, as a part of the model's peak */
 };
 
 struct prediction {
@@ -51,9 +64,7 @@ void predictor_close(struct predictor *predictor);
 uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const struct scaling *scaling,
                                      int64_t size, int64_t *peak);
 
-/* Returns whether the model of the allocator comes near what the run reserved, or the run does not say.
- * `reserved` gets the model's peak. */
-bool predictor_reproduces(const struct recorded_device *run, int64_t *reserved);
+struct calibration predictor_calibrate(const struct recorded_device *run);
 
 /* Whether the run, just as it was recorded, stays within that limit with expandable segments. */
 bool predictor_fits_expanded(const struct recorded_device *run, int64_t limit);

@@ -474,6 +474,7 @@ static void open_device(const struct reader *reader, uint32_t number, struct win
     result->has_requests = !result->is_cached || trace->has.layout;
     result->allocator.rounding = trace->allocator.settings.rounding;
     result->allocator.has_layout = trace->has.layout && result->is_cached && window.from == WINDOW_WHOLE.from;
+    result->allocator.is_known = result->allocator.has_layout || reader->replay.devices[number].level == 0;
     start_cycle(device, &reader->replay.devices[number]);
     if (result->allocator.has_layout)
         open_layout(reader, device, number);

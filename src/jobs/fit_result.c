@@ -24,11 +24,22 @@ static bool refuse_runs(const struct swept_run *smaller, const struct swept_run 
 
 /* The request */
 
+int64_t fit_guess_context(int64_t capacity)
+{
+    /* It took 0.75 GiB of an H100. */
+    return MINIMUM(GIB, capacity / 8);
+}
+
+/* A single run was made on this device, so it needs nothing kept free. */
 static int64_t default_budget(const struct device_summary *device, size_t run_count)
 {
-    if (device->room != UNKNOWN)
-        return run_count > 1 ? device->room / 100 * PERCENT_OF_ROOM : device->room;
-    return device->capacity > 0 ? device->capacity : NO_LIMIT;
+    if (device->room == UNKNOWN && device->capacity <= 0)
+        return NO_LIMIT;
+    if (run_count == 1)
+        return device->room == UNKNOWN ? device->capacity : device->room;
+    int64_t room =
+        device->room == UNKNOWN ? device->capacity - fit_guess_context(device->capacity) : device->room;
+    return room / 100 * PERCENT_OF_ROOM;
 }
 
 static bool check_request(const struct fit_result *fit, const struct fit_request *request,
@@ -169,16 +180,16 @@ static bool scale_device(struct fitted_device *device, struct fit_check *worst, 
     return true;
 }
 
-static void check_allocator(const struct swept_run *run, finding_list *findings)
+static void check_allocator(const struct fitted_device *device, finding_list *findings)
 {
-    int64_t replayed;
-    if (!run->recorded->is_cached || predictor_reproduces(run->recorded, &replayed))
+    const struct swept_run *run = device->largest;
+    if (device->calibration.is_near || device->calibration.margin > 0)
         return;
     findings_add(
         findings, SEVERITY_WARNING,
         "%s: the model of the allocator does not reproduce this run: it reserves %s on %s, and the run "
         "reserved %s",
-        run_result_source(run->result), units_bytes(replayed).text, run->summary->name,
+        run_result_source(run->result), units_bytes(device->calibration.reserved).text, run->summary->name,
         units_bytes(run->recorded->peak_reserved).text);
     findings_advise(
         findings, "predictions of reserved memory may be as far off%s",
@@ -200,6 +211,7 @@ static void open_predictors(struct fit_result *fit, const char *module_class)
         predictor_close(&device->predictor);
         device->predictor =
             predictor_open(device->largest->recorded, scaling_of(device), find_class(device, module_class));
+        device->predictor.margin = device->calibration.margin;
     }
 }
 
@@ -311,7 +323,10 @@ bool fit_result_find(const struct experiment_result *result, const struct fit_re
         if (budget == UNKNOWN)
             budget = can_use_capacity ? default_budget(largest->summary, runs->count) : NO_LIMIT;
         *ARRAY_PUSH(fit->devices) =
-            (struct fitted_device){.runs = runs, .largest = largest, .budget = budget};
+            (struct fitted_device){.runs = runs,
+                                   .largest = largest,
+                                   .budget = budget,
+                                   .calibration = predictor_calibrate(largest->recorded)};
         if (largest->result->lacks & LACKS_OF_WEIGHTS)
             fit->lacks_weights = true;
     }
@@ -326,7 +341,7 @@ bool fit_result_find(const struct experiment_result *result, const struct fit_re
         return false;
     ARRAY_EACH (device, fit->devices)
         if (device == fit->answer.device)
-            check_allocator(device->largest, findings);
+            check_allocator(device, findings);
     if (!request->checkpoint && fit->answer.device)
         find_advice(fit);
     return true;

@@ -14,7 +14,7 @@ enum { PERCENT_OF_ROOM = 98 };
 struct fit_request {
     size_list sizes; /* of the runs; empty if their labels are to give them */
     size_list predict;
-    int64_t budget;         /* UNKNOWN for each device's room, or else its capacity */
+    int64_t budget;         /* UNKNOWN for what PyTorch can use of each device */
     const char *checkpoint; /* a class of modules, or NULL */
 };
 
@@ -23,6 +23,7 @@ struct fitted_device {
     const struct swept_run *largest;
     int64_t budget; /* NO_LIMIT if there is none */
     struct scaling scaling;
+    struct calibration calibration;
     struct predictor predictor;
 };
 
@@ -68,6 +69,9 @@ struct fit_result {
  * if the runs do not support what is asked. */
 bool fit_result_find(const struct experiment_result *result, const struct fit_request *request,
                      struct fit_result *fit, finding_list *findings, struct error *error);
+
+/* What the default budget leaves for the CUDA context, on a GPU of which only the capacity is known. */
+int64_t fit_guess_context(int64_t capacity);
 
 void fit_result_free(struct fit_result *fit);
 

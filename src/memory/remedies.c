@@ -100,10 +100,9 @@ enum expanding remedies_try_expanding(struct block_log *log, struct window windo
     struct recorded_device recorded = {0};
     bool is_read =
         read_device(log, (struct window){.from = window.from, .to = failure->time}, device, &recorded);
-    int64_t unused;
     enum expanding outcome = EXPANDING_UNTRIED;
     if (is_read && recorded.is_cached && !recorded.allocator.is_expandable &&
-        predictor_reproduces(&recorded, &unused))
+        predictor_calibrate(&recorded).is_near)
         outcome =
             fits_expanded(&recorded, failure, verdict->pool.stream, room) ? EXPANDING_HELPS : EXPANDING_FAILS;
     recorded_free(&recorded);

@@ -150,19 +150,34 @@ static void describe_allocator(struct document *document, const struct fit_resul
                       units_bytes(prediction->reserved_expandable).text);
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
+    const struct fitted_device *device = fit->answer.device;
+    if (device->calibration.margin > 0)
+        document_sentence(
+            document,
+            "%s reserved %.0f%% more than its allocations explain, as happens with several streams or "
+            "CUDA graphs. These figures include that margin.",
+            device->largest->label, 100 * device->calibration.margin);
 }
 
 static void describe_budget(const struct fit_view *view, const struct fit_result *fit)
 {
     struct document *document = view->view->document;
     const struct swept_run *run = fit->answer.device->largest;
-    if (!is_judged(fit) || fit->answer.prediction.reserved == UNKNOWN)
+    bool is_chosen = view->request->budget != UNKNOWN;
+    if (!is_judged(fit) || fit->answer.prediction.reserved == UNKNOWN ||
+        (!is_chosen && fit->sweep.run_count == 1))
         return;
-    if (view->request->budget != UNKNOWN || run->summary->room == UNKNOWN)
-        document_sentence(document,
-                          "The CUDA context, NCCL and other processes need room on the device too, and "
-                          "are not counted, so take their share off the budget.");
-    else if (fit->sweep.run_count > 1)
+    if (is_chosen)
+        document_sentence(document, "The budget is for PyTorch alone. The CUDA context, NCCL and other "
+                                    "processes need memory on top of it.");
+    else if (run->summary->room == UNKNOWN)
+        document_sentence(
+            document,
+            "The budget is the GPU's %s, less %s for the CUDA context and %d%% to spare. NCCL and "
+            "other processes may need more.",
+            units_bytes(run->summary->capacity).text,
+            units_bytes(fit_guess_context(run->summary->capacity)).text, 100 - PERCENT_OF_ROOM);
+    else
         document_sentence(document,
                           "The budget is %d%% of the %s that PyTorch could use when %s was recorded.",
                           PERCENT_OF_ROOM, units_bytes(run->summary->room).text, run->label);
@@ -177,7 +192,7 @@ static void describe_runs(struct document *document, const struct fit_result *fi
                           run->result->label);
     const struct lone_step *step = &run->recorded->lone_step;
     if (step->is_present)
-        document_sentence(document, "%s has only the first step, so the figures include the step after it%s.",
+        document_sentence(document, "%s has only one step, so the figures include the step after it%s.",
                           run->label,
                           step->keeps_gradients ? "" : ", assuming that zero_grad frees the gradients");
     if (fit->lacks_weights)

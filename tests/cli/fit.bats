@@ -72,14 +72,13 @@ peak_of() {
     refuses "is one run" fit b2.json --predict 8
 }
 
-@test "on a GPU the budget is the capacity, and limits what is reserved" {
-    header='"deviceProperties":[{"id":0,"name":"A","totalGlobalMem":'$((100 * MIB))'}]'
-    sized b2.json $((3 * MIB)) $((24 * MIB)) "$header"
-    sized b4.json $((3 * MIB)) $((48 * MIB)) "$header"
+@test "on a GPU the budget limits what is reserved" {
+    sized b2.json $((3 * MIB)) $((24 * MIB))
+    sized b4.json $((3 * MIB)) $((48 * MIB))
     # Eight would be allocated in 99 MiB, but the weights' segment has 20.
-    tp 0 fit b2.json b4.json --format json
+    tp 0 fit b2.json b4.json --budget 100MiB --format json
     gives '[.fits[].largest_size, .predictions[0].peak_reserved_bytes]' "[6,$((92 * MIB))]"
-    tp 0 fit b2.json b4.json
+    tp 0 fit b2.json b4.json --budget 100MiB
     shows "With expandable segments, size 8 would fit"
     shows "The CUDA context"
 }

@@ -49,6 +49,54 @@ change() {
     gives '[.fits[].largest_size, .warnings]' '[96,[]]'
 }
 
+@test "fit finds that batch also from a later step alone, which does not show where the optimizer's state lies" {
+    for size in 4 8; do
+        tp 0 export "$H100/bert$size.json.gz" --step 3 -o "late$size.json"
+    done
+    tp 0 fit late{4,8}.json --budget 5GiB --format json
+    gives '.fits[].largest_size | . >= 93 and . <= 96' true
+    tp 0 fit "$H100"/bert{4,8}.json.gz --step 3 --budget 5GiB --format json
+    gives '.fits[].largest_size | . >= 93 and . <= 96' true
+}
+
+@test "the model of the allocator reproduces real traces that start after a warm-up" {
+    for run in fp32 mixed; do
+        reserved=$(jq ".$run.max_memory_reserved" "$ROOT/tests/fixtures/gpu-figures.json")
+        tp 0 fit "$SAMPLES/$run/gpu-trace.json.gz" --format json
+        gives "[(.predictions[0].peak_reserved_bytes / $reserved - 1 | fabs < 0.01), .warnings]" '[true,[]]'
+    done
+}
+
+# two_streams FILE MIB [HEADER]: a block is freed, but the next one of its size gets a segment of its own.
+two_streams() {
+    level=0
+    {
+        RESERVED=$(($2 * MIB)) change 10 $(($2 * MIB)) $((1024 * MIB))
+        RESERVED=$(($2 * MIB)) change 20 $((-$2 * MIB)) $((1024 * MIB))
+        RESERVED=$((2 * $2 * MIB)) change 30 $(($2 * MIB)) $((2048 * MIB))
+        RESERVED=$((2 * $2 * MIB)) change 40 $((-$2 * MIB)) $((2048 * MIB))
+    } | trace "$1" "${3:-}"
+}
+
+@test "fit adds what a run reserved beyond the model, as on a second stream" {
+    two_streams b1.json 200
+    two_streams b2.json 400
+    tp 0 fit b1.json b2.json --budget 4000MiB --format json
+    gives '[.fits[].largest_size, .predictions[].peak_reserved_bytes, .warnings]' "[10,$((4000 * MIB)),[]]"
+    tp 1 fit b2.json --budget 700MiB --format markdown
+    shows "the allocator reserves 800.0 MiB"
+    shows "b2 reserved 100% more than its allocations explain"
+}
+
+@test "the budget for a profiler's traces leaves room for the CUDA context" {
+    device='"deviceProperties":[{"id":0,"name":"A","totalGlobalMem":'$((16384 * MIB))'}]'
+    two_streams b1.json 200 "$device"
+    two_streams b2.json 400 "$device"
+    tp 0 fit b1.json b2.json --format markdown
+    shows "The largest size that fits in 14.70 GiB is 37"
+    shows "The budget is the GPU's 16.00 GiB, less 1.00 GiB for the CUDA context and 2% to spare."
+}
+
 @test "a recording's budget is the room that PyTorch had, less a margin for a prediction" {
     tp 0 fit "$H100"/bert{4,8}.json.gz --format markdown
     shows "The largest size that fits in 4.90 GiB is"

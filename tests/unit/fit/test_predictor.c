@@ -38,6 +38,7 @@ static void check_edits(struct sample *sample)
         for (uint32_t i = 0; i <= names_count(&recorded.classes); i++) {
             struct predictor predictor = predictor_open(&recorded, NULL, i == 0 ? NAME_NONE : i - 1);
             assert_sound(&predictor.history);
+            assert_sound(&predictor.warm_up.history);
             struct prediction prediction;
             struct error error;
             assert_true(predictor_predict(&predictor, 1, NO_LIMIT, &prediction, &error));

@@ -1,0 +1,178 @@
+#include "fit/warm_up.h"
+
+#include "base/map.h"
+
+#include <stdlib.h>
+
+/* The older blocks that last. They are the weights, the state and the kernels' workspaces. */
+struct older_blocks {
+    int64_t bytes;
+    uint32_t largest_rest;
+    struct map by_size; /* from a request to the last block that made it */
+    uint32_t *alike;    /* by block: the one before it with the same request, or MAP_NONE */
+};
+
+struct builder {
+    const struct history *source;
+    struct lifetime *lifetimes;
+    struct history_edit edit; /* all of the warm-up goes before the source's first event */
+    struct older_blocks older;
+    uint32_t *copies; /* by block: the one that the warm-up makes in its place, or 0 */
+    ARRAY(uint32_t) gradients;
+    int64_t gradient_bytes;
+};
+
+static bool makes_state(const struct history *history)
+{
+    ARRAY_EACH (block, history->blocks)
+        if (block->role == ROLE_OPTIMIZER_STATE && block->origin == ORIGIN_RECORDED)
+            return true;
+    return false;
+}
+
+/* The place at which the first backward pass has ended, or 0 if there is none. */
+static size_t find_backward_end(const struct history *history)
+{
+    size_t end = 0;
+    for (size_t place = 0; place < history->events.count; place++) {
+        enum event_kind kind = history->events.items[place].kind;
+        if (kind == EVENT_EMPTY_CACHE)
+            continue;
+        const struct history_block *block = history_block_at(history, place);
+        bool is_gradient = block->role == ROLE_GRADIENTS && block->origin == ORIGIN_RECORDED;
+        if (is_gradient && kind != EVENT_ALLOCATE)
+            break;
+        bool may_be_of_backward = kind != EVENT_ALLOCATE || block->role == ROLE_BACKWARD_TEMPORARIES;
+        if (is_gradient || (end > 0 && end == place && may_be_of_backward))
+            end = place + 1;
+    }
+    return end;
+}
+
+/* Moves the older blocks that outlast `end` to the very start. The others are left from the step before, so
+ * they follow the warm-up. */
+static void allocate_older_blocks(struct builder *work, size_t end)
+{
+    const struct history *source = work->source;
+    struct older_blocks *older = &work->older;
+    for (uint32_t number = 0; number < source->blocks.count; number++) {
+        const struct history_block *block = &source->blocks.items[number];
+        struct lifetime lifetime = work->lifetimes[number];
+        bool is_older = block->origin == ORIGIN_OLDER || block->origin == ORIGIN_OLDER_REST;
+        if (!is_older || lifetime.birth >= end || lifetime.death < end)
+            continue;
+        history_edit_remove(&work->edit, lifetime.birth);
+        history_edit_insert(&work->edit, 0, EVENT_ALLOCATE, number);
+        older->bytes += block->requested;
+        if (block->origin == ORIGIN_OLDER)
+            older->alike[number] = map_put(&older->by_size, (uint64_t)block->requested, number);
+        else if (older->largest_rest == MAP_NONE ||
+                 block->size > source->blocks.items[older->largest_rest].size)
+            older->largest_rest = number;
+    }
+}
+
+/* A snapshot has an older block of each state's size. A trace has only their sum, as a rest. Returns MAP_NONE
+ * if there is neither. */
+static uint32_t take_older_block(struct older_blocks *older, int64_t size)
+{
+    uint32_t block = map_remove(&older->by_size, (uint64_t)size);
+    if (block == MAP_NONE)
+        return older->largest_rest;
+    if (older->alike[block] != MAP_NONE)
+        map_put(&older->by_size, (uint64_t)size, older->alike[block]);
+    return block;
+}
+
+static void repeat_until(struct builder *work, size_t end)
+{
+    for (size_t place = 0; place < end; place++) {
+        const struct history_event *event = &work->source->events.items[place];
+        if (event->kind == EVENT_EMPTY_CACHE)
+            continue;
+        const struct history_block *block = history_block_at(work->source, place);
+        if (block->origin != ORIGIN_RECORDED)
+            continue;
+        if (history_is_free(event)) {
+            history_edit_insert(&work->edit, 0, EVENT_FREE, work->copies[event->block]);
+        } else if (event->kind == EVENT_ALLOCATE) {
+            work->copies[event->block] = history_edit_allocate(&work->edit, 0, *block);
+            if (block->role == ROLE_GRADIENTS) {
+                *ARRAY_PUSH(work->gradients) = event->block;
+                work->gradient_bytes += block->requested;
+            }
+        }
+    }
+}
+
+static void allocate_state(struct builder *work, struct warm_up *warm_up)
+{
+    /* The weights are as large as their gradients. SGD's momentum is so again, and Adam's state twice. */
+    enum { MOST_PER_GRADIENT = 2 };
+    int64_t times = (work->older.bytes + work->gradient_bytes / 2) / MAXIMUM(work->gradient_bytes, 1);
+    ARRAY_EACH (number, work->gradients) {
+        struct history_block gradient = work->source->blocks.items[*number];
+        for (int64_t i = 0; i < MINIMUM(times - 1, MOST_PER_GRADIENT); i++) {
+            uint32_t older = take_older_block(&work->older, gradient.requested);
+            if (older == MAP_NONE)
+                continue;
+            uint32_t state = history_edit_allocate(&work->edit, 0, gradient);
+            *ARRAY_PUSH(warm_up->states) = (struct state_block){.block = state, .older = older};
+            if (work->lifetimes[older].death < work->source->events.count)
+                history_edit_insert(&work->edit, work->lifetimes[older].death, EVENT_FREE, state);
+        }
+    }
+}
+
+struct warm_up warm_up_add(const struct history *source)
+{
+    struct warm_up warm_up = {0};
+    size_t end = makes_state(source) ? 0 : find_backward_end(source);
+    if (end == 0)
+        return warm_up;
+
+    size_t count = source->blocks.count;
+    struct builder work = {
+        .source = source,
+        .lifetimes = history_lifetimes(source),
+        .edit = history_edit_open(source),
+        .older = {.largest_rest = MAP_NONE, .alike = alloc_zeroed(count, sizeof *work.older.alike)},
+        .copies = alloc_zeroed(count, sizeof *work.copies),
+    };
+    allocate_older_blocks(&work, end);
+    repeat_until(&work, end);
+    allocate_state(&work, &warm_up);
+    for (size_t block = 0; block < count; block++)
+        if (work.copies[block] != 0 && work.lifetimes[block].death >= end)
+            history_edit_insert(&work.edit, 0, EVENT_FREE, work.copies[block]);
+    warm_up.history = history_edit_close(&work.edit);
+    if (warm_up.states.count == 0)
+        warm_up_free(&warm_up);
+
+    free(work.lifetimes);
+    map_free(&work.older.by_size);
+    free(work.older.alike);
+    free(work.copies);
+    free(work.gradients.items);
+    return warm_up;
+}
+
+struct allocator_outcome warm_up_play(const struct warm_up *warm_up, const struct allocator_start *start,
+                                      struct allocator_options options, int64_t *sizes)
+{
+    ARRAY_EACH (state, warm_up->states) {
+        sizes[state->block] = MINIMUM(sizes[state->block], sizes[state->older]);
+        sizes[state->older] -= sizes[state->block];
+    }
+    struct allocator_outcome outcome = allocator_play(&warm_up->history, start, options, sizes);
+    ARRAY_EACH (state, warm_up->states)
+        sizes[state->older] += sizes[state->block];
+    return outcome;
+}
+
+void warm_up_free(struct warm_up *warm_up)
+{
+    history_free(&warm_up->history);
+    free(warm_up->states.items);
+    *warm_up = (struct warm_up){0};
+}
