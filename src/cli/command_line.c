@@ -426,7 +426,7 @@ void command_line_write_overview(struct buffer *out)
                     "Exit status: 0 done, 1 a limit was exceeded, 2 an error, 3 a trace was incomplete.\n"
                     "\n"
                     "Examples:\n"
-                    "  tracepeak record -o before -- python train.py\n"
+                    "  tracepeak record -o v1 -- python train.py\n"
                     "  tracepeak trace.json\n"
                     "  tracepeak transformer baseline checkpointed\n"
                     "  tracepeak explain trace.json --by module\n");

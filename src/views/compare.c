@@ -291,7 +291,7 @@ static void describe_times(struct document *document, const struct comparison *c
         document_sentence(
             document, "A run's time is that of its median step. A run without steps is timed as a whole.");
     if (any_unclear)
-        document_sentence(document, "A speedup is unclear if it is within the variation from step to step.");
+        document_sentence(document, "Times are marked unclear where they differ less between the runs than between steps.");
 }
 
 /* Where running out of memory breaks a limit, the line of that breach already reports it. */

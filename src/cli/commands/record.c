@@ -133,7 +133,7 @@ static int launch(const struct args *args, scan_function *scan)
     struct error error;
     if (args->operands.count == 0) {
         error_set(&error, "name the command to record");
-        error_advise(&error, "as in `tracepeak record -o before -- python train.py`");
+        error_advise(&error, "as in `tracepeak record -o v1 -- python train.py`");
         return session_refuse(&error);
     }
     bool is_new = !args->record.folder || !files_exists(args->record.folder);
@@ -157,7 +157,7 @@ const struct command command_record = {
     .name = "record",
     .bit = FOR_RECORD,
     .summary = "run a PyTorch program as it is, and record its first steps",
-    .examples = "  tracepeak record -o before -- python train.py\n"
+    .examples = "  tracepeak record -o v1 -- python train.py\n"
                 "  tracepeak record -o job --steps 5 --exit -- torchrun --nproc-per-node 8 train.py\n",
     .launch = launch,
 };

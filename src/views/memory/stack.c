@@ -110,6 +110,20 @@ static void write_gap(struct buffer *out, const struct explanation *explanation,
         buffer_printf(out, " in %.*s", (int)common.length, common.data);
 }
 
+/* Appends "module head (Linear)" for "nn.Module: Linear: head", and any other frame as it is. */
+static void write_frame(struct buffer *out, const char *frame)
+{
+    struct slice path = pytorch_is_module(frame) ? pytorch_module_path(frame) : (struct slice){0};
+    if (path.length == 0) {
+        buffer_add(out, frame);
+        return;
+    }
+    buffer_printf(out, "module %.*s", (int)path.length, path.data);
+    struct slice module_class = pytorch_module_class(frame);
+    if (!slice_equals(module_class, path))
+        buffer_printf(out, " (%.*s)", (int)module_class.length, module_class.data);
+}
+
 void stack_view_add(const struct view *view, const struct explanation *explanation)
 {
     struct folding folding = {
@@ -136,7 +150,7 @@ void stack_view_add(const struct view *view, const struct explanation *explanati
         buffer_add(&line, ") ");
     }
     while (depth < folding.end) {
-        buffer_add(&line, frame_at(explanation, depth));
+        write_frame(&line, frame_at(explanation, depth));
         size_t next = depth + 1;
         while (next < folding.end && !folding.is_shown[next])
             next++;
