@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The history whose blocks `bytes` has. */
+/* `bytes` has one entry for each block of this history. */
 static const struct history *longest_history(const struct predictor *predictor)
 {
     return predictor->warm_up.states.count > 0 ? &predictor->warm_up.history : &predictor->history;
@@ -63,14 +63,19 @@ struct history_peak predictor_resize(struct predictor *predictor, int64_t size)
     return history_find_peak(&predictor->history, predictor->bytes);
 }
 
+static bool is_recorded_size(const struct predictor *predictor, int64_t size)
+{
+    return !predictor->scaling || size == predictor->scaling->sizes.larger;
+}
+
 static struct allocator_outcome play(struct predictor *predictor, int64_t size, int64_t limit, bool expands)
 {
     const struct allocator_start *start = &predictor->run->allocator;
-    /* What a warm-up has left in the cache has the shapes of the recorded size. */
-    bool is_recorded_size = !predictor->scaling || size == predictor->scaling->sizes.larger;
+    /* What earlier steps have left in the cache has the shapes of the recorded size. */
     struct allocator_options options = {
         .is_expandable = expands || start->is_expandable,
-        .starts_as_recorded = start->has_layout && is_recorded_size && (!expands || start->is_expandable),
+        .starts_as_recorded =
+            start->has_layout && is_recorded_size(predictor, size) && (!expands || start->is_expandable),
         .limit = limit == NO_LIMIT ? NO_LIMIT : llround((double)limit / (1 + predictor->margin)),
     };
     resize(predictor, size);
@@ -83,13 +88,30 @@ static struct allocator_outcome play(struct predictor *predictor, int64_t size, 
     return outcome;
 }
 
+/* What the run itself reserved counts for more than the model. */
+static struct allocator_outcome play_or_recall(struct predictor *predictor, int64_t size, int64_t limit,
+                                               bool expands)
+{
+    const struct recorded_device *run = predictor->run;
+    bool is_first_step = run->lone_step.is_present && predictor->warm_up.states.count == 0;
+    bool is_as_recorded = is_recorded_size(predictor, size) && predictor->checkpoint == NAME_NONE &&
+                          !is_first_step && (!expands || run->allocator.is_expandable);
+    if (is_as_recorded && run->peak_reserved > 0 && run->peak_reserved <= limit) {
+        /* This play gives the blocks their sizes. Only a faulty trace reserves less than their sum. */
+        play(predictor, size, NO_LIMIT, expands);
+        if (history_find_peak(&predictor->history, predictor->bytes).bytes <= run->peak_reserved)
+            return (struct allocator_outcome){.fits = true, .peak_reserved = run->peak_reserved};
+    }
+    return play(predictor, size, limit, expands);
+}
+
 static int64_t find_reserved(struct predictor *predictor, int64_t size, int64_t budget, bool expands,
                              bool *fits)
 {
-    struct allocator_outcome outcome = play(predictor, size, budget, expands);
+    struct allocator_outcome outcome = play_or_recall(predictor, size, budget, expands);
     *fits = outcome.fits;
     if (!outcome.fits)
-        outcome = play(predictor, size, NO_LIMIT, expands);
+        outcome = play_or_recall(predictor, size, NO_LIMIT, expands);
     return outcome.peak_reserved;
 }
 
@@ -120,7 +142,7 @@ struct search {
 static bool size_fits(const struct search *search, int64_t size)
 {
     if (search->uses_allocator)
-        return play(search->predictor, size, search->budget, search->expands).fits;
+        return play_or_recall(search->predictor, size, search->budget, search->expands).fits;
     return predictor_resize(search->predictor, size).bytes <= search->budget;
 }
 

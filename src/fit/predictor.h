@@ -23,8 +23,8 @@ struct predictor {
 /* How the model of the allocator does on the run as it was recorded.
  *
  * A trace shows neither streams nor the pools of CUDA graphs, and each has a cache of its own. Predictions
- * therefore add the part by which the model falls short. They do not where the allocator's start is unknown:
- * the rest may then be an earlier cache, which the allocator would give back if need be. */
+ * therefore add the part by which the model falls short. If the allocator's start is unknown, there is no
+ * margin. The shortfall may then be an old cache, which the allocator would give back if need be. */
 struct calibration {
     int64_t reserved; /* the model's peak */
     bool is_near;     /* to what the run reserved; also if the run does not say */

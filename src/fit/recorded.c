@@ -443,6 +443,12 @@ static void note_rise(struct device_reader *device, const struct record *event, 
         device->expandable_lead += is_pages ? 1 : -1;
 }
 
+static int64_t largest_segment_for(const struct record *event)
+{
+    int64_t bytes = event->memory.bytes;
+    return bytes > 0 ? MAXIMUM(rounding_segment_size(bytes, false), rounding_segment_size(bytes, true)) : 0;
+}
+
 /* No file says that the cache was emptied, but only that can lower what is reserved. */
 static void follow_reserved(struct device_reader *device, const struct record *event, int64_t reserved)
 {
@@ -452,6 +458,10 @@ static void follow_reserved(struct device_reader *device, const struct record *e
         add_event(device, event->time, EVENT_EMPTY_CACHE, 0);
     if (reserved > device->reserved && device->reserved != UNKNOWN && !device->result->has_requests)
         note_rise(device, event, reserved - device->reserved);
+    /* Unless the cache was empty, the first event finds more reserved than its own segment. */
+    if (device->reserved == UNKNOWN && !device->result->allocator.has_layout &&
+        reserved > largest_segment_for(event))
+        device->result->allocator.is_known = false;
     device->reserved = reserved;
     device->result->peak_reserved = MAXIMUM(device->result->peak_reserved, reserved);
 }

@@ -38,7 +38,7 @@ struct allocator_start {
     struct rounding rounding;
     bool is_expandable;
     bool has_layout; /* the segments are known, and each older block has its address and its request */
-    bool is_known;   /* it has a layout, or nothing was allocated yet */
+    bool is_known;   /* it has a layout, or nothing was reserved yet */
     ARRAY(struct start_segment) segments; /* by address */
     ARRAY(struct start_pool) pools;
 };

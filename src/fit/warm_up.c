@@ -8,33 +8,56 @@
 struct older_blocks {
     int64_t bytes;
     uint32_t largest_rest;
-    struct map by_size; /* from a request to the last block that made it */
-    uint32_t *alike;    /* by block: the one before it with the same request, or MAP_NONE */
+    struct map by_size;         /* from a request to the last block that made it */
+    uint32_t *previous_of_size; /* by block: the one before it with that request, or MAP_NONE */
 };
 
 struct builder {
     const struct history *source;
     struct lifetime *lifetimes;
-    struct history_edit edit; /* all of the warm-up goes before the source's first event */
+    size_t from; /* the place of the first event to copy, before which all of the warm-up goes */
+    size_t end;  /* of the events to copy */
+    struct history_edit edit;
     struct older_blocks older;
     uint32_t *copies; /* by block: the one that the warm-up makes in its place, or 0 */
     ARRAY(uint32_t) gradients;
     int64_t gradient_bytes;
 };
 
-static bool makes_state(const struct history *history)
+/* Each cycle of a profiler starts anew, with a rest of older memory for each role. Only the first cycle can
+ * include the first step. */
+static size_t find_last_cycle(const struct history *history)
 {
-    ARRAY_EACH (block, history->blocks)
+    size_t start = 0;
+    for (size_t place = 0; place < history->events.count; place++) {
+        if (history->events.items[place].kind != EVENT_ALLOCATE)
+            continue;
+        const struct history_block *block = history_block_at(history, place);
+        if (block->origin == ORIGIN_OLDER_REST && block->role == ROLE_WEIGHTS)
+            start = place;
+    }
+    return start;
+}
+
+static bool makes_state(const struct history *history, size_t from)
+{
+    for (size_t place = from; place < history->events.count; place++) {
+        if (history->events.items[place].kind != EVENT_ALLOCATE)
+            continue;
+        const struct history_block *block = history_block_at(history, place);
         if (block->role == ROLE_OPTIMIZER_STATE && block->origin == ORIGIN_RECORDED)
             return true;
+    }
     return false;
 }
 
-/* The place at which the first backward pass has ended, or 0 if there is none. */
-static size_t find_backward_end(const struct history *history)
+/* The place at which the first backward pass has ended, or 0 if there is none. That is after the last
+ * gradient that is made before any is freed, and after the frees and backward temporaries that directly
+ * follow it. */
+static size_t find_backward_end(const struct history *history, size_t from)
 {
     size_t end = 0;
-    for (size_t place = 0; place < history->events.count; place++) {
+    for (size_t place = from; place < history->events.count; place++) {
         enum event_kind kind = history->events.items[place].kind;
         if (kind == EVENT_EMPTY_CACHE)
             continue;
@@ -49,9 +72,9 @@ static size_t find_backward_end(const struct history *history)
     return end;
 }
 
-/* Moves the older blocks that outlast `end` to the very start. The others are left from the step before, so
- * they follow the warm-up. */
-static void allocate_older_blocks(struct builder *work, size_t end)
+/* Moves the older blocks that outlast the backward pass before the warm-up. The others are left from the step
+ * before, so they follow the warm-up. */
+static void allocate_older_blocks(struct builder *work)
 {
     const struct history *source = work->source;
     struct older_blocks *older = &work->older;
@@ -59,13 +82,13 @@ static void allocate_older_blocks(struct builder *work, size_t end)
         const struct history_block *block = &source->blocks.items[number];
         struct lifetime lifetime = work->lifetimes[number];
         bool is_older = block->origin == ORIGIN_OLDER || block->origin == ORIGIN_OLDER_REST;
-        if (!is_older || lifetime.birth >= end || lifetime.death < end)
+        if (!is_older || lifetime.birth >= work->end || lifetime.death < work->end)
             continue;
         history_edit_remove(&work->edit, lifetime.birth);
-        history_edit_insert(&work->edit, 0, EVENT_ALLOCATE, number);
+        history_edit_insert(&work->edit, work->from, EVENT_ALLOCATE, number);
         older->bytes += block->requested;
         if (block->origin == ORIGIN_OLDER)
-            older->alike[number] = map_put(&older->by_size, (uint64_t)block->requested, number);
+            older->previous_of_size[number] = map_put(&older->by_size, (uint64_t)block->requested, number);
         else if (older->largest_rest == MAP_NONE ||
                  block->size > source->blocks.items[older->largest_rest].size)
             older->largest_rest = number;
@@ -79,24 +102,24 @@ static uint32_t take_older_block(struct older_blocks *older, int64_t size)
     uint32_t block = map_remove(&older->by_size, (uint64_t)size);
     if (block == MAP_NONE)
         return older->largest_rest;
-    if (older->alike[block] != MAP_NONE)
-        map_put(&older->by_size, (uint64_t)size, older->alike[block]);
+    if (older->previous_of_size[block] != MAP_NONE)
+        map_put(&older->by_size, (uint64_t)size, older->previous_of_size[block]);
     return block;
 }
 
-static void repeat_until(struct builder *work, size_t end)
+static void copy_first_step(struct builder *work)
 {
-    for (size_t place = 0; place < end; place++) {
+    for (size_t place = work->from; place < work->end; place++) {
         const struct history_event *event = &work->source->events.items[place];
         if (event->kind == EVENT_EMPTY_CACHE)
             continue;
         const struct history_block *block = history_block_at(work->source, place);
         if (block->origin != ORIGIN_RECORDED)
             continue;
-        if (history_is_free(event)) {
-            history_edit_insert(&work->edit, 0, EVENT_FREE, work->copies[event->block]);
+        if (history_is_free(event) && work->copies[event->block] != 0) {
+            history_edit_insert(&work->edit, work->from, EVENT_FREE, work->copies[event->block]);
         } else if (event->kind == EVENT_ALLOCATE) {
-            work->copies[event->block] = history_edit_allocate(&work->edit, 0, *block);
+            work->copies[event->block] = history_edit_allocate(&work->edit, work->from, *block);
             if (block->role == ROLE_GRADIENTS) {
                 *ARRAY_PUSH(work->gradients) = event->block;
                 work->gradient_bytes += block->requested;
@@ -107,16 +130,18 @@ static void repeat_until(struct builder *work, size_t end)
 
 static void allocate_state(struct builder *work, struct warm_up *warm_up)
 {
-    /* The weights are as large as their gradients. SGD's momentum is so again, and Adam's state twice. */
+    /* Older memory holds the weights and the state. The weights are as large as the gradients. SGD's momentum
+     * adds that much once more, and Adam's state twice. */
     enum { MOST_PER_GRADIENT = 2 };
-    int64_t times = (work->older.bytes + work->gradient_bytes / 2) / MAXIMUM(work->gradient_bytes, 1);
+    int64_t older_per_gradient =
+        (work->older.bytes + work->gradient_bytes / 2) / MAXIMUM(work->gradient_bytes, 1);
     ARRAY_EACH (number, work->gradients) {
         struct history_block gradient = work->source->blocks.items[*number];
-        for (int64_t i = 0; i < MINIMUM(times - 1, MOST_PER_GRADIENT); i++) {
+        for (int64_t i = 0; i < MINIMUM(older_per_gradient - 1, MOST_PER_GRADIENT); i++) {
             uint32_t older = take_older_block(&work->older, gradient.requested);
             if (older == MAP_NONE)
                 continue;
-            uint32_t state = history_edit_allocate(&work->edit, 0, gradient);
+            uint32_t state = history_edit_allocate(&work->edit, work->from, gradient);
             *ARRAY_PUSH(warm_up->states) = (struct state_block){.block = state, .older = older};
             if (work->lifetimes[older].death < work->source->events.count)
                 history_edit_insert(&work->edit, work->lifetimes[older].death, EVENT_FREE, state);
@@ -127,7 +152,8 @@ static void allocate_state(struct builder *work, struct warm_up *warm_up)
 struct warm_up warm_up_add(const struct history *source)
 {
     struct warm_up warm_up = {0};
-    size_t end = makes_state(source) ? 0 : find_backward_end(source);
+    size_t from = find_last_cycle(source);
+    size_t end = makes_state(source, from) ? 0 : find_backward_end(source, from);
     if (end == 0)
         return warm_up;
 
@@ -135,23 +161,26 @@ struct warm_up warm_up_add(const struct history *source)
     struct builder work = {
         .source = source,
         .lifetimes = history_lifetimes(source),
+        .from = from,
+        .end = end,
         .edit = history_edit_open(source),
-        .older = {.largest_rest = MAP_NONE, .alike = alloc_zeroed(count, sizeof *work.older.alike)},
+        .older = {.largest_rest = MAP_NONE,
+                  .previous_of_size = alloc_zeroed(count, sizeof *work.older.previous_of_size)},
         .copies = alloc_zeroed(count, sizeof *work.copies),
     };
-    allocate_older_blocks(&work, end);
-    repeat_until(&work, end);
+    allocate_older_blocks(&work);
+    copy_first_step(&work);
     allocate_state(&work, &warm_up);
     for (size_t block = 0; block < count; block++)
         if (work.copies[block] != 0 && work.lifetimes[block].death >= end)
-            history_edit_insert(&work.edit, 0, EVENT_FREE, work.copies[block]);
+            history_edit_insert(&work.edit, from, EVENT_FREE, work.copies[block]);
     warm_up.history = history_edit_close(&work.edit);
     if (warm_up.states.count == 0)
         warm_up_free(&warm_up);
 
     free(work.lifetimes);
     map_free(&work.older.by_size);
-    free(work.older.alike);
+    free(work.older.previous_of_size);
     free(work.copies);
     free(work.gradients.items);
     return warm_up;

@@ -27,7 +27,8 @@ struct warm_up {
  * any. */
 struct warm_up warm_up_add(const struct history *source);
 
-/* As allocator_play. `sizes` is for all blocks of the longer history, and afterwards serves the source too.
+/* As allocator_play. `sizes` has one entry for each block of the warm-up's history. An older block's size
+ * includes its state, both before and after the call.
  */
 struct allocator_outcome warm_up_play(const struct warm_up *warm_up, const struct allocator_start *start,
                                       struct allocator_options options, int64_t *sizes);

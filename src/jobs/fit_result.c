@@ -26,11 +26,11 @@ static bool refuse_runs(const struct swept_run *smaller, const struct swept_run 
 
 int64_t fit_guess_context(int64_t capacity)
 {
-    /* It took 0.75 GiB of an H100. */
+    /* The context took 0.75 GiB on an H100. A small GPU has fewer multiprocessors, and so a smaller one. */
     return MINIMUM(GIB, capacity / 8);
 }
 
-/* A single run was made on this device, so it needs nothing kept free. */
+/* A single run is known to have fitted this device, so nothing is kept in reserve for it. */
 static int64_t default_budget(const struct device_summary *device, size_t run_count)
 {
     if (device->room == UNKNOWN && device->capacity <= 0)
@@ -183,7 +183,7 @@ static bool scale_device(struct fitted_device *device, struct fit_check *worst, 
 static void check_allocator(const struct fitted_device *device, finding_list *findings)
 {
     const struct swept_run *run = device->largest;
-    if (device->calibration.is_near || device->calibration.margin > 0)
+    if (device->calibration.is_near)
         return;
     findings_add(
         findings, SEVERITY_WARNING,
@@ -191,11 +191,15 @@ static void check_allocator(const struct fitted_device *device, finding_list *fi
         "reserved %s",
         run_result_source(run->result), units_bytes(device->calibration.reserved).text, run->summary->name,
         units_bytes(run->recorded->peak_reserved).text);
-    findings_advise(
-        findings, "predictions of reserved memory may be as far off%s",
+    const char *remedy =
         run->recorded->allocator.has_layout
             ? ""
-            : "; a whole memory snapshot also shows the streams, the settings and the earlier cache");
+            : "; a memory snapshot also shows the streams, the settings and the earlier cache";
+    if (device->calibration.margin > 0)
+        findings_advise(findings, "predictions of reserved memory are raised by %.0f%% to match%s",
+                        100 * device->calibration.margin, remedy);
+    else
+        findings_advise(findings, "predictions of reserved memory may be as far off%s", remedy);
 }
 
 /* The predictions */

@@ -150,13 +150,6 @@ static void describe_allocator(struct document *document, const struct fit_resul
                       units_bytes(prediction->reserved_expandable).text);
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
-    const struct fitted_device *device = fit->answer.device;
-    if (device->calibration.margin > 0)
-        document_sentence(
-            document,
-            "%s reserved %.0f%% more than its allocations explain, as happens with several streams or "
-            "CUDA graphs. These figures include that margin.",
-            device->largest->label, 100 * device->calibration.margin);
 }
 
 static void describe_budget(const struct fit_view *view, const struct fit_result *fit)

@@ -9,7 +9,7 @@ enum { WEIGHT = 12 * MIB, ACTIVATION = 100 * MIB };
 
 static void write_older(struct history *history, int64_t size, enum block_origin origin)
 {
-    uint32_t block = written_block(history, 0, size, (enum role)OLDER_ROLE);
+    uint32_t block = written_block(history, 0, size, ROLE_WEIGHTS);
     history->blocks.items[block].origin = origin;
 }
 
@@ -59,6 +59,19 @@ static void a_snapshot_has_the_state_as_older_blocks_even_if_it_frees_them_in_th
     assert_state_lies_in_a_segment(&history, 2);
 }
 
+static void a_later_cycle_gets_a_warm_up_though_the_first_made_the_state(void **state)
+{
+    struct history history = {0};
+    write_older(&history, WEIGHT, ORIGIN_OLDER_REST);
+    uint32_t made = written_block(&history, 3, 2 * WEIGHT, ROLE_OPTIMIZER_STATE);
+    written_event(&history, EVENT_FREE, made);
+    written_event(&history, EVENT_FREE, 0);
+    written_event(&history, EVENT_EMPTY_CACHE, 0);
+    write_older(&history, 3 * WEIGHT, ORIGIN_OLDER_REST);
+    write_step(&history);
+    assert_state_lies_in_a_segment(&history, 2);
+}
+
 static void there_is_no_warm_up_without_older_state(void **state)
 {
     struct history history = {0};
@@ -77,6 +90,7 @@ UNIT_SUITE(warm_up)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trace_has_the_state_within_its_older_memory),
         cmocka_unit_test(a_snapshot_has_the_state_as_older_blocks_even_if_it_frees_them_in_the_end),
+        cmocka_unit_test(a_later_cycle_gets_a_warm_up_though_the_first_made_the_state),
         cmocka_unit_test(there_is_no_warm_up_without_older_state),
     };
     return cmocka_run_group_tests_name("warm_up", tests, NULL, NULL);
