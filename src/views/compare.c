@@ -291,7 +291,9 @@ static void describe_times(struct document *document, const struct comparison *c
         document_sentence(
             document, "A run's time is that of its median step. A run without steps is timed as a whole.");
     if (any_unclear)
-        document_sentence(document, "Times are marked unclear where they differ less between the runs than between steps.");
+        document_sentence(
+            document,
+            "\"unclear\" means that the two runs' step times overlap, so the difference may be noise.");
 }
 
 /* Where running out of memory breaks a limit, the line of that breach already reports it. */

@@ -260,7 +260,7 @@ void view_write_in_phase(struct buffer *out, const char *phase)
     if (strcmp(phase, PHASE_BACKWARD) == 0)
         buffer_add(out, "in the backward pass");
     else if (strcmp(phase, PHASE_FORWARD) == 0)
-        buffer_add(out, "in or around the forward pass");
+        buffer_add(out, "in the forward pass or other code");
     else if (pytorch_is_optimizer_step(phase) && own_name)
         buffer_printf(out, "in %s", own_name + 1);
     else

@@ -176,7 +176,7 @@ function describePhase(phase) {
         return "in the backward pass";
     }
     if (phase === "(forward and other)") {
-        return "in or around the forward pass";
+        return "in the forward pass or other code";
     }
     const optimizer = /^Optimizer\.step#(.+)/.exec(phase);
     return optimizer ? `in ${optimizer[1]}` : `in the phase "${phase}"`;
