@@ -36,6 +36,18 @@ static void update_holders(struct device_ledger *device, const struct device_tot
                totals->owners.items[block->owner]);
 }
 
+static bool has_activations(const struct device_totals *totals)
+{
+    return totals->roles[ROLE_ACTIVATIONS] > 0;
+}
+
+/* The ledger keeps one number for the cause of a level. It is twice the phase, plus 1 if activations are
+ * live. */
+static uint32_t cause_of(uint32_t phase, const struct device_totals *totals)
+{
+    return phase == NAME_NONE ? NAME_NONE : 2 * phase + has_activations(totals);
+}
+
 /* The replay's latest change must be an allocation. */
 static void follow_phase_peak(struct device_ledger *device, const struct replay *replay,
                               struct buffer *scratch)
@@ -62,6 +74,7 @@ static void follow_phase_peak(struct device_ledger *device, const struct replay 
         .owner = names_add(&result->peak_owner_names, owner),
         .level = replay->change.after,
         .time = replay->change.event.time - trace_origin(replay->log->trace),
+        .has_activations = has_activations(&replay->devices[replay->change.event.device]),
     };
 }
 
@@ -101,7 +114,7 @@ static void replay_until(struct replay *replay, struct device_ledger *devices, i
             start_cycle(device, totals, time);
         if (change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
             follow_phase_peak(device, replay, &scratch);
-        ledger_add_level(&device->ledger, time, change->after, device->phase);
+        ledger_add_level(&device->ledger, time, change->after, cause_of(device->phase, totals));
     }
     buffer_free(&scratch);
 }
@@ -109,10 +122,12 @@ static void replay_until(struct replay *replay, struct device_ledger *devices, i
 static struct holding close_holder(const struct ledger *ledger, struct holder *holder, int64_t time)
 {
     ledger_settle(ledger, holder, time);
+    uint32_t cause = holder->cause_without;
     return (struct holding){
         .highest = holder->highest,
         .saving = ledger_saving(ledger, holder),
-        .next_phase = holder->cause_without,
+        .next_phase = cause == NAME_NONE ? NAME_NONE : cause / 2,
+        .next_has_activations = cause % 2 == 1,
         .byte_time = holder->byte_time,
     };
 }

@@ -12,10 +12,11 @@
 #include <stdint.h>
 
 struct holding {
-    int64_t highest;     /* at any moment */
-    int64_t saving;      /* the peak, less the highest that the level without it ever gets */
-    uint32_t next_phase; /* in which it gets that high; NAME_NONE if that is at the window's start */
-    double byte_time;    /* the sum of what it holds over time */
+    int64_t highest;           /* at any moment */
+    int64_t saving;            /* the peak, less the highest that the level without it ever gets */
+    uint32_t next_phase;       /* in which it gets that high; NAME_NONE if that is at the window's start */
+    bool next_has_activations; /* any are live at that moment */
+    double byte_time;          /* the sum of what it holds over time */
 };
 
 /* The highest level that an allocation in one phase reached. */
@@ -24,6 +25,7 @@ struct phase_peak {
     uint32_t owner; /* of that allocation; under BY_STACK, its owner under BY_FRAME */
     int64_t level;
     int64_t time;
+    bool has_activations; /* any are live then */
 };
 
 /* Of one device. Empty when zeroed. */

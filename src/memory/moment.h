@@ -67,6 +67,7 @@ struct explanation {
     int64_t time;
     int64_t cycle; /* its number; UNKNOWN unless the run has several */
     int64_t level;
+    bool has_activations;   /* any are live */
     int64_t next_step_adds; /* to the peak, as in struct run_roles; explain_replay sets it */
 
     /* All are ranked, and add up to the level with the rows OWNER_OLDER and OWNER_UNACCOUNTED. */

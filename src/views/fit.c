@@ -114,7 +114,7 @@ static void describe_answer(const struct fit_view *view, const struct fit_result
     buffer_add(&text, units_bytes(answer->prediction.peak.bytes).text);
     if (phase_of(answer)) {
         buffer_add(&text, " ");
-        view_write_in_phase(&text, phase_of(answer));
+        view_write_in_phase(&text, phase_of(answer), answer->prediction.peak.roles[ROLE_ACTIVATIONS] > 0);
     }
     write_roles(&text, &answer->prediction.peak);
     text.data[0] = (char)(text.data[0] - 'a' + 'A');

@@ -254,13 +254,13 @@ char *view_caveat(const struct experiment_result *result)
     return buffer_text(&text);
 }
 
-void view_write_in_phase(struct buffer *out, const char *phase)
+void view_write_in_phase(struct buffer *out, const char *phase, bool has_activations)
 {
     const char *own_name = strchr(phase, '#');
     if (strcmp(phase, PHASE_BACKWARD) == 0)
         buffer_add(out, "in the backward pass");
     else if (strcmp(phase, PHASE_FORWARD) == 0)
-        buffer_add(out, "in the forward pass or other code");
+        buffer_add(out, has_activations ? "in the forward pass" : "in the forward pass or other code");
     else if (pytorch_is_optimizer_step(phase) && own_name)
         buffer_printf(out, "in %s", own_name + 1);
     else

@@ -57,8 +57,9 @@ const char *view_shortfall(const struct run_result *run, const struct device_sum
 /* Whether people get the short form, since they have not asked for any number of rows. */
 bool view_is_brief(const struct view *view);
 
-/* Appends a phase as a sentence names it, such as "in the backward pass". */
-void view_write_in_phase(struct buffer *out, const char *phase);
+/* Appends a phase as a sentence names it, such as "in the backward pass". The phase of the forward pass also
+ * has the rest of the loop, but live activations show that a moment lies in the pass itself. */
+void view_write_in_phase(struct buffer *out, const char *phase, bool has_activations);
 
 /* Whether a part is so small that its share would read 0.0%. */
 bool view_is_negligible(int64_t part, int64_t whole);

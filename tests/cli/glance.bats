@@ -61,9 +61,16 @@ texts() {
     done
     tp 0 explain "$SAMPLES/gpt"
     [[ $output != *"set by  "* && $output != *" 0 B "* ]]
-    shows "Memory also reaches 99.72 MiB in the forward pass or other code, and 14.63 MiB in AdamW.step."
+    shows "Memory also reaches 99.72 MiB in the forward pass, and 14.63 MiB in AdamW.step."
     tp 0 explain "$SAMPLES/gpt" --top 20
     [[ $output =~ phase\ +peak && $output != *"(then "* ]]
+}
+
+@test "a sentence says forward pass only where activations show that it is no other code" {
+    tp 0 explain "$SAMPLES/gpt" --within 'nn.Module: Block*' --format markdown
+    shows ", in the forward pass, and lasts"
+    tp 0 explain "$SAMPLES/gpt" --to 5ms --format markdown
+    shows "in the forward pass or other code"
 }
 
 @test "a stack names a recording's modules as its script does" {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { statSync, truncateSync } from "node:fs";
 import { test } from "node:test";
-import { FOLDER, open, rowsOf, shell, spot, tracepeak } from "./harness.js";
+import { FOLDER, SAMPLES, open, rowsOf, shell, spot, tracepeak } from "./harness.js";
 import { MIB, writeDevices, writePeak, writeTrace } from "./synthetic.js";
 
 const MARKUP = `</script><!--<img src=x onerror="alert(1)">&amp;'`;
@@ -129,4 +129,19 @@ test("a trace that was cut says so above the charts", async (t) => {
     assert.throws(() => tracepeak("plot", "cut.json", "-o", "cut.html"), { status: 3 });
     const page = await open(t, "cut.html");
     assert.match(await page.locator("header + .findings").textContent(), /cut short/);
+});
+
+test("a phase has the same words as at the shell", async (t) => {
+    const windows = {
+        "in the backward pass": [],
+        "in the forward pass": ["--within", "nn.Module: Block*"],
+        "in the forward pass or other code": ["--to", "5ms"],
+        "in AdamW.step": ["--within", "Optimizer.step*"],
+    };
+    for (const [words, window] of Object.entries(windows)) {
+        tracepeak("plot", `${SAMPLES}/gpt`, ...window, "-o", "phase.html");
+        const page = await open(t, "phase.html");
+        const sentence = await page.locator("p", { has: page.locator("#level") }).textContent();
+        assert.ok(sentence?.includes(`, ${words}.`), `${sentence}`);
+    }
 });

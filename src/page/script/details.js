@@ -170,13 +170,14 @@ function referenceMoment(explorer) {
 /**
  * The same words as in the shell's sentences.
  * @param {string} phase
+ * @param {boolean} hasActivations
  */
-function describePhase(phase) {
+function describePhase(phase, hasActivations) {
     if (phase === "(backward)") {
         return "in the backward pass";
     }
     if (phase === "(forward and other)") {
-        return "in the forward pass or other code";
+        return hasActivations ? "in the forward pass" : "in the forward pass or other code";
     }
     const optimizer = /^Optimizer\.step#(.+)/.exec(phase);
     return optimizer ? `in ${optimizer[1]}` : `in the phase "${phase}"`;
@@ -184,19 +185,25 @@ function describePhase(phase) {
 
 /**
  * Such as " at 1.20 s, in the backward pass".
+ * @param {PageData} page
  * @param {RunData} run
  * @param {EventRange} eventRange
  */
-function describeWhen(run, eventRange) {
+function describeWhen(page, run, eventRange) {
     const time = run.data.hasClock ? ` at ${formatMoment(eventRange.time)}` : "";
-    return eventRange.phase >= 0 ? `${time}, ${describePhase(run.data.texts[eventRange.phase])}` : time;
+    if (eventRange.phase < 0) {
+        return time;
+    }
+    const activations = page.roles.findIndex((role) => role.name === "activations");
+    return `${time}, ${describePhase(run.data.texts[eventRange.phase], eventRange.roles[activations] > 0)}`;
 }
 
 /**
+ * @param {PageData} page
  * @param {Series} series
  * @param {number} place
  */
-function describeMoment(series, place) {
+function describeMoment(page, series, place) {
     const eventRange = series.eventRanges[place];
     const isFailure = series.device.failures.includes(place);
     let opening = place === series.peak ? "The peak is" : "The memory in use is";
@@ -207,7 +214,7 @@ function describeMoment(series, place) {
     const words = [
         `${opening} `,
         element("strong", exact, formatBytes(eventRange.level)),
-        `${isFailure ? ` on ${series.device.name}` : ""}${describeWhen(series.run, eventRange)}.`,
+        `${isFailure ? ` on ${series.device.name}` : ""}${describeWhen(page, series.run, eventRange)}.`,
     ];
     if (series.line.offset !== 0) {
         words.push(` That is ${formatChange(eventRange.level - series.line.offset)} from the baseline.`);
@@ -223,16 +230,17 @@ function describeMoment(series, place) {
 
 /**
  * The page has explain's words on a device's first failed request. Of a later one it has only the totals.
+ * @param {PageData} page
  * @param {Series} series
  * @param {number} place
  */
-function explainFailure(series, place) {
+function explainFailure(page, series, place) {
     const holder = element("div", { id: "failure" });
     const [first] = series.device.failures;
     if (place !== first) {
         const { reserved, level } = series.eventRanges[place];
         const unused = reserved > 0 ? `${formatBytes(reserved - level)} was reserved but unused. ` : "";
-        const when = describeWhen(series.run, series.eventRanges[first]);
+        const when = describeWhen(page, series.run, series.eventRanges[first]);
         holder.append(element("p", {}, `${unused}The rest is about the first request that failed${when}.`));
     }
     const words = document.getElementById(`failure-${series.runPlace}-${series.line.device}`);
@@ -269,17 +277,18 @@ function explainNoChange(explorer, series) {
 }
 
 /**
+ * @param {PageData} page
  * @param {EventRange} eventRange
  * @param {{run: RunData, eventRange: EventRange, isPeak: boolean}} reference
  */
-function describeChange(eventRange, reference) {
+function describeChange(page, eventRange, reference) {
     const change = eventRange.level - reference.eventRange.level;
     const which = nameReference(reference);
     const size = change === 0 ? "The same as" : `${formatBytes(Math.abs(change))} ${change > 0 ? "above" : "below"}`;
     return element(
         "p",
         { id: "change" },
-        `${size} ${which}: ${formatBytes(reference.eventRange.level)}${describeWhen(reference.run, reference.eventRange)}.`,
+        `${size} ${which}: ${formatBytes(reference.eventRange.level)}${describeWhen(page, reference.run, reference.eventRange)}.`,
     );
 }
 
@@ -322,12 +331,12 @@ export function showDetails(explorer, holder) {
     const { series, place } = chosenMoment(explorer);
     const eventRange = series.eventRanges[place];
     const reference = referenceMoment(explorer);
-    holder.replaceChildren(describeMoment(series, place));
+    holder.replaceChildren(describeMoment(explorer.page, series, place));
     if (series.device.failures.includes(place)) {
-        holder.append(explainFailure(series, place));
+        holder.append(explainFailure(explorer.page, series, place));
     }
     if (reference) {
-        holder.append(describeChange(eventRange, reference));
+        holder.append(describeChange(explorer.page, eventRange, reference));
     } else if (explainNoChange(explorer, series)) {
         holder.append(element("p", { class: "muted" }, explainNoChange(explorer, series)));
     }

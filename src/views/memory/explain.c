@@ -142,7 +142,7 @@ static void describe_level(struct document *document, struct explained_device de
         buffer_printf(&text, ", in cycle %" PRId64, explanation->cycle);
     if (phase) {
         buffer_add(&text, ", ");
-        view_write_in_phase(&text, phase);
+        view_write_in_phase(&text, phase, explanation->has_activations);
     }
     if (kind == AT_PEAK) {
         if ((device.run->lacks & LACK_HISTORY) && device.summary->events == 0)
@@ -241,7 +241,7 @@ static void describe_other_phases(struct document *document, struct explained_de
         const char *phase = names_text(&holdings->phase_names, holdings->peaks.items[i].phase);
         buffer_printf(&text, "%s%s ", i == first ? "" : ", and ",
                       units_bytes(holdings->peaks.items[i].level).text);
-        view_write_in_phase(&text, phase);
+        view_write_in_phase(&text, phase, holdings->peaks.items[i].has_activations);
     }
     if (text.length > 0)
         document_sentence(document, "Memory also reaches %s.", buffer_text(&text));

@@ -108,7 +108,8 @@ static void describe_saving(struct document *document, struct explained_device d
                           peak_without.text);
         } else {
             buffer_printf(&text, ". The new peak would be %s, at another moment ", peak_without.text);
-            view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase));
+            view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
+                                holding->next_has_activations);
         }
     }
     document_sentence(document, "%s.", buffer_text(&text));
