@@ -60,8 +60,9 @@ static bool check_request(const struct fit_result *fit, const struct fit_request
         error_advise(error, "give the memory of one device");
         return false;
     }
-    if (fit->sweep.run_count > 1 && request->predict.count == 0 && first->budget == NO_LIMIT) {
-        error_set(error, "the runs do not say how much memory %s has", first->largest->summary->name);
+    if (fit->sweep.run_count == 2 && request->predict.count == 0 && first->budget == NO_LIMIT) {
+        error_set(error, "the runs do not say how much memory their device (%s) has",
+                  first->largest->summary->name);
         error_advise(error, "give --budget, as in --budget 80GiB, or a size for --predict");
         return false;
     }
@@ -258,7 +259,8 @@ static bool find_largest(struct fit_result *fit, bool expands, int64_t *largest,
 static bool predict_all(struct fit_result *fit, const struct fit_request *request, struct error *error)
 {
     const struct fitted_device *first = &fit->devices.items[0];
-    if (fit->sweep.run_count == 1) {
+    /* With three runs and no question, the user wants only their check. */
+    if (fit->sweep.run_count == 1 || (request->predict.count == 0 && first->budget == NO_LIMIT)) {
         bool is_predicted = predict_fullest(fit, first->largest->size, &fit->answer, error);
         *ARRAY_PUSH(fit->rows) = fit->answer;
         return is_predicted;

@@ -24,7 +24,8 @@ void cells_write_readable(const struct table *table, size_t row, size_t column, 
                           struct buffer *out)
 {
     if (table_is_empty(table, row, column)) {
-        buffer_add(out, "-");
+        /* A column without a heading holds remarks, and a row need not have one. */
+        buffer_add(out, table->columns.items[column].heading[0] == '\0' ? "" : "-");
         return;
     }
     switch (table->columns.items[column].type) {

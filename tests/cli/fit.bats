@@ -136,6 +136,12 @@ peak_of() {
     refuses "they give 200 B for b2, whose peak is 300 B" fit b2.json b4.json --predict 8
 }
 
+@test "three runs need no question to check each other" {
+    tp 0 fit "$SAMPLES"/{batch2,batch4,gpt} --sizes 2,4,16
+    shows "Size 16 peaks at 103.7 MiB"
+    shows "As a check, batch2 and batch4 predict the peak of gpt to within 0.01%."
+}
+
 @test "a third run that the others do not predict refuses all" {
     on_cpu b2.json 1000 200
     on_cpu b4.json 1000 400

@@ -73,6 +73,11 @@ texts() {
     shows "in the forward pass or other code"
 }
 
+@test "a row without a remark has no dash for it" {
+    tp 0 compare "$SAMPLES"/batch{2,4} --max-peak 1GiB
+    shows $'batch2   45.64 ms         -        -\nbatch4   65.29 ms  45.64 ms    0.70x  unclear\n'
+}
+
 @test "a stack names a recording's modules as its script does" {
     tp 0 explain "$SAMPLES/gpt-bf16" --within 'nn.Module: Block*'
     shows $'  module Transformer\n  module blocks.0 (Block)\n'

@@ -102,7 +102,8 @@ static void describe_saving(struct document *document, struct explained_device d
         if (holding->saving == 0)
             buffer_add(&text, "not lower the peak");
         else
-            buffer_printf(&text, "lower the peak by only %s", saving.text);
+            buffer_printf(&text, "lower the peak by %s, not by the full %s", saving.text,
+                          units_bytes(size).text);
         if (holding->next_phase == NAME_NONE) {
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
