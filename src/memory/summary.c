@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/unknown.h"
 #include "blocks/pairing.h"
+#include "memory/x_axis.h"
 #include "model/device_choice.h"
 #include "model/extent.h"
 #include "model/levels.h"
@@ -124,15 +125,16 @@ static void count_jump(struct device_summary *device, const struct change *chang
 static int64_t sweep(const struct trace *trace, struct window window, struct levels *levels,
                      struct device_summary *devices)
 {
+    enum { TICKS_PER_STEP = 1000 * SPARK_LENGTH };
     int64_t origin = trace_origin(trace);
     struct window sparked = window_around_memory(trace, window);
-    /* Most of a recording's time may go to loading the model, so its timeline goes by events. */
-    bool counts_events = trace->producer == PRODUCER_RECORD && !window_cuts_memory(trace, window);
-    if (counts_events) {
-        sparked = (struct window){0};
-        ARRAY_EACH (device, trace->devices)
-            sparked.to += (int64_t)device->events;
-    }
+    /* Most of a recording's time may go to loading the model, so its timeline goes by steps, as its picture
+     * does. */
+    bool goes_by_steps =
+        trace->producer == PRODUCER_RECORD && trace->steps.count > 0 && !window_cuts_memory(trace, window);
+    struct x_axis steps = x_axis_open(trace, AXIS_STEP);
+    if (goes_by_steps)
+        sparked = (struct window){.to = (int64_t)trace->steps.count * TICKS_PER_STEP};
     /* Rounded up, so that the last event falls within the last part. */
     int64_t part_length = (sparked.to - sparked.from) / SPARK_LENGTH + 1;
     int64_t part_end = sparked.from + part_length;
@@ -153,7 +155,7 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             continue;
         }
         int64_t time = change.event.time;
-        int64_t progress = counts_events ? (int64_t)levels->applied : time;
+        int64_t progress = goes_by_steps ? (int64_t)(x_axis_advance(&steps, time) * TICKS_PER_STEP) : time;
         while (progress >= part_end && part + 1 < SPARK_LENGTH) {
             part++;
             part_end += part_length;
@@ -173,6 +175,7 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
         }
         follow_level(device, levels->now[change.event.device], place);
     }
+    x_axis_close(&steps);
     return seen.end - seen.start;
 }
 

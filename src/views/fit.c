@@ -83,17 +83,26 @@ static void write_roles(struct buffer *out, const struct history_peak *peak)
     enum { MOST_ROLES = 4, LEAST_PART = 100, LEAST_PART_OF_REST = 1000 };
     struct owners roles = {0};
     for (size_t role = 0; role < HISTORY_ROLES; role++)
-        if (peak->roles[role] > peak->bytes / LEAST_PART)
+        if (peak->roles[role] > 0)
             owners_row(&roles, slice_of(history_role_name(role)))->bytes = peak->roles[role];
     owners_rank(&roles);
     int64_t rest = peak->bytes;
-    for (size_t i = 0; i < MINIMUM(roles.rows.count, MOST_ROLES); i++) {
-        const struct owner *role = &roles.rows.items[i];
-        buffer_printf(out, "%s%s %s", i == 0 ? ": " : ", ", role->name, units_bytes(role->bytes).text);
+    size_t named = 0;
+    for (; named < MINIMUM(roles.rows.count, MOST_ROLES); named++) {
+        const struct owner *role = &roles.rows.items[named];
+        if (role->bytes <= peak->bytes / LEAST_PART)
+            break;
+        buffer_printf(out, "%s%s %s", named == 0 ? ": " : ", ", role->name, units_bytes(role->bytes).text);
         rest -= role->bytes;
     }
-    if (rest > peak->bytes / LEAST_PART_OF_REST)
-        buffer_printf(out, ", others %s", units_bytes(rest).text);
+    if (rest > peak->bytes / LEAST_PART_OF_REST) {
+        /* If the next role is nearly all of the rest, it is named instead. */
+        const struct owner *next = named < roles.rows.count ? &roles.rows.items[named] : NULL;
+        if (next && rest - next->bytes <= peak->bytes / LEAST_PART_OF_REST)
+            buffer_printf(out, ", %s %s", next->name, units_bytes(next->bytes).text);
+        else
+            buffer_printf(out, ", others %s", units_bytes(rest).text);
+    }
     owners_free(&roles);
 }
 

@@ -129,7 +129,7 @@ owners() {
     gives '[.differences[] | select(.change_bytes != 0) | [.owner, .bytes, .reference_bytes, .change_bytes]]' '[["train.py: step",170,350,-180]]'
     model 120 | grep -v python_function | trace bare.json
     tp 0 explain old.json bare.json
-    shows "The file of 'bare' does not record Python frames, so the owners below are operators."
+    shows "The trace of 'bare' has no Python frame names, so the next table compares operators."
     [[ $output =~ aten::addmm\ +300\ B\ +120\ B\ +-180\ B ]]
 }
 

@@ -136,6 +136,13 @@ peak_of() {
     refuses "they give 200 B for b2, whose peak is 300 B" fit b2.json b4.json --predict 8
 }
 
+@test "a last role is named, and only several are called others" {
+    tp 0 fit "$SAMPLES"/batch{2,4} --predict 64 --format markdown
+    shows "optimizer state 7.05 MiB, weights 3.53 MiB."
+    tp 0 fit "$SAMPLES"/batch{2,4} --predict 256 --format markdown
+    shows "others 10.83 MiB."
+}
+
 @test "three runs need no question to check each other" {
     tp 0 fit "$SAMPLES"/{batch2,batch4,gpt} --sizes 2,4,16
     shows "Size 16 peaks at 103.7 MiB"

@@ -73,6 +73,11 @@ texts() {
     shows "in the forward pass or other code"
 }
 
+@test "the sketch of a recording's timeline has a hill for each step, as its picture has" {
+    LC_ALL=C.UTF-8 tp 0 summary "$SAMPLES/gpt"
+    shows "▅█▇▄▆█▇▅▆█▇▅"
+}
+
 @test "a row without a remark has no dash for it" {
     tp 0 compare "$SAMPLES"/batch{2,4} --max-peak 1GiB
     shows $'batch2   45.64 ms         -        -\nbatch4   65.29 ms  45.64 ms    0.70x  unclear\n'

@@ -257,6 +257,9 @@ static enum place open_events(struct parser *parser, const char *bracket)
     unsigned *wants = &parser->request.options.wants;
     if (parser->document->header.export_info.cycles.count > 1 && (*wants & WANT_MEMORY))
         *wants |= WANT_BLOCKS;
+    /* The sketch of a recording's timeline goes by its steps. */
+    if (parser->document->header.recording_schema > 0 && (*wants & WANT_MEMORY))
+        *wants |= WANT_STEPS;
     if (parser->document->header.export_info.is_of_counters)
         parser->request.skips_memory_events = true;
     parser->input->next = bracket + 1;

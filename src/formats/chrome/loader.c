@@ -113,7 +113,8 @@ struct loader *loader_new(struct builder *builder, const struct read_options *op
 {
     struct loader *loader = alloc_zeroed(1, sizeof *loader);
     loader->builder = builder;
-    loader->wants = options->wants;
+    /* A recording's steps are decoded even if nobody asked for them; see open_events in document.c. */
+    loader->wants = options->wants | WANT_STEPS;
     loader->counters = options->counters;
     return loader;
 }

@@ -148,8 +148,9 @@ void differences_view_add(const struct differences_view *differences, struct exp
     if (now.run->explanation.by != before.run->explanation.by) {
         const struct run_result *poorer = now.run->explanation.by == by ? now.run : before.run;
         const struct run_result *richer = poorer == now.run ? before.run : now.run;
+
         document_sentence(view->document,
-                          "The file of '%s' does not record %ss, so the owners below are %ss.", poorer->label,
+                          "The trace of '%s' has no %s names, so the next table compares %ss.", poorer->label,
                           owners_view_grouping_name(richer->explanation.by), owners_view_grouping_name(by));
     }
     add_rows(view, differences->owners, now, &owners, complete);
