@@ -108,6 +108,13 @@ void display_add_with_bar(struct display *display, size_t column)
     *ARRAY_PUSH(display->columns) = (struct display_column){.column = column, .mode = DISPLAY_WITH_BAR};
 }
 
+const char *display_heading(const struct display *display, size_t column)
+{
+    if (display->first_heading && column == display->columns.items[0].column)
+        return display->first_heading;
+    return display->table->columns.items[column].heading;
+}
+
 bool display_has_rows(const struct display *display)
 {
     return display->first_row < display->end_row;

@@ -26,7 +26,8 @@ struct display {
     size_t first_row;
     size_t end_row; /* excluded */
     ARRAY(struct display_column) columns;
-    bool without_repeats; /* a row that reads like an earlier one is left out */
+    const char *first_heading; /* borrowed; NULL for that of the table's column */
+    bool without_repeats;      /* a row that reads like an earlier one is left out */
     /* Where text is too wide, all optional columns go together, and a name in the first column that still has
      * little room gets a line of its own. */
     bool keeps_names_whole;
@@ -97,6 +98,8 @@ void display_add_with_bar(struct display *display, size_t column);
 /* What the writers ask of a display */
 
 bool display_has_rows(const struct display *display);
+
+const char *display_heading(const struct display *display, size_t column);
 
 /* Returns whether a row that has been laid out as `line` is to be written. `earlier` starts empty,
  * remembers the lines of one display, and is the caller's to free. */

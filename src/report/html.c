@@ -24,7 +24,7 @@ static void write_table(const struct display *display, struct buffer *out)
 
     buffer_add(out, "<div class=\"scroller\" tabindex=\"0\"><table>\n<thead><tr>");
     ARRAY_EACH (column, columns)
-        write_cell("th", table, *column, table->columns.items[*column].heading, out);
+        write_cell("th", table, *column, display_heading(display, *column), out);
     buffer_add(out, "</tr></thead>\n<tbody>\n");
     struct buffer cell = {0};
     for (size_t row = display->first_row; row < display->end_row; row++) {

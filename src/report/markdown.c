@@ -80,7 +80,7 @@ static void write_table(const struct display *display, bool ascii, struct buffer
     struct buffer cell = {0};
     buffer_add(out, "|");
     ARRAY_EACH (column, columns) {
-        text_printable(&cell, table->columns.items[*column].heading, ascii);
+        text_printable(&cell, display_heading(display, *column), ascii);
         write_cell(&cell, out);
     }
     buffer_add(out, "\n|");

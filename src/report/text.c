@@ -65,7 +65,7 @@ static void add_column(struct layout *layout, struct text_column column)
 {
     const struct table *table = layout->display->table;
     if (!column.is_bar)
-        text_printable(&column.cells, table->columns.items[column.column].heading, layout->ascii);
+        text_printable(&column.cells, display_heading(layout->display, column.column), layout->ascii);
     end_cell(&column, 0);
     for (size_t row = layout->display->first_row; row < layout->display->end_row; row++) {
         size_t start = column.cells.length;

@@ -130,6 +130,7 @@ owners() {
     model 120 | grep -v python_function | trace bare.json
     tp 0 explain old.json bare.json
     shows "The trace of 'bare' has no Python frame names, so the next table compares operators."
+    [[ $output =~ operator\ +reference ]]
     [[ $output =~ aten::addmm\ +300\ B\ +120\ B\ +-180\ B ]]
 }
 

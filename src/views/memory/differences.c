@@ -73,8 +73,9 @@ static size_t count_single_rows(const struct view *view, const struct owners *ch
     return view_top(view, view->top == UNKNOWN ? MINIMUM(changed, MOST_BY_DEFAULT) : changed);
 }
 
+/* `heading` is that of the names, or NULL for the table's own. */
 static void add_rows(const struct view *view, struct table *table, struct explained_device device,
-                     const struct owners *changes, bool complete)
+                     const struct owners *changes, const char *heading, bool complete)
 {
     if (!view->for_scripts && count_single_rows(view, changes) == 0)
         return;
@@ -93,6 +94,7 @@ static void add_rows(const struct view *view, struct table *table, struct explai
     top_rows_end(&top);
 
     struct display *display = document_display(view->document, table, first_row);
+    display->first_heading = heading;
     display_add(display, CHANGES_OWNER);
     display_add(display, CHANGES_REFERENCE);
     display_add(display, CHANGES_BYTES);
@@ -144,16 +146,17 @@ void differences_view_add(const struct differences_view *differences, struct exp
                           now.run->explanation.has_backward ? now.run->label : before.run->label);
     /* If the owners are roles, people would read the same rows twice. */
     if (by != BY_ROLE || view->for_scripts)
-        add_rows(view, differences->roles, now, &roles, complete);
+        add_rows(view, differences->roles, now, &roles, NULL, complete);
+    const char *heading = NULL;
     if (now.run->explanation.by != before.run->explanation.by) {
         const struct run_result *poorer = now.run->explanation.by == by ? now.run : before.run;
         const struct run_result *richer = poorer == now.run ? before.run : now.run;
-
+        heading = owners_view_grouping_name(by);
         document_sentence(view->document,
                           "The trace of '%s' has no %s names, so the next table compares %ss.", poorer->label,
-                          owners_view_grouping_name(richer->explanation.by), owners_view_grouping_name(by));
+                          owners_view_grouping_name(richer->explanation.by), heading);
     }
-    add_rows(view, differences->owners, now, &owners, complete);
+    add_rows(view, differences->owners, now, &owners, heading, complete);
     owners_free(&roles);
     owners_free(&owners);
 }
