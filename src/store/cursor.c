@@ -9,14 +9,19 @@
 /* The first few lanes read many records at a time. The others read few, since there may be hundreds. */
 enum { FEW_LANES = 16, WIDE_READ = 1024, NARROW_READ = 160 };
 
+struct file_reader {
+    struct spill_place place;
+    size_t capacity;
+    struct record records[];
+};
+
 /* The position in one sorted run. */
 struct lane {
     const struct record *next; /* the loaded records that are still to come */
     const struct record *end;
     const struct sorted_run *run;
-    size_t loaded;         /* records of the run, so far */
-    struct record *buffer; /* for a run in the file, while the lane is open */
-    size_t buffer_count;
+    size_t loaded;              /* records of the run, so far */
+    struct file_reader *reader; /* for a run in the file, while the lane is open */
 };
 
 struct cursor {
@@ -60,10 +65,12 @@ static bool load_records(struct cursor *cursor, struct lane *lane)
     if (run->records) {
         lane->next = run->records;
     } else {
-        count = MINIMUM(count, lane->buffer_count);
-        if (!spill_file_read(cursor->file, run->place_in_file + lane->loaded, count, lane->buffer))
+        struct file_reader *reader = lane->reader;
+        count =
+            spill_file_read(cursor->file, &reader->place, MINIMUM(count, reader->capacity), reader->records);
+        if (count == 0)
             return false;
-        lane->next = lane->buffer;
+        lane->next = reader->records;
     }
     lane->end = lane->next + count;
     lane->loaded += count;
@@ -110,13 +117,14 @@ static void open_next_lane(struct cursor *cursor)
         cursor->next_opening = cursor->lanes[cursor->opened].run->first_time;
 
     if (!lane->run->records) {
-        lane->buffer_count = cursor->heap.count < FEW_LANES ? WIDE_READ : NARROW_READ;
-        lane->buffer = alloc_resize(NULL, lane->buffer_count, sizeof *lane->buffer);
+        size_t capacity = cursor->heap.count < FEW_LANES ? WIDE_READ : NARROW_READ;
+        lane->reader = alloc_resize(NULL, 1, sizeof *lane->reader + capacity * sizeof(struct record));
+        *lane->reader = (struct file_reader){.place.offset = lane->run->place_in_file, .capacity = capacity};
     }
     if (load_records(cursor, lane))
         add_to_heap(cursor, lane);
     else
-        free(lane->buffer);
+        free(lane->reader);
 }
 
 /* Whether a lane that is not open yet may hold the next record. */
@@ -136,7 +144,7 @@ static void advance(struct cursor *cursor)
     lane->next++;
     if (lane->next == lane->end) {
         if (!load_records(cursor, lane)) {
-            free(lane->buffer);
+            free(lane->reader);
             lane = ARRAY_LAST(cursor->heap);
             cursor->heap.count--;
         }
@@ -188,7 +196,7 @@ const struct record *cursor_next(struct cursor *cursor)
 void cursor_close(struct cursor *cursor)
 {
     ARRAY_EACH (lane, cursor->heap)
-        free((*lane)->buffer);
+        free((*lane)->reader);
     free(cursor->heap.items);
     free(cursor->lanes);
     free(cursor);

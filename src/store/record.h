@@ -1,4 +1,4 @@
-/* record.h - one event, in the 48 bytes in which it is stored, and the order of events.
+/* record.h - one event, in 48 bytes, and the order of events.
  * Times are nanoseconds on the trace's clock. Names, threads and devices are numbers that the trace gives. */
 #ifndef TRACEPEAK_STORE_RECORD_H
 #define TRACEPEAK_STORE_RECORD_H
@@ -88,7 +88,7 @@ struct record {
     uint8_t flags; /* any of enum record_flag */
 };
 
-_Static_assert(sizeof(struct record) == 48, "docs/input.md gives this as the scratch space for each event");
+_Static_assert(sizeof(struct record) == 48, "spill_file.c packs a record as six words");
 
 typedef ARRAY(struct record) record_list;
 

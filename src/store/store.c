@@ -43,7 +43,7 @@ void store_add(struct store *store, const struct record *records, size_t count)
         run.records = alloc_resize(NULL, count, sizeof *records);
         memcpy(run.records, records, bytes);
     } else {
-        run.place_in_file = store->file.count;
+        run.place_in_file = spill_file_start_run(&store->file);
         spill_file_append(&store->file, records, count);
     }
     *ARRAY_PUSH(store->runs) = run;
@@ -77,7 +77,7 @@ static size_t widest_overlap(const struct store *store)
 /* Writes all that the cursor gives into the file of `merged`, as one run. */
 static void spill_as_one_run(struct cursor *cursor, struct store *merged)
 {
-    struct sorted_run run = {.place_in_file = merged->file.count};
+    struct sorted_run run = {.place_in_file = spill_file_start_run(&merged->file)};
     struct record waiting[RECORDS_PER_WRITE];
     size_t waiting_count = 0;
     const struct record *record;

@@ -183,8 +183,9 @@ static void a_scratch_file_that_loses_data_is_an_error(void **state)
     store_limits.memory_bytes = 0;
     add_records(&store, RISING);
     store_seal(&store);
-    assert_int_equal(ftruncate(store.file.descriptor, 2 * (off_t)BATCH_BYTES), 0);
-    assert_int_equal(count_in_order(&store), 2 * BATCH_RECORDS);
+    assert_int_equal(ftruncate(store.file.descriptor, (off_t)store.runs.items[20].place_in_file), 0);
+    /* A read reaches past its run, and so meets the loss a little early. */
+    assert_in_range(count_in_order(&store), 16 * BATCH_RECORDS, 20 * BATCH_RECORDS);
     assert_lost_records(&store);
     store_free(&store);
 }
@@ -194,9 +195,53 @@ static void data_that_is_lost_before_a_merge_is_an_error(void **state)
     struct store store = {0};
     store_limits = (struct store_limits){.memory_bytes = 0, .fan_in = 3};
     add_records(&store, SHUFFLED);
-    assert_int_equal(ftruncate(store.file.descriptor, 4 * (off_t)BATCH_BYTES), 0);
+    assert_int_equal(ftruncate(store.file.descriptor, (off_t)store.runs.items[4].place_in_file), 0);
     store_seal(&store);
     assert_lost_records(&store);
+    store_free(&store);
+}
+
+/* Each word takes turns at being the same as before, slightly different, and anything at all. */
+static void packing_keeps_every_bit_of_any_record(void **state)
+{
+    enum { COUNT = 20000, WORDS = sizeof(struct record) / sizeof(uint64_t) };
+    struct record *records = alloc_zeroed(COUNT, sizeof *records);
+    uint64_t words[WORDS] = {0};
+    uint64_t seed = 5;
+    for (size_t i = 0; i < COUNT; i++) {
+        for (size_t word = 0; word < WORDS; word++) {
+            uint32_t bits = i > COUNT / 2 ? 63 : random_below(&seed, 65);
+            uint64_t change = bits == 0 ? 0 : (seed | UINT64_C(1) << 63) >> (64 - bits);
+            words[word] += random_below(&seed, 2) ? change : -change;
+        }
+        memcpy(&records[i], words, sizeof words);
+    }
+    struct spill_file file = {0};
+    spill_file_append(&file, records, 7);
+    struct spill_place place = {.offset = spill_file_start_run(&file)};
+    spill_file_append(&file, records, 100);
+    spill_file_append(&file, records + 100, COUNT - 100);
+
+    struct record *read = alloc_zeroed(COUNT, sizeof *read);
+    for (size_t done = 0; done < COUNT;) {
+        size_t wanted = 1 + random_below(&seed, 6000);
+        size_t count = spill_file_read(&file, &place, MINIMUM(wanted, COUNT - done), read + done);
+        assert_true(count > 0);
+        done += count;
+    }
+    assert_memory_equal(read, records, COUNT * sizeof *records);
+    assert_int_equal(place.offset, file.size);
+    spill_file_close(&file);
+    free(read);
+    free(records);
+}
+
+static void records_that_are_alike_take_little_of_the_file(void **state)
+{
+    store_limits.memory_bytes = 0;
+    struct store store = {0};
+    add_records(&store, RISING);
+    assert_in_range(store.file.size, RECORDS, RECORDS * sizeof(struct record) / 8);
     store_free(&store);
 }
 
@@ -208,6 +253,8 @@ UNIT_SUITE(store)
         cmocka_unit_test_setup_teardown(records_in_the_file_come_back_in_order, set_up, tear_down),
         cmocka_unit_test_setup_teardown(records_partly_in_memory_come_back_in_order, set_up, tear_down),
         cmocka_unit_test_setup_teardown(records_merged_in_groups_come_back_in_order, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(packing_keeps_every_bit_of_any_record, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(records_that_are_alike_take_little_of_the_file, set_up, tear_down),
         cmocka_unit_test_setup_teardown(only_runs_that_overlap_are_merged, set_up, tear_down),
         cmocka_unit_test_setup_teardown(an_empty_store_gives_nothing, set_up, tear_down),
         cmocka_unit_test_setup_teardown(cursors_go_their_own_ways_and_can_stop_early, set_up, tear_down),
