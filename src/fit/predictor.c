@@ -10,7 +10,7 @@
 /* `bytes` has one entry for each block of this history. */
 static const struct history *longest_history(const struct predictor *predictor)
 {
-    return predictor->warm_up.states.count > 0 ? &predictor->warm_up.history : &predictor->history;
+    return predictor->warm_up.lasting.count > 0 ? &predictor->warm_up.history : &predictor->history;
 }
 
 static struct history copy_history(const struct history *source)
@@ -80,7 +80,7 @@ static struct allocator_outcome play(struct predictor *predictor, int64_t size, 
     };
     resize(predictor, size);
     struct allocator_outcome outcome;
-    if (predictor->warm_up.states.count > 0 && !options.starts_as_recorded)
+    if (predictor->warm_up.lasting.count > 0 && !options.starts_as_recorded)
         outcome = warm_up_play(&predictor->warm_up, start, options, predictor->bytes);
     else
         outcome = allocator_play(&predictor->history, start, options, predictor->bytes);
@@ -93,11 +93,13 @@ static struct allocator_outcome play_or_recall(struct predictor *predictor, int6
                                                bool expands)
 {
     const struct recorded_device *run = predictor->run;
-    bool is_first_step = run->lone_step.is_present && predictor->warm_up.states.count == 0;
+    /* A first step alone is predicted with the step after it, which was not recorded. */
+    bool is_first_step = run->lone_step.is_present && predictor->warm_up.lasting.count == 0;
     bool is_as_recorded = is_recorded_size(predictor, size) && predictor->checkpoint == NAME_NONE &&
                           !is_first_step && (!expands || run->allocator.is_expandable);
     if (is_as_recorded && run->peak_reserved > 0 && run->peak_reserved <= limit) {
-        /* This play gives the blocks their sizes. Only a faulty trace reserves less than their sum. */
+        /* This play rounds the blocks as the allocator does. Only a faulty trace reserves less than their
+         * sum. */
         play(predictor, size, NO_LIMIT, expands);
         if (history_find_peak(&predictor->history, predictor->bytes).bytes <= run->peak_reserved)
             return (struct allocator_outcome){.fits = true, .peak_reserved = run->peak_reserved};

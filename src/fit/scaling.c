@@ -407,7 +407,8 @@ static void scale_older_memory(struct scaler *scaler)
 {
     /* An input is small beside what is computed from it. A larger gain may as well be another optimizer's
      * state. */
-    enum { LEAST_TIMES_THE_INPUT = 4 };
+    enum { LEAST_TIMES_THE_INPUT = 4, SLACK_PART = 10 };
+    bool may_have_slack = !scaler->larger.run->has_requests;
     double largest_input = find_gain_of_blocks(scaler) / LEAST_TIMES_THE_INPUT;
     const struct size_pair *sizes = &scaler->scaling->sizes;
     ARRAY_EACH (block, scaler->edit.result.blocks) {
@@ -419,7 +420,11 @@ static void scale_older_memory(struct scaler *scaler)
         int64_t *workspaces = gain > 0 ? &scaler->smaller.workspace_bytes : &scaler->larger.workspace_bytes;
         int64_t explained = MINIMUM(llabs(gain), *workspaces);
         *workspaces -= explained;
-        if (llabs(gain) == explained)
+        /* Weights, their state and their gradients differ between two runs only by the allocator's slack. */
+        bool follows_weights = block->role == ROLE_WEIGHTS || block->role == ROLE_OPTIMIZER_STATE ||
+                               block->role == ROLE_GRADIENTS;
+        if (llabs(gain) == explained ||
+            (follows_weights && may_have_slack && llabs(gain) <= block->size / SLACK_PART))
             continue;
         struct guesses guesses = guesses_of_law((struct power_law){.fixed = (double)block->requested});
         if (gain > 0) {

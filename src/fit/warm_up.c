@@ -1,6 +1,7 @@
 #include "fit/warm_up.h"
 
 #include "base/map.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 
@@ -21,11 +22,18 @@ struct builder {
     struct older_blocks older;
     uint32_t *copies; /* by block: the one that the warm-up makes in its place, or 0 */
     ARRAY(uint32_t) gradients;
-    int64_t gradient_bytes;
+    int64_t states;    /* for each gradient */
+    int64_t workspace; /* its size, or 0 */
+    struct warm_up result;
 };
 
-/* Each cycle of a profiler starts anew, with a rest of older memory for each role. Only the first cycle can
- * include the first step. */
+static bool is_new_gradient(const struct history_block *block)
+{
+    return block->role == ROLE_GRADIENTS && block->origin == ORIGIN_RECORDED;
+}
+
+/* The place at which the last cycle starts. Each opens with a rest of older memory for each role, in the
+ * order of the roles. Only the first cycle can include the first step. */
 static size_t find_last_cycle(const struct history *history)
 {
     size_t start = 0;
@@ -33,7 +41,7 @@ static size_t find_last_cycle(const struct history *history)
         if (history->events.items[place].kind != EVENT_ALLOCATE)
             continue;
         const struct history_block *block = history_block_at(history, place);
-        if (block->origin == ORIGIN_OLDER_REST && block->role == ROLE_WEIGHTS)
+        if (block->origin == ORIGIN_OLDER_REST && block->role == 0)
             start = place;
     }
     return start;
@@ -62,7 +70,7 @@ static size_t find_backward_end(const struct history *history, size_t from)
         if (kind == EVENT_EMPTY_CACHE)
             continue;
         const struct history_block *block = history_block_at(history, place);
-        bool is_gradient = block->role == ROLE_GRADIENTS && block->origin == ORIGIN_RECORDED;
+        bool is_gradient = is_new_gradient(block);
         if (is_gradient && kind != EVENT_ALLOCATE)
             break;
         bool may_be_of_backward = kind != EVENT_ALLOCATE || block->role == ROLE_BACKWARD_TEMPORARIES;
@@ -107,6 +115,43 @@ static uint32_t take_older_block(struct older_blocks *older, int64_t size)
     return block;
 }
 
+/* Allocates a block that stays, out of the older memory. `like` gives all but its size. */
+static void allocate_lasting(struct builder *work, struct history_block like, int64_t size)
+{
+    uint32_t older = take_older_block(&work->older, size);
+    if (older == MAP_NONE)
+        return;
+    uint32_t block = history_edit_allocate(&work->edit, work->from, like);
+    *ARRAY_PUSH(work->result.lasting) = (struct lasting_copy){.block = block, .older = older, .size = size};
+    if (work->lifetimes[older].death < work->source->events.count)
+        history_edit_insert(&work->edit, work->lifetimes[older].death, EVENT_FREE, block);
+}
+
+/* Lists the gradients, and finds from their size what the older memory holds beside the weights. */
+static void guess_older_memory(struct builder *work)
+{
+    int64_t gradient_bytes = 0;
+    for (size_t place = work->from; place < work->end; place++) {
+        const struct history_event *event = &work->source->events.items[place];
+        if (event->kind != EVENT_ALLOCATE || !is_new_gradient(history_block_at(work->source, place)))
+            continue;
+        *ARRAY_PUSH(work->gradients) = event->block;
+        gradient_bytes += history_block_at(work->source, place)->requested;
+    }
+    /* The weights are as large as the gradients. SGD's momentum adds that much once more, and Adam's state
+     * twice. */
+    enum { MOST_STATES = 2 };
+    int64_t older_per_gradient = (work->older.bytes + gradient_bytes / 2) / MAXIMUM(gradient_bytes, 1);
+    work->states = MINIMUM(older_per_gradient - 1, MOST_STATES);
+
+    /* cuBLAS keeps a workspace for the forward thread, and one for the backward thread. The larger size is
+     * an H100's. */
+    enum { SMALL_WORKSPACE = 8 * MIB + 128 * KIB, LARGE_WORKSPACE = 32 * MIB };
+    int64_t each = (work->older.bytes - (1 + work->states) * gradient_bytes) / 2;
+    if (each >= SMALL_WORKSPACE)
+        work->workspace = each >= LARGE_WORKSPACE ? LARGE_WORKSPACE : SMALL_WORKSPACE;
+}
+
 static void copy_first_step(struct builder *work)
 {
     for (size_t place = work->from; place < work->end; place++) {
@@ -119,43 +164,29 @@ static void copy_first_step(struct builder *work)
         if (history_is_free(event) && work->copies[event->block] != 0) {
             history_edit_insert(&work->edit, work->from, EVENT_FREE, work->copies[event->block]);
         } else if (event->kind == EVENT_ALLOCATE) {
+            /* The backward thread takes its workspace for its first product, which gives a gradient. */
+            if (work->workspace > 0 && event->block == work->gradients.items[0])
+                allocate_lasting(work, *block, work->workspace);
             work->copies[event->block] = history_edit_allocate(&work->edit, work->from, *block);
-            if (block->role == ROLE_GRADIENTS) {
-                *ARRAY_PUSH(work->gradients) = event->block;
-                work->gradient_bytes += block->requested;
-            }
         }
     }
 }
 
-static void allocate_state(struct builder *work, struct warm_up *warm_up)
+static void allocate_state(struct builder *work)
 {
-    /* Older memory holds the weights and the state. The weights are as large as the gradients. SGD's momentum
-     * adds that much once more, and Adam's state twice. */
-    enum { MOST_PER_GRADIENT = 2 };
-    int64_t older_per_gradient =
-        (work->older.bytes + work->gradient_bytes / 2) / MAXIMUM(work->gradient_bytes, 1);
     ARRAY_EACH (number, work->gradients) {
         struct history_block gradient = work->source->blocks.items[*number];
-        for (int64_t i = 0; i < MINIMUM(older_per_gradient - 1, MOST_PER_GRADIENT); i++) {
-            uint32_t older = take_older_block(&work->older, gradient.requested);
-            if (older == MAP_NONE)
-                continue;
-            uint32_t state = history_edit_allocate(&work->edit, work->from, gradient);
-            *ARRAY_PUSH(warm_up->states) = (struct state_block){.block = state, .older = older};
-            if (work->lifetimes[older].death < work->source->events.count)
-                history_edit_insert(&work->edit, work->lifetimes[older].death, EVENT_FREE, state);
-        }
+        for (int64_t i = 0; i < work->states; i++)
+            allocate_lasting(work, gradient, gradient.requested);
     }
 }
 
 struct warm_up warm_up_add(const struct history *source)
 {
-    struct warm_up warm_up = {0};
     size_t from = find_last_cycle(source);
     size_t end = makes_state(source, from) ? 0 : find_backward_end(source, from);
     if (end == 0)
-        return warm_up;
+        return (struct warm_up){0};
 
     size_t count = source->blocks.count;
     struct builder work = {
@@ -169,39 +200,40 @@ struct warm_up warm_up_add(const struct history *source)
         .copies = alloc_zeroed(count, sizeof *work.copies),
     };
     allocate_older_blocks(&work);
+    guess_older_memory(&work);
     copy_first_step(&work);
-    allocate_state(&work, &warm_up);
+    allocate_state(&work);
     for (size_t block = 0; block < count; block++)
         if (work.copies[block] != 0 && work.lifetimes[block].death >= end)
             history_edit_insert(&work.edit, from, EVENT_FREE, work.copies[block]);
-    warm_up.history = history_edit_close(&work.edit);
-    if (warm_up.states.count == 0)
-        warm_up_free(&warm_up);
+    work.result.history = history_edit_close(&work.edit);
+    if (work.states <= 0 || work.result.lasting.count == 0)
+        warm_up_free(&work.result);
 
     free(work.lifetimes);
     map_free(&work.older.by_size);
     free(work.older.previous_of_size);
     free(work.copies);
     free(work.gradients.items);
-    return warm_up;
+    return work.result;
 }
 
 struct allocator_outcome warm_up_play(const struct warm_up *warm_up, const struct allocator_start *start,
                                       struct allocator_options options, int64_t *sizes)
 {
-    ARRAY_EACH (state, warm_up->states) {
-        sizes[state->block] = MINIMUM(sizes[state->block], sizes[state->older]);
-        sizes[state->older] -= sizes[state->block];
+    ARRAY_EACH (copy, warm_up->lasting) {
+        sizes[copy->block] = MINIMUM(copy->size, sizes[copy->older]);
+        sizes[copy->older] -= sizes[copy->block];
     }
     struct allocator_outcome outcome = allocator_play(&warm_up->history, start, options, sizes);
-    ARRAY_EACH (state, warm_up->states)
-        sizes[state->older] += sizes[state->block];
+    ARRAY_EACH (copy, warm_up->lasting)
+        sizes[copy->older] += sizes[copy->block];
     return outcome;
 }
 
 void warm_up_free(struct warm_up *warm_up)
 {
     history_free(&warm_up->history);
-    free(warm_up->states.items);
+    free(warm_up->lasting.items);
     *warm_up = (struct warm_up){0};
 }

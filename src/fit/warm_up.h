@@ -6,13 +6,17 @@
  * would pack tightly at the start.
  *
  * So the history is first played up to the end of its first backward pass. There the state is allocated, as
- * one or two blocks for each gradient, and all else is freed. The older memory is smaller by that state. */
+ * one or two blocks for each gradient, and all else is freed. cuBLAS's workspace for the backward thread
+ * splits a segment in the same way, and is allocated on the way there. The older memory is smaller by all
+ * these. */
 #ifndef TRACEPEAK_FIT_WARM_UP_H
 #define TRACEPEAK_FIT_WARM_UP_H
 
 #include "fit/allocator.h"
 
-struct state_block {
+/* A block that the warm-up leaves behind. */
+struct lasting_copy {
+    int64_t size;
     uint32_t block;
     uint32_t older; /* the block of the source whose bytes it takes */
 };
@@ -20,7 +24,7 @@ struct state_block {
 /* Empty when zeroed. */
 struct warm_up {
     struct history history; /* the source's blocks keep their numbers */
-    ARRAY(struct state_block) states;
+    ARRAY(struct lasting_copy) lasting;
 };
 
 /* The result is empty if the source shows the state being made, or its older memory is too small to hold
@@ -28,7 +32,7 @@ struct warm_up {
 struct warm_up warm_up_add(const struct history *source);
 
 /* As allocator_play. `sizes` has one entry for each block of the warm-up's history. An older block's size
- * includes its state, both before and after the call.
+ * includes its copies, both before and after the call.
  */
 struct allocator_outcome warm_up_play(const struct warm_up *warm_up, const struct allocator_start *start,
                                       struct allocator_options options, int64_t *sizes);

@@ -259,7 +259,7 @@ static bool find_largest(struct fit_result *fit, bool expands, int64_t *largest,
 static bool predict_all(struct fit_result *fit, const struct fit_request *request, struct error *error)
 {
     const struct fitted_device *first = &fit->devices.items[0];
-    /* With three runs and no question, the user wants only their check. */
+    /* Three runs with neither a budget nor a size to predict still give their check. */
     if (fit->sweep.run_count == 1 || (request->predict.count == 0 && first->budget == NO_LIMIT)) {
         bool is_predicted = predict_fullest(fit, first->largest->size, &fit->answer, error);
         *ARRAY_PUSH(fit->rows) = fit->answer;

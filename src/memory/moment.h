@@ -67,7 +67,6 @@ struct explanation {
     int64_t time;
     int64_t cycle; /* its number; UNKNOWN unless the run has several */
     int64_t level;
-    bool has_activations;   /* any are live */
     int64_t next_step_adds; /* to the peak, as in struct run_roles; explain_replay sets it */
 
     /* All are ranked, and add up to the level with the rows OWNER_OLDER and OWNER_UNACCOUNTED. */
@@ -90,8 +89,9 @@ struct explanation {
     struct checkpoint_remedy checkpoint;
     enum expanding expanding;
 
-    bool found;     /* false if the device has no such moment, and so no time, level or owners */
-    bool addressed; /* whether the blocks' addresses are known */
+    bool found;           /* false if the device has no such moment, and so no time, level or owners */
+    bool addressed;       /* whether the blocks' addresses are known */
+    bool has_activations; /* any are live */
 };
 
 /* Overwrites one of `explanations` for each device of the summary, which must be of the log's trace and this

@@ -128,13 +128,16 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
     enum { TICKS_PER_STEP = 1000 * SPARK_LENGTH };
     int64_t origin = trace_origin(trace);
     struct window sparked = window_around_memory(trace, window);
-    /* Most of a recording's time may go to loading the model, so its timeline goes by steps, as its picture
-     * does. */
-    bool goes_by_steps =
-        trace->producer == PRODUCER_RECORD && trace->steps.count > 0 && !window_cuts_memory(trace, window);
-    struct x_axis steps = x_axis_open(trace, AXIS_STEP);
-    if (goes_by_steps)
+    /* Most of a recording's time may go to loading the model. Its timeline goes by steps, as its picture
+     * does, or by events if it failed before it had done one. */
+    enum axis_kind axis = AXIS_TIME;
+    if (trace->producer == PRODUCER_RECORD && !window_cuts_memory(trace, window)) {
+        axis = trace->steps.count > 0 ? AXIS_STEP : AXIS_EVENTS;
         sparked = (struct window){.to = (int64_t)trace->steps.count * TICKS_PER_STEP};
+        for (size_t i = 0; axis == AXIS_EVENTS && i < trace->devices.count; i++)
+            sparked.to += (int64_t)trace->devices.items[i].events;
+    }
+    struct x_axis steps = x_axis_open(trace, AXIS_STEP);
     /* Rounded up, so that the last event falls within the last part. */
     int64_t part_length = (sparked.to - sparked.from) / SPARK_LENGTH + 1;
     int64_t part_end = sparked.from + part_length;
@@ -155,7 +158,9 @@ static int64_t sweep(const struct trace *trace, struct window window, struct lev
             continue;
         }
         int64_t time = change.event.time;
-        int64_t progress = goes_by_steps ? (int64_t)(x_axis_advance(&steps, time) * TICKS_PER_STEP) : time;
+        int64_t progress = axis == AXIS_EVENTS ? (int64_t)levels->applied : time;
+        if (axis == AXIS_STEP)
+            progress = (int64_t)(x_axis_advance(&steps, time) * TICKS_PER_STEP);
         while (progress >= part_end && part + 1 < SPARK_LENGTH) {
             part++;
             part_end += part_length;

@@ -12,7 +12,7 @@ enum {
     WORDS = sizeof(struct record) / sizeof(uint64_t),
     LENGTHS_BYTES = WORDS / 2,
     LONGEST_PACKED = LENGTHS_BYTES + sizeof(struct record),
-    USUAL_PACKED = 16,
+    USUAL_PACKED = 16, /* a read asks for this much for each record */
     BUFFER_BYTES = 64 << 10,
 };
 
@@ -21,6 +21,13 @@ static uint64_t word_of(const struct record *record, size_t place)
     uint64_t word;
     memcpy(&word, (const char *)record + place * sizeof word, sizeof word);
     return word;
+}
+
+/* It has no branch, which would often be guessed wrong. */
+static uint32_t bytes_needed(uint64_t number)
+{
+    uint32_t bits = 64 - (uint32_t)__builtin_clzll(number | 1);
+    return (bits + 7) / 8 - (number == 0);
 }
 
 /* Returns the end of what it wrote. */
@@ -33,7 +40,7 @@ static unsigned char *pack(const struct record *record, const struct record *bef
         /* The sign goes to the lowest bit, so that a small fall is a small number too. */
         uint64_t change = word_of(record, i) - word_of(before, i);
         uint64_t number = (change << 1) ^ -(change >> 63);
-        uint32_t length = (uint32_t)(71 - __builtin_clzll(number | 1)) / 8 - (number == 0);
+        uint32_t length = bytes_needed(number);
         memcpy(next, &number, sizeof number);
         next += length;
         lengths |= length << 4 * i;

@@ -58,7 +58,7 @@ const char *view_shortfall(const struct run_result *run, const struct device_sum
 bool view_is_brief(const struct view *view);
 
 /* Appends a phase as a sentence names it, such as "in the backward pass". The phase of the forward pass also
- * has the rest of the loop, but live activations show that a moment lies in the pass itself. */
+ * has the rest of the loop, but live activations show that a moment lies in that pass or its loss. */
 void view_write_in_phase(struct buffer *out, const char *phase, bool has_activations);
 
 /* Whether a part is so small that its share would read 0.0%. */

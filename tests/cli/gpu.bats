@@ -59,6 +59,22 @@ change() {
     gives '.fits[].largest_size | . >= 93 and . <= 96' true
 }
 
+@test "in a window, the slack of the optimizer's state does not grow with the size" {
+    tp 0 fit "$H100"/bert{4,8}.json.gz --predict 1000 --budget 1000GiB --format json
+    whole=$(jq '.predictions[0].peak_bytes' <<<"$output")
+    tp 0 fit "$H100"/bert{4,8}.json.gz --step 3 --predict 1000 --budget 1000GiB --format json
+    gives ".predictions[0].peak_bytes / $whole - 1 | fabs < 0.001" true
+}
+
+@test "the sketch of a recording without a whole step spreads its events out" {
+    {
+        memory 1 "$MIB" "$MIB" 1
+        for size in {2..12}; do memory $((9000 + size)) "$MIB" $((size * MIB)) "$size"; done
+    } | trace t.json "$(recording '')"
+    LC_ALL=C.UTF-8 tp 0 summary t.json
+    [[ $output == *▃*▅*█* ]]
+}
+
 @test "the model of the allocator comes near real traces that start after a warm-up, and they fit in what they reserved" {
     for run in fp32 mixed; do
         reserved=$(jq ".$run.max_memory_reserved" "$ROOT/tests/fixtures/gpu-figures.json")

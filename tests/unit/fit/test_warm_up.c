@@ -25,7 +25,7 @@ static void write_step(struct history *history)
 static void assert_state_lies_in_a_segment(struct history *history, size_t states)
 {
     struct warm_up warm_up = warm_up_add(history);
-    assert_int_equal(warm_up.states.count, states);
+    assert_int_equal(warm_up.lasting.count, states);
     struct start_pool pool = {0};
     struct allocator_start start = {.pools = {.items = &pool, .count = 1}};
     int64_t *sizes = history_sizes(&warm_up.history);
@@ -72,6 +72,20 @@ static void a_later_cycle_gets_a_warm_up_though_the_first_made_the_state(void **
     assert_state_lies_in_a_segment(&history, 2);
 }
 
+static void older_memory_beyond_the_state_is_a_workspace_that_the_backward_pass_takes(void **state)
+{
+    enum { WORKSPACE = 32 * MIB, LARGE_WEIGHT = 200 * MIB };
+    struct history history = {0};
+    write_older(&history, 3 * LARGE_WEIGHT + 2 * WORKSPACE, ORIGIN_OLDER_REST);
+    written_event(&history, EVENT_FREE, written_block(&history, 1, LARGE_WEIGHT, ROLE_GRADIENTS));
+    struct warm_up warm_up = warm_up_add(&history);
+    assert_int_equal(warm_up.lasting.count, 3);
+    assert_int_equal(warm_up.lasting.items[0].size, WORKSPACE);
+    assert_int_equal(warm_up.history.events.items[1].block, warm_up.lasting.items[0].block);
+    warm_up_free(&warm_up);
+    history_free(&history);
+}
+
 static void there_is_no_warm_up_without_older_state(void **state)
 {
     struct history history = {0};
@@ -91,6 +105,7 @@ UNIT_SUITE(warm_up)
         cmocka_unit_test(a_trace_has_the_state_within_its_older_memory),
         cmocka_unit_test(a_snapshot_has_the_state_as_older_blocks_even_if_it_frees_them_in_the_end),
         cmocka_unit_test(a_later_cycle_gets_a_warm_up_though_the_first_made_the_state),
+        cmocka_unit_test(older_memory_beyond_the_state_is_a_workspace_that_the_backward_pass_takes),
         cmocka_unit_test(there_is_no_warm_up_without_older_state),
     };
     return cmocka_run_group_tests_name("warm_up", tests, NULL, NULL);
