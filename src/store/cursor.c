@@ -119,7 +119,9 @@ static void open_next_lane(struct cursor *cursor)
     if (!lane->run->records) {
         size_t capacity = cursor->heap.count < FEW_LANES ? WIDE_READ : NARROW_READ;
         lane->reader = alloc_resize(NULL, 1, sizeof *lane->reader + capacity * sizeof(struct record));
-        *lane->reader = (struct file_reader){.place.offset = lane->run->place_in_file, .capacity = capacity};
+        lane->reader->place =
+            (struct spill_place){.offset = lane->run->place_in_file, .end = lane->run->end_in_file};
+        lane->reader->capacity = capacity;
     }
     if (load_records(cursor, lane))
         add_to_heap(cursor, lane);

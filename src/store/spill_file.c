@@ -120,7 +120,7 @@ size_t spill_file_read(struct spill_file *file, struct spill_place *place, size_
     /* Each record that starts within `span` bytes is then whole in the buffer. */
     unsigned char buffer[BUFFER_BYTES];
     size_t span = MINIMUM(count * USUAL_PACKED, BUFFER_BYTES - LONGEST_PACKED);
-    size_t size = (size_t)MINIMUM(span + LONGEST_PACKED, file->size - place->offset);
+    size_t size = (size_t)MINIMUM(span + LONGEST_PACKED, place->end - place->offset);
     if (!files_read_at(file->descriptor, buffer, size, place->offset)) {
         note_failure(file);
         return 0;

@@ -23,9 +23,10 @@ struct spill_file {
     struct error failure;
 };
 
-/* How far a run has been read. At its start, all but the offset is zeroed. */
+/* How far a run has been read. At its start, `last` is zeroed. */
 struct spill_place {
     uint64_t offset;
+    uint64_t end; /* the file's size once the run was written */
     struct record last;
 };
 

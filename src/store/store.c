@@ -45,6 +45,7 @@ void store_add(struct store *store, const struct record *records, size_t count)
     } else {
         run.place_in_file = spill_file_start_run(&store->file);
         spill_file_append(&store->file, records, count);
+        run.end_in_file = store->file.size;
     }
     *ARRAY_PUSH(store->runs) = run;
 }
@@ -97,6 +98,7 @@ static void spill_as_one_run(struct cursor *cursor, struct store *merged)
             return;
     }
     spill_file_append(&merged->file, waiting, waiting_count);
+    run.end_in_file = merged->file.size;
     *ARRAY_PUSH(merged->runs) = run;
 }
 

@@ -184,8 +184,7 @@ static void a_scratch_file_that_loses_data_is_an_error(void **state)
     add_records(&store, RISING);
     store_seal(&store);
     assert_int_equal(ftruncate(store.file.descriptor, (off_t)store.runs.items[20].place_in_file), 0);
-    /* A read reaches past its run, and so meets the loss a little early. */
-    assert_in_range(count_in_order(&store), 16 * BATCH_RECORDS, 20 * BATCH_RECORDS);
+    assert_int_equal(count_in_order(&store), 20 * BATCH_RECORDS);
     assert_lost_records(&store);
     store_free(&store);
 }
@@ -221,6 +220,7 @@ static void packing_keeps_every_bit_of_any_record(void **state)
     struct spill_place place = {.offset = spill_file_start_run(&file)};
     spill_file_append(&file, records, 100);
     spill_file_append(&file, records + 100, COUNT - 100);
+    place.end = file.size;
 
     struct record *read = alloc_zeroed(COUNT, sizeof *read);
     for (size_t done = 0; done < COUNT;) {
