@@ -41,13 +41,6 @@ static bool has_activations(const struct device_totals *totals)
     return totals->roles[ROLE_ACTIVATIONS] > 0;
 }
 
-/* The ledger keeps one number for the cause of a level. It is twice the phase, plus 1 if activations are
- * live. */
-static uint32_t cause_of(uint32_t phase, const struct device_totals *totals)
-{
-    return phase == NAME_NONE ? NAME_NONE : 2 * phase + has_activations(totals);
-}
-
 /* The replay's latest change must be an allocation. */
 static void follow_phase_peak(struct device_ledger *device, const struct replay *replay,
                               struct buffer *scratch)
@@ -114,7 +107,8 @@ static void replay_until(struct replay *replay, struct device_ledger *devices, i
             start_cycle(device, totals, time);
         if (change->kind == CHANGE_REAL && change->event.memory.bytes > 0)
             follow_phase_peak(device, replay, &scratch);
-        ledger_add_level(&device->ledger, time, change->after, cause_of(device->phase, totals));
+        struct level_cause cause = {.phase = device->phase, .has_activations = has_activations(totals)};
+        ledger_add_level(&device->ledger, time, change->after, cause);
     }
     buffer_free(&scratch);
 }
@@ -122,12 +116,11 @@ static void replay_until(struct replay *replay, struct device_ledger *devices, i
 static struct holding close_holder(const struct ledger *ledger, struct holder *holder, int64_t time)
 {
     ledger_settle(ledger, holder, time);
-    uint32_t cause = holder->cause_without;
     return (struct holding){
         .highest = holder->highest,
         .saving = ledger_saving(ledger, holder),
-        .next_phase = cause == NAME_NONE ? NAME_NONE : cause / 2,
-        .next_has_activations = cause % 2 == 1,
+        .next_phase = holder->cause_without.phase,
+        .next_has_activations = holder->cause_without.has_activations,
         .byte_time = holder->byte_time,
     };
 }
@@ -180,7 +173,7 @@ void holdings_measure(struct block_log *log, struct window window, const struct 
     replay_until(&replay, devices, window.from - 1, false);
     ARRAY_EACH (device, summary->devices)
         ledger_add_level(&devices[device->number].ledger, measured.from, replay.devices[device->number].level,
-                         NAME_NONE);
+                         (struct level_cause){.phase = NAME_NONE});
     replay_until(&replay, devices, window.to, true);
 
     ARRAY_EACH (device, summary->devices)

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-void ledger_add_level(struct ledger *ledger, int64_t time, int64_t level, uint32_t cause)
+void ledger_add_level(struct ledger *ledger, int64_t time, int64_t level, struct level_cause cause)
 {
     if (ledger->level_count == 0)
         ledger->start_time = time;

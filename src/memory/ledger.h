@@ -12,22 +12,28 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What the program was doing at a level. The ledger only keeps it for the caller. */
+struct level_cause {
+    uint32_t phase;
+    bool has_activations; /* any were live */
+};
+
 /* Zeroed, it has held nothing so far. Callers may read the members but for the last two. */
 struct holder {
     int64_t held;
-    bool is_settled;        /* the next three are set */
-    int64_t highest;        /* of what it has held */
-    int64_t peak_without;   /* the highest level less what it held then */
-    uint32_t cause_without; /* the `cause` of that level */
-    double byte_time;       /* the sum of what it held over time */
-    uint64_t since;         /* the first level at which it has held this much */
+    bool is_settled;                  /* the next three are set */
+    int64_t highest;                  /* of what it has held */
+    int64_t peak_without;             /* the highest level less what it held then */
+    struct level_cause cause_without; /* the `cause` of that level */
+    double byte_time;                 /* the sum of what it held over time */
+    uint64_t since;                   /* the first level at which it has held this much */
     int64_t since_time;
 };
 
 struct ledger_entry {
     uint64_t position;
     int64_t level;
-    uint32_t cause;
+    struct level_cause cause;
 };
 
 /* Empty when zeroed. */
@@ -37,8 +43,8 @@ struct ledger {
     int64_t start_time; /* of the first level */
 };
 
-/* Adds the device's next level, with any number that the caller wants back for it. */
-void ledger_add_level(struct ledger *ledger, int64_t time, int64_t level, uint32_t cause);
+/* Adds the device's next level. */
+void ledger_add_level(struct ledger *ledger, int64_t time, int64_t level, struct level_cause cause);
 
 /* The highest of the levels from that position on, at which there must be one. They count from 0. */
 const struct ledger_entry *ledger_highest_since(const struct ledger *ledger, uint64_t position);

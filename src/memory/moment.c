@@ -159,7 +159,6 @@ static struct explanation *explain_device(struct explainer *explainer, uint32_t 
     explanation->time = time;
     explanation->cycle = trace_cycle_number(trace, trace_origin(trace) + time);
     explanation->level = totals->level;
-    explanation->has_activations = totals->roles[ROLE_ACTIVATIONS] > 0;
     if (trace->has.layout)
         layout_measure(trace, device, explainer->replay.position, &totals->slots, request->list_pieces,
                        &explanation->layout);

@@ -89,9 +89,8 @@ struct explanation {
     struct checkpoint_remedy checkpoint;
     enum expanding expanding;
 
-    bool found;           /* false if the device has no such moment, and so no time, level or owners */
-    bool addressed;       /* whether the blocks' addresses are known */
-    bool has_activations; /* any are live */
+    bool found;     /* false if the device has no such moment, and so no time, level or owners */
+    bool addressed; /* whether the blocks' addresses are known */
 };
 
 /* Overwrites one of `explanations` for each device of the summary, which must be of the log's trace and this

@@ -65,7 +65,8 @@ static void apply_events_before(struct step_sweep *sweep, int64_t time)
         if (change.kind != CHANGE_ASIDE)
             sweep->events++;
         uint32_t device = change.event.device;
-        ledger_add_level(&sweep->ledgers[device], change.event.time, level_of(sweep, device), 0);
+        ledger_add_level(&sweep->ledgers[device], change.event.time, level_of(sweep, device),
+                         (struct level_cause){0});
         if (change.kind == CHANGE_REAL && !sweep->summary->of_reserved) {
             slack_apply(&sweep->slack[device], &change);
             if (trace_hides_requests(sweep->levels.trace, device))

@@ -30,7 +30,7 @@ static void check_holder(const struct history *history, size_t number, const str
     assert_int_equal(holder->peak_without, peak_without);
     assert_int_equal(saving, MAXIMUM(peak - peak_without, 0));
     assert_int_equal((int64_t)holder->byte_time, byte_time);
-    uint32_t cause = holder->cause_without;
+    uint32_t cause = holder->cause_without.phase;
     assert_true(cause < history->count);
     assert_int_equal(history->levels[cause] - history->held[cause][number], peak_without);
 }
@@ -53,7 +53,8 @@ static void check_seed(uint64_t random)
         memcpy(history.held[i], held, sizeof held);
         history.levels[i] = random_below(&random, 12) - fall * (int64_t)i;
         history.times[i + 1] = history.times[i] + random_below(&random, 4);
-        ledger_add_level(&ledger, history.times[i], history.levels[i], (uint32_t)i);
+        ledger_add_level(&ledger, history.times[i], history.levels[i],
+                         (struct level_cause){.phase = (uint32_t)i});
     }
     for (size_t number = 0; number < HOLDER_COUNT; number++) {
         ledger_settle(&ledger, &holders[number], history.times[history.count]);
@@ -73,13 +74,13 @@ static void a_tie_goes_to_the_latest_level_while_a_holder_stays_and_else_to_the_
 {
     struct ledger ledger = {0};
     struct holder holder = {0};
-    ledger_add_level(&ledger, 1, 10, 'a');
-    ledger_add_level(&ledger, 2, 10, 'b');
+    ledger_add_level(&ledger, 1, 10, (struct level_cause){.phase = 'a'});
+    ledger_add_level(&ledger, 2, 10, (struct level_cause){.phase = 'b'});
     ledger_set(&ledger, &holder, 3, 5);
-    ledger_add_level(&ledger, 3, 15, 'c');
+    ledger_add_level(&ledger, 3, 15, (struct level_cause){.phase = 'c'});
     ledger_settle(&ledger, &holder, 4);
     assert_int_equal(holder.peak_without, 10);
-    assert_int_equal(holder.cause_without, 'b');
+    assert_int_equal(holder.cause_without.phase, 'b');
     ledger_free(&ledger);
 }
 
