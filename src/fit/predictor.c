@@ -10,7 +10,7 @@
 /* `bytes` has one entry for each block of this history. */
 static const struct history *longest_history(const struct predictor *predictor)
 {
-    return predictor->warm_up.lasting.count > 0 ? &predictor->warm_up.history : &predictor->history;
+    return predictor->warm_up.is_needed ? &predictor->warm_up.history : &predictor->history;
 }
 
 static struct history copy_history(const struct history *source)
@@ -19,18 +19,9 @@ static struct history copy_history(const struct history *source)
     return history_edit_close(&copy);
 }
 
-/* Makes a predictor of a history of the run, and takes that history over. */
-static struct predictor open_history(const struct recorded_device *run, struct history history)
-{
-    struct predictor predictor = {.run = run, .history = history};
-    if (run->is_cached)
-        predictor.warm_up = warm_up_add(&history);
-    predictor.bytes = alloc_zeroed(longest_history(&predictor)->blocks.count, sizeof *predictor.bytes);
-    return predictor;
-}
-
-struct predictor predictor_open(const struct recorded_device *run, const struct scaling *scaling,
-                                uint32_t checkpoint)
+/* Such a predictor can add the blocks up. To play them through the allocator, it needs add_warm_up. */
+static struct predictor open_for_sums(const struct recorded_device *run, const struct scaling *scaling,
+                                      uint32_t checkpoint)
 {
     const struct history *source = scaling ? &scaling->history : &run->history;
     struct history history =
@@ -40,9 +31,27 @@ struct predictor predictor_open(const struct recorded_device *run, const struct 
         history = next_step_add(&first, &run->lone_step);
         history_free(&first);
     }
-    struct predictor predictor = open_history(run, history);
-    predictor.scaling = scaling;
-    predictor.checkpoint = checkpoint;
+    return (struct predictor){.run = run,
+                              .scaling = scaling,
+                              .checkpoint = checkpoint,
+                              .history = history,
+                              .bytes = alloc_zeroed(history.blocks.count, sizeof(int64_t))};
+}
+
+static void add_warm_up(struct predictor *predictor)
+{
+    predictor->warm_up = warm_up_add(&predictor->history);
+    free(predictor->bytes);
+    predictor->bytes = alloc_zeroed(longest_history(predictor)->blocks.count, sizeof *predictor->bytes);
+}
+
+struct predictor predictor_open(const struct recorded_device *run, const struct scaling *scaling,
+                                uint32_t checkpoint, double margin)
+{
+    struct predictor predictor = open_for_sums(run, scaling, checkpoint);
+    predictor.margin = margin;
+    if (run->is_cached)
+        add_warm_up(&predictor);
     return predictor;
 }
 
@@ -80,7 +89,7 @@ static struct allocator_outcome play(struct predictor *predictor, int64_t size, 
     };
     resize(predictor, size);
     struct allocator_outcome outcome;
-    if (predictor->warm_up.lasting.count > 0 && !options.starts_as_recorded)
+    if (predictor->warm_up.is_needed && !options.starts_as_recorded)
         outcome = warm_up_play(&predictor->warm_up, start, options, predictor->bytes);
     else
         outcome = allocator_play(&predictor->history, start, options, predictor->bytes);
@@ -94,7 +103,7 @@ static struct allocator_outcome play_or_recall(struct predictor *predictor, int6
 {
     const struct recorded_device *run = predictor->run;
     /* A first step alone is predicted with the step after it, which was not recorded. */
-    bool is_first_step = run->lone_step.is_present && predictor->warm_up.lasting.count == 0;
+    bool is_first_step = run->lone_step.is_present && !predictor->warm_up.is_needed;
     bool is_as_recorded = is_recorded_size(predictor, size) && predictor->checkpoint == NAME_NONE &&
                           !is_first_step && (!expands || run->allocator.is_expandable);
     if (is_as_recorded && run->peak_reserved > 0 && run->peak_reserved <= limit) {
@@ -201,7 +210,7 @@ uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const st
     for (uint32_t module_class = 0; module_class < names_count(&run->classes); module_class++) {
         if (!checkpoint_is_repeated(&run->calls, module_class))
             continue;
-        struct predictor predictor = predictor_open(run, scaling, module_class);
+        struct predictor predictor = open_for_sums(run, scaling, module_class);
         int64_t bytes = predictor_resize(&predictor, size).bytes;
         predictor_close(&predictor);
         if (bytes < *peak) {
@@ -215,9 +224,12 @@ uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const st
 static struct allocator_outcome play_as_recorded(const struct recorded_device *run, int64_t limit,
                                                  bool expands)
 {
-    struct predictor predictor = open_history(run, copy_history(&run->history));
+    /* This predictor only borrows its history, so it is not closed. */
+    struct predictor predictor = {.run = run, .history = run->history};
+    add_warm_up(&predictor);
     struct allocator_outcome outcome = play(&predictor, UNKNOWN, limit, expands);
-    predictor_close(&predictor);
+    warm_up_free(&predictor.warm_up);
+    free(predictor.bytes);
     return outcome;
 }
 

@@ -9,7 +9,7 @@
 /* The search for the largest size ends here. */
 #define LARGEST_SIZE (INT64_C(1) << 40)
 
-/* Callers may read all members, and set `margin`. */
+/* Callers may read all members. */
 struct predictor {
     const struct recorded_device *run;
     const struct scaling *scaling; /* NULL for the run at its own size, whatever size is asked for */
@@ -17,7 +17,7 @@ struct predictor {
     struct history history;        /* with that checkpointing, and with a second step after a lone one */
     struct warm_up warm_up;        /* for that history, in the allocator */
     int64_t *bytes;                /* of each block, at the latest size */
-    double margin;                 /* see struct calibration; it starts as 0 */
+    double margin;                 /* see struct calibration */
 };
 
 /* How the model of the allocator does on the run as it was recorded.
@@ -42,7 +42,7 @@ struct prediction {
 
 /* It borrows the run and the scaling, whose larger run that must be. */
 struct predictor predictor_open(const struct recorded_device *run, const struct scaling *scaling,
-                                uint32_t checkpoint);
+                                uint32_t checkpoint, double margin);
 
 /* Leaves `bytes` as the program asks for them, and returns their peak, which is INT64_MAX if they cannot be
  * added up. */

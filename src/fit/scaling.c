@@ -420,11 +420,12 @@ static void scale_older_memory(struct scaler *scaler)
         int64_t *workspaces = gain > 0 ? &scaler->smaller.workspace_bytes : &scaler->larger.workspace_bytes;
         int64_t explained = MINIMUM(llabs(gain), *workspaces);
         *workspaces -= explained;
-        /* Weights, their state and their gradients differ between two runs only by the allocator's slack. */
-        bool follows_weights = block->role == ROLE_WEIGHTS || block->role == ROLE_OPTIMIZER_STATE ||
-                               block->role == ROLE_GRADIENTS;
+        /* Weights, their state and their gradients differ between two runs only by the allocator's slack.
+         * Persistent memory, or that of no known role, may hold an input too. */
+        bool holds_no_input = block->role == ROLE_WEIGHTS || block->role == ROLE_OPTIMIZER_STATE ||
+                              block->role == ROLE_GRADIENTS;
         if (llabs(gain) == explained ||
-            (follows_weights && may_have_slack && llabs(gain) <= block->size / SLACK_PART))
+            (holds_no_input && may_have_slack && llabs(gain) <= block->size / SLACK_PART))
             continue;
         struct guesses guesses = guesses_of_law((struct power_law){.fixed = (double)block->requested});
         if (gain > 0) {

@@ -207,7 +207,8 @@ struct warm_up warm_up_add(const struct history *source)
         if (work.copies[block] != 0 && work.lifetimes[block].death >= end)
             history_edit_insert(&work.edit, from, EVENT_FREE, work.copies[block]);
     work.result.history = history_edit_close(&work.edit);
-    if (work.states <= 0 || work.result.lasting.count == 0)
+    work.result.is_needed = work.states > 0 && work.result.lasting.count > 0;
+    if (!work.result.is_needed)
         warm_up_free(&work.result);
 
     free(work.lifetimes);

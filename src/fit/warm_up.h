@@ -23,6 +23,7 @@ struct lasting_copy {
 
 /* Empty when zeroed. */
 struct warm_up {
+    bool is_needed;         /* otherwise it is empty */
     struct history history; /* the source's blocks keep their numbers */
     ARRAY(struct lasting_copy) lasting;
 };

@@ -123,7 +123,7 @@ static bool check_class(const struct fit_result *fit, const char *name, struct e
 static int64_t predict_peak(const struct recorded_device *run, const struct scaling *scaling, int64_t size,
                             struct error *error)
 {
-    struct predictor predictor = predictor_open(run, scaling, NAME_NONE);
+    struct predictor predictor = predictor_open(run, scaling, NAME_NONE, 0);
     struct prediction prediction = {0};
     bool is_supported = predictor_predict(&predictor, size, NO_LIMIT, &prediction, error);
     predictor_close(&predictor);
@@ -214,9 +214,8 @@ static void open_predictors(struct fit_result *fit, const char *module_class)
 {
     ARRAY_EACH (device, fit->devices) {
         predictor_close(&device->predictor);
-        device->predictor =
-            predictor_open(device->largest->recorded, scaling_of(device), find_class(device, module_class));
-        device->predictor.margin = device->calibration.margin;
+        device->predictor = predictor_open(device->largest->recorded, scaling_of(device),
+                                           find_class(device, module_class), device->calibration.margin);
     }
 }
 
@@ -329,18 +328,17 @@ bool fit_result_find(const struct experiment_result *result, const struct fit_re
         if (budget == UNKNOWN)
             budget = can_use_capacity ? default_budget(largest->summary, runs->count) : NO_LIMIT;
         *ARRAY_PUSH(fit->devices) =
-            (struct fitted_device){.runs = runs,
-                                   .largest = largest,
-                                   .budget = budget,
-                                   .calibration = predictor_calibrate(largest->recorded)};
+            (struct fitted_device){.runs = runs, .largest = largest, .budget = budget};
         if (largest->result->lacks & LACKS_OF_WEIGHTS)
             fit->lacks_weights = true;
     }
     if (!check_request(fit, request, error) || !check_class(fit, request->checkpoint, error))
         return false;
-    ARRAY_EACH (device, fit->devices)
+    ARRAY_EACH (device, fit->devices) {
         if (!scale_device(device, &fit->check, error))
             return false;
+        device->calibration = predictor_calibrate(device->largest->recorded);
+    }
 
     open_predictors(fit, request->checkpoint);
     if (!predict_all(fit, request, error))

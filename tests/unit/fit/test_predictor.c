@@ -36,7 +36,7 @@ static void check_edits(struct sample *sample)
         assert_true(recorded_read(&log, &request, &recorded));
         assert_sound(&recorded.history);
         for (uint32_t i = 0; i <= names_count(&recorded.classes); i++) {
-            struct predictor predictor = predictor_open(&recorded, NULL, i == 0 ? NAME_NONE : i - 1);
+            struct predictor predictor = predictor_open(&recorded, NULL, i == 0 ? NAME_NONE : i - 1, 0);
             assert_sound(&predictor.history);
             assert_sound(&predictor.warm_up.history);
             struct prediction prediction;
