@@ -80,9 +80,20 @@ void text_repair(struct buffer *out, struct slice text)
     }
 }
 
+/* How many bytes at the start are printable ASCII. In most texts, all are. */
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+    while (g_ascii_isprint(text[length]))
+        length++;
+    return length;
+}
+
 void text_printable(struct buffer *out, const char *text, bool ascii)
 {
-    struct slice rest = slice_of(text);
+    size_t plain = plain_length(text);
+    buffer_append(out, text, plain);
+    struct slice rest = slice_of(text + plain);
     while (rest.length > 0) {
         struct character character = next_character(&rest);
         bool is_ascii = character.code < FIRST_BEYOND_ASCII;
@@ -107,8 +118,8 @@ static size_t width_of(uint32_t character)
 
 size_t text_width(const char *text)
 {
-    size_t width = 0;
-    struct slice rest = slice_of(text);
+    size_t width = plain_length(text);
+    struct slice rest = slice_of(text + width);
     while (rest.length > 0) {
         struct character character = next_character(&rest);
         width += width_of(character.code);

@@ -69,12 +69,13 @@ static struct short_text with_unit(int64_t value, const char *sign_unless_negati
     double number = amount / (double)unit->size;
     const char *sign = value < 0 ? "-" : sign_unless_negative;
     const double rounds_to_hundred = 99.995;
-    int decimals = 0;
-    if (unit->size > 1)
-        decimals = number < rounds_to_hundred ? 2 : 1;
+    int decimals = number < rounds_to_hundred ? 2 : 1;
 
     struct short_text result;
-    snprintf(result.text, sizeof result.text, "%s%.*f %s", sign, decimals, number, unit->name);
+    if (unit->size == 1)
+        snprintf(result.text, sizeof result.text, "%s%d %s", sign, (int)amount, unit->name);
+    else
+        snprintf(result.text, sizeof result.text, "%s%.*f %s", sign, decimals, number, unit->name);
     return result;
 }
 
