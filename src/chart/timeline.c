@@ -163,8 +163,6 @@ static void draw_area(const struct plot_area *area, const struct timeline *figur
         axes_label_horizontal(area, figure->axis, panel->axis_name, area->box.bottom + strips_height(panel));
     strips_draw(area, panel);
 
-    if (panel->capacity > 0)
-        axes_draw_capacity(area, panel);
     contents_draw(area, panel);
     pointers_draw(area, panel);
 }

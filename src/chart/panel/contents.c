@@ -4,6 +4,7 @@
 #include "chart/canvas.h"
 #include "chart/geometry.h"
 #include "chart/palette.h"
+#include "chart/panel/axes.h"
 #include "chart/panel/callouts.h"
 #include "chart/panel/outline.h"
 #include "chart/panel/stack.h"
@@ -241,6 +242,8 @@ void contents_draw(const struct plot_area *area, const struct panel *panel)
 {
     if (panel->stack.layers)
         stack_draw(area, &panel->stack);
+    if (panel->capacity > 0)
+        axes_draw_capacity(area, panel);
     draw_band(area, panel);
     draw_lines(area, panel, LINE_RESERVED);
     draw_lines(area, panel, LINE_LEVEL);

@@ -1,4 +1,4 @@
-/* contents.h - draws a panel's data: stacked areas, a band, lines, their peaks and failed requests.
+/* contents.h - draws a panel's data: stacked areas, the capacity, a band, lines, peaks and failed requests.
  * The cost follows the number of points in the curves, which are already reduced to a picture's width. */
 #ifndef TRACEPEAK_CHART_PANEL_CONTENTS_H
 #define TRACEPEAK_CHART_PANEL_CONTENTS_H
