@@ -47,7 +47,7 @@ static void check_failures(struct device_comparison *row, const struct limits *l
     buffer_printf(&text, ": it ran out of memory (%s",
                   units_amount(row->slot->failures, "failed request").text);
     if (uses_reference)
-        buffer_printf(&text, ", against %" PRId64 " in %s", before, row->reference->label);
+        buffer_printf(&text, ", against %" PRId64 " in \"%s\"", before, row->reference->label);
     buffer_add(&text, "), so its peak is not all that it needs");
     finish_breach(breaches, &text);
     findings_advise(breaches, FAILURE_REMEDY);
@@ -121,7 +121,7 @@ static void check_increase(struct device_comparison *row, const struct limits *l
         buffer_printf(&text, " (%s)", units_percent(unknown_ratio(increase, before)).text);
     else
         buffer_add(&text, " (from nothing)");
-    buffer_printf(&text, " against %s. That is %s more than --max-increase ", row->reference->label,
+    buffer_printf(&text, " against \"%s\". That is %s more than --max-increase ", row->reference->label,
                   units_bytes(increase - limits_allowance(limits, before)).text);
     if (limits->increase.bytes == UNKNOWN)
         buffer_printf(&text, "%g%%", (double)limits->increase.millionths / MILLIONTHS_PER_PERCENT);

@@ -208,11 +208,11 @@ static void add_heading(const struct compare_view *compare, const char *experime
     if (!comparison->reference)
         buffer_add(&text, experiment);
     else if (strcmp(experiment, comparison->reference->label) == 0)
-        buffer_printf(&text, "Against %s", experiment);
+        buffer_printf(&text, "Reference: %s", experiment);
     else
-        buffer_printf(&text, "%s, against %s", experiment, comparison->reference->label);
+        buffer_printf(&text, "%s (reference: %s)", experiment, comparison->reference->label);
     if (compare->options.reserved)
-        buffer_add(&text, ": reserved memory");
+        buffer_add(&text, ", reserved memory");
     document_heading(compare->view->document, "%s%s", buffer_text(&text),
                      view_incomplete_mark(comparison_is_complete(comparison)));
     buffer_free(&text);

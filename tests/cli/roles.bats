@@ -205,7 +205,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     training 400 0 20 | trace old.json
     training 100 0 25 | trace new.json
     tp 0 explain old.json new.json
-    [ "${lines[0]}" = "new against old, cuda:0" ]
+    [ "${lines[0]}" = "new, cuda:0 (reference: old)" ]
     shows "It moved from the phase (backward) to Optimizer.step#Adam.step."
 }
 

@@ -137,8 +137,8 @@ void differences_view_add(const struct differences_view *differences, struct exp
     owner_changes_find_roles(side_of(now), side_of(before), &roles);
     enum grouping by = owner_changes_find(side_of(now), side_of(before), &owners);
 
-    document_heading(view->document, "%s against %s, %s%s", now.run->label, before.run->label,
-                     now.summary->name, view_incomplete_mark(complete));
+    document_heading(view->document, "%s, %s (reference: %s)%s", now.run->label, now.summary->name,
+                     before.run->label, view_incomplete_mark(complete));
     describe_change(view->document, now.explanation, before.explanation, kind);
     if (now.run->explanation.has_backward != before.run->explanation.has_backward)
         document_sentence(view->document,

@@ -145,18 +145,18 @@ static void add_growth(struct table *table, const struct run_result *run, const 
         table_set_flag(table, TREND_GROWING, false);
 }
 
-/* Writes what the verdict leaves out, to follow the words "not counting". */
+/* Writes what the verdict leaves out, to follow the words "This leaves out". */
 static void write_uncounted(struct buffer *out, const char *noun, const struct step_history *history,
                             const struct device_history *device)
 {
     if (device->leaves_out_build_up) {
-        buffer_add(out, "warm-up or memory that is freed every so often");
+        buffer_add(out, "warm-up, and memory that is freed every so often");
     } else if (device->period > 1) {
         buffer_add(out, "warm-up");
     } else if (device->counts_between) {
-        buffer_printf(out, "warm-up, but counting growth between %ss", noun);
+        buffer_printf(out, "warm-up, but includes growth between %ss", noun);
     } else if (device->growth.ends_in_clean_up) {
-        buffer_printf(out, "warm-up or a last %s that cleans up", noun);
+        buffer_printf(out, "warm-up, and a last %s that cleans up", noun);
     } else {
         int64_t stubs = 0;
         ARRAY_EACH (step, history->steps)
@@ -164,7 +164,7 @@ static void write_uncounted(struct buffer *out, const char *noun, const struct s
                 stubs++;
         bool has_more_warm_up = (int64_t)history->steps.count - stubs - device->growth.steps > 1;
         buffer_printf(out, "the first %s%s%s", noun, has_more_warm_up ? " of each cycle" : "",
-                      stubs > 0 ? " or an empty last one" : "");
+                      stubs > 0 ? ", and an empty last one" : "");
     }
 }
 
@@ -200,7 +200,7 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
         period > 1 ? alloc_printf("periods of %" PRId64 " steps", period) : alloc_printf("%ss", steps->noun);
     struct buffer uncounted = {0};
     write_uncounted(&uncounted, steps->noun, history, device);
-    document_sentence(document, "%s: %s rose in %" PRId64 " of %" PRId64 " %s, not counting %s.", verdict,
+    document_sentence(document, "%s: %s rose in %" PRId64 " of %" PRId64 " %s. This leaves out %s.", verdict,
                       device->leaves_out_build_up ? "the memory that stays" : "memory",
                       growth->rising / period, growth->steps / period, compared, buffer_text(&uncounted));
     buffer_free(&uncounted);

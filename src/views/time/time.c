@@ -193,7 +193,7 @@ static void add_side_by_side(const struct view *view, const struct time_view_opt
         document_heading(view->document, "%s, each worker against the same worker in %s",
                          result->experiment->name, first->run->job);
     else
-        document_heading(view->document, "%s, against %s", result->experiment->name, first->label);
+        document_heading(view->document, "%s (reference: %s)", result->experiment->name, first->label);
     if (labels_are_too_long(result))
         for (size_t run = 0; run < result->shown.count; run++)
             document_detail(view->document, "run %zu: %s", run + 1, result->shown.items[run]->label);

@@ -47,7 +47,7 @@ static void failures_are_counted_over_all_workers_and_set_against_the_references
 
     second->failures = 2;
     expect_breaches(trial, "exceeded: new, rank 1, cycle 3, cuda:0: it ran out of memory (3 failed requests, "
-                           "against 2 in old), so its peak is not all that it needs\n");
+                           "against 2 in \"old\"), so its peak is not all that it needs\n");
 }
 
 static void without_a_reference_one_failure_is_too_many(void **state)
@@ -74,10 +74,11 @@ static void each_breach_names_the_rank_and_cycle_that_caused_it(void **state)
     trial->gate.limits.increase.millionths = 100 * PERCENT;
     expect_breaches(
         trial,
-        "exceeded: new, rank 0, cuda:0: it ran out of memory (1 failed request, against 0 in old), so its "
+        "exceeded: new, rank 0, cuda:0: it ran out of memory (1 failed request, against 0 in \"old\"), so "
+        "its "
         "peak is not all that it needs\n"
         "exceeded: new, rank 1, cycle 2, cuda:0: the peak of 4.00 GiB is 1.00 GiB over --max-peak 3.00 GiB\n"
-        "exceeded: new, rank 1, cycle 2, cuda:0: the peak grew by 3.00 GiB (300.0%) against old. That is "
+        "exceeded: new, rank 1, cycle 2, cuda:0: the peak grew by 3.00 GiB (300.0%) against \"old\". That is "
         "2.00 GiB more than --max-increase 100% allows\n");
 }
 

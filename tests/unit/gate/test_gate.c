@@ -49,7 +49,8 @@ static void each_run_is_judged_against_the_first(void **state)
     staged_expect_findings(
         &trial->findings,
         "exceeded: model: worse, cuda:0: the peak of 120.0 MiB is 10.00 MiB over --max-peak 110.0 MiB\n"
-        "exceeded: model: worse, cuda:0: the peak grew by 20.00 MiB (20.0%) against old. That is 15.00 MiB "
+        "exceeded: model: worse, cuda:0: the peak grew by 20.00 MiB (20.0%) against \"old\". That is 15.00 "
+        "MiB "
         "more than --max-increase 5% allows\n");
 }
 
@@ -99,7 +100,7 @@ static void relative_limits_apply_to_the_rise(void **state)
     assert_true(trial_judge(trial));
     staged_expect_findings(&trial->findings,
                            "exceeded: model: new, cuda:0: the rise grew by 6.00 MiB (from nothing) against "
-                           "old. That is 2.00 MiB more than --max-increase 4.00 MiB allows\n");
+                           "\"old\". That is 2.00 MiB more than --max-increase 4.00 MiB allows\n");
 }
 
 static void a_lone_run_takes_only_a_limit_on_its_peak(void **state)
@@ -445,7 +446,7 @@ static void shared_counts_from_nothing_and_fails_only_if_it_is_named(void **stat
     assert_int_equal(trial_verdict(trial, 1), GATE_UNJUDGED);
     staged_expect_findings(&trial->findings,
                            "warning: model: new, shared: the peak grew by 8.00 MiB (from nothing) against "
-                           "old. That is 6.00 MiB more than --max-increase 2.00 MiB allows\n");
+                           "\"old\". That is 6.00 MiB more than --max-increase 2.00 MiB allows\n");
 
     trial->gate.device_choice = "gpu,shared";
     assert_true(trial_judge(trial));
@@ -559,7 +560,7 @@ static void reserved_memory_can_fail_where_allocated_memory_is_the_same(void **s
     assert_true(trial_judge(trial));
     staged_expect_findings(&trial->findings,
                            "exceeded: model: new, cuda:0: the reserved peak grew by 3.00 GiB (300.0%) "
-                           "against old. That is 2.00 GiB more than --max-increase 1.00 GiB allows\n");
+                           "against \"old\". That is 2.00 GiB more than --max-increase 1.00 GiB allows\n");
 }
 
 static void a_trace_that_reports_no_reserved_memory_cannot_be_judged_by_it(void **state)
