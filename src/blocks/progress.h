@@ -22,6 +22,7 @@ struct block_event {
     uint8_t kind;      /* an enum change_kind */
     uint8_t death : 2; /* an enum death; DEATH_UNSEEN if no block dies */
     bool is_birth : 1;
+    bool follows_product : 1; /* see site_finder_follows_product */
 };
 
 /* Where in the loop an event lies. */

@@ -119,6 +119,13 @@ bool pytorch_may_take_workspace(const char *operator_name)
            strstr(operator_name, "cudnn") || strcmp(operator_name, UNNAMED_NODE) == 0;
 }
 
+bool pytorch_is_matrix_product(const char *operator_name)
+{
+    struct slice name = slice_of(operator_name);
+    return slice_is(name, "aten::mm") || slice_is(name, "aten::addmm") || slice_is(name, "aten::bmm") ||
+           slice_is(name, "aten::baddbmm");
+}
+
 bool pytorch_applies_weights(const char *operator_name)
 {
     static const char *const prefixes[] = {

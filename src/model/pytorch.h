@@ -64,6 +64,9 @@ bool pytorch_is_autocast(const char *operator_name, const char *outer_name);
 /* Whether this is a sum, a convolution or another of cuDNN's operators, or a node of unknown kind. */
 bool pytorch_may_take_workspace(const char *operator_name);
 
+/* Whether the operator allocates its one result, and then on a GPU calls cuBLAS. */
+bool pytorch_is_matrix_product(const char *operator_name);
+
 /* Whether running a model calls this operator and building one does not, as with aten::linear. */
 bool pytorch_applies_weights(const char *operator_name);
 
@@ -154,7 +157,7 @@ enum purpose {
     PURPOSE_UNKNOWN,
     PURPOSE_STATE,     /* of an optimizer that is being built or loaded */
     PURPOSE_BUCKETS,   /* in which DDP reduces the gradients */
-    PURPOSE_WORKSPACE, /* of a library; only C++ frames show it */
+    PURPOSE_WORKSPACE, /* of a library */
 
     /* `record` states these of one block, with a frame such as "[gradient] Linear: model.head". */
     PURPOSE_STATED_WEIGHTS,

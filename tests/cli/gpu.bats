@@ -257,3 +257,20 @@ two_streams() {
     tp 0 explain t.json --format json
     gives '[.roles[] | [.role, .highest_bytes]]' '[["persistent",1000],["forward temporaries",300]]'
 }
+
+@test "cuBLAS's workspace is persistent even if the first forward pass fails" {
+    level=0
+    {
+        span python_function 'nn.Module: Net_0' 100 100
+        for product in 1 2 3; do
+            span cpu_op aten::addmm "1${product}0" 9
+            change "1${product}1" 300 "$product"
+            [ "$product" != 1 ] || change 115 1000 7
+            change "1${product}6" 50 8
+            change "1${product}7" -50 8
+        done
+        EVENT='[OutOfMemory]' memory 190 5000 "$level"
+    } | trace t.json
+    tp 0 explain t.json --at oom --format json
+    gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["persistent",1000],["activations",900]]'
+}
