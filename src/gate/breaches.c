@@ -5,6 +5,7 @@
 #include "base/unknown.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define IN_NEXT_STEP "as predicted for the second step, "
 #define FAILURE_REMEDY "if the program recovers from that, give --allow-oom"
@@ -65,8 +66,11 @@ static void check_peak(struct device_comparison *row, const struct limits *limit
     if (!limits_exceed_peak(limits, size))
         return;
     struct buffer text = start_breach(row, place, place.device->peak_cycle);
-    buffer_printf(&text, ": %sthe %s of %s is %s over --max-peak %s", is_of_next_step ? IN_NEXT_STEP : "",
-                  subject_name(limits), units_bytes(size).text, units_bytes(size - limits->peak).text,
+    buffer_printf(&text, ": %sthe %s", is_of_next_step ? IN_NEXT_STEP : "", subject_name(limits));
+    /* A figure that rounds to the limit would seem to be over itself. */
+    if (strcmp(units_bytes(size).text, units_bytes(limits->peak).text) != 0)
+        buffer_printf(&text, " of %s", units_bytes(size).text);
+    buffer_printf(&text, " is %s over --max-peak %s", units_bytes(size - limits->peak).text,
                   units_bytes(limits->peak).text);
     finish_breach(breaches, &text);
 }

@@ -36,7 +36,7 @@ timed() {
         tp 1 compare old.json over.json $limit --format json
         gives '.changes[-1].verdict' '"failed"'
         says "over, cuda:0"
-        if [[ $limit == --max-peak* ]]; then says "1 B over --max-peak"; else says "1 B more than --max-increase"; fi
+        if [[ $limit == --max-peak* ]]; then says "the peak is 1 B over --max-peak"; else says "1 B more than --max-increase"; fi
     done
     tp 0 compare old.json over.json --max-increase 0 --ignore-below 6MiB
     says "an increase of 5.00 MiB is over --max-increase, but under --ignore-below 6.00 MiB"

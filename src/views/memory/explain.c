@@ -171,7 +171,8 @@ static void describe_cause(const struct view *view, struct explained_device devi
     if (explanation->cause.kind == RECORD_FAILURE)
         document_sentence(view->document, "The request for %s came %s", size.text, ending);
     else
-        document_sentence(view->document, "The peak was set by an allocation of %s %s", size.text, ending);
+        document_sentence(view->document, "The last allocation before the peak, of %s, was made %s",
+                          size.text, ending);
     stack_view_add(view, explanation);
 }
 

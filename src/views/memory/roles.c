@@ -79,7 +79,7 @@ static void describe_checkpointing(struct document *document, struct explained_d
         document_sentence(document, "Further checkpointing of the repeated layers would not lower the peak.");
 }
 
-/* Adds a sentence such as "Without the gradients, the peak would fall by 1.0 MiB, to 50.0 MiB." */
+/* Adds a sentence such as "Shrinking the gradients can lower the peak by up to 1.0 MiB, to 50.0 MiB." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
     if (role == ROLE_ACTIVATIONS && device.explanation->checkpoint.module_class) {
@@ -94,20 +94,19 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    buffer_printf(&text, "Without the %s%s, the peak would ", roles_name(role),
-                  role == ROLE_PERSISTENT ? " memory" : "");
+    buffer_printf(&text, "Shrinking the %s%s ", roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
     if (saves_its_size) {
-        buffer_printf(&text, "fall by %s, to %s", saving.text, peak_without.text);
+        buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
     } else {
         if (holding->saving == 0)
-            buffer_add(&text, "not fall");
+            buffer_add(&text, "cannot lower the peak");
         else
-            buffer_printf(&text, "fall by %s, not by the full %s", saving.text, units_bytes(size).text);
+            buffer_printf(&text, "can lower the peak by only %s", saving.text);
         if (holding->next_phase == NAME_NONE) {
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         } else {
-            buffer_printf(&text, ". The new peak would be %s, at another moment ", peak_without.text);
+            buffer_printf(&text, ". Another moment would still need %s, ", peak_without.text);
             view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                                 holding->next_has_activations);
         }
