@@ -285,6 +285,11 @@ void moment_explain(struct block_log *log, struct window window, const struct su
     buffer_free(&explainer.scratch);
 }
 
+bool explanation_has_activations(const struct explanation *explanation)
+{
+    return owners_bytes(&explanation->roles, roles_name(ROLE_ACTIVATIONS)) > 0;
+}
+
 void explanation_free(struct explanation *explanation)
 {
     free(explanation->checkpoint.module_class);

@@ -98,6 +98,8 @@ struct explanation {
 void moment_explain(struct block_log *log, struct window window, const struct summary *summary,
                     const struct moment_request *request, struct explanation *explanations);
 
+bool explanation_has_activations(const struct explanation *explanation);
+
 /* Leaves the explanation empty. */
 void explanation_free(struct explanation *explanation);
 

@@ -99,7 +99,7 @@ texts() {
         memory 34 8 8 1
     } | trace t.json
     tp 0 explain t.json
-    shows $'  train.py(9): main\n  lightning/loop.py(2): run (then 19 frames in lightning)\n  model.py(4): forward\n'
+    shows $'  train.py(9): main\n  lightning/loop.py(2): run (then 19 hidden frames in lightning)\n  model.py(4): forward\n'
 }
 
 @test "a gate's text and comment open with the verdict" {

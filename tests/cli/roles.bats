@@ -70,7 +70,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
     shows "Shrinking the activations can lower the peak by only 50 B."
-    shows "Another moment would still need 1.57 KiB, in Adam.step."
+    shows "The new peak would be 1.57 KiB, in Adam.step."
     shows "Shrinking the gradients can lower the peak by up to 100 B"
     shows "is from before the trace. The gradients reach 100 B"
 }
@@ -206,7 +206,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     training 100 0 25 | trace new.json
     tp 0 explain old.json new.json
     [ "${lines[0]}" = "new, cuda:0 (reference: old)" ]
-    shows "It moved from the phase (backward) to Optimizer.step#Adam.step."
+    shows "It was in the backward pass, and is now in Adam.step."
 }
 
 # forwards LINE=BYTES...: a function of one name at each line, which keeps those bytes.

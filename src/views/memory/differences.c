@@ -118,8 +118,14 @@ static void describe_change(struct document *document, const struct explanation 
     /* If the peak moved to another phase, the rows compare two different places of the loop. */
     const char *phase = names_text(&now->texts, now->phase);
     const char *phase_before = names_text(&before->texts, before->phase);
-    if (strcmp(phase, phase_before) != 0)
-        document_sentence(document, "It moved from the phase %s to %s.", phase_before, phase);
+    if (strcmp(phase, phase_before) == 0)
+        return;
+    struct buffer text = {0};
+    view_write_in_phase(&text, phase_before, explanation_has_activations(before));
+    buffer_add(&text, ", and is now ");
+    view_write_in_phase(&text, phase, explanation_has_activations(now));
+    document_sentence(document, "It was %s.", buffer_text(&text));
+    buffer_free(&text);
 }
 
 static struct explained_side side_of(struct explained_device device)

@@ -142,8 +142,7 @@ static void describe_level(struct document *document, struct explained_device de
         buffer_printf(&text, ", in cycle %" PRId64, explanation->cycle);
     if (phase) {
         buffer_add(&text, ", ");
-        view_write_in_phase(&text, phase,
-                            owners_bytes(&explanation->roles, roles_name(ROLE_ACTIVATIONS)) > 0);
+        view_write_in_phase(&text, phase, explanation_has_activations(explanation));
     }
     if (kind == AT_PEAK) {
         if ((device.run->lacks & LACK_HISTORY) && device.summary->events == 0)

@@ -106,7 +106,7 @@ static void describe_saving(struct document *document, struct explained_device d
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         } else {
-            buffer_printf(&text, ". Another moment would still need %s, ", peak_without.text);
+            buffer_printf(&text, ". The new peak would be %s, ", peak_without.text);
             view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                                 holding->next_has_activations);
         }

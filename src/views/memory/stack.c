@@ -105,7 +105,7 @@ static void write_gap(struct buffer *out, const struct explanation *explanation,
             is_mixed = true;
         common = package;
     }
-    buffer_add(out, units_amount((int64_t)(to - from), "frame").text);
+    buffer_add(out, units_amount((int64_t)(to - from), "hidden frame").text);
     if (common.length > 0 && !is_mixed)
         buffer_printf(out, " in %.*s", (int)common.length, common.data);
 }
