@@ -237,6 +237,8 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	src/model/allocator.c \
 	src/model/allocator.h \
+	src/model/blas_workspaces.c \
+	src/model/blas_workspaces.h \
 	src/model/builder.c \
 	src/model/builder.h \
 	src/model/completeness.c \

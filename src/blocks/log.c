@@ -11,20 +11,17 @@
 /* Enough that starting a thread for each batch costs little. */
 enum { CHANGES_PER_BATCH = 8192 };
 
-#define NO_BIRTH UINT32_MAX
-
 /* An entry whose location is still to be found. */
 struct missing_location {
     uint32_t entry;  /* its place in the batch */
     uint32_t thread; /* of its event, or that event's stack */
-    uint32_t birth;  /* its place among the batch's events; NO_BIRTH if no block is born */
     bool only_phase;
 };
 
 struct batch {
     record_list entries;
     ARRAY(struct missing_location) missing;
-    ARRAY(struct block_event) events; /* for the roles */
+    ARRAY(struct block_event) events; /* for the roles; a birth's `site` is at first the place of its entry */
 };
 
 /* Finding locations takes about as long as pairing and giving roles together. So one batch gets its locations
@@ -77,7 +74,6 @@ static void ask_for_location(struct log_writer *writer, const struct paired_even
     *ARRAY_PUSH(writer->next.missing) = (struct missing_location){
         .entry = (uint32_t)writer->next.entries.count - 1,
         .thread = change->event.thread,
-        .birth = event->born ? (uint32_t)writer->next.events.count : NO_BIRTH,
         .only_phase = is_plain_free,
     };
 }
@@ -148,7 +144,7 @@ static void add_block_event(struct log_writer *writer, const struct paired_event
         .serial = writer->pairing.allocations - (event->born != NULL),
         .slot = event->slot,
         .stack = change->event.stack,
-        .site = NO_FRAMES,
+        .site = (uint32_t)writer->next.entries.count - 1,
         .device = change->event.device,
         .kind = (uint8_t)change->kind,
         .death = death,
@@ -179,27 +175,27 @@ static void store_previous_batch(struct log_writer *writer)
     struct site_finder *sites = writer->sites;
     ARRAY_EACH (missing, batch.missing) {
         struct record *entry = &batch.entries.items[missing->entry];
-        struct record event = {.time = entry->time,
-                               .memory.bytes = entry->entry.bytes,
-                               .thread = missing->thread,
-                               .device = entry->device};
+        struct record event = {
+            .time = entry->time, .memory.bytes = entry->entry.bytes, .thread = missing->thread};
         struct location location =
             missing->only_phase ? site_finder_phase(sites, &event) : site_finder_location(sites, &event);
         entry->entry.site = location.site;
         entry->entry.annotations = location.annotations;
         entry->entry.phase = location.phase;
         entry->entry.shapes = location.shapes;
-        if (missing->birth != NO_BIRTH) {
-            struct block_event *birth = &batch.events.items[missing->birth];
-            birth->site = writer->log->sites.list.items[location.site].outline;
-            birth->follows_product = site_finder_follows_product(sites, &event);
-        }
         bool is_too_deep = writer->options.detail == LOG_WHOLE_STACKS &&
                            site_finder_depth(sites, &event) > run_limits.stack_depth;
         if (is_too_deep || site_finder_size(sites) > run_limits.name_bytes) {
             writer->log->stacks = is_too_deep ? STACKS_TOO_DEEP : STACKS_TOO_MANY;
             return;
         }
+    }
+    const struct site *site_list = writer->log->sites.list.items;
+    ARRAY_EACH (event, batch.events) {
+        if (sites && event->is_birth)
+            event->site = site_list[batch.entries.items[event->site].entry.site].outline;
+        else
+            event->site = NO_FRAMES;
     }
     store_add(&writer->log->entries, batch.entries.items, batch.entries.count);
 }

@@ -1,11 +1,13 @@
 #include "blocks/progress.h"
 
+#include "model/blas_workspaces.h"
 #include "model/levels.h"
 
 void progress_open(struct loop_progress *progress, struct trace *trace, const struct forward_passes *forward)
 {
     *progress = (struct loop_progress){.forward = forward};
     passes_open(&progress->passes, trace);
+    progress->workspaces = blas_workspaces_find(trace);
 }
 
 static struct loop_time loop_time_of(const struct loop_progress *progress,
@@ -47,6 +49,14 @@ static bool follows_forward(const struct event_place *place, const struct event_
            before->time.time != BEFORE_THE_HISTORY;
 }
 
+static bool allocates_workspace(struct loop_progress *progress, int64_t time)
+{
+    const record_list *list = &progress->workspaces;
+    while (progress->workspaces_passed < list->count && list->items[progress->workspaces_passed].time < time)
+        progress->workspaces_passed++;
+    return progress->workspaces_passed < list->count && list->items[progress->workspaces_passed].time == time;
+}
+
 static struct event_place find_place(struct loop_progress *progress, struct device_progress *device,
                                      const struct block_event *event)
 {
@@ -57,7 +67,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     const struct forward_pass *forward = progress_forward_pass(progress);
     struct event_place place = {
         .serial = event->serial,
-        .purpose = in_loop.purpose,
+        .purpose = allocates_workspace(progress, event->time) ? PURPOSE_WORKSPACE : in_loop.purpose,
         .in_backward = in_loop.in_backward,
         .in_forward = forward && event->time < forward->to,
         .gathers_weights = in_loop.gathers_weights,
@@ -168,4 +178,5 @@ bool progress_interrupts(const struct device_progress *device, const struct last
 void progress_close(struct loop_progress *progress)
 {
     passes_close(&progress->passes);
+    free(progress->workspaces.items);
 }

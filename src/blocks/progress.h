@@ -22,7 +22,6 @@ struct block_event {
     uint8_t kind;      /* an enum change_kind */
     uint8_t death : 2; /* an enum death; DEATH_UNSEEN if no block dies */
     bool is_birth : 1;
-    bool follows_product : 1; /* see site_finder_follows_product */
 };
 
 /* Where in the loop an event lies. */
@@ -59,7 +58,9 @@ struct device_progress {
 struct loop_progress {
     struct passes passes;
     const struct forward_passes *forward;
-    size_t forward_begun; /* by the latest event */
+    size_t forward_begun;     /* by the latest event */
+    record_list workspaces;   /* see blas_workspaces.h */
+    size_t workspaces_passed; /* those before the latest event */
 };
 
 /* It borrows the forward passes, which must be known up to each allocation that it is shown, or be empty. */

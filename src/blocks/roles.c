@@ -151,10 +151,6 @@ static void add_block(struct role_finder *finder, const struct block_event *even
     struct device_roles *device = &finder->devices[event->device];
     if (event->slot == device->live.count)
         (void)ARRAY_PUSH(device->live);
-    /* A first step does not show that cuBLAS keeps its workspace for good, but the place shows it. */
-    enum purpose purpose = place->purpose;
-    if (purpose == PURPOSE_UNKNOWN && event->follows_product && !device->is_cpu)
-        purpose = PURPOSE_WORKSPACE;
     struct live_block *block = &device->live.items[event->slot];
     *block = (struct live_block){
         .serial = event->serial,
@@ -162,8 +158,8 @@ static void add_block(struct role_finder *finder, const struct block_event *even
         .birth = place->time,
         .site = event->site,
         .part = place->part,
-        .role = purposes[purpose].role,
-        .is_stated = purposes[purpose].is_stated,
+        .role = purposes[place->purpose].role,
+        .is_stated = purposes[place->purpose].is_stated,
         .is_gathered = place->gathers_weights,
         .is_bucket = place->changes_buckets,
         .follows_forward = place->follows_forward,

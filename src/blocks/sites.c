@@ -13,7 +13,6 @@ struct name_facts {
     bool is_known;
     bool is_module;
     bool is_helper;
-    bool is_matrix_product;
     bool marks_forward_pass;
     bool is_wrapper_phase;
     bool is_optimizer_step;
@@ -47,7 +46,6 @@ struct open_frame {
 
     /* These cover the frames under it too. */
     int64_t first_end;
-    size_t operator_depth; /* how many frames reach up to the innermost operator or helper; 0 without one */
     struct phase_signs signs;
     struct location location; /* without a phase, and set only once an allocation has needed it */
 };
@@ -67,12 +65,6 @@ struct stack_site {
     uint32_t site;
 };
 
-/* One call of a matrix product. */
-struct product {
-    const struct thread_stack *thread;
-    int64_t start;
-};
-
 struct site_finder {
     const struct trace *trace;
     struct frame_skips skips;
@@ -89,7 +81,6 @@ struct site_finder {
     struct name_facts *facts;       /* by the number of the name */
     struct stack_site *stack_sites; /* by the number of the stack */
     struct thread_stack *threads;   /* by the number of the thread */
-    struct product *products;       /* by the number of the device: the latest that allocated there */
     struct optimizer_steps optimizer;
     struct forward_calls *forward_calls;
     struct method_finder *methods;
@@ -121,7 +112,6 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
         .is_module = (pytorch_is_module(name) || pytorch_is_statement(name)) && !is_skipped,
         .marks_forward_pass = forward_passes_is_mark(name),
         .is_helper = pytorch_is_allocation_helper(name),
-        .is_matrix_product = pytorch_is_matrix_product(name),
         .is_wrapper_phase = pytorch_is_wrapper_phase(name),
         .is_optimizer_step = pytorch_is_optimizer_step(name),
         .kind_of_call = is_skipped ? FRAME_SKIPPED : unskipped_kind,
@@ -182,13 +172,8 @@ static void push_frame(struct thread_stack *thread)
 {
     struct open_frame *frame = &thread->frames.items[thread->frames.count];
     frame->first_end = frame->end;
-    frame->operator_depth = 0;
-    if (thread->frames.count > 0) {
+    if (thread->frames.count > 0)
         frame->first_end = MINIMUM(frame->end, ARRAY_LAST(thread->frames).first_end);
-        frame->operator_depth = ARRAY_LAST(thread->frames).operator_depth;
-    }
-    if (frame->kind == FRAME_OPERATOR || frame->kind == FRAME_HELPER)
-        frame->operator_depth = thread->frames.count + 1;
 
     frame->signs = signs_of(thread);
     if (frame->is_phase && !frame->is_wrapper) {
@@ -515,7 +500,6 @@ struct site_finder *site_finder_open(struct trace *trace, struct frame_skips ski
         .facts = alloc_zeroed(names_count(&trace->names), sizeof *finder->facts),
         .stack_sites = alloc_zeroed(trace->stacks.list.count, sizeof *finder->stack_sites),
         .threads = alloc_zeroed(thread_count, sizeof *finder->threads),
-        .products = alloc_zeroed(trace->devices.count, sizeof *finder->products),
         .optimizer = optimizer_steps_find(trace),
         .forward_calls = forward_calls_new(thread_count, &trace->names),
         .methods = method_finder_open(trace),
@@ -566,21 +550,6 @@ struct location site_finder_phase(struct site_finder *finder, const struct recor
     return location;
 }
 
-bool site_finder_follows_product(struct site_finder *finder, const struct record *event)
-{
-    const struct thread_stack *thread = &finder->threads[trace_thread_of(finder->trace, event)];
-    size_t depth = thread->frames.count > 0 ? ARRAY_LAST(thread->frames).operator_depth : 0;
-    if (depth == 0)
-        return false;
-    const struct open_frame *frame = &thread->frames.items[depth - 1];
-    if (!facts_of(finder, frame->name)->is_matrix_product)
-        return false;
-    struct product *latest = &finder->products[event->device];
-    bool has_result = latest->thread == thread && latest->start == frame->start;
-    *latest = (struct product){.thread = thread, .start = frame->start};
-    return has_result;
-}
-
 size_t site_finder_depth(const struct site_finder *finder, const struct record *event)
 {
     return finder->threads[trace_thread_of(finder->trace, event)].frames.count;
@@ -599,7 +568,6 @@ void site_finder_close(struct site_finder *finder)
     for (uint32_t i = 0; i < names_count(&finder->trace->threads); i++)
         free(finder->threads[i].frames.items);
     free(finder->threads);
-    free(finder->products);
     free(finder->stack_sites);
     free(finder->facts);
     free(finder->optimizer.list.items);

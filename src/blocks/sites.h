@@ -134,10 +134,6 @@ struct location site_finder_location(struct site_finder *finder, const struct re
 /* The same with only the phase, which is cheaper and adds no site. */
 struct location site_finder_phase(struct site_finder *finder, const struct record *event);
 
-/* Whether a matrix product makes this allocation itself, and has already made its result on that device. Call
- * it once for each allocation, just after site_finder_location. */
-bool site_finder_follows_product(struct site_finder *finder, const struct record *event);
-
 /* How many spans were open around the event that was asked about last, which this must be. */
 size_t site_finder_depth(const struct site_finder *finder, const struct record *event);
 

@@ -338,6 +338,8 @@ enum purpose pytorch_purpose_of_frame(const char *frame_name)
         return PURPOSE_STATE;
     if (text_ends(path, "): _ddp_init_helper") || starts_with(path, "<built-in method _rebuild_buckets "))
         return PURPOSE_BUCKETS;
+    if (strcmp(frame_name, WORKSPACE_FRAME) == 0)
+        return PURPOSE_WORKSPACE;
     return stated_purpose(frame_name);
 }
 

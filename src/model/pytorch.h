@@ -165,6 +165,10 @@ enum purpose {
     PURPOSE_STATED_STATE,
 };
 
+/* A small export has no operators, so it marks the allocation of a workspace with a frame of this name. It is
+ * stored, and must not change. */
+#define WORKSPACE_FRAME "<workspace>"
+
 /* What all that is allocated under this Python frame is for, if it lasts. */
 enum purpose pytorch_purpose_of_frame(const char *frame_name);
 

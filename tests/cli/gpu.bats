@@ -265,12 +265,37 @@ two_streams() {
         for product in 1 2 3; do
             span cpu_op aten::addmm "1${product}0" 9
             change "1${product}1" 300 "$product"
-            [ "$product" != 1 ] || change 115 1000 7
+            [ "$product" != 1 ] || change 115 900 7
             change "1${product}6" 50 8
             change "1${product}7" -50 8
         done
-        EVENT='[OutOfMemory]' memory 190 5000 "$level"
+        # What another operator allocates for the product is no workspace.
+        span cpu_op aten::mm 150 20
+        change 151 60 4
+        span cpu_op aten::clone 155 5
+        change 156 40 5
+        EVENT='[OutOfMemory]' memory 165 5000 "$level"
     } | trace t.json
-    tp 0 explain t.json --at oom --format json
-    gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["persistent",1000],["activations",900]]'
+    tp 0 export t.json -o small.json
+    for file in t.json small.json; do
+        tp 0 explain "$file" --at oom --format json
+        gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["activations",1000],["persistent",900]]'
+    done
+}
+
+@test "a workspace that a new stream gets in the last step is persistent, like the first" {
+    level=0
+    {
+        for step in 1 2 3; do
+            span user_annotation "ProfilerStep#$step" "${step}00" 99
+            span python_function 'nn.Module: Net_0' "${step}05" 20
+            span cpu_op aten::addmm "${step}10" 9
+            change "${step}11" 300 9
+            [ "$step" = 2 ] || change "${step}15" 900 "$step"
+            span cpu_op 'autograd::engine::evaluate_function: AddmmBackward0' "${step}40" 9
+            change "${step}45" -300 9
+        done
+    } | trace t.json
+    tp 0 explain t.json --format json
+    gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["persistent",1800],["activations",300]]'
 }
