@@ -61,7 +61,7 @@ texts() {
     done
     tp 0 explain "$SAMPLES/gpt"
     [[ $output != *"set by  "* && $output != *" 0 B "* ]]
-    shows "Memory also reaches 99.72 MiB in the forward pass, and 14.63 MiB in AdamW.step."
+    shows "Other phases peak at 99.72 MiB in the forward pass, and 14.63 MiB in AdamW.step."
     tp 0 explain "$SAMPLES/gpt" --top 20
     [[ $output =~ phase\ +peak && $output != *"(then "* ]]
 }

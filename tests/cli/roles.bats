@@ -69,7 +69,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 0 explain t.json
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
-    shows "Shrinking the activations can lower the peak by only 50 B."
+    shows "Shrinking the activations can lower the peak by up to 50 B."
     shows "The new peak would be 1.57 KiB, in Adam.step."
     shows "Shrinking the gradients can lower the peak by up to 100 B"
     shows "is from before the trace. The gradients reach 100 B"

@@ -170,7 +170,7 @@ static void check_prediction(struct trace *trace, const struct summary *summary)
                                            .most_blocks = SIZE_MAX};
         struct recorded_device recorded = {0};
         REQUIRE(recorded_read(&log, &request, &recorded));
-        struct predictor predictor = predictor_open(&recorded, NULL, NAME_NONE);
+        struct predictor predictor = predictor_open(&recorded, NULL, NAME_NONE, 0);
         struct prediction prediction;
         REQUIRE(predictor_predict(&predictor, 1, MAXIMUM(device->peak_reserved, 0), &prediction, &error));
         REQUIRE(!recorded.is_cached || prediction.reserved >= prediction.peak.bytes);

@@ -245,7 +245,7 @@ static void describe_other_phases(struct document *document, struct explained_de
         view_write_in_phase(&text, phase, holdings->peaks.items[i].has_activations);
     }
     if (text.length > 0)
-        document_sentence(document, "Memory also reaches %s.", buffer_text(&text));
+        document_sentence(document, "Other phases peak at %s.", buffer_text(&text));
     buffer_free(&text);
 }
 

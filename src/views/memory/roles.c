@@ -101,7 +101,7 @@ static void describe_saving(struct document *document, struct explained_device d
         if (holding->saving == 0)
             buffer_add(&text, "cannot lower the peak");
         else
-            buffer_printf(&text, "can lower the peak by only %s", saving.text);
+            buffer_printf(&text, "can lower the peak by up to %s", saving.text);
         if (holding->next_phase == NAME_NONE) {
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
