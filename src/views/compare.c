@@ -291,9 +291,8 @@ static void describe_times(struct document *document, const struct comparison *c
         document_sentence(
             document, "A run's time is that of its median step. A run without steps is timed as a whole.");
     if (any_unclear)
-        document_sentence(
-            document,
-            "\"unclear\" means that the two runs' step times overlap, so the difference may be noise.");
+        document_sentence(document, "\"unclear\" means that neither run was faster in all its steps, so the "
+                                    "difference may be noise.");
 }
 
 /* Where running out of memory breaks a limit, the line of that breach already reports it. */
