@@ -49,12 +49,20 @@ static bool follows_forward(const struct event_place *place, const struct event_
            before->time.time != BEFORE_THE_HISTORY;
 }
 
-static bool allocates_workspace(struct loop_progress *progress, int64_t time)
+static bool takes_next_workspace(struct loop_progress *progress, const struct block_event *event)
 {
+    /* Those of a device that is not followed are passed over. */
     const record_list *list = &progress->workspaces;
-    while (progress->workspaces_passed < list->count && list->items[progress->workspaces_passed].time < time)
+    while (progress->workspaces_passed < list->count &&
+           list->items[progress->workspaces_passed].time < event->time)
         progress->workspaces_passed++;
-    return progress->workspaces_passed < list->count && list->items[progress->workspaces_passed].time == time;
+    if (progress->workspaces_passed == list->count)
+        return false;
+    const struct record *next = &list->items[progress->workspaces_passed];
+    if (next->time != event->time || next->device != event->device || next->memory.bytes != event->bytes)
+        return false;
+    progress->workspaces_passed++;
+    return true;
 }
 
 static struct event_place find_place(struct loop_progress *progress, struct device_progress *device,
@@ -67,7 +75,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     const struct forward_pass *forward = progress_forward_pass(progress);
     struct event_place place = {
         .serial = event->serial,
-        .purpose = allocates_workspace(progress, event->time) ? PURPOSE_WORKSPACE : in_loop.purpose,
+        .purpose = takes_next_workspace(progress, event) ? PURPOSE_WORKSPACE : in_loop.purpose,
         .in_backward = in_loop.in_backward,
         .in_forward = forward && event->time < forward->to,
         .gathers_weights = in_loop.gathers_weights,

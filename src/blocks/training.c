@@ -91,15 +91,6 @@ static void list_model_sizes(struct judge *judge, const struct older_memory *old
         map_free(&judge->model_sizes);
 }
 
-/* Each further stream gets a workspace like the first step's, perhaps too late in the run to be seen to last.
- */
-static void remember_workspaces(struct lasting *lasting)
-{
-    ARRAY_EACH (block, lasting->blocks)
-        if (block->role == ROLE_PERSISTENT && !block->is_bucket && lasting_steps(block) > 0)
-            lasting_remember(lasting, block);
-}
-
 /* Blocks from backward */
 
 /* A workspace or a leak is told from gradients that are never dropped by the others of its pass, which are.
@@ -249,7 +240,6 @@ struct training_findings training_settle(struct lasting *lasting, struct trainin
     mark_missed_frees(lasting);
     count_blocks(&judge);
     list_model_sizes(&judge, run.older);
-    remember_workspaces(lasting);
     settle_what_backward_keeps(&judge);
 
     struct gradient_sizes gradients = gradient_sizes_find(lasting);

@@ -1,8 +1,8 @@
-/* blas_workspaces.h - finds the allocations of cuBLAS's workspaces, which stay for the rest of a run.
+/* blas_workspaces.h - finds the allocations of the workspaces that cuBLAS keeps for each thread and stream.
  *
- * A matrix product allocates its result first. Whatever else it allocates on that GPU, and not through
- * another operator, is a workspace. This tells them from activations even where no later step shows that they
- * last. One sweep over the first step, or over a trace that has only one. */
+ * A matrix product allocates its result first. Whatever else it allocates on that GPU and keeps, other than
+ * through another operator, is a workspace. This tells them from activations and gradients even where no
+ * later step shows that they last. One sweep over the host spans and the memory events. */
 #ifndef TRACEPEAK_MODEL_BLAS_WORKSPACES_H
 #define TRACEPEAK_MODEL_BLAS_WORKSPACES_H
 

@@ -277,6 +277,7 @@ two_streams() {
         EVENT='[OutOfMemory]' memory 165 5000 "$level"
     } | trace t.json
     tp 0 export t.json -o small.json
+    [ "$(grep -c '<workspace>' small.json)" = 1 ]
     for file in t.json small.json; do
         tp 0 explain "$file" --at oom --format json
         gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["activations",1000],["persistent",900]]'
@@ -298,4 +299,24 @@ two_streams() {
     } | trace t.json
     tp 0 explain t.json --format json
     gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["persistent",1800],["activations",300]]'
+}
+
+@test "gradients that are as large as the workspace stay gradients" {
+    level=0
+    {
+        for step in 1 2 3; do
+            span user_annotation "ProfilerStep#$step" "${step}00" 99
+            span cpu_op 'autograd::engine::evaluate_function: MmBackward0' "${step}10" 60
+            for layer in 2 3 4 5 6; do
+                [ "$step" = 1 ] || change "${step}0$layer" -900 "$layer"
+            done
+            for layer in 2 3 4 5 6; do
+                span cpu_op aten::mm "$step${layer}0" 9
+                change "$step${layer}1" 900 "$layer"
+                [ "$step$layer" != 12 ] || change 125 900 1
+            done
+        done
+    } | trace t.json
+    tp 0 explain t.json --at end --format json
+    gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["gradients",4500],["persistent",900]]'
 }
