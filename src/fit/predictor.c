@@ -10,7 +10,7 @@
 /* `bytes` has one entry for each block of this history. */
 static const struct history *longest_history(const struct predictor *predictor)
 {
-    return predictor->warm_up.is_needed ? &predictor->warm_up.history : &predictor->history;
+    return warm_up_is_empty(&predictor->warm_up) ? &predictor->history : &predictor->warm_up.history;
 }
 
 static struct history copy_history(const struct history *source)
@@ -89,7 +89,7 @@ static struct allocator_outcome play(struct predictor *predictor, int64_t size, 
     };
     resize(predictor, size);
     struct allocator_outcome outcome;
-    if (predictor->warm_up.is_needed && !options.starts_as_recorded)
+    if (!warm_up_is_empty(&predictor->warm_up) && !options.starts_as_recorded)
         outcome = warm_up_play(&predictor->warm_up, start, options, predictor->bytes);
     else
         outcome = allocator_play(&predictor->history, start, options, predictor->bytes);
@@ -103,7 +103,7 @@ static struct allocator_outcome play_or_recall(struct predictor *predictor, int6
 {
     const struct recorded_device *run = predictor->run;
     /* A first step alone is predicted with the step after it, which was not recorded. */
-    bool is_first_step = run->lone_step.is_present && !predictor->warm_up.is_needed;
+    bool is_first_step = run->lone_step.is_present && warm_up_is_empty(&predictor->warm_up);
     bool is_as_recorded = is_recorded_size(predictor, size) && predictor->checkpoint == NAME_NONE &&
                           !is_first_step && (!expands || run->allocator.is_expandable);
     if (is_as_recorded && run->peak_reserved > 0 && run->peak_reserved <= limit) {

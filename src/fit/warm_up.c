@@ -207,8 +207,7 @@ struct warm_up warm_up_add(const struct history *source)
         if (work.copies[block] != 0 && work.lifetimes[block].death >= end)
             history_edit_insert(&work.edit, from, EVENT_FREE, work.copies[block]);
     work.result.history = history_edit_close(&work.edit);
-    work.result.is_needed = work.states > 0 && work.result.lasting.count > 0;
-    if (!work.result.is_needed)
+    if (work.states <= 0 || warm_up_is_empty(&work.result))
         warm_up_free(&work.result);
 
     free(work.lifetimes);

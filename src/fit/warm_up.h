@@ -23,10 +23,14 @@ struct lasting_copy {
 
 /* Empty when zeroed. */
 struct warm_up {
-    bool is_needed;         /* otherwise it is empty */
     struct history history; /* the source's blocks keep their numbers */
     ARRAY(struct lasting_copy) lasting;
 };
+
+static inline bool warm_up_is_empty(const struct warm_up *warm_up)
+{
+    return warm_up->lasting.count == 0;
+}
 
 /* The result is empty if the source shows the state being made, or its older memory is too small to hold
  * any. */

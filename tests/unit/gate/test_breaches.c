@@ -75,8 +75,7 @@ static void each_breach_names_the_rank_and_cycle_that_caused_it(void **state)
     expect_breaches(
         trial,
         "exceeded: new, rank 0, cuda:0: it ran out of memory (1 failed request, against 0 in \"old\"), so "
-        "its "
-        "peak is not all that it needs\n"
+        "its peak is not all that it needs\n"
         "exceeded: new, rank 1, cycle 2, cuda:0: the peak of 4.00 GiB is 1.00 GiB over --max-peak 3.00 GiB\n"
         "exceeded: new, rank 1, cycle 2, cuda:0: the peak grew by 3.00 GiB (300.0%) against \"old\". That is "
         "2.00 GiB more than --max-increase 100% allows\n");

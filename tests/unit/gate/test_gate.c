@@ -50,8 +50,7 @@ static void each_run_is_judged_against_the_first(void **state)
         &trial->findings,
         "exceeded: model: worse, cuda:0: the peak of 120.0 MiB is 10.00 MiB over --max-peak 110.0 MiB\n"
         "exceeded: model: worse, cuda:0: the peak grew by 20.00 MiB (20.0%) against \"old\". That is 15.00 "
-        "MiB "
-        "more than --max-increase 5% allows\n");
+        "MiB more than --max-increase 5% allows\n");
 }
 
 static void the_first_run_escapes_a_limit_on_the_peak_only_as_the_yardstick_of_an_increase(void **state)
