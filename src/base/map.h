@@ -1,5 +1,5 @@
 /* map.h - a hash table from 64-bit keys to 32-bit values. It is empty when zeroed, and for one thread at a
- * time. Each call takes constant time on average. A key takes 32 to 64 bytes, counted when the map was
+ * time. Each call takes constant time on average. A key takes 24 to 48 bytes, counted when the map was
  * fullest. */
 #ifndef TRACEPEAK_BASE_MAP_H
 #define TRACEPEAK_BASE_MAP_H

@@ -151,22 +151,33 @@ static void add_span_levels(void *context, size_t place, const struct step_level
     }
 }
 
-/* Appends the median span of each phase, in their order. */
-static void find_median_spans(const struct trace *trace, const record_list *spans, const struct map *places,
-                              size_t phase_count, timed_span_list *medians)
+static int compare_names_and_starts(const void *a, const void *b)
 {
-    timed_span_list *by_phase = alloc_zeroed(phase_count, sizeof *by_phase);
+    const struct record *first = a;
+    const struct record *second = b;
+    if (first->span.name != second->span.name)
+        return ORDER(first->span.name, second->span.name);
+    return ORDER(first->time, second->time);
+}
+
+/* Fills the empty `medians` with the median span of each phase, in their order. It reorders the spans. */
+static void find_median_spans(const struct trace *trace, record_list *spans, const struct map *places,
+                              timed_span_list *medians)
+{
+    ARRAY_RESERVE(*medians, places->count);
+    medians->count = places->count;
+    ARRAY_SORT(*spans, compare_names_and_starts);
+    timed_span_list of_phase = {0};
     ARRAY_EACH (span, *spans) {
-        uint32_t place = map_get(places, span->span.name);
-        *ARRAY_PUSH(by_phase[place]) = time_on_host(span);
+        *ARRAY_PUSH(of_phase) = time_on_host(span);
+        if (span != &ARRAY_LAST(*spans) && span[1].span.name == span->span.name)
+            continue;
+        drop_cut_spans(trace, &of_phase);
+        medians->items[map_get(places, span->span.name)] =
+            of_phase.count > 0 ? median_span(&of_phase) : (struct timed_span){.time = UNKNOWN};
+        of_phase.count = 0;
     }
-    for (size_t place = 0; place < phase_count; place++) {
-        drop_cut_spans(trace, &by_phase[place]);
-        struct timed_span untimed = {.time = UNKNOWN};
-        *ARRAY_PUSH(*medians) = by_phase[place].count > 0 ? median_span(&by_phase[place]) : untimed;
-        free(by_phase[place].items);
-    }
-    free(by_phase);
+    free(of_phase.items);
 }
 
 /* Gives the phases all but their times, which are those of the `medians`. */
@@ -196,7 +207,7 @@ static bool measure_phases(struct trace *trace, struct window window, const stru
         }
         struct phase_sweep sweep = {.spans = &spans, .places = &places, .profile = profile};
         steps_sweep(trace, summary, &spans, add_span_levels, &sweep);
-        find_median_spans(trace, &spans, &places, profile->phases.count, medians);
+        find_median_spans(trace, &spans, &places, medians);
     }
     map_free(&places);
     free(spans.items);
