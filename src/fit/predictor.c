@@ -19,9 +19,9 @@ static struct history copy_history(const struct history *source)
     return history_edit_close(&copy);
 }
 
-/* Such a predictor can add the blocks up. To play them through the allocator, it needs add_warm_up. */
-static struct predictor open_for_sums(const struct recorded_device *run, const struct scaling *scaling,
-                                      uint32_t checkpoint)
+/* The history of the run or its scaling, with that checkpointing and with a second step after a lone one. */
+static struct history make_history(const struct recorded_device *run, const struct scaling *scaling,
+                                   uint32_t checkpoint)
 {
     const struct history *source = scaling ? &scaling->history : &run->history;
     struct history history =
@@ -31,27 +31,26 @@ static struct predictor open_for_sums(const struct recorded_device *run, const s
         history = next_step_add(&first, &run->lone_step);
         history_free(&first);
     }
-    return (struct predictor){.run = run,
-                              .scaling = scaling,
-                              .checkpoint = checkpoint,
-                              .history = history,
-                              .bytes = alloc_zeroed(history.blocks.count, sizeof(int64_t))};
+    return history;
 }
 
-static void add_warm_up(struct predictor *predictor)
+/* Completes a predictor that has its history. One that only adds the blocks up needs no warm-up. */
+static void prepare(struct predictor *predictor, bool uses_allocator)
 {
-    predictor->warm_up = warm_up_add(&predictor->history);
-    free(predictor->bytes);
+    if (uses_allocator)
+        predictor->warm_up = warm_up_add(&predictor->history);
     predictor->bytes = alloc_zeroed(longest_history(predictor)->blocks.count, sizeof *predictor->bytes);
 }
 
 struct predictor predictor_open(const struct recorded_device *run, const struct scaling *scaling,
                                 uint32_t checkpoint, double margin)
 {
-    struct predictor predictor = open_for_sums(run, scaling, checkpoint);
-    predictor.margin = margin;
-    if (run->is_cached)
-        add_warm_up(&predictor);
+    struct predictor predictor = {.run = run,
+                                  .scaling = scaling,
+                                  .checkpoint = checkpoint,
+                                  .history = make_history(run, scaling, checkpoint),
+                                  .margin = margin};
+    prepare(&predictor, run->is_cached);
     return predictor;
 }
 
@@ -210,7 +209,9 @@ uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const st
     for (uint32_t module_class = 0; module_class < names_count(&run->classes); module_class++) {
         if (!checkpoint_is_repeated(&run->calls, module_class))
             continue;
-        struct predictor predictor = open_for_sums(run, scaling, module_class);
+        struct predictor predictor = {.scaling = scaling,
+                                      .history = make_history(run, scaling, module_class)};
+        prepare(&predictor, false);
         int64_t bytes = predictor_resize(&predictor, size).bytes;
         predictor_close(&predictor);
         if (bytes < *peak) {
@@ -224,12 +225,10 @@ uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const st
 static struct allocator_outcome play_as_recorded(const struct recorded_device *run, int64_t limit,
                                                  bool expands)
 {
-    /* This predictor only borrows its history, so it is not closed. */
-    struct predictor predictor = {.run = run, .history = run->history};
-    add_warm_up(&predictor);
+    struct predictor predictor = {.run = run, .history = copy_history(&run->history)};
+    prepare(&predictor, true);
     struct allocator_outcome outcome = play(&predictor, UNKNOWN, limit, expands);
-    warm_up_free(&predictor.warm_up);
-    free(predictor.bytes);
+    predictor_close(&predictor);
     return outcome;
 }
 
