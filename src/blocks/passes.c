@@ -14,9 +14,14 @@ void passes_open(struct passes *passes, struct trace *trace)
         .backward_until = INT64_MIN,
         .gathering_until = INT64_MIN,
         .ddp_forward_until = INT64_MIN,
-        .purpose_until = INT64_MIN,
     };
     passes->next = cursor_next(passes->cursor);
+}
+
+static void end_frames(struct passes *passes, int64_t time)
+{
+    while (passes->frames.count > 0 && ARRAY_LAST(passes->frames).end <= time)
+        passes->frames.count--;
 }
 
 struct loop_place passes_at(struct passes *passes, int64_t time)
@@ -31,8 +36,9 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
             passes->last_zeroing = time_range_of_span(span);
             passes->is_told_to_keep_gradients = pytorch_states_kept_gradients(name);
         } else if (span->kind == RECORD_FRAME) {
-            passes->purpose = pytorch_purpose_of_frame(name);
-            passes->purpose_until = MAXIMUM(passes->purpose_until, span->span.end);
+            end_frames(passes, span->time);
+            *ARRAY_PUSH(passes->frames) =
+                (struct frame_with_purpose){.end = span->span.end, .purpose = pytorch_purpose_of_frame(name)};
         } else if (pytorch_gathers_weights(name)) {
             passes->gathering_until = MAXIMUM(passes->gathering_until, span->span.end);
         } else if (pytorch_is_ddp_forward(name)) {
@@ -44,8 +50,10 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     struct loop_place place = {.in_backward = time < passes->backward_until,
                                .gathers_weights = time < passes->gathering_until,
                                .in_ddp_forward = time < passes->ddp_forward_until,
-                               .purpose = time < passes->purpose_until ? passes->purpose : PURPOSE_UNKNOWN,
                                .optimizer_start = LATEST_TIME};
+    end_frames(passes, time);
+    if (passes->frames.count > 0)
+        place.purpose = ARRAY_LAST(passes->frames).purpose;
 
     for (; passes->optimizer_steps_ended < passes->optimizer.list.count; passes->optimizer_steps_ended++) {
         const struct optimizer_step *step = &passes->optimizer.list.items[passes->optimizer_steps_ended];
@@ -74,4 +82,5 @@ void passes_close(struct passes *passes)
 {
     cursor_close(passes->cursor);
     free(passes->optimizer.list.items);
+    free(passes->frames.items);
 }

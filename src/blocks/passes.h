@@ -23,6 +23,11 @@ struct loop_place {
     uint32_t loop_steps; /* how many the optimizers have ended */
 };
 
+struct frame_with_purpose {
+    int64_t end;
+    enum purpose purpose;
+};
+
 /* Callers may read the first four members. */
 struct passes {
     const struct trace *trace;
@@ -34,8 +39,7 @@ struct passes {
     const struct record *next; /* NULL at the end */
     int64_t gathering_until;
     int64_t ddp_forward_until;
-    int64_t purpose_until;
-    enum purpose purpose;
+    ARRAY(struct frame_with_purpose) frames; /* those that are running, the innermost last */
     bool ends_with_callback;
     bool is_told_to_keep_gradients;
     size_t optimizer_steps_ended;

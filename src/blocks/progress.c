@@ -1,13 +1,11 @@
 #include "blocks/progress.h"
 
-#include "model/blas_workspaces.h"
 #include "model/levels.h"
 
 void progress_open(struct loop_progress *progress, struct trace *trace, const struct forward_passes *forward)
 {
     *progress = (struct loop_progress){.forward = forward};
     passes_open(&progress->passes, trace);
-    progress->workspaces = blas_workspaces_find(trace);
 }
 
 static struct loop_time loop_time_of(const struct loop_progress *progress,
@@ -49,22 +47,6 @@ static bool follows_forward(const struct event_place *place, const struct event_
            before->time.time != BEFORE_THE_HISTORY;
 }
 
-static bool takes_next_workspace(struct loop_progress *progress, const struct block_event *event)
-{
-    /* Those of a device that is not followed are passed over. */
-    const record_list *list = &progress->workspaces;
-    while (progress->workspaces_passed < list->count &&
-           list->items[progress->workspaces_passed].time < event->time)
-        progress->workspaces_passed++;
-    if (progress->workspaces_passed == list->count)
-        return false;
-    const struct record *next = &list->items[progress->workspaces_passed];
-    if (next->time != event->time || next->device != event->device || next->memory.bytes != event->bytes)
-        return false;
-    progress->workspaces_passed++;
-    return true;
-}
-
 static struct event_place find_place(struct loop_progress *progress, struct device_progress *device,
                                      const struct block_event *event)
 {
@@ -75,7 +57,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     const struct forward_pass *forward = progress_forward_pass(progress);
     struct event_place place = {
         .serial = event->serial,
-        .purpose = takes_next_workspace(progress, event) ? PURPOSE_WORKSPACE : in_loop.purpose,
+        .purpose = in_loop.purpose,
         .in_backward = in_loop.in_backward,
         .in_forward = forward && event->time < forward->to,
         .gathers_weights = in_loop.gathers_weights,
@@ -186,5 +168,4 @@ bool progress_interrupts(const struct device_progress *device, const struct last
 void progress_close(struct loop_progress *progress)
 {
     passes_close(&progress->passes);
-    free(progress->workspaces.items);
 }

@@ -58,9 +58,7 @@ struct device_progress {
 struct loop_progress {
     struct passes passes;
     const struct forward_passes *forward;
-    size_t forward_begun;     /* by the latest event */
-    record_list workspaces;   /* see blas_workspaces.h */
-    size_t workspaces_passed; /* by the latest event */
+    size_t forward_begun; /* by the latest event */
 };
 
 /* It borrows the forward passes, which must be known up to each allocation that it is shown, or be empty. */

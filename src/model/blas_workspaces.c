@@ -43,11 +43,18 @@ static void add_event(struct product *product, const struct record *event, recor
     }
 }
 
-record_list blas_workspaces_find(struct trace *trace)
+static bool has_gpu_addresses(const struct trace *trace)
+{
+    ARRAY_EACH (device, trace->devices)
+        if (device_is_accelerator(device->key) && device->addressed > 0)
+            return true;
+    return false;
+}
+
+/* Returns the allocations in order. The caller frees the items. */
+static record_list find_workspaces(struct trace *trace)
 {
     record_list workspaces = {0};
-    if (!trace->has.operators || trace->has.stacks || !trace_has_gpu_memory(trace))
-        return workspaces;
     bool *is_product = alloc_zeroed(names_count(&trace->names), sizeof *is_product);
     for (uint32_t name = 0; name < names_count(&trace->names); name++)
         is_product[name] = pytorch_is_matrix_product(names_text(&trace->names, name));
@@ -70,4 +77,22 @@ record_list blas_workspaces_find(struct trace *trace)
     free(products);
     free(is_product);
     return workspaces;
+}
+
+void blas_workspaces_mark(struct trace *trace)
+{
+    if (!trace->has.operators || trace->has.stacks || !has_gpu_addresses(trace))
+        return;
+    record_list marks = find_workspaces(trace);
+    ARRAY_EACH (mark, marks) {
+        *mark = (struct record){
+            .kind = RECORD_FRAME,
+            .time = mark->time,
+            .thread = mark->thread,
+            .span = {.end = mark->time + 1, .name = names_add(&trace->names, slice_of(WORKSPACE_FRAME))},
+        };
+    }
+    store_add(&trace->loop_spans, marks.items, marks.count);
+    store_seal(&trace->loop_spans);
+    free(marks.items);
 }

@@ -1,4 +1,4 @@
-/* blas_workspaces.h - finds the allocations of the workspaces that cuBLAS keeps for each thread and stream.
+/* blas_workspaces.h - marks the allocations of the workspaces that cuBLAS keeps for each thread and stream.
  *
  * A matrix product allocates its result first. Whatever else it allocates on that GPU and keeps, other than
  * through another operator, is a workspace. This tells them from activations and gradients even where no
@@ -8,8 +8,8 @@
 
 #include "model/trace.h"
 
-/* Returns those memory events in order, and the caller frees the items. The trace must have been read with
- * WANT_BLOCKS and WANT_OPERATORS for any to be found. */
-record_list blas_workspaces_find(struct trace *trace);
+/* Gives each a frame named WORKSPACE_FRAME among the trace's loop spans. The builder calls it once the trace
+ * has all its records. It finds none unless the trace was read with WANT_BLOCKS and WANT_OPERATORS. */
+void blas_workspaces_mark(struct trace *trace);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/unknown.h"
+#include "model/blas_workspaces.h"
 #include "model/forward_passes.h"
 #include "model/limits.h"
 #include "model/optimizer_steps.h"
@@ -550,6 +551,7 @@ bool builder_finish(struct builder *builder, struct error *error)
     close_queue(builder, &builder->memory_events);
     close_host_spans(builder);
     close_queue(builder, &builder->gpu_spans);
+    blas_workspaces_mark(trace);
 
     record_sort(&trace->steps, &builder->spare);
     if (!trace->has.stacks) {

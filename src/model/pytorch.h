@@ -165,8 +165,8 @@ enum purpose {
     PURPOSE_STATED_STATE,
 };
 
-/* A small export has no operators, so it marks the allocation of a workspace with a frame of this name. It is
- * stored, and must not change. */
+/* The frame that marks the allocation of a workspace; see blas_workspaces.h. Small exports store the name, so
+ * it must not change. */
 #define WORKSPACE_FRAME "<workspace>"
 
 /* What all that is allocated under this Python frame is for, if it lasts. */

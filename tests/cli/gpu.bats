@@ -301,6 +301,28 @@ two_streams() {
     gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["persistent",1800],["activations",300]]'
 }
 
+@test "a workspace that an optimizer's constructor takes leaves the rest of its blocks state" {
+    level=0
+    {
+        span python_function 'torch/optim/shampoo.py(20): __init__' 10 80
+        span cpu_op aten::mm 20 9
+        change 21 100 1
+        change 25 900 2
+        change 40 200 3
+        for step in 1 2 3; do
+            span python_function 'nn.Module: Net_0' "${step}05" 20
+            change "${step}11" 50 9
+            span cpu_op 'autograd::engine::evaluate_function: AddmmBackward0' "${step}40" 9
+            change "${step}45" -50 9
+        done
+    } | trace t.json
+    tp 0 export t.json -o small.json
+    for file in t.json small.json; do
+        tp 0 explain "$file" --at end --format json
+        gives '[.roles[] | select(.bytes > 0) | [.role, .bytes]]' '[["persistent",900],["optimizer state",300]]'
+    done
+}
+
 @test "gradients that are as large as the workspace stay gradients" {
     level=0
     {

@@ -9,7 +9,6 @@
 #include "formats/chrome/export_info.h"
 #include "formats/chrome/values.h"
 #include "formats/export/export.h"
-#include "model/blas_workspaces.h"
 #include "model/levels.h"
 #include "model/pytorch.h"
 #include "model/split.h"
@@ -531,22 +530,6 @@ static void write_forward_passes(struct trace_writer *writer, struct trace *trac
     forward_passes_free(&passes);
 }
 
-static void write_workspaces(struct trace_writer *writer, struct trace *trace, struct window window)
-{
-    record_list workspaces = blas_workspaces_find(trace);
-    struct record mark = {.kind = RECORD_FRAME,
-                          .span.name = names_add(&trace->names, slice_of(WORKSPACE_FRAME))};
-    ARRAY_EACH (event, workspaces) {
-        export_sink_drain(&writer->sink);
-        mark.thread = event->thread;
-        mark.time = event->time;
-        mark.span.end = event->time + 1;
-        if (event->time >= window.from && event->time <= window.to)
-            trace_writer_add_span(writer, &mark);
-    }
-    free(workspaces.items);
-}
-
 bool export_slim_trace(const struct export_request *request, struct error *error)
 {
     struct trace_writer writer;
@@ -555,7 +538,6 @@ bool export_slim_trace(const struct export_request *request, struct error *error
     add_thread_names(&writer);
     write_loop_spans(&writer, request->trace, request->window);
     write_forward_passes(&writer, request->trace, request->window);
-    write_workspaces(&writer, request->trace, request->window);
     trace_writer_add_memory(&writer, request, EXPORT_COUNTERS_AND_EVENTS);
     trace_writer_close(&writer);
     return true;
