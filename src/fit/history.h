@@ -20,6 +20,9 @@ enum block_origin {
     ORIGIN_DOUBT,      /* it has no size, but marks where two runs disagree; see scaling.h */
 };
 
+/* The `growth` of a block that is the same at every size, and is added after the scaling. */
+#define GROWTH_NONE UINT32_MAX
+
 struct history_block {
     int64_t size;      /* as it was recorded */
     int64_t requested; /* the size, unless a snapshot tells */

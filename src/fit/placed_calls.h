@@ -30,6 +30,7 @@ struct stated_block {
 /* It borrows the history. */
 struct placed_calls {
     const struct history *history;
+    bool is_on_cpu;
     struct lifetime *lifetimes;
     placed_call_list with_nodes; /* both by start; no two calls share an event */
     placed_call_list without_nodes;

@@ -63,13 +63,34 @@ static size_t find_last_need(const struct placed_calls *calls, const struct plac
     return place;
 }
 
+/* A checkpointed call saves the random generator's state, for its rerun to start from. The rerun saves the
+ * state that it finds, to restore it afterwards. Both copies are in the CPU's memory. */
+static uint32_t save_random_state(struct history_edit *edit, size_t place, enum role role, uint32_t phase)
+{
+    enum { RANDOM_STATE_BYTES = 5056 };
+    struct history_block state = {.size = RANDOM_STATE_BYTES,
+                                  .requested = RANDOM_STATE_BYTES,
+                                  .owner = NAME_NONE,
+                                  .phase = phase,
+                                  .growth = GROWTH_NONE,
+                                  .role = (uint8_t)role};
+    return history_edit_allocate(edit, place, state);
+}
+
 void rerun_add(const struct placed_calls *calls, const struct placed_call *call, uint32_t last_saved,
                struct history_edit *edit, uint32_t *copies)
 {
     size_t start = call->uses_saved.from;
     size_t end = find_end(calls, call, last_saved);
     const struct history *history = calls->history;
-    uint32_t phase = phase_of_backward(history, call, history->blocks.items[calls->made.items[0]].phase);
+    uint32_t forward_phase = history->blocks.items[calls->made.items[0]].phase;
+    uint32_t phase = phase_of_backward(history, call, forward_phase);
+    uint32_t found_state = 0;
+    if (calls->is_on_cpu) {
+        uint32_t saved_state = save_random_state(edit, call->forward.from, ROLE_ACTIVATIONS, forward_phase);
+        history_edit_insert(edit, call->uses_saved.to, EVENT_FREE, saved_state);
+        found_state = save_random_state(edit, start, ROLE_FORWARD_TEMPORARIES, phase);
+    }
     for (size_t place = call->forward.from; place < end; place++) {
         uint32_t block = history->events.items[place].block;
         if (placed_calls_is_forward(calls, place, EVENT_FREE) &&
@@ -82,6 +103,9 @@ void rerun_add(const struct placed_calls *calls, const struct placed_call *call,
             copies[block] = history_edit_allocate(edit, start, copy);
         }
     }
+    if (calls->is_on_cpu)
+        history_edit_insert(edit, start, EVENT_FREE, found_state);
+
     enum { MOST_SEARCHES = 16 }; /* each goes through the whole call */
     size_t kept = 0;
     ARRAY_EACH (block, calls->made) {

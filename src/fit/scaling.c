@@ -529,7 +529,8 @@ bool scaling_apply(const struct scaling *scaling, const struct history *history,
     }
     double sum = 0;
     for (size_t i = 0; i < history->blocks.count; i++) {
-        double scaled = by_growth[history->blocks.items[i].growth];
+        const struct history_block *block = &history->blocks.items[i];
+        double scaled = block->growth == GROWTH_NONE ? (double)block->requested : by_growth[block->growth];
         sum += fabs(scaled);
         if (sum > largest_sum)
             break;
