@@ -19,38 +19,36 @@ static struct history copy_history(const struct history *source)
     return history_edit_close(&copy);
 }
 
-/* The history of the run or its scaling, with that checkpointing and with a second step after a lone one. */
-static struct history make_history(const struct recorded_device *run, const struct scaling *scaling,
-                                   uint32_t checkpoint)
+enum use {
+    FOR_SUMS, /* it only adds the blocks up, and needs no warm-up */
+    FOR_ALLOCATOR,
+    FOR_REPLAY, /* it plays only the recorded steps through the allocator */
+};
+
+static struct predictor open_for(enum use use, const struct recorded_device *run,
+                                 const struct scaling *scaling, uint32_t checkpoint)
 {
     const struct history *source = scaling ? &scaling->history : &run->history;
-    struct history history =
+    struct predictor predictor = {.run = run, .scaling = scaling, .checkpoint = checkpoint};
+    predictor.history =
         checkpoint == NAME_NONE ? copy_history(source) : checkpoint_apply(source, run, checkpoint);
-    if (run->lone_step.is_present) {
-        struct history first = history;
-        history = next_step_add(&first, &run->lone_step);
+    if (run->lone_step.is_present && use != FOR_REPLAY) {
+        struct history first = predictor.history;
+        predictor.history = next_step_add(&first, &run->lone_step);
         history_free(&first);
     }
-    return history;
-}
-
-/* Completes a predictor that has its history. One that only adds the blocks up needs no warm-up. */
-static void prepare(struct predictor *predictor, bool uses_allocator)
-{
-    if (uses_allocator)
-        predictor->warm_up = warm_up_add(&predictor->history);
-    predictor->bytes = alloc_zeroed(longest_history(predictor)->blocks.count, sizeof *predictor->bytes);
+    if (use != FOR_SUMS)
+        predictor.warm_up = warm_up_add(&predictor.history);
+    predictor.bytes = alloc_zeroed(longest_history(&predictor)->blocks.count, sizeof *predictor.bytes);
+    return predictor;
 }
 
 struct predictor predictor_open(const struct recorded_device *run, const struct scaling *scaling,
                                 uint32_t checkpoint, double margin)
 {
-    struct predictor predictor = {.run = run,
-                                  .scaling = scaling,
-                                  .checkpoint = checkpoint,
-                                  .history = make_history(run, scaling, checkpoint),
-                                  .margin = margin};
-    prepare(&predictor, run->is_cached);
+    struct predictor predictor =
+        open_for(run->is_cached ? FOR_ALLOCATOR : FOR_SUMS, run, scaling, checkpoint);
+    predictor.margin = margin;
     return predictor;
 }
 
@@ -209,9 +207,7 @@ uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const st
     for (uint32_t module_class = 0; module_class < names_count(&run->classes); module_class++) {
         if (!checkpoint_is_repeated(&run->calls, module_class))
             continue;
-        struct predictor predictor = {.scaling = scaling,
-                                      .history = make_history(run, scaling, module_class)};
-        prepare(&predictor, false);
+        struct predictor predictor = open_for(FOR_SUMS, run, scaling, module_class);
         int64_t bytes = predictor_resize(&predictor, size).bytes;
         predictor_close(&predictor);
         if (bytes < *peak) {
@@ -225,8 +221,7 @@ uint32_t predictor_choose_checkpoint(const struct recorded_device *run, const st
 static struct allocator_outcome play_as_recorded(const struct recorded_device *run, int64_t limit,
                                                  bool expands)
 {
-    struct predictor predictor = {.run = run, .history = copy_history(&run->history)};
-    prepare(&predictor, true);
+    struct predictor predictor = open_for(FOR_REPLAY, run, NULL, NAME_NONE);
     struct allocator_outcome outcome = play(&predictor, UNKNOWN, limit, expands);
     predictor_close(&predictor);
     return outcome;
