@@ -9,7 +9,8 @@
 
 enum { FIRST_SLOT_COUNT = 16 };
 
-/* A key lies in its home slot, or in a later one with no free slot in between. */
+/* A key lies in its home slot, or in a later one with no free slot in between. Padding would make the map a
+ * third larger. */
 struct __attribute__((packed)) map_slot {
     uint64_t key;
     uint32_t stored; /* the value + 1, so that zeroed memory is free slots */

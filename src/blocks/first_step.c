@@ -75,6 +75,13 @@ static bool is_held_output(const struct first_step *step, const struct lasting *
            block->role != ROLE_OPTIMIZER_STATE && !block->is_replacement;
 }
 
+/* Whether a pass has made the block for good, as it does a library's workspace. */
+static bool is_made_once(const struct lasting_block *block)
+{
+    return (block->role == ROLE_PERSISTENT || block->role == ROLE_WEIGHTS) && !block->is_freed &&
+           (block->follows_forward || block->part == PART_BACKWARD);
+}
+
 /* When the next step replaces that output, on the clock of the first. */
 static int64_t time_of_replacement(const struct forward_passes *calls, const struct lasting_block *output)
 {
@@ -92,6 +99,7 @@ int64_t first_step_predict(struct first_step *step, const struct loop_progress *
     bool is_marked = passes->optimizer.list.count > 0;
     int64_t state = step->state;
     int64_t gradients = 0;
+    int64_t made_once = 0;
     int64_t held = 0;
     int64_t held_late = 0; /* also while the optimizer works */
     ARRAY_EACH (block, lasting->blocks) {
@@ -101,6 +109,8 @@ int64_t first_step_predict(struct first_step *step, const struct loop_progress *
             state += bytes_of(block);
         if (is_carried_over(passes, block))
             gradients += bytes_of(block);
+        if (is_made_once(block))
+            made_once += bytes_of(block);
         if (block->birth.time == BEFORE_THE_HISTORY && block->is_freed)
             map_put(&step->older_freed, (uint64_t)bytes_of(block), 0);
         /* Without a marked optimizer, several passes may as well be several steps. */
@@ -115,16 +125,20 @@ int64_t first_step_predict(struct first_step *step, const struct loop_progress *
     int64_t next_peak = step->late_peak + held_late;
     const struct lasting_block *block = lasting->blocks.items;
     const struct lasting_block *output = lasting->blocks.items;
+    const struct lasting_block *kept = lasting->blocks.items;
     int64_t unmade = gradients; /* those that the first step had still to make */
     ARRAY_EACH (high, step->highs) {
         for (; unmade > 0 && block->serial < high->serial; block++)
             if (is_carried_over(passes, block))
                 unmade -= bytes_of(block);
+        for (; made_once > 0 && kept->serial <= high->serial; kept++)
+            if (is_made_once(kept))
+                made_once -= bytes_of(kept);
         for (; held > 0 && time_of_replacement(progress->forward, output) <= high->time; output++)
             if (is_held_output(step, lasting, output))
                 held -= bytes_of(output);
         bool has_gradients = are_only_zeroed || high->time < passes->last_zeroing.from;
-        next_peak = MAXIMUM(next_peak, high->level + state + held + (has_gradients ? unmade : 0));
+        next_peak = MAXIMUM(next_peak, high->level + state + made_once + held + (has_gradients ? unmade : 0));
     }
     return MAXIMUM(0, next_peak - step->peak);
 }

@@ -1,9 +1,9 @@
 /* first_step.h - how much higher the next step will peak, where a trace is a first step alone.
  *
- * The next step repeats the passes beside the state that the optimizer made after them. The gradients are
- * there too until zero_grad drops them, and all the time if it only sets them to 0. An output that the
- * program still holds stays until the call that made it has returned again. Memory follows the times that the
- * level rises above all before. Sizes are bytes. */
+ * The next step repeats the passes beside the state that the optimizer made after them, and beside the
+ * workspaces that they took on the way. The gradients are there too until zero_grad drops them, and all the
+ * time if it only sets them to 0. An output that the program still holds stays until the call that made it
+ * has returned again. Memory follows the times that the level rises above all before. Sizes are bytes. */
 #ifndef TRACEPEAK_BLOCKS_FIRST_STEP_H
 #define TRACEPEAK_BLOCKS_FIRST_STEP_H
 

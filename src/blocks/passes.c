@@ -35,6 +35,9 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
         } else if (pytorch_states_zeroing(name)) {
             passes->last_zeroing = time_range_of_span(span);
             passes->is_told_to_keep_gradients = pytorch_states_kept_gradients(name);
+        } else if (pytorch_workspace_bytes(name) > 0) {
+            passes->workspace_time = span->time;
+            passes->workspace_bytes = pytorch_workspace_bytes(name);
         } else if (span->kind == RECORD_FRAME) {
             end_frames(passes, span->time);
             *ARRAY_PUSH(passes->frames) =
@@ -50,6 +53,8 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     struct loop_place place = {.in_backward = time < passes->backward_until,
                                .gathers_weights = time < passes->gathering_until,
                                .in_ddp_forward = time < passes->ddp_forward_until,
+                               .workspace_bytes =
+                                   time == passes->workspace_time ? passes->workspace_bytes : 0,
                                .optimizer_start = LATEST_TIME};
     end_frames(passes, time);
     if (passes->frames.count > 0)

@@ -15,6 +15,7 @@ struct loop_place {
     bool gathers_weights;
     bool in_ddp_forward;
     enum purpose purpose;
+    int64_t workspace_bytes; /* of the one that is allocated just then, or 0 */
     /* The last backward pass ended with a callback, and the optimizer's step is still to come. */
     bool follows_callback;
     const struct time_range *optimizer_step; /* the one that it lies in, or NULL */
@@ -40,6 +41,8 @@ struct passes {
     int64_t gathering_until;
     int64_t ddp_forward_until;
     ARRAY(struct frame_with_purpose) frames; /* those that are running, the innermost last */
+    int64_t workspace_time;                  /* of the latest one so far */
+    int64_t workspace_bytes;
     bool ends_with_callback;
     bool is_told_to_keep_gradients;
     size_t optimizer_steps_ended;

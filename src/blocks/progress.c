@@ -57,7 +57,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
     const struct forward_pass *forward = progress_forward_pass(progress);
     struct event_place place = {
         .serial = event->serial,
-        .purpose = in_loop.purpose,
+        .purpose = event->bytes == in_loop.workspace_bytes ? PURPOSE_WORKSPACE : in_loop.purpose,
         .in_backward = in_loop.in_backward,
         .in_forward = forward && event->time < forward->to,
         .gathers_weights = in_loop.gathers_weights,

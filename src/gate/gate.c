@@ -453,7 +453,7 @@ unsigned gate_run_wants(const struct gate *gate)
     unsigned wants = WANT_MEMORY | WANT_BLOCKS | WANT_LOOP | WANT_GPU | WANT_LAUNCHES;
     /* The forward passes show that a model ran, whose weights a peak must have, and how long the next step
      * holds an output. */
-    if (gate->limits.peak != UNKNOWN)
+    if (limits_have_any(&gate->limits))
         wants |= FORWARD_PASS_WANTS;
     if (gate->phase_pattern)
         wants |= WANT_HOST;

@@ -123,7 +123,8 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
 /* After that, adds what only the blocks show: whether a CPU lacks its weights, and if asked how much higher
  * the step after a first one will peak. `log` is that of the summary's devices, or NULL, and the roles then
  * cost a pass where either may be so. The trace must have been read with WANT_BLOCKS, WANT_PHASES,
- * WANT_BACKWARD and WANT_GPU. Returns false and fills `error` if a prediction lacks a part of the log. */
+ * WANT_BACKWARD and WANT_GPU, and for the next step with FORWARD_PASS_WANTS. Returns false and fills `error`
+ * if a prediction lacks a part of the log. */
 bool run_result_look_at_blocks(struct run_result *result, struct trace *trace, const struct block_log *log,
                                bool asks_about_next_step, struct error *error);
 

@@ -8,8 +8,9 @@
 
 #include "model/trace.h"
 
-/* Gives each a frame named WORKSPACE_FRAME among the trace's loop spans. The builder calls it once the trace
- * has all its records. It finds none unless the trace was read with WANT_BLOCKS and WANT_OPERATORS. */
+/* Gives each a frame with pytorch_name_workspace_frame among the trace's loop spans. The builder calls it
+ * once the trace has all its records. It finds none unless the trace was read with WANT_BLOCKS and
+ * WANT_OPERATORS. */
 void blas_workspaces_mark(struct trace *trace);
 
 #endif

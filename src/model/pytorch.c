@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "base/text_match.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define MODULE_NAME "nn.Module"
@@ -330,6 +331,23 @@ bool pytorch_is_forward(const char *frame_name)
            !starts_with(path_within_packages(frame_name), "accelerate/utils/operations.py(");
 }
 
+/* Small exports store it, so it must not change. */
+#define WORKSPACE_PREFIX "<workspace> "
+
+char *pytorch_name_workspace_frame(int64_t bytes)
+{
+    return alloc_printf(WORKSPACE_PREFIX "%" PRId64, bytes);
+}
+
+int64_t pytorch_workspace_bytes(const char *frame_name)
+{
+    int64_t bytes;
+    if (starts_with(frame_name, WORKSPACE_PREFIX) &&
+        decimal_integer(slice_of(frame_name + strlen(WORKSPACE_PREFIX)), &bytes))
+        return bytes;
+    return 0;
+}
+
 enum purpose pytorch_purpose_of_frame(const char *frame_name)
 {
     const char *path = path_within_packages(frame_name);
@@ -338,7 +356,7 @@ enum purpose pytorch_purpose_of_frame(const char *frame_name)
         return PURPOSE_STATE;
     if (text_ends(path, "): _ddp_init_helper") || starts_with(path, "<built-in method _rebuild_buckets "))
         return PURPOSE_BUCKETS;
-    if (strcmp(frame_name, WORKSPACE_FRAME) == 0)
+    if (pytorch_workspace_bytes(frame_name) > 0)
         return PURPOSE_WORKSPACE;
     return stated_purpose(frame_name);
 }

@@ -165,9 +165,12 @@ enum purpose {
     PURPOSE_STATED_STATE,
 };
 
-/* The frame that marks the allocation of a workspace; see blas_workspaces.h. Small exports store the name, so
- * it must not change. */
-#define WORKSPACE_FRAME "<workspace>"
+/* "<workspace> 1024", the frame that marks the allocation of a workspace with so many bytes; see
+ * blas_workspaces.h. The caller frees it. */
+char *pytorch_name_workspace_frame(int64_t bytes);
+
+/* The bytes that such a frame names, or 0 for any other frame. */
+int64_t pytorch_workspace_bytes(const char *frame_name);
 
 /* What all that is allocated under this Python frame is for, if it lasts. */
 enum purpose pytorch_purpose_of_frame(const char *frame_name);

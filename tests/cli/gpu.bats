@@ -284,6 +284,57 @@ two_streams() {
     done
 }
 
+@test "a workspace is told from what shares its microsecond, and from a product's temporaries" {
+    # is_persistent BYTES COMMANDS: so much of what the commands allocate is, in the trace and in its export.
+    is_persistent() {
+        level=0
+        {
+            span python_function 'nn.Module: Net_0' 100 100
+            span cpu_op aten::mm 110 19
+            eval "$2"
+            EVENT='[OutOfMemory]' memory 165 5000 "$level"
+        } | trace t.json
+        tp 0 export t.json -o small.json
+        for file in t.json small.json; do
+            tp 0 explain "$file" --at oom --format json
+            gives '[.roles[] | select(.role == "persistent") | .bytes] | add // 0' "$1"
+        done
+    }
+    is_persistent 900 'change 111 300 1; change 111 900 2'
+    is_persistent 900 'change 111 300 1; change 115 900 2; TID=2 change 115 500 3'
+    is_persistent 0 'span cpu_op aten::relu 105 5; change 110 40 2; change 112 300 1'
+    is_persistent 0 'change 111 300 1; span cpu_op aten::clone 113 2; change 115 40 2'
+    is_persistent 0 'change 111 40 2; change 112 300 1; change 113 -40 2'
+}
+
+@test "the step after a first one starts with the workspace of the backward pass, under any limit" {
+    for workspace in 8 32; do
+        level=0
+        {
+            change 10 $((10 << 20)) 1
+            span python_function 'nn.Module: Net_0' 100 100
+            change 111 $((100 << 20)) 2
+            change 120 $((200 << 20)) 3
+            change 125 -$((200 << 20)) 3
+            span cpu_op 'autograd::engine::evaluate_function: MmBackward0' 210 40
+            span cpu_op aten::mm 220 9
+            change 221 $((10 << 20)) 4
+            change 225 $((workspace << 20)) 5
+            change 240 -$((100 << 20)) 2
+            span user_annotation 'Optimizer.step#Adam.step' 300 50
+            change 310 $((20 << 20)) 6
+            span user_annotation 'Optimizer.zero_grad#Adam.zero_grad' 355 10
+            change 360 -$((10 << 20)) 4
+        } | trace "$workspace.json"
+    done
+    tp 0 compare 32.json --max-peak 362MiB
+    tp 1 compare 32.json --max-peak 361MiB
+    tp 1 compare 8.json 32.json --max-increase 1%
+    shows "24.00 MiB"
+    tp 1 compare 8.json 32.json --max-increase 1% --max-peak 100GiB
+    shows "24.00 MiB"
+}
+
 @test "a workspace that a new stream gets in the last step is persistent, like the first" {
     level=0
     {

@@ -10,7 +10,6 @@
 #include "formats/chrome/values.h"
 #include "formats/export/export.h"
 #include "model/levels.h"
-#include "model/pytorch.h"
 #include "model/split.h"
 #include "model/trace.h"
 #include "store/store.h"
