@@ -116,6 +116,30 @@ void forward_passes_find(struct forward_passes *passes, struct trace *trace)
     cursor_close(cursor);
 }
 
+void forward_passes_find_by_process(struct forward_passes *by_process, struct trace *trace)
+{
+    /* The tables by name and by thread serve all processes. */
+    struct forward_passes tables;
+    forward_passes_open(&tables, trace);
+    size_t count = MAXIMUM(names_count(&trace->processes), 1);
+    for (size_t i = 0; i < count; i++)
+        by_process[i] = tables;
+
+    uint32_t *processes = trace_find_processes(trace);
+    struct cursor *cursor = trace_open_host_spans(trace);
+    const struct record *span;
+    while ((span = cursor_next(cursor)))
+        if (processes[span->thread] != NAME_NONE)
+            forward_passes_add(&by_process[processes[span->thread]], trace, span);
+    cursor_close(cursor);
+    free(processes);
+
+    for (size_t i = 0; i < count; i++)
+        by_process[i] =
+            (struct forward_passes){.list = by_process[i].list, .has_any_graph = by_process[i].has_any_graph};
+    forward_passes_free(&tables);
+}
+
 void forward_passes_copy(struct forward_passes *copy, const struct forward_passes *passes)
 {
     /* The last one may have grown. */

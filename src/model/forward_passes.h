@@ -54,6 +54,10 @@ void forward_passes_add(struct forward_passes *passes, const struct trace *trace
 /* Opens them, and adds all of the trace's spans. */
 void forward_passes_find(struct forward_passes *passes, struct trace *trace);
 
+/* Fills one zeroed item of `by_process` for each of the trace's processes, and at least one, with the passes
+ * of that process alone. They take no further spans. */
+void forward_passes_find_by_process(struct forward_passes *by_process, struct trace *trace);
+
 /* Brings a copy, which starts zeroed and takes no spans itself, up to date. */
 void forward_passes_copy(struct forward_passes *copy, const struct forward_passes *passes);
 

@@ -17,18 +17,6 @@ struct split {
     run_list *host_spans;
 };
 
-/* By thread: its process, or NAME_NONE if that has no memory events. The caller frees the result. */
-static uint32_t *find_processes(const struct trace *whole)
-{
-    uint32_t *processes = alloc_zeroed(names_count(&whole->threads), sizeof *processes);
-    for (uint32_t i = 0; i < names_count(&whole->threads); i++) {
-        struct slice name = trace_thread_name(whole, i).process;
-        /* An event that names no process must not be lost, so it goes with the first. */
-        processes[i] = name.length == 0 ? 0 : names_find(&whole->processes, name);
-    }
-    return processes;
-}
-
 /* Gives each process a run of its records in each round, and closes the cursor. */
 static void sort_by_process(struct split *split, struct cursor *cursor, const uint32_t *processes,
                             run_list *runs)
@@ -64,7 +52,7 @@ struct split *split_open(struct trace *whole)
     split->whole = whole;
     split->memory_events = alloc_zeroed(names_count(&whole->processes), sizeof *split->memory_events);
     split->host_spans = alloc_zeroed(names_count(&whole->processes), sizeof *split->host_spans);
-    uint32_t *processes = find_processes(whole);
+    uint32_t *processes = trace_find_processes(whole);
     sort_by_process(split, trace_open_memory_events(whole), processes, split->memory_events);
     sort_by_process(split, trace_open_host_spans(whole), processes, split->host_spans);
     free(processes);

@@ -155,6 +155,17 @@ struct slice trace_process(const struct trace *trace)
     return slice_of("");
 }
 
+uint32_t *trace_find_processes(const struct trace *trace)
+{
+    uint32_t *processes = alloc_zeroed(names_count(&trace->threads), sizeof *processes);
+    for (uint32_t i = 0; i < names_count(&trace->threads) && names_count(&trace->processes) > 1; i++) {
+        struct slice name = trace_thread_name(trace, i).process;
+        /* An event that names no process must not be lost, so it goes with the first. */
+        processes[i] = name.length == 0 ? 0 : names_find(&trace->processes, name);
+    }
+    return processes;
+}
+
 bool trace_is_operator(const struct trace *trace, const struct record *span)
 {
     if (span->flags & RECORD_STEP)

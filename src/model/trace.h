@@ -226,6 +226,10 @@ struct thread_name trace_thread_name(const struct trace *trace, uint32_t thread)
  * trace, and empty if there is neither. */
 struct slice trace_process(const struct trace *trace);
 
+/* By thread: the number of its process, or NAME_NONE if that has no memory events. All are 0 unless several
+ * processes have some. The caller frees the result. */
+uint32_t *trace_find_processes(const struct trace *trace);
+
 /* Whether the span is one of PyTorch's operators or, in a trace without those, of no known category.
  * A step never is. */
 bool trace_is_operator(const struct trace *trace, const struct record *span);

@@ -82,6 +82,20 @@ reads_back() {
     [[ ${output//\\\\/} != *\\ud* ]]
 }
 
+@test "a small export keeps the forward passes of each process of a merged file" {
+    for process in 1 2; do
+        PID=$process span python_function 'nn.Module: Net_0' "${process}00" 50
+        PID=$process memory "${process}10" 300 300 1
+        PID=$process memory "${process}20" 200 500 2
+    done | trace t.json
+    tp 0 export t.json -o small.json
+    [ "$stderr" = "tracepeak: wrote small.json" ]
+    for file in t.json small.json; do
+        tp 0 explain "$file" --format json
+        gives '[.roles[] | [.role, .bytes]]' '[["activations",500],["activations",500]]'
+    done
+}
+
 @test "a small export names its processes and threads, and says when reserved memory falls to 0" {
     {
         RESERVED=8 memory 10 1 1

@@ -502,23 +502,18 @@ static void write_loop_spans(struct trace_writer *writer, struct trace *trace, s
 }
 
 /* They get a thread of their own, since a viewer drops spans that do not nest in those of their thread. */
-static void write_forward_passes(struct trace_writer *writer, struct trace *trace, struct window window)
+static void write_passes_of(struct trace_writer *writer, struct trace *trace, struct window window,
+                            struct slice process, const struct forward_passes *passes)
 {
-    struct forward_passes passes;
-    forward_passes_find(&passes, trace);
-
-    struct record written = {.kind = RECORD_ANNOTATION, .flags = RECORD_PHASE};
-    if (passes.list.count > 0) {
-        struct buffer key = {0};
-        struct thread_name thread = trace_thread_name(trace, trace_main_thread(trace));
-        thread.thread = slice_of("forward passes");
-        thread_key_write(&key, thread);
-        written.thread = names_add(&trace->threads, buffer_slice(&key));
-        buffer_free(&key);
-    }
-    ARRAY_EACH (pass, passes.list) {
+    struct buffer key = {0};
+    thread_key_write(&key, (struct thread_name){.process = process, .thread = slice_of("forward passes")});
+    struct record written = {.kind = RECORD_ANNOTATION,
+                             .flags = RECORD_PHASE,
+                             .thread = names_add(&trace->threads, buffer_slice(&key))};
+    buffer_free(&key);
+    ARRAY_EACH (pass, passes->list) {
         export_sink_drain(&writer->sink);
-        bool lacks_graph = forward_passes_lacks_graph(&passes, pass);
+        bool lacks_graph = forward_passes_lacks_graph(passes, pass);
         written.span.name = names_add(
             &trace->names, slice_of(lacks_graph ? FORWARD_PASS_WITHOUT_GRAPH_NAME : FORWARD_PASS_NAME));
         written.time = pass->from;
@@ -526,7 +521,22 @@ static void write_forward_passes(struct trace_writer *writer, struct trace *trac
         if (pass->from <= window.to && pass->to > window.from && !writer->sink.failed)
             trace_writer_add_span(writer, &written);
     }
-    forward_passes_free(&passes);
+}
+
+static void write_forward_passes(struct trace_writer *writer, struct trace *trace, struct window window)
+{
+    uint32_t count = MAXIMUM(names_count(&trace->processes), 1);
+    struct forward_passes *by_process = alloc_zeroed(count, sizeof *by_process);
+    forward_passes_find_by_process(by_process, trace);
+    for (uint32_t i = 0; i < count; i++) {
+        if (by_process[i].list.count > 0) {
+            struct slice process = count > 1 ? names_slice(&trace->processes, i)
+                                             : trace_thread_name(trace, trace_main_thread(trace)).process;
+            write_passes_of(writer, trace, window, process, &by_process[i]);
+        }
+        forward_passes_free(&by_process[i]);
+    }
+    free(by_process);
 }
 
 bool export_slim_trace(const struct export_request *request, struct error *error)
