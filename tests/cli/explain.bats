@@ -129,7 +129,7 @@ owners() {
     gives '[.differences[] | select(.change_bytes != 0) | [.owner, .bytes, .reference_bytes, .change_bytes]]' '[["train.py: step",170,350,-180]]'
     model 120 | grep -v python_function | trace bare.json
     tp 0 explain old.json bare.json
-    shows "The trace of 'bare' has no Python frame names, so the next table compares operators."
+    shows "The trace of 'bare' has no Python frame names, so the next table lists the operators"
     [[ $output =~ operator\ +reference ]]
     [[ $output =~ aten::addmm\ +300\ B\ +120\ B\ +-180\ B ]]
 }

@@ -40,9 +40,9 @@ peak_of() {
 @test "one real run predicts its checkpointed twin, and explain promises the same" {
     truth=$(peak_of transformer "$SAMPLES/checkpointed")
     tp 0 fit transformer "$SAMPLES/baseline" --checkpoint Block --format json
-    gives ".predictions[0] | [.size, .checkpoint, (.peak_bytes / $truth - 1 | fabs < 0.001)]" '[null,"Block",true]'
+    gives ".predictions[0] | [.size, .checkpoint, (.peak_bytes - $truth | fabs < 100)]" '[null,"Block",true]'
     tp 0 explain transformer "$SAMPLES/baseline"
-    shows "With each Block checkpointed (use_reentrant=False), the peak would fall by 64.59 MiB, to 32.53 MiB."
+    shows "With each Block checkpointed (use_reentrant=False), the peak would fall by 64.57 MiB, to 32.55 MiB."
     refuses "choose one of Transformer, Embedding, Block" fit "$SAMPLES/gpt" --checkpoint Nothing
     refuses "it shows no module with a backward pass" fit "$SYNTHETIC/fp32/synthetic-snapshot.pickle.gz" --checkpoint Block
 }

@@ -88,6 +88,17 @@ texts() {
     shows $'  module Transformer\n  module blocks.0 (Block)\n'
 }
 
+@test "a stack shows what a recording states of the block as no call" {
+    {
+        span cpu_op aten::sum 10 20
+        span python_function '[gradient] Linear: head' 15 1
+        memory 15 100 100
+    } | trace t.json
+    tp 0 explain t.json
+    [ "${lines[-2]}" = "  aten::sum" ]
+    [ "${lines[-1]}" = "  (this memory holds a gradient of head)" ]
+}
+
 @test "a stack keeps the user's frames and folds a framework's" {
     {
         span python_function 'train.py(9): main' 1 99

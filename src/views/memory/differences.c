@@ -158,9 +158,10 @@ void differences_view_add(const struct differences_view *differences, struct exp
         const struct run_result *poorer = now.run->explanation.by == by ? now.run : before.run;
         const struct run_result *richer = poorer == now.run ? before.run : now.run;
         heading = owners_view_grouping_name(by);
-        document_sentence(view->document,
-                          "The trace of '%s' has no %s names, so the next table compares %ss.", poorer->label,
-                          owners_view_grouping_name(richer->explanation.by), heading);
+        document_sentence(
+            view->document,
+            "The trace of '%s' has no %s names, so the next table lists the %ss that allocated the memory.",
+            poorer->label, owners_view_grouping_name(richer->explanation.by), heading);
     }
     add_rows(view, differences->owners, now, &owners, heading, complete);
     owners_free(&roles);

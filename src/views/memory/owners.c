@@ -19,7 +19,7 @@ static const struct table_column columns[] = {
     [OWNERS_DEVICE] = DEVICE_COLUMN,
     [OWNERS_NAME] = {.key = "owner", .heading = "owner", .type = COLUMN_TEXT, .rest = REST_LABEL},
     [OWNERS_BYTES] = {.key = "bytes", .heading = "size", .type = COLUMN_BYTES, .rest = REST_SUM},
-    [OWNERS_BLOCKS] = {.key = "blocks", .heading = "blocks", .type = COLUMN_COUNT, .rest = REST_SUM},
+    [OWNERS_BLOCKS] = {.key = "blocks", .heading = "allocations", .type = COLUMN_COUNT, .rest = REST_SUM},
     [OWNERS_SHARE] = {.key = "share", .heading = "share", .type = COLUMN_SHARE},
     [OWNERS_COMPLETE] = COMPLETE_COLUMN,
     [OWNERS_SAVING] = {.key = "saving_bytes", .heading = "saving", .type = COLUMN_BYTES},

@@ -110,9 +110,26 @@ static void write_gap(struct buffer *out, const struct explanation *explanation,
         buffer_printf(out, " in %.*s", (int)common.length, common.data);
 }
 
-/* Appends "module head (Linear)" for "nn.Module: Linear: head", and any other frame as it is. */
+/* A recording states a block's role with a frame, which is no call. */
+static void write_statement(struct buffer *out, const char *frame)
+{
+    static const char *const kinds[] = {[PURPOSE_STATED_WEIGHTS] = "weights",
+                                        [PURPOSE_STATED_GRADIENTS] = "a gradient",
+                                        [PURPOSE_STATED_STATE] = "optimizer state"};
+    struct slice module = pytorch_module_path(frame);
+    if (module.length == 0)
+        module = pytorch_module_class(frame);
+    buffer_printf(out, "(this memory holds %s of %.*s)", kinds[pytorch_purpose_of_frame(frame)],
+                  (int)module.length, module.data);
+}
+
+/* Appends "module head (Linear)" for "nn.Module: Linear: head", and any other call as it is. */
 static void write_frame(struct buffer *out, const char *frame)
 {
+    if (pytorch_is_statement(frame)) {
+        write_statement(out, frame);
+        return;
+    }
     struct slice path = pytorch_is_module(frame) ? pytorch_module_path(frame) : (struct slice){0};
     if (path.length == 0) {
         buffer_add(out, frame);
