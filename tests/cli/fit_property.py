@@ -22,6 +22,7 @@ from allocator import MIB, Allocator, OutOfMemory, Process, Settings, snapshot  
 
 ENGINE = "torch::autograd::Engine::evaluate_function(Node*)"
 OPTIMIZER_FILE = "/env/site-packages/torch/optim/optimizer.py"
+RANDOM_STATE = 5056  # the bytes of torch.get_rng_state(), which checkpointing saves
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,7 @@ class Run:
 
     def layer(self, number, tensor, graph):
         first = len(graph)
+        random_state = Tensor(self, RANDOM_STATE) if self.program.checkpointed else None
         with self.module("Layer", number):
             output = tensor
             for operator in self.program.layer:
@@ -152,15 +154,17 @@ class Run:
                 if self.program.checkpointed:
                     graph[-1]["saved"] = None
         if self.program.checkpointed:
-            graph[first]["input"] = tensor
+            graph[first].update(input=tensor, random_state=random_state)
             graph[-1]["recomputed"] = graph[first:]
         return output
 
     def recompute(self, nodes):
         again, tensor = [], nodes[0]["input"]
+        random_state = Tensor(self, RANDOM_STATE)
         for node in nodes:
             tensor = self.apply(node["operator"], tensor, again)
             node["saved"] = again.pop()["saved"]
+        del random_state
 
     def backward(self, graph, size):
         gradients, flowing = [], None
@@ -174,7 +178,7 @@ class Run:
                     gradients.append(Tensor(self, node["operator"].weight))
                 flowing = Tensor(self, node["size"]) if node is not graph[0] else None
                 if not self.program.keeps_graph:
-                    node["saved"] = node["input"] = None
+                    node["saved"] = node["input"] = node["random_state"] = None
         return gradients
 
     def train(self):
