@@ -75,6 +75,13 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     shows "is from before the trace. The gradients reach 100 B"
 }
 
+@test "the activations' saving is given where checkpointing is already in use" {
+    tp 0 explain "$SAMPLES/checkpointed"
+    output=$(tr -s '\n ' ' ' <<<"$output")
+    shows "Shrinking the activations can lower the peak by up to 13.47 MiB."
+    shows "Further checkpointing of the repeated layers would not help."
+}
+
 @test "roles have the sizes that PyTorch gives" {
     tp 0 explain "$SAMPLES/whole/transformer.json.gz" --format json
     # shellcheck disable=SC2016 # jq's variables

@@ -70,19 +70,18 @@ static void describe_checkpointing(struct document *document, struct explained_d
 {
     const struct checkpoint_remedy *remedy = &device.explanation->checkpoint;
     bool is_of_later_steps = remedy->peak + remedy->saving > device.summary->peak;
-    if (remedy->saving > remedy->peak / SMALLEST_PART_TO_MENTION)
-        document_sentence(
-            document, "With each %s checkpointed " CHECKPOINT_MODE ", the peak%s would fall by %s, to %s.",
-            remedy->module_class, is_of_later_steps ? " of later steps" : "",
-            units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
-    else
-        document_sentence(document, "Further checkpointing of the repeated layers would not lower the peak.");
+    document_sentence(document,
+                      "With each %s checkpointed " CHECKPOINT_MODE ", the peak%s would fall by %s, to %s.",
+                      remedy->module_class, is_of_later_steps ? " of later steps" : "",
+                      units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
 }
 
 /* Adds a sentence such as "Shrinking the gradients can lower the peak by up to 1.0 MiB, to 50.0 MiB." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
-    if (role == ROLE_ACTIVATIONS && device.explanation->checkpoint.module_class) {
+    const struct checkpoint_remedy *remedy = &device.explanation->checkpoint;
+    bool tried_checkpointing = role == ROLE_ACTIVATIONS && remedy->module_class;
+    if (tried_checkpointing && remedy->saving > remedy->peak / SMALLEST_PART_TO_MENTION) {
         describe_checkpointing(document, device);
         return;
     }
@@ -111,6 +110,8 @@ static void describe_saving(struct document *document, struct explained_device d
                                 holding->next_has_activations);
         }
     }
+    if (tried_checkpointing && holding->saving > 0)
+        buffer_add(&text, ". Further checkpointing of the repeated layers would not help");
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
 }
