@@ -134,6 +134,7 @@ struct device_comparison {
     int64_t reference_failures;                    /* UNKNOWN likewise */
     /* It is within --max-increase only of a step that is predicted from the reference's first. */
     bool depends_on_next_step;
+    bool is_increase_ignored;    /* it is over --max-increase, but under --ignore-below */
     bool fails_for_failures;     /* running out of memory is among its breaches */
     struct worker_device blamed; /* where it failed; else the slot's `highest` */
     int64_t blamed_cycle;        /* likewise; UNKNOWN for a worker of one */

@@ -235,7 +235,7 @@ bool gate_exempts(const struct gate *gate, const struct compared_job *job, const
 }
 
 /* Takes a row that is within the limits. */
-static void note_ignored_increase(const struct judge *judge, const struct device_comparison *row)
+static void note_ignored_increase(const struct judge *judge, struct device_comparison *row)
 {
     const struct limits *limits = judge->limits;
     if (!row->reference_device || !limits_have_increase(limits))
@@ -244,6 +244,7 @@ static void note_ignored_increase(const struct judge *judge, const struct device
     int64_t increase = limits_subject(limits, row->slot->highest.device) - before;
     if (increase <= limits_allowance(limits, before) || increase >= limits->ignore_below)
         return;
+    row->is_increase_ignored = true;
     finding_list found = {0};
     findings_add(&found, SEVERITY_NOTE,
                  "%s, %s: an increase of %s is over --max-increase, but under --ignore-below %s",

@@ -78,12 +78,15 @@ static const char *const verdicts_for_scripts[] = {
     [GATE_UNCHECKED] = "failed",
 };
 
-static const char *const verdicts_in_words[] = {
-    [GATE_UNJUDGED] = NULL,
-    [GATE_OK] = "ok",
-    [GATE_FAILED] = "failed",
-    [GATE_UNCHECKED] = "not checked",
-};
+static const char *verdict_in_words(const struct device_comparison *row)
+{
+    if (row->verdict == GATE_UNCHECKED)
+        return "not checked";
+    /* A plain "ok" would seem wrong beside a ratio that is over the limit. */
+    if (row->verdict == GATE_OK && row->is_increase_ignored)
+        return "ok (under --ignore-below)";
+    return verdicts_for_scripts[row->verdict];
+}
 
 struct compare_view compare_view_open(const struct view *view, struct compare_view_options options)
 {
@@ -193,7 +196,7 @@ static void add_device(const struct compare_view *compare, const char *experimen
     table_set_integer(changes, COMPARE_REFERENCE_FAILURES, row->reference_failures);
     table_set_text(changes, COMPARE_VERDICT, verdicts_for_scripts[row->verdict]);
     table_set_text(changes, COMPARE_COVERS, row->covers);
-    table_set_text(changes, COMPARE_VERDICT_IN_WORDS, verdicts_in_words[row->verdict]);
+    table_set_text(changes, COMPARE_VERDICT_IN_WORDS, verdict_in_words(row));
     if (reference && comparison_speedup_is_unclear(row->job, reference))
         table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
     add_phases(compare, experiment, row);
@@ -291,8 +294,9 @@ static void describe_times(struct document *document, const struct comparison *c
         document_sentence(
             document, "A run's time is that of its median step. A run without steps is timed as a whole.");
     if (any_unclear)
-        document_sentence(document, "\"unclear\" means that neither run was faster in all its steps, so the "
-                                    "difference may be noise.");
+        document_sentence(document,
+                          "\"unclear\" means that the two runs' ranges of step times overlap, so the "
+                          "difference may be noise.");
 }
 
 /* Where running out of memory breaks a limit, the line of that breach already reports it. */

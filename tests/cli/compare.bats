@@ -40,9 +40,10 @@ timed() {
     done
     tp 0 compare old.json over.json --max-increase 0 --ignore-below 6MiB
     says "an increase of 5.00 MiB is over --max-increase, but under --ignore-below 6.00 MiB"
+    shows "1.05x  ok (under --ignore-below)"
     tp 0 compare old.json at.json --max-increase 5% --ignore-below 6MiB
     # shellcheck disable=SC2154 # bats sets stderr
-    [[ $stderr != *--ignore-below* ]]
+    [[ $stderr$output != *--ignore-below* ]]
     tp 1 compare over.json --max-peak 100MiB
     refuses "2%" compare old.json at.json --max-increase 5
     refuses "only one run" compare old.json --max-increase 5%
