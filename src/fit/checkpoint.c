@@ -215,15 +215,15 @@ static void recompute(struct checkpointer *work, const struct placed_call *call)
     ARRAY_EACH (block, calls->made)
         if (placed_calls_saves(calls, call, *block) || is_kept_and_saved(calls, call, *block, largest_output))
             last_saved = block;
-    if (!last_saved)
-        return;
     /* The rest of the first run is likely to work on that block. */
-    placed_calls_hold(calls, *last_saved, call->forward.to);
+    if (last_saved)
+        placed_calls_hold(calls, *last_saved, call->forward.to);
     ARRAY_EACH (block, calls->made)
         if (placed_calls_saves(calls, call, *block))
             free_saved_early(work, call, *block);
 
-    rerun_add(calls, call, *last_saved, &work->edit, work->copies);
+    if (calls->made.count > 0)
+        rerun_add(calls, call, last_saved, &work->edit, work->copies);
 }
 
 /* A call whose result is detached has no nodes to show what it saves. It saves the same as a call with nodes

@@ -39,7 +39,7 @@ struct placed_calls placed_calls_open(const struct history *history, const struc
 {
     struct placed_calls calls = {
         .history = history,
-        .is_on_cpu = run->is_cpu,
+        .is_on_cpu = run->is_on_cpu,
         .lifetimes = history_lifetimes(history),
         .is_in_nodes = alloc_zeroed(history->events.count, sizeof *calls.is_in_nodes),
         .held_until = alloc_zeroed(history->blocks.count, sizeof *calls.held_until),

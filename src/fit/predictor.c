@@ -20,9 +20,9 @@ static struct history copy_history(const struct history *source)
 }
 
 enum use {
-    FOR_SUMS, /* it only adds the blocks up, and needs no warm-up */
-    FOR_ALLOCATOR,
-    FOR_REPLAY, /* it plays only the recorded steps through the allocator */
+    FOR_SUMS,      /* it only adds the blocks up, and needs no warm-up */
+    FOR_ALLOCATOR, /* it plays them through the allocator, after a warm-up */
+    FOR_REPLAY,    /* it plays only the recorded steps through the allocator */
 };
 
 static struct predictor open_for(enum use use, const struct recorded_device *run,

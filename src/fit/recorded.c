@@ -480,7 +480,7 @@ static void open_device(const struct reader *reader, uint32_t number, struct win
     const struct trace *trace = reader->trace;
     struct device_reader *device = &reader->devices[number];
     *device = (struct device_reader){.result = result, .reserved = UNKNOWN};
-    result->is_cpu = device_is_cpu(trace->devices.items[number].key);
+    result->is_on_cpu = device_is_cpu(trace->devices.items[number].key);
     result->is_cached = has_caching_allocator(trace->devices.items[number].key);
     result->has_requests = !result->is_cached || trace->has.layout;
     result->allocator.rounding = trace->allocator.settings.rounding;

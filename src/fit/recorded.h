@@ -57,7 +57,7 @@ struct recorded_device {
     struct names classes;
     call_tensor_list tensors; /* of all calls; only those in a forward pass's blocks */
 
-    bool is_cpu;
+    bool is_on_cpu;
     bool is_cached;    /* PyTorch's caching allocator serves it */
     bool has_requests; /* otherwise that allocator has rounded the sizes */
     struct allocator_start allocator;

@@ -77,11 +77,11 @@ static uint32_t save_random_state(struct history_edit *edit, size_t place, enum 
     return history_edit_allocate(edit, place, state);
 }
 
-void rerun_add(const struct placed_calls *calls, const struct placed_call *call, uint32_t last_saved,
+void rerun_add(const struct placed_calls *calls, const struct placed_call *call, const uint32_t *last_saved,
                struct history_edit *edit, uint32_t *copies)
 {
     size_t start = call->uses_saved.from;
-    size_t end = find_end(calls, call, last_saved);
+    size_t end = last_saved ? find_end(calls, call, *last_saved) : call->forward.from;
     const struct history *history = calls->history;
     uint32_t forward_phase = history->blocks.items[calls->made.items[0]].phase;
     uint32_t phase = phase_of_backward(history, call, forward_phase);

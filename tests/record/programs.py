@@ -656,6 +656,13 @@ def thin_residuals():
     train_stack(lambda layers, x: run_in_turn(layers, linear(x.repeat(8, 1, 1))) @ torch.ones(32))
 
 
+def only_inputs_saved():
+    """Checkpointing frees nothing here, and adds the random state of each call."""
+    linear = nn.Linear(32, 32)
+    Layer.forward = lambda _, x: linear(x)
+    train_stack(lambda layers, x: run_in_turn(layers, linear(x[0])))
+
+
 def upsampled():
     def run(layers, x):
         return sum(nn.functional.interpolate(layer(x)[0], scale_factor=2) for layer in layers)
