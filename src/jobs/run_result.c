@@ -193,9 +193,7 @@ void run_result_summarise(struct run_result *result, struct trace *trace, struct
         if (summary_lacks_totals(device))
             result->lacks |= result->uses_accelerator ? LACK_GPU_TOTALS : LACK_CPU_TOTALS;
     }
-    /* An export keeps a file's processes together, and the totals of one do not follow those of another. */
-    if (names_count(&trace->processes) < 2)
-        summary_describe(&result->summary, &result->findings);
+    summary_describe(&result->summary, &result->findings);
     discount_cycles_without_memory(result, trace);
     if (result->summary.devices.count == 0)
         note_lack_of_devices(result, trace, device_choice);

@@ -1,7 +1,9 @@
 #include "jobs/worker_reader.h"
 
+#include "base/units.h"
 #include "formats/formats.h"
 #include "model/join.h"
+#include "model/limits.h"
 
 bool worker_reader_open_source(struct worker_reader *reader, struct error *error)
 {
@@ -148,6 +150,13 @@ bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struc
     }
     if (reader->keeps_merged || names_count(&trace->processes) < 2)
         return true;
+    if (names_count(&trace->processes) > run_limits.processes) {
+        error_set(error, "it has memory events of more than %s processes, which is the limit for one file",
+                  units_count((int64_t)run_limits.processes).text);
+        error_advise(error, "merge fewer ranks, or give each its own file");
+        stop_reading(reader);
+        return false;
+    }
 
     reader->merged = *trace;
     *trace = (struct trace){0};

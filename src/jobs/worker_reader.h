@@ -50,7 +50,7 @@ bool worker_reader_has_more(const struct worker_reader *reader);
 
 /* Fills the empty `trace` with the next process; the caller frees it in either case. A cycle that cannot be
  * read is left out, with an error among the trace's damage. Returns false and fills `error` if no cycle can
- * be read, or if they cannot be joined; the reader then has nothing more. */
+ * be read, if they cannot be joined, or if they have too many processes; the reader then has nothing more. */
 bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struct worker_origin *origin,
                         struct error *error);
 

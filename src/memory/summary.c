@@ -289,6 +289,9 @@ void summary_measure(struct trace *trace, struct window window, const char *devi
             continue;
         if (!device_choice_includes(device_choice, device->name))
             continue;
+        /* An export keeps a merged file whole, and one process's total does not follow another's. */
+        if (device->is_of_several_processes)
+            all[i].jumps = 0;
         finish_device(trace, &all[i], start_time);
         *ARRAY_PUSH(summary->devices) = all[i];
     }

@@ -46,6 +46,7 @@ struct builder {
     uint64_t bytes_moved;    /* it stops growing at MOST_BYTES_MOVED */
     int64_t span_time;       /* the lengths of all spans */
     uint32_t memory_thread;  /* of the latest memory event, whose process has been noted */
+    uint32_t memory_process; /* of the latest one that names a process */
     uint32_t working_thread; /* of the latest step, operator or launch; NAME_NONE before the first */
     bool may_have_shared;
     int64_t other_spans;
@@ -68,7 +69,7 @@ static void note_process(struct builder *builder, uint32_t thread)
         return;
     struct slice process = trace_thread_name(builder->trace, thread).process;
     if (process.length > 0)
-        names_add(&builder->trace->processes, process);
+        builder->memory_process = names_add(&builder->trace->processes, process);
 }
 
 static void summarise_memory_events(struct builder *builder, const record_list *batch)
@@ -81,6 +82,9 @@ static void summarise_memory_events(struct builder *builder, const record_list *
             note_process(builder, event->thread);
         if (event->kind == RECORD_FAILURE)
             continue;
+        if (device->events > 1 && device->latest_process != builder->memory_process)
+            device->is_of_several_processes = true;
+        device->latest_process = builder->memory_process;
         extent_add(&builder->trace->memory, event->time, event->time);
         if (builder->bytes_moved < MOST_BYTES_MOVED)
             builder->bytes_moved += (uint64_t)llabs(event->memory.bytes);

@@ -56,6 +56,8 @@ struct device {
     struct record first_with_total; /* the earliest whose total gives the baseline */
     struct record first_failure;    /* the earliest request that ran out of memory, if `has_failure` */
     struct record opening;          /* its RECORD_LEVEL, which precedes all else, if `has_opening` */
+    uint32_t latest_process;        /* of the event that was added last */
+    bool is_of_several_processes;   /* each of which has totals of its own */
     bool has_opening;
     bool has_first_total; /* `first_with_total` is set */
     bool has_failure;

@@ -116,6 +116,22 @@ void forward_passes_find(struct forward_passes *passes, struct trace *trace)
     cursor_close(cursor);
 }
 
+/* One process may have been profiled with Python frames, and another without. */
+static void find_who_names_calls(struct forward_passes *by_process, struct trace *trace,
+                                 const uint32_t *processes)
+{
+    for (uint32_t i = 0; i < names_count(&trace->processes); i++)
+        by_process[i].names_calls = false;
+    struct cursor *cursor = trace_open_host_spans(trace);
+    const struct record *span;
+    while ((span = cursor_next(cursor))) {
+        uint32_t process = processes[span->thread];
+        if (process != NAME_NONE && by_process[process].signs[span->span.name] == SIGN_CALL)
+            by_process[process].names_calls = true;
+    }
+    cursor_close(cursor);
+}
+
 void forward_passes_find_by_process(struct forward_passes *by_process, struct trace *trace)
 {
     /* The tables by name and by thread serve all processes. */
@@ -126,6 +142,8 @@ void forward_passes_find_by_process(struct forward_passes *by_process, struct tr
         by_process[i] = tables;
 
     uint32_t *processes = trace_find_processes(trace);
+    if (count > 1)
+        find_who_names_calls(by_process, trace, processes);
     struct cursor *cursor = trace_open_host_spans(trace);
     const struct record *span;
     while ((span = cursor_next(cursor)))

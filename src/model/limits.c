@@ -3,6 +3,7 @@
 #include "base/units.h"
 
 struct run_limits run_limits = {.name_bytes = GIB,
+                                .processes = 10000,
                                 .live_blocks = 20000000,
                                 .device_spans = 5000000,
                                 .unsteady_devices = 128,

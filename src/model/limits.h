@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 struct run_limits {
-    size_t name_bytes;       /* that the distinct names, shapes and threads of a trace take */
+    size_t name_bytes;       /* that the distinct names, shapes and threads of a trace take; or its stacks */
+    size_t processes;        /* in a merged file, since a job compares each worker with every other */
     int64_t live_blocks;     /* where each one's owner is wanted */
     size_t device_spans;     /* devices times the steps or phases for which each has figures */
     size_t unsteady_devices; /* each of which takes its own replays in `steps` */

@@ -46,6 +46,12 @@ reads_back() {
     gives '[.devices[].peak_bytes]' '[101,7]'
 }
 
+@test "a merged file of more than 10,000 processes is refused" {
+    event=$(PID='&' memory 10 8 8)
+    seq 10001 | sed "s/.*/$event/" | trace t.json
+    refuses "more than 10,000 processes" summary t.json
+}
+
 @test "windows of the samples read back" {
     reads_back "$SYNTHETIC/fp32/synthetic-gpu.json.gz" --from 50ms --to 90ms
     reads_back "$SAMPLES/baseline/transformer.json.gz" --step 3
@@ -94,6 +100,30 @@ reads_back() {
         tp 0 explain "$file" --format json
         gives '[.roles[] | [.role, .bytes]]' '[["activations",500],["activations",500]]'
     done
+}
+
+@test "a small export finds the forward passes of a process without frames beside one with them" {
+    {
+        span python_function 'nn.Module: Net_0' 100 50
+        memory 110 300 300 1
+        PID=2 span cpu_op aten::linear 200 50
+        PID=2 memory 210 500 500 1
+    } | trace t.json
+    tp 0 export t.json -o small.json
+    for file in t.json small.json; do
+        tp 0 explain "$file" --format json
+        gives '[.roles[] | [.role, .bytes]]' '[["activations",300],["activations",500]]'
+    done
+}
+
+@test "the export of a merged file warns of a gap in the totals of a device that has one process" {
+    {
+        memory 10 300 300 1
+        memory 20 200 9000 2
+        PID=2 ID=1 memory 10 300 300 1
+    } | trace t.json
+    tp 0 export t.json -o t.csv
+    says "cuda:0: at 1 of 2 events the total is not the one before plus Bytes"
 }
 
 @test "a small export names its processes and threads, and says when reserved memory falls to 0" {
