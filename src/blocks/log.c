@@ -142,6 +142,7 @@ static void add_block_event(struct log_writer *writer, const struct paired_event
         .requested = change->requested,
         .highest = MAXIMUM(change->before, change->after),
         .serial = writer->pairing.allocations - (event->born != NULL),
+        .address = change->event.memory.address,
         .slot = event->slot,
         .stack = change->event.stack,
         .site = (uint32_t)writer->next.entries.count - 1,
@@ -284,8 +285,22 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
     return block_log_check(log, error);
 }
 
+bool block_log_admits_names(struct block_log *log, size_t bytes)
+{
+    if (bytes > run_limits.name_bytes)
+        log->stacks = STACKS_TOO_LONG;
+    return bytes <= run_limits.name_bytes;
+}
+
 bool block_log_check(const struct block_log *log, struct error *error)
 {
+    if (log->stacks == STACKS_TOO_LONG) {
+        error_set(error,
+                  "the text of its distinct stacks takes more than %s, which is the limit for --by stack",
+                  units_bytes((int64_t)run_limits.name_bytes).text);
+        error_advise(error, "use --by frame");
+        return false;
+    }
     if (log->stacks == STACKS_TOO_DEEP) {
         error_set(error, "a stack has more than %s, which is the limit for --by stack",
                   units_amount((int64_t)run_limits.stack_depth, "frame").text);

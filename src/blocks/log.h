@@ -49,7 +49,8 @@ struct block_log {
     struct sites sites;
     struct run_roles roles;
     int64_t most_live; /* blocks at once, on all followed devices */
-    enum { STACKS_FIT, STACKS_TOO_MANY, STACKS_TOO_DEEP } stacks;
+    /* Two replays may run at once, and either may find the stacks too long. */
+    _Atomic enum { STACKS_FIT, STACKS_TOO_MANY, STACKS_TOO_DEEP, STACKS_TOO_LONG } stacks;
 
     /* The rest is for replay.c. An entry's `flags` are its kind. A failed request has two entries: a copy of
      * the trace's record, and then an ENTRY_NO_BLOCK. */
@@ -65,8 +66,12 @@ struct block_log {
 bool block_log_make(struct trace *trace, const bool *is_followed, struct log_options options,
                     struct block_log *log, struct error *error);
 
-/* Returns false and fills `error` if the log ends early at a limit of model/limits.h, or if its store has
- * failed, which ends replays early. Call it and trace_check before any result of a replay is used. */
+/* Returns false if owners' names of so many bytes are past the limit, as whole stacks can be. All replays
+ * then end early. */
+bool block_log_admits_names(struct block_log *log, size_t bytes);
+
+/* Returns false and fills `error` if the log or a replay has ended early, at a limit of model/limits.h or
+ * because its store has failed. Call it and trace_check before any result of a replay is used. */
 bool block_log_check(const struct block_log *log, struct error *error);
 
 /* Moves `*step` past the log's steps that have ended by `time`, which must not fall between calls. */

@@ -29,15 +29,18 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     for (; passes->next && passes->next->time <= time; passes->next = cursor_next(passes->cursor)) {
         const struct record *span = passes->next;
         const char *name = trace_span_name(passes->trace, span);
+        uint64_t address;
         if (trace_is_backward(passes->trace, span)) {
             passes->backward_until = MAXIMUM(passes->backward_until, span->span.end);
             passes->ends_with_callback = !(span->flags & RECORD_BACKWARD);
         } else if (pytorch_states_zeroing(name)) {
             passes->last_zeroing = time_range_of_span(span);
             passes->is_told_to_keep_gradients = pytorch_states_kept_gradients(name);
-        } else if (pytorch_workspace_bytes(name) > 0) {
+        } else if (pytorch_read_workspace_frame(name, &address)) {
+            if (span->time != passes->workspace_time)
+                map_free(&passes->workspaces);
             passes->workspace_time = span->time;
-            passes->workspace_bytes = pytorch_workspace_bytes(name);
+            map_put(&passes->workspaces, address, 0);
         } else if (span->kind == RECORD_FRAME) {
             end_frames(passes, span->time);
             *ARRAY_PUSH(passes->frames) =
@@ -53,8 +56,6 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     struct loop_place place = {.in_backward = time < passes->backward_until,
                                .gathers_weights = time < passes->gathering_until,
                                .in_ddp_forward = time < passes->ddp_forward_until,
-                               .workspace_bytes =
-                                   time == passes->workspace_time ? passes->workspace_bytes : 0,
                                .optimizer_start = LATEST_TIME};
     end_frames(passes, time);
     if (passes->frames.count > 0)
@@ -78,6 +79,11 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     return place;
 }
 
+bool passes_allocate_workspace(const struct passes *passes, int64_t time, uint64_t address)
+{
+    return time == passes->workspace_time && map_get(&passes->workspaces, address) != MAP_NONE;
+}
+
 bool passes_keep_gradients(const struct passes *passes)
 {
     return passes->is_told_to_keep_gradients || passes->last_zeroing.from >= passes->backward_until;
@@ -88,4 +94,5 @@ void passes_close(struct passes *passes)
     cursor_close(passes->cursor);
     free(passes->optimizer.list.items);
     free(passes->frames.items);
+    map_free(&passes->workspaces);
 }

@@ -3,6 +3,7 @@
 #ifndef TRACEPEAK_BLOCKS_PASSES_H
 #define TRACEPEAK_BLOCKS_PASSES_H
 
+#include "base/map.h"
 #include "model/optimizer_steps.h"
 #include "model/trace.h"
 
@@ -15,7 +16,6 @@ struct loop_place {
     bool gathers_weights;
     bool in_ddp_forward;
     enum purpose purpose;
-    int64_t workspace_bytes; /* of the one that is allocated just then, or 0 */
     /* The last backward pass ended with a callback, and the optimizer's step is still to come. */
     bool follows_callback;
     const struct time_range *optimizer_step; /* the one that it lies in, or NULL */
@@ -41,8 +41,8 @@ struct passes {
     int64_t gathering_until;
     int64_t ddp_forward_until;
     ARRAY(struct frame_with_purpose) frames; /* those that are running, the innermost last */
-    int64_t workspace_time;                  /* of the latest one so far */
-    int64_t workspace_bytes;
+    struct map workspaces; /* its keys are the addresses of those allocated at `workspace_time` */
+    int64_t workspace_time;
     bool ends_with_callback;
     bool is_told_to_keep_gradients;
     size_t optimizer_steps_ended;
@@ -54,6 +54,9 @@ void passes_open(struct passes *passes, struct trace *trace);
 
 /* Times must not fall from one call to the next. */
 struct loop_place passes_at(struct passes *passes, int64_t time);
+
+/* Whether a workspace is allocated at that address and time. The time is the one last given to passes_at. */
+bool passes_allocate_workspace(const struct passes *passes, int64_t time, uint64_t address);
 
 /* Whether the gradients that outlive the latest zero_grad will stay through the next step. They do if it came
  * after the backward pass, or if a recording says that it only sets them to 0. */

@@ -55,9 +55,11 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
            progress->forward->list.items[progress->forward_begun].from <= event->time)
         progress->forward_begun++;
     const struct forward_pass *forward = progress_forward_pass(progress);
+    bool is_workspace =
+        event->is_birth && passes_allocate_workspace(&progress->passes, event->time, event->address);
     struct event_place place = {
         .serial = event->serial,
-        .purpose = event->bytes == in_loop.workspace_bytes ? PURPOSE_WORKSPACE : in_loop.purpose,
+        .purpose = is_workspace ? PURPOSE_WORKSPACE : in_loop.purpose,
         .in_backward = in_loop.in_backward,
         .in_forward = forward && event->time < forward->to,
         .gathers_weights = in_loop.gathers_weights,

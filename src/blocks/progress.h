@@ -15,6 +15,7 @@ struct block_event {
     int64_t requested; /* of the block that is born */
     int64_t highest;   /* of the levels before and after */
     uint64_t serial;   /* of the next block to be born */
+    uint64_t address;  /* of the block that is born */
     uint32_t slot;     /* of the block that dies, and of the one that is born */
     uint32_t stack;    /* in a trace that has stacks */
     uint32_t site;     /* of the block that is born, as its outline */

@@ -17,7 +17,7 @@ static void read_next_entry(struct replay *replay)
 {
     replay->next = cursor_next(replay->cursor);
     /* Once an entry is lost, the later ones would name slots that no block has. */
-    if (replay->log->entries.file.failed)
+    if (replay->log->entries.file.failed || replay->log->stacks == STACKS_TOO_LONG)
         replay->next = NULL;
 }
 
@@ -42,8 +42,11 @@ uint32_t replay_add_owner(struct replay *replay, uint32_t device, struct slice n
 {
     struct device_totals *totals = &replay->devices[device];
     uint32_t number = names_add(&totals->owner_names, name);
-    if (number == totals->owners.count)
+    if (number == totals->owners.count) {
         *ARRAY_PUSH(totals->owners) = 0;
+        replay->name_bytes += name.length;
+        block_log_admits_names(replay->log, replay->name_bytes);
+    }
     return number;
 }
 

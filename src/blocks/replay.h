@@ -59,6 +59,7 @@ struct replay {
     struct cursor *cursor;
     const struct record *next;        /* NULL at the end */
     struct known_owner *known_owners; /* by site */
+    size_t name_bytes;                /* of all devices' owners */
     struct buffer scratch;
 };
 

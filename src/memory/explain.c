@@ -146,6 +146,7 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
 
     result->device_count = summary->devices.count;
     result->devices = alloc_zeroed(result->device_count, sizeof *result->devices);
+    result->holdings = alloc_zeroed(result->device_count, sizeof *result->holdings);
     struct moment_request at_moment = {
         .at = request->at,
         .by = result->by,
@@ -153,6 +154,8 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
         .list_pieces = request->list_pieces,
     };
     moment_explain(log, window, summary, &at_moment, result->devices);
+    if (!block_log_check(log, error))
+        return false;
     /* A part of a step says nothing of another. */
     if (!window_cuts_memory(trace, window))
         for (size_t i = 0; i < result->device_count; i++)
@@ -160,7 +163,6 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
     if (result->by == BY_FRAME && result->device_count > 0)
         suggest_skip(trace, &result->devices[summary_leader(summary) - summary->devices.items], findings);
 
-    result->holdings = alloc_zeroed(result->device_count, sizeof *result->holdings);
     result->layers_by = draws_owners(request) ? result->by : BY_ROLE;
     /* Layers of owners are chosen by their holdings, so those must come first. Layers of roles need not wait,
      * but two replays at once hold the live blocks twice. */

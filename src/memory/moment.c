@@ -8,9 +8,10 @@
 
 struct explainer {
     const struct moment_request *request;
-    const struct block_log *log;
+    struct block_log *log;
     struct replay replay;
     struct explanation **by_device; /* by the trace's number; NULL for a device that is not in the summary */
+    size_t name_bytes;              /* of the owners of the devices that are explained */
     struct buffer scratch;
     frame_list frames; /* scratch space too */
 };
@@ -177,6 +178,9 @@ static struct explanation *explain_device(struct explainer *explainer, uint32_t 
     ARRAY_EACH (block, totals->slots) {
         if (block->size == 0)
             continue;
+        if (!block_log_admits_names(explainer->log,
+                                    explainer->name_bytes + names_size(&explanation->owners.names)))
+            break;
         unaccounted -= block->size;
         if (request->allocated_in) {
             if (!is_allocated_in(block, request->allocated_in))
@@ -197,6 +201,7 @@ static struct explanation *explain_device(struct explainer *explainer, uint32_t 
         }
         owners_rank(lists[i].owners);
     }
+    explainer->name_bytes += names_size(&explanation->owners.names);
     ARRAY_SORT(explanation->blocks, compare_blocks);
     set_shared_stack(explanation, &tree);
     return explanation;
@@ -225,7 +230,7 @@ static void explain_peaks(struct explainer *explainer, const struct summary *sum
         while (replay->position < device->peak_position && replay_step(replay, LATEST_TIME))
             continue;
         struct explanation *explanation = explain_device(explainer, device->number, device->peak_time);
-        /* The changes run out early only if a store has failed. */
+        /* The changes run out early only if block_log_check is going to fail. */
         if (summary_rise(device) > 0 && replay->position == device->peak_position)
             set_cause(explainer, explanation);
     }

@@ -21,7 +21,7 @@ static void end_product(struct trace *trace, struct product *product, record_lis
         const struct record *result = product->kept.items;
         if (block == result || block->device != result->device)
             continue;
-        char *name = pytorch_name_workspace_frame(block->memory.bytes);
+        char *name = pytorch_name_workspace_frame(block->memory.address);
         *ARRAY_PUSH(*marks) = (struct record){
             .kind = RECORD_FRAME,
             .time = block->time,

@@ -334,31 +334,28 @@ bool pytorch_is_forward(const char *frame_name)
 /* Small exports store it, so it must not change. */
 #define WORKSPACE_PREFIX "<workspace> "
 
-char *pytorch_name_workspace_frame(int64_t bytes)
+char *pytorch_name_workspace_frame(uint64_t address)
 {
-    return alloc_printf(WORKSPACE_PREFIX "%" PRId64, bytes);
+    return alloc_printf(WORKSPACE_PREFIX "0x%" PRIx64, address);
 }
 
-int64_t pytorch_workspace_bytes(const char *frame_name)
+bool pytorch_read_workspace_frame(const char *frame_name, uint64_t *address)
 {
-    int64_t bytes;
-    if (starts_with(frame_name, WORKSPACE_PREFIX) &&
-        decimal_integer(slice_of(frame_name + strlen(WORKSPACE_PREFIX)), &bytes))
-        return bytes;
-    return 0;
+    return starts_with(frame_name, WORKSPACE_PREFIX) &&
+           decimal_address(slice_of(frame_name + strlen(WORKSPACE_PREFIX)), address);
 }
 
 enum purpose pytorch_purpose_of_frame(const char *frame_name)
 {
+    if (pytorch_is_statement(frame_name))
+        return stated_purpose(frame_name);
     const char *path = path_within_packages(frame_name);
     if (starts_with(path, "torch/optim/") && !starts_with(path, "torch/optim/swa_utils.py") &&
         (text_ends(path, "): __init__") || text_ends(path, "): load_state_dict")))
         return PURPOSE_STATE;
     if (text_ends(path, "): _ddp_init_helper") || starts_with(path, "<built-in method _rebuild_buckets "))
         return PURPOSE_BUCKETS;
-    if (pytorch_workspace_bytes(frame_name) > 0)
-        return PURPOSE_WORKSPACE;
-    return stated_purpose(frame_name);
+    return starts_with(frame_name, WORKSPACE_PREFIX) ? PURPOSE_WORKSPACE : PURPOSE_UNKNOWN;
 }
 
 bool pytorch_applies_autograd_function(const char *frame_name)
@@ -412,7 +409,8 @@ bool pytorch_is_internal_frame(const char *frame_name)
     if (starts_with(frame_name, MODULE_NAME))
         return false;
     /* <built-in function linear>, <frozen importlib._bootstrap>(1165): _find_and_load */
-    if (starts_with(frame_name, "<built-in") || starts_with(frame_name, "<frozen"))
+    if (starts_with(frame_name, "<built-in") || starts_with(frame_name, "<frozen") ||
+        starts_with(frame_name, WORKSPACE_PREFIX))
         return true;
     /* The separator keeps torchvision/ apart from torch/. */
     const char *path = path_within_packages(frame_name);

@@ -165,12 +165,12 @@ enum purpose {
     PURPOSE_STATED_STATE,
 };
 
-/* "<workspace> 1024", the frame that marks the allocation of a workspace with so many bytes; see
+/* "<workspace> 0x7f3c00", the frame that marks the allocation of a workspace at that address; see
  * blas_workspaces.h. The caller frees it. */
-char *pytorch_name_workspace_frame(int64_t bytes);
+char *pytorch_name_workspace_frame(uint64_t address);
 
-/* The bytes that such a frame names, or 0 for any other frame. */
-int64_t pytorch_workspace_bytes(const char *frame_name);
+/* Returns false for any other frame. */
+bool pytorch_read_workspace_frame(const char *frame_name, uint64_t *address);
 
 /* What all that is allocated under this Python frame is for, if it lasts. */
 enum purpose pytorch_purpose_of_frame(const char *frame_name);

@@ -92,7 +92,7 @@ static void choose_frames(struct folding *folding)
         show(folding, depth);
 }
 
-/* Appends "12 frames in transformers" for those from one depth up to another. */
+/* Appends "12 hidden frames in transformers" for those from one depth up to another. */
 static void write_gap(struct buffer *out, const struct explanation *explanation, size_t from, size_t to)
 {
     struct slice common = {0};

@@ -56,6 +56,20 @@ static void too_many_distinct_names_are_refused(void **state)
     trace_free(&trace);
 }
 
+static bool explain(struct trace *trace, struct window window, const char *device_choice,
+                    struct explain_request request, struct error *error)
+{
+    struct summary summary;
+    summary_measure(trace, window, device_choice, &summary);
+    struct run_explanation result = {0};
+    finding_list findings = {0};
+    bool explained = explain_run(trace, window, &summary, &request, &result, &findings, error);
+    findings_free(&findings);
+    run_explanation_free(&result);
+    summary_free(&summary);
+    return explained;
+}
+
 /* Of ten blocks on two devices, at the start of the trace. */
 static bool explain_first_moment(const char *device_choice, struct error *error)
 {
@@ -63,15 +77,8 @@ static bool explain_first_moment(const char *device_choice, struct error *error)
     assert_true(load_requests(10, &trace, error));
     struct window window = WINDOW_WHOLE;
     window.to = trace_origin(&trace);
-    struct summary summary;
-    summary_measure(&trace, window, device_choice, &summary);
-    struct explain_request request = {.at.kind = AT_PEAK};
-    struct run_explanation result = {0};
-    finding_list findings = {0};
-    bool explained = explain_run(&trace, window, &summary, &request, &result, &findings, error);
-    findings_free(&findings);
-    run_explanation_free(&result);
-    summary_free(&summary);
+    bool explained =
+        explain(&trace, window, device_choice, (struct explain_request){.at.kind = AT_PEAK}, error);
     trace_free(&trace);
     return explained;
 }
@@ -102,6 +109,47 @@ static void too_many_distinct_stacks_are_refused(void **state)
     assert_string_equal(
         error.cause, "its distinct stacks take more than 16.00 KiB, which is the limit for finding owners");
     block_log_free(&log);
+    trace_free(&trace);
+}
+
+/* Each of 100 nested operators allocates a block, so the stacks have 50 times as much text as the trace. */
+static void load_nested_operators(struct trace *trace)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "[");
+    for (int i = 1; i <= 100; i++) {
+        buffer_printf(&text, "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"%060d\",", i);
+        buffer_printf(&text, "\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":%d},", 2 * i, 1000 - 4 * i);
+        buffer_printf(&text, "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":1,\"tid\":1,\"ts\":%d,", 2 * i + 1);
+        buffer_printf(&text, "\"args\":{\"Device Type\":1,\"Device Id\":0,\"Bytes\":8,\"Addr\":%d}},", 8 * i);
+    }
+    buffer_printf(&text, "{}]");
+    struct read_options options = {.wants = WANT_EVERYTHING, .threads = 1};
+    struct error error;
+    assert_true(digest_load(buffer_slice(&text), &options, trace, &error));
+    buffer_free(&text);
+}
+
+static void stacks_are_refused_only_if_too_much_of_their_text_is_needed(void **state)
+{
+    (void)state;
+    struct trace trace;
+    struct error error;
+    load_nested_operators(&trace);
+    struct explain_request at_peak = {.at.kind = AT_PEAK, .by = BY_STACK};
+    struct explain_request at_start = {.at = {.kind = AT_TIME, .time = 2000}, .by = BY_STACK};
+    struct explain_request with_picture = at_start;
+    with_picture.layer_columns = 10;
+    assert_true(explain(&trace, WINDOW_WHOLE, NULL, at_peak, &error));
+    assert_true(explain(&trace, WINDOW_WHOLE, NULL, with_picture, &error));
+
+    run_limits.name_bytes = 102400;
+    assert_true(explain(&trace, WINDOW_WHOLE, NULL, at_start, &error));
+    assert_false(explain(&trace, WINDOW_WHOLE, NULL, with_picture, &error));
+    assert_false(explain(&trace, WINDOW_WHOLE, NULL, at_peak, &error));
+    assert_string_equal(
+        error.cause,
+        "the text of its distinct stacks takes more than 100.0 KiB, which is the limit for --by stack");
     trace_free(&trace);
 }
 
@@ -185,6 +233,8 @@ UNIT_SUITE(size_limits)
         cmocka_unit_test_setup_teardown(too_many_live_blocks_on_the_chosen_devices_are_refused_in_any_window,
                                         keep_limits, restore_limits),
         cmocka_unit_test_setup_teardown(too_many_distinct_stacks_are_refused, keep_limits, restore_limits),
+        cmocka_unit_test_setup_teardown(stacks_are_refused_only_if_too_much_of_their_text_is_needed,
+                                        keep_limits, restore_limits),
         cmocka_unit_test_setup_teardown(too_many_open_b_events_are_refused, keep_limits, restore_limits),
         cmocka_unit_test_setup_teardown(too_many_blocks_in_a_snapshot_are_refused, keep_limits,
                                         restore_limits),
