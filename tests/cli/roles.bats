@@ -78,8 +78,8 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
 @test "the activations' saving is given where checkpointing is already in use" {
     tp 0 explain "$SAMPLES/checkpointed"
     output=$(tr -s '\n ' ' ' <<<"$output")
-    shows "Shrinking the activations can lower the peak by up to 13.47 MiB."
-    shows "Further checkpointing of the repeated layers would not help."
+    shows "Checkpointing the repeated layers would not help here."
+    shows "Shrinking the activations in other ways can lower the peak by up to 13.47 MiB."
 }
 
 @test "roles have the sizes that PyTorch gives" {

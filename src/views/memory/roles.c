@@ -93,7 +93,12 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    buffer_printf(&text, "Shrinking the %s%s ", roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
+    if (tried_checkpointing && holding->saving > 0)
+        buffer_add(&text, "Checkpointing the repeated layers would not help here. "
+                          "Shrinking the activations in other ways ");
+    else
+        buffer_printf(&text, "Shrinking the %s%s ", roles_name(role),
+                      role == ROLE_PERSISTENT ? " memory" : "");
     if (saves_its_size) {
         buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
     } else {
@@ -110,8 +115,6 @@ static void describe_saving(struct document *document, struct explained_device d
                                 holding->next_has_activations);
         }
     }
-    if (tried_checkpointing && holding->saving > 0)
-        buffer_add(&text, ". Further checkpointing of the repeated layers would not help");
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
 }
