@@ -210,6 +210,8 @@ static void recompute(struct checkpointer *work, const struct placed_call *call)
 {
     struct placed_calls *calls = &work->calls;
     int64_t largest_output = placed_calls_list_blocks(calls, call);
+    if (calls->made.count == 0)
+        return;
     choose_fates(work, call);
     const uint32_t *last_saved = NULL;
     ARRAY_EACH (block, calls->made)
@@ -222,8 +224,7 @@ static void recompute(struct checkpointer *work, const struct placed_call *call)
         if (placed_calls_saves(calls, call, *block))
             free_saved_early(work, call, *block);
 
-    if (calls->made.count > 0)
-        rerun_add(calls, call, last_saved, &work->edit, work->copies);
+    rerun_add(calls, call, last_saved, &work->edit, work->copies);
 }
 
 /* A call whose result is detached has no nodes to show what it saves. It saves the same as a call with nodes

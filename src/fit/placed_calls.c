@@ -65,7 +65,9 @@ struct placed_calls placed_calls_open(const struct history *history, const struc
             calls.is_in_nodes[end] = true;
         placed.backward.to = end;
         placed.uses_saved = find_uses_of_saved(&calls, placed.backward);
-        *ARRAY_PUSH(calls.with_nodes) = placed;
+        /* Checkpointing keeps nothing of a call that saves nothing, not even its inputs. */
+        if (placed.uses_saved.from < placed.uses_saved.to)
+            *ARRAY_PUSH(calls.with_nodes) = placed;
     }
     return calls;
 }

@@ -81,6 +81,7 @@ void rerun_add(const struct placed_calls *calls, const struct placed_call *call,
                struct history_edit *edit, uint32_t *copies)
 {
     size_t start = call->uses_saved.from;
+    /* An operator saves its inputs before it runs, so a rerun that needs only those allocates nothing. */
     size_t end = last_saved ? find_end(calls, call, *last_saved) : call->forward.from;
     const struct history *history = calls->history;
     uint32_t forward_phase = history->blocks.items[calls->made.items[0]].phase;

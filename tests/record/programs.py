@@ -663,6 +663,12 @@ def only_inputs_saved():
     train_stack(lambda layers, x: run_in_turn(layers, linear(x[0])))
 
 
+def nothing_saved():
+    linear = nn.Linear(32, 32)
+    Layer.forward = lambda _, x: x + 1
+    train_stack(lambda layers, x: run_in_turn(layers, linear(x)))
+
+
 def upsampled():
     def run(layers, x):
         return sum(nn.functional.interpolate(layer(x)[0], scale_factor=2) for layer in layers)

@@ -109,7 +109,7 @@ profiler.export_chrome_trace("own.json")'
         dropout_and_mean kept_maps kept_features kept_last kept_saved_outputs kept_outputs_with_statistics thin_residuals \
         upsampled cached dropped_heads dropped_views heads_saved_by_the_loss views_saved_by_the_loss \
         copies_in_the_loss copies_saved_by_the_loss copies_saved_after_each_layer copies_saved_by_the_next_layer \
-        copy_as_target clipped_in_hooks only_inputs_saved; do
+        copy_as_target clipped_in_hooks only_inputs_saved nothing_saved; do
         CHECKPOINT=1 record 0 "$program"
         truth=$(peak_of_run | jq '.[0][1]')
         record 0 "$program"
