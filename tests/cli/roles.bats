@@ -70,7 +70,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
     shows "Shrinking the activations can lower the peak by up to 50 B."
-    shows "The new peak would be 1.57 KiB, in Adam.step."
+    shows "Even with none, the peak would be 1.57 KiB, in Adam.step."
     shows "Shrinking the gradients can lower the peak by up to 100 B"
     shows "is from before the trace. The gradients reach 100 B"
 }
@@ -78,8 +78,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
 @test "the activations' saving is given where checkpointing is already in use" {
     tp 0 explain "$SAMPLES/checkpointed"
     output=$(tr -s '\n ' ' ' <<<"$output")
-    shows "Checkpointing the repeated layers would not help here."
-    shows "Shrinking the activations in other ways can lower the peak by up to 13.47 MiB."
+    shows "Shrinking the activations can lower the peak by up to 13.47 MiB."
 }
 
 @test "roles have the sizes that PyTorch gives" {

@@ -80,8 +80,8 @@ static void describe_checkpointing(struct document *document, struct explained_d
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
     const struct checkpoint_remedy *remedy = &device.explanation->checkpoint;
-    bool tried_checkpointing = role == ROLE_ACTIVATIONS && remedy->module_class;
-    if (tried_checkpointing && remedy->saving > remedy->peak / SMALLEST_PART_TO_MENTION) {
+    if (role == ROLE_ACTIVATIONS && remedy->module_class &&
+        remedy->saving > remedy->peak / SMALLEST_PART_TO_MENTION) {
         describe_checkpointing(document, device);
         return;
     }
@@ -93,12 +93,7 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    if (tried_checkpointing && holding->saving > 0)
-        buffer_add(&text, "Checkpointing the repeated layers would not help here. "
-                          "Shrinking the activations in other ways ");
-    else
-        buffer_printf(&text, "Shrinking the %s%s ", roles_name(role),
-                      role == ROLE_PERSISTENT ? " memory" : "");
+    buffer_printf(&text, "Shrinking the %s%s ", roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
     if (saves_its_size) {
         buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
     } else {
@@ -110,7 +105,7 @@ static void describe_saving(struct document *document, struct explained_device d
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         } else {
-            buffer_printf(&text, ". The new peak would be %s, ", peak_without.text);
+            buffer_printf(&text, ". Even with none, the peak would be %s, ", peak_without.text);
             view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                                 holding->next_has_activations);
         }
