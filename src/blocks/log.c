@@ -285,11 +285,10 @@ bool block_log_make(struct trace *trace, const bool *is_followed, struct log_opt
     return block_log_check(log, error);
 }
 
-bool block_log_admits_names(struct block_log *log, size_t bytes)
+void block_log_limit_stack_text(struct block_log *log, enum grouping by, size_t bytes)
 {
-    if (bytes > run_limits.name_bytes)
+    if (by == BY_STACK && bytes > run_limits.name_bytes)
         log->stacks = STACKS_TOO_LONG;
-    return bytes <= run_limits.name_bytes;
 }
 
 bool block_log_check(const struct block_log *log, struct error *error)

@@ -8,6 +8,7 @@
 #define TRACEPEAK_BLOCKS_LOG_H
 
 #include "base/error.h"
+#include "blocks/owners.h"
 #include "blocks/roles.h"
 #include "blocks/sites.h"
 #include "model/trace.h"
@@ -66,9 +67,9 @@ struct block_log {
 bool block_log_make(struct trace *trace, const bool *is_followed, struct log_options options,
                     struct block_log *log, struct error *error);
 
-/* Returns false if owners' names of so many bytes are past the limit, as whole stacks can be. All replays
- * then end early. */
-bool block_log_admits_names(struct block_log *log, size_t bytes);
+/* Takes the bytes of the owners' names so far. If they are stacks and past the limit, it sets `stacks`, which
+ * ends all replays early. */
+void block_log_limit_stack_text(struct block_log *log, enum grouping by, size_t bytes);
 
 /* Returns false and fills `error` if the log or a replay has ended early, at a limit of model/limits.h or
  * because its store has failed. Call it and trace_check before any result of a replay is used. */

@@ -79,7 +79,7 @@ struct loop_place passes_at(struct passes *passes, int64_t time)
     return place;
 }
 
-bool passes_allocate_workspace(const struct passes *passes, int64_t time, uint64_t address)
+bool passes_is_workspace(const struct passes *passes, int64_t time, uint64_t address)
 {
     return time == passes->workspace_time && map_get(&passes->workspaces, address) != MAP_NONE;
 }

@@ -56,7 +56,7 @@ void passes_open(struct passes *passes, struct trace *trace);
 struct loop_place passes_at(struct passes *passes, int64_t time);
 
 /* Whether a workspace is allocated at that address and time. The time is the one last given to passes_at. */
-bool passes_allocate_workspace(const struct passes *passes, int64_t time, uint64_t address);
+bool passes_is_workspace(const struct passes *passes, int64_t time, uint64_t address);
 
 /* Whether the gradients that outlive the latest zero_grad will stay through the next step. They do if it came
  * after the backward pass, or if a recording says that it only sets them to 0. */

@@ -56,7 +56,7 @@ static struct event_place find_place(struct loop_progress *progress, struct devi
         progress->forward_begun++;
     const struct forward_pass *forward = progress_forward_pass(progress);
     bool is_workspace =
-        event->is_birth && passes_allocate_workspace(&progress->passes, event->time, event->address);
+        event->is_birth && passes_is_workspace(&progress->passes, event->time, event->address);
     struct event_place place = {
         .serial = event->serial,
         .purpose = is_workspace ? PURPOSE_WORKSPACE : in_loop.purpose,

@@ -45,7 +45,7 @@ uint32_t replay_add_owner(struct replay *replay, uint32_t device, struct slice n
     if (number == totals->owners.count) {
         *ARRAY_PUSH(totals->owners) = 0;
         replay->name_bytes += name.length;
-        block_log_admits_names(replay->log, replay->name_bytes);
+        block_log_limit_stack_text(replay->log, replay->options.by, replay->name_bytes);
     }
     return number;
 }

@@ -71,7 +71,8 @@ void replay_open(struct replay *replay, struct block_log *log, struct replay_opt
 uint32_t replay_add_owner(struct replay *replay, uint32_t device, struct slice name);
 
 /* Applies the next change, of any device. Returns false, and does nothing, if that is later than `until` or
- * there is none. The first changes are the births of older blocks, at BEFORE_THE_HISTORY. */
+ * there is none, or if the replay ends early; see block_log_check. The first changes are the births of older
+ * blocks, at BEFORE_THE_HISTORY. */
 bool replay_step(struct replay *replay, int64_t until);
 
 /* Applies all changes up to and at `until`. */

@@ -13,7 +13,7 @@ struct name_facts {
     bool is_known;
     bool is_module;
     bool is_helper;
-    bool marks_forward_pass;
+    bool is_mark; /* of a forward pass or a workspace, and so no call */
     bool is_wrapper_phase;
     bool is_optimizer_step;
     enum frame_kind kind_of_call; /* if the name is a Python frame's */
@@ -110,7 +110,7 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
     *facts = (struct name_facts){
         .is_known = true,
         .is_module = (pytorch_is_module(name) || pytorch_is_statement(name)) && !is_skipped,
-        .marks_forward_pass = forward_passes_is_mark(name),
+        .is_mark = forward_passes_is_mark(name) || pytorch_purpose_of_frame(name) == PURPOSE_WORKSPACE,
         .is_helper = pytorch_is_allocation_helper(name),
         .is_wrapper_phase = pytorch_is_wrapper_phase(name),
         .is_optimizer_step = pytorch_is_optimizer_step(name),
@@ -123,7 +123,7 @@ static struct name_facts *facts_of(struct site_finder *finder, uint32_t name_num
 static enum frame_kind kind_of_span(struct site_finder *finder, const struct record *span)
 {
     const struct name_facts *facts = facts_of(finder, span->span.name);
-    if (facts->marks_forward_pass)
+    if (facts->is_mark)
         return FRAME_SKIPPED;
     if (facts->is_module)
         return FRAME_MODULE;

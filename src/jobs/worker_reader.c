@@ -148,8 +148,6 @@ bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struc
         stop_reading(reader);
         return false;
     }
-    if (reader->keeps_merged || names_count(&trace->processes) < 2)
-        return true;
     if (names_count(&trace->processes) > run_limits.processes) {
         error_set(error, "it has memory events of more than %s processes, which is the limit for one file",
                   units_count((int64_t)run_limits.processes).text);
@@ -157,6 +155,8 @@ bool worker_reader_next(struct worker_reader *reader, struct trace *trace, struc
         stop_reading(reader);
         return false;
     }
+    if (reader->keeps_merged || names_count(&trace->processes) < 2)
+        return true;
 
     reader->merged = *trace;
     *trace = (struct trace){0};

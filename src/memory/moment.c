@@ -178,8 +178,9 @@ static struct explanation *explain_device(struct explainer *explainer, uint32_t 
     ARRAY_EACH (block, totals->slots) {
         if (block->size == 0)
             continue;
-        if (!block_log_admits_names(explainer->log,
-                                    explainer->name_bytes + names_size(&explanation->owners.names)))
+        block_log_limit_stack_text(explainer->log, request->by,
+                                   explainer->name_bytes + explanation->owners.names.text.length);
+        if (explainer->log->stacks == STACKS_TOO_LONG)
             break;
         unaccounted -= block->size;
         if (request->allocated_in) {
@@ -201,7 +202,7 @@ static struct explanation *explain_device(struct explainer *explainer, uint32_t 
         }
         owners_rank(lists[i].owners);
     }
-    explainer->name_bytes += names_size(&explanation->owners.names);
+    explainer->name_bytes += explanation->owners.names.text.length;
     ARRAY_SORT(explanation->blocks, compare_blocks);
     set_shared_stack(explanation, &tree);
     return explanation;

@@ -117,8 +117,8 @@ void forward_passes_find(struct forward_passes *passes, struct trace *trace)
 }
 
 /* One process may have been profiled with Python frames, and another without. */
-static void find_who_names_calls(struct forward_passes *by_process, struct trace *trace,
-                                 const uint32_t *processes)
+static void note_processes_with_frames(struct forward_passes *by_process, struct trace *trace,
+                                       const uint32_t *processes)
 {
     for (uint32_t i = 0; i < names_count(&trace->processes); i++)
         by_process[i].names_calls = false;
@@ -143,7 +143,7 @@ void forward_passes_find_by_process(struct forward_passes *by_process, struct tr
 
     uint32_t *processes = trace_find_processes(trace);
     if (count > 1)
-        find_who_names_calls(by_process, trace, processes);
+        note_processes_with_frames(by_process, trace, processes);
     struct cursor *cursor = trace_open_host_spans(trace);
     const struct record *span;
     while ((span = cursor_next(cursor)))

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 struct run_limits {
-    size_t name_bytes;       /* that the distinct names, shapes and threads of a trace take; or its stacks */
+    size_t name_bytes;       /* for each of a trace's names, its sites, and the stacks that are listed */
     size_t processes;        /* in a merged file, since a job compares each worker with every other */
     int64_t live_blocks;     /* where each one's owner is wanted */
     size_t device_spans;     /* devices times the steps or phases for which each has figures */

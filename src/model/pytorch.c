@@ -409,8 +409,7 @@ bool pytorch_is_internal_frame(const char *frame_name)
     if (starts_with(frame_name, MODULE_NAME))
         return false;
     /* <built-in function linear>, <frozen importlib._bootstrap>(1165): _find_and_load */
-    if (starts_with(frame_name, "<built-in") || starts_with(frame_name, "<frozen") ||
-        starts_with(frame_name, WORKSPACE_PREFIX))
+    if (starts_with(frame_name, "<built-in") || starts_with(frame_name, "<frozen"))
         return true;
     /* The separator keeps torchvision/ apart from torch/. */
     const char *path = path_within_packages(frame_name);

@@ -304,7 +304,7 @@ two_streams() {
     is_persistent 900 'change 111 300 1; change 115 900 2; TID=2 change 115 500 3'
     is_persistent 900 'change 111 900 1; change 111 900 2'
     is_persistent 1000 'change 111 300 1; change 115 900 2; change 115 100 3'
-    tp 0 explain small.json
+    tp 0 explain small.json --by stack
     [[ $output != *"<workspace>"* ]]
     is_persistent 0 'span cpu_op aten::relu 105 5; change 110 40 2; change 112 300 1'
     is_persistent 0 'change 111 300 1; span cpu_op aten::clone 113 2; change 115 40 2'
