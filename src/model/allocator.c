@@ -42,7 +42,8 @@ int64_t rounding_apply(const struct rounding *rounding, int64_t requested)
     int64_t unit = SMALLEST_BLOCK;
     if (divisions > 1 && size > SMALLEST_BLOCK * divisions)
         unit = (INT64_C(1) << logarithm(size)) / divisions;
-    return (size + unit - 1) / unit * unit;
+    /* The unit is a power of two, which spares a division. */
+    return (size + unit - 1) & -unit;
 }
 
 bool rounding_explains(const struct rounding *rounding, int64_t requested, int64_t size)

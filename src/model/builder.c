@@ -17,9 +17,6 @@
 /* While fewer bytes than this have moved, every sum of sizes stays within 64 bits. */
 #define MOST_BYTES_MOVED (UINT64_C(1) << 62)
 
-/* Single records wait until there are so many, since a store's memory follows its number of batches. */
-enum { RECORDS_IN_A_BATCH = 16384 };
-
 /* The records that wait to go into one of the trace's stores. */
 struct store_queue {
     struct store *store;
@@ -377,7 +374,7 @@ void builder_add_record(struct builder *builder, const struct record *record)
 {
     struct store_queue *queue = queue_for(builder, record);
     *ARRAY_PUSH(queue->waiting) = *record;
-    if (queue->waiting.count == RECORDS_IN_A_BATCH)
+    if (queue->waiting.count == BUILDER_BATCH_RECORDS)
         store_waiting(builder, queue);
 }
 

@@ -186,7 +186,7 @@ static struct item_range unpack_range(int64_t number)
     return (struct item_range){.first = (uint32_t)number, .count = (uint32_t)((uint64_t)number >> 32)};
 }
 
-static void become(struct pickle_value *value, uint8_t tag, int64_t number)
+static void become(struct pickle_value *value, uint16_t tag, int64_t number)
 {
     value->tag = tag;
     value->number = number;
@@ -200,7 +200,7 @@ static bool has(const struct fields *fields, enum word key)
 }
 
 /* Returns UNKNOWN if the key is absent, or if its value has another tag. */
-static int64_t number_of(const struct fields *fields, enum word key, uint8_t tag)
+static int64_t number_of(const struct fields *fields, enum word key, uint16_t tag)
 {
     if (!has(fields, key) || fields->values[key]->tag != tag)
         return UNKNOWN;
@@ -288,52 +288,58 @@ static enum action action_of(const struct fields *fields)
 }
 
 /* An entry does not say whether it is about small blocks, but its size does. */
-static bool is_about_small_blocks(const struct entry *entry)
+static bool is_about_small_blocks(enum action action, int64_t size)
 {
-    switch (entry->action) {
+    switch (action) {
     case ACTION_SEGMENT_ALLOC:
     case ACTION_SEGMENT_FREE:
-        return entry->size == SMALL_PAGE;
+        return size == SMALL_PAGE;
     case ACTION_SEGMENT_MAP:
     case ACTION_SEGMENT_UNMAP:
-        return entry->size % LARGE_PAGE != 0;
+        return size % LARGE_PAGE != 0;
     default:
-        return entry->size <= LARGEST_SMALL_BLOCK;
+        return size <= LARGEST_SMALL_BLOCK;
     }
+}
+
+static uint32_t pool_of(struct pools *pools, const struct fields *fields, enum action action, int64_t size)
+{
+    if (action == ACTION_FREE_REQUESTED || action == ACTION_FREE_COMPLETED)
+        return 0;
+    int64_t id = number_of(fields, WORD_POOL_ID, TAG_POOL_ID);
+    return pools_add(pools, (struct pool){
+                                .id = id == UNKNOWN ? POOL_ID_UNKNOWN : pools_id(pools, (uint32_t)id),
+                                .stream = stream_of(fields),
+                                .is_small = is_about_small_blocks(action, size),
+                            });
 }
 
 static void add_entry(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
 {
+    enum action action = action_of(fields);
+    int64_t size = size_of(fields, WORD_SIZE);
+    uint64_t address = 0;
+    if (action == ACTION_OOM) {
+        /* A request may be absurd, which is why it failed. */
+        size = number_of(fields, WORD_SIZE, PICKLE_INTEGER);
+        address = (uint64_t)size_of(fields, WORD_DEVICE_FREE);
+        if (size < 0)
+            return;
+    } else if (action != ACTION_OTHER) {
+        if (size == UNKNOWN || !find_address(fields, WORD_ADDR, &address))
+            return;
+    }
     struct snapshot_contents *contents = assembler->contents;
-    struct entry entry = {
-        .action = action_of(fields),
+    become(dict, TAG_ENTRY, (int64_t)contents->entries.count);
+    *entry_list_push(&contents->entries) = (struct entry){
         .time = time_of(fields),
-        .size = size_of(fields, WORD_SIZE),
+        .address = address,
+        .size = size,
         .stack = stack_of(fields),
         .label = assembler->keeps_stacks ? label_of(fields, &contents->texts) : NAME_NONE,
+        .pool = pool_of(&contents->pools, fields, action, size),
+        .action = action,
     };
-    if (entry.action == ACTION_OOM) {
-        /* A request may be absurd, which is why it failed. */
-        entry.size = number_of(fields, WORD_SIZE, PICKLE_INTEGER);
-        entry.address = (uint64_t)size_of(fields, WORD_DEVICE_FREE);
-        if (entry.size < 0)
-            return;
-    } else if (entry.action != ACTION_OTHER) {
-        if (entry.size == UNKNOWN || !find_address(fields, WORD_ADDR, &entry.address))
-            return;
-    }
-    if (entry.action != ACTION_FREE_REQUESTED && entry.action != ACTION_FREE_COMPLETED) {
-        int64_t id = number_of(fields, WORD_POOL_ID, TAG_POOL_ID);
-        entry.pool =
-            pools_add(&contents->pools,
-                      (struct pool){
-                          .id = id == UNKNOWN ? POOL_ID_UNKNOWN : pools_id(&contents->pools, (uint32_t)id),
-                          .stream = stream_of(fields),
-                          .is_small = is_about_small_blocks(&entry),
-                      });
-    }
-    become(dict, TAG_ENTRY, (int64_t)contents->entries.count);
-    entry_list_add(&contents->entries, entry);
 }
 
 static void add_frame(struct assembler *assembler, const struct fields *fields, struct pickle_value *dict)
@@ -499,16 +505,19 @@ static void read_top_dict(struct assembler *assembler, const struct fields *fiel
     become(dict, TAG_SNAPSHOT, 0);
 }
 
-static bool check_lists(const struct snapshot_contents *contents, struct error *error)
+static bool refuse_long_lists(struct error *error)
 {
-    size_t count = contents->blocks.count + contents->all_segments.count + contents->all_annotations.count +
-                   contents->all_histories.count;
-    if (count <= run_limits.dumped_items)
-        return true;
     error_set(error, "it has more than %s blocks, segments and annotations, which is the limit",
               units_count((int64_t)run_limits.dumped_items).text);
     error_advise(error, "dump it with torch.cuda.memory._dump_snapshot, after fewer steps");
     return false;
+}
+
+static bool check_lists(const struct snapshot_contents *contents, struct error *error)
+{
+    size_t count = contents->blocks.count + contents->all_segments.count + contents->all_annotations.count +
+                   contents->all_histories.count;
+    return count <= run_limits.dumped_items || refuse_long_lists(error);
 }
 
 static bool fill_dict(void *context, struct pickle_value *dict, const struct pickle_value *items,
@@ -583,7 +592,7 @@ static bool fill_stack(struct assembler *assembler, struct pickle_value *list,
 static bool extend_range(struct pickle_value *list, enum tag tag, int64_t place)
 {
     if (list->tag == PICKLE_EMPTY_LIST)
-        become(list, (uint8_t)tag, pack_range((struct item_range){.first = (uint32_t)place}));
+        become(list, (uint16_t)tag, pack_range((struct item_range){.first = (uint32_t)place}));
     struct item_range range = unpack_range(list->number);
     if (list->tag != tag || place != (int64_t)range.first + range.count || place == UINT32_MAX)
         return false;

@@ -4,9 +4,9 @@
 #include "base/files.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { PAGE_ENTRIES = 1 << 15 };
 #define PAGE_BYTES (PAGE_ENTRIES * sizeof(struct entry))
 
 static void note_failure(struct entry_list *list)
@@ -26,7 +26,7 @@ static void write_page(struct entry_list *list)
         note_failure(list);
 }
 
-void entry_list_add(struct entry_list *list, struct entry entry)
+struct entry *entry_list_push(struct entry_list *list)
 {
     if (!list->page)
         list->page = alloc_zeroed(PAGE_ENTRIES, sizeof *list->page);
@@ -34,11 +34,10 @@ void entry_list_add(struct entry_list *list, struct entry entry)
         write_page(list);
         list->page_number++;
     }
-    list->page[list->count % PAGE_ENTRIES] = entry;
-    list->count++;
+    return &list->page[list->count++ % PAGE_ENTRIES];
 }
 
-static void turn_to_page(struct entry_list *list, uint64_t number)
+void entry_list_turn_to_page(struct entry_list *list, uint64_t number)
 {
     /* The last page is only in memory until another takes its place. */
     if (!list->is_sealed)
@@ -47,15 +46,8 @@ static void turn_to_page(struct entry_list *list, uint64_t number)
     list->page_number = number;
     if (!list->failed && !files_read_at(list->descriptor, list->page, PAGE_BYTES, number * PAGE_BYTES))
         note_failure(list);
-}
-
-struct entry entry_list_get(struct entry_list *list, uint64_t place)
-{
-    if (place / PAGE_ENTRIES != list->page_number)
-        turn_to_page(list, place / PAGE_ENTRIES);
     if (list->failed)
-        return (struct entry){.action = ACTION_OTHER};
-    return list->page[place % PAGE_ENTRIES];
+        memset(list->page, 0, PAGE_BYTES);
 }
 
 bool entry_list_check(const struct entry_list *list, struct error *error)

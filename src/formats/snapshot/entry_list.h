@@ -35,6 +35,8 @@ struct entry {
     enum action action;
 };
 
+enum { PAGE_ENTRIES = 1 << 15 };
+
 struct entry_list {
     uint64_t count;
     struct entry *page;
@@ -46,11 +48,20 @@ struct entry_list {
     struct error failure;
 };
 
-/* Appends an entry. All entries must be added before the first entry_list_get. */
-void entry_list_add(struct entry_list *list, struct entry entry);
+/* Appends an entry for the caller to fill. All entries must be added before the first entry_list_get. */
+struct entry *entry_list_push(struct entry_list *list);
 
-/* `place` must be below the count. It is quick for a place near the last one. */
-struct entry entry_list_get(struct entry_list *list, uint64_t place);
+/* For entry_list_get alone. */
+void entry_list_turn_to_page(struct entry_list *list, uint64_t number);
+
+/* `place` must be below the count. It is quick for a place near the last one. The entry is valid until the
+ * next call. */
+static inline const struct entry *entry_list_get(struct entry_list *list, uint64_t place)
+{
+    if (place / PAGE_ENTRIES != list->page_number)
+        entry_list_turn_to_page(list, place / PAGE_ENTRIES);
+    return &list->page[place % PAGE_ENTRIES];
+}
 
 /* Returns false and fills `error` if the scratch file has failed. */
 bool entry_list_check(const struct entry_list *list, struct error *error);

@@ -32,15 +32,14 @@ void heap_remove(struct heap *heap, struct heap_block *block)
         map_put(&heap->places, block->address, place);
 }
 
-void heap_put(struct heap *heap, struct heap_block block)
+struct heap_block *heap_put(struct heap *heap, uint64_t address, int64_t requested, int64_t size)
 {
-    struct heap_block *earlier = heap_find(heap, block.address);
-    if (earlier)
-        heap_remove(heap, earlier);
-    map_put(&heap->places, block.address, (uint32_t)heap->blocks.count);
-    *ARRAY_PUSH(heap->blocks) = block;
-    if (is_large(heap, &block))
-        map_put(&heap->large_starts, block.address / STRIDE, (uint32_t)(block.address % STRIDE));
+    map_put(&heap->places, address, (uint32_t)heap->blocks.count);
+    struct heap_block *block = ARRAY_PUSH(heap->blocks);
+    *block = (struct heap_block){.address = address, .requested = requested, .size = size};
+    if (is_large(heap, block))
+        map_put(&heap->large_starts, address / STRIDE, (uint32_t)(address % STRIDE));
+    return block;
 }
 
 /* The start of the first large block from `from` on and before `until`; without one, `until`. */
@@ -55,8 +54,9 @@ static uint64_t next_large_start(const struct heap *heap, uint64_t from, uint64_
     return until;
 }
 
-int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t requested)
+int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t requested, bool *lacks_segment)
 {
+    *lacks_segment = false;
     const struct segment *whole = heap->never_splits ? segments_find(&heap->segments, address) : NULL;
     if (whole)
         return (int64_t)(whole->end - address);
@@ -64,6 +64,7 @@ int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t request
     if (size <= LARGEST_SMALL_BLOCK)
         return size;
     const struct segment *segment = segments_find(&heap->segments, address);
+    *lacks_segment = !segment;
     uint64_t end = address + (uint64_t)size;
     if (!segment || segment->is_expandable || end > segment->end)
         return size;

@@ -37,14 +37,15 @@ struct heap {
 /* The block at that address, valid until the next change; NULL if there is none. */
 struct heap_block *heap_find(struct heap *heap, uint64_t address);
 
-/* Adds the block, in place of any at its address. */
-void heap_put(struct heap *heap, struct heap_block block);
+/* Adds a block at an address that has none. The caller may set its other members until the next change. */
+struct heap_block *heap_put(struct heap *heap, uint64_t address, int64_t requested, int64_t size);
 
 /* `block` is one that heap_find gave. */
 void heap_remove(struct heap *heap, struct heap_block *block);
 
-/* The size of the block that the allocator gives for a request, if it chooses the gap at that address. */
-int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t requested);
+/* The size of the block that the allocator gives for a request, if it chooses the gap at that address.
+ * `lacks_segment` says that the block is a large one, whose size depends on a segment that is not there. */
+int64_t heap_size_for(const struct heap *heap, uint64_t address, int64_t requested, bool *lacks_segment);
 
 void heap_free(struct heap *heap);
 

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The opcodes, under the names that Python's pickletools gives them */
 
@@ -70,7 +71,6 @@ enum { FIRST_PROTOCOL = 2, LAST_PROTOCOL = 5, CHUNK_BYTES = 256 * 1024 };
 
 /* A memo is a tag above a number. */
 enum { MEMO_NUMBER_BITS = 28 };
-#define NO_MEMO UINT32_MAX
 
 /* The kind of container that a value can still be filled as. A second reference to a container cannot be
  * filled, and no pickler asks for that. */
@@ -164,17 +164,26 @@ static inline bool hold(struct machine *machine, size_t count)
     return read_buffer_held(&machine->input) >= count || read_more(machine, count);
 }
 
-/* A number of up to 8 bytes, the lowest first. */
+/* The number in the first 1 to 8 bytes, the lowest first. It reads 8, for which the input has a margin. */
+static inline uint64_t unsigned_at(const char *bytes, size_t length)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word & (UINT64_MAX >> (64 - 8 * length));
+}
+
+/* The same in two's complement. */
+static inline int64_t signed_at(const char *bytes, size_t length)
+{
+    uint64_t sign = UINT64_C(1) << (8 * length - 1);
+    return (int64_t)((unsigned_at(bytes, length) ^ sign) - sign);
+}
+
 static inline bool read_number(struct machine *machine, size_t length, uint64_t *number)
 {
     if (!hold(machine, length))
         return false;
-    const unsigned char *bytes = (const unsigned char *)machine->input.next;
-    uint64_t sum = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < length; i++)
-        sum |= (uint64_t)bytes[i] << (8 * i);
-    *number = sum;
+    *number = unsigned_at(machine->input.next, length);
     machine->input.next += length;
     return true;
 }
@@ -196,19 +205,28 @@ static inline bool read_counted(struct machine *machine, size_t count_length, st
 
 /* The stack */
 
-static inline bool push(struct machine *machine, uint8_t tag, int64_t number)
+/* Member by member, since compilers build a whole struct elsewhere first and then stall on its copy. */
+static inline void set_value(struct pickle_value *value, uint16_t tag, int64_t number)
+{
+    value->number = number;
+    value->tag = tag;
+    value->container = CONTAINER_NONE;
+    value->memo = 0;
+}
+
+static inline bool push(struct machine *machine, uint16_t tag, int64_t number)
 {
     if (machine->stack.count == PICKLE_MOST_WAITING)
         return refuse_excess(machine, PICKLE_MOST_WAITING, "objects outside any container");
-    *ARRAY_PUSH(machine->stack) = (struct pickle_value){.number = number, .memo = NO_MEMO, .tag = tag};
+    set_value(ARRAY_PUSH(machine->stack), tag, number);
     return true;
 }
 
-static bool push_container(struct machine *machine, enum container container, uint8_t tag)
+static bool push_container(struct machine *machine, enum container container, uint16_t tag)
 {
     if (!push(machine, tag, 0))
         return false;
-    ARRAY_LAST(machine->stack).container = (uint8_t)container;
+    ARRAY_LAST(machine->stack).container = (uint16_t)container;
     return true;
 }
 
@@ -262,11 +280,7 @@ static bool push_long(struct machine *machine)
         digits.length--;
     if (digits.length > sizeof(uint64_t))
         return push(machine, PICKLE_OTHER, 0);
-    bool is_negative = digits.length > 0 && (signed char)digits.data[digits.length - 1] < 0;
-    uint64_t number = is_negative ? UINT64_MAX : 0;
-    for (size_t i = digits.length; i > 0; i--)
-        number = number << 8 | (unsigned char)digits.data[i - 1];
-    return push(machine, PICKLE_INTEGER, (int64_t)number);
+    return push(machine, PICKLE_INTEGER, digits.length > 0 ? signed_at(digits.data, digits.length) : 0);
 }
 
 static bool push_float(struct machine *machine)
@@ -299,7 +313,12 @@ static uint32_t memo_of(const struct pickle_value *value)
     return (uint32_t)value->tag << MEMO_NUMBER_BITS | (uint32_t)value->number;
 }
 
-static bool remember_at(struct machine *machine, uint64_t place)
+static inline void set_from_memo(struct pickle_value *value, uint32_t memo)
+{
+    set_value(value, (uint16_t)(memo >> MEMO_NUMBER_BITS), memo & (PICKLE_MOST_MEMOS - 1));
+}
+
+static inline bool remember_at(struct machine *machine, uint64_t place)
 {
     if (count_in_reach(machine) == 0)
         return refuse_damage(machine, "there is no object to remember");
@@ -312,7 +331,7 @@ static bool remember_at(struct machine *machine, uint64_t place)
     while (machine->memos.count <= place)
         *ARRAY_PUSH(machine->memos) = memo_of(&(struct pickle_value){.tag = PICKLE_LOST});
     struct pickle_value *value = &ARRAY_LAST(machine->stack);
-    value->memo = (uint32_t)place;
+    value->memo = (uint32_t)place + 1;
     machine->memos.items[place] = memo_of(value);
     return true;
 }
@@ -330,8 +349,51 @@ static inline bool recall(struct machine *machine, size_t place_length)
         return false;
     if (place >= machine->memos.count)
         return refuse_damage(machine, "it refers to an object that it does not have");
-    uint32_t memo = machine->memos.items[place];
-    return push(machine, (uint8_t)(memo >> MEMO_NUMBER_BITS), memo & (PICKLE_MOST_MEMOS - 1));
+    if (!push(machine, PICKLE_OTHER, 0))
+        return false;
+    set_from_memo(&ARRAY_LAST(machine->stack), machine->memos.items[place]);
+    return true;
+}
+
+/* A shortcut for runs of references and integers, which are most of a snapshot's opcodes. It is quicker
+ * because it keeps the machine's state in registers. It stops at any other opcode, at any fault, and near the
+ * end of the held bytes or of the stack's room. run_opcode goes on from there. */
+static void push_short_items(struct machine *machine)
+{
+    enum { SHORTEST_ITEM = 2, LONGEST_ITEM = 2 + sizeof(uint64_t) };
+    size_t room = MINIMUM(machine->stack.capacity, PICKLE_MOST_WAITING) - machine->stack.count;
+    const char *next = machine->input.next;
+    const char *end = next + MINIMUM(read_buffer_held(&machine->input), SHORTEST_ITEM * room) - LONGEST_ITEM;
+    struct pickle_value *top = machine->stack.items + machine->stack.count;
+    const uint32_t *memos = machine->memos.items;
+    size_t memo_count = machine->memos.count;
+    for (; next < end; top++) {
+        unsigned char opcode = (unsigned char)next[0];
+        size_t byte = (unsigned char)next[1];
+        if (opcode == OP_BINGET && byte < memo_count) {
+            set_from_memo(top, memos[byte]);
+            next += 2;
+        } else if (opcode == OP_LONG_BINGET && unsigned_at(next + 1, 4) < memo_count) {
+            set_from_memo(top, memos[unsigned_at(next + 1, 4)]);
+            next += 5;
+        } else if (opcode == OP_LONG1 && byte >= 1 && byte <= sizeof(uint64_t)) {
+            set_value(top, PICKLE_INTEGER, signed_at(next + 2, byte));
+            next += 2 + byte;
+        } else if (opcode == OP_BININT1) {
+            set_value(top, PICKLE_INTEGER, (int64_t)byte);
+            next += 2;
+        } else if (opcode == OP_BININT) {
+            set_value(top, PICKLE_INTEGER, signed_at(next + 1, 4));
+            next += 5;
+        } else if (opcode == OP_BININT2) {
+            set_value(top, PICKLE_INTEGER, (int64_t)unsigned_at(next + 1, 2));
+            next += 3;
+        } else {
+            break;
+        }
+    }
+    machine->input.next = next;
+    machine->stack.count = (size_t)(top - machine->stack.items);
 }
 
 /* Containers */
@@ -354,8 +416,8 @@ static bool fill(struct machine *machine, enum container container, size_t count
                          ? reader->fill_list(reader->context, filled, items, count, machine->error)
                          : reader->fill_dict(reader->context, filled, items, count, machine->error);
     /* Python remembers a container before it fills it. */
-    if (filled->memo != NO_MEMO)
-        machine->memos.items[filled->memo] = memo_of(filled);
+    if (filled->memo > 0)
+        machine->memos.items[filled->memo - 1] = memo_of(filled);
     return is_filled;
 }
 
@@ -492,6 +554,8 @@ static inline bool run_opcode(struct machine *machine, unsigned char opcode)
 static bool run_to_end(struct machine *machine, struct pickle_result *result)
 {
     while (!machine->has_stopped) {
+        if (*machine->input.next == OP_BINGET || *machine->input.next == OP_LONG_BINGET)
+            push_short_items(machine);
         uint64_t opcode;
         if (!read_number(machine, 1, &opcode) || !run_opcode(machine, (unsigned char)opcode))
             return false;
@@ -511,6 +575,7 @@ bool pickle_read(struct source *source, const struct pickle_reader *reader, stru
 {
     struct machine machine = {.reader = reader, .error = error};
     read_buffer_open(&machine.input, source, CHUNK_BYTES);
+    ARRAY_RESERVE(machine.stack, 1);
     bool is_read = run_to_end(&machine, result);
     result->is_left_unread = machine.is_left_unread;
     read_buffer_close(&machine.input);

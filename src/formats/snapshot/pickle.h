@@ -45,9 +45,9 @@ enum pickle_tag {
 
 struct pickle_value {
     int64_t number;
-    uint32_t memo; /* for pickle.c alone */
-    uint8_t tag;
-    uint8_t container; /* likewise */
+    uint16_t tag;
+    uint16_t container; /* for pickle.c alone */
+    uint32_t memo;      /* likewise: its place in the memo plus 1, or 0 */
 };
 
 struct pickle_reader {

@@ -23,12 +23,20 @@ struct playback {
     struct loaded_stack latest_allocator;
     bool awaits_backward; /* the last event was in a backward pass, or in the call that starts one */
     uint64_t main_root;   /* of the last event outside backward; 0 before any */
+    record_list batch;    /* what the builder has yet to get */
 };
 
-static struct record make_record(const struct playback *playback, enum record_kind kind, uint64_t address,
+/* Returns the record for the caller to complete. It is made in its place, since a copy would take as long
+ * again. */
+static struct record *add_record(struct playback *playback, enum record_kind kind, uint64_t address,
                                  int64_t bytes)
 {
-    return (struct record){
+    if (playback->batch.count == BUILDER_BATCH_RECORDS) {
+        builder_add_batch(playback->stage->builder, &playback->batch);
+        playback->batch.count = 0;
+    }
+    struct record *record = ARRAY_PUSH(playback->batch);
+    *record = (struct record){
         .kind = (uint8_t)kind,
         .time = playback->time,
         .device = playback->device,
@@ -37,33 +45,28 @@ static struct record make_record(const struct playback *playback, enum record_ki
                    .reserved = playback->reserved,
                    .address = address},
     };
+    return record;
 }
 
-static void add_record(const struct playback *playback, enum record_kind kind, uint64_t address,
-                       int64_t bytes)
-{
-    struct record record = make_record(playback, kind, address, bytes);
-    builder_add_record(playback->stage->builder, &record);
-}
-
-/* Adds an allocation, a free or a failed request. */
-static void add_event(struct playback *playback, struct record event, struct loaded_stack stack)
+/* The same for an allocation, a free or a failed request. */
+static struct record *add_event(struct playback *playback, enum record_kind kind, uint64_t address,
+                                int64_t bytes, struct loaded_stack stack)
 {
     /* Entries share microseconds, and a span cannot start or end between two of one time. */
-    if (loop_spans_would_turn(playback->stage->spans, stack) && event.time == playback->time_of_last_event) {
+    if (playback->time == playback->time_of_last_event &&
+        loop_spans_would_turn(playback->stage->spans, stack))
         playback->time++;
-        event.time++;
-    }
-    playback->time_of_last_event = event.time;
+    playback->time_of_last_event = playback->time;
     playback->awaits_backward = stack.in_backward || stack.calls_backward;
     if (!stack.in_backward)
         playback->main_root = stack.root;
     if (playback->start->shows_loop)
-        loop_spans_add_event(playback->stage->spans, stack, event.time);
-    event.stack = stack.number;
-    if (event.kind == RECORD_MEMORY)
-        event.flags |= RECORD_HAS_ADDRESS;
-    builder_add_record(playback->stage->builder, &event);
+        loop_spans_add_event(playback->stage->spans, stack, playback->time);
+    struct record *event = add_record(playback, kind, address, bytes);
+    event->stack = stack.number;
+    if (kind == RECORD_MEMORY)
+        event->flags = RECORD_HAS_ADDRESS;
+    return event;
 }
 
 /* The engine calls a hook on the backward thread, so its Python frames start with the hook itself. */
@@ -104,8 +107,7 @@ static void request_free(struct playback *playback, struct heap_block *block, co
         return;
     block->is_pending = true;
     playback->level -= block->size;
-    add_event(playback, make_record(playback, RECORD_MEMORY, block->address, -block->size),
-              find_stack(playback, entry));
+    add_event(playback, RECORD_MEMORY, block->address, -block->size, find_stack(playback, entry));
 }
 
 static void complete_free(struct playback *playback, struct heap_block *block, const struct entry *entry)
@@ -161,8 +163,9 @@ static void play_allocation(struct playback *playback, struct entry entry, uint6
     if (earlier)
         complete_free(playback, earlier, &entry);
 
-    int64_t size = heap_size_for(playback->heap, entry.address, entry.size);
-    if (size > LARGEST_SMALL_BLOCK && !segments_find(&playback->heap->segments, entry.address))
+    bool lacks_segment;
+    int64_t size = heap_size_for(playback->heap, entry.address, entry.size, &lacks_segment);
+    if (lacks_segment)
         playback->misjudged++;
     struct device_start *start = playback->start;
     if (start->survivors.count > 0 && ARRAY_LAST(start->survivors).entry == place) {
@@ -176,14 +179,13 @@ static void play_allocation(struct playback *playback, struct entry entry, uint6
             entry.stack = survivor.stack;
     }
 
-    heap_put(playback->heap,
-             (struct heap_block){.address = entry.address, .requested = entry.size, .size = size});
+    heap_put(playback->heap, entry.address, entry.size, size);
     playback->level += size;
     playback->latest_allocator = find_stack(playback, &entry);
-    struct record allocation = make_record(playback, RECORD_MEMORY, entry.address, size);
-    allocation.flags = RECORD_HAS_REQUEST;
-    allocation.memory.requested = entry.size;
-    add_event(playback, allocation, with_label(playback, playback->latest_allocator, &entry));
+    struct record *allocation = add_event(playback, RECORD_MEMORY, entry.address, size,
+                                          with_label(playback, playback->latest_allocator, &entry));
+    allocation->flags |= RECORD_HAS_REQUEST;
+    allocation->memory.requested = entry.size;
 }
 
 static void play_segment(struct playback *playback, const struct entry *entry, bool is_added)
@@ -202,10 +204,8 @@ static void play_segment(struct playback *playback, const struct entry *entry, b
         return;
     int64_t bytes = is_added ? entry->size : -entry->size;
     playback->reserved += bytes;
-    struct record record =
-        make_record(playback, segment.is_expandable ? RECORD_MAPPING : RECORD_SEGMENT, segment.start, bytes);
-    record.pool = segment.pool;
-    builder_add_record(playback->stage->builder, &record);
+    enum record_kind kind = segment.is_expandable ? RECORD_MAPPING : RECORD_SEGMENT;
+    add_record(playback, kind, segment.start, bytes)->pool = segment.pool;
 }
 
 static void play_entry(struct playback *playback, const struct entry *entry, uint64_t place)
@@ -229,7 +229,7 @@ static void play_entry(struct playback *playback, const struct entry *entry, uin
         break;
     case ACTION_OOM:
         note_failed_request(playback, entry);
-        add_event(playback, make_record(playback, RECORD_FAILURE, entry->address, entry->size),
+        add_event(playback, RECORD_FAILURE, entry->address, entry->size,
                   with_label(playback, find_stack(playback, entry), entry));
         break;
     default:
@@ -305,13 +305,15 @@ bool playback_history(const struct playback_stage *stage, uint16_t device, struc
     bool fits = true;
     for (uint32_t i = 0; i < start->history.count && fits; i++) {
         uint64_t place = (uint64_t)start->history.first + i;
-        struct entry entry = entry_list_get(stage->entries, place);
+        const struct entry *entry = entry_list_get(stage->entries, place);
         /* The order of the entries holds, even if the machine's clock was set back. */
         playback.time =
-            MAXIMUM(playback.time, stage->has_clock ? entry.time : (int64_t)i * NANOSECONDS_AN_ENTRY);
-        play_entry(&playback, &entry, place);
+            MAXIMUM(playback.time, stage->has_clock ? entry->time : (int64_t)i * NANOSECONDS_AN_ENTRY);
+        play_entry(&playback, entry, place);
         fits = check_totals(&playback, error);
     }
+    builder_add_batch(stage->builder, &playback.batch);
+    free(playback.batch.items);
     map_free(&playback.latest_pools);
     loop_spans_end_device(stage->spans);
     *outcome = (struct playback_outcome){

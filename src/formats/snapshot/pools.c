@@ -21,14 +21,22 @@ struct pool_id pools_id(const struct pools *pools, uint32_t number)
     return id;
 }
 
+static bool are_equal(const struct pool *a, const struct pool *b)
+{
+    return a->id.first == b->id.first && a->id.second == b->id.second && a->stream == b->stream &&
+           a->is_small == b->is_small;
+}
+
 uint32_t pools_add(struct pools *pools, struct pool pool)
 {
+    uint32_t *latest = &pools->latest[pool.is_small];
+    if (pools->list.count > 0 && are_equal(&pools->list.items[*latest], &pool))
+        return *latest;
     const uint64_t key[] = {(uint64_t)pool.id.first, (uint64_t)pool.id.second, pool.stream, pool.is_small};
-    uint32_t number =
-        names_add(&pools->keys, (struct slice){.data = (const char *)key, .length = sizeof key});
-    if (number == pools->list.count)
+    *latest = names_add(&pools->keys, (struct slice){.data = (const char *)key, .length = sizeof key});
+    if (*latest == pools->list.count)
         *ARRAY_PUSH(pools->list) = pool;
-    return number;
+    return *latest;
 }
 
 void pools_free(struct pools *pools)

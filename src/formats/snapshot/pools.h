@@ -12,6 +12,7 @@ struct pools {
     struct names ids; /* the bytes of each struct pool_id but the default one */
     struct names keys;
     ARRAY(struct pool) list; /* by number */
+    uint32_t latest[2];      /* the numbers that pools_add gave last, by `is_small` */
 };
 
 uint32_t pools_add_id(struct pools *pools, struct pool_id id);

@@ -9,18 +9,13 @@
  * frees. */
 enum { FEWEST_REPEATED_STACKS = 16 };
 
-static struct history_survey survey_history(struct entry_list *entries, struct item_range history)
+static void add_to_survey(struct history_survey *survey, const struct entry *entry, bool is_last)
 {
-    struct history_survey survey = {.first_time = UNKNOWN};
-    for (uint32_t i = 0; i < history.count; i++) {
-        struct entry entry = entry_list_get(entries, (uint64_t)history.first + i);
-        survey.counts[entry.action]++;
-        if (entry.stack != NO_STACK)
-            survey.counts_with_stack[entry.action]++;
-        if (i == 0 || entry.time == UNKNOWN)
-            survey.first_time = entry.time;
-    }
-    return survey;
+    survey->counts[entry->action]++;
+    if (entry->stack != NO_STACK)
+        survey->counts_with_stack[entry->action]++;
+    if (is_last || survey->first_time != UNKNOWN)
+        survey->first_time = entry->time;
 }
 
 static void expect(struct device_start *start, bool fits)
@@ -46,16 +41,12 @@ static void load_segment(const struct snapshot_contents *contents, const struct 
             return;
         }
         const struct dumped_block *block = &contents->blocks.items[dumped->blocks.first + i];
-        struct heap_block used = {
-            .address = address,
-            .requested = block->requested,
-            .size = block->size,
-            .stack = block->stack,
-            .has_frames = block->has_frames,
-            .is_pending = block->state == BLOCK_PENDING,
-        };
-        if (block->state != BLOCK_FREE)
-            heap_put(&start->heap, used);
+        if (block->state != BLOCK_FREE) {
+            struct heap_block *used = heap_put(&start->heap, address, block->requested, block->size);
+            used->stack = block->stack;
+            used->has_frames = block->has_frames;
+            used->is_pending = block->state == BLOCK_PENDING;
+        }
         if (block->state == BLOCK_ALLOCATED)
             start->dumped_level += block->size;
         address += (uint64_t)block->size;
@@ -80,8 +71,8 @@ static void undo_allocation(struct device_start *start, const struct entry *entr
     expect(start, block && (block->requested == entry->size || block->requested == UNKNOWN));
     if (!block)
         return;
-    if (block->is_pending && start->survey.counts[ACTION_FREE_REQUESTED] == 0)
-        start->lacks_requests = true;
+    if (block->is_pending)
+        start->missing_requests++;
     if (block->size == 0 && block->freeing_stack == entry->stack)
         start->freed_alike++;
     else if (block->size == 0)
@@ -94,10 +85,9 @@ static void undo_allocation(struct device_start *start, const struct entry *entr
 
 static void restore_block(struct device_start *start, const struct entry *entry, bool is_pending)
 {
-    heap_put(&start->heap, (struct heap_block){.address = entry->address,
-                                               .requested = entry->size,
-                                               .freeing_stack = entry->stack,
-                                               .is_pending = is_pending});
+    struct heap_block *block = heap_put(&start->heap, entry->address, entry->size, 0);
+    block->freeing_stack = entry->stack;
+    block->is_pending = is_pending;
 }
 
 static void undo_request(struct device_start *start, const struct entry *entry)
@@ -110,9 +100,17 @@ static void undo_request(struct device_start *start, const struct entry *entry)
         block->freeing_stack = entry->stack;
         return;
     }
-    start->lacks_completions = start->survey.counts[ACTION_FREE_COMPLETED] == 0;
-    expect(start, start->lacks_completions);
+    start->missing_completions++;
     restore_block(start, entry, false);
+}
+
+static void undo_completion(struct device_start *start, const struct entry *entry)
+{
+    struct heap_block *block = heap_find(&start->heap, entry->address);
+    expect(start, !block);
+    if (block)
+        heap_remove(&start->heap, block);
+    restore_block(start, entry, true);
 }
 
 static void undo_new_segment(struct device_start *start, const struct entry *entry)
@@ -133,8 +131,7 @@ static void undo(struct device_start *start, const struct entry *entry, uint64_t
         undo_request(start, entry);
         break;
     case ACTION_FREE_COMPLETED:
-        expect(start, !heap_find(&start->heap, entry->address));
-        restore_block(start, entry, true);
+        undo_completion(start, entry);
         break;
     case ACTION_SEGMENT_ALLOC:
     case ACTION_SEGMENT_MAP:
@@ -163,7 +160,7 @@ bool rewind_history(struct snapshot_contents *contents, struct device_start *sta
 {
     start->heap.rounding = &contents->settings.rounding;
     start->heap.never_splits = start->is_pinned;
-    start->survey = survey_history(&contents->entries, start->history);
+    start->survey.first_time = UNKNOWN;
     struct item_range segments = start->is_pinned ? contents->host_segments : contents->segments;
     for (uint32_t i = 0; i < segments.count; i++) {
         const struct dumped_segment *segment = &contents->all_segments.items[segments.first + i];
@@ -174,11 +171,17 @@ bool rewind_history(struct snapshot_contents *contents, struct device_start *sta
     }
     for (uint32_t left = start->history.count; left > 0; left--) {
         uint64_t place = (uint64_t)start->history.first + left - 1;
-        struct entry entry = entry_list_get(&contents->entries, place);
-        undo(start, &entry, place);
+        const struct entry *entry = entry_list_get(&contents->entries, place);
+        add_to_survey(&start->survey, entry, left == start->history.count);
+        undo(start, entry, place);
         if (!check_segment_count(start, error))
             return false;
     }
+    const int64_t *counts = start->survey.counts;
+    bool lacks_requests = start->missing_requests > 0 && counts[ACTION_FREE_REQUESTED] == 0;
+    start->lacks_completions = start->missing_completions > 0 && counts[ACTION_FREE_COMPLETED] == 0;
+    if (!start->lacks_completions)
+        start->contradictions += start->missing_completions;
     /* A segment or block with frames was made while recording was on, so its entry must have been there
      * once. */
     start->has_lost_start = start->recorded_segments.count > 0;
@@ -189,8 +192,9 @@ bool rewind_history(struct snapshot_contents *contents, struct device_start *sta
     ARRAY_EACH (block, start->heap.blocks) {
         if (block->size > 0)
             continue;
-        block->size = heap_size_for(&start->heap, block->address, block->requested);
-        if (start->lacks_requests)
+        bool unused;
+        block->size = heap_size_for(&start->heap, block->address, block->requested, &unused);
+        if (lacks_requests)
             block->is_pending = false;
     }
     /* With context="alloc", a free repeats the stack of the allocation, and so has none of its own. */

@@ -42,9 +42,10 @@ struct device_start {
     struct map recorded_segments; /* the addresses of those with frames whose entries have not been met */
     bool has_lost_start;          /* entries before the first were dropped */
 
-    /* The history shows that it leaves out that half of each free, so the other stands for both. */
-    bool lacks_requests;
-    bool lacks_completions;
+    /* These count the frees that lack one of their two halves. PyTorch can be told to leave out either. */
+    int64_t missing_requests;
+    int64_t missing_completions;
+    bool lacks_completions; /* the history leaves them all out, so a request stands for both halves */
 
     /* These count the blocks that the history allocates and frees: under the same stack, and under
      * another. */

@@ -11,8 +11,8 @@
 
 /* One of the pickle's stacks, as the trace knows it. */
 struct loaded_stack {
-    uint32_t number;
     uint64_t root; /* the same for all that start in one function; 0 if it has no frames */
+    uint32_t number;
     bool in_backward;
     bool in_optimizer; /* in its step */
     bool in_model;

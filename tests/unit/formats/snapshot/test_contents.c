@@ -85,18 +85,18 @@ static void an_entry_gives_nanoseconds_and_a_failure_the_free_memory(void **stat
     struct snapshot_contents contents = contents_of(SNAPSHOT(
         ANY_SEGMENT,
         ENTRY_AT(17, alloc, 1K, 5, "") "{action:oom size:99999999M device_free:3M} {action:user_defined}"));
-    struct entry entry = entry_list_get(&contents.entries, 0);
+    struct entry entry = *entry_list_get(&contents.entries, 0);
     assert_int_equal(entry.action, ACTION_ALLOC);
     assert_int_equal(entry.time, 17000);
     assert_int_equal(entry.address, KIB);
     assert_int_equal(entry.size, 5);
     assert_int_equal(entry.stack, NO_STACK);
-    entry = entry_list_get(&contents.entries, 1);
+    entry = *entry_list_get(&contents.entries, 1);
     assert_int_equal(entry.action, ACTION_OOM);
     assert_int_equal(entry.time, UNKNOWN);
     assert_int_equal(entry.size, 99999999 * MIB);
     assert_int_equal(entry.address, 3 * MIB);
-    assert_int_equal(entry_list_get(&contents.entries, 2).action, ACTION_OTHER);
+    assert_int_equal(entry_list_get(&contents.entries, 2)->action, ACTION_OTHER);
     contents_free(&contents);
 }
 
@@ -139,8 +139,8 @@ static void lists_that_come_in_several_parts_are_joined(void **state)
 static void an_entry_may_share_the_frames_or_the_stack_of_a_block(void **state)
 {
     struct snapshot_contents contents = contents_of(SHARING_SNAPSHOT);
-    assert_lines(&contents, entry_list_get(&contents.entries, 0).stack, "7");
-    assert_lines(&contents, entry_list_get(&contents.entries, 1).stack, "77");
+    assert_lines(&contents, entry_list_get(&contents.entries, 0)->stack, "7");
+    assert_lines(&contents, entry_list_get(&contents.entries, 1)->stack, "77");
     contents_free(&contents);
 }
 
@@ -150,7 +150,7 @@ static void stacks_are_dropped_unless_they_are_wanted(void **state)
     struct error error;
     assert_true(read_contents(SHARING_SNAPSHOT, false, &contents, &error));
     assert_int_equal(contents.blocks.items[0].stack, NO_STACK);
-    assert_int_equal(entry_list_get(&contents.entries, 1).stack, NO_STACK);
+    assert_int_equal(entry_list_get(&contents.entries, 1)->stack, NO_STACK);
     assert_int_equal(call_stacks_frame_count(&contents.stacks), 0);
     contents_free(&contents);
 }

@@ -6,19 +6,17 @@
 
 #include <stdlib.h>
 
-enum { PAGE = 32768 };
-
 static struct entry_list entry_list_of(int64_t count)
 {
     struct entry_list list = {0};
     for (int64_t i = 0; i < count; i++)
-        entry_list_add(&list, (struct entry){.time = i, .size = 3 * i, .action = ACTION_ALLOC});
+        *entry_list_push(&list) = (struct entry){.time = i, .size = 3 * i, .action = ACTION_ALLOC};
     return list;
 }
 
 static void assert_entry(struct entry_list *list, int64_t place)
 {
-    struct entry entry = entry_list_get(list, (uint64_t)place);
+    struct entry entry = *entry_list_get(list, (uint64_t)place);
     assert_int_equal(entry.time, place);
     assert_int_equal(entry.size, 3 * place);
     assert_int_equal(entry.action, ACTION_ALLOC);
@@ -26,7 +24,8 @@ static void assert_entry(struct entry_list *list, int64_t place)
 
 static void entries_come_back_in_either_direction_across_pages(void **state)
 {
-    static const int64_t counts[] = {1, PAGE, PAGE + 1, 2 * PAGE, 2 * PAGE + 7};
+    static const int64_t counts[] = {1, PAGE_ENTRIES, PAGE_ENTRIES + 1, 2 * PAGE_ENTRIES,
+                                     2 * PAGE_ENTRIES + 7};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         struct entry_list list = entry_list_of(counts[i]);
         for (int64_t place = counts[i] - 1; place >= 0; place--)
@@ -42,13 +41,13 @@ static void only_a_second_page_needs_a_scratch_file_and_its_failure_sticks(void 
 {
     setenv("TMPDIR", "missing", 1);
     struct error error = {0};
-    struct entry_list list = entry_list_of(PAGE);
+    struct entry_list list = entry_list_of(PAGE_ENTRIES);
     assert_entry(&list, 0);
     assert_true(entry_list_check(&list, &error));
     entry_list_free(&list);
 
-    list = entry_list_of(PAGE + 1);
-    assert_int_equal(entry_list_get(&list, 0).action, ACTION_OTHER);
+    list = entry_list_of(PAGE_ENTRIES + 1);
+    assert_int_equal(entry_list_get(&list, 0)->action, ACTION_OTHER);
     assert_false(entry_list_check(&list, &error));
     pickled_assert_holds(error.cause, "scratch file in missing");
     entry_list_free(&list);

@@ -14,6 +14,14 @@ static struct heap heap_of_one_segment(const struct rounding *rounding, bool is_
     return heap;
 }
 
+static int64_t size_in_segment(const struct heap *heap, uint64_t address, int64_t requested)
+{
+    bool lacks_segment = true;
+    int64_t size = heap_size_for(heap, address, requested, &lacks_segment);
+    assert_false(lacks_segment);
+    return size;
+}
+
 static void blocks_are_found_as_in_a_plain_table(void **state)
 {
     enum { SLOTS = 50 };
@@ -22,12 +30,12 @@ static void blocks_are_found_as_in_a_plain_table(void **state)
     uint64_t seed = 1;
     for (int64_t turn = 1; turn < 2000; turn++) {
         uint64_t slot = random_below(&seed, SLOTS);
-        if (sizes[slot] > 0 && random_below(&seed, 3) > 0) {
+        if (sizes[slot] > 0) {
             heap_remove(&heap, heap_find(&heap, slot * 4 * MIB));
             sizes[slot] = 0;
         } else {
             sizes[slot] = turn * KIB;
-            heap_put(&heap, (struct heap_block){.address = slot * 4 * MIB, .size = sizes[slot]});
+            heap_put(&heap, slot * 4 * MIB, 0, sizes[slot]);
         }
         for (uint64_t i = 0; i < SLOTS; i++) {
             const struct heap_block *block = heap_find(&heap, i * 4 * MIB);
@@ -40,10 +48,10 @@ static void blocks_are_found_as_in_a_plain_table(void **state)
 static void a_large_block_keeps_at_most_1_mib_of_its_segments_end(void **state)
 {
     struct heap heap = heap_of_one_segment(&plain_rounding, false);
-    assert_int_equal(heap_size_for(&heap, 0, 39 * MIB), 40 * MIB);
-    assert_int_equal(heap_size_for(&heap, 0, 39 * MIB - 512), 39 * MIB - 512);
-    assert_int_equal(heap_size_for(&heap, 38 * MIB, MIB + 1), 2 * MIB);
-    assert_int_equal(heap_size_for(&heap, 38 * MIB, MIB), MIB);
+    assert_int_equal(size_in_segment(&heap, 0, 39 * MIB), 40 * MIB);
+    assert_int_equal(size_in_segment(&heap, 0, 39 * MIB - 512), 39 * MIB - 512);
+    assert_int_equal(size_in_segment(&heap, 38 * MIB, MIB + 1), 2 * MIB);
+    assert_int_equal(size_in_segment(&heap, 38 * MIB, MIB), MIB);
     heap_free(&heap);
 }
 
@@ -56,11 +64,10 @@ static void a_gap_ends_at_the_next_block_until_that_is_removed(void **state)
         int64_t size = MIB + 512 * (1 + (int64_t)random_below(&seed, 9000));
         int64_t remainder = 128 * KIB * random_below(&seed, 17);
         uint64_t next = start + (uint64_t)(size + remainder);
-        heap_put(&heap,
-                 (struct heap_block){.address = next, .requested = 2 * MIB, .is_pending = turn % 2 == 0});
-        assert_int_equal(heap_size_for(&heap, start, size - 1), remainder <= MIB ? size + remainder : size);
+        heap_put(&heap, next, 2 * MIB, 0)->is_pending = turn % 2 == 0;
+        assert_int_equal(size_in_segment(&heap, start, size - 1), remainder <= MIB ? size + remainder : size);
         heap_remove(&heap, heap_find(&heap, next));
-        assert_int_equal(heap_size_for(&heap, start, size - 1), size);
+        assert_int_equal(size_in_segment(&heap, start, size - 1), size);
         heap_free(&heap);
     }
 }
@@ -69,16 +76,18 @@ static void a_request_of_the_max_split_size_takes_its_whole_gap(void **state)
 {
     struct rounding rounding = {.max_split_size = 24 * MIB};
     struct heap heap = heap_of_one_segment(&rounding, false);
-    assert_int_equal(heap_size_for(&heap, 0, 24 * MIB), 40 * MIB);
-    assert_int_equal(heap_size_for(&heap, 0, 23 * MIB), 23 * MIB);
+    assert_int_equal(size_in_segment(&heap, 0, 24 * MIB), 40 * MIB);
+    assert_int_equal(size_in_segment(&heap, 0, 23 * MIB), 23 * MIB);
     heap_free(&heap);
 }
 
 static void a_request_is_only_rounded_in_an_expandable_segment_or_in_none(void **state)
 {
     struct heap heap = heap_of_one_segment(&plain_rounding, true);
-    assert_int_equal(heap_size_for(&heap, 0, 39 * MIB + 1), 39 * MIB + 512);
-    assert_int_equal(heap_size_for(&heap, 64 * MIB, 39 * MIB + 1), 39 * MIB + 512);
+    assert_int_equal(size_in_segment(&heap, 0, 39 * MIB + 1), 39 * MIB + 512);
+    bool lacks_segment = false;
+    assert_int_equal(heap_size_for(&heap, 64 * MIB, 39 * MIB + 1, &lacks_segment), 39 * MIB + 512);
+    assert_true(lacks_segment);
     heap_free(&heap);
 }
 

@@ -313,6 +313,57 @@ static void a_pickle_that_is_cut_at_any_byte_says_where(void **state)
     }
 }
 
+/* Such runs take a shortcut. This one is longer than a read, and than the stack's room at first. */
+static void a_long_run_of_references_and_integers_gives_each_item(void **state)
+{
+    const struct {
+        struct slice bytes;
+        const char *shown;
+    } items[] = {
+        {FEED_BYTES("h\0"), "'x'"},
+        {FEED_BYTES("j\1\0\0\0"), "7"},
+        {FEED_BYTES("K\xff"), "255"},
+        {FEED_BYTES("M\x01\xff"), "65281"},
+        {FEED_BYTES("J\xfe\xff\xff\xff"), "-2"},
+        {FEED_BYTES("\x8a\x00"), "0"},
+        {FEED_BYTES("\x8a\x01\x80"), "-128"},
+        {FEED_BYTES("\x8a\x06\x00\x00\x00\x00\x00\x01"), "1099511627776"},
+        {FEED_BYTES("\x8a\x08\xff\xff\xff\xff\xff\xff\xff\x7f"), "9223372036854775807"},
+        {FEED_BYTES("\x8a\x09\x00\x00\x00\x00\x00\x00\x00\x00\x01"), "other"},
+    };
+    struct buffer bytes = {0};
+    struct buffer expected = {0};
+    buffer_add(&bytes, "\x80\x04(\x8c\1x\x94K\7\x94");
+    buffer_add(&expected, "'x' 7");
+    uint64_t seed = 1;
+    for (int i = 0; i < 200000; i++) {
+        size_t choice = random_below(&seed, COUNT_OF(items));
+        buffer_add_slice(&bytes, items[choice].bytes);
+        buffer_printf(&expected, " %s", items[choice].shown);
+    }
+    buffer_add(&bytes, "t.");
+    buffer_add(&expected, "; list200002");
+    assert_shows(buffer_slice(&bytes), buffer_text(&expected));
+    buffer_free(&bytes);
+    buffer_free(&expected);
+}
+
+static void a_wrong_reference_within_a_run_is_named_where_it_stands(void **state)
+{
+    enum { ROOM = 100 };
+    const struct slice runs[] = {FEED_BYTES("h\0K\0K\0K\0h\1"), FEED_BYTES("h\0M\0\0j\1\0\0\0")};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        struct buffer bytes = {0};
+        buffer_add(&bytes, "N\x94(");
+        buffer_repeat(&bytes, "N", ROOM);
+        buffer_add(&bytes, "\x91");
+        buffer_add_slice(&bytes, runs[i]);
+        buffer_repeat(&bytes, "N", ROOM);
+        assert_refused(buffer_slice(&bytes), "an object that it does not have, before byte 114");
+        buffer_free(&bytes);
+    }
+}
+
 static void a_long_text_is_read_whole_through_compression(void **state)
 {
     struct slice text = feed_text(1 << 20);
@@ -387,6 +438,8 @@ UNIT_SUITE(pickle)
         cmocka_unit_test(a_memo_far_ahead_is_refused_before_room_is_made_for_it),
         cmocka_unit_test(too_many_objects_outside_containers_are_refused),
         cmocka_unit_test(a_pickle_that_is_cut_at_any_byte_says_where),
+        cmocka_unit_test(a_long_run_of_references_and_integers_gives_each_item),
+        cmocka_unit_test(a_wrong_reference_within_a_run_is_named_where_it_stands),
         cmocka_unit_test(a_long_text_is_read_whole_through_compression),
         cmocka_unit_test(bytes_after_the_end_are_noted_and_not_read),
         cmocka_unit_test(the_caller_can_stop_the_reading_with_its_own_error),
