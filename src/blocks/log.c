@@ -174,6 +174,7 @@ static void store_previous_batch(struct log_writer *writer)
     /* These are copies, since the other half keeps writing beside the originals, which would slow both. */
     const struct batch batch = writer->previous;
     struct site_finder *sites = writer->sites;
+    bool keeps_whole_stacks = writer->options.detail == LOG_WHOLE_STACKS;
     ARRAY_EACH (missing, batch.missing) {
         struct record *entry = &batch.entries.items[missing->entry];
         struct record event = {
@@ -184,8 +185,7 @@ static void store_previous_batch(struct log_writer *writer)
         entry->entry.annotations = location.annotations;
         entry->entry.phase = location.phase;
         entry->entry.shapes = location.shapes;
-        bool is_too_deep = writer->options.detail == LOG_WHOLE_STACKS &&
-                           site_finder_depth(sites, &event) > run_limits.stack_depth;
+        bool is_too_deep = keeps_whole_stacks && site_finder_depth(sites, &event) > run_limits.stack_depth;
         if (is_too_deep || site_finder_size(sites) > run_limits.name_bytes) {
             writer->log->stacks = is_too_deep ? STACKS_TOO_DEEP : STACKS_TOO_MANY;
             return;

@@ -23,11 +23,12 @@ static uint64_t word_of(const struct record *record, size_t place)
     return word;
 }
 
-/* It has no branch, which would often be guessed wrong. */
+/* It has no branch, which would often be guessed wrong. It counts the zeros from the other end, since the
+ * instruction that every x86-64 has for leading zeros is slow on AMD's. */
 static uint32_t bytes_needed(uint64_t number)
 {
-    uint32_t bits = 64 - (uint32_t)__builtin_clzll(number | 1);
-    return (bits + 7) / 8 - (number == 0);
+    uint32_t empty_bytes = (uint32_t)__builtin_ctzll(__builtin_bswap64(number | 1)) / 8;
+    return 8 - empty_bytes - (number == 0);
 }
 
 /* Returns the end of what it wrote. */
