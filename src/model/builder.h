@@ -36,7 +36,8 @@ enum { BUILDER_MOST_DEVICES = 1024 };
 /* No allocation, free or total may be further from 0, so that the sum of any two fits in 64 bits. */
 #define BUILDER_LARGEST_SIZE (INT64_C(1) << 61)
 
-/* Single records wait until there are so many, since a store's memory follows its number of batches. */
+/* A store's memory follows its number of batches, so a batch should have about this many records. Single
+ * ones wait until there are so many. */
 enum { BUILDER_BATCH_RECORDS = 16384 };
 
 struct builder;

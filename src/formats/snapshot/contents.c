@@ -505,6 +505,7 @@ static void read_top_dict(struct assembler *assembler, const struct fields *fiel
     become(dict, TAG_SNAPSHOT, 0);
 }
 
+/* This stands apart, so that the check after each container is inlined. */
 static bool refuse_long_lists(struct error *error)
 {
     error_set(error, "it has more than %s blocks, segments and annotations, which is the limit",

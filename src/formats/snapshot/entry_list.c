@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PAGE_BYTES (PAGE_ENTRIES * sizeof(struct entry))
+#define PAGE_BYTES (ENTRIES_IN_A_PAGE * sizeof(struct entry))
 
 static void note_failure(struct entry_list *list)
 {
@@ -29,12 +29,12 @@ static void write_page(struct entry_list *list)
 struct entry *entry_list_push(struct entry_list *list)
 {
     if (!list->page)
-        list->page = alloc_zeroed(PAGE_ENTRIES, sizeof *list->page);
-    if (list->count / PAGE_ENTRIES > list->page_number) {
+        list->page = alloc_zeroed(ENTRIES_IN_A_PAGE, sizeof *list->page);
+    if (list->count / ENTRIES_IN_A_PAGE > list->page_number) {
         write_page(list);
         list->page_number++;
     }
-    return &list->page[list->count++ % PAGE_ENTRIES];
+    return &list->page[list->count++ % ENTRIES_IN_A_PAGE];
 }
 
 void entry_list_turn_to_page(struct entry_list *list, uint64_t number)
@@ -46,6 +46,7 @@ void entry_list_turn_to_page(struct entry_list *list, uint64_t number)
     list->page_number = number;
     if (!list->failed && !files_read_at(list->descriptor, list->page, PAGE_BYTES, number * PAGE_BYTES))
         note_failure(list);
+    /* A zeroed entry is an ACTION_OTHER with NO_STACK. */
     if (list->failed)
         memset(list->page, 0, PAGE_BYTES);
 }

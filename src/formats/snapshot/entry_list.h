@@ -35,7 +35,7 @@ struct entry {
     enum action action;
 };
 
-enum { PAGE_ENTRIES = 1 << 15 };
+enum { ENTRIES_IN_A_PAGE = 1 << 15 };
 
 struct entry_list {
     uint64_t count;
@@ -58,9 +58,9 @@ void entry_list_turn_to_page(struct entry_list *list, uint64_t number);
  * next call. */
 static inline const struct entry *entry_list_get(struct entry_list *list, uint64_t place)
 {
-    if (place / PAGE_ENTRIES != list->page_number)
-        entry_list_turn_to_page(list, place / PAGE_ENTRIES);
-    return &list->page[place % PAGE_ENTRIES];
+    if (place / ENTRIES_IN_A_PAGE != list->page_number)
+        entry_list_turn_to_page(list, place / ENTRIES_IN_A_PAGE);
+    return &list->page[place % ENTRIES_IN_A_PAGE];
 }
 
 /* Returns false and fills `error` if the scratch file has failed. */

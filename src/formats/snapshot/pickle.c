@@ -349,10 +349,9 @@ static inline bool recall(struct machine *machine, size_t place_length)
         return false;
     if (place >= machine->memos.count)
         return refuse_damage(machine, "it refers to an object that it does not have");
-    if (!push(machine, PICKLE_OTHER, 0))
-        return false;
-    set_from_memo(&ARRAY_LAST(machine->stack), machine->memos.items[place]);
-    return true;
+    struct pickle_value value;
+    set_from_memo(&value, machine->memos.items[place]);
+    return push(machine, value.tag, value.number);
 }
 
 /* A shortcut for runs of references and integers, which are most of a snapshot's opcodes. It is quicker
@@ -362,25 +361,29 @@ static void push_short_items(struct machine *machine)
 {
     enum { SHORTEST_ITEM = 2, LONGEST_ITEM = 2 + sizeof(uint64_t) };
     size_t room = MINIMUM(machine->stack.capacity, PICKLE_MOST_WAITING) - machine->stack.count;
+    /* So many bytes cannot hold more items than there is room for. */
+    size_t usable = MINIMUM(read_buffer_held(&machine->input), SHORTEST_ITEM * room);
+    if (usable <= LONGEST_ITEM)
+        return;
     const char *next = machine->input.next;
-    const char *end = next + MINIMUM(read_buffer_held(&machine->input), SHORTEST_ITEM * room) - LONGEST_ITEM;
+    const char *end = next + usable - LONGEST_ITEM;
     struct pickle_value *top = machine->stack.items + machine->stack.count;
     const uint32_t *memos = machine->memos.items;
     size_t memo_count = machine->memos.count;
     for (; next < end; top++) {
         unsigned char opcode = (unsigned char)next[0];
-        size_t byte = (unsigned char)next[1];
-        if (opcode == OP_BINGET && byte < memo_count) {
-            set_from_memo(top, memos[byte]);
+        size_t operand = (unsigned char)next[1]; /* its first byte */
+        if (opcode == OP_BINGET && operand < memo_count) {
+            set_from_memo(top, memos[operand]);
             next += 2;
         } else if (opcode == OP_LONG_BINGET && unsigned_at(next + 1, 4) < memo_count) {
             set_from_memo(top, memos[unsigned_at(next + 1, 4)]);
             next += 5;
-        } else if (opcode == OP_LONG1 && byte >= 1 && byte <= sizeof(uint64_t)) {
-            set_value(top, PICKLE_INTEGER, signed_at(next + 2, byte));
-            next += 2 + byte;
+        } else if (opcode == OP_LONG1 && operand >= 1 && operand <= sizeof(uint64_t)) {
+            set_value(top, PICKLE_INTEGER, signed_at(next + 2, operand));
+            next += 2 + operand;
         } else if (opcode == OP_BININT1) {
-            set_value(top, PICKLE_INTEGER, (int64_t)byte);
+            set_value(top, PICKLE_INTEGER, (int64_t)operand);
             next += 2;
         } else if (opcode == OP_BININT) {
             set_value(top, PICKLE_INTEGER, signed_at(next + 1, 4));
@@ -554,6 +557,7 @@ static inline bool run_opcode(struct machine *machine, unsigned char opcode)
 static bool run_to_end(struct machine *machine, struct pickle_result *result)
 {
     while (!machine->has_stopped) {
+        /* If nothing is held, this reads a NUL of the margin. */
         if (*machine->input.next == OP_BINGET || *machine->input.next == OP_LONG_BINGET)
             push_short_items(machine);
         uint64_t opcode;
@@ -575,7 +579,6 @@ bool pickle_read(struct source *source, const struct pickle_reader *reader, stru
 {
     struct machine machine = {.reader = reader, .error = error};
     read_buffer_open(&machine.input, source, CHUNK_BYTES);
-    ARRAY_RESERVE(machine.stack, 1);
     bool is_read = run_to_end(&machine, result);
     result->is_left_unread = machine.is_left_unread;
     read_buffer_close(&machine.input);

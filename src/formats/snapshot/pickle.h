@@ -43,6 +43,7 @@ enum pickle_tag {
     PICKLE_FIRST_UNSHARED_TAG = 16,
 };
 
+/* It has no padding, which would cost a further store for each item. */
 struct pickle_value {
     int64_t number;
     uint16_t tag;

@@ -14,6 +14,7 @@ static void add_to_survey(struct history_survey *survey, const struct entry *ent
     survey->counts[entry->action]++;
     if (entry->stack != NO_STACK)
         survey->counts_with_stack[entry->action]++;
+    /* Entries come last first, and one without a time leaves the whole history without one. */
     if (is_last || survey->first_time != UNKNOWN)
         survey->first_time = entry->time;
 }

@@ -283,7 +283,7 @@ static bool load_devices(struct builder *builder, struct snapshot_contents *cont
         return false;
     weigh_devices(devices, options->devices);
     ARRAY_EACH (device, *devices)
-        if (!rewind_history(contents, device, error))
+        if (!rewind_history(contents, device, error) || !entry_list_check(&contents->entries, error))
             return false;
 
     int64_t start_time = find_start_time(devices, false);

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* One of the pickle's stacks, as the trace knows it. */
+/* One of the pickle's stacks, as the trace knows it. At 16 bytes, it is passed in registers. */
 struct loaded_stack {
     uint64_t root; /* the same for all that start in one function; 0 if it has no frames */
     uint32_t number;

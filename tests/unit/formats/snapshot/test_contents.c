@@ -168,6 +168,24 @@ static void the_hosts_segments_and_entries_are_kept_apart(void **state)
     contents_free(&contents);
 }
 
+static void pools_that_differ_in_anything_get_their_own_numbers(void **state)
+{
+    const struct pool different[] = {
+        {.id = {0, 1}},
+        {.id = {0, 2}},
+        {.id = {1, 2}},
+        {.id = {1, 2}, .stream = 7},
+        {.id = {1, 2}, .stream = 7, .is_small = true},
+    };
+    struct pools pools = {0};
+    for (size_t i = 0; i < 2 * COUNT_OF(different); i++) {
+        size_t place = i % COUNT_OF(different);
+        assert_int_equal(pools_add(&pools, different[place]), place);
+        assert_int_equal(pools_add(&pools, different[place]), place);
+    }
+    pools_free(&pools);
+}
+
 static void the_allocators_settings_give_the_rounding(void **state)
 {
     struct snapshot_contents contents = contents_of(SNAPSHOT_WITH(
@@ -221,6 +239,7 @@ UNIT_SUITE(snapshot_contents)
         cmocka_unit_test(an_entry_may_share_the_frames_or_the_stack_of_a_block),
         cmocka_unit_test(stacks_are_dropped_unless_they_are_wanted),
         cmocka_unit_test(the_hosts_segments_and_entries_are_kept_apart),
+        cmocka_unit_test(pools_that_differ_in_anything_get_their_own_numbers),
         cmocka_unit_test(the_allocators_settings_give_the_rounding),
         cmocka_unit_test(an_entry_or_a_segment_that_stands_there_twice_is_refused),
         cmocka_unit_test(an_item_that_lacks_a_key_or_has_an_impossible_value_is_refused),

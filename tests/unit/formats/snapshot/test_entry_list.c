@@ -24,8 +24,8 @@ static void assert_entry(struct entry_list *list, int64_t place)
 
 static void entries_come_back_in_either_direction_across_pages(void **state)
 {
-    static const int64_t counts[] = {1, PAGE_ENTRIES, PAGE_ENTRIES + 1, 2 * PAGE_ENTRIES,
-                                     2 * PAGE_ENTRIES + 7};
+    static const int64_t counts[] = {1, ENTRIES_IN_A_PAGE, ENTRIES_IN_A_PAGE + 1, 2 * ENTRIES_IN_A_PAGE,
+                                     2 * ENTRIES_IN_A_PAGE + 7};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         struct entry_list list = entry_list_of(counts[i]);
         for (int64_t place = counts[i] - 1; place >= 0; place--)
@@ -41,12 +41,12 @@ static void only_a_second_page_needs_a_scratch_file_and_its_failure_sticks(void 
 {
     setenv("TMPDIR", "missing", 1);
     struct error error = {0};
-    struct entry_list list = entry_list_of(PAGE_ENTRIES);
+    struct entry_list list = entry_list_of(ENTRIES_IN_A_PAGE);
     assert_entry(&list, 0);
     assert_true(entry_list_check(&list, &error));
     entry_list_free(&list);
 
-    list = entry_list_of(PAGE_ENTRIES + 1);
+    list = entry_list_of(ENTRIES_IN_A_PAGE + 1);
     assert_int_equal(entry_list_get(&list, 0)->action, ACTION_OTHER);
     assert_false(entry_list_check(&list, &error));
     pickled_assert_holds(error.cause, "scratch file in missing");

@@ -1,6 +1,7 @@
 /* The totals, the times and the warnings that a history gives. */
 #include "unit/suite.h"
 
+#include "model/builder.h"
 #include "model/levels.h"
 #include "unit/formats/snapshot/pickled.h"
 
@@ -108,6 +109,13 @@ static void a_surviving_block_has_its_true_size_whatever_the_rules_say(void **st
     assert_warns(literal, "do not follow PyTorch's rules");
 }
 
+static void a_large_block_outside_all_segments_is_warned_of(void **state)
+{
+    assert_warns(SNAPSHOT(SEGMENT(0, 4K, GAP(4K)), ENTRY_AT(1, alloc, 8M, 2M, IN_FORWARD)
+                                                       ENTRY_AT(2, free_requested, 8M, 2M, IN_FORWARD)),
+                 "do not follow PyTorch's rules");
+}
+
 static void each_device_has_its_own_history_and_segments(void **state)
 {
     struct trace trace;
@@ -122,6 +130,36 @@ static void each_device_has_its_own_history_and_segments(void **state)
     assert_string_equal(trace.devices.items[1].name, "cuda:2");
     assert_int_equal(device_baseline(&trace.devices.items[1]), KIB);
     trace_free(&trace);
+}
+
+static void histories_of_several_batches_keep_every_event_in_order(void **state)
+{
+    enum { DEVICES = 2, BLOCKS = BUILDER_BATCH_RECORDS + 1 };
+    struct buffer literal = {0};
+    buffer_add(&literal, "{segments:[" SEGMENT(0, 4K, GAP(4K)) SEGMENT_WITH("device:1", 0, 4K, GAP(4K)));
+    buffer_add(&literal, "] device_traces:[");
+    for (int device = 0; device < DEVICES; device++) {
+        buffer_add(&literal, "[");
+        buffer_repeat(&literal, ENTRY(alloc, 0, 1K) FREE(0, 1K), BLOCKS);
+        buffer_add(&literal, "]");
+    }
+    buffer_add(&literal, "]}");
+    struct trace trace;
+    pickled_load(buffer_text(&literal), &trace);
+
+    int64_t events[DEVICES] = {0};
+    struct cursor *cursor = trace_open_memory_events(&trace);
+    for (const struct record *record; (record = cursor_next(cursor));) {
+        if (record->kind != RECORD_MEMORY)
+            continue;
+        assert_int_equal(record->memory.bytes, events[record->device] % 2 == 0 ? KIB : -KIB);
+        events[record->device]++;
+    }
+    cursor_close(cursor);
+    assert_int_equal(events[0], 2 * BLOCKS);
+    assert_int_equal(events[1], 2 * BLOCKS);
+    trace_free(&trace);
+    buffer_free(&literal);
 }
 
 static void entries_keep_their_order_if_the_clock_is_set_back(void **state)
@@ -165,7 +203,9 @@ UNIT_SUITE(playback)
         cmocka_unit_test(mappings_change_what_is_reserved_and_a_failure_nothing),
         cmocka_unit_test(padding_that_the_dump_shows_applies_to_freed_blocks_too),
         cmocka_unit_test(a_surviving_block_has_its_true_size_whatever_the_rules_say),
+        cmocka_unit_test(a_large_block_outside_all_segments_is_warned_of),
         cmocka_unit_test(each_device_has_its_own_history_and_segments),
+        cmocka_unit_test(histories_of_several_batches_keep_every_event_in_order),
         cmocka_unit_test(entries_keep_their_order_if_the_clock_is_set_back),
         cmocka_unit_test(one_entry_without_a_time_leaves_all_without_a_clock),
         cmocka_unit_test(missing_stacks_are_warned_of),

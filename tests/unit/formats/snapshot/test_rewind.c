@@ -57,6 +57,16 @@ static void a_free_that_was_requested_before_the_history_leaves_a_pending_block(
     trace_free(&trace);
 }
 
+static void one_free_without_its_request_leaves_other_blocks_pending(void **state)
+{
+    struct trace trace;
+    pickled_load(SNAPSHOT(SEGMENT(0, 4K, GAP(4K)), ENTRY(free_completed, 0, 1K) FREE(1K, 1K)
+                                                       ENTRY(alloc, 2K, 1K) ENTRY(free_completed, 2K, 1K)),
+                 &trace);
+    assert_older_block(&trace, 0, KIB, true);
+    trace_free(&trace);
+}
+
 static void segments_and_mappings_are_undone(void **state)
 {
     struct trace trace;
@@ -72,12 +82,22 @@ static void segments_and_mappings_are_undone(void **state)
     trace_free(&trace);
 }
 
+static void a_block_that_is_freed_twice_was_there_once(void **state)
+{
+    struct trace trace;
+    pickled_load(SNAPSHOT(SEGMENT(0, 4K, GAP(4K)), FREE(0, 1K) ENTRY(free_completed, 0, 1K)), &trace);
+    assert_false(trace_is_complete(&trace));
+    assert_int_equal(trace.older.blocks.count, 1);
+    trace_free(&trace);
+}
+
 static void entries_that_contradict_the_dump_make_it_incomplete(void **state)
 {
     assert_contradicts(SNAPSHOT(SEGMENT(0, 1K, GAP(1K)), ENTRY(alloc, 0, 1K)));
     assert_contradicts(SNAPSHOT(SEGMENT(0, 1K, USED(1K)), ENTRY(alloc, 0, 1000)));
     assert_contradicts(SNAPSHOT(SEGMENT(0, 1K, USED(1K)), ENTRY(alloc, 0, 1K) ENTRY(alloc, 0, 1K)));
     assert_contradicts(SNAPSHOT(SEGMENT(0, 1K, USED(1K)), FREE(0, 1K)));
+    assert_contradicts(SNAPSHOT(SEGMENT(0, 2K, GAP(2K)), FREE(0, 1K) ENTRY(free_requested, 1K, 1K)));
     assert_contradicts(SNAPSHOT(SEGMENT(0, 1K, GAP(1K)), ENTRY(segment_alloc, 2M, 1K)));
     assert_contradicts(SNAPSHOT(SEGMENT(0, 1K, GAP(1K)), ENTRY(segment_free, 0, 1K)));
 }
@@ -132,7 +152,9 @@ UNIT_SUITE(rewind)
         cmocka_unit_test(older_blocks_are_those_that_the_history_did_not_allocate),
         cmocka_unit_test(an_older_block_that_is_freed_gets_its_size_from_its_neighbours),
         cmocka_unit_test(a_free_that_was_requested_before_the_history_leaves_a_pending_block),
+        cmocka_unit_test(one_free_without_its_request_leaves_other_blocks_pending),
         cmocka_unit_test(segments_and_mappings_are_undone),
+        cmocka_unit_test(a_block_that_is_freed_twice_was_there_once),
         cmocka_unit_test(entries_that_contradict_the_dump_make_it_incomplete),
         cmocka_unit_test(segments_that_overlap_or_differ_from_their_blocks_make_it_incomplete),
         cmocka_unit_test(a_block_after_the_end_of_its_segment_makes_it_incomplete),
