@@ -1,6 +1,7 @@
 #include "memory/step_history.h"
 
 #include "base/order.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -116,15 +117,16 @@ static struct growth growth_from_end_to_end(const struct step_history *history,
     return growth;
 }
 
-/* What is allocated or freed between two steps counts with the later one. Where memory does not grow by
- * either reckoning, the figures stay those of the steps' own rows. */
+/* What is allocated or freed between two steps counts with the later one. If memory grows by neither
+ * reckoning and the two are within 1 MiB, the figures stay those of the steps' own rows. */
 static void look_between_steps(const struct step_history *history, const struct step_levels *levels,
                                const bool *counts, struct device_history *device)
 {
     struct growth own = device->growth;
     struct growth joined = growth_from_end_to_end(history, levels, NULL, counts);
     bool is_same = joined.net == own.net && joined.median == own.median && joined.rising == own.rising;
-    if (is_same || (steps_growth_rate(&own) <= 0 && steps_growth_rate(&joined) <= 0))
+    bool grows = steps_growth_rate(&own) > 0 || steps_growth_rate(&joined) > 0;
+    if (is_same || (!grows && llabs(joined.net - own.net) < MIB))
         return;
     /* Something that is freed once between two steps does not undo a leak in each. */
     if (own.verdict == GROWTH_GROWING && joined.median > 0)

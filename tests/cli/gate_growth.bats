@@ -88,6 +88,33 @@ steady() {
     says "memory grew by 8.00 MiB a step"
 }
 
+@test "what each step frees is no loss if it was allocated between the steps" {
+    for step in 1 2 3 4 5; do
+        memory $((step * 100 - 10)) $((8 * MIB)) $((8 * MIB))
+        span user_annotation "ProfilerStep#$step" $((step * 100)) 50
+        memory $((step * 100 + 10)) $((-8 * MIB)) 0
+    done | trace t.json
+    tp 0 steps t.json --format json
+    gives '[.steps[1].growth_bytes, (.growth[] | .median_growth_bytes, .net_growth_bytes, .growing)]' "[$((-8 * MIB)),0,0,false]"
+}
+
+@test "the text lists no grower that has not grown or shrunk" {
+    # aten::toggle allocates in one step and frees in the next.
+    for step in 1 2 3 4 5; do
+        span user_annotation "ProfilerStep#$step" $((step * 100)) 100
+        span cpu_op aten::keep $((step * 100 + 5)) 10
+        memory $((step * 100 + 10)) "$MIB" $((step * MIB + (step == 3) * 512)) "$step"
+        span cpu_op aten::toggle $((step * 100 + 25)) 10
+        if [ $step = 2 ]; then memory 230 512 $((2 * MIB + 512)) 9; fi
+        if [ $step = 3 ]; then memory 330 -512 $((3 * MIB)) 9; fi
+    done | trace t.json
+    tp 0 steps t.json --format json
+    gives '[.growers[] | [.owner, .net_growth_bytes]]' "[[\"aten::keep\",$((4 * MIB))],[\"aten::toggle\",0]]"
+    tp 0 steps t.json
+    shows aten::keep
+    [[ $output != *aten::toggle* ]]
+}
+
 @test "a leak between spans shows though a rare one comes last" {
     for place in 1 2 3 4 5 6 7 8; do
         span user_annotation "run_$((place % 4 == 0))" $((place * 100)) 50

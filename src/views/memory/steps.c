@@ -240,6 +240,8 @@ static void add_growers(const struct view *view, struct table *table, const stru
         limit = MINIMUM(limit, DEFAULT_TEXT_ROWS);
     struct top_rows top = top_rows_begin(table, limit);
     ARRAY_EACH (grower, growers->rows) {
+        if (!view->for_scripts && grower->median == 0 && grower->net == 0)
+            continue;
         view_add_run_row(table, run, GROWERS_COMPLETE);
         table_set_text(table, GROWERS_DEVICE, device);
         table_set_text(table, GROWERS_OWNER, names_text(&growers->names, grower->name));
