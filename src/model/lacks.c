@@ -49,7 +49,7 @@ static const struct {
     {.lack = LACK_UNIQUE_STEP,
      .word = "unique step",
      .cause = "several of its steps have that number, and --step takes only the first",
-     .remedy = "choose one with --cycle, or with --from and --to"},
+     .remedy = "choose one with --cycle, or give --from and --to in place of --step"},
     {.lack = LACK_REST,
      .word = "rest",
      .cause = "it is the export of a window, and lacks the rest of its run",

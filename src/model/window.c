@@ -205,11 +205,19 @@ static bool narrow_to_times(const struct trace *trace, const struct window_reque
                             struct window *window, struct error *error)
 {
     int64_t origin = trace_origin(trace);
+    struct window chosen = *window;
     if (request->from != UNKNOWN)
         window->from = MAXIMUM(window->from, origin + request->from);
     if (request->to != UNKNOWN)
         window->to = MINIMUM(window->to, origin + request->to);
 
+    if (window->from > window->to && (request->step != UNKNOWN || request->within)) {
+        error_set(error, "nothing lies in that window: %s selects the time from %s to %s",
+                  request->within ? "--within" : "--step", units_time(chosen.from - origin).text,
+                  units_time(chosen.to + 1 - origin).text);
+        error_advise(error, "change --from or --to, or give them alone");
+        return false;
+    }
     struct extent run = trace->memory;
     extent_merge(&run, trace->work);
     if (window->from > window->to || window->from > run.end || window->to < run.start) {

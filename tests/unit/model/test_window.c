@@ -124,9 +124,9 @@ static void a_span_outside_the_step_is_refused(void **state)
                    "`tracepeak time` lists the names");
 }
 
-static bool resolves(struct sample *sample, int64_t from, int64_t to, int64_t step)
+static bool resolves(struct sample *sample, int64_t from, int64_t to)
 {
-    struct window_request request = {.from = from, .to = to, .step = step};
+    struct window_request request = {.from = from, .to = to, .step = UNKNOWN};
     struct window window;
     struct error error;
     if (window_resolve(&sample->trace, &request, &window, &error))
@@ -138,11 +138,18 @@ static bool resolves(struct sample *sample, int64_t from, int64_t to, int64_t st
 
 static void times_must_meet_the_memory_events_or_the_work(void **state)
 {
-    assert_true(resolves(*state, 2000, UNKNOWN, UNKNOWN));
-    assert_false(resolves(*state, 2001, UNKNOWN, UNKNOWN));
-    assert_true(resolves(*state, UNKNOWN, -100, UNKNOWN));
-    assert_false(resolves(*state, UNKNOWN, -101, UNKNOWN));
-    assert_false(resolves(*state, UNKNOWN, 500, 8));
+    assert_true(resolves(*state, 2000, UNKNOWN));
+    assert_false(resolves(*state, 2001, UNKNOWN));
+    assert_true(resolves(*state, UNKNOWN, -100));
+    assert_false(resolves(*state, UNKNOWN, -101));
+}
+
+static void times_outside_the_step_are_refused_with_its_own(void **state)
+{
+    struct window_request request = {.from = UNKNOWN, .to = 500, .step = 8};
+    assert_refused(*state, request,
+                   "nothing lies in that window: --step selects the time from 1.00 us to 2.00 us",
+                   "change --from or --to, or give them alone");
 }
 
 static void assert_narrows(const struct sample *sample, struct window window, int64_t from, int64_t to)
@@ -241,6 +248,7 @@ UNIT_SUITE(window)
         cmocka_unit_test(a_missing_step_is_refused_with_the_steps_there_are),
         cmocka_unit_test(a_span_outside_the_step_is_refused),
         cmocka_unit_test(times_must_meet_the_memory_events_or_the_work),
+        cmocka_unit_test(times_outside_the_step_are_refused_with_its_own),
         cmocka_unit_test(a_window_narrows_to_the_memory_events),
         cmocka_unit_test(spans_are_found_by_their_start_up_to_a_limit),
         cmocka_unit_test(python_calls_match_only_if_nothing_else_does),
