@@ -223,6 +223,17 @@ static bool check_jobs_alike(const struct sized_job *job, const struct sized_job
     return is_alike;
 }
 
+/* Whether the label gives the job's size as a batch, as in batch4 or llama-batch_4. */
+static bool is_named_for_batch(const struct sized_job *job)
+{
+    const char *word = strcasestr(job->label, "batch");
+    if (!word)
+        return false;
+    const char *number = word + strlen("batch");
+    number += strspn(number, "_-=");
+    return decimal_is_digit(*number) && strtoll(number, NULL, 10) == job->size;
+}
+
 static void list_devices(const job_list *jobs, struct sweep *sweep)
 {
     /* A rank often keeps a few bytes on another's GPU, and a job on GPUs may have workers without one. */
@@ -266,6 +277,12 @@ bool sweep_arrange(const struct experiment_result *result, const size_list *give
     ARRAY_SORT(jobs, compare_jobs);
     for (size_t i = 1; i < jobs.count && is_sweep; i++)
         is_sweep = check_jobs_alike(&jobs.items[i - 1], &jobs.items[i], error);
+    /* A single label could agree by chance, as batch4-length4 does. */
+    size_t named_for_batch = 0;
+    ARRAY_EACH (job, jobs)
+        if (is_named_for_batch(job))
+            named_for_batch++;
+    sweep->varies_batch = named_for_batch >= 2;
     if (is_sweep && jobs.count > 0)
         list_devices(&jobs, sweep);
     free(jobs.items);

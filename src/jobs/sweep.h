@@ -37,12 +37,19 @@ typedef ARRAY(struct swept_run) swept_device;
 struct sweep {
     ARRAY(swept_device) devices;
     size_t run_count;
+    bool varies_batch; /* the labels say so, as batch2 and batch4 do */
 };
 
 /* Fills the empty `sweep`, which borrows the result and which the caller frees in either case. `given` has a
  * size for each operand, or is empty. Returns false and fills `error` if the runs are no sweep. */
 bool sweep_arrange(const struct experiment_result *result, const size_list *given, struct sweep *sweep,
                    struct error *error);
+
+/* What sentences and pictures call the size. */
+static inline const char *sweep_word_for_size(const struct sweep *sweep)
+{
+    return sweep->varies_batch ? "batch size" : "size";
+}
 
 /* Returns the first run that is seen to lack a part of its events, or NULL. */
 const struct swept_run *sweep_find_partial(const struct sweep *sweep);

@@ -69,13 +69,14 @@ static bool is_judged(const struct fit_result *fit)
 static void write_verdict(struct buffer *out, const struct fit_result *fit)
 {
     struct short_text budget = units_bytes(fit->answer.device->budget);
+    const char *size = sweep_word_for_size(&fit->sweep);
     if (fit->largest == UNKNOWN)
         buffer_printf(out, "the run %s in %s", fit->answer.prediction.fits ? "fits" : "does not fit",
                       budget.text);
     else if (fit->largest == 0)
-        buffer_printf(out, "not even size 1 fits in %s", budget.text);
+        buffer_printf(out, "not even %s 1 fits in %s", size, budget.text);
     else
-        buffer_printf(out, "the largest size that fits in %s is %" PRId64, budget.text, fit->largest);
+        buffer_printf(out, "the largest %s that fits in %s is %" PRId64, size, budget.text, fit->largest);
 }
 
 static void write_roles(struct buffer *out, const struct history_peak *peak)
@@ -116,7 +117,7 @@ static void describe_answer(const struct fit_view *view, const struct fit_result
         write_verdict(&text, fit);
         buffer_add(&text, answer->prediction.fits ? ", with a peak of " : "; it peaks at ");
     } else if (answer->size != UNKNOWN) {
-        buffer_printf(&text, "size %" PRId64 " peaks at ", answer->size);
+        buffer_printf(&text, "%s %" PRId64 " peaks at ", sweep_word_for_size(&fit->sweep), answer->size);
     } else {
         buffer_add(&text, "the run peaks at ");
     }
@@ -131,13 +132,14 @@ static void describe_answer(const struct fit_view *view, const struct fit_result
     buffer_free(&text);
 }
 
-static void describe_advice(struct document *document, const struct fit_advice *advice)
+static void describe_advice(struct document *document, const struct fit_result *fit)
 {
+    const struct fit_advice *advice = &fit->advice;
     if (!advice->module_class)
         return;
     if (advice->largest != UNKNOWN)
-        document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would allow size %" PRId64 ".",
-                          advice->module_class, advice->largest);
+        document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would allow %s %" PRId64 ".",
+                          advice->module_class, sweep_word_for_size(&fit->sweep), advice->largest);
     else
         document_sentence(document, "Checkpointing each %s " CHECKPOINT_MODE " would lower the peak to %s.",
                           advice->module_class, units_bytes(advice->peak).text);
@@ -152,8 +154,8 @@ static void describe_allocator(struct document *document, const struct fit_resul
     buffer_printf(&text, "To hold that peak, the allocator reserves %s",
                   units_bytes(prediction->reserved).text);
     if (fit->largest_expandable > fit->largest)
-        buffer_printf(&text, ". With expandable segments, size %" PRId64 " would fit",
-                      fit->largest_expandable);
+        buffer_printf(&text, ". With expandable segments, %s %" PRId64 " would fit",
+                      sweep_word_for_size(&fit->sweep), fit->largest_expandable);
     else if (prediction->reserved_expandable != prediction->reserved)
         buffer_printf(&text, ", or %s with expandable segments",
                       units_bytes(prediction->reserved_expandable).text);
@@ -244,7 +246,7 @@ void fit_view_add(const struct fit_view *view, const struct fit_result *fit, con
         document_heading(document, "%s", run->result->experiment->name);
     describe_answer(view, fit);
     describe_allocator(document, fit);
-    describe_advice(document, &fit->advice);
+    describe_advice(document, fit);
     describe_budget(view, fit);
     describe_runs(document, fit);
     add_predictions(view, fit);

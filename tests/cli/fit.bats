@@ -27,8 +27,8 @@ peak_of() {
     tp 0 fit "$SAMPLES/batch2" "$SAMPLES/batch4" --predict 16 --format json
     gives '.predictions[] | [.size, .peak_bytes, .phase, .peak_reserved_bytes]' "[16,$(peak_of "$SAMPLES/gpt"),\"(backward)\",null]"
     tp 0 fit "$SAMPLES/gpt" "$SAMPLES/batch2" "$SAMPLES/batch4" --sizes 16,2,4 --budget 1GiB
-    [[ $output == "The largest size that fits in 1.00 GiB is 174, "* ]]
-    shows "Checkpointing each Block (use_reentrant=False) would allow size"
+    [[ $output == "The largest batch size that fits in 1.00 GiB is 174, "* ]]
+    shows "Checkpointing each Block (use_reentrant=False) would allow batch size"
     shows "batch2 and batch4 predict the peak of gpt to within 0.01%."
 }
 
@@ -143,9 +143,17 @@ peak_of() {
     shows "others 10.83 MiB."
 }
 
+@test "the size is called a batch size only where the labels give it as one" {
+    for labels in "llama-batch_2 llama-batch_4 Batch size" "batch2-length2 batch2-length4 Size" "b2 b4 Size"; do
+        read -r smaller larger words <<<"$labels"
+        tp 0 fit "$SAMPLES"/batch{2,4} --label "$smaller" --label "$larger" --predict 16
+        [[ $output == "$words 16 peaks at 103.7 MiB"* ]]
+    done
+}
+
 @test "three runs need no question to check each other" {
     tp 0 fit "$SAMPLES"/{batch2,batch4,gpt} --sizes 2,4,16
-    shows "Size 16 peaks at 103.7 MiB"
+    shows "Batch size 16 peaks at 103.7 MiB"
     shows "As a check, batch2 and batch4 predict the peak of gpt to within 0.01%."
 }
 

@@ -73,9 +73,10 @@ static void add_panel_by_size(struct fit_figure *figure, struct fit_result *fit)
     layers->moment_x = (double)fit->answer.size;
     struct panel panel = start_panel(timeline, layers, &fit->answer.prediction.peak);
     panel.range.from = 0;
-    panel.title = "The peak at each size";
-    panel.axis_name = "Size";
-    panel.remark = timeline_text(timeline, "the dot is size %" PRId64, fit->answer.size);
+    const char *word = sweep_word_for_size(&fit->sweep);
+    panel.title = timeline_text(timeline, "The peak at each %s", word);
+    panel.axis_name = fit->sweep.varies_batch ? "Batch size" : "Size";
+    panel.remark = timeline_text(timeline, "the dot is %s %" PRId64, word, fit->answer.size);
     if (fit->largest != UNKNOWN) {
         panel.capacity = device->budget;
         panel.capacity_name = "budget";
@@ -161,7 +162,8 @@ void fit_figure_compose(const struct experiment_result *result, struct fit_resul
         make_timeline(timeline, &predictor->history, predictor->bytes, columns, &figure->predicted);
     predicted.title = "Predicted";
     if (fit->answer.size != UNKNOWN)
-        predicted.title = timeline_text(timeline, "Predicted: size %" PRId64, fit->answer.size);
+        predicted.title = timeline_text(timeline, "Predicted: %s %" PRId64, sweep_word_for_size(&fit->sweep),
+                                        fit->answer.size);
 
     int64_t *bytes = history_sizes(&run->recorded->history);
     struct panel recorded =

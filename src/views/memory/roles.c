@@ -93,7 +93,8 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    buffer_printf(&text, "Shrinking the %s%s ", roles_name(role), role == ROLE_PERSISTENT ? " memory" : "");
+    const char *name = role == ROLE_PERSISTENT ? "persistent memory" : roles_name(role);
+    buffer_printf(&text, "Shrinking the %s ", name);
     if (saves_its_size) {
         buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
     } else {
@@ -105,7 +106,8 @@ static void describe_saving(struct document *document, struct explained_device d
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         } else {
-            buffer_printf(&text, ". Even with none, the peak would be %s, ", peak_without.text);
+            buffer_printf(&text, ". With no %s at all, the peak would still be %s, ", name,
+                          peak_without.text);
             view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                                 holding->next_has_activations);
         }
