@@ -354,10 +354,10 @@ static inline bool recall(struct machine *machine, size_t place_length)
     return push(machine, value.tag, value.number);
 }
 
-/* A shortcut for runs of references and integers, which are most of a snapshot's opcodes. It is quicker
- * because it keeps the machine's state in registers. It stops at any other opcode, at any fault, and near the
- * end of the held bytes or of the stack's room. run_opcode goes on from there. */
-static void push_short_items(struct machine *machine)
+/* A shortcut for runs of references and integers, which are most of a snapshot's opcodes. It keeps the
+ * machine's state in registers, of which it has enough only out of line. It stops at any other opcode, at any
+ * fault, and near the end of the held bytes or of the stack's room. run_opcode goes on from there. */
+static __attribute__((noinline)) void push_short_items(struct machine *machine)
 {
     enum { SHORTEST_ITEM = 2, LONGEST_ITEM = 2 + sizeof(uint64_t) };
     size_t room = MINIMUM(machine->stack.capacity, PICKLE_MOST_WAITING) - machine->stack.count;
