@@ -118,7 +118,7 @@ static struct growth growth_from_end_to_end(const struct step_history *history,
 }
 
 /* What is allocated or freed between two steps counts with the later one. If memory grows by neither
- * reckoning and the two are within 1 MiB, the figures stay those of the steps' own rows. */
+ * reckoning and the two are within 1 KiB, the figures stay those of the steps' own rows. */
 static void look_between_steps(const struct step_history *history, const struct step_levels *levels,
                                const bool *counts, struct device_history *device)
 {
@@ -126,7 +126,8 @@ static void look_between_steps(const struct step_history *history, const struct 
     struct growth joined = growth_from_end_to_end(history, levels, NULL, counts);
     bool is_same = joined.net == own.net && joined.median == own.median && joined.rising == own.rising;
     bool grows = steps_growth_rate(&own) > 0 || steps_growth_rate(&joined) > 0;
-    if (is_same || (!grows && llabs(joined.net - own.net) < MIB))
+    bool is_near = llabs(joined.net - own.net) < KIB && llabs(joined.median - own.median) < KIB;
+    if (is_same || (!grows && is_near))
         return;
     /* Something that is freed once between two steps does not undo a leak in each. */
     if (own.verdict == GROWTH_GROWING && joined.median > 0)
@@ -318,9 +319,26 @@ struct step_levels *step_history_requested_levels(const struct step_history *his
     return levels;
 }
 
-void step_history_judge(const struct step_history *history, const struct device_summary *summary,
-                        const struct step_levels *levels, struct device_history *device)
+/* What a cycle's first step frees may have been allocated just before it, as the other steps' batches are.
+ * That is neither growth between the cycles nor a loss in the step. Returns a copy of the levels without it.
+ */
+static struct step_levels *settle_cycle_starts(const struct step_history *history,
+                                               const struct device_summary *summary,
+                                               const struct step_levels *levels)
 {
+    struct step_levels *settled = alloc_zeroed(history->steps.count, sizeof *settled);
+    for (size_t i = 0; i < history->steps.count; i++) {
+        settled[i] = levels[i];
+        if (history->steps.items[i].after_gap && shows_gaps(summary) && !history->by_span)
+            settled[i].start = MINIMUM(levels[i].start, MAXIMUM(levels[i - 1].end, levels[i].end));
+    }
+    return settled;
+}
+
+void step_history_judge(const struct step_history *history, const struct device_summary *summary,
+                        const struct step_levels *measured, struct device_history *device)
+{
+    struct step_levels *levels = settle_cycle_starts(history, summary, measured);
     bool *counts = alloc_zeroed(history->steps.count, sizeof *counts);
     for (size_t i = 0; i < history->steps.count; i++)
         counts[i] = counts_for_growth(history, i, summary);
@@ -337,6 +355,7 @@ void step_history_judge(const struct step_history *history, const struct device_
             look_for_period(history, summary, levels, counts, device);
     }
     free(counts);
+    free(levels);
 }
 
 void step_history_measure(struct trace *trace, const struct summary *summary, const record_list *spans,

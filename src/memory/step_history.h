@@ -66,9 +66,9 @@ void step_history_measure(struct trace *trace, const struct summary *summary, co
 struct step_levels *step_history_requested_levels(const struct step_history *history,
                                                   const struct device_history *device);
 
-/* Sets the device's growth from `levels`, which has an item for each step. */
+/* Sets the device's growth from `measured`, which has an item for each step. */
 void step_history_judge(const struct step_history *history, const struct device_summary *summary,
-                        const struct step_levels *levels, struct device_history *device);
+                        const struct step_levels *measured, struct device_history *device);
 
 /* Narrows `counts`, which has an item for each step, to the whole periods that end each cycle. The run's
  * first period is warm-up. */

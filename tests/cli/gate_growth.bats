@@ -88,14 +88,31 @@ steady() {
     says "memory grew by 8.00 MiB a step"
 }
 
-@test "what each step frees is no loss if it was allocated between the steps" {
-    for step in 1 2 3 4 5; do
-        memory $((step * 100 - 10)) $((8 * MIB)) $((8 * MIB))
+# fed LEVEL STEP...: steps that each free the 8 MiB that were allocated just before them.
+fed() {
+    local step
+    for step in "${@:2}"; do
+        memory $((step * 100 - 10)) $((8 * MIB)) $(($1 + 8 * MIB))
         span user_annotation "ProfilerStep#$step" $((step * 100)) 50
-        memory $((step * 100 + 10)) $((-8 * MIB)) 0
-    done | trace t.json
+        memory $((step * 100 + 10)) $((-8 * MIB)) "$1"
+    done
+}
+
+@test "what each step frees is no loss if it was allocated between the steps" {
+    fed 0 1 2 3 4 5 | trace t.json
     tp 0 steps t.json --format json
     gives '[.steps[1].growth_bytes, (.growth[] | .median_growth_bytes, .net_growth_bytes, .growing)]' "[$((-8 * MIB)),0,0,false]"
+}
+
+@test "nor is that a loss in a later cycle's first step, or growth between the cycles" {
+    for cycle in 1 2 3; do
+        fed 0 "$cycle"{1,2,3} | cycle_file steady 1 $cycle
+        fed $((cycle * 4 * MIB)) "$cycle"{1,2,3} | cycle_file leaky 1 $cycle
+    done
+    tp 0 steps steady --max-growth 0 --format json
+    gives '[.growth[] | .median_growth_bytes, .net_growth_bytes, .growing]' '[0,0,false]'
+    tp 1 steps leaky --max-growth 0
+    shows "Growing between cycles: +8.00 MiB"
 }
 
 @test "the text lists no grower that has not grown or shrunk" {

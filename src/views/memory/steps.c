@@ -229,7 +229,8 @@ static void describe_build_up(const struct steps_view *steps, const struct step_
 /* Who grows, and what is left at the end */
 
 /* Adds and displays the owners whose live bytes change from one step's end to the next. */
-static void add_growers(const struct view *view, struct table *table, const struct run_result *run,
+/* Returns whether it lists any. */
+static bool add_growers(const struct view *view, struct table *table, const struct run_result *run,
                         const char *device, const struct growers *growers)
 {
     size_t first_row = table->row_count;
@@ -255,6 +256,7 @@ static void add_growers(const struct view *view, struct table *table, const stru
     display_add(display, GROWERS_OWNER);
     display_add(display, GROWERS_MEDIAN);
     display_add(display, GROWERS_NET);
+    return table->row_count > first_row;
 }
 
 /* Adds and displays the owners, and the stack that most of their bytes share. `heading` says what they hold.
@@ -279,11 +281,11 @@ static void add_owners(const struct steps_view *steps, struct table *table, cons
 }
 
 static void add_survivors(const struct steps_view *steps, const struct run_result *run, const char *device,
-                          const struct device_history *history)
+                          const struct device_history *history, bool lists_growers)
 {
     const struct explanation *survivors = history->survivors;
     /* The survivors' table would repeat the growers, with a total that lacks the last step. */
-    if (history->survivors_lack_first_step && history->growers.rows.count > 0) {
+    if (history->survivors_lack_first_step && lists_growers) {
         if (survivors->stack.count > 0) {
             document_sentence(steps->view->document,
                               "Most of the memory that is never freed was allocated in:");
@@ -337,9 +339,9 @@ static void add_device(const struct steps_view *steps, const struct run_result *
                           units_bytes(device->baseline).text, units_bytes(device->peak).text,
                           units_bytes(device->end).text);
     add_steps(steps, run, device->name, history->levels);
-    add_growers(steps->view, steps->growers, run, device->name, &history->growers);
+    bool lists_growers = add_growers(steps->view, steps->growers, run, device->name, &history->growers);
     if (history->survivors)
-        add_survivors(steps, run, device->name, history);
+        add_survivors(steps, run, device->name, history, lists_growers);
     if (history->tail_owners)
         add_owners(steps, steps->survivors, run, device->name, history->tail_owners,
                    "Kept after the last step");

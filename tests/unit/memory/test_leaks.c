@@ -82,7 +82,13 @@ static void check_device(const struct recording *recording, enum recorded_device
             continue;
         if (actual->counts_between && !follows_gap(recording, step))
             expected.start = levels_in(recording, step - 1, device).end;
-        *ARRAY_PUSH(changes) = expected.end - expected.start;
+        int64_t change = expected.end - expected.start;
+        /* A fall that only undoes the rise across the gap is no loss. */
+        if (follows_gap(recording, step) && change < 0) {
+            int64_t rise = expected.start - levels_in(recording, step - 1, device).end;
+            change += MINIMUM(MAXIMUM(rise, 0), -change);
+        }
+        *ARRAY_PUSH(changes) = change;
     }
     /* A few random blocks do build up or repeat by chance, which test_build_up.c covers. */
     if (actual->leaves_out_build_up || actual->period > 1) {
