@@ -233,7 +233,7 @@ struct slice grouping_owner(enum grouping by, const struct sites *sites, struct 
         }
         if (is_of_optimizer(role))
             return slice_of(OWNER_OPTIMIZER);
-        return slice_of(site->module_is_of_node ? PHASE_BACKWARD : OUTSIDE_MODULES);
+        return slice_of(site->module_is_of_node ? BACKWARD_OUTSIDE_LAYERS : OUTSIDE_MODULES);
     case BY_FRAME:
         if (site->call != NAME_NONE && site->call_is_of_node)
             return with_backward_suffix(sites_name(sites, site->call), scratch);

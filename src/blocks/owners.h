@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define OUTSIDE_MODULES "(outside any module)"
+#define BACKWARD_OUTSIDE_LAYERS "(backward, no layer)"
 #define OUTSIDE_USER_CALLS "(no user frame)"
 #define OWNER_OPTIMIZER "(optimizer)"
 /* Memory that was allocated before the recording started. */

@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 /* One run */
 
@@ -223,15 +225,19 @@ static bool check_jobs_alike(const struct sized_job *job, const struct sized_job
     return is_alike;
 }
 
-/* Whether the label gives the job's size as a batch, as in batch4 or llama-batch_4. */
+/* Whether the label gives the job's size as a batch size, as batch4 and llama-batch_size_4 do. */
 static bool is_named_for_batch(const struct sized_job *job)
 {
-    const char *word = strcasestr(job->label, "batch");
-    if (!word)
+    static const char separators[] = "-_=";
+    const char *next = strcasestr(job->label, "batch");
+    if (!next)
         return false;
-    const char *number = word + strlen("batch");
-    number += strspn(number, "_-=");
-    return decimal_is_digit(*number) && strtoll(number, NULL, 10) == job->size;
+    next += strlen("batch");
+    next += strspn(next, separators);
+    if (strncasecmp(next, "size", strlen("size")) == 0)
+        next += strlen("size");
+    next += strspn(next, separators);
+    return decimal_is_digit(*next) && strtoll(next, NULL, 10) == job->size;
 }
 
 static void list_devices(const job_list *jobs, struct sweep *sweep)

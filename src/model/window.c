@@ -211,11 +211,12 @@ static bool narrow_to_times(const struct trace *trace, const struct window_reque
     if (request->to != UNKNOWN)
         window->to = MINIMUM(window->to, origin + request->to);
 
-    if (window->from > window->to && (request->step != UNKNOWN || request->within)) {
-        error_set(error, "nothing lies in that window: %s selects the time from %s to %s",
-                  request->within ? "--within" : "--step", units_time(chosen.from - origin).text,
-                  units_time(chosen.to + 1 - origin).text);
-        error_advise(error, "change --from or --to, or give them alone");
+    bool has_span = request->step != UNKNOWN || request->within;
+    if (has_span && chosen.from <= chosen.to && window->from > window->to) {
+        const char *option = request->within ? "--within" : "--step";
+        error_set(error, "nothing lies in that window: %s selects the %s that end at %s", option,
+                  units_time(chosen.to + 1 - chosen.from).text, units_time(chosen.to + 1 - origin).text);
+        error_advise(error, "change --from or --to, or leave out %s", option);
         return false;
     }
     struct extent run = trace->memory;

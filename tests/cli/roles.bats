@@ -70,7 +70,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
     shows "Shrinking the activations can lower the peak by up to 50 B."
-    shows "With no activations at all, the peak would still be 1.57 KiB, in Adam.step."
+    shows "With no activations at all, another moment would still need 1.57 KiB, in Adam.step."
     shows "Shrinking the gradients can lower the peak by up to 100 B"
     shows "is from before the trace. The gradients reach 100 B"
 }

@@ -86,7 +86,7 @@ load helpers
     refuses "its steps run from ProfilerStep#3" summary t.json --step 9
     refuses "no host span matches" summary t.json --within nothing
     refuses "nothing lies in that window" summary t.json --from 1s
-    refuses "--step selects the time from 10.00 us to" summary t.json --step 3 --to 5us
+    refuses "or leave out --step" summary t.json --step 3 --to 5us
 }
 
 @test "a ts of 0 is real among small times and lost among large ones" {

@@ -106,7 +106,7 @@ static void describe_saving(struct document *document, struct explained_device d
             buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                           peak_without.text);
         } else {
-            buffer_printf(&text, ". With no %s at all, the peak would still be %s, ", name,
+            buffer_printf(&text, ". With no %s at all, another moment would still need %s, ", name,
                           peak_without.text);
             view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                                 holding->next_has_activations);

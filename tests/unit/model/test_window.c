@@ -148,8 +148,8 @@ static void times_outside_the_step_are_refused_with_its_own(void **state)
 {
     struct window_request request = {.from = UNKNOWN, .to = 500, .step = 8};
     assert_refused(*state, request,
-                   "nothing lies in that window: --step selects the time from 1.00 us to 2.00 us",
-                   "change --from or --to, or give them alone");
+                   "nothing lies in that window: --step selects the 1.00 us that end at 2.00 us",
+                   "change --from or --to, or leave out --step");
 }
 
 static void assert_narrows(const struct sample *sample, struct window window, int64_t from, int64_t to)
