@@ -23,8 +23,7 @@ struct pool_id pools_id(const struct pools *pools, uint32_t number)
 
 static bool are_equal(const struct pool *a, const struct pool *b)
 {
-    return a->id.first == b->id.first && a->id.second == b->id.second && a->stream == b->stream &&
-           a->is_small == b->is_small;
+    return pool_id_equals(a->id, b->id) && a->stream == b->stream && a->is_small == b->is_small;
 }
 
 uint32_t pools_add(struct pools *pools, struct pool pool)

@@ -228,8 +228,8 @@ static void describe_build_up(const struct steps_view *steps, const struct step_
 
 /* Who grows, and what is left at the end */
 
-/* Adds and displays the owners whose live bytes change from one step's end to the next. */
-/* Returns whether it lists any. */
+/* Adds and displays the owners whose live bytes change from one step's end to the next. Returns whether it
+ * lists any. */
 static bool add_growers(const struct view *view, struct table *table, const struct run_result *run,
                         const char *device, const struct growers *growers)
 {
