@@ -291,8 +291,16 @@ static void a_memo_far_ahead_is_refused_before_room_is_made_for_it(void **state)
 
 static void too_many_objects_outside_containers_are_refused(void **state)
 {
-    /* The references take the shortcut, which must stop at the limit too. */
+    enum { RUN_LENGTH = 1 << 10 };
+    char run[RUN_LENGTH + 1] = {0};
+    memset(run, 'N', RUN_LENGTH);
     struct buffer bytes = {0};
+    buffer_repeat(&bytes, run, (1 << 25) / RUN_LENGTH);
+    buffer_add(&bytes, "N");
+    assert_refused(buffer_slice(&bytes), "more than 33,554,432 objects outside any container");
+
+    /* References take the shortcut, which must stop at the limit too. */
+    bytes.length = 0;
     buffer_add(&bytes, "Nq\1");
     buffer_repeat(&bytes, "h\1h\1h\1h\1h\1h\1h\1h\1", (1 << 25) / 8 + 10);
     assert_refused(buffer_slice(&bytes), "more than 33,554,432 objects outside any container");
