@@ -24,8 +24,7 @@ void cells_write_readable(const struct table *table, size_t row, size_t column, 
                           struct buffer *out)
 {
     if (table_is_empty(table, row, column)) {
-        /* A column without a heading holds remarks, and a row need not have one. */
-        buffer_add(out, table->columns.items[column].heading[0] == '\0' ? "" : "-");
+        buffer_add(out, "-");
         return;
     }
     switch (table->columns.items[column].type) {

@@ -67,7 +67,7 @@ static const struct table_column columns[] = {
     [COMPARE_COVERS] = {.key = "covers", .heading = "covers", .type = COLUMN_TEXT},
     [COMPARE_WHO] = {.heading = "worker", .type = COLUMN_TEXT},
     [COMPARE_VERDICT_IN_WORDS] = {.heading = "verdict", .type = COLUMN_TEXT},
-    [COMPARE_SPEEDUP_REMARK] = {.heading = "", .type = COLUMN_TEXT},
+    [COMPARE_SPEEDUP_REMARK] = {.heading = "note", .type = COLUMN_TEXT},
 };
 
 /* Scripts know only two verdicts, and what was not checked has not passed. */
@@ -198,7 +198,7 @@ static void add_device(const struct compare_view *compare, const char *experimen
     table_set_text(changes, COMPARE_COVERS, row->covers);
     table_set_text(changes, COMPARE_VERDICT_IN_WORDS, verdict_in_words(row));
     if (reference && comparison_speedup_is_unclear(row->job, reference))
-        table_set_text(changes, COMPARE_SPEEDUP_REMARK, "unclear");
+        table_set_text(changes, COMPARE_SPEEDUP_REMARK, "may be noise");
     add_phases(compare, experiment, row);
 }
 
@@ -211,7 +211,7 @@ static void add_heading(const struct compare_view *compare, const char *experime
     if (!comparison->reference)
         buffer_add(&text, experiment);
     else if (strcmp(experiment, comparison->reference->label) == 0)
-        buffer_printf(&text, "Reference: %s", experiment);
+        buffer_printf(&text, "Compared with %s", experiment);
     else
         buffer_printf(&text, "%s (reference: %s)", experiment, comparison->reference->label);
     if (compare->options.reserved)
@@ -282,21 +282,14 @@ static bool any_has_time(const struct comparison *comparison)
 
 static void describe_times(struct document *document, const struct comparison *comparison)
 {
-    bool all_have_steps = true;
-    bool any_unclear = false;
     ARRAY_EACH (job, comparison->compared_jobs) {
-        if (job->profile && !job->profile->per_step)
-            all_have_steps = false;
-        if (comparison->reference && comparison_speedup_is_unclear(job, comparison->reference))
-            any_unclear = true;
+        if (job->profile && !job->profile->per_step) {
+            document_sentence(
+                document,
+                "A run's time is that of its median step. A run without steps is timed as a whole.");
+            return;
+        }
     }
-    if (!all_have_steps)
-        document_sentence(
-            document, "A run's time is that of its median step. A run without steps is timed as a whole.");
-    if (any_unclear)
-        document_sentence(document,
-                          "\"unclear\" means that the two runs' ranges of step times overlap, so the "
-                          "difference may be noise.");
 }
 
 /* Where running out of memory breaks a limit, the line of that breach already reports it. */

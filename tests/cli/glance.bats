@@ -78,9 +78,9 @@ texts() {
     shows "▅█▇▄▆█▇▅▆█▇▅"
 }
 
-@test "a row without a remark has no dash for it" {
+@test "a speedup that may be noise has a note" {
     tp 0 compare "$SAMPLES"/batch{2,4} --max-peak 1GiB
-    shows $'batch2   45.64 ms         -        -\nbatch4   65.29 ms  45.64 ms    0.70x  unclear\n'
+    shows $'batch2   45.64 ms         -        -  -\nbatch4   65.29 ms  45.64 ms    0.70x  may be noise\n'
 }
 
 @test "a stack names a recording's modules as its script does" {
@@ -157,7 +157,7 @@ texts() {
     } | trace failed.json
     tp 0 explain a.json b.json failed.json
     [[ ${lines[4]} =~ ^failed\ +1.00\ MiB\ +-\ +out\ of\ memory ]]
-    shows "Details follow for b, which changed most."
+    shows "Details follow for b, whose peak changed most."
     tp 0 explain failed.json a.json b.json
     [[ ${lines[1]} != *ratio* ]]
     tp 0 explain failed.json failed.json failed.json --at oom
@@ -169,7 +169,7 @@ texts() {
     tp 0 explain rank*.json --ranks -o t.png
     [[ ${lines[2]} == "rank 7 "* ]]
     shows "without 12 other rows"
-    shows "Details follow for rank 7, which needs most."
+    shows "Details follow for rank 7, whose peak is the highest."
 }
 
 @test "rows say what their figures are" {

@@ -93,24 +93,19 @@ static void describe_saving(struct document *document, struct explained_device d
     bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
 
     struct buffer text = {0};
-    const char *name = role == ROLE_PERSISTENT ? "persistent memory" : roles_name(role);
-    buffer_printf(&text, "Shrinking the %s ", name);
-    if (saves_its_size) {
+    buffer_printf(&text, "Shrinking the %s ",
+                  role == ROLE_PERSISTENT ? "persistent memory" : roles_name(role));
+    if (holding->saving == 0)
+        buffer_add(&text, "cannot lower the peak");
+    else
         buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
-    } else {
-        if (holding->saving == 0)
-            buffer_add(&text, "cannot lower the peak");
-        else
-            buffer_printf(&text, "can lower the peak by up to %s", saving.text);
-        if (holding->next_phase == NAME_NONE) {
-            buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
-                          peak_without.text);
-        } else {
-            buffer_printf(&text, ". With no %s at all, another moment would still need %s, ", name,
-                          peak_without.text);
-            view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
-                                holding->next_has_activations);
-        }
+    if (!saves_its_size && holding->next_phase == NAME_NONE) {
+        buffer_add(&text, ". Memory is already that high where the run, its window or a cycle starts");
+    } else if (!saves_its_size) {
+        buffer_add(&text, holding->saving == 0 ? ". Memory gets just as high at another moment, "
+                                               : ". The peak would then move to another moment, ");
+        view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
+                            holding->next_has_activations);
     }
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
@@ -127,10 +122,10 @@ static void describe_largest(struct document *document, struct explained_device 
     /* A saving refers to the peak, and would be misread beside another level. */
     if (kind != AT_PEAK || size < device.explanation->level / SMALLEST_PART_TO_MENTION)
         return;
-    describe_saving(document, device, largest);
     enum role best = role_that_saves_most(device.holdings, largest);
     if (best != largest)
         describe_saving(document, device, best);
+    describe_saving(document, device, largest);
 }
 
 static void describe_older(struct document *document, struct explained_device device)

@@ -137,7 +137,6 @@ static void add_row(struct table *table, const struct experiment_result *result,
 static void mention_first_step(struct document *document, struct explained_device device,
                                enum moment_kind kind)
 {
-
     int64_t adds = device.explanation->next_step_adds;
     if (kind == AT_PEAK && !view_is_negligible(adds, device.summary->peak))
         document_sentence(document, "%s has only the first step, and later steps will reach %s.",
@@ -208,7 +207,8 @@ const struct run_result *runs_by_role_choose(struct document *document, const st
     }
     bool has_changes = change_of(most_changed) > 0 && rows->result->job_count > 1;
     const struct run_result *run = has_changes ? most_changed.run : fullest.run;
-    document_sentence(document, "Details follow for %s, which %s most.", run->label,
-                      has_changes ? "changed" : "needs");
+    const char *subject = rows->moment == AT_PEAK ? "peak" : "level";
+    document_sentence(document, "Details follow for %s, whose %s %s.", run->label, subject,
+                      has_changes ? "changed most" : "is the highest");
     return run;
 }
