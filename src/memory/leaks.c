@@ -320,6 +320,8 @@ static void warn_of_uneven_growth(const struct trace *trace, const struct summar
         if (hides_slack && levels[history->steps.count - 1].blocks <= levels[0].blocks)
             findings_advise(findings, "it has no more blocks than before, so record a snapshot, which tells "
                                       "a leak from the allocator's slack");
+        else if (growth->steps / period >= FEWEST_STEPS_OF_A_LONG_RUN)
+            findings_advise(findings, "see what the program did in those steps, such as a validation");
         else
             findings_advise(findings, "record more steps to tell a leak from late warm-up");
     }

@@ -269,18 +269,19 @@ static uint32_t commonest_name(const struct step_history *history)
     return commonest;
 }
 
-/* The spans that --span matches need not cover the loop, so a leak may lie between them. To see it, like is
- * compared with like: the spans of the commonest name. The rest of the first pass through the loop lies
- * before the second of those, and is warm-up, as it is in each later cycle. */
+/* The spans that --span matches need not cover the loop. A leak may lie between them, and what a span adds
+ * may be freed before the next. So like is compared with like: the ends of the spans of the commonest name.
+ * The rest of the first pass through the loop lies before the second of those, and is warm-up, as it is in
+ * each later cycle. */
 static void look_between_spans(const struct step_history *history, const struct step_levels *levels,
                                struct device_history *device)
 {
     size_t count = history->steps.count;
-    bool grows_outside = false;
+    bool changes_outside = false;
     for (size_t i = 0; i + 1 < count; i++)
-        if (levels[i + 1].start > levels[i].end)
-            grows_outside = true;
-    if (!grows_outside)
+        if (levels[i + 1].start != levels[i].end)
+            changes_outside = true;
+    if (!changes_outside)
         return;
 
     uint32_t name = commonest_name(history);
@@ -299,10 +300,13 @@ static void look_between_spans(const struct step_history *history, const struct 
     free(is_chosen);
     free(counts);
 
-    if (between.steps == 0 || steps_growth_rate(&between) <= MAXIMUM(steps_growth_rate(&device->growth), 0))
+    /* The spans' own rows take in one more pass, so their figures stay if the rate is the same. If there is
+     * nothing to compare, they can show that memory does not grow, but not that it does. */
+    int64_t own_rate = steps_growth_rate(&device->growth);
+    if (between.steps == 0 ? own_rate <= 0 : own_rate == steps_growth_rate(&between))
         return;
-    if (between.verdict == GROWTH_TOO_FEW)
-        between.verdict = GROWTH_UNEVEN;
+    if (between.steps == 1)
+        between.verdict = between.net > 0 ? GROWTH_UNEVEN : GROWTH_STEADY;
     device->growth = between;
     device->counts_between = true;
 }

@@ -245,19 +245,42 @@ bool steps_mostly_rise(int64_t rising, int64_t compared)
     return compared + 1 >= FEWEST_STEPS_TO_JUDGE && 4 * rising > 3 * compared;
 }
 
-static enum growth_verdict judge(const struct growth *growth)
+typedef ARRAY(int64_t) change_list;
+
+/* Whether each sixth of a long run stays well above the lowest level of the sixth before it. Warm-up ends,
+ * and memory that swings comes back down, so neither does that. */
+static bool climbs_throughout(const change_list *changes, int64_t net)
+{
+    enum { PARTS = 6, SMALLEST_PART_OF_NET = 4 * PARTS };
+    if (changes->count < FEWEST_STEPS_OF_A_LONG_RUN)
+        return false;
+    int64_t level = 0;
+    int64_t lowest_before = 0;
+    for (size_t part = 0; part < PARTS; part++) {
+        int64_t lowest = INT64_MAX;
+        for (size_t i = changes->count * part / PARTS; i < changes->count * (part + 1) / PARTS; i++) {
+            level += changes->items[i];
+            lowest = MINIMUM(lowest, level);
+        }
+        if (part > 0 && lowest - lowest_before < net / SMALLEST_PART_OF_NET)
+            return false;
+        lowest_before = lowest;
+    }
+    return true;
+}
+
+/* The changes must be in the order of the steps. */
+static enum growth_verdict judge(const change_list *changes, const struct growth *growth)
 {
     int64_t steps_with_first = growth->steps + 1;
     if (steps_with_first < FEWEST_STEPS_TO_JUDGE)
         return GROWTH_TOO_FEW;
     if (steps_mostly_rise(growth->rising, growth->steps))
         return GROWTH_GROWING;
-    if (growth->net >= SMALLEST_UNEVEN_GROWTH)
-        return GROWTH_UNEVEN;
-    return GROWTH_STEADY;
+    if (growth->net < SMALLEST_UNEVEN_GROWTH)
+        return GROWTH_STEADY;
+    return climbs_throughout(changes, growth->net) ? GROWTH_NOW_AND_THEN : GROWTH_UNEVEN;
 }
-
-typedef ARRAY(int64_t) change_list;
 
 /* A script that frees its list before it ends has leaked all the same. `growth` is of all the changes. */
 static bool ends_in_clean_up(const change_list *changes, const struct growth *growth)
@@ -290,11 +313,11 @@ struct growth steps_growth(const struct step_levels *steps, const bool *counts, 
         changes.count--;
     }
 
-    ARRAY_SORT(changes, order_compare_int64);
     growth.steps = (int64_t)changes.count;
+    growth.verdict = judge(&changes, &growth);
+    ARRAY_SORT(changes, order_compare_int64);
     growth.median = changes.items[(changes.count - 1) / 2];
     free(changes.items);
-    growth.verdict = judge(&growth);
     return growth;
 }
 

@@ -47,11 +47,15 @@ struct step_levels *steps_measure(struct trace *trace, const struct summary *sum
 /* One to warm up, and two to compare: a single step that ends higher could be anything. */
 enum { FEWEST_STEPS_TO_JUDGE = 3 };
 
+/* In fewer steps, a few rises could fall into every part of the run by chance. */
+enum { FEWEST_STEPS_OF_A_LONG_RUN = 30 };
+
 enum growth_verdict {
     GROWTH_STEADY,
-    GROWTH_GROWING, /* more than three steps in four ended higher than they started */
-    GROWTH_UNEVEN,  /* fewer did, but by 1 MiB or more in all: a leak, or late warm-up */
-    GROWTH_TOO_FEW, /* fewer than two count */
+    GROWTH_GROWING,      /* more than three steps in four ended higher than they started */
+    GROWTH_NOW_AND_THEN, /* fewer did, but by 1 MiB or more in all, and memory climbs throughout the run */
+    GROWTH_UNEVEN,       /* likewise, but it is not seen to climb throughout: a leak, or late warm-up */
+    GROWTH_TOO_FEW,      /* fewer than two count */
 };
 
 /* Of the steps that count. A step's growth is its end less its start. */

@@ -132,6 +132,64 @@ fed() {
     [[ $output != *aten::toggle* ]]
 }
 
+@test "what a span adds is no leak if it is freed before the next" {
+    tp 0 steps "$SAMPLES/baseline" --span forward --max-growth 0 --format json
+    gives '[.growth[] | .growing, .net_growth_bytes]' '[false,0]'
+    tp 0 steps "$SAMPLES/gpt" --span '(backward)' --format json
+    gives '[.growth[] | .growing, .net_growth_bytes]' '[false,0]'
+    tp 1 steps "$SAMPLES/leaky" --span forward --max-growth 0 --format json
+    gives '[.growth[] | .growing, .median_growth_bytes]' "[true,$((4 * MIB))]"
+}
+
+@test "spans that add memory cannot be judged if each cycle has only two" {
+    local cycle place
+    for cycle in 1 2 3; do
+        for place in $((cycle * 10)) $((cycle * 10 + 1)); do
+            span user_annotation forward $((place * 100)) 50
+            memory $((place * 100 + 10)) 8 8
+            memory $((place * 100 + 60)) -8 0
+        done | cycle_file job 1 $cycle
+    done
+    tp 2 steps job --span forward --max-growth 0
+    says "too few"
+}
+
+# rising_in STEP...: of 100 steps, these keep 1 MiB each.
+rising_in() {
+    local step level=0
+    for step in {0..99}; do
+        steady "$level" "$step"
+        if [[ " $* " == *" $step "* ]]; then
+            level=$((level + MIB))
+            memory $((step * 100 + 30)) "$MIB" "$level"
+        fi
+    done
+}
+
+@test "a leak in a few steps of a long run is growth, and a single rise is not" {
+    rising_in 5 10 15 22 30 41 45 58 66 70 81 93 | trace leak.json
+    tp 0 steps leak.json
+    shows "Growing now and then: memory rose in 12 of 99 steps."
+    shows "The mean change is +124.1 KiB a step, and the total is +12.00 MiB."
+    tp 0 steps leak.json --format json
+    gives '[.growth[].growing]' '[true]'
+    rising_in 50 | trace once.json
+    tp 0 steps once.json
+    shows "Unclear: memory rose in 1 of 99 steps."
+    says "see what the program did in those steps"
+}
+
+@test "the text of a long run groups the steps between its ends, and --top lists each" {
+    rising_in 50 51 | trace t.json
+    tp 0 steps t.json
+    [[ $(grep -c '^ProfilerStep#' <<<"$output") == 10 && $(grep -c '^(10 steps)' <<<"$output") == 9 ]]
+    grep -q '^(10 steps) .* 0 B  *2.00 MiB  *2.00 MiB  *+2.00 MiB$' <<<"$output"
+    tp 0 steps t.json --top 0
+    [[ $(grep -c '^ProfilerStep#' <<<"$output") == 100 ]]
+    tp 0 steps t.json --format json
+    gives '.steps | length' 100
+}
+
 @test "a leak between spans shows though a rare one comes last" {
     for place in 1 2 3 4 5 6 7 8; do
         span user_annotation "run_$((place % 4 == 0))" $((place * 100)) 50

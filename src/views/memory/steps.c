@@ -93,26 +93,52 @@ static bool slack_changes(const struct step_history *history, const struct step_
     return false;
 }
 
+/* Adds one row for the steps from `first` to `last`. */
+static void add_step_row(const struct steps_view *steps, const struct run_result *run, const char *device,
+                         const struct step_levels *levels, size_t first, size_t last)
+{
+    struct table *table = steps->steps;
+    const struct history_step *step = &run->history.steps.items[first];
+    view_add_run_row(table, run, STEPS_COMPLETE);
+    table_set_text(table, STEPS_DEVICE, device);
+    if (first == last) {
+        table_set_text(table, STEPS_NAME, names_text(&run->history.names, step->name));
+        table_set_integer(table, STEPS_CYCLE, step->cycle);
+        table_set_integer(table, STEPS_DURATION, run_result_time(run, step->duration));
+    } else {
+        char *name = alloc_printf("(%s)", units_amount((int64_t)(last - first + 1), steps->noun).text);
+        table_set_text(table, STEPS_NAME, name);
+        free(name);
+    }
+    int64_t peak = levels[first].peak;
+    for (size_t i = first + 1; i <= last; i++)
+        peak = MAXIMUM(peak, levels[i].peak);
+    int64_t growth = levels[last].end - levels[first].start;
+    table_set_integer(table, STEPS_START_TIME, run_result_time(run, step->start));
+    table_set_integer(table, STEPS_START, levels[first].start);
+    table_set_integer(table, STEPS_PEAK, peak);
+    table_set_integer(table, STEPS_END, levels[last].end);
+    table_set_integer(table, STEPS_GROWTH, growth);
+    table_set_integer(table, STEPS_REQUESTED_GROWTH,
+                      growth - (levels[last].end_slack - levels[first].start_slack));
+}
+
 static void add_steps(const struct steps_view *steps, const struct run_result *run, const char *device,
                       const struct step_levels *levels)
 {
+    /* People get the first and the last steps of a long run singly, and those between in a few equal groups.
+     * That keeps the verdict on the screen, and still shows where memory rose. */
+    enum { MOST_SINGLY = 40, AT_EACH_END = 5, GROUPS = 10 };
     struct table *table = steps->steps;
     size_t first_row = table->row_count;
-    for (size_t i = 0; i < run->history.steps.count; i++) {
-        const struct history_step *step = &run->history.steps.items[i];
-        view_add_run_row(table, run, STEPS_COMPLETE);
-        table_set_text(table, STEPS_DEVICE, device);
-        table_set_text(table, STEPS_NAME, names_text(&run->history.names, step->name));
-        table_set_integer(table, STEPS_CYCLE, step->cycle);
-        table_set_integer(table, STEPS_START_TIME, run_result_time(run, step->start));
-        table_set_integer(table, STEPS_DURATION, run_result_time(run, step->duration));
-        table_set_integer(table, STEPS_START, levels[i].start);
-        table_set_integer(table, STEPS_PEAK, levels[i].peak);
-        table_set_integer(table, STEPS_END, levels[i].end);
-        int64_t growth = levels[i].end - levels[i].start;
-        table_set_integer(table, STEPS_GROWTH, growth);
-        table_set_integer(table, STEPS_REQUESTED_GROWTH,
-                          growth - (levels[i].end_slack - levels[i].start_slack));
+    size_t count = run->history.steps.count;
+    bool groups = view_is_brief(steps->view) && count > MOST_SINGLY;
+    for (size_t first = 0; first < count;) {
+        size_t end = first + 1;
+        if (groups && first >= AT_EACH_END && first < count - AT_EACH_END)
+            end = MINIMUM(first + count / GROUPS, count - AT_EACH_END);
+        add_step_row(steps, run, device, levels, first, end - 1);
+        first = end;
     }
 
     struct display *display = document_display(steps->view->document, table, first_row);
@@ -139,7 +165,7 @@ static void add_growth(struct table *table, const struct run_result *run, const 
     table_set_integer(table, TREND_NET, growth->net);
     table_set_integer(table, TREND_BUILD_UP, history->build_up.added);
     /* An unclear verdict leaves the cell empty. */
-    if (growth->verdict == GROWTH_GROWING || history->tail.rate > 0)
+    if (growth->verdict == GROWTH_GROWING || growth->verdict == GROWTH_NOW_AND_THEN || history->tail.rate > 0)
         table_set_flag(table, TREND_GROWING, true);
     else if (growth->verdict == GROWTH_STEADY && !leaks_grows_unseen(history))
         table_set_flag(table, TREND_GROWING, false);
@@ -154,7 +180,7 @@ static void write_uncounted(struct buffer *out, const char *noun, const struct s
     } else if (device->period > 1) {
         buffer_add(out, "warm-up");
     } else if (device->counts_between) {
-        buffer_printf(out, "warm-up, but includes growth between %ss", noun);
+        buffer_printf(out, "warm-up, and measures from one %s's end to the next", noun);
     } else if (device->growth.ends_in_clean_up) {
         buffer_printf(out, "warm-up, and a last %s that cleans up", noun);
     } else {
@@ -174,6 +200,7 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     static const char *const verdicts[] = {
         [GROWTH_STEADY] = "Not growing",
         [GROWTH_GROWING] = "Growing",
+        [GROWTH_NOW_AND_THEN] = "Growing now and then",
         [GROWTH_UNEVEN] = "Unclear",
     };
     struct document *document = steps->view->document;
@@ -204,8 +231,12 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
                       device->leaves_out_build_up ? "the memory that stays" : "memory",
                       growth->rising / period, growth->steps / period, compared, buffer_text(&uncounted));
     buffer_free(&uncounted);
-    document_sentence(document, "The median change is %s a %s, and the total is %s.",
-                      units_change(growth->median).text, steps->noun, units_change(growth->net).text);
+    /* The median would hide a leak in a minority of the steps. */
+    bool tells_mean = growth->verdict == GROWTH_NOW_AND_THEN;
+    document_sentence(document, "The %s change is %s a %s, and the total is %s.",
+                      tells_mean ? "mean" : "median",
+                      units_change(tells_mean ? steps_growth_rate(growth) : growth->median).text, steps->noun,
+                      units_change(growth->net).text);
     free(compared);
     if (slack_changes(history, device->levels))
         document_sentence(document,

@@ -111,7 +111,7 @@ static void other_spans_stand_for_steps_if_any_match(void **state)
     assert_false(measure_history(&fixture, "nothing"));
     assert_string_equal(fixture.error.cause, "no host span matches --span 'nothing'");
     assert_true(measure_history(&fixture, "scr*"));
-    assert_int_equal(fixture.run->history.devices.items[0].growth.median, 64 * MIB);
+    assert_int_equal(fixture.run->history.devices.items[0].growth.median, 4);
     free_fixture(&fixture);
 }
 

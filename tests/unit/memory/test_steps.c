@@ -102,6 +102,32 @@ static void a_mebibyte_in_few_steps_is_uneven(void **state)
     assert_int_equal(growth_of(too_little, COUNT_OF(too_little)).verdict, GROWTH_STEADY);
 }
 
+static void a_long_run_that_climbs_throughout_is_growing_whatever_the_rhythm(void **state)
+{
+    int64_t changes[61] = {0};
+    const size_t rises[] = {3, 8, 17, 21, 26, 38, 43, 44, 55};
+    for (size_t i = 0; i < COUNT_OF(rises); i++)
+        changes[rises[i]] = MIB;
+    struct growth growth = growth_of(changes, COUNT_OF(changes));
+    assert_int_equal(growth.verdict, GROWTH_NOW_AND_THEN);
+    assert_int_equal(steps_growth_rate(&growth), 9 * MIB / 60 + 1);
+    assert_int_equal(growth_of(changes, FEWEST_STEPS_OF_A_LONG_RUN).verdict, GROWTH_UNEVEN);
+}
+
+static void a_long_run_that_levels_off_or_comes_back_down_stays_uneven(void **state)
+{
+    const int64_t warm_up[61] = {[3] = MIB, [8] = MIB, [17] = MIB, [26] = MIB};
+    assert_int_equal(growth_of(warm_up, COUNT_OF(warm_up)).verdict, GROWTH_UNEVEN);
+
+    /* Each part ends higher than the one before, but starts from the same level. */
+    int64_t swings[61] = {0};
+    for (int64_t part = 1; part <= 6; part++) {
+        swings[part * 10 - 9] = -(part - 1) * MIB;
+        swings[part * 10] = part * MIB;
+    }
+    assert_int_equal(growth_of(swings, COUNT_OF(swings)).verdict, GROWTH_UNEVEN);
+}
+
 static void a_limit_applies_to_the_mean_rounded_up(void **state)
 {
     assert_int_equal(steps_growth_rate(&(struct growth){.steps = 3, .net = 30}), 10);
@@ -138,6 +164,8 @@ UNIT_SUITE(steps)
         cmocka_unit_test(the_figures_leave_out_a_step_that_does_not_count),
         cmocka_unit_test(fewer_than_three_steps_are_not_judged),
         cmocka_unit_test(growing_takes_more_than_three_steps_in_four),
+        cmocka_unit_test(a_long_run_that_climbs_throughout_is_growing_whatever_the_rhythm),
+        cmocka_unit_test(a_long_run_that_levels_off_or_comes_back_down_stays_uneven),
         cmocka_unit_test(a_mebibyte_in_few_steps_is_uneven),
         cmocka_unit_test(a_limit_applies_to_the_mean_rounded_up),
         cmocka_unit_test(one_step_that_frees_much_does_not_undo_a_leak),
