@@ -1,6 +1,8 @@
 """Finds when other threads freed a CPU's blocks, for which PyTorch's profiler writes no event.
 
 PyTorch's table of live blocks shows which ones had gone when the recording ended. Its total shows when bytes went.
+The total is seen only at the main thread's events, so a block is freed at the latest fall that can explain it. If any
+thread allocates between the same two events, that hides the fall, and the free may be placed too early or too late.
 Times are nanoseconds.
 """
 
