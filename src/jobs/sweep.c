@@ -194,9 +194,8 @@ static bool set_sizes(job_list *jobs, const size_list *given, struct error *erro
     struct short_list names = {.most = 4};
     ARRAY_EACH (job, *jobs)
         short_list_add(&names, job->label);
-    error_set(error, "the labels %s do not differ in just one number, which would be their size",
-              short_list_finish(&names));
-    error_advise(error, "give the batch or the length of each run, as in --sizes 2,4");
+    error_set(error, "cannot read the runs' sizes from the names %s", short_list_finish(&names));
+    error_advise(error, "give each run's batch size or sequence length with --sizes, separated by commas");
     short_list_free(&names);
     return false;
 }

@@ -321,7 +321,7 @@ static void warn_of_uneven_growth(const struct trace *trace, const struct summar
             findings_advise(findings, "it has no more blocks than before, so record a snapshot, which tells "
                                       "a leak from the allocator's slack");
         else if (growth->steps / period >= FEWEST_STEPS_OF_A_LONG_RUN)
-            findings_advise(findings, "see what the program did in those steps, such as a validation");
+            findings_advise(findings, "find those steps with --top 0, and see what the program did in them");
         else
             findings_advise(findings, "record more steps to tell a leak from late warm-up");
     }

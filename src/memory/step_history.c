@@ -243,6 +243,8 @@ static void look_for_period(const struct step_history *history, const struct dev
     }
 
     /* The steps from a gap to the first whole period count with the gap. */
+    if (device->period > 1)
+        device->between_cycles = growth_between_cycles(history, levels, summary);
     bool is_later_cycle = false;
     for (size_t i = 1; i < end && device->period > 1 && shows_gaps(summary); i++) {
         is_later_cycle = is_later_cycle || history->steps.items[i].after_gap;
@@ -269,19 +271,18 @@ static uint32_t commonest_name(const struct step_history *history)
     return commonest;
 }
 
-/* The spans that --span matches need not cover the loop. A leak may lie between them, and what a span adds
- * may be freed before the next. So like is compared with like: the ends of the spans of the commonest name.
- * The rest of the first pass through the loop lies before the second of those, and is warm-up, as it is in
- * each later cycle. */
+/* The spans that --span matches need not cover the loop, so a leak may lie between them. To see it, like is
+ * compared with like: the spans of the commonest name. The rest of the first pass through the loop lies
+ * before the second of those, and is warm-up, as it is in each later cycle. */
 static void look_between_spans(const struct step_history *history, const struct step_levels *levels,
                                struct device_history *device)
 {
     size_t count = history->steps.count;
-    bool changes_outside = false;
+    bool grows_outside = false;
     for (size_t i = 0; i + 1 < count; i++)
-        if (levels[i + 1].start != levels[i].end)
-            changes_outside = true;
-    if (!changes_outside)
+        if (levels[i + 1].start > levels[i].end && !history->steps.items[i + 1].after_gap)
+            grows_outside = true;
+    if (!grows_outside)
         return;
 
     uint32_t name = commonest_name(history);
@@ -300,15 +301,110 @@ static void look_between_spans(const struct step_history *history, const struct 
     free(is_chosen);
     free(counts);
 
-    /* The spans' own rows take in one more pass, so their figures stay if the rate is the same. If there is
-     * nothing to compare, they can show that memory does not grow, but not that it does. */
-    int64_t own_rate = steps_growth_rate(&device->growth);
-    if (between.steps == 0 ? own_rate <= 0 : own_rate == steps_growth_rate(&between))
+    /* With nothing to compare, the spans' own rows can show a leak, but not rule one out. */
+    int64_t own_rate = MAXIMUM(steps_growth_rate(&device->growth), 0);
+    if (between.steps == 0 ? own_rate > 0 : steps_growth_rate(&between) <= own_rate)
         return;
     if (between.steps == 1)
-        between.verdict = between.net > 0 ? GROWTH_UNEVEN : GROWTH_STEADY;
+        between.verdict = GROWTH_UNEVEN;
     device->growth = between;
     device->counts_between = true;
+}
+
+#define NO_SPAN SIZE_MAX
+
+/* For each span, the place of the one before it that has the same name and cycle, or NO_SPAN. If no name
+ * repeats, all count as the same. The caller frees the result. */
+static size_t *link_like_spans(const struct step_history *history)
+{
+    size_t name_count = names_count(&history->names);
+    bool names_repeat = name_count < history->steps.count;
+    size_t *previous = alloc_zeroed(history->steps.count, sizeof *previous);
+    size_t *after_latest = alloc_zeroed(name_count, sizeof *after_latest);
+    size_t cycle_start = 0;
+    for (size_t i = 0; i < history->steps.count; i++) {
+        if (history->steps.items[i].after_gap)
+            cycle_start = i;
+        size_t *after = &after_latest[names_repeat ? history->steps.items[i].name : 0];
+        previous[i] = *after > cycle_start ? *after - 1 : NO_SPAN;
+        *after = i + 1;
+    }
+    free(after_latest);
+    return previous;
+}
+
+/* Whether the rest of the loop mostly undoes what the spans add or free, as backward undoes forward. Their
+ * own rows then say nothing of a leak. */
+static bool spans_are_undone(const struct step_history *history, const struct step_levels *levels,
+                             const size_t *previous)
+{
+    double undone = 0;
+    double kept = 0;
+    for (size_t i = 0; i < history->steps.count; i++) {
+        if (previous[i] == NO_SPAN)
+            continue;
+        const struct step_levels *span = &levels[previous[i]];
+        double own = (double)llabs(span->end - span->start);
+        if ((double)llabs(levels[i].start - span->start) < 0.99 * own)
+            undone += own;
+        else
+            kept += own;
+    }
+    return undone > kept;
+}
+
+/* The growth of the passes of that name which grows fastest. */
+static struct growth fastest_of_names(const struct step_history *history, const struct step_levels *passes,
+                                      const bool *counts)
+{
+    size_t name_count = names_count(&history->names);
+    ARRAY(struct step_levels) *by_name = alloc_zeroed(name_count, sizeof *by_name);
+    for (size_t i = 0; i < history->steps.count; i++)
+        if (counts[i])
+            *ARRAY_PUSH(by_name[history->steps.items[i].name]) = passes[i];
+    struct growth fastest = steps_growth(NULL, NULL, 0);
+    for (size_t name = 0; name < name_count; name++) {
+        struct growth growth = steps_growth(by_name[name].items, NULL, by_name[name].count);
+        if (growth.steps > 0 &&
+            (fastest.steps == 0 || steps_growth_rate(&growth) > steps_growth_rate(&fastest)))
+            fastest = growth;
+        free(by_name[name].items);
+    }
+    free(by_name);
+    return fastest;
+}
+
+/* Judges the passes through the loop, from each span to the next of its name. A span's level is the lower of
+ * its start and its end, since the higher one varies with the batch. The first pass of a cycle is warm-up. */
+static void judge_passes(const struct step_history *history, const struct device_summary *summary,
+                         const struct step_levels *levels, const size_t *previous,
+                         struct device_history *device)
+{
+    size_t count = history->steps.count;
+    struct step_levels *passes = alloc_zeroed(count, sizeof *passes);
+    bool *counts = alloc_zeroed(count, sizeof *counts);
+    bool are_alike = true;
+    for (size_t i = 0; i < count; i++) {
+        int64_t level = MINIMUM(levels[i].start, levels[i].end);
+        passes[i] = (struct step_levels){.start = level, .end = level};
+        size_t before = previous[i];
+        if (before != NO_SPAN) {
+            passes[before].end = level;
+            counts[before] = previous[before] != NO_SPAN;
+        }
+        if (i > 0 && !history->steps.items[i].after_gap && before != i - 1)
+            are_alike = false;
+    }
+    device->between_cycles = growth_between_cycles(history, passes, summary);
+    device->counts_between = true;
+    device->growth =
+        are_alike ? steps_growth(passes, counts, count) : fastest_of_names(history, passes, counts);
+    if (device->growth.steps == 1)
+        device->growth.verdict = device->growth.net > 0 ? GROWTH_UNEVEN : GROWTH_STEADY;
+    else if (device->growth.steps > 1 && are_alike)
+        look_for_period(history, summary, passes, counts, device);
+    free(counts);
+    free(passes);
 }
 
 struct step_levels *step_history_requested_levels(const struct step_history *history,
@@ -324,17 +420,22 @@ struct step_levels *step_history_requested_levels(const struct step_history *his
 }
 
 /* What a cycle's first step frees may have been allocated just before it, as the other steps' batches are.
- * That is neither growth between the cycles nor a loss in the step. Returns a copy of the levels without it.
- */
+ * That is neither growth between the cycles nor a loss in the step, which is taken to rise as the next one
+ * does. Returns a copy of the levels without it. */
 static struct step_levels *settle_cycle_starts(const struct step_history *history,
                                                const struct device_summary *summary,
                                                const struct step_levels *levels)
 {
-    struct step_levels *settled = alloc_zeroed(history->steps.count, sizeof *settled);
-    for (size_t i = 0; i < history->steps.count; i++) {
+    size_t count = history->steps.count;
+    struct step_levels *settled = alloc_zeroed(count, sizeof *settled);
+    for (size_t i = 0; i < count; i++) {
         settled[i] = levels[i];
-        if (history->steps.items[i].after_gap && shows_gaps(summary) && !history->by_span)
-            settled[i].start = MINIMUM(levels[i].start, MAXIMUM(levels[i - 1].end, levels[i].end));
+        bool shows_loss = levels[i].end < levels[i].start;
+        if (!history->steps.items[i].after_gap || !shows_loss || !shows_gaps(summary) || history->by_span)
+            continue;
+        bool has_next = i + 1 < count && !history->steps.items[i + 1].after_gap;
+        int64_t rise = has_next ? MAXIMUM(levels[i + 1].end - levels[i].end, 0) : 0;
+        settled[i].start = MINIMUM(levels[i].start, MAXIMUM(levels[i - 1].end, levels[i].end - rise));
     }
     return settled;
 }
@@ -351,12 +452,17 @@ void step_history_judge(const struct step_history *history, const struct device_
     device->counts_between = false;
     device->period = 1;
     if (device->growth.verdict != GROWTH_TOO_FEW && history->by_span) {
-        look_between_spans(history, levels, device);
+        size_t *previous = link_like_spans(history);
+        if (spans_are_undone(history, levels, previous))
+            judge_passes(history, summary, levels, previous, device);
+        else
+            look_between_spans(history, levels, device);
+        free(previous);
     } else if (device->growth.verdict != GROWTH_TOO_FEW) {
         look_between_steps(history, levels, counts, device);
-        /* The collector's rhythm is no period of the loop. */
+        /* The collector's rhythm is no period of the loop. Within a period, a first step's loss is real. */
         if (device->promoted <= device->growth.net / 2 || device->promoted == 0)
-            look_for_period(history, summary, levels, counts, device);
+            look_for_period(history, summary, measured, counts, device);
     }
     free(counts);
     free(levels);

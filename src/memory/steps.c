@@ -297,7 +297,7 @@ struct growth steps_growth(const struct step_levels *steps, const bool *counts, 
     struct growth growth = {0};
     change_list changes = {0};
     for (size_t i = 0; i < count; i++) {
-        if (!counts[i])
+        if (counts && !counts[i])
             continue;
         int64_t change = steps[i].end - steps[i].start;
         *ARRAY_PUSH(changes) = change;

@@ -71,7 +71,8 @@ struct growth {
 /* Whether two or more were compared and over three in four of them rose, as with a leak of any size. */
 bool steps_mostly_rise(int64_t rising, int64_t compared);
 
-/* Judges those of one device's `count` steps, of which there may be none, for which `counts` is true. */
+/* Judges those of one device's `count` steps, of which there may be none, for which `counts` is true.
+ * If that is NULL, all count. */
 struct growth steps_growth(const struct step_levels *steps, const bool *counts, size_t count);
 
 /* The bytes a step that a limit applies to: the mean, rounded up, or where memory is growing the median if

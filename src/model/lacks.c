@@ -56,8 +56,8 @@ static const struct {
      .remedy = "export the whole run, or choose the window here too"},
     {.lack = LACK_FINISH,
      .word = "finish",
-     .cause = "it holds only a part of its steps, as after an exception or Ctrl-C",
-     .remedy = "record a run that gets through them, with no warning from `record`"},
+     .cause = "its recording is incomplete, for example after an exception or Ctrl-C",
+     .remedy = "record it again, and check that `record` prints no warning"},
 };
 
 void lacks_describe(unsigned lacks, enum severity severity, const char *subject, finding_list *findings)

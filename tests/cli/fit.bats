@@ -53,8 +53,8 @@ peak_of() {
     cp gpt2-b10-seed1.json gpt2-b10-seed7.json
     tp 0 fit gpt2-b10-seed1.json gpt2-b02-seed1.json --predict 30,1 --format json
     gives '[.predictions[] | .size, .peak_bytes]' '[30,4000,1,1100]'
-    refuses "do not differ in just one number" fit gpt2-b02-seed1.json gpt2-b10-seed7.json --predict 30
-    refuses "do not differ in just one number" fit gpt2-b02-seed1.json gpt2-b10-seed{1,7}.json --predict 30
+    refuses "cannot read the runs' sizes from the names" fit gpt2-b02-seed1.json gpt2-b10-seed7.json --predict 30
+    refuses "cannot read the runs' sizes from the names" fit gpt2-b02-seed1.json gpt2-b10-seed{1,7}.json --predict 30
     refuses "no block grows from the size 1 to 7" fit gpt2-b10-seed{1,7}.json --predict 30
     refuses "--sizes has 3 sizes for 2 runs" fit gpt2-b10-seed{1,7}.json --sizes 1,2,3 --predict 30
     refuses "both have the size 2" fit gpt2-b10-seed{1,7}.json --sizes 2,2 --predict 30

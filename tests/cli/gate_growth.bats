@@ -154,6 +154,76 @@ fed() {
     says "too few"
 }
 
+# part NAME RISE FALL: a span that allocates RISE bytes. FALL bytes are freed after it.
+part() {
+    now=$((now + 100))
+    span user_annotation "$1" "$now" 50
+    level=$((level + $2))
+    memory $((now + 10)) "$2" "$level"
+    level=$((level - $3))
+    if (($3 > 0)); then memory $((now + 60)) "-$3" "$level"; fi
+}
+
+@test "a leak in the rarer of two spans fails, whether or not they are whole steps" {
+    local now level freed
+    for freed in 0 80; do
+        now=0 level=0
+        {
+            for _ in {1..10}; do part train $((freed * MIB + 8)) $((freed * MIB + 8)); done
+            for _ in {1..6}; do part val $(((freed + 3) * MIB)) $((freed * MIB)); done
+        } | trace t.json
+        tp 1 steps t.json --span '*' --max-growth 100KiB
+    done
+}
+
+@test "neither one large free nor a small last batch hides a leak in each span" {
+    local now=0 level=$((64 * MIB)) size
+    for size in 0 0 0 64 0 0; do part work $((4 * MIB)) $((size * MIB)); done | trace free.json
+    tp 1 steps free.json --span work --max-growth 3MiB
+    for size in 80 80 80 80 80 20; do part forward $(((size + 4) * MIB)) $((size * MIB)); done | trace batch.json
+    tp 1 steps batch.json --span forward --max-growth 3MiB
+    tp 0 steps batch.json --span forward --max-growth 4MiB
+}
+
+@test "gradient accumulation is no leak under --span forward" {
+    local now=0 level=0 freed
+    # The gradients take 10 MiB, and the optimizer's first step keeps 20 MiB.
+    for freed in 70 80 80 70 70 80 80 90 70 80 80 90 70 80 80 90; do
+        part forward $((80 * MIB)) $((freed * MIB))
+    done | trace t.json
+    tp 0 steps t.json --span forward --max-growth 0
+}
+
+@test "gradient accumulation is no leak where a cycle starts with the step that frees the gradients" {
+    local cycle step
+    for cycle in 0 1 2; do
+        for step in $(seq $((cycle * 5 + 2)) $((cycle * 5 + 5))); do
+            span user_annotation "ProfilerStep#$step" $((step * 100)) 90
+            if ((step % 2 == 1)); then
+                memory $((step * 100 + 10)) $((64 * MIB)) $((164 * MIB))
+            else
+                memory $((step * 100 + 10)) $((-64 * MIB)) $((100 * MIB))
+            fi
+        done | cycle_file job 1 $((cycle + 1))
+    done
+    tp 0 steps job --max-growth 0
+}
+
+@test "a leak counts in a cycle's first step, though that step frees a batch from before it" {
+    local cycle step level
+    for cycle in 0 1 2; do
+        for step in $(seq $((cycle * 5)) $((cycle * 5 + 2))); do
+            level=$((step * 1024))
+            memory $((step * 100 + 1)) "$MIB" $((level + MIB))
+            span user_annotation "ProfilerStep#$step" $((step * 100 + 5)) 90
+            memory $((step * 100 + 10)) "-$MIB" "$level"
+            memory $((step * 100 + 20)) 1024 $((level + 1024))
+        done | cycle_file job 1 $((cycle + 1))
+    done
+    tp 0 steps job
+    shows "Growing: memory rose in 8 of 8 steps."
+}
+
 # rising_in STEP...: of 100 steps, these keep 1 MiB each.
 rising_in() {
     local step level=0
@@ -176,10 +246,10 @@ rising_in() {
     rising_in 50 | trace once.json
     tp 0 steps once.json
     shows "Unclear: memory rose in 1 of 99 steps."
-    says "see what the program did in those steps"
+    says "find those steps with --top 0"
 }
 
-@test "the text of a long run groups the steps between its ends, and --top lists each" {
+@test "the text of a long run groups the steps between its ends, and --top 0 lists each" {
     rising_in 50 51 | trace t.json
     tp 0 steps t.json
     [[ $(grep -c '^ProfilerStep#' <<<"$output") == 10 && $(grep -c '^(10 steps)' <<<"$output") == 9 ]]

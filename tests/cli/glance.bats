@@ -80,7 +80,7 @@ texts() {
 
 @test "a speedup that may be noise has a note" {
     tp 0 compare "$SAMPLES"/batch{2,4} --max-peak 1GiB
-    shows $'batch2   45.64 ms         -        -  -\nbatch4   65.29 ms  45.64 ms    0.70x  may be noise\n'
+    shows $'batch2   45.64 ms         -        -  -\nbatch4   65.29 ms  45.64 ms    0.70x  may be noise'
 }
 
 @test "a stack names a recording's modules as its script does" {

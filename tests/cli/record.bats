@@ -111,7 +111,7 @@ print(subprocess.run(["tracepeak", "record", "--", "sh", "-c", "kill -USR1 $$"])
     tracepeak export partial.json -o small.json
     for file in partial.json small.json; do
         tp 2 compare "$file" --max-peak 1GiB
-        says "only a part of its steps"
+        says "its recording is incomplete"
     done
 }
 

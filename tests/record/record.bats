@@ -234,7 +234,7 @@ feign_gpu() {
     record 1 crash
     says ZeroDivisionError
     tp 2 compare run --max-peak 1GiB
-    says "only a part of its steps"
+    says "its recording is incomplete"
     record 130 interrupted
     says KeyboardInterrupt
     tp 0 explain run --at end --format json

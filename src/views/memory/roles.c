@@ -103,7 +103,7 @@ static void describe_saving(struct document *document, struct explained_device d
         buffer_add(&text, ". Memory is already that high where the run, its window or a cycle starts");
     } else if (!saves_its_size) {
         buffer_add(&text, holding->saving == 0 ? ". Memory gets just as high at another moment, "
-                                               : ". The peak would then move to another moment, ");
+                                               : ". A different moment would then be the peak, ");
         view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                             holding->next_has_activations);
     }

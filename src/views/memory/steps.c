@@ -101,9 +101,9 @@ static void add_step_row(const struct steps_view *steps, const struct run_result
     const struct history_step *step = &run->history.steps.items[first];
     view_add_run_row(table, run, STEPS_COMPLETE);
     table_set_text(table, STEPS_DEVICE, device);
+    table_set_integer(table, STEPS_CYCLE, step->cycle);
     if (first == last) {
         table_set_text(table, STEPS_NAME, names_text(&run->history.names, step->name));
-        table_set_integer(table, STEPS_CYCLE, step->cycle);
         table_set_integer(table, STEPS_DURATION, run_result_time(run, step->duration));
     } else {
         char *name = alloc_printf("(%s)", units_amount((int64_t)(last - first + 1), steps->noun).text);
@@ -132,11 +132,13 @@ static void add_steps(const struct steps_view *steps, const struct run_result *r
     struct table *table = steps->steps;
     size_t first_row = table->row_count;
     size_t count = run->history.steps.count;
-    bool groups = view_is_brief(steps->view) && count > MOST_SINGLY;
+    bool groups = !steps->view->for_scripts && steps->view->top != 0 && count > MOST_SINGLY;
     for (size_t first = 0; first < count;) {
         size_t end = first + 1;
-        if (groups && first >= AT_EACH_END && first < count - AT_EACH_END)
-            end = MINIMUM(first + count / GROUPS, count - AT_EACH_END);
+        if (groups && first >= AT_EACH_END)
+            while (end < first + count / GROUPS && end < count - AT_EACH_END &&
+                   !run->history.steps.items[end].after_gap)
+                end++;
         add_step_row(steps, run, device, levels, first, end - 1);
         first = end;
     }
@@ -180,7 +182,7 @@ static void write_uncounted(struct buffer *out, const char *noun, const struct s
     } else if (device->period > 1) {
         buffer_add(out, "warm-up");
     } else if (device->counts_between) {
-        buffer_printf(out, "warm-up, and measures from one %s's end to the next", noun);
+        buffer_printf(out, "warm-up, and includes what happens between %ss", noun);
     } else if (device->growth.ends_in_clean_up) {
         buffer_printf(out, "warm-up, and a last %s that cleans up", noun);
     } else {
@@ -223,8 +225,8 @@ static void describe_growth(const struct steps_view *steps, const struct step_hi
     else if (growth->verdict == GROWTH_STEADY && device->waiting)
         verdict = "No leak";
     int64_t period = (int64_t)device->period;
-    char *compared =
-        period > 1 ? alloc_printf("periods of %" PRId64 " steps", period) : alloc_printf("%ss", steps->noun);
+    char *compared = period > 1 ? alloc_printf("periods of %" PRId64 " %ss", period, steps->noun)
+                                : alloc_printf("%ss", steps->noun);
     struct buffer uncounted = {0};
     write_uncounted(&uncounted, steps->noun, history, device);
     document_sentence(document, "%s: %s rose in %" PRId64 " of %" PRId64 " %s. This leaves out %s.", verdict,

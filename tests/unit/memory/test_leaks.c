@@ -83,10 +83,14 @@ static void check_device(const struct recording *recording, enum recorded_device
         if (actual->counts_between && !follows_gap(recording, step))
             expected.start = levels_in(recording, step - 1, device).end;
         int64_t change = expected.end - expected.start;
-        /* A fall that only undoes the rise across the gap is no loss. */
+        /* A fall that only undoes the rise across the gap is no loss. It may hide a rise like the next
+         * step's. */
         if (follows_gap(recording, step) && change < 0) {
             int64_t rise = expected.start - levels_in(recording, step - 1, device).end;
-            change += MINIMUM(MAXIMUM(rise, 0), -change);
+            int64_t next_rise = 0;
+            if (i + 1 < recording->steps.count && !follows_gap(recording, step + 1))
+                next_rise = MAXIMUM(levels_in(recording, step + 1, device).end - expected.end, 0);
+            change = MINIMUM(change + MAXIMUM(rise, 0), next_rise);
         }
         *ARRAY_PUSH(changes) = change;
     }
