@@ -75,11 +75,13 @@ static bool check_request(const struct fit_result *fit, const struct fit_request
     }
     if (fit->sweep.run_count > 1)
         return true;
-    if (request->predict.count > 0 || (!request->checkpoint && !first->largest->recorded->is_cached)) {
+    bool has_question =
+        request->checkpoint || request->budget != UNKNOWN || first->largest->recorded->is_cached;
+    if (request->predict.count > 0 || !has_question) {
         error_set(error, "%s is one run, which does not show how memory grows with the size",
                   first->largest->label);
         error_advise(error, "name a second with another batch or length, or %s",
-                     request->predict.count > 0 ? "leave out --predict" : "try --checkpoint CLASS");
+                     request->predict.count > 0 ? "leave out --predict" : "give --budget or --checkpoint");
         return false;
     }
     return true;

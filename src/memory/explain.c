@@ -177,7 +177,7 @@ bool explain_replay(struct block_log *log, struct window window, const struct su
         const struct device_summary *device = &summary->devices.items[i];
         if (request->at.kind == AT_PEAK)
             result->devices[i].checkpoint = remedies_try_checkpointing(
-                log, remedies_choose_step(trace, window, summary), device, &result->holdings[i]);
+                log, window, remedies_choose_step(trace, window, summary), device, &result->holdings[i]);
         else if (request->at.kind == AT_FAILURE)
             result->devices[i].expanding = remedies_try_expanding(log, window, device, &result->devices[i]);
     }

@@ -33,7 +33,8 @@ struct time_range remedies_choose_step(const struct trace *trace, struct window 
     return range;
 }
 
-struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struct time_range step,
+struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struct window window,
+                                                    struct time_range step,
                                                     const struct device_summary *device,
                                                     const struct holdings *holdings)
 {
@@ -44,8 +45,12 @@ struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struc
         return remedy;
     struct recorded_device recorded = {0};
     uint32_t best = NAME_NONE;
-    if (read_device(log, (struct window){.from = step.from, .to = step.to - 1}, device, &recorded))
+    if (read_device(log, (struct window){.from = step.from, .to = step.to - 1}, device, &recorded)) {
+        /* A window's peak is its own, and must not be compared with that of the step after it. */
+        if (window_cuts_memory(log->trace, window))
+            recorded.lone_step.is_present = false;
         best = predictor_choose_checkpoint(&recorded, NULL, 0, &remedy.peak);
+    }
     if (best != NAME_NONE) {
         remedy.module_class = alloc_text(names_text(&recorded.classes, best));
         /* The rest of the run, such as a validation, reaches this much without any activations. */

@@ -11,8 +11,9 @@
 struct time_range remedies_choose_step(const struct trace *trace, struct window window,
                                        const struct summary *summary);
 
-/* The caller frees the name. */
-struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struct time_range step,
+/* Replays the `step` of the window. The caller frees the name. */
+struct checkpoint_remedy remedies_try_checkpointing(struct block_log *log, struct window window,
+                                                    struct time_range step,
                                                     const struct device_summary *device,
                                                     const struct holdings *holdings);
 

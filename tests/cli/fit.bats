@@ -47,6 +47,13 @@ peak_of() {
     refuses "it shows no module with a backward pass" fit "$SYNTHETIC/fp32/synthetic-snapshot.pickle.gz" --checkpoint Block
 }
 
+@test "in a window on the first step, checkpointing saves as much as later, without the optimizer's state" {
+    tp 0 explain "$SAMPLES/gpt" --step 2
+    shows "the peak would fall by 64.57 MiB, to 39.15 MiB."
+    tp 0 explain "$SAMPLES/gpt" --step 1
+    shows "the peak would fall by 64.57 MiB, to 32.10 MiB."
+}
+
 @test "the sizes are the one number in which the labels differ" {
     on_cpu gpt2-b02-seed1.json 1000 200
     on_cpu gpt2-b10-seed1.json 1000 1000
@@ -70,6 +77,10 @@ peak_of() {
     [[ $output == "Not even size 1 fits in 1.07 KiB; it peaks at"* ]]
     refuses "give --budget" fit b2.json b4.json
     refuses "is one run" fit b2.json --predict 8
+    refuses "is one run" fit b2.json
+    tp 0 fit "$SAMPLES/gpt" --budget 104MiB
+    shows "The run fits in 104.0 MiB, with a peak of 103.7 MiB"
+    tp 1 fit "$SAMPLES/gpt" --budget 103MiB
 }
 
 @test "on a GPU the budget limits what is reserved" {
