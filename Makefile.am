@@ -513,6 +513,8 @@ libcore_a_SOURCES += \
 	src/memory/failure.h \
 	src/memory/growers.c \
 	src/memory/growers.h \
+	src/memory/growth.c \
+	src/memory/growth.h \
 	src/memory/holdings.c \
 	src/memory/holdings.h \
 	src/memory/layers.c \
@@ -525,6 +527,8 @@ libcore_a_SOURCES += \
 	src/memory/ledger.h \
 	src/memory/moment.c \
 	src/memory/moment.h \
+	src/memory/periods.c \
+	src/memory/periods.h \
 	src/memory/remedies.c \
 	src/memory/remedies.h \
 	src/memory/rests.c \
@@ -535,6 +539,8 @@ libcore_a_SOURCES += \
 	src/memory/series.h \
 	src/memory/slack.c \
 	src/memory/slack.h \
+	src/memory/span_growth.c \
+	src/memory/span_growth.h \
 	src/memory/step_history.c \
 	src/memory/step_history.h \
 	src/memory/steps.c \

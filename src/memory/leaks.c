@@ -3,6 +3,8 @@
 #include "base/order.h"
 #include "base/text_match.h"
 #include "base/units.h"
+#include "memory/growth.h"
+#include "memory/periods.h"
 #include "memory/slack.h"
 #include "model/limits.h"
 #include "model/wants.h"
@@ -47,6 +49,16 @@ struct leak_search {
     struct step_history *history;
 };
 
+static void judge_devices(const struct leak_search *search)
+{
+    for (size_t i = 0; i < search->history->devices.count; i++) {
+        struct device_history *device = &search->history->devices.items[i];
+        struct step_levels *levels = step_history_requested_levels(search->history, device);
+        growth_judge(search->history, &search->summary->devices.items[i], levels, device);
+        free(levels);
+    }
+}
+
 /* Judges the device again, without what builds up. */
 static void set_build_up_aside(const struct leak_search *search, struct block_log *log, size_t place,
                                const struct build_up_sites *sites)
@@ -57,7 +69,7 @@ static void set_build_up_aside(const struct leak_search *search, struct block_lo
     device->build_up = build_up_measure(log, summary->number, sites, levels);
     device->leaves_out_build_up = true;
     device->promoted = sites->promoted;
-    step_history_judge(search->history, summary, levels, device);
+    growth_judge(search->history, summary, levels, device);
     free(levels);
 }
 
@@ -177,7 +189,7 @@ static void find_growers(const struct leak_search *search, struct block_log *log
     }
     if (last > 0)
         counts[last] = !device->growth.ends_in_clean_up;
-    step_history_keep_periods(history, device->period, counts);
+    periods_keep_whole(history, device->period, counts);
     struct growers_request request = {
         .device = search->summary->devices.items[place].number,
         .by = history->by,
@@ -376,6 +388,7 @@ bool leaks_measure(struct trace *trace, struct window window, const struct summa
                                  .request = request,
                                  .spans = &spans,
                                  .history = history};
+    judge_devices(&search);
     measure_tails(&search);
     bool is_measured = find_owners(&search, findings, error);
     warn_of_few_steps(trace, history, findings);

@@ -1,6 +1,5 @@
-/* step_history.h - a run's steps, each device's levels in them, and the verdict on its growth: which steps
- * count, and what lies between them. It needs only levels; leaks.h adds what needs blocks.
- * Memory follows the number of steps. */
+/* step_history.h - a run's steps, each device's levels in them, and the results that growth.h and leaks.h
+ * add. Memory follows the number of steps. */
 #ifndef TRACEPEAK_MEMORY_STEP_HISTORY_H
 #define TRACEPEAK_MEMORY_STEP_HISTORY_H
 
@@ -58,7 +57,7 @@ struct step_history {
     struct step_levels *all_levels;       /* which the devices point into */
 };
 
-/* Fills the empty `history`, but for owners, build-ups and tails. `spans` are ordered by start. */
+/* Fills the empty `history`, but for those results. `spans` are ordered by start. */
 void step_history_measure(struct trace *trace, const struct summary *summary, const record_list *spans,
                           bool by_span, struct step_history *history);
 
@@ -66,13 +65,19 @@ void step_history_measure(struct trace *trace, const struct summary *summary, co
 struct step_levels *step_history_requested_levels(const struct step_history *history,
                                                   const struct device_history *device);
 
-/* Sets the device's growth from `measured`, which has an item for each step. */
-void step_history_judge(const struct step_history *history, const struct device_summary *summary,
-                        const struct step_levels *measured, struct device_history *device);
+/* Whether the device's levels take in what happened between cycles. */
+bool step_history_shows_gaps(const struct device_summary *device);
 
-/* Narrows `counts`, which has an item for each step, to the whole periods that end each cycle. The run's
- * first period is warm-up. */
-void step_history_keep_periods(const struct step_history *history, size_t period, bool *counts);
+/* The sum of the rises across the gaps between cycles, or 0 if the device's levels do not show them. */
+int64_t step_history_growth_between_cycles(const struct step_history *history,
+                                           const struct step_levels *levels,
+                                           const struct device_summary *device);
+
+/* The growth of each chosen step that counts, from the end of the one chosen before it, so that what lies
+ * between them counts too. What lies between cycles does not. If `is_chosen` is NULL, all are. */
+struct growth step_history_growth_from_end_to_end(const struct step_history *history,
+                                                  const struct step_levels *levels, const bool *is_chosen,
+                                                  const bool *counts);
 
 /* Leaves the history empty. */
 void step_history_free(struct step_history *history);

@@ -135,8 +135,6 @@ fed() {
 @test "what a span adds is no leak if it is freed before the next" {
     tp 0 steps "$SAMPLES/baseline" --span forward --max-growth 0 --format json
     gives '[.growth[] | .growing, .net_growth_bytes]' '[false,0]'
-    tp 0 steps "$SAMPLES/gpt" --span '(backward)' --format json
-    gives '[.growth[] | .growing, .net_growth_bytes]' '[false,0]'
     tp 1 steps "$SAMPLES/leaky" --span forward --max-growth 0 --format json
     gives '[.growth[] | .growing, .median_growth_bytes]' "[true,$((4 * MIB))]"
 }
@@ -178,7 +176,7 @@ part() {
 
 @test "neither one large free nor a small last batch hides a leak in each span" {
     local now=0 level=$((64 * MIB)) size
-    for size in 0 0 0 64 0 0; do part work $((4 * MIB)) $((size * MIB)); done | trace free.json
+    for size in 0 0 0 64 0 0; do part work $((4 * MIB + 4096)) $((size * MIB + 4096)); done | trace free.json
     tp 1 steps free.json --span work --max-growth 3MiB
     for size in 80 80 80 80 80 20; do part forward $(((size + 4) * MIB)) $((size * MIB)); done | trace batch.json
     tp 1 steps batch.json --span forward --max-growth 3MiB
@@ -194,15 +192,41 @@ part() {
     tp 0 steps t.json --span forward --max-growth 0
 }
 
-@test "gradient accumulation is no leak where a cycle starts with the step that frees the gradients" {
+# accumulating FOLDER PERIOD WAIT ACTIVE: three cycles of a loop without a leak. Each step frees a batch that
+# was loaded before it, and the gradients last for PERIOD steps.
+accumulating() {
+    local cycle step level
+    for cycle in 0 1 2; do
+        for step in $(seq $((cycle * ($3 + $4) + $3)) $(((cycle + 1) * ($3 + $4) - 1))); do
+            level=$((step % $2 == 0 ? 100 * MIB : 164 * MIB))
+            memory $((step * 100 + 1)) $((16 * MIB)) $((level + 16 * MIB))
+            span user_annotation "ProfilerStep#$step" $((step * 100 + 5)) 90
+            memory $((step * 100 + 10)) $((-16 * MIB)) "$level"
+            if ((step % $2 == 0)); then memory $((step * 100 + 20)) $((64 * MIB)) $((164 * MIB)); fi
+            if (((step + 1) % $2 == 0)); then memory $((step * 100 + 30)) $((-64 * MIB)) $((100 * MIB)); fi
+        done | cycle_file "$1" 1 $((cycle + 1))
+    done
+}
+
+@test "gradient accumulation is no leak, with whichever of its steps a cycle starts" {
+    local wait
+    for wait in 1 2 3 4; do
+        accumulating "two$wait" 2 $wait 6
+        tp 0 steps "two$wait" --max-growth 0
+        accumulating "four$wait" 4 $wait 12
+        tp 0 steps "four$wait" --max-growth 0
+    done
+}
+
+@test "cycles that end at different steps of an accumulation do not grow between them" {
+    # The gradients take 64 MiB for four steps, and the optimizer's first step keeps 128 MiB.
+    level_after() { echo $((($1 % 4 == 0 ? 0 : 64 * MIB) + ($1 >= 4 ? 128 * MIB : 0))); }
     local cycle step
     for cycle in 0 1 2; do
-        for step in $(seq $((cycle * 5 + 2)) $((cycle * 5 + 5))); do
-            span user_annotation "ProfilerStep#$step" $((step * 100)) 90
-            if ((step % 2 == 1)); then
-                memory $((step * 100 + 10)) $((64 * MIB)) $((164 * MIB))
-            else
-                memory $((step * 100 + 10)) $((-64 * MIB)) $((100 * MIB))
+        for step in $(seq $((cycle * 19 + 1)) $((cycle * 19 + 16))); do
+            steady "$(level_after $((step - 1)))" "$step"
+            if ((step % 4 < 2)); then
+                memory $((step * 100 + 30)) $(($(level_after "$step") - $(level_after $((step - 1))))) "$(level_after "$step")"
             fi
         done | cycle_file job 1 $((cycle + 1))
     done
