@@ -459,7 +459,7 @@ void command_line_write_help(const struct command *command, struct buffer *out)
                   command->launch ? "[OPTIONS] -- PROGRAM..." : "RUNS [OPTIONS]");
     buffer_printf(out, "%c%s.\n", toupper((unsigned char)command->summary[0]), command->summary + 1);
     if (!command->launch) {
-        buffer_add(out, "Tables:");
+        buffer_add(out, "Values of --table:");
         for (size_t i = 0; command->tables[i]; i++)
             buffer_printf(out, " %s", command->tables[i]);
         buffer_printf(out, "\n\n%s", runs_text);

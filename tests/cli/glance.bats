@@ -78,6 +78,13 @@ texts() {
     shows "▅█▇▄▆█▇▅▆█▇▅"
 }
 
+@test "explain of two runs gives the difference and the new run, and with --top both runs" {
+    tp 0 explain "$SAMPLES"/{gpt,gpt-bf16}
+    [[ $(grep '^gpt.*, cpu' <<<"$output") == $'gpt-bf16, cpu (reference: gpt)\ngpt-bf16, cpu' ]]
+    tp 0 explain "$SAMPLES"/{gpt,gpt-bf16} --top 5
+    shows $'\ngpt, cpu\n'
+}
+
 @test "a speedup that may be noise has a note" {
     tp 0 compare "$SAMPLES"/batch{2,4} --max-peak 1GiB
     shows $'batch2   45.64 ms         -        -  -\nbatch4   65.29 ms  45.64 ms    0.70x  may be noise'

@@ -475,7 +475,8 @@ static size_t add_run(const struct explain_view *explain, const struct experimen
     return end;
 }
 
-static void add_differences(const struct explain_view *explain, const struct experiment_result *result,
+/* Returns whether the device has a counterpart to be compared with. */
+static bool add_differences(const struct explain_view *explain, const struct experiment_result *result,
                             struct explained_device device)
 {
     const struct run_result *run = device.run;
@@ -488,10 +489,12 @@ static void add_differences(const struct explain_view *explain, const struct exp
                          device.summary->name, run->label);
     } else if (differences_find_counterpart(device, run->reference, &counterpart)) {
         differences_view_add(&explain->differences, device, counterpart, explain->options.moment);
+        return true;
     } else {
         findings_add(findings, SEVERITY_NOTE, "%s has nothing to compare with %s of %s",
                      run->reference->label, device.summary->name, run->label);
     }
+    return false;
 }
 
 static void add_runs_at_once(const struct explain_view *explain, const struct experiment_result *result,
@@ -516,10 +519,23 @@ static void add_runs_at_once(const struct explain_view *explain, const struct ex
 static void add_runs_in_turn(const struct explain_view *explain, const struct experiment_result *result,
                              const explained_device_list *devices, const char *picture)
 {
-    ARRAY_EACH (device, *devices)
-        add_differences(explain, result, *device);
-    for (size_t first = 0; first < devices->count;)
-        first = add_run(explain, result, devices, first, first == 0 ? picture : NULL);
+    bool is_compared = false;
+    bool has_failures = false;
+    ARRAY_EACH (device, *devices) {
+        if (add_differences(explain, result, *device))
+            is_compared = true;
+        if (device->summary->failures > 0)
+            has_failures = true;
+    }
+    /* The differences have the reference's figures, so the short form gives details only of the new run. */
+    size_t first = 0;
+    if (view_is_brief(explain->view) && is_compared && !has_failures && result->job_count > 1)
+        while (!devices->items[first].run->reference)
+            first++;
+    while (first < devices->count) {
+        first = add_run(explain, result, devices, first, picture);
+        picture = NULL;
+    }
 }
 
 void explain_view_add(const struct explain_view *explain, const struct experiment_result *result,

@@ -98,12 +98,14 @@ static void describe_saving(struct document *document, struct explained_device d
     if (holding->saving == 0)
         buffer_add(&text, "cannot lower the peak");
     else
-        buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
-    if (!saves_its_size && holding->next_phase == NAME_NONE) {
-        buffer_add(&text, ". Memory is already that high where the run, its window or a cycle starts");
-    } else if (!saves_its_size) {
-        buffer_add(&text, holding->saving == 0 ? ". Memory gets just as high at another moment, "
-                                               : ". A different moment would then be the peak, ");
+        buffer_printf(&text, "can lower the peak by up to %s", saving.text);
+    if (saves_its_size) {
+        buffer_printf(&text, ", to %s", peak_without.text);
+    } else if (holding->next_phase == NAME_NONE) {
+        buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
+                      peak_without.text);
+    } else {
+        buffer_printf(&text, ". The other roles together still need %s ", peak_without.text);
         view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                             holding->next_has_activations);
     }
