@@ -161,7 +161,7 @@ void runs_by_role_add(const struct view *view, const struct runs_by_role *rows)
         [RUNS_CACHE] = {.heading = "cache", .type = COLUMN_BYTES},
         [RUNS_GRADIENTS] = {.heading = "gradients", .type = COLUMN_BYTES},
         [RUNS_ACTIVATIONS] = {.heading = "activations", .type = COLUMN_BYTES},
-        [RUNS_TEMPORARIES] = {.heading = "temporaries", .type = COLUMN_BYTES},
+        [RUNS_TEMPORARIES] = {.heading = "all temporaries", .type = COLUMN_BYTES},
         [RUNS_UNACCOUNTED] = {.heading = "unaccounted", .type = COLUMN_BYTES},
     };
     struct document *document = view->document;
