@@ -70,7 +70,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
     shows "Shrinking the activations can lower the peak by up to 50 B."
-    shows "The other roles together still need 1.57 KiB in Adam.step."
+    shows "At another moment in Adam.step, the other roles alone hold 1.57 KiB."
     shows "Shrinking the gradients can lower the peak by up to 100 B, to 1.52 KiB. Shrinking the activations"
     shows "is from before the trace. The gradients reach 100 B"
 }

@@ -105,9 +105,10 @@ static void describe_saving(struct document *document, struct explained_device d
         buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
                       peak_without.text);
     } else {
-        buffer_printf(&text, ". The other roles together still need %s ", peak_without.text);
+        buffer_add(&text, ". At another moment ");
         view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
                             holding->next_has_activations);
+        buffer_printf(&text, ", the other roles alone hold %s", peak_without.text);
     }
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
