@@ -152,20 +152,26 @@ fed() {
     says "too few"
 }
 
+# start_parts LEVEL: the calls of `part` after it start from that level.
+start_parts() {
+    part_time=0
+    part_level=$1
+}
+
 # part NAME RISE FALL: a span that allocates RISE bytes. FALL bytes are freed after it.
 part() {
-    now=$((now + 100))
-    span user_annotation "$1" "$now" 50
-    level=$((level + $2))
-    memory $((now + 10)) "$2" "$level"
-    level=$((level - $3))
-    if (($3 > 0)); then memory $((now + 60)) "-$3" "$level"; fi
+    part_time=$((part_time + 100))
+    span user_annotation "$1" "$part_time" 50
+    part_level=$((part_level + $2))
+    memory $((part_time + 10)) "$2" "$part_level"
+    part_level=$((part_level - $3))
+    if (($3 > 0)); then memory $((part_time + 60)) "-$3" "$part_level"; fi
 }
 
 @test "a leak in the rarer of two spans fails, whether or not they are whole steps" {
-    local now level freed
+    local freed
     for freed in 0 80; do
-        now=0 level=0
+        start_parts 0
         {
             for _ in {1..10}; do part train $((freed * MIB + 8)) $((freed * MIB + 8)); done
             for _ in {1..6}; do part val $(((freed + 3) * MIB)) $((freed * MIB)); done
@@ -175,7 +181,8 @@ part() {
 }
 
 @test "neither one large free nor a small last batch hides a leak in each span" {
-    local now=0 level=$((64 * MIB)) size
+    local size
+    start_parts $((64 * MIB))
     for size in 0 0 0 64 0 0; do part work $((4 * MIB + 4096)) $((size * MIB + 4096)); done | trace free.json
     tp 1 steps free.json --span work --max-growth 3MiB
     for size in 80 80 80 80 80 20; do part forward $(((size + 4) * MIB)) $((size * MIB)); done | trace batch.json
@@ -184,7 +191,8 @@ part() {
 }
 
 @test "gradient accumulation is no leak under --span forward" {
-    local now=0 level=0 freed
+    local freed
+    start_parts 0
     # The gradients take 10 MiB, and the optimizer's first step keeps 20 MiB.
     for freed in 70 80 80 70 70 80 80 90 70 80 80 90 70 80 80 90; do
         part forward $((80 * MIB)) $((freed * MIB))

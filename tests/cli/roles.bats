@@ -69,8 +69,8 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     tp 0 explain t.json
     output=$(head -n 10 <<<"$output" | tr -s '\n ' ' ')
     shows "The largest role is activations: 400 B"
-    shows "Shrinking the activations can lower the peak by up to 50 B."
-    shows "At another moment in Adam.step, the other roles alone hold 1.57 KiB."
+    shows "Shrinking the activations can lower the peak by up to 50 B, to 1.57 KiB."
+    shows "The peak would then be in Adam.step."
     shows "Shrinking the gradients can lower the peak by up to 100 B, to 1.52 KiB. Shrinking the activations"
     shows "is from before the trace. The gradients reach 100 B"
 }
@@ -78,7 +78,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
 @test "the activations' saving is given where checkpointing is already in use" {
     tp 0 explain "$SAMPLES/checkpointed"
     output=$(tr -s '\n ' ' ' <<<"$output")
-    shows "Shrinking the activations can lower the peak by up to 13.47 MiB."
+    shows "Shrinking the activations can lower the peak by up to 13.47 MiB, to 19.09 MiB. role"
 }
 
 @test "roles have the sizes that PyTorch gives" {

@@ -76,6 +76,21 @@ static void describe_checkpointing(struct document *document, struct explained_d
                       units_bytes(remedy->saving).text, units_bytes(remedy->peak).text);
 }
 
+/* Appends where the peak would be without the holding, unless that is in the same phase as now. */
+static void write_next_peak(struct buffer *out, struct explained_device device, const struct holding *holding)
+{
+    if (holding->next_phase == NAME_NONE) {
+        buffer_add(out, ". Memory is already that high where the run, its window or a cycle starts");
+        return;
+    }
+    const struct explanation *now = device.explanation;
+    const char *phase = names_text(&device.holdings->phase_names, holding->next_phase);
+    if (now->phase != NAME_NONE && strcmp(phase, names_text(&now->texts, now->phase)) == 0)
+        return;
+    buffer_add(out, ". The peak would then be ");
+    view_write_in_phase(out, phase, holding->next_has_activations);
+}
+
 /* Adds a sentence such as "Shrinking the gradients can lower the peak by up to 1.0 MiB, to 50.0 MiB." */
 static void describe_saving(struct document *document, struct explained_device device, enum role role)
 {
@@ -89,27 +104,18 @@ static void describe_saving(struct document *document, struct explained_device d
     int64_t size = bytes_of(device, role);
     struct short_text saving = units_bytes(holding->saving);
     struct short_text peak_without = units_bytes(device.summary->peak - holding->saving);
-    /* A difference that the figures do not show needs no reason. */
-    bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
-
     struct buffer text = {0};
     buffer_printf(&text, "Shrinking the %s ",
                   role == ROLE_PERSISTENT ? "persistent memory" : roles_name(role));
     if (holding->saving == 0)
         buffer_add(&text, "cannot lower the peak");
     else
-        buffer_printf(&text, "can lower the peak by up to %s", saving.text);
-    if (saves_its_size) {
-        buffer_printf(&text, ", to %s", peak_without.text);
-    } else if (holding->next_phase == NAME_NONE) {
-        buffer_printf(&text, ". Memory is already at %s where the run, its window or a cycle starts",
-                      peak_without.text);
-    } else {
-        buffer_add(&text, ". At another moment ");
-        view_write_in_phase(&text, names_text(&device.holdings->phase_names, holding->next_phase),
-                            holding->next_has_activations);
-        buffer_printf(&text, ", the other roles alone hold %s", peak_without.text);
-    }
+        buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
+
+    /* A difference that the figures do not show needs no reason. */
+    bool saves_its_size = holding->saving >= size || strcmp(saving.text, units_bytes(size).text) == 0;
+    if (!saves_its_size)
+        write_next_peak(&text, device, holding);
     document_sentence(document, "%s.", buffer_text(&text));
     buffer_free(&text);
 }
