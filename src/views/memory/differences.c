@@ -222,9 +222,10 @@ void causes_view_add(const struct causes_view *causes, const struct experiment_r
         } else {
             view_run_heading(causes->view, now.run, now.summary->name);
             if (reference && !reference->workers.items[0].run)
-                document_sentence(causes->view->document,
-                                  "This describes the whole peak. To see what grew, use an export as the "
-                                  "reference instead of a saved summary.");
+                document_sentence(
+                    causes->view->document,
+                    "A saved summary cannot show what grew, so this report is of the whole peak. "
+                    "To see what grew, leave out --reference, and name the good run's folder first.");
             roles_view_add(causes->view, causes->roles, now, AT_PEAK);
             owners_view_add_explained(causes->view, causes->owners, now);
         }
