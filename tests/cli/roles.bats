@@ -71,7 +71,7 @@ Optimizer.step#Adam.step=610=train.py(5): step, (forward and other)=460=site-pac
     shows "The largest role is activations: 400 B"
     shows "Shrinking the activations can lower the peak by up to 50 B, to 1.57 KiB."
     shows "The peak would then be in Adam.step."
-    shows "Shrinking the gradients can lower the peak by up to 100 B, to 1.52 KiB. Shrinking the activations"
+    shows "Shrinking the gradients can save more: up to 100 B, for a peak of 1.52 KiB."
     shows "is from before the trace. The gradients reach 100 B"
 }
 
@@ -318,7 +318,7 @@ forwards() {
     tp 1 compare new.json --reference saved.json --max-increase 1% --explain --format json
     gives '.roles[0] | [.role, .bytes]' "[\"activations\",$((400 + 2 * MIB))]"
     tp 1 compare new.json --reference saved.json --max-increase 1% --explain --format markdown
-    shows "To see what grew, use an export"
+    shows "To see what grew, leave out --reference"
 }
 
 @test "options that would do nothing are refused" {

@@ -225,7 +225,7 @@ void causes_view_add(const struct causes_view *causes, const struct experiment_r
                 document_sentence(
                     causes->view->document,
                     "A saved summary cannot show what grew, so this report is of the whole peak. "
-                    "To see what grew, leave out --reference, and name the good run's folder first.");
+                    "To see what grew, leave out --reference, and pass the good run's folder first.");
             roles_view_add(causes->view, causes->roles, now, AT_PEAK);
             owners_view_add_explained(causes->view, causes->owners, now);
         }

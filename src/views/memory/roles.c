@@ -91,8 +91,10 @@ static void write_next_peak(struct buffer *out, struct explained_device device, 
     view_write_in_phase(out, phase, holding->next_has_activations);
 }
 
-/* Adds a sentence such as "Shrinking the gradients can lower the peak by up to 1.0 MiB, to 50.0 MiB." */
-static void describe_saving(struct document *document, struct explained_device device, enum role role)
+/* Adds a sentence such as "Shrinking the gradients can lower the peak by up to 1.0 MiB, to 50.0 MiB."
+ * `is_better` says that it follows a sentence on a role that saves less. */
+static void describe_saving(struct document *document, struct explained_device device, enum role role,
+                            bool is_better)
 {
     const struct checkpoint_remedy *remedy = &device.explanation->checkpoint;
     if (role == ROLE_ACTIVATIONS && remedy->module_class &&
@@ -109,6 +111,8 @@ static void describe_saving(struct document *document, struct explained_device d
                   role == ROLE_PERSISTENT ? "persistent memory" : roles_name(role));
     if (holding->saving == 0)
         buffer_add(&text, "cannot lower the peak");
+    else if (is_better)
+        buffer_printf(&text, "can save more: up to %s, for a peak of %s", saving.text, peak_without.text);
     else
         buffer_printf(&text, "can lower the peak by up to %s, to %s", saving.text, peak_without.text);
 
@@ -131,10 +135,10 @@ static void describe_largest(struct document *document, struct explained_device 
     /* A saving refers to the peak, and would be misread beside another level. */
     if (kind != AT_PEAK || size < device.explanation->level / SMALLEST_PART_TO_MENTION)
         return;
+    describe_saving(document, device, largest, false);
     enum role best = role_that_saves_most(device.holdings, largest);
     if (best != largest)
-        describe_saving(document, device, best);
-    describe_saving(document, device, largest);
+        describe_saving(document, device, best, true);
 }
 
 static void describe_older(struct document *document, struct explained_device device)
