@@ -5,69 +5,6 @@
 
 #include <stdlib.h>
 
-/* Of several that are as common, the one that ends a pass through the loop. NAME_NONE if no name repeats. */
-static uint32_t commonest_name(const struct step_history *history)
-{
-    size_t *uses = alloc_zeroed(names_count(&history->names), sizeof *uses);
-    uint32_t commonest = NAME_NONE;
-    size_t most = 2;
-    ARRAY_EACH (step, history->steps) {
-        uses[step->name]++;
-        if (uses[step->name] >= most) {
-            most = uses[step->name];
-            commonest = step->name;
-        }
-    }
-    free(uses);
-    return commonest;
-}
-
-/* To see a leak between the spans, like is compared with like: the spans of the commonest name. The rest of
- * the first pass through the loop lies before the second of those, and is warm-up, as in each later cycle. */
-static void look_between_spans(const struct step_history *history, const struct step_levels *levels,
-                               struct device_history *device)
-{
-    size_t count = history->steps.count;
-    bool grows_outside = false;
-    bool grows_within_cycle = false;
-    for (size_t i = 1; i < count; i++) {
-        if (levels[i].start <= levels[i - 1].end)
-            continue;
-        grows_outside = true;
-        if (!history->steps.items[i].after_gap)
-            grows_within_cycle = true;
-    }
-    if (!grows_outside)
-        return;
-
-    uint32_t name = commonest_name(history);
-    bool *is_chosen = alloc_zeroed(count, sizeof *is_chosen);
-    bool *counts = alloc_zeroed(count, sizeof *counts);
-    size_t chosen_before = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (history->steps.items[i].after_gap)
-            chosen_before = 0;
-        is_chosen[i] = name == NAME_NONE || history->steps.items[i].name == name;
-        counts[i] = is_chosen[i] && chosen_before >= 2;
-        if (is_chosen[i])
-            chosen_before++;
-    }
-    struct growth between = step_history_growth_from_end_to_end(history, levels, is_chosen, counts);
-    free(is_chosen);
-    free(counts);
-
-    int64_t own_rate = MAXIMUM(steps_growth_rate(&device->growth), 0);
-    /* With nothing to compare, the verdict is "too few", unless the spans' own rows settle it. */
-    if (between.steps == 0 && (own_rate > 0 || !grows_within_cycle))
-        return;
-    if (between.steps > 0 && steps_growth_rate(&between) <= own_rate)
-        return;
-    if (between.steps == 1)
-        between.verdict = GROWTH_UNEVEN;
-    device->growth = between;
-    device->counts_between = true;
-}
-
 #define NO_SPAN SIZE_MAX
 
 /* For each span, the place of the one before it that has the same name and cycle, or NO_SPAN. If no name
@@ -88,6 +25,70 @@ static size_t *link_like_spans(const struct step_history *history)
     }
     free(after_latest);
     return previous;
+}
+
+/* Whether two like spans come before this one, so that the pass up to it is past the cycle's warm-up. */
+static bool is_past_warm_up(const size_t *previous, size_t place)
+{
+    return previous[place] != NO_SPAN && previous[previous[place]] != NO_SPAN;
+}
+
+/* Of several that are as common, the one that ends a pass through the loop. NAME_NONE if no name repeats. */
+static uint32_t commonest_name(const struct step_history *history)
+{
+    size_t *uses = alloc_zeroed(names_count(&history->names), sizeof *uses);
+    uint32_t commonest = NAME_NONE;
+    size_t most = 2;
+    ARRAY_EACH (step, history->steps) {
+        uses[step->name]++;
+        if (uses[step->name] >= most) {
+            most = uses[step->name];
+            commonest = step->name;
+        }
+    }
+    free(uses);
+    return commonest;
+}
+
+/* To see a leak between the spans, like is compared with like: the spans of the commonest name. The rest of
+ * the first pass through the loop lies before the second of those, and is warm-up, as in each later cycle. */
+static void look_between_spans(const struct step_history *history, const struct step_levels *levels,
+                               const size_t *previous, struct device_history *device)
+{
+    size_t count = history->steps.count;
+    bool grows_outside = false;
+    bool grows_within_cycle = false;
+    for (size_t i = 1; i < count; i++) {
+        if (levels[i].start <= levels[i - 1].end)
+            continue;
+        grows_outside = true;
+        if (!history->steps.items[i].after_gap)
+            grows_within_cycle = true;
+    }
+    if (!grows_outside)
+        return;
+
+    uint32_t name = commonest_name(history);
+    bool *is_chosen = alloc_zeroed(count, sizeof *is_chosen);
+    bool *counts = alloc_zeroed(count, sizeof *counts);
+    for (size_t i = 0; i < count; i++) {
+        is_chosen[i] = name == NAME_NONE || history->steps.items[i].name == name;
+        counts[i] = is_chosen[i] && is_past_warm_up(previous, i);
+    }
+    struct growth between = step_history_growth_from_end_to_end(history, levels, is_chosen, counts);
+    free(is_chosen);
+    free(counts);
+
+    int64_t own_rate = MAXIMUM(steps_growth_rate(&device->growth), 0);
+    /* With nothing to compare, the verdict is "too few", unless the spans' own rows settle it. */
+    if (between.steps == 0 && (own_rate > 0 || !grows_within_cycle))
+        return;
+    if (between.steps > 0 && steps_growth_rate(&between) <= own_rate)
+        return;
+    if (between.steps == 1)
+        between.verdict = GROWTH_UNEVEN;
+    device->growth = between;
+    device->counts_between = true;
 }
 
 /* Whether most of what a span adds is usually freed before the next, as backward frees what forward adds.
@@ -148,7 +149,7 @@ static void judge_passes(const struct step_history *history, const struct device
         size_t before = previous[i];
         if (before != NO_SPAN) {
             passes[before].end = level;
-            counts[before] = previous[before] != NO_SPAN;
+            counts[before] = is_past_warm_up(previous, i);
         }
         if (i > 0 && !history->steps.items[i].after_gap && before != i - 1)
             are_alike = false;
@@ -179,6 +180,6 @@ void span_growth_judge(const struct step_history *history, const struct device_s
     if (is_overstated)
         *device = by_passes;
     else
-        look_between_spans(history, levels, device);
+        look_between_spans(history, levels, previous, device);
     free(previous);
 }
