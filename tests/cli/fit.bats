@@ -155,7 +155,8 @@ peak_of() {
 }
 
 @test "the size is called a batch size only where the labels give it as one" {
-    for labels in "llama-batch_size_2 llama-batch_size_4 Batch size" "batch2-length2 batch2-length4 Size" "b2 b4 Size"; do
+    for labels in "llama-batch_2 llama-batch_4 Batch size" "llama-batch_size_2 llama-batch_size_4 Batch size" \
+        "batch2-length2 batch2-length4 Size" "b2 b4 Size"; do
         read -r smaller larger words <<<"$labels"
         tp 0 fit "$SAMPLES"/batch{2,4} --label "$smaller" --label "$larger" --predict 16
         [[ $output == "$words 16 peaks at 103.7 MiB"* ]]
